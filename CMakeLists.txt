@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(meshledger VERSION 0.1.0 LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the tests and benchmarks" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_options(-Wall -Wextra -Wconversion -Werror)
+
+include(cmake/dependencies.cmake)
+include(cmake/rooms.cmake)
+
+# A room may use only the ones before it. tests/room_order.cmake holds the includes to that.
+set(ROOMS schema eventlog mesh projections inspect runtime mcp cli)
+foreach(room IN LISTS ROOMS)
+  add_subdirectory(${room})
+endforeach()
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,3 @@
+add_room(eventlog
+  SOURCES batch.cpp file.cpp follower.cpp index.cpp lmdb.cpp log.cpp merkle.cpp snapshot.cpp
+  PUBLIC schema PkgConfig::LMDB)

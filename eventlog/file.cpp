@@ -1,0 +1,94 @@
+#include "eventlog/file.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "schema/limits.hpp"
+
+namespace meshledger {
+
+void throw_errno(const std::string& attempt) {
+  throw std::system_error{errno, std::generic_category(), attempt};
+}
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  std::swap(number_, other.number_);
+  return *this;
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+Descriptor Descriptor::open(const Path& path, int flags) {
+  const int number = ::open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (number < 0) throw_errno("cannot open " + path.string());
+  return Descriptor{number};
+}
+
+void Descriptor::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const auto written = TEMP_FAILURE_RETRY(::write(number_, bytes.data(), bytes.size()));
+    if (written < 0) throw_errno("cannot write");
+    bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+std::size_t Descriptor::read_into(std::string& buffer) const {
+  std::array<char, 64 * limits::kibibyte> chunk;
+  const auto count = TEMP_FAILURE_RETRY(::read(number_, chunk.data(), chunk.size()));
+  if (count < 0) throw_errno("cannot read");
+  buffer.append(chunk.data(), static_cast<std::size_t>(count));
+  return static_cast<std::size_t>(count);
+}
+
+FileLock::FileLock(Descriptor file, Mode mode) : file_{std::move(file)} {
+  if (TEMP_FAILURE_RETRY(flock(file_.number(), mode == Mode::shared ? LOCK_SH : LOCK_EX)) != 0) {
+    throw_errno("cannot lock a file");
+  }
+}
+
+bool FileLock::is_held(const Path& path) {
+  const Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  if (file.number() < 0 && errno == ENOENT) return false;
+  // The probe is shared, so that two probes do not take each other for the holder.
+  if (file.number() >= 0 && flock(file.number(), LOCK_SH | LOCK_NB) == 0) return false;
+  if (errno != EWOULDBLOCK) throw_errno("cannot test the lock " + path.string());
+  return true;
+}
+
+std::string read_file(const Path& path, std::size_t most) {
+  const auto file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
+  std::string content;
+  while (content.size() < most && file.read_into(content) > 0) {
+  }
+  if (content.size() > most) content.resize(most);
+  return content;
+}
+
+void create_private_folder(const Path& path) {
+  std::filesystem::create_directories(path.parent_path());
+  if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+    throw_errno("cannot create " + path.string());
+  }
+}
+
+TemporaryFolder::TemporaryFolder() {
+  auto pattern = (std::filesystem::temp_directory_path() / "meshledger-XXXXXX").string();
+  if (mkdtemp(pattern.data()) == nullptr) throw_errno("cannot create " + pattern);
+  path_ = std::filesystem::absolute(pattern);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace meshledger

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace meshledger {
+
+using Path = std::filesystem::path;
+
+/// Throws a std::system_error for `errno`, saying what was being tried.
+[[noreturn]] void throw_errno(const std::string& attempt);
+
+/// An open file descriptor.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_{number} {}
+  Descriptor(Descriptor&& other) noexcept : number_{std::exchange(other.number_, -1)} {}
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  /// `flags` are those of open(2). The descriptor closes on exec, and a new file has mode 600.
+  static Descriptor open(const Path& path, int flags);
+
+  int number() const { return number_; }
+  void write(std::string_view bytes) const;
+  /// Appends what one read(2) returns, which is nothing at the end of the input.
+  std::size_t read_into(std::string& buffer) const;
+
+ private:
+  int number_ = -1;
+};
+
+/// An flock(2) lock. It lasts until every copy of its descriptor is closed, so it can be handed
+/// to another process, and it ends when its holders die.
+class FileLock {
+ public:
+  enum class Mode : std::uint8_t { shared, exclusive };
+
+  /// Waits for the lock.
+  FileLock(Descriptor file, Mode mode);
+
+  /// Whether anyone holds an exclusive lock on `path`. Nobody does if there is no such file.
+  static bool is_held(const Path& path);
+
+  const Descriptor& descriptor() const { return file_; }
+
+ private:
+  Descriptor file_;
+};
+
+/// Up to `most` bytes from the start of a file.
+std::string read_file(const Path& path, std::size_t most);
+
+/// Makes the folder with mode 700, and its parents as usual, unless it is there.
+void create_private_folder(const Path& path);
+
+/// A new folder that is deleted with its owner.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace meshledger

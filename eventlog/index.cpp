@@ -1,0 +1,37 @@
+#include "eventlog/index.hpp"
+
+#include "schema/digest.hpp"
+
+namespace meshledger::eventlog {
+namespace {
+
+/// Four such parts, with their lengths, a tag and a position, fit in LMDB's 511 bytes.
+constexpr std::size_t longest_plain_part = 120;
+/// Stands in place of a length before the digest of a longer part.
+constexpr char hashed_part = 127;
+
+}  // namespace
+
+IndexKey::IndexKey(char tag, std::initializer_list<std::string_view> parts) : bytes_{tag} {
+  for (const auto part : parts) {
+    if (part.size() <= longest_plain_part) {
+      bytes_ += static_cast<char>(part.size());
+      bytes_ += part;
+    } else {
+      bytes_ += hashed_part;
+      bytes_ += sha256({part}).view();
+    }
+  }
+}
+
+std::string IndexKey::entry(Position position) const {
+  return bytes_ + to_big_endian(position.index);
+}
+
+std::optional<Position> IndexKey::position_in(std::string_view entry) {
+  constexpr auto width = sizeof(Position::index);
+  if (entry.size() <= width) return std::nullopt;
+  return Position{from_big_endian(entry.substr(entry.size() - width)).value_or(0)};
+}
+
+}  // namespace meshledger::eventlog

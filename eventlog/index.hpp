@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/events.hpp"
+
+namespace meshledger::eventlog {
+
+/// A name under which the index lists positions: a tag and up to four parts. All keys with one
+/// tag have the same number of parts, and a key with fewer stands for all that begin with them.
+class IndexKey {
+ public:
+  IndexKey(char tag, std::initializer_list<std::string_view> parts);
+
+  const std::string& bytes() const { return bytes_; }
+  /// The LMDB key that lists `position` under this name.
+  std::string entry(Position position) const;
+
+  /// Nothing if `entry` is too short to be one.
+  static std::optional<Position> position_in(std::string_view entry);
+
+ private:
+  std::string bytes_;
+};
+
+/// What one event does to the index.
+struct IndexChanges {
+  /// Keys that gain the event's position.
+  std::vector<IndexKey> added{};
+  /// Keys that lose all their positions.
+  std::vector<IndexKey> dropped{};
+};
+
+/// The index is a pure function of the events, which the log's user supplies. It is not part of
+/// the stored format: a log whose index has an older version rebuilds it.
+struct Indexer {
+  std::uint64_t version = 0;
+  IndexChanges (*changes)(const Event&) = nullptr;
+};
+
+}  // namespace meshledger::eventlog

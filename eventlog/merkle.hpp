@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/digest.hpp"
+
+/// The Merkle tree of RFC 6962.
+namespace meshledger::eventlog {
+
+Digest hash_leaf(std::string_view bytes);
+
+/// The roots of the perfect subtrees that a tree splits into, largest first: all that is needed
+/// to compute its root or to extend it.
+class Frontier {
+ public:
+  /// Returns the root of the subtree of 2^`level` leaves that ends with leaf `last`.
+  using Subtrees = std::function<Digest(std::uint64_t last, unsigned level)>;
+
+  Frontier() = default;
+  /// The frontier of the first `size` leaves of a stored tree.
+  Frontier(std::uint64_t size, const Subtrees& subtrees);
+
+  /// Adds a leaf. Returns the roots of the subtrees that end with it, end to end from level 0,
+  /// which is the leaf's own hash.
+  std::string extend(const Digest& leaf);
+
+  Digest root() const;
+
+ private:
+  std::uint64_t size_ = 0;
+  std::vector<Digest> peaks_;
+};
+
+}  // namespace meshledger::eventlog

@@ -1,0 +1,101 @@
+#include "eventlog/snapshot.hpp"
+
+#include "schema/errors.hpp"
+
+namespace meshledger::eventlog {
+namespace {
+
+[[noreturn]] void throw_damaged(Position position, std::string_view fault) {
+  throw DamagedLedger{fmt::format("the log is damaged at event {}: {}; run `meshledger verify`",
+                                  position.index, fault)};
+}
+
+Position position_of(const lmdb::Entry& record) {
+  if (const auto index = from_big_endian(record.key)) return {*index};
+  throw DamagedLedger{"the log is damaged: a record's key is not a position"};
+}
+
+}  // namespace
+
+Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables)
+    : transaction_{std::move(transaction)}, tables_{tables} {
+  if (const auto format = version(Tables::format_key); format > format_version) {
+    throw NewerLedger{fmt::format("the log has format version {}, and this program reads {}",
+                                  format, format_version)};
+  }
+  if (const auto last = transaction_.cursor(tables_.records).last()) {
+    end_ = position_of(*last).next();
+  }
+}
+
+Event Snapshot::event(Position position, Reading reading) const {
+  const auto bytes = stored_record(position);
+  if (!bytes) throw_damaged(position, "it is missing");
+  try {
+    return Record{*bytes}.event(reading);
+  } catch (const DamagedLedger& damage) {
+    throw_damaged(position, damage.what());
+  }
+}
+
+std::vector<Position> Snapshot::positions(const IndexKey& key) const {
+  std::vector<Position> found;
+  auto cursor = transaction_.cursor(tables_.index);
+  for (auto entry = cursor.seek(key.bytes()); entry && entry->key.starts_with(key.bytes());
+       entry = cursor.next()) {
+    if (const auto position = IndexKey::position_in(entry->key)) found.push_back(*position);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+std::optional<Position> Snapshot::last_position(const IndexKey& key, Position end) const {
+  const auto entry = transaction_.cursor(tables_.index).seek_before(key.entry(end));
+  if (!entry || !entry->key.starts_with(key.bytes())) return std::nullopt;
+  return IndexKey::position_in(entry->key);
+}
+
+Snapshot::Sizes Snapshot::sizes() const {
+  return {.records = transaction_.count(tables_.records),
+          .tree = transaction_.count(tables_.tree),
+          .index = transaction_.count(tables_.index)};
+}
+
+Position Snapshot::first_stored(Position start) const {
+  const auto record = transaction_.cursor(tables_.records).seek(to_big_endian(start.index));
+  return record ? position_of(*record) : end_;
+}
+
+std::optional<std::string_view> Snapshot::stored_record(Position position) const {
+  return transaction_.get(tables_.records, to_big_endian(position.index));
+}
+
+std::optional<std::string_view> Snapshot::stored_hashes(Position position) const {
+  return transaction_.get(tables_.tree, to_big_endian(position.index));
+}
+
+bool Snapshot::has_index_entry(std::string_view entry) const {
+  return transaction_.get(tables_.index, entry).has_value();
+}
+
+void Snapshot::for_each_index_entry(const std::function<void(std::string_view)>& visit) const {
+  auto cursor = transaction_.cursor(tables_.index);
+  for (auto entry = cursor.first(); entry; entry = cursor.next()) visit(entry->key);
+}
+
+Frontier Snapshot::frontier(Position end) const {
+  const auto subtree = [this](std::uint64_t last, unsigned level) {
+    auto hashes = stored_hashes({last}).value_or("");
+    hashes.remove_prefix(std::min(hashes.size(), level * Digest::size));
+    const auto hash = Digest::from(hashes.substr(0, Digest::size));
+    if (!hash) throw_damaged({last}, "its hashes are missing from the Merkle tree");
+    return *hash;
+  };
+  return {end.index, subtree};
+}
+
+std::uint64_t Snapshot::version(std::string_view key) const {
+  return from_big_endian(transaction_.get(tables_.versions, key).value_or("")).value_or(0);
+}
+
+}  // namespace meshledger::eventlog

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "eventlog/index.hpp"
+#include "eventlog/lmdb.hpp"
+#include "eventlog/merkle.hpp"
+#include "schema/record.hpp"
+
+namespace meshledger::eventlog {
+
+/// The tables of log.mdb, which docs/log-format.md specifies.
+struct Tables {
+  static constexpr std::string_view format_key = "format";
+  static constexpr std::string_view index_key = "index";
+
+  lmdb::Table versions = 0;
+  lmdb::Table records = 0;
+  lmdb::Table tree = 0;
+  lmdb::Table index = 0;
+};
+
+/// The log as it stood at one moment, whatever is appended meanwhile. It keeps LMDB from reusing
+/// pages, so nobody holds one while waiting. It must not outlive its Log.
+class Snapshot {
+ public:
+  /// Throws NewerLedger if a later release has raised the log's format.
+  Snapshot(lmdb::Transaction transaction, const Tables& tables);
+
+  Position end() const { return end_; }
+  /// Throws DamagedLedger if there is no readable event at `position`.
+  Event event(Position position, Reading reading) const;
+  /// The Merkle root of the events before `end`.
+  Digest root(Position end) const { return frontier(end).root(); }
+
+  /// The positions listed under `key`, in order.
+  std::vector<Position> positions(const IndexKey& key) const;
+  /// The last position under a whole key that is less than `end`.
+  std::optional<Position> last_position(const IndexKey& key, Position end) const;
+  std::uint64_t index_version() const { return version(Tables::index_key); }
+
+  // What is stored, unchecked, for the verifier.
+
+  struct Sizes {
+    std::size_t records;
+    std::size_t tree;
+    std::size_t index;
+  };
+  Sizes sizes() const;
+  /// The first position from `start` on that has a record, or the end.
+  Position first_stored(Position start) const;
+  std::optional<std::string_view> stored_record(Position position) const;
+  /// What Frontier::extend returned for that position's leaf.
+  std::optional<std::string_view> stored_hashes(Position position) const;
+  bool has_index_entry(std::string_view entry) const;
+  void for_each_index_entry(const std::function<void(std::string_view)>& visit) const;
+
+ protected:
+  Frontier frontier(Position end) const;
+  std::uint64_t version(std::string_view key) const;
+
+  lmdb::Transaction transaction_;
+  Tables tables_;
+  Position end_;
+};
+
+}  // namespace meshledger::eventlog

@@ -1,0 +1,52 @@
+#include "schema/bytes.hpp"
+
+#include <cerrno>
+#include <iterator>
+#include <system_error>
+
+#include <boost/algorithm/hex.hpp>
+#include <boost/endian/conversion.hpp>
+#include <unistd.h>
+
+namespace meshledger {
+
+std::string_view as_chars(std::span<const std::uint8_t> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+std::span<const std::uint8_t> as_octets(std::string_view bytes) {
+  return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
+}
+
+std::string to_hex(std::string_view bytes) {
+  std::string digits(2 * bytes.size(), '\0');
+  boost::algorithm::hex_lower(bytes, digits.begin());
+  return digits;
+}
+
+std::optional<std::string> from_hex(std::string_view digits) {
+  try {
+    return boost::algorithm::unhex(std::string{digits});
+  } catch (const boost::algorithm::hex_decode_error&) {
+    return std::nullopt;
+  }
+}
+
+std::string to_big_endian(std::uint64_t number) {
+  std::array<std::uint8_t, sizeof number> bytes{};
+  boost::endian::store_big_u64(bytes.data(), number);
+  return std::string{as_chars(bytes)};
+}
+
+std::optional<std::uint64_t> from_big_endian(std::string_view bytes) {
+  if (bytes.size() != sizeof(std::uint64_t)) return std::nullopt;
+  return boost::endian::load_big_u64(as_octets(bytes).data());
+}
+
+void fill_random(std::span<std::uint8_t> bytes) {
+  if (getentropy(bytes.data(), bytes.size()) != 0) {
+    throw std::system_error{errno, std::generic_category(), "cannot read random bytes"};
+  }
+}
+
+}  // namespace meshledger

@@ -1,0 +1,217 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "schema/ids.hpp"
+#include "schema/signing.hpp"
+#include "schema/states.hpp"
+#include "schema/text.hpp"
+#include "schema/time.hpp"
+
+// The events as values. events.fbs documents their fields, and each struct here repeats its
+// table's fields in order: that is all the codec needs to store it.
+namespace meshledger {
+
+/// Raised whenever an older release could not read what this one writes, as with a new kind.
+inline constexpr std::uint32_t format_version = 1;
+
+struct LedgerCreated {
+  LedgerId ledger;
+  bool operator==(const LedgerCreated&) const = default;
+};
+
+struct RequestKeyed {
+  std::string tool;
+  std::string key;
+  Text fingerprint;
+  bool operator==(const RequestKeyed&) const = default;
+};
+
+struct FleetCreated {
+  FleetId fleet;
+  std::optional<Repository> repository{};
+  bool operator==(const FleetCreated&) const = default;
+};
+
+struct FleetStatusChanged {
+  FleetId fleet;
+  FleetStatus status{};
+  bool operator==(const FleetStatusChanged&) const = default;
+};
+
+struct AgentSpawned {
+  AgentId agent;
+  FleetId fleet;
+  std::string role;
+  Text prompt;
+  std::optional<std::string> agent_file{};
+  std::optional<std::string> model{};
+  std::optional<std::string> workspace_binding{};
+  bool expects_artifact = false;
+  bool operator==(const AgentSpawned&) const = default;
+};
+
+struct AttemptStarted {
+  AttemptId attempt;
+  AgentId agent;
+  std::string runtime;
+  std::string host;
+  std::string directory;
+  PublicKey key;
+  bool operator==(const AttemptStarted&) const = default;
+};
+
+struct WorkerLaunched {
+  AttemptId attempt;
+  AgentId agent;
+  std::int32_t pid = 0;
+  bool operator==(const WorkerLaunched&) const = default;
+};
+
+struct AttemptEnded {
+  AttemptId attempt;
+  AgentId agent;
+  AgentStatus status{};
+  std::optional<ResultContract> result_contract{};
+  std::optional<StoppedReason> stopped_reason{};
+  std::optional<Text> output{};
+  std::optional<Text> error{};
+  bool operator==(const AttemptEnded&) const = default;
+};
+
+struct MessageSent {
+  MessageId message;
+  FleetId fleet;
+  AgentId sender;
+  Audience audience{};
+  std::vector<AgentId> recipients;
+  MessageType type{};
+  Text payload;
+  std::optional<CorrelationId> correlation{};
+  bool operator==(const MessageSent&) const = default;
+};
+
+struct MessageSeen {
+  MessageId message;
+  AgentId agent;
+  bool operator==(const MessageSeen&) const = default;
+};
+
+struct MessageAcknowledged {
+  MessageId message;
+  AgentId agent;
+  bool operator==(const MessageAcknowledged&) const = default;
+};
+
+struct ReceiptWritten {
+  MessageId message;
+  AgentId agent;
+  std::string action;
+  std::optional<Text> note{};
+  bool operator==(const ReceiptWritten&) const = default;
+};
+
+struct Voter {
+  AgentId agent;
+  std::optional<std::uint32_t> weight{};
+  bool operator==(const Voter&) const = default;
+};
+
+struct Change {
+  std::string commit;
+  std::string tree;
+  Digest patch;
+  bool operator==(const Change&) const = default;
+};
+
+struct CouncilOpened {
+  MessageId council;
+  FleetId fleet;
+  AgentId proposer;
+  Text subject;
+  Digest payload_digest;
+  std::uint32_t quorum = 0;
+  std::vector<Voter> voters;
+  std::vector<AgentId> required_signoffs{};
+  std::optional<Time> deadline{};
+  SilencePolicy silence_policy{};
+  std::optional<Repository> repository{};
+  std::optional<Change> change{};
+  bool operator==(const CouncilOpened&) const = default;
+};
+
+struct Vote {
+  AgentId voter;
+  bool approve = false;
+  std::uint32_t sequence = 0;
+  bool operator==(const Vote&) const = default;
+};
+
+struct Seal {
+  PublicKey key;
+  Signature signature;
+  bool operator==(const Seal&) const = default;
+};
+
+struct BallotCast {
+  MessageId council;
+  Vote vote;
+  std::optional<Text> note{};
+  std::optional<Seal> seal{};
+  bool operator==(const BallotCast&) const = default;
+};
+
+struct CouncilResolved {
+  MessageId council;
+  CouncilStatus status{};
+  std::vector<Vote> counted;
+  bool operator==(const CouncilResolved&) const = default;
+};
+
+using Body = std::variant<LedgerCreated, RequestKeyed, FleetCreated, FleetStatusChanged,
+                          AgentSpawned, AttemptStarted, WorkerLaunched, AttemptEnded, MessageSent,
+                          MessageSeen, MessageAcknowledged, ReceiptWritten, CouncilOpened,
+                          BallotCast, CouncilResolved>;
+
+/// An event's place in the log, which is also its leaf index. The position after the last event
+/// is the log's end, and so its size.
+struct Position {
+  std::uint64_t index = 0;
+
+  Position next() const { return {index + 1}; }
+  auto operator<=>(const Position&) const = default;
+};
+
+/// Who caused an event. The operator may act in any agent's name, which the body then holds.
+struct Actor {
+  AgentId id;
+  ActorKind kind{};
+  Assurance assurance{};
+
+  static Actor system() { return {.id = AgentId{"system"}, .kind = ActorKind::system}; }
+  static Actor the_operator() { return {.id = AgentId{"operator"}, .kind = ActorKind::operator_}; }
+
+  bool is_authenticated() const { return assurance == Assurance::authenticated; }
+  bool operator==(const Actor&) const = default;
+};
+
+struct Event {
+  Position position;
+  Time time;
+  std::uint32_t version = format_version;
+  bool ends_command = true;
+  Actor actor;
+  std::optional<Time> original_time{};
+  Body body;
+
+  /// When it happened, which for imported history is before it was appended.
+  Time happened_at() const { return original_time.value_or(time); }
+  bool operator==(const Event&) const = default;
+};
+
+}  // namespace meshledger

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <compare>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+
+namespace meshledger {
+
+/// A UUIDv7. Those of one thread ascend, which keeps index writes at the end of their B-trees.
+std::string fresh_uuid();
+
+/// The name of one kind of thing. Ours are UUIDs, but callers and imports may bring any string.
+template <class Tag>
+class Id {
+ public:
+  Id() = default;
+  explicit Id(std::string name) : name_{std::move(name)} {}
+
+  static Id fresh() { return Id{fresh_uuid()}; }
+
+  const std::string& str() const { return name_; }
+  auto operator<=>(const Id&) const = default;
+
+ private:
+  std::string name_;
+};
+
+using LedgerId = Id<struct LedgerTag>;
+using FleetId = Id<struct FleetTag>;
+using AgentId = Id<struct AgentTag>;
+using AttemptId = Id<struct AttemptTag>;
+/// A council goes by the id of its proposal.
+using MessageId = Id<struct MessageTag>;
+using CorrelationId = Id<struct CorrelationTag>;
+/// The path of a git repository, the same for all its worktrees.
+using Repository = Id<struct RepositoryTag>;
+
+/// What callers write for "the whole fleet". No agent can have it as a name.
+inline constexpr std::string_view everyone = "*";
+
+template <class T>
+concept Identifier = requires(const T& id) { []<class Tag>(const Id<Tag>&) {}(id); };
+
+}  // namespace meshledger
+
+template <class Tag>
+struct fmt::formatter<meshledger::Id<Tag>> : formatter<std::string_view> {
+  auto format(const meshledger::Id<Tag>& id, format_context& context) const {
+    return formatter<std::string_view>::format(id.str(), context);
+  }
+};

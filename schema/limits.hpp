@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+/// Every bound in the program, with its reason. docs/reference.md lists those that callers meet.
+namespace meshledger::limits {
+
+inline constexpr std::size_t kibibyte = 1024;
+inline constexpr std::size_t mebibyte = 1024 * kibibyte;
+
+// What a request may hold.
+
+/// Ids, actions and keys are indexed and shown in every view, so they stay short.
+inline constexpr std::size_t id_bytes = 200;
+/// A role may be a phrase, but it is not free text: it cannot be removed from the log.
+inline constexpr std::size_t role_bytes = 1000;
+/// MeshFleet's bound on a model's name.
+inline constexpr std::size_t model_bytes = 256;
+/// MeshFleet's bound on a payload, which also holds for a subject and a note.
+inline constexpr std::size_t payload_bytes = 64 * kibibyte;
+/// MeshFleet's bound on a prompt that goes to a worker's standard input.
+inline constexpr std::size_t prompt_bytes = mebibyte;
+/// MeshFleet's bound on one `send_messages`.
+inline constexpr std::size_t messages_per_batch = 1000;
+/// Each agent being spawned holds a descriptor, and a process commonly gets 1,024.
+inline constexpr std::size_t agents_per_spawn = 500;
+/// A broadcast names all its recipients in one event. Also bounds a council's voters.
+inline constexpr std::size_t agents_per_fleet = 1000;
+/// MeshFleet's bounds on one voter's weight, and on all of a council's.
+inline constexpr std::uint32_t voter_weight = 1'000'000;
+inline constexpr std::uint32_t total_weight = 10'000'000;
+/// Code that walks JSON recurses, and no tool's arguments come near this.
+inline constexpr std::size_t json_depth = 64;
+/// Room for a full batch of full payloads, with its keys and some escapes.
+inline constexpr std::size_t line_bytes = 80 * mebibyte;
+
+// How a server shares the ledger and its own time.
+
+/// How long requests that keep arriving may hold the write lock to share one commit.
+inline constexpr std::chrono::milliseconds commit_window{10};
+/// The pause in requests after which a server brings the projections up to date unasked.
+inline constexpr std::chrono::milliseconds idle_pause{50};
+/// Replies that a client has yet to read. Past this the server stops reading its requests.
+inline constexpr std::size_t unsent_reply_bytes = 64 * mebibyte;
+/// Long calls running at once in one server, each on its own thread.
+inline constexpr std::size_t running_jobs = 16;
+/// Findings in one tool reply, which lands in a model's context.
+inline constexpr std::size_t findings_per_reply = 100;
+
+// Storage.
+
+/// Address space reserved for the log at the start, since a shared map cannot safely grow later.
+inline constexpr std::size_t log_bytes = mebibyte * 1024 * 256;
+/// Snapshots open at once in all processes together. LMDB's default of 126 is one large fleet.
+inline constexpr unsigned log_readers = 4096;
+/// A follower looks this often even unprompted, in case a writer died before it could signal.
+inline constexpr std::chrono::milliseconds follow_poll{1000};
+/// Events projected in one SQLite transaction, so that its lock is never held for long.
+inline constexpr std::uint64_t events_per_projection_step = 2000;
+/// How long to wait for an outside SQLite client that has locked the projections.
+inline constexpr std::chrono::milliseconds projection_busy_wait{2000};
+/// How much of a worker's answer is stored in the log. All of it stays in the attempt's folder.
+inline constexpr std::size_t output_bytes = mebibyte;
+/// A result file holds a summary and some paths.
+inline constexpr std::size_t result_file_bytes = mebibyte;
+
+}  // namespace meshledger::limits

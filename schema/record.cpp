@@ -1,0 +1,133 @@
+#include "schema/record.hpp"
+
+#include "schema/codec.hpp"
+
+namespace meshledger {
+namespace {
+
+/// The table of each alternative of Body, in the same order.
+using Tables = std::tuple<wire::LedgerCreated, wire::RequestKeyed, wire::FleetCreated,
+                          wire::FleetStatusChanged, wire::AgentSpawned, wire::AttemptStarted,
+                          wire::WorkerLaunched, wire::AttemptEnded, wire::MessageSent,
+                          wire::MessageSeen, wire::MessageAcknowledged, wire::ReceiptWritten,
+                          wire::CouncilOpened, wire::BallotCast, wire::CouncilResolved>;
+
+constexpr std::size_t kind_count = std::variant_size_v<Body>;
+constexpr std::size_t alignment = 8;
+
+/// The union's tags start at 1, after NONE.
+constexpr wire::Body tag_of(std::size_t kind) { return static_cast<wire::Body>(kind + 1); }
+
+static_assert(wire::BodyTraits<std::tuple_element_t<kind_count - 1, Tables>>::enum_value ==
+              tag_of(kind_count - 1));
+
+template <std::size_t Kind = 0>
+flatbuffers::Offset<void> write_body(codec::Writer& writer, const Body& body) {
+  using Table = std::tuple_element_t<Kind, Tables>;
+  static_assert(wire::BodyTraits<Table>::enum_value == tag_of(Kind));
+  if constexpr (Kind + 1 < kind_count) {
+    if (body.index() != Kind) return write_body<Kind + 1>(writer, body);
+  }
+  return writer.write<const Table*>(std::get<Kind>(body)).Union();
+}
+
+template <std::size_t Kind = 0>
+Body read_body(const codec::Reader& reader, const wire::Event& event) {
+  if constexpr (Kind == kind_count) {
+    throw NewerLedger{fmt::format("event {} is of the unknown kind {}", event.position(),
+                                  static_cast<int>(event.body_type()))};
+  } else {
+    if (event.body_type() != tag_of(Kind)) return read_body<Kind + 1>(reader, event);
+    const auto* table = static_cast<const std::tuple_element_t<Kind, Tables>*>(event.body());
+    return reader.read<std::variant_alternative_t<Kind, Body>>(table);
+  }
+}
+
+template <class Table>
+const Table& verified(std::string_view bytes, std::string_view what) {
+  const auto octets = as_octets(bytes);
+  if (octets.size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||
+      !flatbuffers::Verifier{octets.data(), octets.size()}.VerifyBuffer<Table>(nullptr)) {
+    throw DamagedLedger{fmt::format("the bytes are not a valid FlatBuffers {}", what)};
+  }
+  return *flatbuffers::GetRoot<Table>(octets.data());
+}
+
+std::string_view finished(const flatbuffers::FlatBufferBuilder& builder) {
+  return as_chars({builder.GetBufferPointer(), builder.GetSize()});
+}
+
+std::string wrap(std::string_view event_bytes, const std::vector<const Text*>& texts) {
+  flatbuffers::FlatBufferBuilder builder;
+  std::vector<flatbuffers::Offset<wire::DetachedText>> slots;
+  for (const auto* text : texts) {
+    const auto& detached = text->detached();
+    slots.push_back(detached ? wire::CreateDetachedText(
+                                   builder, builder.CreateVector(detached->salt.octets.data(), Salt::size),
+                                   builder.CreateString(detached->content))
+                             : wire::CreateDetachedText(builder));
+  }
+  const auto slot_list = builder.CreateVector(slots);
+  builder.ForceVectorAlignment(event_bytes.size(), 1, alignment);
+  const auto event = builder.CreateVector(as_octets(event_bytes).data(), event_bytes.size());
+  builder.Finish(wire::CreateRecord(builder, event, slot_list));
+
+  std::string record{finished(builder)};
+  record.resize((record.size() + alignment - 1) / alignment * alignment);
+  return record;
+}
+
+}  // namespace
+
+std::string encode_record(const Event& event) {
+  flatbuffers::FlatBufferBuilder builder;
+  codec::Writer writer{builder};
+  const auto body = write_body(writer, event.body);
+  const auto actor = builder.CreateString(event.actor.id.str());
+  const auto original_time = writer.write<flatbuffers::Optional<std::int64_t>>(event.original_time);
+  builder.Finish(wire::CreateEvent(builder, event.position.index, to_milliseconds(event.time),
+                                   event.version, event.ends_command, actor, event.actor.kind,
+                                   event.actor.assurance, original_time,
+                                   tag_of(event.body.index()), body));
+  return wrap(finished(builder), writer.texts());
+}
+
+Record::Record(std::string_view bytes) : stored_{&verified<wire::Record>(bytes, "record")} {}
+
+std::string_view Record::event_bytes() const { return codec::view_of(*stored_->event()); }
+
+std::size_t Record::text_count() const { return stored_->texts()->size(); }
+
+Event Record::event(Reading reading) const {
+  const auto& event = verified<wire::Event>(event_bytes(), "event");
+  if (event.version() > format_version) {
+    throw NewerLedger{fmt::format("event {} has format version {}, and this program reads {}",
+                                  event.position(), event.version(), format_version)};
+  }
+  if (event.body_type() == wire::Body::NONE || event.body() == nullptr) {
+    throw DamagedLedger{"the event has no body"};
+  }
+  const codec::Reader reader{reading == Reading::with_text ? stored_->texts() : nullptr};
+  return {
+      .position = {event.position()},
+      .time = from_milliseconds(event.time()),
+      .version = event.version(),
+      .ends_command = event.ends_command(),
+      .actor = {.id = reader.read<AgentId>(event.actor()),
+                .kind = reader.read<ActorKind>(event.actor_kind()),
+                .assurance = reader.read<Assurance>(event.assurance())},
+      .original_time = reader.read<std::optional<Time>>(event.original_time()),
+      .body = read_body(reader, event),
+  };
+}
+
+std::string_view kind_of(const Body& body) { return wire::EnumNameBody(tag_of(body.index())); }
+
+std::vector<const Text*> texts_in(const Body& body) {
+  flatbuffers::FlatBufferBuilder discarded;
+  codec::Writer writer{discarded};
+  write_body(writer, body);
+  return writer.texts();
+}
+
+}  // namespace meshledger

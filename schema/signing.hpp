@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "schema/bytes.hpp"
+
+namespace meshledger {
+
+using PublicKey = Bytes<32, struct PublicKeyTag>;
+using Signature = Bytes<64, struct SignatureTag>;
+
+/// An Ed25519 private key. Its holder knows it as a token; the log keeps only the public half.
+class SecretKey {
+ public:
+  static SecretKey generate();
+  /// Nothing if `token` is not of the form that `token()` returns.
+  static std::optional<SecretKey> from_token(std::string_view token);
+
+  std::string token() const;
+  PublicKey public_key() const;
+  Signature sign(std::string_view statement) const;
+
+ private:
+  using Seed = Bytes<32, struct SeedTag>;
+
+  explicit SecretKey(const Seed& seed) : seed_{seed} {}
+
+  Seed seed_;
+};
+
+bool is_signed_by(const PublicKey& key, std::string_view statement, const Signature& signature);
+
+}  // namespace meshledger

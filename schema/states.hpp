@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include <wire/states_generated.h>
+
+namespace meshledger {
+
+using wire::ActorKind;
+using wire::AgentStatus;
+using wire::Assurance;
+using wire::Audience;
+using wire::CouncilStatus;
+using wire::FleetStatus;
+using wire::MessageType;
+using wire::ResultContract;
+using wire::SilencePolicy;
+using wire::StoppedReason;
+
+namespace wire {
+// flatc gives each table of names a different name. These let templates find them.
+inline auto names(ActorKind /*tag*/) { return EnumNamesActorKind(); }
+inline auto names(AgentStatus /*tag*/) { return EnumNamesAgentStatus(); }
+inline auto names(Assurance /*tag*/) { return EnumNamesAssurance(); }
+inline auto names(Audience /*tag*/) { return EnumNamesAudience(); }
+inline auto names(CouncilStatus /*tag*/) { return EnumNamesCouncilStatus(); }
+inline auto names(FleetStatus /*tag*/) { return EnumNamesFleetStatus(); }
+inline auto names(MessageType /*tag*/) { return EnumNamesMessageType(); }
+inline auto names(ResultContract /*tag*/) { return EnumNamesResultContract(); }
+inline auto names(SilencePolicy /*tag*/) { return EnumNamesSilencePolicy(); }
+inline auto names(StoppedReason /*tag*/) { return EnumNamesStoppedReason(); }
+}  // namespace wire
+
+/// An enumeration from states.fbs.
+template <class T>
+concept State = requires(T state) { wire::names(state); };
+
+template <State S>
+std::span<const char* const> names_of() {
+  const auto* names = wire::names(S{});
+  std::size_t count = 0;
+  while (names[count] != nullptr) ++count;
+  return {names, count};
+}
+
+template <State S>
+std::string_view name_of(S state) {
+  std::string_view name = names_of<S>()[static_cast<std::size_t>(state)];
+  if (name.ends_with('_')) name.remove_suffix(1);  // flatc's escape for a C++ keyword.
+  return name;
+}
+
+template <State S>
+std::optional<S> state_named(std::string_view name) {
+  for (std::size_t value = 0; value < names_of<S>().size(); ++value) {
+    if (name_of(static_cast<S>(value)) == name) return static_cast<S>(value);
+  }
+  return std::nullopt;
+}
+
+}  // namespace meshledger
