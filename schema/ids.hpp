@@ -39,7 +39,7 @@ using CorrelationId = Id<struct CorrelationTag>;
 using Repository = Id<struct RepositoryTag>;
 
 /// What callers write for "the whole fleet". No agent can have it as a name.
-inline constexpr std::string_view everyone = "*";
+inline AgentId everyone() { return AgentId{"*"}; }
 
 template <class T>
 concept Identifier = requires(const T& id) { []<class Tag>(const Id<Tag>&) {}(id); };

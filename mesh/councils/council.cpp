@@ -1,0 +1,81 @@
+#include "mesh/councils/council.hpp"
+
+#include <algorithm>
+
+namespace meshledger::mesh {
+namespace {
+
+CouncilStatus implied_status(const CouncilOpened& terms, const Tally& tally, Time now) {
+  const bool late = terms.deadline && now >= *terms.deadline;
+  const bool silence_approves = late && terms.silence_policy == SilencePolicy::approve;
+  const auto support = tally.approving.weight + (silence_approves ? tally.pending.weight : 0);
+  if (!tally.reachable) return CouncilStatus::rejected;
+  if (tally.signoffs_met && support >= terms.quorum) return CouncilStatus::ratified;
+  return late ? CouncilStatus::expired : CouncilStatus::open;
+}
+
+}  // namespace
+
+std::optional<Council> Council::load(const History& history, const MessageId& id) {
+  const auto opened = history.last(keys::council(id));
+  if (!opened) return std::nullopt;
+
+  Council council{.terms = *opened};
+  for (const auto& voter : council.terms.voters) {
+    if (const auto ballot = history.last(keys::ballots(id, voter.agent))) {
+      council.votes[voter.agent] = ballot->vote;
+    }
+  }
+  if (const auto resolved = history.last(keys::resolution(id))) {
+    council.resolution = resolved->status;
+  }
+  return council;
+}
+
+bool Council::seats(const AgentId& agent) const {
+  return std::ranges::count(terms.voters, agent, &Voter::agent) > 0;
+}
+
+Vote Council::next_vote(const AgentId& voter, bool approve) const {
+  const auto last = votes.find(voter);
+  const auto sequence = last == votes.end() ? 0 : last->second.sequence + 1;
+  return {.voter = voter, .approve = approve, .sequence = sequence};
+}
+
+Tally Council::tally(Time now) const {
+  const auto voted = [this](bool approve) {
+    return [this, approve](const AgentId& voter) {
+      const auto vote = votes.find(voter);
+      return vote != votes.end() && vote->second.approve == approve;
+    };
+  };
+  const auto approves = voted(true);
+  const auto declines = voted(false);
+
+  Tally tally;
+  for (const auto& [agent, weight] : terms.voters) {
+    auto* side = &tally.pending;
+    if (approves(agent)) side = &tally.approving;
+    if (declines(agent)) side = &tally.declining;
+    side->voters.push_back(agent);
+    side->weight += weight.value_or(1);
+  }
+  tally.signoffs_met = std::ranges::all_of(terms.required_signoffs, approves);
+  tally.reachable = tally.approving.weight + tally.pending.weight >= terms.quorum &&
+                    std::ranges::none_of(terms.required_signoffs, declines);
+  tally.status = resolution.value_or(implied_status(terms, tally, now));
+  return tally;
+}
+
+std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms, const Vote& vote) {
+  const auto proposal = sha256({terms.subject.digest().view(), terms.payload_digest.view()});
+  const auto& change = terms.change;
+  return fmt::format(
+      "meshledger ballot v1\nledger {}\ncouncil {}\nproposal {}\nchange {}\nchoice {}\n"
+      "sequence {}\n",
+      ledger, terms.council, proposal.hex(),
+      change ? fmt::format("{} {} {}", change->commit, change->tree, change->patch.hex()) : "none",
+      vote.approve ? "approve" : "decline", vote.sequence);
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mesh/history.hpp"
+
+namespace meshledger::mesh {
+
+struct Tally {
+  /// Voters in the council's order, and their weight together.
+  struct Side {
+    std::vector<AgentId> voters;
+    std::uint64_t weight = 0;
+  };
+
+  CouncilStatus status{};
+  Side approving;
+  Side declining;
+  /// Silent voters stay here even where the policy counts their silence as approval.
+  Side pending;
+  bool signoffs_met = false;
+  bool reachable = false;
+
+  std::uint64_t total_weight() const {
+    return approving.weight + declining.weight + pending.weight;
+  }
+};
+
+struct Council {
+  CouncilOpened terms;
+  /// The last vote of each voter who has voted.
+  std::map<AgentId, Vote> votes{};
+  /// The status that the log has recorded as final, if it has.
+  std::optional<CouncilStatus> resolution{};
+
+  static std::optional<Council> load(const History& history, const MessageId& id);
+
+  bool seats(const AgentId& agent) const;
+  /// The vote that `voter` would cast now.
+  Vote next_vote(const AgentId& voter, bool approve) const;
+  /// The status is the recorded one, else the one that the votes and the clock imply.
+  Tally tally(Time now) const;
+};
+
+/// What an authenticated voter signs. It binds the vote to one ledger, council, proposal and
+/// change, and to its place among that voter's votes. docs/log-format.md specifies the text.
+std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms, const Vote& vote);
+
+}  // namespace meshledger::mesh

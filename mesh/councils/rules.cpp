@@ -1,0 +1,172 @@
+#include "mesh/councils/rules.hpp"
+
+#include <set>
+
+#include "mesh/councils/council.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/messages/rules.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+Refusal no_such(const MessageId& council) {
+  return refuse(Refusal::unknown_council,
+                "there is no council {}; use the message_id that open_ratification returned",
+                council);
+}
+
+std::vector<AgentId> without_repeats(std::vector<AgentId> agents) {
+  std::set<AgentId> met;
+  std::erase_if(agents, [&met](const AgentId& agent) { return !met.insert(agent).second; });
+  return agents;
+}
+
+std::optional<Refusal> objection_to_terms(const OpenCouncil& command,
+                                          const std::set<AgentId>& voters) {
+  constexpr auto invalid = Refusal::invalid_council;
+  if (voters.empty()) {
+    return refuse(invalid, "there are no voters; give 'voters', or a fleet with other agents");
+  }
+  if (voters.contains(everyone())) {
+    return refuse(invalid, "'*' cannot vote; leave out 'voters' to ask the whole fleet");
+  }
+  for (const auto& agent : command.required_signoffs) {
+    if (!voters.contains(agent)) {
+      return refuse(invalid, "'required_signoffs' names {}, who is not a voter", agent);
+    }
+  }
+  std::uint64_t total = voters.size();
+  for (const auto& [agent, weight] : command.weights) {
+    if (!voters.contains(agent)) {
+      return refuse(invalid, "'weights' names {}, who is not a voter", agent);
+    }
+    if (weight < 1 || weight > limits::voter_weight) {
+      return refuse(invalid, "'weights' must each be from 1 to {}", limits::voter_weight);
+    }
+    total += weight - 1;
+  }
+  if (total > limits::total_weight) {
+    return refuse(invalid, "'weights' add up to {}, and the limit is {}", total,
+                  limits::total_weight);
+  }
+  if (command.quorum < 1 || command.quorum > total) {
+    return refuse(invalid, "'quorum' must be from 1 to the voters' total weight, {}", total);
+  }
+  return std::nullopt;
+}
+
+CouncilOpened terms_of(const OpenCouncil& command, const std::vector<AgentId>& voters) {
+  std::vector<Voter> seats;
+  for (const auto& agent : voters) {
+    seats.push_back({.agent = agent});
+    if (command.weights.contains(agent)) seats.back().weight = command.weights.at(agent);
+  }
+  return {.council = command.council,
+          .fleet = command.fleet,
+          .proposer = command.proposer,
+          .subject = command.subject,
+          .payload_digest = command.payload.digest(),
+          .quorum = command.quorum,
+          .voters = std::move(seats),
+          .required_signoffs = without_repeats(command.required_signoffs),
+          .deadline = command.deadline,
+          .silence_policy = command.silence_policy,
+          .repository = command.repository,
+          .change = command.change};
+}
+
+std::optional<CouncilResolved> resolution_due(const Council& council, Time now) {
+  const auto status = council.tally(now).status;
+  if (council.resolution || status == CouncilStatus::open) return std::nullopt;
+
+  CouncilResolved resolved{.council = council.terms.council, .status = status, .counted = {}};
+  for (const auto& voter : council.terms.voters) {
+    if (council.votes.contains(voter.agent)) resolved.counted.push_back(council.votes.at(voter.agent));
+  }
+  return resolved;
+}
+
+/// The seal of an authenticated voter's ballot, or none for the operator's.
+Outcome<std::optional<Seal>> seal_for(const Situation& situation, const Council& council,
+                                      const Vote& vote, const std::optional<Signature>& signature) {
+  const auto& key = situation.caller.key;
+  if (!key) return std::optional<Seal>{};
+  const auto statement = ballot_statement(situation.history.ledger(), council.terms, vote);
+  if (!signature || !is_signed_by(*key, statement, *signature)) {
+    return refuse(Refusal::bad_signature, "the ballot is not signed with the key of {}", vote.voter);
+  }
+  return std::optional{Seal{.key = *key, .signature = *signature}};
+}
+
+}  // namespace
+
+Decision decide(const Situation& situation, const OpenCouncil& command) {
+  if (auto objection = objection_to_sending(situation, command.council, command.proposer)) {
+    return *objection;
+  }
+  const auto voters = command.voters
+                          ? without_repeats(*command.voters)
+                          : members_besides(situation.history, command.fleet, command.proposer);
+  if (auto objection = objection_to_terms(command, {voters.begin(), voters.end()})) {
+    return *objection;
+  }
+  return emit(MessageSent{.message = command.council,
+                          .fleet = command.fleet,
+                          .sender = command.proposer,
+                          .audience = Audience::voters,
+                          .recipients = voters,
+                          .type = MessageType::question,
+                          .payload = command.payload},
+              terms_of(command, voters));
+}
+
+Decision decide(const Situation& situation, const CastVote& command) {
+  if (auto objection = situation.caller.objection_to_acting_as(command.voter)) return *objection;
+  auto council = Council::load(situation.history, command.council);
+  if (!council) return no_such(command.council);
+  if (!council->seats(command.voter)) {
+    return refuse(Refusal::not_a_voter, "{} is not a voter of council {}", command.voter,
+                  command.council);
+  }
+  if (const auto status = council->tally(situation.now).status; status != CouncilStatus::open) {
+    return refuse(Refusal::voting_closed, "council {} is already {}, so the vote changes nothing",
+                  command.council, name_of(status));
+  }
+  const auto vote = council->next_vote(command.voter, command.approve);
+  if (vote.sequence > 0 && council->votes.at(vote.voter).approve == vote.approve) return nothing();
+
+  const auto seal = seal_for(situation, *council, vote, command.signature);
+  if (!seal) return seal.refusal();
+  BallotCast ballot{.council = command.council, .vote = vote, .note = command.note, .seal = *seal};
+  council->votes[vote.voter] = vote;
+  const auto resolved = resolution_due(*council, situation.now);
+  return resolved ? emit(std::move(ballot), *resolved) : emit(std::move(ballot));
+}
+
+Decision decide(const Situation& situation, const Resolve& command) {
+  const auto council = Council::load(situation.history, command.council);
+  if (!council) return no_such(command.council);
+  const auto resolved = resolution_due(*council, situation.now);
+  return resolved ? emit(*resolved) : nothing();
+}
+
+Decision decide(const Situation& situation, const Sweep& /*command*/) {
+  std::vector<Body> events;
+  for (const auto& opened : situation.history.all(keys::open_councils())) {
+    auto decision = decide(situation, Resolve{opened.council});
+    if (!decision) return decision;
+    events.insert(events.end(), decision->begin(), decision->end());
+  }
+  return events;
+}
+
+std::optional<Signature> sign(const History& history, const CastVote& command,
+                              const SecretKey& key) {
+  const auto council = Council::load(history, command.council);
+  if (!council) return std::nullopt;
+  const auto vote = council->next_vote(command.voter, command.approve);
+  return key.sign(ballot_statement(history.ledger(), council->terms, vote));
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "mesh/identity.hpp"
+
+namespace meshledger::mesh {
+
+struct OpenCouncil {
+  MessageId council;
+  FleetId fleet;
+  AgentId proposer;
+  Text subject;
+  Text payload;
+  std::uint32_t quorum = 0;
+  /// If absent, the fleet minus the proposer.
+  std::optional<std::vector<AgentId>> voters{};
+  std::map<AgentId, std::uint32_t> weights{};
+  std::vector<AgentId> required_signoffs{};
+  std::optional<Time> deadline{};
+  SilencePolicy silence_policy{};
+  std::optional<Repository> repository{};
+  std::optional<Change> change{};
+};
+
+struct CastVote {
+  MessageId council;
+  AgentId voter;
+  bool approve = false;
+  std::optional<Text> note{};
+  /// An authenticated voter's, from `sign`.
+  std::optional<Signature> signature{};
+};
+
+struct Resolve {
+  MessageId council;
+};
+
+struct Sweep {};
+
+/// The proposal goes to the voters as a question, in the same command that opens the council.
+Decision decide(const Situation& situation, const OpenCouncil& command);
+
+/// A voter may change its vote until the council is settled or late. The vote that decides the
+/// council also resolves it.
+Decision decide(const Situation& situation, const CastVote& command);
+
+/// Records the status that the votes and the clock imply, if it is final.
+Decision decide(const Situation& situation, const Resolve& command);
+
+/// Resolves every open council that can be.
+Decision decide(const Situation& situation, const Sweep& command);
+
+/// The signature that `command` needs as its voter's next ballot. Nothing for an unknown council.
+std::optional<Signature> sign(const History& history, const CastVote& command, const SecretKey& key);
+
+}  // namespace meshledger::mesh

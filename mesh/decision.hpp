@@ -1,0 +1,88 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "schema/events.hpp"
+
+namespace meshledger {
+
+/// A request that the rules turn down. Nothing was written.
+struct Refusal {
+  /// For programs, so a released code never changes.
+  struct Code {
+    std::string_view name;
+    bool operator==(const Code&) const = default;
+  };
+
+  static constexpr Code invalid_argument{"invalid_argument"};
+  static constexpr Code bad_token{"bad_token"};
+  static constexpr Code not_allowed{"not_allowed"};
+  static constexpr Code key_reused{"idempotency_key_reused"};
+  static constexpr Code id_taken{"id_taken"};
+  static constexpr Code unknown_fleet{"unknown_fleet"};
+  static constexpr Code fleet_ended{"fleet_ended"};
+  static constexpr Code fleet_full{"fleet_full"};
+  static constexpr Code unknown_runtime{"unknown_runtime"};
+  static constexpr Code unknown_recipient{"unknown_recipient"};
+  static constexpr Code no_recipients{"no_recipients"};
+  static constexpr Code unknown_message{"unknown_message"};
+  static constexpr Code not_a_recipient{"not_a_recipient"};
+  static constexpr Code reserved_action{"reserved_action"};
+  static constexpr Code invalid_council{"invalid_council"};
+  static constexpr Code unknown_council{"unknown_council"};
+  static constexpr Code not_a_voter{"not_a_voter"};
+  static constexpr Code voting_closed{"voting_closed"};
+  static constexpr Code bad_signature{"bad_signature"};
+  static constexpr Code busy{"busy"};
+  /// Not a ruling: the disk, the ledger or the system failed, and nothing was written.
+  static constexpr Code machine_failure{"machine_failure"};
+
+  Code code;
+  /// For people and models: what is wrong, and what to do next.
+  std::string message;
+};
+
+template <class... Values>
+Refusal refuse(Refusal::Code code, fmt::format_string<Values...> message, Values&&... values) {
+  return {.code = code, .message = fmt::format(message, std::forward<Values>(values)...)};
+}
+
+/// A value, or the refusal that stands in its place.
+template <class T>
+class [[nodiscard]] Outcome {
+ public:
+  // Implicit, so that a function returns either one plainly.
+  Outcome(T value) : held_{std::in_place_index<0>, std::move(value)} {}
+  Outcome(Refusal refusal) : held_{std::in_place_index<1>, std::move(refusal)} {}
+
+  explicit operator bool() const { return held_.index() == 0; }
+  T& operator*() { return std::get<0>(held_); }
+  const T& operator*() const { return std::get<0>(held_); }
+  T* operator->() { return &**this; }
+  const T* operator->() const { return &**this; }
+  const Refusal& refusal() const { return std::get<1>(held_); }
+
+ private:
+  std::variant<T, Refusal> held_;
+};
+
+/// The events that a command amounts to.
+using Decision = Outcome<std::vector<Body>>;
+
+template <class... Bodies>
+Decision emit(Bodies... bodies) {
+  std::vector<Body> events;
+  (events.emplace_back(std::move(bodies)), ...);
+  return events;
+}
+
+inline Decision nothing() { return std::vector<Body>{}; }
+
+}  // namespace meshledger

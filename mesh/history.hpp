@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "eventlog/snapshot.hpp"
+#include "mesh/keys.hpp"
+#include "schema/errors.hpp"
+
+namespace meshledger::mesh {
+
+/// An event's body, with the parts of its envelope that replies show.
+template <class Kind>
+struct Fact : Kind {
+  Position position;
+  Time time;
+  Assurance assurance{};
+};
+
+/// The events before some position, found through the index. Commands decide on the whole log;
+/// the verifier, and the reply to a repeated request, look at it as it once stood.
+class History {
+ public:
+  /// `log` must outlive the history.
+  explicit History(const eventlog::Snapshot& log) : History{log, log.end()} {}
+  History(const eventlog::Snapshot& log, Position end) : log_{&log}, end_{end} {}
+
+  LedgerId ledger() const { return fact<LedgerCreated>({0}, Reading::typed_fields).ledger; }
+
+  bool has(const eventlog::IndexKey& key) const {
+    return log_->last_position(key, end_).has_value();
+  }
+
+  template <class Kind>
+  std::optional<Fact<Kind>> last(const Key<Kind>& key,
+                                 Reading reading = Reading::typed_fields) const {
+    const auto position = log_->last_position(key, end_);
+    if (!position) return std::nullopt;
+    return fact<Kind>(*position, reading);
+  }
+
+  /// Like `last`, for a fact that other facts prove to be there.
+  template <class Kind>
+  Fact<Kind> known(const Key<Kind>& key, Reading reading = Reading::typed_fields) const {
+    if (auto found = last(key, reading)) return *std::move(found);
+    throw DamagedLedger{"the log's index lacks an entry; run `meshledger verify`"};
+  }
+
+  /// Oldest first.
+  template <class Kind>
+  std::vector<Fact<Kind>> all(const Key<Kind>& key) const {
+    std::vector<Fact<Kind>> facts;
+    for (const auto position : log_->positions(key)) {
+      if (position < end_) facts.push_back(fact<Kind>(position, Reading::typed_fields));
+    }
+    return facts;
+  }
+
+ private:
+  template <class Kind>
+  Fact<Kind> fact(Position position, Reading reading) const {
+    auto event = log_->event(position, reading);
+    auto* body = std::get_if<Kind>(&event.body);
+    if (body == nullptr) {
+      throw DamagedLedger{fmt::format("the log's index points wrongly at event {}; run `meshledger verify`",
+                                      position.index)};
+    }
+    return {std::move(*body), position, event.happened_at(), event.actor.assurance};
+  }
+
+  const eventlog::Snapshot* log_;
+  Position end_;
+};
+
+}  // namespace meshledger::mesh

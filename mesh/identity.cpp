@@ -1,0 +1,41 @@
+#include "mesh/identity.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+Outcome<Caller> worker_of(const History& history, const AttemptStarted& attempt) {
+  if (history.has(keys::ending(attempt.attempt))) {
+    return refuse(Refusal::bad_token, "the token of agent {} ended with its attempt",
+                  attempt.agent);
+  }
+  return Caller{.actor = {.id = attempt.agent,
+                          .kind = ActorKind::worker,
+                          .assurance = Assurance::authenticated},
+                .key = attempt.key};
+}
+
+}  // namespace
+
+std::optional<Refusal> Caller::objection_to_acting_as(const AgentId& agent) const {
+  if (!actor.is_authenticated() || actor.id == agent) return std::nullopt;
+  return refuse(Refusal::not_allowed, "your token is agent {}'s, so you cannot act as {}", actor.id,
+                agent);
+}
+
+Outcome<Caller> identify(const History& history, const std::optional<PublicKey>& key) {
+  if (!key) return Caller{.actor = Actor::the_operator()};
+  if (const auto attempt = history.last(keys::holder(*key))) return worker_of(history, *attempt);
+  return refuse(Refusal::bad_token, "this ledger issued no such token; check which one you are using");
+}
+
+Outcome<Caller> identify(const History& history, const Actor& actor) {
+  if (actor == Actor::system() || actor == Actor::the_operator()) return Caller{.actor = actor};
+  if (const auto attempt = history.last(keys::attempts(actor.id))) {
+    auto worker = worker_of(history, *attempt);
+    if (!worker || worker->actor == actor) return worker;
+  }
+  return refuse(Refusal::bad_token, "the ledger knows no {} {} called {}", name_of(actor.assurance),
+                name_of(actor.kind), actor.id);
+}
+
+}  // namespace meshledger::mesh

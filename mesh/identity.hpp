@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "mesh/decision.hpp"
+#include "mesh/history.hpp"
+
+namespace meshledger::mesh {
+
+/// Who makes a request.
+struct Caller {
+  Actor actor;
+  /// Present exactly when the actor is authenticated.
+  std::optional<PublicKey> key{};
+
+  /// An authenticated caller acts as itself alone. The operator may name anyone.
+  std::optional<Refusal> objection_to_acting_as(const AgentId& agent) const;
+};
+
+/// The identity that holds `key`, or the operator if there is no key. A key that is unknown or
+/// has ended is refused, never taken for the operator's.
+Outcome<Caller> identify(const History& history, const std::optional<PublicKey>& key);
+
+/// The caller that an event's actor stands for, if it could have made a request then.
+Outcome<Caller> identify(const History& history, const Actor& actor);
+
+/// All that a rule knows besides its command. Deciding reads nothing else, and writes nothing.
+struct Situation {
+  History history;
+  Caller caller;
+  Time now;
+};
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,131 @@
+#include "mesh/keys.hpp"
+
+namespace meshledger::mesh {
+namespace keys {
+
+Key<RequestKeyed> request(const Actor& actor, std::string_view tool, std::string_view key) {
+  return {'k', {name_of(actor.kind), actor.id.str(), tool, key}};
+}
+
+Key<FleetCreated> fleet(const FleetId& fleet) { return {'f', {fleet.str()}}; }
+Key<FleetStatusChanged> fleet_status(const FleetId& fleet) { return {'F', {fleet.str()}}; }
+Key<AgentSpawned> members(const FleetId& fleet) { return {'A', {fleet.str()}}; }
+Key<AgentSpawned> agent(const AgentId& agent) { return {'a', {agent.str()}}; }
+
+Key<AttemptStarted> attempt(const AttemptId& attempt) { return {'t', {attempt.str()}}; }
+Key<AttemptStarted> attempts(const AgentId& agent) { return {'T', {agent.str()}}; }
+Key<AttemptStarted> holder(const PublicKey& key) { return {'h', {key.view()}}; }
+Key<WorkerLaunched> launch(const AttemptId& attempt) { return {'w', {attempt.str()}}; }
+Key<AttemptEnded> ending(const AttemptId& attempt) { return {'e', {attempt.str()}}; }
+
+Key<MessageSent> message(const MessageId& message) { return {'m', {message.str()}}; }
+
+Key<MessageSeen> sighting(const MessageId& message, const AgentId& agent) {
+  return {'s', {message.str(), agent.str()}};
+}
+
+Key<MessageAcknowledged> acknowledgement(const MessageId& message, const AgentId& agent) {
+  return {'M', {message.str(), agent.str()}};
+}
+
+Key<ReceiptWritten> receipt(const MessageId& message, const AgentId& agent,
+                            std::string_view action) {
+  return {'r', {message.str(), agent.str(), action}};
+}
+
+Key<CouncilOpened> council(const MessageId& council) { return {'c', {council.str()}}; }
+
+Key<BallotCast> ballots(const MessageId& council, const AgentId& voter) {
+  return {'b', {council.str(), voter.str()}};
+}
+
+Key<CouncilResolved> resolution(const MessageId& council) { return {'C', {council.str()}}; }
+
+Key<AttemptStarted> live_attempts() { return {'l', {}}; }
+Key<CouncilOpened> open_councils() { return {'o', {}}; }
+
+}  // namespace keys
+
+namespace {
+
+using eventlog::IndexChanges;
+using eventlog::IndexKey;
+
+/// One member of a key that shrinks.
+IndexKey among(const IndexKey& set, const Identifier auto& id) {
+  return {set.bytes().front(), {id.str()}};
+}
+
+struct Filing {
+  const Actor& actor;
+
+  IndexChanges operator()(const LedgerCreated& /*event*/) const { return {}; }
+
+  IndexChanges operator()(const RequestKeyed& event) const {
+    return {.added = {keys::request(actor, event.tool, event.key)}};
+  }
+
+  IndexChanges operator()(const FleetCreated& event) const {
+    return {.added = {keys::fleet(event.fleet)}};
+  }
+
+  IndexChanges operator()(const FleetStatusChanged& event) const {
+    return {.added = {keys::fleet_status(event.fleet)}};
+  }
+
+  IndexChanges operator()(const AgentSpawned& event) const {
+    return {.added = {keys::agent(event.agent), keys::members(event.fleet)}};
+  }
+
+  IndexChanges operator()(const AttemptStarted& event) const {
+    return {.added = {keys::attempt(event.attempt), keys::attempts(event.agent),
+                      keys::holder(event.key), among(keys::live_attempts(), event.attempt)}};
+  }
+
+  IndexChanges operator()(const WorkerLaunched& event) const {
+    return {.added = {keys::launch(event.attempt)}};
+  }
+
+  IndexChanges operator()(const AttemptEnded& event) const {
+    return {.added = {keys::ending(event.attempt)},
+            .dropped = {among(keys::live_attempts(), event.attempt)}};
+  }
+
+  IndexChanges operator()(const MessageSent& event) const {
+    return {.added = {keys::message(event.message)}};
+  }
+
+  IndexChanges operator()(const MessageSeen& event) const {
+    return {.added = {keys::sighting(event.message, event.agent)}};
+  }
+
+  IndexChanges operator()(const MessageAcknowledged& event) const {
+    return {.added = {keys::acknowledgement(event.message, event.agent)}};
+  }
+
+  IndexChanges operator()(const ReceiptWritten& event) const {
+    return {.added = {keys::receipt(event.message, event.agent, event.action)}};
+  }
+
+  IndexChanges operator()(const CouncilOpened& event) const {
+    return {.added = {keys::council(event.council), among(keys::open_councils(), event.council)}};
+  }
+
+  IndexChanges operator()(const BallotCast& event) const {
+    return {.added = {keys::ballots(event.council, event.vote.voter)}};
+  }
+
+  IndexChanges operator()(const CouncilResolved& event) const {
+    return {.added = {keys::resolution(event.council)},
+            .dropped = {among(keys::open_councils(), event.council)}};
+  }
+};
+
+}  // namespace
+
+eventlog::Indexer indexer() {
+  return {.version = 1,
+          .changes = [](const Event& event) { return std::visit(Filing{event.actor}, event.body); }};
+}
+
+}  // namespace meshledger::mesh

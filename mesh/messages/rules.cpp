@@ -1,0 +1,107 @@
+#include "mesh/messages/rules.hpp"
+
+#include <algorithm>
+
+#include "mesh/fleets/fleet.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+Refusal no_such(const MessageId& message) {
+  return refuse(Refusal::unknown_message, "there is no message {}; get_inbox gives the ids", message);
+}
+
+std::optional<Refusal> objection_to_receiving(const Situation& situation, const MessageId& id,
+                                              const AgentId& agent) {
+  if (auto objection = situation.caller.objection_to_acting_as(agent)) return objection;
+  const auto message = situation.history.last(keys::message(id));
+  if (!message) return no_such(id);
+  if (std::ranges::count(message->recipients, agent) > 0) return std::nullopt;
+  return refuse(Refusal::not_a_recipient, "message {} was not sent to {}", id, agent);
+}
+
+/// The tools that alone may write `action`, if there are any.
+std::optional<std::string_view> owner_of(std::string_view action) {
+  const auto stem = action.substr(0, action.find(':'));
+  if (action == "ack") return "ack_message";
+  if (stem == "r-ack" || stem == "r-decline") return "cast_vote";
+  if (action.starts_with("discussion.")) return "discussions";
+  return std::nullopt;
+}
+
+}  // namespace
+
+Decision decide(const Situation& situation, const Send& command) {
+  if (auto objection = objection_to_sending(situation, command.message, command.sender)) {
+    return *objection;
+  }
+  MessageSent sent{.message = command.message,
+                   .fleet = command.fleet,
+                   .sender = command.sender,
+                   .audience = Audience::direct,
+                   .recipients = {command.recipient},
+                   .type = command.type,
+                   .payload = command.payload,
+                   .correlation = command.correlation};
+  if (command.recipient == everyone()) {
+    sent.audience = Audience::fleet;
+    sent.recipients = members_besides(situation.history, command.fleet, command.sender);
+    if (sent.recipients.empty()) {
+      return refuse(Refusal::no_recipients,
+                    "fleet {} has no other agent to broadcast to; check fleet_id", command.fleet);
+    }
+  } else if (situation.caller.actor.is_authenticated()) {
+    if (const auto doubt = doubt_about(situation.history, command.fleet, command.recipient)) {
+      return refuse(Refusal::unknown_recipient, "{}", *doubt);
+    }
+  }
+  return emit(std::move(sent));
+}
+
+Decision decide(const Situation& situation, const See& command) {
+  const auto& [message, agent] = command;
+  if (!situation.caller.actor.is_authenticated()) return nothing();
+  if (auto objection = objection_to_receiving(situation, message, agent)) return *objection;
+  if (situation.history.has(keys::sighting(message, agent))) return nothing();
+  return emit(MessageSeen{.message = message, .agent = agent});
+}
+
+Decision decide(const Situation& situation, const Acknowledge& command) {
+  const auto& [message, agent] = command;
+  if (auto objection = objection_to_receiving(situation, message, agent)) return *objection;
+  if (situation.history.has(keys::acknowledgement(message, agent))) return nothing();
+  return emit(MessageAcknowledged{.message = message, .agent = agent});
+}
+
+Decision decide(const Situation& situation, const WriteReceipt& command) {
+  const auto& [message, agent, action, note] = command.receipt;
+  if (auto objection = situation.caller.objection_to_acting_as(agent)) return *objection;
+  if (const auto owner = owner_of(action)) {
+    return refuse(Refusal::reserved_action, "the action '{}' is reserved for {}", action, *owner);
+  }
+  if (!situation.history.has(keys::message(message))) return no_such(message);
+  if (situation.history.has(keys::receipt(message, agent, action))) return nothing();
+  return emit(command.receipt);
+}
+
+std::optional<Refusal> objection_to_sending(const Situation& situation, const MessageId& message,
+                                            const AgentId& sender) {
+  if (sender == everyone()) {
+    return refuse(Refusal::invalid_argument, "'*' cannot send; name the agent that does");
+  }
+  if (situation.history.has(keys::message(message))) {
+    return refuse(Refusal::id_taken, "there is already a message {}", message);
+  }
+  return situation.caller.objection_to_acting_as(sender);
+}
+
+std::optional<std::string> doubt_about(const History& history, const FleetId& fleet,
+                                       const AgentId& recipient) {
+  if (history.has(keys::agent(recipient))) return std::nullopt;
+  const auto nearest = nearest_member(history, fleet, recipient);
+  if (!nearest) return fmt::format("'{}' is not a known agent", recipient);
+  return fmt::format("'{}' is not a known agent; the nearest is {} ({})", recipient, nearest->agent,
+                     nearest->role);
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,167 @@
+#include "mesh/review.hpp"
+
+#include "mesh/councils/rules.hpp"
+#include "mesh/fleets/rules.hpp"
+#include "mesh/messages/rules.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+OpenCouncil command_behind(const MessageSent& proposal, const CouncilOpened& terms) {
+  OpenCouncil command{.council = terms.council,
+                      .fleet = terms.fleet,
+                      .proposer = terms.proposer,
+                      .subject = terms.subject,
+                      .payload = proposal.payload,
+                      .quorum = terms.quorum,
+                      .voters = proposal.recipients,
+                      .required_signoffs = terms.required_signoffs,
+                      .deadline = terms.deadline,
+                      .silence_policy = terms.silence_policy,
+                      .repository = terms.repository,
+                      .change = terms.change};
+  for (const auto& [agent, weight] : terms.voters) {
+    if (weight) command.weights[agent] = *weight;
+  }
+  return command;
+}
+
+/// Recovers the command that begins with the first of `events`, and decides it.
+struct Rehearing {
+  const Situation& situation;
+  std::span<const Event> events;
+
+  template <class Kind>
+  const Kind* at(std::size_t offset) const {
+    return offset < events.size() ? std::get_if<Kind>(&events[offset].body) : nullptr;
+  }
+
+  std::optional<Recruit> recruit_at(std::size_t offset) const {
+    const auto* agent = at<AgentSpawned>(offset);
+    const auto* attempt = at<AttemptStarted>(offset + 1);
+    if (agent == nullptr || attempt == nullptr) return std::nullopt;
+    return Recruit{.agent = *agent, .attempt = *attempt};
+  }
+
+  static Decision out_of_place() {
+    return refuse(Refusal::not_allowed, "no command writes such an event in this place");
+  }
+
+  Decision operator()(const LedgerCreated& event) const {
+    return events.front().position == Position{0} ? emit(event) : out_of_place();
+  }
+
+  Decision operator()(const RequestKeyed& event) const {
+    if (events.size() > 1) return out_of_place();
+    if (situation.history.has(keys::request(situation.caller.actor, event.tool, event.key))) {
+      return refuse(Refusal::key_reused, "its idempotency key was already used");
+    }
+    return emit(event);
+  }
+
+  Decision operator()(const FleetCreated& event) const {
+    SpawnFleet command{.fleet = event, .recruits = {}};
+    while (auto recruit = recruit_at(1 + (2 * command.recruits.size()))) {
+      command.recruits.push_back(*std::move(recruit));
+    }
+    return decide(situation, command);
+  }
+
+  Decision operator()(const AgentSpawned& /*event*/) const {
+    const auto recruit = recruit_at(0);
+    return recruit ? decide(situation, AttachAgent{*recruit}) : out_of_place();
+  }
+
+  Decision operator()(const WorkerLaunched& event) const {
+    return decide(situation, RecordLaunch{event});
+  }
+
+  Decision operator()(const AttemptEnded& event) const {
+    return decide(situation, EndAttempt{event});
+  }
+
+  Decision operator()(const MessageSent& event) const {
+    if (const auto* terms = at<CouncilOpened>(1)) {
+      return decide(situation, command_behind(event, *terms));
+    }
+    const bool is_direct = event.audience == Audience::direct && !event.recipients.empty();
+    return decide(situation, Send{.message = event.message,
+                                  .fleet = event.fleet,
+                                  .sender = event.sender,
+                                  .recipient = is_direct ? event.recipients.front() : everyone(),
+                                  .type = event.type,
+                                  .payload = event.payload,
+                                  .correlation = event.correlation});
+  }
+
+  Decision operator()(const MessageSeen& event) const {
+    return decide(situation, See{.message = event.message, .agent = event.agent});
+  }
+
+  Decision operator()(const MessageAcknowledged& event) const {
+    return decide(situation, Acknowledge{.message = event.message, .agent = event.agent});
+  }
+
+  Decision operator()(const ReceiptWritten& event) const {
+    return decide(situation, WriteReceipt{event});
+  }
+
+  Decision operator()(const BallotCast& event) const {
+    CastVote command{.council = event.council,
+                     .voter = event.vote.voter,
+                     .approve = event.vote.approve,
+                     .note = event.note};
+    if (event.seal) command.signature = event.seal->signature;
+    return decide(situation, command);
+  }
+
+  Decision operator()(const CouncilResolved& event) const {
+    return decide(situation, Resolve{event.council});
+  }
+
+  // These only ever follow from another event of their command.
+  Decision operator()(const FleetStatusChanged& /*event*/) const { return out_of_place(); }
+  Decision operator()(const AttemptStarted& /*event*/) const { return out_of_place(); }
+  Decision operator()(const CouncilOpened& /*event*/) const { return out_of_place(); }
+};
+
+/// What the rules decide in place of the first of `events` and those that it brings along.
+Decision decide_again(const eventlog::Snapshot& log, std::span<const Event> events) {
+  const auto& first = events.front();
+  if (first.position == Position{0} && !std::holds_alternative<LedgerCreated>(first.body)) {
+    return refuse(Refusal::not_allowed, "a log begins with LedgerCreated");
+  }
+  const History before{log, first.position};
+  const auto caller = identify(before, first.actor);
+  if (!caller) return caller.refusal();
+
+  const Situation situation{.history = before, .caller = *caller, .now = first.time};
+  auto decision = std::visit(Rehearing{.situation = situation, .events = events}, first.body);
+  if (decision && decision->empty()) {
+    return refuse(Refusal::not_allowed, "the rules would have written nothing");
+  }
+  return decision;
+}
+
+}  // namespace
+
+std::optional<Objection> review(const eventlog::Snapshot& log, std::span<const Event> command) {
+  for (auto rest = command; !rest.empty();) {
+    const auto& first = rest.front();
+    const auto decision = decide_again(log, rest);
+    if (!decision) return Objection{.position = first.position, .refusal = decision.refusal()};
+
+    for (const auto& body : *decision) {
+      if (rest.empty() || rest.front().body != body || rest.front().actor != first.actor) {
+        return Objection{.position = rest.empty() ? first.position : rest.front().position,
+                         .refusal = refuse(Refusal::not_allowed,
+                                           "the rules decide on a {} that the log does not hold",
+                                           kind_of(body))};
+      }
+      rest = rest.subspan(1);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace meshledger::mesh
