@@ -18,15 +18,13 @@ constexpr std::array table_names{
     std::pair{&Tables::index, "index"},
 };
 
-[[noreturn]] void throw_no_ledger(const Path& folder) {
-  throw std::runtime_error{fmt::format("there is no ledger in {}", folder.string())};
-}
-
 Path prepare(const Path& folder, Access access) {
   // Joining "" adds the trailing slash that `folder` may already have, and the parent drops it.
   auto path = (std::filesystem::absolute(folder) / "").parent_path();
   if (access == Access::write) create_private_folder(path);
-  if (access == Access::read && !Log::exists_in(path)) throw_no_ledger(path);
+  if (access == Access::read && !Log::exists_in(path)) {
+    throw std::runtime_error{fmt::format("there is no ledger in {}", path.string())};
+  }
   return path;
 }
 
@@ -46,7 +44,9 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
       environment_{file_in(folder_), access} {
   environment_.forget_dead_readers();
   if (!open_tables()) {
-    if (access == Access::read) throw_no_ledger(folder_);
+    if (access == Access::read) {
+      throw DamagedLedger{fmt::format("{} lacks the tables of a log", file_in(folder_).string())};
+    }
     create();
   }
   if (access == Access::read) return;

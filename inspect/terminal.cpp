@@ -1,0 +1,77 @@
+#include "inspect/terminal.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include <boost/locale/encoding_utf.hpp>
+#include <fmt/format.h>
+
+namespace meshledger::inspect {
+namespace {
+
+std::u32string characters_of(std::string_view text) {
+  return boost::locale::conv::utf_to_utf<char32_t>(std::string{text});
+}
+
+std::string utf8_of(const std::u32string& characters) {
+  return boost::locale::conv::utf_to_utf<char>(characters);
+}
+
+bool steers_the_terminal(char32_t character) {
+  const auto within = [character](char32_t first, char32_t last) {
+    return character >= first && character <= last;
+  };
+  const bool is_control = within(0, 0x1f) || within(0x7f, 0x9f);
+  const bool breaks_or_reorders = within(0x2028, 0x202e) || within(0x2066, 0x2069);
+  return is_control || breaks_or_reorders;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::u32string shown;
+  for (const char32_t character : characters_of(text)) {
+    if (steers_the_terminal(character)) {
+      shown += characters_of(fmt::format("\\u{:04x}", std::uint32_t{character}));
+    } else {
+      shown += character;
+    }
+  }
+  return utf8_of(shown);
+}
+
+std::string first_characters(std::string_view text, std::size_t count) {
+  return utf8_of(characters_of(text).substr(0, count));
+}
+
+std::string last_characters(std::string_view text, std::size_t count) {
+  const auto characters = characters_of(text);
+  return utf8_of(characters.substr(characters.size() - std::min(count, characters.size())));
+}
+
+std::string cut(std::string_view text, std::size_t count) {
+  if (characters_of(text).size() <= count) return std::string{text};
+  return first_characters(text, count - 1) + "…";
+}
+
+std::string columns(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column + 1 < row.size(); ++column) {
+      widths[column] = std::max(widths[column], characters_of(printable(row[column])).size());
+    }
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      line += fmt::format("{:<{}}  ", printable(row[column]), widths[column]);
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    text += line + '\n';
+  }
+  return text;
+}
+
+}  // namespace meshledger::inspect

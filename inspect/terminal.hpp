@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace meshledger::inspect {
+
+/// `text` on one line, with whatever could steer a terminal or reorder the line written as
+/// `\u001b`, which also keeps JSON valid. Bytes that are not UTF-8 are dropped.
+std::string printable(std::string_view text);
+
+/// The first or last so many characters.
+std::string first_characters(std::string_view text, std::size_t count);
+std::string last_characters(std::string_view text, std::size_t count);
+
+/// At most `count` characters, ending in "…" if any were left out.
+std::string cut(std::string_view text, std::size_t count);
+
+/// Printable cells in aligned columns, a line for each row.
+std::string columns(const std::vector<std::vector<std::string>>& rows);
+
+}  // namespace meshledger::inspect

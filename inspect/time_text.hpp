@@ -1,0 +1,21 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "mesh/decision.hpp"
+
+namespace meshledger::inspect {
+
+/// `YYYY-MM-DD HH:MM:SS` in UTC.
+std::string format_time(Time time);
+
+/// Whole milliseconds, or seconds, minutes or hours to one decimal.
+std::string format_duration(std::chrono::milliseconds duration);
+
+/// Reads epoch milliseconds, `YYYY-MM-DD` as midnight UTC, or `YYYY-MM-DDTHH:mm:ss[.fraction]`
+/// with `Z` or `±HH:mm`. A time without a zone is refused, since it could mean any.
+Outcome<Time> parse_time(std::string_view text);
+
+}  // namespace meshledger::inspect

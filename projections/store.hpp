@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <type_traits>
+
+#include "eventlog/log.hpp"
+#include "eventlog/progress.hpp"
+#include "projections/file.hpp"
+
+namespace meshledger::projections {
+
+/// Answers queries from projections that reflect every event appended before the query began. It
+/// rebuilds them when they are missing or damaged. For one thread, which must hold no Batch.
+class Store {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  /// `log` must outlive the store. Nothing is opened until it is needed.
+  Store(const eventlog::Log& log, Warn warn);
+
+  /// Returns `query(database, arguments...)`, which may be run again after a repair. When the
+  /// file cannot be written, as on a full disk, a replay in memory stands in for it.
+  template <class Query, class... Arguments>
+  auto ask(const Query& query, const Arguments&... arguments) {
+    std::invoke_result_t<Query, sqlite::Database&, Arguments...> answer{};
+    read([&](sqlite::Database& database) { answer = query(database, arguments...); });
+    return answer;
+  }
+
+  /// Projects a bounded number of events, and returns whether any are left.
+  bool advance();
+
+  /// Starts again from event 0. Returns how many events were projected.
+  std::uint64_t rebuild(const Progress& progress);
+
+ private:
+  using Reader = std::function<void(sqlite::Database&)>;
+
+  void read(const Reader& reader);
+  void read_in_memory(const Reader& reader, const std::exception& reason);
+  /// Runs `work`, and once more on new projections if it finds these damaged.
+  void with_repair(const std::function<void()>& work);
+  void catch_up(const Progress& progress);
+  bool is_caught_up();
+  /// Returns the position reached.
+  Position step();
+  /// Leaves the file following the log, and returns its position.
+  Position make_follow(const File::Lock& lock);
+  void keep_as_evidence(const File::Lock& lock, const std::string& reason);
+
+  const eventlog::Log& log_;
+  Warn warn_;
+  File file_;
+  std::optional<sqlite::Database> stand_in_;
+};
+
+}  // namespace meshledger::projections

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "projections/sqlite.hpp"
+
+namespace meshledger::projections {
+
+/// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
+inline constexpr std::int64_t version = 1;
+
+struct Table {
+  std::string_view name;
+  /// How many of the first columns make up the primary key.
+  int key_width;
+  /// An SQL expression that names a row to a person.
+  std::string_view subject;
+};
+
+/// The tables that events fill.
+inline constexpr std::array tables{
+    Table{.name = "fleets", .key_width = 1, .subject = "id"},
+    Table{.name = "agents", .key_width = 1, .subject = "id"},
+    Table{.name = "messages", .key_width = 1, .subject = "id"},
+    Table{.name = "deliveries", .key_width = 2, .subject = "message_id || ':' || agent_id"},
+    Table{.name = "inboxes", .key_width = 2, .subject = "agent_id || ':' || message_id"},
+    Table{.name = "receipts", .key_width = 1, .subject = "message_id || ':' || agent_id || ':' || action"},
+    Table{.name = "councils", .key_width = 1, .subject = "message_id"},
+    Table{.name = "voters", .key_width = 2, .subject = "message_id || ':' || agent_id"},
+    Table{.name = "votes", .key_width = 1, .subject = "message_id || ':' || agent_id"},
+    Table{.name = "timeline", .key_width = 1, .subject = "kind || ':' || message_id"},
+};
+
+/// Gives an empty database the tables of an empty log.
+void create_tables(sqlite::Database& database);
+
+/// Adds the indexes that only queries need, which a replay does without.
+void create_query_indexes(sqlite::Database& database);
+
+}  // namespace meshledger::projections
