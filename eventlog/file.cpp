@@ -33,6 +33,12 @@ Descriptor Descriptor::open(const Path& path, int flags) {
   return Descriptor{number};
 }
 
+Descriptor Descriptor::copy_of(int number) {
+  const int copy = fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (copy < 0) throw_errno("cannot use descriptor " + std::to_string(number));
+  return Descriptor{copy};
+}
+
 void Descriptor::write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const auto written = TEMP_FAILURE_RETRY(::write(number_, bytes.data(), bytes.size()));

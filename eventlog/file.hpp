@@ -28,6 +28,8 @@ class Descriptor {
 
   /// `flags` are those of open(2). The descriptor closes on exec, and a new file has mode 600.
   static Descriptor open(const Path& path, int flags);
+  /// Another descriptor for what `number` refers to, such as standard input.
+  static Descriptor copy_of(int number);
 
   int number() const { return number_; }
   void write(std::string_view bytes) const;

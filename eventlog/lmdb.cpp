@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <stdexcept>
+#include <system_error>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -17,9 +18,13 @@ constexpr unsigned most_tables = 16;
 
 void check(int status, std::string_view attempt) {
   if (status == MDB_SUCCESS) return;
-  // LMDB reports a short write, which is how a disk fills, as EIO.
-  const auto message = fmt::format("cannot {}: {}{}", attempt, mdb_strerror(status),
-                                   status == EIO ? " (is the disk full?)" : "");
+  if (status > 0) {
+    // LMDB reports a short write, which is how a disk fills, as EIO.
+    const auto* hint = status == EIO || status == EFBIG ? " (is the disk full?)" : "";
+    throw std::system_error{status, std::generic_category(),
+                            fmt::format("cannot {}{}", attempt, hint)};
+  }
+  const auto message = fmt::format("cannot {}: {}", attempt, mdb_strerror(status));
   if (status == MDB_INVALID || status == MDB_CORRUPTED || status == MDB_PAGE_NOTFOUND) {
     throw DamagedLedger{message};
   }

@@ -21,10 +21,11 @@ constexpr std::array table_names{
 Path prepare(const Path& folder, Access access) {
   // Joining "" adds the trailing slash that `folder` may already have, and the parent drops it.
   auto path = (std::filesystem::absolute(folder) / "").parent_path();
-  if (access == Access::write) create_private_folder(path);
-  if (access == Access::read && !Log::exists_in(path)) {
+  if (Log::exists_in(path)) return path;
+  if (access == Access::read) {
     throw std::runtime_error{fmt::format("there is no ledger in {}", path.string())};
   }
+  create_private_folder(path);
   return path;
 }
 
@@ -68,6 +69,10 @@ bool Log::exists_in(const Path& folder) {
   std::error_code error;
   const auto bytes = std::filesystem::file_size(file_in(folder), error);
   if (error == std::errc::no_such_file_or_directory) return false;
+  if (error == std::errc::not_a_directory) {
+    throw std::runtime_error{
+        fmt::format("{} is a file, and a ledger is a folder", folder.string())};
+  }
   if (error) throw std::system_error{error, "cannot read " + file_in(folder).string()};
   return bytes > 0;
 }

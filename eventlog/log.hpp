@@ -16,6 +16,7 @@ class Log {
   Log(const Path& folder, Access access, const Indexer& indexer, Clock clock = system_time);
 
   static Path file_in(const Path& folder) { return folder / "log.mdb"; }
+  /// Throws if `folder` cannot be looked into.
   static bool exists_in(const Path& folder);
 
   /// Absolute.

@@ -11,7 +11,8 @@ Json json_of(const projections::FleetRow& fleet) {
 }
 
 Json json_of(const projections::AgentRow& agent, Verbosity verbosity) {
-  Json json{{"id", agent.id}, {"fleet_id", agent.fleet}, {"role", agent.role}, {"status", agent.status}};
+  Json json{
+      {"id", agent.id}, {"fleet_id", agent.fleet}, {"role", agent.role}, {"status", agent.status}};
   set_if_present(json, "runtime", agent.runtime);
   set_if_present(json, "agent_file", agent.agent_file);
   set_if_present(json, "requested_model", agent.requested_model);
@@ -27,11 +28,6 @@ Json json_of(const projections::AgentRow& agent, Verbosity verbosity) {
     set_if_present(json, "error", agent.error);
   }
   return json;
-}
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
 }
 
 Json list_findings(const Report& report, std::size_t most_listed) {
@@ -120,10 +116,14 @@ Json json_of(const projections::TimelineRow& row) {
 
 Json json_of(const projections::TimelineWindow& window, Json rows) {
   return {
-      {"window", {{"from_ms", or_null(window.from)}, {"to_ms", or_null(window.to)}, {"interval", "half_open"}}},
+      {"window",
+       {{"from_ms", or_null(window.from)},
+        {"to_ms", or_null(window.to)},
+        {"interval", "half_open"}}},
       {"fleet_id", or_null(window.fleet)},
       {"rows", std::move(rows)},
-      {"evidence", {{"label", "local_ledger_timestamps"}, {"nonclaims", projections::timeline_nonclaims}}},
+      {"evidence",
+       {{"label", "local_ledger_timestamps"}, {"nonclaims", projections::timeline_nonclaims}}},
   };
 }
 
@@ -132,7 +132,9 @@ Json json_of(const Report& report, std::size_t most_listed) {
   Json json{
       {"ok", report.is_clean()},
       {"scope",
-       {{"covers", "consistency: the hashes, the index, the rules, ballot signatures and every projected row"},
+       {{"covers",
+         "consistency: the hashes, the index, the rules, ballot signatures and every projected "
+         "row"},
         {"excludes", "authenticity of unsigned events, and completeness: see 'undetectable'"}}},
       {"errors", report.caught.count()},
       {"warnings", report.anomalies.count()},
@@ -149,15 +151,18 @@ Json json_of(const Report& report, std::size_t most_listed) {
     json["truncated"] = true;
     json["findings_omitted"] = omitted;
     json["note"] = fmt::format(
-        "Only the first {} findings are listed, errors first. `meshledger verify --json` lists all.", listed);
+        "Only the first {} findings are listed, errors first. `meshledger verify --json` lists "
+        "all.",
+        listed);
   }
   for (const auto& [id, detail] : Report::undetectable()) {
     json["undetectable"].push_back({{"id", id}, {"detail", detail}});
   }
-  json["log"] = {{"ledger_id", or_null(report.ledger)},
-                 {"events", report.end.index},
-                 {"root", report.root.hex()},
-                 {"projections_compared_at", report.compared_at ? Json(report.compared_at->index) : Json()}};
+  json["log"] = {
+      {"ledger_id", or_null(report.ledger)},
+      {"events", report.end.index},
+      {"root", report.root.hex()},
+      {"projections_compared_at", report.compared_at ? Json(report.compared_at->index) : Json()}};
   return json;
 }
 

@@ -19,7 +19,9 @@ constexpr std::size_t longest_role = 24;
 constexpr std::size_t longest_remark = 60;
 constexpr std::size_t longest_summary = 160;
 
-std::string short_form(const Identifier auto& id) { return last_characters(id.str(), short_id_length); }
+std::string short_form(const Identifier auto& id) {
+  return last_characters(id.str(), short_id_length);
+}
 
 std::string counted(auto count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -44,13 +46,15 @@ std::string describe(const projections::Headcount& headcount) {
 std::string readable_summary(sqlite::Database& database, const projections::TimelineRow& row) {
   auto summary = row.summary;
   if (row.is_response()) {
-    boost::replace_last(summary, first_characters(row.message.str(), short_id_length), short_form(row.message));
+    boost::replace_last(summary, first_characters(row.message.str(), short_id_length),
+                        short_form(row.message));
   }
   if (row.is_response() || row.recipient) {
     for (const auto& agent : {row.agent, row.recipient}) {
       const auto role = agent ? projections::role_of(database, *agent) : std::nullopt;
       if (!agent || !role) continue;
-      boost::replace_first(summary, agent->str(), fmt::format("{}[{}]", cut(*role, longest_role), short_form(*agent)));
+      boost::replace_first(summary, agent->str(),
+                           fmt::format("{}[{}]", cut(*role, longest_role), short_form(*agent)));
     }
   }
   summary = cut(summary, longest_summary);
@@ -61,8 +65,9 @@ std::string describe(const projections::TimelineWindow& window) {
   const auto bound = [](std::optional<Time> time, const char* unset) {
     return time ? fmt::to_string(to_milliseconds(*time)) : unset;
   };
-  return fmt::format("Local ledger timestamps in [{},{}); no claim of {}\n", bound(window.from, "-∞"),
-                     bound(window.to, "+∞"), fmt::join(projections::timeline_nonclaims, ", "));
+  return fmt::format("Local ledger timestamps in [{},{}); no claim of {}\n",
+                     bound(window.from, "-∞"), bound(window.to, "+∞"),
+                     fmt::join(projections::timeline_nonclaims, ", "));
 }
 
 std::string describe(const Findings& findings, std::string_view heading) {
@@ -81,13 +86,15 @@ std::string describe(const Findings& findings, std::string_view heading) {
 std::string text_of(const std::vector<projections::FleetSummary>& fleets) {
   Rows rows;
   for (const auto& [fleet, headcount] : fleets) {
-    rows.push_back({"", short_form(fleet.id), std::string{name_of(fleet.status)}, describe(headcount),
-                    time_taken(fleet.created_at, fleet.completed_at)});
+    rows.push_back({"", short_form(fleet.id), std::string{name_of(fleet.status)},
+                    describe(headcount), time_taken(fleet.created_at, fleet.completed_at)});
   }
-  return fmt::format("{}{}\n{}", counted(fleets.size(), "fleet"), fleets.empty() ? "." : ":", columns(rows));
+  return fmt::format("{}{}\n{}", counted(fleets.size(), "fleet"), fleets.empty() ? "." : ":",
+                     columns(rows));
 }
 
-std::string text_of(const projections::FleetRow& fleet, const std::vector<projections::AgentRow>& agents) {
+std::string text_of(const projections::FleetRow& fleet,
+                    const std::vector<projections::AgentRow>& agents) {
   Rows facts{{"Fleet:", fleet.id.str()},
              {"Status:", std::string{name_of(fleet.status)}},
              {"Created:", format_time(fleet.created_at)}};
@@ -99,8 +106,9 @@ std::string text_of(const projections::FleetRow& fleet, const std::vector<projec
 
   Rows rows;
   for (const auto& agent : agents) {
-    rows.push_back({"", short_form(agent.id), cut(agent.role, longest_role), std::string{name_of(agent.status)},
-                    agent.runtime.value_or(""), time_taken(agent.started_at, agent.completed_at),
+    rows.push_back({"", short_form(agent.id), cut(agent.role, longest_role),
+                    std::string{name_of(agent.status)}, agent.runtime.value_or(""),
+                    time_taken(agent.started_at, agent.completed_at),
                     cut(agent.error.value_or(""), longest_remark)});
   }
   return fmt::format("{}\n{}:\n{}", columns(facts), counted(agents.size(), "agent"), columns(rows));
@@ -112,13 +120,15 @@ std::string text_of(const Report& report) {
                           printable(report.ledger.value_or(LedgerId{"without an id"}).str()),
                           counted(report.end.index, "event"), counted(counts.fleets, "fleet"),
                           counted(counts.agents, "agent"), counted(counts.messages, "message"),
-                          counted(counts.receipts, "receipt"), counted(counts.ratifications, "council"),
-                          report.root.hex());
-  text += report.compared_at ? fmt::format("Projections compared as of {}\n\n", counted(report.compared_at->index, "event"))
+                          counted(counts.receipts, "receipt"),
+                          counted(counts.ratifications, "council"), report.root.hex());
+  text += report.compared_at ? fmt::format("Projections compared as of {}\n\n",
+                                           counted(report.compared_at->index, "event"))
                              : "No projections were compared\n\n";
   text += describe(report.caught, "Caught") + describe(report.anomalies, "Anomalies");
   text += "Undetectable, so not ruled out:\n";
-  for (const auto& blind_spot : Report::undetectable()) text += fmt::format("  {}\n", blind_spot.detail);
+  for (const auto& blind_spot : Report::undetectable())
+    text += fmt::format("  {}\n", blind_spot.detail);
   return text + (report.is_clean() ? "\nVerdict: clean\n" : "\nVerdict: CAUGHT\n");
 }
 
@@ -128,7 +138,8 @@ std::string timeline_text(sqlite::Database& database, const projections::Timelin
 
   Rows rows{{"TIMESTAMP", "KIND", "ASSURANCE", "SUMMARY"}};
   for (const auto& row : entries) {
-    rows.push_back({format_time(row.time), row.kind, std::string{name_of(row.assurance)}, readable_summary(database, row)});
+    rows.push_back({format_time(row.time), row.kind, std::string{name_of(row.assurance)},
+                    readable_summary(database, row)});
   }
   return (window.from || window.to ? describe(window) : "") + columns(rows);
 }

@@ -12,7 +12,8 @@
 namespace meshledger::inspect {
 
 std::string text_of(const std::vector<projections::FleetSummary>& fleets);
-std::string text_of(const projections::FleetRow& fleet, const std::vector<projections::AgentRow>& agents);
+std::string text_of(const projections::FleetRow& fleet,
+                    const std::vector<projections::AgentRow>& agents);
 std::string text_of(const Report& report);
 
 /// Rows of one millisecond appear in the order in which they happened.

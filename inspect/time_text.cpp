@@ -13,7 +13,8 @@ constexpr std::size_t longest_time_text = 64;
 Outcome<Time> parse_milliseconds(const std::string& digits) {
   const auto count = std::stod(digits);
   if (count > latest_milliseconds) {
-    return refuse(Refusal::invalid_argument, "{} is too late: epoch milliseconds end before 2^53", digits);
+    return refuse(Refusal::invalid_argument, "{} is too late: epoch milliseconds end before 2^53",
+                  digits);
   }
   return from_milliseconds(static_cast<std::int64_t>(count));
 }
@@ -24,9 +25,9 @@ std::string format_time(Time time) {
   const auto day = floor<days>(time);
   const year_month_day date{day};
   const hh_mm_ss clock{time - day};
-  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}", int{date.year()}, unsigned{date.month()},
-                     unsigned{date.day()}, clock.hours().count(), clock.minutes().count(),
-                     clock.seconds().count());
+  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}", int{date.year()},
+                     unsigned{date.month()}, unsigned{date.day()}, clock.hours().count(),
+                     clock.minutes().count(), clock.seconds().count());
 }
 
 std::string format_duration(milliseconds duration) {
@@ -41,21 +42,36 @@ Outcome<Time> parse_time(std::string_view text) {
   static const std::regex form{
       R"((\d+)|(\d{4})-(\d\d)-(\d\d)(?:T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(Z|([+-])(\d\d):(\d\d))?)?)"};
   enum Group : std::uint8_t {
-    epoch = 1, years, months, day_of_month, hour, minute, second, fraction, zone, sign, zone_hour, zone_minute
+    epoch = 1,
+    years,
+    months,
+    day_of_month,
+    hour,
+    minute,
+    second,
+    fraction,
+    zone,
+    sign,
+    zone_hour,
+    zone_minute
   };
 
   const std::string subject{text};
   std::smatch parts;
   if (text.size() > longest_time_text || !std::regex_match(subject, parts, form)) {
     return refuse(Refusal::invalid_argument,
-                  "'{}' is no time; write epoch milliseconds, 2026-01-31 or 2026-01-31T09:30:00Z", text);
+                  "'{}' is no time; write epoch milliseconds, 2026-01-31 or 2026-01-31T09:30:00Z",
+                  text);
   }
   if (parts[epoch].matched) return parse_milliseconds(subject);
   if (parts[hour].matched && !parts[zone].matched) {
-    return refuse(Refusal::invalid_argument, "'{}' has no zone; add Z or an offset like +02:00", text);
+    return refuse(Refusal::invalid_argument, "'{}' has no zone; add Z or an offset like +02:00",
+                  text);
   }
 
-  const auto number = [&](Group group) { return parts[group].matched ? std::stoi(parts[group]) : 0; };
+  const auto number = [&](Group group) {
+    return parts[group].matched ? std::stoi(parts[group]) : 0;
+  };
   const auto date = year{number(years)} / number(months) / number(day_of_month);
   if (!date.ok() || std::max(number(hour), number(zone_hour)) > 23 ||
       std::max({number(minute), number(second), number(zone_minute)}) > 59) {
@@ -63,8 +79,8 @@ Outcome<Time> parse_time(std::string_view text) {
   }
   const auto offset = hours{number(zone_hour)} + minutes{number(zone_minute)};
   const milliseconds thousandths{std::stoi((parts[fraction].str() + "000").substr(0, 3))};
-  return Time{sys_days{date} + hours{number(hour)} + minutes{number(minute)} + seconds{number(second)} +
-              thousandths - (parts[sign] == "-" ? -offset : offset)};
+  return Time{sys_days{date} + hours{number(hour)} + minutes{number(minute)} +
+              seconds{number(second)} + thousandths - (parts[sign] == "-" ? -offset : offset)};
 }
 
 }  // namespace meshledger::inspect

@@ -62,8 +62,8 @@ class History {
     auto event = log_->event(position, reading);
     auto* body = std::get_if<Kind>(&event.body);
     if (body == nullptr) {
-      throw DamagedLedger{fmt::format("the log's index points wrongly at event {}; run `meshledger verify`",
-                                      position.index)};
+      throw DamagedLedger{fmt::format(
+          "the log's index points wrongly at event {}; run `meshledger verify`", position.index)};
     }
     return {std::move(*body), position, event.happened_at(), event.actor.assurance};
   }

@@ -25,7 +25,8 @@ std::optional<Refusal> Caller::objection_to_acting_as(const AgentId& agent) cons
 Outcome<Caller> identify(const History& history, const std::optional<PublicKey>& key) {
   if (!key) return Caller{.actor = Actor::the_operator()};
   if (const auto attempt = history.last(keys::holder(*key))) return worker_of(history, *attempt);
-  return refuse(Refusal::bad_token, "this ledger issued no such token; check which one you are using");
+  return refuse(Refusal::bad_token,
+                "this ledger issued no such token; check which one you are using");
 }
 
 Outcome<Caller> identify(const History& history, const Actor& actor) {

@@ -124,8 +124,9 @@ struct Filing {
 }  // namespace
 
 eventlog::Indexer indexer() {
-  return {.version = 1,
-          .changes = [](const Event& event) { return std::visit(Filing{event.actor}, event.body); }};
+  return {.version = 1, .changes = [](const Event& event) {
+            return std::visit(Filing{event.actor}, event.body);
+          }};
 }
 
 }  // namespace meshledger::mesh

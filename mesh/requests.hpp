@@ -26,6 +26,21 @@ struct Accepted {
   Situation after;
   /// What the rule emitted, which may be nothing.
   std::vector<Event> events;
+
+  /// For a rule that always emits an event of this kind.
+  template <class Kind>
+  const Kind& first() const {
+    return *all<Kind>().at(0);
+  }
+
+  template <class Kind>
+  std::vector<const Kind*> all() const {
+    std::vector<const Kind*> bodies;
+    for (const auto& event : events) {
+      if (const auto* body = std::get_if<Kind>(&event.body)) bodies.push_back(body);
+    }
+    return bodies;
+  }
 };
 
 /// The one way into the log: decide on the batch as it stands, and append what was decided. A

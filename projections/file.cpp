@@ -14,7 +14,7 @@ namespace {
 using Mode = sqlite::Database::Mode;
 
 std::optional<ino_t> inode_of(const Path& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) == 0) return status.st_ino;
   if (errno != ENOENT) throw_errno("cannot read " + path.string());
   return std::nullopt;
@@ -56,7 +56,8 @@ bool File::connect(const Lock& /*lock*/) {
 
 void File::recreate(const Lock& lock) {
   // Others may still have the old files open, so these get new inodes and are never truncated.
-  for (const auto* suffix : {"", "-wal", "-shm"}) std::filesystem::remove(with_suffix(path_, suffix));
+  for (const auto* suffix : {"", "-wal", "-shm"})
+    std::filesystem::remove(with_suffix(path_, suffix));
   database_.reset();
   Descriptor::open(path_, O_WRONLY | O_CREAT);
   connect(lock);

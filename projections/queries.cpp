@@ -25,8 +25,9 @@ Headcount headcount_of(sqlite::Database& database, const FleetId& fleet) {
 std::vector<FleetSummary> fleet_summaries(sqlite::Database& database,
                                           const std::optional<Repository>& repository) {
   std::vector<FleetSummary> summaries;
-  for (auto& fleet : repository ? database.all<FleetRow>(select_fleets("repository = ?"), repository)
-                                : database.all<FleetRow>(select_fleets("true"))) {
+  for (auto& fleet : repository
+                         ? database.all<FleetRow>(select_fleets("repository = ?"), repository)
+                         : database.all<FleetRow>(select_fleets("true"))) {
     const auto headcount = headcount_of(database, fleet.id);
     summaries.push_back({.fleet = std::move(fleet), .headcount = headcount});
   }

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "eventlog/log.hpp"
-#include "eventlog/progress.hpp"
+#include "eventlog/reporting.hpp"
 #include "projections/file.hpp"
 
 namespace meshledger::projections {
@@ -15,8 +15,6 @@ namespace meshledger::projections {
 /// rebuilds them when they are missing or damaged. For one thread, which must hold no Batch.
 class Store {
  public:
-  using Warn = std::function<void(const std::string&)>;
-
   /// `log` must outlive the store. Nothing is opened until it is needed.
   Store(const eventlog::Log& log, Warn warn);
 

@@ -79,7 +79,8 @@ class Writer {
   flatbuffers::Offset<wire::Text> write_text(const Text& text) {
     const auto slot = static_cast<std::uint32_t>(texts_.size());
     texts_.push_back(&text);
-    return wire::CreateText(builder_, builder_.CreateVector(text.digest().octets.data(), Digest::size), slot);
+    return wire::CreateText(builder_,
+                            builder_.CreateVector(text.digest().octets.data(), Digest::size), slot);
   }
 
   template <class Element, class T>

@@ -173,10 +173,10 @@ struct CouncilResolved {
   bool operator==(const CouncilResolved&) const = default;
 };
 
-using Body = std::variant<LedgerCreated, RequestKeyed, FleetCreated, FleetStatusChanged,
-                          AgentSpawned, AttemptStarted, WorkerLaunched, AttemptEnded, MessageSent,
-                          MessageSeen, MessageAcknowledged, ReceiptWritten, CouncilOpened,
-                          BallotCast, CouncilResolved>;
+using Body =
+    std::variant<LedgerCreated, RequestKeyed, FleetCreated, FleetStatusChanged, AgentSpawned,
+                 AttemptStarted, WorkerLaunched, AttemptEnded, MessageSent, MessageSeen,
+                 MessageAcknowledged, ReceiptWritten, CouncilOpened, BallotCast, CouncilResolved>;
 
 /// An event's place in the log, which is also its leaf index. The position after the last event
 /// is the log's end, and so its size.

@@ -46,6 +46,8 @@ inline constexpr std::chrono::milliseconds idle_pause{50};
 inline constexpr std::size_t unsent_reply_bytes = 64 * mebibyte;
 /// Long calls running at once in one server, each on its own thread.
 inline constexpr std::size_t running_jobs = 16;
+/// The least time between two reports of progress.
+inline constexpr std::chrono::milliseconds progress_interval{100};
 /// Findings in one tool reply, which lands in a model's context.
 inline constexpr std::size_t findings_per_reply = 100;
 

@@ -63,7 +63,8 @@ std::string wrap(std::string_view event_bytes, const std::vector<const Text*>& t
   for (const auto* text : texts) {
     const auto& detached = text->detached();
     slots.push_back(detached ? wire::CreateDetachedText(
-                                   builder, builder.CreateVector(detached->salt.octets.data(), Salt::size),
+                                   builder,
+                                   builder.CreateVector(detached->salt.octets.data(), Salt::size),
                                    builder.CreateString(detached->content))
                              : wire::CreateDetachedText(builder));
   }
@@ -87,8 +88,8 @@ std::string encode_record(const Event& event) {
   const auto original_time = writer.write<flatbuffers::Optional<std::int64_t>>(event.original_time);
   builder.Finish(wire::CreateEvent(builder, event.position.index, to_milliseconds(event.time),
                                    event.version, event.ends_command, actor, event.actor.kind,
-                                   event.actor.assurance, original_time,
-                                   tag_of(event.body.index()), body));
+                                   event.actor.assurance, original_time, tag_of(event.body.index()),
+                                   body));
   return wrap(finished(builder), writer.texts());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
@@ -15,6 +16,15 @@ constexpr Time from_milliseconds(std::int64_t count) {
 }
 
 constexpr std::int64_t to_milliseconds(Time time) { return time.time_since_epoch().count(); }
+
+/// A time as a caller may write it: any number of milliseconds.
+using FractionalTime = std::chrono::sys_time<std::chrono::duration<double, std::milli>>;
+
+/// Times too far off to store become the farthest that can be.
+constexpr FractionalTime to_fractional_time(double milliseconds) {
+  constexpr auto farthest = static_cast<double>(latest_milliseconds);
+  return FractionalTime{FractionalTime::duration{std::clamp(milliseconds, -farthest, farthest)}};
+}
 
 inline Time system_time() {
   return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());

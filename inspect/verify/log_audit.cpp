@@ -50,8 +50,8 @@ void LogAudit::finish() {
     report_.caught.add("event.missing", subject_of({0}), "the log has no events");
   }
   if (const auto sizes = log_.sizes(); sizes.records != sizes.tree) {
-    report_.caught.add("tree.size_mismatch", "tree", "the log has {} records and its tree {} leaves",
-                       sizes.records, sizes.tree);
+    report_.caught.add("tree.size_mismatch", "tree",
+                       "the log has {} records and its tree {} leaves", sizes.records, sizes.tree);
   }
   report_.end = position_;
   report_.root = tree_.root();
@@ -129,7 +129,8 @@ void LogAudit::check_texts(const Event& event, std::size_t stored_texts) {
   }
   if (stored_texts > texts.size()) {
     report_.caught.add("text.unexpected", subject_of(event.position),
-                       "the event has {} texts, but its record holds {}", texts.size(), stored_texts);
+                       "the event has {} texts, but its record holds {}", texts.size(),
+                       stored_texts);
   }
 }
 

@@ -7,7 +7,8 @@ namespace meshledger::inspect {
 std::span<const BlindSpot> Report::undetectable() {
   static constexpr std::array blind_spots{
       BlindSpot{.id = "rewritten_history",
-                .detail = "a log that was rewritten or cut short, with its hashes and projections made to match"},
+                .detail = "a log that was rewritten or cut short, with its hashes and projections "
+                          "made to match"},
       BlindSpot{.id = "lawful_forgery",
                 .detail = "an unsigned event, appended in anyone's name, that obeys the rules"},
       BlindSpot{.id = "stolen_key", .detail = "a ballot signed with a stolen token"},

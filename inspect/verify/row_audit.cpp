@@ -88,11 +88,13 @@ void audit_table(sqlite::Database& live, sqlite::Database& replayed, const Table
       caught.add("projection.unexpected_row", found.subject(), "no event gives this row");
       found.advance();
     } else if (std::is_gt(order)) {
-      caught.add("projection.missing_row", expected.subject(), "the log gives this row, but it is gone");
+      caught.add("projection.missing_row", expected.subject(),
+                 "the log gives this row, but it is gone");
       expected.advance();
     } else {
       if (const auto differences = found.differences_from(expected); !differences.empty()) {
-        caught.add("projection.row_mismatch", expected.subject(), "{}", fmt::join(differences, "; "));
+        caught.add("projection.row_mismatch", expected.subject(), "{}",
+                   fmt::join(differences, "; "));
       }
       found.advance();
       expected.advance();

@@ -46,8 +46,9 @@ class LiveProjections {
       const auto standing = standing_of(*marker_, log);
       if (standing == Standing::follows) return marker_->end;
       if (standing == Standing::ahead || standing == Standing::foreign) {
-        report_.caught.add(standing == Standing::ahead ? "projection.ahead_of_log" : "projection.foreign_history",
-                           "projections", "{}", describe_conflict(*marker_, log));
+        report_.caught.add(
+            standing == Standing::ahead ? "projection.ahead_of_log" : "projection.foreign_history",
+            "projections", "{}", describe_conflict(*marker_, log));
       } else if (marker_->version > 0) {
         skip(fmt::format("they have version {}, and this program reads {}", marker_->version,
                          projections::version));
@@ -70,7 +71,8 @@ class LiveProjections {
 
  private:
   void skip(std::string_view reason) {
-    report_.anomalies.add("projection.not_compared", "projections", "they cannot be read: {}", reason);
+    report_.anomalies.add("projection.not_compared", "projections", "they cannot be read: {}",
+                          reason);
   }
 
   projections::File file_;

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "eventlog/log.hpp"
-#include "eventlog/progress.hpp"
+#include "eventlog/reporting.hpp"
 #include "inspect/verify/report.hpp"
 
 namespace meshledger::inspect {

@@ -82,7 +82,8 @@ std::optional<CouncilResolved> resolution_due(const Council& council, Time now) 
 
   CouncilResolved resolved{.council = council.terms.council, .status = status, .counted = {}};
   for (const auto& voter : council.terms.voters) {
-    if (council.votes.contains(voter.agent)) resolved.counted.push_back(council.votes.at(voter.agent));
+    if (council.votes.contains(voter.agent))
+      resolved.counted.push_back(council.votes.at(voter.agent));
   }
   return resolved;
 }
@@ -94,7 +95,8 @@ Outcome<std::optional<Seal>> seal_for(const Situation& situation, const Council&
   if (!key) return std::optional<Seal>{};
   const auto statement = ballot_statement(situation.history.ledger(), council.terms, vote);
   if (!signature || !is_signed_by(*key, statement, *signature)) {
-    return refuse(Refusal::bad_signature, "the ballot is not signed with the key of {}", vote.voter);
+    return refuse(Refusal::bad_signature, "the ballot is not signed with the key of {}",
+                  vote.voter);
   }
   return std::optional{Seal{.key = *key, .signature = *signature}};
 }

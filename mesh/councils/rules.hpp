@@ -55,6 +55,7 @@ Decision decide(const Situation& situation, const Resolve& command);
 Decision decide(const Situation& situation, const Sweep& command);
 
 /// The signature that `command` needs as its voter's next ballot. Nothing for an unknown council.
-std::optional<Signature> sign(const History& history, const CastVote& command, const SecretKey& key);
+std::optional<Signature> sign(const History& history, const CastVote& command,
+                              const SecretKey& key);
 
 }  // namespace meshledger::mesh

@@ -8,7 +8,8 @@ namespace meshledger::mesh {
 namespace {
 
 Refusal no_such(const MessageId& message) {
-  return refuse(Refusal::unknown_message, "there is no message {}; get_inbox gives the ids", message);
+  return refuse(Refusal::unknown_message, "there is no message {}; get_inbox gives the ids",
+                message);
 }
 
 std::optional<Refusal> objection_to_receiving(const Situation& situation, const MessageId& id,

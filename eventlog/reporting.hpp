@@ -2,11 +2,15 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 
 namespace meshledger {
 
 /// Told now and then how far a pass over the log has come. It may throw to abandon the pass.
 using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
+
+/// Told of a trouble that does not stop the work.
+using Warn = std::function<void(const std::string&)>;
 
 inline void unwatched(std::uint64_t /*done*/, std::uint64_t /*total*/) {}
 

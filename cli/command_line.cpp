@@ -1,0 +1,79 @@
+#include "cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "cli/console.hpp"
+#include "mcp/catalog.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+using Takes = Parameter::Takes;
+
+void declare(CLI::App& parser, const Parameter& parameter) {
+  if (parameter.takes == Takes::nothing) {
+    parser.add_flag(parameter.name)->description(parameter.help)->disable_flag_override();
+    return;
+  }
+  auto* option = parser.add_option(parameter.name)
+                     ->description(parameter.help)
+                     ->type_name(parameter.name.starts_with('-') ? "VALUE" : "");
+  if (parameter.takes == Takes::exactly_one) option->required();
+  if (parameter.takes == Takes::several) option->expected(1, -1)->allow_extra_args();
+}
+
+std::map<std::string, std::vector<std::string>> values_in(
+    const CLI::App& parser, const std::vector<Parameter>& parameters) {
+  std::map<std::string, std::vector<std::string>> values;
+  for (const auto& parameter : parameters) {
+    const auto& results = parser.get_option(parameter.name)->results();
+    if (results.size() > 1 && parameter.takes != Takes::several) {
+      throw std::invalid_argument{fmt::format("{} is given more than once", parameter.name)};
+    }
+    if (!results.empty()) values[parameter.name] = results;
+  }
+  return values;
+}
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) {
+  using namespace subcommands;
+  const std::vector all{subcommands::mcp(), call(),     tools(), subcommands::inspect(),
+                        verify(),           rebuild(),  demo(),  demo_worker(),
+                        local_demo(),       supervise()};
+  const Parameter ledger{
+      .name = "--ledger",
+      .help = "The ledger's folder. By default MESHLEDGER_DIR, else ~/.local/share/meshledger"};
+
+  CLI::App program{
+      "Runs fleets of coding agents over MCP, and keeps a log that proves what they did.",
+      "meshledger"};
+  program.set_version_flag("-v,--version", fmt::format("meshledger {}", mcp::release_version()));
+  program.require_subcommand(0, 1)->fallthrough();
+  declare(program, ledger);
+  for (const auto& subcommand : all) {
+    auto* parser = program.add_subcommand(subcommand.name, subcommand.summary);
+    if (subcommand.summary.empty()) parser->group("");
+    for (const auto& parameter : subcommand.parameters) declare(*parser, parameter);
+  }
+
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    return program.exit(help_or_version);
+  } catch (const CLI::ParseError& error) {
+    throw std::invalid_argument{fmt::format("{}; see `meshledger --help`", error.what())};
+  }
+  for (const auto& subcommand : all) {
+    if (!program.got_subcommand(subcommand.name)) continue;
+    const auto folder = values_in(program, {ledger})[ledger.name];
+    return subcommand.run(
+        {.settings = read_settings(folder.empty() ? std::nullopt : std::optional{folder.front()}),
+         .values = values_in(*program.get_subcommand(subcommand.name), subcommand.parameters)});
+  }
+  fmt::print(stderr, "{}", program.help());
+  return exit_status::unusable;
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/settings.hpp"
+
+namespace meshledger::cli {
+
+namespace exit_status {
+inline constexpr int success = 0;
+/// The command worked, and its answer is no: a refusal, a false ledger, an unknown fleet.
+inline constexpr int negative = 1;
+/// Wrong usage, or a ledger that cannot be read. Any exception ends the program with this.
+inline constexpr int unusable = 2;
+}  // namespace exit_status
+
+struct Parameter {
+  enum class Takes : std::uint8_t { nothing, one, exactly_one, several };
+
+  /// `--name` for an option, and `NAME` for a positional argument.
+  std::string name;
+  std::string help;
+  Takes takes = Takes::one;
+};
+
+/// What the command line and the environment gave to a subcommand.
+struct Given {
+  Settings settings;
+  std::map<std::string, std::vector<std::string>> values;
+
+  bool has(const std::string& name) const { return values.contains(name); }
+
+  std::optional<std::string> find(const std::string& name) const {
+    return has(name) ? std::optional{values.at(name).front()} : std::nullopt;
+  }
+
+  std::vector<std::string> all(const std::string& name) const {
+    return has(name) ? values.at(name) : std::vector<std::string>{};
+  }
+};
+
+/// Subcommands are declared as data, which keeps CLI11, slow to compile, in one file.
+struct Subcommand {
+  std::string name;
+  /// Empty for one that only the program itself runs, which the help leaves out.
+  std::string summary{};
+  std::vector<Parameter> parameters{};
+  int (*run)(const Given&) = nullptr;
+};
+
+namespace subcommands {
+Subcommand mcp();
+Subcommand call();
+Subcommand tools();
+Subcommand inspect();
+Subcommand verify();
+Subcommand rebuild();
+Subcommand demo();
+Subcommand demo_worker();
+Subcommand local_demo();
+Subcommand supervise();
+}  // namespace subcommands
+
+/// Returns the exit status.
+int run_command_line(int argc, const char* const* argv);
+
+}  // namespace meshledger::cli

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "eventlog/reporting.hpp"
+#include "inspect/json.hpp"
+
+namespace meshledger::cli {
+
+/// For text that is already safe to show.
+void print(std::string_view text);
+/// Indented, and with nothing in it that could steer a terminal.
+void print_json(const Json& json);
+/// One line on standard error.
+void warn(const std::string& message);
+
+/// Throws if there is more than `most` bytes.
+std::string read_standard_input(std::size_t most);
+
+/// A bar on standard error, if that is a terminal.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::string_view label);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  /// Must not outlive the bar.
+  Progress progress();
+
+ private:
+  void draw(std::uint64_t done, std::uint64_t total);
+
+  std::string label_;
+  std::optional<std::chrono::steady_clock::time_point> drawn_at_;
+};
+
+}  // namespace meshledger::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "cli/settings.hpp"
+#include "inspect/json.hpp"
+#include "mcp/lines.hpp"
+#include "runtime/process.hpp"
+
+namespace meshledger::cli::demo {
+
+/// Starts `meshledger mcp` on the settings' ledger and token, and talks to it as a host would.
+class Client {
+ public:
+  explicit Client(const Settings& settings);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client();
+
+  /// Returns the tool's result, and throws if it is refused.
+  JsonInput call(std::string_view tool, const Json& arguments = Json::object());
+
+ private:
+  JsonInput request(std::string_view method, const Json& params);
+
+  runtime::Pipe requests_ = runtime::Pipe::open();
+  runtime::Pipe replies_ = runtime::Pipe::open();
+  runtime::Process server_;
+  mcp::LineReader lines_{replies_.reader};
+  std::int64_t last_id_ = 0;
+};
+
+}  // namespace meshledger::cli::demo

@@ -1,0 +1,52 @@
+#include <stdexcept>
+
+#include "cli/command_line.hpp"
+#include "cli/console.hpp"
+#include "cli/workspace.hpp"
+#include "mcp/catalog.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+JsonInput arguments_in(const std::string& text) {
+  auto arguments = parse_json(text == "-" ? read_standard_input(limits::line_bytes) : text);
+  if (!arguments) throw std::invalid_argument{arguments.refusal().message};
+  if (!arguments->is_object()) throw std::invalid_argument{"the arguments must be a JSON object"};
+  return std::move(*arguments);
+}
+
+int run(const Given& given) {
+  const auto name = given.find("TOOL").value_or("");
+  const auto* tool = mcp::find_tool(name);
+  if (tool == nullptr) {
+    throw std::invalid_argument{fmt::format("there is no tool {}; see `meshledger tools`", name)};
+  }
+  auto arguments = arguments_in(given.find("JSON").value_or("{}"));
+
+  using enum Workspace::IfAbsent;
+  Workspace workspace{given.settings, tool->writes() ? create : use_an_empty_one};
+  auto& desk = workspace.desk();
+  const auto outcome = desk.call(*tool, std::move(arguments));
+  print_json(outcome ? *outcome : mcp::json_of(*tool, outcome.refusal()));
+
+  desk.follow_up();
+  while (desk.has_chores()) desk.do_chore();
+  return outcome ? exit_status::success : exit_status::negative;
+}
+
+}  // namespace
+
+Subcommand subcommands::call() {
+  return {
+      .name = "call",
+      .summary = "Run one tool and print its result. Exits 1 if the call is refused",
+      .parameters = {{.name = "TOOL",
+                      .help = "As listed by `meshledger tools`",
+                      .takes = Parameter::Takes::exactly_one},
+                     {.name = "JSON",
+                      .help = "Its arguments as an object, or - to read them from standard input"}},
+      .run = run};
+}
+
+}  // namespace meshledger::cli

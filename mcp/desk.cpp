@@ -1,0 +1,200 @@
+#include "mcp/desk.hpp"
+
+#include <exception>
+
+#include <poll.h>
+
+#include "mcp/catalog.hpp"
+#include "schema/errors.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+/// Runs `work`, and hands a failure to `report`. NewerLedger also goes on up.
+template <class Work, class Report>
+void guarded(const Work& work, const Report& report) {
+  try {
+    work();
+  } catch (const NewerLedger& newer) {
+    report(Refusal{.code = Refusal::machine_failure, .message = newer.what()});
+    throw;
+  } catch (const std::exception& failure) {
+    report(Refusal{.code = Refusal::machine_failure, .message = failure.what()});
+  }
+}
+
+std::optional<mesh::Idempotency> idempotency_of(const Request& request) {
+  auto key = Arguments{request.arguments}.find<std::string>("idempotency_key");
+  if (!key) return std::nullopt;
+  // Admitted arguments have sorted keys and one spelling for each value.
+  auto arguments = request.arguments;
+  arguments.erase("token");
+  return mesh::Idempotency{.tool = std::string{request.tool.name},
+                           .key = *std::move(key),
+                           .fingerprint = sha256({arguments.dump()}).hex()};
+}
+
+}  // namespace
+
+void Desk::submit(Request request) {
+  auto check = checks_.find(&request.tool);
+  if (check == checks_.end())
+    check = checks_.try_emplace(&request.tool, input_schema_of(request.tool)).first;
+  if (auto refusal = check->second.admit(request.arguments)) {
+    request.reply(*std::move(refusal));
+    return;
+  }
+  guarded(
+      [&] {
+        std::visit([&](const auto& handler) { serve(request, handler); }, request.tool.handler);
+      },
+      [&](const Refusal& failure) {
+        abandon_batch(failure);
+        request.reply(failure);
+      });
+  // What is to happen on commit holds resources, such as a lock for each new worker.
+  if (!uncommitted_.empty() && uncommitted_.back().on_commit) commit();
+}
+
+bool Desk::is_commit_due() const {
+  return is_writing() && std::chrono::steady_clock::now() - locked_at_ >= limits::commit_window;
+}
+
+void Desk::commit() {
+  if (!batch_) return;
+  guarded([batch = &*batch_] { std::move(*batch).commit(); },
+          [this](const Refusal& failure) { abandon_batch(failure); });
+  batch_.reset();
+  for (auto& [reply, outcome, on_commit] : std::exchange(uncommitted_, {})) {
+    if (on_commit) attempt(on_commit);
+    reply(std::move(outcome));
+  }
+}
+
+void Desk::follow_up() {
+  commit();
+  for (const auto& work : std::exchange(follow_ups_, {})) {
+    attempt(work);
+    has_chores_ = true;
+  }
+}
+
+void Desk::do_chore() {
+  commit();
+  has_chores_ = false;
+  attempt([this] { has_chores_ = services_.store.advance(); });
+}
+
+Outcome<Json> Desk::call(const Tool& tool, JsonInput arguments) {
+  std::optional<Outcome<Json>> result;
+  submit({.tool = tool,
+          .arguments = std::move(arguments),
+          .reply = [&result](Outcome<Json> outcome) { result = std::move(outcome); }});
+  commit();
+  while (!result) {
+    pollfd job{.fd = jobs_.descriptor(), .events = POLLIN, .revents = 0};
+    poll(&job, 1, -1);
+    jobs_.deliver();
+  }
+  return *std::move(result);
+}
+
+Outcome<Call> Desk::open_call(const Request& request, const eventlog::Snapshot& log) const {
+  const Arguments arguments{request.arguments};
+  auto token = arguments.find<std::string>("token");
+  if (!token) token = services_.token;
+  const auto secret = token ? SecretKey::from_token(*token) : std::nullopt;
+  if (token && !secret) {
+    return refuse(Refusal::bad_token, "the token is malformed; give it exactly as it was issued");
+  }
+  const auto key = secret ? std::optional{secret->public_key()} : std::nullopt;
+  const auto caller = mesh::identify(mesh::History{log}, key);
+  if (!caller) return caller.refusal();
+  return Call{.services = services_, .arguments = arguments, .caller = *caller, .secret = secret};
+}
+
+void Desk::serve(Request& request, const Command& command) {
+  if (!batch_) {
+    batch_.emplace(services_.log.write());
+    locked_at_ = std::chrono::steady_clock::now();
+  }
+  auto& batch = *batch_;
+  // Even a refusal waits for the commit, since it may rest on the commands before it.
+  auto call = open_call(request, batch);
+  auto outcome = call ? decide(request, command, *call, batch) : call.refusal();
+  auto on_commit = outcome ? std::move(call->on_commit) : nullptr;
+  uncommitted_.push_back({.reply = std::move(request.reply),
+                          .outcome = std::move(outcome),
+                          .on_commit = std::move(on_commit)});
+}
+
+Outcome<Json> Desk::decide(const Request& request, const Command& command, Call& call,
+                           eventlog::Batch& batch) {
+  const auto rule = [&](const mesh::Situation& situation) {
+    return command.decide(call, situation);
+  };
+  const auto accepted = mesh::execute(batch, call.caller, rule, idempotency_of(request));
+  if (accepted) {
+    has_chores_ = true;
+    return command.answer(call, *accepted);
+  }
+  if (command.excuse != nullptr) {
+    const mesh::Situation situation{
+        .history = mesh::History{batch}, .caller = call.caller, .now = batch.now()};
+    if (auto result = command.excuse(call, situation, accepted.refusal()))
+      return *std::move(result);
+  }
+  return accepted.refusal();
+}
+
+void Desk::serve(Request& request, const Query& query) {
+  commit();
+  auto call = open_call(request, services_.log.read());
+  request.reply(call ? query.answer(*call) : call.refusal());
+  if (call && call->after_reply) follow_ups_.push_back(std::move(call->after_reply));
+}
+
+void Desk::serve(Request& request, const Job& job) {
+  commit();
+  if (const auto call = open_call(request, services_.log.read()); !call) {
+    request.reply(call.refusal());
+    return;
+  }
+  if (jobs_.running() >= limits::running_jobs) {
+    request.reply(
+        refuse(Refusal::busy, "{} long calls are running; wait for one", jobs_.running()));
+    return;
+  }
+  jobs_.start([this, job, request](const std::stop_token& closing) -> Jobs::Handler {
+    const auto progress = [&](std::uint64_t done, std::uint64_t total) {
+      if (closing.stop_requested() || request.cancelled.stop_requested()) {
+        throw std::runtime_error{"the call was cancelled"};
+      }
+      jobs_.post([tell = request.progress, done, total] { tell(done, total); });
+    };
+    try {
+      return [reply = request.reply, result = job.run(services_.log, progress)] { reply(result); };
+    } catch (const std::exception&) {
+      return [reply = request.reply, failure = std::current_exception()] {
+        guarded([&] { std::rethrow_exception(failure); }, reply);
+      };
+    }
+  });
+}
+
+void Desk::abandon_batch(const Refusal& failure) {
+  batch_.reset();
+  for (const auto& command : std::exchange(uncommitted_, {})) command.reply(failure);
+}
+
+void Desk::attempt(const std::function<void()>& work) const {
+  guarded(work, [this](const Refusal& failure) { services_.warn(failure.message); });
+}
+
+Json json_of(const Tool& tool, const Refusal& refusal) {
+  return {{"error", fmt::format("{}: {}", tool.name, refusal.message)},
+          {"code", refusal.code.name}};
+}
+
+}  // namespace meshledger::mcp

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+#include "mcp/jobs.hpp"
+#include "mcp/tool.hpp"
+
+namespace meshledger::mcp {
+
+struct Request {
+  using Reply = std::function<void(Outcome<Json>)>;
+
+  const Tool& tool;
+  JsonInput arguments;
+  /// Called once, on the desk's thread, as is `progress` before it.
+  Reply reply;
+  Progress progress = unwatched;
+  std::stop_token cancelled{};
+};
+
+/// Serves tool calls for one thread, whatever their transport. Commands that are submitted
+/// together share one commit, and none is answered before it. A failure of the machine becomes
+/// the reply; only NewerLedger is also thrown on, to end the process.
+class Desk {
+ public:
+  explicit Desk(Services services) : services_{std::move(services)} {}
+
+  void submit(Request request);
+
+  /// While this is true the desk holds the ledger's write lock, so commit before any wait.
+  bool is_writing() const { return batch_.has_value(); }
+  /// Whether the lock has been held for as long as it may.
+  bool is_commit_due() const;
+  /// Makes the commands so far durable, and answers them.
+  void commit();
+
+  /// Does what was left until the replies were out.
+  void follow_up();
+
+  /// Whether this desk has written events that the projections may lack.
+  bool has_chores() const { return has_chores_; }
+  /// Projects some of them, for the sake of outside SQLite clients and of the next query.
+  void do_chore();
+
+  Jobs& jobs() { return jobs_; }
+
+  /// Submits one request and sees it through.
+  Outcome<Json> call(const Tool& tool, JsonInput arguments);
+
+ private:
+  struct Uncommitted {
+    Request::Reply reply;
+    Outcome<Json> outcome;
+    std::function<void()> on_commit;
+  };
+
+  Outcome<Call> open_call(const Request& request, const eventlog::Snapshot& log) const;
+  void serve(Request& request, const Command& command);
+  void serve(Request& request, const Query& query);
+  void serve(Request& request, const Job& job);
+  Outcome<Json> decide(const Request& request, const Command& command, Call& call,
+                       eventlog::Batch& batch);
+  void abandon_batch(const Refusal& failure);
+  /// For work that no reply waits on: a failure is only worth a warning.
+  void attempt(const std::function<void()>& work) const;
+
+  Services services_;
+  std::map<const Tool*, ArgumentCheck> checks_;
+  std::optional<eventlog::Batch> batch_;
+  std::chrono::steady_clock::time_point locked_at_;
+  std::vector<Uncommitted> uncommitted_;
+  std::vector<std::function<void()>> follow_ups_;
+  bool has_chores_ = false;
+  Jobs jobs_;
+};
+
+/// What a caller is shown of a refusal.
+Json json_of(const Tool& tool, const Refusal& refusal);
+
+}  // namespace meshledger::mcp

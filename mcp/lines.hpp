@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "eventlog/file.hpp"
+
+namespace meshledger::mcp {
+
+/// Splits a stream into lines, in time linear in its length, and never keeps an oversized one.
+class LineReader {
+ public:
+  struct Line {
+    /// Until the next `fill`. Empty if the line is oversized.
+    std::string_view text;
+    bool is_oversized = false;
+  };
+
+  /// `input` must outlive the reader.
+  explicit LineReader(const Descriptor& input) : input_{input} {}
+
+  /// Reads once, which waits unless the descriptor is ready. Call it when `next` has no line.
+  void fill();
+  /// The next line that has been read whole. The last one needs no newline.
+  std::optional<Line> next();
+  bool has_ended() const { return has_ended_; }
+
+ private:
+  const Descriptor& input_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  std::size_t searched_ = 0;
+  bool is_skipping_ = false;
+  bool has_ended_ = false;
+};
+
+/// Queues lines, and writes what the reader has room for. A client that sends many requests
+/// before it reads any reply would deadlock with a server that waited on it.
+class LineWriter {
+ public:
+  /// `output` must outlive the writer.
+  explicit LineWriter(const Descriptor& output) : output_{output} {}
+
+  void add(std::string_view line);
+  /// Does not wait.
+  void flush();
+  std::size_t unsent() const { return buffer_.size() - sent_; }
+  /// Whether the reader has gone. What is added then is dropped.
+  bool is_closed() const { return is_closed_; }
+
+ private:
+  const Descriptor& output_;
+  std::string buffer_;
+  std::size_t sent_ = 0;
+  bool is_closed_ = false;
+};
+
+}  // namespace meshledger::mcp

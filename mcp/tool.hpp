@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "eventlog/reporting.hpp"
+#include "mcp/arguments.hpp"
+#include "mcp/shape.hpp"
+#include "mesh/requests.hpp"
+#include "projections/store.hpp"
+#include "runtime/launcher.hpp"
+
+namespace meshledger::mcp {
+
+/// What one process offers to its tools. All of it outlives every call.
+struct Services {
+  eventlog::Log& log;
+  projections::Store& store;
+  const runtime::Launcher& launcher;
+  /// Where workers start, and what places fleets and councils in a repository.
+  Path directory;
+  /// For requests that bring none.
+  std::optional<std::string> token;
+  Warn warn;
+};
+
+/// One request, as its handler sees it.
+struct Call {
+  const Services& services;
+  Arguments arguments;
+  mesh::Caller caller;
+  std::optional<SecretKey> secret;
+
+  /// A command may set this. It runs once the events are durable, and before the reply.
+  std::function<void()> on_commit{};
+  /// A query may set this. It runs once the client has the reply.
+  std::function<void()> after_reply{};
+};
+
+/// Reads the projections.
+struct Query {
+  Outcome<Json> (*answer)(Call&);
+};
+
+/// Writes to the log, and reads nothing else. `answer` sees only what was accepted, so a request
+/// that is repeated with its idempotency key gets the same reply.
+struct Command {
+  Decision (*decide)(Call&, const mesh::Situation&);
+  Json (*answer)(const Call&, const mesh::Accepted&);
+  /// For the refusals that callers expect as a result with `ok: false`, and not as an error.
+  std::optional<Json> (*excuse)(const Call&, const mesh::Situation&, const Refusal&) = nullptr;
+};
+
+/// Takes long, so it runs on its own thread, reports progress and can be cancelled.
+struct Job {
+  Json (*run)(const eventlog::Log&, const Progress&);
+};
+
+/// The one declaration of a tool. Its listing, its validation and its page of the manual all come
+/// from this. The catalog adds the `token` and `idempotency_key` arguments.
+struct Tool {
+  std::string_view name;
+  std::string_view description;
+  std::vector<shape::Property> arguments{};
+  std::variant<Query, Command, Job> handler;
+  /// Of a command: a second call with the same arguments changes nothing more, even without a key.
+  bool is_idempotent = false;
+  /// It starts programs, which may reach anything.
+  bool is_open_world = false;
+
+  bool writes() const { return std::holds_alternative<Command>(handler); }
+};
+
+std::vector<Tool> fleet_tools();
+std::vector<Tool> message_tools();
+std::vector<Tool> council_tools();
+std::vector<Tool> audit_tools();
+
+}  // namespace meshledger::mcp

@@ -1,0 +1,179 @@
+#include "mcp/tool.hpp"
+#include "mesh/councils/council.hpp"
+#include "mesh/councils/rules.hpp"
+#include "runtime/repository.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+using namespace shape;
+
+Property council_argument() {
+  return required("message_id", identifier(), "The council, from open_ratification.");
+}
+
+/// Adds the council's `status` and `tally` to `result`.
+Json with_tally(Json result, const mesh::Situation& situation, const MessageId& id) {
+  const auto council = mesh::Council::load(situation.history, id);
+  if (!council) return result;
+  const auto tally = council->tally(situation.now);
+  result["status"] = tally.status;
+  auto& shown = result["tally"] = {{"status", tally.status},
+                                   {"quorum", council->terms.quorum},
+                                   {"approvals", tally.approving.voters},
+                                   {"declines", tally.declining.voters},
+                                   {"pending", tally.pending.voters},
+                                   {"required_signoffs", council->terms.required_signoffs},
+                                   {"signoffs_met", tally.signoffs_met},
+                                   {"reachable", tally.reachable},
+                                   {"approval_weight", tally.approving.weight},
+                                   {"decline_weight", tally.declining.weight},
+                                   {"pending_weight", tally.pending.weight},
+                                   {"total_weight", tally.total_weight()}};
+  for (const auto& [voter, weight] : council->terms.voters) {
+    if (weight) shown["weights"][voter.str()] = *weight;
+  }
+  return result;
+}
+
+mesh::OpenCouncil council_in(const Call& call) {
+  const auto& given = call.arguments;
+  const auto subject = given.get<std::string>("subject");
+  mesh::OpenCouncil command{
+      .council = MessageId::fresh(),
+      .fleet = given.get<FleetId>("fleet_id"),
+      .proposer = given.get<AgentId>("proposer"),
+      .subject = Text::seal(subject),
+      .payload = Text::seal(given.find<std::string>("payload").value_or(subject)),
+      .quorum = given.get<std::uint32_t>("quorum"),
+      .voters = given.find<std::vector<AgentId>>("voters"),
+      .required_signoffs =
+          given.find<std::vector<AgentId>>("required_signoffs").value_or(std::vector<AgentId>{}),
+      .silence_policy =
+          given.find<SilencePolicy>("silence_policy").value_or(SilencePolicy::abstain),
+      .repository = runtime::repository_of(call.services.directory)};
+  if (const auto deadline = given.find<FractionalTime>("deadline")) {
+    command.deadline = ceil<Time::duration>(*deadline);
+  }
+  if (const auto weights = given.find<std::map<std::string, std::uint32_t>>("weights")) {
+    for (const auto& [voter, weight] : *weights) command.weights[AgentId{voter}] = weight;
+  }
+  return command;
+}
+
+Tool open_ratification() {
+  const auto decide = [](Call& call, const mesh::Situation& situation) {
+    return mesh::decide(situation, council_in(call));
+  };
+  const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
+    const auto& council = accepted.first<CouncilOpened>().council;
+    return with_tally({{"message_id", council}}, accepted.after, council);
+  };
+  const auto agents = list_of(identifier(), 0, limits::agents_per_fleet);
+  return {
+      .name = "open_ratification",
+      .description =
+          "Open a council, and send its proposal to the voters. It is ratified once the approving "
+          "weight reaches the quorum and all required signoffs approve, and rejected once that "
+          "cannot happen. Returns message_id and the tally.",
+      .arguments =
+          {
+              required("proposer", identifier(), "The agent that asks."),
+              required("fleet_id", identifier(), "The fleet that the council belongs to."),
+              required("subject", words(limits::payload_bytes), "What is to be decided."),
+              required("quorum", integer(1, limits::total_weight),
+                       "The approving weight that is needed."),
+              optional("payload", text(limits::payload_bytes),
+                       "The proposal in full. By default, the subject."),
+              optional("voters", agents, "By default, the fleet without the proposer."),
+              optional("required_signoffs", agents, "Voters who must each approve."),
+              optional("deadline", number(), "When voting ends, in epoch milliseconds."),
+              optional("silence_policy", one_of<SilencePolicy>(),
+                       "How silent voters count at the deadline. By default they abstain."),
+              optional("weights",
+                       map_of(integer(1, limits::voter_weight), limits::agents_per_fleet),
+                       "By voter. The others weigh 1."),
+          },
+      .handler = Command{.decide = decide, .answer = answer},
+  };
+}
+
+Tool cast_vote() {
+  const auto decide = [](Call& call, const mesh::Situation& situation) {
+    mesh::CastVote command{.council = call.arguments.get<MessageId>("message_id"),
+                           .voter = call.arguments.get<AgentId>("agent_id"),
+                           .approve = call.arguments.get<bool>("approve"),
+                           .note = call.arguments.find<Text>("note")};
+    if (call.secret) command.signature = mesh::sign(situation.history, command, *call.secret);
+    return mesh::decide(situation, command);
+  };
+  const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
+    return with_tally({{"ok", true}}, accepted.after, call.arguments.get<MessageId>("message_id"));
+  };
+  const auto excuse = [](const Call& call, const mesh::Situation& situation,
+                         const Refusal& refusal) -> std::optional<Json> {
+    if (refusal.code != Refusal::voting_closed) return std::nullopt;
+    return with_tally({{"ok", false}, {"reason", refusal.message}}, situation,
+                      call.arguments.get<MessageId>("message_id"));
+  };
+  return {
+      .name = "cast_vote",
+      .description =
+          "Approve or decline a proposal, or change your vote. With a token the ballot is signed. "
+          "ok is false, and nothing changes, once the council is settled or past its deadline.",
+      .arguments = {required("agent_id", identifier(), "The voter."), council_argument(),
+                    required("approve", boolean(), "False declines."),
+                    optional("note", text(limits::payload_bytes), "Your reason.")},
+      .handler = Command{.decide = decide, .answer = answer, .excuse = excuse},
+      .is_idempotent = true,
+  };
+}
+
+Tool tally_ratification() {
+  const auto decide = [](Call& call, const mesh::Situation& situation) {
+    return mesh::decide(situation, mesh::Resolve{call.arguments.get<MessageId>("message_id")});
+  };
+  const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
+    return with_tally({}, accepted.after, call.arguments.get<MessageId>("message_id"));
+  };
+  return {
+      .name = "tally_ratification",
+      .description =
+          "Return a council's status and tally. If its deadline has settled it, record that.",
+      .arguments = {council_argument()},
+      .handler = Command{.decide = decide, .answer = answer},
+      .is_idempotent = true,
+  };
+}
+
+Tool sweep_ratifications() {
+  const auto decide = [](Call& /*call*/, const mesh::Situation& situation) {
+    return mesh::decide(situation, mesh::Sweep{});
+  };
+  const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
+    // Councils are distinct, so this skips the search that each insertion by key would make.
+    Json::object_t resolved;
+    for (const auto* event : accepted.all<CouncilResolved>()) {
+      resolved.emplace_back(event->council.str(), event->status);
+    }
+    const auto still_open = accepted.after.history.all(mesh::keys::open_councils()).size();
+    return Json{{"checked", still_open + resolved.size()}, {"resolved", resolved}};
+  };
+  return {
+      .name = "sweep_ratifications",
+      .description =
+          "Record the outcome of every open council whose deadline has passed. Returns how many "
+          "were checked, and the status of each that was resolved.",
+      .handler = Command{.decide = decide, .answer = answer},
+      .is_idempotent = true,
+  };
+}
+
+}  // namespace
+
+std::vector<Tool> council_tools() {
+  return {open_ratification(), cast_vote(), tally_ratification(), sweep_ratifications()};
+}
+
+}  // namespace meshledger::mcp

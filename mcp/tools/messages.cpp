@@ -1,0 +1,230 @@
+#include "inspect/json_views.hpp"
+#include "mcp/tool.hpp"
+#include "mesh/messages/rules.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+using namespace shape;
+
+std::vector<Property> message_arguments() {
+  return {
+      required("from_agent_id", identifier(), "The sender."),
+      required("to_agent_id", identifier(), "An agent, or * for all the others in the fleet."),
+      required("fleet_id", identifier(), "The fleet that the message belongs to."),
+      required("type", one_of<MessageType>(), "What kind of message it is."),
+      required("payload", text(limits::payload_bytes), "The text."),
+      optional("correlation_id", identifier(), "Ties a reply to its question."),
+  };
+}
+
+Property message_argument() { return required("message_id", identifier(), "The message."); }
+
+Decision decide_to_send(const Arguments& given, const mesh::Situation& situation) {
+  return decide(situation, mesh::Send{.message = MessageId::fresh(),
+                                      .fleet = given.get<FleetId>("fleet_id"),
+                                      .sender = given.get<AgentId>("from_agent_id"),
+                                      .recipient = given.get<AgentId>("to_agent_id"),
+                                      .type = given.get<MessageType>("type"),
+                                      .payload = given.get<Text>("payload"),
+                                      .correlation = given.find<CorrelationId>("correlation_id")});
+}
+
+Json confirmation_of(const MessageSent& sent, const mesh::History& history) {
+  Json result;
+  result["message_id"] = sent.message;
+  result["recipients"] = sent.recipients;
+  if (sent.audience == Audience::direct) {
+    set_if_present(result, "warning",
+                   mesh::doubt_about(history, sent.fleet, sent.recipients.at(0)));
+  }
+  return result;
+}
+
+Tool send_message() {
+  const auto decide = [](Call& call, const mesh::Situation& situation) {
+    return decide_to_send(call.arguments, situation);
+  };
+  const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
+    return confirmation_of(accepted.first<MessageSent>(), accepted.after.history);
+  };
+  return {
+      .name = "send_message",
+      .description =
+          "Put a message in an agent's inbox, or broadcast it to a fleet. Returns message_id "
+          "and recipients, with a warning if the recipient is not a known agent.",
+      .arguments = message_arguments(),
+      .handler = Command{.decide = decide, .answer = answer},
+  };
+}
+
+Tool send_messages() {
+  const auto decide = [](Call& call, const mesh::Situation& situation) -> Decision {
+    std::vector<Body> events;
+    for (std::size_t index = 0;
+         const auto& given : call.arguments.get<std::vector<Arguments>>("messages")) {
+      auto decision = decide_to_send(given, situation);
+      if (!decision) {
+        return refuse(decision.refusal().code, "messages[{}]: {}", index,
+                      decision.refusal().message);
+      }
+      std::ranges::move(*decision, std::back_inserter(events));
+      ++index;
+    }
+    return events;
+  };
+  const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
+    Json result;
+    auto& results = result["results"] = Json::array();
+    for (const auto* sent : accepted.all<MessageSent>()) {
+      results.push_back(confirmation_of(*sent, accepted.after.history));
+    }
+    return result;
+  };
+  return {
+      .name = "send_messages",
+      .description = "Send many messages at once. If one is refused, none is sent.",
+      .arguments = {required("messages",
+                             list_of(object(message_arguments()), 0, limits::messages_per_batch),
+                             "Each as for send_message.")},
+      .handler = Command{.decide = decide, .answer = answer},
+  };
+}
+
+void record_sightings(eventlog::Log& log, const mesh::Caller& reader,
+                      const std::vector<MessageId>& messages) {
+  auto batch = log.write();
+  // The reader's attempt may have ended since it was answered, and with it its say in the log.
+  if (!mesh::identify(mesh::History{batch}, reader.key)) return;
+  for (const auto& message : messages) {
+    const mesh::See command{.message = message, .agent = reader.actor.id};
+    // The rule refuses a message that only an edited projection put in this inbox.
+    std::ignore = mesh::execute(batch, reader, mesh::rule_for(command));
+  }
+  std::move(batch).commit();
+}
+
+Tool get_inbox() {
+  const auto answer = [](Call& call) -> Outcome<Json> {
+    const auto agent = call.arguments.get<AgentId>("agent_id");
+    if (auto objection = call.caller.objection_to_acting_as(agent)) return *objection;
+    const auto since = call.arguments.find<FractionalTime>("since");
+    const auto entries = call.services.store.ask(
+        projections::inbox, agent, since ? floor<Time::duration>(*since) : Time::min());
+
+    if (call.caller.actor.is_authenticated()) {
+      const auto log = call.services.log.read();
+      std::vector<MessageId> unseen;
+      for (const auto& [message, recipients] : entries) {
+        if (!mesh::History{log}.has(mesh::keys::sighting(message.id, agent)))
+          unseen.push_back(message.id);
+      }
+      if (!unseen.empty()) {
+        call.after_reply =
+            std::bind_front(record_sightings, std::ref(call.services.log), call.caller, unseen);
+      }
+    }
+    Json result;
+    result["messages"] = inspect::json_of_each(entries);
+    return result;
+  };
+  return {
+      .name = "get_inbox",
+      .description =
+          "List an agent's unacknowledged messages, oldest first. Reading removes nothing: "
+          "call ack_message for each one that you have dealt with.",
+      .arguments = {required("agent_id", identifier(), "Whose inbox."),
+                    optional("since", number(),
+                             "Only messages after this time, in epoch milliseconds.")},
+      .handler = Query{answer},
+  };
+}
+
+Tool ack_message() {
+  const auto decide = [](Call& call, const mesh::Situation& situation) {
+    return mesh::decide(situation,
+                        mesh::Acknowledge{.message = call.arguments.get<MessageId>("message_id"),
+                                          .agent = call.arguments.get<AgentId>("agent_id")});
+  };
+  const auto answer = [](const Call& /*call*/, const mesh::Accepted& /*accepted*/) {
+    return Json{{"ok", true}};
+  };
+  const auto excuse = [](const Call& /*call*/, const mesh::Situation& /*situation*/,
+                         const Refusal& refusal) -> std::optional<Json> {
+    if (refusal.code != Refusal::unknown_message && refusal.code != Refusal::not_a_recipient)
+      return std::nullopt;
+    return Json{{"ok", false}, {"reason", refusal.message}};
+  };
+  return {
+      .name = "ack_message",
+      .description =
+          "Acknowledge a message, which takes it out of that agent's inbox. ok is false if the "
+          "message is unknown or was not sent to the agent.",
+      .arguments = {required("agent_id", identifier(), "The recipient."), message_argument()},
+      .handler = Command{.decide = decide, .answer = answer, .excuse = excuse},
+      .is_idempotent = true,
+  };
+}
+
+ReceiptWritten receipt_in(const Arguments& given) {
+  return {.message = given.get<MessageId>("message_id"),
+          .agent = given.get<AgentId>("agent_id"),
+          .action = given.get<std::string>("action"),
+          .note = given.find<Text>("note")};
+}
+
+Tool receipt() {
+  const auto decide = [](Call& call, const mesh::Situation& situation) {
+    return mesh::decide(situation, mesh::WriteReceipt{receipt_in(call.arguments)});
+  };
+  const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
+    const auto [message, agent, action, note] = receipt_in(call.arguments);
+    const auto first = accepted.after.history.known(mesh::keys::receipt(message, agent, action),
+                                                    Reading::with_text);
+    const projections::ReceiptRow row{
+        .message = message,
+        .agent = agent,
+        .action = action,
+        .timestamp = first.time,
+        .assurance = first.assurance,
+        .note = first.note ? std::optional<std::string>{first.note->content()} : std::nullopt};
+    return Json{{"receipt", inspect::json_of(row)}};
+  };
+  return {
+      .name = "receipt",
+      .description =
+          "Record that an agent did something about a message. A repeat of the same action "
+          "returns the first receipt. To acknowledge use ack_message, and to vote cast_vote.",
+      .arguments = {required("agent_id", identifier(), "Who did it."), message_argument(),
+                    required("action", identifier(), "A word of your choice, such as reviewed."),
+                    optional("note", text(limits::payload_bytes), "Any remark.")},
+      .handler = Command{.decide = decide, .answer = answer},
+      .is_idempotent = true,
+  };
+}
+
+Tool get_receipts() {
+  const auto answer = [](Call& call) -> Outcome<Json> {
+    const auto trail =
+        call.services.store.ask(projections::trail_of, call.arguments.get<MessageId>("message_id"));
+    return Json{{"receipts", inspect::json_of_each(trail.receipts)},
+                {"delivery", inspect::json_of_each(trail.deliveries)}};
+  };
+  return {
+      .name = "get_receipts",
+      .description =
+          "List a message's receipts, acknowledgements and votes, and for each recipient when "
+          "it was delivered, seen and acknowledged.",
+      .arguments = {message_argument()},
+      .handler = Query{answer},
+  };
+}
+
+}  // namespace
+
+std::vector<Tool> message_tools() {
+  return {send_message(), send_messages(), get_inbox(), ack_message(), receipt(), get_receipts()};
+}
+
+}  // namespace meshledger::mcp

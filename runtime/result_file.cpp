@@ -1,0 +1,78 @@
+#include "runtime/result_file.hpp"
+
+#include <algorithm>
+
+#include <fcntl.h>
+
+#include "inspect/json.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::runtime {
+namespace {
+
+constexpr const char* schema = "mf.agent.result/v1";
+
+bool is_filled(const JsonInput& value) {
+  return value.is_string() && !is_blank(value.get_ref<const std::string&>());
+}
+
+Declaration invalid(std::string_view fault) {
+  return {.contract = ResultContract::invalid,
+          .complaint = fmt::format("the result file {}", fault)};
+}
+
+Declaration judge_artifacts(const JsonInput& artifacts, const Path& directory, bool expected) {
+  if (expected && artifacts.empty()) {
+    return {.contract = ResultContract::artifact_missing,
+            .complaint = "an artifact was expected, and the worker named none"};
+  }
+  for (const auto& artifact : artifacts) {
+    const auto name = artifact.get<std::string>();
+    if (std::error_code unreachable; !std::filesystem::exists(directory / name, unreachable)) {
+      return {.contract = ResultContract::artifact_missing,
+              .complaint = fmt::format("the artifact {} does not exist", name)};
+    }
+  }
+  return {.contract = ResultContract::ok};
+}
+
+}  // namespace
+
+Declaration read_result_file(const Path& file, const Path& directory, bool expects_artifact) {
+  if (!std::filesystem::exists(file)) {
+    return {.contract = ResultContract::absent, .complaint = "the worker wrote no result file"};
+  }
+  if (!std::filesystem::is_regular_file(file) ||
+      std::filesystem::file_size(file) > limits::result_file_bytes) {
+    return invalid(fmt::format("is not a file of at most {} bytes", limits::result_file_bytes));
+  }
+  auto parsed = parse_json(read_file(file, limits::result_file_bytes));
+  if (!parsed) return invalid("cannot be read: " + parsed.refusal().message);
+
+  auto& result = *parsed;
+  if (!result.is_object() || result["schema"] != schema) {
+    return invalid(fmt::format("is not an object whose 'schema' is {}", schema));
+  }
+  if (!is_filled(result["summary"])) return invalid("has no 'summary'");
+  const auto& artifacts = result["artifacts"];
+  if (!artifacts.is_null() &&
+      !(artifacts.is_array() && std::ranges::all_of(artifacts, is_filled))) {
+    return invalid("has 'artifacts' that are not a list of paths");
+  }
+
+  const auto& outcome = result["outcome"];
+  if (outcome == "done") return judge_artifacts(artifacts, directory, expects_artifact);
+  if (outcome != "refused" && outcome != "blocked") {
+    return invalid("has no 'outcome' of done, refused or blocked");
+  }
+  if (!is_filled(result["reason"])) return invalid("has no 'reason'");
+  return {.contract = outcome == "refused" ? ResultContract::refused : ResultContract::blocked,
+          .complaint = result["reason"].get<std::string>()};
+}
+
+void write_done(const Path& file, std::string_view summary) {
+  Descriptor::open(file, O_WRONLY | O_CREAT | O_TRUNC)
+      .write(to_text({{"schema", schema}, {"outcome", "done"}, {"summary", summary}}));
+}
+
+}  // namespace meshledger::runtime
