@@ -28,7 +28,7 @@ void print(std::string_view text) {
 }
 
 void print_json(const Json& json) {
-  const auto text = to_text(json, 2);
+  const auto text = to_indented_text(json);
   std::string shown;
   for (const auto line : std::views::split(text, '\n')) {
     shown += inspect::printable({line.begin(), line.end()}) + '\n';
@@ -55,19 +55,16 @@ std::string read_standard_input(std::size_t most) {
 ProgressBar::ProgressBar(std::string_view label) : label_{label} {}
 
 ProgressBar::~ProgressBar() {
-  if (drawn_at_) write_to_standard_error("\n");
+  if (is_drawn_) write_to_standard_error("\n");
 }
 
 Progress ProgressBar::progress() {
   if (isatty(STDERR_FILENO) == 0) return unwatched;
-  return std::bind_front(&ProgressBar::draw, this);
+  return throttled(std::bind_front(&ProgressBar::draw, this));
 }
 
 void ProgressBar::draw(std::uint64_t done, std::uint64_t total) {
-  const auto now = std::chrono::steady_clock::now();
-  if (drawn_at_ && done < total && now - *drawn_at_ < limits::progress_interval) return;
-  drawn_at_ = now;
-
+  is_drawn_ = true;
   constexpr std::uint64_t width = 30;
   const auto percent = done >= total ? 100 : done * 100 / total;
   write_to_standard_error(fmt::format("\r{} [{:<{}}] {:3}%  {}/{} events", label_,

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -37,7 +35,7 @@ class ProgressBar {
   void draw(std::uint64_t done, std::uint64_t total);
 
   std::string label_;
-  std::optional<std::chrono::steady_clock::time_point> drawn_at_;
+  bool is_drawn_ = false;
 };
 
 }  // namespace meshledger::cli

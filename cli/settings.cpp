@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "inspect/json.hpp"
+#include "inspect/unicode.hpp"
 #include "runtime/runtime.hpp"
 
 namespace meshledger::cli {

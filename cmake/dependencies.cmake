@@ -1,12 +1,11 @@
 # Everything comes from the distribution's packages; `./dev` installs them on Debian.
 
-find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem json)
 if(Boost_VERSION VERSION_GREATER_EQUAL 1.86)
   find_package(Boost CONFIG REQUIRED COMPONENTS process)
 endif()
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
@@ -14,7 +13,6 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LMDB REQUIRED IMPORTED_TARGET lmdb)
 
-# Only headers of these two are used, and their CMake packages change name between versions.
+# Only its headers are used, and its CMake package changes name between versions.
 find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
-find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
 find_program(FLATC flatc REQUIRED)

@@ -48,15 +48,14 @@ void Batch::rebuild_index() {
 void Batch::commit() && {
   transaction_.commit();
   // The commit's own writes are no signal: they reach inotify before readers can see the commit.
-  if (end_ != start_) environment_->touch();
+  if (end_ != start_) environment_->signal();
 }
 
 void Batch::store(const Event& event) {
   const auto key = to_big_endian(event.position.index);
   const auto record = encode_record(event);
   const auto leaf = hash_leaf(Record{record}.event_bytes());
-  transaction_.append(tables_.records, key, record);
-  transaction_.append(tables_.tree, key, frontier_.extend(leaf));
+  transaction_.append(tables_.events, key, frontier_.extend(leaf) + record);
   update_index(event);
   end_ = end_.next();
 }

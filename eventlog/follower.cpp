@@ -9,7 +9,7 @@ namespace meshledger::eventlog {
 
 Follower::Follower(const Log& log) : log_{log}, notifications_{inotify_init1(IN_CLOEXEC)} {
   // If the user has run out of inotify instances or watches, the slow poll is all there is.
-  inotify_add_watch(notifications_.number(), Log::file_in(log.folder()).c_str(), IN_ATTRIB);
+  inotify_add_watch(notifications_.number(), Log::file_in(log.folder()).c_str(), IN_CLOSE_NOWRITE);
 }
 
 Position Follower::wait_for(Position position, Deadline deadline) const {

@@ -86,9 +86,8 @@ void Environment::forget_dead_readers() const {
   check(mdb_reader_check(get(), nullptr), "check the log's readers");
 }
 
-void Environment::touch() const {
-  int descriptor = -1;
-  if (mdb_env_get_fd(get(), &descriptor) == MDB_SUCCESS) futimens(descriptor, nullptr);
+void Environment::signal() const {
+  const Descriptor opened{open(file_.c_str(), O_RDONLY | O_CLOEXEC)};
 }
 
 Cursor::Cursor(MDB_txn* transaction, Table table) {

@@ -32,8 +32,8 @@ class Environment {
 
   /// Frees the slots of readers that were killed, which would keep old pages from being reused.
   void forget_dead_readers() const;
-  /// Updates the file's times, which inotify reports.
-  void touch() const;
+  /// Opens and closes the file, which inotify reports and which writes nothing to the disk.
+  void signal() const;
   MDB_env* get() const { return environment_.get(); }
 
  private:

@@ -13,8 +13,7 @@ namespace {
 
 constexpr std::array table_names{
     std::pair{&Tables::versions, "versions"},
-    std::pair{&Tables::records, "records"},
-    std::pair{&Tables::tree, "tree"},
+    std::pair{&Tables::events, "events"},
     std::pair{&Tables::index, "index"},
 };
 

@@ -37,6 +37,10 @@ std::string Frontier::extend(const Digest& leaf) {
   return completed;
 }
 
+std::size_t Frontier::bytes_completed_by(std::uint64_t leaf) {
+  return Digest::size * (1 + static_cast<std::size_t>(std::countr_one(leaf)));
+}
+
 Digest Frontier::root() const {
   if (peaks_.empty()) return sha256({});
   return std::accumulate(

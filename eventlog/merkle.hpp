@@ -28,6 +28,9 @@ class Frontier {
   /// which is the leaf's own hash.
   std::string extend(const Digest& leaf);
 
+  /// How many bytes `extend` returns for the leaf with this index.
+  static std::size_t bytes_completed_by(std::uint64_t leaf);
+
   Digest root() const;
 
  private:

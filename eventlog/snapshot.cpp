@@ -23,16 +23,16 @@ Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables)
     throw NewerLedger{fmt::format("the log has format version {}, and this program reads {}",
                                   format, format_version)};
   }
-  if (const auto last = transaction_.cursor(tables_.records).last()) {
+  if (const auto last = transaction_.cursor(tables_.events).last()) {
     end_ = position_of(*last).next();
   }
 }
 
 Event Snapshot::event(Position position, Reading reading) const {
-  const auto bytes = stored_record(position);
-  if (!bytes) throw_damaged(position, "it is missing");
+  const auto found = stored(position);
+  if (!found) throw_damaged(position, "it is missing");
   try {
-    return Record{*bytes}.event(reading);
+    return Record{found->record}.event(reading);
   } catch (const DamagedLedger& damage) {
     throw_damaged(position, damage.what());
   }
@@ -55,23 +55,16 @@ std::optional<Position> Snapshot::last_position(const IndexKey& key, Position en
   return IndexKey::position_in(entry->key);
 }
 
-Snapshot::Sizes Snapshot::sizes() const {
-  return {.records = transaction_.count(tables_.records),
-          .tree = transaction_.count(tables_.tree),
-          .index = transaction_.count(tables_.index)};
-}
-
 Position Snapshot::first_stored(Position start) const {
-  const auto record = transaction_.cursor(tables_.records).seek(to_big_endian(start.index));
+  const auto record = transaction_.cursor(tables_.events).seek(to_big_endian(start.index));
   return record ? position_of(*record) : end_;
 }
 
-std::optional<std::string_view> Snapshot::stored_record(Position position) const {
-  return transaction_.get(tables_.records, to_big_endian(position.index));
-}
-
-std::optional<std::string_view> Snapshot::stored_hashes(Position position) const {
-  return transaction_.get(tables_.tree, to_big_endian(position.index));
+std::optional<Snapshot::Stored> Snapshot::stored(Position position) const {
+  const auto value = transaction_.get(tables_.events, to_big_endian(position.index));
+  if (!value) return std::nullopt;
+  const auto hashes = value->substr(0, Frontier::bytes_completed_by(position.index));
+  return Stored{.hashes = hashes, .record = value->substr(hashes.size())};
 }
 
 bool Snapshot::has_index_entry(std::string_view entry) const {
@@ -85,7 +78,7 @@ void Snapshot::for_each_index_entry(const std::function<void(std::string_view)>&
 
 Frontier Snapshot::frontier(Position end) const {
   const auto subtree = [this](std::uint64_t last, unsigned level) {
-    auto hashes = stored_hashes({last}).value_or("");
+    auto hashes = stored({last}).value_or(Stored{}).hashes;
     hashes.remove_prefix(std::min(hashes.size(), level * Digest::size));
     const auto hash = Digest::from(hashes.substr(0, Digest::size));
     if (!hash) throw_damaged({last}, "its hashes are missing from the Merkle tree");

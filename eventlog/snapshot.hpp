@@ -19,8 +19,7 @@ struct Tables {
   static constexpr std::string_view index_key = "index";
 
   lmdb::Table versions = 0;
-  lmdb::Table records = 0;
-  lmdb::Table tree = 0;
+  lmdb::Table events = 0;
   lmdb::Table index = 0;
 };
 
@@ -45,17 +44,16 @@ class Snapshot {
 
   // What is stored, unchecked, for the verifier.
 
-  struct Sizes {
-    std::size_t records;
-    std::size_t tree;
-    std::size_t index;
+  struct Stored {
+    /// What Frontier::extend returned for the event's leaf.
+    std::string_view hashes;
+    std::string_view record;
   };
-  Sizes sizes() const;
-  /// The first position from `start` on that has a record, or the end.
+  std::optional<Stored> stored(Position position) const;
+  /// The first position from `start` on at which something is stored, or the end.
   Position first_stored(Position start) const;
-  std::optional<std::string_view> stored_record(Position position) const;
-  /// What Frontier::extend returned for that position's leaf.
-  std::optional<std::string_view> stored_hashes(Position position) const;
+  std::size_t stored_count() const { return transaction_.count(tables_.events); }
+  std::size_t index_size() const { return transaction_.count(tables_.index); }
   bool has_index_entry(std::string_view entry) const;
   void for_each_index_entry(const std::function<void(std::string_view)>& visit) const;
 

@@ -1,5 +1,5 @@
 add_room(inspect
-  SOURCES json.cpp json_views.cpp terminal.cpp text_views.cpp time_text.cpp
+  SOURCES json.cpp json_views.cpp terminal.cpp text_views.cpp time_text.cpp unicode.cpp
           verify/anomalies.cpp verify/index_audit.cpp verify/log_audit.cpp verify/report.cpp
           verify/row_audit.cpp verify/verify.cpp
-  PUBLIC projections nlohmann_json::nlohmann_json)
+  PUBLIC projections Boost::json)

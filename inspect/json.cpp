@@ -1,12 +1,13 @@
 #include "inspect/json.hpp"
 
+#include <boost/json/parser.hpp>
+#include <boost/json/serialize.hpp>
+
+#include "inspect/unicode.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger {
 namespace {
-
-/// An error quotes the input, which may be huge.
-constexpr std::size_t longest_quotation = 200;
 
 /// The place of the quote that closes the string at `opening`, or the end of `text`.
 std::size_t end_of_string(std::string_view text, std::size_t opening) {
@@ -15,43 +16,80 @@ std::size_t end_of_string(std::string_view text, std::size_t opening) {
   return std::min(place, text.size());
 }
 
+void append_indented(std::string& text, const Json& json, const std::string& margin) {
+  const auto* object = json.if_object();
+  const auto* array = json.if_array();
+  const auto inner = margin + "  ";
+  if (object != nullptr && !object->empty()) {
+    for (char lead = '{'; const auto& member : *object) {
+      text += std::exchange(lead, ',') + inner + boost::json::serialize(member.key()) + ": ";
+      append_indented(text, member.value(), inner);
+    }
+    text += margin + '}';
+  } else if (array != nullptr && !array->empty()) {
+    for (char lead = '['; const auto& item : *array) {
+      text += std::exchange(lead, ',') + inner;
+      append_indented(text, item, inner);
+    }
+    text += margin + ']';
+  } else {
+    text += boost::json::serialize(json);
+  }
+}
+
+/// Boost calls invalid UTF-8 a syntax error, so that cause is looked for at the place of the fault.
+std::string cause_of(const boost::system::error_code& error, std::string_view rest) {
+  if (error == boost::json::error::too_deep) {
+    return fmt::format("nested too deep; the limit is {} levels", limits::json_depth);
+  }
+  if (!rest.empty() && characters_of(rest.substr(0, 4)).front() == U'\uFFFD')
+    return "invalid UTF-8";
+  return error.message();
+}
+
 }  // namespace
 
-std::string to_text(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+JsonObject object_of(std::initializer_list<JsonField> fields, JsonObject base) {
+  base.reserve(base.size() + fields.size());
+  for (const auto& field : fields) {
+    if (!field.is_left_out) base.insert_or_assign(field.key, std::move(field.value));
+  }
+  return base;
 }
 
-std::string as_utf8(std::string text) {
-  return Json::parse(to_text(std::move(text))).get<std::string>();
+const Json& member_of(const Json& json, std::string_view key) {
+  static const Json null;
+  const auto* member = json.is_object() ? json.get_object().if_contains(key) : nullptr;
+  return member != nullptr ? *member : null;
 }
 
-bool is_blank(std::string_view text) {
-  return text.find_first_not_of(" \t\n\v\f\r") == std::string_view::npos;
+std::optional<std::string_view> string_in(const Json& json) {
+  if (!json.is_string()) return std::nullopt;
+  return json.get_string();
 }
 
-Outcome<JsonInput> parse_json(std::string_view text) {
-  if (outline_of(text).depth > limits::json_depth) {
-    return refuse(Refusal::invalid_argument, "the JSON is nested too deep; the limit is {} levels",
-                  limits::json_depth);
-  }
-  const auto invalid = [&](const std::exception& error, std::size_t place) {
-    std::string_view cause = error.what();
-    cause.remove_prefix(cause.find("] ") + 2);  // The library's name for the exception.
-    const auto key = outline_of(text.substr(0, place)).last_key.substr(0, longest_quotation);
-    return refuse(Refusal::invalid_argument, "invalid JSON{}{}: {}",
-                  key.empty() ? "" : " after the key ", key, cause.substr(0, longest_quotation));
-  };
-  // The library would take a NUL for the end of the text, and ignore what follows.
-  if (text.find('\0') != std::string_view::npos) {
-    return refuse(Refusal::invalid_argument, "invalid JSON: it holds a NUL byte");
-  }
-  try {
-    return JsonInput::parse(text);
-  } catch (const JsonInput::parse_error& error) {
-    return invalid(error, error.byte);
-  } catch (const JsonInput::out_of_range& number_too_large) {
-    return invalid(number_too_large, 0);
-  }
+std::string to_text(const Json& json) { return as_utf8(boost::json::serialize(json)); }
+
+std::string to_indented_text(const Json& json) {
+  std::string text;
+  append_indented(text, json, "\n");
+  return as_utf8(std::move(text));
+}
+
+Outcome<Json> parse_json(std::string_view text) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+
+  boost::json::parse_options options;
+  options.max_depth = limits::json_depth;
+  boost::json::parser parser{{}, options};
+  boost::system::error_code error;
+  const auto place = parser.write(text.data(), text.size(), error);
+  if (!error) return parser.release();
+
+  const auto key = outline_of(text.substr(0, place)).last_key.substr(0, limits::id_bytes);
+  return refuse(Refusal::invalid_argument, "invalid JSON at byte {}{}{}: {}", place,
+                key.empty() ? "" : ", after the key ", key, cause_of(error, text.substr(place)));
 }
 
 Outline outline_of(std::string_view text) {
@@ -72,7 +110,7 @@ Outline outline_of(std::string_view text) {
       outline.last_key = last_string;
       if (depth == 1 && last_string == R"("id")") id_start = place + 1;
     } else if (character == '{' || character == '[') {
-      outline.depth = std::max(outline.depth, ++depth);
+      ++depth;
     } else if ((character == '}' || character == ']') && depth > 0) {
       --depth;
     }

@@ -1,35 +1,78 @@
 #pragma once
 
+#include <cstddef>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 
-#include <nlohmann/json.hpp>
+#include <boost/json/value.hpp>
 
 #include "mesh/decision.hpp"
+#include "schema/concepts.hpp"
 
 namespace meshledger {
 
-/// JSON that we write, which keeps its keys in order.
-using Json = nlohmann::ordered_json;
+using Json = boost::json::value;
+using JsonArray = boost::json::array;
+/// Keeps its keys in the order in which they were added.
+using JsonObject = boost::json::object;
 
-/// JSON that others wrote. An ordered object would take quadratic time to parse.
-using JsonInput = nlohmann::json;
+/// The JSON of a value of ours. An absent one is null.
+template <class Value>
+Json to_json(Value&& value) {
+  using T = std::remove_cvref_t<Value>;
+  if constexpr (Optional<T>) {
+    return value ? to_json(*value) : Json();
+  } else if constexpr (Identifier<T>) {
+    return Json(value.str());
+  } else if constexpr (State<T>) {
+    return Json(name_of(value));
+  } else if constexpr (std::same_as<T, Time>) {
+    return Json(to_milliseconds(value));
+  } else if constexpr (List<T>) {
+    JsonArray items;
+    for (const auto& item : value) items.push_back(to_json(item));
+    return items;
+  } else {
+    return Json(std::forward<Value>(value));
+  }
+}
 
-/// Bytes that are not UTF-8 become U+FFFD. With `indent` below 0 the text is one compact line.
-std::string to_text(const Json& json, int indent = -1);
+/// One key of an object that is being made.
+struct JsonField {
+  template <class Value>
+  JsonField(std::string_view name, Value&& given)
+      : key{name}, value(to_json(std::forward<Value>(given))) {
+    is_left_out = Optional<std::remove_cvref_t<Value>> && value.is_null();
+  }
 
-/// `text` with U+FFFD for its bytes that are not UTF-8.
-std::string as_utf8(std::string text);
+  std::string_view key;
+  /// Mutable, so that it can be moved out of an initializer list.
+  mutable Json value;
+  bool is_left_out = false;
+};
 
-bool is_blank(std::string_view text);
+/// `base` with the fields added. One whose value is an empty std::optional is left out.
+JsonObject object_of(std::initializer_list<JsonField> fields, JsonObject base = {});
+
+/// Null if `json` is no object, or lacks the key.
+const Json& member_of(const Json& json, std::string_view key);
+/// Nothing if `json` is no string.
+std::optional<std::string_view> string_in(const Json& json);
+
+/// One compact line. Bytes that are not UTF-8 become U+FFFD.
+std::string to_text(const Json& json);
+/// The same, indented by 2.
+std::string to_indented_text(const Json& json);
 
 /// Refuses broken JSON, invalid UTF-8 and deep nesting, naming the cause and the nearest key.
-Outcome<JsonInput> parse_json(std::string_view text);
+Outcome<Json> parse_json(std::string_view text);
 
 /// What the brackets and quotes of a JSON text show, even if it cannot be parsed.
 struct Outline {
-  std::size_t depth = 0;
   bool is_balanced = false;
   /// The last key met, with its quotes.
   std::string_view last_key;
@@ -39,34 +82,4 @@ struct Outline {
 
 Outline outline_of(std::string_view text);
 
-/// Gives `object` the key only if there is a value.
-template <class T>
-void set_if_present(Json& object, const char* key, const std::optional<T>& value) {
-  if (value) object[key] = *value;
-}
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-template <class Tag>
-void to_json(Json& json, const Id<Tag>& id) {
-  json = id.str();
-}
-
-namespace wire {
-template <State S>
-void to_json(Json& json, S state) {
-  json = name_of(state);
-}
-}  // namespace wire
-
 }  // namespace meshledger
-
-template <>
-struct nlohmann::adl_serializer<meshledger::Time> {
-  static void to_json(meshledger::Json& json, meshledger::Time time) {
-    json = meshledger::to_milliseconds(time);
-  }
-};

@@ -14,20 +14,20 @@ namespace meshledger::inspect {
 
 enum class Verbosity : std::uint8_t { full, summary };
 
-Json json_of(const std::vector<projections::FleetSummary>& fleets);
-Json json_of(const projections::FleetDetail& detail, Verbosity verbosity);
-Json json_of(const projections::InboxEntry& entry);
-Json json_of(const projections::ReceiptRow& receipt);
-Json json_of(const projections::DeliveryRow& delivery);
-Json json_of(const projections::TimelineRow& row);
-Json json_of(const projections::TimelineWindow& window, Json rows);
+JsonObject json_of(const projections::FleetSummary& summary);
+JsonObject json_of(const projections::FleetDetail& detail, Verbosity verbosity);
+JsonObject json_of(const projections::InboxEntry& entry);
+JsonObject json_of(const projections::ReceiptRow& receipt);
+JsonObject json_of(const projections::DeliveryRow& delivery);
+JsonObject json_of(const projections::TimelineRow& row);
+JsonObject json_of(const projections::TimelineWindow& window, JsonArray rows);
 
 /// Lists at most `most_listed` findings, errors first, and says so if there are more.
-Json json_of(const Report& report, std::size_t most_listed);
+JsonObject json_of(const Report& report, std::size_t most_listed);
 
 template <class Row>
-Json json_of_each(const std::vector<Row>& rows) {
-  auto list = Json::array();
+JsonArray json_of_each(const std::vector<Row>& rows) {
+  JsonArray list;
   for (const auto& row : rows) list.push_back(json_of(row));
   return list;
 }

@@ -3,19 +3,12 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
+
+#include "inspect/unicode.hpp"
 
 namespace meshledger::inspect {
 namespace {
-
-std::u32string characters_of(std::string_view text) {
-  return boost::locale::conv::utf_to_utf<char32_t>(std::string{text});
-}
-
-std::string utf8_of(const std::u32string& characters) {
-  return boost::locale::conv::utf_to_utf<char>(characters);
-}
 
 bool steers_the_terminal(char32_t character) {
   const auto within = [character](char32_t first, char32_t last) {

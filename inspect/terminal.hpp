@@ -8,7 +8,7 @@
 namespace meshledger::inspect {
 
 /// `text` on one line, with whatever could steer a terminal or reorder the line written as
-/// `\u001b`, which also keeps JSON valid. Bytes that are not UTF-8 are dropped.
+/// `\u001b`, which also keeps JSON valid. Bytes that are not UTF-8 become U+FFFD.
 std::string printable(std::string_view text);
 
 /// The first or last so many characters.

@@ -116,12 +116,13 @@ std::string text_of(const projections::FleetRow& fleet,
 
 std::string text_of(const Report& report) {
   const auto& counts = report.counts;
-  auto text = fmt::format("Ledger {}\n{}: {}, {}, {}, {}, {}\nMerkle root {}\n",
-                          printable(report.ledger.value_or(LedgerId{"without an id"}).str()),
-                          counted(report.end.index, "event"), counted(counts.fleets, "fleet"),
-                          counted(counts.agents, "agent"), counted(counts.messages, "message"),
-                          counted(counts.receipts, "receipt"),
-                          counted(counts.ratifications, "council"), report.root.hex());
+  auto text =
+      fmt::format("Ledger {}\n{}: {}, {}, {}, {}, {}\nMerkle root {}\n",
+                  printable(report.ledger.value_or(LedgerId{"without an id"}).str()),
+                  counted(report.end.index, "event"), counted(counts.fleets, "fleet"),
+                  counted(counts.agents, "agent"), counted(counts.messages, "message"),
+                  counted(counts.receipts, "receipt"), counted(counts.ratifications, "council"),
+                  report.root ? report.root->hex() : "unknown");
   text += report.compared_at ? fmt::format("Projections compared as of {}\n\n",
                                            counted(report.compared_at->index, "event"))
                              : "No projections were compared\n\n";

@@ -1,7 +1,7 @@
 add_room(mcp
-  SOURCES arguments.cpp catalog.cpp desk.cpp jobs.cpp lines.cpp session.cpp shape.cpp stdio.cpp
+  SOURCES arguments.cpp catalog.cpp desk.cpp jobs.cpp lines.cpp protocol.cpp session.cpp
+          shape.cpp stdio.cpp
           tools/audit.cpp tools/councils.cpp tools/fleets.cpp tools/messages.cpp
   PUBLIC runtime Threads::Threads)
-target_include_directories(mcp SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
 set_source_files_properties(catalog.cpp PROPERTIES
   COMPILE_DEFINITIONS MESHLEDGER_VERSION="${PROJECT_VERSION}")

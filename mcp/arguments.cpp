@@ -1,156 +1,154 @@
 #include "mcp/arguments.hpp"
 
-#include <cmath>
-#include <span>
+#include <algorithm>
+#include <utility>
 
-#include <valijson/adapters/nlohmann_json_adapter.hpp>
-#include <valijson/schema.hpp>
-#include <valijson/schema_parser.hpp>
-#include <valijson/validator.hpp>
-
-#include "mcp/shape.hpp"
+#include "inspect/unicode.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
 namespace {
 
-using Adapter = valijson::adapters::NlohmannJsonAdapter;
+using Type = Shape::Type;
 
 /// A wrong value, and the way to it, such as `.messages[3].type`.
 struct Fault {
-  std::string path;
+  std::string path{};
   std::string problem;
 
-  Fault within(const std::string& step) && {
-    return {.path = step + path, .problem = std::move(problem)};
-  }
+  Fault within(const std::string& step) const { return {.path = step + path, .problem = problem}; }
 };
 
-Fault unlike(const JsonInput& shape, const std::string& instead = "") {
-  return {.path = "", .problem = "must be " + shape::describe(shape) + instead};
+using Verdict = std::optional<Fault>;
+
+Verdict expect(bool is_met, const Shape& shape) {
+  if (is_met) return std::nullopt;
+  return Fault{.problem = "must be " + describe(shape)};
 }
 
-const JsonInput* shape_of_member(const JsonInput& shape, const std::string& key) {
-  if (shape.contains("additionalProperties")) return &shape["additionalProperties"];
-  const auto& properties = shape["properties"];
-  const auto property = properties.find(key);
-  return property == properties.end() ? nullptr : &*property;
+Verdict check_size(std::size_t size, const Shape& shape) {
+  auto fault = expect(
+      std::cmp_greater_equal(size, shape.least) && std::cmp_less_equal(size, shape.most), shape);
+  if (fault && size > 0) fault->problem += fmt::format(", not {}", size);
+  return fault;
 }
 
-/// Makes up for the ways in which hosts and models write a value of the declared type.
-void read_as_declared(JsonInput& value, const std::string& type) {
-  if (value.is_string() && type != "string") {
-    auto parsed = parse_json(value.get_ref<const std::string&>());
-    if (parsed && !parsed->is_string() && !parsed->is_null()) value = std::move(*parsed);
-  }
-  if (type == "integer" && value.is_number_float()) {
-    const auto number = value.get<double>();
-    if (number == std::trunc(number) && std::abs(number) <= latest_milliseconds) {
-      value = static_cast<std::int64_t>(number);
-    }
-  }
+Verdict check(Json& value, const Shape& shape);
+
+Verdict check_integer(Json& value, const Shape& shape) {
+  boost::system::error_code is_inexact;
+  const auto number = value.to_number<std::int64_t>(is_inexact);
+  value = number;
+  return expect(!is_inexact && number >= shape.least && number <= shape.most, shape);
 }
 
-/// Sizes come before the validator, which would count characters, and list every fault of an
-/// array however long.
-std::optional<Fault> check_size(const JsonInput& value, const JsonInput& shape) {
-  const auto* text = value.get_ptr<const std::string*>();
-  const auto size = text != nullptr ? text->size() : value.size();
-  const auto* keyword = value.is_array() ? "maxItems" : "maxProperties";
-  const auto most = shape.find(text != nullptr ? "maxLength" : keyword);
-  if (most != shape.end() && size > most->get<std::size_t>()) {
-    return unlike(shape, fmt::format(", not {}", size));
-  }
-  if (text != nullptr && is_blank(*text) && shape.contains("minLength")) return unlike(shape);
-  return std::nullopt;
+Verdict check_string(std::string_view text, const Shape& shape) {
+  if (auto fault = check_size(text.size(), shape)) return fault;
+  return expect(shape.least == 0 || !is_blank(text), shape);
 }
 
-std::optional<Fault> prepare(JsonInput& value, const JsonInput& shape);
-
-std::optional<Fault> prepare_members(JsonInput::object_t& members, const JsonInput& shape) {
-  for (auto member = members.begin(); member != members.end();) {
-    auto& [key, value] = *member;
-    const auto* its_shape = shape_of_member(shape, key);
-    if (its_shape == nullptr || (value.is_null() && shape.contains("properties"))) {
-      member = members.erase(member);
-      continue;
-    }
-    if (key.size() > limits::id_bytes) {
-      return Fault{.path = "",
-                   .problem = fmt::format("has a key of over {} bytes", limits::id_bytes)};
-    }
-    if (auto fault = prepare(value, *its_shape)) return std::move(*fault).within("." + key);
-    ++member;
+Verdict check_list(JsonArray& items, const Shape& shape) {
+  if (auto fault = check_size(items.size(), shape)) return fault;
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    if (const auto fault = check(items[index], *shape.element))
+      return fault->within(fmt::format("[{}]", index));
   }
   return std::nullopt;
 }
 
-std::optional<Fault> prepare(JsonInput& value, const JsonInput& shape) {
-  const auto& type = shape["type"].get_ref<const std::string&>();
-  read_as_declared(value, type);
-  if (auto fault = check_size(value, shape)) return fault;
-  if (value.is_object() && type == "object") {
-    return prepare_members(value.get_ref<JsonInput::object_t&>(), shape);
-  }
-  if (value.is_array() && type == "array") {
-    for (std::size_t index = 0; index < value.size(); ++index) {
-      if (auto fault = prepare(value[index], shape["items"])) {
-        return std::move(*fault).within(fmt::format("[{}]", index));
-      }
+Verdict check_map(JsonObject& members, const Shape& shape) {
+  if (auto fault = check_size(members.size(), shape)) return fault;
+  for (auto& member : members) {
+    if (const auto fault = check_string(member.key(), shapes::identifier())) {
+      return Fault{.problem = "has a key that " + fault->problem};
     }
+    if (const auto fault = check(member.value(), *shape.element))
+      return fault->within("." + std::string{member.key()});
   }
   return std::nullopt;
 }
 
-/// Puts the validator's complaint in words. Its `context` has a step like `[name]` for each level.
-Fault explain(const JsonInput& value, const JsonInput& shape,
-              std::span<const std::string> context) {
-  if (!context.empty()) {
-    const auto& step = context.front();
-    const auto key = step.substr(1, step.size() - 2);
-    const auto rest = context.subspan(1);
-    if (value.is_array())
-      return explain(value.at(std::stoul(key)), shape["items"], rest).within(step);
-    return explain(value.at(key), *shape_of_member(shape, key), rest).within("." + key);
-  }
-  if (value.is_object()) {
-    for (const auto& name : shape.value("required", std::vector<std::string>{})) {
-      if (value.contains(name)) continue;
-      return {.path = "." + name,
-              .problem = "is required: " + shape::describe(shape["properties"][name])};
+Verdict check_object(JsonObject& members, const Shape& shape) {
+  JsonObject declared;
+  declared.reserve(shape.properties.size());
+  for (const auto& [name, its_shape, description, is_required] : shape.properties) {
+    Verdict fault;
+    if (auto* value = members.if_contains(name); value != nullptr && !value->is_null()) {
+      fault = check(*value, its_shape);
+      declared.emplace(name, std::move(*value));
+    } else if (is_required) {
+      fault = Fault{.problem = "is required: " + describe(its_shape)};
     }
+    if (fault) return fault->within("." + std::string{name});
   }
-  return unlike(shape);
+  members = std::move(declared);
+  return std::nullopt;
+}
+
+Verdict check(Json& value, const Shape& shape) {
+  if (value.is_string() && shape.type != Type::string && shape.type != Type::choice) {
+    if (auto unquoted = parse_json(value.get_string())) value = std::move(*unquoted);
+  }
+  switch (shape.type) {
+    case Type::boolean:
+      return expect(value.is_bool(), shape);
+    case Type::integer:
+      return check_integer(value, shape);
+    case Type::number:
+      return expect(value.is_number(), shape);
+    case Type::string:
+      return value.is_string() ? check_string(value.get_string(), shape) : expect(false, shape);
+    case Type::choice:
+      return expect(std::ranges::count(shape.choices, string_in(value)) > 0, shape);
+    case Type::list:
+      return value.is_array() ? check_list(value.get_array(), shape) : expect(false, shape);
+    case Type::map:
+      return value.is_object() ? check_map(value.get_object(), shape) : expect(false, shape);
+    case Type::object:
+      break;
+  }
+  return value.is_object() ? check_object(value.get_object(), shape) : expect(false, shape);
+}
+
+/// Fingerprints are stored, so this must never depend on the order in which a tool declares its
+/// arguments, or on how a library escapes text or writes numbers.
+void spell(const Json& value, std::string& spelling) {
+  if (const auto* object = value.if_object()) {
+    std::map<std::string_view, const Json*> sorted;
+    for (const auto& member : *object) sorted.emplace(member.key(), &member.value());
+    spelling += fmt::format("o{}:", sorted.size());
+    for (const auto& [key, member] : sorted) {
+      spell(Json(key), spelling);
+      spell(*member, spelling);
+    }
+  } else if (const auto* array = value.if_array()) {
+    spelling += fmt::format("a{}:", array->size());
+    for (const auto& item : *array) spell(item, spelling);
+  } else if (const auto text = string_in(value)) {
+    spelling += fmt::format("s{}:{}", text->size(), *text);
+  } else if (value.is_number()) {
+    spelling += fmt::format("n{:.17g}:", value.to_number<double>());
+  } else {
+    spelling += to_text(value);
+  }
 }
 
 }  // namespace
 
-struct ArgumentCheck::Compiled {
-  JsonInput shape;
-  valijson::Schema schema;
-};
-
-ArgumentCheck::ArgumentCheck(const Json& shape) : compiled_{std::make_unique<Compiled>()} {
-  compiled_->shape = JsonInput::parse(shape.dump());
-  valijson::SchemaParser{}.populateSchema(Adapter{compiled_->shape}, compiled_->schema);
-}
-
-ArgumentCheck::~ArgumentCheck() = default;
-
-std::optional<Refusal> ArgumentCheck::admit(JsonInput& arguments) const {
-  const auto& [shape, schema] = *compiled_;
-  auto fault = prepare(arguments, shape);
-  if (!fault) {
-    valijson::Validator validator;
-    if (validator.validate(schema, Adapter{arguments}, nullptr)) return std::nullopt;
-
-    valijson::ValidationResults results;
-    validator.validate(schema, Adapter{arguments}, &results);
-    fault = explain(arguments, shape, std::span{results.begin()->context}.subspan(1));
-  }
+std::optional<Refusal> admit(Json& arguments, const Shape& shape) {
+  const auto fault = check(arguments, shape);
+  if (!fault) return std::nullopt;
   if (fault->path.empty())
     return refuse(Refusal::invalid_argument, "the arguments {}", fault->problem);
   return refuse(Refusal::invalid_argument, "'{}' {}", fault->path.substr(1), fault->problem);
+}
+
+std::string Arguments::fingerprint() const {
+  Json asked = *object_;
+  asked.get_object().erase("token");
+  std::string spelling;
+  spell(asked, spelling);
+  return sha256({spelling}).hex();
 }
 
 }  // namespace meshledger::mcp

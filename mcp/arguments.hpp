@@ -1,72 +1,70 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "inspect/json.hpp"
-#include "schema/concepts.hpp"
+#include "mcp/shape.hpp"
 
 namespace meshledger::mcp {
 
-/// Admits the arguments of one tool, by its input schema.
-class ArgumentCheck {
- public:
-  explicit ArgumentCheck(const Json& shape);
-  ArgumentCheck(const ArgumentCheck&) = delete;
-  ArgumentCheck& operator=(const ArgumentCheck&) = delete;
-  ~ArgumentCheck();
-
-  /// Drops nulls and unknown keys, and reads a string as the number, boolean, array or object that
-  /// the schema declares, since hosts send those quoted. Then names the first field that is wrong.
-  std::optional<Refusal> admit(JsonInput& arguments) const;
-
- private:
-  struct Compiled;
-  std::unique_ptr<Compiled> compiled_;
-};
+/// Checks a tool's arguments, and names the first field that is wrong. It drops nulls and unknown
+/// keys. It reads a string as the number, boolean, array or object that `shape` declares, since
+/// hosts send those quoted.
+std::optional<Refusal> admit(Json& arguments, const Shape& shape);
 
 /// Admitted arguments as values of the domain. It points into the JSON that it was made from.
 class Arguments {
  public:
-  explicit Arguments(const JsonInput& object) : object_{&object} {}
+  explicit Arguments(const Json& object) : object_{&object.as_object()} {}
 
   template <class T>
-  T get(const char* name) const {
+  T get(std::string_view name) const {
     return as<T>(object_->at(name));
   }
 
   template <class T>
-  std::optional<T> find(const char* name) const {
+  std::optional<T> find(std::string_view name) const {
     if (!object_->contains(name)) return std::nullopt;
     return get<T>(name);
   }
 
+  /// Equal for two requests exactly when they ask the same, however they spell it. The token is
+  /// no part of that.
+  std::string fingerprint() const;
+
  private:
   template <class T>
-  static T as(const JsonInput& value) {
+  static T as(const Json& value) {
     if constexpr (std::same_as<T, Arguments>) {
       return Arguments{value};
-    } else if constexpr (Identifier<T>) {
-      return T{value.get<std::string>()};
+    } else if constexpr (std::same_as<T, std::string> || Identifier<T>) {
+      return T{std::string{value.as_string()}};
     } else if constexpr (std::same_as<T, Text>) {
-      return Text::seal(value.get<std::string>());
+      return Text::seal(as<std::string>(value));
     } else if constexpr (State<T>) {
-      return state_named<T>(value.get_ref<const std::string&>()).value_or(T{});
+      return state_named<T>(value.as_string()).value_or(T{});
+    } else if constexpr (std::same_as<T, bool>) {
+      return value.as_bool();
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      return value.to_number<T>();
     } else if constexpr (std::same_as<T, FractionalTime>) {
-      return to_fractional_time(value.get<double>());
+      return to_fractional_time(as<double>(value));
     } else if constexpr (List<T>) {
       T list;
-      for (const auto& item : value) list.push_back(as<typename T::value_type>(item));
+      for (const auto& item : value.as_array()) list.push_back(as<typename T::value_type>(item));
       return list;
     } else {
-      return value.get<T>();
+      T map;
+      for (const auto& member : value.as_object()) {
+        map.emplace(std::string{member.key()}, as<typename T::mapped_type>(member.value()));
+      }
+      return map;
     }
   }
 
-  const JsonInput* object_;
+  const JsonObject* object_;
 };
 
 }  // namespace meshledger::mcp

@@ -5,11 +5,24 @@
 namespace meshledger::mcp {
 namespace {
 
+void add_shared_arguments(Tool& tool) {
+  using namespace shapes;
+  auto& properties = tool.input.properties;
+  if (tool.writes()) {
+    properties.push_back(
+        optional("idempotency_key", identifier(),
+                 "A repeat with this key gets the first result and writes nothing."));
+  }
+  properties.push_back(
+      optional("token", identifier(), "An agent's secret, if you were given one."));
+}
+
 std::vector<Tool> gather_tools() {
   std::vector<Tool> tools;
   for (const auto toolset : {fleet_tools, message_tools, council_tools, audit_tools}) {
     std::ranges::move(toolset(), std::back_inserter(tools));
   }
+  std::ranges::for_each(tools, add_shared_arguments);
   return tools;
 }
 
@@ -27,27 +40,15 @@ const Tool* find_tool(std::string_view name) {
   return tool == catalog().end() ? nullptr : &*tool;
 }
 
-Json input_schema_of(const Tool& tool) {
-  auto arguments = tool.arguments;
-  if (tool.writes()) {
-    arguments.push_back(shape::optional(
-        "idempotency_key", shape::identifier(),
-        "Repeating a call with its key returns the first result and writes nothing."));
-  }
-  arguments.push_back(shape::optional(
-      "token", shape::identifier(), "An agent's secret. Leave it out unless you were given one."));
-  return shape::object(arguments);
-}
-
-Json listing_of(const Tool& tool) {
-  return {{"name", tool.name},
-          {"description", tool.description},
-          {"inputSchema", input_schema_of(tool)},
-          {"annotations",
-           {{"readOnlyHint", !tool.writes()},
-            {"destructiveHint", false},
-            {"idempotentHint", !tool.writes() || tool.is_idempotent},
-            {"openWorldHint", tool.is_open_world}}}};
+JsonObject listing_of(const Tool& tool) {
+  return object_of(
+      {{"name", tool.name},
+       {"description", tool.description},
+       {"inputSchema", json_schema_of(tool.input)},
+       {"annotations", object_of({{"readOnlyHint", !tool.writes()},
+                                  {"destructiveHint", false},
+                                  {"idempotentHint", !tool.writes() || tool.is_idempotent},
+                                  {"openWorldHint", tool.is_open_world}})}});
 }
 
 }  // namespace meshledger::mcp

@@ -16,9 +16,7 @@ std::span<const Tool> catalog();
 /// Null if there is no such tool.
 const Tool* find_tool(std::string_view name);
 
-Json input_schema_of(const Tool& tool);
-
 /// The tool as `tools/list` shows it.
-Json listing_of(const Tool& tool);
+JsonObject listing_of(const Tool& tool);
 
 }  // namespace meshledger::mcp

@@ -4,7 +4,6 @@
 
 #include <poll.h>
 
-#include "mcp/catalog.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
 
@@ -25,23 +24,17 @@ void guarded(const Work& work, const Report& report) {
 }
 
 std::optional<mesh::Idempotency> idempotency_of(const Request& request) {
-  auto key = Arguments{request.arguments}.find<std::string>("idempotency_key");
+  const Arguments arguments{request.arguments};
+  const auto key = arguments.find<std::string>("idempotency_key");
   if (!key) return std::nullopt;
-  // Admitted arguments have sorted keys and one spelling for each value.
-  auto arguments = request.arguments;
-  arguments.erase("token");
-  return mesh::Idempotency{.tool = std::string{request.tool.name},
-                           .key = *std::move(key),
-                           .fingerprint = sha256({arguments.dump()}).hex()};
+  return mesh::Idempotency{
+      .tool = std::string{request.tool.name}, .key = *key, .fingerprint = arguments.fingerprint()};
 }
 
 }  // namespace
 
 void Desk::submit(Request request) {
-  auto check = checks_.find(&request.tool);
-  if (check == checks_.end())
-    check = checks_.try_emplace(&request.tool, input_schema_of(request.tool)).first;
-  if (auto refusal = check->second.admit(request.arguments)) {
+  if (auto refusal = admit(request.arguments, request.tool.input)) {
     request.reply(*std::move(refusal));
     return;
   }
@@ -66,9 +59,9 @@ void Desk::commit() {
   guarded([batch = &*batch_] { std::move(*batch).commit(); },
           [this](const Refusal& failure) { abandon_batch(failure); });
   batch_.reset();
-  for (auto& [reply, outcome, on_commit] : std::exchange(uncommitted_, {})) {
+  for (auto& [reply, answer, on_commit] : std::exchange(uncommitted_, {})) {
     if (on_commit) attempt(on_commit);
-    reply(std::move(outcome));
+    reply(std::move(answer));
   }
 }
 
@@ -86,11 +79,11 @@ void Desk::do_chore() {
   attempt([this] { has_chores_ = services_.store.advance(); });
 }
 
-Outcome<Json> Desk::call(const Tool& tool, JsonInput arguments) {
-  std::optional<Outcome<Json>> result;
-  submit({.tool = tool,
-          .arguments = std::move(arguments),
-          .reply = [&result](Outcome<Json> outcome) { result = std::move(outcome); }});
+Answer Desk::call(const Tool& tool, Json arguments) {
+  std::optional<Answer> result;
+  submit({.tool = tool, .arguments = std::move(arguments), .reply = [&result](Answer answer) {
+            result = std::move(answer);
+          }});
   commit();
   while (!result) {
     pollfd job{.fd = jobs_.descriptor(), .events = POLLIN, .revents = 0};
@@ -122,15 +115,15 @@ void Desk::serve(Request& request, const Command& command) {
   auto& batch = *batch_;
   // Even a refusal waits for the commit, since it may rest on the commands before it.
   auto call = open_call(request, batch);
-  auto outcome = call ? decide(request, command, *call, batch) : call.refusal();
-  auto on_commit = outcome ? std::move(call->on_commit) : nullptr;
+  auto answer = call ? decide(request, command, *call, batch) : call.refusal();
+  auto on_commit = answer ? std::move(call->on_commit) : nullptr;
   uncommitted_.push_back({.reply = std::move(request.reply),
-                          .outcome = std::move(outcome),
+                          .answer = std::move(answer),
                           .on_commit = std::move(on_commit)});
 }
 
-Outcome<Json> Desk::decide(const Request& request, const Command& command, Call& call,
-                           eventlog::Batch& batch) {
+Answer Desk::decide(const Request& request, const Command& command, Call& call,
+                    eventlog::Batch& batch) {
   const auto rule = [&](const mesh::Situation& situation) {
     return command.decide(call, situation);
   };
@@ -192,9 +185,9 @@ void Desk::attempt(const std::function<void()>& work) const {
   guarded(work, [this](const Refusal& failure) { services_.warn(failure.message); });
 }
 
-Json json_of(const Tool& tool, const Refusal& refusal) {
-  return {{"error", fmt::format("{}: {}", tool.name, refusal.message)},
-          {"code", refusal.code.name}};
+JsonObject json_of(const Tool& tool, const Refusal& refusal) {
+  return object_of(
+      {{"error", fmt::format("{}: {}", tool.name, refusal.message)}, {"code", refusal.code.name}});
 }
 
 }  // namespace meshledger::mcp

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <functional>
-#include <map>
 #include <optional>
 #include <stop_token>
 #include <vector>
@@ -13,10 +12,10 @@
 namespace meshledger::mcp {
 
 struct Request {
-  using Reply = std::function<void(Outcome<Json>)>;
+  using Reply = std::function<void(Answer)>;
 
   const Tool& tool;
-  JsonInput arguments;
+  Json arguments;
   /// Called once, on the desk's thread, as is `progress` before it.
   Reply reply;
   Progress progress = unwatched;
@@ -50,12 +49,12 @@ class Desk {
   Jobs& jobs() { return jobs_; }
 
   /// Submits one request and sees it through.
-  Outcome<Json> call(const Tool& tool, JsonInput arguments);
+  Answer call(const Tool& tool, Json arguments);
 
  private:
   struct Uncommitted {
     Request::Reply reply;
-    Outcome<Json> outcome;
+    Answer answer;
     std::function<void()> on_commit;
   };
 
@@ -63,14 +62,12 @@ class Desk {
   void serve(Request& request, const Command& command);
   void serve(Request& request, const Query& query);
   void serve(Request& request, const Job& job);
-  Outcome<Json> decide(const Request& request, const Command& command, Call& call,
-                       eventlog::Batch& batch);
+  Answer decide(const Request& request, const Command& command, Call& call, eventlog::Batch& batch);
   void abandon_batch(const Refusal& failure);
   /// For work that no reply waits on: a failure is only worth a warning.
   void attempt(const std::function<void()>& work) const;
 
   Services services_;
-  std::map<const Tool*, ArgumentCheck> checks_;
   std::optional<eventlog::Batch> batch_;
   std::chrono::steady_clock::time_point locked_at_;
   std::vector<Uncommitted> uncommitted_;
@@ -80,6 +77,6 @@ class Desk {
 };
 
 /// What a caller is shown of a refusal.
-Json json_of(const Tool& tool, const Refusal& refusal);
+JsonObject json_of(const Tool& tool, const Refusal& refusal);
 
 }  // namespace meshledger::mcp

@@ -4,76 +4,122 @@
 
 #include "schema/limits.hpp"
 
-namespace meshledger::mcp::shape {
+namespace meshledger::mcp {
+namespace {
 
-Property required(std::string name, Json shape, std::string_view description) {
-  auto property = optional(std::move(name), std::move(shape), description);
-  property.is_required = true;
-  return property;
-}
+using Type = Shape::Type;
 
-Property optional(std::string name, Json shape, std::string_view description) {
-  shape["description"] = description;
-  return {.name = std::move(name), .shape = std::move(shape)};
-}
-
-Json object(const std::vector<Property>& properties) {
-  Json shape{{"type", "object"}, {"properties", Json::object()}};
+JsonObject json_schema_of(const std::vector<Property>& properties) {
+  JsonObject members;
+  JsonArray required;
   for (const auto& property : properties) {
-    shape["properties"][property.name] = property.shape;
-    if (property.is_required) shape["required"].push_back(property.name);
+    members[property.name] =
+        object_of({{"description", property.description}}, json_schema_of(property.shape));
+    if (property.is_required) required.emplace_back(property.name);
   }
-  return shape;
+  auto schema = object_of({{"type", "object"}, {"properties", std::move(members)}});
+  if (!required.empty()) schema["required"] = std::move(required);
+  return schema;
 }
 
-Json map_of(Json values, std::size_t most) {
-  return {{"type", "object"}, {"additionalProperties", std::move(values)}, {"maxProperties", most}};
-}
+}  // namespace
 
-Json list_of(Json items, std::size_t least, std::size_t most) {
-  return {{"type", "array"}, {"items", std::move(items)}, {"minItems", least}, {"maxItems", most}};
-}
-
-Json words(std::size_t most_bytes) {
-  return {{"type", "string"}, {"minLength", 1}, {"maxLength", most_bytes}};
-}
-
-Json identifier() { return words(limits::id_bytes); }
-
-Json text(std::size_t most_bytes) { return {{"type", "string"}, {"maxLength", most_bytes}}; }
-
-Json one_of(const std::vector<std::string_view>& names) {
-  return {{"type", "string"}, {"enum", names}};
-}
-
-Json boolean() { return {{"type", "boolean"}}; }
-
-Json integer(std::int64_t least, std::int64_t most) {
-  return {{"type", "integer"}, {"minimum", least}, {"maximum", most}};
-}
-
-Json number() { return {{"type", "number"}}; }
-
-std::string describe(const JsonInput& shape) {
-  const auto type = shape.at("type").get<std::string>();
-  const auto bound = [&shape](const char* keyword) {
-    return shape.at(keyword).get<std::int64_t>();
-  };
-  if (shape.contains("enum")) {
-    return fmt::format("one of {}",
-                       fmt::join(shape.at("enum").get<std::vector<std::string>>(), ", "));
+JsonObject json_schema_of(const Shape& shape) {
+  const auto least = shape.least > 0 ? std::optional{shape.least} : std::nullopt;
+  switch (shape.type) {
+    case Type::boolean:
+      return object_of({{"type", "boolean"}});
+    case Type::integer:
+      return object_of({{"type", "integer"}, {"minimum", shape.least}, {"maximum", shape.most}});
+    case Type::number:
+      return object_of({{"type", "number"}});
+    case Type::string:
+      // JSON Schema counts characters, so this admits some strings that have too many bytes.
+      return object_of({{"type", "string"}, {"minLength", least}, {"maxLength", shape.most}});
+    case Type::choice:
+      return object_of({{"type", "string"}, {"enum", shape.choices}});
+    case Type::list:
+      return object_of({{"type", "array"},
+                        {"items", json_schema_of(*shape.element)},
+                        {"minItems", least},
+                        {"maxItems", shape.most}});
+    case Type::map:
+      return object_of({{"type", "object"},
+                        {"additionalProperties", json_schema_of(*shape.element)},
+                        {"maxProperties", shape.most}});
+    case Type::object:
+      break;
   }
-  if (type == "string") {
-    return fmt::format("a {}string of at most {} bytes",
-                       shape.contains("minLength") ? "non-blank " : "", bound("maxLength"));
-  }
-  if (type == "integer")
-    return fmt::format("an integer from {} to {}", bound("minimum"), bound("maximum"));
-  if (type == "array")
-    return fmt::format("an array of {} to {} items", bound("minItems"), bound("maxItems"));
-  if (shape.contains("maxProperties"))
-    return fmt::format("an object of at most {} keys", bound("maxProperties"));
-  return type == "object" ? "an object" : "a " + type;
+  return json_schema_of(shape.properties);
 }
 
-}  // namespace meshledger::mcp::shape
+std::string describe(const Shape& shape) {
+  switch (shape.type) {
+    case Type::boolean:
+      return "a boolean";
+    case Type::integer:
+      return fmt::format("an integer from {} to {}", shape.least, shape.most);
+    case Type::number:
+      return "a number";
+    case Type::string:
+      return fmt::format("a {}string of at most {} bytes", shape.least > 0 ? "non-blank " : "",
+                         shape.most);
+    case Type::choice:
+      return fmt::format("one of {}", fmt::join(shape.choices, ", "));
+    case Type::list:
+      return fmt::format("an array of {} to {} items", shape.least, shape.most);
+    case Type::map:
+      return fmt::format("an object of at most {} keys", shape.most);
+    case Type::object:
+      break;
+  }
+  return "an object";
+}
+
+namespace shapes {
+
+Property required(std::string_view name, Shape shape, std::string_view description) {
+  return {.name = name, .shape = std::move(shape), .description = description, .is_required = true};
+}
+
+Property optional(std::string_view name, Shape shape, std::string_view description) {
+  return {.name = name, .shape = std::move(shape), .description = description};
+}
+
+Shape object(std::vector<Property> properties) {
+  return {.type = Type::object, .properties = std::move(properties)};
+}
+
+Shape map_of(Shape values, std::int64_t most) {
+  return {.type = Type::map, .most = most, .element = std::make_shared<Shape>(std::move(values))};
+}
+
+Shape list_of(Shape items, std::int64_t least, std::int64_t most) {
+  return {.type = Type::list,
+          .least = least,
+          .most = most,
+          .element = std::make_shared<Shape>(std::move(items))};
+}
+
+Shape words(std::int64_t most_bytes) {
+  return {.type = Type::string, .least = 1, .most = most_bytes};
+}
+
+Shape identifier() { return words(limits::id_bytes); }
+
+Shape text(std::int64_t most_bytes) { return {.type = Type::string, .most = most_bytes}; }
+
+Shape one_of(std::vector<std::string_view> choices) {
+  return {.type = Type::choice, .choices = std::move(choices)};
+}
+
+Shape boolean() { return {.type = Type::boolean}; }
+
+Shape integer(std::int64_t least, std::int64_t most) {
+  return {.type = Type::integer, .least = least, .most = most};
+}
+
+Shape number() { return {.type = Type::number}; }
+
+}  // namespace shapes
+}  // namespace meshledger::mcp

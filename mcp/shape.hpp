@@ -2,44 +2,69 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "inspect/json.hpp"
 
-/// The JSON Schemas of tool arguments. They stay flat, with no `oneOf`, `anyOf` or `$ref`, because
-/// hosts drop tools that use those. We hold strings to more than the schema can say: `maxLength`
-/// counts bytes, and a string with a `minLength` must not be blank.
-namespace meshledger::mcp::shape {
+namespace meshledger::mcp {
+
+struct Property;
+
+/// What a tool's argument must be. One declaration gives both its JSON Schema and its check.
+/// Shapes are flat, with no `oneOf`, `anyOf` or `$ref`, because hosts drop tools that use those.
+struct Shape {
+  enum class Type : std::uint8_t { boolean, integer, number, string, choice, list, map, object };
+
+  Type type{};
+  /// An integer's bounds, or those on the bytes of a string or the size of a list or map.
+  /// A string that cannot be empty cannot be blank either.
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+  std::vector<std::string_view> choices{};
+  /// Of a list's items, or a map's values.
+  std::shared_ptr<const Shape> element{};
+  std::vector<Property> properties{};
+};
 
 struct Property {
-  std::string name;
-  Json shape;
+  std::string_view name;
+  Shape shape;
+  std::string_view description;
   bool is_required = false;
 };
 
-Property required(std::string name, Json shape, std::string_view description);
-Property optional(std::string name, Json shape, std::string_view description);
+JsonObject json_schema_of(const Shape& shape);
 
-/// Unknown keys are ignored.
-Json object(const std::vector<Property>& properties);
-/// An object whose keys the caller chooses.
-Json map_of(Json values, std::size_t most);
-Json list_of(Json items, std::size_t least, std::size_t most);
+/// The shape in words that follow "must be".
+std::string describe(const Shape& shape);
+
+/// The vocabulary in which tools declare their arguments.
+namespace shapes {
+
+Property required(std::string_view name, Shape shape, std::string_view description);
+Property optional(std::string_view name, Shape shape, std::string_view description);
+
+Shape object(std::vector<Property> properties);
+/// An object whose keys are ids.
+Shape map_of(Shape values, std::int64_t most);
+Shape list_of(Shape items, std::int64_t least, std::int64_t most);
 
 /// Not blank.
-Json words(std::size_t most_bytes);
-Json identifier();
+Shape words(std::int64_t most_bytes);
+Shape identifier();
 /// May be empty.
-Json text(std::size_t most_bytes);
-Json one_of(const std::vector<std::string_view>& names);
-Json boolean();
-Json integer(std::int64_t least, std::int64_t most);
-Json number();
+Shape text(std::int64_t most_bytes);
+Shape one_of(std::vector<std::string_view> choices);
+Shape boolean();
+Shape integer(std::int64_t least, std::int64_t most);
+Shape number();
 
 template <State S>
-Json one_of() {
+Shape one_of() {
   std::vector<std::string_view> names;
   for (std::size_t value = 0; value < names_of<S>().size(); ++value) {
     names.push_back(name_of(static_cast<S>(value)));
@@ -47,7 +72,5 @@ Json one_of() {
   return one_of(names);
 }
 
-/// What a value of this shape is, in words that follow "must be".
-std::string describe(const JsonInput& shape);
-
-}  // namespace meshledger::mcp::shape
+}  // namespace shapes
+}  // namespace meshledger::mcp

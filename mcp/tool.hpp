@@ -41,23 +41,26 @@ struct Call {
   std::function<void()> after_reply{};
 };
 
+using Answer = Outcome<JsonObject>;
+
 /// Reads the projections.
 struct Query {
-  Outcome<Json> (*answer)(Call&);
+  Answer (*answer)(Call&);
 };
 
 /// Writes to the log, and reads nothing else. `answer` sees only what was accepted, so a request
 /// that is repeated with its idempotency key gets the same reply.
 struct Command {
   Decision (*decide)(Call&, const mesh::Situation&);
-  Json (*answer)(const Call&, const mesh::Accepted&);
+  JsonObject (*answer)(const Call&, const mesh::Accepted&);
   /// For the refusals that callers expect as a result with `ok: false`, and not as an error.
-  std::optional<Json> (*excuse)(const Call&, const mesh::Situation&, const Refusal&) = nullptr;
+  std::optional<JsonObject> (*excuse)(const Call&, const mesh::Situation&,
+                                      const Refusal&) = nullptr;
 };
 
 /// Takes long, so it runs on its own thread, reports progress and can be cancelled.
 struct Job {
-  Json (*run)(const eventlog::Log&, const Progress&);
+  JsonObject (*run)(const eventlog::Log&, const Progress&);
 };
 
 /// The one declaration of a tool. Its listing, its validation and its page of the manual all come
@@ -65,7 +68,7 @@ struct Job {
 struct Tool {
   std::string_view name;
   std::string_view description;
-  std::vector<shape::Property> arguments{};
+  Shape input = shapes::object({});
   std::variant<Query, Command, Job> handler;
   /// Of a command: a second call with the same arguments changes nothing more, even without a key.
   bool is_idempotent = false;

@@ -19,13 +19,13 @@ std::string local_demo_answer(std::string_view prompt) {
   std::istringstream stream{std::string{prompt}};
   const std::vector words(std::istream_iterator<std::string>{stream}, {});
   const auto opening = std::span{words}.first(std::min(words.size(), quoted_words));
-  return to_text({
+  return to_text(object_of({
       {"worker", "local-demo"},
       {"model", nullptr},
       {"note", "This is no model. It counted the words of the task, and did not do it."},
       {"task_received", prompt},
       {"result", fmt::format("{} words, beginning: {}", words.size(), fmt::join(opening, " "))},
-  });
+  }));
 }
 
 }  // namespace meshledger::runtime

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "inspect/json.hpp"
+#include "inspect/unicode.hpp"
 #include "mesh/fleets/rules.hpp"
 #include "mesh/requests.hpp"
 #include "runtime/attempt_folder.hpp"

@@ -1,11 +1,12 @@
 #include "schema/bytes.hpp"
 
 #include <cerrno>
-#include <iterator>
 #include <system_error>
+#include <utility>
 
 #include <boost/algorithm/hex.hpp>
 #include <boost/endian/conversion.hpp>
+#include <sys/random.h>
 #include <unistd.h>
 
 namespace meshledger {
@@ -44,8 +45,19 @@ std::optional<std::uint64_t> from_big_endian(std::string_view bytes) {
 }
 
 void fill_random(std::span<std::uint8_t> bytes) {
-  if (getentropy(bytes.data(), bytes.size()) != 0) {
-    throw std::system_error{errno, std::generic_category(), "cannot read random bytes"};
+  // A system call costs as much as storing an event. No child draws from its copy of the pool,
+  // since each fork is followed by an exec.
+  thread_local std::array<std::uint8_t, 4096> pool;
+  thread_local std::span<std::uint8_t> unused;
+  for (auto& byte : bytes) {
+    if (unused.empty()) {
+      const auto count = TEMP_FAILURE_RETRY(getrandom(pool.data(), pool.size(), 0));
+      if (count <= 0)
+        throw std::system_error{errno, std::generic_category(), "cannot get random bytes"};
+      unused = std::span{pool}.first(static_cast<std::size_t>(count));
+    }
+    byte = std::exchange(unused.front(), 0);
+    unused = unused.subspan(1);
   }
 }
 

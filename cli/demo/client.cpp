@@ -18,11 +18,11 @@ Client::Client(const Settings& settings)
   // Without our copies of its ends, each side sees when the other has gone.
   requests_.reader = {};
   replies_.writer = {};
-  request("initialize", {{"protocolVersion", "2025-11-25"},
-                         {"capabilities", Json::object()},
-                         {"clientInfo", {{"name", "meshledger-demo"}, {"version", "1"}}}});
-  requests_.writer.write(to_text({{"jsonrpc", "2.0"}, {"method", "notifications/initialized"}}) +
-                         '\n');
+  request("initialize",
+          {{"protocolVersion", "2025-11-25"},
+           {"capabilities", JsonObject{}},
+           {"clientInfo", object_of({{"name", "meshledger-demo"}, {"version", "1"}})}});
+  send({{"method", "notifications/initialized"}});
 }
 
 Client::~Client() {
@@ -30,21 +30,27 @@ Client::~Client() {
   server_.wait();
 }
 
-JsonInput Client::call(std::string_view tool, const Json& arguments) {
-  const auto result = request("tools/call", {{"name", tool}, {"arguments", arguments}});
-  if (result.value("isError", false)) throw std::runtime_error{result.at("content").dump()};
+Json Client::call(std::string_view tool, std::initializer_list<JsonField> arguments) {
+  const auto result = request("tools/call", {{"name", tool}, {"arguments", object_of(arguments)}});
+  if (member_of(result, "isError") == true) throw std::runtime_error{to_text(result)};
   return result.at("structuredContent");
 }
 
-JsonInput Client::request(std::string_view method, const Json& params) {
-  requests_.writer.write(
-      to_text({{"jsonrpc", "2.0"}, {"id", ++last_id_}, {"method", method}, {"params", params}}) +
-      '\n');
+Json Client::request(std::string_view method, std::initializer_list<JsonField> params) {
+  send({{"id", ++last_id_}, {"method", method}, {"params", object_of(params)}});
   while (!lines_.has_ended()) {
-    if (const auto line = lines_.next()) return JsonInput::parse(line->text).at("result");
+    if (const auto line = lines_.next()) {
+      const auto reply = parse_json(line->text);
+      if (!reply) throw std::runtime_error{reply.refusal().message};
+      return reply->at("result");
+    }
     lines_.fill();
   }
   throw std::runtime_error{"the server ended without a reply"};
+}
+
+void Client::send(std::initializer_list<JsonField> message) const {
+  requests_.writer.write(to_text(object_of(message, object_of({{"jsonrpc", "2.0"}}))) + '\n');
 }
 
 }  // namespace meshledger::cli::demo

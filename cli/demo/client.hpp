@@ -20,10 +20,11 @@ class Client {
   ~Client();
 
   /// Returns the tool's result, and throws if it is refused.
-  JsonInput call(std::string_view tool, const Json& arguments = Json::object());
+  Json call(std::string_view tool, std::initializer_list<JsonField> arguments = {});
 
  private:
-  JsonInput request(std::string_view method, const Json& params);
+  Json request(std::string_view method, std::initializer_list<JsonField> params);
+  void send(std::initializer_list<JsonField> message) const;
 
   runtime::Pipe requests_ = runtime::Pipe::open();
   runtime::Pipe replies_ = runtime::Pipe::open();

@@ -12,9 +12,11 @@ namespace {
 class Player {
  public:
   Player(std::string role, const Settings& settings) : client_{settings}, role_{std::move(role)} {
-    fleet_ = client_.call("list_fleets").at("fleets").at(0).at("id");
+    fleet_ = client_.call("list_fleets").at("fleets").at(0).at("id").as_string();
     const auto status = client_.call("fleet_status", {{"fleet_id", fleet_}});
-    for (const auto& agent : status.at("agents")) ids_[agent.at("role")] = agent.at("id");
+    for (const auto& agent : status.at("agents").as_array()) {
+      ids_.emplace(agent.at("role").as_string(), agent.at("id").as_string());
+    }
   }
 
   /// `to` is a role, or "*".
@@ -28,12 +30,12 @@ class Player {
 
   /// Waits for the next message, acknowledges it and returns its id.
   std::string receive() {
-    JsonInput messages;
+    JsonArray messages;
     wait_until([&] {
-      messages = client_.call("get_inbox", {{"agent_id", me()}}).at("messages");
+      messages = client_.call("get_inbox", {{"agent_id", me()}}).at("messages").as_array();
       return !messages.empty();
     });
-    std::string message = messages.front().at("id");
+    std::string message{messages.front().at("id").as_string()};
     client_.call("ack_message", {{"agent_id", me()}, {"message_id", message}});
     return message;
   }
@@ -43,7 +45,7 @@ class Player {
                                        {"fleet_id", fleet_},
                                        {"subject", subject},
                                        {"quorum", 3},
-                                       {"weights", {{ids_.at("reviewer"), 2}}}});
+                                       {"weights", object_of({{ids_.at("reviewer"), 2}})}});
   }
 
   /// Takes the proposal from the inbox, and votes once `earlier` others have.
@@ -51,7 +53,7 @@ class Player {
     const auto council = receive();
     wait_until([&] {
       const auto tally = client_.call("tally_ratification", {{"message_id", council}}).at("tally");
-      return tally.at("approvals").size() + tally.at("declines").size() >= earlier;
+      return tally.at("pending").as_array().size() + earlier < roles.size();
     });
     client_.call(
         "cast_vote",

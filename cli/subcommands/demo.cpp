@@ -16,13 +16,13 @@ namespace {
 constexpr std::size_t findings_shown = 10;
 
 FleetId spawn_cast(mcp::Desk& desk, const runtime::Runtime& runtime) {
-  JsonInput arguments;
+  JsonArray agents;
   for (const auto role : demo::roles) {
-    arguments["agents"].push_back({{"role", role}, {"prompt", role}, {"runtime", runtime.id}});
+    agents.push_back(object_of({{"role", role}, {"prompt", role}, {"runtime", runtime.id}}));
   }
-  const auto spawned = desk.call(*mcp::find_tool("spawn_fleet"), arguments);
+  const auto spawned = desk.call(*mcp::find_tool("spawn_fleet"), object_of({{"agents", agents}}));
   if (!spawned) throw std::runtime_error{spawned.refusal().message};
-  return FleetId{spawned->at("fleet_id").get<std::string>()};
+  return FleetId{std::string{spawned->at("fleet_id").as_string()}};
 }
 
 void wait_for_end(const eventlog::Log& log, const FleetId& fleet) {

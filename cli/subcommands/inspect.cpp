@@ -65,15 +65,15 @@ FleetId fleet_named(projections::Store& store, const std::string& name) {
 }
 
 void print_envelope(std::string_view kind, Json content) {
-  print_json({{"schema", "meshfleet.inspect/v1"},
-              {"kind", kind},
-              {kind == "error" ? "error" : "data", std::move(content)}});
+  print_json(object_of({{"schema", "meshfleet.inspect/v1"},
+                        {"kind", kind},
+                        {kind == "error" ? "error" : "data", std::move(content)}}));
 }
 
 void show_fleets(projections::Store& store, const Question& question) {
   const auto fleets = store.ask(projections::fleet_summaries, question.window.repository);
   if (question.wants_json) {
-    print_envelope("fleets", inspect::json_of(fleets));
+    print_envelope("fleets", inspect::json_of_each(fleets));
   } else {
     print(inspect::text_of(fleets));
   }
@@ -86,7 +86,7 @@ int show_fleet(projections::Store& store, const Question& question, const FleetI
     const auto error =
         fmt::format("there is no fleet {}{}", id, repository ? " in " + repository->str() : "");
     if (question.wants_json) {
-      print_envelope("error", error);
+      print_envelope("error", to_json(error));
     } else {
       warn(error);
     }

@@ -28,7 +28,7 @@ void IndexAudit::finish() {
     caught_.add("index.missing_entry", subject_of(position),
                 "the index should list this event as {}, and does not", to_hex(entry));
   }
-  if (found_ == log_.sizes().index && stale_.empty()) return;
+  if (found_ == log_.index_size() && stale_.empty()) return;
 
   log_.for_each_index_entry([this](std::string_view entry) {
     if (!stale_.contains(std::string{entry}) && is_given_by_an_event(entry)) return;

@@ -20,16 +20,17 @@ const Event* LogAudit::next() {
 
   const auto position = position_;
   position_ = position.next();
-  const auto bytes = log_.stored_record(position);
-  if (!bytes) {
+  std::optional<Event> event;
+  if (const auto stored = log_.stored(position)) {
+    ++stored_count_;
+    check_tree(position, stored->hashes);
+    event = read(position, *stored);
+  } else {
     position_ = log_.first_stored(position);
+    tree_.reset();
     report_.caught.add("event.missing", subject_of(position), "the log skips to event {}",
                        position_.index);
-    for (auto gone = position; gone < position_ && log_.stored_hashes(gone); gone = gone.next()) {
-      check_hashes(gone, std::nullopt);
-    }
   }
-  auto event = bytes ? read(position, *bytes) : std::nullopt;
   if (!event) {
     command_.clear();
     return nullptr;
@@ -49,50 +50,48 @@ void LogAudit::finish() {
   if (position_.index == 0) {
     report_.caught.add("event.missing", subject_of({0}), "the log has no events");
   }
-  if (const auto sizes = log_.sizes(); sizes.records != sizes.tree) {
-    report_.caught.add("tree.size_mismatch", "tree",
-                       "the log has {} records and its tree {} leaves", sizes.records, sizes.tree);
+  if (log_.stored_count() != stored_count_) {
+    report_.caught.add("event.misfiled", "events",
+                       "the log stores {} records, and only {} under a position",
+                       log_.stored_count(), stored_count_);
   }
   report_.end = position_;
-  report_.root = tree_.root();
+  if (tree_) report_.root = tree_->root();
 }
 
-std::optional<Event> LogAudit::read(Position position, std::string_view bytes) {
-  std::optional<bool> intact;
+std::optional<Event> LogAudit::read(Position position, const eventlog::Snapshot::Stored& stored) {
+  bool is_intact = false;
   try {
-    const Record record{bytes};
-    intact = check_hashes(position, record.event_bytes());
+    const Record record{stored.record};
+    const auto leaf = eventlog::hash_leaf(record.event_bytes());
+    is_intact = stored.hashes.starts_with(leaf.view());
+    if (!is_intact) {
+      report_.caught.add("event.hash_mismatch", subject_of(position),
+                         "the tree holds the leaf {}, but the event hashes to {}",
+                         to_hex(stored.hashes.substr(0, Digest::size)), leaf.hex());
+    }
     auto event = record.event(Reading::with_text);
     check_order(event, position);
     event.position = position;
     check_texts(event, record.text_count());
     return event;
   } catch (const DamagedLedger& damage) {
-    if (!intact.has_value()) check_hashes(position, std::nullopt);
     report_.caught.add("event.unreadable", subject_of(position), "{}", damage.what());
   } catch (const NewerLedger&) {
-    if (intact == true) throw;
+    if (is_intact) throw;
   }
   return std::nullopt;
 }
 
-bool LogAudit::check_hashes(Position position, std::optional<std::string_view> event_bytes) {
-  const auto stored = log_.stored_hashes(position).value_or("");
-  const auto stored_leaf = Digest::from(stored.substr(0, Digest::size));
-  const auto leaf = event_bytes ? std::optional{eventlog::hash_leaf(*event_bytes)} : stored_leaf;
-  if (stored_leaf && leaf && *leaf != *stored_leaf) {
-    report_.caught.add("event.hash_mismatch", subject_of(position),
-                       "the tree holds the leaf {}, but the event hashes to {}", stored_leaf->hex(),
-                       leaf->hex());
-  }
+void LogAudit::check_tree(Position position, std::string_view hashes) {
+  if (!tree_) return;
   // Going on from the stored leaf reports an altered event once, and not at every node above it.
-  const auto expected = tree_.extend(stored_leaf.value_or(leaf.value_or(Digest{})));
-  if (expected != stored) {
+  const auto leaf = Digest::from(hashes.substr(0, Digest::size)).value_or(Digest{});
+  if (const auto expected = tree_->extend(leaf); expected != hashes) {
     report_.caught.add("tree.hash_mismatch", subject_of(position),
-                       "the subtrees that end here should hash to {}, but the tree holds '{}'",
-                       to_hex(expected), to_hex(stored.substr(0, expected.size() + 1)));
+                       "the subtrees that end here should hash to {}, but the tree holds {}",
+                       to_hex(expected), to_hex(hashes));
   }
-  return leaf == stored_leaf;
 }
 
 void LogAudit::check_order(const Event& event, Position position) {

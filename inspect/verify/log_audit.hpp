@@ -26,9 +26,8 @@ class LogAudit {
   void finish();
 
  private:
-  std::optional<Event> read(Position position, std::string_view bytes);
-  /// Returns whether the tree vouches for the event's bytes.
-  bool check_hashes(Position position, std::optional<std::string_view> event_bytes);
+  std::optional<Event> read(Position position, const eventlog::Snapshot::Stored& stored);
+  void check_tree(Position position, std::string_view hashes);
   void check_order(const Event& event, Position position);
   void check_texts(const Event& event, std::size_t stored_texts);
   void review_command();
@@ -38,7 +37,9 @@ class LogAudit {
   IndexAudit index_;
   Position position_;
   Time latest_ = Time::min();
-  eventlog::Frontier tree_;
+  /// Absent after a gap in the log, past which no node can be recomputed.
+  std::optional<eventlog::Frontier> tree_ = eventlog::Frontier{};
+  std::size_t stored_count_ = 0;
   std::vector<Event> command_;
 };
 

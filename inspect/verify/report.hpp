@@ -72,8 +72,8 @@ struct Report {
   Counts counts;
   std::optional<LedgerId> ledger;
   Position end;
-  /// Recomputed from the events.
-  Digest root;
+  /// Recomputed from the leaves, unless some are missing.
+  std::optional<Digest> root;
   /// How many events the projections reflected, if they were compared.
   std::optional<Position> compared_at;
 

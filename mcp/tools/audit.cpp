@@ -23,8 +23,8 @@ Tool verify_ledger() {
 }
 
 Tool ping() {
-  const auto answer = [](Call& /*call*/) -> Outcome<Json> {
-    return Json{{"status", "ok"}, {"timestamp", system_time()}};
+  const auto answer = [](Call& /*call*/) -> Answer {
+    return object_of({{"status", "ok"}, {"timestamp", system_time()}});
   };
   return {
       .name = "ping", .description = "Check that the server answers.", .handler = Query{answer}};

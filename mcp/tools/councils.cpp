@@ -7,34 +7,35 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shape;
+using namespace shapes;
 
 Property council_argument() {
   return required("message_id", identifier(), "The council, from open_ratification.");
 }
 
 /// Adds the council's `status` and `tally` to `result`.
-Json with_tally(Json result, const mesh::Situation& situation, const MessageId& id) {
+JsonObject with_tally(JsonObject result, const mesh::Situation& situation, const MessageId& id) {
   const auto council = mesh::Council::load(situation.history, id);
   if (!council) return result;
   const auto tally = council->tally(situation.now);
-  result["status"] = tally.status;
-  auto& shown = result["tally"] = {{"status", tally.status},
-                                   {"quorum", council->terms.quorum},
-                                   {"approvals", tally.approving.voters},
-                                   {"declines", tally.declining.voters},
-                                   {"pending", tally.pending.voters},
-                                   {"required_signoffs", council->terms.required_signoffs},
-                                   {"signoffs_met", tally.signoffs_met},
-                                   {"reachable", tally.reachable},
-                                   {"approval_weight", tally.approving.weight},
-                                   {"decline_weight", tally.declining.weight},
-                                   {"pending_weight", tally.pending.weight},
-                                   {"total_weight", tally.total_weight()}};
+  JsonObject weights;
   for (const auto& [voter, weight] : council->terms.voters) {
-    if (weight) shown["weights"][voter.str()] = *weight;
+    if (weight) weights[voter.str()] = *weight;
   }
-  return result;
+  auto shown = object_of({{"status", tally.status},
+                          {"quorum", council->terms.quorum},
+                          {"approvals", tally.approving.voters},
+                          {"declines", tally.declining.voters},
+                          {"pending", tally.pending.voters},
+                          {"required_signoffs", council->terms.required_signoffs},
+                          {"signoffs_met", tally.signoffs_met},
+                          {"reachable", tally.reachable},
+                          {"approval_weight", tally.approving.weight},
+                          {"decline_weight", tally.declining.weight},
+                          {"pending_weight", tally.pending.weight},
+                          {"total_weight", tally.total_weight()}});
+  if (!weights.empty()) shown["weights"] = std::move(weights);
+  return object_of({{"status", tally.status}, {"tally", std::move(shown)}}, std::move(result));
 }
 
 mesh::OpenCouncil council_in(const Call& call) {
@@ -56,9 +57,8 @@ mesh::OpenCouncil council_in(const Call& call) {
   if (const auto deadline = given.find<FractionalTime>("deadline")) {
     command.deadline = ceil<Time::duration>(*deadline);
   }
-  if (const auto weights = given.find<std::map<std::string, std::uint32_t>>("weights")) {
-    for (const auto& [voter, weight] : *weights) command.weights[AgentId{voter}] = weight;
-  }
+  if (const auto weights = given.find<decltype(command.weights)>("weights"))
+    command.weights = *weights;
   return command;
 }
 
@@ -68,7 +68,7 @@ Tool open_ratification() {
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& council = accepted.first<CouncilOpened>().council;
-    return with_tally({{"message_id", council}}, accepted.after, council);
+    return with_tally(object_of({{"message_id", council}}), accepted.after, council);
   };
   const auto agents = list_of(identifier(), 0, limits::agents_per_fleet);
   return {
@@ -77,24 +77,22 @@ Tool open_ratification() {
           "Open a council, and send its proposal to the voters. It is ratified once the approving "
           "weight reaches the quorum and all required signoffs approve, and rejected once that "
           "cannot happen. Returns message_id and the tally.",
-      .arguments =
-          {
-              required("proposer", identifier(), "The agent that asks."),
-              required("fleet_id", identifier(), "The fleet that the council belongs to."),
-              required("subject", words(limits::payload_bytes), "What is to be decided."),
-              required("quorum", integer(1, limits::total_weight),
-                       "The approving weight that is needed."),
-              optional("payload", text(limits::payload_bytes),
-                       "The proposal in full. By default, the subject."),
-              optional("voters", agents, "By default, the fleet without the proposer."),
-              optional("required_signoffs", agents, "Voters who must each approve."),
-              optional("deadline", number(), "When voting ends, in epoch milliseconds."),
-              optional("silence_policy", one_of<SilencePolicy>(),
-                       "How silent voters count at the deadline. By default they abstain."),
-              optional("weights",
-                       map_of(integer(1, limits::voter_weight), limits::agents_per_fleet),
-                       "By voter. The others weigh 1."),
-          },
+      .input = object({
+          required("proposer", identifier(), "The agent that asks."),
+          required("fleet_id", identifier(), "The fleet that the council belongs to."),
+          required("subject", words(limits::payload_bytes), "What is to be decided."),
+          required("quorum", integer(1, limits::total_weight),
+                   "The approving weight that is needed."),
+          optional("payload", text(limits::payload_bytes),
+                   "The proposal in full. By default, the subject."),
+          optional("voters", agents, "By default, the fleet without the proposer."),
+          optional("required_signoffs", agents, "Voters who must each approve."),
+          optional("deadline", number(), "When voting ends, in epoch milliseconds."),
+          optional("silence_policy", one_of<SilencePolicy>(),
+                   "How silent voters count at the deadline. By default they abstain."),
+          optional("weights", map_of(integer(1, limits::voter_weight), limits::agents_per_fleet),
+                   "By voter. The others weigh 1."),
+      }),
       .handler = Command{.decide = decide, .answer = answer},
   };
 }
@@ -109,12 +107,13 @@ Tool cast_vote() {
     return mesh::decide(situation, command);
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
-    return with_tally({{"ok", true}}, accepted.after, call.arguments.get<MessageId>("message_id"));
+    return with_tally(object_of({{"ok", true}}), accepted.after,
+                      call.arguments.get<MessageId>("message_id"));
   };
   const auto excuse = [](const Call& call, const mesh::Situation& situation,
-                         const Refusal& refusal) -> std::optional<Json> {
+                         const Refusal& refusal) -> std::optional<JsonObject> {
     if (refusal.code != Refusal::voting_closed) return std::nullopt;
-    return with_tally({{"ok", false}, {"reason", refusal.message}}, situation,
+    return with_tally(object_of({{"ok", false}, {"reason", refusal.message}}), situation,
                       call.arguments.get<MessageId>("message_id"));
   };
   return {
@@ -122,9 +121,9 @@ Tool cast_vote() {
       .description =
           "Approve or decline a proposal, or change your vote. With a token the ballot is signed. "
           "ok is false, and nothing changes, once the council is settled or past its deadline.",
-      .arguments = {required("agent_id", identifier(), "The voter."), council_argument(),
-                    required("approve", boolean(), "False declines."),
-                    optional("note", text(limits::payload_bytes), "Your reason.")},
+      .input = object({required("agent_id", identifier(), "The voter."), council_argument(),
+                       required("approve", boolean(), "False declines."),
+                       optional("note", text(limits::payload_bytes), "Your reason.")}),
       .handler = Command{.decide = decide, .answer = answer, .excuse = excuse},
       .is_idempotent = true,
   };
@@ -141,7 +140,7 @@ Tool tally_ratification() {
       .name = "tally_ratification",
       .description =
           "Return a council's status and tally. If its deadline has settled it, record that.",
-      .arguments = {council_argument()},
+      .input = object({council_argument()}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_idempotent = true,
   };
@@ -152,13 +151,12 @@ Tool sweep_ratifications() {
     return mesh::decide(situation, mesh::Sweep{});
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
-    // Councils are distinct, so this skips the search that each insertion by key would make.
-    Json::object_t resolved;
+    JsonObject resolved;
     for (const auto* event : accepted.all<CouncilResolved>()) {
-      resolved.emplace_back(event->council.str(), event->status);
+      resolved[event->council.str()] = name_of(event->status);
     }
     const auto still_open = accepted.after.history.all(mesh::keys::open_councils()).size();
-    return Json{{"checked", still_open + resolved.size()}, {"resolved", resolved}};
+    return object_of({{"checked", still_open + resolved.size()}, {"resolved", resolved}});
   };
   return {
       .name = "sweep_ratifications",

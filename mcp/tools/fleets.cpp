@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "inspect/json_views.hpp"
+#include "inspect/unicode.hpp"
 #include "mcp/tool.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/fleets/rules.hpp"
@@ -11,7 +12,7 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shape;
+using namespace shapes;
 
 std::vector<Property> agent_arguments() {
   return {
@@ -86,19 +87,18 @@ Tool spawn_fleet() {
                         mesh::SpawnFleet{.fleet = fleet, .recruits = std::move(*recruits)});
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
-    Json result{{"fleet_id", accepted.first<FleetCreated>().fleet}};
-    for (const auto* agent : accepted.all<AgentSpawned>())
-      result["agent_ids"].push_back(agent->agent);
-    return result;
+    std::vector<AgentId> agents;
+    for (const auto* agent : accepted.all<AgentSpawned>()) agents.push_back(agent->agent);
+    return object_of({{"fleet_id", accepted.first<FleetCreated>().fleet}, {"agent_ids", agents}});
   };
   return {
       .name = "spawn_fleet",
       .description =
           "Start a fleet of agents, each in its own process, and return at once with fleet_id "
           "and agent_ids. They go on if this server stops. Read their work with collect_results.",
-      .arguments = {required("agents",
-                             list_of(object(agent_arguments()), 1, limits::agents_per_spawn),
-                             "The agents to start.")},
+      .input = object(
+          {required("agents", list_of(object(agent_arguments()), 1, limits::agents_per_spawn),
+                    "The agents to start.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_open_world = true,
   };
@@ -112,25 +112,25 @@ Tool attach_agent() {
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& agent = accepted.first<AgentSpawned>();
-    return Json{{"agent_id", agent.agent},
-                {"fleet_id", agent.fleet},
-                {"role", agent.role},
-                {"agent_file", or_null(agent.agent_file)},
-                {"message", "The agent has started. Read its work with collect_results."}};
+    return object_of({{"agent_id", agent.agent},
+                      {"fleet_id", agent.fleet},
+                      {"role", agent.role},
+                      {"agent_file", to_json(agent.agent_file)},
+                      {"message", "The agent has started. Read its work with collect_results."}});
   };
   auto arguments = agent_arguments();
   arguments.insert(arguments.begin(), fleet_argument());
   return {
       .name = "attach_agent",
       .description = "Start one more agent in a fleet that is running or abandoned.",
-      .arguments = std::move(arguments),
+      .input = object(std::move(arguments)),
       .handler = Command{.decide = decide, .answer = answer},
       .is_open_world = true,
   };
 }
 
 Tool fleet_status() {
-  const auto answer = [](Call& call) -> Outcome<Json> {
+  const auto answer = [](Call& call) -> Answer {
     const bool is_summary = call.arguments.find<std::string>("verbosity") == "summary";
     return inspect::json_of(
         ask_reconciled(call, projections::fleet_detail, call.arguments.get<FleetId>("fleet_id")),
@@ -139,17 +139,18 @@ Tool fleet_status() {
   return {
       .name = "fleet_status",
       .description = "Show a fleet and each of its agents. An unknown fleet has no agents.",
-      .arguments = {fleet_argument(), optional("verbosity", one_of({"full", "summary"}),
-                                               "summary leaves out prompts, outputs and errors.")},
+      .input =
+          object({fleet_argument(), optional("verbosity", one_of({"full", "summary"}),
+                                             "summary leaves out prompts, outputs and errors.")}),
       .handler = Query{answer},
   };
 }
 
 Tool list_fleets() {
-  const auto answer = [](Call& call) -> Outcome<Json> {
+  const auto answer = [](Call& call) -> Answer {
     const std::optional<Repository> any;
-    return Json{
-        {"fleets", inspect::json_of(ask_reconciled(call, projections::fleet_summaries, any))}};
+    return object_of({{"fleets", inspect::json_of_each(
+                                     ask_reconciled(call, projections::fleet_summaries, any))}});
   };
   return {
       .name = "list_fleets",
@@ -158,54 +159,46 @@ Tool list_fleets() {
   };
 }
 
-Json result_of(const projections::AgentRow& agent) {
-  Json result{{"agent_id", agent.id}, {"role", agent.role}, {"status", agent.status}};
-  set_if_present(result, "output", agent.output);
-  set_if_present(result, "error", agent.error);
-  set_if_present(result, "result_contract", agent.result_contract);
-  set_if_present(result, "stopped_reason", agent.stopped_reason);
-  return result;
-}
-
-Json results_of(const FleetId& fleet, const std::vector<projections::AgentRow>& agents) {
-  auto results = Json::array();
-  auto lost = Json::array();
-  auto degraded = Json::array();
+JsonObject results_of(const FleetId& fleet, const std::vector<projections::AgentRow>& agents) {
+  JsonArray results;
+  JsonArray lost;
+  JsonArray degraded;
   std::size_t running = 0;
   for (const auto& agent : agents) {
-    results.push_back(result_of(agent));
-    Json entry{{"agent_id", agent.id}, {"role", agent.role}, {"status", agent.status}};
+    const auto who =
+        object_of({{"agent_id", agent.id}, {"role", agent.role}, {"status", agent.status}});
+    const auto how =
+        object_of({{"result_contract", agent.result_contract}, {"error", agent.error}}, who);
+    results.push_back(
+        object_of({{"output", agent.output}, {"stopped_reason", agent.stopped_reason}}, how));
+
     const bool failed = agent.status == AgentStatus::failed;
     if (mesh::is_live(agent.status)) {
       ++running;
     } else if (failed && agent.result_contract == ResultContract::ok &&
                !is_blank(agent.output.value_or(""))) {
-      entry["result_contract"] = ResultContract::ok;
-      set_if_present(entry, "error", agent.error);
-      degraded.push_back(std::move(entry));
+      degraded.push_back(how);
     } else if (agent.status != AgentStatus::complete) {
-      entry["meaning"] = failed ? "It failed, so its task is not done."
-                                : "Its supervisor was lost before it reported.";
-      lost.push_back(std::move(entry));
+      const auto* meaning = failed ? "It failed, so its task is not done."
+                                   : "Its supervisor was lost before it reported.";
+      lost.push_back(object_of({{"meaning", meaning}}, who));
     }
   }
-  Json report{{"fleet_id", fleet},
-              {"total", agents.size()},
-              {"delivered", agents.size() - running - lost.size()},
-              {"lost", lost.size()},
-              {"still_running", running},
-              {"lost_agents", lost},
-              {"degraded_agents", std::move(degraded)}};
-  if (!lost.empty()) {
-    report["warning"] =
-        fmt::format("{} of {} agents delivered nothing.", lost.size(), agents.size());
-  }
-  report["results"] = std::move(results);
-  return report;
+  const auto warning =
+      fmt::format("{} of {} agents delivered nothing.", lost.size(), agents.size());
+  return object_of({{"fleet_id", fleet},
+                    {"total", agents.size()},
+                    {"delivered", agents.size() - running - lost.size()},
+                    {"lost", lost.size()},
+                    {"still_running", running},
+                    {"lost_agents", lost},
+                    {"degraded_agents", std::move(degraded)},
+                    {"warning", lost.empty() ? std::nullopt : std::optional{warning}},
+                    {"results", std::move(results)}});
 }
 
 Tool collect_results() {
-  const auto answer = [](Call& call) -> Outcome<Json> {
+  const auto answer = [](Call& call) -> Answer {
     const auto fleet = call.arguments.get<FleetId>("fleet_id");
     return results_of(fleet, ask_reconciled(call, projections::fleet_detail, fleet).agents);
   };
@@ -214,7 +207,7 @@ Tool collect_results() {
       .description =
           "Return each agent's output, and how many delivered, were lost or are still running. "
           "It does not wait: call again while still_running is above 0.",
-      .arguments = {fleet_argument()},
+      .input = object({fleet_argument()}),
       .handler = Query{answer},
   };
 }

@@ -6,7 +6,7 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shape;
+using namespace shapes;
 
 std::vector<Property> message_arguments() {
   return {
@@ -31,15 +31,12 @@ Decision decide_to_send(const Arguments& given, const mesh::Situation& situation
                                       .correlation = given.find<CorrelationId>("correlation_id")});
 }
 
-Json confirmation_of(const MessageSent& sent, const mesh::History& history) {
-  Json result;
-  result["message_id"] = sent.message;
-  result["recipients"] = sent.recipients;
-  if (sent.audience == Audience::direct) {
-    set_if_present(result, "warning",
-                   mesh::doubt_about(history, sent.fleet, sent.recipients.at(0)));
-  }
-  return result;
+JsonObject confirmation_of(const MessageSent& sent, const mesh::History& history) {
+  const auto warning = sent.audience == Audience::direct
+                           ? mesh::doubt_about(history, sent.fleet, sent.recipients.at(0))
+                           : std::nullopt;
+  return object_of(
+      {{"message_id", sent.message}, {"recipients", sent.recipients}, {"warning", warning}});
 }
 
 Tool send_message() {
@@ -54,7 +51,7 @@ Tool send_message() {
       .description =
           "Put a message in an agent's inbox, or broadcast it to a fleet. Returns message_id "
           "and recipients, with a warning if the recipient is not a known agent.",
-      .arguments = message_arguments(),
+      .input = object(message_arguments()),
       .handler = Command{.decide = decide, .answer = answer},
   };
 }
@@ -75,19 +72,18 @@ Tool send_messages() {
     return events;
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
-    Json result;
-    auto& results = result["results"] = Json::array();
+    JsonArray results;
     for (const auto* sent : accepted.all<MessageSent>()) {
       results.push_back(confirmation_of(*sent, accepted.after.history));
     }
-    return result;
+    return object_of({{"results", std::move(results)}});
   };
   return {
       .name = "send_messages",
       .description = "Send many messages at once. If one is refused, none is sent.",
-      .arguments = {required("messages",
-                             list_of(object(message_arguments()), 0, limits::messages_per_batch),
-                             "Each as for send_message.")},
+      .input = object(
+          {required("messages", list_of(object(message_arguments()), 0, limits::messages_per_batch),
+                    "Each as for send_message.")}),
       .handler = Command{.decide = decide, .answer = answer},
   };
 }
@@ -106,7 +102,7 @@ void record_sightings(eventlog::Log& log, const mesh::Caller& reader,
 }
 
 Tool get_inbox() {
-  const auto answer = [](Call& call) -> Outcome<Json> {
+  const auto answer = [](Call& call) -> Answer {
     const auto agent = call.arguments.get<AgentId>("agent_id");
     if (auto objection = call.caller.objection_to_acting_as(agent)) return *objection;
     const auto since = call.arguments.find<FractionalTime>("since");
@@ -125,18 +121,16 @@ Tool get_inbox() {
             std::bind_front(record_sightings, std::ref(call.services.log), call.caller, unseen);
       }
     }
-    Json result;
-    result["messages"] = inspect::json_of_each(entries);
-    return result;
+    return object_of({{"messages", inspect::json_of_each(entries)}});
   };
   return {
       .name = "get_inbox",
       .description =
           "List an agent's unacknowledged messages, oldest first. Reading removes nothing: "
           "call ack_message for each one that you have dealt with.",
-      .arguments = {required("agent_id", identifier(), "Whose inbox."),
-                    optional("since", number(),
-                             "Only messages after this time, in epoch milliseconds.")},
+      .input = object(
+          {required("agent_id", identifier(), "Whose inbox."),
+           optional("since", number(), "Only messages after this time, in epoch milliseconds.")}),
       .handler = Query{answer},
   };
 }
@@ -148,20 +142,20 @@ Tool ack_message() {
                                           .agent = call.arguments.get<AgentId>("agent_id")});
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& /*accepted*/) {
-    return Json{{"ok", true}};
+    return object_of({{"ok", true}});
   };
   const auto excuse = [](const Call& /*call*/, const mesh::Situation& /*situation*/,
-                         const Refusal& refusal) -> std::optional<Json> {
+                         const Refusal& refusal) -> std::optional<JsonObject> {
     if (refusal.code != Refusal::unknown_message && refusal.code != Refusal::not_a_recipient)
       return std::nullopt;
-    return Json{{"ok", false}, {"reason", refusal.message}};
+    return object_of({{"ok", false}, {"reason", refusal.message}});
   };
   return {
       .name = "ack_message",
       .description =
           "Acknowledge a message, which takes it out of that agent's inbox. ok is false if the "
           "message is unknown or was not sent to the agent.",
-      .arguments = {required("agent_id", identifier(), "The recipient."), message_argument()},
+      .input = object({required("agent_id", identifier(), "The recipient."), message_argument()}),
       .handler = Command{.decide = decide, .answer = answer, .excuse = excuse},
       .is_idempotent = true,
   };
@@ -189,34 +183,34 @@ Tool receipt() {
         .timestamp = first.time,
         .assurance = first.assurance,
         .note = first.note ? std::optional<std::string>{first.note->content()} : std::nullopt};
-    return Json{{"receipt", inspect::json_of(row)}};
+    return object_of({{"receipt", inspect::json_of(row)}});
   };
   return {
       .name = "receipt",
       .description =
           "Record that an agent did something about a message. A repeat of the same action "
           "returns the first receipt. To acknowledge use ack_message, and to vote cast_vote.",
-      .arguments = {required("agent_id", identifier(), "Who did it."), message_argument(),
-                    required("action", identifier(), "A word of your choice, such as reviewed."),
-                    optional("note", text(limits::payload_bytes), "Any remark.")},
+      .input = object({required("agent_id", identifier(), "Who did it."), message_argument(),
+                       required("action", identifier(), "A word of your choice, such as reviewed."),
+                       optional("note", text(limits::payload_bytes), "Any remark.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_idempotent = true,
   };
 }
 
 Tool get_receipts() {
-  const auto answer = [](Call& call) -> Outcome<Json> {
+  const auto answer = [](Call& call) -> Answer {
     const auto trail =
         call.services.store.ask(projections::trail_of, call.arguments.get<MessageId>("message_id"));
-    return Json{{"receipts", inspect::json_of_each(trail.receipts)},
-                {"delivery", inspect::json_of_each(trail.deliveries)}};
+    return object_of({{"receipts", inspect::json_of_each(trail.receipts)},
+                      {"delivery", inspect::json_of_each(trail.deliveries)}});
   };
   return {
       .name = "get_receipts",
       .description =
           "List a message's receipts, acknowledgements and votes, and for each recipient when "
           "it was delivered, seen and acknowledged.",
-      .arguments = {message_argument()},
+      .input = object({message_argument()}),
       .handler = Query{answer},
   };
 }

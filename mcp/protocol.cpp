@@ -1,0 +1,88 @@
+#include "mcp/protocol.hpp"
+
+#include <chrono>
+
+#include "mcp/catalog.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+constexpr std::string_view version_key = "io.modelcontextprotocol/protocolVersion";
+constexpr std::string_view capabilities_key = "io.modelcontextprotocol/clientCapabilities";
+constexpr std::string_view server_key = "io.modelcontextprotocol/serverInfo";
+
+constexpr std::chrono::milliseconds cache_lifetime = std::chrono::hours{1};
+
+bool is_object_or_absent(const Json& json) { return json.is_object() || json.is_null(); }
+
+}  // namespace
+
+JsonArray all_revisions() {
+  JsonArray revisions(legacy_revisions.begin(), legacy_revisions.end());
+  revisions.emplace(revisions.begin(), modern_revision);
+  return revisions;
+}
+
+JsonObject server_info() {
+  return object_of({{"name", "meshledger"}, {"version", release_version()}});
+}
+
+Json usable_id(const Json& id) {
+  return id.is_string() || id.is_int64() || id.is_uint64() ? id : Json();
+}
+
+JsonObject error_response(const Json& id, ErrorCode code, std::string_view message,
+                          const std::optional<JsonObject>& data) {
+  return object_of(
+      {{"jsonrpc", "2.0"},
+       {"id", id},
+       {"error",
+        object_of({{"code", static_cast<int>(code)}, {"message", message}, {"data", data}})}});
+}
+
+std::optional<Exchange> Exchange::open(const Json& request, const Respond& respond) {
+  const auto& params = member_of(request, "params");
+  const auto& meta = member_of(params, "_meta");
+  const auto& version = member_of(meta, version_key);
+  const auto& capabilities = member_of(meta, capabilities_key);
+  const bool is_modern = !version.is_null() || !capabilities.is_null() ||
+                         member_of(request, "method") == "server/discover";
+
+  Exchange exchange{member_of(request, "id"), is_modern, respond};
+  if (!is_object_or_absent(params) || !is_object_or_absent(meta)) {
+    exchange.fail(ErrorCode::invalid_params, "'params' and its '_meta' must be objects");
+  } else if (is_modern && !(version.is_string() && capabilities.is_object())) {
+    exchange.fail(ErrorCode::invalid_params,
+                  fmt::format("'_meta' needs '{}' and '{}'", version_key, capabilities_key));
+  } else if (is_modern && string_in(version) != modern_revision) {
+    exchange.fail(ErrorCode::unsupported_version,
+                  fmt::format("a request that names its version must use {}", modern_revision),
+                  object_of({{"supported", all_revisions()}, {"requested", version}}));
+  } else {
+    return exchange;
+  }
+  return std::nullopt;
+}
+
+void Exchange::succeed(JsonObject result) const {
+  if (is_modern_) {
+    result["resultType"] = "complete";
+    result["_meta"] = object_of({{server_key, server_info()}});
+  }
+  respond_(object_of({{"jsonrpc", "2.0"}, {"id", id_}, {"result", std::move(result)}}));
+}
+
+void Exchange::succeed_lastingly(JsonObject result) const {
+  if (is_modern_) {
+    result["ttlMs"] = cache_lifetime.count();
+    result["cacheScope"] = "public";
+  }
+  succeed(std::move(result));
+}
+
+void Exchange::fail(ErrorCode code, std::string_view message,
+                    const std::optional<JsonObject>& data) const {
+  respond_(error_response(id_, code, message, data));
+}
+
+}  // namespace meshledger::mcp

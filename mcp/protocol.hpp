@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "inspect/json.hpp"
+
+/// How MCP frames its answers, in the legacy era that opens with `initialize` and in the modern
+/// one where each request names its version.
+namespace meshledger::mcp {
+
+inline constexpr std::string_view modern_revision = "2026-07-28";
+inline constexpr std::string_view revision_with_batches = "2025-03-26";
+/// Newest first.
+inline constexpr std::array<std::string_view, 4> legacy_revisions{
+    "2025-11-25", "2025-06-18", revision_with_batches, "2024-11-05"};
+
+enum class ErrorCode : std::int16_t {
+  parse = -32700,
+  invalid_request = -32600,
+  unknown_method = -32601,
+  invalid_params = -32602,
+  unsupported_version = -32022,
+};
+
+JsonArray all_revisions();
+JsonObject server_info();
+
+/// Null unless `id` is one that MCP allows for a request or a progress token.
+Json usable_id(const Json& id);
+
+JsonObject error_response(const Json& id, ErrorCode code, std::string_view message,
+                          const std::optional<JsonObject>& data = {});
+
+/// Called once for each message, with nothing if it gets no response.
+using Respond = std::function<void(std::optional<JsonObject>)>;
+
+/// The way back to one request. Exactly one of `succeed`, `fail` and `abandon` is called.
+class Exchange {
+ public:
+  /// Fails the request, and returns nothing, if it has parameters or a version that MCP forbids.
+  static std::optional<Exchange> open(const Json& request, const Respond& respond);
+
+  const Json& id() const { return id_; }
+  bool is_modern() const { return is_modern_; }
+
+  void succeed(JsonObject result) const;
+  /// For a result that is the same for every caller, until the program is upgraded.
+  void succeed_lastingly(JsonObject result) const;
+  void fail(ErrorCode code, std::string_view message,
+            const std::optional<JsonObject>& data = {}) const;
+  /// For a request that was cancelled.
+  void abandon() const { respond_(std::nullopt); }
+
+ private:
+  Exchange(Json id, bool is_modern, Respond respond)
+      : id_(std::move(id)), is_modern_{is_modern}, respond_{std::move(respond)} {}
+
+  Json id_;
+  bool is_modern_;
+  Respond respond_;
+};
+
+}  // namespace meshledger::mcp
