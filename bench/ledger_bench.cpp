@@ -1,0 +1,143 @@
+// The ledger's own costs, without JSON or a transport. The argument is the number of messages
+// already there. Ledgers are made in TMPDIR, which must be on a real disk for flushes to count.
+
+#include <map>
+
+#include <benchmark/benchmark.h>
+
+#include "inspect/verify/verify.hpp"
+#include "mesh/messages/rules.hpp"
+#include "mesh/requests.hpp"
+#include "projections/queries.hpp"
+#include "projections/store.hpp"
+#include "projections/timeline.hpp"
+
+namespace meshledger {
+namespace {
+
+constexpr std::int64_t batch_size = 1000;
+constexpr std::int64_t window_rows = 100;
+constexpr std::size_t payload_bytes = 200;
+
+/// Messages among 100 agents, caught up, ending with 10 for "probe" and 100 in one millisecond.
+class FilledLedger {
+ public:
+  explicit FilledLedger(std::int64_t messages) {
+    for (std::int64_t sent = 0; sent < messages; sent += batch_size) send(batch_size);
+    send(10, "probe");
+    send(window_rows);
+    while (store.advance()) {
+    }
+  }
+
+  /// For the benchmarks that leave the log as it is.
+  static FilledLedger& shared(std::int64_t messages) {
+    static std::map<std::int64_t, FilledLedger> ledgers;
+    return ledgers.try_emplace(messages, messages).first->second;
+  }
+
+  /// In one commit, a millisecond after the last.
+  void send(std::int64_t count, const std::optional<std::string>& recipient = std::nullopt) {
+    now += std::chrono::milliseconds{1};
+    auto batch = log.write();
+    for (std::int64_t index = 0; index < count; ++index) {
+      const mesh::Send command{
+          .message = MessageId::fresh(),
+          .fleet = FleetId{"fleet"},
+          .sender = AgentId{"lead"},
+          .recipient = AgentId{recipient.value_or(fmt::format("agent-{}", index % 100))},
+          .payload = Text::seal(std::string(payload_bytes, 'x'))};
+      if (!mesh::execute(batch, {.actor = Actor::the_operator()}, mesh::rule_for(command))) {
+        throw std::logic_error{"a message was refused"};
+      }
+    }
+    std::move(batch).commit();
+  }
+
+  TemporaryFolder folder;
+  Time now = system_time();
+  eventlog::Log log{folder.path(), eventlog::Access::write, mesh::indexer(),
+                    [this] { return now; }};
+  projections::Store store{log,
+                           [](const std::string& warning) { throw std::runtime_error{warning}; }};
+};
+
+/// The floor under an append: one value of a record's size, in a table of its own.
+void bare_lmdb_commit(benchmark::State& state) {
+  const TemporaryFolder folder;
+  const lmdb::Environment environment{folder.path() / "bare.mdb", lmdb::Access::write};
+  const std::string value(600, 'x');
+  std::uint64_t key = 0;
+  const auto commit = [&](std::int64_t values) {
+    lmdb::Transaction transaction{environment, lmdb::Access::write};
+    const auto table = transaction.create_table("values");
+    for (; values > 0; --values) transaction.append(table, to_big_endian(key++), value);
+    transaction.commit();
+  };
+  commit(state.range(0));
+  while (state.KeepRunning()) commit(1);
+}
+
+void append(benchmark::State& state) {
+  FilledLedger ledger{state.range(0)};
+  while (state.KeepRunning()) ledger.send(1);
+}
+
+void batch_append(benchmark::State& state) {
+  FilledLedger ledger{state.range(0)};
+  while (state.KeepRunningBatch(batch_size)) ledger.send(batch_size);
+}
+
+void catch_up(benchmark::State& state) {
+  FilledLedger ledger{state.range(0)};
+  while (state.KeepRunningBatch(batch_size)) {
+    state.PauseTiming();
+    ledger.send(batch_size);
+    state.ResumeTiming();
+    if (ledger.store.advance()) state.SkipWithError("one step did not catch up");
+  }
+}
+
+void inbox_of_10(benchmark::State& state) {
+  auto& ledger = FilledLedger::shared(state.range(0));
+  while (state.KeepRunning()) {
+    const auto entries = ledger.store.ask(projections::inbox, AgentId{"probe"}, Time::min());
+    if (entries.size() != 10) state.SkipWithError("the inbox is wrong");
+  }
+}
+
+void timeline_window_of_100(benchmark::State& state) {
+  auto& ledger = FilledLedger::shared(state.range(0));
+  const projections::TimelineWindow window{.from = ledger.now};
+  while (state.KeepRunning()) {
+    const auto rows = ledger.store.ask(projections::timeline, window);
+    if (std::ssize(rows) != window_rows) state.SkipWithError("the window is wrong");
+  }
+}
+
+void verify(benchmark::State& state) {
+  const auto& ledger = FilledLedger::shared(state.range(0));
+  while (state.KeepRunningBatch(static_cast<std::int64_t>(ledger.log.read().end().index))) {
+    if (!inspect::verify(ledger.log, 0, unwatched).is_clean())
+      state.SkipWithError("it is not clean");
+  }
+}
+
+void at_both_sizes(benchmark::internal::Benchmark* benchmark) {
+  benchmark->Arg(20'000)->Arg(200'000)->UseRealTime()->Unit(benchmark::kMicrosecond);
+}
+
+// Those that write run a fixed number of times, so that their ledger is filled only once.
+// The times of batch_append, catch_up and verify are for one event.
+BENCHMARK(bare_lmdb_commit)->Apply(at_both_sizes)->Iterations(1000);
+BENCHMARK(append)->Apply(at_both_sizes)->Iterations(1000);
+BENCHMARK(batch_append)->Apply(at_both_sizes)->Iterations(20 * batch_size);
+BENCHMARK(catch_up)->Apply(at_both_sizes)->Iterations(20 * batch_size);
+BENCHMARK(inbox_of_10)->Apply(at_both_sizes);
+BENCHMARK(timeline_window_of_100)->Apply(at_both_sizes);
+BENCHMARK(verify)->Apply(at_both_sizes);
+
+}  // namespace
+}  // namespace meshledger
+
+BENCHMARK_MAIN();

@@ -1,0 +1,130 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { Client as SdkClient } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport as SdkTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+
+import { Home, message, program, until } from "./support.mjs";
+
+const info = { name: "test", version: "1" };
+
+async function connectSdk(server) {
+  const client = new SdkClient(info);
+  await client.connect(new SdkTransport(server));
+  return [client, (params, options) => client.callTool(params, undefined, options)];
+}
+
+const connectClient = (options, revision) => async (server) => {
+  const client = new Client(info, options);
+  await client.connect(new StdioClientTransport(server));
+  assert.equal(client.getNegotiatedProtocolVersion(), revision);
+  return [client, (params, callOptions) => client.callTool(params, callOptions)];
+};
+
+const connectors = {
+  "@modelcontextprotocol/sdk": connectSdk,
+  "@modelcontextprotocol/client, by default": connectClient({}, "2025-11-25"),
+  "@modelcontextprotocol/client, oldest": connectClient(
+    { supportedProtocolVersions: ["2024-11-05"] },
+    "2024-11-05",
+  ),
+  "@modelcontextprotocol/client, modern": connectClient(
+    { versionNegotiation: { mode: { pin: "2026-07-28" } } },
+    "2026-07-28",
+  ),
+  "@modelcontextprotocol/client, negotiating": connectClient(
+    { versionNegotiation: { mode: "auto" } },
+    "2026-07-28",
+  ),
+};
+
+for (const [name, connect] of Object.entries(connectors)) {
+  test(`${name} uses every tool`, async (t) => {
+    const home = new Home(t);
+    const [client, callTool] = await connect({
+      command: program,
+      args: ["mcp"],
+      env: home.env,
+      cwd: home.path,
+    });
+    try {
+      const used = new Set();
+      const call = async (tool, args) => {
+        used.add(tool);
+        const result = await callTool({ name: tool, arguments: args });
+        assert.ok(!result.isError, result.content[0].text);
+        assert.deepEqual(result.structuredContent, JSON.parse(result.content[0].text));
+        return result.structuredContent;
+      };
+      const refusal = async (tool, args) => {
+        used.add(tool);
+        const result = await callTool({ name: tool, arguments: args });
+        assert.equal(result.isError, true);
+        return JSON.parse(result.content[0].text).code;
+      };
+      await workTogether(call, refusal);
+
+      const { tools } = await client.listTools();
+      assert.deepEqual(new Set(tools.map((tool) => tool.name)), used);
+      assert.equal(client.getServerVersion().name, "meshledger");
+      await assert.rejects(callTool({ name: "no_such_tool" }), { code: -32602 });
+      // Half an emoji, as slicing a string gives. The call must fail, and not hang.
+      await assert.rejects(
+        callTool({ name: "send_message", arguments: message({ payload: "\ud83d" }) }),
+        /payload/,
+      );
+
+      await home.serve().fill(20);
+      const cancelling = new AbortController();
+      const cancelled = callTool(
+        { name: "verify_ledger" },
+        { signal: cancelling.signal, onprogress: () => cancelling.abort() },
+      );
+      await assert.rejects(cancelled);
+      assert.equal((await call("ping")).status, "ok");
+    } finally {
+      await client.close();
+    }
+  });
+}
+
+async function workTogether(call, refusal) {
+  const agents = ["lead", "peer"].map((role) => ({
+    role,
+    prompt: "count these",
+    runtime: "local-demo",
+  }));
+  const {
+    fleet_id,
+    agent_ids: [lead, peer],
+  } = await call("spawn_fleet", { agents });
+  await until(async () => (await call("collect_results", { fleet_id })).delivered === 2);
+  assert.equal((await call("list_fleets")).fleets[0].agents_complete, 2);
+  const summary = await call("fleet_status", { fleet_id, verbosity: "summary" });
+  assert.deepEqual([summary.fleet.status, summary.agents[0].output], ["complete", undefined]);
+  assert.equal(await refusal("attach_agent", { fleet_id, ...agents[0] }), "fleet_ended");
+
+  const handoff = message({ fleet_id, from_agent_id: lead, to_agent_id: "*" });
+  const { message_id } = await call("send_message", handoff);
+  await call("send_messages", { messages: [handoff] });
+  assert.equal((await call("ack_message", { agent_id: peer, message_id })).ok, true);
+  assert.equal((await call("get_inbox", { agent_id: peer })).messages.length, 1);
+  await call("receipt", { agent_id: peer, message_id, action: "reviewed" });
+  assert.equal((await call("get_receipts", { message_id })).receipts.length, 2);
+
+  const council = await call("open_ratification", {
+    proposer: lead,
+    fleet_id,
+    subject: "ship",
+    quorum: 1,
+  });
+  assert.equal((await call("sweep_ratifications")).checked, 1);
+  await call("cast_vote", { agent_id: peer, message_id: council.message_id, approve: true });
+  assert.equal((await call("tally_ratification", council)).status, "ratified");
+
+  const { ok, findings } = await call("verify_ledger");
+  assert.deepEqual([ok, findings], [true, []]);
+  await call("ping");
+}

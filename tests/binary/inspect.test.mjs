@@ -1,0 +1,157 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { Home, message } from "./support.mjs";
+
+const data = (home, ...args) => home.json(["inspect", ...args, "--json"]).data;
+
+test("inspect lists fleets, and shows one by its id or the end of it", async (t) => {
+  const home = new Home(t);
+  const { fleet_id } = await home.fleet(["lead", "peer"]);
+  const short = fleet_id.slice(-8);
+  assert.match(
+    home.run(["inspect"]).stdout,
+    new RegExp(`^1 fleet:\n +${short} +complete +2 agents, 2 done +\\(.+s\\)\n$`),
+  );
+  assert.match(
+    home.run(["inspect", short]).stdout,
+    /Status: +complete.*lead +complete.*peer +complete/s,
+  );
+  assert.deepEqual(home.json(["inspect", "--json"]), {
+    schema: "meshfleet.inspect/v1",
+    kind: "fleets",
+    data: home.call("list_fleets").fleets,
+  });
+  assert.deepEqual(data(home, fleet_id), home.call("fleet_status", { fleet_id }));
+
+  const unknown = home.run(["inspect", "nothing", "--json"]);
+  assert.deepEqual([unknown.status, JSON.parse(unknown.stdout).kind], [1, "error"]);
+});
+
+test("the timeline has MeshFleet's summaries and order, and a half-open window", (t) => {
+  const home = new Home(t);
+  const { message_id } = home.call("open_ratification", {
+    proposer: "p",
+    fleet_id: "f",
+    subject: "ship",
+    quorum: 1,
+    voters: ["a", "b"],
+  });
+  for (const approve of [false, true])
+    home.call("cast_vote", { agent_id: "a", message_id, approve });
+  home.call("send_message", message({ fleet_id: "other" }));
+
+  const rows = data(home, "timeline", "f");
+  const on = `by a on ${message_id.slice(0, 8)}`;
+  assert.deepEqual(
+    rows.map(({ kind, summary }) => [kind, summary]),
+    [
+      ["council_open", "council opened: ship quorum 1"],
+      ["message", "question p→* (2 recipients)"],
+      ["receipt", `vote decline ${on}`],
+      ["council_resolve", "council ratified: ship"],
+      ["receipt", `vote approve (re-cast #1) ${on}`],
+    ],
+  );
+  assert.deepEqual(rows[4].refs, { message_id, agent_id: "a", action: "r-ack:1" });
+  assert.equal(data(home, "timeline").length, 6);
+
+  const [from, to] = [rows[2].ts, rows[3].ts];
+  const bounds = ["timeline", "--from", new Date(from).toISOString(), "--to", String(to)];
+  const window = data(home, ...bounds);
+  assert.deepEqual(
+    [window.window, window.fleet_id, window.rows],
+    [{ from_ms: from, to_ms: to, interval: "half_open" }, null, [rows[2]]],
+  );
+  assert.equal(data(home, "timeline", "--to", "2000-01-01").window.from_ms, null);
+  const text = home.run(["inspect", ...bounds]).stdout;
+  assert.ok(
+    text.includes(`[${from},${to})`) && text.endsWith(`by a on ${message_id.slice(-8)}\n`),
+    text,
+  );
+});
+
+test("wrong usage exits 2", (t) => {
+  const home = new Home(t);
+  for (const args of [
+    "timeline --from",
+    "timeline --from 5 --to 5",
+    "timeline --from 1 --from 2",
+    "timeline --to 2025-02-30",
+    "timeline --from 2025-01-01T00:00:00",
+    "timeline a b",
+    "a b",
+    "--from 5",
+    "--unknown",
+    "--json --json",
+    "--repo .",
+    "--repo nowhere",
+  ]) {
+    const { status, stdout, stderr } = home.run(["inspect", ...args.split(" ")]);
+    assert.deepEqual([status, stdout, stderr.startsWith("meshledger: ")], [2, "", true], args);
+  }
+});
+
+test("--repo keeps to one repository, from any of its worktrees", async (t) => {
+  const home = new Home(t);
+  const at = (folder) => ({ cwd: join(home.path, folder) });
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], {
+      cwd: home.path,
+      env: { ...home.env, PATH: process.env.PATH },
+      stdio: "pipe",
+    });
+  for (const name of ["one", "two"]) git("init", name);
+  git("-C", "one", "commit", "--allow-empty", "-m", "start");
+  git("-C", "one", "worktree", "add", "--detach", "../one tree");
+  mkdirSync(join(home.path, "one/deep"));
+
+  const ours = await home.fleet(["a"], at("one tree"));
+  const theirs = await home.fleet(["a"], at("two"));
+  for (const { fleet_id } of [ours, theirs]) home.call("send_message", message({ fleet_id }));
+  home.call(
+    "open_ratification",
+    { proposer: "p", fleet_id: "f", subject: "s", quorum: 1, voters: ["a"] },
+    at("one"),
+  );
+  home.call("send_message", message({ fleet_id: "f" }));
+
+  assert.deepEqual(
+    data(home, "--repo", "one/deep").map(({ id, repository }) => [id, repository]),
+    [[ours.fleet_id, join(home.path, "one")]],
+  );
+  assert.deepEqual(
+    data(home, "timeline", "--repo", "one tree").map((row) => row.fleet_id),
+    [ours.fleet_id, "f", "f"],
+  );
+  assert.equal(home.run(["inspect", theirs.fleet_id, "--repo", "one"]).status, 1);
+});
+
+test("agents' text cannot steer the terminal", async (t) => {
+  const home = new Home(t);
+  const hostile = "\x1b[2J\r\n\x9b\u202e";
+  const { fleet_id } = await home.fleet([hostile]);
+  home.call("open_ratification", {
+    proposer: hostile,
+    fleet_id,
+    subject: hostile,
+    quorum: 1,
+    voters: [hostile],
+  });
+  for (const args of [
+    ["inspect", fleet_id],
+    ["inspect", "timeline"],
+    ["inspect", "timeline", "--json"],
+    ["inspect", hostile],
+    ["verify"],
+    ["call", "get_inbox", JSON.stringify({ agent_id: hostile })],
+  ]) {
+    const { stdout, stderr } = home.run(args);
+    assert.match(stdout + stderr, /\\u001b\[2J/);
+    assert.doesNotMatch(stdout + stderr, /[\x1b\r\x9b\u202e]/);
+  }
+  assert.equal(data(home, fleet_id).agents[0].role, hostile);
+});

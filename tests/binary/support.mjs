@@ -1,0 +1,150 @@
+// Starts the built program in a home folder of its own, and speaks raw JSON-RPC to it.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const program = process.env.MESHLEDGER_PROGRAM;
+assert.ok(program, "set MESHLEDGER_PROGRAM to the built meshledger");
+
+export const message = (more) => ({
+  from_agent_id: "a",
+  to_agent_id: "b",
+  fleet_id: "f",
+  type: "handoff",
+  payload: "hello",
+  ...more,
+});
+
+export async function until(isReady) {
+  for (let tries = 0; tries < 6000; ++tries) {
+    const value = await isReady();
+    if (value) return value;
+    await sleep(10);
+  }
+  assert.fail(`never happened: ${isReady}`);
+}
+
+export class Home {
+  /** Everything is cleaned up when the test `t` ends. */
+  constructor(t) {
+    this.path = realpathSync(mkdtempSync(join(tmpdir(), "meshledger-test-")));
+    this.ledger = join(this.path, ".local/share/meshledger");
+    this.env = { HOME: this.path };
+    this.servers = [];
+    t.after(async () => {
+      await Promise.all(this.servers.map((server) => server.kill()));
+      rmSync(this.path, { recursive: true, maxRetries: 5 });
+    });
+  }
+
+  run(args, options) {
+    const usual = { env: this.env, cwd: this.path, encoding: "utf8", maxBuffer: 2 ** 30 };
+    return spawnSync(program, args, { ...usual, ...options });
+  }
+
+  /** The JSON that a successful command prints. */
+  json(args, options) {
+    const { status, stdout, stderr } = this.run(args, options);
+    assert.equal(status, 0, stderr + stdout.slice(0, 2000));
+    return JSON.parse(stdout);
+  }
+
+  call(tool, args = {}, options = {}) {
+    return this.json(["call", tool, "-"], { input: JSON.stringify(args), ...options });
+  }
+
+  verify() {
+    return this.json(["verify", "--json"]);
+  }
+
+  /** Spawns local-demo agents, and waits for their end. */
+  async fleet(roles, options) {
+    const agents = roles.map((role) => ({ role, prompt: "count" }));
+    const fleet = this.call("spawn_fleet", { agents }, options);
+    await until(() => this.call("collect_results", fleet).still_running === 0);
+    return fleet;
+  }
+
+  /** Through the sqlite3 program, as a user would. */
+  sql(query) {
+    const args = ["-json", join(this.ledger, "projections.db"), query];
+    return JSON.parse(
+      execFileSync("sqlite3", args, { encoding: "utf8", maxBuffer: 2 ** 30 }) || "[]",
+    );
+  }
+
+  serve() {
+    const server = new Server(spawn(program, ["mcp"], { env: this.env, cwd: this.path }));
+    this.servers.push(server);
+    return server;
+  }
+}
+
+class Server {
+  constructor(child) {
+    this.child = child;
+    this.closed = once(child, "close");
+    this.lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+    this.stderr = "";
+    this.lastId = 0;
+    child.stderr.on("data", (text) => (this.stderr += text));
+    child.stdin.on("error", () => {});
+  }
+
+  write(bytes) {
+    this.child.stdin.write(bytes);
+  }
+
+  /** Returns the request's id. */
+  send(method, params) {
+    this.write(JSON.stringify({ jsonrpc: "2.0", method, params, id: ++this.lastId }) + "\n");
+    return this.lastId;
+  }
+
+  /** The next message, or undefined once the server has ended. */
+  async receive() {
+    const { value } = await this.lines.next();
+    return value && JSON.parse(value);
+  }
+
+  request(method, params) {
+    this.send(method, params);
+    return this.receive();
+  }
+
+  async call(name, args) {
+    const { result } = await this.request("tools/call", { name, arguments: args });
+    assert.ok(!result.isError, result.content[0].text);
+    return result.structuredContent;
+  }
+
+  async refusal(name, args) {
+    const { result } = await this.request("tools/call", { name, arguments: args });
+    assert.equal(result.isError, true);
+    assert.equal(result.structuredContent, undefined);
+    return JSON.parse(result.content[0].text);
+  }
+
+  /** Sends `count` thousand messages. */
+  async fill(count) {
+    const messages = Array(1000).fill(message({ to_agent_id: "filler" }));
+    for (let batch = 0; batch < count; ++batch) await this.call("send_messages", { messages });
+  }
+
+  /** Returns the exit status. */
+  async end() {
+    this.child.stdin.end();
+    return (await this.closed)[0];
+  }
+
+  kill(signal = "SIGKILL") {
+    this.child.kill(signal);
+    return this.closed;
+  }
+}

@@ -1,0 +1,176 @@
+#include "tests/support/ledger.hpp"
+
+#include "inspect/verify/verify.hpp"
+#include "mcp/catalog.hpp"
+#include "mesh/fleets/rules.hpp"
+#include "projections/tables.hpp"
+
+namespace meshledger::testing {
+namespace {
+
+Checks checks_of(const inspect::Findings& findings) {
+  Checks checks;
+  for (const auto& finding : findings.kept()) checks.emplace(finding.check);
+  return checks;
+}
+
+Names rows_of(sqlite::Database& database) {
+  Names rows;
+  for (const auto& table : projections::tables) {
+    for (auto each = database.rows(fmt::format("SELECT * FROM {}", table.name)); each.next();) {
+      auto& row = rows.emplace_back(table.name);
+      for (int column = 0; column < each.width(); ++column) {
+        const auto cell = each.cell(column);
+        row += '|';
+        if (const auto* text = std::get_if<std::string_view>(&cell))
+          row += fmt::format("'{}'", *text);
+        if (const auto* number = std::get_if<std::int64_t>(&cell)) row += std::to_string(*number);
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+Json json(std::string_view text) { return *parse_json(text); }
+
+std::string str(const Json& string) { return std::string{string.as_string()}; }
+
+Actor Worker::actor() const {
+  return {.id = AgentId{id}, .kind = ActorKind::worker, .assurance = Assurance::authenticated};
+}
+
+struct Ledger::Open {
+  explicit Open(Ledger& ledger)
+      : warn{[&ledger](const std::string& warning) { ledger.warnings.push_back(warning); }},
+        log{ledger.path(), eventlog::Access::write, mesh::indexer(),
+            [&ledger] { return ledger.now; }},
+        store{log, warn},
+        launcher{log, MESHLEDGER_PROGRAM, ledger.runtimes_},
+        desk{{.log = log,
+              .store = store,
+              .launcher = launcher,
+              .directory = ledger.path(),
+              .token = {},
+              .warn = warn}} {}
+
+  Warn warn;
+  eventlog::Log log;
+  projections::Store store;
+  runtime::Launcher launcher;
+  mcp::Desk desk;
+};
+
+Ledger::Ledger(std::vector<runtime::Runtime> runtimes) : runtimes_{std::move(runtimes)} { open(); }
+
+Ledger::~Ledger() = default;
+
+Ledger::Open& Ledger::open() {
+  if (!open_) open_ = std::make_unique<Open>(*this);
+  return *open_;
+}
+
+void Ledger::close() { open_.reset(); }
+
+eventlog::Log& Ledger::log() { return open().log; }
+projections::Store& Ledger::store() { return open().store; }
+mcp::Desk& Ledger::desk() { return open().desk; }
+
+mcp::Answer Ledger::ask(std::string_view tool, Json arguments) {
+  auto answer = desk().call(*mcp::find_tool(tool), std::move(arguments));
+  desk().follow_up();
+  return answer;
+}
+
+Json Ledger::call(std::string_view tool, Fields arguments) {
+  const auto answer = ask(tool, object_of(arguments));
+  if (!answer) throw std::runtime_error{"refused: " + answer.refusal().message};
+  return *answer;
+}
+
+std::string Ledger::refusal(std::string_view tool, Fields arguments) {
+  const auto before = size();
+  const auto answer = ask(tool, object_of(arguments));
+  if (answer) throw std::runtime_error{"accepted: " + to_text(*answer)};
+  if (size() != before) throw std::runtime_error{"a refused call wrote to the log"};
+  return fmt::format("{}: {}", answer.refusal().code.name, answer.refusal().message);
+}
+
+std::vector<Worker> Ledger::enlist(const std::string& fleet, const Names& agents) {
+  std::vector<Worker> workers;
+  mesh::SpawnFleet command{.fleet = {.fleet = FleetId{fleet}}, .recruits = {}};
+  for (const auto& name : agents) {
+    workers.push_back({.id = name, .attempt = AttemptId::fresh(), .secret = SecretKey::generate()});
+    command.recruits.push_back({.agent = {.agent = AgentId{name},
+                                          .fleet = FleetId{fleet},
+                                          .role = name + "-role",
+                                          .prompt = Text::seal("work")},
+                                .attempt = {.attempt = workers.back().attempt,
+                                            .agent = AgentId{name},
+                                            .runtime = "none",
+                                            .host = "here",
+                                            .directory = "/",
+                                            .key = workers.back().secret.public_key()}});
+  }
+  mesh::record(log(), command);
+  return workers;
+}
+
+void Ledger::end(const Worker& worker, AgentStatus status) {
+  mesh::record(log(), mesh::EndAttempt{{.attempt = worker.attempt,
+                                        .agent = AgentId{worker.id},
+                                        .status = status,
+                                        .result_contract = ResultContract::ok,
+                                        .output = Text::seal("done")}});
+}
+
+std::string Ledger::send(const std::string& from, const std::string& to, Fields more) {
+  const auto usual = object_of({{"from_agent_id", from},
+                                {"to_agent_id", to},
+                                {"fleet_id", "f"},
+                                {"type", "handoff"},
+                                {"payload", "hello"}});
+  return str(ask("send_message", object_of(more, usual))->at("message_id"));
+}
+
+std::string Ledger::propose(int quorum, Fields more) {
+  const auto usual =
+      object_of({{"proposer", "lead"}, {"fleet_id", "f"}, {"subject", "ship"}, {"quorum", quorum}});
+  return str(ask("open_ratification", object_of(more, usual))->at("message_id"));
+}
+
+Json Ledger::vote(const std::string& council, const std::string& voter, bool approve, Fields more) {
+  return *ask(
+      "cast_vote",
+      object_of(more,
+                object_of({{"message_id", council}, {"agent_id", voter}, {"approve", approve}})));
+}
+
+void Ledger::forge(const Actor& actor, std::vector<Body> bodies) {
+  auto batch = log().write();
+  batch.append(actor, std::move(bodies));
+  std::move(batch).commit();
+}
+
+void Ledger::edit_log(const std::function<void(lmdb::Transaction&)>& edit) {
+  close();
+  const lmdb::Environment environment{eventlog::Log::file_in(path()), lmdb::Access::write};
+  lmdb::Transaction transaction{environment, lmdb::Access::write};
+  edit(transaction);
+  transaction.commit();
+}
+
+void Ledger::edit_rows(const std::string& sql) const {
+  sqlite::Database{path() / "projections.db", sqlite::Database::Mode::write}.execute(sql.c_str());
+}
+
+Names Ledger::dump() { return store().ask(rows_of); }
+
+Checks Ledger::caught() { return checks_of(inspect::verify(log(), SIZE_MAX, unwatched).caught); }
+
+Checks Ledger::anomalies() {
+  return checks_of(inspect::verify(log(), SIZE_MAX, unwatched).anomalies);
+}
+
+}  // namespace meshledger::testing

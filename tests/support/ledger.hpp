@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "mcp/desk.hpp"
+
+namespace meshledger::testing {
+
+using Fields = std::initializer_list<JsonField>;
+using Names = std::vector<std::string>;
+using Checks = std::multiset<std::string>;
+
+/// Throws if `text` is no JSON.
+Json json(std::string_view text);
+std::string str(const Json& string);
+
+/// An agent that is recorded as running, with no process behind it.
+struct Worker {
+  std::string id;
+  AttemptId attempt;
+  SecretKey secret;
+
+  Actor actor() const;
+};
+
+/// A real ledger in a temporary folder, with a clock that the test sets.
+class Ledger {
+ public:
+  explicit Ledger(std::vector<runtime::Runtime> runtimes = {});
+  Ledger(const Ledger&) = delete;
+  Ledger& operator=(const Ledger&) = delete;
+  ~Ledger();
+
+  const Path& path() const { return folder_.path(); }
+  eventlog::Log& log();
+  projections::Store& store();
+  mcp::Desk& desk();
+  std::uint64_t size() { return log().read().end().index; }
+
+  mcp::Answer ask(std::string_view tool, Json arguments);
+  /// Throws if the call is refused.
+  Json call(std::string_view tool, Fields arguments = {});
+  /// Throws unless the call is refused and writes nothing. Returns "code: message".
+  std::string refusal(std::string_view tool, Fields arguments);
+
+  /// Records a fleet whose agents have these names as their ids.
+  std::vector<Worker> enlist(const std::string& fleet, const Names& agents);
+  void end(const Worker& worker, AgentStatus status);
+  /// These two act in the fleet "f", and return the message's id.
+  std::string send(const std::string& from, const std::string& to, Fields more = {});
+  std::string propose(int quorum, Fields more = {});
+  Json vote(const std::string& council, const std::string& voter, bool approve, Fields more = {});
+
+  /// Appends a command without asking the rules.
+  void forge(const Actor& actor, std::vector<Body> bodies);
+  /// Closes the ledger, hands its LMDB file to `edit`, and commits that.
+  void edit_log(const std::function<void(lmdb::Transaction&)>& edit);
+  /// Runs SQL on the projections from a connection of its own.
+  void edit_rows(const std::string& sql) const;
+  /// Every row of every table, caught up.
+  Names dump();
+  /// Like a process that ends. The next use opens the ledger again.
+  void close();
+
+  /// The checks that verifying finds errors with, and warnings.
+  Checks caught();
+  Checks anomalies();
+
+  Time now = from_milliseconds(1'800'000'000'000);
+  Names warnings;
+
+ private:
+  struct Open;
+  Open& open();
+
+  TemporaryFolder folder_;
+  std::vector<runtime::Runtime> runtimes_;
+  std::unique_ptr<Open> open_;
+};
+
+}  // namespace meshledger::testing
