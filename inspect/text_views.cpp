@@ -137,10 +137,10 @@ std::string timeline_text(sqlite::Database& database, const projections::Timelin
   auto entries = projections::timeline(database, window);
   std::ranges::sort(entries, {}, [](const auto& row) { return std::tie(row.time, row.position); });
 
-  Rows rows{{"TIMESTAMP", "KIND", "ASSURANCE", "SUMMARY"}};
+  Rows rows{{"TIMESTAMP", "KIND", "SUMMARY", "ASSURANCE"}};
   for (const auto& row : entries) {
-    rows.push_back({format_time(row.time), row.kind, std::string{name_of(row.assurance)},
-                    readable_summary(database, row)});
+    rows.push_back({format_time(row.time), row.kind, readable_summary(database, row),
+                    std::string{name_of(row.assurance)}});
   }
   return (window.from || window.to ? describe(window) : "") + columns(rows);
 }

@@ -74,10 +74,10 @@ Verdict check_object(JsonObject& members, const Shape& shape) {
   for (const auto& [name, its_shape, description, is_required] : shape.properties) {
     Verdict fault;
     if (auto* value = members.if_contains(name); value != nullptr && !value->is_null()) {
-      fault = check(*value, its_shape);
+      fault = check(*value, *its_shape);
       declared.emplace(name, std::move(*value));
     } else if (is_required) {
-      fault = Fault{.problem = "is required: " + describe(its_shape)};
+      fault = Fault{.problem = "is required: " + describe(*its_shape)};
     }
     if (fault) return fault->within("." + std::string{name});
   }

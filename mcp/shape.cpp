@@ -14,7 +14,7 @@ JsonObject json_schema_of(const std::vector<Property>& properties) {
   JsonArray required;
   for (const auto& property : properties) {
     members[property.name] =
-        object_of({{"description", property.description}}, json_schema_of(property.shape));
+        object_of({{"description", property.description}}, json_schema_of(*property.shape));
     if (property.is_required) required.emplace_back(property.name);
   }
   auto schema = object_of({{"type", "object"}, {"properties", std::move(members)}});
@@ -79,11 +79,14 @@ std::string describe(const Shape& shape) {
 namespace shapes {
 
 Property required(std::string_view name, Shape shape, std::string_view description) {
-  return {.name = name, .shape = std::move(shape), .description = description, .is_required = true};
+  auto property = optional(name, std::move(shape), description);
+  property.is_required = true;
+  return property;
 }
 
 Property optional(std::string_view name, Shape shape, std::string_view description) {
-  return {.name = name, .shape = std::move(shape), .description = description};
+  return {
+      .name = name, .shape = std::make_shared<Shape>(std::move(shape)), .description = description};
 }
 
 Shape object(std::vector<Property> properties) {

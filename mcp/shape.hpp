@@ -12,7 +12,15 @@
 
 namespace meshledger::mcp {
 
-struct Property;
+struct Shape;
+
+/// One key of an object.
+struct Property {
+  std::string_view name;
+  std::shared_ptr<const Shape> shape;
+  std::string_view description;
+  bool is_required = false;
+};
 
 /// What a tool's argument must be. One declaration gives both its JSON Schema and its check.
 /// Shapes are flat, with no `oneOf`, `anyOf` or `$ref`, because hosts drop tools that use those.
@@ -28,13 +36,6 @@ struct Shape {
   /// Of a list's items, or a map's values.
   std::shared_ptr<const Shape> element{};
   std::vector<Property> properties{};
-};
-
-struct Property {
-  std::string_view name;
-  Shape shape;
-  std::string_view description;
-  bool is_required = false;
 };
 
 JsonObject json_schema_of(const Shape& shape);

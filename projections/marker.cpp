@@ -1,6 +1,7 @@
 #include "projections/marker.hpp"
 
 #include "projections/tables.hpp"
+#include "schema/errors.hpp"
 
 namespace meshledger::projections {
 
@@ -28,7 +29,10 @@ void write_marker(sqlite::Database& database, const eventlog::Snapshot& log, Pos
 
 Standing standing_of(const Marker& marker, const eventlog::Snapshot& log) {
   if (marker.version < version) return Standing::outdated;
-  if (marker.version > version) return Standing::newer;
+  if (marker.version > version) {
+    throw NewerLedger{fmt::format("projections.db has version {}, and this program reads {}",
+                                  marker.version, version)};
+  }
   if (marker.end > log.end()) return Standing::ahead;
   return marker.root == log.root(marker.end).hex() ? Standing::follows : Standing::foreign;
 }

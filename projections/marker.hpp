@@ -21,8 +21,6 @@ enum class Standing : std::uint8_t {
   follows,
   /// It is empty, or an earlier release wrote it.
   outdated,
-  /// A later release wrote it.
-  newer,
   /// It reflects more events than the log has, so the log may have been cut short.
   ahead,
   /// It reflects other events, so the log may have been replaced or rewritten.
@@ -34,6 +32,7 @@ Marker read_marker(sqlite::Database& database);
 void write_marker(sqlite::Database& database, const eventlog::Snapshot& log, Position end);
 
 /// `log` must be a snapshot from after `marker` was read, or honest projections could seem ahead.
+/// Throws NewerLedger if a later release wrote the database.
 Standing standing_of(const Marker& marker, const eventlog::Snapshot& log);
 
 /// Says what is wrong with projections that are `ahead` or `foreign`.

@@ -5,7 +5,6 @@
 #include "projections/marker.hpp"
 #include "projections/project.hpp"
 #include "projections/tables.hpp"
-#include "schema/errors.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::projections {
@@ -126,9 +125,6 @@ Position Store::make_follow(const File::Lock& lock) {
     switch (standing_of(marker, log)) {
       case Standing::follows:
         return marker.end;
-      case Standing::newer:
-        throw NewerLedger{fmt::format("projections.db has version {}, and this program reads {}",
-                                      marker.version, version)};
       case Standing::ahead:
       case Standing::foreign:
         keep_as_evidence(lock, describe_conflict(marker, log));

@@ -15,8 +15,8 @@ std::string rows_for(const mcp::Shape& object, const std::string& prefix) {
   std::string rows;
   for (const auto& [name, shape, description, is_required] : object.properties) {
     rows += fmt::format("| `{}{}` | {} | {} | {} |\n", prefix, name, is_required ? "yes" : "no",
-                        describe(shape), description);
-    if (shape.element) rows += rows_for(*shape.element, fmt::format("{}{}[].", prefix, name));
+                        describe(*shape), description);
+    if (shape->element) rows += rows_for(*shape->element, fmt::format("{}{}[].", prefix, name));
   }
   return rows;
 }

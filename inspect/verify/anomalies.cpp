@@ -45,8 +45,8 @@ struct Row {
 void find_anomalies(sqlite::Database& replayed, Findings& anomalies) {
   for (const auto& check : checks) {
     for (auto rows = replayed.rows(check.sql); rows.next();) {
-      auto row = rows.as<Row>();
-      anomalies.add(check.id, std::move(row.subject), "{}", row.detail);
+      const auto row = rows.as<Row>();
+      anomalies.add(check.id, row.subject, "{}", row.detail);
     }
   }
 }

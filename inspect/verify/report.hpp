@@ -27,11 +27,11 @@ class Findings {
   explicit Findings(std::size_t most_kept) : most_kept_{most_kept} {}
 
   template <class... Values>
-  void add(std::string_view check, std::string subject, fmt::format_string<Values...> detail,
+  void add(std::string_view check, std::string_view subject, fmt::format_string<Values...> detail,
            Values&&... values) {
     if (++count_ > most_kept_) return;
     kept_.push_back({.check = check,
-                     .subject = std::move(subject),
+                     .subject = std::string{subject},
                      .detail = fmt::format(detail, std::forward<Values>(values)...)});
   }
 

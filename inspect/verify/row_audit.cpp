@@ -45,7 +45,8 @@ class Scan {
 
   /// A scan that has ended sorts last.
   std::partial_ordering compare_keys(const Scan& other) const {
-    if (!has_row_ || !other.has_row_) return other.has_row_ <=> has_row_;
+    if (!has_row_) return std::partial_ordering::greater;
+    if (!other.has_row_) return std::partial_ordering::less;
     for (int column = 0; column < table_.key_width; ++column) {
       const auto order = rows_.cell(column) <=> other.rows_.cell(column);
       if (std::is_neq(order)) return order;
@@ -113,7 +114,7 @@ void audit_rows(sqlite::Database& live, sqlite::Database& replayed, Findings& ca
   for (const auto& table : projections::tables) {
     heartbeat();
     if (const auto found = definition_of(live, table); found != definition_of(replayed, table)) {
-      caught.add("projection.schema_mismatch", std::string{table.name}, "the table is {}",
+      caught.add("projection.schema_mismatch", table.name, "the table is {}",
                  found ? "defined otherwise: " + *found : "gone");
       continue;
     }
@@ -123,7 +124,7 @@ void audit_rows(sqlite::Database& live, sqlite::Database& replayed, Findings& ca
     const auto verdict =
         live.first<std::string>("SELECT * FROM pragma_integrity_check(?)", table.name);
     if (verdict != "ok") {
-      caught.add("projection.corrupt", std::string{table.name}, "{}", verdict.value_or(""));
+      caught.add("projection.corrupt", table.name, "{}", verdict.value_or(""));
     }
   }
 }

@@ -22,7 +22,7 @@ test("the demo shows a clean verdict, then catches an edited vote, and leaves no
     env: { ...home.env, TMPDIR: home.path },
   });
   assert.deepEqual([status, stderr], [0, ""]);
-  assert.equal(stdout.match(/authenticated +vote /g).length, 3);
+  assert.equal(stdout.match(/ vote (approve|decline) by .* authenticated$/gm).length, 3);
   assert.match(
     stdout,
     /handoff planner.*→\* \(3 recipients\).*council ratified.*Verdict: clean.*approve should be 0 but is 1.*Verdict: CAUGHT/s,

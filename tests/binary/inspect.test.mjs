@@ -69,7 +69,7 @@ test("the timeline has MeshFleet's summaries and order, and a half-open window",
   assert.equal(data(home, "timeline", "--to", "2000-01-01").window.from_ms, null);
   const text = home.run(["inspect", ...bounds]).stdout;
   assert.ok(
-    text.includes(`[${from},${to})`) && text.endsWith(`by a on ${message_id.slice(-8)}\n`),
+    text.includes(`[${from},${to})`) && text.includes(`by a on ${message_id.slice(-8)} `),
     text,
   );
 });

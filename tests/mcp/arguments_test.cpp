@@ -28,7 +28,7 @@ Json example_of(const Shape& shape) {
       break;
   }
   JsonObject object;
-  for (const auto& property : shape.properties) object[property.name] = example_of(property.shape);
+  for (const auto& property : shape.properties) object[property.name] = example_of(*property.shape);
   return object;
 }
 
@@ -44,7 +44,8 @@ TEST_CASE("every tool refuses by name an argument that is missing or of the wron
       CAPTURE(tool.name, property.name);
       const auto named = fmt::format("'{}'", property.name);
       auto arguments = example_of(tool.input);
-      arguments.at(property.name) = property.shape.type == Type::boolean ? json("0") : json("true");
+      arguments.at(property.name) =
+          property.shape->type == Type::boolean ? json("0") : json("true");
       CHECK_THAT(fault_in(arguments, tool.input), mentions(named + " must be"));
 
       arguments.at(property.name) = nullptr;

@@ -31,7 +31,7 @@ struct Projected : Ledger {
   Names rows;
 };
 
-TEST_CASE_METHOD(Projected, "missing or older projections are rebuilt without a word") {
+TEST_CASE_METHOD(Projected, "missing projections are rebuilt without a word") {
   SECTION("deleted") { fs::remove(file); }
   SECTION("deleted while open") {
     dump();
@@ -66,9 +66,11 @@ TEST_CASE_METHOD(Projected, "projections of a longer or another history are kept
             "SELECT payload FROM messages") == "hello");
 }
 
-TEST_CASE_METHOD(Projected, "newer projections stop a query, and a rebuild replaces them") {
+TEST_CASE_METHOD(Projected,
+                 "newer projections stop a query and the verifier, and a rebuild replaces them") {
   edit_rows("PRAGMA user_version = 99");
   CHECK_THROWS_AS(dump(), NewerLedger);
+  CHECK_THROWS_AS(caught(), NewerLedger);
   CHECK(store().rebuild(unwatched) == 2);
   CHECK(dump() == rows);
 }
