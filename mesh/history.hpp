@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -54,6 +55,15 @@ class History {
       if (position < end_) facts.push_back(fact<Kind>(position, Reading::typed_fields));
     }
     return facts;
+  }
+
+  /// Reads from the newest back, and only as far as the first that matches.
+  template <class Kind>
+  bool any(const Key<Kind>& key, const auto& matches) const {
+    const auto positions = log_->positions(key);
+    return std::any_of(positions.rbegin(), positions.rend(), [&](Position position) {
+      return position < end_ && matches(fact<Kind>(position, Reading::typed_fields));
+    });
   }
 
  private:

@@ -23,7 +23,7 @@ Error::Cause cause_of(int status) {
 
 void check(int status, sqlite3* connection) {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
-  throw Error{cause_of(status), sqlite3_errmsg(connection)};
+  throw Error{cause_of(status), fmt::format("SQLite: {}", sqlite3_errmsg(connection))};
 }
 
 struct Binder {

@@ -63,7 +63,7 @@ void Store::read(const Reader& reader) {
 
 void Store::read_in_memory(const Reader& reader, const std::exception& reason) {
   if (!stand_in_) {
-    warn_(fmt::format("cannot update the projections ({}); answering from memory", reason.what()));
+    warn_(fmt::format("{}; answering from memory", reason.what()));
     stand_in_ = sqlite::Database::in_memory();
     create_tables(*stand_in_);
     create_query_indexes(*stand_in_);
@@ -78,7 +78,10 @@ void Store::with_repair(const std::function<void()>& work) {
     work();
     return;
   } catch (const sqlite::Error& error) {
-    if (error.cause == Cause::unavailable) throw;
+    if (error.cause == Cause::unavailable) {
+      throw sqlite::Error{error.cause,
+                          fmt::format("cannot update the projections ({})", error.what())};
+    }
     const auto lock = file_.lock();
     // Otherwise another process has found the damage too, and was first.
     if (file_.is_current()) {

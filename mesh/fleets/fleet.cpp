@@ -43,7 +43,6 @@ AgentStatus status_of(const History& history, const AgentId& agent) {
 
 FleetStatus fleet_outcome(std::span<const AgentStatus> agents) {
   const auto any = [&](AgentStatus status) { return std::ranges::count(agents, status) > 0; };
-  if (std::ranges::any_of(agents, is_live)) return FleetStatus::running;
   if (any(AgentStatus::failed)) return FleetStatus::failed;
   if (any(AgentStatus::interrupted)) return FleetStatus::abandoned;
   return FleetStatus::complete;

@@ -16,7 +16,7 @@ constexpr bool is_live(AgentStatus status) {
 std::optional<FleetStatus> status_of(const History& history, const FleetId& fleet);
 AgentStatus status_of(const History& history, const AgentId& agent);
 
-/// What a fleet comes to when its agents have these statuses.
+/// What a fleet comes to when its agents have ended so.
 FleetStatus fleet_outcome(std::span<const AgentStatus> agents);
 
 /// The fleet's agents in any status, oldest first, without `excluded`.

@@ -92,13 +92,16 @@ Decision decide(const Situation& situation, const EndAttempt& command) {
   if (history.has(keys::ending(ending.attempt))) return nothing();
 
   const auto fleet = history.known(keys::agent(ending.agent)).fleet;
-  std::vector statuses{ending.status};
+  const auto is_still_at_work = [&](const AgentSpawned& member) {
+    return member.agent != ending.agent && is_live(status_of(history, member.agent));
+  };
+  if (history.any(keys::members(fleet), is_still_at_work)) return emit(ending);
+
+  std::vector endings{ending.status};
   for (const auto& other : members_besides(history, fleet, ending.agent)) {
-    statuses.push_back(status_of(history, other));
+    endings.push_back(status_of(history, other));
   }
-  const auto outcome = fleet_outcome(statuses);
-  if (outcome == FleetStatus::running) return emit(ending);
-  return emit(ending, FleetStatusChanged{.fleet = fleet, .status = outcome});
+  return emit(ending, FleetStatusChanged{.fleet = fleet, .status = fleet_outcome(endings)});
 }
 
 }  // namespace meshledger::mesh
