@@ -125,9 +125,9 @@ TEST_CASE_METHOD(Farm, "a worker inherits three descriptors, its own token and n
   CHECK(run(done() +
             "/usr/bin/env | /usr/bin/cut -d= -f1 | /usr/bin/sort | /bin/grep -vxE 'PWD|SHLVL|_'")
             .at("output") == "MESHLEDGER_DIR\nMESHLEDGER_TOKEN\nRESULT_PATH\n");
-  CHECK_THAT(str(run(done() + MESHLEDGER_PROGRAM R"( call get_inbox '{"agent_id": "other"}'; true)")
-                     .at("output")),
-             mentions("not_allowed"));
+  const auto prying =
+      fmt::format(R"("{}" call get_inbox '{{"agent_id": "other"}}')", MESHLEDGER_PROGRAM);
+  CHECK_THAT(str(run(prying).at("output")), mentions("not_allowed"));
 }
 
 TEST_CASE_METHOD(Farm, "output that is not UTF-8 is stored as text") {
