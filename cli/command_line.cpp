@@ -12,7 +12,9 @@ using Takes = Parameter::Takes;
 
 void declare(CLI::App& parser, const Parameter& parameter) {
   if (parameter.takes == Takes::nothing) {
-    parser.add_flag(parameter.name)->description(parameter.help)->disable_flag_override();
+    const auto names =
+        parameter.short_name.empty() ? parameter.name : parameter.short_name + ',' + parameter.name;
+    parser.add_flag(names)->description(parameter.help)->disable_flag_override();
     return;
   }
   auto* option = parser.add_option(parameter.name)
@@ -39,9 +41,9 @@ std::map<std::string, std::vector<std::string>> values_in(
 
 int run_command_line(int argc, const char* const* argv) {
   using namespace subcommands;
-  const std::vector all{subcommands::mcp(), call(),     tools(), subcommands::inspect(),
-                        verify(),           rebuild(),  demo(),  demo_worker(),
-                        local_demo(),       supervise()};
+  const std::vector all{
+      subcommands::mcp(), call(),  tools(), subcommands::inspect(), logs(),       verify(),
+      rebuild(),          clean(), demo(),  demo_worker(),          local_demo(), supervise()};
   const Parameter ledger{
       .name = "--ledger",
       .help = "The ledger's folder. By default MESHLEDGER_DIR, else ~/.local/share/meshledger"};

@@ -26,6 +26,8 @@ struct Parameter {
   std::string name;
   std::string help;
   Takes takes = Takes::one;
+  /// Of a flag.
+  std::string short_name{};
 };
 
 /// What the command line and the environment gave to a subcommand.
@@ -58,8 +60,10 @@ Subcommand mcp();
 Subcommand call();
 Subcommand tools();
 Subcommand inspect();
+Subcommand logs();
 Subcommand verify();
 Subcommand rebuild();
+Subcommand clean();
 Subcommand demo();
 Subcommand demo_worker();
 Subcommand local_demo();

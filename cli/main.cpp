@@ -26,6 +26,8 @@ int main(int argc, char** argv) {
   // A closed pipe and a file size limit then come as errors from write(2).
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  // If a host ignores this one, so do we at first, and then no child can be waited for.
+  std::ignore = std::signal(SIGCHLD, SIG_DFL);
   std::ignore = std::signal(SIGBUS, report_truncated_log);
   try {
     return run_command_line(argc, argv);

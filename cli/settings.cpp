@@ -1,31 +1,21 @@
 #include "cli/settings.hpp"
 
-#include <cstdlib>
 #include <stdexcept>
 
 #include "inspect/unicode.hpp"
-#include "runtime/runtime.hpp"
+#include "runtime/attempt_folder.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-std::optional<std::string> variable(const char* name) {
-  const char* value = secure_getenv(name);
-  if (value == nullptr || is_blank(value)) return std::nullopt;
-  return value;
-}
-
-/// A host's configuration goes through no shell, and people write `~/` in it all the same.
-Path expand_home(const std::string& path) {
-  const auto home = variable("HOME");
-  return home && path.starts_with("~/") ? *home + path.substr(1) : path;
-}
-
-std::optional<Path> ledger_from_environment() {
-  if (const auto folder = variable(runtime::variables::ledger)) return expand_home(*folder);
-  if (const auto file = variable("MESHFLEET_DB_FILE")) return expand_home(*file + ".ledger");
-  if (const auto data = variable("XDG_DATA_HOME")) return expand_home(*data) / "meshledger";
-  if (const auto home = variable("HOME")) return Path{*home} / ".local/share/meshledger";
+std::optional<Path> ledger_in(const runtime::Environment& environment) {
+  if (const auto folder = environment.find(runtime::variables::ledger))
+    return environment.expand_home(*folder);
+  if (const auto file = environment.find("MESHFLEET_DB_FILE"))
+    return environment.expand_home(*file + ".ledger");
+  if (const auto data = environment.find("XDG_DATA_HOME"))
+    return environment.expand_home(*data) / "meshledger";
+  if (const auto home = environment.find("HOME")) return Path{*home} / ".local/share/meshledger";
   return std::nullopt;
 }
 
@@ -36,11 +26,26 @@ const Path& Settings::ledger() const {
   throw std::invalid_argument{"HOME is not set; name the ledger with --ledger or MESHLEDGER_DIR"};
 }
 
+Settings Settings::as_worker(const AttemptId& attempt) const {
+  const runtime::AttemptFolder folder{ledger(), attempt};
+  if (!std::filesystem::exists(folder.token())) {
+    throw std::invalid_argument{fmt::format("the attempt {} is not running", attempt)};
+  }
+  return {.environment = folder.read_environment(),
+          .named_ledger = named_ledger,
+          .token = folder.read_token(),
+          .program = program};
+}
+
 Settings read_settings(const std::optional<std::string>& ledger) {
   if (ledger && is_blank(*ledger)) throw std::invalid_argument{"--ledger needs a folder"};
-  return {.named_ledger = ledger ? expand_home(*ledger) : ledger_from_environment(),
-          .token = variable(runtime::variables::token),
-          .result_path = variable(runtime::variables::result_path),
+  auto environment = runtime::Environment::of_this_process();
+  // A host that starts us in another directory leaves its own PWD behind.
+  std::error_code gone;
+  environment.set("PWD", std::filesystem::current_path(gone).string());
+  return {.environment = environment,
+          .named_ledger = ledger ? environment.expand_home(*ledger) : ledger_in(environment),
+          .token = environment.find(runtime::variables::token),
           .program = std::filesystem::read_symlink("/proc/self/exe")};
 }
 

@@ -3,22 +3,25 @@
 #include <optional>
 #include <string>
 
-#include "eventlog/file.hpp"
+#include "runtime/environment.hpp"
+#include "schema/ids.hpp"
 
 namespace meshledger::cli {
 
-/// All that the program takes from its environment. A blank variable counts as unset.
+/// What the program starts from. runtime::Policy reads the settings of workers from `environment`.
 struct Settings {
+  runtime::Environment environment;
   /// Absent only if nothing names one, and there is no home folder.
   std::optional<Path> named_ledger;
   std::optional<std::string> token;
-  /// Set for a worker.
-  std::optional<Path> result_path;
   /// This program.
   Path program;
 
   /// Throws if there is none.
   const Path& ledger() const;
+
+  /// The settings of a running attempt's worker, whatever its host has done to the environment.
+  Settings as_worker(const AttemptId& attempt) const;
 };
 
 /// `ledger` is the value of `--ledger`, which outranks the variables.

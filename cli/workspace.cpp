@@ -1,27 +1,18 @@
 #include "cli/workspace.hpp"
 
 #include "cli/console.hpp"
-#include "runtime/local_demo.hpp"
 
 namespace meshledger::cli {
-namespace {
 
-std::vector<runtime::Runtime> with_built_in(std::vector<runtime::Runtime> runtimes,
-                                            const Path& program) {
-  runtimes.insert(runtimes.begin(), runtime::local_demo(program));
-  return runtimes;
-}
-
-}  // namespace
-
-Workspace::Workspace(const Settings& settings, IfAbsent if_absent,
-                     const std::vector<runtime::Runtime>& runtimes)
-    : log_{choose_folder(settings.ledger(), if_absent), eventlog::Access::write, mesh::indexer()},
+Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
+    : policy_{settings.environment, settings.program},
+      log_{choose_folder(settings.ledger(), if_absent), eventlog::Access::write, mesh::indexer()},
       store_{log_, warn},
-      launcher_{log_, settings.program, with_built_in(runtimes, settings.program)},
+      dispatcher_{log_, settings.program, warn},
       desk_{{.log = log_,
              .store = store_,
-             .launcher = launcher_,
+             .policy = policy_,
+             .dispatcher = dispatcher_,
              .directory = std::filesystem::current_path(),
              .token = settings.token,
              .warn = warn}} {}

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "cli/settings.hpp"
 #include "mcp/desk.hpp"
@@ -15,21 +14,23 @@ class Workspace {
   /// What to do when there is no ledger yet. A command that only reads never creates one.
   enum class IfAbsent : std::uint8_t { create, use_an_empty_one };
 
-  /// `runtimes` come after the built-in ones.
-  Workspace(const Settings& settings, IfAbsent if_absent,
-            const std::vector<runtime::Runtime>& runtimes = {});
+  Workspace(const Settings& settings, IfAbsent if_absent);
 
   eventlog::Log& log() { return log_; }
   projections::Store& store() { return store_; }
   mcp::Desk& desk() { return desk_; }
+  const runtime::Policy& policy() const { return policy_; }
+  const runtime::Dispatcher& dispatcher() const { return dispatcher_; }
 
  private:
   Path choose_folder(const Path& ledger, IfAbsent if_absent);
 
+  /// First, so that a bad setting creates no ledger.
+  runtime::Policy policy_;
   std::optional<TemporaryFolder> stand_in_;
   eventlog::Log log_;
   projections::Store store_;
-  runtime::Launcher launcher_;
+  runtime::Dispatcher dispatcher_;
   mcp::Desk desk_;
 };
 

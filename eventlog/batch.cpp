@@ -11,8 +11,7 @@ Batch::Batch(const lmdb::Environment& environment, const Tables& tables, const I
       indexer_{indexer},
       frontier_{frontier(end_)},
       start_{end_},
-      now_{clock()} {
-  if (end_.index > 0) now_ = std::max(now_, event({end_.index - 1}, Reading::typed_fields).time);
+      now_{no_earlier_than_last(clock())} {
   if (version(Tables::format_key) < format_version) {
     transaction_.put(tables_.versions, Tables::format_key, to_big_endian(format_version));
   }

@@ -2,10 +2,13 @@
 
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <cstdlib>
 #include <system_error>
+#include <vector>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,11 +51,31 @@ void Descriptor::write(std::string_view bytes) const {
 }
 
 std::size_t Descriptor::read_into(std::string& buffer) const {
+  const auto count = read_ready(buffer);
+  if (!count) throw_errno("cannot read");
+  return *count;
+}
+
+std::optional<std::size_t> Descriptor::read_ready(std::string& buffer) const {
   std::array<char, 64 * limits::kibibyte> chunk;
   const auto count = TEMP_FAILURE_RETRY(::read(number_, chunk.data(), chunk.size()));
+  if (count < 0 && errno == EAGAIN) return std::nullopt;
   if (count < 0) throw_errno("cannot read");
   buffer.append(chunk.data(), static_cast<std::size_t>(count));
   return static_cast<std::size_t>(count);
+}
+
+int milliseconds_until(Instant deadline) {
+  const auto now = Instant::clock::now();
+  const auto left = std::chrono::ceil<Duration>(std::max(deadline, now) - now);
+  return static_cast<int>(std::min<Duration::rep>(left.count(), INT_MAX));
+}
+
+void wait_for_input(std::initializer_list<int> descriptors, Instant deadline) {
+  std::vector<pollfd> watched;
+  for (const int number : descriptors)
+    watched.push_back({.fd = number, .events = POLLIN, .revents = 0});
+  poll(watched.data(), watched.size(), milliseconds_until(deadline));
 }
 
 FileLock::FileLock(Descriptor file, Mode mode) : file_{std::move(file)} {
@@ -77,6 +100,16 @@ std::string read_file(const Path& path, std::size_t most) {
   }
   if (content.size() > most) content.resize(most);
   return content;
+}
+
+void write_file(const Path& path, std::string_view content) {
+  Descriptor::open(path, O_WRONLY | O_CREAT | O_TRUNC).write(content);
+}
+
+bool is_within(const Path& path, const Path& folder) {
+  std::error_code unreachable;
+  const auto way = std::filesystem::relative(path, folder, unreachable);
+  return !way.empty() && *way.begin() != "..";
 }
 
 void create_private_folder(const Path& path) {

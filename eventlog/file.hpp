@@ -3,10 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include "schema/time.hpp"
 
 namespace meshledger {
 
@@ -35,10 +38,18 @@ class Descriptor {
   void write(std::string_view bytes) const;
   /// Appends what one read(2) returns, which is nothing at the end of the input.
   std::size_t read_into(std::string& buffer) const;
+  /// The same for a descriptor that does not block. Nothing if it has no input yet.
+  std::optional<std::size_t> read_ready(std::string& buffer) const;
 
  private:
   int number_ = -1;
 };
+
+/// A timeout for poll(2) that lasts until `deadline`.
+int milliseconds_until(Instant deadline);
+
+/// Waits until one of `descriptors` can be read, or the deadline. Negative ones are passed over.
+void wait_for_input(std::initializer_list<int> descriptors, Instant deadline);
 
 /// An flock(2) lock. It lasts until every copy of its descriptor is closed, so it can be handed
 /// to another process, and it ends when its holders die.
@@ -60,6 +71,12 @@ class FileLock {
 
 /// Up to `most` bytes from the start of a file.
 std::string read_file(const Path& path, std::size_t most);
+
+/// Replaces the file's content. A new file has mode 600.
+void write_file(const Path& path, std::string_view content);
+
+/// Whether `path` is `folder` or lies in it, once links are followed.
+bool is_within(const Path& path, const Path& folder);
 
 /// Makes the folder with mode 700, and its parents as usual, unless it is there.
 void create_private_folder(const Path& path);

@@ -76,6 +76,8 @@ bool Log::exists_in(const Path& folder) {
   return bytes > 0;
 }
 
+Time Log::now() const { return read().no_earlier_than_last(clock_()); }
+
 Snapshot Log::read() const { return {lmdb::Transaction{environment_, Access::read}, tables_}; }
 
 Batch Log::write() {

@@ -23,6 +23,9 @@ class Log {
   const Path& folder() const { return folder_; }
   const Indexer& indexer() const { return indexer_; }
 
+  /// The time that an event would get now.
+  Time now() const;
+
   Snapshot read() const;
   /// Waits for the write lock. A thread holds one batch at a time.
   Batch write();

@@ -38,6 +38,11 @@ Event Snapshot::event(Position position, Reading reading) const {
   }
 }
 
+Time Snapshot::no_earlier_than_last(Time time) const {
+  if (end_.index == 0) return time;
+  return std::max(time, event({end_.index - 1}, Reading::typed_fields).time);
+}
+
 std::vector<Position> Snapshot::positions(const IndexKey& key) const {
   std::vector<Position> found;
   auto cursor = transaction_.cursor(tables_.index);

@@ -33,6 +33,8 @@ class Snapshot {
   Position end() const { return end_; }
   /// Throws DamagedLedger if there is no readable event at `position`.
   Event event(Position position, Reading reading) const;
+  /// `time`, or the last event's if that is later.
+  Time no_earlier_than_last(Time time) const;
   /// The Merkle root of the events before `end`.
   Digest root(Position end) const { return frontier(end).root(); }
 

@@ -68,6 +68,22 @@ std::optional<std::string_view> string_in(const Json& json) {
   return json.get_string();
 }
 
+const Json& member_at(const Json& json, std::initializer_list<std::string_view> path) {
+  const auto* member = &json;
+  for (const auto key : path) member = &member_of(*member, key);
+  return *member;
+}
+
+const JsonArray& items_in(const Json& json) {
+  static const JsonArray none;
+  return json.is_array() ? json.get_array() : none;
+}
+
+std::optional<double> number_in(const Json& json) {
+  if (!json.is_number()) return std::nullopt;
+  return json.to_number<double>();
+}
+
 std::string to_text(const Json& json) { return as_utf8(boost::json::serialize(json)); }
 
 std::string to_indented_text(const Json& json) {

@@ -62,6 +62,14 @@ JsonObject object_of(std::initializer_list<JsonField> fields, JsonObject base = 
 const Json& member_of(const Json& json, std::string_view key);
 /// Nothing if `json` is no string.
 std::optional<std::string_view> string_in(const Json& json);
+/// Empty if `json` is no string.
+inline std::string_view text_in(const Json& json) { return string_in(json).value_or(""); }
+/// Null unless each key leads to an object that has the next.
+const Json& member_at(const Json& json, std::initializer_list<std::string_view> path);
+/// Empty if `json` is no array.
+const JsonArray& items_in(const Json& json);
+/// Nothing if `json` is no number.
+std::optional<double> number_in(const Json& json);
 
 /// One compact line. Bytes that are not UTF-8 become U+FFFD.
 std::string to_text(const Json& json);

@@ -8,27 +8,8 @@ JsonObject json_of(const projections::FleetRow& fleet) {
                     {"status", fleet.status},
                     {"created_at", fleet.created_at},
                     {"completed_at", fleet.completed_at},
+                    {"timeout_ms", fleet.timeout_ms},
                     {"repository", fleet.repository}});
-}
-
-JsonObject json_of(const projections::AgentRow& agent, Verbosity verbosity) {
-  auto summary = object_of({{"id", agent.id},
-                            {"fleet_id", agent.fleet},
-                            {"role", agent.role},
-                            {"status", agent.status},
-                            {"runtime", agent.runtime},
-                            {"agent_file", agent.agent_file},
-                            {"requested_model", agent.requested_model},
-                            {"pid", agent.pid},
-                            {"started_at", agent.started_at},
-                            {"completed_at", agent.completed_at},
-                            {"result_contract", agent.result_contract},
-                            {"stopped_reason", agent.stopped_reason}});
-  if (agent.expects_artifact) summary["expects_artifact"] = true;
-  if (verbosity == Verbosity::summary) return summary;
-  return object_of(
-      {{"prompt", agent.prompt.value_or("")}, {"output", agent.output}, {"error", agent.error}},
-      std::move(summary));
 }
 
 JsonArray list_findings(const Report& report, std::size_t most_listed) {
@@ -72,6 +53,7 @@ JsonObject json_of(const projections::FleetSummary& summary) {
                     {"agents_complete", headcount.complete},
                     {"agents_failed", headcount.failed},
                     {"agents_running", headcount.running},
+                    {"agents_pending", headcount.pending},
                     {"agents_interrupted", headcount.interrupted}},
                    json_of(summary.fleet));
 }
@@ -82,23 +64,26 @@ JsonObject json_of(const projections::FleetDetail& detail, Verbosity verbosity) 
   auto& agents = json["agents"].emplace_array();
   for (const auto& agent : detail.agents) agents.push_back(json_of(agent, verbosity));
   if (verbosity == Verbosity::summary) {
-    json["omitted_agent_fields"] = {"prompt", "output", "error", "diagnostics"};
+    json["omitted_agent_fields"] = {"prompt", "output", "error", "diagnostics", "summary"};
   }
   return json;
 }
 
+JsonObject json_of(const projections::MessageRow& message) {
+  return object_of({{"id", message.id},
+                    {"from_agent_id", message.sender},
+                    {"to_agent_id", message.recipient},
+                    {"fleet_id", message.fleet},
+                    {"type", message.type},
+                    {"payload", message.payload.value_or("")},
+                    {"correlation_id", message.correlation},
+                    {"timestamp", message.timestamp},
+                    {"acknowledged", message.acknowledged},
+                    {"assurance", message.assurance}});
+}
+
 JsonObject json_of(const projections::InboxEntry& entry) {
-  const auto& message = entry.message;
-  auto json = object_of({{"id", message.id},
-                         {"from_agent_id", message.sender},
-                         {"to_agent_id", message.recipient},
-                         {"fleet_id", message.fleet},
-                         {"type", message.type},
-                         {"payload", message.payload.value_or("")},
-                         {"correlation_id", message.correlation},
-                         {"timestamp", message.timestamp},
-                         {"acknowledged", message.acknowledged},
-                         {"assurance", message.assurance}});
+  auto json = json_of(entry.message);
   if (!entry.recipients.empty()) json["recipients"] = to_json(entry.recipients);
   return json;
 }

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
-#include "inspect/json.hpp"
+#include "inspect/agent_views.hpp"
 #include "inspect/verify/report.hpp"
 #include "projections/queries.hpp"
 #include "projections/timeline.hpp"
@@ -12,10 +11,9 @@
 /// The JSON that tools and commands share. It has MeshFleet's keys, and a few more.
 namespace meshledger::inspect {
 
-enum class Verbosity : std::uint8_t { full, summary };
-
 JsonObject json_of(const projections::FleetSummary& summary);
 JsonObject json_of(const projections::FleetDetail& detail, Verbosity verbosity);
+JsonObject json_of(const projections::MessageRow& message);
 JsonObject json_of(const projections::InboxEntry& entry);
 JsonObject json_of(const projections::ReceiptRow& receipt);
 JsonObject json_of(const projections::DeliveryRow& delivery);

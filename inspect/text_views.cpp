@@ -36,10 +36,23 @@ std::string describe(const projections::Headcount& headcount) {
   for (const auto& [count, state] : {std::pair{headcount.complete, "done"},
                                      {headcount.failed, "failed"},
                                      {headcount.running, "running"},
+                                     {headcount.pending, "queued"},
                                      {headcount.interrupted, "interrupted"}}) {
     if (count > 0) text += fmt::format(", {} {}", count, state);
   }
   return text;
+}
+
+/// Why it failed, how long it has been quiet, or where its work is.
+std::string remark_on(const projections::AgentDetail& agent, Time now) {
+  if (agent.error) return cut(*agent.error, longest_remark);
+  if (agent.worktree)
+    return fmt::format("{} on {}", counted(agent.worktree->changed_count, "file"),
+                       agent.worktree->branch);
+  if (agent.status != AgentStatus::running || agent.tries.empty() || !agent.started_at) return "";
+  const auto& heard_at = agent.tries.back().last_output_at;
+  const auto quiet = std::max(now - heard_at.value_or(*agent.started_at), Duration{0});
+  return fmt::format("{} for {}", heard_at ? "quiet" : "no output", format_duration(quiet));
 }
 
 /// The stored summary with registered agents by role and short id, and the message by short id.
@@ -94,7 +107,7 @@ std::string text_of(const std::vector<projections::FleetSummary>& fleets) {
 }
 
 std::string text_of(const projections::FleetRow& fleet,
-                    const std::vector<projections::AgentRow>& agents) {
+                    const std::vector<projections::AgentDetail>& agents, Time now) {
   Rows facts{{"Fleet:", fleet.id.str()},
              {"Status:", std::string{name_of(fleet.status)}},
              {"Created:", format_time(fleet.created_at)}};
@@ -108,8 +121,7 @@ std::string text_of(const projections::FleetRow& fleet,
   for (const auto& agent : agents) {
     rows.push_back({"", short_form(agent.id), cut(agent.role, longest_role),
                     std::string{name_of(agent.status)}, agent.runtime.value_or(""),
-                    time_taken(agent.started_at, agent.completed_at),
-                    cut(agent.error.value_or(""), longest_remark)});
+                    time_taken(agent.started_at, agent.completed_at), remark_on(agent, now)});
   }
   return fmt::format("{}\n{}:\n{}", columns(facts), counted(agents.size(), "agent"), columns(rows));
 }

@@ -13,7 +13,7 @@ namespace meshledger::inspect {
 
 std::string text_of(const std::vector<projections::FleetSummary>& fleets);
 std::string text_of(const projections::FleetRow& fleet,
-                    const std::vector<projections::AgentRow>& agents);
+                    const std::vector<projections::AgentDetail>& agents, Time now);
 std::string text_of(const Report& report);
 
 /// Rows of one millisecond appear in the order in which they happened.

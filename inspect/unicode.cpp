@@ -31,6 +31,16 @@ std::string utf8_of(const std::u32string& characters) {
   return boost::locale::conv::utf_to_utf<char>(characters);
 }
 
+std::string start_of(std::string_view text, std::size_t most_bytes) {
+  // With the rest of a character that straddles the limit, so that it is dropped and not mangled.
+  auto start = as_utf8(std::string{text.substr(0, most_bytes + 3)});
+  if (start.size() <= most_bytes) return start;
+  auto end = most_bytes;
+  while (boost::locale::utf::utf_traits<char>::is_trail(start[end])) --end;
+  start.resize(end);
+  return start;
+}
+
 bool is_blank(std::string_view text) {
   return text.find_first_not_of(" \t\n\v\f\r") == std::string_view::npos;
 }

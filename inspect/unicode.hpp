@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,9 @@ std::u32string characters_of(std::string_view text);
 std::string as_utf8(std::string text);
 
 std::string utf8_of(const std::u32string& characters);
+
+/// As UTF-8, the whole characters that fit in so many bytes.
+std::string start_of(std::string_view text, std::size_t most_bytes);
 
 /// Whether `text` is empty, or ASCII white space.
 bool is_blank(std::string_view text);

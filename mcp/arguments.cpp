@@ -71,7 +71,7 @@ Verdict check_map(JsonObject& members, const Shape& shape) {
 Verdict check_object(JsonObject& members, const Shape& shape) {
   JsonObject declared;
   declared.reserve(shape.properties.size());
-  for (const auto& [name, its_shape, description, is_required] : shape.properties) {
+  for (const auto& [name, its_shape, description, is_required, own] : shape.properties) {
     Verdict fault;
     if (auto* value = members.if_contains(name); value != nullptr && !value->is_null()) {
       fault = check(*value, *its_shape);
@@ -110,6 +110,46 @@ Verdict check(Json& value, const Shape& shape) {
   return value.is_object() ? check_object(value.get_object(), shape) : expect(false, shape);
 }
 
+struct Personalizer {
+  const mesh::Caller& caller;
+  /// Empty for the operator.
+  std::string_view token;
+
+  Verdict operator()(Json& value, const Shape& shape) const {
+    if (shape.type == Type::object) return fill(value.get_object(), shape);
+    for (std::size_t index = 0; index < items_in(value).size(); ++index) {
+      if (const auto fault = (*this)(value.at(index), *shape.element))
+        return fault->within(fmt::format("[{}]", index));
+    }
+    if (token.empty() || text_in(value).find(token) == std::string_view::npos) return std::nullopt;
+    return Fault{.problem = "holds your token, which must stay secret; leave it out"};
+  }
+
+  Verdict fill(JsonObject& members, const Shape& shape) const {
+    for (const auto& property : shape.properties) {
+      Verdict fault;
+      if (auto* value = members.if_contains(property.name)) {
+        if (property.name != "token") fault = (*this)(*value, *property.shape);
+      } else if (property.own != Property::Default::none && caller.fleet) {
+        members[property.name] = property.own == Property::Default::own_agent
+                                     ? caller.actor.id.str()
+                                     : caller.fleet->str();
+      } else if (property.own != Property::Default::none) {
+        fault = Fault{.problem = "is required without a token: " + describe(*property.shape)};
+      }
+      if (fault) return fault->within("." + std::string{property.name});
+    }
+    return std::nullopt;
+  }
+};
+
+std::optional<Refusal> refusal_for(const Verdict& fault) {
+  if (!fault) return std::nullopt;
+  if (fault->path.empty())
+    return refuse(Refusal::invalid_argument, "the arguments {}", fault->problem);
+  return refuse(Refusal::invalid_argument, "'{}' {}", fault->path.substr(1), fault->problem);
+}
+
 /// Fingerprints are stored, so this must never depend on the order in which a tool declares its
 /// arguments, or on how a library escapes text or writes numbers.
 void spell(const Json& value, std::string& spelling) {
@@ -136,11 +176,13 @@ void spell(const Json& value, std::string& spelling) {
 }  // namespace
 
 std::optional<Refusal> admit(Json& arguments, const Shape& shape) {
-  const auto fault = check(arguments, shape);
-  if (!fault) return std::nullopt;
-  if (fault->path.empty())
-    return refuse(Refusal::invalid_argument, "the arguments {}", fault->problem);
-  return refuse(Refusal::invalid_argument, "'{}' {}", fault->path.substr(1), fault->problem);
+  return refusal_for(check(arguments, shape));
+}
+
+std::optional<Refusal> personalize(Json& arguments, const Shape& shape, const mesh::Caller& caller,
+                                   const std::optional<std::string>& token) {
+  return refusal_for(Personalizer{.caller = caller, .token = token ? *token : std::string_view{}}(
+      arguments, shape));
 }
 
 std::string Arguments::fingerprint() const {

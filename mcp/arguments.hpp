@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "mcp/shape.hpp"
+#include "mesh/identity.hpp"
 
 namespace meshledger::mcp {
 
@@ -13,6 +14,11 @@ namespace meshledger::mcp {
 /// keys. It reads a string as the number, boolean, array or object that `shape` declares, since
 /// hosts send those quoted.
 std::optional<Refusal> admit(Json& arguments, const Shape& shape);
+
+/// Gives admitted arguments the caller's own agent and fleet where they were left out. It refuses
+/// text that holds the caller's token, which would then lie in the log for anyone to use.
+std::optional<Refusal> personalize(Json& arguments, const Shape& shape, const mesh::Caller& caller,
+                                   const std::optional<std::string>& token);
 
 /// Admitted arguments as values of the domain. It points into the JSON that it was made from.
 class Arguments {
@@ -49,6 +55,8 @@ class Arguments {
       return value.as_bool();
     } else if constexpr (std::is_arithmetic_v<T>) {
       return value.to_number<T>();
+    } else if constexpr (std::same_as<T, Duration>) {
+      return Duration{as<Duration::rep>(value)};
     } else if constexpr (std::same_as<T, FractionalTime>) {
       return to_fractional_time(as<double>(value));
     } else if constexpr (List<T>) {

@@ -19,7 +19,8 @@ void add_shared_arguments(Tool& tool) {
 
 std::vector<Tool> gather_tools() {
   std::vector<Tool> tools;
-  for (const auto toolset : {fleet_tools, message_tools, council_tools, audit_tools}) {
+  for (const auto toolset :
+       {spawning_tools, fleet_tools, message_tools, council_tools, discussion_tools, audit_tools}) {
     std::ranges::move(toolset(), std::back_inserter(tools));
   }
   std::ranges::for_each(tools, add_shared_arguments);
@@ -46,7 +47,7 @@ JsonObject listing_of(const Tool& tool) {
        {"description", tool.description},
        {"inputSchema", json_schema_of(tool.input)},
        {"annotations", object_of({{"readOnlyHint", !tool.writes()},
-                                  {"destructiveHint", false},
+                                  {"destructiveHint", tool.is_destructive},
                                   {"idempotentHint", !tool.writes() || tool.is_idempotent},
                                   {"openWorldHint", tool.is_open_world}})}});
 }

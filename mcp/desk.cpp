@@ -2,26 +2,10 @@
 
 #include <exception>
 
-#include <poll.h>
-
-#include "schema/errors.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
 namespace {
-
-/// Runs `work`, and hands a failure to `report`. NewerLedger also goes on up.
-template <class Work, class Report>
-void guarded(const Work& work, const Report& report) {
-  try {
-    work();
-  } catch (const NewerLedger& newer) {
-    report(Refusal{.code = Refusal::machine_failure, .message = newer.what()});
-    throw;
-  } catch (const std::exception& failure) {
-    report(Refusal{.code = Refusal::machine_failure, .message = failure.what()});
-  }
-}
 
 std::optional<mesh::Idempotency> idempotency_of(const Request& request) {
   const Arguments arguments{request.arguments};
@@ -38,15 +22,21 @@ void Desk::submit(Request request) {
     request.reply(*std::move(refusal));
     return;
   }
+  if (request.tool.may_wait && waiting_room_.size() >= limits::waiting_calls) {
+    request.reply(
+        refuse(Refusal::busy, "{} calls are waiting; wait for one", waiting_room_.size()));
+    return;
+  }
   guarded(
       [&] {
         std::visit([&](const auto& handler) { serve(request, handler); }, request.tool.handler);
       },
       [&](const Refusal& failure) {
         abandon_batch(failure);
-        request.reply(failure);
+        // A request that went to wait has taken its reply along.
+        if (request.reply) request.reply(failure);
       });
-  // What is to happen on commit holds resources, such as a lock for each new worker.
+  // Workers are not kept from starting or stopping for the sake of a shared commit.
   if (!uncommitted_.empty() && uncommitted_.back().on_commit) commit();
 }
 
@@ -59,9 +49,9 @@ void Desk::commit() {
   guarded([batch = &*batch_] { std::move(*batch).commit(); },
           [this](const Refusal& failure) { abandon_batch(failure); });
   batch_.reset();
-  for (auto& [reply, answer, on_commit] : std::exchange(uncommitted_, {})) {
+  for (auto& [request, result, on_commit] : std::exchange(uncommitted_, {})) {
     if (on_commit) attempt(on_commit);
-    reply(std::move(answer));
+    deliver(request, std::move(result));
   }
 }
 
@@ -86,14 +76,14 @@ Answer Desk::call(const Tool& tool, Json arguments) {
           }});
   commit();
   while (!result) {
-    pollfd job{.fd = jobs_.descriptor(), .events = POLLIN, .revents = 0};
-    poll(&job, 1, -1);
+    wait_for_input({jobs_.descriptor(), waiting_room_.descriptor()}, waiting_room_.next_look());
     jobs_.deliver();
+    waiting_room_.attend();
   }
   return *std::move(result);
 }
 
-Outcome<Call> Desk::open_call(const Request& request, const eventlog::Snapshot& log) const {
+Outcome<Call> Desk::open_call(Request& request, const eventlog::Snapshot& log) const {
   const Arguments arguments{request.arguments};
   auto token = arguments.find<std::string>("token");
   if (!token) token = services_.token;
@@ -104,6 +94,8 @@ Outcome<Call> Desk::open_call(const Request& request, const eventlog::Snapshot& 
   const auto key = secret ? std::optional{secret->public_key()} : std::nullopt;
   const auto caller = mesh::identify(mesh::History{log}, key);
   if (!caller) return caller.refusal();
+  if (auto refusal = personalize(request.arguments, request.tool.input, *caller, token))
+    return *refusal;
   return Call{.services = services_, .arguments = arguments, .caller = *caller, .secret = secret};
 }
 
@@ -115,14 +107,14 @@ void Desk::serve(Request& request, const Command& command) {
   auto& batch = *batch_;
   // Even a refusal waits for the commit, since it may rest on the commands before it.
   auto call = open_call(request, batch);
-  auto answer = call ? decide(request, command, *call, batch) : call.refusal();
-  auto on_commit = answer ? std::move(call->on_commit) : nullptr;
-  uncommitted_.push_back({.reply = std::move(request.reply),
-                          .answer = std::move(answer),
+  auto result = call ? decide(request, command, *call, batch) : call.refusal();
+  auto on_commit = std::holds_alternative<Refusal>(result) ? nullptr : std::move(call->on_commit);
+  uncommitted_.push_back({.request = std::move(request),
+                          .result = std::move(result),
                           .on_commit = std::move(on_commit)});
 }
 
-Answer Desk::decide(const Request& request, const Command& command, Call& call,
+Result Desk::decide(const Request& request, const Command& command, Call& call,
                     eventlog::Batch& batch) {
   const auto rule = [&](const mesh::Situation& situation) {
     return command.decide(call, situation);
@@ -144,7 +136,7 @@ Answer Desk::decide(const Request& request, const Command& command, Call& call,
 void Desk::serve(Request& request, const Query& query) {
   commit();
   auto call = open_call(request, services_.log.read());
-  request.reply(call ? query.answer(*call) : call.refusal());
+  deliver(request, call ? query.answer(*call) : call.refusal());
   if (call && call->after_reply) follow_ups_.push_back(std::move(call->after_reply));
 }
 
@@ -159,12 +151,13 @@ void Desk::serve(Request& request, const Job& job) {
         refuse(Refusal::busy, "{} long calls are running; wait for one", jobs_.running()));
     return;
   }
-  jobs_.start([this, job, request](const std::stop_token& closing) -> Jobs::Handler {
+  jobs_.start([this, job, request,
+               tell = request.progress("")](const std::stop_token& closing) -> Jobs::Handler {
     const auto progress = [&](std::uint64_t done, std::uint64_t total) {
       if (closing.stop_requested() || request.cancelled.stop_requested()) {
         throw std::runtime_error{"the call was cancelled"};
       }
-      jobs_.post([tell = request.progress, done, total] { tell(done, total); });
+      jobs_.post([tell, done, total] { tell(done, total); });
     };
     try {
       return [reply = request.reply, result = job.run(services_.log, progress)] { reply(result); };
@@ -176,18 +169,23 @@ void Desk::serve(Request& request, const Job& job) {
   });
 }
 
+void Desk::deliver(Request& request, Result result) {
+  if (auto* wait = std::get_if<Wait>(&result)) {
+    waiting_room_.add(std::move(request), std::move(*wait));
+  } else if (auto* refusal = std::get_if<Refusal>(&result)) {
+    request.reply(std::move(*refusal));
+  } else {
+    request.reply(std::get<JsonObject>(std::move(result)));
+  }
+}
+
 void Desk::abandon_batch(const Refusal& failure) {
   batch_.reset();
-  for (const auto& command : std::exchange(uncommitted_, {})) command.reply(failure);
+  for (const auto& command : std::exchange(uncommitted_, {})) command.request.reply(failure);
 }
 
 void Desk::attempt(const std::function<void()>& work) const {
   guarded(work, [this](const Refusal& failure) { services_.warn(failure.message); });
-}
-
-JsonObject json_of(const Tool& tool, const Refusal& refusal) {
-  return object_of(
-      {{"error", fmt::format("{}: {}", tool.name, refusal.message)}, {"code", refusal.code.name}});
 }
 
 }  // namespace meshledger::mcp

@@ -3,24 +3,12 @@
 #include <chrono>
 #include <functional>
 #include <optional>
-#include <stop_token>
 #include <vector>
 
 #include "mcp/jobs.hpp"
-#include "mcp/tool.hpp"
+#include "mcp/waiting_room.hpp"
 
 namespace meshledger::mcp {
-
-struct Request {
-  using Reply = std::function<void(Answer)>;
-
-  const Tool& tool;
-  Json arguments;
-  /// Called once, on the desk's thread, as is `progress` before it.
-  Reply reply;
-  Progress progress = unwatched;
-  std::stop_token cancelled{};
-};
 
 /// Serves tool calls for one thread, whatever their transport. Commands that are submitted
 /// together share one commit, and none is answered before it. A failure of the machine becomes
@@ -47,36 +35,36 @@ class Desk {
   void do_chore();
 
   Jobs& jobs() { return jobs_; }
+  WaitingRoom& waiting_room() { return waiting_room_; }
 
   /// Submits one request and sees it through.
   Answer call(const Tool& tool, Json arguments);
 
  private:
   struct Uncommitted {
-    Request::Reply reply;
-    Answer answer;
+    Request request;
+    Result result;
     std::function<void()> on_commit;
   };
 
-  Outcome<Call> open_call(const Request& request, const eventlog::Snapshot& log) const;
+  Outcome<Call> open_call(Request& request, const eventlog::Snapshot& log) const;
   void serve(Request& request, const Command& command);
   void serve(Request& request, const Query& query);
   void serve(Request& request, const Job& job);
-  Answer decide(const Request& request, const Command& command, Call& call, eventlog::Batch& batch);
+  Result decide(const Request& request, const Command& command, Call& call, eventlog::Batch& batch);
+  void deliver(Request& request, Result result);
   void abandon_batch(const Refusal& failure);
   /// For work that no reply waits on: a failure is only worth a warning.
   void attempt(const std::function<void()>& work) const;
 
   Services services_;
   std::optional<eventlog::Batch> batch_;
-  std::chrono::steady_clock::time_point locked_at_;
+  Instant locked_at_;
   std::vector<Uncommitted> uncommitted_;
   std::vector<std::function<void()>> follow_ups_;
   bool has_chores_ = false;
+  WaitingRoom waiting_room_{services_};
   Jobs jobs_;
 };
-
-/// What a caller is shown of a refusal.
-JsonObject json_of(const Tool& tool, const Refusal& refusal);
 
 }  // namespace meshledger::mcp

@@ -5,40 +5,13 @@
 
 #include <poll.h>
 
-#include "schema/limits.hpp"
-
 namespace meshledger::mcp {
-namespace {
-
-/// Forgets the first `count` bytes, and returns the memory that a rare large message took.
-void discard(std::string& buffer, std::size_t count) {
-  buffer.erase(0, count);
-  if (buffer.empty() && buffer.capacity() > limits::mebibyte) buffer.shrink_to_fit();
-}
-
-}  // namespace
 
 void LineReader::fill() {
-  is_skipping_ = is_skipping_ || buffer_.size() - start_ > limits::line_bytes;
-  discard(buffer_, is_skipping_ ? buffer_.size() : start_);
-  start_ = 0;
-  searched_ = buffer_.size();
-  has_ended_ = input_.read_into(buffer_) == 0;
-  if (has_ended_) buffer_ += '\n';
-}
-
-std::optional<LineReader::Line> LineReader::next() {
-  const auto end = buffer_.find('\n', searched_);
-  if (end == std::string::npos) {
-    searched_ = buffer_.size();
-    return std::nullopt;
-  }
-  const auto text = std::string_view{buffer_}.substr(start_, end - start_);
-  start_ = searched_ = end + 1;
-  if (std::exchange(is_skipping_, false) || text.size() > limits::line_bytes) {
-    return Line{.text = {}, .is_oversized = true};
-  }
-  return Line{.text = text};
+  std::string bytes;
+  has_ended_ = input_.read_into(bytes) == 0;
+  lines_.add(bytes);
+  if (has_ended_) lines_.finish();
 }
 
 void LineWriter::add(std::string_view line) {
@@ -59,7 +32,7 @@ void LineWriter::flush() {
     is_closed_ = true;
     sent_ = buffer_.size();
   }
-  if (sent_ >= unsent()) discard(buffer_, std::exchange(sent_, 0));
+  if (sent_ >= unsent()) runtime::discard(buffer_, std::exchange(sent_, 0));
 }
 
 }  // namespace meshledger::mcp

@@ -6,33 +6,26 @@
 #include <string_view>
 
 #include "eventlog/file.hpp"
+#include "runtime/lines.hpp"
+#include "schema/limits.hpp"
 
 namespace meshledger::mcp {
 
-/// Splits a stream into lines, in time linear in its length, and never keeps an oversized one.
+/// The lines of a stream of JSON-RPC.
 class LineReader {
  public:
-  struct Line {
-    /// Until the next `fill`. Empty if the line is oversized.
-    std::string_view text;
-    bool is_oversized = false;
-  };
-
   /// `input` must outlive the reader.
   explicit LineReader(const Descriptor& input) : input_{input} {}
 
   /// Reads once, which waits unless the descriptor is ready. Call it when `next` has no line.
   void fill();
-  /// The next line that has been read whole. The last one needs no newline.
-  std::optional<Line> next();
+  /// The next line that has been read whole, good until the next `fill`.
+  std::optional<runtime::LineSplitter::Line> next() { return lines_.next(); }
   bool has_ended() const { return has_ended_; }
 
  private:
   const Descriptor& input_;
-  std::string buffer_;
-  std::size_t start_ = 0;
-  std::size_t searched_ = 0;
-  bool is_skipping_ = false;
+  runtime::LineSplitter lines_{limits::line_bytes};
   bool has_ended_ = false;
 };
 

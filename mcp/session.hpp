@@ -30,7 +30,8 @@ class Session {
   void dispatch(std::string_view method, Json& params, const Exchange& exchange);
   JsonObject initialize(const Json& params);
   void call_tool(Json& params, const Exchange& exchange);
-  Progress progress_for(const Json& params, const std::stop_token& cancelled) const;
+  Progress progress_for(const Json& token, const std::stop_token& cancelled,
+                        const std::string& activity) const;
   void cancel(const Json& id);
 
   Desk& desk_;

@@ -89,6 +89,18 @@ Property optional(std::string_view name, Shape shape, std::string_view descripti
       .name = name, .shape = std::make_shared<Shape>(std::move(shape)), .description = description};
 }
 
+Property own_agent(std::string_view name, std::string_view description) {
+  auto property = optional(name, identifier(), description);
+  property.own = Property::Default::own_agent;
+  return property;
+}
+
+Property own_fleet(std::string_view name, std::string_view description) {
+  auto property = optional(name, identifier(), description);
+  property.own = Property::Default::own_fleet;
+  return property;
+}
+
 Shape object(std::vector<Property> properties) {
   return {.type = Type::object, .properties = std::move(properties)};
 }

@@ -16,10 +16,14 @@ struct Shape;
 
 /// One key of an object.
 struct Property {
+  /// What it stands for when a caller with a token leaves it out. Others must give it.
+  enum class Default : std::uint8_t { none, own_agent, own_fleet };
+
   std::string_view name;
   std::shared_ptr<const Shape> shape;
   std::string_view description;
   bool is_required = false;
+  Default own = Default::none;
 };
 
 /// What a tool's argument must be. One declaration gives both its JSON Schema and its check.
@@ -48,6 +52,8 @@ namespace shapes {
 
 Property required(std::string_view name, Shape shape, std::string_view description);
 Property optional(std::string_view name, Shape shape, std::string_view description);
+Property own_agent(std::string_view name, std::string_view description);
+Property own_fleet(std::string_view name, std::string_view description);
 
 Shape object(std::vector<Property> properties);
 /// An object whose keys are ids.

@@ -14,8 +14,6 @@ namespace {
 
 using std::chrono::milliseconds;
 
-constexpr milliseconds forever{-1};
-
 class LineServer {
  public:
   LineServer(Desk& desk, const Descriptor& input, const Descriptor& output,
@@ -46,19 +44,22 @@ class LineServer {
     bool has_input = false;
     bool has_job_news = false;
     bool is_interrupted = false;
+    /// Nobody is left to read a reply.
+    bool is_deserted = false;
     bool timed_out = false;
   };
 
   bool has_work() const {
-    if (is_interrupted_ || writer_.is_closed()) return false;
-    return !reader_.has_ended() || desk_.jobs().running() > 0 || writer_.unsent() > 0;
+    if (is_over_ || writer_.is_closed()) return false;
+    return !reader_.has_ended() || desk_.jobs().running() > 0 || desk_.waiting_room().size() > 0 ||
+           writer_.unsent() > 0;
   }
 
   /// Handles what is ready. Commands gather in one batch for as long as more input is waiting.
   void turn() {
     const bool was_writing = desk_.is_writing();
     const auto ready = wait(was_writing ? milliseconds{0} : patience());
-    is_interrupted_ = ready.is_interrupted;
+    is_over_ = ready.is_interrupted || (ready.is_deserted && !ready.has_input);
     if (ready.has_job_news) desk_.jobs().deliver();
     if (ready.has_input) receive();
     if (!ready.has_input || !desk_.is_writing() || desk_.is_commit_due() || reader_.has_ended())
@@ -70,23 +71,28 @@ class LineServer {
 
   /// Chores wait for a pause in the requests, and then go on until the next request.
   milliseconds patience() const {
-    if (!desk_.has_chores()) return forever;
-    return is_idle_ ? milliseconds{0} : limits::idle_pause;
+    const milliseconds for_waiters{milliseconds_until(desk_.waiting_room().next_look())};
+    if (!desk_.has_chores()) return for_waiters;
+    return is_idle_ ? milliseconds{0} : std::min(for_waiters, limits::idle_pause);
   }
 
   Readiness wait(milliseconds timeout) const {
     const bool wants_input = !reader_.has_ended() && writer_.unsent() < limits::unsent_reply_bytes;
     // poll(2) passes over a negative descriptor.
-    std::array<pollfd, 4> watched{{
+    std::array<pollfd, 5> watched{{
         {.fd = wants_input ? input_.number() : -1, .events = POLLIN, .revents = 0},
         {.fd = desk_.jobs().descriptor(), .events = POLLIN, .revents = 0},
         {.fd = interrupt_.number(), .events = POLLIN, .revents = 0},
-        {.fd = writer_.unsent() > 0 ? output_.number() : -1, .events = POLLOUT, .revents = 0},
+        {.fd = output_.number(),
+         .events = static_cast<short>(writer_.unsent() > 0 ? POLLOUT : 0),
+         .revents = 0},
+        {.fd = desk_.waiting_room().descriptor(), .events = POLLIN, .revents = 0},
     }};
     const int count = poll(watched.data(), watched.size(), static_cast<int>(timeout.count()));
     return {.has_input = watched[0].revents != 0,
             .has_job_news = watched[1].revents != 0,
             .is_interrupted = watched[2].revents != 0,
+            .is_deserted = (watched[3].revents & (POLLERR | POLLHUP)) != 0,
             .timed_out = count == 0};
   }
 
@@ -104,6 +110,7 @@ class LineServer {
 
   void answer() {
     desk_.commit();
+    desk_.waiting_room().attend();
     writer_.flush();
     if (writer_.unsent() == 0 && !writer_.is_closed()) desk_.follow_up();
   }
@@ -116,7 +123,7 @@ class LineServer {
   LineWriter writer_;
   Session session_;
   bool is_idle_ = false;
-  bool is_interrupted_ = false;
+  bool is_over_ = false;
 };
 
 }  // namespace

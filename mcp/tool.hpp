@@ -12,7 +12,8 @@
 #include "mcp/shape.hpp"
 #include "mesh/requests.hpp"
 #include "projections/store.hpp"
-#include "runtime/launcher.hpp"
+#include "runtime/dispatcher.hpp"
+#include "runtime/policy.hpp"
 
 namespace meshledger::mcp {
 
@@ -20,8 +21,9 @@ namespace meshledger::mcp {
 struct Services {
   eventlog::Log& log;
   projections::Store& store;
-  const runtime::Launcher& launcher;
-  /// Where workers start, and what places fleets and councils in a repository.
+  const runtime::Policy& policy;
+  const runtime::Dispatcher& dispatcher;
+  /// Where workers start by default, and what places fleets and councils in a repository.
   Path directory;
   /// For requests that bring none.
   std::optional<std::string> token;
@@ -39,20 +41,40 @@ struct Call {
   std::function<void()> on_commit{};
   /// A query may set this. It runs once the client has the reply.
   std::function<void()> after_reply{};
+
+  /// For a decision that queues or stops attempts: keeps the environment for each that it queues,
+  /// and has the dispatcher act once it is committed.
+  Decision dispatching(Decision decision);
 };
 
 using Answer = Outcome<JsonObject>;
 
+/// Puts a reply off until the log is as the caller wants it. Other calls are served meanwhile,
+/// and the Call is gone by then.
+struct Wait {
+  /// When the wait is over, unless the log grows. If that time has come, it is over now.
+  std::function<Time(const mesh::History&)> until;
+  /// Bounds it whatever the clock does.
+  Duration longest{};
+  /// For reports of progress.
+  std::string activity;
+  std::function<Answer()> answer;
+
+  static Time over_if(bool is_over) { return is_over ? Time::min() : Time::max(); }
+};
+
+using Result = std::variant<JsonObject, Refusal, Wait>;
+
 /// Reads the projections.
 struct Query {
-  Answer (*answer)(Call&);
+  std::function<Result(Call&)> answer;
 };
 
 /// Writes to the log, and reads nothing else. `answer` sees only what was accepted, so a request
 /// that is repeated with its idempotency key gets the same reply.
 struct Command {
   Decision (*decide)(Call&, const mesh::Situation&);
-  JsonObject (*answer)(const Call&, const mesh::Accepted&);
+  std::function<Result(const Call&, const mesh::Accepted&)> answer;
   /// For the refusals that callers expect as a result with `ok: false`, and not as an error.
   std::optional<JsonObject> (*excuse)(const Call&, const mesh::Situation&,
                                       const Refusal&) = nullptr;
@@ -74,12 +96,18 @@ struct Tool {
   bool is_idempotent = false;
   /// It starts programs, which may reach anything.
   bool is_open_world = false;
+  /// It ends work, which cannot be undone.
+  bool is_destructive = false;
+  /// Its handler may return a Wait.
+  bool may_wait = false;
 
   bool writes() const { return std::holds_alternative<Command>(handler); }
 };
 
+std::vector<Tool> spawning_tools();
 std::vector<Tool> fleet_tools();
 std::vector<Tool> message_tools();
+std::vector<Tool> discussion_tools();
 std::vector<Tool> council_tools();
 std::vector<Tool> audit_tools();
 

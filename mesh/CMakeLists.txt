@@ -1,4 +1,6 @@
 add_room(mesh
-  SOURCES councils/council.cpp councils/rules.cpp fleets/fleet.cpp fleets/rules.cpp identity.cpp
-          keys.cpp messages/rules.cpp requests.cpp review.cpp
+  SOURCES identity.cpp keys.cpp requests.cpp review.cpp
+          attempts/rules.cpp attempts/schedule.cpp councils/council.cpp councils/rules.cpp
+          discussions/discussion.cpp discussions/rules.cpp fleets/fleet.cpp fleets/rules.cpp
+          messages/rules.cpp
   PUBLIC eventlog)

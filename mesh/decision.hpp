@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -29,7 +31,9 @@ struct Refusal {
   static constexpr Code unknown_fleet{"unknown_fleet"};
   static constexpr Code fleet_ended{"fleet_ended"};
   static constexpr Code fleet_full{"fleet_full"};
+  static constexpr Code unknown_agent{"unknown_agent"};
   static constexpr Code unknown_runtime{"unknown_runtime"};
+  static constexpr Code too_deep{"too_deep"};
   static constexpr Code unknown_recipient{"unknown_recipient"};
   static constexpr Code no_recipients{"no_recipients"};
   static constexpr Code unknown_message{"unknown_message"};
@@ -41,12 +45,36 @@ struct Refusal {
   static constexpr Code voting_closed{"voting_closed"};
   static constexpr Code bad_signature{"bad_signature"};
   static constexpr Code busy{"busy"};
+  // Those of discussions, as MeshFleet names them.
+  static constexpr Code invalid_envelope{"invalid_envelope"};
+  static constexpr Code turn_timeout_exceeds_conversation_timeout{
+      "turn_timeout_exceeds_conversation_timeout"};
+  static constexpr Code broadcast_rejected{"broadcast_rejected"};
+  static constexpr Code envelope_oversize{"envelope_oversize"};
+  static constexpr Code not_found{"not_found"};
+  static constexpr Code global_kill_active{"global_kill_active"};
+  static constexpr Code quota_exceeded{"quota_exceeded"};
+  static constexpr Code terminal_state{"terminal_state"};
+  static constexpr Code wrong_participant{"wrong_participant"};
+  static constexpr Code stale_head{"stale_head"};
+  static constexpr Code second_reply{"second_reply"};
+  static constexpr Code attempt_not_active{"attempt_not_active"};
+  static constexpr Code past_deadline{"past_deadline"};
   /// Not a ruling: the disk, the ledger or the system failed, and nothing was written.
   static constexpr Code machine_failure{"machine_failure"};
 
   Code code;
   /// For people and models: what is wrong, and what to do next.
   std::string message;
+
+  using Details = std::vector<std::pair<std::string_view, std::variant<std::string, std::int64_t>>>;
+  /// For programs. Only discussions have them.
+  std::optional<Details> details{};
+
+  Refusal with(Details facts) && {
+    details = std::move(facts);
+    return std::move(*this);
+  }
 };
 
 template <class... Values>

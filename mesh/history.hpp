@@ -26,6 +26,8 @@ class History {
   explicit History(const eventlog::Snapshot& log) : History{log, log.end()} {}
   History(const eventlog::Snapshot& log, Position end) : log_{&log}, end_{end} {}
 
+  History before(Position position) const { return {*log_, std::min(position, end_)}; }
+
   LedgerId ledger() const { return fact<LedgerCreated>({0}, Reading::typed_fields).ledger; }
 
   bool has(const eventlog::IndexKey& key) const {
@@ -49,21 +51,22 @@ class History {
 
   /// Oldest first.
   template <class Kind>
-  std::vector<Fact<Kind>> all(const Key<Kind>& key) const {
+  std::vector<Fact<Kind>> all(const Key<Kind>& key, Reading reading = Reading::typed_fields) const {
     std::vector<Fact<Kind>> facts;
     for (const auto position : log_->positions(key)) {
-      if (position < end_) facts.push_back(fact<Kind>(position, Reading::typed_fields));
+      if (position < end_) facts.push_back(fact<Kind>(position, reading));
     }
     return facts;
   }
 
   /// Reads from the newest back, and only as far as the first that matches.
   template <class Kind>
-  bool any(const Key<Kind>& key, const auto& matches) const {
-    const auto positions = log_->positions(key);
-    return std::any_of(positions.rbegin(), positions.rend(), [&](Position position) {
-      return position < end_ && matches(fact<Kind>(position, Reading::typed_fields));
-    });
+  std::optional<Fact<Kind>> last_that(const Key<Kind>& key, const auto& matches) const {
+    for (auto position = log_->last_position(key, end_); position;
+         position = log_->last_position(key, *position)) {
+      if (auto found = fact<Kind>(*position, Reading::typed_fields); matches(found)) return found;
+    }
+    return std::nullopt;
   }
 
  private:

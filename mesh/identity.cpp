@@ -8,13 +8,21 @@ Outcome<Caller> worker_of(const History& history, const AttemptStarted& attempt)
     return refuse(Refusal::bad_token, "the token of agent {} ended with its attempt",
                   attempt.agent);
   }
+  const auto agent = history.last(keys::agent(attempt.agent));
+  if (!agent)
+    return refuse(Refusal::bad_token, "the token's agent {} was never spawned", attempt.agent);
   return Caller{.actor = {.id = attempt.agent,
                           .kind = ActorKind::worker,
                           .assurance = Assurance::authenticated},
-                .key = attempt.key};
+                .key = attempt.key,
+                .fleet = agent->fleet};
 }
 
 }  // namespace
+
+std::optional<AgentId> Caller::worker() const {
+  return actor.kind == ActorKind::worker ? std::optional{actor.id} : std::nullopt;
+}
 
 std::optional<Refusal> Caller::objection_to_acting_as(const AgentId& agent) const {
   if (!actor.is_authenticated() || actor.id == agent) return std::nullopt;
@@ -31,12 +39,15 @@ Outcome<Caller> identify(const History& history, const std::optional<PublicKey>&
 
 Outcome<Caller> identify(const History& history, const Actor& actor) {
   if (actor == Actor::system() || actor == Actor::the_operator()) return Caller{.actor = actor};
-  if (const auto attempt = history.last(keys::attempts(actor.id))) {
+  const auto is_running = [&](const AttemptStarted& attempt) {
+    return !history.has(keys::ending(attempt.attempt));
+  };
+  if (const auto attempt = history.last_that(keys::starts(actor.id), is_running)) {
     auto worker = worker_of(history, *attempt);
     if (!worker || worker->actor == actor) return worker;
   }
-  return refuse(Refusal::bad_token, "the ledger knows no {} {} called {}", name_of(actor.assurance),
-                name_of(actor.kind), actor.id);
+  return refuse(Refusal::bad_token, "the ledger has no running {} {} called {}",
+                name_of(actor.assurance), name_of(actor.kind), actor.id);
 }
 
 }  // namespace meshledger::mesh

@@ -10,8 +10,12 @@ namespace meshledger::mesh {
 /// Who makes a request.
 struct Caller {
   Actor actor;
-  /// Present exactly when the actor is authenticated.
+  /// Both are present exactly when the actor is authenticated.
   std::optional<PublicKey> key{};
+  std::optional<FleetId> fleet{};
+
+  /// The caller's agent, if it is a worker.
+  std::optional<AgentId> worker() const;
 
   /// An authenticated caller acts as itself alone. The operator may name anyone.
   std::optional<Refusal> objection_to_acting_as(const AgentId& agent) const;

@@ -9,13 +9,19 @@ Key<RequestKeyed> request(const Actor& actor, std::string_view tool, std::string
 
 Key<FleetCreated> fleet(const FleetId& fleet) { return {'f', {fleet.str()}}; }
 Key<FleetStatusChanged> fleet_status(const FleetId& fleet) { return {'F', {fleet.str()}}; }
+Key<FleetTimeoutSet> timeout(const FleetId& fleet) { return {'O', {fleet.str()}}; }
 Key<AgentSpawned> members(const FleetId& fleet) { return {'A', {fleet.str()}}; }
 Key<AgentSpawned> agent(const AgentId& agent) { return {'a', {agent.str()}}; }
+Key<AgentSpawned> offspring(const AgentId& parent) { return {'p', {parent.str()}}; }
 
-Key<AttemptStarted> attempt(const AttemptId& attempt) { return {'t', {attempt.str()}}; }
-Key<AttemptStarted> attempts(const AgentId& agent) { return {'T', {agent.str()}}; }
+Key<AttemptQueued> attempt(const AttemptId& attempt) { return {'t', {attempt.str()}}; }
+Key<AttemptQueued> tries(const AgentId& agent) { return {'T', {agent.str()}}; }
+Key<AttemptStarted> start(const AttemptId& attempt) { return {'u', {attempt.str()}}; }
+Key<AttemptStarted> starts(const AgentId& agent) { return {'U', {agent.str()}}; }
 Key<AttemptStarted> holder(const PublicKey& key) { return {'h', {key.view()}}; }
 Key<WorkerLaunched> launch(const AttemptId& attempt) { return {'w', {attempt.str()}}; }
+Key<SessionReported> session(const AttemptId& attempt) { return {'n', {attempt.str()}}; }
+Key<StopRequested> stop_request(const AttemptId& attempt) { return {'x', {attempt.str()}}; }
 Key<AttemptEnded> ending(const AttemptId& attempt) { return {'e', {attempt.str()}}; }
 
 Key<MessageSent> message(const MessageId& message) { return {'m', {message.str()}}; }
@@ -33,6 +39,10 @@ Key<ReceiptWritten> receipt(const MessageId& message, const AgentId& agent,
   return {'r', {message.str(), agent.str(), action}};
 }
 
+Key<MessageSent> turns(const DiscussionId& discussion) { return {'d', {discussion.str()}}; }
+Key<AttemptQueued> wakes(const DiscussionId& discussion) { return {'D', {discussion.str()}}; }
+Key<AttemptQueued> wakes(const AgentId& agent) { return {'W', {agent.str()}}; }
+
 Key<CouncilOpened> council(const MessageId& council) { return {'c', {council.str()}}; }
 
 Key<BallotCast> ballots(const MessageId& council, const AgentId& voter) {
@@ -41,7 +51,8 @@ Key<BallotCast> ballots(const MessageId& council, const AgentId& voter) {
 
 Key<CouncilResolved> resolution(const MessageId& council) { return {'C', {council.str()}}; }
 
-Key<AttemptStarted> live_attempts() { return {'l', {}}; }
+Key<AttemptQueued> queued_attempts() { return {'q', {}}; }
+Key<AttemptStarted> running_attempts() { return {'l', {}}; }
 Key<CouncilOpened> open_councils() { return {'o', {}}; }
 
 }  // namespace keys
@@ -73,27 +84,55 @@ struct Filing {
     return {.added = {keys::fleet_status(event.fleet)}};
   }
 
+  IndexChanges operator()(const FleetTimeoutSet& event) const {
+    return {.added = {keys::timeout(event.fleet)}};
+  }
+
   IndexChanges operator()(const AgentSpawned& event) const {
-    return {.added = {keys::agent(event.agent), keys::members(event.fleet)}};
+    IndexChanges changes{.added = {keys::agent(event.agent), keys::members(event.fleet)}};
+    if (event.parent) changes.added.push_back(keys::offspring(*event.parent));
+    return changes;
+  }
+
+  IndexChanges operator()(const AttemptQueued& event) const {
+    IndexChanges changes{
+        .added = {keys::attempt(event.attempt), among(keys::queued_attempts(), event.attempt),
+                  event.turn ? keys::wakes(event.agent) : keys::tries(event.agent)}};
+    if (event.turn) changes.added.push_back(keys::wakes(event.turn->discussion));
+    return changes;
   }
 
   IndexChanges operator()(const AttemptStarted& event) const {
-    return {.added = {keys::attempt(event.attempt), keys::attempts(event.agent),
-                      keys::holder(event.key), among(keys::live_attempts(), event.attempt)}};
+    return {.added = {keys::start(event.attempt), keys::starts(event.agent),
+                      keys::holder(event.key), among(keys::running_attempts(), event.attempt)},
+            .dropped = {among(keys::queued_attempts(), event.attempt)}};
   }
 
   IndexChanges operator()(const WorkerLaunched& event) const {
     return {.added = {keys::launch(event.attempt)}};
   }
 
+  IndexChanges operator()(const SessionReported& event) const {
+    return {.added = {keys::session(event.attempt)}};
+  }
+
+  IndexChanges operator()(const StopRequested& event) const {
+    return {.added = {keys::stop_request(event.attempt)}};
+  }
+
   IndexChanges operator()(const AttemptEnded& event) const {
     return {.added = {keys::ending(event.attempt)},
-            .dropped = {among(keys::live_attempts(), event.attempt)}};
+            .dropped = {among(keys::queued_attempts(), event.attempt),
+                        among(keys::running_attempts(), event.attempt)}};
   }
 
   IndexChanges operator()(const MessageSent& event) const {
-    return {.added = {keys::message(event.message)}};
+    IndexChanges changes{.added = {keys::message(event.message)}};
+    if (event.turn && event.correlation) changes.added.push_back(keys::turns(*event.correlation));
+    return changes;
   }
+
+  IndexChanges operator()(const DiscussionEscalated& /*event*/) const { return {}; }
 
   IndexChanges operator()(const MessageSeen& event) const {
     return {.added = {keys::sighting(event.message, event.agent)}};

@@ -19,13 +19,21 @@ Key<RequestKeyed> request(const Actor& actor, std::string_view tool, std::string
 
 Key<FleetCreated> fleet(const FleetId& fleet);
 Key<FleetStatusChanged> fleet_status(const FleetId& fleet);
+Key<FleetTimeoutSet> timeout(const FleetId& fleet);
 Key<AgentSpawned> members(const FleetId& fleet);
 Key<AgentSpawned> agent(const AgentId& agent);
+Key<AgentSpawned> offspring(const AgentId& parent);
 
-Key<AttemptStarted> attempt(const AttemptId& attempt);
-Key<AttemptStarted> attempts(const AgentId& agent);
+Key<AttemptQueued> attempt(const AttemptId& attempt);
+/// Those at the agent's own task.
+Key<AttemptQueued> tries(const AgentId& agent);
+Key<AttemptStarted> start(const AttemptId& attempt);
+/// Of all the agent's attempts, at turns too.
+Key<AttemptStarted> starts(const AgentId& agent);
 Key<AttemptStarted> holder(const PublicKey& key);
 Key<WorkerLaunched> launch(const AttemptId& attempt);
+Key<SessionReported> session(const AttemptId& attempt);
+Key<StopRequested> stop_request(const AttemptId& attempt);
 Key<AttemptEnded> ending(const AttemptId& attempt);
 
 Key<MessageSent> message(const MessageId& message);
@@ -34,12 +42,17 @@ Key<MessageAcknowledged> acknowledgement(const MessageId& message, const AgentId
 Key<ReceiptWritten> receipt(const MessageId& message, const AgentId& agent,
                             std::string_view action);
 
+Key<MessageSent> turns(const DiscussionId& discussion);
+Key<AttemptQueued> wakes(const DiscussionId& discussion);
+Key<AttemptQueued> wakes(const AgentId& agent);
+
 Key<CouncilOpened> council(const MessageId& council);
 Key<BallotCast> ballots(const MessageId& council, const AgentId& voter);
 Key<CouncilResolved> resolution(const MessageId& council);
 
-// These two shrink, so they tell of the present even in a History of the past.
-Key<AttemptStarted> live_attempts();
+// These shrink, so they tell of the present even in a History of the past.
+Key<AttemptQueued> queued_attempts();
+Key<AttemptStarted> running_attempts();
 Key<CouncilOpened> open_councils();
 
 }  // namespace keys

@@ -53,12 +53,18 @@ Rule rule_for(const Command& command) {
   return [&command](const Situation& situation) { return decide(situation, command); };
 }
 
-/// Executes and commits one command that the program itself makes, and that it expects to stand.
+/// Executes one command that the program itself makes, and that it expects to stand.
+template <class Command>
+void record(eventlog::Batch& batch, const Command& command) {
+  const auto accepted = execute(batch, {.actor = Actor::system()}, rule_for(command));
+  if (!accepted) throw std::runtime_error{accepted.refusal().message};
+}
+
+/// The same, in a commit of its own.
 template <class Command>
 void record(eventlog::Log& log, const Command& command) {
   auto batch = log.write();
-  const auto accepted = execute(batch, {.actor = Actor::system()}, rule_for(command));
-  if (!accepted) throw std::runtime_error{accepted.refusal().message};
+  record(batch, command);
   std::move(batch).commit();
 }
 

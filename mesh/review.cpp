@@ -1,6 +1,8 @@
 #include "mesh/review.hpp"
 
+#include "mesh/attempts/rules.hpp"
 #include "mesh/councils/rules.hpp"
+#include "mesh/discussions/rules.hpp"
 #include "mesh/fleets/rules.hpp"
 #include "mesh/messages/rules.hpp"
 
@@ -38,9 +40,42 @@ struct Rehearing {
 
   std::optional<Recruit> recruit_at(std::size_t offset) const {
     const auto* agent = at<AgentSpawned>(offset);
-    const auto* attempt = at<AttemptStarted>(offset + 1);
+    const auto* attempt = at<AttemptQueued>(offset + 1);
     if (agent == nullptr || attempt == nullptr) return std::nullopt;
     return Recruit{.agent = *agent, .attempt = *attempt};
+  }
+
+  std::optional<Summons> summons_at(std::size_t offset) const {
+    const auto* attempt = at<AttemptQueued>(offset);
+    if (attempt == nullptr || !attempt->turn) return std::nullopt;
+    return Summons{.attempt = *attempt, .hourly_quota = attempt->turn->hourly_quota};
+  }
+
+  Decision decide_turn(const MessageSent& event, const Turn& turn) const {
+    if (!event.correlation || event.recipients.empty()) return out_of_place();
+    if (!turn.policy) {
+      return decide(situation, Reply{.discussion = *event.correlation,
+                                     .message = event.message,
+                                     .attempt = turn.attempt,
+                                     .agent = event.sender,
+                                     .reply_to = turn.reply_to.value_or(MessageId{}),
+                                     .type = event.type,
+                                     .body = event.payload,
+                                     .closes = turn.closes});
+    }
+    return decide(situation,
+                  Ask{.discussion = *event.correlation,
+                      .message = event.message,
+                      .attempt = turn.attempt,
+                      .fleet = event.fleet,
+                      .asker = event.sender,
+                      .peer = event.recipients.front(),
+                      .body = event.payload,
+                      .max_turns = turn.policy->max_turns,
+                      .timeout = std::max(turn.policy->deadline, situation.now) - situation.now,
+                      .turn_timeout = turn.policy->turn_timeout,
+                      .escalates = turn.policy->escalates,
+                      .summons = summons_at(1)});
   }
 
   static Decision out_of_place() {
@@ -67,20 +102,48 @@ struct Rehearing {
     return decide(situation, command);
   }
 
+  Decision operator()(const FleetTimeoutSet& event) const {
+    return decide(situation, SetTimeout{event});
+  }
+
   Decision operator()(const AgentSpawned& /*event*/) const {
     const auto recruit = recruit_at(0);
     return recruit ? decide(situation, AttachAgent{*recruit}) : out_of_place();
+  }
+
+  Decision operator()(const AttemptQueued& event) const {
+    const auto summons = summons_at(0);
+    if (!event.turn || !summons) return out_of_place();
+    return decide(situation, WakeAgent{.discussion = event.turn->discussion,
+                                       .agent = event.agent,
+                                       .expected_head = event.turn->head,
+                                       .summons = *summons});
+  }
+
+  Decision operator()(const AttemptStarted& event) const {
+    return decide(situation, StartAttempt{event});
   }
 
   Decision operator()(const WorkerLaunched& event) const {
     return decide(situation, RecordLaunch{event});
   }
 
+  Decision operator()(const SessionReported& event) const {
+    return decide(situation, RecordSession{event});
+  }
+
+  Decision operator()(const StopRequested& event) const {
+    return decide(situation, RequestStop{event});
+  }
+
   Decision operator()(const AttemptEnded& event) const {
-    return decide(situation, EndAttempt{event});
+    EndAttempt command{.ending = event};
+    if (const auto* retry = at<AttemptQueued>(1)) command.retry = *retry;
+    return decide(situation, command);
   }
 
   Decision operator()(const MessageSent& event) const {
+    if (event.turn) return decide_turn(event, *event.turn);
     if (const auto* terms = at<CouncilOpened>(1)) {
       return decide(situation, command_behind(event, *terms));
     }
@@ -121,9 +184,19 @@ struct Rehearing {
 
   // These only ever follow from another event of their command.
   Decision operator()(const FleetStatusChanged& /*event*/) const { return out_of_place(); }
-  Decision operator()(const AttemptStarted& /*event*/) const { return out_of_place(); }
+  Decision operator()(const DiscussionEscalated& /*event*/) const { return out_of_place(); }
   Decision operator()(const CouncilOpened& /*event*/) const { return out_of_place(); }
 };
+
+/// An agent that is woken while at its task has two keys, and a ballot shows which one signed it.
+Outcome<Caller> caller_behind(const History& history, const Event& event) {
+  if (const auto* ballot = std::get_if<BallotCast>(&event.body);
+      ballot != nullptr && ballot->seal) {
+    auto signer = identify(history, ballot->seal->key);
+    if (signer && signer->actor == event.actor) return signer;
+  }
+  return identify(history, event.actor);
+}
 
 /// What the rules decide in place of the first of `events` and those that it brings along.
 Decision decide_again(const eventlog::Snapshot& log, std::span<const Event> events) {
@@ -132,7 +205,7 @@ Decision decide_again(const eventlog::Snapshot& log, std::span<const Event> even
     return refuse(Refusal::not_allowed, "a log begins with LedgerCreated");
   }
   const History before{log, first.position};
-  const auto caller = identify(before, first.actor);
+  const auto caller = caller_behind(before, first);
   if (!caller) return caller.refusal();
 
   const Situation situation{.history = before, .caller = *caller, .now = first.time};

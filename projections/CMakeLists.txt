@@ -1,4 +1,7 @@
 add_room(projections
-  SOURCES file.cpp marker.cpp project.cpp queries.cpp sqlite.cpp store.cpp tables.cpp timeline.cpp
+  SOURCES agents.cpp envelope.cpp file.cpp marker.cpp project.cpp queries.cpp sqlite.cpp store.cpp
+          tables.cpp timeline.cpp
+          project/attempts.cpp project/councils.cpp project/discussions.cpp project/fleets.cpp
+          project/messages.cpp
   PUBLIC mesh Boost::headers
-  PRIVATE SQLite::SQLite3)
+  PRIVATE Boost::json SQLite::SQLite3)

@@ -5,16 +5,20 @@ namespace {
 
 std::string select_fleets(std::string_view condition) {
   return fmt::format(
-      "SELECT id, status, created_at, completed_at, repository FROM fleets WHERE {}"
-      " ORDER BY position",
+      "SELECT id, status, created_at, completed_at, repository, timeout_ms FROM fleets"
+      " WHERE {} ORDER BY position",
       condition);
 }
+
+constexpr std::string_view select_messages =
+    "SELECT id, fleet_id, from_agent_id, to_agent_id, type, correlation_id, timestamp,"
+    " acknowledged, assurance, payload FROM";
 
 Headcount headcount_of(sqlite::Database& database, const FleetId& fleet) {
   return database
       .first<Headcount>(
           "SELECT count(*), sum(status = 'complete'), sum(status = 'failed'),"
-          " sum(status = 'running'), sum(status = 'interrupted')"
+          " sum(status = 'running'), sum(status = 'interrupted'), sum(status = 'pending')"
           " FROM agents WHERE fleet_id = ? GROUP BY fleet_id",
           fleet)
       .value_or(Headcount{});
@@ -35,14 +39,8 @@ std::vector<FleetSummary> fleet_summaries(sqlite::Database& database,
 }
 
 FleetDetail fleet_detail(sqlite::Database& database, const FleetId& fleet) {
-  return {
-      .fleet = database.first<FleetRow>(select_fleets("id = ?"), fleet),
-      .agents = database.all<AgentRow>(
-          "SELECT id, fleet_id, role, status, runtime, agent_file, requested_model,"
-          " expects_artifact, pid, started_at, completed_at, result_contract, stopped_reason,"
-          " error, prompt, output FROM agents WHERE fleet_id = ? ORDER BY position",
-          fleet),
-  };
+  return {.fleet = database.first<FleetRow>(select_fleets("id = ?"), fleet),
+          .agents = agents_of(database, fleet)};
 }
 
 std::vector<FleetId> fleets_named(sqlite::Database& database, const std::string& name) {
@@ -51,16 +49,12 @@ std::vector<FleetId> fleets_named(sqlite::Database& database, const std::string&
   return database.all<FleetId>("SELECT id FROM fleets WHERE substr(id, -8) = ?", name);
 }
 
-std::optional<std::string> role_of(sqlite::Database& database, const AgentId& agent) {
-  return database.first<std::string>("SELECT role FROM agents WHERE id = ?", agent);
-}
-
 std::vector<InboxEntry> inbox(sqlite::Database& database, const AgentId& agent, Time since) {
   std::vector<InboxEntry> entries;
   for (auto& message : database.all<MessageRow>(
-           "SELECT id, fleet_id, from_agent_id, to_agent_id, type, correlation_id, timestamp,"
-           " acknowledged, assurance, payload FROM inboxes CROSS JOIN messages USING (position)"
-           " WHERE agent_id = ? AND timestamp > ? ORDER BY inboxes.position",
+           fmt::format("{} inboxes CROSS JOIN messages USING (position)"
+                       " WHERE agent_id = ? AND timestamp > ? ORDER BY inboxes.position",
+                       select_messages),
            agent, since)) {
     std::vector<AgentId> recipients;
     if (message.recipient == everyone()) {
@@ -70,6 +64,11 @@ std::vector<InboxEntry> inbox(sqlite::Database& database, const AgentId& agent, 
     entries.push_back({.message = std::move(message), .recipients = std::move(recipients)});
   }
   return entries;
+}
+
+std::optional<MessageRow> message_row(sqlite::Database& database, const MessageId& message) {
+  return database.first<MessageRow>(fmt::format("{} messages WHERE id = ?", select_messages),
+                                    message);
 }
 
 MessageTrail trail_of(sqlite::Database& database, const MessageId& message) {

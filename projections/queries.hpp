@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "projections/sqlite.hpp"
+#include "projections/agents.hpp"
 
 /// What tools and commands ask of the tables. Lists keep the log's order unless they say otherwise.
 namespace meshledger::projections {
@@ -16,30 +16,12 @@ struct FleetRow {
   Time created_at;
   std::optional<Time> completed_at;
   std::optional<Repository> repository;
-};
-
-struct AgentRow {
-  AgentId id;
-  FleetId fleet;
-  std::string role;
-  AgentStatus status{};
-  std::optional<std::string> runtime;
-  std::optional<std::string> agent_file;
-  std::optional<std::string> requested_model;
-  bool expects_artifact = false;
-  std::optional<std::int64_t> pid;
-  std::optional<Time> started_at;
-  std::optional<Time> completed_at;
-  std::optional<ResultContract> result_contract;
-  std::optional<StoppedReason> stopped_reason;
-  std::optional<std::string> error;
-  std::optional<std::string> prompt;
-  std::optional<std::string> output;
+  std::optional<std::int64_t> timeout_ms;
 };
 
 struct FleetDetail {
   std::optional<FleetRow> fleet;
-  std::vector<AgentRow> agents;
+  std::vector<AgentDetail> agents;
 };
 
 struct Headcount {
@@ -48,6 +30,7 @@ struct Headcount {
   std::int64_t failed = 0;
   std::int64_t running = 0;
   std::int64_t interrupted = 0;
+  std::int64_t pending = 0;
 };
 
 struct FleetSummary {
@@ -102,10 +85,10 @@ std::vector<FleetSummary> fleet_summaries(sqlite::Database& database,
 FleetDetail fleet_detail(sqlite::Database& database, const FleetId& fleet);
 /// The fleet whose id is `name`, or else those whose ids have it as their last 8 characters.
 std::vector<FleetId> fleets_named(sqlite::Database& database, const std::string& name);
-std::optional<std::string> role_of(sqlite::Database& database, const AgentId& agent);
 
 /// The unacknowledged messages that arrived after `since`.
 std::vector<InboxEntry> inbox(sqlite::Database& database, const AgentId& agent, Time since);
+std::optional<MessageRow> message_row(sqlite::Database& database, const MessageId& message);
 MessageTrail trail_of(sqlite::Database& database, const MessageId& message);
 
 }  // namespace meshledger::projections

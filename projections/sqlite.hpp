@@ -49,6 +49,8 @@ template <class T>
 Cell cell_of(const T& value) {
   if constexpr (Optional<T>) {
     return value ? cell_of(*value) : Cell{};
+  } else if constexpr (std::same_as<T, Cell>) {
+    return value;
   } else if constexpr (State<T>) {
     return name_of(value);
   } else if constexpr (std::is_integral_v<T>) {

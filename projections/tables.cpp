@@ -11,14 +11,40 @@ CREATE TABLE projected (events INTEGER NOT NULL, root TEXT NOT NULL);
 
 CREATE TABLE fleets (
   position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, status TEXT NOT NULL,
-  created_at INTEGER NOT NULL, completed_at INTEGER, repository TEXT);
+  created_at INTEGER NOT NULL, completed_at INTEGER, repository TEXT, timeout_ms INTEGER);
 
 CREATE TABLE agents (
   position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
-  role TEXT NOT NULL, status TEXT NOT NULL, runtime TEXT, agent_file TEXT, requested_model TEXT,
-  expects_artifact INTEGER NOT NULL, public_key TEXT, pid INTEGER, started_at INTEGER,
-  completed_at INTEGER, result_contract TEXT, stopped_reason TEXT,
-  error TEXT, prompt TEXT, output TEXT);
+  role TEXT NOT NULL, status TEXT NOT NULL, parent_id TEXT, agent_file TEXT, requested_model TEXT,
+  expects_artifact INTEGER NOT NULL, access TEXT, isolation TEXT NOT NULL, attempt_id TEXT,
+  runtime TEXT, pid INTEGER, started_at INTEGER, completed_at INTEGER, result_contract TEXT,
+  stopped_reason TEXT, error TEXT, prompt TEXT, output TEXT);
+
+CREATE TABLE attempts (
+  position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+  number INTEGER NOT NULL, status TEXT NOT NULL, runtime TEXT NOT NULL, host TEXT NOT NULL,
+  directory TEXT NOT NULL, queued_at INTEGER NOT NULL, started_at INTEGER, public_key TEXT,
+  pid INTEGER, session_id TEXT, stop_requested_at INTEGER, ended_at INTEGER, stopped_reason TEXT,
+  last_output_at INTEGER, runtime_model TEXT, runtime_agent TEXT, input_tokens INTEGER,
+  output_tokens INTEGER, cost_micro_usd INTEGER, output_bytes INTEGER, output_sha256 TEXT,
+  output_truncated INTEGER, summary TEXT, error TEXT);
+
+CREATE TABLE artifacts (
+  attempt_id TEXT NOT NULL, ordinal INTEGER NOT NULL, path TEXT NOT NULL, sha256 TEXT,
+  PRIMARY KEY (attempt_id, ordinal)) WITHOUT ROWID;
+
+CREATE TABLE diagnostics (
+  attempt_id TEXT NOT NULL, ordinal INTEGER NOT NULL, code TEXT NOT NULL, message TEXT,
+  PRIMARY KEY (attempt_id, ordinal)) WITHOUT ROWID;
+
+CREATE TABLE worktrees (
+  attempt_id TEXT NOT NULL PRIMARY KEY, path TEXT NOT NULL, branch TEXT NOT NULL,
+  base_commit TEXT NOT NULL, head_commit TEXT NOT NULL, uncommitted INTEGER NOT NULL,
+  changed_count INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE changed_files (
+  attempt_id TEXT NOT NULL, ordinal INTEGER NOT NULL, path TEXT NOT NULL,
+  PRIMARY KEY (attempt_id, ordinal)) WITHOUT ROWID;
 
 CREATE TABLE messages (
   position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
@@ -55,6 +81,16 @@ CREATE TABLE votes (
   approve INTEGER NOT NULL, sequence INTEGER NOT NULL, timestamp INTEGER NOT NULL,
   assurance TEXT NOT NULL, public_key TEXT, signature TEXT, note TEXT);
 
+CREATE TABLE discussions (
+  position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
+  root_message_id TEXT NOT NULL, asker TEXT NOT NULL, peer TEXT NOT NULL,
+  max_turns INTEGER NOT NULL, deadline INTEGER NOT NULL, turn_timeout_ms INTEGER NOT NULL);
+
+CREATE TABLE wakes (
+  position INTEGER PRIMARY KEY, attempt_id TEXT NOT NULL UNIQUE, discussion_id TEXT NOT NULL,
+  turn INTEGER NOT NULL, agent_id TEXT NOT NULL, head_message_id TEXT NOT NULL,
+  deadline INTEGER NOT NULL, state TEXT NOT NULL, reply_message_id TEXT);
+
 CREATE TABLE timeline (
   position INTEGER PRIMARY KEY, ts INTEGER NOT NULL, kind TEXT NOT NULL, fleet_id TEXT NOT NULL,
   message_id TEXT NOT NULL, agent_id TEXT, to_agent_id TEXT, action TEXT, assurance TEXT NOT NULL,
@@ -65,6 +101,8 @@ constexpr const char* index_definitions = R"sql(
 CREATE INDEX fleets_by_short_id ON fleets (substr(id, -8));
 CREATE INDEX fleets_by_repository ON fleets (repository);
 CREATE INDEX agents_by_fleet ON agents (fleet_id);
+CREATE INDEX agents_by_short_id ON agents (substr(id, -8));
+CREATE INDEX attempts_by_agent ON attempts (agent_id);
 CREATE INDEX receipts_by_message ON receipts (message_id);
 CREATE INDEX councils_by_repository ON councils (repository);
 CREATE INDEX votes_by_council ON votes (message_id);

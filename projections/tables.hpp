@@ -23,6 +23,11 @@ struct Table {
 inline constexpr std::array tables{
     Table{.name = "fleets", .key_width = 1, .subject = "id"},
     Table{.name = "agents", .key_width = 1, .subject = "id"},
+    Table{.name = "attempts", .key_width = 1, .subject = "id"},
+    Table{.name = "artifacts", .key_width = 2, .subject = "attempt_id || ':' || path"},
+    Table{.name = "diagnostics", .key_width = 2, .subject = "attempt_id || ':' || code"},
+    Table{.name = "worktrees", .key_width = 1, .subject = "attempt_id"},
+    Table{.name = "changed_files", .key_width = 2, .subject = "attempt_id || ':' || path"},
     Table{.name = "messages", .key_width = 1, .subject = "id"},
     Table{.name = "deliveries", .key_width = 2, .subject = "message_id || ':' || agent_id"},
     Table{.name = "inboxes", .key_width = 2, .subject = "agent_id || ':' || message_id"},
@@ -32,6 +37,8 @@ inline constexpr std::array tables{
     Table{.name = "councils", .key_width = 1, .subject = "message_id"},
     Table{.name = "voters", .key_width = 2, .subject = "message_id || ':' || agent_id"},
     Table{.name = "votes", .key_width = 1, .subject = "message_id || ':' || agent_id"},
+    Table{.name = "discussions", .key_width = 1, .subject = "id"},
+    Table{.name = "wakes", .key_width = 1, .subject = "attempt_id"},
     Table{.name = "timeline", .key_width = 1, .subject = "kind || ':' || message_id"},
 };
 

@@ -1,21 +1,40 @@
 #pragma once
 
-#include "eventlog/file.hpp"
+#include <optional>
+#include <string>
+
+#include "runtime/environment.hpp"
 #include "schema/ids.hpp"
 
 namespace meshledger::runtime {
 
 /// Where one attempt's files lie in the ledger.
 struct AttemptFolder {
+  static Path all_in(const Path& ledger) { return ledger / "attempts"; }
+
   AttemptFolder(const Path& ledger, const AttemptId& attempt)
-      : path{ledger / "attempts" / Path{attempt.str()}.filename()} {}
+      : path{all_in(ledger) / Path{attempt.str()}.filename()} {}
 
   /// Held for as long as the attempt has a supervisor. A pid would not show that, once reused.
   Path lock() const { return path / "lock"; }
+  /// That of whoever asked for the attempt. It and the token are deleted when the attempt ends.
+  Path environment() const { return path / "environment"; }
+  Path token() const { return path / "token"; }
   Path output() const { return path / "stdout"; }
   /// Of the worker, and of its supervisor.
   Path errors() const { return path / "stderr"; }
-  Path result() const { return path / "result.json"; }
+  /// The one part of the ledger that a worker's host is told to let it write.
+  Path outbox() const { return path / "outbox"; }
+  Path result() const { return outbox() / "result.json"; }
+
+  /// Keeps the environment until the attempt starts. Call it before the attempt is committed.
+  void provide(const Environment& asker) const;
+  Environment read_environment() const;
+  std::string read_token() const;
+  void forget_secrets() const;
+
+  /// When the worker last wrote to either stream.
+  std::optional<Time> last_output_at() const;
 
   Path path;
 };

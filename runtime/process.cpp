@@ -9,6 +9,7 @@
 #include <boost/process/v2/process.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,8 +26,11 @@ enum class Lifetime : std::uint8_t { tied, detached };
 class ChildSetup {
  public:
   ChildSetup(const Invocation& invocation, Lifetime lifetime)
-      : invocation_{invocation}, lifetime_{lifetime}, descriptors_{invocation.descriptors} {
-    for (const auto& variable : invocation.environment) environment_.push_back(variable.c_str());
+      : invocation_{invocation},
+        lifetime_{lifetime},
+        descriptors_{invocation.descriptors},
+        variables_{invocation.environment.entries()} {
+    for (const auto& variable : variables_) environment_.push_back(variable.c_str());
     environment_.push_back(nullptr);
   }
 
@@ -58,9 +62,12 @@ class ChildSetup {
     return grandchild == 0;
   }
 
-  /// Signals that this program ignores would stay ignored across exec.
+  /// Signals that are ignored or blocked, by this program or its host, would stay so across exec.
   static bool restore_signals() {
-    return std::signal(SIGPIPE, SIG_DFL) != SIG_ERR && std::signal(SIGXFSZ, SIG_DFL) != SIG_ERR;
+    for (int number = 1; number < NSIG; ++number) std::ignore = std::signal(number, SIG_DFL);
+    sigset_t none{};
+    sigemptyset(&none);
+    return pthread_sigmask(SIG_SETMASK, &none, nullptr) == 0;
   }
 
   bool place_descriptors() {
@@ -75,11 +82,12 @@ class ChildSetup {
   const Invocation& invocation_;
   Lifetime lifetime_;
   std::vector<int> descriptors_;
+  std::vector<std::string> variables_;
   std::vector<const char*> environment_;
 };
 
-process::process start(boost::asio::io_context& context, const Invocation& invocation,
-                       Lifetime lifetime) {
+int start(const Invocation& invocation, Lifetime lifetime) {
+  boost::asio::io_context context;
   ChildSetup setup{invocation, lifetime};
   process::error_code error;
   auto child = process::default_process_launcher{}(
@@ -88,42 +96,44 @@ process::process start(boost::asio::io_context& context, const Invocation& invoc
     throw std::system_error{error.value(), std::generic_category(),
                             "cannot start " + invocation.program.string()};
   }
-  return child;
+  return child.detach().id();
 }
 
 }  // namespace
 
-struct Process::Child {
-  explicit Child(const Invocation& invocation)
-      : handle{start(context, invocation, Lifetime::tied)} {}
+int start_child(const Invocation& invocation) { return start(invocation, Lifetime::tied); }
 
-  boost::asio::io_context context;
-  process::process handle;
-};
+int wait_for_child(int pid) {
+  int status = 0;
+  if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0) throw_errno("cannot wait for a child");
+  return status;
+}
 
-Process::Process(const Invocation& invocation) : child_{std::make_unique<Child>(invocation)} {}
-
-Process::~Process() = default;
-
-int Process::pid() const { return child_->handle.id(); }
-
-std::optional<std::string> Process::wait() {
-  child_->handle.wait();
-  const int status = child_->handle.native_exit_code();
+std::string describe_exit(int status) {
   if (WIFSIGNALED(status)) return fmt::format("was killed by signal {}", WTERMSIG(status));
-  if (WEXITSTATUS(status) != 0) return fmt::format("exited with status {}", WEXITSTATUS(status));
-  return std::nullopt;
+  return fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 
 void start_detached(const Invocation& invocation) {
-  boost::asio::io_context context;
-  start(context, invocation, Lifetime::detached).wait();
+  wait_for_child(start(invocation, Lifetime::detached));
 }
 
 Pipe Pipe::open() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
   return {.reader = Descriptor{ends[0]}, .writer = Descriptor{ends[1]}};
+}
+
+Descriptor memory_file(std::string_view content) {
+  Descriptor file{memfd_create("meshledger", MFD_CLOEXEC)};
+  if (file.number() < 0) throw_errno("cannot make a file in memory");
+  file.write(content);
+  lseek(file.number(), 0, SEEK_SET);
+  return file;
+}
+
+std::string content_of(const Descriptor& file) {
+  return read_file(fmt::format("/proc/self/fd/{}", file.number()), SIZE_MAX);
 }
 
 }  // namespace meshledger::runtime

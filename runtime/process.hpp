@@ -1,11 +1,9 @@
 #pragma once
 
-#include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "eventlog/file.hpp"
+#include "runtime/environment.hpp"
 
 namespace meshledger::runtime {
 
@@ -13,30 +11,23 @@ namespace meshledger::runtime {
 struct Invocation {
   Path program;
   std::vector<std::string> arguments{};
-  /// As NAME=VALUE.
-  std::vector<std::string> environment{};
+  Environment environment{};
   Path directory = "/";
   /// These become the child's descriptors 0, 1, 2 and so on.
   std::vector<int> descriptors{};
+
+  void add(std::initializer_list<std::string> more) { arguments.insert(arguments.end(), more); }
 };
 
-/// A child in a session of its own. It is killed with its owner, or with the owner's thread.
-class Process {
- public:
-  /// Throws std::system_error if the program cannot be started.
-  explicit Process(const Invocation& invocation);
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
-  ~Process();
+/// Starts a child in a session of its own, which is killed if the calling thread ends. Returns its
+/// pid, for the caller to wait on. Throws std::system_error if the program cannot be started.
+int start_child(const Invocation& invocation);
 
-  int pid() const;
-  /// Waits for the end. Unless that is an exit with status 0, says what it was.
-  std::optional<std::string> wait();
+/// Waits for a child's end, and returns its wait(2) status.
+int wait_for_child(int pid);
 
- private:
-  struct Child;
-  std::unique_ptr<Child> child_;
-};
+/// What a wait(2) status means, in words that follow the process's name.
+std::string describe_exit(int status);
 
 /// Starts a process that is nobody's child, and so outlives this one.
 void start_detached(const Invocation& invocation);
@@ -47,5 +38,10 @@ struct Pipe {
 
   static Pipe open();
 };
+
+/// A file in memory, to be read from its start. Unlike a pipe it never makes its writer wait.
+Descriptor memory_file(std::string_view content = {});
+/// All that has been written to a memory file.
+std::string content_of(const Descriptor& file);
 
 }  // namespace meshledger::runtime

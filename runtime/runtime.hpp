@@ -1,27 +1,87 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "eventlog/file.hpp"
+#include "runtime/attempt_folder.hpp"
+#include "runtime/process.hpp"
+#include "runtime/testimony.hpp"
 
 namespace meshledger::runtime {
 
-/// A kind of worker. Its program gets the prompt on standard input, answers on standard output,
-/// and writes a result file at RESULT_PATH. A tool call picks one by id, and never gives a program.
-struct Runtime {
-  std::string id;
-  Path program;
-  std::vector<std::string> arguments{};
-  /// Whether the worker gets the ledger's path and a token of its own.
-  bool uses_tools = false;
+/// The name under which a worker's host knows this server, and so the prefix of its tools.
+inline constexpr std::string_view server_name = "meshledger";
+
+/// What an adapter is told of the attempt.
+struct Briefing {
+  const AgentSpawned& agent;
+  const AttemptFolder& folder;
+  /// Where the worker works.
+  Path directory;
+  /// That of whoever asked for the attempt.
+  const Environment& environment;
+  /// The command of this server as the worker. It needs no environment, and holds no secret.
+  std::vector<std::string> server;
 };
 
-/// The environment variables that lead a worker to its result file, its ledger and its identity.
-namespace variables {
-inline constexpr const char* result_path = "RESULT_PATH";
-inline constexpr const char* ledger = "MESHLEDGER_DIR";
-inline constexpr const char* token = "MESHLEDGER_TOKEN";
-}  // namespace variables
+/// Two names are of one model if they differ only in case, or in one `provider/` before either.
+bool is_same_model(std::string_view requested, std::string_view observed);
+std::string without_provider(std::string_view model);
+
+/// A kind of worker. Its program gets the prompt on standard input, and answers on standard
+/// output. A tool call picks one by id, and never gives a program.
+///
+/// Each file in runtime/adapters/ makes one, in a function that has the file's name.
+struct Runtime {
+  enum class Kind : std::uint8_t {
+    /// Works in a directory, gets the server and a token, and writes a result file.
+    agent,
+    /// Only turns text into text, and prints its result.
+    text,
+    /// Gets the bare task, and writes a result file.
+    demo,
+  };
+
+  /// In what form it takes a `model`.
+  enum class Models : std::uint8_t { none, with_provider, with_or_without_provider };
+
+  std::string id;
+  Kind kind = Kind::agent;
+  /// The program and its first arguments. Empty until the operator enables the runtime.
+  std::vector<std::string> command{};
+  /// What to install or set when it is not enabled, or its program is missing.
+  std::string remedy{};
+
+  Models models = Models::none;
+  bool takes_agent = false;
+  bool enforces_access = false;
+  /// MeshFleet's callers may give it a `workspace_binding` that no setting names.
+  bool ignores_unknown_workspace = false;
+  /// Its host's own settings can put the result file out of reach, so the answer may hold it.
+  bool may_declare_in_answer = false;
+
+  /// Adds its arguments, and changes the environment.
+  void (*prepare)(const Briefing&, Invocation&) = nullptr;
+  /// Is given each JSON object on standard output. Returns whether it is an event of the host's.
+  bool (*hear_event)(const Json&, Testimony&) = nullptr;
+  /// Is given each line on standard error.
+  void (*hear_log)(std::string_view, Testimony&) = [](std::string_view line, Testimony& testimony) {
+    testimony.remark(line);
+  };
+  /// Gathers what the host left elsewhere, once it has ended.
+  void (*conclude)(const Briefing&, Testimony&) = nullptr;
+  bool (*is_model)(std::string_view requested, std::string_view observed) = is_same_model;
+
+  /// What `agent` asks for that this runtime cannot do.
+  std::optional<std::string> objection_to(const AgentSpawned& agent) const;
+};
+
+/// A runtime whose program the operator names in PREFIX_COMMAND, with a PREFIX_VERSION. The worker
+/// gets little of the environment: what `prepare` adds, and enough to find its own settings.
+Runtime text_runtime(std::string id, const Environment& environment, const std::string& prefix,
+                     void (*prepare)(const Briefing&, Invocation&));
 
 }  // namespace meshledger::runtime

@@ -53,6 +53,8 @@ class Writer {
       return value;
     } else if constexpr (std::same_as<T, Time>) {
       return to_milliseconds(value);
+    } else if constexpr (std::same_as<T, Duration>) {
+      return value.count();
     } else if constexpr (std::same_as<T, std::string>) {
       return builder_.CreateString(value);
     } else if constexpr (Identifier<T>) {
@@ -121,6 +123,8 @@ class Reader {
       return field;
     } else if constexpr (std::same_as<T, Time>) {
       return from_milliseconds(field);
+    } else if constexpr (std::same_as<T, Duration>) {
+      return Duration{field};
     } else if constexpr (std::same_as<T, std::string> || Identifier<T>) {
       return T{field->str()};
     } else if constexpr (FixedBytes<T>) {

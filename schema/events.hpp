@@ -44,6 +44,12 @@ struct FleetStatusChanged {
   bool operator==(const FleetStatusChanged&) const = default;
 };
 
+struct FleetTimeoutSet {
+  FleetId fleet;
+  Duration timeout{};
+  bool operator==(const FleetTimeoutSet&) const = default;
+};
+
 struct AgentSpawned {
   AgentId agent;
   FleetId fleet;
@@ -53,15 +59,45 @@ struct AgentSpawned {
   std::optional<std::string> model{};
   std::optional<std::string> workspace_binding{};
   bool expects_artifact = false;
+  std::optional<FileAccess> access{};
+  Isolation isolation{};
+  std::optional<AgentId> parent{};
+  std::uint32_t depth_limit = 1;
   bool operator==(const AgentSpawned&) const = default;
 };
 
-struct AttemptStarted {
+struct Allowance {
+  std::uint32_t overall = 0;
+  std::uint32_t per_runtime = 0;
+  bool operator==(const Allowance&) const = default;
+};
+
+struct TurnSlot {
+  DiscussionId discussion;
+  std::uint32_t number = 0;
+  MessageId head;
+  Time deadline;
+  std::uint32_t hourly_quota = 0;
+  bool operator==(const TurnSlot&) const = default;
+};
+
+struct AttemptQueued {
   AttemptId attempt;
   AgentId agent;
   std::string runtime;
   std::string host;
   std::string directory;
+  Allowance allowance;
+  std::uint32_t number = 1;
+  Duration backoff{};
+  std::optional<AgentId> requester{};
+  std::optional<TurnSlot> turn{};
+  bool operator==(const AttemptQueued&) const = default;
+};
+
+struct AttemptStarted {
+  AttemptId attempt;
+  AgentId agent;
   PublicKey key;
   bool operator==(const AttemptStarted&) const = default;
 };
@@ -73,6 +109,56 @@ struct WorkerLaunched {
   bool operator==(const WorkerLaunched&) const = default;
 };
 
+struct SessionReported {
+  AttemptId attempt;
+  AgentId agent;
+  std::string session;
+  bool operator==(const SessionReported&) const = default;
+};
+
+struct StopRequested {
+  AttemptId attempt;
+  AgentId agent;
+  bool operator==(const StopRequested&) const = default;
+};
+
+struct OutputFile {
+  std::uint64_t bytes = 0;
+  Digest digest;
+  bool is_answer_cut = false;
+  bool operator==(const OutputFile&) const = default;
+};
+
+struct Artifact {
+  std::string path;
+  std::optional<Digest> digest{};
+  bool operator==(const Artifact&) const = default;
+};
+
+struct Diagnostic {
+  std::string code;
+  Text message;
+  bool operator==(const Diagnostic&) const = default;
+};
+
+struct Usage {
+  std::uint64_t input_tokens = 0;
+  std::uint64_t output_tokens = 0;
+  std::optional<std::uint64_t> cost{};
+  bool operator==(const Usage&) const = default;
+};
+
+struct WorktreeState {
+  std::string path;
+  std::string branch;
+  std::string base;
+  std::string commit;
+  bool has_uncommitted_changes = false;
+  std::vector<std::string> changed_files{};
+  std::uint64_t changed_count = 0;
+  bool operator==(const WorktreeState&) const = default;
+};
+
 struct AttemptEnded {
   AttemptId attempt;
   AgentId agent;
@@ -81,7 +167,33 @@ struct AttemptEnded {
   std::optional<StoppedReason> stopped_reason{};
   std::optional<Text> output{};
   std::optional<Text> error{};
+  std::optional<Text> summary{};
+  std::vector<Artifact> artifacts{};
+  std::vector<Diagnostic> diagnostics{};
+  std::optional<OutputFile> output_file{};
+  std::optional<Time> last_output_at{};
+  std::optional<std::string> observed_model{};
+  std::optional<std::string> observed_agent{};
+  std::optional<Usage> usage{};
+  std::optional<WorktreeState> worktree{};
   bool operator==(const AttemptEnded&) const = default;
+};
+
+struct DiscussionPolicy {
+  std::uint32_t max_turns = 0;
+  Time deadline;
+  Duration turn_timeout{};
+  bool escalates = false;
+  bool operator==(const DiscussionPolicy&) const = default;
+};
+
+struct Turn {
+  std::uint32_t number = 0;
+  AttemptId attempt;
+  std::optional<MessageId> reply_to{};
+  bool closes = false;
+  std::optional<DiscussionPolicy> policy{};
+  bool operator==(const Turn&) const = default;
 };
 
 struct MessageSent {
@@ -93,7 +205,14 @@ struct MessageSent {
   MessageType type{};
   Text payload;
   std::optional<CorrelationId> correlation{};
+  std::optional<Turn> turn{};
   bool operator==(const MessageSent&) const = default;
+};
+
+struct DiscussionEscalated {
+  DiscussionId discussion;
+  MessageId head;
+  bool operator==(const DiscussionEscalated&) const = default;
 };
 
 struct MessageSeen {
@@ -174,8 +293,9 @@ struct CouncilResolved {
 };
 
 using Body =
-    std::variant<LedgerCreated, RequestKeyed, FleetCreated, FleetStatusChanged, AgentSpawned,
-                 AttemptStarted, WorkerLaunched, AttemptEnded, MessageSent, MessageSeen,
+    std::variant<LedgerCreated, RequestKeyed, FleetCreated, FleetStatusChanged, FleetTimeoutSet,
+                 AgentSpawned, AttemptQueued, AttemptStarted, WorkerLaunched, SessionReported,
+                 StopRequested, AttemptEnded, MessageSent, DiscussionEscalated, MessageSeen,
                  MessageAcknowledged, ReceiptWritten, CouncilOpened, BallotCast, CouncilResolved>;
 
 /// An event's place in the log, which is also its leaf index. The position after the last event

@@ -35,6 +35,8 @@ using AttemptId = Id<struct AttemptTag>;
 /// A council goes by the id of its proposal.
 using MessageId = Id<struct MessageTag>;
 using CorrelationId = Id<struct CorrelationTag>;
+/// A discussion goes by the correlation id of its messages.
+using DiscussionId = CorrelationId;
 /// The path of a git repository, the same for all its worktrees.
 using Repository = Id<struct RepositoryTag>;
 

@@ -24,7 +24,7 @@ inline constexpr std::size_t payload_bytes = 64 * kibibyte;
 inline constexpr std::size_t prompt_bytes = mebibyte;
 /// MeshFleet's bound on one `send_messages`.
 inline constexpr std::size_t messages_per_batch = 1000;
-/// Each agent being spawned holds a descriptor, and a process commonly gets 1,024.
+/// One spawn is one commit, and writes a file for each agent under the write lock.
 inline constexpr std::size_t agents_per_spawn = 500;
 /// A broadcast names all its recipients in one event. Also bounds a council's voters.
 inline constexpr std::size_t agents_per_fleet = 1000;
@@ -35,6 +35,50 @@ inline constexpr std::uint32_t total_weight = 10'000'000;
 inline constexpr std::size_t json_depth = 64;
 /// Room for a full batch of full payloads, with its keys and some escapes.
 inline constexpr std::size_t line_bytes = 80 * mebibyte;
+/// MeshFleet's bound on a timeout, which is that of a JavaScript timer.
+inline constexpr std::chrono::milliseconds longest_timeout{2'147'483'647};
+/// Hosts give up on a call after 60 s.
+inline constexpr std::chrono::milliseconds longest_collect{50'000};
+/// MeshFleet's bounds on a discussion.
+inline constexpr std::uint32_t fewest_turns = 2;
+inline constexpr std::uint32_t most_turns = 32;
+inline constexpr std::chrono::milliseconds shortest_discussion{1000};
+inline constexpr std::chrono::milliseconds longest_discussion{900'000};
+inline constexpr std::chrono::milliseconds longest_turn{300'000};
+
+// Workers.
+
+/// MeshFleet's number of tries at one task.
+inline constexpr std::uint32_t attempts_per_task = 3;
+/// Each attempt being started holds a descriptor, and a process commonly gets 1,024.
+inline constexpr std::size_t starts_per_commit = 100;
+/// From SIGTERM to SIGKILL: enough for a host to save its session.
+inline constexpr std::chrono::milliseconds stop_grace{1000};
+/// SIGKILL cannot end another user's process, or one stuck in the kernel, so trying has an end.
+inline constexpr std::chrono::milliseconds kill_patience{5000};
+/// How long a call waits for a worker that was told to stop.
+inline constexpr auto stop_patience = stop_grace + kill_patience + std::chrono::seconds{2};
+/// The least time between two looks of a supervisor at a busy log, so that sends stay cheap.
+inline constexpr std::chrono::milliseconds supervisor_rest{50};
+/// How long a supervisor keeps trying to record an outcome, as on a full disk.
+inline constexpr std::chrono::minutes recording_patience{10};
+/// How much of a worker's answer is stored in the log. All of it stays in the attempt's folder.
+inline constexpr std::size_t output_bytes = mebibyte;
+/// How much of each of its two streams is kept, so that an endless loop cannot fill the disk.
+inline constexpr std::uint64_t stream_file_bytes = 1024 * mebibyte;
+/// A line of a host's log. Longer ones are kept in the file, and not read.
+inline constexpr std::size_t log_line_bytes = 64 * kibibyte;
+/// How much of the end of a worker's standard error is quoted when it fails.
+inline constexpr std::size_t remark_bytes = 1500;
+/// A result file holds a summary and some paths.
+inline constexpr std::size_t result_file_bytes = mebibyte;
+/// Artifacts, and changed files, that one outcome lists.
+inline constexpr std::size_t listed_files = 1000;
+/// MeshFleet's bounds on an agent's diagnostics: how many, and their size together.
+inline constexpr std::size_t diagnostics = 16;
+inline constexpr std::size_t diagnostic_bytes = 2000;
+/// Peers named in a prompt, which lands in a model's context.
+inline constexpr std::size_t peers_per_prompt = 50;
 
 // How a server shares the ledger and its own time.
 
@@ -46,6 +90,10 @@ inline constexpr std::chrono::milliseconds idle_pause{50};
 inline constexpr std::size_t unsent_reply_bytes = 64 * mebibyte;
 /// Long calls running at once in one server, each on its own thread.
 inline constexpr std::size_t running_jobs = 16;
+/// Calls waiting at once in one server. Each is looked at again whenever the log grows.
+inline constexpr std::size_t waiting_calls = 1000;
+/// How often a server with waiting calls sends progress, and looks for lost supervisors.
+inline constexpr std::chrono::milliseconds wait_tick{1000};
 /// The least time between two reports of progress.
 inline constexpr std::chrono::milliseconds progress_interval{100};
 /// Findings in one tool reply, which lands in a model's context.
@@ -58,14 +106,12 @@ inline constexpr std::size_t log_bytes = mebibyte * 1024 * 256;
 /// Snapshots open at once in all processes together. LMDB's default of 126 is one large fleet.
 inline constexpr unsigned log_readers = 4096;
 /// A follower looks this often even unprompted, in case a writer died before it could signal.
-inline constexpr std::chrono::milliseconds follow_poll{1000};
+inline constexpr std::chrono::milliseconds follow_poll{10'000};
+/// And this often if the user has run out of inotify instances or watches.
+inline constexpr std::chrono::milliseconds blind_poll{250};
 /// Events projected in one SQLite transaction, so that its lock is never held for long.
 inline constexpr std::uint64_t events_per_projection_step = 2000;
 /// How long to wait for an outside SQLite client that has locked the projections.
 inline constexpr std::chrono::milliseconds projection_busy_wait{2000};
-/// How much of a worker's answer is stored in the log. All of it stays in the attempt's folder.
-inline constexpr std::size_t output_bytes = mebibyte;
-/// A result file holds a summary and some paths.
-inline constexpr std::size_t result_file_bytes = mebibyte;
 
 }  // namespace meshledger::limits

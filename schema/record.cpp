@@ -6,11 +6,13 @@ namespace meshledger {
 namespace {
 
 /// The table of each alternative of Body, in the same order.
-using Tables = std::tuple<wire::LedgerCreated, wire::RequestKeyed, wire::FleetCreated,
-                          wire::FleetStatusChanged, wire::AgentSpawned, wire::AttemptStarted,
-                          wire::WorkerLaunched, wire::AttemptEnded, wire::MessageSent,
-                          wire::MessageSeen, wire::MessageAcknowledged, wire::ReceiptWritten,
-                          wire::CouncilOpened, wire::BallotCast, wire::CouncilResolved>;
+using Tables =
+    std::tuple<wire::LedgerCreated, wire::RequestKeyed, wire::FleetCreated,
+               wire::FleetStatusChanged, wire::FleetTimeoutSet, wire::AgentSpawned,
+               wire::AttemptQueued, wire::AttemptStarted, wire::WorkerLaunched,
+               wire::SessionReported, wire::StopRequested, wire::AttemptEnded, wire::MessageSent,
+               wire::DiscussionEscalated, wire::MessageSeen, wire::MessageAcknowledged,
+               wire::ReceiptWritten, wire::CouncilOpened, wire::BallotCast, wire::CouncilResolved>;
 
 constexpr std::size_t kind_count = std::variant_size_v<Body>;
 constexpr std::size_t alignment = 8;

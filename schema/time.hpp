@@ -6,7 +6,10 @@
 
 namespace meshledger {
 
-using Time = std::chrono::sys_time<std::chrono::milliseconds>;
+using Duration = std::chrono::milliseconds;
+using Time = std::chrono::sys_time<Duration>;
+/// For timing a wait, which setting the clock must not shorten or prolong.
+using Instant = std::chrono::steady_clock::time_point;
 
 /// The last time that a JSON number holds exactly.
 inline constexpr std::int64_t latest_milliseconds = (std::int64_t{1} << 53) - 1;

@@ -2,19 +2,17 @@
 
 #include <stdexcept>
 
+#include <sys/wait.h>
 #include <unistd.h>
-
-#include "runtime/runtime.hpp"
 
 namespace meshledger::cli::demo {
 
 Client::Client(const Settings& settings)
-    : server_{
+    : server_{runtime::start_child(
           {.program = settings.program,
            .arguments = {"mcp", "--ledger", settings.ledger().string()},
-           .environment = {fmt::format("{}={}", runtime::variables::token,
-                                       settings.token.value_or(""))},
-           .descriptors = {requests_.reader.number(), replies_.writer.number(), STDERR_FILENO}}} {
+           .environment = settings.environment,
+           .descriptors = {requests_.reader.number(), replies_.writer.number(), STDERR_FILENO}})} {
   // Without our copies of its ends, each side sees when the other has gone.
   requests_.reader = {};
   replies_.writer = {};
@@ -27,7 +25,7 @@ Client::Client(const Settings& settings)
 
 Client::~Client() {
   requests_.writer = {};
-  server_.wait();
+  waitpid(server_, nullptr, 0);
 }
 
 Json Client::call(std::string_view tool, std::initializer_list<JsonField> arguments) {

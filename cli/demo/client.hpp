@@ -28,7 +28,8 @@ class Client {
 
   runtime::Pipe requests_ = runtime::Pipe::open();
   runtime::Pipe replies_ = runtime::Pipe::open();
-  runtime::Process server_;
+  /// Its pid.
+  int server_;
   mcp::LineReader lines_{replies_.reader};
   std::int64_t last_id_ = 0;
 };

@@ -11,9 +11,8 @@ namespace {
 
 class Player {
  public:
-  Player(std::string role, const Settings& settings) : client_{settings}, role_{std::move(role)} {
-    fleet_ = client_.call("list_fleets").at("fleets").at(0).at("id").as_string();
-    const auto status = client_.call("fleet_status", {{"fleet_id", fleet_}});
+  explicit Player(const Settings& settings) : client_{settings} {
+    const auto status = client_.call("fleet_status");
     for (const auto& agent : status.at("agents").as_array()) {
       ids_.emplace(agent.at("role").as_string(), agent.at("id").as_string());
     }
@@ -21,9 +20,8 @@ class Player {
 
   /// `to` is a role, or "*".
   void send(const std::string& to, std::string_view type, std::string_view payload) {
-    client_.call("send_message", {{"from_agent_id", me()},
-                                  {"to_agent_id", to == "*" ? to : ids_.at(to)},
-                                  {"fleet_id", fleet_},
+    client_.call("send_message", {{"to_agent_id", to == "*" ? to : ids_.at(to)},
+
                                   {"type", type},
                                   {"payload", payload}});
   }
@@ -32,20 +30,20 @@ class Player {
   std::string receive() {
     JsonArray messages;
     wait_until([&] {
-      messages = client_.call("get_inbox", {{"agent_id", me()}}).at("messages").as_array();
+      messages = client_.call("get_inbox").at("messages").as_array();
       return !messages.empty();
     });
     std::string message{messages.front().at("id").as_string()};
-    client_.call("ack_message", {{"agent_id", me()}, {"message_id", message}});
+    client_.call("ack_message", {{"message_id", message}});
     return message;
   }
 
   void propose(std::string_view subject) {
-    client_.call("open_ratification", {{"proposer", me()},
-                                       {"fleet_id", fleet_},
-                                       {"subject", subject},
-                                       {"quorum", 3},
-                                       {"weights", object_of({{ids_.at("reviewer"), 2}})}});
+    client_.call("open_ratification", {
+
+                                          {"subject", subject},
+                                          {"quorum", 3},
+                                          {"weights", object_of({{ids_.at("reviewer"), 2}})}});
   }
 
   /// Takes the proposal from the inbox, and votes once `earlier` others have.
@@ -55,14 +53,10 @@ class Player {
       const auto tally = client_.call("tally_ratification", {{"message_id", council}}).at("tally");
       return tally.at("pending").as_array().size() + earlier < roles.size();
     });
-    client_.call(
-        "cast_vote",
-        {{"agent_id", me()}, {"message_id", council}, {"approve", approve}, {"note", note}});
+    client_.call("cast_vote", {{"message_id", council}, {"approve", approve}, {"note", note}});
   }
 
  private:
-  const std::string& me() const { return ids_.at(role_); }
-
   static void wait_until(const auto& is_ready) {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     while (!is_ready()) {
@@ -72,15 +66,14 @@ class Player {
   }
 
   Client client_;
-  std::string role_;
-  std::string fleet_;
+
   std::map<std::string, std::string> ids_;
 };
 
 }  // namespace
 
 std::string play(const std::string& role, const Settings& settings) {
-  Player player{role, settings};
+  Player player{settings};
   if (role == "planner") {
     player.send("builder", "handoff", "Retry failed uploads, with backoff.");
     player.receive();

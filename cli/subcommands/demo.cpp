@@ -4,38 +4,29 @@
 #include "cli/console.hpp"
 #include "cli/demo/script.hpp"
 #include "cli/workspace.hpp"
-#include "eventlog/follower.hpp"
 #include "inspect/text_views.hpp"
 #include "inspect/verify/verify.hpp"
 #include "mcp/catalog.hpp"
-#include "mesh/fleets/fleet.hpp"
 
 namespace meshledger::cli {
 namespace {
 
 constexpr std::size_t findings_shown = 10;
 
-FleetId spawn_cast(mcp::Desk& desk, const runtime::Runtime& runtime) {
-  JsonArray agents;
-  for (const auto role : demo::roles) {
-    agents.push_back(object_of({{"role", role}, {"prompt", role}, {"runtime", runtime.id}}));
-  }
-  const auto spawned = desk.call(*mcp::find_tool("spawn_fleet"), object_of({{"agents", agents}}));
-  if (!spawned) throw std::runtime_error{spawned.refusal().message};
-  return FleetId{std::string{spawned->at("fleet_id").as_string()}};
+Json call(mcp::Desk& desk, std::string_view tool, std::initializer_list<JsonField> arguments) {
+  const auto answer = desk.call(*mcp::find_tool(tool), object_of(arguments));
+  if (!answer) throw std::runtime_error{answer.refusal().message};
+  return *answer;
 }
 
-void wait_for_end(const eventlog::Log& log, const FleetId& fleet) {
-  const eventlog::Follower follower{log};
-  const auto deadline = std::chrono::steady_clock::now() + demo::patience;
-  const auto is_running = [&](Position end) {
-    const auto snapshot = log.read();
-    return mesh::status_of(mesh::History{snapshot, end}, fleet) == FleetStatus::running;
-  };
-  for (auto end = log.read().end();
-       is_running(end) && std::chrono::steady_clock::now() < deadline;) {
-    end = follower.wait_for(end, deadline);
-  }
+FleetId run_cast(mcp::Desk& desk) {
+  JsonArray agents;
+  for (const auto role : demo::roles)
+    agents.push_back(object_of({{"role", role}, {"prompt", role}, {"runtime", "command"}}));
+  const auto fleet = call(desk, "spawn_fleet", {{"agents", agents}}).at("fleet_id");
+  call(desk, "collect_results",
+       {{"fleet_id", fleet}, {"wait_ms", Duration{demo::patience}.count()}});
+  return FleetId{std::string{text_in(fleet)}};
 }
 
 bool show_verdict(const eventlog::Log& log) {
@@ -55,21 +46,18 @@ void forge_a_vote(const Path& ledger) {
 
 int run(const Given& given) {
   const TemporaryFolder ledger;
-  const Settings settings{.named_ledger = ledger.path(),
-                          .token = {},
-                          .result_path = {},
-                          .program = given.settings.program};
-  const runtime::Runtime scripted{.id = "demo-script",
-                                  .program = settings.program,
-                                  .arguments = {"demo-worker"},
-                                  .uses_tools = true};
-  Workspace workspace{settings, Workspace::IfAbsent::create, {scripted}};
+  const auto& program = given.settings.program;
+  const Settings settings{
+      .environment = {{"MESHLEDGER_COMMAND", to_text(JsonArray{program.string(), "demo-worker"})}},
+      .named_ledger = ledger.path(),
+      .token = {},
+      .program = program};
+  Workspace workspace{settings, Workspace::IfAbsent::create};
 
   print("== 1. Four scripted workers, each a process with its own key, connect over MCP\n\n");
-  const auto fleet = spawn_cast(workspace.desk(), scripted);
-  wait_for_end(workspace.log(), fleet);
+  const auto fleet = run_cast(workspace.desk());
   const auto [row, agents] = workspace.store().ask(projections::fleet_detail, fleet);
-  if (row) print(inspect::text_of(*row, agents));
+  if (row) print(inspect::text_of(*row, agents, system_time()));
   if (!row || row->status != FleetStatus::complete) return exit_status::negative;
 
   print("\n== 2. They handed work on, broadcast, and held a weighted vote with signed ballots\n\n");

@@ -6,7 +6,8 @@
 #include "inspect/json_views.hpp"
 #include "inspect/text_views.hpp"
 #include "inspect/time_text.hpp"
-#include "runtime/repository.hpp"
+#include "runtime/fleet_status.hpp"
+#include "runtime/git/repository.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -79,8 +80,8 @@ void show_fleets(projections::Store& store, const Question& question) {
   }
 }
 
-int show_fleet(projections::Store& store, const Question& question, const FleetId& id) {
-  const auto detail = store.ask(projections::fleet_detail, id);
+int show_fleet(Workspace& workspace, const Question& question, const FleetId& id) {
+  const auto detail = runtime::observe_fleet(workspace.store(), workspace.log().folder(), id);
   const auto& repository = question.window.repository;
   if (!detail.fleet || (repository && detail.fleet->repository != repository)) {
     const auto error =
@@ -95,7 +96,7 @@ int show_fleet(projections::Store& store, const Question& question, const FleetI
   if (question.wants_json) {
     print_envelope("fleet", inspect::json_of(detail, inspect::Verbosity::full));
   } else {
-    print(inspect::text_of(*detail.fleet, detail.agents));
+    print(inspect::text_of(*detail.fleet, detail.agents, system_time()));
   }
   return exit_status::success;
 }
@@ -117,14 +118,14 @@ void show_timeline(projections::Store& store, const Question& question) {
 int run(const Given& given) {
   auto question = question_in(given);
   Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
-  runtime::reconcile(workspace.log(), warn);
+  workspace.dispatcher().advance();
   auto& store = workspace.store();
   if (question.fleet_name) question.window.fleet = fleet_named(store, *question.fleet_name);
 
   if (question.wants_timeline) {
     show_timeline(store, question);
   } else if (question.window.fleet) {
-    return show_fleet(store, question, *question.window.fleet);
+    return show_fleet(workspace, question, *question.window.fleet);
   } else {
     show_fleets(store, question);
   }

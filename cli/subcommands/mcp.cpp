@@ -24,7 +24,9 @@ const Descriptor& interruption() {
 int run(const Given& given) {
   const auto input = Descriptor::copy_of(STDIN_FILENO);
   const auto output = Descriptor::copy_of(STDOUT_FILENO);
-  Workspace workspace{given.settings, Workspace::IfAbsent::create};
+  const auto attempt = given.find("--attempt");
+  Workspace workspace{attempt ? given.settings.as_worker(AttemptId{*attempt}) : given.settings,
+                      Workspace::IfAbsent::create};
   mcp::serve_lines(workspace.desk(), input, output, interruption());
   return exit_status::success;
 }
@@ -33,7 +35,13 @@ int run(const Given& given) {
 
 Subcommand subcommands::mcp() {
   return {
-      .name = "mcp", .summary = "Serve the tools to an agent host, as MCP over stdio", .run = run};
+      .name = "mcp",
+      .summary = "Serve the tools to an agent host, as MCP over stdio",
+      .parameters =
+          {{.name = "--attempt",
+            .help =
+                "Act as this attempt's worker. Supervisors give it to the hosts that they start"}},
+      .run = run};
 }
 
 }  // namespace meshledger::cli

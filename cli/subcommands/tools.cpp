@@ -11,10 +11,15 @@ constexpr std::string_view preamble = R"(# Tools
 [reference.md](reference.md) covers results, errors, identity and idempotency.
 )";
 
+std::string_view need_of(bool is_required, mcp::Property::Default own) {
+  if (own != mcp::Property::Default::none) return "without a token";
+  return is_required ? "yes" : "no";
+}
+
 std::string rows_for(const mcp::Shape& object, const std::string& prefix) {
   std::string rows;
-  for (const auto& [name, shape, description, is_required] : object.properties) {
-    rows += fmt::format("| `{}{}` | {} | {} | {} |\n", prefix, name, is_required ? "yes" : "no",
+  for (const auto& [name, shape, description, is_required, own] : object.properties) {
+    rows += fmt::format("| `{}{}` | {} | {} | {} |\n", prefix, name, need_of(is_required, own),
                         describe(*shape), description);
     if (shape->element) rows += rows_for(*shape->element, fmt::format("{}{}[].", prefix, name));
   }

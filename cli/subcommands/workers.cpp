@@ -1,42 +1,57 @@
 // The subcommands that the program runs for a fleet, and that no person does.
 
+#include <iterator>
+#include <span>
+#include <sstream>
 #include <stdexcept>
+
+#include <fmt/ranges.h>
 
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/demo/script.hpp"
 #include "mesh/keys.hpp"
-#include "runtime/local_demo.hpp"
-#include "runtime/result_file.hpp"
-#include "runtime/supervisor.hpp"
+#include "runtime/declaration.hpp"
+#include "runtime/supervision/supervisor.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
 namespace {
 
 int run_supervisor(const Given& given) {
-  const auto words = given.all("WORKER");
-  if (words.empty()) throw std::invalid_argument{"supervise needs a worker's program"};
-  eventlog::Log log{given.settings.ledger(), eventlog::Access::write, mesh::indexer()};
-  runtime::supervise(log, AttemptId{given.find("ATTEMPT").value_or("")},
-                     {.program = words.front(), .arguments = {words.begin() + 1, words.end()}},
-                     given.settings.token);
+  const AttemptId attempt{given.find("ATTEMPT").value_or("")};
+  const auto settings = given.settings.as_worker(attempt);
+  eventlog::Log log{settings.ledger(), eventlog::Access::write, mesh::indexer()};
+  runtime::supervise(log, attempt, {settings.environment, settings.program}, warn);
   return exit_status::success;
 }
 
 int report_done(const Settings& settings, const std::string& answer, std::string_view summary) {
   print(answer + '\n');
-  if (settings.result_path) runtime::write_done(*settings.result_path, summary);
+  if (const auto file = settings.environment.find(runtime::variables::result_path))
+    runtime::write_done(*file, summary);
   return exit_status::success;
 }
 
 int run_local_demo(const Given& given) {
-  const auto answer = runtime::local_demo_answer(read_standard_input(limits::prompt_bytes));
+  constexpr std::size_t quoted_words = 8;
+  const auto prompt = read_standard_input(limits::prompt_bytes);
+  std::istringstream stream{prompt};
+  const std::vector words(std::istream_iterator<std::string>{stream}, {});
+  const auto opening = std::span{words}.first(std::min(words.size(), quoted_words));
+  const auto answer = to_text(object_of({
+      {"worker", "local-demo"},
+      {"model", nullptr},
+      {"note", "This is no model. It counted the words of the task, and did not do it."},
+      {"task_received", prompt},
+      {"result", fmt::format("{} words, beginning: {}", words.size(), fmt::join(opening, " "))},
+  }));
   return report_done(given.settings, answer, "Counted the words of the task.");
 }
 
 int run_demo_worker(const Given& given) {
-  const auto summary = demo::play(read_standard_input(limits::prompt_bytes), given.settings);
+  const auto prompt = read_standard_input(limits::prompt_bytes);
+  const auto summary = demo::play(prompt.substr(0, prompt.find('\n')), given.settings);
   return report_done(given.settings, summary, summary);
 }
 
@@ -46,10 +61,7 @@ Subcommand subcommands::supervise() {
   return {.name = "supervise",
           .parameters = {{.name = "ATTEMPT",
                           .help = "An attempt whose lock this process inherited",
-                          .takes = Parameter::Takes::exactly_one},
-                         {.name = "WORKER",
-                          .help = "The program and its arguments",
-                          .takes = Parameter::Takes::several}},
+                          .takes = Parameter::Takes::exactly_one}},
           .run = run_supervisor};
 }
 

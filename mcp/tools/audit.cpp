@@ -15,15 +15,14 @@ Tool verify_ledger() {
       .name = "verify_ledger",
       .description =
           "Check the whole ledger against its log, changing nothing. Errors are contradictions "
-          "that "
-          "were caught, warnings are anomalies, and undetectable lists what cannot be ruled out. "
-          "A long list of findings is cut, errors first, and the counts stay whole.",
+          "that were caught, warnings are anomalies, and undetectable lists what cannot be ruled "
+          "out. A long list of findings is cut, errors first, and the counts stay whole.",
       .handler = Job{run},
   };
 }
 
 Tool ping() {
-  const auto answer = [](Call& /*call*/) -> Answer {
+  const auto answer = [](Call& /*call*/) {
     return object_of({{"status", "ok"}, {"timestamp", system_time()}});
   };
   return {

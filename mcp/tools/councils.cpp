@@ -1,7 +1,7 @@
 #include "mcp/tool.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/councils/rules.hpp"
-#include "runtime/repository.hpp"
+#include "runtime/git/repository.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -78,8 +78,8 @@ Tool open_ratification() {
           "weight reaches the quorum and all required signoffs approve, and rejected once that "
           "cannot happen. Returns message_id and the tally.",
       .input = object({
-          required("proposer", identifier(), "The agent that asks."),
-          required("fleet_id", identifier(), "The fleet that the council belongs to."),
+          own_agent("proposer", "The agent that asks."),
+          own_fleet("fleet_id", "The fleet that the council belongs to."),
           required("subject", words(limits::payload_bytes), "What is to be decided."),
           required("quorum", integer(1, limits::total_weight),
                    "The approving weight that is needed."),
@@ -121,7 +121,7 @@ Tool cast_vote() {
       .description =
           "Approve or decline a proposal, or change your vote. With a token the ballot is signed. "
           "ok is false, and nothing changes, once the council is settled or past its deadline.",
-      .input = object({required("agent_id", identifier(), "The voter."), council_argument(),
+      .input = object({own_agent("agent_id", "The voter."), council_argument(),
                        required("approve", boolean(), "False declines."),
                        optional("note", text(limits::payload_bytes), "Your reason.")}),
       .handler = Command{.decide = decide, .answer = answer, .excuse = excuse},

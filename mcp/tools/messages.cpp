@@ -1,6 +1,7 @@
 #include "inspect/json_views.hpp"
 #include "mcp/tool.hpp"
 #include "mesh/messages/rules.hpp"
+#include "projections/envelope.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -10,9 +11,9 @@ using namespace shapes;
 
 std::vector<Property> message_arguments() {
   return {
-      required("from_agent_id", identifier(), "The sender."),
+      own_agent("from_agent_id", "The sender."),
       required("to_agent_id", identifier(), "An agent, or * for all the others in the fleet."),
-      required("fleet_id", identifier(), "The fleet that the message belongs to."),
+      own_fleet("fleet_id", "The fleet that the message belongs to."),
       required("type", one_of<MessageType>(), "What kind of message it is."),
       required("payload", text(limits::payload_bytes), "The text."),
       optional("correlation_id", identifier(), "Ties a reply to its question."),
@@ -21,13 +22,27 @@ std::vector<Property> message_arguments() {
 
 Property message_argument() { return required("message_id", identifier(), "The message."); }
 
+/// A recipient could not tell such a payload from a turn that the rules had admitted.
+bool poses_as_turn(std::string_view payload) {
+  if (payload.find(projections::envelope_key) == std::string_view::npos) return false;
+  const auto json = parse_json(payload);
+  return json &&
+         text_in(member_of(*json, projections::envelope_key)) == projections::envelope_version;
+}
+
 Decision decide_to_send(const Arguments& given, const mesh::Situation& situation) {
+  auto payload = given.get<Text>("payload");
+  if (poses_as_turn(payload.content())) {
+    return refuse(
+        Refusal::invalid_argument,
+        "'payload' is a discussion's envelope, which only ask_peer and reply_discussion write");
+  }
   return decide(situation, mesh::Send{.message = MessageId::fresh(),
                                       .fleet = given.get<FleetId>("fleet_id"),
                                       .sender = given.get<AgentId>("from_agent_id"),
                                       .recipient = given.get<AgentId>("to_agent_id"),
                                       .type = given.get<MessageType>("type"),
-                                      .payload = given.get<Text>("payload"),
+                                      .payload = std::move(payload),
                                       .correlation = given.find<CorrelationId>("correlation_id")});
 }
 
@@ -102,7 +117,7 @@ void record_sightings(eventlog::Log& log, const mesh::Caller& reader,
 }
 
 Tool get_inbox() {
-  const auto answer = [](Call& call) -> Answer {
+  const auto answer = [](Call& call) -> Result {
     const auto agent = call.arguments.get<AgentId>("agent_id");
     if (auto objection = call.caller.objection_to_acting_as(agent)) return *objection;
     const auto since = call.arguments.find<FractionalTime>("since");
@@ -129,7 +144,7 @@ Tool get_inbox() {
           "List an agent's unacknowledged messages, oldest first. Reading removes nothing: "
           "call ack_message for each one that you have dealt with.",
       .input = object(
-          {required("agent_id", identifier(), "Whose inbox."),
+          {own_agent("agent_id", "Whose inbox."),
            optional("since", number(), "Only messages after this time, in epoch milliseconds.")}),
       .handler = Query{answer},
   };
@@ -155,7 +170,7 @@ Tool ack_message() {
       .description =
           "Acknowledge a message, which takes it out of that agent's inbox. ok is false if the "
           "message is unknown or was not sent to the agent.",
-      .input = object({required("agent_id", identifier(), "The recipient."), message_argument()}),
+      .input = object({own_agent("agent_id", "The recipient."), message_argument()}),
       .handler = Command{.decide = decide, .answer = answer, .excuse = excuse},
       .is_idempotent = true,
   };
@@ -190,7 +205,7 @@ Tool receipt() {
       .description =
           "Record that an agent did something about a message. A repeat of the same action "
           "returns the first receipt. To acknowledge use ack_message, and to vote cast_vote.",
-      .input = object({required("agent_id", identifier(), "Who did it."), message_argument(),
+      .input = object({own_agent("agent_id", "Who did it."), message_argument(),
                        required("action", identifier(), "A word of your choice, such as reviewed."),
                        optional("note", text(limits::payload_bytes), "Any remark.")}),
       .handler = Command{.decide = decide, .answer = answer},
@@ -199,7 +214,7 @@ Tool receipt() {
 }
 
 Tool get_receipts() {
-  const auto answer = [](Call& call) -> Answer {
+  const auto answer = [](Call& call) {
     const auto trail =
         call.services.store.ask(projections::trail_of, call.arguments.get<MessageId>("message_id"));
     return object_of({{"receipts", inspect::json_of_each(trail.receipts)},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <set>
 
 namespace meshledger::mesh {
 namespace {
@@ -35,17 +36,52 @@ std::optional<FleetStatus> status_of(const History& history, const FleetId& flee
 }
 
 AgentStatus status_of(const History& history, const AgentId& agent) {
-  const auto attempt = history.last(keys::attempts(agent));
+  const auto attempt = history.last(keys::tries(agent));
   if (!attempt) return AgentStatus::pending;
-  const auto ending = history.last(keys::ending(attempt->attempt));
-  return ending ? ending->status : AgentStatus::running;
+  if (const auto ending = history.last(keys::ending(attempt->attempt))) return ending->status;
+  const bool has_begun = attempt->number > 1 || history.has(keys::start(attempt->attempt));
+  return has_begun ? AgentStatus::running : AgentStatus::pending;
 }
 
-FleetStatus fleet_outcome(std::span<const AgentStatus> agents) {
-  const auto any = [&](AgentStatus status) { return std::ranges::count(agents, status) > 0; };
-  if (any(AgentStatus::failed)) return FleetStatus::failed;
-  if (any(AgentStatus::interrupted)) return FleetStatus::abandoned;
+std::optional<FleetStatus> fleet_outcome(const History& history, const AgentSpawned& agent,
+                                         AgentStatus ending) {
+  std::set endings{ending};
+  const auto is_still_at_work = [&](const AgentSpawned& member) {
+    return member.agent != agent.agent &&
+           is_live(*endings.insert(status_of(history, member.agent)).first);
+  };
+  if (history.last_that(keys::members(agent.fleet), is_still_at_work)) return std::nullopt;
+  if (endings.contains(AgentStatus::failed)) return FleetStatus::failed;
+  if (endings.contains(AgentStatus::interrupted)) return FleetStatus::abandoned;
   return FleetStatus::complete;
+}
+
+std::vector<AgentId> lineage_of(const History& history, const AgentId& agent) {
+  std::vector<AgentId> lineage;
+  // Looking only before each agent's own event keeps a forged log from making this a loop.
+  for (auto link = history.last(keys::agent(agent)); link;) {
+    lineage.push_back(link->agent);
+    link = link->parent ? history.before(link->position).last(keys::agent(*link->parent))
+                        : std::nullopt;
+  }
+  return lineage;
+}
+
+std::vector<AgentId> descendants_of(const History& history, const AgentId& agent) {
+  std::vector<AgentId> found{agent};
+  std::set known{agent};
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    for (const auto& child : history.all(keys::offspring(found[next]))) {
+      if (known.insert(child.agent).second) found.push_back(child.agent);
+    }
+  }
+  found.erase(found.begin());
+  return found;
+}
+
+bool is_member(const History& history, const FleetId& fleet, const AgentId& agent) {
+  const auto spawned = history.last(keys::agent(agent));
+  return spawned && spawned->fleet == fleet;
 }
 
 std::vector<AgentId> members_besides(const History& history, const FleetId& fleet,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "mesh/history.hpp"
@@ -16,8 +15,16 @@ constexpr bool is_live(AgentStatus status) {
 std::optional<FleetStatus> status_of(const History& history, const FleetId& fleet);
 AgentStatus status_of(const History& history, const AgentId& agent);
 
-/// What a fleet comes to when its agents have ended so.
-FleetStatus fleet_outcome(std::span<const AgentStatus> agents);
+/// The status that the agent's fleet comes to if it ends so now. Nothing while others are at work.
+std::optional<FleetStatus> fleet_outcome(const History& history, const AgentSpawned& agent,
+                                         AgentStatus ending);
+
+/// The agent, the worker that spawned it, and so on up.
+std::vector<AgentId> lineage_of(const History& history, const AgentId& agent);
+/// The agents that `agent` spawned, those that they spawned, and so on down.
+std::vector<AgentId> descendants_of(const History& history, const AgentId& agent);
+
+bool is_member(const History& history, const FleetId& fleet, const AgentId& agent);
 
 /// The fleet's agents in any status, oldest first, without `excluded`.
 std::vector<AgentId> members_besides(const History& history, const FleetId& fleet,

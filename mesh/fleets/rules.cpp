@@ -1,43 +1,63 @@
 #include "mesh/fleets/rules.hpp"
 
+#include <algorithm>
 #include <span>
 
+#include "mesh/attempts/rules.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mesh {
 namespace {
 
+Refusal no_such(const FleetId& fleet) {
+  return refuse(Refusal::unknown_fleet, "there is no fleet {}; see list_fleets", fleet);
+}
+
+std::optional<Refusal> objection_to_parenthood(const History& history, const AgentId& parent,
+                                               const AgentSpawned& child) {
+  if (lineage_of(history, parent).size() >= child.depth_limit) {
+    return refuse(Refusal::too_deep,
+                  "agents may be spawned only {} deep (MESHLEDGER_MAX_DEPTH); do the work yourself",
+                  child.depth_limit);
+  }
+  const auto access = history.known(keys::agent(parent)).access;
+  if (access != FileAccess::write && child.access != FileAccess::read && child.access != access) {
+    return refuse(Refusal::not_allowed, "a worker cannot give more 'access' than it was given");
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> objection_to(const Situation& situation, const FleetId& fleet,
+                                    const Recruit& recruit) {
+  const auto& [agent, attempt] = recruit;
+  const auto parent = situation.caller.worker();
+  if (agent.fleet != fleet || agent.parent != parent || attempt.agent != agent.agent ||
+      attempt.requester != parent || attempt.number != 1 || attempt.turn) {
+    return refuse(Refusal::invalid_argument,
+                  "agent {} does not match its fleet, its parent or its attempt", agent.agent);
+  }
+  if (situation.history.has(keys::agent(agent.agent)) ||
+      situation.history.has(keys::attempt(attempt.attempt))) {
+    return refuse(Refusal::id_taken, "agent {} reuses an id", agent.agent);
+  }
+  return parent ? objection_to_parenthood(situation.history, *parent, agent) : std::nullopt;
+}
+
 /// Adds the recruits' events to those that come before them.
-Decision enlist(const History& history, const FleetId& fleet, std::span<const Recruit> recruits,
+Decision enlist(const Situation& situation, const FleetId& fleet, std::span<const Recruit> recruits,
                 std::vector<Body> events) {
-  if (history.all(keys::members(fleet)).size() + recruits.size() > limits::agents_per_fleet) {
+  if (situation.history.all(keys::members(fleet)).size() + recruits.size() >
+      limits::agents_per_fleet) {
     return refuse(Refusal::fleet_full, "a fleet holds at most {} agents; spawn another fleet",
                   limits::agents_per_fleet);
   }
-  for (const auto& [agent, attempt] : recruits) {
-    if (agent.fleet != fleet || attempt.agent != agent.agent) {
-      return refuse(Refusal::invalid_argument, "agent {} does not match its fleet or its attempt",
-                    agent.agent);
-    }
-    if (history.has(keys::agent(agent.agent)) || history.has(keys::attempt(attempt.attempt)) ||
-        history.has(keys::holder(attempt.key))) {
-      return refuse(Refusal::id_taken, "agent {} reuses an id or a key", agent.agent);
-    }
-    events.emplace_back(agent);
-    events.emplace_back(attempt);
+  for (const auto& recruit : recruits) {
+    if (auto objection = objection_to(situation, fleet, recruit)) return *objection;
+    events.emplace_back(recruit.agent);
+    events.emplace_back(recruit.attempt);
   }
   return events;
-}
-
-std::optional<Refusal> objection_to_reporting(const Situation& situation, const AttemptId& attempt,
-                                              const AgentId& agent) {
-  if (situation.caller.actor != Actor::system()) {
-    return refuse(Refusal::not_allowed, "only a supervisor reports on an attempt");
-  }
-  const auto started = situation.history.last(keys::attempt(attempt));
-  if (started && started->agent == agent) return std::nullopt;
-  return refuse(Refusal::invalid_argument, "agent {} has no attempt {}", agent, attempt);
 }
 
 }  // namespace
@@ -50,58 +70,55 @@ Decision decide(const Situation& situation, const SpawnFleet& command) {
   if (situation.history.has(keys::fleet(fleet))) {
     return refuse(Refusal::id_taken, "there is already a fleet {}", fleet);
   }
-  return enlist(situation.history, fleet, command.recruits, {command.fleet});
+  return enlist(situation, fleet, command.recruits, {command.fleet});
 }
 
 Decision decide(const Situation& situation, const AttachAgent& command) {
   const auto& fleet = command.recruit.agent.fleet;
   const auto status = status_of(situation.history, fleet);
-  if (!status) {
-    return refuse(Refusal::unknown_fleet, "there is no fleet {}; see list_fleets", fleet);
-  }
+  if (!status) return no_such(fleet);
   if (status != FleetStatus::running && status != FleetStatus::abandoned) {
     return refuse(Refusal::fleet_ended, "fleet {} is {}, which is final; spawn a new fleet", fleet,
                   name_of(*status));
   }
-  auto decision = enlist(situation.history, fleet, {&command.recruit, 1}, {});
+  auto decision = enlist(situation, fleet, {&command.recruit, 1}, {});
   if (decision && status == FleetStatus::abandoned) {
     decision->emplace_back(FleetStatusChanged{.fleet = fleet, .status = FleetStatus::running});
   }
   return decision;
 }
 
-Decision decide(const Situation& situation, const RecordLaunch& command) {
-  const auto& [attempt, agent, pid] = command.launch;
-  if (auto objection = objection_to_reporting(situation, attempt, agent)) return *objection;
-  if (situation.history.has(keys::launch(attempt))) return nothing();
-  if (situation.history.has(keys::ending(attempt))) return nothing();
-  return emit(command.launch);
+Decision decide(const Situation& situation, const SetTimeout& command) {
+  const auto& history = situation.history;
+  const auto& [fleet, timeout] = command.setting;
+  if (!history.has(keys::fleet(fleet))) return no_such(fleet);
+  const auto worker = situation.caller.worker();
+  const auto is_anothers = [&](const AgentSpawned& member) { return member.parent != worker; };
+  if (worker && history.last_that(keys::members(fleet), is_anothers)) {
+    return refuse(Refusal::not_allowed,
+                  "a worker may set the timeout only of a fleet that it spawned");
+  }
+  const auto current = history.last(keys::timeout(fleet));
+  return current && current->timeout == timeout ? nothing() : emit(command.setting);
 }
 
-Decision decide(const Situation& situation, const EndAttempt& command) {
+Decision decide(const Situation& situation, const Cancel& command) {
   const auto& history = situation.history;
-  const auto& ending = command.ending;
-  if (auto objection = objection_to_reporting(situation, ending.attempt, ending.agent)) {
-    return *objection;
+  if (!history.has(keys::fleet(command.fleet))) return no_such(command.fleet);
+  if (command.agent && !is_member(history, command.fleet, *command.agent)) {
+    return refuse(Refusal::unknown_agent, "fleet {} has no agent {}; see fleet_status",
+                  command.fleet, *command.agent);
   }
-  if (is_live(ending.status) ||
-      (ending.status == AgentStatus::complete && ending.result_contract != ResultContract::ok)) {
-    return refuse(Refusal::invalid_argument, "with this result an attempt cannot end as {}",
-                  name_of(ending.status));
-  }
-  if (history.has(keys::ending(ending.attempt))) return nothing();
+  return decide(situation, StopAgents{reach_of(history, command)});
+}
 
-  const auto fleet = history.known(keys::agent(ending.agent)).fleet;
-  const auto is_still_at_work = [&](const AgentSpawned& member) {
-    return member.agent != ending.agent && is_live(status_of(history, member.agent));
-  };
-  if (history.any(keys::members(fleet), is_still_at_work)) return emit(ending);
-
-  std::vector endings{ending.status};
-  for (const auto& other : members_besides(history, fleet, ending.agent)) {
-    endings.push_back(status_of(history, other));
-  }
-  return emit(ending, FleetStatusChanged{.fleet = fleet, .status = fleet_outcome(endings)});
+std::vector<AgentId> reach_of(const History& history, const Cancel& command) {
+  const auto named = command.agent ? std::vector{*command.agent}
+                                   : members_besides(history, command.fleet, everyone());
+  auto reach = named;
+  for (const auto& agent : named)
+    std::ranges::move(descendants_of(history, agent), std::back_inserter(reach));
+  return reach;
 }
 
 }  // namespace meshledger::mesh

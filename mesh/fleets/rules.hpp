@@ -1,15 +1,16 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "mesh/identity.hpp"
 
 namespace meshledger::mesh {
 
-/// A new agent, and the attempt that will run it.
+/// A new agent, and the first attempt at its task.
 struct Recruit {
   AgentSpawned agent;
-  AttemptStarted attempt;
+  AttemptQueued attempt;
 };
 
 struct SpawnFleet {
@@ -21,24 +22,30 @@ struct AttachAgent {
   Recruit recruit;
 };
 
-struct RecordLaunch {
-  WorkerLaunched launch;
+struct SetTimeout {
+  FleetTimeoutSet setting;
 };
 
-struct EndAttempt {
-  AttemptEnded ending;
+struct Cancel {
+  FleetId fleet;
+  /// By default, all of the fleet's.
+  std::optional<AgentId> agent{};
 };
 
-/// A fleet starts with at least one agent, or it would never end.
+/// A fleet starts with at least one agent, or it would never end. A worker's recruits are its
+/// children: no deeper than the limit, and with no more access than it has.
 Decision decide(const Situation& situation, const SpawnFleet& command);
 
 /// A running fleet takes another agent, and an abandoned one runs again with it.
 Decision decide(const Situation& situation, const AttachAgent& command);
 
-/// Only an attempt that is still running has a process to record.
-Decision decide(const Situation& situation, const RecordLaunch& command);
+/// A worker may set the timeout only of a fleet that it spawned, and so never its own.
+Decision decide(const Situation& situation, const SetTimeout& command);
 
-/// An attempt ends once: a later report decides nothing. The last agent to end settles its fleet.
-Decision decide(const Situation& situation, const EndAttempt& command);
+/// Asks the agents, and all their descendants, to stop.
+Decision decide(const Situation& situation, const Cancel& command);
+
+/// The agents that a cancellation reaches.
+std::vector<AgentId> reach_of(const History& history, const Cancel& command);
 
 }  // namespace meshledger::mesh

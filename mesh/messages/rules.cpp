@@ -21,12 +21,13 @@ std::optional<Refusal> objection_to_receiving(const Situation& situation, const 
   return refuse(Refusal::not_a_recipient, "message {} was not sent to {}", id, agent);
 }
 
-/// The tools that alone may write `action`, if there are any.
-std::optional<std::string_view> owner_of(std::string_view action) {
+/// The tools that alone may write `action` on `message`, if there are any.
+std::optional<std::string_view> owner_of(std::string_view action, const MessageSent& message) {
   const auto stem = action.substr(0, action.find(':'));
   if (action == "ack") return "ack_message";
   if (stem == "r-ack" || stem == "r-decline") return "cast_vote";
-  if (action.starts_with("discussion.")) return "discussions";
+  if (action.starts_with("discussion.") || (action == "escalate_human" && message.turn))
+    return "discussions";
   return std::nullopt;
 }
 
@@ -77,10 +78,12 @@ Decision decide(const Situation& situation, const Acknowledge& command) {
 Decision decide(const Situation& situation, const WriteReceipt& command) {
   const auto& [message, agent, action, note] = command.receipt;
   if (auto objection = situation.caller.objection_to_acting_as(agent)) return *objection;
-  if (const auto owner = owner_of(action)) {
+
+  const auto sent = situation.history.last(keys::message(message));
+  if (!sent) return no_such(message);
+  if (const auto owner = owner_of(action, *sent)) {
     return refuse(Refusal::reserved_action, "the action '{}' is reserved for {}", action, *owner);
   }
-  if (!situation.history.has(keys::message(message))) return no_such(message);
   if (situation.history.has(keys::receipt(message, agent, action))) return nothing();
   return emit(command.receipt);
 }

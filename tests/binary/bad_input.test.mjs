@@ -37,7 +37,7 @@ test("bad input gets an error that names its cause, writes nothing, and stops no
     ["send_message", message({ payload: 5 }), /^send_message: 'payload' must be a string/],
     ["send_message", message({ payload: "é".repeat(32769) }), /'payload'.* 65536 bytes/],
     ["send_message", message({ to_agent_id: "x".repeat(201) }), /'to_agent_id'.* 200 bytes/],
-    ["send_message", undefined, /'from_agent_id' is required/],
+    ["send_message", undefined, /'to_agent_id' is required/],
     ["send_messages", { messages: Array(1001).fill(message()) }, /'messages'.* 1000 items/],
     ["spawn_fleet", { agents: [] }, /'agents' must be an array of 1 to/],
   ]) {

@@ -6,7 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as SdkClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as SdkTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
-import { Home, message, program, until } from "./support.mjs";
+import { Home, message, program } from "./support.mjs";
 
 const info = { name: "test", version: "1" };
 
@@ -100,7 +100,9 @@ async function workTogether(call, refusal) {
     fleet_id,
     agent_ids: [lead, peer],
   } = await call("spawn_fleet", { agents });
-  await until(async () => (await call("collect_results", { fleet_id })).delivered === 2);
+  await call("set_fleet_timeout", { fleet_id, timeout_ms: 600000 });
+  assert.equal((await call("collect_results", { fleet_id, wait_ms: 50000 })).delivered, 2);
+  assert.deepEqual((await call("cancel_fleet", { fleet_id })).cancelled, []);
   assert.equal((await call("list_fleets")).fleets[0].agents_complete, 2);
   const summary = await call("fleet_status", { fleet_id, verbosity: "summary" });
   assert.deepEqual([summary.fleet.status, summary.agents[0].output], ["complete", undefined]);
@@ -123,6 +125,30 @@ async function workTogether(call, refusal) {
   assert.equal((await call("sweep_ratifications")).checked, 1);
   await call("cast_vote", { agent_id: peer, message_id: council.message_id, approve: true });
   assert.equal((await call("tally_ratification", council)).status, "ratified");
+
+  // local-demo has no tools to reply with, so each of its turns fails.
+  const terms = { max_turns: 3, timeout_ms: 50000, turn_timeout_ms: 50000, wake_peer: true };
+  const { status, discussion_id, root_message_id, discussion } = await call("ask_peer", {
+    ...handoff,
+    ...terms,
+    to_agent_id: peer,
+  });
+  assert.equal(status, "failed");
+  const turn = { agent_id: peer, discussion_id };
+  const reply = {
+    ...turn,
+    attempt_id: discussion.attempts[0].attempt_id,
+    reply_to_message_id: root_message_id,
+  };
+  assert.equal(
+    await refusal("reply_discussion", { ...reply, type: "result", payload: "so" }),
+    "attempt_not_active",
+  );
+  assert.equal(
+    await refusal("wake_agent", { ...turn, expected_head_message_id: "old" }),
+    "stale_head",
+  );
+  assert.equal((await call("get_discussion", turn)).turns_remaining, 1);
 
   const { ok, findings } = await call("verify_ledger");
   assert.deepEqual([ok, findings], [true, []]);

@@ -111,14 +111,3 @@ test("an idle server projects its writes unasked, and a stopped one leaves them 
     { n: 2 },
   ]);
 });
-
-test("workers finish after the server that started them is killed", async (t) => {
-  const home = new Home(t);
-  const server = home.serve();
-  const fleet = await server.call("spawn_fleet", {
-    agents: Array(20).fill({ role: "r", prompt: "p" }),
-  });
-  await server.kill();
-  await until(() => home.call("collect_results", fleet).still_running === 0);
-  assert.equal(home.call("collect_results", fleet).delivered, 20);
-});

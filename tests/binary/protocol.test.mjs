@@ -116,10 +116,13 @@ test("schemas are flat, and annotations are true", async (t) => {
     "collect_results",
     "get_inbox",
     "get_receipts",
+    "get_discussion",
     "verify_ledger",
     "ping",
   ];
   const repeatable = [
+    "set_fleet_timeout",
+    "cancel_fleet",
     "ack_message",
     "receipt",
     "cast_vote",
@@ -128,9 +131,14 @@ test("schemas are flat, and annotations are true", async (t) => {
   ];
   assert.deepEqual(having("readOnlyHint"), readers);
   assert.deepEqual(having("idempotentHint").sort(), [...readers, ...repeatable].sort());
-  assert.deepEqual(having("openWorldHint"), ["spawn_fleet", "attach_agent"]);
+  assert.deepEqual(having("openWorldHint"), [
+    "spawn_fleet",
+    "attach_agent",
+    "ask_peer",
+    "wake_agent",
+  ]);
   for (const { name, annotations, inputSchema } of tools) {
-    assert.equal(annotations.destructiveHint, false);
+    assert.equal(annotations.destructiveHint, name === "cancel_fleet");
     assert.equal("idempotency_key" in inputSchema.properties, !readers.includes(name));
   }
 });

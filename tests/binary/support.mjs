@@ -32,10 +32,11 @@ export async function until(isReady) {
 
 export class Home {
   /** Everything is cleaned up when the test `t` ends. */
-  constructor(t) {
+  constructor(t, env = {}) {
     this.path = realpathSync(mkdtempSync(join(tmpdir(), "meshledger-test-")));
     this.ledger = join(this.path, ".local/share/meshledger");
-    this.env = { HOME: this.path };
+    this.env = { HOME: this.path, ...env };
+    this.cwd = this.path;
     this.servers = [];
     t.after(async () => {
       await Promise.all(this.servers.map((server) => server.kill()));
@@ -44,7 +45,7 @@ export class Home {
   }
 
   run(args, options) {
-    const usual = { env: this.env, cwd: this.path, encoding: "utf8", maxBuffer: 2 ** 30 };
+    const usual = { env: this.env, cwd: this.cwd, encoding: "utf8", maxBuffer: 2 ** 30 };
     return spawnSync(program, args, { ...usual, ...options });
   }
 
@@ -65,10 +66,20 @@ export class Home {
 
   /** Spawns local-demo agents, and waits for their end. */
   async fleet(roles, options) {
-    const agents = roles.map((role) => ({ role, prompt: "count" }));
+    const agents = roles.map((role) => ({ role, prompt: "count", runtime: "local-demo" }));
     const fleet = this.call("spawn_fleet", { agents }, options);
-    await until(() => this.call("collect_results", fleet).still_running === 0);
+    await this.collect(fleet);
     return fleet;
+  }
+
+  /** Waits for the fleet's end, without holding up a model that this process serves. */
+  async collect({ fleet_id }) {
+    const server = this.serve();
+    for (let tries = 0; tries < 5; ++tries) {
+      const results = await server.call("collect_results", { fleet_id, wait_ms: 50000 });
+      if (results.still_running === 0) return server.end().then(() => results);
+    }
+    assert.fail("the fleet never ended");
   }
 
   /** Through the sqlite3 program, as a user would. */
@@ -80,7 +91,7 @@ export class Home {
   }
 
   serve() {
-    const server = new Server(spawn(program, ["mcp"], { env: this.env, cwd: this.path }));
+    const server = new Server(spawn(program, ["mcp"], { env: this.env, cwd: this.cwd }));
     this.servers.push(server);
     return server;
   }

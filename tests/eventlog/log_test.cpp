@@ -57,7 +57,7 @@ TEST_CASE("only the last event of a command ends it") {
   for (Position position; position < log.end(); position = position.next()) {
     ends.push_back(log.event(position, Reading::typed_fields).ends_command);
   }
-  CHECK(ends == std::vector{true, false, false, true});
+  CHECK(ends == std::vector{true, false, false, true, true});
 }
 
 TEST_CASE("time never decreases, whatever the clock does") {

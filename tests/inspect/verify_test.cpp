@@ -2,7 +2,9 @@
 
 #include <fstream>
 
+#include "mesh/attempts/rules.hpp"
 #include "mesh/councils/council.hpp"
+#include "mesh/discussions/rules.hpp"
 #include "projections/tables.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -10,7 +12,7 @@
 namespace meshledger::testing {
 namespace {
 
-/// A ledger with rows in every table, and an open council that "a" has approved with its key.
+/// A ledger with an open council that "a" has approved with its key.
 struct Audited : Ledger {
   Audited() {
     vote(council.str(), "a", true, {{"token", workers[0].secret.token()}});
@@ -58,10 +60,35 @@ struct Audited : Ledger {
     edit_log([&](lmdb::Transaction& log) { log.put(log.create_table("index"), entry, ""); });
   }
 
-  std::vector<Worker> workers = enlist("f", {"a", "b", "lead"});
+  /// Gives rows to the tables that only workers and discussions fill.
+  void fill_remaining_tables() {
+    decide(mesh::Ask{
+        .discussion = DiscussionId{"d"},
+        .message = MessageId::fresh(),
+        .attempt = AttemptId::fresh(),
+        .fleet = FleetId{"f"},
+        .asker = AgentId{"a"},
+        .peer = AgentId{"b"},
+        .body = Text::seal("q"),
+        .max_turns = 2,
+        .timeout = Duration{1000},
+        .turn_timeout = Duration{1000},
+        .summons = mesh::Summons{.attempt = recruit("f", "b").attempt, .hourly_quota = 1}});
+    decide(mesh::EndAttempt{
+        {.attempt = workers[2].attempt,
+         .agent = AgentId{"lead"},
+         .status = AgentStatus::failed,
+         .artifacts = {{.path = "a"}},
+         .diagnostics = {{.code = "C", .message = Text::seal("m")}},
+         .worktree = WorktreeState{
+             .path = "p", .branch = "b", .base = "0", .commit = "1", .changed_files = {"a"}}}});
+    dump();
+  }
+
+  std::vector<Worker> workers = enlist("f", {"a", "b", "lead", "spare"});
   std::uint64_t message_position = size();
   MessageId message{send("lead", "b")};
-  MessageId council{propose(2)};
+  MessageId council{propose(2, {{"voters", Names{"a", "b"}}})};
   std::string spare_message = send("lead", "a");
 };
 
@@ -70,12 +97,13 @@ TEST_CASE_METHOD(Audited, "an honest ledger is clean, and is counted") {
   CHECK(report.at("ok") == true);
   CHECK(report.at("findings") == json("[]"));
   CHECK(report.at("counts") ==
-        json(R"({"fleets": 1, "agents": 3, "messages": 3, "receipts": 2, "ratifications": 1})"));
+        json(R"({"fleets": 1, "agents": 4, "messages": 3, "receipts": 2, "ratifications": 1})"));
   CHECK(str(report.at("log").at("root")) == log().read().root({size()}).hex());
   CHECK(report.at("undetectable").as_array().size() == 5);
 }
 
 TEST_CASE_METHOD(Audited, "an edit to any column of any table is caught") {
+  fill_remaining_tables();
   for (const auto& table : projections::tables) {
     const auto columns = store().ask([&](sqlite::Database& database) {
       return database.all<std::string>("SELECT name FROM pragma_table_info(?)", table.name);

@@ -1,5 +1,8 @@
 #include <random>
 
+#include "mesh/attempts/rules.hpp"
+#include "mesh/attempts/schedule.hpp"
+#include "mesh/discussions/rules.hpp"
 #include "schema/record.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -17,11 +20,12 @@ class Crowd {
     const auto roll = below(100);
     if (roll < 4) {
       spawn();
-    } else if (roll < 8) {
-      ledger.end(pick(workers_), pick(std::vector{AgentStatus::complete, AgentStatus::failed,
-                                                  AgentStatus::interrupted}));
-    } else if (roll < 10) {
+    } else if (roll < 6) {
       ledger.close();
+    } else if (roll < 22) {
+      supervise();
+    } else if (roll < 40) {
+      discuss();
     } else {
       call();
     }
@@ -43,6 +47,83 @@ class Crowd {
     const auto& fleet = fleets_.emplace_back(fmt::format("f{}", fleets_.size()));
     for (const auto& worker : ledger.enlist(fleet, {fleet + "a", fleet + "b", fleet + "c"}))
       workers_.push_back(worker);
+  }
+
+  /// What workers, their supervisors and the queue do, decided without any process.
+  void supervise() {
+    const auto worker = pick(workers_);
+    const AgentId agent{worker.id};
+    const FleetId fleet{pick(fleets_)};
+    auto retry = recruit("", worker.id).attempt;
+    retry.number = 2;
+    const AttemptEnded ending{.attempt = worker.attempt,
+                              .agent = agent,
+                              .status = pick(std::vector{AgentStatus::complete, AgentStatus::failed,
+                                                         AgentStatus::interrupted}),
+                              .result_contract = ResultContract::ok,
+                              .artifacts = {{.path = "a"}},
+                              .diagnostics = {{.code = "C", .message = Text::seal("m")}},
+                              .worktree = WorktreeState{}};
+    const std::vector<std::function<void()>> moves{
+        [&] {
+          ledger.decide(mesh::RecordLaunch{{.attempt = worker.attempt, .agent = agent, .pid = 2}});
+        },
+        [&] {
+          ledger.decide(
+              mesh::RecordSession{{.attempt = worker.attempt, .agent = agent, .session = "s"}});
+        },
+        [&] { ledger.decide(mesh::EndAttempt{.ending = ending}); },
+        [&] { ledger.decide(mesh::EndAttempt{.ending = ending, .retry = retry}); },
+        [&] {
+          ledger.decide(mesh::AttachAgent{recruit(fleet.str(), fresh_uuid(), agent)}, worker);
+        },
+        [&] {
+          ledger.decide(mesh::Cancel{.fleet = fleet, .agent = agent},
+                        below(2) == 0 ? std::optional{pick(workers_)} : std::nullopt);
+        },
+        [&] {
+          ledger.decide(mesh::SetTimeout{{.fleet = fleet, .timeout = Duration{1 + below(3)}}});
+        },
+    };
+    moves[random_() % moves.size()]();
+    for (const auto& attempt : mesh::agenda_of(mesh::History{ledger.log().read()}).to_start) {
+      if (below(3) > 0) workers_.push_back(ledger.start(attempt));
+    }
+  }
+
+  void discuss() {
+    const mesh::Summons summons{.attempt = recruit("", "").attempt, .hourly_quota = 3};
+    const auto discussion = mesh::Discussion::load(mesh::History{ledger.log().read()}, discussion_);
+    if (!discussion || below(4) == 0) {
+      const auto fleet = pick(fleets_);
+      discussion_ = DiscussionId::fresh();
+      ledger.decide(mesh::Ask{.discussion = discussion_,
+                              .message = messages_.emplace_back(MessageId::fresh()),
+                              .attempt = AttemptId::fresh(),
+                              .fleet = FleetId{fleet},
+                              .asker = AgentId{fleet + "a"},
+                              .peer = AgentId{fleet + "b"},
+                              .body = Text::seal("q"),
+                              .max_turns = 2 + below(2),
+                              .timeout = Duration{2000},
+                              .turn_timeout = Duration{1000},
+                              .escalates = true,
+                              .summons = below(2) == 0 ? std::optional{summons} : std::nullopt});
+    } else if (const auto* wake = discussion->live_wake()) {
+      ledger.decide(mesh::Reply{.discussion = discussion_,
+                                .message = MessageId::fresh(),
+                                .attempt = wake->attempt,
+                                .agent = wake->agent,
+                                .reply_to = wake->slot.head,
+                                .type = MessageType::result,
+                                .body = Text::seal("a"),
+                                .closes = below(4) == 0});
+    } else {
+      ledger.decide(mesh::WakeAgent{.discussion = discussion_,
+                                    .agent = discussion->head().recipients.front(),
+                                    .expected_head = discussion->head().message,
+                                    .summons = summons});
+    }
   }
 
   JsonObject arguments() {
@@ -81,12 +162,13 @@ class Crowd {
     const auto answer = ledger.ask(tools[random_() % tools.size()], given);
     if (!answer) REQUIRE(answer.refusal().code != Refusal::machine_failure);
     if (answer && answer->contains("message_id"))
-      messages_.push_back(str(answer->at("message_id")));
+      messages_.emplace_back(str(answer->at("message_id")));
   }
 
   std::mt19937 random_;
   Names fleets_;
-  Names messages_{"none"};
+  std::vector<MessageId> messages_{MessageId{"none"}};
+  DiscussionId discussion_;
   std::vector<Worker> workers_;
 };
 
@@ -110,8 +192,7 @@ TEST_CASE("after any commands, rebuilt projections equal the live ones and verif
       kinds.insert(kind_of(log.event(position, Reading::typed_fields).body));
     }
   }
-  // All but WorkerLaunched, which takes a process.
-  CHECK(kinds.size() == std::variant_size_v<Body> - 1);
+  CHECK(kinds.size() == std::variant_size_v<Body>);
 }
 
 }  // namespace

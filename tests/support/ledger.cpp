@@ -1,8 +1,10 @@
 #include "tests/support/ledger.hpp"
 
+#include <fmt/ranges.h>
+
 #include "inspect/verify/verify.hpp"
 #include "mcp/catalog.hpp"
-#include "mesh/fleets/rules.hpp"
+#include "mesh/attempts/rules.hpp"
 #include "projections/tables.hpp"
 
 namespace meshledger::testing {
@@ -41,16 +43,34 @@ Actor Worker::actor() const {
   return {.id = AgentId{id}, .kind = ActorKind::worker, .assurance = Assurance::authenticated};
 }
 
+mesh::Recruit recruit(const std::string& fleet, const std::string& name,
+                      const std::optional<AgentId>& parent) {
+  return {.agent = {.agent = AgentId{name},
+                    .fleet = FleetId{fleet},
+                    .role = name + "-role",
+                    .prompt = Text::seal("work"),
+                    .parent = parent,
+                    .depth_limit = 3},
+          .attempt = {.attempt = AttemptId::fresh(),
+                      .agent = AgentId{name},
+                      .runtime = "none",
+                      .host = "here",
+                      .directory = "/",
+                      .allowance = {.overall = 100, .per_runtime = 100},
+                      .requester = parent}};
+}
+
 struct Ledger::Open {
   explicit Open(Ledger& ledger)
       : warn{[&ledger](const std::string& warning) { ledger.warnings.push_back(warning); }},
         log{ledger.path(), eventlog::Access::write, mesh::indexer(),
             [&ledger] { return ledger.now; }},
         store{log, warn},
-        launcher{log, MESHLEDGER_PROGRAM, ledger.runtimes_},
+        dispatcher{log, MESHLEDGER_PROGRAM, warn},
         desk{{.log = log,
               .store = store,
-              .launcher = launcher,
+              .policy = policy,
+              .dispatcher = dispatcher,
               .directory = ledger.path(),
               .token = {},
               .warn = warn}} {}
@@ -58,11 +78,12 @@ struct Ledger::Open {
   Warn warn;
   eventlog::Log log;
   projections::Store store;
-  runtime::Launcher launcher;
+  runtime::Policy policy{{}, MESHLEDGER_PROGRAM};
+  runtime::Dispatcher dispatcher;
   mcp::Desk desk;
 };
 
-Ledger::Ledger(std::vector<runtime::Runtime> runtimes) : runtimes_{std::move(runtimes)} { open(); }
+Ledger::Ledger() { open(); }
 
 Ledger::~Ledger() = default;
 
@@ -97,24 +118,35 @@ std::string Ledger::refusal(std::string_view tool, Fields arguments) {
   return fmt::format("{}: {}", answer.refusal().code.name, answer.refusal().message);
 }
 
+std::string Ledger::decide_by(const mesh::Rule& rule, const std::optional<Worker>& caller) {
+  auto batch = log().write();
+  const auto who = caller ? mesh::identify(mesh::History{batch}, caller->secret.public_key())
+                          : mesh::Caller{.actor = Actor::system()};
+  const auto accepted = who ? mesh::execute(batch, *who, rule) : who.refusal();
+  if (!accepted) return std::string{accepted.refusal().code.name};
+  std::vector<std::string_view> kinds;
+  for (const auto& event : accepted->events) kinds.push_back(kind_of(event.body));
+  std::move(batch).commit();
+  return fmt::to_string(fmt::join(kinds, " "));
+}
+
 std::vector<Worker> Ledger::enlist(const std::string& fleet, const Names& agents) {
-  std::vector<Worker> workers;
   mesh::SpawnFleet command{.fleet = {.fleet = FleetId{fleet}}, .recruits = {}};
-  for (const auto& name : agents) {
-    workers.push_back({.id = name, .attempt = AttemptId::fresh(), .secret = SecretKey::generate()});
-    command.recruits.push_back({.agent = {.agent = AgentId{name},
-                                          .fleet = FleetId{fleet},
-                                          .role = name + "-role",
-                                          .prompt = Text::seal("work")},
-                                .attempt = {.attempt = workers.back().attempt,
-                                            .agent = AgentId{name},
-                                            .runtime = "none",
-                                            .host = "here",
-                                            .directory = "/",
-                                            .key = workers.back().secret.public_key()}});
-  }
+  for (const auto& name : agents) command.recruits.push_back(recruit(fleet, name));
   mesh::record(log(), command);
+  std::vector<Worker> workers;
+  workers.reserve(agents.size());
+  for (const auto& each : command.recruits) workers.push_back(start(each.attempt));
   return workers;
+}
+
+Worker Ledger::start(const AttemptQueued& attempt) {
+  Worker worker{
+      .id = attempt.agent.str(), .attempt = attempt.attempt, .secret = SecretKey::generate()};
+  mesh::record(log(), mesh::StartAttempt{{.attempt = attempt.attempt,
+                                          .agent = attempt.agent,
+                                          .key = worker.secret.public_key()}});
+  return worker;
 }
 
 void Ledger::end(const Worker& worker, AgentStatus status) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mcp/desk.hpp"
+#include "mesh/fleets/rules.hpp"
 
 namespace meshledger::testing {
 
@@ -27,10 +28,14 @@ struct Worker {
   Actor actor() const;
 };
 
+/// An agent whose id is `name`, and its first attempt.
+mesh::Recruit recruit(const std::string& fleet, const std::string& name,
+                      const std::optional<AgentId>& parent = std::nullopt);
+
 /// A real ledger in a temporary folder, with a clock that the test sets.
 class Ledger {
  public:
-  explicit Ledger(std::vector<runtime::Runtime> runtimes = {});
+  Ledger();
   Ledger(const Ledger&) = delete;
   Ledger& operator=(const Ledger&) = delete;
   ~Ledger();
@@ -47,8 +52,16 @@ class Ledger {
   /// Throws unless the call is refused and writes nothing. Returns "code: message".
   std::string refusal(std::string_view tool, Fields arguments);
 
-  /// Records a fleet whose agents have these names as their ids.
+  /// Decides and commits a command without a tool, and so without starting any process. Returns
+  /// the code of its refusal, or the kinds of its events.
+  template <class Command>
+  std::string decide(const Command& command, const std::optional<Worker>& caller = std::nullopt) {
+    return decide_by(mesh::rule_for(command), caller);
+  }
+
+  /// Records a fleet whose agents have these names as their ids, and are running.
   std::vector<Worker> enlist(const std::string& fleet, const Names& agents);
+  Worker start(const AttemptQueued& attempt);
   void end(const Worker& worker, AgentStatus status);
   /// These two act in the fleet "f", and return the message's id.
   std::string send(const std::string& from, const std::string& to, Fields more = {});
@@ -76,9 +89,10 @@ class Ledger {
  private:
   struct Open;
   Open& open();
+  std::string decide_by(const mesh::Rule& rule, const std::optional<Worker>& caller);
 
   TemporaryFolder folder_;
-  std::vector<runtime::Runtime> runtimes_;
+
   std::unique_ptr<Open> open_;
 };
 

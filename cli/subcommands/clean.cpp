@@ -1,0 +1,58 @@
+#include <charconv>
+#include <stdexcept>
+
+#include "cli/command_line.hpp"
+#include "cli/console.hpp"
+#include "cli/workspace.hpp"
+#include "inspect/terminal.hpp"
+#include "runtime/cleaning.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+std::chrono::days age_in(const Given& given) {
+  const auto digits = given.find("--older-than").value_or("7");
+  std::uint16_t days = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), days);
+  if (error != std::errc{} || *end != '\0') {
+    throw std::invalid_argument{
+        fmt::format("--older-than takes a whole number of days, not '{}'", digits)};
+  }
+  return std::chrono::days{days};
+}
+
+int run(const Given& given) {
+  const auto age = age_in(given);
+  const bool is_rehearsal = given.has("--dry-run");
+  const std::string_view verb = is_rehearsal ? "Would remove" : "Removed";
+  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
+  workspace.dispatcher().advance();
+
+  bool has_reported = false;
+  const auto report = [&](const Path& path, const std::optional<std::string>& reason_to_keep) {
+    has_reported = true;
+    print(inspect::printable(reason_to_keep
+                                 ? fmt::format("Kept {}: {}", path.string(), *reason_to_keep)
+                                 : fmt::format("{} {}", verb, path.string())) +
+          '\n');
+  };
+  runtime::clean(workspace.log(), given.settings.environment,
+                 {.keep_output = age, .is_rehearsal = is_rehearsal, .report = report});
+  if (!has_reported) print("Nothing to remove.\n");
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::clean() {
+  return {.name = "clean",
+          .summary = "Remove old output files, and worktrees whose work is merged",
+          .parameters = {{.name = "--older-than",
+                          .help = "Days for which output files are kept; 7 by default"},
+                         {.name = "--dry-run",
+                          .help = "Only say what would go",
+                          .takes = Parameter::Takes::nothing}},
+          .run = run};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <stdexcept>
+#include <thread>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fcntl.h>
+
+#include "cli/command_line.hpp"
+#include "cli/console.hpp"
+#include "cli/workspace.hpp"
+#include "inspect/terminal.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "projections/agents.hpp"
+#include "runtime/listener.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+using projections::AttemptRow;
+
+constexpr Duration between_looks{100};
+
+/// A worker's words, which must not steer the terminal.
+void show(std::string_view text) {
+  std::string lines;
+  do {
+    auto line = std::string{text.substr(0, text.find('\n'))};
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.ends_with('\r')) line.pop_back();
+    lines += inspect::printable(boost::replace_all_copy(line, "\t", "    ")) + '\n';
+  } while (!text.empty());
+  print(lines);
+}
+
+/// One of an attempt's files, which may be growing or not there yet.
+class Tail {
+ public:
+  explicit Tail(Path path) : path_{std::move(path)} {}
+
+  /// Empty at the end of what there is so far.
+  std::string more() {
+    if (!file_ && std::filesystem::exists(path_)) file_ = Descriptor::open(path_, O_RDONLY);
+    std::string bytes;
+    if (file_) file_->read_into(bytes);
+    return bytes;
+  }
+
+ private:
+  Path path_;
+  std::optional<Descriptor> file_;
+};
+
+class Viewer {
+ public:
+  Viewer(Workspace& workspace, AgentId agent, bool follows)
+      : workspace_{workspace}, agent_{std::move(agent)}, follows_{follows} {}
+
+  void show_all() {
+    for (std::size_t index = 0; index < attempts().size(); ++index) show_attempt(index);
+  }
+
+ private:
+  std::vector<AttemptRow> attempts() {
+    workspace_.dispatcher().advance();
+    return workspace_.store().ask(projections::attempts_of, agent_);
+  }
+
+  void show_attempt(std::size_t index) {
+    auto attempt = attempts().at(index);
+    const runtime::AttemptFolder folder{workspace_.log().folder(), attempt.id};
+    show(fmt::format("== {} {}, on {}", attempt.turn ? "discussion turn" : "attempt",
+                     attempt.turn.value_or(attempt.number), attempt.runtime));
+    if (!std::filesystem::exists(folder.path)) show("(its files have been removed)");
+
+    const runtime::Runtime plain{.id = attempt.runtime};
+    const auto* known = workspace_.policy().find_runtime(attempt.runtime);
+    runtime::Testimony testimony{.narrate = show};
+    runtime::Listener listener{known != nullptr ? *known : plain, testimony};
+    Tail output{folder.output()};
+    Tail errors{folder.errors()};
+    while (true) {
+      for (std::string bytes; !(bytes = errors.more()).empty();) listener.hear_errors(bytes);
+      for (std::string bytes; !(bytes = output.more()).empty();) listener.hear_output(bytes);
+      if (!follows_ || !mesh::is_live(attempt.status)) break;
+      std::this_thread::sleep_for(between_looks);
+      attempt = attempts().at(index);
+    }
+    listener.finish();
+    show(fmt::format("== {}{}", name_of(attempt.status),
+                     attempt.error ? ": " + *attempt.error : ""));
+  }
+
+  Workspace& workspace_;
+  AgentId agent_;
+  bool follows_;
+};
+
+int run(const Given& given) {
+  const auto name = given.find("AGENT").value_or("");
+  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
+  const auto agents = workspace.store().ask(projections::agents_named, name);
+  if (agents.size() > 1)
+    throw std::invalid_argument{
+        fmt::format("{} agents end in {}; give the whole id", agents.size(), name)};
+  if (agents.empty()) {
+    warn(fmt::format("there is no agent {}; `meshledger inspect FLEET` lists them", name));
+    return exit_status::negative;
+  }
+  Viewer{workspace, agents.front(), given.has("--follow")}.show_all();
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::logs() {
+  using enum Parameter::Takes;
+  return {.name = "logs",
+          .summary = "Show what an agent's worker has said and done",
+          .parameters = {{.name = "AGENT",
+                          .help = "Its id, or the last 8 characters",
+                          .takes = exactly_one},
+                         {.name = "--follow",
+                          .help = "Go on until the agent has ended",
+                          .takes = nothing,
+                          .short_name = "-f"}},
+          .run = run};
+}
+
+}  // namespace meshledger::cli

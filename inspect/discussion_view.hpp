@@ -1,0 +1,13 @@
+#pragma once
+
+#include "inspect/json.hpp"
+#include "mesh/discussions/discussion.hpp"
+#include "projections/sqlite.hpp"
+
+namespace meshledger::inspect {
+
+/// MeshFleet's view of a discussion. The tables supply its messages' text and their receipts.
+JsonObject view_of(sqlite::Database& database, const mesh::Discussion& discussion, Time now,
+                   bool with_receipts);
+
+}  // namespace meshledger::inspect

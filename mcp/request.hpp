@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string>
+
+#include "mcp/tool.hpp"
+
+namespace meshledger::mcp {
+
+struct Request {
+  using Reply = std::function<void(Answer)>;
+
+  const Tool& tool;
+  Json arguments;
+  /// Called once, on the desk's thread, as are the reports of progress before it.
+  Reply reply;
+  /// Gives the way to report progress on an activity, which is named in words or not at all.
+  std::function<Progress(const std::string& activity)> progress =
+      [](const std::string& /*activity*/) { return unwatched; };
+  std::stop_token cancelled{};
+};
+
+/// Runs `work`, and hands a failure to `report`. NewerLedger also goes on up.
+void guarded(const std::function<void()>& work, const std::function<void(const Refusal&)>& report);
+
+/// What a caller is shown of a refusal.
+JsonObject json_of(const Tool& tool, const Refusal& refusal);
+
+}  // namespace meshledger::mcp

@@ -1,0 +1,131 @@
+#include "mesh/attempts/rules.hpp"
+
+#include <algorithm>
+
+#include "mesh/attempts/schedule.hpp"
+#include "mesh/discussions/discussion.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+/// For any event that names an attempt and its agent.
+std::optional<Refusal> objection_to_naming(const History& history, const auto& event) {
+  const auto queued = history.last(keys::attempt(event.attempt));
+  if (queued && queued->agent == event.agent && history.has(keys::agent(event.agent)))
+    return std::nullopt;
+  return refuse(Refusal::invalid_argument, "agent {} has no attempt {}", event.agent,
+                event.attempt);
+}
+
+std::optional<Refusal> objection_to_reporting(const Situation& situation, const auto& event) {
+  if (situation.caller.actor != Actor::system()) {
+    return refuse(Refusal::not_allowed, "only a supervisor reports on an attempt");
+  }
+  return objection_to_naming(situation.history, event);
+}
+
+template <class Report>
+Decision report_once(const Situation& situation, const Report& report, const Key<Report>& earlier) {
+  const auto& history = situation.history;
+  if (auto objection = objection_to_reporting(situation, report)) return *objection;
+  const bool is_running =
+      history.has(keys::start(report.attempt)) && !history.has(keys::ending(report.attempt));
+  return is_running && !history.has(earlier) ? emit(report) : nothing();
+}
+
+Decision end_turn(const Situation& situation, const AttemptEnded& ending, const TurnSlot& slot) {
+  const auto discussion = Discussion::load(situation.history, slot.discussion);
+  const auto* wake = discussion ? discussion->wake(ending.attempt) : nullptr;
+  if (!discussion || wake == nullptr || (ending.status == AgentStatus::complete && !wake->reply)) {
+    return refuse(Refusal::invalid_argument, "a turn is complete only with a reply");
+  }
+  if (wake->reply || !discussion->escalates_after(slot.number)) return emit(ending);
+  return emit(ending, DiscussionEscalated{.discussion = slot.discussion, .head = slot.head});
+}
+
+Decision retry(const History& history, const AttemptEnded& ending, const AttemptQueued& last,
+               const AttemptQueued& next) {
+  if (ending.status != AgentStatus::failed || last.number >= limits::attempts_per_task ||
+      next.number != last.number + 1 || next.agent != last.agent || next.turn ||
+      history.has(keys::attempt(next.attempt))) {
+    return refuse(Refusal::invalid_argument, "attempt {} cannot be followed by that retry",
+                  last.attempt);
+  }
+  return emit(ending, next);
+}
+
+}  // namespace
+
+Decision decide(const Situation& situation, const StartAttempt& command) {
+  const auto& history = situation.history;
+  const auto& start = command.start;
+  if (auto objection = objection_to_reporting(situation, start)) return *objection;
+  if (history.has(keys::start(start.attempt)) || history.has(keys::ending(start.attempt)) ||
+      history.has(keys::stop_request(start.attempt))) {
+    return refuse(Refusal::not_allowed, "attempt {} is not waiting to start", start.attempt);
+  }
+  if (history.has(keys::holder(start.key)))
+    return refuse(Refusal::id_taken, "attempt {} reuses a key", start.attempt);
+  return emit(start);
+}
+
+Decision decide(const Situation& situation, const RecordLaunch& command) {
+  return report_once(situation, command.launch, keys::launch(command.launch.attempt));
+}
+
+Decision decide(const Situation& situation, const RecordSession& command) {
+  return report_once(situation, command.report, keys::session(command.report.attempt));
+}
+
+Decision decide(const Situation& situation, const EndAttempt& command) {
+  const auto& history = situation.history;
+  const auto& ending = command.ending;
+  if (auto objection = objection_to_reporting(situation, ending)) return *objection;
+
+  const auto attempt = history.known(keys::attempt(ending.attempt));
+  const bool may_be_complete = history.has(keys::start(ending.attempt)) &&
+                               (attempt.turn || ending.result_contract == ResultContract::ok);
+  if (is_live(ending.status) || (ending.status == AgentStatus::complete && !may_be_complete)) {
+    return refuse(Refusal::invalid_argument, "with this result an attempt cannot end as {}",
+                  name_of(ending.status));
+  }
+  if (history.has(keys::ending(ending.attempt))) return nothing();
+  if (attempt.turn) return end_turn(situation, ending, *attempt.turn);
+  if (command.retry && !history.has(keys::stop_request(ending.attempt))) {
+    return retry(history, ending, attempt, *command.retry);
+  }
+
+  const auto agent = history.known(keys::agent(ending.agent));
+  const auto outcome = fleet_outcome(history, agent, ending.status);
+  if (!outcome) return emit(ending);
+  return emit(ending, FleetStatusChanged{.fleet = agent.fleet, .status = *outcome});
+}
+
+Decision decide(const Situation& situation, const RequestStop& command) {
+  const auto& history = situation.history;
+  const auto& request = command.request;
+  if (auto objection = objection_to_naming(history, request)) return *objection;
+  const auto worker = situation.caller.worker();
+  if (worker && std::ranges::count(lineage_of(history, request.agent), *worker) == 0) {
+    return refuse(Refusal::not_allowed,
+                  "a worker may stop only itself and the agents that it spawned, and {} is neither",
+                  request.agent);
+  }
+  const bool is_needless = history.has(keys::ending(request.attempt)) ||
+                           history.has(keys::stop_request(request.attempt));
+  return is_needless ? nothing() : emit(request);
+}
+
+Decision decide(const Situation& situation, const StopAgents& command) {
+  std::vector<Body> events;
+  for (const auto& live : live_attempts_of(situation.history, command.agents)) {
+    auto decision = decide(situation, RequestStop{{.attempt = live.attempt, .agent = live.agent}});
+    if (!decision) return decision;
+    std::ranges::move(*decision, std::back_inserter(events));
+  }
+  return events;
+}
+
+}  // namespace meshledger::mesh

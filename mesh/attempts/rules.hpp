@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "mesh/identity.hpp"
+
+/// An attempt is queued, started and ended, in that order and once each. One that is stopped in
+/// the queue is never started.
+namespace meshledger::mesh {
+
+struct StartAttempt {
+  AttemptStarted start;
+};
+
+struct RecordLaunch {
+  WorkerLaunched launch;
+};
+
+struct RecordSession {
+  SessionReported report;
+};
+
+struct EndAttempt {
+  AttemptEnded ending;
+  /// The next attempt at the same task.
+  std::optional<AttemptQueued> retry{};
+};
+
+struct RequestStop {
+  StopRequested request;
+};
+
+struct StopAgents {
+  std::vector<AgentId> agents;
+};
+
+Decision decide(const Situation& situation, const StartAttempt& command);
+
+/// Only an attempt that is still running has a process, or a session, to record.
+Decision decide(const Situation& situation, const RecordLaunch& command);
+Decision decide(const Situation& situation, const RecordSession& command);
+
+/// An attempt ends once: a later report decides nothing. A request to stop outranks a retry.
+/// The last agent to end settles its fleet.
+Decision decide(const Situation& situation, const EndAttempt& command);
+
+/// A worker may stop only itself and its descendants. Asking again decides nothing.
+Decision decide(const Situation& situation, const RequestStop& command);
+
+/// A request to stop for each attempt of these agents that has not ended.
+Decision decide(const Situation& situation, const StopAgents& command);
+
+}  // namespace meshledger::mesh

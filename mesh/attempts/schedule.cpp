@@ -1,0 +1,80 @@
+#include "mesh/attempts/schedule.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+namespace meshledger::mesh {
+namespace {
+
+/// Who holds the places that allowances count.
+class Places {
+ public:
+  void take(const AttemptQueued& attempt) {
+    ++overall_;
+    ++by_runtime_[attempt.runtime];
+    ++lendable_[attempt.agent];
+    if (attempt.requester) --lendable_[*attempt.requester];
+  }
+
+  bool have_room_for(const AttemptQueued& attempt) {
+    if (attempt.requester && lendable_[*attempt.requester] > 0) return true;
+    return overall_ < attempt.allowance.overall &&
+           by_runtime_[attempt.runtime] < attempt.allowance.per_runtime;
+  }
+
+ private:
+  std::uint32_t overall_ = 0;
+  std::map<std::string, std::uint32_t> by_runtime_;
+  /// An agent's running attempts, less the running ones that it asked for.
+  std::map<AgentId, int> lendable_;
+};
+
+std::vector<AttemptQueued> running_attempts(const History& history) {
+  std::vector<AttemptQueued> running;
+  for (const auto& start : history.all(keys::running_attempts())) {
+    running.push_back(history.known(keys::attempt(start.attempt)));
+  }
+  return running;
+}
+
+}  // namespace
+
+std::vector<AttemptQueued> live_attempts(const History& history) {
+  auto live = running_attempts(history);
+  std::ranges::move(history.all(keys::queued_attempts()), std::back_inserter(live));
+  return live;
+}
+
+std::vector<AttemptQueued> live_attempts_of(const History& history,
+                                            const std::vector<AgentId>& agents) {
+  auto live = live_attempts(history);
+  const std::set wanted(agents.begin(), agents.end());
+  std::erase_if(live,
+                [&](const AttemptQueued& attempt) { return !wanted.contains(attempt.agent); });
+  return live;
+}
+
+Agenda agenda_of(const History& history) {
+  auto queue = history.all(keys::queued_attempts());
+  if (queue.empty()) return {};
+  std::ranges::sort(queue, {}, [](const auto& attempt) {
+    return std::tuple{attempt.number == 1 && !attempt.turn, attempt.position};
+  });
+
+  Places places;
+  for (const auto& attempt : running_attempts(history)) places.take(attempt);
+  Agenda agenda;
+  for (const AttemptQueued& attempt : queue) {
+    if (history.has(keys::stop_request(attempt.attempt))) {
+      agenda.to_drop.push_back(attempt);
+    } else if (places.have_room_for(attempt)) {
+      places.take(attempt);
+      agenda.to_start.push_back(attempt);
+    }
+  }
+  return agenda;
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "mesh/history.hpp"
+
+/// What is running and what is queued. These tell of the present, whatever the History's end.
+namespace meshledger::mesh {
+
+/// Running or queued.
+std::vector<AttemptQueued> live_attempts(const History& history);
+
+std::vector<AttemptQueued> live_attempts_of(const History& history,
+                                            const std::vector<AgentId>& agents);
+
+/// What the queue is due to do now.
+struct Agenda {
+  std::vector<AttemptQueued> to_start;
+  /// Asked to stop before they had started.
+  std::vector<AttemptQueued> to_drop;
+
+  bool is_empty() const { return to_start.empty() && to_drop.empty(); }
+};
+
+/// Retries and turns, whose clocks are running, go first, and then the oldest. Each starts while
+/// its allowance has room. Beyond that a running worker lends its place to one attempt that it
+/// asked for, or workers that wait for their children could keep every child from starting.
+Agenda agenda_of(const History& history);
+
+}  // namespace meshledger::mesh

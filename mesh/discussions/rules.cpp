@@ -1,0 +1,218 @@
+#include "mesh/discussions/rules.hpp"
+
+#include <algorithm>
+
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/messages/rules.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+Refusal over(DiscussionStatus status) {
+  return refuse(Refusal::terminal_state, "the discussion is {}; open another with ask_peer",
+                name_of(status))
+      .with({{"status", std::string{name_of(status)}}});
+}
+
+Refusal not_the_turn_of(const AgentId& agent) {
+  return refuse(Refusal::wrong_participant, "it is not the turn of {}", agent)
+      .with({{"entity", "agent"}});
+}
+
+Refusal stale(const MessageId& expected, const MessageId& head) {
+  return refuse(Refusal::stale_head, "the message that waits for a reply is {}", head)
+      .with(
+          {{"expected_head_message_id", expected.str()}, {"current_head_message_id", head.str()}});
+}
+
+std::optional<Refusal> objection_to_terms(const Ask& ask) {
+  using namespace limits;
+  struct Range {
+    const char* name;
+    std::int64_t value, least, most;
+  };
+  for (const auto& [name, value, least, most] : {
+           Range{"timeout_ms", ask.timeout.count(), shortest_discussion.count(),
+                 longest_discussion.count()},
+           Range{"turn_timeout_ms", ask.turn_timeout.count(), shortest_discussion.count(),
+                 longest_turn.count()},
+           Range{"max_turns", ask.max_turns, fewest_turns, most_turns},
+       }) {
+    if (value >= least && value <= most) continue;
+    return refuse(Refusal::invalid_envelope, "'{}' must be from {} to {}", name, least, most)
+        .with({{"entity", name}});
+  }
+  if (ask.turn_timeout > ask.timeout) {
+    return refuse(Refusal::turn_timeout_exceeds_conversation_timeout,
+                  "'turn_timeout_ms' must be at most 'timeout_ms'")
+        .with({});
+  }
+  if (ask.asker == everyone() || ask.peer == everyone() || ask.asker == ask.peer) {
+    return refuse(Refusal::broadcast_rejected, "a discussion is between two different agents")
+        .with({});
+  }
+  return std::nullopt;
+}
+
+bool has_used_quota(const Situation& situation, const AgentId& agent, std::uint32_t quota) {
+  std::uint32_t count = 0;
+  situation.history.last_that(keys::wakes(agent), [&](const Fact<AttemptQueued>& wake) {
+    return wake.time <= situation.now - std::chrono::hours{1} || ++count >= quota;
+  });
+  return count >= quota;
+}
+
+/// The attempt at the discussion's next turn.
+Outcome<AttemptQueued> reserve(const Situation& situation, const Discussion& discussion,
+                               const Summons& summons) {
+  const auto& agent = discussion.head().recipients.front();
+  if (summons.is_forbidden) {
+    return refuse(Refusal::global_kill_active,
+                  "MESHFLEET_GLOBAL_KILL_SWITCH is on, so no agent is woken")
+        .with({});
+  }
+  if (has_used_quota(situation, agent, summons.hourly_quota)) {
+    return refuse(Refusal::quota_exceeded, "agent {} may be woken {} times an hour; try later",
+                  agent, summons.hourly_quota)
+        .with({});
+  }
+  const auto task = situation.history.last(keys::tries(agent));
+  if (!task || situation.history.has(keys::attempt(summons.attempt.attempt))) {
+    return refuse(Refusal::invalid_argument, "agent {} is no worker, or its attempt reuses an id",
+                  agent);
+  }
+  return AttemptQueued{
+      .attempt = summons.attempt.attempt,
+      .agent = agent,
+      .runtime = task->runtime,
+      .host = summons.attempt.host,
+      .directory = task->directory,
+      .allowance = summons.attempt.allowance,
+      .requester = situation.caller.worker(),
+      .turn = TurnSlot{.discussion = discussion.id,
+                       .number = discussion.turns_used() + 1,
+                       .head = discussion.head().message,
+                       .deadline = std::min(situation.now + discussion.policy.turn_timeout,
+                                            discussion.policy.deadline),
+                       .hourly_quota = summons.hourly_quota}};
+}
+
+std::optional<Refusal> objection_to_replying(const Situation& situation, const Wake& wake,
+                                             const Reply& reply) {
+  if (wake.agent != reply.agent) return not_the_turn_of(reply.agent);
+  if (wake.reply)
+    return refuse(Refusal::second_reply, "this attempt has replied, with {}", *wake.reply).with({});
+  if (!wake.is_live()) {
+    return refuse(Refusal::attempt_not_active, "this attempt is over, as {}", name_of(wake.state))
+        .with({});
+  }
+  if (reply.reply_to != wake.slot.head) return stale(reply.reply_to, wake.slot.head);
+  if (situation.now >= wake.slot.deadline) {
+    return refuse(Refusal::past_deadline, "the time for this turn is up")
+        .with({{"deadline", to_milliseconds(wake.slot.deadline)},
+               {"now", to_milliseconds(situation.now)}});
+  }
+  if (reply.type != MessageType::question && reply.type != MessageType::result) {
+    return refuse(Refusal::invalid_argument, "a reply is a question or a result");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Decision decide(const Situation& situation, const Ask& command) {
+  const auto& history = situation.history;
+  if (auto objection = objection_to_terms(command)) return *objection;
+  if (auto objection = objection_to_sending(situation, command.message, command.asker))
+    return *objection;
+  for (const auto& agent : {command.asker, command.peer}) {
+    if (is_member(history, command.fleet, agent)) continue;
+    return refuse(Refusal::not_found, "fleet {} has no agent {}; see fleet_status", command.fleet,
+                  agent)
+        .with({{"entity", "agent"}});
+  }
+  if (history.has(keys::turns(command.discussion))) {
+    return refuse(Refusal::id_taken, "there is already a discussion {}", command.discussion);
+  }
+
+  const DiscussionPolicy policy{.max_turns = static_cast<std::uint32_t>(command.max_turns),
+                                .deadline = situation.now + command.timeout,
+                                .turn_timeout = command.turn_timeout,
+                                .escalates = command.escalates};
+  const MessageSent root{.message = command.message,
+                         .fleet = command.fleet,
+                         .sender = command.asker,
+                         .audience = Audience::direct,
+                         .recipients = {command.peer},
+                         .type = MessageType::question,
+                         .payload = command.body,
+                         .correlation = command.discussion,
+                         .turn = Turn{.number = 1, .attempt = command.attempt, .policy = policy}};
+  if (!command.summons) return emit(root);
+
+  const Discussion opened{.id = command.discussion,
+                          .policy = policy,
+                          .transcript = {{root, {}, situation.now}},
+                          .wakes = {}};
+  const auto attempt = reserve(situation, opened, *command.summons);
+  if (!attempt) return attempt.refusal();
+  return emit(root, *attempt);
+}
+
+Decision decide(const Situation& situation, const WakeAgent& command) {
+  const auto discussion = find_discussion(situation.history, command.discussion);
+  if (!discussion) return discussion.refusal();
+  const auto& actor = situation.caller.actor;
+  if (actor.is_authenticated() && std::ranges::count(discussion->participants(), actor.id) == 0) {
+    return refuse(Refusal::not_allowed, "only its two participants may carry a discussion on");
+  }
+  const auto status = discussion->status(situation.now);
+  if (status != DiscussionStatus::open && status != DiscussionStatus::active) return over(status);
+  const auto& head = discussion->head();
+  if (command.agent != head.recipients.front()) return not_the_turn_of(command.agent);
+  if (command.expected_head != head.message) return stale(command.expected_head, head.message);
+  if (status == DiscussionStatus::active) return nothing();
+
+  const auto attempt = reserve(situation, *discussion, command.summons);
+  if (!attempt) return attempt.refusal();
+  return emit(*attempt);
+}
+
+Decision decide(const Situation& situation, const Reply& command) {
+  const auto discussion = find_discussion(situation.history, command.discussion);
+  if (!discussion) return discussion.refusal();
+  const auto* wake = discussion->wake(command.attempt);
+  if (wake == nullptr) {
+    return refuse(Refusal::not_found, "the discussion has no attempt {}", command.attempt)
+        .with({{"entity", "attempt"}, {"attempt_id", command.attempt.str()}});
+  }
+  if (auto objection = objection_to_replying(situation, *wake, command)) return *objection;
+  if (auto objection = objection_to_sending(situation, command.message, command.agent))
+    return *objection;
+
+  const auto& head = discussion->head();
+  const MessageSent reply{.message = command.message,
+                          .fleet = head.fleet,
+                          .sender = command.agent,
+                          .audience = Audience::direct,
+                          .recipients = {head.sender},
+                          .type = command.type,
+                          .payload = command.body,
+                          .correlation = command.discussion,
+                          .turn = Turn{.number = wake->slot.number,
+                                       .attempt = command.attempt,
+                                       .reply_to = head.message,
+                                       .closes = command.closes}};
+  if (command.closes || !discussion->escalates_after(wake->slot.number)) return emit(reply);
+  return emit(reply,
+              DiscussionEscalated{.discussion = command.discussion, .head = command.message});
+}
+
+Outcome<Discussion> find_discussion(const History& history, const DiscussionId& id) {
+  if (auto discussion = Discussion::load(history, id)) return *std::move(discussion);
+  return refuse(Refusal::not_found, "there is no discussion {}; ask_peer opens one", id)
+      .with({{"entity", "discussion"}, {"discussion_id", id.str()}});
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,65 @@
+#include "projections/agents.hpp"
+
+namespace meshledger::projections {
+namespace {
+
+AgentDetail detail_of(sqlite::Database& database, AgentRow row) {
+  AgentDetail agent{std::move(row)};
+  agent.tries = attempts_of(database, agent.id);
+  std::erase_if(agent.tries, [](const AttemptRow& attempt) { return attempt.turn.has_value(); });
+  if (agent.tries.empty()) return agent;
+
+  const auto& last = agent.tries.back().id;
+  agent.artifacts = database.all<ArtifactRow>(
+      "SELECT path, sha256 FROM artifacts WHERE attempt_id = ? ORDER BY ordinal", last);
+  agent.diagnostics = database.all<DiagnosticRow>(
+      "SELECT code, message FROM diagnostics WHERE attempt_id = ? ORDER BY ordinal", last);
+  agent.worktree = database.first<WorktreeRow>(
+      "SELECT path, branch, base_commit, head_commit, uncommitted, changed_count FROM worktrees"
+      " WHERE attempt_id = ?",
+      last);
+  agent.changed_files = database.all<std::string>(
+      "SELECT path FROM changed_files WHERE attempt_id = ? ORDER BY ordinal", last);
+  return agent;
+}
+
+}  // namespace
+
+std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet) {
+  std::vector<AgentDetail> agents;
+  for (auto& row : database.all<AgentRow>(
+           "SELECT id, fleet_id, role, status, parent_id, runtime, agent_file, requested_model,"
+           " expects_artifact, access, pid, started_at, completed_at, result_contract,"
+           " stopped_reason, error, prompt, output FROM agents WHERE fleet_id = ?"
+           " ORDER BY position",
+           fleet)) {
+    agents.push_back(detail_of(database, std::move(row)));
+  }
+  return agents;
+}
+
+std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& agent) {
+  return database.all<AttemptRow>(
+      "SELECT id, number, (SELECT turn FROM wakes WHERE attempt_id = id), status, runtime,"
+      " directory, session_id, last_output_at, runtime_model, runtime_agent, input_tokens,"
+      " output_tokens, cost_micro_usd, output_bytes, output_sha256, output_truncated, summary,"
+      " error FROM attempts WHERE agent_id = ? ORDER BY position",
+      agent);
+}
+
+std::vector<AgentId> agents_named(sqlite::Database& database, const std::string& name) {
+  auto exact = database.all<AgentId>("SELECT id FROM agents WHERE id = ?", name);
+  if (!exact.empty()) return exact;
+  return database.all<AgentId>("SELECT id FROM agents WHERE substr(id, -8) = ?", name);
+}
+
+std::optional<std::string> error_of(sqlite::Database& database, const AttemptId& attempt) {
+  return database.first<std::string>("SELECT error FROM attempts WHERE id = ? AND error NOT NULL",
+                                     attempt);
+}
+
+std::optional<std::string> role_of(sqlite::Database& database, const AgentId& agent) {
+  return database.first<std::string>("SELECT role FROM agents WHERE id = ?", agent);
+}
+
+}  // namespace meshledger::projections

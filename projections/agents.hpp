@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "projections/sqlite.hpp"
+
+/// What the tables say of agents and their attempts. Lists keep the log's order.
+namespace meshledger::projections {
+
+struct AgentRow {
+  AgentId id;
+  FleetId fleet;
+  std::string role;
+  AgentStatus status{};
+  std::optional<AgentId> parent;
+  std::optional<std::string> runtime;
+  std::optional<std::string> agent_file;
+  std::optional<std::string> requested_model;
+  bool expects_artifact = false;
+  std::optional<FileAccess> access;
+  std::optional<std::int64_t> pid;
+  std::optional<Time> started_at;
+  std::optional<Time> completed_at;
+  std::optional<ResultContract> result_contract;
+  std::optional<StoppedReason> stopped_reason;
+  std::optional<std::string> error;
+  std::optional<std::string> prompt;
+  std::optional<std::string> output;
+};
+
+struct AttemptRow {
+  AttemptId id;
+  std::uint32_t number = 0;
+  /// Set if it is at a discussion's turn, and not at the agent's task.
+  std::optional<std::uint32_t> turn;
+  AgentStatus status{};
+  std::string runtime;
+  std::string directory;
+  std::optional<std::string> session;
+  std::optional<Time> last_output_at;
+  std::optional<std::string> runtime_model;
+  std::optional<std::string> runtime_agent;
+  std::optional<std::int64_t> input_tokens;
+  std::optional<std::int64_t> output_tokens;
+  /// Millionths of a US dollar.
+  std::optional<std::int64_t> cost;
+  std::optional<std::int64_t> output_bytes;
+  std::optional<std::string> output_sha256;
+  std::optional<bool> is_output_cut;
+  std::optional<std::string> summary;
+  std::optional<std::string> error;
+};
+
+struct ArtifactRow {
+  std::string path;
+  std::optional<std::string> sha256;
+};
+
+struct DiagnosticRow {
+  std::string code;
+  std::optional<std::string> message;
+};
+
+struct WorktreeRow {
+  std::string path;
+  std::string branch;
+  std::string base;
+  std::string commit;
+  bool has_uncommitted_changes = false;
+  std::int64_t changed_count = 0;
+};
+
+struct AgentDetail : AgentRow {
+  /// The attempts at its task. The rest is what the last of them left.
+  std::vector<AttemptRow> tries{};
+  std::vector<ArtifactRow> artifacts{};
+  std::vector<DiagnosticRow> diagnostics{};
+  std::optional<WorktreeRow> worktree{};
+  std::vector<std::string> changed_files{};
+  /// No table holds this. It is for whoever finds the file still in the ledger's folder.
+  std::optional<Path> output_file{};
+};
+
+std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet);
+/// At its task and at turns.
+std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& agent);
+/// The agent whose id is `name`, or else those whose ids have it as their last 8 characters.
+std::vector<AgentId> agents_named(sqlite::Database& database, const std::string& name);
+std::optional<std::string> error_of(sqlite::Database& database, const AttemptId& attempt);
+std::optional<std::string> role_of(sqlite::Database& database, const AgentId& agent);
+
+}  // namespace meshledger::projections

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "schema/events.hpp"
+
+/// The JSON in which MeshFleet's callers read a discussion's turn, as its message's payload.
+namespace meshledger::projections {
+
+inline constexpr std::string_view envelope_key = "$meshfleet";
+inline constexpr std::string_view envelope_version = "discussion/v1";
+
+/// Nothing if the message is no turn, or its text is gone from the log.
+std::optional<std::string> envelope_of(const MessageSent& message);
+
+}  // namespace meshledger::projections

@@ -1,0 +1,99 @@
+#include "projections/project/projector.hpp"
+
+namespace meshledger::projections {
+
+// An agent's row follows the latest attempt at its task, which its `attempt_id` names.
+
+void Projector::operator()(const AttemptQueued& event) {
+  database_.run(
+      "INSERT OR IGNORE INTO attempts (position, id, agent_id, number, status, runtime, host,"
+      " directory, queued_at) VALUES (?, ?, ?, ?, 'pending', ?, ?, ?, ?)",
+      position_, event.attempt, event.agent, event.number, event.runtime, event.host,
+      event.directory, time_);
+  if (const auto& turn = event.turn) {
+    database_.run("INSERT OR IGNORE INTO wakes VALUES (?, ?, ?, ?, ?, ?, ?, 'reserved', NULL)",
+                  position_, event.attempt, turn->discussion, turn->number, event.agent, turn->head,
+                  turn->deadline);
+    advance_wake(event.attempt, WakeState::reserved);
+    return;
+  }
+  database_.run(
+      "UPDATE agents SET attempt_id = ?, runtime = ?, status = ?, pid = NULL, completed_at = NULL,"
+      " result_contract = NULL, error = NULL, output = NULL WHERE id = ?",
+      event.attempt, event.runtime, event.number == 1 ? AgentStatus::pending : AgentStatus::running,
+      event.agent);
+}
+
+void Projector::operator()(const AttemptStarted& event) {
+  database_.run(
+      "UPDATE attempts SET status = 'running', started_at = ?, public_key = ? WHERE id = ?", time_,
+      event.key.hex(), event.attempt);
+  database_.run(
+      "UPDATE agents SET status = 'running', started_at = coalesce(started_at, ?)"
+      " WHERE id = ? AND attempt_id = ?",
+      time_, event.agent, event.attempt);
+  advance_wake(event.attempt, WakeState::started);
+}
+
+void Projector::operator()(const WorkerLaunched& event) {
+  database_.run("UPDATE attempts SET pid = ? WHERE id = ?", event.pid, event.attempt);
+  database_.run("UPDATE agents SET pid = ? WHERE id = ? AND attempt_id = ?", event.pid, event.agent,
+                event.attempt);
+}
+
+void Projector::operator()(const SessionReported& event) {
+  database_.run("UPDATE attempts SET session_id = ? WHERE id = ?", event.session, event.attempt);
+}
+
+void Projector::operator()(const StopRequested& event) {
+  database_.run("UPDATE attempts SET stop_requested_at = ? WHERE id = ?", time_, event.attempt);
+}
+
+void Projector::operator()(const AttemptEnded& event) {
+  database_.run(
+      "UPDATE attempts SET status = ?, ended_at = ?, stopped_reason = ?, last_output_at = ?,"
+      " runtime_model = ?, runtime_agent = ?, summary = ?, error = ? WHERE id = ?",
+      event.status, time_, event.stopped_reason, event.last_output_at, event.observed_model,
+      event.observed_agent, event.summary, event.error, event.attempt);
+  database_.run(
+      "UPDATE agents SET status = ?, completed_at = ?, result_contract = ?, stopped_reason = ?,"
+      " error = ?, output = ? WHERE id = ? AND attempt_id = ?",
+      event.status, time_, event.result_contract, event.stopped_reason, event.error, event.output,
+      event.agent, event.attempt);
+  add_findings(event);
+  end_wake(event);
+}
+
+void Projector::add_findings(const AttemptEnded& ending) {
+  const auto& attempt = ending.attempt;
+  if (const auto& usage = ending.usage) {
+    database_.run(
+        "UPDATE attempts SET input_tokens = ?, output_tokens = ?, cost_micro_usd = ? WHERE id = ?",
+        usage->input_tokens, usage->output_tokens, usage->cost, attempt);
+  }
+  if (const auto& file = ending.output_file) {
+    database_.run(
+        "UPDATE attempts SET output_bytes = ?, output_sha256 = ?, output_truncated = ? WHERE id = "
+        "?",
+        file->bytes, file->digest.hex(), file->is_answer_cut, attempt);
+  }
+  for (int ordinal = 0; const auto& [path, digest] : ending.artifacts) {
+    database_.run("INSERT OR IGNORE INTO artifacts VALUES (?, ?, ?, ?)", attempt, ordinal++, path,
+                  digest ? std::optional{digest->hex()} : std::nullopt);
+  }
+  for (int ordinal = 0; const auto& [code, message] : ending.diagnostics) {
+    database_.run("INSERT OR IGNORE INTO diagnostics VALUES (?, ?, ?, ?)", attempt, ordinal++, code,
+                  message);
+  }
+  if (const auto& tree = ending.worktree) {
+    database_.run("INSERT OR IGNORE INTO worktrees VALUES (?, ?, ?, ?, ?, ?, ?)", attempt,
+                  tree->path, tree->branch, tree->base, tree->commit, tree->has_uncommitted_changes,
+                  tree->changed_count);
+    for (int ordinal = 0; const auto& path : tree->changed_files) {
+      database_.run("INSERT OR IGNORE INTO changed_files VALUES (?, ?, ?)", attempt, ordinal++,
+                    path);
+    }
+  }
+}
+
+}  // namespace meshledger::projections

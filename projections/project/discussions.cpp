@@ -1,0 +1,94 @@
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
+#include "mesh/discussions/discussion.hpp"
+#include "projections/project/projector.hpp"
+
+namespace meshledger::projections {
+namespace {
+
+struct WakeRow {
+  DiscussionId discussion;
+  std::uint32_t turn = 0;
+  AgentId agent;
+  MessageId head;
+  Time deadline;
+};
+
+std::optional<WakeRow> unanswered_wake(sqlite::Database& database, const AttemptId& attempt) {
+  return database.first<WakeRow>(
+      "SELECT discussion_id, turn, agent_id, head_message_id, deadline FROM wakes"
+      " WHERE attempt_id = ? AND reply_message_id IS NULL",
+      attempt);
+}
+
+/// A note that is made from typed fields has no salt or digest behind it.
+Text note_of(const boost::json::object& fields) {
+  return {{}, Text::Detached{.salt = {}, .content = boost::json::serialize(fields)}};
+}
+
+}  // namespace
+
+void Projector::add_turn(const MessageSent& message, const Turn& turn) {
+  if (!turn.policy) {
+    advance_wake(turn.attempt, WakeState::completed, message.message);
+    return;
+  }
+  if (!message.correlation || message.recipients.empty()) return;
+  database_.run("INSERT OR IGNORE INTO discussions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", position_,
+                message.correlation, message.fleet, message.message, message.sender,
+                message.recipients.front(), turn.policy->max_turns, turn.policy->deadline,
+                turn.policy->turn_timeout.count());
+  add_receipt({.message = message.message,
+               .agent = message.sender,
+               .action = fmt::format("discussion.turn.sent.v1:1:{}", turn.attempt)},
+              "turn 1 sent");
+}
+
+void Projector::advance_wake(const AttemptId& attempt, WakeState state,
+                             const std::optional<MessageId>& reply) {
+  const auto wake = unanswered_wake(database_, attempt);
+  if (!wake) return;
+  database_.run("UPDATE wakes SET state = ?, reply_message_id = ? WHERE attempt_id = ?", state,
+                reply, attempt);
+
+  boost::json::object note{{"discussion_id", wake->discussion.str()},
+                           {"head_message_id", wake->head.str()},
+                           {"deadline", to_milliseconds(wake->deadline)}};
+  if (reply) note["reply_message_id"] = reply->str();
+  add_receipt(
+      {.message = wake->head,
+       .agent = wake->agent,
+       .action = fmt::format("discussion.wake.{}.v1:{}:{}", name_of(state), wake->turn, attempt),
+       .note = note_of(note)},
+      fmt::format("turn {} {}", wake->turn, name_of(state)));
+}
+
+void Projector::end_wake(const AttemptEnded& ending) {
+  if (const auto wake = unanswered_wake(database_, ending.attempt)) {
+    advance_wake(ending.attempt, mesh::state_after(ending, time_, wake->deadline));
+  }
+}
+
+void Projector::operator()(const DiscussionEscalated& event) {
+  struct Opening {
+    MessageId root;
+    AgentId asker;
+    std::uint32_t max_turns = 0;
+  };
+  const auto opening = database_.first<Opening>(
+      "SELECT root_message_id, asker, max_turns FROM discussions WHERE id = ?", event.discussion);
+  if (!opening) return;
+  add_receipt({.message = opening->root,
+               .agent = opening->asker,
+               .action = "escalate_human",
+               .note = note_of({{"discussion_id", event.discussion.str()},
+                                {"reason", "budget_exhausted"},
+                                {"status", "exhausted"},
+                                {"head_message_id", event.head.str()},
+                                {"turns_used", opening->max_turns},
+                                {"max_turns", opening->max_turns}})},
+              "escalate_human");
+}
+
+}  // namespace meshledger::projections

@@ -1,0 +1,67 @@
+#include "projections/envelope.hpp"
+#include "projections/project/projector.hpp"
+
+namespace meshledger::projections {
+
+void Projector::operator()(const MessageSent& event) {
+  const bool is_direct = event.audience == Audience::direct && event.recipients.size() == 1;
+  const auto to = is_direct ? event.recipients.front() : everyone();
+  const auto envelope = envelope_of(event);
+  database_.run("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
+                position_, event.message, event.fleet, event.sender, to, event.type,
+                event.correlation, time_, assurance_,
+                envelope ? sqlite::cell_of(*envelope) : sqlite::cell_of(event.payload));
+  for (int ordinal = 0; const auto& recipient : event.recipients) {
+    database_.run("INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?, ?, NULL, NULL)", event.message,
+                  recipient, ordinal++, time_);
+    database_.run("INSERT OR IGNORE INTO inboxes VALUES (?, ?, ?)", recipient, position_,
+                  event.message);
+  }
+
+  auto summary = fmt::format("{} {}→{}", name_of(event.type), event.sender, to);
+  if (!is_direct) summary += fmt::format(" ({} recipients)", event.recipients.size());
+  database_.run("INSERT OR IGNORE INTO timeline VALUES (?, ?, 'message', ?, ?, ?, ?, NULL, ?, ?)",
+                position_, time_, event.fleet, event.message, event.sender, to, assurance_,
+                summary);
+  if (event.turn) add_turn(event, *event.turn);
+}
+
+void Projector::operator()(const MessageSeen& event) {
+  database_.run("UPDATE deliveries SET seen_at = ? WHERE message_id = ? AND agent_id = ?", time_,
+                event.message, event.agent);
+  add_response("seen", event.message, event.agent, std::nullopt, "seen");
+}
+
+void Projector::operator()(const MessageAcknowledged& event) {
+  database_.run("UPDATE deliveries SET acked_at = ? WHERE message_id = ? AND agent_id = ?", time_,
+                event.message, event.agent);
+  database_.run(
+      "DELETE FROM inboxes"
+      " WHERE agent_id = ? AND position = (SELECT position FROM messages WHERE id = ?)",
+      event.agent, event.message);
+  database_.run(
+      "UPDATE messages SET acknowledged = 1 WHERE id = ?1"
+      " AND NOT EXISTS (SELECT 1 FROM deliveries WHERE message_id = ?1 AND acked_at IS NULL)",
+      event.message);
+  add_receipt({.message = event.message, .agent = event.agent, .action = "ack"}, "ack");
+}
+
+void Projector::operator()(const ReceiptWritten& event) { add_receipt(event, event.action); }
+
+void Projector::add_receipt(const ReceiptWritten& receipt, std::string_view described) {
+  const auto& [message, agent, action, note] = receipt;
+  database_.run("INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?)", position_, message,
+                agent, action, time_, assurance_, note);
+  add_response("receipt", message, agent, action, described);
+}
+
+void Projector::add_response(std::string_view kind, const MessageId& message, const AgentId& agent,
+                             std::optional<std::string_view> action, std::string_view described) {
+  database_.run(
+      "INSERT OR IGNORE INTO timeline SELECT ?, ?, ?, fleet_id, id, ?, NULL, ?, ?,"
+      " ? || substr(id, 1, 8) FROM messages WHERE id = ?",
+      position_, time_, kind, agent, action, assurance_,
+      fmt::format("{} by {} on ", described, agent), message);
+}
+
+}  // namespace meshledger::projections

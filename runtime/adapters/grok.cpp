@@ -1,0 +1,13 @@
+#include "runtime/adapters.hpp"
+
+namespace meshledger::runtime {
+
+Runtime adapters::grok(const Environment& environment, const Path& /*program*/) {
+  return text_runtime("grok-cli", environment, "MESHFLEET_GROK",
+                      [](const Briefing& /*briefing*/, Invocation& worker) {
+                        worker.environment.set("GROK_TEXT_ONLY", "1");
+                        worker.environment.set("NO_MEMORY", "1");
+                      });
+}
+
+}  // namespace meshledger::runtime

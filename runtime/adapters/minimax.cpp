@@ -1,0 +1,13 @@
+#include "runtime/adapters.hpp"
+
+namespace meshledger::runtime {
+
+Runtime adapters::minimax(const Environment& environment, const Path& /*program*/) {
+  return text_runtime("minimax-cli", environment, "MESHFLEET_MINIMAX",
+                      [](const Briefing& /*briefing*/, Invocation& worker) {
+                        worker.environment.set("ROUTEPLANE", "0");
+                        worker.environment.set("NO_MEMORY", "1");
+                      });
+}
+
+}  // namespace meshledger::runtime

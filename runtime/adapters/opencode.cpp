@@ -1,0 +1,108 @@
+#include "runtime/adapters.hpp"
+#include "runtime/opencode_evidence.hpp"
+
+namespace meshledger::runtime {
+namespace {
+
+constexpr const char* inline_config = "OPENCODE_CONFIG_CONTENT";
+
+/// The member of that name, made an object. A bare action stands for the rule that matches all.
+JsonObject& section_of(JsonObject& config, std::string_view name) {
+  auto& section = config[name];
+  if (section.is_string()) section = object_of({{"*", section}});
+  return section.is_object() ? section.get_object() : section.emplace_object();
+}
+
+/// OpenCode merges configurations key by key, so a rule for `edit` would replace the user's own.
+/// It also matches these names as patterns, so one for `edit*` comes after the user's instead.
+void add_rules(const Briefing& briefing, JsonObject& rules) {
+  const bool is_reader = briefing.agent.access == FileAccess::read;
+  auto edits = is_reader ? object_of({{"*", "deny"}}) : JsonObject{};
+  // Edits are matched by their path from the project's root, wherever that is.
+  edits["*" +
+        (briefing.folder.path.filename() / briefing.folder.outbox().filename() / "*").string()] =
+      "allow";
+  rules["edit*"] = std::move(edits);
+  rules["external_directory*"] = object_of({{(briefing.folder.outbox() / "*").string(), "allow"}});
+  rules[fmt::format("{}_*", server_name)] = "allow";
+  if (!is_reader) return;
+  rules["bash*"] = "deny";
+  rules["task*"] = "deny";  // A subagent may have rules of its own.
+}
+
+void prepare(const Briefing& briefing, Invocation& worker) {
+  const auto& agent = briefing.agent;
+  auto given = briefing.environment.json(inline_config);
+  auto& config = given.is_object() ? given.get_object() : given.emplace_object();
+  section_of(config, "mcp")[server_name] =
+      object_of({{"type", "local"}, {"enabled", true}, {"command", briefing.server}});
+  add_rules(briefing, section_of(config, "permission"));
+
+  auto name = agent.agent_file;
+  if (agent.access == FileAccess::read) {
+    // An agent's own rules come after the general ones, so a reader's agent must be known.
+    name = name.value_or("build");
+    add_rules(briefing, section_of(section_of(section_of(config, "agent"), *name), "permission"));
+  }
+  worker.environment.set(inline_config, to_text(config));
+  if (agent.model)
+    worker.add({"--model", opencode::with_namespace(briefing.environment, *agent.model)});
+  if (name) worker.add({"--agent", *name});
+  worker.add({"--format", "json"});
+}
+
+bool hear_event(const Json& event, Testimony& testimony) {
+  const auto& type = member_of(event, "type");
+  const auto& part = member_of(event, "part");
+  testimony.name_session(member_of(event, "sessionID"));
+  if (type == "text") {
+    testimony.say(text_in(member_of(part, "text")));
+  } else if (type == "tool_use" || type == "tool" || type == "tool_call") {
+    testimony.use_tool(text_in(member_of(part, "tool")), member_at(part, {"state", "input"}));
+    if (const auto error = string_in(member_at(part, {"state", "error"}))) {
+      testimony.narrate(*error);
+      testimony.warn("TOOL_ERROR", fmt::format("{}: {}", text_in(member_of(part, "tool")),
+                                               error->substr(0, 200)));
+    }
+  } else if (type == "step_finish") {
+    const auto& tokens = member_of(part, "tokens");
+    testimony.has_finished = member_of(part, "reason") != "tool-calls";
+    testimony.add_usage({member_of(tokens, "input"), member_at(tokens, {"cache", "read"}),
+                         member_at(tokens, {"cache", "write"})},
+                        {member_of(tokens, "output"), member_of(tokens, "reasoning")},
+                        member_of(part, "cost"));
+  } else if (type == "error") {
+    const auto& error = member_of(event, "error");
+    testimony.fail(fmt::format("{}: {}", text_in(member_of(error, "name")),
+                               text_in(member_at(error, {"data", "message"}))),
+                   member_at(error, {"data", "statusCode"}));
+  }
+  return type.is_string();
+}
+
+void conclude(const Briefing& briefing, Testimony& testimony) {
+  opencode::weigh_evidence(briefing, testimony);
+  if (testimony.has_finished && testimony.tool_calls == 0)
+    testimony.warn("NO_TOOL_CALLS", "OpenCode answered without using a tool");
+}
+
+}  // namespace
+
+Runtime adapters::opencode(const Environment& environment, const Path& /*program*/) {
+  return {.id = "opencode-cli",
+          .command = {environment.find("MESHFLEET_OPENCODE_COMMAND").value_or("opencode"),
+                      "--print-logs", "--log-level", "INFO", "run"},
+          .remedy =
+              "install OpenCode (npm install -g opencode-ai), or set MESHFLEET_OPENCODE_COMMAND to "
+              "its program",
+          .models = Runtime::Models::with_provider,
+          .takes_agent = true,
+          .enforces_access = true,
+          .ignores_unknown_workspace = true,
+          .prepare = prepare,
+          .hear_event = hear_event,
+          .hear_log = opencode::hear_log,
+          .conclude = conclude};
+}
+
+}  // namespace meshledger::runtime

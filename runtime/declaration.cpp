@@ -1,0 +1,123 @@
+#include "runtime/declaration.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "inspect/json.hpp"
+#include "inspect/unicode.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::runtime {
+namespace {
+
+bool is_filled(const Json& value) { return !is_blank(string_in(value).value_or("")); }
+
+Declaration invalid(std::string_view fault) {
+  return {.contract = ResultContract::invalid,
+          .complaint = fmt::format("the worker's result {}", fault)};
+}
+
+/// Reads what the two forms share.
+Declaration declaration_in(const Outcome<Json>& parsed, const char* schema) {
+  if (!parsed) return invalid("cannot be read: " + parsed.refusal().message);
+  const auto& result = *parsed;
+  if (member_of(result, "schema") != schema)
+    return invalid(fmt::format("is not an object whose 'schema' is {}", schema));
+  if (!is_filled(member_of(result, "summary"))) return invalid("has no 'summary'");
+
+  Declaration declaration{.contract = ResultContract::ok,
+                          .summary = std::string{result.at("summary").get_string()}};
+  const auto& outcome = member_of(result, "outcome");
+  if (outcome == "done") return declaration;
+  if (outcome != "refused" && outcome != "blocked")
+    return invalid("has no 'outcome' of done, refused or blocked");
+  if (!is_filled(member_of(result, "reason"))) return invalid("has no 'reason'");
+  declaration.contract = outcome == "refused" ? ResultContract::refused : ResultContract::blocked;
+  declaration.complaint = result.at("reason").get_string();
+  return declaration;
+}
+
+}  // namespace
+
+Declaration parse_result(std::string_view text) {
+  const auto result = parse_json(text);
+  auto declaration = declaration_in(result, result_schema);
+  if (declaration.contract == ResultContract::invalid) return declaration;
+
+  const auto& listed = member_of(*result, "artifacts");
+  const auto& paths = items_in(listed);
+  if (!(listed.is_null() || listed.is_array()) || paths.size() > limits::listed_files ||
+      !std::ranges::all_of(paths, is_filled)) {
+    return invalid(fmt::format("has 'artifacts' that are not a list of at most {} paths",
+                               limits::listed_files));
+  }
+  for (const auto& path : paths) declaration.artifacts.emplace_back(path.get_string());
+  return declaration;
+}
+
+Declaration read_result_file(const Path& file) {
+  std::error_code unreachable;
+  if (!std::filesystem::exists(file, unreachable)) {
+    return {.contract = ResultContract::absent, .complaint = "the worker wrote no result file"};
+  }
+  if (!std::filesystem::is_regular_file(file) ||
+      std::filesystem::file_size(file) > limits::result_file_bytes) {
+    return invalid(fmt::format("is not a file of at most {} bytes", limits::result_file_bytes));
+  }
+  try {
+    return parse_result(read_file(file, limits::result_file_bytes));
+  } catch (const std::system_error& failure) {
+    return invalid(fmt::format("cannot be read: {}", failure.what()));
+  }
+}
+
+std::optional<Declaration> find_result_in(std::string_view answer) {
+  const auto mention = answer.rfind(result_schema);
+  if (mention == std::string_view::npos) return std::nullopt;
+  const auto start = answer.rfind('\n', mention) + 1;
+  return parse_result(answer.substr(start, answer.find('\n', mention) - start));
+}
+
+Declaration parse_text_result(std::string_view text) {
+  if (is_blank(text))
+    return {.contract = ResultContract::absent, .complaint = "the worker gave no answer"};
+  const auto result = parse_json(text);
+  auto declaration = declaration_in(result, text_result_schema);
+  if (declaration.contract == ResultContract::invalid) return declaration;
+
+  const bool is_done = declaration.contract == ResultContract::ok;
+  const std::set<std::string_view> keys{"schema", "outcome", "summary",
+                                        is_done ? "output" : "reason"};
+  for (const auto& member : result->get_object()) {
+    if (!keys.contains(member.key()))
+      return invalid(fmt::format("may not have '{}'", start_of(member.key(), limits::id_bytes)));
+  }
+  if (is_done && !is_filled(member_of(*result, "output"))) return invalid("has no 'output'");
+  declaration.answer =
+      is_done ? std::string{result->at("output").get_string()}
+              : fmt::format("{}\n\nReason: {}", declaration.summary, declaration.complaint);
+  return declaration;
+}
+
+void check_artifacts(Declaration& declaration, const Path& directory, bool is_one_expected) {
+  if (declaration.contract != ResultContract::ok) return;
+  const auto missing = std::ranges::find_if(declaration.artifacts, [&](const std::string& name) {
+    std::error_code unreachable;
+    return name.find('\0') != std::string::npos ||
+           !std::filesystem::exists(directory / name, unreachable);
+  });
+  if (missing != declaration.artifacts.end()) {
+    declaration.complaint = fmt::format("the artifact {} does not exist", *missing);
+  } else if (is_one_expected && declaration.artifacts.empty()) {
+    declaration.complaint = "an artifact was expected, and the worker named none";
+  }
+  if (!declaration.complaint.empty()) declaration.contract = ResultContract::artifact_missing;
+}
+
+void write_done(const Path& file, std::string_view summary) {
+  write_file(
+      file,
+      to_text(object_of({{"schema", result_schema}, {"outcome", "done"}, {"summary", summary}})));
+}
+
+}  // namespace meshledger::runtime

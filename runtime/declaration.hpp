@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "eventlog/file.hpp"
+#include "schema/states.hpp"
+
+/// How a worker says that its task went, in MeshFleet's two forms.
+namespace meshledger::runtime {
+
+inline constexpr const char* result_schema = "mf.agent.result/v1";
+inline constexpr const char* text_result_schema = "mf.agent.text-result/v1";
+
+struct Declaration {
+  ResultContract contract{};
+  /// Why the task does not count as done. Empty if it does.
+  std::string complaint{};
+  std::string summary{};
+  std::vector<std::string> artifacts{};
+  /// Of a text result: what stands as the worker's answer.
+  std::optional<std::string> answer{};
+};
+
+Declaration parse_result(std::string_view text);
+Declaration read_result_file(const Path& file);
+/// The result on the last line of `answer` that names its schema, if any does.
+std::optional<Declaration> find_result_in(std::string_view answer);
+
+/// From a runtime that has no files, whose whole output is the result.
+Declaration parse_text_result(std::string_view text);
+
+/// Holds a result that says done to its artifacts, which are relative to `directory`.
+void check_artifacts(Declaration& declaration, const Path& directory, bool is_one_expected);
+
+void write_done(const Path& file, std::string_view summary);
+
+}  // namespace meshledger::runtime

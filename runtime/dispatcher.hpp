@@ -1,0 +1,31 @@
+#pragma once
+
+#include "eventlog/log.hpp"
+#include "eventlog/reporting.hpp"
+
+namespace meshledger::runtime {
+
+/// Keeps the ledger's attempts moving. No daemon does, so every process does its share: when it
+/// has queued an attempt, when it has ended one, and before it says how any are doing.
+class Dispatcher {
+ public:
+  /// `supervisor` is the meshledger program. `log` must outlive the dispatcher.
+  Dispatcher(eventlog::Log& log, Path supervisor, Warn warn)
+      : log_{log}, supervisor_{std::move(supervisor)}, warn_{std::move(warn)} {}
+
+  /// Records as interrupted the attempts that have lost their supervisors, and starts those that
+  /// have room, each under a detached supervisor. Reads come after this, so if the log cannot be
+  /// written it only warns. The calling thread must hold no Batch.
+  void advance() const;
+
+ private:
+  void reconcile() const;
+  /// Returns whether there may be more to do.
+  bool start_some() const;
+
+  eventlog::Log& log_;
+  Path supervisor_;
+  Warn warn_;
+};
+
+}  // namespace meshledger::runtime

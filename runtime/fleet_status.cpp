@@ -1,0 +1,20 @@
+#include "runtime/fleet_status.hpp"
+
+#include "runtime/attempt_folder.hpp"
+
+namespace meshledger::runtime {
+
+projections::FleetDetail observe_fleet(projections::Store& store, const Path& ledger,
+                                       const FleetId& fleet) {
+  auto detail = store.ask(projections::fleet_detail, fleet);
+  for (auto& agent : detail.agents) {
+    if (agent.tries.empty()) continue;
+    auto& attempt = agent.tries.back();
+    const AttemptFolder folder{ledger, attempt.id};
+    if (attempt.status == AgentStatus::running) attempt.last_output_at = folder.last_output_at();
+    if (std::filesystem::exists(folder.output())) agent.output_file = folder.output();
+  }
+  return detail;
+}
+
+}  // namespace meshledger::runtime

@@ -1,0 +1,72 @@
+#include "runtime/git/git.hpp"
+
+#include <sstream>
+#include <stdexcept>
+
+#include <boost/algorithm/string/trim.hpp>
+
+namespace meshledger::runtime {
+namespace {
+
+struct GitError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+Path git_in(const Environment& environment) {
+  if (auto program = environment.locate("git")) return *std::move(program);
+  throw std::runtime_error{"git is not on PATH; install it"};
+}
+
+}  // namespace
+
+Git::Git(Path directory, Environment environment)
+    : directory_{std::move(directory)},
+      environment_{std::move(environment)},
+      program_{git_in(environment_)} {
+  untie_from_repository(environment_);
+}
+
+std::string Git::operator()(const Words& arguments) const {
+  const auto input = memory_file();
+  const auto output = memory_file();
+  const auto errors = memory_file();
+  auto git = invocation(arguments);
+  git.descriptors = {input.number(), output.number(), errors.number()};
+  if (wait_for_child(start_child(git)) != 0) {
+    throw GitError{
+        fmt::format("git {} failed: {}", arguments.front(), boost::trim_copy(content_of(errors)))};
+  }
+  auto text = content_of(output);
+  if (text.ends_with('\n')) text.pop_back();
+  return text;
+}
+
+std::optional<std::string> Git::ask(const Words& arguments) const {
+  try {
+    return (*this)(arguments);
+  } catch (const GitError&) {
+    return std::nullopt;
+  }
+}
+
+Git::Words Git::paths(const Words& arguments) const {
+  Words paths;
+  std::istringstream list{(*this)(arguments)};
+  for (std::string path; std::getline(list, path, '\0');) paths.push_back(path);
+  return paths;
+}
+
+Invocation Git::invocation(const Words& arguments) const {
+  Invocation git{.program = program_,
+                 .arguments = {"-C", directory_.string(), "-c", "core.hooksPath=/dev/null", "-c",
+                               "core.fsmonitor=false", "-c", "maintenance.auto=false"},
+                 .environment = environment_};
+  git.arguments.insert(git.arguments.end(), arguments.begin(), arguments.end());
+  return git;
+}
+
+void untie_from_repository(Environment& environment) {
+  environment.erase({"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"});
+}
+
+}  // namespace meshledger::runtime

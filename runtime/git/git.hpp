@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/process.hpp"
+
+namespace meshledger::runtime {
+
+/// Runs git in one directory, with none of the repository's hooks and nothing left running.
+class Git {
+ public:
+  using Words = std::vector<std::string>;
+
+  /// Throws if git is not on the environment's PATH.
+  Git(Path directory, Environment environment);
+
+  /// Returns the standard output, less a final newline. Throws with git's own words if it fails.
+  std::string operator()(const Words& arguments) const;
+  /// For a question that git answers no to by failing.
+  std::optional<std::string> ask(const Words& arguments) const;
+  /// For a command with -z.
+  Words paths(const Words& arguments) const;
+
+  Invocation invocation(const Words& arguments) const;
+  Git in(Path directory) const { return {std::move(directory), environment_}; }
+
+ private:
+  Path directory_;
+  Environment environment_;
+  Path program_;
+};
+
+/// Drops the variables with which a hook, say, would tie git to another worktree.
+void untie_from_repository(Environment& environment);
+
+}  // namespace meshledger::runtime

@@ -1,0 +1,41 @@
+#include "runtime/git/repository.hpp"
+
+#include <climits>
+
+#include <boost/algorithm/string/trim.hpp>
+
+namespace meshledger::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where a file that holds `prefix` and a path points.
+Path target_of(const Path& file, std::string_view prefix) {
+  auto line = boost::trim_copy(read_file(file, PATH_MAX));
+  if (line.starts_with(prefix)) line.erase(0, prefix.size());
+  return fs::weakly_canonical(file.parent_path() / line);
+}
+
+Path common_folder_of(const Path& dot_git) {
+  const auto own =
+      fs::is_directory(dot_git) ? fs::canonical(dot_git) : target_of(dot_git, "gitdir: ");
+  return fs::exists(own / "commondir") ? target_of(own / "commondir", "") : own;
+}
+
+}  // namespace
+
+std::optional<Repository> repository_of(const Path& directory) {
+  const auto top = top_of(directory);
+  if (!top) return std::nullopt;
+  const auto common = common_folder_of(*top / ".git");
+  return Repository{(common.filename() == ".git" ? common.parent_path() : common).string()};
+}
+
+std::optional<Path> top_of(const Path& directory) {
+  for (auto folder = fs::weakly_canonical(directory);; folder = folder.parent_path()) {
+    if (fs::exists(folder / ".git")) return folder;
+    if (!folder.has_relative_path()) return std::nullopt;
+  }
+}
+
+}  // namespace meshledger::runtime

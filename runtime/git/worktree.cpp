@@ -1,0 +1,147 @@
+#include "runtime/git/worktree.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <stdexcept>
+
+#include <fcntl.h>
+
+#include "inspect/terminal.hpp"
+#include "inspect/unicode.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::runtime {
+namespace {
+
+constexpr std::string_view branch_prefix = "meshledger/";
+
+/// The role, as far as a branch's name can hold it, and the end of the id.
+std::string label_of(const AgentSpawned& agent) {
+  constexpr std::size_t longest_role = 24;
+  std::string label;
+  for (const char character :
+       agent.role.substr(0, longest_role) + '-' + inspect::last_characters(agent.agent.str(), 8)) {
+    if (std::isalnum(static_cast<unsigned char>(character)) != 0) {
+      label += character;
+    } else if (!label.empty() && label.back() != '-') {
+      label += '-';
+    }
+  }
+  return label;
+}
+
+Environment signed_as(const AgentSpawned& agent, Environment environment) {
+  for (const std::string who : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
+    environment.set(who + "NAME", label_of(agent));
+    environment.set(who + "EMAIL", agent.agent.str() + "@meshledger.invalid");
+  }
+  return environment;
+}
+
+/// Two commands that add or remove worktrees of one repository at once can trip over each other.
+FileLock take_turn(const Path& worktrees) {
+  create_private_folder(worktrees);
+  return {Descriptor::open(worktrees, O_RDONLY | O_DIRECTORY), FileLock::Mode::exclusive};
+}
+
+}  // namespace
+
+Worktree::Worktree(const Path& ledger, const AgentSpawned& agent, const Environment& environment)
+    : path_{all_in(ledger) / Path{agent.agent.str()}.filename()},
+      branch_{std::string{branch_prefix} + label_of(agent)},
+      git_{path_, signed_as(agent, environment)} {}
+
+Path Worktree::open(const Path& origin, const std::function<void(Invocation)>& run) {
+  const auto source = git_.in(origin);
+  const auto prefix = source({"rev-parse", "--show-prefix"});
+  if (!std::filesystem::exists(path_ / ".git")) {
+    if (!source.ask({"rev-parse", "--verify", "HEAD"}))
+      throw std::runtime_error{"the repository has no commit yet"};
+    {
+      const auto turn = take_turn(path_.parent_path());
+      source(has_branch(source)
+                 ? Git::Words{"worktree", "add", "--no-checkout", path_.string(), branch_}
+                 : Git::Words{"worktree", "add", "--no-checkout", "-b", branch_, path_.string(),
+                              "HEAD"});
+    }
+    run(git_.invocation({"reset", "--hard", "--quiet", "--no-recurse-submodules"}));
+  }
+  base_ = git_({"rev-parse", "HEAD"});
+  const auto directory = (path_ / prefix / "").parent_path();
+  std::filesystem::create_directories(directory);
+  return directory;
+}
+
+void Worktree::commit(std::string_view message) const {
+  if (git_({"branch", "--show-current"}) != branch_ || !has_uncommitted_changes()) return;
+  git_({"add", "--all"});
+  git_({"commit", "--quiet", "--no-gpg-sign", "--message",
+        inspect::printable(start_of(message, limits::remark_bytes))});
+}
+
+WorktreeState Worktree::state() const {
+  const auto branch = git_({"branch", "--show-current"});
+  WorktreeState state{.path = path_.string(),
+                      .branch = branch.empty() ? "HEAD" : as_utf8(branch),
+                      .base = base_,
+                      .commit = git_({"rev-parse", "HEAD"}),
+                      .has_uncommitted_changes = has_uncommitted_changes()};
+  std::set<std::string> changed;
+  for (auto& path : git_.paths({"diff", "--name-only", "--no-renames", "-z", base_, "--"}))
+    changed.insert(std::move(path));
+  for (auto& path : git_.paths({"ls-files", "--others", "--exclude-standard", "-z"}))
+    changed.insert(std::move(path));
+  state.changed_count = changed.size();
+  for (const auto& path : changed) {
+    if (state.changed_files.size() < limits::listed_files)
+      state.changed_files.push_back(as_utf8(path));
+  }
+  return state;
+}
+
+std::optional<std::string> Worktree::reason_to_keep(const std::vector<Path>& artifacts) const {
+  // Or git would answer for a repository that the ledger's folder happens to lie in.
+  if (!std::filesystem::exists(path_ / ".git")) return "it is no longer a git worktree";
+  if (has_uncommitted_changes()) return "it has uncommitted changes";
+  for (const auto& artifact : artifacts) {
+    if (is_within(artifact, path_) && std::filesystem::exists(artifact) &&
+        git_.ask({"check-ignore", "--", artifact.string()})) {
+      return fmt::format("git ignores its artifact {}", artifact.filename().string());
+    }
+  }
+  Git::Words unmerged{"rev-list",
+                      "--max-count=1",
+                      "--ignore-missing",
+                      "HEAD",
+                      "refs/heads/" + branch_,
+                      "--not",
+                      "main-worktree/HEAD",
+                      fmt::format("--exclude={}*", branch_prefix),
+                      "--branches",
+                      fmt::format("--exclude=*/{}*", branch_prefix),
+                      "--remotes",
+                      "--"};
+  if (!git_(unmerged).empty()) return fmt::format("{} has commits that are not merged", branch_);
+  return std::nullopt;
+}
+
+void Worktree::remove() const {
+  const auto repository =
+      git_.in(git_({"rev-parse", "--path-format=absolute", "--git-common-dir"}));
+  const auto turn = take_turn(path_.parent_path());
+  repository({"worktree", "remove", path_.string()});
+  // This fails, rightly, if someone has the branch checked out elsewhere.
+  repository.ask({"branch", "--delete", "--force", branch_});
+}
+
+bool Worktree::has_uncommitted_changes() const {
+  return !git_({"status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"})
+              .empty();
+}
+
+bool Worktree::has_branch(const Git& git) const {
+  return git.ask({"rev-parse", "--verify", "refs/heads/" + branch_}).has_value();
+}
+
+}  // namespace meshledger::runtime

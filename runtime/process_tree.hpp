@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "runtime/process.hpp"
+#include "schema/ids.hpp"
+
+namespace meshledger::runtime {
+
+/// A worker and all its descendants. This process adopts their orphans, so that neither setsid nor
+/// a double fork takes one out of the tree. The supervisors of other attempts are no part of it:
+/// a worker's own server starts those, and they outlive it.
+class ProcessTree {
+ public:
+  /// Throws std::system_error if the program cannot be started.
+  ProcessTree(const Invocation& root, Path ledger);
+  ProcessTree(const ProcessTree&) = delete;
+  ProcessTree& operator=(const ProcessTree&) = delete;
+  ~ProcessTree();
+
+  int root() const { return root_; }
+  /// The root's wait(2) status, once it has ended.
+  std::optional<int> exit_status();
+  /// Sends a signal, or 0, to all that are left, and returns whether there were any.
+  bool signal(int number);
+
+ private:
+  /// Returns whether this process still has children.
+  bool reap();
+
+  Path ledger_;
+  int root_ = 0;
+  std::optional<int> exit_status_;
+};
+
+/// Kills what is left of an attempt that has lost its supervisor: the processes that bear its
+/// mark, with their sessions and descendants. One that shed all three cannot be told from others.
+void kill_remains(const AttemptId& attempt);
+
+}  // namespace meshledger::runtime

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+
+namespace meshledger::runtime {
+
+/// Whether a model's provider turned a run away.
+enum class ProviderRefusal : std::uint8_t {
+  none,
+  /// As when it is busy or down.
+  for_now,
+  /// As for a bad key, an empty account or an unknown model. Asking it again is hopeless.
+  for_good,
+};
+
+ProviderRefusal refusal_in(std::string_view text);
+ProviderRefusal refusal_by(int http_status);
+
+/// Whether `text` holds any of the lower-case `phrases`, in any case.
+bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases);
+
+}  // namespace meshledger::runtime

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "eventlog/log.hpp"
+#include "mesh/history.hpp"
+#include "runtime/attempt_folder.hpp"
+#include "runtime/supervision/secrets.hpp"
+
+namespace meshledger::runtime {
+
+/// What a supervisor knows of its attempt.
+struct Assignment {
+  /// Throws unless the attempt has been started.
+  static Assignment load(const eventlog::Log& log, const AttemptId& attempt);
+
+  AgentSpawned agent;
+  mesh::Fact<AttemptQueued> attempt;
+  mesh::Fact<AttemptStarted> start;
+  /// When the first attempt at the agent's task started. Timeouts count from then.
+  Time task_started_at;
+  Path ledger;
+  AttemptFolder folder;
+  std::string token;
+  Instant loaded_at = Instant::clock::now();
+
+  /// Takes the token out of what the worker says, with or without its prefix.
+  Censor censor() const { return Censor{token.substr(token.find('_') + 1)}; }
+
+  /// When a time of the log's will come. Waits are timed from the attempt's start, so that setting
+  /// the clock neither ends a worker nor keeps it going.
+  Instant instant_of(Time time) const { return loaded_at + (time - start.time); }
+};
+
+}  // namespace meshledger::runtime

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "runtime/policy.hpp"
+#include "runtime/supervision/verdict.hpp"
+
+namespace meshledger::runtime {
+
+/// The attempt that is to follow a failed one, if its task is worth another. After a provider's
+/// refusal that is on the next runtime that the operator lists for failover.
+std::optional<AttemptQueued> retry_after(const Verdict& verdict, const Assignment& assignment,
+                                         const Policy& policy, const eventlog::Snapshot& log);
+
+}  // namespace meshledger::runtime

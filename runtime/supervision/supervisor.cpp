@@ -1,0 +1,187 @@
+#include "runtime/supervision/supervisor.hpp"
+
+#include <system_error>
+#include <thread>
+
+#include "mesh/attempts/rules.hpp"
+#include "mesh/discussions/discussion.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/requests.hpp"
+#include "runtime/dispatcher.hpp"
+#include "runtime/git/worktree.hpp"
+#include "runtime/supervision/launch.hpp"
+#include "runtime/supervision/prompt.hpp"
+#include "runtime/supervision/retry.hpp"
+#include "schema/errors.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::runtime {
+namespace {
+
+class Supervisor {
+ public:
+  Supervisor(eventlog::Log& log, const AttemptId& attempt, const Policy& policy, const Warn& warn)
+      : log_{log},
+        policy_{policy},
+        warn_{warn},
+        assignment_{Assignment::load(log, attempt)},
+        watch_{log, assignment_, policy} {}
+
+  void run() {
+    auto verdict = carry_out();
+    if (worktree_) harvest(*worktree_, verdict);
+    assignment_.folder.forget_secrets();
+    report_patiently(verdict);
+    // A signal may mean that the machine is going down, which is no time to start more.
+    if (verdict.ending.status != AgentStatus::interrupted)
+      Dispatcher{log_, policy_.program, warn_}.advance();
+  }
+
+ private:
+  const AttemptQueued& attempt() const { return assignment_.attempt; }
+
+  Verdict carry_out() {
+    try {
+      const auto ready_at = assignment_.instant_of(assignment_.attempt.time + attempt().backoff);
+      while (!watch_.stop() && Instant::clock::now() < ready_at) watch_.wait(ready_at);
+      if (const auto& stop = watch_.stop()) return Verdict::stopped(assignment_, *stop);
+      const auto& runtime = runtime_for(assignment_, policy_);
+      return work(runtime, briefing_for(assignment_, policy_, take_directory()));
+    } catch (const NewerLedger&) {
+      throw;
+    } catch (const std::exception& failure) {
+      const auto& stop = watch_.stop();
+      return stop ? Verdict::stopped(assignment_, *stop)
+                  : Verdict::failure(assignment_, failure.what());
+    }
+  }
+
+  Path take_directory() {
+    if (assignment_.agent.isolation == Isolation::none) return attempt().directory;
+    try {
+      Worktree worktree{log_.folder(), assignment_.agent, policy_.environment};
+      auto directory = worktree.open(attempt().directory, [this](Invocation step) {
+        run_step(std::move(step), assignment_, watch_);
+      });
+      worktree_ = std::move(worktree);
+      return directory;
+    } catch (const std::runtime_error& failure) {
+      throw std::runtime_error{fmt::format("cannot isolate it in a worktree: {}", failure.what())};
+    }
+  }
+
+  Verdict work(const Runtime& runtime, const Briefing& briefing) {
+    create_private_folder(assignment_.folder.outbox());
+    const auto input = memory_file(prompt_for(assignment_, runtime, mesh::History{log_.read()}));
+    auto worker = invocation_of(runtime, briefing, assignment_);
+    worker.descriptors = {input.number()};
+
+    auto run = run_worker(std::move(worker), runtime, assignment_, watch_,
+                          std::bind_front(&Supervisor::report_news, this));
+    session_ = run.testimony.session;
+    if (runtime.conclude != nullptr) runtime.conclude(briefing, run.testimony);
+    auto verdict = judge(assignment_, runtime, briefing.directory, std::move(run), has_replied());
+
+    const auto& agent = assignment_.agent;
+    if (agent.access == FileAccess::read && !runtime.enforces_access) {
+      verdict.warn(
+          "ACCESS_NOT_ENFORCED",
+          fmt::format("{} was told to only read, and nothing held it to that", runtime.id));
+    }
+    if (agent.workspace_binding && !policy_.workspaces.contains(*agent.workspace_binding)) {
+      verdict.warn("UNKNOWN_WORKSPACE",
+                   "no setting names its workspace_binding, which was passed over");
+    }
+    return verdict;
+  }
+
+  bool has_replied() const {
+    const auto& turn = attempt().turn;
+    const auto discussion =
+        turn ? mesh::Discussion::load(mesh::History{log_.read()}, turn->discussion) : std::nullopt;
+    const auto* wake = discussion ? discussion->wake(attempt().attempt) : nullptr;
+    return wake != nullptr && wake->reply;
+  }
+
+  /// Only a finished task is committed. Other work is left in the worktree as it is.
+  void harvest(const Worktree& worktree, Verdict& verdict) const {
+    auto& ending = verdict.ending;
+    const auto try_to = [&verdict](const char* code, const auto& step) {
+      try {
+        step();
+      } catch (const std::runtime_error& failure) {
+        verdict.warn(code, failure.what());
+      }
+    };
+    if (ending.status == AgentStatus::complete && ending.summary) {
+      try_to("NOT_COMMITTED",
+             [&worktree, message = ending.summary->content()] { worktree.commit(message); });
+    }
+    try_to("WORKTREE_UNREADABLE", [&] { ending.worktree = worktree.state(); });
+  }
+
+  mesh::RecordSession session_report(const std::string& session) const {
+    return {{.attempt = attempt().attempt, .agent = attempt().agent, .session = session}};
+  }
+
+  /// A worker is not ended over news that cannot be recorded.
+  void report_news(int pid, const Testimony& testimony) {
+    try {
+      auto batch = log_.write();
+      mesh::record(
+          batch,
+          mesh::RecordLaunch{{.attempt = attempt().attempt, .agent = attempt().agent, .pid = pid}});
+      if (testimony.session) mesh::record(batch, session_report(*testimony.session));
+      std::move(batch).commit();
+    } catch (const std::system_error& failure) {
+      warn_(failure.what());
+    }
+  }
+
+  void report(const Verdict& verdict) {
+    const auto retry = retry_after(verdict, assignment_, policy_, log_.read());
+    auto batch = log_.write();
+    if (session_) mesh::record(batch, session_report(*session_));
+    mesh::record(batch, mesh::EndAttempt{.ending = verdict.ending, .retry = retry});
+    if (retry && mesh::History{batch}.has(mesh::keys::attempt(retry->attempt))) {
+      AttemptFolder{log_.folder(), retry->attempt}.provide(policy_.environment);
+    }
+    // The agents that it spawned are a part of the tree that a stop ends.
+    if (verdict.ending.status == AgentStatus::failed && verdict.ending.stopped_reason &&
+        !attempt().turn) {
+      mesh::record(batch,
+                   mesh::StopAgents{mesh::descendants_of(mesh::History{batch}, attempt().agent)});
+    }
+    std::move(batch).commit();
+  }
+
+  /// The outcome exists nowhere else, so a full disk is waited out.
+  void report_patiently(const Verdict& verdict) {
+    for (const auto deadline = Instant::clock::now() + limits::recording_patience;;) {
+      try {
+        report(verdict);
+        return;
+      } catch (const std::system_error&) {
+        if (Instant::clock::now() > deadline || !eventlog::Log::exists_in(log_.folder())) throw;
+        std::this_thread::sleep_for(std::chrono::seconds{1});
+      }
+    }
+  }
+
+  eventlog::Log& log_;
+  const Policy& policy_;
+  const Warn& warn_;
+  Assignment assignment_;
+  Watch watch_;
+  std::optional<Worktree> worktree_;
+  std::optional<std::string> session_;
+};
+
+}  // namespace
+
+void supervise(eventlog::Log& log, const AttemptId& attempt, const Policy& policy,
+               const Warn& warn) {
+  Supervisor{log, attempt, policy, warn}.run();
+}
+
+}  // namespace meshledger::runtime

@@ -1,0 +1,183 @@
+#include "runtime/supervision/verdict.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include <boost/algorithm/string/trim.hpp>
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include "inspect/unicode.hpp"
+#include "runtime/declaration.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::runtime {
+namespace {
+
+std::optional<Digest> digest_of(const Path& path) {
+  try {
+    if (!std::filesystem::is_regular_file(path)) return std::nullopt;
+    const auto file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
+    Hasher hasher;
+    for (std::string bytes; file.read_into(bytes) > 0; bytes.clear()) hasher.add(bytes);
+    return hasher.finish();
+  } catch (const std::system_error&) {
+    return std::nullopt;
+  }
+}
+
+/// Also leaves in `testimony` the answer that is to be stored.
+Declaration hear_declaration(const Assignment& assignment, const Runtime& runtime,
+                             Testimony& testimony) {
+  if (runtime.kind == Runtime::Kind::text) {
+    const auto output = as_utf8(read_file(assignment.folder.output(), limits::line_bytes));
+    auto declaration = parse_text_result(output);
+    testimony.set_answer(declaration.answer ? *declaration.answer : output);
+    return declaration;
+  }
+  if (!testimony.has_events)
+    testimony.set_answer(read_file(assignment.folder.output(), 2 * limits::output_bytes));
+  auto declaration = read_result_file(assignment.folder.result());
+  if (declaration.contract != ResultContract::absent || !runtime.may_declare_in_answer)
+    return declaration;
+  return find_result_in(testimony.answer).value_or(declaration);
+}
+
+/// The last whole lines that fit. Half of one could hold half a credential, which nothing masks.
+std::string last_lines_of(std::string_view text) {
+  if (text.size() > limits::remark_bytes) {
+    text.remove_prefix(text.size() - limits::remark_bytes);
+    text.remove_prefix(std::min(text.find_first_of("\n "), text.size()));
+  }
+  return boost::trim_copy(std::string{text});
+}
+
+/// How the process or its host failed, if either did.
+std::optional<std::string> breakdown_of(const Run& run) {
+  const auto status = run.exit_status.value_or(0);
+  const auto& failure = run.testimony.failure;
+  if (status == 0 && !failure) return std::nullopt;
+  auto words = "the worker " + (status == 0 ? "reported an error" : describe_exit(status));
+  if (failure) words += ": " + *failure;
+  const auto remarks = last_lines_of(run.testimony.remarks);
+  if (!remarks.empty() && remarks != failure) words += "\n" + remarks;
+  return without_credentials(as_utf8(words));
+}
+
+std::optional<std::string> doubt_of(const AgentSpawned& agent, const Runtime& runtime,
+                                    const Testimony& testimony) {
+  if (testimony.doubt) return without_credentials(*testimony.doubt);
+  if (!agent.model) return std::nullopt;
+  if (testimony.models.empty()) {
+    return fmt::format("the model {} was asked for, and {} did not show which model ran",
+                       *agent.model, runtime.id);
+  }
+  for (const auto& model : testimony.models) {
+    if (!runtime.is_model(*agent.model, model))
+      return fmt::format("the model {} was asked for, and {} ran", *agent.model, model);
+  }
+  return std::nullopt;
+}
+
+/// What keeps a run that ended cleanly from counting as done.
+std::optional<std::string> shortfall_of(const Assignment& assignment, const Runtime& runtime,
+                                        const Testimony& testimony,
+                                        const Declaration& declaration) {
+  if (assignment.attempt.turn) return "the worker ended without calling reply_discussion";
+  if (auto doubt = doubt_of(assignment.agent, runtime, testimony)) return doubt;
+  if (declaration.contract != ResultContract::ok) return declaration.complaint;
+  if (testimony.has_events && !testimony.has_finished)
+    return "the worker stopped before its model had finished";
+  if (is_blank(testimony.answer)) return "the worker gave no answer";
+  return std::nullopt;
+}
+
+/// A shell or a wrapper exits so when the program that it was to run is missing.
+bool is_launch_failure(int status) {
+  return WIFEXITED(status) && (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127);
+}
+
+void record_run(const Assignment& assignment, const Run& run, Verdict& verdict) {
+  const auto& testimony = run.testimony;
+  auto& ending = verdict.ending;
+  const auto answer = as_utf8(assignment.censor()(testimony.answer));
+  if (!answer.empty()) ending.output = Text::seal(start_of(answer, limits::output_bytes));
+  ending.output_file = {
+      .bytes = run.output.bytes,
+      .digest = run.output.digest,
+      .is_answer_cut = std::max(answer.size(), testimony.answer.size()) > limits::output_bytes};
+  ending.last_output_at = assignment.folder.last_output_at();
+  if (!testimony.models.empty()) ending.observed_model = testimony.models.back();
+  ending.observed_agent = testimony.agent;
+  ending.usage = testimony.usage;
+  for (const auto& [code, message] : testimony.warnings) verdict.warn(code, message);
+}
+
+void record_declaration(const Assignment& assignment, const Declaration& declaration,
+                        const Path& directory, AttemptEnded& ending) {
+  const auto censor = assignment.censor();
+  ending.result_contract = declaration.contract;
+  if (!declaration.summary.empty())
+    ending.summary = Text::seal(start_of(censor(declaration.summary), limits::payload_bytes));
+  if (declaration.contract == ResultContract::artifact_missing) return;
+  for (const auto& path : declaration.artifacts) {
+    ending.artifacts.push_back(
+        {.path = start_of(censor(path), PATH_MAX), .digest = digest_of(directory / path)});
+  }
+}
+
+}  // namespace
+
+Verdict Verdict::failure(const Assignment& assignment, const std::string& reason) {
+  return {.ending = {
+              .attempt = assignment.attempt.attempt,
+              .agent = assignment.agent.agent,
+              .status = AgentStatus::failed,
+              .error = Text::seal(start_of(assignment.censor()(reason), limits::payload_bytes))}};
+}
+
+Verdict Verdict::stopped(const Assignment& assignment, const Stop& stop) {
+  auto verdict = failure(assignment, stop.message);
+  verdict.ending.stopped_reason = stop.reason;
+  if (stop.reason == StoppedReason::process_lost) verdict.ending.status = AgentStatus::interrupted;
+  return verdict;
+}
+
+void Verdict::warn(const std::string& code, const std::string& message) {
+  auto room = limits::diagnostic_bytes;
+  for (const auto& diagnostic : ending.diagnostics) room -= diagnostic.message.content().size();
+  if (room == 0 || ending.diagnostics.size() == limits::diagnostics) return;
+  const auto masked = without_credentials(start_of(message, limits::diagnostic_bytes));
+  ending.diagnostics.push_back({.code = code, .message = Text::seal(start_of(masked, room))});
+}
+
+Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& directory, Run run,
+              bool has_replied) {
+  auto declaration = hear_declaration(assignment, runtime, run.testimony);
+  check_artifacts(declaration, directory, assignment.agent.expects_artifact);
+
+  Verdict verdict{.ending = {.attempt = assignment.attempt.attempt,
+                             .agent = assignment.agent.agent,
+                             .status = AgentStatus::complete}};
+  if (has_replied) {
+    // What became of the worker after that does not matter.
+  } else if (run.stop) {
+    verdict = Verdict::stopped(assignment, *run.stop);
+  } else if (const auto breakdown = breakdown_of(run)) {
+    const auto& status = run.testimony.http_status;
+    verdict = Verdict::failure(assignment, *breakdown);
+    verdict.refusal = status ? refusal_by(*status) : refusal_in(*breakdown);
+    const bool has_declared = declaration.contract != ResultContract::absent &&
+                              declaration.contract != ResultContract::invalid;
+    verdict.may_repeat = !has_declared && run.testimony.tool_calls == 0 &&
+                         !is_launch_failure(run.exit_status.value_or(0));
+  } else if (const auto shortfall = shortfall_of(assignment, runtime, run.testimony, declaration)) {
+    verdict = Verdict::failure(assignment, *shortfall);
+  }
+  record_run(assignment, run, verdict);
+  if (!assignment.attempt.turn)
+    record_declaration(assignment, declaration, directory, verdict.ending);
+  return verdict;
+}
+
+}  // namespace meshledger::runtime

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/refusals.hpp"
+#include "runtime/supervision/run.hpp"
+
+namespace meshledger::runtime {
+
+/// An attempt's outcome, and whether its task is worth another.
+struct Verdict {
+  AttemptEnded ending;
+  /// It broke off before it had done anything, so running it again repeats nothing.
+  bool may_repeat = false;
+  ProviderRefusal refusal = ProviderRefusal::none;
+
+  /// For an attempt whose worker never ran.
+  static Verdict failure(const Assignment& assignment, const std::string& reason);
+  static Verdict stopped(const Assignment& assignment, const Stop& stop);
+
+  /// Within MeshFleet's bounds, and without credentials.
+  void warn(const std::string& code, const std::string& message);
+};
+
+/// A task is complete only on a clean exit, on the model that was asked for, with an answer and a
+/// result that says done. A turn is complete if it has its reply. `directory` is the worker's.
+Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& directory, Run run,
+              bool has_replied);
+
+}  // namespace meshledger::runtime

@@ -1,0 +1,129 @@
+// A scripted language model on loopback. It speaks the three streaming APIs that the hosts use:
+// Chat Completions (OpenCode), Messages (Claude Code) and Responses (Codex).
+
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+
+const textOf = (content) =>
+  typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n");
+
+const fromUser = (messages) =>
+  messages
+    .filter(({ role }) => role === "user")
+    .map(({ content }) => textOf(content))
+    .join("\n");
+
+/** Each API reads a request as {prompt, tools, results}, and writes a move as server-sent events. */
+const apis = {
+  "/v1/chat/completions": {
+    read: ({ messages, tools = [] }) => ({
+      prompt: fromUser(messages),
+      tools: tools.map((tool) => ({ name: tool.function.name })),
+      results: messages.filter(({ role }) => role === "tool").map(({ content }) => textOf(content)),
+    }),
+    write({ id, model, text, tool, input }) {
+      const call = { name: tool?.name, arguments: JSON.stringify(input) };
+      const delta = tool ? { tool_calls: [{ index: 0, id, function: call }] } : { content: text };
+      const usage = { prompt_tokens: 100, completion_tokens: 10 };
+      return [
+        { model, choices: [{ index: 0, delta }] },
+        { choices: [{ index: 0, delta: {}, finish_reason: tool ? "tool_calls" : "stop" }], usage },
+      ];
+    },
+  },
+  "/v1/messages": {
+    read: ({ messages, tools = [] }) => ({
+      prompt: fromUser(messages),
+      tools,
+      results: messages
+        .flatMap(({ content }) => content)
+        .filter(({ type }) => type === "tool_result")
+        .map(({ content }) => textOf(content)),
+    }),
+    write({ id, model, text, tool, input }) {
+      const [content_block, delta] = tool
+        ? [
+            { type: "tool_use", id, name: tool.name, input: {} },
+            { type: "input_json_delta", partial_json: JSON.stringify(input) },
+          ]
+        : [
+            { type: "text", text: "" },
+            { type: "text_delta", text },
+          ];
+      const usage = { input_tokens: 100, output_tokens: 10 };
+      return [
+        { type: "message_start", message: { id, role: "assistant", model, content: [], usage } },
+        { type: "content_block_start", index: 0, content_block },
+        { type: "content_block_delta", index: 0, delta },
+        { type: "content_block_stop", index: 0 },
+        { type: "message_delta", delta: { stop_reason: tool ? "tool_use" : "end_turn" }, usage },
+        { type: "message_stop" },
+      ];
+    },
+  },
+  "/v1/responses": {
+    read: ({ input, tools = [] }) => ({
+      prompt: fromUser(input),
+      tools: tools.flatMap(
+        (tool) => tool.tools?.map(({ name }) => ({ name, namespace: tool.name })) ?? tool,
+      ),
+      results: input.filter((item) => "output" in item).map(({ output }) => textOf(output)),
+    }),
+    write({ id, model, text, tool, input }) {
+      const { name, namespace } = tool ?? {};
+      const item = tool
+        ? { type: "function_call", call_id: id, name, namespace, arguments: JSON.stringify(input) }
+        : { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
+      const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
+      return [
+        { type: "response.created", response: { id, model } },
+        { type: "response.output_item.done", item },
+        { type: "response.completed", response: { id, model, usage } },
+      ];
+    },
+  },
+};
+
+/** Plays `script` from its start with the results so far, and returns its next move. */
+function moveOf(script, { prompt, tools, results }) {
+  if (tools.length === 0) return { text: "A title" };
+  const play = script(prompt, tools);
+  let step = play.next();
+  for (const result of results) step = play.next(result);
+  if (step.done) return { text: step.value };
+  const [wanted, input] = step.value;
+  const tool = tools.find(({ name }) => name === wanted || name?.endsWith(`_${wanted}`));
+  return tool ? { tool, input } : { text: `I was offered no tool ${wanted}` };
+}
+
+/**
+ * `script(prompt, tools)` is a generator. It yields [tool, input], is given the tool's result as
+ * text, and returns the final answer. It throws {status} to have the provider refuse.
+ */
+export async function serveModel(t, script) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const api = apis[new URL(request.url, "http://model").pathname];
+    if (!api || request.method !== "POST") return response.writeHead(404).end();
+    const body = await json(request);
+    requests.push(body);
+    try {
+      const move = { id: `id_${requests.length}`, model: body.model };
+      const events = api.write({ ...move, ...moveOf(script, api.read(body)) });
+      response.writeHead(200, { "content-type": "text/event-stream" });
+      for (const event of events) {
+        if (event.type) response.write(`event: ${event.type}\n`);
+        response.write(`data: ${JSON.stringify(event)}\n\n`);
+      }
+      response.end();
+    } catch (failure) {
+      const error = { type: "error", message: failure.stack ?? "The provider says no" };
+      response.writeHead(failure.status ?? 400, { "content-type": "application/json" });
+      response.end(JSON.stringify({ type: "error", error }));
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+}
