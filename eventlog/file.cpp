@@ -84,13 +84,11 @@ FileLock::FileLock(Descriptor file, Mode mode) : file_{std::move(file)} {
   }
 }
 
-bool FileLock::is_held(const Path& path) {
-  const Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
-  if (file.number() < 0 && errno == ENOENT) return false;
-  // The probe is shared, so that two probes do not take each other for the holder.
-  if (file.number() >= 0 && flock(file.number(), LOCK_SH | LOCK_NB) == 0) return false;
-  if (errno != EWOULDBLOCK) throw_errno("cannot test the lock " + path.string());
-  return true;
+std::optional<FileLock> FileLock::try_to_take(Descriptor file) {
+  if (flock(file.number(), LOCK_EX | LOCK_NB) == 0)
+    return FileLock{std::move(file), Mode::exclusive};
+  if (errno != EWOULDBLOCK) throw_errno("cannot lock a file");
+  return std::nullopt;
 }
 
 std::string read_file(const Path& path, std::size_t most) {

@@ -60,8 +60,8 @@ class FileLock {
   /// Waits for the lock.
   FileLock(Descriptor file, Mode mode);
 
-  /// Whether anyone holds an exclusive lock on `path`. Nobody does if there is no such file.
-  static bool is_held(const Path& path);
+  /// An exclusive lock, unless anyone has one.
+  static std::optional<FileLock> try_to_take(Descriptor file);
 
   const Descriptor& descriptor() const { return file_; }
 

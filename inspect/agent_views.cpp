@@ -37,7 +37,8 @@ std::optional<JsonObject> usage_of(const AgentDetail& agent) {
 
 std::optional<JsonObject> worktree_of(const AgentDetail& agent) {
   const auto& tree = agent.worktree;
-  if (!tree) return std::nullopt;
+  if (!tree && !agent.worktree_path) return std::nullopt;
+  if (!tree) return object_of({{"path", agent.worktree_path}});
   return object_of({{"path", tree->path},
                     {"branch", tree->branch},
                     {"base", tree->base},
@@ -61,8 +62,7 @@ JsonObject with_evidence(const AgentDetail& agent, JsonObject json) {
        {"usage", usage_of(agent)},
        {"artifacts", unless_empty(std::move(artifacts))},
        {"worktree", worktree_of(agent)},
-       {"output_file",
-        agent.output_file ? std::optional{agent.output_file->string()} : std::nullopt},
+       {"output_file", agent.output_file},
        {"output_bytes", last.output_bytes},
        {"output_sha256", last.output_sha256},
        {"output_truncated", last.is_output_cut == true ? last.is_output_cut : std::nullopt}},
@@ -156,15 +156,18 @@ JsonObject results_of(const FleetId& fleet, const std::vector<AgentDetail>& agen
   }
   const auto warning =
       fmt::format("{} of {} agents delivered nothing.", lost.size(), agents.size());
-  return object_of({{"fleet_id", fleet},
-                    {"total", agents.size()},
-                    {"delivered", agents.size() - running - lost.size()},
-                    {"lost", lost.size()},
-                    {"still_running", running},
-                    {"lost_agents", lost},
-                    {"degraded_agents", std::move(degraded)},
-                    {"warning", lost.empty() ? std::nullopt : std::optional{warning}},
-                    {"results", std::move(results)}});
+  return object_of(
+      {{"fleet_id", fleet},
+       {"total", agents.size()},
+       {"delivered", agents.size() - running - lost.size()},
+       {"lost", lost.size()},
+       {"still_running", running},
+       {"lost_agents", lost},
+       {"degraded_agents", std::move(degraded)},
+       {"warning", lost.empty() ? std::nullopt : std::optional{warning}},
+       {"note", agents.empty() ? std::optional{"There is no fleet with this id; see list_fleets."}
+                               : std::nullopt},
+       {"results", std::move(results)}});
 }
 
 }  // namespace meshledger::inspect

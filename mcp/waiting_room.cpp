@@ -28,8 +28,8 @@ Instant WaitingRoom::next_look() const {
 
 void WaitingRoom::attend() {
   if (!follower_ || waiters_.empty()) return;
-  if (Instant::clock::now() >= next_tick_) tick();
   follower_->clear();
+  if (Instant::clock::now() >= next_tick_) tick();
   for (auto waiter = waiters_.begin(); waiter != waiters_.end();) {
     waiter = settle(*waiter) ? waiters_.erase(waiter) : std::next(waiter);
   }

@@ -80,8 +80,9 @@ struct AgentDetail : AgentRow {
   std::vector<DiagnosticRow> diagnostics{};
   std::optional<WorktreeRow> worktree{};
   std::vector<std::string> changed_files{};
-  /// No table holds this. It is for whoever finds the file still in the ledger's folder.
-  std::optional<Path> output_file{};
+  // No table holds these. They are for whoever finds them in the ledger's folder.
+  std::optional<std::string> output_file{};
+  std::optional<std::string> worktree_path{};
 };
 
 std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet);

@@ -17,13 +17,16 @@ struct AttemptFolder {
 
   /// Held for as long as the attempt has a supervisor. A pid would not show that, once reused.
   Path lock() const { return path / "lock"; }
+  /// Made when the attempt is handed to a supervisor for the second time, which is the last.
+  Path second_chance() const { return path / "second-chance"; }
   /// That of whoever asked for the attempt. It and the token are deleted when the attempt ends.
   Path environment() const { return path / "environment"; }
   Path token() const { return path / "token"; }
   Path output() const { return path / "stdout"; }
   /// Of the worker, and of its supervisor.
   Path errors() const { return path / "stderr"; }
-  /// The one part of the ledger that a worker's host is told to let it write.
+  /// The one part of the ledger that a worker's host is told to let it write. Making it is a
+  /// supervisor's first act.
   Path outbox() const { return path / "outbox"; }
   Path result() const { return outbox() / "result.json"; }
 

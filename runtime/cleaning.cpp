@@ -23,7 +23,8 @@ struct Tenant {
   AgentSpawned agent;
   /// It, or an agent that it started there, is queued or running.
   bool is_at_work = false;
-  std::vector<Path> artifacts{};
+  /// Its artifacts, or everything if it did not get as far as to name them all.
+  std::vector<Path> valued{};
 };
 
 std::optional<Tenant> tenant_of(const mesh::History& history, const Path& worktree) {
@@ -37,12 +38,14 @@ std::optional<Tenant> tenant_of(const mesh::History& history, const Path& worktr
                     mesh::live_attempts(history), [&](const AttemptQueued& live) {
                       return live.agent == id || is_within(live.directory, worktree);
                     })};
-  if (const auto ending = history.last(mesh::keys::ending(last->attempt))) {
-    const auto directory =
-        worktree / fs::relative(last->directory, top_of(last->directory).value_or(last->directory));
-    for (const auto& artifact : ending->artifacts)
-      tenant.artifacts.push_back(directory / artifact.path);
+  const auto ending = history.last(mesh::keys::ending(last->attempt));
+  if (!ending || ending->status != AgentStatus::complete) {
+    tenant.valued = {worktree};
+    return tenant;
   }
+  const auto directory =
+      worktree / fs::relative(last->directory, top_of(last->directory).value_or(last->directory));
+  for (const auto& artifact : ending->artifacts) tenant.valued.push_back(directory / artifact.path);
   return tenant;
 }
 
@@ -53,8 +56,8 @@ std::optional<std::string> clean_worktree(const eventlog::Log& log, const Path& 
   if (!tenant) return "it is no agent's";
   if (tenant->is_at_work) return "an agent is at work in it";
   try {
-    const Worktree worktree{log.folder(), tenant->agent, environment};
-    auto reason = worktree.reason_to_keep(tenant->artifacts);
+    const Worktree worktree{log.folder(), tenant->agent, environment, run_to_end};
+    auto reason = worktree.reason_to_keep(tenant->valued);
     if (!reason && !is_rehearsal) worktree.remove();
     return reason;
   } catch (const std::runtime_error& failure) {

@@ -72,10 +72,12 @@ Declaration read_result_file(const Path& file) {
 }
 
 std::optional<Declaration> find_result_in(std::string_view answer) {
-  const auto mention = answer.rfind(result_schema);
-  if (mention == std::string_view::npos) return std::nullopt;
-  const auto start = answer.rfind('\n', mention) + 1;
-  return parse_result(answer.substr(start, answer.find('\n', mention) - start));
+  answer = answer.substr(0, answer.find_last_not_of("` \t\r\n") + 1);
+  auto line = answer.substr(answer.rfind('\n') + 1);
+  line.remove_prefix(std::min(line.find_first_not_of("` \t"), line.size()));
+  if (!line.starts_with('{') || line.find(result_schema) == std::string_view::npos)
+    return std::nullopt;
+  return parse_result(line);
 }
 
 Declaration parse_text_result(std::string_view text) {

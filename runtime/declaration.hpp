@@ -26,7 +26,8 @@ struct Declaration {
 
 Declaration parse_result(std::string_view text);
 Declaration read_result_file(const Path& file);
-/// The result on the last line of `answer` that names its schema, if any does.
+/// The result that is the last line of `answer`, in a code fence or not. One that is only quoted on
+/// the way is no declaration.
 std::optional<Declaration> find_result_in(std::string_view answer);
 
 /// From a runtime that has no files, whose whole output is the result.

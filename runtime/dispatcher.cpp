@@ -17,27 +17,17 @@
 namespace meshledger::runtime {
 namespace {
 
-/// An attempt that is about to be recorded as started. It holds its lock already, so nobody who
-/// reads the record can take it for lost.
-struct Starter {
-  AttemptQueued attempt;
-  AttemptFolder folder;
-  FileLock lock;
-  SecretKey secret = SecretKey::generate();
+Descriptor lock_file_of(const AttemptFolder& folder) {
+  create_private_folder(folder.path);
+  return Descriptor::open(folder.lock(), O_RDONLY | O_CREAT);
+}
 
-  void hand_to_supervisor(const Path& program, const Path& ledger) const {
-    write_file(folder.token(), secret.token());
-    const auto nowhere = Descriptor::open("/dev/null", O_RDWR);
-    const auto errors = Descriptor::open(folder.errors(), O_WRONLY | O_CREAT | O_APPEND);
-    start_detached({.program = program,
-                    .arguments = {"supervise", "--ledger", ledger.string(), attempt.attempt.str()},
-                    .environment = folder.read_environment(),
-                    .descriptors = {nowhere.number(), nowhere.number(), errors.number(),
-                                    lock.descriptor().number()}});
-  }
-};
+/// The process that was starting it was killed before it had started a supervisor.
+bool was_never_taken_up(const AttemptFolder& folder) {
+  return exists(folder.token()) && !exists(folder.outbox()) && !exists(folder.second_chance());
+}
 
-mesh::EndAttempt failure_of(const AttemptQueued& attempt, std::string reason,
+mesh::EndAttempt failure_of(const auto& attempt, std::string reason,
                             std::optional<StoppedReason> stop = std::nullopt) {
   return {.ending = {.attempt = attempt.attempt,
                      .agent = attempt.agent,
@@ -74,9 +64,14 @@ void Dispatcher::advance() const {
 void Dispatcher::reconcile() const {
   for (const auto& attempt : mesh::History{log_.read()}.all(mesh::keys::running_attempts())) {
     const AttemptFolder folder{log_.folder(), attempt.attempt};
-    // A supervisor reports before it lets go, so the lock is tested before the log.
-    if (FileLock::is_held(folder.lock())) continue;
-    if (mesh::History{log_.read()}.has(mesh::keys::ending(attempt.attempt))) continue;
+    // A supervisor reports before it lets go, so the lock is tried before the log is read again.
+    const auto lock = FileLock::try_to_take(lock_file_of(folder));
+    if (!lock || mesh::History{log_.read()}.has(mesh::keys::ending(attempt.attempt))) continue;
+    if (was_never_taken_up(folder)) {
+      write_file(folder.second_chance(), "");
+      hand_over(attempt, *lock);
+      continue;
+    }
     kill_remains(attempt.attempt);
     folder.forget_secrets();
     mesh::record(log_, loss_of(attempt, folder));
@@ -93,30 +88,38 @@ bool Dispatcher::start_some() const {
     mesh::record(
         batch, failure_of(attempt, "it was cancelled before it started", StoppedReason::cancelled));
   }
-  std::vector<Starter> starters;
+  // Each has its lock before it is recorded, so nobody who reads the record can take it for lost.
+  std::vector<std::pair<AttemptStarted, FileLock>> started;
   for (const auto& attempt :
        std::span{to_start}.first(std::min(to_start.size(), limits::starts_per_commit))) {
     const AttemptFolder folder{log_.folder(), attempt.attempt};
-    create_private_folder(folder.path);
-    starters.push_back(
-        {.attempt = attempt,
-         .folder = folder,
-         .lock = {Descriptor::open(folder.lock(), O_RDONLY | O_CREAT), FileLock::Mode::exclusive}});
-    mesh::record(batch, mesh::StartAttempt{{.attempt = attempt.attempt,
-                                            .agent = attempt.agent,
-                                            .key = starters.back().secret.public_key()}});
+    const auto secret = SecretKey::generate();
+    const AttemptStarted start{
+        .attempt = attempt.attempt, .agent = attempt.agent, .key = secret.public_key()};
+    started.emplace_back(start, FileLock{lock_file_of(folder), FileLock::Mode::exclusive});
+    write_file(folder.token(), secret.token());
+    mesh::record(batch, mesh::StartAttempt{start});
   }
   std::move(batch).commit();
-
-  for (const auto& starter : starters) {
-    try {
-      starter.hand_to_supervisor(supervisor_, log_.folder());
-    } catch (const std::system_error& failure) {
-      starter.folder.forget_secrets();
-      mesh::record(log_, failure_of(starter.attempt, failure.what()));
-    }
-  }
+  for (auto& [attempt, lock] : started) hand_over(attempt, FileLock{std::move(lock)});
   return true;
+}
+
+void Dispatcher::hand_over(const AttemptStarted& attempt, const FileLock& lock) const {
+  const AttemptFolder folder{log_.folder(), attempt.attempt};
+  try {
+    const auto nowhere = Descriptor::open("/dev/null", O_RDWR);
+    const auto errors = Descriptor::open(folder.errors(), O_WRONLY | O_CREAT | O_APPEND);
+    start_detached(
+        {.program = supervisor_,
+         .arguments = {"supervise", "--ledger", log_.folder().string(), attempt.attempt.str()},
+         .environment = folder.read_environment(),
+         .descriptors = {nowhere.number(), nowhere.number(), errors.number(),
+                         lock.descriptor().number()}});
+  } catch (const std::system_error& failure) {
+    folder.forget_secrets();
+    mesh::record(log_, failure_of(attempt, failure.what()));
+  }
 }
 
 }  // namespace meshledger::runtime

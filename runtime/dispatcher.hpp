@@ -20,6 +20,7 @@ class Dispatcher {
 
  private:
   void reconcile() const;
+  void hand_over(const AttemptStarted& attempt, const FileLock& lock) const;
   /// Returns whether there may be more to do.
   bool start_some() const;
 

@@ -1,6 +1,7 @@
 #include "runtime/fleet_status.hpp"
 
 #include "runtime/attempt_folder.hpp"
+#include "runtime/git/worktree.hpp"
 
 namespace meshledger::runtime {
 
@@ -12,7 +13,9 @@ projections::FleetDetail observe_fleet(projections::Store& store, const Path& le
     auto& attempt = agent.tries.back();
     const AttemptFolder folder{ledger, attempt.id};
     if (attempt.status == AgentStatus::running) attempt.last_output_at = folder.last_output_at();
-    if (std::filesystem::exists(folder.output())) agent.output_file = folder.output();
+    if (std::filesystem::exists(folder.output())) agent.output_file = folder.output().string();
+    if (const auto path = Worktree::path_of(ledger, agent.id); std::filesystem::exists(path))
+      agent.worktree_path = path.string();
   }
   return detail;
 }

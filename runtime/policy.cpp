@@ -42,6 +42,7 @@ std::pair<std::string, std::string> sides_of(const std::string& item) {
 
 std::vector<Runtime> runtimes_in(const Environment& environment, const Path& program) {
   std::vector<Runtime> runtimes;
+  runtimes.reserve(adapters::all.size());
   for (const auto& adapter : adapters::all) runtimes.push_back(adapter(environment, program));
   return runtimes;
 }

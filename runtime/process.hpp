@@ -26,6 +26,10 @@ int start_child(const Invocation& invocation);
 /// Waits for a child's end, and returns its wait(2) status.
 int wait_for_child(int pid);
 
+inline int run_to_end(const Invocation& invocation) {
+  return wait_for_child(start_child(invocation));
+}
+
 /// What a wait(2) status means, in words that follow the process's name.
 std::string describe_exit(int status);
 

@@ -63,6 +63,10 @@ struct Runtime {
   /// Its host's own settings can put the result file out of reach, so the answer may hold it.
   bool may_declare_in_answer = false;
 
+  /// Arguments with which its program must first exit 0, or none.
+  std::vector<std::string> (*precheck)(const Briefing&) = [](const Briefing& /*briefing*/) {
+    return std::vector<std::string>{};
+  };
   /// Adds its arguments, and changes the environment.
   void (*prepare)(const Briefing&, Invocation&) = nullptr;
   /// Is given each JSON object on standard output. Returns whether it is an event of the host's.

@@ -25,7 +25,10 @@ void Testimony::say(std::string_view text) {
   if (answer.size() <= limits::output_bytes) answer += text.substr(0, kept_bytes);
 }
 
-void Testimony::set_answer(std::string_view text) { answer = text.substr(0, kept_bytes); }
+void Testimony::set_answer(std::string_view text) {
+  answer = text.substr(0, kept_bytes);
+  end_of_answer = text.substr(text.size() - std::min(text.size(), limits::payload_bytes));
+}
 
 void Testimony::use_tool(std::string_view name, const Json& input) {
   constexpr std::size_t shown_bytes = 300;

@@ -24,6 +24,8 @@ struct Testimony {
   bool has_finished = false;
   /// Past the limit on output by a little, if the answer is.
   std::string answer{};
+  /// Of one that was given whole.
+  std::string end_of_answer{};
   std::size_t tool_calls = 0;
 
   std::optional<std::string> session{};

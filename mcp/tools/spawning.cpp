@@ -33,7 +33,7 @@ std::vector<Property> agent_arguments() {
       optional("workspace_binding", identifier(),
                "A directory, by the name that the operator gave it."),
       optional("expects_artifact", boolean(),
-               "Fail the agent unless it names a file that it made."),
+               "Fail the agent unless its result names a file that exists."),
   };
 }
 
@@ -68,6 +68,13 @@ std::optional<FileAccess> inherited_access(const mesh::Situation& situation) {
   return access == FileAccess::read ? access : std::nullopt;
 }
 
+/// Whether a reader's child on this runtime is held to reading no less than the reader is.
+bool keeps_to_reading(const Runtime& runtime, const mesh::Situation& situation) {
+  return runtime.enforces_access ||
+         situation.history.known(mesh::keys::tries(situation.caller.actor.id)).runtime ==
+             runtime.id;
+}
+
 Outcome<mesh::Recruit> recruit(const Call& call, const mesh::Situation& situation,
                                const FleetId& fleet, const Arguments& given) {
   const auto& policy = call.services.policy;
@@ -89,6 +96,11 @@ Outcome<mesh::Recruit> recruit(const Call& call, const mesh::Situation& situatio
   if (!runtime) return runtime.refusal();
   if (const auto objection = objection_to(agent, **runtime))
     return refuse(Refusal::invalid_argument, "{}", *objection);
+  if (inherited_access(situation) && !keeps_to_reading(**runtime, situation)) {
+    return refuse(Refusal::not_allowed,
+                  "you may only read, and the runtime {} would not be held to that",
+                  (*runtime)->id);
+  }
   const auto directory = policy.directory_for(call.services.directory, agent.workspace_binding,
                                               given.find<std::string>("cwd"));
   if (!directory) return directory.refusal();

@@ -108,7 +108,11 @@ Decision decide(const Situation& situation, const RequestStop& command) {
   const auto& request = command.request;
   if (auto objection = objection_to_naming(history, request)) return *objection;
   const auto worker = situation.caller.worker();
-  if (worker && std::ranges::count(lineage_of(history, request.agent), *worker) == 0) {
+  const auto is_under_it = [&](const std::optional<AgentId>& agent) {
+    return agent && std::ranges::count(lineage_of(history, *agent), worker) > 0;
+  };
+  if (worker && !is_under_it(request.agent) &&
+      !is_under_it(history.known(keys::attempt(request.attempt)).requester)) {
     return refuse(Refusal::not_allowed,
                   "a worker may stop only itself and the agents that it spawned, and {} is neither",
                   request.agent);

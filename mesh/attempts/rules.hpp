@@ -45,10 +45,11 @@ Decision decide(const Situation& situation, const RecordSession& command);
 /// The last agent to end settles its fleet.
 Decision decide(const Situation& situation, const EndAttempt& command);
 
-/// A worker may stop only itself and its descendants. Asking again decides nothing.
+/// A worker may stop only itself, its descendants and what they asked for. Asking again decides
+/// nothing.
 Decision decide(const Situation& situation, const RequestStop& command);
 
-/// A request to stop for each attempt of these agents that has not ended.
+/// A request to stop for each live attempt of these agents, and each turn that they woke.
 Decision decide(const Situation& situation, const StopAgents& command);
 
 }  // namespace meshledger::mesh

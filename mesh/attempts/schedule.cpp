@@ -14,7 +14,8 @@ class Places {
   void take(const AttemptQueued& attempt) {
     ++overall_;
     ++by_runtime_[attempt.runtime];
-    ++lendable_[attempt.agent];
+    // Turns can wake each other without end, and so could lend without end.
+    if (!attempt.turn) ++lendable_[attempt.agent];
     if (attempt.requester) --lendable_[*attempt.requester];
   }
 
@@ -27,7 +28,7 @@ class Places {
  private:
   std::uint32_t overall_ = 0;
   std::map<std::string, std::uint32_t> by_runtime_;
-  /// An agent's running attempts, less the running ones that it asked for.
+  /// 1 for an agent at its task, less the running attempts that it asked for.
   std::map<AgentId, int> lendable_;
 };
 
@@ -51,8 +52,11 @@ std::vector<AttemptQueued> live_attempts_of(const History& history,
                                             const std::vector<AgentId>& agents) {
   auto live = live_attempts(history);
   const std::set wanted(agents.begin(), agents.end());
-  std::erase_if(live,
-                [&](const AttemptQueued& attempt) { return !wanted.contains(attempt.agent); });
+  std::erase_if(live, [&](const AttemptQueued& attempt) {
+    const bool is_their_turn =
+        attempt.turn && attempt.requester && wanted.contains(*attempt.requester);
+    return !wanted.contains(attempt.agent) && !is_their_turn;
+  });
   return live;
 }
 

@@ -10,6 +10,7 @@ namespace meshledger::mesh {
 /// Running or queued.
 std::vector<AttemptQueued> live_attempts(const History& history);
 
+/// Those of these agents, and the turns that they have woken others for.
 std::vector<AttemptQueued> live_attempts_of(const History& history,
                                             const std::vector<AgentId>& agents);
 
@@ -23,7 +24,7 @@ struct Agenda {
 };
 
 /// Retries and turns, whose clocks are running, go first, and then the oldest. Each starts while
-/// its allowance has room. Beyond that a running worker lends its place to one attempt that it
+/// its allowance has room. Beyond that a worker at its task lends its place to one attempt that it
 /// asked for, or workers that wait for their children could keep every child from starting.
 Agenda agenda_of(const History& history);
 

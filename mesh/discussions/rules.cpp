@@ -1,6 +1,7 @@
 #include "mesh/discussions/rules.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
@@ -28,10 +29,7 @@ Refusal stale(const MessageId& expected, const MessageId& head) {
 
 std::optional<Refusal> objection_to_terms(const Ask& ask) {
   using namespace limits;
-  struct Range {
-    const char* name;
-    std::int64_t value, least, most;
-  };
+  using Range = std::tuple<const char*, std::int64_t, std::int64_t, std::int64_t>;
   for (const auto& [name, value, least, most] : {
            Range{"timeout_ms", ask.timeout.count(), shortest_discussion.count(),
                  longest_discussion.count()},

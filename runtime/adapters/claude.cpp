@@ -29,7 +29,9 @@ void prepare(const Briefing& briefing, Invocation& worker) {
   auto rules = object_of(
       {{"allow", std::vector{fmt::format("mcp__{}", server_name), edits_in(folder.outbox())}}});
   if (agent.access == FileAccess::read) {
-    rules["deny"] = to_json(std::vector{edits_in(top_of(directory).value_or(directory))});
+    const auto top = top_of(directory).value_or(directory);
+    const auto main = repository_of(directory).value_or(Repository{top.string()});
+    rules["deny"] = to_json(std::vector{edits_in(top), edits_in(main.str())});
     worker.add({"--permission-mode", "dontAsk", "--tools", "Read,Glob,Grep,Write"});
   }
   if (agent.access == FileAccess::write) worker.add({"--permission-mode", "acceptEdits"});

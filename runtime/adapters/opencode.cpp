@@ -1,4 +1,5 @@
 #include "runtime/adapters.hpp"
+#include "runtime/git/repository.hpp"
 #include "runtime/opencode_evidence.hpp"
 
 namespace meshledger::runtime {
@@ -18,16 +19,23 @@ JsonObject& section_of(JsonObject& config, std::string_view name) {
 void add_rules(const Briefing& briefing, JsonObject& rules) {
   const bool is_reader = briefing.agent.access == FileAccess::read;
   auto edits = is_reader ? object_of({{"*", "deny"}}) : JsonObject{};
-  // Edits are matched by their path from the project's root, wherever that is.
-  edits["*" +
-        (briefing.folder.path.filename() / briefing.folder.outbox().filename() / "*").string()] =
+  const auto outbox = briefing.folder.outbox().lexically_normal();
+  // Edits are matched by their path from the project's root.
+  edits[(outbox.lexically_relative(top_of(briefing.directory).value_or("/")) / "*").string()] =
       "allow";
   rules["edit*"] = std::move(edits);
-  rules["external_directory*"] = object_of({{(briefing.folder.outbox() / "*").string(), "allow"}});
-  rules[fmt::format("{}_*", server_name)] = "allow";
+  rules["external_directory*"] = object_of({{(outbox / "*").string(), "allow"}});
+
   if (!is_reader) return;
   rules["bash*"] = "deny";
   rules["task*"] = "deny";  // A subagent may have rules of its own.
+}
+
+/// Giving rules to an agent defines it, so whether it exists must be asked before.
+std::vector<std::string> precheck(const Briefing& briefing) {
+  const auto& agent = briefing.agent;
+  if (agent.access != FileAccess::read || !agent.agent_file) return {};
+  return {"debug", "agent", *agent.agent_file};
 }
 
 void prepare(const Briefing& briefing, Invocation& worker) {
@@ -99,6 +107,7 @@ Runtime adapters::opencode(const Environment& environment, const Path& /*program
           .takes_agent = true,
           .enforces_access = true,
           .ignores_unknown_workspace = true,
+          .precheck = precheck,
           .prepare = prepare,
           .hear_event = hear_event,
           .hear_log = opencode::hear_log,

@@ -19,10 +19,11 @@ Path git_in(const Environment& environment) {
 
 }  // namespace
 
-Git::Git(Path directory, Environment environment)
+Git::Git(Path directory, Environment environment, Runner run)
     : directory_{std::move(directory)},
       environment_{std::move(environment)},
-      program_{git_in(environment_)} {
+      program_{git_in(environment_)},
+      run_{std::move(run)} {
   untie_from_repository(environment_);
 }
 
@@ -30,9 +31,14 @@ std::string Git::operator()(const Words& arguments) const {
   const auto input = memory_file();
   const auto output = memory_file();
   const auto errors = memory_file();
-  auto git = invocation(arguments);
-  git.descriptors = {input.number(), output.number(), errors.number()};
-  if (wait_for_child(start_child(git)) != 0) {
+  Invocation git{.program = program_,
+                 .arguments = {"-C", directory_.string(), "--literal-pathspecs", "-c",
+                               "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
+                               "maintenance.auto=false"},
+                 .environment = environment_,
+                 .descriptors = {input.number(), output.number(), errors.number()}};
+  git.arguments.insert(git.arguments.end(), arguments.begin(), arguments.end());
+  if (run_(git) != 0) {
     throw GitError{
         fmt::format("git {} failed: {}", arguments.front(), boost::trim_copy(content_of(errors)))};
   }
@@ -54,15 +60,6 @@ Git::Words Git::paths(const Words& arguments) const {
   std::istringstream list{(*this)(arguments)};
   for (std::string path; std::getline(list, path, '\0');) paths.push_back(path);
   return paths;
-}
-
-Invocation Git::invocation(const Words& arguments) const {
-  Invocation git{.program = program_,
-                 .arguments = {"-C", directory_.string(), "-c", "core.hooksPath=/dev/null", "-c",
-                               "core.fsmonitor=false", "-c", "maintenance.auto=false"},
-                 .environment = environment_};
-  git.arguments.insert(git.arguments.end(), arguments.begin(), arguments.end());
-  return git;
 }
 
 void untie_from_repository(Environment& environment) {

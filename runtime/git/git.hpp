@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,8 +14,11 @@ class Git {
  public:
   using Words = std::vector<std::string>;
 
+  /// Sees a program to its end, and returns its wait(2) status.
+  using Runner = std::function<int(const Invocation&)>;
+
   /// Throws if git is not on the environment's PATH.
-  Git(Path directory, Environment environment);
+  Git(Path directory, Environment environment, Runner run);
 
   /// Returns the standard output, less a final newline. Throws with git's own words if it fails.
   std::string operator()(const Words& arguments) const;
@@ -23,13 +27,13 @@ class Git {
   /// For a command with -z.
   Words paths(const Words& arguments) const;
 
-  Invocation invocation(const Words& arguments) const;
-  Git in(Path directory) const { return {std::move(directory), environment_}; }
+  Git in(Path directory) const { return {std::move(directory), environment_, run_}; }
 
  private:
   Path directory_;
   Environment environment_;
   Path program_;
+  Runner run_;
 };
 
 /// Drops the variables with which a hook, say, would tie git to another worktree.

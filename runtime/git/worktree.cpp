@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cctype>
 #include <set>
+#include <sstream>
 #include <stdexcept>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <fcntl.h>
 
 #include "inspect/terminal.hpp"
@@ -39,45 +41,67 @@ Environment signed_as(const AgentSpawned& agent, Environment environment) {
   return environment;
 }
 
-/// Two commands that add or remove worktrees of one repository at once can trip over each other.
-FileLock take_turn(const Path& worktrees) {
-  create_private_folder(worktrees);
-  return {Descriptor::open(worktrees, O_RDONLY | O_DIRECTORY), FileLock::Mode::exclusive};
+FileLock take_turn(const Path& folder) {
+  create_private_folder(folder);
+  return {Descriptor::open(folder, O_RDONLY | O_DIRECTORY), FileLock::Mode::exclusive};
 }
 
 }  // namespace
 
-Worktree::Worktree(const Path& ledger, const AgentSpawned& agent, const Environment& environment)
-    : path_{all_in(ledger) / Path{agent.agent.str()}.filename()},
+Worktree::Worktree(const Path& ledger, const AgentSpawned& agent, const Environment& environment,
+                   Git::Runner run)
+    : path_{path_of(ledger, agent.agent)},
       branch_{std::string{branch_prefix} + label_of(agent)},
-      git_{path_, signed_as(agent, environment)} {}
+      git_{path_, signed_as(agent, environment), std::move(run)} {}
 
-Path Worktree::open(const Path& origin, const std::function<void(Invocation)>& run) {
+Path Worktree::open(const Path& origin) {
   const auto source = git_.in(origin);
   const auto prefix = source({"rev-parse", "--show-prefix"});
-  if (!std::filesystem::exists(path_ / ".git")) {
-    if (!source.ask({"rev-parse", "--verify", "HEAD"}))
-      throw std::runtime_error{"the repository has no commit yet"};
-    {
-      const auto turn = take_turn(path_.parent_path());
-      source(has_branch(source)
-                 ? Git::Words{"worktree", "add", "--no-checkout", path_.string(), branch_}
-                 : Git::Words{"worktree", "add", "--no-checkout", "-b", branch_, path_.string(),
-                              "HEAD"});
-    }
-    run(git_.invocation({"reset", "--hard", "--quiet", "--no-recurse-submodules"}));
-  }
+  add_to(source);
+  check_out();
   base_ = git_({"rev-parse", "HEAD"});
   const auto directory = (path_ / prefix / "").parent_path();
   std::filesystem::create_directories(directory);
   return directory;
 }
 
-void Worktree::commit(std::string_view message) const {
-  if (git_({"branch", "--show-current"}) != branch_ || !has_uncommitted_changes()) return;
+/// Two commands that add or remove worktrees of one repository at once can trip over each other.
+void Worktree::add_to(const Git& source) const {
+  const auto turn = take_turn(path_.parent_path());
+  if (std::filesystem::exists(path_ / ".git")) return;
+  if (source.ask({"rev-parse", "--verify", "refs/heads/" + branch_})) {
+    source({"worktree", "add", "--no-checkout", path_.string(), branch_});
+    return;
+  }
+  if (!source.ask({"rev-parse", "--verify", "HEAD"}))
+    throw std::runtime_error{"the repository has no commit yet"};
+  source({"worktree", "add", "--no-checkout", "-b", branch_, path_.string(), "HEAD"});
+}
+
+/// A task and a turn of one agent can get here together, and either can be killed halfway. Git
+/// writes the index last, so without one the files are not all there.
+void Worktree::check_out() const {
+  const auto turn = take_turn(path_);
+  const Path index = git_({"rev-parse", "--path-format=absolute", "--git-path", "index"});
+  if (std::filesystem::exists(index)) return;
+  std::filesystem::remove(index.string() + ".lock");
+  git_({"reset", "--hard", "--quiet", "--no-recurse-submodules"});
+}
+
+void Worktree::commit(std::string_view message, const Path& secret) const {
+  if (!has_uncommitted_changes()) return;
+  if (git_({"branch", "--show-current"}) != branch_)
+    throw std::runtime_error{"the worker left the branch " + branch_};
+  if (const auto holder = git_.ask({"grep", "--untracked", "--files-with-matches",
+                                    "--fixed-strings", "-f", secret.string()})) {
+    throw std::runtime_error{"the worker's token is in " + *holder};
+  }
+  std::string words;
+  std::istringstream lines{start_of(message, limits::remark_bytes)};
+  for (std::string line; std::getline(lines, line);)
+    words += inspect::printable(boost::trim_right_copy(line)) + '\n';
   git_({"add", "--all"});
-  git_({"commit", "--quiet", "--no-gpg-sign", "--message",
-        inspect::printable(start_of(message, limits::remark_bytes))});
+  git_({"commit", "--quiet", "--no-gpg-sign", "--message", words});
 }
 
 WorktreeState Worktree::state() const {
@@ -100,28 +124,30 @@ WorktreeState Worktree::state() const {
   return state;
 }
 
-std::optional<std::string> Worktree::reason_to_keep(const std::vector<Path>& artifacts) const {
+std::optional<std::string> Worktree::reason_to_keep(const std::vector<Path>& valued) const {
   // Or git would answer for a repository that the ledger's folder happens to lie in.
   if (!std::filesystem::exists(path_ / ".git")) return "it is no longer a git worktree";
   if (has_uncommitted_changes()) return "it has uncommitted changes";
-  for (const auto& artifact : artifacts) {
-    if (is_within(artifact, path_) && std::filesystem::exists(artifact) &&
-        git_.ask({"check-ignore", "--", artifact.string()})) {
-      return fmt::format("git ignores its artifact {}", artifact.filename().string());
-    }
+  for (const auto& name : git_.paths(
+           {"ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"})) {
+    const auto overlaps = [ignored = path_ / name](const Path& path) {
+      return is_within(ignored, path) || is_within(path, ignored);
+    };
+    if (std::ranges::any_of(valued, overlaps))
+      return fmt::format("git ignores {}, which may be its work", name);
   }
-  Git::Words unmerged{"rev-list",
-                      "--max-count=1",
-                      "--ignore-missing",
-                      "HEAD",
-                      "refs/heads/" + branch_,
-                      "--not",
-                      "main-worktree/HEAD",
-                      fmt::format("--exclude={}*", branch_prefix),
-                      "--branches",
-                      fmt::format("--exclude=*/{}*", branch_prefix),
-                      "--remotes",
-                      "--"};
+  const Git::Words unmerged{"rev-list",
+                            "--max-count=1",
+                            "--ignore-missing",
+                            "HEAD",
+                            "refs/heads/" + branch_,
+                            "--not",
+
+                            fmt::format("--exclude={}*", branch_prefix),
+                            "--branches",
+                            fmt::format("--exclude=*/{}*", branch_prefix),
+                            "--remotes",
+                            "--"};
   if (!git_(unmerged).empty()) return fmt::format("{} has commits that are not merged", branch_);
   return std::nullopt;
 }
@@ -138,10 +164,6 @@ void Worktree::remove() const {
 bool Worktree::has_uncommitted_changes() const {
   return !git_({"status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"})
               .empty();
-}
-
-bool Worktree::has_branch(const Git& git) const {
-  return git.ask({"rev-parse", "--verify", "refs/heads/" + branch_}).has_value();
 }
 
 }  // namespace meshledger::runtime

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,28 +14,34 @@ class Worktree {
  public:
   static Path all_in(const Path& ledger) { return ledger / "worktrees"; }
 
-  /// Does nothing yet. Throws if there is no git.
-  Worktree(const Path& ledger, const AgentSpawned& agent, const Environment& environment);
+  static Path path_of(const Path& ledger, const AgentId& agent) {
+    return all_in(ledger) / Path{agent.str()}.filename();
+  }
 
-  const Path& path() const { return path_; }
+  /// Does nothing yet. Throws if there is no git.
+  Worktree(const Path& ledger, const AgentSpawned& agent, const Environment& environment,
+           Git::Runner run);
 
   /// Makes it from the HEAD of the worktree that `origin` lies in, unless an earlier attempt has.
-  /// Returns the directory that stands for `origin`. `run` is given the one step that can be long.
-  Path open(const Path& origin, const std::function<void(Invocation)>& run);
+  /// Returns the directory that stands for `origin`.
+  Path open(const Path& origin);
 
-  /// Commits all that is not ignored, unless the worker has left the branch.
-  void commit(std::string_view message) const;
+  /// Commits all that is not ignored. Throws if the worker has left the branch, or has put the
+  /// content of the file `secret` into any other.
+  void commit(std::string_view message, const Path& secret) const;
   /// Against the commit that `open` found.
   WorktreeState state() const;
 
-  /// Why removing it would lose work, if it would. `artifacts` are absolute.
-  std::optional<std::string> reason_to_keep(const std::vector<Path>& artifacts) const;
+  /// Why removing it would lose work, if it would. Files that git ignores count as work
+  /// where they lie in `valued`, whose paths are absolute.
+  std::optional<std::string> reason_to_keep(const std::vector<Path>& valued) const;
   /// With its branch.
   void remove() const;
 
  private:
+  void add_to(const Git& source) const;
+  void check_out() const;
   bool has_uncommitted_changes() const;
-  bool has_branch(const Git& git) const;
 
   Path path_;
   std::string branch_;

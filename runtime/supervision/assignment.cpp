@@ -10,15 +10,22 @@ Assignment Assignment::load(const eventlog::Log& log, const AttemptId& attempt) 
   const auto start = history.last(mesh::keys::start(attempt));
   if (!start) throw std::runtime_error{fmt::format("the log has no started attempt {}", attempt)};
 
-  const auto first = history.all(mesh::keys::tries(start->agent)).at(0);
+  const auto queued = history.known(mesh::keys::attempt(attempt));
+  const auto tries = history.all(mesh::keys::tries(start->agent));
+  const auto earlier = queued.number > 1
+                           ? history.last(mesh::keys::ending(tries.at(queued.number - 2).attempt),
+                                          Reading::with_text)
+                           : std::nullopt;
   const AttemptFolder folder{log.folder(), attempt};
-  return {.agent = history.known(mesh::keys::agent(start->agent), Reading::with_text),
-          .attempt = history.known(mesh::keys::attempt(attempt)),
-          .start = *start,
-          .task_started_at = history.last(mesh::keys::start(first.attempt)).value_or(*start).time,
-          .ledger = log.folder(),
-          .folder = folder,
-          .token = folder.read_token()};
+  return {
+      .agent = history.known(mesh::keys::agent(start->agent), Reading::with_text),
+      .attempt = queued,
+      .start = *start,
+      .task_started_at = history.last(mesh::keys::start(tries.at(0).attempt)).value_or(*start).time,
+      .earlier_error = std::string{earlier && earlier->error ? earlier->error->content() : ""},
+      .ledger = log.folder(),
+      .folder = folder,
+      .token = folder.read_token()};
 }
 
 }  // namespace meshledger::runtime

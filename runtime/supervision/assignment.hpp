@@ -19,6 +19,8 @@ struct Assignment {
   mesh::Fact<AttemptStarted> start;
   /// When the first attempt at the agent's task started. Timeouts count from then.
   Time task_started_at;
+  /// Why the attempt before this one failed, if this is a retry.
+  std::string earlier_error;
   Path ledger;
   AttemptFolder folder;
   std::string token;

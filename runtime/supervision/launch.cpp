@@ -2,7 +2,10 @@
 
 #include <stdexcept>
 
+#include "inspect/unicode.hpp"
 #include "runtime/git/git.hpp"
+#include "runtime/supervision/run.hpp"
+#include "schema/limits.hpp"
 
 namespace meshledger::runtime {
 namespace {
@@ -56,6 +59,21 @@ Briefing briefing_for(const Assignment& assignment, const Policy& policy, Path d
           .environment = policy.environment,
           .server = {policy.program.string(), "mcp", "--ledger", assignment.ledger.string(),
                      "--attempt", assignment.attempt.attempt.str()}};
+}
+
+std::optional<std::string> precheck(const Runtime& runtime, const Briefing& briefing,
+                                    const Assignment& assignment, Watch& watch) {
+  const auto arguments = runtime.precheck(briefing);
+  if (arguments.empty()) return std::nullopt;
+  const auto input = memory_file();
+  const auto words = memory_file();
+  const Invocation check{.program = program_of(runtime, briefing.environment),
+                         .arguments = arguments,
+                         .environment = environment_of_agent(briefing, assignment),
+                         .directory = briefing.directory,
+                         .descriptors = {input.number(), words.number(), words.number()}};
+  if (run_step(check, assignment, watch) == 0) return std::nullopt;
+  return without_credentials(start_of(content_of(words), limits::remark_bytes));
 }
 
 Invocation invocation_of(const Runtime& runtime, const Briefing& briefing,

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "runtime/policy.hpp"
-#include "runtime/supervision/assignment.hpp"
+#include "runtime/supervision/watch.hpp"
 
 namespace meshledger::runtime {
 
@@ -9,6 +8,10 @@ namespace meshledger::runtime {
 const Runtime& runtime_for(const Assignment& assignment, const Policy& policy);
 
 Briefing briefing_for(const Assignment& assignment, const Policy& policy, Path directory);
+
+/// Has the host answer the adapter's question, if it has one. Returns its words if it fails.
+std::optional<std::string> precheck(const Runtime& runtime, const Briefing& briefing,
+                                    const Assignment& assignment, Watch& watch);
 
 /// The worker's command and environment, without its descriptors.
 Invocation invocation_of(const Runtime& runtime, const Briefing& briefing,

@@ -3,8 +3,6 @@
 #include <csignal>
 #include <stdexcept>
 
-#include <boost/algorithm/string/trim.hpp>
-
 #include "runtime/listener.hpp"
 #include "runtime/process_tree.hpp"
 #include "runtime/supervision/capture.hpp"
@@ -64,17 +62,15 @@ Run run_worker(Invocation worker, const Runtime& runtime, const Assignment& assi
   return run;
 }
 
-void run_step(Invocation step, const Assignment& assignment, Watch& watch) {
-  const auto input = memory_file();
-  const auto words = memory_file();
-  step.descriptors = {input.number(), words.number(), words.number()};
+int run_step(const Invocation& step, const Assignment& assignment, Watch& watch) {
   ProcessTree tree{step, assignment.ledger};
   watch.note_activity();
-  while (!tree.exit_status() && !watch.stop()) watch.wait(Instant::max());
-  if (tree.exit_status() == 0) return;
+  for (auto deadline = Instant::max(); Instant::clock::now() < deadline; watch.wait(deadline)) {
+    if (const auto status = tree.exit_status()) return *status;
+    if (watch.stop()) deadline = std::min(deadline, Instant::clock::now() + limits::stop_grace);
+  }
   dismiss(tree, [&](Instant until) { watch.wait(until); });
-  throw std::runtime_error{fmt::format("{} failed: {}", step.program.filename().string(),
-                                       boost::trim_copy(content_of(words)))};
+  throw std::runtime_error{fmt::format("{} was stopped", step.program.filename().string())};
 }
 
 }  // namespace meshledger::runtime

@@ -21,7 +21,8 @@ struct Run {
 Run run_worker(Invocation worker, const Runtime& runtime, const Assignment& assignment,
                Watch& watch, const std::function<void(int pid, const Testimony&)>& on_news);
 
-/// Runs a step of the preparation, which can be stopped like the worker. Throws if it fails.
-void run_step(Invocation step, const Assignment& assignment, Watch& watch);
+/// Runs a program that the attempt needs before or after its worker, and returns its wait(2)
+/// status. Once the attempt is to stop the program has a moment to finish, and then this throws.
+int run_step(const Invocation& step, const Assignment& assignment, Watch& watch);
 
 }  // namespace meshledger::runtime

@@ -28,6 +28,7 @@ class Supervisor {
         watch_{log, assignment_, policy} {}
 
   void run() {
+    create_private_folder(assignment_.folder.outbox());
     auto verdict = carry_out();
     if (worktree_) harvest(*worktree_, verdict);
     assignment_.folder.forget_secrets();
@@ -44,7 +45,7 @@ class Supervisor {
     try {
       const auto ready_at = assignment_.instant_of(assignment_.attempt.time + attempt().backoff);
       while (!watch_.stop() && Instant::clock::now() < ready_at) watch_.wait(ready_at);
-      if (const auto& stop = watch_.stop()) return Verdict::stopped(assignment_, *stop);
+      if (const auto& stop = watch_.stop()) return stopped_before_launch(*stop);
       const auto& runtime = runtime_for(assignment_, policy_);
       return work(runtime, briefing_for(assignment_, policy_, take_directory()));
     } catch (const NewerLedger&) {
@@ -56,13 +57,20 @@ class Supervisor {
     }
   }
 
+  Verdict stopped_before_launch(Stop stop) const {
+    if (!assignment_.earlier_error.empty())
+      stop.message += ", while waiting to be tried again after: " + assignment_.earlier_error;
+    return Verdict::stopped(assignment_, stop);
+  }
+
+  int run_watched(const Invocation& step) { return run_step(step, assignment_, watch_); }
+
   Path take_directory() {
     if (assignment_.agent.isolation == Isolation::none) return attempt().directory;
     try {
-      Worktree worktree{log_.folder(), assignment_.agent, policy_.environment};
-      auto directory = worktree.open(attempt().directory, [this](Invocation step) {
-        run_step(std::move(step), assignment_, watch_);
-      });
+      Worktree worktree{log_.folder(), assignment_.agent, policy_.environment,
+                        std::bind_front(&Supervisor::run_watched, this)};
+      auto directory = worktree.open(attempt().directory);
       worktree_ = std::move(worktree);
       return directory;
     } catch (const std::runtime_error& failure) {
@@ -71,7 +79,13 @@ class Supervisor {
   }
 
   Verdict work(const Runtime& runtime, const Briefing& briefing) {
-    create_private_folder(assignment_.folder.outbox());
+    if (const auto words = precheck(runtime, briefing, assignment_, watch_)) {
+      auto verdict = Verdict::failure(assignment_, *words);
+      // A host can also just crash, as OpenCode does when two create its database at once.
+      verdict.may_repeat = !mentions(*words, {"not found"});
+      return verdict;
+    }
+    if (const auto& stop = watch_.stop()) return stopped_before_launch(*stop);
     const auto input = memory_file(prompt_for(assignment_, runtime, mesh::History{log_.read()}));
     auto worker = invocation_of(runtime, briefing, assignment_);
     worker.descriptors = {input.number()};
@@ -106,18 +120,18 @@ class Supervisor {
   /// Only a finished task is committed. Other work is left in the worktree as it is.
   void harvest(const Worktree& worktree, Verdict& verdict) const {
     auto& ending = verdict.ending;
-    const auto try_to = [&verdict](const char* code, const auto& step) {
-      try {
-        step();
-      } catch (const std::runtime_error& failure) {
-        verdict.warn(code, failure.what());
-      }
-    };
-    if (ending.status == AgentStatus::complete && ending.summary) {
-      try_to("NOT_COMMITTED",
-             [&worktree, message = ending.summary->content()] { worktree.commit(message); });
+    try {
+      if (ending.status == AgentStatus::complete && ending.summary)
+        worktree.commit(ending.summary->content(), assignment_.folder.token());
+    } catch (const std::runtime_error& failure) {
+      verdict.warn("NOT_COMMITTED", failure.what());
+      if (const auto& stop = watch_.stop()) verdict.overrule(*stop);
     }
-    try_to("WORKTREE_UNREADABLE", [&] { ending.worktree = worktree.state(); });
+    try {
+      ending.worktree = worktree.state();
+    } catch (const std::runtime_error& failure) {
+      verdict.warn("WORKTREE_UNREADABLE", failure.what());
+    }
   }
 
   mesh::RecordSession session_report(const std::string& session) const {

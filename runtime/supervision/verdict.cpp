@@ -40,7 +40,7 @@ Declaration hear_declaration(const Assignment& assignment, const Runtime& runtim
   auto declaration = read_result_file(assignment.folder.result());
   if (declaration.contract != ResultContract::absent || !runtime.may_declare_in_answer)
     return declaration;
-  return find_result_in(testimony.answer).value_or(declaration);
+  return find_result_in(testimony.end_of_answer).value_or(declaration);
 }
 
 /// The last whole lines that fit. Half of one could hold half a credential, which nothing masks.
@@ -137,10 +137,16 @@ Verdict Verdict::failure(const Assignment& assignment, const std::string& reason
 }
 
 Verdict Verdict::stopped(const Assignment& assignment, const Stop& stop) {
-  auto verdict = failure(assignment, stop.message);
-  verdict.ending.stopped_reason = stop.reason;
-  if (stop.reason == StoppedReason::process_lost) verdict.ending.status = AgentStatus::interrupted;
+  auto verdict = failure(assignment, "");
+  verdict.overrule(stop);
   return verdict;
+}
+
+void Verdict::overrule(const Stop& stop) {
+  ending.status =
+      stop.reason == StoppedReason::process_lost ? AgentStatus::interrupted : AgentStatus::failed;
+  ending.stopped_reason = stop.reason;
+  ending.error = Text::seal(stop.message);
 }
 
 void Verdict::warn(const std::string& code, const std::string& message) {
@@ -165,12 +171,15 @@ Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& 
     verdict = Verdict::stopped(assignment, *run.stop);
   } else if (const auto breakdown = breakdown_of(run)) {
     const auto& status = run.testimony.http_status;
-    verdict = Verdict::failure(assignment, *breakdown);
+    const bool is_missing = is_launch_failure(run.exit_status.value_or(0));
+    verdict = Verdict::failure(
+        assignment,
+        is_missing ? fmt::format("{}\nIf its program cannot start, {}", *breakdown, runtime.remedy)
+                   : *breakdown);
     verdict.refusal = status ? refusal_by(*status) : refusal_in(*breakdown);
     const bool has_declared = declaration.contract != ResultContract::absent &&
                               declaration.contract != ResultContract::invalid;
-    verdict.may_repeat = !has_declared && run.testimony.tool_calls == 0 &&
-                         !is_launch_failure(run.exit_status.value_or(0));
+    verdict.may_repeat = !has_declared && run.testimony.tool_calls == 0 && !is_missing;
   } else if (const auto shortfall = shortfall_of(assignment, runtime, run.testimony, declaration)) {
     verdict = Verdict::failure(assignment, *shortfall);
   }

@@ -18,6 +18,8 @@ struct Verdict {
   static Verdict failure(const Assignment& assignment, const std::string& reason);
   static Verdict stopped(const Assignment& assignment, const Stop& stop);
 
+  /// Puts a stop in place of the outcome, and keeps the evidence.
+  void overrule(const Stop& stop);
   /// Within MeshFleet's bounds, and without credentials.
   void warn(const std::string& code, const std::string& message);
 };

@@ -106,7 +106,7 @@ test("the user's own rules stand, and those of an agent do not outrank read acce
     return "Tried.";
   });
   const rules = {
-    permission: { edit: { "*.secret": "deny" } },
+    permission: { edit: { "*.secret": "deny" }, meshledger_spawn_fleet: "deny" },
     agent: { eager: { permission: { edit: "allow" } } },
   };
   farm.write(".config/opencode/opencode.json", opencodeConfig(model.url, rules));
@@ -115,11 +115,14 @@ test("the user's own rules stand, and those of an agent do not outrank read acce
       { role: "r", prompt: "a.secret", access: "write" },
       { role: "r", prompt: "b.txt", access: "read", agent: "eager" },
       { role: "r", prompt: "c.secret", agent: "unknown" },
+      { role: "r", prompt: "d.txt", agent: "unknown", access: "read" },
     ),
   );
   assert.deepEqual(
-    agents.map((agent) => agent.error),
+    agents.slice(0, 3).map((agent) => agent.error),
     [undefined, undefined, "the agent unknown was asked for, and OpenCode ran build"],
   );
+  assert.match(agents[3].error, /unknown not found/);
+  assert.doesNotMatch(JSON.stringify(model.requests), /meshledger_spawn_fleet/);
   assert.equal(farm.git("status", "--porcelain"), "");
 });

@@ -3,6 +3,8 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import test from "node:test";
 
 import { agentOf, awaitFile, done, Farm } from "./farm.mjs";
@@ -57,10 +59,12 @@ test("a fleet's timeout binds agents that are already running, and is not retrie
 
 test("the operator's timeout cuts a backoff short", async (t) => {
   const farm = new Farm(t, {
-    MESHFLEET_AGENT_TIMEOUT_MS: "500",
+    MESHFLEET_AGENT_TIMEOUT_MS: "1500",
     MESHFLEET_RETRY_BASE_MS: "600000",
   });
-  assert.equal(how(await farm.work("exit 1")), "failed timeout");
+  const agent = await farm.work("echo boom >&2; exit 1");
+  assert.equal(how(agent), "failed timeout");
+  assert.match(agent.error, /timed out[^]*boom/);
 });
 
 test("silence ends a worker, and output on either stream keeps it going", async (t) => {
@@ -83,6 +87,24 @@ test("a fleet and its queue go on when the server is killed, each in its asker's
   await until(() => farm.processes().length === 0);
   assert.equal(farm.read("order"), "first\nfirst\nsecond\n");
   assert.equal(farm.agents(last)[0].status, "complete");
+});
+
+test("agents are not lost when their server is killed while it is starting them", async (t) => {
+  const farm = new Farm(t);
+  const server = farm.serve();
+  await server.call("ping");
+  server.send("tools/call", {
+    name: "spawn_fleet",
+    arguments: { agents: Array(32).fill(agentOf(done)) },
+  });
+  const attempts = join(farm.ledger, "attempts");
+  const isHandedOver = (attempt) => existsSync(join(attempts, attempt, "stderr"));
+  await until(() => existsSync(attempts) && readdirSync(attempts).some(isHandedOver));
+  await server.kill();
+  assert.equal(
+    (await farm.collect({ fleet_id: farm.call("list_fleets").fleets[0].id })).delivered,
+    32,
+  );
 });
 
 test("a runtime's own limit holds back only that runtime", (t) => {

@@ -57,41 +57,90 @@ test("failing to isolate fails the launch", async (t) => {
   assert.ok(!farm.has("ran"));
 });
 
-test("cancelling ends a checkout that hangs", async (t) => {
-  const farm = new Farm(t);
+for (const [step, filter] of [
+  ["checkout", "smudge"],
+  ["commit", "clean"],
+]) {
+  test(`cancelling ends a ${step} that hangs`, async (t) => {
+    const farm = new Farm(t);
+    farm.makeRepository();
+    farm.write("project/.git/info/attributes", "*.txt filter=slow\n");
+    farm.git("config", `filter.slow.${filter}`, "echo started > $HOME/filter; sleep 600");
+    const fleet = farm.spawn(isolated(done + "echo new > new.txt"));
+    await farm.line("filter");
+    assert.equal(farm.call("cancel_fleet", fleet).still_running, 0);
+    assert.equal(farm.agents(fleet)[0].stopped_reason, "cancelled");
+    assert.deepEqual(farm.workers(), []);
+  });
+}
+
+test("a checkout that was cut short is done again, and not taken for deletions", async (t) => {
+  const farm = new Farm(t, { MESHLEDGER_MAX_WORKERS: "1" });
   farm.makeRepository();
   farm.write("project/.git/info/attributes", "*.txt filter=slow\n");
-  farm.git("config", "filter.slow.smudge", "echo started > $HOME/filter; sleep 600");
-  const fleet = farm.spawn(isolated(done));
-  await farm.line("filter");
-  assert.equal(farm.call("cancel_fleet", fleet).still_running, 0);
-  assert.deepEqual(farm.workers(), []);
+  farm.git("config", "filter.slow.smudge", "mkdir $HOME/once && sleep 600; cat");
+  const terms = {
+    payload: "p",
+    max_turns: 2,
+    timeout_ms: 1500,
+    turn_timeout_ms: 1500,
+    wake_peer: true,
+  };
+  const fleet = farm.spawn(awaitFile("ask") + `"$ML" call ask_peer - < $HOME/ask`, isolated(done));
+  farm.write("ask", JSON.stringify({ ...terms, to_agent_id: fleet.agent_ids[1] }));
+  const [, { status, worktree }] = await farm.ended(fleet);
+  assert.deepEqual([status, worktree.changed_files, farm.has("once")], ["complete", [], true]);
+});
+
+test("work is left uncommitted, with a warning, off its branch or with the token in it", async (t) => {
+  const farm = new Farm(t);
+  farm.makeRepository();
+  const lines = declare({ outcome: "done", summary: "One\n\nTwo" }) + "echo it | tee new";
+  const agents = await farm.ended(
+    farm.spawn(
+      ...[done + "git checkout -qb other; : > new", done + "env > new", lines].map((script) =>
+        isolated(script),
+      ),
+    ),
+  );
+  for (const { worktree, diagnostics } of agents.slice(0, 2)) {
+    assert.deepEqual([worktree.uncommitted, diagnostics[0].code], [true, "NOT_COMMITTED"]);
+  }
+  assert.equal(farm.git("log", "-1", "--format=%B", agents[2].worktree.commit), "One\n\nTwo");
 });
 
 test("clean removes what is finished and merged, and nothing else", async (t) => {
   const farm = new Farm(t);
   farm.makeRepository();
   const artifact = declare({ outcome: "done", artifacts: ["dist"] }) + "echo it | tee dist";
-  const scripts = [done, done + ": > merged", done + ": > unmerged", ": > uncommitted", artifact];
+  const scripts = [
+    done,
+    done + ": > merged",
+    done + ": > unmerged",
+    ": > uncommitted",
+    artifact,
+    ": > dist",
+  ];
   const agents = await farm.ended(farm.spawn(...scripts.map((script) => isolated(script))));
   const busy = farm.spawn(isolated("echo here > $HOME/busy; " + awaitFile("go") + done));
   await farm.line("busy");
   farm.git("merge", agents[1].worktree.branch);
+  farm.git("checkout", "--detach", agents[2].worktree.branch);
   const left = () => agents.map((agent) => existsSync(agent.worktree.path));
 
   assert.match(farm.run(["clean", "--dry-run"]).stdout, /Would remove/);
-  assert.deepEqual(left(), [true, true, true, true, true]);
+  assert.deepEqual(left(), Array(6).fill(true));
   const { stdout, status } = farm.run(["clean"]);
   assert.equal(status, 0);
   assert.match(
     stdout,
-    /not merged\n.*uncommitted changes\n.*ignores its artifact dist\n.*at work in it\n/,
+    /not merged\n.*uncommitted changes\n.*ignores dist.*\n.*ignores dist.*\n.*at work in it\n/,
   );
-  assert.deepEqual(left(), [false, false, true, true, true]);
-  assert.equal(farm.git("branch", "--list", "meshledger/*").split("\n").length, 4);
+  assert.deepEqual(left(), [false, false, true, true, true, true]);
+  assert.equal(farm.git("branch", "--list", "meshledger/*").split("\n").length, 5);
 
   const attempts = () => readdirSync(join(farm.ledger, "attempts")).length;
-  assert.equal(attempts(), 6);
+  assert.equal(attempts(), 7);
   farm.run(["clean", "--older-than", "0"]);
   assert.equal(attempts(), 1);
   assert.equal(farm.run(["clean", "--older-than", "soon"]).status, 2);

@@ -75,13 +75,14 @@ struct Audited : Ledger {
         .turn_timeout = Duration{1000},
         .summons = mesh::Summons{.attempt = recruit("f", "b").attempt, .hourly_quota = 1}});
     decide(mesh::EndAttempt{
-        {.attempt = workers[2].attempt,
-         .agent = AgentId{"lead"},
-         .status = AgentStatus::failed,
-         .artifacts = {{.path = "a"}},
-         .diagnostics = {{.code = "C", .message = Text::seal("m")}},
-         .worktree = WorktreeState{
-             .path = "p", .branch = "b", .base = "0", .commit = "1", .changed_files = {"a"}}}});
+        .ending = {
+            .attempt = workers[2].attempt,
+            .agent = AgentId{"lead"},
+            .status = AgentStatus::failed,
+            .artifacts = {{.path = "a"}},
+            .diagnostics = {{.code = "C", .message = Text::seal("m")}},
+            .worktree = WorktreeState{
+                .path = "p", .branch = "b", .base = "0", .commit = "1", .changed_files = {"a"}}}});
     dump();
   }
 

@@ -1,4 +1,5 @@
 #include "mesh/attempts/rules.hpp"
+#include "mesh/attempts/schedule.hpp"
 #include "mesh/discussions/rules.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -42,7 +43,7 @@ struct Talk : Ledger {
   std::string end_turn() {
     const auto wake = state().wakes.back();
     return decide(mesh::EndAttempt{
-        {.attempt = wake.attempt, .agent = wake.agent, .status = AgentStatus::failed}});
+        .ending = {.attempt = wake.attempt, .agent = wake.agent, .status = AgentStatus::failed}});
   }
 
   /// The receipts on the question, without their attempts' ids.
@@ -192,6 +193,29 @@ TEST_CASE_METHOD(Talk, "an agent that is woken while at its task signs with eith
   vote(council, "b", true, {{"token", workers[1].secret.token()}});
   vote(council, "b", false, {{"token", woken.secret.token()}});
   CHECK(caught().empty());
+}
+
+TEST_CASE_METHOD(Talk, "a turn lends no place, and is stopped with the agent that woke it") {
+  const auto ask_beyond_the_limit = [&](const Worker& asker, const char* peer) {
+    question.discussion = DiscussionId::fresh();
+    question.message = MessageId::fresh();
+    question.asker = AgentId{asker.id};
+    question.peer = AgentId{peer};
+    question.summons = mesh::Summons{.attempt = {.attempt = AttemptId::fresh(),
+                                                 .agent = {},
+                                                 .runtime = {},
+                                                 .host = {},
+                                                 .directory = {},
+                                                 .allowance = {}},
+                                     .hourly_quota = quota};
+    decide(question, asker);
+    return mesh::agenda_of(mesh::History{log().read()}).to_start;
+  };
+  end(workers[1], AgentStatus::complete);
+  const auto woken = start(ask_beyond_the_limit(workers[0], "b").at(0));
+  CHECK(ask_beyond_the_limit(woken, "c").empty());
+  CHECK(decide(mesh::Cancel{.fleet = FleetId{"f"}, .agent = AgentId{"a"}}, workers[0]) ==
+        "StopRequested StopRequested");
 }
 
 TEST_CASE_METHOD(Talk, "neither a message nor a receipt can pose as a part of a discussion") {

@@ -64,7 +64,8 @@ TEST_CASE("an unknown fleet has no agents and no results") {
   CHECK(ledger.call("fleet_status", {{"fleet_id", "f"}}) == json(R"({"agents": []})"));
   CHECK(ledger.call("collect_results", {{"fleet_id", "f"}}) ==
         json(R"({"fleet_id": "f", "total": 0, "delivered": 0,
-      "lost": 0, "still_running": 0, "lost_agents": [], "degraded_agents": [], "results": []})"));
+      "lost": 0, "still_running": 0, "lost_agents": [], "degraded_agents": [], 
+      "note": "There is no fleet with this id; see list_fleets.", "results": []})"));
 }
 
 }  // namespace

@@ -50,11 +50,13 @@ TEST_CASE("a text result is closed, and gives the answer") {
   CHECK(declaration.answer.value_or("") == answer);
 }
 
-TEST_CASE("a result is found on its own line of an answer") {
+TEST_CASE("a result is found only as the last line of an answer") {
   const auto line = result(runtime::result_schema, R"("outcome": "done")");
   CHECK(runtime::find_result_in(line).value().contract == ok);
   CHECK(runtime::find_result_in("Done.\n```json\n" + line + "\n```").value().contract == ok);
-  CHECK_FALSE(runtime::find_result_in("Done."));
+  CHECK_FALSE(runtime::find_result_in("I was to write\n" + line + "\nbut it is untrue."));
+  CHECK_FALSE(runtime::find_result_in("I will not write " + line));
+  CHECK_FALSE(runtime::find_result_in(""));
 }
 
 }  // namespace

@@ -150,11 +150,11 @@ Worker Ledger::start(const AttemptQueued& attempt) {
 }
 
 void Ledger::end(const Worker& worker, AgentStatus status) {
-  mesh::record(log(), mesh::EndAttempt{{.attempt = worker.attempt,
-                                        .agent = AgentId{worker.id},
-                                        .status = status,
-                                        .result_contract = ResultContract::ok,
-                                        .output = Text::seal("done")}});
+  mesh::record(log(), mesh::EndAttempt{.ending = {.attempt = worker.attempt,
+                                                  .agent = AgentId{worker.id},
+                                                  .status = status,
+                                                  .result_contract = ResultContract::ok,
+                                                  .output = Text::seal("done")}});
 }
 
 std::string Ledger::send(const std::string& from, const std::string& to, Fields more) {
