@@ -72,7 +72,8 @@ void Dispatcher::reconcile() const {
       hand_over(attempt, *lock);
       continue;
     }
-    kill_remains(attempt.attempt);
+    const auto launch = mesh::History{log_.read()}.last(mesh::keys::launch(attempt.attempt));
+    kill_remains(attempt.attempt, launch ? std::optional{launch->pid} : std::nullopt);
     folder.forget_secrets();
     mesh::record(log_, loss_of(attempt, folder));
   }

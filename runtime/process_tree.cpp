@@ -116,16 +116,20 @@ bool ProcessTree::reap() {
   }
 }
 
-void kill_remains(const AttemptId& attempt) {
-  kill_all([&attempt] {
+void kill_remains(const AttemptId& attempt, std::optional<int> worker) {
+  kill_all([&] {
     const auto table = all_processes();
+    std::set<int> members;
     std::set<int> sessions;
     for (const auto& [pid, kin] : table) {
       const auto mark =
           Environment::from_block(read_about(pid, "environ")).find(variables::attempt);
-      if (mark == attempt.str() && pid != getpid()) sessions.insert(kin.session);
+      if (mark != attempt.str() || pid == getpid()) continue;
+      members.insert(pid);
+      // A worker can pass its environment to a program of the user's, such as an editor, whose
+      // session is not ours to end.
+      if (kin.session == pid || kin.session == worker) sessions.insert(kin.session);
     }
-    std::set<int> members;
     for (const auto& [pid, kin] : table) {
       if (sessions.contains(kin.session)) members.insert(pid);
     }

@@ -33,8 +33,9 @@ class ProcessTree {
   std::optional<int> exit_status_;
 };
 
-/// Kills what is left of an attempt that has lost its supervisor: the processes that bear its
-/// mark, with their sessions and descendants. One that shed all three cannot be told from others.
-void kill_remains(const AttemptId& attempt);
+/// Kills what is left of an attempt that has lost its supervisor: the processes that bear its mark,
+/// their descendants, and the rest of the sessions that the worker or they began. One that is none
+/// of these cannot be told from a stranger. `worker` is the pid that was launched, if one was.
+void kill_remains(const AttemptId& attempt, std::optional<int> worker);
 
 }  // namespace meshledger::runtime

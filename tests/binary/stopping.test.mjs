@@ -124,6 +124,7 @@ for (const signal of ["SIGKILL", "SIGTERM"]) {
         "sleep 600 & (setsid sleep 600 &); env -i HOME=$HOME sleep 600 & echo $PPID > supervisor; wait",
     );
     const supervisor = Number(await farm.line("supervisor"));
+    await until(() => farm.agents(fleet)[0].pid);
     const collected = farm.collect(fleet);
     process.kill(supervisor, signal);
     assert.equal((await collected).lost_agents[0].status, "interrupted");
@@ -140,6 +141,19 @@ for (const signal of ["SIGKILL", "SIGTERM"]) {
     assert.equal(farm.verify().errors, 0);
   });
 }
+
+test("the session of a stranger that was given a lost worker's environment is spared", async (t) => {
+  const farm = new Farm(t);
+  const fleet = farm.spawn("echo $PPID $MESHLEDGER_ATTEMPT > ids; sleep 600");
+  const [supervisor, attempt] = (await farm.line("ids")).split(" ");
+  const script = `MESHLEDGER_ATTEMPT=${attempt} sh -c 'echo up; exec sleep 600'; echo spared`;
+  const stranger = spawn("bash", ["-c", script], { detached: true });
+  await once(stranger.stdout, "data");
+  const last = once(stranger.stdout, "data");
+  process.kill(Number(supervisor), "SIGKILL");
+  await farm.collect(fleet);
+  assert.equal(String(await last), "spared\n");
+});
 
 /** A script that spawns a worker for `script`, and keeps the reply in the file `name`. */
 function spawning(farm, name, script) {
