@@ -12,7 +12,7 @@ target_compile_options(unit_tests PRIVATE -O0)
 add_dependencies(unit_tests meshledger)
 catch_discover_tests(unit_tests)
 
-# These drive the built program from outside. `npm ci` in binary/ installs the official clients.
+# These drive the built program from outside. `./dev test` installs the clients and hosts.
 file(GLOB suites CONFIGURE_DEPENDS binary/*.test.mjs)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
