@@ -130,8 +130,8 @@ std::optional<std::string> Worktree::reason_to_keep(const std::vector<Path>& val
   if (has_uncommitted_changes()) return "it has uncommitted changes";
   for (const auto& name : git_.paths(
            {"ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"})) {
-    const auto overlaps = [ignored = path_ / name](const Path& path) {
-      return is_within(ignored, path) || is_within(path, ignored);
+    const auto overlaps = [ignored = path_ / name](const Path& kept) {
+      return is_within(ignored, kept) || is_within(kept, ignored);
     };
     if (std::ranges::any_of(valued, overlaps))
       return fmt::format("git ignores {}, which may be its work", name);
