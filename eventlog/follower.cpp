@@ -7,20 +7,9 @@
 namespace meshledger::eventlog {
 
 Follower::Follower(const Log& log)
-    : log_{log},
-      notifications_{inotify_init1(IN_CLOEXEC | IN_NONBLOCK)},
+    : notifications_{inotify_init1(IN_CLOEXEC | IN_NONBLOCK)},
       is_subscribed_{inotify_add_watch(descriptor(), Log::file_in(log.folder()).c_str(),
                                        IN_CLOSE_NOWRITE) >= 0} {}
-
-Position Follower::wait_for(Position position, Instant deadline) const {
-  while (true) {
-    clear();
-    const auto end = log_.read().end();
-    const auto now = Instant::clock::now();
-    if (end > position || now >= deadline) return end;
-    wait_for_input({descriptor()}, std::min(deadline, now + patience()));
-  }
-}
 
 Duration Follower::patience() const {
   return is_subscribed_ ? limits::follow_poll : limits::blind_poll;

@@ -50,7 +50,7 @@ void Desk::commit() {
           [this](const Refusal& failure) { abandon_batch(failure); });
   batch_.reset();
   for (auto& [request, result, on_commit] : std::exchange(uncommitted_, {})) {
-    if (on_commit) attempt(on_commit);
+    if (on_commit) attempt(on_commit, services_.warn);
     deliver(request, std::move(result));
   }
 }
@@ -58,7 +58,7 @@ void Desk::commit() {
 void Desk::follow_up() {
   commit();
   for (const auto& work : std::exchange(follow_ups_, {})) {
-    attempt(work);
+    attempt(work, services_.warn);
     has_chores_ = true;
   }
 }
@@ -66,7 +66,7 @@ void Desk::follow_up() {
 void Desk::do_chore() {
   commit();
   has_chores_ = false;
-  attempt([this] { has_chores_ = services_.store.advance(); });
+  attempt([this] { has_chores_ = services_.store.advance(); }, services_.warn);
 }
 
 Answer Desk::call(const Tool& tool, Json arguments) {
@@ -182,10 +182,6 @@ void Desk::deliver(Request& request, Result result) {
 void Desk::abandon_batch(const Refusal& failure) {
   batch_.reset();
   for (const auto& command : std::exchange(uncommitted_, {})) command.request.reply(failure);
-}
-
-void Desk::attempt(const std::function<void()>& work) const {
-  guarded(work, [this](const Refusal& failure) { services_.warn(failure.message); });
 }
 
 }  // namespace meshledger::mcp

@@ -54,8 +54,6 @@ class Desk {
   Result decide(const Request& request, const Command& command, Call& call, eventlog::Batch& batch);
   void deliver(Request& request, Result result);
   void abandon_batch(const Refusal& failure);
-  /// For work that no reply waits on: a failure is only worth a warning.
-  void attempt(const std::function<void()>& work) const;
 
   Services services_;
   std::optional<eventlog::Batch> batch_;

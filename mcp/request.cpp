@@ -15,6 +15,10 @@ void guarded(const std::function<void()>& work, const std::function<void(const R
   }
 }
 
+void attempt(const std::function<void()>& work, const Warn& warn) {
+  guarded(work, [&warn](const Refusal& failure) { warn(failure.message); });
+}
+
 JsonObject json_of(const Tool& tool, const Refusal& refusal) {
   const auto words = fmt::format("{}: {}", tool.name, refusal.message);
   if (!refusal.details) return object_of({{"error", words}, {"code", refusal.code.name}});

@@ -24,6 +24,9 @@ struct Request {
 /// Runs `work`, and hands a failure to `report`. NewerLedger also goes on up.
 void guarded(const std::function<void()>& work, const std::function<void(const Refusal&)>& report);
 
+/// For work that no reply waits on: a failure is only worth a warning.
+void attempt(const std::function<void()>& work, const Warn& warn);
+
 /// What a caller is shown of a refusal.
 JsonObject json_of(const Tool& tool, const Refusal& refusal);
 

@@ -91,7 +91,7 @@ void Session::receive_one(Json& message, const Respond& respond) {
   const auto has = [&message](std::string_view key) {
     return message.is_object() && message.get_object().contains(key);
   };
-  const std::string method{string_in(member_of(message, "method")).value_or("")};
+  const std::string method{text_in(member_of(message, "method"))};
   const auto id = usable_id(member_of(message, "id"));
 
   if (!has("method") && (has("result") || has("error"))) {
@@ -102,8 +102,7 @@ void Session::receive_one(Json& message, const Respond& respond) {
         id, ErrorCode::invalid_request,
         "a request is an object with 'jsonrpc' 2.0, a 'method', and a string or integer 'id'"));
   } else if (!has("id")) {
-    if (method == "notifications/cancelled")
-      cancel(member_of(member_of(message, "params"), "requestId"));
+    if (method == "notifications/cancelled") cancel(member_at(message, {"params", "requestId"}));
     respond(std::nullopt);
   } else if (const auto exchange = Exchange::open(message, respond)) {
     dispatch(method, message.get_object()["params"], *exchange);
@@ -130,14 +129,14 @@ void Session::dispatch(std::string_view method, Json& params, const Exchange& ex
 }
 
 JsonObject Session::initialize(const Json& params) {
-  const auto offered = string_in(member_of(params, "protocolVersion")).value_or("");
+  const auto offered = text_in(member_of(params, "protocolVersion"));
   revision_ =
       std::ranges::count(legacy_revisions, offered) > 0 ? offered : legacy_revisions.front();
   return object_of({{"protocolVersion", revision_}, {"serverInfo", server_info()}}, introduction());
 }
 
 void Session::call_tool(Json& params, const Exchange& exchange) {
-  const auto name = string_in(member_of(params, "name")).value_or("");
+  const auto name = text_in(member_of(params, "name"));
   const auto* tool = find_tool(name);
   if (tool == nullptr) {
     exchange.fail(ErrorCode::invalid_params, fmt::format("there is no tool '{}'; see tools/list",

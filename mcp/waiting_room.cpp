@@ -37,9 +37,9 @@ void WaitingRoom::attend() {
 
 bool WaitingRoom::settle(Waiter& waiter) const {
   const auto look = [&] {
-    const auto now = services_.log.now();
     const auto log = services_.log.read();
     if (std::exchange(waiter.seen, log.end()) == log.end()) return;
+    const auto now = services_.log.now();
     const auto left =
         std::clamp(waiter.wait.until(mesh::History{log}), now, now + waiter.wait.longest) - now;
     waiter.due = std::min(Instant::clock::now() + left, waiter.since + waiter.wait.longest);
@@ -59,8 +59,7 @@ void WaitingRoom::tick() {
   const auto now = Instant::clock::now();
   next_tick_ = now + limits::wait_tick;
   // A supervisor that is killed writes nothing that would wake us.
-  guarded([this] { services_.dispatcher.advance(); },
-          [this](const Refusal& failure) { services_.warn(failure.message); });
+  attempt([this] { services_.dispatcher.advance(); }, services_.warn);
   for (const auto& waiter : waiters_) {
     const auto waited =
         std::min(std::chrono::floor<Duration>(now - waiter.since), waiter.wait.longest);

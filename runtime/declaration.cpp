@@ -10,7 +10,7 @@
 namespace meshledger::runtime {
 namespace {
 
-bool is_filled(const Json& value) { return !is_blank(string_in(value).value_or("")); }
+bool is_filled(const Json& value) { return !is_blank(text_in(value)); }
 
 Declaration invalid(std::string_view fault) {
   return {.contract = ResultContract::invalid,

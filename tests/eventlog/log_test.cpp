@@ -106,16 +106,28 @@ TEST_CASE("a newer format or index stops the process") {
   CHECK_THROWS_AS(ledger.send("a", "b"), NewerLedger);
 }
 
+/// Follows the log until it has an event at `position`, or the deadline. Returns the log's end.
+Position wait_for(const eventlog::Follower& follower, const eventlog::Log& log, Position position,
+                  Instant deadline) {
+  while (true) {
+    follower.clear();
+    const auto end = log.read().end();
+    const auto now = Instant::clock::now();
+    if (end > position || now >= deadline) return end;
+    wait_for_input({follower.descriptor()}, std::min(deadline, now + follower.patience()));
+  }
+}
+
 TEST_CASE("a follower returns what is there, waits for what is not, and gives up at its deadline") {
   Ledger ledger;
   const eventlog::Follower follower{ledger.log()};
   const auto now = std::chrono::steady_clock::now();
-  CHECK(follower.wait_for({0}, now + 1h) == Position{1});
-  CHECK(follower.wait_for({1}, now + 10ms) == Position{1});
+  CHECK(wait_for(follower, ledger.log(), {0}, now + 1h) == Position{1});
+  CHECK(wait_for(follower, ledger.log(), {1}, now + 10ms) == Position{1});
 
   for (std::uint64_t next = 1; next < 50; ++next) {
-    auto woken =
-        std::async(std::launch::async, [&] { return follower.wait_for({next}, now + 1h); });
+    auto woken = std::async(std::launch::async,
+                            [&] { return wait_for(follower, ledger.log(), {next}, now + 1h); });
     ledger.send("a", "b");
     CHECK(woken.get() == Position{next + 1});
   }
