@@ -1,9 +1,8 @@
+file(GLOB subcommands CONFIGURE_DEPENDS subcommands/*.cpp)
 add_room(cli
-  SOURCES console.cpp command_line.cpp settings.cpp workspace.cpp
-          demo/client.cpp demo/script.cpp
-          subcommands/call.cpp subcommands/clean.cpp subcommands/demo.cpp subcommands/inspect.cpp
-          subcommands/logs.cpp subcommands/mcp.cpp subcommands/rebuild.cpp subcommands/tools.cpp
-          subcommands/verify.cpp subcommands/workers.cpp
+  SOURCES ${subcommands} command_line.cpp console.cpp copies.cpp meshfleet.cpp output.cpp
+          settings.cpp verification.cpp workspace.cpp
+          demo/client.cpp demo/script.cpp inspection/follow.cpp inspection/question.cpp
   PUBLIC mcp
   PRIVATE CLI11::CLI11)
 

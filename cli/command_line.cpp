@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/console.hpp"
+#include "inspect/time_text.hpp"
 #include "mcp/catalog.hpp"
 
 namespace meshledger::cli {
@@ -11,13 +12,13 @@ namespace {
 using Takes = Parameter::Takes;
 
 void declare(CLI::App& parser, const Parameter& parameter) {
+  const auto names =
+      parameter.short_name.empty() ? parameter.name : parameter.short_name + ',' + parameter.name;
   if (parameter.takes == Takes::nothing) {
-    const auto names =
-        parameter.short_name.empty() ? parameter.name : parameter.short_name + ',' + parameter.name;
     parser.add_flag(names)->description(parameter.help)->disable_flag_override();
     return;
   }
-  auto* option = parser.add_option(parameter.name)
+  auto* option = parser.add_option(names)
                      ->description(parameter.help)
                      ->type_name(parameter.name.starts_with('-') ? "VALUE" : "");
   if (parameter.takes == Takes::exactly_one) option->required();
@@ -39,11 +40,38 @@ std::map<std::string, std::vector<std::string>> values_in(
 
 }  // namespace
 
+std::optional<Time> Given::find_time(const std::string& name) const {
+  const auto text = find(name);
+  if (!text) return std::nullopt;
+  const auto time = inspect::parse_time(*text);
+  if (!time) throw std::invalid_argument{fmt::format("{}: {}", name, time.refusal().message)};
+  return *time;
+}
+
 int run_command_line(int argc, const char* const* argv) {
   using namespace subcommands;
-  const std::vector all{
-      subcommands::mcp(), call(),  tools(), subcommands::inspect(), logs(),       verify(),
-      rebuild(),          clean(), demo(),  demo_worker(),          local_demo(), supervise()};
+  const std::vector all{subcommands::mcp(),
+                        call(),
+                        tools(),
+                        subcommands::inspect(),
+                        logs(),
+                        verify(),
+                        checks(),
+                        checkpoint(),
+                        key(),
+                        export_ledger(),
+                        import_ledger(),
+                        replay(),
+                        backup(),
+                        redact(),
+                        compact(),
+                        rebuild(),
+                        clean(),
+                        corpus(),
+                        demo(),
+                        demo_worker(),
+                        local_demo(),
+                        supervise()};
   const Parameter ledger{
       .name = "--ledger",
       .help = "The ledger's folder. By default MESHLEDGER_DIR, else ~/.local/share/meshledger"};

@@ -26,7 +26,6 @@ struct Parameter {
   std::string name;
   std::string help;
   Takes takes = Takes::one;
-  /// Of a flag.
   std::string short_name{};
 };
 
@@ -40,6 +39,9 @@ struct Given {
   std::optional<std::string> find(const std::string& name) const {
     return has(name) ? std::optional{values.at(name).front()} : std::nullopt;
   }
+
+  /// Throws if it is no time.
+  std::optional<Time> find_time(const std::string& name) const;
 
   std::vector<std::string> all(const std::string& name) const {
     return has(name) ? values.at(name) : std::vector<std::string>{};
@@ -62,8 +64,18 @@ Subcommand tools();
 Subcommand inspect();
 Subcommand logs();
 Subcommand verify();
+Subcommand checks();
+Subcommand checkpoint();
+Subcommand key();
+Subcommand export_ledger();
+Subcommand import_ledger();
+Subcommand replay();
+Subcommand backup();
+Subcommand redact();
+Subcommand compact();
 Subcommand rebuild();
 Subcommand clean();
+Subcommand corpus();
 Subcommand demo();
 Subcommand demo_worker();
 Subcommand local_demo();

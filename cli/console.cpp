@@ -1,12 +1,13 @@
 #include "cli/console.hpp"
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
-#include <ranges>
 
+#include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "eventlog/file.hpp"
+#include "inspect/json_writer.hpp"
 #include "inspect/terminal.hpp"
 #include "schema/limits.hpp"
 
@@ -28,11 +29,8 @@ void print(std::string_view text) {
 }
 
 void print_json(const Json& json) {
-  const auto text = to_indented_text(json);
   std::string shown;
-  for (const auto line : std::views::split(text, '\n')) {
-    shown += inspect::printable({line.begin(), line.end()}) + '\n';
-  }
+  inspect::JsonWriter{[&shown](std::string_view piece) { shown += piece; }}.value(json);
   print(shown);
 }
 
@@ -52,6 +50,15 @@ std::string read_standard_input(std::size_t most) {
   return text;
 }
 
+const Descriptor& interruption() {
+  static const Descriptor event{eventfd(0, EFD_CLOEXEC)};
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { eventfd_write(event.number(), 1); };
+  action.sa_flags = static_cast<int>(SA_RESETHAND) | SA_RESTART;
+  for (const int signal : {SIGTERM, SIGINT}) sigaction(signal, &action, nullptr);
+  return event;
+}
+
 ProgressBar::ProgressBar(std::string_view label) : label_{label} {}
 
 ProgressBar::~ProgressBar() {
@@ -59,8 +66,16 @@ ProgressBar::~ProgressBar() {
 }
 
 Progress ProgressBar::progress() {
-  if (isatty(STDERR_FILENO) == 0) return unwatched;
-  return throttled(std::bind_front(&ProgressBar::draw, this));
+  const auto show = isatty(STDERR_FILENO) == 1 ? &ProgressBar::draw : &ProgressBar::note;
+  return throttled(std::bind_front(show, this));
+}
+
+void ProgressBar::note(std::uint64_t done, std::uint64_t total) {
+  constexpr std::chrono::seconds between_lines{3};
+  const auto now = Instant::clock::now();
+  if (now - last_line_ < between_lines) return;
+  last_line_ = now;
+  warn(fmt::format("{}: {} of {} events", label_, done, total));
 }
 
 void ProgressBar::draw(std::uint64_t done, std::uint64_t total) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "eventlog/file.hpp"
 #include "eventlog/reporting.hpp"
 #include "inspect/json.hpp"
 
@@ -20,7 +21,11 @@ void warn(const std::string& message);
 /// Throws if there is more than `most` bytes.
 std::string read_standard_input(std::size_t most);
 
-/// A bar on standard error, if that is a terminal.
+/// Becomes readable on the first SIGTERM or SIGINT, so that a command can end in good order. A
+/// second signal ends the process at once.
+const Descriptor& interruption();
+
+/// On standard error: a bar if that is a terminal, and otherwise a line every few seconds.
 class ProgressBar {
  public:
   explicit ProgressBar(std::string_view label);
@@ -33,9 +38,11 @@ class ProgressBar {
 
  private:
   void draw(std::uint64_t done, std::uint64_t total);
+  void note(std::uint64_t done, std::uint64_t total);
 
   std::string label_;
   bool is_drawn_ = false;
+  Instant last_line_ = Instant::clock::now();
 };
 
 }  // namespace meshledger::cli

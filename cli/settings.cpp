@@ -26,6 +26,15 @@ const Path& Settings::ledger() const {
   throw std::invalid_argument{"HOME is not set; name the ledger with --ledger or MESHLEDGER_DIR"};
 }
 
+Path Settings::keys() const {
+  if (const auto folder = environment.find("MESHLEDGER_KEY_DIR"))
+    return environment.expand_home(*folder);
+  if (const auto config = environment.find("XDG_CONFIG_HOME"))
+    return environment.expand_home(*config) / "meshledger/keys";
+  if (const auto home = environment.find("HOME")) return Path{*home} / ".config/meshledger/keys";
+  throw std::invalid_argument{"HOME is not set; name a folder for keys with MESHLEDGER_KEY_DIR"};
+}
+
 Settings Settings::as_worker(const AttemptId& attempt) const {
   const runtime::AttemptFolder folder{ledger(), attempt};
   if (!std::filesystem::exists(folder.token())) {

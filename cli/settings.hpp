@@ -20,6 +20,9 @@ struct Settings {
   /// Throws if there is none.
   const Path& ledger() const;
 
+  /// The folder of the keys that sign checkpoints. Throws if nothing names one.
+  Path keys() const;
+
   /// The settings of a running attempt's worker, whatever its host has done to the environment.
   Settings as_worker(const AttemptId& attempt) const;
 };

@@ -1,6 +1,9 @@
 #include "cli/workspace.hpp"
 
+#include <stdexcept>
+
 #include "cli/console.hpp"
+#include "projections/queries.hpp"
 
 namespace meshledger::cli {
 
@@ -17,8 +20,18 @@ Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
              .token = settings.token,
              .warn = warn}} {}
 
+std::optional<std::string> Workspace::id_named(std::string_view table, const std::string& name) {
+  const auto ids = store_.ask(projections::ids_named, table, name);
+  if (ids.size() > 1)
+    throw std::invalid_argument{
+        fmt::format("{} {} end in {}; give the whole id", ids.size(), table, name)};
+  return ids.empty() ? std::nullopt : std::optional{ids.front()};
+}
+
 Path Workspace::choose_folder(const Path& ledger, IfAbsent if_absent) {
   if (if_absent == IfAbsent::create || eventlog::Log::exists_in(ledger)) return ledger;
+  if (if_absent == IfAbsent::refuse)
+    throw std::runtime_error{"there is no ledger in " + ledger.string()};
   warn(fmt::format("there is no ledger in {} yet; answering for an empty one", ledger.string()));
   return stand_in_.emplace().path();
 }

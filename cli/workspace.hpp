@@ -12,9 +12,13 @@ namespace meshledger::cli {
 class Workspace {
  public:
   /// What to do when there is no ledger yet. A command that only reads never creates one.
-  enum class IfAbsent : std::uint8_t { create, use_an_empty_one };
+  enum class IfAbsent : std::uint8_t { create, use_an_empty_one, refuse };
 
   Workspace(const Settings& settings, IfAbsent if_absent);
+
+  /// The id in `fleets`, `agents` or `messages` that `name` is, or is the short form of. Throws if
+  /// it could be several.
+  std::optional<std::string> id_named(std::string_view table, const std::string& name);
 
   eventlog::Log& log() { return log_; }
   projections::Store& store() { return store_; }

@@ -1,4 +1,5 @@
 add_room(eventlog
-  SOURCES batch.cpp file.cpp follower.cpp index.cpp lmdb.cpp log.cpp merkle.cpp reporting.cpp
-          snapshot.cpp
-  PUBLIC schema PkgConfig::LMDB)
+  SOURCES batch.cpp checkpoint.cpp draft.cpp file.cpp follower.cpp index.cpp lines.cpp lmdb.cpp
+          log.cpp merkle.cpp notary.cpp reporting.cpp snapshot.cpp
+  PUBLIC schema PkgConfig::LMDB
+  PRIVATE Boost::headers)

@@ -31,15 +31,39 @@ std::vector<Event> Batch::append(const Actor& actor, std::vector<Body> bodies) {
                       .ends_command = &body == &bodies.back(),
                       .actor = actor,
                       .body = std::move(body)});
-    store(events.back());
+    store(events.back(), encode_record(events.back()));
+    if (const auto* redaction = std::get_if<TextRedacted>(&events.back().body)) {
+      remove_texts(redaction->event);
+    }
   }
   return events;
+}
+
+void Batch::append_imported(Body body, std::optional<Time> original_time) {
+  const Event event{.position = end_,
+                    .time = now_,
+                    .actor = Actor::meshfleet(),
+                    .original_time = original_time,
+                    .body = std::move(body)};
+  store(event, encode_record(event));
+}
+
+void Batch::append_record(std::string_view record) {
+  store(Record{record}.event(Reading::typed_fields), record);
+}
+
+void Batch::remove_texts(Position position) {
+  const auto bare = event(position, Reading::typed_fields);
+  const auto [hashes, record] = stored(position).value_or(Stored{});
+  transaction_.put(
+      tables_.events, to_big_endian(position.index),
+      std::string{hashes} + encode_record(Record{record}.event_bytes(), texts_in(bare.body)));
 }
 
 void Batch::rebuild_index() {
   transaction_.clear(tables_.index);
   for (Position position; position < end_; position = position.next()) {
-    update_index(event(position, Reading::typed_fields));
+    update_index(event(position, Reading::typed_fields), position);
   }
   transaction_.put(tables_.versions, Tables::index_key, to_big_endian(indexer_.version));
 }
@@ -50,16 +74,15 @@ void Batch::commit() && {
   if (end_ != start_) environment_->signal();
 }
 
-void Batch::store(const Event& event) {
-  const auto key = to_big_endian(event.position.index);
-  const auto record = encode_record(event);
+void Batch::store(const Event& event, std::string_view record) {
   const auto leaf = hash_leaf(Record{record}.event_bytes());
-  transaction_.append(tables_.events, key, frontier_.extend(leaf) + record);
-  update_index(event);
+  transaction_.append(tables_.events, to_big_endian(end_.index),
+                      frontier_.extend(leaf).append(record));
+  update_index(event, end_);
   end_ = end_.next();
 }
 
-void Batch::update_index(const Event& event) {
+void Batch::update_index(const Event& event, Position position) {
   const auto changes = indexer_.changes(event);
   for (const auto& key : changes.dropped) {
     auto cursor = transaction_.cursor(tables_.index);
@@ -69,7 +92,7 @@ void Batch::update_index(const Event& event) {
     }
   }
   for (const auto& key : changes.added) {
-    transaction_.put(tables_.index, key.entry(event.position), "");
+    transaction_.put(tables_.index, key.entry(position), "");
   }
 }
 

@@ -20,16 +20,22 @@ class Batch : public Snapshot {
   /// The time of this batch's events: the clock's, unless that would step back.
   Time now() const { return now_; }
 
-  /// Appends the events of one command, and returns them as they were stored.
+  /// Appends the events of one command, and returns them as they were stored. A TextRedacted
+  /// takes effect here, so that it and the removal cannot come apart.
   std::vector<Event> append(const Actor& actor, std::vector<Body> bodies);
+  /// Appends something that happened in MeshFleet, as a command of its own.
+  void append_imported(Body body, std::optional<Time> original_time);
+  /// Appends a record from another copy of this log, byte for byte.
+  void append_record(std::string_view record);
   void rebuild_index();
 
   /// Returns once the events would survive a power cut, and wakes the followers.
   void commit() &&;
 
  private:
-  void store(const Event& event);
-  void update_index(const Event& event);
+  void store(const Event& event, std::string_view record);
+  void update_index(const Event& event, Position position);
+  void remove_texts(Position position);
 
   const lmdb::Environment* environment_;
   Indexer indexer_;

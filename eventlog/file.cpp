@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -91,6 +92,12 @@ std::optional<FileLock> FileLock::try_to_take(Descriptor file) {
   return std::nullopt;
 }
 
+bool FileLock::try_to_make_exclusive() {
+  if (flock(file_.number(), LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno != EWOULDBLOCK) throw_errno("cannot lock a file");
+  return false;
+}
+
 std::string read_file(const Path& path, std::size_t most) {
   const auto file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
   std::string content;
@@ -98,6 +105,31 @@ std::string read_file(const Path& path, std::size_t most) {
   }
   if (content.size() > most) content.resize(most);
   return content;
+}
+
+std::string read_whole_file(const Path& path, std::size_t most) {
+  const auto file = Descriptor::open(path, O_RDONLY);
+  if (is_directory(path)) throw std::invalid_argument{path.string() + " is a folder, not a file"};
+  std::string content;
+  auto size = is_regular_file(path) ? file_size(path) : 0;
+  while (size <= most && file.read_into(content) > 0) size = content.size();
+  if (size <= most) return content;
+  throw std::length_error{
+      fmt::format("{} is too large; the limit is {} bytes", path.string(), most)};
+}
+
+void flush(const Path& path) {
+  if (fsync(Descriptor::open(path, O_RDONLY).number()) != 0)
+    throw_errno("cannot flush " + path.string());
+}
+
+Replacement::Replacement(const Path& target)
+    : target_{weakly_canonical(absolute(target))}, folder_{target_.parent_path()} {}
+
+void Replacement::commit() const {
+  flush(path());
+  std::filesystem::rename(path(), target_);
+  flush(target_.parent_path());
 }
 
 void write_file(const Path& path, std::string_view content) {
@@ -117,9 +149,9 @@ void create_private_folder(const Path& path) {
   }
 }
 
-TemporaryFolder::TemporaryFolder() {
-  auto pattern = (std::filesystem::temp_directory_path() / "meshledger-XXXXXX").string();
-  if (mkdtemp(pattern.data()) == nullptr) throw_errno("cannot create " + pattern);
+TemporaryFolder::TemporaryFolder(const Path& parent) {
+  auto pattern = (parent / "meshledger-XXXXXX").string();
+  if (mkdtemp(pattern.data()) == nullptr) throw_errno("cannot write in " + parent.string());
   path_ = std::filesystem::absolute(pattern);
 }
 

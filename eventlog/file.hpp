@@ -63,28 +63,19 @@ class FileLock {
   /// An exclusive lock, unless anyone has one.
   static std::optional<FileLock> try_to_take(Descriptor file);
 
+  /// False if another has a lock too. Then this one may be lost.
+  bool try_to_make_exclusive();
+
   const Descriptor& descriptor() const { return file_; }
 
  private:
   Descriptor file_;
 };
 
-/// Up to `most` bytes from the start of a file.
-std::string read_file(const Path& path, std::size_t most);
-
-/// Replaces the file's content. A new file has mode 600.
-void write_file(const Path& path, std::string_view content);
-
-/// Whether `path` is `folder` or lies in it, once links are followed.
-bool is_within(const Path& path, const Path& folder);
-
-/// Makes the folder with mode 700, and its parents as usual, unless it is there.
-void create_private_folder(const Path& path);
-
 /// A new folder that is deleted with its owner.
 class TemporaryFolder {
  public:
-  TemporaryFolder();
+  explicit TemporaryFolder(const Path& parent = std::filesystem::temp_directory_path());
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
@@ -94,5 +85,38 @@ class TemporaryFolder {
  private:
   Path path_;
 };
+
+/// Up to `most` bytes from the start of a file.
+std::string read_file(const Path& path, std::size_t most);
+
+/// The whole of a file that a person named, which may be a pipe. Throws past `most` bytes.
+std::string read_whole_file(const Path& path, std::size_t most);
+
+/// Replaces the file's content. A new file has mode 600.
+void write_file(const Path& path, std::string_view content);
+
+/// Makes a file's content, or a folder's entries, survive a power cut.
+void flush(const Path& path);
+
+/// A new content for a file, with mode 600. Until it is committed the old one stays, whole.
+class Replacement {
+ public:
+  explicit Replacement(const Path& target);
+
+  /// Where the content goes meanwhile.
+  Path path() const { return folder_.path() / "new"; }
+  /// Returns once the disk has it.
+  void commit() const;
+
+ private:
+  Path target_;
+  TemporaryFolder folder_;
+};
+
+/// Whether `path` is `folder` or lies in it, once links are followed.
+bool is_within(const Path& path, const Path& folder);
+
+/// Makes the folder with mode 700, and its parents as usual, unless it is there.
+void create_private_folder(const Path& path);
 
 }  // namespace meshledger

@@ -1,21 +1,13 @@
 #include "eventlog/log.hpp"
 
-#include <array>
 #include <stdexcept>
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "schema/errors.hpp"
 
 namespace meshledger::eventlog {
 namespace {
-
-constexpr std::array table_names{
-    std::pair{&Tables::versions, "versions"},
-    std::pair{&Tables::events, "events"},
-    std::pair{&Tables::index, "index"},
-};
 
 Path prepare(const Path& folder, Access access) {
   // Joining "" adds the trailing slash that `folder` may already have, and the parent drops it.
@@ -28,12 +20,6 @@ Path prepare(const Path& folder, Access access) {
   return path;
 }
 
-void flush_folder(const Path& folder) {
-  if (fsync(Descriptor::open(folder, O_RDONLY).number()) != 0) {
-    throw_errno("cannot flush " + folder.string());
-  }
-}
-
 }  // namespace
 
 Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
@@ -43,12 +29,11 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
       presence_{Descriptor::open(folder_, O_RDONLY | O_DIRECTORY), FileLock::Mode::shared},
       environment_{file_in(folder_), access} {
   environment_.forget_dead_readers();
-  if (!open_tables()) {
-    if (access == Access::read) {
-      throw DamagedLedger{fmt::format("{} lacks the tables of a log", file_in(folder_).string())};
-    }
-    create();
+  const auto tables = Tables::open(environment_);
+  if (!tables && access == Access::read) {
+    throw DamagedLedger{fmt::format("{} lacks the tables of a log", file_in(folder_).string())};
   }
+  tables_ = tables ? *tables : Tables::create(environment_);
   if (access == Access::read) return;
 
   if (const auto log = read(); log.end().index > 0 && log.index_version() == indexer_.version) {
@@ -57,8 +42,8 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
   auto batch = write();
   if (batch.end().index == 0) {
     // A flushed file is still lost in a power cut if the entries that lead to it are not.
-    flush_folder(folder_);
-    flush_folder(folder_.parent_path());
+    flush(folder_);
+    flush(folder_.parent_path());
     batch.append(Actor::system(), {LedgerCreated{.ledger = LedgerId::fresh()}});
   }
   std::move(batch).commit();
@@ -83,27 +68,6 @@ Snapshot Log::read() const { return {lmdb::Transaction{environment_, Access::rea
 Batch Log::write() {
   environment_.forget_dead_readers();
   return {environment_, tables_, indexer_, clock_};
-}
-
-bool Log::open_tables() {
-  lmdb::Transaction transaction{environment_, Access::read};
-  for (const auto& [member, name] : table_names) {
-    const auto table = transaction.open_table(name);
-    if (!table) return false;
-    tables_.*member = *table;
-  }
-  transaction.commit();  // Aborting would close the tables again.
-  return true;
-}
-
-void Log::create() {
-  lmdb::Transaction transaction{environment_, Access::write};
-  for (const auto& [member, name] : table_names) tables_.*member = transaction.create_table(name);
-  // If it was only the index that was missing, this has it rebuilt.
-  if (transaction.count(tables_.index) == 0) {
-    transaction.put(tables_.versions, Tables::index_key, to_big_endian(0));
-  }
-  transaction.commit();
 }
 
 }  // namespace meshledger::eventlog

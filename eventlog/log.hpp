@@ -30,10 +30,11 @@ class Log {
   /// Waits for the write lock. A thread holds one batch at a time.
   Batch write();
 
- private:
-  bool open_tables();
-  void create();
+  /// Keeps every other process out until this Log is closed, so that its file may be replaced.
+  /// False if one has it open, and then this Log is only to be closed.
+  bool try_to_claim() { return presence_.try_to_make_exclusive(); }
 
+ private:
   Path folder_;
   Indexer indexer_;
   Clock clock_;

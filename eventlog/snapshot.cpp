@@ -1,9 +1,18 @@
 #include "eventlog/snapshot.hpp"
 
+#include <array>
+
 #include "schema/errors.hpp"
+#include "schema/limits.hpp"
 
 namespace meshledger::eventlog {
 namespace {
+
+constexpr std::array table_names{
+    std::pair{&Tables::versions, "versions"},
+    std::pair{&Tables::events, "events"},
+    std::pair{&Tables::index, "index"},
+};
 
 [[noreturn]] void throw_damaged(Position position, std::string_view fault) {
   throw DamagedLedger{fmt::format("the log is damaged at event {}: {}; run `meshledger verify`",
@@ -16,6 +25,29 @@ Position position_of(const lmdb::Entry& record) {
 }
 
 }  // namespace
+
+std::optional<Tables> Tables::open(const lmdb::Environment& environment) {
+  lmdb::Transaction transaction{environment, lmdb::Access::read};
+  Tables tables;
+  for (const auto& [member, name] : table_names) {
+    const auto table = transaction.open_table(name);
+    if (!table) return std::nullopt;
+    tables.*member = *table;
+  }
+  transaction.commit();  // Aborting would close the tables again.
+  return tables;
+}
+
+Tables Tables::create(const lmdb::Environment& environment) {
+  lmdb::Transaction transaction{environment, lmdb::Access::write};
+  Tables tables;
+  for (const auto& [member, name] : table_names) tables.*member = transaction.create_table(name);
+  // If it was only the index that was missing, this has it rebuilt.
+  if (transaction.count(tables.index) == 0)
+    transaction.put(tables.versions, index_key, to_big_endian(0));
+  transaction.commit();
+  return tables;
+}
 
 Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables)
     : transaction_{std::move(transaction)}, tables_{tables} {
@@ -79,6 +111,26 @@ bool Snapshot::has_index_entry(std::string_view entry) const {
 void Snapshot::for_each_index_entry(const std::function<void(std::string_view)>& visit) const {
   auto cursor = transaction_.cursor(tables_.index);
   for (auto entry = cursor.first(); entry; entry = cursor.next()) visit(entry->key);
+}
+
+void Snapshot::copy_to(const Path& file, const Progress& progress) const {
+  const lmdb::Environment copy{file, lmdb::Access::write};
+  for (const auto& [member, name] : table_names) {
+    auto cursor = transaction_.cursor(tables_.*member);
+    auto entry = cursor.first();
+    std::uint64_t copied = 0;
+    do {
+      lmdb::Transaction step{copy, lmdb::Access::write};
+      const auto table = step.create_table(name);
+      for (const auto goal = copied + limits::entries_per_copy_step; entry && copied < goal;
+           ++copied) {
+        step.append(table, entry->key, entry->value);
+        entry = cursor.next();
+      }
+      step.commit();
+      if (member == &Tables::events) progress(copied, stored_count());
+    } while (entry);
+  }
 }
 
 Frontier Snapshot::frontier(Position end) const {

@@ -9,6 +9,7 @@
 #include "eventlog/index.hpp"
 #include "eventlog/lmdb.hpp"
 #include "eventlog/merkle.hpp"
+#include "eventlog/reporting.hpp"
 #include "schema/record.hpp"
 
 namespace meshledger::eventlog {
@@ -21,6 +22,10 @@ struct Tables {
   lmdb::Table versions = 0;
   lmdb::Table events = 0;
   lmdb::Table index = 0;
+
+  /// Nothing if one is missing.
+  static std::optional<Tables> open(const lmdb::Environment& environment);
+  static Tables create(const lmdb::Environment& environment);
 };
 
 /// The log as it stood at one moment, whatever is appended meanwhile. It keeps LMDB from reusing
@@ -37,6 +42,7 @@ class Snapshot {
   Time no_earlier_than_last(Time time) const;
   /// The Merkle root of the events before `end`.
   Digest root(Position end) const { return frontier(end).root(); }
+  Frontier frontier(Position end) const;
 
   /// The positions listed under `key`, in order.
   std::vector<Position> positions(const IndexKey& key) const;
@@ -59,8 +65,11 @@ class Snapshot {
   bool has_index_entry(std::string_view entry) const;
   void for_each_index_entry(const std::function<void(std::string_view)>& visit) const;
 
+  /// Writes a new file of just what is stored, right or wrong. LMDB's own copy moves whole pages,
+  /// and makes no promise about their unused parts.
+  void copy_to(const Path& file, const Progress& progress) const;
+
  protected:
-  Frontier frontier(Position end) const;
   std::uint64_t version(std::string_view key) const;
 
   lmdb::Transaction transaction_;

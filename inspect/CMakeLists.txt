@@ -1,6 +1,16 @@
 add_room(inspect
-  SOURCES agent_views.cpp discussion_view.cpp json.cpp json_views.cpp terminal.cpp text_views.cpp
-          time_text.cpp unicode.cpp
-          verify/anomalies.cpp verify/index_audit.cpp verify/log_audit.cpp verify/report.cpp
-          verify/row_audit.cpp verify/verify.cpp
-  PUBLIC projections Boost::json)
+  SOURCES agent_views.cpp audit_views.cpp discussion_view.cpp event_views.cpp json.cpp
+          json_views.cpp json_writer.cpp terminal.cpp text_views.cpp time_text.cpp unicode.cpp
+          corpus/corpus.cpp corpus/edits.cpp corpus/forger.cpp corpus/results.cpp corpus/script.cpp
+          records/audit.cpp records/ballots.cpp records/database.cpp records/document.cpp
+          records/field.cpp records/rows.cpp records/table_records.cpp
+          records/audit/councils.cpp records/audit/discussions.cpp records/audit/fleets.cpp
+          records/audit/messages.cpp
+          records/discussion/attempts.cpp records/discussion/course.cpp
+          records/discussion/envelope.cpp records/discussion/posts.cpp
+          transfer/event_json.cpp transfer/event_lines.cpp transfer/export.cpp transfer/import.cpp
+          transfer/source.cpp transfer/translation.cpp
+          verify/index_audit.cpp verify/live_tables.cpp verify/log_audit.cpp verify/report.cpp
+          verify/report_views.cpp verify/row_audit.cpp verify/verify.cpp
+  PUBLIC projections Boost::json
+  PRIVATE Threads::Threads)

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "inspect/records/rows.hpp"
 #include "inspect/unicode.hpp"
 #include "mesh/fleets/fleet.hpp"
 
@@ -13,6 +14,10 @@ using projections::AttemptRow;
 
 std::optional<JsonArray> unless_empty(JsonArray list) {
   return list.empty() ? std::nullopt : std::optional{std::move(list)};
+}
+
+std::optional<JsonArray> list_in(const std::string& column) {
+  return unless_empty(items_in(json_in_column(column)));
 }
 
 /// Over all of an agent's tries. Nothing if no host reported any.
@@ -50,15 +55,21 @@ std::optional<JsonObject> worktree_of(const AgentDetail& agent) {
 
 /// Adds what its last attempt showed, apart from free text.
 JsonObject with_evidence(const AgentDetail& agent, JsonObject json) {
+  json = object_of(
+      {{"result_contract", agent.result_contract}, {"stopped_reason", agent.stopped_reason}},
+      std::move(json));
+  if (const auto& imported = agent.imported) {
+    return object_of({{"runtime_model", imported->runtime_model},
+                      {"result_artifacts", list_in(imported->artifacts)}},
+                     std::move(json));
+  }
   if (agent.tries.empty()) return json;
   const auto& last = agent.tries.back();
   JsonArray artifacts;
   for (const auto& [path, sha256] : agent.artifacts)
     artifacts.push_back(object_of({{"path", path}, {"sha256", sha256}}));
   return object_of(
-      {{"result_contract", agent.result_contract},
-       {"stopped_reason", agent.stopped_reason},
-       {"runtime_model", last.runtime_model},
+      {{"runtime_model", last.runtime_model},
        {"usage", usage_of(agent)},
        {"artifacts", unless_empty(std::move(artifacts))},
        {"worktree", worktree_of(agent)},
@@ -70,7 +81,8 @@ JsonObject with_evidence(const AgentDetail& agent, JsonObject json) {
 }
 
 JsonObject with_text(const AgentDetail& agent, JsonObject json) {
-  JsonArray diagnostics;
+  auto diagnostics =
+      agent.imported ? items_in(json_in_column(agent.imported->diagnostics)) : JsonArray();
   for (const auto& [code, message] : agent.diagnostics) {
     diagnostics.push_back(
         object_of({{"severity", "warning"}, {"code", code}, {"message", message.value_or("")}}));
@@ -83,6 +95,13 @@ JsonObject with_text(const AgentDetail& agent, JsonObject json) {
 }
 
 JsonObject with_tries(const AgentDetail& agent, JsonObject json) {
+  if (const auto& imported = agent.imported) {
+    return object_of({{"spawn_attempt", imported->spawn_attempt},
+                      {"retry_count", imported->retry_count},
+                      {"runtime_attempts", list_in(imported->runtimes)},
+                      {"runtime_agent", imported->runtime_agent}},
+                     std::move(json));
+  }
   if (agent.tries.empty()) return json;
   const auto& last = agent.tries.back();
   std::vector<std::string> runtimes;
@@ -131,9 +150,12 @@ JsonObject json_of(const AgentDetail& agent, Verbosity verbosity) {
                          {"completed_at", agent.completed_at}});
   if (agent.expects_artifact) json["expects_artifact"] = true;
   json = with_evidence(agent, with_tries(agent, std::move(json)));
-  if (verbosity == Verbosity::summary) return json;
-  json["prompt"] = agent.prompt.value_or("");
-  return with_text(agent, std::move(json));
+  if (verbosity == Verbosity::full) {
+    json["prompt"] = agent.prompt.value_or("");
+    json = with_text(agent, std::move(json));
+  }
+  if (agent.imported) json["assurance"] = name_of(Assurance::imported);
+  return json;
 }
 
 JsonObject results_of(const FleetId& fleet, const std::vector<AgentDetail>& agents) {

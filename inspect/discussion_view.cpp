@@ -1,6 +1,8 @@
 #include "inspect/discussion_view.hpp"
 
 #include "inspect/json_views.hpp"
+#include "inspect/records/discussion/course.hpp"
+#include "inspect/records/table_records.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -38,6 +40,42 @@ JsonArray attempts_of(sqlite::Database& database, const mesh::Discussion& discus
   return attempts;
 }
 
+/// The course in the terms of our own discussions.
+mesh::Discussion discussion_of(const DiscussionId& id, const discussion::Course& course) {
+  const auto time_of = [](double milliseconds) {
+    return ceil<Duration>(to_fractional_time(milliseconds));
+  };
+  mesh::Discussion result{
+      .id = id,
+      .policy = {.max_turns = static_cast<std::uint32_t>(course.policy.max_turns),
+                 .deadline = time_of(course.policy.deadline),
+                 .turn_timeout = Duration{course.policy.turn_timeout}},
+      .transcript = {},
+      .wakes = {}};
+  for (const auto& post : course.transcript) {
+    auto& sent = result.transcript.emplace_back();
+    sent.message = MessageId{std::string{post.id()}};
+    sent.fleet = FleetId{std::string{post["fleet_id"].text()}};
+    sent.sender = AgentId{std::string{post["from_agent_id"].text()}};
+    sent.recipients.emplace_back(std::string{post["to_agent_id"].text()});
+    sent.turn = Turn{.number = static_cast<std::uint32_t>(post.turn),
+                     .attempt = AttemptId{post.attempt},
+                     .closes = post.closes && post.turn > 1};
+  }
+  for (const auto& attempt : course.counted) {
+    result.wakes.push_back(
+        {.attempt = AttemptId{attempt.id},
+         .agent = AgentId{attempt.agent},
+         .slot = {.discussion = id,
+                  .number = static_cast<std::uint32_t>(attempt.turn),
+                  .head = MessageId{attempt.head},
+                  .deadline = time_of(attempt.deadline)},
+         .state = attempt.state,
+         .reply = attempt.reply.empty() ? std::nullopt : std::optional{MessageId{attempt.reply}}});
+  }
+  return result;
+}
+
 }  // namespace
 
 JsonObject view_of(sqlite::Database& database, const mesh::Discussion& discussion, Time now,
@@ -61,6 +99,25 @@ JsonObject view_of(sqlite::Database& database, const mesh::Discussion& discussio
       // The rules admit no turn that MeshFleet would list here. A forged one is for the verifier.
       {"integrity_findings", JsonArray()},
   });
+}
+
+std::optional<JsonObject> view_of_imported(sqlite::Database& database, const DiscussionId& id,
+                                           Time now, bool with_receipts) {
+  const auto threads = TableRecords{database}.correlated(id.str());
+  Findings findings{SIZE_MAX};
+  discussion::Remarks remarks{findings, findings};
+  const auto course = derive(id.str(), threads, remarks);
+  if (!course) return std::nullopt;
+
+  auto view = view_of(database, discussion_of(id, *course), now, with_receipts);
+  for (const auto& finding : findings.kept()) {
+    const auto check = finding.check().id();
+    view["integrity_findings"].as_array().push_back(
+        object_of({{"code", check.substr(check.find('.') + 1)},
+                   {"message_id", finding.subject()},
+                   {"detail", finding.detail()}}));
+  }
+  return view;
 }
 
 }  // namespace meshledger::inspect

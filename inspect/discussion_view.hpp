@@ -10,4 +10,9 @@ namespace meshledger::inspect {
 JsonObject view_of(sqlite::Database& database, const mesh::Discussion& discussion, Time now,
                    bool with_receipts);
 
+/// The same for a discussion that was imported, and so is only messages and receipts. Nothing if
+/// there is none with this id.
+std::optional<JsonObject> view_of_imported(sqlite::Database& database, const DiscussionId& id,
+                                           Time now, bool with_receipts);
+
 }  // namespace meshledger::inspect

@@ -3,6 +3,7 @@
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
 
+#include "eventlog/lines.hpp"
 #include "inspect/unicode.hpp"
 #include "schema/limits.hpp"
 
@@ -16,35 +17,40 @@ std::size_t end_of_string(std::string_view text, std::size_t opening) {
   return std::min(place, text.size());
 }
 
-void append_indented(std::string& text, const Json& json, const std::string& margin) {
-  const auto* object = json.if_object();
-  const auto* array = json.if_array();
-  const auto inner = margin + "  ";
-  if (object != nullptr && !object->empty()) {
-    for (char lead = '{'; const auto& member : *object) {
-      text += std::exchange(lead, ',') + inner + boost::json::serialize(member.key()) + ": ";
-      append_indented(text, member.value(), inner);
-    }
-    text += margin + '}';
-  } else if (array != nullptr && !array->empty()) {
-    for (char lead = '['; const auto& item : *array) {
-      text += std::exchange(lead, ',') + inner;
-      append_indented(text, item, inner);
-    }
-    text += margin + ']';
-  } else {
-    text += boost::json::serialize(json);
-  }
-}
-
 /// Boost calls invalid UTF-8 a syntax error, so that cause is looked for at the place of the fault.
 std::string cause_of(const boost::system::error_code& error, std::string_view rest) {
   if (error == boost::json::error::too_deep) {
     return fmt::format("nested too deep; the limit is {} levels", limits::json_depth);
   }
+  if (error == boost::json::error::incomplete) return "it is cut off";
   if (!rest.empty() && characters_of(rest.substr(0, 4)).front() == U'\uFFFD')
     return "invalid UTF-8";
   return error.message();
+}
+
+/// The UTF-16 unit that an escape at the start of `text` stands for, or 0.
+unsigned unit_in(std::string_view text) {
+  unsigned unit = 0;
+  if (text.starts_with("\\u") && text.size() >= 6)
+    std::from_chars(&text[2], text.data() + 6, unit, 16);
+  return unit;
+}
+
+std::string without_lone_surrogates(std::string text) {
+  const auto half_at = [&text](std::size_t place) {
+    return unit_in(std::string_view{text}.substr(place)) & 0xfc00U;
+  };
+  constexpr unsigned leading = 0xd800;
+  constexpr unsigned trailing = 0xdc00;
+  for (auto place = text.find('\\'); place != std::string::npos;
+       place = text.find('\\', place + 2)) {
+    if (half_at(place) == leading && half_at(place + 6) == trailing) {
+      place += 6;
+    } else if (half_at(place) == leading || half_at(place) == trailing) {
+      text.replace(place + 2, 4, "fffd");
+    }
+  }
+  return text;
 }
 
 }  // namespace
@@ -86,16 +92,8 @@ std::optional<double> number_in(const Json& json) {
 
 std::string to_text(const Json& json) { return as_utf8(boost::json::serialize(json)); }
 
-std::string to_indented_text(const Json& json) {
-  std::string text;
-  append_indented(text, json, "\n");
-  return as_utf8(std::move(text));
-}
-
 Outcome<Json> parse_json(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-
+  text = without_byte_order_mark(text);
   boost::json::parse_options options;
   options.max_depth = limits::json_depth;
   boost::json::parser parser{{}, options};
@@ -106,6 +104,12 @@ Outcome<Json> parse_json(std::string_view text) {
   const auto key = outline_of(text.substr(0, place)).last_key.substr(0, limits::id_bytes);
   return refuse(Refusal::invalid_argument, "invalid JSON at byte {}{}{}: {}", place,
                 key.empty() ? "" : ", after the key ", key, cause_of(error, text.substr(place)));
+}
+
+Outcome<Json> parse_javascript_json(std::string_view text) {
+  auto json = parse_json(text);
+  if (json) return json;
+  return parse_json(without_lone_surrogates(std::string{text}));
 }
 
 Outline outline_of(std::string_view text) {

@@ -73,11 +73,12 @@ std::optional<double> number_in(const Json& json);
 
 /// One compact line. Bytes that are not UTF-8 become U+FFFD.
 std::string to_text(const Json& json);
-/// The same, indented by 2.
-std::string to_indented_text(const Json& json);
 
 /// Refuses broken JSON, invalid UTF-8 and deep nesting, naming the cause and the nearest key.
 Outcome<Json> parse_json(std::string_view text);
+/// The same for what JavaScript wrote, whose strings may be cut in the middle of a character. Such
+/// a half becomes U+FFFD.
+Outcome<Json> parse_javascript_json(std::string_view text);
 
 /// What the brackets and quotes of a JSON text show, even if it cannot be parsed.
 struct Outline {

@@ -9,40 +9,8 @@ JsonObject json_of(const projections::FleetRow& fleet) {
                     {"created_at", fleet.created_at},
                     {"completed_at", fleet.completed_at},
                     {"timeout_ms", fleet.timeout_ms},
+                    {"stopped_reason", fleet.stopped_reason},
                     {"repository", fleet.repository}});
-}
-
-JsonArray list_findings(const Report& report, std::size_t most_listed) {
-  JsonArray list;
-  const auto add = [&](const Findings& findings, const char* severity, const char* its_class) {
-    for (const auto& finding : findings.kept()) {
-      if (list.size() == most_listed) return;
-      list.push_back(object_of({{"severity", severity},
-                                {"check", finding.check},
-                                {"subject", finding.subject},
-                                {"detail", finding.detail},
-                                {"class", its_class}}));
-    }
-  };
-  add(report.caught, "error", "caught");
-  add(report.anomalies, "warning", "anomaly");
-  return list;
-}
-
-JsonArray list_blind_spots() {
-  JsonArray list;
-  for (const auto& [id, detail] : Report::undetectable()) {
-    list.push_back(object_of({{"id", id}, {"detail", detail}}));
-  }
-  return list;
-}
-
-JsonObject json_of(const Report::Counts& counts) {
-  return object_of({{"fleets", counts.fleets},
-                    {"agents", counts.agents},
-                    {"messages", counts.messages},
-                    {"receipts", counts.receipts},
-                    {"ratifications", counts.ratifications}});
 }
 
 }  // namespace
@@ -84,7 +52,7 @@ JsonObject json_of(const projections::MessageRow& message) {
 
 JsonObject json_of(const projections::InboxEntry& entry) {
   auto json = json_of(entry.message);
-  if (!entry.recipients.empty()) json["recipients"] = to_json(entry.recipients);
+  if (entry.message.recipient == everyone()) json["recipients"] = to_json(entry.recipients);
   return json;
 }
 
@@ -112,46 +80,56 @@ JsonObject json_of(const projections::TimelineRow& row) {
                     {"refs", object_of({{"message_id", row.message},
                                         {"agent_id", row.is_response() ? row.agent : std::nullopt},
                                         {"action", row.action}})},
+                    {"position", row.position},
                     {"assurance", row.assurance}});
 }
 
-JsonObject json_of(const projections::TimelineWindow& window, JsonArray rows) {
+JsonObject json_of(const projections::TimelineWindow& window, Json rows) {
   const auto& nonclaims = projections::timeline_nonclaims;
   return object_of({
       {"window", object_of({{"from_ms", to_json(window.from)},
                             {"to_ms", to_json(window.to)},
                             {"interval", "half_open"}})},
       {"fleet_id", to_json(window.fleet)},
+      {"agent_id", window.agent},
+      {"kind", window.kind},
       {"rows", std::move(rows)},
       {"evidence", object_of({{"label", "local_ledger_timestamps"},
                               {"nonclaims", JsonArray(nonclaims.begin(), nonclaims.end())}})},
   });
 }
 
-JsonObject json_of(const Report& report, std::size_t most_listed) {
-  auto findings = list_findings(report, most_listed);
-  const auto omitted = report.caught.count() + report.anomalies.count() - findings.size();
-  auto json = object_of({
-      {"ok", report.is_clean()},
-      {"scope",
-       object_of({{"covers", "consistency of the hashes, index, rules, signed ballots and rows"},
-                  {"excludes", "authenticity of unsigned events, and completeness"}})},
-      {"errors", report.caught.count()},
-      {"warnings", report.anomalies.count()},
-      {"counts", json_of(report.counts)},
-      {"findings", std::move(findings)},
-      {"undetectable", list_blind_spots()},
-      {"log", object_of({{"ledger_id", report.ledger},
-                         {"events", report.end.index},
-                         {"root", report.root ? to_json(report.root->hex()) : Json()}})},
-  });
-  if (report.compared_at) json["projections_compared_at"] = report.compared_at->index;
-  if (omitted == 0) return json;
-  return object_of(
-      {{"truncated", true},
-       {"findings_omitted", omitted},
-       {"note", "The list is cut, errors first. `meshledger verify --json` gives all."}},
-      std::move(json));
+JsonObject json_of(const projections::Metrics& metrics) {
+  return object_of({{"total_fleets", metrics.fleets},
+                    {"total_agents", metrics.agents},
+                    {"total_messages", metrics.messages},
+                    {"completed_fleets", metrics.complete},
+                    {"failed_fleets", metrics.failed},
+                    {"running_fleets", metrics.running},
+                    {"abandoned_fleets", metrics.abandoned},
+                    {"avg_fleet_duration_ms", metrics.mean_duration_ms},
+                    {"success_rate", metrics.success_rate()},
+                    {"total_capabilities", metrics.capabilities}});
+}
+
+JsonObject inspection_of(std::string_view kind, Json content) {
+  return object_of({{"schema", "meshfleet.inspect/v1"},
+                    {"kind", kind},
+                    {kind == "error" ? "error" : "data", std::move(content)}});
+}
+
+void write_timeline(sqlite::Database& database, const projections::TimelineWindow& window,
+                    const Sink& sink) {
+  JsonWriter writer{sink};
+  const auto rows = [&] {
+    writer.array([&] {
+      for_each_row(database, window,
+                   [&](const projections::TimelineRow& row) { writer.value(json_of(row)); });
+    });
+  };
+  writer.value(window.from || window.to ? inspection_of("timeline_window", json_of(window, nullptr))
+                                        : inspection_of("timeline", nullptr),
+               {{"data", rows}, {"rows", rows}});
 }
 
 }  // namespace meshledger::inspect

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "inspect/agent_views.hpp"
-#include "inspect/verify/report.hpp"
+#include "inspect/json_writer.hpp"
 #include "projections/queries.hpp"
 #include "projections/timeline.hpp"
 
@@ -18,10 +17,15 @@ JsonObject json_of(const projections::InboxEntry& entry);
 JsonObject json_of(const projections::ReceiptRow& receipt);
 JsonObject json_of(const projections::DeliveryRow& delivery);
 JsonObject json_of(const projections::TimelineRow& row);
-JsonObject json_of(const projections::TimelineWindow& window, JsonArray rows);
+JsonObject json_of(const projections::TimelineWindow& window, Json rows);
+JsonObject json_of(const projections::Metrics& metrics);
 
-/// Lists at most `most_listed` findings, errors first, and says so if there are more.
-JsonObject json_of(const Report& report, std::size_t most_listed);
+/// The envelope of `inspect --json`.
+JsonObject inspection_of(std::string_view kind, Json content);
+
+/// The rows in that envelope, and within their window if it has a bound in time.
+void write_timeline(sqlite::Database& database, const projections::TimelineWindow& window,
+                    const Sink& sink);
 
 template <class Row>
 JsonArray json_of_each(const std::vector<Row>& rows) {

@@ -22,6 +22,8 @@ bool steers_the_terminal(char32_t character) {
 }  // namespace
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; }))
+    return std::string{text};
   std::u32string shown;
   for (const char32_t character : characters_of(text)) {
     if (steers_the_terminal(character)) {
@@ -43,7 +45,7 @@ std::string last_characters(std::string_view text, std::size_t count) {
 }
 
 std::string cut(std::string_view text, std::size_t count) {
-  if (characters_of(text).size() <= count) return std::string{text};
+  if (text.size() <= count || characters_of(text).size() <= count) return std::string{text};
   return first_characters(text, count - 1) + "…";
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <fmt/format.h>
 
 namespace meshledger::inspect {
 
@@ -14,6 +17,15 @@ std::string printable(std::string_view text);
 /// The first or last so many characters.
 std::string first_characters(std::string_view text, std::size_t count);
 std::string last_characters(std::string_view text, std::size_t count);
+
+/// An id's last characters, because UUIDv7s of the same minute begin alike.
+inline constexpr std::size_t short_id_length = 8;
+inline std::string short_form(std::string_view id) { return last_characters(id, short_id_length); }
+
+/// As in "1 fleet" and "2 fleets".
+std::string counted(std::integral auto count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 /// At most `count` characters, ending in "…" if any were left out.
 std::string cut(std::string_view text, std::size_t count);

@@ -14,18 +14,9 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-constexpr std::size_t short_id_length = 8;
 constexpr std::size_t longest_role = 24;
 constexpr std::size_t longest_remark = 60;
 constexpr std::size_t longest_summary = 160;
-
-std::string short_form(const Identifier auto& id) {
-  return last_characters(id.str(), short_id_length);
-}
-
-std::string counted(auto count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string time_taken(std::optional<Time> start, std::optional<Time> end) {
   return start && end ? fmt::format("({})", format_duration(*end - *start)) : "";
@@ -60,18 +51,16 @@ std::string readable_summary(sqlite::Database& database, const projections::Time
   auto summary = row.summary;
   if (row.is_response()) {
     boost::replace_last(summary, first_characters(row.message.str(), short_id_length),
-                        short_form(row.message));
+                        short_form(row.message.str()));
   }
   if (row.is_response() || row.recipient) {
     for (const auto& agent : {row.agent, row.recipient}) {
-      const auto role = agent ? projections::role_of(database, *agent) : std::nullopt;
-      if (!agent || !role) continue;
-      boost::replace_first(summary, agent->str(),
-                           fmt::format("{}[{}]", cut(*role, longest_role), short_form(*agent)));
+      if (agent) boost::replace_first(summary, agent->str(), label_of(database, *agent));
     }
   }
   summary = cut(summary, longest_summary);
-  return row.is_response() ? summary : fmt::format("{} msg={}", summary, short_form(row.message));
+  return row.is_response() ? summary
+                           : fmt::format("{} msg={}", summary, short_form(row.message.str()));
 }
 
 std::string describe(const projections::TimelineWindow& window) {
@@ -83,23 +72,18 @@ std::string describe(const projections::TimelineWindow& window) {
                      fmt::join(projections::timeline_nonclaims, ", "));
 }
 
-std::string describe(const Findings& findings, std::string_view heading) {
-  auto text = fmt::format("{}: {}\n", heading, findings.count());
-  for (const auto& [check, subject, detail] : findings.kept()) {
-    text += fmt::format("  {}  {}\n    {}\n", check, printable(subject), printable(detail));
-  }
-  if (const auto more = findings.count() - findings.kept().size(); more > 0) {
-    text += fmt::format("  … and {} more, which --json lists\n", more);
-  }
-  return text;
-}
-
 }  // namespace
+
+std::string label_of(sqlite::Database& database, const AgentId& agent) {
+  const auto role = projections::role_of(database, agent);
+  return role ? fmt::format("{}[{}]", cut(*role, longest_role), short_form(agent.str()))
+              : agent.str();
+}
 
 std::string text_of(const std::vector<projections::FleetSummary>& fleets) {
   Rows rows;
   for (const auto& [fleet, headcount] : fleets) {
-    rows.push_back({"", short_form(fleet.id), std::string{name_of(fleet.status)},
+    rows.push_back({"", short_form(fleet.id.str()), std::string{name_of(fleet.status)},
                     describe(headcount), time_taken(fleet.created_at, fleet.completed_at)});
   }
   return fmt::format("{}{}\n{}", counted(fleets.size(), "fleet"), fleets.empty() ? "." : ":",
@@ -119,30 +103,24 @@ std::string text_of(const projections::FleetRow& fleet,
 
   Rows rows;
   for (const auto& agent : agents) {
-    rows.push_back({"", short_form(agent.id), cut(agent.role, longest_role),
+    rows.push_back({"", short_form(agent.id.str()), cut(agent.role, longest_role),
                     std::string{name_of(agent.status)}, agent.runtime.value_or(""),
                     time_taken(agent.started_at, agent.completed_at), remark_on(agent, now)});
   }
   return fmt::format("{}\n{}:\n{}", columns(facts), counted(agents.size(), "agent"), columns(rows));
 }
 
-std::string text_of(const Report& report) {
-  const auto& counts = report.counts;
-  auto text =
-      fmt::format("Ledger {}\n{}: {}, {}, {}, {}, {}\nMerkle root {}\n",
-                  printable(report.ledger.value_or(LedgerId{"without an id"}).str()),
-                  counted(report.end.index, "event"), counted(counts.fleets, "fleet"),
-                  counted(counts.agents, "agent"), counted(counts.messages, "message"),
-                  counted(counts.receipts, "receipt"), counted(counts.ratifications, "council"),
-                  report.root ? report.root->hex() : "unknown");
-  text += report.compared_at ? fmt::format("Projections compared as of {}\n\n",
-                                           counted(report.compared_at->index, "event"))
-                             : "No projections were compared\n\n";
-  text += describe(report.caught, "Caught") + describe(report.anomalies, "Anomalies");
-  text += "Undetectable, so not ruled out:\n";
-  for (const auto& blind_spot : Report::undetectable())
-    text += fmt::format("  {}\n", blind_spot.detail);
-  return text + (report.is_clean() ? "\nVerdict: clean\n" : "\nVerdict: CAUGHT\n");
+std::string text_of(const projections::Metrics& metrics) {
+  return columns({{"Total fleets:", fmt::to_string(metrics.fleets)},
+                  {"  completed:", fmt::to_string(metrics.complete)},
+                  {"  failed:", fmt::to_string(metrics.failed)},
+                  {"  running:", fmt::to_string(metrics.running)},
+                  {"  abandoned:", fmt::to_string(metrics.abandoned)},
+                  {"Total agents:", fmt::to_string(metrics.agents)},
+                  {"Total messages:", fmt::to_string(metrics.messages)},
+                  {"Total capabilities:", fmt::to_string(metrics.capabilities)},
+                  {"Success rate:", fmt::format("{:.1f}%", 100 * metrics.success_rate())},
+                  {"Avg duration:", format_duration(Duration{metrics.mean_duration_ms})}});
 }
 
 std::string timeline_text(sqlite::Database& database, const projections::TimelineWindow& window) {

@@ -1,5 +1,6 @@
 #include "inspect/time_text.hpp"
 
+#include <array>
 #include <regex>
 
 namespace meshledger::inspect {
@@ -17,6 +18,17 @@ Outcome<Time> parse_milliseconds(const std::string& digits) {
                   digits);
   }
   return from_milliseconds(static_cast<std::int64_t>(count));
+}
+
+std::optional<milliseconds> span_in(std::string_view text) {
+  constexpr std::array<std::pair<char, milliseconds>, 5> units{
+      {{'s', 1s}, {'m', 1min}, {'h', 1h}, {'d', days{1}}, {'w', weeks{1}}}};
+  for (const auto& [letter, unit] : units) {
+    if (!text.ends_with(letter)) continue;
+    if (const auto count = from_decimal<std::uint32_t>(text.substr(0, text.size() - 1)))
+      return *count * unit;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -38,7 +50,8 @@ std::string format_duration(milliseconds duration) {
   return fmt::format("{:.1f}h", exact / 1h);
 }
 
-Outcome<Time> parse_time(std::string_view text) {
+Outcome<Time> parse_time(std::string_view text, Time now) {
+  if (const auto span = span_in(text)) return now - *span;
   static const std::regex form{
       R"((\d+)|(\d{4})-(\d\d)-(\d\d)(?:T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(Z|([+-])(\d\d):(\d\d))?)?)"};
   enum Group : std::uint8_t {
@@ -60,7 +73,8 @@ Outcome<Time> parse_time(std::string_view text) {
   std::smatch parts;
   if (text.size() > longest_time_text || !std::regex_match(subject, parts, form)) {
     return refuse(Refusal::invalid_argument,
-                  "'{}' is no time; write epoch milliseconds, 2026-01-31 or 2026-01-31T09:30:00Z",
+                  "'{}' is no time; write epoch milliseconds, 2026-01-31, 2026-01-31T09:30:00Z, or "
+                  "2h for two hours ago",
                   text);
   }
   if (parts[epoch].matched) return parse_milliseconds(subject);

@@ -89,6 +89,7 @@ Verdict check(Json& value, const Shape& shape) {
   if (value.is_string() && shape.type != Type::string && shape.type != Type::choice) {
     if (auto unquoted = parse_json(value.get_string())) value = std::move(*unquoted);
   }
+  if (value.is_number() && shape.takes_number) value = to_text(value);
   switch (shape.type) {
     case Type::boolean:
       return expect(value.is_bool(), shape);

@@ -19,8 +19,8 @@ void add_shared_arguments(Tool& tool) {
 
 std::vector<Tool> gather_tools() {
   std::vector<Tool> tools;
-  for (const auto toolset :
-       {spawning_tools, fleet_tools, message_tools, council_tools, discussion_tools, audit_tools}) {
+  for (const auto toolset : {spawning_tools, fleet_tools, message_tools, council_tools,
+                             discussion_tools, audit_tools, timeline_tools}) {
     std::ranges::move(toolset(), std::back_inserter(tools));
   }
   std::ranges::for_each(tools, add_shared_arguments);

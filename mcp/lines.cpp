@@ -32,7 +32,7 @@ void LineWriter::flush() {
     is_closed_ = true;
     sent_ = buffer_.size();
   }
-  if (sent_ >= unsent()) runtime::discard(buffer_, std::exchange(sent_, 0));
+  if (sent_ >= unsent()) discard(buffer_, std::exchange(sent_, 0));
 }
 
 }  // namespace meshledger::mcp

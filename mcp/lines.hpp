@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "eventlog/file.hpp"
-#include "runtime/lines.hpp"
+#include "eventlog/lines.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -20,12 +20,12 @@ class LineReader {
   /// Reads once, which waits unless the descriptor is ready. Call it when `next` has no line.
   void fill();
   /// The next line that has been read whole, good until the next `fill`.
-  std::optional<runtime::LineSplitter::Line> next() { return lines_.next(); }
+  std::optional<LineSplitter::Line> next() { return lines_.next(); }
   bool has_ended() const { return has_ended_; }
 
  private:
   const Descriptor& input_;
-  runtime::LineSplitter lines_{limits::line_bytes};
+  LineSplitter lines_{limits::line_bytes};
   bool has_ended_ = false;
 };
 

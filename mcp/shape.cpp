@@ -122,6 +122,12 @@ Shape words(std::int64_t most_bytes) {
 
 Shape identifier() { return words(limits::id_bytes); }
 
+Shape moment() {
+  auto shape = identifier();
+  shape.takes_number = true;
+  return shape;
+}
+
 Shape text(std::int64_t most_bytes) { return {.type = Type::string, .most = most_bytes}; }
 
 Shape one_of(std::vector<std::string_view> choices) {

@@ -40,6 +40,8 @@ struct Shape {
   /// Of a list's items, or a map's values.
   std::shared_ptr<const Shape> element{};
   std::vector<Property> properties{};
+  /// Of a string: a number is taken as its digits.
+  bool takes_number = false;
 };
 
 JsonObject json_schema_of(const Shape& shape);
@@ -63,6 +65,8 @@ Shape list_of(Shape items, std::int64_t least, std::int64_t most);
 /// Not blank.
 Shape words(std::int64_t most_bytes);
 Shape identifier();
+/// A time, as `parse_time` reads it.
+Shape moment();
 /// May be empty.
 Shape text(std::int64_t most_bytes);
 Shape one_of(std::vector<std::string_view> choices);

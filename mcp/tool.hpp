@@ -110,5 +110,6 @@ std::vector<Tool> message_tools();
 std::vector<Tool> discussion_tools();
 std::vector<Tool> council_tools();
 std::vector<Tool> audit_tools();
+std::vector<Tool> timeline_tools();
 
 }  // namespace meshledger::mcp

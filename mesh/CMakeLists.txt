@@ -1,6 +1,8 @@
 add_room(mesh
-  SOURCES identity.cpp keys.cpp requests.cpp review.cpp
-          attempts/rules.cpp attempts/schedule.cpp councils/council.cpp councils/rules.cpp
-          discussions/discussion.cpp discussions/rules.cpp fleets/fleet.cpp fleets/rules.cpp
-          messages/rules.cpp
-  PUBLIC eventlog)
+  SOURCES identity.cpp imports.cpp keys.cpp redaction.cpp requests.cpp review.cpp
+          attempts/rules.cpp attempts/schedule.cpp
+          councils/council.cpp councils/rules.cpp councils/vote_action.cpp
+          discussions/discussion.cpp discussions/rules.cpp
+          fleets/fleet.cpp fleets/models.cpp fleets/rules.cpp messages/rules.cpp
+  PUBLIC eventlog
+  PRIVATE Boost::headers)

@@ -44,6 +44,7 @@ struct Refusal {
   static constexpr Code not_a_voter{"not_a_voter"};
   static constexpr Code voting_closed{"voting_closed"};
   static constexpr Code bad_signature{"bad_signature"};
+  static constexpr Code nothing_to_redact{"nothing_to_redact"};
   static constexpr Code busy{"busy"};
   // Those of discussions, as MeshFleet names them.
   static constexpr Code invalid_envelope{"invalid_envelope"};

@@ -30,6 +30,12 @@ class History {
 
   LedgerId ledger() const { return fact<LedgerCreated>({0}, Reading::typed_fields).ledger; }
 
+  /// Nothing if the history ends before it.
+  std::optional<Event> event_at(Position position) const {
+    if (position >= end_) return std::nullopt;
+    return log_->event(position, Reading::typed_fields);
+  }
+
   bool has(const eventlog::IndexKey& key) const {
     return log_->last_position(key, end_).has_value();
   }

@@ -1,5 +1,7 @@
 #include "mesh/keys.hpp"
 
+#include "mesh/fleets/fleet.hpp"
+
 namespace meshledger::mesh {
 namespace keys {
 
@@ -51,9 +53,20 @@ Key<BallotCast> ballots(const MessageId& council, const AgentId& voter) {
 
 Key<CouncilResolved> resolution(const MessageId& council) { return {'C', {council.str()}}; }
 
+Key<CapabilityRegistered> capability(const AgentId& agent) { return {'y', {agent.str()}}; }
+Key<TemplateSaved> fleet_template(std::string_view key) { return {'Y', {key}}; }
+
+Key<TextRedacted> redaction(Position event) { return {'z', {to_big_endian(event.index)}}; }
+Key<TextRedacted> redactions() { return {'Z', {}}; }
+
+Key<OutcomeImported> imported_outcome(const AgentId& agent) { return {'i', {agent.str()}}; }
+Key<AgentLost> loss(const AgentId& agent) { return {'L', {agent.str()}}; }
+Key<RemainderImported> remainders(std::string_view key) { return {'R', {key}}; }
+
 Key<AttemptQueued> queued_attempts() { return {'q', {}}; }
 Key<AttemptStarted> running_attempts() { return {'l', {}}; }
 Key<CouncilOpened> open_councils() { return {'o', {}}; }
+Key<OutcomeImported> stranded_agents() { return {'I', {}}; }
 
 }  // namespace keys
 
@@ -158,12 +171,42 @@ struct Filing {
     return {.added = {keys::resolution(event.council)},
             .dropped = {among(keys::open_councils(), event.council)}};
   }
+
+  IndexChanges operator()(const CapabilityRegistered& event) const {
+    return {.added = {keys::capability(event.agent)}};
+  }
+
+  IndexChanges operator()(const TemplateSaved& event) const {
+    return {.added = {keys::fleet_template(event.key())}};
+  }
+
+  IndexChanges operator()(const TextRedacted& event) const {
+    return {.added = {keys::redaction(event.event), keys::redactions()}};
+  }
+
+  IndexChanges operator()(const ImportBegan& /*event*/) const { return {}; }
+  IndexChanges operator()(const InboxImported& /*event*/) const { return {}; }
+
+  IndexChanges operator()(const OutcomeImported& event) const {
+    IndexChanges changes{.added = {keys::imported_outcome(event.agent)}};
+    if (is_live(event.status)) changes.added.push_back(among(keys::stranded_agents(), event.agent));
+    return changes;
+  }
+
+  IndexChanges operator()(const RemainderImported& event) const {
+    return {.added = {keys::remainders(event.key)}};
+  }
+
+  IndexChanges operator()(const AgentLost& event) const {
+    return {.added = {keys::loss(event.agent)},
+            .dropped = {among(keys::stranded_agents(), event.agent)}};
+  }
 };
 
 }  // namespace
 
 eventlog::Indexer indexer() {
-  return {.version = 1, .changes = [](const Event& event) {
+  return {.version = 2, .changes = [](const Event& event) {
             return std::visit(Filing{event.actor}, event.body);
           }};
 }

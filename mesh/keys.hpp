@@ -50,10 +50,24 @@ Key<CouncilOpened> council(const MessageId& council);
 Key<BallotCast> ballots(const MessageId& council, const AgentId& voter);
 Key<CouncilResolved> resolution(const MessageId& council);
 
+Key<CapabilityRegistered> capability(const AgentId& agent);
+/// By `name@vN`.
+Key<TemplateSaved> fleet_template(std::string_view key);
+
+Key<TextRedacted> redaction(Position event);
+Key<TextRedacted> redactions();
+
+Key<OutcomeImported> imported_outcome(const AgentId& agent);
+Key<AgentLost> loss(const AgentId& agent);
+/// By the record's key, in any collection.
+Key<RemainderImported> remainders(std::string_view key);
+
 // These shrink, so they tell of the present even in a History of the past.
 Key<AttemptQueued> queued_attempts();
 Key<AttemptStarted> running_attempts();
 Key<CouncilOpened> open_councils();
+/// Agents that were imported while at work.
+Key<OutcomeImported> stranded_agents();
 
 }  // namespace keys
 

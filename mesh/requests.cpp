@@ -19,6 +19,12 @@ std::vector<Event> command_before(const eventlog::Snapshot& log, Position last) 
 
 Outcome<Accepted> repeat(const eventlog::Snapshot& log, const Caller& caller,
                          const Fact<RequestKeyed>& first, const Idempotency& idempotency) {
+  if (!first.fingerprint.detached()) {
+    return refuse(
+        Refusal::key_reused,
+        "'idempotency_key' {} was used for a request that has been redacted; use a new key",
+        idempotency.key);
+  }
   if (first.fingerprint.content() != idempotency.fingerprint) {
     return refuse(Refusal::key_reused,
                   "'idempotency_key' {} was used with other arguments; use a new key",

@@ -4,7 +4,9 @@
 #include "mesh/councils/rules.hpp"
 #include "mesh/discussions/rules.hpp"
 #include "mesh/fleets/rules.hpp"
+#include "mesh/imports.hpp"
 #include "mesh/messages/rules.hpp"
+#include "mesh/redaction.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -182,6 +184,24 @@ struct Rehearing {
     return decide(situation, Resolve{event.council});
   }
 
+  Decision operator()(const TextRedacted& event) const {
+    return decide(situation, Redact{.events = {event.event}, .reason = event.reason});
+  }
+
+  Decision operator()(const ImportBegan& event) const {
+    return decide(situation, BeginImport{event});
+  }
+  Decision operator()(const AgentLost& event) const {
+    return decide(situation, LoseAgent{event.agent});
+  }
+
+  // These are only ever imported.
+  Decision operator()(const CapabilityRegistered& /*event*/) const { return out_of_place(); }
+  Decision operator()(const TemplateSaved& /*event*/) const { return out_of_place(); }
+  Decision operator()(const OutcomeImported& /*event*/) const { return out_of_place(); }
+  Decision operator()(const InboxImported& /*event*/) const { return out_of_place(); }
+  Decision operator()(const RemainderImported& /*event*/) const { return out_of_place(); }
+
   // These only ever follow from another event of their command.
   Decision operator()(const FleetStatusChanged& /*event*/) const { return out_of_place(); }
   Decision operator()(const DiscussionEscalated& /*event*/) const { return out_of_place(); }
@@ -199,12 +219,17 @@ Outcome<Caller> caller_behind(const History& history, const Event& event) {
 }
 
 /// What the rules decide in place of the first of `events` and those that it brings along.
-Decision decide_again(const eventlog::Snapshot& log, std::span<const Event> events) {
+Decision decide_again(const eventlog::Snapshot& log, Position import_end,
+                      std::span<const Event> events) {
   const auto& first = events.front();
   if (first.position == Position{0} && !std::holds_alternative<LedgerCreated>(first.body)) {
     return refuse(Refusal::not_allowed, "a log begins with LedgerCreated");
   }
   const History before{log, first.position};
+  if (first.actor.is_imported() || (first.position > Position{1} && first.position < import_end)) {
+    if (auto objection = objection_to_import(before, import_end, first)) return *objection;
+    return emit(first.body);
+  }
   const auto caller = caller_behind(before, first);
   if (!caller) return caller.refusal();
 
@@ -218,10 +243,11 @@ Decision decide_again(const eventlog::Snapshot& log, std::span<const Event> even
 
 }  // namespace
 
-std::optional<Objection> review(const eventlog::Snapshot& log, std::span<const Event> command) {
+std::optional<Objection> review(const eventlog::Snapshot& log, Position import_end,
+                                std::span<const Event> command) {
   for (auto rest = command; !rest.empty();) {
     const auto& first = rest.front();
-    const auto decision = decide_again(log, rest);
+    const auto decision = decide_again(log, import_end, rest);
     if (!decision) return Objection{.position = first.position, .refusal = decision.refusal()};
 
     for (const auto& body : *decision) {

@@ -16,6 +16,8 @@ struct Objection {
 
 /// Decides a stored command again, with the rules that decide live ones, on the log as it stood
 /// before. Returns the first event that they would have refused, or decided otherwise.
-std::optional<Objection> review(const eventlog::Snapshot& log, std::span<const Event> command);
+/// `import_end` is what `end_of_import` gives for event 1.
+std::optional<Objection> review(const eventlog::Snapshot& log, Position import_end,
+                                std::span<const Event> command);
 
 }  // namespace meshledger::mesh

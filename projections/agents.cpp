@@ -3,11 +3,25 @@
 namespace meshledger::projections {
 namespace {
 
+std::string select_agents(std::string_view condition) {
+  return fmt::format(
+      "SELECT id, fleet_id, role, status, parent_id, runtime, agent_file, requested_model,"
+      " expects_artifact, access, pid, started_at, completed_at, result_contract, stopped_reason,"
+      " error, prompt, output FROM agents WHERE {} ORDER BY position",
+      condition);
+}
+
 AgentDetail detail_of(sqlite::Database& database, AgentRow row) {
   AgentDetail agent{std::move(row)};
   agent.tries = attempts_of(database, agent.id);
   std::erase_if(agent.tries, [](const AttemptRow& attempt) { return attempt.turn.has_value(); });
-  if (agent.tries.empty()) return agent;
+  if (agent.tries.empty()) {
+    agent.imported = database.first<ImportedAgentRow>(
+        "SELECT runtime_model, runtime_agent, retry_count, spawn_attempt, runtime_attempts,"
+        " result_artifacts, diagnostics FROM imported_agents WHERE agent_id = ?",
+        agent.id);
+    return agent;
+  }
 
   const auto& last = agent.tries.back().id;
   agent.artifacts = database.all<ArtifactRow>(
@@ -27,15 +41,17 @@ AgentDetail detail_of(sqlite::Database& database, AgentRow row) {
 
 std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet) {
   std::vector<AgentDetail> agents;
-  for (auto& row : database.all<AgentRow>(
-           "SELECT id, fleet_id, role, status, parent_id, runtime, agent_file, requested_model,"
-           " expects_artifact, access, pid, started_at, completed_at, result_contract,"
-           " stopped_reason, error, prompt, output FROM agents WHERE fleet_id = ?"
-           " ORDER BY position",
-           fleet)) {
+  for (auto& row : database.all<AgentRow>(select_agents("fleet_id = ?"), fleet)) {
     agents.push_back(detail_of(database, std::move(row)));
   }
   return agents;
+}
+
+void for_each_agent(sqlite::Database& database,
+                    const std::function<void(const AgentDetail&)>& visit) {
+  for (auto rows = database.rows(select_agents("true")); rows.next();) {
+    visit(detail_of(database, rows.as<AgentRow>()));
+  }
 }
 
 std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& agent) {
@@ -45,12 +61,6 @@ std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& a
       " output_tokens, cost_micro_usd, output_bytes, output_sha256, output_truncated, summary,"
       " error FROM attempts WHERE agent_id = ? ORDER BY position",
       agent);
-}
-
-std::vector<AgentId> agents_named(sqlite::Database& database, const std::string& name) {
-  auto exact = database.all<AgentId>("SELECT id FROM agents WHERE id = ?", name);
-  if (!exact.empty()) return exact;
-  return database.all<AgentId>("SELECT id FROM agents WHERE substr(id, -8) = ?", name);
 }
 
 std::optional<std::string> error_of(sqlite::Database& database, const AttemptId& attempt) {

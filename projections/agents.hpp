@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -73,7 +74,20 @@ struct WorktreeRow {
   std::int64_t changed_count = 0;
 };
 
+/// What MeshFleet kept of an agent's attempts. The lists are JSON.
+struct ImportedAgentRow {
+  std::optional<std::string> runtime_model;
+  std::optional<std::string> runtime_agent;
+  std::optional<std::int64_t> retry_count;
+  std::optional<std::int64_t> spawn_attempt;
+  std::string runtimes;
+  std::string artifacts;
+  std::string diagnostics;
+};
+
 struct AgentDetail : AgentRow {
+  /// In place of all below.
+  std::optional<ImportedAgentRow> imported{};
   /// The attempts at its task. The rest is what the last of them left.
   std::vector<AttemptRow> tries{};
   std::vector<ArtifactRow> artifacts{};
@@ -86,10 +100,10 @@ struct AgentDetail : AgentRow {
 };
 
 std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet);
+void for_each_agent(sqlite::Database& database,
+                    const std::function<void(const AgentDetail&)>& visit);
 /// At its task and at turns.
 std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& agent);
-/// The agent whose id is `name`, or else those whose ids have it as their last 8 characters.
-std::vector<AgentId> agents_named(sqlite::Database& database, const std::string& name);
 std::optional<std::string> error_of(sqlite::Database& database, const AttemptId& attempt);
 std::optional<std::string> role_of(sqlite::Database& database, const AgentId& agent);
 

@@ -6,9 +6,7 @@
 namespace meshledger::projections {
 
 std::optional<std::string> envelope_of(const MessageSent& message) {
-  if (!message.turn || !message.correlation || message.recipients.empty() ||
-      !message.payload.detached())
-    return std::nullopt;
+  if (!message.turn || !message.correlation || message.recipients.empty()) return std::nullopt;
   const auto& turn = *message.turn;
   boost::json::object envelope{{envelope_key, envelope_version},
                                {"discussion_id", message.correlation->str()},

@@ -12,7 +12,7 @@ namespace meshledger::projections {
 inline constexpr std::string_view envelope_key = "$meshfleet";
 inline constexpr std::string_view envelope_version = "discussion/v1";
 
-/// Nothing if the message is no turn, or its text is gone from the log.
+/// Nothing if the message is no turn.
 std::optional<std::string> envelope_of(const MessageSent& message);
 
 }  // namespace meshledger::projections

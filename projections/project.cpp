@@ -4,8 +4,8 @@
 
 namespace meshledger::projections {
 
-void project(sqlite::Database& database, const Event& event) {
-  std::visit(Projector{database, event}, event.body);
+void project(sqlite::Database& database, const eventlog::Snapshot& log, const Event& event) {
+  std::visit(Projector{database, log, event}, event.body);
 }
 
 }  // namespace meshledger::projections

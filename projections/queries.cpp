@@ -5,8 +5,8 @@ namespace {
 
 std::string select_fleets(std::string_view condition) {
   return fmt::format(
-      "SELECT id, status, created_at, completed_at, repository, timeout_ms FROM fleets"
-      " WHERE {} ORDER BY position",
+      "SELECT id, status, created_at, completed_at, repository, timeout_ms, stopped_reason"
+      " FROM fleets WHERE {} ORDER BY position",
       condition);
 }
 
@@ -22,6 +22,12 @@ Headcount headcount_of(sqlite::Database& database, const FleetId& fleet) {
           " FROM agents WHERE fleet_id = ? GROUP BY fleet_id",
           fleet)
       .value_or(Headcount{});
+}
+
+InboxEntry with_recipients(sqlite::Database& database, MessageRow message) {
+  std::vector<AgentId> recipients;
+  if (message.recipient == everyone()) recipients = recipients_of(database, message.id);
+  return {.message = std::move(message), .recipients = std::move(recipients)};
 }
 
 }  // namespace
@@ -43,10 +49,27 @@ FleetDetail fleet_detail(sqlite::Database& database, const FleetId& fleet) {
           .agents = agents_of(database, fleet)};
 }
 
-std::vector<FleetId> fleets_named(sqlite::Database& database, const std::string& name) {
-  auto exact = database.all<FleetId>("SELECT id FROM fleets WHERE id = ?", name);
+std::vector<std::string> ids_named(sqlite::Database& database, std::string_view table,
+                                   const std::string& name) {
+  auto exact =
+      database.all<std::string>(fmt::format("SELECT id FROM {} WHERE id = ?", table), name);
   if (!exact.empty()) return exact;
-  return database.all<FleetId>("SELECT id FROM fleets WHERE substr(id, -8) = ?", name);
+  return database.all<std::string>(
+      fmt::format("SELECT id FROM {} WHERE length(?1) = 8 AND substr(id, -8) = ?1", table), name);
+}
+
+Metrics metrics(sqlite::Database& database) {
+  return database
+      .first<Metrics>(R"sql(
+      SELECT count(*), count(*) FILTER (WHERE status = 'complete'),
+             count(*) FILTER (WHERE status = 'failed'), count(*) FILTER (WHERE status = 'running'),
+             count(*) FILTER (WHERE status = 'abandoned'),
+             CAST(round(coalesce(avg(completed_at - created_at)
+                                 FILTER (WHERE status = 'complete'), 0)) AS INTEGER),
+             (SELECT count(*) FROM agents), (SELECT count(*) FROM messages),
+             (SELECT count(*) FROM capabilities)
+      FROM fleets)sql")
+      .value_or(Metrics{});
 }
 
 std::vector<InboxEntry> inbox(sqlite::Database& database, const AgentId& agent, Time since) {
@@ -56,12 +79,7 @@ std::vector<InboxEntry> inbox(sqlite::Database& database, const AgentId& agent, 
                        " WHERE agent_id = ? AND timestamp > ? ORDER BY inboxes.position",
                        select_messages),
            agent, since)) {
-    std::vector<AgentId> recipients;
-    if (message.recipient == everyone()) {
-      recipients = database.all<AgentId>(
-          "SELECT agent_id FROM deliveries WHERE message_id = ? ORDER BY ordinal", message.id);
-    }
-    entries.push_back({.message = std::move(message), .recipients = std::move(recipients)});
+    entries.push_back(with_recipients(database, std::move(message)));
   }
   return entries;
 }
@@ -69,6 +87,21 @@ std::vector<InboxEntry> inbox(sqlite::Database& database, const AgentId& agent, 
 std::optional<MessageRow> message_row(sqlite::Database& database, const MessageId& message) {
   return database.first<MessageRow>(fmt::format("{} messages WHERE id = ?", select_messages),
                                     message);
+}
+
+void for_each_message(sqlite::Database& database, const std::optional<FleetId>& fleet,
+                      const std::function<void(const InboxEntry&)>& visit) {
+  const auto sql =
+      fmt::format("{} messages WHERE ?1 IS NULL OR fleet_id = ?1 ORDER BY timestamp, position",
+                  select_messages);
+  for (auto rows = database.rows(sql, fleet); rows.next();) {
+    visit(with_recipients(database, rows.as<MessageRow>()));
+  }
+}
+
+std::vector<AgentId> recipients_of(sqlite::Database& database, const MessageId& message) {
+  return database.all<AgentId>(
+      "SELECT agent_id FROM deliveries WHERE message_id = ? ORDER BY ordinal", message);
 }
 
 MessageTrail trail_of(sqlite::Database& database, const MessageId& message) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@ struct FleetRow {
   std::optional<Time> completed_at;
   std::optional<Repository> repository;
   std::optional<std::int64_t> timeout_ms;
+  std::optional<StoppedReason> stopped_reason;
 };
 
 struct FleetDetail {
@@ -79,16 +81,40 @@ struct MessageTrail {
   std::vector<DeliveryRow> deliveries;
 };
 
+struct Metrics {
+  std::int64_t fleets = 0;
+  std::int64_t complete = 0;
+  std::int64_t failed = 0;
+  std::int64_t running = 0;
+  std::int64_t abandoned = 0;
+  /// Of the complete fleets.
+  std::int64_t mean_duration_ms = 0;
+  std::int64_t agents = 0;
+  std::int64_t messages = 0;
+  std::int64_t capabilities = 0;
+
+  double success_rate() const {
+    return complete == 0 ? 0
+                         : static_cast<double>(complete) / static_cast<double>(complete + failed);
+  }
+};
+
 /// All fleets, or those of one repository.
 std::vector<FleetSummary> fleet_summaries(sqlite::Database& database,
                                           const std::optional<Repository>& repository);
 FleetDetail fleet_detail(sqlite::Database& database, const FleetId& fleet);
-/// The fleet whose id is `name`, or else those whose ids have it as their last 8 characters.
-std::vector<FleetId> fleets_named(sqlite::Database& database, const std::string& name);
+/// Of `fleets`, `agents` or `messages`: the id `name`, or else those whose last 8 characters it is.
+std::vector<std::string> ids_named(sqlite::Database& database, std::string_view table,
+                                   const std::string& name);
+Metrics metrics(sqlite::Database& database);
 
 /// The unacknowledged messages that arrived after `since`.
 std::vector<InboxEntry> inbox(sqlite::Database& database, const AgentId& agent, Time since);
 std::optional<MessageRow> message_row(sqlite::Database& database, const MessageId& message);
+/// By time, of one fleet or of all.
+void for_each_message(sqlite::Database& database, const std::optional<FleetId>& fleet,
+                      const std::function<void(const InboxEntry&)>& visit);
+std::vector<AgentId> recipients_of(sqlite::Database& database, const MessageId& message);
 MessageTrail trail_of(sqlite::Database& database, const MessageId& message);
 
 }  // namespace meshledger::projections

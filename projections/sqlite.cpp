@@ -100,20 +100,39 @@ void Rows::throw_unexpected(int column) const {
 void Database::Release::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
 void Database::Release::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
-Database::Database(const Path& file, Mode mode) {
+Database::Database(const Path& file, Mode mode)
+    : Database{file.string(), mode == Mode::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE} {}
+
+Database Database::create_unjournaled(const Path& file) {
+  write_file(file, "");
+  Database database{file, Mode::write};
+  database.execute(
+      "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+      " PRAGMA cache_size = -16000");
+  return database;
+}
+
+Database Database::onlooker(const Path& file) {
+  std::string uri = "file:";
+  for (const char byte : absolute(file).string()) uri += '%' + to_hex({&byte, 1});
+  return {uri + "?readonly_shm=1", SQLITE_OPEN_READONLY | SQLITE_OPEN_URI};
+}
+
+Database::Database(const std::string& name, int flags) {
   // Counting allocations takes a global lock for each.
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
-  const int access = mode == Mode::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
   sqlite3* connection = nullptr;
   const int status =
-      sqlite3_open_v2(file.c_str(), &connection, access | SQLITE_OPEN_NOMUTEX, nullptr);
+      sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
   check(status, connection);
   sqlite3_busy_timeout(connection, static_cast<int>(limits::projection_busy_wait.count()));
   // Rows come from events alone, whatever someone has added to the file.
   sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
 }
+
+void Database::keep_to_its_file() { sqlite3_limit(connection_.get(), SQLITE_LIMIT_ATTACHED, 0); }
 
 void Database::execute(const char* script) {
   check(sqlite3_exec(connection_.get(), script, nullptr, nullptr, nullptr), connection_.get());

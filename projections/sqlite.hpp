@@ -44,12 +44,12 @@ struct Blob {
 /// A value of any type that SQLite has. Views last until their statement moves on.
 using Cell = std::variant<std::monostate, std::int64_t, double, std::string_view, Blob>;
 
-/// The cell for a value of ours. Text that is gone from the log becomes NULL.
+/// The cell for a value of ours.
 template <class T>
 Cell cell_of(const T& value) {
   if constexpr (Optional<T>) {
     return value ? cell_of(*value) : Cell{};
-  } else if constexpr (std::same_as<T, Cell>) {
+  } else if constexpr (std::same_as<T, Cell> || std::same_as<T, double>) {
     return value;
   } else if constexpr (State<T>) {
     return name_of(value);
@@ -60,7 +60,7 @@ Cell cell_of(const T& value) {
   } else if constexpr (std::same_as<T, Position>) {
     return cell_of(value.index);
   } else if constexpr (std::same_as<T, Text>) {
-    return value.detached() ? Cell{value.content()} : Cell{};
+    return value.content();
   } else if constexpr (Identifier<T>) {
     return std::string_view{value.str()};
   } else {
@@ -107,6 +107,8 @@ class Rows {
       throw_unexpected(column);
     } else if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(held<std::int64_t>(column));
+    } else if constexpr (std::same_as<T, std::string_view>) {
+      return held<std::string_view>(column);
     } else if constexpr (std::same_as<T, Time>) {
       return from_milliseconds(held<std::int64_t>(column));
     } else {
@@ -133,9 +135,14 @@ class Database {
   enum class Mode : std::uint8_t { read, write };
 
   Database(const Path& file, Mode mode);
+  /// Reads another program's database in WAL mode, which that may be writing, and changes no file.
+  static Database onlooker(const Path& file);
   static Database in_memory() { return {":memory:", Mode::write}; }
-  /// Spills to an unnamed temporary file once it outgrows its cache.
-  static Database scratch() { return {"", Mode::write}; }
+  /// A new file for work that is thrown away if it fails.
+  static Database create_unjournaled(const Path& file);
+
+  /// For SQL from a stranger: from now on no statement can attach or write another file.
+  void keep_to_its_file();
 
   /// Runs statements that take no parameters.
   void execute(const char* script);
@@ -173,6 +180,8 @@ class Database {
     void operator()(sqlite3* connection) const;
     void operator()(sqlite3_stmt* statement) const;
   };
+
+  Database(const std::string& name, int flags);
 
   sqlite3_stmt* prepared(std::string_view sql);
 

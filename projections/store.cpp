@@ -3,7 +3,7 @@
 #include <system_error>
 
 #include "projections/marker.hpp"
-#include "projections/project.hpp"
+#include "projections/replay.hpp"
 #include "projections/tables.hpp"
 #include "schema/limits.hpp"
 
@@ -12,17 +12,6 @@ namespace {
 
 using Cause = sqlite::Error::Cause;
 using Mode = sqlite::Database::Mode;
-
-void project_range(sqlite::Database& database, const eventlog::Snapshot& log, Position start,
-                   Position end) {
-  if (start == end) return;
-  sqlite::Transaction transaction{database, Mode::write};
-  for (auto position = start; position < end; position = position.next()) {
-    project(database, log.event(position, Reading::with_text));
-  }
-  write_marker(database, log, end);
-  transaction.commit();
-}
 
 }  // namespace
 
@@ -33,6 +22,19 @@ bool Store::advance() {
   Position reached;
   with_repair([&] { reached = step(); });
   return reached < log_.read().end();
+}
+
+void Store::advance_fully(const Progress& progress) {
+  with_repair([&] { catch_up(progress); });
+}
+
+void Store::stream(const Reader& reader) {
+  bool has_begun = false;
+  read([&](sqlite::Database& database) {
+    if (std::exchange(has_begun, true))
+      throw std::runtime_error{"the output was cut off; try again"};
+    reader(database);
+  });
 }
 
 std::uint64_t Store::rebuild(const Progress& progress) {

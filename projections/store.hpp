@@ -27,8 +27,14 @@ class Store {
     return answer;
   }
 
+  /// For a reader that writes its answer out as it goes, and so cannot be run twice.
+  void stream(const std::function<void(sqlite::Database&)>& reader);
+
   /// Projects a bounded number of events, and returns whether any are left.
   bool advance();
+
+  /// Projects all that there are now.
+  void advance_fully(const Progress& progress);
 
   /// Starts again from event 0. Returns how many events were projected.
   std::uint64_t rebuild(const Progress& progress);

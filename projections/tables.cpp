@@ -11,7 +11,8 @@ CREATE TABLE projected (events INTEGER NOT NULL, root TEXT NOT NULL);
 
 CREATE TABLE fleets (
   position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, status TEXT NOT NULL,
-  created_at INTEGER NOT NULL, completed_at INTEGER, repository TEXT, timeout_ms INTEGER);
+  created_at INTEGER NOT NULL, completed_at INTEGER, repository TEXT, timeout_ms INTEGER,
+  stopped_reason TEXT);
 
 CREATE TABLE agents (
   position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
@@ -19,6 +20,11 @@ CREATE TABLE agents (
   expects_artifact INTEGER NOT NULL, access TEXT, isolation TEXT NOT NULL, attempt_id TEXT,
   runtime TEXT, pid INTEGER, started_at INTEGER, completed_at INTEGER, result_contract TEXT,
   stopped_reason TEXT, error TEXT, prompt TEXT, output TEXT);
+
+CREATE TABLE imported_agents (
+  agent_id TEXT NOT NULL PRIMARY KEY, runtime_model TEXT, runtime_agent TEXT, retry_count INTEGER,
+  spawn_attempt INTEGER, runtime_attempts TEXT NOT NULL, result_artifacts TEXT NOT NULL,
+  diagnostics TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE attempts (
   position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
@@ -73,7 +79,7 @@ CREATE TABLE councils (
 
 CREATE TABLE voters (
   message_id TEXT NOT NULL, agent_id TEXT NOT NULL, ordinal INTEGER NOT NULL,
-  weight INTEGER NOT NULL, required INTEGER NOT NULL,
+  weight INTEGER NOT NULL, weighted INTEGER NOT NULL, required INTEGER NOT NULL,
   PRIMARY KEY (message_id, agent_id)) WITHOUT ROWID;
 
 CREATE TABLE votes (
@@ -95,29 +101,52 @@ CREATE TABLE timeline (
   position INTEGER PRIMARY KEY, ts INTEGER NOT NULL, kind TEXT NOT NULL, fleet_id TEXT NOT NULL,
   message_id TEXT NOT NULL, agent_id TEXT, to_agent_id TEXT, action TEXT, assurance TEXT NOT NULL,
   summary TEXT NOT NULL);
+
+CREATE TABLE capabilities (
+  position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
+  role TEXT NOT NULL, skills TEXT NOT NULL, model TEXT, context_window NUMERIC,
+  registered_at INTEGER);
+
+CREATE TABLE templates (
+  position INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, version INTEGER NOT NULL,
+  created_at INTEGER, description TEXT NOT NULL, agents TEXT NOT NULL, UNIQUE (name, version));
+
+CREATE TABLE remainders (
+  position INTEGER PRIMARY KEY, collection TEXT NOT NULL, key TEXT NOT NULL,
+  whole INTEGER NOT NULL, fields TEXT NOT NULL, UNIQUE (collection, key));
+
+CREATE TABLE redactions (
+  position INTEGER PRIMARY KEY, event INTEGER NOT NULL UNIQUE, timestamp INTEGER NOT NULL,
+  reason TEXT NOT NULL);
 )sql";
 
-constexpr const char* index_definitions = R"sql(
+constexpr const char* record_index_definitions = R"sql(
+CREATE INDEX attempts_by_agent ON attempts (agent_id);
+CREATE INDEX messages_by_correlation ON messages (correlation_id) WHERE correlation_id NOT NULL;
+CREATE INDEX receipts_by_message ON receipts (message_id);
+)sql";
+
+constexpr const char* query_index_definitions = R"sql(
 CREATE INDEX fleets_by_short_id ON fleets (substr(id, -8));
 CREATE INDEX fleets_by_repository ON fleets (repository);
 CREATE INDEX agents_by_fleet ON agents (fleet_id);
 CREATE INDEX agents_by_short_id ON agents (substr(id, -8));
-CREATE INDEX attempts_by_agent ON attempts (agent_id);
-CREATE INDEX receipts_by_message ON receipts (message_id);
 CREATE INDEX councils_by_repository ON councils (repository);
 CREATE INDEX votes_by_council ON votes (message_id);
 CREATE INDEX timeline_by_time ON timeline (ts);
 CREATE INDEX timeline_by_fleet ON timeline (fleet_id, ts);
+CREATE INDEX timeline_by_kind ON timeline (kind, ts) WHERE kind <> 'message';
 )sql";
 
 }  // namespace
 
 void create_tables(sqlite::Database& database) {
   database.execute(table_definitions);
+  database.execute(record_index_definitions);
   database.execute(fmt::format("PRAGMA user_version = {}", version).c_str());
   database.run("INSERT INTO projected VALUES (0, ?)", eventlog::Frontier{}.root().hex());
 }
 
-void create_query_indexes(sqlite::Database& database) { database.execute(index_definitions); }
+void create_query_indexes(sqlite::Database& database) { database.execute(query_index_definitions); }
 
 }  // namespace meshledger::projections

@@ -9,37 +9,40 @@
 namespace meshledger::projections {
 
 /// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
-inline constexpr std::int64_t version = 1;
+inline constexpr std::int64_t version = 2;
 
 struct Table {
   std::string_view name;
   /// How many of the first columns make up the primary key.
   int key_width;
-  /// An SQL expression that names a row to a person.
-  std::string_view subject;
+  /// The columns that name a row to a person.
+  std::array<std::string_view, 3> subject;
 };
 
 /// The tables that events fill.
 inline constexpr std::array tables{
-    Table{.name = "fleets", .key_width = 1, .subject = "id"},
-    Table{.name = "agents", .key_width = 1, .subject = "id"},
-    Table{.name = "attempts", .key_width = 1, .subject = "id"},
-    Table{.name = "artifacts", .key_width = 2, .subject = "attempt_id || ':' || path"},
-    Table{.name = "diagnostics", .key_width = 2, .subject = "attempt_id || ':' || code"},
-    Table{.name = "worktrees", .key_width = 1, .subject = "attempt_id"},
-    Table{.name = "changed_files", .key_width = 2, .subject = "attempt_id || ':' || path"},
-    Table{.name = "messages", .key_width = 1, .subject = "id"},
-    Table{.name = "deliveries", .key_width = 2, .subject = "message_id || ':' || agent_id"},
-    Table{.name = "inboxes", .key_width = 2, .subject = "agent_id || ':' || message_id"},
-    Table{.name = "receipts",
-          .key_width = 1,
-          .subject = "message_id || ':' || agent_id || ':' || action"},
-    Table{.name = "councils", .key_width = 1, .subject = "message_id"},
-    Table{.name = "voters", .key_width = 2, .subject = "message_id || ':' || agent_id"},
-    Table{.name = "votes", .key_width = 1, .subject = "message_id || ':' || agent_id"},
-    Table{.name = "discussions", .key_width = 1, .subject = "id"},
-    Table{.name = "wakes", .key_width = 1, .subject = "attempt_id"},
-    Table{.name = "timeline", .key_width = 1, .subject = "kind || ':' || message_id"},
+    Table{.name = "fleets", .key_width = 1, .subject = {"id"}},
+    Table{.name = "agents", .key_width = 1, .subject = {"id"}},
+    Table{.name = "imported_agents", .key_width = 1, .subject = {"agent_id"}},
+    Table{.name = "attempts", .key_width = 1, .subject = {"id"}},
+    Table{.name = "artifacts", .key_width = 2, .subject = {"attempt_id", "path"}},
+    Table{.name = "diagnostics", .key_width = 2, .subject = {"attempt_id", "code"}},
+    Table{.name = "worktrees", .key_width = 1, .subject = {"attempt_id"}},
+    Table{.name = "changed_files", .key_width = 2, .subject = {"attempt_id", "path"}},
+    Table{.name = "messages", .key_width = 1, .subject = {"id"}},
+    Table{.name = "deliveries", .key_width = 2, .subject = {"message_id", "agent_id"}},
+    Table{.name = "inboxes", .key_width = 2, .subject = {"agent_id", "message_id"}},
+    Table{.name = "receipts", .key_width = 1, .subject = {"message_id", "agent_id", "action"}},
+    Table{.name = "councils", .key_width = 1, .subject = {"message_id"}},
+    Table{.name = "voters", .key_width = 2, .subject = {"message_id", "agent_id"}},
+    Table{.name = "votes", .key_width = 1, .subject = {"message_id", "agent_id"}},
+    Table{.name = "discussions", .key_width = 1, .subject = {"id"}},
+    Table{.name = "wakes", .key_width = 1, .subject = {"attempt_id"}},
+    Table{.name = "timeline", .key_width = 1, .subject = {"kind", "message_id"}},
+    Table{.name = "capabilities", .key_width = 1, .subject = {"agent_id"}},
+    Table{.name = "templates", .key_width = 1, .subject = {"name", "version"}},
+    Table{.name = "remainders", .key_width = 1, .subject = {"collection", "key"}},
+    Table{.name = "redactions", .key_width = 1, .subject = {"event"}},
 };
 
 /// Gives an empty database the tables of an empty log.

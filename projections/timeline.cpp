@@ -1,23 +1,57 @@
 #include "projections/timeline.hpp"
 
 namespace meshledger::projections {
+namespace {
+
+constexpr std::string_view order =
+    "ts, kind, message_id, ifnull(agent_id, ''), ifnull(action, ''), position";
+
+/// The text differs by filter, as SQLite picks its index from the text and not from the values.
+std::string conditions_of(const TimelineWindow& window) {
+  std::string sql =
+      "ts >= max(?1, ifnull((SELECT ts FROM timeline WHERE position = ?7), ?1)) AND ts < ?2";
+  if (window.fleet) sql += " AND fleet_id = ?3";
+  if (window.repository) {
+    sql += R"sql(
+      AND fleet_id IN (SELECT id FROM fleets WHERE repository = ?4
+                       UNION SELECT fleet_id FROM councils WHERE repository = ?4)
+      AND (fleet_id IN (SELECT id FROM fleets WHERE repository = ?4)
+           OR message_id IN (SELECT message_id FROM councils WHERE repository = ?4)))sql";
+  }
+  if (window.agent) {
+    sql += R"sql(
+      AND (agent_id = ?5 OR to_agent_id = ?5 OR to_agent_id = '*' AND EXISTS (
+        SELECT 1 FROM deliveries WHERE message_id = timeline.message_id AND agent_id = ?5)))sql";
+  }
+  if (window.kind)
+    sql += window.kind == "message" ? " AND kind = ?6" : " AND kind = ?6 AND kind <> 'message'";
+  if (window.after)
+    sql += fmt::format(" AND ({0}) > (SELECT {0} FROM timeline WHERE position = ?7)", order);
+  return sql;
+}
+
+}  // namespace
 
 std::vector<TimelineRow> timeline(sqlite::Database& database, const TimelineWindow& window) {
-  // The text differs by filter, as SQLite picks its index from the text and not from the values.
-  constexpr std::string_view of_repository =
-      "fleet_id IN (SELECT id FROM fleets WHERE repository = ?4"
-      "             UNION SELECT fleet_id FROM councils WHERE repository = ?4)"
-      " AND (fleet_id IN (SELECT id FROM fleets WHERE repository = ?4)"
-      "      OR message_id IN (SELECT message_id FROM councils WHERE repository = ?4))";
+  std::vector<TimelineRow> rows;
+  for_each_row(database, window, [&rows](TimelineRow row) { rows.push_back(std::move(row)); });
+  return rows;
+}
+
+void for_each_row(sqlite::Database& database, const TimelineWindow& window,
+                  const std::function<void(TimelineRow)>& visit) {
   const auto sql = fmt::format(
       "SELECT position, ts, kind, fleet_id, message_id, agent_id, to_agent_id, action, assurance,"
-      " summary FROM timeline WHERE ts >= ?1 AND ts < ?2 AND {} AND {}"
-      " ORDER BY ts, kind, message_id, agent_id, action",
-      window.fleet ? "fleet_id = ?3" : "?3 IS NULL",
-      window.repository ? of_repository : "?4 IS NULL");
-  return database.all<TimelineRow>(sql, window.from.value_or(Time::min()),
-                                   window.to.value_or(Time::max()), window.fleet,
-                                   window.repository);
+      " summary FROM timeline WHERE {} ORDER BY {} LIMIT ?8",
+      conditions_of(window), order);
+  auto rows = database.rows(sql, window.from.value_or(Time::min()), window.to.value_or(Time::max()),
+                            window.fleet, window.repository, window.agent, window.kind,
+                            window.after, window.most_rows.value_or(-1));
+  while (rows.next()) visit(rows.as<TimelineRow>());
+}
+
+bool has_timeline_row(sqlite::Database& database, Position event) {
+  return database.first<bool>("SELECT 1 FROM timeline WHERE position = ?", event).has_value();
 }
 
 }  // namespace meshledger::projections

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,9 @@ struct TimelineRow {
   bool is_response() const { return kind == "receipt" || kind == "seen"; }
 };
 
+inline constexpr std::array<std::string_view, 6> timeline_kinds{
+    "message", "seen", "receipt", "council_open", "council_resolve", "redaction"};
+
 /// What a timeline does not prove, in MeshFleet's words. `verify` is what checks it.
 inline constexpr std::array timeline_nonclaims{"authenticity", "completeness", "tamper_evidence",
                                                "authenticated_provenance", "external_time"};
@@ -38,9 +42,20 @@ struct TimelineWindow {
   std::optional<Repository> repository{};
   std::optional<Time> from{};
   std::optional<Time> to{};
+  /// Keeps what the agent did, and the messages that it was sent.
+  std::optional<AgentId> agent{};
+  std::optional<std::string> kind{};
+
+  /// Starts after the row of this event, which must have one.
+  std::optional<Position> after{};
+  std::optional<std::int64_t> most_rows{};
 };
 
 /// In MeshFleet's order: by time, kind, message, agent and action.
 std::vector<TimelineRow> timeline(sqlite::Database& database, const TimelineWindow& window);
+void for_each_row(sqlite::Database& database, const TimelineWindow& window,
+                  const std::function<void(TimelineRow)>& visit);
+
+bool has_timeline_row(sqlite::Database& database, Position event);
 
 }  // namespace meshledger::projections

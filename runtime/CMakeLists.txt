@@ -6,7 +6,7 @@ configure_file(adapters.hpp.in ${PROJECT_BINARY_DIR}/generated/runtime/adapters.
 
 add_room(runtime
   SOURCES ${adapters} attempt_folder.cpp cleaning.cpp declaration.cpp dispatcher.cpp
-          environment.cpp fleet_status.cpp lines.cpp listener.cpp opencode_evidence.cpp policy.cpp
+          environment.cpp fleet_status.cpp listener.cpp opencode_evidence.cpp policy.cpp
           process.cpp process_tree.cpp refusals.cpp runtime.cpp testimony.cpp
           git/git.cpp git/repository.cpp git/worktree.cpp
           supervision/assignment.cpp supervision/capture.cpp supervision/launch.cpp

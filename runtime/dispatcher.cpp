@@ -7,6 +7,7 @@
 
 #include "mesh/attempts/rules.hpp"
 #include "mesh/attempts/schedule.hpp"
+#include "mesh/imports.hpp"
 #include "mesh/requests.hpp"
 #include "runtime/attempt_folder.hpp"
 #include "runtime/declaration.hpp"
@@ -62,6 +63,9 @@ void Dispatcher::advance() const {
 }
 
 void Dispatcher::reconcile() const {
+  for (const auto& stranded : mesh::History{log_.read()}.all(mesh::keys::stranded_agents())) {
+    mesh::record(log_, mesh::LoseAgent{stranded.agent});
+  }
   for (const auto& attempt : mesh::History{log_.read()}.all(mesh::keys::running_attempts())) {
     const AttemptFolder folder{log_.folder(), attempt.attempt};
     // A supervisor reports before it lets go, so the lock is tried before the log is read again.
@@ -73,7 +77,7 @@ void Dispatcher::reconcile() const {
       continue;
     }
     const auto launch = mesh::History{log_.read()}.last(mesh::keys::launch(attempt.attempt));
-    kill_remains(attempt.attempt, launch ? std::optional{launch->pid} : std::nullopt);
+    kill_remains(folder.path, launch ? std::optional{launch->pid} : std::nullopt);
     folder.forget_secrets();
     mesh::record(log_, loss_of(attempt, folder));
   }

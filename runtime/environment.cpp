@@ -1,6 +1,5 @@
 #include "runtime/environment.hpp"
 
-#include <charconv>
 #include <stdexcept>
 
 #include <boost/algorithm/string/case_conv.hpp>
@@ -77,9 +76,8 @@ std::optional<std::int64_t> Environment::number(const std::string& name, std::in
                                                 std::int64_t most) const {
   const auto digits = boost::trim_copy(find(name).value_or(""));
   if (digits.empty()) return std::nullopt;
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (error != std::errc{} || *end != '\0' || number < least || number > most) {
+  const auto number = from_decimal<std::int64_t>(digits);
+  if (!number || number < least || number > most) {
     reject(name, fmt::format("a whole number from {} to {}", least, most));
   }
   return number;

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "runtime/lines.hpp"
+#include "eventlog/lines.hpp"
 #include "runtime/runtime.hpp"
 
 namespace meshledger::runtime {

@@ -44,7 +44,8 @@ std::string without_colour(std::string_view line) {
 
 void observe(std::string_view agent, std::string_view model, Testimony& testimony) {
   // The banner names no provider.
-  const bool is_known = !testimony.models.empty() && is_same_model(testimony.models.back(), model);
+  const bool is_known =
+      !testimony.models.empty() && mesh::is_same_model(testimony.models.back(), model);
   if (testimony.agent && (testimony.agent != agent || !is_known)) {
     testimony.doubt = "OpenCode's log names more than one agent or model";
   }
@@ -121,7 +122,7 @@ void consult_database(const Environment& environment, Testimony& testimony) {
     if (!id) return;
     const auto model = *provider + '/' + *id;
     if (testimony.models.empty()) testimony.name_model(model);
-    if (!is_same_model(testimony.models.back(), model)) {
+    if (!mesh::is_same_model(testimony.models.back(), model)) {
       testimony.doubt = fmt::format("OpenCode's log names {}, and its database {}",
                                     testimony.models.back(), model);
     }

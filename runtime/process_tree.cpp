@@ -74,6 +74,13 @@ bool is_supervisor(int pid, const Path& ledger) {
   return !error && fs::equivalent(lock, folder.lock(), error);
 }
 
+bool bears_mark(int pid, const Path& attempt_folder) {
+  const Path mark =
+      Environment::from_block(read_about(pid, "environ")).find(variables::attempt).value_or("");
+  std::error_code gone;
+  return mark.filename() == attempt_folder.filename() && fs::equivalent(mark, attempt_folder, gone);
+}
+
 bool send_to_others(std::set<int> pids, int signal) {
   pids.erase(getpid());
   for (const int pid : pids) kill(pid, signal);
@@ -116,15 +123,13 @@ bool ProcessTree::reap() {
   }
 }
 
-void kill_remains(const AttemptId& attempt, std::optional<int> worker) {
+void kill_remains(const Path& attempt_folder, std::optional<int> worker) {
   kill_all([&] {
     const auto table = all_processes();
     std::set<int> members;
     std::set<int> sessions;
     for (const auto& [pid, kin] : table) {
-      const auto mark =
-          Environment::from_block(read_about(pid, "environ")).find(variables::attempt);
-      if (mark != attempt.str() || pid == getpid()) continue;
+      if (pid == getpid() || !bears_mark(pid, attempt_folder)) continue;
       members.insert(pid);
       // A worker can pass its environment to a program of the user's, such as an editor, whose
       // session is not ours to end.

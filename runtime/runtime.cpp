@@ -22,16 +22,6 @@ bool is_version(std::string_view label) {
 
 }  // namespace
 
-bool is_same_model(std::string_view requested, std::string_view observed) {
-  return boost::iequals(requested, observed) ||
-         boost::iequals(without_provider(requested), observed) ||
-         boost::iequals(requested, without_provider(observed));
-}
-
-std::string without_provider(std::string_view model) {
-  return std::string{model.substr(model.find('/') + 1)};
-}
-
 std::optional<std::string> Runtime::objection_to(const AgentSpawned& agent) const {
   const auto takes_no = [this](std::string_view argument) {
     return fmt::format("the runtime {} takes no '{}'", id, argument);

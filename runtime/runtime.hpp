@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mesh/fleets/models.hpp"
 #include "runtime/attempt_folder.hpp"
 #include "runtime/process.hpp"
 #include "runtime/testimony.hpp"
@@ -26,10 +27,6 @@ struct Briefing {
   /// The command of this server as the worker. It needs no environment, and holds no secret.
   std::vector<std::string> server;
 };
-
-/// Two names are of one model if they differ only in case, or in one `provider/` before either.
-bool is_same_model(std::string_view requested, std::string_view observed);
-std::string without_provider(std::string_view model);
 
 /// A kind of worker. Its program gets the prompt on standard input, and answers on standard
 /// output. A tool call picks one by id, and never gives a program.
@@ -77,7 +74,7 @@ struct Runtime {
   };
   /// Gathers what the host left elsewhere, once it has ended.
   void (*conclude)(const Briefing&, Testimony&) = nullptr;
-  bool (*is_model)(std::string_view requested, std::string_view observed) = is_same_model;
+  bool (*is_model)(std::string_view requested, std::string_view observed) = mesh::is_same_model;
 
   /// What `agent` asks for that this runtime cannot do.
   std::optional<std::string> objection_to(const AgentSpawned& agent) const;

@@ -3,9 +3,11 @@
 #include <cerrno>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include <boost/algorithm/hex.hpp>
 #include <boost/endian/conversion.hpp>
+#include <openssl/evp.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -31,6 +33,23 @@ std::optional<std::string> from_hex(std::string_view digits) {
   } catch (const boost::algorithm::hex_decode_error&) {
     return std::nullopt;
   }
+}
+
+std::string to_base64(std::string_view bytes) {
+  std::vector<std::uint8_t> text(((bytes.size() + 2) / 3 * 4) + 1);
+  const int size =
+      EVP_EncodeBlock(text.data(), as_octets(bytes).data(), static_cast<int>(bytes.size()));
+  return std::string{as_chars(std::span{text}.first(static_cast<std::size_t>(size)))};
+}
+
+std::optional<std::string> from_base64(std::string_view text) {
+  std::vector<std::uint8_t> octets(text.size());
+  const int padded =
+      EVP_DecodeBlock(octets.data(), as_octets(text).data(), static_cast<int>(text.size()));
+  const auto size = padded - std::ranges::count(text, '=');
+  if (size < 0) return std::nullopt;
+  std::string bytes{as_chars(std::span{octets}.first(static_cast<std::size_t>(size)))};
+  return to_base64(bytes) == text ? std::optional{std::move(bytes)} : std::nullopt;
 }
 
 std::string to_big_endian(std::uint64_t number) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -17,6 +19,18 @@ std::span<const std::uint8_t> as_octets(std::string_view bytes);
 
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> from_hex(std::string_view digits);
+
+/// Standard, and padded. Any other spelling of the same bytes is refused.
+std::string to_base64(std::string_view bytes);
+std::optional<std::string> from_base64(std::string_view text);
+
+/// Nothing unless `digits` are all of one number that a T holds.
+template <std::integral T>
+std::optional<T> from_decimal(std::string_view digits) {
+  T number{};
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+  return error == std::errc{} && end == digits.end() ? std::optional{number} : std::nullopt;
+}
 
 /// Eight bytes that sort as the number does.
 std::string to_big_endian(std::uint64_t number);

@@ -17,8 +17,15 @@
 /// that drifts from its table in the number or the types of its fields does not compile.
 namespace meshledger::codec {
 
-template <class T>
-concept FixedBytes = requires(const T& bytes) { bytes.octets; };
+/// The table of each alternative of Body, in the same order.
+using Tables = std::tuple<
+    wire::LedgerCreated, wire::RequestKeyed, wire::FleetCreated, wire::FleetStatusChanged,
+    wire::FleetTimeoutSet, wire::AgentSpawned, wire::AttemptQueued, wire::AttemptStarted,
+    wire::WorkerLaunched, wire::SessionReported, wire::StopRequested, wire::AttemptEnded,
+    wire::MessageSent, wire::DiscussionEscalated, wire::MessageSeen, wire::MessageAcknowledged,
+    wire::ReceiptWritten, wire::CouncilOpened, wire::BallotCast, wire::CouncilResolved,
+    wire::CapabilityRegistered, wire::TemplateSaved, wire::TextRedacted, wire::ImportBegan,
+    wire::OutcomeImported, wire::InboxImported, wire::RemainderImported, wire::AgentLost>;
 
 template <class Struct, class Table>
 constexpr auto field_indexes() {
@@ -55,6 +62,8 @@ class Writer {
       return to_milliseconds(value);
     } else if constexpr (std::same_as<T, Duration>) {
       return value.count();
+    } else if constexpr (std::same_as<T, Position>) {
+      return value.index;
     } else if constexpr (std::same_as<T, std::string>) {
       return builder_.CreateString(value);
     } else if constexpr (Identifier<T>) {
@@ -123,8 +132,8 @@ class Reader {
       return field;
     } else if constexpr (std::same_as<T, Time>) {
       return from_milliseconds(field);
-    } else if constexpr (std::same_as<T, Duration>) {
-      return Duration{field};
+    } else if constexpr (std::same_as<T, Duration> || std::same_as<T, Position>) {
+      return T{field};
     } else if constexpr (std::same_as<T, std::string> || Identifier<T>) {
       return T{field->str()};
     } else if constexpr (FixedBytes<T>) {

@@ -13,4 +13,7 @@ concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
 template <class T>
 concept List = std::same_as<T, std::vector<typename T::value_type>>;
 
+template <class T>
+concept FixedBytes = requires(const T& bytes) { bytes.octets; };
+
 }  // namespace meshledger

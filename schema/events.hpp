@@ -20,6 +20,15 @@ namespace meshledger {
 /// Raised whenever an older release could not read what this one writes, as with a new kind.
 inline constexpr std::uint32_t format_version = 1;
 
+/// An event's place in the log, which is also its leaf index. The position after the last event
+/// is the log's end, and so its size.
+struct Position {
+  std::uint64_t index = 0;
+
+  Position next() const { return {index + 1}; }
+  auto operator<=>(const Position&) const = default;
+};
+
 struct LedgerCreated {
   LedgerId ledger;
   bool operator==(const LedgerCreated&) const = default;
@@ -41,6 +50,7 @@ struct FleetCreated {
 struct FleetStatusChanged {
   FleetId fleet;
   FleetStatus status{};
+  std::optional<StoppedReason> stopped_reason{};
   bool operator==(const FleetStatusChanged&) const = default;
 };
 
@@ -224,6 +234,7 @@ struct MessageSeen {
 struct MessageAcknowledged {
   MessageId message;
   AgentId agent;
+  std::optional<Text> note{};
   bool operator==(const MessageAcknowledged&) const = default;
 };
 
@@ -282,6 +293,7 @@ struct BallotCast {
   Vote vote;
   std::optional<Text> note{};
   std::optional<Seal> seal{};
+  std::optional<std::string> action{};
   bool operator==(const BallotCast&) const = default;
 };
 
@@ -292,20 +304,100 @@ struct CouncilResolved {
   bool operator==(const CouncilResolved&) const = default;
 };
 
+struct CapabilityRegistered {
+  AgentId agent;
+  FleetId fleet;
+  std::string role;
+  std::vector<std::string> skills;
+  std::optional<std::string> model{};
+  std::optional<double> context_window{};
+  bool operator==(const CapabilityRegistered&) const = default;
+};
+
+struct TemplateAgent {
+  std::string role;
+  Text prompt;
+  std::optional<std::string> agent_file{};
+  bool operator==(const TemplateAgent&) const = default;
+};
+
+struct TemplateSaved {
+  TemplateId id;
+  std::string name;
+  std::uint32_t version = 1;
+  Text description;
+  std::vector<TemplateAgent> agents;
+
+  std::string key() const { return fmt::format("{}@v{}", name, version); }
+  bool operator==(const TemplateSaved&) const = default;
+};
+
+struct TextRedacted {
+  Position event;
+  Text reason;
+  bool operator==(const TextRedacted&) const = default;
+};
+
+struct ImportBegan {
+  std::string source;
+  std::uint64_t events = 0;
+  bool operator==(const ImportBegan&) const = default;
+};
+
+struct ImportedDiagnostic {
+  std::string severity;
+  std::optional<std::string> code{};
+  Text message;
+  bool operator==(const ImportedDiagnostic&) const = default;
+};
+
+struct OutcomeImported {
+  AgentId agent;
+  AgentStatus status{};
+  std::optional<Time> started_at{};
+  std::optional<Time> completed_at{};
+  std::optional<std::int32_t> pid{};
+  std::optional<ResultContract> result_contract{};
+  std::optional<StoppedReason> stopped_reason{};
+  std::optional<Text> output{};
+  std::optional<Text> error{};
+  std::vector<ImportedDiagnostic> diagnostics{};
+  std::optional<std::string> observed_model{};
+  std::optional<std::string> observed_agent{};
+  std::optional<std::uint32_t> retry_count{};
+  std::optional<std::uint32_t> spawn_attempt{};
+  std::vector<std::string> runtimes{};
+  std::vector<std::string> artifacts{};
+  bool operator==(const OutcomeImported&) const = default;
+};
+
+struct InboxImported {
+  AgentId agent;
+  std::vector<MessageId> added{};
+  std::vector<MessageId> removed{};
+  bool operator==(const InboxImported&) const = default;
+};
+
+struct RemainderImported {
+  std::string collection;
+  std::string key;
+  Text fields;
+  bool is_whole = false;
+  bool operator==(const RemainderImported&) const = default;
+};
+
+struct AgentLost {
+  AgentId agent;
+  bool operator==(const AgentLost&) const = default;
+};
+
 using Body =
     std::variant<LedgerCreated, RequestKeyed, FleetCreated, FleetStatusChanged, FleetTimeoutSet,
                  AgentSpawned, AttemptQueued, AttemptStarted, WorkerLaunched, SessionReported,
                  StopRequested, AttemptEnded, MessageSent, DiscussionEscalated, MessageSeen,
-                 MessageAcknowledged, ReceiptWritten, CouncilOpened, BallotCast, CouncilResolved>;
-
-/// An event's place in the log, which is also its leaf index. The position after the last event
-/// is the log's end, and so its size.
-struct Position {
-  std::uint64_t index = 0;
-
-  Position next() const { return {index + 1}; }
-  auto operator<=>(const Position&) const = default;
-};
+                 MessageAcknowledged, ReceiptWritten, CouncilOpened, BallotCast, CouncilResolved,
+                 CapabilityRegistered, TemplateSaved, TextRedacted, ImportBegan, OutcomeImported,
+                 InboxImported, RemainderImported, AgentLost>;
 
 /// Who caused an event. The operator may act in any agent's name, which the body then holds.
 struct Actor {
@@ -315,7 +407,12 @@ struct Actor {
 
   static Actor system() { return {.id = AgentId{"system"}, .kind = ActorKind::system}; }
   static Actor the_operator() { return {.id = AgentId{"operator"}, .kind = ActorKind::operator_}; }
+  static Actor meshfleet() {
+    return {
+        .id = AgentId{"meshfleet"}, .kind = ActorKind::system, .assurance = Assurance::imported};
+  }
 
+  bool is_imported() const { return assurance == Assurance::imported; }
   bool is_authenticated() const { return assurance == Assurance::authenticated; }
   bool operator==(const Actor&) const = default;
 };

@@ -32,6 +32,7 @@ using LedgerId = Id<struct LedgerTag>;
 using FleetId = Id<struct FleetTag>;
 using AgentId = Id<struct AgentTag>;
 using AttemptId = Id<struct AttemptTag>;
+using TemplateId = Id<struct TemplateTag>;
 /// A council goes by the id of its proposal.
 using MessageId = Id<struct MessageTag>;
 using CorrelationId = Id<struct CorrelationTag>;

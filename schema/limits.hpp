@@ -46,6 +46,15 @@ inline constexpr std::chrono::milliseconds shortest_discussion{1000};
 inline constexpr std::chrono::milliseconds longest_discussion{900'000};
 inline constexpr std::chrono::milliseconds longest_turn{300'000};
 
+// What a file may hold.
+
+/// A MeshFleet ledger is read whole, into several times its size of memory.
+inline constexpr std::size_t document_bytes = 2048 * mebibyte;
+/// An exported event. The largest is an ending, with a mebibyte of output and its lists of files.
+inline constexpr std::size_t event_line_bytes = 256 * mebibyte;
+/// A checkpoint or a key, with room for the signatures of witnesses.
+inline constexpr std::size_t note_bytes = 64 * kibibyte;
+
 // Workers.
 
 /// MeshFleet's number of tries at one task.
@@ -98,6 +107,9 @@ inline constexpr std::chrono::milliseconds wait_tick{1000};
 inline constexpr std::chrono::milliseconds progress_interval{100};
 /// Findings in one tool reply, which lands in a model's context.
 inline constexpr std::size_t findings_per_reply = 100;
+/// Rows of one page of the timeline: by default what fits in 8 KB, and at most.
+inline constexpr std::int64_t usual_page_rows = 20;
+inline constexpr std::int64_t most_page_rows = 1000;
 
 // Storage.
 
@@ -111,6 +123,8 @@ inline constexpr std::chrono::milliseconds follow_poll{10'000};
 inline constexpr std::chrono::milliseconds blind_poll{250};
 /// Events projected in one SQLite transaction, so that its lock is never held for long.
 inline constexpr std::uint64_t events_per_projection_step = 2000;
+/// Entries copied in one LMDB transaction, whose pages stay in memory until it ends.
+inline constexpr std::uint64_t entries_per_copy_step = 20'000;
 /// How long to wait for an outside SQLite client that has locked the projections.
 inline constexpr std::chrono::milliseconds projection_busy_wait{2000};
 

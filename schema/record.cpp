@@ -5,14 +5,7 @@
 namespace meshledger {
 namespace {
 
-/// The table of each alternative of Body, in the same order.
-using Tables =
-    std::tuple<wire::LedgerCreated, wire::RequestKeyed, wire::FleetCreated,
-               wire::FleetStatusChanged, wire::FleetTimeoutSet, wire::AgentSpawned,
-               wire::AttemptQueued, wire::AttemptStarted, wire::WorkerLaunched,
-               wire::SessionReported, wire::StopRequested, wire::AttemptEnded, wire::MessageSent,
-               wire::DiscussionEscalated, wire::MessageSeen, wire::MessageAcknowledged,
-               wire::ReceiptWritten, wire::CouncilOpened, wire::BallotCast, wire::CouncilResolved>;
+using codec::Tables;
 
 constexpr std::size_t kind_count = std::variant_size_v<Body>;
 constexpr std::size_t alignment = 8;
@@ -59,7 +52,23 @@ std::string_view finished(const flatbuffers::FlatBufferBuilder& builder) {
   return as_chars({builder.GetBufferPointer(), builder.GetSize()});
 }
 
-std::string wrap(std::string_view event_bytes, const std::vector<const Text*>& texts) {
+/// In the order of the fields, which is that of the slots.
+template <class T>
+void collect_texts(const T& value, std::vector<const Text*>& texts) {
+  if constexpr (std::same_as<T, Text>) {
+    texts.push_back(&value);
+  } else if constexpr (Optional<T>) {
+    if (value) collect_texts(*value, texts);
+  } else if constexpr (List<T>) {
+    for (const auto& element : value) collect_texts(element, texts);
+  } else if constexpr (std::is_aggregate_v<T> && !FixedBytes<T>) {
+    boost::pfr::for_each_field(value, [&texts](const auto& field) { collect_texts(field, texts); });
+  }
+}
+
+}  // namespace
+
+std::string encode_record(std::string_view event_bytes, const std::vector<const Text*>& texts) {
   flatbuffers::FlatBufferBuilder builder;
   std::vector<flatbuffers::Offset<wire::DetachedText>> slots;
   for (const auto* text : texts) {
@@ -80,8 +89,6 @@ std::string wrap(std::string_view event_bytes, const std::vector<const Text*>& t
   return record;
 }
 
-}  // namespace
-
 std::string encode_record(const Event& event) {
   flatbuffers::FlatBufferBuilder builder;
   codec::Writer writer{builder};
@@ -92,7 +99,7 @@ std::string encode_record(const Event& event) {
                                    event.version, event.ends_command, actor, event.actor.kind,
                                    event.actor.assurance, original_time, tag_of(event.body.index()),
                                    body));
-  return wrap(finished(builder), writer.texts());
+  return encode_record(finished(builder), writer.texts());
 }
 
 Record::Record(std::string_view bytes) : stored_{&verified<wire::Record>(bytes, "record")} {}
@@ -127,10 +134,9 @@ Event Record::event(Reading reading) const {
 std::string_view kind_of(const Body& body) { return wire::EnumNameBody(tag_of(body.index())); }
 
 std::vector<const Text*> texts_in(const Body& body) {
-  flatbuffers::FlatBufferBuilder discarded;
-  codec::Writer writer{discarded};
-  write_body(writer, body);
-  return writer.texts();
+  std::vector<const Text*> texts;
+  std::visit([&texts](const auto& kind) { collect_texts(kind, texts); }, body);
+  return texts;
 }
 
 }  // namespace meshledger

@@ -20,6 +20,8 @@ enum class Reading : std::uint8_t { typed_fields, with_text };
 /// The bytes that the log stores for `event`: a Record of the event and its detached texts.
 /// Their length is a multiple of 8, which keeps LMDB's values aligned.
 std::string encode_record(const Event& event);
+/// The same for an event that has its bytes already, with the text for each of their slots.
+std::string encode_record(std::string_view event_bytes, const std::vector<const Text*>& texts);
 
 /// A stored record that has passed the FlatBuffers verifier. It points into the bytes it was
 /// made from.

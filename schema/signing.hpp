@@ -14,6 +14,9 @@ using Signature = Bytes<64, struct SignatureTag>;
 /// An Ed25519 private key. Its holder knows it as a token; the log keeps only the public half.
 class SecretKey {
  public:
+  using Seed = Bytes<32, struct SeedTag>;
+
+  explicit SecretKey(const Seed& seed) : seed_{seed} {}
   static SecretKey generate();
   /// Nothing if `token` is not of the form that `token()` returns.
   static std::optional<SecretKey> from_token(std::string_view token);
@@ -23,10 +26,6 @@ class SecretKey {
   Signature sign(std::string_view statement) const;
 
  private:
-  using Seed = Bytes<32, struct SeedTag>;
-
-  explicit SecretKey(const Seed& seed) : seed_{seed} {}
-
   Seed seed_;
 };
 

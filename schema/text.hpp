@@ -21,6 +21,8 @@ class Text {
     Digest digest() const { return sha256({salt.view(), content}); }
   };
 
+  static constexpr std::string_view placeholder = "[redacted]";
+
   Text() = default;
   Text(const Digest& digest, std::optional<Detached> detached)
       : digest_{digest}, detached_{std::move(detached)} {}
@@ -34,8 +36,8 @@ class Text {
   const Digest& digest() const { return digest_; }
   /// Nothing if the text is gone from the log, or the event was read without it.
   const std::optional<Detached>& detached() const { return detached_; }
-  /// Empty in those cases.
-  std::string_view content() const { return detached_ ? detached_->content : std::string_view{}; }
+  /// In those cases, what every view shows in its place.
+  std::string_view content() const { return detached_ ? detached_->content : placeholder; }
 
   bool operator==(const Text& other) const { return digest_ == other.digest_; }
 

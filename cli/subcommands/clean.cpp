@@ -1,4 +1,3 @@
-#include <charconv>
 #include <stdexcept>
 
 #include "cli/command_line.hpp"
@@ -12,13 +11,12 @@ namespace {
 
 std::chrono::days age_in(const Given& given) {
   const auto digits = given.find("--older-than").value_or("7");
-  std::uint16_t days = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), days);
-  if (error != std::errc{} || *end != '\0') {
+  const auto days = from_decimal<std::uint16_t>(digits);
+  if (!days) {
     throw std::invalid_argument{
         fmt::format("--older-than takes a whole number of days, not '{}'", digits)};
   }
-  return std::chrono::days{days};
+  return std::chrono::days{*days};
 }
 
 int run(const Given& given) {

@@ -5,6 +5,7 @@
 #include "cli/demo/script.hpp"
 #include "cli/workspace.hpp"
 #include "inspect/text_views.hpp"
+#include "inspect/verify/report_views.hpp"
 #include "inspect/verify/verify.hpp"
 #include "mcp/catalog.hpp"
 
@@ -30,7 +31,7 @@ FleetId run_cast(mcp::Desk& desk) {
 }
 
 bool show_verdict(const eventlog::Log& log) {
-  const auto report = inspect::verify(log, findings_shown, unwatched);
+  const auto report = inspect::verify(log, {.most_kept = findings_shown}, unwatched);
   print(inspect::text_of(report));
   return report.is_clean();
 }

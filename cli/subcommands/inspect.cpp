@@ -1,152 +1,167 @@
-#include <stdexcept>
-
-#include "cli/command_line.hpp"
 #include "cli/console.hpp"
-#include "cli/workspace.hpp"
+#include "cli/exporting.hpp"
+#include "cli/inspection/follow.hpp"
+#include "cli/inspection/question.hpp"
+#include "cli/output.hpp"
+#include "cli/verification.hpp"
+#include "inspect/audit_views.hpp"
+#include "inspect/event_views.hpp"
 #include "inspect/json_views.hpp"
 #include "inspect/text_views.hpp"
-#include "inspect/time_text.hpp"
 #include "runtime/fleet_status.hpp"
-#include "runtime/git/repository.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-/// What the command line asks for, checked before any ledger is opened.
-struct Question {
-  bool wants_timeline = false;
-  bool wants_json = false;
-  std::optional<std::string> fleet_name;
-  projections::TimelineWindow window;
-};
+using Topic = Question::Topic;
 
-std::optional<Time> bound_in(const Given& given, const std::string& option) {
-  const auto text = given.find(option);
-  if (!text) return std::nullopt;
-  const auto time = inspect::parse_time(*text);
-  if (!time) throw std::invalid_argument{fmt::format("{}: {}", option, time.refusal().message)};
-  return *time;
-}
-
-std::optional<Repository> repository_in(const Given& given) {
-  const auto folder = given.find("--repo");
-  if (!folder) return std::nullopt;
-  auto repository =
-      std::filesystem::exists(*folder) ? runtime::repository_of(*folder) : std::nullopt;
-  if (!repository)
-    throw std::invalid_argument{fmt::format("--repo: {} is not in a git repository", *folder)};
-  return repository;
-}
-
-Question question_in(const Given& given) {
-  auto words = given.all("WHAT");
-  const bool wants_timeline = !words.empty() && words.front() == "timeline";
-  if (wants_timeline) words.erase(words.begin());
-  if (words.size() > 1) throw std::invalid_argument{"inspect takes at most one fleet"};
-
-  const auto from = bound_in(given, "--from");
-  const auto to = bound_in(given, "--to");
-  if ((from || to) && !wants_timeline)
-    throw std::invalid_argument{"--from and --to go with `inspect timeline`"};
-  if (from && to && *from >= *to) throw std::invalid_argument{"--from must be before --to"};
-  return {.wants_timeline = wants_timeline,
-          .wants_json = given.has("--json"),
-          .fleet_name = words.empty() ? std::nullopt : std::optional{words.front()},
-          .window = {.repository = repository_in(given), .from = from, .to = to}};
-}
-
-/// Messages may name a fleet that was never spawned, so a name that matches none is kept.
-FleetId fleet_named(projections::Store& store, const std::string& name) {
-  const auto fleets = store.ask(projections::fleets_named, name);
-  if (fleets.size() > 1) {
-    throw std::invalid_argument{
-        fmt::format("{} fleets end in {}; give the whole id", fleets.size(), name)};
+class Inspector {
+ public:
+  Inspector(const Settings& settings, const Question& question)
+      : question_{question},
+        workspace_{settings, question.topic == Topic::follow
+                                 ? Workspace::IfAbsent::refuse
+                                 : Workspace::IfAbsent::use_an_empty_one} {
+    if (question.topic != Topic::export_all) workspace_.dispatcher().advance();
   }
-  return fleets.empty() ? FleetId{name} : fleets.front();
-}
 
-void print_envelope(std::string_view kind, Json content) {
-  print_json(object_of({{"schema", "meshfleet.inspect/v1"},
-                        {"kind", kind},
-                        {kind == "error" ? "error" : "data", std::move(content)}}));
-}
-
-void show_fleets(projections::Store& store, const Question& question) {
-  const auto fleets = store.ask(projections::fleet_summaries, question.window.repository);
-  if (question.wants_json) {
-    print_envelope("fleets", inspect::json_of_each(fleets));
-  } else {
-    print(inspect::text_of(fleets));
+  /// Returns the exit status.
+  int answer() {
+    const auto topic = question_.topic;
+    if (topic == Topic::fleets && question_.argument)
+      return show_fleet(FleetId{id_of("fleets", *question_.argument)});
+    if (topic == Topic::fleets) show_fleets();
+    if (topic == Topic::timeline) show_timeline();
+    if (topic == Topic::metrics) show_metrics();
+    if (topic == Topic::events) show_events();
+    if (topic == Topic::receipts || topic == Topic::councils) show_answers();
+    if (topic == Topic::follow) follow_messages(workspace_.log(), fleet(), question_.wants_json);
+    if (topic == Topic::export_all) export_as("json", workspace_, question_.argument);
+    return exit_status::success;
   }
-}
 
-int show_fleet(Workspace& workspace, const Question& question, const FleetId& id) {
-  const auto detail = runtime::observe_fleet(workspace.store(), workspace.log().folder(), id);
-  const auto& repository = question.window.repository;
-  if (!detail.fleet || (repository && detail.fleet->repository != repository)) {
+ private:
+  /// Messages may name a fleet or an agent that was never spawned, so a name that matches none is
+  /// kept.
+  std::string id_of(std::string_view table, const std::string& name) {
+    return workspace_.id_named(table, name).value_or(name);
+  }
+
+  std::optional<FleetId> fleet() {
+    if (!question_.argument) return std::nullopt;
+    return FleetId{id_of("fleets", *question_.argument)};
+  }
+
+  void show(std::string_view kind, Json data, const std::string& text) const {
+    if (question_.wants_json) {
+      print_json(inspect::inspection_of(kind, std::move(data)));
+    } else {
+      print(text);
+    }
+  }
+
+  void show_fleets() {
+    const auto fleets =
+        workspace_.store().ask(projections::fleet_summaries, question_.window.repository);
+    show("fleets", inspect::json_of_each(fleets), inspect::text_of(fleets));
+  }
+
+  int show_fleet(const FleetId& id) {
+    const auto detail = runtime::observe_fleet(workspace_.store(), workspace_.log().folder(), id);
+    const auto& repository = question_.window.repository;
+    if (detail.fleet && (!repository || detail.fleet->repository == repository)) {
+      show("fleet", inspect::json_of(detail, inspect::Verbosity::full),
+           inspect::text_of(*detail.fleet, detail.agents, system_time()));
+      return exit_status::success;
+    }
     const auto error =
         fmt::format("there is no fleet {}{}", id, repository ? " in " + repository->str() : "");
-    if (question.wants_json) {
-      print_envelope("error", to_json(error));
-    } else {
-      warn(error);
-    }
+    show("error", to_json(error), "");
+    if (!question_.wants_json) warn(error);
     return exit_status::negative;
   }
-  if (question.wants_json) {
-    print_envelope("fleet", inspect::json_of(detail, inspect::Verbosity::full));
-  } else {
-    print(inspect::text_of(*detail.fleet, detail.agents, system_time()));
-  }
-  return exit_status::success;
-}
 
-void show_timeline(projections::Store& store, const Question& question) {
-  const auto& window = question.window;
-  if (!question.wants_json) {
-    print(store.ask(inspect::timeline_text, window));
-    return;
+  void show_timeline() {
+    auto window = question_.window;
+    window.fleet = fleet();
+    if (question_.agent_name) window.agent = AgentId{id_of("agents", *question_.agent_name)};
+    if (!question_.wants_json) {
+      print(workspace_.store().ask(inspect::timeline_text, window));
+      return;
+    }
+    Output output;
+    workspace_.store().stream([&](sqlite::Database& database) {
+      inspect::write_timeline(database, window, output.sink());
+    });
+    output.finish();
   }
-  auto rows = inspect::json_of_each(store.ask(projections::timeline, window));
-  if (window.from || window.to) {
-    print_envelope("timeline_window", inspect::json_of(window, std::move(rows)));
-  } else {
-    print_envelope("timeline", std::move(rows));
+
+  void show_metrics() {
+    const auto metrics = workspace_.store().ask(projections::metrics);
+    show("metrics", inspect::json_of(metrics), inspect::text_of(metrics));
   }
+
+  void show_events() {
+    constexpr std::uint64_t usual_count = 20;
+    const auto count =
+        from_decimal<std::uint64_t>(question_.argument.value_or("")).value_or(usual_count);
+    const auto lines = inspect::last_log_lines(workspace_.log().read(), count);
+    show("events", lines, inspect::text_of_log_lines(lines));
+  }
+
+  void show_answers() {
+    Output output;
+    const inspect::AuditView view{
+        .fleet = fleet(), .is_json = question_.wants_json, .sink = output.sink()};
+    workspace_.store().stream([&](sqlite::Database& database) {
+      const auto& log = workspace_.log();
+      if (question_.topic == Topic::receipts) write_receipts(database, view);
+      if (question_.topic == Topic::councils)
+        write_councils(database, mesh::History{log.read()}, log.now(), view);
+    });
+    output.finish();
+  }
+
+  const Question& question_;
+  Workspace workspace_;
+};
+
+int show_verdict(const Settings& settings, const Question& question, inspect::Wrapping wrapping) {
+  Verification verification{
+      .target = question.argument ? Path{*question.argument} : settings.ledger(),
+      .wants_json = question.wants_json,
+      .form = {.wrapping = wrapping, .explains = question.explains}};
+  std::optional<TemporaryFolder> empty;
+  if (question.topic == Topic::verify && !question.argument &&
+      !eventlog::Log::exists_in(settings.ledger())) {
+    warn(fmt::format("there is no ledger in {} yet; answering for an empty one",
+                     settings.ledger().string()));
+    verification.target =
+        eventlog::Log{empty.emplace().path(), eventlog::Access::write, mesh::indexer()}.folder();
+  }
+  return run_verification(verification);
 }
 
 int run(const Given& given) {
-  auto question = question_in(given);
-  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
-  workspace.dispatcher().advance();
-  auto& store = workspace.store();
-  if (question.fleet_name) question.window.fleet = fleet_named(store, *question.fleet_name);
-
-  if (question.wants_timeline) {
-    show_timeline(store, question);
-  } else if (question.window.fleet) {
-    return show_fleet(workspace, question, *question.window.fleet);
-  } else {
-    show_fleets(store, question);
+  const auto question = Question::in(given);
+  switch (question.topic) {
+    case Topic::verify:
+      return show_verdict(given.settings, question, inspect::Wrapping::inspect);
+    case Topic::verify_v2:
+      return show_verdict(given.settings, question, inspect::Wrapping::v2);
+    case Topic::verify_v3:
+      return show_verdict(given.settings, question, inspect::Wrapping::v3);
+    default:
+      return Inspector{given.settings, question}.answer();
   }
-  return exit_status::success;
 }
 
 }  // namespace
 
 Subcommand subcommands::inspect() {
-  using enum Parameter::Takes;
   return {.name = "inspect",
-          .summary = "Show the fleets, one fleet, or a timeline",
-          .parameters =
-              {{.name = "WHAT",
-                .help = "Nothing, FLEET, or timeline [FLEET]. An id's last 8 characters will do",
-                .takes = several},
-               {.name = "--from",
-                .help = "Start the timeline at epoch ms, 2026-01-31 or 2026-01-31T09:30:00Z"},
-               {.name = "--to", .help = "End the timeline just before this time"},
-               {.name = "--repo", .help = "Keep to the git repository that this folder is in"},
-               {.name = "--json", .help = "Print JSON", .takes = nothing}},
+          .summary = "Show the fleets, a timeline, receipts, councils, events or metrics",
+          .parameters = Question::parameters(),
           .run = run};
 }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <stdexcept>
 #include <thread>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -56,6 +55,7 @@ class Viewer {
       : workspace_{workspace}, agent_{std::move(agent)}, follows_{follows} {}
 
   void show_all() {
+    if (attempts().empty()) show("(it was imported, and has no attempts here)");
     for (std::size_t index = 0; index < attempts().size(); ++index) show_attempt(index);
   }
 
@@ -98,15 +98,12 @@ class Viewer {
 int run(const Given& given) {
   const auto name = given.find("AGENT").value_or("");
   Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
-  const auto agents = workspace.store().ask(projections::agents_named, name);
-  if (agents.size() > 1)
-    throw std::invalid_argument{
-        fmt::format("{} agents end in {}; give the whole id", agents.size(), name)};
-  if (agents.empty()) {
+  const auto agent = workspace.id_named("agents", name);
+  if (!agent) {
     warn(fmt::format("there is no agent {}; `meshledger inspect FLEET` lists them", name));
     return exit_status::negative;
   }
-  Viewer{workspace, agents.front(), given.has("--follow")}.show_all();
+  Viewer{workspace, AgentId{*agent}, given.has("--follow")}.show_all();
   return exit_status::success;
 }
 

@@ -1,45 +1,54 @@
-#include "inspect/verify/verify.hpp"
-
-#include <limits>
+#include <stdexcept>
 
 #include "cli/command_line.hpp"
-#include "cli/console.hpp"
-#include "inspect/json_views.hpp"
-#include "inspect/text_views.hpp"
-#include "mesh/keys.hpp"
+#include "cli/verification.hpp"
+#include "schema/limits.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-/// Of each class. More would scroll the first ones off the screen.
-constexpr std::size_t findings_in_text = 20;
+std::optional<inspect::Witness> witness_in(const Given& given) {
+  const auto file = given.find("--checkpoint");
+  const auto key = given.find("--key");
+  if (!file && !key) return std::nullopt;
+  if (!file || !key) throw std::invalid_argument{"--checkpoint and --key go together"};
+
+  std::error_code is_no_path;
+  const bool is_in_file = std::filesystem::exists(*key, is_no_path);
+  return inspect::Witness{.note = read_whole_file(*file, limits::note_bytes),
+                          .key = eventlog::VerifierKey::parse(
+                              is_in_file ? read_whole_file(*key, limits::note_bytes) : *key)};
+}
 
 int run(const Given& given) {
   const auto named = given.find("LEDGER");
-  const eventlog::Log log{named ? Path{*named} : given.settings.ledger(), eventlog::Access::read,
-                          mesh::indexer()};
-
-  const auto most =
-      given.has("--json") ? std::numeric_limits<std::size_t>::max() : findings_in_text;
-  const auto report = inspect::verify(log, most, ProgressBar{"Verifying"}.progress());
-  if (given.has("--json")) {
-    print_json(inspect::json_of(report, most));
-  } else {
-    print(inspect::text_of(report));
-  }
-  return report.is_clean() ? exit_status::success : exit_status::negative;
+  return run_verification({.target = named ? Path{*named} : given.settings.ledger(),
+                           .wants_json = given.has("--json"),
+                           .form = {.explains = given.has("--explain")},
+                           .scrutiny = {.now = given.find_time("--now").value_or(system_time()),
+                                        .witness = witness_in(given)}});
 }
 
 }  // namespace
 
 Subcommand subcommands::verify() {
+  using enum Parameter::Takes;
   return {
       .name = "verify",
-      .summary = "Check a ledger against its log. Exits 0 if clean, 1 if caught, 2 if unreadable",
-      .parameters = {{.name = "LEDGER", .help = "The ledger's folder, if not the usual one"},
-                     {.name = "--json",
-                      .help = "Print the report, with every finding, as JSON",
-                      .takes = Parameter::Takes::nothing}},
+      .summary =
+          "Check a ledger, ours or MeshFleet's. Exits 0 if clean, 1 if caught, 2 if unreadable",
+      .parameters =
+          {{.name = "LEDGER",
+            .help = "A ledger's folder or exported events; or MeshFleet's database, export or "
+                    "legacy JSON"},
+           {.name = "--checkpoint",
+            .help = "A file from `meshledger checkpoint`, which the log must extend"},
+           {.name = "--key", .help = "What `meshledger key` printed, or a file of it"},
+           {.name = "--now", .help = "The time at which to recount councils that lack their own"},
+           {.name = "--explain", .help = "Say what each finding's check means", .takes = nothing},
+           {.name = "--json",
+            .help = "Print the report, with every finding, as JSON",
+            .takes = nothing}},
       .run = run};
 }
 

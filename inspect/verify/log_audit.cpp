@@ -1,12 +1,17 @@
 #include "inspect/verify/log_audit.hpp"
 
+#include "mesh/imports.hpp"
 #include "mesh/review.hpp"
 #include "schema/errors.hpp"
 
 namespace meshledger::inspect {
 
-LogAudit::LogAudit(const eventlog::Snapshot& log, const eventlog::Indexer& indexer, Report& report)
-    : log_{log}, report_{report}, index_{log, indexer, report.caught} {
+LogAudit::LogAudit(const eventlog::Snapshot& log, const eventlog::Indexer& indexer,
+                   Findings& caught)
+    : log_{log},
+      caught_{caught},
+      index_{log, indexer, caught},
+      has_redactions_{mesh::History{log}.has(mesh::keys::redactions())} {
   // The rules look things up through the index, so with another one there can be no verdict.
   if (log.index_version() != indexer.version) {
     throw std::runtime_error{fmt::format(
@@ -15,7 +20,38 @@ LogAudit::LogAudit(const eventlog::Snapshot& log, const eventlog::Indexer& index
   }
 }
 
-const Event* LogAudit::next() {
+LogFacts LogAudit::run(const std::optional<eventlog::Checkpoint>& checkpoint,
+                       const std::stop_token& stop) {
+  const auto check_until = [&](Position end) {
+    while (position_ < std::min(end, log_.end()) && !stop.stop_requested()) check_next();
+  };
+  if (checkpoint) {
+    check_until(checkpoint->end);
+    check_checkpoint(*checkpoint);
+  }
+  check_until(log_.end());
+  if (!stop.stop_requested()) finish();
+  return facts_;
+}
+
+void LogAudit::check_checkpoint(const eventlog::Checkpoint& checkpoint) {
+  const auto origin = eventlog::Checkpoint::origin_of(facts_.ledger.value_or(LedgerId{}));
+  if (facts_.ledger && origin != checkpoint.origin) {
+    caught_.add("checkpoint.foreign_ledger", "checkpoint", "it is of {}, but this log is {}",
+                checkpoint.origin, origin);
+  } else if (log_.end() < checkpoint.end) {
+    caught_.add("checkpoint.log_shortened", "checkpoint", "the log had {} events, and now has {}",
+                checkpoint.end.index, log_.end().index);
+  } else if (!tree_ || tree_->root() != checkpoint.root) {
+    caught_.add("checkpoint.root_mismatch", "checkpoint",
+                "the first {} events had the root {}, and now have {}", checkpoint.end.index,
+                checkpoint.root.hex(), tree_ ? tree_->root().hex() : "a gap");
+  } else {
+    facts_.proven_until = checkpoint.end;
+  }
+}
+
+void LogAudit::check_next() {
   if (!command_.empty() && command_.back().ends_command) review_command();
 
   const auto position = position_;
@@ -28,35 +64,49 @@ const Event* LogAudit::next() {
   } else {
     position_ = log_.first_stored(position);
     tree_.reset();
-    report_.caught.add("event.missing", subject_of(position), "the log skips to event {}",
-                       position_.index);
+    caught_.add("event.missing", subject_of(position), "the log skips to event {}",
+                position_.index);
   }
   if (!event) {
     command_.clear();
-    return nullptr;
+    return;
   }
   index_.take(*event);
-  return &command_.emplace_back(*std::move(event));
+  note(*event);
+  command_.push_back(*std::move(event));
+}
+
+void LogAudit::note(const Event& event) {
+  const auto* created = std::get_if<LedgerCreated>(&event.body);
+  if (created != nullptr && !facts_.ledger) facts_.ledger = created->ledger;
+  if (std::holds_alternative<ImportBegan>(event.body))
+    import_end_ = std::max(import_end_, mesh::end_of_import(event));
+  if (std::holds_alternative<TextRedacted>(event.body)) ++facts_.redactions;
+  if (event.actor.is_imported()) ++facts_.imported;
 }
 
 void LogAudit::finish() {
   if (!command_.empty() && !command_.back().ends_command) {
-    report_.caught.add("event.unfinished_command", subject_of(command_.back().position),
-                       "the log ends in the middle of a command");
+    caught_.add("event.unfinished_command", subject_of(command_.back().position),
+                "the log ends in the middle of a command");
   }
   review_command();
   index_.finish();
 
   if (position_.index == 0) {
-    report_.caught.add("event.missing", subject_of({0}), "the log has no events");
+    caught_.add("event.missing", subject_of({0}), "the log has no events");
+  }
+  if (position_ < import_end_) {
+    caught_.add("event.missing", subject_of(position_),
+                "the import runs to event {}, and the log ends", import_end_.index - 1);
   }
   if (log_.stored_count() != stored_count_) {
-    report_.caught.add("event.misfiled", "events",
-                       "the log stores {} records, and only {} under a position",
-                       log_.stored_count(), stored_count_);
+    caught_.add("event.misfiled", "events",
+                "the log stores {} records, and only {} under a position", log_.stored_count(),
+                stored_count_);
   }
-  report_.end = position_;
-  if (tree_) report_.root = tree_->root();
+  facts_.end = position_;
+  if (tree_) facts_.root = tree_->root();
 }
 
 std::optional<Event> LogAudit::read(Position position, const eventlog::Snapshot::Stored& stored) {
@@ -66,9 +116,9 @@ std::optional<Event> LogAudit::read(Position position, const eventlog::Snapshot:
     const auto leaf = eventlog::hash_leaf(record.event_bytes());
     is_intact = stored.hashes.starts_with(leaf.view());
     if (!is_intact) {
-      report_.caught.add("event.hash_mismatch", subject_of(position),
-                         "the tree holds the leaf {}, but the event hashes to {}",
-                         to_hex(stored.hashes.substr(0, Digest::size)), leaf.hex());
+      caught_.add("event.hash_mismatch", subject_of(position),
+                  "the tree holds the leaf {}, but the event hashes to {}",
+                  to_hex(stored.hashes.substr(0, Digest::size)), leaf.hex());
     }
     auto event = record.event(Reading::with_text);
     check_order(event, position);
@@ -76,7 +126,7 @@ std::optional<Event> LogAudit::read(Position position, const eventlog::Snapshot:
     check_texts(event, record.text_count());
     return event;
   } catch (const DamagedLedger& damage) {
-    report_.caught.add("event.unreadable", subject_of(position), "{}", damage.what());
+    caught_.add("event.unreadable", subject_of(position), "{}", damage.what());
   } catch (const NewerLedger&) {
     if (is_intact) throw;
   }
@@ -88,69 +138,75 @@ void LogAudit::check_tree(Position position, std::string_view hashes) {
   // Going on from the stored leaf reports an altered event once, and not at every node above it.
   const auto leaf = Digest::from(hashes.substr(0, Digest::size)).value_or(Digest{});
   if (const auto expected = tree_->extend(leaf); expected != hashes) {
-    report_.caught.add("tree.hash_mismatch", subject_of(position),
-                       "the subtrees that end here should hash to {}, but the tree holds {}",
-                       to_hex(expected), to_hex(hashes));
+    caught_.add("tree.hash_mismatch", subject_of(position),
+                "the subtrees that end here should hash to {}, but the tree holds {}",
+                to_hex(expected), to_hex(hashes));
   }
 }
 
 void LogAudit::check_order(const Event& event, Position position) {
   if (event.position != position) {
-    report_.caught.add("event.position_mismatch", subject_of(position),
-                       "the event says that it is event {}", event.position.index);
+    caught_.add("event.position_mismatch", subject_of(position),
+                "the event says that it is event {}", event.position.index);
   }
   if (event.time < latest_) {
-    report_.caught.add("event.time_reversed", subject_of(position),
-                       "its time is {}, but that of the event before is {}",
-                       to_milliseconds(event.time), to_milliseconds(latest_));
+    caught_.add("event.time_reversed", subject_of(position),
+                "its time is {}, but that of the event before is {}", to_milliseconds(event.time),
+                to_milliseconds(latest_));
   }
   if (event.original_time && event.actor.assurance != Assurance::imported) {
-    report_.caught.add("event.backdated", subject_of(position),
-                       "it claims to have happened at {}, which only an imported event may",
-                       to_milliseconds(*event.original_time));
+    caught_.add("event.backdated", subject_of(position),
+                "it claims to have happened at {}, which only an imported event may",
+                to_milliseconds(*event.original_time));
   }
   latest_ = event.time;
 }
 
 void LogAudit::check_texts(const Event& event, std::size_t stored_texts) {
   const auto texts = texts_in(event.body);
+  const bool is_redacted =
+      has_redactions_ && mesh::History{log_}.has(mesh::keys::redaction(event.position));
   for (const auto* text : texts) {
     const auto& detached = text->detached();
-    if (!detached) {
-      report_.caught.add("text.missing", subject_of(event.position),
-                         "the text of this {} with digest {} is gone", kind_of(event.body),
-                         text->digest().hex());
+    if (is_redacted) {
+      if (!detached) continue;
+      caught_.add("text.not_removed", subject_of(event.position),
+                  "this {} was redacted, and still has {} bytes of text", kind_of(event.body),
+                  detached->content.size());
+    } else if (!detached) {
+      caught_.add("text.missing", subject_of(event.position),
+                  "the text of this {} with digest {} is gone", kind_of(event.body),
+                  text->digest().hex());
     } else if (const auto digest = detached->digest(); digest != text->digest()) {
-      report_.caught.add("text.digest_mismatch", subject_of(event.position),
-                         "this {} holds the digest {}, but its text hashes to {}",
-                         kind_of(event.body), text->digest().hex(), digest.hex());
+      caught_.add("text.digest_mismatch", subject_of(event.position),
+                  "this {} holds the digest {}, but its text hashes to {}", kind_of(event.body),
+                  text->digest().hex(), digest.hex());
     }
   }
   if (stored_texts > texts.size()) {
-    report_.caught.add("text.unexpected", subject_of(event.position),
-                       "the event has {} texts, but its record holds {}", texts.size(),
-                       stored_texts);
+    caught_.add("text.unexpected", subject_of(event.position),
+                "the event has {} texts, but its record holds {}", texts.size(), stored_texts);
   }
 }
 
 void LogAudit::review_command() {
-  const auto command = std::exchange(command_, {});
-  if (command.empty()) return;
+  if (command_.empty()) return;
   const auto unreviewable = [&](const std::exception& fault) {
-    report_.caught.add("event.unlawful", subject_of(command.front().position),
-                       "it rests on history that cannot be read: {}", fault.what());
+    caught_.add("event.unlawful", subject_of(command_.front().position),
+                "it rests on history that cannot be read: {}", fault.what());
   };
   try {
-    if (const auto objection = mesh::review(log_, command)) {
+    if (const auto objection = mesh::review(log_, import_end_, command_)) {
       const bool is_signature = objection->refusal.code == Refusal::bad_signature;
-      report_.caught.add(is_signature ? "ballot.bad_signature" : "event.unlawful",
-                         subject_of(objection->position), "{}", objection->refusal.message);
+      caught_.add(is_signature ? Check{"ballot.bad_signature"} : Check{"event.unlawful"},
+                  subject_of(objection->position), "{}", objection->refusal.message);
     }
   } catch (const DamagedLedger& damage) {
     unreviewable(damage);
   } catch (const NewerLedger& altered) {
     unreviewable(altered);
   }
+  command_.clear();
 }
 
 }  // namespace meshledger::inspect

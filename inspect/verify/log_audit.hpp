@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <stop_token>
 #include <vector>
 
+#include "eventlog/checkpoint.hpp"
 #include "eventlog/snapshot.hpp"
 #include "inspect/verify/index_audit.hpp"
 #include "inspect/verify/report.hpp"
@@ -13,29 +15,29 @@ namespace meshledger::inspect {
 class LogAudit {
  public:
   /// The arguments must outlive the audit.
-  LogAudit(const eventlog::Snapshot& log, const eventlog::Indexer& indexer, Report& report);
+  LogAudit(const eventlog::Snapshot& log, const eventlog::Indexer& indexer, Findings& caught);
 
-  /// The position of the next event to check.
-  Position position() const { return position_; }
-
-  /// Checks that event and moves on. Returns it if it can be read, until the next call.
   /// Throws NewerLedger for an intact event that this release does not know.
-  const Event* next();
-
-  /// Makes the checks that need the whole log.
-  void finish();
+  LogFacts run(const std::optional<eventlog::Checkpoint>& checkpoint, const std::stop_token& stop);
 
  private:
+  void check_next();
+  void check_checkpoint(const eventlog::Checkpoint& checkpoint);
+  void finish();
   std::optional<Event> read(Position position, const eventlog::Snapshot::Stored& stored);
   void check_tree(Position position, std::string_view hashes);
   void check_order(const Event& event, Position position);
   void check_texts(const Event& event, std::size_t stored_texts);
+  void note(const Event& event);
   void review_command();
 
   const eventlog::Snapshot& log_;
-  Report& report_;
+  Findings& caught_;
+  LogFacts facts_;
   IndexAudit index_;
   Position position_;
+  Position import_end_;
+  bool has_redactions_;
   Time latest_ = Time::min();
   /// Absent after a gap in the log, past which no node can be recomputed.
   std::optional<eventlog::Frontier> tree_ = eventlog::Frontier{};

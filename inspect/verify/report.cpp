@@ -1,21 +1,44 @@
 #include "inspect/verify/report.hpp"
 
-#include <array>
-
 namespace meshledger::inspect {
 
-std::span<const BlindSpot> Report::undetectable() {
-  static constexpr std::array blind_spots{
-      BlindSpot{.id = "rewritten_history",
-                .detail = "a log that was rewritten or cut short, with its hashes and projections "
-                          "made to match"},
-      BlindSpot{.id = "lawful_forgery",
-                .detail = "an unsigned event, appended in anyone's name, that obeys the rules"},
-      BlindSpot{.id = "stolen_key", .detail = "a ballot signed with a stolen token"},
-      BlindSpot{.id = "wrong_clock", .detail = "times from a clock that was set wrongly"},
-      BlindSpot{.id = "false_testimony", .detail = "an agent that lies about its work"},
-  };
-  return blind_spots;
+Finding::Finding(Check check, std::string_view subject, std::string_view detail)
+    : check_{check}, subject_size_{subject.size()} {
+  text_.reserve(subject.size() + detail.size());
+  text_.append(subject).append(detail);
+}
+
+void Findings::prepend(Findings earlier) {
+  count_ += earlier.count_;
+  std::move(earlier.kept_.rbegin(), earlier.kept_.rend(), std::front_inserter(kept_));
+  while (kept_.size() > most_kept_) kept_.pop_back();
+}
+
+std::vector<BlindSpot> Report::undetectable() const {
+  const BlindSpot clock{.id = "wrong_clock", .detail = "times from a clock that was set wrongly"};
+  const BlindSpot testimony{.id = "false_testimony", .detail = "an agent that lies about its work"};
+  if (!log) {
+    return {{.id = "consistent_edit",
+             .detail = "any edit that keeps the records consistent, such as a swapped payload or "
+                       "sender, a minted vote, a ghost agent or a deleted message"},
+            clock,
+            testimony};
+  }
+  std::vector<BlindSpot> spots{
+      {.id = "rewritten_history",
+       .detail = complete_until() ? "events after the checkpoint that were rewritten or cut off"
+                                  : "a log that was rewritten or cut short, with its hashes and "
+                                    "projections made to match"},
+      {.id = "lawful_forgery",
+       .detail = "an unsigned event, appended in anyone's name, that obeys the rules"},
+      {.id = "stolen_key", .detail = "a ballot or a checkpoint signed with a stolen key"},
+      clock,
+      testimony};
+  if (log->imported > 0) {
+    spots.push_back({.id = "false_import",
+                     .detail = "edits made to MeshFleet's ledger before it was imported"});
+  }
+  return spots;
 }
 
 std::string subject_of(Position position) { return fmt::format("event {}", position.index); }

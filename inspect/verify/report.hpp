@@ -2,23 +2,32 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "inspect/verify/checks.hpp"
 #include "schema/events.hpp"
 
 namespace meshledger::inspect {
 
-struct Finding {
-  /// A stable id, such as "projection.row_mismatch".
-  std::string_view check;
+/// Kept small, since a report may list a million.
+class Finding {
+ public:
+  Finding(Check check, std::string_view subject, std::string_view detail);
+
+  Check check() const { return check_; }
   /// The event or row.
-  std::string subject;
+  std::string_view subject() const { return std::string_view{text_}.substr(0, subject_size_); }
   /// What was expected, and what was found.
-  std::string detail;
+  std::string_view detail() const { return std::string_view{text_}.substr(subject_size_); }
+
+ private:
+  Check check_;
+  std::size_t subject_size_;
+  std::string text_;
 };
 
 /// The findings of one class. All are counted, and the first so many are kept.
@@ -27,27 +36,41 @@ class Findings {
   explicit Findings(std::size_t most_kept) : most_kept_{most_kept} {}
 
   template <class... Values>
-  void add(std::string_view check, std::string_view subject, fmt::format_string<Values...> detail,
+  void add(Check check, std::string_view subject, fmt::format_string<Values...> detail,
            Values&&... values) {
     if (++count_ > most_kept_) return;
-    kept_.push_back({.check = check,
-                     .subject = std::string{subject},
-                     .detail = fmt::format(detail, std::forward<Values>(values)...)});
+    kept_.emplace_back(check, subject, fmt::format(detail, std::forward<Values>(values)...));
   }
 
+  /// Puts `earlier` before these.
+  void prepend(Findings earlier);
+
   std::uint64_t count() const { return count_; }
-  const std::vector<Finding>& kept() const { return kept_; }
+  const std::deque<Finding>& kept() const { return kept_; }
 
  private:
   std::size_t most_kept_;
   std::uint64_t count_ = 0;
-  std::vector<Finding> kept_;
+  std::deque<Finding> kept_;
 };
 
 /// Something that a verification cannot rule out.
 struct BlindSpot {
   std::string_view id;
   std::string_view detail;
+};
+
+struct LogFacts {
+  std::optional<LedgerId> ledger{};
+  Position end{};
+  /// Recomputed from the leaves, unless some are missing.
+  std::optional<Digest> root{};
+  std::uint64_t imported = 0;
+  std::uint64_t redactions = 0;
+  /// How many events the projections reflected, if they were compared.
+  std::optional<Position> compared_at{};
+  /// How many events a checkpoint vouches for, if one was given and holds.
+  std::optional<Position> proven_until{};
 };
 
 /// What verifying a ledger found. The three classes are never added up.
@@ -67,17 +90,17 @@ struct Report {
   Findings caught;
   /// Oddities that an honest ledger can have.
   Findings anomalies;
-  static std::span<const BlindSpot> undetectable();
+  std::vector<BlindSpot> undetectable() const;
 
   Counts counts;
-  std::optional<LedgerId> ledger;
-  Position end;
-  /// Recomputed from the leaves, unless some are missing.
-  std::optional<Digest> root;
-  /// How many events the projections reflected, if they were compared.
-  std::optional<Position> compared_at;
+  /// Absent for one of MeshFleet's ledgers.
+  std::optional<LogFacts> log;
 
   bool is_clean() const { return caught.count() == 0; }
+  /// How many of the first events are proven to be all there, and unchanged.
+  std::optional<Position> complete_until() const {
+    return log && is_clean() ? log->proven_until : std::nullopt;
+  }
 };
 
 /// The subject of a finding about one event.

@@ -4,8 +4,6 @@
 
 #include <fmt/ranges.h>
 
-#include "projections/tables.hpp"
-
 namespace meshledger::inspect {
 namespace {
 
@@ -30,13 +28,13 @@ struct Quoter {
 
 std::string quoted(const sqlite::Cell& cell) { return std::visit(Quoter{}, cell); }
 
-/// A table's rows in the order of their key, each with its subject as one more column.
+/// A table's rows in the order of their key.
 class Scan {
  public:
   Scan(sqlite::Database& database, const Table& table)
       : table_{table},
-        rows_{database.rows(fmt::format("SELECT *, {} FROM {} ORDER BY {}", table.subject,
-                                        table.name, table.key_width == 1 ? "1" : "1, 2"))} {
+        rows_{database.rows(fmt::format("SELECT * FROM {} ORDER BY {}", table.name,
+                                        table.key_width == 1 ? "1" : "1, 2"))} {
     advance();
   }
 
@@ -56,7 +54,7 @@ class Scan {
 
   std::vector<std::string> differences_from(const Scan& expected) const {
     std::vector<std::string> differences;
-    for (int column = 0; column < subject_column(); ++column) {
+    for (int column = 0; column < width_; ++column) {
       if (rows_.cell(column) == expected.rows_.cell(column)) continue;
       differences.push_back(fmt::format("{} should be {} but is {}", rows_.column_name(column),
                                         quoted(expected.rows_.cell(column)),
@@ -66,24 +64,32 @@ class Scan {
   }
 
   std::string subject() const {
-    const auto name = rows_.cell(subject_column());
-    const auto* text = std::get_if<std::string_view>(&name);
-    return fmt::format("{} {}", table_.name, text != nullptr ? *text : quoted(name));
+    std::vector<std::string> parts;
+    for (const auto name : table_.subject) {
+      for (int column = 0; column < width_; ++column) {
+        if (rows_.column_name(column) != name) continue;
+        const auto cell = rows_.cell(column);
+        const auto* text = std::get_if<std::string_view>(&cell);
+        parts.push_back(text != nullptr ? std::string{*text} : quoted(cell));
+      }
+    }
+    return fmt::format("{} {}", table_.name, fmt::join(parts, ":"));
   }
 
  private:
-  int subject_column() const { return rows_.width() - 1; }
-
   const Table& table_;
   sqlite::Rows rows_;
+  int width_ = rows_.width();
   bool has_row_ = false;
 };
 
-void audit_table(sqlite::Database& live, sqlite::Database& replayed, const Table& table,
-                 Findings& caught) {
+}  // namespace
+
+void audit_rows(sqlite::Database& live, sqlite::Database& replayed, const Table& table,
+                Findings& caught, const std::stop_token& stop) {
   Scan found{live, table};
   Scan expected{replayed, table};
-  while (found.has_row() || expected.has_row()) {
+  while ((found.has_row() || expected.has_row()) && !stop.stop_requested()) {
     const auto order = found.compare_keys(expected);
     if (std::is_lt(order)) {
       caught.add("projection.unexpected_row", found.subject(), "no event gives this row");
@@ -99,32 +105,6 @@ void audit_table(sqlite::Database& live, sqlite::Database& replayed, const Table
       }
       found.advance();
       expected.advance();
-    }
-  }
-}
-
-std::optional<std::string> definition_of(sqlite::Database& database, const Table& table) {
-  return database.first<std::string>("SELECT sql FROM sqlite_master WHERE name = ?", table.name);
-}
-
-}  // namespace
-
-void audit_rows(sqlite::Database& live, sqlite::Database& replayed, Findings& caught,
-                const std::function<void()>& heartbeat) {
-  for (const auto& table : projections::tables) {
-    heartbeat();
-    if (const auto found = definition_of(live, table); found != definition_of(replayed, table)) {
-      caught.add("projection.schema_mismatch", table.name, "the table is {}",
-                 found ? "defined otherwise: " + *found : "gone");
-      continue;
-    }
-    audit_table(live, replayed, table, caught);
-
-    // Queries go through SQLite's indexes, which could tell another story than the rows.
-    const auto verdict =
-        live.first<std::string>("SELECT * FROM pragma_integrity_check(?)", table.name);
-    if (verdict != "ok") {
-      caught.add("projection.corrupt", table.name, "{}", verdict.value_or(""));
     }
   }
 }

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <functional>
+#include <stop_token>
 
 #include "inspect/verify/report.hpp"
-#include "projections/sqlite.hpp"
+#include "projections/tables.hpp"
 
 namespace meshledger::inspect {
 
-/// Compares every row of the live projections with a replay of the same events, in constant
-/// memory. It calls `heartbeat` between tables.
-void audit_rows(sqlite::Database& live, sqlite::Database& replayed, Findings& caught,
-                const std::function<void()>& heartbeat);
+/// Compares every row of a live table with a replay of the same events, in constant memory.
+void audit_rows(sqlite::Database& live, sqlite::Database& replayed, const projections::Table& table,
+                Findings& caught, const std::stop_token& stop);
 
 }  // namespace meshledger::inspect

@@ -1,131 +1,173 @@
 #include "inspect/verify/verify.hpp"
 
-#include <system_error>
+#include <future>
+#include <thread>
 
-#include "inspect/verify/anomalies.hpp"
+#include "inspect/records/audit.hpp"
+#include "inspect/records/table_records.hpp"
+#include "inspect/verify/live_tables.hpp"
 #include "inspect/verify/log_audit.hpp"
-#include "inspect/verify/row_audit.hpp"
-#include "projections/file.hpp"
-#include "projections/marker.hpp"
 #include "projections/project.hpp"
-#include "projections/tables.hpp"
 #include "schema/errors.hpp"
 
 namespace meshledger::inspect {
 namespace {
 
-using projections::Standing;
 using Mode = sqlite::Database::Mode;
 
-constexpr std::uint64_t events_per_progress_report = 1024;
-
-/// The live projections, held still at one moment.
-class LiveProjections {
+/// A part of the verification that runs on a thread of its own, and stops if it is abandoned.
+class Sideline {
  public:
-  LiveProjections(const Path& ledger, Report& report) : file_{ledger, Mode::read}, report_{report} {
-    try {
-      const auto lock = file_.lock();
-      if (!file_.connect(lock)) return;
-      moment_.emplace(file_.database(), Mode::read);
-      marker_ = projections::read_marker(file_.database());
-    } catch (const sqlite::Error& error) {
-      if (error.cause == sqlite::Error::Cause::altered) {
-        report_.caught.add("projection.schema_mismatch", "projected", "{}", error.what());
-      } else {
-        skip(error.what());
-      }
-    } catch (const std::system_error& error) {
-      skip(error.what());
-    }
+  Sideline(std::size_t most_kept,
+           const std::function<void(Findings&, const std::stop_token&)>& work) {
+    std::packaged_task<Findings(const std::stop_token&)> task{
+        [most_kept, work](const std::stop_token& stop) {
+          Findings caught{most_kept};
+          work(caught, stop);
+          return caught;
+        }};
+    caught_ = task.get_future();
+    thread_ = std::jthread{std::move(task)};
   }
 
-  /// The position at which a replay of `log` should equal them, if there is one.
-  std::optional<Position> place_in(const eventlog::Snapshot& log) {
-    if (!marker_) return std::nullopt;
-    try {
-      const auto standing = standing_of(*marker_, log);
-      if (standing == Standing::follows) return marker_->end;
-      if (standing == Standing::ahead || standing == Standing::foreign) {
-        report_.caught.add(
-            standing == Standing::ahead ? "projection.ahead_of_log" : "projection.foreign_history",
-            "projections", "{}", describe_conflict(*marker_, log));
-      } else if (marker_->version > 0) {
-        skip(fmt::format("they have version {}, and this program reads {}", marker_->version,
-                         projections::version));
-      }
-    } catch (const DamagedLedger& damage) {
-      skip(damage.what());
-    }
-    return std::nullopt;
-  }
-
-  void compare_with(sqlite::Database& replayed, const std::function<void()>& heartbeat) {
-    try {
-      audit_rows(file_.database(), replayed, report_.caught, heartbeat);
-    } catch (const sqlite::Error& error) {
-      if (error.cause == sqlite::Error::Cause::unavailable) throw;
-      report_.caught.add("projection.corrupt", "projections", "{}", error.what());
-    }
-    moment_.reset();
-  }
+  void wait() const { caught_.wait(); }
+  /// Waits too, and throws what the work threw.
+  Findings finish() { return caught_.get(); }
 
  private:
-  void skip(std::string_view reason) {
-    report_.anomalies.add("projection.not_compared", "projections", "they cannot be read: {}",
-                          reason);
-  }
-
-  projections::File file_;
-  Report& report_;
-  std::optional<sqlite::Transaction> moment_;
-  std::optional<projections::Marker> marker_;
+  std::future<Findings> caught_;
+  std::jthread thread_;
 };
 
-Report::Counts count_rows(sqlite::Database& replayed) {
-  return replayed
-      .first<Report::Counts>(
-          "SELECT (SELECT count(*) FROM fleets), (SELECT count(*) FROM agents),"
-          " (SELECT count(*) FROM messages), (SELECT count(*) FROM receipts),"
-          " (SELECT count(*) FROM councils)")
-      .value_or(Report::Counts{});
+/// Tables that the log is replayed into, in a file that has no name once it is open.
+class Replay {
+ public:
+  /// The folder is deleted as soon as the other constructor returns.
+  explicit Replay(const eventlog::Snapshot& log)
+      : Replay{log, TemporaryFolder{}.path() / "replay.db"} {}
+
+  /// Passes over events that cannot be read, which the audit of the log reports.
+  void advance(Position end, const std::function<void()>& on_event) {
+    sqlite::Transaction transaction{tables_, Mode::write};
+    for (; position_ < end; on_event()) {
+      const auto position = std::exchange(position_, position_.next());
+      try {
+        auto event = log_.event(position, Reading::with_text);
+        event.position = position;
+        projections::project(tables_, log_, event);
+      } catch (const DamagedLedger&) {
+        position_ = log_.first_stored(position_);
+      } catch (const NewerLedger&) {
+        continue;
+      }
+    }
+    transaction.commit();
+  }
+
+  sqlite::Database& tables() { return tables_; }
+  /// A second connection, for another thread while nothing is replayed.
+  sqlite::Database& onlooker() { return onlooker_; }
+
+ private:
+  Replay(const eventlog::Snapshot& log, const Path& file)
+      : log_{log},
+        tables_{sqlite::Database::create_unjournaled(file)},
+        onlooker_{file, Mode::read} {
+    projections::create_tables(tables_);
+  }
+
+  const eventlog::Snapshot& log_;
+  Position position_;
+  sqlite::Database tables_;
+  sqlite::Database onlooker_;
+};
+
+/// Counts the events of the replay for the first two thirds, and the messages that are checked
+/// after it for the rest.
+class Gauge {
+ public:
+  Gauge(const Progress& progress, Position end) : progress_{progress}, total_{end.index} {
+    progress_(0, total_);
+  }
+
+  void add(std::uint64_t thirds) {
+    constexpr std::uint64_t steps_per_report = 1024;
+    thirds_ += thirds;
+    if (++steps_ % steps_per_report == 0) progress_(std::min(thirds_ / 3, total_ - 1), total_);
+  }
+
+  void finish() const { progress_(total_, total_); }
+
+ private:
+  const Progress& progress_;
+  std::uint64_t total_;
+  std::uint64_t thirds_ = 0;
+  std::uint64_t steps_ = 0;
+};
+
+/// LMDB lets only one thread at a time use a snapshot.
+std::pair<eventlog::Snapshot, eventlog::Snapshot> twin_snapshots(const eventlog::Log& log) {
+  while (true) {
+    std::pair twins{log.read(), log.read()};
+    if (twins.first.end() == twins.second.end()) return twins;
+  }
+}
+
+std::optional<eventlog::Checkpoint> checkpoint_of(const std::optional<Witness>& witness,
+                                                  Findings& caught) {
+  if (!witness) return std::nullopt;
+  auto checkpoint = witness->key.open(witness->note);
+  if (!checkpoint) {
+    caught.add("checkpoint.bad_signature", "checkpoint",
+               "it should be signed by {}, and is altered or another key's", witness->key.text());
+  }
+  return checkpoint;
 }
 
 }  // namespace
 
-Report verify(const eventlog::Log& log, std::size_t most_kept, const Progress& progress) {
-  Report report{most_kept};
-  // In this order, honest projections are never ahead of the snapshot.
-  LiveProjections live{log.folder(), report};
-  const auto snapshot = log.read();
-  report.compared_at = live.place_in(snapshot);
+Report verify(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress& progress) {
+  const auto most = scrutiny.most_kept;
+  Report report{most};
+  const auto checkpoint = checkpoint_of(scrutiny.witness, report.caught);
+  // In this order, honest projections are never ahead of the snapshots.
+  LiveTables live{log.folder(), report};
+  const auto snapshots = twin_snapshots(log);
+  const auto& replayed_log = snapshots.first;
+  const auto place = live.place_in(replayed_log, report);
 
-  auto replayed = sqlite::Database::scratch();
-  replayed.execute("PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000; BEGIN");
-  projections::create_tables(replayed);
+  LogFacts facts;
+  Sideline log_audit{most, [&](Findings& caught, const std::stop_token& stop) {
+                       facts =
+                           LogAudit{snapshots.second, log.indexer(), caught}.run(checkpoint, stop);
+                     }};
+  Sideline structure{most, [&](Findings& caught, const std::stop_token& stop) {
+                       if (place) live.check_structure(caught, stop);
+                     }};
 
-  LogAudit audit{snapshot, log.indexer(), report};
-  const auto tell_progress = [&] { progress(audit.position().index, snapshot.end().index); };
-  const auto replay_until = [&](Position end) {
-    while (audit.position() < end) {
-      if (audit.position().index % events_per_progress_report == 0) tell_progress();
-      const auto* event = audit.next();
-      if (event == nullptr) continue;
-      if (const auto* created = std::get_if<LedgerCreated>(&event->body)) {
-        report.ledger = created->ledger;
-      }
-      projections::project(replayed, *event);
-    }
-  };
-  if (report.compared_at) {
-    replay_until(*report.compared_at);
-    live.compare_with(replayed, tell_progress);
+  Gauge gauge{progress, replayed_log.end()};
+  Replay replay{replayed_log};
+  replay.advance(place.value_or(Position{}), [&] { gauge.add(2); });
+  Sideline rows{most, [&](Findings& caught, const std::stop_token& stop) {
+                  structure.wait();
+                  if (place) live.compare_with(replay.onlooker(), caught, stop);
+                }};
+  if (place != replayed_log.end()) {
+    rows.wait();
+    replay.advance(replayed_log.end(), [&] { gauge.add(2); });
   }
-  replay_until(snapshot.end());
-  audit.finish();
+  audit_records(TableRecords{replay.tables()}, scrutiny.now, report, [&] { gauge.add(1); });
 
-  find_anomalies(replayed, report.anomalies);
-  report.counts = count_rows(replayed);
-  tell_progress();
+  for (auto* part : {&rows, &structure, &log_audit}) report.caught.prepend(part->finish());
+  facts.compared_at = place;
+  report.log = facts;
+  gauge.finish();
+  return report;
+}
+
+Report verify(const Records& records, const Scrutiny& scrutiny) {
+  Report report{scrutiny.most_kept};
+  audit_records(records, scrutiny.now, report, [] {});
   return report;
 }
 

@@ -1,16 +1,39 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
 
+#include "eventlog/checkpoint.hpp"
 #include "eventlog/log.hpp"
 #include "eventlog/reporting.hpp"
+#include "inspect/records/records.hpp"
 #include "inspect/verify/report.hpp"
 
 namespace meshledger::inspect {
 
+/// A checkpoint that was kept elsewhere, and the key that is trusted to have signed it.
+struct Witness {
+  std::string note;
+  eventlog::VerifierKey key;
+};
+
+struct Scrutiny {
+  /// Of each class of findings. All are counted.
+  std::size_t most_kept = SIZE_MAX;
+  /// When to recount a council that does not say when it was settled.
+  Time now = system_time();
+  std::optional<Witness> witness{};
+};
+
 /// Recomputes a ledger's hashes and index, decides its commands again, replays it into scratch
-/// tables and compares those with the projections. It repairs nothing, catches nothing up, and is
-/// right while others write. The report keeps `most_kept` findings of each class, and counts all.
-Report verify(const eventlog::Log& log, std::size_t most_kept, const Progress& progress);
+/// tables, compares those with the projections, and runs MeshFleet's checks on them. It repairs
+/// nothing, catches nothing up, and is right while others write. Only the calling thread reports
+/// progress.
+Report verify(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress& progress);
+
+/// Runs MeshFleet's checks on one of its own ledgers.
+Report verify(const Records& records, const Scrutiny& scrutiny);
 
 }  // namespace meshledger::inspect

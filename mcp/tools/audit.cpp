@@ -1,4 +1,4 @@
-#include "inspect/json_views.hpp"
+#include "inspect/verify/report_views.hpp"
 #include "inspect/verify/verify.hpp"
 #include "mcp/tool.hpp"
 #include "schema/limits.hpp"
@@ -6,19 +6,37 @@
 namespace meshledger::mcp {
 namespace {
 
+using inspect::Wrapping;
+
+template <Wrapping Form>
+JsonObject run_verifier(const eventlog::Log& log, const Progress& progress) {
+  constexpr auto most = limits::findings_per_reply;
+  return json_of(inspect::verify(log, {.most_kept = most}, progress), {.wrapping = Form}, most);
+}
+
 Tool verify_ledger() {
-  const auto run = [](const eventlog::Log& log, const Progress& progress) {
-    constexpr auto most = limits::findings_per_reply;
-    return inspect::json_of(inspect::verify(log, most, progress), most);
-  };
   return {
       .name = "verify_ledger",
       .description =
           "Check the whole ledger against its log, changing nothing. Errors are contradictions "
           "that were caught, warnings are anomalies, and undetectable lists what cannot be ruled "
           "out. A long list of findings is cut, errors first, and the counts stay whole.",
-      .handler = Job{run},
+      .handler = Job{run_verifier<Wrapping::none>},
   };
+}
+
+Tool verify_ledger_v2() {
+  return {.name = "verify_ledger_v2",
+          .description =
+              "The report of verify_ledger, beside a statement of what it does not establish.",
+          .handler = Job{run_verifier<Wrapping::v2>}};
+}
+
+Tool verify_ledger_v3() {
+  return {
+      .name = "verify_ledger_v3",
+      .description = "The result of verify_ledger_v2, with a band for each finding that is listed.",
+      .handler = Job{run_verifier<Wrapping::v3>}};
 }
 
 Tool ping() {
@@ -31,6 +49,8 @@ Tool ping() {
 
 }  // namespace
 
-std::vector<Tool> audit_tools() { return {verify_ledger(), ping()}; }
+std::vector<Tool> audit_tools() {
+  return {verify_ledger(), verify_ledger_v2(), verify_ledger_v3(), ping()};
+}
 
 }  // namespace meshledger::mcp

@@ -199,9 +199,14 @@ Tool get_discussion() {
     services.dispatcher.advance();
     const auto discussion =
         mesh::find_discussion(mesh::History{services.log.read()}, discussion_in(call));
-    if (!discussion) return discussion.refusal();
-    return services.store.ask(inspect::view_of, *discussion, services.log.now(),
-                              call.arguments.find<bool>("include_receipts").value_or(true));
+    const bool with_receipts = call.arguments.find<bool>("include_receipts").value_or(true);
+    if (discussion)
+      return services.store.ask(inspect::view_of, *discussion, services.log.now(), with_receipts);
+    if (auto view = services.store.ask(inspect::view_of_imported, discussion_in(call),
+                                       services.log.now(), with_receipts)) {
+      return *std::move(view);
+    }
+    return discussion.refusal();
   };
   return {
       .name = "get_discussion",

@@ -24,8 +24,11 @@ Property message_argument() { return required("message_id", identifier(), "The m
 
 /// A recipient could not tell such a payload from a turn that the rules had admitted.
 bool poses_as_turn(std::string_view payload) {
-  if (payload.find(projections::envelope_key) == std::string_view::npos) return false;
-  const auto json = parse_json(payload);
+  const auto has = [payload](std::string_view part) {
+    return payload.find(part) != std::string_view::npos;
+  };
+  if (!has(projections::envelope_key) && !has("\\u00")) return false;
+  const auto json = parse_javascript_json(payload);
   return json &&
          text_in(member_of(*json, projections::envelope_key)) == projections::envelope_version;
 }

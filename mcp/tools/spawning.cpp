@@ -49,7 +49,7 @@ bool is_model_name(const std::string& model, const Runtime& runtime) {
   const bool may_be_bare =
       runtime.models == Runtime::Models::with_or_without_provider && !model.starts_with('/');
   return (has_provider || may_be_bare) && is_plain(model) &&
-         is_plain(runtime::without_provider(model)) && model.find(' ') == std::string::npos;
+         is_plain(mesh::without_provider(model)) && model.find(' ') == std::string::npos;
 }
 
 /// What is wrong beyond doubt. As in MeshFleet, the rest fails that one agent at its launch.

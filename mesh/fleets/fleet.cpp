@@ -37,7 +37,11 @@ std::optional<FleetStatus> status_of(const History& history, const FleetId& flee
 
 AgentStatus status_of(const History& history, const AgentId& agent) {
   const auto attempt = history.last(keys::tries(agent));
-  if (!attempt) return AgentStatus::pending;
+  if (!attempt) {
+    if (history.has(keys::loss(agent))) return AgentStatus::interrupted;
+    const auto imported = history.last(keys::imported_outcome(agent));
+    return imported ? imported->status : AgentStatus::pending;
+  }
   if (const auto ending = history.last(keys::ending(attempt->attempt))) return ending->status;
   const bool has_begun = attempt->number > 1 || history.has(keys::start(attempt->attempt));
   return has_begun ? AgentStatus::running : AgentStatus::pending;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mesh/councils/vote_action.hpp"
 #include "mesh/fleets/fleet.hpp"
 
 namespace meshledger::mesh {
@@ -23,9 +24,8 @@ std::optional<Refusal> objection_to_receiving(const Situation& situation, const 
 
 /// The tools that alone may write `action` on `message`, if there are any.
 std::optional<std::string_view> owner_of(std::string_view action, const MessageSent& message) {
-  const auto stem = action.substr(0, action.find(':'));
   if (action == "ack") return "ack_message";
-  if (stem == "r-ack" || stem == "r-decline") return "cast_vote";
+  if (VoteAction::resembles(action)) return "cast_vote";
   if (action.starts_with("discussion.") || (action == "escalate_human" && message.turn))
     return "discussions";
   return std::nullopt;

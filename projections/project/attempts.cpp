@@ -19,7 +19,7 @@ void Projector::operator()(const AttemptQueued& event) {
   }
   database_.run(
       "UPDATE agents SET attempt_id = ?, runtime = ?, status = ?, pid = NULL, completed_at = NULL,"
-      " result_contract = NULL, error = NULL, output = NULL WHERE id = ?",
+      " result_contract = NULL, stopped_reason = NULL, error = NULL, output = NULL WHERE id = ?",
       event.attempt, event.runtime, event.number == 1 ? AgentStatus::pending : AgentStatus::running,
       event.agent);
 }

@@ -3,14 +3,15 @@
 namespace meshledger::projections {
 
 void Projector::operator()(const FleetCreated& event) {
-  database_.run("INSERT OR IGNORE INTO fleets VALUES (?, ?, 'running', ?, NULL, ?, NULL)",
+  database_.run("INSERT OR IGNORE INTO fleets VALUES (?, ?, 'running', ?, NULL, ?, NULL, NULL)",
                 position_, event.fleet, time_, event.repository);
 }
 
 void Projector::operator()(const FleetStatusChanged& event) {
   database_.run(
-      "UPDATE fleets SET status = ?1, completed_at = iif(?1 = 'running', NULL, ?2) WHERE id = ?3",
-      event.status, time_, event.fleet);
+      "UPDATE fleets SET status = ?1, completed_at = iif(?1 = 'running', NULL, ?2),"
+      " stopped_reason = ?3 WHERE id = ?4",
+      event.status, stated_time_, event.stopped_reason, event.fleet);
 }
 
 void Projector::operator()(const FleetTimeoutSet& event) {

@@ -1,16 +1,20 @@
+#include "mesh/councils/vote_action.hpp"
 #include "projections/envelope.hpp"
 #include "projections/project/projector.hpp"
 
 namespace meshledger::projections {
 
+std::string payload_column(const MessageSent& message) {
+  auto envelope = envelope_of(message);
+  return envelope ? *std::move(envelope) : std::string{message.payload.content()};
+}
+
 void Projector::operator()(const MessageSent& event) {
   const bool is_direct = event.audience == Audience::direct && event.recipients.size() == 1;
   const auto to = is_direct ? event.recipients.front() : everyone();
-  const auto envelope = envelope_of(event);
   database_.run("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
                 position_, event.message, event.fleet, event.sender, to, event.type,
-                event.correlation, time_, assurance_,
-                envelope ? sqlite::cell_of(*envelope) : sqlite::cell_of(event.payload));
+                event.correlation, time_, assurance_, payload_column(event));
   for (int ordinal = 0; const auto& recipient : event.recipients) {
     database_.run("INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?, ?, NULL, NULL)", event.message,
                   recipient, ordinal++, time_);
@@ -35,18 +39,27 @@ void Projector::operator()(const MessageSeen& event) {
 void Projector::operator()(const MessageAcknowledged& event) {
   database_.run("UPDATE deliveries SET acked_at = ? WHERE message_id = ? AND agent_id = ?", time_,
                 event.message, event.agent);
+  take_from_inbox(event.message, event.agent);
+  database_.run(
+      "UPDATE messages SET acknowledged = 1 WHERE id = ?1"
+      " AND NOT EXISTS (SELECT 1 FROM deliveries WHERE message_id = ?1 AND acked_at IS NULL)"
+      " AND EXISTS (SELECT 1 FROM deliveries WHERE message_id = ?1)",
+      event.message);
+  add_receipt({.message = event.message, .agent = event.agent, .action = "ack", .note = event.note},
+              "ack");
+}
+
+void Projector::operator()(const ReceiptWritten& event) {
+  const auto vote = mesh::VoteAction::parse(event.action);
+  add_receipt(event, vote ? vote->description() : event.action);
+}
+
+void Projector::take_from_inbox(const MessageId& message, const AgentId& agent) {
   database_.run(
       "DELETE FROM inboxes"
       " WHERE agent_id = ? AND position = (SELECT position FROM messages WHERE id = ?)",
-      event.agent, event.message);
-  database_.run(
-      "UPDATE messages SET acknowledged = 1 WHERE id = ?1"
-      " AND NOT EXISTS (SELECT 1 FROM deliveries WHERE message_id = ?1 AND acked_at IS NULL)",
-      event.message);
-  add_receipt({.message = event.message, .agent = event.agent, .action = "ack"}, "ack");
+      agent, message);
 }
-
-void Projector::operator()(const ReceiptWritten& event) { add_receipt(event, event.action); }
 
 void Projector::add_receipt(const ReceiptWritten& receipt, std::string_view described) {
   const auto& [message, agent, action, note] = receipt;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "eventlog/snapshot.hpp"
 #include "projections/sqlite.hpp"
 
 namespace meshledger::projections {
@@ -10,10 +11,12 @@ namespace meshledger::projections {
 /// Writes the rows of one event. Each group of kinds has a file of its own.
 class Projector {
  public:
-  Projector(sqlite::Database& database, const Event& event)
+  Projector(sqlite::Database& database, const eventlog::Snapshot& log, const Event& event)
       : database_{database},
+        log_{log},
         position_{event.position},
         time_{event.happened_at()},
+        stated_time_{event.actor.is_imported() ? event.original_time : event.time},
         assurance_{event.actor.assurance} {}
 
   void operator()(const LedgerCreated& /*event*/) {}
@@ -42,8 +45,20 @@ class Projector {
 
   void operator()(const DiscussionEscalated& event);
 
+  void operator()(const CapabilityRegistered& event);
+  void operator()(const TemplateSaved& event);
+
+  void operator()(const ImportBegan& /*event*/) {}
+  void operator()(const OutcomeImported& event);
+  void operator()(const InboxImported& event);
+  void operator()(const RemainderImported& event);
+  void operator()(const AgentLost& event);
+
+  void operator()(const TextRedacted& event);
+
  private:
   void add_findings(const AttemptEnded& ending);
+  void take_from_inbox(const MessageId& message, const AgentId& agent);
   void add_receipt(const ReceiptWritten& receipt, std::string_view described);
   /// The timeline's row for something that an agent did about a message.
   void add_response(std::string_view kind, const MessageId& message, const AgentId& agent,
@@ -57,9 +72,21 @@ class Projector {
   void end_wake(const AttemptEnded& ending);
 
   sqlite::Database& database_;
+  const eventlog::Snapshot& log_;
   Position position_;
   Time time_;
+  /// Absent where an imported record did not say when something happened.
+  std::optional<Time> stated_time_;
   Assurance assurance_;
 };
+
+// What goes into the columns that hold text among other things, and so change when it is redacted.
+std::string payload_column(const MessageSent& message);
+std::string summary_column(const CouncilOpened& council);
+std::string agents_column(const TemplateSaved& saved);
+std::string diagnostics_column(const OutcomeImported& outcome);
+
+/// A JSON array.
+std::string list_column(const std::vector<std::string>& items);
 
 }  // namespace meshledger::projections

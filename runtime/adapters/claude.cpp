@@ -35,7 +35,7 @@ void prepare(const Briefing& briefing, Invocation& worker) {
     worker.add({"--permission-mode", "dontAsk", "--tools", "Read,Glob,Grep,Write"});
   }
   if (agent.access == FileAccess::write) worker.add({"--permission-mode", "acceptEdits"});
-  if (agent.model) worker.add({"--model", without_provider(*agent.model)});
+  if (agent.model) worker.add({"--model", mesh::without_provider(*agent.model)});
   if (agent.agent_file) worker.add({"--agent", *agent.agent_file});
   worker.add({"--mcp-config",
               to_text(object_of({{"mcpServers", object_of({{server_name, entry}})}})), "--settings",
@@ -83,18 +83,6 @@ bool hear_event(const Json& event, Testimony& testimony) {
   return type.is_string();
 }
 
-/// An alias such as `opus` stands for its family, and a name for its dated snapshots.
-bool is_model(std::string_view requested, std::string_view observed) {
-  auto name = without_provider(requested);
-  name = name.substr(0, name.find('['));  // As in sonnet[1m], which only widens the context.
-  if (is_same_model(name, observed)) return true;
-  if (std::ranges::all_of(name, boost::is_alpha()))
-    return boost::icontains(observed, "claude-" + name + "-");
-  constexpr std::string_view date = "-20260131";
-  return observed.size() == name.size() + date.size() &&
-         boost::istarts_with(observed, name + "-20");
-}
-
 }  // namespace
 
 Runtime adapters::claude(const Environment& environment, const Path& /*program*/) {
@@ -110,7 +98,7 @@ Runtime adapters::claude(const Environment& environment, const Path& /*program*/
           .may_declare_in_answer = true,
           .prepare = prepare,
           .hear_event = hear_event,
-          .is_model = is_model};
+          .is_model = mesh::is_same_claude_model};
 }
 
 }  // namespace meshledger::runtime

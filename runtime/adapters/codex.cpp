@@ -44,7 +44,7 @@ void prepare(const Briefing& briefing, Invocation& worker) {
            server_name, toml(server.front()), toml(std::vector(server.begin() + 1, server.end())),
            patience.count())});
   add_sandbox(agent.access, folder.outbox().string(), worker);
-  if (agent.model) worker.add({"--model", without_provider(*agent.model)});
+  if (agent.model) worker.add({"--model", mesh::without_provider(*agent.model)});
   worker.add({"-"});
 }
 

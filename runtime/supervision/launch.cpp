@@ -90,7 +90,7 @@ Invocation invocation_of(const Runtime& runtime, const Briefing& briefing,
   } else {
     environment.set(variables::result_path, briefing.folder.result().string());
   }
-  environment.set(variables::attempt, assignment.attempt.attempt.str());
+  environment.set(variables::attempt, assignment.folder.path.string());
   // A MeshFleet server that the worker's host starts then leaves recovery to its parent.
   environment.set("AGENT_MESH_CHILD", "1");
   if (runtime.prepare != nullptr) runtime.prepare(briefing, worker);

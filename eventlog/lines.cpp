@@ -1,10 +1,10 @@
-#include "runtime/lines.hpp"
+#include "eventlog/lines.hpp"
 
 #include <utility>
 
 #include "schema/limits.hpp"
 
-namespace meshledger::runtime {
+namespace meshledger {
 
 void LineSplitter::add(std::string_view bytes) {
   is_skipping_ = is_skipping_ || buffer_.size() - start_ > longest_;
@@ -36,4 +36,9 @@ void discard(std::string& buffer, std::size_t count) {
   if (buffer.empty() && buffer.capacity() > limits::mebibyte) buffer.shrink_to_fit();
 }
 
-}  // namespace meshledger::runtime
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+}  // namespace meshledger

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace meshledger::runtime {
+namespace meshledger {
 
 /// Splits a stream into lines, in time linear in its length, and never keeps an oversized one.
 class LineSplitter {
@@ -35,4 +35,6 @@ class LineSplitter {
 /// Forgets the first `count` bytes, and returns the memory that a rare large message took.
 void discard(std::string& buffer, std::size_t count);
 
-}  // namespace meshledger::runtime
+std::string_view without_byte_order_mark(std::string_view text);
+
+}  // namespace meshledger

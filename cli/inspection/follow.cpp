@@ -1,0 +1,58 @@
+#include "cli/inspection/follow.hpp"
+
+#include <array>
+
+#include <poll.h>
+#include <unistd.h>
+
+#include "cli/console.hpp"
+#include "eventlog/follower.hpp"
+#include "inspect/audit_views.hpp"
+#include "inspect/event_views.hpp"
+#include "inspect/terminal.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+/// Returns whether to go on.
+bool wait(const eventlog::Follower& follower, const Descriptor& interrupt, Duration timeout) {
+  std::array<pollfd, 3> watched{{{.fd = follower.descriptor(), .events = POLLIN, .revents = 0},
+                                 {.fd = interrupt.number(), .events = POLLIN, .revents = 0},
+                                 {.fd = STDOUT_FILENO, .events = 0, .revents = 0}}};
+  poll(watched.data(), watched.size(), static_cast<int>(timeout.count()));
+  return watched[1].revents == 0 && watched[2].revents == 0;
+}
+
+/// Empty unless it is a message to show. No snapshot is held while a slow reader takes it.
+std::string line_at(const eventlog::Log& log, Position position,
+                    const std::optional<FleetId>& fleet, bool as_json) {
+  const auto snapshot = log.read();
+  const auto event = snapshot.event(position, Reading::with_text);
+  const auto* message = std::get_if<MessageSent>(&event.body);
+  if (message == nullptr || (fleet && message->fleet != fleet)) return "";
+  if (!as_json) return inspect::line_of(event, *message);
+  const auto line = object_of({{"payload", message->payload.content()}},
+                              inspect::log_line_of(mesh::History{snapshot}, event));
+  return inspect::printable(to_text(line)) + '\n';
+}
+
+}  // namespace
+
+void follow_messages(const eventlog::Log& log, const std::optional<FleetId>& fleet, bool as_json) {
+  const auto& interrupt = interruption();
+  const eventlog::Follower follower{log};
+  auto next = log.read().end();
+  if (!as_json) {
+    print(inspect::printable(fmt::format("Following {} in {}",
+                                         fleet ? "fleet " + fleet->str() : "all fleets",
+                                         log.folder().string())) +
+          "\nNew messages appear below. Ctrl-C stops.\n");
+  }
+  do {
+    follower.clear();
+    for (const auto end = log.read().end(); next < end; next = next.next())
+      print(line_at(log, next, fleet, as_json));
+  } while (wait(follower, interrupt, follower.patience()));
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,55 @@
+#include "cli/output.hpp"
+
+#include <stdexcept>
+
+#include <fcntl.h>
+
+#include "cli/console.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+
+Parameter output_parameter(std::string help) {
+  return {.name = "--output", .help = std::move(help), .short_name = "-o"};
+}
+
+void require_outside(const Path& ledger, const Path& file) {
+  const auto target = weakly_canonical(absolute(file));
+  const auto name = target.filename().string();
+  if (is_within(target, ledger) &&
+      (name.starts_with("log.mdb") || name.starts_with("projections."))) {
+    throw std::invalid_argument{
+        fmt::format("{} is part of the ledger; name another file", file.string())};
+  }
+}
+
+Output::Output(const std::optional<std::string>& file) {
+  if (!file || file == "-") return;
+  const Path path{*file};
+  const bool is_replaceable = !exists(path) || is_regular_file(path);
+  file_ = Descriptor::open(is_replaceable ? replacement_.emplace(path).path() : path,
+                           O_WRONLY | O_CREAT);
+}
+
+inspect::Sink Output::sink() {
+  return [this](std::string_view piece) {
+    buffer_ += piece;
+    if (buffer_.size() >= 64 * limits::kibibyte) flush();
+  };
+}
+
+void Output::finish() {
+  flush();
+  if (replacement_) replacement_->commit();
+}
+
+void Output::flush() {
+  if (file_) {
+    file_->write(buffer_);
+  } else {
+    print(buffer_);
+  }
+  buffer_.clear();
+}
+
+}  // namespace meshledger::cli

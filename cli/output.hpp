@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/command_line.hpp"
+#include "inspect/json_writer.hpp"
+
+namespace meshledger::cli {
+
+Parameter output_parameter(std::string help);
+
+/// Throws if writing `file` would replace one of the ledger's own.
+void require_outside(const Path& ledger, const Path& file);
+
+/// Where a long result goes: to standard output, or to a file that is replaced only by all of it.
+class Output {
+ public:
+  explicit Output(const std::optional<std::string>& file = std::nullopt);
+
+  /// Must not outlive the output.
+  inspect::Sink sink();
+  /// Without this, a file stays as it was.
+  void finish();
+
+ private:
+  void flush();
+
+  std::optional<Replacement> replacement_;
+  std::optional<Descriptor> file_;
+  std::string buffer_;
+};
+
+}  // namespace meshledger::cli

@@ -1,0 +1,44 @@
+#include <stdexcept>
+
+#include "cli/command_line.hpp"
+#include "cli/console.hpp"
+#include "cli/copies.hpp"
+#include "eventlog/draft.hpp"
+#include "inspect/terminal.hpp"
+#include "mesh/keys.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+int run(const Given& given) {
+  const Path folder{given.find("DIR").value_or("")};
+  if (folder.empty() || (exists(folder) && !(is_directory(folder) && is_empty(folder)))) {
+    throw std::invalid_argument{
+        fmt::format("'{}' is in the way; a backup needs a new or empty folder", folder.string())};
+  }
+  const eventlog::Log log{given.settings.ledger(), eventlog::Access::read, mesh::indexer()};
+  const auto snapshot = log.read();
+  const eventlog::Draft draft{folder};
+  snapshot.copy_to(draft.file(), ProgressBar{"Copying"}.progress());
+  remember_copy(log.folder(), folder);
+  draft.publish();
+
+  print(inspect::printable(fmt::format(
+            "Copied {} to {}.", inspect::counted(snapshot.end().index, "event"), folder.string())) +
+        '\n');
+  print(fmt::format("Their Merkle root is {}\n", snapshot.root(snapshot.end()).hex()));
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::backup() {
+  return {.name = "backup",
+          .summary = "Copy the log as of one moment, while others write. The copy is a ledger",
+          .parameters = {{.name = "DIR",
+                          .help = "A new or empty folder",
+                          .takes = Parameter::Takes::exactly_one}},
+          .run = run};
+}
+
+}  // namespace meshledger::cli

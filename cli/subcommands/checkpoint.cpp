@@ -1,0 +1,53 @@
+#include "cli/console.hpp"
+#include "cli/output.hpp"
+#include "eventlog/notary.hpp"
+#include "mesh/keys.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+eventlog::Log log_of(const Given& given) {
+  return {given.settings.ledger(), eventlog::Access::read, mesh::indexer()};
+}
+
+int run_checkpoint(const Given& given) {
+  const auto log = log_of(given);
+  const auto file = given.find("--output");
+  if (file) require_outside(log.folder(), *file);
+  Output output{file};
+  try {
+    const auto note =
+        eventlog::Notary{given.settings.keys(), log}.sign(ProgressBar{"Hashing"}.progress());
+    output.sink()(note);
+  } catch (const eventlog::Contradiction& contradiction) {
+    warn(fmt::format("nothing was signed: {}", contradiction.what()));
+    return exit_status::negative;
+  }
+  output.finish();
+  return exit_status::success;
+}
+
+int run_key(const Given& given) {
+  const auto log = log_of(given);
+  print(eventlog::Notary{given.settings.keys(), log}.verifier_key().text() + '\n');
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::checkpoint() {
+  return {.name = "checkpoint",
+          .summary =
+              "Sign the log's size and root, to keep elsewhere. Exits 1 unless it extends the last",
+          .parameters = {output_parameter(
+              "A file to write, which stays as it is if nothing is signed")},
+          .run = run_checkpoint};
+}
+
+Subcommand subcommands::key() {
+  return {.name = "key",
+          .summary = "Print the public key that checks this ledger's checkpoints",
+          .run = run_key};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,104 @@
+#include "inspect/transfer/import.hpp"
+
+#include "cli/command_line.hpp"
+#include "cli/console.hpp"
+#include "cli/verification.hpp"
+#include "eventlog/draft.hpp"
+#include "inspect/terminal.hpp"
+#include "inspect/transfer/source.hpp"
+#include "mesh/keys.hpp"
+#include "projections/store.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+using eventlog::Access;
+using eventlog::Log;
+
+int refuse_used(const Path& ledger) {
+  warn(fmt::format("the ledger in {} has events already; import into a new one, with --ledger",
+                   ledger.string()));
+  return exit_status::negative;
+}
+
+int refuse_false(const inspect::Source& source, const inspect::Report& report) {
+  print(text_of(report));
+  warn(fmt::format("{} fails verification, so nothing was imported", source.name().string()));
+  return exit_status::negative;
+}
+
+int conclude(const Log& log, const inspect::Report& report) {
+  projections::Store{log, warn}.advance_fully(ProgressBar{"Building the tables"}.progress());
+  const auto snapshot = log.read();
+  print(inspect::printable(
+            fmt::format("Imported {} into {}.", describe(report.counts), log.folder().string())) +
+        '\n');
+  print(fmt::format("Its {} have the Merkle root {}\n",
+                    inspect::counted(snapshot.end().index, "event"),
+                    snapshot.root(snapshot.end()).hex()));
+  if (const auto count = report.anomalies.count(); count > 0) {
+    print(fmt::format("Anomalies came along: {}. `meshledger verify` lists them.\n", count));
+  }
+  return exit_status::success;
+}
+
+int import_records(const inspect::Source& source, const Path& ledger) {
+  const auto document = source.read_document();
+  const auto report = inspect::verify(document, {.most_kept = findings_in_text});
+  if (!report.is_clean()) return refuse_false(source, report);
+
+  auto events = inspect::translate(document);
+  Log log{ledger, Access::write, mesh::indexer()};
+  if (inspect::append_import(log, source.name(), std::move(events),
+                             ProgressBar{"Importing"}.progress()))
+    return refuse_used(ledger);
+  return conclude(log, report);
+}
+
+int import_events(const inspect::Source& source, const Path& ledger) {
+  const eventlog::Draft draft{ledger};
+  source.read_events(draft.folder(), ProgressBar{"Reading"}.progress());
+  const auto report =
+      inspect::verify(Log{draft.folder(), Access::read, mesh::indexer()},
+                      {.most_kept = findings_in_text}, ProgressBar{"Verifying"}.progress());
+  if (!report.is_clean()) return refuse_false(source, report);
+
+  if (Log::exists_in(ledger)) {
+    Log empty{ledger, Access::write, mesh::indexer()};
+    if (!empty.try_to_claim()) {
+      warn(
+          fmt::format("another process has the ledger in {} open; stop it first", ledger.string()));
+      return exit_status::negative;
+    }
+    if (!inspect::is_new(empty)) return refuse_used(ledger);
+    projections::File tables{ledger, sqlite::Database::Mode::write};
+    tables.recreate(tables.lock());
+    draft.replace(empty);
+  } else {
+    draft.publish();
+  }
+  return conclude(Log{ledger, Access::write, mesh::indexer()}, report);
+}
+
+int run(const Given& given) {
+  const auto& ledger = given.settings.ledger();
+  const inspect::Source source{given.find("FILE").value_or("")};
+  if (Log::exists_in(ledger) && !inspect::is_new(Log{ledger, Access::read, mesh::indexer()}))
+    return refuse_used(ledger);
+  return source.is_event_lines() ? import_events(source, ledger) : import_records(source, ledger);
+}
+
+}  // namespace
+
+Subcommand subcommands::import_ledger() {
+  return {
+      .name = "import",
+      .summary = "Fill a new ledger from exported events or from MeshFleet's, all or nothing",
+      .parameters =
+          {{.name = "FILE",
+            .help = "From `export --format events`; or MeshFleet's database, export or legacy JSON",
+            .takes = Parameter::Takes::exactly_one}},
+      .run = run};
+}
+
+}  // namespace meshledger::cli

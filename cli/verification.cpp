@@ -1,0 +1,47 @@
+#include "cli/verification.hpp"
+
+#include <stdexcept>
+
+#include "cli/console.hpp"
+#include "cli/output.hpp"
+#include "inspect/transfer/source.hpp"
+#include "mesh/keys.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+inspect::Report verify_folder(const Path& folder, const inspect::Scrutiny& scrutiny) {
+  const eventlog::Log log{folder, eventlog::Access::read, mesh::indexer()};
+  return inspect::verify(log, scrutiny, ProgressBar{"Verifying"}.progress());
+}
+
+inspect::Report verify_any(const Path& target, const inspect::Scrutiny& scrutiny) {
+  if (!exists(target) || is_directory(target)) return verify_folder(target, scrutiny);
+
+  const inspect::Source source{target};
+  if (source.is_event_lines()) {
+    const TemporaryFolder folder;
+    source.read_events(folder.path(), ProgressBar{"Reading"}.progress());
+    return verify_folder(folder.path(), scrutiny);
+  }
+  if (scrutiny.witness)
+    throw std::invalid_argument{"MeshFleet's ledgers have no log for a checkpoint to be of"};
+  return inspect::verify(source.read_document(), scrutiny);
+}
+
+}  // namespace
+
+int run_verification(Verification verification) {
+  if (!verification.wants_json) verification.scrutiny.most_kept = findings_in_text;
+  const auto report = verify_any(verification.target, verification.scrutiny);
+  if (verification.wants_json) {
+    Output output;
+    write_json(report, verification.form, output.sink());
+    output.finish();
+  } else {
+    print(text_of(report, verification.form));
+  }
+  return report.is_clean() ? exit_status::success : exit_status::negative;
+}
+
+}  // namespace meshledger::cli

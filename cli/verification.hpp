@@ -1,0 +1,22 @@
+#pragma once
+
+#include "inspect/verify/report_views.hpp"
+#include "inspect/verify/verify.hpp"
+
+namespace meshledger::cli {
+
+/// Of each class. More would scroll the first ones off the screen.
+inline constexpr std::size_t findings_in_text = 20;
+
+struct Verification {
+  /// A ledger's folder, or a file that holds one.
+  Path target;
+  bool wants_json = false;
+  inspect::ReportForm form{};
+  inspect::Scrutiny scrutiny{};
+};
+
+/// Prints the report, and returns the exit status.
+int run_verification(Verification verification);
+
+}  // namespace meshledger::cli

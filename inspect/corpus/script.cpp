@@ -1,0 +1,136 @@
+#include "inspect/corpus/script.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <stdexcept>
+
+#include "inspect/corpus/edits.hpp"
+#include "inspect/transfer/event_json.hpp"
+#include "mesh/councils/council.hpp"
+
+namespace meshledger::inspect::corpus {
+namespace {
+
+constexpr std::chrono::seconds between_commands{1};
+
+/// Anyone can derive it, so it is no secret outside a corpus.
+SecretKey key_of(std::string_view name) {
+  return SecretKey{SecretKey::Seed{sha256({"corpus key ", name}).octets}};
+}
+
+Actor actor_named(std::string_view name) {
+  for (const auto& actor : {Actor::system(), Actor::the_operator(), Actor::meshfleet()}) {
+    if (actor.id.str() == name) return actor;
+  }
+  return {.id = AgentId{std::string{name}},
+          .kind = ActorKind::worker,
+          .assurance = Assurance::authenticated};
+}
+
+std::string take(JsonObject& entry, std::string_view key) {
+  std::string value{text_in(entry[key])};
+  entry.erase(key);
+  return value;
+}
+
+template <class Kind>
+const Kind& last_of(const std::vector<Event>& events, const auto& matches) {
+  for (const auto& event : events | std::views::reverse) {
+    const auto* body = std::get_if<Kind>(&event.body);
+    if (body != nullptr && matches(*body)) return *body;
+  }
+  throw std::invalid_argument{"it refers to an event that is not before it"};
+}
+
+}  // namespace
+
+Script::Script(const Json& written) {
+  if (!written.is_object())
+    throw std::invalid_argument{"a log should be an object of events by label"};
+  std::vector<const boost::json::key_value_pair*> order;
+  for (const auto& entry : written.get_object()) {
+    const auto after =
+        std::ranges::find(order, text_in(member_of(entry.value(), "after")),
+                          [](const auto* each) { return std::string_view{each->key()}; });
+    if (after == order.end() && member_of(entry.value(), "after").is_string()) {
+      throw std::invalid_argument{"'after' names no earlier event"};
+    }
+    order.insert(after == order.end() ? after : after + 1, &entry);
+  }
+  for (const auto* entry : order) {
+    try {
+      add(entry->key(), entry->value().as_object());
+    } catch (const std::invalid_argument& fault) {
+      throw std::invalid_argument{
+          fmt::format("event {}: {}", std::string_view{entry->key()}, fault.what())};
+    }
+  }
+}
+
+Script Script::edited(const Json& edits) const {
+  auto copy = fixed_;
+  if (const auto* shift = member_of(edits, "shift").if_int64()) {
+    for (auto& entry : copy.as_object()) entry.value().at("time").as_int64() += *shift;
+  } else {
+    apply_edits(copy, edits);
+  }
+  return Script{copy};
+}
+
+Position Script::position_of(std::string_view label) const {
+  const auto found = std::ranges::find(labels_, label);
+  if (found == labels_.end())
+    throw std::invalid_argument{fmt::format("there is no event {}", label)};
+  return {static_cast<std::uint64_t>(found - labels_.begin())};
+}
+
+void Script::add(const std::string& label, JsonObject entry) {
+  // A redaction names its event by label, which stays right when others are inserted.
+  const auto target = entry["kind"] == "TextRedacted" ? member_of(entry["body"], "event") : Json();
+  if (target.is_string()) entry["body"].at("event") = position_of(text_in(target)).index;
+
+  auto fixed = readable_form_of(events_.emplace_back(expand(std::move(entry))));
+  fixed.erase("position");
+  if (target.is_string()) fixed["body"].at("event") = target;
+  fixed_.as_object()[label] = std::move(fixed);
+  labels_.push_back(label);
+}
+
+Event Script::expand(JsonObject entry) const {
+  const auto by = take(entry, "by");
+  const auto signer = take(entry, "signer");
+  const bool has_after = !take(entry, "after").empty();
+  entry.emplace("position", events_.size());
+  if (!events_.empty()) {
+    const auto& last = events_.back();
+    entry.emplace("time",
+                  to_milliseconds(last.ends_command && !has_after ? last.time + between_commands
+                                                                  : last.time));
+  }
+  auto event = event_from(entry);
+  if (!by.empty()) event.actor = actor_named(by);
+  if (!signer.empty()) sign(event, signer);
+  if (auto* terms = std::get_if<CouncilOpened>(&event.body);
+      terms != nullptr && terms->payload_digest == Digest{}) {
+    const auto is_proposal = [terms](const MessageSent& sent) {
+      return sent.message == terms->council;
+    };
+    terms->payload_digest = last_of<MessageSent>(events_, is_proposal).payload.digest();
+  }
+  return event;
+}
+
+void Script::sign(Event& event, std::string_view signer) const {
+  const auto key = key_of(signer);
+  if (auto* start = std::get_if<AttemptStarted>(&event.body)) start->key = key.public_key();
+  if (auto* ballot = std::get_if<BallotCast>(&event.body)) {
+    const auto& ledger =
+        last_of<LedgerCreated>(events_, [](const auto& /*any*/) { return true; }).ledger;
+    const auto& terms = last_of<CouncilOpened>(
+        events_, [ballot](const auto& opened) { return opened.council == ballot->council; });
+    ballot->seal = Seal{.key = key.public_key(),
+                        .signature = key.sign(mesh::ballot_statement(ledger, terms, ballot->vote))};
+  }
+}
+
+}  // namespace meshledger::inspect::corpus

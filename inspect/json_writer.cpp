@@ -1,0 +1,66 @@
+#include "inspect/json_writer.hpp"
+
+#include <cmath>
+
+#include <boost/json/serialize.hpp>
+
+#include "inspect/terminal.hpp"
+
+namespace meshledger::inspect {
+
+void JsonWriter::key(std::string_view name) {
+  begin_element();
+  sink_(printable(boost::json::serialize(name)) + ": ");
+  follows_key_ = true;
+}
+
+void JsonWriter::value(const Json& json, const Fillers& fillers) {
+  if (json.is_object()) {
+    object([&] {
+      for (const auto& member : json.get_object()) {
+        key(member.key());
+        if (member.value().is_null() && fillers.contains(member.key())) {
+          fillers.at(member.key())();
+        } else {
+          value(member.value(), fillers);
+        }
+      }
+    });
+  } else if (json.is_array()) {
+    array([&] {
+      for (const auto& item : json.get_array()) value(item, fillers);
+    });
+  } else {
+    begin_element();
+    // Boost would write one half as 5E-1.
+    const bool is_fraction = json.is_double() && std::isfinite(json.get_double());
+    sink_(is_fraction ? fmt::to_string(json.get_double())
+                      : printable(boost::json::serialize(json)));
+    end_element();
+  }
+}
+
+void JsonWriter::nest(char opening, const std::function<void()>& content, char closing) {
+  begin_element();
+  sink_({&opening, 1});
+  margin_ += "  ";
+  is_first_ = true;
+  content();
+  margin_.resize(margin_.size() - 2);
+  if (!is_first_) sink_(margin_);
+  sink_({&closing, 1});
+  end_element();
+}
+
+void JsonWriter::begin_element() {
+  if (std::exchange(follows_key_, false) || margin_.size() == 1) return;
+  if (!is_first_) sink_(",");
+  sink_(margin_);
+}
+
+void JsonWriter::end_element() {
+  is_first_ = false;
+  if (margin_.size() == 1) sink_("\n");
+}
+
+}  // namespace meshledger::inspect

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "inspect/records/records.hpp"
+#include "inspect/verify/report.hpp"
+
+namespace meshledger::inspect {
+
+/// Runs MeshFleet's checks, with its ids, severities and subjects, and counts the records. Its
+/// memory grows with the fleets and agents, and not with the messages. It calls `on_message` for
+/// each of those.
+void audit_records(const Records& records, Time now, Report& report,
+                   const std::function<void()>& on_message);
+
+/// The parts of that, a file for each. A `return` in one is where MeshFleet stops too.
+namespace audit {
+
+/// The fleets and agents that a ledger holds, by their keys.
+struct Roster {
+  /// Of each, an object with just its `created_at`, if it has that.
+  std::map<std::string, Json, std::less<>> fleets;
+  /// With the `fleet_id` of each.
+  std::map<std::string, std::string, std::less<>> agents;
+
+  bool holds_fleet(Field id) const { return id.string() && fleets.contains(id.text()); }
+  bool holds_agent(std::string_view id) const { return agents.contains(id); }
+  Field creation_of(Field fleet) const {
+    return holds_fleet(fleet) ? Field{fleets.find(fleet.text())->second}["created_at"] : Field{};
+  }
+};
+
+struct Context {
+  const Records& records;
+  Findings& caught;
+  Findings& anomalies;
+  Time now;
+  Roster roster{};
+
+  /// Catches a record that is filed under another key than its id.
+  void check_key(Check check, std::string_view key, Field id) const {
+    if (!id.text().empty() && id != key) caught.add(check, key, "it says that its id is {}", id);
+  }
+};
+
+/// Also fills the roster, which the others read.
+void check_fleets_and_agents(Context& context);
+void check_capability(const Context& context, std::string_view key, Field capability);
+void check_thread(const Context& context, const Thread& thread);
+void check_council(const Context& context, std::string_view key, Field council);
+void check_discussion(const Context& context, const std::string& id);
+
+}  // namespace audit
+}  // namespace meshledger::inspect

@@ -1,0 +1,165 @@
+#include "inspect/transfer/event_lines.hpp"
+
+#include <stdexcept>
+
+#include <fcntl.h>
+
+#include "eventlog/draft.hpp"
+#include "eventlog/lines.hpp"
+#include "inspect/records/field.hpp"
+#include "inspect/terminal.hpp"
+#include "inspect/transfer/event_json.hpp"
+#include "inspect/unicode.hpp"
+#include "mesh/keys.hpp"
+#include "schema/errors.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::inspect {
+namespace {
+
+/// The path of the first field in which two readable forms differ, with their values there.
+std::string difference_of(const Json& stated, const Json& stored, const std::string& path) {
+  if (stated.is_object() && stored.is_object()) {
+    for (const auto* side : {&stated, &stored}) {
+      for (const auto& member : side->get_object()) {
+        const std::string key = member.key();
+        if (key == "text" || key == "salt" || member_of(stated, key) == member_of(stored, key))
+          continue;
+        auto found = difference_of(member_of(stated, key), member_of(stored, key),
+                                   path.empty() ? key : fmt::format("{}.{}", path, key));
+        if (!found.empty()) return found;
+      }
+    }
+    return "";
+  }
+  return fmt::format("{} is {}, but the event's bytes say {}", path,
+                     cut(to_text(stated), limits::id_bytes),
+                     cut(to_text(stored), limits::id_bytes));
+}
+
+/// Turns lines back into records, and checks that together they are the log that the first names.
+class Restorer {
+ public:
+  Restorer(const Path& file, const Progress& progress)
+      : file_{Descriptor::open(file, O_RDONLY)}, progress_{progress} {}
+
+  /// Nothing at the end.
+  std::optional<std::string> next() {
+    const auto line = next_line();
+    if (!line) {
+      check_whole();
+      return std::nullopt;
+    }
+    try {
+      return restore(*line);
+    } catch (const std::invalid_argument& fault) {
+      reject(fault.what());
+    } catch (const DamagedLedger& damage) {
+      reject(damage.what());
+    }
+  }
+
+ private:
+  [[noreturn]] void reject(std::string_view fault) const {
+    throw std::invalid_argument{fmt::format("line {}: {}", line_number_, fault)};
+  }
+
+  std::optional<std::string_view> next_line() {
+    while (true) {
+      while (const auto line = lines_.next()) {
+        ++line_number_;
+        if (line->is_oversized)
+          reject(fmt::format("it is longer than the limit of {} bytes", limits::event_line_bytes));
+        if (!is_blank(without_byte_order_mark(line->text))) return line->text;
+      }
+      if (has_ended_) return std::nullopt;
+      std::string bytes;
+      has_ended_ = file_.read_into(bytes) == 0;
+      lines_.add(bytes);
+      if (has_ended_) lines_.finish();
+    }
+  }
+
+  std::string restore(std::string_view line) {
+    auto json = parse_json(line);
+    if (!json) throw std::invalid_argument{json.refusal().message};
+    const auto bytes = from_base64(text_in(member_of(*json, "bytes")));
+    if (!bytes || bytes->empty())
+      throw std::invalid_argument{"'bytes' should be the event in base64"};
+    const auto stored = Record{encode_record(*bytes, {})}.event(Reading::typed_fields);
+    if (stored.position != end_) {
+      throw std::invalid_argument{
+          fmt::format("it should be event {}, but is event {}", end_.index, stored.position.index)};
+    }
+    if (end_.index == 0) read_promise(*json);
+    json->as_object().erase("bytes");
+
+    const auto stated = event_from(*json);
+    if (stated != stored)
+      throw std::invalid_argument{
+          difference_of(readable_form_of(stated), readable_form_of(stored), "")};
+    const auto texts = texts_in(stated.body);
+    for (const auto* text : texts) {
+      if (!text->detached() || text->detached()->digest() == text->digest()) continue;
+      throw std::invalid_argument{fmt::format(
+          "its text does not hash to the digest {} in the event's bytes", text->digest().hex())};
+    }
+    tree_.extend(eventlog::hash_leaf(*bytes));
+    end_ = end_.next();
+    progress_(end_.index, promised_size_);
+    return encode_record(*bytes, texts);
+  }
+
+  void read_promise(Json& first) {
+    const auto size = Field{first}["log"]["events"].integer(1);
+    if (!size) throw std::invalid_argument{"'log' should say how many events there are"};
+    promised_size_ = static_cast<std::uint64_t>(*size);
+    promised_root_ = Field{first}["log"]["root"].text();
+    first.as_object().erase("log");
+  }
+
+  void check_whole() const {
+    if (end_.index != promised_size_) {
+      throw std::invalid_argument{
+          fmt::format("it should have {} events, and has {}{}", promised_size_, end_.index,
+                      end_.index < promised_size_ ? ", so it is cut off" : "")};
+    }
+    if (tree_.root().hex() != promised_root_) {
+      throw std::invalid_argument{
+          fmt::format("its events should have the Merkle root {}, and have {}", promised_root_,
+                      tree_.root().hex())};
+    }
+  }
+
+  Descriptor file_;
+  const Progress& progress_;
+  LineSplitter lines_{limits::event_line_bytes};
+  bool has_ended_ = false;
+  std::uint64_t line_number_ = 0;
+  Position end_;
+  eventlog::Frontier tree_;
+  std::uint64_t promised_size_ = 0;
+  std::string promised_root_;
+};
+
+}  // namespace
+
+void write_event_lines(const eventlog::Snapshot& log, const Sink& sink, const Progress& progress) {
+  const auto end = log.end();
+  for (Position position; position < end; position = position.next()) {
+    auto line = readable_form_of(log.event(position, Reading::with_text));
+    line["bytes"] = to_base64(
+        Record{log.stored(position).value_or(eventlog::Snapshot::Stored{}).record}.event_bytes());
+    if (position.index == 0)
+      line["log"] = object_of({{"events", end.index}, {"root", log.root(end).hex()}});
+    sink(printable(to_text(line)) + '\n');
+    progress(position.next().index, end.index);
+  }
+}
+
+void read_event_lines(const Path& file, const Path& folder, const Progress& progress) {
+  Restorer restorer{file, progress};
+  eventlog::assemble(folder, mesh::indexer(), [&restorer] { return restorer.next(); });
+}
+
+}  // namespace meshledger::inspect

@@ -1,0 +1,86 @@
+#include "inspect/transfer/export.hpp"
+
+#include "inspect/records/table_records.hpp"
+#include "inspect/terminal.hpp"
+#include "inspect/time_text.hpp"
+#include "projections/marker.hpp"
+#include "projections/timeline.hpp"
+
+namespace meshledger::inspect {
+namespace {
+
+/// Counts records or rows against the events that gave them, of which there are at least as many.
+class Counter {
+ public:
+  Counter(sqlite::Database& database, const Progress& progress)
+      : progress_{progress}, total_{projections::read_marker(database).end.index} {}
+
+  void add() { progress_(std::min(++done_, total_ - 1), total_); }
+  void finish() const { progress_(total_, total_); }
+
+ private:
+  const Progress& progress_;
+  std::uint64_t total_;
+  std::uint64_t done_ = 0;
+};
+
+/// An apostrophe goes before a sign that would begin a formula. That holds after a semicolon too,
+/// where a spreadsheet in many countries begins a new cell.
+std::string cell_of(std::string_view text) {
+  std::string cell = "\"";
+  bool is_at_start = true;
+  for (const char byte : printable(text)) {
+    if (is_at_start && std::string_view{"=+-@"}.find(byte) != std::string_view::npos) cell += '\'';
+    is_at_start = byte == ';' || (is_at_start && (byte == ' ' || byte == '"'));
+    cell.append(byte == '"' ? 2 : 1, byte);
+  }
+  return cell + '"';
+}
+
+}  // namespace
+
+void write_export(sqlite::Database& database, const Sink& sink, const Progress& progress) {
+  const TableRecords records{database};
+  Counter counter{database, progress};
+  JsonWriter writer{sink};
+  const auto write_collection = [&](std::string_view name) {
+    writer.key(name);
+    writer.object([&] {
+      records.for_each(name, [&](std::string_view key, const Json& record) {
+        writer.key(key);
+        writer.value(record);
+        counter.add();
+      });
+    });
+  };
+  writer.object([&] {
+    writer.key("schema_version");
+    writer.value(current_schema);
+    std::ranges::for_each(exported_collections, write_collection);
+    for (const auto name : further_collections) {
+      if (database.first<bool>("SELECT 1 FROM remainders WHERE collection = ?", name))
+        write_collection(name);
+    }
+  });
+  counter.finish();
+}
+
+void write_timeline_csv(sqlite::Database& database, const Sink& sink, const Progress& progress) {
+  // Without the byte-order mark, Excel would not read it as UTF-8.
+  sink(
+      "\uFEFFposition,ts,time_utc,kind,fleet_id,message_id,agent_id,to_agent_id,action,assurance,"
+      "summary\r\n");
+  Counter counter{database, progress};
+  projections::for_each_row(database, {}, [&](const projections::TimelineRow& row) {
+    sink(fmt::format(
+        "{},{},{},{},{},{},{},{},{},{},{}\r\n", row.position, to_milliseconds(row.time),
+        format_time(row.time), cell_of(row.kind), cell_of(row.fleet.str()),
+        cell_of(row.message.str()), cell_of(row.agent.value_or(AgentId{}).str()),
+        cell_of(row.recipient.value_or(AgentId{}).str()), cell_of(row.action.value_or("")),
+        name_of(row.assurance), cell_of(row.summary)));
+    counter.add();
+  });
+  counter.finish();
+}
+
+}  // namespace meshledger::inspect

@@ -1,0 +1,171 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+
+namespace meshledger::inspect {
+
+/// Every check by its id, which never changes, with what a finding of it means. From `fleet` on
+/// they are MeshFleet's. The corpus must have a case of each.
+// clang-format off
+inline constexpr auto checks = std::to_array<std::pair<std::string_view, std::string_view>>({
+  {"projection.row_mismatch", "A row of the tables is not the one that the log gives."},
+  {"projection.missing_row", "A row that the log gives is gone from the tables."},
+  {"projection.unexpected_row", "The tables have a row that no event gives."},
+  {"projection.schema_mismatch", "A table was dropped or redefined."},
+  {"projection.corrupt", "SQLite's pages or indexes disagree with the rows."},
+  {"projection.ahead_of_log",
+   "The tables reflect more events than the log has, so it may be cut short."},
+  {"projection.foreign_history", "The tables reflect other events than the log's."},
+  {"projection.not_compared",
+   "The tables are unreadable or out of date. The next query mends that."},
+  {"event.hash_mismatch", "An event was changed after its leaf was hashed."},
+  {"event.unreadable", "A record is damaged."},
+  {"event.missing", "An event is gone from the log."},
+  {"event.misfiled", "A record is stored under no position."},
+  {"event.position_mismatch", "An event is not in the place that it names."},
+  {"event.time_reversed", "An event is older than the one before it."},
+  {"event.backdated", "An event that is not imported claims an earlier time."},
+  {"event.unfinished_command", "The log ends in the middle of a command."},
+  {"event.unlawful", "The rules would have refused an event, or decided otherwise."},
+  {"tree.hash_mismatch", "A node of the Merkle tree was changed."},
+  {"text.digest_mismatch", "An event's text was changed."},
+  {"text.missing", "An event's text is gone, and no redaction accounts for that."},
+  {"text.unexpected", "A record holds text that its event does not name."},
+  {"text.not_removed", "A record still holds text that was redacted."},
+  {"ballot.bad_signature", "An authenticated ballot lacks its voter's signature."},
+  {"index.missing_entry", "The log's index lacks an entry that an event gives."},
+  {"index.unexpected_entry", "The log's index has an entry that no event gives."},
+  {"checkpoint.bad_signature", "The key did not sign the checkpoint."},
+  {"checkpoint.foreign_ledger",
+   "The checkpoint is another ledger's, so this one may be a replacement."},
+  {"checkpoint.log_shortened", "The log has fewer events than it had at the checkpoint."},
+  {"checkpoint.root_mismatch", "Events from before the checkpoint were rewritten."},
+  {"fleet.key_mismatch", "A fleet is filed under another id than its own."},
+  {"fleet.invalid_timestamp", "A fleet has no time of creation."},
+  {"fleet.crash_provenance_unsupported", "A fleet blames a crash that none of its agents met."},
+  {"fleet.sealed_with_live_agents", "A fleet has ended while one of its agents has not."},
+  {"fleet.sealed_lattice_mismatch", "A fleet ended otherwise than its agents' endings imply."},
+  {"fleet.unreconciled_status", "A fleet is still running, though all its agents have ended."},
+  {"agent.key_mismatch", "An agent is filed under another id than its own."},
+  {"agent.invalid_timestamp", "An agent's start or completion is not a time."},
+  {"agent.empty_fleet_id", "An agent names no fleet."},
+  {"agent.orphan_fleet", "An agent's fleet is not in the ledger."},
+  {"agent.tampered_timestamp", "An agent's times precede its fleet, or it ends before it starts."},
+  {"agent.completed_while_live", "An agent that is still at work has a time of completion."},
+  {"agent.stopped_reason_while_live", "An agent that is still at work has a reason for stopping."},
+  {"agent.result_contract_while_live", "An agent that is still at work has a result."},
+  {"agent.result_artifacts_while_live", "An agent that is still at work has artifacts."},
+  {"agent.result_artifacts_invalid", "An agent's artifacts are not a list of paths."},
+  {"agent.result_artifacts_without_ok", "An agent has artifacts, and no result that was accepted."},
+  {"agent.runtime_attempt_duplicated",
+   "An agent is said to have failed over from a runtime to itself."},
+  {"agent.requested_model_unobserved",
+   "An agent is complete with no sign of the model that was asked for."},
+  {"agent.requested_model_mismatch", "An agent is complete on another model than was asked for."},
+  {"capability.missing_agent_id", "A capability belongs to nobody."},
+  {"capability.key_mismatch", "A capability is filed under another agent than it names."},
+  {"capability.unroutable", "A capability lacks a role, or a list of skills."},
+  {"capability.unknown_agent", "A capability's agent is not in the ledger."},
+  {"capability.empty_fleet_id", "A capability names no fleet."},
+  {"capability.orphan_fleet", "A capability's fleet is not in the ledger."},
+  {"capability.fleet_mismatch", "A capability is in another fleet than its agent."},
+  {"receipt.missing_agent_id", "A receipt is from nobody."},
+  {"receipt.missing_action", "A receipt records no action."},
+  {"receipt.key_mismatch",
+   "A receipt is filed under another message, agent or action than its own."},
+  {"receipt.orphan_message", "A receipt's message is not in the ledger."},
+  {"receipt.unknown_agent", "A receipt's agent is not in the ledger."},
+  {"receipt.non_recipient_ack", "A message was acknowledged by an agent that it was not sent to."},
+  {"receipt.invalid_timestamp", "A receipt has no time."},
+  {"receipt.before_message", "A receipt is older than its message."},
+  {"message.key_mismatch", "A message is filed under another id than its own."},
+  {"message.invalid_timestamp", "A message has no time."},
+  {"message.empty_fleet_id", "A message names no fleet."},
+  {"message.tampered_timestamp", "A message is older than its fleet."},
+  {"message.orphan_fleet", "A message's fleet is not in the ledger."},
+  {"message.unknown_recipient", "A message's recipient is not in the ledger."},
+  {"message.vacuous_ack", "A message is acknowledged, and was sent to nobody."},
+  {"message.ack_flag_mismatch",
+   "A message's flag disagrees with its recipients' acknowledgements."},
+  {"inbox.unknown_agent", "Mail waits for an agent that is not in the ledger."},
+  {"inbox.dangling_message", "An inbox lists a message that is not in the ledger."},
+  {"inbox.acked_still_queued", "An inbox lists a message that its owner has acknowledged."},
+  {"inbox.non_recipient", "An inbox lists a message that was not sent to its owner."},
+  {"ratification.key_mismatch", "A council is filed under another proposal than its own."},
+  {"ratification.empty_fleet_id", "A council names no fleet."},
+  {"ratification.orphan_fleet", "A council's fleet is not in the ledger."},
+  {"ratification.fleet_mismatch", "A council is in another fleet than its proposal."},
+  {"ratification.invalid_quorum", "A council's quorum is not a whole number from 1 up."},
+  {"ratification.weight_for_non_voter", "A council gives weight to an agent without a seat."},
+  {"ratification.invalid_weight", "A voter's weight is out of range."},
+  {"ratification.total_weight_exceeded", "A council's weights add up to more than the limit."},
+  {"ratification.quorum_exceeds_voters", "A council's voters cannot reach its quorum."},
+  {"ratification.duplicate_voters", "A voter has two seats."},
+  {"ratification.orphan_proposal", "A council's proposal is not in the ledger."},
+  {"ratification.signoff_not_voter", "A council requires the signoff of an agent without a seat."},
+  {"ratification.malformed_vote_action", "A receipt begins like a vote, and is none."},
+  {"ratification.vote_from_non_voter", "An agent without a seat voted, which does not count."},
+  {"ratification.duplicate_vote_seq", "Two votes of one voter have the same number."},
+  {"ratification.vote_seq_gap", "One of a voter's earlier votes is missing."},
+  {"ratification.vote_recast", "A voter voted both ways."},
+  {"ratification.status_mismatch", "A recount gives another outcome than the council records."},
+  {"discussion.unparseable_candidate", "Messages mention the envelope, and none of them is one."},
+  {"discussion.invalid_envelope", "A message in a discussion is no envelope."},
+  {"discussion.payload_too_large", "A turn is longer than the limit."},
+  {"discussion.invalid_version", "A turn's envelope is of an unknown version."},
+  {"discussion.broadcast_forbidden", "A turn was broadcast."},
+  {"discussion.correlation_mismatch", "A turn's envelope names another discussion."},
+  {"discussion.child_policy_forbidden", "A later turn tries to set the discussion's terms."},
+  {"discussion.root_not_question", "An opening turn is not a question."},
+  {"discussion.root_missing_policy", "An opening turn sets no terms."},
+  {"discussion.root_participant_mismatch",
+   "An opening turn is not between the agents that it names."},
+  {"discussion.no_valid_root", "A discussion has no opening turn."},
+  {"discussion.duplicate_root", "A discussion has a second opening turn."},
+  {"discussion.root_close_forbidden", "An opening turn tries to close the discussion."},
+  {"discussion.wrong_fleet", "A turn is in another fleet than its discussion."},
+  {"discussion.participant_violation", "A turn is not between the two participants."},
+  {"discussion.kind_type_mismatch", "A turn's envelope and message differ in their type."},
+  {"discussion.unmatched_receipt", "A receipt poses as a step of the discussion, and is none."},
+  {"discussion.malformed_receipt_note", "A wake's note does not fit its discussion and message."},
+  {"discussion.attempt_missing_reservation", "An attempt at a turn was never reserved."},
+  {"discussion.attempt_identity_conflict", "The receipts of one attempt contradict each other."},
+  {"discussion.receipt_on_invalid_head",
+   "An attempt answers a message that was not the one to answer."},
+  {"discussion.unauthorized_attempt_agent", "An attempt is by an agent whose turn it was not."},
+  {"discussion.late_completion", "An attempt was completed after its deadline."},
+  {"discussion.attempt_beyond_budget", "An attempt is at a turn past the last."},
+  {"discussion.invalid_sender", "A reply does not go back the way that its question came."},
+  {"discussion.unauthorized_reply", "A reply has no completed attempt behind it."},
+  {"discussion.fork", "One message has several accepted replies."},
+  {"discussion.ordinal_discontinuity", "Turns are skipped, or out of order."},
+  {"discussion.unreachable_envelope", "No chain of replies leads to a turn."},
+  {"discussion.duplicate_turn", "Two attempts are at the same turn."},
+  {"discussion.derive_invalid",
+   "A discussion's course cannot be told, for the reasons beside this one."},
+  {"discussion.budget_turns_mismatch", "More turns were reserved than the discussion counts."},
+  {"discussion.reply_target_mismatch",
+   "A completed attempt names a reply that is missing, or another's."},
+});
+// clang-format on
+
+/// One of `checks`. An id that is not listed there does not compile.
+class Check {
+ public:
+  consteval Check(const char* id)
+      : listed_{std::ranges::find(checks, id, [](const auto& check) { return check.first; })} {
+    if (listed_ == checks.end()) throw std::logic_error{"there is no such check"};
+  }
+
+  std::string_view id() const { return listed_->first; }
+  std::string_view meaning() const { return listed_->second; }
+
+ private:
+  decltype(checks)::const_iterator listed_;
+};
+
+}  // namespace meshledger::inspect

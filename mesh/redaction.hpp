@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mesh/identity.hpp"
+
+namespace meshledger::mesh {
+
+struct Redact {
+  std::vector<Position> events;
+  Text reason;
+};
+
+/// Only the operator may redact, and not a prompt that a worker has yet to be given. Events with
+/// no text left are passed over.
+Decision decide(const Situation& situation, const Redact& command);
+
+/// The events that hold the text of the message, council, agent or template with this id.
+std::vector<Position> events_of(const History& history, const std::string& id);
+
+/// `events`, and the idempotency fingerprints that came with them, against which a guess at their
+/// text could be tested.
+std::vector<Position> with_fingerprints(const History& history, std::vector<Position> events);
+
+}  // namespace meshledger::mesh
