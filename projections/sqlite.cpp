@@ -46,9 +46,9 @@ struct Binder {
   }
 };
 
-std::string_view bytes_of(sqlite3_stmt* statement, int column) {
-  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement, column));
-  return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement, column))};
+std::string_view bytes_of(sqlite3_value* value) {
+  const auto* bytes = static_cast<const char*>(sqlite3_value_blob(value));
+  return {bytes, static_cast<std::size_t>(sqlite3_value_bytes(value))};
 }
 
 }  // namespace
@@ -77,16 +77,17 @@ std::string_view Rows::column_name(int column) const {
 }
 
 Cell Rows::cell(int column) const {
-  auto* statement = statement_.get();
-  switch (sqlite3_column_type(statement, column)) {
+  // One call on the statement is much cheaper than three, and safe while one thread has it.
+  auto* value = sqlite3_column_value(statement_.get(), column);
+  switch (sqlite3_value_type(value)) {
     case SQLITE_INTEGER:
-      return std::int64_t{sqlite3_column_int64(statement, column)};
+      return std::int64_t{sqlite3_value_int64(value)};
     case SQLITE_FLOAT:
-      return sqlite3_column_double(statement, column);
+      return sqlite3_value_double(value);
     case SQLITE_TEXT:
-      return bytes_of(statement, column);
+      return bytes_of(value);
     case SQLITE_BLOB:
-      return Blob{bytes_of(statement, column)};
+      return Blob{bytes_of(value)};
     default:
       return {};
   }

@@ -181,12 +181,20 @@ class Database {
     void operator()(sqlite3_stmt* statement) const;
   };
 
+  /// Statements begin alike, and seldom have the same length.
+  struct ShortestFirst {
+    using is_transparent = void;
+    bool operator()(std::string_view one, std::string_view other) const {
+      return one.size() != other.size() ? one.size() < other.size() : one < other;
+    }
+  };
+
   Database(const std::string& name, int flags);
 
   sqlite3_stmt* prepared(std::string_view sql);
 
   std::unique_ptr<sqlite3, Release> connection_;
-  std::map<std::string, std::unique_ptr<sqlite3_stmt, Release>, std::less<>> statements_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, Release>, ShortestFirst> statements_;
 };
 
 /// Rolls back unless it is committed. One that only reads sees a single moment.

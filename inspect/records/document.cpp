@@ -67,10 +67,9 @@ Thread Document::thread(std::string_view key) const {
   if (found == references_.end()) return thread;
 
   for (const auto* receipt : found->second.receipts) {
-    thread.receipts.push_back(
-        {.key = receipt->key(),
-         .record = receipt->value(),
-         .order = static_cast<std::uint64_t>(receipt - collection("receipts").begin())});
+    thread.receipts.push_back({.key = receipt->key(),
+                               .record = receipt->value(),
+                               .order = receipt - collection("receipts").begin()});
   }
   thread.holders.assign(found->second.holders.begin(), found->second.holders.end());
   return thread;

@@ -29,7 +29,7 @@ struct Thread {
     std::string key;
     Json record;
     /// Ascends in the order in which receipts were stored.
-    std::uint64_t order = 0;
+    std::int64_t order = 0;
   };
 
   std::string key;

@@ -1,11 +1,15 @@
 #include "inspect/records/rows.hpp"
 
+#include <boost/json/monotonic_resource.hpp>
+
 #include "inspect/unicode.hpp"
 
 namespace meshledger::inspect {
 
 JsonObject json_of_row(const sqlite::Rows& rows, int first) {
-  JsonObject row;
+  // A row is made, read and dropped whole, so its many small parts share one allocation.
+  JsonObject row{
+      boost::json::make_shared_resource<boost::json::monotonic_resource>(std::size_t{1000})};
   row.reserve(static_cast<std::size_t>(rows.width()));
   for (int column = first; column < rows.width(); ++column) {
     const auto add = [&]<class T>(const T& value) {

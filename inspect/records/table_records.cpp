@@ -43,8 +43,14 @@ std::string select_messages(std::string_view condition) {
       condition);
 }
 
-constexpr std::string_view select_receipts =
-    "SELECT position, message_id, agent_id, action, timestamp, note, assurance FROM receipts";
+/// These follow a column of the caller's choice.
+constexpr std::string_view receipt_columns =
+    "receipts.position, message_id, agent_id, action, receipts.timestamp, note, receipts.assurance";
+
+std::string select_receipts(std::string_view condition) {
+  return fmt::format("SELECT NULL, {} FROM receipts WHERE {} ORDER BY position", receipt_columns,
+                     condition);
+}
 
 std::int64_t position_in(const sqlite::Rows& rows) { return rows.as<std::int64_t>(); }
 
@@ -86,8 +92,7 @@ void TableRecords::for_each(std::string_view collection, const Visit& visit) con
     }
   }
   if (collection == "receipts") {
-    for (auto rows = database_.rows(fmt::format("{} ORDER BY position", select_receipts));
-         rows.next();) {
+    for (auto rows = database_.rows(select_receipts("true")); rows.next();) {
       const auto receipt = receipt_in(rows);
       visit(receipt.key, receipt.record);
     }
@@ -115,20 +120,25 @@ void TableRecords::for_each_council(const std::optional<FleetId>& fleet, const V
 
 void TableRecords::for_each_thread(const std::function<void(const Thread&)>& visit) const {
   Companion holders{database_, "SELECT position, agent_id FROM inboxes ORDER BY position"};
-  Companion answered{database_,
-                     "SELECT position FROM messages WHERE id IN (SELECT message_id FROM receipts)"
-                     " ORDER BY position"};
+  Companion receipts{
+      database_,
+      fmt::format(
+          "SELECT messages.position, {} FROM messages CROSS JOIN receipts ON message_id = id"
+          " ORDER BY messages.position, receipts.position",
+          receipt_columns)};
+  std::size_t placed = 0;
   for (auto rows = database_.rows(select_messages("true")); rows.next();) {
     Thread thread{.key = std::string{std::get<std::string_view>(rows.cell(1))},
                   .record = message_in(rows)};
     holders.take(position_in(rows), [&](const sqlite::Rows& entry) {
       thread.holders.emplace_back(std::get<std::string_view>(entry.cell(1)));
     });
-    answered.take(position_in(rows), [&](const sqlite::Rows& /*message*/) {
-      thread.receipts = receipts_on(thread.key);
-    });
+    receipts.take(position_in(rows),
+                  [&](const sqlite::Rows& entry) { thread.receipts.push_back(receipt_in(entry)); });
+    placed += thread.receipts.size();
     visit(thread);
   }
+  if (placed == database_.first<std::size_t>("SELECT count(*) FROM receipts")) return;
   for (const auto& missing :
        database_.all<std::string>("SELECT DISTINCT message_id FROM receipts WHERE message_id NOT "
                                   "IN (SELECT id FROM messages)")) {
@@ -201,15 +211,17 @@ Json TableRecords::message_in(const sqlite::Rows& rows) const {
 }
 
 Thread::Receipt TableRecords::receipt_in(const sqlite::Rows& rows) const {
-  auto receipt = json_of_row(rows, 1);
+  auto receipt = json_of_row(rows, 2);
   auto key = fmt::format("{}:{}:{}", text_in(receipt["message_id"]), text_in(receipt["agent_id"]),
                          text_in(receipt["action"]));
   auto record = completed("receipts", key, std::move(receipt));
-  return {.key = std::move(key), .record = std::move(record), .order = rows.as<std::uint64_t>()};
+  return {.key = std::move(key),
+          .record = std::move(record),
+          .order = std::get<std::int64_t>(rows.cell(1))};
 }
 
 std::vector<Thread::Receipt> TableRecords::receipts_on(std::string_view message) const {
-  static const auto sql = fmt::format("{} WHERE message_id = ? ORDER BY position", select_receipts);
+  static const auto sql = select_receipts("message_id = ?");
   std::vector<Thread::Receipt> receipts;
   for (auto rows = database_.rows(sql, message); rows.next();) receipts.push_back(receipt_in(rows));
   return receipts;

@@ -9,6 +9,7 @@
 #include "inspect/verify/log_audit.hpp"
 #include "projections/project.hpp"
 #include "schema/errors.hpp"
+#include "schema/limits.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -30,7 +31,14 @@ class Sideline {
     thread_ = std::jthread{std::move(task)};
   }
 
-  void wait() const { caught_.wait(); }
+  /// False if whoever waits is told to stop first.
+  bool wait(const std::stop_token& stop) const {
+    while (caught_.wait_for(limits::progress_interval) != std::future_status::ready) {
+      if (stop.stop_requested()) return false;
+    }
+    return true;
+  }
+
   /// Waits too, and throws what the work threw.
   Findings finish() { return caught_.get(); }
 
@@ -137,28 +145,26 @@ Report verify(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress
   const auto place = live.place_in(replayed_log, report);
 
   LogFacts facts;
-  Sideline log_audit{most, [&](Findings& caught, const std::stop_token& stop) {
-                       facts =
-                           LogAudit{snapshots.second, log.indexer(), caught}.run(checkpoint, stop);
-                     }};
-  Sideline structure{most, [&](Findings& caught, const std::stop_token& stop) {
-                       if (place) live.check_structure(caught, stop);
-                     }};
+  const auto audit_log = [&](Findings& caught, const std::stop_token& stop) {
+    facts = LogAudit{snapshots.second, log.indexer(), caught}.run(checkpoint, stop);
+    if (place) live.check_structure(caught, stop);
+  };
+  Sideline log_audit{most, audit_log};
 
   Gauge gauge{progress, replayed_log.end()};
   Replay replay{replayed_log};
   replay.advance(place.value_or(Position{}), [&] { gauge.add(2); });
-  Sideline rows{most, [&](Findings& caught, const std::stop_token& stop) {
-                  structure.wait();
-                  if (place) live.compare_with(replay.onlooker(), caught, stop);
-                }};
+  const auto compare_rows = [&](Findings& caught, const std::stop_token& stop) {
+    if (place && log_audit.wait(stop)) live.compare_with(replay.onlooker(), caught, stop);
+  };
+  Sideline rows{most, compare_rows};
   if (place != replayed_log.end()) {
-    rows.wait();
+    rows.wait({});
     replay.advance(replayed_log.end(), [&] { gauge.add(2); });
   }
   audit_records(TableRecords{replay.tables()}, scrutiny.now, report, [&] { gauge.add(1); });
 
-  for (auto* part : {&rows, &structure, &log_audit}) report.caught.prepend(part->finish());
+  for (auto* part : {&rows, &log_audit}) report.caught.prepend(part->finish());
   facts.compared_at = place;
   report.log = facts;
   gauge.finish();

@@ -104,7 +104,7 @@ class CouncilAudit {
     std::map<std::string_view, std::vector<Ballot>> admitted;
     for (const auto& entry : proposal_.receipts) {
       const Field receipt{entry.record};
-      const auto agent = receipt["agent_id"].text();
+      const auto agent = receipt["agent_id"].string().value_or("undefined");
       if (!Ballot::resembles(receipt["action"].text())) continue;
       if (const auto ballot = Ballot::in(receipt); !ballot) {
         context_.caught.add("ratification.malformed_vote_action", seat_of(agent),

@@ -89,14 +89,15 @@ Acknowledgers check_receipts(const Context& context, const Thread& thread,
   return acknowledgers;
 }
 
-/// For a message that is filed under another key than its id, whose receipts are checked there.
-Acknowledgers acknowledgers_of(const Context& context, std::string_view id) {
+/// For a message whose id is not its key. The receipts that name the id are reported there.
+Acknowledgers acknowledgers_of(const Context& context, Field id) {
+  if (!id.string()) return {};
   Report unheard{0};
   const Context quiet{.records = context.records,
                       .caught = unheard.caught,
                       .anomalies = unheard.anomalies,
                       .now = context.now};
-  const auto thread = context.records.thread(id);
+  const auto thread = context.records.thread(id.text());
   return check_receipts(quiet, thread, Recipients{thread.message()});
 }
 
@@ -147,8 +148,9 @@ void check_message(const Context& context, const Thread& thread, const Recipient
     context.anomalies.add("message.unknown_recipient", id,
                           "it was sent to {}, which is no registered agent", *stranger);
   }
-  check_acknowledgement(context, id, message, recipients,
-                        id == thread.key ? acknowledgers : acknowledgers_of(context, id));
+  check_acknowledgement(
+      context, id, message, recipients,
+      message["id"] == thread.key ? acknowledgers : acknowledgers_of(context, message["id"]));
 }
 
 void check_holders(const Context& context, const Thread& thread, const Recipients& recipients,

@@ -17,7 +17,7 @@ struct Step : Attempt {
 bool is_terminal(WakeState state) { return state > WakeState::started; }
 
 std::vector<Field> receipts_in_order(const std::vector<Thread>& threads) {
-  std::map<std::uint64_t, Field> by_order;
+  std::map<std::int64_t, Field> by_order;
   for (const auto& thread : threads) {
     for (const auto& receipt : thread.receipts) by_order.emplace(receipt.order, receipt.record);
   }
