@@ -4,7 +4,10 @@
 #include <map>
 
 #include <benchmark/benchmark.h>
+#include <malloc.h>
+#include <unistd.h>
 
+#include "bench/proc.hpp"
 #include "inspect/verify/verify.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/requests.hpp"
@@ -115,12 +118,20 @@ void timeline_window_of_100(benchmark::State& state) {
   }
 }
 
+/// Its memory is the most that the process gained, as sampled with each report of progress.
 void verify(benchmark::State& state) {
   const auto& ledger = FilledLedger::shared(state.range(0));
+  const auto private_kilobytes = [] { return figure_of(getpid(), "status", "RssAnon:"); };
+  malloc_trim(0);
+  const auto before = private_kilobytes();
+  auto most = before;
+  const auto sample =
+      throttled([&](auto... /*counts*/) { most = std::max(most, private_kilobytes()); });
   while (state.KeepRunningBatch(static_cast<std::int64_t>(ledger.log.read().end().index))) {
-    if (!inspect::verify(ledger.log, 0, unwatched).is_clean())
+    if (!inspect::verify(ledger.log, {.most_kept = 0}, sample).is_clean())
       state.SkipWithError("it is not clean");
   }
+  state.counters["private_kB"] = static_cast<double>(most - before);
 }
 
 void at_both_sizes(benchmark::internal::Benchmark* benchmark) {
@@ -134,8 +145,8 @@ BENCHMARK(append)->Apply(at_both_sizes)->Iterations(1000);
 BENCHMARK(batch_append)->Apply(at_both_sizes)->Iterations(20 * batch_size);
 BENCHMARK(catch_up)->Apply(at_both_sizes)->Iterations(20 * batch_size);
 BENCHMARK(inbox_of_10)->Apply(at_both_sizes);
-BENCHMARK(timeline_window_of_100)->Apply(at_both_sizes);
-BENCHMARK(verify)->Apply(at_both_sizes);
+BENCHMARK(timeline_window_of_100)->Apply(at_both_sizes)->Arg(1'000'000);
+BENCHMARK(verify)->Apply(at_both_sizes)->Arg(1'000'000);
 
 }  // namespace
 }  // namespace meshledger

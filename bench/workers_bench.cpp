@@ -1,10 +1,10 @@
 // Whole fleets of real processes, through the tools.
 
-#include <fstream>
 #include <thread>
 
 #include <benchmark/benchmark.h>
 
+#include "bench/proc.hpp"
 #include "cli/workspace.hpp"
 #include "mcp/catalog.hpp"
 
@@ -36,16 +36,6 @@ class Fleet {
                             cli::Workspace::IfAbsent::create};
   Json id_;
 };
-
-/// The number that follows `label` in a file about a process.
-std::int64_t figure_of(std::int64_t pid, std::string_view file, std::string_view label) {
-  std::ifstream words{fmt::format("/proc/{}/{}", pid, file)};
-  for (std::string word; !label.empty() && words >> word && word != label;) {
-  }
-  std::int64_t figure = 0;
-  if (!(words >> figure)) throw std::runtime_error{fmt::format("/proc has no {} {}", file, label)};
-  return figure;
-}
 
 void spawn_and_collect(benchmark::State& state) {
   while (state.KeepRunning()) {

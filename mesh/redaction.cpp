@@ -56,4 +56,12 @@ std::vector<Position> with_fingerprints(const History& history, std::vector<Posi
   return events;
 }
 
+bool is_redacted(const History& history, const AgentId& agent, const AttemptId& attempt) {
+  const auto has_lost_text = [&](const auto& key) {
+    const auto fact = history.last(key);
+    return fact && history.has(keys::redaction(fact->position));
+  };
+  return has_lost_text(keys::agent(agent)) || has_lost_text(keys::ending(attempt));
+}
+
 }  // namespace meshledger::mesh

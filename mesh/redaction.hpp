@@ -23,4 +23,7 @@ std::vector<Position> events_of(const History& history, const std::string& id);
 /// text could be tested.
 std::vector<Position> with_fingerprints(const History& history, std::vector<Position> events);
 
+/// Whether the attempt's files may repeat a prompt or an ending that was redacted.
+bool is_redacted(const History& history, const AgentId& agent, const AttemptId& attempt);
+
 }  // namespace meshledger::mesh

@@ -6,7 +6,8 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE mcp Catch2::Catch2)
 target_compile_definitions(unit_tests PRIVATE
-  MESHLEDGER_PROGRAM="$<TARGET_FILE:meshledger>" CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+  MESHLEDGER_PROGRAM="$<TARGET_FILE:meshledger>" MESHLEDGER_CORPUS="${PROJECT_SOURCE_DIR}/corpus"
+  CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 # Optimising the tests' own code would triple their build time, and save none of their run time.
 target_compile_options(unit_tests PRIVATE -O0)
 add_dependencies(unit_tests meshledger)
@@ -20,6 +21,9 @@ foreach(suite IN LISTS suites)
   set_tests_properties(binary/${name} PROPERTIES
     ENVIRONMENT MESHLEDGER_PROGRAM=$<TARGET_FILE:meshledger>)
 endforeach()
+
+add_test(NAME corpus
+  COMMAND meshledger corpus ${PROJECT_SOURCE_DIR}/corpus --junit ${PROJECT_BINARY_DIR}/corpus.xml)
 
 add_test(NAME room_order
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DROOMS=${ROOMS}"

@@ -9,6 +9,7 @@
 #include "cli/workspace.hpp"
 #include "inspect/terminal.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/redaction.hpp"
 #include "projections/agents.hpp"
 #include "runtime/listener.hpp"
 
@@ -70,6 +71,10 @@ class Viewer {
     const runtime::AttemptFolder folder{workspace_.log().folder(), attempt.id};
     show(fmt::format("== {} {}, on {}", attempt.turn ? "discussion turn" : "attempt",
                      attempt.turn.value_or(attempt.number), attempt.runtime));
+    if (mesh::is_redacted(mesh::History{workspace_.log().read()}, agent_, attempt.id)) {
+      show("(its text was redacted, so its files are not shown)");
+      return;
+    }
     if (!std::filesystem::exists(folder.path)) show("(its files have been removed)");
 
     const runtime::Runtime plain{.id = attempt.runtime};

@@ -6,10 +6,10 @@
 
 namespace meshledger::inspect {
 
-void audit_records(const Records& records, Time now, Report& report,
+void audit_records(const Records& records, AuditTimes times, Report& report,
                    const std::function<void()>& on_message) {
   audit::Context context{
-      .records = records, .caught = report.caught, .anomalies = report.anomalies, .now = now};
+      .records = records, .caught = report.caught, .anomalies = report.anomalies, .times = times};
   auto& counts = report.counts;
   check_fleets_and_agents(context);
   counts.fleets = context.roster.fleets.size();

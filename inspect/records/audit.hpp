@@ -9,10 +9,17 @@
 
 namespace meshledger::inspect {
 
+struct AuditTimes {
+  /// When to recount a council that does not say when it was settled.
+  Time now;
+  /// When our log took over from MeshFleet's clock, if it did.
+  std::optional<Time> import{};
+};
+
 /// Runs MeshFleet's checks, with its ids, severities and subjects, and counts the records. Its
 /// memory grows with the fleets and agents, and not with the messages. It calls `on_message` for
 /// each of those.
-void audit_records(const Records& records, Time now, Report& report,
+void audit_records(const Records& records, AuditTimes times, Report& report,
                    const std::function<void()>& on_message);
 
 /// The parts of that, a file for each. A `return` in one is where MeshFleet stops too.
@@ -36,8 +43,15 @@ struct Context {
   const Records& records;
   Findings& caught;
   Findings& anomalies;
-  Time now;
+  AuditTimes times;
   Roster roster{};
+
+  /// MeshFleet's clock may have been ahead of ours, so what came after an import is left to the
+  /// checks of the log's own order.
+  bool is_too_early(Field time, Field earliest) const {
+    return time.is_before(earliest) &&
+           !(times.import && time.number() >= static_cast<double>(to_milliseconds(*times.import)));
+  }
 
   /// Catches a record that is filed under another key than its id.
   void check_key(Check check, std::string_view key, Field id) const {

@@ -7,6 +7,7 @@
 #include "inspect/records/table_records.hpp"
 #include "inspect/verify/live_tables.hpp"
 #include "inspect/verify/log_audit.hpp"
+#include "mesh/imports.hpp"
 #include "projections/project.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
@@ -62,6 +63,7 @@ class Replay {
       try {
         auto event = log_.event(position, Reading::with_text);
         event.position = position;
+        if (mesh::end_of_import(event) > position) import_time_ = event.time;
         projections::project(tables_, log_, event);
       } catch (const DamagedLedger&) {
         position_ = log_.first_stored(position_);
@@ -72,6 +74,7 @@ class Replay {
     transaction.commit();
   }
 
+  std::optional<Time> import_time() const { return import_time_; }
   sqlite::Database& tables() { return tables_; }
   /// A second connection, for another thread while nothing is replayed.
   sqlite::Database& onlooker() { return onlooker_; }
@@ -86,6 +89,7 @@ class Replay {
 
   const eventlog::Snapshot& log_;
   Position position_;
+  std::optional<Time> import_time_;
   sqlite::Database tables_;
   sqlite::Database onlooker_;
 };
@@ -162,7 +166,9 @@ Report verify(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress
     rows.wait({});
     replay.advance(replayed_log.end(), [&] { gauge.add(2); });
   }
-  audit_records(TableRecords{replay.tables()}, scrutiny.now, report, [&] { gauge.add(1); });
+  audit_records(TableRecords{replay.tables()},
+                {.now = scrutiny.now, .import = replay.import_time()}, report,
+                [&] { gauge.add(1); });
 
   for (auto* part : {&rows, &log_audit}) report.caught.prepend(part->finish());
   facts.compared_at = place;
@@ -173,7 +179,7 @@ Report verify(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress
 
 Report verify(const Records& records, const Scrutiny& scrutiny) {
   Report report{scrutiny.most_kept};
-  audit_records(records, scrutiny.now, report, [] {});
+  audit_records(records, {.now = scrutiny.now}, report, [] {});
   return report;
 }
 

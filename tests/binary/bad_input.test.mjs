@@ -20,7 +20,7 @@ test("bad input gets an error that names its cause, writes nothing, and stops no
   const home = new Home(t);
   const server = home.serve();
   for (const [bytes, id, cause] of [
-    ['{"jsonrpc": "2.0", "id": 7, "method": \n', null, /incomplete/],
+    ['{"jsonrpc": "2.0", "id": 7, "method": \n', null, /it is cut off/],
     ["not json\n", null, /invalid JSON/],
     [sending([0x22, 0xff, 0x22]), 7, /"payload": invalid UTF-8/],
     [sending("[".repeat(65) + "]".repeat(65)), 7, /64 levels/],

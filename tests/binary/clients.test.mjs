@@ -152,5 +152,8 @@ async function workTogether(call, refusal) {
 
   const { ok, findings } = await call("verify_ledger");
   assert.deepEqual([ok, findings], [true, []]);
+  for (const tool of ["verify_ledger_v2", "verify_ledger_v3"])
+    assert.equal((await call(tool)).report.ok, true);
+  assert.equal((await call("get_timeline", { from: "2h", limit: 1 })).has_more, true);
   await call("ping");
 }

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import {
   existsSync,
-  mkdirSync,
   readdirSync,
   readFileSync,
   statSync,
@@ -12,9 +11,7 @@ import {
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Home, message, program } from "./support.mjs";
-
-const page = (name) => readFileSync(new URL(`../../${name}`, import.meta.url), "utf8");
+import { Home, message, page, program } from "./support.mjs";
 
 test("the demo shows a clean verdict, then catches an edited vote, and leaves nothing", (t) => {
   const home = new Home(t);
@@ -66,11 +63,20 @@ test("commands that only read create no ledger", (t) => {
   assert.equal(home.run(["inspect"]).stdout, "0 fleets.\n");
   assert.deepEqual(home.json(["inspect", "timeline", "--json"]).data, []);
   assert.deepEqual(home.call("get_inbox", { agent_id: "a" }), { messages: [] });
-  for (const command of ["verify", "rebuild"]) {
-    const { status, stderr } = home.run([command]);
-    assert.equal(status, 2);
-    assert.match(stderr, /there is no ledger/);
-  }
+  for (const command of [
+    "verify",
+    "rebuild",
+    "checkpoint",
+    "key",
+    "export",
+    "compact",
+    "backup copy",
+    "replay --until 1 -o file",
+    "redact 1 --reason r",
+    "inspect --follow",
+    "inspect --verify-v2",
+  ])
+    assert.match(home.failure(2, command.split(" ")), /there is no ledger/, command);
   assert.deepEqual(readdirSync(home.path), []);
 });
 
@@ -123,11 +129,7 @@ test("verify exits 2 for a log that cannot be read, and says why", (t) => {
   const home = new Home(t);
   home.call("send_messages", { messages: Array(100).fill(message()) });
   const log = join(home.ledger, "log.mdb");
-  const failure = (...args) => {
-    const { status, stderr } = home.run(["verify", ...args]);
-    assert.equal(status, 2);
-    return stderr;
-  };
+  const failure = (...args) => home.failure(2, ["verify", ...args]);
   assert.match(failure(log), /is a file, and a ledger is a folder/);
   truncateSync(log, 3 * 4096);
   assert.match(failure(), /cut short/);
@@ -146,25 +148,17 @@ test("rebuild draws a progress bar on a terminal", (t) => {
   assert.match(shown, /Rebuilding \[#{30}\] 100% +2\/2 events\r\nRebuilt/);
 });
 
-test("the page of tools is the one that the program prints", (t) => {
-  assert.equal(
-    new Home(t).run(["tools"]).stdout,
-    page("docs/tools.md"),
-    "run: meshledger tools > docs/tools.md",
-  );
+test("the pages of tools and of checks are those that the program prints", (t) => {
+  for (const name of ["tools", "checks"]) {
+    const file = `docs/${name}.md`;
+    assert.equal(new Home(t).text([name]), page(file), `run: meshledger ${name} > ${file}`);
+  }
 });
 
 test("the README's shell session works as it is written", (t) => {
-  const home = new Home(t);
-  const bin = join(home.path, "bin");
-  mkdirSync(bin);
-  execFileSync("ln", ["-s", program, join(bin, "meshledger")]);
-  const script = page("README.md").match(/```sh\n(export MESHLEDGER_DIR.*?)```/s)[1];
-  const shown = execFileSync("sh", ["-ec", script], {
-    env: { ...home.env, PATH: `${bin}:${process.env.PATH}` },
-    cwd: home.path,
-    encoding: "utf8",
-  });
+  const shown = new Home(t).shell(
+    page("README.md").match(/```sh\n(export MESHLEDGER_DIR.*?)```/s)[1],
+  );
   assert.match(
     shown,
     /"payload": "Review the retry patch".*handoff lead→reviewer.*lead\|Review the retry patch.*Verdict: clean/s,

@@ -1,7 +1,7 @@
 // A home whose `command` runtime is a shell, so that a prompt is a stand-in worker's script.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { Home, program, until } from "./support.mjs";
@@ -59,21 +59,6 @@ export class Farm extends Home {
     const { status, stdout } = this.run(["call", tool, JSON.stringify(args)]);
     if (status !== 1) throw new Error(`not refused: ${stdout}`);
     return JSON.parse(stdout);
-  }
-
-  has(name) {
-    return existsSync(join(this.path, name));
-  }
-
-  read(name) {
-    return readFileSync(join(this.path, name), "utf8");
-  }
-
-  write(name, content = "", mode = 0o644) {
-    const path = join(this.path, name);
-    mkdirSync(join(path, ".."), { recursive: true });
-    writeFileSync(path, content, { mode });
-    return path;
   }
 
   /** A stand-in for a host's program. */

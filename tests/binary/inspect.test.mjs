@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Home, message } from "./support.mjs";
+import { Home, message, program, until } from "./support.mjs";
 
 const data = (home, ...args) => home.json(["inspect", ...args, "--json"]).data;
 
@@ -74,6 +75,101 @@ test("the timeline has MeshFleet's summaries and order, and a half-open window",
   );
 });
 
+test("the timeline is kept to an agent, a kind, or the last while", (t) => {
+  const home = new Home(t);
+  const sent = home.call("send_message", message());
+  home.call("ack_message", { ...sent, agent_id: "b" });
+  home.call("send_message", message({ to_agent_id: "c" }));
+  const kinds = (...args) => data(home, "timeline", ...args).rows.map((row) => row.kind);
+  assert.deepEqual(kinds("--from", "2h", "--agent", "b"), ["message", "receipt"]);
+  assert.deepEqual(kinds("--from", "2h", "--kind", "message"), ["message", "message"]);
+  assert.deepEqual(kinds("--to", "2h"), []);
+});
+
+test("metrics and events tell of the fleets, by MeshFleet's names", async (t) => {
+  const home = new Home(t);
+  const { fleet_id } = await home.fleet(["lead", "peer"]);
+  home.call("send_message", message({ fleet_id }));
+  const [{ duration }] = home.sql("SELECT completed_at - created_at AS duration FROM fleets");
+  assert.deepEqual(data(home, "--metrics"), {
+    total_fleets: 1,
+    total_agents: 2,
+    total_messages: 1,
+    completed_fleets: 1,
+    failed_fleets: 0,
+    running_fleets: 0,
+    abandoned_fleets: 0,
+    avg_fleet_duration_ms: duration,
+    success_rate: 1,
+    total_capabilities: 0,
+  });
+  assert.match(home.text(["inspect", "--metrics"]), /Total fleets: +1\n.*Success rate: +100/s);
+
+  const events = data(home, "--events", "100");
+  assert.deepEqual(
+    events.slice(1, 3).map((line) => [line.event, line.fleet_id, line.role]),
+    [
+      ["fleet_created", fleet_id, undefined],
+      ["agent_spawned", fleet_id, "lead"],
+    ],
+  );
+  assert.deepEqual(data(home, "--events", "2"), events.slice(-2));
+});
+
+test("receipts and councils show who is silent, and count the last vote by its weight", (t) => {
+  const home = new Home(t);
+  const council = home.call("open_ratification", {
+    proposer: "p",
+    fleet_id: "f",
+    subject: "ship",
+    quorum: 4,
+    voters: ["a", "b", "c", "d"],
+    weights: { a: 2, d: 2 },
+  });
+  for (const [agent_id, approve] of [
+    ["a", false],
+    ["a", true],
+    ["b", false],
+  ])
+    home.call("cast_vote", { ...council, agent_id, approve });
+  home.call("send_message", message({ fleet_id: "other" }));
+
+  const [{ ratification, approvals, declines, pending }] = data(home, "--councils", "f");
+  assert.deepEqual(
+    [ratification.status, approvals, declines, pending],
+    ["open", ["a"], ["b"], ["c", "d"]],
+  );
+  assert.deepEqual(data(home, "--councils", "other"), []);
+  assert.match(home.text(["inspect", "--councils"]), /^ +d .*SILENT/m);
+
+  const { schema, items } = home.json(["inspect", "--receipts", "f", "--json"]);
+  assert.equal(schema, "meshfleet.receipts/v1");
+  assert.deepEqual(
+    items.map(({ receipts }) => receipts.map((each) => each.action)),
+    [["r-decline", "r-ack:1", "r-decline"]],
+  );
+  assert.deepEqual(home.text(["inspect", "--receipts", "f"]).match(/\w(?= +NO RECEIPT)/g), [
+    "c",
+    "d",
+  ]);
+});
+
+test("--follow shows one fleet's new messages as text, until it is interrupted", async (t) => {
+  const home = new Home(t);
+  home.call("send_message", message({ payload: "old" }));
+  const follower = spawn(program, ["inspect", "-f", "--fleet", "f"], { env: home.env });
+  t.after(() => follower.kill("SIGKILL"));
+  let shown = "";
+  follower.stdout.on("data", (text) => (shown += text));
+  await until(() => shown.includes("Ctrl-C"));
+  home.call("send_message", message({ fleet_id: "other" }));
+  home.call("send_message", message({ payload: "new\x1b[2J" }));
+  await until(() => shown.endsWith("[2J\n"));
+  follower.kill("SIGINT");
+  assert.deepEqual(await once(follower, "close"), [0, null]);
+  assert.match(shown, /^(.*\n){2}.*handoff +a → b +msg=\w{8} +asserted +new\\u001b\[2J\n$/);
+});
+
 test("wrong usage exits 2", (t) => {
   const home = new Home(t);
   for (const args of [
@@ -89,6 +185,11 @@ test("wrong usage exits 2", (t) => {
     "--json --json",
     "--repo .",
     "--repo nowhere",
+    "--verify --verify-v2",
+    "--events many",
+    "--metrics fleet",
+    "--agent a",
+    "timeline --kind gossip",
   ]) {
     const { status, stdout, stderr } = home.run(["inspect", ...args.split(" ")]);
     assert.deepEqual([status, stdout, stderr.startsWith("meshledger: ")], [2, "", true], args);
@@ -146,6 +247,8 @@ test("agents' text cannot steer the terminal", async (t) => {
     ["inspect", "timeline"],
     ["inspect", "timeline", "--json"],
     ["inspect", hostile],
+    ...["--events", "--receipts", "--councils", "--export"].map((mode) => ["inspect", mode]),
+    ["export"],
     ["verify"],
     ["call", "get_inbox", JSON.stringify({ agent_id: hostile })],
   ]) {

@@ -118,7 +118,10 @@ test("schemas are flat, and annotations are true", async (t) => {
     "get_receipts",
     "get_discussion",
     "verify_ledger",
+    "verify_ledger_v2",
+    "verify_ledger_v3",
     "ping",
+    "get_timeline",
   ];
   const repeatable = [
     "set_fleet_timeout",

@@ -3,14 +3,25 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const program = process.env.MESHLEDGER_PROGRAM;
 assert.ok(program, "set MESHLEDGER_PROGRAM to the built meshledger");
+
+/** A file of the source tree. */
+export const page = (name) => readFileSync(new URL(`../../${name}`, import.meta.url), "utf8");
 
 export const message = (more) => ({
   from_agent_id: "a",
@@ -49,11 +60,43 @@ export class Home {
     return spawnSync(program, args, { ...usual, ...options });
   }
 
-  /** The JSON that a successful command prints. */
-  json(args, options) {
+  /** What a successful command prints. */
+  text(args, options) {
     const { status, stdout, stderr } = this.run(args, options);
     assert.equal(status, 0, stderr + stdout.slice(0, 2000));
-    return JSON.parse(stdout);
+    return stdout;
+  }
+
+  json(args, options) {
+    return JSON.parse(this.text(args, options));
+  }
+
+  /** All that a command prints, which must exit with `expected`. */
+  failure(expected, args) {
+    const { status, stdout, stderr } = this.run(args);
+    assert.equal(status, expected, stderr + stdout.slice(0, 2000));
+    return stdout + stderr;
+  }
+
+  /** What a script prints, with the program on its PATH. */
+  shell(script) {
+    const env = { ...this.env, PATH: `${dirname(program)}:${process.env.PATH}` };
+    return execFileSync("sh", ["-ec", script], { env, cwd: this.cwd, encoding: "utf8" });
+  }
+
+  has(name) {
+    return existsSync(join(this.path, name));
+  }
+
+  read(name) {
+    return readFileSync(join(this.path, name), "utf8");
+  }
+
+  write(name, content = "", mode = 0o644) {
+    const path = join(this.path, name);
+    mkdirSync(join(path, ".."), { recursive: true });
+    writeFileSync(path, content, { mode });
+    return path;
   }
 
   call(tool, args = {}, options = {}) {
@@ -83,8 +126,8 @@ export class Home {
   }
 
   /** Through the sqlite3 program, as a user would. */
-  sql(query) {
-    const args = ["-json", join(this.ledger, "projections.db"), query];
+  sql(query, file = join(this.ledger, "projections.db")) {
+    const args = ["-json", resolve(this.path, file), query];
     return JSON.parse(
       execFileSync("sqlite3", args, { encoding: "utf8", maxBuffer: 2 ** 30 }) || "[]",
     );

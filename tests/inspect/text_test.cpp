@@ -1,4 +1,5 @@
 #include "inspect/json.hpp"
+#include "inspect/json_writer.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/unicode.hpp"
 #include "tests/support/catch.hpp"
@@ -29,7 +30,7 @@ TEST_CASE("JSON is refused with its cause and the nearest key") {
       {"{\"payload\": \"ab\xc3(\"}", R"(after the key "payload": invalid UTF-8)"},
       {R"({"note": "\ud83d"})", R"(after the key "note")"},
       {std::string(65, '[') + std::string(65, ']'), "the limit is 64 levels"},
-      {R"({"a": )", "incomplete"},
+      {R"({"a": )", "it is cut off"},
       {std::string{"{}\0{}", 5}, "extra data"},
   }));
   CHECK_THAT(parse_json(text).refusal().message, mentions(cause));
@@ -46,9 +47,11 @@ TEST_CASE("an outline finds the outermost id, and no other") {
   CHECK_FALSE(outline_of(R"({"id": 1, "params": {)").is_balanced);
 }
 
-TEST_CASE("indented JSON has two spaces a level") {
-  CHECK(to_indented_text(*parse_json(R"({"a": [1, {}], "b": []})")) ==
-        "{\n  \"a\": [\n    1,\n    {}\n  ],\n  \"b\": []\n}");
+TEST_CASE("written JSON has two spaces a level, and plain fractions") {
+  std::string text;
+  inspect::JsonWriter{[&text](std::string_view piece) { text += piece; }}.value(
+      *parse_json(R"({"a": [0.5, {}], "b": []})"));
+  CHECK(text == "{\n  \"a\": [\n    0.5,\n    {}\n  ],\n  \"b\": []\n}\n");
 }
 
 }  // namespace

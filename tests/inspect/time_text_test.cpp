@@ -22,6 +22,13 @@ TEST_CASE("a bound is epoch milliseconds, a UTC date, or a time with its zone") 
   CHECK(to_milliseconds(*inspect::parse_time(text)) == expected);
 }
 
+TEST_CASE("a bound may be a while ago") {
+  const auto now = from_milliseconds(1'800'000'000'000);
+  const auto [text, ago] = GENERATE(table<const char*, Duration>(
+      {{"90s", 90s}, {"15m", 15min}, {"2h", 2h}, {"7d", 168h}, {"1w", 168h}}));
+  CHECK(*inspect::parse_time(text, now) == now - ago);
+}
+
 TEST_CASE("a bound that is impossible or ambiguous is refused with its cause") {
   const auto [text, cause] = GENERATE(table<const char*, const char*>({
       {"2025-02-29", "exists"},

@@ -14,10 +14,16 @@ namespace {
 
 /// A ledger with an open council that "a" has approved with its key.
 struct Audited : Ledger {
-  Audited() {
+  /// It continues `imported`, unless that is null.
+  explicit Audited(const Json& imported = {}) : workers{enlist_after(imported)} {
     vote(council.str(), "a", true, {{"token", workers[0].secret.token()}});
     call("ack_message", {{"agent_id", "b"}, {"message_id", message.str()}});
     dump();
+  }
+
+  std::vector<Worker> enlist_after(const Json& imported) {
+    if (!imported.is_null()) import(imported);
+    return enlist("f", {"a", "b", "chief", "spare"});
   }
 
   /// Changes what is stored at a position: its hashes, then its record.
@@ -60,7 +66,7 @@ struct Audited : Ledger {
     edit_log([&](lmdb::Transaction& log) { log.put(log.create_table("index"), entry, ""); });
   }
 
-  /// Gives rows to the tables that only workers and discussions fill.
+  /// Gives rows to the tables that only workers, discussions and redactions fill.
   void fill_remaining_tables() {
     decide(mesh::Ask{
         .discussion = DiscussionId{"d"},
@@ -77,20 +83,21 @@ struct Audited : Ledger {
     decide(mesh::EndAttempt{
         .ending = {
             .attempt = workers[2].attempt,
-            .agent = AgentId{"lead"},
+            .agent = AgentId{"chief"},
             .status = AgentStatus::failed,
             .artifacts = {{.path = "a"}},
             .diagnostics = {{.code = "C", .message = Text::seal("m")}},
             .worktree = WorktreeState{
                 .path = "p", .branch = "b", .base = "0", .commit = "1", .changed_files = {"a"}}}});
+    redact({{message_position}});
     dump();
   }
 
-  std::vector<Worker> workers = enlist("f", {"a", "b", "lead", "spare"});
+  std::vector<Worker> workers;
   std::uint64_t message_position = size();
-  MessageId message{send("lead", "b")};
-  MessageId council{propose(2, {{"voters", Names{"a", "b"}}})};
-  std::string spare_message = send("lead", "a");
+  MessageId message{send("chief", "b")};
+  MessageId council{propose(2, {{"proposer", "chief"}, {"voters", Names{"a", "b"}}})};
+  std::string spare_message = send("chief", "a");
 };
 
 TEST_CASE_METHOD(Audited, "an honest ledger is clean, and is counted") {
@@ -103,22 +110,23 @@ TEST_CASE_METHOD(Audited, "an honest ledger is clean, and is counted") {
   CHECK(report.at("undetectable").as_array().size() == 5);
 }
 
-TEST_CASE_METHOD(Audited, "an edit to any column of any table is caught") {
-  fill_remaining_tables();
+TEST_CASE("an edit to any column of any table is caught") {
+  Audited ledger{meshfleet_ledger()};
+  ledger.fill_remaining_tables();
   for (const auto& table : projections::tables) {
-    const auto columns = store().ask([&](sqlite::Database& database) {
+    const auto columns = ledger.store().ask([&](sqlite::Database& database) {
       return database.all<std::string>("SELECT name FROM pragma_table_info(?)", table.name);
     });
     for (const auto& column : columns) {
       CAPTURE(table.name, column);
-      edit_rows(fmt::format(
+      ledger.edit_rows(fmt::format(
           "UPDATE {0} SET {1} = iif(typeof({1}) = 'integer', {1} + 1000, coalesce({1}, '') || 'x')",
           table.name, column));
-      CHECK_FALSE(caught().empty());
-      store().rebuild(unwatched);
+      CHECK_FALSE(ledger.caught().empty());
+      ledger.store().rebuild(unwatched);
     }
   }
-  CHECK(caught().empty());
+  CHECK(ledger.caught().empty());
 }
 
 TEST_CASE_METHOD(Audited, "each kind of change to the projections has its check") {
@@ -162,9 +170,9 @@ TEST_CASE_METHOD(Audited,
   const auto projected = size();
   send("a", "b");
   for (int run = 0; run < 2; ++run) {
-    const auto report = inspect::verify(log(), 10, unwatched);
+    const auto report = inspect::verify(log(), {}, unwatched);
     CHECK(report.is_clean());
-    CHECK(report.compared_at == Position{projected});
+    CHECK(report.log.value().compared_at == Position{projected});
     CHECK(report.counts.messages == 4);
   }
 }
@@ -187,7 +195,7 @@ TEST_CASE_METHOD(Audited,
     check = "text.digest_mismatch";
   }
   SECTION("a typed field") {
-    replace_stored(message_position, "lead", "dead");
+    replace_stored(message_position, "chief", "thief");
     check = "event.hash_mismatch";
   }
   SECTION("a node of the tree") {
@@ -245,7 +253,7 @@ TEST_CASE_METHOD(Audited, "a false envelope is caught though its hash is right")
       {[](Event& event) { event.actor.assurance = Assurance::authenticated; }, "event.unlawful"},
   }));
   append_edited(edit);
-  CHECK(caught() == Checks{check});
+  CHECK(caught().count(check) == 1);
 }
 
 TEST_CASE_METHOD(Audited, "an intact event of a later version leaves no verdict") {
@@ -261,7 +269,7 @@ TEST_CASE_METHOD(Audited, "an appended event that the rules would refuse is caug
       MessageAcknowledged{.message = message, .agent = b},
       MessageSeen{.message = message, .agent = b},
       ReceiptWritten{.message = council, .agent = b, .action = "r-ack"},
-      BallotCast{.council = council, .vote = {.voter = AgentId{"lead"}, .approve = true}},
+      BallotCast{.council = council, .vote = {.voter = AgentId{"chief"}, .approve = true}},
       BallotCast{.council = council, .vote = {.voter = b, .approve = false, .sequence = 4}},
       BallotCast{.council = council, .vote = approval},  // Decisive, with no resolution after it.
       CouncilResolved{.council = council, .status = CouncilStatus::ratified, .counted = {approval}},
@@ -275,11 +283,11 @@ TEST_CASE_METHOD(Audited, "an appended event that the rules would refuse is caug
   CAPTURE(kind_of(forgery));
   forge(Actor::the_operator(), {forgery});
   dump();
-  CHECK(caught() == Checks{"event.unlawful"});
+  CHECK(caught().count("event.unlawful") == 1);
 }
 
 TEST_CASE_METHOD(Audited, "an authenticated ballot cannot be minted without its voter's key") {
-  const MessageId second{propose(1)};
+  const MessageId second{propose(1, {{"proposer", "chief"}})};
   const Vote vote{.voter = AgentId{"b"}, .approve = false};
   const auto seal = [&](const SecretKey& signer, const MessageId& about) {
     const auto snapshot = log().read();

@@ -239,7 +239,8 @@ TEST_CASE_METHOD(Talk, "neither a message nor a receipt can pose as a part of a 
   forged.turn = Turn{.number = 2, .attempt = AttemptId{"none"}, .reply_to = question.message};
   forge(Actor::the_operator(), {forged});
   dump();
-  CHECK(caught() == Checks{"event.unlawful"});
+  CHECK(caught() ==
+        Checks{"discussion.derive_invalid", "discussion.invalid_sender", "event.unlawful"});
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "mesh/attempts/rules.hpp"
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/discussions/rules.hpp"
+#include "mesh/imports.hpp"
 #include "schema/record.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -13,7 +14,10 @@ namespace {
 /// Makes random calls, of which many are refused, among a few names so that they meet.
 class Crowd {
  public:
-  explicit Crowd(unsigned seed) : random_{seed} { spawn(); }
+  explicit Crowd(unsigned seed) : random_{seed} {
+    if (seed % 2 == 0) continue_an_import();
+    spawn();
+  }
 
   void act() {
     ledger.now += std::chrono::milliseconds{below(40) - 10};
@@ -22,9 +26,12 @@ class Crowd {
       spawn();
     } else if (roll < 6) {
       ledger.close();
-    } else if (roll < 22) {
+    } else if (roll < 12) {
+      ledger.dump();  // So that it is rows that lose their text, and not only events.
+      ledger.redact({{random_() % ledger.size()}, {random_() % ledger.size()}});
+    } else if (roll < 26) {
       supervise();
-    } else if (roll < 40) {
+    } else if (roll < 44) {
       discuss();
     } else {
       call();
@@ -41,6 +48,13 @@ class Crowd {
   T pick(const std::vector<T>& choices) {
     const auto among = std::min<std::size_t>(choices.size(), below(4) == 0 ? 100 : 4);
     return choices[choices.size() - 1 - (random_() % among)];
+  }
+
+  /// Later calls then meet its messages and councils.
+  void continue_an_import() {
+    ledger.import(meshfleet_ledger());
+    for (const auto* id : {"handoff", "tip", "motion", "ask"}) messages_.emplace_back(id);
+    ledger.decide(mesh::LoseAgent{AgentId{"scout"}});
   }
 
   void spawn() {

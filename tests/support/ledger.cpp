@@ -2,17 +2,20 @@
 
 #include <fmt/ranges.h>
 
+#include "inspect/transfer/import.hpp"
 #include "inspect/verify/verify.hpp"
 #include "mcp/catalog.hpp"
 #include "mesh/attempts/rules.hpp"
+#include "mesh/redaction.hpp"
 #include "projections/tables.hpp"
+#include "schema/limits.hpp"
 
 namespace meshledger::testing {
 namespace {
 
 Checks checks_of(const inspect::Findings& findings) {
   Checks checks;
-  for (const auto& finding : findings.kept()) checks.emplace(finding.check);
+  for (const auto& finding : findings.kept()) checks.emplace(finding.check().id());
   return checks;
 }
 
@@ -27,6 +30,7 @@ Names rows_of(sqlite::Database& database) {
         if (const auto* text = std::get_if<std::string_view>(&cell))
           row += fmt::format("'{}'", *text);
         if (const auto* number = std::get_if<std::int64_t>(&cell)) row += std::to_string(*number);
+        if (const auto* fraction = std::get_if<double>(&cell)) row += fmt::to_string(*fraction);
       }
     }
   }
@@ -38,6 +42,22 @@ Names rows_of(sqlite::Database& database) {
 Json json(std::string_view text) { return *parse_json(text); }
 
 std::string str(const Json& string) { return std::string{string.as_string()}; }
+
+Json meshfleet_ledger() {
+  auto ledger = json(read_whole_file(Path{MESHLEDGER_CORPUS} / "records.json", limits::mebibyte));
+  for (const auto& [collection, key] : {std::pair{"messages", "payload"}, {"receipts", "note"}}) {
+    for (auto& record : ledger.at(collection).as_object()) {
+      if (member_of(record.value(), key).is_object())
+        record.value().at(key) = to_text(record.value().at(key));
+    }
+  }
+  ledger.at_pointer("/fleets/build").as_object()["label"] = "no field stands for this";
+  ledger.at_pointer("/receipts/handoff:builder:ack").as_object()["note"] = "on it";
+  auto& tester = ledger.at_pointer("/agents/tester").as_object();
+  tester["output"] = "all pass";
+  tester["diagnostics"] = json(R"([{"severity": "warning", "message": "slow"}])");
+  return ledger;
+}
 
 Actor Worker::actor() const {
   return {.id = AgentId{id}, .kind = ActorKind::worker, .assurance = Assurance::authenticated};
@@ -118,10 +138,11 @@ std::string Ledger::refusal(std::string_view tool, Fields arguments) {
   return fmt::format("{}: {}", answer.refusal().code.name, answer.refusal().message);
 }
 
-std::string Ledger::decide_by(const mesh::Rule& rule, const std::optional<Worker>& caller) {
+std::string Ledger::decide_by(const mesh::Rule& rule, const std::optional<Worker>& caller,
+                              const Actor& otherwise) {
   auto batch = log().write();
   const auto who = caller ? mesh::identify(mesh::History{batch}, caller->secret.public_key())
-                          : mesh::Caller{.actor = Actor::system()};
+                          : mesh::Caller{.actor = otherwise};
   const auto accepted = who ? mesh::execute(batch, *who, rule) : who.refusal();
   if (!accepted) return std::string{accepted.refusal().code.name};
   std::vector<std::string_view> kinds;
@@ -179,6 +200,18 @@ Json Ledger::vote(const std::string& council, const std::string& voter, bool app
                 object_of({{"message_id", council}, {"agent_id", voter}, {"approve", approve}})));
 }
 
+void Ledger::import(Json meshfleet) {
+  const auto refusal = inspect::append_import(
+      log(), "agent-mesh.json", inspect::translate(inspect::Document{std::move(meshfleet)}),
+      unwatched);
+  if (refusal) throw std::runtime_error{"refused: " + refusal->message};
+}
+
+std::string Ledger::redact(const std::vector<Position>& events) {
+  return decide_by(mesh::rule_for(mesh::Redact{.events = events, .reason = Text::seal("leaked")}),
+                   std::nullopt, Actor::the_operator());
+}
+
 void Ledger::forge(const Actor& actor, std::vector<Body> bodies) {
   auto batch = log().write();
   batch.append(actor, std::move(bodies));
@@ -199,10 +232,8 @@ void Ledger::edit_rows(const std::string& sql) const {
 
 Names Ledger::dump() { return store().ask(rows_of); }
 
-Checks Ledger::caught() { return checks_of(inspect::verify(log(), SIZE_MAX, unwatched).caught); }
+Checks Ledger::caught() { return checks_of(inspect::verify(log(), {}, unwatched).caught); }
 
-Checks Ledger::anomalies() {
-  return checks_of(inspect::verify(log(), SIZE_MAX, unwatched).anomalies);
-}
+Checks Ledger::anomalies() { return checks_of(inspect::verify(log(), {}, unwatched).anomalies); }
 
 }  // namespace meshledger::testing

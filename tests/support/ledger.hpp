@@ -19,6 +19,9 @@ using Checks = std::multiset<std::string>;
 Json json(std::string_view text);
 std::string str(const Json& string);
 
+/// The corpus's clean ledger as MeshFleet would export it, with more kinds of text.
+Json meshfleet_ledger();
+
 /// An agent that is recorded as running, with no process behind it.
 struct Worker {
   std::string id;
@@ -68,6 +71,10 @@ class Ledger {
   std::string propose(int quorum, Fields more = {});
   Json vote(const std::string& council, const std::string& voter, bool approve, Fields more = {});
 
+  void import(Json meshfleet);
+  /// As the operator. Returns what `decide` does.
+  std::string redact(const std::vector<Position>& events);
+
   /// Appends a command without asking the rules.
   void forge(const Actor& actor, std::vector<Body> bodies);
   /// Closes the ledger, hands its LMDB file to `edit`, and commits that.
@@ -89,7 +96,8 @@ class Ledger {
  private:
   struct Open;
   Open& open();
-  std::string decide_by(const mesh::Rule& rule, const std::optional<Worker>& caller);
+  std::string decide_by(const mesh::Rule& rule, const std::optional<Worker>& caller,
+                        const Actor& otherwise = Actor::system());
 
   TemporaryFolder folder_;
 

@@ -145,7 +145,7 @@ class CouncilAudit {
 
   std::string_view recount() const {
     const auto time = council_["resolved_at"].number().value_or(
-        static_cast<double>(to_milliseconds(context_.now)));
+        static_cast<double>(to_milliseconds(context_.times.now)));
     const auto standing = standing_ballots(proposal_, time);
     const auto choice_of = [&](Field agent) {
       const auto ballot = standing.find(agent.text());

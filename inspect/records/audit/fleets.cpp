@@ -64,13 +64,13 @@ void check_fleet(const Context& context, std::string_view key, Field fleet,
 void check_times(const Context& context, std::string_view id, Field agent) {
   const auto created = context.roster.creation_of(agent["fleet_id"]);
   for (const auto* name : {"started_at", "completed_at"}) {
-    if (!agent[name].number() || !agent[name].is_before(created)) continue;
+    if (!agent[name].number() || !context.is_too_early(agent[name], created)) continue;
     context.caught.add("agent.tampered_timestamp", id,
                        "{} is {}, before its fleet was created at {}", name, agent[name], created);
   }
   const auto start = agent["started_at"];
   const auto completion = agent["completed_at"];
-  if (start.number() && completion.number() && completion.is_before(start)) {
+  if (start.number() && completion.number() && context.is_too_early(completion, start)) {
     context.caught.add("agent.tampered_timestamp", id,
                        "completed_at is {}, before it started at {}", completion, start);
   }

@@ -70,7 +70,7 @@ bool check_receipt(const Context& context, const Thread& thread, const Recipient
   if (!time.number()) {
     context.caught.add("receipt.invalid_timestamp", entry.key,
                        "timestamp should be a time, but is {}", time);
-  } else if (time.is_before(sent)) {
+  } else if (context.is_too_early(time, sent)) {
     context.caught.add("receipt.before_message", entry.key,
                        "its time is {}, before its message's {}", time, sent);
   }
@@ -96,7 +96,7 @@ Acknowledgers acknowledgers_of(const Context& context, Field id) {
   const Context quiet{.records = context.records,
                       .caught = unheard.caught,
                       .anomalies = unheard.anomalies,
-                      .now = context.now};
+                      .times = context.times};
   const auto thread = context.records.thread(id.text());
   return check_receipts(quiet, thread, Recipients{thread.message()});
 }
@@ -134,7 +134,7 @@ void check_message(const Context& context, const Thread& thread, const Recipient
                        fleet);
     return;
   }
-  if (const auto created = context.roster.creation_of(fleet); time.is_before(created)) {
+  if (const auto created = context.roster.creation_of(fleet); context.is_too_early(time, created)) {
     context.caught.add("message.tampered_timestamp", id,
                        "its time is {}, before its fleet was created at {}", time, created);
   }

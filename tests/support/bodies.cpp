@@ -1,0 +1,188 @@
+#include "tests/support/bodies.hpp"
+
+#include <algorithm>
+
+namespace meshledger::testing {
+namespace {
+
+AttemptEnded whole_ending() {
+  return {.attempt = AttemptId{"attempt"},
+          .agent = AgentId{"agent"},
+          .status = AgentStatus::failed,
+          .result_contract = ResultContract::ok,
+          .stopped_reason = StoppedReason::process_lost,
+          .output = Text::seal("output"),
+          .error = Text::seal("error"),
+          .summary = Text::seal("summary"),
+          .artifacts = {{.path = "path", .digest = Digest::random()}, {.path = "folder"}},
+          .diagnostics = {{.code = "code", .message = Text::seal("message")}},
+          .output_file = OutputFile{.bytes = 9, .digest = Digest::random(), .is_answer_cut = true},
+          .last_output_at = from_milliseconds(3),
+          .observed_model = "observed_model",
+          .observed_agent = "observed_agent",
+          .usage = Usage{.input_tokens = 1, .output_tokens = 2, .cost = 0},
+          .worktree = WorktreeState{.path = "path",
+                                    .branch = "branch",
+                                    .base = "base",
+                                    .commit = "commit",
+                                    .has_uncommitted_changes = true,
+                                    .changed_files = {"a"},
+                                    .changed_count = 2}};
+}
+
+std::vector<Body> those_of_workers() {
+  const FleetId fleet{"fleet"};
+  const AgentId agent{"agent"};
+  const AttemptId attempt{"attempt"};
+  const TurnSlot slot{.discussion = DiscussionId{"discussion"},
+                      .number = 2,
+                      .head = MessageId{"head"},
+                      .deadline = from_milliseconds(7),
+                      .hourly_quota = 60};
+  return {
+      FleetCreated{.fleet = fleet, .repository = Repository{"repository"}},
+      FleetStatusChanged{.fleet = fleet,
+                         .status = FleetStatus::abandoned,
+                         .stopped_reason = StoppedReason::server_crash},
+      FleetTimeoutSet{.fleet = fleet, .timeout = Duration{8}},
+      AgentSpawned{.agent = agent,
+                   .fleet = fleet,
+                   .role = "role",
+                   .prompt = Text::seal("prompt"),
+                   .agent_file = "agent_file",
+                   .model = "model",
+                   .workspace_binding = "workspace_binding",
+                   .expects_artifact = true,
+                   .access = FileAccess::read,
+                   .isolation = Isolation::worktree,
+                   .parent = AgentId{"parent"},
+                   .depth_limit = 4},
+      AttemptQueued{.attempt = attempt,
+                    .agent = agent,
+                    .runtime = "runtime",
+                    .host = "host",
+                    .directory = "directory",
+                    .allowance = {.overall = 5, .per_runtime = 6},
+                    .number = 2,
+                    .backoff = Duration{9},
+                    .requester = AgentId{"requester"},
+                    .turn = slot},
+      AttemptStarted{.attempt = attempt, .agent = agent, .key = PublicKey::random()},
+      WorkerLaunched{.attempt = attempt, .agent = agent, .pid = 7},
+      SessionReported{.attempt = attempt, .agent = agent, .session = "session"},
+      StopRequested{.attempt = attempt, .agent = agent},
+      whole_ending(),
+      DiscussionEscalated{.discussion = slot.discussion, .head = slot.head},
+  };
+}
+
+std::vector<Body> those_of_imports() {
+  const AgentId agent{"agent"};
+  return {
+      CapabilityRegistered{.agent = agent,
+                           .fleet = FleetId{"fleet"},
+                           .role = "role",
+                           .skills = {"a"},
+                           .model = "model",
+                           .context_window = 0.5},
+      TemplateSaved{
+          .id = TemplateId{"id"},
+          .name = "name",
+          .version = 2,
+          .description = Text::seal("description"),
+          .agents = {{.role = "role", .prompt = Text::seal("prompt"), .agent_file = "agent_file"}}},
+      ImportBegan{.source = "source", .events = 3},
+      OutcomeImported{.agent = agent,
+                      .status = AgentStatus::failed,
+                      .started_at = from_milliseconds(1),
+                      .completed_at = from_milliseconds(2),
+                      .pid = 3,
+                      .result_contract = ResultContract::ok,
+                      .stopped_reason = StoppedReason::server_crash,
+                      .output = Text::seal("output"),
+                      .error = Text::seal("error"),
+                      .diagnostics = {{.severity = "severity",
+                                       .code = "code",
+                                       .message = Text::seal("message")}},
+                      .observed_model = "observed_model",
+                      .observed_agent = "observed_agent",
+                      .retry_count = 0,
+                      .spawn_attempt = 1,
+                      .runtimes = {"a"},
+                      .artifacts = {"b"}},
+      InboxImported{.agent = agent, .added = {MessageId{"a"}}, .removed = {MessageId{"b"}}},
+      RemainderImported{
+          .collection = "collection", .key = "key", .fields = Text::seal("{}"), .is_whole = true},
+      AgentLost{agent},
+  };
+}
+
+}  // namespace
+
+std::vector<Body> one_of_each() {
+  const auto text = Text::seal("text");
+  const Vote vote{.voter = AgentId{"voter"}, .approve = true, .sequence = 3};
+  const FleetId fleet{"fleet"};
+  const AgentId agent{"agent"};
+  const MessageId message{"message"};
+  const MessageId council{"council"};
+  const Turn turn{.number = 1,
+                  .attempt = AttemptId{"attempt"},
+                  .reply_to = MessageId{"reply_to"},
+                  .closes = true,
+                  .policy = DiscussionPolicy{.max_turns = 3,
+                                             .deadline = from_milliseconds(2),
+                                             .turn_timeout = Duration{1},
+                                             .escalates = true}};
+  std::vector<Body> bodies{
+      LedgerCreated{.ledger = LedgerId{"ledger"}},
+      RequestKeyed{.tool = "tool", .key = "key", .fingerprint = text},
+      MessageSent{.message = message,
+                  .fleet = fleet,
+                  .sender = AgentId{"sender"},
+                  .audience = Audience::fleet,
+                  .recipients = {agent, AgentId{"other"}},
+                  .type = MessageType::alert,
+                  .payload = text,
+                  .correlation = CorrelationId{"correlation"},
+                  .turn = turn},
+      MessageSeen{.message = message, .agent = agent},
+      MessageAcknowledged{.message = message, .agent = agent, .note = Text::seal("note")},
+      ReceiptWritten{
+          .message = message, .agent = agent, .action = "action", .note = Text::seal("note")},
+      CouncilOpened{
+          .council = council,
+          .fleet = fleet,
+          .proposer = AgentId{"proposer"},
+          .subject = text,
+          .payload_digest = Digest::random(),
+          .quorum = 2,
+          .voters = {{.agent = agent, .weight = 5}, {.agent = AgentId{"other"}}},
+          .required_signoffs = {agent},
+          .deadline = from_milliseconds(0),
+          .silence_policy = SilencePolicy::approve,
+          .repository = Repository{"repository"},
+          .change = Change{.commit = "commit", .tree = "tree", .patch = Digest::random()}},
+      BallotCast{.council = council,
+                 .vote = vote,
+                 .note = Text::seal("note"),
+                 .seal = Seal{.key = PublicKey::random(), .signature = Signature::random()},
+                 .action = "action"},
+      CouncilResolved{.council = council, .status = CouncilStatus::expired, .counted = {vote}},
+      TextRedacted{.event = {2}, .reason = text},
+  };
+  std::ranges::move(those_of_workers(), std::back_inserter(bodies));
+  std::ranges::move(those_of_imports(), std::back_inserter(bodies));
+  return bodies;
+}
+
+Event event_with(Body body) {
+  return {.position = {9},
+          .time = from_milliseconds(5),
+          .ends_command = false,
+          .actor = Actor::the_operator(),
+          .original_time = from_milliseconds(4),
+          .body = std::move(body)};
+}
+
+}  // namespace meshledger::testing
