@@ -14,6 +14,7 @@ Parameter output_parameter(std::string help) {
 }
 
 void require_outside(const Path& ledger, const Path& file) {
+  if (exists(file) && !is_regular_file(file)) return;
   const auto target = weakly_canonical(absolute(file));
   const auto name = target.filename().string();
   if (is_within(target, ledger) &&

@@ -4,7 +4,7 @@
 
 #include "cli/console.hpp"
 #include "cli/output.hpp"
-#include "inspect/transfer/source.hpp"
+#include "inspect/transfer/event_lines.hpp"
 #include "mesh/keys.hpp"
 
 namespace meshledger::cli {
@@ -19,17 +19,26 @@ inspect::Report verify_any(const Path& target, const inspect::Scrutiny& scrutiny
   if (!exists(target) || is_directory(target)) return verify_folder(target, scrutiny);
 
   const inspect::Source source{target};
-  if (source.is_event_lines()) {
-    const TemporaryFolder folder;
-    source.read_events(folder.path(), ProgressBar{"Reading"}.progress());
-    return verify_folder(folder.path(), scrutiny);
-  }
+  if (source.is_event_lines()) return verify_events(source, TemporaryFolder{}.path(), scrutiny);
   if (scrutiny.witness)
     throw std::invalid_argument{"MeshFleet's ledgers have no log for a checkpoint to be of"};
   return inspect::verify(source.read_document(), scrutiny);
 }
 
 }  // namespace
+
+inspect::Report verify_events(const inspect::Source& source, const Path& folder,
+                              const inspect::Scrutiny& scrutiny) {
+  try {
+    source.read_events(folder, ProgressBar{"Reading"}.progress());
+  } catch (const inspect::AlteredExport& altered) {
+    inspect::Report report{scrutiny.most_kept};
+    report.caught.add(altered.check, inspect::subject_of(altered.position), "{}", altered.what());
+    report.log = {.end = altered.position};
+    return report;
+  }
+  return verify_folder(folder, scrutiny);
+}
 
 int run_verification(Verification verification) {
   if (!verification.wants_json) verification.scrutiny.most_kept = findings_in_text;

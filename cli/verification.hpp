@@ -1,5 +1,6 @@
 #pragma once
 
+#include "inspect/transfer/source.hpp"
 #include "inspect/verify/report_views.hpp"
 #include "inspect/verify/verify.hpp"
 
@@ -15,6 +16,10 @@ struct Verification {
   inspect::ReportForm form{};
   inspect::Scrutiny scrutiny{};
 };
+
+/// Makes the log of exported events in `folder`, and verifies that.
+inspect::Report verify_events(const inspect::Source& source, const Path& folder,
+                              const inspect::Scrutiny& scrutiny);
 
 /// Prints the report, and returns the exit status.
 int run_verification(Verification verification);

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 
+#include "eventlog/draft.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/imports.hpp"
@@ -54,6 +55,8 @@ mesh::EndAttempt loss_of(const AttemptStarted& attempt, const AttemptFolder& fol
 
 void Dispatcher::advance() const {
   try {
+    // Its attempts are the original's, and a mere look must not fork it from that.
+    if (eventlog::is_unchanged_copy(log_)) return;
     reconcile();
     while (start_some()) {
     }

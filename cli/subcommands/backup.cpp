@@ -22,6 +22,7 @@ int run(const Given& given) {
   snapshot.copy_to(draft.file(), ProgressBar{"Copying"}.progress());
   remember_copy(log.folder(), folder);
   draft.publish();
+  eventlog::mark_as_copy(folder, snapshot.end());
 
   print(inspect::printable(fmt::format(
             "Copied {} to {}.", inspect::counted(snapshot.end().index, "event"), folder.string())) +

@@ -5,6 +5,7 @@
 #include "eventlog/draft.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/transfer/import.hpp"
+#include "inspect/verify/verify.hpp"
 #include "runtime/attempt_folder.hpp"
 
 namespace meshledger::cli {
@@ -15,7 +16,8 @@ namespace fs = std::filesystem;
 bool is_rewritten_or_bare(const Path& file) {
   const auto name = file.filename().string();
   return name.starts_with("log.mdb") || name.starts_with("projections.db") ||
-         name == "projections.lock" || file == list_of_copies(file.parent_path());
+         name == "projections.lock" || file == list_of_copies(file.parent_path()) ||
+         file == eventlog::copy_mark_in(file.parent_path());
 }
 
 /// All that may still hold redacted text.
@@ -34,11 +36,23 @@ std::set<Path> unvouched_for(const eventlog::Log& log) {
   return paths;
 }
 
+/// Writing the tables afresh would erase the evidence of that.
+bool has_edited_tables(const eventlog::Log& log) {
+  const auto report = inspect::verify(log, {}, ProgressBar{"Verifying"}.progress());
+  return std::ranges::any_of(report.caught.kept(), [](const inspect::Finding& finding) {
+    return finding.check().id().starts_with("projection.");
+  });
+}
+
 int run(const Given& given) {
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
   auto& log = workspace.log();
   if (!log.try_to_claim()) {
     warn("another process has the ledger open; stop its servers and workers, and compact again");
+    return exit_status::negative;
+  }
+  if (has_edited_tables(log)) {
+    warn("the tables contradict the log; see `meshledger verify`, and `rebuild` to erase that");
     return exit_status::negative;
   }
   const auto file = eventlog::Log::file_in(log.folder());

@@ -57,10 +57,7 @@ int import_records(const inspect::Source& source, const Path& ledger) {
 
 int import_events(const inspect::Source& source, const Path& ledger) {
   const eventlog::Draft draft{ledger};
-  source.read_events(draft.folder(), ProgressBar{"Reading"}.progress());
-  const auto report =
-      inspect::verify(Log{draft.folder(), Access::read, mesh::indexer()},
-                      {.most_kept = findings_in_text}, ProgressBar{"Verifying"}.progress());
+  const auto report = verify_events(source, draft.folder(), {.most_kept = findings_in_text});
   if (!report.is_clean()) return refuse_false(source, report);
 
   if (Log::exists_in(ledger)) {
@@ -77,7 +74,9 @@ int import_events(const inspect::Source& source, const Path& ledger) {
   } else {
     draft.publish();
   }
-  return conclude(Log{ledger, Access::write, mesh::indexer()}, report);
+  const Log log{ledger, Access::write, mesh::indexer()};
+  eventlog::mark_as_copy(ledger, log.read().end());
+  return conclude(log, report);
 }
 
 int run(const Given& given) {

@@ -64,6 +64,10 @@ class Restorer {
     throw std::invalid_argument{fmt::format("line {}: {}", line_number_, fault)};
   }
 
+  [[noreturn]] void contradict(Check check, std::string_view detail) const {
+    throw AlteredExport{check, end_, fmt::format("line {}: {}", line_number_, detail)};
+  }
+
   std::optional<std::string_view> next_line() {
     while (true) {
       while (const auto line = lines_.next()) {
@@ -87,27 +91,20 @@ class Restorer {
     if (!bytes || bytes->empty())
       throw std::invalid_argument{"'bytes' should be the event in base64"};
     const auto stored = Record{encode_record(*bytes, {})}.event(Reading::typed_fields);
-    if (stored.position != end_) {
-      throw std::invalid_argument{
-          fmt::format("it should be event {}, but is event {}", end_.index, stored.position.index)};
-    }
+    if (stored.position != end_)
+      contradict("event.missing", fmt::format("it is event {}", stored.position.index));
     if (end_.index == 0) read_promise(*json);
     json->as_object().erase("bytes");
 
     const auto stated = event_from(*json);
-    if (stated != stored)
-      throw std::invalid_argument{
-          difference_of(readable_form_of(stated), readable_form_of(stored), "")};
-    const auto texts = texts_in(stated.body);
-    for (const auto* text : texts) {
-      if (!text->detached() || text->detached()->digest() == text->digest()) continue;
-      throw std::invalid_argument{fmt::format(
-          "its text does not hash to the digest {} in the event's bytes", text->digest().hex())};
+    if (stated != stored) {
+      contradict("event.hash_mismatch",
+                 difference_of(readable_form_of(stated), readable_form_of(stored), ""));
     }
     tree_.extend(eventlog::hash_leaf(*bytes));
     end_ = end_.next();
     progress_(end_.index, promised_size_);
-    return encode_record(*bytes, texts);
+    return encode_record(*bytes, texts_in(stated.body));
   }
 
   void read_promise(Json& first) {
@@ -119,15 +116,14 @@ class Restorer {
   }
 
   void check_whole() const {
-    if (end_.index != promised_size_) {
-      throw std::invalid_argument{
-          fmt::format("it should have {} events, and has {}{}", promised_size_, end_.index,
-                      end_.index < promised_size_ ? ", so it is cut off" : "")};
+    if (end_.index < promised_size_) {
+      throw std::invalid_argument{fmt::format(
+          "it should have {} events, and has {}, so it is cut off", promised_size_, end_.index)};
     }
     if (tree_.root().hex() != promised_root_) {
-      throw std::invalid_argument{
-          fmt::format("its events should have the Merkle root {}, and have {}", promised_root_,
-                      tree_.root().hex())};
+      contradict("tree.hash_mismatch",
+                 fmt::format("the events should have the Merkle root {}, and have {}",
+                             promised_root_, tree_.root().hex()));
     }
   }
 

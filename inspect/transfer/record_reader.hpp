@@ -41,6 +41,14 @@ class RecordReader {
         fmt::format("its {} is {}, which no event can hold", key, peek(key))};
   }
 
+  /// For a value that rules go by, so that one which is there must not be passed over.
+  template <class T>
+  T take_or(std::string_view key, T usual) {
+    if (!peek(key).json().is_null()) return require<T>(key);
+    drop(key);
+    return usual;
+  }
+
  private:
   template <class T>
   static std::optional<T> convert(Field field) {

@@ -52,7 +52,7 @@ Source::Format Source::recognise() const {
     throw std::invalid_argument{
         "it is MeshFleet's event log, which holds no ledger; that is in agent-mesh.db"};
   }
-  return member_of(*first_line, "position").is_number() ? Format::event_lines : Format::json;
+  return member_of(*first_line, "bytes").is_string() ? Format::event_lines : Format::json;
 }
 
 Document Source::read_document() const {

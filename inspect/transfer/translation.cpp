@@ -181,10 +181,9 @@ class Translator {
         .payload_digest = proposal.payload,
         .quorum = record.require<std::uint32_t>("quorum"),
         .voters = {},
-        .required_signoffs = record.take_list<AgentId>("required_signoffs"),
+        .required_signoffs = record.take_or<std::vector<AgentId>>("required_signoffs", {}),
         .deadline = record.take<Time>("deadline"),
-        .silence_policy =
-            record.take<SilencePolicy>("silence_policy").value_or(SilencePolicy::abstain),
+        .silence_policy = record.take_or("silence_policy", SilencePolicy::abstain),
         .repository = record.take<Repository>("repository")};
     for (const auto& voter : record.require<std::vector<AgentId>>("voters")) {
       terms.voters.push_back(
@@ -192,7 +191,6 @@ class Translator {
            .weight = std::optional<std::uint32_t>{record.peek("weights")[voter.str()].integer(1)}});
       proposal.ballots[voter];
     }
-    record.drop("required_signoffs");
     if (record.peek("weights").json() != JsonObject{}) record.drop("weights");
     place_ = std::max(place_, proposal.place);
     add(terms, record.require<Time>("opened_at"));

@@ -79,6 +79,14 @@ test("compacting names the worker's files that still hold what was redacted", as
   assert.ok(left.length > 0 && left.every((file) => shown.includes(`  ${file}\n`)), shown);
 });
 
+test("compacting does not erase an edit of the tables", (t) => {
+  const home = new Home(t);
+  home.call("send_message", message());
+  home.sql("UPDATE messages SET payload = 'forged'");
+  assert.match(home.failure(1, ["compact"]), /the tables contradict the log/);
+  assert.match(home.failure(1, ["verify"]), /projection\.row_mismatch/);
+});
+
 test("what cannot be redacted is refused with its cause", (t) => {
   const home = new Home(t);
   const { message_id } = home.call("send_message", message());

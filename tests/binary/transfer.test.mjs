@@ -58,9 +58,7 @@ test("events that are cut off, edited or foreign are refused by cause, and leave
   for (const [content, cause] of [
     [lines.slice(0, -1).join("\n"), /so it is cut off/],
     [events.slice(0, -30), new RegExp(`line ${lines.length}: .*it is cut off`)],
-    [lines.toSpliced(3, 1).join("\n"), /line 4: it should be event 3/],
-    [events.replace('"role":"lead"', '"role":"boss"'), /body.role is "boss", but .* "lead"/],
-    [events.replace('"text":"hello"', '"text":"jello"'), /text does not hash/],
+    [events.replace('"position":0', '"position":"0"'), /line 1: 'position' should be a number/],
     ["", /it is empty/],
     ["name,age\n", /it is no ledger/],
     ['{"name": "a package"}', /JSON, but no MeshFleet ledger/],
@@ -73,9 +71,18 @@ test("events that are cut off, edited or foreign are refused by cause, and leave
 
   const last = JSON.parse(lines.at(-1));
   last.body.payload = { digest: last.body.payload.digest };
-  home.write("file", lines.with(-1, JSON.stringify(last)).join("\n"));
-  assert.match(home.failure(1, ["import", "file", "--ledger", "new"]), /text\.missing/);
-  assert.ok(!home.has("new"));
+  for (const [content, finding] of [
+    [lines.with(-1, JSON.stringify(last)).join("\n"), /text\.missing/],
+    [events.replace('"text":"hello"', '"text":"jello"'), /text\.digest_mismatch/],
+    [lines.toSpliced(3, 1).join("\n"), /event\.missing +event 3.*line 4: it is event 4/s],
+    [events.replace('"role":"lead"', '"role":"boss"'), /body.role is "boss", but .* "lead"/],
+    [events.replace('"root":"', '"root":"0'), /tree\.hash_mismatch/],
+  ]) {
+    home.write("file", content);
+    assert.match(home.failure(1, ["verify", "file"]), finding);
+    assert.match(home.failure(1, ["import", "file", "--ledger", "new"]), finding);
+    assert.ok(!home.has("new"));
+  }
 });
 
 test("an import takes the place of an unused ledger, and of no other", async (t) => {
@@ -94,9 +101,10 @@ test("an import takes the place of an unused ledger, and of no other", async (t)
   assert.equal(rootOf(other), rootOf(home));
 });
 
-test("no output may overwrite the ledger", (t) => {
+test("output may go to a pipe, and never over the ledger", (t) => {
   const home = new Home(t);
   home.call("send_message", message());
+  assert.equal(home.shell("meshledger export -o /dev/stdout | wc -l"), "2\n");
   for (const command of ["export", "checkpoint"])
     assert.match(
       home.failure(2, [command, "-o", join(home.ledger, "log.mdb")]),
@@ -157,13 +165,19 @@ test("a backup made while others write is a prefix of the ledger, in whole comma
   assert.match(home.failure(2, ["backup", "copy"]), /in the way/);
 });
 
-test("a copy takes its workers for lost, and leaves those of the original alone", async (t) => {
+test("a copy takes its workers for lost only once it is written to, and spares the original's", async (t) => {
   const farm = new Farm(t);
   const fleet = farm.spawn("echo > started; " + awaitFile("go") + done);
   await until(() => farm.has("started"));
   farm.text(["backup", "copy"]);
-  const copied = farm.json(["inspect", fleet.fleet_id, "--json", "--ledger", "copy"]).data;
-  assert.equal(copied.agents[0].status, "interrupted");
+  farm.shell("meshledger export | meshledger import /dev/stdin --ledger imported");
+  for (const ledger of ["copy", "imported"]) {
+    const status = () =>
+      farm.json(["inspect", fleet.fleet_id, "--json", "--ledger", ledger]).data.agents[0].status;
+    assert.equal(status(), "running");
+    farm.text(["call", "send_message", JSON.stringify(message()), "--ledger", ledger]);
+    assert.equal(status(), "interrupted");
+  }
   farm.write("go");
   assert.equal((await farm.ended(fleet))[0].status, "complete");
 });

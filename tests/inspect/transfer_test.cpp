@@ -91,6 +91,13 @@ TEST_CASE("what follows an import from a clock that was ahead is not taken for b
   CHECK(ledger.caught() == Checks{});
 }
 
+TEST_CASE("terms that cannot be read stop an import, and are not taken for their defaults") {
+  const std::string key = GENERATE("required_signoffs", "silence_policy");
+  auto source = meshfleet_ledger();
+  source.at_pointer("/ratifications/motion/" + key) = "tester";
+  CHECK_THROWS_WITH(Ledger{}.import(source), mentions("its " + key));
+}
+
 TEST_CASE("only a ledger in which nothing has happened takes an import") {
   Ledger ledger;
   ledger.send("a", "b");
