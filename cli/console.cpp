@@ -28,11 +28,7 @@ void print(std::string_view text) {
   if (!ok && errno != EPIPE) throw_errno("cannot write the output");
 }
 
-void print_json(const Json& json) {
-  std::string shown;
-  inspect::JsonWriter{[&shown](std::string_view piece) { shown += piece; }}.value(json);
-  print(shown);
-}
+void print_json(const Json& json) { print(inspect::to_indented_text(json)); }
 
 void warn(const std::string& message) {
   write_to_standard_error(fmt::format("meshledger: {}\n", inspect::printable(message)));
@@ -59,7 +55,8 @@ const Descriptor& interruption() {
   return event;
 }
 
-ProgressBar::ProgressBar(std::string_view label) : label_{label} {}
+ProgressBar::ProgressBar(std::string_view label, std::string_view units)
+    : label_{label}, units_{units} {}
 
 ProgressBar::~ProgressBar() {
   if (is_drawn_) write_to_standard_error("\n");
@@ -75,16 +72,16 @@ void ProgressBar::note(std::uint64_t done, std::uint64_t total) {
   const auto now = Instant::clock::now();
   if (now - last_line_ < between_lines) return;
   last_line_ = now;
-  warn(fmt::format("{}: {} of {} events", label_, done, total));
+  warn(fmt::format("{}: {} of {} {}", label_, done, total, units_));
 }
 
 void ProgressBar::draw(std::uint64_t done, std::uint64_t total) {
   is_drawn_ = true;
   constexpr std::uint64_t width = 30;
   const auto percent = done >= total ? 100 : done * 100 / total;
-  write_to_standard_error(fmt::format("\r{} [{:<{}}] {:3}%  {}/{} events", label_,
+  write_to_standard_error(fmt::format("\r{} [{:<{}}] {:3}%  {}/{} {}", label_,
                                       std::string(percent * width / 100, '#'), width, percent, done,
-                                      total));
+                                      total, units_));
 }
 
 }  // namespace meshledger::cli

@@ -28,7 +28,7 @@ const Descriptor& interruption();
 /// On standard error: a bar if that is a terminal, and otherwise a line every few seconds.
 class ProgressBar {
  public:
-  explicit ProgressBar(std::string_view label);
+  explicit ProgressBar(std::string_view label, std::string_view units = "events");
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -41,6 +41,7 @@ class ProgressBar {
   void note(std::uint64_t done, std::uint64_t total);
 
   std::string label_;
+  std::string units_;
   bool is_drawn_ = false;
   Instant last_line_ = Instant::clock::now();
 };

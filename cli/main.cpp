@@ -6,6 +6,7 @@
 
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
+#include "eventlog/notary.hpp"
 
 namespace {
 
@@ -31,6 +32,12 @@ int main(int argc, char** argv) {
   std::ignore = std::signal(SIGBUS, report_truncated_log);
   try {
     return run_command_line(argc, argv);
+  } catch (const Denial& denial) {
+    warn(denial.what());
+    return exit_status::negative;
+  } catch (const meshledger::eventlog::Contradiction& contradiction) {
+    warn(fmt::format("nothing was signed: {}", contradiction.what()));
+    return exit_status::negative;
   } catch (const std::exception& failure) {
     warn(failure.what());
     return exit_status::unusable;

@@ -24,6 +24,13 @@ void require_outside(const Path& ledger, const Path& file) {
   }
 }
 
+void require_vacant(const Path& folder) {
+  if (folder.empty() || (exists(folder) && !(is_directory(folder) && is_empty(folder)))) {
+    throw std::invalid_argument{
+        fmt::format("'{}' is in the way; name a new or empty folder", folder.string())};
+  }
+}
+
 Output::Output(const std::optional<std::string>& file) {
   if (!file || file == "-") return;
   const Path path{*file};

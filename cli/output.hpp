@@ -13,6 +13,9 @@ Parameter output_parameter(std::string help);
 /// Throws if writing `file` would replace one of the ledger's own.
 void require_outside(const Path& ledger, const Path& file);
 
+/// Throws unless `folder` is new or empty.
+void require_vacant(const Path& folder);
+
 /// Where a long result goes: to standard output, or to a file that is replaced only by all of it.
 class Output {
  public:

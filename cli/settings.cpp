@@ -26,6 +26,11 @@ const Path& Settings::ledger() const {
   throw std::invalid_argument{"HOME is not set; name the ledger with --ledger or MESHLEDGER_DIR"};
 }
 
+void Settings::require_operator(std::string_view deed) const {
+  if (token)
+    throw Denial{fmt::format("only the operator may {}, and MESHLEDGER_TOKEN is set", deed)};
+}
+
 Path Settings::keys() const {
   if (const auto folder = environment.find("MESHLEDGER_KEY_DIR"))
     return environment.expand_home(*folder);

@@ -8,6 +8,18 @@
 
 namespace meshledger::cli {
 
+/// The command's answer is no. It ends the program with that status, and its message.
+struct Denial : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The value, or else the refusal as a Denial.
+template <class T>
+T granted(Outcome<T> outcome) {
+  if (!outcome) throw Denial{outcome.refusal().message};
+  return std::move(*outcome);
+}
+
 /// What the program starts from. runtime::Policy reads the settings of workers from `environment`.
 struct Settings {
   runtime::Environment environment;
@@ -20,7 +32,9 @@ struct Settings {
   /// Throws if there is none.
   const Path& ledger() const;
 
-  /// The folder of the keys that sign checkpoints. Throws if nothing names one.
+  /// Throws if there is a token. A worker has no business with `deed`, which its shell could try.
+  void require_operator(std::string_view deed) const;
+  /// The folder of the keys that sign checkpoints and ballots. Throws if nothing names one.
   Path keys() const;
 
   /// The settings of a running attempt's worker, whatever its host has done to the environment.

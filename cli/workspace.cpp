@@ -28,6 +28,15 @@ std::optional<std::string> Workspace::id_named(std::string_view table, const std
   return ids.empty() ? std::nullopt : std::optional{ids.front()};
 }
 
+MessageId Workspace::message_named(const std::string& name) {
+  const auto is_logged = [this](const std::string& id) {
+    return mesh::History{log_.read()}.has(mesh::keys::message(MessageId{id}));
+  };
+  if (is_logged(name)) return MessageId{name};
+  if (const auto id = id_named("messages", name); id && is_logged(*id)) return MessageId{*id};
+  throw Denial{fmt::format("there is no council or message {}", name)};
+}
+
 Path Workspace::choose_folder(const Path& ledger, IfAbsent if_absent) {
   if (if_absent == IfAbsent::create || eventlog::Log::exists_in(ledger)) return ledger;
   if (if_absent == IfAbsent::refuse)

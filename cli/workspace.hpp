@@ -20,6 +20,9 @@ class Workspace {
   /// it could be several.
   std::optional<std::string> id_named(std::string_view table, const std::string& name);
 
+  /// The same for a message, which the log must have. A whole id needs no projection.
+  MessageId message_named(const std::string& name);
+
   eventlog::Log& log() { return log_; }
   projections::Store& store() { return store_; }
   mcp::Desk& desk() { return desk_; }

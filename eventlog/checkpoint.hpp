@@ -17,6 +17,8 @@ struct Checkpoint {
 
   static std::string origin_of(const LedgerId& ledger) { return "meshledger/" + ledger.str(); }
 
+  LedgerId ledger() const { return LedgerId{origin.substr(origin.find('/') + 1)}; }
+
   /// The note, signed in the name of the origin.
   std::string signed_with(const SecretKey& key) const;
   bool operator==(const Checkpoint&) const = default;

@@ -1,5 +1,6 @@
 #include "eventlog/merkle.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
 
@@ -12,15 +13,63 @@ Digest hash_node(const Digest& left, const Digest& right) {
   return sha256({"\1"sv, left.view(), right.view()});
 }
 
+struct Leaves {
+  std::uint64_t first;
+  std::uint64_t count;
+};
+
+/// From the leaf upward.
+std::vector<Leaves> siblings_of(std::uint64_t leaf, std::uint64_t size) {
+  std::vector<Leaves> siblings;
+  for (Leaves tree{.first = 0, .count = size}; tree.count > 1;) {
+    const Leaves left{.first = tree.first, .count = std::bit_floor(tree.count - 1)};
+    const Leaves right{.first = left.first + left.count, .count = tree.count - left.count};
+    siblings.insert(siblings.begin(), leaf < right.first ? right : left);
+    tree = leaf < right.first ? left : right;
+  }
+  return siblings;
+}
+
 }  // namespace
 
 Digest hash_leaf(std::string_view bytes) { return sha256({"\0"sv, bytes}); }
 
-Frontier::Frontier(std::uint64_t size, const Subtrees& subtrees) {
+std::vector<Digest> inclusion_proof(std::uint64_t leaf, std::uint64_t size,
+                                    const Subtrees& subtrees) {
+  std::vector<Digest> proof;
+  for (const auto& sibling : siblings_of(leaf, size)) {
+    const auto within = [&](std::uint64_t last, unsigned level) {
+      return subtrees(sibling.first + last, level);
+    };
+    proof.push_back(Frontier{sibling.count, within}.root());
+  }
+  return proof;
+}
+
+std::optional<Digest> root_by(std::span<const Digest> proof, const Digest& hash, std::uint64_t leaf,
+                              std::uint64_t size) {
+  const auto siblings = siblings_of(leaf, size);
+  if (leaf >= size || proof.size() != siblings.size()) return std::nullopt;
+  auto root = hash;
+  for (std::size_t step = 0; step < proof.size(); ++step) {
+    root =
+        siblings[step].first < leaf ? hash_node(proof[step], root) : hash_node(root, proof[step]);
+  }
+  return root;
+}
+
+void Frontier::grow(std::uint64_t size, const Subtrees& subtrees) {
   while (size_ < size) {
-    const auto leaves = std::bit_floor(size - size_);
+    const auto level =
+        std::min(std::countr_zero(size_), std::countr_zero(std::bit_floor(size - size_)));
+    const auto leaves = std::uint64_t{1} << level;
+    auto peak = subtrees(size_ + leaves - 1, static_cast<unsigned>(level));
+    for (int merges = std::countr_one(size_ >> level); merges > 0; --merges) {
+      peak = hash_node(peaks_.back(), peak);
+      peaks_.pop_back();
+    }
+    peaks_.push_back(peak);
     size_ += leaves;
-    peaks_.push_back(subtrees(size_ - 1, static_cast<unsigned>(std::countr_zero(leaves))));
   }
 }
 

@@ -32,10 +32,10 @@ FileLock lock_on(const Path& keys, const Log& log) {
 }  // namespace
 
 Notary::Notary(const Path& keys, const Log& log)
-    : log_{log},
-      origin_{Checkpoint::origin_of(ledger_of(log))},
+    : origin_{Checkpoint::origin_of(ledger_of(log))},
       file_{keys / (ledger_of(log).str() + ".key")},
-      lock_{lock_on(keys, log)} {
+      lock_{lock_on(keys, log)},
+      log_{log.read()} {
   if (!exists(file_)) {
     keep("");
     return;
@@ -51,29 +51,24 @@ Notary::Notary(const Path& keys, const Log& log)
   if (!last_) throw std::runtime_error{damaged};
 }
 
-std::string Notary::sign(const Progress& progress) {
-  const auto log = log_.read();
+std::string Notary::sign() {
   const auto start = last_ ? last_->end : Position{};
-  if (start > log.end()) {
+  if (start > log_.end()) {
     throw Contradiction{fmt::format("a checkpoint of {} events was signed, and the log now has {}",
-                                    start.index, log.end().index)};
+                                    start.index, log_.end().index)};
   }
-  auto tree = log.frontier(start);
+  auto tree = log_.frontier(start);
   if (last_ && tree.root() != last_->root) {
     throw Contradiction{
         fmt::format("the first {} events are not those of the last checkpoint", start.index)};
   }
-  // The stored nodes above the old ones could be anything, so the new part is hashed again.
-  for (auto position = start; position < log.end(); position = position.next()) {
-    const auto stored = log.stored(position);
-    if (!stored || tree.extend(hash_leaf(Record{stored->record}.event_bytes())) != stored->hashes) {
-      throw Contradiction{fmt::format("event {} does not match its hashes", position.index)};
-    }
-    progress(position.next().index, log.end().index);
-  }
-  last_ = {.origin = origin_, .end = log.end(), .root = tree.root()};
+  tree.grow(log_.end().index, log_.subtrees());
+  if (tree.root() != log_.root(log_.end()))
+    throw Contradiction{"the log's tree does not extend that of the last checkpoint"};
+
+  last_ = {.origin = origin_, .end = log_.end(), .root = tree.root()};
   auto note = last_->signed_with(key_);
-  keep(note);
+  if (start != log_.end()) keep(note);
   return note;
 }
 

@@ -20,19 +20,21 @@ class Notary {
   /// Makes the key if `keys` has none for this ledger. `log` must outlive the notary.
   Notary(const Path& keys, const Log& log);
 
+  /// As it stood once no other notary could sign a later one.
+  const Snapshot& log() const { return log_; }
   VerifierKey verifier_key() const { return {.name = origin_, .key = key_.public_key()}; }
 
-  /// A note for all that the log holds now. Its cost grows with the events since the last one.
-  /// Throws Contradiction, so that no two of a key's checkpoints can disagree.
-  std::string sign(const Progress& progress);
+  /// A note for all of `log()`. Throws Contradiction, so that no two of a key's checkpoints can
+  /// disagree. Whether the events fit their hashes is for the verifier to say.
+  std::string sign();
 
  private:
   void keep(const std::string& note) const;
 
-  const Log& log_;
   std::string origin_;
   Path file_;
   FileLock lock_;
+  Snapshot log_;
   SecretKey key_ = SecretKey::generate();
   std::optional<Checkpoint> last_;
 };

@@ -133,15 +133,18 @@ void Snapshot::copy_to(const Path& file, const Progress& progress) const {
   }
 }
 
-Frontier Snapshot::frontier(Position end) const {
-  const auto subtree = [this](std::uint64_t last, unsigned level) {
+std::string_view Snapshot::event_bytes(Position position) const {
+  return Record{stored(position).value_or(Stored{}).record}.event_bytes();
+}
+
+Subtrees Snapshot::subtrees() const {
+  return [this](std::uint64_t last, unsigned level) {
     auto hashes = stored({last}).value_or(Stored{}).hashes;
     hashes.remove_prefix(std::min(hashes.size(), level * Digest::size));
     const auto hash = Digest::from(hashes.substr(0, Digest::size));
     if (!hash) throw_damaged({last}, "its hashes are missing from the Merkle tree");
     return *hash;
   };
-  return {end.index, subtree};
 }
 
 std::uint64_t Snapshot::version(std::string_view key) const {

@@ -38,11 +38,15 @@ class Snapshot {
   Position end() const { return end_; }
   /// Throws DamagedLedger if there is no readable event at `position`.
   Event event(Position position, Reading reading) const;
+  /// Its leaf, for an event that can be read.
+  std::string_view event_bytes(Position position) const;
   /// `time`, or the last event's if that is later.
   Time no_earlier_than_last(Time time) const;
   /// The Merkle root of the events before `end`.
   Digest root(Position end) const { return frontier(end).root(); }
-  Frontier frontier(Position end) const;
+  Frontier frontier(Position end) const { return {end.index, subtrees()}; }
+  /// Must not outlive the snapshot.
+  Subtrees subtrees() const;
 
   /// The positions listed under `key`, in order.
   std::vector<Position> positions(const IndexKey& key) const;

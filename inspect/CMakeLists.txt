@@ -1,7 +1,9 @@
 add_room(inspect
-  SOURCES agent_views.cpp audit_views.cpp discussion_view.cpp event_views.cpp json.cpp
+  SOURCES agent_views.cpp audit_views.cpp csv.cpp discussion_view.cpp event_views.cpp json.cpp
           json_views.cpp json_writer.cpp terminal.cpp text_views.cpp time_text.cpp unicode.cpp
+          approvals/approval.cpp approvals/archive.cpp approvals/policy.cpp
           corpus/corpus.cpp corpus/edits.cpp corpus/forger.cpp corpus/results.cpp corpus/script.cpp
+          proofs/account.cpp proofs/dossier.cpp proofs/proof.cpp
           records/audit.cpp records/ballots.cpp records/database.cpp records/document.cpp
           records/field.cpp records/rows.cpp records/table_records.cpp
           records/audit/councils.cpp records/audit/discussions.cpp records/audit/fleets.cpp
@@ -13,4 +15,4 @@ add_room(inspect
           verify/index_audit.cpp verify/live_tables.cpp verify/log_audit.cpp verify/report.cpp
           verify/report_views.cpp verify/row_audit.cpp verify/verify.cpp
   PUBLIC projections Boost::json
-  PRIVATE Threads::Threads)
+  PRIVATE PkgConfig::YAML Threads::Threads)

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "inspect/json_views.hpp"
+#include "inspect/proofs/account.hpp"
 #include "inspect/records/table_records.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/text_views.hpp"
@@ -69,6 +70,8 @@ struct Sitting {
 
 JsonObject json_of(JsonObject record, const Sitting& sitting) {
   record["status"] = name_of(sitting.tally.status);
+  if (const auto& change = sitting.council.terms.change)
+    record["change"] = inspect::json_of(*change);
   JsonObject assurances;
   for (const auto& [voter, ballot] : sitting.ballots)
     assurances[voter.str()] = name_of(ballot.assurance);
@@ -102,7 +105,8 @@ std::string text_of(sqlite::Database& database, std::string_view subject, const 
                                short_form(terms.council.str()), name_of(sitting.tally.status),
                                cut(subject, longest_words), sitting.tally.approving.weight,
                                sitting.tally.total_weight(), terms.quorum)) +
-         '\n' + columns(rows);
+         '\n' + (terms.change ? printable_lines("on " + describe(*terms.change), "  ") : "") +
+         columns(rows);
 }
 
 }  // namespace

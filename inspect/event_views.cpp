@@ -158,6 +158,15 @@ struct Naming {
         about(event.council, {{"status", event.status}, {"via", is_by_vote ? "vote" : "sweep"}})};
   }
 
+  Entry operator()(const ApproverEnrolled& event) const {
+    return {"approver_enrolled",
+            object_of({{"agent_id", event.name}, {"public_key", event.key.hex()}})};
+  }
+
+  Entry operator()(const ApproverReleased& event) const {
+    return {"approver_released", object_of({{"agent_id", event.name}})};
+  }
+
   Entry operator()(const CapabilityRegistered& event) const {
     return {
         "capability_registered",

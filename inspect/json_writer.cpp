@@ -63,4 +63,10 @@ void JsonWriter::end_element() {
   if (margin_.size() == 1) sink_("\n");
 }
 
+std::string to_indented_text(const Json& json) {
+  std::string text;
+  JsonWriter{[&text](std::string_view piece) { text += piece; }}.value(json);
+  return text;
+}
+
 }  // namespace meshledger::inspect

@@ -38,4 +38,7 @@ class JsonWriter {
   bool follows_key_ = false;
 };
 
+/// What a JsonWriter writes for `json`.
+std::string to_indented_text(const Json& json);
+
 }  // namespace meshledger::inspect

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "inspect/unicode.hpp"
@@ -33,6 +34,17 @@ std::string printable(std::string_view text) {
     }
   }
   return utf8_of(shown);
+}
+
+std::string printable_lines(std::string_view text, std::string_view margin) {
+  std::string lines;
+  do {
+    auto line = std::string{text.substr(0, text.find('\n'))};
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.ends_with('\r')) line.pop_back();
+    lines += fmt::format("{}{}\n", margin, printable(boost::replace_all_copy(line, "\t", "    ")));
+  } while (!text.empty());
+  return lines;
 }
 
 std::string first_characters(std::string_view text, std::size_t count) {

@@ -14,6 +14,9 @@ namespace meshledger::inspect {
 /// `\u001b`, which also keeps JSON valid. Bytes that are not UTF-8 become U+FFFD.
 std::string printable(std::string_view text);
 
+/// The same for each line of `text`, after `margin` and with a newline. Tabs become spaces.
+std::string printable_lines(std::string_view text, std::string_view margin = "");
+
 /// The first or last so many characters.
 std::string first_characters(std::string_view text, std::size_t count);
 std::string last_characters(std::string_view text, std::size_t count);

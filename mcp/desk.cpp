@@ -100,6 +100,11 @@ Outcome<Call> Desk::open_call(Request& request, const eventlog::Snapshot& log) c
 }
 
 void Desk::serve(Request& request, const Command& command) {
+  auto rule = command.decide;
+  if (command.prepare != nullptr) {
+    commit();
+    rule = command.prepare(services_, Arguments{request.arguments});
+  }
   if (!batch_) {
     batch_.emplace(services_.log.write());
     locked_at_ = std::chrono::steady_clock::now();
@@ -107,19 +112,17 @@ void Desk::serve(Request& request, const Command& command) {
   auto& batch = *batch_;
   // Even a refusal waits for the commit, since it may rest on the commands before it.
   auto call = open_call(request, batch);
-  auto result = call ? decide(request, command, *call, batch) : call.refusal();
+  auto result = call ? decide(request, command, rule, *call, batch) : call.refusal();
   auto on_commit = std::holds_alternative<Refusal>(result) ? nullptr : std::move(call->on_commit);
   uncommitted_.push_back({.request = std::move(request),
                           .result = std::move(result),
                           .on_commit = std::move(on_commit)});
 }
 
-Result Desk::decide(const Request& request, const Command& command, Call& call,
-                    eventlog::Batch& batch) {
-  const auto rule = [&](const mesh::Situation& situation) {
-    return command.decide(call, situation);
-  };
-  const auto accepted = mesh::execute(batch, call.caller, rule, idempotency_of(request));
+Result Desk::decide(const Request& request, const Command& command, const Command::Decide& rule,
+                    Call& call, eventlog::Batch& batch) {
+  const auto accepted = mesh::execute(batch, call.caller, std::bind_front(rule, std::ref(call)),
+                                      idempotency_of(request));
   if (accepted) {
     has_chores_ = true;
     return command.answer(call, *accepted);

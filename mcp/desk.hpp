@@ -51,7 +51,8 @@ class Desk {
   void serve(Request& request, const Command& command);
   void serve(Request& request, const Query& query);
   void serve(Request& request, const Job& job);
-  Result decide(const Request& request, const Command& command, Call& call, eventlog::Batch& batch);
+  Result decide(const Request& request, const Command& command, const Command::Decide& rule,
+                Call& call, eventlog::Batch& batch);
   void deliver(Request& request, Result result);
   void abandon_batch(const Refusal& failure);
 

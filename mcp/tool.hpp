@@ -73,7 +73,11 @@ struct Query {
 /// Writes to the log, and reads nothing else. `answer` sees only what was accepted, so a request
 /// that is repeated with its idempotency key gets the same reply.
 struct Command {
-  Decision (*decide)(Call&, const mesh::Situation&);
+  using Decide = std::function<Decision(Call&, const mesh::Situation&)>;
+
+  Decide decide{};
+  /// Gives `decide` in its place, after slow work that must not be done under the write lock.
+  Decide (*prepare)(const Services&, const Arguments&) = nullptr;
   std::function<Result(const Call&, const mesh::Accepted&)> answer;
   /// For the refusals that callers expect as a result with `ok: false`, and not as an error.
   std::optional<JsonObject> (*excuse)(const Call&, const mesh::Situation&,

@@ -1,5 +1,5 @@
 add_room(mesh
-  SOURCES identity.cpp imports.cpp keys.cpp redaction.cpp requests.cpp review.cpp
+  SOURCES approvers.cpp identity.cpp imports.cpp keys.cpp redaction.cpp requests.cpp review.cpp
           attempts/rules.cpp attempts/schedule.cpp
           councils/council.cpp councils/rules.cpp councils/vote_action.cpp
           discussions/discussion.cpp discussions/rules.cpp

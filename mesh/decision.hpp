@@ -45,6 +45,8 @@ struct Refusal {
   static constexpr Code voting_closed{"voting_closed"};
   static constexpr Code bad_signature{"bad_signature"};
   static constexpr Code nothing_to_redact{"nothing_to_redact"};
+  static constexpr Code false_evidence{"false_evidence"};
+  static constexpr Code unapproved{"unapproved"};
   static constexpr Code busy{"busy"};
   // Those of discussions, as MeshFleet names them.
   static constexpr Code invalid_envelope{"invalid_envelope"};

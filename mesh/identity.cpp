@@ -1,5 +1,7 @@
 #include "mesh/identity.hpp"
 
+#include "mesh/approvers.hpp"
+
 namespace meshledger::mesh {
 namespace {
 
@@ -18,6 +20,10 @@ Outcome<Caller> worker_of(const History& history, const AttemptStarted& attempt)
                 .fleet = agent->fleet};
 }
 
+Caller person_of(const ApproverEnrolled& approver) {
+  return {.actor = Actor::person(approver.name), .key = approver.key};
+}
+
 }  // namespace
 
 std::optional<AgentId> Caller::worker() const {
@@ -33,12 +39,17 @@ std::optional<Refusal> Caller::objection_to_acting_as(const AgentId& agent) cons
 Outcome<Caller> identify(const History& history, const std::optional<PublicKey>& key) {
   if (!key) return Caller{.actor = Actor::the_operator()};
   if (const auto attempt = history.last(keys::holder(*key))) return worker_of(history, *attempt);
+  if (const auto approver = approver_with(history, *key)) return person_of(*approver);
   return refuse(Refusal::bad_token,
                 "this ledger issued no such token; check which one you are using");
 }
 
 Outcome<Caller> identify(const History& history, const Actor& actor) {
   if (actor == Actor::system() || actor == Actor::the_operator()) return Caller{.actor = actor};
+  if (actor == Actor::person(actor.id)) {
+    if (const auto approver = approver_named(history, actor.id)) return person_of(*approver);
+    return refuse(Refusal::bad_token, "{} is not an enrolled approver", actor.id);
+  }
   const auto is_running = [&](const AttemptStarted& attempt) {
     return !history.has(keys::ending(attempt.attempt));
   };

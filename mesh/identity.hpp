@@ -10,8 +10,9 @@ namespace meshledger::mesh {
 /// Who makes a request.
 struct Caller {
   Actor actor;
-  /// Both are present exactly when the actor is authenticated.
+  /// Present exactly when the actor is authenticated.
   std::optional<PublicKey> key{};
+  /// An authenticated agent's. A person has none.
   std::optional<FleetId> fleet{};
 
   /// The caller's agent, if it is a worker.

@@ -42,7 +42,8 @@ struct Importable {
   }
 
   bool operator()(const CouncilOpened& event) const {
-    return !before.has(keys::council(event.council));
+    return !event.change && !event.require_authenticated &&
+           !before.has(keys::council(event.council));
   }
 
   bool operator()(const BallotCast& event) const {

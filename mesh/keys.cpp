@@ -52,6 +52,17 @@ Key<BallotCast> ballots(const MessageId& council, const AgentId& voter) {
 }
 
 Key<CouncilResolved> resolution(const MessageId& council) { return {'C', {council.str()}}; }
+Key<CouncilOpened> councils_on(std::string_view commit) { return {'g', {commit}}; }
+Key<CouncilOpened> councils_on(const Digest& patch) { return {'G', {patch.view()}}; }
+std::array<eventlog::IndexKey, 4> responses(const MessageId& message) {
+  const auto of_anyone = [&](char tag) { return eventlog::IndexKey{tag, {message.str()}}; };
+  return {of_anyone('s'), of_anyone('M'), of_anyone('r'), of_anyone('b')};
+}
+
+Key<ApproverEnrolled> enrolments() { return {'v', {}}; }
+Key<ApproverEnrolled> enrolments(const AgentId& name) { return {'v', {name.str()}}; }
+Key<ApproverEnrolled> enrolments(const PublicKey& key) { return {'H', {key.view()}}; }
+Key<ApproverReleased> releases(const AgentId& name) { return {'V', {name.str()}}; }
 
 Key<CapabilityRegistered> capability(const AgentId& agent) { return {'y', {agent.str()}}; }
 Key<TemplateSaved> fleet_template(std::string_view key) { return {'Y', {key}}; }
@@ -160,7 +171,15 @@ struct Filing {
   }
 
   IndexChanges operator()(const CouncilOpened& event) const {
-    return {.added = {keys::council(event.council), among(keys::open_councils(), event.council)}};
+    IndexChanges changes{
+        .added = {keys::council(event.council), among(keys::open_councils(), event.council)}};
+    if (const auto& change = event.change) {
+      changes.added.push_back(keys::councils_on(change->commit));
+      changes.added.push_back(keys::councils_on(change->patch));
+      if (change->last_patch != change->patch)
+        changes.added.push_back(keys::councils_on(change->last_patch));
+    }
+    return changes;
   }
 
   IndexChanges operator()(const BallotCast& event) const {
@@ -172,6 +191,12 @@ struct Filing {
             .dropped = {among(keys::open_councils(), event.council)}};
   }
 
+  IndexChanges operator()(const ApproverEnrolled& event) const {
+    return {.added = {keys::enrolments(event.name), keys::enrolments(event.key)}};
+  }
+  IndexChanges operator()(const ApproverReleased& event) const {
+    return {.added = {keys::releases(event.name)}};
+  }
   IndexChanges operator()(const CapabilityRegistered& event) const {
     return {.added = {keys::capability(event.agent)}};
   }
@@ -206,7 +231,7 @@ struct Filing {
 }  // namespace
 
 eventlog::Indexer indexer() {
-  return {.version = 2, .changes = [](const Event& event) {
+  return {.version = 3, .changes = [](const Event& event) {
             return std::visit(Filing{event.actor}, event.body);
           }};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "eventlog/index.hpp"
@@ -49,6 +50,16 @@ Key<AttemptQueued> wakes(const AgentId& agent);
 Key<CouncilOpened> council(const MessageId& council);
 Key<BallotCast> ballots(const MessageId& council, const AgentId& voter);
 Key<CouncilResolved> resolution(const MessageId& council);
+Key<CouncilOpened> councils_on(std::string_view commit);
+/// Those whose change has this patch, as a whole or in its last commit.
+Key<CouncilOpened> councils_on(const Digest& patch);
+/// Every sighting, acknowledgement, receipt and ballot of a message, whoever made it.
+std::array<eventlog::IndexKey, 4> responses(const MessageId& message);
+
+Key<ApproverEnrolled> enrolments();
+Key<ApproverEnrolled> enrolments(const AgentId& name);
+Key<ApproverEnrolled> enrolments(const PublicKey& key);
+Key<ApproverReleased> releases(const AgentId& name);
 
 Key<CapabilityRegistered> capability(const AgentId& agent);
 /// By `name@vN`.

@@ -1,5 +1,6 @@
 #include "mesh/review.hpp"
 
+#include "mesh/approvers.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/discussions/rules.hpp"
@@ -23,7 +24,8 @@ OpenCouncil command_behind(const MessageSent& proposal, const CouncilOpened& ter
                       .deadline = terms.deadline,
                       .silence_policy = terms.silence_policy,
                       .repository = terms.repository,
-                      .change = terms.change};
+                      .change = terms.change,
+                      .require_authenticated = terms.require_authenticated};
   for (const auto& [agent, weight] : terms.voters) {
     if (weight) command.weights[agent] = *weight;
   }
@@ -182,6 +184,14 @@ struct Rehearing {
 
   Decision operator()(const CouncilResolved& event) const {
     return decide(situation, Resolve{event.council});
+  }
+
+  Decision operator()(const ApproverEnrolled& event) const {
+    return decide(situation, Enrol{event});
+  }
+
+  Decision operator()(const ApproverReleased& event) const {
+    return decide(situation, Release{event.name});
   }
 
   Decision operator()(const TextRedacted& event) const {

@@ -75,7 +75,15 @@ CREATE TABLE councils (
   position INTEGER PRIMARY KEY, message_id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
   proposer TEXT NOT NULL, status TEXT NOT NULL, quorum INTEGER NOT NULL,
   silence_policy TEXT NOT NULL, deadline INTEGER, opened_at INTEGER NOT NULL, resolved_at INTEGER,
-  repository TEXT, assurance TEXT NOT NULL, subject TEXT);
+  repository TEXT, assurance TEXT NOT NULL, require_authenticated INTEGER NOT NULL, subject TEXT);
+
+CREATE TABLE changes (
+  message_id TEXT NOT NULL PRIMARY KEY, head_commit TEXT NOT NULL, base_commit TEXT,
+  commits INTEGER NOT NULL, tree TEXT NOT NULL, patch_sha256 TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE approvers (
+  position INTEGER PRIMARY KEY, name TEXT NOT NULL, public_key TEXT NOT NULL,
+  enrolled_at INTEGER NOT NULL, released_at INTEGER);
 
 CREATE TABLE voters (
   message_id TEXT NOT NULL, agent_id TEXT NOT NULL, ordinal INTEGER NOT NULL,

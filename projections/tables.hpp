@@ -9,7 +9,7 @@
 namespace meshledger::projections {
 
 /// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
-inline constexpr std::int64_t version = 2;
+inline constexpr std::int64_t version = 3;
 
 struct Table {
   std::string_view name;
@@ -34,6 +34,8 @@ inline constexpr std::array tables{
     Table{.name = "inboxes", .key_width = 2, .subject = {"agent_id", "message_id"}},
     Table{.name = "receipts", .key_width = 1, .subject = {"message_id", "agent_id", "action"}},
     Table{.name = "councils", .key_width = 1, .subject = {"message_id"}},
+    Table{.name = "changes", .key_width = 1, .subject = {"message_id"}},
+    Table{.name = "approvers", .key_width = 1, .subject = {"name"}},
     Table{.name = "voters", .key_width = 2, .subject = {"message_id", "agent_id"}},
     Table{.name = "votes", .key_width = 1, .subject = {"message_id", "agent_id"}},
     Table{.name = "discussions", .key_width = 1, .subject = {"id"}},

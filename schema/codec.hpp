@@ -25,7 +25,8 @@ using Tables = std::tuple<
     wire::MessageSent, wire::DiscussionEscalated, wire::MessageSeen, wire::MessageAcknowledged,
     wire::ReceiptWritten, wire::CouncilOpened, wire::BallotCast, wire::CouncilResolved,
     wire::CapabilityRegistered, wire::TemplateSaved, wire::TextRedacted, wire::ImportBegan,
-    wire::OutcomeImported, wire::InboxImported, wire::RemainderImported, wire::AgentLost>;
+    wire::OutcomeImported, wire::InboxImported, wire::RemainderImported, wire::AgentLost,
+    wire::ApproverEnrolled, wire::ApproverReleased>;
 
 template <class Struct, class Table>
 constexpr auto field_indexes() {

@@ -256,6 +256,10 @@ struct Change {
   std::string commit;
   std::string tree;
   Digest patch;
+  std::optional<std::string> base;
+  std::string origin;
+  std::uint32_t commits = 1;
+  Digest last_patch;
   bool operator==(const Change&) const = default;
 };
 
@@ -272,6 +276,7 @@ struct CouncilOpened {
   SilencePolicy silence_policy{};
   std::optional<Repository> repository{};
   std::optional<Change> change{};
+  bool require_authenticated = false;
   bool operator==(const CouncilOpened&) const = default;
 };
 
@@ -391,13 +396,24 @@ struct AgentLost {
   bool operator==(const AgentLost&) const = default;
 };
 
+struct ApproverEnrolled {
+  AgentId name;
+  PublicKey key;
+  bool operator==(const ApproverEnrolled&) const = default;
+};
+
+struct ApproverReleased {
+  AgentId name;
+  bool operator==(const ApproverReleased&) const = default;
+};
+
 using Body =
     std::variant<LedgerCreated, RequestKeyed, FleetCreated, FleetStatusChanged, FleetTimeoutSet,
                  AgentSpawned, AttemptQueued, AttemptStarted, WorkerLaunched, SessionReported,
                  StopRequested, AttemptEnded, MessageSent, DiscussionEscalated, MessageSeen,
                  MessageAcknowledged, ReceiptWritten, CouncilOpened, BallotCast, CouncilResolved,
                  CapabilityRegistered, TemplateSaved, TextRedacted, ImportBegan, OutcomeImported,
-                 InboxImported, RemainderImported, AgentLost>;
+                 InboxImported, RemainderImported, AgentLost, ApproverEnrolled, ApproverReleased>;
 
 /// Who caused an event. The operator may act in any agent's name, which the body then holds.
 struct Actor {
@@ -407,6 +423,9 @@ struct Actor {
 
   static Actor system() { return {.id = AgentId{"system"}, .kind = ActorKind::system}; }
   static Actor the_operator() { return {.id = AgentId{"operator"}, .kind = ActorKind::operator_}; }
+  static Actor person(const AgentId& name) {
+    return {.id = name, .kind = ActorKind::person, .assurance = Assurance::authenticated};
+  }
   static Actor meshfleet() {
     return {
         .id = AgentId{"meshfleet"}, .kind = ActorKind::system, .assurance = Assurance::imported};

@@ -31,6 +31,8 @@ inline constexpr std::size_t agents_per_fleet = 1000;
 /// MeshFleet's bounds on one voter's weight, and on all of a council's.
 inline constexpr std::uint32_t voter_weight = 1'000'000;
 inline constexpr std::uint32_t total_weight = 10'000'000;
+/// First-parent commits in one change, which is how far the gate looks for the start of a range.
+inline constexpr std::uint32_t commits_per_change = 1000;
 /// Code that walks JSON recurses, and no tool's arguments come near this.
 inline constexpr std::size_t json_depth = 64;
 /// Room for a full batch of full payloads, with its keys and some escapes.
@@ -54,6 +56,14 @@ inline constexpr std::size_t document_bytes = 2048 * mebibyte;
 inline constexpr std::size_t event_line_bytes = 256 * mebibyte;
 /// A checkpoint or a key, with room for the signatures of witnesses.
 inline constexpr std::size_t note_bytes = 64 * kibibyte;
+/// Room for a policy that pins as many approvers as a council can seat.
+inline constexpr std::size_t policy_bytes = 256 * kibibyte;
+/// Room for a note of the largest size from each voter of the largest council, several times.
+inline constexpr std::size_t proof_bytes = 256 * mebibyte;
+/// OpenSSL reads none longer from a terminal.
+inline constexpr std::size_t passphrase_bytes = 1000;
+/// How much of a patch an approver is shown. More would scroll the proposal out of a terminal.
+inline constexpr std::size_t shown_patch_lines = 2000;
 
 // Workers.
 

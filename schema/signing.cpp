@@ -3,6 +3,8 @@
 #include <stdexcept>
 
 #include <openssl/evp.h>
+#include <openssl/pem.h>
+#include <openssl/pkcs12.h>
 
 #include "schema/handle.hpp"
 
@@ -11,9 +13,13 @@ namespace {
 
 using Key = Handle<EVP_PKEY, EVP_PKEY_free>;
 using Operation = Handle<EVP_MD_CTX, EVP_MD_CTX_free>;
+using Stream = Handle<BIO, BIO_free_all>;
 
 /// Lets people and secret scanners recognise a token.
 constexpr std::string_view token_prefix = "mlt_";
+
+/// Of PBKDF2 with SHA-256. OpenSSL's own 2,048 would hardly slow a search for the passphrase.
+constexpr int stretching_rounds = 600'000;
 
 void require(bool ok) {
   if (!ok) throw std::runtime_error{"OpenSSL cannot compute Ed25519"};
@@ -37,6 +43,39 @@ std::optional<SecretKey> SecretKey::from_token(std::string_view token) {
 }
 
 std::string SecretKey::token() const { return std::string{token_prefix} + seed_.hex(); }
+
+std::optional<SecretKey> SecretKey::from_pem(std::string_view pem, std::string_view passphrase) {
+  const Stream stream{BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size()))};
+  std::string phrase{passphrase};
+  const Key key{PEM_read_bio_PrivateKey(stream.get(), nullptr, nullptr, phrase.data())};
+  if (!key || EVP_PKEY_get_id(key.get()) != EVP_PKEY_ED25519) return std::nullopt;
+  Seed seed;
+  auto size = Seed::size;
+  require(EVP_PKEY_get_raw_private_key(key.get(), seed.octets.data(), &size) == 1);
+  return SecretKey{seed};
+}
+
+bool SecretKey::is_encrypted(std::string_view pem) {
+  return pem.find(PEM_STRING_PKCS8) != std::string_view::npos;
+}
+
+std::string SecretKey::pem(std::string_view passphrase) const {
+  const Handle<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free> plain{
+      EVP_PKEY2PKCS8(private_key(seed_.octets).get())};
+  const Stream stream{BIO_new(BIO_s_mem())};
+  require(plain && stream);
+  if (passphrase.empty()) {
+    require(PEM_write_bio_PKCS8_PRIV_KEY_INFO(stream.get(), plain.get()) == 1);
+  } else {
+    const Handle<X509_SIG, X509_SIG_free> sealed{
+        PKCS8_encrypt(-1, EVP_aes_256_cbc(), passphrase.data(), static_cast<int>(passphrase.size()),
+                      nullptr, 0, stretching_rounds, plain.get())};
+    require(sealed && PEM_write_bio_PKCS8(stream.get(), sealed.get()) == 1);
+  }
+  std::string text(BIO_ctrl_pending(stream.get()), '\0');
+  require(BIO_read(stream.get(), text.data(), static_cast<int>(text.size())) > 0);
+  return text;
+}
 
 PublicKey SecretKey::public_key() const {
   PublicKey key;

@@ -21,7 +21,13 @@ class SecretKey {
   /// Nothing if `token` is not of the form that `token()` returns.
   static std::optional<SecretKey> from_token(std::string_view token);
 
+  /// Nothing unless `pem` is an Ed25519 key in PKCS #8 that `passphrase` opens.
+  static std::optional<SecretKey> from_pem(std::string_view pem, std::string_view passphrase);
+  static bool is_encrypted(std::string_view pem);
+
   std::string token() const;
+  /// Encrypted, unless `passphrase` is empty.
+  std::string pem(std::string_view passphrase) const;
   PublicKey public_key() const;
   Signature sign(std::string_view statement) const;
 

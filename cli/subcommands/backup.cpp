@@ -3,6 +3,7 @@
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/copies.hpp"
+#include "cli/output.hpp"
 #include "eventlog/draft.hpp"
 #include "inspect/terminal.hpp"
 #include "mesh/keys.hpp"
@@ -12,10 +13,7 @@ namespace {
 
 int run(const Given& given) {
   const Path folder{given.find("DIR").value_or("")};
-  if (folder.empty() || (exists(folder) && !(is_directory(folder) && is_empty(folder)))) {
-    throw std::invalid_argument{
-        fmt::format("'{}' is in the way; a backup needs a new or empty folder", folder.string())};
-  }
+  require_vacant(folder);
   const eventlog::Log log{given.settings.ledger(), eventlog::Access::read, mesh::indexer()};
   const auto snapshot = log.read();
   const eventlog::Draft draft{folder};

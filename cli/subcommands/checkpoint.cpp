@@ -15,14 +15,7 @@ int run_checkpoint(const Given& given) {
   const auto file = given.find("--output");
   if (file) require_outside(log.folder(), *file);
   Output output{file};
-  try {
-    const auto note =
-        eventlog::Notary{given.settings.keys(), log}.sign(ProgressBar{"Hashing"}.progress());
-    output.sink()(note);
-  } catch (const eventlog::Contradiction& contradiction) {
-    warn(fmt::format("nothing was signed: {}", contradiction.what()));
-    return exit_status::negative;
-  }
+  output.sink()(eventlog::Notary{given.settings.keys(), log}.sign());
   output.finish();
   return exit_status::success;
 }

@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <thread>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <fcntl.h>
 
 #include "cli/command_line.hpp"
@@ -20,17 +18,7 @@ using projections::AttemptRow;
 
 constexpr Duration between_looks{100};
 
-/// A worker's words, which must not steer the terminal.
-void show(std::string_view text) {
-  std::string lines;
-  do {
-    auto line = std::string{text.substr(0, text.find('\n'))};
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    if (line.ends_with('\r')) line.pop_back();
-    lines += inspect::printable(boost::replace_all_copy(line, "\t", "    ")) + '\n';
-  } while (!text.empty());
-  print(lines);
-}
+void show(std::string_view text) { print(inspect::printable_lines(text)); }
 
 /// One of an attempt's files, which may be growing or not there yet.
 class Tail {

@@ -39,12 +39,9 @@ std::vector<Position> events_named(Workspace& workspace, const std::string& name
 }
 
 /// Returns the events that were redacted.
-Outcome<std::vector<Position>> record_redaction(eventlog::Log& log, const Settings& settings,
+Outcome<std::vector<Position>> record_redaction(eventlog::Log& log,
                                                 const std::vector<Position>& events,
                                                 const std::string& reason) {
-  if (settings.token)
-    return refuse(Refusal::not_allowed,
-                  "only the operator may redact, and MESHLEDGER_TOKEN is set");
   auto batch = log.write();
   const mesh::Redact command{.events = with_fingerprints(mesh::History{batch}, events),
                              .reason = Text::seal(reason)};
@@ -62,6 +59,7 @@ int run(const Given& given) {
   const auto reason = as_utf8(given.find("--reason").value_or(""));
   if (is_blank(reason) || reason.size() > limits::payload_bytes)
     throw std::invalid_argument{"--reason must say why, in at most 64 KiB"};
+  given.settings.require_operator("redact");
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
   workspace.dispatcher().advance();
 
@@ -70,7 +68,7 @@ int run(const Given& given) {
     warn(fmt::format("there is no message, agent, template or event {}", name));
     return exit_status::negative;
   }
-  const auto redacted = record_redaction(workspace.log(), given.settings, events, reason);
+  const auto redacted = record_redaction(workspace.log(), events, reason);
   if (!redacted) {
     warn(fmt::format("{} was not redacted: {}", name, redacted.refusal().message));
     return exit_status::negative;

@@ -1,5 +1,6 @@
 #include <stdexcept>
 
+#include "cli/approvals/evidence.hpp"
 #include "cli/command_line.hpp"
 #include "cli/verification.hpp"
 #include "schema/limits.hpp"
@@ -13,11 +14,8 @@ std::optional<inspect::Witness> witness_in(const Given& given) {
   if (!file && !key) return std::nullopt;
   if (!file || !key) throw std::invalid_argument{"--checkpoint and --key go together"};
 
-  std::error_code is_no_path;
-  const bool is_in_file = std::filesystem::exists(*key, is_no_path);
   return inspect::Witness{.note = read_whole_file(*file, limits::note_bytes),
-                          .key = eventlog::VerifierKey::parse(
-                              is_in_file ? read_whole_file(*key, limits::note_bytes) : *key)};
+                          .key = verifier_key_in(*key)};
 }
 
 int run(const Given& given) {

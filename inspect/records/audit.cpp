@@ -12,6 +12,7 @@ void audit_records(const Records& records, AuditTimes times, Report& report,
       .records = records, .caught = report.caught, .anomalies = report.anomalies, .times = times};
   auto& counts = report.counts;
   check_fleets_and_agents(context);
+  for (auto& name : records.people()) context.roster.people.insert(std::move(name));
   counts.fleets = context.roster.fleets.size();
   counts.agents = context.roster.agents.size();
 

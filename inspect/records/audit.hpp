@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 
 #include "inspect/records/records.hpp"
@@ -31,9 +32,10 @@ struct Roster {
   std::map<std::string, Json, std::less<>> fleets;
   /// With the `fleet_id` of each.
   std::map<std::string, std::string, std::less<>> agents;
+  std::set<std::string, std::less<>> people;
 
   bool holds_fleet(Field id) const { return id.string() && fleets.contains(id.text()); }
-  bool holds_agent(std::string_view id) const { return agents.contains(id); }
+  bool holds_agent(std::string_view id) const { return agents.contains(id) || people.contains(id); }
   Field creation_of(Field fleet) const {
     return holds_fleet(fleet) ? Field{fleets.find(fleet.text())->second}["created_at"] : Field{};
   }

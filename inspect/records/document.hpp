@@ -22,6 +22,7 @@ class Document final : public Records {
   Thread thread(std::string_view key) const override;
   std::vector<Thread> correlated(std::string_view correlation) const override;
   std::vector<std::string> inbox_owners() const override;
+  std::vector<std::string> people() const override { return {}; }
 
  private:
   struct References {

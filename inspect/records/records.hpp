@@ -62,6 +62,8 @@ class Records {
   virtual std::vector<Thread> correlated(std::string_view correlation) const = 0;
   /// The agents whose inbox is not empty.
   virtual std::vector<std::string> inbox_owners() const = 0;
+  /// Those who are known without being agents, of whom MeshFleet has none.
+  virtual std::vector<std::string> people() const = 0;
 };
 
 /// The id that a record gives itself, else the key that it is filed under.

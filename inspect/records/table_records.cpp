@@ -172,6 +172,10 @@ std::vector<std::string> TableRecords::inbox_owners() const {
   return database_.all<std::string>("SELECT DISTINCT agent_id FROM inboxes");
 }
 
+std::vector<std::string> TableRecords::people() const {
+  return database_.all<std::string>("SELECT name FROM approvers");
+}
+
 void TableRecords::for_each_inbox(const Visit& visit) const {
   constexpr std::string_view owners = R"sql(
       SELECT agent_id FROM (

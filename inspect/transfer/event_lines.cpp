@@ -144,8 +144,7 @@ void write_event_lines(const eventlog::Snapshot& log, const Sink& sink, const Pr
   const auto end = log.end();
   for (Position position; position < end; position = position.next()) {
     auto line = readable_form_of(log.event(position, Reading::with_text));
-    line["bytes"] = to_base64(
-        Record{log.stored(position).value_or(eventlog::Snapshot::Stored{}).record}.event_bytes());
+    line["bytes"] = to_base64(log.event_bytes(position));
     if (position.index == 0)
       line["log"] = object_of({{"events", end.index}, {"root", log.root(end).hex()}});
     sink(printable(to_text(line)) + '\n');

@@ -1,7 +1,7 @@
 #include "inspect/transfer/export.hpp"
 
+#include "inspect/csv.hpp"
 #include "inspect/records/table_records.hpp"
-#include "inspect/terminal.hpp"
 #include "inspect/time_text.hpp"
 #include "projections/marker.hpp"
 #include "projections/timeline.hpp"
@@ -23,19 +23,6 @@ class Counter {
   std::uint64_t total_;
   std::uint64_t done_ = 0;
 };
-
-/// An apostrophe goes before a sign that would begin a formula. That holds after a semicolon too,
-/// where a spreadsheet in many countries begins a new cell.
-std::string cell_of(std::string_view text) {
-  std::string cell = "\"";
-  bool is_at_start = true;
-  for (const char byte : printable(text)) {
-    if (is_at_start && std::string_view{"=+-@"}.find(byte) != std::string_view::npos) cell += '\'';
-    is_at_start = byte == ';' || (is_at_start && (byte == ' ' || byte == '"'));
-    cell.append(byte == '"' ? 2 : 1, byte);
-  }
-  return cell + '"';
-}
 
 }  // namespace
 
@@ -66,18 +53,17 @@ void write_export(sqlite::Database& database, const Sink& sink, const Progress& 
 }
 
 void write_timeline_csv(sqlite::Database& database, const Sink& sink, const Progress& progress) {
-  // Without the byte-order mark, Excel would not read it as UTF-8.
   sink(
-      "\uFEFFposition,ts,time_utc,kind,fleet_id,message_id,agent_id,to_agent_id,action,assurance,"
-      "summary\r\n");
+      csv_header("position,ts,time_utc,kind,fleet_id,message_id,agent_id,to_agent_id,action,"
+                 "assurance,summary"));
   Counter counter{database, progress};
   projections::for_each_row(database, {}, [&](const projections::TimelineRow& row) {
     sink(fmt::format(
         "{},{},{},{},{},{},{},{},{},{},{}\r\n", row.position, to_milliseconds(row.time),
-        format_time(row.time), cell_of(row.kind), cell_of(row.fleet.str()),
-        cell_of(row.message.str()), cell_of(row.agent.value_or(AgentId{}).str()),
-        cell_of(row.recipient.value_or(AgentId{}).str()), cell_of(row.action.value_or("")),
-        name_of(row.assurance), cell_of(row.summary)));
+        format_time(row.time), csv_cell(row.kind), csv_cell(row.fleet.str()),
+        csv_cell(row.message.str()), csv_cell(row.agent.value_or(AgentId{}).str()),
+        csv_cell(row.recipient.value_or(AgentId{}).str()), csv_cell(row.action.value_or("")),
+        name_of(row.assurance), csv_cell(row.summary)));
     counter.add();
   });
   counter.finish();

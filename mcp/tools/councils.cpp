@@ -1,6 +1,8 @@
+#include "inspect/proofs/account.hpp"
 #include "mcp/tool.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/councils/rules.hpp"
+#include "runtime/git/commits.hpp"
 #include "runtime/git/repository.hpp"
 #include "schema/limits.hpp"
 
@@ -35,10 +37,34 @@ JsonObject with_tally(JsonObject result, const mesh::Situation& situation, const
                           {"pending_weight", tally.pending.weight},
                           {"total_weight", tally.total_weight()}});
   if (!weights.empty()) shown["weights"] = std::move(weights);
-  return object_of({{"status", tally.status}, {"tally", std::move(shown)}}, std::move(result));
+  if (council->terms.require_authenticated) shown["require_authenticated"] = true;
+  result = object_of({{"status", tally.status}, {"tally", std::move(shown)}}, std::move(result));
+  if (const auto& change = council->terms.change) result["change"] = inspect::json_of(*change);
+  return result;
 }
 
-mesh::OpenCouncil council_in(const Call& call) {
+Outcome<std::optional<Change>> change_in(const Services& services, const Arguments& given) {
+  const auto commit = given.find<std::string>("commit");
+  const auto base = given.find<std::string>("base");
+  if (!commit && base)
+    return refuse(Refusal::invalid_argument, "'base' needs a 'commit' to end the range");
+  if (!commit) return std::optional<Change>{};
+  try {
+    return std::optional{
+        runtime::Commits{services.directory, services.policy.environment}.change_of(*commit, base)};
+  } catch (const std::exception& fault) {
+    return refuse(Refusal::invalid_argument, "'commit'{}: {}", base ? " or 'base'" : "",
+                  fault.what());
+  }
+}
+
+/// Voters read the proposal, so by default it names the change.
+std::string usual_payload(const std::string& subject, const std::optional<Change>& change) {
+  return change ? fmt::format("{}\n\nThe change is {}.", subject, inspect::describe(*change))
+                : subject;
+}
+
+mesh::OpenCouncil council_in(const Call& call, const std::optional<Change>& change) {
   const auto& given = call.arguments;
   const auto subject = given.get<std::string>("subject");
   mesh::OpenCouncil command{
@@ -46,14 +72,17 @@ mesh::OpenCouncil council_in(const Call& call) {
       .fleet = given.get<FleetId>("fleet_id"),
       .proposer = given.get<AgentId>("proposer"),
       .subject = Text::seal(subject),
-      .payload = Text::seal(given.find<std::string>("payload").value_or(subject)),
+      .payload =
+          Text::seal(given.find<std::string>("payload").value_or(usual_payload(subject, change))),
       .quorum = given.get<std::uint32_t>("quorum"),
       .voters = given.find<std::vector<AgentId>>("voters"),
       .required_signoffs =
           given.find<std::vector<AgentId>>("required_signoffs").value_or(std::vector<AgentId>{}),
       .silence_policy =
           given.find<SilencePolicy>("silence_policy").value_or(SilencePolicy::abstain),
-      .repository = runtime::repository_of(call.services.directory)};
+      .repository = runtime::repository_of(call.services.directory),
+      .change = change,
+      .require_authenticated = given.find<bool>("require_authenticated").value_or(false)};
   if (const auto deadline = given.find<FractionalTime>("deadline")) {
     command.deadline = ceil<Time::duration>(*deadline);
   }
@@ -63,8 +92,10 @@ mesh::OpenCouncil council_in(const Call& call) {
 }
 
 Tool open_ratification() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return mesh::decide(situation, council_in(call));
+  const auto prepare = [](const Services& services, const Arguments& given) -> Command::Decide {
+    return [change = change_in(services, given)](Call& call, const mesh::Situation& situation) {
+      return change ? mesh::decide(situation, council_in(call, *change)) : change.refusal();
+    };
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& council = accepted.first<CouncilOpened>().council;
@@ -85,15 +116,21 @@ Tool open_ratification() {
                    "The approving weight that is needed."),
           optional("payload", text(limits::payload_bytes),
                    "The proposal in full. By default, the subject."),
-          optional("voters", agents, "By default, the fleet without the proposer."),
+          optional("voters", agents,
+                   "Agents, and people by name. By default, the fleet without the proposer."),
           optional("required_signoffs", agents, "Voters who must each approve."),
           optional("deadline", number(), "When voting ends, in epoch milliseconds."),
           optional("silence_policy", one_of<SilencePolicy>(),
                    "How silent voters count at the deadline. By default they abstain."),
           optional("weights", map_of(integer(1, limits::voter_weight), limits::agents_per_fleet),
                    "By voter. The others weigh 1."),
+          optional("require_authenticated", boolean(), "Take only signed ballots."),
+          optional("commit", identifier(),
+                   "The git revision that is to be approved, in the server's repository."),
+          optional("base", identifier(),
+                   "The branch that it is for. The change is then all that commit adds to it."),
       }),
-      .handler = Command{.decide = decide, .answer = answer},
+      .handler = Command{.prepare = prepare, .answer = answer},
   };
 }
 

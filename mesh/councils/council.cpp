@@ -14,6 +14,11 @@ CouncilStatus implied_status(const CouncilOpened& terms, const Tally& tally, Tim
   return late ? CouncilStatus::expired : CouncilStatus::open;
 }
 
+std::string statement_of(const Change& change) {
+  return fmt::format("{} {} {} {} {}", change.commit, change.tree, change.patch.hex(),
+                     change.base.value_or("none"), change.origin);
+}
+
 }  // namespace
 
 std::optional<Council> Council::load(const History& history, const MessageId& id) {
@@ -23,13 +28,20 @@ std::optional<Council> Council::load(const History& history, const MessageId& id
   Council council{.terms = *opened};
   for (const auto& voter : council.terms.voters) {
     if (const auto ballot = history.last(keys::ballots(id, voter.agent))) {
-      council.votes[voter.agent] = ballot->vote;
+      council.take(*ballot);
     }
   }
   if (const auto resolved = history.last(keys::resolution(id))) {
     council.resolution = resolved->status;
   }
   return council;
+}
+
+void Council::take(const BallotCast& ballot) {
+  const auto& voter = ballot.vote.voter;
+  votes[voter] = ballot.vote;
+  signers.erase(voter);
+  if (ballot.seal) signers[voter] = ballot.seal->key;
 }
 
 bool Council::seats(const AgentId& agent) const {
@@ -40,6 +52,14 @@ Vote Council::next_vote(const AgentId& voter, bool approve) const {
   const auto last = votes.find(voter);
   const auto sequence = last == votes.end() ? 0 : last->second.sequence + 1;
   return {.voter = voter, .approve = approve, .sequence = sequence};
+}
+
+std::vector<Vote> Council::counted() const {
+  std::vector<Vote> last;
+  for (const auto& voter : terms.voters) {
+    if (votes.contains(voter.agent)) last.push_back(votes.at(voter.agent));
+  }
+  return last;
 }
 
 Tally Council::tally(Time now) const {
@@ -68,13 +88,12 @@ Tally Council::tally(Time now) const {
 }
 
 std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms, const Vote& vote) {
-  const auto proposal = sha256({terms.subject.digest().view(), terms.payload_digest.view()});
-  const auto& change = terms.change;
+  const auto proposal =
+      sha256({terms.subject.digest().view(), terms.payload_digest.view(), terms.proposer.str()});
   return fmt::format(
       "meshledger ballot v1\nledger {}\ncouncil {}\nproposal {}\nchange {}\nchoice {}\n"
       "sequence {}\n",
-      ledger, terms.council, proposal.hex(),
-      change ? fmt::format("{} {} {}", change->commit, change->tree, change->patch.hex()) : "none",
+      ledger, terms.council, proposal.hex(), terms.change ? statement_of(*terms.change) : "none",
       vote.approve ? "approve" : "decline", vote.sequence);
 }
 

@@ -34,20 +34,26 @@ struct Council {
   CouncilOpened terms;
   /// The last vote of each voter who has voted.
   std::map<AgentId, Vote> votes{};
+  /// The keys of those whose last vote is signed.
+  std::map<AgentId, PublicKey> signers{};
   /// The status that the log has recorded as final, if it has.
   std::optional<CouncilStatus> resolution{};
 
   static std::optional<Council> load(const History& history, const MessageId& id);
 
+  void take(const BallotCast& ballot);
+
   bool seats(const AgentId& agent) const;
   /// The vote that `voter` would cast now.
   Vote next_vote(const AgentId& voter, bool approve) const;
+  /// The last votes in the order of the voters, as a resolution lists them.
+  std::vector<Vote> counted() const;
   /// The status is the recorded one, else the one that the votes and the clock imply.
   Tally tally(Time now) const;
 };
 
-/// What an authenticated voter signs. It binds the vote to one ledger, council, proposal and
-/// change, and to its place among that voter's votes. docs/log-format.md specifies the text.
+/// What an authenticated voter signs. It binds the vote to one ledger, council, proposal,
+/// proposer and change, and to its place among that voter's votes. docs/log-format.md has the text.
 std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms, const Vote& vote);
 
 }  // namespace meshledger::mesh

@@ -31,6 +31,11 @@ std::optional<Refusal> objection_to_terms(const OpenCouncil& command,
   if (voters.contains(everyone())) {
     return refuse(invalid, "'*' cannot vote; leave out 'voters' to ask the whole fleet");
   }
+  if (command.require_authenticated && command.silence_policy == SilencePolicy::approve) {
+    return refuse(invalid,
+                  "nobody signs a silence, so 'require_authenticated' rules out the "
+                  "'silence_policy' approve");
+  }
   for (const auto& agent : command.required_signoffs) {
     if (!voters.contains(agent)) {
       return refuse(invalid, "'required_signoffs' names {}, who is not a voter", agent);
@@ -73,19 +78,16 @@ CouncilOpened terms_of(const OpenCouncil& command, const std::vector<AgentId>& v
           .deadline = command.deadline,
           .silence_policy = command.silence_policy,
           .repository = command.repository,
-          .change = command.change};
+          .change = command.change,
+          .require_authenticated = command.require_authenticated};
 }
 
 std::optional<CouncilResolved> resolution_due(const Council& council, Time now) {
   const auto status = council.tally(now).status;
   if (council.resolution || status == CouncilStatus::open) return std::nullopt;
 
-  CouncilResolved resolved{.council = council.terms.council, .status = status, .counted = {}};
-  for (const auto& voter : council.terms.voters) {
-    if (council.votes.contains(voter.agent))
-      resolved.counted.push_back(council.votes.at(voter.agent));
-  }
-  return resolved;
+  return CouncilResolved{
+      .council = council.terms.council, .status = status, .counted = council.counted()};
 }
 
 /// The seal of an authenticated voter's ballot, or none for the operator's.
@@ -136,12 +138,21 @@ Decision decide(const Situation& situation, const CastVote& command) {
                   command.council, name_of(status));
   }
   const auto vote = council->next_vote(command.voter, command.approve);
-  if (vote.sequence > 0 && council->votes.at(vote.voter).approve == vote.approve) return nothing();
+  const bool is_signed = situation.caller.key.has_value();
+  if (council->terms.require_authenticated && !is_signed) {
+    return refuse(
+        Refusal::not_allowed,
+        "council {} takes only signed ballots; an agent votes with its token, and a person "
+        "with `meshledger approve`",
+        command.council);
+  }
+  const bool is_repeat = vote.sequence > 0 && council->votes.at(vote.voter).approve == vote.approve;
+  if (is_repeat && (!is_signed || council->signers.contains(vote.voter))) return nothing();
 
   const auto seal = seal_for(situation, *council, vote, command.signature);
   if (!seal) return seal.refusal();
   BallotCast ballot{.council = command.council, .vote = vote, .note = command.note, .seal = *seal};
-  council->votes[vote.voter] = vote;
+  council->take(ballot);
   const auto resolved = resolution_due(*council, situation.now);
   return resolved ? emit(std::move(ballot), *resolved) : emit(std::move(ballot));
 }

@@ -24,6 +24,7 @@ struct OpenCouncil {
   SilencePolicy silence_policy{};
   std::optional<Repository> repository{};
   std::optional<Change> change{};
+  bool require_authenticated = false;
 };
 
 struct CastVote {
@@ -44,8 +45,8 @@ struct Sweep {};
 /// The proposal goes to the voters as a question, in the same command that opens the council.
 Decision decide(const Situation& situation, const OpenCouncil& command);
 
-/// A voter may change its vote until the council is settled or late. The vote that decides the
-/// council also resolves it.
+/// A voter may change its vote until the council is settled or late, and may sign one that was
+/// asserted in its name. The vote that decides the council also resolves it.
 Decision decide(const Situation& situation, const CastVote& command);
 
 /// Records the status that the votes and the clock imply, if it is final.

@@ -11,9 +11,14 @@ std::string summary_column(const CouncilOpened& council) {
 
 void Projector::operator()(const CouncilOpened& event) {
   database_.run(
-      "INSERT OR IGNORE INTO councils VALUES (?, ?, ?, ?, 'open', ?, ?, ?, ?, NULL, ?, ?, ?)",
+      "INSERT OR IGNORE INTO councils VALUES (?, ?, ?, ?, 'open', ?, ?, ?, ?, NULL, ?, ?, ?, ?)",
       position_, event.council, event.fleet, event.proposer, event.quorum, event.silence_policy,
-      event.deadline, time_, event.repository, assurance_, event.subject);
+      event.deadline, time_, event.repository, assurance_, event.require_authenticated,
+      event.subject);
+  if (const auto& change = event.change) {
+    database_.run("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?)", event.council,
+                  change->commit, change->base, change->commits, change->tree, change->patch.hex());
+  }
   std::map<AgentId, int> required;
   for (int place = 0; const auto& agent : event.required_signoffs) required.emplace(agent, ++place);
   for (int ordinal = 0; const auto& [agent, weight] : event.voters) {
@@ -46,6 +51,16 @@ void Projector::operator()(const CouncilResolved& event) {
       " NULL, NULL, ?, 'council ' || status || ': ' || subject"
       " FROM councils WHERE message_id = ?",
       position_, time_, assurance_, event.council);
+}
+
+void Projector::operator()(const ApproverEnrolled& event) {
+  database_.run("INSERT OR IGNORE INTO approvers VALUES (?, ?, ?, ?, NULL)", position_, event.name,
+                event.key.hex(), time_);
+}
+
+void Projector::operator()(const ApproverReleased& event) {
+  database_.run("UPDATE approvers SET released_at = ? WHERE name = ? AND released_at IS NULL",
+                time_, event.name);
 }
 
 }  // namespace meshledger::projections

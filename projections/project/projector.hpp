@@ -42,6 +42,8 @@ class Projector {
   void operator()(const CouncilOpened& event);
   void operator()(const BallotCast& event);
   void operator()(const CouncilResolved& event);
+  void operator()(const ApproverEnrolled& event);
+  void operator()(const ApproverReleased& event);
 
   void operator()(const DiscussionEscalated& event);
 

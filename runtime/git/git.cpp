@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include <boost/algorithm/string/trim.hpp>
+#include <unistd.h>
 
 namespace meshledger::runtime {
 namespace {
@@ -28,8 +29,14 @@ Git::Git(Path directory, Environment environment, Runner run)
 }
 
 std::string Git::operator()(const Words& arguments) const {
+  auto text = content_of(output_of(arguments));
+  if (text.ends_with('\n')) text.pop_back();
+  return text;
+}
+
+Descriptor Git::output_of(const Words& arguments) const {
   const auto input = memory_file();
-  const auto output = memory_file();
+  auto output = memory_file();
   const auto errors = memory_file();
   Invocation git{.program = program_,
                  .arguments = {"-C", directory_.string(), "--literal-pathspecs", "-c",
@@ -42,9 +49,8 @@ std::string Git::operator()(const Words& arguments) const {
     throw GitError{
         fmt::format("git {} failed: {}", arguments.front(), boost::trim_copy(content_of(errors)))};
   }
-  auto text = content_of(output);
-  if (text.ends_with('\n')) text.pop_back();
-  return text;
+  lseek(output.number(), 0, SEEK_SET);
+  return output;
 }
 
 std::optional<std::string> Git::ask(const Words& arguments) const {

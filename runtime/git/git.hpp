@@ -22,6 +22,8 @@ class Git {
 
   /// Returns the standard output, less a final newline. Throws with git's own words if it fails.
   std::string operator()(const Words& arguments) const;
+  /// The same for a long output: a file of all of it, to be read from its start.
+  Descriptor output_of(const Words& arguments) const;
   /// For a question that git answers no to by failing.
   std::optional<std::string> ask(const Words& arguments) const;
   /// For a command with -z.

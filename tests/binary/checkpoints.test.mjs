@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { Home, message, page } from "./support.mjs";
+import { Home, message, scriptsOf } from "./support.mjs";
 
 /** A ledger of three messages with its checkpoint and key, and a copy from before the third. */
 function witnessed(t) {
@@ -26,7 +26,7 @@ function scrutinise(home, ...args) {
   return [status, completeness, ...caught];
 }
 
-test("Go's sumdb packages accept the key and the checkpoint, and find the same root", (t) => {
+test("Go's sumdb packages accept our keys, checkpoints and inclusion proofs", (t) => {
   const home = witnessed(t);
   const source = fileURLToPath(new URL("sumdb.go", import.meta.url));
   execFileSync("go", ["build", "-o", join(home.path, "sumdb"), source], {
@@ -37,11 +37,9 @@ test("Go's sumdb packages accept the key and the checkpoint, and find the same r
       GOCACHE: join(home.path, "cache"),
     },
   });
-  const sumdb = () =>
-    spawnSync("./sumdb", [home.read("key").trim(), "checkpoint", "events"], {
-      cwd: home.path,
-      encoding: "utf8",
-    });
+  const run = (...files) =>
+    spawnSync("./sumdb", [home.read("key").trim(), ...files], { cwd: home.path, encoding: "utf8" });
+  const sumdb = () => run("checkpoint", "events");
   home.call("send_messages", { messages: Array(9).fill(message()) });
   home.text(["export", "-o", "events"]);
   const origin = `meshledger/${home.verify().log.ledger_id}`;
@@ -51,6 +49,14 @@ test("Go's sumdb packages accept the key and the checkpoint, and find the same r
   assert.equal(sumdb().stdout, `${origin} 13\n`);
   home.write("checkpoint", home.read("checkpoint").replace("\n13\n", "\n12\n"));
   assert.match(sumdb().stderr, /invalid signature/);
+
+  for (const { id } of home.sql("SELECT id FROM messages")) {
+    home.call("ack_message", { message_id: id, agent_id: "b" });
+    home.text(["prove", id, "-o", "proof"]);
+    assert.match(run("proof").stdout, /^2 of \d+\n$/);
+  }
+  home.write("proof", home.read("proof").replace('"index": 12', '"index": 11'));
+  assert.match(run("proof").stderr, /invalid transparency proof/);
 });
 
 test("a checkpoint proves the log complete up to it, and without one the verdict says so", (t) => {
@@ -111,9 +117,7 @@ test("a checkpoint or key that cannot be read leaves no verdict, and says why", 
 test("the manual's way to keep checkpoints in git works as it is written", (t) => {
   const home = new Home(t);
   home.call("send_message", message());
-  const scripts = [...page("docs/verifying.md").matchAll(/```sh\n(.*?)```/gs)].map(
-    (each) => each[1],
-  );
+  const scripts = scriptsOf("docs/verifying.md");
   const setup = "git init -q; git config user.name test; git config user.email test@example.com\n";
   assert.match(home.shell(setup + scripts.join("")), /complete up to the checkpoint of 2 events/);
 });

@@ -1,6 +1,7 @@
-// Checks a checkpoint with Go's sumdb packages, which share no code with meshledger.
+// Checks a checkpoint or a proof with Go's sumdb packages, which share no code with meshledger.
 //
 //	sumdb KEY CHECKPOINT EVENTS.jsonl
+//	sumdb KEY PROOF
 package main
 
 import (
@@ -40,12 +41,38 @@ func rootOf(events io.Reader, size int64) tlog.Hash {
 	return must(tlog.TreeHash(size, read))
 }
 
-func main() {
-	verifier := must(note.NewVerifier(os.Args[1]))
-	opened := must(note.Open(must(os.ReadFile(os.Args[2])), note.VerifierList(verifier)))
+func open(signed []byte) (origin string, tree tlog.Tree) {
+	opened := must(note.Open(signed, note.VerifierList(must(note.NewVerifier(os.Args[1])))))
 	origin, body, _ := strings.Cut(opened.Text, "\n")
 	// ParseTree knows only the origin of Go's own log.
-	tree := must(tlog.ParseTree([]byte("go.sum database tree\n" + body)))
+	return origin, must(tlog.ParseTree([]byte("go.sum database tree\n" + body)))
+}
+
+func checkProof(file []byte) {
+	var proof struct {
+		Checkpoint string
+		Events     []struct {
+			Index     int64
+			Bytes     []byte
+			Inclusion tlog.RecordProof
+		}
+	}
+	must(0, json.Unmarshal(file, &proof))
+	_, tree := open([]byte(proof.Checkpoint))
+	for _, event := range proof.Events {
+		leaf := tlog.RecordHash(event.Bytes)
+		must(0, tlog.CheckRecord(event.Inclusion, tree.N, tree.Hash, event.Index, leaf))
+	}
+	fmt.Println(len(proof.Events), "of", tree.N)
+}
+
+func main() {
+	file := must(os.ReadFile(os.Args[2]))
+	if len(os.Args) == 3 {
+		checkProof(file)
+		return
+	}
+	origin, tree := open(file)
 	if rootOf(must(os.Open(os.Args[3])), tree.N) != tree.Hash {
 		log.Fatal("the events have another root")
 	}

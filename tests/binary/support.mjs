@@ -23,6 +23,9 @@ assert.ok(program, "set MESHLEDGER_PROGRAM to the built meshledger");
 /** A file of the source tree. */
 export const page = (name) => readFileSync(new URL(`../../${name}`, import.meta.url), "utf8");
 
+export const scriptsOf = (name) =>
+  [...page(name).matchAll(/```sh\n(.*?)```/gs)].map((each) => each[1]);
+
 export const message = (more) => ({
   from_agent_id: "a",
   to_agent_id: "b",

@@ -59,7 +59,7 @@ TEST_CASE("a verifier key is read back, though its base64 may hold plus signs") 
 struct Notarised : Ledger {
   Checkpoint sign() {
     Notary notary{keys.path(), log()};
-    return notary.verifier_key().open(notary.sign(unwatched)).value();
+    return notary.verifier_key().open(notary.sign()).value();
   }
 
   void drop_last_event() {

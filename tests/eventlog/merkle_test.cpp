@@ -1,7 +1,5 @@
 #include "eventlog/merkle.hpp"
 
-#include <map>
-
 #include "tests/support/catch.hpp"
 
 namespace meshledger::testing {
@@ -9,37 +7,72 @@ namespace {
 
 using eventlog::Frontier;
 
-TEST_CASE("roots are those of the Certificate Transparency test vectors") {
-  const std::map<std::size_t, std::string> roots{
-      {1, "6e340b9cffb37a989ca544e6bb780a2c78901d3fb33738768511a30617afa01d"},
-      {3, "aeb6bcfe274b70a14fb067a5e5578264db0fa9b51af5e0ba159158f329e06e77"},
-      {6, "76e67dadbcdf1e10e1b74ddc608abd2f98dfb16fbce75277b5232a127f2087ef"},
-      {8, "5dc9da79a70659a9ad559cb701ded9a2ab9d823aad2f4960cfe370eff4604328"},
-  };
-  Frontier tree;
-  CHECK(tree.root().hex() == "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
-  std::size_t size = 0;
+/// Kept as the log keeps it.
+struct StoredTree {
+  void add(std::string_view leaf) {
+    leaves.push_back(eventlog::hash_leaf(leaf));
+    stored.push_back(frontier.extend(leaves.back()));
+    roots.push_back(frontier.root());
+  }
+
+  eventlog::Subtrees subtrees() const {
+    return [this](std::uint64_t last, unsigned level) {
+      return Digest::from(stored.at(last).substr(level * Digest::size, Digest::size)).value();
+    };
+  }
+
+  Frontier frontier;
+  std::vector<Digest> leaves;
+  std::vector<std::string> stored;
+  /// By size.
+  std::vector<Digest> roots{frontier.root()};
+};
+
+struct NumberedTree : StoredTree {
+  NumberedTree() {
+    for (int leaf = 0; leaf < 35; ++leaf) add(std::to_string(leaf));
+  }
+};
+
+TEST_CASE_METHOD(StoredTree,
+                 "roots and proofs are those of the Certificate Transparency test vectors") {
   for (const auto* leaf : {"", "00", "10", "2021", "3031", "40414243", "5051525354555657",
                            "606162636465666768696a6b6c6d6e6f"}) {
-    tree.extend(eventlog::hash_leaf(from_hex(leaf).value()));
-    if (roots.contains(++size)) CHECK(tree.root().hex() == roots.at(size));
+    add(from_hex(leaf).value());
+  }
+  CHECK(roots[0].hex() == "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
+  CHECK(roots[1].hex() == "6e340b9cffb37a989ca544e6bb780a2c78901d3fb33738768511a30617afa01d");
+  CHECK(roots[3].hex() == "aeb6bcfe274b70a14fb067a5e5578264db0fa9b51af5e0ba159158f329e06e77");
+  CHECK(roots[6].hex() == "76e67dadbcdf1e10e1b74ddc608abd2f98dfb16fbce75277b5232a127f2087ef");
+  CHECK(roots[8].hex() == "5dc9da79a70659a9ad559cb701ded9a2ab9d823aad2f4960cfe370eff4604328");
+
+  const auto proof = eventlog::inclusion_proof(5, 8, subtrees());
+  REQUIRE(proof.size() == 3);
+  CHECK(to_base64(proof[0].view()) == "vBoGQ7EuTS18d5GPROD095qDi2z57FtcKD4fTYhZnms=");
+  CHECK(to_base64(proof[1].view()) == "yoVOoSjtBQtBs1/8G4e46yveRh6eO1WW7Oa51ZdaCuA=");
+  CHECK(to_base64(proof[2].view()) == "037kGJdt2VdTwcc4Yrk5j6Kiz5tP8P3+izDNlSCWFLc=");
+}
+
+TEST_CASE_METHOD(NumberedTree, "the stored subtrees lead from every size to every later one") {
+  for (std::size_t size = 1; size < roots.size(); ++size) {
+    CHECK(stored[size - 1].size() == Frontier::bytes_completed_by(size - 1));
+    for (std::size_t start = 0; start <= size; ++start) {
+      Frontier tree{start, subtrees()};
+      tree.grow(size, subtrees());
+      CHECK(tree.root() == roots[size]);
+    }
   }
 }
 
-TEST_CASE("the stored subtrees give the root of every earlier size") {
-  Frontier tree;
-  std::vector<std::string> stored;
-  std::vector<Digest> roots;
-  for (std::uint64_t leaf = 0; leaf < 70; ++leaf) {
-    stored.push_back(tree.extend(eventlog::hash_leaf(std::to_string(leaf))));
-    roots.push_back(tree.root());
-    CHECK(stored.back().size() == Frontier::bytes_completed_by(leaf));
+TEST_CASE_METHOD(NumberedTree, "an inclusion proof holds for its own leaf and place alone") {
+  for (std::size_t size = 1; size < roots.size(); ++size) {
+    for (std::size_t leaf = 0; leaf < size; ++leaf) {
+      const auto proof = eventlog::inclusion_proof(leaf, size, subtrees());
+      CHECK(eventlog::root_by(proof, leaves[leaf], leaf, size) == roots[size]);
+      CHECK(eventlog::root_by(proof, leaves[leaf], leaf + 1, size) != roots[size]);
+      CHECK(eventlog::root_by(proof, Digest{}, leaf, size) != roots[size]);
+    }
   }
-  const auto subtree = [&](std::uint64_t last, unsigned level) {
-    return Digest::from(stored.at(last).substr(level * Digest::size, Digest::size)).value();
-  };
-  for (std::size_t size = 1; size <= roots.size(); ++size)
-    CHECK(Frontier{size, subtree}.root() == roots[size - 1]);
 }
 
 }  // namespace

@@ -48,10 +48,8 @@ TEST_CASE("an outline finds the outermost id, and no other") {
 }
 
 TEST_CASE("written JSON has two spaces a level, and plain fractions") {
-  std::string text;
-  inspect::JsonWriter{[&text](std::string_view piece) { text += piece; }}.value(
-      *parse_json(R"({"a": [0.5, {}], "b": []})"));
-  CHECK(text == "{\n  \"a\": [\n    0.5,\n    {}\n  ],\n  \"b\": []\n}\n");
+  CHECK(inspect::to_indented_text(*parse_json(R"({"a": [0.5, {}], "b": []})")) ==
+        "{\n  \"a\": [\n    0.5,\n    {}\n  ],\n  \"b\": []\n}\n");
 }
 
 }  // namespace

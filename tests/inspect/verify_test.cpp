@@ -4,6 +4,7 @@
 
 #include "mesh/attempts/rules.hpp"
 #include "mesh/councils/council.hpp"
+#include "mesh/councils/rules.hpp"
 #include "mesh/discussions/rules.hpp"
 #include "projections/tables.hpp"
 #include "tests/support/catch.hpp"
@@ -66,7 +67,7 @@ struct Audited : Ledger {
     edit_log([&](lmdb::Transaction& log) { log.put(log.create_table("index"), entry, ""); });
   }
 
-  /// Gives rows to the tables that only workers, discussions and redactions fill.
+  /// Gives rows to the tables that the usual messages and votes leave empty.
   void fill_remaining_tables() {
     decide(mesh::Ask{
         .discussion = DiscussionId{"d"},
@@ -90,6 +91,14 @@ struct Audited : Ledger {
             .worktree = WorktreeState{
                 .path = "p", .branch = "b", .base = "0", .commit = "1", .changed_files = {"a"}}}});
     redact({{message_position}});
+    enrol("person");
+    decide(mesh::OpenCouncil{.council = MessageId::fresh(),
+                             .fleet = FleetId{"f"},
+                             .proposer = AgentId{"a"},
+                             .subject = Text::seal("s"),
+                             .payload = Text::seal("p"),
+                             .quorum = 1,
+                             .change = Change{}});
     dump();
   }
 

@@ -130,10 +130,11 @@ TEST_CASE_METHOD(Chamber, "an authenticated ballot is signed over the documented
   const mesh::History history{snapshot};
   const auto terms = history.known(mesh::keys::council(MessageId{council}));
   const auto payload = history.known(mesh::keys::message(MessageId{council})).payload;
-  const auto statement = "meshledger ballot v1\nledger " + history.ledger().str() + "\ncouncil " +
-                         council + "\nproposal " +
-                         sha256({terms.subject.digest().view(), payload.digest().view()}).hex() +
-                         "\nchange none\nchoice decline\nsequence 0\n";
+  const auto statement =
+      "meshledger ballot v1\nledger " + history.ledger().str() + "\ncouncil " + council +
+      "\nproposal " +
+      sha256({terms.subject.digest().view(), payload.digest().view(), "lead"}).hex() +
+      "\nchange none\nchoice decline\nsequence 0\n";
   const auto seal = history.known(mesh::keys::ballots(terms.council, AgentId{"a"})).seal.value();
   CHECK(is_signed_by(workers[0].secret.public_key(), statement, seal.signature));
   CHECK_FALSE(history.known(mesh::keys::ballots(terms.council, AgentId{"b"})).seal);

@@ -1,5 +1,7 @@
 #include <random>
 
+#include "inspect/proofs/dossier.hpp"
+#include "mesh/approvers.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/discussions/rules.hpp"
@@ -61,6 +63,8 @@ class Crowd {
     const auto& fleet = fleets_.emplace_back(fmt::format("f{}", fleets_.size()));
     for (const auto& worker : ledger.enlist(fleet, {fleet + "a", fleet + "b", fleet + "c"}))
       workers_.push_back(worker);
+    ledger.decide_as_operator(mesh::Release{AgentId{"person"}});
+    person_ = ledger.enrol("person");
   }
 
   /// What workers, their supervisors and the queue do, decided without any process.
@@ -156,6 +160,10 @@ class Crowd {
          {"approve", below(3) > 0},
          {"quorum", 1 + below(3)}});
     if (below(2) == 0) given["token"] = worker.secret.token();
+    if (below(8) == 0)
+      given = object_of({{"agent_id", "person"}, {"token", person_.token()}}, given);
+    if (below(4) == 0) given["voters"] = to_json(Names{"person", worker.id, pick(workers_).id});
+    if (below(5) == 0) given["require_authenticated"] = true;
     if (below(3) == 0) given["note"] = "n";
     if (below(3) == 0) given["deadline"] = to_milliseconds(ledger.now) + below(200);
     if (below(3) == 0) given["silence_policy"] = "approve";
@@ -184,6 +192,7 @@ class Crowd {
   std::vector<MessageId> messages_{MessageId{"none"}};
   DiscussionId discussion_;
   std::vector<Worker> workers_;
+  SecretKey person_ = SecretKey::generate();
 };
 
 TEST_CASE("after any commands, rebuilt projections equal the live ones and verify finds no error") {
@@ -203,7 +212,10 @@ TEST_CASE("after any commands, rebuilt projections equal the live ones and verif
 
     const auto log = ledger.log().read();
     for (Position position; position < log.end(); position = position.next()) {
-      kinds.insert(kind_of(log.event(position, Reading::typed_fields).body));
+      const auto body = log.event(position, Reading::typed_fields).body;
+      kinds.insert(kind_of(body));
+      if (const auto* sent = std::get_if<MessageSent>(&body))
+        CHECK(inspect::Dossier::in(log, sent->message));
     }
   }
   CHECK(kinds.size() == std::variant_size_v<Body>);

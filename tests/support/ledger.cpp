@@ -5,6 +5,7 @@
 #include "inspect/transfer/import.hpp"
 #include "inspect/verify/verify.hpp"
 #include "mcp/catalog.hpp"
+#include "mesh/approvers.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/redaction.hpp"
 #include "projections/tables.hpp"
@@ -208,8 +209,15 @@ void Ledger::import(Json meshfleet) {
 }
 
 std::string Ledger::redact(const std::vector<Position>& events) {
-  return decide_by(mesh::rule_for(mesh::Redact{.events = events, .reason = Text::seal("leaked")}),
-                   std::nullopt, Actor::the_operator());
+  return decide_as_operator(mesh::Redact{.events = events, .reason = Text::seal("leaked")});
+}
+
+SecretKey Ledger::enrol(const std::string& name) {
+  const auto key = SecretKey::generate();
+  const auto outcome =
+      decide_as_operator(mesh::Enrol{{.name = AgentId{name}, .key = key.public_key()}});
+  if (outcome != "ApproverEnrolled") throw std::runtime_error{"refused: " + outcome};
+  return key;
 }
 
 void Ledger::forge(const Actor& actor, std::vector<Body> bodies) {

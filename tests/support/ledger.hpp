@@ -71,8 +71,15 @@ class Ledger {
   std::string propose(int quorum, Fields more = {});
   Json vote(const std::string& council, const std::string& voter, bool approve, Fields more = {});
 
+  template <class Command>
+  std::string decide_as_operator(const Command& command) {
+    return decide_by(mesh::rule_for(command), std::nullopt, Actor::the_operator());
+  }
+
+  /// Returns the person's key.
+  SecretKey enrol(const std::string& name);
   void import(Json meshfleet);
-  /// As the operator. Returns what `decide` does.
+  /// Returns what `decide` does.
   std::string redact(const std::vector<Position>& events);
 
   /// Appends a command without asking the rules.

@@ -1,0 +1,63 @@
+#include "cli/approvals/evidence.hpp"
+
+#include "runtime/git/repository.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+Path repository_in(const Given& given) { return given.find("--repo").value_or("."); }
+
+/// Links are not followed, since a change could turn the policy into one.
+std::optional<Path> path_within(const Path& repository, const Path& file) {
+  const auto top = runtime::top_of(absolute(repository));
+  if (!top) return std::nullopt;
+  auto path = absolute(file).lexically_normal().lexically_relative(*top);
+  return path.empty() || *path.begin() == ".." ? std::nullopt : std::optional{std::move(path)};
+}
+
+}  // namespace
+
+eventlog::VerifierKey verifier_key_in(const std::string& value) {
+  std::error_code is_no_path;
+  const bool is_file = std::filesystem::exists(value, is_no_path);
+  return eventlog::VerifierKey::parse(is_file ? read_whole_file(value, limits::note_bytes) : value);
+}
+
+Outcome<inspect::Proven> read_proof(const Path& file, const eventlog::VerifierKey& key) {
+  try {
+    auto proven = inspect::check_proof(read_whole_file(file, limits::proof_bytes), key);
+    if (proven) return proven;
+    return refuse(proven.refusal().code, "the proof {} does NOT hold: {}", file.string(),
+                  proven.refusal().message);
+  } catch (const std::invalid_argument& fault) {
+    throw std::invalid_argument{fmt::format("{} is no proof: {}", file.string(), fault.what())};
+  }
+}
+
+Parameter policy_parameter() {
+  return {.name = "--policy",
+          .help = "The YAML file that pins the approvers. Take it from the target branch",
+          .takes = Parameter::Takes::exactly_one};
+}
+
+runtime::PolicyFile policy_in(const Given& given) {
+  const Path file{given.find("--policy").value_or("")};
+  try {
+    return {.policy = inspect::ApprovalPolicy::parse(read_whole_file(file, limits::policy_bytes)),
+            .tracked_as = path_within(repository_in(given), file)};
+  } catch (const std::exception& fault) {
+    throw std::invalid_argument{
+        fmt::format("the policy {} cannot be used: {}", file.string(), fault.what())};
+  }
+}
+
+Parameter repository_parameter() {
+  return {.name = "--repo", .help = "A folder of the git repository, if not this one"};
+}
+
+runtime::Commits commits_in(const Given& given) {
+  return {repository_in(given), given.settings.environment};
+}
+
+}  // namespace meshledger::cli

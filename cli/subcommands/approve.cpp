@@ -1,0 +1,157 @@
+#include <iostream>
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include "cli/approvals/people.hpp"
+#include "cli/console.hpp"
+#include "cli/workspace.hpp"
+#include "inspect/proofs/account.hpp"
+#include "inspect/terminal.hpp"
+#include "inspect/unicode.hpp"
+#include "mesh/councils/rules.hpp"
+#include "mesh/messages/rules.hpp"
+#include "runtime/git/commits.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+AgentId voter_in(const Given& given, const mesh::History& history, const mesh::Council& council) {
+  const auto people = people_in(given, history);
+  std::vector<AgentId> seated;
+  std::ranges::copy_if(people, std::back_inserter(seated),
+                       [&](const AgentId& person) { return council.seats(person); });
+  if (seated.empty())
+    throw Denial{fmt::format("its voters do not include {}", fmt::join(people, " or "))};
+  if (seated.size() > 1)
+    throw std::invalid_argument{
+        fmt::format("{} can vote here; say who with --as", fmt::join(seated, " and "))};
+  return seated.front();
+}
+
+/// Read from the repository, and found to be the very patch that a ballot would sign.
+std::string patch_of(const Given& given, const CouncilOpened& terms, const Change& change) {
+  const Path recorded{terms.repository.value_or(Repository{}).str()};
+  const runtime::Commits commits{
+      given.find("--repo").value_or(is_directory(recorded) ? recorded : "."),
+      given.settings.environment};
+  std::string text;
+  std::size_t lines = 0;
+  const auto see = [&](std::string_view line) {
+    constexpr std::size_t longest_line = 1000;
+    if (++lines <= limits::shown_patch_lines)
+      text += inspect::printable(inspect::cut(
+                  boost::replace_all_copy(std::string{line}, "\t", "    "), longest_line)) +
+              '\n';
+  };
+  try {
+    if (commits.patch(change.base, change.commit, see) != change.patch ||
+        commits.commit(change.commit).tree != change.tree)
+      throw std::runtime_error{"its patch or tree there is not the one that the council recorded"};
+  } catch (const std::runtime_error& fault) {
+    throw Denial{fmt::format(
+        "the change cannot be shown, so it cannot be approved: {}; --repo names another repository",
+        fault.what())};
+  }
+  if (lines <= limits::shown_patch_lines) return text;
+  return text +
+         fmt::format("… and {} MORE LINES, which git shows\n", lines - limits::shown_patch_lines);
+}
+
+void confirm(const Given& given, bool approves, const AgentId& voter) {
+  if (given.has("--yes") || isatty(STDIN_FILENO) == 0) return;
+  print(inspect::printable(
+      fmt::format("{} this as {}? [y/N] ", approves ? "Approve" : "Decline", voter)));
+  std::string answer;
+  std::getline(std::cin, answer);
+  boost::trim(answer);
+  if (!boost::iequals(answer, "y") && !boost::iequals(answer, "yes"))
+    throw Denial{"no ballot was cast"};
+}
+
+/// Signs the terms that were `shown`, whatever the log says by now. Returns the council's status.
+CouncilStatus cast(eventlog::Log& log, const CouncilOpened& shown, mesh::CastVote vote,
+                   const SecretKey& key) {
+  auto batch = log.write();
+  const mesh::History history{batch};
+  const auto caller = mesh::identify(history, key.public_key());
+  if (!caller || caller->actor != Actor::person(vote.voter))
+    throw Denial{fmt::format("this key is not the one that {} is enrolled with", vote.voter)};
+  const auto council_in = [&](const mesh::History& state) {
+    return mesh::Council::load(state, shown.council).value_or(mesh::Council{});
+  };
+  vote.signature = key.sign(mesh::ballot_statement(
+      history.ledger(), shown, council_in(history).next_vote(vote.voter, vote.approve)));
+  granted(mesh::execute(batch, *caller,
+                        mesh::rule_for(mesh::See{.message = shown.council, .agent = vote.voter})));
+  const auto after = granted(mesh::execute(batch, *caller, mesh::rule_for(vote))).after;
+  const auto status = council_in(after.history).tally(after.now).status;
+  std::move(batch).commit();
+  return status;
+}
+
+template <bool Approves>
+int run(const Given& given) {
+  given.settings.require_operator("vote as a person");
+  const auto note = given.find("--note");
+  if (note && note->size() > limits::payload_bytes)
+    throw std::invalid_argument{"--note is longer than 64 KiB"};
+  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  auto& log = workspace.log();
+  const auto id = workspace.message_named(given.find("ID").value_or(""));
+  const auto dossier = granted(inspect::Dossier::in(log.read(), id));
+  if (!dossier.council) throw Denial{fmt::format("{} is a message, and no council", id)};
+  const auto& council = *dossier.council;
+  if (const auto status = council.tally(log.now()).status; status != CouncilStatus::open)
+    throw Denial{
+        fmt::format("council {} is already {}, so a vote changes nothing", id, name_of(status))};
+  const auto voter = voter_in(given, mesh::History{log.read()}, council);
+
+  const auto& change = council.terms.change;
+  if (Approves && change) print(patch_of(given, council.terms, *change) + '\n');
+  print(describe_proposal(dossier) + describe_votes(dossier, council) + '\n');
+  confirm(given, Approves, voter);
+  const mesh::CastVote vote{
+      .council = id,
+      .voter = voter,
+      .approve = Approves,
+      .note = note ? std::optional{Text::seal(as_utf8(*note))} : std::nullopt};
+  const auto status = cast(log, council.terms, vote, open_key(given, voter));
+  print(inspect::printable_lines(fmt::format("{} {} it, with a signed ballot. The council is {}.",
+                                             voter, Approves ? "approved" : "declined",
+                                             name_of(status))));
+  return exit_status::success;
+}
+
+std::vector<Parameter> parameters() {
+  using enum Parameter::Takes;
+  return {{.name = "ID", .help = "The council, from `meshledger pending`", .takes = exactly_one},
+          person_parameter(),
+          {.name = "--note", .help = "Your reason"},
+          {.name = "--repo", .help = "Where to read the change, if not where it was proposed"},
+          passphrase_parameter(),
+          {.name = "--yes",
+           .help = "At a terminal, do not ask first",
+           .takes = nothing,
+           .short_name = "-y"}};
+}
+
+}  // namespace
+
+Subcommand subcommands::approve() {
+  return {.name = "approve",
+          .summary = "Show a proposal and its patch, and sign a ballot for it",
+          .parameters = parameters(),
+          .run = run<true>};
+}
+
+Subcommand subcommands::decline() {
+  return {.name = "decline",
+          .summary = "Show a proposal, and sign a ballot against it",
+          .parameters = parameters(),
+          .run = run<false>};
+}
+
+}  // namespace meshledger::cli

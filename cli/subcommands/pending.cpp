@@ -1,0 +1,85 @@
+#include "cli/approvals/people.hpp"
+#include "cli/console.hpp"
+#include "cli/workspace.hpp"
+#include "inspect/json_writer.hpp"
+#include "inspect/proofs/account.hpp"
+#include "inspect/terminal.hpp"
+#include "inspect/time_text.hpp"
+#include "mesh/councils/council.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+struct Waiting {
+  mesh::Fact<CouncilOpened> terms;
+  AgentId person;
+};
+
+/// A vote that was only asserted in a person's name leaves the council waiting for them.
+std::vector<Waiting> waiting_for(const std::vector<AgentId>& people, const mesh::History& history,
+                                 Time now) {
+  std::vector<Waiting> waiting;
+  for (const auto& terms : history.all(mesh::keys::open_councils(), Reading::with_text)) {
+    const auto council = mesh::Council::load(history, terms.council);
+    if (!council || council->tally(now).status != CouncilStatus::open) continue;
+    for (const auto& person : people) {
+      if (council->seats(person) && !council->signers.contains(person))
+        waiting.push_back({.terms = terms, .person = person});
+    }
+  }
+  return waiting;
+}
+
+Json json_of(const std::vector<Waiting>& waiting) {
+  JsonArray items;
+  for (const auto& [terms, person] : waiting) {
+    items.push_back(
+        object_of({{"message_id", terms.council},
+                   {"voter", person},
+                   {"proposer", terms.proposer},
+                   {"subject", terms.subject.content()},
+                   {"opened_at", terms.time},
+                   {"deadline", terms.deadline},
+                   {"repository", terms.repository},
+                   {"change", terms.change ? std::optional{inspect::json_of(*terms.change)}
+                                           : std::nullopt}}));
+  }
+  return object_of({{"pending", std::move(items)}});
+}
+
+std::string text_of(const std::vector<Waiting>& waiting) {
+  constexpr std::size_t longest_subject = 60;
+  if (waiting.empty()) return "Nothing is waiting.\n";
+  std::vector<std::vector<std::string>> rows{
+      {"ID", "FOR", "FROM", "CHANGE", "DEADLINE (UTC)", "SUBJECT"}};
+  for (const auto& [terms, person] : waiting) {
+    rows.push_back({inspect::short_form(terms.council.str()), person.str(), terms.proposer.str(),
+                    terms.change ? inspect::describe(*terms.change) : "none",
+                    terms.deadline ? inspect::format_time(*terms.deadline) : "none",
+                    inspect::cut(terms.subject.content(), longest_subject)});
+  }
+  return inspect::columns(rows) +
+         "\nAnswer with `meshledger approve ID` or `meshledger decline ID`.\n";
+}
+
+int run(const Given& given) {
+  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
+  const auto now = workspace.log().now();
+  const auto log = workspace.log().read();
+  const auto waiting = waiting_for(people_in(given, mesh::History{log}), mesh::History{log}, now);
+  print(given.has("--json") ? inspect::to_indented_text(json_of(waiting)) : text_of(waiting));
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::pending() {
+  return {
+      .name = "pending",
+      .summary = "List the councils that wait for your vote",
+      .parameters = {person_parameter(),
+                     {.name = "--json", .help = "Print JSON", .takes = Parameter::Takes::nothing}},
+      .run = run};
+}
+
+}  // namespace meshledger::cli

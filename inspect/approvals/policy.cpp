@@ -1,0 +1,115 @@
+#include "inspect/approvals/policy.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/ranges.h>
+#include <yaml-cpp/yaml.h>
+
+#include "inspect/json.hpp"
+#include "inspect/terminal.hpp"
+
+namespace meshledger::inspect {
+namespace {
+
+[[noreturn]] void reject(const YAML::Mark& place, std::string_view fault) {
+  throw std::invalid_argument{fmt::format("line {}: {}", place.line + 1, fault)};
+}
+
+bool is_given(const YAML::Node& node) { return node && !node.IsNull(); }
+
+void require_settings(const YAML::Node& map, std::initializer_list<std::string_view> known) {
+  if (!map.IsMap())
+    reject(map.Mark(), fmt::format("this should be settings among {}", fmt::join(known, ", ")));
+  std::set<std::string> met;
+  for (const auto& setting : map) {
+    const auto& name = setting.first.Scalar();
+    if (std::ranges::count(known, name) == 0)
+      reject(setting.first.Mark(), fmt::format("'{}' is none of {}", name, fmt::join(known, ", ")));
+    if (!met.insert(name).second)
+      reject(setting.first.Mark(), fmt::format("'{}' is given twice", name));
+    if (setting.second.IsNull() && name != "required")
+      reject(setting.first.Mark(), fmt::format("'{}' has no value", name));
+  }
+}
+
+std::vector<ApproverEnrolled> approvers_in(const YAML::Node& list) {
+  if (!list || !list.IsSequence() || list.size() == 0)
+    throw std::invalid_argument{
+        "'approvers' should list at least one; `meshledger approver add` prints an entry"};
+  std::vector<ApproverEnrolled> approvers;
+  for (const auto& entry : list) {
+    require_settings(entry, {"name", "key"});
+    if (!entry["name"] || !entry["key"] || entry["name"].Scalar().empty())
+      reject(entry.Mark(), "an approver needs a 'name' and a 'key'");
+    const auto key = PublicKey::from(from_hex(entry["key"].Scalar()).value_or(""));
+    if (!key) reject(entry["key"].Mark(), "'key' should be 64 hex digits");
+    if (std::ranges::count(approvers, *key, &ApproverEnrolled::key) > 0)
+      reject(entry["key"].Mark(), "this key is listed twice");
+    approvers.push_back({.name = AgentId{entry["name"].Scalar()}, .key = *key});
+  }
+  return approvers;
+}
+
+ApprovalPolicy policy_in(const YAML::Node& file) {
+  require_settings(file,
+                   {"approvers", "needed", "required", "allow_rebase_and_squash", "ledger_key"});
+  ApprovalPolicy policy{.approvers = approvers_in(file["approvers"])};
+  std::set<AgentId> names;
+  for (const auto& approver : policy.approvers) names.insert(approver.name);
+
+  if (const auto needed = file["needed"]) {
+    policy.needed = from_decimal<std::size_t>(needed.Scalar()).value_or(0);
+    if (policy.needed < 1 || policy.needed > names.size())
+      reject(needed.Mark(),
+             fmt::format("'needed' should be from 1 to the number of approvers, {}", names.size()));
+  }
+  if (const auto required = file["required"]; is_given(required)) {
+    for (const auto& name :
+         required.IsSequence() ? required.as<std::vector<YAML::Node>>() : std::vector{required}) {
+      if (!names.contains(AgentId{name.Scalar()}))
+        reject(required.Mark(),
+               fmt::format("'required' names '{}', who is not among the approvers", name.Scalar()));
+      policy.required.emplace(name.Scalar());
+    }
+  }
+  if (const auto allows = file["allow_rebase_and_squash"];
+      allows && !YAML::convert<bool>::decode(allows, policy.allows_rebase_and_squash)) {
+    reject(allows.Mark(), "'allow_rebase_and_squash' should be true or false");
+  }
+  if (const auto key = file["ledger_key"]) {
+    try {
+      policy.ledger_key = eventlog::VerifierKey::parse(key.Scalar());
+    } catch (const std::invalid_argument& fault) {
+      reject(key.Mark(), fault.what());
+    }
+  }
+  return policy;
+}
+
+}  // namespace
+
+ApprovalPolicy ApprovalPolicy::parse(const std::string& yaml) {
+  try {
+    std::vector<YAML::Node> documents;
+    std::ranges::copy_if(YAML::LoadAll(yaml), std::back_inserter(documents), is_given);
+    if (documents.empty()) throw std::invalid_argument{"it is empty"};
+    if (documents.size() > 1) reject(documents[1].Mark(), "a second document begins");
+    return policy_in(documents.front());
+  } catch (const YAML::Exception& fault) {
+    reject(fault.mark, "this is not YAML: " + fault.msg);
+  }
+}
+
+std::string ApprovalPolicy::entry_for(const ApproverEnrolled& approver) {
+  // A JSON string is also one of YAML.
+  return fmt::format("  - name: {}\n    key: {}\n", printable(to_text(to_json(approver.name))),
+                     approver.key.hex());
+}
+
+std::optional<AgentId> ApprovalPolicy::holder_of(const PublicKey& key) const {
+  const auto found = std::ranges::find(approvers, key, &ApproverEnrolled::key);
+  return found == approvers.end() ? std::nullopt : std::optional{found->name};
+}
+
+}  // namespace meshledger::inspect

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "eventlog/checkpoint.hpp"
+
+namespace meshledger::inspect {
+
+/// Whose approval a repository takes, and how much of it. docs/approvals.md specifies the file.
+struct ApprovalPolicy {
+  /// A name may have several keys, and counts once.
+  std::vector<ApproverEnrolled> approvers{};
+  std::size_t needed = 1;
+  std::set<AgentId> required{};
+  bool allows_rebase_and_squash = false;
+  /// What proofs are checked with.
+  std::optional<eventlog::VerifierKey> ledger_key{};
+
+  /// Throws std::invalid_argument, with the line and the cause. Nothing unknown is passed over.
+  static ApprovalPolicy parse(const std::string& yaml);
+  /// The lines that pin an approver, to go under `approvers:`.
+  static std::string entry_for(const ApproverEnrolled& approver);
+
+  /// Nothing if the policy does not pin `key`.
+  std::optional<AgentId> holder_of(const PublicKey& key) const;
+};
+
+}  // namespace meshledger::inspect

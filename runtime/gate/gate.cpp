@@ -1,0 +1,199 @@
+#include "runtime/gate/gate.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "inspect/proofs/account.hpp"
+#include "inspect/terminal.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::runtime {
+namespace {
+
+using inspect::short_commit;
+
+Outcome<inspect::Approvers> approvers_under(const inspect::ApprovalPolicy& policy,
+                                            const inspect::Dossier& dossier, bool is_exact) {
+  auto approvers = approvers_of(dossier, policy);
+  if (!approvers || is_exact || policy.allows_rebase_and_squash) return approvers;
+  return refuse(Refusal::unapproved,
+                "it approved the same patch, but the policy does not set allow_rebase_and_squash");
+}
+
+/// Leaves out the first so many commits.
+void skip(Rulings& rulings, std::size_t count) {
+  for (auto& ruling : rulings) {
+    auto& commits = ruling.commits;
+    const auto dropped = std::min(count, commits.size());
+    commits.erase(commits.begin(), commits.begin() + static_cast<std::ptrdiff_t>(dropped));
+    count -= dropped;
+  }
+  std::erase_if(rulings, [](const Ruling& ruling) { return ruling.commits.empty(); });
+}
+
+}  // namespace
+
+Ruling Gate::judge(const CommitId& commit) const {
+  return judge_first(std::array{commits_.commit(commit)}, {});
+}
+
+Rulings Gate::judge_range(const CommitId& tip, const CommitIds& known) const {
+  return judge_chain(commits_.first_parents(tip, known), known, unwatched);
+}
+
+Rulings Gate::judge_period(const CommitId& tip, Time from, Time to,
+                           const Progress& progress) const {
+  auto chain = commits_.first_parents(tip, {});
+  while (!chain.empty() && (chain.back().time < from || chain.back().time >= to)) chain.pop_back();
+  const auto later = static_cast<std::size_t>(
+      std::ranges::find_if(chain, [to](const Commit& commit) { return commit.time < to; }) -
+      chain.begin());
+  // A range is known by its last commit, which may come after the period.
+  const auto lead = std::min<std::size_t>(later, limits::commits_per_change);
+  auto rulings = judge_chain(Chain{chain}.subspan(later - lead), {}, progress);
+  skip(rulings, lead);
+  return rulings;
+}
+
+Rulings Gate::judge_chain(Chain chain, const CommitIds& known, const Progress& progress) const {
+  Rulings rulings;
+  for (auto rest = chain; !rest.empty();) {
+    rest = rest.subspan(rulings.emplace_back(judge_first(rest, known)).commits.size());
+    progress(chain.size() - rest.size(), chain.size());
+  }
+  return rulings;
+}
+
+Ruling Gate::judge_first(Chain chain, const CommitIds& known) const {
+  const auto& commit = chain.front();
+  auto matches = exact_matches(commit);
+  if (matches.empty() && commits_.is_plain_merge(commit)) {
+    Ruling ruling{.commits = {commit}, .is_plain_merge = true};
+    take_in(ruling, commit.parents.back(), known, commit.parent());
+    return ruling;
+  }
+  if (matches.empty() || policy_.policy.allows_rebase_and_squash)
+    std::ranges::move(patch_matches(chain, known), std::back_inserter(matches));
+  if (matches.empty()) {
+    return {.commits = {commit},
+            .objection = commit.parents.size() > 1
+                             ? "no council is on it, and it is not the merge that git makes unaided"
+                             : "no council is on it"};
+  }
+  const auto position_of = [](const Match& match) { return match.motion.position; };
+  return judge_by(*std::ranges::max_element(matches, {}, position_of), chain, known);
+}
+
+Ruling Gate::judge_by(const Match& match, Chain chain, const CommitIds& known) const {
+  const auto& commit = chain.front();
+  const auto& change = match.motion.change;
+  auto approvers = approvers_of(match, commit, known);
+  if (!approvers) {
+    return {.commits = {commit},
+            .objection = fmt::format("council {}, on {}: {}",
+                                     inspect::short_form(match.motion.council.str()),
+                                     inspect::describe(change), approvers.refusal().message)};
+  }
+  using enum Approval::Fit;
+  const auto rewritten = match.commits < change.commits ? squashed : rebased;
+  const auto covered = chain.first(std::min(match.commits, chain.size()));
+  Ruling ruling{.commits = {covered.begin(), covered.end()},
+                .approvals = {{.motion = match.motion,
+                               .fit = change.commit == commit.id ? exact : rewritten,
+                               .approvers = std::move(*approvers)}}};
+  // A range may start from a commit that was merged into it, whose content its patch does not show.
+  if (match.start && match.start != commit.parent()) {
+    if (const auto main = commits_.first_parent_of(commit.id, match.commits); main != match.start)
+      take_in(ruling, *match.start, known, main);
+  }
+  return ruling;
+}
+
+void Gate::take_in(Ruling& ruling, const CommitId& side, CommitIds known,
+                   const std::optional<CommitId>& main) const {
+  if (main) known.push_back(*main);
+  for (auto& each : judge_range(side, known)) {
+    if (each.objection) {
+      ruling.objection = fmt::format("it brings in {}: {}", short_commit(each.commits.front().id),
+                                     *each.objection);
+      ruling.approvals.clear();
+      return;
+    }
+    std::ranges::move(each.approvals, std::back_inserter(ruling.approvals));
+  }
+}
+
+std::vector<Gate::Match> Gate::exact_matches(const Commit& commit) const {
+  std::vector<Match> matches;
+  for (const auto& motion : archive_.on_commit(commit.id)) {
+    const auto& base = motion.change.base;
+    const auto count =
+        base && base != commit.parent() ? commits_.count_first_parents(commit.id, {*base}) : 1;
+    if (motion.change.tree == commit.tree && count > 0)
+      matches.push_back({.motion = motion, .start = base, .commits = count});
+  }
+  return matches;
+}
+
+std::vector<Gate::Match> Gate::patch_matches(Chain chain, const CommitIds& known) const {
+  const auto& commit = chain.front();
+  std::vector<Match> matches;
+  std::set<std::size_t> lengths{1};
+  if (!known.empty() && chain.size() <= limits::commits_per_change) lengths.insert(chain.size());
+  // The set grows as it is walked, but only ahead.
+  for (const auto length : lengths) {
+    const auto start = length == 1 ? commit.parent() : commits_.first_parent_of(commit.id, length);
+    if (!start && length > 1) break;
+    const auto patch = commits_.patch(start, commit.id);
+    for (const auto& motion : archive_.on_patch(patch)) {
+      const auto& change = motion.change;
+      if (change.commit == commit.id || !commits_.descends_from(commit.id, change.origin)) continue;
+      if (change.patch == patch)
+        matches.push_back({.motion = motion, .start = start, .commits = length});
+      if (length == 1 && change.commits > 1) lengths.insert(change.commits);
+    }
+  }
+  return matches;
+}
+
+Outcome<inspect::Approvers> Gate::approvers_of(const Match& match, const Commit& commit,
+                                               const CommitIds& known) const {
+  const auto dossier = archive_.dossier_of(match.motion);
+  if (!dossier) return dossier.refusal();
+  const bool is_exact = match.motion.change.commit == commit.id;
+  auto approvers = approvers_under(policy_.policy, *dossier, is_exact);
+  if (!approvers || !match.start) return approvers;
+
+  if (!known.empty() && match.start != commit.parent()) {
+    auto excluded = known;
+    excluded.push_back(*match.start);
+    if (commits_.count_ancestors(commit.id, excluded) !=
+        commits_.count_ancestors(commit.id, {*match.start})) {
+      return refuse(Refusal::unapproved,
+                    "its patch starts before commits that are there already, so it would not show "
+                    "their undoing");
+    }
+  }
+
+  const auto& path = policy_.tracked_as;
+  const auto before = path ? commits_.file_at(*match.start, *path) : std::nullopt;
+  if (!path || !before || before == commits_.file_at(commit.id, *path)) return approvers;
+  try {
+    auto earlier = approvers_under(inspect::ApprovalPolicy::parse(*before), *dossier, is_exact);
+    if (earlier) return earlier;
+    return refuse(Refusal::unapproved, "the change edits the policy, and by the one before it {}",
+                  earlier.refusal().message);
+  } catch (const std::invalid_argument& fault) {
+    return refuse(Refusal::unapproved,
+                  "the change edits the policy, and the one before it is malformed: {}",
+                  fault.what());
+  }
+}
+
+bool are_approved(const Rulings& rulings) {
+  return std::ranges::none_of(rulings,
+                              [](const Ruling& ruling) { return ruling.objection.has_value(); });
+}
+
+}  // namespace meshledger::runtime

@@ -1,0 +1,160 @@
+#include "runtime/gate/views.hpp"
+
+#include <ranges>
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "inspect/csv.hpp"
+#include "inspect/proofs/account.hpp"
+#include "inspect/terminal.hpp"
+#include "inspect/time_text.hpp"
+
+namespace meshledger::runtime {
+namespace {
+
+using inspect::format_time;
+using inspect::short_commit;
+using Words = std::vector<std::string>;
+
+constexpr std::size_t longest_subject = 50;
+
+std::string_view name_of(Approval::Fit fit) {
+  constexpr std::array<std::string_view, 3> names{"exact", "rebased", "squashed"};
+  return names.at(static_cast<std::size_t>(fit));
+}
+
+std::string listed(const auto& items) { return fmt::format("{}", fmt::join(items, ", ")); }
+
+/// What a row says of a ruling's approvals together.
+struct Summary {
+  explicit Summary(const Ruling& ruling) : status{ruling.objection ? "UNAPPROVED" : "APPROVED"} {
+    if (ruling.objection) return;
+    if (ruling.is_plain_merge) how.emplace("merged");
+    for (const auto& approval : ruling.approvals) {
+      councils.push_back(approval.motion.council.str());
+      if (approval.fit != Approval::Fit::exact || !ruling.is_plain_merge)
+        how.emplace(name_of(approval.fit));
+      for (const auto& [name, time] : approval.approvers) {
+        approvers.insert(name.str());
+        approved_at = std::max(approved_at, std::optional{time});
+      }
+    }
+  }
+
+  std::string status;
+  std::set<std::string> approvers;
+  std::set<std::string> how;
+  Words councils;
+  /// Of the last ballot.
+  std::optional<Time> approved_at;
+};
+
+std::string describe(const Approval& approval) {
+  const auto change = inspect::describe(approval.motion.change);
+  return fmt::format("by {} in council {}, on {}{}", listed(approval.approvers | std::views::keys),
+                     inspect::short_form(approval.motion.council.str()), change,
+                     approval.fit == Approval::Fit::exact
+                         ? ""
+                         : fmt::format("; {} since, with the same patch", name_of(approval.fit)));
+}
+
+Json json_of(const Approval& approval) {
+  JsonArray approvers;
+  for (const auto& [name, time] : approval.approvers)
+    approvers.push_back(object_of({{"name", name}, {"approved_at", time}}));
+  return object_of({{"message_id", approval.motion.council},
+                    {"fit", name_of(approval.fit)},
+                    {"change", inspect::json_of(approval.motion.change)},
+                    {"approvers", std::move(approvers)}});
+}
+
+}  // namespace
+
+std::string explanation_of(const Rulings& rulings) {
+  if (rulings.empty()) return "There is no new commit to judge.\n";
+  std::string text;
+  for (const auto& ruling : rulings) {
+    const Summary summary{ruling};
+    for (const auto& commit : ruling.commits) {
+      text +=
+          inspect::printable(fmt::format("{:<10}  {}  {}", summary.status, short_commit(commit.id),
+                                         inspect::cut(commit.subject, longest_subject))) +
+          '\n';
+    }
+    const auto add = [&text](std::string_view line) {
+      text += fmt::format("  {}\n", inspect::printable(line));
+    };
+    if (ruling.objection) add(*ruling.objection);
+    if (ruling.is_plain_merge && !ruling.objection)
+      add("as a merge that adds nothing to what was approved");
+    for (const auto& approval : ruling.approvals) add(describe(approval));
+  }
+  return text;
+}
+
+std::string table_of(const Rulings& rulings) {
+  std::vector<Words> rows{{"COMMIT", "DATE (UTC)", "AUTHOR", "SUBJECT", "APPROVED BY", "HOW"}};
+  std::size_t unapproved = 0;
+  for (const auto& ruling : rulings) {
+    const Summary summary{ruling};
+    for (const auto& commit : ruling.commits) {
+      unapproved += ruling.objection ? 1U : 0U;
+      rows.push_back({short_commit(commit.id), format_time(commit.time),
+                      inspect::cut(commit.author, longest_subject),
+                      inspect::cut(commit.subject, longest_subject),
+                      ruling.objection ? summary.status : listed(summary.approvers),
+                      ruling.objection.value_or(listed(summary.how))});
+    }
+  }
+  return inspect::columns(rows) + fmt::format("\n{}, {} without approval.\n",
+                                              inspect::counted(rows.size() - 1, "commit"),
+                                              unapproved);
+}
+
+std::string csv_of(const Rulings& rulings) {
+  auto text = inspect::csv_header(
+      "commit,date_utc,author,subject,status,approved_by,approved_at_utc,how,councils,reason");
+  for (const auto& ruling : rulings) {
+    const Summary summary{ruling};
+    for (const auto& commit : ruling.commits) {
+      const Words cells{commit.id,
+                        format_time(commit.time),
+                        commit.author,
+                        commit.subject,
+                        summary.status,
+                        listed(summary.approvers),
+                        summary.approved_at ? format_time(*summary.approved_at) : "",
+                        listed(summary.how),
+                        listed(summary.councils),
+                        ruling.objection.value_or("")};
+      text +=
+          fmt::format("{}\r\n", fmt::join(cells | std::views::transform(inspect::csv_cell), ","));
+    }
+  }
+  return text;
+}
+
+JsonObject json_of(const Rulings& rulings) {
+  JsonArray rows;
+  for (const auto& ruling : rulings) {
+    const Summary summary{ruling};
+    JsonArray councils;
+    for (const auto& approval : ruling.approvals) councils.push_back(json_of(approval));
+    for (const auto& commit : ruling.commits) {
+      rows.push_back(
+          object_of({{"commit", commit.id},
+                     {"committed_at", commit.time},
+                     {"author", commit.author},
+                     {"subject", commit.subject},
+                     {"approved", !ruling.objection},
+                     {"approved_by", Words{summary.approvers.begin(), summary.approvers.end()}},
+                     {"how", Words{summary.how.begin(), summary.how.end()}},
+                     {"councils", councils},
+                     {"reason", ruling.objection}}));
+    }
+  }
+  return object_of({{"ok", are_approved(rulings)}, {"commits", std::move(rows)}});
+}
+
+}  // namespace meshledger::runtime

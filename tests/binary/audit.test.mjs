@@ -1,0 +1,158 @@
+// The manual's recipes, and the audit of a history that has been merged, rebased and squashed.
+
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { page, scriptsOf } from "./support.mjs";
+import { numbers, Team } from "./team.mjs";
+
+const [enrol, pin, propose, approve, hook, send, ci] = scriptsOf("docs/approvals.md");
+
+function addRemote(team) {
+  team.git("init", "--bare", "--initial-branch=main", "../remote.git");
+  team.git("remote", "add", "origin", "../remote.git");
+}
+
+const audit = (team, ...args) => team.text(["audit", "--policy", team.policy, ...args]);
+const rowsOf = (team, ...args) =>
+  JSON.parse(audit(team, "--format", "json", ...args)).commits.map((row) =>
+    [row.subject, row.approved ? row.approved_by : "UNAPPROVED", row.how].flat().join(" "),
+  );
+
+test("the manual goes from nothing to a commit that CI passes, without a ledger", (t) => {
+  const team = new Team(t);
+  team.env.MESHLEDGER_DIR = "~/new";
+  addRemote(team);
+  const shown = team.shell(enrol + pin + propose + approve + send);
+  assert.match(shown, /\+retries = 3.*Retry three times.*The council is ratified.*APPROVED/s);
+
+  team.env.MESHLEDGER_DIR = "~/none";
+  team.git("clone", "--branch=retry", "../remote.git", "../ci");
+  assert.match(team.shell(`cd ../ci\n${ci}`), /^APPROVED .*by reviewer/s);
+  const moved = "git commit -q --allow-empty -m more; git notes --ref=proofs copy HEAD~ HEAD\n";
+  team.shell(`${moved} git push -q origin retry refs/notes/proofs`);
+  assert.throws(() => team.shell(`cd ../ci; git pull -q\n${ci}`), {
+    status: 1,
+    stdout: /^UNAPPROVED/,
+  });
+});
+
+test("the manual's policy is one", (t) => {
+  const team = new Team(t);
+  team.write("policy.yaml", page("docs/approvals.md").match(/```yaml\n(.*?)```/s)[1]);
+  assert.match(team.gate(), /^1 .*no council/s);
+});
+
+test("the hook blocks what is unapproved, and the audit says how the rest came in", (t) => {
+  const team = new Team(t);
+  addRemote(team);
+  team.setPolicy("allow_rebase_and_squash: true");
+  team.commit(".meshledger/policy.yaml", team.read("policy.yaml"), "policy");
+  team.git("push", "origin", "main");
+  team.write("project/.git/hooks/pre-push", hook, 0o755);
+  const push = (...args) => team.git("push", ...args, "origin", "main");
+
+  const councils = [];
+  for (const [index, name] of ["merge", "rebase", "squash"].entries()) {
+    team.git("switch", "--create", name, "main");
+    team.commit(name, name, `${name} one`);
+    team.commit(
+      "numbers",
+      numbers.replace(`\n${15 * (index + 1)}\n`, `\n${name}\n`),
+      `${name} two`,
+    );
+    councils.push(team.approveHead({ base: "main" }));
+  }
+  team.git("switch", "main");
+  team.commit("numbers", `every line moves down\n${numbers}`, "direct");
+  assert.throws(push, { stdout: /UNAPPROVED .*direct/ });
+  team.vote(team.propose(), "lead");
+  push();
+
+  team.git("merge", "--message=merged", "merge");
+  assert.match(push(), /as a merge that adds nothing/);
+  team.git("rebase", "main", "rebase");
+  team.git("switch", "main");
+  team.git("merge", "--ff-only", "rebase");
+  assert.match(push(), /rebased since/);
+  team.git("merge", "--squash", "squash");
+  team.git("commit", "--message=squashed");
+  assert.match(push(), /squashed since/);
+
+  team.commit(
+    ".meshledger/policy.yaml",
+    `approvers:\n${team.entries}${team.enrol("author")}`,
+    "=promotion",
+  );
+  team.vote(team.propose({ voters: ["author"] }), "author");
+  assert.throws(push, { stdout: /the key of author is not in the policy/ });
+  push("--no-verify");
+
+  assert.deepEqual(rowsOf(team).slice(0, 7), [
+    "=promotion UNAPPROVED",
+    "squashed reviewer squashed",
+    "rebase two reviewer rebased",
+    "rebase one reviewer rebased",
+    "merged reviewer merged",
+    "direct lead exact",
+    "policy UNAPPROVED",
+  ]);
+  assert.match(
+    audit(team),
+    /=promotion +UNAPPROVED.*squashed +reviewer.*9 commits, 4 without approval/s,
+  );
+
+  const csv = audit(team, "--format", "csv", "-o", "../evidence");
+  assert.match(csv, /"'=promotion","UNAPPROVED"/);
+  assert.equal(team.read("evidence/audit.csv"), csv);
+  const proofs = readdirSync(join(team.path, "evidence/proofs"));
+  assert.equal(proofs.length, 4);
+  for (const council of councils)
+    team.text([
+      "check-proof",
+      `../evidence/proofs/${council}.json`,
+      "--key",
+      "../evidence/ledger.key",
+    ]);
+  team.text([
+    "verify",
+    "--checkpoint",
+    "../evidence/ledger.checkpoint",
+    "--key",
+    "../evidence/ledger.key",
+  ]);
+
+  team.setPolicy("");
+  assert.deepEqual(
+    rowsOf(team)
+      .slice(1, 5)
+      .map((row) => row.endsWith("UNAPPROVED")),
+    [true, true, true, false],
+  );
+});
+
+test("a period has its part of a range, and a commit cannot be dated out of it", (t) => {
+  const team = new Team(t);
+  const commitOn = (day, name) => {
+    team.env.GIT_COMMITTER_DATE = `${day}T12:00:00Z`;
+    return team.commit(name, name, name);
+  };
+  const base = commitOn("2020-01-31", "january");
+  commitOn("2020-02-01", "first");
+  commitOn("2019-01-01", "backdated");
+  commitOn("2030-01-01", "postdated");
+  const inner = commitOn("2020-02-28", "before");
+  commitOn("2020-02-29", "inner");
+  commitOn("2020-03-01", "march");
+  team.approveHead({ base: inner });
+  assert.deepEqual(rowsOf(team, "--from", "2020-02-01", "--to", "2020-03-01"), [
+    "inner reviewer exact",
+    ...["before", "postdated", "backdated", "first"].map((name) => `${name} UNAPPROVED`),
+  ]);
+  assert.deepEqual(
+    rowsOf(team, "--branch", base, "--from", "2020-02-01", "--to", "2020-03-01"),
+    [],
+  );
+});
