@@ -38,6 +38,40 @@ std::map<std::string, std::vector<std::string>> values_in(
   return values;
 }
 
+std::vector<Subcommand> all_subcommands() {
+  using namespace subcommands;
+  return {subcommands::mcp(),
+          call(),
+          tools(),
+          subcommands::inspect(),
+          logs(),
+          verify(),
+          checks(),
+          checkpoint(),
+          key(),
+          approver(),
+          pending(),
+          approve(),
+          decline(),
+          prove(),
+          check_proof(),
+          gate(),
+          audit(),
+          export_ledger(),
+          import_ledger(),
+          replay(),
+          backup(),
+          redact(),
+          compact(),
+          rebuild(),
+          clean(),
+          corpus(),
+          demo(),
+          demo_worker(),
+          local_demo(),
+          supervise()};
+}
+
 }  // namespace
 
 std::optional<Time> Given::find_time(const std::string& name) const {
@@ -49,37 +83,7 @@ std::optional<Time> Given::find_time(const std::string& name) const {
 }
 
 int run_command_line(int argc, const char* const* argv) {
-  using namespace subcommands;
-  const std::vector all{subcommands::mcp(),
-                        call(),
-                        tools(),
-                        subcommands::inspect(),
-                        logs(),
-                        verify(),
-                        checks(),
-                        checkpoint(),
-                        key(),
-                        approver(),
-                        pending(),
-                        approve(),
-                        decline(),
-                        prove(),
-                        check_proof(),
-                        gate(),
-                        audit(),
-                        export_ledger(),
-                        import_ledger(),
-                        replay(),
-                        backup(),
-                        redact(),
-                        compact(),
-                        rebuild(),
-                        clean(),
-                        corpus(),
-                        demo(),
-                        demo_worker(),
-                        local_demo(),
-                        supervise()};
+  const auto all = all_subcommands();
   const Parameter ledger{
       .name = "--ledger",
       .help = "The ledger's folder. By default MESHLEDGER_DIR, else ~/.local/share/meshledger"};

@@ -33,6 +33,9 @@ inline constexpr std::uint32_t voter_weight = 1'000'000;
 inline constexpr std::uint32_t total_weight = 10'000'000;
 /// First-parent commits in one change, which is how far the gate looks for the start of a range.
 inline constexpr std::uint32_t commits_per_change = 1000;
+/// The longest run that is tried as a regrouped change. Each length costs a diff of every commit
+/// that has no council.
+inline constexpr std::size_t regrouped_commits = 12;
 /// Code that walks JSON recurses, and no tool's arguments come near this.
 inline constexpr std::size_t json_depth = 64;
 /// Room for a full batch of full payloads, with its keys and some escapes.
@@ -64,6 +67,7 @@ inline constexpr std::size_t proof_bytes = 256 * mebibyte;
 inline constexpr std::size_t passphrase_bytes = 1000;
 /// How much of a patch an approver is shown. More would scroll the proposal out of a terminal.
 inline constexpr std::size_t shown_patch_lines = 2000;
+inline constexpr std::size_t shown_patch_bytes = 256 * kibibyte;
 
 // Workers.
 

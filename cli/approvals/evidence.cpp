@@ -1,5 +1,6 @@
 #include "cli/approvals/evidence.hpp"
 
+#include "cli/console.hpp"
 #include "runtime/git/repository.hpp"
 #include "schema/limits.hpp"
 
@@ -8,12 +9,19 @@ namespace {
 
 Path repository_in(const Given& given) { return given.find("--repo").value_or("."); }
 
-/// Links are not followed, since a change could turn the policy into one.
-std::optional<Path> path_within(const Path& repository, const Path& file) {
+/// A change could edit a link to the policy, or what that leads to.
+std::set<Path> paths_within(const Path& repository, const Path& file) {
   const auto top = runtime::top_of(absolute(repository));
-  if (!top) return std::nullopt;
-  auto path = absolute(file).lexically_normal().lexically_relative(*top);
-  return path.empty() || *path.begin() == ".." ? std::nullopt : std::optional{std::move(path)};
+  if (!top) return {};
+  const auto named = absolute(file).lexically_normal();
+  std::error_code is_a_pipe;
+  std::set<Path> paths;
+  for (const auto& form : {named, canonical(named.parent_path(), is_a_pipe) / named.filename(),
+                           canonical(file, is_a_pipe)}) {
+    const auto path = form.lexically_relative(*top);
+    if (!path.empty() && *path.begin() != "..") paths.insert(path);
+  }
+  return paths;
 }
 
 }  // namespace
@@ -45,7 +53,7 @@ runtime::PolicyFile policy_in(const Given& given) {
   const Path file{given.find("--policy").value_or("")};
   try {
     return {.policy = inspect::ApprovalPolicy::parse(read_whole_file(file, limits::policy_bytes)),
-            .tracked_as = path_within(repository_in(given), file)};
+            .tracked_as = paths_within(repository_in(given), file)};
   } catch (const std::exception& fault) {
     throw std::invalid_argument{
         fmt::format("the policy {} cannot be used: {}", file.string(), fault.what())};
@@ -57,7 +65,10 @@ Parameter repository_parameter() {
 }
 
 runtime::Commits commits_in(const Given& given) {
-  return {repository_in(given), given.settings.environment};
+  runtime::Commits commits{repository_in(given), given.settings.environment};
+  if (commits.is_shallow())
+    warn("this clone is shallow; if a commit is missing, run `git fetch --unshallow`");
+  return commits;
 }
 
 }  // namespace meshledger::cli

@@ -31,21 +31,46 @@ AgentId voter_in(const Given& given, const mesh::History& history, const mesh::C
   return seated.front();
 }
 
+/// As much of a patch as a terminal can take, in whole lines, and then the files that are left.
+class Excerpt {
+ public:
+  void add(std::string_view line) {
+    if (line.starts_with(file_heading)) file_ = line.substr(file_heading.size());
+    if (hidden_lines_ == 0 && ++lines_ <= limits::shown_patch_lines &&
+        text_.size() + line.size() <= limits::shown_patch_bytes) {
+      text_ += inspect::printable(boost::replace_all_copy(std::string{line}, "\t", "    ")) + '\n';
+      return;
+    }
+    ++hidden_lines_;
+    if (!file_.empty()) hidden_files_ += inspect::printable_lines(std::exchange(file_, ""), "  ");
+  }
+
+  const std::string& text() const { return text_; }
+  std::string warning() const {
+    if (hidden_lines_ == 0) return "";
+    return fmt::format("NOT SHOWN: {} of the patch, in these files. Read them with git:\n{}\n",
+                       inspect::counted(hidden_lines_, "more line"), hidden_files_);
+  }
+
+ private:
+  static constexpr std::string_view file_heading = "diff --git ";
+
+  std::string text_;
+  std::size_t lines_ = 0;
+  /// The one that the next line is in, unless it is among the hidden ones already.
+  std::string file_;
+  std::size_t hidden_lines_ = 0;
+  std::string hidden_files_;
+};
+
 /// Read from the repository, and found to be the very patch that a ballot would sign.
-std::string patch_of(const Given& given, const CouncilOpened& terms, const Change& change) {
+Excerpt patch_of(const Given& given, const CouncilOpened& terms, const Change& change) {
   const Path recorded{terms.repository.value_or(Repository{}).str()};
   const runtime::Commits commits{
       given.find("--repo").value_or(is_directory(recorded) ? recorded : "."),
       given.settings.environment};
-  std::string text;
-  std::size_t lines = 0;
-  const auto see = [&](std::string_view line) {
-    constexpr std::size_t longest_line = 1000;
-    if (++lines <= limits::shown_patch_lines)
-      text += inspect::printable(inspect::cut(
-                  boost::replace_all_copy(std::string{line}, "\t", "    "), longest_line)) +
-              '\n';
-  };
+  Excerpt excerpt;
+  const auto see = std::bind_front(&Excerpt::add, &excerpt);
   try {
     if (commits.patch(change.base, change.commit, see) != change.patch ||
         commits.commit(change.commit).tree != change.tree)
@@ -55,9 +80,7 @@ std::string patch_of(const Given& given, const CouncilOpened& terms, const Chang
         "the change cannot be shown, so it cannot be approved: {}; --repo names another repository",
         fault.what())};
   }
-  if (lines <= limits::shown_patch_lines) return text;
-  return text +
-         fmt::format("… and {} MORE LINES, which git shows\n", lines - limits::shown_patch_lines);
+  return excerpt;
 }
 
 void confirm(const Given& given, bool approves, const AgentId& voter) {
@@ -110,8 +133,9 @@ int run(const Given& given) {
   const auto voter = voter_in(given, mesh::History{log.read()}, council);
 
   const auto& change = council.terms.change;
-  if (Approves && change) print(patch_of(given, council.terms, *change) + '\n');
-  print(describe_proposal(dossier) + describe_votes(dossier, council) + '\n');
+  const auto patch = Approves && change ? patch_of(given, council.terms, *change) : Excerpt{};
+  print(fmt::format("{}\n{}{}\n{}", patch.text(), describe_proposal(dossier),
+                    describe_votes(dossier, council), patch.warning()));
   confirm(given, Approves, voter);
   const mesh::CastVote vote{
       .council = id,

@@ -11,7 +11,7 @@ runtime::Rulings judge(const Given& given, const inspect::Archive& archive,
   const runtime::Gate gate{commits, archive, policy};
   const auto commit = commits.resolve(given.find("--commit").value_or(""));
   if (const auto base = given.find("--base"))
-    return gate.judge_range(commit, {commits.resolve(*base)});
+    return gate.judge_range(commit, commits.resolve(*base));
   return {gate.judge(commit)};
 }
 

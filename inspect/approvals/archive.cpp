@@ -14,7 +14,8 @@ std::vector<Motion> LogArchive::on_patch(const Digest& patch) const {
 
 Outcome<Dossier> LogArchive::dossier_of(const Motion& motion) const {
   auto dossier = Dossier::in(log_, motion.council);
-  if (dossier && (!dossier->council || dossier->council->terms.change != motion.change))
+  if (!dossier) return dossier;
+  if (const auto& council = dossier->council; !council || council->terms.change != motion.change)
     return refuse(Refusal::false_evidence, "its ballots are on another change");
   return dossier;
 }

@@ -1,9 +1,11 @@
 #include "inspect/approvals/policy.hpp"
 
 #include <algorithm>
+#include <sstream>
 #include <stdexcept>
 
 #include <fmt/ranges.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include "inspect/json.hpp"
@@ -17,6 +19,38 @@ namespace {
 }
 
 bool is_given(const YAML::Node& node) { return node && !node.IsNull(); }
+
+/// Notes whether the last document held anything.
+struct Skimmer final : YAML::EventHandler {
+  using Mark = const YAML::Mark&;
+  using Words = const std::string&;
+  using Anchor = YAML::anchor_t;
+  using Style = YAML::EmitterStyle::value;
+
+  void OnDocumentStart(Mark /*mark*/) override { is_empty = true; }
+  void OnScalar(Mark /*mark*/, Words /*tag*/, Anchor /*anchor*/, Words /*value*/) override {
+    is_empty = false;
+  }
+  void OnSequenceEnd() override { is_empty = false; }
+  void OnMapEnd() override { is_empty = false; }
+
+  void OnDocumentEnd() override {}
+  void OnNull(Mark /*mark*/, Anchor /*anchor*/) override {}
+  void OnAlias(Mark /*mark*/, Anchor /*anchor*/) override {}
+  void OnSequenceStart(Mark /*mark*/, Words /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
+  void OnMapStart(Mark /*mark*/, Words /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
+
+  bool is_empty = true;
+};
+
+/// A closing `---` aside. YAML::LoadAll would never end on a stray comma.
+bool has_more_documents(const std::string& yaml) {
+  std::istringstream text{yaml};
+  YAML::Parser parser{text};
+  Skimmer skimmer;
+  const auto next = [&] { return parser.HandleNextDocument(skimmer); };
+  return next() && next() && (!skimmer.is_empty || next());
+}
 
 void require_settings(const YAML::Node& map, std::initializer_list<std::string_view> known) {
   if (!map.IsMap())
@@ -91,11 +125,11 @@ ApprovalPolicy policy_in(const YAML::Node& file) {
 
 ApprovalPolicy ApprovalPolicy::parse(const std::string& yaml) {
   try {
-    std::vector<YAML::Node> documents;
-    std::ranges::copy_if(YAML::LoadAll(yaml), std::back_inserter(documents), is_given);
-    if (documents.empty()) throw std::invalid_argument{"it is empty"};
-    if (documents.size() > 1) reject(documents[1].Mark(), "a second document begins");
-    return policy_in(documents.front());
+    const auto file = YAML::Load(yaml);
+    if (has_more_documents(yaml))
+      throw std::invalid_argument{"a second document, or stray text, follows the first"};
+    if (!is_given(file)) throw std::invalid_argument{"it is empty"};
+    return policy_in(file);
   } catch (const YAML::Exception& fault) {
     reject(fault.mark, "this is not YAML: " + fault.msg);
   }

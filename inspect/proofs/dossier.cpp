@@ -1,6 +1,7 @@
 #include "inspect/proofs/dossier.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "schema/record.hpp"
 
@@ -35,7 +36,7 @@ struct Clerk {
   }
 
   Fault operator()(const BallotCast& ballot) const {
-    if (!is_open(ballot.council)) return "its council is not open";
+    if (!council || !is_open(*council, ballot.council)) return "its council is not open";
     const auto& [voter, approve, sequence] = ballot.vote;
     if (ballot.seal.has_value() != event.actor.is_authenticated())
       return "a ballot is signed exactly when its voter is authenticated";
@@ -58,7 +59,7 @@ struct Clerk {
   }
 
   Fault operator()(const CouncilResolved& resolved) const {
-    if (!is_open(resolved.council)) return "its council is not open";
+    if (!council || !is_open(*council, resolved.council)) return "its council is not open";
     if (!event.actor.is_imported()) {
       if (resolved.counted != council->counted())
         return "it counted other ballots than those that are here";
@@ -71,8 +72,8 @@ struct Clerk {
   }
 
   /// MeshFleet took votes after the end, too.
-  bool is_open(const MessageId& id) const {
-    return council && id == message.message && (!council->resolution || event.actor.is_imported());
+  bool is_open(const mesh::Council& sitting, const MessageId& id) const {
+    return id == sitting.terms.council && (!sitting.resolution || event.actor.is_imported());
   }
 };
 
@@ -135,7 +136,8 @@ Outcome<Dossier> Dossier::in(const eventlog::Snapshot& log, const MessageId& id)
 }
 
 const Event& Dossier::last_ballot_of(const AgentId& voter) const {
-  return *std::find_if(events.rbegin(), events.rend(), [&](const Event& event) {
+  const auto newest_first = events | std::views::reverse;
+  return *std::ranges::find_if(newest_first, [&](const Event& event) {
     const auto* ballot = std::get_if<BallotCast>(&event.body);
     return ballot != nullptr && ballot->vote.voter == voter;
   });

@@ -14,7 +14,7 @@ using codec::FieldOf;
 using codec::Pointee;
 
 template <class Field>
-using ElementOf = typename Pointee<Field>::return_type;
+using ElementOf = Pointee<Field>::return_type;
 
 template <class T>
 concept Struct = std::is_aggregate_v<T> && !FixedBytes<T> && !std::same_as<T, Position>;

@@ -1,5 +1,8 @@
 #include "inspect/verify/report.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 namespace meshledger::inspect {
 
 Finding::Finding(Check check, std::string_view subject, std::string_view detail)
@@ -10,7 +13,7 @@ Finding::Finding(Check check, std::string_view subject, std::string_view detail)
 
 void Findings::prepend(Findings earlier) {
   count_ += earlier.count_;
-  std::move(earlier.kept_.rbegin(), earlier.kept_.rend(), std::front_inserter(kept_));
+  std::ranges::move(earlier.kept_ | std::views::reverse, std::front_inserter(kept_));
   while (kept_.size() > most_kept_) kept_.pop_back();
 }
 

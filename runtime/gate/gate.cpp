@@ -38,8 +38,9 @@ Ruling Gate::judge(const CommitId& commit) const {
   return judge_first(std::array{commits_.commit(commit)}, {});
 }
 
-Rulings Gate::judge_range(const CommitId& tip, const CommitIds& known) const {
-  return judge_chain(commits_.first_parents(tip, known), known, unwatched);
+Rulings Gate::judge_range(const CommitId& tip, const CommitId& base) const {
+  const auto chain = commits_.first_parents(tip, {base});
+  return chain.empty() ? Rulings{judge(tip)} : judge_chain(chain, {base}, unwatched);
 }
 
 Rulings Gate::judge_period(const CommitId& tip, Time from, Time to,
@@ -76,10 +77,11 @@ Ruling Gate::judge_first(Chain chain, const CommitIds& known) const {
   if (matches.empty() || policy_.policy.allows_rebase_and_squash)
     std::ranges::move(patch_matches(chain, known), std::back_inserter(matches));
   if (matches.empty()) {
-    return {.commits = {commit},
-            .objection = commit.parents.size() > 1
-                             ? "no council is on it, and it is not the merge that git makes unaided"
-                             : "no council is on it"};
+    return {
+        .commits = {commit},
+        .objection = commit.parents.size() > 1
+                         ? "no council is on it, and it is not just what git makes of two parents"
+                         : "no council is on it"};
   }
   const auto position_of = [](const Match& match) { return match.motion.position; };
   return judge_by(*std::ranges::max_element(matches, {}, position_of), chain, known);
@@ -113,7 +115,7 @@ Ruling Gate::judge_by(const Match& match, Chain chain, const CommitIds& known) c
 void Gate::take_in(Ruling& ruling, const CommitId& side, CommitIds known,
                    const std::optional<CommitId>& main) const {
   if (main) known.push_back(*main);
-  for (auto& each : judge_range(side, known)) {
+  for (auto& each : judge_chain(commits_.first_parents(side, known), known, unwatched)) {
     if (each.objection) {
       ruling.objection = fmt::format("it brings in {}: {}", short_commit(each.commits.front().id),
                                      *each.objection);
@@ -137,10 +139,22 @@ std::vector<Gate::Match> Gate::exact_matches(const Commit& commit) const {
 }
 
 std::vector<Gate::Match> Gate::patch_matches(Chain chain, const CommitIds& known) const {
-  const auto& commit = chain.front();
-  std::vector<Match> matches;
   std::set<std::size_t> lengths{1};
   if (!known.empty() && chain.size() <= limits::commits_per_change) lengths.insert(chain.size());
+  auto matches = patch_matches(chain.front(), lengths);
+  if (!matches.empty() || !policy_.policy.allows_rebase_and_squash) return matches;
+
+  // A rebase may have regrouped the commits, and then only trying finds where they begin.
+  const auto longest = known.empty() ? limits::regrouped_commits
+                                     : std::min(limits::regrouped_commits, chain.size() - 1);
+  lengths.clear();
+  for (std::size_t length = 2; length <= longest; ++length) lengths.insert(length);
+  return patch_matches(chain.front(), lengths);
+}
+
+std::vector<Gate::Match> Gate::patch_matches(const Commit& commit,
+                                             std::set<std::size_t> lengths) const {
+  std::vector<Match> matches;
   // The set grows as it is walked, but only ahead.
   for (const auto length : lengths) {
     const auto start = length == 1 ? commit.parent() : commits_.first_parent_of(commit.id, length);
@@ -165,30 +179,34 @@ Outcome<inspect::Approvers> Gate::approvers_of(const Match& match, const Commit&
   auto approvers = approvers_under(policy_.policy, *dossier, is_exact);
   if (!approvers || !match.start) return approvers;
 
-  if (!known.empty() && match.start != commit.parent()) {
-    auto excluded = known;
-    excluded.push_back(*match.start);
-    if (commits_.count_ancestors(commit.id, excluded) !=
-        commits_.count_ancestors(commit.id, {*match.start})) {
-      return refuse(Refusal::unapproved,
-                    "its patch starts before commits that are there already, so it would not show "
-                    "their undoing");
-    }
+  if (is_blind_to(known, *match.start, commit)) {
+    return refuse(Refusal::unapproved,
+                  "its patch starts before commits that are there already, so it would not show "
+                  "their undoing; propose it again, with the target as 'base'");
   }
 
-  const auto& path = policy_.tracked_as;
-  const auto before = path ? commits_.file_at(*match.start, *path) : std::nullopt;
-  if (!path || !before || before == commits_.file_at(commit.id, *path)) return approvers;
-  try {
-    auto earlier = approvers_under(inspect::ApprovalPolicy::parse(*before), *dossier, is_exact);
-    if (earlier) return earlier;
-    return refuse(Refusal::unapproved, "the change edits the policy, and by the one before it {}",
-                  earlier.refusal().message);
-  } catch (const std::invalid_argument& fault) {
-    return refuse(Refusal::unapproved,
-                  "the change edits the policy, and the one before it is malformed: {}",
-                  fault.what());
+  for (const auto& path : policy_.tracked_as) {
+    const auto before = commits_.file_at(*match.start, path);
+    if (!before || before == commits_.file_at(commit.id, path)) continue;
+    try {
+      approvers = approvers_under(inspect::ApprovalPolicy::parse(*before), *dossier, is_exact);
+    } catch (const std::invalid_argument& fault) {
+      approvers = refuse(Refusal::unapproved, "nothing passes: {}", fault.what());
+    }
+    if (!approvers) {
+      return refuse(Refusal::unapproved, "the change edits the policy, and by the one before it {}",
+                    approvers.refusal().message);
+    }
   }
+  return approvers;
+}
+
+bool Gate::is_blind_to(const CommitIds& known, const CommitId& start, const Commit& commit) const {
+  if (known.empty() || commit.parents == CommitIds{start}) return false;
+  auto excluded = known;
+  excluded.push_back(start);
+  return commits_.count_ancestors(commit.id, excluded) !=
+         commits_.count_ancestors(commit.id, {start});
 }
 
 bool are_approved(const Rulings& rulings) {

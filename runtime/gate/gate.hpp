@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 
 #include "eventlog/reporting.hpp"
@@ -12,9 +13,9 @@ namespace meshledger::runtime {
 
 struct PolicyFile {
   inspect::ApprovalPolicy policy;
-  /// Where it lies in the repository, if it does. A change that edits it must also satisfy it as
-  /// it was before.
-  std::optional<Path> tracked_as;
+  /// Where it lies in the repository, with and without following links. A change that edits it
+  /// must also satisfy it as it was before.
+  std::set<Path> tracked_as;
 };
 
 /// A council that vouches for some commits.
@@ -51,8 +52,8 @@ class Gate {
 
   /// On the change that ends in `commit`, whatever came before it.
   Ruling judge(const CommitId& commit) const;
-  /// On all that `tip` adds to `known`.
-  Rulings judge_range(const CommitId& tip, const CommitIds& known) const;
+  /// On all that `tip` adds to `base`, or else on `tip` itself.
+  Rulings judge_range(const CommitId& tip, const CommitId& base) const;
   /// On the first-parent commits of a period, which includes `from` and excludes `to`. One that
   /// came after a commit of the period is in it too, if it is dated earlier or lies between two.
   Rulings judge_period(const CommitId& tip, Time from, Time to, const Progress& progress) const;
@@ -75,8 +76,13 @@ class Gate {
 
   std::vector<Match> exact_matches(const Commit& commit) const;
   std::vector<Match> patch_matches(Chain chain, const CommitIds& known) const;
+  /// Of the patches that the last so many commits make together.
+  std::vector<Match> patch_matches(const Commit& commit, std::set<std::size_t> lengths) const;
+
   Outcome<inspect::Approvers> approvers_of(const Match& match, const Commit& commit,
                                            const CommitIds& known) const;
+  /// Whether a patch from `start` would not show it if `commit` undid something of `known`.
+  bool is_blind_to(const CommitIds& known, const CommitId& start, const Commit& commit) const;
 
   const Commits& commits_;
   const inspect::Archive& archive_;

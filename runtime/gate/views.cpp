@@ -72,7 +72,6 @@ Json json_of(const Approval& approval) {
 }  // namespace
 
 std::string explanation_of(const Rulings& rulings) {
-  if (rulings.empty()) return "There is no new commit to judge.\n";
   std::string text;
   for (const auto& ruling : rulings) {
     const Summary summary{ruling};
@@ -85,9 +84,11 @@ std::string explanation_of(const Rulings& rulings) {
     const auto add = [&text](std::string_view line) {
       text += fmt::format("  {}\n", inspect::printable(line));
     };
-    if (ruling.objection) add(*ruling.objection);
-    if (ruling.is_plain_merge && !ruling.objection)
+    if (const auto& objection = ruling.objection) {
+      add(*objection);
+    } else if (ruling.is_plain_merge) {
       add("as a merge that adds nothing to what was approved");
+    }
     for (const auto& approval : ruling.approvals) add(describe(approval));
   }
   return text;

@@ -91,6 +91,10 @@ Change Commits::change_of(const std::string& revision,
   return change;
 }
 
+bool Commits::is_shallow() const {
+  return git_({"rev-parse", "--is-shallow-repository"}) == "true";
+}
+
 Commit Commits::commit(const CommitId& id) const {
   return list(range_of({"--max-count=1"}, id, {})).at(0);
 }

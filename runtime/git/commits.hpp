@@ -38,6 +38,7 @@ class Commits {
   /// From where `revision` left `base`, or else from its first parent. Throws as `resolve` does.
   Change change_of(const std::string& revision, const std::optional<std::string>& base) const;
 
+  bool is_shallow() const;
   Commit commit(const CommitId& id) const;
   /// `tip` and its first parents, newest first, without what `known` can reach.
   std::vector<Commit> first_parents(const CommitId& tip, const CommitIds& known) const;

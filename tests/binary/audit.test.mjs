@@ -89,6 +89,9 @@ test("the hook blocks what is unapproved, and the audit says how the rest came i
   team.vote(team.propose({ voters: ["author"] }), "author");
   assert.throws(push, { stdout: /the key of author is not in the policy/ });
   push("--no-verify");
+  assert.throws(() => team.git("push", "--force", "origin", "main~:main"), {
+    stdout: /only moves forward/,
+  });
 
   assert.deepEqual(rowsOf(team).slice(0, 7), [
     "=promotion UNAPPROVED",
@@ -131,6 +134,21 @@ test("the hook blocks what is unapproved, and the audit says how the rest came i
       .map((row) => row.endsWith("UNAPPROVED")),
     [true, true, true, false],
   );
+});
+
+test("a change is found after a rebase has regrouped its commits", (t) => {
+  const team = new Team(t);
+  team.setPolicy("allow_rebase_and_squash: true");
+  team.commit("one");
+  team.commit("two");
+  team.commit("two", "mended", "fixup! Write two");
+  team.approveHead({ base: team.start });
+  team.git("-c", "sequence.editor=:", "rebase", "--interactive", "--autosquash", team.start);
+  assert.deepEqual(rowsOf(team).slice(0, 3), [
+    "Write two reviewer squashed",
+    "Write one reviewer squashed",
+    "Write numbers UNAPPROVED",
+  ]);
 });
 
 test("a period has its part of a range, and a commit cannot be dated out of it", (t) => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -119,7 +119,10 @@ test("a commit that adds its author to the policy is judged by the policy before
   team.commit("policy.yaml", `approvers:\n${team.entries}${team.enrol("author")}`);
   team.vote(team.propose({ voters: ["author"] }), "author");
   assert.match(team.gate("--base", target), /^1 .*the key of author is not in the policy/s);
-  assert.match(team.gate("--policy", "policy.yaml"), /^1 .*the change edits the policy/s);
+  symlinkSync("policy.yaml", join(team.cwd, "link"));
+  symlinkSync("project", join(team.path, "alias"));
+  for (const path of ["policy.yaml", "link", "../alias/policy.yaml"])
+    assert.match(team.gate("--policy", path), /^1 .*the change edits the policy/s, path);
   team.approveHead();
   assert.match(team.gate("--policy", "policy.yaml"), passes);
 });
@@ -156,7 +159,7 @@ test("nothing gets in beside an approved patch", (t) => {
   onBranch("within");
   team.git("merge", "--no-ff", "--no-commit", "feature");
   team.commit("hidden");
-  assert.match(gate(), /^1 .*not the merge that git makes/s);
+  assert.match(gate(), /^1 .*not just what git makes/s);
 
   team.git("switch", "main");
   team.commit("numbers", numbers.replace("7\n", "fix\n"));
@@ -165,6 +168,34 @@ test("nothing gets in beside an approved patch", (t) => {
   team.commit("harmless");
   team.approveHead({ base: team.start });
   assert.match(gate(), /^1 .*would not show their undoing/s);
+});
+
+test("a merge cannot drop what the target has behind a harmless or an old patch", (t) => {
+  const team = new Team(t);
+  team.setPolicy("allow_rebase_and_squash: true");
+  const old = team.commit("old");
+  team.approveHead();
+  team.git("branch", "feature");
+  team.commit("fix");
+  const replay = team.git(
+    "commit-tree",
+    `${old}^{tree}`,
+    "-p",
+    `${old}~`,
+    "-p",
+    "main",
+    "-m",
+    "again",
+  );
+  assert.match(team.gate("--commit", replay, "--base", "main"), /^1 .*their undoing/s);
+
+  team.git("switch", "feature");
+  team.git("merge", "--strategy=ours", "--no-commit", "main");
+  team.commit("harmless");
+  team.approveHead();
+  assert.match(team.gate("--base", "main"), /^1 .*their undoing/s);
+  team.approveHead({ base: "main" });
+  assert.match(team.gate("--base", "main"), passes);
 });
 
 test("a range passes only whole, and after its target was merged into it", (t) => {
@@ -178,7 +209,8 @@ test("a range passes only whole, and after its target was merged into it", (t) =
   team.commit("two");
   team.approveHead({ base: "main" });
   assert.match(team.gate("--base", "main"), /^0 (APPROVED.*\n){3} +by reviewer .* the 3 commits/);
-  assert.match(team.gate("--commit", inner, "--base", "main"), /^1 /);
+  for (const base of ["main", "feature"])
+    assert.match(team.gate("--commit", inner, "--base", base), /^1 /);
 });
 
 test("a policy that is missing, empty or malformed fails the gate by its cause", (t) => {

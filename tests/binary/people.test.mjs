@@ -93,6 +93,17 @@ test("a person sees what waits, reads the patch as text, and signs", (t) => {
   assert.equal(team.verify().errors, 0);
 });
 
+test("a long line is shown whole, and a long patch names the files that it leaves out", (t) => {
+  const team = new Team(t);
+  team.write("project/a", `${" ".repeat(5000)}tucked away\n`);
+  team.write("project/b", "line\n".repeat(2000));
+  team.commit("c");
+  assert.match(
+    team.vote(team.propose(), "lead"),
+    /tucked away.*NOT SHOWN: \d+ more lines .*\n  a\/b b\/b\n  a\/c b\/c\n/s,
+  );
+});
+
 test("a change that cannot be shown cannot be approved", (t) => {
   const team = new Team(t);
   const council = team.propose();

@@ -44,6 +44,8 @@ TEST_CASE("a policy that is wrong is refused with its line and cause") {
       {"just words", "this should be settings"},
       {"approvers: [", "this is not YAML"},
       {std::string(100'000, '['), "this is not YAML"},
+      {",", "stray text"},
+      {"{approvers: []},", "stray text"},
       {"approvers: []", "at least one"},
       {"needed: 1", "at least one"},
       {"approvers:\n  - name: a\n", "line 2: an approver needs"},

@@ -95,7 +95,9 @@ class Walk {
   }
 
   void count_unanswered() {
-    for (auto turn = head().turn + 1; const auto* attempt = attempt_at(turn); ++turn) {
+    for (auto turn = head().turn + 1;; ++turn) {
+      const auto* attempt = attempt_at(turn);
+      if (attempt == nullptr) break;
       count(*attempt);
       if (attempt->state != WakeState::failed) return;
     }
