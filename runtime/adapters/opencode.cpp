@@ -45,6 +45,9 @@ void prepare(const Briefing& briefing, Invocation& worker) {
   section_of(config, "mcp")[server_name] =
       object_of({{"type", "local"}, {"enabled", true}, {"command", briefing.server}});
   add_rules(briefing, section_of(config, "permission"));
+  // OpenCodes in one folder share the git index of their snapshots, and one that finds it locked
+  // can die of a broken pipe.
+  config.emplace("snapshot", false);
 
   auto name = agent.agent_file;
   if (agent.access == FileAccess::read) {

@@ -51,6 +51,7 @@ for (const { runtime, model, observed } of hosts) {
       assert.match(farm.run(["logs", agent.id]).stdout, /→ \w*send_message .*Here\./);
     }
     assert.equal(farm.git("status", "--porcelain"), "?? by-write");
+    assert.ok(!farm.has(".local/share/opencode/snapshot"));
     const senders = farm.sql(
       "SELECT from_agent_id AS id FROM messages WHERE assurance = 'authenticated' ORDER BY 1",
     );
