@@ -91,7 +91,12 @@ for (const { runtime, model, observed } of hosts) {
       ),
     );
     assert.deepEqual([plain.error, reader.error], [undefined, undefined]);
-    assert.deepEqual([refused.status, refused.spawn_attempt], ["failed", 1]);
+    assert.equal(refused.status, "failed");
+    // A host that crashes as it starts is tried again, so it is the refusals that are counted.
+    assert.equal(
+      farm.sql("SELECT id FROM attempts WHERE error LIKE '%provider says no%'").length,
+      1,
+    );
     assert.match(refused.error, /The provider says no/);
   });
 }

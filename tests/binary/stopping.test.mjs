@@ -84,6 +84,8 @@ test("a fleet and its queue go on when the server is killed, each in its asker's
   farm.env.ASKER = "second";
   const last = farm.spawn(script);
   farm.write("go");
+  // A look at the processes can fall between one supervisor and the next, so the last comes first.
+  await until(() => farm.has("order") && farm.read("order").includes("second"));
   await until(() => farm.processes().length === 0);
   assert.equal(farm.read("order"), "first\nfirst\nsecond\n");
   assert.equal(farm.agents(last)[0].status, "complete");
