@@ -48,8 +48,10 @@ bool has_more_documents(const std::string& yaml) {
   std::istringstream text{yaml};
   YAML::Parser parser{text};
   Skimmer skimmer;
-  const auto next = [&] { return parser.HandleNextDocument(skimmer); };
-  return next() && next() && (!skimmer.is_empty || next());
+  for (int count = 1; parser.HandleNextDocument(skimmer); ++count) {
+    if (count > (skimmer.is_empty ? 2 : 1)) return true;
+  }
+  return false;
 }
 
 void require_settings(const YAML::Node& map, std::initializer_list<std::string_view> known) {
