@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/denial.hpp"
 #include "cli/settings.hpp"
 
 namespace meshledger::cli {

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "cli/denial.hpp"
 #include "inspect/unicode.hpp"
 #include "runtime/attempt_folder.hpp"
 

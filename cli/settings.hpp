@@ -8,18 +8,6 @@
 
 namespace meshledger::cli {
 
-/// The command's answer is no. It ends the program with that status, and its message.
-struct Denial : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// The value, or else the refusal as a Denial.
-template <class T>
-T granted(Outcome<T> outcome) {
-  if (!outcome) throw Denial{outcome.refusal().message};
-  return std::move(*outcome);
-}
-
 /// What the program starts from. runtime::Policy reads the settings of workers from `environment`.
 struct Settings {
   runtime::Environment environment;

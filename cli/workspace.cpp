@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "cli/console.hpp"
+#include "cli/denial.hpp"
 #include "projections/queries.hpp"
 
 namespace meshledger::cli {

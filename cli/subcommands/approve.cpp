@@ -38,6 +38,7 @@ class Excerpt {
     if (line.starts_with(file_heading)) file_ = line.substr(file_heading.size());
     if (hidden_lines_ == 0 && ++lines_ <= limits::shown_patch_lines &&
         text_.size() + line.size() <= limits::shown_patch_bytes) {
+      // Not printable_lines, which would hide a carriage return at the end.
       text_ += inspect::printable(boost::replace_all_copy(std::string{line}, "\t", "    ")) + '\n';
       return;
     }

@@ -47,14 +47,12 @@ bool has_edited_tables(const eventlog::Log& log) {
 int run(const Given& given) {
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
   auto& log = workspace.log();
-  if (!log.try_to_claim()) {
-    warn("another process has the ledger open; stop its servers and workers, and compact again");
-    return exit_status::negative;
-  }
-  if (has_edited_tables(log)) {
-    warn("the tables contradict the log; see `meshledger verify`, and `rebuild` to erase that");
-    return exit_status::negative;
-  }
+  if (!log.try_to_claim())
+    throw Denial{
+        "another process has the ledger open; stop its servers and workers, and compact again"};
+  if (has_edited_tables(log))
+    throw Denial{
+        "the tables contradict the log; see `meshledger verify`, and `rebuild` to erase that"};
   const auto file = eventlog::Log::file_in(log.folder());
   const auto bytes_before = fs::file_size(file);
   workspace.store().rebuild(ProgressBar{"Rebuilding the tables"}.progress());

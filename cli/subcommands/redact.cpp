@@ -64,15 +64,11 @@ int run(const Given& given) {
   workspace.dispatcher().advance();
 
   const auto events = events_named(workspace, name);
-  if (events.empty()) {
-    warn(fmt::format("there is no message, agent, template or event {}", name));
-    return exit_status::negative;
-  }
+  if (events.empty())
+    throw Denial{fmt::format("there is no message, agent, template or event {}", name)};
   const auto redacted = record_redaction(workspace.log(), events, reason);
-  if (!redacted) {
-    warn(fmt::format("{} was not redacted: {}", name, redacted.refusal().message));
-    return exit_status::negative;
-  }
+  if (!redacted)
+    throw Denial{fmt::format("{} was not redacted: {}", name, redacted.refusal().message)};
   workspace.store().advance_fully(ProgressBar{"Updating the tables"}.progress());
   for (const auto position : *redacted) {
     const auto event = workspace.log().read().event(position, Reading::typed_fields);

@@ -26,11 +26,7 @@ Git::Words range_of(Git::Words arguments, const CommitId& tip, const CommitIds& 
 }
 
 Git::Words diff_of(const std::optional<CommitId>& base, const CommitId& commit) {
-  Git::Words arguments{"-c",
-                       "core.quotePath=true",
-                       "-c",
-                       "diff.suppressBlankEmpty=false",
-                       "diff-tree",
+  Git::Words arguments{"diff-tree",
                        "-r",
                        "--root",
                        "--no-commit-id",

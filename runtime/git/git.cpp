@@ -41,7 +41,8 @@ Descriptor Git::output_of(const Words& arguments) const {
   Invocation git{.program = program_,
                  .arguments = {"-C", directory_.string(), "--literal-pathspecs", "-c",
                                "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
-                               "maintenance.auto=false"},
+                               "maintenance.auto=false", "-c", "core.quotePath=true", "-c",
+                               "diff.suppressBlankEmpty=false"},
                  .environment = environment_,
                  .descriptors = {input.number(), output.number(), errors.number()}};
   git.arguments.insert(git.arguments.end(), arguments.begin(), arguments.end());

@@ -9,7 +9,8 @@
 
 namespace meshledger::runtime {
 
-/// Runs git in one directory, with none of the repository's hooks and nothing left running.
+/// Runs git in one directory, with none of the repository's hooks, nothing left running, and paths
+/// and patches spelled as they are by default.
 class Git {
  public:
   using Words = std::vector<std::string>;
