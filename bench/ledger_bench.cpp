@@ -53,7 +53,8 @@ void catch_up(benchmark::State& state) {
 void inbox_of_10(benchmark::State& state) {
   auto& ledger = FilledLedger::shared(state.range(0));
   while (state.KeepRunning()) {
-    const auto entries = ledger.store.ask(projections::inbox, AgentId{"probe"}, Time::min());
+    const auto entries =
+        ledger.store.ask(projections::inbox, projections::InboxQuestion{.agent = AgentId{"probe"}});
     if (entries.size() != 10) state.SkipWithError("the inbox is wrong");
   }
 }

@@ -1,11 +1,17 @@
+file(READ hosts/opencode_plugin.ts opencode_plugin)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS hosts/opencode_plugin.ts)
+configure_file(hosts/opencode_plugin.hpp.in
+  ${PROJECT_BINARY_DIR}/generated/cli/hosts/opencode_plugin.hpp @ONLY)
+
 file(GLOB subcommands CONFIGURE_DEPENDS subcommands/*.cpp)
 add_room(cli
-  SOURCES ${subcommands} command_line.cpp console.cpp copies.cpp meshfleet.cpp output.cpp
-          settings.cpp verification.cpp workspace.cpp
-          approvals/evidence.cpp approvals/people.cpp
-          demo/client.cpp demo/script.cpp inspection/follow.cpp inspection/question.cpp
+  SOURCES ${subcommands} checkup.cpp client.cpp command_line.cpp console.cpp copies.cpp
+          meshfleet.cpp output.cpp settings.cpp verification.cpp workspace.cpp
+          approvals/evidence.cpp approvals/people.cpp demo/script.cpp
+          hosts/edits.cpp hosts/hosts.cpp inspection/follow.cpp inspection/question.cpp
   PUBLIC mcp
   PRIVATE CLI11::CLI11 OpenSSL::Crypto)
+target_include_directories(cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 
 add_executable(meshledger main.cpp)
 target_link_libraries(meshledger PRIVATE cli)

@@ -1,10 +1,12 @@
 #include "cli/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "cli/console.hpp"
 #include "inspect/time_text.hpp"
 #include "mcp/catalog.hpp"
+#include "mesh/names.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -43,7 +45,12 @@ std::vector<Subcommand> all_subcommands() {
   return {subcommands::mcp(),
           call(),
           tools(),
+          init(),
+          doctor(),
+          hook(),
+          check_claims(),
           subcommands::inspect(),
+          sql(),
           logs(),
           verify(),
           checks(),
@@ -72,7 +79,29 @@ std::vector<Subcommand> all_subcommands() {
           supervise()};
 }
 
+/// Throws if the first of the words that were left over stands where a subcommand should.
+void reject_unknown(const std::vector<std::string>& words, const std::vector<Subcommand>& all) {
+  if (words.empty() || words.front().starts_with('-')) return;
+  std::vector<std::string_view> names;
+  for (const auto& subcommand : all) {
+    if (!subcommand.summary.empty()) names.push_back(subcommand.name);
+  }
+  throw std::invalid_argument{fmt::format("there is no subcommand {}; {}see `meshledger --help`",
+                                          words.front(), suggestion_for(words.front(), names))};
+}
+
 }  // namespace
+
+std::string suggestion_for(std::string_view word, const std::vector<std::string_view>& choices) {
+  const auto typed = boost::to_lower_copy(std::string{word});
+  const auto edits = [&](std::string_view choice) {
+    return typed.size() > 2 && choice.starts_with(typed) ? 1 : mesh::edits_between(typed, choice);
+  };
+  const auto nearest = std::ranges::min_element(choices, {}, edits);
+  if (nearest == choices.end() || edits(*nearest) > std::max<std::size_t>(2, typed.size() / 3))
+    return "";
+  return fmt::format("did you mean {}? Or ", *nearest);
+}
 
 std::optional<Time> Given::find_time(const std::string& name) const {
   const auto text = find(name);
@@ -105,6 +134,7 @@ int run_command_line(int argc, const char* const* argv) {
   } catch (const CLI::Success& help_or_version) {
     return program.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
+    if (program.get_subcommands().empty()) reject_unknown(program.remaining(), all);
     throw std::invalid_argument{fmt::format("{}; see `meshledger --help`", error.what())};
   }
   for (const auto& subcommand : all) {

@@ -62,6 +62,11 @@ namespace subcommands {
 Subcommand mcp();
 Subcommand call();
 Subcommand tools();
+Subcommand init();
+Subcommand doctor();
+Subcommand hook();
+Subcommand check_claims();
+Subcommand sql();
 Subcommand inspect();
 Subcommand logs();
 Subcommand verify();
@@ -90,6 +95,9 @@ Subcommand demo_worker();
 Subcommand local_demo();
 Subcommand supervise();
 }  // namespace subcommands
+
+/// "did you mean X? Or ", which goes before other advice. Empty if no choice is near to `word`.
+std::string suggestion_for(std::string_view word, const std::vector<std::string_view>& choices);
 
 /// Returns the exit status.
 int run_command_line(int argc, const char* const* argv);

@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include <boost/algorithm/string/trim.hpp>
+
 #include "cli/denial.hpp"
 #include "inspect/unicode.hpp"
 #include "runtime/attempt_folder.hpp"
@@ -27,9 +29,21 @@ const Path& Settings::ledger() const {
   throw std::invalid_argument{"HOME is not set; name the ledger with --ledger or MESHLEDGER_DIR"};
 }
 
+std::optional<Path> Settings::usual_ledger() const { return ledger_in(environment.only({"HOME"})); }
+
+mcp::Keyring::Sources Settings::identity() const {
+  const auto text = environment.find(runtime::variables::address);
+  if (token || !text) return {.token = token};
+  const auto address = mesh::Address::parse(boost::trim_copy(*text));
+  if (!address)
+    environment.reject(runtime::variables::address, "a fleet and a name, such as team/alice");
+  return {.address = address};
+}
+
 void Settings::require_operator(std::string_view deed) const {
-  if (token)
-    throw Denial{fmt::format("only the operator may {}, and MESHLEDGER_TOKEN is set", deed)};
+  if (!token && !identity().address) return;
+  throw Denial{fmt::format("only the operator may {}, and {} is set", deed,
+                           token ? runtime::variables::token : runtime::variables::address)};
 }
 
 Path Settings::keys() const {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "mcp/keyring.hpp"
 #include "runtime/environment.hpp"
 #include "schema/ids.hpp"
 
@@ -20,7 +21,12 @@ struct Settings {
   /// Throws if there is none.
   const Path& ledger() const;
 
-  /// Throws if there is a token. A worker has no business with `deed`, which its shell could try.
+  /// Where it is when no variable but HOME is set.
+  std::optional<Path> usual_ledger() const;
+
+  /// Who this process is. Throws for a MESHLEDGER_AGENT that is no address.
+  mcp::Keyring::Sources identity() const;
+  /// Throws if it is an agent. An agent has no business with `deed`, which its shell could try.
   void require_operator(std::string_view deed) const;
   /// The folder of the keys that sign checkpoints and ballots. Throws if nothing names one.
   Path keys() const;

@@ -4,12 +4,14 @@
 
 #include "cli/console.hpp"
 #include "cli/denial.hpp"
+#include "mcp/catalog.hpp"
 #include "projections/queries.hpp"
 
 namespace meshledger::cli {
 
 Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
     : policy_{settings.environment, settings.program},
+      keyring_{settings.ledger(), std::filesystem::current_path(), settings.identity()},
       log_{choose_folder(settings.ledger(), if_absent), eventlog::Access::write, mesh::indexer()},
       store_{log_, warn},
       dispatcher_{log_, settings.program, warn},
@@ -18,10 +20,11 @@ Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
              .policy = policy_,
              .dispatcher = dispatcher_,
              .directory = std::filesystem::current_path(),
-             .token = settings.token,
+             .keyring = keyring_,
              .warn = warn}} {}
 
 std::optional<std::string> Workspace::id_named(std::string_view table, const std::string& name) {
+  if (const auto id = id_called(table, name); id != name) return id;
   const auto ids = store_.ask(projections::ids_named, table, name);
   if (ids.size() > 1)
     throw std::invalid_argument{
@@ -36,6 +39,25 @@ MessageId Workspace::message_named(const std::string& name) {
   if (is_logged(name)) return MessageId{name};
   if (const auto id = id_named("messages", name); id && is_logged(*id)) return MessageId{*id};
   throw Denial{fmt::format("there is no council or message {}", name)};
+}
+
+void Workspace::join_as_named() {
+  const auto& address = keyring_.sources().address;
+  if (!address || keyring_.identify(mesh::History{log_.read()})) return;
+  const auto joined = desk_.call(*mcp::find_tool("join_fleet"),
+                                 object_of({{"fleet", address->fleet}, {"name", address->name}}));
+  if (!joined)
+    warn(fmt::format("cannot join as {}: {}", address->text(), joined.refusal().message));
+}
+
+std::string Workspace::id_called(std::string_view table, const std::string& name) const {
+  const auto log = log_.read();
+  const auto addresses = desk_.services().address_book(mesh::History{log}, {});
+  if (table == "fleets") return addresses.fleet(name).str();
+  if (table != "agents") return name;
+  const auto agent = addresses.agent(name);
+  if (!agent) throw std::invalid_argument{fmt::format("{} {}", name, agent.refusal().message)};
+  return agent->str();
 }
 
 Path Workspace::choose_folder(const Path& ledger, IfAbsent if_absent) {

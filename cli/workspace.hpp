@@ -16,24 +16,32 @@ class Workspace {
 
   Workspace(const Settings& settings, IfAbsent if_absent);
 
-  /// The id in `fleets`, `agents` or `messages` that `name` is, or is the short form of. Throws if
-  /// it could be several.
+  /// The id in `fleets`, `agents` or `messages` that `name` is, or is the name or short form of.
+  /// Throws if it could be several.
   std::optional<std::string> id_named(std::string_view table, const std::string& name);
 
   /// The same for a message, which the log must have. A whole id needs no projection.
   MessageId message_named(const std::string& name);
 
+  /// Makes the agent that MESHLEDGER_AGENT names, if any, a member of its fleet. Warns if it
+  /// cannot.
+  void join_as_named();
+
   eventlog::Log& log() { return log_; }
   projections::Store& store() { return store_; }
+  const mcp::Keyring& keyring() const { return keyring_; }
   mcp::Desk& desk() { return desk_; }
   const runtime::Policy& policy() const { return policy_; }
   const runtime::Dispatcher& dispatcher() const { return dispatcher_; }
 
  private:
+  /// `name` itself, unless a fleet or a joined agent has it as its name.
+  std::string id_called(std::string_view table, const std::string& name) const;
   Path choose_folder(const Path& ledger, IfAbsent if_absent);
 
-  /// First, so that a bad setting creates no ledger.
+  /// These two first, so that a bad setting creates no ledger.
   runtime::Policy policy_;
+  mcp::Keyring keyring_;
   std::optional<TemporaryFolder> stand_in_;
   eventlog::Log log_;
   projections::Store store_;

@@ -17,3 +17,6 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 # Only its headers are used, and its CMake package changes name between versions.
 find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 find_program(FLATC flatc REQUIRED)
+
+# Also used as headers alone, so that no process pays to load it.
+find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)

@@ -72,11 +72,11 @@ int milliseconds_until(Instant deadline) {
   return static_cast<int>(std::min<Duration::rep>(left.count(), INT_MAX));
 }
 
-void wait_for_input(std::initializer_list<int> descriptors, Instant deadline) {
+bool wait_for_input(std::initializer_list<int> descriptors, Instant deadline) {
   std::vector<pollfd> watched;
   for (const int number : descriptors)
     watched.push_back({.fd = number, .events = POLLIN, .revents = 0});
-  poll(watched.data(), watched.size(), milliseconds_until(deadline));
+  return poll(watched.data(), watched.size(), milliseconds_until(deadline)) > 0;
 }
 
 FileLock::FileLock(Descriptor file, Mode mode) : file_{std::move(file)} {

@@ -49,7 +49,8 @@ class Descriptor {
 int milliseconds_until(Instant deadline);
 
 /// Waits until one of `descriptors` can be read, or the deadline. Negative ones are passed over.
-void wait_for_input(std::initializer_list<int> descriptors, Instant deadline);
+/// Returns whether one can.
+bool wait_for_input(std::initializer_list<int> descriptors, Instant deadline);
 
 /// An flock(2) lock. It lasts until every copy of its descriptor is closed, so it can be handed
 /// to another process, and it ends when its holders die.

@@ -125,6 +125,11 @@ bool is_degraded(const AgentDetail& agent) {
          (!is_blank(agent.output.value_or("")) || !agent.artifacts.empty());
 }
 
+bool is_lost(const AgentDetail& agent) {
+  return !mesh::is_live(agent.status) && agent.status != AgentStatus::complete &&
+         !is_degraded(agent);
+}
+
 std::string_view meaning_of_loss(const AgentDetail& agent) {
   if (agent.status == AgentStatus::interrupted)
     return "Its supervisor was lost before it reported.";
@@ -148,6 +153,13 @@ JsonObject json_of(const AgentDetail& agent, Verbosity verbosity) {
                          {"pid", agent.pid},
                          {"started_at", agent.started_at},
                          {"completed_at", agent.completed_at}});
+  if (const auto& joined = agent.joined) {
+    json = object_of({{"kind", ActorKind::joined},
+                      {"name", joined->name},
+                      {"last_active_at", joined->last_active_at},
+                      {"public_key", joined->public_key}},
+                     std::move(json));
+  }
   if (agent.expects_artifact) json["expects_artifact"] = true;
   json = with_evidence(agent, with_tries(agent, std::move(json)));
   if (verbosity == Verbosity::full) {
@@ -158,38 +170,34 @@ JsonObject json_of(const AgentDetail& agent, Verbosity verbosity) {
   return json;
 }
 
-JsonObject results_of(const FleetId& fleet, const std::vector<AgentDetail>& agents) {
+JsonObject results_of(const FleetId& fleet, const std::vector<AgentDetail>& workers,
+                      std::span<const AgentDetail> shown) {
   JsonArray results;
-  JsonArray lost;
+  JsonArray lost_agents;
   JsonArray degraded;
-  std::size_t running = 0;
-  for (const auto& agent : agents) {
+  for (const auto& agent : shown) {
     const auto who =
         object_of({{"agent_id", agent.id}, {"role", agent.role}, {"status", agent.status}});
     results.push_back(with_evidence(agent, with_text(agent, who)));
-    if (mesh::is_live(agent.status)) {
-      ++running;
-    } else if (is_degraded(agent)) {
+    if (is_degraded(agent)) {
       degraded.push_back(
           object_of({{"result_contract", agent.result_contract}, {"error", agent.error}}, who));
-    } else if (agent.status != AgentStatus::complete) {
-      lost.push_back(object_of({{"meaning", meaning_of_loss(agent)}}, who));
+    } else if (is_lost(agent)) {
+      lost_agents.push_back(object_of({{"meaning", meaning_of_loss(agent)}}, who));
     }
   }
-  const auto warning =
-      fmt::format("{} of {} agents delivered nothing.", lost.size(), agents.size());
-  return object_of(
-      {{"fleet_id", fleet},
-       {"total", agents.size()},
-       {"delivered", agents.size() - running - lost.size()},
-       {"lost", lost.size()},
-       {"still_running", running},
-       {"lost_agents", lost},
-       {"degraded_agents", std::move(degraded)},
-       {"warning", lost.empty() ? std::nullopt : std::optional{warning}},
-       {"note", agents.empty() ? std::optional{"There is no fleet with this id; see list_fleets."}
-                               : std::nullopt},
-       {"results", std::move(results)}});
+  const auto lost = std::ranges::count_if(workers, is_lost);
+  const auto running = std::ranges::count_if(workers, mesh::is_live, &AgentDetail::status);
+  const auto warning = fmt::format("{} of {} agents delivered nothing.", lost, workers.size());
+  return object_of({{"fleet_id", fleet},
+                    {"total", workers.size()},
+                    {"delivered", std::ssize(workers) - running - lost},
+                    {"lost", lost},
+                    {"still_running", running},
+                    {"lost_agents", std::move(lost_agents)},
+                    {"degraded_agents", std::move(degraded)},
+                    {"warning", lost == 0 ? std::nullopt : std::optional{warning}},
+                    {"results", std::move(results)}});
 }
 
 }  // namespace meshledger::inspect

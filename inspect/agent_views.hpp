@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "inspect/json.hpp"
@@ -13,7 +14,9 @@ enum class Verbosity : std::uint8_t { full, summary };
 
 JsonObject json_of(const projections::AgentDetail& agent, Verbosity verbosity);
 
-/// What a fleet has delivered, and what it has lost.
-JsonObject results_of(const FleetId& fleet, const std::vector<projections::AgentDetail>& agents);
+/// What a fleet has delivered, and what it has lost. It counts all `workers`, and lists those
+/// `shown`.
+JsonObject results_of(const FleetId& fleet, const std::vector<projections::AgentDetail>& workers,
+                      std::span<const projections::AgentDetail> shown);
 
 }  // namespace meshledger::inspect

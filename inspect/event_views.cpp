@@ -5,6 +5,7 @@
 #include "inspect/terminal.hpp"
 #include "inspect/time_text.hpp"
 #include "mesh/councils/vote_action.hpp"
+#include "mesh/fleets/fleet.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -19,10 +20,8 @@ struct Naming {
   const Event& whole;
 
   JsonObject about(const AgentId& agent, std::initializer_list<JsonField> more = {}) const {
-    const auto spawned = history.last(keys::agent(agent));
     return object_of(
-        more, object_of({{"fleet_id", spawned ? std::optional{spawned->fleet} : std::nullopt},
-                         {"agent_id", agent}}));
+        more, object_of({{"fleet_id", mesh::fleet_of(history, agent)}, {"agent_id", agent}}));
   }
 
   JsonObject about(const MessageId& message, std::initializer_list<JsonField> more) const {
@@ -51,7 +50,7 @@ struct Naming {
     return {"request_keyed", object_of({{"tool", event.tool}})};
   }
   Entry operator()(const FleetCreated& event) const {
-    return {"fleet_created", object_of({{"fleet_id", event.fleet}})};
+    return {"fleet_created", object_of({{"fleet_id", event.fleet}, {"name", event.name}})};
   }
 
   Entry operator()(const FleetStatusChanged& event) const {
@@ -70,6 +69,25 @@ struct Naming {
   Entry operator()(const AgentSpawned& event) const {
     return {"agent_spawned",
             about(event.agent, {{"role", event.role}, {"agent_file", event.agent_file}})};
+  }
+
+  Entry operator()(const AgentJoined& event) const {
+    return {"agent_joined", about(event.agent, {{"name", event.name}, {"role", event.role}})};
+  }
+  Entry operator()(const RoleChanged& event) const {
+    return {"role_changed", about(event.agent, {{"role", event.role}})};
+  }
+  Entry operator()(const AgentLeft& event) const { return {"agent_left", about(event.agent)}; }
+
+  Entry operator()(const PathClaimed& event) const {
+    return {"path_claimed", about(event.agent, {{"path", event.pattern},
+                                                {"expires_at", event.expires_at},
+                                                {"reason", words_of(event.reason)}})};
+  }
+
+  Entry operator()(const ClaimEnded& event) const {
+    return {event.has_lapsed ? "claim_lapsed" : "path_released",
+            about(event.agent, {{"path", event.pattern}})};
   }
 
   Entry operator()(const AttemptQueued& event) const {

@@ -5,6 +5,7 @@ namespace {
 
 JsonObject json_of(const projections::FleetRow& fleet) {
   return object_of({{"id", fleet.id},
+                    {"name", fleet.name},
                     {"status", fleet.status},
                     {"created_at", fleet.created_at},
                     {"completed_at", fleet.completed_at},
@@ -40,7 +41,9 @@ JsonObject json_of(const projections::FleetDetail& detail, Verbosity verbosity) 
 JsonObject json_of(const projections::MessageRow& message) {
   return object_of({{"id", message.id},
                     {"from_agent_id", message.sender},
+                    {"from_name", message.sender_name},
                     {"to_agent_id", message.recipient},
+                    {"to_name", message.recipient_name},
                     {"fleet_id", message.fleet},
                     {"type", message.type},
                     {"payload", message.payload.value_or("")},

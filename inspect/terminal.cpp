@@ -62,11 +62,14 @@ std::string cut(std::string_view text, std::size_t count) {
 }
 
 std::string columns(const std::vector<std::vector<std::string>>& rows) {
+  // A longer cell runs over, or it would pad every other row to its length.
+  constexpr std::size_t widest = 200;
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-      widths[column] = std::max(widths[column], characters_of(printable(row[column])).size());
+      const auto width = characters_of(printable(row[column])).size();
+      if (width <= widest) widths[column] = std::max(widths[column], width);
     }
   }
   std::string text;

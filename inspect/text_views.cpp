@@ -36,6 +36,10 @@ std::string describe(const projections::Headcount& headcount) {
 
 /// Why it failed, how long it has been quiet, or where its work is.
 std::string remark_on(const projections::AgentDetail& agent, Time now) {
+  if (agent.joined) {
+    return fmt::format("active {} ago",
+                       format_duration(std::max(now - agent.joined->last_active_at, Duration{0})));
+  }
   if (agent.error) return cut(*agent.error, longest_remark);
   if (agent.worktree)
     return fmt::format("{} on {}", counted(agent.worktree->changed_count, "file"),
@@ -44,6 +48,17 @@ std::string remark_on(const projections::AgentDetail& agent, Time now) {
   const auto& heard_at = agent.tries.back().last_output_at;
   const auto quiet = std::max(now - heard_at.value_or(*agent.started_at), Duration{0});
   return fmt::format("{} for {}", heard_at ? "quiet" : "no output", format_duration(quiet));
+}
+
+std::vector<std::string> row_of(const projections::AgentDetail& agent, Time now) {
+  const auto* presence = agent.completed_at ? "left" : "joined";
+  return {"",
+          short_form(agent.id.str()),
+          cut(agent.joined ? agent.joined->name : agent.role, longest_role),
+          std::string{agent.joined ? presence : name_of(agent.status)},
+          agent.runtime.value_or(""),
+          time_taken(agent.started_at, agent.completed_at),
+          remark_on(agent, now)};
 }
 
 /// The stored summary with registered agents by role and short id, and the message by short id.
@@ -75,7 +90,7 @@ std::string describe(const projections::TimelineWindow& window) {
 }  // namespace
 
 std::string label_of(sqlite::Database& database, const AgentId& agent) {
-  const auto role = projections::role_of(database, agent);
+  const auto role = projections::name_or_role_of(database, agent);
   return role ? fmt::format("{}[{}]", cut(*role, longest_role), short_form(agent.str()))
               : agent.str();
 }
@@ -84,7 +99,8 @@ std::string text_of(const std::vector<projections::FleetSummary>& fleets) {
   Rows rows;
   for (const auto& [fleet, headcount] : fleets) {
     rows.push_back({"", short_form(fleet.id.str()), std::string{name_of(fleet.status)},
-                    describe(headcount), time_taken(fleet.created_at, fleet.completed_at)});
+                    describe(headcount),
+                    fleet.name.value_or(time_taken(fleet.created_at, fleet.completed_at))});
   }
   return fmt::format("{}{}\n{}", counted(fleets.size(), "fleet"), fleets.empty() ? "." : ":",
                      columns(rows));
@@ -99,14 +115,11 @@ std::string text_of(const projections::FleetRow& fleet,
     facts.push_back({"Completed:", fmt::format("{} {}", format_time(*fleet.completed_at),
                                                time_taken(fleet.created_at, fleet.completed_at))});
   }
+  if (fleet.name) facts.push_back({"Name:", *fleet.name});
   if (fleet.repository) facts.push_back({"Repository:", fleet.repository->str()});
 
   Rows rows;
-  for (const auto& agent : agents) {
-    rows.push_back({"", short_form(agent.id.str()), cut(agent.role, longest_role),
-                    std::string{name_of(agent.status)}, agent.runtime.value_or(""),
-                    time_taken(agent.started_at, agent.completed_at), remark_on(agent, now)});
-  }
+  for (const auto& agent : agents) rows.push_back(row_of(agent, now));
   return fmt::format("{}\n{}:\n{}", columns(facts), counted(agents.size(), "agent"), columns(rows));
 }
 

@@ -112,18 +112,56 @@ Verdict check(Json& value, const Shape& shape) {
 }
 
 struct Personalizer {
+  using Referent = Shape::Referent;
+
   const mesh::Caller& caller;
   /// Empty for the operator.
   std::string_view token;
+  const mesh::AddressBook& addresses;
+  /// The one that the enclosing object names.
+  std::optional<FleetId> fleet{};
 
   Verdict operator()(Json& value, const Shape& shape) const {
-    if (shape.type == Type::object) return fill(value.get_object(), shape);
+    if (shape.type == Type::object)
+      return in(value.get_object(), shape).fill(value.get_object(), shape);
+    if (shape.type == Type::map && shape.referent == Referent::agent)
+      return resolve_keys(value.get_object());
     for (std::size_t index = 0; index < items_in(value).size(); ++index) {
       if (const auto fault = (*this)(value.at(index), *shape.element))
         return fault->within(fmt::format("[{}]", index));
     }
-    if (token.empty() || text_in(value).find(token) == std::string_view::npos) return std::nullopt;
-    return Fault{.problem = "holds your token, which must stay secret; leave it out"};
+    if (!token.empty() && text_in(value).find(token) != std::string_view::npos)
+      return Fault{.problem = "holds your token, which must stay secret; leave it out"};
+    return shape.referent == Referent::agent ? resolve(value) : std::nullopt;
+  }
+
+  /// Resolves the object's fleet, in which its agents are then sought.
+  Personalizer in(JsonObject& members, const Shape& shape) const {
+    auto inner = *this;
+    for (const auto& property : shape.properties) {
+      if (property.shape->referent != Referent::fleet || !members.contains(property.name)) continue;
+      inner.fleet = addresses.fleet(text_in(members[property.name]));
+      members[property.name] = inner.fleet->str();
+    }
+    return inner;
+  }
+
+  Verdict resolve(Json& name) const {
+    const auto agent = addresses.agent(text_in(name), fleet);
+    if (!agent) return Fault{.problem = agent.refusal().message};
+    name = agent->str();
+    return std::nullopt;
+  }
+
+  Verdict resolve_keys(JsonObject& members) const {
+    JsonObject resolved;
+    for (auto& member : members) {
+      Json key(member.key());
+      if (auto fault = resolve(key)) return fault;
+      resolved[text_in(key)] = std::move(member.value());
+    }
+    members = std::move(resolved);
+    return std::nullopt;
   }
 
   Verdict fill(JsonObject& members, const Shape& shape) const {
@@ -136,7 +174,9 @@ struct Personalizer {
                                      ? caller.actor.id.str()
                                      : caller.fleet->str();
       } else if (property.own != Property::Default::none) {
-        fault = Fault{.problem = "is required without a token: " + describe(*property.shape)};
+        fault = Fault{.problem =
+                          fmt::format("is required without a token: {}. Or call join_fleet first",
+                                      describe(*property.shape))};
       }
       if (fault) return fault->within("." + std::string{property.name});
     }
@@ -180,10 +220,13 @@ std::optional<Refusal> admit(Json& arguments, const Shape& shape) {
   return refusal_for(check(arguments, shape));
 }
 
-std::optional<Refusal> personalize(Json& arguments, const Shape& shape, const mesh::Caller& caller,
-                                   const std::optional<std::string>& token) {
-  return refusal_for(Personalizer{.caller = caller, .token = token ? *token : std::string_view{}}(
-      arguments, shape));
+std::optional<Refusal> personalize(Json& arguments, const Shape& shape,
+                                   const Credentials& credentials,
+                                   const mesh::AddressBook& addresses) {
+  const auto& [caller, secret] = credentials;
+  const auto token = secret ? secret->token() : "";
+  return refusal_for(
+      Personalizer{.caller = caller, .token = token, .addresses = addresses}(arguments, shape));
 }
 
 std::string Arguments::fingerprint() const {

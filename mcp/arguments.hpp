@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "mcp/keyring.hpp"
 #include "mcp/shape.hpp"
-#include "mesh/identity.hpp"
 
 namespace meshledger::mcp {
 
@@ -15,10 +15,12 @@ namespace meshledger::mcp {
 /// hosts send those quoted.
 std::optional<Refusal> admit(Json& arguments, const Shape& shape);
 
-/// Gives admitted arguments the caller's own agent and fleet where they were left out. It refuses
-/// text that holds the caller's token, which would then lie in the log for anyone to use.
-std::optional<Refusal> personalize(Json& arguments, const Shape& shape, const mesh::Caller& caller,
-                                   const std::optional<std::string>& token);
+/// Gives admitted arguments the caller's own agent and fleet where they were left out, and ids in
+/// place of names. It refuses text that holds the caller's token, which would then lie in the log
+/// for anyone to use.
+std::optional<Refusal> personalize(Json& arguments, const Shape& shape,
+                                   const Credentials& credentials,
+                                   const mesh::AddressBook& addresses);
 
 /// Admitted arguments as values of the domain. It points into the JSON that it was made from.
 class Arguments {

@@ -1,29 +1,71 @@
 #include "mcp/catalog.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace meshledger::mcp {
 namespace {
 
+/// MeshFleet's tools come first, and in its order.
+constexpr std::array<std::string_view, 40> meshfleet_order{"spawn_fleet",
+                                                           "fleet_status",
+                                                           "list_fleets",
+                                                           "set_fleet_timeout",
+                                                           "collect_results",
+                                                           "send_message",
+                                                           "send_messages",
+                                                           "get_inbox",
+                                                           "ack_message",
+                                                           "receipt",
+                                                           "get_receipts",
+                                                           "verify_ledger",
+                                                           "verify_ledger_v2",
+                                                           "verify_ledger_v3",
+                                                           "open_ratification",
+                                                           "cast_vote",
+                                                           "tally_ratification",
+                                                           "sweep_ratifications",
+                                                           "register_capability",
+                                                           "route_work",
+                                                           "compile_route_candidates",
+                                                           "recommend_route",
+                                                           "plan_speculative_backlog",
+                                                           "record_routing_outcome",
+                                                           "list_agents",
+                                                           "attach_agent",
+                                                           "ping",
+                                                           "subscribe_inbox",
+                                                           "subscribe_events",
+                                                           "get_health",
+                                                           "get_build_identity",
+                                                           "save_fleet_template",
+                                                           "list_fleet_templates",
+                                                           "spawn_from_template",
+                                                           "ask_peer",
+                                                           "wake_agent",
+                                                           "reply_discussion",
+                                                           "get_discussion",
+                                                           "record_work_receipt",
+                                                           "get_work_receipt"};
+
+/// The server's instructions explain these two, once for all tools.
 void add_shared_arguments(Tool& tool) {
   using namespace shapes;
   auto& properties = tool.input.properties;
-  if (tool.writes()) {
-    properties.push_back(
-        optional("idempotency_key", identifier(),
-                 "A repeat with this key gets the first result and writes nothing."));
-  }
-  properties.push_back(
-      optional("token", identifier(), "An agent's secret, if you were given one."));
+  if (tool.writes()) properties.push_back(optional("idempotency_key", identifier(), ""));
+  properties.push_back(optional("token", identifier(), ""));
 }
 
 std::vector<Tool> gather_tools() {
   std::vector<Tool> tools;
-  for (const auto toolset : {spawning_tools, fleet_tools, message_tools, council_tools,
-                             discussion_tools, audit_tools, timeline_tools}) {
-    std::ranges::move(toolset(), std::back_inserter(tools));
+  for (const auto group :
+       {joining_tools, catch_up_tools, inbox_tools, claim_tools, search_tools, spawning_tools,
+        fleet_tools, message_tools, council_tools, discussion_tools, audit_tools, timeline_tools}) {
+    std::ranges::move(group(), std::back_inserter(tools));
   }
   std::ranges::for_each(tools, add_shared_arguments);
+  std::ranges::stable_sort(
+      tools, {}, [](const Tool& tool) { return std::ranges::find(meshfleet_order, tool.name); });
   return tools;
 }
 
@@ -39,6 +81,10 @@ std::span<const Tool> catalog() {
 const Tool* find_tool(std::string_view name) {
   const auto tool = std::ranges::find(catalog(), name, &Tool::name);
   return tool == catalog().end() ? nullptr : &*tool;
+}
+
+bool is_among(const Tool& tool, const Toolsets& toolsets) {
+  return std::ranges::any_of(tool.toolsets, [&](Toolset each) { return toolsets.contains(each); });
 }
 
 JsonObject listing_of(const Tool& tool) {

@@ -16,6 +16,8 @@ std::span<const Tool> catalog();
 /// Null if there is no such tool.
 const Tool* find_tool(std::string_view name);
 
+bool is_among(const Tool& tool, const Toolsets& toolsets);
+
 /// The tool as `tools/list` shows it.
 JsonObject listing_of(const Tool& tool);
 

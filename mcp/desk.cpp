@@ -55,6 +55,10 @@ void Desk::commit() {
   }
 }
 
+AfterReply Desk::after_reply() {
+  return [this](std::function<void()> work) { follow_ups_.push_back(std::move(work)); };
+}
+
 void Desk::follow_up() {
   commit();
   for (const auto& work : std::exchange(follow_ups_, {})) {
@@ -67,6 +71,16 @@ void Desk::do_chore() {
   commit();
   has_chores_ = false;
   attempt([this] { has_chores_ = services_.store.advance(); }, services_.warn);
+  has_words_to_index_ = true;
+}
+
+void Desk::use_pause() {
+  if (has_chores_) {
+    do_chore();
+  } else if (std::exchange(has_words_to_index_, false)) {
+    commit();
+    attempt([this] { has_words_to_index_ = services_.store.advance_index(); }, services_.warn);
+  }
 }
 
 Answer Desk::call(const Tool& tool, Json arguments) {
@@ -83,20 +97,20 @@ Answer Desk::call(const Tool& tool, Json arguments) {
   return *std::move(result);
 }
 
-Outcome<Call> Desk::open_call(Request& request, const eventlog::Snapshot& log) const {
+Outcome<Call> Desk::open_call(Request& request, const eventlog::Snapshot& log) {
+  const mesh::History history{log};
   const Arguments arguments{request.arguments};
-  auto token = arguments.find<std::string>("token");
-  if (!token) token = services_.token;
-  const auto secret = token ? SecretKey::from_token(*token) : std::nullopt;
-  if (token && !secret) {
-    return refuse(Refusal::bad_token, "the token is malformed; give it exactly as it was issued");
-  }
-  const auto key = secret ? std::optional{secret->public_key()} : std::nullopt;
-  const auto caller = mesh::identify(mesh::History{log}, key);
-  if (!caller) return caller.refusal();
-  if (auto refusal = personalize(request.arguments, request.tool.input, *caller, token))
+  const auto credentials = services_.keyring.identify(history, arguments.find<std::string>("token"),
+                                                      request.tool.outsider);
+  if (!credentials) return credentials.refusal();
+  if (auto refusal = personalize(request.arguments, request.tool.input, *credentials,
+                                 services_.address_book(history, credentials->caller)))
     return *refusal;
-  return Call{.services = services_, .arguments = arguments, .caller = *caller, .secret = secret};
+  return Call{.services = services_,
+              .arguments = arguments,
+              .caller = credentials->caller,
+              .secret = credentials->secret,
+              .after_reply = after_reply()};
 }
 
 void Desk::serve(Request& request, const Command& command) {
@@ -140,7 +154,6 @@ void Desk::serve(Request& request, const Query& query) {
   commit();
   auto call = open_call(request, services_.log.read());
   deliver(request, call ? query.answer(*call) : call.refusal());
-  if (call && call->after_reply) follow_ups_.push_back(std::move(call->after_reply));
 }
 
 void Desk::serve(Request& request, const Job& job) {

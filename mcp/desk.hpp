@@ -26,6 +26,7 @@ class Desk {
   /// Makes the commands so far durable, and answers them.
   void commit();
 
+  AfterReply after_reply();
   /// Does what was left until the replies were out.
   void follow_up();
 
@@ -34,6 +35,11 @@ class Desk {
   /// Projects some of them, for the sake of outside SQLite clients and of the next query.
   void do_chore();
 
+  /// Whether it has chores, or the lesser one of indexing words for the sake of the next search.
+  bool can_use_pause() const { return has_chores_ || has_words_to_index_; }
+  void use_pause();
+
+  const Services& services() const { return services_; }
   Jobs& jobs() { return jobs_; }
   WaitingRoom& waiting_room() { return waiting_room_; }
 
@@ -47,7 +53,7 @@ class Desk {
     std::function<void()> on_commit;
   };
 
-  Outcome<Call> open_call(Request& request, const eventlog::Snapshot& log) const;
+  Outcome<Call> open_call(Request& request, const eventlog::Snapshot& log);
   void serve(Request& request, const Command& command);
   void serve(Request& request, const Query& query);
   void serve(Request& request, const Job& job);
@@ -62,6 +68,7 @@ class Desk {
   std::vector<Uncommitted> uncommitted_;
   std::vector<std::function<void()>> follow_ups_;
   bool has_chores_ = false;
+  bool has_words_to_index_ = false;
   WaitingRoom waiting_room_{services_};
   Jobs jobs_;
 };

@@ -40,6 +40,10 @@ JsonObject error_response(const Json& id, ErrorCode code, std::string_view messa
         object_of({{"code", static_cast<int>(code)}, {"message", message}, {"data", data}})}});
 }
 
+JsonObject notification(std::string_view method, JsonObject params) {
+  return object_of({{"jsonrpc", "2.0"}, {"method", method}, {"params", std::move(params)}});
+}
+
 std::optional<Exchange> Exchange::open(const Json& request, const Respond& respond) {
   const auto& params = member_of(request, "params");
   const auto& meta = member_of(params, "_meta");
@@ -67,7 +71,7 @@ std::optional<Exchange> Exchange::open(const Json& request, const Respond& respo
 void Exchange::succeed(JsonObject result) const {
   if (is_modern_) {
     result["resultType"] = "complete";
-    result["_meta"] = object_of({{server_key, server_info()}});
+    result.emplace("_meta", JsonObject{}).first->value().as_object()[server_key] = server_info();
   }
   respond_(object_of({{"jsonrpc", "2.0"}, {"id", id_}, {"result", std::move(result)}}));
 }
@@ -78,6 +82,11 @@ void Exchange::succeed_lastingly(JsonObject result) const {
     result["cacheScope"] = "public";
   }
   succeed(std::move(result));
+}
+
+void Exchange::succeed_for_now(JsonObject result) const {
+  succeed(is_modern_ ? object_of({{"ttlMs", 0}, {"cacheScope", "private"}}, std::move(result))
+                     : std::move(result));
 }
 
 void Exchange::fail(ErrorCode code, std::string_view message,

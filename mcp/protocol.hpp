@@ -23,6 +23,8 @@ enum class ErrorCode : std::int16_t {
   invalid_request = -32600,
   unknown_method = -32601,
   invalid_params = -32602,
+  internal = -32603,
+  unknown_resource = -32002,
   unsupported_version = -32022,
 };
 
@@ -34,6 +36,8 @@ Json usable_id(const Json& id);
 
 JsonObject error_response(const Json& id, ErrorCode code, std::string_view message,
                           const std::optional<JsonObject>& data = {});
+
+JsonObject notification(std::string_view method, JsonObject params);
 
 /// Called once for each message, with nothing if it gets no response.
 using Respond = std::function<void(std::optional<JsonObject>)>;
@@ -50,6 +54,8 @@ class Exchange {
   void succeed(JsonObject result) const;
   /// For a result that is the same for every caller, until the program is upgraded.
   void succeed_lastingly(JsonObject result) const;
+  /// For one of a kind that may be cached, but that is the caller's own and may change at once.
+  void succeed_for_now(JsonObject result) const;
   void fail(ErrorCode code, std::string_view message,
             const std::optional<JsonObject>& data = {}) const;
   /// For a request that was cancelled.

@@ -3,6 +3,15 @@
 #include "schema/errors.hpp"
 
 namespace meshledger::mcp {
+namespace {
+
+JsonObject with(const Refusal::Details& details, JsonObject json) {
+  for (const auto& [name, value] : details)
+    json[name] = std::visit([](const auto& held) { return to_json(held); }, value);
+  return json;
+}
+
+}  // namespace
 
 void guarded(const std::function<void()>& work, const std::function<void(const Refusal&)>& report) {
   try {
@@ -21,15 +30,12 @@ void attempt(const std::function<void()>& work, const Warn& warn) {
 
 JsonObject json_of(const Tool& tool, const Refusal& refusal) {
   const auto words = fmt::format("{}: {}", tool.name, refusal.message);
-  if (!refusal.details) return object_of({{"error", words}, {"code", refusal.code.name}});
+  if (!refusal.details)
+    return with(refusal.facts, object_of({{"error", words}, {"code", refusal.code.name}}));
 
   // MeshFleet's discussions put the code where its other tools put the words.
-  JsonObject details;
-  for (const auto& [name, value] : *refusal.details) {
-    details[name] = std::visit([](const auto& held) { return to_json(held); }, value);
-  }
   return object_of({{"error", refusal.code.name},
-                    {"detail_fields", std::move(details)},
+                    {"detail_fields", with(*refusal.details, {})},
                     {"code", refusal.code.name},
                     {"message", words}});
 }

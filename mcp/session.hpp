@@ -6,8 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "mcp/desk.hpp"
-#include "mcp/protocol.hpp"
+#include "mcp/resources.hpp"
 
 namespace meshledger::mcp {
 
@@ -16,13 +15,17 @@ class Session {
  public:
   using Send = std::function<void(const Json&)>;
 
-  /// The desk must deliver no reply once the session is gone.
-  Session(Desk& desk, Send send) : desk_{desk}, send_{std::move(send)} {}
+  /// The desk must deliver no reply once the session is gone. A tool that is not listed can still
+  /// be called.
+  Session(Desk& desk, Toolsets listed, Send send)
+      : desk_{desk}, listed_{std::move(listed)}, send_{std::move(send)} {}
 
   /// Takes one message. Its reply may be sent later, and after those of later messages.
   void receive(std::string_view text);
   /// Answers a message that was too long to be kept.
   void refuse_oversized();
+  /// Answers the requests that would otherwise stay open for ever.
+  void close() { resources_.close(); }
 
  private:
   void receive_batch(JsonArray& messages);
@@ -35,7 +38,9 @@ class Session {
   void cancel(const Json& id);
 
   Desk& desk_;
+  Toolsets listed_;
   Send send_;
+  Resources resources_{desk_, send_};
   /// The revision agreed on by `initialize`.
   std::string revision_;
   /// The calls that can be cancelled, by the text of their ids.

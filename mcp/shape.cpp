@@ -13,8 +13,11 @@ JsonObject json_schema_of(const std::vector<Property>& properties) {
   JsonObject members;
   JsonArray required;
   for (const auto& property : properties) {
-    members[property.name] =
-        object_of({{"description", property.description}}, json_schema_of(*property.shape));
+    auto schema = json_schema_of(*property.shape);
+    // The server's instructions say to leave out one's own ids, whose names are plain enough.
+    if (!property.description.empty() && property.own == Property::Default::none)
+      schema["description"] = property.description;
+    members[property.name] = std::move(schema);
     if (property.is_required) required.emplace_back(property.name);
   }
   auto schema = object_of({{"type", "object"}, {"properties", std::move(members)}});
@@ -34,6 +37,8 @@ JsonObject json_schema_of(const Shape& shape) {
     case Type::number:
       return object_of({{"type", "number"}});
     case Type::string:
+      // No model comes near the bounds of an id, and saying them would take a fifth of the list.
+      if (shape.most == limits::id_bytes) return object_of({{"type", "string"}});
       // JSON Schema counts characters, so this admits some strings that have too many bytes.
       return object_of({{"type", "string"}, {"minLength", least}, {"maxLength", shape.most}});
     case Type::choice:
@@ -90,13 +95,13 @@ Property optional(std::string_view name, Shape shape, std::string_view descripti
 }
 
 Property own_agent(std::string_view name, std::string_view description) {
-  auto property = optional(name, identifier(), description);
+  auto property = optional(name, agent_reference(), description);
   property.own = Property::Default::own_agent;
   return property;
 }
 
 Property own_fleet(std::string_view name, std::string_view description) {
-  auto property = optional(name, identifier(), description);
+  auto property = optional(name, fleet_reference(), description);
   property.own = Property::Default::own_fleet;
   return property;
 }
@@ -105,8 +110,11 @@ Shape object(std::vector<Property> properties) {
   return {.type = Type::object, .properties = std::move(properties)};
 }
 
-Shape map_of(Shape values, std::int64_t most) {
-  return {.type = Type::map, .most = most, .element = std::make_shared<Shape>(std::move(values))};
+Shape by_agent(Shape values, std::int64_t most) {
+  return {.type = Type::map,
+          .most = most,
+          .element = std::make_shared<Shape>(std::move(values)),
+          .referent = Shape::Referent::agent};
 }
 
 Shape list_of(Shape items, std::int64_t least, std::int64_t most) {
@@ -121,6 +129,20 @@ Shape words(std::int64_t most_bytes) {
 }
 
 Shape identifier() { return words(limits::id_bytes); }
+
+Shape agent_reference() {
+  auto shape = identifier();
+  shape.referent = Shape::Referent::agent;
+  return shape;
+}
+
+Shape fleet_reference() {
+  auto shape = identifier();
+  shape.referent = Shape::Referent::fleet;
+  return shape;
+}
+
+Shape cursor() { return moment(); }
 
 Shape moment() {
   auto shape = identifier();

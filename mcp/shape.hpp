@@ -30,6 +30,8 @@ struct Property {
 /// Shapes are flat, with no `oneOf`, `anyOf` or `$ref`, because hosts drop tools that use those.
 struct Shape {
   enum class Type : std::uint8_t { boolean, integer, number, string, choice, list, map, object };
+  /// What a string, or a map's key, identifies. A name may stand in place of such an id.
+  enum class Referent : std::uint8_t { none, agent, fleet };
 
   Type type{};
   /// An integer's bounds, or those on the bytes of a string or the size of a list or map.
@@ -42,6 +44,7 @@ struct Shape {
   std::vector<Property> properties{};
   /// Of a string: a number is taken as its digits.
   bool takes_number = false;
+  Referent referent = Referent::none;
 };
 
 JsonObject json_schema_of(const Shape& shape);
@@ -58,13 +61,17 @@ Property own_agent(std::string_view name, std::string_view description);
 Property own_fleet(std::string_view name, std::string_view description);
 
 Shape object(std::vector<Property> properties);
-/// An object whose keys are ids.
-Shape map_of(Shape values, std::int64_t most);
+/// An object whose keys are agents.
+Shape by_agent(Shape values, std::int64_t most);
 Shape list_of(Shape items, std::int64_t least, std::int64_t most);
 
 /// Not blank.
 Shape words(std::int64_t most_bytes);
 Shape identifier();
+Shape agent_reference();
+Shape fleet_reference();
+/// A place in a list, as an earlier reply gave it.
+Shape cursor();
 /// A time, as `parse_time` reads it.
 Shape moment();
 /// May be empty.

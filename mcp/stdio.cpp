@@ -16,7 +16,7 @@ using std::chrono::milliseconds;
 
 class LineServer {
  public:
-  LineServer(Desk& desk, const Descriptor& input, const Descriptor& output,
+  LineServer(Desk& desk, const Toolsets& listed, const Descriptor& input, const Descriptor& output,
              const Descriptor& interrupt)
       : desk_{desk},
         input_{input},
@@ -24,11 +24,12 @@ class LineServer {
         interrupt_{interrupt},
         reader_{input},
         writer_{output},
-        session_{desk, [this](const Json& message) { writer_.add(to_text(message)); }} {}
+        session_{desk, listed, [this](const Json& message) { writer_.add(to_text(message)); }} {}
 
   void run() {
     try {
       while (has_work()) turn();
+      session_.close();
       answer();
     } catch (const NewerLedger&) {
       writer_.flush();
@@ -66,13 +67,13 @@ class LineServer {
       answer();
 
     is_idle_ = ready.timed_out && !was_writing;
-    if (is_idle_ && desk_.has_chores()) desk_.do_chore();
+    if (is_idle_) desk_.use_pause();
   }
 
   /// Chores wait for a pause in the requests, and then go on until the next request.
   milliseconds patience() const {
     const milliseconds for_waiters{milliseconds_until(desk_.waiting_room().next_look())};
-    if (!desk_.has_chores()) return for_waiters;
+    if (!desk_.can_use_pause()) return for_waiters;
     return is_idle_ ? milliseconds{0} : std::min(for_waiters, limits::idle_pause);
   }
 
@@ -128,9 +129,9 @@ class LineServer {
 
 }  // namespace
 
-void serve_lines(Desk& desk, const Descriptor& input, const Descriptor& output,
-                 const Descriptor& interrupt) {
-  LineServer{desk, input, output, interrupt}.run();
+void serve_lines(Desk& desk, const Toolsets& listed, const Descriptor& input,
+                 const Descriptor& output, const Descriptor& interrupt) {
+  LineServer{desk, listed, input, output, interrupt}.run();
 }
 
 }  // namespace meshledger::mcp

@@ -1,6 +1,13 @@
 #include "mcp/tool.hpp"
 
+#include "runtime/git/repository.hpp"
+
 namespace meshledger::mcp {
+
+mesh::AddressBook Services::address_book(const mesh::History& history,
+                                         const mesh::Caller& caller) const {
+  return {history, caller, [this] { return runtime::repository_of(directory); }};
+}
 
 Decision Call::dispatching(Decision decision) {
   if (!decision) return decision;

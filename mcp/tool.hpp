@@ -9,7 +9,9 @@
 
 #include "eventlog/reporting.hpp"
 #include "mcp/arguments.hpp"
+#include "mcp/keyring.hpp"
 #include "mcp/shape.hpp"
+#include "mcp/toolsets.hpp"
 #include "mesh/requests.hpp"
 #include "projections/store.hpp"
 #include "runtime/dispatcher.hpp"
@@ -25,10 +27,14 @@ struct Services {
   const runtime::Dispatcher& dispatcher;
   /// Where workers start by default, and what places fleets and councils in a repository.
   Path directory;
-  /// For requests that bring none.
-  std::optional<std::string> token;
+  Keyring& keyring;
   Warn warn;
+
+  mesh::AddressBook address_book(const mesh::History& history, const mesh::Caller& caller) const;
 };
+
+/// Takes work that is to run once the client has its reply.
+using AfterReply = std::function<void(std::function<void()>)>;
 
 /// One request, as its handler sees it.
 struct Call {
@@ -36,11 +42,11 @@ struct Call {
   Arguments arguments;
   mesh::Caller caller;
   std::optional<SecretKey> secret;
+  /// For a query.
+  AfterReply after_reply;
 
   /// A command may set this. It runs once the events are durable, and before the reply.
   std::function<void()> on_commit{};
-  /// A query may set this. It runs once the client has the reply.
-  std::function<void()> after_reply{};
 
   /// For a decision that queues or stops attempts: keeps the environment for each that it queues,
   /// and has the dispatcher act once it is committed.
@@ -59,6 +65,8 @@ struct Wait {
   /// For reports of progress.
   std::string activity;
   std::function<Answer()> answer;
+  /// A supervisor that is killed writes nothing, so a wait for workers must keep looking.
+  bool is_for_workers = true;
 
   static Time over_if(bool is_over) { return is_over ? Time::min() : Time::max(); }
 };
@@ -93,6 +101,7 @@ struct Job {
 /// from this. The catalog adds the `token` and `idempotency_key` arguments.
 struct Tool {
   std::string_view name;
+  Toolsets toolsets;
   std::string_view description;
   Shape input = shapes::object({});
   std::variant<Query, Command, Job> handler;
@@ -104,6 +113,7 @@ struct Tool {
   bool is_destructive = false;
   /// Its handler may return a Wait.
   bool may_wait = false;
+  Keyring::Outsider outsider = Keyring::Outsider::is_refused;
 
   bool writes() const { return std::holds_alternative<Command>(handler); }
 };
@@ -115,5 +125,10 @@ std::vector<Tool> discussion_tools();
 std::vector<Tool> council_tools();
 std::vector<Tool> audit_tools();
 std::vector<Tool> timeline_tools();
+std::vector<Tool> inbox_tools();
+std::vector<Tool> joining_tools();
+std::vector<Tool> catch_up_tools();
+std::vector<Tool> claim_tools();
+std::vector<Tool> search_tools();
 
 }  // namespace meshledger::mcp

@@ -12,27 +12,46 @@ void WaitingRoom::add(Request request, Wait wait) {
       .request = std::move(request), .wait = std::move(wait), .progress = std::move(progress)};
   if (settle(waiter)) return;
 
-  waiter.progress(0, static_cast<std::uint64_t>(waiter.wait.longest.count()));
-  if (waiters_.empty()) next_tick_ = waiter.since + limits::wait_tick;
-  if (!follower_) follower_.emplace(services_.log);
+  tick(waiter);
+  follow();
   // What was appended before the subscription is found by this second look.
   if (!settle(waiter)) waiters_.push_back(std::move(waiter));
 }
 
+WaitingRoom::Watch WaitingRoom::watch(std::function<void()> look) {
+  follow();
+  auto watch = std::make_shared<std::function<void()>>(std::move(look));
+  watches_.push_back(watch);
+  return watch;
+}
+
+void WaitingRoom::follow() {
+  if (!follower_) follower_.emplace(services_.log);
+}
+
 Instant WaitingRoom::next_look() const {
-  if (!follower_ || waiters_.empty()) return Instant::max();
-  auto next = std::min(next_tick_, Instant::clock::now() + follower_->patience());
-  for (const auto& waiter : waiters_) next = std::min(next, waiter.due);
+  if (!follower_ || !is_occupied()) return Instant::max();
+  auto next = Instant::clock::now() + follower_->patience();
+  for (const auto& waiter : waiters_) next = std::min({next, waiter.due, waiter.next_tick});
   return next;
 }
 
 void WaitingRoom::attend() {
-  if (!follower_ || waiters_.empty()) return;
+  if (!follower_ || !is_occupied()) return;
   follower_->clear();
-  if (Instant::clock::now() >= next_tick_) tick();
+  bool may_have_lost_workers = false;
+  for (auto& waiter : waiters_) {
+    if (Instant::clock::now() < waiter.next_tick) continue;
+    tick(waiter);
+    may_have_lost_workers |= waiter.wait.is_for_workers;
+  }
+  if (may_have_lost_workers) attempt([this] { services_.dispatcher.advance(); }, services_.warn);
+
   for (auto waiter = waiters_.begin(); waiter != waiters_.end();) {
     waiter = settle(*waiter) ? waiters_.erase(waiter) : std::next(waiter);
   }
+  watches_.remove_if([](const Watch::weak_type& watch) { return watch.expired(); });
+  for (const auto& watch : watches_) attempt(*watch.lock(), services_.warn);
 }
 
 bool WaitingRoom::settle(Waiter& waiter) const {
@@ -48,24 +67,22 @@ bool WaitingRoom::settle(Waiter& waiter) const {
   guarded(
       [&] {
         look();
-        is_over = Instant::clock::now() >= waiter.due || waiter.request.cancelled.stop_requested();
-        if (is_over) waiter.request.reply(waiter.wait.answer());
+        const bool is_cancelled = waiter.request.cancelled.stop_requested();
+        is_over = is_cancelled || Instant::clock::now() >= waiter.due;
+        // Nobody is shown the reply to a cancelled call, so its mail must not count as seen.
+        if (is_over) waiter.request.reply(is_cancelled ? JsonObject{} : waiter.wait.answer());
       },
       waiter.request.reply);
   return is_over;
 }
 
-void WaitingRoom::tick() {
+void WaitingRoom::tick(Waiter& waiter) {
   const auto now = Instant::clock::now();
-  next_tick_ = now + limits::wait_tick;
-  // A supervisor that is killed writes nothing that would wake us.
-  attempt([this] { services_.dispatcher.advance(); }, services_.warn);
-  for (const auto& waiter : waiters_) {
-    const auto waited =
-        std::min(std::chrono::floor<Duration>(now - waiter.since), waiter.wait.longest);
-    waiter.progress(static_cast<std::uint64_t>(waited.count()),
-                    static_cast<std::uint64_t>(waiter.wait.longest.count()));
-  }
+  const auto& wait = waiter.wait;
+  waiter.next_tick = now + (wait.is_for_workers ? limits::wait_tick : limits::follow_poll);
+  const auto waited = std::min(std::chrono::floor<Duration>(now - waiter.since), wait.longest);
+  waiter.progress(static_cast<std::uint64_t>(waited.count()),
+                  static_cast<std::uint64_t>(wait.longest.count()));
 }
 
 }  // namespace meshledger::mcp

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <list>
+#include <memory>
 #include <optional>
 
 #include "eventlog/follower.hpp"
@@ -20,8 +22,12 @@ class WaitingRoom {
   void add(Request request, Wait wait);
   std::size_t size() const { return waiters_.size(); }
 
-  /// Negative while nobody waits.
-  int descriptor() const { return follower_ && !waiters_.empty() ? follower_->descriptor() : -1; }
+  /// Calls `look` whenever the log may have grown, for as long as the result is kept.
+  using Watch = std::shared_ptr<std::function<void()>>;
+  Watch watch(std::function<void()> look);
+
+  /// Negative while nobody waits or watches.
+  int descriptor() const { return follower_ && is_occupied() ? follower_->descriptor() : -1; }
   Instant next_look() const;
   /// Answers those whose waits are over or cancelled. The thread must hold no Batch.
   void attend();
@@ -33,18 +39,21 @@ class WaitingRoom {
     Progress progress;
     Instant since = Instant::clock::now();
     Instant due{};
+    Instant next_tick{};
     /// The end of the log on which `due` was worked out.
     std::optional<Position> seen{};
   };
 
   /// Returns whether the waiter has had its reply.
   bool settle(Waiter& waiter) const;
-  void tick();
+  static void tick(Waiter& waiter);
+  void follow();
+  bool is_occupied() const { return !waiters_.empty() || !watches_.empty(); }
 
   const Services& services_;
   std::optional<eventlog::Follower> follower_;
   std::list<Waiter> waiters_;
-  Instant next_tick_;
+  std::list<Watch::weak_type> watches_;
 };
 
 }  // namespace meshledger::mcp

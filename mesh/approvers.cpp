@@ -1,8 +1,6 @@
 #include "mesh/approvers.hpp"
 
-#include <algorithm>
-
-#include "schema/limits.hpp"
+#include "mesh/names.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -30,10 +28,10 @@ Decision decide(const Situation& situation, const Enrol& command) {
   const auto& history = situation.history;
   const auto& [name, key] = command.approver;
   if (auto objection = objection_to_caller(situation)) return *objection;
-  if (auto objection = objection_to_name(name)) return *objection;
-  if (approver_named(history, name) || history.has(keys::agent(name)))
+  if (auto objection = objection_to_name(name.str())) return *objection;
+  if (is_known(history, name))
     return refuse(Refusal::id_taken, "the ledger already has a person or an agent called {}", name);
-  if (approver_with(history, key) || history.has(keys::holder(key)))
+  if (is_issued(history, key))
     return refuse(Refusal::id_taken, "that key is another's, and {} needs one of their own", name);
   return emit(command.approver);
 }
@@ -43,25 +41,6 @@ Decision decide(const Situation& situation, const Release& command) {
   if (!approver_named(situation.history, command.name))
     return refuse(Refusal::unknown_agent, "{} is not an enrolled approver", command.name);
   return emit(ApproverReleased{command.name});
-}
-
-std::optional<Refusal> objection_to_name(const AgentId& name) {
-  const auto& text = name.str();
-  const auto is_forbidden = [](unsigned char byte) {
-    return byte < ' ' || byte == '/' || byte == '\x7f';
-  };
-  if (text.empty() || text.size() > limits::id_bytes || text.starts_with(' ') ||
-      text.ends_with(' ') || std::ranges::any_of(text, is_forbidden)) {
-    return refuse(
-        Refusal::invalid_argument,
-        "a name has 1 to {} bytes, with no slash, control character or space at either end",
-        limits::id_bytes);
-  }
-  for (const auto& kept :
-       {everyone(), Actor::system().id, Actor::the_operator().id, Actor::meshfleet().id}) {
-    if (name == kept) return refuse(Refusal::invalid_argument, "the name {} is reserved", name);
-  }
-  return std::nullopt;
 }
 
 std::optional<Enrolment> approver_named(const History& history, const AgentId& name) {

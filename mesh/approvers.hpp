@@ -22,9 +22,6 @@ Decision decide(const Situation& situation, const Enrol& command);
 /// The person casts no more ballots. Those already cast stand.
 Decision decide(const Situation& situation, const Release& command);
 
-/// A name is also that of a file, and stands in a policy.
-std::optional<Refusal> objection_to_name(const AgentId& name);
-
 /// Nothing unless a person of that name is enrolled, and not released.
 std::optional<Fact<ApproverEnrolled>> approver_named(const History& history, const AgentId& name);
 std::optional<Fact<ApproverEnrolled>> approver_with(const History& history, const PublicKey& key);

@@ -47,6 +47,10 @@ struct Refusal {
   static constexpr Code nothing_to_redact{"nothing_to_redact"};
   static constexpr Code false_evidence{"false_evidence"};
   static constexpr Code unapproved{"unapproved"};
+  static constexpr Code name_taken{"name_taken"};
+  static constexpr Code not_joined{"not_joined"};
+  static constexpr Code path_claimed{"path_claimed"};
+  static constexpr Code too_many_claims{"too_many_claims"};
   static constexpr Code busy{"busy"};
   // Those of discussions, as MeshFleet names them.
   static constexpr Code invalid_envelope{"invalid_envelope"};
@@ -71,11 +75,13 @@ struct Refusal {
   std::string message;
 
   using Details = std::vector<std::pair<std::string_view, std::variant<std::string, std::int64_t>>>;
-  /// For programs. Only discussions have them.
+  /// For programs, beside the code.
+  Details facts{};
+  /// The same in the form of MeshFleet's discussions, which alone have them.
   std::optional<Details> details{};
 
-  Refusal with(Details facts) && {
-    details = std::move(facts);
+  Refusal with(Details fields) && {
+    details = std::move(fields);
     return std::move(*this);
   }
 };

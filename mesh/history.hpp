@@ -28,6 +28,8 @@ class History {
 
   History before(Position position) const { return {*log_, std::min(position, end_)}; }
 
+  Position end() const { return end_; }
+
   LedgerId ledger() const { return fact<LedgerCreated>({0}, Reading::typed_fields).ledger; }
 
   /// Nothing if the history ends before it.

@@ -1,6 +1,7 @@
 #include "mesh/identity.hpp"
 
 #include "mesh/approvers.hpp"
+#include "mesh/fleets/fleet.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -18,6 +19,15 @@ Outcome<Caller> worker_of(const History& history, const AttemptStarted& attempt)
                           .assurance = Assurance::authenticated},
                 .key = attempt.key,
                 .fleet = agent->fleet};
+}
+
+Outcome<Caller> joined_agent_of(const History& history, const AgentJoined& member) {
+  if (has_left(history, member.agent)) {
+    return refuse(Refusal::bad_token,
+                  "the token of {} ended when it left its fleet; call join_fleet without it",
+                  member.name);
+  }
+  return Caller{.actor = Actor::joined(member.agent), .key = member.key, .fleet = member.fleet};
 }
 
 Caller person_of(const ApproverEnrolled& approver) {
@@ -39,6 +49,8 @@ std::optional<Refusal> Caller::objection_to_acting_as(const AgentId& agent) cons
 Outcome<Caller> identify(const History& history, const std::optional<PublicKey>& key) {
   if (!key) return Caller{.actor = Actor::the_operator()};
   if (const auto attempt = history.last(keys::holder(*key))) return worker_of(history, *attempt);
+  if (const auto member = history.last(keys::joining(*key)))
+    return joined_agent_of(history, *member);
   if (const auto approver = approver_with(history, *key)) return person_of(*approver);
   return refuse(Refusal::bad_token,
                 "this ledger issued no such token; check which one you are using");
@@ -50,6 +62,10 @@ Outcome<Caller> identify(const History& history, const Actor& actor) {
     if (const auto approver = approver_named(history, actor.id)) return person_of(*approver);
     return refuse(Refusal::bad_token, "{} is not an enrolled approver", actor.id);
   }
+  if (actor == Actor::joined(actor.id)) {
+    if (const auto member = history.last(keys::joining(actor.id)))
+      return joined_agent_of(history, *member);
+  }
   const auto is_running = [&](const AttemptStarted& attempt) {
     return !history.has(keys::ending(attempt.attempt));
   };
@@ -59,6 +75,15 @@ Outcome<Caller> identify(const History& history, const Actor& actor) {
   }
   return refuse(Refusal::bad_token, "the ledger has no running {} {} called {}",
                 name_of(actor.assurance), name_of(actor.kind), actor.id);
+}
+
+bool is_known(const History& history, const AgentId& id) {
+  return fleet_of(history, id) || approver_named(history, id);
+}
+
+bool is_issued(const History& history, const PublicKey& key) {
+  return history.has(keys::holder(key)) || history.has(keys::joining(key)) ||
+         approver_with(history, key);
 }
 
 }  // namespace meshledger::mesh

@@ -29,6 +29,11 @@ Outcome<Caller> identify(const History& history, const std::optional<PublicKey>&
 /// The caller that an event's actor stands for, if it could have made a request then.
 Outcome<Caller> identify(const History& history, const Actor& actor);
 
+/// Whether it is the id of an agent, in any status, or the name of an enrolled person.
+bool is_known(const History& history, const AgentId& id);
+/// Whether an agent has ever had it, or an enrolled person has it.
+bool is_issued(const History& history, const PublicKey& key);
+
 /// All that a rule knows besides its command. Deciding reads nothing else, and writes nothing.
 struct Situation {
   History history;

@@ -14,7 +14,10 @@ struct Importable {
 
   bool operator()(const auto& /*event*/) const { return false; }
 
-  bool operator()(const FleetCreated& event) const { return !before.has(keys::fleet(event.fleet)); }
+  bool operator()(const FleetCreated& event) const {
+    return !event.name && !before.has(keys::fleet(event.fleet));
+  }
+
   bool operator()(const FleetTimeoutSet& event) const {
     return before.has(keys::fleet(event.fleet));
   }

@@ -16,6 +16,23 @@ Key<AgentSpawned> members(const FleetId& fleet) { return {'A', {fleet.str()}}; }
 Key<AgentSpawned> agent(const AgentId& agent) { return {'a', {agent.str()}}; }
 Key<AgentSpawned> offspring(const AgentId& parent) { return {'p', {parent.str()}}; }
 
+Key<FleetCreated> fleets_named(std::string_view name) { return {'N', {name}}; }
+
+Key<FleetCreated> named_fleets(const std::optional<Repository>& repository) {
+  return {'P', {repository.value_or(Repository{}).str()}};
+}
+
+Key<AgentJoined> joining(const AgentId& agent) { return {'j', {agent.str()}}; }
+Key<AgentJoined> joining(const PublicKey& key) { return {'K', {key.view()}}; }
+Key<AgentJoined> joinings(const FleetId& fleet) { return {'J', {fleet.str()}}; }
+
+Key<AgentJoined> joinings(const FleetId& fleet, std::string_view name) {
+  return {'J', {fleet.str(), name}};
+}
+
+Key<RoleChanged> roles(const AgentId& agent) { return {'B', {agent.str()}}; }
+Key<AgentLeft> departure(const AgentId& agent) { return {'E', {agent.str()}}; }
+
 Key<AttemptQueued> attempt(const AttemptId& attempt) { return {'t', {attempt.str()}}; }
 Key<AttemptQueued> tries(const AgentId& agent) { return {'T', {agent.str()}}; }
 Key<AttemptStarted> start(const AttemptId& attempt) { return {'u', {attempt.str()}}; }
@@ -78,6 +95,11 @@ Key<AttemptQueued> queued_attempts() { return {'q', {}}; }
 Key<AttemptStarted> running_attempts() { return {'l', {}}; }
 Key<CouncilOpened> open_councils() { return {'o', {}}; }
 Key<OutcomeImported> stranded_agents() { return {'I', {}}; }
+Key<PathClaimed> claims(const Repository& repository) { return {'Q', {repository.str()}}; }
+
+Key<PathClaimed> claim(const Repository& repository, std::string_view pattern) {
+  return {'Q', {repository.str(), pattern}};
+}
 
 }  // namespace keys
 
@@ -101,7 +123,31 @@ struct Filing {
   }
 
   IndexChanges operator()(const FleetCreated& event) const {
-    return {.added = {keys::fleet(event.fleet)}};
+    if (!event.name) return {.added = {keys::fleet(event.fleet)}};
+    return {.added = {keys::fleet(event.fleet), keys::fleets_named(*event.name),
+                      keys::named_fleets(event.repository)}};
+  }
+
+  IndexChanges operator()(const AgentJoined& event) const {
+    return {.added = {keys::joining(event.agent), keys::joining(event.key),
+                      keys::joinings(event.fleet, event.name)}};
+  }
+
+  IndexChanges operator()(const RoleChanged& event) const {
+    return {.added = {keys::roles(event.agent)}};
+  }
+
+  IndexChanges operator()(const AgentLeft& event) const {
+    return {.added = {keys::departure(event.agent)}};
+  }
+
+  IndexChanges operator()(const PathClaimed& event) const {
+    const auto key = keys::claim(event.repository, event.pattern);
+    return {.added = {key}, .dropped = {key}};
+  }
+
+  IndexChanges operator()(const ClaimEnded& event) const {
+    return {.dropped = {keys::claim(event.repository, event.pattern)}};
   }
 
   IndexChanges operator()(const FleetStatusChanged& event) const {
@@ -231,7 +277,7 @@ struct Filing {
 }  // namespace
 
 eventlog::Indexer indexer() {
-  return {.version = 3, .changes = [](const Event& event) {
+  return {.version = 4, .changes = [](const Event& event) {
             return std::visit(Filing{event.actor}, event.body);
           }};
 }

@@ -25,6 +25,16 @@ Key<AgentSpawned> members(const FleetId& fleet);
 Key<AgentSpawned> agent(const AgentId& agent);
 Key<AgentSpawned> offspring(const AgentId& parent);
 
+/// In any repository.
+Key<FleetCreated> fleets_named(std::string_view name);
+Key<FleetCreated> named_fleets(const std::optional<Repository>& repository);
+Key<AgentJoined> joining(const AgentId& agent);
+Key<AgentJoined> joining(const PublicKey& key);
+Key<AgentJoined> joinings(const FleetId& fleet);
+Key<AgentJoined> joinings(const FleetId& fleet, std::string_view name);
+Key<RoleChanged> roles(const AgentId& agent);
+Key<AgentLeft> departure(const AgentId& agent);
+
 Key<AttemptQueued> attempt(const AttemptId& attempt);
 /// Those at the agent's own task.
 Key<AttemptQueued> tries(const AgentId& agent);
@@ -79,6 +89,9 @@ Key<AttemptStarted> running_attempts();
 Key<CouncilOpened> open_councils();
 /// Agents that were imported while at work.
 Key<OutcomeImported> stranded_agents();
+/// Those that no event has ended or replaced. Some may have lapsed.
+Key<PathClaimed> claims(const Repository& repository);
+Key<PathClaimed> claim(const Repository& repository, std::string_view pattern);
 
 }  // namespace keys
 

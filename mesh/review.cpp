@@ -2,8 +2,10 @@
 
 #include "mesh/approvers.hpp"
 #include "mesh/attempts/rules.hpp"
+#include "mesh/claims/rules.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/discussions/rules.hpp"
+#include "mesh/fleets/joining.hpp"
 #include "mesh/fleets/rules.hpp"
 #include "mesh/imports.hpp"
 #include "mesh/messages/rules.hpp"
@@ -36,6 +38,7 @@ OpenCouncil command_behind(const MessageSent& proposal, const CouncilOpened& ter
 struct Rehearing {
   const Situation& situation;
   std::span<const Event> events;
+  std::map<Repository, Claims>& claims;
 
   template <class Kind>
   const Kind* at(std::size_t offset) const {
@@ -99,11 +102,46 @@ struct Rehearing {
   }
 
   Decision operator()(const FleetCreated& event) const {
+    if (event.name) {
+      const auto* founder = at<AgentJoined>(1);
+      if (founder == nullptr) return out_of_place();
+      return decide(situation, Join{.founding = event, .member = *founder});
+    }
     SpawnFleet command{.fleet = event, .recruits = {}};
     while (auto recruit = recruit_at(1 + (2 * command.recruits.size()))) {
       command.recruits.push_back(*std::move(recruit));
     }
     return decide(situation, command);
+  }
+
+  Decision operator()(const AgentJoined& event) const {
+    return decide(situation, Join{.member = event});
+  }
+
+  Decision operator()(const RoleChanged& event) const {
+    auto member = situation.history.last(keys::joining(event.agent));
+    if (!member) return out_of_place();
+    member->role = event.role;
+    return decide(situation, Join{.member = *member});
+  }
+
+  Decision operator()(const AgentLeft& event) const {
+    return decide(situation, Leave{event.agent});
+  }
+
+  Decision operator()(const PathClaimed& event) const {
+    ClaimPaths command{.repository = event.repository,
+                       .agent = event.agent,
+                       .patterns = {},
+                       .expires_at = event.expires_at,
+                       .reason = event.reason};
+    for (std::size_t offset = 0; const auto* claim = at<PathClaimed>(offset); ++offset)
+      command.patterns.insert(claim->pattern);
+    return decide(situation, command, claims[event.repository]);
+  }
+
+  Decision operator()(const ClaimEnded& event) const {
+    return decide(situation, event, claims[event.repository]);
   }
 
   Decision operator()(const FleetTimeoutSet& event) const {
@@ -228,49 +266,65 @@ Outcome<Caller> caller_behind(const History& history, const Event& event) {
   return identify(history, event.actor);
 }
 
-/// What the rules decide in place of the first of `events` and those that it brings along.
-Decision decide_again(const eventlog::Snapshot& log, Position import_end,
-                      std::span<const Event> events) {
+}  // namespace
+
+Decision Reviewer::decide_again(std::span<const Event> events) {
   const auto& first = events.front();
   if (first.position == Position{0} && !std::holds_alternative<LedgerCreated>(first.body)) {
     return refuse(Refusal::not_allowed, "a log begins with LedgerCreated");
   }
-  const History before{log, first.position};
-  if (first.actor.is_imported() || (first.position > Position{1} && first.position < import_end)) {
-    if (auto objection = objection_to_import(before, import_end, first)) return *objection;
+  const History before{log_, first.position};
+  if (first.actor.is_imported() || (first.position > Position{1} && first.position < import_end_)) {
+    if (auto objection = objection_to_import(before, import_end_, first)) return *objection;
     return emit(first.body);
   }
   const auto caller = caller_behind(before, first);
   if (!caller) return caller.refusal();
 
   const Situation situation{.history = before, .caller = *caller, .now = first.time};
-  auto decision = std::visit(Rehearing{.situation = situation, .events = events}, first.body);
+  auto decision = std::visit(Rehearing{.situation = situation, .events = events, .claims = claims_},
+                             first.body);
   if (decision && decision->empty()) {
     return refuse(Refusal::not_allowed, "the rules would have written nothing");
   }
   return decision;
 }
 
-}  // namespace
-
-std::optional<Objection> review(const eventlog::Snapshot& log, Position import_end,
-                                std::span<const Event> command) {
+std::optional<Objection> Reviewer::review(std::span<const Event> command) {
   for (auto rest = command; !rest.empty();) {
-    const auto& first = rest.front();
-    const auto decision = decide_again(log, import_end, rest);
-    if (!decision) return Objection{.position = first.position, .refusal = decision.refusal()};
-
-    for (const auto& body : *decision) {
-      if (rest.empty() || rest.front().body != body || rest.front().actor != first.actor) {
-        return Objection{.position = rest.empty() ? first.position : rest.front().position,
-                         .refusal = refuse(Refusal::not_allowed,
-                                           "the rules decide on a {} that the log does not hold",
-                                           kind_of(body))};
-      }
-      rest = rest.subspan(1);
-    }
+    auto objection = take_decision(rest);
+    if (!objection) continue;
+    // Later commands were decided on the log as it is, lawful or not.
+    for (const auto& event : rest) take(event);
+    return objection;
   }
   return std::nullopt;
+}
+
+std::optional<Objection> Reviewer::take_decision(std::span<const Event>& events) {
+  const auto& first = events.front();
+  const auto decision = decide_again(events);
+  if (!decision) return Objection{.position = first.position, .refusal = decision.refusal()};
+
+  for (const auto& body : *decision) {
+    if (events.empty() || events.front().body != body || events.front().actor != first.actor) {
+      return Objection{
+          .position = events.empty() ? first.position : events.front().position,
+          .refusal = refuse(Refusal::not_allowed,
+                            "the rules decide on a {} that the log does not hold", kind_of(body))};
+    }
+    take(events.front());
+    events = events.subspan(1);
+  }
+  return std::nullopt;
+}
+
+void Reviewer::take(const Event& event) {
+  import_end_ = std::max(import_end_, end_of_import(event));
+  if (const auto* claim = std::get_if<PathClaimed>(&event.body))
+    claims_[claim->repository][claim->pattern] = {*claim, event.position, event.time};
+  if (const auto* ending = std::get_if<ClaimEnded>(&event.body))
+    claims_[ending->repository].erase(ending->pattern);
 }
 
 }  // namespace meshledger::mesh

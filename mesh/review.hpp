@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 
 #include "eventlog/snapshot.hpp"
+#include "mesh/claims/claim.hpp"
 #include "mesh/decision.hpp"
 
 namespace meshledger::mesh {
@@ -14,10 +16,27 @@ struct Objection {
   Refusal refusal;
 };
 
-/// Decides a stored command again, with the rules that decide live ones, on the log as it stood
-/// before. Returns the first event that they would have refused, or decided otherwise.
-/// `import_end` is what `end_of_import` gives for event 1.
-std::optional<Objection> review(const eventlog::Snapshot& log, Position import_end,
-                                std::span<const Event> command);
+/// Decides stored commands again, with the rules that decide live ones, each on the log as it stood
+/// before.
+class Reviewer {
+ public:
+  /// `log` must outlive the reviewer.
+  explicit Reviewer(const eventlog::Snapshot& log) : log_{log} {}
+
+  /// Is given every command in turn. Returns the first of its events that the rules would have
+  /// refused, or decided otherwise.
+  std::optional<Objection> review(std::span<const Event> command);
+
+ private:
+  /// Removes from `events` those that one decision accounts for.
+  std::optional<Objection> take_decision(std::span<const Event>& events);
+  /// What the rules decide in place of the first of `events` and those that it brings along.
+  Decision decide_again(std::span<const Event> events);
+  void take(const Event& event);
+
+  const eventlog::Snapshot& log_;
+  Position import_end_;
+  std::map<Repository, Claims> claims_;
+};
 
 }  // namespace meshledger::mesh

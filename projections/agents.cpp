@@ -7,7 +7,7 @@ std::string select_agents(std::string_view condition) {
   return fmt::format(
       "SELECT id, fleet_id, role, status, parent_id, runtime, agent_file, requested_model,"
       " expects_artifact, access, pid, started_at, completed_at, result_contract, stopped_reason,"
-      " error, prompt, output FROM agents WHERE {} ORDER BY position",
+      " error, prompt, output, position FROM agents WHERE {} ORDER BY position",
       condition);
 }
 
@@ -16,6 +16,8 @@ AgentDetail detail_of(sqlite::Database& database, AgentRow row) {
   agent.tries = attempts_of(database, agent.id);
   std::erase_if(agent.tries, [](const AttemptRow& attempt) { return attempt.turn.has_value(); });
   if (agent.tries.empty()) {
+    agent.joined = database.first<JoinedAgentRow>(
+        "SELECT name, public_key, last_active_at FROM joined_agents WHERE agent_id = ?", agent.id);
     agent.imported = database.first<ImportedAgentRow>(
         "SELECT runtime_model, runtime_agent, retry_count, spawn_attempt, runtime_attempts,"
         " result_artifacts, diagnostics FROM imported_agents WHERE agent_id = ?",
@@ -68,8 +70,20 @@ std::optional<std::string> error_of(sqlite::Database& database, const AttemptId&
                                      attempt);
 }
 
-std::optional<std::string> role_of(sqlite::Database& database, const AgentId& agent) {
-  return database.first<std::string>("SELECT role FROM agents WHERE id = ?", agent);
+std::vector<PeerRow> peers_in(sqlite::Database& database, const FleetId& fleet) {
+  return database.all<PeerRow>(
+      "SELECT id, name, role, status, last_active_at FROM agents LEFT JOIN joined_agents ON "
+      "agent_id = id"
+      " WHERE fleet_id = ? AND (name IS NULL OR completed_at IS NULL) ORDER BY name IS NULL, "
+      "position",
+      fleet);
+}
+
+std::optional<std::string> name_or_role_of(sqlite::Database& database, const AgentId& agent) {
+  return database.first<std::string>(
+      "SELECT coalesce(name, role) FROM agents LEFT JOIN joined_agents ON agent_id = id WHERE id = "
+      "?",
+      agent);
 }
 
 }  // namespace meshledger::projections

@@ -30,6 +30,16 @@ struct AgentRow {
   std::optional<std::string> error;
   std::optional<std::string> prompt;
   std::optional<std::string> output;
+  std::uint64_t position = 0;
+};
+
+/// A fleet's agent, in brief.
+struct PeerRow {
+  AgentId id;
+  std::optional<std::string> name;
+  std::string role;
+  AgentStatus status{};
+  std::optional<Time> last_active_at;
 };
 
 struct AttemptRow {
@@ -85,8 +95,16 @@ struct ImportedAgentRow {
   std::string diagnostics;
 };
 
+struct JoinedAgentRow {
+  std::string name;
+  std::string public_key;
+  /// The time of the last event that it caused.
+  Time last_active_at;
+};
+
 struct AgentDetail : AgentRow {
-  /// In place of all below.
+  /// Either of these stands in place of all below.
+  std::optional<JoinedAgentRow> joined{};
   std::optional<ImportedAgentRow> imported{};
   /// The attempts at its task. The rest is what the last of them left.
   std::vector<AttemptRow> tries{};
@@ -105,6 +123,9 @@ void for_each_agent(sqlite::Database& database,
 /// At its task and at turns.
 std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& agent);
 std::optional<std::string> error_of(sqlite::Database& database, const AttemptId& attempt);
-std::optional<std::string> role_of(sqlite::Database& database, const AgentId& agent);
+/// The joined agents that have not left, and then the workers.
+std::vector<PeerRow> peers_in(sqlite::Database& database, const FleetId& fleet);
+/// A joined agent's name, or a worker's role.
+std::optional<std::string> name_or_role_of(sqlite::Database& database, const AgentId& agent);
 
 }  // namespace meshledger::projections

@@ -6,6 +6,10 @@ namespace meshledger::projections {
 
 void project(sqlite::Database& database, const eventlog::Snapshot& log, const Event& event) {
   std::visit(Projector{database, log, event}, event.body);
+  if (event.actor.kind == ActorKind::joined && event.ends_command) {
+    database.run("UPDATE joined_agents SET last_active_at = ? WHERE agent_id = ?", event.time,
+                 event.actor.id);
+  }
 }
 
 }  // namespace meshledger::projections

@@ -5,14 +5,10 @@ namespace {
 
 std::string select_fleets(std::string_view condition) {
   return fmt::format(
-      "SELECT id, status, created_at, completed_at, repository, timeout_ms, stopped_reason"
-      " FROM fleets WHERE {} ORDER BY position",
+      "SELECT id, status, created_at, completed_at, repository, timeout_ms, stopped_reason, name,"
+      " position FROM fleets WHERE {}",
       condition);
 }
-
-constexpr std::string_view select_messages =
-    "SELECT id, fleet_id, from_agent_id, to_agent_id, type, correlation_id, timestamp,"
-    " acknowledged, assurance, payload FROM";
 
 Headcount headcount_of(sqlite::Database& database, const FleetId& fleet) {
   return database
@@ -33,11 +29,11 @@ InboxEntry with_recipients(sqlite::Database& database, MessageRow message) {
 }  // namespace
 
 std::vector<FleetSummary> fleet_summaries(sqlite::Database& database,
-                                          const std::optional<Repository>& repository) {
+                                          const std::optional<Repository>& repository, Span span) {
+  const auto sql = select_fleets(fmt::format("{} AND position > ? ORDER BY position LIMIT ?",
+                                             repository ? "repository = ?" : "? IS NULL"));
   std::vector<FleetSummary> summaries;
-  for (auto& fleet : repository
-                         ? database.all<FleetRow>(select_fleets("repository = ?"), repository)
-                         : database.all<FleetRow>(select_fleets("true"))) {
+  for (auto& fleet : database.all<FleetRow>(sql, repository, span.after, span.most)) {
     const auto headcount = headcount_of(database, fleet.id);
     summaries.push_back({.fleet = std::move(fleet), .headcount = headcount});
   }
@@ -72,28 +68,37 @@ Metrics metrics(sqlite::Database& database) {
       .value_or(Metrics{});
 }
 
-std::vector<InboxEntry> inbox(sqlite::Database& database, const AgentId& agent, Time since) {
+std::vector<InboxEntry> inbox(sqlite::Database& database, const InboxQuestion& question) {
+  static const auto sql = fmt::format(R"sql(
+      SELECT {} FROM inboxes CROSS JOIN messages USING (position)
+      WHERE agent_id = ?1 AND inboxes.position > ?2 AND timestamp > ?3 AND NOT (?4 AND EXISTS (
+        SELECT 1 FROM deliveries WHERE message_id = id AND agent_id = ?1 AND seen_at NOT NULL))
+      ORDER BY inboxes.position LIMIT ?5)sql",
+                                      message_columns);
+  const auto& [agent, since, is_for_unseen, span] = question;
   std::vector<InboxEntry> entries;
-  for (auto& message : database.all<MessageRow>(
-           fmt::format("{} inboxes CROSS JOIN messages USING (position)"
-                       " WHERE agent_id = ? AND timestamp > ? ORDER BY inboxes.position",
-                       select_messages),
-           agent, since)) {
+  for (auto& message :
+       database.all<MessageRow>(sql, agent, span.after, since, is_for_unseen, span.most)) {
     entries.push_back(with_recipients(database, std::move(message)));
   }
   return entries;
 }
 
+std::int64_t inbox_size(sqlite::Database& database, const AgentId& agent) {
+  return database.first<std::int64_t>("SELECT count(*) FROM inboxes WHERE agent_id = ?", agent)
+      .value_or(0);
+}
+
 std::optional<MessageRow> message_row(sqlite::Database& database, const MessageId& message) {
-  return database.first<MessageRow>(fmt::format("{} messages WHERE id = ?", select_messages),
-                                    message);
+  return database.first<MessageRow>(
+      fmt::format("SELECT {} FROM messages WHERE id = ?", message_columns), message);
 }
 
 void for_each_message(sqlite::Database& database, const std::optional<FleetId>& fleet,
                       const std::function<void(const InboxEntry&)>& visit) {
-  const auto sql =
-      fmt::format("{} messages WHERE ?1 IS NULL OR fleet_id = ?1 ORDER BY timestamp, position",
-                  select_messages);
+  const auto sql = fmt::format(
+      "SELECT {} FROM messages WHERE ?1 IS NULL OR fleet_id = ?1 ORDER BY timestamp, position",
+      message_columns);
   for (auto rows = database.rows(sql, fleet); rows.next();) {
     visit(with_recipients(database, rows.as<MessageRow>()));
   }

@@ -19,6 +19,8 @@ struct FleetRow {
   std::optional<Repository> repository;
   std::optional<std::int64_t> timeout_ms;
   std::optional<StoppedReason> stopped_reason;
+  std::optional<std::string> name;
+  std::uint64_t position = 0;
 };
 
 struct FleetDetail {
@@ -51,6 +53,23 @@ struct MessageRow {
   bool acknowledged = false;
   Assurance assurance{};
   std::optional<std::string> payload;
+  /// Of a joined agent.
+  std::optional<std::string> sender_name;
+  std::optional<std::string> recipient_name;
+  std::uint64_t position = 0;
+};
+
+/// The columns of a MessageRow, for a query on `messages`.
+inline constexpr std::string_view message_columns =
+    "id, fleet_id, from_agent_id, to_agent_id, type, correlation_id, timestamp, acknowledged,"
+    " assurance, payload, (SELECT name FROM joined_agents WHERE agent_id = from_agent_id),"
+    " (SELECT name FROM joined_agents WHERE agent_id = to_agent_id), messages.position";
+
+/// Part of a list that is in the log's order.
+struct Span {
+  Position after{};
+  /// Negative for no bound.
+  std::int64_t most = -1;
 };
 
 struct InboxEntry {
@@ -101,15 +120,24 @@ struct Metrics {
 
 /// All fleets, or those of one repository.
 std::vector<FleetSummary> fleet_summaries(sqlite::Database& database,
-                                          const std::optional<Repository>& repository);
+                                          const std::optional<Repository>& repository, Span span);
 FleetDetail fleet_detail(sqlite::Database& database, const FleetId& fleet);
 /// Of `fleets`, `agents` or `messages`: the id `name`, or else those whose last 8 characters it is.
 std::vector<std::string> ids_named(sqlite::Database& database, std::string_view table,
                                    const std::string& name);
 Metrics metrics(sqlite::Database& database);
 
-/// The unacknowledged messages that arrived after `since`.
-std::vector<InboxEntry> inbox(sqlite::Database& database, const AgentId& agent, Time since);
+/// Which of an agent's unacknowledged messages are wanted.
+struct InboxQuestion {
+  AgentId agent;
+  /// Those that arrived after it.
+  Time since = Time::min();
+  bool is_for_unseen = false;
+  Span span{};
+};
+
+std::vector<InboxEntry> inbox(sqlite::Database& database, const InboxQuestion& question);
+std::int64_t inbox_size(sqlite::Database& database, const AgentId& agent);
 std::optional<MessageRow> message_row(sqlite::Database& database, const MessageId& message);
 /// By time, of one fleet or of all.
 void for_each_message(sqlite::Database& database, const std::optional<FleetId>& fleet,

@@ -143,12 +143,31 @@ sqlite3_stmt* Database::prepared(std::string_view sql) {
   if (const auto known = statements_.find(sql); known != statements_.end()) {
     return known->second.get();
   }
+  auto rest = sql;
+  return statements_.emplace(sql, prepare_first(rest)).first->second.get();
+}
+
+Database::Statement Database::prepare_first(std::string_view& sql) {
   sqlite3_stmt* statement = nullptr;
+  const char* rest = nullptr;
   check(sqlite3_prepare_v3(connection_.get(), sql.data(), static_cast<int>(sql.size()),
-                           SQLITE_PREPARE_PERSISTENT, &statement, nullptr),
+                           SQLITE_PREPARE_PERSISTENT, &statement, &rest),
         connection_.get());
-  statements_.emplace(sql, statement);
-  return statement;
+  sql = {rest, sql.data() + sql.size()};
+  return Statement{statement};
+}
+
+Rows Database::rows_of_query(std::string_view sql) {
+  keep_to_its_file();
+  auto rest = sql;
+  auto statement = prepare_first(rest);
+  if (!statement || sqlite3_stmt_readonly(statement.get()) == 0 ||
+      sqlite3_column_count(statement.get()) == 0) {
+    throw std::invalid_argument{
+        "only a query that reads can be run; the tables change through the log alone"};
+  }
+  if (prepare_first(rest)) throw std::invalid_argument{"give one statement at a time"};
+  return {statements_.emplace(sql, std::move(statement)).first->second.get(), {}};
 }
 
 Transaction::Transaction(Database& database, Database::Mode mode) : database_{database} {

@@ -144,6 +144,10 @@ class Database {
   /// For SQL from a stranger: from now on no statement can attach or write another file.
   void keep_to_its_file();
 
+  /// Runs a stranger's query. Throws std::invalid_argument unless it is one statement that gives
+  /// rows and writes nothing.
+  Rows rows_of_query(std::string_view sql);
+
   /// Runs statements that take no parameters.
   void execute(const char* script);
 
@@ -191,10 +195,14 @@ class Database {
 
   Database(const std::string& name, int flags);
 
+  using Statement = std::unique_ptr<sqlite3_stmt, Release>;
+
   sqlite3_stmt* prepared(std::string_view sql);
+  /// Takes the first statement off `sql`. Null if there are only comments.
+  Statement prepare_first(std::string_view& sql);
 
   std::unique_ptr<sqlite3, Release> connection_;
-  std::map<std::string, std::unique_ptr<sqlite3_stmt, Release>, ShortestFirst> statements_;
+  std::map<std::string, Statement, ShortestFirst> statements_;
 };
 
 /// Rolls back unless it is committed. One that only reads sees a single moment.

@@ -24,6 +24,19 @@ bool Store::advance() {
   return reached < log_.read().end();
 }
 
+bool Store::advance_index() {
+  bool trails = false;
+  with_repair([&] { trails = step_index(log_.read().end()); });
+  return trails;
+}
+
+std::vector<MessageRow> Store::search(const search::Question& question, std::int64_t most) {
+  std::vector<MessageRow> found;
+  read([&](sqlite::Database& database) { found = search::find(database, question, most); },
+       Words::indexed);
+  return found;
+}
+
 void Store::advance_fully(const Progress& progress) {
   with_repair([&] { catch_up(progress); });
 }
@@ -47,23 +60,27 @@ std::uint64_t Store::rebuild(const Progress& progress) {
   return read_marker(file_.database()).end.index;
 }
 
-void Store::read(const Reader& reader) {
+void Store::read(const Reader& reader, Words words) {
   try {
     with_repair([&] {
       if (!is_caught_up()) catch_up(unwatched);
+      if (words == Words::indexed) {
+        const auto goal = read_marker(file_.database()).end;
+        while (search::trails(file_.database(), goal)) step_index(goal);
+      }
       const sqlite::Transaction moment{file_.database(), Mode::read};
       reader(file_.database());
     });
     stand_in_.reset();
   } catch (const sqlite::Error& error) {
     if (error.cause != Cause::unavailable) throw;
-    read_in_memory(reader, error);
+    read_in_memory(reader, words, error);
   } catch (const std::system_error& error) {
-    read_in_memory(reader, error);
+    read_in_memory(reader, words, error);
   }
 }
 
-void Store::read_in_memory(const Reader& reader, const std::exception& reason) {
+void Store::read_in_memory(const Reader& reader, Words words, const std::exception& reason) {
   if (!stand_in_) {
     warn_(fmt::format("{}; answering from memory", reason.what()));
     stand_in_ = sqlite::Database::in_memory();
@@ -72,6 +89,8 @@ void Store::read_in_memory(const Reader& reader, const std::exception& reason) {
   }
   const auto log = log_.read();
   project_range(*stand_in_, log, read_marker(*stand_in_).end, log.end());
+  while (words == Words::indexed && search::trails(*stand_in_, log.end()))
+    search::extend_index(*stand_in_);
   reader(*stand_in_);
 }
 
@@ -121,6 +140,13 @@ Position Store::step() {
   const auto end = std::min(log.end(), Position{start.index + limits::events_per_projection_step});
   project_range(file_.database(), log, start, end);
   return end;
+}
+
+bool Store::step_index(Position goal) {
+  const auto lock = file_.lock();
+  make_follow(lock);
+  if (search::trails(file_.database(), goal)) search::extend_index(file_.database());
+  return search::trails(file_.database(), goal);
 }
 
 Position Store::make_follow(const File::Lock& lock) {

@@ -8,6 +8,7 @@
 #include "eventlog/log.hpp"
 #include "eventlog/reporting.hpp"
 #include "projections/file.hpp"
+#include "projections/search.hpp"
 
 namespace meshledger::projections {
 
@@ -27,11 +28,16 @@ class Store {
     return answer;
   }
 
+  /// Like `ask`, once the index of words has caught up too.
+  std::vector<MessageRow> search(const search::Question& question, std::int64_t most);
+
   /// For a reader that writes its answer out as it goes, and so cannot be run twice.
   void stream(const std::function<void(sqlite::Database&)>& reader);
 
   /// Projects a bounded number of events, and returns whether any are left.
   bool advance();
+  /// The same for the index of words.
+  bool advance_index();
 
   /// Projects all that there are now.
   void advance_fully(const Progress& progress);
@@ -42,14 +48,18 @@ class Store {
  private:
   using Reader = std::function<void(sqlite::Database&)>;
 
-  void read(const Reader& reader);
-  void read_in_memory(const Reader& reader, const std::exception& reason);
+  enum class Words : std::uint8_t { unneeded, indexed };
+
+  void read(const Reader& reader, Words words = Words::unneeded);
+  void read_in_memory(const Reader& reader, Words words, const std::exception& reason);
   /// Runs `work`, and once more on new projections if it finds these damaged.
   void with_repair(const std::function<void()>& work);
   void catch_up(const Progress& progress);
   bool is_caught_up();
   /// Returns the position reached.
   Position step();
+  /// Returns whether the index still lacks a message before `goal`.
+  bool step_index(Position goal);
   /// Leaves the file following the log, and returns its position.
   Position make_follow(const File::Lock& lock);
   void keep_as_evidence(const File::Lock& lock, const std::string& reason);

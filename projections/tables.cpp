@@ -1,6 +1,7 @@
 #include "projections/tables.hpp"
 
 #include "eventlog/merkle.hpp"
+#include "projections/search.hpp"
 
 namespace meshledger::projections {
 namespace {
@@ -12,7 +13,7 @@ CREATE TABLE projected (events INTEGER NOT NULL, root TEXT NOT NULL);
 CREATE TABLE fleets (
   position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, status TEXT NOT NULL,
   created_at INTEGER NOT NULL, completed_at INTEGER, repository TEXT, timeout_ms INTEGER,
-  stopped_reason TEXT);
+  stopped_reason TEXT, name TEXT);
 
 CREATE TABLE agents (
   position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
@@ -20,6 +21,15 @@ CREATE TABLE agents (
   expects_artifact INTEGER NOT NULL, access TEXT, isolation TEXT NOT NULL, attempt_id TEXT,
   runtime TEXT, pid INTEGER, started_at INTEGER, completed_at INTEGER, result_contract TEXT,
   stopped_reason TEXT, error TEXT, prompt TEXT, output TEXT);
+
+CREATE TABLE joined_agents (
+  agent_id TEXT NOT NULL PRIMARY KEY, name TEXT NOT NULL, public_key TEXT NOT NULL,
+  last_active_at INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE claims (
+  position INTEGER PRIMARY KEY, repository TEXT NOT NULL, pattern TEXT NOT NULL,
+  agent_id TEXT NOT NULL, claimed_at INTEGER NOT NULL, expires_at INTEGER NOT NULL,
+  ended_at INTEGER, assurance TEXT NOT NULL, reason TEXT);
 
 CREATE TABLE imported_agents (
   agent_id TEXT NOT NULL PRIMARY KEY, runtime_model TEXT, runtime_agent TEXT, retry_count INTEGER,
@@ -130,6 +140,7 @@ CREATE TABLE redactions (
 
 constexpr const char* record_index_definitions = R"sql(
 CREATE INDEX attempts_by_agent ON attempts (agent_id);
+CREATE INDEX claims_by_holder ON claims (agent_id, repository, pattern) WHERE ended_at IS NULL;
 CREATE INDEX messages_by_correlation ON messages (correlation_id) WHERE correlation_id NOT NULL;
 CREATE INDEX receipts_by_message ON receipts (message_id);
 )sql";
@@ -151,6 +162,7 @@ CREATE INDEX timeline_by_kind ON timeline (kind, ts) WHERE kind <> 'message';
 void create_tables(sqlite::Database& database) {
   database.execute(table_definitions);
   database.execute(record_index_definitions);
+  search::create_index(database);
   database.execute(fmt::format("PRAGMA user_version = {}", version).c_str());
   database.run("INSERT INTO projected VALUES (0, ?)", eventlog::Frontier{}.root().hex());
 }

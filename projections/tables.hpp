@@ -9,7 +9,7 @@
 namespace meshledger::projections {
 
 /// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
-inline constexpr std::int64_t version = 3;
+inline constexpr std::int64_t version = 4;
 
 struct Table {
   std::string_view name;
@@ -23,6 +23,8 @@ struct Table {
 inline constexpr std::array tables{
     Table{.name = "fleets", .key_width = 1, .subject = {"id"}},
     Table{.name = "agents", .key_width = 1, .subject = {"id"}},
+    Table{.name = "joined_agents", .key_width = 1, .subject = {"agent_id", "name"}},
+    Table{.name = "claims", .key_width = 1, .subject = {"agent_id", "pattern"}},
     Table{.name = "imported_agents", .key_width = 1, .subject = {"agent_id"}},
     Table{.name = "attempts", .key_width = 1, .subject = {"id"}},
     Table{.name = "artifacts", .key_width = 2, .subject = {"attempt_id", "path"}},

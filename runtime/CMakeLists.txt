@@ -9,7 +9,7 @@ add_room(runtime
           environment.cpp fleet_status.cpp listener.cpp opencode_evidence.cpp policy.cpp
           process.cpp process_tree.cpp refusals.cpp runtime.cpp testimony.cpp
           gate/gate.cpp gate/views.cpp
-          git/commits.cpp git/git.cpp git/repository.cpp git/worktree.cpp
+          git/commits.cpp git/git.cpp git/paths.cpp git/repository.cpp git/worktree.cpp
           supervision/assignment.cpp supervision/capture.cpp supervision/launch.cpp
           supervision/prompt.cpp supervision/retry.cpp supervision/run.cpp
           supervision/secrets.cpp supervision/supervisor.cpp supervision/verdict.cpp

@@ -18,6 +18,8 @@ namespace variables {
 inline constexpr const char* result_path = "RESULT_PATH";
 inline constexpr const char* ledger = "MESHLEDGER_DIR";
 inline constexpr const char* token = "MESHLEDGER_TOKEN";
+/// Not a worker's: the `fleet/name` of the joined agent that a process acts as.
+inline constexpr const char* address = "MESHLEDGER_AGENT";
 inline constexpr const char* agent = "MESHLEDGER_AGENT_ID";
 inline constexpr const char* fleet = "MESHLEDGER_FLEET_ID";
 inline constexpr const char* access = "MESHLEDGER_ACCESS";

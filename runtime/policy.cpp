@@ -49,7 +49,7 @@ std::vector<Runtime> runtimes_in(const Environment& environment, const Path& pro
 
 Environment without_identity(Environment environment) {
   using namespace variables;
-  environment.erase({token, attempt, agent, fleet, variables::access, result_path});
+  environment.erase({token, address, attempt, agent, fleet, variables::access, result_path});
   return environment;
 }
 

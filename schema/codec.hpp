@@ -26,7 +26,8 @@ using Tables = std::tuple<
     wire::ReceiptWritten, wire::CouncilOpened, wire::BallotCast, wire::CouncilResolved,
     wire::CapabilityRegistered, wire::TemplateSaved, wire::TextRedacted, wire::ImportBegan,
     wire::OutcomeImported, wire::InboxImported, wire::RemainderImported, wire::AgentLost,
-    wire::ApproverEnrolled, wire::ApproverReleased>;
+    wire::ApproverEnrolled, wire::ApproverReleased, wire::AgentJoined, wire::RoleChanged,
+    wire::AgentLeft, wire::PathClaimed, wire::ClaimEnded>;
 
 template <class Struct, class Table>
 constexpr auto field_indexes() {

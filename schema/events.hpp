@@ -44,6 +44,7 @@ struct RequestKeyed {
 struct FleetCreated {
   FleetId fleet;
   std::optional<Repository> repository{};
+  std::optional<std::string> name{};
   bool operator==(const FleetCreated&) const = default;
 };
 
@@ -407,13 +408,51 @@ struct ApproverReleased {
   bool operator==(const ApproverReleased&) const = default;
 };
 
+struct AgentJoined {
+  AgentId agent;
+  FleetId fleet;
+  std::string name;
+  std::optional<std::string> role{};
+  PublicKey key;
+  bool operator==(const AgentJoined&) const = default;
+};
+
+struct RoleChanged {
+  AgentId agent;
+  std::string role;
+  bool operator==(const RoleChanged&) const = default;
+};
+
+struct AgentLeft {
+  AgentId agent;
+  bool operator==(const AgentLeft&) const = default;
+};
+
+struct PathClaimed {
+  Repository repository;
+  std::string pattern;
+  AgentId agent;
+  Time expires_at;
+  std::optional<Text> reason{};
+  bool operator==(const PathClaimed&) const = default;
+};
+
+struct ClaimEnded {
+  Repository repository;
+  std::string pattern;
+  AgentId agent;
+  bool has_lapsed = false;
+  bool operator==(const ClaimEnded&) const = default;
+};
+
 using Body =
     std::variant<LedgerCreated, RequestKeyed, FleetCreated, FleetStatusChanged, FleetTimeoutSet,
                  AgentSpawned, AttemptQueued, AttemptStarted, WorkerLaunched, SessionReported,
                  StopRequested, AttemptEnded, MessageSent, DiscussionEscalated, MessageSeen,
                  MessageAcknowledged, ReceiptWritten, CouncilOpened, BallotCast, CouncilResolved,
                  CapabilityRegistered, TemplateSaved, TextRedacted, ImportBegan, OutcomeImported,
-                 InboxImported, RemainderImported, AgentLost, ApproverEnrolled, ApproverReleased>;
+                 InboxImported, RemainderImported, AgentLost, ApproverEnrolled, ApproverReleased,
+                 AgentJoined, RoleChanged, AgentLeft, PathClaimed, ClaimEnded>;
 
 /// Who caused an event. The operator may act in any agent's name, which the body then holds.
 struct Actor {
@@ -425,6 +464,9 @@ struct Actor {
   static Actor the_operator() { return {.id = AgentId{"operator"}, .kind = ActorKind::operator_}; }
   static Actor person(const AgentId& name) {
     return {.id = name, .kind = ActorKind::person, .assurance = Assurance::authenticated};
+  }
+  static Actor joined(const AgentId& agent) {
+    return {.id = agent, .kind = ActorKind::joined, .assurance = Assurance::authenticated};
   }
   static Actor meshfleet() {
     return {

@@ -43,7 +43,20 @@ inline constexpr std::size_t line_bytes = 80 * mebibyte;
 /// MeshFleet's bound on a timeout, which is that of a JavaScript timer.
 inline constexpr std::chrono::milliseconds longest_timeout{2'147'483'647};
 /// Hosts give up on a call after 60 s.
-inline constexpr std::chrono::milliseconds longest_collect{50'000};
+inline constexpr std::chrono::milliseconds longest_wait{50'000};
+/// A new pattern is compared with every live one of its repository, under the write lock.
+inline constexpr std::size_t paths_per_claim = 200;
+inline constexpr std::size_t claims_per_repository = 2000;
+/// Comparing two patterns costs the length of each times the wildcards of the other.
+inline constexpr std::size_t pattern_bytes = 512;
+inline constexpr std::size_t wildcards_per_pattern = 16;
+/// A claim's reason is shown to all who run into it.
+inline constexpr std::size_t reason_bytes = 500;
+/// A joined agent may vanish without leaving, and then only this frees its files.
+inline constexpr std::chrono::milliseconds usual_claim = std::chrono::hours{1};
+inline constexpr std::chrono::milliseconds longest_claim = std::chrono::hours{24};
+/// Each word of a search reads a list from the index.
+inline constexpr std::size_t search_bytes = 1000;
 /// MeshFleet's bounds on a discussion.
 inline constexpr std::uint32_t fewest_turns = 2;
 inline constexpr std::uint32_t most_turns = 32;
@@ -63,6 +76,9 @@ inline constexpr std::size_t note_bytes = 64 * kibibyte;
 inline constexpr std::size_t policy_bytes = 256 * kibibyte;
 /// Room for a note of the largest size from each voter of the largest council, several times.
 inline constexpr std::size_t proof_bytes = 256 * mebibyte;
+/// An agent host's settings, and what the host tells a hook, which may quote a tool's whole result.
+inline constexpr std::size_t host_file_bytes = 4 * mebibyte;
+inline constexpr std::size_t hook_input_bytes = 256 * mebibyte;
 /// OpenSSL reads none longer from a terminal.
 inline constexpr std::size_t passphrase_bytes = 1000;
 /// How much of a patch an approver is shown. More would scroll the proposal out of a terminal.
@@ -115,15 +131,22 @@ inline constexpr std::size_t unsent_reply_bytes = 64 * mebibyte;
 inline constexpr std::size_t running_jobs = 16;
 /// Calls waiting at once in one server. Each is looked at again whenever the log grows.
 inline constexpr std::size_t waiting_calls = 1000;
-/// How often a server with waiting calls sends progress, and looks for lost supervisors.
+/// How often a call that waits for workers sends progress, and looks for lost supervisors.
 inline constexpr std::chrono::milliseconds wait_tick{1000};
 /// The least time between two reports of progress.
 inline constexpr std::chrono::milliseconds progress_interval{100};
 /// Findings in one tool reply, which lands in a model's context.
 inline constexpr std::size_t findings_per_reply = 100;
-/// Rows of one page of the timeline: by default what fits in 8 KB, and at most.
-inline constexpr std::int64_t usual_page_rows = 20;
+/// The items of one page, unless the caller asks for a number of them. The rest of a reply fits in
+/// what is left of 8 KB.
+inline constexpr std::size_t page_bytes = 6800;
 inline constexpr std::int64_t most_page_rows = 1000;
+/// Rows of a query that are held to align their columns. JSON and CSV have no such bound.
+inline constexpr std::size_t aligned_rows = 10'000;
+/// Inboxes that one session follows. Each reads every new event.
+inline constexpr std::size_t subscriptions = 1000;
+/// MeshFleet's patience with a server that its doctor starts, and ours with an agent host.
+inline constexpr std::chrono::milliseconds checkup_patience{10'000};
 
 // Storage.
 

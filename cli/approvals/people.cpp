@@ -10,6 +10,7 @@
 #include "eventlog/lines.hpp"
 #include "inspect/terminal.hpp"
 #include "mesh/approvers.hpp"
+#include "mesh/names.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
@@ -66,7 +67,7 @@ Parameter passphrase_parameter() {
 }
 
 Path key_file_of(const Settings& settings, const AgentId& name) {
-  if (const auto objection = mesh::objection_to_name(name))
+  if (const auto objection = mesh::objection_to_name(name.str()))
     throw std::invalid_argument{objection->message};
   return settings.keys() / "approvers" / (name.str() + ".pem");
 }

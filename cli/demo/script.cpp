@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "cli/demo/client.hpp"
+#include "cli/client.hpp"
 
 namespace meshledger::cli::demo {
 namespace {

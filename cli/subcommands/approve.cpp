@@ -116,6 +116,18 @@ CouncilStatus cast(eventlog::Log& log, const CouncilOpened& shown, mesh::CastVot
   return status;
 }
 
+/// A council's events hold ids, and its people know their agents by name.
+std::string names_in(const mesh::History& history, const CouncilOpened& terms) {
+  std::set agents{terms.proposer};
+  for (const auto& voter : terms.voters) agents.insert(voter.agent);
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& agent : agents) {
+    if (const auto joined = history.last(mesh::keys::joining(agent)))
+      rows.push_back({"", agent.str(), "joined as " + joined->name});
+  }
+  return rows.empty() ? "" : "Agents:\n" + inspect::columns(rows);
+}
+
 template <bool Approves>
 int run(const Given& given) {
   given.settings.require_operator("vote as a person");
@@ -135,8 +147,9 @@ int run(const Given& given) {
 
   const auto& change = council.terms.change;
   const auto patch = Approves && change ? patch_of(given, council.terms, *change) : Excerpt{};
-  print(fmt::format("{}\n{}{}\n{}", patch.text(), describe_proposal(dossier),
-                    describe_votes(dossier, council), patch.warning()));
+  print(fmt::format("{}\n{}{}{}\n{}", patch.text(), describe_proposal(dossier),
+                    describe_votes(dossier, council),
+                    names_in(mesh::History{log.read()}, council.terms), patch.warning()));
   confirm(given, Approves, voter);
   const mesh::CastVote vote{
       .council = id,

@@ -20,12 +20,17 @@ int run(const Given& given) {
   const auto name = given.find("TOOL").value_or("");
   const auto* tool = mcp::find_tool(name);
   if (tool == nullptr) {
-    throw std::invalid_argument{fmt::format("there is no tool {}; see `meshledger tools`", name)};
+    std::vector<std::string_view> names;
+    std::ranges::transform(mcp::catalog(), std::back_inserter(names), &mcp::Tool::name);
+    throw std::invalid_argument{fmt::format("there is no tool {}; {}see `meshledger tools`", name,
+                                            suggestion_for(name, names))};
   }
   auto arguments = arguments_in(given.find("JSON").value_or("{}"));
 
   using enum Workspace::IfAbsent;
-  Workspace workspace{given.settings, tool->writes() ? create : use_an_empty_one};
+  const bool is_named = given.settings.identity().address.has_value();
+  Workspace workspace{given.settings, tool->writes() || is_named ? create : use_an_empty_one};
+  if (name != "join_fleet" && name != "leave_fleet") workspace.join_as_named();
   auto& desk = workspace.desk();
   const auto outcome = desk.call(*tool, std::move(arguments));
   print_json(outcome ? *outcome : mcp::json_of(*tool, outcome.refusal()));

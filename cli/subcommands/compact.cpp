@@ -16,7 +16,8 @@ namespace fs = std::filesystem;
 bool is_rewritten_or_bare(const Path& file) {
   const auto name = file.filename().string();
   return name.starts_with("log.mdb") || name.starts_with("projections.db") ||
-         name == "projections.lock" || file == list_of_copies(file.parent_path()) ||
+         name == "projections.lock" || file == mcp::Keyring::folder_in(file.parent_path()) ||
+         file == list_of_copies(file.parent_path()) ||
          file == eventlog::copy_mark_in(file.parent_path());
 }
 

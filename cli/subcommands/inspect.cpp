@@ -61,8 +61,8 @@ class Inspector {
   }
 
   void show_fleets() {
-    const auto fleets =
-        workspace_.store().ask(projections::fleet_summaries, question_.window.repository);
+    const auto fleets = workspace_.store().ask(projections::fleet_summaries,
+                                               question_.window.repository, projections::Span{});
     show("fleets", inspect::json_of_each(fleets), inspect::text_of(fleets));
   }
 

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/meshfleet.hpp"
@@ -7,14 +9,30 @@
 namespace meshledger::cli {
 namespace {
 
+std::optional<mcp::Toolsets> toolsets_in(const Given& given) {
+  const auto text = given.find("--toolsets");
+  return text ? std::optional{mcp::toolsets_named(*text)} : std::nullopt;
+}
+
+/// A token that is no good is refused call by call, and does not change the list.
+mcp::Toolsets usual_toolsets(Workspace& workspace) {
+  const auto log = workspace.log().read();
+  const auto credentials = workspace.keyring().identify(mesh::History{log});
+  return credentials ? mcp::toolsets_for(mesh::History{log}, credentials->caller)
+                     : mcp::all_toolsets();
+}
+
 int run(const Given& given) {
+  const auto toolsets = toolsets_in(given);
   const auto input = Descriptor::copy_of(STDIN_FILENO);
   const auto output = Descriptor::copy_of(STDOUT_FILENO);
   const auto attempt = given.find("--attempt");
   Workspace workspace{attempt ? given.settings.as_worker(AttemptId{*attempt}) : given.settings,
                       Workspace::IfAbsent::create};
   adopt_meshfleet_ledger(workspace.log(), given.settings.environment);
-  mcp::serve_lines(workspace.desk(), input, output, interruption());
+  workspace.join_as_named();
+  mcp::serve_lines(workspace.desk(), toolsets.value_or(usual_toolsets(workspace)), input, output,
+                   interruption());
   return exit_status::success;
 }
 
@@ -25,7 +43,10 @@ Subcommand subcommands::mcp() {
       .name = "mcp",
       .summary = "Serve the tools to an agent host, as MCP over stdio",
       .parameters =
-          {{.name = "--attempt",
+          {{.name = "--toolsets",
+            .help = fmt::format("List only these, with commas between them: {}",
+                                fmt::join(mcp::toolset_names, ", "))},
+           {.name = "--attempt",
             .help =
                 "Act as this attempt's worker. Supervisors give it to the hosts that they start"}},
       .run = run};

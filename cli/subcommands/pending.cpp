@@ -6,6 +6,7 @@
 #include "inspect/terminal.hpp"
 #include "inspect/time_text.hpp"
 #include "mesh/councils/council.hpp"
+#include "mesh/fleets/fleet.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -13,26 +14,25 @@ namespace {
 struct Waiting {
   mesh::Fact<CouncilOpened> terms;
   AgentId person;
+  /// By name, if it has one.
+  std::string proposer;
 };
 
-/// A vote that was only asserted in a person's name leaves the council waiting for them.
 std::vector<Waiting> waiting_for(const std::vector<AgentId>& people, const mesh::History& history,
                                  Time now) {
   std::vector<Waiting> waiting;
-  for (const auto& terms : history.all(mesh::keys::open_councils(), Reading::with_text)) {
-    const auto council = mesh::Council::load(history, terms.council);
-    if (!council || council->tally(now).status != CouncilStatus::open) continue;
-    for (const auto& person : people) {
-      if (council->seats(person) && !council->signers.contains(person))
-        waiting.push_back({.terms = terms, .person = person});
-    }
+  for (const auto& person : people) {
+    for (const auto& terms : mesh::councils_awaiting(history, person, now))
+      waiting.push_back(
+          {.terms = terms, .person = person, .proposer = mesh::called(history, terms.proposer)});
   }
+  std::ranges::stable_sort(waiting, {}, [](const Waiting& each) { return each.terms.position; });
   return waiting;
 }
 
 Json json_of(const std::vector<Waiting>& waiting) {
   JsonArray items;
-  for (const auto& [terms, person] : waiting) {
+  for (const auto& [terms, person, proposer] : waiting) {
     items.push_back(
         object_of({{"message_id", terms.council},
                    {"voter", person},
@@ -52,8 +52,8 @@ std::string text_of(const std::vector<Waiting>& waiting) {
   if (waiting.empty()) return "Nothing is waiting.\n";
   std::vector<std::vector<std::string>> rows{
       {"ID", "FOR", "FROM", "CHANGE", "DEADLINE (UTC)", "SUBJECT"}};
-  for (const auto& [terms, person] : waiting) {
-    rows.push_back({inspect::short_form(terms.council.str()), person.str(), terms.proposer.str(),
+  for (const auto& [terms, person, proposer] : waiting) {
+    rows.push_back({inspect::short_form(terms.council.str()), person.str(), proposer,
                     terms.change ? inspect::describe(*terms.change) : "none",
                     terms.deadline ? inspect::format_time(*terms.deadline) : "none",
                     inspect::cut(terms.subject.content(), longest_subject)});

@@ -10,7 +10,7 @@ namespace {
 // In each of these the columns after the first have the names of the record's keys.
 
 constexpr std::string_view select_fleets =
-    "SELECT id, id, status, created_at, completed_at, timeout_ms, stopped_reason, repository"
+    "SELECT id, id, status, created_at, completed_at, timeout_ms, stopped_reason, repository, name"
     " FROM fleets ORDER BY position";
 
 constexpr std::string_view select_capabilities =

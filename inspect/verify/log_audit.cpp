@@ -1,7 +1,6 @@
 #include "inspect/verify/log_audit.hpp"
 
 #include "mesh/imports.hpp"
-#include "mesh/review.hpp"
 #include "schema/errors.hpp"
 
 namespace meshledger::inspect {
@@ -196,7 +195,7 @@ void LogAudit::review_command() {
                 "it rests on history that cannot be read: {}", fault.what());
   };
   try {
-    if (const auto objection = mesh::review(log_, import_end_, command_)) {
+    if (const auto objection = reviewer_.review(command_)) {
       const bool is_signature = objection->refusal.code == Refusal::bad_signature;
       caught_.add(is_signature ? Check{"ballot.bad_signature"} : Check{"event.unlawful"},
                   subject_of(objection->position), "{}", objection->refusal.message);

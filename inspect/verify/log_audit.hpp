@@ -8,6 +8,7 @@
 #include "eventlog/snapshot.hpp"
 #include "inspect/verify/index_audit.hpp"
 #include "inspect/verify/report.hpp"
+#include "mesh/review.hpp"
 
 namespace meshledger::inspect {
 
@@ -35,6 +36,7 @@ class LogAudit {
   Findings& caught_;
   LogFacts facts_;
   IndexAudit index_;
+  mesh::Reviewer reviewer_{log_};
   Position position_;
   Position import_end_;
   bool has_redactions_;

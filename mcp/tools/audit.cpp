@@ -17,6 +17,7 @@ JsonObject run_verifier(const eventlog::Log& log, const Progress& progress) {
 Tool verify_ledger() {
   return {
       .name = "verify_ledger",
+      .toolsets = {Toolset::audit},
       .description =
           "Check the whole ledger against its log, changing nothing. Errors are contradictions "
           "that were caught, warnings are anomalies, and undetectable lists what cannot be ruled "
@@ -27,6 +28,7 @@ Tool verify_ledger() {
 
 Tool verify_ledger_v2() {
   return {.name = "verify_ledger_v2",
+          .toolsets = {Toolset::audit},
           .description =
               "The report of verify_ledger, beside a statement of what it does not establish.",
           .handler = Job{run_verifier<Wrapping::v2>}};
@@ -35,6 +37,7 @@ Tool verify_ledger_v2() {
 Tool verify_ledger_v3() {
   return {
       .name = "verify_ledger_v3",
+      .toolsets = {Toolset::audit},
       .description = "The result of verify_ledger_v2, with a band for each finding that is listed.",
       .handler = Job{run_verifier<Wrapping::v3>}};
 }
@@ -43,8 +46,10 @@ Tool ping() {
   const auto answer = [](Call& /*call*/) {
     return object_of({{"status", "ok"}, {"timestamp", system_time()}});
   };
-  return {
-      .name = "ping", .description = "Check that the server answers.", .handler = Query{answer}};
+  return {.name = "ping",
+          .toolsets = {Toolset::audit},
+          .description = "Check that the server answers.",
+          .handler = Query{answer}};
 }
 
 }  // namespace

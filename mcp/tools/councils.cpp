@@ -2,6 +2,8 @@
 #include "mcp/tool.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/councils/rules.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/messages/rules.hpp"
 #include "runtime/git/commits.hpp"
 #include "runtime/git/repository.hpp"
 #include "schema/limits.hpp"
@@ -11,9 +13,7 @@ namespace {
 
 using namespace shapes;
 
-Property council_argument() {
-  return required("message_id", identifier(), "The council, from open_ratification.");
-}
+Property council_argument() { return required("message_id", identifier(), "The proposal."); }
 
 /// Adds the council's `status` and `tally` to `result`.
 JsonObject with_tally(JsonObject result, const mesh::Situation& situation, const MessageId& id) {
@@ -21,8 +21,11 @@ JsonObject with_tally(JsonObject result, const mesh::Situation& situation, const
   if (!council) return result;
   const auto tally = council->tally(situation.now);
   JsonObject weights;
+  JsonObject names;
   for (const auto& [voter, weight] : council->terms.voters) {
     if (weight) weights[voter.str()] = *weight;
+    if (const auto joined = situation.history.last(mesh::keys::joining(voter)))
+      names[voter.str()] = joined->name;
   }
   auto shown = object_of({{"status", tally.status},
                           {"quorum", council->terms.quorum},
@@ -37,6 +40,7 @@ JsonObject with_tally(JsonObject result, const mesh::Situation& situation, const
                           {"pending_weight", tally.pending.weight},
                           {"total_weight", tally.total_weight()}});
   if (!weights.empty()) shown["weights"] = std::move(weights);
+  if (!names.empty()) shown["names"] = std::move(names);
   if (council->terms.require_authenticated) shown["require_authenticated"] = true;
   result = object_of({{"status", tally.status}, {"tally", std::move(shown)}}, std::move(result));
   if (const auto& change = council->terms.change) result["change"] = inspect::json_of(*change);
@@ -91,6 +95,15 @@ mesh::OpenCouncil council_in(const Call& call, const std::optional<Change>& chan
   return command;
 }
 
+/// A seat under a name that nobody has stays empty, even if someone later joins under that name.
+std::optional<std::string> doubt_about(const mesh::History& history, const CouncilOpened& terms) {
+  if (!mesh::is_named(history, terms.fleet)) return std::nullopt;
+  for (const auto& voter : terms.voters) {
+    if (auto doubt = mesh::doubt_about(history, terms.fleet, voter.agent)) return doubt;
+  }
+  return std::nullopt;
+}
+
 Tool open_ratification() {
   const auto prepare = [](const Services& services, const Arguments& given) -> Command::Decide {
     return [change = change_in(services, given)](Call& call, const mesh::Situation& situation) {
@@ -98,37 +111,34 @@ Tool open_ratification() {
     };
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
-    const auto& council = accepted.first<CouncilOpened>().council;
-    return with_tally(object_of({{"message_id", council}}), accepted.after, council);
+    const auto& terms = accepted.first<CouncilOpened>();
+    return with_tally(object_of({{"message_id", terms.council},
+                                 {"warning", doubt_about(accepted.after.history, terms)}}),
+                      accepted.after, terms.council);
   };
-  const auto agents = list_of(identifier(), 0, limits::agents_per_fleet);
+  const auto agents = list_of(agent_reference(), 0, limits::agents_per_fleet);
   return {
       .name = "open_ratification",
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::councils},
       .description =
-          "Open a council, and send its proposal to the voters. It is ratified once the approving "
-          "weight reaches the quorum and all required signoffs approve, and rejected once that "
-          "cannot happen. Returns message_id and the tally.",
+          "Send a proposal to voters. It is ratified once the approving weight reaches the quorum "
+          "and all required signoffs approve.",
       .input = object({
           own_agent("proposer", "The agent that asks."),
           own_fleet("fleet_id", "The fleet that the council belongs to."),
           required("subject", words(limits::payload_bytes), "What is to be decided."),
-          required("quorum", integer(1, limits::total_weight),
-                   "The approving weight that is needed."),
-          optional("payload", text(limits::payload_bytes),
-                   "The proposal in full. By default, the subject."),
-          optional("voters", agents,
-                   "Agents, and people by name. By default, the fleet without the proposer."),
+          required("quorum", integer(1, limits::total_weight), "The weight that must approve."),
+          optional("payload", text(limits::payload_bytes), "The proposal in full."),
+          optional("voters", agents, "Agents and people. By default, the rest of the fleet."),
           optional("required_signoffs", agents, "Voters who must each approve."),
-          optional("deadline", number(), "When voting ends, in epoch milliseconds."),
+          optional("deadline", number(), "In epoch ms."),
           optional("silence_policy", one_of<SilencePolicy>(),
-                   "How silent voters count at the deadline. By default they abstain."),
-          optional("weights", map_of(integer(1, limits::voter_weight), limits::agents_per_fleet),
+                   "At the deadline. By default abstain."),
+          optional("weights", by_agent(integer(1, limits::voter_weight), limits::agents_per_fleet),
                    "By voter. The others weigh 1."),
           optional("require_authenticated", boolean(), "Take only signed ballots."),
-          optional("commit", identifier(),
-                   "The git revision that is to be approved, in the server's repository."),
-          optional("base", identifier(),
-                   "The branch that it is for. The change is then all that commit adds to it."),
+          optional("commit", identifier(), "The git revision to approve."),
+          optional("base", identifier(), "The branch that it is for."),
       }),
       .handler = Command{.prepare = prepare, .answer = answer},
   };
@@ -155,9 +165,9 @@ Tool cast_vote() {
   };
   return {
       .name = "cast_vote",
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::councils},
       .description =
-          "Approve or decline a proposal, or change your vote. With a token the ballot is signed. "
-          "ok is false, and nothing changes, once the council is settled or past its deadline.",
+          "Approve or decline a proposal, or change your vote. ok is false once voting is over.",
       .input = object({own_agent("agent_id", "The voter."), council_argument(),
                        required("approve", boolean(), "False declines."),
                        optional("note", text(limits::payload_bytes), "Your reason.")}),
@@ -175,8 +185,8 @@ Tool tally_ratification() {
   };
   return {
       .name = "tally_ratification",
-      .description =
-          "Return a council's status and tally. If its deadline has settled it, record that.",
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::councils},
+      .description = "Return a council's status and tally.",
       .input = object({council_argument()}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_idempotent = true,
@@ -197,6 +207,7 @@ Tool sweep_ratifications() {
   };
   return {
       .name = "sweep_ratifications",
+      .toolsets = {Toolset::councils},
       .description =
           "Record the outcome of every open council whose deadline has passed. Returns how many "
           "were checked, and the status of each that was resolved.",

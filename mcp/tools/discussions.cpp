@@ -109,13 +109,14 @@ Tool ask_peer() {
   };
   return {
       .name = "ask_peer",
+      .toolsets = {Toolset::worker, Toolset::discussions},
       .description =
           "Open a bounded discussion with another agent of the fleet, and wait for its first "
           "reply. status is answered, failed, deadman (its turn ran out) or timed_out. "
           "To go on, call wake_agent for whoever is to reply next.",
       .input = object(
           {own_agent("from_agent_id", "Who asks."),
-           required("to_agent_id", identifier(), "Who is asked."),
+           required("to_agent_id", agent_reference(), "Who is asked."),
            own_fleet("fleet_id", "The fleet of both."), payload_argument(),
            required("max_turns", any_integer(), "2 to 32, the question included."),
            required("timeout_ms", any_integer(), "1000 to 900000, for the whole discussion."),
@@ -149,6 +150,7 @@ Tool wake_agent() {
   };
   return {
       .name = "wake_agent",
+      .toolsets = {Toolset::worker, Toolset::discussions},
       .description =
           "Spend a discussion's next turn: start a fresh run of the agent that is to reply, and "
           "return at once. Read the reply with get_discussion.",
@@ -182,6 +184,7 @@ Tool reply_discussion() {
   };
   return {
       .name = "reply_discussion",
+      .toolsets = {Toolset::discussions},
       .description = "Take the turn that you were woken for. Your prompt has the ids.",
       .input = object({own_agent("agent_id", "Who replies."), discussion_argument(),
                        required("attempt_id", identifier(), "From wake_agent."),
@@ -210,6 +213,7 @@ Tool get_discussion() {
   };
   return {
       .name = "get_discussion",
+      .toolsets = {Toolset::worker, Toolset::discussions},
       .description = "Show a discussion's status, transcript and attempts.",
       .input = object(
           {discussion_argument(), optional("include_receipts", boolean(), "True by default.")}),

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "inspect/json_views.hpp"
-#include "mcp/tool.hpp"
+#include "mcp/page.hpp"
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/fleets/rules.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 using namespace shapes;
 
-constexpr std::string_view fleet_source = "From spawn_fleet or list_fleets.";
+constexpr std::string_view fleet_source = "A fleet's id or name.";
 
 Tool fleet_status() {
   const auto answer = [](Call& call) {
@@ -26,6 +26,7 @@ Tool fleet_status() {
   };
   return {
       .name = "fleet_status",
+      .toolsets = {Toolset::worker, Toolset::fleets},
       .description =
           "Show a fleet and each of its agents. A pending agent is queued, and a running one whose "
           "last_output_at is long past may be stuck. An unknown fleet has no agents.",
@@ -37,15 +38,22 @@ Tool fleet_status() {
 }
 
 Tool list_fleets() {
-  const auto answer = [](Call& call) {
+  const auto answer = [](Call& call) -> Result {
+    const auto after = cursor_in(call);
+    if (!after) return after.refusal();
     call.services.dispatcher.advance();
-    const auto fleets =
-        call.services.store.ask(projections::fleet_summaries, std::optional<Repository>{});
-    return object_of({{"fleets", inspect::json_of_each(fleets)}});
+    auto page = Page::whole_unless(call.arguments.find<std::int64_t>("limit"));
+    for (const auto& summary :
+         call.services.store.ask(projections::fleet_summaries, std::optional<Repository>{},
+                                 projections::Span{.after = *after, .most = page.appetite()}))
+      page.add(inspect::json_of(summary), {summary.fleet.position});
+    return page.closing(object_of({{"fleets", page.items()}}));
   };
   return {
       .name = "list_fleets",
+      .toolsets = {Toolset::fleets},
       .description = "List every fleet, oldest first, with its status and counts of its agents.",
+      .input = object({limit_argument("By default, all."), cursor_argument()}),
       .handler = Query{answer},
   };
 }
@@ -62,10 +70,11 @@ Tool set_fleet_timeout() {
   };
   return {
       .name = "set_fleet_timeout",
+      .toolsets = {Toolset::fleets},
       .description =
           "Fail each of a fleet's agents that runs for longer than this, those already running "
           "too.",
-      .input = object({required("fleet_id", identifier(), fleet_source),
+      .input = object({required("fleet_id", fleet_reference(), fleet_source),
                        required("timeout_ms", integer(1, limits::longest_timeout.count()),
                                 "From each agent's start, across its retries.")}),
       .handler = Command{.decide = decide, .answer = answer},
@@ -73,10 +82,26 @@ Tool set_fleet_timeout() {
   };
 }
 
+/// Joined agents have no result to deliver or to lose.
+JsonObject results_of(const Services& services, const FleetId& fleet, Position after, Page page) {
+  auto [row, workers] = runtime::observe_fleet(services.store, services.log.folder(), fleet);
+  std::erase_if(workers,
+                [](const projections::AgentDetail& agent) { return agent.joined.has_value(); });
+  const auto first =
+      std::ranges::upper_bound(workers, after.index, {}, &projections::AgentRow::position);
+  auto last = first;
+  while (last != workers.end() && page.add(nullptr, {last->position})) ++last;
+  auto results = inspect::results_of(fleet, workers, {first, last});
+  if (!row && workers.empty()) results["note"] = "There is no fleet with this id; see list_fleets.";
+  return page.closing(std::move(results));
+}
+
 Tool collect_results() {
   const auto answer = [](Call& call) -> Result {
     const auto& services = call.services;
     const auto fleet = call.arguments.get<FleetId>("fleet_id");
+    const auto after = cursor_in(call);
+    if (!after) return after.refusal();
     // A worker that waited for itself would always wait the whole time.
     const auto until = [fleet, self = call.caller.worker()](const mesh::History& history) {
       return Wait::over_if(
@@ -85,23 +110,23 @@ Tool collect_results() {
           }));
     };
     services.dispatcher.advance();
-    return Wait{.until = until,
-                .longest = call.arguments.find<Duration>("wait_ms").value_or(Duration{}),
-                .activity = fmt::format("Waiting for fleet {}", fleet),
-                .answer = [&services, fleet] {
-                  return inspect::results_of(
-                      fleet,
-                      runtime::observe_fleet(services.store, services.log.folder(), fleet).agents);
-                }};
+    return Wait{
+        .until = until,
+        .longest = call.arguments.find<Duration>("wait_ms").value_or(Duration{}),
+        .activity = fmt::format("Waiting for fleet {}", fleet),
+        .answer = std::bind_front(results_of, std::cref(services), fleet, *after,
+                                  Page::whole_unless(call.arguments.find<std::int64_t>("limit")))};
   };
   return {
       .name = "collect_results",
+      .toolsets = {Toolset::core, Toolset::fleets},
       .description =
-          "Return each agent's output, and how many delivered, were lost or are still running. "
-          "Give wait_ms, and call again while still_running is above 0.",
+          "Return each agent's output. Give wait_ms, and call again while still_running is above "
+          "0.",
       .input = object({own_fleet("fleet_id", fleet_source),
-                       optional("wait_ms", integer(0, limits::longest_collect.count()),
-                                "How long to wait for all to end. By default, not at all.")}),
+                       optional("wait_ms", integer(0, limits::longest_wait.count()),
+                                "How long to wait for all to end."),
+                       limit_argument("Results listed. By default, all."), cursor_argument()}),
       .handler = Query{answer},
       .may_wait = true,
   };
@@ -139,11 +164,10 @@ Tool cancel_fleet() {
   };
   return {
       .name = "cancel_fleet",
-      .description =
-          "Stop a fleet's agents, or one of them, with all their processes and the agents that "
-          "they spawned. Returns once they have stopped, with the ids in cancelled.",
-      .input = object({required("fleet_id", identifier(), fleet_source),
-                       optional("agent_id", identifier(), "By default, all.")}),
+      .toolsets = {Toolset::core, Toolset::fleets},
+      .description = "Stop a fleet's workers, or one of them, and all that they started.",
+      .input = object({required("fleet_id", fleet_reference(), fleet_source),
+                       optional("agent_id", agent_reference(), "By default, all.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_idempotent = true,
       .is_destructive = true,

@@ -12,9 +12,9 @@ using namespace shapes;
 std::vector<Property> message_arguments() {
   return {
       own_agent("from_agent_id", "The sender."),
-      required("to_agent_id", identifier(), "An agent, or * for all the others in the fleet."),
+      required("to_agent_id", agent_reference(), "A name or id, or * for the rest of the fleet."),
       own_fleet("fleet_id", "The fleet that the message belongs to."),
-      required("type", one_of<MessageType>(), "What kind of message it is."),
+      required("type", one_of<MessageType>(), "Its kind."),
       required("payload", text(limits::payload_bytes), "The text."),
       optional("correlation_id", identifier(), "Ties a reply to its question."),
   };
@@ -66,9 +66,8 @@ Tool send_message() {
   };
   return {
       .name = "send_message",
-      .description =
-          "Put a message in an agent's inbox, or broadcast it to a fleet. Returns message_id "
-          "and recipients, with a warning if the recipient is not a known agent.",
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::messages},
+      .description = "Put a message in an agent's inbox, or broadcast it.",
       .input = object(message_arguments()),
       .handler = Command{.decide = decide, .answer = answer},
   };
@@ -98,58 +97,12 @@ Tool send_messages() {
   };
   return {
       .name = "send_messages",
+      .toolsets = {Toolset::messages},
       .description = "Send many messages at once. If one is refused, none is sent.",
       .input = object(
           {required("messages", list_of(object(message_arguments()), 0, limits::messages_per_batch),
                     "Each as for send_message.")}),
       .handler = Command{.decide = decide, .answer = answer},
-  };
-}
-
-void record_sightings(eventlog::Log& log, const mesh::Caller& reader,
-                      const std::vector<MessageId>& messages) {
-  auto batch = log.write();
-  // The reader's attempt may have ended since it was answered, and with it its say in the log.
-  if (!mesh::identify(mesh::History{batch}, reader.key)) return;
-  for (const auto& message : messages) {
-    const mesh::See command{.message = message, .agent = reader.actor.id};
-    // The rule refuses a message that only an edited projection put in this inbox.
-    std::ignore = mesh::execute(batch, reader, mesh::rule_for(command));
-  }
-  std::move(batch).commit();
-}
-
-Tool get_inbox() {
-  const auto answer = [](Call& call) -> Result {
-    const auto agent = call.arguments.get<AgentId>("agent_id");
-    if (auto objection = call.caller.objection_to_acting_as(agent)) return *objection;
-    const auto since = call.arguments.find<FractionalTime>("since");
-    const auto entries = call.services.store.ask(
-        projections::inbox, agent, since ? floor<Time::duration>(*since) : Time::min());
-
-    if (call.caller.actor.is_authenticated()) {
-      const auto log = call.services.log.read();
-      std::vector<MessageId> unseen;
-      for (const auto& [message, recipients] : entries) {
-        if (!mesh::History{log}.has(mesh::keys::sighting(message.id, agent)))
-          unseen.push_back(message.id);
-      }
-      if (!unseen.empty()) {
-        call.after_reply =
-            std::bind_front(record_sightings, std::ref(call.services.log), call.caller, unseen);
-      }
-    }
-    return object_of({{"messages", inspect::json_of_each(entries)}});
-  };
-  return {
-      .name = "get_inbox",
-      .description =
-          "List an agent's unacknowledged messages, oldest first. Reading removes nothing: "
-          "call ack_message for each one that you have dealt with.",
-      .input = object(
-          {own_agent("agent_id", "Whose inbox."),
-           optional("since", number(), "Only messages after this time, in epoch milliseconds.")}),
-      .handler = Query{answer},
   };
 }
 
@@ -170,9 +123,8 @@ Tool ack_message() {
   };
   return {
       .name = "ack_message",
-      .description =
-          "Acknowledge a message, which takes it out of that agent's inbox. ok is false if the "
-          "message is unknown or was not sent to the agent.",
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::messages},
+      .description = "Take a message out of your inbox. ok is false if it is not yours.",
       .input = object({own_agent("agent_id", "The recipient."), message_argument()}),
       .handler = Command{.decide = decide, .answer = answer, .excuse = excuse},
       .is_idempotent = true,
@@ -205,6 +157,7 @@ Tool receipt() {
   };
   return {
       .name = "receipt",
+      .toolsets = {Toolset::worker, Toolset::messages},
       .description =
           "Record that an agent did something about a message. A repeat of the same action "
           "returns the first receipt. To acknowledge use ack_message, and to vote cast_vote.",
@@ -225,9 +178,8 @@ Tool get_receipts() {
   };
   return {
       .name = "get_receipts",
-      .description =
-          "List a message's receipts, acknowledgements and votes, and for each recipient when "
-          "it was delivered, seen and acknowledged.",
+      .toolsets = {Toolset::core, Toolset::messages},
+      .description = "Show who has seen, acknowledged or voted on a message.",
       .input = object({message_argument()}),
       .handler = Query{answer},
   };
@@ -236,7 +188,7 @@ Tool get_receipts() {
 }  // namespace
 
 std::vector<Tool> message_tools() {
-  return {send_message(), send_messages(), get_inbox(), ack_message(), receipt(), get_receipts()};
+  return {send_message(), send_messages(), ack_message(), receipt(), get_receipts()};
 }
 
 }  // namespace meshledger::mcp

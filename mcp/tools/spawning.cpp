@@ -15,25 +15,19 @@ using runtime::Runtime;
 
 std::vector<Property> agent_arguments() {
   return {
-      required("role", words(limits::role_bytes), "A short name for the agent's job."),
+      required("role", words(limits::role_bytes), "A name for its job."),
       required("prompt", words(limits::prompt_bytes), "The task."),
-      optional("runtime", identifier(),
-               "opencode-cli (the usual default), claude-cli, codex-cli, local-demo (no model), or "
-               "where enabled command, minimax-cli, grok-cli."),
-      optional("agent", identifier(), "A premade agent of OpenCode or Claude Code."),
-      optional("model", words(limits::model_bytes),
-               "As provider/model. The agent fails if another model runs."),
-      optional("access", one_of<FileAccess>(),
-               "To the project's files. By default, as the runtime's own settings say."),
-      optional("cwd", words(PATH_MAX),
-               "A directory in this repository, or in a root that the operator allows."),
+      optional(
+          "runtime", identifier(),
+          "opencode-cli, claude-cli, codex-cli, local-demo, or one that the operator enabled."),
+      optional("agent", identifier(), "A host's premade agent."),
+      optional("model", words(limits::model_bytes), "As provider/model."),
+      optional("access", one_of<FileAccess>(), "To the project's files."),
+      optional("cwd", words(PATH_MAX), "A directory in this repository."),
       optional("isolation", one_of<Isolation>(),
-               "worktree gives it a git worktree from HEAD, and commits its work to a branch of "
-               "its own."),
-      optional("workspace_binding", identifier(),
-               "A directory, by the name that the operator gave it."),
-      optional("expects_artifact", boolean(),
-               "Fail the agent unless its result names a file that exists."),
+               "worktree commits its work to a branch of its own."),
+      optional("workspace_binding", identifier(), "A directory that the operator named."),
+      optional("expects_artifact", boolean(), "Fail it unless it makes a file."),
   };
 }
 
@@ -132,10 +126,10 @@ Tool spawn_fleet() {
   };
   return {
       .name = "spawn_fleet",
+      .toolsets = {Toolset::core, Toolset::fleets},
       .description =
-          "Start a fleet of agents, each in its own process, and return at once with fleet_id "
-          "and agent_ids. They can message each other, and go on if this server stops. Read their "
-          "work with collect_results.",
+          "Start agents, each in its own process, and return fleet_id and agent_ids at once. Read "
+          "their work with collect_results.",
       .input = object(
           {required("agents", list_of(object(agent_arguments()), 1, limits::agents_per_spawn),
                     "The agents to start.")}),
@@ -161,9 +155,10 @@ Tool attach_agent() {
          {"message", "The agent is in the fleet. Read its work with collect_results."}});
   };
   auto arguments = agent_arguments();
-  arguments.insert(arguments.begin(), own_fleet("fleet_id", "From spawn_fleet or list_fleets."));
+  arguments.insert(arguments.begin(), own_fleet("fleet_id", "A fleet's id or name."));
   return {
       .name = "attach_agent",
+      .toolsets = {Toolset::fleets},
       .description = "Start one more agent in a fleet that is running or abandoned.",
       .input = object(std::move(arguments)),
       .handler = Command{.decide = decide, .answer = answer},

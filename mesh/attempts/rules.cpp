@@ -66,7 +66,7 @@ Decision decide(const Situation& situation, const StartAttempt& command) {
       history.has(keys::stop_request(start.attempt))) {
     return refuse(Refusal::not_allowed, "attempt {} is not waiting to start", start.attempt);
   }
-  if (history.has(keys::holder(start.key)))
+  if (is_issued(history, start.key))
     return refuse(Refusal::id_taken, "attempt {} reuses a key", start.attempt);
   return emit(start);
 }

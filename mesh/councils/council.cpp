@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "mesh/identity.hpp"
+
 namespace meshledger::mesh {
 namespace {
 
@@ -85,6 +87,19 @@ Tally Council::tally(Time now) const {
                     std::ranges::none_of(terms.required_signoffs, declines);
   tally.status = resolution.value_or(implied_status(terms, tally, now));
   return tally;
+}
+
+std::vector<Fact<CouncilOpened>> councils_awaiting(const History& history, const AgentId& voter,
+                                                   Time now) {
+  auto open = history.all(keys::open_councils(), Reading::with_text);
+  std::erase_if(open, [&](const CouncilOpened& terms) {
+    if (std::ranges::count(terms.voters, voter, &Voter::agent) == 0) return true;
+    const auto council = Council::load(history, terms.council);
+    return !council || council->tally(now).status != CouncilStatus::open ||
+           (is_known(history, voter) ? council->signers.contains(voter)
+                                     : council->votes.contains(voter));
+  });
+  return open;
 }
 
 std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms, const Vote& vote) {

@@ -52,6 +52,11 @@ struct Council {
   Tally tally(Time now) const;
 };
 
+/// The open councils in which `voter` has yet to vote, with their subjects. A vote that was only
+/// asserted in the name of one who can sign leaves the council waiting.
+std::vector<Fact<CouncilOpened>> councils_awaiting(const History& history, const AgentId& voter,
+                                                   Time now);
+
 /// What an authenticated voter signs. It binds the vote to one ledger, council, proposal,
 /// proposer and change, and to its place among that voter's votes. docs/log-format.md has the text.
 std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms, const Vote& vote);

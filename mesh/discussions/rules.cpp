@@ -130,6 +130,12 @@ Decision decide(const Situation& situation, const Ask& command) {
                   agent)
         .with({{"entity", "agent"}});
   }
+  if (history.has(keys::joining(command.peer))) {
+    return refuse(Refusal::not_allowed,
+                  "{} joined, and only a worker can be woken for a turn; use send_message and "
+                  "wait_for_message",
+                  called(history, command.peer));
+  }
   if (history.has(keys::turns(command.discussion))) {
     return refuse(Refusal::id_taken, "there is already a discussion {}", command.discussion);
   }

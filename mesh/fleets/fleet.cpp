@@ -2,32 +2,12 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <set>
 
+#include "mesh/names.hpp"
+#include "schema/limits.hpp"
+
 namespace meshledger::mesh {
-namespace {
-
-/// Levenshtein's distance between the starts of two names. A UUID fits whole.
-std::size_t edits_between(std::string_view from, std::string_view to) {
-  constexpr std::size_t compared_bytes = 40;
-  from = from.substr(0, compared_bytes);
-  to = to.substr(0, compared_bytes);
-
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), std::size_t{0});
-  for (const char letter : from) {
-    auto diagonal = row[0]++;
-    for (std::size_t column = 1; column < row.size(); ++column) {
-      const auto replaced = diagonal + (letter == to[column - 1] ? 0 : 1);
-      diagonal = row[column];
-      row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
-}  // namespace
 
 std::optional<FleetStatus> status_of(const History& history, const FleetId& fleet) {
   if (!history.has(keys::fleet(fleet))) return std::nullopt;
@@ -49,6 +29,7 @@ AgentStatus status_of(const History& history, const AgentId& agent) {
 
 std::optional<FleetStatus> fleet_outcome(const History& history, const AgentSpawned& agent,
                                          AgentStatus ending) {
+  if (is_named(history, agent.fleet)) return std::nullopt;
   std::set endings{ending};
   const auto is_still_at_work = [&](const AgentSpawned& member) {
     return member.agent != agent.agent &&
@@ -83,36 +64,74 @@ std::vector<AgentId> descendants_of(const History& history, const AgentId& agent
   return found;
 }
 
+bool is_named(const History& history, const FleetId& fleet) {
+  const auto created = history.last(keys::fleet(fleet));
+  return created && created->name;
+}
+
+bool has_left(const History& history, const AgentId& agent) {
+  return history.has(keys::departure(agent));
+}
+
+std::optional<FleetId> fleet_of(const History& history, const AgentId& agent) {
+  if (const auto spawned = history.last(keys::agent(agent))) return spawned->fleet;
+  if (const auto joined = history.last(keys::joining(agent))) return joined->fleet;
+  return std::nullopt;
+}
+
+std::string called(const History& history, const AgentId& agent) {
+  const auto joined = history.last(keys::joining(agent));
+  return joined ? joined->name : agent.str();
+}
+
 bool is_member(const History& history, const FleetId& fleet, const AgentId& agent) {
-  const auto spawned = history.last(keys::agent(agent));
-  return spawned && spawned->fleet == fleet;
+  return fleet_of(history, agent) == fleet && !has_left(history, agent);
+}
+
+std::vector<Member> members_of(const History& history, const FleetId& fleet) {
+  std::vector<Member> members;
+  for (const auto& joined : history.all(keys::joinings(fleet))) {
+    if (!has_left(history, joined.agent))
+      members.push_back({.agent = joined.agent, .label = joined.name});
+  }
+  for (const auto& worker : history.all(keys::members(fleet)))
+    members.push_back({.agent = worker.agent, .label = worker.role});
+  return members;
 }
 
 std::vector<AgentId> members_besides(const History& history, const FleetId& fleet,
                                      const AgentId& excluded) {
   std::vector<AgentId> others;
-  for (auto& member : history.all(keys::members(fleet))) {
+  for (auto& member : members_of(history, fleet)) {
     if (member.agent != excluded) others.push_back(std::move(member.agent));
   }
   return others;
 }
 
-std::optional<AgentSpawned> nearest_member(const History& history, const FleetId& fleet,
-                                           const AgentId& name) {
-  std::optional<AgentSpawned> nearest;
+std::optional<Member> nearest_member(const History& history, const FleetId& fleet,
+                                     const AgentId& name) {
+  std::optional<Member> nearest;
   auto fewest = std::numeric_limits<std::size_t>::max();
-  for (const AgentSpawned& member : history.all(keys::members(fleet))) {
+  for (const auto& member : members_of(history, fleet)) {
     // Text views show the end of an id, so that is what people copy.
     const auto edits = member.agent.str().ends_with(name.str())
                            ? 0
                            : std::min(edits_between(name.str(), member.agent.str()),
-                                      edits_between(name.str(), member.role));
+                                      edits_between(name.str(), member.label));
     if (edits < fewest) {
       fewest = edits;
       nearest = member;
     }
   }
   return nearest;
+}
+
+std::optional<Refusal> objection_to_growth(const History& history, const FleetId& fleet,
+                                           std::size_t newcomers) {
+  if (members_of(history, fleet).size() + newcomers <= limits::agents_per_fleet)
+    return std::nullopt;
+  return refuse(Refusal::fleet_full, "a fleet holds at most {} agents; start another fleet",
+                limits::agents_per_fleet);
 }
 
 }  // namespace meshledger::mesh

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "mesh/decision.hpp"
 #include "mesh/history.hpp"
 
 namespace meshledger::mesh {
@@ -15,7 +17,8 @@ constexpr bool is_live(AgentStatus status) {
 std::optional<FleetStatus> status_of(const History& history, const FleetId& fleet);
 AgentStatus status_of(const History& history, const AgentId& agent);
 
-/// The status that the agent's fleet comes to if it ends so now. Nothing while others are at work.
+/// The status that the agent's fleet comes to if it ends so now. Nothing while others are at work,
+/// and nothing ever for a named fleet.
 std::optional<FleetStatus> fleet_outcome(const History& history, const AgentSpawned& agent,
                                          AgentStatus ending);
 
@@ -24,14 +27,34 @@ std::vector<AgentId> lineage_of(const History& history, const AgentId& agent);
 /// The agents that `agent` spawned, those that they spawned, and so on down.
 std::vector<AgentId> descendants_of(const History& history, const AgentId& agent);
 
-bool is_member(const History& history, const FleetId& fleet, const AgentId& agent);
+/// Whether it is a fleet that agents join.
+bool is_named(const History& history, const FleetId& fleet);
+/// Whether it is a joined agent that is one no more.
+bool has_left(const History& history, const AgentId& agent);
 
-/// The fleet's agents in any status, oldest first, without `excluded`.
+/// Nothing unless the agent was spawned or has joined.
+std::optional<FleetId> fleet_of(const History& history, const AgentId& agent);
+/// What its peers call it: the name that it joined under, or else its id.
+std::string called(const History& history, const AgentId& agent);
+
+/// A worker in any status, or a joined agent that has not left.
+struct Member {
+  AgentId agent;
+  /// A joined agent's name, or a worker's role.
+  std::string label;
+};
+
+bool is_member(const History& history, const FleetId& fleet, const AgentId& agent);
+/// The joined agents and then the workers, each oldest first.
+std::vector<Member> members_of(const History& history, const FleetId& fleet);
 std::vector<AgentId> members_besides(const History& history, const FleetId& fleet,
                                      const AgentId& excluded);
 
-/// The member of `fleet` whose id or role is the fewest edits from `name`.
-std::optional<AgentSpawned> nearest_member(const History& history, const FleetId& fleet,
-                                           const AgentId& name);
+/// The member of `fleet` whose id or label is the fewest edits from `name`.
+std::optional<Member> nearest_member(const History& history, const FleetId& fleet,
+                                     const AgentId& name);
+
+std::optional<Refusal> objection_to_growth(const History& history, const FleetId& fleet,
+                                           std::size_t newcomers);
 
 }  // namespace meshledger::mesh

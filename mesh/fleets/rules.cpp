@@ -5,7 +5,6 @@
 
 #include "mesh/attempts/rules.hpp"
 #include "mesh/fleets/fleet.hpp"
-#include "schema/limits.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -37,7 +36,7 @@ std::optional<Refusal> objection_to(const Situation& situation, const FleetId& f
     return refuse(Refusal::invalid_argument,
                   "agent {} does not match its fleet, its parent or its attempt", agent.agent);
   }
-  if (situation.history.has(keys::agent(agent.agent)) ||
+  if (fleet_of(situation.history, agent.agent) ||
       situation.history.has(keys::attempt(attempt.attempt))) {
     return refuse(Refusal::id_taken, "agent {} reuses an id", agent.agent);
   }
@@ -47,11 +46,8 @@ std::optional<Refusal> objection_to(const Situation& situation, const FleetId& f
 /// Adds the recruits' events to those that come before them.
 Decision enlist(const Situation& situation, const FleetId& fleet, std::span<const Recruit> recruits,
                 std::vector<Body> events) {
-  if (situation.history.all(keys::members(fleet)).size() + recruits.size() >
-      limits::agents_per_fleet) {
-    return refuse(Refusal::fleet_full, "a fleet holds at most {} agents; spawn another fleet",
-                  limits::agents_per_fleet);
-  }
+  if (auto objection = objection_to_growth(situation.history, fleet, recruits.size()))
+    return *objection;
   for (const auto& recruit : recruits) {
     if (auto objection = objection_to(situation, fleet, recruit)) return *objection;
     events.emplace_back(recruit.agent);
@@ -108,6 +104,10 @@ Decision decide(const Situation& situation, const Cancel& command) {
   if (command.agent && !is_member(history, command.fleet, *command.agent)) {
     return refuse(Refusal::unknown_agent, "fleet {} has no agent {}; see fleet_status",
                   command.fleet, *command.agent);
+  }
+  if (command.agent && history.has(keys::joining(*command.agent))) {
+    return refuse(Refusal::not_allowed, "{} joined, so only whoever started it can stop it",
+                  called(history, *command.agent));
   }
   return decide(situation, StopAgents{reach_of(history, command)});
 }

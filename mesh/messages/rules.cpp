@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "mesh/approvers.hpp"
 #include "mesh/councils/vote_action.hpp"
 #include "mesh/fleets/fleet.hpp"
 
@@ -102,12 +101,14 @@ std::optional<Refusal> objection_to_sending(const Situation& situation, const Me
 
 std::optional<std::string> doubt_about(const History& history, const FleetId& fleet,
                                        const AgentId& recipient) {
-  if (history.has(keys::agent(recipient)) || approver_named(history, recipient))
-    return std::nullopt;
+  if (history.has(keys::agent(recipient))) return std::nullopt;
+  if (has_left(history, recipient))
+    return fmt::format("'{}' has left its fleet", called(history, recipient));
+  if (is_known(history, recipient)) return std::nullopt;
   const auto nearest = nearest_member(history, fleet, recipient);
   if (!nearest) return fmt::format("'{}' is not a known agent", recipient);
   return fmt::format("'{}' is not a known agent; the nearest is {} ({})", recipient, nearest->agent,
-                     nearest->role);
+                     nearest->label);
 }
 
 }  // namespace meshledger::mesh

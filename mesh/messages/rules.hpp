@@ -49,7 +49,7 @@ Decision decide(const Situation& situation, const WriteReceipt& command);
 std::optional<Refusal> objection_to_sending(const Situation& situation, const MessageId& message,
                                             const AgentId& sender);
 
-/// If `recipient` is no known agent, a sentence that says so and suggests the nearest.
+/// If `recipient` has left or is no known agent, a sentence that says so.
 std::optional<std::string> doubt_about(const History& history, const FleetId& fleet,
                                        const AgentId& recipient);
 

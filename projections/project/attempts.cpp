@@ -62,6 +62,7 @@ void Projector::operator()(const AttemptEnded& event) {
       event.agent, event.attempt);
   add_findings(event);
   end_wake(event);
+  end_claims_of(event.agent);
 }
 
 void Projector::add_findings(const AttemptEnded& ending) {

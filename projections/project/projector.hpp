@@ -26,6 +26,12 @@ class Projector {
   void operator()(const FleetStatusChanged& event);
   void operator()(const FleetTimeoutSet& event);
   void operator()(const AgentSpawned& event);
+  void operator()(const AgentJoined& event);
+  void operator()(const RoleChanged& event);
+  void operator()(const AgentLeft& event);
+
+  void operator()(const PathClaimed& event);
+  void operator()(const ClaimEnded& event);
 
   void operator()(const AttemptQueued& event);
   void operator()(const AttemptStarted& event);
@@ -60,6 +66,8 @@ class Projector {
 
  private:
   void add_findings(const AttemptEnded& ending);
+  /// For an agent that has left, or one of whose attempts is over.
+  void end_claims_of(const AgentId& agent);
   void take_from_inbox(const MessageId& message, const AgentId& agent);
   void add_receipt(const ReceiptWritten& receipt, std::string_view described);
   /// The timeline's row for something that an agent did about a message.

@@ -1,5 +1,6 @@
 #include "mesh/history.hpp"
 #include "projections/project/projector.hpp"
+#include "projections/search.hpp"
 
 namespace meshledger::projections {
 namespace {
@@ -32,8 +33,14 @@ struct Eraser {
   }
 
   void operator()(const MessageSent& event) const {
-    database.run("UPDATE messages SET payload = ? WHERE position = ?", payload_column(event),
-                 position);
+    search::reindexing(database, position, [&] {
+      database.run("UPDATE messages SET payload = ? WHERE position = ?", payload_column(event),
+                   position);
+    });
+  }
+
+  void operator()(const PathClaimed& event) const {
+    database.run("UPDATE claims SET reason = ? WHERE position = ?", event.reason, position);
   }
 
   void operator()(const MessageAcknowledged& event) const { erase_note(event.note); }

@@ -30,6 +30,8 @@ class Git {
   /// For a command with -z.
   Words paths(const Words& arguments) const;
 
+  void use_index(const Path& file) { environment_.set("GIT_INDEX_FILE", file.string()); }
+
   Git in(Path directory) const { return {std::move(directory), environment_, run_}; }
 
  private:

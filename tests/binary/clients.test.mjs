@@ -5,6 +5,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as SdkClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as SdkTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ResourceUpdatedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 
 import { Home, message, program } from "./support.mjs";
 
@@ -43,6 +44,7 @@ const connectors = {
 for (const [name, connect] of Object.entries(connectors)) {
   test(`${name} uses every tool`, async (t) => {
     const home = new Home(t);
+    home.write(".git/HEAD");
     const [client, callTool] = await connect({
       command: program,
       args: ["mcp"],
@@ -65,6 +67,7 @@ for (const [name, connect] of Object.entries(connectors)) {
         return JSON.parse(result.content[0].text).code;
       };
       await workTogether(call, refusal);
+      await joinTeam(call, client, home);
 
       const { tools } = await client.listTools();
       assert.deepEqual(new Set(tools.map((tool) => tool.name)), used);
@@ -88,6 +91,39 @@ for (const [name, connect] of Object.entries(connectors)) {
       await client.close();
     }
   });
+}
+
+/** Returns a promise of the next update, in whichever way this client and its revision have. */
+async function subscribe(client, uri) {
+  const method =
+    client instanceof SdkClient
+      ? ResourceUpdatedNotificationSchema
+      : "notifications/resources/updated";
+  const updated = new Promise((resolve) => client.setNotificationHandler(method, resolve));
+  if (client.getNegotiatedProtocolVersion?.() === "2026-07-28")
+    await client.listen({ resourceSubscriptions: [uri] });
+  else await client.subscribeResource({ uri });
+  return { updated };
+}
+
+async function joinTeam(call, client, home) {
+  const [{ uri }] = (await client.listResources()).resources;
+  const { updated } = await subscribe(client, uri);
+  await call("join_fleet", { fleet: "team", name: "alice" });
+  home.call(
+    "send_message",
+    { to_agent_id: "alice", type: "alert", payload: "lunch" },
+    home.as("bob"),
+  );
+  assert.equal((await updated).params.uri, uri);
+  const { contents } = await client.readResource({ uri });
+  assert.deepEqual(JSON.parse(contents[0].text), await call("wait_for_message"));
+  assert.equal((await call("search_messages", { query: "lunch" })).messages[0].from_name, "bob");
+
+  await call("claim_paths", { paths: ["a"] });
+  assert.equal((await call("catch_up")).claims[0].path, "a");
+  assert.deepEqual((await call("release_paths")).released, ["a"]);
+  await call("leave_fleet");
 }
 
 async function workTogether(call, refusal) {

@@ -44,7 +44,7 @@ test("a modern request stands alone, beside legacy ones", async (t) => {
 test("each fault in a request has its code", async (t) => {
   const server = new Home(t).serve();
   for (const [method, params, code] of [
-    ["resources/list", {}, -32601],
+    ["prompts/list", {}, -32601],
     ["ping", { _meta: modern }, -32601],
     ["server/discover", {}, -32602],
     ["tools/list", { _meta: { [versionKey]: "2026-07-28" } }, -32602],
@@ -116,11 +116,14 @@ test("schemas are flat, and annotations are true", async (t) => {
     "collect_results",
     "get_inbox",
     "get_receipts",
-    "get_discussion",
     "verify_ledger",
     "verify_ledger_v2",
     "verify_ledger_v3",
     "ping",
+    "get_discussion",
+    "catch_up",
+    "wait_for_message",
+    "search_messages",
     "get_timeline",
   ];
   const repeatable = [
@@ -131,6 +134,9 @@ test("schemas are flat, and annotations are true", async (t) => {
     "cast_vote",
     "tally_ratification",
     "sweep_ratifications",
+    "join_fleet",
+    "leave_fleet",
+    "release_paths",
   ];
   assert.deepEqual(having("readOnlyHint"), readers);
   assert.deepEqual(having("idempotentHint").sort(), [...readers, ...repeatable].sort());

@@ -75,8 +75,8 @@ export class Home {
   }
 
   /** All that a command prints, which must exit with `expected`. */
-  failure(expected, args) {
-    const { status, stdout, stderr } = this.run(args);
+  failure(expected, args, options) {
+    const { status, stdout, stderr } = this.run(args, options);
     assert.equal(status, expected, stderr + stdout.slice(0, 2000));
     return stdout + stderr;
   }
@@ -136,8 +136,15 @@ export class Home {
     );
   }
 
-  serve() {
-    const server = new Server(spawn(program, ["mcp"], { env: this.env, cwd: this.cwd }));
+  /** Options for a command of the joined agent `name`, in the fleet "team". */
+  as(name) {
+    return { env: { ...this.env, MESHLEDGER_AGENT: `team/${name}` } };
+  }
+
+  serve({ args = [], ...options } = {}) {
+    const server = new Server(
+      spawn(program, ["mcp", ...args], { env: this.env, cwd: this.cwd, ...options }),
+    );
     this.servers.push(server);
     return server;
   }

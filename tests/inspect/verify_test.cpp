@@ -92,6 +92,8 @@ struct Audited : Ledger {
                 .path = "p", .branch = "b", .base = "0", .commit = "1", .changed_files = {"a"}}}});
     redact({{message_position}});
     enrol("person");
+    make_repository();
+    call("claim_paths", {{"paths", Names{"a"}}, {"token", join("alice").token}});
     decide(mesh::OpenCouncil{.council = MessageId::fresh(),
                              .fleet = FleetId{"f"},
                              .proposer = AgentId{"a"},

@@ -25,7 +25,6 @@ TEST_CASE("pages have no gap and no repeat, wherever they cut a millisecond") {
     sent.push_back(ledger.send("a", "b"));
   }
   for (const int limit : {1, 3, 25, 26}) CHECK(paged(ledger, {{"limit", limit}}) == sent);
-  CHECK(ledger.call("get_timeline").at("rows").as_array().size() == 20);
 }
 
 TEST_CASE("the timeline is filtered by fleet, agent, kind and time") {

@@ -19,6 +19,8 @@ class Crowd {
   explicit Crowd(unsigned seed) : random_{seed} {
     if (seed % 2 == 0) continue_an_import();
     spawn();
+    ledger.make_repository();
+    joined_.push_back(ledger.join("first"));
   }
 
   void act() {
@@ -35,6 +37,8 @@ class Crowd {
       supervise();
     } else if (roll < 44) {
       discuss();
+    } else if (roll < 56) {
+      work_as_team();
     } else {
       call();
     }
@@ -61,8 +65,9 @@ class Crowd {
 
   void spawn() {
     const auto& fleet = fleets_.emplace_back(fmt::format("f{}", fleets_.size()));
-    for (const auto& worker : ledger.enlist(fleet, {fleet + "a", fleet + "b", fleet + "c"}))
-      workers_.push_back(worker);
+    const auto workers = ledger.enlist(fleet, {fleet + "a", fleet + "b", fleet + "c"});
+    ledger.supervise(workers);
+    std::ranges::copy(workers, std::back_inserter(workers_));
     ledger.decide_as_operator(mesh::Release{AgentId{"person"}});
     person_ = ledger.enrol("person");
   }
@@ -144,6 +149,29 @@ class Crowd {
     }
   }
 
+  void work_as_team() {
+    if (below(6) == 0) joined_.push_back(ledger.join(fmt::format("n{}", joined_.size())));
+    const auto index = random_() % joined_.size();
+    const auto given = object_of(
+        {{"token", below(3) == 0 ? pick(workers_).secret.token() : joined_[index].token},
+         {"fleet", "team"},
+         {"name", fmt::format("n{}", index)},
+         {"role", pick(Names{"x", "y"})},
+         {"paths", Names{pick(Names{"a", "a/b", "a/*", "**/c"}), pick(Names{"d", "e", "f", "g"})}},
+         {"ttl_ms", 1 + below(2000)},
+         {"reason", "r"},
+         {"to_agent_id", "*"},
+         {"type", "alert"},
+         {"payload", "p"},
+         {"query", "p"}});
+    static const Names tools{"claim_paths",   "claim_paths",     "claim_paths", "claim_paths",
+                             "release_paths", "release_paths",   "catch_up",    "join_fleet",
+                             "send_message",  "search_messages", "leave_fleet"};
+    const auto answer = ledger.ask(tools[random_() % tools.size()], given);
+    if (!answer) REQUIRE(answer.refusal().code != Refusal::machine_failure);
+    ledger.close();  // The session must not stay bound to whoever joined again.
+  }
+
   JsonObject arguments() {
     const auto worker = pick(workers_);
     auto given = object_of(
@@ -192,6 +220,7 @@ class Crowd {
   std::vector<MessageId> messages_{MessageId{"none"}};
   DiscussionId discussion_;
   std::vector<Worker> workers_;
+  std::vector<Joined> joined_;
   SecretKey person_ = SecretKey::generate();
 };
 
@@ -201,7 +230,7 @@ TEST_CASE("after any commands, rebuilt projections equal the live ones and verif
     CAPTURE(seed);
     Crowd crowd{seed};
     auto& ledger = crowd.ledger;
-    for (int step = 0; step < 300; ++step) crowd.act();
+    for (int step = 0; step < 340; ++step) crowd.act();
     CHECK(ledger.caught() == Checks{});
 
     const auto live = ledger.dump();

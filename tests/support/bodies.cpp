@@ -40,7 +40,7 @@ std::vector<Body> those_of_workers() {
                       .deadline = from_milliseconds(7),
                       .hourly_quota = 60};
   return {
-      FleetCreated{.fleet = fleet, .repository = Repository{"repository"}},
+      FleetCreated{.fleet = fleet, .repository = Repository{"repository"}, .name = "name"},
       FleetStatusChanged{.fleet = fleet,
                          .status = FleetStatus::abandoned,
                          .stopped_reason = StoppedReason::server_crash},
@@ -177,6 +177,22 @@ std::vector<Body> one_of_each() {
       CouncilResolved{.council = council, .status = CouncilStatus::expired, .counted = {vote}},
       ApproverEnrolled{.name = AgentId{"name"}, .key = PublicKey::random()},
       ApproverReleased{AgentId{"name"}},
+      AgentJoined{.agent = AgentId{"agent"},
+                  .fleet = FleetId{"fleet"},
+                  .name = "name",
+                  .role = "role",
+                  .key = PublicKey::random()},
+      RoleChanged{.agent = AgentId{"agent"}, .role = "role"},
+      AgentLeft{AgentId{"agent"}},
+      PathClaimed{.repository = Repository{"repository"},
+                  .pattern = "pattern",
+                  .agent = AgentId{"agent"},
+                  .expires_at = from_milliseconds(7),
+                  .reason = text},
+      ClaimEnded{.repository = Repository{"repository"},
+                 .pattern = "pattern",
+                 .agent = AgentId{"agent"},
+                 .has_lapsed = true},
       TextRedacted{.event = {2}, .reason = text},
   };
   std::ranges::move(those_of_workers(), std::back_inserter(bodies));

@@ -1,5 +1,6 @@
 #include "tests/support/ledger.hpp"
 
+#include <fcntl.h>
 #include <fmt/ranges.h>
 
 #include "inspect/transfer/import.hpp"
@@ -88,12 +89,13 @@ struct Ledger::Open {
             [&ledger] { return ledger.now; }},
         store{log, warn},
         dispatcher{log, MESHLEDGER_PROGRAM, warn},
+        keyring{ledger.path(), ledger.path(), {}},
         desk{{.log = log,
               .store = store,
               .policy = policy,
               .dispatcher = dispatcher,
               .directory = ledger.path(),
-              .token = {},
+              .keyring = keyring,
               .warn = warn}} {}
 
   Warn warn;
@@ -101,6 +103,7 @@ struct Ledger::Open {
   projections::Store store;
   runtime::Policy policy{{}, MESHLEDGER_PROGRAM};
   runtime::Dispatcher dispatcher;
+  mcp::Keyring keyring;
   mcp::Desk desk;
 };
 
@@ -171,6 +174,15 @@ Worker Ledger::start(const AttemptQueued& attempt) {
   return worker;
 }
 
+void Ledger::supervise(const std::vector<Worker>& workers) {
+  for (const auto& worker : workers) {
+    const runtime::AttemptFolder folder{path(), worker.attempt};
+    create_private_folder(folder.path);
+    locks_.emplace_back(Descriptor::open(folder.lock(), O_RDONLY | O_CREAT),
+                        FileLock::Mode::exclusive);
+  }
+}
+
 void Ledger::end(const Worker& worker, AgentStatus status) {
   mesh::record(log(), mesh::EndAttempt{.ending = {.attempt = worker.attempt,
                                                   .agent = AgentId{worker.id},
@@ -211,6 +223,14 @@ void Ledger::import(Json meshfleet) {
 std::string Ledger::redact(const std::vector<Position>& events) {
   return decide_as_operator(mesh::Redact{.events = events, .reason = Text::seal("leaked")});
 }
+
+Joined Ledger::join(const std::string& name) {
+  const auto joined = call("join_fleet", {{"fleet", "team"}, {"name", name}});
+  open().keyring = {path(), path(), {}};
+  return {.id = str(joined.at("agent_id")), .token = str(joined.at("token"))};
+}
+
+void Ledger::make_repository() const { std::filesystem::create_directory(path() / ".git"); }
 
 SecretKey Ledger::enrol(const std::string& name) {
   const auto key = SecretKey::generate();

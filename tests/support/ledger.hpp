@@ -31,6 +31,11 @@ struct Worker {
   Actor actor() const;
 };
 
+struct Joined {
+  std::string id;
+  std::string token;
+};
+
 /// An agent whose id is `name`, and its first attempt.
 mesh::Recruit recruit(const std::string& fleet, const std::string& name,
                       const std::optional<AgentId>& parent = std::nullopt);
@@ -65,6 +70,8 @@ class Ledger {
   /// Records a fleet whose agents have these names as their ids, and are running.
   std::vector<Worker> enlist(const std::string& fleet, const Names& agents);
   Worker start(const AttemptQueued& attempt);
+  /// Holds the workers' locks, as supervisors do, so that no tool finds them lost.
+  void supervise(const std::vector<Worker>& workers);
   void end(const Worker& worker, AgentStatus status);
   /// These two act in the fleet "f", and return the message's id.
   std::string send(const std::string& from, const std::string& to, Fields more = {});
@@ -75,6 +82,12 @@ class Ledger {
   std::string decide_as_operator(const Command& command) {
     return decide_by(mesh::rule_for(command), std::nullopt, Actor::the_operator());
   }
+
+  /// Joins the fleet "team" without binding the desk's session, so that the test stays the
+  /// operator.
+  Joined join(const std::string& name);
+  /// Makes the desk's directory a git repository, as far as claims can tell.
+  void make_repository() const;
 
   /// Returns the person's key.
   SecretKey enrol(const std::string& name);
@@ -107,7 +120,7 @@ class Ledger {
                         const Actor& otherwise = Actor::system());
 
   TemporaryFolder folder_;
-
+  std::vector<FileLock> locks_;
   std::unique_ptr<Open> open_;
 };
 

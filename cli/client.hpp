@@ -9,29 +9,32 @@
 #include "mcp/lines.hpp"
 #include "runtime/process.hpp"
 
-namespace meshledger::cli::demo {
+namespace meshledger::cli {
 
 /// Starts `meshledger mcp` on the settings' ledger and token, and talks to it as a host would.
 class Client {
  public:
-  explicit Client(const Settings& settings);
+  /// A request that is unanswered at `deadline` throws.
+  explicit Client(const Settings& settings, Instant deadline = Instant::max());
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   ~Client();
 
   /// Returns the tool's result, and throws if it is refused.
   Json call(std::string_view tool, std::initializer_list<JsonField> arguments = {});
+  Json request(std::string_view method, std::initializer_list<JsonField> params);
+
+  int pid() const { return server_; }
 
  private:
-  Json request(std::string_view method, std::initializer_list<JsonField> params);
   void send(std::initializer_list<JsonField> message) const;
 
   runtime::Pipe requests_ = runtime::Pipe::open();
   runtime::Pipe replies_ = runtime::Pipe::open();
-  /// Its pid.
   int server_;
   mcp::LineReader lines_{replies_.reader};
+  Instant deadline_;
   std::int64_t last_id_ = 0;
 };
 
-}  // namespace meshledger::cli::demo
+}  // namespace meshledger::cli

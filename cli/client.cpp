@@ -1,25 +1,26 @@
-#include "cli/demo/client.hpp"
+#include "cli/client.hpp"
 
+#include <csignal>
 #include <stdexcept>
 
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace meshledger::cli::demo {
+namespace meshledger::cli {
 
-Client::Client(const Settings& settings)
+Client::Client(const Settings& settings, Instant deadline)
     : server_{runtime::start_child(
           {.program = settings.program,
            .arguments = {"mcp", "--ledger", settings.ledger().string()},
            .environment = settings.environment,
-           .descriptors = {requests_.reader.number(), replies_.writer.number(), STDERR_FILENO}})} {
+           .descriptors = {requests_.reader.number(), replies_.writer.number(), STDERR_FILENO}})},
+      deadline_{deadline} {
   // Without our copies of its ends, each side sees when the other has gone.
   requests_.reader = {};
   replies_.writer = {};
-  request("initialize",
-          {{"protocolVersion", "2025-11-25"},
-           {"capabilities", JsonObject{}},
-           {"clientInfo", object_of({{"name", "meshledger-demo"}, {"version", "1"}})}});
+  request("initialize", {{"protocolVersion", "2025-11-25"},
+                         {"capabilities", JsonObject{}},
+                         {"clientInfo", object_of({{"name", "meshledger"}, {"version", "1"}})}});
   send({{"method", "notifications/initialized"}});
 }
 
@@ -42,6 +43,10 @@ Json Client::request(std::string_view method, std::initializer_list<JsonField> p
       if (!reply) throw std::runtime_error{reply.refusal().message};
       return reply->at("result");
     }
+    if (!wait_for_input({replies_.reader.number()}, deadline_)) {
+      kill(server_, SIGKILL);
+      throw std::runtime_error{fmt::format("the server did not answer {} in time", method)};
+    }
     lines_.fill();
   }
   throw std::runtime_error{"the server ended without a reply"};
@@ -51,4 +56,4 @@ void Client::send(std::initializer_list<JsonField> message) const {
   requests_.writer.write(to_text(object_of(message, object_of({{"jsonrpc", "2.0"}}))) + '\n');
 }
 
-}  // namespace meshledger::cli::demo
+}  // namespace meshledger::cli

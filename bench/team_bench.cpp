@@ -1,0 +1,94 @@
+// Joined agents, each with a server process of its own.
+
+#include <algorithm>
+#include <list>
+#include <thread>
+
+#include <benchmark/benchmark.h>
+
+#include "bench/filled_ledger.hpp"
+#include "bench/proc.hpp"
+#include "cli/client.hpp"
+
+namespace meshledger {
+namespace {
+
+using namespace std::chrono_literals;
+
+cli::Settings settings_of(const TemporaryFolder& ledger, const std::string& name) {
+  return {.environment = {{"MESHLEDGER_AGENT", "team/" + name}, {"MESHLEDGER_IMPORT", "0"}},
+          .named_ledger = ledger.path(),
+          .token = {},
+          .program = MESHLEDGER_PROGRAM};
+}
+
+/// From the sender's reply to the waiter's. The counters are the result.
+void waking(benchmark::State& state) {
+  const TemporaryFolder ledger;
+  cli::Client waiter{settings_of(ledger, "waiter")};
+  cli::Client sender{settings_of(ledger, "sender")};
+  std::vector<double> delays;
+  while (state.KeepRunning()) {
+    Instant sent_at;
+    std::jthread sending{[&] {
+      std::this_thread::sleep_for(10ms);
+      sender.call("send_message", {{"to_agent_id", "waiter"},
+                                   {"type", "alert"},
+                                   {"payload", std::string(payload_bytes, 'x')}});
+      sent_at = Instant::clock::now();
+    }};
+    const auto mail = waiter.call("wait_for_message");
+    const auto woken_at = Instant::clock::now();
+    sending.join();
+    delays.push_back(std::chrono::duration<double, std::milli>(woken_at - sent_at).count());
+    waiter.call("ack_message", {{"message_id", mail.at_pointer("/messages/0/id")}});
+  }
+  std::ranges::sort(delays);
+  state.counters["median_ms"] = delays[delays.size() / 2];
+  state.counters["p99_ms"] = delays[delays.size() * 99 / 100];
+}
+
+/// Its time is only that of the watch. The counter is for all the waiters together.
+void idle_waiters(benchmark::State& state) {
+  constexpr auto watch = 20s;
+  const TemporaryFolder ledger;
+  std::list<cli::Client> waiters;
+  for (std::int64_t index = 0; index < state.range(0); ++index)
+    waiters.emplace_back(settings_of(ledger, fmt::to_string(index)));
+  std::vector<std::jthread> waits;
+  for (auto& waiter : waiters)
+    waits.emplace_back([&waiter] { waiter.call("wait_for_message", {{"timeout_ms", 24'000}}); });
+  const auto nanoseconds_on_cpu = [&] {
+    std::int64_t total = 0;
+    for (const auto& waiter : waiters) total += figure_of(waiter.pid(), "schedstat", "");
+    return total;
+  };
+
+  std::this_thread::sleep_for(2s);
+  const auto before = nanoseconds_on_cpu();
+  while (state.KeepRunning()) std::this_thread::sleep_for(watch);
+  state.counters["cpu_us_per_s"] =
+      static_cast<double>(nanoseconds_on_cpu() - before) / 1000 / watch.count();
+}
+
+/// A page of one agent's mail, by a word that every message has.
+void search_page(benchmark::State& state) {
+  auto& ledger = FilledLedger::shared(state.range(0));
+  const projections::search::Question question{.words = std::string(payload_bytes, 'x'),
+                                               .agent = AgentId{"agent-7"}};
+  const auto start = Instant::clock::now();
+  ledger.store.search(question, 1);
+  state.counters["indexing_us_each"] =
+      std::chrono::duration<double, std::micro>(Instant::clock::now() - start).count() /
+      static_cast<double>(state.range(0));
+  while (state.KeepRunning()) {
+    if (ledger.store.search(question, 20).size() != 20) state.SkipWithError("the page is short");
+  }
+}
+
+BENCHMARK(waking)->Iterations(500)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(idle_waiters)->Arg(50)->Iterations(1)->Unit(benchmark::kSecond);
+BENCHMARK(search_page)->Arg(20'000)->Arg(200'000)->Iterations(200)->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace meshledger

@@ -1,0 +1,71 @@
+#include "cli/command_line.hpp"
+#include "cli/console.hpp"
+#include "cli/workspace.hpp"
+#include "inspect/terminal.hpp"
+#include "inspect/time_text.hpp"
+#include "mesh/claims/claim.hpp"
+#include "mesh/claims/pattern.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "runtime/git/paths.hpp"
+#include "runtime/git/repository.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+Rows collisions(const std::vector<std::string>& files, const std::vector<mesh::Claim>& claims,
+                const mesh::History& history) {
+  constexpr std::size_t longest_reason = 60;
+  Rows rows;
+  for (const auto& file : files) {
+    const auto claim = std::ranges::find_if(claims, [&](const mesh::Claim& each) {
+      return mesh::patterns::covers(each.pattern, file);
+    });
+    if (claim == claims.end()) continue;
+    rows.push_back({file, mesh::called(history, claim->agent), claim->pattern,
+                    inspect::format_time(claim->expires_at),
+                    claim->reason ? inspect::cut(claim->reason->content(), longest_reason) : ""});
+  }
+  return rows;
+}
+
+int run(const Given& given) {
+  const auto here = std::filesystem::current_path();
+  const auto repository = runtime::repository_of(here);
+  if (!repository) throw std::invalid_argument{here.string() + " is in no git repository"};
+  if (!eventlog::Log::exists_in(given.settings.ledger())) return exit_status::success;
+
+  const auto files = runtime::staged_files(here, given.settings.environment);
+  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  workspace.dispatcher().advance();
+  const auto log = workspace.log().read();
+  const mesh::History history{log};
+  // Whoever cannot show who it is holds nothing, which can only make the check stricter.
+  const auto self = workspace.keyring().identify(history);
+  auto claims = mesh::live_claims(history, *repository, workspace.log().now());
+  if (self && self->secret)
+    std::erase_if(claims,
+                  [&](const mesh::Claim& claim) { return claim.agent == self->caller.actor.id; });
+
+  auto rows = collisions(files, claims, history);
+  if (rows.empty()) return exit_status::success;
+  const auto count = inspect::counted(rows.size(), "staged file");
+  rows.insert(rows.begin(), {"FILE", "HELD BY", "CLAIM", "UNTIL (UTC)", "REASON"});
+  print(inspect::columns(rows));
+  if (!self) warn(self.refusal().message);
+  if (self && !self->secret)
+    warn("neither MESHLEDGER_AGENT nor MESHLEDGER_TOKEN is set, so every claim is another's");
+  throw Denial{fmt::format(
+      "another agent holds {}; unstage, or ask the holder to call release_paths", count)};
+}
+
+}  // namespace
+
+Subcommand subcommands::check_claims() {
+  return {.name = "check-claims",
+          .summary = "Exit 1 if another agent holds a staged file. For a pre-commit hook",
+          .run = run};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "eventlog/file.hpp"
+#include "mesh/fleets/addresses.hpp"
+
+namespace meshledger::mcp {
+
+/// Who makes a request, and the secret that shows it.
+struct Credentials {
+  mesh::Caller caller;
+  std::optional<SecretKey> secret{};
+};
+
+/// The secret of a process's requests that bring none: the one in MESHLEDGER_TOKEN, else the one
+/// kept for MESHLEDGER_AGENT, else the one that its session joined with.
+class Keyring {
+ public:
+  /// At most one is set.
+  struct Sources {
+    std::optional<std::string> token{};
+    std::optional<mesh::Address> address{};
+  };
+
+  /// What an agent counts as that has yet to join, or has left.
+  enum class Outsider : std::uint8_t { is_refused, is_the_operator };
+
+  /// `directory` tells in which repository the address is meant.
+  Keyring(Path ledger, Path directory, Sources sources);
+
+  static Path folder_in(const Path& ledger) { return ledger / "tokens"; }
+
+  /// `token` is the request's own, which comes before all others.
+  Outcome<Credentials> identify(const mesh::History& history,
+                                const std::optional<std::string>& token = std::nullopt,
+                                Outsider outsider = Outsider::is_refused) const;
+
+  const Sources& sources() const { return sources_; }
+
+  /// With an address, puts the secret where every later process finds it, even after a power cut.
+  void keep(const SecretKey& secret) const;
+  /// From now on the session acts with it.
+  void bind(const SecretKey& secret) { bound_ = secret; }
+  /// For a key that has ended.
+  void forget(const PublicKey& key);
+
+ private:
+  Path file_of(const PublicKey& key) const { return folder_in(ledger_) / key.hex(); }
+  Outcome<Credentials> at(const mesh::History& history, const mesh::Address& address) const;
+
+  Path ledger_;
+  Path directory_;
+  Sources sources_;
+  std::optional<SecretKey> bound_;
+};
+
+}  // namespace meshledger::mcp

@@ -1,0 +1,97 @@
+#include "mesh/claims/pattern.hpp"
+
+#include <algorithm>
+
+#include "mesh/claims/automaton.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mesh::patterns {
+namespace {
+
+constexpr auto nowhere = std::string_view::npos;
+
+bool is_wildcard(char character) {
+  return character == '*' || character == '?' || character == '[';
+}
+
+bool lies_in(std::string_view path, std::string_view folder) {
+  return path.size() > folder.size() && path[folder.size()] == '/' && path.starts_with(folder);
+}
+
+/// Whether the two differ before either has a wildcard, which settles nearly every comparison.
+bool part_early(std::string_view one, std::string_view other) {
+  const auto [ours, theirs] = std::ranges::mismatch(one, other);
+  const auto has_wildcard_up_to = [](std::string_view text, std::string_view::iterator place) {
+    return std::any_of(text.begin(), place == text.end() ? place : place + 1, is_wildcard);
+  };
+  return one != other && !has_wildcard_up_to(one, ours) && !has_wildcard_up_to(other, theirs);
+}
+
+/// The places of the braces and commas of the first group to close that has a comma. Empty if none.
+std::vector<std::size_t> first_group_in(std::string_view text) {
+  std::vector<std::vector<std::size_t>> open;
+  for (std::size_t place = 0; place < text.size(); ++place) {
+    if (text[place] == '{') open.push_back({place});
+    if (open.empty() || (text[place] != ',' && text[place] != '}')) continue;
+    open.back().push_back(place);
+    if (text[place] == '}' && open.back().size() > 2) return open.back();
+    if (text[place] == '}') open.pop_back();
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<Refusal> objection_to(std::string_view pattern) {
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(pattern, is_wildcard));
+  if (pattern.empty() || pattern.size() > limits::pattern_bytes ||
+      count > limits::wildcards_per_pattern || pattern.find('\0') != nowhere) {
+    return refuse(Refusal::invalid_argument,
+                  "each of 'paths' has 1 to {} bytes, no NUL, and at most {} of *, ? and [",
+                  limits::pattern_bytes, limits::wildcards_per_pattern);
+  }
+  return std::nullopt;
+}
+
+bool covers(std::string_view pattern, std::string_view file) {
+  if (lies_in(file, pattern)) return true;
+  return !part_early(pattern, file) && Automaton::of_glob(pattern).meets(Automaton::of_path(file));
+}
+
+bool overlap(std::string_view one, std::string_view other) {
+  const auto holds = [](std::string_view folder, std::string_view path) {
+    return folder.find_first_of("*?") == nowhere && lies_in(path, folder);
+  };
+  if (holds(one, other) || holds(other, one)) return true;
+  return !part_early(one, other) && Automaton::of_glob(one).meets(Automaton::of_glob(other));
+}
+
+bool includes(std::string_view outer, std::string_view inner) {
+  constexpr std::string_view all_within = "/**";
+  const auto folder =
+      outer.substr(0, outer.size() - (outer.ends_with(all_within) ? all_within.size() : 0));
+  return outer == "**" || inner == outer || inner == folder || lies_in(inner, folder) ||
+         (inner.find_first_of("*?") == nowhere && covers(outer, inner));
+}
+
+std::optional<std::vector<std::string>> expand_braces(const std::string& text, std::size_t most) {
+  std::vector<std::string> patterns{text};
+  for (std::size_t next = 0; next < patterns.size();) {
+    const auto marks = first_group_in(patterns[next]);
+    if (marks.empty()) {
+      ++next;
+      continue;
+    }
+    const auto whole = patterns[next];
+    auto place = patterns.erase(patterns.begin() + static_cast<std::ptrdiff_t>(next));
+    for (auto mark = marks.size() - 1; mark > 0; --mark) {
+      const auto choice = whole.substr(marks[mark - 1] + 1, marks[mark] - marks[mark - 1] - 1);
+      place = patterns.insert(
+          place, whole.substr(0, marks.front()) + choice + whole.substr(marks.back() + 1));
+    }
+    if (patterns.size() > most) return std::nullopt;
+  }
+  return patterns;
+}
+
+}  // namespace meshledger::mesh::patterns

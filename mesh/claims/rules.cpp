@@ -1,0 +1,108 @@
+#include "mesh/claims/rules.hpp"
+
+#include <algorithm>
+
+#include "mesh/claims/pattern.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+ClaimEnded ending_of(const Situation& situation, const Claim& claim) {
+  return {.repository = claim.repository,
+          .pattern = claim.pattern,
+          .agent = claim.agent,
+          .has_lapsed = has_lapsed(situation.history, claim, situation.now)};
+}
+
+std::optional<Refusal> objection_to_terms(const Situation& situation, const ClaimPaths& command) {
+  const auto& [history, caller, now] = situation;
+  if (auto objection = caller.objection_to_acting_as(command.agent)) return objection;
+  if (has_ended_since(history, command.agent, history.end())) {
+    return refuse(Refusal::not_allowed, "{} is not at work, so it can hold no claim",
+                  called(history, command.agent));
+  }
+  if (command.expires_at <= now || command.expires_at > now + limits::longest_claim) {
+    return refuse(Refusal::invalid_argument, "a claim lasts from 1 to {} ms",
+                  limits::longest_claim.count());
+  }
+  for (const auto& pattern : command.patterns) {
+    if (auto objection = patterns::objection_to(pattern)) return objection;
+  }
+  return std::nullopt;
+}
+
+Refusal collision(const Situation& situation, const std::string& pattern, const Claim& claim) {
+  const auto holder = called(situation.history, claim.agent);
+  const auto left = std::chrono::ceil<std::chrono::minutes>(claim.expires_at - situation.now);
+  auto refusal =
+      refuse(Refusal::path_claimed,
+             "{} overlaps {}, which {} holds for up to {} min more. Nothing was claimed; "
+             "ask for it with send_message, or work elsewhere",
+             pattern, claim.pattern, holder, left.count());
+  refusal.facts = {{"path", pattern},
+                   {"held_path", claim.pattern},
+                   {"holder", holder},
+                   {"holder_id", claim.agent.str()},
+                   {"expires_at", to_milliseconds(claim.expires_at)}};
+  if (claim.reason) refusal.facts.emplace_back("reason", std::string{claim.reason->content()});
+  return refusal;
+}
+
+}  // namespace
+
+Decision decide(const Situation& situation, const ClaimPaths& command, const Claims& claims) {
+  if (auto objection = objection_to_terms(situation, command)) return *objection;
+  std::vector<Body> events;
+  auto count = command.patterns.size();
+  for (const auto& [held, claim] : claims) {
+    if (has_lapsed(situation.history, claim, situation.now)) {
+      events.emplace_back(ending_of(situation, claim));
+      continue;
+    }
+    if (!command.patterns.contains(held)) ++count;
+    if (claim.agent == command.agent) continue;
+    for (const auto& wanted : command.patterns) {
+      if (patterns::overlap(wanted, held)) return collision(situation, wanted, claim);
+    }
+  }
+  if (count > limits::claims_per_repository) {
+    return refuse(Refusal::too_many_claims,
+                  "a repository holds at most {} claims; release some, or claim their folder",
+                  limits::claims_per_repository);
+  }
+  for (const auto& pattern : command.patterns) {
+    events.emplace_back(PathClaimed{.repository = command.repository,
+                                    .pattern = pattern,
+                                    .agent = command.agent,
+                                    .expires_at = command.expires_at,
+                                    .reason = command.reason});
+  }
+  return events;
+}
+
+Decision decide(const Situation& situation, const ReleasePaths& command, const Claims& claims) {
+  if (auto objection = situation.caller.objection_to_acting_as(command.agent)) return *objection;
+  std::vector<Body> events;
+  for (const auto& entry : claims) {
+    const auto& claim = entry.second;
+    const auto includes_it = [&](const std::string& given) {
+      return patterns::includes(given, claim.pattern);
+    };
+    if (claim.agent == command.agent && std::ranges::any_of(command.patterns, includes_it))
+      events.emplace_back(ending_of(situation, claim));
+  }
+  return events;
+}
+
+Decision decide(const Situation& situation, const ClaimEnded& ending, const Claims& claims) {
+  const auto found = claims.find(ending.pattern);
+  if (found == claims.end()) return nothing();
+  const auto due = ending_of(situation, found->second);
+  const auto objection = situation.caller.objection_to_acting_as(due.agent);
+  if (objection && !due.has_lapsed) return *objection;
+  return emit(due);
+}
+
+}  // namespace meshledger::mesh

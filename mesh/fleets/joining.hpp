@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "mesh/identity.hpp"
+
+/// Agents that people start themselves, and that meet in a fleet with a name.
+namespace meshledger::mesh {
+
+struct Join {
+  /// Unless the fleet is there already.
+  std::optional<FleetCreated> founding{};
+  AgentJoined member;
+};
+
+struct Leave {
+  AgentId agent;
+};
+
+/// A name has one holder at a time, for whom joining again changes the role at most. A worker
+/// cannot join, or it would slip the limits that it was spawned under.
+Decision decide(const Situation& situation, const Join& command);
+
+/// Ends the agent's token and its claims, and frees its name.
+Decision decide(const Situation& situation, const Leave& command);
+
+}  // namespace meshledger::mesh

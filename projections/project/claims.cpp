@@ -1,0 +1,31 @@
+#include "mesh/claims/claim.hpp"
+#include "projections/project/projector.hpp"
+
+namespace meshledger::projections {
+
+void Projector::operator()(const PathClaimed& event) {
+  (*this)(
+      ClaimEnded{.repository = event.repository, .pattern = event.pattern, .agent = event.agent});
+  database_.run("INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?)", position_,
+                event.repository, event.pattern, event.agent, time_, event.expires_at, assurance_,
+                event.reason);
+}
+
+void Projector::operator()(const ClaimEnded& event) {
+  database_.run(
+      "UPDATE claims SET ended_at = min(?, expires_at)"
+      " WHERE agent_id = ? AND repository = ? AND pattern = ? AND ended_at IS NULL",
+      time_, event.agent, event.repository, event.pattern);
+}
+
+void Projector::end_claims_of(const AgentId& agent) {
+  const mesh::History history{log_, position_.next()};
+  for (const auto position : database_.all<std::uint64_t>(
+           "SELECT position FROM claims WHERE agent_id = ? AND ended_at IS NULL", agent)) {
+    if (!mesh::has_ended_since(history, agent, {position})) continue;
+    database_.run("UPDATE claims SET ended_at = min(?, expires_at) WHERE position = ?", time_,
+                  position);
+  }
+}
+
+}  // namespace meshledger::projections

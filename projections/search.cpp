@@ -1,0 +1,185 @@
+#include "projections/search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/locale/encoding_utf.hpp>
+
+#include "schema/limits.hpp"
+
+namespace meshledger::projections::search {
+namespace {
+
+// The index keeps no text. `facets` has a made-up word for each value that a search may filter by,
+// so that a filter narrows the search instead of sifting its results.
+constexpr const char* definitions = R"sql(
+CREATE VIRTUAL TABLE search USING fts5 (
+  words, facets, content = '', columnsize = 0, tokenize = 'unicode61 remove_diacritics 2');
+CREATE TABLE searched (last_position INTEGER NOT NULL);
+INSERT INTO searched VALUES (0);
+)sql";
+
+/// The scripts that put no space between words, or none before a word's ending.
+constexpr std::array<std::pair<char32_t, char32_t>, 8> unspaced_scripts{{
+    {0x0e00, 0x0eff},    // Thai, Lao
+    {0x1000, 0x109f},    // Myanmar
+    {0x1780, 0x17ff},    // Khmer
+    {0x2e80, 0x9fff},    // Han, kana
+    {0xac00, 0xd7af},    // Hangul
+    {0xf900, 0xfaff},    // More Han
+    {0xff66, 0xff9f},    // Narrow kana
+    {0x20000, 0x3ffff},  // Rare Han
+}};
+
+/// Makes a word of each character of those scripts, and so a phrase of any run of them. Symbols are
+/// set apart too, since SQLite takes the emoji that it does not know for letters.
+std::string spaced(const std::string& text) {
+  constexpr std::pair<char32_t, char32_t> symbols{0x1f000, 0x1faff};
+  std::u32string characters;
+  for (const auto character : boost::locale::conv::utf_to_utf<char32_t>(text)) {
+    const auto holds_it = [=](const auto& range) {
+      return range.first <= character && character <= range.second;
+    };
+    if (character >= unspaced_scripts.front().first &&
+        (holds_it(symbols) || std::ranges::any_of(unspaced_scripts, holds_it))) {
+      characters += {U' ', character, U' '};
+    } else {
+      characters += character == U'\0' ? U' ' : character;
+    }
+  }
+  return boost::locale::conv::utf_to_utf<char>(characters);
+}
+
+std::string facet(char kind, std::string_view value) { return kind + to_hex(value) + ' '; }
+
+/// What the row says beside its payload, as the index knows it.
+std::string facets_of(const Question& values) {
+  std::string facets;
+  if (values.fleet) facets += facet('f', values.fleet->str());
+  if (values.agent) facets += facet('a', values.agent->str());
+  if (values.type) facets += facet('t', name_of(*values.type));
+  if (values.correlation) facets += facet('c', values.correlation->str());
+  return facets;
+}
+
+struct Entry {
+  std::uint64_t position = 0;
+  MessageId id;
+  FleetId fleet;
+  AgentId sender;
+  MessageType type{};
+  std::optional<CorrelationId> correlation;
+  std::string payload;
+};
+
+/// Of a discussion's turn, the body is searched and not the envelope, whose escapes hide words.
+constexpr std::string_view select_entries = R"sql(
+    SELECT position, id, fleet_id, from_agent_id, type, correlation_id, coalesce(
+      iif(correlation_id IN (SELECT id FROM discussions) AND json_valid(payload),
+          CAST(payload ->> 'body' AS TEXT), NULL), payload, '')
+    FROM messages WHERE position > ? ORDER BY position LIMIT ?)sql";
+
+/// Adds the entry, or with the command "delete" removes it.
+void apply(sqlite::Database& database, const Entry& entry,
+           std::optional<std::string_view> command) {
+  auto facets = facets_of({.fleet = entry.fleet,
+                           .agent = entry.sender,
+                           .type = entry.type,
+                           .correlation = entry.correlation});
+  for (const auto& recipient : recipients_of(database, entry.id))
+    facets += facets_of({.agent = recipient});
+  database.run("INSERT INTO search (search, rowid, words, facets) VALUES (?, ?, ?, ?)", command,
+               entry.position, spaced(entry.payload), facets);
+}
+
+Position last_indexed(sqlite::Database& database) {
+  return {database.first<std::uint64_t>("SELECT last_position FROM searched").value_or(0)};
+}
+
+/// In FTS5's query language, where nothing between double quotes is an operator.
+std::string query_for(const Question& question) {
+  std::string phrases;
+  std::istringstream words{boost::replace_all_copy(question.words.value_or(""), "\u3000", " ")};
+  for (std::string word; words >> word;)
+    phrases += fmt::format(R"("{}" )", boost::replace_all_copy(spaced(word), "\"", " "));
+
+  const auto facets = facets_of(question);
+  if (!question.words) return facets.empty() ? "" : fmt::format("facets: ({})", facets);
+  return fmt::format(R"(words: ({}""){})", phrases,
+                     facets.empty() ? "" : fmt::format(" AND facets: ({})", facets));
+}
+
+/// The least and the greatest position that a message in the question's window can have.
+struct Bounds {
+  std::int64_t first = 0;
+  std::int64_t last = std::numeric_limits<std::int64_t>::max();
+};
+
+Bounds bounds_of(sqlite::Database& database, const Question& question) {
+  Bounds bounds;
+  if (question.from || question.to) {
+    bounds = database
+                 .first<Bounds>(
+                     "SELECT coalesce(min(+position), 0), coalesce(max(+position), 0)"
+                     " FROM timeline WHERE ts >= ? AND ts < ?",
+                     question.from.value_or(Time::min()), question.to.value_or(Time::max()))
+                 .value_or(bounds);
+  }
+  if (question.before)
+    bounds.last = std::min(bounds.last, static_cast<std::int64_t>(question.before->index) - 1);
+  return bounds;
+}
+
+}  // namespace
+
+void create_index(sqlite::Database& database) { database.execute(definitions); }
+
+bool trails(sqlite::Database& database, Position end) {
+  return database
+      .first<bool>("SELECT 1 FROM messages WHERE position > ? AND position < ?",
+                   last_indexed(database), end)
+      .has_value();
+}
+
+void extend_index(sqlite::Database& database) {
+  sqlite::Transaction transaction{database, sqlite::Database::Mode::write};
+  auto last = last_indexed(database);
+  for (auto rows = database.rows(select_entries, last, limits::events_per_projection_step);
+       rows.next();) {
+    const auto entry = rows.as<Entry>();
+    apply(database, entry, std::nullopt);
+    last = {entry.position};
+  }
+  database.run("UPDATE searched SET last_position = ?", last);
+  transaction.commit();
+}
+
+void reindexing(sqlite::Database& database, Position message, const std::function<void()>& edit) {
+  const auto apply_to_row = [&](std::optional<std::string_view> command) {
+    const auto entry = database.first<Entry>(select_entries, message.index - 1, 1);
+    if (entry && entry->position == message.index && message <= last_indexed(database))
+      apply(database, *entry, command);
+  };
+  apply_to_row("delete");
+  edit();
+  apply_to_row(std::nullopt);
+}
+
+std::vector<MessageRow> find(sqlite::Database& database, const Question& question,
+                             std::int64_t most) {
+  const auto query = query_for(question);
+  const auto [first, last] = bounds_of(database, question);
+  const auto sql = fmt::format(
+      "SELECT {0} FROM {1} AND {2} BETWEEN ? AND ? AND timestamp >= ? AND timestamp < ?"
+      " ORDER BY {2} DESC LIMIT ?",
+      message_columns,
+      query.empty() ? "messages WHERE ? = ''"
+                    : "search CROSS JOIN messages ON position = search.rowid WHERE search MATCH ?",
+      query.empty() ? "position" : "search.rowid");
+  return database.all<MessageRow>(sql, query, first, last, question.from.value_or(Time::min()),
+                                  question.to.value_or(Time::max()), most);
+}
+
+}  // namespace meshledger::projections::search

@@ -1,0 +1,66 @@
+#include "runtime/git/paths.hpp"
+
+#include <boost/algorithm/string/trim.hpp>
+
+#include "mesh/claims/pattern.hpp"
+#include "runtime/git/git.hpp"
+#include "runtime/git/repository.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Git knows a file only by its way through real folders, and a link as a file of its own.
+Path without_linked_folders(const Path& path) {
+  std::error_code unreachable;
+  const auto folder = fs::weakly_canonical(path.parent_path(), unreachable);
+  return ((unreachable ? path.parent_path() : folder) / path.filename()).lexically_normal();
+}
+
+Outcome<std::string> pattern_for(const Path& directory, const std::string& path) {
+  if (auto objection = mesh::patterns::objection_to(path)) return *objection;
+  auto full = without_linked_folders(directory / path);
+  std::error_code absent;
+  if (!full.has_filename() || fs::is_directory(fs::symlink_status(full, absent))) full /= "**";
+
+  const auto repository = repository_of(directory);
+  for (const auto& top :
+       {top_of(directory), repository ? std::optional<Path>{repository->str()} : std::nullopt}) {
+    const auto relative = top ? full.lexically_relative(*top) : Path{};
+    if (!relative.empty() && *relative.begin() != "..") return relative.string();
+  }
+  return refuse(Refusal::invalid_argument, "'paths' has {}, which is outside the repository", path);
+}
+
+}  // namespace
+
+Outcome<std::set<std::string>> patterns_for(const Path& directory,
+                                            const std::vector<std::string>& paths) {
+  std::set<std::string> patterns;
+  for (const auto& path : paths) {
+    const auto choices =
+        mesh::patterns::expand_braces(boost::trim_copy(path), limits::paths_per_claim);
+    for (const auto& choice : choices.value_or(std::vector<std::string>{})) {
+      const auto pattern = pattern_for(directory, choice);
+      if (!pattern) return pattern.refusal();
+      patterns.insert(*pattern);
+    }
+    if (!choices || patterns.size() > limits::paths_per_claim) {
+      return refuse(Refusal::invalid_argument, "the braces in 'paths' stand for more than {} paths",
+                    limits::paths_per_claim);
+    }
+  }
+  return patterns;
+}
+
+std::vector<std::string> staged_files(const Path& directory, const Environment& environment) {
+  Git git{directory, environment, run_to_end};
+  // `git commit --all`, and a commit of named files, show their hook an index of their own.
+  if (const auto index = environment.find("GIT_INDEX_FILE")) git.use_index(directory / *index);
+  return git.paths({"diff", "--cached", "--name-only", "--no-renames", "--no-relative",
+                    "--ignore-submodules=none", "-z"});
+}
+
+}  // namespace meshledger::runtime

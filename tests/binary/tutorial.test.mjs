@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import test from "node:test";
+
+import { Farm } from "./farm.mjs";
+import { program, scriptsOf } from "./support.mjs";
+
+/** A shell that stops at the first command that fails. */
+class Terminal {
+  constructor(t, home) {
+    // Commands come on descriptor 3, so that none of them can read the next from its input.
+    const options = { env: home.env, cwd: home.path, stdio: ["ignore", "pipe", "inherit", "pipe"] };
+    this.shell = spawn("sh", ["-c", "cat <&3 | sh -e /dev/fd/4 4<&0 < /dev/null 2>&1"], options);
+    this.lines = createInterface({ input: this.shell.stdout })[Symbol.asyncIterator]();
+    this.screen = "";
+    t.after(() => this.shell.stdio[3].end());
+  }
+
+  async type(script) {
+    this.shell.stdio[3].write(`trap 'echo FAILED' EXIT\n${script}\necho DONE\n`);
+    for (let line; (line = (await this.lines.next()).value) !== "DONE"; this.screen += `${line}\n`)
+      assert.notEqual(line ?? "FAILED", "FAILED", this.screen);
+  }
+}
+
+test("the tutorial takes two terminals from nothing to a ratified, gated commit", async (t) => {
+  const home = new Farm(t, { PATH: `${dirname(program)}:${process.env.PATH}` });
+  home.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+  const [alice, bob] = [new Terminal(t, home), new Terminal(t, home)];
+  for (const script of scriptsOf("docs/tutorial.md")) {
+    const terminal = script.startsWith("# Terminal 1") ? alice : bob;
+    await terminal.typing;
+    terminal.typing = terminal.type(script);
+    if (!script.includes("which now waits")) await terminal.typing;
+  }
+
+  assert.match(
+    bob.screen,
+    /"payload": "I have settings".*"holder": "alice".*No claim.*settings +alice.*No commit/s,
+  );
+  assert.match(bob.screen, /"votes": \[\s+\{[^}]*"subject": "Retry three times"/);
+  assert.match(alice.screen, /Not yet.*joined as alice.*The council is ratified.*seen by bob/s);
+  home.cwd = join(home.path, "trial/app");
+  assert.equal(home.git("log", "-1", "--format=%s", "main"), "Retry three times");
+});
