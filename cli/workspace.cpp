@@ -24,7 +24,7 @@ Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
              .warn = warn}} {}
 
 std::optional<std::string> Workspace::id_named(std::string_view table, const std::string& name) {
-  if (const auto id = id_called(table, name); id != name) return id;
+  if (auto id = id_called(table, name); id != name) return id;
   const auto ids = store_.ask(projections::ids_named, table, name);
   if (ids.size() > 1)
     throw std::invalid_argument{

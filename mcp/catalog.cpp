@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 namespace meshledger::mcp {
 namespace {
@@ -57,15 +58,19 @@ void add_shared_arguments(Tool& tool) {
 }
 
 std::vector<Tool> gather_tools() {
-  std::vector<Tool> tools;
+  std::multimap<std::ptrdiff_t, Tool> ranked;
   for (const auto group :
        {joining_tools, catch_up_tools, inbox_tools, claim_tools, search_tools, spawning_tools,
         fleet_tools, message_tools, council_tools, discussion_tools, audit_tools, timeline_tools}) {
-    std::ranges::move(group(), std::back_inserter(tools));
+    for (auto& tool : group()) {
+      add_shared_arguments(tool);
+      ranked.emplace(std::ranges::find(meshfleet_order, tool.name) - meshfleet_order.begin(),
+                     std::move(tool));
+    }
   }
-  std::ranges::for_each(tools, add_shared_arguments);
-  std::ranges::stable_sort(
-      tools, {}, [](const Tool& tool) { return std::ranges::find(meshfleet_order, tool.name); });
+  std::vector<Tool> tools;
+  tools.reserve(ranked.size());
+  for (auto& [rank, tool] : ranked) tools.push_back(std::move(tool));
   return tools;
 }
 

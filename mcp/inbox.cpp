@@ -23,11 +23,12 @@ void record_sightings(eventlog::Log& log, const mesh::Caller& reader,
 
 }  // namespace
 
-JsonObject excerpt_of(const projections::MessageRow& message, std::size_t bytes,
+Letter Letter::within(std::size_t bytes, const projections::MessageRow& message,
                       std::size_t offset) {
   auto json = inspect::json_of(message);
   const auto payload = message.payload.value_or("");
-  if (payload.size() <= bytes && weight_of(json) <= bytes) return json;
+  if (payload.size() <= bytes && weight_of(json) <= bytes)
+    return {.message = message, .json = std::move(json)};
 
   json = object_of(
       {{"payload_truncated", true},
@@ -36,37 +37,42 @@ JsonObject excerpt_of(const projections::MessageRow& message, std::size_t bytes,
        {"note", "The payload is cut. search_messages with this id as message_id gives it whole."}},
       std::move(json));
   // Escapes make text up to six times as long.
-  for (auto kept = bytes;; kept = kept * 7 / 8) {
+  for (auto kept = excerpt_bytes;; kept = kept * 7 / 8) {
     json["payload"] = start_of(std::string_view{payload}.substr(offset), kept);
-    if (kept == 0 || weight_of(json) <= bytes) return json;
+    if (kept == 0 || weight_of(json) <= excerpt_bytes) break;
   }
+  return {.message = message, .json = std::move(json), .is_whole = false};
 }
 
 Page Courier::deliver(projections::InboxQuestion question, Page page) const {
   question.span.most = page.appetite();
   const auto bytes = page.room();
   for (const auto& entry : services_.store.ask(projections::inbox, question)) {
-    auto json = bytes ? excerpt_of(entry.message, *bytes) : inspect::json_of(entry);
-    if (!page.add(std::move(json), {entry.message.position})) break;
+    auto letter = bytes ? Letter::within(*bytes, entry.message)
+                        : Letter{.message = entry.message, .json = inspect::json_of(entry)};
+    if (!hand_over(std::move(letter), page)) break;
   }
-  hand_over(page.items());
   return page;
 }
 
-void Courier::hand_over(const JsonArray& messages) const {
-  if (!caller_.actor.is_authenticated()) return;
+bool Courier::hand_over(Letter letter, Page& page) const {
+  if (!page.add(std::move(letter.json), {letter.message.position})) return false;
+  if (letter.is_whole && caller_.actor.is_authenticated()) note_sighting(letter.message.id);
+  return true;
+}
+
+void Courier::note_sighting(const MessageId& message) const {
+  // Asking first spares the write lock when there is nothing to record.
   const auto log = services_.log.read();
-  const mesh::Situation situation{.history = mesh::History{log}, .caller = caller_, .now = {}};
-  std::vector<MessageId> unseen;
-  for (const auto& message : messages) {
-    if (member_of(message, "payload_truncated") == true) continue;
-    const MessageId id{std::string{text_in(member_of(message, "id"))}};
-    // Asking first spares the write lock when there is nothing to record.
-    const auto sighting = decide(situation, mesh::See{.message = id, .agent = caller_.actor.id});
-    if (sighting && !sighting->empty()) unseen.push_back(id);
+  const auto sighting = decide({.history = mesh::History{log}, .caller = caller_, .now = {}},
+                               mesh::See{.message = message, .agent = caller_.actor.id});
+  if (!sighting || sighting->empty()) return;
+  if (sightings_->empty()) {
+    after_reply_([&log = services_.log, reader = caller_, messages = sightings_] {
+      record_sightings(log, reader, std::exchange(*messages, {}));
+    });
   }
-  if (!unseen.empty())
-    after_reply_(std::bind_front(record_sightings, std::ref(services_.log), caller_, unseen));
+  sightings_->push_back(message);
 }
 
 }  // namespace meshledger::mcp

@@ -1,16 +1,26 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 #include "mcp/page.hpp"
 
 namespace meshledger::mcp {
 
-/// A message with no more of its payload, from `offset` on, than keeps its weight within `bytes`.
-/// If that is not all of it, the JSON says so.
-JsonObject excerpt_of(const projections::MessageRow& message, std::size_t bytes,
-                      std::size_t offset = 0);
+/// What a message weighs at most once it has to be cut, so that a page holds several such.
+inline constexpr std::size_t excerpt_bytes = 1100;
+
+/// A message as a reply shows it.
+struct Letter {
+  const projections::MessageRow& message;
+  JsonObject json;
+  bool is_whole = true;
+
+  /// If it weighs more than `bytes`, an excerpt of its payload from `offset` on, which says so.
+  static Letter within(std::size_t bytes, const projections::MessageRow& message,
+                       std::size_t offset = 0);
+};
 
 /// Hands mail to one caller. A message that its authenticated recipient is handed whole is
 /// recorded as seen, after the reply. It may outlive the Call that it was made for.
@@ -23,13 +33,17 @@ class Courier {
   /// Fills `page` from an inbox. A message that is too long for any such page is cut.
   Page deliver(projections::InboxQuestion question, Page page) const;
 
-  /// For a reply that holds these messages, whoever they were sent to.
-  void hand_over(const JsonArray& messages) const;
+  /// Adds a message to `page`, whoever it was sent to. False if the page is full.
+  bool hand_over(Letter letter, Page& page) const;
 
  private:
+  void note_sighting(const MessageId& message) const;
+
   const Services& services_;
   mesh::Caller caller_;
   AfterReply after_reply_;
+  /// Those that are yet to be recorded, in one commit.
+  std::shared_ptr<std::vector<MessageId>> sightings_ = std::make_shared<std::vector<MessageId>>();
 };
 
 }  // namespace meshledger::mcp

@@ -38,7 +38,7 @@ JsonObject json_schema_of(const Shape& shape) {
       return object_of({{"type", "number"}});
     case Type::string:
       // No model comes near the bounds of an id, and saying them would take a fifth of the list.
-      if (shape.most == limits::id_bytes) return object_of({{"type", "string"}});
+      if (std::cmp_equal(shape.most, limits::id_bytes)) return object_of({{"type", "string"}});
       // JSON Schema counts characters, so this admits some strings that have too many bytes.
       return object_of({{"type", "string"}, {"minLength", least}, {"maxLength", shape.most}});
     case Type::choice:

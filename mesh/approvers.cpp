@@ -1,5 +1,6 @@
 #include "mesh/approvers.hpp"
 
+#include "mesh/fleets/fleet.hpp"
 #include "mesh/names.hpp"
 
 namespace meshledger::mesh {
@@ -29,7 +30,10 @@ Decision decide(const Situation& situation, const Enrol& command) {
   const auto& [name, key] = command.approver;
   if (auto objection = objection_to_caller(situation)) return *objection;
   if (auto objection = objection_to_name(name.str())) return *objection;
-  if (is_known(history, name))
+  const auto is_present = [&](const AgentJoined& member) {
+    return !has_left(history, member.agent);
+  };
+  if (is_known(history, name) || history.last_that(keys::namesakes(name.str()), is_present))
     return refuse(Refusal::id_taken, "the ledger already has a person or an agent called {}", name);
   if (is_issued(history, key))
     return refuse(Refusal::id_taken, "that key is another's, and {} needs one of their own", name);

@@ -30,6 +30,7 @@ Key<AgentJoined> joinings(const FleetId& fleet, std::string_view name) {
   return {'J', {fleet.str(), name}};
 }
 
+Key<AgentJoined> namesakes(std::string_view name) { return {'S', {name}}; }
 Key<RoleChanged> roles(const AgentId& agent) { return {'B', {agent.str()}}; }
 Key<AgentLeft> departure(const AgentId& agent) { return {'E', {agent.str()}}; }
 
@@ -130,7 +131,7 @@ struct Filing {
 
   IndexChanges operator()(const AgentJoined& event) const {
     return {.added = {keys::joining(event.agent), keys::joining(event.key),
-                      keys::joinings(event.fleet, event.name)}};
+                      keys::joinings(event.fleet, event.name), keys::namesakes(event.name)}};
   }
 
   IndexChanges operator()(const RoleChanged& event) const {

@@ -32,6 +32,8 @@ Key<AgentJoined> joining(const AgentId& agent);
 Key<AgentJoined> joining(const PublicKey& key);
 Key<AgentJoined> joinings(const FleetId& fleet);
 Key<AgentJoined> joinings(const FleetId& fleet, std::string_view name);
+/// In any fleet.
+Key<AgentJoined> namesakes(std::string_view name);
 Key<RoleChanged> roles(const AgentId& agent);
 Key<AgentLeft> departure(const AgentId& agent);
 

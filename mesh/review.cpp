@@ -135,8 +135,8 @@ struct Rehearing {
                        .patterns = {},
                        .expires_at = event.expires_at,
                        .reason = event.reason};
-    for (std::size_t offset = 0; const auto* claim = at<PathClaimed>(offset); ++offset)
-      command.patterns.insert(claim->pattern);
+    for (std::size_t offset = 0; at<PathClaimed>(offset) != nullptr; ++offset)
+      command.patterns.insert(at<PathClaimed>(offset)->pattern);
     return decide(situation, command, claims[event.repository]);
   }
 
@@ -278,7 +278,7 @@ Decision Reviewer::decide_again(std::span<const Event> events) {
     if (auto objection = objection_to_import(before, import_end_, first)) return *objection;
     return emit(first.body);
   }
-  const auto caller = caller_behind(before, first);
+  const auto caller = caller_behind(before.before(command_start_), first);
   if (!caller) return caller.refusal();
 
   const Situation situation{.history = before, .caller = *caller, .now = first.time};
@@ -291,6 +291,7 @@ Decision Reviewer::decide_again(std::span<const Event> events) {
 }
 
 std::optional<Objection> Reviewer::review(std::span<const Event> command) {
+  command_start_ = command.front().position;
   for (auto rest = command; !rest.empty();) {
     auto objection = take_decision(rest);
     if (!objection) continue;

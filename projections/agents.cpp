@@ -72,10 +72,9 @@ std::optional<std::string> error_of(sqlite::Database& database, const AttemptId&
 
 std::vector<PeerRow> peers_in(sqlite::Database& database, const FleetId& fleet) {
   return database.all<PeerRow>(
-      "SELECT id, name, role, status, last_active_at FROM agents LEFT JOIN joined_agents ON "
-      "agent_id = id"
-      " WHERE fleet_id = ? AND (name IS NULL OR completed_at IS NULL) ORDER BY name IS NULL, "
-      "position",
+      "SELECT id, name, role, status, last_active_at, position"
+      " FROM agents LEFT JOIN joined_agents ON agent_id = id"
+      " WHERE fleet_id = ? AND (name IS NULL OR completed_at IS NULL) ORDER BY position",
       fleet);
 }
 

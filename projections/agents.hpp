@@ -40,6 +40,7 @@ struct PeerRow {
   std::string role;
   AgentStatus status{};
   std::optional<Time> last_active_at;
+  std::uint64_t position = 0;
 };
 
 struct AttemptRow {
@@ -123,7 +124,7 @@ void for_each_agent(sqlite::Database& database,
 /// At its task and at turns.
 std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& agent);
 std::optional<std::string> error_of(sqlite::Database& database, const AttemptId& attempt);
-/// The joined agents that have not left, and then the workers.
+/// The joined agents that have not left, and the workers.
 std::vector<PeerRow> peers_in(sqlite::Database& database, const FleetId& fleet);
 /// A joined agent's name, or a worker's role.
 std::optional<std::string> name_or_role_of(sqlite::Database& database, const AgentId& agent);

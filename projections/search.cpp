@@ -1,12 +1,9 @@
 #include "projections/search.hpp"
 
 #include <algorithm>
-#include <array>
-#include <sstream>
+#include <limits>
 
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/locale/encoding_utf.hpp>
-
+#include "projections/words.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::projections::search {
@@ -16,41 +13,11 @@ namespace {
 // so that a filter narrows the search instead of sifting its results.
 constexpr const char* definitions = R"sql(
 CREATE VIRTUAL TABLE search USING fts5 (
-  words, facets, content = '', columnsize = 0, tokenize = 'unicode61 remove_diacritics 2');
+  words, facets, content = '', columnsize = 0,
+  tokenize = "unicode61 remove_diacritics 2 categories 'L* M* N* Co'");
 CREATE TABLE searched (last_position INTEGER NOT NULL);
 INSERT INTO searched VALUES (0);
 )sql";
-
-/// The scripts that put no space between words, or none before a word's ending.
-constexpr std::array<std::pair<char32_t, char32_t>, 8> unspaced_scripts{{
-    {0x0e00, 0x0eff},    // Thai, Lao
-    {0x1000, 0x109f},    // Myanmar
-    {0x1780, 0x17ff},    // Khmer
-    {0x2e80, 0x9fff},    // Han, kana
-    {0xac00, 0xd7af},    // Hangul
-    {0xf900, 0xfaff},    // More Han
-    {0xff66, 0xff9f},    // Narrow kana
-    {0x20000, 0x3ffff},  // Rare Han
-}};
-
-/// Makes a word of each character of those scripts, and so a phrase of any run of them. Symbols are
-/// set apart too, since SQLite takes the emoji that it does not know for letters.
-std::string spaced(const std::string& text) {
-  constexpr std::pair<char32_t, char32_t> symbols{0x1f000, 0x1faff};
-  std::u32string characters;
-  for (const auto character : boost::locale::conv::utf_to_utf<char32_t>(text)) {
-    const auto holds_it = [=](const auto& range) {
-      return range.first <= character && character <= range.second;
-    };
-    if (character >= unspaced_scripts.front().first &&
-        (holds_it(symbols) || std::ranges::any_of(unspaced_scripts, holds_it))) {
-      characters += {U' ', character, U' '};
-    } else {
-      characters += character == U'\0' ? U' ' : character;
-    }
-  }
-  return boost::locale::conv::utf_to_utf<char>(characters);
-}
 
 std::string facet(char kind, std::string_view value) { return kind + to_hex(value) + ' '; }
 
@@ -91,7 +58,7 @@ void apply(sqlite::Database& database, const Entry& entry,
   for (const auto& recipient : recipients_of(database, entry.id))
     facets += facets_of({.agent = recipient});
   database.run("INSERT INTO search (search, rowid, words, facets) VALUES (?, ?, ?, ?)", command,
-               entry.position, spaced(entry.payload), facets);
+               entry.position, searchable(entry.payload), facets);
 }
 
 Position last_indexed(sqlite::Database& database) {
@@ -101,13 +68,12 @@ Position last_indexed(sqlite::Database& database) {
 /// In FTS5's query language, where nothing between double quotes is an operator.
 std::string query_for(const Question& question) {
   std::string phrases;
-  std::istringstream words{boost::replace_all_copy(question.words.value_or(""), "\u3000", " ")};
-  for (std::string word; words >> word;)
-    phrases += fmt::format(R"("{}" )", boost::replace_all_copy(spaced(word), "\"", " "));
+  for (const auto& phrase : phrases_in(question.words.value_or("")))
+    phrases += fmt::format(R"("{}" )", phrase);
 
   const auto facets = facets_of(question);
   if (!question.words) return facets.empty() ? "" : fmt::format("facets: ({})", facets);
-  return fmt::format(R"(words: ({}""){})", phrases,
+  return fmt::format("words: ({}){}", phrases,
                      facets.empty() ? "" : fmt::format(" AND facets: ({})", facets));
 }
 
@@ -172,11 +138,12 @@ std::vector<MessageRow> find(sqlite::Database& database, const Question& questio
   const auto query = query_for(question);
   const auto [first, last] = bounds_of(database, question);
   const auto sql = fmt::format(
-      "SELECT {0} FROM {1} AND {2} BETWEEN ? AND ? AND timestamp >= ? AND timestamp < ?"
-      " ORDER BY {2} DESC LIMIT ?",
+      "SELECT {0} FROM {1} {2} BETWEEN ?2 AND ?3 AND timestamp >= ?4 AND timestamp < ?5"
+      " ORDER BY {2} DESC LIMIT ?6",
       message_columns,
-      query.empty() ? "messages WHERE ? = ''"
-                    : "search CROSS JOIN messages ON position = search.rowid WHERE search MATCH ?",
+      query.empty()
+          ? "messages WHERE"
+          : "search CROSS JOIN messages ON position = search.rowid WHERE search MATCH ?1 AND",
       query.empty() ? "position" : "search.rowid");
   return database.all<MessageRow>(sql, query, first, last, question.from.value_or(Time::min()),
                                   question.to.value_or(Time::max()), most);

@@ -161,8 +161,8 @@ Rows Database::rows_of_query(std::string_view sql) {
   keep_to_its_file();
   auto rest = sql;
   auto statement = prepare_first(rest);
-  if (!statement || sqlite3_stmt_readonly(statement.get()) == 0 ||
-      sqlite3_column_count(statement.get()) == 0) {
+  if (!statement) throw std::invalid_argument{"the query has no statement"};
+  if (sqlite3_stmt_readonly(statement.get()) == 0 || sqlite3_column_count(statement.get()) == 0) {
     throw std::invalid_argument{
         "only a query that reads can be run; the tables change through the log alone"};
   }

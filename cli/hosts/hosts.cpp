@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string.hpp>
+#include <fmt/ranges.h>
 
+#include "cli/console.hpp"
 #include "cli/hosts/opencode_plugin.hpp"
 #include "mcp/catalog.hpp"
 
@@ -13,9 +15,6 @@ namespace {
 
 using runtime::server_name;
 using Words = std::vector<std::string>;
-
-/// How our hook is known among the user's own, wherever the program was when it was written.
-constexpr std::string_view hook_mark = " hook --json";
 
 std::string for_shell(const std::string& word) {
   const auto is_plain = [](unsigned char character) {
@@ -27,18 +26,29 @@ std::string for_shell(const std::string& word) {
 }
 
 std::string hook_line(const Commands& commands) {
-  auto line = for_shell(commands.hook.front()) + std::string{hook_mark};
-  for (const auto& word : std::span{commands.hook}.subspan(2)) line += ' ' + for_shell(word);
-  return line;
+  Words words;
+  std::ranges::transform(commands.hook, std::back_inserter(words), for_shell);
+  words.insert(words.begin() + 2, "--json");
+  return fmt::to_string(fmt::join(words, " "));
 }
 
-/// Returns whether `hooks` had ours.
+/// Whether it runs this program's hook, wherever the program was when it was written.
+bool runs_our_hook(const Commands& commands, const Json& hook) {
+  const auto line = boost::erase_all_copy(std::string{text_in(member_of(hook, "command"))}, "'");
+  const auto runs = [&](const std::string& program) {
+    return boost::contains(line, program + " hook --json");
+  };
+  return runs("/meshledger") || runs(boost::erase_all_copy(commands.hook.front(), "'"));
+}
+
+/// Returns whether `hooks` has ours. One that the user has built a longer command around is kept.
 bool update_hook(JsonArray& hooks, const Commands& commands) {
-  const auto ours = std::ranges::find_if(hooks, [](const Json& hook) {
-    return text_in(member_of(hook, "command")).find(hook_mark) != std::string_view::npos;
-  });
+  auto* ours = std::ranges::find_if(hooks, std::bind_front(runs_our_hook, commands));
   if (ours == hooks.end()) return false;
-  ours->at("command") = hook_line(commands);
+  const auto line = text_in(ours->at("command"));
+  if ((line.starts_with('/') || line.starts_with("'/")) &&
+      line.find_first_of("|&;<>") == std::string_view::npos)
+    ours->at("command") = hook_line(commands);
   return true;
 }
 
@@ -69,7 +79,11 @@ JsonObject program_and_arguments(const Words& command) {
 Edit server_entry(std::string file, std::string_view section, JsonObject keys) {
   return json_edit(std::move(file), [section, keys = std::move(keys)](JsonObject& settings) {
     auto& entry = object_in(object_in(settings, section), server_name);
-    for (const auto& key : keys) entry[key.key()] = key.value();
+    for (const auto& key : keys) {
+      const auto old = std::exchange(entry[key.key()], key.value());
+      if (!old.is_null() && old != key.value())
+        warn(fmt::format("the server's '{}' was {}", std::string_view{key.key()}, to_text(old)));
+    }
   });
 }
 

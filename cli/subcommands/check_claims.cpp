@@ -14,15 +14,19 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
+/// A path that became a folder after it was claimed may share files with another's glob. Then both
+/// hold them, or neither could commit them.
 Rows collisions(const std::vector<std::string>& files, const std::vector<mesh::Claim>& claims,
-                const mesh::History& history) {
+                const std::optional<AgentId>& self, const mesh::History& history) {
   constexpr std::size_t longest_reason = 60;
   Rows rows;
   for (const auto& file : files) {
-    const auto claim = std::ranges::find_if(claims, [&](const mesh::Claim& each) {
-      return mesh::patterns::covers(each.pattern, file);
-    });
-    if (claim == claims.end()) continue;
+    std::vector<const mesh::Claim*> covering;
+    for (const auto& claim : claims) {
+      if (mesh::patterns::covers(claim.pattern, file)) covering.push_back(&claim);
+    }
+    if (covering.empty() || std::ranges::count(covering, self, &mesh::Claim::agent) > 0) continue;
+    const auto* claim = covering.front();
     rows.push_back({file, mesh::called(history, claim->agent), claim->pattern,
                     inspect::format_time(claim->expires_at),
                     claim->reason ? inspect::cut(claim->reason->content(), longest_reason) : ""});
@@ -43,12 +47,9 @@ int run(const Given& given) {
   const mesh::History history{log};
   // Whoever cannot show who it is holds nothing, which can only make the check stricter.
   const auto self = workspace.keyring().identify(history);
-  auto claims = mesh::live_claims(history, *repository, workspace.log().now());
-  if (self && self->secret)
-    std::erase_if(claims,
-                  [&](const mesh::Claim& claim) { return claim.agent == self->caller.actor.id; });
-
-  auto rows = collisions(files, claims, history);
+  auto rows = collisions(files, mesh::live_claims(history, *repository, workspace.log().now()),
+                         self && self->secret ? std::optional{self->caller.actor.id} : std::nullopt,
+                         history);
   if (rows.empty()) return exit_status::success;
   const auto count = inspect::counted(rows.size(), "staged file");
   rows.insert(rows.begin(), {"FILE", "HELD BY", "CLAIM", "UNTIL (UTC)", "REASON"});

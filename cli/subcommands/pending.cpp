@@ -26,7 +26,8 @@ std::vector<Waiting> waiting_for(const std::vector<AgentId>& people, const mesh:
       waiting.push_back(
           {.terms = terms, .person = person, .proposer = mesh::called(history, terms.proposer)});
   }
-  std::ranges::stable_sort(waiting, {}, [](const Waiting& each) { return each.terms.position; });
+  std::ranges::sort(waiting, {},
+                    [](const Waiting& each) { return std::tie(each.terms.position, each.person); });
   return waiting;
 }
 

@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "inspect/terminal.hpp"
+#include "inspect/unicode.hpp"
 #include "mcp/inbox.hpp"
 #include "mesh/claims/claim.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/messages/rules.hpp"
 #include "runtime/git/repository.hpp"
 
 namespace meshledger::mcp {
@@ -14,120 +17,111 @@ namespace {
 using namespace shapes;
 
 constexpr std::size_t longest_remark = 120;
-constexpr std::size_t longest_prompt = 400;
+constexpr std::size_t prompt_bytes = 500;
 /// What the lists leave of a page is the mail's.
 constexpr std::size_t bytes_per_list = 900;
 
-/// What one agent should know of the ledger.
-struct Briefing {
-  const Services& services;
-  mesh::History history;
-  AgentId agent;
-  std::vector<projections::PeerRow> fleet;
-  Time now;
+/// In the order of the log, by the positions of the events that they come from.
+using Items = std::map<Position, Json>;
 
-  JsonObject identity() const {
-    const auto self = std::ranges::find(fleet, agent, &projections::PeerRow::id);
-    const auto id = mesh::fleet_of(history, agent);
-    const auto created = id ? history.last(mesh::keys::fleet(*id)) : std::nullopt;
-    return object_of({{"fleet_id", id}, {"fleet", created ? created->name : std::nullopt}},
-                     self == fleet.end() ? object_of({{"agent_id", agent}}) : json_of(*self));
+/// What one agent should know of the ledger, apart from its mail.
+class Briefing {
+ public:
+  static constexpr std::array<std::string_view, 5> sections{"peers", "votes", "claims",
+                                                            "claimed_by_others", "tasks"};
+
+  Briefing(const Services& services, const AgentId& agent) : agent_{agent} {
+    const auto log = services.log.read();
+    const mesh::History history{log};
+    const auto now = services.log.now();
+    identity_ =
+        object_of({{"agent_id", agent}, {"warning", mesh::doubt_about(history, {}, agent)}});
+    if (const auto fleet = mesh::fleet_of(history, agent))
+      add_fleet(history, *fleet, services.store.ask(projections::peers_in, *fleet));
+    add_votes(history, now);
+    if (const auto repository = runtime::repository_of(services.directory))
+      add_claims(history, *repository, now);
+    add_task(history);
   }
 
-  JsonArray peers() const {
-    JsonArray items;
-    for (const auto& peer : fleet) {
-      if (peer.id != agent) items.push_back(json_of(peer));
+  /// The start of each list. Those that are cut are named under `omitted`, with how much they lack.
+  JsonObject overview() {
+    auto reply = identity_;
+    JsonObject omitted;
+    for (const auto section : sections) {
+      const auto& items = lists_[std::string{section}];
+      auto& shown = reply[section].emplace_array();
+      for (std::size_t bytes = 0; const auto& [position, item] : items) {
+        bytes += weight_of(item);
+        if (bytes > bytes_per_list) break;
+        shown.push_back(item);
+      }
+      if (shown.size() < items.size()) omitted[section] = items.size() - shown.size();
     }
-    return items;
+    return object_of({{"omitted", std::move(omitted)}}, std::move(reply));
   }
 
-  JsonArray votes() const {
-    JsonArray items;
-    for (const auto& terms : mesh::councils_awaiting(history, agent, now)) {
-      items.push_back(object_of({{"message_id", terms.council},
-                                 {"subject", inspect::cut(terms.subject.content(), longest_remark)},
-                                 {"proposer", mesh::called(history, terms.proposer)},
-                                 {"deadline", terms.deadline}}));
+  JsonObject page_of(std::string_view section, Position after) {
+    Page page{std::nullopt};
+    for (const auto& [position, item] : lists_[std::string{section}]) {
+      if (position > after && !page.add(item, position)) break;
     }
-    return items;
+    return page.closing(object_of({{section, page.items()}}));
   }
 
-  JsonArray own_claims() const { return claims(true); }
-  JsonArray claims_of_others() const { return claims(false); }
+ private:
+  void add_fleet(const mesh::History& history, const FleetId& fleet,
+                 const std::vector<projections::PeerRow>& peers) {
+    for (const auto& peer : peers) {
+      auto json = object_of({{"agent_id", peer.id},
+                             {"name", peer.name},
+                             {"role", inspect::cut(peer.role, longest_remark)},
+                             {"status", peer.name ? std::nullopt : std::optional{peer.status}},
+                             {"last_active_at", peer.last_active_at}});
+      if (peer.id == agent_) {
+        identity_ = std::move(json);
+      } else {
+        lists_["peers"][{peer.position}] = std::move(json);
+      }
+    }
+    const auto created = history.last(mesh::keys::fleet(fleet));
+    identity_ = object_of({{"fleet_id", fleet}, {"fleet", created ? created->name : std::nullopt}},
+                          identity_);
+  }
+
+  void add_votes(const mesh::History& history, Time now) {
+    for (const auto& terms : mesh::councils_awaiting(history, agent_, now)) {
+      lists_["votes"][terms.position] =
+          object_of({{"message_id", terms.council},
+                     {"subject", inspect::cut(terms.subject.content(), longest_remark)},
+                     {"proposer", mesh::called(history, terms.proposer)},
+                     {"deadline", terms.deadline}});
+    }
+  }
+
+  void add_claims(const mesh::History& history, const Repository& repository, Time now) {
+    for (const auto& claim : mesh::live_claims(history, repository, now)) {
+      const bool is_own = claim.agent == agent_;
+      auto json = object_of({{"path", claim.pattern}, {"expires_at", claim.expires_at}});
+      if (!is_own) json["holder"] = mesh::called(history, claim.agent);
+      if (claim.reason) json["reason"] = inspect::cut(claim.reason->content(), longest_remark);
+      lists_[is_own ? "claims" : "claimed_by_others"][claim.position] = std::move(json);
+    }
+  }
 
   /// A worker has the one that it was spawned for.
-  JsonArray tasks() const {
-    const auto spawned = history.last(mesh::keys::agent(agent), Reading::with_text);
-    if (!spawned || !mesh::is_live(mesh::status_of(history, agent))) return {};
-    return to_json(std::vector{object_of(
-                       {{"prompt", inspect::cut(spawned->prompt.content(), longest_prompt)}})})
-        .as_array();
+  void add_task(const mesh::History& history) {
+    const auto spawned = history.last(mesh::keys::agent(agent_), Reading::with_text);
+    if (!spawned || !mesh::is_live(mesh::status_of(history, agent_))) return;
+    lists_["tasks"][spawned->position] =
+        object_of({{"prompt", start_of(spawned->prompt.content(), prompt_bytes)},
+                   {"prompt_bytes", spawned->prompt.content().size()}});
   }
 
-  JsonArray claims(bool are_own) const {
-    JsonArray items;
-    const auto repository = runtime::repository_of(services.directory);
-    if (!repository) return items;
-    for (const auto& claim : mesh::live_claims(history, *repository, now)) {
-      if ((claim.agent == agent) != are_own) continue;
-      auto json = object_of({{"path", claim.pattern}, {"expires_at", claim.expires_at}});
-      if (!are_own) json["holder"] = mesh::called(history, claim.agent);
-      if (claim.reason) json["reason"] = inspect::cut(claim.reason->content(), longest_remark);
-      items.push_back(std::move(json));
-    }
-    return items;
-  }
-
-  static JsonObject json_of(const projections::PeerRow& peer) {
-    return object_of({{"agent_id", peer.id},
-                      {"name", peer.name},
-                      {"role", inspect::cut(peer.role, longest_remark)},
-                      {"status", peer.name ? std::nullopt : std::optional{peer.status}},
-                      {"last_active_at", peer.last_active_at}});
-  }
+  AgentId agent_;
+  JsonObject identity_;
+  std::map<std::string, Items> lists_;
 };
-
-struct Section {
-  std::string_view name;
-  JsonArray (Briefing::*items)() const;
-};
-
-constexpr std::array sections{
-    Section{.name = "peers", .items = &Briefing::peers},
-    Section{.name = "votes", .items = &Briefing::votes},
-    Section{.name = "claims", .items = &Briefing::own_claims},
-    Section{.name = "claimed_by_others", .items = &Briefing::claims_of_others},
-    Section{.name = "tasks", .items = &Briefing::tasks}};
-
-/// Its cursor counts the items that came before.
-Result page_of(const Call& call, const Briefing& briefing, const Section& section) {
-  const auto skipped = cursor_in(call);
-  if (!skipped) return skipped.refusal();
-  const auto items = (briefing.*section.items)();
-  Page page{std::nullopt};
-  for (auto index = skipped->index; index < items.size(); ++index)
-    page.add(items[index], {index + 1});
-  return page.closing(object_of({{section.name, page.items()}}));
-}
-
-/// The start of each list. Those that are cut are named under `omitted`, with how much they lack.
-JsonObject overview_of(const Briefing& briefing) {
-  auto reply = briefing.identity();
-  JsonObject omitted;
-  for (const auto& section : sections) {
-    const auto items = (briefing.*section.items)();
-    auto& shown = reply[section.name].emplace_array();
-    for (std::size_t bytes = 0; const auto& item : items) {
-      bytes += weight_of(item);
-      if (bytes > bytes_per_list) break;
-      shown.push_back(item);
-    }
-    if (shown.size() < items.size()) omitted[section.name] = items.size() - shown.size();
-  }
-  reply["omitted"] = std::move(omitted);
-  return reply;
-}
 
 JsonObject with_mail(const Call& call, const AgentId& agent, JsonObject reply) {
   const auto room = limits::page_bytes - std::min(weight_of(reply), limits::page_bytes);
@@ -151,34 +145,27 @@ Result recover_context(Call& call) {
   const auto& services = call.services;
   const auto agent = call.arguments.get<AgentId>("agent_id");
   if (auto objection = call.caller.objection_to_acting_as(agent)) return *objection;
+  const auto after = cursor_in(call);
+  if (!after) return after.refusal();
   services.dispatcher.advance();
 
-  const auto log = services.log.read();
-  const mesh::History history{log};
-  const Briefing briefing{
-      .services = services,
-      .history = history,
-      .agent = agent,
-      .fleet = services.store.ask(projections::peers_in,
-                                  mesh::fleet_of(history, agent).value_or(FleetId{})),
-      .now = services.log.now()};
-  const auto wanted = call.arguments.find<std::string>("section");
-  if (!wanted) return with_mail(call, agent, overview_of(briefing));
-  return page_of(call, briefing, *std::ranges::find(sections, *wanted, &Section::name));
+  Briefing briefing{services, agent};
+  const auto section = call.arguments.find<std::string>("section");
+  return section ? briefing.page_of(*section, *after) : with_mail(call, agent, briefing.overview());
 }
 
 Tool catch_up() {
-  std::vector<std::string_view> names;
-  std::ranges::transform(sections, std::back_inserter(names), &Section::name);
   return {
       .name = "catch_up",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::team},
       .description =
           "Who you are, your peers, your mail, the votes that await you, claims and tasks. Call it "
           "when you start, or have lost track.",
-      .input = object({own_agent("agent_id", "Whose."),
-                       optional("section", one_of(names), "Only this list, at length."),
-                       cursor_argument()}),
+      .input = object(
+          {own_agent("agent_id", "Whose."),
+           optional("section", one_of({Briefing::sections.begin(), Briefing::sections.end()}),
+                    "Only this list, at length."),
+           cursor_argument()}),
       .handler = Query{recover_context},
   };
 }

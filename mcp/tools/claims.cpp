@@ -1,5 +1,6 @@
 #include "mcp/page.hpp"
 #include "mesh/claims/rules.hpp"
+#include "mesh/messages/rules.hpp"
 #include "runtime/git/paths.hpp"
 #include "runtime/git/repository.hpp"
 
@@ -56,7 +57,9 @@ Tool claim_paths() {
         });
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
-    return object_of({{"expires_at", accepted.first<PathClaimed>().expires_at}},
+    const auto& claim = accepted.first<PathClaimed>();
+    return object_of({{"expires_at", claim.expires_at},
+                      {"warning", mesh::doubt_about(accepted.after.history, {}, claim.agent)}},
                      confirmation_of(accepted.all<PathClaimed>(), "paths"));
   };
   return {

@@ -12,8 +12,6 @@ namespace {
 
 using namespace shapes;
 
-/// With its other keys, so that a page holds several long messages.
-constexpr std::size_t excerpt_bytes = 1100;
 constexpr std::size_t lead_in_bytes = 100;
 
 /// Shortly before the first of `words` that is spelled so in the payload, and else its start.
@@ -51,16 +49,16 @@ Result search(Call& call) {
   if (!question) return question.refusal();
   auto& store = call.services.store;
   Page page{call.arguments.find<std::int64_t>("limit")};
+  const Courier courier{call};
   if (const auto id = call.arguments.find<MessageId>("message_id")) {
     if (const auto message = store.ask(projections::message_row, *id))
-      page.add(inspect::json_of(*message), {message->position});
+      courier.hand_over({.message = *message, .json = inspect::json_of(*message)}, page);
   } else {
     for (const auto& message : store.search(*question, page.appetite())) {
       const auto start = excerpt_start(message.payload.value_or(""), question->words.value_or(""));
-      if (!page.add(excerpt_of(message, excerpt_bytes, start), {message.position})) break;
+      if (!courier.hand_over(Letter::within(excerpt_bytes, message, start), page)) break;
     }
   }
-  Courier{call}.hand_over(page.items());
   return page.closing(object_of({{"messages", page.items()}}));
 }
 

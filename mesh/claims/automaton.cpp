@@ -16,6 +16,15 @@ Automaton::Automaton(std::string_view text, State (*read)(const std::u32string&,
   states_.emplace_back();
 }
 
+Automaton Automaton::with_its_folders() const {
+  auto widened = *this;
+  for (auto& state : widened.states_) {
+    if (state.steps.empty() || state.steps.front().is_negated) break;
+    if (state.steps.front().takes('/')) state.leaps.push_back(states_.size() - 1);
+  }
+  return widened;
+}
+
 Automaton::State Automaton::state_at(const std::u32string& glob, std::size_t place) {
   switch (glob[place]) {
     case '*':
@@ -42,7 +51,11 @@ Automaton::State Automaton::bracket_at(const std::u32string& glob, std::size_t p
   const bool is_negated = glob[place + 1] == '!' || glob[place + 1] == '^';
   const auto first = place + (is_negated ? 2 : 1);
   const auto closing = glob.find(']', first + 1);
-  if (closing >= glob.find('/', place)) return state;
+  const auto end_of_name = std::min(glob.find('/', place), glob.size());
+  // As a class, a whole name such as `[slug]` could only match names of one character.
+  const bool is_word = (place == 0 || glob[place - 1] == '/') && glob[end_of_name - 1] == ']' &&
+                       closing - first > std::string_view{"a-z"}.size();
+  if (closing >= end_of_name || is_word) return state;
 
   Step step{.next = closing + 1, .is_negated = is_negated};
   // Or `[!a]*` would overlap `[a]*`, which also stands for names that begin with a bracket.

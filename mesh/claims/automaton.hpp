@@ -15,6 +15,9 @@ class Automaton {
   /// Accepts `path` alone.
   static Automaton of_path(std::string_view path);
 
+  /// Also accepts each folder that its text names before any `*` or `?`.
+  Automaton with_its_folders() const;
+
   /// Whether both accept some one path. It visits each pair of their states at most once.
   bool meets(const Automaton& other) const;
 

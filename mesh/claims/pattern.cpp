@@ -14,17 +14,11 @@ bool is_wildcard(char character) {
   return character == '*' || character == '?' || character == '[';
 }
 
-bool lies_in(std::string_view path, std::string_view folder) {
-  return path.size() > folder.size() && path[folder.size()] == '/' && path.starts_with(folder);
-}
-
 /// Whether the two differ before either has a wildcard, which settles nearly every comparison.
 bool part_early(std::string_view one, std::string_view other) {
   const auto [ours, theirs] = std::ranges::mismatch(one, other);
-  const auto has_wildcard_up_to = [](std::string_view text, std::string_view::iterator place) {
-    return std::any_of(text.begin(), place == text.end() ? place : place + 1, is_wildcard);
-  };
-  return one != other && !has_wildcard_up_to(one, ours) && !has_wildcard_up_to(other, theirs);
+  return ours != one.end() && theirs != other.end() &&
+         std::none_of(one.begin(), ours + 1, is_wildcard) && !is_wildcard(*theirs);
 }
 
 /// The places of the braces and commas of the first group to close that has a comma. Empty if none.
@@ -54,24 +48,25 @@ std::optional<Refusal> objection_to(std::string_view pattern) {
 }
 
 bool covers(std::string_view pattern, std::string_view file) {
-  if (lies_in(file, pattern)) return true;
-  return !part_early(pattern, file) && Automaton::of_glob(pattern).meets(Automaton::of_path(file));
+  return !part_early(pattern, file) &&
+         Automaton::of_glob(pattern).meets(Automaton::of_path(file).with_its_folders());
 }
 
 bool overlap(std::string_view one, std::string_view other) {
-  const auto holds = [](std::string_view folder, std::string_view path) {
-    return folder.find_first_of("*?") == nowhere && lies_in(path, folder);
-  };
-  if (holds(one, other) || holds(other, one)) return true;
-  return !part_early(one, other) && Automaton::of_glob(one).meets(Automaton::of_glob(other));
+  if (part_early(one, other)) return false;
+  const auto ours = Automaton::of_glob(one);
+  const auto theirs = Automaton::of_glob(other);
+  return ours.meets(theirs.with_its_folders()) || theirs.meets(ours.with_its_folders());
 }
 
 bool includes(std::string_view outer, std::string_view inner) {
-  constexpr std::string_view all_within = "/**";
-  const auto folder =
-      outer.substr(0, outer.size() - (outer.ends_with(all_within) ? all_within.size() : 0));
-  return outer == "**" || inner == outer || inner == folder || lies_in(inner, folder) ||
-         (inner.find_first_of("*?") == nowhere && covers(outer, inner));
+  if (inner == outer || outer == "**") return true;
+  // A folder is spelled with `/**` only if it was there when it was named.
+  if (outer.ends_with("/**")) outer.remove_suffix(std::string_view{"/**"}.size());
+  const auto wildcard = inner.find_first_of("*?");
+  if (wildcard == nowhere) return covers(outer, inner);
+  const auto slash = inner.rfind('/', wildcard);
+  return slash != nowhere && covers(outer, inner.substr(0, slash));
 }
 
 std::optional<std::vector<std::string>> expand_braces(const std::string& text, std::size_t most) {

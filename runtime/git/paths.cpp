@@ -14,24 +14,23 @@ namespace fs = std::filesystem;
 
 /// Git knows a file only by its way through real folders, and a link as a file of its own.
 Path without_linked_folders(const Path& path) {
-  std::error_code unreachable;
-  const auto folder = fs::weakly_canonical(path.parent_path(), unreachable);
-  return ((unreachable ? path.parent_path() : folder) / path.filename()).lexically_normal();
+  return (fs::weakly_canonical(path.parent_path()) / path.filename()).lexically_normal();
 }
 
-Outcome<std::string> pattern_for(const Path& directory, const std::string& path) {
+Outcome<std::string> pattern_for(const Path& directory, const std::string& path) try {
   if (auto objection = mesh::patterns::objection_to(path)) return *objection;
   auto full = without_linked_folders(directory / path);
   std::error_code absent;
   if (!full.has_filename() || fs::is_directory(fs::symlink_status(full, absent))) full /= "**";
 
-  const auto repository = repository_of(directory);
-  for (const auto& top :
-       {top_of(directory), repository ? std::optional<Path>{repository->str()} : std::nullopt}) {
-    const auto relative = top ? full.lexically_relative(*top) : Path{};
-    if (!relative.empty() && *relative.begin() != "..") return relative.string();
-  }
+  // The path may lead into another worktree, which may even lie within this one.
+  const auto folder = full.parent_path();
+  const auto top = top_of(repository_of(folder) == repository_of(directory) ? folder : directory);
+  const auto relative = top ? full.lexically_relative(*top) : Path{};
+  if (!relative.empty() && *relative.begin() != "..") return relative.string();
   return refuse(Refusal::invalid_argument, "'paths' has {}, which is outside the repository", path);
+} catch (const fs::filesystem_error& fault) {
+  return refuse(Refusal::invalid_argument, "'paths' has {}: {}", path, fault.code().message());
 }
 
 }  // namespace

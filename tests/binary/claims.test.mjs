@@ -84,6 +84,24 @@ test("moving, deleting or adding a claimed file is stopped, in any worktree or f
   assert.equal(commit(farm.as("bob")), "0 ");
 });
 
+test("a file that two agents have come to hold can be committed by either", (t) => {
+  const { farm, commit } = guardedRepository(t);
+  farm.call("claim_paths", { paths: ["new"] }, farm.as("alice"));
+  farm.call("claim_paths", { paths: ["**/*.py"] }, farm.as("bob"));
+  farm.git("add", farm.write("project/new/a.py"));
+  assert.match(commit(farm.as("carol")), /^1 /);
+  assert.equal(commit(farm.as("alice")), "0 ");
+});
+
+test("a path into another worktree is the same file", (t) => {
+  const { farm } = guardedRepository(t);
+  for (const worktree of ["../beside", "dist/within"]) {
+    farm.git("worktree", "add", worktree);
+    const paths = [join(farm.cwd, worktree, "src/old.txt")];
+    assert.deepEqual(farm.call("claim_paths", { paths }, farm.as("alice")).paths, ["src/old.txt"]);
+  }
+});
+
 test("claims need a repository, and check-claims passes without a ledger", (t) => {
   const { farm, commit } = guardedRepository(t);
   assert.equal(commit({}, "--allow-empty"), "0 ");

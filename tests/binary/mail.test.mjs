@@ -123,7 +123,10 @@ test("the hook marks mail as a peer's words, which no payload can break out of",
   assert.match(end, /End of/);
   assert.ok(seenAt(id));
 
-  for (let count = 0; count < 2; ++count) send("<".repeat(60000));
+  send("x".repeat(7000));
+  send("urgent");
+  assert.match(hook(["--unseen"]), /payload is cut.*"urgent"/s);
+  for (let count = 0; count < 8; ++count) send("<".repeat(60000));
   const long = hook(["--unseen"]);
   assert.ok(long.length < 8000);
   assert.match(long, /payload is cut.*More is waiting/s);

@@ -36,7 +36,7 @@ test("init prints each host's entry, and writes nothing", (t) => {
 
 test("init --write keeps what is there, and a second run changes nothing", (t) => {
   const home = new Home(t);
-  const mine = { hooks: [{ type: "command", command: "lint" }] };
+  const mine = { hooks: [{ type: "command", command: "tracker hook --json" }] };
   const others = { other: { command: "x" }, meshledger: { command: "/old", env: { A: "b" } } };
   home.write(".git/HEAD");
   home.write("src/a");
@@ -50,6 +50,8 @@ test("init --write keeps what is there, and a second run changes nothing", (t) =
   );
   home.write(".codex/config.toml", '# Mine\nmodel = "m"');
   home.write("opencode.json", "\n");
+  const wrapped = [{ command: "MESHLEDGER_AGENT=team/me /bin/meshledger hook --json || true" }];
+  home.write(".cursor/hooks.json", JSON.stringify({ hooks: { stop: wrapped } }));
 
   const hosts = ["claude", "codex", "opencode", "cursor"];
   for (const host of hosts) home.text(["init", host, "--write"], { cwd: join(home.path, "src") });
@@ -64,6 +66,7 @@ test("init --write keeps what is there, and a second run changes nothing", (t) =
   assert.equal(statSync(join(home.path, "linked.json")).mode & 0o777, 0o640);
   const { hooks, permissions } = JSON.parse(home.read(".claude/settings.local.json"));
   assert.deepEqual([hooks.Stop[0], hooks.Stop.length], [mine, 2]);
+  assert.deepEqual(JSON.parse(home.read(".cursor/hooks.json")).hooks.stop, wrapped);
   assert.ok(!permissions.allow.includes("mcp__meshledger__spawn_fleet"));
   assert.doesNotMatch(home.read(".claude/settings.local.json"), /[^\r]\n/);
   assert.match(
@@ -230,6 +233,7 @@ test("sql reads the tables as they are now, and keeps text as text", async (t) =
     home.text(["sql", "-"], { input: query }),
     /^payload +half.*\n=1\+1\\u001b\[2J\\u000a +0.5 +-1 +NULL\n$/,
   );
+  assert.deepEqual(home.json(["sql", "SELECT -1e999 AS far", "--json"]), [{ far: -Infinity }]);
   assert.match(home.text(["sql", query, "--csv"]), /\r\n"'=1\+1\\u001b\[2J\\u000a",0.5,-1,\r\n$/);
 });
 
@@ -243,12 +247,12 @@ test("sql refuses all that is not one query, and changes nothing", (t) => {
     ["PRAGMA journal_mode = DELETE", /only a query/],
     ["ATTACH 'other.db' AS other", /only a query/],
     ["VACUUM INTO 'other.db'", /only a query/],
-    ["", /only a query/],
+    ["-- nothing", /no statement/],
     ["SELECT 1; DROP TABLE messages", /one statement/],
     ["SELECT * FROM mesages", /no such table: mesages/],
     ["SELECT load_extension('x')", /not authorized/],
   ]) {
-    assert.match(home.failure(2, ["sql", query]), cause);
+    assert.match(home.failure(2, ["sql", "--", query]), cause);
   }
   assert.doesNotMatch(home.shell("find ."), /other.db|evidence/);
   assert.equal(home.verify().ok, true);

@@ -109,6 +109,8 @@ TEST_CASE("catch_up tells an agent of its peers, mail, votes, claims and task") 
   CHECK(only("claims", "path") == "mine");
   CHECK(only("claimed_by_others", "reason") == "why");
   CHECK(only("tasks", "prompt") == "work");
+  CHECK(ledger.call("catch_up", {{"agent_id", "typo"}}).at("warning") ==
+        "'typo' is not a known agent");
   CHECK(
       ledger.refusal("catch_up", {{"agent_id", "a"}, {"token", token}}).starts_with("not_allowed"));
 }

@@ -47,6 +47,18 @@ TEST_CASE("a search finds any run of a script that has no spaces") {
   for (const auto* words : {"bug", "テスト", "서버"}) CHECK(archive.with(words).size() == 1);
 }
 
+TEST_CASE("a word is found however it is spelled, and a vowel mark still tells words apart") {
+  Archive archive;
+  archive.add({"Łódź Đà Nẵng smørrebrød Straße", "\u1112\u1161\u11ab か\u3099 ＡＰＩ１２３ ｶﾀｶﾅ",
+               "\x1b[1;31mError\x1b[0m ⚠️slow", "请修改配置文件，然后重试", "ไม้ काम"});
+  for (const auto* words : {"lodz da nang", "smorrebrod,STRASSE", "한 が api123 カタカナ",
+                            "error slow", "配置，重试", "配置、重试", "ไม้ काम"}) {
+    CAPTURE(words);
+    CHECK(archive.with(words).size() == 1);
+  }
+  for (const auto* words : {"ไม่", "कीम"}) CHECK(archive.with(words).empty());
+}
+
 TEST_CASE("nothing in a query is syntax") {
   Archive archive;
   archive.add({"cats AND dogs", "cats NOT here", "near words: facets"});

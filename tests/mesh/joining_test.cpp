@@ -1,3 +1,4 @@
+#include "mesh/approvers.hpp"
 #include "mesh/fleets/rules.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -28,7 +29,7 @@ TEST_CASE("a name in use needs its token, and a released one becomes a new ident
   CHECK(ledger.size() == size);
 
   REQUIRE(ledger.ask("send_message", note_to("alice", bob)));
-  ledger.call("leave_fleet");
+  ledger.call("leave_fleet", {{"idempotency_key", "k"}});
   CHECK(ledger.refusal("catch_up", {{"token", alice.token}}).starts_with("bad_token"));
   CHECK(ledger.ask("send_message", note_to("alice", bob)).refusal().message ==
         "'alice' has left its fleet");
@@ -106,6 +107,9 @@ TEST_CASE("a name that several fleets have needs its fleet, and a person's name 
   ledger.close();
   CHECK(ledger.refusal("get_inbox", {{"agent_id", "alice"}}).ends_with("as in other/alice"));
   CHECK(str(ledger.call("catch_up", {{"agent_id", "team/alice"}}).at("agent_id")) == alice.id);
+  const mesh::Enrol enrol{{.name = AgentId{"bob"}, .key = PublicKey::random()}};
+  CHECK(ledger.decide_as_operator(enrol) == "id_taken");
+  ledger.call("leave_fleet", {{"agent_id", "bob"}});
   ledger.enrol("bob");
   CHECK(ledger.ask("send_message", note_to("bob", alice))->at("recipients") == json(R"(["bob"])"));
 }

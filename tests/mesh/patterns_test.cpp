@@ -17,6 +17,9 @@ TEST_CASE("patterns overlap when some file could be covered by both") {
                                         {"src", "src/a/b.c"},
                                         {"src", "src/*.c"},
                                         {"src/**", "src/a/b.c"},
+                                        {"src/*", "src/a/b.c"},
+                                        {"packages/*", "packages/ui/**"},
+                                        {"**/node_modules", "node_modules/a"},
                                         {"**", "a"},
                                         {"src/*.c", "src/main.*"},
                                         {"**/*.c", "main.c"},
@@ -37,7 +40,6 @@ TEST_CASE("patterns that no file could share do not overlap") {
   for (const auto& [one, other] : Pairs{{"a.c", "a.cpp"},
                                         {"src", "src2/a.c"},
                                         {"src/**", "srcs/a"},
-                                        {"src/*", "src/a/b.c"},
                                         {"*.md", "docs/a.md"},
                                         {"**/*.md", "**/*.cpp"},
                                         {"**/*.md", "src/main.cpp"},
@@ -48,6 +50,8 @@ TEST_CASE("patterns that no file could share do not overlap") {
                                         {"[a-m]*", "[!a-m]*"},
                                         {"a?b", "a/b"},
                                         {"a[", "ab"},
+                                        {"app/[id]/page.tsx", "app/[productId]/page.tsx"},
+                                        {"app/[...slug]/a", "app/[lang]/a"},
                                         {"app/[id]/page.tsx", "app/[slug]/page.tsx"}}) {
     CAPTURE(one, other);
     CHECK_FALSE(overlap(one, other));
@@ -57,6 +61,7 @@ TEST_CASE("patterns that no file could share do not overlap") {
 
 TEST_CASE("a file's own name is never read as a glob") {
   CHECK(covers("app/[id]/page.tsx", "app/[id]/page.tsx"));
+  CHECK(covers("packages/*", "packages/u*/a.c"));
   CHECK_FALSE(covers("a.c", "*.c"));
   CHECK_FALSE(covers("app/i/page.tsx", "app/[id]/page.tsx"));
 }
