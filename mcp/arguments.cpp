@@ -149,7 +149,7 @@ struct Personalizer {
   Verdict resolve(Json& name) const {
     const auto agent = addresses.agent(text_in(name), fleet);
     if (!agent) return Fault{.problem = agent.refusal().message};
-    name = agent->str();
+    if (agent->str() != text_in(name)) name = agent->str();
     return std::nullopt;
   }
 

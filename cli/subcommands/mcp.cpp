@@ -31,8 +31,8 @@ int run(const Given& given) {
                       Workspace::IfAbsent::create};
   adopt_meshfleet_ledger(workspace.log(), given.settings.environment);
   workspace.join_as_named();
-  mcp::serve_lines(workspace.desk(), toolsets.value_or(usual_toolsets(workspace)), input, output,
-                   interruption());
+  mcp::serve_lines(workspace.desk(), toolsets ? *toolsets : usual_toolsets(workspace), input,
+                   output, interruption());
   return exit_status::success;
 }
 

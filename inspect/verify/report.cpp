@@ -35,6 +35,8 @@ std::vector<BlindSpot> Report::undetectable() const {
       {.id = "lawful_forgery",
        .detail = "an unsigned event, appended in anyone's name, that obeys the rules"},
       {.id = "stolen_key", .detail = "a ballot or a checkpoint signed with a stolen key"},
+      {.id = "edited_search_index",
+       .detail = "an edit to the index that searches use; `rebuild` undoes it"},
       clock,
       testimony};
   if (log->imported > 0) {
