@@ -19,11 +19,15 @@ using Rows = std::vector<std::vector<std::string>>;
 Rows collisions(const std::vector<std::string>& files, const std::vector<mesh::Claim>& claims,
                 const std::optional<AgentId>& self, const mesh::History& history) {
   constexpr std::size_t longest_reason = 60;
+  using mesh::patterns::Pattern;
+  std::map<const mesh::Claim*, Pattern> patterns;
+  for (const auto& claim : claims) patterns.emplace(&claim, claim.pattern);
   Rows rows;
   for (const auto& file : files) {
+    const auto path = Pattern::of_file(file);
     std::vector<const mesh::Claim*> covering;
-    for (const auto& claim : claims) {
-      if (mesh::patterns::covers(claim.pattern, file)) covering.push_back(&claim);
+    for (const auto& [claim, pattern] : patterns) {
+      if (pattern.covers(path)) covering.push_back(claim);
     }
     if (covering.empty() || std::ranges::count(covering, self, &mesh::Claim::agent) > 0) continue;
     const auto* claim = covering.front();

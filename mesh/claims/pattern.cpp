@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "mesh/claims/automaton.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mesh::patterns {
@@ -47,16 +46,20 @@ std::optional<Refusal> objection_to(std::string_view pattern) {
   return std::nullopt;
 }
 
-bool covers(std::string_view pattern, std::string_view file) {
-  return !part_early(pattern, file) &&
-         Automaton::of_glob(pattern).meets(Automaton::of_path(file).with_its_folders());
+Pattern Pattern::of_file(std::string path) {
+  Pattern file{std::move(path)};
+  file.is_glob_ = false;
+  return file;
 }
 
-bool overlap(std::string_view one, std::string_view other) {
-  if (part_early(one, other)) return false;
-  const auto ours = Automaton::of_glob(one);
-  const auto theirs = Automaton::of_glob(other);
-  return ours.meets(theirs.with_its_folders()) || theirs.meets(ours.with_its_folders());
+bool Pattern::covers(const Pattern& file) const {
+  return !part_early(text_, file.text_) && automata().exact.meets(file.automata().with_folders);
+}
+
+const Pattern::Automata& Pattern::automata() const {
+  if (automata_) return *automata_;
+  const auto exact = is_glob_ ? Automaton::of_glob(text_) : Automaton::of_path(text_);
+  return automata_.emplace(Automata{.exact = exact, .with_folders = exact.with_its_folders()});
 }
 
 bool includes(std::string_view outer, std::string_view inner) {
@@ -64,9 +67,9 @@ bool includes(std::string_view outer, std::string_view inner) {
   // A folder is spelled with `/**` only if it was there when it was named.
   if (outer.ends_with("/**")) outer.remove_suffix(std::string_view{"/**"}.size());
   const auto wildcard = inner.find_first_of("*?");
-  if (wildcard == nowhere) return covers(outer, inner);
-  const auto slash = inner.rfind('/', wildcard);
-  return slash != nowhere && covers(outer, inner.substr(0, slash));
+  const auto end = wildcard == nowhere ? inner.size() : inner.rfind('/', wildcard);
+  return end != nowhere &&
+         Pattern{std::string{outer}}.covers(Pattern::of_file(std::string{inner.substr(0, end)}));
 }
 
 std::optional<std::vector<std::string>> expand_braces(const std::string& text, std::size_t most) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mesh/claims/automaton.hpp"
 #include "mesh/decision.hpp"
 
 /// A pattern is a path or a glob, from the top of a worktree.
@@ -17,12 +18,31 @@ namespace meshledger::mesh::patterns {
 
 std::optional<Refusal> objection_to(std::string_view pattern);
 
-/// No character of `file` is special.
-bool covers(std::string_view pattern, std::string_view file);
+/// A pattern, or a file's path, that is to be compared with many others.
+class Pattern {
+ public:
+  explicit Pattern(std::string text) : text_{std::move(text)} {}
+  /// None of its characters is special.
+  static Pattern of_file(std::string path);
 
-/// Whether any file, existing or not, could match both, or one matches a folder that the other
-/// names.
-bool overlap(std::string_view one, std::string_view other);
+  bool covers(const Pattern& file) const;
+  /// Whether any file, existing or not, could match both, or one matches a folder that the other
+  /// names.
+  bool overlaps(const Pattern& other) const { return covers(other) || other.covers(*this); }
+
+ private:
+  struct Automata {
+    Automaton exact;
+    Automaton with_folders;
+  };
+
+  const Automata& automata() const;
+
+  std::string text_;
+  bool is_glob_ = true;
+  /// Made when they are first needed, which for most pairs is never.
+  mutable std::optional<Automata> automata_;
+};
 
 /// Whether `inner` is `outer`, or `outer` covers the path or folder that `inner` keeps to.
 bool includes(std::string_view outer, std::string_view inner);

@@ -55,6 +55,8 @@ Refusal collision(const Situation& situation, const std::string& pattern, const 
 Decision decide(const Situation& situation, const ClaimPaths& command, const Claims& claims) {
   if (auto objection = objection_to_terms(situation, command)) return *objection;
   std::vector<Body> events;
+  std::map<std::string, patterns::Pattern> wanted;
+  for (const auto& text : command.patterns) wanted.emplace(text, text);
   auto count = command.patterns.size();
   for (const auto& [held, claim] : claims) {
     if (has_lapsed(situation.history, claim, situation.now)) {
@@ -63,8 +65,9 @@ Decision decide(const Situation& situation, const ClaimPaths& command, const Cla
     }
     if (!command.patterns.contains(held)) ++count;
     if (claim.agent == command.agent) continue;
-    for (const auto& wanted : command.patterns) {
-      if (patterns::overlap(wanted, held)) return collision(situation, wanted, claim);
+    const patterns::Pattern theirs{held};
+    for (const auto& [text, pattern] : wanted) {
+      if (pattern.overlaps(theirs)) return collision(situation, text, claim);
     }
   }
   if (count > limits::claims_per_repository) {

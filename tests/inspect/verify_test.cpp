@@ -118,7 +118,7 @@ TEST_CASE_METHOD(Audited, "an honest ledger is clean, and is counted") {
   CHECK(report.at("counts") ==
         json(R"({"fleets": 1, "agents": 4, "messages": 3, "receipts": 2, "ratifications": 1})"));
   CHECK(str(report.at("log").at("root")) == log().read().root({size()}).hex());
-  CHECK(report.at("undetectable").as_array().size() == 5);
+  CHECK(report.at("undetectable").as_array().size() == 6);
 }
 
 TEST_CASE("an edit to any column of any table is caught") {

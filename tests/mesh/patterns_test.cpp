@@ -12,6 +12,14 @@ namespace {
 using namespace mesh::patterns;
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
+bool overlap(const std::string& one, const std::string& other) {
+  return Pattern{one}.overlaps(Pattern{other});
+}
+
+bool covers(const std::string& pattern, const std::string& file) {
+  return Pattern{pattern}.covers(Pattern::of_file(file));
+}
+
 TEST_CASE("patterns overlap when some file could be covered by both") {
   for (const auto& [one, other] : Pairs{{"a.c", "a.c"},
                                         {"src", "src/a/b.c"},
