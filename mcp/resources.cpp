@@ -76,13 +76,13 @@ bool Resources::serve(std::string_view method, const Json& params, const Exchang
     subscribe(uri, exchange);
   } else if (method == "resources/unsubscribe" && !exchange.is_modern()) {
     subscribed_.erase(uri);
+    watch_if_needed();
     exchange.succeed({});
   } else if (method == "subscriptions/listen" && exchange.is_modern()) {
     listen(member_at(params, {"notifications", "resourceSubscriptions"}), exchange);
   } else {
     return false;
   }
-  watch_if_needed();
   return true;
 }
 

@@ -101,10 +101,10 @@ std::optional<Refusal> objection_to_sending(const Situation& situation, const Me
 
 std::optional<std::string> doubt_about(const History& history, const FleetId& fleet,
                                        const AgentId& recipient) {
-  if (history.has(keys::agent(recipient))) return std::nullopt;
-  if (has_left(history, recipient))
+  if (is_known(history, recipient)) {
+    if (!has_left(history, recipient)) return std::nullopt;
     return fmt::format("'{}' has left its fleet", called(history, recipient));
-  if (is_known(history, recipient)) return std::nullopt;
+  }
   const auto nearest = nearest_member(history, fleet, recipient);
   if (!nearest) return fmt::format("'{}' is not a known agent", recipient);
   return fmt::format("'{}' is not a known agent; the nearest is {} ({})", recipient, nearest->agent,
