@@ -7,6 +7,8 @@ file(GLOB subcommands CONFIGURE_DEPENDS subcommands/*.cpp)
 add_room(cli
   SOURCES ${subcommands} checkup.cpp client.cpp command_line.cpp console.cpp copies.cpp
           meshfleet.cpp output.cpp settings.cpp verification.cpp workspace.cpp
+          advice/budget_report.cpp advice/budget_snapshot.cpp advice/routeplane.cpp
+          advice/routeplane_fetch.cpp advice/wrapper_usage.cpp
           approvals/evidence.cpp approvals/people.cpp demo/script.cpp
           hosts/edits.cpp hosts/hosts.cpp inspection/follow.cpp inspection/question.cpp
   PUBLIC mcp

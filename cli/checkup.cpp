@@ -9,6 +9,7 @@
 #include "cli/client.hpp"
 #include "eventlog/log.hpp"
 #include "inspect/terminal.hpp"
+#include "mcp/offer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "projections/file.hpp"
 #include "projections/marker.hpp"
@@ -145,6 +146,7 @@ class Examination {
 
   std::string read_settings() {
     std::ignore = settings_.identity();
+    std::ignore = mcp::Offer{settings_.environment};
     return fmt::format("workers run on {} by default",
                        policy_.emplace(settings_.environment, settings_.program).default_runtime);
   }
@@ -214,11 +216,11 @@ class Examination {
                       .named_ledger = scratch.path(),
                       .token = {},
                       .program = settings_.program};
-    settings.environment.erase({runtime::variables::token, runtime::variables::address});
-    settings.environment.set("MESHLEDGER_IMPORT", "0");
+    settings.environment.erase({runtime::settings::token.name, runtime::settings::address.name});
+    settings.environment.set(runtime::settings::imports.name, "0");
     Client client{settings, deadline()};
     const auto tools = items_in(member_of(client.request("tools/list", {}), "tools")).size();
-    client.call("list_fleets");
+    client.call(runtime::settings::is_for_audit.in(settings.environment) ? "ping" : "list_fleets");
     return fmt::format("a server on a scratch ledger lists {} and answers a query",
                        inspect::counted(tools, "tool"));
   }

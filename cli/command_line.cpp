@@ -5,8 +5,9 @@
 
 #include "cli/console.hpp"
 #include "inspect/time_text.hpp"
-#include "mcp/catalog.hpp"
+#include "mcp/build.hpp"
 #include "mesh/names.hpp"
+#include "runtime/settings.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -27,6 +28,31 @@ void declare(CLI::App& parser, const Parameter& parameter) {
   if (parameter.takes == Takes::several) option->expected(1, -1)->allow_extra_args();
 }
 
+void declare(CLI::App& parent, const Subcommand& subcommand) {
+  auto* parser = parent.add_subcommand(subcommand.name, subcommand.summary);
+  if (subcommand.summary.empty()) parser->group("");
+  for (const auto& parameter : subcommand.parameters) declare(*parser, parameter);
+  for (const auto& choice : subcommand.choices) declare(*parser, choice);
+}
+
+/// As far down as the command line names subcommands.
+struct Choice {
+  const CLI::App* parser;
+  const Subcommand* subcommand;
+  std::string words = "meshledger";
+
+  Choice deepest() const {
+    for (const auto& next : subcommand->choices) {
+      if (parser->got_subcommand(next.name))
+        return Choice{.parser = parser->get_subcommand(next.name),
+                      .subcommand = &next,
+                      .words = words + ' ' + next.name}
+            .deepest();
+    }
+    return *this;
+  }
+};
+
 std::map<std::string, std::vector<std::string>> values_in(
     const CLI::App& parser, const std::vector<Parameter>& parameters) {
   std::map<std::string, std::vector<std::string>> values;
@@ -45,6 +71,8 @@ std::vector<Subcommand> all_subcommands() {
   return {subcommands::mcp(),
           call(),
           tools(),
+          settings(),
+          advise(),
           init(),
           doctor(),
           hook(),
@@ -80,14 +108,20 @@ std::vector<Subcommand> all_subcommands() {
 }
 
 /// Throws if the first of the words that were left over stands where a subcommand should.
-void reject_unknown(const std::vector<std::string>& words, const std::vector<Subcommand>& all) {
-  if (words.empty() || words.front().starts_with('-')) return;
+void reject_unknown(const std::vector<std::string>& words, const Choice& choice) {
+  if (choice.subcommand->choices.empty() || words.empty() || words.front().starts_with('-')) return;
   std::vector<std::string_view> names;
-  for (const auto& subcommand : all) {
+  for (const auto& subcommand : choice.subcommand->choices) {
     if (!subcommand.summary.empty()) names.push_back(subcommand.name);
   }
-  throw std::invalid_argument{fmt::format("there is no subcommand {}; {}see `meshledger --help`",
-                                          words.front(), suggestion_for(words.front(), names))};
+  throw std::invalid_argument{fmt::format("there is no subcommand {}; {}see `{} --help`",
+                                          words.front(), suggestion_for(words.front(), names),
+                                          choice.words)};
+}
+
+int report_misuse(const Subcommand& subcommand, const std::string& fault) {
+  if (subcommand.report_misuse == nullptr) throw std::invalid_argument{fault};
+  return subcommand.report_misuse(fault);
 }
 
 }  // namespace
@@ -112,7 +146,7 @@ std::optional<Time> Given::find_time(const std::string& name) const {
 }
 
 int run_command_line(int argc, const char* const* argv) {
-  const auto all = all_subcommands();
+  const Subcommand root{.name = "meshledger", .choices = all_subcommands()};
   const Parameter ledger{
       .name = "--ledger",
       .help = "The ledger's folder. By default MESHLEDGER_DIR, else ~/.local/share/meshledger"};
@@ -123,27 +157,29 @@ int run_command_line(int argc, const char* const* argv) {
   program.set_version_flag("-v,--version", fmt::format("meshledger {}", mcp::release_version()));
   program.require_subcommand(0, 1)->fallthrough();
   declare(program, ledger);
-  for (const auto& subcommand : all) {
-    auto* parser = program.add_subcommand(subcommand.name, subcommand.summary);
-    if (subcommand.summary.empty()) parser->group("");
-    for (const auto& parameter : subcommand.parameters) declare(*parser, parameter);
-  }
+  for (const auto& subcommand : root.choices) declare(program, subcommand);
 
+  const Choice top{.parser = &program, .subcommand = &root};
+  Given given;
   try {
     program.parse(argc, argv);
+    given.values = values_in(*top.deepest().parser, top.deepest().subcommand->parameters);
   } catch (const CLI::Success& help_or_version) {
     return program.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
-    if (program.get_subcommands().empty()) reject_unknown(program.remaining(), all);
-    throw std::invalid_argument{fmt::format("{}; see `meshledger --help`", error.what())};
+    reject_unknown(program.remaining(true), top.deepest());
+    return report_misuse(*top.deepest().subcommand,
+                         fmt::format("{}; see `{} --help`", error.what(), top.deepest().words));
+  } catch (const std::invalid_argument& repetition) {
+    return report_misuse(*top.deepest().subcommand, repetition.what());
   }
-  for (const auto& subcommand : all) {
-    if (!program.got_subcommand(subcommand.name)) continue;
-    const auto folder = values_in(program, {ledger})[ledger.name];
-    return subcommand.run(
-        {.settings = read_settings(folder.empty() ? std::nullopt : std::optional{folder.front()}),
-         .values = values_in(*program.get_subcommand(subcommand.name), subcommand.parameters)});
-  }
+  const auto folder = values_in(program, {ledger})[ledger.name];
+  given.settings = read_settings(folder.empty() ? std::nullopt : std::optional{folder.front()});
+
+  const auto* chosen = top.deepest().subcommand;
+  if (chosen->run != nullptr) return chosen->run(given);
+  if (chosen == &root && runtime::settings::serves_unasked.in(given.settings.environment))
+    return subcommands::mcp().run(given);
   fmt::print(stderr, "{}", program.help());
   return exit_status::unusable;
 }

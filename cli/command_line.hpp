@@ -56,12 +56,18 @@ struct Subcommand {
   std::string summary{};
   std::vector<Parameter> parameters{};
   int (*run)(const Given&) = nullptr;
+  /// In place of `run`: the one of these that is named next.
+  std::vector<Subcommand> choices{};
+  /// For one whose callers expect wrong usage to be reported in another way. Returns the status.
+  int (*report_misuse)(const std::string& fault) = nullptr;
 };
 
 namespace subcommands {
 Subcommand mcp();
 Subcommand call();
 Subcommand tools();
+Subcommand settings();
+Subcommand advise();
 Subcommand init();
 Subcommand doctor();
 Subcommand hook();

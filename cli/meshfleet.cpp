@@ -7,9 +7,12 @@
 #include "inspect/transfer/import.hpp"
 #include "inspect/transfer/source.hpp"
 #include "inspect/verify/verify.hpp"
+#include "runtime/settings.hpp"
 
 namespace meshledger::cli {
 namespace {
+
+namespace settings = runtime::settings;
 
 /// Its database, and then the legacy file that it would take into an empty one.
 std::vector<Path> meshfleet_files(const runtime::Environment& environment) {
@@ -17,12 +20,9 @@ std::vector<Path> meshfleet_files(const runtime::Environment& environment) {
   const auto usual = [&](const char* name) {
     return home ? Path{*home} / ".config/opencode" / name : Path{};
   };
-  const auto named = [&](const std::string& variable) {
-    const auto value = environment.find(variable);
-    return value ? std::optional{environment.expand_home(*value)} : std::nullopt;
-  };
-  const auto database = named("MESHFLEET_DB_FILE").value_or(usual("agent-mesh.db"));
-  if (const auto legacy = named(environment.or_older("MESHFLEET_DATA_FILE")))
+  const auto database =
+      settings::meshfleet_database.find(environment).value_or(usual("agent-mesh.db"));
+  if (const auto legacy = settings::meshfleet_legacy_file.find(environment))
     return {database, *legacy};
   if (database != usual("agent-mesh.db")) return {database};
   return {database, usual("agent-mesh.json")};
@@ -56,7 +56,9 @@ bool adopt(eventlog::Log& log, const Path& file) {
 }  // namespace
 
 void adopt_meshfleet_ledger(eventlog::Log& log, const runtime::Environment& environment) {
-  if (!environment.flag("MESHLEDGER_IMPORT").value_or(true) || !inspect::is_new(log)) return;
+  if (!settings::imports.in(environment) || settings::is_child.in(environment) ||
+      !inspect::is_new(log))
+    return;
   try {
     for (const auto& file : meshfleet_files(environment)) {
       if (exists(file) && adopt(log, file)) return;

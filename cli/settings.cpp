@@ -2,20 +2,19 @@
 
 #include <stdexcept>
 
-#include <boost/algorithm/string/trim.hpp>
-
 #include "cli/denial.hpp"
-#include "inspect/unicode.hpp"
 #include "runtime/attempt_folder.hpp"
+#include "runtime/settings.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::cli {
 namespace {
 
+namespace settings = runtime::settings;
+
 std::optional<Path> ledger_in(const runtime::Environment& environment) {
-  if (const auto folder = environment.find(runtime::variables::ledger))
-    return environment.expand_home(*folder);
-  if (const auto file = environment.find("MESHFLEET_DB_FILE"))
-    return environment.expand_home(*file + ".ledger");
+  if (auto folder = settings::ledger.find(environment)) return folder;
+  if (auto file = settings::meshfleet_database.find(environment)) return file->concat(".ledger");
   if (const auto data = environment.find("XDG_DATA_HOME"))
     return environment.expand_home(*data) / "meshledger";
   if (const auto home = environment.find("HOME")) return Path{*home} / ".local/share/meshledger";
@@ -32,23 +31,18 @@ const Path& Settings::ledger() const {
 std::optional<Path> Settings::usual_ledger() const { return ledger_in(environment.only({"HOME"})); }
 
 mcp::Keyring::Sources Settings::identity() const {
-  const auto text = environment.find(runtime::variables::address);
-  if (token || !text) return {.token = token};
-  const auto address = mesh::Address::parse(boost::trim_copy(*text));
-  if (!address)
-    environment.reject(runtime::variables::address, "a fleet and a name, such as team/alice");
-  return {.address = address};
+  if (token) return {.token = token};
+  return {.address = settings::address.find(environment)};
 }
 
 void Settings::require_operator(std::string_view deed) const {
   if (!token && !identity().address) return;
   throw Denial{fmt::format("only the operator may {}, and {} is set", deed,
-                           token ? runtime::variables::token : runtime::variables::address)};
+                           token ? settings::token.name : settings::address.name)};
 }
 
 Path Settings::keys() const {
-  if (const auto folder = environment.find("MESHLEDGER_KEY_DIR"))
-    return environment.expand_home(*folder);
+  if (auto folder = settings::keys.find(environment)) return *std::move(folder);
   if (const auto config = environment.find("XDG_CONFIG_HOME"))
     return environment.expand_home(*config) / "meshledger/keys";
   if (const auto home = environment.find("HOME")) return Path{*home} / ".config/meshledger/keys";
@@ -66,6 +60,16 @@ Settings Settings::as_worker(const AttemptId& attempt) const {
           .program = program};
 }
 
+Seclusion::Seclusion(Settings given) : settings_{std::move(given)} {
+  auto& environment = settings_.environment;
+  if (!settings::is_for_audit.in(environment)) return;
+  const auto root = settings::isolation_root.find(environment);
+  settings_.named_ledger = (root ? folder_.emplace(*root) : folder_.emplace()).path();
+  settings_.token.reset();
+  environment.erase({settings::address.name});
+  environment.set(settings::imports.name, "0");
+}
+
 Settings read_settings(const std::optional<std::string>& ledger) {
   if (ledger && is_blank(*ledger)) throw std::invalid_argument{"--ledger needs a folder"};
   auto environment = runtime::Environment::of_this_process();
@@ -74,7 +78,7 @@ Settings read_settings(const std::optional<std::string>& ledger) {
   environment.set("PWD", std::filesystem::current_path(gone).string());
   return {.environment = environment,
           .named_ledger = ledger ? environment.expand_home(*ledger) : ledger_in(environment),
-          .token = environment.find(runtime::variables::token),
+          .token = settings::token.find(environment),
           .program = std::filesystem::read_symlink("/proc/self/exe")};
 }
 

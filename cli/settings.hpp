@@ -9,7 +9,7 @@
 
 namespace meshledger::cli {
 
-/// What the program starts from. runtime::Policy reads the settings of workers from `environment`.
+/// What the program starts from. runtime/settings.hpp has all that `environment` may set.
 struct Settings {
   runtime::Environment environment;
   /// Absent only if nothing names one, and there is no home folder.
@@ -33,6 +33,19 @@ struct Settings {
 
   /// The settings of a running attempt's worker, whatever its host has done to the environment.
   Settings as_worker(const AttemptId& attempt) const;
+};
+
+/// The settings that tools are served under. For the audit profile those are of an empty ledger,
+/// which lasts as long as this, and of nobody: so not even a fault could reach the user's own.
+class Seclusion {
+ public:
+  explicit Seclusion(Settings given);
+
+  const Settings& settings() const { return settings_; }
+
+ private:
+  Settings settings_;
+  std::optional<TemporaryFolder> folder_;
 };
 
 /// `ledger` is the value of `--ledger`, which outranks the variables.

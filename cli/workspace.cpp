@@ -10,13 +10,15 @@
 namespace meshledger::cli {
 
 Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
-    : policy_{settings.environment, settings.program},
+    : offer_{settings.environment},
+      policy_{settings.environment, settings.program},
       keyring_{settings.ledger(), std::filesystem::current_path(), settings.identity()},
       log_{choose_folder(settings.ledger(), if_absent), eventlog::Access::write, mesh::indexer()},
       store_{log_, warn},
       dispatcher_{log_, settings.program, warn},
       desk_{{.log = log_,
              .store = store_,
+             .offer = offer_,
              .policy = policy_,
              .dispatcher = dispatcher_,
              .directory = std::filesystem::current_path(),

@@ -39,7 +39,8 @@ class Workspace {
   std::string id_called(std::string_view table, const std::string& name) const;
   Path choose_folder(const Path& ledger, IfAbsent if_absent);
 
-  /// These two first, so that a bad setting creates no ledger.
+  /// These three first, so that a bad setting creates no ledger.
+  mcp::Offer offer_;
   runtime::Policy policy_;
   mcp::Keyring keyring_;
   std::optional<TemporaryFolder> stand_in_;

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "inspect/records/rows.hpp"
-#include "inspect/unicode.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::inspect {
 namespace {

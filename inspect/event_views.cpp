@@ -6,6 +6,7 @@
 #include "inspect/time_text.hpp"
 #include "mesh/councils/vote_action.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/work_receipts.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -193,6 +194,23 @@ struct Naming {
 
   Entry operator()(const TemplateSaved& event) const {
     return {"template_saved", object_of({{"template", event.key()}})};
+  }
+
+  Entry operator()(const RoutingOutcomeRecorded& event) const {
+    return {
+        "routing_outcome_recorded",
+        about(event.agent, {{"capability_key", event.capability_key}, {"success", event.success}})};
+  }
+
+  Entry operator()(const WorkReceiptRecorded& event) const {
+    return {"work_receipt_recorded", object_of({{"source", mesh::work_receipt_source},
+                                                {"task_id", event.task},
+                                                {"run_id", event.run},
+                                                {"assignee", event.assignee},
+                                                {"terminal_outcome", event.outcome},
+                                                {"result_contract", event.result_contract},
+                                                {"quality_gate", event.quality_gate},
+                                                {"recorded_at", to_seconds(whole.happened_at())}})};
   }
 
   Entry operator()(const TextRedacted& event) const {

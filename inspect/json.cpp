@@ -1,57 +1,58 @@
 #include "inspect/json.hpp"
 
-#include <boost/json/parser.hpp>
-#include <boost/json/serialize.hpp>
+#include <array>
+#include <charconv>
+#include <cmath>
 
-#include "eventlog/lines.hpp"
-#include "inspect/unicode.hpp"
-#include "schema/limits.hpp"
+#include <boost/json/serializer.hpp>
+
+#include "schema/unicode.hpp"
 
 namespace meshledger {
 namespace {
 
-/// The place of the quote that closes the string at `opening`, or the end of `text`.
-std::size_t end_of_string(std::string_view text, std::size_t opening) {
-  auto place = opening + 1;
-  while (place < text.size() && text[place] != '"') place += text[place] == '\\' ? 2U : 1U;
-  return std::min(place, text.size());
-}
-
-/// Boost calls invalid UTF-8 a syntax error, so that cause is looked for at the place of the fault.
-std::string cause_of(const boost::system::error_code& error, std::string_view rest) {
-  if (error == boost::json::error::too_deep) {
-    return fmt::format("nested too deep; the limit is {} levels", limits::json_depth);
-  }
-  if (error == boost::json::error::incomplete) return "it is cut off";
-  if (!rest.empty() && characters_of(rest.substr(0, 4)).front() == U'\uFFFD')
-    return "invalid UTF-8";
-  return error.message();
-}
-
-/// The UTF-16 unit that an escape at the start of `text` stands for, or 0.
-unsigned unit_in(std::string_view text) {
-  unsigned unit = 0;
-  if (text.starts_with("\\u") && text.size() >= 6)
-    std::from_chars(&text[2], text.data() + 6, unit, 16);
-  return unit;
-}
-
-std::string without_lone_surrogates(std::string text) {
-  const auto half_at = [&text](std::size_t place) {
-    return unit_in(std::string_view{text}.substr(place)) & 0xfc00U;
-  };
-  constexpr unsigned leading = 0xd800;
-  constexpr unsigned trailing = 0xdc00;
-  for (auto place = text.find('\\'); place != std::string::npos;
-       place = text.find('\\', place + 2)) {
-    if (half_at(place) == leading && half_at(place + 6) == trailing) {
-      place += 6;
-    } else if (half_at(place) == leading || half_at(place) == trailing) {
-      text.replace(place + 2, 4, "fffd");
+/// Boost's own, but for the numbers, of which it would write one half as 5E-1.
+class Serializer {
+ public:
+  void add(const Json& json) {
+    if (const auto* object = json.if_object()) {
+      add_each('{', *object, '}');
+    } else if (const auto* array = json.if_array()) {
+      add_each('[', *array, ']');
+    } else if (json.is_double()) {
+      text += text_of_number(json.get_double());
+    } else {
+      scalars_.reset(&json);
+      drain();
     }
   }
-  return text;
-}
+
+  std::string text;
+
+ private:
+  void add(const JsonObject::value_type& member) {
+    scalars_.reset(member.key());
+    drain();
+    text += ':';
+    add(member.value());
+  }
+
+  void add_each(char opening, const auto& elements, char closing) {
+    text += opening;
+    for (const auto& element : elements) {
+      if (&element != elements.begin()) text += ',';
+      add(element);
+    }
+    text += closing;
+  }
+
+  void drain() {
+    while (!scalars_.done()) text += scalars_.read(buffer_.data(), buffer_.size());
+  }
+
+  boost::json::serializer scalars_;
+  std::array<char, 1024> buffer_{};
+};
 
 }  // namespace
 
@@ -90,53 +91,30 @@ std::optional<double> number_in(const Json& json) {
   return json.to_number<double>();
 }
 
-std::string to_text(const Json& json) { return as_utf8(boost::json::serialize(json)); }
+std::string text_of_number(double number) {
+  if (std::isnan(number)) return "null";
+  if (number < 0) return '-' + text_of_number(-number);
+  if (std::isinf(number)) return "1e999";
+  if (number == 0) return "0";
 
-Outcome<Json> parse_json(std::string_view text) {
-  text = without_byte_order_mark(text);
-  boost::json::parse_options options;
-  options.max_depth = limits::json_depth;
-  boost::json::parser parser{{}, options};
-  boost::system::error_code error;
-  const auto place = parser.write(text.data(), text.size(), error);
-  if (!error) return parser.release();
+  std::array<char, 32> buffer{};
+  const std::string shortest{
+      buffer.data(),
+      std::to_chars(buffer.begin(), buffer.end(), number, std::chars_format::scientific).ptr};
+  auto digits = shortest.substr(0, shortest.find('e'));
+  const int exponent = std::stoi(shortest.substr(digits.size() + 1));
+  if (exponent < -6 || exponent > 20) return fmt::format("{}e{:+}", digits, exponent);
 
-  const auto key = outline_of(text.substr(0, place)).last_key.substr(0, limits::id_bytes);
-  return refuse(Refusal::invalid_argument, "invalid JSON at byte {}{}{}: {}", place,
-                key.empty() ? "" : ", after the key ", key, cause_of(error, text.substr(place)));
+  std::erase(digits, '.');
+  if (exponent < 0) return fmt::format("0.{:0>{}}{}", "", -exponent - 1, digits);
+  const auto whole = static_cast<std::size_t>(exponent) + 1;
+  return digits.size() > whole ? digits.insert(whole, ".") : fmt::format("{:0<{}}", digits, whole);
 }
 
-Outcome<Json> parse_javascript_json(std::string_view text) {
-  auto json = parse_json(text);
-  if (json) return json;
-  return parse_json(without_lone_surrogates(std::string{text}));
-}
-
-Outline outline_of(std::string_view text) {
-  Outline outline;
-  std::size_t depth = 0;
-  std::string_view last_string;
-  std::optional<std::size_t> id_start;
-  for (std::size_t place = 0; place < text.size(); ++place) {
-    const char character = text[place];
-    if (depth == 1 && id_start && (character == ',' || character == '}')) {
-      outline.id = text.substr(*id_start, place - *id_start);
-      id_start.reset();
-    }
-    if (character == '"') {
-      const auto opening = std::exchange(place, end_of_string(text, place));
-      last_string = text.substr(opening, place + 1 - opening);
-    } else if (character == ':') {
-      outline.last_key = last_string;
-      if (depth == 1 && last_string == R"("id")") id_start = place + 1;
-    } else if (character == '{' || character == '[') {
-      ++depth;
-    } else if ((character == '}' || character == ']') && depth > 0) {
-      --depth;
-    }
-  }
-  outline.is_balanced = depth == 0;
-  return outline;
+std::string to_text(const Json& json) {
+  Serializer serializer;
+  serializer.add(json);
+  return as_utf8(std::move(serializer.text));
 }
 
 }  // namespace meshledger

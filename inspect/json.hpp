@@ -20,6 +20,9 @@ using JsonArray = boost::json::array;
 /// Keeps its keys in the order in which they were added.
 using JsonObject = boost::json::object;
 
+/// Up to this, every reader of JSON takes a whole number for the same one.
+inline constexpr std::int64_t largest_exact_integer = latest_milliseconds;
+
 /// The JSON of a value of ours. An absent one is null.
 template <class Value>
 Json to_json(Value&& value) {
@@ -71,13 +74,19 @@ const JsonArray& items_in(const Json& json);
 /// Nothing if `json` is no number.
 std::optional<double> number_in(const Json& json);
 
+/// As JavaScript writes it, which MeshFleet's hashes rest on. Infinity is 1e999.
+std::string text_of_number(double number);
+
 /// One compact line. Bytes that are not UTF-8 become U+FFFD.
 std::string to_text(const Json& json);
 
 /// Refuses broken JSON, invalid UTF-8 and deep nesting, naming the cause and the nearest key.
 Outcome<Json> parse_json(std::string_view text);
-/// The same for what JavaScript wrote, whose strings may be cut in the middle of a character. Such
-/// a half becomes U+FFFD.
+/// Also refuses what readers could take in different ways: a repeated key, a whole number that is
+/// too large to be exact, and a fraction that rounds to a whole number.
+Outcome<Json> parse_unambiguous_json(std::string_view text);
+/// The same as `parse_json` for what JavaScript wrote, whose strings may be cut in the middle of a
+/// character. Such a half becomes U+FFFD.
 Outcome<Json> parse_javascript_json(std::string_view text);
 
 /// What the brackets and quotes of a JSON text show, even if it cannot be parsed.

@@ -1,22 +1,10 @@
 #include "inspect/json_writer.hpp"
 
-#include <cmath>
-
 #include <boost/json/serialize.hpp>
 
 #include "inspect/terminal.hpp"
 
 namespace meshledger::inspect {
-namespace {
-
-/// Boost would write one half as 5E-1, and infinity as a word that JSON does not have.
-std::string text_of(double number) {
-  if (std::isnan(number)) return "null";
-  return std::isinf(number) ? fmt::format("{}e999", std::copysign(1, number))
-                            : fmt::to_string(number);
-}
-
-}  // namespace
 
 void JsonWriter::key(std::string_view name) {
   begin_element();
@@ -42,7 +30,8 @@ void JsonWriter::value(const Json& json, const Fillers& fillers) {
     });
   } else {
     begin_element();
-    sink_(json.is_double() ? text_of(json.get_double()) : printable(boost::json::serialize(json)));
+    sink_(json.is_double() ? text_of_number(json.get_double())
+                           : printable(boost::json::serialize(json)));
     end_element();
   }
 }

@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "inspect/unicode.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::inspect {
 namespace {

@@ -10,11 +10,6 @@
 
 namespace meshledger::mcp {
 
-/// Checks a tool's arguments, and names the first field that is wrong. It drops nulls and unknown
-/// keys. It reads a string as the number, boolean, array or object that `shape` declares, since
-/// hosts send those quoted.
-std::optional<Refusal> admit(Json& arguments, const Shape& shape);
-
 /// Gives admitted arguments the caller's own agent and fleet where they were left out, and ids in
 /// place of names. It refuses text that holds the caller's token, which would then lie in the log
 /// for anyone to use.
@@ -51,6 +46,8 @@ class Arguments {
       return T{std::string{value.as_string()}};
     } else if constexpr (std::same_as<T, Text>) {
       return Text::seal(as<std::string>(value));
+    } else if constexpr (FixedBytes<T>) {
+      return T::of_hex(value.as_string()).value_or(T{});
     } else if constexpr (State<T>) {
       return state_named<T>(value.as_string()).value_or(T{});
     } else if constexpr (std::same_as<T, bool>) {
@@ -59,6 +56,8 @@ class Arguments {
       return value.to_number<T>();
     } else if constexpr (std::same_as<T, Duration>) {
       return Duration{as<Duration::rep>(value)};
+    } else if constexpr (std::same_as<T, Time>) {
+      return from_milliseconds(as<std::int64_t>(value));
     } else if constexpr (std::same_as<T, FractionalTime>) {
       return to_fractional_time(as<double>(value));
     } else if constexpr (List<T>) {

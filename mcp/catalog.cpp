@@ -52,6 +52,7 @@ constexpr std::array<std::string_view, 40> meshfleet_order{"spawn_fleet",
 /// The server's instructions explain these two, once for all tools.
 void add_shared_arguments(Tool& tool) {
   using namespace shapes;
+  if (std::holds_alternative<Advice>(tool.handler)) return;
   auto& properties = tool.input.properties;
   if (tool.writes()) properties.push_back(optional("idempotency_key", identifier(), ""));
   properties.push_back(optional("token", identifier(), ""));
@@ -61,7 +62,9 @@ std::vector<Tool> gather_tools() {
   std::multimap<std::ptrdiff_t, Tool> ranked;
   for (const auto group :
        {joining_tools, catch_up_tools, inbox_tools, claim_tools, search_tools, spawning_tools,
-        fleet_tools, message_tools, council_tools, discussion_tools, audit_tools, timeline_tools}) {
+        fleet_tools, message_tools, council_tools, discussion_tools, audit_tools, timeline_tools,
+        routing_tools, template_tools, advice_tools, health_tools, work_receipt_tools,
+        stream_tools}) {
     for (auto& tool : group()) {
       add_shared_arguments(tool);
       ranked.emplace(std::ranges::find(meshfleet_order, tool.name) - meshfleet_order.begin(),
@@ -76,8 +79,6 @@ std::vector<Tool> gather_tools() {
 
 }  // namespace
 
-std::string_view release_version() { return MESHLEDGER_VERSION; }
-
 std::span<const Tool> catalog() {
   static const auto tools = gather_tools();
   return tools;
@@ -88,9 +89,7 @@ const Tool* find_tool(std::string_view name) {
   return tool == catalog().end() ? nullptr : &*tool;
 }
 
-bool is_among(const Tool& tool, const Toolsets& toolsets) {
-  return std::ranges::any_of(tool.toolsets, [&](Toolset each) { return toolsets.contains(each); });
-}
+bool is_meshfleets(const Tool& tool) { return std::ranges::count(meshfleet_order, tool.name) > 0; }
 
 JsonObject listing_of(const Tool& tool) {
   return object_of(

@@ -8,15 +8,14 @@
 
 namespace meshledger::mcp {
 
-std::string_view release_version();
-
 /// Every tool, in the order of `tools/list`.
 std::span<const Tool> catalog();
 
 /// Null if there is no such tool.
 const Tool* find_tool(std::string_view name);
 
-bool is_among(const Tool& tool, const Toolsets& toolsets);
+/// Whether MeshFleet 0.22 has a tool of that name.
+bool is_meshfleets(const Tool& tool);
 
 /// The tool as `tools/list` shows it.
 JsonObject listing_of(const Tool& tool);

@@ -2,6 +2,7 @@
 
 #include <exception>
 
+#include "mcp/admission.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -18,7 +19,9 @@ std::optional<mesh::Idempotency> idempotency_of(const Request& request) {
 }  // namespace
 
 void Desk::submit(Request request) {
-  if (auto refusal = admit(request.arguments, request.tool.input)) {
+  auto refusal = services_.offer.objection_to(request.tool);
+  if (!refusal) refusal = admit(request.arguments, request.tool.input);
+  if (refusal) {
     request.reply(*std::move(refusal));
     return;
   }
@@ -183,6 +186,11 @@ void Desk::serve(Request& request, const Job& job) {
       };
     }
   });
+}
+
+void Desk::serve(Request& request, const Advice& advice) {
+  commit();
+  request.reply(advice.give(request.arguments));
 }
 
 void Desk::deliver(Request& request, Result result) {

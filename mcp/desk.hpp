@@ -57,6 +57,7 @@ class Desk {
   void serve(Request& request, const Command& command);
   void serve(Request& request, const Query& query);
   void serve(Request& request, const Job& job);
+  void serve(Request& request, const Advice& advice);
   Result decide(const Request& request, const Command& command, const Command::Decide& rule,
                 Call& call, eventlog::Batch& batch);
   void deliver(Request& request, Result result);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "inspect/json_views.hpp"
-#include "inspect/unicode.hpp"
 #include "mesh/messages/rules.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::mcp {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "mcp/catalog.hpp"
+#include "mcp/build.hpp"
 
 namespace meshledger::mcp {
 namespace {

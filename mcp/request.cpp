@@ -30,10 +30,14 @@ void attempt(const std::function<void()>& work, const Warn& warn) {
 
 JsonObject json_of(const Tool& tool, const Refusal& refusal) {
   const auto words = fmt::format("{}: {}", tool.name, refusal.message);
+  // MeshFleet puts the code where it otherwise puts the words: here, and in its discussions.
+  if (refusal.code == Refusal::work_receipt_conflict) {
+    return with(
+        refusal.facts,
+        object_of({{"error", refusal.code.name}, {"detail", words}, {"code", refusal.code.name}}));
+  }
   if (!refusal.details)
     return with(refusal.facts, object_of({{"error", words}, {"code", refusal.code.name}}));
-
-  // MeshFleet's discussions put the code where its other tools put the words.
   return object_of({{"error", refusal.code.name},
                     {"detail_fields", with(*refusal.details, {})},
                     {"code", refusal.code.name},

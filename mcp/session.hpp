@@ -17,7 +17,7 @@ class Session {
 
   /// The desk must deliver no reply once the session is gone. A tool that is not listed can still
   /// be called.
-  Session(Desk& desk, Toolsets listed, Send send)
+  Session(Desk& desk, Listing listed, Send send)
       : desk_{desk}, listed_{std::move(listed)}, send_{std::move(send)} {}
 
   /// Takes one message. Its reply may be sent later, and after those of later messages.
@@ -38,7 +38,7 @@ class Session {
   void cancel(const Json& id);
 
   Desk& desk_;
-  Toolsets listed_;
+  Listing listed_;
   Send send_;
   Resources resources_{desk_, send_};
   /// The revision agreed on by `initialize`.

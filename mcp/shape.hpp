@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "inspect/json.hpp"
+#include "inspect/records/field.hpp"
 
 namespace meshledger::mcp {
 
@@ -19,22 +20,45 @@ struct Property {
   /// What it stands for when a caller with a token leaves it out. Others must give it.
   enum class Default : std::uint8_t { none, own_agent, own_fleet };
 
+  struct Condition {
+    std::string_view key;
+    Json value;
+  };
+
   std::string_view name;
   std::shared_ptr<const Shape> shape;
   std::string_view description;
   bool is_required = false;
   Default own = Default::none;
+  std::optional<Condition> condition{};
+
+  /// Allows it only where the earlier property `key` has this value.
+  Property when(std::string_view key, Json value) &&;
 };
 
-/// What a tool's argument must be. One declaration gives both its JSON Schema and its check.
+/// What one property of an object must satisfy in view of those before it.
+struct Constraint {
+  /// Empty for the object as a whole.
+  std::string_view key;
+  /// As in "must be after starts_at_ms".
+  std::string_view demand;
+  /// Nothing if it is met. Otherwise the way from the property to the wrong value, which may be
+  /// empty.
+  std::function<std::optional<std::string>(inspect::Field object)> offender;
+};
+
+/// What an input must be. One declaration gives both its JSON Schema and its check.
 /// Shapes are flat, with no `oneOf`, `anyOf` or `$ref`, because hosts drop tools that use those.
 struct Shape {
   enum class Type : std::uint8_t { boolean, integer, number, string, choice, list, map, object };
   /// What a string, or a map's key, identifies. A name may stand in place of such an id.
   enum class Referent : std::uint8_t { none, agent, fleet };
+  /// What a string's length counts.
+  enum class Measure : std::uint8_t { bytes, utf16_units, code_points };
+  enum class Sign : std::uint8_t { any, not_negative, positive };
 
   Type type{};
-  /// An integer's bounds, or those on the bytes of a string or the size of a list or map.
+  /// An integer's bounds, or those on the length of a string or the size of a list or map.
   /// A string that cannot be empty cannot be blank either.
   std::int64_t least = 0;
   std::int64_t most = 0;
@@ -45,12 +69,41 @@ struct Shape {
   /// Of a string: a number is taken as its digits.
   bool takes_number = false;
   Referent referent = Referent::none;
+  Measure measure = Measure::bytes;
+  /// Of a string: an ECMAScript regular expression.
+  std::string_view pattern{};
+  /// Of a number.
+  Sign sign = Sign::any;
+  /// Of a boolean: the one value that it may have.
+  std::optional<bool> constant{};
+  bool is_nullable = false;
+  /// Of a list: the key by which its items must differ, or an empty one if they are strings.
+  std::optional<std::string_view> distinct_by{};
+  /// Of an object: it refuses the unknown keys and the nulls that an open one drops.
+  bool is_closed = false;
+  /// How a fault names an unknown key, which stands where the braces do.
+  std::string_view unknown_key = "{}";
+  std::vector<Constraint> constraints{};
+
+  Shape or_null() &&;
+  Shape matching(std::string_view expression) &&;
+  Shape distinct(std::string_view key = "") &&;
+  Shape naming_unknown_keys(std::string_view form) &&;
+  /// `holds` is asked once `key` has passed, or is found absent.
+  Shape where(std::string_view key, std::string_view demand,
+              std::function<bool(inspect::Field object)> holds) &&;
+  /// The same for each item of the list `key`. A fault names the item, or its `member`.
+  Shape where_each(std::string_view key, std::string_view member, std::string_view demand,
+                   bool (*holds)(inspect::Field object, inspect::Field item)) &&;
 };
 
 JsonObject json_schema_of(const Shape& shape);
 
 /// The shape in words that follow "must be".
 std::string describe(const Shape& shape);
+
+/// A property's description, and then in words what its object demands of it.
+std::string explain(const Shape& object, const Property& property);
 
 /// The vocabulary in which tools declare their arguments.
 namespace shapes {
@@ -61,13 +114,17 @@ Property own_agent(std::string_view name, std::string_view description);
 Property own_fleet(std::string_view name, std::string_view description);
 
 Shape object(std::vector<Property> properties);
+Shape closed(std::vector<Property> properties);
 /// An object whose keys are agents.
 Shape by_agent(Shape values, std::int64_t most);
 Shape list_of(Shape items, std::int64_t least, std::int64_t most);
 
 /// Not blank.
 Shape words(std::int64_t most_bytes);
+/// The same, but measured as JavaScript does.
+Shape label(std::int64_t most_units);
 Shape identifier();
+Shape sha256_hex();
 Shape agent_reference();
 Shape fleet_reference();
 /// A place in a list, as an earlier reply gave it.
@@ -78,8 +135,11 @@ Shape moment();
 Shape text(std::int64_t most_bytes);
 Shape one_of(std::vector<std::string_view> choices);
 Shape boolean();
-Shape integer(std::int64_t least, std::int64_t most);
-Shape number();
+Shape always(bool value);
+Shape integer(std::int64_t least = -largest_exact_integer,
+              std::int64_t most = largest_exact_integer);
+/// Finite.
+Shape number(Shape::Sign sign = Shape::Sign::any);
 
 template <State S>
 Shape one_of() {

@@ -16,7 +16,7 @@ using std::chrono::milliseconds;
 
 class LineServer {
  public:
-  LineServer(Desk& desk, const Toolsets& listed, const Descriptor& input, const Descriptor& output,
+  LineServer(Desk& desk, const Listing& listed, const Descriptor& input, const Descriptor& output,
              const Descriptor& interrupt)
       : desk_{desk},
         input_{input},
@@ -129,7 +129,7 @@ class LineServer {
 
 }  // namespace
 
-void serve_lines(Desk& desk, const Toolsets& listed, const Descriptor& input,
+void serve_lines(Desk& desk, const Listing& listed, const Descriptor& input,
                  const Descriptor& output, const Descriptor& interrupt) {
   LineServer{desk, listed, input, output, interrupt}.run();
 }

@@ -10,6 +10,7 @@
 #include "eventlog/reporting.hpp"
 #include "mcp/arguments.hpp"
 #include "mcp/keyring.hpp"
+#include "mcp/offer.hpp"
 #include "mcp/shape.hpp"
 #include "mcp/toolsets.hpp"
 #include "mesh/requests.hpp"
@@ -23,12 +24,14 @@ namespace meshledger::mcp {
 struct Services {
   eventlog::Log& log;
   projections::Store& store;
+  const Offer& offer;
   const runtime::Policy& policy;
   const runtime::Dispatcher& dispatcher;
   /// Where workers start by default, and what places fleets and councils in a repository.
   Path directory;
   Keyring& keyring;
   Warn warn;
+  Instant started_at = Instant::clock::now();
 
   mesh::AddressBook address_book(const mesh::History& history, const mesh::Caller& caller) const;
 };
@@ -97,14 +100,19 @@ struct Job {
   JsonObject (*run)(const eventlog::Log&, const Progress&);
 };
 
+/// A function of its arguments alone: it has no caller, ledger, clock or network.
+struct Advice {
+  JsonObject (*give)(const Json& input);
+};
+
 /// The one declaration of a tool. Its listing, its validation and its page of the manual all come
-/// from this. The catalog adds the `token` and `idempotency_key` arguments.
+/// from this. The catalog adds the `token` and `idempotency_key` arguments where they apply.
 struct Tool {
   std::string_view name;
   Toolsets toolsets;
   std::string_view description;
   Shape input = shapes::object({});
-  std::variant<Query, Command, Job> handler;
+  std::variant<Query, Command, Job, Advice> handler;
   /// Of a command: a second call with the same arguments changes nothing more, even without a key.
   bool is_idempotent = false;
   /// It starts programs, which may reach anything.
@@ -130,5 +138,11 @@ std::vector<Tool> joining_tools();
 std::vector<Tool> catch_up_tools();
 std::vector<Tool> claim_tools();
 std::vector<Tool> search_tools();
+std::vector<Tool> routing_tools();
+std::vector<Tool> template_tools();
+std::vector<Tool> advice_tools();
+std::vector<Tool> health_tools();
+std::vector<Tool> work_receipt_tools();
+std::vector<Tool> stream_tools();
 
 }  // namespace meshledger::mcp

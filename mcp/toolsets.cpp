@@ -9,6 +9,7 @@
 #include "mesh/fleets/fleet.hpp"
 
 namespace meshledger::mcp {
+namespace {
 
 Toolsets all_toolsets() {
   Toolsets all;
@@ -16,6 +17,8 @@ Toolsets all_toolsets() {
     all.insert(static_cast<Toolset>(index));
   return all;
 }
+
+}  // namespace
 
 Toolsets toolsets_named(const std::string& list) {
   std::vector<std::string> names;
@@ -35,9 +38,9 @@ Toolsets toolsets_named(const std::string& list) {
   return named;
 }
 
-Toolsets toolsets_for(const mesh::History& history, const mesh::Caller& caller) {
+std::optional<Toolsets> toolsets_for(const mesh::History& history, const mesh::Caller& caller) {
   const auto start = caller.key ? history.last(mesh::keys::holder(*caller.key)) : std::nullopt;
-  if (!start) return all_toolsets();
+  if (!start) return std::nullopt;
 
   Toolsets needed{Toolset::worker};
   if (history.known(mesh::keys::attempt(start->attempt)).turn) needed.insert(Toolset::discussions);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -19,22 +20,23 @@ enum class Toolset : std::uint8_t {
   messages,
   councils,
   discussions,
+  routing,
+  advice,
   audit
 };
 
 /// In the order of the enumeration.
-inline constexpr std::array<std::string_view, 8> toolset_names{
-    "core", "worker", "team", "fleets", "messages", "councils", "discussions", "audit"};
+inline constexpr std::array<std::string_view, 10> toolset_names{
+    "core",     "worker",      "team",    "fleets", "messages",
+    "councils", "discussions", "routing", "advice", "audit"};
 
 using Toolsets = std::set<Toolset>;
-
-Toolsets all_toolsets();
 
 /// From names with commas between them, `all` too. Throws std::invalid_argument for any other.
 Toolsets toolsets_named(const std::string& list);
 
-/// What a caller has any use for. A worker gets the tools that spawn only if it may spawn, and the
-/// one that takes a discussion's turn only if it was woken for one.
-Toolsets toolsets_for(const mesh::History& history, const mesh::Caller& caller);
+/// What a worker has any use for: the tools that spawn only if it may spawn, and the one that takes
+/// a discussion's turn only if it was woken for one. Nothing for any other caller.
+std::optional<Toolsets> toolsets_for(const mesh::History& history, const mesh::Caller& caller);
 
 }  // namespace meshledger::mcp

@@ -1,11 +1,14 @@
 add_room(mesh
-  SOURCES approvers.cpp identity.cpp imports.cpp keys.cpp names.cpp redaction.cpp requests.cpp
-          review.cpp
+  SOURCES approvers.cpp identity.cpp imports.cpp keys.cpp names.cpp redaction.cpp rehearing.cpp
+          requests.cpp review.cpp work_receipts.cpp
           attempts/rules.cpp attempts/schedule.cpp
           claims/automaton.cpp claims/claim.cpp claims/pattern.cpp claims/rules.cpp
           councils/council.cpp councils/rules.cpp councils/vote_action.cpp
           discussions/discussion.cpp discussions/rules.cpp
           fleets/addresses.cpp fleets/fleet.cpp fleets/joining.cpp fleets/models.cpp
-          fleets/rules.cpp messages/rules.cpp
+          fleets/rules.cpp fleets/templates.cpp messages/rules.cpp
+          routing/ranking.cpp routing/rules.cpp routing/scorer.cpp routing/words.cpp
   PUBLIC eventlog
-  PRIVATE Boost::headers)
+  PRIVATE Boost::headers Boost::json)
+# Scores are compared exactly, so each operation must round as it is written.
+target_compile_options(mesh PRIVATE -ffp-contract=off)

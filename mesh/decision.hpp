@@ -51,6 +51,10 @@ struct Refusal {
   static constexpr Code not_joined{"not_joined"};
   static constexpr Code path_claimed{"path_claimed"};
   static constexpr Code too_many_claims{"too_many_claims"};
+  static constexpr Code unknown_template{"unknown_template"};
+  static constexpr Code unknown_work_receipt{"unknown_work_receipt"};
+  static constexpr Code work_receipt_conflict{"work_receipt_conflict"};
+  static constexpr Code no_listener{"no_listener"};
   static constexpr Code busy{"busy"};
   // Those of discussions, as MeshFleet names them.
   static constexpr Code invalid_envelope{"invalid_envelope"};

@@ -59,6 +59,11 @@ struct Importable {
     return before.has(keys::council(event.council)) && !before.has(keys::resolution(event.council));
   }
 
+  bool operator()(const WorkReceiptRecorded& event) const {
+    return !before.has(keys::work_receipt(event.task, event.run));
+  }
+
+  bool operator()(const RoutingOutcomeRecorded& /*event*/) const { return true; }
   bool operator()(const CapabilityRegistered& /*event*/) const { return true; }
   bool operator()(const TemplateSaved& /*event*/) const { return true; }
   bool operator()(const InboxImported& /*event*/) const { return true; }

@@ -84,6 +84,11 @@ Key<ApproverReleased> releases(const AgentId& name) { return {'V', {name.str()}}
 
 Key<CapabilityRegistered> capability(const AgentId& agent) { return {'y', {agent.str()}}; }
 Key<TemplateSaved> fleet_template(std::string_view key) { return {'Y', {key}}; }
+Key<TemplateSaved> template_versions(std::string_view name) { return {'X', {name}}; }
+
+Key<WorkReceiptRecorded> work_receipt(std::string_view task, std::int64_t run) {
+  return {'0', {task, std::to_string(run)}};
+}
 
 Key<TextRedacted> redaction(Position event) { return {'z', {to_big_endian(event.index)}}; }
 Key<TextRedacted> redactions() { return {'Z', {}}; }
@@ -249,7 +254,13 @@ struct Filing {
   }
 
   IndexChanges operator()(const TemplateSaved& event) const {
-    return {.added = {keys::fleet_template(event.key())}};
+    return {.added = {keys::fleet_template(event.key()), keys::template_versions(event.name)}};
+  }
+
+  IndexChanges operator()(const RoutingOutcomeRecorded& /*event*/) const { return {}; }
+
+  IndexChanges operator()(const WorkReceiptRecorded& event) const {
+    return {.added = {keys::work_receipt(event.task, event.run)}};
   }
 
   IndexChanges operator()(const TextRedacted& event) const {
@@ -278,7 +289,7 @@ struct Filing {
 }  // namespace
 
 eventlog::Indexer indexer() {
-  return {.version = 4, .changes = [](const Event& event) {
+  return {.version = 5, .changes = [](const Event& event) {
             return std::visit(Filing{event.actor}, event.body);
           }};
 }

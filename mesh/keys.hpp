@@ -76,6 +76,8 @@ Key<ApproverReleased> releases(const AgentId& name);
 Key<CapabilityRegistered> capability(const AgentId& agent);
 /// By `name@vN`.
 Key<TemplateSaved> fleet_template(std::string_view key);
+Key<TemplateSaved> template_versions(std::string_view name);
+Key<WorkReceiptRecorded> work_receipt(std::string_view task, std::int64_t run);
 
 Key<TextRedacted> redaction(Position event);
 Key<TextRedacted> redactions();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::mesh {
 
@@ -25,6 +26,11 @@ std::optional<Refusal> objection_to_name(std::string_view name) {
       return refuse(Refusal::invalid_argument, "the name {} is reserved", name);
   }
   return std::nullopt;
+}
+
+bool is_usable(std::string_view name) {
+  const auto word = trimmed(name);
+  return !word.empty() && word != "undefined" && word != "null";
 }
 
 std::size_t edits_between(std::string_view from, std::string_view to) {

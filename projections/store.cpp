@@ -50,6 +50,12 @@ void Store::stream(const Reader& reader) {
   });
 }
 
+void Store::glance(const Reader& reader) {
+  if (!file_.is_current() && !file_.connect(file_.lock())) return;
+  const sqlite::Transaction moment{file_.database(), Mode::read};
+  reader(file_.database());
+}
+
 std::uint64_t Store::rebuild(const Progress& progress) {
   with_repair([this] {
     const auto lock = file_.lock();

@@ -34,6 +34,9 @@ class Store {
   /// For a reader that writes its answer out as it goes, and so cannot be run twice.
   void stream(const std::function<void(sqlite::Database&)>& reader);
 
+  /// Reads the file as it is, if there is one, with no catching up and no repair.
+  void glance(const std::function<void(sqlite::Database&)>& reader);
+
   /// Projects a bounded number of events, and returns whether any are left.
   bool advance();
   /// The same for the index of words.

@@ -123,7 +123,26 @@ CREATE TABLE timeline (
 CREATE TABLE capabilities (
   position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
   role TEXT NOT NULL, skills TEXT NOT NULL, model TEXT, context_window NUMERIC,
-  registered_at INTEGER);
+  registered_at INTEGER, successes INTEGER NOT NULL, failures INTEGER NOT NULL,
+  skill_words TEXT NOT NULL);
+
+CREATE TABLE routing_outcomes (
+  position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL, capability_key TEXT NOT NULL,
+  success INTEGER NOT NULL, recorded_at INTEGER, recorded_by TEXT NOT NULL,
+  assurance TEXT NOT NULL);
+
+CREATE TABLE track_records (
+  agent_id TEXT NOT NULL, capability_key TEXT NOT NULL, successes INTEGER NOT NULL,
+  failures INTEGER NOT NULL, PRIMARY KEY (agent_id, capability_key)) WITHOUT ROWID;
+
+CREATE TABLE work_receipts (
+  position INTEGER PRIMARY KEY, source TEXT NOT NULL, task_id TEXT NOT NULL,
+  run_id INTEGER NOT NULL, assignee TEXT NOT NULL, terminal_outcome TEXT NOT NULL,
+  result_contract TEXT NOT NULL, quality_gate TEXT NOT NULL, completed_at INTEGER NOT NULL,
+  payload_sha256 TEXT NOT NULL, recorded_at INTEGER NOT NULL, assurance TEXT NOT NULL,
+  evidence_json TEXT NOT NULL, UNIQUE (source, task_id, run_id));
+
+CREATE TABLE totals (name TEXT NOT NULL PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE templates (
   position INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, version INTEGER NOT NULL,
@@ -148,6 +167,7 @@ CREATE INDEX receipts_by_message ON receipts (message_id);
 constexpr const char* query_index_definitions = R"sql(
 CREATE INDEX fleets_by_short_id ON fleets (substr(id, -8));
 CREATE INDEX fleets_by_repository ON fleets (repository);
+CREATE INDEX running_fleets ON fleets (created_at) WHERE status = 'running' AND name IS NULL;
 CREATE INDEX agents_by_fleet ON agents (fleet_id);
 CREATE INDEX agents_by_short_id ON agents (substr(id, -8));
 CREATE INDEX councils_by_repository ON councils (repository);

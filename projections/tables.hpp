@@ -9,7 +9,7 @@
 namespace meshledger::projections {
 
 /// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
-inline constexpr std::int64_t version = 4;
+inline constexpr std::int64_t version = 5;
 
 struct Table {
   std::string_view name;
@@ -44,6 +44,10 @@ inline constexpr std::array tables{
     Table{.name = "wakes", .key_width = 1, .subject = {"attempt_id"}},
     Table{.name = "timeline", .key_width = 1, .subject = {"kind", "message_id"}},
     Table{.name = "capabilities", .key_width = 1, .subject = {"agent_id"}},
+    Table{.name = "routing_outcomes", .key_width = 1, .subject = {"agent_id", "capability_key"}},
+    Table{.name = "track_records", .key_width = 2, .subject = {"agent_id", "capability_key"}},
+    Table{.name = "work_receipts", .key_width = 1, .subject = {"task_id", "run_id"}},
+    Table{.name = "totals", .key_width = 1, .subject = {"name"}},
     Table{.name = "templates", .key_width = 1, .subject = {"name", "version"}},
     Table{.name = "remainders", .key_width = 1, .subject = {"collection", "key"}},
     Table{.name = "redactions", .key_width = 1, .subject = {"event"}},

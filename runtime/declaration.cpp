@@ -4,8 +4,8 @@
 #include <set>
 
 #include "inspect/json.hpp"
-#include "inspect/unicode.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::runtime {
 namespace {

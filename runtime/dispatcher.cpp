@@ -65,15 +65,30 @@ void Dispatcher::advance() const {
   }
 }
 
+std::vector<AgentId> Dispatcher::unsupervised() const {
+  std::vector<AgentId> agents;
+  if (eventlog::is_unchanged_copy(log_)) return agents;
+  for (const auto& attempt : mesh::History{log_.read()}.all(mesh::keys::running_attempts())) {
+    if (lock_left_by(attempt.attempt)) agents.push_back(attempt.agent);
+  }
+  return agents;
+}
+
+std::optional<FileLock> Dispatcher::lock_left_by(const AttemptId& attempt) const {
+  // A supervisor reports before it lets go, so the lock is tried before the log is read again.
+  auto lock = FileLock::try_to_take(lock_file_of({log_.folder(), attempt}));
+  if (!lock || mesh::History{log_.read()}.has(mesh::keys::ending(attempt))) return std::nullopt;
+  return lock;
+}
+
 void Dispatcher::reconcile() const {
   for (const auto& stranded : mesh::History{log_.read()}.all(mesh::keys::stranded_agents())) {
     mesh::record(log_, mesh::LoseAgent{stranded.agent});
   }
   for (const auto& attempt : mesh::History{log_.read()}.all(mesh::keys::running_attempts())) {
     const AttemptFolder folder{log_.folder(), attempt.attempt};
-    // A supervisor reports before it lets go, so the lock is tried before the log is read again.
-    const auto lock = FileLock::try_to_take(lock_file_of(folder));
-    if (!lock || mesh::History{log_.read()}.has(mesh::keys::ending(attempt.attempt))) continue;
+    const auto lock = lock_left_by(attempt.attempt);
+    if (!lock) continue;
     if (was_never_taken_up(folder)) {
       write_file(folder.second_chance(), "");
       hand_over(attempt, *lock);

@@ -18,7 +18,12 @@ class Dispatcher {
   /// written it only warns. The calling thread must hold no Batch.
   void advance() const;
 
+  /// The agents of those attempts that `advance` would find without a supervisor.
+  std::vector<AgentId> unsupervised() const;
+
  private:
+  /// Nothing while a supervisor has it, or once the attempt has ended.
+  std::optional<FileLock> lock_left_by(const AttemptId& attempt) const;
   void reconcile() const;
   void hand_over(const AttemptStarted& attempt, const FileLock& lock) const;
   /// Returns whether there may be more to do.

@@ -2,12 +2,11 @@
 
 #include <stdexcept>
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <unistd.h>
 
-#include "inspect/unicode.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::runtime {
 namespace {
@@ -72,25 +71,6 @@ std::optional<std::string> Environment::find(const std::string& name) const {
   return found->second;
 }
 
-std::optional<std::int64_t> Environment::number(const std::string& name, std::int64_t least,
-                                                std::int64_t most) const {
-  const auto digits = boost::trim_copy(find(name).value_or(""));
-  if (digits.empty()) return std::nullopt;
-  const auto number = from_decimal<std::int64_t>(digits);
-  if (!number || number < least || number > most) {
-    reject(name, fmt::format("a whole number from {} to {}", least, most));
-  }
-  return number;
-}
-
-std::optional<bool> Environment::flag(const std::string& name) const {
-  const auto word = boost::to_lower_copy(boost::trim_copy(find(name).value_or("")));
-  if (word.empty()) return std::nullopt;
-  if (word == "1" || word == "true" || word == "on" || word == "yes") return true;
-  if (word == "0" || word == "false" || word == "off" || word == "no") return false;
-  reject(name, "1 or 0");
-}
-
 std::vector<std::string> Environment::list(const std::string& name, char separator) const {
   auto items = split(find(name).value_or(""), separator);
   for (auto& item : items) boost::trim(item);
@@ -105,11 +85,6 @@ Json Environment::json(const std::string& name) const {
   return std::move(*parsed);
 }
 
-std::string Environment::or_older(const std::string& name) const {
-  const auto older = "AGENT_MESH" + name.substr(name.find('_'));
-  return !find(name) && find(older) ? older : name;
-}
-
 Path Environment::expand_home(const std::string& path) const {
   const auto home = find("HOME");
   return home && path.starts_with("~/") ? *home + path.substr(1) : path;
@@ -122,11 +97,6 @@ std::optional<Path> Environment::locate(const std::string& program) const {
     if (path.is_absolute() && is_program(path)) return path;
   }
   return std::nullopt;
-}
-
-void Environment::reject(const std::string& name, std::string_view wanted) const {
-  throw std::invalid_argument{
-      fmt::format("{} must be {}, not '{}'", name, wanted, find(name).value_or(""))};
 }
 
 }  // namespace meshledger::runtime

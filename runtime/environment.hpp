@@ -13,13 +13,9 @@
 
 namespace meshledger::runtime {
 
-/// The variables that lead a worker to its result file, its ledger and its identity.
+/// What a worker is told besides its ledger and its token, which are settings.
 namespace variables {
 inline constexpr const char* result_path = "RESULT_PATH";
-inline constexpr const char* ledger = "MESHLEDGER_DIR";
-inline constexpr const char* token = "MESHLEDGER_TOKEN";
-/// Not a worker's: the `fleet/name` of the joined agent that a process acts as.
-inline constexpr const char* address = "MESHLEDGER_AGENT";
 inline constexpr const char* agent = "MESHLEDGER_AGENT_ID";
 inline constexpr const char* fleet = "MESHLEDGER_FLEET_ID";
 inline constexpr const char* access = "MESHLEDGER_ACCESS";
@@ -28,8 +24,7 @@ inline constexpr const char* access = "MESHLEDGER_ACCESS";
 inline constexpr const char* attempt = "MESHLEDGER_ATTEMPT";
 }  // namespace variables
 
-/// Environment variables, as a value. To the readers a blank one is unset, and a bad one is a
-/// std::invalid_argument that names it.
+/// Environment variables, as a value. To the readers a blank one is unset.
 class Environment {
  public:
   Environment() = default;
@@ -47,22 +42,15 @@ class Environment {
   Environment only(std::initializer_list<std::string> names) const;
 
   std::optional<std::string> find(const std::string& name) const;
-  std::optional<std::int64_t> number(const std::string& name, std::int64_t least,
-                                     std::int64_t most) const;
-  std::optional<bool> flag(const std::string& name) const;
   /// Trimmed, and without the blank ones.
   std::vector<std::string> list(const std::string& name, char separator = ',') const;
   /// Null if it is unset.
   Json json(const std::string& name) const;
 
-  /// `name`, or its form with the older prefix AGENT_MESH_ if only that is set.
-  std::string or_older(const std::string& name) const;
   /// A host's configuration goes through no shell, and people write `~/` in it all the same.
   Path expand_home(const std::string& path) const;
   /// Looks for a bare name in the absolute folders of PATH, and takes any other from PWD.
   std::optional<Path> locate(const std::string& program) const;
-
-  [[noreturn]] void reject(const std::string& name, std::string_view wanted) const;
 
  private:
   std::map<std::string, std::string> values_;

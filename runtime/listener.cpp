@@ -1,7 +1,7 @@
 #include "runtime/listener.hpp"
 
-#include "inspect/unicode.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::runtime {
 

@@ -9,10 +9,10 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
-#include "inspect/unicode.hpp"
 #include "projections/sqlite.hpp"
 #include "runtime/refusals.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::runtime::opencode {
 namespace {
@@ -104,16 +104,12 @@ void hear_prose(const std::string& line, Testimony& testimony) {
   }
 }
 
-std::optional<std::string> namespace_in(const Environment& environment) {
-  return environment.find(environment.or_older("MESHFLEET_OPENCODE_PROVIDER_NAMESPACE"));
-}
-
 void consult_database(const Environment& environment, Testimony& testimony) {
-  const auto file = environment.find(environment.or_older("MESHFLEET_OPENCODE_SESSION_DB"));
-  const auto provider = namespace_in(environment);
+  const auto file = settings::opencode_database.find(environment);
+  const auto provider = settings::opencode_namespace.find(environment);
   if (!file || !provider || !testimony.session) return;
   try {
-    sqlite::Database database{environment.expand_home(*file), sqlite::Database::Mode::read};
+    sqlite::Database database{*file, sqlite::Database::Mode::read};
     const auto id = database.first<std::string>(
         "SELECT json_extract(data, '$.modelID') FROM message"
         " WHERE session_id = ? AND json_extract(data, '$.role') = 'assistant'"
@@ -134,7 +130,7 @@ void consult_database(const Environment& environment, Testimony& testimony) {
 }  // namespace
 
 std::string with_namespace(const Environment& environment, const std::string& model) {
-  const auto provider = namespace_in(environment);
+  const auto provider = settings::opencode_namespace.find(environment);
   return !provider || model.starts_with(*provider + '/') ? model : *provider + '/' + model;
 }
 

@@ -2,43 +2,17 @@
 
 #include <algorithm>
 
-#include <boost/algorithm/string/trim.hpp>
 #include <fmt/ranges.h>
 #include <sys/utsname.h>
 
 #include "runtime/adapters.hpp"
 #include "runtime/git/repository.hpp"
-#include "schema/limits.hpp"
+#include "runtime/settings.hpp"
 
 namespace meshledger::runtime {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::chrono_literals;
-
-/// As many as MeshFleet's largest template has.
-constexpr std::uint32_t usual_running = 32;
-constexpr std::uint32_t usual_depth = 3;
-constexpr std::uint32_t usual_wakes_per_hour = 60;
-constexpr std::int64_t largest_count = 1'000'000;
-
-std::uint32_t count_in(const Environment& environment, const std::string& name, std::uint32_t usual,
-                       std::int64_t least = 1) {
-  return static_cast<std::uint32_t>(environment.number(name, least, largest_count).value_or(usual));
-}
-
-std::optional<Duration> duration_in(const Environment& environment, const std::string& name,
-                                    std::int64_t least = 1) {
-  const auto count = environment.number(name, least, limits::longest_timeout.count());
-  return count ? std::optional{Duration{*count}} : std::nullopt;
-}
-
-/// The parts of NAME=VALUE, or of a bare NAME.
-std::pair<std::string, std::string> sides_of(const std::string& item) {
-  const auto equals = std::min(item.find('='), item.size());
-  return {boost::trim_copy(item.substr(0, equals)),
-          boost::trim_copy(item.substr(std::min(equals + 1, item.size())))};
-}
 
 std::vector<Runtime> runtimes_in(const Environment& environment, const Path& program) {
   std::vector<Runtime> runtimes;
@@ -47,9 +21,13 @@ std::vector<Runtime> runtimes_in(const Environment& environment, const Path& pro
   return runtimes;
 }
 
-Environment without_identity(Environment environment) {
+Environment inheritance_of(Environment environment) {
   using namespace variables;
-  environment.erase({token, address, attempt, agent, fleet, variables::access, result_path});
+  environment.erase({settings::token.name, settings::address.name, attempt, agent, fleet,
+                     variables::access, result_path});
+  // A worker may start in another directory.
+  if (const auto file = Setting{settings::taxonomy, forms::file_of_json}.in(environment))
+    environment.set(settings::taxonomy.name_in(environment), file->string());
   return environment;
 }
 
@@ -61,51 +39,21 @@ std::string ids_of(const std::vector<Runtime>& runtimes, const auto& is_wanted) 
   return fmt::to_string(fmt::join(ids, ", "));
 }
 
-void read_choices_of_runtime(Policy& policy) {
+void check_runtimes_named_in(const Policy& policy) {
   const auto& environment = policy.environment;
   const auto all = ids_of(policy.runtimes, [](const Runtime& /*runtime*/) { return true; });
   const auto is_agent = [](const Runtime& runtime) { return runtime.kind == Runtime::Kind::agent; };
 
-  const std::string usual = "MESHLEDGER_DEFAULT_RUNTIME";
-  policy.default_runtime = boost::trim_copy(environment.find(usual).value_or("opencode-cli"));
   if (policy.find_runtime(policy.default_runtime) == nullptr)
-    environment.reject(usual, "one of " + all);
-
-  const std::string failover = "MESHLEDGER_FAILOVER";
-  policy.failover = environment.list(failover);
+    settings::default_runtime.reject(environment, "one of " + all);
   for (const auto& id : policy.failover) {
     const auto* runtime = policy.find_runtime(id);
     if (runtime == nullptr || !is_agent(*runtime))
-      environment.reject(failover, "a list from " + ids_of(policy.runtimes, is_agent));
+      settings::failover.reject(environment, "a list from " + ids_of(policy.runtimes, is_agent));
   }
-
-  const std::string shares = "MESHLEDGER_MAX_WORKERS_PER_RUNTIME";
-  for (const auto& item : environment.list(shares)) {
-    const auto [id, count] = sides_of(item);
-    if (policy.find_runtime(id) == nullptr || count.empty())
-      environment.reject(shares, "a list such as claude-cli=2,codex-cli=4, from " + all);
-    policy.most_running_by_runtime[id] = count_in({{shares, count}}, shares, 0);
-  }
-}
-
-void read_places(Policy& policy) {
-  const auto& environment = policy.environment;
-  const auto absolute = [&](const std::string& name, const std::string& path,
-                            std::string_view form) {
-    auto expanded = environment.expand_home(path);
-    if (!expanded.is_absolute()) environment.reject(name, form);
-    return expanded;
-  };
-  for (const auto& root : environment.list("MESHLEDGER_ROOTS", ':')) {
-    policy.roots.push_back(
-        absolute("MESHLEDGER_ROOTS", root, "absolute paths with : between them"));
-  }
-  for (const auto* name : {"MESHFLEET_CLAUDE_WORKSPACE_BINDINGS", "MESHLEDGER_WORKSPACES"}) {
-    for (const auto& item : environment.list(name)) {
-      const auto [id, path] = sides_of(item);
-      policy.workspaces[id] =
-          path.empty() ? Path{} : absolute(name, path, "a list such as web=/srv/web,api=/srv/api");
-    }
+  for (const auto& [id, share] : policy.most_running_by_runtime) {
+    if (policy.find_runtime(id) == nullptr)
+      settings::most_running_by_runtime.reject(environment, "a list of runtimes from " + all);
   }
 }
 
@@ -118,21 +66,24 @@ std::string host_name() {
 }  // namespace
 
 Policy::Policy(Environment variables, Path meshledger)
-    : environment{without_identity(std::move(variables))},
+    : environment{inheritance_of(std::move(variables))},
       program{std::move(meshledger)},
       runtimes{runtimes_in(environment, program)},
-      most_running{count_in(environment, "MESHLEDGER_MAX_WORKERS", usual_running)},
-      depth_limit{count_in(environment, "MESHLEDGER_MAX_DEPTH", usual_depth)},
-      timeout{duration_in(environment, environment.or_older("MESHFLEET_AGENT_TIMEOUT_MS"))},
-      longest_silence{duration_in(environment, "MESHLEDGER_IDLE_TIMEOUT_MS").value_or(30min)},
-      retry_base{duration_in(environment, environment.or_older("MESHFLEET_RETRY_BASE_MS"), 0)
-                     .value_or(1s)},
-      wakes_per_hour{
-          count_in(environment, "MESHFLEET_AGENT_WAKE_QUOTA_PER_HOUR", usual_wakes_per_hour, 0)},
-      forbids_waking{environment.flag("MESHFLEET_GLOBAL_KILL_SWITCH").value_or(false)},
-      escalates{environment.flag("MESHFLEET_ESCALATE_ON_BUDGET_EXHAUSTION").value_or(true)} {
-  read_choices_of_runtime(*this);
-  read_places(*this);
+      default_runtime{settings::default_runtime.in(environment)},
+      failover{settings::failover.in(environment)},
+      most_running{settings::most_running.in(environment)},
+      most_running_by_runtime{settings::most_running_by_runtime.in(environment)},
+      depth_limit{settings::depth_limit.in(environment)},
+      timeout{settings::timeout.find(environment)},
+      longest_silence{settings::longest_silence.in(environment)},
+      retry_base{settings::retry_base.in(environment)},
+      roots{settings::roots.in(environment)},
+      workspaces{settings::workspaces.in(environment)},
+      wakes_per_hour{settings::wakes_per_hour.in(environment)},
+      forbids_waking{settings::forbids_waking.in(environment)},
+      escalates{settings::escalates.in(environment)} {
+  workspaces.merge(settings::meshfleet_workspaces.in(environment));
+  check_runtimes_named_in(*this);
 }
 
 const Runtime* Policy::find_runtime(std::string_view id) const {

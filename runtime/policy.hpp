@@ -10,7 +10,7 @@
 
 namespace meshledger::runtime {
 
-/// All that the operator has set for workers. docs/workers.md lists the variables.
+/// All that the operator has set for workers.
 struct Policy {
   /// `program` is meshledger. Throws std::invalid_argument for a bad value.
   Policy(Environment variables, Path meshledger);

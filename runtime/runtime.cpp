@@ -1,26 +1,6 @@
 #include "runtime/runtime.hpp"
 
-#include <algorithm>
-#include <cctype>
-
-#include <boost/algorithm/string/predicate.hpp>
-
 namespace meshledger::runtime {
-namespace {
-
-bool is_version(std::string_view label) {
-  constexpr std::size_t longest = 64;
-  const auto is_plain = [](unsigned char character) { return std::isalnum(character) != 0; };
-  const auto is_allowed = [&](char character) {
-    return is_plain(static_cast<unsigned char>(character)) || character == '.' ||
-           character == '+' || character == '-';
-  };
-  return !label.empty() && label.size() <= longest &&
-         is_plain(static_cast<unsigned char>(label.front())) &&
-         std::ranges::all_of(label, is_allowed);
-}
-
-}  // namespace
 
 std::optional<std::string> Runtime::objection_to(const AgentSpawned& agent) const {
   const auto takes_no = [this](std::string_view argument) {
@@ -33,18 +13,19 @@ std::optional<std::string> Runtime::objection_to(const AgentSpawned& agent) cons
   return std::nullopt;
 }
 
-Runtime text_runtime(std::string id, const Environment& environment, const std::string& prefix,
+Runtime text_runtime(std::string id, const Environment& environment,
+                     const Setting<std::string>& command, const Setting<std::string>& version,
                      void (*prepare)(const Briefing&, Invocation&)) {
-  Runtime runtime{.id = std::move(id),
-                  .kind = Runtime::Kind::text,
-                  .remedy = fmt::format("set {0}_COMMAND to its program, and {0}_VERSION", prefix),
-                  .prepare = prepare};
-  const auto program = environment.find(prefix + "_COMMAND");
+  Runtime runtime{
+      .id = std::move(id),
+      .kind = Runtime::Kind::text,
+      .remedy = fmt::format("set {} to its program, and {}", command.name, version.name),
+      .prepare = prepare};
+  const auto program = command.find(environment);
   if (!program) return runtime;
-  if (!is_version(environment.find(prefix + "_VERSION").value_or(""))) {
-    environment.reject(prefix + "_VERSION",
-                       fmt::format("a label such as 1.2.0, since {}_COMMAND is set", prefix));
-  }
+  if (!version.find(environment))
+    version.reject(environment,
+                   fmt::format("a label such as 1.2.0, since {} is set", command.name));
   runtime.command = {*program, "Carry out the request that is on standard input."};
   return runtime;
 }

@@ -9,6 +9,7 @@
 #include "mesh/fleets/models.hpp"
 #include "runtime/attempt_folder.hpp"
 #include "runtime/process.hpp"
+#include "runtime/settings.hpp"
 #include "runtime/testimony.hpp"
 
 namespace meshledger::runtime {
@@ -80,9 +81,10 @@ struct Runtime {
   std::optional<std::string> objection_to(const AgentSpawned& agent) const;
 };
 
-/// A runtime whose program the operator names in PREFIX_COMMAND, with a PREFIX_VERSION. The worker
-/// gets little of the environment: what `prepare` adds, and enough to find its own settings.
-Runtime text_runtime(std::string id, const Environment& environment, const std::string& prefix,
+/// A runtime whose program the operator names, with a version. The worker gets little of the
+/// environment: what `prepare` adds, and enough to find its own settings.
+Runtime text_runtime(std::string id, const Environment& environment,
+                     const Setting<std::string>& command, const Setting<std::string>& version,
                      void (*prepare)(const Briefing&, Invocation&));
 
 }  // namespace meshledger::runtime

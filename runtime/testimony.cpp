@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "inspect/unicode.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::runtime {
 namespace {

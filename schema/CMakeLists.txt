@@ -8,7 +8,7 @@ add_custom_command(
   DEPENDS states.fbs events.fbs)
 
 add_room(schema
-  SOURCES ${headers} bytes.cpp digest.cpp ids.cpp record.cpp signing.cpp
+  SOURCES ${headers} bytes.cpp digest.cpp ids.cpp record.cpp signing.cpp unicode.cpp
   PUBLIC fmt::fmt
-  PRIVATE Boost::headers OpenSSL::Crypto)
+  PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::UTF8PROC)
 target_include_directories(schema SYSTEM PUBLIC ${generated} ${FLATBUFFERS_INCLUDE_DIR})

@@ -54,6 +54,10 @@ struct Bytes {
     return result;
   }
 
+  static std::optional<Bytes> of_hex(std::string_view digits) {
+    return from(from_hex(digits).value_or(""));
+  }
+
   static Bytes random() {
     Bytes result;
     fill_random(result.octets);

@@ -27,7 +27,8 @@ using Tables = std::tuple<
     wire::CapabilityRegistered, wire::TemplateSaved, wire::TextRedacted, wire::ImportBegan,
     wire::OutcomeImported, wire::InboxImported, wire::RemainderImported, wire::AgentLost,
     wire::ApproverEnrolled, wire::ApproverReleased, wire::AgentJoined, wire::RoleChanged,
-    wire::AgentLeft, wire::PathClaimed, wire::ClaimEnded>;
+    wire::AgentLeft, wire::PathClaimed, wire::ClaimEnded, wire::RoutingOutcomeRecorded,
+    wire::WorkReceiptRecorded>;
 
 template <class Struct, class Table>
 constexpr auto field_indexes() {

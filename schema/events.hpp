@@ -324,6 +324,13 @@ struct TemplateAgent {
   std::string role;
   Text prompt;
   std::optional<std::string> agent_file{};
+  std::optional<std::string> runtime{};
+  std::optional<std::string> model{};
+  std::optional<FileAccess> access{};
+  std::optional<std::string> cwd{};
+  std::optional<Isolation> isolation{};
+  std::optional<std::string> workspace_binding{};
+  std::optional<bool> expects_artifact{};
   bool operator==(const TemplateAgent&) const = default;
 };
 
@@ -334,7 +341,10 @@ struct TemplateSaved {
   Text description;
   std::vector<TemplateAgent> agents;
 
-  std::string key() const { return fmt::format("{}@v{}", name, version); }
+  static std::string key_of(std::string_view name, std::uint32_t version) {
+    return fmt::format("{}@v{}", name, version);
+  }
+  std::string key() const { return key_of(name, version); }
   bool operator==(const TemplateSaved&) const = default;
 };
 
@@ -445,6 +455,33 @@ struct ClaimEnded {
   bool operator==(const ClaimEnded&) const = default;
 };
 
+struct RoutingOutcomeRecorded {
+  AgentId agent;
+  std::string capability_key;
+  bool success = false;
+  bool operator==(const RoutingOutcomeRecorded&) const = default;
+};
+
+struct WorkEvidence {
+  EvidenceKind kind{};
+  std::string handle;
+  std::optional<Digest> digest{};
+  bool operator==(const WorkEvidence&) const = default;
+};
+
+struct WorkReceiptRecorded {
+  std::string task;
+  std::int64_t run = 1;
+  std::string assignee;
+  WorkOutcome outcome{};
+  ResultContract result_contract{};
+  QualityGate quality_gate{};
+  std::int64_t completed_at = 1;
+  std::vector<WorkEvidence> evidence{};
+  Digest payload_digest{};
+  bool operator==(const WorkReceiptRecorded&) const = default;
+};
+
 using Body =
     std::variant<LedgerCreated, RequestKeyed, FleetCreated, FleetStatusChanged, FleetTimeoutSet,
                  AgentSpawned, AttemptQueued, AttemptStarted, WorkerLaunched, SessionReported,
@@ -452,7 +489,8 @@ using Body =
                  MessageAcknowledged, ReceiptWritten, CouncilOpened, BallotCast, CouncilResolved,
                  CapabilityRegistered, TemplateSaved, TextRedacted, ImportBegan, OutcomeImported,
                  InboxImported, RemainderImported, AgentLost, ApproverEnrolled, ApproverReleased,
-                 AgentJoined, RoleChanged, AgentLeft, PathClaimed, ClaimEnded>;
+                 AgentJoined, RoleChanged, AgentLeft, PathClaimed, ClaimEnded,
+                 RoutingOutcomeRecorded, WorkReceiptRecorded>;
 
 /// Who caused an event. The operator may act in any agent's name, which the body then holds.
 struct Actor {

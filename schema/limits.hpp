@@ -57,6 +57,13 @@ inline constexpr std::chrono::milliseconds usual_claim = std::chrono::hours{1};
 inline constexpr std::chrono::milliseconds longest_claim = std::chrono::hours{24};
 /// Each word of a search reads a list from the index.
 inline constexpr std::size_t search_bytes = 1000;
+/// Routing reads every skill of every agent. One skill may be as long as a role.
+inline constexpr std::size_t skills_per_capability = 256;
+/// MeshFleet's bound on a template.
+inline constexpr std::size_t agents_per_template = 32;
+/// A work receipt's evidence is hashed, so it is no free text: a handle is a path or a URL.
+inline constexpr std::size_t evidence_per_receipt = 1000;
+inline constexpr std::size_t handle_bytes = 4096;
 /// MeshFleet's bounds on a discussion.
 inline constexpr std::uint32_t fewest_turns = 2;
 inline constexpr std::uint32_t most_turns = 32;
@@ -79,6 +86,14 @@ inline constexpr std::size_t proof_bytes = 256 * mebibyte;
 /// An agent host's settings, and what the host tells a hook, which may quote a tool's whole result.
 inline constexpr std::size_t host_file_bytes = 4 * mebibyte;
 inline constexpr std::size_t hook_input_bytes = 256 * mebibyte;
+/// The start of a premade agent's file, in which its front matter must end.
+inline constexpr std::size_t front_matter_bytes = 64 * kibibyte;
+/// Every process that serves tools reads the taxonomy when it starts.
+inline constexpr std::size_t taxonomy_bytes = mebibyte;
+/// MeshFleet's bound on RoutePlane's catalog, and on a report of fleetbudget.
+inline constexpr std::size_t advice_source_bytes = mebibyte;
+/// Room for the largest snapshot and policies that the schemas of `advise` allow.
+inline constexpr std::size_t advice_input_bytes = 32 * mebibyte;
 /// OpenSSL reads none longer from a terminal.
 inline constexpr std::size_t passphrase_bytes = 1000;
 /// How much of a patch an approver is shown. More would scroll the proposal out of a terminal.
@@ -118,6 +133,8 @@ inline constexpr std::size_t diagnostics = 16;
 inline constexpr std::size_t diagnostic_bytes = 2000;
 /// Peers named in a prompt, which lands in a model's context.
 inline constexpr std::size_t peers_per_prompt = 50;
+/// The age at which MeshFleet takes a running fleet for stuck.
+inline constexpr std::chrono::hours stuck_fleet_age{24};
 
 // How a server shares the ledger and its own time.
 

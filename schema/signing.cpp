@@ -37,7 +37,7 @@ SecretKey SecretKey::generate() { return SecretKey{Seed::random()}; }
 
 std::optional<SecretKey> SecretKey::from_token(std::string_view token) {
   if (!token.starts_with(token_prefix)) return std::nullopt;
-  const auto seed = Seed::from(from_hex(token.substr(token_prefix.size())).value_or(""));
+  const auto seed = Seed::of_hex(token.substr(token_prefix.size()));
   if (!seed) return std::nullopt;
   return SecretKey{*seed};
 }

@@ -15,14 +15,17 @@ using wire::Assurance;
 using wire::Audience;
 using wire::CouncilStatus;
 using wire::DiscussionStatus;
+using wire::EvidenceKind;
 using wire::FileAccess;
 using wire::FleetStatus;
 using wire::Isolation;
 using wire::MessageType;
+using wire::QualityGate;
 using wire::ResultContract;
 using wire::SilencePolicy;
 using wire::StoppedReason;
 using wire::WakeState;
+using wire::WorkOutcome;
 
 namespace wire {
 // flatc gives each table of names a different name. These let templates find them.
@@ -32,14 +35,17 @@ inline auto names(Assurance /*tag*/) { return EnumNamesAssurance(); }
 inline auto names(Audience /*tag*/) { return EnumNamesAudience(); }
 inline auto names(CouncilStatus /*tag*/) { return EnumNamesCouncilStatus(); }
 inline auto names(DiscussionStatus /*tag*/) { return EnumNamesDiscussionStatus(); }
+inline auto names(EvidenceKind /*tag*/) { return EnumNamesEvidenceKind(); }
 inline auto names(FileAccess /*tag*/) { return EnumNamesFileAccess(); }
 inline auto names(FleetStatus /*tag*/) { return EnumNamesFleetStatus(); }
 inline auto names(Isolation /*tag*/) { return EnumNamesIsolation(); }
 inline auto names(MessageType /*tag*/) { return EnumNamesMessageType(); }
+inline auto names(QualityGate /*tag*/) { return EnumNamesQualityGate(); }
 inline auto names(ResultContract /*tag*/) { return EnumNamesResultContract(); }
 inline auto names(SilencePolicy /*tag*/) { return EnumNamesSilencePolicy(); }
 inline auto names(StoppedReason /*tag*/) { return EnumNamesStoppedReason(); }
 inline auto names(WakeState /*tag*/) { return EnumNamesWakeState(); }
+inline auto names(WorkOutcome /*tag*/) { return EnumNamesWorkOutcome(); }
 }  // namespace wire
 
 /// An enumeration from states.fbs.

@@ -20,6 +20,10 @@ constexpr Time from_milliseconds(std::int64_t count) {
 
 constexpr std::int64_t to_milliseconds(Time time) { return time.time_since_epoch().count(); }
 
+constexpr std::int64_t to_seconds(Time time) {
+  return std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+}
+
 /// A time as a caller may write it: any number of milliseconds.
 using FractionalTime = std::chrono::sys_time<std::chrono::duration<double, std::milli>>;
 

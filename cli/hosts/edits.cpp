@@ -8,7 +8,7 @@
 
 #include "eventlog/lines.hpp"
 #include "inspect/json_writer.hpp"
-#include "inspect/unicode.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::cli::hosts {
 namespace {

@@ -117,8 +117,8 @@ std::vector<Edit> opencode(const Commands& commands) {
 
 std::vector<Edit> codex(const Commands& commands) {
   // Codex hands a server only the variables that are listed.
-  const Words passed_on{runtime::variables::address, runtime::variables::token,
-                        runtime::variables::ledger, "XDG_DATA_HOME"};
+  const Words passed_on{runtime::settings::address.name, runtime::settings::token.name,
+                        runtime::settings::ledger.name, "XDG_DATA_HOME"};
   return {toml_edit(".codex/config.toml", fmt::format("mcp_servers.{}", server_name),
                     object_of({{"env_vars", passed_on}}, program_and_arguments(commands.server))),
           json_edit(".codex/hooks.json", std::bind_front(add_hooks, commands))};

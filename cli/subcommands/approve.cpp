@@ -9,11 +9,11 @@
 #include "cli/workspace.hpp"
 #include "inspect/proofs/account.hpp"
 #include "inspect/terminal.hpp"
-#include "inspect/unicode.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/messages/rules.hpp"
 #include "runtime/git/commits.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::cli {
 namespace {

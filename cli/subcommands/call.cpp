@@ -3,6 +3,7 @@
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/workspace.hpp"
+#include "mcp/admission.hpp"
 #include "mcp/catalog.hpp"
 #include "schema/limits.hpp"
 
@@ -16,6 +17,12 @@ Json arguments_in(const std::string& text) {
   return std::move(*arguments);
 }
 
+/// Returns the exit status.
+int show(const mcp::Tool& tool, const mcp::Answer& answer) {
+  print_json(answer ? *answer : mcp::json_of(tool, answer.refusal()));
+  return answer ? exit_status::success : exit_status::negative;
+}
+
 int run(const Given& given) {
   const auto name = given.find("TOOL").value_or("");
   const auto* tool = mcp::find_tool(name);
@@ -27,17 +34,22 @@ int run(const Given& given) {
   }
   auto arguments = arguments_in(given.find("JSON").value_or("{}"));
 
+  if (const auto* advice = std::get_if<mcp::Advice>(&tool->handler)) {
+    const auto refusal = mcp::admit(arguments, tool->input);
+    return show(*tool, refusal ? mcp::Answer{*refusal} : advice->give(arguments));
+  }
+
   using enum Workspace::IfAbsent;
-  const bool is_named = given.settings.identity().address.has_value();
-  Workspace workspace{given.settings, tool->writes() || is_named ? create : use_an_empty_one};
+  const Seclusion served{given.settings};
+  const bool is_named = served.settings().identity().address.has_value();
+  Workspace workspace{served.settings(), tool->writes() || is_named ? create : use_an_empty_one};
   if (name != "join_fleet" && name != "leave_fleet") workspace.join_as_named();
   auto& desk = workspace.desk();
-  const auto outcome = desk.call(*tool, std::move(arguments));
-  print_json(outcome ? *outcome : mcp::json_of(*tool, outcome.refusal()));
+  const int status = show(*tool, desk.call(*tool, std::move(arguments)));
 
   desk.follow_up();
   while (desk.has_chores()) desk.do_chore();
-  return outcome ? exit_status::success : exit_status::negative;
+  return status;
 }
 
 }  // namespace

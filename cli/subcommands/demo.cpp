@@ -48,11 +48,11 @@ void forge_a_vote(const Path& ledger) {
 int run(const Given& given) {
   const TemporaryFolder ledger;
   const auto& program = given.settings.program;
-  const Settings settings{
-      .environment = {{"MESHLEDGER_COMMAND", to_text(JsonArray{program.string(), "demo-worker"})}},
-      .named_ledger = ledger.path(),
-      .token = {},
-      .program = program};
+  const Settings settings{.environment = {{runtime::settings::command.name,
+                                           to_text(JsonArray{program.string(), "demo-worker"})}},
+                          .named_ledger = ledger.path(),
+                          .token = {},
+                          .program = program};
   Workspace workspace{settings, Workspace::IfAbsent::create};
 
   print("== 1. Four scripted workers, each a process with its own key, connect over MCP\n\n");

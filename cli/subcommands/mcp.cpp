@@ -15,11 +15,10 @@ std::optional<mcp::Toolsets> toolsets_in(const Given& given) {
 }
 
 /// A token that is no good is refused call by call, and does not change the list.
-mcp::Toolsets usual_toolsets(Workspace& workspace) {
+std::optional<mcp::Toolsets> usual_toolsets(Workspace& workspace) {
   const auto log = workspace.log().read();
   const auto credentials = workspace.keyring().identify(mesh::History{log});
-  return credentials ? mcp::toolsets_for(mesh::History{log}, credentials->caller)
-                     : mcp::all_toolsets();
+  return credentials ? mcp::toolsets_for(mesh::History{log}, credentials->caller) : std::nullopt;
 }
 
 int run(const Given& given) {
@@ -27,12 +26,13 @@ int run(const Given& given) {
   const auto input = Descriptor::copy_of(STDIN_FILENO);
   const auto output = Descriptor::copy_of(STDOUT_FILENO);
   const auto attempt = given.find("--attempt");
-  Workspace workspace{attempt ? given.settings.as_worker(AttemptId{*attempt}) : given.settings,
-                      Workspace::IfAbsent::create};
-  adopt_meshfleet_ledger(workspace.log(), given.settings.environment);
+  const Seclusion served{attempt ? given.settings.as_worker(AttemptId{*attempt}) : given.settings};
+  Workspace workspace{served.settings(), Workspace::IfAbsent::create};
+  adopt_meshfleet_ledger(workspace.log(), served.settings().environment);
   workspace.join_as_named();
-  mcp::serve_lines(workspace.desk(), toolsets ? *toolsets : usual_toolsets(workspace), input,
-                   output, interruption());
+  const auto& offer = workspace.desk().services().offer;
+  mcp::serve_lines(workspace.desk(), offer.listing(toolsets ? toolsets : usual_toolsets(workspace)),
+                   input, output, interruption());
   return exit_status::success;
 }
 

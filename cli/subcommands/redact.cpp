@@ -3,9 +3,9 @@
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/workspace.hpp"
-#include "inspect/unicode.hpp"
 #include "mesh/redaction.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::cli {
 namespace {

@@ -10,23 +10,27 @@ namespace {
 constexpr std::string_view preamble = R"(# Tools
 
 `meshledger tools` prints this page from the declarations that the server lists and validates with.
-[reference.md](reference.md) covers results, errors and identity. Every tool also takes a `token`,
-and every one that writes an `idempotency_key`. A name may stand for the id of a joined agent or of
-its fleet.
+[reference.md](reference.md) covers results, errors and identity. Every tool but
+[the advisers](advice.md) also takes a `token`, and every one that writes an `idempotency_key`. A name
+may stand for the id of a joined agent or of its fleet.
 )";
 
-std::string_view need_of(bool is_required, mcp::Property::Default own) {
-  if (own != mcp::Property::Default::none) return "without a token";
-  return is_required ? "yes" : "no";
+std::string_view need_of(const mcp::Property& property) {
+  if (property.own != mcp::Property::Default::none) return "without a token";
+  return property.is_required && !property.condition ? "yes" : "no";
 }
 
 std::string rows_for(const mcp::Shape& object, const std::string& prefix) {
   std::string rows;
-  for (const auto& [name, shape, description, is_required, own] : object.properties) {
-    if (description.empty()) continue;
-    rows += fmt::format("| `{}{}` | {} | {} | {} |\n", prefix, name, need_of(is_required, own),
-                        describe(*shape), description);
-    if (shape->element) rows += rows_for(*shape->element, fmt::format("{}{}[].", prefix, name));
+  for (const auto& property : object.properties) {
+    const auto& shape = *property.shape;
+    const auto name = prefix + std::string{property.name};
+    if (name == "token" || name == "idempotency_key") continue;
+    const bool has_plain_items = shape.type == mcp::Shape::Type::list && shape.distinct_by == "";
+    rows += fmt::format("| `{}` | {} | {}{} | {} |\n", name, need_of(property), describe(shape),
+                        has_plain_items ? ", each " + describe(*shape.element) : "",
+                        explain(object, property));
+    rows += shape.element ? rows_for(*shape.element, name + "[].") : rows_for(shape, name + '.');
   }
   return rows;
 }

@@ -78,7 +78,7 @@ std::vector<ApproverEnrolled> approvers_in(const YAML::Node& list) {
     require_settings(entry, {"name", "key"});
     if (!entry["name"] || !entry["key"] || entry["name"].Scalar().empty())
       reject(entry.Mark(), "an approver needs a 'name' and a 'key'");
-    const auto key = PublicKey::from(from_hex(entry["key"].Scalar()).value_or(""));
+    const auto key = PublicKey::of_hex(entry["key"].Scalar());
     if (!key) reject(entry["key"].Mark(), "'key' should be 64 hex digits");
     if (std::ranges::count(approvers, *key, &ApproverEnrolled::key) > 0)
       reject(entry["key"].Mark(), "this key is listed twice");

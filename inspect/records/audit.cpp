@@ -19,6 +19,9 @@ void audit_records(const Records& records, AuditTimes times, Report& report,
   records.for_each("capabilities", [&](std::string_view key, const Json& capability) {
     check_capability(context, key, Field{capability});
   });
+  records.for_each("work_receipts", [&](std::string_view key, const Json& row) {
+    check_work_receipt(context, key, Field{row});
+  });
   for (const auto& owner : records.inbox_owners()) {
     if (context.roster.holds_agent(owner)) continue;
     report.anomalies.add("inbox.unknown_agent", owner,

@@ -64,6 +64,7 @@ struct Context {
 /// Also fills the roster, which the others read.
 void check_fleets_and_agents(Context& context);
 void check_capability(const Context& context, std::string_view key, Field capability);
+void check_work_receipt(const Context& context, std::string_view key, Field row);
 void check_thread(const Context& context, const Thread& thread);
 void check_council(const Context& context, std::string_view key, Field council);
 void check_discussion(const Context& context, const std::string& id);

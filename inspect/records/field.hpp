@@ -56,9 +56,6 @@ class Field {
   const Json* json_ = nullptr;
 };
 
-/// Whether `name` is neither blank, nor `undefined` or `null`.
-bool is_usable(std::string_view name);
-
 }  // namespace meshledger::inspect
 
 template <>

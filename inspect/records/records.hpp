@@ -19,9 +19,10 @@ inline constexpr std::int64_t current_schema = 2;
 inline constexpr std::array<std::string_view, 8> exported_collections{
     "fleets",       "agents",   "messages",      "inboxes",
     "capabilities", "receipts", "ratifications", "templates"};
-/// Those that only its database has. Our export has them when they hold anything.
-inline constexpr std::array<std::string_view, 2> further_collections{"work_receipts",
-                                                                     "local_a2a_tasks"};
+/// Those that only its database has, and one that it forgets. Our export has them when they hold
+/// anything.
+inline constexpr std::array<std::string_view, 3> further_collections{
+    "work_receipts", "local_a2a_tasks", "routing_outcomes"};
 
 /// All that refers to one message.
 struct Thread {

@@ -2,7 +2,7 @@
 
 #include <boost/json/monotonic_resource.hpp>
 
-#include "inspect/unicode.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::inspect {
 

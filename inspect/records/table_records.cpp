@@ -21,6 +21,16 @@ constexpr std::string_view select_templates =
     "SELECT name || '@v' || version, id, name, description, agents, created_at, version"
     " FROM templates ORDER BY position";
 
+constexpr std::string_view select_routing_outcomes =
+    "SELECT CAST(row_number() OVER (ORDER BY position) AS TEXT), agent_id, capability_key, success,"
+    " recorded_at FROM routing_outcomes ORDER BY position";
+
+constexpr std::string_view select_work_receipts = R"sql(
+    SELECT key, key, source, task_id, run_id, assignee, terminal_outcome, result_contract,
+      quality_gate, completed_at, evidence_json, payload_sha256, recorded_at
+    FROM (SELECT source || char(0) || task_id || char(0) || run_id AS key, * FROM work_receipts)
+    ORDER BY position)sql";
+
 constexpr std::string_view select_councils = R"sql(
     SELECT message_id, message_id, proposer, fleet_id, subject, quorum,
       (SELECT json_group_array(agent_id) FROM (
@@ -77,6 +87,8 @@ void TableRecords::for_each(std::string_view collection, const Visit& visit) con
   if (collection == "fleets") for_each_row(collection, select_fleets, visit);
   if (collection == "capabilities") for_each_row(collection, select_capabilities, visit);
   if (collection == "templates") for_each_row(collection, select_templates, visit);
+  if (collection == "routing_outcomes") for_each_row(collection, select_routing_outcomes, visit);
+  if (collection == "work_receipts") for_each_row(collection, select_work_receipts, visit);
   if (collection == "ratifications")
     for_each_row(collection, fmt::format("{} ORDER BY position", select_councils), visit);
   if (collection == "inboxes") for_each_inbox(visit);
@@ -198,6 +210,7 @@ void TableRecords::for_each_row(std::string_view collection, std::string_view sq
     for (const auto* list : {"skills", "agents", "voters", "required_signoffs", "weights"}) {
       if (auto* column = record.if_contains(list)) *column = json_in_column(text_in(*column));
     }
+    if (auto* success = record.if_contains("success")) *success = *success == 1;
     const auto key = rows.as<std::string_view>();
     visit(key, completed(collection, key, std::move(record)));
   }

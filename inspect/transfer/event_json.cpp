@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "inspect/unicode.hpp"
 #include "schema/codec.hpp"
 #include "schema/record.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -100,8 +100,7 @@ std::string read_string(const Json& json, std::string_view name) {
 
 template <class T>
 T read_bytes(const Json& json, std::string_view name) {
-  return required(T::from(from_hex(text_in(json)).value_or("")), name,
-                  "bytes in hex, of the right length");
+  return required(T::of_hex(text_in(json)), name, "bytes in hex, of the right length");
 }
 
 Text read_text(const Json& json, std::string_view name) {

@@ -9,10 +9,10 @@
 #include "inspect/records/field.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/transfer/event_json.hpp"
-#include "inspect/unicode.hpp"
 #include "mesh/keys.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::inspect {
 namespace {

@@ -45,8 +45,10 @@ void write_export(sqlite::Database& database, const Sink& sink, const Progress& 
     writer.value(current_schema);
     std::ranges::for_each(exported_collections, write_collection);
     for (const auto name : further_collections) {
-      if (database.first<bool>("SELECT 1 FROM remainders WHERE collection = ?", name))
-        write_collection(name);
+      bool holds_any = false;
+      records.for_each(name,
+                       [&](std::string_view /*key*/, const Json& /*record*/) { holds_any = true; });
+      if (holds_any) write_collection(name);
     }
   });
   counter.finish();

@@ -5,8 +5,8 @@
 #include "eventlog/lines.hpp"
 #include "inspect/records/database.hpp"
 #include "inspect/transfer/event_lines.hpp"
-#include "inspect/unicode.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::inspect {
 namespace {

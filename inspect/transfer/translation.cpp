@@ -3,7 +3,7 @@
 #include <set>
 
 #include "inspect/records/ballots.hpp"
-#include "inspect/transfer/record_reader.hpp"
+#include "inspect/records/work_receipts.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -21,7 +21,9 @@ class Translator {
     each("messages", &Translator::add_message);
     each("ratifications", &Translator::add_council);
     each("receipts", &Translator::add_receipt);
-    for (const auto collection : further_collections) each(collection, &Translator::add_nothing);
+    each("routing_outcomes", &Translator::add_routing_outcome);
+    each("work_receipts", &Translator::add_work_receipt);
+    each("local_a2a_tasks", &Translator::add_nothing);
     events_.merge(endings_);
     events_.merge(fleet_endings_);
     correct_inboxes();
@@ -144,6 +146,24 @@ class Translator {
     if (!id || !description || saved.agents.empty() || saved.key() != key) return false;
     add(saved, record.take<Time>("created_at"));
     return true;
+  }
+
+  bool add_routing_outcome(const std::string& /*key*/, RecordReader& record) {
+    add(RoutingOutcomeRecorded{.agent = record.require<AgentId>("agent_id"),
+                               .capability_key = record.require<std::string>("capability_key"),
+                               .success = record.require<bool>("success")},
+        record.take<Time>("recorded_at"));
+    return true;
+  }
+
+  bool add_work_receipt(const std::string& key, RecordReader& record) {
+    try {
+      auto [receipt, recorded_at] = take_work_receipt(key, record);
+      add(std::move(receipt), recorded_at);
+      return true;
+    } catch (const std::invalid_argument&) {
+      return false;  // The verifier names it.
+    }
   }
 
   bool add_message(const std::string& key, RecordReader& record) {

@@ -73,6 +73,7 @@ inline constexpr auto checks = std::to_array<std::pair<std::string_view, std::st
   {"capability.empty_fleet_id", "A capability names no fleet."},
   {"capability.orphan_fleet", "A capability's fleet is not in the ledger."},
   {"capability.fleet_mismatch", "A capability is in another fleet than its agent."},
+  {"work_receipt.inconsistent", "A work receipt does not match its hash, or contradicts itself."},
   {"receipt.missing_agent_id", "A receipt is from nobody."},
   {"receipt.missing_action", "A receipt records no action."},
   {"receipt.key_mismatch",

@@ -42,20 +42,10 @@ Tool verify_ledger_v3() {
       .handler = Job{run_verifier<Wrapping::v3>}};
 }
 
-Tool ping() {
-  const auto answer = [](Call& /*call*/) {
-    return object_of({{"status", "ok"}, {"timestamp", system_time()}});
-  };
-  return {.name = "ping",
-          .toolsets = {Toolset::audit},
-          .description = "Check that the server answers.",
-          .handler = Query{answer}};
-}
-
 }  // namespace
 
 std::vector<Tool> audit_tools() {
-  return {verify_ledger(), verify_ledger_v2(), verify_ledger_v3(), ping()};
+  return {verify_ledger(), verify_ledger_v2(), verify_ledger_v3()};
 }
 
 }  // namespace meshledger::mcp

@@ -3,13 +3,13 @@
 #include <map>
 
 #include "inspect/terminal.hpp"
-#include "inspect/unicode.hpp"
 #include "mcp/inbox.hpp"
 #include "mesh/claims/claim.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "runtime/git/repository.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::mcp {
 namespace {

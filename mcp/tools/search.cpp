@@ -3,9 +3,9 @@
 #include <boost/algorithm/string/find.hpp>
 
 #include "inspect/json_views.hpp"
-#include "inspect/unicode.hpp"
 #include "mcp/inbox.hpp"
 #include "mcp/window.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::mcp {
 namespace {

@@ -29,12 +29,17 @@ std::optional<Refusal> objection_to_parenthood(const History& history, const Age
 
 std::optional<Refusal> objection_to(const Situation& situation, const FleetId& fleet,
                                     const Recruit& recruit) {
-  const auto& [agent, attempt] = recruit;
+  const auto& [agent, attempt, capability] = recruit;
   const auto parent = situation.caller.worker();
   if (agent.fleet != fleet || agent.parent != parent || attempt.agent != agent.agent ||
       attempt.requester != parent || attempt.number != 1 || attempt.turn) {
     return refuse(Refusal::invalid_argument,
                   "agent {} does not match its fleet, its parent or its attempt", agent.agent);
+  }
+  if (capability &&
+      (!agent.agent_file || capability->agent != agent.agent || capability->fleet != fleet)) {
+    return refuse(Refusal::invalid_argument, "agent {} comes with a capability that is not its own",
+                  agent.agent);
   }
   if (fleet_of(situation.history, agent.agent) ||
       situation.history.has(keys::attempt(attempt.attempt))) {
@@ -52,6 +57,7 @@ Decision enlist(const Situation& situation, const FleetId& fleet, std::span<cons
     if (auto objection = objection_to(situation, fleet, recruit)) return *objection;
     events.emplace_back(recruit.agent);
     events.emplace_back(recruit.attempt);
+    if (recruit.capability) events.emplace_back(*recruit.capability);
   }
   return events;
 }

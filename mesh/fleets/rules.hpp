@@ -11,6 +11,8 @@ namespace meshledger::mesh {
 struct Recruit {
   AgentSpawned agent;
   AttemptQueued attempt;
+  /// What a premade agent's file says that it can do.
+  std::optional<CapabilityRegistered> capability{};
 };
 
 struct SpawnFleet {

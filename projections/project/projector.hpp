@@ -17,6 +17,7 @@ class Projector {
         position_{event.position},
         time_{event.happened_at()},
         stated_time_{event.actor.is_imported() ? event.original_time : event.time},
+        actor_{event.actor.id},
         assurance_{event.actor.assurance} {}
 
   void operator()(const LedgerCreated& /*event*/) {}
@@ -55,6 +56,8 @@ class Projector {
 
   void operator()(const CapabilityRegistered& event);
   void operator()(const TemplateSaved& event);
+  void operator()(const RoutingOutcomeRecorded& event);
+  void operator()(const WorkReceiptRecorded& event);
 
   void operator()(const ImportBegan& /*event*/) {}
   void operator()(const OutcomeImported& event);
@@ -87,13 +90,13 @@ class Projector {
   Time time_;
   /// Absent where an imported record did not say when something happened.
   std::optional<Time> stated_time_;
+  const AgentId& actor_;
   Assurance assurance_;
 };
 
 // What goes into the columns that hold text among other things, and so change when it is redacted.
 std::string payload_column(const MessageSent& message);
 std::string summary_column(const CouncilOpened& council);
-std::string agents_column(const TemplateSaved& saved);
 std::string diagnostics_column(const OutcomeImported& outcome);
 
 /// A JSON array.

@@ -1,5 +1,6 @@
 #include "mesh/history.hpp"
 #include "projections/project/projector.hpp"
+#include "projections/registry.hpp"
 #include "projections/search.hpp"
 
 namespace meshledger::projections {

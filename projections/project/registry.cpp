@@ -1,6 +1,10 @@
+#include "projections/registry.hpp"
+
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
+#include <fmt/ranges.h>
 
+#include "mesh/work_receipts.hpp"
 #include "projections/project/projector.hpp"
 
 namespace meshledger::projections {
@@ -9,20 +13,33 @@ std::string list_column(const std::vector<std::string>& items) {
   return boost::json::serialize(boost::json::array(items.begin(), items.end()));
 }
 
-std::string agents_column(const TemplateSaved& saved) {
-  boost::json::array agents;
-  for (const auto& [role, prompt, agent_file] : saved.agents) {
-    boost::json::object agent{{"role", role}, {"prompt", prompt.content()}};
-    if (agent_file) agent["agent"] = *agent_file;
-    agents.push_back(std::move(agent));
-  }
-  return boost::json::serialize(agents);
+void Projector::operator()(const CapabilityRegistered& event) {
+  database_.run(
+      "INSERT OR REPLACE INTO capabilities SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,"
+      " total(successes), total(failures), ?9 FROM track_records WHERE agent_id = ?2",
+      position_, event.agent, event.fleet, event.role, list_column(event.skills), event.model,
+      event.context_window, stated_time_, fmt::to_string(fmt::join(event.skills, " ")));
 }
 
-void Projector::operator()(const CapabilityRegistered& event) {
-  database_.run("INSERT OR REPLACE INTO capabilities VALUES (?, ?, ?, ?, ?, ?, ?, ?)", position_,
-                event.agent, event.fleet, event.role, list_column(event.skills), event.model,
-                event.context_window, stated_time_);
+void Projector::operator()(const RoutingOutcomeRecorded& event) {
+  database_.run("INSERT OR IGNORE INTO routing_outcomes VALUES (?, ?, ?, ?, ?, ?, ?)", position_,
+                event.agent, event.capability_key, event.success, stated_time_, actor_, assurance_);
+  database_.run(
+      "INSERT INTO track_records VALUES (?1, ?2, ?3, NOT ?3) ON CONFLICT DO UPDATE"
+      " SET successes = successes + ?3, failures = failures + (NOT ?3)",
+      event.agent, event.capability_key, event.success);
+  database_.run(
+      "UPDATE capabilities SET successes = successes + ?1, failures = failures + (NOT ?1)"
+      " WHERE agent_id = ?2",
+      event.success, event.agent);
+}
+
+void Projector::operator()(const WorkReceiptRecorded& event) {
+  database_.run(
+      "INSERT OR IGNORE INTO work_receipts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      position_, mesh::work_receipt_source, event.task, event.run, event.assignee, event.outcome,
+      event.result_contract, event.quality_gate, event.completed_at, event.payload_digest.hex(),
+      to_seconds(time_), assurance_, mesh::evidence_text(event.evidence));
 }
 
 void Projector::operator()(const TemplateSaved& event) {

@@ -87,8 +87,8 @@ bool hear_event(const Json& event, Testimony& testimony) {
 
 Runtime adapters::claude(const Environment& environment, const Path& /*program*/) {
   return {.id = "claude-cli",
-          .command = {environment.find("MESHFLEET_CLAUDE_COMMAND").value_or("claude"), "-p",
-                      "--output-format", "stream-json", "--verbose"},
+          .command = {settings::claude.in(environment), "-p", "--output-format", "stream-json",
+                      "--verbose"},
           .remedy =
               "install Claude Code (npm install -g @anthropic-ai/claude-code), or set "
               "MESHFLEET_CLAUDE_COMMAND to its program",

@@ -114,7 +114,7 @@ void conclude(const Briefing& briefing, Testimony& testimony) {
 Runtime adapters::codex(const Environment& environment, const Path& /*program*/) {
   return {
       .id = "codex-cli",
-      .command = {environment.find("MESHLEDGER_CODEX_COMMAND").value_or("codex"), "exec", "--json"},
+      .command = {settings::codex.in(environment), "exec", "--json"},
       .remedy =
           "install Codex (npm install -g @openai/codex), or set MESHLEDGER_CODEX_COMMAND to its "
           "program",

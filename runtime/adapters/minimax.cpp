@@ -3,7 +3,7 @@
 namespace meshledger::runtime {
 
 Runtime adapters::minimax(const Environment& environment, const Path& /*program*/) {
-  return text_runtime("minimax-cli", environment, "MESHFLEET_MINIMAX",
+  return text_runtime("minimax-cli", environment, settings::minimax, settings::minimax_version,
                       [](const Briefing& /*briefing*/, Invocation& worker) {
                         worker.environment.set("ROUTEPLANE", "0");
                         worker.environment.set("NO_MEMORY", "1");

@@ -100,21 +100,21 @@ void conclude(const Briefing& briefing, Testimony& testimony) {
 }  // namespace
 
 Runtime adapters::opencode(const Environment& environment, const Path& /*program*/) {
-  return {.id = "opencode-cli",
-          .command = {environment.find("MESHFLEET_OPENCODE_COMMAND").value_or("opencode"),
-                      "--print-logs", "--log-level", "INFO", "run"},
-          .remedy =
-              "install OpenCode (npm install -g opencode-ai), or set MESHFLEET_OPENCODE_COMMAND to "
-              "its program",
-          .models = Runtime::Models::with_provider,
-          .takes_agent = true,
-          .enforces_access = true,
-          .ignores_unknown_workspace = true,
-          .precheck = precheck,
-          .prepare = prepare,
-          .hear_event = hear_event,
-          .hear_log = opencode::hear_log,
-          .conclude = conclude};
+  return {
+      .id = "opencode-cli",
+      .command = {settings::opencode.in(environment), "--print-logs", "--log-level", "INFO", "run"},
+      .remedy =
+          "install OpenCode (npm install -g opencode-ai), or set MESHFLEET_OPENCODE_COMMAND to "
+          "its program",
+      .models = Runtime::Models::with_provider,
+      .takes_agent = true,
+      .enforces_access = true,
+      .ignores_unknown_workspace = true,
+      .precheck = precheck,
+      .prepare = prepare,
+      .hear_event = hear_event,
+      .hear_log = opencode::hear_log,
+      .conclude = conclude};
 }
 
 }  // namespace meshledger::runtime

@@ -10,8 +10,8 @@
 #include <fcntl.h>
 
 #include "inspect/terminal.hpp"
-#include "inspect/unicode.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::runtime {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <stdexcept>
 
-#include "inspect/unicode.hpp"
 #include "runtime/git/git.hpp"
 #include "runtime/supervision/run.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::runtime {
 namespace {
@@ -23,8 +23,8 @@ Environment environment_of_agent(const Briefing& briefing, const Assignment& ass
   auto environment = briefing.environment;
   // OpenCode believes this over the directory that it is really in.
   environment.set("PWD", briefing.directory.string());
-  environment.set(variables::ledger, assignment.ledger.string());
-  environment.set(variables::token, assignment.token);
+  environment.set(settings::ledger.name, assignment.ledger.string());
+  environment.set(settings::token.name, assignment.token);
   environment.set(variables::agent, agent.agent.str());
   environment.set(variables::fleet, agent.fleet.str());
   if (agent.access) environment.set(variables::access, std::string{name_of(*agent.access)});
@@ -92,7 +92,7 @@ Invocation invocation_of(const Runtime& runtime, const Briefing& briefing,
   }
   environment.set(variables::attempt, assignment.folder.path.string());
   // A MeshFleet server that the worker's host starts then leaves recovery to its parent.
-  environment.set("AGENT_MESH_CHILD", "1");
+  environment.set(settings::is_child.name, "1");
   if (runtime.prepare != nullptr) runtime.prepare(briefing, worker);
   return worker;
 }

@@ -4,27 +4,15 @@
 #include <climits>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <fcntl.h>
 #include <sys/wait.h>
 
-#include "inspect/unicode.hpp"
 #include "runtime/declaration.hpp"
+#include "runtime/file_digest.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::runtime {
 namespace {
-
-std::optional<Digest> digest_of(const Path& path) {
-  try {
-    if (!std::filesystem::is_regular_file(path)) return std::nullopt;
-    const auto file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
-    Hasher hasher;
-    for (std::string bytes; file.read_into(bytes) > 0; bytes.clear()) hasher.add(bytes);
-    return hasher.finish();
-  } catch (const std::system_error&) {
-    return std::nullopt;
-  }
-}
 
 /// Also leaves in `testimony` the answer that is to be stored.
 Declaration hear_declaration(const Assignment& assignment, const Runtime& runtime,
@@ -122,7 +110,7 @@ void record_declaration(const Assignment& assignment, const Declaration& declara
   if (declaration.contract == ResultContract::artifact_missing) return;
   for (const auto& path : declaration.artifacts) {
     ending.artifacts.push_back(
-        {.path = start_of(censor(path), PATH_MAX), .digest = digest_of(directory / path)});
+        {.path = start_of(censor(path), PATH_MAX), .digest = digest_of_file(directory / path)});
   }
 }
 

@@ -7,6 +7,7 @@ import { Client as SdkClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as SdkTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ResourceUpdatedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 
+import { candidate, route, sha256 } from "./advice.mjs";
 import { Home, message, program } from "./support.mjs";
 
 const info = { name: "test", version: "1" };
@@ -67,6 +68,7 @@ for (const [name, connect] of Object.entries(connectors)) {
         return JSON.parse(result.content[0].text).code;
       };
       await workTogether(call, refusal);
+      await routeAndAdvise(call, refusal);
       await joinTeam(call, client, home);
 
       const { tools } = await client.listTools();
@@ -192,4 +194,39 @@ async function workTogether(call, refusal) {
     assert.equal((await call(tool)).report.ok, true);
   assert.equal((await call("get_timeline", { from: "2h", limit: 1 })).has_more, true);
   await call("ping");
+}
+
+async function routeAndAdvise(call, refusal) {
+  await call("register_capability", { agent_id: "a", fleet_id: "f", role: "r", skills: ["zig"] });
+  await call("record_routing_outcome", { agent_id: "a", capability_key: "zig", success: false });
+  assert.equal((await call("route_work", { description: "zig" })).matches[0].weight, 2.7);
+  assert.equal((await call("list_agents")).count, 0);
+
+  const agents = [{ role: "r", prompt: "p" }];
+  await call("save_fleet_template", { name: "solo", agents });
+  assert.equal((await call("list_fleet_templates")).templates.length, 1);
+  assert.deepEqual((await call("spawn_from_template", { name: "solo" })).spec, { agents });
+
+  const manifest = { version: "meshfleet.route-candidates.v0.1", candidates: [candidate("a")] };
+  const { candidates } = await call("compile_route_candidates", { manifest });
+  assert.equal((await call("recommend_route", { task: route, candidates })).ranked.length, 1);
+  assert.equal(await refusal("plan_speculative_backlog", { candidates }), "invalid_argument");
+
+  const run = { task_id: "t_1", run_id: 1 };
+  const receipt = {
+    schema: "hermes.kanban-result/v1",
+    ...run,
+    assignee: "é\u0001\u007f\u2028/",
+    terminal_outcome: "blocked",
+    result_contract: "blocked",
+    quality_gate: "failed",
+    completed_at: 1,
+    evidence: [],
+  };
+  await call("record_work_receipt", { ...receipt, payload_sha256: sha256(receipt) });
+  assert.equal((await call("get_work_receipt", { source: "hermes-kanban", ...run })).ok, true);
+  assert.equal((await call("get_health")).work_receipt_count, 1);
+  assert.equal((await call("get_build_identity")).package_name, "meshledger");
+  assert.equal(await refusal("subscribe_inbox", { agent_id: "a" }), "no_listener");
+  assert.equal(await refusal("subscribe_events"), "no_listener");
 }

@@ -133,9 +133,11 @@ test("toolsets narrow the list, and core is small", async (t) => {
     "set_fleet_timeout",
     "collect_results",
   ]);
-  assert.equal(all.indexOf("join_fleet"), all.indexOf("get_discussion") + 1);
+  assert.equal(all.indexOf("join_fleet"), 40);
   assert.deepEqual(
-    namesOf(await listed("--toolsets", "team, fleets,messages,councils,discussions,audit")),
+    namesOf(
+      await listed("--toolsets", "team, fleets,messages,councils,discussions,routing,advice,audit"),
+    ),
     all,
   );
   assert.match(

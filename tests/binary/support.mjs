@@ -141,9 +141,9 @@ export class Home {
     return { env: { ...this.env, MESHLEDGER_AGENT: `team/${name}` } };
   }
 
-  serve({ args = [], ...options } = {}) {
+  serve({ file = program, args = [], ...options } = {}) {
     const server = new Server(
-      spawn(program, ["mcp", ...args], { env: this.env, cwd: this.cwd, ...options }),
+      spawn(file, ["mcp", ...args], { env: this.env, cwd: this.cwd, ...options }),
     );
     this.servers.push(server);
     return server;

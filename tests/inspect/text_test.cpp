@@ -1,7 +1,7 @@
 #include "inspect/json.hpp"
 #include "inspect/json_writer.hpp"
 #include "inspect/terminal.hpp"
-#include "inspect/unicode.hpp"
+#include "schema/unicode.hpp"
 #include "tests/support/catch.hpp"
 
 namespace meshledger::testing {

@@ -49,6 +49,35 @@ TEST_CASE_METHOD(Imported, "an import exports as it came, and verifies") {
   CHECK(anomalies() == Checks{});
 }
 
+TEST_CASE("routing, templates and work receipts survive an export and an import") {
+  Ledger first;
+  first.call("register_capability", {{"agent_id", "a"},
+                                     {"fleet_id", "f"},
+                                     {"role", "r"},
+                                     {"skills", Names{"zig"}},
+                                     {"context_window", 0.1}});
+  for (const bool success : {true, false, true})
+    first.call("record_routing_outcome",
+               {{"agent_id", "a"}, {"capability_key", "k"}, {"success", success}});
+  first.call("save_fleet_template", {{"name", "n"}, {"agents", json(R"([{"role": "r", "prompt": "p",
+      "runtime": "x", "model": "m", "access": "read", "cwd": "c", "isolation": "worktree",
+      "workspace_binding": "w", "expects_artifact": true}])")}});
+  REQUIRE(first.ask("record_work_receipt", work_receipt()));
+  const auto exported = json(written_by(first, inspect::write_export));
+
+  Ledger second;
+  second.now += std::chrono::hours{1};
+  second.import(exported);
+  CHECK(json(written_by(second, inspect::write_export)) == exported);
+  const auto question = object_of(
+      {{"description", "zig"}, {"name", "n"}, {"source", "hermes-kanban"}}, work_receipt());
+  for (const auto* tool : {"route_work", "spawn_from_template", "get_work_receipt"})
+    CHECK(*second.ask(tool, question) == *first.ask(tool, question));
+  CHECK(second.ask("record_work_receipt", work_receipt())->at("replayed") == true);
+  CHECK(second.caught() == Checks{});
+  CHECK(second.anomalies() == Checks{"capability.unknown_agent"});
+}
+
 TEST_CASE_METHOD(Imported, "imported events say so, and keep their own times beside ours") {
   const auto snapshot = log().read();
   for (Position position{2}; position < snapshot.end(); position = position.next()) {

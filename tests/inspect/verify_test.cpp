@@ -92,6 +92,8 @@ struct Audited : Ledger {
                 .path = "p", .branch = "b", .base = "0", .commit = "1", .changed_files = {"a"}}}});
     redact({{message_position}});
     enrol("person");
+    call("record_routing_outcome", {{"agent_id", "a"}, {"capability_key", "k"}, {"success", true}});
+    REQUIRE(ask("record_work_receipt", work_receipt()));
     make_repository();
     call("claim_paths", {{"paths", Names{"a"}}, {"token", join("alice").token}});
     decide(mesh::OpenCouncil{.council = MessageId::fresh(),

@@ -1,5 +1,6 @@
-#include "mcp/arguments.hpp"
+#include <algorithm>
 
+#include "mcp/admission.hpp"
 #include "mcp/catalog.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -10,26 +11,84 @@ namespace {
 using mcp::Shape;
 using Type = Shape::Type;
 
-Json example_of(const Shape& shape) {
+Json example_of(const Shape& shape, int& serial);
+
+/// With every property that its earlier ones allow.
+Json example_of_object(const Shape& shape, int& serial) {
+  Json object = JsonObject{};
+  for (const auto& property : shape.properties) {
+    if (property.name == "token") continue;
+    // An observation must be of a candidate.
+    object.as_object()[property.name] =
+        property.name == "candidate_id" ? "c" : example_of(*property.shape, serial);
+  }
+  return object;
+}
+
+/// Words differ and numbers ascend, which is what the constraints between properties ask.
+Json example_of(const Shape& shape, int& serial) {
   switch (shape.type) {
     case Type::boolean:
       return true;
     case Type::integer:
+      return shape.least >= 0 ? shape.least : ++serial;
     case Type::number:
-      return 1;
+      return ++serial;
     case Type::string:
-      return "a/b";
+      return to_json(shape.pattern.ends_with("{64}$") ? Digest{}.hex()
+                                                      : fmt::format("t_{}", ++serial));
     case Type::choice:
       return to_json(shape.choices.front());
     case Type::list:
-      return JsonArray(1, example_of(*shape.element));
+      return JsonArray(1, example_of(*shape.element, serial));
     case Type::map:
     case Type::object:
       break;
   }
-  JsonObject object;
-  for (const auto& property : shape.properties) object[property.name] = example_of(*property.shape);
-  return object;
+  return example_of_object(shape, serial);
+}
+
+Json example_of(const Shape& shape) {
+  int serial = 0;
+  return example_of(shape, serial);
+}
+
+/// A value in a tool's arguments, at any depth.
+struct Place {
+  const Shape* shape;
+  std::string path{};
+  std::string pointer{};
+  bool is_required = false;
+};
+
+void add_places_in(const Place& outer, std::vector<Place>& places) {
+  std::vector<Place> inner;
+  if (outer.shape->type == Type::list) {
+    inner.push_back({.shape = outer.shape->element.get(),
+                     .path = outer.path + "[0]",
+                     .pointer = outer.pointer + "/0"});
+  }
+  for (const auto& property : outer.shape->properties) {
+    inner.push_back(
+        {.shape = property.shape.get(),
+         .path = fmt::format("{}{}{}", outer.path, outer.path.empty() ? "" : ".", property.name),
+         .pointer = fmt::format("{}/{}", outer.pointer, property.name),
+         .is_required = property.is_required || property.own != mcp::Property::Default::none});
+  }
+  for (const auto& place : inner) {
+    places.push_back(place);
+    add_places_in(place, places);
+  }
+}
+
+std::vector<Json> wrong_values_for(Type type) {
+  std::vector<Json> values;
+  if (type != Type::boolean) values.emplace_back(true);
+  if (type != Type::number && type != Type::string) values.emplace_back(0.5);
+  if (type != Type::string) values.emplace_back("no such thing");
+  if (type != Type::list) values.emplace_back(JsonArray{});
+  if (type != Type::map && type != Type::object) values.emplace_back(JsonObject{});
+  return values;
 }
 
 std::string fault_in(Json arguments, const Shape& shape) {
@@ -38,19 +97,44 @@ std::string fault_in(Json arguments, const Shape& shape) {
 }
 
 TEST_CASE("every tool refuses by name an argument that is missing or of the wrong type") {
+  Ledger ledger;
   for (const auto& tool : mcp::catalog()) {
-    CHECK(fault_in(example_of(tool.input), tool.input).empty());
-    for (const auto& property : tool.input.properties) {
-      CAPTURE(tool.name, property.name);
-      const auto named = fmt::format("'{}'", property.name);
-      auto arguments = example_of(tool.input);
-      arguments.at(property.name) =
-          property.shape->type == Type::boolean ? json("0") : json("true");
-      CHECK_THAT(fault_in(arguments, tool.input), mentions(named + " must be"));
+    CAPTURE(tool.name);
+    auto example = example_of(tool.input);
+    REQUIRE(fault_in(example, tool.input).empty());
+    std::vector<Place> places;
+    add_places_in({.shape = &tool.input}, places);
+    for (const auto& [shape, path, pointer, is_required] : places) {
+      const auto named = fmt::format("invalid_argument: '{}' ", path);
+      auto arguments = example;
+      auto& parent = arguments.at_pointer(pointer.substr(0, pointer.rfind('/')));
+      const auto key = pointer.substr(pointer.rfind('/') + 1);
+      for (const auto& wrong : wrong_values_for(shape->type)) {
+        (parent.is_array() ? parent.at(0) : parent.as_object()[key]) = wrong;
+        CHECK_THAT(ledger.refusal_of(tool.name, arguments), mentions(named + "must be"));
+      }
+      if (!is_required) continue;
+      parent.as_object().erase(key);
+      CHECK_THAT(ledger.refusal_of(tool.name, arguments), mentions(named + "is required"));
+    }
+  }
+}
 
-      arguments.at(property.name) = nullptr;
-      CHECK(fault_in(arguments, tool.input).starts_with(named + " is required") ==
-            property.is_required);
+TEST_CASE("a closed input refuses an unknown key and a null, in every object that it holds") {
+  for (const auto* name :
+       {"recommend_route", "compile_route_candidates", "plan_speculative_backlog"}) {
+    const auto& input = mcp::find_tool(name)->input;
+    std::vector<Place> places;
+    add_places_in({.shape = &input}, places);
+    for (const auto& place : places) {
+      auto arguments = example_of(input);
+      auto& value = arguments.at_pointer(place.pointer);
+      if (value.is_object()) {
+        value.as_object()["extra"] = 1;
+        CHECK(fault_in(arguments, input) == fmt::format("'{}.extra' is not allowed", place.path));
+      }
+      value = nullptr;
+      CHECK_THAT(fault_in(arguments, input), mentions(fmt::format("'{}' must be", place.path)));
     }
   }
 }
@@ -85,6 +169,7 @@ TEST_CASE("limits count bytes, and a fault deep in a batch is named by its path"
   CHECK(with("fleet_id", std::string(200, 'x')).empty());
   CHECK_THAT(with("fleet_id", std::string(201, 'x')), mentions("at most 200 bytes"));
   CHECK_THAT(with("fleet_id", " \t"), mentions("non-blank"));
+  CHECK_THAT(with("fleet_id", "\u00a0\u3000"), mentions("non-blank"));
   CHECK_THAT(with("type", "Alert"), mentions("one of handoff, question"));
 }
 

@@ -6,6 +6,7 @@
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/discussions/rules.hpp"
 #include "mesh/imports.hpp"
+#include "projections/census.hpp"
 #include "schema/record.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -39,6 +40,8 @@ class Crowd {
       discuss();
     } else if (roll < 56) {
       work_as_team();
+    } else if (roll < 63) {
+      keep_registry();
     } else {
       call();
     }
@@ -172,6 +175,23 @@ class Crowd {
     ledger.close();  // The session must not stay bound to whoever joined again.
   }
 
+  void keep_registry() {
+    const auto given =
+        object_of({{"role", pick(Names{"x", "y"})},
+                   {"skills", Names{"sql"}},
+                   {"capability_key", pick(Names{"x", "y"})},
+                   {"success", below(2) == 0},
+                   {"name", pick(Names{"pair", "solo"})},
+                   {"agents", json(R"([{"role": "r", "prompt": "p", "access": "read"}])")}},
+                  work_receipt({{"run_id", 1 + below(4)}, {"assignee", pick(Names{"x", "y"})}}));
+    auto all = arguments();
+    all.insert(given.begin(), given.end());
+    const auto answer = ledger.ask(pick(Names{"register_capability", "record_routing_outcome",
+                                              "save_fleet_template", "record_work_receipt"}),
+                                   all);
+    if (!answer) REQUIRE(answer.refusal().code != Refusal::machine_failure);
+  }
+
   JsonObject arguments() {
     const auto worker = pick(workers_);
     auto given = object_of(
@@ -230,10 +250,22 @@ TEST_CASE("after any commands, rebuilt projections equal the live ones and verif
     CAPTURE(seed);
     Crowd crowd{seed};
     auto& ledger = crowd.ledger;
-    for (int step = 0; step < 340; ++step) crowd.act();
+    for (int step = 0; step < 370; ++step) crowd.act();
     CHECK(ledger.caught() == Checks{});
 
+    const auto totals = projections::take_census(ledger.log(), ledger.store()).totals;
     const auto live = ledger.dump();
+    for (const auto& [name, rows] : {std::pair{"fleets", "fleets"},
+                                     {"agents", "agents"},
+                                     {"messages", "messages"},
+                                     {"capabilities", "capabilities"},
+                                     {"work_receipts", "work_receipts"},
+                                     {"abandoned_fleets", "fleets WHERE status = 'abandoned'"}}) {
+      const auto sql = fmt::format("SELECT count(*) FROM {}", rows);
+      CHECK(ledger.store().ask([&](sqlite::Database& database) {
+        return database.first<std::int64_t>(sql);
+      }) == (totals.contains(name) ? totals.at(name) : 0));
+    }
     CHECK(ledger.caught() == Checks{});
     ledger.store().rebuild(unwatched);
     CHECK(ledger.dump() == live);

@@ -61,6 +61,16 @@ Json meshfleet_ledger() {
   return ledger;
 }
 
+JsonObject work_receipt(Fields changes) {
+  auto receipt = object_of(changes, json(R"({
+      "schema": "hermes.kanban-result/v1", "task_id": "t_1", "run_id": 1, "assignee": "ada",
+      "terminal_outcome": "completed", "result_contract": "ok", "quality_gate": "passed",
+      "completed_at": 1790000000, "evidence": [{"kind": "git_commit", "handle": "abc"}]})")
+                                        .as_object());
+  receipt["payload_sha256"] = sha256({to_text(receipt)}).hex();
+  return receipt;
+}
+
 Actor Worker::actor() const {
   return {.id = AgentId{id}, .kind = ActorKind::worker, .assurance = Assurance::authenticated};
 }
@@ -92,6 +102,7 @@ struct Ledger::Open {
         keyring{ledger.path(), ledger.path(), {}},
         desk{{.log = log,
               .store = store,
+              .offer = offer,
               .policy = policy,
               .dispatcher = dispatcher,
               .directory = ledger.path(),
@@ -101,6 +112,7 @@ struct Ledger::Open {
   Warn warn;
   eventlog::Log log;
   projections::Store store;
+  mcp::Offer offer{runtime::Environment{}};
   runtime::Policy policy{{}, MESHLEDGER_PROGRAM};
   runtime::Dispatcher dispatcher;
   mcp::Keyring keyring;
@@ -134,9 +146,9 @@ Json Ledger::call(std::string_view tool, Fields arguments) {
   return *answer;
 }
 
-std::string Ledger::refusal(std::string_view tool, Fields arguments) {
+std::string Ledger::refusal_of(std::string_view tool, Json arguments) {
   const auto before = size();
-  const auto answer = ask(tool, object_of(arguments));
+  const auto answer = ask(tool, std::move(arguments));
   if (answer) throw std::runtime_error{"accepted: " + to_text(*answer)};
   if (size() != before) throw std::runtime_error{"a refused call wrote to the log"};
   return fmt::format("{}: {}", answer.refusal().code.name, answer.refusal().message);

@@ -22,6 +22,10 @@ std::string str(const Json& string);
 /// The corpus's clean ledger as MeshFleet would export it, with more kinds of text.
 Json meshfleet_ledger();
 
+/// The arguments of `record_work_receipt`, with `changes` and then a hash to match. Its evidence
+/// must be given in sorted order.
+JsonObject work_receipt(Fields changes = {});
+
 /// An agent that is recorded as running, with no process behind it.
 struct Worker {
   std::string id;
@@ -58,7 +62,10 @@ class Ledger {
   /// Throws if the call is refused.
   Json call(std::string_view tool, Fields arguments = {});
   /// Throws unless the call is refused and writes nothing. Returns "code: message".
-  std::string refusal(std::string_view tool, Fields arguments);
+  std::string refusal(std::string_view tool, Fields arguments) {
+    return refusal_of(tool, object_of(arguments));
+  }
+  std::string refusal_of(std::string_view tool, Json arguments);
 
   /// Decides and commits a command without a tool, and so without starting any process. Returns
   /// the code of its refusal, or the kinds of its events.

@@ -2,6 +2,7 @@
 
 #include "inspect/records/audit.hpp"
 #include "mesh/fleets/models.hpp"
+#include "mesh/names.hpp"
 
 namespace meshledger::inspect::audit {
 namespace {
@@ -181,7 +182,7 @@ void check_capability(const Context& context, std::string_view key, Field capabi
   const auto misfiled = [&] {
     context.anomalies.add("capability.key_mismatch", key, "its agent_id is {}", named);
   };
-  if (!is_usable(agent)) {
+  if (!mesh::is_usable(agent)) {
     context.caught.add("capability.missing_agent_id", key,
                        "agent_id should name an agent, but is {}", named);
     return;

@@ -15,7 +15,15 @@ std::string utf8_of(const std::u32string& characters);
 /// As UTF-8, the whole characters that fit in so many bytes.
 std::string start_of(std::string_view text, std::size_t most_bytes);
 
-/// Whether `text` is empty, or ASCII white space.
+/// Whether `text` is empty, or white space. Here and below that is as JavaScript defines it.
 bool is_blank(std::string_view text);
+std::string trimmed(std::string_view text);
+
+/// In lower case, and with a plain space for each character of white space.
+std::string folded(std::string_view text);
+
+/// The length and the order of strings in JavaScript, on which MeshFleet's bounds and hashes rest.
+std::size_t utf16_length(std::string_view text);
+bool precedes_in_utf16(std::string_view one, std::string_view other);
 
 }  // namespace meshledger

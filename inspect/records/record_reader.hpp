@@ -54,9 +54,14 @@ class RecordReader {
   static std::optional<T> convert(Field field) {
     if constexpr (std::same_as<T, double>) {
       return field.number();
+    } else if constexpr (std::same_as<T, bool>) {
+      return field.json().is_bool() ? std::optional{field.json().get_bool()} : std::nullopt;
+    } else if constexpr (FixedBytes<T>) {
+      return T::of_hex(field.text());
     } else if constexpr (std::is_integral_v<T>) {
-      return std::optional<T>{
-          field.integer(std::numeric_limits<T>::min(), std::numeric_limits<T>::max())};
+      return std::optional<T>{field.integer(
+          std::max<std::int64_t>(std::numeric_limits<T>::min(), -largest_exact_integer),
+          std::min<std::int64_t>(std::numeric_limits<T>::max(), largest_exact_integer))};
     } else if constexpr (std::same_as<T, Time>) {
       const auto count = field.number();
       return count ? std::optional{ceil<Duration>(to_fractional_time(*count))} : std::nullopt;
@@ -101,7 +106,20 @@ class RecordReader {
   void read(TemplateAgent& agent) {
     agent = {.role = require<std::string>("role"),
              .prompt = require<Text>("prompt"),
-             .agent_file = take<std::string>("agent")};
+             .agent_file = take<std::string>("agent"),
+             .runtime = take<std::string>("runtime"),
+             .model = take<std::string>("model"),
+             .access = take<FileAccess>("access"),
+             .cwd = take<std::string>("cwd"),
+             .isolation = take<Isolation>("isolation"),
+             .workspace_binding = take<std::string>("workspace_binding"),
+             .expects_artifact = take<bool>("expects_artifact")};
+  }
+
+  void read(WorkEvidence& evidence) {
+    evidence = {.kind = require<EvidenceKind>("kind"),
+                .handle = require<std::string>("handle"),
+                .digest = take<Digest>("digest")};
   }
 
   Json rest_;

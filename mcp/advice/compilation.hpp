@@ -1,0 +1,14 @@
+#pragma once
+
+#include "mcp/advice/vocabulary.hpp"
+
+namespace meshledger::mcp::advice {
+
+Shape compilation_input();
+/// Joins what candidates are declared to be with what was observed of them.
+JsonObject compile(const Json& input);
+
+Property observations_property();
+JsonObject compile(const JsonArray& candidates, const Json& observations);
+
+}  // namespace meshledger::mcp::advice

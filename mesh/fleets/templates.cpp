@@ -1,0 +1,48 @@
+#include "mesh/fleets/templates.hpp"
+
+#include <algorithm>
+
+namespace meshledger::mesh {
+namespace {
+
+/// 0 if there is none.
+std::uint32_t highest_version(const History& history, std::string_view name) {
+  const auto last = history.last(keys::template_versions(name));
+  if (!last) return 0;
+  if (last->assurance != Assurance::imported) return last->version;
+  // An import brings them in any order.
+  return std::ranges::max(history.all(keys::template_versions(name)), {}, &TemplateSaved::version)
+      .version;
+}
+
+}  // namespace
+
+Decision decide(const Situation& situation, const SaveTemplate& command) {
+  const auto& history = situation.history;
+  if (command.saved.agents.empty())
+    return refuse(Refusal::invalid_argument, "a template needs at least one agent");
+  const auto worker = situation.caller.worker();
+  if (worker && history.known(keys::agent(*worker)).access == FileAccess::read)
+    return refuse(Refusal::not_allowed, "you may only read, so you cannot save a template");
+
+  auto saved = command.saved;
+  saved.version = highest_version(history, saved.name) + 1;
+  return emit(std::move(saved));
+}
+
+Outcome<TemplateSaved> template_named(const History& history, std::string_view name,
+                                      std::optional<std::uint32_t> version) {
+  const auto key = TemplateSaved::key_of(name, version ? *version : highest_version(history, name));
+  const auto saved = history.last(keys::fleet_template(key), Reading::with_text);
+  if (!saved) {
+    return refuse(Refusal::unknown_template, "there is no template {}; see list_fleet_templates",
+                  version ? key : name);
+  }
+  if (history.has(keys::redaction(saved->position))) {
+    return refuse(Refusal::unknown_template,
+                  "the prompts of {} were redacted; save it again, or give another 'version'", key);
+  }
+  return static_cast<const TemplateSaved&>(*saved);
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "mesh/identity.hpp"
+
+namespace meshledger::mesh {
+
+struct SaveTemplate {
+  /// The rule gives it its version.
+  TemplateSaved saved;
+};
+
+/// Each save is a new version, one above the highest of its name. A worker that may only read
+/// cannot save one, since others would launch it with their own access.
+Decision decide(const Situation& situation, const SaveTemplate& command);
+
+/// With its text, and by default in its highest version. Refuses one that has been redacted.
+Outcome<TemplateSaved> template_named(const History& history, std::string_view name,
+                                      std::optional<std::uint32_t> version);
+
+}  // namespace meshledger::mesh

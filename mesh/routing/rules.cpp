@@ -1,0 +1,37 @@
+#include "mesh/routing/rules.hpp"
+
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/names.hpp"
+
+namespace meshledger::mesh {
+
+Decision decide(const Situation& situation, const RegisterCapability& command) {
+  const auto& history = situation.history;
+  const auto& capability = command.capability;
+  const auto& agent = capability.agent;
+  if (!is_usable(agent.str()))
+    return refuse(Refusal::invalid_argument, "'agent_id' must name an agent, and not be {}", agent);
+
+  const auto spawned = history.last(keys::agent(agent));
+  const bool is_by_parent = spawned && spawned->parent == situation.caller.actor.id;
+  if (auto objection = situation.caller.objection_to_acting_as(agent); objection && !is_by_parent)
+    return *objection;
+
+  const auto fleet = fleet_of(history, agent);
+  if (fleet && fleet != capability.fleet && history.has(keys::fleet(capability.fleet))) {
+    return refuse(Refusal::invalid_argument, "'fleet_id' must be {}, which agent {} is in", *fleet,
+                  agent);
+  }
+  const auto current = history.last(keys::capability(agent));
+  return current && *current == capability ? nothing() : emit(capability);
+}
+
+Decision decide(const Situation& /*situation*/, const RecordRoutingOutcome& command) {
+  if (!is_usable(command.outcome.agent.str())) {
+    return refuse(Refusal::invalid_argument, "'agent_id' must name an agent, and not be {}",
+                  command.outcome.agent);
+  }
+  return emit(command.outcome);
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,75 @@
+#include "tests/support/catch.hpp"
+#include "tests/support/ledger.hpp"
+
+namespace meshledger::testing {
+namespace {
+
+struct Shelf : Ledger {
+  Json save(const std::string& name,
+            const Json& agents = json(R"([{"role": "r", "prompt": "p"}])")) {
+    return call("save_fleet_template", {{"name", name}, {"agents", agents}}).at("template");
+  }
+};
+
+TEST_CASE_METHOD(Shelf, "a template keeps every field of an agent, and trims its words") {
+  auto agents = json(R"([{"role": " fixer\n", "prompt": "\u00a0Fix it. ", "runtime": "claude-cli",
+      "agent": "medic", "model": "a/b", "access": "write", "cwd": "src", "isolation": "none",
+      "workspace_binding": "web", "expects_artifact": false}])");
+  const auto saved = save("fix", agents);
+  agents.at(0).at("role") = "fixer";
+  agents.at(0).at("prompt") = "Fix it.";
+  CHECK(saved.at("agents") == agents);
+
+  const auto before = size();
+  CHECK(call("spawn_from_template", {{"name", "fix"}}).at_pointer("/spec/agents") == agents);
+  CHECK(size() == before);
+  CHECK(call("list_fleet_templates").at("templates") == JsonArray(1, saved));
+}
+
+TEST_CASE_METHOD(Shelf, "each save is a version, and all are listed by name") {
+  for (int count = 0; count < 10; ++count) save("b");
+  save("a");
+  const auto all = call("list_fleet_templates").at("templates").as_array();
+  REQUIRE(all.size() == 11);
+  CHECK(all.front().at("name") == "a");
+  CHECK(all.back().at("version") == 10);
+  CHECK(call("list_fleet_templates", {{"name", "a"}}).at("templates").as_array().size() == 1);
+  CHECK(call("spawn_from_template", {{"name", "b"}}).at("version") == 10);
+  CHECK(call("spawn_from_template", {{"name", "b"}, {"version", 2}}).at("version") == 2);
+  CHECK_THAT(refusal("spawn_from_template", {{"name", "b"}, {"version", 11}}),
+             mentions("unknown_template: there is no template b@v11"));
+  CHECK_THROWS_WITH(save("a\n"), mentions("'name' must be"));
+  CHECK(caught() == Checks{});
+}
+
+TEST_CASE_METHOD(Shelf, "versions go on from the highest that was imported") {
+  auto source = meshfleet_ledger();
+  auto& templates = source.at("templates").as_object();
+  const auto first = templates.at("pair@v1");
+  templates =
+      object_of({{"pair@v7", object_of({{"version", 7}}, first.as_object())}, {"pair@v1", first}});
+  import(source);
+  CHECK(save("pair").at("version") == 8);
+  CHECK(caught() == Checks{});
+}
+
+TEST_CASE_METHOD(Shelf, "a redacted template cannot be spawned") {
+  save("leak");
+  redact({{size() - 1}});
+  CHECK_THAT(refusal("spawn_from_template", {{"name", "leak"}, {"launch", true}}),
+             mentions("leak@v1 were redacted"));
+  CHECK(call("list_fleet_templates").at_pointer("/templates/0/agents/0/prompt") == "[redacted]");
+}
+
+TEST_CASE_METHOD(Shelf, "a worker that may only read saves no template") {
+  auto reader = recruit("f", "reader");
+  reader.agent.access = FileAccess::read;
+  decide(mesh::SpawnFleet{.fleet = {.fleet = FleetId{"f"}}, .recruits = {reader}});
+  CHECK_THAT(refusal("save_fleet_template", {{"name", "n"},
+                                             {"agents", json(R"([{"role": "r", "prompt": "p"}])")},
+                                             {"token", start(reader.attempt).secret.token()}}),
+             mentions("not_allowed: you may only read"));
+}
+
+}  // namespace
+}  // namespace meshledger::testing
