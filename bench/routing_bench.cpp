@@ -44,18 +44,23 @@ void register_agents(FilledLedger& ledger, std::int64_t count) {
   ledger.store.advance_fully(unwatched);
 }
 
-/// A whole call to a server process. Nothing is kept from one call to the next.
+/// A whole call to a server process. The counter is for its first, which reads every capability.
 void route_work(benchmark::State& state, const std::optional<std::string>& capability_key) {
   FilledLedger ledger{0};
   register_agents(ledger, state.range(0));
   cli::Client client{settings_of(ledger)};
-  while (state.KeepRunning()) {
+  const auto route = [&] {
     const auto reply = client.call(
         "route_work", {{"description", "Fix the slow db query behind the login endpoint"},
                        {"top_n", 3},
                        {"capability_key", capability_key}});
     if (items_in(reply.at("matches")).size() != 3) state.SkipWithError("matches are missing");
-  }
+  };
+  const auto start = Instant::clock::now();
+  route();
+  state.counters["first_ms"] =
+      std::chrono::duration<double, std::milli>(Instant::clock::now() - start).count();
+  while (state.KeepRunning()) route();
 }
 
 void get_health(benchmark::State& state) {

@@ -146,7 +146,7 @@ class Examination {
 
   std::string read_settings() {
     std::ignore = settings_.identity();
-    std::ignore = mcp::Offer{settings_.environment};
+    std::ignore = mcp::Offer{settings_.environment}.taxonomy().size();
     return fmt::format("workers run on {} by default",
                        policy_.emplace(settings_.environment, settings_.program).default_runtime);
   }

@@ -167,6 +167,9 @@ int run_command_line(int argc, const char* const* argv) {
   } catch (const CLI::Success& help_or_version) {
     return program.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
+    if (program.get_subcommands().empty() &&
+        program.remaining() == std::vector<std::string>{"help"})
+      return program.exit(CLI::CallForHelp{});
     reject_unknown(program.remaining(true), top.deepest());
     return report_misuse(*top.deepest().subcommand,
                          fmt::format("{}; see `{} --help`", error.what(), top.deepest().words));

@@ -42,6 +42,7 @@ class Seclusion {
   explicit Seclusion(Settings given);
 
   const Settings& settings() const { return settings_; }
+  bool is_in_effect() const { return folder_.has_value(); }
 
  private:
   Settings settings_;

@@ -15,10 +15,14 @@ bool is_adviser(const Tool& tool) { return std::holds_alternative<Advice>(tool.h
 }  // namespace
 
 Offer::Offer(const runtime::Environment& environment)
-    : is_compact_{settings::is_compact.in(environment)},
+    : environment_{environment},
+      is_compact_{settings::is_compact.in(environment)},
       lists_advisers_{settings::lists_advisers.in(environment)},
-      is_for_audit_{settings::is_for_audit.in(environment)},
-      taxonomy_{settings::taxonomy.in(environment)} {}
+      is_for_audit_{settings::is_for_audit.in(environment)} {}
+
+const mesh::Taxonomy& Offer::taxonomy() const {
+  return taxonomy_ ? *taxonomy_ : taxonomy_.emplace(settings::taxonomy.in(environment_));
+}
 
 Listing Offer::listing(const std::optional<Toolsets>& toolsets) const {
   Listing tools;

@@ -26,15 +26,17 @@ class Offer {
   std::optional<Refusal> objection_to(const Tool& tool) const;
   bool is_for_audit() const { return is_for_audit_; }
 
-  const mesh::Taxonomy& taxonomy() const { return taxonomy_; }
+  /// Read when it is first asked for, so that a file that is gone fails no other tool.
+  const mesh::Taxonomy& taxonomy() const;
 
  private:
   bool lists(const Tool& tool, const std::optional<Toolsets>& toolsets) const;
 
+  runtime::Environment environment_;
   bool is_compact_;
   bool lists_advisers_;
   bool is_for_audit_;
-  mesh::Taxonomy taxonomy_;
+  mutable std::optional<mesh::Taxonomy> taxonomy_;
 };
 
 }  // namespace meshledger::mcp

@@ -33,7 +33,7 @@ bool is_model_name(const std::string& model, const Runtime& runtime) {
 /// What is wrong beyond doubt. As in MeshFleet, the rest fails that one agent at its launch.
 std::optional<std::string> objection_to(const AgentSpawned& agent, const Runtime& runtime) {
   if (agent.model && !is_model_name(*agent.model, runtime))
-    return "'model' must be provider/model, with no spaces";
+    return "'model' must be provider/model, with no spaces and no part that starts with -";
   if (agent.agent_file && !is_plain(*agent.agent_file))
     return "'agent' must be a name, and not start with -";
   return runtime.kind == Runtime::Kind::text ? runtime.objection_to(agent) : std::nullopt;
@@ -53,16 +53,16 @@ bool keeps_to_reading(const Runtime& runtime, const mesh::Situation& situation) 
              runtime.id;
 }
 
-std::optional<CapabilityRegistered> capability_of(const AgentSpawned& agent,
+std::optional<CapabilityRegistered> capability_of(const AgentSpawned& agent, const Runtime& runtime,
                                                   const Services& services) {
   if (!agent.agent_file) return std::nullopt;
-  const auto found =
-      runtime::premade_agents(services.directory, services.policy.environment, agent.agent_file);
-  if (found.agents.empty()) return std::nullopt;
+  const auto premade = runtime::premade_agent(services.directory, services.policy.environment,
+                                              *agent.agent_file, runtime.id);
+  if (!premade) return std::nullopt;
   return CapabilityRegistered{.agent = agent.agent,
                               .fleet = agent.fleet,
-                              .role = start_of(found.agents.front().name, limits::role_bytes),
-                              .skills = mesh::skills_in(found.agents.front().description)};
+                              .role = start_of(premade->name, limits::role_bytes),
+                              .skills = mesh::skills_in(premade->description)};
 }
 
 }  // namespace
@@ -136,7 +136,7 @@ Outcome<mesh::Recruit> recruit(const Call& call, const mesh::Situation& situatio
 
   auto attempt = policy.attempt_on((*runtime)->id, agent.agent, *directory);
   attempt.requester = agent.parent;
-  auto capability = capability_of(agent, call.services);
+  auto capability = capability_of(agent, **runtime, call.services);
   return mesh::Recruit{.agent = std::move(agent),
                        .attempt = std::move(attempt),
                        .capability = std::move(capability)};

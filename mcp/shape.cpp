@@ -75,7 +75,7 @@ JsonObject schema_of_type(const Shape& shape) {
 std::string describe_string(const Shape& shape) {
   const auto* units = shape.measure == Shape::Measure::bytes ? "bytes" : "characters";
   if (!shape.pattern.empty())
-    return fmt::format("a string of at most {} {} that matches {}", shape.most, units,
+    return fmt::format("a string of at most {} {} that matches `{}`", shape.most, units,
                        shape.pattern);
   return fmt::format("a {}string of at most {} {}", shape.least > 0 ? "non-blank " : "", shape.most,
                      units);

@@ -32,6 +32,8 @@ struct Services {
   Keyring& keyring;
   Warn warn;
   Instant started_at = Instant::clock::now();
+  /// Where this process's program lay then.
+  Path started_as = std::filesystem::read_symlink("/proc/self/exe");
 
   mesh::AddressBook address_book(const mesh::History& history, const mesh::Caller& caller) const;
 };

@@ -7,7 +7,8 @@ add_room(mesh
           discussions/discussion.cpp discussions/rules.cpp
           fleets/addresses.cpp fleets/fleet.cpp fleets/joining.cpp fleets/models.cpp
           fleets/rules.cpp fleets/templates.cpp messages/rules.cpp
-          routing/ranking.cpp routing/rules.cpp routing/scorer.cpp routing/words.cpp
+          routing/directory.cpp routing/ranking.cpp routing/rules.cpp routing/scorer.cpp
+          routing/words.cpp
   PUBLIC eventlog
   PRIVATE Boost::headers Boost::json)
 # Scores are compared exactly, so each operation must round as it is written.

@@ -1,6 +1,7 @@
 add_room(projections
   SOURCES agents.cpp census.cpp envelope.cpp file.cpp marker.cpp project.cpp queries.cpp
-          registry.cpp replay.cpp search.cpp sqlite.cpp store.cpp tables.cpp timeline.cpp words.cpp
+          replay.cpp router.cpp search.cpp sqlite.cpp store.cpp tables.cpp templates.cpp
+          timeline.cpp words.cpp
           project/attempts.cpp project/claims.cpp project/councils.cpp project/discussions.cpp
           project/fleets.cpp project/imports.cpp project/messages.cpp project/redactions.cpp
           project/registry.cpp

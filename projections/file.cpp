@@ -49,6 +49,7 @@ bool File::connect(const Lock& /*lock*/) {
   inode_ = inode_of(path_);
   if (!inode_) return false;
   database_ = std::make_unique<sqlite::Database>(path_, mode_);
+  ++connections_;
   // A power cut may lose the last rows, which the log gives again, but cannot corrupt the file.
   database_->execute("PRAGMA synchronous = NORMAL");
   return true;

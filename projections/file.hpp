@@ -30,6 +30,8 @@ class File {
   bool is_current() const;
   /// Connects to that file. False if there is none.
   bool connect(const Lock& lock);
+  /// How often it has begun to read another file.
+  std::uint64_t connections() const { return connections_; }
   /// Only while connected.
   sqlite::Database& database() { return *database_; }
 
@@ -43,6 +45,7 @@ class File {
   sqlite::Database::Mode mode_;
   std::unique_ptr<sqlite::Database> database_;
   std::optional<ino_t> inode_;
+  std::uint64_t connections_ = 0;
 };
 
 }  // namespace meshledger::projections

@@ -37,6 +37,14 @@ std::vector<MessageRow> Store::search(const search::Question& question, std::int
   return found;
 }
 
+std::vector<mesh::Match> Store::route(const mesh::RoutingQuestion& question) {
+  return ask([&](sqlite::Database& database) {
+    if (std::exchange(routers_connection_, file_.connections()) != file_.connections())
+      router_ = {};
+    return router_.matches_for(database, question);
+  });
+}
+
 void Store::advance_fully(const Progress& progress) {
   with_repair([&] { catch_up(progress); });
 }

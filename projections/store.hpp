@@ -8,6 +8,7 @@
 #include "eventlog/log.hpp"
 #include "eventlog/reporting.hpp"
 #include "projections/file.hpp"
+#include "projections/router.hpp"
 #include "projections/search.hpp"
 
 namespace meshledger::projections {
@@ -30,6 +31,8 @@ class Store {
 
   /// Like `ask`, once the index of words has caught up too.
   std::vector<MessageRow> search(const search::Question& question, std::int64_t most);
+
+  std::vector<mesh::Match> route(const mesh::RoutingQuestion& question);
 
   /// For a reader that writes its answer out as it goes, and so cannot be run twice.
   void stream(const std::function<void(sqlite::Database&)>& reader);
@@ -71,6 +74,9 @@ class Store {
   Warn warn_;
   File file_;
   std::optional<sqlite::Database> stand_in_;
+  Router router_;
+  /// What the router has read may have been edited, and so goes with the file that it came from.
+  std::uint64_t routers_connection_ = 0;
 };
 
 }  // namespace meshledger::projections

@@ -123,8 +123,7 @@ CREATE TABLE timeline (
 CREATE TABLE capabilities (
   position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
   role TEXT NOT NULL, skills TEXT NOT NULL, model TEXT, context_window NUMERIC,
-  registered_at INTEGER, successes INTEGER NOT NULL, failures INTEGER NOT NULL,
-  skill_words TEXT NOT NULL);
+  registered_at INTEGER);
 
 CREATE TABLE routing_outcomes (
   position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL, capability_key TEXT NOT NULL,
@@ -132,8 +131,8 @@ CREATE TABLE routing_outcomes (
   assurance TEXT NOT NULL);
 
 CREATE TABLE track_records (
-  agent_id TEXT NOT NULL, capability_key TEXT NOT NULL, successes INTEGER NOT NULL,
-  failures INTEGER NOT NULL, PRIMARY KEY (agent_id, capability_key)) WITHOUT ROWID;
+  position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL, capability_key TEXT NOT NULL,
+  successes INTEGER NOT NULL, failures INTEGER NOT NULL, UNIQUE (agent_id, capability_key));
 
 CREATE TABLE work_receipts (
   position INTEGER PRIMARY KEY, source TEXT NOT NULL, task_id TEXT NOT NULL,

@@ -45,7 +45,7 @@ inline constexpr std::array tables{
     Table{.name = "timeline", .key_width = 1, .subject = {"kind", "message_id"}},
     Table{.name = "capabilities", .key_width = 1, .subject = {"agent_id"}},
     Table{.name = "routing_outcomes", .key_width = 1, .subject = {"agent_id", "capability_key"}},
-    Table{.name = "track_records", .key_width = 2, .subject = {"agent_id", "capability_key"}},
+    Table{.name = "track_records", .key_width = 1, .subject = {"agent_id", "capability_key"}},
     Table{.name = "work_receipts", .key_width = 1, .subject = {"task_id", "run_id"}},
     Table{.name = "totals", .key_width = 1, .subject = {"name"}},
     Table{.name = "templates", .key_width = 1, .subject = {"name", "version"}},

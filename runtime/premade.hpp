@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,30 +12,28 @@ namespace meshledger::runtime {
 
 /// An agent that a user has defined for a host, as the front matter of its file describes it.
 struct PremadeAgent {
-  Path file;
+  /// Its file's name, without `.md`.
+  std::string stem;
   /// The one whose folder it is in.
   std::string_view runtime;
   std::string name;
   std::string description;
   std::string mode;
-
-  std::string stem() const { return file.stem().string(); }
 };
 
 struct PremadeAgents {
-  struct Skipped {
-    Path file;
-    std::string reason;
-  };
-
   /// The first file of each stem: OpenCode's before Claude Code's, and a project's before the
   /// user's.
   std::vector<PremadeAgent> agents;
-  std::vector<Skipped> skipped;
+  /// What could not be read, and why.
+  std::map<Path, std::string> skipped;
 };
 
-/// For a server that was started in `directory`. With a stem, only the files of that one are read.
-PremadeAgents premade_agents(const Path& directory, const Environment& environment,
-                             const std::optional<std::string>& stem = std::nullopt);
+/// For a server that was started in `directory`.
+PremadeAgents premade_agents(const Path& directory, const Environment& environment);
+
+/// Looks first in the folders of `runtime`.
+std::optional<PremadeAgent> premade_agent(const Path& directory, const Environment& environment,
+                                          const std::string& stem, std::string_view runtime);
 
 }  // namespace meshledger::runtime

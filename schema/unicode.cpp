@@ -80,6 +80,7 @@ std::string folded(std::string_view text) {
     character = spaces.find(character) == std::u32string_view::npos
                     ? static_cast<char32_t>(utf8proc_tolower(static_cast<std::int32_t>(character)))
                     : U' ';
+    if (character == U'ς') character = U'σ';  // Both are Σ.
   }
   return utf8_of(characters);
 }

@@ -60,8 +60,7 @@ Shape input_with(std::vector<Property> properties) {
                 "What each model may be used for."),
        observations_property(), optional("now_ms", integer(), "By default, the clock's.")});
   const auto has_policy = [](Field input, Field observation) {
-    return !item_with(input["policies"].json(), "candidate_id", observation["candidate_id"].json())
-                .is_null();
+    return is_of_one_of(input["policies"], observation);
   };
   return closed(std::move(properties))
       .where_each("observations", "candidate_id", "must be of one of the policies", has_policy);

@@ -42,7 +42,8 @@ int run(const Given& given) {
   using enum Workspace::IfAbsent;
   const Seclusion served{given.settings};
   const bool is_named = served.settings().identity().address.has_value();
-  Workspace workspace{served.settings(), tool->writes() || is_named ? create : use_an_empty_one};
+  const bool may_create = tool->writes() || is_named || served.is_in_effect();
+  Workspace workspace{served.settings(), may_create ? create : use_an_empty_one};
   if (name != "join_fleet" && name != "leave_fleet") workspace.join_as_named();
   auto& desk = workspace.desk();
   const int status = show(*tool, desk.call(*tool, std::move(arguments)));

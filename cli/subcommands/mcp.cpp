@@ -26,6 +26,8 @@ int run(const Given& given) {
   const auto input = Descriptor::copy_of(STDIN_FILENO);
   const auto output = Descriptor::copy_of(STDOUT_FILENO);
   const auto attempt = given.find("--attempt");
+  // The operator hears of a bad one at once. A worker can do without.
+  if (!attempt) std::ignore = runtime::settings::taxonomy.in(given.settings.environment);
   const Seclusion served{attempt ? given.settings.as_worker(AttemptId{*attempt}) : given.settings};
   Workspace workspace{served.settings(), Workspace::IfAbsent::create};
   adopt_meshfleet_ledger(workspace.log(), served.settings().environment);

@@ -59,14 +59,17 @@ Property observations_property() {
                   "At most one for each candidate.");
 }
 
+bool is_of_one_of(Field candidates, Field observation) {
+  return !item_with(candidates.json(), "candidate_id", observation["candidate_id"].json())
+              .is_null();
+}
+
 Shape compilation_input() {
   auto manifest = closed({required("version", one_of({version}), "The manifest's form."),
                           required("candidates", candidates_with({requested_identity_property()}),
                                    "As they are declared.")});
   const auto is_declared = [](Field input, Field observation) {
-    return !item_with(input["manifest"]["candidates"].json(), "candidate_id",
-                      observation["candidate_id"].json())
-                .is_null();
+    return is_of_one_of(input["manifest"]["candidates"], observation);
   };
   return closed({required("manifest", std::move(manifest), "The candidates."),
                  observations_property()})

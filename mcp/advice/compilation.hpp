@@ -9,6 +9,7 @@ Shape compilation_input();
 JsonObject compile(const Json& input);
 
 Property observations_property();
+bool is_of_one_of(Field candidates, Field observation);
 JsonObject compile(const JsonArray& candidates, const Json& observations);
 
 }  // namespace meshledger::mcp::advice

@@ -10,7 +10,7 @@ namespace {
 using namespace shapes;
 using mesh::advice::Tags;
 
-// These two are in the order of their enumerations.
+// These two are in the order of their enumerations, which `level_in` relies on.
 Shape privacy() { return one_of({"local_only", "network_ok", "unrestricted"}); }
 Shape locality() { return one_of({"same_host", "same_fleet", "any"}); }
 Shape coordination() { return one_of({"solo", "pair_discussion"}); }

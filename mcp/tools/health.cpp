@@ -88,7 +88,7 @@ Tool get_health() {
       health["status"] = "error";
     }
 
-    const auto& program = services.policy.program;
+    const auto& program = services.started_as;
     const auto build = build_of_this_process(program);
     if (!build.is_installed) {
       problems.push_back(program.string() + " is no longer this program; restart the server");
@@ -112,7 +112,7 @@ Tool get_health() {
 
 Tool get_build_identity() {
   const auto answer = [](Call& call) {
-    const auto& program = call.services.policy.program;
+    const auto& program = call.services.started_as;
     return json_of(build_of_this_process(program), program);
   };
   return {.name = "get_build_identity",

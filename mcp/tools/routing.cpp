@@ -2,7 +2,6 @@
 
 #include "mcp/tool.hpp"
 #include "mesh/routing/rules.hpp"
-#include "projections/registry.hpp"
 #include "runtime/premade.hpp"
 #include "schema/limits.hpp"
 
@@ -47,14 +46,13 @@ Tool route_work() {
   const auto answer = [](Call& call) {
     const double most = std::clamp<double>(call.arguments.find<double>("top_n").value_or(1), 0,
                                            largest_exact_integer);
-    const projections::RoutingQuestion question{
+    const mesh::RoutingQuestion question{
         .description = call.arguments.get<std::string>("description"),
         .taxonomy = call.services.offer.taxonomy(),
         .capability_key = call.arguments.find<std::string>("capability_key"),
         .most = static_cast<std::size_t>(most)};
     JsonArray matches;
-    for (const auto& [agent, role, score, weight] :
-         call.services.store.ask(projections::matches_for, question)) {
+    for (const auto& [agent, role, score, weight] : call.services.store.route(question)) {
       matches.push_back(
           object_of({{"agent_id", agent}, {"score", score}, {"role", role}, {"weight", weight}}));
     }
@@ -106,7 +104,7 @@ Tool list_agents() {
         runtime::premade_agents(call.services.directory, call.services.policy.environment);
     JsonArray agents;
     for (const auto& agent : found.agents) {
-      agents.push_back(object_of({{"filename", agent.stem()},
+      agents.push_back(object_of({{"filename", agent.stem},
                                   {"name", agent.name},
                                   {"description", agent.description},
                                   {"mode", agent.mode},

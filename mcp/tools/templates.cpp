@@ -2,7 +2,7 @@
 
 #include "inspect/records/rows.hpp"
 #include "mcp/recruiting.hpp"
-#include "projections/registry.hpp"
+#include "projections/templates.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 

@@ -38,7 +38,11 @@ Outcome<TemplateSaved> template_named(const History& history, std::string_view n
     return refuse(Refusal::unknown_template, "there is no template {}; see list_fleet_templates",
                   version ? key : name);
   }
-  if (history.has(keys::redaction(saved->position))) {
+  // By its words, since a copy that came through a JSON export has no record of the redaction.
+  const auto is_redacted = [](const TemplateAgent& agent) {
+    return agent.prompt.content() == Text::placeholder;
+  };
+  if (std::ranges::any_of(saved->agents, is_redacted)) {
     return refuse(Refusal::unknown_template,
                   "the prompts of {} were redacted; save it again, or give another 'version'", key);
   }

@@ -23,6 +23,7 @@ Codes objections_to(const Candidate& candidate, const Task& task) {
   gate(includes(candidate.capabilities, task.required_capabilities), "CAPABILITY_MISSING");
   gate(!task.coordination || candidate.coordination_modes.contains(*task.coordination),
        "COORDINATION_MISMATCH");
+  // An absent one is less than any other, so a task without a minimum admits all.
   gate(candidate.context_window >= task.least_context, "CONTEXT_INSUFFICIENT");
   if (codes.empty() && candidate.budget)
     gate(candidate.budget->utilization() < 1, "BUDGET_EXHAUSTED");

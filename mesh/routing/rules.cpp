@@ -9,7 +9,7 @@ Decision decide(const Situation& situation, const RegisterCapability& command) {
   const auto& history = situation.history;
   const auto& capability = command.capability;
   const auto& agent = capability.agent;
-  if (!is_usable(agent.str()))
+  if (!is_usable(agent.str()) || agent == everyone())
     return refuse(Refusal::invalid_argument, "'agent_id' must name an agent, and not be {}", agent);
 
   const auto spawned = history.last(keys::agent(agent));
@@ -27,10 +27,6 @@ Decision decide(const Situation& situation, const RegisterCapability& command) {
 }
 
 Decision decide(const Situation& /*situation*/, const RecordRoutingOutcome& command) {
-  if (!is_usable(command.outcome.agent.str())) {
-    return refuse(Refusal::invalid_argument, "'agent_id' must name an agent, and not be {}",
-                  command.outcome.agent);
-  }
   return emit(command.outcome);
 }
 

@@ -1,7 +1,7 @@
 #include "mesh/routing/scorer.hpp"
 
 #include <algorithm>
-#include <span>
+#include <set>
 #include <utility>
 
 #include "mesh/routing/words.hpp"
@@ -22,36 +22,45 @@ double TrackRecord::factor() const {
               static_cast<double>(successes + failures + 4) * 0.5);
 }
 
-Scorer::Scorer(std::string_view description, const Taxonomy& taxonomy)
-    : keywords_{keywords_of(description)}, counted_in_(keywords_.size()) {
-  for (const auto& keyword : keywords_) openings_.set(opening_of(keyword));
+Scorer::Scorer(std::string_view description, const Taxonomy& taxonomy,
+               const std::vector<std::string>& vocabulary)
+    : vocabulary_{vocabulary},
+      worths_(vocabulary.size()),
+      keywords_{keywords_of(description)},
+      counted_in_(keywords_.size()) {
+  for (const auto& keyword : keywords_) {
+    openings_.set(opening_of(keyword));
+    auto prefix = prefixes_.empty() ? std::nullopt : std::optional{prefixes_.size() - 1};
+    while (prefix && !keyword.starts_with(keywords_[*prefix])) prefix = prefixes_[*prefix];
+    prefixes_.push_back(prefix);
+  }
   for (const auto& [word, synonyms] : thesaurus()) {
     for (const auto synonym : synonyms) {
       const auto found = std::ranges::lower_bound(keywords_, synonym, std::less{});
       if (found != keywords_.end() && *found == synonym)
-        relations_[word].keywords.push_back(static_cast<std::size_t>(found - keywords_.begin()));
+        relations_[word].related.push_back(static_cast<std::size_t>(found - keywords_.begin()));
     }
   }
   relate(taxonomy);
 }
 
-double Scorer::score(std::string_view role, std::string_view skills) {
+double Scorer::score(const Words& role, const Words& skills) {
   if (keywords_.empty()) return 0;
-  const auto its_role = folded(role);
-  const auto its_skills = folded(skills);
-  const auto literal = keywords_in(its_role) + keywords_in(its_skills);
+  std::size_t literal = 0;
+  for (const auto* words : {&role, &skills}) {
+    ++round_;
+    for (const auto word : *words) literal += count(worth_of(word).literal);
+  }
 
   ++round_;
   std::size_t related = 0;
   double kinship = 0;
-  const auto weigh = [&](std::string_view word) {
-    const auto relation = relations_.find(word);
-    if (relation == relations_.end()) return;
-    for (const auto keyword : relation->second.keywords) related += count(keyword);
-    kinship = std::max(kinship, relation->second.kinship);
-  };
-  for_each_word(its_role, weigh);
-  for_each_word(its_skills, weigh);
+  for (const auto* words : {&role, &skills}) {
+    for (const auto word : *words) {
+      related += count(worth_of(word).related);
+      kinship = std::max(kinship, worth_of(word).kinship);
+    }
+  }
 
   const auto share = [this](std::size_t part) {
     return static_cast<double>(part) / static_cast<double>(keywords_.size());
@@ -60,7 +69,9 @@ double Scorer::score(std::string_view role, std::string_view skills) {
 }
 
 void Scorer::relate(const Taxonomy& taxonomy) {
-  const auto worth = [this](const std::string& name) { return keywords_in(name) > 0 ? 1.0 : 0.0; };
+  const auto worth = [this](const std::string& name) {
+    return keywords_in(name).empty() ? 0.0 : 1.0;
+  };
   const auto credit = [this](const std::string& name, double kinship) {
     if (kinship == 0 || utf16_length(name) < 2) return;
     auto& best = relations_[name].kinship;
@@ -82,27 +93,40 @@ void Scorer::relate(const Taxonomy& taxonomy) {
   }
 }
 
-std::size_t Scorer::keywords_in(std::string_view text) {
-  ++round_;
-  std::size_t found = 0;
-  for (; text.size() >= 2; text.remove_prefix(1)) {
-    if (!openings_[opening_of(text)]) continue;
-    // They are sorted, so those that begin as the text does lie together, the shortest first.
-    std::span<const std::string> rest{keywords_};
-    for (std::size_t place = 0; place < text.size() && !rest.empty(); ++place) {
-      rest = std::ranges::equal_range(
-          rest, static_cast<unsigned char>(text[place]), {},
-          [place](const std::string& word) { return static_cast<unsigned char>(word[place]); });
-      if (rest.empty() || rest.front().size() > place + 1) continue;
-      found += count(static_cast<std::size_t>(rest.data() - keywords_.data()));
-      rest = rest.subspan(1);
-    }
-  }
-  return found;
+const Scorer::Worth& Scorer::worth_of(std::size_t word) {
+  auto& known = worths_[word];
+  if (known) return *known;
+  auto& worth = known.emplace(Worth{.literal = keywords_in(vocabulary_[word]), .related = {}});
+  for_each_word(vocabulary_[word], [&](std::string_view part) {
+    const auto relation = relations_.find(part);
+    if (relation == relations_.end()) return;
+    std::ranges::copy(relation->second.related, std::back_inserter(worth.related));
+    worth.kinship = std::max(worth.kinship, relation->second.kinship);
+  });
+  return worth;
 }
 
-std::size_t Scorer::count(std::size_t keyword) {
-  return std::exchange(counted_in_[keyword], round_) == round_ ? 0 : 1;
+Scorer::Keywords Scorer::keywords_in(std::string_view text) const {
+  std::set<std::size_t> found;
+  for (; text.size() >= 2; text.remove_prefix(1)) {
+    if (!openings_[opening_of(text)]) continue;
+    // Every keyword that the text begins with also begins the last one that sorts before it.
+    const auto after = std::ranges::upper_bound(keywords_, text, std::less{});
+    if (after == keywords_.begin()) continue;
+    for (std::optional keyword = static_cast<std::size_t>(after - keywords_.begin()) - 1; keyword;
+         keyword = prefixes_[*keyword]) {
+      if (text.starts_with(keywords_[*keyword]) && !found.insert(*keyword).second) break;
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
+std::size_t Scorer::count(const Keywords& keywords) {
+  std::size_t fresh = 0;
+  for (const auto keyword : keywords) {
+    if (std::exchange(counted_in_[keyword], round_) != round_) ++fresh;
+  }
+  return fresh;
 }
 
 }  // namespace meshledger::mesh

@@ -3,6 +3,7 @@
 #include <bitset>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -22,34 +23,51 @@ struct TrackRecord {
   double factor() const;
 };
 
-/// Scores agents for one piece of work, as docs/routing.md specifies. A score costs one pass over
-/// the agent's words, however long the description is.
+/// Scores agents for one piece of work, as docs/routing.md specifies. Agents share most of their
+/// words, so each word is weighed once, in a time that hardly depends on the description's length.
 class Scorer {
  public:
-  /// `taxonomy` must outlive the scorer.
-  Scorer(std::string_view description, const Taxonomy& taxonomy);
+  /// Words by their place in the vocabulary.
+  using Words = std::vector<std::size_t>;
 
-  /// `skills` has spaces between them. 0 is no match.
-  double score(std::string_view role, std::string_view skills);
+  /// The vocabulary's words are folded and hold no space. It and `taxonomy` must outlive the
+  /// scorer.
+  Scorer(std::string_view description, const Taxonomy& taxonomy,
+         const std::vector<std::string>& vocabulary);
+
+  /// 0 is no match.
+  double score(const Words& role, const Words& skills);
 
  private:
-  /// What it is worth that an agent has this word, short of a literal match.
-  struct Relation {
-    /// Those that are among its synonyms, by index.
-    std::vector<std::size_t> keywords;
+  /// By their place in `keywords_`.
+  using Keywords = std::vector<std::size_t>;
+
+  /// What it is worth that an agent has a word.
+  struct Worth {
+    /// Those that are part of it.
+    Keywords literal;
+    /// Those that are among its synonyms.
+    Keywords related;
+    /// By the taxonomy.
     double kinship = 0;
   };
 
   void relate(const Taxonomy& taxonomy);
-  /// How many keywords are substrings of `text`.
-  std::size_t keywords_in(std::string_view text);
-  /// 1 the first time since `round_` was raised, and then 0.
-  std::size_t count(std::size_t keyword);
+  const Worth& worth_of(std::size_t word);
+  Keywords keywords_in(std::string_view text) const;
+  /// How many of these have not been counted since `round_` was raised.
+  std::size_t count(const Keywords& keywords);
 
+  const std::vector<std::string>& vocabulary_;
+  std::vector<std::optional<Worth>> worths_;
+  /// Sorted.
   std::vector<std::string> keywords_;
   /// The first two bytes of each.
   std::bitset<1U << 16U> openings_;
-  std::unordered_map<std::string_view, Relation> relations_;
+  /// Of each, the longest other one that it begins with.
+  std::vector<std::optional<std::size_t>> prefixes_;
+  /// Of the words in the thesaurus and the taxonomy, without `literal`.
+  std::unordered_map<std::string_view, Worth> relations_;
   std::vector<std::uint64_t> counted_in_;
   std::uint64_t round_ = 0;
 };

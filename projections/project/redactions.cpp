@@ -1,7 +1,7 @@
 #include "mesh/history.hpp"
 #include "projections/project/projector.hpp"
-#include "projections/registry.hpp"
 #include "projections/search.hpp"
+#include "projections/templates.hpp"
 
 namespace meshledger::projections {
 namespace {

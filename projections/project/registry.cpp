@@ -1,11 +1,9 @@
-#include "projections/registry.hpp"
-
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
-#include <fmt/ranges.h>
 
 #include "mesh/work_receipts.hpp"
 #include "projections/project/projector.hpp"
+#include "projections/templates.hpp"
 
 namespace meshledger::projections {
 
@@ -14,24 +12,18 @@ std::string list_column(const std::vector<std::string>& items) {
 }
 
 void Projector::operator()(const CapabilityRegistered& event) {
-  database_.run(
-      "INSERT OR REPLACE INTO capabilities SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,"
-      " total(successes), total(failures), ?9 FROM track_records WHERE agent_id = ?2",
-      position_, event.agent, event.fleet, event.role, list_column(event.skills), event.model,
-      event.context_window, stated_time_, fmt::to_string(fmt::join(event.skills, " ")));
+  database_.run("INSERT OR REPLACE INTO capabilities VALUES (?, ?, ?, ?, ?, ?, ?, ?)", position_,
+                event.agent, event.fleet, event.role, list_column(event.skills), event.model,
+                event.context_window, stated_time_);
 }
 
 void Projector::operator()(const RoutingOutcomeRecorded& event) {
   database_.run("INSERT OR IGNORE INTO routing_outcomes VALUES (?, ?, ?, ?, ?, ?, ?)", position_,
                 event.agent, event.capability_key, event.success, stated_time_, actor_, assurance_);
   database_.run(
-      "INSERT INTO track_records VALUES (?1, ?2, ?3, NOT ?3) ON CONFLICT DO UPDATE"
-      " SET successes = successes + ?3, failures = failures + (NOT ?3)",
-      event.agent, event.capability_key, event.success);
-  database_.run(
-      "UPDATE capabilities SET successes = successes + ?1, failures = failures + (NOT ?1)"
-      " WHERE agent_id = ?2",
-      event.success, event.agent);
+      "INSERT INTO track_records VALUES (?1, ?2, ?3, ?4, NOT ?4) ON CONFLICT DO UPDATE"
+      " SET position = ?1, successes = successes + ?4, failures = failures + (NOT ?4)",
+      position_, event.agent, event.capability_key, event.success);
 }
 
 void Projector::operator()(const WorkReceiptRecorded& event) {

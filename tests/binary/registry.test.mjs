@@ -58,10 +58,6 @@ test("front matter reads the same as people save it, and a skipped file says why
     bare: ["# Notes", /does not open with front matter/],
     endless: ["---\nname: x\n", /no closing line/],
     wide: [Buffer.from("\ufeff" + clean, "utf16le"), /in UTF-8/],
-    listed: [definition("name: [a, b]"), /'name' is not text/],
-    prose: [definition("just words"), /not lines of/],
-    tabbed: [definition("name: x", 'description: "a" b'), /line 3 is not YAML/],
-    deep: [definition("name: " + "[".repeat(30000)), /is not YAML/],
   };
   for (const [stem, text] of Object.entries(saved)) home.write(`.opencode/agents/${stem}.md`, text);
   for (const [stem, [text]] of Object.entries(broken))
@@ -74,9 +70,39 @@ test("front matter reads the same as people save it, and a skipped file says why
     agents.map((agent) => [agent.name, agent.description]),
     Array(4).fill(["Médic", description]),
   );
-  assert.equal(skipped.length, 8);
+  assert.equal(skipped.length, 4);
   for (const { path, reason } of skipped)
     assert.match(reason, broken[path.match(/(\w+)\.md$/)[1]][1]);
+});
+
+test("a value that is no YAML text means what it says, and spoils no other", (t) => {
+  const home = new Home(t);
+  const values = [
+    "[Beta] Reviews",
+    "**Use** it",
+    '"Clean" code',
+    "`git` helper",
+    "@me",
+    "'It's fine'",
+    "!important one",
+    "&more",
+    "[a, b]",
+    "[".repeat(30000),
+  ];
+  const read = (...lines) => {
+    home.write(
+      ".claude/agents/a.md",
+      definition("tools: *", ...lines, "permission:", "\t*: ask", "mode:"),
+    );
+    return home.call("list_agents").agents[0];
+  };
+  for (const value of values) assert.equal(read(`description: ${value}`).description, value);
+  assert.equal(
+    read("description: For: one", "  and two", "<example>").description,
+    "For: one and two",
+  );
+  assert.equal(read('description: "a\\nb"', "Context: any").description, "a\nb");
+  assert.equal(read().mode, "subagent");
 });
 
 test("spawning a premade agent registers what its file says that it can do", async (t) => {
@@ -100,6 +126,24 @@ test("spawning a premade agent registers what its file says that it can do", asy
   );
   assert.equal(farm.sql("SELECT skills FROM capabilities")[0].skills, '["sql","slow","queries"]');
   assert.deepEqual(farm.verify().findings, []);
+});
+
+test("a premade agent is sought in its own runtime's folders first", async (t) => {
+  const farm = new Farm(t, {
+    MESHFLEET_CLAUDE_COMMAND: "true",
+    MESHFLEET_OPENCODE_COMMAND: "true",
+  });
+  farm.write(".opencode/agents/rev.md", definition("name: open"));
+  farm.write(".claude/agents/rev.md", definition("name: claude"));
+  await farm.ended(
+    farm.spawn(
+      ...["claude-cli", "opencode-cli"].map((runtime) => agentOf("", { agent: "rev", runtime })),
+    ),
+  );
+  assert.deepEqual(farm.json(["sql", "--json", "SELECT role FROM capabilities"]), [
+    { role: "claude" },
+    { role: "open" },
+  ]);
 });
 
 test("a template starts a fleet only with launch, and with all its fields", async (t) => {

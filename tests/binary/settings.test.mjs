@@ -52,6 +52,7 @@ test("the audit profile serves 4 tools, and touches no ledger of the user's", as
       /MESHFLEET_ACCESS_PROFILE is audit/,
     );
   assert.deepEqual([await server.end(), server.stderr], [0, ""]);
+  assert.equal(home.run(["call", "ping"]).stderr, "");
   assert.match(home.failure(1, ["call", "send_message", JSON.stringify(message())]), /is audit/);
   assert.deepEqual([home.has(".local"), readdirSync(join(home.path, "root"))], [false, []]);
 });
@@ -60,6 +61,7 @@ test("with MESHFLEET_MCP the bare program is the server", (t) => {
   const input = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n';
   assert.deepEqual(new Home(t, { MESHFLEET_MCP: "1" }).json([], { input }).result, {});
   assert.match(new Home(t).failure(2, [], { input }), /Usage/);
+  assert.equal(new Home(t).text(["help"]), new Home(t).text(["--help"]));
 });
 
 test("a bad value stops the server by the name that it was given under", (t) => {
@@ -91,6 +93,10 @@ test("a taxonomy is inline JSON or a file, which a worker finds from anywhere", 
   farm.env.AGENT_MESH_TAXONOMY = "skills.json";
   await farm.work(`cd /; "$ML" call route_work '${ask[2]}' > "$HOME/routed"`);
   assert.equal(JSON.parse(farm.read("routed")).matches[0].score, 0.25);
+
+  farm.env.AGENT_MESH_TAXONOMY = "gone.json";
+  assert.equal(farm.call("ping").status, "ok");
+  assert.match(farm.failure(1, ask), /AGENT_MESH_TAXONOMY must be/);
 });
 
 test("the page of settings is current, and the source reads none that it lacks", (t) => {

@@ -68,7 +68,7 @@ TEST_CASE("nothing in a query is syntax") {
        {"\"dogs", "dogs*", "-dogs", "(dogs", "^dogs", "dogs -> cats", "dogs'; --", "NEAR(words)"})
     CHECK(archive.with(words).size() == 1);
   for (const auto& words :
-       Names{"\"", "*", ")", "f66", "facets:f66", "\u3000", std::string{"x\0y", 3}})
+       Names{"\"", "*", ")", "f66", "facets:f66", "\u3001", std::string{"x\0y", 3}})
     CHECK(archive.with(words).empty());
   CHECK(archive.warnings.empty());
 }

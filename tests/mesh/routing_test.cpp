@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "mesh/routing/scorer.hpp"
+#include "mesh/routing/directory.hpp"
 #include "mesh/routing/words.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -12,7 +12,11 @@ namespace {
 
 double score_of(std::string_view description, std::string_view role, std::string_view skills,
                 const mesh::Taxonomy& taxonomy = {}) {
-  return mesh::Scorer{description, taxonomy}.score(role, skills);
+  mesh::Directory directory;
+  directory.describe(AgentId{"a"}, std::string{role}, skills);
+  const auto matches =
+      directory.matches_for({.description = std::string{description}, .taxonomy = taxonomy});
+  return matches.empty() ? 0 : matches.front().score;
 }
 
 TEST_CASE("a literal match scores above 2, and one through synonyms below 1") {
@@ -22,6 +26,7 @@ TEST_CASE("a literal match scores above 2, and one through synonyms below 1") {
   CHECK(score_of("constructor", "x", "y") == 0);
   CHECK(score_of("a ? é", "a", "é") == 0);
   CHECK(score_of("ÉTUDE\u00a0zz", "Études", "") == 2.5);
+  CHECK(score_of("ΟΔΟΣ", "οδος", "") == 3);
 }
 
 TEST_CASE("a head yields its members, and any other member its family") {
@@ -99,6 +104,23 @@ TEST_CASE_METHOD(Routed, "outcomes last, and count for all work or for one key")
   CHECK(caught() == Checks{});
 }
 
+TEST_CASE_METHOD(Routed, "a server's answers follow every change, and a rebuild of edited tables") {
+  offer("a", {"zig"});
+  dump();
+  edit_rows("UPDATE capabilities SET agent_id = 'impostor'");
+  CHECK(route() == "impostor=3");
+  store().rebuild(unwatched);
+  CHECK(route() == "a=3");
+  for (const auto* key : {"k", "k", "l", "l"}) {
+    judge("a", key, true);
+    route();
+  }
+  offer("b", {std::string{"x\0zig", 5}});
+  CHECK(route() == "a=3.75 b=3");
+  offer("a", {"go"});
+  CHECK(route() == "b=3");
+}
+
 TEST_CASE_METHOD(Routed, "a capability replaces the last, and the same one writes nothing") {
   offer("a", {"zig"});
   const auto before = size();
@@ -118,6 +140,7 @@ TEST_CASE_METHOD(Routed, "a capability belongs to a real name, its own fleet and
   };
   CHECK_THAT(refused({{"agent_id", "undefined"}}), mentions("'agent_id' must name an agent"));
   CHECK_THAT(refused({{"agent_id", " null "}}), mentions("'agent_id' must name an agent"));
+  CHECK_THAT(refused({{"agent_id", "*"}}), mentions("'agent_id' must name an agent"));
   CHECK_THAT(refused({{"agent_id", "c"}}), mentions("'fleet_id' must be g"));
   CHECK_THAT(refused({{"agent_id", "b"}, {"token", workers[0].secret.token()}}),
              mentions("not_allowed"));

@@ -59,6 +59,12 @@ TEST_CASE_METHOD(Shelf, "a redacted template cannot be spawned") {
   CHECK_THAT(refusal("spawn_from_template", {{"name", "leak"}, {"launch", true}}),
              mentions("leak@v1 were redacted"));
   CHECK(call("list_fleet_templates").at_pointer("/templates/0/agents/0/prompt") == "[redacted]");
+
+  auto source = meshfleet_ledger();
+  source.at_pointer("/templates/pair@v1/agents/0/prompt") = "[redacted]";
+  Ledger copy;
+  copy.import(source);
+  CHECK_THAT(copy.refusal("spawn_from_template", {{"name", "pair"}}), mentions("were redacted"));
 }
 
 TEST_CASE_METHOD(Shelf, "a worker that may only read saves no template") {

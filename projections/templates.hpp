@@ -4,30 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "mesh/routing/scorer.hpp"
 #include "projections/sqlite.hpp"
 
-/// What is asked of capabilities and templates.
 namespace meshledger::projections {
-
-struct RoutingQuestion {
-  std::string description;
-  const mesh::Taxonomy& taxonomy;
-  /// Counts only the outcomes under this key.
-  std::optional<std::string> capability_key{};
-  std::size_t most = 1;
-};
-
-struct Match {
-  AgentId agent;
-  std::string role;
-  double score = 0;
-  /// The score, by the agent's track record.
-  double weight = 0;
-};
-
-/// The heaviest first, and then by agent.
-std::vector<Match> matches_for(sqlite::Database& database, const RoutingQuestion& question);
 
 struct TemplateRow {
   TemplateId id;
