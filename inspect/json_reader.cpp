@@ -121,7 +121,7 @@ class Builder {
 
  private:
   /// Lasts until the next call.
-  std::string_view completed_by(Part last) {
+  std::string_view completed_by(std::string_view last) {
     if (pending_.empty()) return last;
     completed_ = std::exchange(pending_, {}).append(last);
     return completed_;

@@ -113,9 +113,9 @@ struct Rehearing {
       return decide(situation, Join{.founding = event, .member = *founder});
     }
     SpawnFleet command{.fleet = event, .recruits = {}};
-    for (std::size_t offset = 1; auto recruit = recruit_at(offset);) {
+    for (std::size_t offset = 1; const auto recruit = recruit_at(offset);) {
       offset += recruit->capability ? 3U : 2U;
-      command.recruits.push_back(*std::move(recruit));
+      command.recruits.push_back(*recruit);
     }
     return decide(situation, command);
   }
