@@ -10,6 +10,7 @@ add_room(cli
           advice/budget_report.cpp advice/budget_snapshot.cpp advice/routeplane.cpp
           advice/routeplane_fetch.cpp advice/wrapper_usage.cpp
           approvals/evidence.cpp approvals/people.cpp demo/script.cpp
+          goals/display.cpp goals/goal_file.cpp
           hosts/edits.cpp hosts/hosts.cpp inspection/follow.cpp inspection/question.cpp
   PUBLIC mcp
   PRIVATE CLI11::CLI11 OpenSSL::Crypto)

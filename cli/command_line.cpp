@@ -70,6 +70,7 @@ std::vector<Subcommand> all_subcommands() {
   using namespace subcommands;
   return {subcommands::mcp(),
           call(),
+          run_goal(),
           tools(),
           settings(),
           advise(),

@@ -65,6 +65,7 @@ struct Subcommand {
 namespace subcommands {
 Subcommand mcp();
 Subcommand call();
+Subcommand run_goal();
 Subcommand tools();
 Subcommand settings();
 Subcommand advise();

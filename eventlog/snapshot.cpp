@@ -92,6 +92,12 @@ std::optional<Position> Snapshot::last_position(const IndexKey& key, Position en
   return IndexKey::position_in(entry->key);
 }
 
+std::optional<Position> Snapshot::first_position(const IndexKey& key, Position start) const {
+  const auto entry = transaction_.cursor(tables_.index).seek(key.entry(start));
+  if (!entry || !entry->key.starts_with(key.bytes())) return std::nullopt;
+  return IndexKey::position_in(entry->key);
+}
+
 Position Snapshot::first_stored(Position start) const {
   const auto record = transaction_.cursor(tables_.events).seek(to_big_endian(start.index));
   return record ? position_of(*record) : end_;

@@ -52,6 +52,8 @@ class Snapshot {
   std::vector<Position> positions(const IndexKey& key) const;
   /// The last position under a whole key that is less than `end`.
   std::optional<Position> last_position(const IndexKey& key, Position end) const;
+  /// The first one that is `start` or more.
+  std::optional<Position> first_position(const IndexKey& key, Position start) const;
   std::uint64_t index_version() const { return version(Tables::index_key); }
 
   // What is stored, unchecked, for the verifier.

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "inspect/runs/log_lines.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/time_text.hpp"
 #include "mesh/councils/vote_action.hpp"
@@ -12,9 +13,6 @@ namespace meshledger::inspect {
 namespace {
 
 namespace keys = mesh::keys;
-
-/// An event's name, and the fields that are its own.
-using Entry = std::pair<std::string_view, JsonObject>;
 
 struct Naming {
   const mesh::History& history;
@@ -32,11 +30,12 @@ struct Naming {
                                 {"message_id", message}}));
   }
 
-  Entry receipt(const MessageId& message, const AgentId& agent, const std::string& action) const {
+  LogEntry receipt(const MessageId& message, const AgentId& agent,
+                   const std::string& action) const {
     return {"receipt_written", about(message, {{"agent_id", agent}, {"action", action}})};
   }
 
-  Entry step(std::string_view name, const auto& event) const {
+  LogEntry step(std::string_view name, const auto& event) const {
     return {name, about(event.agent, {{"attempt_id", event.attempt}})};
   }
 
@@ -44,17 +43,20 @@ struct Naming {
     return text ? std::optional{text->content()} : std::nullopt;
   }
 
-  Entry operator()(const LedgerCreated& event) const {
+  /// Those of task graphs.
+  LogEntry operator()(const auto& event) const { return entry_for(history, event); }
+
+  LogEntry operator()(const LedgerCreated& event) const {
     return {"ledger_created", object_of({{"ledger_id", event.ledger}})};
   }
-  Entry operator()(const RequestKeyed& event) const {
+  LogEntry operator()(const RequestKeyed& event) const {
     return {"request_keyed", object_of({{"tool", event.tool}})};
   }
-  Entry operator()(const FleetCreated& event) const {
+  LogEntry operator()(const FleetCreated& event) const {
     return {"fleet_created", object_of({{"fleet_id", event.fleet}, {"name", event.name}})};
   }
 
-  Entry operator()(const FleetStatusChanged& event) const {
+  LogEntry operator()(const FleetStatusChanged& event) const {
     const auto last = history.before(whole.position).last(keys::fleet_status(event.fleet));
     return {"fleet_reconciled", object_of({{"fleet_id", event.fleet},
                                            {"from", last ? last->status : FleetStatus::running},
@@ -62,36 +64,36 @@ struct Naming {
                                            {"via", whole.actor.id}})};
   }
 
-  Entry operator()(const FleetTimeoutSet& event) const {
+  LogEntry operator()(const FleetTimeoutSet& event) const {
     return {"fleet_timeout_set",
             object_of({{"fleet_id", event.fleet}, {"timeout_ms", event.timeout.count()}})};
   }
 
-  Entry operator()(const AgentSpawned& event) const {
+  LogEntry operator()(const AgentSpawned& event) const {
     return {"agent_spawned",
             about(event.agent, {{"role", event.role}, {"agent_file", event.agent_file}})};
   }
 
-  Entry operator()(const AgentJoined& event) const {
+  LogEntry operator()(const AgentJoined& event) const {
     return {"agent_joined", about(event.agent, {{"name", event.name}, {"role", event.role}})};
   }
-  Entry operator()(const RoleChanged& event) const {
+  LogEntry operator()(const RoleChanged& event) const {
     return {"role_changed", about(event.agent, {{"role", event.role}})};
   }
-  Entry operator()(const AgentLeft& event) const { return {"agent_left", about(event.agent)}; }
+  LogEntry operator()(const AgentLeft& event) const { return {"agent_left", about(event.agent)}; }
 
-  Entry operator()(const PathClaimed& event) const {
+  LogEntry operator()(const PathClaimed& event) const {
     return {"path_claimed", about(event.agent, {{"path", event.pattern},
                                                 {"expires_at", event.expires_at},
                                                 {"reason", words_of(event.reason)}})};
   }
 
-  Entry operator()(const ClaimEnded& event) const {
+  LogEntry operator()(const ClaimEnded& event) const {
     return {event.has_lapsed ? "claim_lapsed" : "path_released",
             about(event.agent, {{"path", event.pattern}})};
   }
 
-  Entry operator()(const AttemptQueued& event) const {
+  LogEntry operator()(const AttemptQueued& event) const {
     const auto last = history.before(whole.position).last(keys::tries(event.agent));
     if (event.turn || !last) return step("attempt_queued", event);
     const auto ending = history.last(keys::ending(last->attempt), Reading::with_text);
@@ -106,12 +108,14 @@ struct Naming {
                       std::move(retry))};
   }
 
-  Entry operator()(const AttemptStarted& event) const { return step("attempt_started", event); }
-  Entry operator()(const WorkerLaunched& event) const { return step("worker_launched", event); }
-  Entry operator()(const SessionReported& event) const { return step("session_reported", event); }
-  Entry operator()(const StopRequested& event) const { return step("stop_requested", event); }
+  LogEntry operator()(const AttemptStarted& event) const { return step("attempt_started", event); }
+  LogEntry operator()(const WorkerLaunched& event) const { return step("worker_launched", event); }
+  LogEntry operator()(const SessionReported& event) const {
+    return step("session_reported", event);
+  }
+  LogEntry operator()(const StopRequested& event) const { return step("stop_requested", event); }
 
-  Entry operator()(const AttemptEnded& event) const {
+  LogEntry operator()(const AttemptEnded& event) const {
     const auto last = history.last(keys::tries(event.agent));
     if (!last || last->attempt != event.attempt) return step("attempt_ended", event);
     if (event.status == AgentStatus::complete) return step("agent_completed", event);
@@ -127,48 +131,48 @@ struct Naming {
                                                           {"last_error", words_of(event.error)}})};
   }
 
-  Entry operator()(const AgentLost& event) const {
+  LogEntry operator()(const AgentLost& event) const {
     const auto imported = history.last(keys::imported_outcome(event.agent));
     return recovery(event.agent, imported ? imported->started_at : std::nullopt);
   }
 
-  Entry recovery(const AgentId& agent, std::optional<Time> started) const {
+  LogEntry recovery(const AgentId& agent, std::optional<Time> started) const {
     return {"agent_interrupted_recovered",
             about(agent, {{"started_at", started},
                           {"recovered_at", whole.time},
                           {"stopped_reason", StoppedReason::process_lost}})};
   }
 
-  Entry operator()(const MessageSent& event) const {
+  LogEntry operator()(const MessageSent& event) const {
     return {"message_sent", about(event.message, {{"agent_id", event.sender},
                                                   {"type", event.type},
                                                   {"recipients", event.recipients}})};
   }
 
-  Entry operator()(const MessageSeen& event) const {
+  LogEntry operator()(const MessageSeen& event) const {
     return {"message_seen", about(event.message, {{"agent_id", event.agent}})};
   }
-  Entry operator()(const MessageAcknowledged& event) const {
+  LogEntry operator()(const MessageAcknowledged& event) const {
     return receipt(event.message, event.agent, "ack");
   }
-  Entry operator()(const ReceiptWritten& event) const {
+  LogEntry operator()(const ReceiptWritten& event) const {
     return receipt(event.message, event.agent, event.action);
   }
 
-  Entry operator()(const DiscussionEscalated& event) const {
+  LogEntry operator()(const DiscussionEscalated& event) const {
     return {"discussion_escalated", about(event.head, {{"discussion_id", event.discussion}})};
   }
 
-  Entry operator()(const CouncilOpened& event) const {
+  LogEntry operator()(const CouncilOpened& event) const {
     return {"ratification_opened",
             about(event.council, {{"agent_id", event.proposer}, {"quorum", event.quorum}})};
   }
 
-  Entry operator()(const BallotCast& event) const {
+  LogEntry operator()(const BallotCast& event) const {
     return receipt(event.council, event.vote.voter, mesh::action_of(event));
   }
 
-  Entry operator()(const CouncilResolved& event) const {
+  LogEntry operator()(const CouncilResolved& event) const {
     const auto previous = history.event_at({whole.position.index - 1});
     const bool is_by_vote =
         previous && !previous->ends_command && std::holds_alternative<BallotCast>(previous->body);
@@ -177,32 +181,32 @@ struct Naming {
         about(event.council, {{"status", event.status}, {"via", is_by_vote ? "vote" : "sweep"}})};
   }
 
-  Entry operator()(const ApproverEnrolled& event) const {
+  LogEntry operator()(const ApproverEnrolled& event) const {
     return {"approver_enrolled",
             object_of({{"agent_id", event.name}, {"public_key", event.key.hex()}})};
   }
 
-  Entry operator()(const ApproverReleased& event) const {
+  LogEntry operator()(const ApproverReleased& event) const {
     return {"approver_released", object_of({{"agent_id", event.name}})};
   }
 
-  Entry operator()(const CapabilityRegistered& event) const {
+  LogEntry operator()(const CapabilityRegistered& event) const {
     return {
         "capability_registered",
         object_of({{"fleet_id", event.fleet}, {"agent_id", event.agent}, {"role", event.role}})};
   }
 
-  Entry operator()(const TemplateSaved& event) const {
+  LogEntry operator()(const TemplateSaved& event) const {
     return {"template_saved", object_of({{"template", event.key()}})};
   }
 
-  Entry operator()(const RoutingOutcomeRecorded& event) const {
+  LogEntry operator()(const RoutingOutcomeRecorded& event) const {
     return {
         "routing_outcome_recorded",
         about(event.agent, {{"capability_key", event.capability_key}, {"success", event.success}})};
   }
 
-  Entry operator()(const WorkReceiptRecorded& event) const {
+  LogEntry operator()(const WorkReceiptRecorded& event) const {
     return {"work_receipt_recorded", object_of({{"source", mesh::work_receipt_source},
                                                 {"task_id", event.task},
                                                 {"run_id", event.run},
@@ -213,23 +217,23 @@ struct Naming {
                                                 {"recorded_at", to_seconds(whole.happened_at())}})};
   }
 
-  Entry operator()(const TextRedacted& event) const {
+  LogEntry operator()(const TextRedacted& event) const {
     return {"text_redacted",
             object_of({{"of_event", event.event.index}, {"reason", event.reason.content()}})};
   }
 
-  Entry operator()(const ImportBegan& event) const {
+  LogEntry operator()(const ImportBegan& event) const {
     return {"import_began", object_of({{"source", event.source}, {"events", event.events}})};
   }
 
-  Entry operator()(const OutcomeImported& event) const {
+  LogEntry operator()(const OutcomeImported& event) const {
     return {"outcome_imported", about(event.agent, {{"status", event.status}})};
   }
-  Entry operator()(const InboxImported& event) const {
+  LogEntry operator()(const InboxImported& event) const {
     return {"inbox_imported", about(event.agent)};
   }
 
-  Entry operator()(const RemainderImported& event) const {
+  LogEntry operator()(const RemainderImported& event) const {
     return {"remainder_imported",
             object_of({{"collection", event.collection}, {"key", event.key}})};
   }

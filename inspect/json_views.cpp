@@ -76,12 +76,14 @@ JsonObject json_of(const projections::DeliveryRow& delivery) {
 }
 
 JsonObject json_of(const projections::TimelineRow& row) {
+  const auto subject = row.is_step() ? row.kind + "_id" : "message_id";
+  const bool names_agent = row.is_response() || row.is_step();
   return object_of({{"ts", row.time},
                     {"kind", row.kind},
                     {"fleet_id", row.fleet},
                     {"summary", row.summary},
-                    {"refs", object_of({{"message_id", row.message},
-                                        {"agent_id", row.is_response() ? row.agent : std::nullopt},
+                    {"refs", object_of({{subject, row.message},
+                                        {"agent_id", names_agent ? row.agent : std::nullopt},
                                         {"action", row.action}})},
                     {"position", row.position},
                     {"assurance", row.assurance}});

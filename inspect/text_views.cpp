@@ -74,8 +74,9 @@ std::string readable_summary(sqlite::Database& database, const projections::Time
     }
   }
   summary = cut(summary, longest_summary);
-  return row.is_response() ? summary
-                           : fmt::format("{} msg={}", summary, short_form(row.message.str()));
+  if (row.is_response()) return summary;
+  return fmt::format("{} {}={}", summary, row.is_step() ? row.kind : "msg",
+                     short_form(row.message.str()));
 }
 
 std::string describe(const projections::TimelineWindow& window) {

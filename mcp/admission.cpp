@@ -144,16 +144,20 @@ struct Checker {
     for (std::size_t index = 0; index < items.size(); ++index) {
       auto fault = check(items[index], *shape.element);
       const auto& key = shape.distinct_by;
-      if (!fault && key &&
-          !met.insert(text_in(key->empty() ? items[index] : member_of(items[index], *key))).second)
-        fault = Fault{.path = step_to(*key),
-                      .problem = trimmed(fmt::format("is a duplicate {}", *key))};
+      if (!fault && key) {
+        const auto name = text_in(key->empty() ? items[index] : member_of(items[index], *key));
+        if (!met.insert(name).second)
+          fault = Fault{.path = step_to(*key),
+                        .problem = fmt::format(
+                            "{}: {}", trimmed(fmt::format("is a duplicate {}", *key)), name)};
+      }
       if (fault) return fault->within(step_to(index));
     }
     return std::nullopt;
   }
 
   Verdict check_map(JsonObject& members, const Shape& shape) const {
+    if (!shape.element) return check_size(to_text(members).size(), shape);
     if (auto fault = check_size(members.size(), shape)) return fault;
     for (auto& member : members) {
       if (const auto fault = check_string(member.key(), shapes::identifier()))

@@ -30,9 +30,13 @@ struct Personalizer {
       if (const auto fault = (*this)(value.at(index), *shape.element))
         return fault->within(fmt::format("[{}]", index));
     }
-    if (!token.empty() && text_in(value).find(token) != std::string_view::npos)
+    if (holds_token(text_in(value)) || (value.is_object() && holds_token(to_text(value))))
       return Fault{.problem = "holds your token, which must stay secret; leave it out"};
     return shape.referent == Referent::agent ? resolve(value) : std::nullopt;
+  }
+
+  bool holds_token(std::string_view text) const {
+    return !token.empty() && text.find(token) != std::string_view::npos;
   }
 
   /// Resolves the object's fleet, in which its agents are then sought.

@@ -33,6 +33,12 @@ class Arguments {
     return get<T>(name);
   }
 
+  /// Empty if it is absent.
+  template <class T>
+  std::vector<T> list(std::string_view name) const {
+    return find<std::vector<T>>(name).value_or(std::vector<T>{});
+  }
+
   /// Equal for two requests exactly when they ask the same, however they spell it. The token is
   /// no part of that.
   std::string fingerprint() const;
@@ -42,6 +48,8 @@ class Arguments {
   static T as(const Json& value) {
     if constexpr (std::same_as<T, Arguments>) {
       return Arguments{value};
+    } else if constexpr (std::same_as<T, Json>) {
+      return value;
     } else if constexpr (std::same_as<T, std::string> || Identifier<T>) {
       return T{std::string{value.as_string()}};
     } else if constexpr (std::same_as<T, Text>) {

@@ -61,10 +61,11 @@ void add_shared_arguments(Tool& tool) {
 std::vector<Tool> gather_tools() {
   std::multimap<std::ptrdiff_t, Tool> ranked;
   for (const auto group :
-       {joining_tools, catch_up_tools, inbox_tools, claim_tools, search_tools, spawning_tools,
-        fleet_tools, message_tools, council_tools, discussion_tools, audit_tools, timeline_tools,
-        routing_tools, template_tools, advice_tools, health_tools, work_receipt_tools,
-        stream_tools}) {
+       {joining_tools,  catch_up_tools,     inbox_tools,   claim_tools,    search_tools,
+        spawning_tools, fleet_tools,        message_tools, council_tools,  discussion_tools,
+        audit_tools,    timeline_tools,     routing_tools, template_tools, advice_tools,
+        health_tools,   work_receipt_tools, stream_tools,  goal_tools,     orchestration_tools,
+        run_tools,      task_tools}) {
     for (auto& tool : group()) {
       add_shared_arguments(tool);
       ranked.emplace(std::ranges::find(meshfleet_order, tool.name) - meshfleet_order.begin(),

@@ -142,6 +142,12 @@ Result Desk::decide(const Request& request, const Command& command, const Comman
                                       idempotency_of(request));
   if (accepted) {
     has_chores_ = true;
+    if (accepted->has_sequel) {
+      call.on_commit = [this, own = std::move(call.on_commit)] {
+        if (own) own();
+        services_.dispatcher.advance();
+      };
+    }
     return command.answer(call, *accepted);
   }
   if (command.excuse != nullptr) {

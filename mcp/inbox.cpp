@@ -37,9 +37,9 @@ Letter Letter::within(std::size_t bytes, const projections::MessageRow& message,
        {"note", "The payload is cut. search_messages with this id as message_id gives it whole."}},
       std::move(json));
   // Escapes make text up to six times as long.
-  for (auto kept = excerpt_bytes;; kept = kept * 7 / 8) {
+  for (auto kept = limits::excerpt_bytes;; kept = kept * 7 / 8) {
     json["payload"] = start_of(std::string_view{payload}.substr(offset), kept);
-    if (kept == 0 || weight_of(json) <= excerpt_bytes) break;
+    if (kept == 0 || weight_of(json) <= limits::excerpt_bytes) break;
   }
   return {.message = message, .json = std::move(json), .is_whole = false};
 }

@@ -8,9 +8,6 @@
 
 namespace meshledger::mcp {
 
-/// What a message weighs at most once it has to be cut, so that a page holds several such.
-inline constexpr std::size_t excerpt_bytes = 1100;
-
 /// A message as a reply shows it.
 struct Letter {
   const projections::MessageRow& message;

@@ -16,6 +16,7 @@ struct Request {
   /// Called once, on the desk's thread, as are the reports of progress before it.
   Reply reply;
   /// Gives the way to report progress on an activity, which is named in words or not at all.
+  /// A total of 0 is an unknown one.
   std::function<Progress(const std::string& activity)> progress =
       [](const std::string& /*activity*/) { return unwatched; };
   std::stop_token cancelled{};

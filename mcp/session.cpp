@@ -53,8 +53,11 @@ JsonObject tool_list(const Listing& listed) {
 
 JsonObject tool_result(const Tool& tool, Answer answer) {
   Json shown = answer ? std::move(*answer) : json_of(tool, answer.refusal());
+  auto text = to_text(shown);
+  if (answer && tool.abridge != nullptr && utf16_length(text) > limits::result_characters)
+    text = to_text(tool.abridge(shown.get_object()));
   JsonArray content;
-  content.push_back(object_of({{"type", "text"}, {"text", to_text(shown)}}));
+  content.push_back(object_of({{"type", "text"}, {"text", text}}));
   if (!answer) return object_of({{"content", std::move(content)}, {"isError", true}});
   return object_of({{"content", std::move(content)}, {"structuredContent", std::move(shown)}});
 }
@@ -194,10 +197,11 @@ Progress Session::progress_for(const Json& token, const std::stop_token& cancell
       [this, token, cancelled, message = activity.empty() ? std::nullopt : std::optional{activity}](
           std::uint64_t done, std::uint64_t total) {
         if (cancelled.stop_requested()) return;
-        send_(notification("notifications/progress", object_of({{"progressToken", token},
-                                                                {"progress", done},
-                                                                {"total", total},
-                                                                {"message", message}})));
+        send_(notification("notifications/progress",
+                           object_of({{"progressToken", token},
+                                      {"progress", done},
+                                      {"total", total > 0 ? std::optional{total} : std::nullopt},
+                                      {"message", message}})));
       });
 }
 

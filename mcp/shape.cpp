@@ -63,6 +63,7 @@ JsonObject schema_of_type(const Shape& shape) {
                         {"maxItems", shape.most},
                         {"uniqueItems", only_if(shape.distinct_by.has_value(), true)}});
     case Type::map:
+      if (!shape.element) return object_of({{"type", "object"}});
       return object_of({{"type", "object"},
                         {"additionalProperties", json_schema_of(*shape.element)},
                         {"maxProperties", shape.most}});
@@ -99,7 +100,8 @@ std::string describe_type(const Shape& shape) {
       return fmt::format("an array of {} to {} {}items", shape.least, shape.most,
                          shape.distinct_by ? "distinct " : "");
     case Type::map:
-      return fmt::format("an object of at most {} keys", shape.most);
+      return fmt::format("an object of at most {} {}", shape.most,
+                         shape.element ? "keys" : "bytes");
     case Type::object:
       break;
   }
@@ -223,6 +225,8 @@ Shape by_agent(Shape values, std::int64_t most) {
           .element = std::make_shared<Shape>(std::move(values)),
           .referent = Shape::Referent::agent};
 }
+
+Shape any_object(std::int64_t most_bytes) { return {.type = Type::map, .most = most_bytes}; }
 
 Shape list_of(Shape items, std::int64_t least, std::int64_t most) {
   return {.type = Type::list,

@@ -63,7 +63,8 @@ struct Shape {
   std::int64_t least = 0;
   std::int64_t most = 0;
   std::vector<std::string_view> choices{};
-  /// Of a list's items, or a map's values.
+  /// Of a list's items, or a map's values. A map without one takes any, and `most` bounds its
+  /// bytes.
   std::shared_ptr<const Shape> element{};
   std::vector<Property> properties{};
   /// Of a string: a number is taken as its digits.
@@ -117,6 +118,8 @@ Shape object(std::vector<Property> properties);
 Shape closed(std::vector<Property> properties);
 /// An object whose keys are agents.
 Shape by_agent(Shape values, std::int64_t most);
+/// An object with any keys and values.
+Shape any_object(std::int64_t most_bytes);
 Shape list_of(Shape items, std::int64_t least, std::int64_t most);
 
 /// Not blank.

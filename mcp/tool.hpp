@@ -53,8 +53,8 @@ struct Call {
   /// A command may set this. It runs once the events are durable, and before the reply.
   std::function<void()> on_commit{};
 
-  /// For a decision that queues or stops attempts: keeps the environment for each that it queues,
-  /// and has the dispatcher act once it is committed.
+  /// For a decision that queues or stops attempts: keeps the environment for each attempt and task
+  /// that it asks for, and has the dispatcher act once it is committed.
   Decision dispatching(Decision decision);
 };
 
@@ -72,6 +72,12 @@ struct Wait {
   std::function<Answer()> answer;
   /// A supervisor that is killed writes nothing, so a wait for workers must keep looking.
   bool is_for_workers = true;
+  /// Gives `activity` anew whenever the log has grown.
+  std::function<std::string(const mesh::History&)> news{};
+  /// For a call whose work its client cancels by cancelling the call.
+  std::function<void()> on_cancel{};
+
+  static constexpr Duration endless = std::chrono::years{100};
 
   static Time over_if(bool is_over) { return is_over ? Time::min() : Time::max(); }
 };
@@ -124,6 +130,8 @@ struct Tool {
   /// Its handler may return a Wait.
   bool may_wait = false;
   Keyring::Outsider outsider = Keyring::Outsider::is_refused;
+  /// Gives the text of a result that is too long for a model. The structured one stays whole.
+  JsonObject (*abridge)(JsonObject result) = nullptr;
 
   bool writes() const { return std::holds_alternative<Command>(handler); }
 };
@@ -146,5 +154,9 @@ std::vector<Tool> advice_tools();
 std::vector<Tool> health_tools();
 std::vector<Tool> work_receipt_tools();
 std::vector<Tool> stream_tools();
+std::vector<Tool> goal_tools();
+std::vector<Tool> orchestration_tools();
+std::vector<Tool> run_tools();
+std::vector<Tool> task_tools();
 
 }  // namespace meshledger::mcp

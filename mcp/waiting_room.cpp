@@ -7,9 +7,7 @@
 namespace meshledger::mcp {
 
 void WaitingRoom::add(Request request, Wait wait) {
-  auto progress = request.progress(wait.activity);
-  Waiter waiter{
-      .request = std::move(request), .wait = std::move(wait), .progress = std::move(progress)};
+  Waiter waiter{.request = std::move(request), .wait = std::move(wait)};
   if (settle(waiter)) return;
 
   tick(waiter);
@@ -58,6 +56,7 @@ bool WaitingRoom::settle(Waiter& waiter) const {
   const auto look = [&] {
     const auto log = services_.log.read();
     if (std::exchange(waiter.seen, log.end()) == log.end()) return;
+    if (waiter.wait.news) waiter.wait.activity = waiter.wait.news(mesh::History{log});
     const auto now = services_.log.now();
     const auto left =
         std::clamp(waiter.wait.until(mesh::History{log}), now, now + waiter.wait.longest) - now;
@@ -69,6 +68,7 @@ bool WaitingRoom::settle(Waiter& waiter) const {
         look();
         const bool is_cancelled = waiter.request.cancelled.stop_requested();
         is_over = is_cancelled || Instant::clock::now() >= waiter.due;
+        if (is_cancelled && waiter.wait.on_cancel) waiter.wait.on_cancel();
         // Nobody is shown the reply to a cancelled call, so its mail must not count as seen.
         if (is_over) waiter.request.reply(is_cancelled ? JsonObject{} : waiter.wait.answer());
       },
@@ -81,8 +81,9 @@ void WaitingRoom::tick(Waiter& waiter) {
   const auto& wait = waiter.wait;
   waiter.next_tick = now + (wait.is_for_workers ? limits::wait_tick : limits::follow_poll);
   const auto waited = std::min(std::chrono::floor<Duration>(now - waiter.since), wait.longest);
-  waiter.progress(static_cast<std::uint64_t>(waited.count()),
-                  static_cast<std::uint64_t>(wait.longest.count()));
+  const auto total = wait.longest == Wait::endless ? Duration{} : wait.longest;
+  waiter.request.progress(wait.activity)(static_cast<std::uint64_t>(waited.count()),
+                                         static_cast<std::uint64_t>(total.count()));
 }
 
 }  // namespace meshledger::mcp

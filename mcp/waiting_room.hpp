@@ -36,7 +36,6 @@ class WaitingRoom {
   struct Waiter {
     Request request;
     Wait wait;
-    Progress progress;
     Instant since = Instant::clock::now();
     Instant due{};
     Instant next_tick{};

@@ -9,6 +9,9 @@ add_room(mesh
           fleets/rules.cpp fleets/templates.cpp messages/rules.cpp
           routing/directory.cpp routing/ranking.cpp routing/rules.cpp routing/scorer.cpp
           routing/words.cpp
+          runs/admission.cpp runs/briefs.cpp runs/cycles.cpp runs/graph.cpp runs/handback.cpp
+          runs/inheritance.cpp runs/invariants.cpp runs/keys.cpp runs/permits.cpp
+          runs/rehearing.cpp runs/rules.cpp runs/scheduler.cpp runs/steps.cpp runs/task.cpp
   PUBLIC eventlog
   PRIVATE Boost::headers Boost::json)
 # Scores are compared exactly, so each operation must round as it is written.

@@ -56,6 +56,23 @@ struct Refusal {
   static constexpr Code work_receipt_conflict{"work_receipt_conflict"};
   static constexpr Code no_listener{"no_listener"};
   static constexpr Code busy{"busy"};
+  static constexpr Code unknown_run{"unknown_run"};
+  static constexpr Code unknown_task{"unknown_task"};
+  static constexpr Code run_ended{"run_ended"};
+  static constexpr Code tasks_active{"tasks_active"};
+  static constexpr Code task_gated{"task_gated"};
+  static constexpr Code task_taken{"task_taken"};
+  static constexpr Code task_ended{"task_ended"};
+  static constexpr Code wrong_status{"wrong_status"};
+  static constexpr Code nothing_to_claim{"nothing_to_claim"};
+  static constexpr Code no_permit{"no_permit"};
+  static constexpr Code not_the_holder{"not_the_holder"};
+  // As GoalMesh names them.
+  static constexpr Code dependency_missing{"dependency_missing"};
+  static constexpr Code dependency_cycle{"dependency_cycle"};
+  static constexpr Code budget_exhausted{"budget_exhausted"};
+  static constexpr Code deadline_exceeded{"deadline_exceeded"};
+  static constexpr Code cancelled{"cancelled"};
   // Those of discussions, as MeshFleet names them.
   static constexpr Code invalid_envelope{"invalid_envelope"};
   static constexpr Code turn_timeout_exceeds_conversation_timeout{

@@ -50,6 +50,13 @@ class History {
     return fact<Kind>(*position, reading);
   }
 
+  template <class Kind>
+  std::optional<Fact<Kind>> first(const Key<Kind>& key, Position start = {}) const {
+    const auto position = log_->first_position(key, start);
+    if (!position || *position >= end_) return std::nullopt;
+    return fact<Kind>(*position, Reading::typed_fields);
+  }
+
   /// Like `last`, for a fact that other facts prove to be there.
   template <class Kind>
   Fact<Kind> known(const Key<Kind>& key, Reading reading = Reading::typed_fields) const {

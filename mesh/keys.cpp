@@ -1,6 +1,7 @@
 #include "mesh/keys.hpp"
 
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/keys.hpp"
 
 namespace meshledger::mesh {
 namespace keys {
@@ -121,6 +122,9 @@ IndexKey among(const IndexKey& set, const Identifier auto& id) {
 
 struct Filing {
   const Actor& actor;
+
+  /// Those of task graphs.
+  IndexChanges operator()(const auto& event) const { return filing_of(event); }
 
   IndexChanges operator()(const LedgerCreated& /*event*/) const { return {}; }
 
@@ -289,7 +293,7 @@ struct Filing {
 }  // namespace
 
 eventlog::Indexer indexer() {
-  return {.version = 5, .changes = [](const Event& event) {
+  return {.version = 6, .changes = [](const Event& event) {
             return std::visit(Filing{event.actor}, event.body);
           }};
 }

@@ -3,8 +3,26 @@
 #include <set>
 
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/graph.hpp"
 
 namespace meshledger::mesh {
+namespace {
+
+/// What has yet to be told this event's text.
+std::optional<std::string> reader_of(const History& history, const Body& body) {
+  const auto* spawned = std::get_if<AgentSpawned>(&body);
+  if (spawned != nullptr && is_live(status_of(history, spawned->agent)))
+    return fmt::format("agent {}", spawned->agent);
+  const auto* task = std::get_if<TaskAdded>(&body);
+  if (task != nullptr && !has_ended(phase_of(history, task->task)))
+    return fmt::format("task {}", task->task);
+  const auto* run = std::get_if<RunOpened>(&body);
+  if (run != nullptr && run->goal && is_active(Run::known(history, run->run).status))
+    return fmt::format("run {}", run->run);
+  return std::nullopt;
+}
+
+}  // namespace
 
 Decision decide(const Situation& situation, const Redact& command) {
   const auto& history = situation.history;
@@ -15,11 +33,8 @@ Decision decide(const Situation& situation, const Redact& command) {
   for (const auto position : std::set(command.events.begin(), command.events.end())) {
     const auto event = history.event_at(position);
     if (!event) return refuse(Refusal::nothing_to_redact, "there is no event {}", position.index);
-    const auto* spawned = std::get_if<AgentSpawned>(&event->body);
-    if (spawned != nullptr && is_live(status_of(history, spawned->agent))) {
-      return refuse(Refusal::not_allowed, "agent {} still needs its prompt; cancel it first",
-                    spawned->agent);
-    }
+    if (const auto reader = reader_of(history, event->body))
+      return refuse(Refusal::not_allowed, "{} still needs its prompt; cancel it first", *reader);
     if (!texts_in(event->body).empty() && !history.has(keys::redaction(position))) {
       events.emplace_back(TextRedacted{.event = position, .reason = command.reason});
     }
@@ -42,6 +57,18 @@ std::vector<Position> events_of(const History& history, const std::string& id) {
       keys::imported_outcome(agent), keys::fleet_template(id), keys::remainders(id));
   for (const auto& attempts : {keys::tries(agent), keys::wakes(agent)}) {
     for (const auto& queued : history.all(attempts)) add(keys::ending(queued.attempt));
+  }
+  if (const auto start = history.last(keys::errand(agent)))
+    add(keys::reports(start->task, start->attempts));
+
+  const TaskId task{id};
+  add(keys::run(RunId{id}), keys::patches(RunId{id}), keys::task(task), keys::reports(task));
+  // A task's text is repeated to its workers, its voters and its assignee.
+  for (const auto& move : history.all(keys::moves(task))) {
+    if (move.reason) events.push_back(move.position);
+    const auto other = move.to == TaskPhase::starting ? move.agent.value_or(AgentId{}).str()
+                                                      : move.message.value_or(MessageId{}).str();
+    if (!other.empty()) std::ranges::copy(events_of(history, other), std::back_inserter(events));
   }
   return events;
 }

@@ -16,7 +16,8 @@ struct Redact {
 /// no text left are passed over.
 Decision decide(const Situation& situation, const Redact& command);
 
-/// The events that hold the text of the message, council, agent or template with this id.
+/// The events that hold the text of the message, council, agent, template, run or task with this
+/// id.
 std::vector<Position> events_of(const History& history, const std::string& id);
 
 /// `events`, and the idempotency fingerprints that came with them, against which a guess at their

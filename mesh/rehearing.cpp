@@ -12,6 +12,7 @@
 #include "mesh/messages/rules.hpp"
 #include "mesh/redaction.hpp"
 #include "mesh/routing/rules.hpp"
+#include "mesh/runs/rehearing.hpp"
 #include "mesh/work_receipts.hpp"
 
 namespace meshledger::mesh {
@@ -265,21 +266,15 @@ struct Rehearing {
     return decide(situation, RecordWorkReceipt{event});
   }
 
-  // These are only ever imported.
-  Decision operator()(const OutcomeImported& /*event*/) const { return out_of_place(); }
-  Decision operator()(const InboxImported& /*event*/) const { return out_of_place(); }
-  Decision operator()(const RemainderImported& /*event*/) const { return out_of_place(); }
-
-  // These only ever follow from another event of their command.
-  Decision operator()(const FleetStatusChanged& /*event*/) const { return out_of_place(); }
-  Decision operator()(const DiscussionEscalated& /*event*/) const { return out_of_place(); }
-  Decision operator()(const CouncilOpened& /*event*/) const { return out_of_place(); }
+  /// The other kinds are only ever imported, or follow from another event of their command.
+  Decision operator()(const auto& /*event*/) const { return out_of_place(); }
 };
 
 }  // namespace
 
 Decision rehear(const Situation& situation, std::span<const Event> events,
                 std::map<Repository, Claims>& claims) {
+  if (auto decision = rehear_run(situation, events)) return *std::move(decision);
   return std::visit(Rehearing{.situation = situation, .events = events, .claims = claims},
                     events.front().body);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "mesh/runs/scheduler.hpp"
+
 namespace meshledger::mesh {
 namespace {
 
@@ -15,6 +17,18 @@ std::vector<Event> command_before(const eventlog::Snapshot& log, Position last) 
   }
   std::ranges::reverse(events);
   return events;
+}
+
+/// The end of the scheduler's steps that were committed with the command that ends at `last`.
+Position end_of_sequel(const History& history, const Fact<RequestKeyed>& last) {
+  auto end = last.position.next();
+  bool is_within_step = false;
+  for (auto event = history.event_at(end); event; event = history.event_at(end)) {
+    if (!is_within_step && (event->time != last.time || !is_step(*event))) break;
+    is_within_step = !event->ends_command;
+    end = end.next();
+  }
+  return end;
 }
 
 Outcome<Accepted> repeat(const eventlog::Snapshot& log, const Caller& caller,
@@ -31,7 +45,9 @@ Outcome<Accepted> repeat(const eventlog::Snapshot& log, const Caller& caller,
                   idempotency.key);
   }
   return Accepted{
-      .after = {.history = {log, first.position}, .caller = caller, .now = first.time},
+      .after = {.history = {log, end_of_sequel(History{log}, first)},
+                .caller = caller,
+                .now = first.time},
       .events = command_before(log, first.position),
   };
 }
@@ -58,8 +74,12 @@ Outcome<Accepted> execute(eventlog::Batch& batch, const Caller& caller, const Ru
   auto events = batch.append(caller.actor, std::move(*decision));
   if (idempotency) events.pop_back();
 
+  const auto own_end = batch.end();
+  follow_through(batch, events);
   situation.history = History{batch};
-  return Accepted{.after = std::move(situation), .events = std::move(events)};
+  return Accepted{.after = std::move(situation),
+                  .events = std::move(events),
+                  .has_sequel = batch.end() != own_end};
 }
 
 }  // namespace meshledger::mesh

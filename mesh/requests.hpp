@@ -22,10 +22,12 @@ struct Idempotency {
 
 /// A command that was accepted, now or on an earlier request with the same key.
 struct Accepted {
-  /// The ledger as the command left it, and the command's time.
+  /// The ledger as the command and its sequel left it, and the command's time.
   Situation after;
   /// What the rule emitted, which may be nothing.
   std::vector<Event> events;
+  /// The scheduler has just taken steps on it, which may have queued or stopped workers.
+  bool has_sequel = false;
 
   /// For a rule that always emits an event of this kind.
   template <class Kind>
@@ -43,8 +45,9 @@ struct Accepted {
   }
 };
 
-/// The one way into the log: decide on the batch as it stands, and append what was decided. A
-/// refusal leaves the batch untouched and reserves no key. The result points into `batch`.
+/// The one way into the log: decide on the batch as it stands, and append what was decided and what
+/// follows from it for task graphs. A refusal leaves the batch untouched and reserves no key. The
+/// result points into `batch`.
 Outcome<Accepted> execute(eventlog::Batch& batch, const Caller& caller, const Rule& rule,
                           const std::optional<Idempotency>& idempotency = std::nullopt);
 

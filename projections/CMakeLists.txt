@@ -4,6 +4,6 @@ add_room(projections
           timeline.cpp words.cpp
           project/attempts.cpp project/claims.cpp project/councils.cpp project/discussions.cpp
           project/fleets.cpp project/imports.cpp project/messages.cpp project/redactions.cpp
-          project/registry.cpp
+          project/registry.cpp project/runs.cpp
   PUBLIC mesh Boost::headers
   PRIVATE Boost::json PkgConfig::UTF8PROC SQLite::SQLite3)

@@ -1,6 +1,7 @@
 #include "projections/census.hpp"
 
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/keys.hpp"
 #include "projections/marker.hpp"
 #include "schema/limits.hpp"
 
@@ -96,7 +97,10 @@ Census take_census(const eventlog::Log& log, Store& store) {
       census.stuck_fleets.push_back(fleet->fleet);
   }
   std::erase_if(census.stuck_fleets, [&](const FleetId& fleet) {
-    return mesh::status_of(mesh::History{snapshot}, fleet) != FleetStatus::running;
+    // A run may wait for a person or a claim for as long as it likes.
+    const mesh::History history{snapshot};
+    return mesh::status_of(history, fleet) != FleetStatus::running ||
+           history.has(mesh::keys::run(fleet));
   });
   return census;
 }

@@ -115,6 +115,35 @@ CREATE TABLE wakes (
   turn INTEGER NOT NULL, agent_id TEXT NOT NULL, head_message_id TEXT NOT NULL,
   deadline INTEGER NOT NULL, state TEXT NOT NULL, reply_message_id TEXT);
 
+CREATE TABLE runs (
+  position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, status TEXT,
+  session_key TEXT NOT NULL, parent_id TEXT, scene_id TEXT, permits INTEGER NOT NULL,
+  task_limit INTEGER NOT NULL, deadline INTEGER, created_at INTEGER NOT NULL, updated_at INTEGER,
+  assurance TEXT NOT NULL, title TEXT, success_criteria TEXT, constraints TEXT);
+
+CREATE TABLE run_patches (
+  position INTEGER PRIMARY KEY, run_id TEXT NOT NULL, version INTEGER NOT NULL,
+  timestamp INTEGER NOT NULL, patch TEXT);
+
+CREATE TABLE graphs (
+  position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run_id TEXT NOT NULL, parent_task_id TEXT,
+  failure_mode TEXT NOT NULL, quorum INTEGER, terminal_reason TEXT, ended_at INTEGER);
+
+CREATE TABLE tasks (
+  position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run_id TEXT NOT NULL,
+  graph_id TEXT NOT NULL, key TEXT, role TEXT, phase TEXT NOT NULL, executor TEXT NOT NULL,
+  assigned_to TEXT, dependency_failure TEXT NOT NULL, max_attempts INTEGER NOT NULL,
+  attempts INTEGER NOT NULL, agent_id TEXT, council_id TEXT, failure_kind TEXT,
+  created_at INTEGER NOT NULL, started_at INTEGER, finished_at INTEGER, last_move INTEGER,
+  depends_on TEXT NOT NULL, reason TEXT, name TEXT, description TEXT, objective TEXT,
+  acceptance_criteria TEXT, expected_outputs TEXT, context TEXT);
+
+CREATE TABLE task_reports (
+  position INTEGER PRIMARY KEY, task_id TEXT NOT NULL, attempt INTEGER NOT NULL,
+  agent_id TEXT NOT NULL, timestamp INTEGER NOT NULL, assurance TEXT NOT NULL,
+  reported_status TEXT, failure_kind TEXT, note TEXT, summary TEXT, evidence TEXT,
+  remaining_problems TEXT, output TEXT);
+
 CREATE TABLE timeline (
   position INTEGER PRIMARY KEY, ts INTEGER NOT NULL, kind TEXT NOT NULL, fleet_id TEXT NOT NULL,
   message_id TEXT NOT NULL, agent_id TEXT, to_agent_id TEXT, action TEXT, assurance TEXT NOT NULL,
@@ -171,6 +200,10 @@ CREATE INDEX agents_by_fleet ON agents (fleet_id);
 CREATE INDEX agents_by_short_id ON agents (substr(id, -8));
 CREATE INDEX councils_by_repository ON councils (repository);
 CREATE INDEX votes_by_council ON votes (message_id);
+CREATE INDEX patches_by_run ON run_patches (run_id);
+CREATE INDEX graphs_by_run ON graphs (run_id);
+CREATE INDEX tasks_by_run ON tasks (run_id);
+CREATE INDEX reports_by_task ON task_reports (task_id);
 CREATE INDEX timeline_by_time ON timeline (ts);
 CREATE INDEX timeline_by_fleet ON timeline (fleet_id, ts);
 CREATE INDEX timeline_by_kind ON timeline (kind, ts) WHERE kind <> 'message';

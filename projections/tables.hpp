@@ -9,7 +9,7 @@
 namespace meshledger::projections {
 
 /// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
-inline constexpr std::int64_t version = 5;
+inline constexpr std::int64_t version = 6;
 
 struct Table {
   std::string_view name;
@@ -42,6 +42,11 @@ inline constexpr std::array tables{
     Table{.name = "votes", .key_width = 1, .subject = {"message_id", "agent_id"}},
     Table{.name = "discussions", .key_width = 1, .subject = {"id"}},
     Table{.name = "wakes", .key_width = 1, .subject = {"attempt_id"}},
+    Table{.name = "runs", .key_width = 1, .subject = {"id"}},
+    Table{.name = "run_patches", .key_width = 1, .subject = {"run_id", "version"}},
+    Table{.name = "graphs", .key_width = 1, .subject = {"id"}},
+    Table{.name = "tasks", .key_width = 1, .subject = {"id"}},
+    Table{.name = "task_reports", .key_width = 1, .subject = {"task_id", "attempt"}},
     Table{.name = "timeline", .key_width = 1, .subject = {"kind", "message_id"}},
     Table{.name = "capabilities", .key_width = 1, .subject = {"agent_id"}},
     Table{.name = "routing_outcomes", .key_width = 1, .subject = {"agent_id", "capability_key"}},

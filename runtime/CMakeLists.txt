@@ -7,8 +7,8 @@ configure_file(adapters.hpp.in ${PROJECT_BINARY_DIR}/generated/runtime/adapters.
 add_room(runtime
   SOURCES ${adapters} attempt_folder.cpp cleaning.cpp declaration.cpp dispatcher.cpp
           environment.cpp file_digest.cpp fleet_status.cpp listener.cpp opencode_evidence.cpp
-          policy.cpp premade.cpp process.cpp process_tree.cpp refusals.cpp runtime.cpp setting.cpp
-          testimony.cpp
+          policy.cpp premade.cpp process.cpp process_tree.cpp refusals.cpp run_folder.cpp
+          runtime.cpp setting.cpp testimony.cpp
           gate/gate.cpp gate/views.cpp
           git/commits.cpp git/git.cpp git/paths.cpp git/repository.cpp git/worktree.cpp
           supervision/assignment.cpp supervision/capture.cpp supervision/launch.cpp
@@ -16,4 +16,4 @@ add_room(runtime
           supervision/secrets.cpp supervision/supervisor.cpp supervision/verdict.cpp
           supervision/watch.cpp
   PUBLIC inspect
-  PRIVATE Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process> PkgConfig::YAML Threads::Threads)
+  PRIVATE Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process> Threads::Threads)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "inspect/json.hpp"
+#include "inspect/runs/report.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
@@ -15,6 +15,12 @@ bool is_filled(const Json& value) { return !is_blank(text_in(value)); }
 Declaration invalid(std::string_view fault) {
   return {.contract = ResultContract::invalid,
           .complaint = fmt::format("the worker's result {}", fault)};
+}
+
+Declaration too_large(std::string_view fault) {
+  auto declaration = invalid(fault);
+  declaration.is_too_large = true;
+  return declaration;
 }
 
 /// Reads what the two forms share.
@@ -55,29 +61,48 @@ Declaration parse_result(std::string_view text) {
   return declaration;
 }
 
-Declaration read_result_file(const Path& file) {
+Declaration parse_report(std::string_view text, const Parser& otherwise) {
+  const auto json = parse_json(text);
+  Declaration declaration{.contract = ResultContract::ok};
+  if (!json || !member_of(*json, "schema").is_null()) {
+    declaration = otherwise(text);
+    if (declaration.contract != ResultContract::ok) return declaration;
+    declaration.report = TaskReport{.summary = Text::seal(declaration.summary)};
+  } else if (auto report = inspect::report_in(*json)) {
+    declaration.summary = report->summary.content();
+    declaration.report = std::move(*report);
+  } else {
+    return invalid(report.refusal().message);
+  }
+  const auto excess = inspect::excess_of(*declaration.report);
+  return excess ? too_large(*excess) : declaration;
+}
+
+Declaration read_result_file(const Path& file, const Parser& parse) {
   std::error_code unreachable;
   if (!std::filesystem::exists(file, unreachable)) {
     return {.contract = ResultContract::absent, .complaint = "the worker wrote no result file"};
   }
-  if (!std::filesystem::is_regular_file(file) ||
-      std::filesystem::file_size(file) > limits::result_file_bytes) {
-    return invalid(fmt::format("is not a file of at most {} bytes", limits::result_file_bytes));
-  }
+  if (!std::filesystem::is_regular_file(file)) return invalid("is not a file");
+  if (std::filesystem::file_size(file) > limits::result_file_bytes)
+    return too_large(fmt::format("is not a file of at most {} bytes", limits::result_file_bytes));
   try {
-    return parse_result(read_file(file, limits::result_file_bytes));
+    return parse(read_file(file, limits::result_file_bytes));
   } catch (const std::system_error& failure) {
     return invalid(fmt::format("cannot be read: {}", failure.what()));
   }
 }
 
-std::optional<Declaration> find_result_in(std::string_view answer) {
+std::optional<Declaration> find_result_in(std::string_view answer, const Parser& parse) {
   answer = answer.substr(0, answer.find_last_not_of("` \t\r\n") + 1);
   auto line = answer.substr(answer.rfind('\n') + 1);
   line.remove_prefix(std::min(line.find_first_not_of("` \t"), line.size()));
-  if (!line.starts_with('{') || line.find(result_schema) == std::string_view::npos)
+  const auto has = [line](std::string_view part) {
+    return line.find(part) != std::string_view::npos;
+  };
+  if (!line.starts_with('{') || !(has(result_schema) || has("reported_status")))
     return std::nullopt;
-  return parse_result(line);
+  return parse(line);
 }
 
 Declaration parse_text_result(std::string_view text) {

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "eventlog/file.hpp"
-#include "schema/states.hpp"
+#include "schema/run_events.hpp"
 
-/// How a worker says that its task went, in MeshFleet's two forms.
+/// How a worker says that its task went, in MeshFleet's two forms or as GoalMesh's report.
 namespace meshledger::runtime {
 
 inline constexpr const char* result_schema = "mf.agent.result/v1";
@@ -22,13 +23,24 @@ struct Declaration {
   std::vector<std::string> artifacts{};
   /// Of a text result: what stands as the worker's answer.
   std::optional<std::string> answer{};
+  /// Of a goal's task that is done.
+  std::optional<TaskReport> report{};
+  /// That is why it is invalid.
+  bool is_too_large = false;
 };
 
+using Parser = std::function<Declaration(std::string_view)>;
+
 Declaration parse_result(std::string_view text);
-Declaration read_result_file(const Path& file);
+/// For a goal's task: a report, or else what `otherwise` takes, of which a result that says done
+/// stands for the report that the task is achieved.
+Declaration parse_report(std::string_view text, const Parser& otherwise);
+
+Declaration read_result_file(const Path& file, const Parser& parse = parse_result);
 /// The result that is the last line of `answer`, in a code fence or not. One that is only quoted on
 /// the way is no declaration.
-std::optional<Declaration> find_result_in(std::string_view answer);
+std::optional<Declaration> find_result_in(std::string_view answer,
+                                          const Parser& parse = parse_result);
 
 /// From a runtime that has no files, whose whole output is the result.
 Declaration parse_text_result(std::string_view text);

@@ -10,10 +10,13 @@
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/imports.hpp"
 #include "mesh/requests.hpp"
+#include "mesh/runs/scheduler.hpp"
+#include "mesh/runs/task.hpp"
 #include "runtime/attempt_folder.hpp"
 #include "runtime/declaration.hpp"
 #include "runtime/process.hpp"
 #include "runtime/process_tree.hpp"
+#include "runtime/run_folder.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::runtime {
@@ -51,6 +54,18 @@ mesh::EndAttempt loss_of(const AttemptStarted& attempt, const AttemptFolder& fol
   return {.ending = std::move(ending)};
 }
 
+/// The scheduler queues a task's worker without a folder. If the run's file is gone, as in a copy
+/// of the ledger, the attempt fails when it is handed over.
+void provide_for_task(const Path& ledger, const mesh::History& history,
+                      const AttemptQueued& attempt) {
+  const auto task = mesh::Task::of_worker(history, attempt.agent);
+  if (!task) return;
+  std::error_code absent;
+  copy_file(environment_file_of(ledger, task->terms),
+            AttemptFolder{ledger, attempt.attempt}.environment(),
+            std::filesystem::copy_options::skip_existing, absent);
+}
+
 }  // namespace
 
 void Dispatcher::advance() const {
@@ -58,8 +73,10 @@ void Dispatcher::advance() const {
     // Its attempts are the original's, and a mere look must not fork it from that.
     if (eventlog::is_unchanged_copy(log_)) return;
     reconcile();
+    keep_time();
     while (start_some()) {
     }
+    forget_environments(log_);
   } catch (const std::system_error& failure) {
     warn_(fmt::format("workers cannot be started, or recorded as lost: {}", failure.what()));
   }
@@ -101,6 +118,14 @@ void Dispatcher::reconcile() const {
   }
 }
 
+void Dispatcher::keep_time() const {
+  const auto now = log_.now();
+  if (!mesh::is_behind_clock(mesh::History{log_.read()}, now)) return;
+  auto batch = log_.write();
+  mesh::catch_up_with_clock(batch);
+  std::move(batch).commit();
+}
+
 bool Dispatcher::start_some() const {
   if (mesh::agenda_of(mesh::History{log_.read()}).is_empty()) return false;
 
@@ -115,12 +140,15 @@ bool Dispatcher::start_some() const {
   std::vector<std::pair<AttemptStarted, FileLock>> started;
   for (const auto& attempt :
        std::span{to_start}.first(std::min(to_start.size(), limits::starts_per_commit))) {
+    // What was recorded just now may have stopped its graph.
+    if (mesh::History{batch}.has(mesh::keys::stop_request(attempt.attempt))) continue;
     const AttemptFolder folder{log_.folder(), attempt.attempt};
     const auto secret = SecretKey::generate();
     const AttemptStarted start{
         .attempt = attempt.attempt, .agent = attempt.agent, .key = secret.public_key()};
     started.emplace_back(start, FileLock{lock_file_of(folder), FileLock::Mode::exclusive});
     write_file(folder.token(), secret.token());
+    provide_for_task(log_.folder(), mesh::History{batch}, attempt);
     mesh::record(batch, mesh::StartAttempt{start});
   }
   std::move(batch).commit();

@@ -13,9 +13,10 @@ class Dispatcher {
   Dispatcher(eventlog::Log& log, Path supervisor, Warn warn)
       : log_{log}, supervisor_{std::move(supervisor)}, warn_{std::move(warn)} {}
 
-  /// Records as interrupted the attempts that have lost their supervisors, and starts those that
-  /// have room, each under a detached supervisor. Reads come after this, so if the log cannot be
-  /// written it only warns. The calling thread must hold no Batch.
+  /// Records as interrupted the attempts that have lost their supervisors, takes the steps of runs
+  /// that the clock has made due, and starts the attempts that have room, each under a detached
+  /// supervisor. Reads come after this, so if the log cannot be written it only warns. The calling
+  /// thread must hold no Batch.
   void advance() const;
 
   /// The agents of those attempts that `advance` would find without a supervisor.
@@ -25,6 +26,7 @@ class Dispatcher {
   /// Nothing while a supervisor has it, or once the attempt has ended.
   std::optional<FileLock> lock_left_by(const AttemptId& attempt) const;
   void reconcile() const;
+  void keep_time() const;
   void hand_over(const AttemptStarted& attempt, const FileLock& lock) const;
   /// Returns whether there may be more to do.
   bool start_some() const;

@@ -79,6 +79,10 @@ Policy::Policy(Environment variables, Path meshledger)
       retry_base{settings::retry_base.in(environment)},
       roots{settings::roots.in(environment)},
       workspaces{settings::workspaces.in(environment)},
+      graph_concurrency{settings::graph_concurrency.in(environment)},
+      graph_tasks{settings::graph_tasks.in(environment)},
+      graph_timeout{settings::graph_timeout.find(environment)},
+      graph_failure_mode{settings::graph_failure_mode.in(environment)},
       wakes_per_hour{settings::wakes_per_hour.in(environment)},
       forbids_waking{settings::forbids_waking.in(environment)},
       escalates{settings::escalates.in(environment)} {

@@ -40,6 +40,11 @@ struct Policy {
   /// By `workspace_binding`. An empty path is the server's directory.
   std::map<std::string, Path> workspaces;
 
+  std::uint32_t graph_concurrency;
+  std::uint32_t graph_tasks;
+  std::optional<Duration> graph_timeout;
+  FailureMode graph_failure_mode;
+
   std::uint32_t wakes_per_hour;
   bool forbids_waking;
   bool escalates;

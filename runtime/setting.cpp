@@ -107,6 +107,16 @@ std::string version_label(const Assigned& value) {
   return word(value);
 }
 
+FailureMode failure_mode(const Assigned& value) {
+  const auto mode = state_named<FailureMode>(word(value));
+  if (!mode || mode == FailureMode::quorum) value.reject("collect_all or fail_fast");
+  return *mode;
+}
+
+std::uint32_t positive_count_to(const Assigned& value, std::uint32_t most) {
+  return number_in<std::uint32_t>(value, value.text, 1, most);
+}
+
 bool flag(const Assigned& value) {
   const auto answer = boost::to_lower_copy(word(value));
   if (answer == "1" || answer == "true" || answer == "on" || answer == "yes") return true;

@@ -67,9 +67,18 @@ std::string version_label(const Assigned& value);
 bool flag(const Assigned& value);
 /// Whether it is `audit`, as it must be.
 bool audit_profile(const Assigned& value);
+/// One that needs no number.
+FailureMode failure_mode(const Assigned& value);
 
 std::uint32_t count(const Assigned& value);
 std::uint32_t positive_count(const Assigned& value);
+std::uint32_t positive_count_to(const Assigned& value, std::uint32_t most);
+
+template <std::uint32_t Most>
+std::uint32_t count_up_to(const Assigned& value) {
+  return positive_count_to(value, Most);
+}
+
 /// NAME=COUNT with commas between them.
 std::map<std::string, std::uint32_t> counts(const Assigned& value);
 Duration delay(const Assigned& value);

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "runtime/setting.hpp"
+#include "schema/limits.hpp"
 
 /// Every setting: its name, meaning, default and form. No other file reads one from the
 /// environment, and `meshledger settings` prints docs/settings.md from this.
@@ -106,7 +107,8 @@ inline constexpr Setting most_running_by_runtime{
 
 inline constexpr Setting depth_limit{
     {.name = "MESHLEDGER_MAX_DEPTH",
-     .meaning = "How deep workers may spawn workers. The operator's agents are at depth 1",
+     .meaning =
+         "How deep workers may spawn workers, or nest tasks. The operator's agents are at depth 1",
      .usual = "3"},
     forms::positive_count};
 
@@ -146,6 +148,31 @@ inline constexpr Setting workspaces{
 
 inline constexpr Setting meshfleet_workspaces{
     {.name = "MESHFLEET_CLAUDE_WORKSPACE_BINDINGS", .meaning = "More of the same"}, forms::places};
+
+// Task graphs.
+
+inline constexpr Setting graph_concurrency{
+    {.name = "MESHLEDGER_GRAPH_CONCURRENCY",
+     .meaning = "A goal's tasks running at once, unless its call says. A call may ask for up to "
+                "`MESHLEDGER_MAX_WORKERS`",
+     .usual = "4"},
+    forms::count_up_to<limits::permits_per_run>};
+
+inline constexpr Setting graph_tasks{
+    {.name = "MESHLEDGER_GRAPH_MAX_TASKS",
+     .meaning = "All of a goal's tasks, the nested ones too. At most 10000",
+     .usual = "64"},
+    forms::count_up_to<limits::tasks_per_run>};
+
+inline constexpr Setting graph_timeout{{.name = "MESHLEDGER_GRAPH_TIMEOUT_MS",
+                                        .meaning = "A goal's total time. A call may ask for less"},
+                                       forms::timeout};
+
+inline constexpr Setting graph_failure_mode{
+    {.name = "MESHLEDGER_GRAPH_FAILURE_MODE",
+     .meaning = "`collect_all` or `fail_fast`, for a call that names none",
+     .usual = "collect_all"},
+    forms::failure_mode};
 
 // Discussions.
 
@@ -221,6 +248,7 @@ inline constexpr auto all = std::to_array<const Variable*>({
     &serves_unasked, &is_compact, &lists_advisers, &is_for_audit, &isolation_root, &taxonomy,
     &default_runtime, &most_running, &most_running_by_runtime, &depth_limit, &timeout,
     &longest_silence, &retry_base, &failover, &roots, &workspaces, &meshfleet_workspaces,
+    &graph_concurrency, &graph_tasks, &graph_timeout, &graph_failure_mode,
     &wakes_per_hour, &forbids_waking, &escalates,
     &opencode, &opencode_namespace, &opencode_database, &claude, &codex, &command, &minimax,
     &minimax_version, &grok, &grok_version,

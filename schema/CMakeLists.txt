@@ -1,11 +1,13 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
-set(headers ${generated}/wire/states_generated.h ${generated}/wire/events_generated.h)
+set(schemas states.fbs parts.fbs runs.fbs events.fbs)
+list(TRANSFORM schemas REPLACE "(.*)\\.fbs" "${generated}/wire/\\1_generated.h"
+  OUTPUT_VARIABLE headers)
 add_custom_command(
   OUTPUT ${headers}
   COMMAND ${FLATC} --cpp --cpp-std c++17 --cpp-static-reflection --scoped-enums
-          -o ${generated}/wire states.fbs events.fbs
+          -o ${generated}/wire ${schemas}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-  DEPENDS states.fbs events.fbs)
+  DEPENDS ${schemas})
 
 add_room(schema
   SOURCES ${headers} bytes.cpp digest.cpp ids.cpp record.cpp signing.cpp unicode.cpp

@@ -28,7 +28,8 @@ using Tables = std::tuple<
     wire::OutcomeImported, wire::InboxImported, wire::RemainderImported, wire::AgentLost,
     wire::ApproverEnrolled, wire::ApproverReleased, wire::AgentJoined, wire::RoleChanged,
     wire::AgentLeft, wire::PathClaimed, wire::ClaimEnded, wire::RoutingOutcomeRecorded,
-    wire::WorkReceiptRecorded>;
+    wire::WorkReceiptRecorded, wire::RunOpened, wire::RunMoved, wire::RunPatched, wire::GraphOpened,
+    wire::GraphStopped, wire::GraphEnded, wire::TaskAdded, wire::TaskMoved, wire::TaskReported>;
 
 template <class Struct, class Table>
 constexpr auto field_indexes() {

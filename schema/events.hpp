@@ -7,7 +7,9 @@
 #include <variant>
 #include <vector>
 
+#include "schema/allowance.hpp"
 #include "schema/ids.hpp"
+#include "schema/run_events.hpp"
 #include "schema/signing.hpp"
 #include "schema/states.hpp"
 #include "schema/text.hpp"
@@ -75,12 +77,6 @@ struct AgentSpawned {
   std::optional<AgentId> parent{};
   std::uint32_t depth_limit = 1;
   bool operator==(const AgentSpawned&) const = default;
-};
-
-struct Allowance {
-  std::uint32_t overall = 0;
-  std::uint32_t per_runtime = 0;
-  bool operator==(const Allowance&) const = default;
 };
 
 struct TurnSlot {
@@ -490,7 +486,8 @@ using Body =
                  CapabilityRegistered, TemplateSaved, TextRedacted, ImportBegan, OutcomeImported,
                  InboxImported, RemainderImported, AgentLost, ApproverEnrolled, ApproverReleased,
                  AgentJoined, RoleChanged, AgentLeft, PathClaimed, ClaimEnded,
-                 RoutingOutcomeRecorded, WorkReceiptRecorded>;
+                 RoutingOutcomeRecorded, WorkReceiptRecorded, RunOpened, RunMoved, RunPatched,
+                 GraphOpened, GraphStopped, GraphEnded, TaskAdded, TaskMoved, TaskReported>;
 
 /// Who caused an event. The operator may act in any agent's name, which the body then holds.
 struct Actor {

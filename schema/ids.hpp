@@ -38,6 +38,10 @@ using MessageId = Id<struct MessageTag>;
 using CorrelationId = Id<struct CorrelationTag>;
 /// A discussion goes by the correlation id of its messages.
 using DiscussionId = CorrelationId;
+/// A run goes by the id of its workers' fleet.
+using RunId = FleetId;
+using GraphId = Id<struct GraphTag>;
+using TaskId = Id<struct TaskTag>;
 /// The path of a git repository, the same for all its worktrees.
 using Repository = Id<struct RepositoryTag>;
 

@@ -88,7 +88,7 @@ inline constexpr std::size_t host_file_bytes = 4 * mebibyte;
 inline constexpr std::size_t hook_input_bytes = 256 * mebibyte;
 /// The start of a premade agent's file, in which its front matter must end.
 inline constexpr std::size_t front_matter_bytes = 64 * kibibyte;
-/// Every process that serves tools reads the taxonomy when it starts.
+/// A server reads the whole taxonomy when it starts.
 inline constexpr std::size_t taxonomy_bytes = mebibyte;
 /// MeshFleet's bound on RoutePlane's catalog, and on a report of fleetbudget.
 inline constexpr std::size_t advice_source_bytes = mebibyte;
@@ -136,6 +136,39 @@ inline constexpr std::size_t peers_per_prompt = 50;
 /// The age at which MeshFleet takes a running fleet for stuck.
 inline constexpr std::chrono::hours stuck_fleet_age{24};
 
+// Task graphs.
+
+/// The most that a run can be allowed. A graph is admitted in one commit, and answered whole.
+inline constexpr std::uint32_t tasks_per_run = 10'000;
+/// A free permit is found by trying each.
+inline constexpr std::uint32_t permits_per_run = 256;
+/// The most that `max_attempts` may be. A task that fails at once uses them up in a moment.
+inline constexpr std::uint32_t most_task_attempts = 10;
+/// The criteria, constraints or outputs in one list. With these a prompt stays within its bound.
+inline constexpr std::size_t criteria = 64;
+inline constexpr std::size_t criterion_bytes = 2000;
+/// What a prompt tells of all its dependencies' results together.
+inline constexpr std::size_t dependency_bytes = 256 * kibibyte;
+/// GoalMesh's bounds, in UTF-16 units: on a report as compact JSON, on a result's text, and on each
+/// summary in a text that is abridged.
+inline constexpr std::size_t report_characters = 12'000;
+inline constexpr std::size_t result_characters = 50'000;
+inline constexpr std::size_t abridged_characters = 500;
+/// Zhin's bounds on a result in a status, and on the name that `spawn_task` takes from its task.
+inline constexpr std::size_t status_characters = 200;
+inline constexpr std::size_t task_name_characters = 80;
+/// Zhin takes no shorter reply for a result.
+inline constexpr std::size_t handback_characters = 12;
+/// How long a task stays claimed without a word from its holder, unless the claim says.
+inline constexpr std::chrono::milliseconds usual_lease = std::chrono::minutes{30};
+/// What `context: fork` passes on, and how far back in the log it looks under the write lock.
+inline constexpr std::size_t forked_messages = 10;
+inline constexpr std::uint64_t forked_events = 2000;
+/// The least time between two drawings of a run's tree.
+inline constexpr std::chrono::milliseconds redraw_rest{50};
+/// Room for a goal of the most tasks. Its aliases may not unfold to more.
+inline constexpr std::size_t goal_file_bytes = 16 * mebibyte;
+
 // How a server shares the ledger and its own time.
 
 /// How long requests that keep arriving may hold the write lock to share one commit.
@@ -158,6 +191,8 @@ inline constexpr std::size_t findings_per_reply = 100;
 /// what is left of 8 KB.
 inline constexpr std::size_t page_bytes = 6800;
 inline constexpr std::int64_t most_page_rows = 1000;
+/// What a message weighs at most once it has to be cut, so that a page holds several such.
+inline constexpr std::size_t excerpt_bytes = 1100;
 /// Rows of a query that are held to align their columns. JSON and CSV have no such bound.
 inline constexpr std::size_t aligned_rows = 10'000;
 /// Inboxes that one session follows. Each reads every new event.

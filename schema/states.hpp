@@ -14,16 +14,24 @@ using wire::AgentStatus;
 using wire::Assurance;
 using wire::Audience;
 using wire::CouncilStatus;
+using wire::DependencyFailure;
 using wire::DiscussionStatus;
 using wire::EvidenceKind;
+using wire::Executor;
+using wire::FailureKind;
+using wire::FailureMode;
 using wire::FileAccess;
 using wire::FleetStatus;
+using wire::GraphEnding;
 using wire::Isolation;
 using wire::MessageType;
 using wire::QualityGate;
+using wire::ReportedStatus;
 using wire::ResultContract;
+using wire::RunStatus;
 using wire::SilencePolicy;
 using wire::StoppedReason;
+using wire::TaskPhase;
 using wire::WakeState;
 using wire::WorkOutcome;
 
@@ -34,16 +42,24 @@ inline auto names(AgentStatus /*tag*/) { return EnumNamesAgentStatus(); }
 inline auto names(Assurance /*tag*/) { return EnumNamesAssurance(); }
 inline auto names(Audience /*tag*/) { return EnumNamesAudience(); }
 inline auto names(CouncilStatus /*tag*/) { return EnumNamesCouncilStatus(); }
+inline auto names(DependencyFailure /*tag*/) { return EnumNamesDependencyFailure(); }
 inline auto names(DiscussionStatus /*tag*/) { return EnumNamesDiscussionStatus(); }
 inline auto names(EvidenceKind /*tag*/) { return EnumNamesEvidenceKind(); }
+inline auto names(Executor /*tag*/) { return EnumNamesExecutor(); }
+inline auto names(FailureKind /*tag*/) { return EnumNamesFailureKind(); }
+inline auto names(FailureMode /*tag*/) { return EnumNamesFailureMode(); }
 inline auto names(FileAccess /*tag*/) { return EnumNamesFileAccess(); }
 inline auto names(FleetStatus /*tag*/) { return EnumNamesFleetStatus(); }
+inline auto names(GraphEnding /*tag*/) { return EnumNamesGraphEnding(); }
 inline auto names(Isolation /*tag*/) { return EnumNamesIsolation(); }
 inline auto names(MessageType /*tag*/) { return EnumNamesMessageType(); }
 inline auto names(QualityGate /*tag*/) { return EnumNamesQualityGate(); }
+inline auto names(ReportedStatus /*tag*/) { return EnumNamesReportedStatus(); }
 inline auto names(ResultContract /*tag*/) { return EnumNamesResultContract(); }
+inline auto names(RunStatus /*tag*/) { return EnumNamesRunStatus(); }
 inline auto names(SilencePolicy /*tag*/) { return EnumNamesSilencePolicy(); }
 inline auto names(StoppedReason /*tag*/) { return EnumNamesStoppedReason(); }
+inline auto names(TaskPhase /*tag*/) { return EnumNamesTaskPhase(); }
 inline auto names(WakeState /*tag*/) { return EnumNamesWakeState(); }
 inline auto names(WorkOutcome /*tag*/) { return EnumNamesWorkOutcome(); }
 }  // namespace wire

@@ -157,6 +157,7 @@ int run(const Given& given) {
       .approve = Approves,
       .note = note ? std::optional{Text::seal(as_utf8(*note))} : std::nullopt};
   const auto status = cast(log, council.terms, vote, open_key(given, voter));
+  workspace.dispatcher().advance();  // A task may have waited for this.
   print(inspect::printable_lines(fmt::format("{} {} it, with a signed ballot. The council is {}.",
                                              voter, Approves ? "approved" : "declined",
                                              name_of(status))));

@@ -65,7 +65,7 @@ int run(const Given& given) {
 
   const auto events = events_named(workspace, name);
   if (events.empty())
-    throw Denial{fmt::format("there is no message, agent, template or event {}", name)};
+    throw Denial{fmt::format("there is no message, agent, template, run, task or event {}", name)};
   const auto redacted = record_redaction(workspace.log(), events, reason);
   if (!redacted)
     throw Denial{fmt::format("{} was not redacted: {}", name, redacted.refusal().message)};
@@ -85,8 +85,8 @@ Subcommand subcommands::redact() {
   return {.name = "redact",
           .summary = "Remove text from every view, for good, and record that it was done",
           .parameters = {{.name = "ID",
-                          .help = "A message, council, agent or template; or an event's position, "
-                                  "from `inspect --events`",
+                          .help = "A message, council, agent, template, run or task; or an event's "
+                                  "position, from `inspect --events`",
                           .takes = exactly_one},
                          {.name = "--reason",
                           .help = "Why. It is kept in the log",

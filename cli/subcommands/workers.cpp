@@ -35,7 +35,7 @@ int report_done(const Settings& settings, const std::string& answer, std::string
 
 int run_local_demo(const Given& given) {
   constexpr std::size_t quoted_words = 8;
-  const auto prompt = read_standard_input(limits::prompt_bytes);
+  const auto prompt = read_standard_input(limits::line_bytes);
   std::istringstream stream{prompt};
   const std::vector words(std::istream_iterator<std::string>{stream}, {});
   const auto opening = std::span{words}.first(std::min(words.size(), quoted_words));

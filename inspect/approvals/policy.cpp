@@ -1,58 +1,18 @@
 #include "inspect/approvals/policy.hpp"
 
 #include <algorithm>
-#include <sstream>
 #include <stdexcept>
 
 #include <fmt/ranges.h>
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/yaml.h>
 
 #include "inspect/json.hpp"
 #include "inspect/terminal.hpp"
+#include "inspect/yaml.hpp"
 
 namespace meshledger::inspect {
 namespace {
 
-[[noreturn]] void reject(const YAML::Mark& place, std::string_view fault) {
-  throw std::invalid_argument{fmt::format("line {}: {}", place.line + 1, fault)};
-}
-
 bool is_given(const YAML::Node& node) { return node && !node.IsNull(); }
-
-/// Notes whether the last document held anything.
-struct Skimmer final : YAML::EventHandler {
-  using Mark = const YAML::Mark&;
-  using Words = const std::string&;
-  using Anchor = YAML::anchor_t;
-  using Style = YAML::EmitterStyle::value;
-
-  void OnDocumentStart(Mark /*mark*/) override { is_empty = true; }
-  void OnScalar(Mark /*mark*/, Words /*tag*/, Anchor /*anchor*/, Words /*value*/) override {
-    is_empty = false;
-  }
-  void OnSequenceEnd() override { is_empty = false; }
-  void OnMapEnd() override { is_empty = false; }
-
-  void OnDocumentEnd() override {}
-  void OnNull(Mark /*mark*/, Anchor /*anchor*/) override {}
-  void OnAlias(Mark /*mark*/, Anchor /*anchor*/) override {}
-  void OnSequenceStart(Mark /*mark*/, Words /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
-  void OnMapStart(Mark /*mark*/, Words /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
-
-  bool is_empty = true;
-};
-
-/// A closing `---` aside. YAML::LoadAll would never end on a stray comma.
-bool has_more_documents(const std::string& yaml) {
-  std::istringstream text{yaml};
-  YAML::Parser parser{text};
-  Skimmer skimmer;
-  for (int count = 1; parser.HandleNextDocument(skimmer); ++count) {
-    if (count > (skimmer.is_empty ? 2 : 1)) return true;
-  }
-  return false;
-}
 
 void require_settings(const YAML::Node& map, std::initializer_list<std::string_view> known) {
   if (!map.IsMap())
@@ -127,11 +87,7 @@ ApprovalPolicy policy_in(const YAML::Node& file) {
 
 ApprovalPolicy ApprovalPolicy::parse(const std::string& yaml) {
   try {
-    const auto file = YAML::Load(yaml);
-    if (has_more_documents(yaml))
-      throw std::invalid_argument{"a second document, or stray text, follows the first"};
-    if (!is_given(file)) throw std::invalid_argument{"it is empty"};
-    return policy_in(file);
+    return policy_in(load_yaml(yaml));
   } catch (const YAML::Exception& fault) {
     reject(fault.mark, "this is not YAML: " + fault.msg);
   }

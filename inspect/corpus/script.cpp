@@ -117,6 +117,11 @@ Event Script::expand(JsonObject entry) const {
     };
     terms->payload_digest = last_of<MessageSent>(events_, is_proposal).payload.digest();
   }
+  if (auto* worker = std::get_if<AgentSpawned>(&event.body);
+      worker != nullptr && worker->prompt.digest() == Digest{}) {
+    const auto is_its_task = [worker](const TaskAdded& task) { return task.key == worker->role; };
+    worker->prompt = last_of<TaskAdded>(events_, is_its_task).brief.objective;
+  }
   return event;
 }
 

@@ -19,10 +19,10 @@ inline constexpr std::int64_t current_schema = 2;
 inline constexpr std::array<std::string_view, 8> exported_collections{
     "fleets",       "agents",   "messages",      "inboxes",
     "capabilities", "receipts", "ratifications", "templates"};
-/// Those that only its database has, and one that it forgets. Our export has them when they hold
-/// anything.
-inline constexpr std::array<std::string_view, 3> further_collections{
-    "work_receipts", "local_a2a_tasks", "routing_outcomes"};
+/// Those that only its database has, one that it forgets, and one of ours. Our export has them when
+/// they hold anything.
+inline constexpr std::array<std::string_view, 4> further_collections{
+    "work_receipts", "local_a2a_tasks", "routing_outcomes", "runs"};
 
 /// All that refers to one message.
 struct Thread {

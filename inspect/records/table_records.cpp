@@ -2,6 +2,7 @@
 
 #include "inspect/agent_views.hpp"
 #include "inspect/records/rows.hpp"
+#include "inspect/records/runs.hpp"
 #include "projections/queries.hpp"
 
 namespace meshledger::inspect {
@@ -10,8 +11,8 @@ namespace {
 // In each of these the columns after the first have the names of the record's keys.
 
 constexpr std::string_view select_fleets =
-    "SELECT id, id, status, created_at, completed_at, timeout_ms, stopped_reason, repository, name"
-    " FROM fleets ORDER BY position";
+    "SELECT id, id, status, created_at, completed_at, timeout_ms, stopped_reason, repository, name,"
+    " (SELECT id FROM runs WHERE id = fleets.id) AS run_id FROM fleets ORDER BY position";
 
 constexpr std::string_view select_capabilities =
     "SELECT agent_id, agent_id, fleet_id, role, skills, model, context_window, registered_at"
@@ -91,6 +92,7 @@ void TableRecords::for_each(std::string_view collection, const Visit& visit) con
   if (collection == "work_receipts") for_each_row(collection, select_work_receipts, visit);
   if (collection == "ratifications")
     for_each_row(collection, fmt::format("{} ORDER BY position", select_councils), visit);
+  if (collection == "runs") for_each_run(database_, visit);
   if (collection == "inboxes") for_each_inbox(visit);
   if (collection == "agents") {
     projections::for_each_agent(database_, [&](const projections::AgentDetail& agent) {

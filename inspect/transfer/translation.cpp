@@ -24,6 +24,7 @@ class Translator {
     each("routing_outcomes", &Translator::add_routing_outcome);
     each("work_receipts", &Translator::add_work_receipt);
     each("local_a2a_tasks", &Translator::add_nothing);
+    each("runs", &Translator::add_nothing);
     events_.merge(endings_);
     events_.merge(fleet_endings_);
     correct_inboxes();

@@ -4,6 +4,17 @@
 #include "schema/errors.hpp"
 
 namespace meshledger::inspect {
+namespace {
+
+Check check_for(Refusal::Code objection) {
+  if (objection == Refusal::bad_signature) return Check{"ballot.bad_signature"};
+  if (objection == Refusal::task_gated) return Check{"task.before_dependencies"};
+  if (objection == Refusal::no_permit) return Check{"task.over_permits"};
+  if (objection == Refusal::task_ended) return Check{"task.second_result"};
+  return Check{"event.unlawful"};
+}
+
+}  // namespace
 
 LogAudit::LogAudit(const eventlog::Snapshot& log, const eventlog::Indexer& indexer,
                    Findings& caught)
@@ -196,9 +207,8 @@ void LogAudit::review_command() {
   };
   try {
     if (const auto objection = reviewer_.review(command_)) {
-      const bool is_signature = objection->refusal.code == Refusal::bad_signature;
-      caught_.add(is_signature ? Check{"ballot.bad_signature"} : Check{"event.unlawful"},
-                  subject_of(objection->position), "{}", objection->refusal.message);
+      caught_.add(check_for(objection->refusal.code), subject_of(objection->position), "{}",
+                  objection->refusal.message);
     }
   } catch (const DamagedLedger& damage) {
     unreviewable(damage);

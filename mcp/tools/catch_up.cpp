@@ -8,6 +8,7 @@
 #include "mesh/councils/council.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
+#include "mesh/runs/graph.hpp"
 #include "runtime/git/repository.hpp"
 #include "schema/unicode.hpp"
 
@@ -27,8 +28,8 @@ using Items = std::map<Position, Json>;
 /// What one agent should know of the ledger, apart from its mail.
 class Briefing {
  public:
-  static constexpr std::array<std::string_view, 5> sections{"peers", "votes", "claims",
-                                                            "claimed_by_others", "tasks"};
+  static constexpr std::array<std::string_view, 6> sections{
+      "peers", "votes", "claims", "claimed_by_others", "tasks", "claimable"};
 
   Briefing(const Services& services, const AgentId& agent) : agent_{agent} {
     const auto log = services.log.read();
@@ -39,9 +40,12 @@ class Briefing {
     if (const auto fleet = mesh::fleet_of(history, agent))
       add_fleet(history, *fleet, services.store.ask(projections::peers_in, *fleet));
     add_votes(history, now);
-    if (const auto repository = runtime::repository_of(services.directory))
-      add_claims(history, *repository, now);
+    const auto repository = runtime::repository_of(services.directory);
+    if (repository) add_claims(history, *repository, now);
     add_task(history);
+    add_tasks(history, "tasks", history.all(mesh::keys::held_tasks(agent)));
+    if (history.has(mesh::keys::joining(agent)))
+      add_tasks(history, "claimable", mesh::claimable_tasks(history, repository));
   }
 
   /// The start of each list. Those that are cut are named under `omitted`, with how much they lack.
@@ -113,9 +117,23 @@ class Briefing {
   void add_task(const mesh::History& history) {
     const auto spawned = history.last(mesh::keys::agent(agent_), Reading::with_text);
     if (!spawned || !mesh::is_live(mesh::status_of(history, agent_))) return;
+    const auto errand = history.last(mesh::keys::errand(agent_));
     lists_["tasks"][spawned->position] =
-        object_of({{"prompt", start_of(spawned->prompt.content(), prompt_bytes)},
+        object_of({{"task_id", errand ? std::optional{errand->task} : std::nullopt},
+                   {"prompt", start_of(spawned->prompt.content(), prompt_bytes)},
                    {"prompt_bytes", spawned->prompt.content().size()}});
+  }
+
+  void add_tasks(const mesh::History& history, const std::string& section,
+                 const std::vector<mesh::Fact<TaskMoved>>& moves) {
+    for (const auto& move : moves) {
+      const auto task = mesh::Task::known(history, move.task, Reading::with_text);
+      lists_[section][move.position] = object_of(
+          {{"task_id", move.task},
+           {"run_id", move.run},
+           {"objective", inspect::cut(task.terms.brief.objective.content(), longest_remark)},
+           {"claim_expires_at", task.claim_expiry(history)}});
+    }
   }
 
   AgentId agent_;

@@ -80,8 +80,7 @@ mesh::OpenCouncil council_in(const Call& call, const std::optional<Change>& chan
           Text::seal(given.find<std::string>("payload").value_or(usual_payload(subject, change))),
       .quorum = given.get<std::uint32_t>("quorum"),
       .voters = given.find<std::vector<AgentId>>("voters"),
-      .required_signoffs =
-          given.find<std::vector<AgentId>>("required_signoffs").value_or(std::vector<AgentId>{}),
+      .required_signoffs = given.list<AgentId>("required_signoffs"),
       .silence_policy =
           given.find<SilencePolicy>("silence_policy").value_or(SilencePolicy::abstain),
       .repository = runtime::repository_of(call.services.directory),

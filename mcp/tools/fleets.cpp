@@ -137,14 +137,26 @@ mesh::Cancel cancellation_in(const Call& call) {
           .agent = call.arguments.find<AgentId>("agent_id")};
 }
 
+/// A run's workers are asked to stop by the steps that follow.
+std::set<AgentId> agents_stopped_by(const mesh::Accepted& accepted) {
+  std::set<AgentId> agents;
+  if (accepted.events.empty()) return agents;
+  const auto& history = accepted.after.history;
+  for (auto event = history.event_at(accepted.events.front().position); event;
+       event = history.event_at(event->position.next())) {
+    if (const auto* request = std::get_if<StopRequested>(&event->body))
+      agents.insert(request->agent);
+  }
+  return agents;
+}
+
 Tool cancel_fleet() {
   const auto decide = [](Call& call, const mesh::Situation& situation) {
     return call.dispatching(mesh::decide(situation, cancellation_in(call)));
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) -> Result {
     const auto command = cancellation_in(call);
-    std::set<AgentId> cancelled;
-    for (const auto* request : accepted.all<StopRequested>()) cancelled.insert(request->agent);
+    const auto cancelled = agents_stopped_by(accepted);
     const auto left_in =
         [reach = mesh::reach_of(accepted.after.history, command)](const mesh::History& history) {
           return mesh::live_attempts_of(history, reach).size();
@@ -165,7 +177,7 @@ Tool cancel_fleet() {
   return {
       .name = "cancel_fleet",
       .toolsets = {Toolset::core, Toolset::fleets},
-      .description = "Stop a fleet's workers, or one of them, and all that they started.",
+      .description = "Stop a fleet's or run's workers, or one, and all that they started.",
       .input = object({required("fleet_id", fleet_reference(), fleet_source),
                        optional("agent_id", agent_reference(), "By default, all.")}),
       .handler = Command{.decide = decide, .answer = answer},

@@ -1,6 +1,12 @@
+#include <set>
+
+#include <fmt/ranges.h>
+
 #include "inspect/json_views.hpp"
 #include "mcp/tool.hpp"
 #include "mesh/messages/rules.hpp"
+#include "mesh/runs/handback.hpp"
+#include "mesh/runs/rules.hpp"
 #include "projections/envelope.hpp"
 #include "schema/limits.hpp"
 
@@ -49,20 +55,53 @@ Decision decide_to_send(const Arguments& given, const mesh::Situation& situation
                                       .correlation = given.find<CorrelationId>("correlation_id")});
 }
 
+/// Adds the results that the messages hand back, which come after them all.
+Decision with_handbacks(const mesh::Situation& situation, Decision sending) {
+  if (!sending) return sending;
+  std::set<TaskId> completed;
+  for (std::size_t index = 0, count = sending->size(); index < count; ++index) {
+    const auto& sent = std::get<MessageSent>((*sending)[index]);
+    auto [tasks, result] = mesh::handback_in(situation.history, sent);
+    if (tasks.size() != 1 || !completed.insert(tasks.front()).second) continue;
+    auto report =
+        decide(situation,
+               mesh::ReportTask{{.task = tasks.front(),
+                                 .agent = sent.sender,
+                                 .report = TaskReport{.summary = Text::seal(std::move(result))}}});
+    if (report) std::ranges::move(*report, std::back_inserter(*sending));
+  }
+  return sending;
+}
+
+std::optional<std::string> warning_on(const MessageSent& sent, const mesh::History& history) {
+  if (const auto tasks = mesh::handback_in(history, sent).tasks; tasks.size() > 1) {
+    return fmt::format("this completes none of your tasks; to hand one back, name it: #{}",
+                       fmt::join(tasks, " or #"));
+  }
+  if (sent.audience != Audience::direct) return std::nullopt;
+  return mesh::doubt_about(history, sent.fleet, sent.recipients.at(0));
+}
+
 JsonObject confirmation_of(const MessageSent& sent, const mesh::History& history) {
-  const auto warning = sent.audience == Audience::direct
-                           ? mesh::doubt_about(history, sent.fleet, sent.recipients.at(0))
-                           : std::nullopt;
-  return object_of(
-      {{"message_id", sent.message}, {"recipients", sent.recipients}, {"warning", warning}});
+  return object_of({{"message_id", sent.message},
+                    {"recipients", sent.recipients},
+                    {"warning", warning_on(sent, history)}});
+}
+
+JsonObject with_completions(const mesh::Accepted& accepted, JsonObject reply) {
+  JsonArray tasks;
+  for (const auto* word : accepted.all<TaskReported>()) tasks.push_back(to_json(word->task));
+  if (!tasks.empty()) reply["completed_tasks"] = std::move(tasks);
+  return reply;
 }
 
 Tool send_message() {
   const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return decide_to_send(call.arguments, situation);
+    return with_handbacks(situation, decide_to_send(call.arguments, situation));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
-    return confirmation_of(accepted.first<MessageSent>(), accepted.after.history);
+    return with_completions(accepted,
+                            confirmation_of(accepted.first<MessageSent>(), accepted.after.history));
   };
   return {
       .name = "send_message",
@@ -86,14 +125,14 @@ Tool send_messages() {
       std::ranges::move(*decision, std::back_inserter(events));
       ++index;
     }
-    return events;
+    return with_handbacks(situation, std::move(events));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     JsonArray results;
     for (const auto* sent : accepted.all<MessageSent>()) {
       results.push_back(confirmation_of(*sent, accepted.after.history));
     }
-    return object_of({{"results", std::move(results)}});
+    return with_completions(accepted, object_of({{"results", std::move(results)}}));
   };
   return {
       .name = "send_messages",

@@ -56,7 +56,7 @@ Result search(Call& call) {
   } else {
     for (const auto& message : store.search(*question, page.appetite())) {
       const auto start = excerpt_start(message.payload.value_or(""), question->words.value_or(""));
-      if (!courier.hand_over(Letter::within(excerpt_bytes, message, start), page)) break;
+      if (!courier.hand_over(Letter::within(limits::excerpt_bytes, message, start), page)) break;
     }
   }
   return page.closing(object_of({{"messages", page.items()}}));

@@ -48,7 +48,9 @@ Tool get_timeline() {
   return {
       .name = "get_timeline",
       .toolsets = {Toolset::audit},
-      .description = "List messages, sightings, receipts and councils by time, a page at a time.",
+      .description =
+          "List messages, sightings, receipts, councils and the steps of runs by time, a page at a "
+          "time.",
       .input = object({
           optional("fleet_id", fleet_reference(), "Only this fleet's."),
           optional("agent_id", agent_reference(), "Only what this agent did, or was sent."),

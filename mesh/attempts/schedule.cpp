@@ -5,6 +5,8 @@
 #include <set>
 #include <tuple>
 
+#include "mesh/runs/task.hpp"
+
 namespace meshledger::mesh {
 namespace {
 
@@ -18,6 +20,9 @@ class Places {
     if (!attempt.turn) ++lendable_[attempt.agent];
     if (attempt.requester) --lendable_[*attempt.requester];
   }
+
+  /// A parked task's worker has no place, or the tasks that hold its run's permits might find none.
+  void park(const AttemptQueued& attempt) { ++lendable_[attempt.agent]; }
 
   bool have_room_for(const AttemptQueued& attempt) {
     if (attempt.requester && lendable_[*attempt.requester] > 0) return true;
@@ -68,7 +73,14 @@ Agenda agenda_of(const History& history) {
   });
 
   Places places;
-  for (const auto& attempt : running_attempts(history)) places.take(attempt);
+  for (const auto& attempt : running_attempts(history)) {
+    const auto errand = attempt.turn ? std::nullopt : history.last(keys::errand(attempt.agent));
+    if (errand && is_parked(phase_of(history, errand->task))) {
+      places.park(attempt);
+    } else {
+      places.take(attempt);
+    }
+  }
   Agenda agenda;
   for (const AttemptQueued& attempt : queue) {
     if (history.has(keys::stop_request(attempt.attempt))) {

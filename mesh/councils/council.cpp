@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mesh/identity.hpp"
+#include "mesh/runs/keys.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -14,6 +15,12 @@ CouncilStatus implied_status(const CouncilOpened& terms, const Tally& tally, Tim
   if (!tally.reachable) return CouncilStatus::rejected;
   if (tally.signoffs_met && support >= terms.quorum) return CouncilStatus::ratified;
   return late ? CouncilStatus::expired : CouncilStatus::open;
+}
+
+/// Whether it was opened for a task that has been skipped or cancelled since.
+bool is_moot(const History& history, const MessageId& council) {
+  const auto opening = history.last(keys::errand(council));
+  return opening && history.known(keys::moves(opening->task)).position != opening->position;
 }
 
 std::string statement_of(const Change& change) {
@@ -93,7 +100,9 @@ std::vector<Fact<CouncilOpened>> councils_awaiting(const History& history, const
                                                    Time now) {
   auto open = history.all(keys::open_councils(), Reading::with_text);
   std::erase_if(open, [&](const CouncilOpened& terms) {
-    if (std::ranges::count(terms.voters, voter, &Voter::agent) == 0) return true;
+    if (std::ranges::count(terms.voters, voter, &Voter::agent) == 0 ||
+        is_moot(history, terms.council))
+      return true;
     const auto council = Council::load(history, terms.council);
     return !council || council->tally(now).status != CouncilStatus::open ||
            (is_known(history, voter) ? council->signers.contains(voter)

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "mesh/names.hpp"
+#include "mesh/runs/keys.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mesh {
@@ -29,7 +30,7 @@ AgentStatus status_of(const History& history, const AgentId& agent) {
 
 std::optional<FleetStatus> fleet_outcome(const History& history, const AgentSpawned& agent,
                                          AgentStatus ending) {
-  if (is_named(history, agent.fleet)) return std::nullopt;
+  if (history.has(keys::run(agent.fleet)) || is_named(history, agent.fleet)) return std::nullopt;
   std::set endings{ending};
   const auto is_still_at_work = [&](const AgentSpawned& member) {
     return member.agent != agent.agent &&

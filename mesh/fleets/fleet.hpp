@@ -18,7 +18,7 @@ std::optional<FleetStatus> status_of(const History& history, const FleetId& flee
 AgentStatus status_of(const History& history, const AgentId& agent);
 
 /// The status that the agent's fleet comes to if it ends so now. Nothing while others are at work,
-/// and nothing ever for a named fleet.
+/// and nothing ever for a named fleet, or for a run's.
 std::optional<FleetStatus> fleet_outcome(const History& history, const AgentSpawned& agent,
                                          AgentStatus ending);
 

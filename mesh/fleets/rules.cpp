@@ -5,26 +5,14 @@
 
 #include "mesh/attempts/rules.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/graph.hpp"
+#include "mesh/runs/rules.hpp"
 
 namespace meshledger::mesh {
 namespace {
 
 Refusal no_such(const FleetId& fleet) {
   return refuse(Refusal::unknown_fleet, "there is no fleet {}; see list_fleets", fleet);
-}
-
-std::optional<Refusal> objection_to_parenthood(const History& history, const AgentId& parent,
-                                               const AgentSpawned& child) {
-  if (lineage_of(history, parent).size() >= child.depth_limit) {
-    return refuse(Refusal::too_deep,
-                  "agents may be spawned only {} deep (MESHLEDGER_MAX_DEPTH); do the work yourself",
-                  child.depth_limit);
-  }
-  const auto access = history.known(keys::agent(parent)).access;
-  if (access != FileAccess::write && child.access != FileAccess::read && child.access != access) {
-    return refuse(Refusal::not_allowed, "a worker cannot give more 'access' than it was given");
-  }
-  return std::nullopt;
 }
 
 std::optional<Refusal> objection_to(const Situation& situation, const FleetId& fleet,
@@ -79,6 +67,9 @@ Decision decide(const Situation& situation, const AttachAgent& command) {
   const auto& fleet = command.recruit.agent.fleet;
   const auto status = status_of(situation.history, fleet);
   if (!status) return no_such(fleet);
+  if (situation.history.has(keys::run(fleet)))
+    return refuse(Refusal::not_allowed, "fleet {} is a run's, which gets workers by its tasks",
+                  fleet);
   if (status != FleetStatus::running && status != FleetStatus::abandoned) {
     return refuse(Refusal::fleet_ended, "fleet {} is {}, which is final; spawn a new fleet", fleet,
                   name_of(*status));
@@ -115,7 +106,23 @@ Decision decide(const Situation& situation, const Cancel& command) {
     return refuse(Refusal::not_allowed, "{} joined, so only whoever started it can stop it",
                   called(history, *command.agent));
   }
+  if (!command.agent && history.has(keys::run(command.fleet)))
+    return decide(situation, CancelGraph{Run::known(history, command.fleet).graph});
   return decide(situation, StopAgents{reach_of(history, command)});
+}
+
+std::optional<Refusal> objection_to_parenthood(const History& history, const AgentId& parent,
+                                               const AgentSpawned& child) {
+  if (lineage_of(history, parent).size() >= child.depth_limit) {
+    return refuse(Refusal::too_deep,
+                  "agents may be spawned only {} deep (MESHLEDGER_MAX_DEPTH); do the work yourself",
+                  child.depth_limit);
+  }
+  const auto access = history.known(keys::agent(parent)).access;
+  if (access != FileAccess::write && child.access != FileAccess::read && child.access != access) {
+    return refuse(Refusal::not_allowed, "a worker cannot give more 'access' than it was given");
+  }
+  return std::nullopt;
 }
 
 std::vector<AgentId> reach_of(const History& history, const Cancel& command) {

@@ -44,8 +44,13 @@ Decision decide(const Situation& situation, const AttachAgent& command);
 /// A worker may set the timeout only of a fleet that it spawned, and so never its own.
 Decision decide(const Situation& situation, const SetTimeout& command);
 
-/// Asks the agents, and all their descendants, to stop.
+/// Asks the agents, and all their descendants, to stop. A run's whole fleet is stopped by
+/// cancelling the run, or its next tasks would start.
 Decision decide(const Situation& situation, const Cancel& command);
+
+/// Why a worker may not have this child.
+std::optional<Refusal> objection_to_parenthood(const History& history, const AgentId& parent,
+                                               const AgentSpawned& child);
 
 /// The agents that a cancellation reaches.
 std::vector<AgentId> reach_of(const History& history, const Cancel& command);

@@ -59,6 +59,16 @@ class Projector {
   void operator()(const RoutingOutcomeRecorded& event);
   void operator()(const WorkReceiptRecorded& event);
 
+  void operator()(const RunOpened& event);
+  void operator()(const RunMoved& event);
+  void operator()(const RunPatched& event);
+  void operator()(const GraphOpened& event);
+  void operator()(const GraphStopped& /*event*/) {}
+  void operator()(const GraphEnded& event);
+  void operator()(const TaskAdded& event);
+  void operator()(const TaskMoved& event);
+  void operator()(const TaskReported& event);
+
   void operator()(const ImportBegan& /*event*/) {}
   void operator()(const OutcomeImported& event);
   void operator()(const InboxImported& event);
@@ -98,6 +108,13 @@ class Projector {
 std::string payload_column(const MessageSent& message);
 std::string summary_column(const CouncilOpened& council);
 std::string diagnostics_column(const OutcomeImported& outcome);
+
+// These write the text of the event at `position` into the row that it has made or changed.
+void fill_in(sqlite::Database& database, const RunOpened& event, Position position);
+void fill_in(sqlite::Database& database, const RunPatched& event, Position position);
+void fill_in(sqlite::Database& database, const TaskAdded& event, Position position);
+void fill_in(sqlite::Database& database, const TaskMoved& event, Position position);
+void fill_in(sqlite::Database& database, const TaskReported& event, Position position);
 
 /// A JSON array.
 std::string list_column(const std::vector<std::string>& items);

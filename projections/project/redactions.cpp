@@ -12,7 +12,10 @@ struct Eraser {
   mesh::History history;
   Position position;
 
-  void operator()(const auto& /*event*/) const {}
+  void operator()(const auto& event) const {
+    if constexpr (requires { fill_in(database, event, position); })
+      fill_in(database, event, position);
+  }
 
   void operator()(const AgentSpawned& event) const {
     database.run("UPDATE agents SET prompt = ? WHERE position = ?", event.prompt, position);

@@ -34,9 +34,8 @@ void add_sandbox(std::optional<FileAccess> access, const std::string& outbox, In
 void prepare(const Briefing& briefing, Invocation& worker) {
   const auto& [agent, folder, directory, environment, server] = briefing;
   // `-c` is the one way to add a server that edits no file of the user's. Nobody is there to
-  // approve its tools, and ask_peer may take as long as a discussion lasts.
-  const auto patience =
-      std::chrono::ceil<std::chrono::seconds>(limits::longest_discussion + limits::stop_patience);
+  // approve its tools, and a nested goal_mesh lasts for as long as the supervisor lets it.
+  const auto patience = std::chrono::floor<std::chrono::seconds>(limits::longest_timeout);
   worker.add(
       {"-c",
        fmt::format(

@@ -8,6 +8,7 @@
 
 #include <boost/algorithm/string/trim.hpp>
 #include <fcntl.h>
+#include <fmt/ranges.h>
 
 #include "inspect/terminal.hpp"
 #include "schema/limits.hpp"
@@ -54,11 +55,12 @@ Worktree::Worktree(const Path& ledger, const AgentSpawned& agent, const Environm
       branch_{std::string{branch_prefix} + label_of(agent)},
       git_{path_, signed_as(agent, environment), std::move(run)} {}
 
-Path Worktree::open(const Path& origin) {
+Path Worktree::open(const Path& origin, std::span<const mesh::Bequest> inheritance) {
   const auto source = git_.in(origin);
   const auto prefix = source({"rev-parse", "--show-prefix"});
-  add_to(source);
+  add_to(source, inheritance.empty() ? "HEAD" : inheritance.front().commit);
   check_out();
+  merge(inheritance);
   base_ = git_({"rev-parse", "HEAD"});
   const auto directory = (path_ / prefix / "").parent_path();
   std::filesystem::create_directories(directory);
@@ -66,7 +68,7 @@ Path Worktree::open(const Path& origin) {
 }
 
 /// Two commands that add or remove worktrees of one repository at once can trip over each other.
-void Worktree::add_to(const Git& source) const {
+void Worktree::add_to(const Git& source, const std::string& start) const {
   const auto turn = take_turn(path_.parent_path());
   if (std::filesystem::exists(path_ / ".git")) return;
   if (source.ask({"rev-parse", "--verify", "refs/heads/" + branch_})) {
@@ -75,7 +77,7 @@ void Worktree::add_to(const Git& source) const {
   }
   if (!source.ask({"rev-parse", "--verify", "HEAD"}))
     throw std::runtime_error{"the repository has no commit yet"};
-  source({"worktree", "add", "--no-checkout", "-b", branch_, path_.string(), "HEAD"});
+  source({"worktree", "add", "--no-checkout", "-b", branch_, path_.string(), start});
 }
 
 /// A task and a turn of one agent can get here together, and either can be killed halfway. Git
@@ -86,6 +88,39 @@ void Worktree::check_out() const {
   if (std::filesystem::exists(index)) return;
   std::filesystem::remove(index.string() + ".lock");
   git_({"reset", "--hard", "--quiet", "--no-recurse-submodules"});
+}
+
+void Worktree::merge(std::span<const mesh::Bequest> inheritance) const {
+  for (std::size_t next = 1; next < inheritance.size(); ++next) {
+    const auto& [task, commit] = inheritance[next];
+    try {
+      git_({"merge", "--quiet", "--ff", "--no-gpg-sign", "--no-verify-signatures",
+            "--no-rerere-autoupdate", "--message", "Merge the task " + inspect::printable(task),
+            commit});
+    } catch (const std::runtime_error&) {
+      const auto files = git_.paths({"diff", "--name-only", "--diff-filter=U", "-z"});
+      if (files.empty()) throw;
+      git_({"merge", "--abort"});
+      throw std::runtime_error{
+          fmt::format("the work of its dependency {} conflicts with that of {}, in {}", task,
+                      fmt::join(authors_of(files, inheritance.first(next), commit), " and "),
+                      as_utf8(fmt::to_string(fmt::join(files, ", "))))};
+    }
+  }
+}
+
+std::vector<std::string> Worktree::authors_of(const Git::Words& files,
+                                              std::span<const mesh::Bequest> bequests,
+                                              const std::string& other) const {
+  std::vector<std::string> all;
+  std::vector<std::string> authors;
+  for (const auto& [task, commit] : bequests) {
+    Git::Words changes{"diff", "--name-only", fmt::format("{}...{}", other, commit), "--"};
+    changes.insert(changes.end(), files.begin(), files.end());
+    all.push_back(task);
+    if (!git_(changes).empty()) authors.push_back(task);
+  }
+  return authors.empty() ? all : authors;
 }
 
 void Worktree::commit(std::string_view message, const Path& secret) const {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "mesh/runs/inheritance.hpp"
 #include "runtime/git/git.hpp"
-#include "schema/events.hpp"
 
 namespace meshledger::runtime {
 
@@ -22,9 +23,10 @@ class Worktree {
   Worktree(const Path& ledger, const AgentSpawned& agent, const Environment& environment,
            Git::Runner run);
 
-  /// Makes it from the HEAD of the worktree that `origin` lies in, unless an earlier attempt has.
-  /// Returns the directory that stands for `origin`.
-  Path open(const Path& origin);
+  /// Makes it, unless an earlier attempt has: from a merge of `inheritance`, or without any from
+  /// the HEAD of the worktree that `origin` lies in. Returns the directory that stands for
+  /// `origin`.
+  Path open(const Path& origin, std::span<const mesh::Bequest> inheritance);
 
   /// Commits all that is not ignored. Throws if the worker has left the branch, or has put the
   /// content of the file `secret` into any other.
@@ -39,8 +41,14 @@ class Worktree {
   void remove() const;
 
  private:
-  void add_to(const Git& source) const;
+  void add_to(const Git& source, const std::string& start) const;
   void check_out() const;
+  /// Of all but the first, on which it stands. Throws for a conflict, naming the tasks and files.
+  void merge(std::span<const mesh::Bequest> inheritance) const;
+  /// Those of `bequests` that changed any of `files` since they parted from the commit `other`.
+  std::vector<std::string> authors_of(const Git::Words& files,
+                                      std::span<const mesh::Bequest> bequests,
+                                      const std::string& other) const;
   bool has_uncommitted_changes() const;
 
   Path path_;

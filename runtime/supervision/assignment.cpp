@@ -3,6 +3,15 @@
 #include <stdexcept>
 
 namespace meshledger::runtime {
+namespace {
+
+std::optional<Time> deadline_of(const mesh::History& history, const mesh::Task& task) {
+  const auto own = task.state.deadline;
+  const auto runs = history.known(mesh::keys::run(task.terms.run)).deadline;
+  return own && runs ? std::min(own, runs) : std::max(own, runs);
+}
+
+}  // namespace
 
 Assignment Assignment::load(const eventlog::Log& log, const AttemptId& attempt) {
   const auto snapshot = log.read();
@@ -16,6 +25,8 @@ Assignment Assignment::load(const eventlog::Log& log, const AttemptId& attempt) 
                            ? history.last(mesh::keys::ending(tries.at(queued.number - 2).attempt),
                                           Reading::with_text)
                            : std::nullopt;
+  const auto task =
+      queued.turn ? std::nullopt : mesh::Task::of_worker(history, start->agent, Reading::with_text);
   const AttemptFolder folder{log.folder(), attempt};
   return {
       .agent = history.known(mesh::keys::agent(start->agent), Reading::with_text),
@@ -23,6 +34,8 @@ Assignment Assignment::load(const eventlog::Log& log, const AttemptId& attempt) 
       .start = *start,
       .task_started_at = history.last(mesh::keys::start(tries.at(0).attempt)).value_or(*start).time,
       .earlier_error = std::string{earlier && earlier->error ? earlier->error->content() : ""},
+      .task = task,
+      .task_deadline = task ? deadline_of(history, *task) : std::nullopt,
       .ledger = log.folder(),
       .folder = folder,
       .token = folder.read_token()};

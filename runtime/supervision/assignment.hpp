@@ -3,7 +3,7 @@
 #include <string>
 
 #include "eventlog/log.hpp"
-#include "mesh/history.hpp"
+#include "mesh/runs/task.hpp"
 #include "runtime/attempt_folder.hpp"
 #include "runtime/supervision/secrets.hpp"
 
@@ -21,10 +21,16 @@ struct Assignment {
   Time task_started_at;
   /// Why the attempt before this one failed, if this is a retry.
   std::string earlier_error;
+  /// The task of a run that this is an attempt at, and the sooner of its deadline and the run's.
+  std::optional<mesh::Task> task;
+  std::optional<Time> task_deadline;
   Path ledger;
   AttemptFolder folder;
   std::string token;
   Instant loaded_at = Instant::clock::now();
+
+  /// Whether its result is to be GoalMesh's report.
+  bool is_for_goal() const { return task && task->is_of_goal(); }
 
   /// Takes the token out of what the worker says, with or without its prefix.
   Censor censor() const { return Censor{token.substr(token.find('_') + 1)}; }

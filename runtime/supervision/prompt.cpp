@@ -5,6 +5,7 @@
 #include "inspect/time_text.hpp"
 #include "mesh/discussions/discussion.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/briefs.hpp"
 #include "runtime/declaration.hpp"
 #include "schema/limits.hpp"
 
@@ -14,9 +15,8 @@ namespace {
 /// Others' words are set in JSON, so that they cannot pass for ours.
 std::string in_json(std::string_view text) { return to_text(Json(text)); }
 
-std::string introduction(const AgentSpawned& agent, const mesh::History& history) {
-  auto text = fmt::format("You are agent {}, in the role {}, of the meshledger fleet {}.\n",
-                          agent.agent, in_json(agent.role), agent.fleet);
+std::string peers_of(const AgentSpawned& agent, const mesh::History& history) {
+  std::string text;
   std::size_t peers = 0;
   for (const auto& peer : mesh::members_of(history, agent.fleet)) {
     if (peer.agent == agent.agent || ++peers > limits::peers_per_prompt) continue;
@@ -26,6 +26,25 @@ std::string introduction(const AgentSpawned& agent, const mesh::History& history
   if (peers > limits::peers_per_prompt)
     text +=
         fmt::format("- and {} more, whom fleet_status lists\n", peers - limits::peers_per_prompt);
+  return text;
+}
+
+std::string rules_of(const mesh::Task& task, const AgentSpawned& agent,
+                     const mesh::History& history) {
+  auto text = fmt::format(
+      "You do the task {} of the run that has your fleet's id, and that task only.\n", task.id());
+  if (!task.is_of_goal()) return text;
+  const bool may_nest = mesh::lineage_of(history, agent.agent).size() < agent.depth_limit;
+  return text + (may_nest
+                     ? "You may split it with the tool goal_mesh, giving tasks and no goal.\n"
+                     : "You may not split it with goal_mesh: this is as deep as tasks nest.\n");
+}
+
+std::string introduction(const Assignment& assignment, const mesh::History& history) {
+  const auto& agent = assignment.agent;
+  auto text = fmt::format("You are agent {}, in the role {}, of the meshledger fleet {}.\n",
+                          agent.agent, in_json(agent.role), agent.fleet);
+  text += assignment.task ? rules_of(*assignment.task, agent, history) : peers_of(agent, history);
   text +=
       "The meshledger tools act as you, so leave out your own id and fleet. Write to a peer with "
       "send_message, read your mail with get_inbox or wait_for_message and then ack_message, and "
@@ -63,6 +82,30 @@ std::string how_to_print_result() {
       text_result_schema);
 }
 
+std::string how_to_report(const Assignment& assignment, const Runtime& runtime) {
+  const auto delivery =
+      runtime.kind == Runtime::Kind::text
+          ? "Do your own task only, and print only your report, as this JSON:"
+          : fmt::format(
+                "\nEnd with a report. Write this JSON to the file {} (it is also in $RESULT_PATH), "
+                "or if you are not allowed to, end your answer with it on one line:",
+                assignment.folder.result().string());
+  return fmt::format(
+      "{}\n"
+      R"({{"reported_status": "achieved", "summary": "what came of it", "evidence": [{{"claim": "what you checked", "reference": "where"}}]}})"
+      "\n"
+      R"(If the acceptance criteria are not met, the status is "not_achieved" or "blocked". You may add "output", any JSON, and "remaining_problems", a list of strings, but no other key. )"
+      "The tasks that depend on yours are given the summary. Without a report of at most {} "
+      "characters your work counts as failed.\n",
+      delivery, limits::report_characters);
+}
+
+std::string how_to_end(const Assignment& assignment, const Runtime& runtime) {
+  if (assignment.is_for_goal()) return how_to_report(assignment, runtime);
+  return runtime.kind == Runtime::Kind::text ? how_to_print_result()
+                                             : how_to_write_result(assignment, runtime);
+}
+
 std::string turn_of(const Assignment& assignment, const TurnSlot& slot,
                     const mesh::History& history) {
   const auto discussion = mesh::Discussion::load(history, slot.discussion, Reading::with_text);
@@ -96,16 +139,16 @@ std::string turn_of(const Assignment& assignment, const TurnSlot& slot,
 
 std::string prompt_for(const Assignment& assignment, const Runtime& runtime,
                        const mesh::History& history) {
-  const auto& agent = assignment.agent;
   if (const auto& slot = assignment.attempt.turn) {
     return fmt::format("{}\n---\n{}", turn_of(assignment, *slot, history),
-                       introduction(agent, history));
+                       introduction(assignment, history));
   }
-  if (runtime.kind == Runtime::Kind::demo) return std::string{agent.prompt.content()};
-  return fmt::format("{}\n\n---\n{}", agent.prompt.content(),
-                     runtime.kind == Runtime::Kind::text
-                         ? how_to_print_result()
-                         : introduction(agent, history) + how_to_write_result(assignment, runtime));
+  auto work = assignment.task ? mesh::brief_of(history, *assignment.task)
+                              : std::string{assignment.agent.prompt.content()};
+  if (runtime.kind == Runtime::Kind::demo) return work;
+  return fmt::format("{}\n\n---\n{}{}", work,
+                     runtime.kind == Runtime::Kind::text ? "" : introduction(assignment, history),
+                     how_to_end(assignment, runtime));
 }
 
 }  // namespace meshledger::runtime

@@ -51,6 +51,10 @@ std::optional<AttemptQueued> retry_after(const Verdict& verdict, const Assignmen
   const auto& worktree = verdict.ending.worktree;
   if (!verdict.may_repeat || last.turn || last.number >= limits::attempts_per_task)
     return std::nullopt;
+  // A run's task says how often its worker may fail. That leaves those that never got to work.
+  if (assignment.task && verdict.fault != FailureKind::launch_failed &&
+      verdict.refusal == ProviderRefusal::none)
+    return std::nullopt;
   if ((worktree && worktree->changed_count > 0) || has_acted(assignment, log)) return std::nullopt;
 
   const auto elsewhere = verdict.refusal == ProviderRefusal::none

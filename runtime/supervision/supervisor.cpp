@@ -7,6 +7,8 @@
 #include "mesh/discussions/discussion.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/requests.hpp"
+#include "mesh/runs/inheritance.hpp"
+#include "mesh/runs/rules.hpp"
 #include "runtime/dispatcher.hpp"
 #include "runtime/git/worktree.hpp"
 #include "runtime/supervision/launch.hpp"
@@ -65,12 +67,18 @@ class Supervisor {
 
   int run_watched(const Invocation& step) { return run_step(step, assignment_, watch_); }
 
+  std::vector<mesh::Bequest> inheritance() const {
+    const auto& task = assignment_.task;
+    if (!task) return {};
+    return mesh::inheritance_of(mesh::History{log_.read()}, task->terms);
+  }
+
   Path take_directory() {
     if (assignment_.agent.isolation == Isolation::none) return attempt().directory;
     try {
       Worktree worktree{log_.folder(), assignment_.agent, policy_.environment,
                         std::bind_front(&Supervisor::run_watched, this)};
-      auto directory = worktree.open(attempt().directory);
+      auto directory = worktree.open(attempt().directory, inheritance());
       worktree_ = std::move(worktree);
       return directory;
     } catch (const std::runtime_error& failure) {
@@ -152,10 +160,25 @@ class Supervisor {
     }
   }
 
+  /// The scheduler reads a stop from the ending itself.
+  void report_on_task(eventlog::Batch& batch, const Verdict& verdict) const {
+    const auto& task = assignment_.task;
+    if (!task || verdict.ending.stopped_reason ||
+        mesh::History{batch}.has(mesh::keys::ending(attempt().attempt)))
+      return;
+    mesh::record(batch,
+                 mesh::ReportTask{
+                     {.task = task->id(),
+                      .agent = attempt().agent,
+                      .report = verdict.report,
+                      .failure = verdict.report ? std::nullopt : std::optional{verdict.fault}}});
+  }
+
   void report(const Verdict& verdict) {
     const auto retry = retry_after(verdict, assignment_, policy_, log_.read());
     auto batch = log_.write();
     if (session_) mesh::record(batch, session_report(*session_));
+    if (!retry) report_on_task(batch, verdict);
     mesh::record(batch, mesh::EndAttempt{.ending = verdict.ending, .retry = retry});
     if (retry && mesh::History{batch}.has(mesh::keys::attempt(retry->attempt))) {
       AttemptFolder{log_.folder(), retry->attempt}.provide(policy_.environment);

@@ -14,21 +14,48 @@
 namespace meshledger::runtime {
 namespace {
 
+/// A goal's task may also give a report, in which the token is masked before it is read.
+Parser parser_for(const Assignment& assignment, Parser usual) {
+  if (!assignment.is_for_goal()) return usual;
+  return [censor = assignment.censor(), usual = std::move(usual)](std::string_view text) {
+    return parse_report(censor(text), usual);
+  };
+}
+
 /// Also leaves in `testimony` the answer that is to be stored.
 Declaration hear_declaration(const Assignment& assignment, const Runtime& runtime,
                              Testimony& testimony) {
   if (runtime.kind == Runtime::Kind::text) {
     const auto output = as_utf8(read_file(assignment.folder.output(), limits::line_bytes));
-    auto declaration = parse_text_result(output);
+    auto declaration = parser_for(assignment, parse_text_result)(output);
     testimony.set_answer(declaration.answer ? *declaration.answer : output);
     return declaration;
   }
   if (!testimony.has_events)
     testimony.set_answer(read_file(assignment.folder.output(), 2 * limits::output_bytes));
-  auto declaration = read_result_file(assignment.folder.result());
-  if (declaration.contract != ResultContract::absent || !runtime.may_declare_in_answer)
-    return declaration;
-  return find_result_in(testimony.end_of_answer).value_or(declaration);
+  const auto parse = parser_for(assignment, parse_result);
+  auto declaration = read_result_file(assignment.folder.result(), parse);
+  const bool may_be_in_answer = runtime.may_declare_in_answer || assignment.is_for_goal();
+  if (declaration.contract != ResultContract::absent || !may_be_in_answer) return declaration;
+  const auto& end = testimony.end_of_answer.empty() ? testimony.answer : testimony.end_of_answer;
+  return find_result_in(end, parse).value_or(declaration);
+}
+
+FailureKind fault_in(const Declaration& declaration) {
+  if (declaration.is_too_large) return FailureKind::structured_result_too_large;
+  switch (declaration.contract) {
+    case ResultContract::absent:
+      return FailureKind::structured_result_missing;
+    case ResultContract::invalid:
+    case ResultContract::artifact_missing:
+      return FailureKind::structured_result_invalid;
+    case ResultContract::refused:
+    case ResultContract::blocked:
+      return FailureKind::refusal;
+    case ResultContract::ok:
+      break;
+  }
+  return FailureKind::child_error;
 }
 
 /// The last whole lines that fit. Half of one could hold half a credential, which nothing masks.
@@ -76,7 +103,7 @@ std::optional<std::string> shortfall_of(const Assignment& assignment, const Runt
   if (declaration.contract != ResultContract::ok) return declaration.complaint;
   if (testimony.has_events && !testimony.has_finished)
     return "the worker stopped before its model had finished";
-  if (is_blank(testimony.answer)) return "the worker gave no answer";
+  if (is_blank(testimony.answer) && !declaration.report) return "the worker gave no answer";
   return std::nullopt;
 }
 
@@ -99,6 +126,12 @@ void record_run(const Assignment& assignment, const Run& run, Verdict& verdict) 
   ending.observed_agent = testimony.agent;
   ending.usage = testimony.usage;
   for (const auto& [code, message] : testimony.warnings) verdict.warn(code, message);
+}
+
+/// The result of an orchestration's task is its worker's answer.
+TaskReport answer_as_report(const AttemptEnded& ending) {
+  return {.summary = Text::seal(
+              start_of(trimmed(ending.output.value_or(Text{}).content()), limits::payload_bytes))};
 }
 
 void record_declaration(const Assignment& assignment, const Declaration& declaration,
@@ -168,10 +201,14 @@ Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& 
     const bool has_declared = declaration.contract != ResultContract::absent &&
                               declaration.contract != ResultContract::invalid;
     verdict.may_repeat = !has_declared && run.testimony.tool_calls == 0 && !is_missing;
+    verdict.fault = is_missing ? FailureKind::launch_failed : FailureKind::child_error;
   } else if (const auto shortfall = shortfall_of(assignment, runtime, run.testimony, declaration)) {
     verdict = Verdict::failure(assignment, *shortfall);
+    verdict.fault = fault_in(declaration);
   }
   record_run(assignment, run, verdict);
+  if (assignment.task && verdict.ending.status == AgentStatus::complete)
+    verdict.report = declaration.report ? declaration.report : answer_as_report(verdict.ending);
   if (!assignment.attempt.turn)
     record_declaration(assignment, declaration, directory, verdict.ending);
   return verdict;

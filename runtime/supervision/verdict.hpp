@@ -13,6 +13,9 @@ struct Verdict {
   /// It broke off before it had done anything, so running it again repeats nothing.
   bool may_repeat = false;
   ProviderRefusal refusal = ProviderRefusal::none;
+  /// For a run's task: its result if the attempt is complete, and otherwise what kept it from one.
+  std::optional<TaskReport> report{};
+  FailureKind fault = FailureKind::launch_failed;
 
   /// For an attempt whose worker never ran.
   static Verdict failure(const Assignment& assignment, const std::string& reason);

@@ -38,7 +38,7 @@ void Watch::wait(Instant until, int output, int errors) {
   }
   const auto now = Instant::clock::now();
   const bool is_listening = follower_ && is_log_quiet_;
-  until = std::min({until, deadline(), end_of_patience(),
+  until = std::min({until, deadline(), task_deadline(), end_of_patience(),
                     is_listening ? now + follower_->patience() : resting_until_});
   wait_for_input({output, errors, signals_.number(), is_listening ? follower_->descriptor() : -1},
                  until);
@@ -59,6 +59,13 @@ void Watch::look() {
                  ? "the time for its turn ran out"
                  : fmt::format("it timed out, after {} ms", timeout_.value_or(Duration{}).count()));
   }
+  if (const auto& task = assignment_.task; task && now >= task_deadline()) {
+    stop_for(StoppedReason::timeout,
+             assignment_.task_deadline == task->state.deadline
+                 ? fmt::format("it timed out, after {} ms",
+                               task->terms.timeout.value_or(Duration{}).count())
+                 : "the time for its run ran out");
+  }
   if (now >= end_of_patience()) {
     stop_for(StoppedReason::silence,
              fmt::format("it timed out, after {} ms without output (MESHLEDGER_IDLE_TIMEOUT_MS)",
@@ -77,6 +84,9 @@ void Watch::read_log() {
   timeout_ = fleets_own ? fleets_own->timeout : policy_.timeout;
   if (history.has(mesh::keys::stop_request(assignment_.attempt.attempt)))
     stop_for(StoppedReason::cancelled, "it was cancelled");
+  const auto& task = assignment_.task;
+  if (task && std::exchange(is_parked_, mesh::is_parked(mesh::phase_of(history, task->id()))))
+    note_activity();
 }
 
 void Watch::read_signals() {
@@ -97,8 +107,13 @@ Instant Watch::deadline() const {
                   : Instant::max();
 }
 
+Instant Watch::task_deadline() const {
+  return assignment_.task_deadline ? assignment_.instant_of(*assignment_.task_deadline)
+                                   : Instant::max();
+}
+
 Instant Watch::end_of_patience() const {
-  return heard_at_ ? *heard_at_ + policy_.longest_silence : Instant::max();
+  return heard_at_ && !is_parked_ ? *heard_at_ + policy_.longest_silence : Instant::max();
 }
 
 }  // namespace meshledger::runtime

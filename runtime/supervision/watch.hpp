@@ -37,6 +37,7 @@ class Watch {
   void read_signals();
   void stop_for(StoppedReason reason, std::string message);
   Instant deadline() const;
+  Instant task_deadline() const;
   Instant end_of_patience() const;
 
   const eventlog::Log& log_;
@@ -51,6 +52,8 @@ class Watch {
   Instant resting_until_;
   std::optional<Duration> timeout_;
   std::optional<Instant> heard_at_;
+  /// A worker that waits for the tasks that it nested has reason to be silent.
+  bool is_parked_ = false;
   std::optional<Stop> stop_;
 };
 

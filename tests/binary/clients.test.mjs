@@ -8,6 +8,7 @@ import { StdioClientTransport as SdkTransport } from "@modelcontextprotocol/sdk/
 import { ResourceUpdatedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 
 import { candidate, route, sha256 } from "./advice.mjs";
+import { goalOf, task } from "./graphs.mjs";
 import { Home, message, program } from "./support.mjs";
 
 const info = { name: "test", version: "1" };
@@ -69,6 +70,7 @@ for (const [name, connect] of Object.entries(connectors)) {
       };
       await workTogether(call, refusal);
       await routeAndAdvise(call, refusal);
+      await runGraphs(call, refusal);
       await joinTeam(call, client, home);
 
       const { tools } = await client.listTools();
@@ -194,6 +196,26 @@ async function workTogether(call, refusal) {
     assert.equal((await call(tool)).report.ok, true);
   assert.equal((await call("get_timeline", { from: "2h", limit: 1 })).has_more, true);
   await call("ping");
+}
+
+async function runGraphs(call, refusal) {
+  const runtime = "local-demo";
+  assert.equal((await call("goal_mesh", goalOf([task("a")], { runtime }))).summary.completed, 1);
+
+  const { run_id } = await call("orchestration_start");
+  const { task_id } = await call("orchestration_add_task", {
+    run_id,
+    name: "n",
+    auto_start: false,
+  });
+  await call("orchestration_patch_state", { run_id, patch: { a: 1 } });
+  assert.equal(await refusal("claim_task", { task_id, agent_id: "a" }), "not_joined");
+  assert.equal(await refusal("report_task", { task_id, agent_id: "a" }), "not_the_holder");
+  assert.equal(await refusal("orchestration_retry_task", { task_id }), "wrong_status");
+  assert.match((await call("spawn_task", { task: "a b", runtime, wait: true })).result, /2 words/);
+  await call("orchestration_skip_task", { task_id });
+  assert.equal((await call("orchestration_complete", { run_id })).status, "completed");
+  assert.equal((await call("orchestration_status", { run_id })).tasks.length, 2);
 }
 
 async function routeAndAdvise(call, refusal) {

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import test from "node:test";
 
+import { goalOf, task } from "./graphs.mjs";
 import { farmWithHosts, resultOf, resultPathIn, writing } from "./hosts.mjs";
 import { until } from "./support.mjs";
 
@@ -100,3 +101,28 @@ for (const { runtime, model, observed } of hosts) {
     assert.match(refused.error, /The provider says no/);
   });
 }
+
+test("each host nests a task for the next, and gives its report", async (t) => {
+  const runtimes = hosts.map(({ runtime }) => runtime);
+  const { farm } = await farmWithHosts(t, function* (prompt, tools) {
+    const key = prompt.match(/Your task, ([\w-]+)/)[1];
+    const runtime = runtimes[runtimes.indexOf(key) + 1] ?? "local-demo";
+    const nested = yield ["goal_mesh", { tasks: [task(runtime, "Pass it on.", { runtime })] }];
+    const summary = `${key}, ${nested.match(/"summary":"([^"]*)"/)[1]}`;
+    const report = JSON.stringify({ reported_status: "achieved", summary, evidence: [] });
+    if (key !== "claude-cli") return `Here it is:\n${report}`;
+    yield writing(tools, resultPathIn(prompt), report);
+    return "Written.";
+  });
+  farm.env.MESHLEDGER_MAX_DEPTH = "4";
+  const goal = goalOf([task(runtimes[0], "Pass it on.")], {
+    max_concurrency: 1,
+    access: "read",
+    max_attempts: 2,
+  });
+  const { tasks } = await farm.serve().call("goal_mesh", goal);
+  assert.equal(
+    tasks[0].report?.summary ?? tasks[0].failure.message,
+    `${runtimes.join(", ")}, Counted the words of the task.`,
+  );
+});

@@ -136,6 +136,7 @@ test("schemas are flat, and annotations are true", async (t) => {
     "wait_for_message",
     "search_messages",
     "get_timeline",
+    "orchestration_status",
   ];
   const repeatable = [
     "set_fleet_timeout",
@@ -150,6 +151,8 @@ test("schemas are flat, and annotations are true", async (t) => {
     "join_fleet",
     "leave_fleet",
     "release_paths",
+    "orchestration_complete",
+    "orchestration_skip_task",
   ];
   assert.deepEqual(having("readOnlyHint"), readers);
   assert.deepEqual(having("idempotentHint").sort(), [...readers, ...repeatable].sort());
@@ -159,9 +162,17 @@ test("schemas are flat, and annotations are true", async (t) => {
     "spawn_from_template",
     "ask_peer",
     "wake_agent",
+    "goal_mesh",
+    "orchestration_add_task",
+    "spawn_task",
+    "orchestration_retry_task",
+    "orchestration_skip_task",
   ]);
   for (const { name, annotations, inputSchema } of tools) {
-    assert.equal(annotations.destructiveHint, name === "cancel_fleet");
+    assert.equal(
+      annotations.destructiveHint,
+      ["cancel_fleet", "orchestration_skip_task"].includes(name),
+    );
     assert.equal("idempotency_key" in inputSchema.properties, !readers.includes(name));
   }
 });

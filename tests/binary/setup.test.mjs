@@ -136,7 +136,10 @@ test("toolsets narrow the list, and core is small", async (t) => {
   assert.equal(all.indexOf("join_fleet"), 40);
   assert.deepEqual(
     namesOf(
-      await listed("--toolsets", "team, fleets,messages,councils,discussions,routing,advice,audit"),
+      await listed(
+        "--toolsets",
+        "team, fleets,messages,councils,discussions,graph,routing,advice,audit",
+      ),
     ),
     all,
   );

@@ -6,9 +6,11 @@
 #include "mesh/councils/council.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/discussions/rules.hpp"
+#include "mesh/runs/rules.hpp"
 #include "projections/tables.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
+#include "tests/support/runs.hpp"
 
 namespace meshledger::testing {
 namespace {
@@ -96,6 +98,14 @@ struct Audited : Ledger {
     REQUIRE(ask("record_work_receipt", work_receipt()));
     make_repository();
     call("claim_paths", {{"paths", Names{"a"}}, {"token", join("alice").token}});
+    auto run = run_named("run", false);
+    run.tasks = {task_named("task", run.graph, 0, false)};
+    run.tasks.front().auto_start = false;
+    decide_as_operator(run);
+    decide(mesh::PatchRun{.run = run.run.run, .patch = Text::seal("{}")});
+    decide(mesh::ClaimTask{
+        .task = TaskId{"task"}, .agent = AgentId{join("bob").id}, .lease = Duration{9}});
+    call("report_task", {{"task_id", "task"}, {"agent_id", "bob"}, {"result", "r"}});
     decide(mesh::OpenCouncil{.council = MessageId::fresh(),
                              .fleet = FleetId{"f"},
                              .proposer = AgentId{"a"},

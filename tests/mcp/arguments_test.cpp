@@ -21,6 +21,7 @@ Json example_of_object(const Shape& shape, int& serial) {
     // An observation must be of a candidate.
     object.as_object()[property.name] =
         property.name == "candidate_id" ? "c" : example_of(*property.shape, serial);
+    if (property.condition) object.as_object()[property.condition->key] = property.condition->value;
   }
   return object;
 }
@@ -35,6 +36,7 @@ Json example_of(const Shape& shape, int& serial) {
     case Type::number:
       return ++serial;
     case Type::string:
+      if (shape.pattern.starts_with("^(local|")) return "local";
       return to_json(shape.pattern.ends_with("{64}$") ? Digest{}.hex()
                                                       : fmt::format("t_{}", ++serial));
     case Type::choice:

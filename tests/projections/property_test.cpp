@@ -42,6 +42,8 @@ class Crowd {
       work_as_team();
     } else if (roll < 63) {
       keep_registry();
+    } else if (roll < 73) {
+      orchestrate();
     } else {
       call();
     }
@@ -192,6 +194,40 @@ class Crowd {
     if (!answer) REQUIRE(answer.refusal().code != Refusal::machine_failure);
   }
 
+  /// No task is left to a worker, so no process starts.
+  void orchestrate() {
+    if (runs_.empty() || below(12) == 0)
+      runs_.push_back(str(ledger.call("orchestration_start").at("run_id")));
+    const auto& agent = joined_[random_() % joined_.size()];
+    auto given = object_of({{"run_id", runs_.back()},
+                            {"fleet_id", runs_.back()},
+                            {"task_id", pick(tasks_)},
+                            {"token", agent.token},
+                            {"name", "n"},
+                            {"patch", json(R"({"a": 1})")},
+                            {"reason", "r"},
+                            {pick(Names{"progress", "result", "error"}), "words"},
+                            {"auto_start", false}});
+    if (below(2) == 0) {
+      given = object_of(
+          {{"executor", "internal_room"}, {"assigned_to", agent.id}, {"auto_start", true}}, given);
+    }
+    static const Names tools{"orchestration_add_task",
+                             "orchestration_add_task",
+                             "orchestration_add_task",
+                             "claim_task",
+                             "report_task",
+                             "report_task",
+                             "orchestration_retry_task",
+                             "orchestration_skip_task",
+                             "orchestration_patch_state",
+                             "orchestration_complete",
+                             "cancel_fleet"};
+    const auto answer = ledger.ask(tools[random_() % tools.size()], given);
+    if (!answer) REQUIRE(answer.refusal().code != Refusal::machine_failure);
+    if (answer && answer->contains("task_id")) tasks_.push_back(str(answer->at("task_id")));
+  }
+
   JsonObject arguments() {
     const auto worker = pick(workers_);
     auto given = object_of(
@@ -237,6 +273,8 @@ class Crowd {
 
   std::mt19937 random_;
   Names fleets_;
+  Names runs_;
+  Names tasks_{"none"};
   std::vector<MessageId> messages_{MessageId{"none"}};
   DiscussionId discussion_;
   std::vector<Worker> workers_;

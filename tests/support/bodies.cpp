@@ -30,6 +30,100 @@ AttemptEnded whole_ending() {
                                     .changed_count = 2}};
 }
 
+std::vector<Body> those_of_runs() {
+  const RunId run{"run"};
+  const GraphId graph{"graph"};
+  const auto text = Text::seal("text");
+  return {
+      RunOpened{.run = run,
+                .session = "session",
+                .parent = AgentId{"parent"},
+                .goal = Goal{.statement = text, .success_criteria = {text}, .constraints = {text}},
+                .title = text,
+                .scene = FleetId{"scene"},
+                .permits = 2,
+                .task_limit = 3,
+                .deadline = from_milliseconds(4)},
+      RunMoved{.run = run, .status = RunStatus::partial, .session = "session"},
+      RunPatched{.run = run, .version = 2, .patch = text},
+      GraphOpened{.graph = graph,
+                  .run = run,
+                  .mode = FailureMode::quorum,
+                  .quorum = 2,
+                  .parent = TaskId{"parent"}},
+      GraphStopped{.graph = graph, .reason = GraphEnding::cancelled},
+      GraphEnded{.graph = graph, .reason = GraphEnding::failed_fast},
+  };
+}
+
+TaskAdded whole_task() {
+  const auto text = Text::seal("text");
+  return {
+      .task = TaskId{"task"},
+      .run = RunId{"run"},
+      .graph = GraphId{"graph"},
+      .ordinal = 2,
+      .key = "key",
+      .role = "role",
+      .brief = {.name = text,
+                .description = text,
+                .objective = text,
+                .acceptance_criteria = {text},
+                .expected_outputs = {text},
+                .context = text},
+      .dependencies = {TaskId{"dependency"}},
+      .dependency_failure = DependencyFailure::hold,
+      .executor = Executor::remote_mesh,
+      .assignee = AgentId{"assignee"},
+      .worker = WorkerOrder{.runtime = "runtime",
+                            .host = "host",
+                            .directory = "directory",
+                            .allowance = {.overall = 3, .per_runtime = 4},
+                            .agent_file = "agent_file",
+                            .model = "model",
+                            .access = FileAccess::read,
+                            .isolation = Isolation::worktree,
+                            .parent = AgentId{"parent"},
+                            .depth_limit = 5},
+      .max_attempts = 6,
+      .timeout = Duration{7},
+      .approval =
+          ApprovalTerms{.voters = {AgentId{"voter"}}, .quorum = 8, .require_authenticated = true},
+      .author = AgentId{"author"}};
+}
+
+std::vector<Body> those_of_tasks() {
+  const auto text = Text::seal("text");
+  return {
+      whole_task(),
+      TaskMoved{.task = TaskId{"task"},
+                .run = RunId{"run"},
+                .graph = GraphId{"graph"},
+                .from = TaskPhase::ready,
+                .to = TaskPhase::claimed,
+                .attempts = 1,
+                .retries_left = 2,
+                .agent = AgentId{"agent"},
+                .permit = 0,
+                .deadline = from_milliseconds(3),
+                .lease = Duration{4},
+                .message = MessageId{"message"},
+                .failure = FailureKind::unknown,
+                .reason = text,
+                .headcount = {.engaged = 5, .running = 6, .ended = 7, .completed = 8, .failed = 9}},
+      TaskReported{.task = TaskId{"task"},
+                   .attempt = 2,
+                   .agent = AgentId{"agent"},
+                   .report = TaskReport{.status = ReportedStatus::blocked,
+                                        .summary = text,
+                                        .evidence = {{.claim = text, .reference = text}},
+                                        .output = text,
+                                        .remaining_problems = std::vector<Text>{}},
+                   .failure = FailureKind::timeout,
+                   .note = text},
+  };
+}
+
 std::vector<Body> those_of_workers() {
   const FleetId fleet{"fleet"};
   const AgentId agent{"agent"};
@@ -216,6 +310,8 @@ std::vector<Body> one_of_each() {
       TextRedacted{.event = {2}, .reason = text},
   };
   std::ranges::move(those_of_workers(), std::back_inserter(bodies));
+  std::ranges::move(those_of_runs(), std::back_inserter(bodies));
+  std::ranges::move(those_of_tasks(), std::back_inserter(bodies));
   std::ranges::move(those_of_imports(), std::back_inserter(bodies));
   return bodies;
 }

@@ -41,8 +41,11 @@ void check_fleet(const Context& context, std::string_view key, Field fleet,
     context.caught.add("fleet.invalid_timestamp", id, "created_at should be a time, but is {}",
                        fleet["created_at"]);
   }
-  // A named fleet, which MeshFleet does not have, stays open for the next agent that joins.
-  if (members == nullptr || (fleet["name"].is_present() && status == "running")) return;
+  // MeshFleet has neither of these. A named fleet stays open for the next agent that joins, and a
+  // run's has the status of the run.
+  if (members == nullptr || (fleet["name"].is_present() && status == "running") ||
+      fleet["run_id"].is_present())
+    return;
 
   if (status == "abandoned" && fleet["stopped_reason"].is_present() && !members->has_crash) {
     context.caught.add("fleet.crash_provenance_unsupported", id,

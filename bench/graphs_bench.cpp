@@ -1,0 +1,96 @@
+// Task graphs of real processes, through goal_mesh.
+
+#include <algorithm>
+#include <fstream>
+
+#include <benchmark/benchmark.h>
+
+#include "cli/workspace.hpp"
+#include "mcp/catalog.hpp"
+#include "runtime/declaration.hpp"
+
+namespace meshledger {
+namespace {
+
+/// The indexes of the tasks that the one at `index` depends on.
+using Layout = std::vector<std::int64_t> (*)(std::int64_t index, std::int64_t size);
+
+std::vector<std::int64_t> chain(std::int64_t index, std::int64_t /*size*/) {
+  return index == 0 ? std::vector<std::int64_t>{} : std::vector{index - 1};
+}
+
+/// All but the last are free at once, and the last waits for them all.
+std::vector<std::int64_t> fan_in(std::int64_t index, std::int64_t size) {
+  std::vector<std::int64_t> all;
+  while (index == size - 1 && std::ssize(all) < index) all.push_back(std::ssize(all));
+  return all;
+}
+
+JsonArray tasks_of(Layout layout, std::int64_t size) {
+  JsonArray tasks;
+  for (std::int64_t index = 0; index < size; ++index) {
+    std::vector<std::string> keys;
+    for (const auto dependency : layout(index, size)) keys.push_back(std::to_string(dependency));
+    tasks.push_back(object_of({{"key", std::to_string(index)},
+                               {"description", "d"},
+                               {"objective", "o"},
+                               {"acceptance_criteria", std::vector{"a"}},
+                               {"depends_on", keys}}));
+  }
+  return tasks;
+}
+
+/// Each worker adds a line to `folder`/times as it starts, and another as it exits.
+void run_graph(benchmark::State& state, const Path& folder, Layout layout) {
+  const auto script = fmt::format(
+      R"(echo $EPOCHREALTIME >> {0}; echo '{{"schema": "{1}", "outcome": "done", "summary": "s"}}' > $RESULT_PATH; echo $EPOCHREALTIME >> {0})",
+      (folder / "times").string(), runtime::result_schema);
+  const auto command = to_text(to_json(std::vector<std::string>{"/bin/bash", "-c", script}));
+  cli::Workspace workspace{
+      {.environment = {{"MESHLEDGER_COMMAND", command}, {"MESHLEDGER_GRAPH_MAX_TASKS", "10000"}},
+       .named_ledger = folder / "ledger",
+       .token = {},
+       .program = MESHLEDGER_PROGRAM},
+      cli::Workspace::IfAbsent::create};
+  const auto goal = object_of({{"statement", "s"}, {"success_criteria", std::vector{"c"}}});
+  const auto result = workspace.desk().call(
+      *mcp::find_tool("goal_mesh"),
+      object_of(
+          {{"goal", goal}, {"runtime", "command"}, {"tasks", tasks_of(layout, state.range(0))}}));
+  if (!result || result->at("summary").at("reportedAchieved") != state.range(0))
+    state.SkipWithError("a task was not achieved");
+}
+
+/// From one worker's last act to its dependent's first.
+void hand_on(benchmark::State& state) {
+  const TemporaryFolder folder;
+  while (state.KeepRunning()) run_graph(state, folder.path(), chain);
+  std::ifstream times{folder.path() / "times"};
+  std::vector<double> gaps;
+  double exit = 0;
+  for (double start = 0, end = 0; times >> start >> end; exit = end) {
+    if (exit > 0) gaps.push_back((start - exit) * 1000);
+  }
+  std::ranges::sort(gaps);
+  state.counters["median_ms"] = gaps.at(gaps.size() / 2);
+  state.counters["p99_ms"] = gaps.at(gaps.size() * 99 / 100);
+}
+
+void graph(benchmark::State& state, Layout layout) {
+  const TemporaryFolder folder;
+  const auto start = Instant::clock::now();
+  while (state.KeepRunning()) run_graph(state, folder.path(), layout);
+  const std::chrono::duration<double, std::milli> time = Instant::clock::now() - start;
+  state.counters["ms_per_task"] = time.count() / static_cast<double>(state.range(0));
+}
+
+void once(benchmark::internal::Benchmark* benchmark) {
+  benchmark->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+}
+
+BENCHMARK(hand_on)->Arg(200)->Apply(once);
+BENCHMARK_CAPTURE(graph, chain, chain)->Arg(500)->Arg(5000)->Apply(once);
+BENCHMARK_CAPTURE(graph, fan_in, fan_in)->Arg(500)->Arg(5000)->Apply(once);
+
+}  // namespace
+}  // namespace meshledger

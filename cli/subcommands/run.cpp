@@ -1,0 +1,108 @@
+#include <stdexcept>
+
+#include "cli/command_line.hpp"
+#include "cli/console.hpp"
+#include "cli/goals/display.hpp"
+#include "cli/goals/goal_file.hpp"
+#include "cli/workspace.hpp"
+#include "eventlog/follower.hpp"
+#include "inspect/runs/results.hpp"
+#include "mcp/admission.hpp"
+#include "mcp/catalog.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+[[noreturn]] void reject(const Path& file, const Refusal& refusal) {
+  throw std::invalid_argument{fmt::format("{}: {}", file.string(), refusal.message)};
+}
+
+/// Until the run has ended. The first interruption cancels it, and a second ends only this process.
+void see_through(Workspace& workspace, const mesh::Run& run, const Descriptor& interrupt,
+                 std::optional<Display>& display) {
+  const auto& log = workspace.log();
+  const eventlog::Follower follower{log};
+  for (int heeded = interrupt.number();;) {
+    follower.clear();
+    workspace.dispatcher().advance();
+    if (mesh::History{log.read()}.has(mesh::keys::graph_end(run.graph))) return;
+    const auto start = Instant::clock::now();
+    if (display) display->update();
+    // However large the tree, drawing it takes at most a tenth of the time.
+    const auto now = Instant::clock::now();
+    wait_for_input({heeded},
+                   now + std::max<Instant::duration>(limits::redraw_rest, (now - start) * 9));
+    wait_for_input({heeded, follower.descriptor()}, now + limits::wait_tick);
+    if (!wait_for_input({heeded}, now)) continue;
+    heeded = -1;
+    granted(workspace.desk().call(*mcp::find_tool("cancel_fleet"),
+                                  object_of({{"fleet_id", run.id()}})));
+  }
+}
+
+/// Returns the exit status.
+int conclude(const eventlog::Log& log, const mesh::Run& run, bool as_json) {
+  const auto graph = mesh::History{log.read()}.known(mesh::keys::graph(run.graph));
+  const Json result = inspect::result_of(mesh::History{log.read()}, run.graph);
+  const auto reason = text_in(result.at("terminalReason"));
+  const auto size = result.at("tasks").as_array().size();
+  const std::size_t needed = graph.quorum ? *graph.quorum : size;
+  const auto achieved = member_at(result, {"summary", "reportedAchieved"}).to_number<std::size_t>();
+  if (as_json) {
+    print_json(result);
+  } else {
+    print(fmt::format("{} of {} reported achieved, and {} had to ({}).\n", achieved, size,
+                      needed == size ? "all" : fmt::to_string(needed), reason));
+  }
+  return achieved >= needed ? exit_status::success : exit_status::negative;
+}
+
+int run(const Given& given) {
+  const Path file = given.find("GOAL").value_or("");
+  const auto& tool = *mcp::find_tool("goal_mesh");
+  auto arguments = read_goal_file(file, tool.input);
+  // Before the ledger is opened, so that a malformed file does not create one.
+  if (const auto refusal = mcp::admit(arguments, tool.input)) reject(file, *refusal);
+  const bool is_left_running = member_of(arguments, "background") == true;
+  arguments.as_object()["background"] = true;
+
+  const Seclusion served{given.settings};
+  Workspace workspace{served.settings(), Workspace::IfAbsent::create};
+  workspace.join_as_named();
+  const auto& interrupt = interruption();
+  const auto opened = workspace.desk().call(tool, std::move(arguments));
+  if (!opened) reject(file, opened.refusal());
+  if (is_left_running) {
+    print_json(*opened);
+    return exit_status::success;
+  }
+
+  const auto& log = workspace.log();
+  const auto run =
+      mesh::Run::known(mesh::History{log.read()}, RunId{std::string{text_in(opened->at("run_id"))}},
+                       Reading::with_text);
+  std::optional<Display> display;
+  if (!given.has("--json")) display.emplace(log, run);
+  see_through(workspace, run, interrupt, display);
+  if (display) display->finish();
+  const int status = conclude(log, run, !display);
+  while (workspace.desk().has_chores()) workspace.desk().do_chore();
+  return status;
+}
+
+}  // namespace
+
+Subcommand subcommands::run_goal() {
+  return {.name = "run",
+          .summary = "Run a graph of tasks. Exits 1 unless those that it needs report achieved",
+          .parameters = {{.name = "GOAL",
+                          .help = "A .yaml or .json file of goal_mesh's arguments",
+                          .takes = Parameter::Takes::exactly_one},
+                         {.name = "--json",
+                          .help = "Print only goal_mesh's result",
+                          .takes = Parameter::Takes::nothing}},
+          .run = run};
+}
+
+}  // namespace meshledger::cli

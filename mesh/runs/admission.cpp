@@ -1,0 +1,202 @@
+#include "mesh/runs/admission.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "mesh/fleets/rules.hpp"
+#include "mesh/messages/rules.hpp"
+#include "mesh/runs/cycles.hpp"
+#include "mesh/runs/steps.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+Refusal malformed(std::string_view what) {
+  return refuse(Refusal::invalid_argument, "{} does not fit its run, its graph or its caller",
+                what);
+}
+
+bool is_well_formed(const Caller& caller, const RunOpened& run, const TaskAdded& task) {
+  const bool is_local = task.executor == Executor::local;
+  const bool is_held_back = task.dependency_failure == DependencyFailure::hold;
+  const bool fits_family =
+      run.goal ? task.key && is_local && !is_held_back : !task.key && task.role && is_held_back;
+  const bool has_executor = is_local ? task.worker && task.worker->parent == caller.worker()
+                                     : !task.worker && task.assignee;
+  return fits_family && has_executor && task.run == run.run && task.author == caller.actor.id &&
+         task.max_attempts >= 1 && task.max_attempts <= limits::most_task_attempts &&
+         std::set(task.dependencies.begin(), task.dependencies.end()).size() ==
+             task.dependencies.size();
+}
+
+/// What would keep the task's executor, or its council, from ever being called on.
+std::optional<Refusal> objection_to_means(const Situation& situation, const RunOpened& run,
+                                          const TaskAdded& task) {
+  const auto& history = situation.history;
+  if (task.approval) {
+    const auto council = decide(situation, council_for(task, *task.approval, {}));
+    if (!council)
+      return refuse(council.refusal().code, "'approval': {}", council.refusal().message);
+  }
+  if (task.worker && task.worker->parent) {
+    auto objection =
+        objection_to_parenthood(history, *task.worker->parent, worker_for(task, *task.worker, {}));
+    if (objection && objection->code == Refusal::too_deep)
+      return refuse(Refusal::budget_exhausted, "budget_exhausted: {}", objection->message);
+    return objection;
+  }
+  if (task.worker || task.executor == Executor::remote_mesh || scene_of(history, run, task))
+    return std::nullopt;
+  const auto assignee = task.assignee.value_or(AgentId{});
+  const auto fleet = run.scene.value_or(situation.caller.fleet.value_or(FleetId{}));
+  return refuse(Refusal::unknown_agent, "'assigned_to' must be in the run's fleet, and {}",
+                doubt_about(history, fleet, assignee).value_or(fmt::format("{} is not", assignee)));
+}
+
+std::optional<Refusal> objection_to_dependencies(const History& history, const GraphId& graph,
+                                                 const std::vector<TaskAdded>& tasks) {
+  std::set<TaskId> newcomers;
+  for (const auto& task : tasks) {
+    if (history.has(keys::task(task.task)) || !newcomers.insert(task.task).second)
+      return refuse(Refusal::id_taken, "there is already a task {}", task.task);
+  }
+  for (const auto& task : tasks) {
+    for (const auto& dependency : task.dependencies) {
+      if (newcomers.contains(dependency)) continue;
+      const auto earlier = history.last(keys::task(dependency));
+      if (earlier && earlier->graph == graph) continue;
+      return refuse(Refusal::dependency_missing,
+                    "dependency_missing: 'depends_on' names {}, which is no task of this run",
+                    dependency);
+    }
+  }
+  std::vector<std::string> names;
+  for (const auto* task : cycle_in(tasks)) names.push_back(task->key.value_or(task->task.str()));
+  if (names.empty()) return std::nullopt;
+  return refuse(Refusal::dependency_cycle, "dependency_cycle: {} -> {}, each depending on the next",
+                fmt::join(names, " -> "), names.front());
+}
+
+std::optional<Refusal> objection_to_size(const History& history, const RunOpened& run,
+                                         std::size_t newcomers) {
+  std::size_t used = 0;
+  for (const auto& graph : history.all(keys::graphs(run.run)))
+    used += size_of(history, graph.graph);
+  if (used + newcomers <= run.task_limit) return std::nullopt;
+  return refuse(Refusal::budget_exhausted,
+                "budget_exhausted: 'tasks' would make {} in this run, and the limit is {}{}",
+                used + newcomers, run.task_limit, run.goal ? " (MESHLEDGER_GRAPH_MAX_TASKS)" : "");
+}
+
+/// Adds the tasks to the events that come before them.
+Decision admit(const Situation& situation, const RunOpened& run, const GraphId& graph,
+               const std::vector<TaskAdded>& tasks, std::vector<Body> events) {
+  const auto& history = situation.history;
+  if (auto objection = objection_to_size(history, run, tasks.size())) return *objection;
+  if (auto objection = objection_to_dependencies(history, graph, tasks)) return *objection;
+  for (auto ordinal = size_of(history, graph); const auto& task : tasks) {
+    if (task.graph != graph || task.ordinal != ordinal++ ||
+        !is_well_formed(situation.caller, run, task))
+      return malformed("a task");
+    if (auto objection = objection_to_means(situation, run, task)) {
+      if (task.key) objection->message += fmt::format(" (in task {})", *task.key);
+      return *objection;
+    }
+    events.emplace_back(task);
+  }
+  return events;
+}
+
+std::optional<Refusal> objection_to(const History& history, const RunOpened& run,
+                                    const GraphOpened& graph, std::size_t size) {
+  if (graph.run != run.run || history.has(keys::graph(graph.graph)) ||
+      (run.goal ? size == 0 : graph.mode != FailureMode::collect_all))
+    return malformed("a graph");
+  const bool is_by_quorum = graph.mode == FailureMode::quorum;
+  if (is_by_quorum ? graph.quorum >= 1U && graph.quorum <= size : !graph.quorum)
+    return std::nullopt;
+  return refuse(Refusal::invalid_argument,
+                "'quorum' must be from 1 to the number of tasks, {}, and is given exactly when "
+                "'failure_mode' is quorum",
+                size);
+}
+
+}  // namespace
+
+Decision decide(const Situation& situation, const OpenRun& command) {
+  const auto& history = situation.history;
+  const auto& [run, repository, graph, tasks] = command;
+  if (run.goal && enclosing_task(situation)) {
+    return refuse(Refusal::invalid_argument,
+                  "'goal' is not allowed here: tasks that you nest share your own run's goal");
+  }
+  if (history.has(keys::fleet(run.run)))
+    return refuse(Refusal::id_taken, "there is already a fleet {}", run.run);
+  if (run.scene && !history.has(keys::fleet(*run.scene))) {
+    return refuse(Refusal::unknown_fleet,
+                  "'collaboration_scene_id' must be a fleet, and there is none called {}",
+                  *run.scene);
+  }
+  if (run.goal.has_value() == run.title.has_value() || run.parent != situation.caller.worker() ||
+      graph.parent || run.permits < 1 || run.permits > limits::permits_per_run ||
+      run.task_limit > limits::tasks_per_run)
+    return malformed("a run");
+  if (auto objection = objection_to(history, run, graph, tasks.size())) return *objection;
+
+  const auto opening =
+      run.goal ? RunMoved{.run = run.run, .status = RunStatus::running}
+               : RunMoved{.run = run.run, .status = RunStatus::open, .session = run.session};
+  return admit(situation, run, graph.graph, tasks,
+               {FleetCreated{.fleet = run.run, .repository = repository}, run, opening, graph});
+}
+
+Decision decide(const Situation& situation, const NestGraph& command) {
+  const auto& history = situation.history;
+  const auto& [graph, tasks] = command;
+  const auto parent = enclosing_task(situation);
+  if (!parent || graph.parent != parent->id()) return malformed("a nested graph");
+  if (!is_at_work(history, situation.caller.actor.id) ||
+      is_halted(history, parent->terms.graph, situation.now))
+    return refuse(Refusal::run_ended, "your task is being stopped, so it can start nothing");
+  if (parent->phase() != TaskPhase::running)
+    return refuse(Refusal::busy, "your task has a nested call open; wait for its answer");
+  const auto run = history.known(keys::run(parent->terms.run));
+  if (auto objection = objection_to(history, run, graph, tasks.size())) return *objection;
+  return admit(situation, run, graph.graph, tasks, {graph});
+}
+
+Decision decide(const Situation& situation, const AddTasks& command) {
+  const auto run = Run::load(situation.history, command.run);
+  if (!run) return run.refusal();
+  if (auto objection = objection_to_changing(situation, *run, true)) return *objection;
+  return admit(situation, run->terms, run->graph, command.tasks, {});
+}
+
+std::optional<Task> enclosing_task(const Situation& situation) {
+  const auto worker = situation.caller.worker();
+  auto task = worker ? Task::of_worker(situation.history, *worker) : std::nullopt;
+  return task && task->is_of_goal() ? task : std::nullopt;
+}
+
+std::optional<Refusal> objection_to_meddling(const Caller& caller, const Run& run, bool as_member) {
+  const auto worker = caller.worker();
+  if (!worker || worker == run.terms.parent || (as_member && caller.fleet == run.id()))
+    return std::nullopt;
+  return refuse(Refusal::not_allowed, "a worker may do this only to a run that it opened");
+}
+
+std::optional<Refusal> objection_to_changing(const Situation& situation, const Run& run,
+                                             bool as_member) {
+  if (run.terms.goal) {
+    return refuse(Refusal::not_allowed,
+                  "run {} is goal_mesh's, whose graph is fixed; cancel_fleet stops it", run.id());
+  }
+  if (situation.history.has(keys::graph_stop(run.graph)))
+    return refuse(Refusal::run_ended, "run {} was cancelled; start another", run.id());
+  return objection_to_meddling(situation.caller, run, as_member);
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "mesh/identity.hpp"
+#include "mesh/runs/graph.hpp"
+
+/// How runs, graphs and tasks come into the log. Each of these is taken whole or not at all.
+namespace meshledger::mesh {
+
+struct OpenRun {
+  RunOpened run;
+  std::optional<Repository> repository{};
+  GraphOpened graph;
+  std::vector<TaskAdded> tasks{};
+};
+
+struct NestGraph {
+  GraphOpened graph;
+  std::vector<TaskAdded> tasks;
+};
+
+struct AddTasks {
+  RunId run;
+  std::vector<TaskAdded> tasks;
+};
+
+/// A goal comes with all its tasks, and an orchestration with any number.
+Decision decide(const Situation& situation, const OpenRun& command);
+
+/// A running task's worker may nest one graph at a time, out of its run's budgets.
+Decision decide(const Situation& situation, const NestGraph& command);
+
+/// An orchestration grows until it is cancelled, by tasks that depend on those that it has.
+Decision decide(const Situation& situation, const AddTasks& command);
+
+/// The goal's task that the caller is the worker of. What such a caller asks for is nested.
+std::optional<Task> enclosing_task(const Situation& situation);
+
+/// A worker has a say in the runs that it opened, and with `as_member` in the one that it works in.
+/// Any other caller has a say in all.
+std::optional<Refusal> objection_to_meddling(const Caller& caller, const Run& run,
+                                             bool as_member = false);
+
+/// Why an orchestration's tools cannot change this run.
+std::optional<Refusal> objection_to_changing(const Situation& situation, const Run& run,
+                                             bool as_member = false);
+
+}  // namespace meshledger::mesh

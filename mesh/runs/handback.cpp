@@ -1,0 +1,72 @@
+#include "mesh/runs/handback.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "mesh/runs/task.hpp"
+#include "schema/limits.hpp"
+#include "schema/unicode.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+constexpr std::size_t shortest_tag = 4;
+constexpr std::size_t shortest_id = 8;
+
+bool is_in_word(char character) {
+  return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
+}
+
+/// Without their `#`, and as parts of `text`.
+std::vector<std::string_view> tags_in(std::string_view text) {
+  std::vector<std::string_view> tags;
+  for (auto sign = text.find('#'); sign != std::string_view::npos;
+       sign = text.find('#', sign + 1)) {
+    auto end = sign + 1;
+    while (end < text.size() && (is_in_word(text[end]) || text[end] == '-')) ++end;
+    if (end - sign > shortest_tag && (sign == 0 || !is_in_word(text[sign - 1])))
+      tags.push_back(text.substr(sign + 1, end - sign - 1));
+  }
+  return tags;
+}
+
+std::string without(std::string_view tag, std::string_view text) {
+  const auto start = static_cast<std::size_t>(tag.data() - text.data());
+  auto after = text.substr(start + tag.size());
+  if (after.starts_with(':') || after.starts_with(',')) after.remove_prefix(1);
+  return trimmed(trimmed(text.substr(0, start - 1)) + ' ' + trimmed(after));
+}
+
+std::vector<TaskId> mentions_of(const History& history, const MessageSent& message) {
+  std::vector<TaskId> tasks;
+  for (const auto& held : history.all(keys::held_tasks(message.sender))) {
+    const auto mention = held.message ? history.last(keys::message(*held.message)) : std::nullopt;
+    if (mention && mention->audience == Audience::fleet && mention->fleet == message.fleet)
+      tasks.push_back(held.task);
+  }
+  return tasks;
+}
+
+Handback meaning_of(std::string_view text, std::vector<TaskId> tasks) {
+  const auto tags = tags_in(text);
+  if (tags.empty()) return {.tasks = std::move(tasks), .result = trimmed(text)};
+  for (const auto tag : tags) {
+    const auto task = std::ranges::find_if(tasks, [tag](const TaskId& id) {
+      return tag.size() >= shortest_id && id.str().ends_with(tag);
+    });
+    if (task != tasks.end()) return {.tasks = {*task}, .result = without(tag, text)};
+  }
+  return {};
+}
+
+}  // namespace
+
+Handback handback_in(const History& history, const MessageSent& message) {
+  if (message.type != MessageType::result && message.type != MessageType::handoff) return {};
+  auto tasks = mentions_of(history, message);
+  if (tasks.empty()) return {};
+  auto handback = meaning_of(message.payload.content(), std::move(tasks));
+  return utf16_length(handback.result) < limits::handback_characters ? Handback{} : handback;
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mesh/history.hpp"
+
+namespace meshledger::mesh {
+
+/// The commit that a completed task left in its worktree.
+struct Bequest {
+  /// The task's key, or else its id.
+  std::string task;
+  std::string commit;
+};
+
+/// What a task's worktree starts from, in the order of its dependencies. One that left no commit,
+/// such as a review, passes on those of its own.
+std::vector<Bequest> inheritance_of(const History& history, const TaskAdded& task);
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "mesh/keys.hpp"
+
+/// What the rules of task graphs can look up.
+namespace meshledger::mesh {
+namespace keys {
+
+Key<RunOpened> run(const RunId& run);
+Key<RunMoved> run_moves(const RunId& run);
+Key<RunPatched> patches(const RunId& run);
+
+Key<GraphOpened> graph(const GraphId& graph);
+/// The first is the run's own, and the others are nested.
+Key<GraphOpened> graphs(const RunId& run);
+Key<GraphOpened> graphs(const TaskId& parent);
+Key<GraphStopped> graph_stop(const GraphId& graph);
+Key<GraphEnded> graph_end(const GraphId& graph);
+
+Key<TaskAdded> task(const TaskId& task);
+Key<TaskAdded> tasks(const GraphId& graph);
+Key<TaskAdded> dependents(const TaskId& task);
+Key<TaskReported> reports(const TaskId& task);
+Key<TaskReported> reports(const TaskId& task, std::uint32_t attempt);
+
+Key<TaskMoved> moves(const TaskId& task);
+Key<TaskMoved> moves(const GraphId& graph);
+/// The moves into a phase that waits for a permit, and those out of it that were given one.
+Key<TaskMoved> arrivals(const RunId& run, TaskPhase queue);
+Key<TaskMoved> grants(const RunId& run, TaskPhase queue);
+Key<TaskMoved> grants(const RunId& run, std::uint32_t permit);
+/// The move that started this worker, or that opened this council.
+Key<TaskMoved> errand(const AgentId& worker);
+Key<TaskMoved> errand(const MessageId& council);
+
+// These shrink, so they tell of the present even in a History of the past.
+Key<RunMoved> active_runs(std::string_view session);
+Key<RunOpened> runs_with_deadlines();
+Key<TaskMoved> claimable_tasks();
+/// Claimed by it, or handed to it.
+Key<TaskMoved> held_tasks(const AgentId& agent);
+/// The held ones that have a lease or a deadline, which no supervisor watches.
+Key<TaskMoved> timed_tasks();
+
+}  // namespace keys
+
+eventlog::IndexChanges filing_of(const RunOpened& event);
+eventlog::IndexChanges filing_of(const RunMoved& event);
+eventlog::IndexChanges filing_of(const RunPatched& event);
+eventlog::IndexChanges filing_of(const GraphOpened& event);
+eventlog::IndexChanges filing_of(const GraphStopped& event);
+eventlog::IndexChanges filing_of(const GraphEnded& event);
+eventlog::IndexChanges filing_of(const TaskAdded& event);
+eventlog::IndexChanges filing_of(const TaskMoved& event);
+eventlog::IndexChanges filing_of(const TaskReported& event);
+
+}  // namespace meshledger::mesh

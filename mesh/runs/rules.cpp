@@ -1,0 +1,170 @@
+#include "mesh/runs/rules.hpp"
+
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/admission.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+using enum TaskPhase;
+
+Outcome<Task> task_to_change(const Situation& situation, const TaskId& id, bool as_member = false) {
+  auto task = Task::load(situation.history, id);
+  if (!task) return task;
+  const auto run = Run::known(situation.history, task->terms.run);
+  if (auto objection = objection_to_changing(situation, run, as_member)) return *objection;
+  return task;
+}
+
+Outcome<Run> run_to_change(const Situation& situation, const RunId& id, bool as_member = false) {
+  auto run = Run::load(situation.history, id);
+  if (!run) return run;
+  if (auto objection = objection_to_changing(situation, *run, as_member)) return *objection;
+  return run;
+}
+
+/// Why a task that is not on offer cannot be started or claimed.
+Refusal unavailability_of(const History& history, const Task& task) {
+  const auto phase = task.phase();
+  if (has_ended(phase))
+    return refuse(Refusal::task_ended, "task {} is {} already", task.label(), task.status());
+  if (phase == approving) {
+    return refuse(Refusal::task_gated, "task {} waits for council {}", task.label(),
+                  task.state.message.value_or(MessageId{}));
+  }
+  if (phase == waiting)
+    return refuse(Refusal::task_gated, "task {} waits for its dependencies", task.label());
+  return refuse(Refusal::task_taken, "task {} is taken by {}", task.label(),
+                task.state.agent ? called(history, *task.state.agent) : "its executor");
+}
+
+bool repeats_ending(const History& history, const Task& task, const TaskReported& word) {
+  const auto last = task.last_report(history);
+  return last && last->agent == word.agent && last->ends_attempt() && has_ended(task.phase()) &&
+         (word.failure || (word.report && last->report));
+}
+
+std::optional<Refusal> objection_to_word(const Situation& situation, const Task& task,
+                                         const TaskReported& word) {
+  const auto& history = situation.history;
+  const auto phase = task.phase();
+  if (has_ended(phase)) return unavailability_of(history, task);
+  if (task.state.agent != word.agent || !(has_worker(phase) || is_held(phase))) {
+    return refuse(Refusal::not_the_holder, "{} does not hold task {}, or its claim has expired",
+                  called(history, word.agent), task.label());
+  }
+  if (is_held(phase) && task.is_overdue(history, situation.now))
+    return refuse(Refusal::not_the_holder, "the time for task {} has run out", task.label());
+  if (const auto last = task.last_report(history); last && last->ends_attempt())
+    return refuse(Refusal::task_ended, "task {} has its result already", task.label());
+  if (has_worker(phase) && word.ends_attempt() && situation.caller.actor != Actor::system()) {
+    return refuse(Refusal::not_allowed,
+                  "a worker gives only progress here, and its result as its prompt says");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Decision decide(const Situation& situation, const StartTask& command) {
+  const auto task = task_to_change(situation, command.task, true);
+  if (!task) return task.refusal();
+  if (task->phase() != offered) return unavailability_of(situation.history, *task);
+  return emit(task->move(situation.history, task->launch_phase()));
+}
+
+Decision decide(const Situation& situation, const RetryTask& command) {
+  const auto task = task_to_change(situation, command.task);
+  if (!task) return task.refusal();
+  if (!is_failure(task->phase())) {
+    return refuse(Refusal::wrong_status, "task {} is {}, and only a failed one can be retried",
+                  task->label(), task->status());
+  }
+  if (situation.history.has(keys::redaction(task->terms.position)))
+    return refuse(Refusal::not_allowed, "task {} was redacted; add it anew", task->label());
+  return emit(task->move(situation.history, waiting));
+}
+
+Decision decide(const Situation& situation, const SkipTask& command) {
+  const auto task = task_to_change(situation, command.task);
+  if (!task) return task.refusal();
+  const auto phase = task->phase();
+  if (phase == cancelled) return nothing();
+  if (phase == completed || has_worker(phase) || is_held(phase)) {
+    return refuse(Refusal::wrong_status,
+                  "task {} is {}, and only one that has failed or has not begun can be skipped",
+                  task->label(), task->status());
+  }
+  auto skip = task->move(situation.history, cancelled);
+  skip.reason = command.reason;
+  return emit(std::move(skip));
+}
+
+Decision decide(const Situation& situation, const ClaimTask& command) {
+  const auto& history = situation.history;
+  const auto& [id, agent, lease] = command;
+  if (auto objection = situation.caller.objection_to_acting_as(agent)) return *objection;
+  if (!history.has(keys::joining(agent)) || has_left(history, agent))
+    return refuse(Refusal::not_joined, "only a joined agent claims tasks; call join_fleet first");
+  const auto task = Task::load(history, id);
+  if (!task) return task.refusal();
+  if (task->phase() == claimed && task->state.agent == agent)
+    return decide(situation, ReportTask{{.task = id, .agent = agent}});
+  if (!is_claimable(task->phase()) || task->terms.executor != Executor::local)
+    return unavailability_of(history, *task);
+  if (is_halted(history, task->terms.graph, situation.now))
+    return refuse(Refusal::run_ended, "the run of task {} is being stopped", task->label());
+  auto claim = task->begin(history, claimed, agent, situation.now);
+  claim.lease = lease;
+  return emit(std::move(claim));
+}
+
+Decision decide(const Situation& situation, const ReportTask& command) {
+  auto word = command.word;
+  if (auto objection = situation.caller.objection_to_acting_as(word.agent)) return *objection;
+  if (word.report && word.failure)
+    return refuse(Refusal::invalid_argument, "give a result or an error, and not both");
+  const auto task = Task::load(situation.history, word.task);
+  if (!task) return task.refusal();
+  if (repeats_ending(situation.history, *task, word)) return nothing();
+  if (auto objection = objection_to_word(situation, *task, word)) return *objection;
+  word.attempt = task->state.attempts;
+  return emit(std::move(word));
+}
+
+Decision decide(const Situation& situation, const CancelGraph& command) {
+  const auto& history = situation.history;
+  const auto graph = history.last(keys::graph(command.graph));
+  if (!graph) return refuse(Refusal::unknown_run, "there is no graph {}", command.graph);
+  const auto own = enclosing_task(situation);
+  if (!own || graph->parent != own->id()) {
+    if (auto objection = objection_to_meddling(situation.caller, Run::known(history, graph->run)))
+      return *objection;
+  }
+  if (history.has(keys::graph_stop(command.graph)) || history.has(keys::graph_end(command.graph)))
+    return nothing();
+  return emit(GraphStopped{.graph = command.graph, .reason = GraphEnding::cancelled});
+}
+
+Decision decide(const Situation& situation, const CompleteRun& command) {
+  const auto run = run_to_change(situation, command.run);
+  if (!run) return run.refusal();
+  if (command.is_forced) return run->move(RunStatus::completed);
+  const auto headcount = headcount_of(situation.history, run->graph);
+  if (const auto active = size_of(situation.history, run->graph) - headcount.ended; active > 0) {
+    return refuse(Refusal::tasks_active,
+                  "tasks are still active, {} in all; wait for them, skip them, or give 'force'",
+                  active);
+  }
+  return run->move(headcount.failed > 0 ? RunStatus::failed : RunStatus::completed);
+}
+
+Decision decide(const Situation& situation, const PatchRun& command) {
+  const auto run = run_to_change(situation, command.run, true);
+  if (!run) return run.refusal();
+  const auto last = situation.history.last(keys::patches(command.run));
+  return emit(RunPatched{
+      .run = command.run, .version = last ? last->version + 1 : 1, .patch = command.patch});
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+
+#include "mesh/identity.hpp"
+
+/// What callers do to the runs and tasks that there are.
+namespace meshledger::mesh {
+
+struct StartTask {
+  TaskId task;
+};
+
+struct RetryTask {
+  TaskId task;
+};
+
+struct SkipTask {
+  TaskId task;
+  std::optional<Text> reason{};
+};
+
+struct ClaimTask {
+  TaskId task;
+  AgentId agent;
+  Duration lease{};
+};
+
+struct ReportTask {
+  /// The rule fills in its `attempt`.
+  TaskReported word;
+};
+
+struct CancelGraph {
+  GraphId graph;
+};
+
+struct CompleteRun {
+  RunId run;
+  bool is_forced = false;
+};
+
+struct PatchRun {
+  RunId run;
+  Text patch;
+};
+
+/// Starts an orchestration's task that was added without `auto_start`, once it is free.
+Decision decide(const Situation& situation, const StartTask& command);
+
+/// A failed task of an orchestration waits again, for its approval too.
+Decision decide(const Situation& situation, const RetryTask& command);
+
+/// One that has failed or has not begun is cancelled, which frees its dependents.
+Decision decide(const Situation& situation, const SkipTask& command);
+
+/// A joined agent takes a task in place of a worker. Claiming it again renews the claim.
+Decision decide(const Situation& situation, const ClaimTask& command);
+
+/// Only whoever has the task reports on it, and only in time. A worker itself gives no more than
+/// progress. Repeating the word that ended a task decides nothing.
+Decision decide(const Situation& situation, const ReportTask& command);
+
+/// A worker may cancel only what it opened. Cancelling again decides nothing.
+Decision decide(const Situation& situation, const CancelGraph& command);
+
+/// Unless it is forced, an orchestration is completed only once its tasks have ended.
+Decision decide(const Situation& situation, const CompleteRun& command);
+
+Decision decide(const Situation& situation, const PatchRun& command);
+
+}  // namespace meshledger::mesh

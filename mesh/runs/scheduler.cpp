@@ -1,0 +1,181 @@
+#include "mesh/runs/scheduler.hpp"
+
+#include <deque>
+#include <set>
+#include <stdexcept>
+
+#include "mesh/runs/briefs.hpp"
+#include "mesh/runs/graph.hpp"
+#include "mesh/runs/invariants.hpp"
+#include "mesh/runs/permits.hpp"
+#include "mesh/runs/steps.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+/// The tasks and runs for which a step may have come due.
+struct Attention {
+  std::deque<TaskId> tasks{};
+  std::set<RunId> runs{};
+
+  bool is_empty() const { return tasks.empty() && runs.empty(); }
+};
+
+/// What each kind of event calls attention to.
+struct Noticing {
+  History history;
+  Attention& attention;
+
+  void operator()(const auto& /*event*/) const {}
+
+  void operator()(const TaskAdded& event) const {
+    attention.tasks.push_back(event.task);
+    attention.runs.insert(event.run);
+  }
+
+  void operator()(const TaskMoved& event) const {
+    attention.tasks.push_back(event.task);
+    attention.runs.insert(event.run);
+    if (has_ended(event.to)) notice_all(keys::dependents(event.task));
+  }
+
+  void operator()(const TaskReported& event) const { attention.tasks.push_back(event.task); }
+
+  void operator()(const GraphOpened& event) const {
+    if (event.parent) attention.tasks.push_back(*event.parent);
+  }
+
+  void operator()(const GraphStopped& event) const {
+    notice_all(keys::tasks(event.graph));
+    attention.runs.insert(history.known(keys::graph(event.graph)).run);
+  }
+
+  void operator()(const GraphEnded& event) const {
+    const auto graph = history.known(keys::graph(event.graph));
+    if (graph.parent) attention.tasks.push_back(*graph.parent);
+    attention.runs.insert(graph.run);
+  }
+
+  void operator()(const AttemptStarted& event) const { notice_all(keys::errand(event.agent)); }
+  void operator()(const StopRequested& event) const { notice_all(keys::errand(event.agent)); }
+  void operator()(const AttemptEnded& event) const { notice_all(keys::errand(event.agent)); }
+  void operator()(const CouncilResolved& event) const { notice_all(keys::errand(event.council)); }
+  void operator()(const AgentLeft& event) const { notice_all(keys::held_tasks(event.agent)); }
+
+  void notice_all(const auto& key) const {
+    for (const auto& fact : history.all(key)) attention.tasks.push_back(fact.task);
+  }
+};
+
+class Scheduler {
+ public:
+  Scheduler(eventlog::Batch& batch, Attention attention)
+      : batch_{batch}, attention_{std::move(attention)} {}
+
+  /// Permits are given out only when no other step is due, so that they go in the right order.
+  void settle() {
+    auto& [tasks, runs] = attention_;
+    while (!attention_.is_empty()) {
+      if (tasks.empty()) {
+        advance(RunId{runs.extract(runs.begin()).value()});
+        continue;
+      }
+      const auto task = std::move(tasks.front());
+      tasks.pop_front();
+      advance(task);
+    }
+  }
+
+ private:
+  History history() const { return History{batch_}; }
+
+  /// Returns whether any step was due. A graph that must stop does so before its task is decided.
+  bool advance(const TaskId& task) {
+    const auto compose = [&](TaskPhase to) { return letter_for(history(), task, to); };
+    const auto nested = open_graph_of(history(), task);
+    const auto before = batch_.end();
+    take(AdvanceGraph{history().known(keys::task(task)).graph});
+    if (nested) take(AdvanceGraph{*nested});
+    take(AdvanceTask{.task = task, .compose = compose});
+    return batch_.end() != before;
+  }
+
+  /// Takes one step, which brings the run up again.
+  void advance(const RunId& run) {
+    if (take(AdvanceGraph{Run::known(history(), run).graph})) return;
+    if (const auto next = next_in_line(history(), run)) {
+      if (advance(*next)) {
+        attention_.runs.insert(run);
+        return;
+      }
+      if (take(GrantPermit{.run = run, .agent = AgentId::fresh(), .attempt = AttemptId::fresh()}))
+        return;
+    }
+    take(AdvanceRun{run});
+  }
+
+  /// Returns whether the command decided anything.
+  bool take(const auto& command) {
+    const Situation situation{
+        .history = history(), .caller = {.actor = Actor::system()}, .now = batch_.now()};
+    auto decision = decide(situation, command);
+    if (!decision) give_up(decision.refusal());
+    if (decision->empty()) return false;
+    if (const auto* move = std::get_if<TaskMoved>(&decision->front())) {
+      if (const auto breach = breach_in(situation.history, *move)) give_up(*breach);
+    }
+    for (const auto& event : batch_.append(Actor::system(), std::move(*decision)))
+      std::visit(Noticing{.history = history(), .attention = attention_}, event.body);
+    return true;
+  }
+
+  [[noreturn]] static void give_up(const Refusal& refusal) {
+    throw DamagedLedger{
+        fmt::format("a run cannot go on: {}; run `meshledger verify`", refusal.message)};
+  }
+
+  eventlog::Batch& batch_;
+  Attention attention_;
+};
+
+template <class... Kinds>
+bool is_any_of(const Body& body) {
+  return (std::holds_alternative<Kinds>(body) || ...);
+}
+
+Attention overdue_in(const History& history, Time now) {
+  Attention overdue;
+  for (const auto& run : history.all(keys::runs_with_deadlines())) {
+    if (now >= run.deadline && stop_due(history, Run::known(history, run.run).graph, now))
+      overdue.runs.insert(run.run);
+  }
+  for (const auto& move : history.all(keys::timed_tasks())) {
+    if (Task::known(history, move.task).is_overdue(history, now))
+      overdue.tasks.push_back(move.task);
+  }
+  return overdue;
+}
+
+}  // namespace
+
+void follow_through(eventlog::Batch& batch, std::span<const Event> causes) {
+  Attention attention;
+  for (const auto& event : causes)
+    std::visit(Noticing{.history = History{batch}, .attention = attention}, event.body);
+  if (!attention.is_empty()) Scheduler{batch, std::move(attention)}.settle();
+}
+
+bool is_step(const Event& event) {
+  return event.actor == Actor::system() &&
+         is_any_of<TaskMoved, GraphStopped, GraphEnded, RunMoved, StopRequested>(event.body);
+}
+
+bool is_behind_clock(const History& history, Time now) {
+  return !overdue_in(history, now).is_empty();
+}
+
+void catch_up_with_clock(eventlog::Batch& batch) {
+  Scheduler{batch, overdue_in(History{batch}, batch.now())}.settle();
+}
+
+}  // namespace meshledger::mesh

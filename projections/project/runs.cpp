@@ -1,0 +1,146 @@
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
+#include "mesh/runs/phases.hpp"
+#include "projections/project/projector.hpp"
+
+namespace meshledger::projections {
+namespace {
+
+std::string texts_column(const std::vector<Text>& texts) {
+  boost::json::array items;
+  for (const auto& text : texts) items.emplace_back(text.content());
+  return boost::json::serialize(items);
+}
+
+std::string evidence_column(const std::vector<Evidence>& evidence) {
+  boost::json::array items;
+  for (const auto& [claim, reference] : evidence) {
+    boost::json::object item{{"claim", claim.content()}};
+    if (reference) item["reference"] = reference->content();
+    items.emplace_back(std::move(item));
+  }
+  return boost::json::serialize(items);
+}
+
+}  // namespace
+
+void Projector::operator()(const RunOpened& event) {
+  database_.run(
+      "INSERT OR IGNORE INTO runs (position, id, kind, session_key, parent_id, scene_id, permits,"
+      " task_limit, deadline, created_at, assurance) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      position_, event.run, event.goal ? "goal" : "orchestration", event.session, event.parent,
+      event.scene, event.permits, event.task_limit, event.deadline, time_, assurance_);
+  fill_in(database_, event, position_);
+}
+
+void fill_in(sqlite::Database& database, const RunOpened& event, Position position) {
+  if (!event.goal) {
+    database.run("UPDATE runs SET title = ? WHERE position = ?", event.title, position);
+    return;
+  }
+  database.run(
+      "UPDATE runs SET title = ?, success_criteria = ?, constraints = ? WHERE position = ?",
+      event.goal->statement, texts_column(event.goal->success_criteria),
+      texts_column(event.goal->constraints), position);
+}
+
+void Projector::operator()(const RunMoved& event) {
+  database_.run("UPDATE runs SET status = ?, updated_at = ? WHERE id = ?", event.status, time_,
+                event.run);
+  database_.run(
+      "INSERT OR IGNORE INTO timeline VALUES (?1, ?2, 'run', ?3, ?3, NULL, NULL, ?4, ?5,"
+      " 'run ' || ?4)",
+      position_, time_, event.run, event.status, assurance_);
+}
+
+void Projector::operator()(const RunPatched& event) {
+  database_.run("INSERT OR IGNORE INTO run_patches VALUES (?, ?, ?, ?, NULL)", position_, event.run,
+                event.version, time_);
+  database_.run("UPDATE runs SET updated_at = ? WHERE id = ?", time_, event.run);
+  fill_in(database_, event, position_);
+}
+
+void fill_in(sqlite::Database& database, const RunPatched& event, Position position) {
+  database.run("UPDATE run_patches SET patch = ? WHERE position = ?", event.patch, position);
+}
+
+void Projector::operator()(const GraphOpened& event) {
+  database_.run("INSERT OR IGNORE INTO graphs VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", position_,
+                event.graph, event.run, event.parent, event.mode, event.quorum);
+}
+
+void Projector::operator()(const GraphEnded& event) {
+  database_.run("UPDATE graphs SET terminal_reason = ?, ended_at = ? WHERE id = ?", event.reason,
+                time_, event.graph);
+}
+
+void Projector::operator()(const TaskAdded& event) {
+  std::vector<std::string> dependencies;
+  dependencies.reserve(event.dependencies.size());
+  for (const auto& dependency : event.dependencies) dependencies.push_back(dependency.str());
+  database_.run(
+      "INSERT OR IGNORE INTO tasks (position, id, run_id, graph_id, key, role, phase, executor,"
+      " assigned_to, dependency_failure, max_attempts, attempts, created_at, depends_on)"
+      " VALUES (?, ?, ?, ?, ?, ?, 'waiting', ?, ?, ?, ?, 0, ?, ?)",
+      position_, event.task, event.run, event.graph, event.key, event.role, event.executor,
+      event.assignee, event.dependency_failure, event.max_attempts, time_,
+      list_column(dependencies));
+  database_.run("UPDATE runs SET updated_at = ? WHERE id = ?", time_, event.run);
+  fill_in(database_, event, position_);
+}
+
+void fill_in(sqlite::Database& database, const TaskAdded& event, Position position) {
+  const auto& brief = event.brief;
+  database.run(
+      "UPDATE tasks SET name = ?, description = ?, objective = ?, acceptance_criteria = ?,"
+      " expected_outputs = ?, context = ? WHERE position = ?",
+      brief.name, brief.description, brief.objective, texts_column(brief.acceptance_criteria),
+      texts_column(brief.expected_outputs), brief.context, position);
+}
+
+void Projector::operator()(const TaskMoved& event) {
+  const bool has_ended = mesh::has_ended(event.to);
+  const bool is_in_attempt = mesh::has_worker(event.to) || mesh::is_held(event.to);
+  database_.run(
+      "UPDATE tasks SET phase = ?1, attempts = ?2, agent_id = ?3, failure_kind = ?4, last_move = "
+      "?5,"
+      " council_id = iif(?1 = 'approving', ?6, council_id), finished_at = iif(?7, ?9, NULL),"
+      " started_at = iif(?7, started_at, iif(?8, ifnull(started_at, ?9), NULL)) WHERE id = ?10",
+      event.to, event.attempts, event.agent, event.failure, position_, event.message, has_ended,
+      is_in_attempt, time_, event.task);
+  database_.run("UPDATE runs SET updated_at = ? WHERE id = ?", time_, event.run);
+  fill_in(database_, event, position_);
+  database_.run(
+      "INSERT OR IGNORE INTO timeline SELECT ?1, ?2, 'task', run_id, id, agent_id, NULL, phase, ?3,"
+      " 'task ' || ifnull(key, role) || ' ' || phase || ifnull(' (' || failure_kind || ')', '')"
+      " FROM tasks WHERE id = ?4",
+      position_, time_, assurance_, event.task);
+}
+
+void fill_in(sqlite::Database& database, const TaskMoved& event, Position position) {
+  database.run("UPDATE tasks SET reason = ? WHERE id = ? AND last_move = ?", event.reason,
+               event.task, position);
+}
+
+void Projector::operator()(const TaskReported& event) {
+  database_.run(
+      "INSERT OR IGNORE INTO task_reports (position, task_id, attempt, agent_id, timestamp,"
+      " assurance, reported_status, failure_kind) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      position_, event.task, event.attempt, event.agent, time_, assurance_,
+      event.report ? std::optional{event.report->status} : std::nullopt, event.failure);
+  fill_in(database_, event, position_);
+}
+
+void fill_in(sqlite::Database& database, const TaskReported& event, Position position) {
+  database.run("UPDATE task_reports SET note = ? WHERE position = ?", event.note, position);
+  if (!event.report) return;
+  const auto& [status, summary, evidence, output, problems] = *event.report;
+  database.run(
+      "UPDATE task_reports SET summary = ?, evidence = ?, remaining_problems = ?, output = ?"
+      " WHERE position = ?",
+      summary, evidence_column(evidence),
+      problems ? std::optional{texts_column(*problems)} : std::nullopt, output, position);
+}
+
+}  // namespace meshledger::projections

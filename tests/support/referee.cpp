@@ -1,0 +1,114 @@
+#include "tests/support/referee.hpp"
+
+#include <algorithm>
+
+namespace meshledger::testing {
+namespace {
+
+using enum TaskPhase;
+
+std::set<TaskPhase> endings() { return {completed, failed, timed_out, skipped, cancelled}; }
+
+}  // namespace
+
+void Referee::take(const Event& event) {
+  position_ = event.position;
+  now_ = event.time;
+  std::visit([this](const auto& body) { this->see(body); }, event.body);
+}
+
+std::vector<std::string> Referee::verdict() {
+  expect(count({}, endings()) == tasks_.size(), "every task ends");
+  expect(live_workers_.empty(), "no worker is left");
+  expect(!run_.goal || open_graphs_.empty(), "no graph is left open");
+  expect(!std::set{RunStatus::open, RunStatus::running, RunStatus::waiting}.contains(status_),
+         "the run ends");
+  return breaches_;
+}
+
+void Referee::expect(bool is_so, std::string_view rule) {
+  if (!is_so) breaches_.push_back(fmt::format("event {} breaks: {}", position_.index, rule));
+}
+
+std::size_t Referee::count(const std::optional<GraphId>& graph,
+                           const std::set<TaskPhase>& phases) const {
+  return static_cast<std::size_t>(std::ranges::count_if(tasks_, [&](const auto& entry) {
+    return (!graph || entry.second.terms.graph == graph) && phases.contains(entry.second.phase);
+  }));
+}
+
+void Referee::see(const GraphEnded& event) {
+  const auto& graph = open_graphs_.at(event.graph);
+  for (const auto& [id, task] : tasks_)
+    expect(task.terms.graph != event.graph || endings().contains(task.phase), "tasks end first");
+  const bool has_failed =
+      graph.mode == FailureMode::fail_fast && count(event.graph, {failed, timed_out}) > 0;
+  const bool has_quorum = graph.quorum && count(event.graph, {completed}) >= *graph.quorum;
+  expect(has_failed == (event.reason == GraphEnding::failed_fast), "fail_fast stops at a failure");
+  expect(has_quorum == (event.reason == GraphEnding::quorum_reached), "quorum stops at its count");
+  expect(!graph.quorum || count(event.graph, {completed}) <= *graph.quorum, "none completes late");
+  open_graphs_.erase(event.graph);
+}
+
+void Referee::see(const CouncilResolved& event) {
+  tasks_.at(councils_.at(event.council)).is_ratified = event.status == CouncilStatus::ratified;
+}
+
+void Referee::see(const TaskMoved& event) {
+  auto& task = tasks_.at(event.task);
+  const bool is_taken_back = !run_.goal && (event.from == failed || event.from == timed_out);
+  expect(event.from == task.phase, "a move begins where the last ended");
+  expect(!endings().contains(event.from) || is_taken_back, "a task has one result");
+  if (event.to == approving) councils_[event.message.value_or(MessageId{})] = event.task;
+  if (event.to == waiting) task = {.terms = task.terms, .phase = task.phase};
+  if (event.to == starting || event.to == claimed) {
+    check_beginning(task);
+    task.has_report = false;
+    task.worker = event.agent;
+  }
+  if (event.to == starting || (event.from == ready_to_resume && event.to == running))
+    check_grant(task);
+  if (endings().contains(event.to)) check_ending(task, event);
+  if (event.failure && !is_taken_back) ++task.failures;
+  task.phase = event.to;
+  task.queued_at = position_;
+  expect(count({}, {starting, running}) <= run_.permits, "permits are within bounds");
+}
+
+void Referee::check_beginning(const Task& task) {
+  const auto policy = task.terms.dependency_failure;
+  for (const auto& id : task.terms.dependencies) {
+    const auto phase = tasks_.at(id).phase;
+    expect(phase == completed || (policy == DependencyFailure::hold && phase == cancelled) ||
+               (policy == DependencyFailure::partial && endings().contains(phase)),
+           "no task begins before its dependencies");
+  }
+  expect(!task.terms.approval || task.is_ratified, "no task begins unapproved");
+  expect(!stopped_.contains(task.terms.graph), "no task begins in a stopped graph");
+  expect(!run_.deadline || now_ < *run_.deadline, "no task begins after the deadline");
+  expect(task.failures < task.terms.max_attempts, "attempts are within bounds");
+  expect(!task.worker || !live_workers_.contains(*task.worker), "a task has one worker at a time");
+}
+
+void Referee::check_grant(const Task& task) {
+  for (const auto& [id, other] : tasks_) {
+    expect(other.phase != task.phase || other.queued_at >= task.queued_at, "queues are FIFO");
+    expect(task.phase != ready || other.phase != ready_to_resume, "parents resume first");
+  }
+}
+
+void Referee::check_ending(const Task& task, const TaskMoved& move) {
+  expect(!task.worker || !live_workers_.contains(*task.worker), "a task outlasts its worker");
+  for (const auto& [id, graph] : open_graphs_)
+    expect(graph.parent != move.task, "no task ends with a nested graph open");
+  expect(move.to != completed || task.has_report, "a completed task has a report");
+  expect(move.to == cancelled || !stopped_.contains(move.graph), "a stop overrides an outcome");
+  if (move.failure != FailureKind::dependency_failed) return;
+  const auto has_completed = [&](const TaskId& id) { return tasks_.at(id).phase == completed; };
+  expect(!std::ranges::all_of(task.terms.dependencies, has_completed), "a dependency is missing");
+  expect(move.attempts == 0, "a task without its dependencies is not tried");
+  expect(move.to == (task.terms.dependency_failure == DependencyFailure::skip ? skipped : failed),
+         "dependency_failure is obeyed");
+}
+
+}  // namespace meshledger::testing
