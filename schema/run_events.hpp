@@ -54,6 +54,7 @@ struct GraphOpened {
   FailureMode mode{};
   std::optional<std::uint32_t> quorum{};
   std::optional<TaskId> parent{};
+  std::optional<std::uint32_t> size{};
   bool operator==(const GraphOpened&) const = default;
 };
 

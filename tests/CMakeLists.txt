@@ -2,16 +2,28 @@ find_package(Catch2 CONFIG REQUIRED)
 find_program(NODE node REQUIRED)
 include(Catch)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-add_executable(unit_tests ${sources})
-target_link_libraries(unit_tests PRIVATE mcp Catch2::Catch2)
-target_compile_definitions(unit_tests PRIVATE
+add_library(test_main STATIC support/main.cpp)
+target_link_libraries(test_main PUBLIC mcp Catch2::Catch2)
+target_compile_definitions(test_main PUBLIC
   MESHLEDGER_PROGRAM="$<TARGET_FILE:meshledger>" MESHLEDGER_CORPUS="${PROJECT_SOURCE_DIR}/corpus"
   CATCH_MAJOR=${Catch2_VERSION_MAJOR})
-# Optimising the tests' own code would triple their build time, and save none of their run time.
+
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/(simulation/[^/]*|support/main\\.cpp)$")
+add_executable(unit_tests ${sources})
+# Optimising the tests' own code would triple their build time, and save little of their run time.
+target_compile_options(test_main PRIVATE -O0)
 target_compile_options(unit_tests PRIVATE -O0)
-add_dependencies(unit_tests meshledger)
-catch_discover_tests(unit_tests)
+
+# Apart and optimised, or the linker would give the rules the tests' slow copies of each template.
+add_executable(simulation
+  simulation/referee.cpp simulation/runs_test.cpp support/ledger.cpp support/runs.cpp)
+
+foreach(program IN ITEMS unit_tests simulation)
+  target_link_libraries(${program} PRIVATE test_main)
+  add_dependencies(${program} meshledger)
+  catch_discover_tests(${program})
+endforeach()
 
 # These drive the built program from outside. `./dev test` installs the clients and hosts.
 file(GLOB suites CONFIGURE_DEPENDS binary/*.test.mjs)

@@ -93,7 +93,8 @@ Outcome<std::vector<TaskAdded>> tasks_in(const Call& call, const mesh::Situation
   return tasks;
 }
 
-void set_mode(GraphOpened& graph, const Call& call) {
+void set_terms(GraphOpened& graph, const Call& call) {
+  graph.size = call.arguments.list<Arguments>("tasks").size();
   graph.mode = call.arguments.find<FailureMode>("failure_mode")
                    .value_or(call.services.policy.graph_failure_mode);
   graph.quorum = call.arguments.find<std::uint32_t>("quorum");
@@ -109,7 +110,7 @@ Decision nest(const Call& call, const mesh::Situation& situation, const mesh::Ta
   }
   GraphOpened graph{
       .graph = fresh<GraphId>("invocation"), .run = parent.terms.run, .parent = parent.id()};
-  set_mode(graph, call);
+  set_terms(graph, call);
   const auto order = parent.terms.worker.value_or(WorkerOrder{});
   auto tasks = tasks_in(call, situation, graph,
                         {.runtime = order.runtime, .model = order.model, .access = order.access});
@@ -139,7 +140,7 @@ Decision open(const Call& call, const mesh::Situation& situation) {
   command.run.permits = permits;
   command.run.task_limit = policy.graph_tasks;
   if (timeout != Duration::max()) command.run.deadline = situation.now + timeout;
-  set_mode(command.graph, call);
+  set_terms(command.graph, call);
   auto tasks = tasks_in(call, situation, command.graph, {});
   if (!tasks) return tasks.refusal();
   command.tasks = std::move(*tasks);

@@ -113,7 +113,8 @@ Decision admit(const Situation& situation, const RunOpened& run, const GraphId& 
 std::optional<Refusal> objection_to(const History& history, const RunOpened& run,
                                     const GraphOpened& graph, std::size_t size) {
   if (graph.run != run.run || history.has(keys::graph(graph.graph)) ||
-      (run.goal ? size == 0 : graph.mode != FailureMode::collect_all))
+      (run.goal ? size == 0 || graph.size != size
+                : graph.size || graph.mode != FailureMode::collect_all))
     return malformed("a graph");
   const bool is_by_quorum = graph.mode == FailureMode::quorum;
   if (is_by_quorum ? graph.quorum >= 1U && graph.quorum <= size : !graph.quorum)

@@ -44,6 +44,8 @@ Headcount headcount_of(const History& history, const GraphId& graph) {
 }
 
 std::uint32_t size_of(const History& history, const GraphId& graph) {
+  const auto opened = history.last(keys::graph(graph));
+  if (opened && opened->size) return *opened->size;
   const auto last = history.last(keys::tasks(graph));
   return last ? last->ordinal + 1 : 0;
 }

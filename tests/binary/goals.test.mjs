@@ -13,7 +13,7 @@ const forever = "sleep 600; ";
 const mark = (name) => `touch "$HOME/${name}"; `;
 
 function assertClean(farm) {
-  assert.deepEqual(farm.verify().findings ?? farm.verify().data.findings, []);
+  assert.deepEqual(farm.verify().findings, []);
   assert.deepEqual(farm.workers(), []);
 }
 
@@ -49,7 +49,7 @@ test("each task gets the goal and its dependencies' summaries, and its report co
     ["ready", "starting", "running", "completed"].map((to) => `task ${key} ${to}`);
   assert.deepEqual(steps, ["run running", ...course("first"), ...course("last"), "run completed"]);
 
-  const { runs } = farm.json(["export"]);
+  const { runs } = farm.json(["export", "--format", "json"]);
   assert.deepEqual(runs[fleet_id].tasks[1].reports[0].output, whole.output);
   for (const format of ["json", "events"]) {
     const copy = ["--ledger", join(farm.path, format)];
@@ -58,7 +58,7 @@ test("each task gets the goal and its dependencies' summaries, and its report co
       farm.write(`${format}.txt`, farm.text(["export", "--format", format])),
       ...copy,
     ]);
-    assert.deepEqual(farm.json(["export", ...copy]).runs, runs);
+    assert.deepEqual(farm.json(["export", "--format", "json", ...copy]).runs, runs);
     farm.text(["verify", ...copy]);
   }
   assertClean(farm);

@@ -102,8 +102,8 @@ struct Audited : Ledger {
     run.tasks = {task_named("task", run.graph, 0, false)};
     run.tasks.front().auto_start = false;
     decide_as_operator(run);
-    decide(mesh::PatchRun{.run = run.run.run, .patch = Text::seal("{}")});
-    decide(mesh::ClaimTask{
+    decide_as_operator(mesh::PatchRun{.run = run.run.run, .patch = Text::seal("{}")});
+    decide_as_operator(mesh::ClaimTask{
         .task = TaskId{"task"}, .agent = AgentId{join("bob").id}, .lease = Duration{9}});
     call("report_task", {{"task_id", "task"}, {"agent_id", "bob"}, {"result", "r"}});
     decide(mesh::OpenCouncil{.council = MessageId::fresh(),
@@ -136,6 +136,7 @@ TEST_CASE_METHOD(Audited, "an honest ledger is clean, and is counted") {
 TEST_CASE("an edit to any column of any table is caught") {
   Audited ledger{meshfleet_ledger()};
   ledger.fill_remaining_tables();
+  REQUIRE(ledger.caught().empty());
   for (const auto& table : projections::tables) {
     const auto columns = ledger.store().ask([&](sqlite::Database& database) {
       return database.all<std::string>("SELECT name FROM pragma_table_info(?)", table.name);

@@ -50,7 +50,8 @@ std::vector<Body> those_of_runs() {
                   .run = run,
                   .mode = FailureMode::quorum,
                   .quorum = 2,
-                  .parent = TaskId{"parent"}},
+                  .parent = TaskId{"parent"},
+                  .size = 3},
       GraphStopped{.graph = graph, .reason = GraphEnding::cancelled},
       GraphEnded{.graph = graph, .reason = GraphEnding::failed_fast},
   };

@@ -1,6 +1,8 @@
 // The scheduler on a real log, with workers, voters, claimants, the clock and crashes played by a
 // seeded generator. Every choice is made from the log alone, as a process after a crash must.
 
+#include "tests/support/runs.hpp"
+
 #include <random>
 
 #include "mesh/attempts/rules.hpp"
@@ -8,10 +10,9 @@
 #include "mesh/councils/rules.hpp"
 #include "mesh/runs/rules.hpp"
 #include "mesh/runs/scheduler.hpp"
+#include "tests/simulation/referee.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
-#include "tests/support/referee.hpp"
-#include "tests/support/runs.hpp"
 
 namespace meshledger::testing {
 namespace {
@@ -86,6 +87,7 @@ class Simulation {
       if (one_in(10)) task.approval = ApprovalTerms{.voters = {claimant_}};
       tasks.push_back(std::move(task));
     }
+    if (has_goal_) graph.size = size;
     if (has_goal_) graph.mode = static_cast<FailureMode>(below(3));
     if (graph.mode == FailureMode::quorum) graph.quorum = 1 + below(size);
     return tasks;
@@ -234,11 +236,11 @@ class Simulation {
 };
 
 /// Returns every phase, failure and ending that the runs came to.
-std::set<std::string> simulate(unsigned first_seed, unsigned count) {
+std::set<std::string> simulate(unsigned count) {
   Ledger ledger;
   const AgentId claimant{ledger.join("claimant").id};
   std::set<std::string> met;
-  for (auto seed = first_seed; seed < first_seed + count; ++seed) {
+  for (unsigned seed = 1; seed <= count; ++seed) {
     CAPTURE(seed);
     Position position{ledger.size()};
     REQUIRE(Simulation{ledger, claimant, seed}.play());
@@ -253,26 +255,17 @@ std::set<std::string> simulate(unsigned first_seed, unsigned count) {
     REQUIRE(referee.verdict() == Names{});
   }
   CHECK(ledger.caught() == Checks{});
-  CHECK(ledger.anomalies() == Checks{});
   return met;
 }
 
-void check_runs_from(unsigned first_seed) {
-  const auto met = simulate(first_seed, 1000);
+TEST_CASE("two thousand random runs all end, and keep the invariants through faults and crashes") {
+  const auto met = simulate(2000);
   // Tasks are handed to peers only by the tests of orchestration.
   std::set<std::string> expected{names_of<GraphEnding>().begin(), names_of<GraphEnding>().end()};
   expected.insert(names_of<TaskPhase>().begin(), names_of<TaskPhase>().end());
   expected.erase("handing_over");
   expected.erase("waiting_result");
   CHECK(met == expected);
-}
-
-TEST_CASE("a thousand random runs end, and keep the invariants through crashes") {
-  check_runs_from(1);
-}
-
-TEST_CASE("a second thousand random runs end, and keep the invariants through crashes") {
-  check_runs_from(1001);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "tests/support/referee.hpp"
+#include "tests/simulation/referee.hpp"
 
 #include <algorithm>
 
