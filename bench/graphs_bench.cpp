@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <iterator>
 
 #include <benchmark/benchmark.h>
 
@@ -67,10 +68,9 @@ void hand_on(benchmark::State& state) {
   while (state.KeepRunning()) run_graph(state, folder.path(), chain);
   std::ifstream times{folder.path() / "times"};
   std::vector<double> gaps;
-  double exit = 0;
-  for (double start = 0, end = 0; times >> start >> end; exit = end) {
-    if (exit > 0) gaps.push_back((start - exit) * 1000);
-  }
+  const std::vector moments(std::istream_iterator<double>{times}, {});
+  for (std::size_t start = 2; start < moments.size(); start += 2)
+    gaps.push_back((moments[start] - moments[start - 1]) * 1000);
   std::ranges::sort(gaps);
   state.counters["median_ms"] = gaps.at(gaps.size() / 2);
   state.counters["p99_ms"] = gaps.at(gaps.size() * 99 / 100);

@@ -49,7 +49,7 @@ class Translator {
   static Json text_of(const YAML::Node& scalar) {
     if (as_utf8(scalar.Scalar()) != scalar.Scalar())
       reject(scalar.Mark(), "this is not UTF-8; save the file as that");
-    return Json(scalar.Scalar());
+    return to_json(scalar.Scalar());
   }
 
   static const Shape* shape_of(std::string_view key, const Shape* object) {

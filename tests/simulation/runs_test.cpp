@@ -190,7 +190,7 @@ class Simulation {
     } else if (phase == claimed) {
       REQUIRE(ask(word_on(task, !one_in(4))));
     } else if (mesh::is_failure(phase)) {
-      REQUIRE((one_in(2) ? ask(mesh::RetryTask{task.id()}) : ask(mesh::SkipTask{task.id()})));
+      REQUIRE((one_in(2) ? ask(mesh::RetryTask{task.id()}) : ask(mesh::SkipTask{.task = task.id()})));
     } else {
       return false;
     }
@@ -215,7 +215,7 @@ class Simulation {
     } else if (roll < 5) {
       ask(mesh::CancelGraph{task.terms.graph});
     } else if (roll < 7 || !has_live_process(task)) {
-      if (!claim(task)) ask(mesh::SkipTask{task.id()});
+      if (!claim(task)) ask(mesh::SkipTask{.task = task.id()});
     } else if (roll < 9) {
       end(attempt_of(task), AgentStatus::interrupted, StoppedReason::process_lost);
     } else if (roll < 11) {
