@@ -9,6 +9,7 @@
 #include "inspect/runs/results.hpp"
 #include "mcp/admission.hpp"
 #include "mcp/catalog.hpp"
+#include "mesh/runs/admission.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
@@ -16,6 +17,16 @@ namespace {
 
 [[noreturn]] void reject(const Path& file, const Refusal& refusal) {
   throw std::invalid_argument{fmt::format("{}: {}", file.string(), refusal.message)};
+}
+
+/// A nested graph has no run of its own to follow.
+void require_root(Workspace& workspace) {
+  const auto log = workspace.log().read();
+  const mesh::History history{log};
+  const auto credentials = workspace.keyring().identify(history);
+  if (credentials &&
+      mesh::enclosing_task({.history = history, .caller = credentials->caller, .now = {}}))
+    throw std::invalid_argument{"a goal's task nests others with `meshledger call goal_mesh`"};
 }
 
 /// Until the run has ended. The first interruption cancels it, and a second ends only this process.
@@ -70,6 +81,7 @@ int run(const Given& given) {
   const Seclusion served{given.settings};
   Workspace workspace{served.settings(), Workspace::IfAbsent::create};
   workspace.join_as_named();
+  require_root(workspace);
   const auto& interrupt = interruption();
   const auto opened = workspace.desk().call(tool, std::move(arguments));
   if (!opened) reject(file, opened.refusal());

@@ -26,12 +26,17 @@ Json entry_of(const mesh::History& history, const mesh::Task& task) {
                           {"status", task.status()},
                           {"attempts", task.state.attempts},
                           {"childId", task.state.agent}});
+  if (const auto doubt = mesh::doubt_about_voters(history, task.terms);
+      doubt && !mesh::has_ended(task.phase()))
+    entry["warning"] = *doubt;
   if (const auto report = mesh::result_of(history, task)) entry["report"] = json_of(*report);
   if (const auto error = mesh::error_of(history, task))
     entry["failure"] = object_of({{"kind", task.state.failure}, {"message", *error}});
   if (const auto worktree = task.worktree(history)) {
-    entry["worktree"] = object_of(
-        {{"path", worktree->path}, {"branch", worktree->branch}, {"commit", worktree->commit}});
+    entry["worktree"] = object_of({{"path", worktree->path},
+                                   {"branch", worktree->branch},
+                                   {"commit", worktree->commit},
+                                   {"uncommitted", worktree->has_uncommitted_changes}});
   }
   return entry;
 }

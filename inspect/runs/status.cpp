@@ -58,9 +58,10 @@ JsonObject entry_of(const mesh::History& history, const mesh::Task& task, std::s
        {"depends_on", terms.dependencies},
        {"parent_task_id", history.known(keys::graph(terms.graph)).parent},
        {"council_id", names_council ? state.message : std::nullopt},
+       {"warning", has_ended ? std::nullopt : mesh::doubt_about_voters(history, terms)},
        {"attempts", state.attempts},
        {"progress", start_of(progress_of(history, task))},
-       {"reported_status", report && terms.key ? std::optional{report->status} : std::nullopt},
+       {"reported_status", report ? std::optional{report->status} : std::nullopt},
        {"result", start_of(result)},
        {"error", start_of(mesh::error_of(history, task))},
        {"failure_kind", has_ended ? state.failure : std::nullopt},
@@ -103,7 +104,9 @@ JsonObject status_of(const mesh::History& history, const mesh::Task& task) {
 JsonObject details_of(const mesh::History& history, const mesh::Task& task) {
   auto entry = entry_of(history, task, limits::payload_bytes);
   entry["brief"] = mesh::brief_of(history, task);
-  if (const auto report = mesh::result_of(history, task); report && task.is_of_goal())
+  if (const auto report = mesh::result_of(history, task);
+      report && (task.is_of_goal() || !report->evidence.empty() || report->output ||
+                 report->remaining_problems))
     entry["report"] = json_of(*report);
   return entry;
 }

@@ -39,8 +39,11 @@ std::string remark_on(const mesh::History& history, const mesh::Task& task) {
   if (const auto error = mesh::error_of(history, task)) return *error;
   if (state.to == TaskPhase::waiting) return awaited_by(history, task);
   if (state.to == TaskPhase::offered) return fmt::format("to claim_task as {}", task.id());
-  if (state.to == TaskPhase::approving)
-    return fmt::format("in council {}", state.message.value_or(MessageId{}));
+  if (state.to == TaskPhase::approving) {
+    const auto doubt = mesh::doubt_about_voters(history, task.terms);
+    return fmt::format("in council {}{}", state.message.value_or(MessageId{}),
+                       doubt ? "; " + *doubt : "");
+  }
   if (state.to == TaskPhase::claimed)
     return "by " + mesh::called(history, state.agent.value_or(AgentId{}));
   return state.attempts > 1 ? fmt::format("attempt {}", state.attempts) : "";

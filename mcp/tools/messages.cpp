@@ -61,11 +61,11 @@ Decision with_handbacks(const mesh::Situation& situation, Decision sending) {
   std::set<TaskId> completed;
   for (std::size_t index = 0, count = sending->size(); index < count; ++index) {
     const auto& sent = std::get<MessageSent>((*sending)[index]);
-    auto [tasks, result] = mesh::handback_in(situation.history, sent);
-    if (tasks.size() != 1 || !completed.insert(tasks.front()).second) continue;
+    auto [task, result, candidates] = mesh::handback_in(situation.history, sent);
+    if (!task || !completed.insert(*task).second) continue;
     auto report =
         decide(situation,
-               mesh::ReportTask{{.task = tasks.front(),
+               mesh::ReportTask{{.task = *task,
                                  .agent = sent.sender,
                                  .report = TaskReport{.summary = Text::seal(std::move(result))}}});
     if (report) std::ranges::move(*report, std::back_inserter(*sending));
@@ -73,8 +73,10 @@ Decision with_handbacks(const mesh::Situation& situation, Decision sending) {
   return sending;
 }
 
-std::optional<std::string> warning_on(const MessageSent& sent, const mesh::History& history) {
-  if (const auto tasks = mesh::handback_in(history, sent).tasks; tasks.size() > 1) {
+std::optional<std::string> warning_on(const MessageSent& sent, const mesh::Accepted& accepted) {
+  const auto& history = accepted.after.history;
+  if (const auto tasks = mesh::handback_in(history, sent).candidates;
+      !tasks.empty() && accepted.all<TaskReported>().empty()) {
     return fmt::format("this completes none of your tasks; to hand one back, name it: #{}",
                        fmt::join(tasks, " or #"));
   }
@@ -82,10 +84,10 @@ std::optional<std::string> warning_on(const MessageSent& sent, const mesh::Histo
   return mesh::doubt_about(history, sent.fleet, sent.recipients.at(0));
 }
 
-JsonObject confirmation_of(const MessageSent& sent, const mesh::History& history) {
+JsonObject confirmation_of(const MessageSent& sent, const mesh::Accepted& accepted) {
   return object_of({{"message_id", sent.message},
                     {"recipients", sent.recipients},
-                    {"warning", warning_on(sent, history)}});
+                    {"warning", warning_on(sent, accepted)}});
 }
 
 JsonObject with_completions(const mesh::Accepted& accepted, JsonObject reply) {
@@ -100,8 +102,7 @@ Tool send_message() {
     return with_handbacks(situation, decide_to_send(call.arguments, situation));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
-    return with_completions(accepted,
-                            confirmation_of(accepted.first<MessageSent>(), accepted.after.history));
+    return with_completions(accepted, confirmation_of(accepted.first<MessageSent>(), accepted));
   };
   return {
       .name = "send_message",
@@ -130,7 +131,7 @@ Tool send_messages() {
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     JsonArray results;
     for (const auto* sent : accepted.all<MessageSent>()) {
-      results.push_back(confirmation_of(*sent, accepted.after.history));
+      results.push_back(confirmation_of(*sent, accepted));
     }
     return with_completions(accepted, object_of({{"results", std::move(results)}}));
   };

@@ -129,7 +129,7 @@ Tool orchestration_add_task() {
     return reply;
   };
   const auto executor = identifier().matching(
-      "^(local|internal_room|im_projection|scene_mention|group_mention|remote:.+)$");
+      "^(local|internal_room|im_projection|scene_mention|group_mention|remote:\\S+)$");
   return {
       .name = "orchestration_add_task",
       .toolsets = {Toolset::graph},

@@ -160,8 +160,9 @@ Tool orchestration_retry_task() {
 
 Tool orchestration_skip_task() {
   const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return mesh::decide(situation, mesh::SkipTask{.task = call.arguments.get<TaskId>("task_id"),
-                                                  .reason = call.arguments.find<Text>("reason")});
+    return call.dispatching(
+        mesh::decide(situation, mesh::SkipTask{.task = call.arguments.get<TaskId>("task_id"),
+                                               .reason = call.arguments.find<Text>("reason")}));
   };
   return {
       .name = "orchestration_skip_task",

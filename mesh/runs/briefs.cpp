@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/messages/rules.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
@@ -135,14 +136,26 @@ Letter letter_for(const History& history, const TaskId& id, TaskPhase to) {
                        brief, "");
   } else if (task.terms.executor == Executor::im_projection) {
     const auto assignee = called(history, task.terms.assignee.value_or(AgentId{}));
-    letter.payload = within_payload(
-        fmt::format("@{} #{}\n", assignee, id), brief,
-        "\nOnly the agent named above hands this back: by a message with the # id and the result.");
+    letter.payload = within_payload(fmt::format("@{} #{}\n", assignee, id), brief,
+                                    "\nOnly the agent named above hands this back: with "
+                                    "report_task, or in a message of the type "
+                                    "result to this fleet, which holds the # id.");
   } else {
     letter.payload = within_payload(fmt::format("#{}\n", id), brief,
                                     "\nGive the result, or an error, with the tool report_task.");
   }
   return letter;
+}
+
+std::optional<std::string> doubt_about_voters(const History& history, const TaskAdded& task) {
+  if (!task.approval) return std::nullopt;
+  const auto run = history.last(keys::run(task.run));
+  const auto fleet = run && run->scene ? run->scene : fleet_of(history, task.author);
+  for (const auto& voter : task.approval->voters) {
+    if (const auto doubt = doubt_about(history, fleet.value_or(FleetId{}), voter))
+      return "the voter " + *doubt;
+  }
+  return std::nullopt;
 }
 
 std::optional<TaskReport> result_of(const History& history, const Task& task) {

@@ -49,14 +49,14 @@ std::vector<TaskId> mentions_of(const History& history, const MessageSent& messa
 
 Handback meaning_of(std::string_view text, std::vector<TaskId> tasks) {
   const auto tags = tags_in(text);
-  if (tags.empty()) return {.tasks = std::move(tasks), .result = trimmed(text)};
+  if (tags.empty() && tasks.size() == 1) return {.task = tasks.front(), .result = trimmed(text)};
   for (const auto tag : tags) {
     const auto task = std::ranges::find_if(tasks, [tag](const TaskId& id) {
       return tag.size() >= shortest_id && id.str().ends_with(tag);
     });
-    if (task != tasks.end()) return {.tasks = {*task}, .result = without(tag, text)};
+    if (task != tasks.end()) return {.task = *task, .result = without(tag, text)};
   }
-  return {};
+  return {.result = trimmed(text), .candidates = std::move(tasks)};
 }
 
 }  // namespace

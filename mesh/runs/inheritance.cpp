@@ -16,6 +16,7 @@ std::vector<Bequest> inheritance_of(const History& history, const TaskAdded& tas
     const auto worktree = dependency.worktree(history);
     if (worktree && dependency.phase() == TaskPhase::completed) {
       bequests.push_back({.task = dependency.label(), .commit = worktree->commit});
+      if (worktree->has_uncommitted_changes) bequests.back().remainder = worktree->path;
     } else {
       const auto& further = dependency.terms.dependencies;
       stack.insert(stack.end(), further.rbegin(), further.rend());

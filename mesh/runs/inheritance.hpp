@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ struct Bequest {
   /// The task's key, or else its id.
   std::string task;
   std::string commit;
+  /// The worktree, if some of the work lies there uncommitted.
+  std::optional<std::string> remainder{};
 };
 
 /// What a task's worktree starts from, in the order of its dependencies. One that left no commit,

@@ -8,11 +8,14 @@ namespace {
 
 using enum TaskPhase;
 
-Outcome<Task> task_to_change(const Situation& situation, const TaskId& id, bool as_member = false) {
+/// A worker changes only the tasks that it added, since another's may have more access than it has.
+Outcome<Task> task_to_change(const Situation& situation, const TaskId& id) {
   auto task = Task::load(situation.history, id);
   if (!task) return task;
   const auto run = Run::known(situation.history, task->terms.run);
-  if (auto objection = objection_to_changing(situation, run, as_member)) return *objection;
+  if (auto objection = objection_to_changing(situation, run, true)) return *objection;
+  if (const auto worker = situation.caller.worker(); worker && worker != task->terms.author)
+    return refuse(Refusal::not_allowed, "a worker may do this only to a task that it added");
   return task;
 }
 
@@ -67,7 +70,7 @@ std::optional<Refusal> objection_to_word(const Situation& situation, const Task&
 }  // namespace
 
 Decision decide(const Situation& situation, const StartTask& command) {
-  const auto task = task_to_change(situation, command.task, true);
+  const auto task = task_to_change(situation, command.task);
   if (!task) return task.refusal();
   if (task->phase() != offered) return unavailability_of(situation.history, *task);
   return emit(task->move(situation.history, task->launch_phase()));
@@ -90,14 +93,19 @@ Decision decide(const Situation& situation, const SkipTask& command) {
   if (!task) return task.refusal();
   const auto phase = task->phase();
   if (phase == cancelled) return nothing();
-  if (phase == completed || has_worker(phase) || is_held(phase)) {
+  if (phase == completed) return unavailability_of(situation.history, *task);
+  if (phase == running || is_held(phase)) {
     return refuse(Refusal::wrong_status,
-                  "task {} is {}, and only one that has failed or has not begun can be skipped",
-                  task->label(), task->status());
+                  "task {} is {}, and only one that has failed or has not begun can be skipped; "
+                  "fail it first, with {}",
+                  task->label(), task->status(),
+                  phase == running ? "cancel_fleet on its agent" : "an error in report_task");
   }
   auto skip = task->move(situation.history, cancelled);
   skip.reason = command.reason;
-  return emit(std::move(skip));
+  if (phase != starting) return emit(std::move(skip));
+  const auto queued = situation.history.known(keys::tries(task->state.agent.value_or(AgentId{})));
+  return emit(std::move(skip), StopRequested{.attempt = queued.attempt, .agent = queued.agent});
 }
 
 Decision decide(const Situation& situation, const ClaimTask& command) {
@@ -153,8 +161,7 @@ Decision decide(const Situation& situation, const CompleteRun& command) {
   const auto headcount = headcount_of(situation.history, run->graph);
   if (const auto active = size_of(situation.history, run->graph) - headcount.ended; active > 0) {
     return refuse(Refusal::tasks_active,
-                  "tasks are still active, {} in all; wait for them, skip them, or give 'force'",
-                  active);
+                  "tasks are still active, {} in all; wait for them, or give 'force'", active);
   }
   return run->move(headcount.failed > 0 ? RunStatus::failed : RunStatus::completed);
 }

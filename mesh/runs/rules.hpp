@@ -51,7 +51,8 @@ Decision decide(const Situation& situation, const StartTask& command);
 /// A failed task of an orchestration waits again, for its approval too.
 Decision decide(const Situation& situation, const RetryTask& command);
 
-/// One that has failed or has not begun is cancelled, which frees its dependents.
+/// One that has failed or has not begun is cancelled, which frees its dependents. A worker that
+/// is still in the queue is dropped.
 Decision decide(const Situation& situation, const SkipTask& command);
 
 /// A joined agent takes a task in place of a worker. Claiming it again renews the claim.

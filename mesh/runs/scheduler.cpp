@@ -16,15 +16,19 @@ namespace {
 /// The tasks and runs for which a step may have come due.
 struct Attention {
   std::deque<TaskId> tasks{};
+  /// By the events that added them, so that a task whose many dependencies end together is read
+  /// once.
+  std::set<Position> dependents{};
   std::set<RunId> runs{};
 
-  bool is_empty() const { return tasks.empty() && runs.empty(); }
+  bool is_empty() const { return tasks.empty() && dependents.empty() && runs.empty(); }
 };
 
 /// What each kind of event calls attention to.
 struct Noticing {
-  History history;
+  const eventlog::Snapshot& log;
   Attention& attention;
+  History history{log};
 
   void operator()(const auto& /*event*/) const {}
 
@@ -36,7 +40,9 @@ struct Noticing {
   void operator()(const TaskMoved& event) const {
     attention.tasks.push_back(event.task);
     attention.runs.insert(event.run);
-    if (has_ended(event.to)) notice_all(keys::dependents(event.task));
+    if (!has_ended(event.to)) return;
+    for (const auto position : log.positions(keys::dependents(event.task)))
+      attention.dependents.insert(position);
   }
 
   void operator()(const TaskReported& event) const { attention.tasks.push_back(event.task); }
@@ -74,15 +80,18 @@ class Scheduler {
 
   /// Permits are given out only when no other step is due, so that they go in the right order.
   void settle() {
-    auto& [tasks, runs] = attention_;
+    auto& [tasks, dependents, runs] = attention_;
     while (!attention_.is_empty()) {
-      if (tasks.empty()) {
+      if (!tasks.empty()) {
+        const auto task = history().known(keys::task(tasks.front()));
+        tasks.pop_front();
+        advance(task);
+      } else if (!dependents.empty()) {
+        const auto position = dependents.extract(dependents.begin()).value();
+        advance(std::get<TaskAdded>(batch_.event(position, Reading::typed_fields).body));
+      } else {
         advance(RunId{runs.extract(runs.begin()).value()});
-        continue;
       }
-      const auto task = std::move(tasks.front());
-      tasks.pop_front();
-      advance(task);
     }
   }
 
@@ -90,11 +99,12 @@ class Scheduler {
   History history() const { return History{batch_}; }
 
   /// Returns whether any step was due. A graph that must stop does so before its task is decided.
-  bool advance(const TaskId& task) {
+  bool advance(const TaskAdded& terms) {
+    const auto& task = terms.task;
     const auto compose = [&](TaskPhase to) { return letter_for(history(), task, to); };
     const auto nested = open_graph_of(history(), task);
     const auto before = batch_.end();
-    take(AdvanceGraph{history().known(keys::task(task)).graph});
+    take(AdvanceGraph{terms.graph});
     if (nested) take(AdvanceGraph{*nested});
     take(AdvanceTask{.task = task, .compose = compose});
     return batch_.end() != before;
@@ -104,7 +114,7 @@ class Scheduler {
   void advance(const RunId& run) {
     if (take(AdvanceGraph{Run::known(history(), run).graph})) return;
     if (const auto next = next_in_line(history(), run)) {
-      if (advance(*next)) {
+      if (advance(history().known(keys::task(*next)))) {
         attention_.runs.insert(run);
         return;
       }
@@ -125,7 +135,7 @@ class Scheduler {
       if (const auto breach = breach_in(situation.history, *move)) give_up(*breach);
     }
     for (const auto& event : batch_.append(Actor::system(), std::move(*decision)))
-      std::visit(Noticing{.history = history(), .attention = attention_}, event.body);
+      std::visit(Noticing{.log = batch_, .attention = attention_}, event.body);
     return true;
   }
 
@@ -161,7 +171,7 @@ Attention overdue_in(const History& history, Time now) {
 void follow_through(eventlog::Batch& batch, std::span<const Event> causes) {
   Attention attention;
   for (const auto& event : causes)
-    std::visit(Noticing{.history = History{batch}, .attention = attention}, event.body);
+    std::visit(Noticing{.log = batch, .attention = attention}, event.body);
   if (!attention.is_empty()) Scheduler{batch, std::move(attention)}.settle();
 }
 

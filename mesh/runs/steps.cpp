@@ -151,7 +151,11 @@ class Stepper {
     if (is_stopped && is_at_work(history_, worker))
       return emit(StopRequested{.attempt = attempt, .agent = worker});
     const auto phase = task_.phase();
-    if (phase == starting && history_.has(keys::start(attempt))) return go(running);
+    if (const auto start = history_.last(keys::start(attempt)); start && phase == starting) {
+      auto next = move(running);
+      next.deadline = task_.deadline_from(start->time);
+      return emit(next);
+    }
     if (phase == running && has_children) return go(waiting_children);
     if (phase == waiting_children && !has_children) return go(ready_to_resume);
     return nothing();

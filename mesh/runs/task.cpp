@@ -89,8 +89,13 @@ TaskMoved Task::begin(const History& history, TaskPhase to, const AgentId& agent
   auto next = move(history, to);
   ++next.attempts;
   next.agent = agent;
-  if (terms.timeout) next.deadline = now + *terms.timeout;
+  // A worker may yet wait for a place on the machine, which is not its time.
+  if (to != starting) next.deadline = deadline_from(now);
   return next;
+}
+
+std::optional<Time> Task::deadline_from(Time start) const {
+  return terms.timeout ? std::optional{start + *terms.timeout} : std::nullopt;
 }
 
 std::optional<Fact<TaskReported>> Task::last_report(const History& history, Reading reading) const {

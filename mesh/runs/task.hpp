@@ -40,6 +40,8 @@ struct Task {
   /// The same for a move that begins an attempt by `agent`.
   TaskMoved begin(const History& history, TaskPhase to, const AgentId& agent, Time now) const;
 
+  std::optional<Time> deadline_from(Time start) const;
+
   /// Where it goes to be started by its executor.
   TaskPhase launch_phase() const {
     return terms.executor == Executor::local ? TaskPhase::ready : TaskPhase::handing_over;

@@ -56,6 +56,12 @@ Worktree::Worktree(const Path& ledger, const AgentSpawned& agent, const Environm
       git_{path_, signed_as(agent, environment), std::move(run)} {}
 
 Path Worktree::open(const Path& origin, std::span<const mesh::Bequest> inheritance) {
+  for (const auto& bequest : inheritance) {
+    if (!bequest.remainder) continue;
+    throw std::runtime_error{
+        fmt::format("its dependency {} left work that could not be committed, in {}", bequest.task,
+                    *bequest.remainder)};
+  }
   const auto source = git_.in(origin);
   const auto prefix = source({"rev-parse", "--show-prefix"});
   add_to(source, inheritance.empty() ? "HEAD" : inheritance.front().commit);
@@ -92,7 +98,7 @@ void Worktree::check_out() const {
 
 void Worktree::merge(std::span<const mesh::Bequest> inheritance) const {
   for (std::size_t next = 1; next < inheritance.size(); ++next) {
-    const auto& [task, commit] = inheritance[next];
+    const auto& [task, commit, remainder] = inheritance[next];
     try {
       git_({"merge", "--quiet", "--ff", "--no-gpg-sign", "--no-verify-signatures",
             "--no-rerere-autoupdate", "--message", "Merge the task " + inspect::printable(task),
@@ -114,7 +120,7 @@ std::vector<std::string> Worktree::authors_of(const Git::Words& files,
                                               const std::string& other) const {
   std::vector<std::string> all;
   std::vector<std::string> authors;
-  for (const auto& [task, commit] : bequests) {
+  for (const auto& [task, commit, remainder] : bequests) {
     Git::Words changes{"diff", "--name-only", fmt::format("{}...{}", other, commit), "--"};
     changes.insert(changes.end(), files.begin(), files.end());
     all.push_back(task);

@@ -281,6 +281,8 @@ test("a worktree starts from its dependencies' commits, and a conflict fails it 
       after("review", ["right"], { isolation: "none" }),
       after("joined", ["left", "review"]),
       after("clash", ["left", "right", "rival"]),
+      task("astray", `echo work > three.txt; git checkout -qb mine; ${achieved}`),
+      after("bereft", ["astray"]),
     ],
     { isolation: "worktree" },
   );
@@ -291,6 +293,8 @@ test("a worktree starts from its dependencies' commits, and a conflict fails it 
     /dependency rival conflicts with that of right, in two\.txt$/,
   );
   assert.ok(!farm.starts().includes("clash"));
+  assert.equal(result.tasks[6].worktree.uncommitted, true);
+  assert.match(result.tasks[7].failure.message, /astray left work that could not be committed/);
   assert.equal(farm.git("status", "--porcelain"), "");
 });
 

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { agentOf, awaitFile, declare, done, Farm } from "./farm.mjs";
 
@@ -79,6 +80,34 @@ test("stopping one worker fails its task, and so frees no dependent", (t) => {
   assert.deepEqual(
     tasks.map(({ status }) => status),
     ["failed", "pending"],
+  );
+});
+
+test("a task in the workers' queue does not use up its time, and can be skipped", async (t) => {
+  const farm = new Farm(t, { MESHLEDGER_MAX_WORKERS: "1" });
+  const { run_id } = farm.call("spawn_task", { task: scriptOf(awaitFile("go") + done) });
+  farm.call("spawn_task", { task: scriptOf(done), timeout_ms: 2000 });
+  const { task_id } = farm.call("spawn_task", { task: scriptOf(`touch "$HOME/ran"`) });
+  farm.call("orchestration_skip_task", { task_id });
+  await sleep(2100);
+  farm.write("go");
+  const { tasks } = farm.call("orchestration_status", { run_id, wait_ms: 50000 });
+  assert.deepEqual(
+    tasks.map(({ status }) => status),
+    ["completed", "completed", "cancelled"],
+  );
+  assert.ok(!farm.has("ran"));
+  farm.text(["verify"]);
+});
+
+test("a worker cannot start a task of its run that someone else holds back", (t) => {
+  const farm = new Farm(t);
+  const { run_id } = farm.call("orchestration_start");
+  const { task_id } = farm.call("orchestration_add_task", { run_id, name: "n", auto_start: false });
+  const task = scriptOf(`"$ML" call spawn_task '${JSON.stringify({ run_id, task_id })}'; ${done}`);
+  assert.match(
+    farm.call("spawn_task", { task, access: "read", wait: true }).result,
+    /only to a task that it added/,
   );
 });
 

@@ -91,7 +91,10 @@ test("what cannot be redacted is refused with its cause", (t) => {
   const home = new Home(t);
   const { message_id } = home.call("send_message", message());
   const redact = (id, reason = "why") => ["redact", id, "--reason", reason];
-  assert.match(home.failure(1, redact("nothing")), /there is no message, agent, template, run, task or event/);
+  assert.match(
+    home.failure(1, redact("nothing")),
+    /there is no message, agent, template, run, task or event/,
+  );
   assert.match(home.failure(1, redact("event:0")), /it has no text/);
   assert.match(home.failure(2, redact(message_id, " ")), /--reason must say why/);
   home.env.MESHLEDGER_TOKEN = "any";

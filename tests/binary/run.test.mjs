@@ -52,6 +52,13 @@ test("a terminal gets a tree that is redrawn in place, and an agent's words cann
   assert.doesNotMatch(stdout, /\x07/);
 });
 
+test("a goal's task is told how to nest instead", (t) => {
+  const farm = new Graphs(t);
+  const file = farm.write("goal.yaml", example);
+  farm.mesh([task("a", `"$ML" run ${file} 2> "$HOME/said"`)]);
+  assert.match(farm.read("said"), /nests others with `meshledger call goal_mesh`/);
+});
+
 test("Ctrl-C cancels the run", async (t) => {
   const farm = new Graphs(t);
   const file = farm.write("goal.json", JSON.stringify(goalOf([task("a", "sleep 600")])));

@@ -118,6 +118,16 @@ TEST_CASE_METHOD(Orchestra, "a task that could never run is refused") {
         "no remote agent far is configured");
 }
 
+TEST_CASE_METHOD(Orchestra,
+                 "an unknown voter is a warning, or a refusal if it would have to sign") {
+  auto approval = object_of({{"voters", Names{"alcie"}}});
+  CHECK_THAT(str(shown(add({{"approval", approval}})).at("warning")), mentions("(alice)"));
+  approval["require_authenticated"] = true;
+  CHECK_THAT(
+      refusal("orchestration_add_task", {{"run_id", run}, {"name", "n"}, {"approval", approval}}),
+      mentions("the voter 'alcie' is not a known agent"));
+}
+
 TEST_CASE_METHOD(Orchestra, "patches merge by their top-level keys") {
   for (const auto* patch : {R"({"a": {"x": 1}, "b": 0.1})", R"({"a": {"y": null}})"})
     call("orchestration_patch_state", {{"run_id", run}, {"patch", json(patch)}});
@@ -193,7 +203,8 @@ TEST_CASE_METHOD(Orchestra, "a mention is handed back by its assignee's reply") 
   const auto reply = say(alice, fmt::format("Fixes #1234. #{}: all swept", first.substr(28)));
   CHECK(reply.at("completed_tasks") == to_json(Names{first}));
   CHECK(shown(first).at("result") == "Fixes #1234. all swept");
-  say(alice, "this is about #4321 and nothing else");
+  CHECK_FALSE(reply.as_object().contains("warning"));
+  CHECK_THAT(str(say(alice, "this is about #4321 and no more").at("warning")), mentions(second));
   CHECK(shown(second).at("status") == "waiting_result");
   say(alice, "the bins are out too");
   CHECK(shown(second).at("result") == "the bins are out too");
@@ -217,7 +228,7 @@ TEST_CASE_METHOD(Orchestra, "a repeated request has its first reply, whatever fo
   CHECK(*ask("orchestration_add_task", request) == first);
 }
 
-TEST_CASE_METHOD(Orchestra, "a worker steers only the runs that it opened") {
+TEST_CASE_METHOD(Orchestra, "a worker steers only its own runs and tasks") {
   const auto worker = enlist("f", {"w"}).front();
   supervise({worker});
   const auto token = worker.secret.token();
@@ -232,6 +243,10 @@ TEST_CASE_METHOD(Orchestra, "a worker steers only the runs that it opened") {
   CHECK(own.at("session_key") == "w");
   const auto task = add({{"run_id", own.at("run_id")}, {"token", token}});
   CHECK(call("orchestration_skip_task", {{"task_id", task}, {"token", token}}).at("ok") == true);
+  const auto operators = add({{"run_id", own.at("run_id")}, {"access", "write"}});
+  CHECK_THAT(refusal("spawn_task",
+                     {{"run_id", own.at("run_id")}, {"task_id", operators}, {"token", token}}),
+             mentions("only to a task that it added"));
 }
 
 TEST_CASE_METHOD(Orchestra, "redacting a task removes its text wherever it was repeated") {

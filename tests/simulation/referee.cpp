@@ -98,7 +98,10 @@ void Referee::check_grant(const Task& task) {
 }
 
 void Referee::check_ending(const Task& task, const TaskMoved& move) {
-  expect(!task.worker || !live_workers_.contains(*task.worker), "a task outlasts its worker");
+  // An orchestration's task can be skipped while its worker is in the queue.
+  const auto worker = task.worker.value_or(AgentId{});
+  expect(!live_workers_.contains(worker) || (!run_.goal && !started_workers_.contains(worker)),
+         "a task outlasts its worker");
   for (const auto& [id, graph] : open_graphs_)
     expect(graph.parent != move.task, "no task ends with a nested graph open");
   expect(move.to != completed || task.has_report, "a completed task has a report");

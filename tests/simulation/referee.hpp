@@ -40,6 +40,7 @@ class Referee {
   void see(const TaskMoved& event);
   void see(const CouncilResolved& event);
   void see(const AttemptQueued& event) { live_workers_.insert(event.agent); }
+  void see(const AttemptStarted& event) { started_workers_.insert(event.agent); }
   void see(const AttemptEnded& event) { live_workers_.erase(event.agent); }
 
   void check_beginning(const Task& task);
@@ -55,7 +56,9 @@ class Referee {
   std::set<GraphId> stopped_;
   std::map<TaskId, Task> tasks_;
   std::map<MessageId, TaskId> councils_;
+  /// Queued or started, and not ended.
   std::set<AgentId> live_workers_;
+  std::set<AgentId> started_workers_;
   std::vector<std::string> breaches_;
 };
 

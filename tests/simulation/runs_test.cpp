@@ -40,6 +40,8 @@ class Simulation {
       mesh::catch_up_with_clock(batch());
       const auto tasks = unfinished_tasks();
       if (tasks.empty()) {
+        while (dispatch()) {
+        }
         commit();
         return true;
       }
@@ -190,7 +192,8 @@ class Simulation {
     } else if (phase == claimed) {
       REQUIRE(ask(word_on(task, !one_in(4))));
     } else if (mesh::is_failure(phase)) {
-      REQUIRE((one_in(2) ? ask(mesh::RetryTask{task.id()}) : ask(mesh::SkipTask{.task = task.id()})));
+      REQUIRE(
+          (one_in(2) ? ask(mesh::RetryTask{task.id()}) : ask(mesh::SkipTask{.task = task.id()})));
     } else {
       return false;
     }
