@@ -1,5 +1,7 @@
 #include "mcp/tasking.hpp"
 
+#include <set>
+
 #include "inspect/runs/status.hpp"
 #include "mcp/recruiting.hpp"
 #include "mesh/runs/briefs.hpp"

@@ -70,9 +70,15 @@ Tool claim_task() {
 Outcome<std::optional<TaskReport>> report_in(const Arguments& given) {
   const auto whole = given.find<Json>("report");
   const auto result = given.find<Text>("result");
+  const auto status = given.find<ReportedStatus>("reported_status");
   if (whole && result)
     return refuse(Refusal::invalid_argument, "give 'result' or 'report', and not both");
-  if (!whole) return result ? std::optional{TaskReport{.summary = *result}} : std::nullopt;
+  if (status && !result)
+    return refuse(Refusal::invalid_argument, "'reported_status' needs a 'result'");
+  if (result)
+    return std::optional{
+        TaskReport{.status = status.value_or(ReportedStatus::achieved), .summary = *result}};
+  if (!whole) return std::optional<TaskReport>{};
   auto report = inspect::report_in(*whole);
   if (!report) return refuse(Refusal::invalid_argument, "'report' {}", report.refusal().message);
   return std::optional{std::move(*report)};
@@ -105,11 +111,13 @@ Tool report_task() {
       .description =
           "Give progress, the result or an error for a task that you claimed or were sent. Any "
           "report renews a claim.",
-      .input =
-          object({own_agent("agent_id", "Its holder."), task_argument(), words_on("progress", ""),
-                  words_on("result", "Completes it."), words_on("error", "Fails it."),
-                  optional("report", any_object(limits::payload_bytes),
-                           "In place of result: {reported_status, summary, evidence}.")}),
+      .input = object({own_agent("agent_id", "Its holder."), task_argument(),
+                       words_on("progress", ""), words_on("result", "Completes it."),
+                       optional("reported_status", one_of<ReportedStatus>(),
+                                "Of the result. By default achieved."),
+                       words_on("error", "Fails it."),
+                       optional("report", any_object(limits::payload_bytes),
+                                "In place of result: {reported_status, summary, evidence}.")}),
       .handler = Command{.decide = decide_to_report, .answer = task_after},
   };
 }

@@ -214,7 +214,9 @@ TEST_CASE_METHOD(Orchestra, "a mention is handed back by its assignee's reply") 
 TEST_CASE_METHOD(Orchestra, "a status cuts a result to 200 characters, unless it is of one task") {
   const auto task = add();
   act("claim_task", alice, task);
-  act("report_task", alice, task, {{"result", std::string(300, 'x')}});
+  act("report_task", alice, task,
+      {{"result", std::string(300, 'x')}, {"reported_status", "blocked"}});
+  CHECK(shown(task).at("reported_status") == "blocked");
   CHECK(str(status().at_pointer("/tasks/0/result")).size() == 200);
   CHECK(str(shown(task).at("result")).size() == 300);
 }
