@@ -16,6 +16,15 @@ std::optional<mesh::Idempotency> idempotency_of(const Request& request) {
       .tool = std::string{request.tool.name}, .key = *key, .fingerprint = arguments.fingerprint()};
 }
 
+/// What is to run once the call's events are durable, if anything.
+std::function<void()> aftermath_of(Call& call) {
+  if (!call.needs_dispatcher) return std::move(call.on_commit);
+  return [&dispatcher = call.services.dispatcher, own = std::move(call.on_commit)] {
+    if (own) own();
+    dispatcher.advance();
+  };
+}
+
 }  // namespace
 
 void Desk::submit(Request request) {
@@ -130,7 +139,7 @@ void Desk::serve(Request& request, const Command& command) {
   // Even a refusal waits for the commit, since it may rest on the commands before it.
   auto call = open_call(request, batch);
   auto result = call ? decide(request, command, rule, *call, batch) : call.refusal();
-  auto on_commit = std::holds_alternative<Refusal>(result) ? nullptr : std::move(call->on_commit);
+  auto on_commit = std::holds_alternative<Refusal>(result) ? nullptr : aftermath_of(*call);
   uncommitted_.push_back({.request = std::move(request),
                           .result = std::move(result),
                           .on_commit = std::move(on_commit)});
@@ -142,12 +151,7 @@ Result Desk::decide(const Request& request, const Command& command, const Comman
                                       idempotency_of(request));
   if (accepted) {
     has_chores_ = true;
-    if (accepted->has_sequel) {
-      call.on_commit = [this, own = std::move(call.on_commit)] {
-        if (own) own();
-        services_.dispatcher.advance();
-      };
-    }
+    if (accepted->has_sequel) call.needs_dispatcher = true;
     return command.answer(call, *accepted);
   }
   if (command.excuse != nullptr) {

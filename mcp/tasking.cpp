@@ -111,9 +111,12 @@ std::optional<Refusal> equip(TaskAdded& task, const Call& call, const mesh::Situ
   task.max_attempts = wishes.max_attempts.value_or(1);
   if (const auto approval = given.find<Arguments>("approval"))
     task.approval = approval_in(*approval);
-  if (const auto doubt = mesh::doubt_about_voters(situation.history, task);
-      doubt && task.approval && task.approval->require_authenticated)
-    return refuse(Refusal::invalid_council, "'approval' takes only signed ballots, but {}", *doubt);
+  if (task.approval && task.approval->require_authenticated) {
+    if (const auto doubt = mesh::doubt_about_voters(situation.history, task)) {
+      return refuse(Refusal::invalid_council, "'approval' takes only signed ballots, but {}",
+                    *doubt);
+    }
+  }
   if (task.executor != Executor::local) return std::nullopt;
   auto order = order_for(call, situation, task, wishes);
   if (!order) return order.refusal();

@@ -24,7 +24,7 @@ Decision Call::dispatching(Decision decision) {
       files.insert(runtime::environment_file_of(ledger, *task));
   }
   for (const auto& file : files) runtime::keep_environment(file, services.policy.environment);
-  on_commit = [&dispatcher = services.dispatcher] { dispatcher.advance(); };
+  needs_dispatcher = true;
   return decision;
 }
 

@@ -52,6 +52,8 @@ struct Call {
 
   /// A command may set this. It runs once the events are durable, and before the reply.
   std::function<void()> on_commit{};
+  /// Whether the dispatcher is to act after that.
+  bool needs_dispatcher = false;
 
   /// For a decision that queues or stops attempts: keeps the environment for each attempt and task
   /// that it asks for, and has the dispatcher act once it is committed.

@@ -45,8 +45,8 @@ std::optional<Toolsets> toolsets_for(const mesh::History& history, const mesh::C
 
   Toolsets needed{Toolset::worker};
   if (history.known(mesh::keys::attempt(start->attempt)).turn) needed.insert(Toolset::discussions);
-  if (mesh::lineage_of(history, start->agent).size() <
-      history.known(mesh::keys::agent(start->agent)).depth_limit) {
+  if (mesh::may_spawn(history, start->agent,
+                      history.known(mesh::keys::agent(start->agent)).depth_limit)) {
     needed.insert(Toolset::fleets);
     if (history.has(mesh::keys::errand(start->agent))) needed.insert(Toolset::graph);
   }

@@ -1,7 +1,6 @@
 #include "runtime/declaration.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "inspect/runs/report.hpp"
 #include "schema/limits.hpp"
@@ -10,7 +9,7 @@
 namespace meshledger::runtime {
 namespace {
 
-bool is_filled(const Json& value) { return !is_blank(text_in(value)); }
+using inspect::is_filled;
 
 Declaration invalid(std::string_view fault) {
   return {.contract = ResultContract::invalid,
@@ -113,12 +112,9 @@ Declaration parse_text_result(std::string_view text) {
   if (declaration.contract == ResultContract::invalid) return declaration;
 
   const bool is_done = declaration.contract == ResultContract::ok;
-  const std::set<std::string_view> keys{"schema", "outcome", "summary",
-                                        is_done ? "output" : "reason"};
-  for (const auto& member : result->get_object()) {
-    if (!keys.contains(member.key()))
-      return invalid(fmt::format("may not have '{}'", start_of(member.key(), limits::id_bytes)));
-  }
+  if (const auto key = inspect::stray_key_of(
+          result->get_object(), {"schema", "outcome", "summary", is_done ? "output" : "reason"}))
+    return invalid(fmt::format("may not have '{}'", start_of(*key, limits::id_bytes)));
   if (is_done && !is_filled(member_of(*result, "output"))) return invalid("has no 'output'");
   declaration.answer =
       is_done ? std::string{result->at("output").get_string()}

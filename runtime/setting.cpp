@@ -134,7 +134,7 @@ std::uint32_t count(const Assigned& value) {
 }
 
 std::uint32_t positive_count(const Assigned& value) {
-  return number_in<std::uint32_t>(value, value.text, 1, largest_count);
+  return positive_count_to(value, largest_count);
 }
 
 std::map<std::string, std::uint32_t> counts(const Assigned& value) {

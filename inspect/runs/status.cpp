@@ -9,8 +9,7 @@ namespace meshledger::inspect {
 namespace {
 
 namespace keys = mesh::keys;
-
-bool is_in_attempt(TaskPhase phase) { return mesh::has_worker(phase) || mesh::is_held(phase); }
+using mesh::is_in_attempt;
 
 /// The keys on the attempt that the task is in, or that it ended with.
 JsonObject attempt_of(const mesh::History& history, const mesh::Task& task) {
@@ -47,25 +46,25 @@ JsonObject entry_of(const mesh::History& history, const mesh::Task& task, std::s
       state.to == TaskPhase::approving || state.failure == FailureKind::approval_rejected;
   const bool has_ended = mesh::has_ended(state.to);
 
-  auto entry = object_of(
-      {{"task_id", task.id()},
-       {"name", terms.brief.name ? std::string{terms.brief.name->content()} : task.label()},
-       {"role", terms.role},
-       {"status", task.status()},
-       {"phase", task.phase()},
-       {"executor", terms.executor},
-       {is_remote ? "remote_agent_id" : "assigned_to", terms.assignee},
-       {"depends_on", terms.dependencies},
-       {"parent_task_id", history.known(keys::graph(terms.graph)).parent},
-       {"council_id", names_council ? state.message : std::nullopt},
-       {"warning", has_ended ? std::nullopt : mesh::doubt_about_voters(history, terms)},
-       {"attempts", state.attempts},
-       {"progress", start_of(progress_of(history, task))},
-       {"reported_status", report ? std::optional{report->status} : std::nullopt},
-       {"result", start_of(result)},
-       {"error", start_of(mesh::error_of(history, task))},
-       {"failure_kind", has_ended ? state.failure : std::nullopt},
-       {"finished_at", has_ended ? std::optional{state.time} : std::nullopt}});
+  auto entry =
+      object_of({{"task_id", task.id()},
+                 {"name", mesh::title_of(task)},
+                 {"role", terms.role},
+                 {"status", task.status()},
+                 {"phase", task.phase()},
+                 {"executor", terms.executor},
+                 {is_remote ? "remote_agent_id" : "assigned_to", terms.assignee},
+                 {"depends_on", terms.dependencies},
+                 {"parent_task_id", history.known(keys::graph(terms.graph)).parent},
+                 {"council_id", names_council ? state.message : std::nullopt},
+                 {"warning", has_ended ? std::nullopt : mesh::doubt_about_voters(history, terms)},
+                 {"attempts", state.attempts},
+                 {"progress", start_of(progress_of(history, task))},
+                 {"reported_status", report ? std::optional{report->status} : std::nullopt},
+                 {"result", start_of(result)},
+                 {"error", start_of(mesh::error_of(history, task))},
+                 {"failure_kind", has_ended ? state.failure : std::nullopt},
+                 {"finished_at", has_ended ? std::optional{state.time} : std::nullopt}});
   const auto attempt = attempt_of(history, task);
   entry.insert(attempt.begin(), attempt.end());
   return entry;
@@ -109,15 +108,6 @@ JsonObject details_of(const mesh::History& history, const mesh::Task& task) {
                  report->remaining_problems))
     entry["report"] = json_of(*report);
   return entry;
-}
-
-std::vector<mesh::Task> all_tasks_of(const mesh::History& history, const RunId& run) {
-  std::vector<mesh::Task> tasks;
-  for (const auto& graph : history.all(keys::graphs(run))) {
-    std::ranges::move(mesh::tasks_of(history, graph.graph, Reading::with_text),
-                      std::back_inserter(tasks));
-  }
-  return tasks;
 }
 
 }  // namespace meshledger::inspect

@@ -17,7 +17,4 @@ JsonObject status_of(const mesh::History& history, const mesh::Task& task);
 /// With all of those, its report, and what its agent is told.
 JsonObject details_of(const mesh::History& history, const mesh::Task& task);
 
-/// Those of all its graphs, in the order in which they were added.
-std::vector<mesh::Task> all_tasks_of(const mesh::History& history, const RunId& run);
-
 }  // namespace meshledger::inspect

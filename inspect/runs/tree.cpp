@@ -75,17 +75,9 @@ struct Tree {
       lines.push_back({.text = "",
                        .is_busy = !mesh::has_ended(phase) && phase != TaskPhase::waiting &&
                                   phase != TaskPhase::ready});
-      add(children_of(task), margin + (is_last ? "   " : "│  "));
+      add(mesh::tasks_of(history, mesh::keys::graphs(task.id()), Reading::with_text),
+          margin + (is_last ? "   " : "│  "));
     }
-  }
-
-  std::vector<mesh::Task> children_of(const mesh::Task& task) const {
-    std::vector<mesh::Task> children;
-    for (const auto& nested : history.all(mesh::keys::graphs(task.id()))) {
-      std::ranges::move(mesh::tasks_of(history, nested.graph, Reading::with_text),
-                        std::back_inserter(children));
-    }
-    return children;
   }
 };
 

@@ -33,7 +33,7 @@ struct Question {
       return object_of({{"tasks", JsonArray{details}}}, std::move(reply));
     }
     auto tasks = page;
-    for (const auto& each : inspect::all_tasks_of(history, run)) {
+    for (const auto& each : mesh::tasks_of(history, mesh::keys::graphs(run), Reading::with_text)) {
       const auto position = each.terms.position;
       if (position > after && !tasks.add(inspect::status_of(history, each), position)) break;
     }

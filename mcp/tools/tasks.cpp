@@ -15,8 +15,9 @@ using namespace shapes;
 Outcome<TaskId> task_to_claim(const Call& call, const mesh::History& history) {
   if (auto named = call.arguments.find<TaskId>("task_id")) return *std::move(named);
   const auto run = call.arguments.find<RunId>("run_id");
-  if (const auto found = run ? mesh::Run::load(history, *run) : mesh::Run{}; !found)
-    return found.refusal();
+  if (run) {
+    if (const auto found = mesh::Run::load(history, *run); !found) return found.refusal();
+  }
   const auto tasks =
       run ? mesh::claimable_tasks(history, *run)
           : mesh::claimable_tasks(history, runtime::repository_of(call.services.directory));

@@ -53,6 +53,10 @@ std::vector<AgentId> lineage_of(const History& history, const AgentId& agent) {
   return lineage;
 }
 
+bool may_spawn(const History& history, const AgentId& agent, std::uint32_t depth_limit) {
+  return lineage_of(history, agent).size() < depth_limit;
+}
+
 std::vector<AgentId> descendants_of(const History& history, const AgentId& agent) {
   std::vector<AgentId> found{agent};
   std::set known{agent};

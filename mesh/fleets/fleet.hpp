@@ -24,6 +24,8 @@ std::optional<FleetStatus> fleet_outcome(const History& history, const AgentSpaw
 
 /// The agent, the worker that spawned it, and so on up.
 std::vector<AgentId> lineage_of(const History& history, const AgentId& agent);
+/// Whether a child of `agent` would be at most `depth_limit` deep.
+bool may_spawn(const History& history, const AgentId& agent, std::uint32_t depth_limit);
 /// The agents that `agent` spawned, those that they spawned, and so on down.
 std::vector<AgentId> descendants_of(const History& history, const AgentId& agent);
 

@@ -113,7 +113,7 @@ Decision decide(const Situation& situation, const Cancel& command) {
 
 std::optional<Refusal> objection_to_parenthood(const History& history, const AgentId& parent,
                                                const AgentSpawned& child) {
-  if (lineage_of(history, parent).size() >= child.depth_limit) {
+  if (!may_spawn(history, parent, child.depth_limit)) {
     return refuse(Refusal::too_deep,
                   "agents may be spawned only {} deep (MESHLEDGER_MAX_DEPTH); do the work yourself",
                   child.depth_limit);

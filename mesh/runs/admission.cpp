@@ -170,9 +170,8 @@ Decision decide(const Situation& situation, const NestGraph& command) {
 }
 
 Decision decide(const Situation& situation, const AddTasks& command) {
-  const auto run = Run::load(situation.history, command.run);
+  const auto run = run_to_change(situation, command.run, true);
   if (!run) return run.refusal();
-  if (auto objection = objection_to_changing(situation, *run, true)) return *objection;
   return admit(situation, run->terms, run->graph, command.tasks, {});
 }
 
@@ -198,6 +197,13 @@ std::optional<Refusal> objection_to_changing(const Situation& situation, const R
   if (situation.history.has(keys::graph_stop(run.graph)))
     return refuse(Refusal::run_ended, "run {} was cancelled; start another", run.id());
   return objection_to_meddling(situation.caller, run, as_member);
+}
+
+Outcome<Run> run_to_change(const Situation& situation, const RunId& id, bool as_member) {
+  auto run = Run::load(situation.history, id);
+  if (!run) return run;
+  if (auto objection = objection_to_changing(situation, *run, as_member)) return *objection;
+  return run;
 }
 
 }  // namespace meshledger::mesh

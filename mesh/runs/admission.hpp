@@ -46,5 +46,7 @@ std::optional<Refusal> objection_to_meddling(const Caller& caller, const Run& ru
 /// Why an orchestration's tools cannot change this run.
 std::optional<Refusal> objection_to_changing(const Situation& situation, const Run& run,
                                              bool as_member = false);
+/// The run, if there is one and they can.
+Outcome<Run> run_to_change(const Situation& situation, const RunId& id, bool as_member = false);
 
 }  // namespace meshledger::mesh

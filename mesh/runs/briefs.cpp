@@ -18,11 +18,6 @@ std::string list_of(std::string_view heading, const std::vector<Text>& items) {
   return text;
 }
 
-std::string title_of(const Task& task) {
-  const auto& name = task.terms.brief.name;
-  return name ? std::string{name->content()} : task.label();
-}
-
 std::string line_on(const History& history, const Task& dependency, std::size_t room) {
   boost::json::object line{{dependency.is_of_goal() ? "key" : "name", title_of(dependency)}};
   if (const auto result = result_of(history, dependency)) {
@@ -112,6 +107,11 @@ std::string own_words_on(const History& history, const Task& task, FailureKind k
 }
 
 }  // namespace
+
+std::string title_of(const Task& task) {
+  const auto& name = task.terms.brief.name;
+  return name ? std::string{name->content()} : task.label();
+}
 
 std::string brief_of(const History& history, const Task& task) {
   const auto run = history.known(keys::run(task.terms.run), Reading::with_text);

@@ -8,6 +8,9 @@
 /// Tasks must be read with their text.
 namespace meshledger::mesh {
 
+/// Its name if it was given one, or else its label.
+std::string title_of(const Task& task);
+
 /// The goal if there is one, the task, and what its dependencies came to.
 std::string brief_of(const History& history, const Task& task);
 

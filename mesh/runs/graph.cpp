@@ -57,6 +57,14 @@ std::vector<Task> tasks_of(const History& history, const GraphId& graph, Reading
   return tasks;
 }
 
+std::vector<Task> tasks_of(const History& history, const Key<GraphOpened>& graphs,
+                           Reading reading) {
+  std::vector<Task> tasks;
+  for (const auto& opened : history.all(graphs))
+    std::ranges::move(tasks_of(history, opened.graph, reading), std::back_inserter(tasks));
+  return tasks;
+}
+
 std::optional<GraphEnding> stop_due(const History& history, const GraphId& id, Time now) {
   if (history.has(keys::graph_stop(id)) || history.has(keys::graph_end(id))) return std::nullopt;
   const auto graph = history.known(keys::graph(id));
@@ -94,8 +102,8 @@ std::vector<Fact<TaskMoved>> claimable_tasks(const History& history,
   });
 }
 
-Outcome<Run> Run::load(const History& history, const RunId& id, Reading reading) {
-  if (history.has(keys::run(id))) return known(history, id, reading);
+Outcome<Run> Run::load(const History& history, const RunId& id) {
+  if (history.has(keys::run(id))) return known(history, id);
   return refuse(Refusal::unknown_run,
                 "there is no run {}; use the id that orchestration_start or goal_mesh returned",
                 id);

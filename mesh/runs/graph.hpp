@@ -12,6 +12,8 @@ Headcount headcount_of(const History& history, const GraphId& graph);
 std::uint32_t size_of(const History& history, const GraphId& graph);
 /// In the order in which they were added.
 std::vector<Task> tasks_of(const History& history, const GraphId& graph, Reading reading);
+/// Those of all these graphs, graph by graph.
+std::vector<Task> tasks_of(const History& history, const Key<GraphOpened>& graphs, Reading reading);
 
 /// Why the graph must stop now, if it has neither stopped nor ended.
 std::optional<GraphEnding> stop_due(const History& history, const GraphId& id, Time now);
@@ -32,8 +34,7 @@ struct Run {
   /// As last recorded.
   RunStatus status{};
 
-  static Outcome<Run> load(const History& history, const RunId& id,
-                           Reading reading = Reading::typed_fields);
+  static Outcome<Run> load(const History& history, const RunId& id);
   /// For a run that other facts prove to be there.
   static Run known(const History& history, const RunId& id,
                    Reading reading = Reading::typed_fields);

@@ -30,6 +30,8 @@ constexpr bool is_held(TaskPhase phase) {
   return phase == TaskPhase::claimed || phase == TaskPhase::waiting_result;
 }
 
+constexpr bool is_in_attempt(TaskPhase phase) { return has_worker(phase) || is_held(phase); }
+
 constexpr bool is_failure(TaskPhase phase) {
   return phase == TaskPhase::failed || phase == TaskPhase::timed_out;
 }

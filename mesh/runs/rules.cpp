@@ -19,13 +19,6 @@ Outcome<Task> task_to_change(const Situation& situation, const TaskId& id) {
   return task;
 }
 
-Outcome<Run> run_to_change(const Situation& situation, const RunId& id, bool as_member = false) {
-  auto run = Run::load(situation.history, id);
-  if (!run) return run;
-  if (auto objection = objection_to_changing(situation, *run, as_member)) return *objection;
-  return run;
-}
-
 /// Why a task that is not on offer cannot be started or claimed.
 Refusal unavailability_of(const History& history, const Task& task) {
   const auto phase = task.phase();
@@ -52,7 +45,7 @@ std::optional<Refusal> objection_to_word(const Situation& situation, const Task&
   const auto& history = situation.history;
   const auto phase = task.phase();
   if (has_ended(phase)) return unavailability_of(history, task);
-  if (task.state.agent != word.agent || !(has_worker(phase) || is_held(phase))) {
+  if (task.state.agent != word.agent || !is_in_attempt(phase)) {
     return refuse(Refusal::not_the_holder, "{} does not hold task {}, or its claim has expired",
                   called(history, word.agent), task.label());
   }

@@ -1,5 +1,6 @@
 #include "mesh/runs/steps.hpp"
 
+#include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/graph.hpp"
 #include "mesh/runs/permits.hpp"
@@ -133,7 +134,7 @@ class Stepper {
     if (const auto word = task_.last_report(history_); word && word->ends_attempt())
       return word->failure ? fail(*word->failure) : go(completed);
     if (situation_.now >= state.deadline.value_or(Time::max())) return fail(FailureKind::timeout);
-    const bool is_deserted = state.agent && history_.has(keys::departure(*state.agent));
+    const bool is_deserted = state.agent && has_left(history_, *state.agent);
     if (!is_deserted && !task_.is_overdue(history_, situation_.now)) return nothing();
     return task_.phase() == claimed ? go(free_phase()) : fail(FailureKind::unknown);
   }

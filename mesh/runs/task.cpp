@@ -68,7 +68,6 @@ std::string_view Task::status() const {
 }
 
 TaskMoved Task::move(const History& history, TaskPhase to) const {
-  const bool is_in_attempt = has_worker(phase()) || is_held(phase());
   TaskMoved next{.task = id(),
                  .run = terms.run,
                  .graph = terms.graph,
@@ -76,7 +75,7 @@ TaskMoved Task::move(const History& history, TaskPhase to) const {
                  .to = to,
                  .attempts = state.attempts,
                  .retries_left = phase() == waiting ? terms.max_attempts - 1 : state.retries_left,
-                 .agent = is_in_attempt ? state.agent : std::nullopt,
+                 .agent = is_in_attempt(phase()) ? state.agent : std::nullopt,
                  .permit = needs_permit(to) ? state.permit : std::nullopt,
                  .deadline = has_worker(to) ? state.deadline : std::nullopt,
                  .headcount = headcount_of(history, terms.graph)};

@@ -101,14 +101,13 @@ void fill_in(sqlite::Database& database, const TaskAdded& event, Position positi
 
 void Projector::operator()(const TaskMoved& event) {
   const bool has_ended = mesh::has_ended(event.to);
-  const bool is_in_attempt = mesh::has_worker(event.to) || mesh::is_held(event.to);
   database_.run(
-      "UPDATE tasks SET phase = ?1, attempts = ?2, agent_id = ?3, failure_kind = ?4, last_move = "
-      "?5,"
-      " council_id = iif(?1 = 'approving', ?6, council_id), finished_at = iif(?7, ?9, NULL),"
+      "UPDATE tasks SET phase = ?1, attempts = ?2, agent_id = ?3, failure_kind = ?4,"
+      " last_move = ?5, council_id = iif(?1 = 'approving', ?6, council_id),"
+      " finished_at = iif(?7, ?9, NULL),"
       " started_at = iif(?7, started_at, iif(?8, ifnull(started_at, ?9), NULL)) WHERE id = ?10",
       event.to, event.attempts, event.agent, event.failure, position_, event.message, has_ended,
-      is_in_attempt, time_, event.task);
+      mesh::is_in_attempt(event.to), time_, event.task);
   database_.run("UPDATE runs SET updated_at = ? WHERE id = ?", time_, event.run);
   fill_in(database_, event, position_);
   database_.run(

@@ -34,7 +34,7 @@ std::string rules_of(const mesh::Task& task, const AgentSpawned& agent,
   auto text = fmt::format(
       "You do the task {} of the run that has your fleet's id, and that task only.\n", task.id());
   if (!task.is_of_goal()) return text;
-  const bool may_nest = mesh::lineage_of(history, agent.agent).size() < agent.depth_limit;
+  const bool may_nest = mesh::may_spawn(history, agent.agent, agent.depth_limit);
   return text + (may_nest
                      ? "You may split it with the tool goal_mesh, giving tasks and no goal.\n"
                      : "You may not split it with goal_mesh: this is as deep as tasks nest.\n");
