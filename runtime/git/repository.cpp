@@ -22,6 +22,14 @@ Path common_folder_of(const Path& dot_git) {
   return fs::exists(own / "commondir") ? target_of(own / "commondir", "") : own;
 }
 
+/// Not every `.git` is git's: Codex's sandbox leaves empty ones about while it runs, in /tmp too.
+bool is_top(const Path& folder) {
+  const auto dot_git = folder / ".git";
+  std::error_code absent;
+  return fs::exists(dot_git / "HEAD", absent) ||
+         (fs::file_size(dot_git, absent) > 0 && !absent);
+}
+
 }  // namespace
 
 std::optional<Repository> repository_of(const Path& directory) {
@@ -33,7 +41,7 @@ std::optional<Repository> repository_of(const Path& directory) {
 
 std::optional<Path> top_of(const Path& directory) {
   for (auto folder = fs::weakly_canonical(directory);; folder = folder.parent_path()) {
-    if (fs::exists(folder / ".git")) return folder;
+    if (is_top(folder)) return folder;
     if (!folder.has_relative_path()) return std::nullopt;
   }
 }

@@ -242,7 +242,10 @@ Joined Ledger::join(const std::string& name) {
   return {.id = str(joined.at("agent_id")), .token = str(joined.at("token"))};
 }
 
-void Ledger::make_repository() const { std::filesystem::create_directory(path() / ".git"); }
+void Ledger::make_repository() const {
+  std::filesystem::create_directory(path() / ".git");
+  write_file(path() / ".git/HEAD", "ref: refs/heads/main\n");
+}
 
 SecretKey Ledger::enrol(const std::string& name) {
   const auto key = SecretKey::generate();
