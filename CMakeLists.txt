@@ -16,7 +16,7 @@ include(cmake/dependencies.cmake)
 include(cmake/rooms.cmake)
 
 # A room may use only the ones before it. tests/room_order.cmake holds the includes to that.
-set(ROOMS schema eventlog mesh projections inspect runtime mcp cli)
+set(ROOMS schema eventlog mesh projections inspect runtime mcp bridges cli)
 foreach(room IN LISTS ROOMS)
   add_subdirectory(${room})
 endforeach()

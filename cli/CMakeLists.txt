@@ -10,9 +10,9 @@ add_room(cli
           advice/budget_report.cpp advice/budget_snapshot.cpp advice/routeplane.cpp
           advice/routeplane_fetch.cpp advice/wrapper_usage.cpp
           approvals/evidence.cpp approvals/people.cpp demo/script.cpp
-          goals/display.cpp goals/goal_file.cpp
+          goals/display.cpp
           hosts/edits.cpp hosts/hosts.cpp inspection/follow.cpp inspection/question.cpp
-  PUBLIC mcp
+  PUBLIC bridges
   PRIVATE CLI11::CLI11 OpenSSL::Crypto)
 target_include_directories(cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 

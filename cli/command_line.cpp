@@ -69,7 +69,9 @@ std::map<std::string, std::vector<std::string>> values_in(
 std::vector<Subcommand> all_subcommands() {
   using namespace subcommands;
   return {subcommands::mcp(),
+          serve(),
           call(),
+          subcommands::mail(),
           run_goal(),
           tools(),
           settings(),
@@ -105,7 +107,8 @@ std::vector<Subcommand> all_subcommands() {
           demo(),
           demo_worker(),
           local_demo(),
-          supervise()};
+          supervise(),
+          delegate()};
 }
 
 /// Throws if the first of the words that were left over stands where a subcommand should.

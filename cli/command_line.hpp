@@ -64,7 +64,9 @@ struct Subcommand {
 
 namespace subcommands {
 Subcommand mcp();
+Subcommand serve();
 Subcommand call();
+Subcommand mail();
 Subcommand run_goal();
 Subcommand tools();
 Subcommand settings();
@@ -101,6 +103,7 @@ Subcommand demo();
 Subcommand demo_worker();
 Subcommand local_demo();
 Subcommand supervise();
+Subcommand delegate();
 }  // namespace subcommands
 
 /// "did you mean X? Or ", which goes before other advice. Empty if no choice is near to `word`.

@@ -1,9 +1,11 @@
 #include "cli/console.hpp"
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -53,6 +55,14 @@ const Descriptor& interruption() {
   action.sa_flags = static_cast<int>(SA_RESETHAND) | SA_RESTART;
   for (const int signal : {SIGTERM, SIGINT}) sigaction(signal, &action, nullptr);
   return event;
+}
+
+bool wait_while_wanted(const Descriptor& interrupt, Duration timeout, int news) {
+  std::array<pollfd, 3> watched{{{.fd = news, .events = POLLIN, .revents = 0},
+                                 {.fd = interrupt.number(), .events = POLLIN, .revents = 0},
+                                 {.fd = STDOUT_FILENO, .events = 0, .revents = 0}}};
+  TEMP_FAILURE_RETRY(poll(watched.data(), watched.size(), static_cast<int>(timeout.count())));
+  return watched[1].revents == 0 && watched[2].revents == 0;
 }
 
 ProgressBar::ProgressBar(std::string_view label, std::string_view units)

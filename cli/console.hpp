@@ -25,6 +25,10 @@ std::string read_standard_input(std::size_t most);
 /// second signal ends the process at once.
 const Descriptor& interruption();
 
+/// Waits for `timeout`, or until `news` can be read. False, at once, if `interrupt` can be read or
+/// standard output has lost its reader.
+bool wait_while_wanted(const Descriptor& interrupt, Duration timeout, int news = -1);
+
 /// On standard error: a bar if that is a terminal, and otherwise a line every few seconds.
 class ProgressBar {
  public:

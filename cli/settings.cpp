@@ -43,9 +43,7 @@ void Settings::require_operator(std::string_view deed) const {
 
 Path Settings::keys() const {
   if (auto folder = settings::keys.find(environment)) return *std::move(folder);
-  if (const auto config = environment.find("XDG_CONFIG_HOME"))
-    return environment.expand_home(*config) / "meshledger/keys";
-  if (const auto home = environment.find("HOME")) return Path{*home} / ".config/meshledger/keys";
+  if (const auto config = environment.config_folder()) return *config / "keys";
   throw std::invalid_argument{"HOME is not set; name a folder for keys with MESHLEDGER_KEY_DIR"};
 }
 

@@ -1,12 +1,12 @@
 # Everything comes from the distribution's packages; `./dev` installs them on Debian.
 
-find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem json)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem json url)
 if(Boost_VERSION VERSION_GREATER_EQUAL 1.86)
   find_package(Boost CONFIG REQUIRED COMPONENTS process)
 endif()
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto SSL)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -13,6 +13,7 @@ add_room(inspect
           records/discussion/attempts.cpp records/discussion/course.cpp
           records/discussion/envelope.cpp records/discussion/posts.cpp
           runs/log_lines.cpp runs/report.cpp runs/results.cpp runs/status.cpp runs/tree.cpp
+          runs/zhin_records.cpp
           transfer/event_json.cpp transfer/event_lines.cpp transfer/export.cpp transfer/import.cpp
           transfer/source.cpp transfer/translation.cpp
           verify/index_audit.cpp verify/live_tables.cpp verify/log_audit.cpp verify/report.cpp

@@ -7,6 +7,7 @@
 #include "inspect/time_text.hpp"
 #include "mesh/councils/vote_action.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/letters.hpp"
 #include "mesh/work_receipts.hpp"
 
 namespace meshledger::inspect {
@@ -28,6 +29,13 @@ struct Naming {
     return object_of(more,
                      object_of({{"fleet_id", sent ? std::optional{sent->fleet} : std::nullopt},
                                 {"message_id", message}}));
+  }
+
+  static JsonObject about(const LetterFiled& letter) {
+    return object_of({{"letter_id", letter.letter},
+                      {"from", letter.sender},
+                      {"to", letter.recipient},
+                      {"type", mesh::label_of(letter.type)}});
   }
 
   LogEntry receipt(const MessageId& message, const AgentId& agent,
@@ -215,6 +223,20 @@ struct Naming {
                                                 {"result_contract", event.result_contract},
                                                 {"quality_gate", event.quality_gate},
                                                 {"recorded_at", to_seconds(whole.happened_at())}})};
+  }
+
+  LogEntry operator()(const A2aMessageReceived& event) const {
+    return {"a2a_message_received", object_of({{"fleet_id", event.task},
+                                               {"addressee", event.addressee},
+                                               {"context_id", event.context}})};
+  }
+
+  LogEntry operator()(const LetterFiled& event) const {
+    return {event.was_found ? "letter_found" : "letter_sent", about(event)};
+  }
+
+  LogEntry operator()(const LetterRead& event) const {
+    return {"letter_read", about(mesh::letter_at(history, event.filing).value_or(LetterFiled{}))};
   }
 
   LogEntry operator()(const TextRedacted& event) const {

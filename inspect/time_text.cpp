@@ -42,6 +42,12 @@ std::string format_time(Time time) {
                      clock.minutes().count(), clock.seconds().count());
 }
 
+std::string format_rfc3339(Time time) {
+  auto text = format_time(time);
+  text.at(text.find(' ')) = 'T';
+  return fmt::format("{}.{:03}Z", text, (time - floor<seconds>(time)).count());
+}
+
 std::string format_duration(milliseconds duration) {
   const std::chrono::duration<double> exact = duration;
   if (duration < 1s) return fmt::format("{}ms", duration.count());

@@ -11,6 +11,9 @@ namespace meshledger::inspect {
 /// `YYYY-MM-DD HH:MM:SS` in UTC.
 std::string format_time(Time time);
 
+/// `YYYY-MM-DDTHH:MM:SS.mmmZ`
+std::string format_rfc3339(Time time);
+
 /// Whole milliseconds, or seconds, minutes or hours to one decimal.
 std::string format_duration(std::chrono::milliseconds duration);
 

@@ -86,6 +86,13 @@ void Desk::do_chore() {
   has_words_to_index_ = true;
 }
 
+Duration Desk::patience(bool is_idle) const {
+  if (is_writing()) return {};
+  const Duration for_waiters{milliseconds_until(waiting_room_.next_look())};
+  if (!has_chores_ && !has_words_to_index_) return for_waiters;
+  return is_idle ? Duration{} : std::min(for_waiters, limits::idle_pause);
+}
+
 void Desk::use_pause() {
   if (has_chores_) {
     do_chore();
@@ -112,13 +119,14 @@ Answer Desk::call(const Tool& tool, Json arguments) {
 Outcome<Call> Desk::open_call(Request& request, const eventlog::Snapshot& log) {
   const mesh::History history{log};
   const Arguments arguments{request.arguments};
-  const auto credentials = services_.keyring.identify(history, arguments.find<std::string>("token"),
-                                                      request.tool.outsider);
+  const auto& services = request.services == nullptr ? services_ : *request.services;
+  const auto credentials = services.keyring.identify(history, arguments.find<std::string>("token"),
+                                                     request.tool.outsider);
   if (!credentials) return credentials.refusal();
   if (auto refusal = personalize(request.arguments, request.tool.input, *credentials,
-                                 services_.address_book(history, credentials->caller)))
+                                 services.address_book(history, credentials->caller)))
     return *refusal;
-  return Call{.services = services_,
+  return Call{.services = services,
               .arguments = arguments,
               .caller = credentials->caller,
               .secret = credentials->secret,

@@ -35,8 +35,10 @@ class Desk {
   /// Projects some of them, for the sake of outside SQLite clients and of the next query.
   void do_chore();
 
-  /// Whether it has chores, or the lesser one of indexing words for the sake of the next search.
-  bool can_use_pause() const { return has_chores_ || has_words_to_index_; }
+  /// How long the thread may wait for requests. Chores are left for a pause in those, and then go
+  /// on, `is_idle`, until the next request.
+  Duration patience(bool is_idle) const;
+  /// Does a chore, or the lesser one of indexing words for the sake of the next search.
   void use_pause();
 
   const Services& services() const { return services_; }

@@ -33,9 +33,10 @@ class Courier {
   /// Adds a message to `page`, whoever it was sent to. False if the page is full.
   bool hand_over(Letter letter, Page& page) const;
 
- private:
+  /// For one that an authenticated caller was handed in another way.
   void note_sighting(const MessageId& message) const;
 
+ private:
   const Services& services_;
   mesh::Caller caller_;
   AfterReply after_reply_;

@@ -44,21 +44,30 @@ JsonObject notification(std::string_view method, JsonObject params) {
   return object_of({{"jsonrpc", "2.0"}, {"method", method}, {"params", std::move(params)}});
 }
 
-std::optional<Exchange> Exchange::open(const Json& request, const Respond& respond) {
-  const auto& params = member_of(request, "params");
-  const auto& meta = member_of(params, "_meta");
-  const auto& version = member_of(meta, version_key);
-  const auto& capabilities = member_of(meta, capabilities_key);
-  const bool is_modern = !version.is_null() || !capabilities.is_null() ||
-                         member_of(request, "method") == "server/discover";
+bool is_modern(const Json& request) {
+  const auto& meta = member_at(request, {"params", "_meta"});
+  return !member_of(meta, version_key).is_null() || !member_of(meta, capabilities_key).is_null() ||
+         member_of(request, "method") == "server/discover";
+}
 
-  Exchange exchange{member_of(request, "id"), is_modern, respond};
-  if (!is_object_or_absent(params) || !is_object_or_absent(meta)) {
+std::optional<std::string_view> version_named_by(const Json& request) {
+  const auto& meta = member_at(request, {"params", "_meta"});
+  if (!member_of(meta, capabilities_key).is_object()) return std::nullopt;
+  return string_in(member_of(meta, version_key));
+}
+
+std::optional<Exchange> Exchange::open(const Json& request, const Channel& channel) {
+  const auto& params = member_of(request, "params");
+  const auto version = version_named_by(request);
+  const bool is_modern = channel.is_modern || mcp::is_modern(request);
+
+  Exchange exchange{member_of(request, "id"), is_modern, channel};
+  if (!is_object_or_absent(params) || !is_object_or_absent(member_of(params, "_meta"))) {
     exchange.fail(ErrorCode::invalid_params, "'params' and its '_meta' must be objects");
-  } else if (is_modern && !(version.is_string() && capabilities.is_object())) {
+  } else if (is_modern && !version) {
     exchange.fail(ErrorCode::invalid_params,
                   fmt::format("'_meta' needs '{}' and '{}'", version_key, capabilities_key));
-  } else if (is_modern && string_in(version) != modern_revision) {
+  } else if (is_modern && version != modern_revision) {
     exchange.fail(ErrorCode::unsupported_version,
                   fmt::format("a request that names its version must use {}", modern_revision),
                   object_of({{"supported", all_revisions()}, {"requested", version}}));
@@ -68,12 +77,16 @@ std::optional<Exchange> Exchange::open(const Json& request, const Respond& respo
   return std::nullopt;
 }
 
+void Exchange::notify(std::string_view method, JsonObject params) const {
+  channel_.notify(notification(method, std::move(params)));
+}
+
 void Exchange::succeed(JsonObject result) const {
   if (is_modern_) {
     result["resultType"] = "complete";
     result.emplace("_meta", JsonObject{}).first->value().as_object()[server_key] = server_info();
   }
-  respond_(object_of({{"jsonrpc", "2.0"}, {"id", id_}, {"result", std::move(result)}}));
+  channel_.respond(object_of({{"jsonrpc", "2.0"}, {"id", id_}, {"result", std::move(result)}}));
 }
 
 void Exchange::succeed_lastingly(JsonObject result) const {
@@ -91,7 +104,7 @@ void Exchange::succeed_for_now(JsonObject result) const {
 
 void Exchange::fail(ErrorCode code, std::string_view message,
                     const std::optional<JsonObject>& data) const {
-  respond_(error_response(id_, code, message, data));
+  channel_.respond(error_response(id_, code, message, data));
 }
 
 }  // namespace meshledger::mcp

@@ -25,6 +25,7 @@ enum class ErrorCode : std::int16_t {
   invalid_params = -32602,
   internal = -32603,
   unknown_resource = -32002,
+  header_mismatch = -32020,
   unsupported_version = -32022,
 };
 
@@ -39,17 +40,33 @@ JsonObject error_response(const Json& id, ErrorCode code, std::string_view messa
 
 JsonObject notification(std::string_view method, JsonObject params);
 
-/// Called once for each message, with nothing if it gets no response.
-using Respond = std::function<void(std::optional<JsonObject>)>;
+/// Whether the request is of the modern era, or tries to be.
+bool is_modern(const Json& request);
+/// Nothing unless its `_meta` holds all that the modern era needs.
+std::optional<std::string_view> version_named_by(const Json& request);
+
+using Send = std::function<void(const Json&)>;
+
+/// The way back to whoever sent one message.
+struct Channel {
+  /// For the notifications that belong to it.
+  Send notify;
+  /// Called once, with nothing if it gets no response.
+  std::function<void(std::optional<Json>)> respond;
+  /// Whether its transport has said that it is of the modern era.
+  bool is_modern = false;
+};
 
 /// The way back to one request. Exactly one of `succeed`, `fail` and `abandon` is called.
 class Exchange {
  public:
   /// Fails the request, and returns nothing, if it has parameters or a version that MCP forbids.
-  static std::optional<Exchange> open(const Json& request, const Respond& respond);
+  static std::optional<Exchange> open(const Json& request, const Channel& channel);
 
   const Json& id() const { return id_; }
   bool is_modern() const { return is_modern_; }
+
+  void notify(std::string_view method, JsonObject params) const;
 
   void succeed(JsonObject result) const;
   /// For a result that is the same for every caller, until the program is upgraded.
@@ -59,15 +76,15 @@ class Exchange {
   void fail(ErrorCode code, std::string_view message,
             const std::optional<JsonObject>& data = {}) const;
   /// For a request that was cancelled.
-  void abandon() const { respond_(std::nullopt); }
+  void abandon() const { channel_.respond(std::nullopt); }
 
  private:
-  Exchange(Json id, bool is_modern, Respond respond)
-      : id_(std::move(id)), is_modern_{is_modern}, respond_{std::move(respond)} {}
+  Exchange(Json id, bool is_modern, Channel channel)
+      : id_(std::move(id)), is_modern_{is_modern}, channel_{std::move(channel)} {}
 
   Json id_;
   bool is_modern_;
-  Respond respond_;
+  Channel channel_;
 };
 
 }  // namespace meshledger::mcp

@@ -20,6 +20,8 @@ struct Request {
   std::function<Progress(const std::string& activity)> progress =
       [](const std::string& /*activity*/) { return unwatched; };
   std::stop_token cancelled{};
+  /// Those of its client, if they are not the desk's own.
+  const Services* services = nullptr;
 };
 
 /// Runs `work`, and hands a failure to `report`. NewerLedger also goes on up.

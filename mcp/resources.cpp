@@ -101,10 +101,22 @@ void Resources::read(const std::string& uri, const Exchange& exchange) {
         object_of({{"uri", uri}, {"mimeType", media_type}, {"text", to_text(*mail)}});
     exchange.succeed_for_now(object_of({{"contents", std::vector{content}}}));
   };
+  // It is listed for all, and a host may read it as it starts.
+  if (agent->empty() && is_nobody_yet()) {
+    reply(object_of({{"messages", JsonArray{}}, {"note", "You have no inbox until join_fleet."}}));
+    return;
+  }
   desk_.submit({.tool = *find_tool("wait_for_message"),
                 .arguments = object_of(
                     {{"timeout_ms", 0}, {"agent_id", agent->empty() ? std::nullopt : agent}}),
-                .reply = reply});
+                .reply = reply,
+                .services = &services_});
+}
+
+bool Resources::is_nobody_yet() const {
+  desk_.commit();
+  const auto credentials = services_.keyring.identify(mesh::History{services_.log.read()});
+  return credentials && !credentials->caller.key;
 }
 
 void Resources::subscribe(const std::string& uri, const Exchange& exchange) {
@@ -137,8 +149,8 @@ void Resources::listen(const Json& wanted, const Exchange& exchange) {
   listeners_.emplace(to_text(exchange.id()),
                      Listener{.exchange = exchange, .uris = std::move(uris)});
   watch_if_needed();
-  send_(notification("notifications/subscriptions/acknowledged",
-                     marked_as_of(exchange, {{"notifications", accepted}})));
+  exchange.notify("notifications/subscriptions/acknowledged",
+                  marked_as_of(exchange, {{"notifications", accepted}}));
 }
 
 void Resources::cancel(const Json& id) {
@@ -154,12 +166,12 @@ void Resources::close() {
 Outcome<AgentId> Resources::owner_of(const mesh::History& history, const std::string& uri) const {
   const auto name = agent_in(uri);
   if (!name) return no_such_resource();
-  const auto credentials = desk_.services().keyring.identify(history);
+  const auto credentials = services_.keyring.identify(history);
   if (!credentials) return credentials.refusal();
   const auto& caller = credentials->caller;
   if (name->empty() && !caller.key) return refuse(Refusal::not_joined, "call join_fleet first");
   auto owner =
-      name->empty() ? caller.actor.id : desk_.services().address_book(history, caller).agent(*name);
+      name->empty() ? caller.actor.id : services_.address_book(history, caller).agent(*name);
   const auto objection = owner ? caller.objection_to_acting_as(*owner) : std::nullopt;
   return objection ? *objection : owner;
 }
@@ -172,7 +184,7 @@ std::optional<Refusal> Resources::objection_to_following(const std::string& uri,
     return refuse(Refusal::busy, "a session follows at most {} inboxes", limits::subscriptions);
   // A host may subscribe as it starts, before its model has joined.
   if (uri == own_inbox) return std::nullopt;
-  const auto owner = owner_of(mesh::History{desk_.services().log.read()}, uri);
+  const auto owner = owner_of(mesh::History{services_.log.read()}, uri);
   return owner ? std::nullopt : std::optional{owner.refusal()};
 }
 
@@ -181,25 +193,29 @@ void Resources::watch_if_needed() {
     watch_.reset();
   } else if (!watch_) {
     watch_ = desk_.waiting_room().watch([this] { report_changes(); });
-    next_ = desk_.services().log.read().end();
+    next_ = services_.log.read().end();
   }
 }
 
 void Resources::report_changes() {
-  const auto log = desk_.services().log.read();
+  const auto log = services_.log.read();
   const mesh::History history{log};
   const auto changed = changed_inboxes(history, std::exchange(next_, log.end()));
   if (changed.empty()) return;
 
-  const auto report = [&](const std::string& uri, JsonObject params) {
+  constexpr std::string_view updated = "notifications/resources/updated";
+  const auto has_changed = [&](const std::string& uri) {
     const auto owner = owner_of(history, uri);
-    if (owner && changed.contains(*owner))
-      send_(notification("notifications/resources/updated",
-                         object_of({{"uri", uri}}, std::move(params))));
+    return owner && changed.contains(*owner);
   };
-  for (const auto& uri : subscribed_) report(uri, {});
+  for (const auto& uri : subscribed_) {
+    if (has_changed(uri)) send_(notification(updated, object_of({{"uri", uri}})));
+  }
   for (const auto& [id, listener] : listeners_) {
-    for (const auto& uri : listener.uris) report(uri, marked_as_of(listener.exchange));
+    const auto& exchange = listener.exchange;
+    for (const auto& uri : listener.uris) {
+      if (has_changed(uri)) exchange.notify(updated, marked_as_of(exchange, {{"uri", uri}}));
+    }
   }
 }
 

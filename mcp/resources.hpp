@@ -16,9 +16,9 @@ namespace meshledger::mcp {
 /// as updated when a message arrives in it or is acknowledged.
 class Resources {
  public:
-  using Send = std::function<void(const Json&)>;
-
-  Resources(Desk& desk, Send send) : desk_{desk}, send_{std::move(send)} {}
+  /// `send` is for the updates of the legacy era, which belong to no request.
+  Resources(Desk& desk, const Services& services, Send send)
+      : desk_{desk}, services_{services}, send_{std::move(send)} {}
 
   /// False if the method is none of theirs.
   bool serve(std::string_view method, const Json& params, const Exchange& exchange);
@@ -37,6 +37,7 @@ class Resources {
   };
 
   void read(const std::string& uri, const Exchange& exchange);
+  bool is_nobody_yet() const;
   void subscribe(const std::string& uri, const Exchange& exchange);
   void listen(const Json& wanted, const Exchange& exchange);
   /// The agent whose inbox it is now, if the session may read that.
@@ -46,6 +47,7 @@ class Resources {
   void report_changes();
 
   Desk& desk_;
+  const Services& services_;
   Send send_;
   /// Those of the legacy era.
   Uris subscribed_;

@@ -62,6 +62,21 @@ JsonObject tool_result(const Tool& tool, Answer answer) {
   return object_of({{"content", std::move(content)}, {"structuredContent", std::move(shown)}});
 }
 
+Progress progress_for(const Exchange& exchange, const Json& token, const std::stop_token& cancelled,
+                      const std::string& activity) {
+  if (token.is_null()) return unwatched;
+  return throttled([exchange, token, cancelled,
+                    message = activity.empty() ? std::nullopt : std::optional{activity}](
+                       std::uint64_t done, std::uint64_t total) {
+    if (cancelled.stop_requested()) return;
+    exchange.notify("notifications/progress",
+                    object_of({{"progressToken", token},
+                               {"progress", done},
+                               {"total", total > 0 ? std::optional{total} : std::nullopt},
+                               {"message", message}}));
+  });
+}
+
 }  // namespace
 
 void Session::receive(std::string_view text) {
@@ -69,12 +84,18 @@ void Session::receive(std::string_view text) {
   auto message = parse_json(text);
   if (!message) {
     send_(error_response(id_in_unreadable(text), ErrorCode::parse, message.refusal().message));
-  } else if (message->is_array()) {
-    receive_batch(message->get_array());
+    return;
+  }
+  receive(*message, {.notify = send_, .respond = [this](const std::optional<Json>& response) {
+                       if (response) send_(*response);
+                     }});
+}
+
+void Session::receive(Json& message, const Channel& channel) {
+  if (message.is_array()) {
+    receive_batch(message.get_array(), channel);
   } else {
-    receive_one(*message, [this](std::optional<JsonObject> response) {
-      if (response) send_(*std::move(response));
-    });
+    receive_one(message, channel);
   }
 }
 
@@ -84,12 +105,13 @@ void Session::refuse_oversized() {
                        fmt::format("the line is too long; the limit is {} MiB", most)));
 }
 
-void Session::receive_batch(JsonArray& messages) {
+void Session::receive_batch(JsonArray& messages, const Channel& channel) {
   if (revision_ != revision_with_batches || messages.empty() ||
       messages.size() > limits::messages_per_batch) {
-    send_(error_response(nullptr, ErrorCode::invalid_request,
-                         fmt::format("a batch needs protocol version {} and 1 to {} messages",
-                                     revision_with_batches, limits::messages_per_batch)));
+    channel.respond(
+        error_response(nullptr, ErrorCode::invalid_request,
+                       fmt::format("a batch needs protocol version {} and 1 to {} messages",
+                                   revision_with_batches, limits::messages_per_batch)));
     return;
   }
   struct Gathering {
@@ -98,15 +120,17 @@ void Session::receive_batch(JsonArray& messages) {
   };
   const auto gathering = std::make_shared<Gathering>();
   gathering->awaited = messages.size();
-  for (auto& message : messages) {
-    receive_one(message, [this, gathering](std::optional<JsonObject> response) {
-      if (response) gathering->responses.push_back(*std::move(response));
-      if (--gathering->awaited == 0 && !gathering->responses.empty()) send_(gathering->responses);
-    });
-  }
+  const auto gather = [gathering, respond = channel.respond](std::optional<Json> response) {
+    auto& [awaited, responses] = *gathering;
+    if (response) responses.push_back(*std::move(response));
+    if (--awaited == 0) respond(responses.empty() ? std::nullopt : std::optional<Json>{responses});
+  };
+  for (auto& message : messages)
+    receive_one(message, {.notify = channel.notify, .respond = gather});
 }
 
-void Session::receive_one(Json& message, const Respond& respond) {
+void Session::receive_one(Json& message, const Channel& channel) {
+  const auto& respond = channel.respond;
   const auto has = [&message](std::string_view key) {
     return message.is_object() && message.get_object().contains(key);
   };
@@ -123,7 +147,7 @@ void Session::receive_one(Json& message, const Respond& respond) {
   } else if (!has("id")) {
     if (method == "notifications/cancelled") cancel(member_at(message, {"params", "requestId"}));
     respond(std::nullopt);
-  } else if (const auto exchange = Exchange::open(message, respond)) {
+  } else if (const auto exchange = Exchange::open(message, channel)) {
     dispatch(method, message.get_object()["params"], *exchange);
   }
 }
@@ -185,24 +209,10 @@ void Session::call_tool(Json& params, const Exchange& exchange) {
                 .arguments = std::move(arguments),
                 .reply = reply,
                 .progress = std::bind_front(
-                    &Session::progress_for, this,
+                    progress_for, exchange,
                     usable_id(member_at(params, {"_meta", "progressToken"})), cancelled),
-                .cancelled = cancelled});
-}
-
-Progress Session::progress_for(const Json& token, const std::stop_token& cancelled,
-                               const std::string& activity) const {
-  if (token.is_null()) return unwatched;
-  return throttled(
-      [this, token, cancelled, message = activity.empty() ? std::nullopt : std::optional{activity}](
-          std::uint64_t done, std::uint64_t total) {
-        if (cancelled.stop_requested()) return;
-        send_(notification("notifications/progress",
-                           object_of({{"progressToken", token},
-                                      {"progress", done},
-                                      {"total", total > 0 ? std::optional{total} : std::nullopt},
-                                      {"message", message}})));
-      });
+                .cancelled = cancelled,
+                .services = &services_});
 }
 
 void Session::cancel(const Json& id) {

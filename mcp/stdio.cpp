@@ -16,15 +16,16 @@ using std::chrono::milliseconds;
 
 class LineServer {
  public:
-  LineServer(Desk& desk, const Listing& listed, const Descriptor& input, const Descriptor& output,
-             const Descriptor& interrupt)
+  LineServer(Desk& desk, const Services& services, const Listing& listed, const Descriptor& input,
+             const Descriptor& output, const Descriptor& interrupt)
       : desk_{desk},
         input_{input},
         output_{output},
         interrupt_{interrupt},
         reader_{input},
         writer_{output},
-        session_{desk, listed, [this](const Json& message) { writer_.add(to_text(message)); }} {}
+        session_{desk, services, listed,
+                 [this](const Json& message) { writer_.add(to_text(message)); }} {}
 
   void run() {
     try {
@@ -59,7 +60,7 @@ class LineServer {
   /// Handles what is ready. Commands gather in one batch for as long as more input is waiting.
   void turn() {
     const bool was_writing = desk_.is_writing();
-    const auto ready = wait(was_writing ? milliseconds{0} : patience());
+    const auto ready = wait(desk_.patience(is_idle_));
     is_over_ = ready.is_interrupted || (ready.is_deserted && !ready.has_input);
     if (ready.has_job_news) desk_.jobs().deliver();
     if (ready.has_input) receive();
@@ -68,13 +69,6 @@ class LineServer {
 
     is_idle_ = ready.timed_out && !was_writing;
     if (is_idle_) desk_.use_pause();
-  }
-
-  /// Chores wait for a pause in the requests, and then go on until the next request.
-  milliseconds patience() const {
-    const milliseconds for_waiters{milliseconds_until(desk_.waiting_room().next_look())};
-    if (!desk_.can_use_pause()) return for_waiters;
-    return is_idle_ ? milliseconds{0} : std::min(for_waiters, limits::idle_pause);
   }
 
   Readiness wait(milliseconds timeout) const {
@@ -129,9 +123,9 @@ class LineServer {
 
 }  // namespace
 
-void serve_lines(Desk& desk, const Listing& listed, const Descriptor& input,
-                 const Descriptor& output, const Descriptor& interrupt) {
-  LineServer{desk, listed, input, output, interrupt}.run();
+void serve_lines(Desk& desk, const Services& services, const Listing& listed,
+                 const Descriptor& input, const Descriptor& output, const Descriptor& interrupt) {
+  LineServer{desk, services, listed, input, output, interrupt}.run();
 }
 
 }  // namespace meshledger::mcp

@@ -128,7 +128,8 @@ Decision taking_over(const Call& call, const mesh::Situation& situation, const T
                      Decision decision) {
   if (!decision) return decision;
   const auto& services = call.services;
-  if (const auto terms = situation.history.known(mesh::keys::task(task)); terms.worker) {
+  if (const auto terms = situation.history.known(mesh::keys::task(task));
+      runtime::needs_environment(terms)) {
     runtime::keep_environment(runtime::environment_file_of(services.log.folder(), terms),
                               services.policy.environment);
   }

@@ -7,6 +7,20 @@
 
 namespace meshledger::mcp {
 
+Services Services::with(Keyring& its_keyring, StreamLocator its_stream_url) const {
+  return {.log = log,
+          .store = store,
+          .offer = offer,
+          .policy = policy,
+          .dispatcher = dispatcher,
+          .directory = directory,
+          .keyring = its_keyring,
+          .warn = warn,
+          .stream_url = std::move(its_stream_url),
+          .started_at = started_at,
+          .started_as = started_as};
+}
+
 mesh::AddressBook Services::address_book(const mesh::History& history,
                                          const mesh::Caller& caller) const {
   return {history, caller, [this] { return runtime::repository_of(directory); }};
@@ -20,7 +34,7 @@ Decision Call::dispatching(Decision decision) {
     if (const auto* queued = std::get_if<AttemptQueued>(&body))
       runtime::AttemptFolder{ledger, queued->attempt}.provide(services.policy.environment);
     if (const auto* task = std::get_if<TaskAdded>(&body);
-        task != nullptr && task->worker && task->auto_start)
+        task != nullptr && runtime::needs_environment(*task) && task->auto_start)
       files.insert(runtime::environment_file_of(ledger, *task));
   }
   for (const auto& file : files) runtime::keep_environment(file, services.policy.environment);

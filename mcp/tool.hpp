@@ -20,7 +20,18 @@
 
 namespace meshledger::mcp {
 
-/// What one process offers to its tools. All of it outlives every call.
+/// One of the listener's event streams: an agent's mail, or else the log.
+struct Subscription {
+  std::optional<AgentId> inbox{};
+  /// Of the log: only this fleet's events.
+  std::optional<FleetId> fleet{};
+};
+
+/// Gives a URL that opens that stream, as the holder of the secret or else as the operator.
+using StreamLocator =
+    std::function<Outcome<std::string>(const Subscription&, const std::optional<SecretKey>&)>;
+
+/// What one process offers to the tools of one client. All of it outlives every call.
 struct Services {
   eventlog::Log& log;
   projections::Store& store;
@@ -31,9 +42,16 @@ struct Services {
   Path directory;
   Keyring& keyring;
   Warn warn;
+  /// Empty where no listener can be had.
+  StreamLocator stream_url{};
+  /// False where the keyring lasts for one request only.
+  bool has_session = true;
   Instant started_at = Instant::clock::now();
   /// Where this process's program lay then.
   Path started_as = std::filesystem::read_symlink("/proc/self/exe");
+
+  /// The same for another client.
+  Services with(Keyring& its_keyring, StreamLocator its_stream_url) const;
 
   mesh::AddressBook address_book(const mesh::History& history, const mesh::Caller& caller) const;
 };

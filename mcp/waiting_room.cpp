@@ -49,7 +49,9 @@ void WaitingRoom::attend() {
     waiter = settle(*waiter) ? waiters_.erase(waiter) : std::next(waiter);
   }
   watches_.remove_if([](const Watch::weak_type& watch) { return watch.expired(); });
-  for (const auto& watch : watches_) attempt(*watch.lock(), services_.warn);
+  for (const auto& watch : watches_) {
+    if (const auto look = watch.lock()) attempt(*look, services_.warn);
+  }
 }
 
 bool WaitingRoom::settle(Waiter& waiter) const {

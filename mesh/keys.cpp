@@ -91,6 +91,16 @@ Key<WorkReceiptRecorded> work_receipt(std::string_view task, std::int64_t run) {
   return {'0', {task, std::to_string(run)}};
 }
 
+Key<A2aMessageReceived> a2a_messages(const FleetId& task) { return {'2', {task.str()}}; }
+Key<A2aMessageReceived> a2a_messages_to(std::string_view addressee) { return {'3', {addressee}}; }
+
+Key<A2aMessageReceived> a2a_messages_to(std::string_view addressee, std::string_view context) {
+  return {'3', {addressee, context}};
+}
+
+Key<LetterFiled> letters(std::string_view id) { return {'4', {id}}; }
+Key<LetterRead> reading(Position filing) { return {'5', {to_big_endian(filing.index)}}; }
+
 Key<TextRedacted> redaction(Position event) { return {'z', {to_big_endian(event.index)}}; }
 Key<TextRedacted> redactions() { return {'Z', {}}; }
 
@@ -267,6 +277,21 @@ struct Filing {
     return {.added = {keys::work_receipt(event.task, event.run)}};
   }
 
+  IndexChanges operator()(const A2aMessageReceived& event) const {
+    IndexChanges changes{.added = {keys::a2a_messages(event.task)}};
+    if (event.addressee)
+      changes.added.push_back(keys::a2a_messages_to(*event.addressee, event.context));
+    return changes;
+  }
+
+  IndexChanges operator()(const LetterFiled& event) const {
+    return {.added = {keys::letters(event.letter)}};
+  }
+
+  IndexChanges operator()(const LetterRead& event) const {
+    return {.added = {keys::reading(event.filing)}};
+  }
+
   IndexChanges operator()(const TextRedacted& event) const {
     return {.added = {keys::redaction(event.event), keys::redactions()}};
   }
@@ -293,7 +318,7 @@ struct Filing {
 }  // namespace
 
 eventlog::Indexer indexer() {
-  return {.version = 6, .changes = [](const Event& event) {
+  return {.version = 7, .changes = [](const Event& event) {
             return std::visit(Filing{event.actor}, event.body);
           }};
 }

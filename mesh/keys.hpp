@@ -79,6 +79,14 @@ Key<TemplateSaved> fleet_template(std::string_view key);
 Key<TemplateSaved> template_versions(std::string_view name);
 Key<WorkReceiptRecorded> work_receipt(std::string_view task, std::int64_t run);
 
+Key<A2aMessageReceived> a2a_messages(const FleetId& task);
+/// Those of all that agent's tasks, or of those in one context.
+Key<A2aMessageReceived> a2a_messages_to(std::string_view addressee);
+Key<A2aMessageReceived> a2a_messages_to(std::string_view addressee, std::string_view context);
+
+Key<LetterFiled> letters(std::string_view id);
+Key<LetterRead> reading(Position filing);
+
 Key<TextRedacted> redaction(Position event);
 Key<TextRedacted> redactions();
 

@@ -54,7 +54,20 @@ std::vector<Position> events_of(const History& history, const std::string& id) {
   };
   const AgentId agent{id};
   add(keys::message(MessageId{id}), keys::council(MessageId{id}), keys::agent(agent),
-      keys::imported_outcome(agent), keys::fleet_template(id), keys::remainders(id));
+      keys::imported_outcome(agent), keys::fleet_template(id), keys::remainders(id),
+      keys::letters(id));
+  // An A2A message is repeated in its worker's prompt, or in the message that follows it.
+  const auto fleet = fleet_of(history, agent).value_or(FleetId{id});
+  for (const auto& received : history.all(keys::a2a_messages(fleet))) {
+    const auto next = received.position.next();
+    const auto worker = history.first(keys::members(fleet), next);
+    events.insert(events.end(), {received.position, worker ? worker->position : next});
+  }
+  if (const auto sent = history.last(keys::message(MessageId{id}))) {
+    const auto received = history.before(sent->position).last(keys::a2a_messages(sent->fleet));
+    if (received && received->position.next() == sent->position)
+      events.push_back(received->position);
+  }
   for (const auto& attempts : {keys::tries(agent), keys::wakes(agent)}) {
     for (const auto& queued : history.all(attempts)) add(keys::ending(queued.attempt));
   }

@@ -1,5 +1,6 @@
 #include "mesh/rehearing.hpp"
 
+#include "mesh/a2a_tasks.hpp"
 #include "mesh/approvers.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/claims/rules.hpp"
@@ -9,6 +10,7 @@
 #include "mesh/fleets/rules.hpp"
 #include "mesh/fleets/templates.hpp"
 #include "mesh/imports.hpp"
+#include "mesh/letters.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/redaction.hpp"
 #include "mesh/routing/rules.hpp"
@@ -264,6 +266,21 @@ struct Rehearing {
 
   Decision operator()(const WorkReceiptRecorded& event) const {
     return decide(situation, RecordWorkReceipt{event});
+  }
+
+  Decision operator()(const A2aMessageReceived& event) const {
+    if (at<FleetCreated>(1) == nullptr && at<MessageSent>(1) == nullptr) return out_of_place();
+    return decide(situation,
+                  ReceiveA2aMessage{.message = event,
+                                    .delivery = rehear(situation, events.subspan(1), claims)});
+  }
+
+  Decision operator()(const LetterFiled& event) const {
+    return decide(situation, FileLetter{event});
+  }
+
+  Decision operator()(const LetterRead& event) const {
+    return decide(situation, ReadLetter{event.filing});
   }
 
   /// The other kinds are only ever imported, or follow from another event of their command.

@@ -122,4 +122,12 @@ MessageTrail trail_of(sqlite::Database& database, const MessageId& message) {
   };
 }
 
+std::vector<RunId> latest_runs(sqlite::Database& database, const std::string& session,
+                               std::int64_t most) {
+  return database.all<RunId>(
+      "SELECT id FROM runs WHERE session_key = ? AND kind = 'orchestration'"
+      " ORDER BY updated_at DESC, position DESC LIMIT ?",
+      session, most);
+}
+
 }  // namespace meshledger::projections

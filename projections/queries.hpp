@@ -145,4 +145,8 @@ void for_each_message(sqlite::Database& database, const std::optional<FleetId>& 
 std::vector<AgentId> recipients_of(sqlite::Database& database, const MessageId& message);
 MessageTrail trail_of(sqlite::Database& database, const MessageId& message);
 
+/// The session's orchestrations, the one that changed last first.
+std::vector<RunId> latest_runs(sqlite::Database& database, const std::string& session,
+                               std::int64_t most);
+
 }  // namespace meshledger::projections

@@ -144,6 +144,20 @@ CREATE TABLE task_reports (
   reported_status TEXT, failure_kind TEXT, note TEXT, summary TEXT, evidence TEXT,
   remaining_problems TEXT, output TEXT);
 
+CREATE TABLE delegations (
+  task_id TEXT NOT NULL, attempt INTEGER NOT NULL, stage TEXT NOT NULL, updated_at INTEGER NOT NULL,
+  origin TEXT, remote_task_id TEXT, PRIMARY KEY (task_id, attempt)) WITHOUT ROWID;
+
+CREATE TABLE a2a_messages (
+  position INTEGER PRIMARY KEY, task_id TEXT NOT NULL, addressee TEXT, context_id TEXT NOT NULL,
+  message_id TEXT NOT NULL, timestamp INTEGER NOT NULL, parts TEXT);
+
+CREATE TABLE letters (
+  position INTEGER PRIMARY KEY, id TEXT NOT NULL, sender TEXT NOT NULL, recipient TEXT NOT NULL,
+  type TEXT NOT NULL, reply_to TEXT, automatic TEXT, found INTEGER NOT NULL,
+  filed_at INTEGER NOT NULL, filed_by TEXT NOT NULL, read_at INTEGER, read_by TEXT, subject TEXT,
+  body TEXT);
+
 CREATE TABLE timeline (
   position INTEGER PRIMARY KEY, ts INTEGER NOT NULL, kind TEXT NOT NULL, fleet_id TEXT NOT NULL,
   message_id TEXT NOT NULL, agent_id TEXT, to_agent_id TEXT, action TEXT, assurance TEXT NOT NULL,
@@ -200,6 +214,7 @@ CREATE INDEX agents_by_fleet ON agents (fleet_id);
 CREATE INDEX agents_by_short_id ON agents (substr(id, -8));
 CREATE INDEX councils_by_repository ON councils (repository);
 CREATE INDEX votes_by_council ON votes (message_id);
+CREATE INDEX runs_by_session ON runs (session_key);
 CREATE INDEX patches_by_run ON run_patches (run_id);
 CREATE INDEX graphs_by_run ON graphs (run_id);
 CREATE INDEX tasks_by_run ON tasks (run_id);

@@ -9,7 +9,7 @@
 namespace meshledger::projections {
 
 /// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
-inline constexpr std::int64_t version = 6;
+inline constexpr std::int64_t version = 7;
 
 struct Table {
   std::string_view name;
@@ -47,6 +47,9 @@ inline constexpr std::array tables{
     Table{.name = "graphs", .key_width = 1, .subject = {"id"}},
     Table{.name = "tasks", .key_width = 1, .subject = {"id"}},
     Table{.name = "task_reports", .key_width = 1, .subject = {"task_id", "attempt"}},
+    Table{.name = "delegations", .key_width = 2, .subject = {"task_id", "attempt"}},
+    Table{.name = "a2a_messages", .key_width = 1, .subject = {"task_id", "message_id"}},
+    Table{.name = "letters", .key_width = 1, .subject = {"id", "recipient"}},
     Table{.name = "timeline", .key_width = 1, .subject = {"kind", "message_id"}},
     Table{.name = "capabilities", .key_width = 1, .subject = {"agent_id"}},
     Table{.name = "routing_outcomes", .key_width = 1, .subject = {"agent_id", "capability_key"}},

@@ -4,7 +4,7 @@ namespace meshledger::projections {
 namespace {
 
 constexpr std::string_view order =
-    "ts, iif(kind IN ('run', 'task'), position, 0),"
+    "ts, iif(kind IN ('run', 'task', 'letter'), position, 0),"
     " kind, message_id, ifnull(agent_id, ''), ifnull(action, ''), position";
 
 /// The text differs by filter, as SQLite picks its index from the text and not from the values.

@@ -16,7 +16,7 @@ struct TimelineRow {
   Time time;
   std::string kind;
   FleetId fleet;
-  /// Or the run, or the task.
+  /// Or the run, the task or the letter.
   MessageId message;
   /// Who sent, proposed or responded.
   std::optional<AgentId> agent;
@@ -27,11 +27,12 @@ struct TimelineRow {
 
   /// Whether an agent did this about a message. Then the summary ends with 8 characters of its id.
   bool is_response() const { return kind == "receipt" || kind == "seen"; }
-  bool is_step() const { return kind == "run" || kind == "task"; }
+  bool is_step() const { return kind == "run" || kind == "task" || kind == "letter"; }
 };
 
-inline constexpr std::array<std::string_view, 8> timeline_kinds{
-    "message", "seen", "receipt", "council_open", "council_resolve", "redaction", "run", "task"};
+inline constexpr std::array<std::string_view, 9> timeline_kinds{
+    "message",   "seen", "receipt", "council_open", "council_resolve",
+    "redaction", "run",  "task",    "letter"};
 
 /// What a timeline does not prove, in MeshFleet's words. `verify` is what checks it.
 inline constexpr std::array timeline_nonclaims{"authenticity", "completeness", "tamper_evidence",
@@ -53,8 +54,8 @@ struct TimelineWindow {
   std::optional<std::int64_t> most_rows{};
 };
 
-/// In MeshFleet's order: by time, kind, message, agent and action. The steps of runs come last in
-/// their millisecond, in the order in which they were taken.
+/// In MeshFleet's order: by time, kind, message, agent and action. The steps of runs and letters
+/// come last in their millisecond, in the order in which they were taken.
 std::vector<TimelineRow> timeline(sqlite::Database& database, const TimelineWindow& window);
 void for_each_row(sqlite::Database& database, const TimelineWindow& window,
                   const std::function<void(TimelineRow)>& visit);

@@ -14,6 +14,7 @@
 #include "mesh/runs/task.hpp"
 #include "runtime/attempt_folder.hpp"
 #include "runtime/declaration.hpp"
+#include "runtime/delegates.hpp"
 #include "runtime/process.hpp"
 #include "runtime/process_tree.hpp"
 #include "runtime/run_folder.hpp"
@@ -76,6 +77,7 @@ void Dispatcher::advance() const {
     keep_time();
     while (start_some()) {
     }
+    start_delegates(log_, supervisor_);
     forget_environments(log_);
   } catch (const std::system_error& failure) {
     warn_(fmt::format("workers cannot be started, or recorded as lost: {}", failure.what()));

@@ -15,8 +15,8 @@ class Dispatcher {
 
   /// Records as interrupted the attempts that have lost their supervisors, takes the steps of runs
   /// that the clock has made due, and starts the attempts that have room, each under a detached
-  /// supervisor. Reads come after this, so if the log cannot be written it only warns. The calling
-  /// thread must hold no Batch.
+  /// supervisor, and the delegates of remote tasks. Reads come after this, so if the log cannot be
+  /// written it only warns. The calling thread must hold no Batch.
   void advance() const;
 
   /// The agents of those attempts that `advance` would find without a supervisor.

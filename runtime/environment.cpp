@@ -90,6 +90,12 @@ Path Environment::expand_home(const std::string& path) const {
   return home && path.starts_with("~/") ? *home + path.substr(1) : path;
 }
 
+std::optional<Path> Environment::config_folder() const {
+  if (const auto config = find("XDG_CONFIG_HOME")) return expand_home(*config) / "meshledger";
+  if (const auto home = find("HOME")) return Path{*home} / ".config/meshledger";
+  return std::nullopt;
+}
+
 std::optional<Path> Environment::locate(const std::string& program) const {
   const bool is_bare = program.find('/') == std::string::npos;
   for (const Path folder : is_bare ? list("PATH", ':') : std::vector{find("PWD").value_or("/")}) {

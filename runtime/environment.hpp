@@ -49,6 +49,8 @@ class Environment {
 
   /// A host's configuration goes through no shell, and people write `~/` in it all the same.
   Path expand_home(const std::string& path) const;
+  /// Ours, by the XDG rules. Nothing if there is no home folder.
+  std::optional<Path> config_folder() const;
   /// Looks for a bare name in the absolute folders of PATH, and takes any other from PWD.
   std::optional<Path> locate(const std::string& program) const;
 

@@ -23,11 +23,14 @@ std::vector<Runtime> runtimes_in(const Environment& environment, const Path& pro
 
 Environment inheritance_of(Environment environment) {
   using namespace variables;
-  environment.erase({settings::token.name, settings::address.name, attempt, agent, fleet,
-                     variables::access, result_path});
+  environment.erase({settings::token.name, settings::address.name, settings::mailbox.name, attempt,
+                     agent, fleet, variables::access, result_path});
   // A worker may start in another directory.
   if (const auto file = Setting{settings::taxonomy, forms::file_of_json}.in(environment))
     environment.set(settings::taxonomy.name_in(environment), file->string());
+  for (const auto& setting : {settings::a2a_file, settings::mail_root}) {
+    if (const auto path = setting.find(environment)) environment.set(setting.name, path->string());
+  }
   return environment;
 }
 
@@ -57,13 +60,13 @@ void check_runtimes_named_in(const Policy& policy) {
   }
 }
 
+}  // namespace
+
 std::string host_name() {
   utsname system{};
   uname(&system);
   return std::data(system.nodename);
 }
-
-}  // namespace
 
 Policy::Policy(Environment variables, Path meshledger)
     : environment{inheritance_of(std::move(variables))},

@@ -10,6 +10,9 @@
 
 namespace meshledger::runtime {
 
+/// This machine's.
+std::string host_name();
+
 /// All that the operator has set for workers.
 struct Policy {
   /// `program` is meshledger. Throws std::invalid_argument for a bad value.

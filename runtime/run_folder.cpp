@@ -15,6 +15,7 @@ std::vector<Path> spent_folders(const Path& ledger, const mesh::History& history
   std::error_code absent;
   for (const auto& folder : fs::directory_iterator{all_in(ledger), absent}) {
     const auto run = mesh::Run::load(history, RunId{folder.path().filename().string()});
+    if (run && !history.all(mesh::keys::open_delegations(run->id())).empty()) continue;
     if (!run || mesh::headcount_of(history, run->graph).ended == mesh::size_of(history, run->graph))
       spent.push_back(folder);
   }
@@ -26,6 +27,11 @@ std::vector<Path> spent_folders(const Path& ledger, const mesh::History& history
 Path environment_file_of(const Path& ledger, const TaskAdded& task) {
   return all_in(ledger) / Path{task.run.str()}.filename() /
          Path{task.key ? task.graph.str() : task.task.str()}.filename();
+}
+
+Path lock_file_of(const Path& ledger, const DelegationMoved& delegation) {
+  return all_in(ledger) / Path{delegation.run.str()}.filename() /
+         Path{fmt::format("{}.{}.log", delegation.task, delegation.attempt)}.filename();
 }
 
 void keep_environment(const Path& file, const Environment& asker) {

@@ -129,6 +129,16 @@ bool audit_profile(const Assigned& value) {
   return true;
 }
 
+std::string bearer_token(const Assigned& value) {
+  if (is_visible_ascii(word(value))) return word(value);
+  throw std::invalid_argument{fmt::format("{} must be ASCII, without spaces or control characters",
+                                          value.variable.name_in(value.environment))};
+}
+
+std::uint16_t port(const Assigned& value) {
+  return number_in<std::uint16_t>(value, value.text, 0, UINT16_MAX);
+}
+
 std::uint32_t count(const Assigned& value) {
   return number_in<std::uint32_t>(value, value.text, 0, largest_count);
 }
@@ -156,6 +166,10 @@ Duration timeout(const Assigned& value) {
 }
 
 Path path(const Assigned& value) { return value.environment.expand_home(value.text); }
+
+Path path_from_here(const Assigned& value) {
+  return value.environment.find("PWD").value_or("") / value.environment.expand_home(word(value));
+}
 
 Path existing_folder(const Assigned& value) {
   std::error_code unreachable;
@@ -203,7 +217,7 @@ std::vector<std::string> command_line(const Assigned& value) {
 
 std::optional<Path> file_of_json(const Assigned& value) {
   if (trimmed(value.text).starts_with('{')) return std::nullopt;
-  return value.environment.find("PWD").value_or("") / value.environment.expand_home(word(value));
+  return path_from_here(value);
 }
 
 mesh::Taxonomy taxonomy(const Assigned& value) {

@@ -70,6 +70,10 @@ bool audit_profile(const Assigned& value);
 /// One that needs no number.
 FailureMode failure_mode(const Assigned& value);
 
+/// What a header can carry. The complaint about a bad one does not repeat it.
+std::string bearer_token(const Assigned& value);
+
+std::uint16_t port(const Assigned& value);
 std::uint32_t count(const Assigned& value);
 std::uint32_t positive_count(const Assigned& value);
 std::uint32_t positive_count_to(const Assigned& value, std::uint32_t most);
@@ -85,6 +89,8 @@ Duration delay(const Assigned& value);
 Duration timeout(const Assigned& value);
 
 Path path(const Assigned& value);
+/// Absolute, by PWD.
+Path path_from_here(const Assigned& value);
 Path existing_folder(const Assigned& value);
 /// Absolute, with colons between them.
 std::vector<Path> roots(const Assigned& value);

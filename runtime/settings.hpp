@@ -174,6 +174,55 @@ inline constexpr Setting graph_failure_mode{
      .usual = "collect_all"},
     forms::failure_mode};
 
+// HTTP, A2A and file mailboxes.
+
+inline constexpr Setting http_host{
+    {.name = "MESHFLEET_SSE_HOST",
+     .meaning = "The address that the HTTP listener binds, unless `--host` names it",
+     .usual = "127.0.0.1"},
+    forms::word};
+
+inline constexpr Setting http_port{
+    {.name = "MESHFLEET_SSE_PORT",
+     .meaning =
+         "Its port, unless `--port` names it; 0 is any free one. If this is set, `meshledger "
+         "mcp` listens from its start",
+     .usual = "13579"},
+    forms::port};
+
+inline constexpr Setting http_token{
+    {.name = "MESHFLEET_SSE_TOKEN",
+     .meaning = "The operator's bearer token. Without it or the next, the one in the ledger's file "
+                "`http-token`"},
+    forms::bearer_token};
+
+inline constexpr Setting older_http_token{
+    {.name = "MESHFLEET_AUTH_TOKEN", .meaning = "The same", .has_older_name = true},
+    forms::bearer_token};
+
+inline constexpr Setting most_event_streams{
+    {.name = "MESHFLEET_MAX_EVENT_STREAM_CONNECTIONS",
+     .meaning = "Streams of `/events/stream` open at once on one listener",
+     .usual = "20"},
+    forms::positive_count};
+
+inline constexpr Setting a2a_file{
+    {.name = "MESHLEDGER_A2A_FILE",
+     .meaning = "The YAML file of served and remote agents. Without it, `a2a.yaml` in "
+                "`$XDG_CONFIG_HOME/meshledger`, else in `~/.config/meshledger`"},
+    forms::path_from_here};
+
+inline constexpr Setting mail_root{
+    {.name = "MESHLEDGER_MAIL_DIR",
+     .meaning = "The folder of all file mailboxes. Without it, `~/.agent-message`"},
+    forms::path_from_here};
+
+inline constexpr Setting mailbox{
+    {.name = "MESHLEDGER_MAILBOX",
+     .meaning = "One's own mailbox, where a `mail` command names none. Without it, the name in "
+                "`MESHLEDGER_AGENT`"},
+    forms::word};
+
 // Discussions.
 
 inline constexpr Setting wakes_per_hour{{.name = "MESHFLEET_AGENT_WAKE_QUOTA_PER_HOUR",
@@ -249,6 +298,8 @@ inline constexpr auto all = std::to_array<const Variable*>({
     &default_runtime, &most_running, &most_running_by_runtime, &depth_limit, &timeout,
     &longest_silence, &retry_base, &failover, &roots, &workspaces, &meshfleet_workspaces,
     &graph_concurrency, &graph_tasks, &graph_timeout, &graph_failure_mode,
+    &http_host, &http_port, &http_token, &older_http_token, &most_event_streams, &a2a_file,
+    &mail_root, &mailbox,
     &wakes_per_hour, &forbids_waking, &escalates,
     &opencode, &opencode_namespace, &opencode_database, &claude, &codex, &command, &minimax,
     &minimax_version, &grok, &grok_version,

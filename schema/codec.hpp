@@ -29,7 +29,8 @@ using Tables = std::tuple<
     wire::ApproverEnrolled, wire::ApproverReleased, wire::AgentJoined, wire::RoleChanged,
     wire::AgentLeft, wire::PathClaimed, wire::ClaimEnded, wire::RoutingOutcomeRecorded,
     wire::WorkReceiptRecorded, wire::RunOpened, wire::RunMoved, wire::RunPatched, wire::GraphOpened,
-    wire::GraphStopped, wire::GraphEnded, wire::TaskAdded, wire::TaskMoved, wire::TaskReported>;
+    wire::GraphStopped, wire::GraphEnded, wire::TaskAdded, wire::TaskMoved, wire::TaskReported,
+    wire::DelegationMoved, wire::A2aMessageReceived, wire::LetterFiled, wire::LetterRead>;
 
 template <class Struct, class Table>
 constexpr auto field_indexes() {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,7 +7,9 @@
 #include <vector>
 
 #include "schema/allowance.hpp"
+#include "schema/bridge_events.hpp"
 #include "schema/ids.hpp"
+#include "schema/position.hpp"
 #include "schema/run_events.hpp"
 #include "schema/signing.hpp"
 #include "schema/states.hpp"
@@ -21,15 +22,6 @@ namespace meshledger {
 
 /// Raised whenever an older release could not read what this one writes, as with a new kind.
 inline constexpr std::uint32_t format_version = 1;
-
-/// An event's place in the log, which is also its leaf index. The position after the last event
-/// is the log's end, and so its size.
-struct Position {
-  std::uint64_t index = 0;
-
-  Position next() const { return {index + 1}; }
-  auto operator<=>(const Position&) const = default;
-};
 
 struct LedgerCreated {
   LedgerId ledger;
@@ -487,7 +479,8 @@ using Body =
                  InboxImported, RemainderImported, AgentLost, ApproverEnrolled, ApproverReleased,
                  AgentJoined, RoleChanged, AgentLeft, PathClaimed, ClaimEnded,
                  RoutingOutcomeRecorded, WorkReceiptRecorded, RunOpened, RunMoved, RunPatched,
-                 GraphOpened, GraphStopped, GraphEnded, TaskAdded, TaskMoved, TaskReported>;
+                 GraphOpened, GraphStopped, GraphEnded, TaskAdded, TaskMoved, TaskReported,
+                 DelegationMoved, A2aMessageReceived, LetterFiled, LetterRead>;
 
 /// Who caused an event. The operator may act in any agent's name, which the body then holds.
 struct Actor {

@@ -166,8 +166,71 @@ inline constexpr std::size_t forked_messages = 10;
 inline constexpr std::uint64_t forked_events = 2000;
 /// The least time between two drawings of a run's tree.
 inline constexpr std::chrono::milliseconds redraw_rest{50};
-/// Room for a goal of the most tasks. Its aliases may not unfold to more.
+/// Room for a goal of the most tasks.
 inline constexpr std::size_t goal_file_bytes = 16 * mebibyte;
+
+// The HTTP listener.
+
+/// A request's line and headers together, or a response's.
+inline constexpr std::size_t http_head_bytes = 16 * kibibyte;
+/// MeshFleet's bound on the body of a local A2A task.
+inline constexpr std::size_t local_task_bytes = 128 * kibibyte;
+/// The body of an A2A request: a full prompt, with escapes. That of /mcp is as long as a line.
+inline constexpr std::size_t a2a_request_bytes = 4 * mebibyte;
+/// A process commonly gets 1,024 descriptors, and starting workers takes some.
+inline constexpr std::size_t http_connections = 800;
+/// For a new connection's handshake and first head, which come before any token is shown.
+inline constexpr std::chrono::seconds http_head_patience{10};
+/// MeshFleet's patience with a body.
+inline constexpr std::chrono::seconds http_body_patience{30};
+/// Between two requests of one connection.
+inline constexpr std::chrono::seconds http_idle_patience{60};
+/// A reader that takes nothing of its reply for so long is dropped.
+inline constexpr std::chrono::seconds http_stall_patience{10};
+/// How long what a refused client still sends is discarded, so that it gets to read the refusal.
+inline constexpr std::chrono::seconds http_linger{2};
+/// MeshFleet's pause between two signs of life on a stream, and its streams of one inbox.
+inline constexpr std::chrono::seconds heartbeat{30};
+inline constexpr std::size_t streams_per_inbox = 5;
+/// A stream of the log is given no more while it has this much unsent. The log is its buffer.
+inline constexpr std::size_t stream_backlog_bytes = 32 * kibibyte;
+/// How many events a stream passes before the others, and all requests, have had their turn.
+inline constexpr std::size_t stream_events_per_turn = 256;
+/// MCP sessions over HTTP. Few clients end theirs, so the longest unused makes room for a new one.
+inline constexpr std::size_t http_sessions = 1000;
+/// The runs of one answer to Zhin's route, which come with all their tasks and events.
+inline constexpr std::int64_t listed_runs = 100;
+
+// A2A.
+
+inline constexpr std::size_t a2a_file_bytes = mebibyte;
+/// Agents of each kind in that file, and parts in one message.
+inline constexpr std::size_t a2a_agents = 1000;
+inline constexpr std::size_t a2a_parts = 100;
+/// The protocol's usual and largest page of tasks.
+inline constexpr std::size_t usual_a2a_page = 50;
+inline constexpr std::size_t largest_a2a_page = 100;
+/// One answer of a remote agent, or one event of its stream.
+inline constexpr std::size_t remote_answer_bytes = 16 * mebibyte;
+/// Zhin's bound on a remote agent's result.
+inline constexpr std::size_t remote_result_characters = 4000;
+/// How long a remote agent may be silent. After that on a stream, it is polled.
+inline constexpr std::chrono::seconds remote_patience{60};
+/// The pause between two polls doubles from the first of these to Zhin's.
+inline constexpr std::chrono::milliseconds first_remote_poll{250};
+inline constexpr std::chrono::milliseconds longest_remote_poll{15'000};
+/// Tries at passing a cancellation on, with those pauses between them.
+inline constexpr int remote_cancel_tries = 8;
+/// Remote tasks under way at once, each with a process here. The others wait their turn.
+inline constexpr std::size_t delegates = 64;
+/// How often a delegate that waits for its remote agent looks whether its task is still wanted.
+inline constexpr std::chrono::milliseconds delegate_look{200};
+
+// File mailboxes.
+
+inline constexpr std::size_t letter_bytes = mebibyte;
+inline constexpr std::size_t mailbox_name_bytes = 64;
+inline constexpr std::chrono::seconds mailbox_poll{5};
 
 // How a server shares the ledger and its own time.
 

@@ -177,4 +177,14 @@ struct TaskReported {
   bool operator==(const TaskReported&) const = default;
 };
 
+struct DelegationMoved {
+  TaskId task;
+  RunId run;
+  std::uint32_t attempt = 1;
+  DelegationStage stage{};
+  std::optional<std::string> origin{};
+  std::optional<std::string> remote_task{};
+  bool operator==(const DelegationMoved&) const = default;
+};
+
 }  // namespace meshledger

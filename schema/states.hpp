@@ -13,7 +13,9 @@ using wire::ActorKind;
 using wire::AgentStatus;
 using wire::Assurance;
 using wire::Audience;
+using wire::AutomaticReply;
 using wire::CouncilStatus;
+using wire::DelegationStage;
 using wire::DependencyFailure;
 using wire::DiscussionStatus;
 using wire::EvidenceKind;
@@ -24,6 +26,7 @@ using wire::FileAccess;
 using wire::FleetStatus;
 using wire::GraphEnding;
 using wire::Isolation;
+using wire::LetterType;
 using wire::MessageType;
 using wire::QualityGate;
 using wire::ReportedStatus;
@@ -41,7 +44,9 @@ inline auto names(ActorKind /*tag*/) { return EnumNamesActorKind(); }
 inline auto names(AgentStatus /*tag*/) { return EnumNamesAgentStatus(); }
 inline auto names(Assurance /*tag*/) { return EnumNamesAssurance(); }
 inline auto names(Audience /*tag*/) { return EnumNamesAudience(); }
+inline auto names(AutomaticReply /*tag*/) { return EnumNamesAutomaticReply(); }
 inline auto names(CouncilStatus /*tag*/) { return EnumNamesCouncilStatus(); }
+inline auto names(DelegationStage /*tag*/) { return EnumNamesDelegationStage(); }
 inline auto names(DependencyFailure /*tag*/) { return EnumNamesDependencyFailure(); }
 inline auto names(DiscussionStatus /*tag*/) { return EnumNamesDiscussionStatus(); }
 inline auto names(EvidenceKind /*tag*/) { return EnumNamesEvidenceKind(); }
@@ -52,6 +57,7 @@ inline auto names(FileAccess /*tag*/) { return EnumNamesFileAccess(); }
 inline auto names(FleetStatus /*tag*/) { return EnumNamesFleetStatus(); }
 inline auto names(GraphEnding /*tag*/) { return EnumNamesGraphEnding(); }
 inline auto names(Isolation /*tag*/) { return EnumNamesIsolation(); }
+inline auto names(LetterType /*tag*/) { return EnumNamesLetterType(); }
 inline auto names(MessageType /*tag*/) { return EnumNamesMessageType(); }
 inline auto names(QualityGate /*tag*/) { return EnumNamesQualityGate(); }
 inline auto names(ReportedStatus /*tag*/) { return EnumNamesReportedStatus(); }

@@ -19,6 +19,9 @@ std::string start_of(std::string_view text, std::size_t most_bytes);
 bool is_blank(std::string_view text);
 std::string trimmed(std::string_view text);
 
+/// Whether each of its bytes is a letter, a digit or a mark of ASCII.
+bool is_visible_ascii(std::string_view text);
+
 /// In lower case, and with a plain space for each character of white space.
 std::string folded(std::string_view text);
 

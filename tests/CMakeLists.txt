@@ -3,7 +3,7 @@ find_program(NODE node REQUIRED)
 include(Catch)
 
 add_library(test_main STATIC support/main.cpp)
-target_link_libraries(test_main PUBLIC mcp Catch2::Catch2)
+target_link_libraries(test_main PUBLIC bridges Catch2::Catch2)
 target_compile_definitions(test_main PUBLIC
   MESHLEDGER_PROGRAM="$<TARGET_FILE:meshledger>" MESHLEDGER_CORPUS="${PROJECT_SOURCE_DIR}/corpus"
   CATCH_MAJOR=${Catch2_VERSION_MAJOR})

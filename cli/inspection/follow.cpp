@@ -1,10 +1,5 @@
 #include "cli/inspection/follow.hpp"
 
-#include <array>
-
-#include <poll.h>
-#include <unistd.h>
-
 #include "cli/console.hpp"
 #include "eventlog/follower.hpp"
 #include "inspect/audit_views.hpp"
@@ -13,15 +8,6 @@
 
 namespace meshledger::cli {
 namespace {
-
-/// Returns whether to go on.
-bool wait(const eventlog::Follower& follower, const Descriptor& interrupt, Duration timeout) {
-  std::array<pollfd, 3> watched{{{.fd = follower.descriptor(), .events = POLLIN, .revents = 0},
-                                 {.fd = interrupt.number(), .events = POLLIN, .revents = 0},
-                                 {.fd = STDOUT_FILENO, .events = 0, .revents = 0}}};
-  poll(watched.data(), watched.size(), static_cast<int>(timeout.count()));
-  return watched[1].revents == 0 && watched[2].revents == 0;
-}
 
 /// Empty unless it is a message to show. No snapshot is held while a slow reader takes it.
 std::string line_at(const eventlog::Log& log, Position position,
@@ -52,7 +38,7 @@ void follow_messages(const eventlog::Log& log, const std::optional<FleetId>& fle
     follower.clear();
     for (const auto end = log.read().end(); next < end; next = next.next())
       print(line_at(log, next, fleet, as_json));
-  } while (wait(follower, interrupt, follower.patience()));
+  } while (wait_while_wanted(interrupt, follower.patience(), follower.descriptor()));
 }
 
 }  // namespace meshledger::cli

@@ -1,18 +1,13 @@
-#include <fmt/ranges.h>
-
+#include "bridges/side_listener.hpp"
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/meshfleet.hpp"
+#include "cli/toolsets.hpp"
 #include "cli/workspace.hpp"
 #include "mcp/stdio.hpp"
 
 namespace meshledger::cli {
 namespace {
-
-std::optional<mcp::Toolsets> toolsets_in(const Given& given) {
-  const auto text = given.find("--toolsets");
-  return text ? std::optional{mcp::toolsets_named(*text)} : std::nullopt;
-}
 
 /// A token that is no good is refused call by call, and does not change the list.
 std::optional<mcp::Toolsets> usual_toolsets(Workspace& workspace) {
@@ -32,9 +27,12 @@ int run(const Given& given) {
   Workspace workspace{served.settings(), Workspace::IfAbsent::create};
   adopt_meshfleet_ledger(workspace.log(), served.settings().environment);
   workspace.join_as_named();
-  const auto& offer = workspace.desk().services().offer;
-  mcp::serve_lines(workspace.desk(), offer.listing(toolsets ? toolsets : usual_toolsets(workspace)),
-                   input, output, interruption());
+  const auto& process = workspace.desk().services();
+  bridges::SideListener listener{
+      process, attempt || runtime::settings::is_child.in(given.settings.environment)};
+  mcp::serve_lines(workspace.desk(), process.with(process.keyring, listener.locator()),
+                   process.offer.listing(toolsets ? toolsets : usual_toolsets(workspace)), input,
+                   output, interruption());
   return exit_status::success;
 }
 
@@ -45,9 +43,7 @@ Subcommand subcommands::mcp() {
       .name = "mcp",
       .summary = "Serve the tools to an agent host, as MCP over stdio",
       .parameters =
-          {{.name = "--toolsets",
-            .help = fmt::format("List only these, with commas between them: {}",
-                                fmt::join(mcp::toolset_names, ", "))},
+          {toolsets_parameter(),
            {.name = "--attempt",
             .help =
                 "Act as this attempt's worker. Supervisors give it to the hosts that they start"}},

@@ -84,13 +84,12 @@ Subcommand subcommands::redact() {
   using enum Parameter::Takes;
   return {.name = "redact",
           .summary = "Remove text from every view, for good, and record that it was done",
-          .parameters = {{.name = "ID",
-                          .help = "A message, council, agent, template, run or task; or an event's "
-                                  "position, from `inspect --events`",
-                          .takes = exactly_one},
-                         {.name = "--reason",
-                          .help = "Why. It is kept in the log",
-                          .takes = exactly_one}},
+          .parameters =
+              {{.name = "ID",
+                .help = "A message, council, agent, template, run, task or letter; or an event's "
+                        "position, from `inspect --events`",
+                .takes = exactly_one},
+               {.name = "--reason", .help = "Why. It is kept in the log", .takes = exactly_one}},
           .run = run};
 }
 

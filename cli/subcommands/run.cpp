@@ -3,12 +3,12 @@
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/goals/display.hpp"
-#include "cli/goals/goal_file.hpp"
 #include "cli/workspace.hpp"
 #include "eventlog/follower.hpp"
 #include "inspect/runs/results.hpp"
 #include "mcp/admission.hpp"
 #include "mcp/catalog.hpp"
+#include "mcp/input_file.hpp"
 #include "mesh/runs/admission.hpp"
 #include "schema/limits.hpp"
 
@@ -72,7 +72,7 @@ int conclude(const eventlog::Log& log, const mesh::Run& run, bool as_json) {
 int run(const Given& given) {
   const Path file = given.find("GOAL").value_or("");
   const auto& tool = *mcp::find_tool("goal_mesh");
-  auto arguments = read_goal_file(file, tool.input);
+  auto arguments = mcp::read_input_file(file, tool.input, limits::goal_file_bytes);
   // Before the ledger is opened, so that a malformed file does not create one.
   if (const auto refusal = mcp::admit(arguments, tool.input)) reject(file, *refusal);
   const bool is_left_running = member_of(arguments, "background") == true;

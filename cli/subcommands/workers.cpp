@@ -1,4 +1,4 @@
-// The subcommands that the program runs for a fleet, and that no person does.
+// The subcommands that the program runs for a fleet or a run, and that no person does.
 
 #include <iterator>
 #include <span>
@@ -7,10 +7,12 @@
 
 #include <fmt/ranges.h>
 
+#include "bridges/a2a/delegate.hpp"
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/demo/script.hpp"
-#include "mesh/keys.hpp"
+#include "mesh/history.hpp"
+#include "mesh/runs/keys.hpp"
 #include "runtime/declaration.hpp"
 #include "runtime/supervision/supervisor.hpp"
 #include "schema/limits.hpp"
@@ -23,6 +25,18 @@ int run_supervisor(const Given& given) {
   const auto settings = given.settings.as_worker(attempt);
   eventlog::Log log{settings.ledger(), eventlog::Access::write, mesh::indexer()};
   runtime::supervise(log, attempt, {settings.environment, settings.program}, warn);
+  return exit_status::success;
+}
+
+int run_delegate(const Given& given) {
+  const auto& settings = given.settings;
+  eventlog::Log log{settings.ledger(), eventlog::Access::write, mesh::indexer()};
+  const auto key = mesh::keys::delegation(
+      TaskId{given.find("TASK").value_or("")},
+      from_decimal<std::uint32_t>(given.find("ATTEMPT").value_or("")).value_or(0));
+  const auto delegation = mesh::History{log.read()}.last(key);
+  if (!delegation) throw std::invalid_argument{"there is no such delegation"};
+  a2a::delegate(log, {log, settings.program, warn}, settings.environment, *delegation);
   return exit_status::success;
 }
 
@@ -63,6 +77,16 @@ Subcommand subcommands::supervise() {
                           .help = "An attempt whose lock this process inherited",
                           .takes = Parameter::Takes::exactly_one}},
           .run = run_supervisor};
+}
+
+Subcommand subcommands::delegate() {
+  constexpr auto one = Parameter::Takes::exactly_one;
+  return {.name = "delegate",
+          .parameters = {{.name = "TASK", .help = "A task for a remote agent", .takes = one},
+                         {.name = "ATTEMPT",
+                          .help = "The number of the attempt whose lock this process inherited",
+                          .takes = one}},
+          .run = run_delegate};
 }
 
 Subcommand subcommands::local_demo() { return {.name = "local-demo", .run = run_local_demo}; }

@@ -77,4 +77,12 @@ LogEntry entry_for(const mesh::History& history, const TaskReported& event) {
                      {"note", event.note ? std::optional{event.note->content()} : std::nullopt}})};
 }
 
+LogEntry entry_for(const mesh::History& /*history*/, const DelegationMoved& event) {
+  return {"delegation_moved", object_of({{"fleet_id", event.run},
+                                         {"task_id", event.task},
+                                         {"stage", event.stage},
+                                         {"origin", event.origin},
+                                         {"remote_task_id", event.remote_task}})};
+}
+
 }  // namespace meshledger::inspect

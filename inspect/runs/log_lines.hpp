@@ -14,5 +14,6 @@ LogEntry entry_for(const mesh::History& history, const GraphEnded& event);
 LogEntry entry_for(const mesh::History& history, const TaskAdded& event);
 LogEntry entry_for(const mesh::History& history, const TaskMoved& event);
 LogEntry entry_for(const mesh::History& history, const TaskReported& event);
+LogEntry entry_for(const mesh::History& history, const DelegationMoved& event);
 
 }  // namespace meshledger::inspect

@@ -3,6 +3,7 @@
 #include "inspect/runs/report.hpp"
 #include "inspect/terminal.hpp"
 #include "mesh/runs/briefs.hpp"
+#include "mesh/runs/delegations.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::inspect {
@@ -18,7 +19,9 @@ JsonObject attempt_of(const mesh::History& history, const mesh::Task& task) {
   const auto start = history.last_that(
       keys::moves(task.id()), [](const TaskMoved& move) { return !is_in_attempt(move.from); });
   const auto worktree = task.worktree(history);
+  const auto delegation = mesh::delegation_of(history, task);
   return object_of({{"agent_id", state.agent},
+                    {"remote_task_id", delegation ? delegation->remote_task : std::nullopt},
                     {"branch", worktree ? std::optional{worktree->branch} : std::nullopt},
                     {"started_at", start ? std::optional{start->time} : std::nullopt},
                     {"claim_expires_at", task.claim_expiry(history)}});

@@ -30,8 +30,9 @@ std::optional<Refusal> objection_of_environment(const Call& call, const mesh::Hi
                                                 bool is_new) {
   const auto& [token, address] = call.services.keyring.sources();
   if (token && is_new)
-    return refuse(Refusal::not_allowed,
-                  "MESHLEDGER_TOKEN says who you are, so you cannot join as another");
+    return refuse(
+        Refusal::not_allowed,
+        "MESHLEDGER_TOKEN, or your bearer token, says who you are, so you cannot join as another");
   const auto& given = call.arguments;
   if (!address || (address->name == given.get<std::string>("name") &&
                    call.services.address_book(history, call.caller).fleet(address->fleet) ==
@@ -67,12 +68,15 @@ Result answer_to_joiner(const Call& call, const mesh::Accepted& accepted) {
                   "this request was made before, and the ledger keeps no token to give again; "
                   "choose another name");
   }
-  return object_of({{"fleet_id", member->fleet},
-                    {"agent_id", member->agent},
-                    {"token", call.secret->token()},
-                    {"fleet", history.known(mesh::keys::fleet(member->fleet)).name},
-                    {"name", member->name},
-                    {"public_key", member->key.hex()}});
+  auto reply = object_of({{"fleet_id", member->fleet},
+                          {"agent_id", member->agent},
+                          {"token", call.secret->token()},
+                          {"fleet", history.known(mesh::keys::fleet(member->fleet)).name},
+                          {"name", member->name},
+                          {"public_key", member->key.hex()}});
+  if (!call.services.has_session && !call.services.keyring.sources().token)
+    reply["note"] = "This connection keeps no session, so give this token with each later call.";
+  return reply;
 }
 
 Tool join_fleet() {

@@ -4,6 +4,7 @@
 #include "inspect/terminal.hpp"
 #include "mcp/tasking.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/delegations.hpp"
 #include "mesh/runs/rules.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
@@ -12,8 +13,6 @@ namespace meshledger::mcp {
 namespace {
 
 using namespace shapes;
-
-constexpr std::string_view remote_prefix = "remote:";
 
 /// The workers' own allowance bounds it, and not its permits.
 mesh::OpenRun orchestration_for(const Call& call) {
@@ -61,9 +60,9 @@ std::optional<Refusal> assign(TaskAdded& task, const Call& call, const mesh::Sit
                               const RunOpened& run) {
   const auto executor = call.arguments.find<std::string>("executor").value_or("local");
   task.assignee = call.arguments.find<AgentId>("assigned_to");
-  if (executor.starts_with(remote_prefix)) {
+  if (executor.starts_with(mesh::remote_prefix)) {
     task.executor = Executor::remote_mesh;
-    task.assignee = AgentId{executor.substr(remote_prefix.size())};
+    task.assignee = AgentId{executor.substr(mesh::remote_prefix.size())};
     return std::nullopt;
   }
   task.executor = state_named<Executor>(executor).value_or(Executor::im_projection);
@@ -151,7 +150,7 @@ Tool orchestration_add_task() {
           optional(
               "executor", executor,
               "local starts a worker. internal_room sends it to assigned_to, and im_projection "
-              "mentions that agent in its fleet."),
+              "mentions that agent in its fleet. remote:ID delegates it by A2A."),
           optional("assigned_to", identifier(), "A peer, or for local a host's premade agent."),
           optional("project_to_im", boolean(),
                    "With internal_room, add a mention as a second task."),

@@ -5,31 +5,51 @@ namespace {
 
 using namespace shapes;
 
-/// MeshFleet's answer in a process that has no HTTP listener, and no server here has one.
-Query without_listener(std::string_view alternative) {
-  return {[alternative](Call& /*call*/) {
-    return refuse(Refusal::no_listener, "this server has no HTTP listener; use {}", alternative);
-  }};
+Result locate(const Call& call, const Subscription& wanted, JsonObject reply) {
+  if (!call.services.stream_url) {
+    return refuse(Refusal::no_listener,
+                  "this process does not stay to serve a stream; ask `meshledger mcp` or "
+                  "`meshledger serve`");
+  }
+  const auto url = call.services.stream_url(wanted, call.secret);
+  if (!url) return url.refusal();
+  return object_of(
+      {{"stream_url", *url},
+       {"served_by_this_process_only", true},
+       {"instructions",
+        "GET the URL as it is, as with `curl -N`, while this server runs. It opens only "
+        "this stream, which has the events of every process. To resume, send the last "
+        "id as Last-Event-ID."}},
+      std::move(reply));
 }
 
 Tool subscribe_inbox() {
+  const auto answer = [](const Call& call) -> Result {
+    const auto agent = call.arguments.get<AgentId>("agent_id");
+    if (auto objection = call.caller.objection_to_acting_as(agent)) return *objection;
+    if (!mesh::is_known(mesh::History{call.services.log.read()}, agent))
+      return refuse(Refusal::unknown_agent, "there is no agent {}; see fleet_status", agent);
+    return locate(call, {.inbox = agent}, object_of({{"agent_id", agent}}));
+  };
   return {.name = "subscribe_inbox",
           .toolsets = {Toolset::messages},
           .description =
-              "Return the URL of an event stream of an agent's mail. Fails without an HTTP "
-              "listener, which this server lacks: use wait_for_message.",
+              "Return the URL of an event stream of an agent's new mail. It is for a program; a "
+              "model is better served by wait_for_message.",
           .input = object({own_agent("agent_id", "The recipient.")}),
-          .handler = without_listener("wait_for_message")};
+          .handler = Query{answer}};
 }
 
 Tool subscribe_events() {
+  const auto answer = [](const Call& call) {
+    const auto fleet = call.arguments.find<FleetId>("fleet_id");
+    return locate(call, {.fleet = fleet}, object_of({{"fleet_id", to_json(fleet)}}));
+  };
   return {.name = "subscribe_events",
           .toolsets = {Toolset::audit},
-          .description =
-              "Return the URL of an event stream of the log. Fails without an HTTP listener, which "
-              "this server lacks: use get_timeline.",
+          .description = "Return the URL of an event stream of what is added to the log.",
           .input = object({optional("fleet_id", fleet_reference(), "By default, all.")}),
-          .handler = without_listener("get_timeline")};
+          .handler = Query{answer}};
 }
 
 }  // namespace

@@ -49,7 +49,8 @@ Tool get_timeline() {
       .name = "get_timeline",
       .toolsets = {Toolset::audit},
       .description =
-          "List messages, sightings, receipts, councils and the steps of runs by time, a page at a "
+          "List messages, sightings, receipts, councils, letters and the steps of runs by time, a "
+          "page at a "
           "time.",
       .input = object({
           optional("fleet_id", fleet_reference(), "Only this fleet's."),

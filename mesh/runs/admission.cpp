@@ -48,6 +48,11 @@ std::optional<Refusal> objection_to_means(const Situation& situation, const RunO
       return refuse(Refusal::budget_exhausted, "budget_exhausted: {}", objection->message);
     return objection;
   }
+  if (const auto worker = situation.caller.worker();
+      worker && task.executor == Executor::remote_mesh &&
+      history.known(keys::agent(*worker)).access == FileAccess::read)
+    return refuse(Refusal::not_allowed,
+                  "you may only read, and a remote agent would not be held to that");
   if (task.worker || task.executor == Executor::remote_mesh || scene_of(history, run, task))
     return std::nullopt;
   const auto assignee = task.assignee.value_or(AgentId{});

@@ -100,8 +100,6 @@ std::string own_words_on(const History& history, const Task& task, FailureKind k
     return fmt::format("council {} rejected it", task.state.message.value_or(MessageId{}));
   if (kind == FailureKind::timeout) return "no result came in time";
   if (kind == FailureKind::cancelled) return "it, or the worker that asked for it, was stopped";
-  if (task.terms.executor == Executor::remote_mesh)
-    return fmt::format("no remote agent {} is configured", assignee);
   if (task.terms.executor == Executor::local) return "its worker's supervisor was lost";
   return fmt::format("{} has left its fleet, or cannot be reached in it", assignee);
 }

@@ -52,11 +52,17 @@ Key<TaskMoved> grants(const RunId& run, std::uint32_t permit) {
 Key<TaskMoved> errand(const AgentId& worker) { return {tag, {"worker", worker.str()}}; }
 Key<TaskMoved> errand(const MessageId& council) { return {tag, {"council", council.str()}}; }
 
+Key<DelegationMoved> delegation(const TaskId& task, std::uint32_t attempt) {
+  return {tag, {"delegation", task.str(), std::to_string(attempt)}};
+}
+
 Key<RunMoved> active_runs(std::string_view session) { return {tag, {"active", session}}; }
 Key<RunOpened> runs_with_deadlines() { return {tag, {"deadline"}}; }
 Key<TaskMoved> claimable_tasks() { return {tag, {"claimable"}}; }
 Key<TaskMoved> held_tasks(const AgentId& agent) { return {tag, {"held", agent.str()}}; }
 Key<TaskMoved> timed_tasks() { return {tag, {"timed"}}; }
+Key<DelegationMoved> open_delegations() { return {tag, {"abroad"}}; }
+Key<DelegationMoved> open_delegations(const RunId& run) { return {tag, {"abroad", run.str()}}; }
 
 }  // namespace keys
 
@@ -137,6 +143,14 @@ IndexChanges filing_of(const TaskMoved& event) {
 
 IndexChanges filing_of(const TaskReported& event) {
   return {.added = {keys::reports(event.task, event.attempt)}};
+}
+
+IndexChanges filing_of(const DelegationMoved& event) {
+  const IndexKey open{tag,
+                      {"abroad", event.run.str(), event.task.str(), std::to_string(event.attempt)}};
+  IndexChanges changes{.added = {keys::delegation(event.task, event.attempt)}, .dropped = {open}};
+  if (!is_final(event.stage)) changes.added.push_back(open);
+  return changes;
 }
 
 }  // namespace meshledger::mesh

@@ -32,6 +32,7 @@ Key<TaskMoved> grants(const RunId& run, std::uint32_t permit);
 /// The move that started this worker, or that opened this council.
 Key<TaskMoved> errand(const AgentId& worker);
 Key<TaskMoved> errand(const MessageId& council);
+Key<DelegationMoved> delegation(const TaskId& task, std::uint32_t attempt);
 
 // These shrink, so they tell of the present even in a History of the past.
 Key<RunMoved> active_runs(std::string_view session);
@@ -41,6 +42,9 @@ Key<TaskMoved> claimable_tasks();
 Key<TaskMoved> held_tasks(const AgentId& agent);
 /// The held ones that have a lease or a deadline, which no supervisor watches.
 Key<TaskMoved> timed_tasks();
+/// The latest move of each that has not come to a final stage.
+Key<DelegationMoved> open_delegations();
+Key<DelegationMoved> open_delegations(const RunId& run);
 
 }  // namespace keys
 
@@ -53,5 +57,6 @@ eventlog::IndexChanges filing_of(const GraphEnded& event);
 eventlog::IndexChanges filing_of(const TaskAdded& event);
 eventlog::IndexChanges filing_of(const TaskMoved& event);
 eventlog::IndexChanges filing_of(const TaskReported& event);
+eventlog::IndexChanges filing_of(const DelegationMoved& event);
 
 }  // namespace meshledger::mesh

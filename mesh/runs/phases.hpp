@@ -45,4 +45,6 @@ constexpr bool is_active(RunStatus status) {
   return status == RunStatus::open || status == RunStatus::running || status == RunStatus::waiting;
 }
 
+constexpr bool is_final(DelegationStage stage) { return stage > DelegationStage::accepted; }
+
 }  // namespace meshledger::mesh

@@ -1,6 +1,7 @@
 #include "mesh/runs/rehearing.hpp"
 
 #include "mesh/runs/admission.hpp"
+#include "mesh/runs/delegations.hpp"
 #include "mesh/runs/invariants.hpp"
 #include "mesh/runs/rules.hpp"
 #include "mesh/runs/steps.hpp"
@@ -84,6 +85,10 @@ struct RunRehearing {
 
   Verdict operator()(const TaskReported& event) const {
     return decide(situation, ReportTask{event});
+  }
+
+  Verdict operator()(const DelegationMoved& event) const {
+    return decide(situation, MoveDelegation{event});
   }
 
   Verdict operator()(const GraphStopped& event) const {

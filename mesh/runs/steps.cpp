@@ -2,6 +2,7 @@
 
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
+#include "mesh/runs/delegations.hpp"
 #include "mesh/runs/graph.hpp"
 #include "mesh/runs/permits.hpp"
 
@@ -48,7 +49,7 @@ class Stepper {
     if (is_held(phase)) return follow_holder();
     if (phase == waiting) return pass_gate();
     if (phase == approving) return follow_council();
-    if (phase == handing_over) return hand_over();
+    if (phase == handing_over) return is_remote() ? delegate() : hand_over();
     if (phase == ready && is_orphan(history_, task_.terms)) return fail(FailureKind::cancelled);
     return nothing();
   }
@@ -64,12 +65,16 @@ class Stepper {
     return emit(move(to, failure));
   }
 
+  bool is_remote() const { return task_.terms.executor == Executor::remote_mesh; }
+
   /// Where it goes once nothing holds it back.
   TaskPhase free_phase() const { return task_.terms.auto_start ? task_.launch_phase() : offered; }
 
   Decision fail(FailureKind kind) const {
     // In an orchestration a cancelled task frees its dependents, which stopping a worker must not.
-    if (kind == FailureKind::cancelled) return go(task_.is_of_goal() ? cancelled : failed, kind);
+    // A remote agent's own word that it is cancelled stands, as it does in Zhin.
+    const bool may_be_cancelled = task_.is_of_goal() || is_remote();
+    if (kind == FailureKind::cancelled) return go(may_be_cancelled ? cancelled : failed, kind);
     if (task_.state.retries_left == 0)
       return go(kind == FailureKind::timeout ? timed_out : failed, kind);
     auto retry = move(task_.phase() == claimed ? free_phase() : task_.launch_phase(), kind);
@@ -101,12 +106,18 @@ class Stepper {
     return emit(rejection);
   }
 
-  /// The executors other than `local`. No remote agent is known, so a task for one has no scene.
+  Decision delegate() const {
+    const auto& terms = task_.terms;
+    const AgentId holder{fmt::format("{}{}", remote_prefix, terms.assignee.value_or(AgentId{}))};
+    const auto start = task_.begin(history_, waiting_result, holder, situation_.now);
+    return emit(start,
+                DelegationMoved{.task = terms.task, .run = terms.run, .attempt = start.attempts});
+  }
+
+  /// To an agent of this ledger.
   Decision hand_over() const {
     const auto& terms = task_.terms;
-    const auto scene = terms.executor == Executor::remote_mesh
-                           ? std::nullopt
-                           : scene_of(history_, history_.known(keys::run(terms.run)), terms);
+    const auto scene = scene_of(history_, history_.known(keys::run(terms.run)), terms);
     if (!scene || !terms.assignee) return go(failed, FailureKind::launch_failed);
 
     const auto letter = command_.compose(waiting_result);

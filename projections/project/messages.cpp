@@ -4,17 +4,12 @@
 
 namespace meshledger::projections {
 
-std::string payload_column(const MessageSent& message) {
-  auto envelope = envelope_of(message);
-  return envelope ? *std::move(envelope) : std::string{message.payload.content()};
-}
-
 void Projector::operator()(const MessageSent& event) {
   const bool is_direct = event.audience == Audience::direct && event.recipients.size() == 1;
   const auto to = is_direct ? event.recipients.front() : everyone();
   database_.run("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
                 position_, event.message, event.fleet, event.sender, to, event.type,
-                event.correlation, time_, assurance_, payload_column(event));
+                event.correlation, time_, assurance_, payload_of(event));
   for (int ordinal = 0; const auto& recipient : event.recipients) {
     database_.run("INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?, ?, NULL, NULL)", event.message,
                   recipient, ordinal++, time_);

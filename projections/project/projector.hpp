@@ -68,6 +68,11 @@ class Projector {
   void operator()(const TaskAdded& event);
   void operator()(const TaskMoved& event);
   void operator()(const TaskReported& event);
+  void operator()(const DelegationMoved& event);
+
+  void operator()(const A2aMessageReceived& event);
+  void operator()(const LetterFiled& event);
+  void operator()(const LetterRead& event);
 
   void operator()(const ImportBegan& /*event*/) {}
   void operator()(const OutcomeImported& event);
@@ -87,6 +92,8 @@ class Projector {
   void add_response(std::string_view kind, const MessageId& message, const AgentId& agent,
                     std::optional<std::string_view> action, std::string_view described);
 
+  void add_letter_to_timeline(Position filing, std::string_view action);
+
   // MeshFleet shows the course of a discussion as receipts.
   void add_turn(const MessageSent& message, const Turn& turn);
   /// These two do nothing for an attempt that is at no turn, or has replied.
@@ -105,7 +112,6 @@ class Projector {
 };
 
 // What goes into the columns that hold text among other things, and so change when it is redacted.
-std::string payload_column(const MessageSent& message);
 std::string summary_column(const CouncilOpened& council);
 std::string diagnostics_column(const OutcomeImported& outcome);
 
@@ -115,6 +121,8 @@ void fill_in(sqlite::Database& database, const RunPatched& event, Position posit
 void fill_in(sqlite::Database& database, const TaskAdded& event, Position position);
 void fill_in(sqlite::Database& database, const TaskMoved& event, Position position);
 void fill_in(sqlite::Database& database, const TaskReported& event, Position position);
+void fill_in(sqlite::Database& database, const A2aMessageReceived& event, Position position);
+void fill_in(sqlite::Database& database, const LetterFiled& event, Position position);
 
 /// A JSON array.
 std::string list_column(const std::vector<std::string>& items);

@@ -1,4 +1,5 @@
 #include "mesh/history.hpp"
+#include "projections/envelope.hpp"
 #include "projections/project/projector.hpp"
 #include "projections/search.hpp"
 #include "projections/templates.hpp"
@@ -38,7 +39,7 @@ struct Eraser {
 
   void operator()(const MessageSent& event) const {
     search::reindexing(database, position, [&] {
-      database.run("UPDATE messages SET payload = ? WHERE position = ?", payload_column(event),
+      database.run("UPDATE messages SET payload = ? WHERE position = ?", payload_of(event),
                    position);
     });
   }

@@ -142,4 +142,9 @@ void fill_in(sqlite::Database& database, const TaskReported& event, Position pos
       problems ? std::optional{texts_column(*problems)} : std::nullopt, output, position);
 }
 
+void Projector::operator()(const DelegationMoved& event) {
+  database_.run("INSERT OR REPLACE INTO delegations VALUES (?, ?, ?, ?, ?, ?)", event.task,
+                event.attempt, event.stage, time_, event.origin, event.remote_task);
+}
+
 }  // namespace meshledger::projections

@@ -26,8 +26,7 @@ Path common_folder_of(const Path& dot_git) {
 bool is_top(const Path& folder) {
   const auto dot_git = folder / ".git";
   std::error_code absent;
-  return fs::exists(dot_git / "HEAD", absent) ||
-         (fs::file_size(dot_git, absent) > 0 && !absent);
+  return fs::exists(dot_git / "HEAD", absent) || (fs::file_size(dot_git, absent) > 0 && !absent);
 }
 
 }  // namespace

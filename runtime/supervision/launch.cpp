@@ -21,6 +21,9 @@ Path program_of(const Runtime& runtime, const Environment& environment) {
 Environment environment_of_agent(const Briefing& briefing, const Assignment& assignment) {
   const auto& agent = briefing.agent;
   auto environment = briefing.environment;
+  // The listener's token is the operator's.
+  environment.erase({settings::http_token.name, settings::older_http_token.name,
+                     settings::older_http_token.older_name(), settings::http_port.name});
   // OpenCode believes this over the directory that it is really in.
   environment.set("PWD", briefing.directory.string());
   environment.set(settings::ledger.name, assignment.ledger.string());

@@ -1,29 +1,56 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Client } from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as SdkClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as SdkTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport as SdkHttpTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ResourceUpdatedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 
 import { candidate, route, sha256 } from "./advice.mjs";
 import { goalOf, task } from "./graphs.mjs";
+import { Listener, modern, Stream } from "./http.mjs";
 import { Home, message, program } from "./support.mjs";
 
 const info = { name: "test", version: "1" };
 
-async function connectSdk(server) {
+/** Each gives the transport for either package, and a way to use another bearer token. */
+const transports = {
+  stdio(home, isSdk) {
+    const env = { ...home.env, MESHFLEET_SSE_PORT: "0" };
+    const server = { command: program, args: ["mcp"], env, cwd: home.path };
+    return { transport: new (isSdk ? SdkTransport : StdioClientTransport)(server) };
+  },
+  async HTTP(home, isSdk) {
+    let { base, token } = await Listener.start(home);
+    const bearing = (url, init) => {
+      const headers = new Headers(init.headers);
+      headers.set("authorization", `Bearer ${token}`);
+      return fetch(url, { ...init, headers });
+    };
+    const Transport = isSdk ? SdkHttpTransport : StreamableHTTPClientTransport;
+    return {
+      transport: new Transport(new URL(`${base}/mcp`), { fetch: bearing }),
+      bear: (another) => (token = another),
+    };
+  },
+};
+
+async function connectSdk(reach) {
   const client = new SdkClient(info);
-  await client.connect(new SdkTransport(server));
+  const { transport } = await reach(true);
+  await client.connect(transport);
   return [client, (params, options) => client.callTool(params, undefined, options)];
 }
 
-const connectClient = (options, revision) => async (server) => {
+const connectClient = (options, revision) => async (reach) => {
   const client = new Client(info, options);
-  await client.connect(new StdioClientTransport(server));
+  const { transport, bear } = await reach(false);
+  await client.connect(transport);
   assert.equal(client.getNegotiatedProtocolVersion(), revision);
-  return [client, (params, callOptions) => client.callTool(params, callOptions)];
+  const callTool = (params, callOptions) => client.callTool(params, callOptions);
+  return [client, callTool, revision === modern ? bear : undefined];
 };
 
 const connectors = {
@@ -34,25 +61,24 @@ const connectors = {
     "2024-11-05",
   ),
   "@modelcontextprotocol/client, modern": connectClient(
-    { versionNegotiation: { mode: { pin: "2026-07-28" } } },
-    "2026-07-28",
+    { versionNegotiation: { mode: { pin: modern } } },
+    modern,
   ),
   "@modelcontextprotocol/client, negotiating": connectClient(
     { versionNegotiation: { mode: "auto" } },
-    "2026-07-28",
+    modern,
   ),
 };
 
-for (const [name, connect] of Object.entries(connectors)) {
-  test(`${name} uses every tool`, async (t) => {
+const cases = Object.entries(connectors).flatMap((connector) =>
+  Object.entries(transports).map((transport) => [...connector, ...transport]),
+);
+
+for (const [name, connect, way, reach] of cases) {
+  test(`${name} uses every tool over ${way}`, async (t) => {
     const home = new Home(t);
     home.write(".git/HEAD");
-    const [client, callTool] = await connect({
-      command: program,
-      args: ["mcp"],
-      env: home.env,
-      cwd: home.path,
-    });
+    const [client, callTool, bear] = await connect((isSdk) => reach(home, isSdk));
     try {
       const used = new Set();
       const call = async (tool, args) => {
@@ -71,7 +97,7 @@ for (const [name, connect] of Object.entries(connectors)) {
       await workTogether(call, refusal);
       await routeAndAdvise(call, refusal);
       await runGraphs(call, refusal);
-      await joinTeam(call, client, home);
+      await joinTeam(call, client, home, bear);
 
       const { tools } = await client.listTools();
       assert.deepEqual(new Set(tools.map((tool) => tool.name)), used);
@@ -104,22 +130,28 @@ async function subscribe(client, uri) {
       ? ResourceUpdatedNotificationSchema
       : "notifications/resources/updated";
   const updated = new Promise((resolve) => client.setNotificationHandler(method, resolve));
-  if (client.getNegotiatedProtocolVersion?.() === "2026-07-28")
+  if (client.getNegotiatedProtocolVersion?.() === modern)
     await client.listen({ resourceSubscriptions: [uri] });
   else await client.subscribeResource({ uri });
   return { updated };
 }
 
-async function joinTeam(call, client, home) {
+/** With `bear` there is no session, so the agent's token must come with each request. */
+async function joinTeam(call, client, home, bear) {
   const [{ uri }] = (await client.listResources()).resources;
-  const { updated } = await subscribe(client, uri);
-  await call("join_fleet", { fleet: "team", name: "alice" });
+  const early = bear ? undefined : await subscribe(client, uri);
+  const { token, note } = await call("join_fleet", { fleet: "team", name: "alice" });
+  assert.equal(note !== undefined, bear !== undefined);
+  bear?.(token);
+  const { updated } = early ?? (await subscribe(client, uri));
+  const stream = await Stream.open((await call("subscribe_inbox")).stream_url);
   home.call(
     "send_message",
     { to_agent_id: "alice", type: "alert", payload: "lunch" },
     home.as("bob"),
   );
   assert.equal((await updated).params.uri, uri);
+  assert.match((await stream.first(1))[0].data.payload, /lunch/);
   const { contents } = await client.readResource({ uri });
   assert.deepEqual(JSON.parse(contents[0].text), await call("wait_for_message"));
   assert.equal((await call("search_messages", { query: "lunch" })).messages[0].from_name, "bob");
@@ -128,6 +160,8 @@ async function joinTeam(call, client, home) {
   assert.equal((await call("catch_up")).claims[0].path, "a");
   assert.deepEqual((await call("release_paths")).released, ["a"]);
   await call("leave_fleet");
+  await stream.all();
+  bear?.(home.servers[0].token);
 }
 
 async function workTogether(call, refusal) {
@@ -249,6 +283,6 @@ async function routeAndAdvise(call, refusal) {
   assert.equal((await call("get_work_receipt", { source: "hermes-kanban", ...run })).ok, true);
   assert.equal((await call("get_health")).work_receipt_count, 1);
   assert.equal((await call("get_build_identity")).package_name, "meshledger");
-  assert.equal(await refusal("subscribe_inbox", { agent_id: "a" }), "no_listener");
-  assert.equal(await refusal("subscribe_events"), "no_listener");
+  assert.equal(await refusal("subscribe_inbox", { agent_id: "a" }), "unknown_agent");
+  assert.equal((await call("subscribe_events")).fleet_id, null);
 }

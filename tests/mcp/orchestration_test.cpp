@@ -114,8 +114,6 @@ TEST_CASE_METHOD(Orchestra, "a task that could never run is refused") {
   CHECK_THAT(refused({{"executor", "internal_room"}, {"assigned_to", "outsider"}}),
              mentions("must be in the run's fleet"));
   CHECK_THAT(refusal("spawn_task", {{"task", "t"}, {"run_id", run}}), mentions("together"));
-  CHECK(shown(add({{"executor", "remote:far"}})).at("error") ==
-        "no remote agent far is configured");
 }
 
 TEST_CASE_METHOD(Orchestra,

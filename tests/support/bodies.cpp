@@ -171,6 +171,30 @@ std::vector<Body> those_of_workers() {
   };
 }
 
+std::vector<Body> those_of_bridges() {
+  return {DelegationMoved{.task = TaskId{"task"},
+                          .run = RunId{"run"},
+                          .attempt = 2,
+                          .stage = DelegationStage::accepted,
+                          .origin = "origin",
+                          .remote_task = "remote"},
+          A2aMessageReceived{.task = FleetId{"task"},
+                             .addressee = "addressee",
+                             .context = "context",
+                             .message = "message",
+                             .parts = {{.content = Text::seal("{}"), .is_data = true}}},
+          LetterFiled{.letter = "letter",
+                      .sender = "sender",
+                      .recipient = "recipient",
+                      .type = LetterType::exec_2,
+                      .reply_to = "earlier",
+                      .automatic = AutomaticReply::bounce,
+                      .subject = Text::seal("subject"),
+                      .body = Text::seal("body"),
+                      .was_found = true},
+          LetterRead{.filing = {3}}};
+}
+
 std::vector<Body> those_of_imports() {
   const AgentId agent{"agent"};
   return {
@@ -313,6 +337,7 @@ std::vector<Body> one_of_each() {
   std::ranges::move(those_of_workers(), std::back_inserter(bodies));
   std::ranges::move(those_of_runs(), std::back_inserter(bodies));
   std::ranges::move(those_of_tasks(), std::back_inserter(bodies));
+  std::ranges::move(those_of_bridges(), std::back_inserter(bodies));
   std::ranges::move(those_of_imports(), std::back_inserter(bodies));
   return bodies;
 }

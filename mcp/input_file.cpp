@@ -1,4 +1,4 @@
-#include "cli/goals/goal_file.hpp"
+#include "mcp/input_file.hpp"
 
 #include <algorithm>
 #include <stdexcept>
@@ -7,16 +7,17 @@
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
-namespace meshledger::cli {
+namespace meshledger::mcp {
 namespace {
 
 using inspect::reject;
-using mcp::Shape;
 
 /// YAML has no need of quotes, so only the shape can say that `key: 1` is a string. Numbers stay
 /// strings too, which admission reads. A null shape is that of an unknown key, which it refuses.
 class Translator {
  public:
+  explicit Translator(std::size_t most_bytes) : most_bytes_{most_bytes} {}
+
   Json translate(const YAML::Node& node, const Shape* shape, std::size_t depth = 0) {
     charge(node, depth);
     if (node.IsMap()) return members_of(node, shape, depth + 1);
@@ -40,9 +41,9 @@ class Translator {
     bytes_ += 2 + node.Scalar().size();
     if (depth > limits::json_depth)
       reject(node.Mark(), fmt::format("it is nested more than {} deep", limits::json_depth));
-    if (bytes_ > limits::goal_file_bytes) {
-      reject(node.Mark(), fmt::format("its aliases unfold to more than {} MiB",
-                                      limits::goal_file_bytes / limits::mebibyte));
+    if (bytes_ > most_bytes_) {
+      reject(node.Mark(),
+             fmt::format("its aliases unfold to more than {} MiB", most_bytes_ / limits::mebibyte));
     }
   }
 
@@ -54,7 +55,7 @@ class Translator {
 
   static const Shape* shape_of(std::string_view key, const Shape* object) {
     if (object == nullptr) return nullptr;
-    const auto property = std::ranges::find(object->properties, key, &mcp::Property::name);
+    const auto property = std::ranges::find(object->properties, key, &Property::name);
     return property == object->properties.end() ? nullptr : property->shape.get();
   }
 
@@ -83,11 +84,13 @@ class Translator {
     return members;
   }
 
+  std::size_t most_bytes_;
   std::size_t bytes_ = 0;
 };
 
-Json arguments_in(const std::string& text, bool is_json, const Shape& shape) {
-  if (!is_json) return Translator{}.translate(inspect::load_yaml(text), &shape);
+Json arguments_in(const std::string& text, bool is_json, const Shape& shape,
+                  std::size_t most_bytes) {
+  if (!is_json) return Translator{most_bytes}.translate(inspect::load_yaml(text), &shape);
   auto json = parse_unambiguous_json(text);
   if (!json) throw std::invalid_argument{json.refusal().message};
   return std::move(*json);
@@ -95,15 +98,17 @@ Json arguments_in(const std::string& text, bool is_json, const Shape& shape) {
 
 }  // namespace
 
-Json read_goal_file(const Path& file, const Shape& shape) {
-  const auto text = read_whole_file(file, limits::goal_file_bytes);
+Json read_input_file(const Path& file, const Shape& shape, std::size_t most_bytes) {
+  const auto text = read_whole_file(file, most_bytes);
   try {
-    auto arguments = arguments_in(text, folded(file.extension().string()) == ".json", shape);
-    if (!arguments.is_object()) throw std::invalid_argument{"it should hold 'goal' and 'tasks'"};
-    return arguments;
+    auto arguments =
+        arguments_in(text, folded(file.extension().string()) == ".json", shape, most_bytes);
+    if (arguments.is_object()) return arguments;
+    throw std::invalid_argument{fmt::format(
+        "it should hold '{}' and '{}'", shape.properties.at(0).name, shape.properties.at(1).name)};
   } catch (const std::invalid_argument& fault) {
     throw std::invalid_argument{fmt::format("{}: {}", file.string(), fault.what())};
   }
 }
 
-}  // namespace meshledger::cli
+}  // namespace meshledger::mcp

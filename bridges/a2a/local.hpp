@@ -1,0 +1,10 @@
+#pragma once
+
+#include "bridges/route.hpp"
+
+namespace meshledger::a2a {
+
+/// MeshFleet's own card and its two routes for tasks, which are no version of the protocol.
+bridges::Routes local_routes(mcp::Desk& desk);
+
+}  // namespace meshledger::a2a

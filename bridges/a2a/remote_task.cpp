@@ -1,0 +1,103 @@
+#include "bridges/a2a/remote_task.hpp"
+
+#include "bridges/a2a/protocol.hpp"
+#include "inspect/terminal.hpp"
+#include "mesh/runs/briefs.hpp"
+#include "schema/limits.hpp"
+#include "schema/unicode.hpp"
+
+namespace meshledger::a2a {
+namespace {
+
+std::string criteria_in(const Json& criteria) {
+  std::string text{text_in(criteria)};
+  for (const auto& item : items_in(criteria))
+    text +=
+        fmt::format("{}- {}", text.empty() ? "" : "\n", string_in(item).value_or(to_text(item)));
+  return text;
+}
+
+/// An artifact's other keys, such as `path`, stay here. So does the folder in a name that has one.
+JsonArray artifacts_in(const Json& artifacts) {
+  JsonArray sent;
+  for (const auto& artifact : items_in(artifacts)) {
+    const auto word = [&](std::string_view key) { return string_in(member_of(artifact, key)); };
+    auto name = word("name");
+    if (name && (name->starts_with('/') || name->starts_with("~/")))
+      name->remove_prefix(name->rfind('/') + 1);
+    auto fields = object_of({{"name", name}, {"content", word("content")}, {"mime", word("mime")}});
+    if (!fields.empty()) sent.emplace_back(std::move(fields));
+  }
+  return sent;
+}
+
+std::string cut(std::string_view text) {
+  return inspect::first_characters(text, limits::remote_result_characters);
+}
+
+}  // namespace
+
+std::string message_id_of(const DelegationMoved& delegation) {
+  return fmt::format("{}.{}", delegation.task, delegation.attempt);
+}
+
+JsonObject request_for(const mesh::Task& task, const std::string& message_id) {
+  const auto& brief = task.terms.brief;
+  JsonArray parts;
+  parts.push_back(object_of(
+      {{"text", fmt::format("# {}\n\n{}", mesh::title_of(task), brief.objective.content())}}));
+  if (const auto context = parse_json(brief.context ? brief.context->content() : "")) {
+    if (const auto criteria = criteria_in(member_of(*context, "acceptance_criteria"));
+        !is_blank(criteria))
+      parts.push_back(object_of({{"text", "## Acceptance Criteria\n\n" + criteria}}));
+    if (const auto artifacts = artifacts_in(member_of(*context, "artifacts")); !artifacts.empty())
+      parts.push_back(object_of({{"data", object_of({{"artifacts", artifacts}})}}));
+  }
+  const auto metadata = object_of({{"skillId", task.terms.role}});
+  return object_of({{"message", object_of({{"messageId", message_id},
+                                           {"role", "ROLE_USER"},
+                                           {"parts", std::move(parts)},
+                                           {"metadata", metadata}})},
+                    {"configuration", object_of({{"returnImmediately", true}})},
+                    {"metadata", metadata}});
+}
+
+void RemoteTask::hear(const Json& news) {
+  if (const auto& task = member_of(news, "task"); task.is_object()) hear_task(task);
+  if (const auto& update = member_of(news, "statusUpdate"); update.is_object())
+    hear_status(member_of(update, "taskId"), member_of(update, "status"));
+  if (const auto& update = member_of(news, "artifactUpdate"); update.is_object())
+    hear_artifact(member_of(update, "artifact"), member_of(update, "append") == true);
+  if (const auto& message = member_of(news, "message"); message.is_object()) {
+    remark_ = cut(text_of_parts(message));
+    // An agent that answers at once makes no task.
+    if (id_.empty()) state_ = states::completed;
+  }
+}
+
+void RemoteTask::hear_task(const Json& task) {
+  hear_status(member_of(task, "id"), member_of(task, "status"));
+  for (const auto& artifact : items_in(member_of(task, "artifacts")))
+    hear_artifact(artifact, false);
+}
+
+bool RemoteTask::has_ended() const { return states::is_terminal(state_); }
+
+std::string RemoteTask::words() const {
+  return is_blank(remark_) && state_ == states::completed ? artifact_ : remark_;
+}
+
+void RemoteTask::hear_status(const Json& id, const Json& status) {
+  if (id_.empty() && text_in(id).size() <= limits::handle_bytes) id_ = text_in(id);
+  state_ = start_of(text_in(member_of(status, "state")), limits::id_bytes);
+  remark_ = cut(text_of_parts(member_of(status, "message")));
+}
+
+void RemoteTask::hear_artifact(const Json& artifact, bool is_addition) {
+  const auto id = text_in(member_of(artifact, "artifactId"));
+  const auto text = text_of_parts(artifact);
+  if (!artifact_id_ && !text.empty()) artifact_id_ = id;
+  if (artifact_id_ == id) artifact_ = cut(is_addition ? artifact_ + text : text);
+}
+
+}  // namespace meshledger::a2a

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "bridges/http/server.hpp"
+#include "bridges/http/wire.hpp"
+
+namespace meshledger::http {
+
+/// One client's requests, one after another. It lives for as long as it is open.
+class Connection {
+ public:
+  /// `tls` may be null. It and `gate` must outlive the connection.
+  static std::weak_ptr<Connection> open(Socket socket, asio::ssl::context* tls, const Gate& gate);
+
+  virtual ~Connection() = default;
+  virtual void close() = 0;
+};
+
+}  // namespace meshledger::http

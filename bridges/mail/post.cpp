@@ -1,0 +1,208 @@
+#include "bridges/mail/post.hpp"
+
+#include <fcntl.h>
+#include <fmt/ranges.h>
+
+#include "mesh/letters.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mail {
+namespace {
+
+namespace fs = std::filesystem;
+
+void deliver(const Path& draft, const Mailbox& to) {
+  move_into(draft, to.arrivals(), draft.stem().concat(".md"));
+  flush(to.arrivals());
+}
+
+/// Text that has been redacted can no longer differ.
+bool may_be(const Text& filed, const Text& read) {
+  return !filed.detached() || filed.content() == read.content();
+}
+
+std::optional<Position> filing_of(const mesh::History& history, const LetterFiled& letter) {
+  const auto typed = [](const LetterFiled& each) {
+    return std::tuple{each.sender,   each.recipient, each.type,
+                      each.reply_to, each.automatic, each.subject.has_value()};
+  };
+  for (const auto& filed : history.all(mesh::keys::letters(letter.letter), Reading::with_text)) {
+    if (typed(filed) == typed(letter) && may_be(filed.body, letter.body) &&
+        may_be(filed.subject.value_or(Text{}), letter.subject.value_or(Text{})))
+      return filed.position;
+  }
+  return std::nullopt;
+}
+
+/// A reply is never acknowledged, or two mailboxes would go on for ever.
+std::optional<LetterFiled> answer_to(const LetterFiled& letter, Time now) {
+  const bool is_bounced = letter.type == LetterType::exec_2;
+  if (!is_bounced && (letter.type != LetterType::info || letter.reply_to || letter.automatic))
+    return std::nullopt;
+  return LetterFiled{
+      .letter = fresh_letter_id(letter.recipient, now),
+      .sender = letter.recipient,
+      .recipient = letter.sender,
+      .type = LetterType::info,
+      .reply_to = letter.letter,
+      .automatic = is_bounced ? AutomaticReply::bounce : AutomaticReply::ack,
+      .body = Text::seal(is_bounced
+                             ? "This was not done. An exec-2 letter is never carried out: your "
+                               "user must confirm the work, and then you can send it as exec-1.\n"
+                             : "Received, and kept as context.\n")};
+}
+
+}  // namespace
+
+Post::Post(Root root, eventlog::Log& log, mesh::Caller caller)
+    : root_{std::move(root)},
+      log_{log},
+      caller_{std::move(caller)},
+      mark_{'.' + mesh::History{log.read()}.ledger().str()} {}
+
+Outcome<LetterFiled> Post::send(LetterFiled letter) const {
+  const auto held = root_.lock();
+  finish_drafts();
+  if (const auto own = mailbox_called(letter.sender); !own) return own.refusal();
+  const auto to = mailbox_called(letter.recipient);
+  if (!to) return to.refusal();
+  letter.letter = fresh_letter_id(letter.sender, log_.now());
+  // What cannot be read back would only be set aside by its reader.
+  if (const auto copy = read_letter(file_for(letter, log_.now()), letter.recipient); !copy)
+    return refuse(Refusal::invalid_argument, "the letter was not sent: {}", copy.refusal().message);
+
+  const auto draft = write_draft(*to, letter);
+  auto batch = log_.write();
+  record(batch, mesh::rule_for(mesh::FileLetter{letter}));
+  std::move(batch).commit();
+  deliver(draft, *to);
+  return letter;
+}
+
+std::optional<Refusal> Post::check(const std::string& name,
+                                   const std::function<void(const Round&)>& show) const {
+  const auto locate = [&] {
+    const auto held = root_.lock();
+    return mailbox_called(name);
+  };
+  const auto found = locate();
+  if (!found) return found.refusal();
+  // Showing may take long, so for that only this mailbox is held, and only against other readers.
+  const FileLock reader{Descriptor::open(found->path, O_RDONLY | O_DIRECTORY),
+                        FileLock::Mode::exclusive};
+
+  std::optional held{root_.lock()};
+  auto mailbox = root_.find(name);
+  if (!mailbox || !mailbox->is_open) {
+    return refuse(Refusal::not_joined,
+                  "the mailbox {0} is closed; `meshledger mail begin {0}` opens it", name);
+  }
+  finish_drafts();
+  const auto round = claim(*mailbox);
+  held.reset();
+  show(round);
+
+  held = root_.lock();
+  mailbox = root_.find(name);
+  if (!mailbox) return std::nullopt;
+  const auto unread = mailbox->unread();
+  for (const auto& file : entries_of(unread)) move_into(file, mailbox->kept(), file.filename());
+  fs::remove(unread);
+  return std::nullopt;
+}
+
+Outcome<Mailbox> Post::mailbox_called(const std::string& name) const {
+  if (auto mailbox = root_.find(name)) return *std::move(mailbox);
+  std::vector<std::string> names;
+  for (const auto& mailbox : root_.mailboxes()) names.push_back(mailbox.name);
+  return refuse(Refusal::unknown_recipient,
+                "there is no mailbox {}; `meshledger mail begin` opens one. There are: {}", name,
+                names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));
+}
+
+void Post::finish_drafts() const {
+  for (const auto& mailbox : root_.mailboxes()) {
+    for (const auto& draft : entries_of(mailbox.path / "tmp")) {
+      if (draft.extension() != mark_) continue;
+      if (mesh::History{log_.read()}.has(mesh::keys::letters(draft.stem().string()))) {
+        deliver(draft, mailbox);
+      } else {
+        fs::remove(draft);
+      }
+    }
+  }
+}
+
+Path Post::write_draft(const Mailbox& to, const LetterFiled& letter) const {
+  // Nothing is to be recorded that could not then be delivered.
+  to.arrivals();
+  auto draft = to.drafts() / (letter.letter + mark_);
+  write_file(draft, file_for(letter, log_.now()));
+  flush(draft);
+  flush(to.drafts());
+  return draft;
+}
+
+Round Post::claim(const Mailbox& mailbox) const {
+  const auto unread = mailbox.unread();
+  for (const auto& file : entries_of(mailbox.arrivals())) move_into(file, unread, file.filename());
+  Round round;
+  for (const auto& file : entries_of(unread)) {
+    const auto perusal = [&]() -> Outcome<Perusal> {
+      try {
+        return read_letter(read_plain_file(file, limits::letter_bytes + 1), mailbox.name);
+      } catch (const std::runtime_error& failure) {
+        return refuse(Refusal::invalid_argument, "{}", failure.what());
+      }
+    }();
+    if (perusal) {
+      round.letters.push_back(take(*perusal));
+    } else {
+      round.warnings.push_back(fmt::format("{} is no letter, and is kept in cur: {}",
+                                           file.filename().string(), perusal.refusal().message));
+    }
+  }
+  return round;
+}
+
+/// The reading and its answer share one commit, so there is never a second answer.
+Round::Arrival Post::take(Perusal perusal) const {
+  Round::Arrival arrival{std::move(perusal)};
+  const auto& letter = arrival.letter;
+  auto batch = log_.write();
+  auto filing = filing_of(mesh::History{batch}, letter);
+  if (!filing && mesh::History{batch}.has(mesh::keys::letters(letter.letter)))
+    arrival.warnings.emplace_back("the ledger has a different letter of this id");
+  if (!filing)
+    filing = record(batch, mesh::rule_for(mesh::FileLetter{letter})).events.front().position;
+  if (record(batch, mesh::rule_for(mesh::ReadLetter{*filing})).events.empty()) {
+    arrival.warnings.emplace_back("it was read before, so it may have been acted on");
+    return arrival;
+  }
+
+  const auto answer = answer_to(letter, batch.now());
+  auto sender = root_.find(letter.sender);
+  if (sender && !sender->is_sound()) sender.reset();
+  if (!sender && (answer || letter.type != LetterType::info))
+    arrival.warnings.emplace_back("its sender has no sound mailbox, so it cannot be answered");
+  if (!answer || !sender) {
+    std::move(batch).commit();
+    return arrival;
+  }
+  const auto draft = write_draft(*sender, *answer);
+  record(batch, mesh::rule_for(mesh::FileLetter{*answer}));
+  std::move(batch).commit();
+  deliver(draft, *sender);
+  arrival.answer = answer;
+  return arrival;
+}
+
+mesh::Accepted Post::record(eventlog::Batch& batch, const mesh::Rule& rule) const {
+  // A watch may outlast its caller's token.
+  const auto caller = mesh::identify(mesh::History{batch}, caller_.key);
+  auto accepted = caller ? mesh::execute(batch, *caller, rule) : caller.refusal();
+  if (!accepted) throw std::runtime_error{accepted.refusal().message};
+  return std::move(*accepted);
+}
+
+}  // namespace meshledger::mail

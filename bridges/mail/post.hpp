@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "bridges/mail/folders.hpp"
+#include "bridges/mail/letter.hpp"
+#include "mesh/requests.hpp"
+
+namespace meshledger::mail {
+
+/// What one look into a mailbox found.
+struct Round {
+  struct Arrival : Perusal {
+    /// The acknowledgement or the bounce that was sent for it.
+    std::optional<LetterFiled> answer{};
+  };
+
+  std::vector<Arrival> letters;
+  /// About the files that are no letters.
+  std::vector<std::string> warnings;
+
+  bool is_empty() const { return letters.empty() && warnings.empty(); }
+};
+
+/// Moves letters, and keeps the ledger in step with the files wherever the process is killed.
+///
+/// A letter is written to `tmp`, recorded, and only then renamed into `new`. Each command first
+/// finishes the drafts that are recorded, and deletes those that are not. A reader claims a letter
+/// by renaming it into `cur/.unread`, records it, shows it, and only then moves it up into `cur`.
+/// So a letter may be shown twice, and is neither lost nor recorded twice.
+class Post {
+ public:
+  /// `log` must outlive the post.
+  Post(Root root, eventlog::Log& log, mesh::Caller caller);
+
+  /// Gives the letter its id. Both of its mailboxes must be there, open or closed.
+  Outcome<LetterFiled> send(LetterFiled letter) const;
+
+  /// Gives `show` what is new, in the order of the files' names. The mailbox must be open.
+  std::optional<Refusal> check(const std::string& name,
+                               const std::function<void(const Round&)>& show) const;
+
+ private:
+  Outcome<Mailbox> mailbox_called(const std::string& name) const;
+  void finish_drafts() const;
+  Path write_draft(const Mailbox& to, const LetterFiled& letter) const;
+  Round claim(const Mailbox& mailbox) const;
+  Round::Arrival take(Perusal perusal) const;
+  mesh::Accepted record(eventlog::Batch& batch, const mesh::Rule& rule) const;
+
+  Root root_;
+  eventlog::Log& log_;
+  mesh::Caller caller_;
+  /// The extension of this ledger's drafts, which tells them from those of other programs.
+  std::string mark_;
+};
+
+}  // namespace meshledger::mail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "bridges/mail/post.hpp"
+
+namespace meshledger::mail {
+
+JsonObject json_of(const LetterFiled& letter);
+JsonObject json_of(const std::string& mailbox, const Round& round);
+
+/// Safe to print. Each line of a body has a margin, so that it cannot pass for one of ours.
+std::string text_of(const Round& round);
+
+}  // namespace meshledger::mail

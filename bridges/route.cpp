@@ -1,0 +1,42 @@
+#include "bridges/route.hpp"
+
+#include "schema/limits.hpp"
+
+namespace meshledger::bridges {
+
+bool Route::matches(const std::vector<std::string>& segments) const {
+  auto rest = path;
+  for (const auto& segment : segments) {
+    if (rest.empty() || rest == "/**") return !rest.empty();
+    const auto wanted = rest.substr(1, rest.find('/', 1) - 1);
+    if (wanted != "*" && wanted != segment) return false;
+    rest.remove_prefix(wanted.size() + 1);
+  }
+  return rest.empty() || rest == "/**";
+}
+
+void submit(mcp::Desk& desk, Petition petition) {
+  const bool is_query = std::holds_alternative<mcp::Query>(petition.handler);
+  const auto tool = std::make_shared<const mcp::Tool>(
+      mcp::Tool{.name = "http",
+                .toolsets = {},
+                .description = "",
+                .input = mcp::shapes::any_object(limits::line_bytes),
+                .handler = std::move(petition.handler),
+                .may_wait = is_query});
+  // The request only refers to its tool, so its reply keeps that alive.
+  desk.submit({.tool = *tool,
+               .arguments = std::move(petition.arguments),
+               .reply = [tool, reply = std::move(petition.reply)](
+                            mcp::Answer answer) { reply(std::move(answer)); },
+               .cancelled = petition.cancelled});
+}
+
+unsigned status_of(const Refusal& refusal) {
+  const auto code = refusal.code;
+  if (code == Refusal::invalid_argument) return 400;
+  if (code == Refusal::not_found || code == Refusal::unknown_run) return 404;
+  return code == Refusal::busy ? 503 : 500;
+}
+
+}  // namespace meshledger::bridges

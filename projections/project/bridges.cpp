@@ -1,0 +1,52 @@
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
+#include "mesh/letters.hpp"
+#include "projections/project/projector.hpp"
+
+namespace meshledger::projections {
+
+void Projector::operator()(const A2aMessageReceived& event) {
+  database_.run("INSERT OR IGNORE INTO a2a_messages VALUES (?, ?, ?, ?, ?, ?, NULL)", position_,
+                event.task, event.addressee, event.context, event.message, time_);
+  fill_in(database_, event, position_);
+}
+
+void fill_in(sqlite::Database& database, const A2aMessageReceived& event, Position position) {
+  boost::json::array parts;
+  for (const auto& [content, is_data] : event.parts)
+    parts.emplace_back(boost::json::object{{is_data ? "data" : "text", content.content()}});
+  database.run("UPDATE a2a_messages SET parts = ? WHERE position = ?",
+               boost::json::serialize(parts), position);
+}
+
+void Projector::operator()(const LetterFiled& event) {
+  database_.run(
+      "INSERT OR IGNORE INTO letters VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL, NULL)",
+      position_, event.letter, event.sender, event.recipient, mesh::label_of(event.type),
+      event.reply_to, event.automatic, event.was_found, time_, actor_);
+  fill_in(database_, event, position_);
+  add_letter_to_timeline(position_, event.was_found ? "found" : "sent");
+}
+
+void fill_in(sqlite::Database& database, const LetterFiled& event, Position position) {
+  database.run("UPDATE letters SET subject = ?, body = ? WHERE position = ?", event.subject,
+               event.body, position);
+}
+
+void Projector::operator()(const LetterRead& event) {
+  database_.run("UPDATE letters SET read_at = ?, read_by = ? WHERE position = ?", time_, actor_,
+                event.filing);
+  add_letter_to_timeline(event.filing, "read");
+}
+
+/// Whoever recorded it, the names on a letter are only its own word.
+void Projector::add_letter_to_timeline(Position filing, std::string_view action) {
+  database_.run(
+      "INSERT OR IGNORE INTO timeline SELECT ?1, ?2, 'letter', '', id, sender, recipient, ?3,"
+      " 'asserted', type || ' ' || sender || '→' || recipient || ' ' || ?3"
+      " FROM letters WHERE position = ?4",
+      position_, time_, action, filing);
+}
+
+}  // namespace meshledger::projections

@@ -1,0 +1,51 @@
+#include "runtime/delegates.hpp"
+
+#include <span>
+#include <system_error>
+
+#include <fcntl.h>
+
+#include "mesh/runs/delegations.hpp"
+#include "runtime/process.hpp"
+#include "runtime/run_folder.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::runtime {
+namespace {
+
+void start_delegate(eventlog::Log& log, const Path& program, const DelegationMoved& seen) {
+  const auto file = lock_file_of(log.folder(), seen);
+  create_private_folder(file.parent_path());
+  const auto lock = FileLock::try_to_take(Descriptor::open(file, O_WRONLY | O_CREAT | O_APPEND));
+  if (!lock) return;
+  // A delegate records its end before it lets go, so the log is read again under the lock.
+  const auto delegation =
+      mesh::History{log.read()}.known(mesh::keys::delegation(seen.task, seen.attempt));
+  if (mesh::is_final(delegation.stage)) return;
+  const auto task = mesh::History{log.read()}.known(mesh::keys::task(seen.task));
+  try {
+    const auto nowhere = Descriptor::open("/dev/null", O_RDWR);
+    start_detached(
+        {.program = program,
+         .arguments = {"delegate", "--ledger", log.folder().string(), seen.task.str(),
+                       std::to_string(seen.attempt)},
+         .environment = Environment::from_block(
+             read_file(environment_file_of(log.folder(), task), limits::line_bytes)),
+         .descriptors = {nowhere.number(), nowhere.number(), lock->descriptor().number()}});
+  } catch (const std::system_error& failure) {
+    mesh::conclude(log, delegation, DelegationStage::abandoned,
+                   mesh::failure_of(FailureKind::launch_failed, failure.what()));
+  }
+}
+
+}  // namespace
+
+void start_delegates(eventlog::Log& log, const Path& program) {
+  auto open = mesh::History{log.read()}.all(mesh::keys::open_delegations());
+  std::ranges::stable_partition(
+      open, [](const DelegationMoved& each) { return each.stage != DelegationStage::queued; });
+  for (const auto& delegation : std::span{open}.first(std::min(open.size(), limits::delegates)))
+    start_delegate(log, program, delegation);
+}
+
+}  // namespace meshledger::runtime
