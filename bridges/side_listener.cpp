@@ -50,7 +50,7 @@ std::optional<std::string> SideListener::open() {
   Listener::Options options{.binding = binding_in(process_.policy.environment),
                             .listed = process_.offer.listing(std::nullopt)};
   if (is_workers_) options.binding = {.host = std::string{settings::http_host.usual}};
-  mcp::attempt([&] { options.agents = a2a::served_agents(process_.policy); }, process_.warn);
+  mcp::attempt([&] { options.agents = a2a::served_agents(process_); }, process_.warn);
   try {
     auto listener = listener_for(process_, std::move(options), !has_named_port_);
     stream_url_ = listener->tokens().locator_at(listener->base());

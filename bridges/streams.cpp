@@ -15,21 +15,27 @@ class Streams::Frames {
     std::string fleet{};
     std::vector<AgentId> recipients{};
     MessageId message{};
+    bool gives_name = false;
+
+    bool is_for(const mcp::Subscription& wanted) const {
+      if (wanted.inbox) return std::ranges::count(recipients, *wanted.inbox) > 0;
+      return !wanted.fleet || wanted.fleet->str() == fleet;
+    }
   };
 
   explicit Frames(const eventlog::Log& log) : log_{log.read()} {}
 
   mesh::History history() const { return mesh::History{log_}; }
 
-  /// Null if the event is not for such a stream.
-  const Frame* at(Position position, const mcp::Subscription& wanted) {
+  const Frame& at(Position position, const mcp::Subscription& wanted) {
     if (made_.size() > limits::stream_events_per_turn) made_.clear();
-    const auto [entry, is_new] = made_.try_emplace({position, wanted.inbox.has_value()});
-    auto& frame = entry->second;
-    if (is_new) frame = wanted.inbox ? mail_at(position) : line_at(position);
-    if (wanted.inbox)
-      return std::ranges::count(frame.recipients, *wanted.inbox) > 0 ? &frame : nullptr;
-    return !wanted.fleet || wanted.fleet->str() == frame.fleet ? &frame : nullptr;
+    const std::pair key{position, wanted.inbox.has_value()};
+    if (const auto found = made_.find(key); found != made_.end()) return found->second;
+    const auto event = log_.event(position, Reading::with_text);
+    auto frame = wanted.inbox ? mail_in(event) : line_of(event);
+    frame.gives_name = std::holds_alternative<FleetCreated>(event.body) ||
+                       std::holds_alternative<AgentJoined>(event.body);
+    return made_.emplace(key, std::move(frame)).first->second;
   }
 
  private:
@@ -37,19 +43,18 @@ class Streams::Frames {
     return fmt::format("event: {}\ndata: {}\nid: {}\n\n", name, to_text(data), position.index);
   }
 
-  Frame line_at(Position position) const {
-    const Json line = inspect::log_line_of(history(), log_.event(position, Reading::with_text));
-    return {.text = text_of(position, text_in(member_of(line, "event")), line),
+  Frame line_of(const Event& event) const {
+    const Json line = inspect::log_line_of(history(), event);
+    return {.text = text_of(event.position, text_in(member_of(line, "event")), line),
             .fleet = std::string{text_in(member_of(line, "fleet_id"))}};
   }
 
-  Frame mail_at(Position position) const {
-    const auto event = log_.event(position, Reading::with_text);
+  static Frame mail_in(const Event& event) {
     const auto* sent = std::get_if<MessageSent>(&event.body);
     if (sent == nullptr) return {};
     const auto content =
         object_of({{"type", sent->type}, {"payload", projections::payload_of(*sent)}});
-    return {.text = text_of(position, "message",
+    return {.text = text_of(event.position, "message",
                             object_of({{"type", "message"},
                                        {"message_id", sent->message},
                                        {"from_agent_id", sent->sender},
@@ -83,12 +88,7 @@ Routes Streams::routes() {
 void Streams::open(const Visit& visit) {
   const auto log = desk_.services().log.read();
   const auto& reader = visit.visitor.caller;
-  const auto addresses = desk_.services().address_book(mesh::History{log}, reader);
-  auto wanted = subscription_in(visit.request);
-  if (wanted.fleet) wanted.fleet = addresses.fleet(wanted.fleet->str());
-  if (const auto owner = addresses.agent(wanted.inbox.value_or(AgentId{}).str());
-      owner && wanted.inbox)
-    wanted.inbox = *owner;
+  const auto wanted = resolved(subscription_in(visit.request), mesh::History{log}, reader);
   if (const auto objection = objection_to(visit, wanted)) {
     visit.reply->send(*objection);
     return;
@@ -110,6 +110,15 @@ void Streams::open(const Visit& visit) {
   visit.reply->open_stream(heartbeat);
   visit.reply->write(":ok\n\n" + heartbeat());
   if (!watch_) watch_ = desk_.waiting_room().watch([this] { look(); });
+}
+
+mcp::Subscription Streams::resolved(mcp::Subscription wanted, const mesh::History& history,
+                                    const mesh::Caller& reader) const {
+  const auto addresses = desk_.services().address_book(history, reader);
+  if (wanted.fleet) wanted.fleet = addresses.fleet(wanted.fleet->str());
+  if (!wanted.inbox) return wanted;
+  if (const auto owner = addresses.agent(wanted.inbox->str())) wanted.inbox = *owner;
+  return wanted;
 }
 
 std::optional<http::Response> Streams::objection_to(const Visit& visit,
@@ -156,7 +165,7 @@ void Streams::note_sightings(Stream& stream) {
   for (const auto& message : std::exchange(stream.in_flight, {})) courier.note_sighting(message);
 }
 
-void Streams::feed(Stream& stream, Frames& frames) {
+void Streams::feed(Stream& stream, Frames& frames) const {
   const auto history = frames.history();
   if (!mesh::identify(history, stream.reader.key)) {
     stream.reply->end_stream();
@@ -165,10 +174,12 @@ void Streams::feed(Stream& stream, Frames& frames) {
   const auto end = std::min(history.end(), {stream.next.index + limits::stream_events_per_turn});
   for (; stream.next < end && stream.reply->unsent() < limits::stream_backlog_bytes;
        stream.next = stream.next.next()) {
-    const auto* frame = frames.at(stream.next, stream.wanted);
-    if (frame == nullptr) continue;
-    stream.reply->write(frame->text);
-    if (stream.wanted.inbox && stream.reader.key) stream.in_flight.push_back(frame->message);
+    const auto& frame = frames.at(stream.next, stream.wanted);
+    // A stream may be opened for a name before anyone has it.
+    if (frame.gives_name) stream.wanted = resolved(stream.wanted, history, stream.reader);
+    if (!frame.is_for(stream.wanted)) continue;
+    stream.reply->write(frame.text);
+    if (stream.wanted.inbox && stream.reader.key) stream.in_flight.push_back(frame.message);
   }
 }
 

@@ -30,10 +30,13 @@ class Streams {
   class Frames;
 
   void open(const Visit& visit);
+  /// With ids in place of the names that somebody has.
+  mcp::Subscription resolved(mcp::Subscription wanted, const mesh::History& history,
+                             const mesh::Caller& reader) const;
   std::optional<http::Response> objection_to(const Visit& visit, const mcp::Subscription& wanted);
   void look();
   void note_sightings(Stream& stream);
-  static void feed(Stream& stream, Frames& frames);
+  void feed(Stream& stream, Frames& frames) const;
 
   mcp::Desk& desk_;
   std::size_t most_of_log_;

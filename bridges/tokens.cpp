@@ -19,6 +19,7 @@ Seed seed_of(std::string_view token) { return {sha256({"meshledger http token\n"
 
 std::string token_in(const Path& file) {
   const FileLock one_maker{Descriptor::open(file, O_RDONLY | O_CREAT), FileLock::Mode::exclusive};
+  permissions(file, std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
   auto token = trimmed(read_whole_file(file, limits::note_bytes));
   if (!is_visible_ascii(token)) {
     throw std::invalid_argument{file.string() +

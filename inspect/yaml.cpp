@@ -54,7 +54,6 @@ YAML::Node load_yaml(const std::string& yaml) {
     const auto document = YAML::Load(yaml);
     if (has_more_documents(yaml))
       throw std::invalid_argument{"a second document, or stray text, follows the first"};
-    if (!document || document.IsNull()) throw std::invalid_argument{"it is empty"};
     return document;
   } catch (const YAML::Exception& fault) {
     reject(fault.mark, "this is not YAML: " + fault.msg);

@@ -104,6 +104,10 @@ Json read_input_file(const Path& file, const Shape& shape, std::size_t most_byte
     auto arguments =
         arguments_in(text, folded(file.extension().string()) == ".json", shape, most_bytes);
     if (arguments.is_object()) return arguments;
+    if (arguments.is_null()) {
+      if (std::ranges::none_of(shape.properties, &Property::is_required)) return JsonObject{};
+      throw std::invalid_argument{"it is empty"};
+    }
     throw std::invalid_argument{fmt::format(
         "it should hold '{}' and '{}'", shape.properties.at(0).name, shape.properties.at(1).name)};
   } catch (const std::invalid_argument& fault) {

@@ -81,7 +81,10 @@ bool WaitingRoom::settle(Waiter& waiter) const {
 void WaitingRoom::tick(Waiter& waiter) {
   const auto now = Instant::clock::now();
   const auto& wait = waiter.wait;
-  waiter.next_tick = now + (wait.is_for_workers ? limits::wait_tick : limits::follow_poll);
+  // All tick at the same moments, since each waking of the room costs a look for every waiter.
+  const auto period = wait.is_for_workers ? limits::wait_tick : limits::follow_poll;
+  waiter.next_tick = now + (period * 3 / 2);
+  waiter.next_tick -= waiter.next_tick.time_since_epoch() % period;
   const auto waited = std::min(std::chrono::floor<Duration>(now - waiter.since), wait.longest);
   const auto total = wait.longest == Wait::endless ? Duration{} : wait.longest;
   waiter.request.progress(wait.activity)(static_cast<std::uint64_t>(waited.count()),

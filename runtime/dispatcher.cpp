@@ -77,7 +77,7 @@ void Dispatcher::advance() const {
     keep_time();
     while (start_some()) {
     }
-    start_delegates(log_, supervisor_);
+    start_delegates(log_, supervisor_, warn_);
     forget_environments(log_);
   } catch (const std::system_error& failure) {
     warn_(fmt::format("workers cannot be started, or recorded as lost: {}", failure.what()));

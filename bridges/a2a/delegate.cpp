@@ -47,11 +47,12 @@ class Delegate {
  private:
   /// Returns once the remote task has ended.
   void pursue() {
-    configure();
     if (delegation_.stage == queued) {
+      configure();
       send();
-    } else if (delegation_.stage == sending) {
-      recover();
+    } else {
+      await_configuration();
+      if (delegation_.stage == sending) recover("its delegate was killed as it sent the task");
     }
     for (auto pause = limits::first_remote_poll; !remote_.has_ended(); pause = longer_than(pause)) {
       rest(pause);
@@ -71,6 +72,21 @@ class Delegate {
     }
     censor_ = runtime::Censor{agent.token.value_or("")};
     agent_ = std::move(agent);
+  }
+
+  /// Work that is under way is not given up for a slip in a file, which can be mended.
+  void await_configuration() {
+    for (auto pause = limits::first_remote_poll;; pause = longer_than(pause)) {
+      try {
+        configure();
+        return;
+      } catch (const std::logic_error& fault) {
+        report_progress(fault.what());
+      } catch (const std::system_error& fault) {
+        report_progress(fault.what());
+      }
+      rest(pause);
+    }
   }
 
   const Client& client() {
@@ -122,16 +138,16 @@ class Delegate {
                       take_note();
                       return !remote_.has_ended();
                     });
-    } catch (const http::NetworkFailure&) {
+    } catch (const http::NetworkFailure& failure) {
       // A task outlives its stream, so once it has an id it is polled.
-      if (delegation_.stage != accepted) throw;
+      if (delegation_.stage != accepted) recover(failure.what());
     }
     if (delegation_.stage != accepted && !remote_.has_ended())
       throw RemoteError{"the remote agent answered with neither a task nor a message"};
   }
 
   /// The request may or may not have arrived. Sending it again could have it done twice.
-  void recover() {
+  void recover(std::string_view mishap) {
     const auto is_ours = [id = message_id_of(delegation_)](const Json& message) {
       return text_in(member_of(message, "messageId")) == id;
     };
@@ -147,9 +163,10 @@ class Delegate {
       }
     } catch (const RemoteError& error) {
       obstacle = error.what();
+    } catch (const http::NetworkFailure& failure) {
+      obstacle = failure.what();
     }
-    throw RemoteError{fmt::format(
-        "its delegate was killed as it sent the task, and {}. It was not sent again", obstacle)};
+    throw RemoteError{fmt::format("{}, and {}. It was not sent again", mishap, obstacle)};
   }
 
   JsonObject naming_task() const { return object_of({{"id", delegation_.remote_task}}); }

@@ -24,16 +24,17 @@ const mcp::Shape& message_shape() {
 }
 
 Outcome<A2aPart> part_in(const Json& part) {
-  const auto& fields = part.get_object();
+  const auto has = [&](std::string_view key) { return !member_of(part, key).is_null(); };
   const auto type = http::media_type_in(text_in(member_of(part, "mediaType")));
-  if (fields.contains("raw") || fields.contains("url") || fields.contains("file") ||
+  if (has("raw") || has("url") || has("file") ||
       !(type.empty() || type.starts_with("text/") || type.ends_with("json")))
     return refuse(errors::unsupported_content, "a part must be text or JSON data, and no file");
   const auto text = string_in(member_of(part, "text"));
-  if (text.has_value() == fields.contains("data"))
+  if (text.has_value() == has("data"))
     return refuse(Refusal::invalid_argument, "a part needs either the string 'text' or 'data'");
-  return A2aPart{.content = Text::seal(text ? std::string{*text} : to_text(fields.at("data"))),
-                 .is_data = !text};
+  return A2aPart{
+      .content = Text::seal(text ? std::string{*text} : to_text(member_of(part, "data"))),
+      .is_data = !text};
 }
 
 Refusal too_long(std::size_t most) {

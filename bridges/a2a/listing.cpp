@@ -76,8 +76,10 @@ Outcome<JsonObject> list_tasks(const mesh::History& history, std::string_view ad
   auto token = given.find<std::string>("pageToken").value_or("");
   auto next = token.empty() ? tasks.begin() : tasks.upper_bound(token);
   JsonArray page;
-  for (; next != tasks.end() && page.size() < size; ++next) {
-    page.push_back(json_of(history, next->second, detail));
+  // A page may be short. Its client has to hold it whole, and one task can weigh megabytes.
+  for (std::size_t bytes = 0;
+       next != tasks.end() && page.size() < size && bytes < limits::a2a_request_bytes; ++next) {
+    bytes += to_text(page.emplace_back(json_of(history, next->second, detail))).size();
     token = next->first;
   }
   return object_of({{"tasks", std::move(page)},

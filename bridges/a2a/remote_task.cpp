@@ -17,15 +17,23 @@ std::string criteria_in(const Json& criteria) {
   return text;
 }
 
-/// An artifact's other keys, such as `path`, stay here. So does the folder in a name that has one.
+/// A name keeps its folder only if that says nothing of where the project lies.
+std::string_view without_place(std::string_view name) {
+  const bool is_placed = name.starts_with('/') || name.starts_with('~') ||
+                         name.find(':') != std::string_view::npos ||
+                         name.find("..") != std::string_view::npos;
+  return is_placed ? name.substr(name.find_last_of("/\\") + 1) : name;
+}
+
+/// An artifact's other keys, such as `path`, stay here.
 JsonArray artifacts_in(const Json& artifacts) {
   JsonArray sent;
   for (const auto& artifact : items_in(artifacts)) {
-    const auto word = [&](std::string_view key) { return string_in(member_of(artifact, key)); };
-    auto name = word("name");
-    if (name && (name->starts_with('/') || name->starts_with("~/")))
-      name->remove_prefix(name->rfind('/') + 1);
-    auto fields = object_of({{"name", name}, {"content", word("content")}, {"mime", word("mime")}});
+    auto fields = object_of({{"mime", string_in(member_of(artifact, "mime"))}});
+    if (const auto name = string_in(member_of(artifact, "name")))
+      fields["name"] = without_place(*name);
+    if (const auto& content = member_of(artifact, "content"); !content.is_null())
+      fields["content"] = string_in(content).value_or(to_text(content));
     if (!fields.empty()) sent.emplace_back(std::move(fields));
   }
   return sent;
@@ -84,7 +92,8 @@ void RemoteTask::hear_task(const Json& task) {
 bool RemoteTask::has_ended() const { return states::is_terminal(state_); }
 
 std::string RemoteTask::words() const {
-  return is_blank(remark_) && state_ == states::completed ? artifact_ : remark_;
+  if (!is_blank(remark_) || state_ != states::completed) return remark_;
+  return artifact_id_ ? artifact_ : data_;
 }
 
 void RemoteTask::hear_status(const Json& id, const Json& status) {
@@ -98,6 +107,10 @@ void RemoteTask::hear_artifact(const Json& artifact, bool is_addition) {
   const auto text = text_of_parts(artifact);
   if (!artifact_id_ && !text.empty()) artifact_id_ = id;
   if (artifact_id_ == id) artifact_ = cut(is_addition ? artifact_ + text : text);
+  for (const auto& part : items_in(member_of(artifact, "parts"))) {
+    if (const auto& data = member_of(part, "data"); data_.empty() && !data.is_null())
+      data_ = cut(to_text(data));
+  }
 }
 
 }  // namespace meshledger::a2a

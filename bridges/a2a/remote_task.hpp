@@ -40,6 +40,8 @@ class RemoteTask {
   /// The first that has text.
   std::optional<std::string> artifact_id_;
   std::string artifact_;
+  /// The first data in any artifact, for a task that gives no text at all.
+  std::string data_;
 };
 
 }  // namespace meshledger::a2a

@@ -4,6 +4,7 @@
 #include "mcp/input_file.hpp"
 #include "mcp/recruiting.hpp"
 #include "runtime/settings.hpp"
+#include "runtime/supervision/secrets.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
@@ -42,7 +43,9 @@ struct Roster {
          optional("remoteAgents", list_of(remote_shape(), 0, limits::a2a_agents).distinct("id"),
                   "")});
     content = mcp::read_input_file(file, shape, limits::a2a_file_bytes);
-    if (const auto refusal = mcp::admit(content, shape)) reject(refusal->message);
+    // Without its space, `token: secret` is an unknown key, which the refusal quotes.
+    if (const auto refusal = mcp::admit(content, shape))
+      reject(runtime::without_credentials(refusal->message));
   }
 
   [[noreturn]] void reject(std::string_view fault) const {
@@ -70,7 +73,8 @@ struct Roster {
 
 }  // namespace
 
-std::vector<ServedAgent> served_agents(const runtime::Policy& policy) {
+std::vector<ServedAgent> served_agents(const mcp::Services& process) {
+  const auto& policy = process.policy;
   const Roster roster{policy.environment};
   std::vector<ServedAgent> agents;
   for (const auto& entry : items_in(member_of(roster.content, "agents"))) {
@@ -86,6 +90,9 @@ std::vector<ServedAgent> served_agents(const runtime::Policy& policy) {
     const auto runtime =
         policy.enabled_runtime(agent.worker.runtime.value_or(policy.default_runtime));
     if (!runtime) roster.reject(fmt::format("agent {}: {}", name, runtime.refusal().message));
+    const auto place =
+        policy.directory_for(process.directory, agent.worker.workspace_binding, agent.worker.cwd);
+    if (!place) roster.reject(fmt::format("agent {}: {}", name, place.refusal().message));
   }
   return agents;
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bridges/http/url.hpp"
-#include "runtime/policy.hpp"
+#include "mcp/tool.hpp"
 
 /// The operator's file of the agents that are served by A2A, and of those that tasks may go to.
 /// Both readers throw, naming the file and the key, if it is wrong.
@@ -24,7 +24,7 @@ struct RemoteAgent {
   std::optional<Path> authorities{};
 };
 
-std::vector<ServedAgent> served_agents(const runtime::Policy& policy);
+std::vector<ServedAgent> served_agents(const mcp::Services& process);
 
 /// Also throws if there is none of that id, or if a variable that it uses is not set.
 RemoteAgent remote_agent(const runtime::Environment& environment, std::string_view id);

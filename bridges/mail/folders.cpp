@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "bridges/mail/letter.hpp"
 #include "inspect/json_writer.hpp"
@@ -17,6 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_folder(const Path& path) { return fs::is_directory(fs::symlink_status(path)); }
+
+bool is_writable(const Path& folder) { return access(folder.c_str(), W_OK | X_OK) == 0; }
 
 Path made(const Path& folder) {
   create_private_folder(folder);
@@ -64,7 +67,10 @@ Path Mailbox::made_in(const Path& folder, const char* part) { return made(folder
 
 bool Mailbox::is_sound() const {
   return std::ranges::all_of(std::array{path / "tmp", path / "new"}, [](const Path& part) {
-    return is_folder(part) || !fs::exists(fs::symlink_status(part));
+    std::error_code unreachable;
+    const auto type = fs::symlink_status(part, unreachable).type();
+    if (type == fs::file_type::not_found) return is_writable(part.parent_path());
+    return type == fs::file_type::directory && is_writable(part);
   });
 }
 

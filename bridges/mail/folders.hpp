@@ -22,7 +22,7 @@ struct Mailbox {
   /// Within that, for letters that are claimed and have yet to be shown. Its reader removes it.
   Path unread() const { return made_in(kept(), ".unread"); }
 
-  /// False if a link or a file stands where a letter to it would go.
+  /// False if a letter to it would meet a link, a file, or a folder that cannot be written.
   bool is_sound() const;
 
   /// Null if it has none that can be read.

@@ -53,19 +53,34 @@ std::string take_line(std::string_view& text) {
   return trimmed(line);
 }
 
+std::size_t indentation_of(std::string_view text) { return text.find_first_not_of(" \t"); }
+
+/// Only in a subject or an id can a # be part of the value.
+std::string value_of(std::string_view key, std::string_view rest) {
+  const bool is_free = key == "subject" || key == "id" || key == "reply_to";
+  return unquoted(trimmed(is_free ? rest : rest.substr(0, rest.find(" #"))));
+}
+
 /// Leaves the body in `text`.
 Outcome<FrontMatter> take_front_matter(std::string_view& text) {
   std::string line;
-  while (line.empty() && !text.empty()) line = take_line(text);
+  std::size_t margin = 0;
+  while (line.empty() && !text.empty()) {
+    margin = indentation_of(text);
+    line = take_line(text);
+  }
   if (line != "---") return no_letter("it does not begin with a --- line");
   FrontMatter fields;
   while (!text.empty()) {
+    // In YAML that is part of the value above, such as the letter that this one quotes.
+    const bool is_nested = indentation_of(text) > margin;
     line = take_line(text);
+    if (is_nested) continue;
     if (line == "---") return fields;
     const auto colon = line.find(':');
     const auto key = folded(trimmed(line.substr(0, colon)));
     if (colon == std::string::npos || std::ranges::count(known_keys, key) == 0) continue;
-    const auto value = unquoted(trimmed(line.substr(colon + 1)));
+    const auto value = value_of(key, line.substr(colon + 1));
     if (!value.empty() && fields.emplace(key, value).first->second != value)
       return no_letter("it gives '{}' twice, differently", key);
   }

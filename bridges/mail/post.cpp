@@ -122,6 +122,8 @@ Outcome<Mailbox> Post::mailbox_called(const std::string& name) const {
 
 void Post::finish_drafts() const {
   for (const auto& mailbox : root_.mailboxes()) {
+    // Its drafts wait until it is mended, and hold up no other mailbox.
+    if (!mailbox.is_sound()) continue;
     for (const auto& draft : entries_of(mailbox.path / "tmp")) {
       if (draft.extension() != mark_) continue;
       if (mesh::History{log_.read()}.has(mesh::keys::letters(draft.stem().string()))) {
@@ -135,7 +137,11 @@ void Post::finish_drafts() const {
 
 Path Post::write_draft(const Mailbox& to, const LetterFiled& letter) const {
   // Nothing is to be recorded that could not then be delivered.
-  to.arrivals();
+  if (!to.is_sound()) {
+    throw std::runtime_error{fmt::format(
+        "tmp and new in {} must be folders that you can write, and not a link or a file",
+        to.path.string())};
+  }
   auto draft = to.drafts() / (letter.letter + mark_);
   write_file(draft, file_for(letter, log_.now()));
   flush(draft);

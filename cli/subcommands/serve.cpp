@@ -58,7 +58,7 @@ int run(const Given& given) {
   const auto& process = workspace.desk().services();
   std::ignore = process.offer.taxonomy();
   options.listed = process.offer.listing(toolsets);
-  options.agents = a2a::served_agents(process.policy);
+  options.agents = a2a::served_agents(process);
 
   const auto& interrupt = interruption();
   bridges::Listener listener{process, options};

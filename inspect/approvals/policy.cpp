@@ -87,7 +87,9 @@ ApprovalPolicy policy_in(const YAML::Node& file) {
 
 ApprovalPolicy ApprovalPolicy::parse(const std::string& yaml) {
   try {
-    return policy_in(load_yaml(yaml));
+    const auto file = load_yaml(yaml);
+    if (file.IsNull()) throw std::invalid_argument{"it is empty"};
+    return policy_in(file);
   } catch (const YAML::Exception& fault) {
     reject(fault.mark, "this is not YAML: " + fault.msg);
   }

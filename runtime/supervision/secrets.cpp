@@ -34,7 +34,7 @@ std::string without_credentials(const std::string& text) {
       R"(((?:bearer|basic) +|(?:api[_-]?key|secret|token|password|passwd|credential)[\w-]*["']? *[:=] *["']?|://[^\s:/@]+:(?=[^\s@/]+@))[^\s"',;&@]{4,})",
       std::regex::icase};
   static const std::regex by_prefix{
-      R"(\b(?:sk-|xai-|gsk_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|AIza|eyJ|mlt_)[\w.-]{8,})"};
+      R"(\b(?:sk-|xai-|gsk_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|AIza|eyJ|ml[hst]_)[\w.-]{8,})"};
   return std::regex_replace(std::regex_replace(text, labelled, "$1" + std::string{mask}), by_prefix,
                             std::string{mask});
 }

@@ -197,6 +197,19 @@ test("a repeated message finds its task, and a later one reaches the worker", as
   farm.text(["verify"]);
 });
 
+test("a page of large tasks ends early, and a null is an absent key", async (t) => {
+  const [, listener] = await start(t);
+  const rest = async (path, body) =>
+    (await listener.fetch(`/a2a/other/rest${path}`, { headers: { "a2a-version": "1.0" }, body }))
+      .json;
+  const parts = [{ text: `exit\n${"x".repeat(10 ** 6)}`, url: null, data: null }];
+  for (let count = 0; count < 6; ++count)
+    await rest("/message:send", { message: messageOf("", { parts }) });
+  const first = await rest("/tasks");
+  const second = await rest(`/tasks?pageToken=${first.nextPageToken}`);
+  assert.deepEqual([first.tasks.length, second.tasks.length, second.nextPageToken], [5, 1, ""]);
+});
+
 test("each error has its code on both bindings, and starts nothing", async (t) => {
   const [farm, listener] = await start(t);
   const headers = { "a2a-version": "1.0" };
@@ -295,12 +308,15 @@ test("a wrong file of agents is refused by its key, and one from Windows is read
     ["agents: [{name: a}, {name: a}]", /duplicate name/],
     ["agents: [{name: a/b}]", /'agents\[0\].name' must be/],
     ["agents: [{name: a, runtime: none}]", /agent a: 'runtime' none is not registered/],
+    ["agents: [{name: a, cwd: nowhere}]", /agent a: 'cwd'/],
     ["remoteAgents: [{id: a}]", /'remoteAgents\[0\].cardUrl' is required/],
     ["agents:\n\t- name: a", /line 2/],
   ]) {
     farm.write("agents.yaml", text);
     assert.match(farm.failure(2, ["serve", "--port", "0"]), complaint);
   }
+  farm.write("agents.yaml", "# None yet.\n");
+  assert.equal((await (await Listener.start(farm)).fetch("/healthz")).status, 200);
   farm.write("agents.yaml", `\ufeff${roster.replaceAll("\n", "\r\n")}`);
   const { json } = await (
     await Listener.start(farm)

@@ -76,6 +76,9 @@ for (const binding of ["JSONRPC", "HTTP+JSON"]) {
       const home = new Delegator(t, remote.cardUrl);
       const artifacts = [
         { name: `${home.path}/notes.txt`, path: home.path, content: "c", mime: "text/plain" },
+        { name: `file://${home.path}/a`, content: { b: 1 } },
+        { name: `../..${home.path}/c` },
+        { name: "src/d" },
       ];
       const id = home.add({
         role: "researcher",
@@ -95,7 +98,16 @@ for (const binding of ["JSONRPC", "HTTP+JSON"]) {
       assert.deepEqual(job.request.message.parts, [
         { text: "# Count\n\nCount sheep." },
         { text: "## Acceptance Criteria\n\nAll of them." },
-        { data: { artifacts: [{ name: "notes.txt", content: "c", mime: "text/plain" }] } },
+        {
+          data: {
+            artifacts: [
+              { name: "notes.txt", content: "c", mime: "text/plain" },
+              { name: "a", content: '{"b":1}' },
+              { name: "c" },
+              { name: "src/d" },
+            ],
+          },
+        },
       ]);
       assert.deepEqual(
         [job.request.metadata, job.request.message.metadata],
@@ -148,6 +160,8 @@ test("each remote ending becomes the task's, without the token", async (t) => {
     job.move("COMPLETED")
   );
   assert.deepEqual(await outcome(inPieces), ["completed", "one two"]);
+  const inData = (job) => (job.accept(), job.produce({ sheep: 40 }), job.move("COMPLETED"));
+  assert.deepEqual(await outcome(inData), ["completed", '{"sheep":40}']);
 
   remote.begin = ending("INPUT_REQUIRED", "which?");
   assert.match((await home.when(home.add(), "progress")).progress, /INPUT_REQUIRED: which\?/);
@@ -181,6 +195,28 @@ test("a killed delegate, a cut stream and failed polls send nothing twice", asyn
   await home.killDelegate();
   assert.match((await home.when(lost, "failed")).error, /not sent again/);
   assert.deepEqual([await home.stages(), remote.jobs.length], [["ended", "ended", "abandoned"], 3]);
+});
+
+test("a lost answer or a slip in the file gives up no work that is under way", async (t) => {
+  const remote = await serveRemote(t, { streaming: false });
+  const home = new Delegator(t, remote.cardUrl);
+  remote.intercept = (request, response, next) => {
+    if (request.method === "POST" && remote.jobs.length === 0)
+      response.end = () => request.socket.destroy();
+    next();
+  };
+  const id = home.add();
+  await home.when(id, "remote_task_id");
+
+  const file = ".config/meshledger/a2a.yaml";
+  const sound = home.read(file);
+  home.write(file, `remoteAgents: [{id: far, cardUrl: x, token:${token}}]`);
+  await home.killDelegate();
+  assert.match((await home.when(id, "progress")).progress, /a2a.yaml: .*token:\[removed\]/);
+  home.write(file, sound);
+  remote.jobs[0].move("COMPLETED", "mended");
+  assert.equal((await home.when(id, "completed")).result, "mended");
+  assert.equal(remote.jobs.length, 1);
 });
 
 test("a timeout is passed on as a cancellation, and a retry is a new remote task", async (t) => {

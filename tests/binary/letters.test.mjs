@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFile, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import { promisify } from "node:util";
@@ -135,6 +135,8 @@ test("another program's letters read the same however they were saved", (t) => {
     (text) =>
       `\n${text.replaceAll("---", "--- ").replace("type: exec-2", "Type:  'EXEC-2'\nodd: 1")}`,
     (text) => text.replace(/: (.*)/g, ': "$1"'),
+    (text) => text.replace("exec-2", "exec-2 # urgent\nquoted: |\n  ---\n  type: exec-1"),
+    (text) => text.replace(/^(?=[-a-z])/gm, "  "),
   ];
   for (const [id, form] of forms.entries())
     office.drop(`${id}.md`, form(letterOf({ id, type: "exec-2", reply_to: "r" })));
@@ -143,7 +145,7 @@ test("another program's letters read the same however they were saved", (t) => {
     letters.map((each) => [each.from, each.action, each.answer.auto, each.body, each.warnings]),
     forms.map(() => ["alice", "blocked", "bounce", "Hello.\n", []]),
   );
-  assert.deepEqual(office.recorded(), { found: 4, read: 4, sent: 4 });
+  assert.deepEqual(office.recorded(), { found: 6, read: 6, sent: 6 });
 
   const warnings = (content) => (
     office.drop("0.md", content),
@@ -160,7 +162,7 @@ test("another program's letters read the same however they were saved", (t) => {
     warnings(letterOf({ id: "c", from: "../../x", type: "exec-2" })),
     /cannot be answered/,
   );
-  assert.equal(office.files("agents/bob/cur").length, 9);
+  assert.equal(office.files("agents/bob/cur").length, 11);
   office.text(["verify"]);
 });
 
@@ -190,6 +192,23 @@ test("what is no letter is set aside, no link is followed, and text stays text",
   office.text(["mail", "to", "alice", "text", "--from", "bob"]);
   assert.match(office.check("alice").letters.at(-1).warnings[0], /cannot be answered/);
   assert.deepEqual(readdirSync(join(office.path, "outside")), []);
+});
+
+test("a mailbox that cannot be written holds up no other", (t) => {
+  const office = new Office(t);
+  const asUser = process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override"] : [];
+  const mail = (...args) => {
+    const [command, ...rest] = [...asUser, program, "mail", ...args];
+    return spawnSync(command, rest, { env: office.env, encoding: "utf8" });
+  };
+  office.send("to be acknowledged");
+  const arrivals = join(office.path, ".agent-message/agents/alice/new");
+  chmodSync(arrivals, 0o500);
+  assert.match(mail("to", "alice", "text", "--from", "bob").stderr, /folders that you can write/);
+  assert.match(mail("chk", "bob").stdout, /cannot be answered.*to be acknowledged/s);
+  assert.equal(mail("to", "bob", "text", "--from", "alice").status, 0);
+  assert.deepEqual(office.recorded(), { read: 1, sent: 2 });
+  chmodSync(arrivals, 0o700);
 });
 
 test("a closed mailbox keeps and takes letters, and closing it ends its watch", async (t) => {

@@ -44,8 +44,9 @@ class Job {
     if (state !== "WORKING") this.end();
   }
 
-  produce(text, append = false) {
-    const update = { ...this.ids, append, artifact: { artifactId: "a", parts: [{ text }] } };
+  produce(content, append = false) {
+    const parts = [typeof content === "string" ? { text: content } : { data: content }];
+    const update = { ...this.ids, append, artifact: { artifactId: "a", parts } };
     this.bus.publish(AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON(update)));
   }
 

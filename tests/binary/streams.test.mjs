@@ -81,6 +81,17 @@ test("the log streams under MeshFleet's names, for all fleets or for one", async
   }
 });
 
+test("a stream may be opened for a name before anyone has it", async (t) => {
+  const home = new Home(t);
+  const listener = await Listener.start(home);
+  const inbox = await listener.stream("/inbox/alice/stream");
+  const fleet = await listener.stream("/events/stream?fleet_id=team");
+  home.call("join_fleet", { fleet: "team", name: "alice" });
+  const sent = home.call("send_message", message({ to_agent_id: "alice", fleet_id: "team" }));
+  assert.equal((await inbox.first(1))[0].data.message_id, sent.message_id);
+  assert.equal((await fleet.first(3)).at(-1).event, "message_sent");
+});
+
 for (const [tool, args] of [
   ["subscribe_inbox", { agent_id: "alice" }],
   ["subscribe_events", { fleet_id: "f" }],

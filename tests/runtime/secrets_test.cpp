@@ -24,6 +24,7 @@ TEST_CASE("what looks like a credential is masked, and other words are not") {
       {"OPENAI_API_KEY=hunter22 x", "OPENAI_API_KEY=[removed] x"},
       {R"({"password": "hunter22"})", R"({"password": "[removed]"})"},
       {"bad key sk-ant-api03-AbCdEf012345", "bad key [removed]"},
+      {"mlh_0123456789 or mls_0123456789", "[removed] or [removed]"},
       {"https://me:hunter22@example.com/x", "https://me:[removed]@example.com/x"},
       {"http://localhost:8080/task-list", "http://localhost:8080/task-list"},
       {"the token limit was reached", "the token limit was reached"},
