@@ -8,6 +8,7 @@
 #include "mesh/discussions/rules.hpp"
 #include "mesh/runs/rules.hpp"
 #include "projections/tables.hpp"
+#include "tests/support/bridges.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 #include "tests/support/runs.hpp"
@@ -113,6 +114,7 @@ struct Audited : Ledger {
                              .payload = Text::seal("p"),
                              .quorum = 1,
                              .change = Change{}});
+    cross_each_bridge(*this);
     dump();
   }
 

@@ -8,6 +8,7 @@
 #include "mesh/imports.hpp"
 #include "projections/census.hpp"
 #include "schema/record.hpp"
+#include "tests/support/bridges.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 
@@ -44,6 +45,8 @@ class Crowd {
       keep_registry();
     } else if (roll < 73) {
       orchestrate();
+    } else if (roll < 74) {
+      cross_each_bridge(ledger);
     } else {
       call();
     }
