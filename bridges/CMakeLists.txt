@@ -1,3 +1,5 @@
+include(web/assets.cmake)
+
 add_room(bridges
   SOURCES listener.cpp mcp_endpoint.cpp names.cpp route.cpp run_routes.cpp side_listener.cpp
           streams.cpp tokens.cpp
@@ -7,5 +9,7 @@ add_room(bridges
           http/client.cpp http/connection.cpp http/event_reader.cpp http/message.cpp http/reply.cpp
           http/server.cpp http/url.cpp
           mail/folders.cpp mail/letter.cpp mail/post.cpp mail/views.cpp
+          web/agent.cpp web/auditor.cpp web/council.cpp web/document.cpp web/fleet.cpp
+          web/overview.cpp web/page.cpp web/parts.cpp web/report.cpp web/run.cpp web/search.cpp
   PUBLIC mcp
   PRIVATE Boost::url OpenSSL::SSL)

@@ -15,18 +15,32 @@ namespace settings = runtime::settings;
 using Access = Route::Access;
 
 /// `route` may be null.
-std::optional<std::string> secret_in(const http::Request& request, const Route* route) {
+std::optional<std::string> secret_in(const http::Request& request, const Route* route,
+                                     const Tokens& tokens) {
   constexpr std::string_view scheme = "bearer ";
   const auto header = request.header("authorization").value_or("");
   if (folded(header.substr(0, scheme.size())) == scheme)
     return trimmed(header.substr(scheme.size()));
+  if (route != nullptr && route->access == Access::page) {
+    const auto given = request.parameter("token");
+    return given ? given : request.cookie(tokens.cookie_name());
+  }
   const bool may_be_in_query = route == nullptr || route->access == Access::stream ||
                                route->access == Access::operator_on_loopback;
   return may_be_in_query ? request.parameter("token") : std::nullopt;
 }
 
-http::Response challenge(std::string_view message) {
-  return http::error_response(401, message).with("WWW-Authenticate", "Bearer");
+/// Nothing unless a ticket opens the route, which may be null.
+std::optional<std::string> scope_of(const http::Request& request, const Route* route) {
+  if (route == nullptr) return std::nullopt;
+  if (route->access == Access::stream) return Tokens::scope_of(subscription_in(request));
+  return route->access == Access::page ? std::optional{Tokens::page_scope()} : std::nullopt;
+}
+
+http::Response challenge(const http::Request& request, std::string_view message) {
+  auto response =
+      request.target.path.empty() ? web::Page::response(401) : http::error_response(401, message);
+  return std::move(response).with("WWW-Authenticate", "Bearer");
 }
 
 http::Response wrong_method(const std::vector<std::string_view>& methods) {
@@ -58,6 +72,7 @@ Listener::Listener(const mcp::Services& process, const Options& options)
       tokens_{process.log, process.policy.environment},
       mcp_{desk_, tokens_, options.listed},
       streams_{desk_, settings::most_event_streams.in(process.policy.environment)},
+      page_{desk_, tokens_},
       agents_{options.agents},
       server_{options.binding,
               [this](const http::Request& request) {
@@ -69,7 +84,7 @@ Listener::Listener(const mcp::Services& process, const Options& options)
                 return verdict;
               }},
       names_{server_, options.binding, options.published} {
-  for (const auto& group : {mcp_.routes(), streams_.routes(), run_routes(desk_),
+  for (const auto& group : {mcp_.routes(), streams_.routes(), page_.routes(), run_routes(desk_),
                             a2a::agent_routes(desk_, agents_), a2a::local_routes(desk_)})
     routes_.insert(routes_.end(), group.begin(), group.end());
 }
@@ -107,12 +122,10 @@ std::variant<http::Response, http::Intake> Listener::judge(const http::Request& 
   const auto found =
       std::ranges::find_if(routes_, [&](const Route& each) { return each.matches(path); });
   const auto* route = found == routes_.end() ? nullptr : &*found;
-  const auto secret = secret_in(request, route);
-  if (!secret) return challenge("give a token, as in `Authorization: Bearer TOKEN`");
-  const bool is_stream = route != nullptr && route->access == Access::stream;
-  const auto visitor =
-      tokens_.identify(*secret, is_stream ? std::optional{subscription_in(request)} : std::nullopt);
-  if (!visitor) return challenge(visitor.refusal().message);
+  const auto secret = secret_in(request, route, tokens_);
+  if (!secret) return challenge(request, "give a token, as in `Authorization: Bearer TOKEN`");
+  const auto visitor = tokens_.identify(*secret, scope_of(request, route));
+  if (!visitor) return challenge(request, visitor.refusal().message);
   if (route == nullptr) return http::error_response(404, "there is no such route");
   if (auto objection = objection_to(request, *route, *visitor)) return *std::move(objection);
 

@@ -6,6 +6,7 @@
 #include "bridges/mcp_endpoint.hpp"
 #include "bridges/names.hpp"
 #include "bridges/streams.hpp"
+#include "bridges/web/page.hpp"
 
 namespace meshledger::bridges {
 
@@ -40,6 +41,7 @@ class Listener {
   Tokens tokens_;
   McpEndpoint mcp_;
   Streams streams_;
+  web::Page page_;
   std::vector<a2a::ServedAgent> agents_;
   Routes routes_;
   /// After all that its handlers use, since it calls them once more as it closes.

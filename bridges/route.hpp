@@ -32,6 +32,8 @@ struct Route {
     any_agent,
     /// Its ticket opens it too, and an agent's token its own inbox.
     stream,
+    /// The page's ticket opens it too, in the query or as a cookie.
+    page,
   };
 
   /// `*` stands for one segment, and a closing `**` for any number.

@@ -40,15 +40,17 @@ std::string target_of(const mcp::Subscription& stream) {
   return "/events/stream?";
 }
 
-std::string statement_on(const mcp::Subscription& stream) {
-  return "meshledger stream ticket\n" + target_of(stream);
+std::string ticket_for(std::string_view scope, const SecretKey& signer) {
+  return fmt::format("{}{}{}", ticket_prefix, signer.public_key().hex(), signer.sign(scope).hex());
 }
 
 Refusal wrong_token() { return refuse(Refusal::bad_token, "the token is not one that opens this"); }
 
 }  // namespace
 
-Tokens::Tokens(const eventlog::Log& log, const runtime::Environment& environment) : log_{&log} {
+Tokens::Tokens(const eventlog::Log& log, const runtime::Environment& environment)
+    : log_{&log},
+      cookie_name_{"meshledger-" + http::encoded(mesh::History{log.read()}.ledger().str())} {
   for (const auto& setting : {settings::http_token, settings::older_http_token}) {
     if (const auto token = setting.find(environment)) {
       source_ = setting.name_in(environment);
@@ -60,12 +62,18 @@ Tokens::Tokens(const eventlog::Log& log, const runtime::Environment& environment
   seed_ = seed_of(token_in(source_));
 }
 
+std::string Tokens::scope_of(const mcp::Subscription& stream) {
+  return "meshledger stream ticket\n" + target_of(stream);
+}
+
+std::string Tokens::page_ticket() const { return ticket_for(page_scope(), SecretKey{seed_}); }
+
 Outcome<Visitor> Tokens::identify(std::string_view secret,
-                                  const std::optional<mcp::Subscription>& stream) const {
+                                  const std::optional<std::string>& scope) const {
   if (CRYPTO_memcmp(seed_of(secret).octets.data(), seed_.octets.data(), Seed::size) == 0)
     return Visitor{.caller = {.actor = Actor::the_operator()}};
-  if (stream && secret.starts_with(ticket_prefix))
-    return holder_of(secret.substr(ticket_prefix.size()), *stream);
+  if (scope && secret.starts_with(ticket_prefix))
+    return holder_of(secret.substr(ticket_prefix.size()), *scope);
   const auto key = SecretKey::from_token(secret);
   if (!key) return wrong_token();
   const auto caller = mesh::identify(mesh::History{log_->read()}, key->public_key());
@@ -73,11 +81,10 @@ Outcome<Visitor> Tokens::identify(std::string_view secret,
   return Visitor{.caller = *caller, .token = std::string{secret}};
 }
 
-Outcome<Visitor> Tokens::holder_of(std::string_view ticket, const mcp::Subscription& stream) const {
+Outcome<Visitor> Tokens::holder_of(std::string_view ticket, std::string_view scope) const {
   const auto key = PublicKey::of_hex(ticket.substr(0, 2 * PublicKey::size));
   const auto signature = key ? Signature::of_hex(ticket.substr(2 * PublicKey::size)) : std::nullopt;
-  if (!key || !signature || !is_signed_by(*key, statement_on(stream), *signature))
-    return wrong_token();
+  if (!key || !signature || !is_signed_by(*key, scope, *signature)) return wrong_token();
   const bool is_operators = key == SecretKey{seed_}.public_key();
   const auto caller =
       mesh::identify(mesh::History{log_->read()}, is_operators ? std::nullopt : key);
@@ -88,9 +95,8 @@ Outcome<Visitor> Tokens::holder_of(std::string_view ticket, const mcp::Subscript
 mcp::StreamLocator Tokens::locator_at(std::string base) const {
   return [base = std::move(base), operators = SecretKey{seed_}](
              const mcp::Subscription& stream, const std::optional<SecretKey>& secret) {
-    const auto signer = secret.value_or(operators);
-    return fmt::format("{}{}token={}{}{}", base, target_of(stream), ticket_prefix,
-                       signer.public_key().hex(), signer.sign(statement_on(stream)).hex());
+    return fmt::format("{}{}token={}", base, target_of(stream),
+                       ticket_for(scope_of(stream), secret.value_or(operators)));
   };
 }
 

@@ -17,8 +17,9 @@ struct Visitor {
 };
 
 /// The secrets that open the listener: the operator's token, an agent's, and tickets. A ticket is a
-/// signature by one of the two on one stream, so that a URL in a model's context or in a shell's
-/// history opens nothing else. It lasts as long as its signer's token, across restarts.
+/// signature by one of the two on one stream, or on the web page, so that a URL in a model's
+/// context or in a shell's history opens nothing else. It lasts as long as its signer's token,
+/// across restarts.
 class Tokens {
  public:
   static Path file_in(const Path& ledger) { return ledger / "http-token"; }
@@ -30,17 +31,25 @@ class Tokens {
   /// The variable or the file that it is in, for people.
   const std::string& source() const { return source_; }
 
-  /// A ticket is good only for the `stream` that it was made for.
-  Outcome<Visitor> identify(std::string_view secret,
-                            const std::optional<mcp::Subscription>& stream) const;
+  /// What a ticket may be good for.
+  static std::string scope_of(const mcp::Subscription& stream);
+  static std::string page_scope() { return "meshledger page ticket\n"; }
+
+  /// A ticket is good only in the `scope` that it was made for.
+  Outcome<Visitor> identify(std::string_view secret, const std::optional<std::string>& scope) const;
+
+  std::string page_ticket() const;
+  /// A browser keeps no cookies apart by port, so the name is the ledger's own.
+  const std::string& cookie_name() const { return cookie_name_; }
 
   /// For a listener that its clients reach at `base`.
   mcp::StreamLocator locator_at(std::string base) const;
 
  private:
-  Outcome<Visitor> holder_of(std::string_view ticket, const mcp::Subscription& stream) const;
+  Outcome<Visitor> holder_of(std::string_view ticket, std::string_view scope) const;
 
   const eventlog::Log* log_;
+  std::string cookie_name_;
   std::string source_;
   /// Made from the operator's token, which is not kept.
   SecretKey::Seed seed_;

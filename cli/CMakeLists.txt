@@ -9,11 +9,12 @@ add_room(cli
           meshfleet.cpp output.cpp settings.cpp verification.cpp workspace.cpp
           advice/budget_report.cpp advice/budget_snapshot.cpp advice/routeplane.cpp
           advice/routeplane_fetch.cpp advice/wrapper_usage.cpp
-          approvals/evidence.cpp approvals/people.cpp demo/script.cpp
-          goals/display.cpp
+          approvals/evidence.cpp approvals/people.cpp
+          dashboard/board.cpp dashboard/fleet_events.cpp dashboard/screen.cpp dashboard/viewer.cpp
+          demo/script.cpp demo/sequel.cpp goals/display.cpp
           hosts/edits.cpp hosts/hosts.cpp inspection/follow.cpp inspection/question.cpp
   PUBLIC bridges
-  PRIVATE CLI11::CLI11 OpenSSL::Crypto)
+  PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::NCURSES)
 target_include_directories(cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 
 add_executable(meshledger main.cpp)

@@ -13,6 +13,7 @@ Client::Client(const Settings& settings, Instant deadline)
           {.program = settings.program,
            .arguments = {"mcp", "--ledger", settings.ledger().string()},
            .environment = settings.environment,
+           .directory = std::filesystem::current_path(),
            .descriptors = {requests_.reader.number(), replies_.writer.number(), STDERR_FILENO}})},
       deadline_{deadline} {
   // Without our copies of its ends, each side sees when the other has gone.

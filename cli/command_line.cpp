@@ -81,6 +81,7 @@ std::vector<Subcommand> all_subcommands() {
           hook(),
           check_claims(),
           subcommands::inspect(),
+          dashboard(),
           sql(),
           logs(),
           verify(),
@@ -147,6 +148,15 @@ std::optional<Time> Given::find_time(const std::string& name) const {
   const auto time = inspect::parse_time(*text);
   if (!time) throw std::invalid_argument{fmt::format("{}: {}", name, time.refusal().message)};
   return *time;
+}
+
+std::optional<std::int64_t> Given::find_number(const std::string& name, std::int64_t least,
+                                               std::int64_t most) const {
+  const auto digits = find(name);
+  const auto number = digits ? from_decimal<std::int64_t>(*digits) : std::nullopt;
+  if (!digits || (number && *number >= least && *number <= most)) return number;
+  throw std::invalid_argument{
+      fmt::format("{} must be a whole number from {} to {}", name, least, most)};
 }
 
 int run_command_line(int argc, const char* const* argv) {

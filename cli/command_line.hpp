@@ -44,6 +44,10 @@ struct Given {
   /// Throws if it is no time.
   std::optional<Time> find_time(const std::string& name) const;
 
+  /// Throws unless it is a whole number within these bounds.
+  std::optional<std::int64_t> find_number(const std::string& name, std::int64_t least,
+                                          std::int64_t most) const;
+
   std::vector<std::string> all(const std::string& name) const {
     return has(name) ? values.at(name) : std::vector<std::string>{};
   }
@@ -77,6 +81,7 @@ Subcommand hook();
 Subcommand check_claims();
 Subcommand sql();
 Subcommand inspect();
+Subcommand dashboard();
 Subcommand logs();
 Subcommand verify();
 Subcommand checks();

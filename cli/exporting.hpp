@@ -8,8 +8,10 @@
 
 namespace meshledger::cli {
 
-/// Writes the ledger as `events`, `json` or `csv`, to `file` or else to standard output.
+/// Writes the ledger as `events`, `json`, `csv` or `html`, to `file` or else to standard output.
+/// Only the last heeds `fleet`.
 void export_as(std::string_view format, Workspace& workspace,
-               const std::optional<std::string>& file);
+               const std::optional<std::string>& file,
+               const std::optional<FleetId>& fleet = std::nullopt);
 
 }  // namespace meshledger::cli

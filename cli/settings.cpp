@@ -4,6 +4,7 @@
 
 #include "cli/denial.hpp"
 #include "runtime/attempt_folder.hpp"
+#include "runtime/keys_folder.hpp"
 #include "runtime/settings.hpp"
 #include "schema/unicode.hpp"
 
@@ -41,11 +42,7 @@ void Settings::require_operator(std::string_view deed) const {
                            token ? settings::token.name : settings::address.name)};
 }
 
-Path Settings::keys() const {
-  if (auto folder = settings::keys.find(environment)) return *std::move(folder);
-  if (const auto config = environment.config_folder()) return *config / "keys";
-  throw std::invalid_argument{"HOME is not set; name a folder for keys with MESHLEDGER_KEY_DIR"};
-}
+Path Settings::keys() const { return runtime::keys_folder(environment); }
 
 Settings Settings::as_worker(const AttemptId& attempt) const {
   const runtime::AttemptFolder folder{ledger(), attempt};

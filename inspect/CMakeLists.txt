@@ -1,6 +1,6 @@
 add_room(inspect
-  SOURCES agent_views.cpp audit_views.cpp csv.cpp discussion_view.cpp event_views.cpp json.cpp
-          json_outline.cpp json_reader.cpp json_views.cpp json_writer.cpp terminal.cpp
+  SOURCES agent_views.cpp audit_views.cpp csv.cpp discussion_view.cpp event_views.cpp excerpt.cpp
+          json.cpp json_outline.cpp json_reader.cpp json_views.cpp json_writer.cpp terminal.cpp
           text_views.cpp time_text.cpp yaml.cpp
           approvals/approval.cpp approvals/archive.cpp approvals/policy.cpp
           corpus/corpus.cpp corpus/edits.cpp corpus/forger.cpp corpus/results.cpp corpus/script.cpp

@@ -68,7 +68,7 @@ std::string columns(const std::vector<std::vector<std::string>>& rows) {
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-      const auto width = characters_of(printable(row[column])).size();
+      const auto width = width_of(printable(row[column]));
       if (width <= widest) widths[column] = std::max(widths[column], width);
     }
   }
@@ -76,7 +76,9 @@ std::string columns(const std::vector<std::vector<std::string>>& rows) {
   for (const auto& row : rows) {
     std::string line;
     for (std::size_t column = 0; column < row.size(); ++column) {
-      line += fmt::format("{:<{}}  ", printable(row[column]), widths[column]);
+      const auto cell = printable(row[column]);
+      line +=
+          cell + std::string(widths[column] - std::min(widths[column], width_of(cell)) + 2, ' ');
     }
     line.erase(line.find_last_not_of(' ') + 1);
     text += line + '\n';

@@ -49,6 +49,11 @@ std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fl
   return agents;
 }
 
+std::optional<AgentDetail> agent_detail(sqlite::Database& database, const AgentId& agent) {
+  auto row = database.first<AgentRow>(select_agents("id = ?"), agent);
+  return row ? std::optional{detail_of(database, *std::move(row))} : std::nullopt;
+}
+
 void for_each_agent(sqlite::Database& database,
                     const std::function<void(const AgentDetail&)>& visit) {
   for (auto rows = database.rows(select_agents("true")); rows.next();) {

@@ -119,6 +119,7 @@ struct AgentDetail : AgentRow {
 };
 
 std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet);
+std::optional<AgentDetail> agent_detail(sqlite::Database& database, const AgentId& agent);
 void for_each_agent(sqlite::Database& database,
                     const std::function<void(const AgentDetail&)>& visit);
 /// At its task and at turns.

@@ -210,14 +210,18 @@ constexpr const char* query_index_definitions = R"sql(
 CREATE INDEX fleets_by_short_id ON fleets (substr(id, -8));
 CREATE INDEX fleets_by_repository ON fleets (repository);
 CREATE INDEX running_fleets ON fleets (created_at) WHERE status = 'running' AND name IS NULL;
+CREATE INDEX live_fleets ON fleets (position) WHERE status = 'running';
 CREATE INDEX agents_by_fleet ON agents (fleet_id);
 CREATE INDEX agents_by_short_id ON agents (substr(id, -8));
+CREATE INDEX failed_agents ON agents (completed_at) WHERE status IN ('failed', 'interrupted');
+CREATE INDEX councils_by_fleet ON councils (fleet_id);
 CREATE INDEX councils_by_repository ON councils (repository);
 CREATE INDEX votes_by_council ON votes (message_id);
 CREATE INDEX runs_by_session ON runs (session_key);
 CREATE INDEX patches_by_run ON run_patches (run_id);
 CREATE INDEX graphs_by_run ON graphs (run_id);
 CREATE INDEX tasks_by_run ON tasks (run_id);
+CREATE INDEX failed_tasks ON tasks (finished_at) WHERE phase IN ('failed', 'timed_out');
 CREATE INDEX reports_by_task ON task_reports (task_id);
 CREATE INDEX timeline_by_time ON timeline (ts);
 CREATE INDEX timeline_by_fleet ON timeline (fleet_id, ts);

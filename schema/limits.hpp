@@ -232,6 +232,37 @@ inline constexpr std::size_t letter_bytes = mebibyte;
 inline constexpr std::size_t mailbox_name_bytes = 64;
 inline constexpr std::chrono::seconds mailbox_poll{5};
 
+// The web page, the report and the dashboard. No view costs more as the ledger grows.
+
+/// A worker without output, mail without an acknowledgement and a council before its deadline
+/// need a look from these on. A failure needs one for a day.
+inline constexpr std::chrono::minutes worrying_silence{5};
+inline constexpr std::chrono::minutes worrying_mail_age{10};
+inline constexpr std::chrono::hours worrying_deadline{1};
+inline constexpr std::chrono::hours failure_memory{24};
+/// Of each kind of concern, of open councils, and of the fleets or the hits on one page.
+inline constexpr std::int64_t listed_in_view = 50;
+/// The newest rows, inboxes or events that a view looks through where no index leads further.
+inline constexpr std::int64_t skimmed_for_view = 2000;
+/// What one picture holds.
+inline constexpr std::int64_t drawn_agents = 200;
+inline constexpr std::int64_t drawn_messages = 300;
+inline constexpr std::size_t drawn_tasks = 1000;
+/// Of a text in a list. Its own view has it whole.
+inline constexpr std::int64_t glimpse_characters = 200;
+/// The end of each of an attempt's two streams.
+inline constexpr std::size_t shown_log_bytes = 128 * kibibyte;
+/// How long the page waits for news before it looks anyway, since silence is no event.
+inline constexpr std::chrono::seconds page_refresh{10};
+/// The overview verifies a ledger of up to so many events unasked, which takes about a second.
+inline constexpr std::uint64_t events_verified_unasked = 50'000;
+/// What a browser can still lay out and print. A report says what it leaves out.
+inline constexpr std::int64_t reported_fleets = 200;
+inline constexpr std::int64_t reported_messages = 5000;
+inline constexpr std::size_t reported_text_bytes = 32 * mebibyte;
+/// Rows of one of the dashboard's panels.
+inline constexpr std::int64_t panel_rows = 10'000;
+
 // How a server shares the ledger and its own time.
 
 /// How long requests that keep arriving may hold the write lock to share one commit.

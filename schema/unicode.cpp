@@ -54,6 +54,14 @@ std::string start_of(std::string_view text, std::size_t most_bytes) {
   return start;
 }
 
+std::size_t width_of(std::string_view text) {
+  if (is_ascii(text)) return text.size();
+  std::size_t width = 0;
+  for (const auto character : characters_of(text))
+    width += static_cast<std::size_t>(utf8proc_charwidth(static_cast<std::int32_t>(character)));
+  return width;
+}
+
 bool is_blank(std::string_view text) {
   return std::ranges::none_of(text, is_visible) && trimmed(text).empty();
 }

@@ -15,6 +15,9 @@ std::string utf8_of(const std::u32string& characters);
 /// As UTF-8, the whole characters that fit in so many bytes.
 std::string start_of(std::string_view text, std::size_t most_bytes);
 
+/// How many of a terminal's columns it takes: two for a wide character, and none for an accent.
+std::size_t width_of(std::string_view text);
+
 /// Whether `text` is empty, or white space. Here and below that is as JavaScript defines it.
 bool is_blank(std::string_view text);
 std::string trimmed(std::string_view text);

@@ -3,7 +3,10 @@
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/demo/script.hpp"
+#include "cli/demo/sequel.hpp"
+#include "cli/output.hpp"
 #include "cli/workspace.hpp"
+#include "inspect/terminal.hpp"
 #include "inspect/text_views.hpp"
 #include "inspect/verify/report_views.hpp"
 #include "inspect/verify/verify.hpp"
@@ -45,12 +48,26 @@ void forge_a_vote(const Path& ledger) {
   if (file.connect(lock)) file.database().execute(edit);
 }
 
+void go_on(Workspace& workspace, const Settings& settings) {
+  print("\n== 5. The tables are rebuilt from the log. A team begins a vote, and a goal is run\n\n");
+  workspace.store().rebuild(unwatched);
+  demo::run_goal(settings, demo::convene_team(settings));
+  workspace.store().advance_fully(unwatched);
+  print(inspect::printable_lines(fmt::format(
+      "The ledger is kept in {}\nTo look at it, give that as --ledger to `meshledger serve` or "
+      "`meshledger dashboard`.",
+      workspace.log().folder().string())));
+}
+
 int run(const Given& given) {
-  const TemporaryFolder ledger;
+  const auto kept = given.find("--keep");
+  if (kept) require_vacant(*kept);
+  std::optional<TemporaryFolder> scratch;
+  const auto ledger = kept ? absolute(Path{*kept}) : scratch.emplace().path();
   const auto& program = given.settings.program;
   const Settings settings{.environment = {{runtime::settings::command.name,
                                            to_text(JsonArray{program.string(), "demo-worker"})}},
-                          .named_ledger = ledger.path(),
+                          .named_ledger = ledger,
                           .token = {},
                           .program = program};
   Workspace workspace{settings, Workspace::IfAbsent::create};
@@ -70,17 +87,22 @@ int run(const Given& given) {
   print(
       "\n== 4. Someone turns the tester's no into a yes in SQLite, and the verifier runs "
       "again\n\n");
-  forge_a_vote(ledger.path());
+  forge_a_vote(ledger);
   const bool is_caught = !show_verdict(workspace.log());
+  if (kept) go_on(workspace, settings);
   return was_clean && is_caught ? exit_status::success : exit_status::negative;
 }
 
 }  // namespace
 
 Subcommand subcommands::demo() {
-  return {.name = "demo",
-          .summary = "Watch a fleet talk and vote in a temporary ledger, and a forgery get caught",
-          .run = run};
+  return {
+      .name = "demo",
+      .summary = "Watch a fleet talk and vote in a temporary ledger, and a forgery get caught",
+      .parameters = {{.name = "--keep",
+                      .help =
+                          "A new folder in which to keep the ledger, with a run and a team added"}},
+      .run = run};
 }
 
 }  // namespace meshledger::cli

@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "bridges/web/report.hpp"
 #include "cli/console.hpp"
 #include "cli/copies.hpp"
 #include "cli/exporting.hpp"
@@ -15,19 +16,24 @@ namespace {
 
 int run(const Given& given) {
   const auto format = given.find("--format").value_or("events");
-  if (format != "events" && format != "json" && format != "csv") {
+  if (format != "events" && format != "json" && format != "csv" && format != "html") {
     throw std::invalid_argument{
-        fmt::format("--format takes events, json or csv, not '{}'", format)};
+        fmt::format("--format takes events, json, csv or html, not '{}'", format)};
   }
+  const auto name = given.find("FLEET");
+  if (name && format != "html")
+    throw std::invalid_argument{"only --format html can be of one fleet; a file goes after -o"};
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
-  export_as(format, workspace, given.find("--output"));
+  std::optional<FleetId> fleet;
+  if (name) fleet.emplace(workspace.id_named("fleets", *name).value_or(*name));
+  export_as(format, workspace, given.find("--output"), fleet);
   return exit_status::success;
 }
 
 }  // namespace
 
 void export_as(std::string_view format, Workspace& workspace,
-               const std::optional<std::string>& file) {
+               const std::optional<std::string>& file, const std::optional<FleetId>& fleet) {
   const auto& ledger = workspace.log().folder();
   if (file) require_outside(ledger, *file);
   Output output{file};
@@ -35,6 +41,10 @@ void export_as(std::string_view format, Workspace& workspace,
   const auto progress = !file && isatty(STDOUT_FILENO) == 1 ? unwatched : bar.progress();
   if (format == "events") {
     inspect::write_event_lines(workspace.log().read(), output.sink(), progress);
+  } else if (format == "html") {
+    const web::Sources sources{
+        .log = workspace.log(), .store = workspace.store(), .policy = workspace.policy()};
+    output.sink()(granted(web::report_of(sources, fleet, progress)));
   } else {
     const auto write = format == "json" ? inspect::write_export : inspect::write_timeline_csv;
     workspace.store().stream(
@@ -45,12 +55,12 @@ void export_as(std::string_view format, Workspace& workspace,
 }
 
 Subcommand subcommands::export_ledger() {
-  return {
-      .name = "export",
-      .summary = "Write the ledger out: its exact events, MeshFleet's JSON, or the timeline as CSV",
-      .parameters = {{.name = "--format", .help = "events (the default), json or csv"},
-                     output_parameter("A file to write, in place of standard output")},
-      .run = run};
+  return {.name = "export",
+          .summary = "Write the ledger out: its exact events, MeshFleet's JSON, a CSV or a report",
+          .parameters = {{.name = "FLEET", .help = "For a report of only this fleet or run"},
+                         {.name = "--format", .help = "events (the default), json, csv or html"},
+                         output_parameter("A file to write, in place of standard output")},
+          .run = run};
 }
 
 }  // namespace meshledger::cli

@@ -1,7 +1,5 @@
 #include <thread>
 
-#include <fcntl.h>
-
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/workspace.hpp"
@@ -9,7 +7,7 @@
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/redaction.hpp"
 #include "projections/agents.hpp"
-#include "runtime/listener.hpp"
+#include "runtime/transcript.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -19,24 +17,6 @@ using projections::AttemptRow;
 constexpr Duration between_looks{100};
 
 void show(std::string_view text) { print(inspect::printable_lines(text)); }
-
-/// One of an attempt's files, which may be growing or not there yet.
-class Tail {
- public:
-  explicit Tail(Path path) : path_{std::move(path)} {}
-
-  /// Empty at the end of what there is so far.
-  std::string more() {
-    if (!file_ && std::filesystem::exists(path_)) file_ = Descriptor::open(path_, O_RDONLY);
-    std::string bytes;
-    if (file_) file_->read_into(bytes);
-    return bytes;
-  }
-
- private:
-  Path path_;
-  std::optional<Descriptor> file_;
-};
 
 class Viewer {
  public:
@@ -65,20 +45,14 @@ class Viewer {
     }
     if (!std::filesystem::exists(folder.path)) show("(its files have been removed)");
 
-    const runtime::Runtime plain{.id = attempt.runtime};
-    const auto* known = workspace_.policy().find_runtime(attempt.runtime);
-    runtime::Testimony testimony{.narrate = show};
-    runtime::Listener listener{known != nullptr ? *known : plain, testimony};
-    Tail output{folder.output()};
-    Tail errors{folder.errors()};
+    runtime::Transcript transcript{folder, workspace_.policy(), attempt.runtime, show};
     while (true) {
-      for (std::string bytes; !(bytes = errors.more()).empty();) listener.hear_errors(bytes);
-      for (std::string bytes; !(bytes = output.more()).empty();) listener.hear_output(bytes);
+      transcript.catch_up();
       if (!follows_ || !mesh::is_live(attempt.status)) break;
       std::this_thread::sleep_for(between_looks);
       attempt = attempts().at(index);
     }
-    listener.finish();
+    transcript.finish();
     show(fmt::format("== {}{}", name_of(attempt.status),
                      attempt.error ? ": " + *attempt.error : ""));
   }

@@ -134,12 +134,8 @@ int check(const Given& given) {
 }
 
 Duration interval_in(const Given& given) {
-  const auto digits = given.find("--interval");
-  if (!digits) return limits::mailbox_poll;
-  const auto count = from_decimal<std::int32_t>(*digits).value_or(0);
-  if (count < 1)
-    throw std::invalid_argument{"--interval must be a whole number of milliseconds, from 1"};
-  return Duration{count};
+  const auto count = given.find_number("--interval", 1, INT32_MAX);
+  return count ? Duration{*count} : limits::mailbox_poll;
 }
 
 int watch(const Given& given) {

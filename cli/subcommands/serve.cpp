@@ -12,11 +12,9 @@ namespace {
 http::Binding binding_in(const Given& given) {
   auto binding = bridges::binding_in(given.settings.environment);
   binding.host = given.find("--host").value_or(binding.host);
-  if (const auto digits = given.find("--port")) {
-    const auto port = from_decimal<std::uint16_t>(*digits);
-    if (!port) throw std::invalid_argument{"--port must be a whole number from 0 to 65535"};
-    binding.port = *port;
-  }
+  binding.port =
+      static_cast<std::uint16_t>(given.find_number("--port", 0, UINT16_MAX).value_or(binding.port));
+
   const auto chain = given.find("--cert");
   const auto key = given.find("--key");
   if (chain.has_value() != key.has_value())
@@ -36,9 +34,11 @@ std::optional<http::Url> published_in(const Given& given) {
 
 std::string greeting(const bridges::Listener& listener,
                      const std::vector<a2a::ServedAgent>& agents) {
-  std::vector<std::vector<std::string>> rows{{"Listening on", listener.base()},
-                                             {"Bearer token", "in " + listener.tokens().source()},
-                                             {"MCP", listener.base() + "/mcp"}};
+  std::vector<std::vector<std::string>> rows{
+      {"Listening on", listener.base()},
+      {"Bearer token", "in " + listener.tokens().source()},
+      {"Web page", listener.base() + "/?token=" + listener.tokens().page_ticket()},
+      {"MCP", listener.base() + "/mcp"}};
   for (const auto& agent : agents) {
     rows.push_back({"A2A " + agent.name, fmt::format("{}/a2a/{}/.well-known/agent-card.json",
                                                      listener.base(), agent.name)});
@@ -72,7 +72,7 @@ int run(const Given& given) {
 Subcommand subcommands::serve() {
   return {
       .name = "serve",
-      .summary = "Serve MCP, event streams and A2A over HTTP, until interrupted",
+      .summary = "Serve the web page, MCP, event streams and A2A over HTTP, until interrupted",
       .parameters =
           {{.name = "--host", .help = "The address to bind. By default 127.0.0.1"},
            {.name = "--port", .help = "By default 13579. 0 is any free one"},

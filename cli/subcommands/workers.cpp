@@ -11,6 +11,7 @@
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/demo/script.hpp"
+#include "cli/demo/sequel.hpp"
 #include "mesh/history.hpp"
 #include "mesh/runs/keys.hpp"
 #include "runtime/declaration.hpp"
@@ -65,8 +66,9 @@ int run_local_demo(const Given& given) {
 
 int run_demo_worker(const Given& given) {
   const auto prompt = read_standard_input(limits::prompt_bytes);
-  const auto summary = demo::play(prompt.substr(0, prompt.find('\n')), given.settings);
-  return report_done(given.settings, summary, summary);
+  auto summary = demo::play_task(prompt, given.settings);
+  if (!summary) summary = demo::play(prompt.substr(0, prompt.find('\n')), given.settings);
+  return report_done(given.settings, *summary, *summary);
 }
 
 }  // namespace

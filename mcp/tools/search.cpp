@@ -1,7 +1,4 @@
-#include <sstream>
-
-#include <boost/algorithm/string/find.hpp>
-
+#include "inspect/excerpt.hpp"
 #include "inspect/json_views.hpp"
 #include "mcp/inbox.hpp"
 #include "mcp/window.hpp"
@@ -11,20 +8,6 @@ namespace meshledger::mcp {
 namespace {
 
 using namespace shapes;
-
-constexpr std::size_t lead_in_bytes = 100;
-
-/// Shortly before the first of `words` that is spelled so in the payload, and else its start.
-std::size_t excerpt_start(std::string_view payload, const std::string& words) {
-  std::istringstream each{words};
-  for (std::string word; each >> word;) {
-    const auto found = boost::ifind_first(payload, word);
-    if (found.empty()) continue;
-    const auto place = static_cast<std::size_t>(found.begin() - payload.begin());
-    return start_of(payload, place - std::min(place, lead_in_bytes)).size();
-  }
-  return 0;
-}
 
 Outcome<projections::search::Question> question_in(const Call& call) {
   const auto& given = call.arguments;
@@ -55,7 +38,8 @@ Result search(Call& call) {
       courier.hand_over({.message = *message, .json = inspect::json_of(*message)}, page);
   } else {
     for (const auto& message : store.search(*question, page.appetite())) {
-      const auto start = excerpt_start(message.payload.value_or(""), question->words.value_or(""));
+      const auto start =
+          inspect::excerpt_start(message.payload.value_or(""), question->words.value_or(""));
       if (!courier.hand_over(Letter::within(limits::excerpt_bytes, message, start), page)) break;
     }
   }

@@ -17,12 +17,6 @@ CouncilStatus implied_status(const CouncilOpened& terms, const Tally& tally, Tim
   return late ? CouncilStatus::expired : CouncilStatus::open;
 }
 
-/// Whether it was opened for a task that has been skipped or cancelled since.
-bool is_moot(const History& history, const MessageId& council) {
-  const auto opening = history.last(keys::errand(council));
-  return opening && history.known(keys::moves(opening->task)).position != opening->position;
-}
-
 std::string statement_of(const Change& change) {
   return fmt::format("{} {} {} {} {}", change.commit, change.tree, change.patch.hex(),
                      change.base.value_or("none"), change.origin);
@@ -94,6 +88,11 @@ Tally Council::tally(Time now) const {
                     std::ranges::none_of(terms.required_signoffs, declines);
   tally.status = resolution.value_or(implied_status(terms, tally, now));
   return tally;
+}
+
+bool is_moot(const History& history, const MessageId& council) {
+  const auto opening = history.last(keys::errand(council));
+  return opening && history.known(keys::moves(opening->task)).position != opening->position;
 }
 
 std::vector<Fact<CouncilOpened>> councils_awaiting(const History& history, const AgentId& voter,

@@ -52,6 +52,9 @@ struct Council {
   Tally tally(Time now) const;
 };
 
+/// Whether an open council is for a task that has been skipped or cancelled since.
+bool is_moot(const History& history, const MessageId& council);
+
 /// The open councils in which `voter` has yet to vote, with their subjects. A vote that was only
 /// asserted in the name of one who can sign leaves the council waiting.
 std::vector<Fact<CouncilOpened>> councils_awaiting(const History& history, const AgentId& voter,

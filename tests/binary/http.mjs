@@ -93,6 +93,8 @@ export class Listener {
     home.servers.push(listener);
     const lines = createInterface({ input: listener.child.stdout })[Symbol.asyncIterator]();
     listener.base = (await lines.next()).value.match(/^Listening on +(.*)/)[1];
+    await lines.next();
+    listener.link = (await lines.next()).value.match(/^Web page +(.*)/)[1];
     listener.port = new URL(listener.base).port;
     listener.token =
       home.env.MESHFLEET_SSE_TOKEN ?? readFileSync(join(home.ledger, "http-token"), "utf8").trim();

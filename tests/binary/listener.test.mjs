@@ -47,6 +47,8 @@ test("every route is tried with no token, a wrong one, and each agent's", async 
   const ticket = new URL(
     (await listener.call("subscribe_events", { fleet_id: "f" })).stream_url,
   ).searchParams.get("token");
+  const [cookie] = (await fetchAll(listener.link)).headers["set-cookie"][0].split(";");
+  const pageTicket = cookie.split("=")[1];
   const a2a = { headers: { "a2a-version": "1.0" } };
   const task = { message: { role: "user", parts: [{ kind: "text", text: `${done}exit` }] } };
   const { json } = await listener.fetch("/a2a/tasks", { body: task });
@@ -69,6 +71,11 @@ test("every route is tried with no token, a wrong one, and each agent's", async 
     ["/a2a/helper/jsonrpc", { ...a2a, ...legacy("ListTasks") }, [200, 403, 403]],
     ["/a2a/helper/rest/tasks", a2a, [200, 403, 403]],
     ["/a2a/nobody/rest/tasks", a2a, [404, 403, 403]],
+    ["/", {}, [200, 403, 403]],
+    ["/web/overview", {}, [200, 403, 403]],
+    ["/web/overview", { method: "POST" }, [405, 403, 403]],
+    ["/web/news", {}, [200, 403, 403]],
+    ["/web/proof?id=none", {}, [404, 403, 403]],
     ["/nowhere", {}, [404, 404, 404]],
   ];
   const wrong = [undefined, "wrong", `${listener.token}x`, gone.token, ticket];
@@ -81,6 +88,14 @@ test("every route is tried with no token, a wrong one, and each agent's", async 
       response.destroy();
     }
     assert.deepEqual(found, [...statuses, ...wrong.map(() => 401)], path);
+
+    // The page's ticket opens the page alone, however it is given.
+    const isOfPage = path === "/" || path.startsWith("/web/");
+    for (const given of [{ token: pageTicket }, { headers: { ...options.headers, cookie } }]) {
+      const response = await open(listener.base + path, { ...options, ...given });
+      assert.equal(response.statusCode, isOfPage ? statuses[0] : 401, path);
+      response.destroy();
+    }
   }
   assert.equal(home.call("list_fleets").fleets.length, 4);
   assert.equal((await listener.fetch("/healthz", { token: undefined })).text, "ok");

@@ -110,7 +110,7 @@ test("output may go to a pipe, and never over the ledger", (t) => {
       home.failure(2, [command, "-o", join(home.ledger, "log.mdb")]),
       /part of the ledger/,
     );
-  assert.match(home.failure(2, ["export", "--format", "xml"]), /events, json or csv/);
+  assert.match(home.failure(2, ["export", "--format", "xml"]), /events, json, csv or html/);
 });
 
 test("the CSV is the timeline, as another reader takes it", (t) => {

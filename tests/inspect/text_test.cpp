@@ -19,6 +19,11 @@ TEST_CASE("text is cut between characters") {
   CHECK(inspect::last_characters("审查员", 2) == "查员");
 }
 
+TEST_CASE("columns are aligned by what a terminal shows") {
+  CHECK(inspect::columns({{"审查员", "a"}, {"e\u0301", "b"}, {"🚀", "c"}}) ==
+        "审查员  a\ne\u0301       b\n🚀      c\n");
+}
+
 TEST_CASE("bytes that are not UTF-8 are replaced, and take nothing else with them") {
   CHECK(as_utf8("a\xff\xe5\xae\"") == "a���\"");
   CHECK(to_text(object_of({{"k", "\xe5"}})) == R"({"k":"�"})");

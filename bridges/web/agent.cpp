@@ -1,0 +1,57 @@
+#include "bridges/web/views.hpp"
+#include "inspect/agent_views.hpp"
+#include "mesh/redaction.hpp"
+#include "mesh/runs/keys.hpp"
+#include "runtime/transcript.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::web {
+namespace {
+
+JsonObject log_of(const Sources& sources, const AgentId& agent,
+                  const projections::AttemptRow& attempt) {
+  const runtime::AttemptFolder folder{sources.log.folder(), attempt.id};
+  if (mesh::is_redacted(mesh::History{sources.log.read()}, agent, attempt.id))
+    return object_of({{"absence", "Its text was redacted, so its files are not shown."}});
+  if (!std::filesystem::exists(folder.path))
+    return object_of({{"absence", "Its files have been removed."}});
+
+  std::string text;
+  runtime::Transcript transcript{folder, sources.policy, attempt.runtime,
+                                 [&text](std::string_view line) { (text += line) += '\n'; }};
+  const bool is_cut = transcript.keep_to_last(limits::shown_log_bytes);
+  transcript.catch_up();
+  transcript.finish();
+  return object_of({{"log", text}, {"is_cut", is_cut}});
+}
+
+JsonArray attempts_of(const Sources& sources, const AgentId& agent) {
+  constexpr std::size_t most = 10;
+  const auto rows = sources.store.ask(projections::attempts_of, agent);
+  JsonArray attempts;
+  for (auto row = rows.rbegin(); row != rows.rend() && attempts.size() < most; ++row) {
+    attempts.push_back(object_of({{"number", row->number},
+                                  {"turn", row->turn},
+                                  {"status", row->status},
+                                  {"runtime", row->runtime},
+                                  {"error", row->error}},
+                                 log_of(sources, agent, *row)));
+  }
+  return attempts;
+}
+
+}  // namespace
+
+View agent_view(const Sources& sources, const AgentId& id) {
+  const auto detail = sources.store.ask(projections::agent_detail, id);
+  const auto glance = sources.store.ask(projections::agent_glance, id);
+  if (!detail || !glance) return refuse(Refusal::not_found, "there is no agent {}", id);
+  const auto errand = mesh::History{sources.log.read()}.last(mesh::keys::errand(id));
+  return object_of({{"agent", json_of(*glance)},
+                    {"detail", inspect::json_of(*detail, inspect::Verbosity::full)},
+                    {"fleet", sources.store.ask(fleet_called, detail->fleet)},
+                    {"task_id", errand ? std::optional{errand->task} : std::nullopt},
+                    {"attempts", attempts_of(sources, id)}});
+}
+
+}  // namespace meshledger::web

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "eventlog/log.hpp"
+#include "inspect/json.hpp"
+#include "mcp/jobs.hpp"
+
+namespace meshledger::web {
+
+/// The verifier's report with each finding explained, and `checked_at`.
+JsonObject audit_of(const eventlog::Log& log, const Progress& progress);
+
+/// Verifies the ledger for all who watch the page, once at a time, and keeps the last result.
+class Auditor {
+ public:
+  /// Both must outlive the auditor, and `jobs` must deliver nothing after it.
+  Auditor(const eventlog::Log& log, mcp::Jobs& jobs) : log_{log}, jobs_{jobs} {}
+
+  /// Unless it is verifying already.
+  void begin();
+  /// Only if the ledger is small, and the last result is not fresh.
+  void begin_if_cheap();
+
+  /// `progress` while it verifies, and the last `report` or `error`.
+  JsonObject state() const;
+
+ private:
+  const eventlog::Log& log_;
+  mcp::Jobs& jobs_;
+  /// From 0 to 1.
+  std::optional<double> progress_;
+  JsonObject result_;
+  std::optional<Instant> ended_at_;
+};
+
+}  // namespace meshledger::web

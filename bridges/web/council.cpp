@@ -1,0 +1,82 @@
+#include "mesh/councils/council.hpp"
+
+#include <algorithm>
+
+#include "bridges/web/views.hpp"
+#include "inspect/proofs/account.hpp"
+#include "mesh/approvers.hpp"
+#include "mesh/runs/keys.hpp"
+
+namespace meshledger::web {
+namespace {
+
+namespace keys = mesh::keys;
+
+JsonObject json_of(const mesh::Fact<BallotCast>& ballot) {
+  return object_of({{"approve", ballot.vote.approve},
+                    {"time", ballot.time},
+                    {"assurance", ballot.assurance},
+                    {"key", ballot.seal ? std::optional{ballot.seal->key.hex()} : std::nullopt},
+                    {"note", ballot.note ? std::optional{ballot.note->content()} : std::nullopt}});
+}
+
+/// Each with its ballots, oldest first. The last one counts.
+JsonArray seats_of(sqlite::Database& database, const mesh::History& history,
+                   const CouncilOpened& terms) {
+  JsonArray seats;
+  for (const auto& [voter, weight] : terms.voters) {
+    JsonArray ballots;
+    for (const auto& ballot : history.all(keys::ballots(terms.council, voter), Reading::with_text))
+      ballots.push_back(json_of(ballot));
+    const auto sighting = history.last(keys::sighting(terms.council, voter));
+    seats.push_back(
+        object_of({{"voter", party(database, voter)},
+                   {"is_person", mesh::approver_named(history, voter).has_value()},
+                   {"weight", weight.value_or(1)},
+                   {"is_required", std::ranges::count(terms.required_signoffs, voter) > 0},
+                   {"seen_at", sighting ? std::optional{sighting->time} : std::nullopt},
+                   {"ballots", std::move(ballots)}}));
+  }
+  return seats;
+}
+
+}  // namespace
+
+View council_view(const Sources& sources, const MessageId& id) {
+  if (!mesh::History{sources.log.read()}.has(keys::council(id)))
+    return refuse(Refusal::not_found, "there is no council {}", id);
+  // The tables give only names. All that decides comes from the log.
+  return sources.store.ask([&](sqlite::Database& database) {
+    const auto log = sources.log.read();
+    const mesh::History history{log};
+    const auto terms = history.known(keys::council(id), Reading::with_text);
+    const auto proposal = history.known(keys::message(id), Reading::with_text);
+    const auto tally =
+        mesh::Council::load(history, id).value_or(mesh::Council{terms}).tally(sources.log.now());
+    const auto resolution = history.last(keys::resolution(id));
+    const auto errand = history.last(keys::errand(id));
+    return object_of(
+        {{"id", id},
+         {"fleet", fleet_called(database, terms.fleet)},
+         {"subject", terms.subject.content()},
+         {"proposal", proposal.payload.content()},
+         {"proposer", party(database, terms.proposer)},
+         {"assurance", terms.assurance},
+         {"opened_at", terms.time},
+         {"deadline", terms.deadline},
+         {"silence_policy", terms.silence_policy},
+         {"requires_signatures", terms.require_authenticated},
+         {"change", terms.change ? std::optional{inspect::describe(*terms.change)} : std::nullopt},
+         {"run_id", errand ? std::optional{errand->run} : std::nullopt},
+         {"task_id", errand ? std::optional{errand->task} : std::nullopt},
+         {"status", tally.status},
+         {"resolved_at", resolution ? std::optional{resolution->time} : std::nullopt},
+         {"quorum", terms.quorum},
+         {"approving", tally.approving.weight},
+         {"declining", tally.declining.weight},
+         {"pending", tally.pending.weight},
+         {"seats", seats_of(database, history, terms)}});
+  });
+}
+
+}  // namespace meshledger::web

@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <set>
+
+#include "bridges/web/views.hpp"
+#include "inspect/json_views.hpp"
+#include "inspect/terminal.hpp"
+#include "mesh/councils/council.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::web {
+namespace {
+
+JsonObject lane_of(sqlite::Database& database, const projections::AgentGlance& agent) {
+  JsonArray stints;
+  for (const auto& [start, end, status] : projections::stints_of(database, agent.id))
+    stints.push_back(object_of({{"started_at", start}, {"ended_at", end}, {"status", status}}));
+  return object_of({{"stints", std::move(stints)}}, json_of(agent));
+}
+
+/// Oldest first. Each of their senders and recipients is named once, under `parties`.
+JsonObject arrows_of(sqlite::Database& database, const FleetQuestion& question) {
+  auto found = projections::message_glances(database, question.fleet, question.from, question.to,
+                                            limits::drawn_messages + 1);
+  const bool has_earlier = std::ssize(found) > limits::drawn_messages;
+  if (has_earlier) found.pop_back();
+  std::ranges::reverse(found);
+
+  std::set<AgentId> named;
+  JsonArray messages;
+  for (const auto& message : found) {
+    auto recipients = projections::recipients_of(database, message.id);
+    const auto count = recipients.size();
+    recipients.resize(std::min<std::size_t>(count, limits::drawn_agents));
+    named.insert(message.sender);
+    named.insert(recipients.begin(), recipients.end());
+    messages.push_back(
+        object_of({{"id", message.id},
+                   {"from", message.sender},
+                   {"to", recipients},
+                   {"recipient_count", count},
+                   {"type", message.is_proposal ? "proposal" : name_of(message.type)},
+                   {"timestamp", message.timestamp},
+                   {"acknowledged", message.acknowledged},
+                   {"glimpse", message.glimpse}}));
+  }
+  return object_of({{"messages", std::move(messages)},
+                    {"has_earlier", has_earlier},
+                    {"parties", parties(database, {named.begin(), named.end()})}});
+}
+
+/// The log has the say on a council, and the clock on one whose deadline has passed.
+JsonArray councils_of(sqlite::Database& database, const eventlog::Log& log, const FleetId& fleet) {
+  const auto snapshot = log.read();
+  const mesh::History history{snapshot};
+  JsonArray councils;
+  for (const auto& id : projections::councils_of(database, fleet, limits::listed_in_view)) {
+    const auto council = mesh::Council::load(history, id);
+    if (!council) continue;
+    const auto terms = history.known(mesh::keys::council(id), Reading::with_text);
+    const auto tally = council->tally(log.now());
+    councils.push_back(
+        object_of({{"id", id},
+                   {"subject", inspect::cut(terms.subject.content(), limits::glimpse_characters)},
+                   {"status", tally.status},
+                   {"opened_at", terms.time},
+                   {"approving", tally.approving.weight},
+                   {"quorum", terms.quorum}}));
+  }
+  return councils;
+}
+
+JsonObject trail_of(sqlite::Database& database, const MessageId& id) {
+  auto trail = projections::trail_of(database, id);
+  for (auto& receipt : trail.receipts) receipt.action = projections::action_in(receipt);
+  const auto with_parties = [&](const auto& rows) {
+    JsonArray list;
+    for (const auto& row : rows)
+      list.push_back(object_of({{"agent", party(database, row.agent)}}, inspect::json_of(row)));
+    return list;
+  };
+  return object_of(
+      {{"deliveries", with_parties(trail.deliveries)}, {"receipts", with_parties(trail.receipts)}});
+}
+
+}  // namespace
+
+View fleet_view(const Sources& sources, const FleetQuestion& question) {
+  const auto fleet = sources.store.ask(projections::glance_at, question.fleet);
+  if (!fleet) return refuse(Refusal::not_found, "there is no fleet {}", question.fleet);
+  return sources.store.ask([&](sqlite::Database& database) {
+    JsonArray agents;
+    for (const auto& agent : projections::agent_glances(database, fleet->id, limits::drawn_agents))
+      agents.push_back(lane_of(database, agent));
+    return object_of({{"fleet", json_of(*fleet)},
+                      {"agents", std::move(agents)},
+                      {"councils", councils_of(database, sources.log, fleet->id)}},
+                     arrows_of(database, question));
+  });
+}
+
+View message_view(const Sources& sources, const MessageId& id) {
+  const auto message = sources.store.ask(projections::message_row, id);
+  if (!message) return refuse(Refusal::not_found, "there is no message {}", id);
+  const bool is_proposal = mesh::History{sources.log.read()}.has(mesh::keys::council(id));
+  return sources.store.ask([&](sqlite::Database& database) {
+    return object_of({{"id", id},
+                      {"from", party(database, message->sender)},
+                      {"type", is_proposal ? "proposal" : name_of(message->type)},
+                      {"timestamp", message->timestamp},
+                      {"assurance", message->assurance},
+                      {"correlation_id", message->correlation},
+                      {"payload", message->payload.value_or("")}},
+                     trail_of(database, id));
+  });
+}
+
+}  // namespace meshledger::web

@@ -1,0 +1,68 @@
+#include <set>
+
+#include "bridges/web/views.hpp"
+#include "inspect/terminal.hpp"
+#include "runtime/outlook.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::web {
+namespace {
+
+JsonObject json_of(const runtime::Concern& concern) {
+  return object_of({{"kind", concern.kind_name()},
+                    {"fleet_id", concern.fleet},
+                    {"subject", concern.subject},
+                    {"detail", concern.detail},
+                    {"time", concern.time},
+                    {"agent_id", concern.agent},
+                    {"task_id", concern.task},
+                    {"message_id", concern.message}});
+}
+
+JsonObject json_of(sqlite::Database& database, const runtime::OpenVote& vote) {
+  constexpr std::size_t most_named = 8;
+  const auto& terms = vote.terms;
+  auto silent = vote.tally.pending.voters;
+  silent.resize(std::min(silent.size(), most_named));
+  return object_of({{"id", terms.council},
+                    {"fleet_id", terms.fleet},
+                    {"subject", inspect::cut(terms.subject.content(), limits::glimpse_characters)},
+                    {"opened_at", terms.time},
+                    {"deadline", terms.deadline},
+                    {"quorum", terms.quorum},
+                    {"approving", vote.tally.approving.weight},
+                    {"silent", parties(database, silent)},
+                    {"silent_count", vote.tally.pending.voters.size()},
+                    {"people", vote.people}});
+}
+
+}  // namespace
+
+View overview(const Sources& sources, std::optional<Position> before) {
+  return sources.store.ask([&](sqlite::Database& database) {
+    const auto page = projections::fleet_page(database, before, limits::listed_in_view);
+    const auto outlook = before ? runtime::Outlook{} : runtime::outlook_of(database, sources.log);
+    std::set shown(page.fleets.begin(), page.fleets.end());
+    JsonArray concerns;
+    for (const auto& concern : outlook.concerns) {
+      concerns.push_back(json_of(concern));
+      shown.insert(concern.fleet);
+    }
+    JsonArray votes;
+    for (const auto& vote : outlook.votes) {
+      votes.push_back(json_of(database, vote));
+      shown.insert(vote.terms.fleet);
+    }
+    JsonArray fleets;
+    for (const auto& id : shown) {
+      if (auto fleet = fleet_called(database, id); !fleet.is_null())
+        fleets.push_back(std::move(fleet));
+    }
+    return object_of({{"concerns", std::move(concerns)},
+                      {"votes", std::move(votes)},
+                      {"fleets", std::move(fleets)},
+                      {"older", page.older ? std::optional{page.older->index} : std::nullopt}});
+  });
+}
+
+}  // namespace meshledger::web

@@ -1,0 +1,163 @@
+#include "bridges/web/page.hpp"
+
+#include "bridges/web/document.hpp"
+#include "bridges/web/views.hpp"
+#include "inspect/proofs/proof.hpp"
+#include "inspect/terminal.hpp"
+#include "runtime/keys_folder.hpp"
+#include "schema/limits.hpp"
+#include "schema/unicode.hpp"
+
+namespace meshledger::web {
+namespace {
+
+using bridges::Visit;
+
+/// What a request's query gives. One that is wrong is noted as the `fault`, and taken for absent.
+struct Query {
+  const http::Request& request;
+  std::optional<Refusal> fault{};
+
+  std::string text(std::string_view name) const { return request.parameter(name).value_or(""); }
+
+  template <class Number>
+  std::optional<Number> number(std::string_view name) {
+    const auto digits = request.parameter(name);
+    const auto number = digits ? from_decimal<Number>(*digits) : std::nullopt;
+    if (digits && !number)
+      fault = refuse(Refusal::invalid_argument, "'{}' must be a whole number", name);
+    return number;
+  }
+
+  Time time(std::string_view name, Time otherwise) {
+    return from_milliseconds(number<std::int64_t>(name).value_or(to_milliseconds(otherwise)));
+  }
+
+  std::optional<Position> position(std::string_view name) {
+    const auto index = number<std::uint64_t>(name);
+    return index ? std::optional{Position{*index}} : std::nullopt;
+  }
+};
+
+View view_called(std::string_view name, Query& query, const Sources& sources) {
+  const auto id = query.text("id");
+  if (name == "overview") return overview(sources, query.position("before"));
+  if (name == "search")
+    return search_view(sources, trimmed(query.text("q")), query.position("before"));
+  if (name == "message") return message_view(sources, MessageId{id});
+  if (name == "council") return council_view(sources, MessageId{id});
+  if (name == "agent") return agent_view(sources, AgentId{id});
+  if (name == "fleet") {
+    return fleet_view(sources, {.fleet = FleetId{id},
+                                .from = query.time("from", Time::min()),
+                                .to = query.time("to", Time::max())});
+  }
+  if (name == "run") {
+    return run_view(sources, {.run = RunId{id},
+                              .step = query.number<std::uint64_t>("step"),
+                              .task = TaskId{query.text("task")}});
+  }
+  if (name == "audit") return JsonObject{};
+  return refuse(Refusal::not_found, "there is no such view");
+}
+
+http::Response response_to(const mcp::Answer& answer) {
+  if (answer) return http::json_response(200, *answer);
+  return http::error_response(bridges::status_of(answer.refusal()), answer.refusal().message);
+}
+
+}  // namespace
+
+Page::Page(mcp::Desk& desk, const bridges::Tokens& tokens)
+    : desk_{desk}, tokens_{tokens}, auditor_{desk.services().log, desk.jobs()} {}
+
+bridges::Routes Page::routes() {
+  const auto at = [this](std::string_view path, auto handler) {
+    return bridges::Route{.path = path,
+                          .methods = {"GET"},
+                          .access = bridges::Route::Access::page,
+                          .handle = std::bind_front(handler, this)};
+  };
+  return {at("", &Page::show), at("/web/news", &Page::await_news),
+          at("/web/proof", &Page::give_proof), at("/web/*", &Page::give_view)};
+}
+
+http::Response Page::response(unsigned status) {
+  return {.status = status,
+          .headers = {{"Content-Type", "text/html; charset=utf-8"},
+                      {"Content-Security-Policy",
+                       content_security_policy() + "; frame-ancestors 'none'"}},
+          .body = live_document()};
+}
+
+void Page::show(const Visit& visit) const {
+  if (!visit.request.parameter("token")) {
+    visit.reply->send(response(200));
+    return;
+  }
+  // Whichever secret came, the browser keeps only the ticket, and that out of its address bar.
+  const auto cookie =
+      fmt::format("{}={}; HttpOnly; SameSite=Lax{}", tokens_.cookie_name(), tokens_.page_ticket(),
+                  visit.base.starts_with("https:") ? "; Secure" : "");
+  visit.reply->send({.status = 303, .headers = {{"Location", "./"}, {"Set-Cookie", cookie}}});
+}
+
+void Page::give_view(const Visit& visit) {
+  desk_.commit();
+  visit.reply->send(response_to(view_for(visit.request)));
+}
+
+mcp::Answer Page::view_for(const http::Request& request) {
+  const auto& services = desk_.services();
+  // Taken first, so that whatever the view lacks is news to whoever waits from here on.
+  const auto end = services.log.read().end();
+  const auto& name = request.target.path.back();
+  Query query{request};
+  auto view = view_called(
+      name, query, {.log = services.log, .store = services.store, .policy = services.policy});
+  if (query.fault) return *query.fault;
+  if (!view) return view;
+
+  if (name == "audit" && request.parameter("again")) auditor_.begin();
+  if (name == "overview") auditor_.begin_if_cheap();
+  if (name == "audit" || name == "overview") (*view)["audit"] = auditor_.state();
+  return object_of({{"now", services.log.now()}, {"events", end.index}}, std::move(*view));
+}
+
+void Page::await_news(const Visit& visit) {
+  const auto known = Query{visit.request}.position("events");
+  const auto wait = [known](const mcp::Call& /*call*/) {
+    return mcp::Wait{.until =
+                         [known](const mesh::History& history) {
+                           return mcp::Wait::over_if(history.end() != known);
+                         },
+                     .longest = limits::page_refresh,
+                     .activity = "",
+                     .answer = [] { return JsonObject{}; }};
+  };
+  const std::stop_source deserted;
+  visit.reply->on_desertion([deserted] { deserted.request_stop(); });
+  bridges::submit(desk_,
+                  {.handler = mcp::Query{wait},
+                   .reply = [reply = visit.reply](
+                                const mcp::Answer& answer) { reply->send(response_to(answer)); },
+                   .cancelled = deserted.get_token()});
+}
+
+void Page::give_proof(const Visit& visit) const {
+  desk_.commit();
+  const auto& log = desk_.services().log;
+  const MessageId id{Query{visit.request}.text("id")};
+  if (!mesh::History{log.read()}.has(mesh::keys::message(id))) {
+    visit.reply->send(http::error_response(404, "there is no such council or message"));
+    return;
+  }
+  eventlog::Notary notary{runtime::keys_folder(desk_.services().policy.environment), log};
+  const auto disposition = fmt::format(R"(attachment; filename="{}.proof.json")",
+                                       http::encoded(inspect::short_form(id.str())));
+  visit.reply->send({.headers = {{"Content-Type", std::string{http::json_type}},
+                                 {"Content-Disposition", disposition}},
+                     .body = inspect::make_proof(notary, id, Reading::with_text)});
+}
+
+}  // namespace meshledger::web

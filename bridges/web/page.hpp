@@ -1,0 +1,32 @@
+#pragma once
+
+#include "bridges/route.hpp"
+#include "bridges/web/auditor.hpp"
+
+namespace meshledger::web {
+
+/// The routes of the web page. They only observe.
+class Page {
+ public:
+  /// Both must outlive the page.
+  Page(mcp::Desk& desk, const bridges::Tokens& tokens);
+
+  bridges::Routes routes();
+
+  /// The page itself. It holds nothing of the ledger, so it is also what tells a browser that it
+  /// has not signed in.
+  static http::Response response(unsigned status);
+
+ private:
+  void show(const bridges::Visit& visit) const;
+  void give_view(const bridges::Visit& visit);
+  void await_news(const bridges::Visit& visit);
+  void give_proof(const bridges::Visit& visit) const;
+  mcp::Answer view_for(const http::Request& request);
+
+  mcp::Desk& desk_;
+  const bridges::Tokens& tokens_;
+  Auditor auditor_;
+};
+
+}  // namespace meshledger::web

@@ -1,0 +1,55 @@
+#include "bridges/web/views.hpp"
+
+namespace meshledger::web {
+
+JsonObject json_of(const projections::FleetGlance& fleet) {
+  return object_of({{"id", fleet.id},
+                    {"kind", fleet.kind},
+                    {"title", fleet.title},
+                    {"status", fleet.status},
+                    {"repository", fleet.repository},
+                    {"created_at", fleet.created_at},
+                    {"completed_at", fleet.completed_at},
+                    {"first_step_at", fleet.first_step_at},
+                    {"last_step_at", fleet.last_step_at},
+                    {"agents", fleet.agents},
+                    {"running", fleet.running},
+                    {"failed", fleet.failed},
+                    {"tasks", fleet.tasks},
+                    {"completed_tasks", fleet.completed_tasks},
+                    {"tokens", fleet.tokens},
+                    {"micro_usd", fleet.cost}});
+}
+
+JsonObject json_of(const projections::AgentGlance& agent) {
+  return object_of({{"id", agent.id},
+                    {"fleet_id", agent.fleet},
+                    {"name", agent.name},
+                    {"state", agent.state()},
+                    {"runtime", agent.runtime},
+                    {"started_at", agent.started_at},
+                    {"completed_at", agent.completed_at},
+                    {"last_active_at", agent.last_active_at},
+                    {"remark", agent.remark},
+                    {"tokens", agent.tokens},
+                    {"micro_usd", agent.cost}});
+}
+
+JsonObject party(sqlite::Database& database, const AgentId& agent) {
+  const auto name = projections::name_or_role_of(database, agent);
+  return object_of(
+      {{"id", agent}, {"name", name.value_or(agent.str())}, {"is_agent", name.has_value()}});
+}
+
+JsonArray parties(sqlite::Database& database, const std::vector<AgentId>& agents) {
+  JsonArray list;
+  for (const auto& agent : agents) list.push_back(party(database, agent));
+  return list;
+}
+
+Json fleet_called(sqlite::Database& database, const FleetId& fleet) {
+  const auto glance = projections::glance_at(database, fleet);
+  return glance ? Json(json_of(*glance)) : Json();
+}
+
+}  // namespace meshledger::web

@@ -1,0 +1,86 @@
+#include "bridges/web/report.hpp"
+
+#include <algorithm>
+
+#include "bridges/web/auditor.hpp"
+#include "bridges/web/document.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::web {
+namespace {
+
+/// Takes fleets in turn, and of each the newest messages, for as long as there is room.
+class Compiler {
+ public:
+  explicit Compiler(const Sources& sources) : sources_{sources} {}
+
+  View chapter_on(const FleetId& fleet) {
+    auto chapter = fleet_view(sources_, {.fleet = fleet});
+    if (!chapter) return chapter;
+    if (auto run = run_view(sources_, {.run = fleet})) (*chapter)["run"] = std::move(*run);
+
+    const auto councils = sources_.store.ask(projections::councils_of, fleet, room_ + 1);
+    (*chapter)["sittings"] = take(councils, council_view);
+    std::vector<MessageId> messages;
+    for (const auto& message : sources_.store.ask(projections::message_glances, fleet, Time::min(),
+                                                  Time::max(), room_ + 1))
+      messages.push_back(message.id);
+    (*chapter)["mail"] = take(messages, message_view);
+    return chapter;
+  }
+
+ private:
+  /// `newest_first` may be more than fits. What is taken is listed oldest first.
+  JsonObject take(const std::vector<MessageId>& newest_first,
+                  View (*view)(const Sources&, const MessageId&)) {
+    JsonArray items;
+    bool is_cut = false;
+    for (const auto& id : newest_first) {
+      is_cut = room_ == 0 || bytes_ > limits::reported_text_bytes;
+      if (is_cut) break;
+      // The tables may have been given a row that the log lacks, which the audit then tells.
+      auto item = view(sources_, id);
+      if (!item) continue;
+      --room_;
+      bytes_ += to_text(items.emplace_back(std::move(*item))).size();
+    }
+    std::ranges::reverse(items);
+    return object_of({{"items", std::move(items)}, {"is_cut", is_cut}});
+  }
+
+  Sources sources_;
+  std::int64_t room_ = limits::reported_messages;
+  std::size_t bytes_ = 0;
+};
+
+/// A finding may quote any row of the ledger.
+void withhold_quotations(JsonObject& audit) {
+  for (auto& finding : audit.at("findings").as_array()) {
+    for (const auto* key : {"subject", "detail"}) finding.as_object().erase(key);
+  }
+}
+
+}  // namespace
+
+Outcome<std::string> report_of(const Sources& sources, const std::optional<FleetId>& only,
+                               const Progress& progress) {
+  const auto page = only ? projections::FleetPage{.fleets = {*only}, .older = {}}
+                         : sources.store.ask(projections::fleet_page, std::optional<Position>{},
+                                             limits::reported_fleets);
+  Compiler compiler{sources};
+  JsonArray chapters;
+  for (const auto& fleet : page.fleets) {
+    auto chapter = compiler.chapter_on(fleet);
+    if (!chapter) return chapter.refusal();
+    chapters.push_back(std::move(*chapter));
+  }
+  auto audit = audit_of(sources.log, progress);
+  if (only) withhold_quotations(audit);
+  return report_document(object_of({{"now", sources.log.now()},
+                                    {"is_of_one_fleet", only.has_value()},
+                                    {"has_older_fleets", page.older.has_value()},
+                                    {"audit", std::move(audit)},
+                                    {"chapters", std::move(chapters)}}));
+}
+
+}  // namespace meshledger::web

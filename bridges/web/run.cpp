@@ -1,0 +1,125 @@
+#include <algorithm>
+
+#include "bridges/web/views.hpp"
+#include "inspect/runs/status.hpp"
+#include "inspect/runs/tree.hpp"
+#include "inspect/terminal.hpp"
+#include "mesh/runs/briefs.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::web {
+namespace {
+
+namespace keys = mesh::keys;
+
+/// Within a command the log is in no state that the rules could read.
+Position end_of_command(const eventlog::Snapshot& log, Position member) {
+  while (!log.event(member, Reading::typed_fields).ends_command) member = member.next();
+  return member.next();
+}
+
+/// The events after which the run looks different. Tasks that came together are one step.
+std::vector<Position> steps_of(const eventlog::Snapshot& log, const RunId& run) {
+  auto steps = log.positions(keys::run_moves(run));
+  const auto opening = steps.at(0);
+  for (const auto& opened : mesh::History{log}.all(keys::graphs(run))) {
+    const auto added = log.positions(keys::tasks(opened.graph));
+    for (const auto position : added) {
+      if (!std::ranges::binary_search(added, position.next())) steps.push_back(position);
+    }
+    std::ranges::copy(log.positions(keys::moves(opened.graph)), std::back_inserter(steps));
+  }
+  const auto opened = end_of_command(log, opening);
+  std::erase_if(steps, [&](Position step) { return step != opening && step < opened; });
+  std::ranges::sort(steps);
+  return steps;
+}
+
+std::string news_of(const mesh::History& history, const Event& step) {
+  if (const auto* move = std::get_if<TaskMoved>(&step.body))
+    return inspect::news_of(history, mesh::Task::known(history, move->task, Reading::with_text));
+  if (const auto* move = std::get_if<RunMoved>(&step.body))
+    return fmt::format("the run is {}", name_of(move->status));
+  return "tasks were added";
+}
+
+JsonObject node_of(const mesh::History& history, const mesh::Task& task,
+                   const std::optional<TaskId>& parent) {
+  const auto report = mesh::result_of(history, task);
+  const auto remark =
+      report ? std::string{report->summary.content()} : mesh::error_of(history, task).value_or("");
+  return object_of({{"id", task.id()},
+                    {"name", inspect::cut(mesh::title_of(task), limits::glimpse_characters)},
+                    {"parent_id", parent},
+                    {"depends_on", task.terms.dependencies},
+                    {"phase", task.phase()},
+                    {"since", task.state.time},
+                    {"attempts", task.state.attempts},
+                    {"reported_status", report ? std::optional{report->status} : std::nullopt},
+                    {"remark", inspect::cut(remark, limits::glimpse_characters)}});
+}
+
+/// A parent comes before what it has nested.
+JsonObject nodes_of(const eventlog::Snapshot& log, const mesh::History& history, const RunId& run) {
+  JsonArray nodes;
+  std::size_t count = 0;
+  for (const auto& opened : history.all(keys::graphs(run))) {
+    for (const auto position : log.positions(keys::tasks(opened.graph))) {
+      if (position >= history.end() || ++count > limits::drawn_tasks) continue;
+      const auto id = std::get<TaskAdded>(log.event(position, Reading::typed_fields).body).task;
+      const auto task = mesh::Task::known(history, id, Reading::with_text);
+      nodes.push_back(node_of(history, task, opened.parent));
+    }
+  }
+  return object_of({{"tasks", std::move(nodes)}, {"task_count", count}});
+}
+
+/// Nothing if the run has no such task yet.
+std::optional<JsonObject> details_of(const mesh::History& history, const RunQuestion& question) {
+  if (!question.task) return std::nullopt;
+  const auto task = mesh::Task::load(history, *question.task, Reading::with_text);
+  if (!task || task->terms.run != question.run) return std::nullopt;
+  auto details = inspect::details_of(history, *task);
+  const auto approval = history.last_that(keys::moves(task->id()), [](const TaskMoved& move) {
+    return move.to == TaskPhase::approving;
+  });
+  return object_of({{"council_id", approval ? approval->message : std::nullopt}},
+                   std::move(details));
+}
+
+JsonArray contents_of(const std::vector<Text>& texts) {
+  JsonArray contents;
+  for (const auto& text : texts) contents.emplace_back(text.content());
+  return contents;
+}
+
+}  // namespace
+
+View run_view(const Sources& sources, const RunQuestion& question) {
+  auto fleet = sources.store.ask(fleet_called, question.run);
+  const auto log = sources.log.read();
+  if (!mesh::History{log}.has(keys::run(question.run)))
+    return refuse(Refusal::not_found, "there is no run {}", question.run);
+  const auto steps = steps_of(log, question.run);
+  const auto step = std::min(question.step.value_or(SIZE_MAX), steps.size() - 1);
+
+  // The present is only the longest history, so live and replayed views cannot differ.
+  const bool is_last = step + 1 == steps.size();
+  const mesh::History history{log, is_last ? log.end() : end_of_command(log, steps[step])};
+  const auto run = mesh::Run::known(history, question.run, Reading::with_text);
+  const auto goal = run.terms.goal.value_or(Goal{});
+  const auto event = log.event(steps[step], Reading::typed_fields);
+  return object_of({{"fleet", std::move(fleet)},
+                    {"run", inspect::status_of(run)},
+                    {"success_criteria", contents_of(goal.success_criteria)},
+                    {"constraints", contents_of(goal.constraints)},
+                    {"steps", steps.size()},
+                    {"step", step},
+                    {"position", event.position.index},
+                    {"time", event.happened_at()},
+                    {"news", news_of(history, event)},
+                    {"task", details_of(history, question)}},
+                   nodes_of(log, history, question.run));
+}
+
+}  // namespace meshledger::web

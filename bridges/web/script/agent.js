@@ -1,0 +1,68 @@
+// An agent: what it was asked, what it answered, and the log of each attempt.
+
+import { h } from "./dom.js";
+import { counted, shortId, spent } from "./format.js";
+import {
+  ago,
+  at,
+  badge,
+  code,
+  facts,
+  heading,
+  link,
+  note,
+  section,
+  trail,
+  verbatim,
+} from "./parts.js";
+import { hrefOf } from "./routes.js";
+
+/**
+ * @param {AgentView["attempts"][number]} attempt
+ * @param {string} agent
+ */
+function attemptLog({ number, turn, status, runtime, log, is_cut, absence }, agent) {
+  const title = turn === undefined ? `Attempt ${number}` : `Discussion turn ${turn}`;
+  return section(
+    [`${title}, on ${runtime} `, badge(status)],
+    is_cut && note("This is its end. ", code(`meshledger logs ${shortId(agent)}`), " has it all."),
+    // The reversed column keeps a growing log scrolled to its end.
+    log
+      ? h("div", { class: "log", tabindex: 0 }, h("pre", {}, log))
+      : note(absence ?? "It has written nothing."),
+  );
+}
+
+/** @type {Show} */
+export async function showAgent({ id }, ask) {
+  /** @type {AgentView} */
+  const { agent, detail, fleet, task_id, attempts, now, events } = await ask("agent", { id });
+  const { branch, changed_count = 0 } = detail.worktree ?? {};
+  const content = [
+    heading(trail(fleet, `agent ${shortId(id)}`), agent.name, badge(agent.state)),
+    facts({
+      Role: detail.role !== agent.name && detail.role,
+      Task: task_id && link(hrefOf("run", agent.fleet_id, { task: task_id }), shortId(task_id)),
+      Runtime: agent.runtime,
+      Model: detail.runtime_model ?? detail.requested_model,
+      Started: at(agent.started_at),
+      Ended: at(agent.completed_at),
+      "Last active": ago(agent.last_active_at, now),
+      Spent: spent(agent),
+      Directory: detail.cwd,
+      Branch: branch && `${branch}, ${counted(changed_count, "file")} changed`,
+      "Public key": detail.public_key && code(detail.public_key),
+    }),
+    detail.error && section("Error", verbatim(detail.error)),
+    detail.prompt && section("Prompt", verbatim(detail.prompt)),
+    detail.output && section("Answer", verbatim(detail.output)),
+    attempts.map((attempt) => attemptLog(attempt, id)),
+    attempts.length === 0 &&
+      note(
+        "It was not started from this ledger, so there is no log. Its messages are on ",
+        link(hrefOf("fleet", agent.fleet_id), "its fleet's timeline"),
+        ".",
+      ),
+  ];
+  return { title: agent.name, events, content };
+}

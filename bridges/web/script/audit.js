@@ -1,0 +1,111 @@
+// The verifier's report. Its three classes stand apart, and are never added up.
+
+import { h } from "./dom.js";
+import { counted, figure } from "./format.js";
+import { ago, badge, code, facts, heading, note, notice, section, table } from "./parts.js";
+
+/** @param {Audit} audit */
+export const verdict = ({ ok, errors }) =>
+  ok ? badge("clean", "nothing caught") : badge("caught", `${figure(errors)} caught`);
+
+/** The verifier's sentences have commands in backticks. @param {string} sentence */
+const withCode = (sentence) =>
+  sentence.split("`").map((piece, index) => (index % 2 ? code(piece) : piece));
+
+/**
+ * @param {Audit} audit
+ * @param {Finding["class"]} kind
+ * @param {number} count
+ */
+function findingsOf({ findings }, kind, count) {
+  const rows = findings
+    .filter((finding) => finding.class === kind)
+    .map(({ check, explanation, subject, detail }) => [
+      [withCode(explanation), h("div", {}, code(check))],
+      subject && h("span", { class: "words" }, subject),
+      detail && h("span", { class: "words" }, detail),
+    ]);
+  if (count === 0) return h("p", { class: "card plain" }, badge("clean", "none"));
+  return [
+    table(["Meaning", "Where", "What"], rows),
+    count > rows.length &&
+      note(
+        `${figure(count - rows.length)} more are listed by `,
+        code("meshledger verify --json"),
+        ".",
+      ),
+  ];
+}
+
+/**
+ * @param {Audit} audit
+ * @param {number} now
+ */
+export function auditDetails(audit, now) {
+  const { errors, warnings, undetectable, log } = audit;
+  return [
+    facts({
+      Checked: ago(audit.checked_at, now),
+      Log: counted(log.events, "event"),
+      Redactions: log.redactions,
+      Ledger: log.ledger_id && code(log.ledger_id),
+      "Merkle root": log.root && code(log.root),
+    }),
+    section(
+      `Caught: ${figure(errors)}`,
+      note(
+        "Contradictions. If there is one, the record is false: a row, an event or a signature was changed.",
+      ),
+      findingsOf(audit, "caught", errors),
+    ),
+    section(
+      `Anomalies: ${figure(warnings)}`,
+      note("Oddities that an honest ledger can have. They deserve a look, and prove nothing."),
+      findingsOf(audit, "anomaly", warnings),
+    ),
+    section(
+      "Undetectable",
+      note(
+        "What this check cannot rule out, however clean its result. For the first, keep a ",
+        code("meshledger checkpoint"),
+        " elsewhere, and verify against it.",
+      ),
+      h(
+        "ul",
+        { class: "card plain spots" },
+        undetectable.map(({ detail }) => h("li", {}, withCode(detail))),
+      ),
+    ),
+  ];
+}
+
+/** @param {number} progress */
+const gauge = (progress) =>
+  h(
+    "label",
+    { class: "card plain gauge" },
+    `Replaying the log: ${Math.floor(progress * 100)}%`,
+    h("progress", { value: progress }),
+  );
+
+/** Opening the view verifies afresh. @type {Show} */
+export async function showAudit(_, ask, isFirst) {
+  /** @type {{audit: AuditState} & Moment} */
+  const { audit, now, events } = await ask("audit", { again: isFirst ? 1 : null });
+  const { progress, report, error } = audit;
+  const again = () => dispatchEvent(new HashChangeEvent("hashchange"));
+  const later = report ? events - report.log.events : 0;
+  const result = [
+    error && notice("The ledger could not be verified", error),
+    later > 0 && note(`${counted(later, "event")} came after this check.`),
+    report && auditDetails(report, now),
+  ];
+  const content = [
+    heading("The log, replayed against its hashes, its rules and the tables", "Audit", [
+      progress === undefined && report ? verdict(report) : h("span"),
+      h("button", { class: "button", onclick: again }, "Verify again"),
+    ]),
+    progress === undefined ? result : gauge(progress),
+  ];
+  return { title: "Audit", events, content, isPending: progress !== undefined };
+}

@@ -1,0 +1,159 @@
+// A council: the weight against its quorum, and how each voter stands.
+
+import { h } from "./dom.js";
+import { figure, shortId } from "./format.js";
+import {
+  ago,
+  assured,
+  at,
+  badge,
+  code,
+  facts,
+  heading,
+  link,
+  listed,
+  muted,
+  named,
+  note,
+  section,
+  table,
+  trail,
+  verbatim,
+  who,
+} from "./parts.js";
+import { hrefOf, queryOf } from "./routes.js";
+
+/** @param {CouncilView} council */
+function scale({ approving, declining, pending, quorum }) {
+  const total = Math.max(approving + declining + pending, quorum);
+  /** @type {(weight: number) => string} */
+  const share = (weight) => `${(100 * weight) / total}%`;
+  /** @type {(kind: string, weight: number) => Child} */
+  const part = (kind, weight) => h("div", { class: kind, style: `width: ${share(weight)}` });
+  return h(
+    "div",
+    { class: "card tally" },
+    h(
+      "p",
+      {},
+      h("strong", {}, `${figure(approving)} of the ${figure(quorum)} needed`),
+      muted("By weight:"),
+      badge("approves", `${figure(approving)} approving`),
+      badge("waiting", `${figure(pending)} silent`),
+      badge("declines", `${figure(declining)} declining`),
+    ),
+    h(
+      "div",
+      { class: "scale", "aria-hidden": "true" },
+      [part("for", approving), part("undecided", pending), part("against", declining)],
+      h("span", { class: "quorum", style: `right: calc(100% - ${share(quorum)})` }, "quorum"),
+    ),
+  );
+}
+
+/** @param {Seat} seat */
+const stanceOf = ({ ballots }) =>
+  ballots.length === 0 ? "silent" : ballots[ballots.length - 1].approve ? "approves" : "declines";
+
+/**
+ * @param {Ballot} ballot
+ * @param {number} index
+ * @param {Ballot[]} all
+ */
+function ballotLine({ approve, time, assurance, key, note: reason }, index, all) {
+  const isReplaced = index < all.length - 1;
+  return h(
+    "li",
+    { class: isReplaced && "replaced" },
+    listed(
+      [
+        `${index > 0 ? "Re-cast: " : ""}${approve ? "yes" : "no"}`,
+        at(time),
+        assured(assurance),
+        key && h("code", { title: key }, `key ${key.slice(0, 8)}`),
+        isReplaced && "replaced",
+      ],
+      " · ",
+    ),
+    reason && h("div", { class: "words" }, reason),
+  );
+}
+
+/** @param {Seat} seat */
+const seatRow = (seat) => [
+  badge(stanceOf(seat)),
+  [who(seat.voter), seat.is_person && muted(" (a person)")],
+  figure(seat.weight),
+  seat.is_required && "required",
+  seat.ballots.length > 0
+    ? h("ol", { class: "ballots" }, seat.ballots.map(ballotLine))
+    : muted(
+        "No ballot. ",
+        seat.seen_at === undefined
+          ? "The proposal is not known to have been seen."
+          : ["Saw the proposal at ", at(seat.seen_at), "."],
+      ),
+];
+
+/** @param {CouncilView} council */
+function standing({ seats }) {
+  /** @type {(seats: Seat[]) => Child} */
+  const names = (some) => listed(some.map(({ voter }) => named(voter.name)));
+  const required = seats.filter((seat) => seat.is_required);
+  const missing = required.filter((seat) => stanceOf(seat) !== "approves");
+  const silent = seats.filter((seat) => stanceOf(seat) === "silent");
+  return facts({
+    "Required signoffs":
+      required.length > 0 &&
+      (missing.length > 0 ? ["missing from ", names(missing)] : ["all given: ", names(required)]),
+    Silent: silent.length > 0 ? names(silent) : "nobody",
+  });
+}
+
+/**
+ * @param {CouncilView} council
+ * @param {number} now
+ */
+export function councilDetails(council, now) {
+  const { run_id, task_id, deadline } = council;
+  const silence = council.silence_policy === "approve" ? "approves" : "abstains";
+  return [
+    facts({
+      "Proposed by": [who(council.proposer), " ", assured(council.assurance)],
+      Opened: at(council.opened_at),
+      Deadline: deadline !== undefined && [ago(deadline, now), `; then silence ${silence}`],
+      Settled: at(council.resolved_at),
+      On: council.change,
+      Starts: run_id && link(hrefOf("run", run_id, { task: task_id }), "a task"),
+      Takes: council.requires_signatures && "only signed ballots",
+    }),
+    council.proposal && verbatim(council.proposal),
+    scale(council),
+    standing(council),
+    table(["Stance", "Voter", "Weight", "Signoff", "Ballots"], council.seats.map(seatRow)),
+  ];
+}
+
+/** @type {Show} */
+export async function showCouncil({ id }, ask) {
+  /** @type {CouncilView & Moment} */
+  const council = await ask("council", { id });
+  const content = [
+    heading(trail(council.fleet, `council ${shortId(id)}`), council.subject, badge(council.status)),
+    councilDetails(council, council.now),
+    section(
+      "Proof",
+      h("a", { class: "button", href: `web/proof${queryOf({ id })}` }, "Download the proof"),
+      note(
+        "It holds the proposal and every ballot, under a signed checkpoint. Anyone can check it ",
+        "without the ledger: ",
+        code("meshledger check-proof FILE --key KEY"),
+        ", with what ",
+        code("meshledger key"),
+        " prints.",
+        council.resolved_at === undefined && " No outcome is recorded yet, so it passes no gate.",
+      ),
+    ),
+  ];
+  return { title: council.subject, events: council.events, content };
+}

@@ -1,0 +1,326 @@
+// What the views of bridges/web/views.hpp hold. Times are epoch milliseconds.
+
+type Child = Node | string | number | false | null | undefined | Child[];
+type Params = Record<string, string | number | null | undefined>;
+type Assurance = "authenticated" | "asserted" | "imported";
+
+interface Route {
+  view: string;
+  id: string;
+  params: Record<string, string>;
+}
+
+/** Every answer of the listener. */
+interface Moment {
+  now: number;
+  events: number;
+}
+
+interface Spending {
+  tokens?: number;
+  micro_usd?: number;
+}
+
+interface Party {
+  id: string;
+  name: string;
+  is_agent: boolean;
+}
+
+interface Fleet extends Spending {
+  id: string;
+  kind: "fleet" | "team" | "goal" | "orchestration" | "thread";
+  title: string;
+  status?: string;
+  repository?: string;
+  created_at?: number;
+  completed_at?: number;
+  first_step_at?: number;
+  last_step_at?: number;
+  agents: number;
+  running: number;
+  failed: number;
+  tasks: number;
+  completed_tasks: number;
+}
+
+interface Agent extends Spending {
+  id: string;
+  fleet_id: string;
+  name: string;
+  state: string;
+  runtime?: string;
+  started_at?: number;
+  completed_at?: number;
+  last_active_at?: number;
+  remark?: string;
+}
+
+interface Concern {
+  kind: "lost" | "failed" | "silent" | "deadline" | "unacknowledged";
+  fleet_id: string;
+  subject: string;
+  detail: string;
+  time: number;
+  agent_id?: string;
+  task_id?: string;
+  message_id?: string;
+}
+
+interface OpenVote {
+  id: string;
+  fleet_id: string;
+  subject: string;
+  opened_at: number;
+  deadline?: number;
+  quorum: number;
+  approving: number;
+  silent: Party[];
+  silent_count: number;
+  people: string[];
+}
+
+interface Overview extends Moment {
+  concerns: Concern[];
+  votes: OpenVote[];
+  fleets: Fleet[];
+  older?: number;
+  audit: AuditState;
+}
+
+interface Arrow {
+  id: string;
+  from: string;
+  to: string[];
+  recipient_count: number;
+  type: string;
+  timestamp: number;
+  acknowledged: boolean;
+  glimpse: string;
+}
+
+interface Lane extends Agent {
+  stints: { started_at: number; ended_at?: number; status: string }[];
+}
+
+interface FleetView {
+  fleet: Fleet;
+  agents: Lane[];
+  messages: Arrow[];
+  has_earlier: boolean;
+  parties: Party[];
+  councils: {
+    id: string;
+    subject: string;
+    status: string;
+    opened_at: number;
+    approving: number;
+    quorum: number;
+  }[];
+}
+
+interface MessageView {
+  id: string;
+  from: Party;
+  type: string;
+  timestamp: number;
+  assurance: Assurance;
+  correlation_id?: string;
+  payload: string;
+  deliveries: { agent: Party; delivered_at: number; seen_at?: number; acked_at?: number }[];
+  receipts: {
+    agent: Party;
+    action: string;
+    timestamp: number;
+    assurance: Assurance;
+    note?: string;
+  }[];
+}
+
+interface Task {
+  id: string;
+  name: string;
+  parent_id?: string;
+  depends_on: string[];
+  phase: string;
+  since: number;
+  attempts: number;
+  reported_status?: string;
+  remark: string;
+}
+
+interface TaskDetails {
+  task_id: string;
+  name: string;
+  phase: string;
+  executor: string;
+  attempts: number;
+  brief: string;
+  agent_id?: string;
+  council_id?: string;
+  remote_agent_id?: string;
+  branch?: string;
+  started_at?: number;
+  finished_at?: number;
+  reported_status?: string;
+  progress?: string;
+  result?: string;
+  error?: string;
+  failure_kind?: string;
+  warning?: string;
+  report?: {
+    evidence: { claim: string; reference?: string }[];
+    remaining_problems?: string[];
+    output?: unknown;
+  };
+}
+
+interface RunView {
+  fleet: Fleet;
+  run: { run_id: string; status: string; title: string; deadline?: number };
+  success_criteria: string[];
+  constraints: string[];
+  steps: number;
+  step: number;
+  position: number;
+  time: number;
+  news: string;
+  tasks: Task[];
+  task_count: number;
+  task?: TaskDetails;
+}
+
+interface AgentView extends Moment {
+  agent: Agent;
+  fleet: Fleet;
+  task_id?: string;
+  detail: {
+    role: string;
+    prompt: string;
+    output?: string;
+    error?: string;
+    cwd?: string;
+    runtime_model?: string;
+    requested_model?: string;
+    public_key?: string;
+    worktree?: { branch?: string; changed_count?: number };
+  };
+  attempts: {
+    number: number;
+    turn?: number;
+    status: string;
+    runtime: string;
+    error?: string;
+    log?: string;
+    is_cut?: boolean;
+    absence?: string;
+  }[];
+}
+
+interface Ballot {
+  approve: boolean;
+  time: number;
+  assurance: Assurance;
+  key?: string;
+  note?: string;
+}
+
+interface Seat {
+  voter: Party;
+  is_person: boolean;
+  weight: number;
+  is_required: boolean;
+  seen_at?: number;
+  ballots: Ballot[];
+}
+
+interface CouncilView {
+  id: string;
+  fleet: Fleet;
+  subject: string;
+  proposal: string;
+  proposer: Party;
+  assurance: Assurance;
+  opened_at: number;
+  deadline?: number;
+  silence_policy: "abstain" | "approve";
+  requires_signatures: boolean;
+  change?: string;
+  run_id?: string;
+  task_id?: string;
+  status: string;
+  resolved_at?: number;
+  quorum: number;
+  approving: number;
+  declining: number;
+  pending: number;
+  seats: Seat[];
+}
+
+interface Finding {
+  class: "caught" | "anomaly";
+  check: string;
+  explanation: string;
+  subject?: string;
+  detail?: string;
+}
+
+interface Audit {
+  ok: boolean;
+  checked_at: number;
+  errors: number;
+  warnings: number;
+  findings: Finding[];
+  undetectable: { id: string; detail: string }[];
+  log: { ledger_id?: string; events: number; root: string | null; redactions: number };
+}
+
+interface AuditState {
+  progress?: number;
+  report?: Audit;
+  error?: string;
+}
+
+interface SearchView extends Moment {
+  fleets?: Fleet[];
+  agents?: Agent[];
+  messages: {
+    id: string;
+    fleet_id: string;
+    from: Party;
+    to: Party;
+    type: string;
+    timestamp: number;
+    excerpt: string;
+  }[];
+  older?: number;
+  is_indexing: boolean;
+}
+
+interface Chapter extends FleetView {
+  run?: RunView;
+  sittings: { items: CouncilView[]; is_cut: boolean };
+  mail: { items: MessageView[]; is_cut: boolean };
+}
+
+interface WholeReport {
+  now: number;
+  is_of_one_fleet: boolean;
+  has_older_fleets: boolean;
+  audit: Audit;
+  chapters: Chapter[];
+}
+
+/** A view, drawn. */
+interface Scene {
+  title: string;
+  content: Child;
+  /** How long the log was. Without it, the view does not change. */
+  events?: number;
+  /** The listener is at work on it, which no event will tell of. */
+  isPending?: boolean;
+}
+
+/** Fetches the data of the view with this name. */
+type Ask = <Data>(view: string, params?: Params) => Promise<Data & Moment>;
+type Show = (route: Route, ask: Ask, isFirst: boolean) => Promise<Scene>;

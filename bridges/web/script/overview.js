@@ -1,0 +1,214 @@
+// Who is stuck, what is waiting, whether the record holds; and then all fleets, by repository.
+
+import { h } from "./dom.js";
+import { counted, duration, figure, shortId, spent } from "./format.js";
+import {
+  ago,
+  badge,
+  code,
+  heading,
+  kindOf,
+  link,
+  listed,
+  muted,
+  named,
+  note,
+  notice,
+  section,
+  table,
+} from "./parts.js";
+import { homeOf, hrefOf } from "./routes.js";
+
+/** @param {Concern} concern */
+function placeOf({ kind, fleet_id, agent_id, task_id, message_id }) {
+  if (kind === "deadline") return hrefOf("council", message_id);
+  if (kind === "unacknowledged") return hrefOf("fleet", fleet_id, { message: message_id });
+  return task_id ? hrefOf("run", fleet_id, { task: task_id }) : hrefOf("agent", agent_id);
+}
+
+/**
+ * @param {string} question
+ * @param {string} tone
+ * @param {string} answer
+ * @param {Child} detail
+ */
+const tile = (question, tone, answer, detail) =>
+  h(
+    "div",
+    { class: `card tile ${tone}` },
+    h("h2", {}, question),
+    h("strong", {}, answer),
+    h("p", {}, detail),
+  );
+
+/** @param {Overview} view */
+function stuckTile({ concerns }) {
+  const stuck = concerns.filter(({ kind }) => kind !== "deadline");
+  const kinds = [...Map.groupBy(stuck, ({ kind }) => kind)].map(([kind, { length }]) =>
+    kind === "unacknowledged" ? `${length} with old mail` : `${length} ${kind}`,
+  );
+  if (stuck.length === 0)
+    return tile("Who is stuck", "good", "Nobody", "No recent failure, long silence or old mail.");
+  const isGrave = stuck.some(({ kind }) => kind === "lost" || kind === "failed");
+  const answer = `${stuck.length} ${stuck.length === 1 ? "needs" : "need"} a look`;
+  return tile("Who is stuck", isGrave ? "bad" : "wary", answer, kinds.join(", "));
+}
+
+/** @param {Overview} view */
+function waitingTile({ votes, now }) {
+  if (votes.length === 0) return tile("What is waiting", "good", "Nothing", "No council is open.");
+  const forPeople = votes.filter(({ people }) => people.length > 0).length;
+  const { deadline } = votes[0];
+  const detail = [
+    forPeople > 0 && `${forPeople} for a person's signature`,
+    deadline === undefined ? "no deadline" : `the next closes in ${duration(deadline - now)}`,
+  ];
+  return tile("What is waiting", "wary", counted(votes.length, "open vote"), listed(detail));
+}
+
+/** @param {Overview} view */
+function trustTile({ audit: { report, progress, error }, now }) {
+  const question = "Can I trust this record";
+  const more = link(hrefOf("audit"), report ? "See the audit" : "Verify it");
+  if (error) return tile(question, "bad", "It cannot be read", [error, " ", more]);
+  if (!report && progress !== undefined)
+    return tile(question, "calm", "Verifying", `${Math.floor(progress * 100)}%`);
+  if (!report) return tile(question, "calm", "Not verified yet", more);
+  const anomalies = `${figure(report.warnings)} ${report.warnings === 1 ? "anomaly" : "anomalies"}`;
+  const detail = [`${anomalies}, checked `, ago(report.checked_at, now), ". ", more];
+  return report.ok
+    ? tile(question, "good", "Nothing caught", detail)
+    : tile(question, "bad", `No: ${figure(report.errors)} caught`, detail);
+}
+
+/**
+ * @param {Overview} view
+ * @param {(fleet: string) => Child} fleetLink
+ */
+function concernList({ concerns, now }, fleetLink) {
+  const rows = concerns.map((concern) => [
+    badge(concern.kind),
+    link(placeOf(concern), named(concern.subject)),
+    h("span", { class: "glimpse" }, concern.detail),
+    fleetLink(concern.fleet_id),
+    ago(concern.time, now),
+  ]);
+  return section("Needs a look", table(["Problem", "Who or what", "Detail", "In", "When"], rows));
+}
+
+/**
+ * @param {Overview} view
+ * @param {(fleet: string) => Child} fleetLink
+ */
+function voteList({ votes, now }, fleetLink) {
+  const rows = votes.map(({ id, subject, silent, silent_count, people, ...vote }) => [
+    link(hrefOf("council", id), subject),
+    `${vote.approving} of ${vote.quorum}`,
+    listed([
+      ...silent.map(({ name }) => named(name)),
+      silent_count > silent.length && `${silent_count - silent.length} more`,
+    ]),
+    people.length > 0 && [
+      listed(people.map(named)),
+      ": ",
+      code(`meshledger approve ${shortId(id)}`),
+    ],
+    fleetLink(vote.fleet_id),
+    ago(vote.deadline, now),
+  ]);
+  const headings = ["Proposal", "Weight", "Yet to vote", "For a person", "In", "Closes"];
+  return section("Waiting for votes", table(headings, rows));
+}
+
+/** @param {Fleet} fleet */
+const lastActivityOf = ({ created_at = 0, completed_at = 0, last_step_at = 0 }) =>
+  Math.max(created_at, completed_at, last_step_at);
+
+/**
+ * Every cell is there, so that the tables of all repositories line up.
+ * @param {Fleet} fleet
+ * @param {Concern[]} concerns
+ * @param {number} now
+ */
+const fleetRow = (fleet, concerns, now) =>
+  [
+    fleet.status && badge(fleet.status),
+    [
+      link(homeOf(fleet), named(fleet.title)),
+      " ",
+      muted(`${kindOf(fleet)}\u00a0${shortId(fleet.id)}`),
+    ],
+    listed(
+      [...new Set(concerns.map(({ kind }) => kind))].map((kind) => badge(kind)),
+      " ",
+    ),
+    listed(
+      [
+        fleet.agents > 0 && counted(fleet.agents, "agent"),
+        fleet.running > 0 && `${fleet.running} active`,
+        fleet.failed > 0 && `${fleet.failed} failed`,
+        fleet.tasks > 0 && `${fleet.completed_tasks} of ${counted(fleet.tasks, "task")} done`,
+      ],
+      " · ",
+    ),
+    spent(fleet),
+    ago(lastActivityOf(fleet), now),
+  ].map((cell) => [cell]);
+
+/**
+ * @param {Fleet[]} fleets
+ * @param {number} now
+ * @param {Map<string, Concern[]>} troubles By fleet.
+ */
+export function fleetList(fleets, now, troubles = new Map()) {
+  const headings = ["Status", "Name", "Problems", "Work", "Spent", "Last activity"];
+  const rows = fleets.map((fleet) => fleetRow(fleet, troubles.get(fleet.id) ?? [], now));
+  return h("div", { class: "fleets" }, table(headings, rows));
+}
+
+/** Those with problems come first, and so do their repositories. @param {Overview} view */
+function repositories({ fleets, concerns, now }) {
+  const troubles = Map.groupBy(concerns, ({ fleet_id }) => fleet_id);
+  const sorted = fleets.toSorted(
+    (one, other) =>
+      Number(troubles.has(other.id)) - Number(troubles.has(one.id)) ||
+      lastActivityOf(other) - lastActivityOf(one),
+  );
+  return [...Map.groupBy(sorted, ({ repository }) => repository)].map(([path, its]) => {
+    const name = path?.replace(/\/\.git$/, "").replace(/.*\//, "");
+    const title = name ? [named(name), " ", muted(path)] : "Outside any repository";
+    return section(title, fleetList(its, now, troubles));
+  });
+}
+
+/** @type {Show} */
+export async function showOverview({ params: { before } }, ask) {
+  /** @type {Overview} */
+  const view = await ask("overview", { before });
+  const fleets = new Map(view.fleets.map((fleet) => [fleet.id, fleet]));
+  /** @type {(id: string) => Child} */
+  const fleetLink = (id) => {
+    const fleet = fleets.get(id);
+    return fleet && h("a", { class: "glimpse short", href: homeOf(fleet) }, fleet.title);
+  };
+  const content = [
+    heading(counted(view.events, "event"), before ? "Older fleets" : "Overview", null),
+    !before && h("div", { class: "tiles" }, stuckTile(view), waitingTile(view), trustTile(view)),
+    h("div", {}, view.concerns.length > 0 && concernList(view, fleetLink)),
+    h("div", {}, view.votes.length > 0 && voteList(view, fleetLink)),
+    repositories(view),
+    view.fleets.length === 0 &&
+      notice(
+        "No fleets yet",
+        "One appears as soon as an agent joins or spawns it. To set up a host, run ",
+        code("meshledger init claude --write"),
+        ". For a ledger to look around in, run ",
+        code("meshledger demo --keep DIR"),
+        ".",
+      ),
+    view.older !== undefined &&
+      note(link(hrefOf("overview", "", { before: view.older }), "Older fleets")),
+  ];
+  const isPending = view.audit.progress !== undefined;
+  return { title: "Overview", events: view.events, content, isPending };
+}

@@ -1,0 +1,99 @@
+// The report: the page's own pictures and tables, one after another, for paper.
+
+import { auditDetails, verdict } from "./audit.js";
+import { councilDetails } from "./council.js";
+import { h } from "./dom.js";
+import { agentSection, timeline } from "./fleet.js";
+import { shortId, zone } from "./format.js";
+import { messageDetails } from "./message.js";
+import {
+  at,
+  badge,
+  code,
+  fleetHeading,
+  heading,
+  kindOf,
+  named,
+  note,
+  notice,
+  section,
+  table,
+} from "./parts.js";
+import { runGraph, taskList } from "./run.js";
+
+/** @param {string} what */
+const omission = (what) =>
+  note(
+    `Earlier ${what} are left out, for the report's size. `,
+    code("meshledger export"),
+    " has all.",
+  );
+
+/**
+ * @param {Chapter} chapter
+ * @param {number} index
+ * @param {number} now
+ */
+function chapterOf(chapter, index, now) {
+  const { fleet, run, sittings, mail } = chapter;
+  const route = { view: "fleet", id: fleet.id, params: {} };
+  return h(
+    "article",
+    { id: `chapter-${index}` },
+    fleetHeading(fleet, "fleet"),
+    run && [runGraph(run, route), taskList(run, route)],
+    section("Timeline", timeline(chapter, route, now)),
+    agentSection(chapter, now),
+    sittings.is_cut && omission("councils"),
+    sittings.items.map((council) =>
+      section(
+        [`Council ${shortId(council.id)}: `, named(council.subject), " ", badge(council.status)],
+        councilDetails(council, now),
+      ),
+    ),
+    section(
+      "Messages",
+      mail.is_cut ? omission("messages") : mail.items.length === 0 && note("None was sent."),
+      mail.items.map((message) => h("div", { class: "card letter" }, messageDetails(message))),
+    ),
+  );
+}
+
+/** @param {Chapter[]} chapters */
+const contentsOf = (chapters) =>
+  table(
+    ["Status", "Contents", "Kind", "Started"],
+    chapters.map(({ fleet }, index) => [
+      fleet.status && badge(fleet.status),
+      h("a", { href: `#chapter-${index}` }, fleet.title),
+      `${kindOf(fleet)} ${shortId(fleet.id)}`,
+      at(fleet.created_at ?? fleet.first_step_at),
+    ]),
+  );
+
+/**
+ * @param {WholeReport} report
+ * @returns {Scene}
+ */
+export function reportScene({ now, audit, chapters, is_of_one_fleet, has_older_fleets }) {
+  const title = `Report on ${is_of_one_fleet ? chapters[0].fleet.title : "the ledger"}`;
+  const content = [
+    heading(["meshledger · ", at(now), ` · times are in ${zone()}`], title, verdict(audit)),
+    note(
+      "This file is a picture of a ledger, and whoever has it can edit it. For evidence, ask for a ",
+      "proof of a council or a message. The audit at the end is of the whole ledger.",
+    ),
+    chapters.length === 0 &&
+      notice("The ledger has no fleets", "No agent has joined or been spawned."),
+    chapters.length > 1 && contentsOf(chapters),
+    has_older_fleets && omission("fleets"),
+    chapters.map((chapter, index) => chapterOf(chapter, index, now)),
+    h(
+      "article",
+      {},
+      heading("The whole ledger", "Audit", verdict(audit)),
+      auditDetails(audit, now),
+    ),
+  ];
+  return { title, content };
+}

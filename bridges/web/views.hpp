@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "inspect/json.hpp"
+#include "projections/glances.hpp"
+#include "projections/store.hpp"
+
+namespace meshledger::runtime {
+struct Policy;
+}
+
+/// What each view of the page and of the report is drawn from. script/data.d.ts has the types. None
+/// writes to the log, so mail that is looked at here does not count as seen.
+namespace meshledger::web {
+
+struct Sources {
+  const eventlog::Log& log;
+  projections::Store& store;
+  const runtime::Policy& policy;
+};
+
+using View = Outcome<JsonObject>;
+
+View overview(const Sources& sources, std::optional<Position> before);
+View search_view(const Sources& sources, const std::string& words, std::optional<Position> before);
+
+struct FleetQuestion {
+  FleetId fleet;
+  /// Of the messages: `from <= time < to`.
+  Time from = Time::min();
+  Time to = Time::max();
+};
+
+View fleet_view(const Sources& sources, const FleetQuestion& question);
+View message_view(const Sources& sources, const MessageId& id);
+View agent_view(const Sources& sources, const AgentId& id);
+View council_view(const Sources& sources, const MessageId& id);
+
+struct RunQuestion {
+  RunId run;
+  /// How far into its history, counting from 0. By default, all the way.
+  std::optional<std::uint64_t> step{};
+  /// One to give in full.
+  std::optional<TaskId> task{};
+};
+
+View run_view(const Sources& sources, const RunQuestion& question);
+
+// What several views have.
+
+JsonObject json_of(const projections::FleetGlance& fleet);
+JsonObject json_of(const projections::AgentGlance& agent);
+/// `{id, name}`, and whether it is an agent that has a view.
+JsonObject party(sqlite::Database& database, const AgentId& agent);
+JsonArray parties(sqlite::Database& database, const std::vector<AgentId>& agents);
+/// Null if there is no such fleet.
+Json fleet_called(sqlite::Database& database, const FleetId& fleet);
+
+}  // namespace meshledger::web

@@ -1,0 +1,49 @@
+#include "projections/troubles.hpp"
+
+#include "schema/limits.hpp"
+
+namespace meshledger::projections {
+
+std::vector<Failure> failures_since(sqlite::Database& database, Time start) {
+  return database.all<Failure>(R"sql(
+      SELECT * FROM (
+        SELECT fleet_id, NULL, id, role, completed_at, status = 'interrupted',
+          substr(coalesce(error, stopped_reason, ''), 1, ?3)
+        FROM agents
+        WHERE status IN ('failed', 'interrupted') AND completed_at >= ?1
+          AND stopped_reason IS NOT 'cancelled' AND fleet_id NOT IN (SELECT id FROM runs)
+        ORDER BY completed_at DESC LIMIT ?2)
+      UNION ALL SELECT * FROM (
+        SELECT run_id, tasks.id, agents.id, substr(coalesce(name, key, tasks.role, ''), 1, ?3),
+          finished_at, status IS 'interrupted',
+          substr(coalesce(reason, error, failure_kind, ''), 1, ?3)
+        FROM tasks LEFT JOIN agents ON agents.id = agent_id
+        WHERE phase IN ('failed', 'timed_out') AND finished_at >= ?1
+          AND ifnull(failure_kind, '') NOT IN ('cancelled', 'dependency_failed')
+        ORDER BY finished_at DESC LIMIT ?2)
+      ORDER BY 5 DESC LIMIT ?2)sql",
+                               start, limits::listed_in_view, limits::glimpse_characters);
+}
+
+std::vector<NeglectedMail> mail_older_than(sqlite::Database& database, Time sent_before,
+                                           Time ended_after) {
+  // It steps from one inbox to the next. Ids ascend with time, so the newest agents come first.
+  return database.all<NeglectedMail>(R"sql(
+      WITH RECURSIVE owners (owner) AS (
+        SELECT max(agent_id) FROM inboxes
+        UNION ALL SELECT (SELECT max(agent_id) FROM inboxes WHERE agent_id < owner)
+          FROM owners WHERE owner NOT NULL LIMIT ?3)
+      SELECT owner, coalesce(name, role, owner), messages.id, messages.fleet_id, timestamp,
+        substr(ifnull(payload, ''), 1, ?5)
+      FROM owners LEFT JOIN agents ON agents.id = owner LEFT JOIN joined_agents ON agent_id = owner
+        CROSS JOIN messages ON messages.position = (
+          SELECT position FROM inboxes
+          WHERE agent_id = owner AND message_id NOT IN (SELECT message_id FROM councils)
+          ORDER BY position LIMIT 1)
+      WHERE timestamp < ?1 AND (completed_at IS NULL OR completed_at > ?2)
+      ORDER BY timestamp DESC LIMIT ?4)sql",
+                                     sent_before, ended_after, limits::skimmed_for_view,
+                                     limits::listed_in_view, limits::glimpse_characters);
+}
+
+}  // namespace meshledger::projections

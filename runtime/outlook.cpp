@@ -1,0 +1,132 @@
+#include "runtime/outlook.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "inspect/terminal.hpp"
+#include "mesh/approvers.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "projections/agents.hpp"
+#include "projections/troubles.hpp"
+#include "runtime/attempt_folder.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::runtime {
+namespace {
+
+namespace keys = mesh::keys;
+using enum Concern::Kind;
+
+std::vector<CouncilOpened> councils_by_urgency(const eventlog::Snapshot& log, Time now) {
+  std::vector<CouncilOpened> open;
+  const auto positions = log.positions(keys::open_councils());
+  for (auto next = positions.rbegin();
+       next != positions.rend() && next - positions.rbegin() < limits::skimmed_for_view; ++next) {
+    auto terms = std::get<CouncilOpened>(log.event(*next, Reading::typed_fields).body);
+    if (now < terms.deadline.value_or(Time::max())) open.push_back(std::move(terms));
+  }
+  std::ranges::stable_sort(
+      open, {}, [](const CouncilOpened& terms) { return terms.deadline.value_or(Time::max()); });
+  return open;
+}
+
+std::vector<OpenVote> open_votes(const eventlog::Snapshot& log, Time now) {
+  const mesh::History history{log};
+  std::vector<OpenVote> votes;
+  for (const auto& terms : councils_by_urgency(log, now)) {
+    if (std::ssize(votes) == limits::listed_in_view) break;
+    const auto council = mesh::Council::load(history, terms.council);
+    if (!council || mesh::is_moot(history, terms.council)) continue;
+    OpenVote vote{.terms = history.known(keys::council(terms.council), Reading::with_text),
+                  .tally = council->tally(now)};
+    for (const auto& [voter, weight] : terms.voters) {
+      if (mesh::approver_named(history, voter) && !council->signers.contains(voter))
+        vote.people.push_back(voter);
+    }
+    if (vote.tally.status == CouncilStatus::open) votes.push_back(std::move(vote));
+  }
+  return votes;
+}
+
+/// Output is too frequent to be an event, so only an attempt's files tell of it.
+std::optional<Concern> silence_of(const mesh::Fact<AttemptStarted>& start, const Path& ledger,
+                                  Time now) {
+  const auto heard_at = AttemptFolder{ledger, start.attempt}.last_output_at();
+  const auto since = heard_at.value_or(start.time);
+  if (now - since < limits::worrying_silence) return std::nullopt;
+  return Concern{.kind = silent,
+                 .fleet = {},
+                 .subject = "",
+                 .detail = heard_at ? "Its output has stopped." : "It has given no output.",
+                 .time = since,
+                 .agent = start.agent};
+}
+
+Concern concern_about(const projections::Failure& failure) {
+  return {.kind = failure.is_loss ? lost : failed,
+          .fleet = failure.fleet,
+          .subject = failure.name,
+          .detail = failure.cause,
+          .time = failure.time,
+          .agent = failure.agent,
+          .task = failure.task};
+}
+
+Concern concern_about(const projections::NeglectedMail& mail) {
+  return {.kind = unacknowledged,
+          .fleet = mail.fleet,
+          .subject = mail.name,
+          .detail = mail.glimpse,
+          .time = mail.sent_at,
+          .agent = mail.agent,
+          .message = mail.message};
+}
+
+Concern concern_about(const OpenVote& vote) {
+  const auto& terms = vote.terms;
+  return {.kind = deadline,
+          .fleet = terms.fleet,
+          .subject = inspect::cut(terms.subject.content(), limits::glimpse_characters),
+          .detail = fmt::format("It has a weight of {} and needs {}, with {} silent.",
+                                vote.tally.approving.weight, terms.quorum,
+                                inspect::counted(vote.tally.pending.voters.size(), "voter")),
+          .time = terms.deadline.value_or(Time::max()),
+          .message = terms.council};
+}
+
+}  // namespace
+
+std::string_view Concern::kind_name() const {
+  constexpr std::array names{"lost", "failed", "silent", "deadline", "unacknowledged"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+Outlook outlook_of(sqlite::Database& database, const eventlog::Log& log) {
+  const auto now = log.now();
+  const auto snapshot = log.read();
+  const mesh::History history{snapshot};
+  Outlook outlook{.concerns = {}, .votes = open_votes(snapshot, now)};
+  auto& concerns = outlook.concerns;
+
+  const Time lately = now - limits::failure_memory;
+  for (const auto& failure : projections::failures_since(database, lately))
+    concerns.push_back(concern_about(failure));
+  for (const auto& start : history.all(keys::running_attempts())) {
+    auto silence = silence_of(start, log.folder(), now);
+    if (!silence) continue;
+    silence->fleet = mesh::fleet_of(history, start.agent).value_or(FleetId{});
+    silence->subject = projections::name_or_role_of(database, start.agent).value_or("");
+    concerns.push_back(*std::move(silence));
+  }
+  for (const auto& vote : outlook.votes) {
+    if (vote.terms.deadline.value_or(Time::max()) <= now + limits::worrying_deadline)
+      concerns.push_back(concern_about(vote));
+  }
+  for (const auto& mail :
+       projections::mail_older_than(database, now - limits::worrying_mail_age, lately))
+    concerns.push_back(concern_about(mail));
+  std::ranges::stable_sort(concerns, {}, &Concern::kind);
+  return outlook;
+}
+
+}  // namespace meshledger::runtime

@@ -1,0 +1,54 @@
+#include "runtime/transcript.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace meshledger::runtime {
+namespace {
+
+/// One that is no longer enabled has its output shown as it is.
+Runtime runtime_called(const std::string& id, const Policy& policy) {
+  const auto* known = policy.find_runtime(id);
+  return known != nullptr ? *known : Runtime{.id = id};
+}
+
+}  // namespace
+
+Transcript::Transcript(const AttemptFolder& folder, const Policy& policy,
+                       const std::string& runtime, std::function<void(std::string_view)> narrate)
+    : runtime_{runtime_called(runtime, policy)},
+      testimony_{.narrate = std::move(narrate)},
+      listener_{runtime_, testimony_},
+      output_{.path = folder.output()},
+      errors_{.path = folder.errors()} {}
+
+bool Transcript::keep_to_last(std::size_t bytes) {
+  for (auto* tail : {&output_, &errors_}) {
+    // Seeking to before the start fails, and leaves a short file to be read whole.
+    tail->is_within_line =
+        tail->open() && lseek(tail->file.number(), -static_cast<off_t>(bytes), SEEK_END) > 0;
+  }
+  return output_.is_within_line || errors_.is_within_line;
+}
+
+void Transcript::catch_up() {
+  for (std::string bytes; errors_.read_into(bytes); bytes.clear()) listener_.hear_errors(bytes);
+  for (std::string bytes; output_.read_into(bytes); bytes.clear()) listener_.hear_output(bytes);
+}
+
+bool Transcript::Tail::open() {
+  if (file.number() < 0 && std::filesystem::exists(path)) file = Descriptor::open(path, O_RDONLY);
+  return file.number() >= 0;
+}
+
+bool Transcript::Tail::read_into(std::string& bytes) {
+  if (!open() || file.read_into(bytes) == 0) return false;
+  if (is_within_line) {
+    const auto end = bytes.find('\n');
+    is_within_line = end == std::string::npos;
+    bytes.erase(0, is_within_line ? end : end + 1);
+  }
+  return true;
+}
+
+}  // namespace meshledger::runtime

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "runtime/attempt_folder.hpp"
+#include "runtime/listener.hpp"
+#include "runtime/policy.hpp"
+
+namespace meshledger::runtime {
+
+/// Tells what a worker has said and done, from its attempt's files. Those may be growing, or not
+/// there yet.
+class Transcript {
+ public:
+  Transcript(const AttemptFolder& folder, const Policy& policy, const std::string& runtime,
+             std::function<void(std::string_view)> narrate);
+  Transcript(const Transcript&) = delete;
+  Transcript& operator=(const Transcript&) = delete;
+  ~Transcript() = default;
+
+  /// Passes over all but the last so many bytes of each file. Returns whether there were more.
+  bool keep_to_last(std::size_t bytes);
+  /// Narrates what is new.
+  void catch_up();
+  /// Narrates the last lines, which need no newline.
+  void finish() { listener_.finish(); }
+
+ private:
+  struct Tail {
+    Path path;
+    Descriptor file{};
+    /// It was entered in the middle of a line, whose rest is dropped.
+    bool is_within_line = false;
+
+    bool open();
+    /// False at the end of what there is so far.
+    bool read_into(std::string& bytes);
+  };
+
+  Runtime runtime_;
+  Testimony testimony_;
+  Listener listener_;
+  Tail output_;
+  Tail errors_;
+};
+
+}  // namespace meshledger::runtime
