@@ -35,12 +35,11 @@ TEST_CASE_METHOD(Watched, "a lost worker comes before a failed one, and both are
 }
 
 TEST_CASE_METHOD(Watched, "a worker is silent five minutes after its start or its last output") {
-  now = system_time();
   const auto workers = enlist("f", {"mute", "talker"});
   supervise(workers);
   const auto output = runtime::AttemptFolder{path(), workers[1].attempt}.output();
   write_file(output, "working\n");
-  last_write_time(output, std::filesystem::file_time_type::clock::now() + 1h);
+  last_write_time(output, std::chrono::file_clock::from_sys(now + 1h));
   now += 5min - 1ms;
   CHECK(concerns().empty());
   now += 1ms;
