@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mesh/councils/vote_action.hpp"
-#include "schema/limits.hpp"
+#include "projections/search.hpp"
 
 namespace meshledger::projections {
 namespace {
@@ -12,16 +12,21 @@ constexpr std::string_view select_fleet = R"sql(
     SELECT ?1, coalesce(kind, iif(name NOT NULL, 'team', iif(fleets.id NOT NULL, 'fleet', 'thread'))),
       substr(coalesce(nullif(title, ''), name, roles, ?1), 1, ?2),
       coalesce(runs.status, fleets.status), repository, fleets.created_at, completed_at,
-      first_step_at, last_step_at, agents, running, failed, tasks, completed_tasks, tokens, cost
+      first_step_at, last_step_at, agents, running,
+      iif(runs.id NOT NULL, failed_tasks, failed_agents), tasks, done_tasks, tokens, cost
     FROM
       (SELECT group_concat(role, ', ') AS roles
        FROM (SELECT role FROM agents WHERE fleet_id = ?1 LIMIT 4)),
       (SELECT min(ts) AS first_step_at FROM timeline WHERE fleet_id = ?1),
       (SELECT max(ts) AS last_step_at FROM timeline WHERE fleet_id = ?1),
       (SELECT count(*) AS agents, count(*) FILTER (WHERE status = 'running') AS running,
-              count(*) FILTER (WHERE status IN ('failed', 'interrupted')) AS failed
+              count(*) FILTER (WHERE status IN ('failed', 'interrupted')
+                                 AND stopped_reason IS NOT 'cancelled') AS failed_agents
        FROM agents WHERE fleet_id = ?1),
-      (SELECT count(*) AS tasks, count(*) FILTER (WHERE phase = 'completed') AS completed_tasks
+      (SELECT count(*) AS tasks, count(*) FILTER (WHERE phase IN ('failed', 'timed_out')) AS failed_tasks,
+              count(*) FILTER (WHERE phase = 'completed' AND ifnull((
+                SELECT reported_status = 'achieved' FROM task_reports WHERE task_id = tasks.id
+                ORDER BY position DESC LIMIT 1), TRUE)) AS done_tasks
        FROM tasks WHERE run_id = ?1),
       (SELECT sum(input_tokens + output_tokens) AS tokens, sum(cost_micro_usd) AS cost
        FROM agents CROSS JOIN attempts ON agent_id = agents.id WHERE fleet_id = ?1)
@@ -43,11 +48,19 @@ std::string select_agents(std::string_view positions) {
 }
 
 std::vector<FleetId> current_fleets(sqlite::Database& database, std::int64_t most) {
+  // No table lists the threads, so it steps from one of the timeline's fleets to the next.
   return database.all<FleetId>(R"sql(
+      WITH RECURSIVE named (fleet) AS (
+        SELECT max(fleet_id) FROM timeline
+        UNION ALL SELECT (SELECT max(fleet_id) FROM timeline WHERE fleet_id < fleet)
+          FROM named WHERE fleet NOT NULL LIMIT ?2)
       SELECT * FROM (SELECT id FROM fleets WHERE status = 'running' ORDER BY position DESC LIMIT ?1)
       UNION SELECT * FROM (
         SELECT fleet_id FROM (SELECT * FROM timeline ORDER BY position DESC LIMIT ?2)
-        WHERE kind = 'message' GROUP BY fleet_id ORDER BY max(position) DESC LIMIT ?1))sql",
+        WHERE kind = 'message' GROUP BY fleet_id ORDER BY max(position) DESC LIMIT ?1)
+      UNION SELECT * FROM (
+        SELECT fleet FROM named WHERE fleet <> '' AND fleet NOT IN (SELECT id FROM fleets)
+        ORDER BY (SELECT max(ts) FROM timeline WHERE fleet_id = fleet) DESC LIMIT ?1))sql",
                                most, limits::skimmed_for_view);
 }
 
@@ -82,8 +95,16 @@ FleetPage fleet_page(sqlite::Database& database, std::optional<Position> before,
   return page;
 }
 
+std::int64_t count_fleets(sqlite::Database& database) {
+  return database
+      .first<std::int64_t>(
+          "SELECT count(*) FROM (SELECT id FROM fleets"
+          " UNION SELECT DISTINCT fleet_id FROM timeline WHERE fleet_id <> '')")
+      .value_or(0);
+}
+
 std::optional<FleetGlance> glance_at(sqlite::Database& database, const FleetId& fleet) {
-  return database.first<FleetGlance>(select_fleet, fleet, limits::glimpse_characters);
+  return database.first<FleetGlance>(select_fleet, fleet, glimpsed);
 }
 
 std::vector<AgentGlance> agent_glances(sqlite::Database& database,
@@ -92,12 +113,12 @@ std::vector<AgentGlance> agent_glances(sqlite::Database& database,
       fleet ? "SELECT position FROM agents WHERE fleet_id = ?2"
               " ORDER BY status IN ('pending', 'running') DESC, position DESC LIMIT ?3"
             : "SELECT position FROM agents ORDER BY position DESC LIMIT ?3");
-  return database.all<AgentGlance>(sql, limits::glimpse_characters, fleet, most);
+  return database.all<AgentGlance>(sql, glimpsed, fleet, most);
 }
 
 std::optional<AgentGlance> agent_glance(sqlite::Database& database, const AgentId& agent) {
   return database.first<AgentGlance>(select_agents("SELECT position FROM agents WHERE id = ?2"),
-                                     limits::glimpse_characters, agent);
+                                     glimpsed, agent);
 }
 
 std::vector<Stint> stints_of(sqlite::Database& database, const AgentId& agent) {
@@ -109,14 +130,15 @@ std::vector<Stint> stints_of(sqlite::Database& database, const AgentId& agent) {
 
 std::vector<MessageGlance> message_glances(sqlite::Database& database, const FleetId& fleet,
                                            Time from, Time to, std::int64_t most) {
-  return database.all<MessageGlance>(R"sql(
+  const auto sql = fmt::format(R"sql(
       SELECT id, messages.fleet_id, from_agent_id, type, timestamp, acknowledged,
-        councils.position NOT NULL, substr(coalesce(subject, payload, ''), 1, ?5)
+        councils.position NOT NULL, substr(ifnull(subject, {}), 1, ?5)
       FROM timeline CROSS JOIN messages USING (position)
         LEFT JOIN councils ON councils.message_id = id
       WHERE timeline.fleet_id = ?1 AND ts >= ?2 AND ts < ?3
       ORDER BY ts DESC, timeline.position DESC LIMIT ?4)sql",
-                                     fleet, from, to, most, limits::glimpse_characters);
+                               search::wording);
+  return database.all<MessageGlance>(sql, fleet, from, to, most, glimpsed);
 }
 
 std::vector<MessageId> councils_of(sqlite::Database& database, const FleetId& fleet,
@@ -134,8 +156,7 @@ std::vector<ReceiptRow> latest_receipts(sqlite::Database& database,
       fleet ? "(SELECT position FROM timeline WHERE fleet_id = ?1 ORDER BY ts DESC LIMIT ?2 + ?4)"
               " CROSS JOIN receipts AS r USING (position) ORDER BY"
             : "receipts AS r WHERE ?4 ORDER BY");
-  return database.all<ReceiptRow>(sql, fleet, most, limits::glimpse_characters,
-                                  limits::skimmed_for_view);
+  return database.all<ReceiptRow>(sql, fleet, most, glimpsed, limits::skimmed_for_view);
 }
 
 std::string action_in(const ReceiptRow& receipt) {
@@ -169,7 +190,7 @@ std::vector<AgentGlance> agents_like(sqlite::Database& database, const std::stri
           LEFT JOIN joined_agents ON agent_id = id
         WHERE instr(lower(role || ' ' || ifnull(name, '')), lower(?2))
       ORDER BY 1 DESC LIMIT ?4)sql");
-  return database.all<AgentGlance>(sql, limits::glimpse_characters, words, limits::skimmed_for_view,
+  return database.all<AgentGlance>(sql, glimpsed, words, limits::skimmed_for_view,
                                    limits::listed_in_view);
 }
 

@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "projections/queries.hpp"
+#include "schema/limits.hpp"
 
 /// Brief rows for people who watch. Each list is bounded, and each long text is cut to a glimpse.
 namespace meshledger::projections {
+
+/// One character more than is shown, so that whoever shows it can tell that it goes on.
+inline constexpr std::int64_t glimpsed = limits::glimpse_characters + 1;
 
 struct FleetGlance {
   FleetId id;
@@ -25,9 +29,11 @@ struct FleetGlance {
   std::optional<Time> last_step_at;
   std::int64_t agents = 0;
   std::int64_t running = 0;
+  /// A run's tasks, or any other fleet's workers. What was cancelled has not failed.
   std::int64_t failed = 0;
   std::int64_t tasks = 0;
-  std::int64_t completed_tasks = 0;
+  /// Those that completed, and did not report that they fell short.
+  std::int64_t done_tasks = 0;
   std::optional<std::int64_t> tokens;
   /// Millionths of a US dollar.
   std::optional<std::int64_t> cost;
@@ -80,8 +86,10 @@ struct FleetPage {
   std::optional<Position> older;
 };
 
-/// The first page also has the older fleets that still run, and those that were lately spoken in.
+/// The first page also has older fleets that still run or were lately spoken in, and the threads.
 FleetPage fleet_page(sqlite::Database& database, std::optional<Position> before, std::int64_t most);
+/// With the threads. It reads the whole timeline.
+std::int64_t count_fleets(sqlite::Database& database);
 /// Nothing if neither a fleet nor a message has this id.
 std::optional<FleetGlance> glance_at(sqlite::Database& database, const FleetId& fleet);
 

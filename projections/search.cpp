@@ -41,12 +41,12 @@ struct Entry {
   std::string payload;
 };
 
-/// Of a discussion's turn, the body is searched and not the envelope, whose escapes hide words.
-constexpr std::string_view select_entries = R"sql(
-    SELECT position, id, fleet_id, from_agent_id, type, correlation_id, coalesce(
-      iif(correlation_id IN (SELECT id FROM discussions) AND json_valid(payload),
-          CAST(payload ->> 'body' AS TEXT), NULL), payload, '')
-    FROM messages WHERE position > ? ORDER BY position LIMIT ?)sql";
+std::string select_entries() {
+  return fmt::format(
+      "SELECT position, id, fleet_id, from_agent_id, type, correlation_id, {}"
+      " FROM messages WHERE position > ? ORDER BY position LIMIT ?",
+      wording);
+}
 
 /// Adds the entry, or with the command "delete" removes it.
 void apply(sqlite::Database& database, const Entry& entry,
@@ -112,7 +112,7 @@ bool trails(sqlite::Database& database, Position end) {
 void extend_index(sqlite::Database& database) {
   sqlite::Transaction transaction{database, sqlite::Database::Mode::write};
   auto last = last_indexed(database);
-  for (auto rows = database.rows(select_entries, last, limits::events_per_projection_step);
+  for (auto rows = database.rows(select_entries(), last, limits::events_per_projection_step);
        rows.next();) {
     const auto entry = rows.as<Entry>();
     apply(database, entry, std::nullopt);
@@ -124,7 +124,7 @@ void extend_index(sqlite::Database& database) {
 
 void reindexing(sqlite::Database& database, Position message, const std::function<void()>& edit) {
   const auto apply_to_row = [&](std::optional<std::string_view> command) {
-    const auto entry = database.first<Entry>(select_entries, message.index - 1, 1);
+    const auto entry = database.first<Entry>(select_entries(), message.index - 1, 1);
     if (entry && entry->position == message.index && message <= last_indexed(database))
       apply(database, *entry, command);
   };

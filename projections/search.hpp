@@ -11,6 +11,12 @@
 /// other query waits for it.
 namespace meshledger::projections::search {
 
+/// What a row of `messages` says, in SQL. Of a discussion's turn that is the body and not the
+/// envelope, whose escapes hide words.
+inline constexpr std::string_view wording = R"sql(
+    coalesce(iif(correlation_id IN (SELECT id FROM discussions) AND json_valid(payload),
+                 CAST(payload ->> 'body' AS TEXT), NULL), payload, ''))sql";
+
 /// A message must meet all that is given.
 struct Question {
   /// Whole words, in any order, whatever their case or accents. No character is an operator.

@@ -223,6 +223,7 @@ CREATE INDEX graphs_by_run ON graphs (run_id);
 CREATE INDEX tasks_by_run ON tasks (run_id);
 CREATE INDEX failed_tasks ON tasks (finished_at) WHERE phase IN ('failed', 'timed_out');
 CREATE INDEX reports_by_task ON task_reports (task_id);
+CREATE INDEX shortfalls ON task_reports (timestamp) WHERE reported_status <> 'achieved';
 CREATE INDEX timeline_by_time ON timeline (ts);
 CREATE INDEX timeline_by_fleet ON timeline (fleet_id, ts);
 CREATE INDEX timeline_by_kind ON timeline (kind, ts) WHERE kind <> 'message';

@@ -1,13 +1,14 @@
 #include "projections/troubles.hpp"
 
-#include "schema/limits.hpp"
+#include "projections/glances.hpp"
+#include "projections/search.hpp"
 
 namespace meshledger::projections {
 
 std::vector<Failure> failures_since(sqlite::Database& database, Time start) {
   return database.all<Failure>(R"sql(
       SELECT * FROM (
-        SELECT fleet_id, NULL, id, role, completed_at, status = 'interrupted',
+        SELECT fleet_id, NULL, id, role, completed_at, status = 'interrupted', NULL,
           substr(coalesce(error, stopped_reason, ''), 1, ?3)
         FROM agents
         WHERE status IN ('failed', 'interrupted') AND completed_at >= ?1
@@ -15,26 +16,33 @@ std::vector<Failure> failures_since(sqlite::Database& database, Time start) {
         ORDER BY completed_at DESC LIMIT ?2)
       UNION ALL SELECT * FROM (
         SELECT run_id, tasks.id, agents.id, substr(coalesce(name, key, tasks.role, ''), 1, ?3),
-          finished_at, status IS 'interrupted',
+          finished_at, status IS 'interrupted', NULL,
           substr(coalesce(reason, error, failure_kind, ''), 1, ?3)
         FROM tasks LEFT JOIN agents ON agents.id = agent_id
         WHERE phase IN ('failed', 'timed_out') AND finished_at >= ?1
           AND ifnull(failure_kind, '') NOT IN ('cancelled', 'dependency_failed')
         ORDER BY finished_at DESC LIMIT ?2)
+      UNION ALL SELECT * FROM (
+        SELECT run_id, tasks.id, NULL, substr(coalesce(name, key, role, ''), 1, ?3), timestamp,
+          FALSE, reported_status, substr(ifnull(summary, ''), 1, ?3)
+        FROM task_reports AS report CROSS JOIN tasks ON tasks.id = task_id
+        WHERE reported_status <> 'achieved' AND timestamp >= ?1 AND phase = 'completed'
+          AND report.position = (SELECT max(position) FROM task_reports WHERE task_id = tasks.id)
+        ORDER BY timestamp DESC LIMIT ?2)
       ORDER BY 5 DESC LIMIT ?2)sql",
-                               start, limits::listed_in_view, limits::glimpse_characters);
+                               start, limits::listed_in_view, glimpsed);
 }
 
 std::vector<NeglectedMail> mail_older_than(sqlite::Database& database, Time sent_before,
                                            Time ended_after) {
   // It steps from one inbox to the next. Ids ascend with time, so the newest agents come first.
-  return database.all<NeglectedMail>(R"sql(
+  const auto sql = fmt::format(R"sql(
       WITH RECURSIVE owners (owner) AS (
         SELECT max(agent_id) FROM inboxes
         UNION ALL SELECT (SELECT max(agent_id) FROM inboxes WHERE agent_id < owner)
           FROM owners WHERE owner NOT NULL LIMIT ?3)
       SELECT owner, coalesce(name, role, owner), messages.id, messages.fleet_id, timestamp,
-        substr(ifnull(payload, ''), 1, ?5)
+        substr({}, 1, ?5)
       FROM owners LEFT JOIN agents ON agents.id = owner LEFT JOIN joined_agents ON agent_id = owner
         CROSS JOIN messages ON messages.position = (
           SELECT position FROM inboxes
@@ -42,8 +50,9 @@ std::vector<NeglectedMail> mail_older_than(sqlite::Database& database, Time sent
           ORDER BY position LIMIT 1)
       WHERE timestamp < ?1 AND (completed_at IS NULL OR completed_at > ?2)
       ORDER BY timestamp DESC LIMIT ?4)sql",
-                                     sent_before, ended_after, limits::skimmed_for_view,
-                                     limits::listed_in_view, limits::glimpse_characters);
+                               search::wording);
+  return database.all<NeglectedMail>(sql, sent_before, ended_after, limits::skimmed_for_view,
+                                     limits::listed_in_view, glimpsed);
 }
 
 }  // namespace meshledger::projections

@@ -19,7 +19,9 @@ struct Failure {
   Time time;
   /// Its supervisor was lost.
   bool is_loss = false;
-  /// The start of the error, or the kind of failure.
+  /// Of a task that completed, but not as `achieved`.
+  std::optional<ReportedStatus> reported;
+  /// The start of the error or of the report, or the kind of failure.
   std::string cause;
 };
 

@@ -6,6 +6,7 @@
 #include "inspect/terminal.hpp"
 #include "mesh/approvers.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/task.hpp"
 #include "projections/agents.hpp"
 #include "projections/troubles.hpp"
 #include "runtime/attempt_folder.hpp"
@@ -49,21 +50,32 @@ std::vector<OpenVote> open_votes(const eventlog::Snapshot& log, Time now) {
 }
 
 /// Output is too frequent to be an event, so only an attempt's files tell of it.
-std::optional<Concern> silence_of(const mesh::Fact<AttemptStarted>& start, const Path& ledger,
+std::optional<Concern> silence_of(const mesh::History& history,
+                                  const mesh::Fact<AttemptStarted>& start, const Path& ledger,
                                   Time now) {
   const auto heard_at = AttemptFolder{ledger, start.attempt}.last_output_at();
-  const auto since = heard_at.value_or(start.time);
+  auto since = heard_at.value_or(start.time);
+  if (const auto task = mesh::Task::of_worker(history, start.agent)) {
+    // It has nothing to say while it waits for the tasks that it nested.
+    if (mesh::is_parked(task->phase())) return std::nullopt;
+    since = std::max(since, task->state.time);
+  }
   if (now - since < limits::worrying_silence) return std::nullopt;
   return Concern{.kind = silent,
-                 .fleet = {},
+                 .fleet = mesh::fleet_of(history, start.agent).value_or(FleetId{}),
                  .subject = "",
                  .detail = heard_at ? "Its output has stopped." : "It has given no output.",
                  .time = since,
                  .agent = start.agent};
 }
 
+Concern::Kind kind_of(const projections::Failure& failure) {
+  if (failure.reported) return failure.reported == ReportedStatus::blocked ? blocked : not_achieved;
+  return failure.is_loss ? lost : failed;
+}
+
 Concern concern_about(const projections::Failure& failure) {
-  return {.kind = failure.is_loss ? lost : failed,
+  return {.kind = kind_of(failure),
           .fleet = failure.fleet,
           .subject = failure.name,
           .detail = failure.cause,
@@ -86,7 +98,7 @@ Concern concern_about(const OpenVote& vote) {
   const auto& terms = vote.terms;
   return {.kind = deadline,
           .fleet = terms.fleet,
-          .subject = inspect::cut(terms.subject.content(), limits::glimpse_characters),
+          .subject = std::string{terms.subject.content()},
           .detail = fmt::format("It has a weight of {} and needs {}, with {} silent.",
                                 vote.tally.approving.weight, terms.quorum,
                                 inspect::counted(vote.tally.pending.voters.size(), "voter")),
@@ -97,7 +109,8 @@ Concern concern_about(const OpenVote& vote) {
 }  // namespace
 
 std::string_view Concern::kind_name() const {
-  constexpr std::array names{"lost", "failed", "silent", "deadline", "unacknowledged"};
+  constexpr std::array names{"lost",   "failed",   "blocked",       "not_achieved",
+                             "silent", "deadline", "unacknowledged"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -112,9 +125,8 @@ Outlook outlook_of(sqlite::Database& database, const eventlog::Log& log) {
   for (const auto& failure : projections::failures_since(database, lately))
     concerns.push_back(concern_about(failure));
   for (const auto& start : history.all(keys::running_attempts())) {
-    auto silence = silence_of(start, log.folder(), now);
+    auto silence = silence_of(history, start, log.folder(), now);
     if (!silence) continue;
-    silence->fleet = mesh::fleet_of(history, start.agent).value_or(FleetId{});
     silence->subject = projections::name_or_role_of(database, start.agent).value_or("");
     concerns.push_back(*std::move(silence));
   }

@@ -15,12 +15,21 @@ namespace meshledger::runtime {
 /// Something that a person should look at.
 struct Concern {
   /// The gravest first.
-  enum class Kind : std::uint8_t { lost, failed, silent, deadline, unacknowledged };
+  enum class Kind : std::uint8_t {
+    lost,
+    failed,
+    blocked,
+    not_achieved,
+    silent,
+    deadline,
+    unacknowledged
+  };
 
   Kind kind{};
   FleetId fleet;
   /// The agent, the task or the council's subject.
   std::string subject;
+  /// Like the subject, it may be longer than a list has room for.
   std::string detail{};
   /// Since when it is so, or the deadline.
   Time time;

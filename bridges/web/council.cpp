@@ -1,5 +1,3 @@
-#include "mesh/councils/council.hpp"
-
 #include <algorithm>
 
 #include "bridges/web/views.hpp"
@@ -69,13 +67,11 @@ View council_view(const Sources& sources, const MessageId& id) {
          {"change", terms.change ? std::optional{inspect::describe(*terms.change)} : std::nullopt},
          {"run_id", errand ? std::optional{errand->run} : std::nullopt},
          {"task_id", errand ? std::optional{errand->task} : std::nullopt},
-         {"status", tally.status},
          {"resolved_at", resolution ? std::optional{resolution->time} : std::nullopt},
-         {"quorum", terms.quorum},
-         {"approving", tally.approving.weight},
          {"declining", tally.declining.weight},
          {"pending", tally.pending.weight},
-         {"seats", seats_of(database, history, terms)}});
+         {"seats", seats_of(database, history, terms)}},
+        standing_of(terms, tally));
   });
 }
 

@@ -3,8 +3,6 @@
 
 #include "bridges/web/views.hpp"
 #include "inspect/json_views.hpp"
-#include "inspect/terminal.hpp"
-#include "mesh/councils/council.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {
@@ -41,7 +39,7 @@ JsonObject arrows_of(sqlite::Database& database, const FleetQuestion& question) 
                    {"type", message.is_proposal ? "proposal" : name_of(message.type)},
                    {"timestamp", message.timestamp},
                    {"acknowledged", message.acknowledged},
-                   {"glimpse", message.glimpse}}));
+                   {"glimpse", glimpse_of(message.glimpse)}}));
   }
   return object_of({{"messages", std::move(messages)},
                     {"has_earlier", has_earlier},
@@ -57,14 +55,9 @@ JsonArray councils_of(sqlite::Database& database, const eventlog::Log& log, cons
     const auto council = mesh::Council::load(history, id);
     if (!council) continue;
     const auto terms = history.known(mesh::keys::council(id), Reading::with_text);
-    const auto tally = council->tally(log.now());
-    councils.push_back(
-        object_of({{"id", id},
-                   {"subject", inspect::cut(terms.subject.content(), limits::glimpse_characters)},
-                   {"status", tally.status},
-                   {"opened_at", terms.time},
-                   {"approving", tally.approving.weight},
-                   {"quorum", terms.quorum}}));
+    councils.push_back(object_of(
+        {{"id", id}, {"subject", glimpse_of(terms.subject.content())}, {"opened_at", terms.time}},
+        standing_of(terms, council->tally(log.now()))));
   }
   return councils;
 }

@@ -1,7 +1,6 @@
 #include <set>
 
 #include "bridges/web/views.hpp"
-#include "inspect/terminal.hpp"
 #include "runtime/outlook.hpp"
 #include "schema/limits.hpp"
 
@@ -11,8 +10,8 @@ namespace {
 JsonObject json_of(const runtime::Concern& concern) {
   return object_of({{"kind", concern.kind_name()},
                     {"fleet_id", concern.fleet},
-                    {"subject", concern.subject},
-                    {"detail", concern.detail},
+                    {"subject", glimpse_of(concern.subject)},
+                    {"detail", glimpse_of(concern.detail)},
                     {"time", concern.time},
                     {"agent_id", concern.agent},
                     {"task_id", concern.task},
@@ -26,7 +25,7 @@ JsonObject json_of(sqlite::Database& database, const runtime::OpenVote& vote) {
   silent.resize(std::min(silent.size(), most_named));
   return object_of({{"id", terms.council},
                     {"fleet_id", terms.fleet},
-                    {"subject", inspect::cut(terms.subject.content(), limits::glimpse_characters)},
+                    {"subject", glimpse_of(terms.subject.content())},
                     {"opened_at", terms.time},
                     {"deadline", terms.deadline},
                     {"quorum", terms.quorum},

@@ -1,11 +1,16 @@
 #include "bridges/web/views.hpp"
+#include "inspect/terminal.hpp"
 
 namespace meshledger::web {
+
+std::string glimpse_of(std::string_view text) {
+  return inspect::cut(text, limits::glimpse_characters);
+}
 
 JsonObject json_of(const projections::FleetGlance& fleet) {
   return object_of({{"id", fleet.id},
                     {"kind", fleet.kind},
-                    {"title", fleet.title},
+                    {"title", glimpse_of(fleet.title)},
                     {"status", fleet.status},
                     {"repository", fleet.repository},
                     {"created_at", fleet.created_at},
@@ -16,7 +21,7 @@ JsonObject json_of(const projections::FleetGlance& fleet) {
                     {"running", fleet.running},
                     {"failed", fleet.failed},
                     {"tasks", fleet.tasks},
-                    {"completed_tasks", fleet.completed_tasks},
+                    {"done_tasks", fleet.done_tasks},
                     {"tokens", fleet.tokens},
                     {"micro_usd", fleet.cost}});
 }
@@ -30,9 +35,19 @@ JsonObject json_of(const projections::AgentGlance& agent) {
                     {"started_at", agent.started_at},
                     {"completed_at", agent.completed_at},
                     {"last_active_at", agent.last_active_at},
-                    {"remark", agent.remark},
+                    {"remark", glimpse_of(agent.remark.value_or(""))},
                     {"tokens", agent.tokens},
                     {"micro_usd", agent.cost}});
+}
+
+JsonObject standing_of(const CouncilOpened& terms, const mesh::Tally& tally) {
+  const bool is_by_silence = tally.status == CouncilStatus::ratified &&
+                             tally.approving.weight < terms.quorum &&
+                             terms.silence_policy == SilencePolicy::approve;
+  return object_of({{"status", tally.status},
+                    {"approving", tally.approving.weight},
+                    {"quorum", terms.quorum},
+                    {"is_by_silence", is_by_silence}});
 }
 
 JsonObject party(sqlite::Database& database, const AgentId& agent) {

@@ -64,6 +64,8 @@ void withhold_quotations(JsonObject& audit) {
 
 Outcome<std::string> report_of(const Sources& sources, const std::optional<FleetId>& only,
                                const Progress& progress) {
+  // Counted first, so that a fleet which is opened meanwhile does not pass for one left out.
+  const auto fleet_count = only ? 1 : sources.store.ask(projections::count_fleets);
   const auto page = only ? projections::FleetPage{.fleets = {*only}, .older = {}}
                          : sources.store.ask(projections::fleet_page, std::optional<Position>{},
                                              limits::reported_fleets);
@@ -78,7 +80,7 @@ Outcome<std::string> report_of(const Sources& sources, const std::optional<Fleet
   if (only) withhold_quotations(audit);
   return report_document(object_of({{"now", sources.log.now()},
                                     {"is_of_one_fleet", only.has_value()},
-                                    {"has_older_fleets", page.older.has_value()},
+                                    {"has_older_fleets", std::ssize(page.fleets) < fleet_count},
                                     {"audit", std::move(audit)},
                                     {"chapters", std::move(chapters)}}));
 }

@@ -3,7 +3,6 @@
 #include "bridges/web/views.hpp"
 #include "inspect/runs/status.hpp"
 #include "inspect/runs/tree.hpp"
-#include "inspect/terminal.hpp"
 #include "mesh/runs/briefs.hpp"
 #include "schema/limits.hpp"
 
@@ -49,14 +48,14 @@ JsonObject node_of(const mesh::History& history, const mesh::Task& task,
   const auto remark =
       report ? std::string{report->summary.content()} : mesh::error_of(history, task).value_or("");
   return object_of({{"id", task.id()},
-                    {"name", inspect::cut(mesh::title_of(task), limits::glimpse_characters)},
+                    {"name", glimpse_of(mesh::title_of(task))},
                     {"parent_id", parent},
                     {"depends_on", task.terms.dependencies},
                     {"phase", task.phase()},
                     {"since", task.state.time},
                     {"attempts", task.state.attempts},
                     {"reported_status", report ? std::optional{report->status} : std::nullopt},
-                    {"remark", inspect::cut(remark, limits::glimpse_characters)}});
+                    {"remark", glimpse_of(remark)}});
 }
 
 /// A parent comes before what it has nested.
@@ -83,8 +82,14 @@ std::optional<JsonObject> details_of(const mesh::History& history, const RunQues
   const auto approval = history.last_that(keys::moves(task->id()), [](const TaskMoved& move) {
     return move.to == TaskPhase::approving;
   });
-  return object_of({{"council_id", approval ? approval->message : std::nullopt}},
-                   std::move(details));
+  std::vector<AgentId> workers;
+  for (const auto& move : history.all(keys::moves(task->id()))) {
+    if (move.to == TaskPhase::starting && move.agent && move.agent != task->state.agent)
+      workers.push_back(*move.agent);
+  }
+  return object_of(
+      {{"council_id", approval ? approval->message : std::nullopt}, {"earlier_workers", workers}},
+      std::move(details));
 }
 
 JsonArray contents_of(const std::vector<Text>& texts) {

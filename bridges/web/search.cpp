@@ -2,7 +2,6 @@
 
 #include "bridges/web/views.hpp"
 #include "inspect/excerpt.hpp"
-#include "inspect/terminal.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {
@@ -14,14 +13,13 @@ JsonObject hit_of(sqlite::Database& database, const MessageRow& message, const s
   const std::string_view payload = message.payload ? *message.payload : std::string_view{};
   const auto start = inspect::excerpt_start(payload, words);
   const auto excerpt = payload.substr(start, limits::excerpt_bytes);
-  return object_of(
-      {{"id", message.id},
-       {"fleet_id", message.fleet},
-       {"from", party(database, message.sender)},
-       {"to", party(database, message.recipient)},
-       {"type", message.type},
-       {"timestamp", message.timestamp},
-       {"excerpt", (start > 0 ? "…" : "") + inspect::cut(excerpt, limits::glimpse_characters)}});
+  return object_of({{"id", message.id},
+                    {"fleet_id", message.fleet},
+                    {"from", party(database, message.sender)},
+                    {"to", party(database, message.recipient)},
+                    {"type", message.type},
+                    {"timestamp", message.timestamp},
+                    {"excerpt", (start > 0 ? "…" : "") + glimpse_of(excerpt)}});
 }
 
 /// What the words name, as against what they are found in.

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "inspect/json.hpp"
+#include "mesh/councils/council.hpp"
 #include "projections/glances.hpp"
 #include "projections/store.hpp"
 
@@ -50,8 +51,12 @@ View run_view(const Sources& sources, const RunQuestion& question);
 
 // What several views have.
 
+/// As much of a text as a list has room for, with an ellipsis if that is not all.
+std::string glimpse_of(std::string_view text);
 JsonObject json_of(const projections::FleetGlance& fleet);
 JsonObject json_of(const projections::AgentGlance& agent);
+/// A council's status, and the weight for it against its quorum.
+JsonObject standing_of(const CouncilOpened& terms, const mesh::Tally& tally);
 /// `{id, name}`, and whether it is an agent that has a view.
 JsonObject party(sqlite::Database& database, const AgentId& agent);
 JsonArray parties(sqlite::Database& database, const std::vector<AgentId>& agents);

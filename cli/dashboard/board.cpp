@@ -110,7 +110,7 @@ Panel fleets_panel(const std::vector<projections::FleetGlance>& fleets) {
         fleet.failed > 0 ? bad : tone,
         {short_form(fleet.id.str()), brief(fleet.title), fleet.kind, fleet.status.value_or(""),
          fmt::to_string(fleet.agents), fmt::to_string(fleet.running), fmt::to_string(fleet.failed),
-         fleet.tasks > 0 ? fmt::format("{}/{}", fleet.completed_tasks, fleet.tasks) : "",
+         fleet.tasks > 0 ? fmt::format("{}/{}", fleet.done_tasks, fleet.tasks) : "",
          spending(fleet.tokens, fleet.cost)});
   }
   return table.as(Topic::fleets, "Fleets");

@@ -22,6 +22,11 @@ SCREEN* open_terminal() {
   auto* terminal = newterm(nullptr, stdout, stdin);
   if (terminal == nullptr)
     throw std::invalid_argument{"TERM names no terminal that is known here; set it, or use --once"};
+  if (tigetstr("cup") == nullptr) {
+    endwin();
+    delscreen(terminal);
+    throw std::invalid_argument{"TERM names a terminal that cannot place its cursor; use --once"};
+  }
   return terminal;
 }
 

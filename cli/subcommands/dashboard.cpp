@@ -9,6 +9,7 @@
 #include "cli/dashboard/viewer.hpp"
 #include "cli/workspace.hpp"
 #include "eventlog/follower.hpp"
+#include "projections/glances.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
@@ -75,8 +76,12 @@ class Watcher {
 
 void watch(const Given& given, Options options, const Descriptor& interrupt) {
   Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
-  if (const auto name = given.find("--fleet"))
-    options.question.only = FleetId{workspace.id_named("fleets", *name).value_or(*name)};
+  if (const auto name = given.find("--fleet")) {
+    const FleetId fleet{workspace.id_named("fleets", *name).value_or(*name)};
+    if (!workspace.store().ask(projections::glance_at, fleet))
+      warn(fmt::format("there is no fleet {} yet", *name));
+    options.question.only = fleet;
+  }
   Watcher watcher{workspace, options.interval, !options.is_once && !given.has("--poll-only")};
 
   if (options.is_interactive) {

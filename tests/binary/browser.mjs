@@ -59,6 +59,8 @@ export async function sees(tab, pattern, selector = "main") {
   return text;
 }
 
+export const click = (tab, name) => tab.getByRole("link", { name }).first().click();
+
 export const hostile = (name) => `${name}</script><!--<img src=x onerror=alert(1)>"&amp;{}`;
 
 /** Returns the ids of what it has put into the home, which is one of Graphs. */

@@ -9,13 +9,13 @@ import { Home, message, program, until } from "./support.mjs";
 
 class Terminal {
   /** The shell notes the terminal's modes before and after, and the exit status. */
-  constructor(t, home, args = "") {
+  constructor(t, home, args = "", variables = "") {
     this.socket = `${home.path}/tmux`;
     this.env = { ...home.env, PATH: process.env.PATH, SHELL: "/bin/sh" };
     const script = home.write(
       "session",
       `trap : INT; echo before; stty -g > modes
-       sh -c 'echo $$ > pid; exec "${program}" dashboard ${args}'
+       ${variables} sh -c 'echo $$ > pid; exec "${program}" dashboard ${args}'
        echo "exit $?"; stty -g | cmp - modes && echo modes restored; sleep 600`,
     );
     this.tmux("new-session", "-d", "-x", "130", "-y", "30", "-c", home.path, `sh ${script}`);
@@ -120,6 +120,12 @@ for (const [ending, end] of Object.entries({
   });
 }
 
+test("a terminal that it cannot draw in is named, and left as it was", async (t) => {
+  const { home } = twoTeams(t);
+  const terminal = new Terminal(t, home, "", "TERM=dumb");
+  await terminal.shows(/cannot place its cursor; use --once\nexit 2\nmodes restored/);
+});
+
 test("--once prints plain text, and --fleet keeps every panel to that fleet", (t) => {
   const { home, red } = twoTeams(t);
   const once = (...args) => home.text(["dashboard", "--once", ...args]);
@@ -138,6 +144,8 @@ test("--once prints plain text, and --fleet keeps every panel to that fleet", (t
     assert.match(text, /Fleets \(1\).*red-lead.*Events \(4\).*fleet_created.*Receipts \(1\)/s);
     assert.doesNotMatch(text, /blue/);
   }
+  const unknown = home.run(["dashboard", "--once", "--fleet", "green"]);
+  assert.deepEqual([unknown.status, /there is no fleet green/.test(unknown.stderr)], [0, true]);
   assert.match(
     home.failure(2, ["dashboard", "--interval", "0"]),
     /--interval must be a whole number from 1/,

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 
 import { done, Farm } from "./farm.mjs";
+import { Listener } from "./http.mjs";
 import { until } from "./support.mjs";
 
 /** Agents that finish their task at once, and run the script `turn` when they are woken. */
@@ -31,6 +32,17 @@ async function pair(t, turn, env) {
 }
 
 const answering = `reply '"type": "result", "payload": "because"'`;
+
+test("those who watch are shown what a turn says, and not its envelope", async (t) => {
+  const { farm, question } = await pair(t, answering);
+  farm.call("ask_peer", question);
+  const listener = await Listener.start(farm);
+  const { messages } = (await listener.fetch(`/web/fleet?id=${question.fleet_id}`)).json;
+  assert.deepEqual(
+    messages.map(({ glimpse }) => glimpse),
+    ["why?", "because"],
+  );
+});
 
 test("a woken peer answers as itself, and the asker is woken in its turn", async (t) => {
   const { farm, question } = await pair(t, answering);

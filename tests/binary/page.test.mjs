@@ -57,6 +57,31 @@ test("a message from another process appears without a reload, also across a res
   assert.doesNotMatch(await sees(tab, "Sign in"), /the third/);
 });
 
+test("focus and scrolling outlast an update, a panel and the way back", async (t) => {
+  const home = new Home(t);
+  const messages = Array.from({ length: 80 }, (_, n) => message({ payload: `number ${n}.` }));
+  home.call("send_messages", { messages });
+  const tab = await visit(t, home, "#/fleet/f");
+  const place = () => tab.evaluate("[document.activeElement.textContent, scrollY].join()");
+  await tab.getByRole("link", { name: "number 9." }).focus();
+  home.call("send_message", message({ payload: "newer" }));
+  await sees(tab, "newer");
+  const before = await place();
+  assert.match(before, /^number 9\.,\d{3}/);
+
+  await tab.keyboard.press("Enter");
+  await sees(tab, "number 9.", ".panel");
+  await tab.keyboard.press("Escape");
+  await tab.locator(".panel").waitFor({ state: "detached" });
+  assert.equal(await place(), before);
+
+  await tab.evaluate("location.hash = '#/audit'");
+  await sees(tab, "Undetectable");
+  await tab.goBack();
+  await sees(tab, "newer");
+  assert.equal(await place(), before);
+});
+
 test("markup stays text in every view, and looking writes nothing", async (t) => {
   const home = new Graphs(t);
   const { fleet_id, message_id, council, run_id, task_id, agent_id } = fillWithMarkup(home);

@@ -3,12 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { sees, visit } from "./browser.mjs";
+import { click, sees, visit } from "./browser.mjs";
 import { agentOf, awaitFile, declare, done, Farm } from "./farm.mjs";
 import { achieved, goalOf, Graphs, report, task } from "./graphs.mjs";
 import { Home, message, until } from "./support.mjs";
-
-const click = (tab, name) => tab.getByRole("link", { name }).first().click();
 
 test("the overview puts problems first, by repository, with what was spent", async (t) => {
   const home = new Farm(t);
@@ -248,4 +246,18 @@ test("an agent's log is its end, from a whole line on, and nothing once redacted
   await sees(tab, `meshledger logs ${id.slice(-8)} has it all`);
   home.text(["redact", id, "--reason", "secret"]);
   assert.doesNotMatch(await sees(tab, "its files are not shown"), /of it/);
+});
+
+test("a running agent's log grows, though output is no event", async (t) => {
+  const home = new Farm(t);
+  const script = `echo early; ${awaitFile("go")} echo late; ${awaitFile("end")}${done}`;
+  const fleet = home.spawn(agentOf(script));
+  const tab = await visit(t, home, `#/agent/${fleet.agent_ids[0]}`);
+  await sees(tab, "early", ".log");
+  tab.requested.length = 0;
+  home.write("go");
+  await sees(tab, "late", ".log");
+  assert.ok(!tab.requested.some((url) => url.includes("/web/news")));
+  home.write("end");
+  await home.collect(fleet);
 });

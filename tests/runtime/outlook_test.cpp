@@ -3,6 +3,7 @@
 #include "runtime/attempt_folder.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
+#include "tests/support/runs.hpp"
 
 namespace meshledger::testing {
 namespace {
@@ -46,6 +47,26 @@ TEST_CASE_METHOD(Watched, "a worker is silent five minutes after its start or it
   CHECK(concerns() == Names{"silent mute-role"});
   now += 2h;
   CHECK(concerns() == Names{"silent mute-role", "silent talker-role"});
+}
+
+TEST_CASE_METHOD(Watched, "a task's worker is not silent while it waits for what it nested") {
+  supervise(enlist("f", {"parent"}));
+  const auto task = task_named("task", run_named("run").graph, 0);
+  const auto move = [&task](TaskPhase to) {
+    return TaskMoved{.task = task.task,
+                     .run = task.run,
+                     .graph = task.graph,
+                     .to = to,
+                     .agent = AgentId{"parent"}};
+  };
+  forge(Actor::system(), {task, move(TaskPhase::starting), move(TaskPhase::waiting_children)});
+  now += 1h;
+  CHECK(concerns().empty());
+  forge(Actor::system(), {move(TaskPhase::running)});
+  now += 5min - 1ms;
+  CHECK(concerns().empty());
+  now += 1ms;
+  CHECK(concerns() == Names{"silent parent-role"});
 }
 
 TEST_CASE_METHOD(Watched,

@@ -64,5 +64,6 @@ export async function showAgent({ id }, ask) {
         ".",
       ),
   ];
-  return { title: agent.name, events, content };
+  const isWriting = attempts.some(({ status }) => status === "running");
+  return { title: agent.name, events, content, staleIn: isWriting && 1000 };
 }

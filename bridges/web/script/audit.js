@@ -107,5 +107,5 @@ export async function showAudit(_, ask, isFirst) {
     ]),
     progress === undefined ? result : gauge(progress),
   ];
-  return { title: "Audit", events, content, isPending: progress !== undefined };
+  return { title: "Audit", events, content, staleIn: progress !== undefined && 250 };
 }

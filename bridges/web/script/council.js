@@ -1,7 +1,7 @@
 // A council: the weight against its quorum, and how each voter stands.
 
 import { h } from "./dom.js";
-import { figure, shortId } from "./format.js";
+import { figure, shortId, support } from "./format.js";
 import {
   ago,
   assured,
@@ -15,6 +15,7 @@ import {
   muted,
   named,
   note,
+  overflowOf,
   section,
   table,
   trail,
@@ -24,7 +25,8 @@ import {
 import { hrefOf, queryOf } from "./routes.js";
 
 /** @param {CouncilView} council */
-function scale({ approving, declining, pending, quorum }) {
+function scale(council) {
+  const { approving, declining, pending, quorum } = council;
   const total = Math.max(approving + declining + pending, quorum);
   /** @type {(weight: number) => string} */
   const share = (weight) => `${(100 * weight) / total}%`;
@@ -36,7 +38,7 @@ function scale({ approving, declining, pending, quorum }) {
     h(
       "p",
       {},
-      h("strong", {}, `${figure(approving)} of the ${figure(quorum)} needed`),
+      h("strong", {}, support(council)),
       muted("By weight:"),
       badge("approves", `${figure(approving)} approving`),
       badge("waiting", `${figure(pending)} silent`),
@@ -127,6 +129,7 @@ export function councilDetails(council, now) {
       Starts: run_id && link(hrefOf("run", run_id, { task: task_id }), "a task"),
       Takes: council.requires_signatures && "only signed ballots",
     }),
+    overflowOf(council.subject),
     council.proposal && verbatim(council.proposal),
     scale(council),
     standing(council),

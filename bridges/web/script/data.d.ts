@@ -41,7 +41,7 @@ interface Fleet extends Spending {
   running: number;
   failed: number;
   tasks: number;
-  completed_tasks: number;
+  done_tasks: number;
 }
 
 interface Agent extends Spending {
@@ -53,11 +53,11 @@ interface Agent extends Spending {
   started_at?: number;
   completed_at?: number;
   last_active_at?: number;
-  remark?: string;
+  remark: string;
 }
 
 interface Concern {
-  kind: "lost" | "failed" | "silent" | "deadline" | "unacknowledged";
+  kind: "lost" | "failed" | "blocked" | "not_achieved" | "silent" | "deadline" | "unacknowledged";
   fleet_id: string;
   subject: string;
   detail: string;
@@ -103,20 +103,21 @@ interface Lane extends Agent {
   stints: { started_at: number; ended_at?: number; status: string }[];
 }
 
+interface Standing {
+  status: string;
+  approving: number;
+  quorum: number;
+  /** It was ratified at its deadline, with the weight of those who had not voted. */
+  is_by_silence: boolean;
+}
+
 interface FleetView {
   fleet: Fleet;
   agents: Lane[];
   messages: Arrow[];
   has_earlier: boolean;
   parties: Party[];
-  councils: {
-    id: string;
-    subject: string;
-    status: string;
-    opened_at: number;
-    approving: number;
-    quorum: number;
-  }[];
+  councils: (Standing & { id: string; subject: string; opened_at: number })[];
 }
 
 interface MessageView {
@@ -156,6 +157,7 @@ interface TaskDetails {
   executor: string;
   attempts: number;
   brief: string;
+  earlier_workers: string[];
   agent_id?: string;
   council_id?: string;
   remote_agent_id?: string;
@@ -234,7 +236,7 @@ interface Seat {
   ballots: Ballot[];
 }
 
-interface CouncilView {
+interface CouncilView extends Standing {
   id: string;
   fleet: Fleet;
   subject: string;
@@ -248,10 +250,7 @@ interface CouncilView {
   change?: string;
   run_id?: string;
   task_id?: string;
-  status: string;
   resolved_at?: number;
-  quorum: number;
-  approving: number;
   declining: number;
   pending: number;
   seats: Seat[];
@@ -317,8 +316,8 @@ interface Scene {
   content: Child;
   /** How long the log was. Without it, the view does not change. */
   events?: number;
-  /** The listener is at work on it, which no event will tell of. */
-  isPending?: boolean;
+  /** In so many milliseconds it will have changed in a way that no event tells of. */
+  staleIn?: number | false;
 }
 
 /** Fetches the data of the view with this name. */

@@ -1,7 +1,7 @@
 // A fleet: its timeline, its messages, its councils and its agents.
 
 import { h } from "./dom.js";
-import { counted, duration, spent, stamp } from "./format.js";
+import { counted, duration, spent, stamp, support } from "./format.js";
 import { messageDetails } from "./message.js";
 import {
   ago,
@@ -102,10 +102,10 @@ function messageList({ messages, parties }, route) {
  * @param {number} now
  */
 function councilList({ councils }, now) {
-  const rows = councils.map(({ id, subject, status, opened_at, approving, quorum }) => [
-    badge(status),
+  const rows = councils.map(({ id, subject, opened_at, ...standing }) => [
+    badge(standing.status),
     link(hrefOf("council", id), subject),
-    `${approving} of the ${quorum} needed`,
+    support(standing),
     ago(opened_at, now),
   ]);
   return section("Councils", table(["Status", "Subject", "Approving weight", "Opened"], rows));

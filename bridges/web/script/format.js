@@ -68,3 +68,7 @@ export function spent({ tokens, micro_usd }) {
   if (micro_usd === undefined) return count;
   return `${count} · $${(micro_usd / 1e6).toFixed(micro_usd < 10_000 ? 4 : 2)}`;
 }
+
+/** @param {Standing} standing */
+export const support = ({ approving, quorum, is_by_silence }) =>
+  `${figure(approving)} of the ${figure(quorum)} needed${is_by_silence ? ", and the rest by silence" : ""}`;

@@ -2,7 +2,7 @@
 
 import { h, svg } from "./dom.js";
 import { cut, spaced } from "./format.js";
-import { gap, layOut, nestPadding, portOf, taskSize } from "./layout.js";
+import { characterWidth, gap, layOut, nestPadding, portOf, taskSize } from "./layout.js";
 import { embeddedReport, lookOf } from "./parts.js";
 
 /** @typedef {import("./layout.js").Box} Box */
@@ -50,7 +50,11 @@ function nodeOf({ task, nest, x, y, width, height }, choosing) {
     svg(
       "svg",
       { width: width - 8, height: taskSize.height },
-      svg("text", { class: "name", x: 12, y: 22 }, cut(task.name, Math.floor(width / 9))),
+      svg(
+        "text",
+        { class: "name", x: 12, y: 22 },
+        cut(task.name, Math.floor(width / characterWidth)),
+      ),
       svg("text", { class: "state", x: 12, y: 41 }, `${mark} ${words}`),
     ),
   );

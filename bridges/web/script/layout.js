@@ -1,6 +1,8 @@
 // Places a graph's tasks in columns, each to the right of all that it depends on.
 
-export const taskSize = { width: 148, height: 54 };
+export const taskSize = { leastWidth: 148, mostWidth: 288, height: 54 };
+/** What a name takes for each of its characters, with its share of the margins. */
+export const characterWidth = 9;
 export const gap = { x: 42, y: 16 };
 /** Around what a task has nested. */
 export const nestPadding = 12;
@@ -19,15 +21,16 @@ export const portOf = (box) => box.y + (box.task ? taskSize.height : 0) / 2;
 
 /**
  * @param {Task} task
+ * @param {number} width
  * @param {Map<string | undefined, Task[]>} families
  * @returns {Box}
  */
-function boxOf(task, families) {
-  const box = { x: 0, y: 0, inputs: [], task, ...taskSize };
+function boxOf(task, width, families) {
+  const box = { x: 0, y: 0, inputs: [], task, width, height: taskSize.height };
   if (!families.has(task.id)) return box;
   const nest = layOut(families, task.id);
   const height = taskSize.height + nest.height + nestPadding;
-  return { ...box, nest, width: nest.width + 2 * nestPadding, height };
+  return { ...box, nest, width: Math.max(nest.width + 2 * nestPadding, width), height };
 }
 
 /**
@@ -82,7 +85,11 @@ function stack(column) {
  */
 export function layOut(families, parent) {
   const tasks = families.get(parent) ?? [];
-  const columns = columnsOf(new Map(tasks.map((task) => [task.id, boxOf(task, families)])));
+  const wanted = Math.max(...tasks.map(({ name }) => name.length * characterWidth));
+  const breadth = Math.min(Math.max(wanted, taskSize.leastWidth), taskSize.mostWidth);
+  const columns = columnsOf(
+    new Map(tasks.map((task) => [task.id, boxOf(task, breadth, families)])),
+  );
   let x = 0;
   for (const column of columns) {
     stack(column);

@@ -58,7 +58,7 @@ export async function keepLive(show, draw, complain, left) {
       draw(scene);
       [failures, isFirst] = [0, false];
       if (scene.events === undefined) return;
-      const news = scene.isPending || ask("news", { events: scene.events });
+      const news = scene.staleIn ? pause(scene.staleIn) : ask("news", { events: scene.events });
       await Promise.all([news, pause(shortestPause)]);
     } catch (failure) {
       if (left.aborted) return;

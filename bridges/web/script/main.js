@@ -8,10 +8,13 @@ import { showFleet } from "./fleet.js";
 import { keepLive, Refused } from "./live.js";
 import { showOverview } from "./overview.js";
 import { badge, code, embeddedReport, heading, link, notice } from "./parts.js";
+import { currentPlace, historyEntry, refocus, returnTo } from "./place.js";
 import { reportScene } from "./report.js";
 import { currentRoute, hrefOf } from "./routes.js";
 import { showRun } from "./run.js";
 import { showSearch } from "./search.js";
+
+/** @typedef {import("./place.js").Place} Place */
 
 const views = new Map(
   Object.entries({
@@ -38,7 +41,9 @@ const tell = (content) => morph(connection, h("div", { role: "status" }, content
 /** @param {Scene} scene */
 function present({ title, content }) {
   document.title = `${title} · meshledger`;
+  const place = currentPlace();
   morph(stage, h("main", {}, content));
+  refocus(place);
 }
 
 /**
@@ -87,28 +92,56 @@ function drawMenu({ view, params }) {
   searchBox.value = view === "search" ? (params.q ?? "") : "";
 }
 
-/** @type {{route?: Route, leave?: AbortController}} */
+/** @type {{route?: Route, entry?: number, leave?: AbortController}} */
 let visit = {};
+/** Where each entry of the history was left. @type {Map<number | undefined, Place>} */
+const places = new Map();
+/** Where the open panel was opened from. @type {Place | undefined} */
+let opener;
+
+/** @param {string} selector */
+const focusOn = (selector) =>
+  /** @type {HTMLElement | null} */ (stage.querySelector(selector))?.focus();
+
+/** @param {Route} route */
+const panelOf = ({ params }) => params.message ?? params.task;
+
+/**
+ * Notes where the reader is, and returns what puts them in their place once `route` is drawn.
+ * @param {Route} route
+ * @returns {() => void}
+ */
+function depart(route) {
+  const [before, here] = [visit.route, currentPlace()];
+  places.set(visit.entry, here);
+  const isElsewhere = before?.view !== route.view || before.id !== route.id;
+  const [wasOpen, isOpen] = [!isElsewhere && panelOf(before), panelOf(route)];
+  if (isElsewhere) stage.replaceChildren();
+
+  const known = places.get(historyEntry());
+  if (known) return () => returnTo(known);
+  if (isOpen && isOpen !== wasOpen) {
+    opener = isElsewhere ? undefined : here;
+    return () => focusOn(".panel");
+  }
+  if (wasOpen && !isOpen) return () => (opener ? returnTo(opener) : focusOn("h1"));
+  return () => before && isElsewhere && focusOn("h1");
+}
 
 function navigate() {
-  const [before, route] = [visit.route, currentRoute()];
+  const [route, leave] = [currentRoute(), new AbortController()];
   visit.leave?.abort();
-  const leave = new AbortController();
-  visit = { route, leave };
+  /** @type {(() => void) | undefined} */
+  let arrive = depart(route);
+  visit = { route, entry: historyEntry(), leave };
   drawMenu(route);
 
-  const isElsewhere = before?.view !== route.view || before.id !== route.id;
-  const opensPanel = ["message", "task"].some(
-    (name) => route.params[name] && route.params[name] !== before?.params[name],
-  );
-  if (isElsewhere) stage.replaceChildren();
-  let target = opensPanel ? ".panel" : before && isElsewhere && "h1";
   /** @param {Scene} scene */
   const draw = (scene) => {
     tell(badge("running", "live"));
     present(scene);
-    if (target) /** @type {HTMLElement | null} */ (stage.querySelector(target))?.focus();
-    target = false;
+    arrive?.();
+    arrive = undefined;
   };
   const show = views.get(route.view);
   if (show) keepLive((ask, isFirst) => show(route, ask, isFirst), draw, complain, leave.signal);
@@ -137,6 +170,8 @@ if (embeddedReport) {
     h("header", { class: "top" }, brand, menu, searchBox, connection),
     stage,
   );
+  // The browser would scroll before there is anything to scroll to.
+  history.scrollRestoration = "manual";
   addEventListener("hashchange", navigate);
   addEventListener("keydown", obey);
   navigate();

@@ -1,7 +1,7 @@
 // Who is stuck, what is waiting, whether the record holds; and then all fleets, by repository.
 
 import { h } from "./dom.js";
-import { counted, duration, figure, shortId, spent } from "./format.js";
+import { counted, duration, figure, shortId, spaced, spent } from "./format.js";
 import {
   ago,
   badge,
@@ -45,7 +45,7 @@ const tile = (question, tone, answer, detail) =>
 function stuckTile({ concerns }) {
   const stuck = concerns.filter(({ kind }) => kind !== "deadline");
   const kinds = [...Map.groupBy(stuck, ({ kind }) => kind)].map(([kind, { length }]) =>
-    kind === "unacknowledged" ? `${length} with old mail` : `${length} ${kind}`,
+    kind === "unacknowledged" ? `${length} with old mail` : `${length} ${spaced(kind)}`,
   );
   if (stuck.length === 0)
     return tile("Who is stuck", "good", "Nobody", "No recent failure, long silence or old mail.");
@@ -147,7 +147,7 @@ const fleetRow = (fleet, concerns, now) =>
         fleet.agents > 0 && counted(fleet.agents, "agent"),
         fleet.running > 0 && `${fleet.running} active`,
         fleet.failed > 0 && `${fleet.failed} failed`,
-        fleet.tasks > 0 && `${fleet.completed_tasks} of ${counted(fleet.tasks, "task")} done`,
+        fleet.tasks > 0 && `${fleet.done_tasks} of ${counted(fleet.tasks, "task")} done`,
       ],
       " · ",
     ),
@@ -209,6 +209,6 @@ export async function showOverview({ params: { before } }, ask) {
     view.older !== undefined &&
       note(link(hrefOf("overview", "", { before: view.older }), "Older fleets")),
   ];
-  const isPending = view.audit.progress !== undefined;
-  return { title: "Overview", events: view.events, content, isPending };
+  const staleIn = view.audit.progress !== undefined && 250;
+  return { title: "Overview", events: view.events, content, staleIn };
 }

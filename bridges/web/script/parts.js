@@ -1,7 +1,7 @@
 // The small pieces that the views share.
 
 import { h } from "./dom.js";
-import { relative, shortId, spaced, spent, stamp } from "./format.js";
+import { cut, relative, shortId, spaced, spent, stamp } from "./format.js";
 import { homeOf, hrefOf, isRun } from "./routes.js";
 
 /** @type {WholeReport | null} */
@@ -135,6 +135,12 @@ export const facts = (values) =>
 /** @param {Fleet} fleet */
 export const kindOf = ({ kind }) => (kind === "thread" ? "messages only" : kind);
 
+/** As much of a title as a heading has room for. @param {string} title */
+export const headline = (title) => cut(title, 100);
+
+/** The whole of a title that its heading cuts short. @param {string} title */
+export const overflowOf = (title) => headline(title) !== title && verbatim(title);
+
 /**
  * @param {Child} above
  * @param {string} title
@@ -145,7 +151,7 @@ export const heading = (above, title, state) =>
     "header",
     {},
     h("p", { class: "above" }, above),
-    h("div", { class: "title" }, h("h1", { tabindex: -1 }, title), state),
+    h("div", { class: "title" }, h("h1", { tabindex: -1 }, headline(title)), state),
   );
 
 /**
@@ -153,7 +159,10 @@ export const heading = (above, title, state) =>
  * @param {string} here
  */
 export const trail = (fleet, here) =>
-  listed([!embeddedReport && fleet && link(homeOf(fleet), named(fleet.title)), here], " / ");
+  listed(
+    [!embeddedReport && fleet && link(homeOf(fleet), named(headline(fleet.title))), here],
+    " / ",
+  );
 
 /**
  * What a fleet's timeline and its run both begin with.

@@ -12,6 +12,7 @@ import {
   code,
   fleetHeading,
   heading,
+  headline,
   kindOf,
   named,
   note,
@@ -47,7 +48,12 @@ function chapterOf(chapter, index, now) {
     sittings.is_cut && omission("councils"),
     sittings.items.map((council) =>
       section(
-        [`Council ${shortId(council.id)}: `, named(council.subject), " ", badge(council.status)],
+        [
+          `Council ${shortId(council.id)}: `,
+          named(headline(council.subject)),
+          " ",
+          badge(council.status),
+        ],
         councilDetails(council, now),
       ),
     ),

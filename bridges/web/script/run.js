@@ -1,7 +1,7 @@
 // A run: its graph now or at any earlier step, and one task in full.
 
 import { h } from "./dom.js";
-import { counted, duration, figure, spaced } from "./format.js";
+import { counted, duration, figure, shortId, spaced } from "./format.js";
 import { graph, stateOf, wordsFor } from "./graph.js";
 import {
   at,
@@ -10,10 +10,12 @@ import {
   facts,
   fleetHeading,
   link,
+  listed,
   muted,
   named,
   note,
   notice,
+  overflowOf,
   section,
   table,
   verbatim,
@@ -100,6 +102,7 @@ function taskPanel(task, view, route) {
   /** @type {(href: string, label: string) => Child} */
   const button = (href, label) => h("a", { class: "button", href }, label);
   const { task_id, agent_id, council_id, started_at, finished_at } = task;
+  const earlier = task.earlier_workers.map((id) => link(hrefOf("agent", id), shortId(id)));
   const hasNested = view.tasks.some(({ parent_id }) => parent_id === task_id);
   return h(
     "aside",
@@ -116,6 +119,7 @@ function taskPanel(task, view, route) {
     facts({
       Executor: task.remote_agent_id ? `remote: ${task.remote_agent_id}` : spaced(task.executor),
       Attempts: task.attempts,
+      "Earlier workers": earlier.length > 0 && listed(earlier),
       Started: at(started_at),
       Took: started_at && finished_at && duration(finished_at - started_at),
       Branch: task.branch,
@@ -153,7 +157,7 @@ export function runGraph({ tasks, task_count }, route) {
  * @param {RunView} view
  * @param {Route} route
  */
-export function taskList({ tasks, success_criteria, constraints }, route) {
+export function taskList({ run, tasks, success_criteria, constraints }, route) {
   const names = new Map(tasks.map(({ id, name }) => [id, name]));
   const rows = tasks.map((task) => [
     taskBadge(task),
@@ -165,8 +169,10 @@ export function taskList({ tasks, success_criteria, constraints }, route) {
     task.remark && h("span", { class: "words" }, task.remark),
   ]);
   const chosen = tasks.findIndex(({ id }) => id === route.params.task);
+  const goal = overflowOf(run.title);
   return [
     rows.length > 0 && section("Tasks", table(["State", "Task", "Since", "Outcome"], rows, chosen)),
+    goal && section("Goal", goal),
     success_criteria.length > 0 && section("Success criteria", bullets(success_criteria)),
     constraints.length > 0 && section("Constraints", bullets(constraints)),
   ];

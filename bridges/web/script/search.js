@@ -56,5 +56,5 @@ export async function showSearch(route, ask) {
     fleets.length + agents.length + messages.length === 0 && notice("Nothing was found", scope),
     older !== undefined && note(link(hrefWith(route, { before: older }), "Older messages")),
   ];
-  return { title: q, events: view.events, content, isPending: is_indexing };
+  return { title: q, events: view.events, content, staleIn: is_indexing && 250 };
 }
