@@ -9,7 +9,8 @@ namespace meshledger::projections {
 namespace {
 
 constexpr std::string_view select_fleet = R"sql(
-    SELECT ?1, coalesce(kind, iif(name NOT NULL, 'team', iif(fleets.id NOT NULL, 'fleet', 'thread'))),
+    SELECT ?1,
+      coalesce(kind, iif(name NOT NULL, 'team', iif(fleets.id NOT NULL, 'fleet', 'thread'))),
       substr(coalesce(nullif(title, ''), name, roles, ?1), 1, ?2),
       coalesce(runs.status, fleets.status), repository, fleets.created_at, completed_at,
       first_step_at, last_step_at, agents, running,
@@ -23,7 +24,8 @@ constexpr std::string_view select_fleet = R"sql(
               count(*) FILTER (WHERE status IN ('failed', 'interrupted')
                                  AND stopped_reason IS NOT 'cancelled') AS failed_agents
        FROM agents WHERE fleet_id = ?1),
-      (SELECT count(*) AS tasks, count(*) FILTER (WHERE phase IN ('failed', 'timed_out')) AS failed_tasks,
+      (SELECT count(*) AS tasks,
+              count(*) FILTER (WHERE phase IN ('failed', 'timed_out')) AS failed_tasks,
               count(*) FILTER (WHERE phase = 'completed' AND ifnull((
                 SELECT reported_status = 'achieved' FROM task_reports WHERE task_id = tasks.id
                 ORDER BY position DESC LIMIT 1), TRUE)) AS done_tasks
