@@ -58,7 +58,7 @@ void add_fleet(eventlog::Batch& batch, int number) {
         .output = Text::seal("done"),
         .usage = Usage{.input_tokens = 1000, .output_tokens = 100, .cost = 5000}};
     apply(batch, mesh::StartAttempt{start}, Actor::system());
-    apply(batch, mesh::EndAttempt{ending}, Actor::system());
+    apply(batch, mesh::EndAttempt{.ending = ending}, Actor::system());
   }
 }
 

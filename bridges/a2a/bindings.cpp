@@ -40,8 +40,8 @@ Outcome<Json> body_of(const http::Request& request) {
 /// `wrap` makes the body of a response, or the data of an event.
 Outlet outlet_for(const http::ReplyPtr& reply,
                   const std::function<http::Response(mcp::Answer, bool is_last)>& wrap) {
-  std::stop_source deserted;
-  reply->on_desertion([deserted]() mutable { deserted.request_stop(); });
+  const std::stop_source deserted;
+  reply->on_desertion([source = deserted]() mutable { source.request_stop(); });
   const auto stream = [reply, wrap](mcp::Answer event, bool is_last) {
     reply->write_data(wrap(std::move(event), is_last).body);
     if (is_last) reply->end_stream();
@@ -91,8 +91,8 @@ void serve_json_rpc(mcp::Desk& desk, const ServedAgent& agent, const Visit& visi
   }
   auto params =
       member_of(*call, "params").is_null() ? Json(JsonObject{}) : member_of(*call, "params");
-  perform(desk, agent, *operation, is_older ? older::params_from(std::move(params)) : params,
-          outlet);
+  if (is_older) params = older::params_from(std::move(params));
+  perform(desk, agent, *operation, params, outlet);
 }
 
 /// Adds the task's id, if the path has one, to `params`.
@@ -152,7 +152,8 @@ void serve_card(mcp::Desk& /*desk*/, const ServedAgent& agent, const Visit& visi
 }  // namespace
 
 bridges::Routes agent_routes(mcp::Desk& desk, const std::vector<ServedAgent>& agents) {
-  const auto route = [&](std::string_view path, std::vector<std::string_view> verbs, auto* serve) {
+  using Serve = void (*)(mcp::Desk&, const ServedAgent&, const Visit&);
+  const auto route = [&](std::string_view path, std::vector<std::string_view> verbs, Serve serve) {
     const auto handle = [&desk, &agents, serve](const Visit& visit) {
       const auto agent = std::ranges::find(agents, visit.segment(1), &ServedAgent::name);
       if (agent == agents.end()) {

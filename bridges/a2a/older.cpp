@@ -15,6 +15,14 @@ void rename(Json& value, std::string_view prefix) {
   value = name;
 }
 
+void translate(JsonObject& object, std::string_view kind);
+
+void translate_item(JsonObject& item, std::string_view list) {
+  if (list == "parts") item["kind"] = item.contains("data") ? "data" : "text";
+  if (list == "history") translate(item, "message");
+  if (list == "artifacts") translate(item, "");
+}
+
 /// Walks only the keys that hold objects of the protocol, and so never into a caller's data.
 void translate(JsonObject& object, std::string_view kind) {
   if (!kind.empty()) object["kind"] = kind;
@@ -26,12 +34,7 @@ void translate(JsonObject& object, std::string_view kind) {
     if (key == "message") translate(value.as_object(), "message");
     if (key == "status" || key == "artifact") translate(value.as_object(), "");
     if (!value.is_array()) continue;
-    for (auto& item : value.get_array()) {
-      auto& inner = item.as_object();
-      if (key == "parts") inner["kind"] = inner.contains("data") ? "data" : "text";
-      if (key == "history") translate(inner, "message");
-      if (key == "artifacts") translate(inner, "");
-    }
+    for (auto& item : value.get_array()) translate_item(item.as_object(), key);
   }
 }
 

@@ -183,8 +183,10 @@ class Performance : public std::enable_shared_from_this<Performance> {
     if (is_first) outlet_.stream(object_of({{"task", json_of(history, task, detail_)}}), false);
     if (is_first && !has_streamed_end_) return JsonObject{};
     auto updates = updates_on(history, task);
-    for (auto& update : updates)
-      outlet_.stream(std::move(update), has_streamed_end_ && &update == &updates.back());
+    for (auto& update : updates) {
+      const bool is_last = has_streamed_end_ && &update == &updates.back();
+      outlet_.stream(std::move(update), is_last);
+    }
     return JsonObject{};
   }
 
