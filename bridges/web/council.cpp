@@ -49,8 +49,9 @@ View council_view(const Sources& sources, const MessageId& id) {
     const mesh::History history{log};
     const auto terms = history.known(keys::council(id), Reading::with_text);
     const auto proposal = history.known(keys::message(id), Reading::with_text);
-    const auto tally =
-        mesh::Council::load(history, id).value_or(mesh::Council{terms}).tally(sources.log.now());
+    const auto tally = mesh::Council::load(history, id)
+                           .value_or(mesh::Council{.terms = terms})
+                           .tally(sources.log.now());
     const auto resolution = history.last(keys::resolution(id));
     const auto errand = history.last(keys::errand(id));
     return object_of(

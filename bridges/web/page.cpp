@@ -112,7 +112,7 @@ mcp::Answer Page::view_for(const http::Request& request) {
   // Taken first, so that whatever the view lacks is news to whoever waits from here on.
   const auto end = services.log.read().end();
   const auto& name = request.target.path.back();
-  Query query{request};
+  Query query{.request = request};
   auto view = view_called(
       name, query, {.log = services.log, .store = services.store, .policy = services.policy});
   if (query.fault) return *query.fault;
@@ -125,7 +125,7 @@ mcp::Answer Page::view_for(const http::Request& request) {
 }
 
 void Page::await_news(const Visit& visit) {
-  const auto known = Query{visit.request}.position("events");
+  const auto known = Query{.request = visit.request}.position("events");
   const auto wait = [known](const mcp::Call& /*call*/) {
     return mcp::Wait{.until =
                          [known](const mesh::History& history) {
@@ -147,7 +147,7 @@ void Page::await_news(const Visit& visit) {
 void Page::give_proof(const Visit& visit) const {
   desk_.commit();
   const auto& log = desk_.services().log;
-  const MessageId id{Query{visit.request}.text("id")};
+  const MessageId id{Query{.request = visit.request}.text("id")};
   if (!mesh::History{log.read()}.has(mesh::keys::message(id))) {
     visit.reply->send(http::error_response(404, "there is no such council or message"));
     return;
