@@ -41,7 +41,7 @@ std::vector<int> heights_for(const Board& board, Topic focus, int room) {
 void Viewer::draw(const Board& board) {
   const auto& fleet = question_.only ? question_.only : question_.chosen;
   const auto scope = fleet ? "fleet " + inspect::short_form(fleet->str()) : "all fleets";
-  screen_.put(0, {inspect::printable(fmt::format(" meshledger · {} · {}", scope, title_))},
+  screen_.put(0, {.text = inspect::printable(fmt::format(" meshledger · {} · {}", scope, title_))},
               Weight::inverse);
   const int last = screen_.height() - 1;
   const auto heights = heights_for(board, focus_, last - 1);
@@ -49,8 +49,9 @@ void Viewer::draw(const Board& board) {
   for (std::size_t index = 0; index < heights.size(); ++index) {
     if (heights[index] > 0) row = draw(board, board.panels[index], row, heights[index]);
   }
-  while (row < last) screen_.put(row++, {""});
-  screen_.put(last, {" q quit  ↑↓ choose or scroll  Tab next panel  a all fleets  r receipts"},
+  while (row < last) screen_.put(row++, {.text = ""});
+  screen_.put(last,
+              {.text = " q quit  ↑↓ choose or scroll  Tab next panel  a all fleets  r receipts"},
               Weight::inverse);
   screen_.show();
 }
@@ -65,10 +66,11 @@ int Viewer::draw(const Board& board, const Panel& panel, int row, int height) {
 
   const auto extent =
       rows < count ? fmt::format("{}–{} of {}", top + 1, top + rows, count) : fmt::to_string(count);
-  screen_.put(row++,
-              {fmt::format("{} {} ({})", panel.topic == focus_ ? "▶" : " ", panel.title, extent)},
-              Weight::bold);
-  if (height > 1) screen_.put(row++, {"  " + panel.heading}, Weight::faint);
+  screen_.put(
+      row++,
+      {.text = fmt::format("{} {} ({})", panel.topic == focus_ ? "▶" : " ", panel.title, extent)},
+      Weight::bold);
+  if (height > 1) screen_.put(row++, {.text = "  " + panel.heading}, Weight::faint);
   for (int index = top; index < top + rows; ++index) {
     const auto& line = panel.lines.at(static_cast<std::size_t>(index));
     screen_.put(row++, {.text = (index == choice ? "> " : "  ") + line.text, .tone = line.tone},
@@ -122,7 +124,8 @@ void Viewer::move(const Board& board, int by) {
 }
 
 int Viewer::choice_in(const Board& board) const {
-  const auto found = std::find(board.fleets.begin(), board.fleets.end(), question_.chosen);
+  if (!question_.chosen) return -1;
+  const auto found = std::ranges::find(board.fleets, *question_.chosen);
   return found == board.fleets.end() ? -1 : static_cast<int>(found - board.fleets.begin());
 }
 
