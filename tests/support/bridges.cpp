@@ -16,7 +16,8 @@ void cross_each_bridge(Ledger& ledger) {
   const auto task = FleetId::fresh();
   const auto worker = recruit(task.str(), fresh_uuid());
   ledger.decide_as_operator(mesh::ReceiveA2aMessage{
-      .message = {.task = task, .context = "c", .message = "m", .parts = {{Text::seal("Do.")}}},
+      .message =
+          {.task = task, .context = "c", .message = "m", .parts = {{.content = Text::seal("Do.")}}},
       .delivery = emit(FleetCreated{.fleet = task}, worker.agent, worker.attempt)});
   ledger.end(ledger.start(worker.attempt), AgentStatus::complete);
 
