@@ -63,7 +63,7 @@ test("focus and scrolling outlast an update, a panel and the way back", async (t
   home.call("send_messages", { messages });
   const tab = await visit(t, home, "#/fleet/f");
   const place = () => tab.evaluate("[document.activeElement.textContent, scrollY].join()");
-  await tab.getByRole("link", { name: "number 9." }).focus();
+  await tab.getByRole("link", { name: "number 9.", exact: true }).focus();
   home.call("send_message", message({ payload: "newer" }));
   await sees(tab, "newer");
   const before = await place();
