@@ -40,8 +40,6 @@ Outcome<Json> body_of(const http::Request& request) {
 /// `wrap` makes the body of a response, or the data of an event.
 Outlet outlet_for(const http::ReplyPtr& reply,
                   const std::function<http::Response(mcp::Answer, bool is_last)>& wrap) {
-  const std::stop_source deserted;
-  reply->on_desertion([source = deserted]() mutable { source.request_stop(); });
   const auto stream = [reply, wrap](mcp::Answer event, bool is_last) {
     reply->write_data(wrap(std::move(event), is_last).body);
     if (is_last) reply->end_stream();
@@ -50,7 +48,7 @@ Outlet outlet_for(const http::ReplyPtr& reply,
     reply->is_streaming() ? stream(std::move(result), true)
                           : reply->send(wrap(std::move(result), true));
   };
-  return {.answer = answer, .stream = stream, .deserted = deserted.get_token()};
+  return {.answer = answer, .stream = stream, .deserted = reply->watch_for_desertion()};
 }
 
 Outcome<Operation> operation_in(const Json& call, const std::string& asked) {

@@ -52,6 +52,13 @@ std::string_view Reply::next_bytes() {
   return std::string_view{leaving_}.substr(left_);
 }
 
+std::stop_token Reply::watch_for_desertion() {
+  std::stop_source source;
+  auto token = source.get_token();
+  on_desertion([source = std::move(source)]() mutable { source.request_stop(); });
+  return token;
+}
+
 void Reply::note_desertion() {
   line_.is_persistent = false;
   if (const auto handler = std::exchange(on_desertion_, nullptr)) handler();

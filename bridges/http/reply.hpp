@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -40,6 +41,8 @@ class Reply {
 
   /// It is called if the client goes before the reply is over.
   void on_desertion(std::function<void()> handler) { on_desertion_ = std::move(handler); }
+  /// Tells of the same by a token, which takes the place of any handler.
+  std::stop_token watch_for_desertion();
 
   // For its connection.
 

@@ -135,13 +135,11 @@ void Page::await_news(const Visit& visit) {
                      .activity = "",
                      .answer = [] { return JsonObject{}; }};
   };
-  const std::stop_source deserted;
-  visit.reply->on_desertion([deserted] { deserted.request_stop(); });
   bridges::submit(desk_,
                   {.handler = mcp::Query{wait},
                    .reply = [reply = visit.reply](
                                 const mcp::Answer& answer) { reply->send(response_to(answer)); },
-                   .cancelled = deserted.get_token()});
+                   .cancelled = visit.reply->watch_for_desertion()});
 }
 
 void Page::give_proof(const Visit& visit) const {
