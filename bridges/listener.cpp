@@ -113,7 +113,7 @@ void Listener::run(const Descriptor& interrupt) {
   if (desk_.has_chores()) desk_.do_chore();
 }
 
-std::variant<http::Response, http::Intake> Listener::judge(const http::Request& request) const {
+std::variant<http::Response, http::Intake> Listener::judge(const http::Request& request) {
   const auto base = names_.base_for(request);
   if (!base) return http::error_response(403, base.refusal().message);
   const auto& path = request.target.path;
@@ -124,7 +124,12 @@ std::variant<http::Response, http::Intake> Listener::judge(const http::Request& 
   const auto* route = found == routes_.end() ? nullptr : &*found;
   const auto secret = secret_in(request, route, tokens_);
   if (!secret) return challenge(request, "give a token, as in `Authorization: Bearer TOKEN`");
-  const auto visitor = tokens_.identify(*secret, scope_of(request, route));
+  auto visitor = tokens_.identify(*secret, scope_of(request, route));
+  // Another host may just have issued the token. What is posted the desk catches up for itself.
+  if (desk_.services().log.binding() && (!visitor || request.method == "GET")) {
+    desk_.catch_up();
+    visitor = tokens_.identify(*secret, scope_of(request, route));
+  }
   if (!visitor) return challenge(request, visitor.refusal().message);
   if (route == nullptr) return http::error_response(404, "there is no such route");
   if (auto objection = objection_to(request, *route, *visitor)) return *std::move(objection);

@@ -30,7 +30,7 @@ class Listener {
   void run(const Descriptor& interrupt);
 
  private:
-  std::variant<http::Response, http::Intake> judge(const http::Request& request) const;
+  std::variant<http::Response, http::Intake> judge(const http::Request& request);
   std::optional<http::Response> objection_to(const http::Request& request, const Route& route,
                                              const Visitor& visitor) const;
 

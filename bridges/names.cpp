@@ -2,7 +2,7 @@
 
 #include <boost/algorithm/string/trim.hpp>
 
-#include "runtime/policy.hpp"
+#include "runtime/host.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 

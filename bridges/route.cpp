@@ -36,7 +36,7 @@ unsigned status_of(const Refusal& refusal) {
   const auto code = refusal.code;
   if (code == Refusal::invalid_argument) return 400;
   if (code == Refusal::not_found || code == Refusal::unknown_run) return 404;
-  return code == Refusal::busy ? 503 : 500;
+  return code == Refusal::busy || code == Refusal::cluster_unreachable ? 503 : 500;
 }
 
 }  // namespace meshledger::bridges

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/client.hpp"
+#include "eventlog/cluster/founding.hpp"
 #include "eventlog/log.hpp"
 #include "inspect/terminal.hpp"
 #include "mcp/offer.hpp"
@@ -122,6 +123,13 @@ class Examination {
     if (!check("event-log", restore, &Examination::read_log)) return;
     check("tables", "run `meshledger verify`, and then `meshledger rebuild`",
           &Examination::read_tables, Status::warn);
+    if (const auto& binding = log_->binding()) {
+      check("cluster", "see `meshledger cluster status`", [&binding](Examination& /*self*/) {
+        const auto stream = eventlog::look_up_stream(binding->address, {});
+        return fmt::format("the stream {} answers, and has {}", binding->address.stream,
+                           inspect::counted(stream.last_sequence, "message"));
+      });
+    }
     if (policy_)
       check("identity", "unset that variable, or do as the message says", &Examination::identify);
   }

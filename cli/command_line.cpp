@@ -100,6 +100,7 @@ std::vector<Subcommand> all_subcommands() {
           import_ledger(),
           replay(),
           backup(),
+          cluster(),
           redact(),
           compact(),
           rebuild(),
@@ -109,7 +110,8 @@ std::vector<Subcommand> all_subcommands() {
           demo_worker(),
           local_demo(),
           supervise(),
-          delegate()};
+          delegate(),
+          steward()};
 }
 
 /// Throws if the first of the words that were left over stands where a subcommand should.

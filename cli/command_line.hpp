@@ -99,6 +99,7 @@ Subcommand export_ledger();
 Subcommand import_ledger();
 Subcommand replay();
 Subcommand backup();
+Subcommand cluster();
 Subcommand redact();
 Subcommand compact();
 Subcommand rebuild();
@@ -109,6 +110,7 @@ Subcommand demo_worker();
 Subcommand local_demo();
 Subcommand supervise();
 Subcommand delegate();
+Subcommand steward();
 }  // namespace subcommands
 
 /// "did you mean X? Or ", which goes before other advice. Empty if no choice is near to `word`.

@@ -3,15 +3,15 @@
 #include <stdexcept>
 
 #include "cli/console.hpp"
+#include "cli/current_log.hpp"
 #include "cli/output.hpp"
 #include "inspect/transfer/event_lines.hpp"
-#include "mesh/keys.hpp"
 
 namespace meshledger::cli {
 namespace {
 
 inspect::Report verify_folder(const Path& folder, const inspect::Scrutiny& scrutiny) {
-  const eventlog::Log log{folder, eventlog::Access::read, mesh::indexer()};
+  const auto log = log_to_read(folder);
   return inspect::verify(log, scrutiny, ProgressBar{"Verifying"}.progress());
 }
 

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "cli/console.hpp"
+#include "cli/current_log.hpp"
 #include "cli/denial.hpp"
 #include "mcp/catalog.hpp"
 #include "projections/queries.hpp"
@@ -23,7 +24,9 @@ Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
              .dispatcher = dispatcher_,
              .directory = std::filesystem::current_path(),
              .keyring = keyring_,
-             .warn = warn}} {}
+             .warn = warn}} {
+  refresh_or_warn(log_);
+}
 
 std::optional<std::string> Workspace::id_named(std::string_view table, const std::string& name) {
   if (auto id = id_called(table, name); id != name) return id;

@@ -8,7 +8,7 @@
 
 namespace meshledger::cli {
 
-/// A ledger, opened with all that serves it.
+/// A ledger, opened with all that serves it. A replica is brought up to date.
 class Workspace {
  public:
   /// What to do when there is no ledger yet. A command that only reads never creates one.

@@ -1,5 +1,7 @@
 #include "eventlog/batch.hpp"
 
+#include <stdexcept>
+
 #include "schema/errors.hpp"
 
 namespace meshledger::eventlog {
@@ -53,6 +55,7 @@ void Batch::append_record(std::string_view record) {
 }
 
 void Batch::remove_texts(Position position) {
+  if (tables_.replica) throw std::logic_error{"a replica cannot remove what its stream keeps"};
   const auto bare = event(position, Reading::typed_fields);
   const auto [hashes, record] = stored(position).value_or(Stored{});
   transaction_.put(
@@ -68,7 +71,20 @@ void Batch::rebuild_index() {
   transaction_.put(tables_.versions, Tables::index_key, to_big_endian(indexer_.version));
 }
 
+void Batch::bind(const Binding& binding) {
+  const auto table = tables_.replica.emplace(transaction_.create_table(Tables::replica_name));
+  transaction_.put(table, Tables::binding_key, encode(binding));
+}
+
+void Batch::advance_mark(const Mark& mark) {
+  if (!tables_.replica) throw std::logic_error{"only a replica has a mark"};
+  transaction_.put(*tables_.replica, Tables::mark_key, encode(mark));
+  is_marked_ = true;
+}
+
 void Batch::commit() && {
+  if (tables_.replica && end_ != start_ && !is_marked_)
+    throw std::logic_error{"a replica takes events only from its stream"};
   transaction_.commit();
   // The commit's own writes are no signal: they reach inotify before readers can see the commit.
   if (end_ != start_) environment_->signal();

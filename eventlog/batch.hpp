@@ -20,6 +20,11 @@ class Batch : public Snapshot {
   /// The time of this batch's events: the clock's, unless that would step back.
   Time now() const { return now_; }
 
+  /// Where its own events begin.
+  Position start() const { return start_; }
+  /// The Merkle root with them, which costs no lookup.
+  Digest last_root() const { return frontier_.root(); }
+
   /// Appends the events of one command, and returns them as they were stored. A TextRedacted
   /// takes effect here, so that it and the removal cannot come apart.
   std::vector<Event> append(const Actor& actor, std::vector<Body> bodies);
@@ -29,7 +34,13 @@ class Batch : public Snapshot {
   void append_record(std::string_view record);
   void rebuild_index();
 
-  /// Returns once the events would survive a power cut, and wakes the followers.
+  /// Makes the log a replica, for every Log that is opened from now on.
+  void bind(const Binding& binding);
+  /// Says that the stream has this batch's events, and where.
+  void advance_mark(const Mark& mark);
+
+  /// Returns once the events would survive a power cut, and wakes the followers. A replica takes
+  /// none without a mark, so all that may write to one goes through Log::commit.
   void commit() &&;
 
  private:
@@ -42,6 +53,7 @@ class Batch : public Snapshot {
   Frontier frontier_;
   Position start_;
   Time now_;
+  bool is_marked_ = false;
 };
 
 }  // namespace meshledger::eventlog

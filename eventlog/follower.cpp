@@ -9,7 +9,9 @@ namespace meshledger::eventlog {
 Follower::Follower(const Log& log)
     : notifications_{inotify_init1(IN_CLOEXEC | IN_NONBLOCK)},
       is_subscribed_{inotify_add_watch(descriptor(), Log::file_in(log.folder()).c_str(),
-                                       IN_CLOSE_NOWRITE) >= 0} {}
+                                       IN_CLOSE_NOWRITE) >= 0} {
+  log.keep_up();
+}
 
 Duration Follower::patience() const {
   return is_subscribed_ ? limits::follow_poll : limits::blind_poll;

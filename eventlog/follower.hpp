@@ -4,8 +4,8 @@
 
 namespace meshledger::eventlog {
 
-/// Wakes when any process appends to a log. To miss nothing: `clear`, read the log, poll
-/// `descriptor` for at most `patience`, and begin again.
+/// Wakes when any process, on any host, appends to a log. To miss nothing: `clear`, read the log,
+/// poll `descriptor` for at most `patience`, and begin again.
 class Follower {
  public:
   explicit Follower(const Log& log);

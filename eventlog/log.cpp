@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 
+#include "eventlog/cluster/replica.hpp"
 #include "schema/errors.hpp"
 
 namespace meshledger::eventlog {
@@ -34,13 +35,15 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
     throw DamagedLedger{fmt::format("{} lacks the tables of a log", file_in(folder_).string())};
   }
   tables_ = tables ? *tables : Tables::create(environment_);
+  if (tables_.replica) binding_ = read().binding();
   if (access == Access::read) return;
+  if (binding_) replica_ = std::make_unique<Replica>(*this, *binding_);
 
   if (const auto log = read(); log.end().index > 0 && log.index_version() == indexer_.version) {
     return;
   }
   auto batch = write();
-  if (batch.end().index == 0) {
+  if (batch.end().index == 0 && !binding_) {
     // A flushed file is still lost in a power cut if the entries that lead to it are not.
     flush(folder_);
     flush(folder_.parent_path());
@@ -48,6 +51,8 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
   }
   std::move(batch).commit();
 }
+
+Log::~Log() = default;
 
 bool Log::exists_in(const Path& folder) {
   std::error_code error;
@@ -68,6 +73,32 @@ Snapshot Log::read() const { return {lmdb::Transaction{environment_, Access::rea
 Batch Log::write() {
   environment_.forget_dead_readers();
   return {environment_, tables_, indexer_, clock_};
+}
+
+void Log::commit(Batch batch, const Decide& decide_again) {
+  if (replica_) {
+    replica_->commit(std::move(batch), decide_again);
+  } else {
+    std::move(batch).commit();
+  }
+}
+
+void Log::transact(const Decide& decide) {
+  auto batch = write();
+  decide(batch);
+  commit(std::move(batch), decide);
+}
+
+void Log::refresh() const {
+  if (replica_) replica_->refresh();
+}
+
+std::optional<std::string> Log::staleness() const {
+  return replica_ ? replica_->staleness() : std::nullopt;
+}
+
+void Log::keep_up() const {
+  if (replica_) replica_->keep_up();
 }
 
 }  // namespace meshledger::eventlog

@@ -1,11 +1,19 @@
 #pragma once
 
+#include <memory>
+
 #include "eventlog/batch.hpp"
 #include "eventlog/file.hpp"
 
 namespace meshledger::eventlog {
 
 using lmdb::Access;
+
+class Replica;
+
+/// Appends what is to be written to a batch. It may be called again with a later batch, and then
+/// nothing of the earlier call counts.
+using Decide = std::function<void(Batch&)>;
 
 /// The log of one ledger folder, shared with any number of other processes. A process opens a
 /// given log once; its threads may each take snapshots.
@@ -14,6 +22,9 @@ class Log {
   /// With write access this creates the ledger if there is none. With read access it changes
   /// nothing, and throws if there is none.
   Log(const Path& folder, Access access, const Indexer& indexer, Clock clock = system_time);
+  Log(const Log&) = delete;
+  Log& operator=(const Log&) = delete;
+  ~Log();
 
   static Path file_in(const Path& folder) { return folder / "log.mdb"; }
   /// Throws if `folder` cannot be looked into.
@@ -29,6 +40,23 @@ class Log {
   Snapshot read() const;
   /// Waits for the write lock. A thread holds one batch at a time.
   Batch write();
+  /// The one seam between deciding and ordering: appends `batch` if the log's head has not moved.
+  /// On one machine the write lock sees to that. On several, another host may get in first, and
+  /// then this catches up and has the batch decided again. Throws what cluster/errors.hpp has.
+  void commit(Batch batch, const Decide& decide_again);
+  /// Both of those.
+  void transact(const Decide& decide);
+
+  // For a replica of a clustered ledger. On one machine these have nothing to do or to say.
+
+  const std::optional<Binding>& binding() const { return binding_; }
+  /// Takes in every write that any host has acknowledged by now. If the stream does not answer,
+  /// `staleness` says so. It needs write access, and the thread must hold no Batch.
+  void refresh() const;
+  /// Why reads may lack other hosts' writes, if the last word with the stream failed.
+  std::optional<std::string> staleness() const;
+  /// From now on takes in other hosts' writes as they come.
+  void keep_up() const;
 
   /// Keeps every other process out until this Log is closed, so that its file may be replaced.
   /// False if one has it open, and then this Log is only to be closed.
@@ -42,6 +70,9 @@ class Log {
   FileLock presence_;
   lmdb::Environment environment_;
   Tables tables_;
+  std::optional<Binding> binding_;
+  /// Last, since its thread uses all the rest.
+  std::unique_ptr<Replica> replica_;
 };
 
 }  // namespace meshledger::eventlog

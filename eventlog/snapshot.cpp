@@ -34,6 +34,7 @@ std::optional<Tables> Tables::open(const lmdb::Environment& environment) {
     if (!table) return std::nullopt;
     tables.*member = *table;
   }
+  tables.replica = transaction.open_table(replica_name);
   transaction.commit();  // Aborting would close the tables again.
   return tables;
 }
@@ -42,6 +43,7 @@ Tables Tables::create(const lmdb::Environment& environment) {
   lmdb::Transaction transaction{environment, lmdb::Access::write};
   Tables tables;
   for (const auto& [member, name] : table_names) tables.*member = transaction.create_table(name);
+  tables.replica = transaction.open_table(replica_name);
   // If it was only the index that was missing, this has it rebuilt.
   if (transaction.count(tables.index) == 0)
     transaction.put(tables.versions, index_key, to_big_endian(0));
@@ -96,6 +98,18 @@ std::optional<Position> Snapshot::first_position(const IndexKey& key, Position s
   const auto entry = transaction_.cursor(tables_.index).seek(key.entry(start));
   if (!entry || !entry->key.starts_with(key.bytes())) return std::nullopt;
   return IndexKey::position_in(entry->key);
+}
+
+std::optional<Binding> Snapshot::binding() const {
+  if (!tables_.replica) return std::nullopt;
+  return decode<Binding>(
+      std::string{transaction_.get(*tables_.replica, Tables::binding_key).value_or("")});
+}
+
+Mark Snapshot::mark() const {
+  const auto stored =
+      tables_.replica ? transaction_.get(*tables_.replica, Tables::mark_key) : std::nullopt;
+  return stored ? decode<Mark>(std::string{*stored}) : Mark{};
 }
 
 Position Snapshot::first_stored(Position start) const {

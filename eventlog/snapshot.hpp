@@ -10,6 +10,7 @@
 #include "eventlog/lmdb.hpp"
 #include "eventlog/merkle.hpp"
 #include "eventlog/reporting.hpp"
+#include "schema/cluster.hpp"
 #include "schema/record.hpp"
 
 namespace meshledger::eventlog {
@@ -18,12 +19,17 @@ namespace meshledger::eventlog {
 struct Tables {
   static constexpr std::string_view format_key = "format";
   static constexpr std::string_view index_key = "index";
+  static constexpr const char* replica_name = "replica";
+  static constexpr std::string_view binding_key = "binding";
+  static constexpr std::string_view mark_key = "mark";
 
   lmdb::Table versions = 0;
   lmdb::Table events = 0;
   lmdb::Table index = 0;
+  /// Only a replica of a clustered ledger has it.
+  std::optional<lmdb::Table> replica{};
 
-  /// Nothing if one is missing.
+  /// Nothing if one of the three is missing.
   static std::optional<Tables> open(const lmdb::Environment& environment);
   static Tables create(const lmdb::Environment& environment);
 };
@@ -56,6 +62,11 @@ class Snapshot {
   std::optional<Position> first_position(const IndexKey& key, Position start) const;
   std::uint64_t index_version() const { return version(Tables::index_key); }
 
+  /// Nothing unless the log is a replica.
+  std::optional<Binding> binding() const;
+  /// How far into its stream a replica is.
+  Mark mark() const;
+
   // What is stored, unchecked, for the verifier.
 
   struct Stored {
@@ -71,8 +82,8 @@ class Snapshot {
   bool has_index_entry(std::string_view entry) const;
   void for_each_index_entry(const std::function<void(std::string_view)>& visit) const;
 
-  /// Writes a new file of just what is stored, right or wrong. LMDB's own copy moves whole pages,
-  /// and makes no promise about their unused parts.
+  /// Writes a new file of just what is stored, right or wrong, which is no replica. LMDB's own copy
+  /// moves whole pages, and makes no promise about their unused parts.
   void copy_to(const Path& file, const Progress& progress) const;
 
  protected:

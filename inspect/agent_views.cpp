@@ -73,6 +73,7 @@ JsonObject with_evidence(const AgentDetail& agent, JsonObject json) {
        {"usage", usage_of(agent)},
        {"artifacts", unless_empty(std::move(artifacts))},
        {"worktree", worktree_of(agent)},
+       {"host", agent.other_host},
        {"output_file", agent.output_file},
        {"output_bytes", last.output_bytes},
        {"output_sha256", last.output_sha256},

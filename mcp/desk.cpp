@@ -25,6 +25,27 @@ std::function<void()> aftermath_of(Call& call) {
   };
 }
 
+void withdraw(std::vector<Path>& provisions) {
+  std::error_code absent;
+  for (const auto& path : std::exchange(provisions, {})) std::filesystem::remove_all(path, absent);
+}
+
+/// Has the reply say so, if by then the replica is cut off from its cluster.
+void admit_staleness(Request& request, const eventlog::Log& log) {
+  request.reply = [reply = std::move(request.reply), &log,
+                   is_read = !request.tool.writes()](Answer answer) {
+    const auto staleness = log.staleness();
+    if (staleness && answer) {
+      (*answer)["may_be_stale"] = *staleness;
+    } else if (staleness && is_read) {
+      auto refusal = answer.refusal();
+      refusal.facts.emplace_back("may_be_stale", *staleness);
+      answer = std::move(refusal);
+    }
+    reply(std::move(answer));
+  };
+}
+
 }  // namespace
 
 void Desk::submit(Request request) {
@@ -39,6 +60,8 @@ void Desk::submit(Request request) {
         refuse(Refusal::busy, "{} calls are waiting; wait for one", waiting_room_.size()));
     return;
   }
+  if (services_.log.binding() && !std::holds_alternative<Advice>(request.tool.handler))
+    admit_staleness(request, services_.log);
   guarded(
       [&] {
         std::visit([&](const auto& handler) { serve(request, handler); }, request.tool.handler);
@@ -58,13 +81,21 @@ bool Desk::is_commit_due() const {
 
 void Desk::commit() {
   if (!batch_) return;
-  guarded([batch = &*batch_] { std::move(*batch).commit(); },
-          [this](const Refusal& failure) { abandon_batch(failure); });
+  guarded(
+      [this, batch = &*batch_] {
+        services_.log.commit(std::move(*batch), std::bind_front(&Desk::decide_again, this));
+      },
+      [this](const Refusal& failure) { abandon_batch(failure); });
   batch_.reset();
-  for (auto& [request, result, on_commit] : std::exchange(uncommitted_, {})) {
-    if (on_commit) attempt(on_commit, services_.warn);
-    deliver(request, std::move(result));
+  for (auto& entry : std::exchange(uncommitted_, {})) {
+    if (entry.on_commit) attempt(entry.on_commit, services_.warn);
+    deliver(entry.request, std::move(entry.result));
   }
+}
+
+void Desk::catch_up() {
+  commit();
+  services_.log.refresh();
 }
 
 AfterReply Desk::after_reply() {
@@ -143,20 +174,35 @@ void Desk::serve(Request& request, const Command& command) {
     batch_.emplace(services_.log.write());
     locked_at_ = std::chrono::steady_clock::now();
   }
-  auto& batch = *batch_;
+  auto given = services_.log.binding() ? request.arguments : Json{};
   // Even a refusal waits for the commit, since it may rest on the commands before it.
-  auto call = open_call(request, batch);
-  auto result = call ? decide(request, command, rule, *call, batch) : call.refusal();
-  auto on_commit = std::holds_alternative<Refusal>(result) ? nullptr : aftermath_of(*call);
   uncommitted_.push_back({.request = std::move(request),
-                          .result = std::move(result),
-                          .on_commit = std::move(on_commit)});
+                          .command = &command,
+                          .rule = std::move(rule),
+                          .given = std::move(given)});
+  decide(uncommitted_.back(), *batch_);
 }
 
-Result Desk::decide(const Request& request, const Command& command, const Command::Decide& rule,
-                    Call& call, eventlog::Batch& batch) {
-  const auto accepted = mesh::execute(batch, call.caller, std::bind_front(rule, std::ref(call)),
-                                      idempotency_of(request));
+void Desk::decide(Uncommitted& entry, eventlog::Batch& batch) {
+  auto call = open_call(entry.request, batch);
+  entry.result = call ? execute(entry, *call, batch) : call.refusal();
+  entry.on_commit = std::holds_alternative<Refusal>(entry.result) ? nullptr : aftermath_of(*call);
+  if (call) entry.provisions = std::move(call->provisions);
+}
+
+void Desk::decide_again(eventlog::Batch& batch) {
+  for (auto& entry : uncommitted_) {
+    withdraw(entry.provisions);
+    entry.request.arguments = entry.given;
+    decide(entry, batch);
+  }
+}
+
+Result Desk::execute(const Uncommitted& entry, Call& call, eventlog::Batch& batch) {
+  const auto& command = *entry.command;
+  const auto accepted =
+      mesh::execute(batch, call.caller, std::bind_front(entry.rule, std::ref(call)),
+                    idempotency_of(entry.request));
   if (accepted) {
     has_chores_ = true;
     if (accepted->has_sequel) call.needs_dispatcher = true;
@@ -172,13 +218,13 @@ Result Desk::decide(const Request& request, const Command& command, const Comman
 }
 
 void Desk::serve(Request& request, const Query& query) {
-  commit();
+  catch_up();
   auto call = open_call(request, services_.log.read());
   deliver(request, call ? query.answer(*call) : call.refusal());
 }
 
 void Desk::serve(Request& request, const Job& job) {
-  commit();
+  catch_up();
   if (const auto call = open_call(request, services_.log.read()); !call) {
     request.reply(call.refusal());
     return;
@@ -223,7 +269,10 @@ void Desk::deliver(Request& request, Result result) {
 
 void Desk::abandon_batch(const Refusal& failure) {
   batch_.reset();
-  for (const auto& command : std::exchange(uncommitted_, {})) command.request.reply(failure);
+  for (auto& entry : std::exchange(uncommitted_, {})) {
+    if (failure.code == Refusal::cluster_unreachable) withdraw(entry.provisions);
+    entry.request.reply(failure);
+  }
 }
 
 }  // namespace meshledger::mcp

@@ -26,6 +26,9 @@ class Desk {
   /// Makes the commands so far durable, and answers them.
   void commit();
 
+  /// The same, and then has the log take in what other hosts have written. Reads come after this.
+  void catch_up();
+
   AfterReply after_reply();
   /// Does what was left until the replies were out.
   void follow_up();
@@ -51,8 +54,13 @@ class Desk {
  private:
   struct Uncommitted {
     Request request;
-    Result result;
-    std::function<void()> on_commit;
+    const Command* command = nullptr;
+    Command::Decide rule;
+    /// Before names were resolved. Only a replica decides twice, and keeps them.
+    Json given{};
+    Result result{};
+    std::function<void()> on_commit{};
+    std::vector<Path> provisions{};
   };
 
   Outcome<Call> open_call(Request& request, const eventlog::Snapshot& log);
@@ -60,8 +68,9 @@ class Desk {
   void serve(Request& request, const Query& query);
   void serve(Request& request, const Job& job);
   void serve(Request& request, const Advice& advice);
-  Result decide(const Request& request, const Command& command, const Command::Decide& rule,
-                Call& call, eventlog::Batch& batch);
+  void decide(Uncommitted& entry, eventlog::Batch& batch);
+  void decide_again(eventlog::Batch& batch);
+  Result execute(const Uncommitted& entry, Call& call, eventlog::Batch& batch);
   void deliver(Request& request, Result result);
   void abandon_batch(const Refusal& failure);
 

@@ -11,14 +11,14 @@ namespace {
 
 void record_sightings(eventlog::Log& log, const mesh::Caller& reader,
                       const std::vector<MessageId>& messages) {
-  auto batch = log.write();
-  // The reader may have ended since it was answered, and with it its say in the log.
-  if (!mesh::identify(mesh::History{batch}, reader.key)) return;
-  for (const auto& message : messages) {
-    const mesh::See command{.message = message, .agent = reader.actor.id};
-    std::ignore = mesh::execute(batch, reader, mesh::rule_for(command));
-  }
-  std::move(batch).commit();
+  log.transact([&](eventlog::Batch& batch) {
+    // The reader may have ended since it was answered, and with it its say in the log.
+    if (!mesh::identify(mesh::History{batch}, reader.key)) return;
+    for (const auto& message : messages) {
+      const mesh::See command{.message = message, .agent = reader.actor.id};
+      std::ignore = mesh::execute(batch, reader, mesh::rule_for(command));
+    }
+  });
 }
 
 }  // namespace
@@ -62,6 +62,8 @@ bool Courier::hand_over(Letter letter, Page& page) const {
 }
 
 void Courier::note_sighting(const MessageId& message) const {
+  // Cut off from its cluster, the write would only keep the next call waiting.
+  if (services_.log.staleness()) return;
   // Asking first spares the write lock when there is nothing to record.
   const auto log = services_.log.read();
   const auto sighting = decide({.history = mesh::History{log}, .caller = caller_, .now = {}},

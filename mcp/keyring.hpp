@@ -40,6 +40,7 @@ class Keyring {
 
   const Sources& sources() const { return sources_; }
 
+  Path file_of(const PublicKey& key) const { return folder_in(ledger_) / key.hex(); }
   /// With an address, puts the secret where every later process finds it, even after a power cut.
   void keep(const SecretKey& secret) const;
   /// From now on the session acts with it.
@@ -48,7 +49,6 @@ class Keyring {
   void forget(const PublicKey& key);
 
  private:
-  Path file_of(const PublicKey& key) const { return folder_in(ledger_) / key.hex(); }
   Outcome<Credentials> at(const mesh::History& history, const mesh::Address& address) const;
 
   Path ledger_;

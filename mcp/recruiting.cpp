@@ -6,6 +6,7 @@
 
 #include "mesh/routing/words.hpp"
 #include "runtime/git/repository.hpp"
+#include "runtime/host.hpp"
 #include "runtime/premade.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
@@ -134,7 +135,8 @@ Outcome<mesh::Recruit> recruit(const Call& call, const mesh::Situation& situatio
       policy.directory_for(call.services.directory, agent.workspace_binding, wanted.cwd);
   if (!directory) return directory.refusal();
 
-  auto attempt = policy.attempt_on((*runtime)->id, agent.agent, *directory);
+  auto attempt = policy.attempt_on(runtime::host_of(call.services.log), (*runtime)->id, agent.agent,
+                                   *directory);
   attempt.requester = agent.parent;
   auto capability = capability_of(agent, **runtime, call.services);
   return mesh::Recruit{.agent = std::move(agent),

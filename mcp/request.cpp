@@ -1,5 +1,6 @@
 #include "mcp/request.hpp"
 
+#include "eventlog/cluster/errors.hpp"
 #include "schema/errors.hpp"
 
 namespace meshledger::mcp {
@@ -19,6 +20,12 @@ void guarded(const std::function<void()>& work, const std::function<void(const R
   } catch (const NewerLedger& newer) {
     report(Refusal{.code = Refusal::machine_failure, .message = newer.what()});
     throw;
+  } catch (const eventlog::Unreachable& failure) {
+    report(Refusal{.code = Refusal::cluster_unreachable, .message = failure.what()});
+  } catch (const eventlog::InDoubt& doubt) {
+    report(Refusal{.code = Refusal::outcome_unknown, .message = doubt.what()});
+  } catch (const eventlog::Diverged& divergence) {
+    report(Refusal{.code = Refusal::replica_diverged, .message = divergence.what()});
   } catch (const std::exception& failure) {
     report(Refusal{.code = Refusal::machine_failure, .message = failure.what()});
   }

@@ -114,13 +114,13 @@ void Resources::read(const std::string& uri, const Exchange& exchange) {
 }
 
 bool Resources::is_nobody_yet() const {
-  desk_.commit();
+  desk_.catch_up();
   const auto credentials = services_.keyring.identify(mesh::History{services_.log.read()});
   return credentials && !credentials->caller.key;
 }
 
 void Resources::subscribe(const std::string& uri, const Exchange& exchange) {
-  desk_.commit();
+  desk_.catch_up();
   if (const auto objection = objection_to_following(uri, 0)) {
     fail(exchange, uri, *objection);
     return;
@@ -131,7 +131,7 @@ void Resources::subscribe(const std::string& uri, const Exchange& exchange) {
 }
 
 void Resources::listen(const Json& wanted, const Exchange& exchange) {
-  desk_.commit();
+  desk_.catch_up();
   cancel(exchange.id());
   if (listeners_.size() >= limits::subscriptions) {
     exchange.fail(ErrorCode::invalid_params,

@@ -6,6 +6,7 @@
 #include "mcp/recruiting.hpp"
 #include "mesh/runs/briefs.hpp"
 #include "runtime/git/repository.hpp"
+#include "runtime/host.hpp"
 #include "runtime/run_folder.hpp"
 #include "schema/limits.hpp"
 
@@ -33,7 +34,6 @@ Outcome<WorkerOrder> order_for(const Call& call, const mesh::Situation& situatio
   if (const auto objection = policy.objection_to(**runtime, agent))
     return refuse(Refusal::invalid_argument, "{}", *objection);
   return WorkerOrder{.runtime = attempt.runtime,
-                     .host = attempt.host,
                      .directory = attempt.directory,
                      .allowance = attempt.allowance,
                      .agent_file = agent.agent_file,
@@ -107,6 +107,7 @@ Wishes Wishes::amended_by(const Arguments& given) const {
 std::optional<Refusal> equip(TaskAdded& task, const Call& call, const mesh::Situation& situation,
                              const Arguments& given, const Wishes& wishes) {
   task.author = call.caller.actor.id;
+  task.host = runtime::host_of(call.services.log);
   task.timeout = wishes.timeout;
   task.max_attempts = wishes.max_attempts.value_or(1);
   if (const auto approval = given.find<Arguments>("approval"))

@@ -31,8 +31,11 @@ Decision Call::dispatching(Decision decision) {
   const auto& ledger = services.log.folder();
   std::set<Path> files;
   for (const auto& body : *decision) {
-    if (const auto* queued = std::get_if<AttemptQueued>(&body))
-      runtime::AttemptFolder{ledger, queued->attempt}.provide(services.policy.environment);
+    if (const auto* queued = std::get_if<AttemptQueued>(&body)) {
+      const runtime::AttemptFolder folder{ledger, queued->attempt};
+      folder.provide(services.policy.environment);
+      provisions.push_back(folder.path);
+    }
     if (const auto* task = std::get_if<TaskAdded>(&body);
         task != nullptr && runtime::needs_environment(*task) && task->auto_start)
       files.insert(runtime::environment_file_of(ledger, *task));

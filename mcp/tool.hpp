@@ -72,6 +72,8 @@ struct Call {
   std::function<void()> on_commit{};
   /// Whether the dispatcher is to act after that.
   bool needs_dispatcher = false;
+  /// What was put into the ledger's folder for this decision, and is to go if it does not stand.
+  std::vector<Path> provisions{};
 
   /// For a decision that queues or stops attempts: keeps the environment for each attempt and task
   /// that it asks for, and has the dispatcher act once it is committed.

@@ -90,6 +90,10 @@ struct Refusal {
   static constexpr Code past_deadline{"past_deadline"};
   /// Not a ruling: the disk, the ledger or the system failed, and nothing was written.
   static constexpr Code machine_failure{"machine_failure"};
+  // Nor are those of a cluster. Only after the second may something have been written.
+  static constexpr Code cluster_unreachable{"cluster_unreachable"};
+  static constexpr Code outcome_unknown{"outcome_unknown"};
+  static constexpr Code replica_diverged{"replica_diverged"};
 
   Code code;
   /// For people and models: what is wrong, and what to do next.

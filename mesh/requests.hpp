@@ -66,9 +66,7 @@ void record(eventlog::Batch& batch, const Command& command) {
 /// The same, in a commit of its own.
 template <class Command>
 void record(eventlog::Log& log, const Command& command) {
-  auto batch = log.write();
-  record(batch, command);
-  std::move(batch).commit();
+  log.transact([&command](eventlog::Batch& batch) { record(batch, command); });
 }
 
 }  // namespace meshledger::mesh

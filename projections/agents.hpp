@@ -116,6 +116,8 @@ struct AgentDetail : AgentRow {
   // No table holds these. They are for whoever finds them in the ledger's folder.
   std::optional<std::string> output_file{};
   std::optional<std::string> worktree_path{};
+  /// In a cluster, the host that has its files, unless that is this one.
+  std::optional<std::string> other_host{};
 };
 
 std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet);

@@ -6,9 +6,10 @@ configure_file(adapters.hpp.in ${PROJECT_BINARY_DIR}/generated/runtime/adapters.
 
 add_room(runtime
   SOURCES ${adapters} attempt_folder.cpp cleaning.cpp declaration.cpp delegates.cpp
-          dispatcher.cpp environment.cpp file_digest.cpp fleet_status.cpp listener.cpp
-          opencode_evidence.cpp outlook.cpp policy.cpp premade.cpp process.cpp process_tree.cpp
-          refusals.cpp run_folder.cpp runtime.cpp setting.cpp testimony.cpp transcript.cpp
+          dispatcher.cpp environment.cpp file_digest.cpp fleet_status.cpp host.cpp
+          listener.cpp opencode_evidence.cpp outlook.cpp policy.cpp premade.cpp process.cpp
+          process_tree.cpp refusals.cpp run_folder.cpp runtime.cpp setting.cpp steward.cpp
+          testimony.cpp transcript.cpp
           gate/gate.cpp gate/views.cpp
           git/commits.cpp git/git.cpp git/paths.cpp git/repository.cpp git/worktree.cpp
           supervision/assignment.cpp supervision/capture.cpp supervision/launch.cpp

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 
 #include "mesh/runs/delegations.hpp"
+#include "runtime/host.hpp"
 #include "runtime/process.hpp"
 #include "runtime/run_folder.hpp"
 #include "schema/limits.hpp"
@@ -48,6 +49,9 @@ void start_delegate(eventlog::Log& log, const Path& program, const DelegationMov
 
 void start_delegates(eventlog::Log& log, const Path& program, const Warn& warn) {
   auto open = mesh::History{log.read()}.all(mesh::keys::open_delegations());
+  std::erase_if(open, [&log](const DelegationMoved& each) {
+    return !is_here(log, mesh::Task::known(mesh::History{log.read()}, each.task).host());
+  });
   std::ranges::stable_partition(
       open, [](const DelegationMoved& each) { return each.stage != DelegationStage::queued; });
   for (const auto& delegation : std::span{open}.first(std::min(open.size(), limits::delegates)))

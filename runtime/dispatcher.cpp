@@ -15,9 +15,11 @@
 #include "runtime/attempt_folder.hpp"
 #include "runtime/declaration.hpp"
 #include "runtime/delegates.hpp"
+#include "runtime/host.hpp"
 #include "runtime/process.hpp"
 #include "runtime/process_tree.hpp"
 #include "runtime/run_folder.hpp"
+#include "runtime/steward.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::runtime {
@@ -26,6 +28,16 @@ namespace {
 Descriptor lock_file_of(const AttemptFolder& folder) {
   create_private_folder(folder.path);
   return Descriptor::open(folder.lock(), O_RDONLY | O_CREAT);
+}
+
+/// One from an earlier try is kept, since in a cluster that try may yet take effect.
+SecretKey secret_in(const AttemptFolder& folder) {
+  const auto kept =
+      exists(folder.token()) ? SecretKey::from_token(folder.read_token()) : std::nullopt;
+  if (kept) return *kept;
+  const auto secret = SecretKey::generate();
+  write_file(folder.token(), secret.token());
+  return secret;
 }
 
 /// The process that was starting it was killed before it had started a supervisor.
@@ -73,15 +85,19 @@ void Dispatcher::advance() const {
   try {
     // Its attempts are the original's, and a mere look must not fork it from that.
     if (eventlog::is_unchanged_copy(log_)) return;
-    reconcile();
-    keep_time();
-    while (start_some()) {
+    // Cut off from its cluster, each write would keep a read waiting, only to fail.
+    if (!log_.staleness()) {
+      reconcile();
+      keep_time();
+      while (start_some()) {
+      }
+      start_delegates(log_, supervisor_, warn_);
+      forget_environments(log_);
     }
-    start_delegates(log_, supervisor_, warn_);
-    forget_environments(log_);
   } catch (const std::system_error& failure) {
     warn_(fmt::format("workers cannot be started, or recorded as lost: {}", failure.what()));
   }
+  summon_steward(log_, supervisor_, warn_);
 }
 
 std::vector<AgentId> Dispatcher::unsupervised() const {
@@ -94,6 +110,7 @@ std::vector<AgentId> Dispatcher::unsupervised() const {
 }
 
 std::optional<FileLock> Dispatcher::lock_left_by(const AttemptId& attempt) const {
+  if (other_host_of(log_, attempt)) return std::nullopt;
   // A supervisor reports before it lets go, so the lock is tried before the log is read again.
   auto lock = FileLock::try_to_take(lock_file_of({log_.folder(), attempt}));
   if (!lock || mesh::History{log_.read()}.has(mesh::keys::ending(attempt))) return std::nullopt;
@@ -123,39 +140,52 @@ void Dispatcher::reconcile() const {
 void Dispatcher::keep_time() const {
   const auto now = log_.now();
   if (!mesh::is_behind_clock(mesh::History{log_.read()}, now)) return;
-  auto batch = log_.write();
-  mesh::catch_up_with_clock(batch);
-  std::move(batch).commit();
+  log_.transact(mesh::catch_up_with_clock);
 }
 
 bool Dispatcher::start_some() const {
-  if (mesh::agenda_of(mesh::History{log_.read()}).is_empty()) return false;
+  if (agenda_in(log_.read()).is_empty()) return false;
 
-  auto batch = log_.write();
-  const auto [to_start, to_drop] = mesh::agenda_of(mesh::History{batch});
+  std::vector<Start> started;
+  bool has_acted = false;
+  log_.transact([&](eventlog::Batch& batch) {
+    started.clear();
+    started = follow_agenda(batch);
+    has_acted = batch.end() != batch.start();
+  });
+  for (auto& [attempt, lock] : started) hand_over(attempt, FileLock{std::move(lock)});
+  return has_acted;
+}
+
+mesh::Agenda Dispatcher::agenda_in(const eventlog::Snapshot& log) const {
+  const auto& binding = log_.binding();
+  return mesh::agenda_of(mesh::History{log}, binding ? std::optional{binding->host} : std::nullopt);
+}
+
+std::vector<Dispatcher::Start> Dispatcher::follow_agenda(eventlog::Batch& batch) const {
+  const auto [to_start, to_drop] = agenda_in(batch);
   for (const auto& attempt : to_drop) {
     AttemptFolder{log_.folder(), attempt.attempt}.forget_secrets();
     mesh::record(
         batch, failure_of(attempt, "it was cancelled before it started", StoppedReason::cancelled));
   }
-  // Each has its lock before it is recorded, so nobody who reads the record can take it for lost.
-  std::vector<std::pair<AttemptStarted, FileLock>> started;
+  std::vector<Start> started;
   for (const auto& attempt :
        std::span{to_start}.first(std::min(to_start.size(), limits::starts_per_commit))) {
     // What was recorded just now may have stopped its graph.
     if (mesh::History{batch}.has(mesh::keys::stop_request(attempt.attempt))) continue;
     const AttemptFolder folder{log_.folder(), attempt.attempt};
-    const auto secret = SecretKey::generate();
+    // It has its lock before it is recorded, so nobody who reads the record can take it for lost.
+    // One who has that lock now is starting it, and is waiting for the cluster's answer.
+    auto lock = FileLock::try_to_take(lock_file_of(folder));
+    if (!lock) continue;
     const AttemptStarted start{
-        .attempt = attempt.attempt, .agent = attempt.agent, .key = secret.public_key()};
-    started.emplace_back(start, FileLock{lock_file_of(folder), FileLock::Mode::exclusive});
-    write_file(folder.token(), secret.token());
+        .attempt = attempt.attempt, .agent = attempt.agent, .key = secret_in(folder).public_key()};
+    started.emplace_back(start, *std::move(lock));
     provide_for_task(log_.folder(), mesh::History{batch}, attempt);
     mesh::record(batch, mesh::StartAttempt{start});
   }
-  std::move(batch).commit();
-  for (auto& [attempt, lock] : started) hand_over(attempt, FileLock{std::move(lock)});
-  return true;
+  return started;
 }
 
 void Dispatcher::hand_over(const AttemptStarted& attempt, const FileLock& lock) const {

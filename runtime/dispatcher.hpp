@@ -3,6 +3,10 @@
 #include "eventlog/log.hpp"
 #include "eventlog/reporting.hpp"
 
+namespace meshledger::mesh {
+struct Agenda;
+}
+
 namespace meshledger::runtime {
 
 /// Keeps the ledger's attempts moving. No daemon does, so every process does its share: when it
@@ -23,13 +27,17 @@ class Dispatcher {
   std::vector<AgentId> unsupervised() const;
 
  private:
-  /// Nothing while a supervisor has it, or once the attempt has ended.
+  using Start = std::pair<AttemptStarted, FileLock>;
+
+  /// Nothing while a supervisor has it, once the attempt has ended, or if it is another host's.
   std::optional<FileLock> lock_left_by(const AttemptId& attempt) const;
   void reconcile() const;
   void keep_time() const;
   void hand_over(const AttemptStarted& attempt, const FileLock& lock) const;
   /// Returns whether there may be more to do.
   bool start_some() const;
+  mesh::Agenda agenda_in(const eventlog::Snapshot& log) const;
+  std::vector<Start> follow_agenda(eventlog::Batch& batch) const;
 
   eventlog::Log& log_;
   Path supervisor_;

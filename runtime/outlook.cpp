@@ -10,6 +10,7 @@
 #include "projections/agents.hpp"
 #include "projections/troubles.hpp"
 #include "runtime/attempt_folder.hpp"
+#include "runtime/host.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::runtime {
@@ -125,6 +126,7 @@ Outlook outlook_of(sqlite::Database& database, const eventlog::Log& log) {
   for (const auto& failure : projections::failures_since(database, lately))
     concerns.push_back(concern_about(failure));
   for (const auto& start : history.all(keys::running_attempts())) {
+    if (other_host_of(log, start.attempt)) continue;
     auto silence = silence_of(history, start, log.folder(), now);
     if (!silence) continue;
     silence->subject = projections::name_or_role_of(database, start.agent).value_or("");

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <fmt/ranges.h>
-#include <sys/utsname.h>
 
 #include "runtime/adapters.hpp"
 #include "runtime/git/repository.hpp"
@@ -62,12 +61,6 @@ void check_runtimes_named_in(const Policy& policy) {
 
 }  // namespace
 
-std::string host_name() {
-  utsname system{};
-  uname(&system);
-  return std::data(system.nodename);
-}
-
 Policy::Policy(Environment variables, Path meshledger)
     : environment{inheritance_of(std::move(variables))},
       program{std::move(meshledger)},
@@ -122,13 +115,13 @@ std::optional<std::string> Policy::objection_to(const Runtime& runtime,
                      *binding);
 }
 
-AttemptQueued Policy::attempt_on(const std::string& runtime, const AgentId& agent,
-                                 const Path& directory) const {
+AttemptQueued Policy::attempt_on(const std::string& host, const std::string& runtime,
+                                 const AgentId& agent, const Path& directory) const {
   const auto share = most_running_by_runtime.find(runtime);
   return {.attempt = AttemptId::fresh(),
           .agent = agent,
           .runtime = runtime,
-          .host = host_name(),
+          .host = host,
           .directory = directory.string(),
           .allowance = {.overall = most_running,
                         .per_runtime =

@@ -10,9 +10,6 @@
 
 namespace meshledger::runtime {
 
-/// This machine's.
-std::string host_name();
-
 /// All that the operator has set for workers.
 struct Policy {
   /// `program` is meshledger. Throws std::invalid_argument for a bad value.
@@ -60,9 +57,9 @@ struct Policy {
   /// What keeps a runtime from launching this agent.
   std::optional<std::string> objection_to(const Runtime& runtime, const AgentSpawned& agent) const;
 
-  /// A first attempt on this host, under this policy's allowance.
-  AttemptQueued attempt_on(const std::string& runtime, const AgentId& agent,
-                           const Path& directory) const;
+  /// A first attempt under this policy's allowance.
+  AttemptQueued attempt_on(const std::string& host, const std::string& runtime,
+                           const AgentId& agent, const Path& directory) const;
 
   /// Where an agent is to work, for a server that was started in `here`.
   Outcome<Path> directory_for(const Path& here, const std::optional<std::string>& workspace,

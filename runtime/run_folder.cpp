@@ -1,5 +1,7 @@
 #include "runtime/run_folder.hpp"
 
+#include <algorithm>
+
 #include "mesh/runs/graph.hpp"
 
 namespace meshledger::runtime {
@@ -9,11 +11,25 @@ namespace fs = std::filesystem;
 
 Path all_in(const Path& ledger) { return ledger / "runs"; }
 
+/// A replica's writer lets go of the write lock if the stream is slow, and so may have a file here
+/// for a task that the log has yet to show.
+bool may_await_commit(const eventlog::Log& log, const Path& folder) {
+  const auto& binding = log.binding();
+  if (!binding) return false;
+  const auto lately = fs::file_time_type::clock::now() - binding->patience;
+  std::error_code absent;
+  return fs::last_write_time(folder, absent) > lately ||
+         std::ranges::any_of(fs::directory_iterator{folder, absent}, [&](const auto& file) {
+           return file.last_write_time(absent) > lately;
+         });
+}
+
 /// A run that the log lacks is from a call that failed to commit, or that is about to.
-std::vector<Path> spent_folders(const Path& ledger, const mesh::History& history) {
+std::vector<Path> spent_folders(const eventlog::Log& log, const mesh::History& history) {
   std::vector<Path> spent;
   std::error_code absent;
-  for (const auto& folder : fs::directory_iterator{all_in(ledger), absent}) {
+  for (const auto& folder : fs::directory_iterator{all_in(log.folder()), absent}) {
+    if (may_await_commit(log, folder)) continue;
     const auto run = mesh::Run::load(history, RunId{folder.path().filename().string()});
     if (run && !history.all(mesh::keys::open_delegations(run->id())).empty()) continue;
     if (!run || mesh::headcount_of(history, run->graph).ended == mesh::size_of(history, run->graph))
@@ -39,12 +55,16 @@ void keep_environment(const Path& file, const Environment& asker) {
   write_file(file, asker.block());
 }
 
+bool keeps_environments(const Path& ledger) {
+  std::error_code absent;
+  return fs::directory_iterator{all_in(ledger), absent} != fs::directory_iterator{};
+}
+
 void forget_environments(eventlog::Log& log) {
-  if (spent_folders(log.folder(), mesh::History{log.read()}).empty()) return;
+  if (spent_folders(log, mesh::History{log.read()}).empty()) return;
   // Under the lock nobody is between writing a file and committing its task.
   const auto batch = log.write();
-  for (const auto& folder : spent_folders(log.folder(), mesh::History{batch}))
-    fs::remove_all(folder);
+  for (const auto& folder : spent_folders(log, mesh::History{batch})) fs::remove_all(folder);
 }
 
 }  // namespace meshledger::runtime

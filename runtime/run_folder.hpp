@@ -21,6 +21,9 @@ Path lock_file_of(const Path& ledger, const DelegationMoved& delegation);
 /// Call it under the write lock, before the task is committed.
 void keep_environment(const Path& file, const Environment& asker);
 
+/// Whether any run has its files still.
+bool keeps_environments(const Path& ledger);
+
 /// Deletes the files of runs that have no task left to start, and no remote one to cancel.
 /// The thread must hold no Batch.
 void forget_environments(eventlog::Log& log);

@@ -1,5 +1,5 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
-set(schemas states.fbs parts.fbs runs.fbs bridges.fbs events.fbs)
+set(schemas states.fbs parts.fbs runs.fbs bridges.fbs events.fbs cluster.fbs)
 list(TRANSFORM schemas REPLACE "(.*)\\.fbs" "${generated}/wire/\\1_generated.h"
   OUTPUT_VARIABLE headers)
 add_custom_command(
@@ -10,7 +10,7 @@ add_custom_command(
   DEPENDS ${schemas})
 
 add_room(schema
-  SOURCES ${headers} bytes.cpp digest.cpp ids.cpp record.cpp signing.cpp unicode.cpp
+  SOURCES ${headers} bytes.cpp cluster.cpp digest.cpp ids.cpp record.cpp signing.cpp unicode.cpp
   PUBLIC fmt::fmt
   PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::UTF8PROC)
 target_include_directories(schema SYSTEM PUBLIC ${generated} ${FLATBUFFERS_INCLUDE_DIR})

@@ -49,6 +49,20 @@ inline std::string_view view_of(const flatbuffers::Vector<std::uint8_t>& bytes) 
   return as_chars({bytes.data(), bytes.size()});
 }
 
+template <class Table>
+const Table& verified(std::string_view bytes, std::string_view what) {
+  const auto octets = as_octets(bytes);
+  if (octets.size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||
+      !flatbuffers::Verifier{octets.data(), octets.size()}.VerifyBuffer<Table>(nullptr)) {
+    throw DamagedLedger{fmt::format("the bytes are not a valid FlatBuffers {}", what)};
+  }
+  return *flatbuffers::GetRoot<Table>(octets.data());
+}
+
+inline std::string_view finished(const flatbuffers::FlatBufferBuilder& builder) {
+  return as_chars({builder.GetBufferPointer(), builder.GetSize()});
+}
+
 class Writer {
  public:
   explicit Writer(flatbuffers::FlatBufferBuilder& builder) : builder_{builder} {}

@@ -294,6 +294,30 @@ inline constexpr std::size_t subscriptions = 1000;
 /// MeshFleet's patience with a server that its doctor starts, and ours with an agent host.
 inline constexpr std::chrono::milliseconds checkup_patience{10'000};
 
+// Several machines.
+
+/// How long a write waits for the stream, by default. JetStream elects a leader in 4 to 9 s.
+inline constexpr std::chrono::milliseconds usual_cluster_patience{10'000};
+inline constexpr std::chrono::milliseconds longest_cluster_patience{50'000};
+/// How long a read waits for it, before it answers from the replica alone.
+inline constexpr std::chrono::milliseconds read_patience{2000};
+/// How long one server gets to accept a connection, to answer a request, or between two pings.
+inline constexpr std::chrono::milliseconds server_patience{1000};
+/// How long a publish may hold its replica's write lock, behind which the host's other writers
+/// wait.
+inline constexpr std::chrono::milliseconds locked_publish{250};
+/// Between two tries at a stream that is without a leader.
+inline constexpr std::chrono::milliseconds cluster_rest{50};
+/// How long a writer that has the floor may be silent, before the others take it for dead.
+inline constexpr std::chrono::milliseconds floor_patience{2000};
+/// A process that waits asks the stream this often even unprompted, since news is not replicated.
+inline constexpr std::chrono::milliseconds cluster_poll{2000};
+/// All the parts that are fetched at once make half of the 64 MiB at which a server drops a reader.
+inline constexpr std::size_t part_bytes = 128 * kibibyte;
+inline constexpr std::uint64_t parts_per_fetch = 256;
+/// Records that are uploaded as one commit, or held to be applied as one.
+inline constexpr std::size_t replication_step_bytes = 8 * mebibyte;
+
 // Storage.
 
 /// Address space reserved for the log at the start, since a shared map cannot safely grow later.

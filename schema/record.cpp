@@ -5,7 +5,9 @@
 namespace meshledger {
 namespace {
 
+using codec::finished;
 using codec::Tables;
+using codec::verified;
 
 constexpr std::size_t kind_count = std::variant_size_v<Body>;
 constexpr std::size_t alignment = 8;
@@ -36,20 +38,6 @@ Body read_body(const codec::Reader& reader, const wire::Event& event) {
     const auto* table = static_cast<const std::tuple_element_t<Kind, Tables>*>(event.body());
     return reader.read<std::variant_alternative_t<Kind, Body>>(table);
   }
-}
-
-template <class Table>
-const Table& verified(std::string_view bytes, std::string_view what) {
-  const auto octets = as_octets(bytes);
-  if (octets.size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||
-      !flatbuffers::Verifier{octets.data(), octets.size()}.VerifyBuffer<Table>(nullptr)) {
-    throw DamagedLedger{fmt::format("the bytes are not a valid FlatBuffers {}", what)};
-  }
-  return *flatbuffers::GetRoot<Table>(octets.data());
-}
-
-std::string_view finished(const flatbuffers::FlatBufferBuilder& builder) {
-  return as_chars({builder.GetBufferPointer(), builder.GetSize()});
 }
 
 /// In the order of the fields, which is that of the slots.

@@ -72,7 +72,6 @@ struct GraphEnded {
 
 struct WorkerOrder {
   std::string runtime;
-  std::string host;
   std::string directory;
   Allowance allowance;
   std::optional<std::string> agent_file{};
@@ -119,6 +118,7 @@ struct TaskAdded {
   std::optional<Duration> timeout{};
   std::optional<ApprovalTerms> approval{};
   AgentId author{};
+  std::string host{};
   bool operator==(const TaskAdded&) const = default;
 };
 
@@ -147,6 +147,7 @@ struct TaskMoved {
   std::optional<FailureKind> failure{};
   std::optional<Text> reason{};
   Headcount headcount{};
+  std::optional<std::string> host{};
   bool operator==(const TaskMoved&) const = default;
 };
 

@@ -4,6 +4,7 @@
 
 #include "bridges/a2a/client.hpp"
 #include "bridges/a2a/remote_task.hpp"
+#include "eventlog/cluster/errors.hpp"
 #include "mesh/requests.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "runtime/supervision/secrets.hpp"
@@ -28,6 +29,7 @@ class Delegate {
         delegation_{std::move(delegation)} {}
 
   void run() {
+    log_.keep_up();
     try {
       pursue();
       mesh::conclude(log_, delegation_, ended, last_word());
@@ -35,6 +37,8 @@ class Delegate {
       withdraw();
     } catch (const NewerLedger&) {
       throw;
+    } catch (const eventlog::ClusterFailure&) {
+      throw;  // It is no fault of the task's, which the next delegate takes up.
     } catch (const std::exception& failure) {
       const auto kind =
           delegation_.stage == accepted ? FailureKind::child_error : FailureKind::launch_failed;
@@ -116,11 +120,11 @@ class Delegate {
   }
 
   void move_to(const DelegationMoved& next) {
-    auto batch = log_.write();
-    if (!mesh::execute(batch, {.actor = Actor::system()},
-                       mesh::rule_for(mesh::MoveDelegation{next})))
-      throw Unwanted{};
-    std::move(batch).commit();
+    log_.transact([&next](eventlog::Batch& batch) {
+      if (!mesh::execute(batch, {.actor = Actor::system()},
+                         mesh::rule_for(mesh::MoveDelegation{next})))
+        throw Unwanted{};
+    });
     delegation_ = next;
   }
 
@@ -209,10 +213,8 @@ class Delegate {
     relay({.task = {}, .agent = {}, .note = Text::seal(censor_(note))});
   }
 
-  void relay(TaskReported word) const {
-    auto batch = log_.write();
-    mesh::relay(batch, delegation_, std::move(word));
-    std::move(batch).commit();
+  void relay(const TaskReported& word) const {
+    log_.transact([&](eventlog::Batch& batch) { mesh::relay(batch, delegation_, word); });
   }
 
   TaskReported last_word() const {

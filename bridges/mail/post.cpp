@@ -72,9 +72,8 @@ Outcome<LetterFiled> Post::send(LetterFiled letter) const {
     return refuse(Refusal::invalid_argument, "the letter was not sent: {}", copy.refusal().message);
 
   const auto draft = write_draft(*to, letter);
-  auto batch = log_.write();
-  record(batch, mesh::rule_for(mesh::FileLetter{letter}));
-  std::move(batch).commit();
+  log_.transact(
+      [&](eventlog::Batch& batch) { record(batch, mesh::rule_for(mesh::FileLetter{letter})); });
   deliver(draft, *to);
   return letter;
 }
@@ -121,6 +120,9 @@ Outcome<Mailbox> Post::mailbox_called(const std::string& name) const {
 }
 
 void Post::finish_drafts() const {
+  // A draft's commit may be in the cluster, and not yet here.
+  log_.refresh();
+  if (log_.staleness()) return;
   for (const auto& mailbox : root_.mailboxes()) {
     // Its drafts wait until it is mended, and hold up no other mailbox.
     if (!mailbox.is_sound()) continue;
@@ -172,10 +174,21 @@ Round Post::claim(const Mailbox& mailbox) const {
 }
 
 /// The reading and its answer share one commit, so there is never a second answer.
-Round::Arrival Post::take(Perusal perusal) const {
-  Round::Arrival arrival{std::move(perusal)};
+Round::Arrival Post::take(const Perusal& perusal) const {
+  Round::Arrival arrival{perusal};
+  std::optional<Answer> answer;
+  log_.transact([&](eventlog::Batch& batch) {
+    if (answer) fs::remove(answer->draft);
+    arrival = {perusal};
+    answer = record_reading(batch, arrival);
+  });
+  if (answer) deliver(answer->draft, answer->to);
+  return arrival;
+}
+
+std::optional<Post::Answer> Post::record_reading(eventlog::Batch& batch,
+                                                 Round::Arrival& arrival) const {
   const auto& letter = arrival.letter;
-  auto batch = log_.write();
   auto filing = filing_of(mesh::History{batch}, letter);
   if (!filing && mesh::History{batch}.has(mesh::keys::letters(letter.letter)))
     arrival.warnings.emplace_back("the ledger has a different letter of this id");
@@ -183,7 +196,7 @@ Round::Arrival Post::take(Perusal perusal) const {
     filing = record(batch, mesh::rule_for(mesh::FileLetter{letter})).events.front().position;
   if (record(batch, mesh::rule_for(mesh::ReadLetter{*filing})).events.empty()) {
     arrival.warnings.emplace_back("it was read before, so it may have been acted on");
-    return arrival;
+    return std::nullopt;
   }
 
   const auto answer = answer_to(letter, batch.now());
@@ -191,16 +204,11 @@ Round::Arrival Post::take(Perusal perusal) const {
   if (sender && !sender->is_sound()) sender.reset();
   if (!sender && (answer || letter.type != LetterType::info))
     arrival.warnings.emplace_back("its sender has no sound mailbox, so it cannot be answered");
-  if (!answer || !sender) {
-    std::move(batch).commit();
-    return arrival;
-  }
+  if (!answer || !sender) return std::nullopt;
   const auto draft = write_draft(*sender, *answer);
   record(batch, mesh::rule_for(mesh::FileLetter{*answer}));
-  std::move(batch).commit();
-  deliver(draft, *sender);
   arrival.answer = answer;
-  return arrival;
+  return Answer{.draft = draft, .to = *sender};
 }
 
 mesh::Accepted Post::record(eventlog::Batch& batch, const mesh::Rule& rule) const {

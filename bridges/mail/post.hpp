@@ -43,11 +43,18 @@ class Post {
                                const std::function<void(const Round&)>& show) const;
 
  private:
+  /// One that is written, and is to be delivered once it is committed.
+  struct Answer {
+    Path draft;
+    Mailbox to;
+  };
+
   Outcome<Mailbox> mailbox_called(const std::string& name) const;
   void finish_drafts() const;
   Path write_draft(const Mailbox& to, const LetterFiled& letter) const;
   Round claim(const Mailbox& mailbox) const;
-  Round::Arrival take(Perusal perusal) const;
+  Round::Arrival take(const Perusal& perusal) const;
+  std::optional<Answer> record_reading(eventlog::Batch& batch, Round::Arrival& arrival) const;
   mesh::Accepted record(eventlog::Batch& batch, const mesh::Rule& rule) const;
 
   Root root_;

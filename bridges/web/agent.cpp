@@ -2,6 +2,7 @@
 #include "inspect/agent_views.hpp"
 #include "mesh/redaction.hpp"
 #include "mesh/runs/keys.hpp"
+#include "runtime/host.hpp"
 #include "runtime/transcript.hpp"
 #include "schema/limits.hpp"
 
@@ -13,6 +14,8 @@ JsonObject log_of(const Sources& sources, const AgentId& agent,
   const runtime::AttemptFolder folder{sources.log.folder(), attempt.id};
   if (mesh::is_redacted(mesh::History{sources.log.read()}, agent, attempt.id))
     return object_of({{"absence", "Its text was redacted, so its files are not shown."}});
+  if (const auto host = runtime::other_host_of(sources.log, attempt.id))
+    return object_of({{"absence", fmt::format("Its files are on the host {}.", *host)}});
   if (!std::filesystem::exists(folder.path))
     return object_of({{"absence", "Its files have been removed."}});
 

@@ -164,7 +164,8 @@ Board Board::read(const eventlog::Log& log, projections::Store& store, const Que
                    agents_panel(projections::agent_glances(database, fleet, question.agents)),
                    events_panel(fleet ? last_log_lines_of(*fleet, log.read(), database, count)
                                       : inspect::last_log_lines(log.read(), count))},
-        .fleets = {}};
+        .fleets = {},
+        .may_be_stale = log.staleness().has_value()};
     if (question.shows_receipts) {
       board.panels.push_back(receipts_panel(
           database, projections::latest_receipts(database, fleet, question.receipts)));
@@ -175,7 +176,7 @@ Board Board::read(const eventlog::Log& log, projections::Store& store, const Que
 }
 
 std::string Board::text() const {
-  std::string text;
+  std::string text = may_be_stale ? "Cut off from the cluster, so this may be stale.\n" : "";
   for (const auto& panel : panels) {
     text += fmt::format("{}{} ({})\n", text.empty() ? "" : "\n", panel.title, panel.lines.size());
     if (!panel.lines.empty()) text += fmt::format("  {}\n", panel.heading);

@@ -43,6 +43,8 @@ struct Board {
   std::vector<Panel> panels;
   /// One for each line of their panel.
   std::vector<FleetId> fleets;
+  /// It is of a replica that is cut off from its cluster.
+  bool may_be_stale = false;
 
   static Board read(const eventlog::Log& log, projections::Store& store, const Question& question);
 

@@ -41,8 +41,10 @@ std::vector<int> heights_for(const Board& board, Topic focus, int room) {
 void Viewer::draw(const Board& board) {
   const auto& fleet = question_.only ? question_.only : question_.chosen;
   const auto scope = fleet ? "fleet " + inspect::short_form(fleet->str()) : "all fleets";
-  screen_.put(0, {.text = inspect::printable(fmt::format(" meshledger · {} · {}", scope, title_))},
-              Weight::inverse);
+  const auto* doubt = board.may_be_stale ? " · CUT OFF, MAY BE STALE" : "";
+  screen_.put(
+      0, {.text = inspect::printable(fmt::format(" meshledger{} · {} · {}", doubt, scope, title_))},
+      Weight::inverse);
   const int last = screen_.height() - 1;
   const auto heights = heights_for(board, focus_, last - 1);
   int row = 1;

@@ -96,9 +96,8 @@ void confirm(const Given& given, bool approves, const AgentId& voter) {
 }
 
 /// Signs the terms that were `shown`, whatever the log says by now. Returns the council's status.
-CouncilStatus cast(eventlog::Log& log, const CouncilOpened& shown, mesh::CastVote vote,
+CouncilStatus cast(eventlog::Batch& batch, const CouncilOpened& shown, mesh::CastVote vote,
                    const SecretKey& key) {
-  auto batch = log.write();
   const mesh::History history{batch};
   const auto caller = mesh::identify(history, key.public_key());
   if (!caller || caller->actor != Actor::person(vote.voter))
@@ -111,9 +110,7 @@ CouncilStatus cast(eventlog::Log& log, const CouncilOpened& shown, mesh::CastVot
   granted(mesh::execute(batch, *caller,
                         mesh::rule_for(mesh::See{.message = shown.council, .agent = vote.voter})));
   const auto after = granted(mesh::execute(batch, *caller, mesh::rule_for(vote))).after;
-  const auto status = council_in(after.history).tally(after.now).status;
-  std::move(batch).commit();
-  return status;
+  return council_in(after.history).tally(after.now).status;
 }
 
 /// A council's events hold ids, and its people know their agents by name.
@@ -156,7 +153,9 @@ int run(const Given& given) {
       .voter = voter,
       .approve = Approves,
       .note = note ? std::optional{Text::seal(as_utf8(*note))} : std::nullopt};
-  const auto status = cast(log, council.terms, vote, open_key(given, voter));
+  const auto key = open_key(given, voter);
+  CouncilStatus status{};
+  log.transact([&](eventlog::Batch& batch) { status = cast(batch, council.terms, vote, key); });
   workspace.dispatcher().advance();  // A task may have waited for this.
   print(inspect::printable_lines(fmt::format("{} {} it, with a signed ballot. The council is {}.",
                                              voter, Approves ? "approved" : "declined",

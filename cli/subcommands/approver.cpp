@@ -11,9 +11,9 @@ namespace {
 using inspect::ApprovalPolicy;
 
 void record_as_operator(Workspace& workspace, const mesh::Rule& rule) {
-  auto batch = workspace.log().write();
-  granted(mesh::execute(batch, {.actor = Actor::the_operator()}, rule));
-  std::move(batch).commit();
+  workspace.log().transact([&rule](eventlog::Batch& batch) {
+    granted(mesh::execute(batch, {.actor = Actor::the_operator()}, rule));
+  });
 }
 
 void add(const Given& given, const AgentId& name) {

@@ -3,6 +3,7 @@
 #include "cli/approvals/evidence.hpp"
 #include "cli/console.hpp"
 #include "cli/copies.hpp"
+#include "cli/current_log.hpp"
 #include "cli/output.hpp"
 #include "inspect/json_writer.hpp"
 #include "runtime/gate/views.hpp"
@@ -49,7 +50,7 @@ int run(const Given& given) {
 
   const auto policy = policy_in(given);
   const auto commits = commits_in(given);
-  const eventlog::Log log{given.settings.ledger(), eventlog::Access::read, mesh::indexer()};
+  const auto log = log_to_read(given.settings.ledger());
   const auto rulings = [&] {
     const auto snapshot = log.read();
     return runtime::Gate{commits, inspect::LogArchive{snapshot}, policy}.judge_period(

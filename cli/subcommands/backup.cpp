@@ -3,10 +3,10 @@
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/copies.hpp"
+#include "cli/current_log.hpp"
 #include "cli/output.hpp"
 #include "eventlog/draft.hpp"
 #include "inspect/terminal.hpp"
-#include "mesh/keys.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 int run(const Given& given) {
   const Path folder{given.find("DIR").value_or("")};
   require_vacant(folder);
-  const eventlog::Log log{given.settings.ledger(), eventlog::Access::read, mesh::indexer()};
+  const auto log = log_to_read(given.settings.ledger());
   const auto snapshot = log.read();
   const eventlog::Draft draft{folder};
   snapshot.copy_to(draft.file(), ProgressBar{"Copying"}.progress());

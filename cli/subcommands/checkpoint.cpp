@@ -1,17 +1,13 @@
 #include "cli/console.hpp"
+#include "cli/current_log.hpp"
 #include "cli/output.hpp"
 #include "eventlog/notary.hpp"
-#include "mesh/keys.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-eventlog::Log log_of(const Given& given) {
-  return {given.settings.ledger(), eventlog::Access::read, mesh::indexer()};
-}
-
 int run_checkpoint(const Given& given) {
-  const auto log = log_of(given);
+  const auto log = log_to_read(given.settings.ledger());
   const auto file = given.find("--output");
   if (file) require_outside(log.folder(), *file);
   Output output{file};
@@ -21,7 +17,7 @@ int run_checkpoint(const Given& given) {
 }
 
 int run_key(const Given& given) {
-  const auto log = log_of(given);
+  const auto log = log_to_read(given.settings.ledger());
   print(eventlog::Notary{given.settings.keys(), log}.verifier_key().text() + '\n');
   return exit_status::success;
 }

@@ -2,11 +2,13 @@
 #include "cli/console.hpp"
 #include "cli/copies.hpp"
 #include "cli/workspace.hpp"
+#include "eventlog/cluster/membership.hpp"
 #include "eventlog/draft.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/transfer/import.hpp"
 #include "inspect/verify/verify.hpp"
 #include "runtime/attempt_folder.hpp"
+#include "runtime/steward.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -18,6 +20,7 @@ bool is_rewritten_or_bare(const Path& file) {
   return name.starts_with("log.mdb") || name.starts_with("projections.db") ||
          name == "projections.lock" || file == mcp::Keyring::folder_in(file.parent_path()) ||
          file == list_of_copies(file.parent_path()) ||
+         file == runtime::steward_lock_in(file.parent_path()) ||
          file == eventlog::copy_mark_in(file.parent_path());
 }
 
@@ -60,6 +63,8 @@ int run(const Given& given) {
   const auto unvouched = unvouched_for(log);
   const eventlog::Draft draft{log.folder()};
   log.read().copy_to(draft.file(), ProgressBar{"Copying the log"}.progress());
+  if (const auto& binding = log.binding())
+    eventlog::bind(draft.folder(), log.indexer(), *binding, log.read().mark());
   draft.replace(log);
 
   print(

@@ -82,6 +82,7 @@ void watch(const Given& given, Options options, const Descriptor& interrupt) {
       warn(fmt::format("there is no fleet {} yet", *name));
     options.question.only = fleet;
   }
+  if (!options.is_once) workspace.log().keep_up();
   Watcher watcher{workspace, options.interval, !options.is_once && !given.has("--poll-only")};
 
   if (options.is_interactive) {

@@ -1,5 +1,6 @@
 #include "cli/approvals/evidence.hpp"
 #include "cli/console.hpp"
+#include "cli/current_log.hpp"
 #include "runtime/gate/views.hpp"
 
 namespace meshledger::cli {
@@ -17,7 +18,7 @@ runtime::Rulings judge(const Given& given, const inspect::Archive& archive,
 
 runtime::Rulings judge_by_ledger(const Given& given, const runtime::PolicyFile& policy) {
   if (given.has("--key")) throw std::invalid_argument{"--key goes with --proof"};
-  const eventlog::Log log{given.settings.ledger(), eventlog::Access::read, mesh::indexer()};
+  const auto log = log_to_read(given.settings.ledger());
   const auto snapshot = log.read();
   return judge(given, inspect::LogArchive{snapshot}, policy);
 }

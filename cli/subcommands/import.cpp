@@ -2,6 +2,7 @@
 
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
+#include "cli/vacancy.hpp"
 #include "cli/verification.hpp"
 #include "eventlog/draft.hpp"
 #include "inspect/terminal.hpp"
@@ -15,11 +16,7 @@ namespace {
 using eventlog::Access;
 using eventlog::Log;
 
-int refuse_used(const Path& ledger) {
-  warn(fmt::format("the ledger in {} has events already; import into a new one, with --ledger",
-                   ledger.string()));
-  return exit_status::negative;
-}
+constexpr std::string_view deed = "import into";
 
 int refuse_false(const inspect::Source& source, const inspect::Report& report) {
   print(text_of(report));
@@ -49,9 +46,9 @@ int import_records(const inspect::Source& source, const Path& ledger) {
 
   auto events = inspect::translate(document);
   Log log{ledger, Access::write, mesh::indexer()};
-  if (inspect::append_import(log, source.name(), std::move(events),
-                             ProgressBar{"Importing"}.progress()))
-    return refuse_used(ledger);
+  if (const auto refusal = inspect::append_import(log, source.name(), std::move(events),
+                                                  ProgressBar{"Importing"}.progress()))
+    throw Denial{refusal->message};
   return conclude(log, report);
 }
 
@@ -60,20 +57,7 @@ int import_events(const inspect::Source& source, const Path& ledger) {
   const auto report = verify_events(source, draft.folder(), {.most_kept = findings_in_text});
   if (!report.is_clean()) return refuse_false(source, report);
 
-  if (Log::exists_in(ledger)) {
-    Log empty{ledger, Access::write, mesh::indexer()};
-    if (!empty.try_to_claim()) {
-      warn(
-          fmt::format("another process has the ledger in {} open; stop it first", ledger.string()));
-      return exit_status::negative;
-    }
-    if (!inspect::is_new(empty)) return refuse_used(ledger);
-    projections::File tables{ledger, sqlite::Database::Mode::write};
-    tables.recreate(tables.lock());
-    draft.replace(empty);
-  } else {
-    draft.publish();
-  }
+  install(draft, ledger, deed);
   const Log log{ledger, Access::write, mesh::indexer()};
   eventlog::mark_as_copy(ledger, log.read().end());
   return conclude(log, report);
@@ -82,8 +66,7 @@ int import_events(const inspect::Source& source, const Path& ledger) {
 int run(const Given& given) {
   const auto& ledger = given.settings.ledger();
   const inspect::Source source{given.find("FILE").value_or("")};
-  if (Log::exists_in(ledger) && !inspect::is_new(Log{ledger, Access::read, mesh::indexer()}))
-    return refuse_used(ledger);
+  require_unused(ledger, deed);
   return source.is_event_lines() ? import_events(source, ledger) : import_records(source, ledger);
 }
 

@@ -67,7 +67,7 @@ class Inspector {
   }
 
   int show_fleet(const FleetId& id) {
-    const auto detail = runtime::observe_fleet(workspace_.store(), workspace_.log().folder(), id);
+    const auto detail = runtime::observe_fleet(workspace_.store(), workspace_.log(), id);
     const auto& repository = question_.window.repository;
     if (detail.fleet && (!repository || detail.fleet->repository == repository)) {
       show("fleet", inspect::json_of(detail, inspect::Verbosity::full),

@@ -7,6 +7,7 @@
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/redaction.hpp"
 #include "projections/agents.hpp"
+#include "runtime/host.hpp"
 #include "runtime/transcript.hpp"
 
 namespace meshledger::cli {
@@ -21,7 +22,9 @@ void show(std::string_view text) { print(inspect::printable_lines(text)); }
 class Viewer {
  public:
   Viewer(Workspace& workspace, AgentId agent, bool follows)
-      : workspace_{workspace}, agent_{std::move(agent)}, follows_{follows} {}
+      : workspace_{workspace}, agent_{std::move(agent)}, follows_{follows} {
+    if (follows) workspace.log().keep_up();
+  }
 
   void show_all() {
     if (attempts().empty()) show("(it was imported, and has no attempts here)");
@@ -43,7 +46,11 @@ class Viewer {
       show("(its text was redacted, so its files are not shown)");
       return;
     }
-    if (!std::filesystem::exists(folder.path)) show("(its files have been removed)");
+    if (const auto host = runtime::other_host_of(workspace_.log(), attempt.id)) {
+      show(fmt::format("(its files are on the host {})", *host));
+    } else if (!std::filesystem::exists(folder.path)) {
+      show("(its files have been removed)");
+    }
 
     runtime::Transcript transcript{folder, workspace_.policy(), attempt.runtime, show};
     while (true) {

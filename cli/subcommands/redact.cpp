@@ -61,6 +61,12 @@ int run(const Given& given) {
     throw std::invalid_argument{"--reason must say why, in at most 64 KiB"};
   given.settings.require_operator("redact");
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  if (workspace.log().binding()) {
+    throw Denial{
+        "a clustered ledger cannot be redacted: its stream, which denies deleting, and every other "
+        "replica would keep the text. Revoke the secret; or `meshledger backup` the ledger, redact "
+        "that copy, make a new cluster of it, and delete the old stream and its replicas"};
+  }
   workspace.dispatcher().advance();
 
   const auto events = events_named(workspace, name);

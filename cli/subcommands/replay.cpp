@@ -4,10 +4,10 @@
 
 #include "cli/console.hpp"
 #include "cli/copies.hpp"
+#include "cli/current_log.hpp"
 #include "cli/output.hpp"
 #include "eventlog/log.hpp"
 #include "inspect/terminal.hpp"
-#include "mesh/keys.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -30,7 +30,7 @@ int run(const Given& given) {
   const Path file{given.find("--output").value_or("")};
   if (exists(file))
     throw std::invalid_argument{fmt::format("{} exists; name a new file", file.string())};
-  const eventlog::Log log{given.settings.ledger(), eventlog::Access::read, mesh::indexer()};
+  const auto log = log_to_read(given.settings.ledger());
   require_outside(log.folder(), file);
 
   const auto snapshot = log.read();

@@ -15,6 +15,7 @@
 #include "mesh/history.hpp"
 #include "mesh/runs/keys.hpp"
 #include "runtime/declaration.hpp"
+#include "runtime/steward.hpp"
 #include "runtime/supervision/supervisor.hpp"
 #include "schema/limits.hpp"
 
@@ -38,6 +39,12 @@ int run_delegate(const Given& given) {
   const auto delegation = mesh::History{log.read()}.last(key);
   if (!delegation) throw std::invalid_argument{"there is no such delegation"};
   a2a::delegate(log, {log, settings.program, warn}, settings.environment, *delegation);
+  return exit_status::success;
+}
+
+int run_steward(const Given& given) {
+  eventlog::Log log{given.settings.ledger(), eventlog::Access::write, mesh::indexer()};
+  runtime::act_as_steward(log, {log, given.settings.program, warn});
   return exit_status::success;
 }
 
@@ -90,6 +97,8 @@ Subcommand subcommands::delegate() {
                           .takes = one}},
           .run = run_delegate};
 }
+
+Subcommand subcommands::steward() { return {.name = "steward", .run = run_steward}; }
 
 Subcommand subcommands::local_demo() { return {.name = "local-demo", .run = run_local_demo}; }
 

@@ -5,7 +5,7 @@
 
 namespace meshledger::inspect {
 
-bool is_new(const eventlog::Log& log) { return log.read().end() <= Position{1}; }
+bool is_new(const eventlog::Log& log) { return !log.binding() && log.read().end() <= Position{1}; }
 
 std::optional<Path> imported_from(const eventlog::Log& log) {
   const auto event = mesh::History{log.read()}.event_at({1});

@@ -6,7 +6,8 @@
 
 namespace meshledger::inspect {
 
-/// Whether nothing has happened in the ledger, so that it can take an import.
+/// Whether nothing has happened in the ledger, and it is in no cluster, so that it can take an
+/// import.
 bool is_new(const eventlog::Log& log);
 
 /// The file that the ledger began with an import of, if it did.

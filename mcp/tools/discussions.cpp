@@ -2,6 +2,7 @@
 #include "mcp/tool.hpp"
 #include "mesh/discussions/rules.hpp"
 #include "projections/envelope.hpp"
+#include "runtime/host.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -33,7 +34,8 @@ mesh::Discussion known(const mesh::History& history, const DiscussionId& id) {
 mesh::Summons summons_for(const Call& call, const mesh::History& history, const AgentId& agent) {
   const auto& policy = call.services.policy;
   const auto task = history.last(mesh::keys::tries(agent));
-  return {.attempt = policy.attempt_on(task ? task->runtime : "", agent, {}),
+  return {.attempt = policy.attempt_on(runtime::host_of(call.services.log),
+                                       task ? task->runtime : "", agent, {}),
           .hourly_quota = policy.wakes_per_hour,
           .is_forbidden = policy.forbids_waking};
 }

@@ -20,7 +20,7 @@ Tool fleet_status() {
     const auto& services = call.services;
     const bool is_summary = call.arguments.find<std::string>("verbosity") == "summary";
     services.dispatcher.advance();
-    return inspect::json_of(runtime::observe_fleet(services.store, services.log.folder(),
+    return inspect::json_of(runtime::observe_fleet(services.store, services.log,
                                                    call.arguments.get<FleetId>("fleet_id")),
                             is_summary ? inspect::Verbosity::summary : inspect::Verbosity::full);
   };
@@ -84,7 +84,7 @@ Tool set_fleet_timeout() {
 
 /// Joined agents have no result to deliver or to lose.
 JsonObject results_of(const Services& services, const FleetId& fleet, Position after, Page page) {
-  auto [row, workers] = runtime::observe_fleet(services.store, services.log.folder(), fleet);
+  auto [row, workers] = runtime::observe_fleet(services.store, services.log, fleet);
   std::erase_if(workers,
                 [](const projections::AgentDetail& agent) { return agent.joined.has_value(); });
   const auto first =

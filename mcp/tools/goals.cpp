@@ -163,12 +163,10 @@ Answer conclusion_of(const eventlog::Log& log, const GraphOpened& graph) {
 
 /// A caller whose identity has ended meanwhile cancels nothing.
 void cancel(const Services& services, const std::optional<PublicKey>& key, const GraphId& graph) {
-  {
-    auto batch = services.log.write();
-    const auto caller = mesh::identify(mesh::History{batch}, key);
-    if (!caller || !mesh::execute(batch, *caller, mesh::rule_for(mesh::CancelGraph{graph}))) return;
-    std::move(batch).commit();
-  }
+  services.log.transact([&](eventlog::Batch& batch) {
+    if (const auto caller = mesh::identify(mesh::History{batch}, key))
+      std::ignore = mesh::execute(batch, *caller, mesh::rule_for(mesh::CancelGraph{graph}));
+  });
   services.dispatcher.advance();
 }
 

@@ -54,6 +54,7 @@ Decision decide_to_join(Call& call, const mesh::Situation& situation) {
   auto& keyring = call.services.keyring;
   // Before the commit, or a crash could leave a name in use by a secret that nobody has.
   keyring.keep(secret);
+  if (is_new) call.provisions.push_back(keyring.file_of(secret.public_key()));
   call.secret = secret;
   call.on_commit = [&keyring, secret] { keyring.bind(secret); };
   return decision;

@@ -6,6 +6,7 @@
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "mesh/runs/rules.hpp"
+#include "runtime/host.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
@@ -224,7 +225,8 @@ Decision spawn(Call& call, const mesh::Situation& situation) {
                   "'run_id' and 'task_id' are given together, or not at all");
   if (const auto task = situation.history.last(mesh::keys::task(*id)); task && task->run != run)
     return refuse(Refusal::unknown_task, "run {} has no task {}", *run, *id);
-  return taking_over(call, situation, *id, decide(situation, mesh::StartTask{*id}));
+  const mesh::StartTask command{.task = *id, .host = runtime::host_of(call.services.log)};
+  return taking_over(call, situation, *id, decide(situation, command));
 }
 
 JsonObject spawned(const mesh::History& history, const TaskId& id) {

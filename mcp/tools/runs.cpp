@@ -6,6 +6,7 @@
 #include "mcp/page.hpp"
 #include "mcp/tasking.hpp"
 #include "mesh/runs/rules.hpp"
+#include "runtime/host.hpp"
 
 namespace meshledger::mcp {
 namespace {
@@ -145,8 +146,9 @@ Tool orchestration_complete() {
 
 Tool orchestration_retry_task() {
   const auto decide = [](Call& call, const mesh::Situation& situation) {
-    const auto task = call.arguments.get<TaskId>("task_id");
-    return taking_over(call, situation, task, mesh::decide(situation, mesh::RetryTask{task}));
+    const mesh::RetryTask command{.task = call.arguments.get<TaskId>("task_id"),
+                                  .host = runtime::host_of(call.services.log)};
+    return taking_over(call, situation, command.task, mesh::decide(situation, command));
   };
   return {
       .name = "orchestration_retry_task",

@@ -65,8 +65,12 @@ std::vector<AttemptQueued> live_attempts_of(const History& history,
   return live;
 }
 
-Agenda agenda_of(const History& history) {
+Agenda agenda_of(const History& history, const std::optional<std::string>& host) {
+  const auto is_elsewhere = [&host](const AttemptQueued& attempt) {
+    return host && attempt.host != *host;
+  };
   auto queue = history.all(keys::queued_attempts());
+  std::erase_if(queue, is_elsewhere);
   if (queue.empty()) return {};
   std::ranges::sort(queue, {}, [](const auto& attempt) {
     return std::tuple{attempt.number == 1 && !attempt.turn, attempt.position};
@@ -74,6 +78,7 @@ Agenda agenda_of(const History& history) {
 
   Places places;
   for (const auto& attempt : running_attempts(history)) {
+    if (is_elsewhere(attempt)) continue;
     const auto errand = attempt.turn ? std::nullopt : history.last(keys::errand(attempt.agent));
     if (errand && is_parked(phase_of(history, errand->task))) {
       places.park(attempt);

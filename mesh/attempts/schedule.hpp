@@ -26,6 +26,7 @@ struct Agenda {
 /// Retries and turns, whose clocks are running, go first, and then the oldest. Each starts while
 /// its allowance has room. Beyond that a worker at its task lends its place to one attempt that it
 /// asked for, or workers that wait for their children could keep every child from starting.
-Agenda agenda_of(const History& history);
+/// With `host`, only the attempts of that host count.
+Agenda agenda_of(const History& history, const std::optional<std::string>& host = std::nullopt);
 
 }  // namespace meshledger::mesh

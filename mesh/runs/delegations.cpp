@@ -47,12 +47,12 @@ void relay(eventlog::Batch& batch, const DelegationMoved& delegation, TaskReport
 }
 
 void conclude(eventlog::Log& log, DelegationMoved delegation, DelegationStage stage,
-              std::optional<TaskReported> word) {
-  auto batch = log.write();
-  if (word) relay(batch, delegation, *std::move(word));
+              const std::optional<TaskReported>& word) {
   delegation.stage = stage;
-  record(batch, MoveDelegation{std::move(delegation)});
-  std::move(batch).commit();
+  log.transact([&](eventlog::Batch& batch) {
+    if (word) relay(batch, delegation, *word);
+    record(batch, MoveDelegation{delegation});
+  });
 }
 
 TaskReported failure_of(FailureKind kind, std::string reason) {

@@ -26,7 +26,7 @@ void relay(eventlog::Batch& batch, const DelegationMoved& delegation, TaskReport
 
 /// In one commit: the word that ends the attempt, as above, and the delegation's final stage.
 void conclude(eventlog::Log& log, DelegationMoved delegation, DelegationStage stage,
-              std::optional<TaskReported> word);
+              const std::optional<TaskReported>& word);
 
 /// A word of failure, for those two to complete.
 TaskReported failure_of(FailureKind kind, std::string reason);

@@ -77,10 +77,11 @@ struct RunRehearing {
                                          .agent = event.agent.value_or(AgentId{}),
                                          .lease = event.lease.value_or(Duration{})});
     }
-    if (event.to == TaskPhase::waiting) return decide(situation, RetryTask{event.task});
+    if (event.to == TaskPhase::waiting)
+      return decide(situation, RetryTask{.task = event.task, .host = event.host});
     if (event.to == TaskPhase::cancelled)
       return decide(situation, SkipTask{.task = event.task, .reason = event.reason});
-    return decide(situation, StartTask{event.task});
+    return decide(situation, StartTask{.task = event.task, .host = event.host});
   }
 
   Verdict operator()(const TaskReported& event) const {

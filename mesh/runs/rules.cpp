@@ -60,13 +60,18 @@ std::optional<Refusal> objection_to_word(const Situation& situation, const Task&
   return std::nullopt;
 }
 
+TaskMoved taken_over(TaskMoved move, const std::optional<std::string>& host) {
+  if (host) move.host = host;
+  return move;
+}
+
 }  // namespace
 
 Decision decide(const Situation& situation, const StartTask& command) {
   const auto task = task_to_change(situation, command.task);
   if (!task) return task.refusal();
   if (task->phase() != offered) return unavailability_of(situation.history, *task);
-  return emit(task->move(situation.history, task->launch_phase()));
+  return emit(taken_over(task->move(situation.history, task->launch_phase()), command.host));
 }
 
 Decision decide(const Situation& situation, const RetryTask& command) {
@@ -78,7 +83,7 @@ Decision decide(const Situation& situation, const RetryTask& command) {
   }
   if (situation.history.has(keys::redaction(task->terms.position)))
     return refuse(Refusal::not_allowed, "task {} was redacted; add it anew", task->label());
-  return emit(task->move(situation.history, waiting));
+  return emit(taken_over(task->move(situation.history, waiting), command.host));
 }
 
 Decision decide(const Situation& situation, const SkipTask& command) {

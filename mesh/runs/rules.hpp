@@ -9,10 +9,13 @@ namespace meshledger::mesh {
 
 struct StartTask {
   TaskId task;
+  /// The caller's, where the task runs from now on.
+  std::optional<std::string> host{};
 };
 
 struct RetryTask {
   TaskId task;
+  std::optional<std::string> host{};
 };
 
 struct SkipTask {

@@ -191,7 +191,7 @@ Decision start_worker(const Situation& situation, const Task& task, const GrantP
               AttemptQueued{.attempt = command.attempt,
                             .agent = command.agent,
                             .runtime = order->runtime,
-                            .host = order->host,
+                            .host = task.host(),
                             .directory = order->directory,
                             .allowance = order->allowance,
                             .requester = order->parent});

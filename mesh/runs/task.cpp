@@ -78,7 +78,8 @@ TaskMoved Task::move(const History& history, TaskPhase to) const {
                  .agent = is_in_attempt(phase()) ? state.agent : std::nullopt,
                  .permit = needs_permit(to) ? state.permit : std::nullopt,
                  .deadline = has_worker(to) ? state.deadline : std::nullopt,
-                 .headcount = headcount_of(history, terms.graph)};
+                 .headcount = headcount_of(history, terms.graph),
+                 .host = state.host};
   count(next.headcount, phase(), -1);
   count(next.headcount, to, 1);
   return next;

@@ -62,7 +62,8 @@ std::optional<AttemptQueued> retry_after(const Verdict& verdict, const Assignmen
                              : failover_for(assignment.agent, policy, mesh::History{log});
   if (!elsewhere && verdict.refusal == ProviderRefusal::for_good) return std::nullopt;
 
-  auto next = policy.attempt_on(elsewhere.value_or(last.runtime), last.agent, last.directory);
+  auto next =
+      policy.attempt_on(last.host, elsewhere.value_or(last.runtime), last.agent, last.directory);
   next.number = last.number + 1;
   next.requester = last.requester;
   if (!elsewhere) next.backoff = backoff_before(next.number, policy.retry_base);

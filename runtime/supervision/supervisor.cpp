@@ -149,12 +149,12 @@ class Supervisor {
   /// A worker is not ended over news that cannot be recorded.
   void report_news(int pid, const Testimony& testimony) {
     try {
-      auto batch = log_.write();
-      mesh::record(
-          batch,
-          mesh::RecordLaunch{{.attempt = attempt().attempt, .agent = attempt().agent, .pid = pid}});
-      if (testimony.session) mesh::record(batch, session_report(*testimony.session));
-      std::move(batch).commit();
+      log_.transact([&](eventlog::Batch& batch) {
+        mesh::record(batch,
+                     mesh::RecordLaunch{
+                         {.attempt = attempt().attempt, .agent = attempt().agent, .pid = pid}});
+        if (testimony.session) mesh::record(batch, session_report(*testimony.session));
+      });
     } catch (const std::system_error& failure) {
       warn_(failure.what());
     }
@@ -174,9 +174,8 @@ class Supervisor {
                       .failure = verdict.report ? std::nullopt : std::optional{verdict.fault}}});
   }
 
-  void report(const Verdict& verdict) {
-    const auto retry = retry_after(verdict, assignment_, policy_, log_.read());
-    auto batch = log_.write();
+  void report(eventlog::Batch& batch, const Verdict& verdict,
+              const std::optional<AttemptQueued>& retry) const {
     if (session_) mesh::record(batch, session_report(*session_));
     if (!retry) report_on_task(batch, verdict);
     mesh::record(batch, mesh::EndAttempt{.ending = verdict.ending, .retry = retry});
@@ -189,14 +188,14 @@ class Supervisor {
       mesh::record(batch,
                    mesh::StopAgents{mesh::descendants_of(mesh::History{batch}, attempt().agent)});
     }
-    std::move(batch).commit();
   }
 
-  /// The outcome exists nowhere else, so a full disk is waited out.
+  /// The outcome exists nowhere else, so a full disk is waited out, or a cluster without a quorum.
   void report_patiently(const Verdict& verdict) {
+    const auto retry = retry_after(verdict, assignment_, policy_, log_.read());
     for (const auto deadline = Instant::clock::now() + limits::recording_patience;;) {
       try {
-        report(verdict);
+        log_.transact([&](eventlog::Batch& batch) { report(batch, verdict, retry); });
         return;
       } catch (const std::system_error&) {
         if (Instant::clock::now() > deadline || !eventlog::Log::exists_in(log_.folder())) throw;

@@ -84,6 +84,8 @@ void Watch::read_log() {
   timeout_ = fleets_own ? fleets_own->timeout : policy_.timeout;
   if (history.has(mesh::keys::stop_request(assignment_.attempt.attempt)))
     stop_for(StoppedReason::cancelled, "it was cancelled");
+  if (history.has(mesh::keys::ending(assignment_.attempt.attempt)))
+    stop_for(StoppedReason::cancelled, "its host was abandoned");
   const auto& task = assignment_.task;
   if (task && std::exchange(is_parked_, mesh::is_parked(mesh::phase_of(history, task->id()))))
     note_activity();

@@ -188,12 +188,12 @@ class Simulation {
                                  .voter = claimant_,
                                  .approve = !one_in(3)}));
     } else if (phase == offered) {
-      REQUIRE((has_goal_ || one_in(2) ? claim(task) : ask(mesh::StartTask{task.id()})));
+      REQUIRE((has_goal_ || one_in(2) ? claim(task) : ask(mesh::StartTask{.task = task.id()})));
     } else if (phase == claimed) {
       REQUIRE(ask(word_on(task, !one_in(4))));
     } else if (mesh::is_failure(phase)) {
-      REQUIRE(
-          (one_in(2) ? ask(mesh::RetryTask{task.id()}) : ask(mesh::SkipTask{.task = task.id()})));
+      REQUIRE((one_in(2) ? ask(mesh::RetryTask{.task = task.id()})
+                         : ask(mesh::SkipTask{.task = task.id()})));
     } else {
       return false;
     }

@@ -77,7 +77,6 @@ TaskAdded whole_task() {
       .executor = Executor::remote_mesh,
       .assignee = AgentId{"assignee"},
       .worker = WorkerOrder{.runtime = "runtime",
-                            .host = "host",
                             .directory = "directory",
                             .allowance = {.overall = 3, .per_runtime = 4},
                             .agent_file = "agent_file",
@@ -90,7 +89,8 @@ TaskAdded whole_task() {
       .timeout = Duration{7},
       .approval =
           ApprovalTerms{.voters = {AgentId{"voter"}}, .quorum = 8, .require_authenticated = true},
-      .author = AgentId{"author"}};
+      .author = AgentId{"author"},
+      .host = "host"};
 }
 
 std::vector<Body> those_of_tasks() {
@@ -111,7 +111,8 @@ std::vector<Body> those_of_tasks() {
                 .message = MessageId{"message"},
                 .failure = FailureKind::unknown,
                 .reason = text,
-                .headcount = {.engaged = 5, .running = 6, .ended = 7, .completed = 8, .failed = 9}},
+                .headcount = {.engaged = 5, .running = 6, .ended = 7, .completed = 8, .failed = 9},
+                .host = "other"},
       TaskReported{.task = TaskId{"task"},
                    .attempt = 2,
                    .agent = AgentId{"agent"},

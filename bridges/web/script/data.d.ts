@@ -14,6 +14,8 @@ interface Route {
 interface Moment {
   now: number;
   events: number;
+  /** Why, if this is a replica that is cut off from its cluster. */
+  may_be_stale?: string;
 }
 
 interface Spending {

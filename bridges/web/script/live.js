@@ -30,32 +30,35 @@ async function untilVisible() {
 
 /**
  * @param {AbortSignal} left
+ * @param {(moment: Moment) => void} note
  * @returns {Ask}
  */
 const asker =
-  (left) =>
+  (left, note) =>
   async (view, params = {}) => {
     const signal = AbortSignal.any([left, AbortSignal.timeout(patience)]);
     const response = await fetch(`web/${view}${queryOf(params)}`, { signal });
     const answer = await response.json();
     if (!response.ok) throw new Refused(response.status, answer.error);
+    note(answer);
     return answer;
   };
 
 /**
  * Goes on until the view is `left`. It needs no state of the listener, so it outlasts a restart.
  * @param {(ask: Ask, isFirst: boolean) => Promise<Scene>} show
- * @param {(scene: Scene) => void} draw
+ * @param {(scene: Scene, isCutOff: boolean) => void} draw
  * @param {(failure: unknown) => void} complain
  * @param {AbortSignal} left
  */
 export async function keepLive(show, draw, complain, left) {
-  const ask = asker(left);
+  let isCutOff = false;
+  const ask = asker(left, (moment) => (isCutOff = moment.may_be_stale !== undefined));
   for (let failures = 0, isFirst = true; !left.aborted; await untilVisible()) {
     try {
       const scene = await show(ask, isFirst || failures > 0);
       if (left.aborted) return;
-      draw(scene);
+      draw(scene, isCutOff);
       [failures, isFirst] = [0, false];
       if (scene.events === undefined) return;
       const news = scene.staleIn ? pause(scene.staleIn) : ask("news", { events: scene.events });

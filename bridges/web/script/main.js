@@ -136,9 +136,12 @@ function navigate() {
   visit = { route, entry: historyEntry(), leave };
   drawMenu(route);
 
-  /** @param {Scene} scene */
-  const draw = (scene) => {
-    tell(badge("running", "live"));
+  /**
+   * @param {Scene} scene
+   * @param {boolean} isCutOff
+   */
+  const draw = (scene, isCutOff) => {
+    tell(isCutOff ? badge("lost", "cut off, may be stale") : badge("running", "live"));
     present(scene);
     arrive?.();
     arrive = undefined;

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command_line.hpp"
+#include "schema/cluster.hpp"
+
+/// What `cluster create` and `cluster join` are told about the stream.
+namespace meshledger::cli {
+
+std::vector<Parameter> binding_parameters();
+
+/// All but its subject and its host. Throws std::invalid_argument.
+Binding binding_in(const Given& given);
+
+}  // namespace meshledger::cli

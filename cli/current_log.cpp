@@ -1,0 +1,34 @@
+#include "cli/current_log.hpp"
+
+#include "cli/console.hpp"
+#include "eventlog/cluster/errors.hpp"
+#include "mesh/keys.hpp"
+
+namespace meshledger::cli {
+
+using eventlog::Access;
+using eventlog::Log;
+
+void refresh_or_warn(const Log& log) {
+  try {
+    log.refresh();
+    if (const auto staleness = log.staleness()) warn(*staleness);
+  } catch (const eventlog::Diverged& divergence) {
+    // What it has is still to be verified, read and saved.
+    warn(divergence.what());
+  }
+}
+
+Log log_to_read(const Path& ledger) {
+  if (const bool is_replica = Log{ledger, Access::read, mesh::indexer()}.binding().has_value();
+      is_replica) {
+    try {
+      refresh_or_warn(Log{ledger, Access::write, mesh::indexer()});
+    } catch (const std::runtime_error& failure) {
+      warn(fmt::format("this may be stale, since it cannot be updated: {}", failure.what()));
+    }
+  }
+  return {ledger, Access::read, mesh::indexer()};
+}
+
+}  // namespace meshledger::cli

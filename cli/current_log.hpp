@@ -1,0 +1,13 @@
+#pragma once
+
+#include "eventlog/log.hpp"
+
+namespace meshledger::cli {
+
+/// Brings a replica up to date with its stream, or warns that it may be stale.
+void refresh_or_warn(const eventlog::Log& log);
+
+/// For a command that changes nothing, except that a replica is first brought up to date.
+eventlog::Log log_to_read(const Path& ledger);
+
+}  // namespace meshledger::cli

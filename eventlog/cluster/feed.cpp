@@ -1,0 +1,82 @@
+#include "eventlog/cluster/feed.hpp"
+
+#include "eventlog/cluster/errors.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::eventlog {
+
+Feed::Tail Feed::catch_up(Instant deadline, const Progress& progress) {
+  // Before the stream is asked, or another process might take the replica past the answer.
+  const auto mark = log_.read().mark();
+  const auto last = stream_.last_sequence(deadline);
+  if (last < mark.sequence) {
+    throw Diverged{fmt::format("it has applied {} messages of its stream, which now has only {}",
+                               mark.sequence, last)};
+  }
+  // Servers that all lost power may have lost their last messages, and taken others since.
+  if (const auto upsets = stream_.upsets(); anchored_at_ != upsets && mark.sequence > 0) {
+    const auto message = stream_.fetch(mark.sequence, mark.sequence, deadline).front();
+    if (author_of(message, mark.sequence) != mark.author) {
+      throw Diverged{
+          fmt::format("message {} of its stream is not the one that it applied", mark.sequence)};
+    }
+    anchored_at_ = upsets;
+  }
+  return read_to(last, progress);
+}
+
+Feed::Tail Feed::read_to(Sequence last, const Progress& progress) {
+  const std::scoped_lock lock{mutex_};
+  while (true) {
+    if (auto mark = log_.read().mark(); mark.sequence > assembler_.mark().sequence)
+      assembler_ = Assembler{std::move(mark)};
+    const auto& [sequence, author] = assembler_.mark();
+    if (sequence >= last) {
+      return {.sequence = sequence,
+              .floor = assembler_.is_open() ? std::optional{author} : std::nullopt};
+    }
+    std::vector<Arrival> arrivals;
+    try {
+      read_step(last, arrivals);
+      store(std::exchange(arrivals, {}));
+    } catch (const std::exception&) {
+      assembler_ = Assembler{};
+      store(arrivals);
+      throw;
+    }
+    progress(assembler_.mark().sequence, last);
+  }
+}
+
+void Feed::read_step(Sequence last, std::vector<Arrival>& arrivals) {
+  for (std::size_t bytes = 0;
+       assembler_.mark().sequence < last && bytes < limits::replication_step_bytes;) {
+    const auto deadline = Instant::clock::now() + limits::read_patience;
+    for (const auto& message : stream_.fetch(assembler_.mark().sequence + 1, last, deadline)) {
+      bytes += message.size();
+      if (auto commit = assembler_.take(message))
+        arrivals.push_back({.commit = *std::move(commit), .mark = assembler_.mark()});
+    }
+  }
+}
+
+void Feed::store(std::span<const Arrival> arrivals) {
+  if (arrivals.empty()) return;
+  std::size_t fitting = 0;
+  try {
+    auto batch = log_.write();
+    const auto applied = batch.mark().sequence;
+    if (applied >= arrivals.back().mark.sequence) return;
+    for (const auto& [commit, mark] : arrivals) {
+      if (mark.sequence > applied) extend(batch, commit, mark);
+      ++fitting;
+    }
+    batch.advance_mark(arrivals.back().mark);
+    std::move(batch).commit();
+  } catch (const Diverged&) {
+    store(arrivals.first(fitting));
+    throw;
+  }
+}
+
+}  // namespace meshledger::eventlog

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <span>
+
+#include "eventlog/cluster/commits.hpp"
+#include "eventlog/cluster/stream.hpp"
+#include "eventlog/log.hpp"
+
+namespace meshledger::eventlog {
+
+/// Brings a stream's commits into a replica, which other processes may be doing too. It takes the
+/// write lock only to store what it has fetched. Threads that hold no Batch may share it.
+class Feed {
+ public:
+  Feed(Log& log, Stream& stream) : log_{log}, stream_{stream} {}
+
+  /// The last message that has been read. The replica has every commit up to it.
+  struct Tail {
+    Sequence sequence = 0;
+    /// Its author, if that has more to publish.
+    std::optional<std::string> floor{};
+  };
+
+  /// Reads all that the stream has now.
+  Tail catch_up(Instant deadline, const Progress& progress = unwatched);
+  /// Reads at least as far as `last`, which the stream is known to have.
+  Tail read_to(Sequence last, const Progress& progress = unwatched);
+
+  /// Whether the stream is known to hold this replica's history, with no upset since.
+  bool is_anchored() { return anchored_at_ == stream_.upsets(); }
+
+  struct Arrival {
+    Commit commit;
+    Mark mark;
+  };
+  /// Stores those that the replica lacks, up to the first that does not fit.
+  void store(std::span<const Arrival> arrivals);
+
+ private:
+  /// Reads on until enough has arrived for one transaction.
+  void read_step(Sequence last, std::vector<Arrival>& arrivals);
+
+  Log& log_;
+  Stream& stream_;
+  std::mutex mutex_;
+  Assembler assembler_;
+  std::atomic<std::uint64_t> anchored_at_ = UINT64_MAX;
+};
+
+}  // namespace meshledger::eventlog

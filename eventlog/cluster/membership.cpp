@@ -1,0 +1,100 @@
+#include "eventlog/cluster/membership.hpp"
+
+#include "eventlog/cluster/errors.hpp"
+#include "eventlog/cluster/feed.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::eventlog {
+namespace {
+
+class Upload {
+ public:
+  Upload(const Log& log, const Binding& binding)
+      : log_{log.read()}, patience_{binding.patience}, stream_{binding.address, binding.subject} {}
+
+  /// What it takes as uploaded it has read back, so a lost answer needs no other care.
+  Mark run(const Progress& progress) {
+    auto deadline = next_deadline();
+    for (read_back(); uploaded_ < log_.end(); progress(uploaded_.index, log_.end().index)) {
+      const auto before = uploaded_;
+      const auto trouble = publish_step();
+      read_back();
+      if (uploaded_ > before) deadline = next_deadline();
+      if (Instant::clock::now() >= deadline)
+        throw Unreachable{"the stream does not take the ledger: " + trouble};
+    }
+    return assembler_.mark();
+  }
+
+ private:
+  Instant next_deadline() const { return Instant::clock::now() + patience_; }
+
+  void read_back() {
+    const auto last = stream_.last_sequence(next_deadline());
+    while (assembler_.mark().sequence < last) {
+      for (const auto& message :
+           stream_.fetch(assembler_.mark().sequence + 1, last, next_deadline())) {
+        // Beyond the upload lie the writes of hosts that have joined.
+        if (uploaded_ == log_.end()) return;
+        if (const auto commit = assembler_.take(message)) accept(*commit);
+      }
+    }
+  }
+
+  void accept(const Commit& commit) {
+    if (commit.start != uploaded_ || commit.end() > log_.end() ||
+        commit.root != log_.root(commit.end()))
+      throw std::runtime_error{"the stream holds events that are not this ledger's"};
+    uploaded_ = commit.end();
+  }
+
+  /// Returns what went wrong, if anything did.
+  std::string publish_step() {
+    auto end = uploaded_;
+    for (std::size_t bytes = 0; end < log_.end() && bytes < limits::replication_step_bytes;
+         end = end.next())
+      bytes += log_.stored(end).value_or(Snapshot::Stored{}).record.size();
+    auto head = assembler_.mark().sequence;
+    for (const auto& message :
+         split(commit_of(log_, uploaded_, end), fresh_uuid(), stream_.largest_message())) {
+      const auto reply = stream_.publish(message, head++, limits::server_patience);
+      if (reply.kind != Stream::Reply::Kind::stored) return reply.trouble;
+    }
+    return "";
+  }
+
+  Snapshot log_;
+  Duration patience_;
+  Stream stream_;
+  Assembler assembler_;
+  Position uploaded_;
+};
+
+void bind(Batch batch, const Binding& binding, const Mark& mark) {
+  batch.bind(binding);
+  batch.advance_mark(mark);
+  std::move(batch).commit();
+}
+
+}  // namespace
+
+void upload(Log& claimed, const Binding& binding, const Progress& progress) {
+  const auto mark = Upload{claimed, binding}.run(progress);
+  bind(claimed.write(), binding, mark);
+}
+
+Position download(const Path& folder, const Indexer& indexer, const Binding& binding,
+                  const Progress& progress) {
+  bind(folder, indexer, binding, {});
+  Log log{folder, Access::write, indexer};
+  Stream stream{binding.address, binding.subject};
+  Feed{log, stream}.catch_up(Instant::clock::now() + binding.patience, progress);
+  return log.read().end();
+}
+
+void bind(const Path& folder, const Indexer& indexer, const Binding& binding, const Mark& mark) {
+  const lmdb::Environment environment{Log::file_in(folder), Access::write};
+  bind({environment, Tables::create(environment), indexer, system_time}, binding, mark);
+}
+
+}  // namespace meshledger::eventlog

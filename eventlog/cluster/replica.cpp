@@ -1,0 +1,74 @@
+#include "eventlog/cluster/replica.hpp"
+
+#include <condition_variable>
+
+#include "eventlog/cluster/connection.hpp"
+#include "eventlog/cluster/errors.hpp"
+#include "eventlog/cluster/submission.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::eventlog {
+
+void Replica::commit(Batch batch, const Decide& decide_again) {
+  try {
+    Submission{log_, stream_, feed_, patience_}.run(std::move(batch), decide_again);
+    note(std::nullopt);
+  } catch (const Unreachable& failure) {
+    note(failure.what());
+    throw Unreachable{fmt::format("{}; nothing was written", failure.what())};
+  }
+}
+
+void Replica::refresh() {
+  // While it is known to be cut off, one try is enough to learn whether that is over.
+  const auto patience = staleness() ? Duration{} : std::min(patience_, limits::read_patience);
+  try {
+    feed_.catch_up(Instant::clock::now() + patience);
+    note(std::nullopt);
+  } catch (const std::system_error& failure) {
+    note(failure.what());
+  }
+}
+
+std::optional<std::string> Replica::staleness() const {
+  const std::scoped_lock lock{mutex_};
+  if (!trouble_) return std::nullopt;
+  return fmt::format("this may be stale, and lack what other hosts wrote: {}", *trouble_);
+}
+
+void Replica::keep_up() {
+  const std::scoped_lock lock{mutex_};
+  if (tracker_.joinable()) return;
+  const nats::SignalsBlocked blocked;
+  tracker_ = std::jthread{std::bind_front(&Replica::track, this)};
+}
+
+void Replica::track(const std::stop_token& stop) {
+  std::condition_variable_any resting;
+  while (!stop.stop_requested()) {
+    try {
+      stream_.listen(std::bind_front(&Replica::hear, this), limits::cluster_poll, stop);
+    } catch (const std::exception& failure) {
+      note(failure.what());
+    }
+    std::unique_lock lock{mutex_};
+    resting.wait_for(lock, stop, limits::server_patience, [] { return false; });
+  }
+}
+
+void Replica::hear(std::optional<Sequence> news) {
+  if (!news || staleness()) {
+    refresh();
+    return;
+  }
+  // If the message is this host's own, its writer has the lock until the replica has it.
+  std::ignore = log_.write();
+  feed_.read_to(*news);
+}
+
+void Replica::note(std::optional<std::string> trouble) {
+  const std::scoped_lock lock{mutex_};
+  trouble_ = std::move(trouble);
+}
+
+}  // namespace meshledger::eventlog

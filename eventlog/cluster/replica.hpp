@@ -1,0 +1,37 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "eventlog/cluster/feed.hpp"
+
+namespace meshledger::eventlog {
+
+/// What a Log is besides when it is bound to a stream. Log says what each operation promises.
+class Replica {
+ public:
+  Replica(Log& log, const Binding& binding)
+      : log_{log}, patience_{binding.patience}, stream_{binding.address, binding.subject} {}
+
+  void commit(Batch batch, const Decide& decide_again);
+  void refresh();
+  std::optional<std::string> staleness() const;
+  void keep_up();
+
+ private:
+  void track(const std::stop_token& stop);
+  void hear(std::optional<Sequence> news);
+  void note(std::optional<std::string> trouble);
+
+  Log& log_;
+  Duration patience_;
+  Stream stream_;
+  Feed feed_{log_, stream_};
+  mutable std::mutex mutex_;
+  std::optional<std::string> trouble_;
+  std::jthread tracker_;
+};
+
+}  // namespace meshledger::eventlog

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "schema/cluster.hpp"
+
+namespace meshledger::nats {
+class Connection;
+}
+
+namespace meshledger::eventlog {
+
+/// A message's place in the stream, from 1.
+using Sequence = std::uint64_t;
+
+/// The JetStream stream of one ledger. It connects when it is first needed, and threads may share
+/// it. Whatever cannot be done by its deadline throws Unreachable.
+class Stream {
+ public:
+  Stream(StreamAddress address, std::string subject)
+      : address_{std::move(address)}, subject_{std::move(subject)} {}
+
+  /// Where the servers tell of each message that they have stored.
+  static std::string news_subject_of(const std::string& stream);
+
+  struct Reply {
+    enum class Kind : std::uint8_t {
+      stored,
+      /// The stream does not end where it was expected to.
+      outdated,
+      /// No server took it, so it will never be stored.
+      undelivered,
+      /// It may have been stored, or may yet be.
+      unanswered,
+    };
+
+    Kind kind{};
+    /// For the first two kinds: where the stream ends.
+    Sequence last = 0;
+    /// For the other two.
+    std::string trouble{};
+  };
+
+  /// Sends `message` once, to be stored if the stream ends at `after`, or else wherever it ends.
+  Reply publish(std::string_view message, std::optional<Sequence> after, Duration patience);
+
+  /// Where the stream ends, by the word of a quorum. It asks at least once.
+  Sequence last_sequence(Instant deadline);
+
+  /// The messages from `first` on, up to `last` or as many as one fetch takes. They must exist.
+  std::vector<std::string> fetch(Sequence first, Sequence last, Instant deadline);
+
+  /// Calls `hear` with the sequence of each new message or burst of them, and with nothing at the
+  /// start and after each `silence`. Returns when it is stopped, or the connection is given up.
+  void listen(const std::function<void(std::optional<Sequence>)>& hear, Duration silence,
+              const std::stop_token& stop);
+
+  bool is_connected();
+  std::size_t largest_message();
+  /// Changes whenever a server may have been restarted or replaced.
+  std::uint64_t upsets();
+
+ private:
+  std::shared_ptr<nats::Connection> connection();
+
+  StreamAddress address_;
+  std::string subject_;
+  std::mutex mutex_;
+  std::shared_ptr<nats::Connection> connection_;
+  std::atomic<std::uint64_t> failures_ = 0;
+};
+
+}  // namespace meshledger::eventlog

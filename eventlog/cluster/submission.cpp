@@ -1,0 +1,135 @@
+#include "eventlog/cluster/submission.hpp"
+
+#include <thread>
+
+#include "eventlog/cluster/errors.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::eventlog {
+namespace {
+
+using Kind = Stream::Reply::Kind;
+
+/// The first loss says only that the replica was behind.
+constexpr unsigned losses_before_floor = 2;
+
+}  // namespace
+
+void Submission::run(Batch batch, const Decide& decide_again) {
+  auto* current = &batch_.emplace(std::move(batch));
+  while (!(current->end() == current->start() ? confirm_nothing() : offer(*current))) {
+    batch_.reset();
+    ++losses_;
+    await_turn();
+    current = &batch_.emplace(log_.write());
+    decide_again(*current);
+  }
+}
+
+/// A refusal, too, must rest on every write that was acknowledged before it was asked for.
+bool Submission::confirm_nothing() {
+  const auto applied = batch_ ? batch_->mark().sequence : 0;
+  batch_.reset();
+  if (has_floor_) {
+    stream_.publish(encode(Part{.author = author_, .is_last = true}), head_,
+                    limits::server_patience);
+  }
+  if (losses_ > 0) return true;
+  heard_ = feed_.catch_up(deadline_).sequence;
+  return log_.read().mark().sequence == applied;
+}
+
+bool Submission::offer(Batch& batch) {
+  auto commit = commit_of(batch, batch.start(), batch.end());
+  head_ = std::max(head_, batch.mark().sequence);
+  if (!stream_.is_connected() || !feed_.is_anchored()) {
+    batch_.reset();
+    feed_.catch_up(deadline_);
+  }
+  const auto messages = split(commit, author_, stream_.largest_message());
+  for (const auto& message : messages) {
+    if (!place(message, &message == &messages.back())) return false;
+    ++head_;
+    deadline_ = Instant::clock::now() + patience_;
+  }
+  keep({.commit = std::move(commit), .mark = {.sequence = head_, .author = author_}});
+  return true;
+}
+
+bool Submission::place(const std::string& message, bool ends_commit) {
+  bool may_be_stored = false;
+  try {
+    while (true) {
+      const auto reply = stream_.publish(message, head_,
+                                         batch_ ? limits::locked_publish : limits::server_patience);
+      if (reply.kind == Kind::stored) return true;
+      batch_.reset();
+      may_be_stored |= reply.kind == Kind::unanswered;
+      // Look, before anything is sent again. A copy that is still on its way is then no danger,
+      // since only one message can ever follow `head_`.
+      heard_ = reply.kind == Kind::outdated ? reply.last : stream_.last_sequence(deadline_);
+      if (heard_ != head_) return may_be_stored && heard_ > head_ && is_next(message, deadline_);
+      if (Instant::clock::now() >= deadline_)
+        throw Unreachable{"the stream does not take the commit: " + reply.trouble};
+      feed_.catch_up(deadline_);
+      std::this_thread::sleep_for(limits::cluster_rest);
+    }
+  } catch (const Unreachable& failure) {
+    if (!may_be_stored || !ends_commit) throw;
+    throw InDoubt{fmt::format(
+        "{}; the write was sent, and may yet take effect, so look before you repeat it, or repeat "
+        "it with the same idempotency_key",
+        failure.what())};
+  }
+}
+
+bool Submission::is_next(const std::string& message, Instant deadline) {
+  return stream_.fetch(head_ + 1, head_ + 1, deadline).front() == message;
+}
+
+void Submission::keep(const Feed::Arrival& arrival) {
+  try {
+    if (!batch_) {
+      feed_.store({&arrival, 1});
+      return;
+    }
+    batch_->advance_mark(arrival.mark);
+    std::move(*batch_).commit();
+  } catch (const std::system_error& failure) {
+    throw InDoubt{
+        fmt::format("the write has taken effect in the cluster, so do not repeat it, but "
+                    "this replica could not store it: {}",
+                    failure.what())};
+  }
+}
+
+/// A host that writes without pause would always be first, and a long decision never. So a writer
+/// that keeps losing takes the floor: it publishes an empty first part, and the others wait for it.
+void Submission::await_turn() {
+  auto tail = await_floor(heard_ > head_ ? feed_.read_to(heard_) : feed_.catch_up(deadline_));
+  if (losses_ >= losses_before_floor) {
+    const auto reply =
+        stream_.publish(encode(Part{.author = author_}), std::nullopt, limits::server_patience);
+    tail = await_floor(reply.kind == Kind::stored ? feed_.read_to(reply.last)
+                                                  : feed_.catch_up(deadline_));
+  }
+  head_ = tail.sequence;
+  has_floor_ = tail.floor == author_;
+}
+
+Feed::Tail Submission::await_floor(Feed::Tail tail) {
+  auto spoke_at = Instant::clock::now();
+  for (Duration rest{1};; rest = std::min(2 * rest, limits::cluster_rest)) {
+    const auto now = Instant::clock::now();
+    const bool is_taken =
+        tail.floor && tail.floor != author_ && now < spoke_at + limits::floor_patience;
+    if (!is_taken && losses_ < losses_before_floor) return tail;
+    if (now >= deadline_) throw Unreachable{"other hosts keep the stream busy"};
+    if (!is_taken) return tail;
+    std::this_thread::sleep_for(rest);
+    const auto before = std::exchange(tail, feed_.catch_up(deadline_));
+    if (tail.sequence != before.sequence) spoke_at = Instant::clock::now();
+  }
+}
+
+}  // namespace meshledger::eventlog

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "runtime/dispatcher.hpp"
+
+/// On one machine, whoever frees queued work starts it. In a cluster a write on one host may free,
+/// or cancel, what another has queued. So while a replica has work that has yet to start, a small
+/// detached process follows the log and acts as its dispatcher.
+namespace meshledger::runtime {
+
+/// Starts one if the log is such a replica, and has none.
+void summon_steward(const eventlog::Log& log, const Path& program, const Warn& warn);
+
+/// Returns when no work is left, or at once if there is a steward already.
+void act_as_steward(const eventlog::Log& log, const Dispatcher& dispatcher);
+
+inline Path steward_lock_in(const Path& ledger) { return ledger / "steward.lock"; }
+
+}  // namespace meshledger::runtime
