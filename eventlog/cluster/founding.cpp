@@ -15,8 +15,10 @@ namespace {
 
 constexpr std::int64_t usual_replicas = 3;
 
+using StreamInfo = Handle<jsStreamInfo, jsStreamInfo_Destroy>;
+
 struct Answer {
-  Handle<jsStreamInfo, jsStreamInfo_Destroy> info;
+  StreamInfo info;
   jsErrCode code{};
   std::string trouble{};
 };
@@ -28,7 +30,7 @@ Answer ask(const std::function<natsStatus(jsStreamInfo**, jsErrCode*)>& request,
     jsStreamInfo* info = nullptr;
     jsErrCode code{};
     const auto status = request(&info, &code);
-    Answer answer{.info{info}, .code = code};
+    Answer answer{.info = StreamInfo{info}, .code = code};
     if (status == NATS_OK) return answer;
     answer.trouble =
         status == NATS_NO_RESPONDERS ? "JetStream is not enabled" : nats::reason_for(status);

@@ -1,0 +1,112 @@
+// Three servers and three hosts, while servers die, freeze and come back.
+
+import assert from "node:assert/strict";
+import test from "node:test";
+
+import { visit } from "./browser.mjs";
+import { assertOneHistory, clusterOf, outcome } from "./cluster.mjs";
+import { message, until } from "./support.mjs";
+
+const leaderOf = (nats, host) =>
+  until(() => {
+    const { servers } = JSON.parse(host.run(["cluster", "status", "--json"]).stdout);
+    const leader = servers?.find(({ state }) => state === "leader");
+    return nats.servers.find(({ name }) => name === leader?.name);
+  });
+
+/** Two processes on each host send without pause, and note what became of each message. */
+class Traffic {
+  fates = new Map();
+  acknowledged = [0, 0, 0];
+  isOver = false;
+
+  constructor(hosts) {
+    this.writers = [...hosts, ...hosts].map(async (host, writer) => {
+      const server = host.serve();
+      for (let count = 0; !this.isOver; ++count) {
+        const payload = `${writer}.${count}`;
+        const { code = "acknowledged" } = await outcome(
+          server,
+          "send_message",
+          message({ payload }),
+        );
+        this.fates.set(payload, code);
+        if (code === "acknowledged") ++this.acknowledged[writer % 3];
+      }
+    });
+  }
+
+  async flowsFromEveryHost() {
+    const before = [...this.acknowledged];
+    await until(() => this.acknowledged.every((count, host) => count > before[host] + 40));
+  }
+
+  async end() {
+    this.isOver = true;
+    await Promise.all(this.writers);
+  }
+}
+
+test("with the leader killed and a server frozen, each acknowledged event is there once", async (t) => {
+  const { hosts, nats } = await clusterOf(t, 3, { servers: 3 });
+  const traffic = new Traffic(hosts);
+  t.after(() => (traffic.isOver = true));
+  await traffic.flowsFromEveryHost();
+
+  const killed = await leaderOf(nats, hosts[0]);
+  await killed.kill();
+  await traffic.flowsFromEveryHost();
+  // A new process, on the host that was told only of that server.
+  hosts[nats.servers.indexOf(killed)].call("list_fleets");
+  await killed.start();
+  await until(() => hosts[0].status().servers.every(({ state }) => state !== "behind"));
+
+  const frozen = await leaderOf(nats, hosts[0]);
+  frozen.freeze();
+  await traffic.flowsFromEveryHost();
+  frozen.thaw();
+  await traffic.flowsFromEveryHost();
+  await traffic.end();
+
+  const payloads = hosts[0].payloads();
+  const stored = new Set(payloads);
+  assert.equal(stored.size, payloads.length);
+  for (const [payload, fate] of traffic.fates) {
+    assert.match(fate, /^(acknowledged|cluster_unreachable|outcome_unknown)$/);
+    if (fate !== "outcome_unknown") assert.equal(stored.has(payload), fate === "acknowledged");
+  }
+  assertOneHistory(hosts);
+});
+
+test("without a quorum writes fail and reads say that they may be stale, even at the leader", async (t) => {
+  const { hosts, nats } = await clusterOf(t, 3, { servers: 3, args: ["--timeout-ms", "1500"] });
+  const leader = await leaderOf(nats, hosts[0]);
+  const others = nats.servers.filter((server) => server !== leader);
+  const host = hosts[nats.servers.indexOf(leader)];
+  const server = host.serve();
+  await server.call("send_message", message({ payload: "before" }));
+  const tab = await visit(t, host);
+  await tab.getByRole("status").getByText("live").waitFor();
+  for (const other of others) other.freeze();
+
+  const inbox = await server.call("get_inbox", { agent_id: "b" });
+  assert.match(inbox.may_be_stale, /may be stale.*meshledger is unavailable/);
+  assert.equal(inbox.messages.length, 1);
+  const during = message({ payload: "during", idempotency_key: "k" });
+  const { code, error } = await server.refusal("send_message", during);
+  assert.match(
+    `${code} ${error}`,
+    /^(cluster_unreachable .*nothing was|outcome_unknown .*may yet)/,
+  );
+  assert.match(host.run(["verify"]).stderr, /may be stale/);
+  assert.match(host.failure(1, ["cluster", "status"]), /Lag +unknown\n.*\nTrouble .*unavailable/);
+  assert.match(host.text(["dashboard", "--once"]), /^Cut off/);
+  await tab.reload();
+  await tab.getByRole("status").getByText("may be stale").waitFor();
+
+  for (const other of others) other.thaw();
+  await until(async () => (await outcome(server, "send_message", during)).message_id);
+  assert.equal((await server.call("get_inbox", { agent_id: "b" })).may_be_stale, undefined);
+  assert.deepEqual(hosts[0].payloads(), ["before", "during"]);
+  assertOneHistory(hosts);
+});
