@@ -30,10 +30,11 @@ Binding binding_for(const eventlog::Log& log) {
   const auto end = log.read().end();
   const StreamAddress address{.servers = {servers().urls().front()}, .stream = fresh_uuid()};
   const auto patience = limits::longest_cluster_patience;
-  return {.address = address,
-          .subject = eventlog::found_stream(address, end, log.read().root(end), 3, patience).subject,
-          .host = "host",
-          .patience = patience};
+  return {
+      .address = address,
+      .subject = eventlog::found_stream(address, end, log.read().root(end), 3, patience).subject,
+      .host = "host",
+      .patience = patience};
 }
 
 /// Replicas of a new ledger, each at a server of its own and with an MCP server on it.

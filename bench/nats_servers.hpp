@@ -49,7 +49,8 @@ class NatsServers {
         .sin_family = AF_INET, .sin_port = 0, .sin_addr = {htonl(INADDR_LOOPBACK)}, .sin_zero = {}};
     socklen_t size = sizeof address;
     auto* generic = reinterpret_cast<sockaddr*>(&address);
-    if (bind(probe.number(), generic, size) != 0 || getsockname(probe.number(), generic, &size) != 0)
+    if (bind(probe.number(), generic, size) != 0 ||
+        getsockname(probe.number(), generic, &size) != 0)
       throw_errno("cannot find a free port");
     return fmt::format("nats://127.0.0.1:{}", ntohs(address.sin_port));
   }

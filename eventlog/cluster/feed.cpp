@@ -4,6 +4,12 @@
 #include "schema/limits.hpp"
 
 namespace meshledger::eventlog {
+namespace {
+
+/// A fetch needs no leader, so it has no election to wait out.
+Instant fetch_deadline() { return Instant::clock::now() + limits::read_patience; }
+
+}  // namespace
 
 Feed::Tail Feed::catch_up(Instant deadline, const Progress& progress) {
   // Before the stream is asked, or another process might take the replica past the answer.
@@ -15,7 +21,7 @@ Feed::Tail Feed::catch_up(Instant deadline, const Progress& progress) {
   }
   // Servers that all lost power may have lost their last messages, and taken others since.
   if (const auto upsets = stream_.upsets(); anchored_at_ != upsets && mark.sequence > 0) {
-    const auto message = stream_.fetch(mark.sequence, mark.sequence, deadline).front();
+    const auto message = stream_.fetch(mark.sequence, mark.sequence, fetch_deadline()).front();
     if (author_of(message, mark.sequence) != mark.author) {
       throw Diverged{
           fmt::format("message {} of its stream is not the one that it applied", mark.sequence)};
@@ -51,8 +57,8 @@ Feed::Tail Feed::read_to(Sequence last, const Progress& progress) {
 void Feed::read_step(Sequence last, std::vector<Arrival>& arrivals) {
   for (std::size_t bytes = 0;
        assembler_.mark().sequence < last && bytes < limits::replication_step_bytes;) {
-    const auto deadline = Instant::clock::now() + limits::read_patience;
-    for (const auto& message : stream_.fetch(assembler_.mark().sequence + 1, last, deadline)) {
+    for (const auto& message :
+         stream_.fetch(assembler_.mark().sequence + 1, last, fetch_deadline())) {
       bytes += message.size();
       if (auto commit = assembler_.take(message))
         arrivals.push_back({.commit = *std::move(commit), .mark = assembler_.mark()});

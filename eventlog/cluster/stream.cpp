@@ -32,30 +32,82 @@ Stream::Reply failure_of(natsStatus status, jsErrCode code) {
           .trouble = status == NATS_TIMEOUT ? "no quorum of its servers answers" : reason};
 }
 
-/// Asks for all the missing messages at once. Any server that has one answers, which is sound
-/// since a message never changes; one that trails says that it has none.
-void fetch_missing(const nats::Connection& connection, const std::string& stream, Sequence first,
-                   std::vector<std::string>& messages) {
-  const auto inbox = "_INBOX." + fresh_uuid();
-  const auto answers = connection.subscribe(inbox);
-  const auto subject = "$JS.API.DIRECT.GET." + stream;
-  std::size_t awaited = 0;
-  for (std::size_t index = 0; index < messages.size(); ++index) {
-    if (!messages[index].empty()) continue;
-    natsConnection_PublishRequestString(connection.get(), subject.c_str(), inbox.c_str(),
-                                        fmt::format(R"({{"seq":{}}})", first + index).c_str());
-    ++awaited;
+/// Consecutive messages, all asked for at once. Each request goes to any server of the stream,
+/// which is sound since a message never changes. One that trails says that it has none, and one
+/// that is frozen says nothing, so what is missing is asked for again.
+class Fetch {
+ public:
+  Fetch(const nats::Connection& connection, const std::string& stream, Sequence first,
+        std::size_t count)
+      : connection_{connection},
+        subject_{"$JS.API.DIRECT.GET." + stream},
+        first_{first},
+        messages_(count),
+        missing_{count} {}
+
+  /// Those before the first that is still missing at the deadline.
+  std::vector<std::string> run(Instant deadline) && {
+    constexpr std::size_t copies = 3;
+    ask(messages_.size(), 1);
+    // Requests are repeated sparingly, since the silence may be that of a slow network.
+    for (auto silence = limits::cluster_rest / 2; true;
+         ask(limits::parts_per_fetch / 4, missing_ < limits::parts_per_fetch / 16 ? copies : 1)) {
+      const auto before = missing_;
+      const auto denials = receive(silence);
+      if (missing_ == 0 || Instant::clock::now() >= deadline) break;
+      if (missing_ == before && denials == 0)
+        silence = std::min(4 * silence, limits::server_patience);
+    }
+    messages_.erase(std::ranges::find(messages_, std::string{}), messages_.end());
+    return std::move(messages_);
   }
-  for (; awaited > 0; --awaited) {
-    const auto answer = nats::next_message(answers.get(), limits::server_patience);
-    if (!answer) return;
-    const auto index = sequence_of(answer).value_or(0) - first;
-    if (index >= messages.size()) continue;
+
+ private:
+  void ask(std::size_t most, std::size_t copies) {
+    awaited_ = 0;
+    for (std::size_t index = 0; index < messages_.size() && awaited_ < most; ++index) {
+      for (std::size_t copy = 0; messages_[index].empty() && copy < copies; ++copy, ++awaited_) {
+        natsConnection_PublishRequestString(connection_.get(), subject_.c_str(), inbox_.c_str(),
+                                            fmt::format(R"({{"seq":{}}})", first_ + index).c_str());
+      }
+    }
+  }
+
+  /// Returns how many answers held no message.
+  std::size_t receive(Duration silence) {
+    std::size_t denials = 0;
+    while (missing_ > 0) {
+      // After all answers a lagging server is given a moment, and no more.
+      const auto answer = nats::next_message(answers_.get(), awaited_ > 0 ? silence : Duration{1});
+      if (!answer) break;
+      if (awaited_ > 0) --awaited_;
+      const auto index = sequence_of(answer).value_or(0) - first_;
+      if (index >= messages_.size()) {
+        ++denials;
+      } else if (messages_[index].empty()) {
+        keep(index, answer);
+      }
+    }
+    return denials;
+  }
+
+  void keep(std::size_t index, const nats::Message& answer) {
     const auto bytes = static_cast<std::size_t>(natsMsg_GetDataLength(answer.get()));
-    if (bytes == 0) throw Diverged{fmt::format("message {} of its stream is empty", first + index)};
-    messages[index].assign(natsMsg_GetData(answer.get()), bytes);
+    if (bytes == 0)
+      throw Diverged{fmt::format("message {} of its stream is empty", first_ + index)};
+    messages_[index].assign(natsMsg_GetData(answer.get()), bytes);
+    --missing_;
   }
-}
+
+  const nats::Connection& connection_;
+  std::string subject_;
+  std::string inbox_ = "_INBOX." + fresh_uuid();
+  nats::Subscription answers_ = connection_.subscribe(inbox_);
+  Sequence first_;
+  std::vector<std::string> messages_;
+  std::size_t missing_;
+  std::size_t awaited_ = 0;
+};
 
 }  // namespace
 
@@ -63,8 +115,7 @@ std::string Stream::news_subject_of(const std::string& stream) {
   return fmt::format("meshledger.{}.news", stream);
 }
 
-Stream::Reply Stream::publish(std::string_view message, std::optional<Sequence> after,
-                              Duration patience) {
+Stream::Reply Stream::publish(std::string_view message, Sequence after, Duration patience) {
   const auto server = connection();
   if (!server->is_up()) {
     return {.kind = Kind::undelivered, .trouble = "none of its servers can be reached"};
@@ -72,7 +123,7 @@ Stream::Reply Stream::publish(std::string_view message, std::optional<Sequence> 
   jsPubOptions options{};
   jsPubOptions_Init(&options);
   options.MaxWait = patience.count();
-  options.ExpectLastSeq = after.value_or(0);
+  options.ExpectLastSeq = after;
   // An expected last sequence of 0 is not checked at all.
   options.ExpectNoMessage = after == 0;
 
@@ -103,17 +154,13 @@ Sequence Stream::last_sequence(Instant deadline) {
 }
 
 std::vector<std::string> Stream::fetch(Sequence first, Sequence last, Instant deadline) {
-  std::vector<std::string> messages(std::min(last + 1 - first, limits::parts_per_fetch));
-  for (Duration rest{}; true; rest = std::min(2 * rest + Duration{1}, limits::cluster_rest)) {
-    if (const auto server = connection(); server->is_up())
-      fetch_missing(*server, address_.stream, first, messages);
-    if (std::ranges::none_of(messages, &std::string::empty)) return messages;
-    if (Instant::clock::now() >= deadline) {
-      throw Unreachable{fmt::format("no server of the stream {} gives its messages from {} on",
-                                    address_.stream, first)};
-    }
-    std::this_thread::sleep_for(rest);
+  const auto count = std::min(last + 1 - first, limits::parts_per_fetch);
+  auto messages = Fetch{*connection(), address_.stream, first, count}.run(deadline);
+  if (messages.empty()) {
+    throw Unreachable{
+        fmt::format("no server of the stream {} gives its message {}", address_.stream, first)};
   }
+  return messages;
 }
 
 void Stream::listen(const std::function<void(std::optional<Sequence>)>& hear, Duration silence,

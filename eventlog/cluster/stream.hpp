@@ -49,13 +49,15 @@ class Stream {
     std::string trouble{};
   };
 
-  /// Sends `message` once, to be stored if the stream ends at `after`, or else wherever it ends.
-  Reply publish(std::string_view message, std::optional<Sequence> after, Duration patience);
+  /// Sends `message` once, to be stored if the stream ends at `after`. Nothing may be published
+  /// without that condition: a server of version 2.9 that restarts applies some of its old entries
+  /// again, and only their conditions keep it from storing them twice.
+  Reply publish(std::string_view message, Sequence after, Duration patience);
 
   /// Where the stream ends, by the word of a quorum. It asks at least once.
   Sequence last_sequence(Instant deadline);
 
-  /// The messages from `first` on, up to `last` or as many as one fetch takes. They must exist.
+  /// The messages from `first` on, at least one and at most up to `last`. They must exist.
   std::vector<std::string> fetch(Sequence first, Sequence last, Instant deadline);
 
   /// Calls `hear` with the sequence of each new message or burst of them, and with nothing at the

@@ -68,7 +68,7 @@ bool Submission::place(const std::string& message, bool ends_commit) {
       // Look, before anything is sent again. A copy that is still on its way is then no danger,
       // since only one message can ever follow `head_`.
       heard_ = reply.kind == Kind::outdated ? reply.last : stream_.last_sequence(deadline_);
-      if (heard_ != head_) return may_be_stored && heard_ > head_ && is_next(message, deadline_);
+      if (heard_ != head_) return may_be_stored && heard_ > head_ && is_next(message);
       if (Instant::clock::now() >= deadline_)
         throw Unreachable{"the stream does not take the commit: " + reply.trouble};
       feed_.catch_up(deadline_);
@@ -83,7 +83,8 @@ bool Submission::place(const std::string& message, bool ends_commit) {
   }
 }
 
-bool Submission::is_next(const std::string& message, Instant deadline) {
+bool Submission::is_next(const std::string& message) {
+  const auto deadline = std::max(deadline_, Instant::clock::now() + limits::server_patience);
   return stream_.fetch(head_ + 1, head_ + 1, deadline).front() == message;
 }
 
@@ -108,8 +109,11 @@ void Submission::keep(const Feed::Arrival& arrival) {
 void Submission::await_turn() {
   auto tail = await_floor(heard_ > head_ ? feed_.read_to(heard_) : feed_.catch_up(deadline_));
   if (losses_ >= losses_before_floor) {
-    const auto reply =
-        stream_.publish(encode(Part{.author = author_}), std::nullopt, limits::server_patience);
+    const auto hand = encode(Part{.author = author_});
+    auto reply = stream_.publish(hand, tail.sequence, limits::server_patience);
+    // It rests on no decision, so there is nothing to read before it is tried again.
+    while (reply.kind == Kind::outdated && Instant::clock::now() < deadline_)
+      reply = stream_.publish(hand, reply.last, limits::server_patience);
     tail = await_floor(reply.kind == Kind::stored ? feed_.read_to(reply.last)
                                                   : feed_.catch_up(deadline_));
   }

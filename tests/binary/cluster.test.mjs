@@ -123,9 +123,9 @@ test("waits and streams wake on another host's write, and its tokens are good at
     // Less than the 2 s after which a replica asks unprompted, and would make up for lost news.
     const waiting = waiter.call("wait_for_message", { after, timeout_ms: 1900 });
     await sender.call("send_message", { to_agent_id: "bob", type: "alert", payload: `${round}` });
-    const { messages, next_cursor, cursor } = await waiting;
+    const { messages, cursor } = await waiting;
     assert.equal(messages[0].payload, `${round}`);
-    after = cursor ?? next_cursor;
+    after = cursor;
   }
   await waiter.end();
 
@@ -133,7 +133,7 @@ test("waits and streams wake on another host's write, and its tokens are good at
   const { token, agent_id } = there.call("join_fleet", { fleet: "team", name: "carol" });
   const stream = await listener.stream(`/inbox/${agent_id}/stream`, { token });
   await sender.call("send_message", { to_agent_id: "carol", type: "alert", payload: "far" });
-  assert.equal((await stream.first(1))[0].data.payload, "far");
+  assert.match((await stream.first(1))[0].data.payload, /"far"/);
 });
 
 test("of hosts that race for one claim, one task or one deciding vote, one wins", async (t) => {
@@ -212,7 +212,7 @@ test("letters, signed ballots and the gate work across hosts", async (t) => {
 
   for (const args of [["suit"], ["begin", "one"], ["begin", "two"]])
     reviewer.text(["mail", ...args]);
-  reviewer.text(["mail", "send", "two", "--from", "one", "--subject", "hi", "--body", "there"]);
+  reviewer.text(["mail", "to", "two", "there", "--from", "one", "--type", "info"]);
   assert.match(reviewer.text(["mail", "chk", "two"]), /there/);
   assert.equal(builder.json(["sql", "--json", "SELECT * FROM letters"]).length, 2);
   assertOneHistory(hosts);

@@ -67,7 +67,7 @@ test("a task that another host frees starts where it was asked for, and a retrie
     const [{ id }] = other.json([
       "sql",
       "--json",
-      "SELECT id FROM councils ORDER BY position DESC",
+      "SELECT message_id AS id FROM councils ORDER BY position DESC",
     ]);
     other.call("cast_vote", { agent_id: "ann", message_id: id, approve: true });
     return other.call("orchestration_status", { run_id, wait_ms: 50000 }).status;
