@@ -1,6 +1,7 @@
 // One ledger on a stream with three replicas. Servers and hosts all share this machine.
 
 #include <list>
+#include <numeric>
 #include <thread>
 
 #include <benchmark/benchmark.h>
@@ -83,8 +84,8 @@ double milliseconds_for(const std::function<void()>& work) {
   return Milliseconds{Instant::clock::now() - start}.count();
 }
 
-/// A whole `send_message`, and a whole query, in turn with a publish of as many bytes to the same
-/// stream's kind. The counters are the result.
+/// A whole `send_message`, and a whole query, in turn with a bare publish of as many bytes to
+/// another stream. The counters are the result.
 void cluster_send(benchmark::State& state) {
   Hosts hosts{1};
   auto& client = hosts.clients.front();
@@ -96,7 +97,8 @@ void cluster_send(benchmark::State& state) {
   std::vector<double> queries;
   while (state.KeepRunning()) {
     publishes.push_back(milliseconds_for([&] {
-      if (bare.publish(std::string(800, 'x'), head++, 1s).last != head)
+      if (bare.publish(std::string(800, 'x'), head++, 1s).kind !=
+          eventlog::Stream::Reply::Kind::stored)
         state.SkipWithError("a publish failed");
     }));
     sends.push_back(milliseconds_for([&] { send(client); }));

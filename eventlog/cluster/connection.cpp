@@ -103,10 +103,24 @@ std::vector<std::string> Connection::discovered_servers() const {
   return servers;
 }
 
-Subscription Connection::subscribe(const std::string& subject) const {
+Subscription Connection::subscribe(const std::string& subject) {
   natsSubscription* subscription = nullptr;
   check(natsConnection_SubscribeSync(&subscription, get(), subject.c_str()), "subscribe in NATS");
+  return adopt(subscription);
+}
+
+Subscription Connection::adopt(natsSubscription* subscription) {
+  const std::scoped_lock lock{subscriptions_mutex_};
+  subscriptions_.emplace_back(subscription);
   return Subscription{subscription};
+}
+
+Connection::Inbox Connection::borrow_inbox() {
+  std::unique_lock lock{inbox_mutex_};
+  if (inbox_ == nullptr) inbox_ = subscribe(inbox_prefix_ + '*').release();
+  return {.lock = std::move(lock),
+          .subject = inbox_prefix_ + std::to_string(++borrowings_),
+          .answers = inbox_};
 }
 
 Message next_message(natsSubscription* subscription, Duration patience) {
@@ -115,9 +129,10 @@ Message next_message(natsSubscription* subscription, Duration patience) {
   return Message{message};
 }
 
-std::string_view header_of(const Message& message, const char* name) {
+std::optional<std::uint64_t> sequence_of(const Message& message) {
   const char* value = nullptr;
-  return natsMsgHeader_Get(message.get(), name, &value) == NATS_OK ? value : "";
+  if (natsMsgHeader_Get(message.get(), "Nats-Sequence", &value) != NATS_OK) return std::nullopt;
+  return from_decimal<std::uint64_t>(value);
 }
 
 std::string reason_for(natsStatus status) {

@@ -4,12 +4,6 @@
 #include "schema/limits.hpp"
 
 namespace meshledger::eventlog {
-namespace {
-
-/// A fetch needs no leader, so it has no election to wait out.
-Instant fetch_deadline() { return Instant::clock::now() + limits::read_patience; }
-
-}  // namespace
 
 Feed::Tail Feed::catch_up(Instant deadline, const Progress& progress) {
   // Before the stream is asked, or another process might take the replica past the answer.
@@ -21,8 +15,7 @@ Feed::Tail Feed::catch_up(Instant deadline, const Progress& progress) {
   }
   // Servers that all lost power may have lost their last messages, and taken others since.
   if (const auto upsets = stream_.upsets(); anchored_at_ != upsets && mark.sequence > 0) {
-    const auto message = stream_.fetch(mark.sequence, mark.sequence, fetch_deadline()).front();
-    if (author_of(message, mark.sequence) != mark.author) {
+    if (author_of(stream_.message_at(mark.sequence), mark.sequence) != mark.author) {
       throw Diverged{
           fmt::format("message {} of its stream is not the one that it applied", mark.sequence)};
     }
@@ -33,36 +26,32 @@ Feed::Tail Feed::catch_up(Instant deadline, const Progress& progress) {
 
 Feed::Tail Feed::read_to(Sequence last, const Progress& progress) {
   const std::scoped_lock lock{mutex_};
-  while (true) {
-    if (auto mark = log_.read().mark(); mark.sequence > assembler_.mark().sequence)
-      assembler_ = Assembler{std::move(mark)};
-    const auto& [sequence, author] = assembler_.mark();
-    if (sequence >= last) {
-      return {.sequence = sequence,
-              .floor = assembler_.is_open() ? std::optional{author} : std::nullopt};
-    }
-    std::vector<Arrival> arrivals;
-    try {
-      read_step(last, arrivals);
-      store(std::exchange(arrivals, {}));
-    } catch (const std::exception&) {
-      assembler_ = Assembler{};
-      store(arrivals);
-      throw;
-    }
-    progress(assembler_.mark().sequence, last);
-  }
+  if (auto mark = log_.read().mark(); mark.sequence > assembler_.mark().sequence)
+    assembler_ = Assembler{std::move(mark)};
+  if (last > assembler_.mark().sequence) read_on(last, progress);
+  const auto& [sequence, author] = assembler_.mark();
+  return {.sequence = sequence,
+          .floor = assembler_.is_open() ? std::optional{author} : std::nullopt};
 }
 
-void Feed::read_step(Sequence last, std::vector<Arrival>& arrivals) {
-  for (std::size_t bytes = 0;
-       assembler_.mark().sequence < last && bytes < limits::replication_step_bytes;) {
-    for (const auto& message :
-         stream_.fetch(assembler_.mark().sequence + 1, last, fetch_deadline())) {
-      bytes += message.size();
-      if (auto commit = assembler_.take(message))
-        arrivals.push_back({.commit = *std::move(commit), .mark = assembler_.mark()});
-    }
+void Feed::read_on(Sequence last, const Progress& progress) {
+  std::vector<Arrival> arrivals;
+  std::size_t bytes = 0;
+  const auto take = [&](const std::string& message) {
+    if (auto commit = assembler_.take(message))
+      arrivals.push_back({.commit = *std::move(commit), .mark = assembler_.mark()});
+    bytes += message.size();
+    if (bytes < limits::replication_step_bytes && assembler_.mark().sequence < last) return;
+    store(std::exchange(arrivals, {}));
+    bytes = 0;
+    progress(assembler_.mark().sequence, last);
+  };
+  try {
+    stream_.read(assembler_.mark().sequence + 1, last, take);
+  } catch (const std::exception&) {
+    assembler_ = Assembler{};
+    store(arrivals);
+    throw;
   }
 }
 

@@ -39,8 +39,8 @@ class Feed {
   void store(std::span<const Arrival> arrivals);
 
  private:
-  /// Reads on until enough has arrived for one transaction.
-  void read_step(Sequence last, std::vector<Arrival>& arrivals);
+  /// If it fails, the replica keeps what had arrived.
+  void read_on(Sequence last, const Progress& progress);
 
   Log& log_;
   Stream& stream_;

@@ -31,14 +31,11 @@ class Upload {
 
   void read_back() {
     const auto last = stream_.last_sequence(next_deadline());
-    while (assembler_.mark().sequence < last) {
-      for (const auto& message :
-           stream_.fetch(assembler_.mark().sequence + 1, last, next_deadline())) {
-        // Beyond the upload lie the writes of hosts that have joined.
-        if (uploaded_ == log_.end()) return;
-        if (const auto commit = assembler_.take(message)) accept(*commit);
-      }
-    }
+    stream_.read(assembler_.mark().sequence + 1, last, [this](const std::string& message) {
+      // Beyond the upload lie the writes of hosts that have joined.
+      if (uploaded_ == log_.end()) return;
+      if (const auto commit = assembler_.take(message)) accept(*commit);
+    });
   }
 
   void accept(const Commit& commit) {

@@ -6,16 +6,13 @@
 
 #include "eventlog/cluster/connection.hpp"
 #include "eventlog/cluster/errors.hpp"
+#include "eventlog/cluster/fetch.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::eventlog {
 namespace {
 
 using Kind = Stream::Reply::Kind;
-
-std::optional<Sequence> sequence_of(const nats::Message& message) {
-  return from_decimal<Sequence>(nats::header_of(message, "Nats-Sequence"));
-}
 
 Stream::Reply failure_of(natsStatus status, jsErrCode code) {
   const auto reason = nats::reason_for(status);
@@ -31,83 +28,6 @@ Stream::Reply failure_of(natsStatus status, jsErrCode code) {
   return {.kind = Kind::unanswered,
           .trouble = status == NATS_TIMEOUT ? "no quorum of its servers answers" : reason};
 }
-
-/// Consecutive messages, all asked for at once. Each request goes to any server of the stream,
-/// which is sound since a message never changes. One that trails says that it has none, and one
-/// that is frozen says nothing, so what is missing is asked for again.
-class Fetch {
- public:
-  Fetch(const nats::Connection& connection, const std::string& stream, Sequence first,
-        std::size_t count)
-      : connection_{connection},
-        subject_{"$JS.API.DIRECT.GET." + stream},
-        first_{first},
-        messages_(count),
-        missing_{count} {}
-
-  /// Those before the first that is still missing at the deadline.
-  std::vector<std::string> run(Instant deadline) && {
-    constexpr std::size_t copies = 3;
-    ask(messages_.size(), 1);
-    // Requests are repeated sparingly, since the silence may be that of a slow network.
-    for (auto silence = limits::cluster_rest / 2; true;
-         ask(limits::parts_per_fetch / 4, missing_ < limits::parts_per_fetch / 16 ? copies : 1)) {
-      const auto before = missing_;
-      const auto denials = receive(silence);
-      if (missing_ == 0 || Instant::clock::now() >= deadline) break;
-      if (missing_ == before && denials == 0)
-        silence = std::min(4 * silence, limits::server_patience);
-    }
-    messages_.erase(std::ranges::find(messages_, std::string{}), messages_.end());
-    return std::move(messages_);
-  }
-
- private:
-  void ask(std::size_t most, std::size_t copies) {
-    awaited_ = 0;
-    for (std::size_t index = 0; index < messages_.size() && awaited_ < most; ++index) {
-      for (std::size_t copy = 0; messages_[index].empty() && copy < copies; ++copy, ++awaited_) {
-        natsConnection_PublishRequestString(connection_.get(), subject_.c_str(), inbox_.c_str(),
-                                            fmt::format(R"({{"seq":{}}})", first_ + index).c_str());
-      }
-    }
-  }
-
-  /// Returns how many answers held no message.
-  std::size_t receive(Duration silence) {
-    std::size_t denials = 0;
-    while (missing_ > 0) {
-      // After all answers a lagging server is given a moment, and no more.
-      const auto answer = nats::next_message(answers_.get(), awaited_ > 0 ? silence : Duration{1});
-      if (!answer) break;
-      if (awaited_ > 0) --awaited_;
-      const auto index = sequence_of(answer).value_or(0) - first_;
-      if (index >= messages_.size()) {
-        ++denials;
-      } else if (messages_[index].empty()) {
-        keep(index, answer);
-      }
-    }
-    return denials;
-  }
-
-  void keep(std::size_t index, const nats::Message& answer) {
-    const auto bytes = static_cast<std::size_t>(natsMsg_GetDataLength(answer.get()));
-    if (bytes == 0)
-      throw Diverged{fmt::format("message {} of its stream is empty", first_ + index)};
-    messages_[index].assign(natsMsg_GetData(answer.get()), bytes);
-    --missing_;
-  }
-
-  const nats::Connection& connection_;
-  std::string subject_;
-  std::string inbox_ = "_INBOX." + fresh_uuid();
-  nats::Subscription answers_ = connection_.subscribe(inbox_);
-  Sequence first_;
-  std::vector<std::string> messages_;
-  std::size_t missing_;
-  std::size_t awaited_ = 0;
-};
 
 }  // namespace
 
@@ -153,14 +73,28 @@ Sequence Stream::last_sequence(Instant deadline) {
   }
 }
 
-std::vector<std::string> Stream::fetch(Sequence first, Sequence last, Instant deadline) {
-  const auto count = std::min(last + 1 - first, limits::parts_per_fetch);
-  auto messages = Fetch{*connection(), address_.stream, first, count}.run(deadline);
-  if (messages.empty()) {
-    throw Unreachable{
-        fmt::format("no server of the stream {} gives its message {}", address_.stream, first)};
+void Stream::read(Sequence first, Sequence last, const Take& take) {
+  const auto server = connection();
+  const auto left = [&] { return last + 1 - first; };
+  if (first <= last && left() > limits::parts_per_fetch)
+    first += nats::consume(*server, address_.stream, subject_, first, left(), take);
+  while (first <= last) {
+    const auto messages =
+        nats::fetch(*server, address_.stream, first, std::min(left(), limits::parts_per_fetch),
+                    Instant::clock::now() + limits::read_patience);
+    if (messages.empty()) {
+      throw Unreachable{
+          fmt::format("no server of the stream {} gives its message {}", address_.stream, first)};
+    }
+    std::ranges::for_each(messages, take);
+    first += messages.size();
   }
-  return messages;
+}
+
+std::string Stream::message_at(Sequence sequence) {
+  std::string found;
+  read(sequence, sequence, [&found](const std::string& message) { found = message; });
+  return found;
 }
 
 void Stream::listen(const std::function<void(std::optional<Sequence>)>& hear, Duration silence,
@@ -173,7 +107,7 @@ void Stream::listen(const std::function<void(std::optional<Sequence>)>& hear, Du
     hear(std::exchange(latest, std::nullopt));
     for (auto item = nats::next_message(news.get(), silence); item;
          item = nats::next_message(news.get(), {}))
-      latest = std::max(latest, sequence_of(item));
+      latest = std::max(latest, nats::sequence_of(item));
   }
 }
 

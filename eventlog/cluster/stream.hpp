@@ -8,7 +8,6 @@
 #include <optional>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include "schema/cluster.hpp"
 
@@ -57,8 +56,10 @@ class Stream {
   /// Where the stream ends, by the word of a quorum. It asks at least once.
   Sequence last_sequence(Instant deadline);
 
-  /// The messages from `first` on, at least one and at most up to `last`. They must exist.
-  std::vector<std::string> fetch(Sequence first, Sequence last, Instant deadline);
+  /// Hands over these messages in order, for as long as they keep coming. They must exist.
+  using Take = std::function<void(const std::string&)>;
+  void read(Sequence first, Sequence last, const Take& take);
+  std::string message_at(Sequence sequence);
 
   /// Calls `hear` with the sequence of each new message or burst of them, and with nothing at the
   /// start and after each `silence`. Returns when it is stopped, or the connection is given up.

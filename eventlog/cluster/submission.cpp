@@ -68,7 +68,8 @@ bool Submission::place(const std::string& message, bool ends_commit) {
       // Look, before anything is sent again. A copy that is still on its way is then no danger,
       // since only one message can ever follow `head_`.
       heard_ = reply.kind == Kind::outdated ? reply.last : stream_.last_sequence(deadline_);
-      if (heard_ != head_) return may_be_stored && heard_ > head_ && is_next(message);
+      if (heard_ != head_)
+        return may_be_stored && heard_ > head_ && stream_.message_at(head_ + 1) == message;
       if (Instant::clock::now() >= deadline_)
         throw Unreachable{"the stream does not take the commit: " + reply.trouble};
       feed_.catch_up(deadline_);
@@ -81,11 +82,6 @@ bool Submission::place(const std::string& message, bool ends_commit) {
         "it with the same idempotency_key",
         failure.what())};
   }
-}
-
-bool Submission::is_next(const std::string& message) {
-  const auto deadline = std::max(deadline_, Instant::clock::now() + limits::server_patience);
-  return stream_.fetch(head_ + 1, head_ + 1, deadline).front() == message;
 }
 
 void Submission::keep(const Feed::Arrival& arrival) {

@@ -22,7 +22,6 @@ class Submission {
   bool offer(Batch& batch);
   /// Whether `message` is now the stream's next after `head_`.
   bool place(const std::string& message, bool ends_commit);
-  bool is_next(const std::string& message);
   void keep(const Feed::Arrival& arrival);
 
   void await_turn();
