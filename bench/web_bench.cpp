@@ -82,7 +82,9 @@ void add_run(eventlog::Batch& batch) {
          .brief = {.objective = Text::seal("work")},
          .dependencies = ordinal < 100 ? std::vector<TaskId>{} : std::vector{task_at(ordinal / 10)},
          .dependency_failure = DependencyFailure::hold,
-         .worker = WorkerOrder{.runtime = "none", .directory = "/", .allowance = allowance},
+         .worker =
+             WorkerOrder{
+                 .runtime = "none", .host = "here", .directory = "/", .allowance = allowance},
          .auto_start = false,
          .author = Actor::the_operator().id});
   }

@@ -1,5 +1,6 @@
 #include "mcp/desk.hpp"
 
+#include <algorithm>
 #include <exception>
 
 #include "mcp/admission.hpp"
@@ -80,11 +81,13 @@ bool Desk::is_commit_due() const {
 }
 
 void Desk::commit() {
-  if (!batch_) return;
+  // Whoever is given a reply may submit more.
+  while (batch_) commit(*batch_);
+}
+
+void Desk::commit(eventlog::Batch& batch) {
   guarded(
-      [this, batch = &*batch_] {
-        services_.log.commit(std::move(*batch), std::bind_front(&Desk::decide_again, this));
-      },
+      [&] { services_.log.commit(std::move(batch), std::bind_front(&Desk::decide_again, this)); },
       [this](const Refusal& failure) { abandon_batch(failure); });
   batch_.reset();
   for (auto& entry : std::exchange(uncommitted_, {})) {
@@ -167,7 +170,7 @@ Outcome<Call> Desk::open_call(Request& request, const eventlog::Snapshot& log) {
 void Desk::serve(Request& request, const Command& command) {
   auto rule = command.decide;
   if (command.prepare != nullptr) {
-    commit();
+    catch_up();
     rule = command.prepare(services_, Arguments{request.arguments});
   }
   if (!batch_) {
@@ -200,12 +203,16 @@ void Desk::decide_again(eventlog::Batch& batch) {
 
 Result Desk::execute(const Uncommitted& entry, Call& call, eventlog::Batch& batch) {
   const auto& command = *entry.command;
+  const auto end = batch.end();
   const auto accepted =
       mesh::execute(batch, call.caller, std::bind_front(entry.rule, std::ref(call)),
                     idempotency_of(entry.request));
   if (accepted) {
     has_chores_ = true;
-    if (accepted->has_sequel) call.needs_dispatcher = true;
+    // The request that it repeats may have ended in doubt, before anything was started.
+    const bool is_repeat = batch.end() == end && !accepted->events.empty();
+    if (accepted->has_sequel || (is_repeat && services_.log.binding()))
+      call.needs_dispatcher = true;
     return command.answer(call, *accepted);
   }
   if (command.excuse != nullptr) {
@@ -269,6 +276,10 @@ void Desk::deliver(Request& request, Result result) {
 
 void Desk::abandon_batch(const Refusal& failure) {
   batch_.reset();
+  if (failure.code == Refusal::outcome_unknown &&
+      std::ranges::any_of(uncommitted_,
+                          [](const auto& entry) { return entry.on_commit != nullptr; }))
+    services_.dispatcher.advance_later();
   for (auto& entry : std::exchange(uncommitted_, {})) {
     if (failure.code == Refusal::cluster_unreachable) withdraw(entry.provisions);
     entry.request.reply(failure);

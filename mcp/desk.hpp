@@ -71,6 +71,7 @@ class Desk {
   void decide(Uncommitted& entry, eventlog::Batch& batch);
   void decide_again(eventlog::Batch& batch);
   Result execute(const Uncommitted& entry, Call& call, eventlog::Batch& batch);
+  void commit(eventlog::Batch& batch);
   void deliver(Request& request, Result result);
   void abandon_batch(const Refusal& failure);
 

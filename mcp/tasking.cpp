@@ -34,6 +34,7 @@ Outcome<WorkerOrder> order_for(const Call& call, const mesh::Situation& situatio
   if (const auto objection = policy.objection_to(**runtime, agent))
     return refuse(Refusal::invalid_argument, "{}", *objection);
   return WorkerOrder{.runtime = attempt.runtime,
+                     .host = attempt.host,
                      .directory = attempt.directory,
                      .allowance = attempt.allowance,
                      .agent_file = agent.agent_file,
@@ -107,7 +108,6 @@ Wishes Wishes::amended_by(const Arguments& given) const {
 std::optional<Refusal> equip(TaskAdded& task, const Call& call, const mesh::Situation& situation,
                              const Arguments& given, const Wishes& wishes) {
   task.author = call.caller.actor.id;
-  task.host = runtime::host_of(call.services.log);
   task.timeout = wishes.timeout;
   task.max_attempts = wishes.max_attempts.value_or(1);
   if (const auto approval = given.find<Arguments>("approval"))
@@ -118,6 +118,8 @@ std::optional<Refusal> equip(TaskAdded& task, const Call& call, const mesh::Situ
                     *doubt);
     }
   }
+  if (task.executor == Executor::remote_mesh)
+    task.delegate_host = runtime::host_of(call.services.log);
   if (task.executor != Executor::local) return std::nullopt;
   auto order = order_for(call, situation, task, wishes);
   if (!order) return order.refusal();

@@ -50,7 +50,7 @@ void start_delegate(eventlog::Log& log, const Path& program, const DelegationMov
 void start_delegates(eventlog::Log& log, const Path& program, const Warn& warn) {
   auto open = mesh::History{log.read()}.all(mesh::keys::open_delegations());
   std::erase_if(open, [&log](const DelegationMoved& each) {
-    return !is_here(log, mesh::Task::known(mesh::History{log.read()}, each.task).host());
+    return !is_here(log, mesh::host_of(log.read(), each));
   });
   std::ranges::stable_partition(
       open, [](const DelegationMoved& each) { return each.stage != DelegationStage::queued; });

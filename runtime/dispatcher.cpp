@@ -94,11 +94,14 @@ void Dispatcher::advance() const {
       start_delegates(log_, supervisor_, warn_);
       forget_environments(log_);
     }
+    if (needs_steward(log_)) advance_later();
   } catch (const std::system_error& failure) {
     warn_(fmt::format("workers cannot be started, or recorded as lost: {}", failure.what()));
+    if (log_.staleness()) advance_later();
   }
-  summon_steward(log_, supervisor_, warn_);
 }
+
+void Dispatcher::advance_later() const { summon_steward(log_, supervisor_, warn_); }
 
 std::vector<AgentId> Dispatcher::unsupervised() const {
   std::vector<AgentId> agents;

@@ -23,6 +23,9 @@ class Dispatcher {
   /// written it only warns. The calling thread must hold no Batch.
   void advance() const;
 
+  /// Leaves that to a steward, for a commit that may yet reach this replica.
+  void advance_later() const;
+
   /// The agents of those attempts that `advance` would find without a supervisor.
   std::vector<AgentId> unsupervised() const;
 

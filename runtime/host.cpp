@@ -31,7 +31,7 @@ std::size_t abandon_workers(eventlog::Log& log, const std::string& host) {
 std::size_t abandon_delegates(eventlog::Log& log, const std::string& host) {
   std::size_t ended = 0;
   for (const auto& open : mesh::History{log.read()}.all(mesh::keys::open_delegations())) {
-    if (mesh::Task::known(mesh::History{log.read()}, open.task).host() != host) continue;
+    if (mesh::host_of(log.read(), open) != host) continue;
     mesh::conclude(log, open, DelegationStage::abandoned,
                    mesh::failure_of(FailureKind::unknown, "its host was abandoned"));
     ++ended;

@@ -62,6 +62,8 @@ bool keeps_environments(const Path& ledger) {
 
 void forget_environments(eventlog::Log& log) {
   if (spent_folders(log, mesh::History{log.read()}).empty()) return;
+  log.refresh();
+  if (log.staleness()) return;
   // Under the lock nobody is between writing a file and committing its task.
   const auto batch = log.write();
   for (const auto& folder : spent_folders(log, mesh::History{batch})) fs::remove_all(folder);

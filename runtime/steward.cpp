@@ -15,7 +15,26 @@
 namespace meshledger::runtime {
 namespace {
 
-bool has_work_to_start(const eventlog::Log& log) {
+std::optional<FileLock> take_post(const eventlog::Log& log) {
+  return FileLock::try_to_take(Descriptor::open(steward_lock_in(log.folder()), O_RDONLY | O_CREAT));
+}
+
+void serve(const eventlog::Log& log, const Dispatcher& dispatcher) {
+  log.refresh();
+  for (const eventlog::Follower follower{log}; eventlog::Log::exists_in(log.folder());) {
+    follower.clear();
+    // Asked first, since a start that was in doubt leaves the queue when it lands, unsupervised.
+    const bool is_needed = log.staleness() || needs_steward(log);
+    dispatcher.advance();
+    if (!is_needed && !log.staleness()) return;
+    std::this_thread::sleep_for(limits::supervisor_rest);
+    wait_for_input({follower.descriptor()}, Instant::clock::now() + limits::wait_tick);
+  }
+}
+
+}  // namespace
+
+bool needs_steward(const eventlog::Log& log) {
   if (!log.binding() || !eventlog::Log::exists_in(log.folder())) return false;
   return keeps_environments(log.folder()) ||
          std::ranges::any_of(
@@ -23,15 +42,9 @@ bool has_work_to_start(const eventlog::Log& log) {
              [&log](const AttemptQueued& attempt) { return is_here(log, attempt.host); });
 }
 
-std::optional<FileLock> take_post(const eventlog::Log& log) {
-  return FileLock::try_to_take(Descriptor::open(steward_lock_in(log.folder()), O_RDONLY | O_CREAT));
-}
-
-}  // namespace
-
 void summon_steward(const eventlog::Log& log, const Path& program, const Warn& warn) {
   try {
-    if (!has_work_to_start(log) || !take_post(log)) return;
+    if (!take_post(log)) return;
     const auto nowhere = Descriptor::open("/dev/null", O_RDWR);
     start_detached({.program = program,
                     .arguments = {"steward", "--ledger", log.folder().string()},
@@ -44,16 +57,11 @@ void summon_steward(const eventlog::Log& log, const Path& program, const Warn& w
 
 void act_as_steward(const eventlog::Log& log, const Dispatcher& dispatcher) {
   // It looks once more after it has let go, for work whose asker found the post still taken.
-  while (has_work_to_start(log)) {
+  do {
     const auto post = take_post(log);
     if (!post) return;
-    for (const eventlog::Follower follower{log}; has_work_to_start(log);) {
-      follower.clear();
-      dispatcher.advance();
-      std::this_thread::sleep_for(limits::supervisor_rest);
-      wait_for_input({follower.descriptor()}, Instant::clock::now() + limits::wait_tick);
-    }
-  }
+    serve(log, dispatcher);
+  } while (needs_steward(log));
 }
 
 }  // namespace meshledger::runtime

@@ -7,10 +7,13 @@
 /// detached process follows the log and acts as its dispatcher.
 namespace meshledger::runtime {
 
-/// Starts one if the log is such a replica, and has none.
+/// Whether the log is such a replica.
+bool needs_steward(const eventlog::Log& log);
+
+/// Starts one, unless there is one.
 void summon_steward(const eventlog::Log& log, const Path& program, const Warn& warn);
 
-/// Returns when no work is left, or at once if there is a steward already.
+/// Returns once the cluster answers and no work is left, or at once if there is a steward already.
 void act_as_steward(const eventlog::Log& log, const Dispatcher& dispatcher);
 
 inline Path steward_lock_in(const Path& ledger) { return ledger / "steward.lock"; }

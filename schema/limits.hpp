@@ -315,6 +315,9 @@ inline constexpr std::chrono::milliseconds cluster_poll{2000};
 /// All the parts that are fetched at once make half of the 64 MiB at which a server drops a reader.
 inline constexpr std::size_t part_bytes = 128 * kibibyte;
 inline constexpr std::uint64_t parts_per_fetch = 256;
+/// After this much silence some of a fetch is asked for again, since a server may be frozen.
+inline constexpr std::chrono::milliseconds fetch_silence{25};
+inline constexpr std::size_t repeated_requests = 64;
 /// Records that are uploaded as one commit, or held to be applied as one.
 inline constexpr std::size_t replication_step_bytes = 8 * mebibyte;
 

@@ -72,6 +72,7 @@ struct GraphEnded {
 
 struct WorkerOrder {
   std::string runtime;
+  std::string host;
   std::string directory;
   Allowance allowance;
   std::optional<std::string> agent_file{};
@@ -118,7 +119,7 @@ struct TaskAdded {
   std::optional<Duration> timeout{};
   std::optional<ApprovalTerms> approval{};
   AgentId author{};
-  std::string host{};
+  std::optional<std::string> delegate_host{};
   bool operator==(const TaskAdded&) const = default;
 };
 

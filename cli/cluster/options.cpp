@@ -7,6 +7,7 @@
 #include <fcntl.h>
 
 #include "eventlog/file.hpp"
+#include "inspect/terminal.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
@@ -47,6 +48,15 @@ std::string stream_in(const Given& given) {
   return name;
 }
 
+std::string name_in(const Given& given) {
+  const auto name = given.find("--name");
+  if (name &&
+      (is_blank(*name) || name->size() > limits::id_bytes || inspect::printable(*name) != *name))
+    throw std::invalid_argument{
+        "--name takes up to 200 bytes of UTF-8, without control characters"};
+  return name.value_or("");
+}
+
 /// Later processes start in other directories.
 std::optional<std::string> file_in(const Given& given, const std::string& option) {
   const auto name = given.find(option);
@@ -64,6 +74,7 @@ std::vector<Parameter> binding_parameters() {
        .help = "A NATS server, as nats://[USER:PASSWORD@]HOST:PORT or tls://…, or several",
        .takes = Parameter::Takes::several},
       {.name = "--stream", .help = "The JetStream stream. By default meshledger"},
+      {.name = "--name", .help = "This host's, which no other live one may have"},
       {.name = "--creds", .help = "A NATS credentials file"},
       {.name = "--tlsca", .help = "The authority that the servers' certificates are from"},
       {.name = "--tlscert", .help = "This host's certificate"},
@@ -84,7 +95,7 @@ Binding binding_in(const Given& given) {
                       .certificate = file_in(given, "--tlscert"),
                       .key = file_in(given, "--tlskey")},
           .subject = "",
-          .host = "",
+          .host = name_in(given),
           .patience = patience ? Duration{*patience} : limits::usual_cluster_patience};
 }
 

@@ -10,7 +10,7 @@ namespace meshledger::cli {
 
 std::vector<Parameter> binding_parameters();
 
-/// All but its subject and its host. Throws std::invalid_argument.
+/// All but its subject, and its host unless that is named. Throws std::invalid_argument.
 Binding binding_in(const Given& given);
 
 }  // namespace meshledger::cli

@@ -55,7 +55,7 @@ void found(const Given& given) {
   binding.address = std::move(stream.address);
   binding.subject = std::move(stream.subject);
   // The attempts and tasks that the ledger has so far are recorded under this name.
-  binding.host = runtime::host_name();
+  if (binding.host.empty()) binding.host = runtime::host_name();
   eventlog::upload(log, binding, ProgressBar{"Uploading"}.progress());
   std::filesystem::remove(eventlog::copy_mark_in(log.folder()));
 }
@@ -68,7 +68,8 @@ int create(const Given& given) {
 
 void fill(const Path& ledger, Binding binding, Position founding) {
   // Machines may share a name, and one may hold several replicas.
-  binding.host = runtime::host_name() + '-' + inspect::short_form(fresh_uuid());
+  if (binding.host.empty())
+    binding.host = runtime::host_name() + '-' + inspect::short_form(fresh_uuid());
   const eventlog::Draft draft{ledger};
   const auto end = eventlog::download(draft.folder(), mesh::indexer(), binding,
                                       ProgressBar{"Fetching", "messages"}.progress());
@@ -84,6 +85,8 @@ void fill(const Path& ledger, Binding binding, Position founding) {
 void rebind(const Path& ledger, Binding binding, const Binding& before) {
   if (binding.subject != before.subject)
     throw Denial{"it is a replica of another stream; join with a new ledger, with --ledger"};
+  if (!binding.host.empty() && binding.host != before.host)
+    throw Denial{fmt::format("its workers know it as {}, so it keeps that name", before.host)};
   binding.host = before.host;
   Log log{ledger, Access::write, mesh::indexer()};
   auto batch = log.write();

@@ -70,17 +70,23 @@ std::optional<Commit> Assembler::take(const std::string& message) {
   return decode_message<Commit>(std::exchange(bytes_, {}), sequence);
 }
 
-void extend(Batch& batch, const Commit& commit, const Mark& mark) {
-  if (commit.start != batch.end() || commit.parent != batch.last_root()) {
-    throw_diverged(mark.sequence, fmt::format("does not extend its {} events", batch.end().index));
+void extend(Batch& batch, std::span<const Arrival> arrivals) {
+  auto root = batch.last_root();
+  for (const auto& [commit, mark] : arrivals) {
+    if (commit.start != batch.end() || commit.parent != root)
+      throw_diverged(mark.sequence,
+                     fmt::format("does not extend its {} events", batch.end().index));
+    try {
+      for (const auto& record : commit.records) batch.append_record(record);
+    } catch (const DamagedLedger& damage) {
+      throw_diverged(mark.sequence, fmt::format("holds a false event: {}", damage.what()));
+    }
+    root = commit.root;
   }
-  try {
-    for (const auto& record : commit.records) batch.append_record(record);
-  } catch (const DamagedLedger& damage) {
-    throw_diverged(mark.sequence, fmt::format("holds a false event: {}", damage.what()));
-  }
-  if (commit.root != batch.last_root())
-    throw_diverged(mark.sequence, "holds events that do not give the root that it names");
+  const auto& last = arrivals.back().mark;
+  if (root != batch.last_root())
+    throw_diverged(last.sequence, "holds events that do not give the root that it names");
+  batch.advance_mark(last);
 }
 
 }  // namespace meshledger::eventlog

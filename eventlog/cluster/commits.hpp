@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,8 +39,15 @@ class Assembler {
   std::string bytes_;
 };
 
-/// Appends the commit that ends at `mark`. Throws Diverged unless it extends the batch's tree to
-/// the root that it names.
-void extend(Batch& batch, const Commit& commit, const Mark& mark);
+/// A commit, and the message that ends it.
+struct Arrival {
+  Commit commit;
+  Mark mark;
+};
+
+/// Appends them, and moves the mark. Throws Diverged unless each extends the one before, and
+/// together they take the batch's tree to the last one's root. That covers the roots between, each
+/// of which would cost more to compute than its event costs to store.
+void extend(Batch& batch, std::span<const Arrival> arrivals);
 
 }  // namespace meshledger::eventlog

@@ -1,5 +1,7 @@
 #include "eventlog/cluster/feed.hpp"
 
+#include <algorithm>
+
 #include "eventlog/cluster/errors.hpp"
 #include "schema/limits.hpp"
 
@@ -57,20 +59,19 @@ void Feed::read_on(Sequence last, const Progress& progress) {
 
 void Feed::store(std::span<const Arrival> arrivals) {
   if (arrivals.empty()) return;
-  std::size_t fitting = 0;
   try {
     auto batch = log_.write();
-    const auto applied = batch.mark().sequence;
-    if (applied >= arrivals.back().mark.sequence) return;
-    for (const auto& [commit, mark] : arrivals) {
-      if (mark.sequence > applied) extend(batch, commit, mark);
-      ++fitting;
-    }
-    batch.advance_mark(arrivals.back().mark);
+    const auto is_applied = [applied = batch.mark().sequence](const Arrival& arrival) {
+      return arrival.mark.sequence <= applied;
+    };
+    arrivals = {std::ranges::find_if_not(arrivals, is_applied), arrivals.end()};
+    if (arrivals.empty()) return;
+    extend(batch, arrivals);
     std::move(batch).commit();
   } catch (const Diverged&) {
-    store(arrivals.first(fitting));
-    throw;
+    if (arrivals.size() == 1) throw;
+    store(arrivals.first(arrivals.size() / 2));
+    store(arrivals.subspan(arrivals.size() / 2));
   }
 }
 

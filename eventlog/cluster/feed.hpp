@@ -31,10 +31,6 @@ class Feed {
   /// Whether the stream is known to hold this replica's history, with no upset since.
   bool is_anchored() { return anchored_at_ == stream_.upsets(); }
 
-  struct Arrival {
-    Commit commit;
-    Mark mark;
-  };
   /// Stores those that the replica lacks, up to the first that does not fit.
   void store(std::span<const Arrival> arrivals);
 

@@ -27,12 +27,14 @@ class Fetch {
 
   std::vector<std::string> run(Instant deadline) {
     ask(missing_, 1);
-    for (auto silence = limits::cluster_rest / 2;;) {
+    for (auto silence = limits::fetch_silence;;) {
       const bool was_answered = receive(silence);
       if (missing_ == 0 || Instant::clock::now() >= deadline) break;
       // Sparingly, since the silence may be that of a slow network.
       if (!was_answered) silence = std::min(4 * silence, limits::server_patience);
-      ask(limits::parts_per_fetch / 4, missing_ < limits::parts_per_fetch / 16 ? 3 : 1);
+      constexpr std::size_t most_copies = 3;
+      ask(limits::repeated_requests,
+          std::clamp<std::size_t>(limits::repeated_requests / missing_, 1, most_copies));
     }
     std::vector<std::string> found;
     for (auto& message : messages_) {

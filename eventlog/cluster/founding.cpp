@@ -141,9 +141,10 @@ StreamFacts found_stream(const StreamAddress& address, Position end, const Diges
   }
   auto facts = facts_in(answer, address, connection);
   if (facts.subject != subject) {
-    throw std::runtime_error{fmt::format(
-        "the stream {} has a ledger already; `cluster join` it, or name another with --stream",
-        name)};
+    throw std::runtime_error{
+        fmt::format("the stream {} has a ledger already, or an earlier state of this one; `cluster "
+                    "join` it with an empty ledger, or name another with --stream",
+                    name)};
   }
   return facts;
 }

@@ -16,6 +16,9 @@ void Replica::commit(Batch batch, const Decide& decide_again) {
   } catch (const Unreachable& failure) {
     note(failure.what());
     throw Unreachable{fmt::format("{}; nothing was written", failure.what())};
+  } catch (const InDoubt&) {
+    note("a write is in doubt");
+    throw;
   }
 }
 

@@ -84,7 +84,7 @@ bool Submission::place(const std::string& message, bool ends_commit) {
   }
 }
 
-void Submission::keep(const Feed::Arrival& arrival) {
+void Submission::keep(const Arrival& arrival) {
   try {
     if (!batch_) {
       feed_.store({&arrival, 1});
@@ -121,8 +121,8 @@ Feed::Tail Submission::await_floor(Feed::Tail tail) {
   auto spoke_at = Instant::clock::now();
   for (Duration rest{1};; rest = std::min(2 * rest, limits::cluster_rest)) {
     const auto now = Instant::clock::now();
-    const bool is_taken =
-        tail.floor && tail.floor != author_ && now < spoke_at + limits::floor_patience;
+    const bool is_taken = tail.floor && tail.floor != author_ &&
+                          now < spoke_at + std::min(limits::floor_patience, patience_ / 2);
     if (!is_taken && losses_ < losses_before_floor) return tail;
     if (now >= deadline_) throw Unreachable{"other hosts keep the stream busy"};
     if (!is_taken) return tail;

@@ -22,7 +22,7 @@ class Submission {
   bool offer(Batch& batch);
   /// Whether `message` is now the stream's next after `head_`.
   bool place(const std::string& message, bool ends_commit);
-  void keep(const Feed::Arrival& arrival);
+  void keep(const Arrival& arrival);
 
   void await_turn();
   Feed::Tail await_floor(Feed::Tail tail);

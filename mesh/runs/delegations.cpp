@@ -59,6 +59,11 @@ TaskReported failure_of(FailureKind kind, std::string reason) {
   return {.task = {}, .agent = {}, .failure = kind, .note = Text::seal(std::move(reason))};
 }
 
+std::string host_of(const eventlog::Snapshot& log, const DelegationMoved& delegation) {
+  const auto queued = History{log}.all(keys::delegation(delegation.task, delegation.attempt)).at(0);
+  return Task::known(History{log, queued.position}, delegation.task).host();
+}
+
 std::optional<Fact<DelegationMoved>> delegation_of(const History& history, const Task& task) {
   return history.last(keys::delegation(task.id(), task.state.attempts));
 }

@@ -31,6 +31,9 @@ void conclude(eventlog::Log& log, DelegationMoved delegation, DelegationStage st
 /// A word of failure, for those two to complete.
 TaskReported failure_of(FailureKind kind, std::string reason);
 
+/// Its task's when it was queued. A retry may have moved the task since.
+std::string host_of(const eventlog::Snapshot& log, const DelegationMoved& delegation);
+
 /// That of the task's latest attempt, as it stands.
 std::optional<Fact<DelegationMoved>> delegation_of(const History& history, const Task& task);
 

@@ -29,7 +29,10 @@ struct Task {
   const TaskId& id() const { return terms.task; }
   TaskPhase phase() const { return state.to; }
   /// Where its worker or its delegate is started.
-  std::string host() const { return state.host.value_or(terms.host); }
+  std::string host() const {
+    return state.host.value_or(terms.worker ? terms.worker->host
+                                            : terms.delegate_host.value_or(""));
+  }
   /// Whether it is a goal's, and not an orchestration's.
   bool is_of_goal() const { return terms.key.has_value(); }
   /// Its key, or else its id.

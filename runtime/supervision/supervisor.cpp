@@ -11,6 +11,7 @@
 #include "mesh/runs/rules.hpp"
 #include "runtime/dispatcher.hpp"
 #include "runtime/git/worktree.hpp"
+#include "runtime/host.hpp"
 #include "runtime/supervision/launch.hpp"
 #include "runtime/supervision/prompt.hpp"
 #include "runtime/supervision/retry.hpp"
@@ -75,6 +76,11 @@ class Supervisor {
 
   Path take_directory() {
     if (assignment_.agent.isolation == Isolation::none) return attempt().directory;
+    // A fresh one would lack all that the agent has done.
+    const auto first = mesh::History{log_.read()}.all(mesh::keys::tries(attempt().agent)).at(0);
+    if (!is_here(log_, first.host))
+      throw std::runtime_error{
+          fmt::format("its worktree is on the host {}; wake it there", first.host)};
     try {
       Worktree worktree{log_.folder(), assignment_.agent, policy_.environment,
                         std::bind_front(&Supervisor::run_watched, this)};

@@ -77,11 +77,26 @@ test("a credentials file with only the permissions that the manual lists is enou
   );
   const user = jwt.createUser();
   const token = await jwt.encodeUser("u", user, account, {
-    pub: { allow: ["meshledger.meshledger.>", "$JS.API.*.*.meshledger"] },
+    pub: {
+      allow: [
+        "meshledger.meshledger.>",
+        "$JS.API.*.*.meshledger",
+        "$JS.API.CONSUMER.*.meshledger.>",
+        "$JS.FC.meshledger.>",
+      ],
+    },
     sub: { allow: ["meshledger.meshledger.news", "_INBOX.>"] },
   });
   host.write("user.creds", jwt.fmtCreds(token, user));
 
   assert.match(host.failure(2, ["cluster", "create", "--url", server.url]), /authorization/i);
-  assertBinds(host, ["--url", server.url, "--creds", "user.creds"]);
+  const args = ["--url", server.url, "--creds", "user.creds"];
+  assertBinds(host, args);
+
+  // So many messages are read through a consumer, and a denial would be printed.
+  const writer = host.serve();
+  const bulky = message({ payload: "x".repeat(30000) });
+  for (let sent = 0; sent < 400; ++sent) await writer.call("send_message", bulky);
+  const { status, stderr } = host.run(["cluster", "join", ...args, "--ledger", "second"]);
+  assert.deepEqual([status, stderr], [0, ""]);
 });

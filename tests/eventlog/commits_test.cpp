@@ -69,11 +69,14 @@ TEST_CASE("a replica takes a commit only if it extends its tree to the root that
   Pair pair;
   auto replica = pair.replica();
   auto batch = replica.write();
-  eventlog::extend(batch, pair.commit(0, 2), {});
+  const auto take = [&batch](const Commit& commit) {
+    eventlog::extend(batch, std::array{eventlog::Arrival{.commit = commit, .mark = {}}});
+  };
+  take(pair.commit(0, 2));
   auto next = pair.commit(2, 4);
 
   SECTION("the next one") {
-    eventlog::extend(batch, next, {});
+    take(next);
     CHECK(batch.root({4}) == pair.origin.log().read().root({4}));
     return;
   }
@@ -81,7 +84,7 @@ TEST_CASE("a replica takes a commit only if it extends its tree to the root that
   SECTION("one of another history") { next = Pair{}.commit(2, 4); }
   SECTION("one with other events") { std::swap(next.records.front(), next.records.back()); }
   SECTION("one with a damaged record") { next.records.back().resize(16); }
-  CHECK_THROWS_AS(eventlog::extend(batch, next, {}), eventlog::Diverged);
+  CHECK_THROWS_AS(take(next), eventlog::Diverged);
 }
 
 TEST_CASE("no process can append to a replica locally") {

@@ -77,6 +77,7 @@ TaskAdded whole_task() {
       .executor = Executor::remote_mesh,
       .assignee = AgentId{"assignee"},
       .worker = WorkerOrder{.runtime = "runtime",
+                            .host = "host",
                             .directory = "directory",
                             .allowance = {.overall = 3, .per_runtime = 4},
                             .agent_file = "agent_file",
@@ -90,7 +91,7 @@ TaskAdded whole_task() {
       .approval =
           ApprovalTerms{.voters = {AgentId{"voter"}}, .quorum = 8, .require_authenticated = true},
       .author = AgentId{"author"},
-      .host = "host"};
+      .delegate_host = "delegate_host"};
 }
 
 std::vector<Body> those_of_tasks() {

@@ -23,6 +23,7 @@ TaskAdded task_named(const std::string& name, const GraphOpened& graph, std::uin
           .brief = {.objective = Text::seal("work")},
           .dependency_failure = is_of_goal ? DependencyFailure::fail : DependencyFailure::hold,
           .worker = WorkerOrder{.runtime = "none",
+                                .host = "here",
                                 .directory = "/",
                                 .allowance = {.overall = 100, .per_runtime = 100},
                                 .depth_limit = 3},
