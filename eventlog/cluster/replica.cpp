@@ -30,6 +30,9 @@ void Replica::refresh() {
     note(std::nullopt);
   } catch (const std::system_error& failure) {
     note(failure.what());
+  } catch (const Diverged& divergence) {
+    note(divergence.what());
+    throw;
   }
 }
 

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { assertOneHistory, clusterOf, hostsAndServers, outcome } from "./cluster.mjs";
 import { Listener } from "./http.mjs";
@@ -176,8 +177,20 @@ test("of hosts that race for one claim, one task or one deciding vote, one wins"
   assertOneHistory(hosts);
 });
 
+test("a claim that ran out is free to a host that never saw it made", async (t) => {
+  const { hosts } = await clusterOf(t, 2);
+  const [early, late] = hosts.map((host, index) => host.serve(host.as(`agent${index}`)));
+  await late.call("ping");
+  const { run_id } = await early.call("orchestration_start");
+  const task = { run_id, name: "n", auto_start: false, max_attempts: 2 };
+  const { task_id } = await early.call("orchestration_add_task", task);
+  await early.call("claim_task", { task_id, ttl_ms: 1 });
+  await sleep(5);
+  assert.equal((await late.call("claim_task", { task_id })).ok, true);
+});
+
 test("a batch of many messages' size is one commit, and gets in beside hosts that never pause", async (t) => {
-  const { hosts } = await clusterOf(t, 3, { settings: "max_payload: 65536" });
+  const { hosts, nats } = await clusterOf(t, 3, { settings: "max_payload: 65536" });
   const [bulky, ...hasty] = hosts.map((host) => host.serve());
   let isOver = false;
   const chatter = hasty.map(async (server) => {
@@ -192,6 +205,18 @@ test("a batch of many messages' size is one commit, and gets in beside hosts tha
   const places = hosts[1].json(["sql", "--json", query]).map(({ position }) => position);
   assert.equal(places.length, 600);
   for (const start of [0, 200, 400]) assert.equal(places[start + 199] - places[start], 199);
+
+  // Even the empty parts that take the floor have a condition, or a restart could repeat them.
+  await nats.administer(async (streams) => {
+    const { state } = await streams.info("meshledger");
+    let empty = 0;
+    for (let seq = 2; seq <= state.last_seq; ++seq) {
+      const { header, data } = await streams.getMessage("meshledger", { seq });
+      assert.equal(header.get("Nats-Expected-Last-Sequence"), `${seq - 1}`);
+      empty += data.length < 128;
+    }
+    assert.ok(empty > 0);
+  });
   assertOneHistory(hosts);
 });
 

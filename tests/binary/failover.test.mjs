@@ -7,10 +7,12 @@ import { visit } from "./browser.mjs";
 import { assertOneHistory, clusterOf, outcome } from "./cluster.mjs";
 import { message, until } from "./support.mjs";
 
+const serversSeenBy = (host) =>
+  JSON.parse(host.run(["cluster", "status", "--json"]).stdout).servers;
+
 const leaderOf = (nats, host) =>
   until(() => {
-    const { servers } = JSON.parse(host.run(["cluster", "status", "--json"]).stdout);
-    const leader = servers?.find(({ state }) => state === "leader");
+    const leader = serversSeenBy(host)?.find(({ state }) => state === "leader");
     return nats.servers.find(({ name }) => name === leader?.name);
   });
 
@@ -47,11 +49,20 @@ class Traffic {
   }
 }
 
-test("with the leader killed and a server frozen, each acknowledged event is there once", async (t) => {
+test("with a server stopped, the leader killed and the next frozen, each acknowledged event is there once", async (t) => {
   const { hosts, nats } = await clusterOf(t, 3, { servers: 3 });
   const traffic = new Traffic(hosts);
   t.after(() => (traffic.isOver = true));
   await traffic.flowsFromEveryHost();
+
+  const allCurrent = () =>
+    until(() => serversSeenBy(hosts[0])?.every(({ state }) => state !== "behind"));
+  const first = await leaderOf(nats, hosts[0]);
+  const follower = nats.servers.find((server) => server !== first);
+  await follower.kill("SIGTERM");
+  await traffic.flowsFromEveryHost();
+  await follower.start();
+  await allCurrent();
 
   const killed = await leaderOf(nats, hosts[0]);
   await killed.kill();
@@ -59,7 +70,7 @@ test("with the leader killed and a server frozen, each acknowledged event is the
   // A new process, on the host that was told only of that server.
   hosts[nats.servers.indexOf(killed)].call("list_fleets");
   await killed.start();
-  await until(() => hosts[0].status().servers.every(({ state }) => state !== "behind"));
+  await allCurrent();
 
   const frozen = await leaderOf(nats, hosts[0]);
   frozen.freeze();
@@ -76,6 +87,21 @@ test("with the leader killed and a server frozen, each acknowledged event is the
     if (fate !== "outcome_unknown") assert.equal(stored.has(payload), fate === "acknowledged");
   }
   assertOneHistory(hosts);
+});
+
+test("a frozen server keeps no host from catching up", async (t) => {
+  const { hosts, nats } = await clusterOf(t, 3, { servers: 3 });
+  const leader = await leaderOf(nats, hosts[0]);
+  const [frozen, third] = nats.servers.filter((server) => server !== leader);
+  const [writer, reader] = [leader, third].map((each) => hosts[nats.servers.indexOf(each)].serve());
+  await Promise.all([writer.call("ping"), reader.call("ping")]);
+  frozen.freeze();
+  for (const count of [1, 20, 600]) {
+    let last;
+    for (let sent = 0; sent < count; ++sent) last = await writer.call("send_message", message());
+    const { delivery, may_be_stale } = await reader.call("get_receipts", last);
+    assert.deepEqual([delivery.length, may_be_stale], [1, undefined]);
+  }
 });
 
 test("without a quorum writes fail and reads say that they may be stale, even at the leader", async (t) => {

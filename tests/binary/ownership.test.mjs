@@ -5,7 +5,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 
-import { assertOneHistory, clusterOf } from "./cluster.mjs";
+import { assertOneHistory, clusterOf, Host } from "./cluster.mjs";
 import { agentOf, awaitFile, done } from "./farm.mjs";
 import { serveRemote } from "./remote.mjs";
 import { until } from "./support.mjs";
@@ -110,6 +110,29 @@ test("a worker that ends while there is no server is recorded once there is one"
   assert.equal(owner.agents(fleet)[0].status, "running");
   await nats.servers[0].start();
   assert.deepEqual((await other.ended(fleet)).map(how), ["complete", "complete"]);
+});
+
+test("an isolated agent is not woken without its worktree", async (t) => {
+  const { hosts } = await clusterOf(t, 2);
+  const [owner, other] = hosts;
+  owner.makeRepository();
+  const fleet = owner.spawn(agentOf(done), agentOf(done, { isolation: "worktree" }));
+  await owner.collect(fleet);
+  const [from_agent_id, to_agent_id] = fleet.agent_ids;
+  const terms = { max_turns: 2, timeout_ms: 50000, turn_timeout_ms: 50000, wake_peer: true };
+  other.call("ask_peer", { ...fleet, from_agent_id, to_agent_id, payload: "why?", ...terms });
+  assert.match(other.text(["logs", to_agent_id]), /failed: its worktree is on the host/);
+});
+
+test("a new replica under a dead host's name answers for its workers", async (t) => {
+  const { hosts, nats } = await clusterOf(t, 1, { args: ["--name", "build box"] });
+  const fleet = hosts[0].spawn(hang);
+  const heir = new Host(t);
+  const joining = ["cluster", "join", "--url", nats.servers[0].url, "--name"];
+  heir.text([...joining, "build box"]);
+  assert.deepEqual(heir.agents(fleet).map(how), ["interrupted process_lost"]);
+  assert.match(heir.failure(1, [...joining, "other"]), /keeps that name/);
+  await until(() => hosts[0].workers().length === 0);
 });
 
 test("the workers of a dead host stay running until it is abandoned, and end if it wakes", async (t) => {

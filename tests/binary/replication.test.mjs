@@ -67,6 +67,23 @@ test("a write whose fate cannot be learnt says so, and its key finds it later", 
   await expect(["in doubt"]);
 });
 
+for (const [what, answered, status] of [
+  ["a spawn", 0, "pending"],
+  ["a worker's start", 1, "running"],
+]) {
+  test(`${what} that was in doubt goes on, with no further call on its host`, async (t) => {
+    const { other, relay, writer } = await relayed(t, ["--timeout-ms", "1000"]);
+    let spared = answered;
+    relay.onAnswer = (chunk) => chunk.includes('"stream"') && spared-- <= 0;
+    await outcome(writer, "spawn_fleet", { agents: [agentOf(done)] });
+    await writer.end();
+    const [{ id }] = other.call("list_fleets").fleets;
+    assert.equal(other.agents({ fleet_id: id })[0].status, status);
+    relay.onAnswer = undefined;
+    assert.equal((await other.ended({ fleet_id: id }))[0].status, "complete");
+  });
+}
+
 test("a writer that is killed between publish and local apply loses nothing", async (t) => {
   const { host, other, relay, writer, expect } = await relayed(t);
   const stored = relay.withholdAcknowledgement();
@@ -81,6 +98,7 @@ test("a writer that is killed between publish and local apply loses nothing", as
 
 test("the parts of a killed writer's batch count for nothing, and hold nobody up for good", async (t) => {
   const { other, nats, relay, writer, expect } = await relayed(t);
+  other.text(["cluster", "join", "--url", nats.servers[0].url, "--timeout-ms", "1000"]);
   let parts = 0;
   const midway = new Promise((resolve) => {
     relay.onAnswer = (chunk) => chunk.includes('{"stream":') && ++parts > 2 && !resolve();
