@@ -20,6 +20,7 @@ set(ROOMS schema eventlog mesh projections inspect runtime mcp bridges cli)
 foreach(room IN LISTS ROOMS)
   add_subdirectory(${room})
 endforeach()
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -111,7 +111,9 @@ std::vector<Subcommand> all_subcommands() {
           local_demo(),
           supervise(),
           delegate(),
-          steward()};
+          steward(),
+          complete(),
+          man_page()};
 }
 
 /// Throws if the first of the words that were left over stands where a subcommand should.
@@ -161,15 +163,22 @@ std::optional<std::int64_t> Given::find_number(const std::string& name, std::int
       fmt::format("{} must be a whole number from {} to {}", name, least, most)};
 }
 
-int run_command_line(int argc, const char* const* argv) {
-  const Subcommand root{.name = "meshledger", .choices = all_subcommands()};
-  const Parameter ledger{
-      .name = "--ledger",
-      .help = "The ledger's folder. By default MESHLEDGER_DIR, else ~/.local/share/meshledger"};
+Subcommand whole_program() {
+  return {
+      .name = "meshledger",
+      .summary =
+          "Runs fleets of coding agents over MCP, and keeps a log that proves what they did.",
+      .parameters =
+          {{.name = "--ledger",
+            .help =
+                "The ledger's folder. By default MESHLEDGER_DIR, else ~/.local/share/meshledger"}},
+      .choices = all_subcommands()};
+}
 
-  CLI::App program{
-      "Runs fleets of coding agents over MCP, and keeps a log that proves what they did.",
-      "meshledger"};
+int run_command_line(int argc, const char* const* argv) {
+  const auto root = whole_program();
+  const auto& ledger = root.parameters.front();
+  CLI::App program{root.summary, root.name};
   program.set_version_flag("-v,--version", fmt::format("meshledger {}", mcp::release_version()));
   program.require_subcommand(0, 1)->fallthrough();
   declare(program, ledger);

@@ -111,7 +111,12 @@ Subcommand local_demo();
 Subcommand supervise();
 Subcommand delegate();
 Subcommand steward();
+Subcommand complete();
+Subcommand man_page();
 }  // namespace subcommands
+
+/// The one whose choices are all the others.
+Subcommand whole_program();
 
 /// "did you mean X? Or ", which goes before other advice. Empty if no choice is near to `word`.
 std::string suggestion_for(std::string_view word, const std::vector<std::string_view>& choices);

@@ -40,6 +40,15 @@ TEST_CASE_METHOD(Queue,
   CHECK(size() == 3);
 }
 
+TEST_CASE_METHOD(Queue, "a commit leaves no lock held, even if a reply submits more") {
+  desk().submit({.tool = *mcp::find_tool("sweep_ratifications"),
+                 .arguments = JsonObject{},
+                 .reply = [this](const mcp::Answer& /*answer*/) { submit_message("b"); }});
+  desk().commit();
+  CHECK_FALSE(desk().is_writing());
+  CHECK(answers.size() == 1);
+}
+
 TEST_CASE_METHOD(Queue, "a query sees the commands that came before it") {
   submit_message("b");
   submit("get_inbox", object_of({{"agent_id", "b"}}));
