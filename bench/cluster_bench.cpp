@@ -21,8 +21,6 @@ using namespace std::chrono_literals;
 
 const NatsServers& servers() {
   static const NatsServers shared;
-  static const bool are_listening = (std::this_thread::sleep_for(1s), true);
-  std::ignore = are_listening;
   return shared;
 }
 
@@ -39,24 +37,20 @@ Binding binding_for(const eventlog::Log& log) {
 }
 
 /// Replicas of a new ledger, each at a server of its own and with an MCP server on it.
-class Hosts {
- public:
+struct Hosts {
   explicit Hosts(std::int64_t count) {
     FilledLedger origin{0};
     auto binding = binding_for(origin.log);
     eventlog::upload(origin.log, binding, unwatched);
     while (std::ssize(clients) < count) {
       binding.address.servers = {servers().urls().at(clients.size())};
-      const auto& folder = folders_.emplace_back().path();
+      const auto& folder = folders.emplace_back().path();
       eventlog::download(folder, mesh::indexer(), binding, unwatched);
       clients.emplace_back(settings_of(folder)).call("ping");
     }
   }
 
- private:
-  std::list<TemporaryFolder> folders_;
-
- public:
+  std::list<TemporaryFolder> folders;
   std::list<cli::Client> clients;
 };
 

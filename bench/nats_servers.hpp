@@ -1,6 +1,7 @@
 #pragma once
 
 #include <csignal>
+#include <thread>
 #include <vector>
 
 #include <fcntl.h>
@@ -28,6 +29,8 @@ class NatsServers {
                          "--routes", fmt::to_string(fmt::join(routes, ","))},
            .descriptors = {nowhere.number(), nowhere.number(), nowhere.number()}}));
     }
+    // For them to listen. Founding a stream then waits for their election.
+    std::this_thread::sleep_for(std::chrono::seconds{1});
   }
 
   NatsServers(const NatsServers&) = delete;

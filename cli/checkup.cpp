@@ -10,6 +10,7 @@
 #include "eventlog/cluster/founding.hpp"
 #include "eventlog/log.hpp"
 #include "inspect/terminal.hpp"
+#include "inspect/time_text.hpp"
 #include "mcp/offer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "projections/file.hpp"
@@ -50,25 +51,6 @@ std::string version_of(const Path& program, const runtime::Environment& environm
   throw std::runtime_error{fmt::format("`{} --version` {}: {}", program.string(),
                                        has_ended ? runtime::describe_exit(status) : "did not end",
                                        line)};
-}
-
-/// LMDB reads through a memory map, so a log that was cut short ends the process that reads it.
-void require_whole(const Path& ledger) {
-  const int pid = fork();
-  if (pid == 0) {
-    close(STDERR_FILENO);
-    try {
-      const eventlog::Log log{ledger, eventlog::Access::read, mesh::indexer()};
-      std::ignore = log.now();
-      std::ignore = mesh::History{log.read()}.ledger();
-    } catch (const std::exception&) {
-      _exit(0);  // The parent meets the same, and can tell of it.
-    }
-    _exit(0);
-  }
-  if (pid < 0) throw_errno("cannot fork");
-  if (runtime::wait_for_child(pid) != 0)
-    throw DamagedLedger{"log.mdb was cut short, or the disk is failing"};
 }
 
 class Examination {
@@ -121,6 +103,8 @@ class Examination {
         "see `meshledger verify`; then restore a backup, or move the folder away to start anew";
     if (!check("ledger-open", restore, &Examination::open_log) || !log_) return;
     if (!check("event-log", restore, &Examination::read_log)) return;
+    check("clock", "set the clock; deadlines stand still until it has passed the last event",
+          &Examination::compare_clock, Status::warn);
     check("tables", "run `meshledger verify`, and then `meshledger rebuild`",
           &Examination::read_tables, Status::warn);
     if (const auto& binding = log_->binding()) {
@@ -176,7 +160,6 @@ class Examination {
   std::string open_log() {
     if (!eventlog::Log::exists_in(settings_.ledger()))
       return "there is none yet; the first write creates it";
-    require_whole(settings_.ledger());
     log_ = std::make_unique<eventlog::Log>(settings_.ledger(), eventlog::Access::read,
                                            mesh::indexer());
     return fmt::format("ledger {}", mesh::History{log_->read()}.ledger());
@@ -189,6 +172,14 @@ class Examination {
         "{}, with the root {}; `meshledger verify` checks them all",
         inspect::counted(log.end().index, "event"),
         inspect::first_characters(log.root(log.end()).hex(), inspect::short_id_length));
+  }
+
+  std::string compare_clock() const {
+    const auto now = system_time();
+    const auto lag = log_->read().no_earlier_than_last(now) - now;
+    if (lag < std::chrono::minutes{1}) return "it is not behind the last event";
+    throw std::runtime_error{
+        fmt::format("it is {} behind the last event", inspect::format_duration(lag))};
   }
 
   std::string read_tables() const {

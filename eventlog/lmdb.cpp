@@ -1,6 +1,9 @@
 #include "eventlog/lmdb.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <stdexcept>
 #include <system_error>
 
@@ -8,6 +11,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "eventlog/faults.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
 
@@ -15,6 +19,11 @@ namespace meshledger::lmdb {
 namespace {
 
 constexpr unsigned most_tables = 16;
+
+/// What no sound file gives, as we use it.
+constexpr std::array signs_of_damage{
+    MDB_INVALID,   MDB_CORRUPTED,    MDB_PAGE_NOTFOUND, MDB_VERSION_MISMATCH, MDB_CURSOR_FULL,
+    MDB_PAGE_FULL, MDB_INCOMPATIBLE, MDB_BAD_TXN,       MDB_KEYEXIST,         MDB_NOTFOUND};
 
 void check(int status, std::string_view attempt) {
   if (status == MDB_SUCCESS) return;
@@ -24,19 +33,29 @@ void check(int status, std::string_view attempt) {
     throw std::system_error{status, std::generic_category(),
                             fmt::format("cannot {}{}", attempt, hint)};
   }
-  const auto message = fmt::format("cannot {}: {}", attempt, mdb_strerror(status));
-  if (status == MDB_INVALID || status == MDB_CORRUPTED || status == MDB_PAGE_NOTFOUND) {
-    throw DamagedLedger{message};
+  if (std::ranges::count(signs_of_damage, status) > 0) {
+    throw DamagedLedger{
+        fmt::format("cannot {}: the file is damaged ({})", attempt, mdb_strerror(status))};
   }
-  throw std::runtime_error{message};
+  const auto* cause = status == MDB_PANIC ? "the disk failed in a commit, so restart this process"
+                                          : mdb_strerror(status);
+  throw std::runtime_error{fmt::format("cannot {}: {}", attempt, cause)};
 }
 
 MDB_val to_value(std::string_view bytes) {
   return {.mv_size = bytes.size(), .mv_data = const_cast<char*>(bytes.data())};
 }
 
+/// A damaged length may reach past the file. Reading the last byte finds that out at once.
 std::string_view to_view(const MDB_val& value) {
-  return {static_cast<const char*>(value.mv_data), value.mv_size};
+  const std::string_view view{static_cast<const char*>(value.mv_data), value.mv_size};
+  if (!view.empty()) survive([&] { return static_cast<const volatile char&>(view.back()); });
+  return view;
+}
+
+/// Whoever searches again from what was found would otherwise go round for ever.
+void require_order(bool is_in_order) {
+  if (!is_in_order) throw DamagedLedger{"log.mdb is damaged: its keys are out of order"};
 }
 
 /// LMDB maps its lock file sparsely, so on a full disk a new reader would die of SIGBUS.
@@ -63,7 +82,10 @@ Environment::Environment(Path file, Access access) : file_{std::move(file)} {
   check(mdb_env_set_maxreaders(created, limits::log_readers), "size the log");
   check(mdb_env_set_maxdbs(created, most_tables), "size the log");
   const unsigned flags = MDB_NOSUBDIR | MDB_NOTLS | (access == Access::read ? MDB_RDONLY : 0U);
-  check(mdb_env_open(created, file_.c_str(), flags, S_IRUSR | S_IWUSR), "open " + file_.string());
+  // LMDB would print the assertion before it aborts.
+  check(mdb_env_set_assert(created, [](MDB_env*, const char*) { std::abort(); }), "start LMDB");
+  check(survive([&] { return mdb_env_open(created, file_.c_str(), flags, S_IRUSR | S_IWUSR); }),
+        "open " + file_.string());
   environment_ = std::move(environment);
 }
 
@@ -86,28 +108,43 @@ void Environment::forget_dead_readers() const {
   check(mdb_reader_check(get(), nullptr), "check the log's readers");
 }
 
+bool Environment::is_blank() const {
+  MDB_envinfo facts{};
+  check(survive([&] { return mdb_env_info(get(), &facts); }), "read the log");
+  return facts.me_last_txnid == 0;
+}
+
 void Environment::signal() const {
   const Descriptor opened{open(file_.c_str(), O_RDONLY | O_CLOEXEC)};
 }
 
 Cursor::Cursor(MDB_txn* transaction, Table table) {
   MDB_cursor* cursor = nullptr;
-  check(mdb_cursor_open(transaction, table, &cursor), "read the log");
+  check(survive([&] { return mdb_cursor_open(transaction, table, &cursor); }), "read the log");
   cursor_.reset(cursor);
 }
 
-std::optional<Entry> Cursor::seek(std::string_view key) { return move(MDB_SET_RANGE, key); }
-
-std::optional<Entry> Cursor::seek_before(std::string_view key) {
-  return seek(key) ? move(MDB_PREV) : last();
+std::optional<Entry> Cursor::seek(std::string_view key) {
+  const auto found = move(MDB_SET_RANGE, key);
+  require_order(!found || found->key >= key);
+  return found;
 }
 
-void Cursor::erase() { check(mdb_cursor_del(cursor_.get(), 0), "write to the log"); }
+std::optional<Entry> Cursor::seek_before(std::string_view key) {
+  const auto found = seek(key) ? move(MDB_PREV) : last();
+  require_order(!found || found->key < key);
+  return found;
+}
+
+void Cursor::erase() {
+  check(risk([&] { return mdb_cursor_del(cursor_.get(), 0); }), "write to the log");
+}
 
 std::optional<Entry> Cursor::move(MDB_cursor_op operation, std::string_view key) {
   auto found_key = to_value(key);
   MDB_val value{};
-  const int status = mdb_cursor_get(cursor_.get(), &found_key, &value, operation);
+  const int status =
+      survive([&] { return mdb_cursor_get(cursor_.get(), &found_key, &value, operation); });
   if (status == MDB_NOTFOUND) return std::nullopt;
   check(status, "read the log");
   return Entry{.key = to_view(found_key), .value = to_view(value)};
@@ -127,7 +164,7 @@ Transaction::Transaction(const Environment& environment, Access access) {
 
 std::optional<Table> Transaction::open_table(const char* name) const {
   Table table = 0;
-  const int status = mdb_dbi_open(transaction_.get(), name, 0, &table);
+  const int status = survive([&] { return mdb_dbi_open(transaction_.get(), name, 0, &table); });
   if (status == MDB_NOTFOUND) return std::nullopt;
   check(status, "read the log");
   return table;
@@ -135,14 +172,15 @@ std::optional<Table> Transaction::open_table(const char* name) const {
 
 Table Transaction::create_table(const char* name) {
   Table table = 0;
-  check(mdb_dbi_open(transaction_.get(), name, MDB_CREATE, &table), "write to the log");
+  check(risk([&] { return mdb_dbi_open(transaction_.get(), name, MDB_CREATE, &table); }),
+        "write to the log");
   return table;
 }
 
 std::optional<std::string_view> Transaction::get(Table table, std::string_view key) const {
   auto sought = to_value(key);
   MDB_val value{};
-  const int status = mdb_get(transaction_.get(), table, &sought, &value);
+  const int status = survive([&] { return mdb_get(transaction_.get(), table, &sought, &value); });
   if (status == MDB_NOTFOUND) return std::nullopt;
   check(status, "read the log");
   return to_view(value);
@@ -150,7 +188,7 @@ std::optional<std::string_view> Transaction::get(Table table, std::string_view k
 
 std::size_t Transaction::count(Table table) const {
   MDB_stat statistics{};
-  check(mdb_stat(transaction_.get(), table, &statistics), "read the log");
+  check(survive([&] { return mdb_stat(transaction_.get(), table, &statistics); }), "read the log");
   return statistics.ms_entries;
 }
 
@@ -165,13 +203,16 @@ void Transaction::append(Table table, std::string_view key, std::string_view val
 void Transaction::put(Table table, std::string_view key, std::string_view value, unsigned flags) {
   auto stored_key = to_value(key);
   auto stored_value = to_value(value);
-  check(mdb_put(transaction_.get(), table, &stored_key, &stored_value, flags), "write to the log");
+  check(risk([&] { return mdb_put(transaction_.get(), table, &stored_key, &stored_value, flags); }),
+        "write to the log");
 }
 
 void Transaction::clear(Table table) {
-  check(mdb_drop(transaction_.get(), table, 0), "write to the log");
+  check(risk([&] { return mdb_drop(transaction_.get(), table, 0); }), "write to the log");
 }
 
-void Transaction::commit() { check(mdb_txn_commit(transaction_.release()), "write to the log"); }
+void Transaction::commit() {
+  check(risk([&] { return mdb_txn_commit(transaction_.release()); }), "write to the log");
+}
 
 }  // namespace meshledger::lmdb

@@ -11,6 +11,7 @@
 #include "schema/handle.hpp"
 
 /// Owners for LMDB's handles. Views that they return last until their transaction writes or ends.
+/// Where the file is damaged they throw DamagedLedger, as far as faults.hpp can see to it.
 namespace meshledger::lmdb {
 
 enum class Access : std::uint8_t { read, write };
@@ -32,6 +33,8 @@ class Environment {
 
   /// Frees the slots of readers that were killed, which would keep old pages from being reused.
   void forget_dead_readers() const;
+  /// Whether nothing was ever committed.
+  bool is_blank() const;
   /// Opens and closes the file, which inotify reports and which writes nothing to the disk.
   void signal() const;
   MDB_env* get() const { return environment_.get(); }

@@ -32,10 +32,11 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
   environment_.forget_dead_readers();
   const auto tables = Tables::open(environment_);
   if (!tables && access == Access::read) {
-    throw DamagedLedger{fmt::format("{} lacks the tables of a log", file_in(folder_).string())};
+    throw DamagedLedger{
+        fmt::format("{} is damaged: it lacks the tables of a log", file_in(folder_).string())};
   }
   tables_ = tables ? *tables : Tables::create(environment_);
-  if (tables_.replica) binding_ = read().binding();
+  if (tables_.replica) binding_ = read(Flaws::shown).binding();
   if (access == Access::read) return;
   if (binding_) replica_ = std::make_unique<Replica>(*this, *binding_);
 
@@ -68,7 +69,9 @@ bool Log::exists_in(const Path& folder) {
 
 Time Log::now() const { return read().no_earlier_than_last(clock_()); }
 
-Snapshot Log::read() const { return {lmdb::Transaction{environment_, Access::read}, tables_}; }
+Snapshot Log::read(Flaws flaws) const {
+  return {lmdb::Transaction{environment_, Access::read}, tables_, flaws};
+}
 
 Batch Log::write() {
   environment_.forget_dead_readers();

@@ -37,7 +37,7 @@ class Log {
   /// The time that an event would get now.
   Time now() const;
 
-  Snapshot read() const;
+  Snapshot read(Flaws flaws = Flaws::refused) const;
   /// Waits for the write lock. A thread holds one batch at a time.
   Batch write();
   /// The one seam between deciding and ordering: appends `batch` if the log's head has not moved.

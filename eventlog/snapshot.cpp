@@ -24,6 +24,20 @@ Position position_of(const lmdb::Entry& record) {
   throw DamagedLedger{"the log is damaged: a record's key is not a position"};
 }
 
+Event intact_event(const Record& record, std::string_view hashes, Position position,
+                   Reading reading) {
+  if (!hashes.starts_with(hash_leaf(record.event_bytes()).view()))
+    throw DamagedLedger{"it does not match its hash"};
+  auto event = record.event(reading);
+  if (event.position != position) throw DamagedLedger{"another is in its place"};
+  if (reading == Reading::typed_fields) return event;
+  for (const auto* text : texts_in(event.body)) {
+    if (const auto& detached = text->detached(); detached && detached->digest() != text->digest())
+      throw DamagedLedger{"its text does not match its hash"};
+  }
+  return event;
+}
+
 }  // namespace
 
 std::optional<Tables> Tables::open(const lmdb::Environment& environment) {
@@ -41,6 +55,10 @@ std::optional<Tables> Tables::open(const lmdb::Environment& environment) {
 
 Tables Tables::create(const lmdb::Environment& environment) {
   lmdb::Transaction transaction{environment, lmdb::Access::write};
+  // A new history must never begin on top of one that has only become unreadable.
+  if (!environment.is_blank() &&
+      !(transaction.open_table("versions") && transaction.open_table("events")))
+    throw DamagedLedger{"log.mdb is damaged: it lacks the tables of a log"};
   Tables tables;
   for (const auto& [member, name] : table_names) tables.*member = transaction.create_table(name);
   tables.replica = transaction.open_table(replica_name);
@@ -51,8 +69,8 @@ Tables Tables::create(const lmdb::Environment& environment) {
   return tables;
 }
 
-Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables)
-    : transaction_{std::move(transaction)}, tables_{tables} {
+Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables, Flaws flaws)
+    : transaction_{std::move(transaction)}, tables_{tables}, flaws_{flaws} {
   if (const auto format = version(Tables::format_key); format > format_version) {
     throw NewerLedger{fmt::format("the log has format version {}, and this program reads {}",
                                   format, format_version)};
@@ -60,13 +78,20 @@ Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables)
   if (const auto last = transaction_.cursor(tables_.events).last()) {
     end_ = position_of(*last).next();
   }
+  if (flaws_ == Flaws::refused && stored_count() != end_.index) {
+    throw DamagedLedger{
+        fmt::format("the log is damaged: it has {} records for {} events; run `meshledger verify`",
+                    stored_count(), end_.index)};
+  }
 }
 
 Event Snapshot::event(Position position, Reading reading) const {
   const auto found = stored(position);
   if (!found) throw_damaged(position, "it is missing");
   try {
-    return Record{found->record}.event(reading);
+    const Record record{found->record};
+    if (flaws_ == Flaws::shown) return record.event(reading);
+    return intact_event(record, found->hashes, position, reading);
   } catch (const DamagedLedger& damage) {
     throw_damaged(position, damage.what());
   }
@@ -112,8 +137,8 @@ Mark Snapshot::mark() const {
   return stored ? decode<Mark>(std::string{*stored}) : Mark{};
 }
 
-Position Snapshot::first_stored(Position start) const {
-  const auto record = transaction_.cursor(tables_.events).seek(to_big_endian(start.index));
+Position Snapshot::stored_after(Position gap) const {
+  const auto record = transaction_.cursor(tables_.events).seek(to_big_endian(gap.next().index));
   return record ? position_of(*record) : end_;
 }
 

@@ -31,15 +31,20 @@ struct Tables {
 
   /// Nothing if one of the three is missing.
   static std::optional<Tables> open(const lmdb::Environment& environment);
+  /// Throws DamagedLedger if the file has been written before, and lacks more than its index.
   static Tables create(const lmdb::Environment& environment);
 };
+
+/// What a snapshot does with an event that does not match its hashes. It throws DamagedLedger,
+/// unless it is for the verifier, which says what is wrong and goes on.
+enum class Flaws : std::uint8_t { refused, shown };
 
 /// The log as it stood at one moment, whatever is appended meanwhile. It keeps LMDB from reusing
 /// pages, so nobody holds one while waiting. It must not outlive its Log.
 class Snapshot {
  public:
   /// Throws NewerLedger if a later release has raised the log's format.
-  Snapshot(lmdb::Transaction transaction, const Tables& tables);
+  Snapshot(lmdb::Transaction transaction, const Tables& tables, Flaws flaws = Flaws::refused);
 
   Position end() const { return end_; }
   /// Throws DamagedLedger if there is no readable event at `position`.
@@ -75,8 +80,8 @@ class Snapshot {
     std::string_view record;
   };
   std::optional<Stored> stored(Position position) const;
-  /// The first position from `start` on at which something is stored, or the end.
-  Position first_stored(Position start) const;
+  /// The first position after `gap` at which something is stored, or the end.
+  Position stored_after(Position gap) const;
   std::size_t stored_count() const { return transaction_.count(tables_.events); }
   std::size_t index_size() const { return transaction_.count(tables_.index); }
   bool has_index_entry(std::string_view entry) const;
@@ -91,6 +96,7 @@ class Snapshot {
 
   lmdb::Transaction transaction_;
   Tables tables_;
+  Flaws flaws_;
   Position end_;
 };
 

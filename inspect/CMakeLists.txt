@@ -20,3 +20,4 @@ add_room(inspect
           verify/report_views.cpp verify/row_audit.cpp verify/verify.cpp
   PUBLIC projections Boost::json PkgConfig::YAML
   PRIVATE Threads::Threads)
+target_precompile_headers(inspect PUBLIC <boost/json/value.hpp>)

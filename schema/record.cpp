@@ -9,7 +9,7 @@ using codec::finished;
 using codec::Tables;
 using codec::verified;
 
-constexpr std::size_t kind_count = std::variant_size_v<Body>;
+constexpr std::size_t kind_count = std::variant_size_v<Kinds>;
 constexpr std::size_t alignment = 8;
 
 /// The union's tags start at 1, after NONE.
@@ -36,7 +36,7 @@ Body read_body(const codec::Reader& reader, const wire::Event& event) {
   } else {
     if (event.body_type() != tag_of(Kind)) return read_body<Kind + 1>(reader, event);
     const auto* table = static_cast<const std::tuple_element_t<Kind, Tables>*>(event.body());
-    return reader.read<std::variant_alternative_t<Kind, Body>>(table);
+    return reader.read<std::variant_alternative_t<Kind, Kinds>>(table);
   }
 }
 

@@ -40,12 +40,17 @@ std::set<Path> unvouched_for(const eventlog::Log& log) {
   return paths;
 }
 
-/// Writing the tables afresh would erase the evidence of that.
-bool has_edited_tables(const eventlog::Log& log) {
+/// Writing the tables afresh would erase the evidence of an edit, or what a damaged log has lost.
+void require_expendable_tables(const eventlog::Log& log) {
   const auto report = inspect::verify(log, {}, ProgressBar{"Verifying"}.progress());
-  return std::ranges::any_of(report.caught.kept(), [](const inspect::Finding& finding) {
-    return finding.check().id().starts_with("projection.");
-  });
+  for (const auto& finding : report.caught.kept()) {
+    if (finding.check().id() == "log.damaged")
+      throw Denial{"the log is damaged; see `meshledger verify`"};
+    if (finding.check().id().starts_with("projection.")) {
+      throw Denial{
+          "the tables contradict the log; see `meshledger verify`, and `rebuild` to erase that"};
+    }
+  }
 }
 
 int run(const Given& given) {
@@ -54,9 +59,7 @@ int run(const Given& given) {
   if (!log.try_to_claim())
     throw Denial{
         "another process has the ledger open; stop its servers and workers, and compact again"};
-  if (has_edited_tables(log))
-    throw Denial{
-        "the tables contradict the log; see `meshledger verify`, and `rebuild` to erase that"};
+  require_expendable_tables(log);
   const auto file = eventlog::Log::file_in(log.folder());
   const auto bytes_before = fs::file_size(file);
   workspace.store().rebuild(ProgressBar{"Rebuilding the tables"}.progress());

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include <unistd.h>
+
 #include "eventlog/draft.hpp"
 #include "inspect/corpus/edits.hpp"
 #include "inspect/records/document.hpp"
@@ -91,6 +93,14 @@ class Forger {
     });
   }
 
+  /// Zeroes the page that holds the event.
+  void ruin_page(Position position) const {
+    const auto page = static_cast<std::size_t>(getpagesize());
+    const std::string event{open().read().event_bytes(position)};
+    auto file = read_whole_file(Log::file_in(folder()), SIZE_MAX);
+    write_file(Log::file_in(folder()), file.replace(file.find(event) / page * page, page, page, 0));
+  }
+
   Path tables() const { return folder() / "projections.db"; }
   Log open() const { return {folder(), Access::read, mesh::indexer()}; }
 
@@ -139,11 +149,13 @@ Examination examine_ledger(const Script& baseline, const Json& change) {
   if (const auto& edits = member_of(change, "overwrite"); !edits.is_null())
     forger.overwrite(baseline.edited(edits));
   if (const auto harm = string_in(member_of(change, "damage"))) {
+    const auto victim = [&] { return baseline.position_of(text_in(member_of(change, "event"))); };
     if (harm == "ruin_tables") {
       write_file(forger.tables(), std::string(limits::kibibyte, 'x'));
+    } else if (harm == "ruin_page") {
+      forger.ruin_page(victim());
     } else {
-      forger.damage(*harm, baseline.events().at(
-                               baseline.position_of(text_in(member_of(change, "event"))).index));
+      forger.damage(*harm, baseline.events().at(victim().index));
     }
   }
   if (const auto sql = string_in(member_of(change, "sql"))) {

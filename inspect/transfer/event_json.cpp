@@ -33,10 +33,10 @@ void for_each_member(T& value, const auto& visit) {
 /// table.
 void for_each_kind(const auto& visit) {
   [&]<std::size_t... Kind>(std::index_sequence<Kind...>) {
-    (visit(std::in_place_type<std::variant_alternative_t<Kind, Body>>,
+    (visit(std::in_place_type<std::variant_alternative_t<Kind, Kinds>>,
            static_cast<const std::tuple_element_t<Kind, codec::Tables>*>(nullptr)),
      ...);
-  }(std::make_index_sequence<std::variant_size_v<Body>>{});
+  }(std::make_index_sequence<std::variant_size_v<Kinds>>{});
 }
 
 /// JSON has no string for bytes that are not UTF-8, as a path's may be.

@@ -22,6 +22,7 @@ inline constexpr auto checks = std::to_array<std::pair<std::string_view, std::st
   {"projection.foreign_history", "The tables reflect other events than the log's."},
   {"projection.not_compared",
    "The tables are unreadable or out of date. The next query mends that."},
+  {"log.damaged", "The log's file was cut short, or one of its pages cannot be read."},
   {"event.hash_mismatch", "An event was changed after its leaf was hashed."},
   {"event.unreadable", "A record is damaged."},
   {"event.missing", "An event is gone from the log."},

@@ -72,7 +72,7 @@ void LogAudit::check_next() {
     check_tree(position, stored->hashes);
     event = read(position, *stored);
   } else {
-    position_ = log_.first_stored(position);
+    position_ = log_.stored_after(position);
     tree_.reset();
     caught_.add("event.missing", subject_of(position), "the log skips to event {}",
                 position_.index);

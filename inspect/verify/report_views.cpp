@@ -127,6 +127,7 @@ std::string heading_of(const Report& report) {
   if (!report.log) return fmt::format("A MeshFleet ledger: {}\n", contents);
 
   const auto& log = *report.log;
+  if (log.end.index == 0) return "A ledger that cannot be read through\n";
   auto text = fmt::format("Ledger {}\n{}: {}\n",
                           printable(log.ledger.value_or(LedgerId{"without an id"}).str()),
                           counted(log.end.index, "event"), contents);

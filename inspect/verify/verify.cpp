@@ -66,7 +66,7 @@ class Replay {
         if (mesh::end_of_import(event) > position) import_time_ = event.time;
         projections::project(tables_, log_, event);
       } catch (const DamagedLedger&) {
-        position_ = log_.first_stored(position_);
+        position_ = log_.stored_after(position);
       } catch (const NewerLedger&) {
         continue;
       }
@@ -120,7 +120,7 @@ class Gauge {
 /// LMDB lets only one thread at a time use a snapshot.
 std::pair<eventlog::Snapshot, eventlog::Snapshot> twin_snapshots(const eventlog::Log& log) {
   while (true) {
-    std::pair twins{log.read(), log.read()};
+    std::pair twins{log.read(eventlog::Flaws::shown), log.read(eventlog::Flaws::shown)};
     if (twins.first.end() == twins.second.end()) return twins;
   }
 }
@@ -136,11 +136,9 @@ std::optional<eventlog::Checkpoint> checkpoint_of(const std::optional<Witness>& 
   return checkpoint;
 }
 
-}  // namespace
-
-Report verify(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress& progress) {
+void examine(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress& progress,
+           Report& report) {
   const auto most = scrutiny.most_kept;
-  Report report{most};
   const auto checkpoint = checkpoint_of(scrutiny.witness, report.caught);
   // In this order, honest projections are never ahead of the snapshots.
   LiveTables live{log.folder(), report};
@@ -174,6 +172,18 @@ Report verify(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress
   facts.compared_at = place;
   report.log = facts;
   gauge.finish();
+}
+
+}  // namespace
+
+Report verify(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress& progress) {
+  Report report{scrutiny.most_kept};
+  try {
+    examine(log, scrutiny, progress, report);
+  } catch (const DamagedLedger& damage) {
+    report.caught.add("log.damaged", "log.mdb", "{}; the checks stopped there", damage.what());
+    report.log.emplace();
+  }
   return report;
 }
 

@@ -148,9 +148,9 @@ class Scheduler {
   Attention attention_;
 };
 
-template <class... Kinds>
+template <class... Wanted>
 bool is_any_of(const Body& body) {
-  return (std::holds_alternative<Kinds>(body) || ...);
+  return (std::holds_alternative<Wanted>(body) || ...);
 }
 
 Attention overdue_in(const History& history, Time now) {
