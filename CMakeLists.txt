@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(meshledger VERSION 0.1.0 LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
+option(SANITIZE "Build with AddressSanitizer and UBSan, and build the fuzzer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -10,10 +11,17 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_compile_options(-Wall -Wextra -Wconversion -Werror)
+add_compile_options(-Wall -Wextra -Wconversion)
+# For the two compilers of CI. Another's new warnings should not stop an installation.
+if("${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU 12|Clang 22)\\.")
+  add_compile_options(-Werror)
+endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/rooms.cmake)
+if(SANITIZE)
+  include(cmake/sanitizers.cmake)
+endif()
 
 # A room may use only the ones before it. tests/room_order.cmake holds the includes to that.
 set(ROOMS schema eventlog mesh projections inspect runtime mcp bridges cli)

@@ -40,7 +40,8 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
   if (access == Access::read) return;
   if (binding_) replica_ = std::make_unique<Replica>(*this, *binding_);
 
-  if (const auto log = read(); log.end().index > 0 && log.index_version() == indexer_.version) {
+  if (const auto log = read(Flaws::shown);
+      log.end().index > 0 && log.index_version() == indexer_.version) {
     return;
   }
   auto batch = write();

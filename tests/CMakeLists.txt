@@ -9,11 +9,12 @@ target_compile_definitions(test_main PUBLIC
   CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/(simulation/[^/]*|support/main\\.cpp)$")
+list(FILTER sources EXCLUDE REGEX "/tests/((simulation|fuzz)/[^/]*|support/main\\.cpp)$")
 add_executable(unit_tests ${sources})
 # Optimising the tests' own code would triple their build time, and save little of their run time.
 target_compile_options(test_main PRIVATE -O0)
 target_compile_options(unit_tests PRIVATE -O0)
+target_precompile_headers(unit_tests PRIVATE support/catch.hpp)
 
 # Apart and optimised, or the linker would give the rules the tests' slow copies of each template.
 add_executable(simulation
@@ -24,6 +25,10 @@ foreach(program IN ITEMS unit_tests simulation)
   add_dependencies(${program} meshledger)
   catch_discover_tests(${program})
 endforeach()
+
+if(SANITIZE)
+  add_subdirectory(fuzz)
+endif()
 
 # These drive the built program from outside. `./dev test` installs the clients and hosts.
 file(GLOB suites CONFIGURE_DEPENDS binary/*.test.mjs)

@@ -36,7 +36,7 @@ class Forger {
 
   void write_tables() const {
     const auto log = open();
-    const auto snapshot = log.read();
+    const auto snapshot = log.read(eventlog::Flaws::shown);
     projections::replay(snapshot, snapshot.end(), tables(), unwatched);
   }
 

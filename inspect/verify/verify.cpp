@@ -137,7 +137,7 @@ std::optional<eventlog::Checkpoint> checkpoint_of(const std::optional<Witness>& 
 }
 
 void examine(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress& progress,
-           Report& report) {
+             Report& report) {
   const auto most = scrutiny.most_kept;
   const auto checkpoint = checkpoint_of(scrutiny.witness, report.caught);
   // In this order, honest projections are never ahead of the snapshots.

@@ -15,7 +15,7 @@ std::string Censor::pass(std::string_view bytes) {
   auto doubtful = std::min(clean.size(), secret_.size());
   while (!clean.ends_with(std::string_view{secret_}.substr(0, doubtful))) --doubtful;
   held_ = clean.substr(clean.size() - doubtful);
-  clean.resize(clean.size() - doubtful);
+  clean.erase(clean.size() - doubtful);
   return clean;
 }
 

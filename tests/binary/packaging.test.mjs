@@ -23,7 +23,8 @@ function installation(t) {
 }
 
 test("the package names the libraries that it loads, and its program needs nothing of the checkout", (t) => {
-  const home = new Home(t, { PATH: process.env.PATH });
+  // LeakSanitizer cannot work in a process that is traced.
+  const home = new Home(t, { PATH: process.env.PATH, ASAN_OPTIONS: "detect_leaks=0" });
   home.shell(`cpack --config '${build}/CPackConfig.cmake' -B . && dpkg-deb --extract *.deb root`);
   const depends = home.shell("dpkg-deb --field *.deb Depends");
   for (const library of ["liblmdb", "libsqlite3", "libssl", "libnats", "libc6"])
@@ -78,7 +79,7 @@ const completers = {
   zsh: (line) => [
     "-c",
     `fpath=(usr/share/zsh/site-functions); autoload _meshledger
-    _describe() { print -l \${\${(P)2}%%:*} }; _files() {}
+    _describe() { print -l -- \${\${(P)2}%%:*} }; _files() {}
     words=(${line}${line.endsWith(" ") ? "''" : ""}); CURRENT=$#words; _meshledger`,
   ],
 };

@@ -35,6 +35,11 @@ export const message = (more) => ({
   ...more,
 });
 
+/** Gives whole numbers below a bound, the same ones for the same seed. */
+export function seeded(seed) {
+  return (bound) => Math.floor(((seed = (seed * 48271) % 2147483647) / 2147483647) * bound);
+}
+
 export async function until(isReady) {
   for (let tries = 0; tries < 6000; ++tries) {
     const value = await isReady();

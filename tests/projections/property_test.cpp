@@ -320,7 +320,7 @@ TEST_CASE("after any commands, rebuilt projections equal the live ones and verif
         CHECK(inspect::Dossier::in(log, sent->message));
     }
   }
-  CHECK(kinds.size() == std::variant_size_v<Body>);
+  CHECK(kinds.size() == std::variant_size_v<Kinds>);
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ void check_strings_are_named_in(const wire::Event& event,
 
 TEST_CASE("every kind of event is read back as it was stored") {
   const auto bodies = one_of_each();
-  REQUIRE(bodies.size() == std::variant_size_v<Body>);
+  REQUIRE(bodies.size() == std::variant_size_v<Kinds>);
   for (const auto& body : bodies) {
     CAPTURE(kind_of(body));
     const auto bytes = encode_record(event_with(body));

@@ -113,7 +113,7 @@ std::vector<Body> those_of_tasks() {
                 .failure = FailureKind::unknown,
                 .reason = text,
                 .headcount = {.engaged = 5, .running = 6, .ended = 7, .completed = 8, .failed = 9},
-                .host = "other"},
+                .host = "host"},
       TaskReported{.task = TaskId{"task"},
                    .attempt = 2,
                    .agent = AgentId{"agent"},

@@ -1,0 +1,16 @@
+add_executable(fuzzer
+  ledgers.cpp main.cpp mutation.cpp requests.cpp texts.cpp
+  ../support/ledger.cpp)
+target_link_libraries(fuzzer PRIVATE bridges)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+# Whatever a request asks to be started, it is only this that runs.
+target_compile_definitions(fuzzer PRIVATE
+  MESHLEDGER_PROGRAM="/bin/true" MESHLEDGER_CORPUS="${PROJECT_SOURCE_DIR}/corpus"
+  MESHLEDGER_FROZEN="${PROJECT_SOURCE_DIR}/tests/frozen")
+
+foreach(reader IN ITEMS requests records imports exports proofs letters times output policies)
+  add_test(NAME fuzz/${reader} COMMAND fuzzer --reader=${reader} -seed=1 -runs=1000)
+  list(APPEND campaigns COMMAND ${CMAKE_COMMAND} -E make_directory inputs/${reader}
+    COMMAND fuzzer --reader=${reader} -max_total_time=120 -timeout=20 inputs/${reader})
+endforeach()
+add_custom_target(fuzz ${campaigns} USES_TERMINAL)

@@ -1,0 +1,120 @@
+// History that comes from elsewhere: stored records, imports, exported events and proofs.
+
+#include <memory>
+
+#include <fmt/ranges.h>
+
+#include "inspect/proofs/proof.hpp"
+#include "inspect/transfer/event_json.hpp"
+#include "inspect/transfer/event_lines.hpp"
+#include "inspect/transfer/export.hpp"
+#include "inspect/transfer/source.hpp"
+#include "inspect/verify/verify.hpp"
+#include "mesh/review.hpp"
+#include "projections/project.hpp"
+#include "schema/errors.hpp"
+#include "tests/fuzz/readers.hpp"
+
+namespace meshledger::testing::fuzz {
+namespace {
+
+/// As if someone had appended it: the verifier must be able to judge it, and the tables to take it.
+void take_in(Event event, Ledger& ledger, sqlite::Database& tables) {
+  auto batch = ledger.log().write();
+  event.position = batch.end();
+  batch.append_record(encode_record(event));
+  allowing<DamagedLedger>([&] { mesh::Reviewer{batch}.review({&event, 1}); });
+  const sqlite::Transaction undone{tables, sqlite::Database::Mode::write};
+  allowing<DamagedLedger>([&] { projections::project(tables, batch, event); });
+}
+
+}  // namespace
+
+Reader records() {
+  const auto ledger = std::make_shared<FrozenLedger>();
+  const auto tables = std::make_shared<sqlite::Database>(ledger->path() / "projections.db",
+                                                         sqlite::Database::Mode::write);
+  const auto read = [ledger, tables](std::string_view input) {
+    std::optional<Event> event;
+    allowing<NewerLedger>(
+        [&] { allowing<DamagedLedger>([&] { event = Record{input}.event(Reading::with_text); }); });
+    // The readable form is a seed too, since mutating it gives sound records with wild values.
+    if (const auto json = parse_json(input)) allowing([&] { event = inspect::event_from(*json); });
+    if (!event) return;
+    expect(!inspect::readable_form_of(*event).empty(), "an event has a readable form");
+    take_in(*event, *ledger, *tables);
+  };
+  std::vector<std::string> seeds;
+  const auto log = ledger->log().read();
+  for (Position position; position < log.end(); position = position.next()) {
+    seeds.emplace_back(log.stored(position)->record);
+    seeds.push_back(to_text(inspect::readable_form_of(log.event(position, Reading::with_text))));
+  }
+  return {.seeds = seeds, .read = read};
+}
+
+Reader imports() {
+  const auto read = [](std::string_view input) {
+    const auto json = parse_javascript_json(input);
+    if (!json) return;
+    allowing([&] {
+      if (!inspect::verify(inspect::Document{*json}, {}).is_clean()) return;
+      Ledger ledger;
+      ledger.import(*json);
+      const auto caught = ledger.caught();
+      expect(caught.empty(), fmt::format("a clean import stays so: {}", fmt::join(caught, ", ")));
+      std::string exported;
+      ledger.store().stream([&](sqlite::Database& tables) {
+        inspect::write_export(tables, [&](std::string_view text) { exported += text; }, unwatched);
+      });
+      expect(static_cast<bool>(parse_json(exported)), "its export is JSON");
+    });
+  };
+  return {.seeds = {to_text(meshfleet_ledger())}, .read = read};
+}
+
+Reader exports() {
+  Ledger ledger;
+  ledger.vote(ledger.propose(1, {{"voters", Names{"a"}}}), "a", true);
+  std::string seed;
+  inspect::write_event_lines(
+      ledger.log().read(), [&](std::string_view text) { seed += text; }, unwatched);
+  const auto read = [](std::string_view input) {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "events", input);
+    allowing<std::runtime_error>([&] {
+      allowing([&] {
+        const inspect::Source source{folder.path() / "events"};
+        if (!source.is_event_lines()) return;
+        source.read_events(folder.path(), unwatched);
+        inspect::verify({folder.path(), eventlog::Access::read, mesh::indexer()}, {}, unwatched);
+      });
+    });
+  };
+  return {.seeds = {seed}, .read = read};
+}
+
+Reader proofs() {
+  Ledger ledger;
+  const auto key = ledger.enrol("p");
+  const auto council = ledger.propose(1, {{"voters", Names{"p"}}});
+  ledger.vote(council, "p", true, {{"token", key.token()}, {"note", "why"}});
+  const TemporaryFolder keys;
+  eventlog::Notary notary{keys.path(), ledger.log()};
+  const auto proof = json(inspect::make_proof(notary, MessageId{council}, Reading::with_text));
+  const auto verifier = notary.verifier_key();
+  const auto read = [verifier, honest = inspect::check_proof(to_text(proof), verifier)->checkpoint](
+                        std::string_view input) {
+    allowing([&] { eventlog::VerifierKey::parse(input); });
+    allowing([&] {
+      expect(verifier.open(input).value_or(honest) == honest, "no other checkpoint holds");
+    });
+    allowing([&] {
+      const auto proven = inspect::check_proof(input, verifier);
+      expect(!proven || proven->checkpoint == honest, "no proof of another log holds");
+    });
+  };
+  return {.seeds = {to_text(proof), str(proof.at("checkpoint")), verifier.text()}, .read = read};
+}
+
+}  // namespace meshledger::testing::fuzz

@@ -1,0 +1,110 @@
+// What people and workers write.
+
+#include <memory>
+
+#include "bridges/mail/letter.hpp"
+#include "inspect/approvals/policy.hpp"
+#include "inspect/time_text.hpp"
+#include "runtime/declaration.hpp"
+#include "runtime/listener.hpp"
+#include "tests/fuzz/readers.hpp"
+
+namespace meshledger::testing::fuzz {
+namespace {
+
+/// A run of each host, cut down to the fields that its adapter reads.
+const std::vector<std::string>& transcripts() {
+  static const std::vector<std::string> all{
+      R"({"type":"step_start","sessionID":"s"}
+{"type":"tool_use","sessionID":"s","part":{"tool":"bash","state":{"input":{"command":"ls"}}}}
+{"type":"text","sessionID":"s","part":{"text":"done"}}
+{"type":"step_finish","part":{"reason":"stop","cost":0.1,"tokens":{"input":1,"output":2}}}
+{"type":"error","error":{"name":"APIError","data":{"message":"no","statusCode":402}}})",
+      "level=INFO message=stream session.id=s providerID=p modelID=m small=false agent=build "
+      "mode=primary\n\x1b[0m> build · m\nError: \"it\" broke\n",
+      R"({"type":"system","subtype":"init","session_id":"s","mcp_servers":[{"name":"meshledger"}]}
+{"type":"assistant","message":{"model":"m","content":[{"type":"tool_use","name":"A","input":{}}]}}
+{"type":"result","is_error":false,"result":"done","total_cost_usd":1,"usage":{"input_tokens":1}})",
+      R"({"type":"thread.started","thread_id":"s"}
+{"type":"item.completed","item":{"type":"agent_message","text":"done"}}
+{"type":"turn.completed","usage":{"input_tokens":1,"output_tokens":2}}
+{"type":"turn.failed","error":{"message":"unexpected status 402 Payment Required"}})",
+      R"({"schema":"mf.agent.result/v1","outcome":"done","summary":"s","artifacts":["a"]})",
+      R"({"schema":"mf.agent.text-result/v1","outcome":"done","summary":"s","output":"o"})",
+      R"({"status":"achieved","summary":"s","evidence":["e"],"remainingProblems":[]})"};
+  return all;
+}
+
+}  // namespace
+
+Reader letters() {
+  const auto read = [](std::string_view input) {
+    const auto first = mail::read_letter(input, "bob");
+    if (!first) return;
+    const auto second = mail::read_letter(mail::file_for(first->letter, Time{}), "bob");
+    expect(second && second->letter.subject.content() == first->letter.subject.content(),
+           "a letter that is written again says the same");
+  };
+  const LetterFiled letter{.letter = "id",
+                           .sender = "alice",
+                           .recipient = "bob",
+                           .type = LetterType::consult,
+                           .reply_to = "other",
+                           .subject = Text::seal("a \"subject\""),
+                           .body = Text::seal("a body\n---\n")};
+  return {.seeds = {mail::file_for(letter, Time{})}, .read = read};
+}
+
+Reader times() {
+  const auto read = [](std::string_view input) {
+    const auto time = inspect::parse_time(input, from_milliseconds(1'800'000'000'000));
+    if (!time) return;
+    const auto text = inspect::format_rfc3339(*time);
+    const auto again = inspect::parse_time(text);
+    expect(!again || *again == *time, "a time is read as it is written: " + text);
+  };
+  return {.seeds = {"1800000000000", "2027-01-15", "2027-01-15T08:00:00.123456Z",
+                    "2028-02-29T23:59:59-11:30", "90s", "1w"},
+          .read = read};
+}
+
+Reader output() {
+  const auto policy = std::make_shared<runtime::Policy>(runtime::Environment{}, "/bin/true");
+  const auto read = [policy](std::string_view input) {
+    for (const auto& host : policy->runtimes) {
+      runtime::Testimony testimony;
+      runtime::Listener listener{host, testimony};
+      listener.hear_output(input);
+      listener.hear_errors(input);
+      listener.finish();
+      if (host.conclude == nullptr) continue;
+      host.conclude({.agent = {},
+                     .folder = {"/nonexistent", AttemptId{"a"}},
+                     .directory = "/nonexistent",
+                     .environment = policy->environment,
+                     .server = {}},
+                    testimony);
+    }
+    runtime::find_result_in(input);
+    for (const auto& declaration :
+         {runtime::parse_text_result(input), runtime::parse_report(input, runtime::parse_result)}) {
+      expect((declaration.contract == ResultContract::ok) == declaration.complaint.empty(),
+             "a result is sound, or has a complaint");
+    }
+  };
+  return {.seeds = transcripts(), .read = read};
+}
+
+Reader policies() {
+  const auto read = [](std::string_view input) {
+    allowing([&] {
+      const auto policy = inspect::ApprovalPolicy::parse(std::string{input});
+      expect(policy.needed > 0 && policy.needed <= policy.approvers.size(), "a policy can be met");
+    });
+  };
+  const auto entry = inspect::ApprovalPolicy::entry_for(
+      {.name = AgentId{"p"}, .key = SecretKey::generate().public_key()});
+  return {.seeds = {"approvers:\n" + entry + "\nneeded: 1\nrequired: [p]\n"}, .read = read};
+}
+
+}  // namespace meshledger::testing::fuzz
