@@ -156,7 +156,17 @@ std::string cause_of(const boost::system::error_code& error, std::string_view re
   if (error == boost::json::error::incomplete) return "it is cut off";
   if (!rest.empty() && characters_of(rest.substr(0, 4)).front() == U'\uFFFD')
     return "invalid UTF-8";
+  if (rest.starts_with("//") || rest.starts_with("/*")) return "JSON has no comments";
+  if (rest.starts_with("```")) return "take it out of its code fence";
+  if (rest.starts_with('}') || rest.starts_with(']'))
+    return fmt::format("'{}' is out of place; is there a comma before it?", rest.front());
   return error.message();
+}
+
+/// A person needs the line, in a text that has several.
+std::string place_in(std::string_view text, std::size_t byte) {
+  const auto line = std::ranges::count(text.substr(0, byte), '\n') + 1;
+  return line > 1 ? fmt::format("line {}", line) : fmt::format("byte {}", byte);
 }
 
 /// The UTF-16 unit that an escape at the start of `text` stands for, or 0.
@@ -196,7 +206,7 @@ Outcome<Json> parse(std::string_view text, Ambiguity ambiguity) {
 
   const auto key = outline_of(text.substr(0, place)).last_key.substr(0, limits::id_bytes);
   const auto objection = parser.handler().objection();
-  return refuse(Refusal::invalid_argument, "invalid JSON at byte {}{}{}: {}", place,
+  return refuse(Refusal::invalid_argument, "invalid JSON at {}{}{}: {}", place_in(text, place),
                 key.empty() ? "" : ", after the key ", key,
                 objection.empty() ? cause_of(error, text.substr(place)) : objection);
 }

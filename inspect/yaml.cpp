@@ -43,6 +43,16 @@ bool has_more_documents(const std::string& yaml) {
   return false;
 }
 
+/// yaml-cpp says "illegal map value" of each, and none can be seen in an editor.
+std::string_view likely_cause_in(std::string_view yaml) {
+  const auto has = [yaml](std::string_view part) { return yaml.find(part) != std::string::npos; };
+  if (has("\n\t")) return "; indent with spaces, not tabs";
+  if (has(":\u00A0") || has("\n\u00A0"))
+    return "; it has no-break spaces, which are no spaces here";
+  if (has("\r") && !has("\n")) return "; its lines end in carriage returns alone";
+  return yaml.starts_with("```") ? "; take it out of its code fence" : "";
+}
+
 }  // namespace
 
 void reject(const YAML::Mark& place, std::string_view fault) {
@@ -56,7 +66,7 @@ YAML::Node load_yaml(const std::string& yaml) {
       throw std::invalid_argument{"a second document, or stray text, follows the first"};
     return document;
   } catch (const YAML::Exception& fault) {
-    reject(fault.mark, "this is not YAML: " + fault.msg);
+    reject(fault.mark, fmt::format("this is not YAML: {}{}", fault.msg, likely_cause_in(yaml)));
   }
 }
 

@@ -1,23 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "eventlog/log.hpp"
 #include "projections/store.hpp"
+#include "projections/totals.hpp"
 
 namespace meshledger::projections {
 
-/// Keeps the table `totals`, so that nobody has to count rows.
-void add_to_totals(sqlite::Database& database, const eventlog::Snapshot& log, const Event& event);
-
 /// How much a ledger holds, and how far its tables are behind.
 struct Census {
-  /// By the names in the table `totals`. One that is missing is 0.
-  std::map<std::string, std::int64_t, std::less<>> totals;
+  Totals totals;
   std::uint64_t events = 0;
   std::optional<Time> last_event_at;
   /// Events that the tables lack.

@@ -1,17 +1,24 @@
 #include "projections/project.hpp"
 
-#include "projections/census.hpp"
 #include "projections/project/projector.hpp"
 
 namespace meshledger::projections {
 
-void project(sqlite::Database& database, const eventlog::Snapshot& log, const Event& event) {
-  std::visit(Projector{database, log, event}, event.body);
-  add_to_totals(database, log, event);
+void Pass::take(const Event& event) {
+  std::visit(Projector{database_, log_, event}, event.body);
+  count_in(gains_, log_, event);
   if (event.actor.kind == ActorKind::joined && event.ends_command) {
-    database.run("UPDATE joined_agents SET last_active_at = ? WHERE agent_id = ?", event.time,
-                 event.actor.id);
+    database_.run("UPDATE joined_agents SET last_active_at = ? WHERE agent_id = ?", event.time,
+                  event.actor.id);
   }
+}
+
+void Pass::commit() {
+  for (const auto& [name, count] : gains_) {
+    database_.run("INSERT INTO totals VALUES (?1, ?2) ON CONFLICT DO UPDATE SET count = count + ?2",
+                  name, count);
+  }
+  transaction_.commit();
 }
 
 }  // namespace meshledger::projections

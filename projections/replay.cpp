@@ -7,17 +7,15 @@
 
 namespace meshledger::projections {
 
-using Mode = sqlite::Database::Mode;
-
 void project_range(sqlite::Database& database, const eventlog::Snapshot& log, Position start,
                    Position end) {
   if (start == end) return;
-  sqlite::Transaction transaction{database, Mode::write};
+  Pass pass{database, log};
   for (auto position = start; position < end; position = position.next()) {
-    project(database, log, log.event(position, Reading::with_text));
+    pass.take(log.event(position, Reading::with_text));
   }
   write_marker(database, log, end);
-  transaction.commit();
+  pass.commit();
 }
 
 void replay(const eventlog::Snapshot& log, Position end, const Path& file,

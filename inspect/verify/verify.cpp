@@ -57,21 +57,21 @@ class Replay {
 
   /// Passes over events that cannot be read, which the audit of the log reports.
   void advance(Position end, const std::function<void()>& on_event) {
-    sqlite::Transaction transaction{tables_, Mode::write};
+    projections::Pass pass{tables_, log_};
     for (; position_ < end; on_event()) {
       const auto position = std::exchange(position_, position_.next());
       try {
         auto event = log_.event(position, Reading::with_text);
         event.position = position;
         if (mesh::end_of_import(event) > position) import_time_ = event.time;
-        projections::project(tables_, log_, event);
+        pass.take(event);
       } catch (const DamagedLedger&) {
         position_ = log_.stored_after(position);
       } catch (const NewerLedger&) {
         continue;
       }
     }
-    transaction.commit();
+    pass.commit();
   }
 
   std::optional<Time> import_time() const { return import_time_; }

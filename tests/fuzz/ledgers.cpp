@@ -24,8 +24,7 @@ void take_in(Event event, Ledger& ledger, sqlite::Database& tables) {
   event.position = batch.end();
   batch.append_record(encode_record(event));
   allowing<DamagedLedger>([&] { mesh::Reviewer{batch}.review({&event, 1}); });
-  const sqlite::Transaction undone{tables, sqlite::Database::Mode::write};
-  allowing<DamagedLedger>([&] { projections::project(tables, batch, event); });
+  allowing<DamagedLedger>([&] { projections::Pass{tables, batch}.take(event); });
 }
 
 }  // namespace

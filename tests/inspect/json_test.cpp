@@ -32,6 +32,15 @@ TEST_CASE("keys and strings of any length keep their escapes") {
   CHECK(to_text(json(text)) == text);
 }
 
+TEST_CASE("a slip in JSON that a person wrote is named, with its line") {
+  const auto complaint = [](std::string_view text) { return parse_json(text).refusal().message; };
+  CHECK(
+      complaint("{\n\"a\": 1,\n}") ==
+      R"(invalid JSON at line 3, after the key "a": '}' is out of place; is there a comma before it?)");
+  CHECK(complaint("// mine\n{}") == "invalid JSON at byte 0: JSON has no comments");
+  CHECK_THAT(complaint("```json\n{}\n```"), mentions("code fence"));
+}
+
 TEST_CASE("JSON that readers could take in different ways is refused on request") {
   for (const auto* text : {R"({"a": 1, "\u0061": 2})", "9007199254740992", "[1e300]", "[1e999]",
                            "[1.0000000000000000001]", "[1e-400]", "[18446744073709551615]"}) {
