@@ -39,4 +39,15 @@ unsigned status_of(const Refusal& refusal) {
   return code == Refusal::busy || code == Refusal::cluster_unreachable ? 503 : 500;
 }
 
+http::Response response_to(const mcp::Answer& answer, unsigned status) {
+  if (answer) return http::json_response(status, *answer);
+  return http::error_response(status_of(answer.refusal()), answer.refusal().message);
+}
+
+mcp::Request::Reply answering(const Visit& visit, unsigned status) {
+  return [reply = visit.reply, status](const mcp::Answer& answer) {
+    reply->send(response_to(answer, status));
+  };
+}
+
 }  // namespace meshledger::bridges

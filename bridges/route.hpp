@@ -62,5 +62,9 @@ void submit(mcp::Desk& desk, Petition petition);
 
 /// The HTTP status that says most nearly the same.
 unsigned status_of(const Refusal& refusal);
+/// `status` is for an answer that is no refusal.
+http::Response response_to(const mcp::Answer& answer, unsigned status = 200);
+/// Sends that to the visitor.
+mcp::Request::Reply answering(const Visit& visit, unsigned status = 200);
 
 }  // namespace meshledger::bridges

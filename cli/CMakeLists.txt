@@ -6,8 +6,8 @@ configure_file(hosts/opencode_plugin.hpp.in
 file(GLOB subcommands CONFIGURE_DEPENDS subcommands/*.cpp)
 add_room(cli
   SOURCES ${subcommands} checkup.cpp client.cpp command_line.cpp console.cpp copies.cpp
-          current_log.cpp meshfleet.cpp output.cpp settings.cpp vacancy.cpp verification.cpp
-          workspace.cpp
+          current_log.cpp exporting.cpp meshfleet.cpp output.cpp settings.cpp vacancy.cpp
+          verification.cpp workspace.cpp
           advice/budget_report.cpp advice/budget_snapshot.cpp advice/routeplane.cpp
           advice/routeplane_fetch.cpp advice/wrapper_usage.cpp
           approvals/evidence.cpp approvals/people.cpp cluster/options.cpp cluster/standing.cpp

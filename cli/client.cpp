@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "mcp/protocol.hpp"
+
 namespace meshledger::cli {
 
 Client::Client(const Settings& settings, Instant deadline)
@@ -19,7 +21,7 @@ Client::Client(const Settings& settings, Instant deadline)
   // Without our copies of its ends, each side sees when the other has gone.
   requests_.reader = {};
   replies_.writer = {};
-  request("initialize", {{"protocolVersion", "2025-11-25"},
+  request("initialize", {{"protocolVersion", mcp::legacy_revisions.front()},
                          {"capabilities", JsonObject{}},
                          {"clientInfo", object_of({{"name", "meshledger"}, {"version", "1"}})}});
   send({{"method", "notifications/initialized"}});

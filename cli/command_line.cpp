@@ -189,6 +189,8 @@ int run_command_line(int argc, const char* const* argv) {
   try {
     program.parse(argc, argv);
     given.values = values_in(*top.deepest().parser, top.deepest().subcommand->parameters);
+    const auto folder = values_in(program, {ledger})[ledger.name];
+    given.settings = read_settings(folder.empty() ? std::nullopt : std::optional{folder.front()});
   } catch (const CLI::Success& help_or_version) {
     return program.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
@@ -198,11 +200,9 @@ int run_command_line(int argc, const char* const* argv) {
     reject_unknown(program.remaining(true), top.deepest());
     return report_misuse(*top.deepest().subcommand,
                          fmt::format("{}; see `{} --help`", error.what(), top.deepest().words));
-  } catch (const std::invalid_argument& repetition) {
-    return report_misuse(*top.deepest().subcommand, repetition.what());
+  } catch (const std::invalid_argument& fault) {
+    return report_misuse(*top.deepest().subcommand, fault.what());
   }
-  const auto folder = values_in(program, {ledger})[ledger.name];
-  given.settings = read_settings(folder.empty() ? std::nullopt : std::optional{folder.front()});
 
   const auto* chosen = top.deepest().subcommand;
   if (chosen->run != nullptr) return chosen->run(given);

@@ -30,6 +30,10 @@ struct Parameter {
   std::string short_name{};
 };
 
+inline Parameter json_flag() {
+  return {.name = "--json", .help = "Print JSON", .takes = Parameter::Takes::nothing};
+}
+
 /// What the command line and the environment gave to a subcommand.
 struct Given {
   Settings settings;

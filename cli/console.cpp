@@ -30,6 +30,8 @@ void print(std::string_view text) {
   if (!ok && errno != EPIPE) throw_errno("cannot write the output");
 }
 
+void hand_over(std::string_view text) { Descriptor::copy_of(STDOUT_FILENO).write(text); }
+
 void print_json(const Json& json) { print(inspect::to_indented_text(json)); }
 
 void warn(const std::string& message) {

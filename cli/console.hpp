@@ -13,6 +13,8 @@ namespace meshledger::cli {
 
 /// For text that is already safe to show.
 void print(std::string_view text);
+/// For what counts as delivered once it is written. It also throws if nobody reads.
+void hand_over(std::string_view text);
 /// Indented, and with nothing in it that could steer a terminal.
 void print_json(const Json& json);
 /// One line on standard error.

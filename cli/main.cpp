@@ -2,12 +2,19 @@
 #include <exception>
 #include <tuple>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "eventlog/notary.hpp"
 
 int main(int argc, char** argv) {
   using namespace meshledger::cli;
+  // Otherwise a file of the ledger would get the number of a closed stream, and its output.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) std::ignore = open("/dev/null", O_RDONLY);
+  }
   // A closed pipe and a file size limit then come as errors from write(2).
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);

@@ -16,11 +16,11 @@ Parameter output_parameter(std::string help) {
 void require_outside(const Path& ledger, const Path& file) {
   if (exists(file) && !is_regular_file(file)) return;
   const auto target = weakly_canonical(absolute(file));
-  const auto name = target.filename().string();
-  if (is_within(target, ledger) &&
-      (name.starts_with("log.mdb") || name.starts_with("projections."))) {
+  // Workers work in worktrees, and leave files of their own in their attempts' folders.
+  if (is_within(target, ledger) && !is_within(target, ledger / "worktrees") &&
+      !is_within(target, ledger / "attempts")) {
     throw std::invalid_argument{
-        fmt::format("{} is part of the ledger; name another file", file.string())};
+        fmt::format("{} would be part of the ledger; name a file elsewhere", file.string())};
   }
 }
 

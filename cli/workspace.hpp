@@ -19,6 +19,10 @@ class Workspace {
   /// The id in `fleets`, `agents` or `messages` that `name` is, or is the name or short form of.
   /// Throws if it could be several.
   std::optional<std::string> id_named(std::string_view table, const std::string& name);
+  /// Messages may name a fleet or an agent that was never spawned, so this keeps an unknown name.
+  std::string id_of(std::string_view table, const std::string& name) {
+    return id_named(table, name).value_or(name);
+  }
 
   /// The same for a message, which the log must have. A whole id needs no projection.
   MessageId message_named(const std::string& name);

@@ -1,11 +1,12 @@
 # Everything comes from the distribution's packages; `./dev` installs them on Debian.
 
 # Binding Boost's shared libraries would be a twentieth of each start of the program.
-find_library(BOOST_ARCHIVE libboost_json.a)
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_library(BOOST_ARCHIVE libboost_json.a PATHS ${Boost_DIR}/../.. NO_DEFAULT_PATH)
 if(BOOST_ARCHIVE AND NOT DEFINED Boost_USE_STATIC_LIBS)
   set(Boost_USE_STATIC_LIBS ON)
 endif()
-find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem json url)
+find_package(Boost CONFIG REQUIRED COMPONENTS filesystem json url)
 if(Boost_VERSION VERSION_GREATER_EQUAL 1.86)
   find_package(Boost CONFIG REQUIRED COMPONENTS process)
 endif()

@@ -34,6 +34,8 @@ void assemble(const Path& folder, const Indexer& indexer,
 
 void mark_as_copy(const Path& ledger, Position end) {
   write_file(copy_mark_in(ledger), std::to_string(end.index));
+  flush(copy_mark_in(ledger));
+  flush(ledger);
 }
 
 bool is_unchanged_copy(const Log& log) {

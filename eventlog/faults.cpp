@@ -13,8 +13,8 @@ namespace meshledger::lmdb {
 namespace {
 
 constexpr std::string_view last_words =
-    "meshledger: part of log.mdb cannot be read: the file is damaged or was cut short, or the disk "
-    "is failing\n";
+    "meshledger: part of the ledger cannot be read: a file is damaged or was cut short, or the "
+    "disk is failing; run `meshledger verify`\n";
 constexpr int unusable = 2;
 
 thread_local const Peril* current_peril = nullptr;
@@ -23,14 +23,15 @@ std::array<struct sigaction, NSIG> earlier_actions;
 void on_fault(int signal, siginfo_t* cause, void* /*context*/) {
   const auto* peril = current_peril;
   if (peril != nullptr && peril->landing() != nullptr) siglongjmp(*peril->landing(), 1);
-  // The file can also be cut short under a view that LMDB has already handed out.
-  if (peril != nullptr || signal == SIGBUS) {
+  const bool was_sent = cause->si_code <= 0;
+  // A file can also be cut short under a view that LMDB has handed out, or under SQLite's map.
+  if (peril != nullptr || (signal == SIGBUS && !was_sent)) {
     std::ignore = write(STDERR_FILENO, last_words.data(), last_words.size());
     _exit(unusable);
   }
   // It is no fault of the file. An instruction faults again by itself, now with the usual result.
   sigaction(signal, &earlier_actions[static_cast<std::size_t>(signal)], nullptr);
-  if (const bool was_sent = cause->si_code <= 0; was_sent) std::ignore = raise(signal);
+  if (was_sent) std::ignore = raise(signal);
 }
 
 bool catch_faults() {

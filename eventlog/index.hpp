@@ -11,8 +11,8 @@
 
 namespace meshledger::eventlog {
 
-/// A name under which the index lists positions: a tag and up to four parts. All keys with one
-/// tag have the same number of parts, and a key with fewer stands for all that begin with them.
+/// A name under which the index lists positions: a tag and up to four parts. No whole key begins
+/// another, and one with fewer parts stands for all that begin with them.
 class IndexKey {
  public:
   IndexKey(char tag, std::initializer_list<std::string_view> parts);

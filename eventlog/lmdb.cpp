@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "eventlog/faults.hpp"
 #include "schema/errors.hpp"
@@ -74,6 +75,9 @@ Environment::Environment(Path file, Access access) : file_{std::move(file)} {
   if (access == Access::write) Descriptor::open(file_, O_RDONLY | O_CREAT);
   const auto lock = lock_for_open_or_close();
   if (access == Access::write) allocate_reader_table(file_);
+  if (const auto table = file_.string() + "-lock";
+      ::access(table.c_str(), W_OK) != 0 && errno == EACCES)
+    throw_errno("cannot write " + table + ", as even a reader must");
 
   MDB_env* created = nullptr;
   check(mdb_env_create(&created), "start LMDB");

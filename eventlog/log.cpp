@@ -58,6 +58,8 @@ Log::~Log() = default;
 
 bool Log::exists_in(const Path& folder) {
   std::error_code error;
+  // Asked before the size, since a log that is being made is empty for a moment.
+  const bool has_tables = exists(folder / "projections.db", error);
   const auto bytes = std::filesystem::file_size(file_in(folder), error);
   if (error == std::errc::no_such_file_or_directory) return false;
   if (error == std::errc::not_a_directory) {
@@ -65,6 +67,8 @@ bool Log::exists_in(const Path& folder) {
         fmt::format("{} is a file, and a ledger is a folder", folder.string())};
   }
   if (error) throw std::system_error{error, "cannot read " + file_in(folder).string()};
+  if (bytes == 0 && has_tables)
+    throw DamagedLedger{file_in(folder).string() + " is damaged: it was cut short, to nothing"};
   return bytes > 0;
 }
 

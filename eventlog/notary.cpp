@@ -47,7 +47,11 @@ Notary::Notary(const Path& keys, const Log& log)
   if (!key) throw std::runtime_error{damaged};
   key_ = *key;
   if (content.size() <= token.size() + 1) return;
-  last_ = verifier_key().open(content.substr(token.size()));
+  try {
+    last_ = verifier_key().open(content.substr(token.size()));
+  } catch (const std::invalid_argument&) {
+    throw std::runtime_error{damaged};
+  }
   if (!last_) throw std::runtime_error{damaged};
 }
 

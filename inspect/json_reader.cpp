@@ -163,7 +163,7 @@ std::string cause_of(const boost::system::error_code& error, std::string_view re
   return error.message();
 }
 
-/// A person needs the line, in a text that has several.
+/// Past the first line, a person needs the line.
 std::string place_in(std::string_view text, std::size_t byte) {
   const auto line = std::ranges::count(text.substr(0, byte), '\n') + 1;
   return line > 1 ? fmt::format("line {}", line) : fmt::format("byte {}", byte);

@@ -3,6 +3,8 @@
 #include <array>
 #include <regex>
 
+#include <fmt/chrono.h>
+
 namespace meshledger::inspect {
 namespace {
 
@@ -34,12 +36,7 @@ std::optional<milliseconds> span_in(std::string_view text) {
 }  // namespace
 
 std::string format_time(Time time) {
-  const auto day = floor<days>(time);
-  const year_month_day date{day};
-  const hh_mm_ss clock{time - day};
-  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}", int{date.year()},
-                     unsigned{date.month()}, unsigned{date.day()}, clock.hours().count(),
-                     clock.minutes().count(), clock.seconds().count());
+  return fmt::format("{:%F %T}", fmt::gmtime(floor<seconds>(time).time_since_epoch().count()));
 }
 
 std::string format_rfc3339(Time time) {

@@ -7,7 +7,7 @@ add_custom_target(source_commit
 file(GLOB tools CONFIGURE_DEPENDS tools/*.cpp)
 add_room(mcp
   SOURCES ${tools} admission.cpp arguments.cpp build.cpp catalog.cpp desk.cpp inbox.cpp
-          input_file.cpp jobs.cpp keyring.cpp lines.cpp offer.cpp page.cpp protocol.cpp
+          input_file.cpp jobs.cpp keyring.cpp lines.cpp offer.cpp page.cpp payload.cpp protocol.cpp
           recruiting.cpp request.cpp resources.cpp session.cpp shape.cpp stdio.cpp tasking.cpp
           tool.cpp toolsets.cpp waiting_room.cpp window.cpp
           advice/backlog.cpp advice/compilation.cpp advice/recommendation.cpp advice/vocabulary.cpp

@@ -62,7 +62,8 @@ struct Personalizer {
     for (auto& member : members) {
       Json key(member.key());
       if (auto fault = resolve(key)) return fault;
-      resolved[text_in(key)] = std::move(member.value());
+      if (!resolved.emplace(text_in(key), std::move(member.value())).second)
+        return Fault{.problem = fmt::format("names {} twice", text_in(key))};
     }
     members = std::move(resolved);
     return std::nullopt;

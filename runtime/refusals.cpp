@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "schema/unicode.hpp"
+
 namespace meshledger::runtime {
 
 ProviderRefusal refusal_in(std::string_view text) {
@@ -22,10 +24,7 @@ ProviderRefusal refusal_by(int http_status) {
 }
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
-  std::string lower{text};
-  for (auto& character : lower) {
-    if (character >= 'A' && character <= 'Z') character = static_cast<char>(character - 'A' + 'a');
-  }
+  const auto lower = folded(text);
   return std::ranges::any_of(
       phrases, [&](std::string_view phrase) { return lower.find(phrase) != std::string::npos; });
 }

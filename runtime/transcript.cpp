@@ -6,7 +6,7 @@
 namespace meshledger::runtime {
 namespace {
 
-/// One that is no longer enabled has its output shown as it is.
+/// One that this release does not know has its output shown as it is.
 Runtime runtime_called(const std::string& id, const Policy& policy) {
   const auto* known = policy.find_runtime(id);
   return known != nullptr ? *known : Runtime{.id = id};

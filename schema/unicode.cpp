@@ -74,9 +74,7 @@ std::string trimmed(std::string_view text) {
   return utf8_of(characters.erase(0, characters.find_first_not_of(spaces)));
 }
 
-bool is_visible_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char byte) { return byte > ' ' && byte <= '~'; });
-}
+bool is_visible_ascii(std::string_view text) { return std::ranges::all_of(text, is_visible); }
 
 std::string folded(std::string_view text) {
   if (is_ascii(text)) {

@@ -5,6 +5,7 @@
 #include "bridges/a2a/protocol.hpp"
 #include "bridges/http/message.hpp"
 #include "mcp/admission.hpp"
+#include "mcp/payload.hpp"
 #include "mcp/recruiting.hpp"
 #include "mesh/messages/rules.hpp"
 #include "schema/limits.hpp"
@@ -93,6 +94,7 @@ Decision continue_task(const mesh::Situation& situation, const Incoming& message
                        const mesh::A2aTask& task) {
   auto words = message.words();
   if (words.size() > limits::payload_bytes) return too_long(limits::payload_bytes);
+  if (auto objection = mcp::objection_to_payload(words)) return *std::move(objection);
   const mesh::Send mail{.message = MessageId::fresh(),
                         .fleet = task.id(),
                         .sender = AgentId{"a2a-caller"},

@@ -13,14 +13,6 @@ namespace {
 
 using bridges::Visit;
 
-mcp::Request::Reply answering(const Visit& visit, unsigned status) {
-  return [reply = visit.reply, status](const mcp::Answer& answer) {
-    reply->send(answer ? http::json_response(status, *answer)
-                       : http::error_response(bridges::status_of(answer.refusal()),
-                                              answer.refusal().message));
-  };
-}
-
 void serve_card(const Visit& visit) {
   const auto skill = [](std::string_view id, std::string_view name, std::string_view description) {
     return object_of({{"id", id}, {"name", name}, {"description", description}});

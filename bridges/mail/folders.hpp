@@ -47,7 +47,7 @@ class Root {
 
   /// Open or closed.
   std::optional<Mailbox> find(const std::string& name) const;
-  /// By name.
+  /// The open ones by name, and then the closed ones.
   std::vector<Mailbox> mailboxes() const;
 
   /// Keeps of an earlier profile what `profile` does not say.

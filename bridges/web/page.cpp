@@ -61,11 +61,6 @@ View view_called(std::string_view name, Query& query, const Sources& sources) {
   return refuse(Refusal::not_found, "there is no such view");
 }
 
-http::Response response_to(const mcp::Answer& answer) {
-  if (answer) return http::json_response(200, *answer);
-  return http::error_response(bridges::status_of(answer.refusal()), answer.refusal().message);
-}
-
 }  // namespace
 
 Page::Page(mcp::Desk& desk, const bridges::Tokens& tokens)
@@ -104,7 +99,7 @@ void Page::show(const Visit& visit) const {
 
 void Page::give_view(const Visit& visit) {
   desk_.commit();
-  visit.reply->send(response_to(view_for(visit.request)));
+  visit.reply->send(bridges::response_to(view_for(visit.request)));
 }
 
 mcp::Answer Page::view_for(const http::Request& request) {
@@ -138,11 +133,9 @@ void Page::await_news(const Visit& visit) {
                      .activity = "",
                      .answer = [] { return JsonObject{}; }};
   };
-  bridges::submit(desk_,
-                  {.handler = mcp::Query{wait},
-                   .reply = [reply = visit.reply](
-                                const mcp::Answer& answer) { reply->send(response_to(answer)); },
-                   .cancelled = visit.reply->watch_for_desertion()});
+  bridges::submit(desk_, {.handler = mcp::Query{wait},
+                          .reply = answering(visit),
+                          .cancelled = visit.reply->watch_for_desertion()});
 }
 
 void Page::give_proof(const Visit& visit) const {

@@ -5,7 +5,7 @@
 
 namespace meshledger::web {
 
-/// The routes of the web page. They only observe.
+/// The routes of the web page. None writes to the log, though a proof signs a checkpoint.
 class Page {
  public:
   /// Both must outlive the page.

@@ -18,6 +18,8 @@ std::string with_line_ends_of(const std::string& old, const std::string& text) {
 }
 
 std::optional<Json> parse_leniently(std::string_view text, bool allow_comments) {
+  // Boost's own reading would change the last digits of some of the user's numbers.
+  if (auto exact = parse_json(text)) return std::move(*exact);
   boost::json::parse_options options;
   options.allow_trailing_commas = true;
   options.allow_comments = allow_comments;
@@ -29,10 +31,7 @@ std::optional<Json> parse_leniently(std::string_view text, bool allow_comments) 
 std::string changed_json(const std::function<void(JsonObject&)>& change, const std::string& old) {
   const auto text = without_byte_order_mark(old);
   const auto json = is_blank(text) ? JsonObject{} : parse_leniently(text, true);
-  if (!json) {
-    const auto strict = parse_json(text);
-    throw std::invalid_argument{strict ? "it is nested too deep" : strict.refusal().message};
-  }
+  if (!json) throw std::invalid_argument{parse_json(text).refusal().message};
   if (!json->is_object()) throw std::invalid_argument{"it is not a JSON object"};
   auto settings = json->get_object();
   change(settings);

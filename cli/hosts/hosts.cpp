@@ -82,7 +82,8 @@ Edit server_entry(std::string file, std::string_view section, JsonObject keys) {
     for (const auto& key : keys) {
       const auto old = std::exchange(entry[key.key()], key.value());
       if (!old.is_null() && old != key.value())
-        warn(fmt::format("the server's '{}' was {}", std::string_view{key.key()}, to_text(old)));
+        warn(fmt::format("the server's '{}' is {}, which is to be replaced",
+                         std::string_view{key.key()}, to_text(old)));
     }
   });
 }

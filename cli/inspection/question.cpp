@@ -117,7 +117,7 @@ std::vector<Parameter> Question::parameters() {
   parameters.push_back({.name = "--explain",
                         .help = "Verify, and say what each finding's check means",
                         .takes = nothing});
-  parameters.push_back({.name = "--json", .help = "Print JSON", .takes = nothing});
+  parameters.push_back(json_flag());
   return parameters;
 }
 

@@ -33,11 +33,10 @@ int run(const Given& given) {
                                             suggestion_for(name, names))};
   }
   auto arguments = arguments_in(given.find("JSON").value_or("{}"));
-
-  if (const auto* advice = std::get_if<mcp::Advice>(&tool->handler)) {
-    const auto refusal = mcp::admit(arguments, tool->input);
-    return show(*tool, refusal ? mcp::Answer{*refusal} : advice->give(arguments));
-  }
+  // Before the ledger is opened, so that a malformed call does not create one.
+  if (const auto refusal = mcp::admit(arguments, tool->input)) return show(*tool, *refusal);
+  if (const auto* advice = std::get_if<mcp::Advice>(&tool->handler))
+    return show(*tool, advice->give(arguments));
 
   using enum Workspace::IfAbsent;
   const Seclusion served{given.settings};

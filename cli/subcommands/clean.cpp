@@ -1,5 +1,3 @@
-#include <stdexcept>
-
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/workspace.hpp"
@@ -9,18 +7,8 @@
 namespace meshledger::cli {
 namespace {
 
-std::chrono::days age_in(const Given& given) {
-  const auto digits = given.find("--older-than").value_or("7");
-  const auto days = from_decimal<std::uint16_t>(digits);
-  if (!days) {
-    throw std::invalid_argument{
-        fmt::format("--older-than takes a whole number of days, not '{}'", digits)};
-  }
-  return std::chrono::days{*days};
-}
-
 int run(const Given& given) {
-  const auto age = age_in(given);
+  const std::chrono::days age{given.find_number("--older-than", 0, UINT16_MAX).value_or(7)};
   const bool is_rehearsal = given.has("--dry-run");
   const std::string_view verb = is_rehearsal ? "Would remove" : "Removed";
   Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};

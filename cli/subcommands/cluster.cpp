@@ -149,7 +149,7 @@ Subcommand subcommands::cluster() {
            .run = join},
           {.name = "status",
            .summary = "Catch up, and show position, lag and root. Exits 1 if cut off",
-           .parameters = {{.name = "--json", .help = "Print JSON", .takes = nothing}},
+           .parameters = {json_flag()},
            .run = status},
           {.name = "abandon",
            .summary = "Record the workers of a host that is gone for good as interrupted",

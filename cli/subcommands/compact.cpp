@@ -1,3 +1,4 @@
+#include "bridges/tokens.hpp"
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/copies.hpp"
@@ -19,6 +20,7 @@ bool is_rewritten_or_bare(const Path& file) {
   const auto name = file.filename().string();
   return name.starts_with("log.mdb") || name.starts_with("projections.db") ||
          name == "projections.lock" || file == mcp::Keyring::folder_in(file.parent_path()) ||
+         file == bridges::Tokens::file_in(file.parent_path()) ||
          file == list_of_copies(file.parent_path()) ||
          file == runtime::steward_lock_in(file.parent_path()) ||
          file == eventlog::copy_mark_in(file.parent_path());
@@ -54,6 +56,7 @@ void require_expendable_tables(const eventlog::Log& log) {
 }
 
 int run(const Given& given) {
+  given.settings.require_operator("compact");
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
   auto& log = workspace.log();
   if (!log.try_to_claim())

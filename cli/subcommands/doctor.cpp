@@ -54,7 +54,7 @@ Subcommand subcommands::doctor() {
   return {.name = "doctor",
           .summary =
               "Check the settings, the ledger, the server and each runtime. Exits 1 if one fails",
-          .parameters = {{.name = "--json", .help = "Print JSON", .takes = nothing},
+          .parameters = {json_flag(),
                          {.name = "--no-spawn",
                           .help = "Start neither a server nor any runtime",
                           .takes = nothing}},

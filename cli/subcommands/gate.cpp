@@ -73,7 +73,7 @@ Subcommand subcommands::gate() {
             .takes = several},
            {.name = "--key", .help = "The ledger's key for them, if the policy has no ledger_key"},
            repository_parameter(),
-           {.name = "--json", .help = "Print JSON", .takes = nothing}},
+           json_flag()},
       .run = run};
 }
 

@@ -100,18 +100,20 @@ void tell_of_mail(const Given& given) {
        .is_for_unseen = given.has("--unseen") || (occasion != nullptr && occasion->is_within_turn)},
       mcp::Page{std::nullopt});
   if (mail.is_empty()) return;
-  print(occasion == nullptr ? text_of(mail)
-                            : to_text(occasion->wrap(occasion->event, text_of(mail))) + '\n');
+  hand_over(occasion == nullptr ? text_of(mail)
+                                : to_text(occasion->wrap(occasion->event, text_of(mail))) + '\n');
   desk.follow_up();
 }
+
+/// To a host, status 2 would mean that the user's prompt is to be thrown away.
+int fail(const std::string& fault) { throw Denial{fault}; }
 
 int run(const Given& given) {
   try {
     tell_of_mail(given);
     return exit_status::success;
   } catch (const std::exception& failure) {
-    // To a host, status 2 means that the user's prompt is to be thrown away.
-    throw Denial{failure.what()};
+    return fail(failure.what());
   }
 }
 
@@ -129,7 +131,8 @@ Subcommand subcommands::hook() {
                      {.name = "--unseen",
                       .help = "Leave out what the agent has been shown",
                       .takes = nothing}},
-      .run = run};
+      .run = run,
+      .report_misuse = fail};
 }
 
 }  // namespace meshledger::cli

@@ -19,7 +19,8 @@ class Inspector {
  public:
   Inspector(const Settings& settings, const Question& question)
       : question_{question},
-        workspace_{settings, question.topic == Topic::follow
+        workspace_{settings, question.topic == Topic::follow ||
+                                     (question.topic == Topic::export_all && question.argument)
                                  ? Workspace::IfAbsent::refuse
                                  : Workspace::IfAbsent::use_an_empty_one} {
     if (question.topic != Topic::export_all) workspace_.dispatcher().advance();
@@ -29,7 +30,7 @@ class Inspector {
   int answer() {
     const auto topic = question_.topic;
     if (topic == Topic::fleets && question_.argument)
-      return show_fleet(FleetId{id_of("fleets", *question_.argument)});
+      return show_fleet(FleetId{workspace_.id_of("fleets", *question_.argument)});
     if (topic == Topic::fleets) show_fleets();
     if (topic == Topic::timeline) show_timeline();
     if (topic == Topic::metrics) show_metrics();
@@ -41,15 +42,9 @@ class Inspector {
   }
 
  private:
-  /// Messages may name a fleet or an agent that was never spawned, so a name that matches none is
-  /// kept.
-  std::string id_of(std::string_view table, const std::string& name) {
-    return workspace_.id_named(table, name).value_or(name);
-  }
-
   std::optional<FleetId> fleet() {
     if (!question_.argument) return std::nullopt;
-    return FleetId{id_of("fleets", *question_.argument)};
+    return FleetId{workspace_.id_of("fleets", *question_.argument)};
   }
 
   void show(std::string_view kind, Json data, const std::string& text) const {
@@ -84,7 +79,8 @@ class Inspector {
   void show_timeline() {
     auto window = question_.window;
     window.fleet = fleet();
-    if (question_.agent_name) window.agent = AgentId{id_of("agents", *question_.agent_name)};
+    if (question_.agent_name)
+      window.agent = AgentId{workspace_.id_of("agents", *question_.agent_name)};
     if (!question_.wants_json) {
       print(workspace_.store().ask(inspect::timeline_text, window));
       return;

@@ -27,7 +27,7 @@ class Viewer {
   }
 
   void show_all() {
-    if (attempts().empty()) show("(it was imported, and has no attempts here)");
+    if (attempts().empty()) show("(it joined or was imported, so it has no attempts here)");
     for (std::size_t index = 0; index < attempts().size(); ++index) show_attempt(index);
   }
 

@@ -2,6 +2,7 @@
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/workspace.hpp"
+#include "inspect/json_writer.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/time_text.hpp"
 #include "runtime/git/repository.hpp"
@@ -123,9 +124,9 @@ int check(const Given& given) {
   PostOffice post{given};
   const auto refusal = post->check(name, [&](const mail::Round& round) {
     if (given.has("--json")) {
-      print_json(json_of(name, round));
+      hand_over(inspect::to_indented_text(json_of(name, round)));
     } else {
-      print(round.is_empty() ? "No new letters.\n" : text_of(round));
+      hand_over(round.is_empty() ? "No new letters.\n" : text_of(round));
     }
   });
   if (refusal) throw Denial{refusal->message};
@@ -147,8 +148,8 @@ int watch(const Given& given) {
   const auto show = [&](const mail::Round& round) {
     has_mail = !round.is_empty();
     if (has_mail)
-      print((given.has("--json") ? printable(to_text(json_of(name, round))) : text_of(round)) +
-            '\n');
+      hand_over((given.has("--json") ? printable(to_text(json_of(name, round))) : text_of(round)) +
+                '\n');
   };
   if (const auto refusal = post->check(name, show)) throw Denial{refusal->message};
   for (bool is_open = true; is_open; is_open = !post->check(name, show)) {
@@ -194,8 +195,6 @@ int send(const Given& given) {
   post.project();
   return exit_status::success;
 }
-
-Parameter json_flag() { return {.name = "--json", .help = "Print JSON", .takes = Takes::nothing}; }
 
 Subcommand sending() {
   return {.name = "to",

@@ -75,12 +75,10 @@ int run(const Given& given) {
 }  // namespace
 
 Subcommand subcommands::pending() {
-  return {
-      .name = "pending",
-      .summary = "List the councils that wait for your vote",
-      .parameters = {person_parameter(),
-                     {.name = "--json", .help = "Print JSON", .takes = Parameter::Takes::nothing}},
-      .run = run};
+  return {.name = "pending",
+          .summary = "List the councils that wait for your vote",
+          .parameters = {person_parameter(), json_flag()},
+          .run = run};
 }
 
 }  // namespace meshledger::cli

@@ -70,7 +70,7 @@ Subcommand subcommands::check_proof() {
                      {.name = "--key",
                       .help = "What `meshledger key` printed, or a file of it",
                       .takes = exactly_one},
-                     {.name = "--json", .help = "Print JSON", .takes = nothing}},
+                     json_flag()},
       .run = run_check};
 }
 

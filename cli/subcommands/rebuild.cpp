@@ -6,6 +6,7 @@ namespace meshledger::cli {
 namespace {
 
 int run(const Given& given) {
+  given.settings.require_operator("rebuild");
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
   auto batch = workspace.log().write();
   batch.rebuild_index();

@@ -69,6 +69,13 @@ int conclude(const eventlog::Log& log, const mesh::Run& run, bool as_json) {
   return achieved >= needed ? exit_status::success : exit_status::negative;
 }
 
+bool is_fault_of_file(const Refusal& refusal) {
+  constexpr std::array others{Refusal::bad_token, Refusal::machine_failure,
+                              Refusal::cluster_unreachable, Refusal::outcome_unknown,
+                              Refusal::replica_diverged};
+  return std::ranges::count(others, refusal.code) == 0;
+}
+
 int run(const Given& given) {
   const Path file = given.find("GOAL").value_or("");
   const auto& tool = *mcp::find_tool("goal_mesh");
@@ -84,6 +91,8 @@ int run(const Given& given) {
   require_root(workspace);
   const auto& interrupt = interruption();
   const auto opened = workspace.desk().call(tool, std::move(arguments));
+  if (!opened && !is_fault_of_file(opened.refusal()))
+    throw std::runtime_error{opened.refusal().message};
   if (!opened) reject(file, opened.refusal());
   if (is_left_running) {
     print_json(*opened);

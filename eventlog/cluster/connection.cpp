@@ -61,7 +61,8 @@ Options options_for(const StreamAddress& address) {
 SignalsBlocked::SignalsBlocked() {
   sigset_t signals{};
   sigfillset(&signals);
-  sigdelset(&signals, SIGBUS);  // A damaged log faults in the thread that reads it.
+  // A damaged log faults in the thread that reads it, and a fault that is blocked kills.
+  for (const int fault : {SIGBUS, SIGSEGV, SIGFPE}) sigdelset(&signals, fault);
   pthread_sigmask(SIG_BLOCK, &signals, &before_);
 }
 

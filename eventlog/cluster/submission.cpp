@@ -75,7 +75,7 @@ bool Submission::place(const std::string& message, bool ends_commit) {
       feed_.catch_up(deadline_);
       std::this_thread::sleep_for(limits::cluster_rest);
     }
-  } catch (const Unreachable& failure) {
+  } catch (const std::runtime_error& failure) {
     if (!may_be_stored || !ends_commit) throw;
     throw InDoubt{fmt::format(
         "{}; the write was sent, and may yet take effect, so look before you repeat it, or repeat "
@@ -92,7 +92,7 @@ void Submission::keep(const Arrival& arrival) {
     }
     batch_->advance_mark(arrival.mark);
     std::move(*batch_).commit();
-  } catch (const std::system_error& failure) {
+  } catch (const std::runtime_error& failure) {
     throw InDoubt{
         fmt::format("the write has taken effect in the cluster, so do not repeat it, but "
                     "this replica could not store it: {}",

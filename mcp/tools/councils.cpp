@@ -1,4 +1,5 @@
 #include "inspect/proofs/account.hpp"
+#include "mcp/payload.hpp"
 #include "mcp/tool.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/councils/rules.hpp"
@@ -106,7 +107,10 @@ std::optional<std::string> doubt_about(const mesh::History& history, const Counc
 Tool open_ratification() {
   const auto prepare = [](const Services& services, const Arguments& given) -> Command::Decide {
     return [change = change_in(services, given)](Call& call, const mesh::Situation& situation) {
-      return change ? mesh::decide(situation, council_in(call, *change)) : change.refusal();
+      if (!change) return Decision{change.refusal()};
+      const auto council = council_in(call, *change);
+      const auto objection = objection_to_payload(council.payload.content());
+      return objection ? *objection : mesh::decide(situation, council);
     };
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {

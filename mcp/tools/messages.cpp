@@ -3,11 +3,11 @@
 #include <fmt/ranges.h>
 
 #include "inspect/json_views.hpp"
+#include "mcp/payload.hpp"
 #include "mcp/tool.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/handback.hpp"
 #include "mesh/runs/rules.hpp"
-#include "projections/envelope.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -28,24 +28,9 @@ std::vector<Property> message_arguments() {
 
 Property message_argument() { return required("message_id", identifier(), "The message."); }
 
-/// A recipient could not tell such a payload from a turn that the rules had admitted.
-bool poses_as_turn(std::string_view payload) {
-  const auto has = [payload](std::string_view part) {
-    return payload.find(part) != std::string_view::npos;
-  };
-  if (!has(projections::envelope_key) && !has("\\u00")) return false;
-  const auto json = parse_javascript_json(payload);
-  return json &&
-         text_in(member_of(*json, projections::envelope_key)) == projections::envelope_version;
-}
-
 Decision decide_to_send(const Arguments& given, const mesh::Situation& situation) {
   auto payload = given.get<Text>("payload");
-  if (poses_as_turn(payload.content())) {
-    return refuse(
-        Refusal::invalid_argument,
-        "'payload' is a discussion's envelope, which only ask_peer and reply_discussion write");
-  }
+  if (auto objection = objection_to_payload(payload.content())) return *std::move(objection);
   return decide(situation, mesh::Send{.message = MessageId::fresh(),
                                       .fleet = given.get<FleetId>("fleet_id"),
                                       .sender = given.get<AgentId>("from_agent_id"),

@@ -24,7 +24,7 @@ std::string label_of(const AgentSpawned& agent) {
   constexpr std::size_t longest_role = 24;
   std::string label;
   for (const char character :
-       agent.role.substr(0, longest_role) + '-' + inspect::last_characters(agent.agent.str(), 8)) {
+       agent.role.substr(0, longest_role) + '-' + inspect::short_form(agent.agent.str())) {
     if (std::isalnum(static_cast<unsigned char>(character)) != 0) {
       label += character;
     } else if (!label.empty() && label.back() != '-') {

@@ -102,6 +102,8 @@ test("the signing key lies outside the ledger, for its owner alone, with the las
   assert.deepEqual(others, []);
   assert.equal(statSync(join(home.path, keys, name)).mode & 0o777, 0o600);
   assert.ok(home.read(join(keys, name)).endsWith(home.read("checkpoint")));
+  home.write(join(keys, name), home.read(join(keys, name)).slice(0, 100));
+  assert.match(home.failure(2, ["key"]), /\.key is damaged/);
 });
 
 test("a checkpoint or key that cannot be read leaves no verdict, and says why", (t) => {

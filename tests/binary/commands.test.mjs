@@ -137,6 +137,23 @@ test("verify exits 2 for a log that cannot be read, and says why", (t) => {
   assert.match(failure(), /not an LMDB file/);
 });
 
+test("a slip on the command line destroys nothing", (t) => {
+  const home = new Home(t);
+  home.failure(1, ["call", "send_message", "{}"]);
+  const kept = home.write("kept.json", "an export");
+  assert.match(home.failure(2, ["inspect", "--export", kept]), /no ledger/);
+  assert.deepEqual([home.read("kept.json"), existsSync(home.ledger)], ["an export", false]);
+
+  home.call("send_message", message());
+  for (const name of ["copies", "tokens/a"])
+    assert.match(home.failure(2, ["checkpoint", "-o", join(home.ledger, name)]), /of the ledger/);
+  for (const command of ["rebuild", "compact"])
+    assert.match(home.failure(1, [command], home.as("bob")), /only the operator/);
+  home.shell("meshledger logs nobody <&- >&- 2>&- || true");
+  for (const name of readdirSync(home.ledger))
+    assert.doesNotMatch(readFileSync(join(home.ledger, name), "latin1"), /nobody/, name);
+});
+
 test("rebuild draws a progress bar on a terminal", (t) => {
   const home = new Home(t);
   home.call("send_message", message());

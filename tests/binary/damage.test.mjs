@@ -133,4 +133,5 @@ test("a server outlives a page that faults, and verify reports it", async (t) =>
   server.send("tools/call", { name: "send_message", arguments: message() });
   assert.deepEqual(await server.closed, [2, null]);
   assert.match(server.stderr, /cut short/);
+  assert.match(home.failure(2, send), /damaged: it was cut short/);
 });

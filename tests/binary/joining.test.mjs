@@ -143,3 +143,11 @@ test("a worker of a joined agent is itself, and reaches that agent by name", asy
   assert.deepEqual([results.total, results.delivered, results.lost], [1, 1, 0]);
   assert.deepEqual(farm.verify().findings, []);
 });
+
+test("a voter cannot be weighted once by name and again by id", (t) => {
+  const home = new Home(t);
+  home.call("catch_up", {}, home.as("bob"));
+  const [{ id, fleet_id }] = home.json(["sql", "--json", "SELECT id, fleet_id FROM agents"]);
+  const terms = { proposer: "p", fleet_id, subject: "s", quorum: 1, weights: { bob: 2, [id]: 5 } };
+  assert.match(home.failure(1, ["call", "open_ratification", JSON.stringify(terms)]), /twice/);
+});

@@ -106,6 +106,23 @@ test("the hook prints nothing without mail, an agent or a ledger, and creates no
   assert.equal(hook(["--json"], { hook_event_name: "Stop" }), "");
 });
 
+test("mail that reaches no reader is still new, and the hook never exits 2", (t) => {
+  const { home, send, seenAt } = pair(t);
+  const id = send("hello");
+  const unheard = (command) =>
+    home.shell(`mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; rm pipe; ${command} >&4 2>&- || echo $?`);
+  assert.equal(unheard("MESHLEDGER_AGENT=team/bob meshledger hook"), "1\n");
+  assert.equal(seenAt(id), undefined);
+
+  for (const name of ["a", "b"]) home.text(["mail", "begin", name]);
+  home.text(["mail", "to", "b", "a letter", "--from", "a"]);
+  assert.equal(unheard("meshledger mail chk b"), "2\n");
+  assert.match(home.text(["mail", "chk", "b"]), /a letter/);
+
+  assert.match(home.failure(1, ["hook", "--jsn"]), /--jsn/);
+  home.failure(1, ["hook", "--ledger", ""]);
+});
+
 test("the hook marks mail as a peer's words, which no payload can break out of", (t) => {
   const { send, hook, seenAt } = pair(t);
   const payload =

@@ -75,6 +75,14 @@ test("init --write keeps what is there, and a second run changes nothing", (t) =
   );
 });
 
+test("init --write leaves the user's numbers as they are", (t) => {
+  const home = new Home(t);
+  const numbers = [0.9868011474609375, 5.4321e-30];
+  home.write(".mcp.json", JSON.stringify({ numbers }));
+  home.text(["init", "claude", "--write"]);
+  assert.deepEqual(JSON.parse(home.read(".mcp.json")).numbers, numbers);
+});
+
 test("a hook survives a path that needs quoting, and follows the program when it moves", (t) => {
   const home = new Home(t, { MESHLEDGER_AGENT: "team/bob" });
   home.env.MESHLEDGER_DIR = join(home.path, "$(my) 'ledger'");

@@ -42,8 +42,8 @@ Reader letters() {
     const auto first = mail::read_letter(input, "bob");
     if (!first) return;
     const auto second = mail::read_letter(mail::file_for(first->letter, Time{}), "bob");
-    expect(second && second->letter.subject.content() == first->letter.subject.content(),
-           "a letter that is written again says the same");
+    expect(second && second->letter.body.content() == first->letter.body.content(),
+           "a letter that is written again has the same body");
   };
   const LetterFiled letter{.letter = "id",
                            .sender = "alice",

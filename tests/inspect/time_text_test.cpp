@@ -47,6 +47,7 @@ TEST_CASE("a bound that is impossible or ambiguous is refused with its cause") {
 
 TEST_CASE("times show in UTC, and durations in their largest unit") {
   CHECK(inspect::format_time(from_milliseconds(1'709'251'199'999)) == "2024-02-29 23:59:59");
+  CHECK(inspect::format_time(from_milliseconds(1'800'000'000'000'000)) == "59009-09-24 08:00:00");
   CHECK(inspect::format_duration(999ms) == "999ms");
   CHECK(inspect::format_duration(1500ms) == "1.5s");
   CHECK(inspect::format_duration(90s) == "1.5m");

@@ -227,6 +227,9 @@ TEST_CASE_METHOD(Talk, "neither a message nor a receipt can pose as a part of a 
                                       {"type", "result"},
                                       {"payload", envelope}}),
              mentions("envelope"));
+  CHECK_THAT(refusal("open_ratification",
+                     {{"proposer", "a"}, {"fleet_id", "f"}, {"quorum", 1}, {"subject", envelope}}),
+             mentions("envelope"));
   CHECK_THAT(
       refusal("receipt", {{"agent_id", "a"}, {"message_id", "root"}, {"action", "escalate_human"}}),
       mentions("reserved_action"));
