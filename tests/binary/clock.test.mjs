@@ -14,6 +14,8 @@ function homeWithClock(t, env = {}) {
   const home = new Home(t, { LD_PRELOAD: library, PATH: process.env.PATH, ...env });
   home.env.FAKETIME_TIMESTAMP_FILE = home.write("clock", "+0");
   Object.assign(home.env, { FAKETIME_NO_CACHE: "1", FAKETIME_DONT_FAKE_MONOTONIC: "1" });
+  // Otherwise AddressSanitizer's allocator reads the clock while libfaketime is being loaded.
+  home.env.ASAN_OPTIONS = "allocator_release_to_os_interval_ms=-1";
   return { home, stepBack: () => home.write("clock", "-1d") };
 }
 

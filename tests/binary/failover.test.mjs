@@ -73,7 +73,7 @@ test("with a server stopped, the leader killed and the next frozen, each acknowl
   await allCurrent();
 
   const frozen = await leaderOf(nats, hosts[0]);
-  frozen.freeze();
+  await frozen.freeze();
   await traffic.flowsFromEveryHost();
   frozen.thaw();
   await traffic.flowsFromEveryHost();
@@ -95,7 +95,7 @@ test("a frozen server keeps no host from catching up", async (t) => {
   const [frozen, third] = nats.servers.filter((server) => server !== leader);
   const [writer, reader] = [leader, third].map((each) => hosts[nats.servers.indexOf(each)].serve());
   await Promise.all([writer.call("ping"), reader.call("ping")]);
-  frozen.freeze();
+  await frozen.freeze();
   for (const count of [1, 20, 600]) {
     let last;
     for (let sent = 0; sent < count; ++sent) last = await writer.call("send_message", message());
@@ -113,7 +113,7 @@ test("without a quorum writes fail and reads say that they may be stale, even at
   await server.call("send_message", message({ payload: "before" }));
   const tab = await visit(t, host);
   await tab.getByRole("status").getByText("live").waitFor();
-  for (const other of others) other.freeze();
+  for (const other of others) await other.freeze();
 
   const inbox = await server.call("get_inbox", { agent_id: "b" });
   assert.match(inbox.may_be_stale, /may be stale.*meshledger is unavailable/);

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import net from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -45,8 +45,12 @@ class Server {
     assert.equal(this.child.exitCode, null, this.log);
   }
 
-  freeze() {
+  /** A signal only begins to stop a process, whose other threads may still answer a request. */
+  async freeze() {
     this.child.kill("SIGSTOP");
+    const threads = `/proc/${this.child.pid}/task`;
+    const isStopped = (id) => readFileSync(`${threads}/${id}/stat`, "utf8").includes(") T ");
+    await until(() => readdirSync(threads).every(isStopped));
   }
 
   thaw() {

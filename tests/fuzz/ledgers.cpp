@@ -41,7 +41,7 @@ Reader records() {
     if (const auto json = parse_json(input)) allowing([&] { event = inspect::event_from(*json); });
     if (!event) return;
     expect(!inspect::readable_form_of(*event).empty(), "an event has a readable form");
-    take_in(*event, *ledger, *tables);
+    if (event->version <= format_version) take_in(*event, *ledger, *tables);
   };
   std::vector<std::string> seeds;
   const auto log = ledger->log().read();

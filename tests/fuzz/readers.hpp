@@ -32,8 +32,8 @@ Reader policies();
 struct FrozenLedger : Ledger {
   FrozenLedger() {
     close();
-    copy(Path{MESHLEDGER_FROZEN} / "ledger", path(),
-         std::filesystem::copy_options::overwrite_existing);
+    using enum std::filesystem::copy_options;
+    copy(Path{MESHLEDGER_FROZEN} / "ledger", path(), recursive | overwrite_existing);
     now = log().now();
   }
 };
