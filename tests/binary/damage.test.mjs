@@ -1,13 +1,13 @@
-// Files that a failing disk has cut short or changed. MESHLEDGER_FLIPS asks for more of them.
+// Files that a failing disk has cut short or changed.
 
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 
-import { Home, message, seeded } from "./support.mjs";
+import { Home, isThorough, message, seeded } from "./support.mjs";
 
-const flips = Number(process.env.MESHLEDGER_FLIPS ?? 150);
+const flips = isThorough ? 2000 : 100;
 const page = 4096;
 const send = ["call", "send_message", JSON.stringify(message({ to_agent_id: "other" }))];
 const read = ["call", "get_inbox", '{"agent_id": "b"}'];

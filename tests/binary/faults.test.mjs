@@ -7,7 +7,7 @@ import { cpSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Home, message, program } from "./support.mjs";
+import { Home, isThorough, message, program } from "./support.mjs";
 
 const writes = "write,writev,pwrite64,pwritev,ftruncate,fallocate,mkdir,rename,renameat2";
 const changes = `${writes},fsync,fdatasync`;
@@ -16,8 +16,7 @@ const changes = `${writes},fsync,fdatasync`;
 function traced(home, args, fault, input) {
   const options = ["-f", "-qq", "-o", "trace", "-e", `trace=${changes}`];
   if (fault) options.push("-e", `inject=${fault}`);
-  // LeakSanitizer cannot work in a process that is traced.
-  const env = { ...home.env, PATH: process.env.PATH, ASAN_OPTIONS: "detect_leaks=0" };
+  const env = { ...home.env, PATH: process.env.PATH };
   const how = { env, cwd: home.path, input, encoding: "utf8", timeout: 60000 };
   return spawnSync("strace", [...options, program, ...args], how);
 }
@@ -61,9 +60,9 @@ for (const [name, { args, in: folder, after = ["old"] }] of Object.entries(comma
     const ledger = folder ? other : home.ledger;
 
     assert.equal(traced(home, args).status, 0);
-    // SQLite writes each of its pages twice over, and one in seven of those is enough.
+    // Hundreds of the writes are SQLite's, each of one more page.
     const faults = [...faultsFor(home, "EIO"), ...faultsFor(home, "ENOSPC", "+")].filter(
-      (fault, index, all) => all.length < 100 || !/pwrite64.*=\d\d/.test(fault) || index % 7 === 0,
+      (fault, index) => isThorough || !/pwrite64.*=\d\d/.test(fault) || index % 29 === 0,
     );
     let failures = 0;
     for (const fault of faults) {

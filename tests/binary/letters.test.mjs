@@ -268,7 +268,7 @@ test("a kill at any write, flush or rename loses no letter and records none twic
       for (let count = 1, isKilled = true; isKilled; ++count) {
         const id = before(`${call}-${count}`);
         const trace = ["-o", "/dev/null", "-e", `inject=${call}:signal=KILL:when=${count}`];
-        const env = { ...office.env, PATH: process.env.PATH, ASAN_OPTIONS: "detect_leaks=0" };
+        const env = { ...office.env, PATH: process.env.PATH };
         const { status, signal, stdout, stderr } = spawnSync(
           "strace",
           [...trace, program, ...args],

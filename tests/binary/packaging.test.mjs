@@ -23,8 +23,7 @@ function installation(t) {
 }
 
 test("the package names the libraries that it loads, and its program needs nothing of the checkout", (t) => {
-  // LeakSanitizer cannot work in a process that is traced.
-  const home = new Home(t, { PATH: process.env.PATH, ASAN_OPTIONS: "detect_leaks=0" });
+  const home = new Home(t, { PATH: process.env.PATH });
   home.shell(`cpack --config '${build}/CPackConfig.cmake' -B . && dpkg-deb --extract *.deb root`);
   const depends = home.shell("dpkg-deb --field *.deb Depends");
   for (const library of ["liblmdb", "libsqlite3", "libssl", "libnats", "libc6"])

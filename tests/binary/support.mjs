@@ -20,6 +20,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 export const program = process.env.MESHLEDGER_PROGRAM;
 assert.ok(program, "set MESHLEDGER_PROGRAM to the built meshledger");
 
+/** Then the tests of faults and of damage try every fault, and twenty times the damage. */
+export const isThorough = Boolean(process.env.MESHLEDGER_THOROUGH);
+
 /** A file of the source tree. */
 export const page = (name) => readFileSync(new URL(`../../${name}`, import.meta.url), "utf8");
 
