@@ -15,6 +15,9 @@
 /// Owners for the handles of nats.c.
 namespace meshledger::nats {
 
+/// What nats.c leaves where the server gave no error. Its enum has no name for that.
+inline constexpr jsErrCode no_code{};  // NOLINT(bugprone-invalid-enum-default-initialization)
+
 using Message = Handle<natsMsg, natsMsg_Destroy>;
 /// It ends with this handle, but is freed with its Connection.
 using Subscription = Handle<natsSubscription, natsSubscription_Unsubscribe>;

@@ -3,16 +3,15 @@
 #include <stdexcept>
 #include <string>
 #include <system_error>
-#include <utility>
 
 namespace meshledger::eventlog {
 
 /// The stream cannot be had for now. Like a full disk, that may pass.
 class ClusterFailure : public std::system_error {
  public:
-  explicit ClusterFailure(std::string message)
+  explicit ClusterFailure(const std::string& message)
       : std::system_error{std::make_error_code(std::errc::network_unreachable)},
-        message_{std::move(message)} {}
+        message_{message} {}
 
   const char* what() const noexcept override { return message_.what(); }
 

@@ -19,7 +19,7 @@ using StreamInfo = Handle<jsStreamInfo, jsStreamInfo_Destroy>;
 
 struct Answer {
   StreamInfo info;
-  jsErrCode code{};
+  jsErrCode code = nats::no_code;
   std::string trouble{};
 };
 
@@ -28,7 +28,7 @@ Answer ask(const std::function<natsStatus(jsStreamInfo**, jsErrCode*)>& request,
            Duration patience) {
   for (const auto deadline = Instant::clock::now() + patience;;) {
     jsStreamInfo* info = nullptr;
-    jsErrCode code{};
+    jsErrCode code = nats::no_code;
     const auto status = request(&info, &code);
     Answer answer{.info = StreamInfo{info}, .code = code};
     if (status == NATS_OK) return answer;

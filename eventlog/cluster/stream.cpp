@@ -48,7 +48,7 @@ Stream::Reply Stream::publish(std::string_view message, Sequence after, Duration
   options.ExpectNoMessage = after == 0;
 
   jsPubAck* answer = nullptr;
-  jsErrCode code{};
+  jsErrCode code = nats::no_code;
   const auto status = js_Publish(&answer, server->jetstream(), subject_.c_str(), message.data(),
                                  static_cast<int>(message.size()), &options, &code);
   const Handle<jsPubAck, jsPubAck_Destroy> acknowledgement{answer};

@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include <fmt/ranges.h>
@@ -58,22 +59,36 @@ Decision with_handbacks(const mesh::Situation& situation, Decision sending) {
   return sending;
 }
 
-std::optional<std::string> warning_on(const MessageSent& sent, const mesh::Accepted& accepted) {
-  const auto& history = accepted.after.history;
-  if (const auto tasks = mesh::handback_in(history, sent).candidates;
-      !tasks.empty() && accepted.all<TaskReported>().empty()) {
-    return fmt::format("this completes none of your tasks; to hand one back, name it: #{}",
-                       fmt::join(tasks, " or #"));
-  }
-  if (sent.audience != Audience::direct) return std::nullopt;
-  return mesh::doubt_about(history, sent.fleet, sent.recipients.at(0));
-}
+/// Tells the sender what became of each of a command's messages.
+class Confirmer {
+ public:
+  explicit Confirmer(const mesh::Accepted& accepted)
+      : history_{accepted.after.history}, completes_none_{accepted.all<TaskReported>().empty()} {}
 
-JsonObject confirmation_of(const MessageSent& sent, const mesh::Accepted& accepted) {
-  return object_of({{"message_id", sent.message},
-                    {"recipients", sent.recipients},
-                    {"warning", warning_on(sent, accepted)}});
-}
+  JsonObject confirm(const MessageSent& sent) {
+    return object_of({{"message_id", sent.message},
+                      {"recipients", sent.recipients},
+                      {"warning", warning_on(sent)}});
+  }
+
+ private:
+  std::optional<std::string> warning_on(const MessageSent& sent) {
+    if (const auto tasks = mesh::handback_in(history_, sent).candidates;
+        !tasks.empty() && completes_none_) {
+      return fmt::format("this completes none of your tasks; to hand one back, name it: #{}",
+                         fmt::join(tasks, " or #"));
+    }
+    if (sent.audience != Audience::direct) return std::nullopt;
+    const auto [doubt, is_new] = doubts_.try_emplace({sent.fleet, sent.recipients.at(0)});
+    if (is_new) doubt->second = mesh::doubt_about(history_, sent.fleet, sent.recipients.at(0));
+    return doubt->second;
+  }
+
+  mesh::History history_;
+  bool completes_none_;
+  /// Finding one takes a sixth of a send, and a batch has few recipients.
+  std::map<std::pair<FleetId, AgentId>, std::optional<std::string>> doubts_;
+};
 
 JsonObject with_completions(const mesh::Accepted& accepted, JsonObject reply) {
   JsonArray tasks;
@@ -87,7 +102,7 @@ Tool send_message() {
     return with_handbacks(situation, decide_to_send(call.arguments, situation));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
-    return with_completions(accepted, confirmation_of(accepted.first<MessageSent>(), accepted));
+    return with_completions(accepted, Confirmer{accepted}.confirm(accepted.first<MessageSent>()));
   };
   return {
       .name = "send_message",
@@ -100,9 +115,10 @@ Tool send_message() {
 
 Tool send_messages() {
   const auto decide = [](Call& call, const mesh::Situation& situation) -> Decision {
+    const auto messages = call.arguments.get<std::vector<Arguments>>("messages");
     std::vector<Body> events;
-    for (std::size_t index = 0;
-         const auto& given : call.arguments.get<std::vector<Arguments>>("messages")) {
+    events.reserve(messages.size());
+    for (std::size_t index = 0; const auto& given : messages) {
       auto decision = decide_to_send(given, situation);
       if (!decision) {
         return refuse(decision.refusal().code, "messages[{}]: {}", index,
@@ -115,9 +131,8 @@ Tool send_messages() {
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     JsonArray results;
-    for (const auto* sent : accepted.all<MessageSent>()) {
-      results.push_back(confirmation_of(*sent, accepted));
-    }
+    for (Confirmer confirmer{accepted}; const auto* sent : accepted.all<MessageSent>())
+      results.push_back(confirmer.confirm(*sent));
     return with_completions(accepted, object_of({{"results", std::move(results)}}));
   };
   return {

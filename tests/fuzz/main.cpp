@@ -1,7 +1,7 @@
 // fuzzer --reader=NAME [LIBFUZZER OPTIONS] [FOLDER OF INPUTS | INPUT]
 
+#include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <map>
 #include <span>
 
@@ -50,7 +50,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* bytes, std::size_t size,
                                                std::size_t room, unsigned seed) {
   const auto mutant = mutate(std::string{as_chars({bytes, size})}, room, seed);
-  std::memcpy(bytes, mutant.data(), mutant.size());
+  std::ranges::copy(as_octets(mutant), bytes);
   return mutant.size();
 }
 // NOLINTEND(readability-identifier-naming, readability-non-const-parameter)

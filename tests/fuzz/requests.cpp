@@ -27,7 +27,7 @@ Json example_of(const Json& schema, std::string_view key, bool is_full, Ledger& 
   const auto& choices = items_in(member_of(schema, "enum"));
   if (!choices.empty()) return choices.front();
   const auto& type = member_of(schema, "type");
-  if (type == "string") return Json(word_for(key, ledger));
+  if (type == "string") return to_json(word_for(key, ledger));
   if (type == "boolean") return false;
   if (type == "array")
     return JsonArray(1, example_of(member_of(schema, "items"), key, is_full, ledger));
@@ -75,7 +75,7 @@ void converse(Ledger& ledger, std::string_view input) {
                          const auto text = to_text(reply);
                          expect(static_cast<bool>(parse_json(text)), "a reply is JSON");
                          const bool blames_the_machine =
-                             text.find(R"(\"code\":\"machine_failure\")") != text.npos;
+                             text.find(R"(\"code\":\"machine_failure\")") != std::string::npos;
                          expect(!blames_the_machine, "no request is the machine's fault: " + text);
                        }};
   for (const auto line : std::views::split(input, '\n'))
@@ -89,8 +89,11 @@ void converse(Ledger& ledger, std::string_view input) {
   }
   desk.waiting_room().attend();
   // A call that still waits has another id, and must not be answered once its session is gone.
-  if (desk.waiting_room().size() > 0) return ledger.close();
-  desk.follow_up();
+  if (desk.waiting_room().size() > 0) {
+    ledger.close();
+  } else {
+    desk.follow_up();
+  }
 }
 
 }  // namespace

@@ -20,8 +20,8 @@ const std::vector<std::string>& transcripts() {
 {"type":"text","sessionID":"s","part":{"text":"done"}}
 {"type":"step_finish","part":{"reason":"stop","cost":0.1,"tokens":{"input":1,"output":2}}}
 {"type":"error","error":{"name":"APIError","data":{"message":"no","statusCode":402}}})",
-      "level=INFO message=stream session.id=s providerID=p modelID=m small=false agent=build "
-      "mode=primary\n\x1b[0m> build · m\nError: \"it\" broke\n",
+      "level=INFO message=stream providerID=p modelID=m small=false agent=build mode=primary\n",
+      "\x1b[0m> build · m\nError: \"it\" broke\n",
       R"({"type":"system","subtype":"init","session_id":"s","mcp_servers":[{"name":"meshledger"}]}
 {"type":"assistant","message":{"model":"m","content":[{"type":"tool_use","name":"A","input":{}}]}}
 {"type":"result","is_error":false,"result":"done","total_cost_usd":1,"usage":{"input_tokens":1}})",
