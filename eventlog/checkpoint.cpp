@@ -5,7 +5,7 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "eventlog/lines.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::eventlog {
 namespace {

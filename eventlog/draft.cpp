@@ -32,20 +32,6 @@ void assemble(const Path& folder, const Indexer& indexer,
   } while (record);
 }
 
-void mark_as_copy(const Path& ledger, Position end) {
-  write_file(copy_mark_in(ledger), std::to_string(end.index));
-  flush(copy_mark_in(ledger));
-  flush(ledger);
-}
-
-bool is_unchanged_copy(const Log& log) {
-  const auto mark = copy_mark_in(log.folder());
-  return exists(mark) &&
-         read_file(mark, limits::id_bytes) == std::to_string(log.read().end().index);
-}
-
-Path copy_mark_in(const Path& ledger) { return ledger / "copied-at"; }
-
 Draft::Draft(const Path& ledger)
     : ledger_{(absolute(ledger) / "").parent_path()}, folder_{nearest_folder(ledger_)} {}
 

@@ -11,12 +11,6 @@ namespace meshledger::eventlog {
 void assemble(const Path& folder, const Indexer& indexer,
               const std::function<std::optional<std::string>()>& next);
 
-/// Notes that the ledger's events before `end` are a copy of another's.
-void mark_as_copy(const Path& ledger, Position end);
-/// Whether it is such a copy, and nothing has been appended to it.
-bool is_unchanged_copy(const Log& log);
-Path copy_mark_in(const Path& ledger);
-
 /// A log that is made apart, and takes its place in a ledger's folder whole or not at all.
 class Draft {
  public:

@@ -36,9 +36,4 @@ void discard(std::string& buffer, std::size_t count) {
   if (buffer.empty() && buffer.capacity() > limits::mebibyte) buffer.shrink_to_fit();
 }
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  return text.substr(text.starts_with(mark) ? mark.size() : 0);
-}
-
 }  // namespace meshledger

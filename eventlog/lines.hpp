@@ -35,6 +35,4 @@ class LineSplitter {
 /// Forgets the first `count` bytes, and returns the memory that a rare large message took.
 void discard(std::string& buffer, std::size_t count);
 
-std::string_view without_byte_order_mark(std::string_view text);
-
 }  // namespace meshledger

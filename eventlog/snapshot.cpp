@@ -1,18 +1,10 @@
 #include "eventlog/snapshot.hpp"
 
-#include <array>
-
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::eventlog {
 namespace {
-
-constexpr std::array table_names{
-    std::pair{&Tables::versions, "versions"},
-    std::pair{&Tables::events, "events"},
-    std::pair{&Tables::index, "index"},
-};
 
 [[noreturn]] void throw_damaged(Position position, std::string_view fault) {
   throw DamagedLedger{fmt::format("the log is damaged at event {}: {}; run `meshledger verify`",
@@ -39,35 +31,6 @@ Event intact_event(const Record& record, std::string_view hashes, Position posit
 }
 
 }  // namespace
-
-std::optional<Tables> Tables::open(const lmdb::Environment& environment) {
-  lmdb::Transaction transaction{environment, lmdb::Access::read};
-  Tables tables;
-  for (const auto& [member, name] : table_names) {
-    const auto table = transaction.open_table(name);
-    if (!table) return std::nullopt;
-    tables.*member = *table;
-  }
-  tables.replica = transaction.open_table(replica_name);
-  transaction.commit();  // Aborting would close the tables again.
-  return tables;
-}
-
-Tables Tables::create(const lmdb::Environment& environment) {
-  lmdb::Transaction transaction{environment, lmdb::Access::write};
-  // A new history must never begin on top of one that has only become unreadable.
-  if (!environment.is_blank() &&
-      !(transaction.open_table("versions") && transaction.open_table("events")))
-    throw DamagedLedger{"log.mdb is damaged: it lacks the tables of a log"};
-  Tables tables;
-  for (const auto& [member, name] : table_names) tables.*member = transaction.create_table(name);
-  tables.replica = transaction.open_table(replica_name);
-  // If it was only the index that was missing, this has it rebuilt.
-  if (transaction.count(tables.index) == 0)
-    transaction.put(tables.versions, index_key, to_big_endian(0));
-  transaction.commit();
-  return tables;
-}
 
 Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables, Flaws flaws)
     : transaction_{std::move(transaction)}, tables_{tables}, flaws_{flaws} {

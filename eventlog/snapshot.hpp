@@ -10,30 +10,11 @@
 #include "eventlog/lmdb.hpp"
 #include "eventlog/merkle.hpp"
 #include "eventlog/reporting.hpp"
+#include "eventlog/tables.hpp"
 #include "schema/cluster.hpp"
 #include "schema/record.hpp"
 
 namespace meshledger::eventlog {
-
-/// The tables of log.mdb, which docs/log-format.md specifies.
-struct Tables {
-  static constexpr std::string_view format_key = "format";
-  static constexpr std::string_view index_key = "index";
-  static constexpr const char* replica_name = "replica";
-  static constexpr std::string_view binding_key = "binding";
-  static constexpr std::string_view mark_key = "mark";
-
-  lmdb::Table versions = 0;
-  lmdb::Table events = 0;
-  lmdb::Table index = 0;
-  /// Only a replica of a clustered ledger has it.
-  std::optional<lmdb::Table> replica{};
-
-  /// Nothing if one of the three is missing.
-  static std::optional<Tables> open(const lmdb::Environment& environment);
-  /// Throws DamagedLedger if the file has been written before, and lacks more than its index.
-  static Tables create(const lmdb::Environment& environment);
-};
 
 /// What a snapshot does with an event that does not match its hashes. It throws DamagedLedger,
 /// unless it is for the verifier, which says what is wrong and goes on.

@@ -1,5 +1,6 @@
 #include "inspect/json.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -89,6 +90,16 @@ const JsonArray& items_in(const Json& json) {
 std::optional<double> number_in(const Json& json) {
   if (!json.is_number()) return std::nullopt;
   return json.to_number<double>();
+}
+
+bool is_filled(const Json& json) { return !is_blank(text_in(json)); }
+
+std::optional<std::string_view> stray_key_of(const JsonObject& object,
+                                             std::initializer_list<std::string_view> known) {
+  for (const auto& member : object) {
+    if (std::ranges::count(known, std::string_view{member.key()}) == 0) return member.key();
+  }
+  return std::nullopt;
 }
 
 std::string text_of_number(double number) {

@@ -73,6 +73,11 @@ const Json& member_at(const Json& json, std::initializer_list<std::string_view> 
 const JsonArray& items_in(const Json& json);
 /// Nothing if `json` is no number.
 std::optional<double> number_in(const Json& json);
+/// Whether `json` is a string that is not blank.
+bool is_filled(const Json& json);
+/// The object's first key that is none of these.
+std::optional<std::string_view> stray_key_of(const JsonObject& object,
+                                             std::initializer_list<std::string_view> known);
 
 /// As JavaScript writes it, which MeshFleet's hashes rest on. Infinity is 1e999.
 std::string text_of_number(double number);

@@ -5,7 +5,6 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/value_stack.hpp>
 
-#include "eventlog/lines.hpp"
 #include "inspect/json.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"

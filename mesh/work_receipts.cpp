@@ -51,6 +51,22 @@ std::optional<std::string> contradiction_in(const WorkReceiptRecorded& receipt) 
   return std::nullopt;
 }
 
+/// What its `payload_digest` must be.
+Digest digest_of(const WorkReceiptRecorded& receipt) {
+  auto evidence = receipt.evidence;
+  std::ranges::sort(evidence, precedes);
+  return sha256({boost::json::serialize(
+      boost::json::object{{"schema", work_receipt_schema},
+                          {"task_id", receipt.task},
+                          {"run_id", receipt.run},
+                          {"assignee", trimmed(receipt.assignee)},
+                          {"terminal_outcome", name_of(receipt.outcome)},
+                          {"result_contract", name_of(receipt.result_contract)},
+                          {"quality_gate", name_of(receipt.quality_gate)},
+                          {"completed_at", receipt.completed_at},
+                          {"evidence", json_of(evidence)}})});
+}
+
 }  // namespace
 
 Decision decide(const Situation& situation, const RecordWorkReceipt& command) {
@@ -79,21 +95,6 @@ std::optional<std::string> flaw_in(const WorkReceiptRecorded& receipt) {
     return fmt::format("'payload_sha256' does not match the other fields, whose hash is {}",
                        digest.hex());
   return std::nullopt;
-}
-
-Digest digest_of(const WorkReceiptRecorded& receipt) {
-  auto evidence = receipt.evidence;
-  std::ranges::sort(evidence, precedes);
-  return sha256({boost::json::serialize(
-      boost::json::object{{"schema", work_receipt_schema},
-                          {"task_id", receipt.task},
-                          {"run_id", receipt.run},
-                          {"assignee", trimmed(receipt.assignee)},
-                          {"terminal_outcome", name_of(receipt.outcome)},
-                          {"result_contract", name_of(receipt.result_contract)},
-                          {"quality_gate", name_of(receipt.quality_gate)},
-                          {"completed_at", receipt.completed_at},
-                          {"evidence", json_of(evidence)}})});
 }
 
 std::string evidence_text(const std::vector<WorkEvidence>& evidence) {

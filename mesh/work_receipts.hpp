@@ -22,9 +22,6 @@ Decision decide(const Situation& situation, const RecordWorkReceipt& command);
 /// How a receipt contradicts itself, if it does.
 std::optional<std::string> flaw_in(const WorkReceiptRecorded& receipt);
 
-/// What its `payload_digest` must be.
-Digest digest_of(const WorkReceiptRecorded& receipt);
-
 /// A JSON array of `{kind, handle, digest}`, as receipts are hashed and stored with it.
 std::string evidence_text(const std::vector<WorkEvidence>& evidence);
 

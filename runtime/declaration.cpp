@@ -9,8 +9,6 @@
 namespace meshledger::runtime {
 namespace {
 
-using inspect::is_filled;
-
 Declaration invalid(std::string_view fault) {
   return {.contract = ResultContract::invalid,
           .complaint = fmt::format("the worker's result {}", fault)};
@@ -112,7 +110,7 @@ Declaration parse_text_result(std::string_view text) {
   if (declaration.contract == ResultContract::invalid) return declaration;
 
   const bool is_done = declaration.contract == ResultContract::ok;
-  if (const auto key = inspect::stray_key_of(
+  if (const auto key = stray_key_of(
           result->get_object(), {"schema", "outcome", "summary", is_done ? "output" : "reason"}))
     return invalid(fmt::format("may not have '{}'", start_of(*key, limits::id_bytes)));
   if (is_done && !is_filled(member_of(*result, "output"))) return invalid("has no 'output'");

@@ -5,7 +5,7 @@
 
 #include <fcntl.h>
 
-#include "eventlog/draft.hpp"
+#include "eventlog/copy_mark.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/imports.hpp"

@@ -9,7 +9,6 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include "eventlog/lines.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 

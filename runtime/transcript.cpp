@@ -3,6 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "mesh/keys.hpp"
+#include "mesh/redaction.hpp"
+#include "runtime/host.hpp"
+
 namespace meshledger::runtime {
 namespace {
 
@@ -13,6 +17,19 @@ Runtime runtime_called(const std::string& id, const Policy& policy) {
 }
 
 }  // namespace
+
+std::optional<std::string> absence_of_files(const eventlog::Log& log, const AgentId& agent,
+                                            const AttemptId& attempt) {
+  if (mesh::is_redacted(mesh::History{log.read()}, agent, attempt))
+    return "Its text was redacted, so its files are not shown.";
+  if (const auto host = other_host_of(log, attempt))
+    return fmt::format("Its files are on the host {}.", *host);
+  // An attempt that is still queued may have no folder yet.
+  if (mesh::History{log.read()}.has(mesh::keys::ending(attempt)) &&
+      !exists(AttemptFolder{log.folder(), attempt}.path))
+    return "Its files have been removed.";
+  return std::nullopt;
+}
 
 Transcript::Transcript(const AttemptFolder& folder, const Policy& policy,
                        const std::string& runtime, std::function<void(std::string_view)> narrate)

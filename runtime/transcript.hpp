@@ -1,14 +1,20 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "eventlog/log.hpp"
 #include "runtime/attempt_folder.hpp"
 #include "runtime/listener.hpp"
 #include "runtime/policy.hpp"
 
 namespace meshledger::runtime {
+
+/// Why an attempt's files cannot be shown here, as a sentence. Nothing if they can.
+std::optional<std::string> absence_of_files(const eventlog::Log& log, const AgentId& agent,
+                                            const AttemptId& attempt);
 
 /// Tells what a worker has said and done, from its attempt's files. Those may be growing, or not
 /// there yet.

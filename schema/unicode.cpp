@@ -44,6 +44,11 @@ std::string utf8_of(const std::u32string& characters) {
   return boost::locale::conv::utf_to_utf<char>(characters);
 }
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 std::string start_of(std::string_view text, std::size_t most_bytes) {
   // With the rest of a character that straddles the limit, so that it is dropped and not mangled.
   auto start = as_utf8(std::string{text.substr(0, most_bytes + 3)});

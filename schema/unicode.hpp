@@ -12,6 +12,8 @@ std::string as_utf8(std::string text);
 
 std::string utf8_of(const std::u32string& characters);
 
+std::string_view without_byte_order_mark(std::string_view text);
+
 /// As UTF-8, the whole characters that fit in so many bytes.
 std::string start_of(std::string_view text, std::size_t most_bytes);
 

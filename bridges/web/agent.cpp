@@ -1,8 +1,7 @@
 #include "bridges/web/views.hpp"
 #include "inspect/agent_views.hpp"
-#include "mesh/redaction.hpp"
+#include "mesh/history.hpp"
 #include "mesh/runs/keys.hpp"
-#include "runtime/host.hpp"
 #include "runtime/transcript.hpp"
 #include "schema/limits.hpp"
 
@@ -11,14 +10,10 @@ namespace {
 
 JsonObject log_of(const Sources& sources, const AgentId& agent,
                   const projections::AttemptRow& attempt) {
-  const runtime::AttemptFolder folder{sources.log.folder(), attempt.id};
-  if (mesh::is_redacted(mesh::History{sources.log.read()}, agent, attempt.id))
-    return object_of({{"absence", "Its text was redacted, so its files are not shown."}});
-  if (const auto host = runtime::other_host_of(sources.log, attempt.id))
-    return object_of({{"absence", fmt::format("Its files are on the host {}.", *host)}});
-  if (!std::filesystem::exists(folder.path))
-    return object_of({{"absence", "Its files have been removed."}});
+  if (const auto absence = runtime::absence_of_files(sources.log, agent, attempt.id))
+    return object_of({{"absence", absence}});
 
+  const runtime::AttemptFolder folder{sources.log.folder(), attempt.id};
   std::string text;
   runtime::Transcript transcript{folder, sources.policy, attempt.runtime,
                                  [&text](std::string_view line) { (text += line) += '\n'; }};

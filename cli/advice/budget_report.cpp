@@ -1,5 +1,4 @@
 #include "cli/advice/fleetbudget.hpp"
-#include "eventlog/lines.hpp"
 #include "inspect/time_text.hpp"
 #include "mcp/admission.hpp"
 #include "schema/unicode.hpp"

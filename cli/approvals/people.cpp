@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "cli/console.hpp"
-#include "eventlog/lines.hpp"
 #include "inspect/terminal.hpp"
 #include "mesh/approvers.hpp"
 #include "mesh/names.hpp"
 #include "schema/limits.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::cli {
 namespace {

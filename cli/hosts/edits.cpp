@@ -6,7 +6,6 @@
 #include <boost/json/parse.hpp>
 #include <toml++/toml.h>
 
-#include "eventlog/lines.hpp"
 #include "inspect/json_writer.hpp"
 #include "schema/unicode.hpp"
 

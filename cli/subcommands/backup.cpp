@@ -5,6 +5,7 @@
 #include "cli/copies.hpp"
 #include "cli/current_log.hpp"
 #include "cli/output.hpp"
+#include "eventlog/copy_mark.hpp"
 #include "eventlog/draft.hpp"
 #include "inspect/terminal.hpp"
 

@@ -4,6 +4,7 @@
 #include "cli/vacancy.hpp"
 #include "cli/workspace.hpp"
 #include "eventlog/cluster/membership.hpp"
+#include "eventlog/copy_mark.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/verify/verify.hpp"
 #include "runtime/host.hpp"

@@ -4,6 +4,7 @@
 #include "cli/copies.hpp"
 #include "cli/workspace.hpp"
 #include "eventlog/cluster/membership.hpp"
+#include "eventlog/copy_mark.hpp"
 #include "eventlog/draft.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/transfer/import.hpp"

@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/vacancy.hpp"
 #include "cli/verification.hpp"
+#include "eventlog/copy_mark.hpp"
 #include "eventlog/draft.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/transfer/source.hpp"

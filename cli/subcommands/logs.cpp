@@ -5,9 +5,7 @@
 #include "cli/workspace.hpp"
 #include "inspect/terminal.hpp"
 #include "mesh/fleets/fleet.hpp"
-#include "mesh/redaction.hpp"
 #include "projections/agents.hpp"
-#include "runtime/host.hpp"
 #include "runtime/transcript.hpp"
 
 namespace meshledger::cli {
@@ -27,7 +25,7 @@ class Viewer {
   }
 
   void show_all() {
-    if (attempts().empty()) show("(it joined or was imported, so it has no attempts here)");
+    if (attempts().empty()) show("(It joined or was imported, so it has no attempts here.)");
     for (std::size_t index = 0; index < attempts().size(); ++index) show_attempt(index);
   }
 
@@ -39,27 +37,22 @@ class Viewer {
 
   void show_attempt(std::size_t index) {
     auto attempt = attempts().at(index);
-    const runtime::AttemptFolder folder{workspace_.log().folder(), attempt.id};
     show(fmt::format("== {} {}, on {}", attempt.turn ? "discussion turn" : "attempt",
                      attempt.turn.value_or(attempt.number), attempt.runtime));
-    if (mesh::is_redacted(mesh::History{workspace_.log().read()}, agent_, attempt.id)) {
-      show("(its text was redacted, so its files are not shown)");
-      return;
+    std::optional<runtime::Transcript> transcript;
+    if (const auto absence = runtime::absence_of_files(workspace_.log(), agent_, attempt.id)) {
+      show(fmt::format("({})", *absence));
+    } else {
+      transcript.emplace(runtime::AttemptFolder{workspace_.log().folder(), attempt.id},
+                         workspace_.policy(), attempt.runtime, show);
     }
-    if (const auto host = runtime::other_host_of(workspace_.log(), attempt.id)) {
-      show(fmt::format("(its files are on the host {})", *host));
-    } else if (!std::filesystem::exists(folder.path)) {
-      show("(its files have been removed)");
-    }
-
-    runtime::Transcript transcript{folder, workspace_.policy(), attempt.runtime, show};
     while (true) {
-      transcript.catch_up();
+      if (transcript) transcript->catch_up();
       if (!follows_ || !mesh::is_live(attempt.status)) break;
       std::this_thread::sleep_for(between_looks);
       attempt = attempts().at(index);
     }
-    transcript.finish();
+    if (transcript) transcript->finish();
     show(fmt::format("== {}{}", name_of(attempt.status),
                      attempt.error ? ": " + *attempt.error : ""));
   }

@@ -36,16 +36,6 @@ std::optional<std::string> fault_in(const Json& json) {
 
 }  // namespace
 
-bool is_filled(const Json& value) { return !is_blank(text_in(value)); }
-
-std::optional<std::string_view> stray_key_of(const JsonObject& object,
-                                             std::initializer_list<std::string_view> known) {
-  for (const auto& member : object) {
-    if (std::ranges::count(known, std::string_view{member.key()}) == 0) return member.key();
-  }
-  return std::nullopt;
-}
-
 Outcome<TaskReport> report_in(const Json& json) {
   if (const auto fault = fault_in(json)) return refuse(Refusal::invalid_argument, "{}", *fault);
   TaskReport report{.status = state_named<ReportedStatus>(text_in(json.at("reported_status")))

@@ -2,7 +2,6 @@
 
 #include <stdexcept>
 
-#include "eventlog/lines.hpp"
 #include "inspect/records/database.hpp"
 #include "inspect/transfer/event_lines.hpp"
 #include "schema/limits.hpp"

@@ -58,6 +58,10 @@ Decision retry(const History& history, const AttemptEnded& ending, const Attempt
 
 }  // namespace
 
+bool ends_its_tree(const AttemptEnded& ending) {
+  return ending.status == AgentStatus::failed && ending.stopped_reason;
+}
+
 Decision decide(const Situation& situation, const StartAttempt& command) {
   const auto& history = situation.history;
   const auto& start = command.start;

@@ -35,6 +35,9 @@ struct StopAgents {
   std::vector<AgentId> agents;
 };
 
+/// Whether the attempt was cancelled or ran out of time. That ends the agents and tasks under it.
+bool ends_its_tree(const AttemptEnded& ending);
+
 Decision decide(const Situation& situation, const StartAttempt& command);
 
 /// Only an attempt that is still running has a process, or a session, to record.

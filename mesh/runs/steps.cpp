@@ -1,5 +1,6 @@
 #include "mesh/runs/steps.hpp"
 
+#include "mesh/attempts/rules.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/delegations.hpp"
@@ -28,8 +29,7 @@ bool is_orphan(const History& history, const TaskAdded& task) {
   const auto attempt = history.last(keys::tries(*task.worker->parent));
   if (!attempt) return false;
   const auto ending = history.last(keys::ending(attempt->attempt));
-  return history.has(keys::stop_request(attempt->attempt)) ||
-         (ending && ending->status == AgentStatus::failed && ending->stopped_reason);
+  return history.has(keys::stop_request(attempt->attempt)) || (ending && ends_its_tree(*ending));
 }
 
 class Stepper {

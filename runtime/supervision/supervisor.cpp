@@ -188,9 +188,7 @@ class Supervisor {
     if (retry && mesh::History{batch}.has(mesh::keys::attempt(retry->attempt))) {
       AttemptFolder{log_.folder(), retry->attempt}.provide(policy_.environment);
     }
-    // The agents that it spawned are a part of the tree that a stop ends.
-    if (verdict.ending.status == AgentStatus::failed && verdict.ending.stopped_reason &&
-        !attempt().turn) {
+    if (mesh::ends_its_tree(verdict.ending) && !attempt().turn) {
       mesh::record(batch,
                    mesh::StopAgents{mesh::descendants_of(mesh::History{batch}, attempt().agent)});
     }

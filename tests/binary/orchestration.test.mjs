@@ -5,6 +5,7 @@ import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { agentOf, awaitFile, declare, done, Farm } from "./farm.mjs";
+import { until } from "./support.mjs";
 
 const scriptOf = (script) => agentOf(script).prompt;
 const saying = (words) => `${declare({ outcome: "done" })} echo ${words}`;
@@ -98,6 +99,21 @@ test("a task in the workers' queue does not use up its time, and can be skipped"
   );
   assert.ok(!farm.has("ran"));
   farm.text(["verify"]);
+});
+
+test("logs takes an attempt's files for removed only once it has ended", async (t) => {
+  const farm = new Farm(t, { MESHLEDGER_MAX_WORKERS: "1" });
+  const { run_id } = farm.call("spawn_task", { task: scriptOf(awaitFile("go") + done) });
+  farm.call("spawn_task", { task: scriptOf(done) });
+  const queued = farm.agents({ fleet_id: run_id })[1].id;
+  assert.doesNotMatch(farm.text(["logs", queued]), /removed/);
+
+  farm.write("go");
+  farm.call("orchestration_status", { run_id, wait_ms: 50000 });
+  await until(() => farm.processes().length === 0);
+  assert.match(farm.text(["logs", queued]), /answer\n== complete\n$/);
+  farm.text(["clean", "--older-than", "0"]);
+  assert.match(farm.text(["logs", queued]), /Its files have been removed\.\)\n== complete\n$/);
 });
 
 test("a worker cannot start a task of its run that someone else holds back", (t) => {

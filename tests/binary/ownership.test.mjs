@@ -24,7 +24,7 @@ test("another host sees a worker run and cancels it, but neither starts nor lose
   assert.deepEqual(agents.map(how), ["running", "pending"]);
   assert.equal(agents[0].host, owner.status().host);
   assert.deepEqual(attemptsOn(other), []);
-  assert.match(other.text(["logs", agent_ids[0]]), /its files are on the host/);
+  assert.match(other.text(["logs", agent_ids[0]]), /Its files are on the host/);
 
   // Its own allowance is not used up by the owner's worker.
   assert.equal((await other.work(done)).status, "complete");
