@@ -8,6 +8,7 @@
 
 #include "bench/filled_ledger.hpp"
 #include "bench/nats_servers.hpp"
+#include "bench/timing.hpp"
 #include "eventlog/cluster/commits.hpp"
 #include "eventlog/cluster/founding.hpp"
 #include "eventlog/cluster/membership.hpp"
@@ -65,17 +66,6 @@ JsonObject letter() {
 void send(cli::Client& client) {
   client.request("tools/call", {{"name", "send_message"}, {"arguments", letter()}})
       .at_pointer("/structuredContent/message_id");
-}
-
-double median_of(std::vector<double> times) {
-  std::ranges::sort(times);
-  return times.at(times.size() / 2);
-}
-
-double milliseconds_for(const std::function<void()>& work) {
-  const auto start = Instant::clock::now();
-  work();
-  return Milliseconds{Instant::clock::now() - start}.count();
 }
 
 /// A whole `send_message`, and a whole query, in turn with a bare publish of as many bytes to

@@ -1,11 +1,11 @@
 // Task graphs of real processes, through goal_mesh.
 
-#include <algorithm>
 #include <fstream>
 #include <iterator>
 
 #include <benchmark/benchmark.h>
 
+#include "bench/timing.hpp"
 #include "cli/workspace.hpp"
 #include "mcp/catalog.hpp"
 #include "runtime/declaration.hpp"
@@ -71,16 +71,15 @@ void hand_on(benchmark::State& state) {
   const std::vector moments(std::istream_iterator<double>{times}, {});
   for (std::size_t start = 2; start < moments.size(); start += 2)
     gaps.push_back((moments[start] - moments[start - 1]) * 1000);
-  std::ranges::sort(gaps);
-  state.counters["median_ms"] = gaps.at(gaps.size() / 2);
-  state.counters["p99_ms"] = gaps.at(gaps.size() * 99 / 100);
+  state.counters["median_ms"] = median_of(gaps);
+  state.counters["p99_ms"] = percentile_of(gaps, 99);
 }
 
 void graph(benchmark::State& state, Layout layout) {
   const TemporaryFolder folder;
   const auto start = Instant::clock::now();
   while (state.KeepRunning()) run_graph(state, folder.path(), layout);
-  const std::chrono::duration<double, std::milli> time = Instant::clock::now() - start;
+  const Milliseconds time = Instant::clock::now() - start;
   state.counters["ms_per_task"] = time.count() / static_cast<double>(state.range(0));
 }
 

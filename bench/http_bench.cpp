@@ -5,6 +5,7 @@
 #include "bench/filled_ledger.hpp"
 #include "bench/proc.hpp"
 #include "bench/served.hpp"
+#include "bench/timing.hpp"
 
 namespace meshledger {
 namespace {
@@ -31,9 +32,8 @@ void fan_out(benchmark::State& state) {
     for (const auto& stream : streams) read_through(stream, "event: message_sent");
     delays.push_back(Milliseconds{Instant::clock::now() - start}.count());
   }
-  std::ranges::sort(delays);
-  state.counters["median_ms"] = delays[delays.size() / 2];
-  state.counters["worst_ms"] = delays.back();
+  state.counters["median_ms"] = median_of(delays);
+  state.counters["worst_ms"] = std::ranges::max(delays);
   state.counters["peak_resident_mb"] =
       static_cast<double>(figure_of(served.pid(), "status", "VmHWM:")) / 1024;
 }

@@ -4,6 +4,7 @@
 #include <benchmark/benchmark.h>
 
 #include "bench/filled_ledger.hpp"
+#include "bench/timing.hpp"
 #include "cli/client.hpp"
 #include "mesh/routing/rules.hpp"
 #include "mesh/routing/words.hpp"
@@ -56,10 +57,7 @@ void route_work(benchmark::State& state, const std::optional<std::string>& capab
                        {"capability_key", capability_key}});
     if (items_in(reply.at("matches")).size() != 3) state.SkipWithError("matches are missing");
   };
-  const auto start = Instant::clock::now();
-  route();
-  state.counters["first_ms"] =
-      std::chrono::duration<double, std::milli>(Instant::clock::now() - start).count();
+  state.counters["first_ms"] = milliseconds_for(route);
   while (state.KeepRunning()) route();
 }
 

@@ -10,8 +10,6 @@
 /// `meshledger serve` as a process of its own, with clients on plain sockets.
 namespace meshledger {
 
-using Milliseconds = std::chrono::duration<double, std::milli>;
-
 inline cli::Settings settings_of(const Path& ledger) {
   return {.environment = {{"MESHLEDGER_IMPORT", "0"},
                           {"MESHFLEET_SSE_TOKEN", "token"},

@@ -1,6 +1,5 @@
 // Joined agents, each with a server process of its own.
 
-#include <algorithm>
 #include <list>
 #include <thread>
 
@@ -8,6 +7,7 @@
 
 #include "bench/filled_ledger.hpp"
 #include "bench/proc.hpp"
+#include "bench/timing.hpp"
 #include "cli/client.hpp"
 
 namespace meshledger {
@@ -40,12 +40,11 @@ void waking(benchmark::State& state) {
     const auto mail = waiter.call("wait_for_message");
     const auto woken_at = Instant::clock::now();
     sending.join();
-    delays.push_back(std::chrono::duration<double, std::milli>(woken_at - sent_at).count());
+    delays.push_back(Milliseconds{woken_at - sent_at}.count());
     waiter.call("ack_message", {{"message_id", mail.at_pointer("/messages/0/id")}});
   }
-  std::ranges::sort(delays);
-  state.counters["median_ms"] = delays[delays.size() / 2];
-  state.counters["p99_ms"] = delays[delays.size() * 99 / 100];
+  state.counters["median_ms"] = median_of(delays);
+  state.counters["p99_ms"] = percentile_of(delays, 99);
 }
 
 /// Its time is only that of the watch. The counter is for all the waiters together.

@@ -4,6 +4,7 @@
 
 #include "bench/filled_ledger.hpp"
 #include "bench/served.hpp"
+#include "bench/timing.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/fleets/rules.hpp"

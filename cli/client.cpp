@@ -33,13 +33,31 @@ Client::~Client() {
 }
 
 Json Client::call(std::string_view tool, std::initializer_list<JsonField> arguments) {
-  const auto result = request("tools/call", {{"name", tool}, {"arguments", object_of(arguments)}});
+  begin_call(tool, object_of(arguments));
+  return end_call();
+}
+
+void Client::begin_call(std::string_view tool, JsonObject arguments) {
+  ask("tools/call", {{"name", tool}, {"arguments", std::move(arguments)}});
+}
+
+Json Client::end_call() {
+  const auto result = next_result();
   if (member_of(result, "isError") == true) throw std::runtime_error{to_text(result)};
   return result.at("structuredContent");
 }
 
 Json Client::request(std::string_view method, std::initializer_list<JsonField> params) {
+  ask(method, params);
+  return next_result();
+}
+
+void Client::ask(std::string_view method, std::initializer_list<JsonField> params) {
+  last_method_ = method;
   send({{"id", ++last_id_}, {"method", method}, {"params", object_of(params)}});
+}
+
+Json Client::next_result() {
   while (!lines_.has_ended()) {
     if (const auto line = lines_.next()) {
       const auto reply = parse_json(line->text);
@@ -48,7 +66,7 @@ Json Client::request(std::string_view method, std::initializer_list<JsonField> p
     }
     if (!wait_for_input({replies_.reader.number()}, deadline_)) {
       kill(server_, SIGKILL);
-      throw std::runtime_error{fmt::format("the server did not answer {} in time", method)};
+      throw std::runtime_error{fmt::format("the server did not answer {} in time", last_method_)};
     }
     lines_.fill();
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "cli/settings.hpp"
@@ -22,11 +23,16 @@ class Client {
 
   /// Returns the tool's result, and throws if it is refused.
   Json call(std::string_view tool, std::initializer_list<JsonField> arguments = {});
+  /// The two halves of `call`, for keeping several in flight.
+  void begin_call(std::string_view tool, JsonObject arguments);
+  Json end_call();
   Json request(std::string_view method, std::initializer_list<JsonField> params);
 
   int pid() const { return server_; }
 
  private:
+  void ask(std::string_view method, std::initializer_list<JsonField> params);
+  Json next_result();
   void send(std::initializer_list<JsonField> message) const;
 
   runtime::Pipe requests_ = runtime::Pipe::open();
@@ -35,6 +41,7 @@ class Client {
   mcp::LineReader lines_{replies_.reader};
   Instant deadline_;
   std::int64_t last_id_ = 0;
+  std::string last_method_;
 };
 
 }  // namespace meshledger::cli
