@@ -110,7 +110,8 @@ class Rows {
     } else if constexpr (std::same_as<T, std::string_view>) {
       return held<std::string_view>(column);
     } else if constexpr (std::same_as<T, Time>) {
-      return from_milliseconds(held<std::int64_t>(column));
+      if (const Duration span{held<std::int64_t>(column)}; is_storable(span)) return Time{span};
+      throw_unexpected(column);
     } else {
       return T{std::string{held<std::string_view>(column)}};
     }

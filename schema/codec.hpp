@@ -149,9 +149,10 @@ class Reader {
       throw NewerLedger{"an event holds an unknown state"};
     } else if constexpr (std::is_scalar_v<T>) {
       return field;
-    } else if constexpr (std::same_as<T, Time>) {
-      return from_milliseconds(field);
-    } else if constexpr (std::same_as<T, Duration> || std::same_as<T, Position>) {
+    } else if constexpr (std::same_as<T, Time> || std::same_as<T, Duration>) {
+      if (const Duration span{field}; is_storable(span)) return T{span};
+      throw DamagedLedger{fmt::format("{} ms is beyond any time or duration", field)};
+    } else if constexpr (std::same_as<T, Position>) {
       return T{field};
     } else if constexpr (std::same_as<T, std::string> || Identifier<T>) {
       return T{field->str()};

@@ -108,7 +108,7 @@ Event Record::event(Reading reading) const {
   const codec::Reader reader{reading == Reading::with_text ? stored_->texts() : nullptr};
   return {
       .position = {event.position()},
-      .time = from_milliseconds(event.time()),
+      .time = reader.read<Time>(event.time()),
       .version = event.version(),
       .ends_command = event.ends_command(),
       .actor = {.id = reader.read<AgentId>(event.actor()),

@@ -14,6 +14,11 @@ using Instant = std::chrono::steady_clock::time_point;
 /// The last time that a JSON number holds exactly.
 inline constexpr std::int64_t latest_milliseconds = (std::int64_t{1} << 53) - 1;
 
+/// Stored times and durations keep within that, so no sum or difference of them overflows.
+constexpr bool is_storable(Duration span) {
+  return span.count() >= -latest_milliseconds && span.count() <= latest_milliseconds;
+}
+
 constexpr Time from_milliseconds(std::int64_t count) {
   return Time{std::chrono::milliseconds{count}};
 }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "eventlog/log.hpp"
 #include "mesh/runs/task.hpp"
 #include "runtime/attempt_folder.hpp"
 #include "runtime/supervision/secrets.hpp"
+#include "schema/limits.hpp"
 
 namespace meshledger::runtime {
 
@@ -37,7 +39,10 @@ struct Assignment {
 
   /// When a time of the log's will come. Waits are timed from the attempt's start, so that setting
   /// the clock neither ends a worker nor keeps it going.
-  Instant instant_of(Time time) const { return loaded_at + (time - start.time); }
+  Instant instant_of(Time time) const {
+    return loaded_at +
+           std::clamp(time - start.time, -limits::longest_timeout, limits::longest_timeout);
+  }
 };
 
 }  // namespace meshledger::runtime

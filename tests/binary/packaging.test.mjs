@@ -30,13 +30,13 @@ test("the package names the libraries that it loads, and its program needs nothi
     assert.ok(depends.includes(library), depends);
   assert.doesNotMatch(depends, /-dev/);
 
-  // A sanitized build would make the folder for its reports, which lies in the checkout.
-  home.env.ASAN_OPTIONS = home.env.UBSAN_OPTIONS = "log_path=stderr";
   home.shell("PATH=/usr/bin strace -f -qq -e trace=%file -o trace root/usr/bin/meshledger demo");
   assert.match(home.read("trace"), /log\.mdb/);
-  const opened = home.read("trace").match(/"\/[^"]*"/g);
+  const opened = home.read("trace").match(/(?<=")\/[^"]*(?=")/g);
+  // A sanitized build makes sure of each folder on the way to its reports.
+  const leadsToReports = (path) => `${build}/reports/`.startsWith(`${path}/`);
   assert.deepEqual(
-    opened.filter((path) => path.startsWith(`"${checkout}`)),
+    opened.filter((path) => path.startsWith(checkout) && !leadsToReports(path)),
     [],
   );
   assert.ok(

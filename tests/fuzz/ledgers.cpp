@@ -34,14 +34,16 @@ Reader records() {
   const auto tables = std::make_shared<sqlite::Database>(ledger->path() / "projections.db",
                                                          sqlite::Database::Mode::write);
   const auto read = [ledger, tables](std::string_view input) {
+    std::string bytes{input};
+    // The readable form is a seed too, since mutating it gives sound records with wild values.
+    if (const auto json = parse_json(input))
+      allowing([&] { bytes = encode_record(inspect::event_from(*json)); });
     std::optional<Event> event;
     allowing<NewerLedger>(
-        [&] { allowing<DamagedLedger>([&] { event = Record{input}.event(Reading::with_text); }); });
-    // The readable form is a seed too, since mutating it gives sound records with wild values.
-    if (const auto json = parse_json(input)) allowing([&] { event = inspect::event_from(*json); });
+        [&] { allowing<DamagedLedger>([&] { event = Record{bytes}.event(Reading::with_text); }); });
     if (!event) return;
     expect(!inspect::readable_form_of(*event).empty(), "an event has a readable form");
-    if (event->version <= format_version) take_in(*event, *ledger, *tables);
+    take_in(*event, *ledger, *tables);
   };
   std::vector<std::string> seeds;
   const auto log = ledger->log().read();

@@ -52,6 +52,13 @@ TEST_CASE_METHOD(Projected, "damaged projections are rebuilt with a warning") {
   CHECK(warnings.size() == 1);
 }
 
+TEST_CASE_METHOD(Projected, "a row with a time that no event can have is not reckoned with") {
+  const auto inbox = call("get_inbox", {{"agent_id", "b"}});
+  edit_rows("UPDATE messages SET timestamp = -9223372036854775807");
+  CHECK(call("get_inbox", {{"agent_id", "b"}}) == inbox);
+  CHECK_THAT(warnings.at(0), mentions("timestamp"));
+}
+
 TEST_CASE_METHOD(Projected, "projections of a longer or another history are kept as evidence") {
   const auto [edit, warning] = GENERATE(table<const char*, const char*>(
       {{"UPDATE projected SET events = 9", "the log has only 2"},

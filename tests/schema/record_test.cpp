@@ -83,6 +83,27 @@ TEST_CASE("an event of a later version is refused, not skipped") {
   CHECK_THROWS_AS(Record{bytes}.event(Reading::typed_fields), NewerLedger);
 }
 
+TEST_CASE("a time or duration that a JSON number could not hold is damage, wherever it stands") {
+  const Duration step{GENERATE(1, -1)};
+  const auto farthest = step * latest_milliseconds;
+  const auto events_with = [](Duration span) {
+    std::vector events(2, event_with(LedgerCreated{}));
+    events[0].time = Time{span};
+    events[1].original_time = Time{span};
+    events.push_back(event_with(FleetTimeoutSet{.fleet = FleetId{"f"}, .timeout = span}));
+    events.push_back(event_with(PathClaimed{
+        .repository = {}, .pattern = "p", .agent = AgentId{"a"}, .expires_at = Time{span}}));
+    return events;
+  };
+  const auto stored = [](const Event& event) {
+    const auto bytes = encode_record(event);
+    return Record{bytes}.event(Reading::with_text);
+  };
+  for (const auto& event : events_with(farthest)) CHECK(stored(event) == event);
+  for (const auto& event : events_with(farthest + step))
+    CHECK_THROWS_AS(stored(event), DamagedLedger);
+}
+
 TEST_CASE("damaged bytes are refused or read, and never followed out of the buffer") {
   std::mt19937 random{1};
   int refused = 0;
