@@ -64,8 +64,8 @@ JsonObject letter() {
 }
 
 void send(cli::Client& client) {
-  client.request("tools/call", {{"name", "send_message"}, {"arguments", letter()}})
-      .at_pointer("/structuredContent/message_id");
+  client.begin_call("send_message", letter());
+  client.end_call().at("message_id");
 }
 
 /// A whole `send_message`, and a whole query, in turn with a bare publish of as many bytes to

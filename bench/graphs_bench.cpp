@@ -77,10 +77,10 @@ void hand_on(benchmark::State& state) {
 
 void graph(benchmark::State& state, Layout layout) {
   const TemporaryFolder folder;
-  const auto start = Instant::clock::now();
-  while (state.KeepRunning()) run_graph(state, folder.path(), layout);
-  const Milliseconds time = Instant::clock::now() - start;
-  state.counters["ms_per_task"] = time.count() / static_cast<double>(state.range(0));
+  const auto time = milliseconds_for([&] {
+    while (state.KeepRunning()) run_graph(state, folder.path(), layout);
+  });
+  state.counters["ms_per_task"] = time / static_cast<double>(state.range(0));
 }
 
 void once(benchmark::internal::Benchmark* benchmark) {

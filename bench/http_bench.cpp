@@ -21,17 +21,16 @@ void fan_out(benchmark::State& state) {
     stream.write(fmt::format("GET /events/stream {}\r\n", common_head));
     read_through(stream, ":hb");
   }
-  std::vector<double> delays;
-  while (state.KeepRunning()) {
-    const auto start = Instant::clock::now();
+  const auto reach_all = [&] {
     sender.call("send_message", {{"from_agent_id", "a"},
                                  {"to_agent_id", "b"},
                                  {"fleet_id", "f"},
                                  {"type", "alert"},
                                  {"payload", std::string(payload_bytes, 'x')}});
     for (const auto& stream : streams) read_through(stream, "event: message_sent");
-    delays.push_back(Milliseconds{Instant::clock::now() - start}.count());
-  }
+  };
+  std::vector<double> delays;
+  while (state.KeepRunning()) delays.push_back(milliseconds_for(reach_all));
   state.counters["median_ms"] = median_of(delays);
   state.counters["worst_ms"] = std::ranges::max(delays);
   state.counters["peak_resident_mb"] =

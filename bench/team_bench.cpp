@@ -75,11 +75,8 @@ void search_page(benchmark::State& state) {
   auto& ledger = FilledLedger::shared(state.range(0));
   const projections::search::Question question{.words = std::string(payload_bytes, 'x'),
                                                .agent = AgentId{"agent-7"}};
-  const auto start = Instant::clock::now();
-  ledger.store.search(question, 1);
-  state.counters["indexing_us_each"] =
-      std::chrono::duration<double, std::micro>(Instant::clock::now() - start).count() /
-      static_cast<double>(state.range(0));
+  const auto indexing_ms = milliseconds_for([&] { ledger.store.search(question, 1); });
+  state.counters["indexing_us_each"] = indexing_ms * 1000 / static_cast<double>(state.range(0));
   while (state.KeepRunning()) {
     if (ledger.store.search(question, 20).size() != 20) state.SkipWithError("the page is short");
   }
