@@ -54,20 +54,22 @@ void read_over_http(benchmark::State& state, const char* tool) {
       "Mcp-Method: tools/call\r\nMcp-Name: {}\r\nContent-Length: {}\r\n\r\n{}",
       common_head, tool, body.size(), body);
 
-  Milliseconds over_stdio{};
-  Milliseconds over_http{};
-  while (state.KeepRunning()) {
-    const auto start = Instant::clock::now();
+  const auto call_over_stdio = [&] {
     benchmark::DoNotOptimize(piped.call(tool, {{"agent_id", "probe"}}));
-    const auto between = Instant::clock::now();
+  };
+  const auto call_over_http = [&] {
     benchmark::DoNotOptimize(
         exchange(line, request).at("result").at("structuredContent").is_object());
-    over_stdio += between - start;
-    over_http += Instant::clock::now() - between;
+  };
+  double stdio_ms = 0;
+  double http_ms = 0;
+  while (state.KeepRunning()) {
+    stdio_ms += milliseconds_for(call_over_stdio);
+    http_ms += milliseconds_for(call_over_http);
   }
-  state.counters["stdio_ms"] = {over_stdio.count(), benchmark::Counter::kAvgIterations};
-  state.counters["http_ms"] = {over_http.count(), benchmark::Counter::kAvgIterations};
-  state.counters["ratio"] = over_http / over_stdio;
+  state.counters["stdio_ms"] = {stdio_ms, benchmark::Counter::kAvgIterations};
+  state.counters["http_ms"] = {http_ms, benchmark::Counter::kAvgIterations};
+  state.counters["ratio"] = http_ms / stdio_ms;
 }
 
 BENCHMARK(fan_out)->Arg(500)->Iterations(200)->UseRealTime()->Unit(benchmark::kMillisecond);

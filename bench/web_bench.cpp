@@ -109,14 +109,13 @@ void view(benchmark::State& state, std::string_view target) {
   const Served served{settings_of(ledger.folder.path())};
   const auto line = served.connect();
   const auto request = fmt::format("GET /web/{} {}\r\n", target, common_head);
-  Milliseconds worst{};
+  double worst_ms = 0;
   while (state.KeepRunning()) {
-    const auto start = Instant::clock::now();
-    const auto answer = exchange(line, request);
-    worst = std::max<Milliseconds>(worst, Instant::clock::now() - start);
+    Json answer;
+    worst_ms = std::max(worst_ms, milliseconds_for([&] { answer = exchange(line, request); }));
     if (member_of(answer, "events").is_null()) throw std::runtime_error{to_text(answer)};
   }
-  state.counters["worst_ms"] = worst.count();
+  state.counters["worst_ms"] = worst_ms;
 }
 
 void twenty_times(benchmark::internal::Benchmark* each) {
