@@ -24,12 +24,13 @@ Tables Tables::create(const lmdb::Environment& environment) {
   if (!environment.is_blank() &&
       !(transaction.open_table("versions") && transaction.open_table("events")))
     throw DamagedLedger{"log.mdb is damaged: it lacks the tables of a log"};
+  // An empty index is not a missing one: another process may have just made the ledger.
+  const bool lacks_index = !transaction.open_table("index");
   Tables tables;
   for (const auto& [member, name] : table_names) tables.*member = transaction.create_table(name);
   tables.replica = transaction.open_table(replica_name);
   // If it was only the index that was missing, this has it rebuilt.
-  if (transaction.count(tables.index) == 0)
-    transaction.put(tables.versions, index_key, to_big_endian(0));
+  if (lacks_index) transaction.put(tables.versions, index_key, to_big_endian(0));
   transaction.commit();
   return tables;
 }

@@ -100,6 +100,30 @@ TEST_CASE("an older index is rebuilt when the log is opened") {
   CHECK(ledger.caught().empty());
 }
 
+TEST_CASE("the loser of a race to create a ledger leaves the winner's index current") {
+  const TemporaryFolder folder;
+  const auto index_version = [&](eventlog::Access access) {
+    return eventlog::Log{folder.path(), access, mesh::indexer()}.read().index_version();
+  };
+  REQUIRE(index_version(eventlog::Access::write) == mesh::indexer().version);
+  eventlog::Tables::create({eventlog::Log::file_in(folder.path()), eventlog::Access::write});
+  CHECK(index_version(eventlog::Access::read) == mesh::indexer().version);
+}
+
+TEST_CASE("an index that is made anew is marked for rebuilding") {
+  const TemporaryFolder folder;
+  const lmdb::Environment environment{eventlog::Log::file_in(folder.path()), lmdb::Access::write};
+  lmdb::Transaction unindexed{environment, lmdb::Access::write};
+  unindexed.create_table("events");
+  unindexed.put(unindexed.create_table("versions"), "index",
+                to_big_endian(mesh::indexer().version));
+  unindexed.commit();
+
+  const auto tables = eventlog::Tables::create(environment);
+  const lmdb::Transaction log{environment, lmdb::Access::read};
+  CHECK(log.get(tables.versions, "index") == to_big_endian(0));
+}
+
 TEST_CASE("a newer format or index stops the process") {
   Ledger ledger;
   set_version(ledger, GENERATE("format", "index"), 99);
