@@ -112,11 +112,7 @@ void Environment::forget_dead_readers() const {
   check(mdb_reader_check(get(), nullptr), "check the log's readers");
 }
 
-bool Environment::is_blank() const {
-  MDB_envinfo facts{};
-  check(survive([&] { return mdb_env_info(get(), &facts); }), "read the log");
-  return facts.me_last_txnid == 0;
-}
+bool Environment::is_blank() const { return Transaction{*this, Access::read}.id() == 0; }
 
 void Environment::signal() const {
   const Descriptor opened{open(file_.c_str(), O_RDONLY | O_CLOEXEC)};

@@ -71,6 +71,9 @@ class Transaction {
  public:
   Transaction(const Environment& environment, Access access);
 
+  /// For one that reads, the number of the last commit that it sees.
+  std::size_t id() const { return mdb_txn_id(transaction_.get()); }
+
   /// Nothing if there is no such table.
   std::optional<Table> open_table(const char* name) const;
   Table create_table(const char* name);

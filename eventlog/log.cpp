@@ -21,6 +21,32 @@ Path prepare(const Path& folder, Access access) {
   return path;
 }
 
+/// Making a log takes a commit for its tables and another that sets the index's version. A reader
+/// may come before either, and that is no damage.
+Tables tables_to_read(const lmdb::Environment& environment, const Path& folder) {
+  const auto unfinished = [&] {
+    return std::runtime_error{fmt::format(
+        "the ledger in {} is still being made; try again, or finish it with `meshledger rebuild`",
+        folder.string())};
+  };
+  if (environment.is_blank()) throw unfinished();
+  const auto tables = Tables::open(environment);
+  if (!tables) {
+    throw DamagedLedger{
+        fmt::format("{} is damaged: it lacks the tables of a log", Log::file_in(folder).string())};
+  }
+  const lmdb::Transaction log{environment, Access::read};
+  if (log.count(tables->events) == 0 &&
+      log.get(tables->versions, Tables::index_key) == to_big_endian(0))
+    throw unfinished();
+  return *tables;
+}
+
+Tables tables_to_write(const lmdb::Environment& environment) {
+  const auto tables = Tables::open(environment);
+  return tables ? *tables : Tables::create(environment);
+}
+
 }  // namespace
 
 Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
@@ -30,12 +56,8 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
       presence_{Descriptor::open(folder_, O_RDONLY | O_DIRECTORY), FileLock::Mode::shared},
       environment_{file_in(folder_), access} {
   environment_.forget_dead_readers();
-  const auto tables = Tables::open(environment_);
-  if (!tables && access == Access::read) {
-    throw DamagedLedger{
-        fmt::format("{} is damaged: it lacks the tables of a log", file_in(folder_).string())};
-  }
-  tables_ = tables ? *tables : Tables::create(environment_);
+  tables_ = access == Access::read ? tables_to_read(environment_, folder_)
+                                   : tables_to_write(environment_);
   if (tables_.replica) binding_ = read(Flaws::shown).binding();
   if (access == Access::read) return;
   if (binding_) replica_ = std::make_unique<Replica>(*this, *binding_);

@@ -41,6 +41,20 @@ TEST_CASE("reading creates no ledger") {
   CHECK(fs::is_empty(parent.path()));
 }
 
+TEST_CASE("a reader is told that a ledger is half made, and a writer finishes it") {
+  const TemporaryFolder folder;
+  {
+    const lmdb::Environment environment{eventlog::Log::file_in(folder.path()), lmdb::Access::write};
+    if (GENERATE(false, true)) eventlog::Tables::create(environment);
+  }
+  const auto end_seen_with = [&](eventlog::Access access) {
+    return eventlog::Log{folder.path(), access, mesh::indexer()}.read().end();
+  };
+  CHECK_THROWS_WITH(end_seen_with(eventlog::Access::read), mentions("is still being made"));
+  CHECK(end_seen_with(eventlog::Access::write) == Position{1});
+  CHECK(end_seen_with(eventlog::Access::read) == Position{1});
+}
+
 TEST_CASE("an open ledger cannot be locked exclusively") {
   Ledger ledger;
   const auto folder = Descriptor::open(ledger.path(), O_RDONLY);
