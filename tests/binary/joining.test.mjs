@@ -84,8 +84,9 @@ test("MESHLEDGER_AGENT takes no name that is in use, until it is given the token
   const { agent_id, token } = home.call("join_fleet", { fleet: "team", name: "alice" });
   const server = home.serve(home.as("alice"));
   assert.equal((await server.refusal("send_message", message())).code, "name_taken");
-  assert.match(server.stderr, /cannot join as team\/alice/);
   await server.call("join_fleet", { fleet: "team", name: "alice", token });
+  assert.equal(await server.end(), 0);
+  assert.match(server.stderr, /cannot join as team\/alice/);
   assert.equal(home.call("catch_up", {}, home.as("alice")).agent_id, agent_id);
 });
 

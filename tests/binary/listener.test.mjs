@@ -320,6 +320,7 @@ test("a stdio server listens only when it is asked to, and works on if it cannot
   const crowded = on(new URL(await serveLocally(t)).port);
   assert.equal((await crowded.call("ping")).status, "ok");
   assert.match((await crowded.refusal("subscribe_events")).error, /Address already in use/);
+  assert.equal(await crowded.end(), 0);
   assert.match(crowded.stderr, /going on without HTTP/);
   assert.match(home.failure(1, ["call", "subscribe_events"]), /no_listener/);
 });

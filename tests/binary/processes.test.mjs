@@ -33,7 +33,7 @@ test("20 processes start on an absent ledger and write while some are killed", a
       if (!read) return "killed";
       assert.deepEqual(read.result.structuredContent, { messages: [] });
     }
-    assert.equal(server.stderr, "");
+    assert.deepEqual([await server.end(), server.stderr], [0, ""]);
     return "finished";
   };
   const fates = await Promise.all(Array.from({ length: 20 }, (_, writer) => write(writer)));
