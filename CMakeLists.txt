@@ -12,6 +12,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_options(-Wall -Wextra -Wconversion)
+# Routing scores are compared exactly, so each operation must round as it is written.
+add_compile_options(-ffp-contract=off)
 # For the two compilers of CI. Another's new warnings should not stop an installation.
 if("${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU 12|Clang 22)\\.")
   add_compile_options(-Werror)

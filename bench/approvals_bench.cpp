@@ -26,7 +26,9 @@ class Project {
       git({"commit", "--message", name});
     }
     const auto person = fresh_uuid();
-    write_file(folder_.path() / "policy", "approvers:\n" + run({"approver", "add", person}));
+    write_file(folder_.path() / "passphrase", "open sesame");
+    write_file(folder_.path() / "policy",
+               "approvers:\n" + run({"approver", "add", person, "--passphrase-file=passphrase"}));
     const auto request = object_of({{"proposer", "lead"},
                                     {"fleet_id", "fleet"},
                                     {"subject", "ship"},
@@ -36,7 +38,7 @@ class Project {
                                     {"base", "HEAD~3"}});
     council_ = text_in(
         member_of(*parse_json(run({"call", "open_ratification", to_text(request)})), "message_id"));
-    run({"approve", council_});
+    run({"approve", council_, "--passphrase-file=passphrase"});
   }
 
   const std::string& council() const { return council_; }

@@ -7,7 +7,9 @@
 
 #include "bench/filled_ledger.hpp"
 #include "bench/proc.hpp"
+#include "inspect/mail.hpp"
 #include "inspect/verify/verify.hpp"
+#include "mesh/messages/inbox.hpp"
 #include "projections/queries.hpp"
 #include "projections/timeline.hpp"
 
@@ -53,8 +55,13 @@ void catch_up(benchmark::State& state) {
 void inbox_of_10(benchmark::State& state) {
   auto& ledger = FilledLedger::shared(state.range(0));
   while (state.KeepRunning()) {
-    const auto entries =
-        ledger.store.ask(projections::inbox, projections::InboxQuestion{.agent = AgentId{"probe"}});
+    const auto log = ledger.log.read();
+    const mesh::History history{log};
+    std::vector<projections::InboxEntry> entries;
+    for (const auto position : mesh::inbox_of(history, AgentId{"probe"})) {
+      entries.push_back(
+          inspect::entry_of(history, history.fact<MessageSent>(position, Reading::with_text)));
+    }
     if (entries.size() != 10) state.SkipWithError("the inbox is wrong");
   }
 }
@@ -84,19 +91,19 @@ void verify(benchmark::State& state) {
   state.counters["private_kB"] = static_cast<double>(most - before);
 }
 
-void at_both_sizes(benchmark::internal::Benchmark* benchmark) {
+void at_both_lengths(benchmark::internal::Benchmark* benchmark) {
   benchmark->Arg(20'000)->Arg(200'000)->UseRealTime()->Unit(benchmark::kMicrosecond);
 }
 
 // Those that write run a fixed number of times, so that their ledger is filled only once.
 // The times of batch_append, catch_up and verify are for one event.
-BENCHMARK(bare_lmdb_commit)->Apply(at_both_sizes)->Iterations(1000);
-BENCHMARK(append)->Apply(at_both_sizes)->Iterations(1000);
-BENCHMARK(batch_append)->Apply(at_both_sizes)->Iterations(20 * batch_size);
-BENCHMARK(catch_up)->Apply(at_both_sizes)->Iterations(20 * batch_size);
-BENCHMARK(inbox_of_10)->Apply(at_both_sizes);
-BENCHMARK(timeline_window_of_100)->Apply(at_both_sizes)->Arg(1'000'000);
-BENCHMARK(verify)->Apply(at_both_sizes)->Arg(1'000'000);
+BENCHMARK(bare_lmdb_commit)->Apply(at_both_lengths)->Iterations(1000);
+BENCHMARK(append)->Apply(at_both_lengths)->Iterations(1000);
+BENCHMARK(batch_append)->Apply(at_both_lengths)->Iterations(20 * batch_size);
+BENCHMARK(catch_up)->Apply(at_both_lengths)->Iterations(20 * batch_size);
+BENCHMARK(inbox_of_10)->Apply(at_both_lengths);
+BENCHMARK(timeline_window_of_100)->Apply(at_both_lengths)->Arg(1'000'000);
+BENCHMARK(verify)->Apply(at_both_lengths)->Arg(1'000'000);
 
 }  // namespace
 }  // namespace meshledger

@@ -15,17 +15,13 @@ namespace settings = runtime::settings;
 using Access = Route::Access;
 
 /// `route` may be null.
-std::optional<std::string> secret_in(const http::Request& request, const Route* route,
-                                     const Tokens& tokens) {
+std::optional<std::string> secret_in(const http::Request& request, const Route* route) {
   constexpr std::string_view scheme = "bearer ";
   const auto header = request.header("authorization").value_or("");
   if (folded(header.substr(0, scheme.size())) == scheme)
     return trimmed(header.substr(scheme.size()));
-  if (route != nullptr && route->access == Access::page) {
-    const auto given = request.parameter("token");
-    return given ? given : request.cookie(tokens.cookie_name());
-  }
   const bool may_be_in_query = route == nullptr || route->access == Access::stream ||
+                               route->access == Access::page ||
                                route->access == Access::operator_on_loopback;
   return may_be_in_query ? request.parameter("token") : std::nullopt;
 }
@@ -58,13 +54,14 @@ http::Response health(const http::Request& request) {
 Listener::Listener(const mcp::Services& process, const Options& options)
     : offer_{process.offer},
       store_{process.log, process.warn},
-      keyring_{process.log.folder(), process.directory, {}},
+      workplace_{process.log, process.directory},
+      keyring_{workplace_, {}},
       desk_{{.log = process.log,
              .store = store_,
              .offer = offer_,
              .policy = process.policy,
              .dispatcher = process.dispatcher,
-             .directory = process.directory,
+             .workplace = workplace_,
              .keyring = keyring_,
              .warn = process.warn,
              .started_at = process.started_at,
@@ -122,7 +119,7 @@ std::variant<http::Response, http::Intake> Listener::judge(const http::Request& 
   const auto found =
       std::ranges::find_if(routes_, [&](const Route& each) { return each.matches(path); });
   const auto* route = found == routes_.end() ? nullptr : &*found;
-  const auto secret = secret_in(request, route, tokens_);
+  const auto secret = secret_in(request, route);
   if (!secret) return challenge(request, "give a token, as in `Authorization: Bearer TOKEN`");
   auto visitor = tokens_.identify(*secret, scope_of(request, route));
   // Another host may just have issued the token. What is posted the desk catches up for itself.

@@ -36,6 +36,7 @@ class Listener {
 
   mcp::Offer offer_;
   projections::Store store_;
+  runtime::Workplace workplace_;
   mcp::Keyring keyring_;
   mcp::Desk desk_;
   Tokens tokens_;

@@ -92,7 +92,7 @@ bool only_reads(const Json& message) {
 struct McpEndpoint::Client {
   Client(mcp::Desk& desk, const mcp::Listing& listed, const Visitor& visitor,
          mcp::StreamLocator stream_url)
-      : keyring{desk.services().log.folder(), desk.services().directory, {.token = visitor.token}},
+      : keyring{desk.services().workplace, {.token = visitor.token}},
         services{desk.services().with(keyring, std::move(stream_url))},
         session{desk, services, listed, [this](const Json& notification) {
                   if (stream) stream->write_data(to_text(notification));

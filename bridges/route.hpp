@@ -32,7 +32,7 @@ struct Route {
     any_agent,
     /// Its ticket opens it too, and an agent's token its own inbox.
     stream,
-    /// The page's ticket opens it too, in the query or as a cookie.
+    /// The page's ticket opens it too, which may be in the query.
     page,
   };
 

@@ -88,7 +88,12 @@ Routes Streams::routes() {
 void Streams::open(const Visit& visit) {
   const auto log = desk_.services().log.read();
   const auto& reader = visit.visitor.caller;
-  const auto wanted = resolved(subscription_in(visit.request), mesh::History{log}, reader);
+  const auto found = resolved(subscription_in(visit.request), mesh::History{log}, reader);
+  if (!found) {
+    visit.reply->send(http::error_response(400, "the name " + found.refusal().message));
+    return;
+  }
+  const auto& wanted = *found;
   if (const auto objection = objection_to(visit, wanted)) {
     visit.reply->send(*objection);
     return;
@@ -112,12 +117,19 @@ void Streams::open(const Visit& visit) {
   if (!watch_) watch_ = desk_.waiting_room().watch([this] { look(); });
 }
 
-mcp::Subscription Streams::resolved(mcp::Subscription wanted, const mesh::History& history,
-                                    const mesh::Caller& reader) const {
+Outcome<mcp::Subscription> Streams::resolved(mcp::Subscription wanted, const mesh::History& history,
+                                             const mesh::Caller& reader) const {
   const auto addresses = desk_.services().address_book(history, reader);
-  if (wanted.fleet) wanted.fleet = addresses.fleet(wanted.fleet->str());
-  if (!wanted.inbox) return wanted;
-  if (const auto owner = addresses.agent(wanted.inbox->str())) wanted.inbox = *owner;
+  if (wanted.fleet) {
+    const auto fleet = addresses.fleet(wanted.fleet->str());
+    if (!fleet) return fleet.refusal();
+    wanted.fleet = *fleet;
+  }
+  if (wanted.inbox) {
+    const auto owner = addresses.agent(wanted.inbox->str());
+    if (!owner) return owner.refusal();
+    wanted.inbox = *owner;
+  }
   return wanted;
 }
 
@@ -176,7 +188,10 @@ void Streams::feed(Stream& stream, Frames& frames) const {
        stream.next = stream.next.next()) {
     const auto& frame = frames.at(stream.next, stream.wanted);
     // A stream may be opened for a name before anyone has it.
-    if (frame.gives_name) stream.wanted = resolved(stream.wanted, history, stream.reader);
+    if (frame.gives_name) {
+      if (auto named = resolved(stream.wanted, history, stream.reader))
+        stream.wanted = std::move(*named);
+    }
     if (!frame.is_for(stream.wanted)) continue;
     stream.reply->write(frame.text);
     if (stream.wanted.inbox && stream.reader.key) stream.in_flight.push_back(frame.message);

@@ -31,8 +31,8 @@ class Streams {
 
   void open(const Visit& visit);
   /// With ids in place of the names that somebody has.
-  mcp::Subscription resolved(mcp::Subscription wanted, const mesh::History& history,
-                             const mesh::Caller& reader) const;
+  Outcome<mcp::Subscription> resolved(mcp::Subscription wanted, const mesh::History& history,
+                                      const mesh::Caller& reader) const;
   std::optional<http::Response> objection_to(const Visit& visit, const mcp::Subscription& wanted);
   void look();
   void note_sightings(Stream& stream);

@@ -48,9 +48,7 @@ Refusal wrong_token() { return refuse(Refusal::bad_token, "the token is not one 
 
 }  // namespace
 
-Tokens::Tokens(const eventlog::Log& log, const runtime::Environment& environment)
-    : log_{&log},
-      cookie_name_{"meshledger-" + http::encoded(mesh::History{log.read()}.ledger().str())} {
+Tokens::Tokens(const eventlog::Log& log, const runtime::Environment& environment) : log_{&log} {
   for (const auto& setting : {settings::http_token, settings::older_http_token}) {
     if (const auto token = setting.find(environment)) {
       source_ = setting.name_in(environment);

@@ -39,8 +39,6 @@ class Tokens {
   Outcome<Visitor> identify(std::string_view secret, const std::optional<std::string>& scope) const;
 
   std::string page_ticket() const;
-  /// A browser keeps no cookies apart by port, so the name is the ledger's own.
-  const std::string& cookie_name() const { return cookie_name_; }
 
   /// For a listener that its clients reach at `base`.
   mcp::StreamLocator locator_at(std::string base) const;
@@ -49,7 +47,6 @@ class Tokens {
   Outcome<Visitor> holder_of(std::string_view ticket, std::string_view scope) const;
 
   const eventlog::Log* log_;
-  std::string cookie_name_;
   std::string source_;
   /// Made from the operator's token, which is not kept.
   SecretKey::Seed seed_;

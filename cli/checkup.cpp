@@ -4,8 +4,10 @@
 #include <functional>
 
 #include <boost/algorithm/string/trim.hpp>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
+#include "cli/approvals/key_file.hpp"
 #include "cli/client.hpp"
 #include "eventlog/cluster/founding.hpp"
 #include "eventlog/log.hpp"
@@ -71,6 +73,8 @@ class Examination {
     if (policy_) {
       for (const auto& runtime : policy_->runtimes) check_runtime(runtime);
     }
+    check("approver-keys", "run `meshledger approver protect NAME` for each",
+          &Examination::try_keys, Status::warn);
     check("git", "install git, which claims, worktrees and the gate need", &Examination::find_git,
           Status::warn);
     return std::move(findings_);
@@ -199,8 +203,8 @@ class Examination {
   std::string identify() const {
     const auto log = log_->read();
     const mesh::History history{log};
-    const auto self =
-        mcp::Keyring{log_->folder(), fs::current_path(), settings_.identity()}.identify(history);
+    const runtime::Workplace here{*log_, fs::current_path()};
+    const auto self = mcp::Keyring{here, settings_.identity()}.identify(history);
     if (!self && self.refusal().code == Refusal::not_joined)
       return "MESHLEDGER_AGENT joins when it is first used";
     if (!self) throw std::runtime_error{self.refusal().message};
@@ -222,6 +226,14 @@ class Examination {
     client.call(runtime::settings::is_for_audit.in(settings.environment) ? "ping" : "list_fleets");
     return fmt::format("a server on a scratch ledger lists {} and answers a query",
                        inspect::counted(tools, "tool"));
+  }
+
+  std::string try_keys() const {
+    const auto people = unprotected_people(settings_);
+    if (people.empty()) return "no person's key lacks a passphrase";
+    throw std::runtime_error{fmt::format(
+        "any program can read these people's keys, which have no passphrase and sign nothing: {}",
+        fmt::join(people, ", "))};
   }
 
   std::string find_git() const {

@@ -80,6 +80,7 @@ std::vector<Subcommand> all_subcommands() {
           doctor(),
           hook(),
           check_claims(),
+          repository(),
           subcommands::inspect(),
           dashboard(),
           sql(),

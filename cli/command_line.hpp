@@ -107,6 +107,7 @@ Subcommand cluster();
 Subcommand redact();
 Subcommand compact();
 Subcommand rebuild();
+Subcommand repository();
 Subcommand clean();
 Subcommand corpus();
 Subcommand demo();

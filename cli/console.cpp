@@ -21,6 +21,12 @@ void write_to_standard_error(const std::string& text) {
   std::ignore = std::fputs(text.c_str(), stderr);
 }
 
+/// Progress is told from within a snapshot, so it is left out rather than waited with.
+bool standard_error_has_room() {
+  pollfd room{.fd = STDERR_FILENO, .events = POLLOUT, .revents = 0};
+  return poll(&room, 1, 0) > 0;
+}
+
 }  // namespace
 
 void print(std::string_view text) {
@@ -82,12 +88,13 @@ Progress ProgressBar::progress() {
 void ProgressBar::note(std::uint64_t done, std::uint64_t total) {
   constexpr std::chrono::seconds between_lines{3};
   const auto now = Instant::clock::now();
-  if (now - last_line_ < between_lines) return;
+  if (now - last_line_ < between_lines || !standard_error_has_room()) return;
   last_line_ = now;
   warn(fmt::format("{}: {} of {} {}", label_, done, total, units_));
 }
 
 void ProgressBar::draw(std::uint64_t done, std::uint64_t total) {
+  if (!standard_error_has_room()) return;
   is_drawn_ = true;
   constexpr std::uint64_t width = 30;
   const auto percent = done >= total ? 100 : done * 100 / total;

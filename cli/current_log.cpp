@@ -5,9 +5,21 @@
 #include "mesh/keys.hpp"
 
 namespace meshledger::cli {
+namespace {
 
 using eventlog::Access;
 using eventlog::Log;
+
+void update_if_replica(const Path& ledger) {
+  if (!Log{ledger, Access::read, mesh::indexer()}.binding()) return;
+  try {
+    refresh_or_warn(Log{ledger, Access::write, mesh::indexer()});
+  } catch (const std::runtime_error& failure) {
+    warn(fmt::format("this may be stale, since it cannot be updated: {}", failure.what()));
+  }
+}
+
+}  // namespace
 
 void refresh_or_warn(const Log& log) {
   try {
@@ -20,14 +32,12 @@ void refresh_or_warn(const Log& log) {
 }
 
 Log log_to_read(const Path& ledger) {
-  if (const bool is_replica = Log{ledger, Access::read, mesh::indexer()}.binding().has_value();
-      is_replica) {
-    try {
-      refresh_or_warn(Log{ledger, Access::write, mesh::indexer()});
-    } catch (const std::runtime_error& failure) {
-      warn(fmt::format("this may be stale, since it cannot be updated: {}", failure.what()));
-    }
-  }
+  update_if_replica(ledger);
+  return {ledger, mesh::indexer()};
+}
+
+Log log_as_stored(const Path& ledger) {
+  update_if_replica(ledger);
   return {ledger, Access::read, mesh::indexer()};
 }
 

@@ -9,5 +9,7 @@ void refresh_or_warn(const eventlog::Log& log);
 
 /// For a command that changes nothing, except that a replica is first brought up to date.
 eventlog::Log log_to_read(const Path& ledger);
+/// The same for one that looks nothing up, and so can do with an earlier release's index.
+eventlog::Log log_as_stored(const Path& ledger);
 
 }  // namespace meshledger::cli

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <exception>
+#include <new>
 #include <tuple>
 
 #include <fcntl.h>
@@ -28,6 +29,9 @@ int main(int argc, char** argv) {
   } catch (const meshledger::eventlog::Contradiction& contradiction) {
     warn(fmt::format("nothing was signed: {}", contradiction.what()));
     return exit_status::negative;
+  } catch (const std::bad_alloc&) {
+    warn("there is not enough memory");
+    return exit_status::unusable;
   } catch (const std::exception& failure) {
     warn(failure.what());
     return exit_status::unusable;

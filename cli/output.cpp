@@ -3,8 +3,8 @@
 #include <stdexcept>
 
 #include <fcntl.h>
+#include <unistd.h>
 
-#include "cli/console.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
@@ -31,33 +31,29 @@ void require_vacant(const Path& folder) {
   }
 }
 
-Output::Output(const std::optional<std::string>& file) {
-  if (!file || file == "-") return;
+Output::Output(const std::optional<std::string>& file, std::uint64_t most_kept)
+    : spool_{open(file), most_kept} {}
+
+Descriptor Output::open(const std::optional<std::string>& file) {
+  if (!file || file == "-") return Descriptor::copy_of(STDOUT_FILENO);
   const Path path{*file};
   const bool is_replaceable = !exists(path) || is_regular_file(path);
-  file_ = Descriptor::open(is_replaceable ? replacement_.emplace(path).path() : path,
-                           O_WRONLY | O_CREAT);
+  return Descriptor::open(is_replaceable ? replacement_.emplace(path).path() : path,
+                          O_WRONLY | O_CREAT);
 }
 
 inspect::Sink Output::sink() {
   return [this](std::string_view piece) {
     buffer_ += piece;
-    if (buffer_.size() >= 64 * limits::kibibyte) flush();
+    if (buffer_.size() < 64 * limits::kibibyte) return;
+    spool_.add(buffer_);
+    buffer_.clear();
   };
 }
 
 void Output::finish() {
-  flush();
+  spool_.drain(std::exchange(buffer_, {}));
   if (replacement_) replacement_->commit();
-}
-
-void Output::flush() {
-  if (file_) {
-    file_->write(buffer_);
-  } else {
-    print(buffer_);
-  }
-  buffer_.clear();
 }
 
 }  // namespace meshledger::cli

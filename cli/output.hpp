@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/command_line.hpp"
+#include "cli/spool.hpp"
 #include "inspect/json_writer.hpp"
 
 namespace meshledger::cli {
@@ -17,9 +18,11 @@ void require_outside(const Path& ledger, const Path& file);
 void require_vacant(const Path& folder);
 
 /// Where a long result goes: to standard output, or to a file that is replaced only by all of it.
+/// Only `finish` waits for a slow reader, so no snapshot may be held then.
 class Output {
  public:
-  explicit Output(const std::optional<std::string>& file = std::nullopt);
+  explicit Output(const std::optional<std::string>& file = std::nullopt,
+                  std::uint64_t most_kept = UINT64_MAX);
 
   /// Must not outlive the output.
   inspect::Sink sink();
@@ -27,10 +30,10 @@ class Output {
   void finish();
 
  private:
-  void flush();
+  Descriptor open(const std::optional<std::string>& file);
 
   std::optional<Replacement> replacement_;
-  std::optional<Descriptor> file_;
+  Spool spool_;
   std::string buffer_;
 };
 

@@ -11,8 +11,15 @@ namespace meshledger::cli {
 namespace {
 
 inspect::Report verify_folder(const Path& folder, const inspect::Scrutiny& scrutiny) {
-  const auto log = log_to_read(folder);
-  return inspect::verify(log, scrutiny, ProgressBar{"Verifying"}.progress());
+  try {
+    const auto log = log_to_read(folder);
+    return inspect::verify(log, scrutiny, ProgressBar{"Verifying"}.progress());
+  } catch (const eventlog::Unindexable& damage) {
+    inspect::Report report{scrutiny.most_kept};
+    report.caught.add("log.damaged", "log.mdb", "{}; the checks stopped there", damage.what());
+    report.log.emplace();
+    return report;
+  }
 }
 
 inspect::Report verify_any(const Path& target, const inspect::Scrutiny& scrutiny) {

@@ -6,15 +6,37 @@
 #include "cli/current_log.hpp"
 #include "cli/denial.hpp"
 #include "mcp/catalog.hpp"
-#include "projections/queries.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/keys.hpp"
+#include "runtime/git/repository.hpp"
 
 namespace meshledger::cli {
+namespace {
+
+using Search = mesh::AddressBook::Search;
+
+mesh::Noun noun_for(std::string_view table) {
+  if (table == "fleets") return mesh::Noun::fleet;
+  if (table == "agents") return mesh::Noun::agent;
+  return table == "tasks" ? mesh::Noun::task : mesh::Noun::message;
+}
+
+bool is_in_log(const mesh::History& history, mesh::Noun noun, const std::string& id) {
+  if (noun == mesh::Noun::fleet) return history.has(mesh::keys::fleet(FleetId{id}));
+  if (noun == mesh::Noun::agent) return mesh::fleet_of(history, AgentId{id}).has_value();
+  if (noun == mesh::Noun::task) return history.has(mesh::keys::task(TaskId{id}));
+  return history.has(mesh::keys::message(MessageId{id}));
+}
+
+}  // namespace
 
 Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
     : offer_{settings.environment},
       policy_{settings.environment, settings.program},
-      keyring_{settings.ledger(), std::filesystem::current_path(), settings.identity()},
+      identity_{settings.identity()},
       log_{choose_folder(settings.ledger(), if_absent), eventlog::Access::write, mesh::indexer()},
+      workplace_{log_, std::filesystem::current_path()},
+      keyring_{workplace_, identity_},
       store_{log_, warn},
       dispatcher_{log_, settings.program, warn},
       desk_{{.log = log_,
@@ -22,27 +44,25 @@ Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
              .offer = offer_,
              .policy = policy_,
              .dispatcher = dispatcher_,
-             .directory = std::filesystem::current_path(),
+             .workplace = workplace_,
              .keyring = keyring_,
              .warn = warn}} {
   refresh_or_warn(log_);
+  mark_known_repository();
 }
 
 std::optional<std::string> Workspace::id_named(std::string_view table, const std::string& name) {
-  if (auto id = id_called(table, name); id != name) return id;
-  const auto ids = store_.ask(projections::ids_named, table, name);
-  if (ids.size() > 1)
-    throw std::invalid_argument{
-        fmt::format("{} {} end in {}; give the whole id", ids.size(), table, name)};
-  return ids.empty() ? std::nullopt : std::optional{ids.front()};
+  auto id = id_called(noun_for(table), name, Search::members);
+  if (id != name || is_in_log(mesh::History{log_.read()}, noun_for(table), id)) return id;
+  return std::nullopt;
+}
+
+std::string Workspace::id_of(std::string_view table, const std::string& name) {
+  return id_called(noun_for(table), name, Search::roles);
 }
 
 MessageId Workspace::message_named(const std::string& name) {
-  const auto is_logged = [this](const std::string& id) {
-    return mesh::History{log_.read()}.has(mesh::keys::message(MessageId{id}));
-  };
-  if (is_logged(name)) return MessageId{name};
-  if (const auto id = id_named("messages", name); id && is_logged(*id)) return MessageId{*id};
+  if (const auto id = id_named("messages", name)) return MessageId{*id};
   throw Denial{fmt::format("there is no council or message {}", name)};
 }
 
@@ -55,14 +75,31 @@ void Workspace::join_as_named() {
     warn(fmt::format("cannot join as {}: {}", address->text(), joined.refusal().message));
 }
 
-std::string Workspace::id_called(std::string_view table, const std::string& name) const {
+std::string Workspace::id_called(mesh::Noun noun, const std::string& name, Search search) const {
   const auto log = log_.read();
-  const auto addresses = desk_.services().address_book(mesh::History{log}, {});
-  if (table == "fleets") return addresses.fleet(name).str();
-  if (table != "agents") return name;
-  const auto agent = addresses.agent(name);
-  if (!agent) throw std::invalid_argument{fmt::format("{} {}", name, agent.refusal().message)};
-  return agent->str();
+  const auto as_seen_from = [&](mesh::AddressBook::Locator place) {
+    const mesh::AddressBook addresses{mesh::History{log}, {}, std::move(place)};
+    const auto text_of = [&](const auto& id) {
+      if (!id) throw std::invalid_argument{"the name " + id.refusal().message};
+      return fmt::format("{}", *id);
+    };
+    return noun == mesh::Noun::agent ? text_of(addresses.agent(name, {}, search))
+                                     : text_of(addresses.id_of(noun, name));
+  };
+  // Commands show every repository, so they understand every repository's names.
+  const auto near = as_seen_from([this] { return repository(); });
+  return near != name ? near : as_seen_from([] { return std::optional<Repository>{}; });
+}
+
+/// A repository that older events name by its path gets its mark before it can be moved.
+void Workspace::mark_known_repository() const {
+  const auto mark = [this] {
+    const auto path = runtime::main_worktree_of(workplace_.directory());
+    if (path && mesh::first_event_in(mesh::History{log_.read()}, Repository{path->string()}))
+      repository();
+  };
+  // Whatever is wrong with the ledger, the command itself will say, or is there to repair.
+  mcp::attempt(mark, [](const std::string& /*failure*/) {});
 }
 
 Path Workspace::choose_folder(const Path& ledger, IfAbsent if_absent) {

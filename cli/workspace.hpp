@@ -16,15 +16,13 @@ class Workspace {
 
   Workspace(const Settings& settings, IfAbsent if_absent);
 
-  /// The id in `fleets`, `agents` or `messages` that `name` is, or is the name or short form of.
-  /// Throws if it could be several.
+  /// The id among `fleets`, `agents`, `messages` or `tasks` that `name` is, or is the name or short
+  /// form of. This repository's names come first. Throws if it could be several.
   std::optional<std::string> id_named(std::string_view table, const std::string& name);
   /// Messages may name a fleet or an agent that was never spawned, so this keeps an unknown name.
-  std::string id_of(std::string_view table, const std::string& name) {
-    return id_named(table, name).value_or(name);
-  }
+  std::string id_of(std::string_view table, const std::string& name);
 
-  /// The same for a message, which the log must have. A whole id needs no projection.
+  /// The same for a message, which the log must have.
   MessageId message_named(const std::string& name);
 
   /// Makes the agent that MESHLEDGER_AGENT names, if any, a member of its fleet. Warns if it
@@ -33,22 +31,27 @@ class Workspace {
 
   eventlog::Log& log() { return log_; }
   projections::Store& store() { return store_; }
+  /// The one that the process is in.
+  std::optional<Repository> repository() const { return workplace_.repository(); }
   const mcp::Keyring& keyring() const { return keyring_; }
   mcp::Desk& desk() { return desk_; }
   const runtime::Policy& policy() const { return policy_; }
   const runtime::Dispatcher& dispatcher() const { return dispatcher_; }
 
  private:
-  /// `name` itself, unless a fleet or a joined agent has it as its name.
-  std::string id_called(std::string_view table, const std::string& name) const;
+  std::string id_called(mesh::Noun noun, const std::string& name,
+                        mesh::AddressBook::Search search) const;
+  void mark_known_repository() const;
   Path choose_folder(const Path& ledger, IfAbsent if_absent);
 
   /// These three first, so that a bad setting creates no ledger.
   mcp::Offer offer_;
   runtime::Policy policy_;
-  mcp::Keyring keyring_;
+  mcp::Keyring::Sources identity_;
   std::optional<TemporaryFolder> stand_in_;
   eventlog::Log log_;
+  runtime::Workplace workplace_;
+  mcp::Keyring keyring_;
   projections::Store store_;
   runtime::Dispatcher dispatcher_;
   mcp::Desk desk_;

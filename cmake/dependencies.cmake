@@ -21,6 +21,9 @@ pkg_check_modules(LMDB REQUIRED IMPORTED_TARGET lmdb)
 pkg_check_modules(NATS REQUIRED IMPORTED_TARGET libnats>=3.4)
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+# Their macros change nothing for C++ on Linux, and GCC shares no precompiled header across them.
+set_target_properties(PkgConfig::NCURSES PkgConfig::UTF8PROC PROPERTIES
+  INTERFACE_COMPILE_OPTIONS "")
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 
 # Only its headers are used, and its CMake package changes name between versions.

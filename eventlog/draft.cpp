@@ -4,6 +4,8 @@
 
 #include <fcntl.h>
 
+#include "eventlog/cluster/login.hpp"
+#include "eventlog/cluster/membership.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::eventlog {
@@ -13,6 +15,12 @@ namespace {
 Path nearest_folder(Path path) {
   while (!is_directory(path)) path = path.parent_path();
   return path;
+}
+
+/// Before the log, since a replica without it could not reach its stream.
+void move_login(const Path& draft, const Path& ledger) {
+  if (exists(login_file_in(draft)))
+    std::filesystem::rename(login_file_in(draft), login_file_in(ledger));
 }
 
 }  // namespace
@@ -38,6 +46,7 @@ Draft::Draft(const Path& ledger)
 void Draft::publish() const {
   create_private_folder(ledger_);
   const auto target = Log::file_in(ledger_);
+  move_login(folder(), ledger_);
   if (renameat2(AT_FDCWD, file().c_str(), AT_FDCWD, target.c_str(), RENAME_NOREPLACE) != 0) {
     throw_errno("cannot create " + target.string());
   }
@@ -46,8 +55,17 @@ void Draft::publish() const {
 }
 
 void Draft::replace(const Log& claimed) const {
+  move_login(folder(), claimed.folder());
   std::filesystem::rename(file(), Log::file_in(claimed.folder()));
   flush(claimed.folder());
+}
+
+void rewrite(const Log& claimed, const Progress& progress) {
+  const Draft draft{claimed.folder()};
+  claimed.read().copy_to(draft.file(), progress);
+  if (const auto& binding = claimed.binding())
+    bind(draft.folder(), claimed.indexer(), *binding, claimed.read().mark());
+  draft.replace(claimed);
 }
 
 }  // namespace meshledger::eventlog

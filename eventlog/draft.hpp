@@ -30,4 +30,8 @@ class Draft {
   TemporaryFolder folder_;
 };
 
+/// Gives a log a new file of just what it stores, so that nothing is left in free pages. From then
+/// on it is only to be closed.
+void rewrite(const Log& claimed, const Progress& progress);
+
 }  // namespace meshledger::eventlog

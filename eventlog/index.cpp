@@ -28,6 +28,12 @@ std::string IndexKey::entry(Position position) const {
   return bytes_ + to_big_endian(position.index);
 }
 
+std::string_view IndexKey::last_part_of(std::string_view entry) const {
+  const auto start = bytes_.size() + 1;
+  const auto rest = start + sizeof(Position::index);
+  return entry.size() > rest ? entry.substr(start, entry.size() - rest) : "";
+}
+
 std::optional<Position> IndexKey::position_in(std::string_view entry) {
   constexpr auto width = sizeof(Position::index);
   if (entry.size() <= width) return std::nullopt;

@@ -21,6 +21,9 @@ class IndexKey {
   /// The LMDB key that lists `position` under this name.
   std::string entry(Position position) const;
 
+  /// The one part that `entry`, which begins with this key, has beyond it.
+  std::string_view last_part_of(std::string_view entry) const;
+
   /// Nothing if `entry` is too short to be one.
   static std::optional<Position> position_in(std::string_view entry);
 

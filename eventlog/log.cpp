@@ -4,8 +4,9 @@
 
 #include <fcntl.h>
 
+#include "eventlog/cluster/login.hpp"
 #include "eventlog/cluster/replica.hpp"
-#include "schema/errors.hpp"
+#include "eventlog/draft.hpp"
 
 namespace meshledger::eventlog {
 namespace {
@@ -47,19 +48,28 @@ Tables tables_to_write(const lmdb::Environment& environment) {
   return tables ? *tables : Tables::create(environment);
 }
 
+/// Format 1 stored the servers' passwords in the log, and left copies in free pages. So it takes a
+/// new file, which the first process that is alone with the ledger, and has the space, makes.
+void erase_login(Log& log) {
+  try {
+    if (log.try_to_claim()) rewrite(log, unwatched);
+  } catch (const std::system_error& failure) {
+    if (failure.code() != std::errc::no_space_on_device && failure.code() != std::errc::io_error)
+      throw;
+  }
+}
+
 }  // namespace
 
 Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
-    : folder_{prepare(folder, access)},
-      indexer_{indexer},
-      clock_{std::move(clock)},
-      presence_{Descriptor::open(folder_, O_RDONLY | O_DIRECTORY), FileLock::Mode::shared},
-      environment_{file_in(folder_), access} {
-  environment_.forget_dead_readers();
-  tables_ = access == Access::read ? tables_to_read(environment_, folder_)
-                                   : tables_to_write(environment_);
-  if (tables_.replica) binding_ = read(Flaws::shown).binding();
+    : folder_{prepare(folder, access)}, indexer_{indexer}, clock_{std::move(clock)} {
+  open(access);
   if (access == Access::read) return;
+  if (const auto stored = binding_ ? read(Flaws::shown).binding() : std::nullopt;
+      stored && has_login(*stored)) {
+    erase_login(*this);
+    open(access);
+  }
   if (binding_) replica_ = std::make_unique<Replica>(*this, *binding_);
 
   if (const auto log = read(Flaws::shown);
@@ -76,7 +86,34 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
   std::move(batch).commit();
 }
 
+Log::Log(const Path& folder, const Indexer& indexer) : Log{folder, Access::read, indexer} {
+  if (read(Flaws::shown).index_version() == indexer_.version) return;
+  // The copy stays readable once its folder is deleted.
+  const TemporaryFolder copy;
+  try {
+    read(Flaws::shown).copy_to(file_in(copy.path()), unwatched);
+    environment_ = std::make_unique<lmdb::Environment>(file_in(copy.path()), Access::write);
+    tables_ = tables_to_write(*environment_);
+    write().commit();
+  } catch (const DamagedLedger& damage) {
+    throw Unindexable{damage.what()};
+  }
+}
+
 Log::~Log() = default;
+
+void Log::open(Access access) {
+  environment_.reset();
+  presence_.reset();
+  presence_ = std::make_unique<FileLock>(Descriptor::open(folder_, O_RDONLY | O_DIRECTORY),
+                                         FileLock::Mode::shared);
+  environment_ = std::make_unique<lmdb::Environment>(file_in(folder_), access);
+  environment_->forget_dead_readers();
+  tables_ = access == Access::read ? tables_to_read(*environment_, folder_)
+                                   : tables_to_write(*environment_);
+  if (const auto stored = tables_.replica ? read(Flaws::shown).binding() : std::nullopt)
+    binding_ = with_login(folder_, *stored);
+}
 
 bool Log::exists_in(const Path& folder) {
   std::error_code error;
@@ -97,12 +134,12 @@ bool Log::exists_in(const Path& folder) {
 Time Log::now() const { return read().no_earlier_than_last(clock_()); }
 
 Snapshot Log::read(Flaws flaws) const {
-  return {lmdb::Transaction{environment_, Access::read}, tables_, flaws};
+  return {lmdb::Transaction{*environment_, Access::read}, tables_, flaws};
 }
 
 Batch Log::write() {
-  environment_.forget_dead_readers();
-  return {environment_, tables_, indexer_, clock_};
+  environment_->forget_dead_readers();
+  return {*environment_, tables_, indexer_, clock_};
 }
 
 void Log::commit(Batch batch, const Decide& decide_again) {

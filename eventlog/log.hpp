@@ -4,6 +4,7 @@
 
 #include "eventlog/batch.hpp"
 #include "eventlog/file.hpp"
+#include "schema/errors.hpp"
 
 namespace meshledger::eventlog {
 
@@ -15,6 +16,11 @@ class Replica;
 /// nothing of the earlier call counts.
 using Decide = std::function<void(Batch&)>;
 
+/// An event is damaged, so no index can be made.
+struct Unindexable : DamagedLedger {
+  using DamagedLedger::DamagedLedger;
+};
+
 /// The log of one ledger folder, shared with any number of other processes. A process opens a
 /// given log once; its threads may each take snapshots.
 class Log {
@@ -22,6 +28,9 @@ class Log {
   /// With write access this creates the ledger if there is none. With read access it changes
   /// nothing, and throws if there is none.
   Log(const Path& folder, Access access, const Indexer& indexer, Clock clock = system_time);
+  /// For reading, by a caller that looks things up. If an earlier release has left another index,
+  /// this reads a temporary copy that has ours, and still changes nothing.
+  Log(const Path& folder, const Indexer& indexer);
   Log(const Log&) = delete;
   Log& operator=(const Log&) = delete;
   ~Log();
@@ -60,15 +69,17 @@ class Log {
 
   /// Keeps every other process out until this Log is closed, so that its file may be replaced.
   /// False if one has it open, and then this Log is only to be closed.
-  bool try_to_claim() { return presence_.try_to_make_exclusive(); }
+  bool try_to_claim() { return presence_->try_to_make_exclusive(); }
 
  private:
+  void open(Access access);
+
   Path folder_;
   Indexer indexer_;
   Clock clock_;
   /// Shared by every process that has the ledger open, so that one can tell that it is alone.
-  FileLock presence_;
-  lmdb::Environment environment_;
+  std::unique_ptr<FileLock> presence_;
+  std::unique_ptr<lmdb::Environment> environment_;
   Tables tables_;
   std::optional<Binding> binding_;
   /// Last, since its thread uses all the rest.

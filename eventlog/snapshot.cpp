@@ -65,11 +65,12 @@ Time Snapshot::no_earlier_than_last(Time time) const {
   return std::max(time, event({end_.index - 1}, Reading::typed_fields).time);
 }
 
-std::vector<Position> Snapshot::positions(const IndexKey& key) const {
+std::vector<Position> Snapshot::positions(const IndexKey& key, const PartFilter& is_wanted) const {
   std::vector<Position> found;
   auto cursor = transaction_.cursor(tables_.index);
   for (auto entry = cursor.seek(key.bytes()); entry && entry->key.starts_with(key.bytes());
        entry = cursor.next()) {
+    if (is_wanted && !is_wanted(key.last_part_of(entry->key))) continue;
     if (const auto position = IndexKey::position_in(entry->key)) found.push_back(*position);
   }
   std::ranges::sort(found);

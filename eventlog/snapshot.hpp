@@ -40,8 +40,11 @@ class Snapshot {
   /// Must not outlive the snapshot.
   Subtrees subtrees() const;
 
-  /// The positions listed under `key`, in order.
-  std::vector<Position> positions(const IndexKey& key) const;
+  using PartFilter = std::function<bool(std::string_view last_part)>;
+
+  /// The positions listed under `key`, in order. If the key lacks only its last part, `is_wanted`
+  /// may choose among those.
+  std::vector<Position> positions(const IndexKey& key, const PartFilter& is_wanted = {}) const;
   /// The last position under a whole key that is less than `end`.
   std::optional<Position> last_position(const IndexKey& key, Position end) const;
   /// The first one that is `start` or more.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "inspect/records/rows.hpp"
+#include "inspect/runs/provider_wait.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "schema/unicode.hpp"
 
@@ -55,9 +56,12 @@ std::optional<JsonObject> worktree_of(const AgentDetail& agent) {
 
 /// Adds what its last attempt showed, apart from free text.
 JsonObject with_evidence(const AgentDetail& agent, JsonObject json) {
-  json = object_of(
-      {{"result_contract", agent.result_contract}, {"stopped_reason", agent.stopped_reason}},
-      std::move(json));
+  json = object_of({{"result_contract", agent.result_contract},
+                    {"stopped_reason", agent.stopped_reason},
+                    {"reported_status", agent.reported},
+                    {"waiting", provider_wait(agent.held_until)},
+                    {"waiting_until", agent.held_until}},
+                   std::move(json));
   if (const auto& imported = agent.imported) {
     return object_of({{"runtime_model", imported->runtime_model},
                       {"result_artifacts", list_in(imported->artifacts)}},

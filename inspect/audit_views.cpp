@@ -9,6 +9,7 @@
 #include "inspect/text_views.hpp"
 #include "inspect/time_text.hpp"
 #include "mesh/councils/council.hpp"
+#include "mesh/councils/seats.hpp"
 #include "mesh/councils/vote_action.hpp"
 
 namespace meshledger::inspect {
@@ -55,23 +56,25 @@ struct Sitting {
   mesh::Council council;
   mesh::Tally tally;
   std::map<AgentId, mesh::Fact<BallotCast>> ballots{};
+  std::vector<AgentId> machines{};
 
   static Sitting of(const mesh::History& history, const MessageId& id, Time now) {
     const auto council = mesh::Council::load(history, id);
     if (!council)
       throw std::runtime_error{fmt::format(
           "the tables have a council {} that the log lacks; run `meshledger verify`", id)};
-    Sitting sitting{.council = *council, .tally = council->tally(now)};
+    Sitting sitting{.council = *council,
+                    .tally = council->tally(now),
+                    .machines = mesh::machines_in(history, council->terms)};
     for (const auto& [voter, vote] : council->votes)
       sitting.ballots.emplace(voter, history.known(mesh::keys::ballots(id, voter)));
     return sitting;
   }
 };
 
-JsonObject json_of(JsonObject record, const Sitting& sitting) {
+JsonObject with_sitting(JsonObject record, const Sitting& sitting) {
   record["status"] = name_of(sitting.tally.status);
-  if (const auto& change = sitting.council.terms.change)
-    record["change"] = inspect::json_of(*change);
+  if (const auto& change = sitting.council.terms.change) record["change"] = json_of(*change);
   JsonObject assurances;
   for (const auto& [voter, ballot] : sitting.ballots)
     assurances[voter.str()] = name_of(ballot.assurance);
@@ -79,6 +82,7 @@ JsonObject json_of(JsonObject record, const Sitting& sitting) {
                     {"approvals", sitting.tally.approving.voters},
                     {"declines", sitting.tally.declining.voters},
                     {"pending", sitting.tally.pending.voters},
+                    {"machines", sitting.machines},
                     {"vote_assurance", std::move(assurances)}});
 }
 
@@ -146,7 +150,7 @@ void write_councils(sqlite::Database& database, const mesh::History& history, Ti
           is_empty = false;
           const auto sitting = Sitting::of(history, MessageId{std::string{key}}, now);
           if (view.is_json) {
-            writer.value(json_of(record.as_object(), sitting));
+            writer.value(with_sitting(record.as_object(), sitting));
           } else {
             view.sink(text_of(database, text_in(member_of(record, "subject")), sitting));
           }

@@ -1,32 +1,54 @@
 #include "inspect/discussion_view.hpp"
 
 #include "inspect/json_views.hpp"
+#include "inspect/mail.hpp"
 #include "inspect/records/discussion/course.hpp"
 #include "inspect/records/table_records.hpp"
+#include "mesh/messages/inbox.hpp"
 
 namespace meshledger::inspect {
 namespace {
 
-JsonArray transcript_of(sqlite::Database& database, const mesh::Discussion& discussion,
-                        bool with_receipts) {
+/// The store then sets the tables aside, rebuilds them, and asks again.
+[[noreturn]] void throw_altered(const MessageId& message) {
+  throw sqlite::Error{sqlite::Error::Cause::altered,
+                      fmt::format("the tables and the log differ on the message {}", message)};
+}
+
+JsonArray transcript_of(sqlite::Database& database, const mesh::History& history,
+                        const mesh::Discussion& discussion, bool with_receipts) {
   JsonArray transcript;
   for (const auto& sent : discussion.transcript) {
-    const auto message = projections::message_row(database, sent.message);
-    if (!message) {
-      throw sqlite::Error{sqlite::Error::Cause::altered,
-                          fmt::format("the tables lack the message {}", sent.message)};
-    }
+    const auto message = logged_message(history, sent.message);
+    if (!message) throw_altered(sent.message);
     transcript.push_back(object_of(
         {{"turn", sent.turn.value_or(Turn{}).number},
          {"message", json_of(*message)},
          {"receipts", with_receipts
-                          ? json_of_each(projections::trail_of(database, sent.message).receipts)
+                          ? json_of_each(logged_trail(history, database, sent.message).receipts)
                           : JsonArray()}}));
   }
   return transcript;
 }
 
-JsonArray attempts_of(sqlite::Database& database, const mesh::Discussion& discussion) {
+/// An imported discussion is derived from rows, so those are first compared with the log.
+void check_thread(sqlite::Database& database, const mesh::History& history,
+                  const DiscussionId& id) {
+  for (const auto& sent : mesh::imported_thread(history, id)) {
+    const auto row = projections::message_row(database, sent.message);
+    if (!row || row->correlation != id || row->sender != sent.sender ||
+        row->payload != entry_of(history, sent).message.payload)
+      throw_altered(sent.message);
+  }
+}
+
+std::optional<std::string> error_at(const mesh::History& history, const AttemptId& attempt) {
+  const auto ending = history.last(mesh::keys::ending(attempt), Reading::with_text);
+  return ending && ending->error ? std::optional<std::string>{ending->error->content()}
+                                 : std::nullopt;
+}
+
+JsonArray attempts_of(const mesh::History& history, const mesh::Discussion& discussion) {
   JsonArray attempts;
   for (const auto& wake : discussion.wakes) {
     attempts.push_back(object_of({{"attempt_id", wake.attempt},
@@ -35,7 +57,7 @@ JsonArray attempts_of(sqlite::Database& database, const mesh::Discussion& discus
                                   {"state", wake.state},
                                   {"deadline", wake.slot.deadline},
                                   {"reply_message_id", wake.reply},
-                                  {"error", projections::error_of(database, wake.attempt)}}));
+                                  {"error", error_at(history, wake.attempt)}}));
   }
   return attempts;
 }
@@ -78,8 +100,10 @@ mesh::Discussion discussion_of(const DiscussionId& id, const discussion::Course&
 
 }  // namespace
 
-JsonObject view_of(sqlite::Database& database, const mesh::Discussion& discussion, Time now,
-                   bool with_receipts) {
+JsonObject view_of(sqlite::Database& database, const eventlog::Log& log,
+                   const mesh::Discussion& discussion, Time now, bool with_receipts) {
+  const auto snapshot = log.read();
+  const mesh::History history{snapshot};
   const auto& policy = discussion.policy;
   return object_of({
       {"discussion_id", discussion.id},
@@ -94,22 +118,23 @@ JsonObject view_of(sqlite::Database& database, const mesh::Discussion& discussio
       {"head_message_id", discussion.head().message},
       {"turns_used", discussion.turns_used()},
       {"turns_remaining", discussion.turns_remaining()},
-      {"transcript", transcript_of(database, discussion, with_receipts)},
-      {"attempts", attempts_of(database, discussion)},
+      {"transcript", transcript_of(database, history, discussion, with_receipts)},
+      {"attempts", attempts_of(history, discussion)},
       // The rules admit no turn that MeshFleet would list here. A forged one is for the verifier.
       {"integrity_findings", JsonArray()},
   });
 }
 
-std::optional<JsonObject> view_of_imported(sqlite::Database& database, const DiscussionId& id,
-                                           Time now, bool with_receipts) {
+std::optional<JsonObject> view_of_imported(sqlite::Database& database, const eventlog::Log& log,
+                                           const DiscussionId& id, Time now, bool with_receipts) {
+  check_thread(database, mesh::History{log.read()}, id);
   const auto threads = TableRecords{database}.correlated(id.str());
   Findings findings{SIZE_MAX};
   discussion::Remarks remarks{findings, findings};
   const auto course = derive(id.str(), threads, remarks);
   if (!course) return std::nullopt;
 
-  auto view = view_of(database, discussion_of(id, *course), now, with_receipts);
+  auto view = view_of(database, log, discussion_of(id, *course), now, with_receipts);
   for (const auto& finding : findings.kept()) {
     const auto check = finding.check().id();
     view["integrity_findings"].as_array().push_back(

@@ -190,8 +190,9 @@ struct Naming {
   }
 
   LogEntry operator()(const ApproverEnrolled& event) const {
-    return {"approver_enrolled",
-            object_of({{"agent_id", event.name}, {"public_key", event.key.hex()}})};
+    return {"approver_enrolled", object_of({{"agent_id", event.name},
+                                            {"public_key", event.key.hex()},
+                                            {"is_machine", event.is_machine}})};
   }
 
   LogEntry operator()(const ApproverReleased& event) const {

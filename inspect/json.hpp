@@ -85,7 +85,8 @@ std::string text_of_number(double number);
 /// One compact line. Bytes that are not UTF-8 become U+FFFD.
 std::string to_text(const Json& json);
 
-/// Refuses broken JSON, invalid UTF-8 and deep nesting, naming the cause and the nearest key.
+/// Refuses broken JSON, invalid UTF-8, deep nesting and too many values, naming the cause and the
+/// nearest key.
 Outcome<Json> parse_json(std::string_view text);
 /// Also refuses what readers could take in different ways: a repeated key, a whole number that is
 /// too large to be exact, and a fraction that rounds to a whole number.
@@ -93,16 +94,9 @@ Outcome<Json> parse_unambiguous_json(std::string_view text);
 /// The same as `parse_json` for what JavaScript wrote, whose strings may be cut in the middle of a
 /// character. Such a half becomes U+FFFD.
 Outcome<Json> parse_javascript_json(std::string_view text);
-
-/// What the brackets and quotes of a JSON text show, even if it cannot be parsed.
-struct Outline {
-  bool is_balanced = false;
-  /// The last key met, with its quotes.
-  std::string_view last_key;
-  /// The text of the outermost object's "id".
-  std::string_view id;
-};
-
-Outline outline_of(std::string_view text);
+/// The same for a whole ledger, which may have as many values as its size makes plausible.
+Outcome<Json> parse_ledger_json(std::string_view text);
+/// The same as `parse_json` for a settings file, which may have comments and trailing commas.
+Outcome<Json> parse_settings_json(std::string_view text);
 
 }  // namespace meshledger

@@ -6,13 +6,21 @@
 #include <boost/json/value_stack.hpp>
 
 #include "inspect/json.hpp"
+#include "inspect/json_outline.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
 namespace meshledger {
 namespace {
 
-enum class Ambiguity : std::uint8_t { is_resolved, is_refused };
+/// What a reader takes.
+struct Dialect {
+  bool refuses_ambiguity = false;
+  /// And trailing commas.
+  bool allows_comments = false;
+  bool mends_surrogates = false;
+  std::size_t most_values = limits::json_values;
+};
 
 /// Whether a JSON number, as it is written, has no fraction.
 bool is_whole(std::string_view number) {
@@ -37,9 +45,7 @@ class Builder {
   static constexpr std::size_t max_key_size = boost::json::string::max_size();
   static constexpr std::size_t max_string_size = boost::json::string::max_size();
 
-  explicit Builder(Ambiguity ambiguity) : is_strict_{ambiguity == Ambiguity::is_refused} {
-    values_.reset();
-  }
+  explicit Builder(bool is_strict) : is_strict_{is_strict} { values_.reset(); }
 
   Json release() { return values_.release(); }
   /// Why this refused the text, if it did.
@@ -193,11 +199,11 @@ std::string without_lone_surrogates(std::string text) {
   return text;
 }
 
-Outcome<Json> parse(std::string_view text, Ambiguity ambiguity) {
-  text = without_byte_order_mark(text);
+Outcome<Json> build(std::string_view text, const Dialect& dialect) {
   boost::json::parse_options options;
   options.max_depth = limits::json_depth;
-  boost::json::basic_parser<Builder> parser{options, ambiguity};
+  options.allow_comments = options.allow_trailing_commas = dialect.allows_comments;
+  boost::json::basic_parser<Builder> parser{options, dialect.refuses_ambiguity};
   boost::system::error_code error;
   const auto place = parser.write_some(false, text.data(), text.size(), error);
   if (!error && place < text.size()) error = boost::json::error::extra_data;
@@ -210,18 +216,39 @@ Outcome<Json> parse(std::string_view text, Ambiguity ambiguity) {
                 objection.empty() ? cause_of(error, text.substr(place)) : objection);
 }
 
+Outcome<Json> parse(std::string_view text, const Dialect& dialect) {
+  text = without_byte_order_mark(text);
+  // Counted first, so that a refusal takes no memory.
+  if (has_more_values(text, dialect.most_values)) {
+    return refuse(Refusal::invalid_argument, "the JSON has too many values; the limit is {}",
+                  dialect.most_values);
+  }
+  auto json = build(text, dialect);
+  if (json || !dialect.mends_surrogates) return json;
+  return build(without_lone_surrogates(std::string{text}), dialect);
+}
+
 }  // namespace
 
-Outcome<Json> parse_json(std::string_view text) { return parse(text, Ambiguity::is_resolved); }
+Outcome<Json> parse_json(std::string_view text) { return parse(text, {}); }
 
 Outcome<Json> parse_unambiguous_json(std::string_view text) {
-  return parse(text, Ambiguity::is_refused);
+  return parse(text, {.refuses_ambiguity = true});
 }
 
 Outcome<Json> parse_javascript_json(std::string_view text) {
-  auto json = parse_json(text);
-  if (json) return json;
-  return parse_json(without_lone_surrogates(std::string{text}));
+  return parse(text, {.mends_surrogates = true});
+}
+
+Outcome<Json> parse_ledger_json(std::string_view text) {
+  const auto bytes = std::ranges::count_if(text, [](unsigned char byte) { return byte > ' '; });
+  const auto plausible = static_cast<std::size_t>(bytes) / limits::document_bytes_per_value;
+  return parse(text,
+               {.mends_surrogates = true, .most_values = std::max(plausible, limits::json_values)});
+}
+
+Outcome<Json> parse_settings_json(std::string_view text) {
+  return parse(text, {.allows_comments = true});
 }
 
 }  // namespace meshledger

@@ -21,9 +21,9 @@ std::string printable_lines(std::string_view text, std::string_view margin = "")
 std::string first_characters(std::string_view text, std::size_t count);
 std::string last_characters(std::string_view text, std::size_t count);
 
-/// An id's last characters, because UUIDv7s of the same minute begin alike.
 inline constexpr std::size_t short_id_length = 8;
-inline std::string short_form(std::string_view id) { return last_characters(id, short_id_length); }
+/// The short id, or the whole of an id that has none. Every tool and command accepts it.
+std::string short_form(std::string_view id);
 
 /// As in "1 fleet" and "2 fleets".
 std::string counted(std::integral auto count, std::string_view noun) {

@@ -6,8 +6,11 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/ranges.h>
 
+#include "inspect/denials.hpp"
+#include "inspect/runs/provider_wait.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/time_text.hpp"
+#include "mesh/approvers.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -24,7 +27,8 @@ std::string time_taken(std::optional<Time> start, std::optional<Time> end) {
 
 std::string describe(const projections::Headcount& headcount) {
   auto text = counted(headcount.agents, "agent");
-  for (const auto& [count, state] : {std::pair{headcount.complete, "done"},
+  for (const auto& [count, state] : {std::pair{headcount.complete - headcount.not_achieved, "done"},
+                                     {headcount.not_achieved, "not achieved"},
                                      {headcount.failed, "failed"},
                                      {headcount.running, "running"},
                                      {headcount.pending, "queued"},
@@ -41,6 +45,8 @@ std::string remark_on(const projections::AgentDetail& agent, Time now) {
                        format_duration(std::max(now - agent.joined->last_active_at, Duration{0})));
   }
   if (agent.error) return cut(*agent.error, longest_remark);
+  if (const auto wait = provider_wait(agent.held_until)) return *wait;
+  if (agent.is_in_wait) return "waiting for mail or for other agents";
   if (agent.worktree)
     return fmt::format("{} on {}", counted(agent.worktree->changed_count, "file"),
                        agent.worktree->branch);
@@ -50,15 +56,35 @@ std::string remark_on(const projections::AgentDetail& agent, Time now) {
   return fmt::format("{} for {}", heard_at ? "quiet" : "no output", format_duration(quiet));
 }
 
+std::string_view state_of(const projections::AgentDetail& agent) {
+  if (agent.joined) return agent.completed_at ? "left" : "joined";
+  if (agent.held_until) return name_of(AgentStatus::pending);
+  const auto reported = agent.reported.value_or(ReportedStatus::achieved);
+  return reported == ReportedStatus::achieved ? name_of(agent.status) : name_of(reported);
+}
+
 std::vector<std::string> row_of(const projections::AgentDetail& agent, Time now) {
-  const auto* presence = agent.completed_at ? "left" : "joined";
   return {"",
           short_form(agent.id.str()),
           cut(agent.joined ? agent.joined->name : agent.role, longest_role),
-          std::string{agent.joined ? presence : name_of(agent.status)},
+          std::string{state_of(agent)},
           agent.runtime.value_or(""),
           time_taken(agent.started_at, agent.completed_at),
           remark_on(agent, now)};
+}
+
+/// A section of its own, or nothing.
+std::string denials_of(const std::vector<projections::AgentDetail>& agents) {
+  Rows rows;
+  for (const auto& agent : agents) {
+    for (const auto& [code, message] : agent.diagnostics) {
+      if (code != denial_code) continue;
+      rows.push_back(
+          {"", short_form(agent.id.str()), cut(agent.role, longest_role), message.value_or("")});
+    }
+  }
+  return rows.empty() ? ""
+                      : fmt::format("\n{}:\n{}", counted(rows.size(), "denial"), columns(rows));
 }
 
 /// The stored summary with registered agents by role and short id, and the message by short id.
@@ -93,7 +119,7 @@ std::string describe(const projections::TimelineWindow& window) {
 std::string label_of(sqlite::Database& database, const AgentId& agent) {
   const auto role = projections::name_or_role_of(database, agent);
   return role ? fmt::format("{}[{}]", cut(*role, longest_role), short_form(agent.str()))
-              : agent.str();
+              : mesh::approver_label(agent, projections::names_a_machine(database, agent));
 }
 
 std::string text_of(const std::vector<projections::FleetSummary>& fleets) {
@@ -121,7 +147,8 @@ std::string text_of(const projections::FleetRow& fleet,
 
   Rows rows;
   for (const auto& agent : agents) rows.push_back(row_of(agent, now));
-  return fmt::format("{}\n{}:\n{}", columns(facts), counted(agents.size(), "agent"), columns(rows));
+  return fmt::format("{}\n{}:\n{}{}", columns(facts), counted(agents.size(), "agent"),
+                     columns(rows), denials_of(agents));
 }
 
 std::string text_of(const projections::Metrics& metrics) {

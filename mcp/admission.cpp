@@ -61,6 +61,8 @@ bool matches(std::string_view text, std::string_view pattern) {
 /// The length comes first, since std::regex recurses on each character.
 Verdict check_string(std::string_view text, const Shape& shape) {
   if (auto fault = check_size(length_of(text, shape.measure), shape)) return fault;
+  if (shape.is_plain && !is_plain_line(text))
+    return Fault{.problem = "must have no control or direction-changing character"};
   return expect((shape.least == 0 || !is_blank(text)) &&
                     (shape.pattern.empty() || matches(text, shape.pattern)),
                 shape);
@@ -202,9 +204,8 @@ struct Checker {
 }  // namespace
 
 Refusal Fault::refusal() const {
-  if (path.empty()) return refuse(Refusal::invalid_argument, "the input {}", problem);
-  return refuse(Refusal::invalid_argument, "'{}' {}", path.substr(path.starts_with('.') ? 1 : 0),
-                problem);
+  if (path.empty()) return refuse(code, "the input {}", problem);
+  return refuse(code, "'{}' {}", path.substr(path.starts_with('.') ? 1 : 0), problem);
 }
 
 std::optional<Fault> fault_in(Json& input, const Shape& shape, Quoting quoting) {

@@ -14,9 +14,10 @@ struct Fault {
   std::string problem;
   /// The key is unknown or missing, whatever its value.
   bool is_of_key = false;
+  Refusal::Code code = Refusal::invalid_argument;
 
   Fault within(const std::string& step) const {
-    return {.path = step + path, .problem = problem, .is_of_key = is_of_key};
+    return {.path = step + path, .problem = problem, .is_of_key = is_of_key, .code = code};
   }
   Refusal refusal() const;
 };

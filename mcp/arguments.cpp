@@ -11,57 +11,109 @@ namespace {
 using Type = Shape::Type;
 using Verdict = std::optional<Fault>;
 
-struct Personalizer {
-  using Referent = Shape::Referent;
+using Referent = Shape::Referent;
 
+mesh::Noun noun_of(Referent referent) {
+  switch (referent) {
+    case Referent::fleet:
+    case Referent::team:
+    case Referent::run:
+      return mesh::Noun::fleet;
+    case Referent::message:
+      return mesh::Noun::message;
+    case Referent::task:
+      return mesh::Noun::task;
+    case Referent::discussion:
+      return mesh::Noun::discussion;
+    case Referent::attempt:
+      return mesh::Noun::attempt;
+    default:
+      return mesh::Noun::agent;
+  }
+}
+
+bool is_context(Referent referent) {
+  return referent == Referent::fleet || referent == Referent::run;
+}
+
+struct Personalizer {
   const mesh::Caller& caller;
   /// Empty for the operator.
   std::string_view token;
   const mesh::AddressBook& addresses;
-  /// The one that the enclosing object names.
+  /// Those that the enclosing object names.
   std::optional<FleetId> fleet{};
+  std::optional<RunId> run{};
 
   Verdict operator()(Json& value, const Shape& shape) const {
-    if (shape.type == Type::object)
-      return in(value.get_object(), shape).fill(value.get_object(), shape);
-    if (shape.type == Type::map && shape.referent == Referent::agent)
-      return resolve_keys(value.get_object());
+    if (shape.type == Type::object) return in_object(value.get_object(), shape);
+    if (shape.type == Type::map && shape.referent != Referent::none)
+      return resolve_keys(value.get_object(), shape.referent);
     for (std::size_t index = 0; index < items_in(value).size(); ++index) {
       if (const auto fault = (*this)(value.at(index), *shape.element))
         return fault->within(fmt::format("[{}]", index));
     }
     if (holds_token(text_in(value)) || (value.is_object() && holds_token(to_text(value))))
       return Fault{.problem = "holds your token, which must stay secret; leave it out"};
-    return shape.referent == Referent::agent ? resolve(value) : std::nullopt;
+    // A fleet or run was resolved with its object.
+    if (shape.referent == Referent::none || is_context(shape.referent)) return std::nullopt;
+    return resolve(value, shape.referent);
   }
 
   bool holds_token(std::string_view text) const {
     return !token.empty() && text.find(token) != std::string_view::npos;
   }
 
-  /// Resolves the object's fleet, in which its agents are then sought.
-  Personalizer in(JsonObject& members, const Shape& shape) const {
+  /// The object's fleet and run come first, since its agents and tasks are sought in those.
+  Verdict in_object(JsonObject& members, const Shape& shape) const {
     auto inner = *this;
     for (const auto& property : shape.properties) {
-      if (property.shape->referent != Referent::fleet || !members.contains(property.name)) continue;
-      inner.fleet = addresses.fleet(text_in(members[property.name]));
-      members[property.name] = inner.fleet->str();
+      const auto referent = property.shape->referent;
+      if (!is_context(referent) || !members.contains(property.name)) continue;
+      auto& value = members[property.name];
+      if (const auto fault = resolve(value, referent))
+        return fault->within("." + std::string{property.name});
+      (referent == Referent::run ? inner.run : inner.fleet) = FleetId{std::string{text_in(value)}};
     }
-    return inner;
+    return inner.fill(members, shape);
   }
 
-  Verdict resolve(Json& name) const {
-    const auto agent = addresses.agent(text_in(name), fleet);
-    if (!agent) return Fault{.problem = agent.refusal().message};
-    if (agent->str() != text_in(name)) name = agent->str();
+  Outcome<std::string> id_of(std::string_view word, Referent referent) const {
+    const auto as_text = [](const auto& id) -> Outcome<std::string> {
+      if (!id) return id.refusal();
+      return id->str();
+    };
+    if (referent == Referent::team) return as_text(addresses.numbered_fleet(word));
+    if (referent == Referent::voter)
+      return as_text(addresses.agent(word, fleet, mesh::AddressBook::Search::joined));
+    return addresses.id_of(noun_of(referent), word, referent == Referent::task ? run : fleet);
+  }
+
+  Verdict resolve(Json& word, Referent referent) const {
+    // Whoever works in a directory may join its teams, and then has a token for them.
+    if (const auto team =
+            referent == Referent::team ? addresses.team(text_in(word)) : std::nullopt) {
+      word = team->str();
+      return std::nullopt;
+    }
+    const auto id = id_of(text_in(word), referent);
+    if (!id) return Fault{.problem = id.refusal().message};
+    if (referent != Referent::recipient && referent != Referent::voter &&
+        !addresses.permits(noun_of(referent), *id)) {
+      return Fault{
+          .problem =
+              "is outside your token's repository; only a session without a token can reach it",
+          .code = Refusal::not_allowed};
+    }
+    if (*id != text_in(word)) word = *id;
     return std::nullopt;
   }
 
-  Verdict resolve_keys(JsonObject& members) const {
+  Verdict resolve_keys(JsonObject& members, Referent referent) const {
     JsonObject resolved;
     for (auto& member : members) {
       Json key(member.key());
-      if (auto fault = resolve(key)) return fault;
+      if (auto fault = resolve(key, referent)) return fault;
       if (!resolved.emplace(text_in(key), std::move(member.value())).second)
         return Fault{.problem = fmt::format("names {} twice", text_in(key))};
     }

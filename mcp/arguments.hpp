@@ -11,8 +11,8 @@
 namespace meshledger::mcp {
 
 /// Gives admitted arguments the caller's own agent and fleet where they were left out, and ids in
-/// place of names. It refuses text that holds the caller's token, which would then lie in the log
-/// for anyone to use.
+/// place of names and short ids. It refuses an id from outside a token's repository, and text that
+/// holds the token, which would then lie in the log for anyone to use.
 std::optional<Refusal> personalize(Json& arguments, const Shape& shape,
                                    const Credentials& credentials,
                                    const mesh::AddressBook& addresses);

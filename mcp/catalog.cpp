@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 
+#include "mcp/confinement.hpp"
+
 namespace meshledger::mcp {
 namespace {
 
@@ -49,11 +51,12 @@ constexpr std::array<std::string_view, 40> meshfleet_order{"spawn_fleet",
                                                            "record_work_receipt",
                                                            "get_work_receipt"};
 
-/// The server's instructions explain these two, once for all tools.
+/// The server's instructions explain the last two, once for all tools.
 void add_shared_arguments(Tool& tool) {
   using namespace shapes;
   if (std::holds_alternative<Advice>(tool.handler)) return;
   auto& properties = tool.input.properties;
+  if (tool.reach == Reach::listed) properties.push_back(all_repositories_argument());
   if (tool.writes()) properties.push_back(optional("idempotency_key", identifier(), ""));
   properties.push_back(optional("token", identifier(), ""));
 }

@@ -4,6 +4,8 @@
 #include <exception>
 
 #include "mcp/admission.hpp"
+#include "mcp/confinement.hpp"
+#include "mcp/masking.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -63,6 +65,7 @@ void Desk::submit(Request request) {
   }
   if (services_.log.binding() && !std::holds_alternative<Advice>(request.tool.handler))
     admit_staleness(request, services_.log);
+  if (!is_writing()) services_.workplace.follow();
   guarded(
       [&] {
         std::visit([&](const auto& handler) { serve(request, handler); }, request.tool.handler);
@@ -157,13 +160,22 @@ Outcome<Call> Desk::open_call(Request& request, const eventlog::Snapshot& log) {
   const auto credentials = services.keyring.identify(history, arguments.find<std::string>("token"),
                                                      request.tool.outsider);
   if (!credentials) return credentials.refusal();
-  if (auto refusal = personalize(request.arguments, request.tool.input, *credentials,
-                                 services.address_book(history, credentials->caller)))
+  request.key = credentials->caller.key;
+  const auto addresses = services.address_book(history, credentials->caller);
+  if (auto refusal = personalize(request.arguments, request.tool.input, *credentials, addresses))
     return *refusal;
+  auto scope = scope_of(request.tool, arguments, addresses.scope(), services);
+  if (!scope) return scope.refusal();
+  if (credentials->caller.actor.kind == ActorKind::worker && request.tool.writes()) {
+    if (auto refusal =
+            mask_secrets(request.arguments, request.tool.input, services.policy.environment))
+      return *refusal;
+  }
   return Call{.services = services,
               .arguments = arguments,
               .caller = credentials->caller,
               .secret = credentials->secret,
+              .scope = std::move(*scope),
               .after_reply = after_reply()};
 }
 
@@ -232,7 +244,8 @@ void Desk::serve(Request& request, const Query& query) {
 
 void Desk::serve(Request& request, const Job& job) {
   catch_up();
-  if (const auto call = open_call(request, services_.log.read()); !call) {
+  const auto call = open_call(request, services_.log.read());
+  if (!call) {
     request.reply(call.refusal());
     return;
   }
@@ -241,7 +254,7 @@ void Desk::serve(Request& request, const Job& job) {
         refuse(Refusal::busy, "{} long calls are running; wait for one", jobs_.running()));
     return;
   }
-  jobs_.start([this, job, request,
+  jobs_.start([this, job, request, scope = call->scope,
                tell = request.progress("")](const std::stop_token& closing) -> Jobs::Handler {
     const auto progress = [&](std::uint64_t done, std::uint64_t total) {
       if (closing.stop_requested() || request.cancelled.stop_requested()) {
@@ -250,7 +263,9 @@ void Desk::serve(Request& request, const Job& job) {
       jobs_.post([tell, done, total] { tell(done, total); });
     };
     try {
-      return [reply = request.reply, result = job.run(services_.log, progress)] { reply(result); };
+      return [reply = request.reply, result = job.run(services_.log, scope, progress)] {
+        reply(result);
+      };
     } catch (const std::exception&) {
       return [reply = request.reply, failure = std::current_exception()] {
         guarded([&] { std::rethrow_exception(failure); }, reply);

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "inspect/json_views.hpp"
+#include "inspect/mail.hpp"
+#include "mesh/messages/inbox.hpp"
 #include "mesh/messages/rules.hpp"
 #include "schema/unicode.hpp"
 
@@ -19,6 +21,22 @@ void record_sightings(eventlog::Log& log, const mesh::Caller& reader,
       std::ignore = mesh::execute(batch, reader, mesh::rule_for(command));
     }
   });
+}
+
+/// An event has a hash, but the index that finds it has none. So the tables are its witness: they
+/// change no answer, and a failing disk hides no mail in silence.
+std::vector<Position> witnessed_inbox(const Services& services, const AgentId& agent) {
+  const auto witness = services.store.ask(projections::inbox_digest, agent);
+  const auto log = services.log.read();
+  auto inbox = mesh::inbox_of(mesh::History{log}, agent);
+  std::uint64_t sum = 0;
+  for (const auto position : inbox) sum += position.index;
+  if (witness.events == log.end().index && witness.sum_of_positions != sum) {
+    services.warn(fmt::format(
+        "the log's index and the projections differ on the inbox of {}; run `meshledger verify`",
+        agent));
+  }
+  return inbox;
 }
 
 }  // namespace
@@ -44,10 +62,18 @@ Letter Letter::within(std::size_t bytes, const projections::MessageRow& message,
   return {.message = message, .json = std::move(json), .is_whole = false};
 }
 
-Page Courier::deliver(projections::InboxQuestion question, Page page) const {
-  question.span.most = page.appetite();
+Page Courier::deliver(const InboxQuestion& question, Page page) const {
   const auto bytes = page.room();
-  for (const auto& entry : services_.store.ask(projections::inbox, question)) {
+  const auto inbox = witnessed_inbox(services_, question.agent);
+  const auto log = services_.log.read();
+  const mesh::History history{log};
+  for (const auto position : inbox) {
+    if (position <= question.after) continue;
+    const auto sent = history.fact<MessageSent>(position, Reading::with_text);
+    if (sent.time <= question.since ||
+        (question.is_for_unseen && history.has(mesh::keys::sighting(sent.message, question.agent))))
+      continue;
+    const auto entry = inspect::entry_of(history, sent);
     auto letter = bytes ? Letter::within(*bytes, entry.message)
                         : Letter{.message = entry.message, .json = inspect::json_of(entry)};
     if (!hand_over(std::move(letter), page)) break;

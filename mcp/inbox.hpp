@@ -19,8 +19,17 @@ struct Letter {
                        std::size_t offset = 0);
 };
 
-/// Hands mail to one caller. A message that its authenticated recipient is handed whole is
-/// recorded as seen, after the reply. It may outlive the Call that it was made for.
+/// Which of an agent's unacknowledged messages are wanted.
+struct InboxQuestion {
+  AgentId agent;
+  /// Those that arrived after it.
+  Time since = Time::min();
+  bool is_for_unseen = false;
+  Position after{};
+};
+
+/// Hands mail to one caller, from the log. A message that its authenticated recipient is handed
+/// whole is recorded as seen, after the reply. It may outlive the Call that it was made for.
 class Courier {
  public:
   Courier(const Services& services, mesh::Caller caller, AfterReply after_reply)
@@ -28,7 +37,7 @@ class Courier {
   explicit Courier(const Call& call) : Courier{call.services, call.caller, call.after_reply} {}
 
   /// Fills `page` from an inbox. A message that is too long for any such page is cut.
-  Page deliver(projections::InboxQuestion question, Page page) const;
+  Page deliver(const InboxQuestion& question, Page page) const;
 
   /// Adds a message to `page`, whoever it was sent to. False if the page is full.
   bool hand_over(Letter letter, Page& page) const;

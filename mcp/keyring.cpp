@@ -1,6 +1,5 @@
 #include "mcp/keyring.hpp"
 
-#include "runtime/git/repository.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -12,13 +11,16 @@ Outcome<Credentials> holder_of(const mesh::History& history,
     return refuse(Refusal::bad_token, "the token is malformed; give it exactly as it was issued");
   const auto caller = mesh::identify(history, secret->public_key());
   if (!caller) return caller.refusal();
+  if (const auto kind = caller->actor.kind;
+      kind == ActorKind::person || kind == ActorKind::machine) {
+    return refuse(Refusal::bad_token,
+                  "the key of a {} is no token; it signs only through `meshledger approve`",
+                  name_of(kind));
+  }
   return Credentials{.caller = *caller, .secret = secret};
 }
 
 }  // namespace
-
-Keyring::Keyring(Path ledger, Path directory, Sources sources)
-    : ledger_{std::move(ledger)}, directory_{std::move(directory)}, sources_{std::move(sources)} {}
 
 Outcome<Credentials> Keyring::identify(const mesh::History& history,
                                        const std::optional<std::string>& token,
@@ -34,7 +36,7 @@ Outcome<Credentials> Keyring::identify(const mesh::History& history,
 }
 
 Outcome<Credentials> Keyring::at(const mesh::History& history, const mesh::Address& address) const {
-  const auto fleet = mesh::fleet_named(history, runtime::repository_of(directory_), address.fleet);
+  const auto fleet = mesh::fleet_named(history, workplace_.repository(), address.fleet);
   const auto member = fleet ? mesh::holder_of(history, fleet->fleet, address.name) : std::nullopt;
   if (!member) {
     return refuse(Refusal::not_joined,
@@ -60,7 +62,7 @@ void Keyring::keep(const SecretKey& secret) const {
   const Replacement replacement{file};
   write_file(replacement.path(), secret.token());
   replacement.commit();
-  flush(ledger_);
+  flush(workplace_.ledger());
 }
 
 void Keyring::forget(const PublicKey& key) {

@@ -6,6 +6,7 @@
 
 #include "eventlog/file.hpp"
 #include "mesh/fleets/addresses.hpp"
+#include "runtime/workplace.hpp"
 
 namespace meshledger::mcp {
 
@@ -28,8 +29,9 @@ class Keyring {
   /// What an agent counts as that has yet to join, or has left.
   enum class Outsider : std::uint8_t { is_refused, is_the_operator };
 
-  /// `directory` tells in which repository the address is meant.
-  Keyring(Path ledger, Path directory, Sources sources);
+  /// `workplace` tells in which repository the address is meant, and must outlive the keyring.
+  Keyring(const runtime::Workplace& workplace, Sources sources)
+      : workplace_{workplace}, sources_{std::move(sources)} {}
 
   static Path folder_in(const Path& ledger) { return ledger / "tokens"; }
 
@@ -40,7 +42,7 @@ class Keyring {
 
   const Sources& sources() const { return sources_; }
 
-  Path file_of(const PublicKey& key) const { return folder_in(ledger_) / key.hex(); }
+  Path file_of(const PublicKey& key) const { return folder_in(workplace_.ledger()) / key.hex(); }
   /// With an address, puts the secret where every later process finds it, even after a power cut.
   void keep(const SecretKey& secret) const;
   /// From now on the session acts with it.
@@ -51,8 +53,7 @@ class Keyring {
  private:
   Outcome<Credentials> at(const mesh::History& history, const mesh::Address& address) const;
 
-  Path ledger_;
-  Path directory_;
+  const runtime::Workplace& workplace_;
   Sources sources_;
   std::optional<SecretKey> bound_;
 };

@@ -5,7 +5,6 @@
 #include <climits>
 
 #include "mesh/routing/words.hpp"
-#include "runtime/git/repository.hpp"
 #include "runtime/host.hpp"
 #include "runtime/premade.hpp"
 #include "schema/limits.hpp"
@@ -71,7 +70,7 @@ std::optional<CapabilityRegistered> capability_of(const AgentSpawned& agent, con
 std::vector<Property> agent_arguments() {
   using namespace shapes;
   return {
-      required("role", words(limits::role_bytes), "A name for its job."),
+      required("role", words(limits::role_bytes).plain(), "A name for its job."),
       required("prompt", words(limits::prompt_bytes), "The task."),
       optional(
           "runtime", identifier(),
@@ -109,6 +108,11 @@ std::vector<TemplateAgent> agents_in(const Arguments& given) {
 
 Outcome<mesh::Recruit> recruit(const Call& call, const mesh::Situation& situation,
                                const FleetId& fleet, const TemplateAgent& wanted) {
+  // A worker would read another repository's files for it.
+  if (call.scope.reader && call.services.repository()) {
+    if (const auto checkout = call.checkout(situation.history); !checkout)
+      return checkout.refusal();
+  }
   const auto& policy = call.services.policy;
   AgentSpawned agent{.agent = AgentId::fresh(),
                      .fleet = fleet,
@@ -146,8 +150,7 @@ Outcome<mesh::Recruit> recruit(const Call& call, const mesh::Situation& situatio
 
 Decision spawn(Call& call, const mesh::Situation& situation,
                const std::vector<TemplateAgent>& agents) {
-  mesh::SpawnFleet command{.fleet = {.fleet = FleetId::fresh(),
-                                     .repository = runtime::repository_of(call.services.directory)},
+  mesh::SpawnFleet command{.fleet = {.fleet = FleetId::fresh(), .repository = call.repository()},
                            .recruits = {}};
   for (const auto& wanted : agents) {
     auto one = recruit(call, situation, command.fleet.fleet, wanted);

@@ -22,6 +22,8 @@ struct Request {
   std::stop_token cancelled{};
   /// Those of its client, if they are not the desk's own.
   const Services* services = nullptr;
+  /// Its caller's, once the desk has identified one that has a key.
+  std::optional<PublicKey> key{};
 };
 
 /// Runs `work`, and hands a failure to `report`. NewerLedger also goes on up.

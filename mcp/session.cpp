@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "inspect/json_outline.hpp"
 #include "mcp/catalog.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
@@ -54,8 +55,11 @@ JsonObject tool_list(const Listing& listed) {
 JsonObject tool_result(const Tool& tool, Answer answer) {
   Json shown = answer ? std::move(*answer) : json_of(tool, answer.refusal());
   auto text = to_text(shown);
-  if (answer && tool.abridge != nullptr && utf16_length(text) > limits::result_characters)
-    text = to_text(tool.abridge(shown.get_object()));
+  if (answer && tool.abridge != nullptr && utf16_length(text) > limits::result_characters) {
+    // Claude Code and Codex give the model the structured result, and other hosts the text.
+    shown = tool.abridge(std::move(shown.get_object()));
+    text = to_text(shown);
+  }
   JsonArray content;
   content.push_back(object_of({{"type", "text"}, {"text", text}}));
   if (!answer) return object_of({{"content", std::move(content)}, {"isError", true}});

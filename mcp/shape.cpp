@@ -120,6 +120,11 @@ Shape Shape::or_null() && {
   return std::move(*this);
 }
 
+Shape Shape::plain() && {
+  is_plain = true;
+  return std::move(*this);
+}
+
 Shape Shape::matching(std::string_view expression) && {
   pattern = expression;
   return std::move(*this);
@@ -223,7 +228,7 @@ Shape by_agent(Shape values, std::int64_t most) {
   return {.type = Type::map,
           .most = most,
           .element = std::make_shared<Shape>(std::move(values)),
-          .referent = Shape::Referent::agent};
+          .referent = Shape::Referent::voter};
 }
 
 Shape any_object(std::int64_t most_bytes) { return {.type = Type::map, .most = most_bytes}; }
@@ -248,17 +253,17 @@ Shape identifier() { return words(limits::id_bytes); }
 
 Shape sha256_hex() { return words(2 * Digest::size).matching("^[0-9a-f]{64}$"); }
 
-Shape agent_reference() {
+Shape reference(Shape::Referent referent) {
   auto shape = identifier();
-  shape.referent = Shape::Referent::agent;
+  shape.referent = referent;
   return shape;
 }
 
-Shape fleet_reference() {
-  auto shape = identifier();
-  shape.referent = Shape::Referent::fleet;
-  return shape;
-}
+Shape agent_reference() { return reference(Shape::Referent::agent); }
+Shape fleet_reference() { return reference(Shape::Referent::fleet); }
+Shape run_reference() { return reference(Shape::Referent::run); }
+Shape message_reference() { return reference(Shape::Referent::message); }
+Shape task_reference() { return reference(Shape::Referent::task); }
 
 Shape cursor() { return moment(); }
 

@@ -51,8 +51,26 @@ struct Constraint {
 /// Shapes are flat, with no `oneOf`, `anyOf` or `$ref`, because hosts drop tools that use those.
 struct Shape {
   enum class Type : std::uint8_t { boolean, integer, number, string, choice, list, map, object };
-  /// What a string, or a map's key, identifies. A name may stand in place of such an id.
-  enum class Referent : std::uint8_t { none, agent, fleet };
+  /// What a string, or a map's key, identifies. A name or a short id may stand in place of the id,
+  /// and a token may give only those of its own repository.
+  enum class Referent : std::uint8_t {
+    none,
+    agent,
+    /// An agent that is only written to, and so may be of any repository.
+    recipient,
+    /// The same, but it may be a person who is yet to enrol, and so is no other fleet's role.
+    voter,
+    fleet,
+    /// A fleet that is created if the directory's repository has none of that name.
+    team,
+    /// A fleet in which tasks are sought, and agents are not: those who act on it are seldom its
+    /// own.
+    run,
+    message,
+    task,
+    discussion,
+    attempt,
+  };
   /// What a string's length counts.
   enum class Measure : std::uint8_t { bytes, utf16_units, code_points };
   enum class Sign : std::uint8_t { any, not_negative, positive };
@@ -69,6 +87,8 @@ struct Shape {
   std::vector<Property> properties{};
   /// Of a string: a number is taken as its digits.
   bool takes_number = false;
+  /// Of a string that others will be shown as a name: see `is_plain_line`.
+  bool is_plain = false;
   Referent referent = Referent::none;
   Measure measure = Measure::bytes;
   /// Of a string: an ECMAScript regular expression.
@@ -87,6 +107,7 @@ struct Shape {
   std::vector<Constraint> constraints{};
 
   Shape or_null() &&;
+  Shape plain() &&;
   Shape matching(std::string_view expression) &&;
   Shape distinct(std::string_view key = "") &&;
   Shape naming_unknown_keys(std::string_view form) &&;
@@ -116,7 +137,7 @@ Property own_fleet(std::string_view name, std::string_view description);
 
 Shape object(std::vector<Property> properties);
 Shape closed(std::vector<Property> properties);
-/// An object whose keys are agents.
+/// An object whose keys are voters.
 Shape by_agent(Shape values, std::int64_t most);
 /// An object with any keys and values.
 Shape any_object(std::int64_t most_bytes);
@@ -128,8 +149,12 @@ Shape words(std::int64_t most_bytes);
 Shape label(std::int64_t most_units);
 Shape identifier();
 Shape sha256_hex();
+Shape reference(Shape::Referent referent);
 Shape agent_reference();
 Shape fleet_reference();
+Shape run_reference();
+Shape message_reference();
+Shape task_reference();
 /// A place in a list, as an earlier reply gave it.
 Shape cursor();
 /// A time, as `parse_time` reads it.

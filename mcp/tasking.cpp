@@ -5,7 +5,6 @@
 #include "inspect/runs/status.hpp"
 #include "mcp/recruiting.hpp"
 #include "mesh/runs/briefs.hpp"
-#include "runtime/git/repository.hpp"
 #include "runtime/host.hpp"
 #include "runtime/run_folder.hpp"
 #include "schema/limits.hpp"
@@ -75,10 +74,13 @@ std::vector<Property> with_attempt_arguments(std::vector<Property> properties, b
 Property approval_argument() {
   return optional(
       "approval",
-      closed({required("voters", list_of(agent_reference(), 1, limits::agents_per_fleet).distinct(),
-                       "Agents and people."),
-              optional("quorum", integer(1, limits::agents_per_fleet), "By default, all."),
-              optional("require_authenticated", boolean(), "Take only signed ballots.")}),
+      closed(
+          {required(
+               "voters",
+               list_of(reference(Shape::Referent::voter), 1, limits::agents_per_fleet).distinct(),
+               "Agents and people."),
+           optional("quorum", integer(1, limits::agents_per_fleet), "By default, all."),
+           optional("require_authenticated", boolean(), "Take only signed ballots.")}),
       "A council that is opened once its dependencies are done, and must ratify it.");
 }
 
@@ -86,9 +88,9 @@ Property session_argument() {
   return optional("session_key", identifier(), "By default your agent id, else your repository.");
 }
 
-Property run_argument() { return required("run_id", identifier(), "The run."); }
+Property run_argument() { return required("run_id", run_reference(), "The run."); }
 
-Property task_argument() { return required("task_id", identifier(), "The task."); }
+Property task_argument() { return required("task_id", task_reference(), "The task."); }
 
 Wishes Wishes::amended_by(const Arguments& given) const {
   auto amended = *this;
@@ -149,13 +151,15 @@ JsonObject task_after(const Call& call, const mesh::Accepted& accepted) {
 std::string session_of(const Call& call) {
   if (auto key = call.arguments.find<std::string>("session_key")) return *std::move(key);
   if (call.caller.actor.is_authenticated()) return call.caller.actor.id.str();
-  const auto& directory = call.services.directory;
-  return runtime::repository_of(directory).value_or(Repository{directory.string()}).str();
+  return call.repository().value_or(Repository{call.services.directory.string()}).str();
 }
 
 mesh::OpenRun opening_of(const Call& call, RunId run, GraphId graph) {
-  return {.run = {.run = run, .session = session_of(call), .parent = call.caller.worker()},
-          .repository = runtime::repository_of(call.services.directory),
+  return {.run = {.run = run,
+                  .session = session_of(call),
+                  .parent = call.caller.worker(),
+                  .needs_achievement = true},
+          .repository = call.repository(),
           .graph = {.graph = std::move(graph), .run = std::move(run)}};
 }
 

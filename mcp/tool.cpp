@@ -13,7 +13,7 @@ Services Services::with(Keyring& its_keyring, StreamLocator its_stream_url) cons
           .offer = offer,
           .policy = policy,
           .dispatcher = dispatcher,
-          .directory = directory,
+          .workplace = workplace,
           .keyring = its_keyring,
           .warn = warn,
           .stream_url = std::move(its_stream_url),
@@ -23,7 +23,24 @@ Services Services::with(Keyring& its_keyring, StreamLocator its_stream_url) cons
 
 mesh::AddressBook Services::address_book(const mesh::History& history,
                                          const mesh::Caller& caller) const {
-  return {history, caller, [this] { return runtime::repository_of(directory); }};
+  return {history, caller, [this] { return repository(); }};
+}
+
+std::optional<Repository> Call::repository() const {
+  return scope.reader ? scope.repositories.front() : services.repository();
+}
+
+Outcome<std::optional<Repository>> Call::checkout(const mesh::History& history) const {
+  auto here = services.repository();
+  if (!scope.reader || scope.covers(here)) return here;
+  // A worker may have been sent into another repository than its fleet's.
+  const auto attempt = history.last(mesh::keys::tries(caller.actor.id));
+  if (attempt &&
+      runtime::git_folder_of(attempt->directory) == runtime::git_folder_of(services.directory))
+    return here;
+  return refuse(Refusal::not_allowed,
+                "{} is outside your token's repository; join a fleet there, without the token",
+                services.directory.string());
 }
 
 Decision Call::dispatching(Decision decision) {

@@ -38,8 +38,7 @@ struct Services {
   const Offer& offer;
   const runtime::Policy& policy;
   const runtime::Dispatcher& dispatcher;
-  /// Where workers start by default, and what places fleets and councils in a repository.
-  Path directory;
+  runtime::Workplace& workplace;
   Keyring& keyring;
   Warn warn;
   /// Empty where no listener can be had.
@@ -49,6 +48,11 @@ struct Services {
   Instant started_at = Instant::clock::now();
   /// Where this process's program lay then.
   Path started_as = std::filesystem::read_symlink("/proc/self/exe");
+  /// Where workers start by default, and what places fleets and councils in a repository.
+  const Path& directory = workplace.directory();
+
+  /// The one that `directory` lies in.
+  std::optional<Repository> repository() const { return workplace.repository(); }
 
   /// The same for another client.
   Services with(Keyring& its_keyring, StreamLocator its_stream_url) const;
@@ -65,6 +69,8 @@ struct Call {
   Arguments arguments;
   mesh::Caller caller;
   std::optional<SecretKey> secret;
+  /// What the reply may show. Every id among the arguments has been checked against it.
+  mesh::Scope scope;
   /// For a query.
   AfterReply after_reply;
 
@@ -74,6 +80,11 @@ struct Call {
   bool needs_dispatcher = false;
   /// What was put into the ledger's folder for this decision, and is to go if it does not stand.
   std::vector<Path> provisions{};
+
+  /// Where what the caller starts belongs: with its token, or else with the server's directory.
+  std::optional<Repository> repository() const;
+  /// The repository whose files the caller works on. It refuses a token that has strayed.
+  Outcome<std::optional<Repository>> checkout(const mesh::History& history) const;
 
   /// For a decision that queues or stops attempts: keeps the environment for each attempt and task
   /// that it asks for, and has the dispatcher act once it is committed.
@@ -127,12 +138,25 @@ struct Command {
 
 /// Takes long, so it runs on its own thread, reports progress and can be cancelled.
 struct Job {
-  JsonObject (*run)(const eventlog::Log&, const Progress&);
+  JsonObject (*run)(const eventlog::Log&, const mesh::Scope&, const Progress&);
 };
 
 /// A function of its arguments alone: it has no caller, ledger, clock or network.
 struct Advice {
   JsonObject (*give)(const Json& input);
+};
+
+/// How a tool that reads keeps to its caller's scope.
+enum class Reach : std::uint8_t {
+  /// It shows only what its arguments identify. If they need not identify anything, a token is
+  /// refused, so a tool that says nothing of its reach gives nothing away.
+  named,
+  /// It lists or searches `Call::scope`, and the catalog gives it `all_repositories`.
+  listed,
+  /// It shows a token only its own agent's affairs, and those of its `Call::checkout`.
+  own,
+  /// It shows a token nothing that belongs to a repository.
+  general,
 };
 
 /// The one declaration of a tool. Its listing, its validation and its page of the manual all come
@@ -143,6 +167,7 @@ struct Tool {
   std::string_view description;
   Shape input = shapes::object({});
   std::variant<Query, Command, Job, Advice> handler;
+  Reach reach = Reach::named;
   /// Of a command: a second call with the same arguments changes nothing more, even without a key.
   bool is_idempotent = false;
   /// It starts programs, which may reach anything.
@@ -152,7 +177,7 @@ struct Tool {
   /// Its handler may return a Wait.
   bool may_wait = false;
   Keyring::Outsider outsider = Keyring::Outsider::is_refused;
-  /// Gives the text of a result that is too long for a model. The structured one stays whole.
+  /// Gives what an MCP client gets in place of a result that is too long for a model.
   JsonObject (*abridge)(JsonObject result) = nullptr;
 
   bool writes() const { return std::holds_alternative<Command>(handler); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/wait_mark.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -10,6 +11,10 @@ void WaitingRoom::add(Request request, Wait wait) {
   Waiter waiter{.request = std::move(request), .wait = std::move(wait)};
   if (settle(waiter)) return;
 
+  if (const auto& key = waiter.request.key) {
+    const auto start = mesh::History{services_.log.read()}.last(mesh::keys::holder(*key));
+    if (start) waiter.attempt = start->attempt;
+  }
   tick(waiter);
   follow();
   // What was appended before the subscription is found by this second look.
@@ -75,16 +80,23 @@ bool WaitingRoom::settle(Waiter& waiter) const {
         if (is_over) waiter.request.reply(is_cancelled ? JsonObject{} : waiter.wait.answer());
       },
       waiter.request.reply);
+  if (is_over) mark_as_waiting(waiter, {});
   return is_over;
 }
 
-void WaitingRoom::tick(Waiter& waiter) {
+void WaitingRoom::mark_as_waiting(const Waiter& waiter, Duration span) const {
+  if (waiter.attempt)
+    runtime::mark_wait({services_.log.folder(), *waiter.attempt}, system_time() + span);
+}
+
+void WaitingRoom::tick(Waiter& waiter) const {
   const auto now = Instant::clock::now();
   const auto& wait = waiter.wait;
   // All tick at the same moments, since each waking of the room costs a look for every waiter.
   const auto period = wait.is_for_workers ? limits::wait_tick : limits::follow_poll;
   waiter.next_tick = now + (period * 3 / 2);
   waiter.next_tick -= waiter.next_tick.time_since_epoch() % period;
+  mark_as_waiting(waiter, period * 2);
   const auto waited = std::min(std::chrono::floor<Duration>(now - waiter.since), wait.longest);
   const auto total = wait.longest == Wait::endless ? Duration{} : wait.longest;
   waiter.request.progress(wait.activity)(static_cast<std::uint64_t>(waited.count()),

@@ -41,11 +41,14 @@ class WaitingRoom {
     Instant next_tick{};
     /// The end of the log on which `due` was worked out.
     std::optional<Position> seen{};
+    /// That of the worker who waits, which must not be taken for silent meanwhile.
+    std::optional<AttemptId> attempt{};
   };
 
   /// Returns whether the waiter has had its reply.
   bool settle(Waiter& waiter) const;
-  static void tick(Waiter& waiter);
+  void tick(Waiter& waiter) const;
+  void mark_as_waiting(const Waiter& waiter, Duration span) const;
   void follow();
   bool is_occupied() const { return !waiters_.empty() || !watches_.empty(); }
 

@@ -23,11 +23,25 @@ std::optional<Refusal> objection_to_caller(const Situation& situation) {
   return refuse(Refusal::not_allowed, "only the operator may enrol or release a person");
 }
 
+std::optional<Refusal> objection_to_kind(const History& history, const ApproverEnrolled& approver) {
+  if (const auto earlier = history.last(keys::enrolments(approver.key));
+      earlier && earlier->is_machine != approver.is_machine) {
+    return refuse(Refusal::id_taken, "that key was a {}'s, and {} needs a new one",
+                  earlier->is_machine ? "machine" : "person", approver.name);
+  }
+  if (const auto earlier = history.last(keys::enrolments(approver.name));
+      earlier && earlier->is_machine && !approver.is_machine) {
+    return refuse(Refusal::id_taken, "{} was a machine's name; a person needs another",
+                  approver.name);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Decision decide(const Situation& situation, const Enrol& command) {
   const auto& history = situation.history;
-  const auto& [name, key] = command.approver;
+  const auto& [name, key, is_machine] = command.approver;
   if (auto objection = objection_to_caller(situation)) return *objection;
   if (auto objection = objection_to_name(name.str())) return *objection;
   const auto is_present = [&](const AgentJoined& member) {
@@ -37,6 +51,7 @@ Decision decide(const Situation& situation, const Enrol& command) {
     return refuse(Refusal::id_taken, "the ledger already has a person or an agent called {}", name);
   if (is_issued(history, key))
     return refuse(Refusal::id_taken, "that key is another's, and {} needs one of their own", name);
+  if (auto objection = objection_to_kind(history, command.approver)) return *objection;
   return emit(command.approver);
 }
 
@@ -59,6 +74,14 @@ std::vector<Enrolment> approvers_in(const History& history) {
   auto enrolments = history.all(keys::enrolments());
   std::erase_if(enrolments, [&](const Enrolment& each) { return is_released(history, each); });
   return enrolments;
+}
+
+Actor actor_of(const ApproverEnrolled& approver) {
+  return approver.is_machine ? Actor::machine(approver.name) : Actor::person(approver.name);
+}
+
+std::string approver_label(const AgentId& name, bool is_machine) {
+  return is_machine ? name.str() + " (machine)" : name.str();
 }
 
 }  // namespace meshledger::mesh

@@ -104,6 +104,8 @@ struct Refusal {
   Details facts{};
   /// The same in the form of MeshFleet's discussions, which alone have them.
   std::optional<Details> details{};
+  /// The item that it is about, such as `tasks[3]`, by which a file's reader finds the line.
+  std::string item{};
 
   Refusal with(Details fields) && {
     details = std::move(fields);

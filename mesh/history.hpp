@@ -68,9 +68,7 @@ class History {
   template <class Kind>
   std::vector<Fact<Kind>> all(const Key<Kind>& key, Reading reading = Reading::typed_fields) const {
     std::vector<Fact<Kind>> facts;
-    for (const auto position : log_->positions(key)) {
-      if (position < end_) facts.push_back(fact<Kind>(position, reading));
-    }
+    for (const auto position : positions(key)) facts.push_back(fact<Kind>(position, reading));
     return facts;
   }
 
@@ -84,7 +82,15 @@ class History {
     return std::nullopt;
   }
 
- private:
+  /// For a reader that needs few of a key's events, or whose key lists several kinds.
+  std::vector<Position> positions(const eventlog::IndexKey& key,
+                                  const eventlog::Snapshot::PartFilter& is_wanted = {}) const {
+    auto found = log_->positions(key, is_wanted);
+    found.erase(std::ranges::lower_bound(found, end_), found.end());
+    return found;
+  }
+
+  /// The event at a position that the index gave.
   template <class Kind>
   Fact<Kind> fact(Position position, Reading reading) const {
     auto event = log_->event(position, reading);
@@ -96,6 +102,7 @@ class History {
     return {std::move(*body), position, event.happened_at(), event.actor.assurance};
   }
 
+ private:
   const eventlog::Snapshot* log_;
   Position end_;
 };

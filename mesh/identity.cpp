@@ -30,8 +30,8 @@ Outcome<Caller> joined_agent_of(const History& history, const AgentJoined& membe
   return Caller{.actor = Actor::joined(member.agent), .key = member.key, .fleet = member.fleet};
 }
 
-Caller person_of(const ApproverEnrolled& approver) {
-  return {.actor = Actor::person(approver.name), .key = approver.key};
+Caller approver_of(const ApproverEnrolled& approver) {
+  return {.actor = actor_of(approver), .key = approver.key};
 }
 
 }  // namespace
@@ -51,16 +51,17 @@ Outcome<Caller> identify(const History& history, const std::optional<PublicKey>&
   if (const auto attempt = history.last(keys::holder(*key))) return worker_of(history, *attempt);
   if (const auto member = history.last(keys::joining(*key)))
     return joined_agent_of(history, *member);
-  if (const auto approver = approver_with(history, *key)) return person_of(*approver);
+  if (const auto approver = approver_with(history, *key)) return approver_of(*approver);
   return refuse(Refusal::bad_token,
                 "this ledger issued no such token; check which one you are using");
 }
 
 Outcome<Caller> identify(const History& history, const Actor& actor) {
   if (actor == Actor::system() || actor == Actor::the_operator()) return Caller{.actor = actor};
-  if (actor == Actor::person(actor.id)) {
-    if (const auto approver = approver_named(history, actor.id)) return person_of(*approver);
-    return refuse(Refusal::bad_token, "{} is not an enrolled approver", actor.id);
+  if (actor == Actor::person(actor.id) || actor == Actor::machine(actor.id)) {
+    const auto approver = approver_named(history, actor.id);
+    if (approver && actor_of(*approver) == actor) return approver_of(*approver);
+    return refuse(Refusal::bad_token, "{} is not an enrolled {}", actor.id, name_of(actor.kind));
   }
   if (actor == Actor::joined(actor.id)) {
     if (const auto member = history.last(keys::joining(actor.id)))

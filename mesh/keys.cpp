@@ -1,6 +1,8 @@
 #include "mesh/keys.hpp"
 
+#include "mesh/aliases.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/messages/inbox.hpp"
 #include "mesh/runs/keys.hpp"
 
 namespace meshledger::mesh {
@@ -45,6 +47,7 @@ Key<SessionReported> session(const AttemptId& attempt) { return {'n', {attempt.s
 Key<StopRequested> stop_request(const AttemptId& attempt) { return {'x', {attempt.str()}}; }
 Key<AttemptEnded> ending(const AttemptId& attempt) { return {'e', {attempt.str()}}; }
 
+Key<MessageSent> messages() { return {'m', {}}; }
 Key<MessageSent> message(const MessageId& message) { return {'m', {message.str()}}; }
 
 Key<MessageSeen> sighting(const MessageId& message, const AgentId& agent) {
@@ -143,7 +146,8 @@ struct Filing {
   }
 
   IndexChanges operator()(const FleetCreated& event) const {
-    if (!event.name) return {.added = {keys::fleet(event.fleet)}};
+    if (!event.name)
+      return {.added = {keys::fleet(event.fleet), keys::fleets_started_by(actor.id)}};
     return {.added = {keys::fleet(event.fleet), keys::fleets_named(*event.name),
                       keys::named_fleets(event.repository)}};
   }
@@ -211,9 +215,14 @@ struct Filing {
   }
 
   IndexChanges operator()(const AttemptEnded& event) const {
-    return {.added = {keys::ending(event.attempt)},
-            .dropped = {among(keys::queued_attempts(), event.attempt),
-                        among(keys::running_attempts(), event.attempt)}};
+    IndexChanges changes{.added = {keys::ending(event.attempt)},
+                         .dropped = {among(keys::queued_attempts(), event.attempt),
+                                     among(keys::running_attempts(), event.attempt)}};
+    if (const auto& limit = event.usage_limit) {
+      changes.added.push_back(keys::usage_limits());
+      changes.added.push_back(keys::usage_limits(limit->host, limit->runtime));
+    }
+    return changes;
   }
 
   IndexChanges operator()(const MessageSent& event) const {
@@ -318,8 +327,11 @@ struct Filing {
 }  // namespace
 
 eventlog::Indexer indexer() {
-  return {.version = 7, .changes = [](const Event& event) {
-            return std::visit(Filing{event.actor}, event.body);
+  return {.version = 8, .changes = [](const Event& event) {
+            auto changes = std::visit(Filing{event.actor}, event.body);
+            file_mail(event, changes);
+            file_aliases(event.body, changes);
+            return changes;
           }};
 }
 

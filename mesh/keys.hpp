@@ -49,6 +49,7 @@ Key<SessionReported> session(const AttemptId& attempt);
 Key<StopRequested> stop_request(const AttemptId& attempt);
 Key<AttemptEnded> ending(const AttemptId& attempt);
 
+Key<MessageSent> messages();
 Key<MessageSent> message(const MessageId& message);
 Key<MessageSeen> sighting(const MessageId& message, const AgentId& agent);
 Key<MessageAcknowledged> acknowledgement(const MessageId& message, const AgentId& agent);

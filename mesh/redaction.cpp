@@ -6,9 +6,7 @@
 #include "mesh/runs/graph.hpp"
 
 namespace meshledger::mesh {
-namespace {
 
-/// What has yet to be told this event's text.
 std::optional<std::string> reader_of(const History& history, const Body& body) {
   const auto* spawned = std::get_if<AgentSpawned>(&body);
   if (spawned != nullptr && is_live(status_of(history, spawned->agent)))
@@ -22,8 +20,6 @@ std::optional<std::string> reader_of(const History& history, const Body& body) {
   return std::nullopt;
 }
 
-}  // namespace
-
 Decision decide(const Situation& situation, const Redact& command) {
   const auto& history = situation.history;
   if (situation.caller.actor != Actor::the_operator()) {
@@ -36,7 +32,8 @@ Decision decide(const Situation& situation, const Redact& command) {
     if (const auto reader = reader_of(history, event->body))
       return refuse(Refusal::not_allowed, "{} still needs its prompt; cancel it first", *reader);
     if (!texts_in(event->body).empty() && !history.has(keys::redaction(position))) {
-      events.emplace_back(TextRedacted{.event = position, .reason = command.reason});
+      events.emplace_back(TextRedacted{
+          .event = position, .reason = command.reason, .is_for_value = command.is_for_value});
     }
   }
   if (events.empty())
@@ -99,7 +96,8 @@ std::vector<Position> with_fingerprints(const History& history, std::vector<Posi
 bool is_redacted(const History& history, const AgentId& agent, const AttemptId& attempt) {
   const auto has_lost_text = [&](const auto& key) {
     const auto fact = history.last(key);
-    return fact && history.has(keys::redaction(fact->position));
+    const auto redaction = fact ? history.last(keys::redaction(fact->position)) : std::nullopt;
+    return redaction && !redaction->is_for_value;
   };
   return has_lost_text(keys::agent(agent)) || has_lost_text(keys::ending(attempt));
 }

@@ -144,8 +144,11 @@ struct Rehearing {
                        .patterns = {},
                        .expires_at = event.expires_at,
                        .reason = event.reason};
-    for (std::size_t offset = 0; at<PathClaimed>(offset) != nullptr; ++offset)
-      command.patterns.insert(at<PathClaimed>(offset)->pattern);
+    for (std::size_t offset = 0; at<PathClaimed>(offset) != nullptr; ++offset) {
+      const auto* claim = at<PathClaimed>(offset);
+      command.patterns.insert(claim->pattern);
+      if (claim->may_be_folder) command.possible_folders.insert(claim->pattern);
+    }
     return decide(situation, command, claims[event.repository]);
   }
 
@@ -224,7 +227,8 @@ struct Rehearing {
     CastVote command{.council = event.council,
                      .voter = event.vote.voter,
                      .approve = event.vote.approve,
-                     .note = event.note};
+                     .note = event.note,
+                     .format = events.front().version};
     if (event.seal) command.signature = event.seal->signature;
     return decide(situation, command);
   }
@@ -242,7 +246,9 @@ struct Rehearing {
   }
 
   Decision operator()(const TextRedacted& event) const {
-    return decide(situation, Redact{.events = {event.event}, .reason = event.reason});
+    return decide(situation, Redact{.events = {event.event},
+                                    .reason = event.reason,
+                                    .is_for_value = event.is_for_value});
   }
 
   Decision operator()(const ImportBegan& event) const {

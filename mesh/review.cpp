@@ -23,6 +23,10 @@ Decision Reviewer::decide_again(std::span<const Event> events) {
   if (first.position == Position{0} && !std::holds_alternative<LedgerCreated>(first.body)) {
     return refuse(Refusal::not_allowed, "a log begins with LedgerCreated");
   }
+  if (first.version < format_) {
+    return refuse(Refusal::not_allowed, "it claims format {}, after an event of format {}",
+                  first.version, format_);
+  }
   const History before{log_, first.position};
   if (first.actor.is_imported() || (first.position > Position{1} && first.position < import_end_)) {
     if (auto objection = objection_to_import(before, import_end_, first)) return *objection;
@@ -70,6 +74,7 @@ std::optional<Objection> Reviewer::take_decision(std::span<const Event>& events)
 }
 
 void Reviewer::take(const Event& event) {
+  format_ = std::max(format_, event.version);
   import_end_ = std::max(import_end_, end_of_import(event));
   if (const auto* claim = std::get_if<PathClaimed>(&event.body))
     claims_[claim->repository][claim->pattern] = {*claim, event.position, event.time};

@@ -36,6 +36,8 @@ class Reviewer {
 
   const eventlog::Snapshot& log_;
   Position import_end_;
+  /// The newest so far. An event that claimed an older one would be held to older rules.
+  std::uint32_t format_ = 0;
   /// A caller is identified before its command, which may be the one that ends it.
   Position command_start_;
   std::map<Repository, Claims> claims_;

@@ -18,7 +18,7 @@ install(FILES completion/meshledger.fish DESTINATION ${share}/fish/vendor_comple
 # Debian's zsh looks in the first under /usr, and every zsh in the second under /usr/local.
 install(FILES completion/_meshledger DESTINATION ${share}/zsh/vendor-completions)
 install(FILES completion/_meshledger DESTINATION ${share}/zsh/site-functions)
-install(FILES ../README.md TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md TYPE DOC)
 install(FILES ../LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY ../docs ../examples TYPE DOC)
 

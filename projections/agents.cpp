@@ -39,14 +39,24 @@ AgentDetail detail_of(sqlite::Database& database, AgentRow row) {
   return agent;
 }
 
-}  // namespace
-
-std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet) {
+std::vector<AgentDetail> agents_where(sqlite::Database& database, std::string_view condition,
+                                      const FleetId& fleet) {
   std::vector<AgentDetail> agents;
-  for (auto& row : database.all<AgentRow>(select_agents("fleet_id = ?"), fleet)) {
+  for (auto& row : database.all<AgentRow>(select_agents(condition), fleet)) {
     agents.push_back(detail_of(database, std::move(row)));
   }
   return agents;
+}
+
+}  // namespace
+
+std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet) {
+  return agents_where(database, "fleet_id = ?", fleet);
+}
+
+std::vector<AgentDetail> joined_agents_of(sqlite::Database& database, const FleetId& fleet) {
+  return agents_where(
+      database, "fleet_id = ? AND EXISTS (SELECT 1 FROM joined_agents WHERE agent_id = id)", fleet);
 }
 
 std::optional<AgentDetail> agent_detail(sqlite::Database& database, const AgentId& agent) {
@@ -70,11 +80,6 @@ std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& a
       agent);
 }
 
-std::optional<std::string> error_of(sqlite::Database& database, const AttemptId& attempt) {
-  return database.first<std::string>("SELECT error FROM attempts WHERE id = ? AND error NOT NULL",
-                                     attempt);
-}
-
 std::vector<PeerRow> peers_in(sqlite::Database& database, const FleetId& fleet) {
   return database.all<PeerRow>(
       "SELECT id, name, role, status, last_active_at, position"
@@ -88,6 +93,12 @@ std::optional<std::string> name_or_role_of(sqlite::Database& database, const Age
       "SELECT coalesce(name, role) FROM agents LEFT JOIN joined_agents ON agent_id = id WHERE id = "
       "?",
       agent);
+}
+
+bool names_a_machine(sqlite::Database& database, const AgentId& name) {
+  return database
+      .first<std::string>("SELECT name FROM approvers WHERE name = ? AND is_machine", name)
+      .has_value();
 }
 
 }  // namespace meshledger::projections

@@ -113,7 +113,13 @@ struct AgentDetail : AgentRow {
   std::vector<DiagnosticRow> diagnostics{};
   std::optional<WorktreeRow> worktree{};
   std::vector<std::string> changed_files{};
-  // No table holds these. They are for whoever finds them in the ledger's folder.
+  // The tables are not asked for these. They are for whoever finds them in the log or its folder.
+  /// Of a run's worker that completed.
+  std::optional<ReportedStatus> reported{};
+  /// When the hold on its runtime ends, if that keeps it in the queue.
+  std::optional<Time> held_until{};
+  /// Its worker is in a call that waits for mail or for other agents.
+  bool is_in_wait = false;
   std::optional<std::string> output_file{};
   std::optional<std::string> worktree_path{};
   /// In a cluster, the host that has its files, unless that is this one.
@@ -121,15 +127,17 @@ struct AgentDetail : AgentRow {
 };
 
 std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet);
+std::vector<AgentDetail> joined_agents_of(sqlite::Database& database, const FleetId& fleet);
 std::optional<AgentDetail> agent_detail(sqlite::Database& database, const AgentId& agent);
 void for_each_agent(sqlite::Database& database,
                     const std::function<void(const AgentDetail&)>& visit);
 /// At its task and at turns.
 std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& agent);
-std::optional<std::string> error_of(sqlite::Database& database, const AttemptId& attempt);
 /// The joined agents that have not left, and the workers.
 std::vector<PeerRow> peers_in(sqlite::Database& database, const FleetId& fleet);
 /// A joined agent's name, or a worker's role.
 std::optional<std::string> name_or_role_of(sqlite::Database& database, const AgentId& agent);
+/// Whether a machine has ever been enrolled under the name, which no person can then take.
+bool names_a_machine(sqlite::Database& database, const AgentId& name);
 
 }  // namespace meshledger::projections

@@ -14,7 +14,8 @@ constexpr std::string_view select_fleet = R"sql(
       substr(coalesce(nullif(title, ''), name, roles, ?1), 1, ?2),
       coalesce(runs.status, fleets.status), repository, fleets.created_at, completed_at,
       first_step_at, last_step_at, agents, running,
-      iif(runs.id NOT NULL, failed_tasks, failed_agents), tasks, done_tasks, tokens, cost
+      iif(runs.id NOT NULL, failed_tasks, failed_agents), tasks, done_tasks,
+      completed_tasks - done_tasks, tokens, cost
     FROM
       (SELECT group_concat(role, ', ') AS roles
        FROM (SELECT role FROM agents WHERE fleet_id = ?1 LIMIT 4)),
@@ -26,6 +27,7 @@ constexpr std::string_view select_fleet = R"sql(
        FROM agents WHERE fleet_id = ?1),
       (SELECT count(*) AS tasks,
               count(*) FILTER (WHERE phase IN ('failed', 'timed_out')) AS failed_tasks,
+              count(*) FILTER (WHERE phase = 'completed') AS completed_tasks,
               count(*) FILTER (WHERE phase = 'completed' AND ifnull((
                 SELECT reported_status = 'achieved' FROM task_reports WHERE task_id = tasks.id
                 ORDER BY position DESC LIMIT 1), TRUE)) AS done_tasks
@@ -36,14 +38,17 @@ constexpr std::string_view select_fleet = R"sql(
     WHERE fleets.id NOT NULL OR last_step_at NOT NULL)sql";
 
 /// `positions` is a query that may use the parameters from the second on.
-std::string select_agents(std::string_view positions) {
+std::string select_glances(std::string_view positions) {
   return fmt::format(R"sql(
-      SELECT id, fleet_id, coalesce(name, role), status, stopped_reason, runtime, started_at,
-        completed_at, last_active_at,
+      SELECT id, fleet_id, coalesce(name, role),
+        ifnull((SELECT status FROM attempts WHERE attempts.id = attempt_id), status),
+        stopped_reason, runtime, started_at, completed_at, last_active_at,
         substr(coalesce(error, (SELECT summary FROM attempts WHERE attempts.id = attempt_id),
                         iif(name <> role, role, NULL)), 1, ?1),
         (SELECT sum(input_tokens + output_tokens) FROM attempts WHERE agent_id = agents.id),
-        (SELECT sum(cost_micro_usd) FROM attempts WHERE agent_id = agents.id)
+        (SELECT sum(cost_micro_usd) FROM attempts WHERE agent_id = agents.id),
+        (SELECT reported_status FROM task_reports
+         WHERE agent_id = agents.id AND reported_status <> 'achieved')
       FROM agents LEFT JOIN joined_agents ON agent_id = id
       WHERE position IN ({}) ORDER BY position)sql",
                      positions);
@@ -70,6 +75,7 @@ std::vector<FleetId> current_fleets(sqlite::Database& database, std::int64_t mos
 
 std::string_view AgentGlance::state() const {
   if (last_active_at) return completed_at ? "left" : "joined";
+  if (shortfall) return name_of(*shortfall);
   if (status == AgentStatus::pending) return "queued";
   if (status == AgentStatus::interrupted) return "lost";
   return stopped_reason == StoppedReason::cancelled ? "cancelled" : name_of(status);
@@ -111,7 +117,7 @@ std::optional<FleetGlance> glance_at(sqlite::Database& database, const FleetId& 
 
 std::vector<AgentGlance> agent_glances(sqlite::Database& database,
                                        const std::optional<FleetId>& fleet, std::int64_t most) {
-  const auto sql = select_agents(
+  const auto sql = select_glances(
       fleet ? "SELECT position FROM agents WHERE fleet_id = ?2"
               " ORDER BY status IN ('pending', 'running') DESC, position DESC LIMIT ?3"
             : "SELECT position FROM agents ORDER BY position DESC LIMIT ?3");
@@ -119,7 +125,7 @@ std::vector<AgentGlance> agent_glances(sqlite::Database& database,
 }
 
 std::optional<AgentGlance> agent_glance(sqlite::Database& database, const AgentId& agent) {
-  return database.first<AgentGlance>(select_agents("SELECT position FROM agents WHERE id = ?2"),
+  return database.first<AgentGlance>(select_glances("SELECT position FROM agents WHERE id = ?2"),
                                      glimpsed, agent);
 }
 
@@ -185,7 +191,7 @@ std::vector<FleetId> fleets_like(sqlite::Database& database, const std::string& 
 }
 
 std::vector<AgentGlance> agents_like(sqlite::Database& database, const std::string& words) {
-  const auto sql = select_agents(R"sql(
+  const auto sql = select_glances(R"sql(
       SELECT position FROM agents WHERE id = ?2 OR substr(id, -8) = ?2
       UNION SELECT position
         FROM (SELECT position, id, role FROM agents ORDER BY position DESC LIMIT ?3)

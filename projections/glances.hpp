@@ -34,6 +34,8 @@ struct FleetGlance {
   std::int64_t tasks = 0;
   /// Those that completed, and did not report that they fell short.
   std::int64_t done_tasks = 0;
+  /// Those that completed, and reported `not_achieved` or `blocked`.
+  std::int64_t unachieved_tasks = 0;
   std::optional<std::int64_t> tokens;
   /// Millionths of a US dollar.
   std::optional<std::int64_t> cost;
@@ -55,8 +57,11 @@ struct AgentGlance {
   std::optional<std::string> remark;
   std::optional<std::int64_t> tokens;
   std::optional<std::int64_t> cost;
+  /// What a run's worker reported, unless that was `achieved`.
+  std::optional<ReportedStatus> shortfall;
 
-  /// Its status, or where that says more `joined`, `left`, `queued`, `lost` or `cancelled`.
+  /// Its status, or where that says more its shortfall, `joined`, `left`, `queued`, `lost` or
+  /// `cancelled`.
   std::string_view state() const;
 };
 

@@ -14,7 +14,9 @@ Headcount headcount_of(sqlite::Database& database, const FleetId& fleet) {
   return database
       .first<Headcount>(
           "SELECT count(*), sum(status = 'complete'), sum(status = 'failed'),"
-          " sum(status = 'running'), sum(status = 'interrupted'), sum(status = 'pending')"
+          " sum(status = 'running'), sum(status = 'interrupted'), sum(status = 'pending'),"
+          " sum(status = 'complete' AND runtime NOT NULL AND EXISTS (SELECT 1 FROM task_reports"
+          "  WHERE agent_id = agents.id AND reported_status <> 'achieved'))"
           " FROM agents WHERE fleet_id = ? GROUP BY fleet_id",
           fleet)
       .value_or(Headcount{});
@@ -28,30 +30,26 @@ InboxEntry with_recipients(sqlite::Database& database, MessageRow message) {
 
 }  // namespace
 
-std::vector<FleetSummary> fleet_summaries(sqlite::Database& database,
-                                          const std::optional<Repository>& repository, Span span) {
-  const auto sql = select_fleets(fmt::format("{} AND position > ? ORDER BY position LIMIT ?",
-                                             repository ? "repository = ?" : "? IS NULL"));
+std::vector<FleetSummary> fleet_summaries(sqlite::Database& database, const mesh::Scope& scope,
+                                          Span span) {
+  const auto sql = select_fleets(
+      fmt::format("{} position > ?3 ORDER BY position LIMIT ?4",
+                  scope.is_whole() ? "" : "(repository IS ?1 OR repository IS ?2) AND"));
+  const auto [one, other] = scope.pair();
   std::vector<FleetSummary> summaries;
-  for (auto& fleet : database.all<FleetRow>(sql, repository, span.after, span.most)) {
+  for (auto& fleet : database.all<FleetRow>(sql, one, other, span.after, span.most)) {
     const auto headcount = headcount_of(database, fleet.id);
     summaries.push_back({.fleet = std::move(fleet), .headcount = headcount});
   }
   return summaries;
 }
 
-FleetDetail fleet_detail(sqlite::Database& database, const FleetId& fleet) {
-  return {.fleet = database.first<FleetRow>(select_fleets("id = ?"), fleet),
-          .agents = agents_of(database, fleet)};
+std::optional<FleetRow> fleet_row(sqlite::Database& database, const FleetId& fleet) {
+  return database.first<FleetRow>(select_fleets("id = ?"), fleet);
 }
 
-std::vector<std::string> ids_named(sqlite::Database& database, std::string_view table,
-                                   const std::string& name) {
-  auto exact =
-      database.all<std::string>(fmt::format("SELECT id FROM {} WHERE id = ?", table), name);
-  if (!exact.empty()) return exact;
-  return database.all<std::string>(
-      fmt::format("SELECT id FROM {} WHERE length(?1) = 8 AND substr(id, -8) = ?1", table), name);
+FleetDetail fleet_detail(sqlite::Database& database, const FleetId& fleet) {
+  return {.fleet = fleet_row(database, fleet), .agents = agents_of(database, fleet)};
 }
 
 Metrics metrics(sqlite::Database& database) {
@@ -68,25 +66,13 @@ Metrics metrics(sqlite::Database& database) {
       .value_or(Metrics{});
 }
 
-std::vector<InboxEntry> inbox(sqlite::Database& database, const InboxQuestion& question) {
-  static const auto sql = fmt::format(R"sql(
-      SELECT {} FROM inboxes CROSS JOIN messages USING (position)
-      WHERE agent_id = ?1 AND inboxes.position > ?2 AND timestamp > ?3 AND NOT (?4 AND EXISTS (
-        SELECT 1 FROM deliveries WHERE message_id = id AND agent_id = ?1 AND seen_at NOT NULL))
-      ORDER BY inboxes.position LIMIT ?5)sql",
-                                      message_columns);
-  const auto& [agent, since, is_for_unseen, span] = question;
-  std::vector<InboxEntry> entries;
-  for (auto& message :
-       database.all<MessageRow>(sql, agent, span.after, since, is_for_unseen, span.most)) {
-    entries.push_back(with_recipients(database, std::move(message)));
-  }
-  return entries;
-}
-
-std::int64_t inbox_size(sqlite::Database& database, const AgentId& agent) {
-  return database.first<std::int64_t>("SELECT count(*) FROM inboxes WHERE agent_id = ?", agent)
-      .value_or(0);
+InboxDigest inbox_digest(sqlite::Database& database, const AgentId& agent) {
+  return database
+      .first<InboxDigest>(
+          "SELECT events, (SELECT CAST(total(position) AS INTEGER) FROM inboxes WHERE agent_id = ?)"
+          " FROM projected",
+          agent)
+      .value_or(InboxDigest{});
 }
 
 std::optional<MessageRow> message_row(sqlite::Database& database, const MessageId& message) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "mesh/scope.hpp"
 #include "projections/agents.hpp"
 
 /// What tools and commands ask of the tables. Lists keep the log's order unless they say otherwise.
@@ -35,6 +36,8 @@ struct Headcount {
   std::int64_t running = 0;
   std::int64_t interrupted = 0;
   std::int64_t pending = 0;
+  /// Those of the complete that reported `not_achieved` or `blocked`.
+  std::int64_t not_achieved = 0;
 };
 
 struct FleetSummary {
@@ -118,26 +121,20 @@ struct Metrics {
   }
 };
 
-/// All fleets, or those of one repository.
-std::vector<FleetSummary> fleet_summaries(sqlite::Database& database,
-                                          const std::optional<Repository>& repository, Span span);
+std::vector<FleetSummary> fleet_summaries(sqlite::Database& database, const mesh::Scope& scope,
+                                          Span span);
+std::optional<FleetRow> fleet_row(sqlite::Database& database, const FleetId& fleet);
 FleetDetail fleet_detail(sqlite::Database& database, const FleetId& fleet);
-/// Of `fleets`, `agents` or `messages`: the id `name`, or else those whose last 8 characters it is.
-std::vector<std::string> ids_named(sqlite::Database& database, std::string_view table,
-                                   const std::string& name);
 Metrics metrics(sqlite::Database& database);
 
-/// Which of an agent's unacknowledged messages are wanted.
-struct InboxQuestion {
-  AgentId agent;
-  /// Those that arrived after it.
-  Time since = Time::min();
-  bool is_for_unseen = false;
-  Span span{};
+/// Enough of an inbox to tell whether another account of it is the same.
+struct InboxDigest {
+  /// How many events the tables reflect.
+  std::uint64_t events = 0;
+  std::uint64_t sum_of_positions = 0;
 };
 
-std::vector<InboxEntry> inbox(sqlite::Database& database, const InboxQuestion& question);
-std::int64_t inbox_size(sqlite::Database& database, const AgentId& agent);
+InboxDigest inbox_digest(sqlite::Database& database, const AgentId& agent);
 std::optional<MessageRow> message_row(sqlite::Database& database, const MessageId& message);
 /// By time, of one fleet or of all.
 void for_each_message(sqlite::Database& database, const std::optional<FleetId>& fleet,

@@ -31,6 +31,18 @@ std::string facets_of(const Question& values) {
   return facets;
 }
 
+std::string facet_of(const std::optional<Repository>& repository) {
+  return facet('r', repository.value_or(Repository{}).str());
+}
+
+/// Empty for the whole ledger.
+std::string alternatives_in(const mesh::Scope& scope) {
+  if (scope.is_whole()) return "";
+  const auto [one, other] = scope.pair();
+  return fmt::format("({}OR {}{})", facet_of(one), facet_of(other),
+                     scope.reader ? "OR " + facets_of({.agent = scope.reader}) : "");
+}
+
 struct Entry {
   std::uint64_t position = 0;
   MessageId id;
@@ -38,13 +50,15 @@ struct Entry {
   AgentId sender;
   MessageType type{};
   std::optional<CorrelationId> correlation;
+  std::optional<Repository> repository;
   std::string payload;
 };
 
 std::string select_entries() {
   return fmt::format(
-      "SELECT position, id, fleet_id, from_agent_id, type, correlation_id, {}"
-      " FROM messages WHERE position > ? ORDER BY position LIMIT ?",
+      "SELECT position, id, fleet_id, from_agent_id, type, correlation_id, repository, {}"
+      " FROM messages LEFT JOIN message_repositories ON message_id = id WHERE position > ? ORDER "
+      "BY position LIMIT ?",
       wording);
 }
 
@@ -55,6 +69,7 @@ void apply(sqlite::Database& database, const Entry& entry,
                            .agent = entry.sender,
                            .type = entry.type,
                            .correlation = entry.correlation});
+  facets += facet_of(entry.repository);
   for (const auto& recipient : recipients_of(database, entry.id))
     facets += facets_of({.agent = recipient});
   database.run("INSERT INTO search (search, rowid, words, facets) VALUES (?, ?, ?, ?)", command,
@@ -71,7 +86,9 @@ std::string query_for(const Question& question) {
   for (const auto& phrase : phrases_in(question.words.value_or("")))
     phrases += fmt::format(R"("{}" )", phrase);
 
-  const auto facets = facets_of(question);
+  auto facets = facets_of(question);
+  if (const auto places = alternatives_in(question.scope); !places.empty())
+    facets += (facets.empty() ? "" : "AND ") + places;
   if (!question.words) return facets.empty() ? "" : fmt::format("facets: ({})", facets);
   return fmt::format("words: ({}){}", phrases,
                      facets.empty() ? "" : fmt::format(" AND facets: ({})", facets));

@@ -30,6 +30,7 @@ struct Question {
   /// Left out.
   std::optional<Time> to{};
   std::optional<Position> before{};
+  mesh::Scope scope{};
 };
 
 void create_index(sqlite::Database& database);

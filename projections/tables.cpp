@@ -68,6 +68,9 @@ CREATE TABLE messages (
   timestamp INTEGER NOT NULL, acknowledged INTEGER NOT NULL, assurance TEXT NOT NULL,
   payload TEXT);
 
+CREATE TABLE message_repositories (
+  message_id TEXT NOT NULL PRIMARY KEY, repository TEXT NOT NULL) WITHOUT ROWID;
+
 CREATE TABLE deliveries (
   message_id TEXT NOT NULL, agent_id TEXT NOT NULL, ordinal INTEGER NOT NULL,
   delivered_at INTEGER NOT NULL, seen_at INTEGER, acked_at INTEGER,
@@ -93,7 +96,7 @@ CREATE TABLE changes (
 
 CREATE TABLE approvers (
   position INTEGER PRIMARY KEY, name TEXT NOT NULL, public_key TEXT NOT NULL,
-  enrolled_at INTEGER NOT NULL, released_at INTEGER);
+  enrolled_at INTEGER NOT NULL, released_at INTEGER, is_machine INTEGER NOT NULL);
 
 CREATE TABLE voters (
   message_id TEXT NOT NULL, agent_id TEXT NOT NULL, ordinal INTEGER NOT NULL,
@@ -224,6 +227,7 @@ CREATE INDEX tasks_by_run ON tasks (run_id);
 CREATE INDEX failed_tasks ON tasks (finished_at) WHERE phase IN ('failed', 'timed_out');
 CREATE INDEX reports_by_task ON task_reports (task_id);
 CREATE INDEX shortfalls ON task_reports (timestamp) WHERE reported_status <> 'achieved';
+CREATE INDEX shortfalls_by_agent ON task_reports (agent_id) WHERE reported_status <> 'achieved';
 CREATE INDEX timeline_by_time ON timeline (ts);
 CREATE INDEX timeline_by_fleet ON timeline (fleet_id, ts);
 CREATE INDEX timeline_by_kind ON timeline (kind, ts) WHERE kind <> 'message';

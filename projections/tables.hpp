@@ -9,7 +9,7 @@
 namespace meshledger::projections {
 
 /// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
-inline constexpr std::int64_t version = 8;
+inline constexpr std::int64_t version = 9;
 
 struct Table {
   std::string_view name;
@@ -32,6 +32,7 @@ inline constexpr std::array tables{
     Table{.name = "worktrees", .key_width = 1, .subject = {"attempt_id"}},
     Table{.name = "changed_files", .key_width = 2, .subject = {"attempt_id", "path"}},
     Table{.name = "messages", .key_width = 1, .subject = {"id"}},
+    Table{.name = "message_repositories", .key_width = 1, .subject = {"message_id"}},
     Table{.name = "deliveries", .key_width = 2, .subject = {"message_id", "agent_id"}},
     Table{.name = "inboxes", .key_width = 2, .subject = {"agent_id", "message_id"}},
     Table{.name = "receipts", .key_width = 1, .subject = {"message_id", "agent_id", "action"}},

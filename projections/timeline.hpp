@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "mesh/scope.hpp"
 #include "projections/sqlite.hpp"
 
 namespace meshledger::projections {
@@ -52,6 +53,7 @@ struct TimelineWindow {
   /// Starts after the row of this event, which must have one.
   std::optional<Position> after{};
   std::optional<std::int64_t> most_rows{};
+  mesh::Scope scope{};
 };
 
 /// In MeshFleet's order: by time, kind, message, agent and action. The steps of runs and letters
@@ -59,6 +61,9 @@ struct TimelineWindow {
 std::vector<TimelineRow> timeline(sqlite::Database& database, const TimelineWindow& window);
 void for_each_row(sqlite::Database& database, const TimelineWindow& window,
                   const std::function<void(TimelineRow)>& visit);
+
+/// The row's summary. That of a council quotes its subject, and so is made again from the log.
+std::string logged_summary(const mesh::History& history, const TimelineRow& row);
 
 bool has_timeline_row(sqlite::Database& database, Position event);
 

@@ -33,6 +33,19 @@ std::vector<Failure> failures_since(sqlite::Database& database, Time start) {
                                start, limits::listed_in_view, glimpsed);
 }
 
+std::vector<WarnedWorker> workers_warned_since(sqlite::Database& database, std::string_view code,
+                                               Time start) {
+  // Ids ascend with time. Beside min(), SQLite takes the other columns from the row that has it.
+  return database.all<WarnedWorker>(R"sql(
+      SELECT fleet_id, agents.id, role, ended_at, ifnull(message, '')
+      FROM (SELECT attempt_id AS warned, message, min(ordinal)
+            FROM (SELECT * FROM diagnostics ORDER BY attempt_id DESC LIMIT ?3)
+            WHERE code = ?1 GROUP BY attempt_id)
+        CROSS JOIN attempts ON attempts.id = warned CROSS JOIN agents ON agents.id = agent_id
+      WHERE ended_at >= ?2 ORDER BY ended_at DESC LIMIT ?4)sql",
+                                    code, start, limits::skimmed_for_view, limits::listed_in_view);
+}
+
 std::vector<NeglectedMail> mail_older_than(sqlite::Database& database, Time sent_before,
                                            Time ended_after) {
   // It steps from one inbox to the next. Ids ascend with time, so the newest agents come first.

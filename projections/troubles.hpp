@@ -28,6 +28,19 @@ struct Failure {
 /// What was cancelled is left out, as are tasks that only lacked a dependency.
 std::vector<Failure> failures_since(sqlite::Database& database, Time start);
 
+/// A worker with a diagnostic of some code.
+struct WarnedWorker {
+  FleetId fleet;
+  AgentId agent;
+  std::string role;
+  Time time;
+  /// The first such.
+  std::string message;
+};
+
+std::vector<WarnedWorker> workers_warned_since(sqlite::Database& database, std::string_view code,
+                                               Time start);
+
 /// The oldest message that an agent has not acknowledged. A proposal asks for a vote instead.
 struct NeglectedMail {
   AgentId agent;

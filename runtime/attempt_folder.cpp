@@ -4,9 +4,22 @@
 
 #include <sys/stat.h>
 
+#include "runtime/supervision/secrets.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::runtime {
+namespace {
+
+void censor_file(const Path& file, const Censor& censor) {
+  const auto text = read_file(file, limits::line_bytes);
+  const auto clean = censor(text);
+  if (clean == text) return;
+  const Replacement replacement{file};
+  write_file(replacement.path(), clean);
+  replacement.commit();
+}
+
+}  // namespace
 
 void AttemptFolder::provide(const Environment& asker) const {
   create_private_folder(path);
@@ -19,8 +32,22 @@ Environment AttemptFolder::read_environment() const {
 
 std::string AttemptFolder::read_token() const { return read_file(token(), limits::id_bytes); }
 
+std::vector<Secret> AttemptFolder::read_secrets() const {
+  auto secrets = secrets_in(read_environment());
+  const auto whole_token = read_token();
+  secrets.push_back({.text = whole_token.substr(whole_token.find('_') + 1)});
+  return secrets;
+}
+
 void AttemptFolder::forget_secrets() const {
   std::error_code absent;
+  try {
+    if (is_regular_file(result(), absent) && exists(environment(), absent))
+      censor_file(result(), Censor{read_secrets()});
+  } catch (const std::system_error&) {
+    // As on a full disk. It must not outlast the means of masking it.
+    std::filesystem::remove(result(), absent);
+  }
   for (const auto& file : {token(), environment()}) std::filesystem::remove(file, absent);
 }
 

@@ -2,8 +2,10 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "runtime/environment.hpp"
+#include "runtime/supervision/secret_values.hpp"
 #include "schema/ids.hpp"
 
 namespace meshledger::runtime {
@@ -34,6 +36,9 @@ struct AttemptFolder {
   void provide(const Environment& asker) const;
   Environment read_environment() const;
   std::string read_token() const;
+  /// Those of the environment, and the token with or without its prefix.
+  std::vector<Secret> read_secrets() const;
+  /// Masks them in the result, which the worker wrote past any censor, and deletes their files.
   void forget_secrets() const;
 
   /// When the worker last wrote to either stream.

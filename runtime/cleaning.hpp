@@ -14,11 +14,11 @@ struct Cleaning {
   Duration keep_output{};
   /// Only tells what would be done.
   bool is_rehearsal = false;
-  /// Told of each folder that goes, and of each worktree that stays with the reason why.
+  /// Told of each folder that goes, and of each that is held back with the reason why.
   std::function<void(const Path&, const std::optional<std::string>& reason_to_keep)> report;
 };
 
-/// Removes the worktrees of agents that have ended, but never work that is uncommitted or unmerged,
+/// Removes the worktrees of agents that have ended, unless they hold the only copy of something,
 /// and the folders of old attempts. The log keeps their outcomes and digests.
 void clean(const eventlog::Log& log, const Environment& environment, const Cleaning& cleaning);
 

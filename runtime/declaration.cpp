@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "inspect/runs/report.hpp"
+#include "runtime/loose_json.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
@@ -24,13 +25,14 @@ Declaration too_large(std::string_view fault) {
 Declaration declaration_in(const Outcome<Json>& parsed, const char* schema) {
   if (!parsed) return invalid("cannot be read: " + parsed.refusal().message);
   const auto& result = *parsed;
-  if (member_of(result, "schema") != schema)
+  if (const auto& named = member_of(result, "schema");
+      !result.is_object() || (!named.is_null() && named != schema))
     return invalid(fmt::format("is not an object whose 'schema' is {}", schema));
   if (!is_filled(member_of(result, "summary"))) return invalid("has no 'summary'");
 
   Declaration declaration{.contract = ResultContract::ok,
                           .summary = std::string{result.at("summary").get_string()}};
-  const auto& outcome = member_of(result, "outcome");
+  const auto outcome = folded(trimmed(text_in(member_of(result, "outcome"))));
   if (outcome == "done") return declaration;
   if (outcome != "refused" && outcome != "blocked")
     return invalid("has no 'outcome' of done, refused or blocked");
@@ -40,17 +42,28 @@ Declaration declaration_in(const Outcome<Json>& parsed, const char* schema) {
   return declaration;
 }
 
+/// With a report's status beside it, an `outcome` of done only says that the worker has finished.
+bool is_fleet_result(const Json& json) {
+  const auto& outcome = member_of(json, "outcome");
+  if (outcome == "refused" || outcome == "blocked") return true;
+  return !inspect::is_meant_as_report(json) &&
+         !(outcome.is_null() && member_of(json, "schema").is_null());
+}
+
 }  // namespace
 
 Declaration parse_result(std::string_view text) {
-  const auto result = parse_json(text);
+  const auto result = parse_only_object(text);
   auto declaration = declaration_in(result, result_schema);
   if (declaration.contract == ResultContract::invalid) return declaration;
 
   const auto& listed = member_of(*result, "artifacts");
-  const auto& paths = items_in(listed);
-  if (!(listed.is_null() || listed.is_array()) || paths.size() > limits::listed_files ||
-      !std::ranges::all_of(paths, is_filled)) {
+  auto paths = items_in(listed);
+  if (!listed.is_array() && !listed.is_null()) paths.push_back(listed);
+  for (auto& path : paths) {
+    if (path.is_object()) path = Json(member_of(path, "path"));
+  }
+  if (paths.size() > limits::listed_files || !std::ranges::all_of(paths, is_filled)) {
     return invalid(fmt::format("has 'artifacts' that are not a list of at most {} paths",
                                limits::listed_files));
   }
@@ -59,9 +72,9 @@ Declaration parse_result(std::string_view text) {
 }
 
 Declaration parse_report(std::string_view text, const Parser& otherwise) {
-  const auto json = parse_json(text);
+  const auto json = parse_only_object(text);
   Declaration declaration{.contract = ResultContract::ok};
-  if (!json || !member_of(*json, "schema").is_null()) {
+  if (!json || is_fleet_result(*json)) {
     declaration = otherwise(text);
     if (declaration.contract != ResultContract::ok) return declaration;
     declaration.report = TaskReport{.summary = Text::seal(declaration.summary)};
@@ -91,28 +104,22 @@ Declaration read_result_file(const Path& file, const Parser& parse) {
 }
 
 std::optional<Declaration> find_result_in(std::string_view answer, const Parser& parse) {
-  answer = answer.substr(0, answer.find_last_not_of("` \t\r\n") + 1);
-  auto line = answer.substr(answer.rfind('\n') + 1);
-  line.remove_prefix(std::min(line.find_first_not_of("` \t"), line.size()));
-  const auto has = [line](std::string_view part) {
-    return line.find(part) != std::string_view::npos;
-  };
-  if (!line.starts_with('{') || !(has(result_schema) || has("reported_status")))
-    return std::nullopt;
-  return parse(line);
+  const auto object = last_object_in(answer);
+  if (!object) return std::nullopt;
+  // An answer may also end with JSON that is its subject.
+  const auto has = [&](std::string_view part) { return object->find(part) != std::string::npos; };
+  if (!has(result_schema) && !has("reported_status") && !has("reportedStatus")) return std::nullopt;
+  return parse(*object);
 }
 
 Declaration parse_text_result(std::string_view text) {
   if (is_blank(text))
     return {.contract = ResultContract::absent, .complaint = "the worker gave no answer"};
-  const auto result = parse_json(text);
+  const auto result = parse_only_object(text);
   auto declaration = declaration_in(result, text_result_schema);
   if (declaration.contract == ResultContract::invalid) return declaration;
 
   const bool is_done = declaration.contract == ResultContract::ok;
-  if (const auto key = stray_key_of(
-          result->get_object(), {"schema", "outcome", "summary", is_done ? "output" : "reason"}))
-    return invalid(fmt::format("may not have '{}'", start_of(*key, limits::id_bytes)));
   if (is_done && !is_filled(member_of(*result, "output"))) return invalid("has no 'output'");
   declaration.answer =
       is_done ? std::string{result->at("output").get_string()}

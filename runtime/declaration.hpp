@@ -10,6 +10,7 @@
 #include "schema/run_events.hpp"
 
 /// How a worker says that its task went, in MeshFleet's two forms or as GoalMesh's report.
+/// A near miss is taken if it has one meaning.
 namespace meshledger::runtime {
 
 inline constexpr const char* result_schema = "mf.agent.result/v1";
@@ -37,8 +38,8 @@ Declaration parse_result(std::string_view text);
 Declaration parse_report(std::string_view text, const Parser& otherwise);
 
 Declaration read_result_file(const Path& file, const Parser& parse = parse_result);
-/// The result that is the last line of `answer`, in a code fence or not. One that is only quoted on
-/// the way is no declaration.
+/// The result with which `answer` ends, in a code fence or not. One that is only quoted on the way
+/// is no declaration.
 std::optional<Declaration> find_result_in(std::string_view answer,
                                           const Parser& parse = parse_result);
 

@@ -6,10 +6,12 @@
 #include <fcntl.h>
 
 #include "eventlog/copy_mark.hpp"
+#include "mesh/attempts/holds.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/imports.hpp"
 #include "mesh/requests.hpp"
+#include "mesh/runs/rules.hpp"
 #include "mesh/runs/scheduler.hpp"
 #include "mesh/runs/task.hpp"
 #include "runtime/attempt_folder.hpp"
@@ -77,6 +79,27 @@ void provide_for_task(const Path& ledger, const mesh::History& history,
   copy_file(environment_file_of(ledger, task->terms),
             AttemptFolder{ledger, attempt.attempt}.environment(),
             std::filesystem::copy_options::skip_existing, absent);
+}
+
+/// Cancelling an attempt that is held ends the hold.
+void drop(eventlog::Batch& batch, const AttemptQueued& attempt) {
+  auto command =
+      failure_of(attempt, "it was cancelled before it started", StoppedReason::cancelled);
+  if (mesh::hold_on(mesh::History{batch}, attempt, batch.now())) {
+    command.ending.usage_limit =
+        UsageLimit{.host = attempt.host, .runtime = attempt.runtime, .until = batch.now()};
+  }
+  mesh::record(batch, command);
+}
+
+void defer(eventlog::Batch& batch, const AttemptQueued& attempt) {
+  if (const auto task = mesh::Task::of_worker(mesh::History{batch}, attempt.agent)) {
+    mesh::record(batch, mesh::ReportTask{{.task = task->id(),
+                                          .agent = attempt.agent,
+                                          .failure = FailureKind::usage_limit}});
+  }
+  mesh::record(batch,
+               failure_of(attempt, "it was not started, as its provider is at a usage limit"));
 }
 
 }  // namespace
@@ -162,15 +185,19 @@ bool Dispatcher::start_some() const {
 
 mesh::Agenda Dispatcher::agenda_in(const eventlog::Snapshot& log) const {
   const auto& binding = log_.binding();
-  return mesh::agenda_of(mesh::History{log}, binding ? std::optional{binding->host} : std::nullopt);
+  return mesh::agenda_of(mesh::History{log}, log_.now(),
+                         binding ? std::optional{binding->host} : std::nullopt);
 }
 
 std::vector<Dispatcher::Start> Dispatcher::follow_agenda(eventlog::Batch& batch) const {
-  const auto [to_start, to_drop] = agenda_in(batch);
+  const auto [to_start, to_drop, to_defer, has_held] = agenda_in(batch);
   for (const auto& attempt : to_drop) {
     AttemptFolder{log_.folder(), attempt.attempt}.forget_secrets();
-    mesh::record(
-        batch, failure_of(attempt, "it was cancelled before it started", StoppedReason::cancelled));
+    drop(batch, attempt);
+  }
+  for (const auto& attempt : to_defer) {
+    AttemptFolder{log_.folder(), attempt.attempt}.forget_secrets();
+    defer(batch, attempt);
   }
   std::vector<Start> started;
   for (const auto& attempt :

@@ -10,4 +10,8 @@ namespace meshledger::runtime {
 projections::FleetDetail observe_fleet(projections::Store& store, const eventlog::Log& log,
                                        const FleetId& fleet);
 
+/// The same for its workers alone, which come from the log and never from the tables.
+std::vector<projections::AgentDetail> observe_workers(const eventlog::Log& log,
+                                                      const FleetId& fleet, Reading prompts);
+
 }  // namespace meshledger::runtime

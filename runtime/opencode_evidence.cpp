@@ -57,6 +57,8 @@ void observe(std::string_view agent, std::string_view model, Testimony& testimon
 /// One is logged for each step. Titles, compaction and subagents have their own, on any model.
 void hear_stream(Record record, Testimony& testimony) {
   const auto& session = record["session.id"];
+  // Its tool's event comes only once it has finished, which it may never do.
+  if (record["mode"] == "subagent") testimony.has_subagents = true;
   if (record["small"] == "true" || record["mode"] == "subagent" || record["agent"] == "compaction")
     return;
   if (record["mode"] == "all" && testimony.agent && testimony.session && !session.empty() &&

@@ -2,15 +2,21 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
+#include "inspect/denials.hpp"
+#include "inspect/runs/provider_wait.hpp"
 #include "inspect/terminal.hpp"
 #include "mesh/approvers.hpp"
+#include "mesh/attempts/holds.hpp"
+#include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/task.hpp"
 #include "projections/agents.hpp"
 #include "projections/troubles.hpp"
 #include "runtime/attempt_folder.hpp"
 #include "runtime/host.hpp"
+#include "runtime/wait_mark.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::runtime {
@@ -42,7 +48,9 @@ std::vector<OpenVote> open_votes(const eventlog::Snapshot& log, Time now) {
     OpenVote vote{.terms = history.known(keys::council(terms.council), Reading::with_text),
                   .tally = council->tally(now)};
     for (const auto& [voter, weight] : terms.voters) {
-      if (mesh::approver_named(history, voter) && !council->signers.contains(voter))
+      const auto approver = mesh::approver_named(history, voter);
+      if (approver && !approver->is_machine && !council->signers.contains(voter) &&
+          !mesh::has_lost_seat(history, terms.council, voter))
         vote.people.push_back(voter);
     }
     if (vote.tally.status == CouncilStatus::open) votes.push_back(std::move(vote));
@@ -54,8 +62,9 @@ std::vector<OpenVote> open_votes(const eventlog::Snapshot& log, Time now) {
 std::optional<Concern> silence_of(const mesh::History& history,
                                   const mesh::Fact<AttemptStarted>& start, const Path& ledger,
                                   Time now) {
-  const auto heard_at = AttemptFolder{ledger, start.attempt}.last_output_at();
-  auto since = heard_at.value_or(start.time);
+  const AttemptFolder folder{ledger, start.attempt};
+  const auto heard_at = folder.last_output_at();
+  auto since = std::max(heard_at, end_of_last_wait(folder)).value_or(start.time);
   if (const auto task = mesh::Task::of_worker(history, start.agent)) {
     // It has nothing to say while it waits for the tasks that it nested.
     if (mesh::is_parked(task->phase())) return std::nullopt;
@@ -68,6 +77,34 @@ std::optional<Concern> silence_of(const mesh::History& history,
                  .detail = heard_at ? "Its output has stopped." : "It has given no output.",
                  .time = since,
                  .agent = start.agent};
+}
+
+/// One for each fleet and runtime whose work is held.
+std::vector<Concern> provider_waits(const mesh::History& history, Time now) {
+  std::vector<Concern> waits;
+  if (!history.has(keys::usage_limits())) return waits;
+  std::set<std::pair<FleetId, std::string>> met;
+  const auto add = [&](const FleetId& fleet, const std::string& runtime,
+                       std::optional<Time> until) {
+    if (!until || std::ssize(waits) == limits::listed_in_view ||
+        !met.emplace(fleet, runtime).second)
+      return;
+    waits.push_back({.kind = Concern::Kind::waiting_provider,
+                     .fleet = fleet,
+                     .subject = runtime,
+                     .detail = inspect::provider_wait(until).value_or(""),
+                     .time = *until});
+  };
+  for (const auto& attempt : history.all(keys::queued_attempts())) {
+    add(mesh::fleet_of(history, attempt.agent).value_or(FleetId{}), attempt.runtime,
+        mesh::hold_on(history, attempt, now));
+  }
+  for (const auto& move : history.all(keys::tasks_waiting_for_providers())) {
+    const auto task = mesh::Task::known(history, move.task);
+    if (const auto& order = task.terms.worker)
+      add(move.run, order->runtime, mesh::hold_on(history, task, now));
+  }
+  return waits;
 }
 
 Concern::Kind kind_of(const projections::Failure& failure) {
@@ -83,6 +120,15 @@ Concern concern_about(const projections::Failure& failure) {
           .time = failure.time,
           .agent = failure.agent,
           .task = failure.task};
+}
+
+Concern concern_about(const projections::WarnedWorker& worker) {
+  return {.kind = denied,
+          .fleet = worker.fleet,
+          .subject = worker.role,
+          .detail = worker.message,
+          .time = worker.time,
+          .agent = worker.agent};
 }
 
 Concern concern_about(const projections::NeglectedMail& mail) {
@@ -110,8 +156,9 @@ Concern concern_about(const OpenVote& vote) {
 }  // namespace
 
 std::string_view Concern::kind_name() const {
-  constexpr std::array names{"lost",   "failed",   "blocked",       "not_achieved",
-                             "silent", "deadline", "unacknowledged"};
+  constexpr std::array names{"lost",         "failed",   "blocked",
+                             "not_achieved", "denied",   "waiting_provider",
+                             "silent",       "deadline", "unacknowledged"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -119,12 +166,14 @@ Outlook outlook_of(sqlite::Database& database, const eventlog::Log& log) {
   const auto now = log.now();
   const auto snapshot = log.read();
   const mesh::History history{snapshot};
-  Outlook outlook{.concerns = {}, .votes = open_votes(snapshot, now)};
+  Outlook outlook{.concerns = provider_waits(history, now), .votes = open_votes(snapshot, now)};
   auto& concerns = outlook.concerns;
 
   const Time lately = now - limits::failure_memory;
   for (const auto& failure : projections::failures_since(database, lately))
     concerns.push_back(concern_about(failure));
+  for (const auto& each : projections::workers_warned_since(database, inspect::denial_code, lately))
+    concerns.push_back(concern_about(each));
   for (const auto& start : history.all(keys::running_attempts())) {
     if (other_host_of(log, start.attempt)) continue;
     auto silence = silence_of(history, start, log.folder(), now);

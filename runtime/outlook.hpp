@@ -20,6 +20,8 @@ struct Concern {
     failed,
     blocked,
     not_achieved,
+    denied,
+    waiting_provider,
     silent,
     deadline,
     unacknowledged

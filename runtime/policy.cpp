@@ -140,10 +140,10 @@ Outcome<Path> Policy::directory_for(const Path& here, const std::optional<std::s
     return refuse(Refusal::invalid_argument, "'cwd' {} is not a directory", *cwd);
   }
   const auto holds_it = [&](const Path& root) { return is_within(directory, root); };
-  const auto repository = repository_of(here);
+  const auto repository = git_folder_of(here);
   if (holds_it(base) || holds_it(top_of(here).value_or(here)) ||
       std::ranges::any_of(roots, holds_it) ||
-      (repository && repository == repository_of(directory))) {
+      (repository && repository == git_folder_of(directory))) {
     return directory;
   }
   return refuse(

@@ -18,8 +18,8 @@ namespace {
 constexpr std::int64_t largest_count = 1'000'000;
 
 template <class T>
-T number_in(const Assigned& value, const std::string& digits, std::int64_t least,
-            std::int64_t most) {
+T bounded_number(const Assigned& value, const std::string& digits, std::int64_t least,
+                 std::int64_t most) {
   const auto number = from_decimal<std::int64_t>(boost::trim_copy(digits));
   if (!number || *number < least || *number > most)
     value.reject(fmt::format("a whole number from {} to {}", least, most));
@@ -114,7 +114,7 @@ FailureMode failure_mode(const Assigned& value) {
 }
 
 std::uint32_t positive_count_to(const Assigned& value, std::uint32_t most) {
-  return number_in<std::uint32_t>(value, value.text, 1, most);
+  return bounded_number<std::uint32_t>(value, value.text, 1, most);
 }
 
 bool flag(const Assigned& value) {
@@ -136,11 +136,11 @@ std::string bearer_token(const Assigned& value) {
 }
 
 std::uint16_t port(const Assigned& value) {
-  return number_in<std::uint16_t>(value, value.text, 0, UINT16_MAX);
+  return bounded_number<std::uint16_t>(value, value.text, 0, UINT16_MAX);
 }
 
 std::uint32_t count(const Assigned& value) {
-  return number_in<std::uint32_t>(value, value.text, 0, largest_count);
+  return bounded_number<std::uint32_t>(value, value.text, 0, largest_count);
 }
 
 std::uint32_t positive_count(const Assigned& value) {
@@ -152,17 +152,17 @@ std::map<std::string, std::uint32_t> counts(const Assigned& value) {
   for (const auto& item : words(value)) {
     const auto [name, digits] = sides_of(item);
     if (digits.empty()) value.reject("a list such as claude-cli=2,codex-cli=4");
-    by_name[name] = number_in<std::uint32_t>(value, digits, 1, largest_count);
+    by_name[name] = bounded_number<std::uint32_t>(value, digits, 1, largest_count);
   }
   return by_name;
 }
 
 Duration delay(const Assigned& value) {
-  return number_in<Duration>(value, value.text, 0, limits::longest_timeout.count());
+  return bounded_number<Duration>(value, value.text, 0, limits::longest_timeout.count());
 }
 
 Duration timeout(const Assigned& value) {
-  return number_in<Duration>(value, value.text, 1, limits::longest_timeout.count());
+  return bounded_number<Duration>(value, value.text, 1, limits::longest_timeout.count());
 }
 
 Path path(const Assigned& value) { return value.environment.expand_home(value.text); }

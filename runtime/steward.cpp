@@ -6,7 +6,7 @@
 #include <fcntl.h>
 
 #include "eventlog/follower.hpp"
-#include "mesh/history.hpp"
+#include "mesh/attempts/schedule.hpp"
 #include "runtime/host.hpp"
 #include "runtime/process.hpp"
 #include "runtime/run_folder.hpp"
@@ -35,7 +35,12 @@ void serve(const eventlog::Log& log, const Dispatcher& dispatcher) {
 }  // namespace
 
 bool needs_steward(const eventlog::Log& log) {
-  if (!log.binding() || !eventlog::Log::exists_in(log.folder())) return false;
+  if (!eventlog::Log::exists_in(log.folder())) return false;
+  const auto& binding = log.binding();
+  if (mesh::awaits_provider(mesh::History{log.read()}, log.now(),
+                            binding ? std::optional{binding->host} : std::nullopt))
+    return true;
+  if (!binding) return false;
   return keeps_environments(log.folder()) ||
          std::ranges::any_of(
              mesh::History{log.read()}.all(mesh::keys::queued_attempts()),
@@ -50,7 +55,7 @@ void summon_steward(const eventlog::Log& log, const Path& program, const Warn& w
                     .arguments = {"steward", "--ledger", log.folder().string()},
                     .descriptors = {nowhere.number(), nowhere.number(), nowhere.number()}});
   } catch (const std::system_error& failure) {
-    warn(fmt::format("work that another host frees will wait for a command here: {}",
+    warn(fmt::format("work that another host or a provider frees will wait for a command here: {}",
                      failure.what()));
   }
 }

@@ -3,11 +3,12 @@
 #include "runtime/dispatcher.hpp"
 
 /// On one machine, whoever frees queued work starts it. In a cluster a write on one host may free,
-/// or cancel, what another has queued. So while a replica has work that has yet to start, a small
+/// or cancel, what another has queued. And nobody at all writes when a provider's hold ends. So
+/// while a replica has work that has yet to start, or any ledger has work that is held, a small
 /// detached process follows the log and acts as its dispatcher.
 namespace meshledger::runtime {
 
-/// Whether the log is such a replica.
+/// Whether the log has such work.
 bool needs_steward(const eventlog::Log& log);
 
 /// Starts one, unless there is one.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inspect/denials.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
@@ -12,10 +13,22 @@ namespace {
 /// A character more than is stored, which shows that the answer was longer.
 constexpr std::size_t kept_bytes = limits::output_bytes + 4;
 
+/// Denials leave room for an outcome's other diagnostics.
+constexpr std::size_t kept_denials = limits::diagnostics / 2;
+constexpr std::size_t denial_bytes = limits::diagnostic_bytes / limits::diagnostics;
+
 std::uint64_t count_in(const Json& figure, double scale = 1) {
   constexpr double absurd = 1e15;
   const auto count = number_in(figure).value_or(0) * scale;
   return count > 0 && count < absurd ? static_cast<std::uint64_t>(std::llround(count)) : 0;
+}
+
+/// As in "Bash: npm test".
+std::string use_of(std::string_view tool, const Json& input) {
+  const auto& command = input.is_string() ? input : member_of(input, "command");
+  if (input.is_null()) return start_of(tool, limits::id_bytes);
+  return start_of(fmt::format("{}: {}", tool, string_in(command).value_or(to_text(input))),
+                  denial_bytes);
 }
 
 }  // namespace
@@ -30,10 +43,36 @@ void Testimony::set_answer(std::string_view text) {
   end_of_answer = text.substr(text.size() - std::min(text.size(), limits::payload_bytes));
 }
 
-void Testimony::use_tool(std::string_view name, const Json& input) {
+void Testimony::use_tool(std::string_view name, const Json& input, const Json& call) {
   constexpr std::size_t shown_bytes = 300;
+  constexpr std::size_t remembered_calls = 64;
   ++tool_calls;
+  auto id = start_of(text_in(call), limits::id_bytes);
+  if (doomed_calls.contains(id)) {
+    deny_tool(name, input, call);
+    return;
+  }
   narrate(fmt::format("→ {} {}", name, start_of(to_text(input), shown_bytes)));
+  if (id.empty()) return;
+  if (recent_calls.size() == remembered_calls) recent_calls.pop_back();
+  recent_calls.emplace_front(std::move(id), use_of(name, input));
+}
+
+void Testimony::deny_tool(std::string_view name, const Json& input, const Json& call) {
+  constexpr std::size_t remembered_denials = 10'000;
+  const auto id = start_of(text_in(call), limits::id_bytes);
+  if (denied_calls.contains(id)) return;
+  if (!id.empty() && denied_calls.size() < remembered_denials) denied_calls.insert(id);
+  const auto known =
+      std::ranges::find(recent_calls, id, &decltype(recent_calls)::value_type::first);
+  const auto use = known == recent_calls.end() ? use_of(name, input) : known->second;
+  narrate("✗ denied, and not run: " + use);
+  std::pair warning{std::string{inspect::denial_code}, "the host denied " + use};
+  const auto others =
+      std::ranges::find_if(warnings, [&](const auto& each) { return each.first != warning.first; });
+  if (std::cmp_less(others - warnings.begin(), kept_denials) &&
+      std::ranges::count(warnings, warning) == 0)
+    warnings.insert(others, std::move(warning));
 }
 
 void Testimony::name_session(const Json& id) {
@@ -56,6 +95,11 @@ void Testimony::add_usage(std::initializer_list<Json> input_tokens,
   for (const auto& figure : output_tokens) sum.output_tokens += count_in(figure);
   if (dollars.is_number()) sum.cost = sum.cost.value_or(0) + count_in(dollars, 1e6);
   usage = sum;
+}
+
+void Testimony::raise_cost_to(const Json& dollars) {
+  if (usage && dollars.is_number())
+    usage->cost = std::max(usage->cost.value_or(0), count_in(dollars, 1e6));
 }
 
 void Testimony::fail(std::string_view message, const Json& status) {

@@ -34,23 +34,34 @@ std::optional<std::string> absence_of_files(const eventlog::Log& log, const Agen
 Transcript::Transcript(const AttemptFolder& folder, const Policy& policy,
                        const std::string& runtime, std::function<void(std::string_view)> narrate)
     : runtime_{runtime_called(runtime, policy)},
-      testimony_{.narrate = std::move(narrate)},
-      listener_{runtime_, testimony_},
-      output_{.path = folder.output()},
-      errors_{.path = folder.errors()} {}
+      scout_{folder, runtime_},
+      narrator_{folder, runtime_} {
+  narrator_.testimony.narrate = std::move(narrate);
+}
 
 bool Transcript::keep_to_last(std::size_t bytes) {
-  for (auto* tail : {&output_, &errors_}) {
+  for (auto* tail : {&scout_.output, &scout_.errors, &narrator_.output, &narrator_.errors}) {
     // Seeking to before the start fails, and leaves a short file to be read whole.
     tail->is_within_line =
         tail->open() && lseek(tail->file.number(), -static_cast<off_t>(bytes), SEEK_END) > 0;
   }
-  return output_.is_within_line || errors_.is_within_line;
+  return narrator_.output.is_within_line || narrator_.errors.is_within_line;
 }
 
 void Transcript::catch_up() {
-  for (std::string bytes; errors_.read_into(bytes); bytes.clear()) listener_.hear_errors(bytes);
-  for (std::string bytes; output_.read_into(bytes); bytes.clear()) listener_.hear_output(bytes);
+  if (runtime_.hear_event != nullptr) scout_.catch_up();
+  narrator_.testimony.doomed_calls.merge(scout_.testimony.denied_calls);
+  narrator_.catch_up();
+}
+
+Transcript::Reader::Reader(const AttemptFolder& folder, const Runtime& runtime)
+    : listener{runtime, testimony},
+      output{.path = folder.output()},
+      errors{.path = folder.errors()} {}
+
+void Transcript::Reader::catch_up() {
+  for (std::string bytes; errors.read_into(bytes); bytes.clear()) listener.hear_errors(bytes);
+  for (std::string bytes; output.read_into(bytes); bytes.clear()) listener.hear_output(bytes);
 }
 
 bool Transcript::Tail::open() {

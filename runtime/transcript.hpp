@@ -31,7 +31,7 @@ class Transcript {
   /// Narrates what is new.
   void catch_up();
   /// Narrates the last lines, which need no newline.
-  void finish() { listener_.finish(); }
+  void finish() { narrator_.listener.finish(); }
 
  private:
   struct Tail {
@@ -45,11 +45,21 @@ class Transcript {
     bool read_into(std::string& bytes);
   };
 
+  /// One pass over both files.
+  struct Reader {
+    Reader(const AttemptFolder& folder, const Runtime& runtime);
+    void catch_up();
+
+    Testimony testimony;
+    Listener listener;
+    Tail output;
+    Tail errors;
+  };
+
   Runtime runtime_;
-  Testimony testimony_;
-  Listener listener_;
-  Tail output_;
-  Tail errors_;
+  /// Reads ahead, since a host tells of a call before it tells that it denied it.
+  Reader scout_;
+  Reader narrator_;
 };
 
 }  // namespace meshledger::runtime

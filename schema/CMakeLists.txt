@@ -10,12 +10,12 @@ add_custom_command(
   DEPENDS ${schemas})
 
 add_room(schema
-  SOURCES ${headers} bytes.cpp cluster.cpp digest.cpp events.cpp ids.cpp record.cpp signing.cpp
-          unicode.cpp
-  PUBLIC fmt::fmt
-  PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::UTF8PROC)
+  GENERATED ${headers}
+  PUBLIC fmt::fmt Boost::json
+  PRIVATE OpenSSL::Crypto PkgConfig::UTF8PROC)
 target_include_directories(schema SYSTEM PUBLIC ${generated} ${FLATBUFFERS_INCLUDE_DIR})
 
-# Nearly every file of every room needs these, and would take three seconds to read them.
-target_precompile_headers(schema INTERFACE
-  <algorithm> <filesystem> <functional> <map> <set> <fmt/ranges.h> [["schema/record.hpp"]])
+# Nearly every file needs these, and would take three seconds to read them. All rooms share them.
+target_precompile_headers(schema PRIVATE
+  <algorithm> <filesystem> <functional> <map> <ranges> <set> <sstream> <thread> <fmt/ranges.h>
+  <boost/json/value.hpp> [["schema/record.hpp"]])

@@ -18,7 +18,7 @@
 namespace meshledger {
 
 /// Raised whenever an older release could not read what this one writes, as with a new kind.
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
 
 struct LedgerCreated {
   LedgerId ledger;
@@ -35,6 +35,7 @@ struct RequestKeyed {
 struct TextRedacted {
   Position event;
   Text reason;
+  bool is_for_value = false;
   bool operator==(const TextRedacted&) const = default;
 };
 
@@ -74,6 +75,9 @@ struct Actor {
   static Actor the_operator() { return {.id = AgentId{"operator"}, .kind = ActorKind::operator_}; }
   static Actor person(const AgentId& name) {
     return {.id = name, .kind = ActorKind::person, .assurance = Assurance::authenticated};
+  }
+  static Actor machine(const AgentId& name) {
+    return {.id = name, .kind = ActorKind::machine, .assurance = Assurance::authenticated};
   }
   static Actor joined(const AgentId& agent) {
     return {.id = agent, .kind = ActorKind::joined, .assurance = Assurance::authenticated};

@@ -159,6 +159,13 @@ struct WorktreeState {
   bool operator==(const WorktreeState&) const = default;
 };
 
+struct UsageLimit {
+  std::string host;
+  std::string runtime;
+  Time until;
+  bool operator==(const UsageLimit&) const = default;
+};
+
 struct AttemptEnded {
   AttemptId attempt;
   AgentId agent;
@@ -176,6 +183,7 @@ struct AttemptEnded {
   std::optional<std::string> observed_agent{};
   std::optional<Usage> usage{};
   std::optional<WorktreeState> worktree{};
+  std::optional<UsageLimit> usage_limit{};
   bool operator==(const AttemptEnded&) const = default;
 };
 

@@ -42,7 +42,8 @@ using DiscussionId = CorrelationId;
 using RunId = FleetId;
 using GraphId = Id<struct GraphTag>;
 using TaskId = Id<struct TaskTag>;
-/// The path of a git repository, the same for all its worktrees.
+/// The name of a git repository and all its worktrees. It stays when the folder moves, so though it
+/// is made from a path, it is none to open.
 using Repository = Id<struct RepositoryTag>;
 
 /// What callers write for "the whole fleet". No agent can have it as a name.

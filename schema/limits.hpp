@@ -38,6 +38,9 @@ inline constexpr std::uint32_t commits_per_change = 1000;
 inline constexpr std::size_t regrouped_commits = 12;
 /// Code that walks JSON recurses, and no tool's arguments come near this.
 inline constexpr std::size_t json_depth = 64;
+/// A value takes 2 bytes to write and some 50 to hold, so bytes alone do not bound the memory. This
+/// is room for a hundred in each task of the largest run.
+inline constexpr std::size_t json_values = 1'000'000;
 /// Room for a full batch of full payloads, with its keys and some escapes.
 inline constexpr std::size_t line_bytes = 80 * mebibyte;
 /// MeshFleet's bound on a timeout, which is that of a JavaScript timer.
@@ -75,6 +78,12 @@ inline constexpr std::chrono::milliseconds longest_turn{300'000};
 
 /// A MeshFleet ledger is read whole, into several times its size of memory.
 inline constexpr std::size_t document_bytes = 2048 * mebibyte;
+/// Such a ledger may have a value for every so many bytes, spaces aside. Its own take 15 or more.
+inline constexpr std::size_t document_bytes_per_value = 12;
+/// Keys count too. yaml-cpp takes 500 bytes for each, and is ten times slower than JSON's reader.
+inline constexpr std::size_t yaml_values = 300'000;
+/// toml++ recurses on each part of a dotted key, and a project's settings have a few dozen.
+inline constexpr std::size_t toml_values = 10'000;
 /// An exported event. The largest is an ending, with a mebibyte of output and its lists of files.
 inline constexpr std::size_t event_line_bytes = 256 * mebibyte;
 /// A checkpoint or a key, with room for the signatures of witnesses.
@@ -104,6 +113,15 @@ inline constexpr std::size_t shown_patch_bytes = 256 * kibibyte;
 
 /// MeshFleet's number of tries at one task.
 inline constexpr std::uint32_t attempts_per_task = 3;
+/// Tries beyond those, after a provider's usage limit. Without a reset time they last for about 8
+/// hours, which outlasts the 5-hour windows of Claude Code and Codex.
+inline constexpr std::uint32_t provider_waits_per_task = 20;
+/// Without a reset time, the first wait is so many times MESHFLEET_RETRY_BASE_MS, and doubles so
+/// often: by default from 30 seconds to 32 minutes.
+inline constexpr std::uint32_t first_provider_wait = 30;
+inline constexpr std::uint32_t provider_wait_doublings = 6;
+/// No plan's window is longer than a month, so a later reset time is a misreading.
+inline constexpr std::chrono::days longest_provider_wait{32};
 /// Each attempt being started holds a descriptor, and a process commonly gets 1,024.
 inline constexpr std::size_t starts_per_commit = 100;
 /// From SIGTERM to SIGKILL: enough for a host to save its session.
@@ -128,9 +146,25 @@ inline constexpr std::size_t remark_bytes = 1500;
 inline constexpr std::size_t result_file_bytes = mebibyte;
 /// Artifacts, and changed files, that one outcome lists.
 inline constexpr std::size_t listed_files = 1000;
+/// Files that an error names when a worker's work cannot be committed. The rest are counted.
+inline constexpr std::size_t named_unfit_files = 20;
+/// How much of a changed file is searched for conflict markers. Nobody merges a longer text.
+inline constexpr std::size_t marker_search_bytes = 64 * mebibyte;
+/// Paths on one command line of git. At PATH_MAX each, they fit the 2 MiB that Linux allows.
+inline constexpr std::size_t paths_per_command = 400;
+/// Commits that `clean` tries as the squash of a branch. Each costs a merge.
+inline constexpr std::size_t squash_candidates = 200;
 /// MeshFleet's bounds on an agent's diagnostics: how many, and their size together.
 inline constexpr std::size_t diagnostics = 16;
 inline constexpr std::size_t diagnostic_bytes = 2000;
+/// Lines at the end of an answer that are tried as the start of its report.
+inline constexpr std::size_t report_starts = 1000;
+/// A shorter value would match ordinary text, and the longest has room for any private key.
+inline constexpr std::size_t shortest_secret_bytes = 6;
+inline constexpr std::size_t longest_secret_bytes = 16 * kibibyte;
+/// How long `redact --matching` waits for other processes to close the ledger, as a supervisor does
+/// a moment after its worker has ended.
+inline constexpr std::chrono::seconds compaction_patience{3};
 /// Peers named in a prompt, which lands in a model's context.
 inline constexpr std::size_t peers_per_prompt = 50;
 /// The age at which MeshFleet takes a running fleet for stuck.
@@ -179,6 +213,11 @@ inline constexpr std::size_t local_task_bytes = 128 * kibibyte;
 inline constexpr std::size_t a2a_request_bytes = 4 * mebibyte;
 /// A process commonly gets 1,024 descriptors, and starting workers takes some.
 inline constexpr std::size_t http_connections = 800;
+/// The bodies and unsent replies of all connections together: room for the longest body, and half
+/// as much again.
+inline constexpr std::size_t http_buffer_bytes = 128 * mebibyte;
+/// Each connection may hold this much beside those, so that uploads cannot shut small calls out.
+inline constexpr std::size_t http_own_bytes = 64 * kibibyte;
 /// For a new connection's handshake and first head, which come before any token is shown.
 inline constexpr std::chrono::seconds http_head_patience{10};
 /// MeshFleet's patience with a body.
@@ -285,10 +324,14 @@ inline constexpr std::size_t findings_per_reply = 100;
 /// what is left of 8 KB.
 inline constexpr std::size_t page_bytes = 6800;
 inline constexpr std::int64_t most_page_rows = 1000;
+/// A reply of `collect_results`, as it is printed. Hosts cut a tool's result of over 24 KB.
+inline constexpr std::size_t results_bytes = 23'000;
 /// What a message weighs at most once it has to be cut, so that a page holds several such.
 inline constexpr std::size_t excerpt_bytes = 1100;
 /// Rows of a query that are held to align their columns. JSON and CSV have no such bound.
 inline constexpr std::size_t aligned_rows = 10'000;
+/// What is kept on disk of a query's answer, which may be endless, for a reader that has paused.
+inline constexpr std::uint64_t kept_answer_bytes = 1024 * mebibyte;
 /// Inboxes that one session follows. Each reads every new event.
 inline constexpr std::size_t subscriptions = 1000;
 /// MeshFleet's patience with a server that its doctor starts, and ours with an agent host.

@@ -86,6 +86,7 @@ struct Change {
   std::string origin;
   std::uint32_t commits = 1;
   Digest last_patch;
+  std::optional<std::string> pushed_to{};
   bool operator==(const Change&) const = default;
 };
 
@@ -138,6 +139,7 @@ struct CouncilResolved {
 struct ApproverEnrolled {
   AgentId name;
   PublicKey key;
+  bool is_machine = false;
   bool operator==(const ApproverEnrolled&) const = default;
 };
 
@@ -152,6 +154,7 @@ struct PathClaimed {
   AgentId agent;
   Time expires_at;
   std::optional<Text> reason{};
+  bool may_be_folder = false;
   bool operator==(const PathClaimed&) const = default;
 };
 

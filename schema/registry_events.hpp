@@ -50,6 +50,7 @@ struct TemplateSaved {
   std::uint32_t version = 1;
   Text description;
   std::vector<TemplateAgent> agents;
+  std::optional<Repository> repository{};
 
   static std::string key_of(std::string_view name, std::uint32_t version) {
     return fmt::format("{}@v{}", name, version);

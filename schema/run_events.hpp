@@ -31,6 +31,7 @@ struct RunOpened {
   std::uint32_t permits = 1;
   std::uint32_t task_limit = 1;
   std::optional<Time> deadline{};
+  bool needs_achievement = false;
   bool operator==(const RunOpened&) const = default;
 };
 
@@ -149,6 +150,7 @@ struct TaskMoved {
   std::optional<Text> reason{};
   Headcount headcount{};
   std::optional<std::string> host{};
+  std::optional<ReportedStatus> shortfall{};
   bool operator==(const TaskMoved&) const = default;
 };
 

@@ -20,6 +20,15 @@ bool is_ascii(std::string_view text) {
 
 bool is_visible(char byte) { return byte > ' ' && byte <= '~'; }
 
+bool is_control(char32_t character) {
+  const auto within = [character](char32_t first, char32_t last) {
+    return character >= first && character <= last;
+  };
+  const bool is_direction_mark = character == 0x61c || within(0x200e, 0x200f);
+  const bool breaks_or_reorders = within(0x2028, 0x202e) || within(0x2066, 0x2069);
+  return within(0, 0x1f) || within(0x7f, 0x9f) || is_direction_mark || breaks_or_reorders;
+}
+
 }  // namespace
 
 std::u32string characters_of(std::string_view text) {
@@ -80,6 +89,29 @@ std::string trimmed(std::string_view text) {
 }
 
 bool is_visible_ascii(std::string_view text) { return std::ranges::all_of(text, is_visible); }
+
+bool is_plain_line(std::string_view text) {
+  const auto characters = characters_of(text);
+  return std::ranges::none_of(characters, is_control) && utf8_of(characters) == text;
+}
+
+bool is_invisible(char32_t character) {
+  constexpr char32_t blank_braille = 0x2800;
+  const auto& property = *utf8proc_get_property(static_cast<std::int32_t>(character));
+  switch (property.category) {
+    case UTF8PROC_CATEGORY_CC:
+    case UTF8PROC_CATEGORY_CF:
+    case UTF8PROC_CATEGORY_CN:
+    case UTF8PROC_CATEGORY_CO:
+    case UTF8PROC_CATEGORY_ZL:
+    case UTF8PROC_CATEGORY_ZP:
+      return true;
+    case UTF8PROC_CATEGORY_ZS:
+      return character != U' ';
+    default:
+      return property.ignorable != 0 || character == blank_braille;
+  }
+}
 
 std::string folded(std::string_view text) {
   if (is_ascii(text)) {

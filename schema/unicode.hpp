@@ -27,6 +27,13 @@ std::string trimmed(std::string_view text);
 /// Whether each of its bytes is a letter, a digit or a mark of ASCII.
 bool is_visible_ascii(std::string_view text);
 
+/// Whether it is UTF-8 that shows as it reads: it has no control character, no line break, and
+/// nothing that changes the direction of writing.
+bool is_plain_line(std::string_view text);
+
+/// Whether it shows as nothing, as a blank other than the plain space, or as each font pleases.
+bool is_invisible(char32_t character);
+
 /// In lower case, and with a plain space for each character of white space.
 std::string folded(std::string_view text);
 

@@ -14,7 +14,9 @@ add_executable(unit_tests ${sources})
 # Optimising the tests' own code would triple their build time, and save little of their run time.
 target_compile_options(test_main PRIVATE -O0)
 target_compile_options(unit_tests PRIVATE -O0)
-target_precompile_headers(unit_tests PRIVATE support/catch.hpp)
+target_precompile_headers(unit_tests PRIVATE
+  support/catch.hpp <boost/json/value.hpp> [["schema/record.hpp"]])
+compile_by_folder(unit_tests)
 
 # Apart and optimised, or the linker would give the rules the tests' slow copies of each template.
 add_executable(simulation
@@ -37,6 +39,14 @@ foreach(suite IN LISTS suites)
   add_test(NAME binary/${name} COMMAND ${NODE} --test ${suite})
   set_tests_properties(binary/${name} PROPERTIES
     ENVIRONMENT MESHLEDGER_PROGRAM=$<TARGET_FILE:meshledger>)
+endforeach()
+
+foreach(name audit clean gate worktree_commit worktree_setup worktrees)
+  add_test(NAME unusual_git/${name}
+    COMMAND ${NODE} --test ${CMAKE_CURRENT_SOURCE_DIR}/binary/${name}.test.mjs)
+  set_property(TEST unusual_git/${name} PROPERTY ENVIRONMENT
+    MESHLEDGER_PROGRAM=$<TARGET_FILE:meshledger>
+    MESHLEDGER_TEST_GITCONFIG=${CMAKE_CURRENT_SOURCE_DIR}/binary/unusual.gitconfig)
 endforeach()
 
 add_test(NAME corpus

@@ -5,6 +5,7 @@
 #include "bridges/a2a/client.hpp"
 #include "bridges/a2a/remote_task.hpp"
 #include "eventlog/cluster/errors.hpp"
+#include "inspect/terminal.hpp"
 #include "mesh/requests.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "runtime/supervision/secrets.hpp"
@@ -74,7 +75,10 @@ class Delegate {
       throw std::invalid_argument{fmt::format(
           "the task went to {}, which is no longer its agent's address", *delegation_.origin)};
     }
-    censor_ = runtime::Censor{agent.token.value_or("")};
+    auto secrets = runtime::secrets_in(environment_);
+    for (auto& token : runtime::spellings_of(agent.token.value_or("")))
+      secrets.push_back({.text = std::move(token)});
+    censor_ = runtime::Censor{std::move(secrets)};
     agent_ = std::move(agent);
   }
 
@@ -195,10 +199,14 @@ class Delegate {
     holds_on_until_ = {};
   }
 
+  std::string remote_words() const {
+    return inspect::first_characters(censor_(remote_.words()), limits::remote_result_characters);
+  }
+
   void take_note() {
     if (delegation_.stage == sending && !remote_.id().empty()) accept(remote_.id());
     if (remote_.has_ended()) return;
-    const auto words = remote_.words();
+    const auto words = remote_words();
     if (remote_.state() == states::input_required || remote_.state() == states::auth_required) {
       report_progress(fmt::format("{}: {}", remote_.state(), words));
     } else if (!words.empty() && Instant::clock::now() >= quiet_until_) {
@@ -218,7 +226,7 @@ class Delegate {
   }
 
   TaskReported last_word() const {
-    const auto words = censor_(remote_.words());
+    const auto words = remote_words();
     if (remote_.state() == states::completed)
       return {.task = {}, .agent = {}, .report = TaskReport{.summary = Text::seal(words)}};
     auto kind = FailureKind::child_error;
@@ -260,7 +268,7 @@ class Delegate {
 
   RemoteAgent agent_;
   /// A remote agent may quote its token, which must not come into the log.
-  runtime::Censor censor_{""};
+  runtime::Censor censor_;
   std::optional<Client> client_;
   RemoteTask remote_;
   std::string last_note_;

@@ -13,7 +13,7 @@ namespace {
 
 using bridges::Visit;
 
-void serve_card(const Visit& visit) {
+void serve_local_card(const Visit& visit) {
   const auto skill = [](std::string_view id, std::string_view name, std::string_view description) {
     return object_of({{"id", id}, {"name", name}, {"description", description}});
   };
@@ -144,7 +144,7 @@ bridges::Routes local_routes(mcp::Desk& desk) {
                           .most_body_bytes = limits::local_task_bytes,
                           .handle = handle};
   };
-  return {route("/.well-known/agent-card.json", "GET", serve_card),
+  return {route("/.well-known/agent-card.json", "GET", serve_local_card),
           route("/a2a/tasks", "POST", std::bind_front(submit_task, std::ref(desk))),
           route("/a2a/tasks/*", "GET", std::bind_front(show_task, std::ref(desk)))};
 }

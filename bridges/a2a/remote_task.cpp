@@ -1,5 +1,9 @@
 #include "bridges/a2a/remote_task.hpp"
 
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
 #include "bridges/a2a/protocol.hpp"
 #include "inspect/terminal.hpp"
 #include "mesh/runs/briefs.hpp"
@@ -39,8 +43,18 @@ JsonArray artifacts_in(const Json& artifacts) {
   return sent;
 }
 
-std::string cut(std::string_view text) {
-  return inspect::first_characters(text, limits::remote_result_characters);
+/// With room to spare, so that a secret which the final cut divides can be masked first.
+std::string bounded(std::string_view text) {
+  return start_of(text, (4 * limits::remote_result_characters) + limits::longest_secret_bytes);
+}
+
+/// Text as it is, data as JSON, and a file by its address or its name.
+std::string content_of_part(const Json& part) {
+  if (const auto text = string_in(member_of(part, "text"))) return std::string{*text};
+  if (const auto& data = member_of(part, "data"); !data.is_null()) return to_text(data);
+  if (const auto url = string_in(member_of(part, "url"))) return std::string{*url};
+  return fmt::format("[a file that was not kept: {}]",
+                     string_in(member_of(part, "filename")).value_or("unnamed"));
 }
 
 }  // namespace
@@ -77,7 +91,7 @@ void RemoteTask::hear(const Json& news) {
   if (const auto& update = member_of(news, "artifactUpdate"); update.is_object())
     hear_artifact(member_of(update, "artifact"), member_of(update, "append") == true);
   if (const auto& message = member_of(news, "message"); message.is_object()) {
-    remark_ = cut(text_of_parts(message));
+    remark_ = bounded(text_of_parts(message));
     // An agent that answers at once makes no task.
     if (id_.empty()) state_ = states::completed;
   }
@@ -92,25 +106,32 @@ void RemoteTask::hear_task(const Json& task) {
 bool RemoteTask::has_ended() const { return states::is_terminal(state_); }
 
 std::string RemoteTask::words() const {
-  if (!is_blank(remark_) || state_ != states::completed) return remark_;
-  return artifact_id_ ? artifact_ : data_;
+  std::string result;
+  for (const auto& [id, content] : artifacts_) {
+    if (state_ == states::completed && !is_blank(content))
+      result += (result.empty() ? "" : "\n\n") + content;
+  }
+  return result.empty() ? remark_ : bounded(result);
 }
 
 void RemoteTask::hear_status(const Json& id, const Json& status) {
   if (id_.empty() && text_in(id).size() <= limits::handle_bytes) id_ = text_in(id);
   state_ = start_of(text_in(member_of(status, "state")), limits::id_bytes);
-  remark_ = cut(text_of_parts(member_of(status, "message")));
+  remark_ = bounded(text_of_parts(member_of(status, "message")));
 }
 
 void RemoteTask::hear_artifact(const Json& artifact, bool is_addition) {
-  const auto id = text_in(member_of(artifact, "artifactId"));
-  const auto text = text_of_parts(artifact);
-  if (!artifact_id_ && !text.empty()) artifact_id_ = id;
-  if (artifact_id_ == id) artifact_ = cut(is_addition ? artifact_ + text : text);
-  for (const auto& part : items_in(member_of(artifact, "parts"))) {
-    if (const auto& data = member_of(part, "data"); data_.empty() && !data.is_null())
-      data_ = cut(to_text(data));
+  const auto id = start_of(text_in(member_of(artifact, "artifactId")), limits::handle_bytes);
+  auto known = std::ranges::find(artifacts_, id, &Product::id);
+  if (known == artifacts_.end()) {
+    if (artifacts_.size() == limits::a2a_parts) return;
+    known = artifacts_.insert(known, {.id = id, .content = ""});
   }
+  std::vector<std::string> parts;
+  std::ranges::transform(items_in(member_of(artifact, "parts")), std::back_inserter(parts),
+                         content_of_part);
+  known->content =
+      bounded(fmt::format("{}{}", is_addition ? known->content : "", fmt::join(parts, "\n")));
 }
 
 }  // namespace meshledger::a2a

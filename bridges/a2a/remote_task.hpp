@@ -1,7 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "inspect/json.hpp"
 #include "mesh/runs/task.hpp"
@@ -27,21 +27,23 @@ class RemoteTask {
   const std::string& id() const { return id_; }
   const std::string& state() const { return state_; }
   bool has_ended() const;
-  /// Its status message, or once it has completed, its result.
+  /// Once it has completed, its artifacts. Before that, or without any, its status message.
   std::string words() const;
 
  private:
+  struct Product {
+    std::string id;
+    std::string content;
+  };
+
   void hear_status(const Json& id, const Json& status);
   void hear_artifact(const Json& artifact, bool is_addition);
 
   std::string id_;
   std::string state_;
   std::string remark_;
-  /// The first that has text.
-  std::optional<std::string> artifact_id_;
-  std::string artifact_;
-  /// The first data in any artifact, for a task that gives no text at all.
-  std::string data_;
+  /// In the order in which they began.
+  std::vector<Product> artifacts_;
 };
 
 }  // namespace meshledger::a2a

@@ -1,6 +1,5 @@
 #include "bridges/a2a/roster.hpp"
 
-#include "mcp/admission.hpp"
 #include "mcp/input_file.hpp"
 #include "mcp/recruiting.hpp"
 #include "runtime/settings.hpp"
@@ -42,10 +41,12 @@ struct Roster {
         {optional("agents", list_of(served_shape(), 0, limits::a2a_agents).distinct("name"), ""),
          optional("remoteAgents", list_of(remote_shape(), 0, limits::a2a_agents).distinct("id"),
                   "")});
-    content = mcp::read_input_file(file, shape, limits::a2a_file_bytes);
-    // Without its space, `token: secret` is an unknown key, which the refusal quotes.
-    if (const auto refusal = mcp::admit(content, shape))
-      reject(runtime::without_credentials(refusal->message));
+    try {
+      content = mcp::InputFile{file, shape, limits::a2a_file_bytes}.arguments();
+    } catch (const std::invalid_argument& fault) {
+      // Without its space, `token: secret` is an unknown key, which the refusal quotes.
+      throw std::invalid_argument{runtime::without_credentials(fault.what())};
+    }
   }
 
   [[noreturn]] void reject(std::string_view fault) const {

@@ -29,11 +29,18 @@ Response oversized(std::size_t most) {
   return error_response(413, fmt::format("the body is too long; the limit is {} bytes", most));
 }
 
+Response out_of_memory() {
+  return error_response(503, fmt::format("other requests and replies fill the listener's {} MiB; "
+                                         "this one was not carried out, so try again",
+                                         limits::http_buffer_bytes / limits::mebibyte))
+      .with("Retry-After", "1");
+}
+
 class OpenConnection final : public Connection,
                              public std::enable_shared_from_this<OpenConnection> {
  public:
-  OpenConnection(Socket socket, const Gate& gate)
-      : wire_{std::move(socket)}, timer_{wire_.socket.get_executor()}, gate_{gate} {
+  OpenConnection(Socket socket, const Gate& gate, Budget& budget)
+      : wire_{std::move(socket)}, timer_{wire_.socket.get_executor()}, gate_{gate}, share_{budget} {
     ErrorCode gone;
     std::ignore = wire_.socket.set_option(asio::ip::tcp::no_delay{true}, gone);
     is_from_loopback_ = plain(wire_.socket.remote_endpoint(gone).address()).is_loopback();
@@ -122,11 +129,11 @@ class OpenConnection final : public Connection,
 
   void invite_body() {
     allow(limits::http_body_patience);
-    if (parser_->content_length().value_or(0) > intake_.most_body_bytes) {
+    const auto declared = parser_->content_length().value_or(0);
+    parser_->body_limit(intake_.most_body_bytes);
+    if (declared > intake_.most_body_bytes) {
       answer(oversized(intake_.most_body_bytes));
-    } else if (parser_->is_done()) {
-      hand_over({}, 0);
-    } else if (request_.header("expect")) {
+    } else if (request_.header("expect") && !parser_->is_done() && share_.has_room_for(declared)) {
       wire_.use([this](auto& stream) {
         asio::async_write(stream, asio::buffer(invitation), then(&OpenConnection::read_body));
       });
@@ -135,20 +142,26 @@ class OpenConnection final : public Connection,
     }
   }
 
-  /// A fault in writing shows again in reading.
-  void read_body(ErrorCode /*error*/, std::size_t /*bytes*/) {
-    parser_->body_limit(intake_.most_body_bytes);
-    input_.reserve(std::min(read_bytes, parser_->content_length().value_or(read_bytes)));
-    wire_.use([this](auto& stream) {
-      beast::async_read(stream, input_, *parser_, then(&OpenConnection::hand_over));
-    });
-  }
-
-  void hand_over(ErrorCode error, std::size_t /*bytes*/) {
+  /// A body is charged in full before it is read, so that uploads cannot starve one another half
+  /// way. One that comes in chunks has no length, and is charged as it grows.
+  void read_body(ErrorCode error, std::size_t /*bytes*/) {
+    const auto size = parser_->content_length().value_or(parser_->get().body().size());
     if (error) {
       refuse_unreadable(error);
-      return;
+    } else if (!share_.has_room_for(size)) {
+      answer(out_of_memory());
+    } else if (parser_->is_done()) {
+      hand_over();
+    } else {
+      share_.hold(size);
+      input_.reserve(std::min(read_bytes, parser_->content_length().value_or(read_bytes)));
+      wire_.use([this](auto& stream) {
+        beast::async_read_some(stream, input_, *parser_, then(&OpenConnection::read_body));
+      });
     }
+  }
+
+  void hand_over() {
     request_.body = std::move(parser_->get().body());
     const auto reply = begin_reply();
     std::exchange(intake_, {}).handle(std::move(request_), reply);
@@ -174,6 +187,8 @@ class OpenConnection final : public Connection,
   ReplyPtr begin_reply() {
     const auto& head = parser_->get();
     allow_for_ever();
+    std::string{}.swap(parser_->get().body());
+    share_.hold(0);
     reply_ = std::make_shared<Reply>(
         Reply::Line{.is_persistent = parser_->is_done() && parser_->keep_alive(),
                     .takes_chunks = head.version() >= 11,
@@ -209,6 +224,12 @@ class OpenConnection final : public Connection,
 
   void write() {
     if (!reply_) return;
+    if (share_.would_deepen_debt(reply_->held())) {
+      reply_->abandon();
+      allow({});
+      return;
+    }
+    share_.hold(reply_->held());
     if (is_writing_) {
       if (reply_->unsent() > limits::unsent_reply_bytes && !reply_->is_over()) allow({});
     } else if (reply_->unsent() > 0) {
@@ -264,7 +285,7 @@ class OpenConnection final : public Connection,
 
   void ring() {
     if (Instant::clock::now() >= deadline_) {
-      if (!reply_ || !reply_->is_streaming() || is_writing_) {
+      if (!reply_ || !reply_->is_streaming() || reply_->is_over() || is_writing_) {
         close();
         return;
       }
@@ -276,6 +297,7 @@ class OpenConnection final : public Connection,
   Wire wire_;
   asio::steady_timer timer_;
   const Gate& gate_;
+  Budget::Share share_;
   bool is_from_loopback_ = false;
   std::string local_address_;
 
@@ -295,9 +317,9 @@ class OpenConnection final : public Connection,
 
 }  // namespace
 
-std::weak_ptr<Connection> Connection::open(Socket socket, asio::ssl::context* tls,
-                                           const Gate& gate) {
-  const auto connection = std::make_shared<OpenConnection>(std::move(socket), gate);
+std::weak_ptr<Connection> Connection::open(Socket socket, asio::ssl::context* tls, const Gate& gate,
+                                           Budget& budget) {
+  const auto connection = std::make_shared<OpenConnection>(std::move(socket), gate, budget);
   connection->start(tls);
   return connection;
 }

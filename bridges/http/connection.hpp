@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bridges/http/budget.hpp"
 #include "bridges/http/server.hpp"
 #include "bridges/http/wire.hpp"
 
@@ -8,8 +9,9 @@ namespace meshledger::http {
 /// One client's requests, one after another. It lives for as long as it is open.
 class Connection {
  public:
-  /// `tls` may be null. It and `gate` must outlive the connection.
-  static std::weak_ptr<Connection> open(Socket socket, asio::ssl::context* tls, const Gate& gate);
+  /// `tls` may be null. It, `gate` and `budget` must outlive the connection.
+  static std::weak_ptr<Connection> open(Socket socket, asio::ssl::context* tls, const Gate& gate,
+                                        Budget& budget);
 
   virtual ~Connection() = default;
   virtual void close() = 0;

@@ -1,7 +1,5 @@
 #include "bridges/http/message.hpp"
 
-#include <sstream>
-
 #include "schema/unicode.hpp"
 
 namespace meshledger::http {
@@ -14,14 +12,6 @@ std::optional<std::string_view> Request::header(std::string_view name) const {
   const auto found = headers.find(name);
   if (found == headers.end()) return std::nullopt;
   return found->second;
-}
-
-std::optional<std::string> Request::cookie(std::string_view name) const {
-  std::istringstream pairs{std::string{header("cookie").value_or("")}};
-  for (std::string pair; std::getline(pairs >> std::ws, pair, ';');) {
-    if (pair.starts_with(std::string{name} + '=')) return pair.substr(name.size() + 1);
-  }
-  return std::nullopt;
 }
 
 std::optional<std::string> Request::parameter(std::string_view name) const {

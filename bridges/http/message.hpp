@@ -31,7 +31,6 @@ struct Request {
 
   std::optional<std::string_view> header(std::string_view name) const;
   std::optional<std::string> parameter(std::string_view name) const;
-  std::optional<std::string> cookie(std::string_view name) const;
   std::string media_type() const { return media_type_in(header("content-type").value_or("")); }
 };
 

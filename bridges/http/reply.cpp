@@ -45,11 +45,15 @@ void Reply::end_stream() {
 }
 
 std::string_view Reply::next_bytes() {
-  if (left_ == leaving_.size()) {
-    leaving_ = std::exchange(waiting_, {});
-    left_ = 0;
-  }
+  if (leaving_.empty()) leaving_.swap(waiting_);
   return std::string_view{leaving_}.substr(left_);
+}
+
+void Reply::note_sent(std::size_t bytes) {
+  left_ += bytes;
+  if (left_ < leaving_.size()) return;
+  std::string{}.swap(leaving_);
+  left_ = 0;
 }
 
 std::stop_token Reply::watch_for_desertion() {
@@ -67,6 +71,12 @@ void Reply::note_desertion() {
 void Reply::drop() {
   is_over_ = true;
   note_desertion();
+}
+
+void Reply::abandon() {
+  std::string{}.swap(waiting_);
+  is_over_ = true;
+  line_.is_persistent = false;
 }
 
 void Reply::add_head(unsigned status, const Headers& headers, std::string_view framing) {

@@ -48,11 +48,15 @@ class Reply {
 
   /// They stay where they are until `note_sent`.
   std::string_view next_bytes();
-  void note_sent(std::size_t bytes) { left_ += bytes; }
+  void note_sent(std::size_t bytes);
   void beat() { write(heartbeat_()); }
   /// The client will send no more. It may still be listening.
   void note_desertion();
   void drop();
+  /// Forgets what has not begun to leave, and takes no more. The connection is then to be closed.
+  void abandon();
+  /// The memory that its bytes take.
+  std::size_t held() const { return leaving_.size() + waiting_.size(); }
   bool is_persistent() const { return line_.is_persistent; }
 
  private:

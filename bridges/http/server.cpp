@@ -112,7 +112,8 @@ class Server::Loop {
   void admit(Socket socket) {
     std::erase_if(connections_, [](const auto& connection) { return connection.expired(); });
     if (connections_.size() < limits::http_connections) {
-      connections_.push_back(Connection::open(std::move(socket), tls_ ? &*tls_ : nullptr, gate_));
+      connections_.push_back(
+          Connection::open(std::move(socket), tls_ ? &*tls_ : nullptr, gate_, budget_));
     } else if (!tls_) {
       Reply reply{{.wake = [] {}}};
       reply.send(error_response(
@@ -123,6 +124,7 @@ class Server::Loop {
   }
 
   Gate gate_;
+  Budget budget_;
   std::optional<asio::ssl::context> tls_;
   asio::io_context io_{1};
   tcp::acceptor acceptor_;

@@ -10,6 +10,7 @@
 
 #include "bridges/mail/letter.hpp"
 #include "inspect/json_writer.hpp"
+#include "runtime/settings.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mail {
@@ -140,6 +141,12 @@ void Root::close(const std::string& name) const {
 
 Path Root::place_of(const std::string& name, bool is_open) const {
   return made(path_ / (is_open ? "agents" : "persistence")) / name;
+}
+
+std::optional<Path> root_path_in(const runtime::Environment& environment) {
+  if (auto named = runtime::settings::mail_root.find(environment)) return named;
+  if (const auto home = environment.find("HOME")) return Path{*home} / ".agent-message";
+  return std::nullopt;
 }
 
 std::vector<Path> entries_of(const Path& folder) {

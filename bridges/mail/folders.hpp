@@ -6,6 +6,7 @@
 
 #include "eventlog/file.hpp"
 #include "inspect/json.hpp"
+#include "runtime/environment.hpp"
 
 /// The folders of AMS-V1. Below the root, no symbolic link is followed.
 namespace meshledger::mail {
@@ -59,6 +60,9 @@ class Root {
 
   Path path_;
 };
+
+/// Nothing if no setting names it, and there is no home folder.
+std::optional<Path> root_path_in(const runtime::Environment& environment);
 
 /// The names in a folder, in order.
 std::vector<Path> entries_of(const Path& folder);

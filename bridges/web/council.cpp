@@ -2,7 +2,7 @@
 
 #include "bridges/web/views.hpp"
 #include "inspect/proofs/account.hpp"
-#include "mesh/approvers.hpp"
+#include "mesh/councils/seats.hpp"
 #include "mesh/runs/keys.hpp"
 
 namespace meshledger::web {
@@ -10,7 +10,7 @@ namespace {
 
 namespace keys = mesh::keys;
 
-JsonObject json_of(const mesh::Fact<BallotCast>& ballot) {
+JsonObject ballot_json(const mesh::Fact<BallotCast>& ballot) {
   return object_of({{"approve", ballot.vote.approve},
                     {"time", ballot.time},
                     {"assurance", ballot.assurance},
@@ -25,11 +25,14 @@ JsonArray seats_of(sqlite::Database& database, const mesh::History& history,
   for (const auto& [voter, weight] : terms.voters) {
     JsonArray ballots;
     for (const auto& ballot : history.all(keys::ballots(terms.council, voter), Reading::with_text))
-      ballots.push_back(json_of(ballot));
+      ballots.push_back(ballot_json(ballot));
     const auto sighting = history.last(keys::sighting(terms.council, voter));
+    const auto holder = mesh::holder_of_seat(history, terms.council, voter);
+    auto seated = party(database, voter);
+    seated["is_machine"] = holder && holder->is_machine;
     seats.push_back(
-        object_of({{"voter", party(database, voter)},
-                   {"is_person", mesh::approver_named(history, voter).has_value()},
+        object_of({{"voter", std::move(seated)},
+                   {"is_person", holder && !holder->is_machine},
                    {"weight", weight.value_or(1)},
                    {"is_required", std::ranges::count(terms.required_signoffs, voter) > 0},
                    {"seen_at", sighting ? std::optional{sighting->time} : std::nullopt},

@@ -3,6 +3,7 @@
 
 #include "bridges/web/views.hpp"
 #include "inspect/json_views.hpp"
+#include "inspect/mail.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {
@@ -92,7 +93,7 @@ View fleet_view(const Sources& sources, const FleetQuestion& question) {
 }
 
 View message_view(const Sources& sources, const MessageId& id) {
-  const auto message = sources.store.ask(projections::message_row, id);
+  const auto message = inspect::logged_message(mesh::History{sources.log.read()}, id);
   if (!message) return refuse(Refusal::not_found, "there is no message {}", id);
   const bool is_proposal = mesh::History{sources.log.read()}.has(mesh::keys::council(id));
   return sources.store.ask([&](sqlite::Database& database) {

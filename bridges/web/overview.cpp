@@ -7,7 +7,7 @@
 namespace meshledger::web {
 namespace {
 
-JsonObject json_of(const runtime::Concern& concern) {
+JsonObject concern_json(const runtime::Concern& concern) {
   return object_of({{"kind", concern.kind_name()},
                     {"fleet_id", concern.fleet},
                     {"subject", glimpse_of(concern.subject)},
@@ -18,7 +18,7 @@ JsonObject json_of(const runtime::Concern& concern) {
                     {"message_id", concern.message}});
 }
 
-JsonObject json_of(sqlite::Database& database, const runtime::OpenVote& vote) {
+JsonObject vote_json(sqlite::Database& database, const runtime::OpenVote& vote) {
   constexpr std::size_t most_named = 8;
   const auto& terms = vote.terms;
   auto silent = vote.tally.pending.voters;
@@ -44,12 +44,12 @@ View overview(const Sources& sources, std::optional<Position> before) {
     std::set shown(page.fleets.begin(), page.fleets.end());
     JsonArray concerns;
     for (const auto& concern : outlook.concerns) {
-      concerns.push_back(json_of(concern));
+      concerns.push_back(concern_json(concern));
       shown.insert(concern.fleet);
     }
     JsonArray votes;
     for (const auto& vote : outlook.votes) {
-      votes.push_back(json_of(database, vote));
+      votes.push_back(vote_json(database, vote));
       shown.insert(vote.terms.fleet);
     }
     JsonArray fleets;

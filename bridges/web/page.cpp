@@ -90,11 +90,10 @@ void Page::show(const Visit& visit) const {
     visit.reply->send(response(200));
     return;
   }
-  // Whichever secret came, the browser keeps only the ticket, and that out of its address bar.
-  const auto cookie =
-      fmt::format("{}={}; HttpOnly; SameSite=Lax{}", tokens_.cookie_name(), tokens_.page_ticket(),
-                  visit.base.starts_with("https:") ? "; Secure" : "");
-  visit.reply->send({.status = 303, .headers = {{"Location", "./"}, {"Set-Cookie", cookie}}});
+  // Whichever secret came, script/ticket.js is given only the ticket. A cookie will not do, since a
+  // browser gives it to every port of the host.
+  visit.reply->send(
+      {.status = 303, .headers = {{"Location", "./?ticket=" + tokens_.page_ticket()}}});
 }
 
 void Page::give_view(const Visit& visit) {

@@ -13,8 +13,8 @@ class Page {
 
   bridges::Routes routes();
 
-  /// The page itself. It holds nothing of the ledger, so it is also what tells a browser that it
-  /// has not signed in.
+  /// The page itself. It holds nothing of the ledger, so it also goes with a 401. A browser
+  /// loads it without the ticket, which its script adds to what it then asks.
   static http::Response response(unsigned status);
 
  private:

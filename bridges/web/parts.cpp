@@ -22,6 +22,7 @@ JsonObject json_of(const projections::FleetGlance& fleet) {
                     {"failed", fleet.failed},
                     {"tasks", fleet.tasks},
                     {"done_tasks", fleet.done_tasks},
+                    {"unachieved_tasks", fleet.unachieved_tasks},
                     {"tokens", fleet.tokens},
                     {"micro_usd", fleet.cost}});
 }
@@ -52,8 +53,10 @@ JsonObject standing_of(const CouncilOpened& terms, const mesh::Tally& tally) {
 
 JsonObject party(sqlite::Database& database, const AgentId& agent) {
   const auto name = projections::name_or_role_of(database, agent);
-  return object_of(
-      {{"id", agent}, {"name", name.value_or(agent.str())}, {"is_agent", name.has_value()}});
+  return object_of({{"id", agent},
+                    {"name", name.value_or(agent.str())},
+                    {"is_agent", name.has_value()},
+                    {"is_machine", !name && projections::names_a_machine(database, agent)}});
 }
 
 JsonArray parties(sqlite::Database& database, const std::vector<AgentId>& agents) {

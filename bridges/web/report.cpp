@@ -4,6 +4,7 @@
 
 #include "bridges/web/auditor.hpp"
 #include "bridges/web/document.hpp"
+#include "bridges/web/withholding.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {
@@ -74,7 +75,10 @@ Outcome<std::string> report_of(const Sources& sources, const std::optional<Fleet
   for (const auto& fleet : page.fleets) {
     auto chapter = compiler.chapter_on(fleet);
     if (!chapter) return chapter.refusal();
-    chapters.push_back(std::move(*chapter));
+    const auto log = sources.log.read();
+    withhold_prompts(*chapter, mesh::History{log});
+    chapters.emplace_back(std::move(*chapter));
+    if (only) withhold_strangers(chapters.back(), fleet, mesh::History{log});
   }
   auto audit = audit_of(sources.log, progress);
   if (only) withhold_quotations(audit);

@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "bridges/web/views.hpp"
+#include "inspect/runs/provider_wait.hpp"
 #include "inspect/runs/status.hpp"
 #include "inspect/runs/tree.hpp"
+#include "mesh/attempts/holds.hpp"
 #include "mesh/runs/briefs.hpp"
 #include "schema/limits.hpp"
 
@@ -45,8 +47,9 @@ std::string news_of(const mesh::History& history, const Event& step) {
 JsonObject node_of(const mesh::History& history, const mesh::Task& task,
                    const std::optional<TaskId>& parent) {
   const auto report = mesh::result_of(history, task);
-  const auto remark =
-      report ? std::string{report->summary.content()} : mesh::error_of(history, task).value_or("");
+  const auto wait = inspect::provider_wait(mesh::end_of_wait(history, task)).value_or("");
+  const auto remark = report ? std::string{report->summary.content()}
+                             : mesh::error_of(history, task).value_or(wait);
   return object_of({{"id", task.id()},
                     {"name", glimpse_of(mesh::title_of(task))},
                     {"parent_id", parent},

@@ -9,7 +9,7 @@ using namespace mcp::shapes;
 using namespace mcp::advice;
 using mcp::Shape;
 
-Shape lane_shape() {
+Shape snapshot_lane_shape() {
   using enum Shape::Sign;
   auto window = window_shape();
   window.properties.insert(window.properties.begin(), required("id", short_name(), ""));
@@ -38,7 +38,7 @@ Shape snapshot_shape() {
   return closed({required("version", one_of({snapshot_version}), ""),
                  required("observed_at_ms", integer(), ""),
                  required("expires_at_ms", integer(), ""),
-                 required("lanes", list_of(lane_shape(), 0, 256).distinct("lane_id"), "")})
+                 required("lanes", list_of(snapshot_lane_shape(), 0, 256).distinct("lane_id"), "")})
       .where(
           "expires_at_ms", "must be 1 to 600000 ms after observed_at_ms",
           [](Field times) { return is_lifetime(times["observed_at_ms"], times["expires_at_ms"]); })

@@ -2,20 +2,16 @@
 
 #include <vector>
 
-#include "cli/command_line.hpp"
+#include "cli/approvals/key_file.hpp"
 #include "mesh/history.hpp"
 
-/// The people at this account, and their keys.
+/// The people and machines that vote from this account.
 namespace meshledger::cli {
 
 Parameter person_parameter();
 /// The one that `--as` names, or else all who are enrolled and have their keys here.
-std::vector<AgentId> people_in(const Given& given, const mesh::History& history);
+std::vector<ApproverEnrolled> approvers_here(const Given& given, const mesh::History& history);
 
-Parameter passphrase_parameter();
-Path key_file_of(const Settings& settings, const AgentId& name);
-/// These two take a passphrase from `--passphrase-file`, or else ask at a terminal.
-SecretKey open_key(const Given& given, const AgentId& name);
-SecretKey make_key(const Given& given, const AgentId& name);
+KeyFile key_file_of(const Settings& settings, const ApproverEnrolled& approver);
 
 }  // namespace meshledger::cli

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "eventlog/cluster/errors.hpp"
+#include "eventlog/cluster/login.hpp"
 #include "inspect/terminal.hpp"
 
 namespace meshledger::cli {
@@ -37,7 +38,7 @@ JsonObject Standing::json() const {
   auto json = object_of({{"ok", !trouble},
                          {"host", binding.host},
                          {"stream", binding.address.stream},
-                         {"urls", eventlog::servers_of(binding.address)},
+                         {"urls", eventlog::without_logins(binding.address.servers)},
                          {"position", end.index},
                          {"root", root.hex()},
                          {"lag", lag},
@@ -59,7 +60,7 @@ std::string Standing::text() const {
   };
   line("Host", binding.host);
   line("Stream", fmt::format("{} at {}", binding.address.stream,
-                             fmt::join(eventlog::servers_of(binding.address), ", ")));
+                             fmt::join(eventlog::without_logins(binding.address.servers), ", ")));
   if (stream) {
     std::vector<std::string> servers;
     for (const auto& server : stream->servers)

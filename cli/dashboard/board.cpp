@@ -102,6 +102,13 @@ std::vector<projections::FleetGlance> fleets_for(sqlite::Database& database,
   return fleets;
 }
 
+std::string tasks_of(const projections::FleetGlance& fleet) {
+  if (fleet.tasks == 0) return "";
+  auto done = fmt::format("{}/{}", fleet.done_tasks, fleet.tasks);
+  if (fleet.unachieved_tasks == 0) return done;
+  return fmt::format("{}, {} not achieved", done, fleet.unachieved_tasks);
+}
+
 Panel fleets_panel(const std::vector<projections::FleetGlance>& fleets) {
   Table table{{"ID", "TITLE", "KIND", "STATUS", "AGENTS", "RUNNING", "FAILED", "TASKS", "TOKENS"}};
   for (const auto& fleet : fleets) {
@@ -110,8 +117,7 @@ Panel fleets_panel(const std::vector<projections::FleetGlance>& fleets) {
         fleet.failed > 0 ? bad : tone,
         {short_form(fleet.id.str()), brief(fleet.title), fleet.kind, fleet.status.value_or(""),
          fmt::to_string(fleet.agents), fmt::to_string(fleet.running), fmt::to_string(fleet.failed),
-         fleet.tasks > 0 ? fmt::format("{}/{}", fleet.done_tasks, fleet.tasks) : "",
-         spending(fleet.tokens, fleet.cost)});
+         tasks_of(fleet), spending(fleet.tokens, fleet.cost)});
   }
   return table.as(Topic::fleets, "Fleets");
 }
@@ -125,7 +131,7 @@ Panel agents_panel(std::vector<projections::AgentGlance> agents) {
   std::ranges::reverse(agents);
   Table table{{"ID", "NAME", "FLEET", "STATUS", "RUNTIME", "STARTED", "TOKENS", "REMARK"}};
   for (const auto& agent : agents) {
-    table.add(tone_of(agent.status),
+    table.add(agent.shortfall ? wary : tone_of(agent.status),
               {short_form(agent.id.str()), brief(agent.name), short_form(agent.fleet.str()),
                std::string{agent.state()}, agent.runtime.value_or(""),
                agent.started_at ? format_time(*agent.started_at) : "",

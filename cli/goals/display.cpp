@@ -26,7 +26,8 @@ std::size_t terminal_height() {
 
 bool is_newsworthy(TaskPhase phase) {
   return mesh::has_ended(phase) || phase == TaskPhase::running || phase == TaskPhase::approving ||
-         phase == TaskPhase::offered || phase == TaskPhase::claimed;
+         phase == TaskPhase::offered || phase == TaskPhase::claimed ||
+         phase == TaskPhase::waiting_provider;
 }
 
 }  // namespace

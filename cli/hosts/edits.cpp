@@ -1,12 +1,15 @@
 #include "cli/hosts/edits.hpp"
 
+#include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/json/parse.hpp>
 #include <toml++/toml.h>
 
-#include "inspect/json_writer.hpp"
+#include "cli/hosts/json_amendment.hpp"
+#include "inspect/json_outline.hpp"
+#include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
 namespace meshledger::cli::hosts {
@@ -16,31 +19,25 @@ std::string with_line_ends_of(const std::string& old, const std::string& text) {
   return old.find("\r\n") == std::string::npos ? text : boost::replace_all_copy(text, "\n", "\r\n");
 }
 
-std::optional<Json> parse_leniently(std::string_view text, bool allow_comments) {
-  // Boost's own reading would change the last digits of some of the user's numbers.
-  if (auto exact = parse_json(text)) return std::move(*exact);
-  boost::json::parse_options options;
-  options.allow_trailing_commas = true;
-  options.allow_comments = allow_comments;
-  boost::system::error_code error;
-  auto json = boost::json::parse(text, error, {}, options);
-  return error ? std::nullopt : std::optional{std::move(json)};
-}
-
 std::string changed_json(const std::function<void(JsonObject&)>& change, const std::string& old) {
-  const auto text = without_byte_order_mark(old);
-  const auto json = is_blank(text) ? JsonObject{} : parse_leniently(text, true);
-  if (!json) throw std::invalid_argument{parse_json(text).refusal().message};
+  const auto text = is_blank(old) ? "{}\n" : without_byte_order_mark(old);
+  const auto json = parse_settings_json(text);
+  if (!json) throw std::invalid_argument{json.refusal().message};
   if (!json->is_object()) throw std::invalid_argument{"it is not a JSON object"};
   auto settings = json->get_object();
   change(settings);
   if (settings == json->get_object()) return old;
-  if (!is_blank(text) && !parse_leniently(text, false))
+  if (outline_of(text).has_comments)
     throw std::invalid_argument{"it has comments, which would be lost"};
-  return with_line_ends_of(old, inspect::to_indented_text(settings));
+  return amended(text, *json, settings);
 }
 
 toml::table parse_toml(const std::string& text, std::string_view otherwise) {
+  const auto begins_value = [](char c) { return c == ',' || c == '.' || c == '\n'; };
+  if (std::cmp_greater(std::ranges::count_if(text, begins_value), limits::toml_values)) {
+    throw std::invalid_argument{fmt::format(
+        "it has too many values; the limit is {} lines, commas and dots", limits::toml_values)};
+  }
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

@@ -73,18 +73,15 @@ void check_options(const Given& given, Question::Topic topic) {
   only_with("--explain", "verifying", {verify, verify_v2, verify_v3});
 }
 
-std::optional<Repository> repository_in(const Given& given) {
+std::optional<Path> repository_folder_in(const Given& given) {
   const auto folder = given.find("--repo");
-  if (!folder) return std::nullopt;
-  auto repository =
-      std::filesystem::exists(*folder) ? runtime::repository_of(*folder) : std::nullopt;
-  if (!repository) reject(fmt::format("--repo: {} is not in a git repository", *folder));
-  return repository;
+  if (folder && !(std::filesystem::exists(*folder) && runtime::top_of(*folder)))
+    reject(fmt::format("--repo: {} is not in a git repository", *folder));
+  return folder;
 }
 
 projections::TimelineWindow window_in(const Given& given) {
-  projections::TimelineWindow window{.repository = repository_in(given),
-                                     .from = given.find_time("--from"),
+  projections::TimelineWindow window{.from = given.find_time("--from"),
                                      .to = given.find_time("--to"),
                                      .kind = given.find("--kind")};
   if (window.from && window.to && *window.from >= *window.to) reject("--from must be before --to");
@@ -139,6 +136,7 @@ Question Question::in(const Given& given) {
           .wants_json = given.has("--json"),
           .explains = given.has("--explain"),
           .agent_name = given.find("--agent"),
+          .repository_folder = repository_folder_in(given),
           .window = window_in(given)};
 }
 

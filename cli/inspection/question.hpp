@@ -31,7 +31,9 @@ struct Question {
   bool wants_json = false;
   bool explains = false;
   std::optional<std::string> agent_name{};
-  /// Without its fleet and its agent, which take a ledger to find.
+  /// A folder of the git repository to keep to.
+  std::optional<Path> repository_folder{};
+  /// Without its fleet, its agent and its repository, which take a ledger to find.
   projections::TimelineWindow window{};
 
   static std::vector<Parameter> parameters();

@@ -1,78 +1,64 @@
 #include <iostream>
+#include <ranges>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include "cli/approvals/excerpt.hpp"
 #include "cli/approvals/people.hpp"
 #include "cli/console.hpp"
 #include "cli/workspace.hpp"
 #include "inspect/proofs/account.hpp"
 #include "inspect/terminal.hpp"
+#include "mesh/approvers.hpp"
 #include "mesh/councils/rules.hpp"
+#include "mesh/councils/seats.hpp"
 #include "mesh/messages/rules.hpp"
 #include "runtime/git/commits.hpp"
+#include "runtime/git/repository.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-AgentId voter_in(const Given& given, const mesh::History& history, const mesh::Council& council) {
-  const auto people = people_in(given, history);
-  std::vector<AgentId> seated;
-  std::ranges::copy_if(people, std::back_inserter(seated),
-                       [&](const AgentId& person) { return council.seats(person); });
-  if (seated.empty())
-    throw Denial{fmt::format("its voters do not include {}", fmt::join(people, " or "))};
+ApproverEnrolled voter_in(const Given& given, const mesh::History& history,
+                          const mesh::Council& council) {
+  const auto names_of_all = [](const std::vector<ApproverEnrolled>& approvers,
+                               const char* between) {
+    const auto names = approvers | std::views::transform(&ApproverEnrolled::name);
+    return fmt::format("{}", fmt::join(names, between));
+  };
+  const auto here = approvers_here(given, history);
+  std::vector<ApproverEnrolled> seated;
+  std::ranges::copy_if(here, std::back_inserter(seated),
+                       [&](const ApproverEnrolled& each) { return council.seats(each.name); });
+  if (seated.empty()) throw Denial{"its voters do not include " + names_of_all(here, " or ")};
   if (seated.size() > 1)
-    throw std::invalid_argument{
-        fmt::format("{} can vote here; say who with --as", fmt::join(seated, " and "))};
-  return seated.front();
+    throw std::invalid_argument{names_of_all(seated, " and ") +
+                                " can vote here; say who with --as"};
+  const auto& voter = seated.front();
+  if (const auto objection =
+          mesh::objection_to_ballot(history, council.terms.council, voter.name, voter.key))
+    throw Denial{objection->message};
+  return voter;
 }
 
-/// As much of a patch as a terminal can take, in whole lines, and then the files that are left.
-class Excerpt {
- public:
-  void add(std::string_view line) {
-    if (line.starts_with(file_heading)) file_ = line.substr(file_heading.size());
-    if (hidden_lines_ == 0 && ++lines_ <= limits::shown_patch_lines &&
-        text_.size() + line.size() <= limits::shown_patch_bytes) {
-      // Not printable_lines, which would hide a carriage return at the end.
-      text_ += inspect::printable(boost::replace_all_copy(std::string{line}, "\t", "    ")) + '\n';
-      return;
-    }
-    ++hidden_lines_;
-    if (!file_.empty()) hidden_files_ += inspect::printable_lines(std::exchange(file_, ""), "  ");
-  }
-
-  const std::string& text() const { return text_; }
-  std::string warning() const {
-    if (hidden_lines_ == 0) return "";
-    return fmt::format("NOT SHOWN: {} of the patch, in these files. Read them with git:\n{}\n",
-                       inspect::counted(hidden_lines_, "more line"), hidden_files_);
-  }
-
- private:
-  static constexpr std::string_view file_heading = "diff --git ";
-
-  std::string text_;
-  std::size_t lines_ = 0;
-  /// The one that the next line is in, unless it is among the hidden ones already.
-  std::string file_;
-  std::size_t hidden_lines_ = 0;
-  std::string hidden_files_;
-};
+/// Where the change was proposed, as far as that is on this machine, and otherwise here.
+Path checkout_of(Workspace& workspace, const CouncilOpened& terms) {
+  if (!terms.repository || terms.repository == workspace.repository()) return ".";
+  const auto folder = runtime::folder_of(workspace.log(), *terms.repository);
+  return is_directory(folder) ? folder : ".";
+}
 
 /// Read from the repository, and found to be the very patch that a ballot would sign.
-Excerpt patch_of(const Given& given, const CouncilOpened& terms, const Change& change) {
-  const Path recorded{terms.repository.value_or(Repository{}).str()};
-  const runtime::Commits commits{
-      given.find("--repo").value_or(is_directory(recorded) ? recorded : "."),
-      given.settings.environment};
+Excerpt patch_of(const Given& given, const Path& checkout, const Change& change) {
   Excerpt excerpt;
   const auto see = std::bind_front(&Excerpt::add, &excerpt);
   try {
+    const runtime::Commits commits{given.find("--repo").value_or(checkout),
+                                   given.settings.environment};
     if (commits.patch(change.base, change.commit, see) != change.patch ||
         commits.commit(change.commit).tree != change.tree)
       throw std::runtime_error{"its patch or tree there is not the one that the council recorded"};
@@ -84,7 +70,7 @@ Excerpt patch_of(const Given& given, const CouncilOpened& terms, const Change& c
   return excerpt;
 }
 
-void confirm(const Given& given, bool approves, const AgentId& voter) {
+void confirm(const Given& given, bool approves, std::string_view voter) {
   if (given.has("--yes") || isatty(STDIN_FILENO) == 0) return;
   print(inspect::printable(
       fmt::format("{} this as {}? [y/N] ", approves ? "Approve" : "Decline", voter)));
@@ -100,7 +86,7 @@ CouncilStatus cast(eventlog::Batch& batch, const CouncilOpened& shown, mesh::Cas
                    const SecretKey& key) {
   const mesh::History history{batch};
   const auto caller = mesh::identify(history, key.public_key());
-  if (!caller || caller->actor != Actor::person(vote.voter))
+  if (!caller || caller->actor.id != vote.voter)
     throw Denial{fmt::format("this key is not the one that {} is enrolled with", vote.voter)};
   const auto council_in = [&](const mesh::History& state) {
     return mesh::Council::load(state, shown.council).value_or(mesh::Council{});
@@ -122,11 +108,13 @@ std::string names_in(const mesh::History& history, const CouncilOpened& terms) {
     if (const auto joined = history.last(mesh::keys::joining(agent)))
       rows.push_back({"", agent.str(), "joined as " + joined->name});
   }
+  for (const auto& machine : mesh::machines_in(history, terms))
+    rows.push_back({"", machine.str(), "is a machine"});
   return rows.empty() ? "" : "Agents:\n" + inspect::columns(rows);
 }
 
 template <bool Approves>
-int run(const Given& given) {
+int run_approve(const Given& given) {
   given.settings.require_operator("vote as a person");
   const auto note = given.find("--note");
   if (note && note->size() > limits::payload_bytes)
@@ -143,22 +131,30 @@ int run(const Given& given) {
   const auto voter = voter_in(given, mesh::History{log.read()}, council);
 
   const auto& change = council.terms.change;
-  const auto patch = Approves && change ? patch_of(given, council.terms, *change) : Excerpt{};
+  const auto patch = Approves && change
+                         ? patch_of(given, checkout_of(workspace, council.terms), *change)
+                         : Excerpt{};
+  const auto names = names_in(mesh::History{log.read()}, council.terms);
   print(fmt::format("{}\n{}{}{}\n{}", patch.text(), describe_proposal(dossier),
-                    describe_votes(dossier, council),
-                    names_in(mesh::History{log.read()}, council.terms), patch.warning()));
-  confirm(given, Approves, voter);
+                    describe_votes(dossier, council), names, patch.notes()));
+  if (Approves && change && change->pushed_to) {
+    print(inspect::printable_lines(
+        fmt::format("This commit is on {} already, so an audit will show the approval as later.",
+                    *change->pushed_to)));
+  }
+  const auto label = mesh::approver_label(voter.name, voter.is_machine);
+  confirm(given, Approves, label);
   const mesh::CastVote vote{
       .council = id,
-      .voter = voter,
+      .voter = voter.name,
       .approve = Approves,
       .note = note ? std::optional{Text::seal(as_utf8(*note))} : std::nullopt};
-  const auto key = open_key(given, voter);
+  const auto key = key_file_of(given.settings, voter).open(given);
   CouncilStatus status{};
   log.transact([&](eventlog::Batch& batch) { status = cast(batch, council.terms, vote, key); });
   workspace.dispatcher().advance();  // A task may have waited for this.
   print(inspect::printable_lines(fmt::format("{} {} it, with a signed ballot. The council is {}.",
-                                             voter, Approves ? "approved" : "declined",
+                                             label, Approves ? "approved" : "declined",
                                              name_of(status))));
   return exit_status::success;
 }
@@ -182,14 +178,14 @@ Subcommand subcommands::approve() {
   return {.name = "approve",
           .summary = "Show a proposal and its patch, and sign a ballot for it",
           .parameters = parameters(),
-          .run = run<true>};
+          .run = run_approve<true>};
 }
 
 Subcommand subcommands::decline() {
   return {.name = "decline",
           .summary = "Show a proposal, and sign a ballot against it",
           .parameters = parameters(),
-          .run = run<false>};
+          .run = run_approve<false>};
 }
 
 }  // namespace meshledger::cli

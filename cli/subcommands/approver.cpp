@@ -1,9 +1,9 @@
-#include "cli/approvals/people.hpp"
+#include "cli/approvals/key_file.hpp"
 #include "cli/console.hpp"
 #include "cli/workspace.hpp"
 #include "inspect/approvals/policy.hpp"
-#include "inspect/terminal.hpp"
 #include "mesh/approvers.hpp"
+#include "schema/unicode.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -17,17 +17,29 @@ void record_as_operator(Workspace& workspace, const mesh::Rule& rule) {
 }
 
 void add(const Given& given, const AgentId& name) {
-  const auto file = key_file_of(given.settings, name);
+  if (!is_plain_line(name.str()))
+    throw std::invalid_argument{
+        "a name is UTF-8, without control or direction-changing characters"};
+  const bool is_machine = given.has("--machine");
+  const KeyFile file{given.settings, name, is_machine};
   Workspace workspace{given.settings, Workspace::IfAbsent::create};
   if (mesh::approver_named(mesh::History{workspace.log().read()}, name))
     throw Denial{
         fmt::format("{} is enrolled already; `meshledger approver list` prints the entry", name)};
-  const auto key = exists(file) ? open_key(given, name) : make_key(given, name);
-  const mesh::Enrol command{{.name = name, .key = key.public_key()}};
+  const auto key = exists(file.path()) ? file.open(given) : file.create(given);
+  const mesh::Enrol command{{.name = name, .key = key.public_key(), .is_machine = is_machine}};
   record_as_operator(workspace, mesh::rule_for(command));
-  warn(fmt::format("enrolled {}, whose key is {}; this goes under `approvers:` in a policy", name,
-                   file.string()));
+  warn(fmt::format("enrolled {}, whose key is {}; this goes under `{}:` in a policy",
+                   mesh::approver_label(name, is_machine), file.path().string(),
+                   is_machine ? "machines" : "approvers"));
   print(ApprovalPolicy::entry_for(command.approver));
+}
+
+void protect(const Given& given, const AgentId& name) {
+  const KeyFile file{given.settings, name, false};
+  file.protect(given);
+  warn(fmt::format("protected {}; its public key is the same, so policies and ballots hold",
+                   file.path().string()));
 }
 
 void release(const Given& given, const AgentId& name) {
@@ -38,24 +50,30 @@ void release(const Given& given, const AgentId& name) {
 
 void list(const Given& given) {
   Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
-  print("approvers:\n");
+  std::string people;
+  std::string machines;
   for (const auto& approver : mesh::approvers_in(mesh::History{workspace.log().read()}))
-    print(ApprovalPolicy::entry_for(approver));
+    (approver.is_machine ? machines : people) += ApprovalPolicy::entry_for(approver);
+  print("approvers:\n" + people + (machines.empty() ? "" : "machines:\n" + machines));
 }
 
-int run(const Given& given) {
+int run_approver(const Given& given) {
   const auto action = given.find("ACTION");
   const auto name = given.find("NAME");
+  if (given.has("--machine") && action != "add")
+    throw std::invalid_argument{"--machine goes only with `approver add`"};
   if (action == "list" && !name) {
     list(given);
+  } else if (name && action == "protect") {
+    given.settings.require_operator("protect a person's key");
+    protect(given, AgentId{*name});
   } else if (name && (action == "add" || action == "remove")) {
     given.settings.require_operator("enrol or release a person");
-    if (inspect::printable(*name) != *name)
-      throw std::invalid_argument{"a name is UTF-8, without control characters"};
     (action == "add" ? add : release)(given, AgentId{*name});
   } else {
     throw std::invalid_argument{
-        "give `approver add NAME`, `approver remove NAME` or `approver list`"};
+        "give `approver add NAME`, `approver protect NAME`, `approver remove NAME` or `approver "
+        "list`"};
   }
   return exit_status::success;
 }
@@ -63,15 +81,20 @@ int run(const Given& given) {
 }  // namespace
 
 Subcommand subcommands::approver() {
-  return {.name = "approver",
-          .summary = "Enrol a person who votes with a key of their own, release one, or list them",
-          .parameters = {{.name = "ACTION",
-                          .help = "add, remove or list",
-                          .takes = Parameter::Takes::exactly_one},
-                         {.name = "NAME",
-                          .help = "The name by which councils and policies know the person"},
-                         passphrase_parameter()},
-          .run = run};
+  return {
+      .name = "approver",
+      .summary = "Enrol, release or list those who vote with their own keys, or protect a key",
+      .parameters = {{.name = "ACTION",
+                      .help = "add, protect, remove or list",
+                      .takes = Parameter::Takes::exactly_one},
+                     {.name = "NAME",
+                      .help = "The name by which councils and policies know the approver"},
+                     {.name = "--machine",
+                      .help =
+                          "Enrol a bot, whose key needs no passphrase and counts as no person's",
+                      .takes = Parameter::Takes::nothing},
+                     passphrase_parameter()},
+      .run = run_approver};
 }
 
 }  // namespace meshledger::cli

@@ -1,3 +1,5 @@
+#include "runtime/gate/audit.hpp"
+
 #include <set>
 
 #include "cli/approvals/evidence.hpp"
@@ -38,7 +40,7 @@ void write_evidence(const Given& given, const eventlog::Log& log, const runtime:
   }
 }
 
-int run(const Given& given) {
+int run_audit(const Given& given) {
   const auto format = given.find("--format").value_or("text");
   if (format != "text" && format != "csv" && format != "json")
     throw std::invalid_argument{fmt::format("--format takes text, csv or json, not '{}'", format)};
@@ -53,9 +55,9 @@ int run(const Given& given) {
   const auto log = log_to_read(given.settings.ledger());
   const auto rulings = [&] {
     const auto snapshot = log.read();
-    return runtime::Gate{commits, inspect::LogArchive{snapshot}, policy}.judge_period(
-        commits.resolve(given.find("--branch").value_or("HEAD")), from, to,
-        ProgressBar{"Auditing", "commits"}.progress());
+    return runtime::audit(
+        {.revision = given.find("--branch").value_or("HEAD"), .from = from, .to = to}, commits,
+        inspect::LogArchive{snapshot}, policy, ProgressBar{"Auditing", "commits"}.progress());
   }();
   const auto report = report_of(rulings, format);
   if (folder) {
@@ -63,7 +65,7 @@ int run(const Given& given) {
     write_file(Path{*folder} / ("audit." + (format == "text" ? "txt" : format)), report);
   }
   print(report);
-  return exit_status::success;
+  return are_approved(rulings) ? exit_status::success : exit_status::negative;
 }
 
 }  // namespace
@@ -71,7 +73,7 @@ int run(const Given& given) {
 Subcommand subcommands::audit() {
   return {
       .name = "audit",
-      .summary = "List a branch's first-parent commits, each with who approved it or UNAPPROVED",
+      .summary = "List who approved each commit of a branch, and exit 1 if one is UNAPPROVED",
       .parameters = {repository_parameter(),
                      {.name = "--branch",
                       .help = "The git revision whose history it is. By default HEAD"},
@@ -83,7 +85,7 @@ Subcommand subcommands::audit() {
                      {.name = "--no-text",
                       .help = "Leave the text out of those proofs",
                       .takes = Parameter::Takes::nothing}},
-      .run = run};
+      .run = run_audit};
 }
 
 }  // namespace meshledger::cli

@@ -12,10 +12,10 @@
 namespace meshledger::cli {
 namespace {
 
-int run(const Given& given) {
+int run_backup(const Given& given) {
   const Path folder{given.find("DIR").value_or("")};
   require_vacant(folder);
-  const auto log = log_to_read(given.settings.ledger());
+  const auto log = log_as_stored(given.settings.ledger());
   const auto snapshot = log.read();
   const eventlog::Draft draft{folder};
   snapshot.copy_to(draft.file(), ProgressBar{"Copying"}.progress());
@@ -38,7 +38,7 @@ Subcommand subcommands::backup() {
           .parameters = {{.name = "DIR",
                           .help = "A new or empty folder",
                           .takes = Parameter::Takes::exactly_one}},
-          .run = run};
+          .run = run_backup};
 }
 
 }  // namespace meshledger::cli

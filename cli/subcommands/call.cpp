@@ -23,7 +23,7 @@ int show(const mcp::Tool& tool, const mcp::Answer& answer) {
   return answer ? exit_status::success : exit_status::negative;
 }
 
-int run(const Given& given) {
+int run_call(const Given& given) {
   const auto name = given.find("TOOL").value_or("");
   const auto* tool = mcp::find_tool(name);
   if (tool == nullptr) {
@@ -63,7 +63,7 @@ Subcommand subcommands::call() {
                       .takes = Parameter::Takes::exactly_one},
                      {.name = "JSON",
                       .help = "Its arguments as an object, or - to read them from standard input"}},
-      .run = run};
+      .run = run_call};
 }
 
 }  // namespace meshledger::cli

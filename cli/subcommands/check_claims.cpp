@@ -3,8 +3,7 @@
 #include "cli/workspace.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/time_text.hpp"
-#include "mesh/claims/claim.hpp"
-#include "mesh/claims/pattern.hpp"
+#include "mesh/claims/holdings.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "runtime/git/paths.hpp"
 #include "runtime/git/repository.hpp"
@@ -14,23 +13,13 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-/// A path that became a folder after it was claimed may share files with another's glob. Then both
-/// hold them, or neither could commit them.
-Rows collisions(const std::vector<std::string>& files, const std::vector<mesh::Claim>& claims,
+Rows collisions(const std::vector<std::string>& files, const mesh::Holdings& holdings,
                 const std::optional<AgentId>& self, const mesh::History& history) {
   constexpr std::size_t longest_reason = 60;
-  using mesh::patterns::Pattern;
-  std::map<const mesh::Claim*, Pattern> patterns;
-  for (const auto& claim : claims) patterns.emplace(&claim, claim.pattern);
   Rows rows;
   for (const auto& file : files) {
-    const auto path = Pattern::of_file(file);
-    std::vector<const mesh::Claim*> covering;
-    for (const auto& [claim, pattern] : patterns) {
-      if (pattern.covers(path)) covering.push_back(claim);
-    }
-    if (covering.empty() || std::ranges::count(covering, self, &mesh::Claim::agent) > 0) continue;
-    const auto* claim = covering.front();
+    const auto* claim = holdings.claim_against(self, file);
+    if (claim == nullptr) continue;
     rows.push_back({file, mesh::called(history, claim->agent), claim->pattern,
                     inspect::format_time(claim->expires_at),
                     claim->reason ? inspect::cut(claim->reason->content(), longest_reason) : ""});
@@ -38,20 +27,21 @@ Rows collisions(const std::vector<std::string>& files, const std::vector<mesh::C
   return rows;
 }
 
-int run(const Given& given) {
+int run_check_claims(const Given& given) {
   const auto here = std::filesystem::current_path();
-  const auto repository = runtime::repository_of(here);
-  if (!repository) throw std::invalid_argument{here.string() + " is in no git repository"};
+  if (!runtime::top_of(here))
+    throw std::invalid_argument{here.string() + " is in no git repository"};
   if (!eventlog::Log::exists_in(given.settings.ledger())) return exit_status::success;
 
   const auto files = runtime::staged_files(here, given.settings.environment);
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
   workspace.dispatcher().advance();
+  const auto repository = workspace.repository().value_or(Repository{});
   const auto log = workspace.log().read();
   const mesh::History history{log};
   // Whoever cannot show who it is holds nothing, which can only make the check stricter.
   const auto self = workspace.keyring().identify(history);
-  auto rows = collisions(files, mesh::live_claims(history, *repository, workspace.log().now()),
+  auto rows = collisions(files, mesh::Holdings{history, repository, workspace.log().now()},
                          self && self->secret ? std::optional{self->caller.actor.id} : std::nullopt,
                          history);
   if (rows.empty()) return exit_status::success;
@@ -70,7 +60,7 @@ int run(const Given& given) {
 Subcommand subcommands::check_claims() {
   return {.name = "check-claims",
           .summary = "Exit 1 if another agent holds a staged file. For a pre-commit hook",
-          .run = run};
+          .run = run_check_claims};
 }
 
 }  // namespace meshledger::cli

@@ -7,7 +7,7 @@ namespace meshledger::cli {
 namespace {
 
 int run_checkpoint(const Given& given) {
-  const auto log = log_to_read(given.settings.ledger());
+  const auto log = log_as_stored(given.settings.ledger());
   const auto file = given.find("--output");
   if (file) require_outside(log.folder(), *file);
   Output output{file};
@@ -17,7 +17,7 @@ int run_checkpoint(const Given& given) {
 }
 
 int run_key(const Given& given) {
-  const auto log = log_to_read(given.settings.ledger());
+  const auto log = log_as_stored(given.settings.ledger());
   print(eventlog::Notary{given.settings.keys(), log}.verifier_key().text() + '\n');
   return exit_status::success;
 }

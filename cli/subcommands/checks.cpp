@@ -6,7 +6,7 @@
 namespace meshledger::cli {
 namespace {
 
-constexpr std::string_view preamble = R"(# Checks
+constexpr std::string_view checks_preamble = R"(# Checks
 
 `meshledger checks` prints this page from the list that the verifier reports with. Those from
 `fleet` on are MeshFleet's. [verifying.md](verifying.md) says which findings are anomalies.
@@ -15,8 +15,8 @@ constexpr std::string_view preamble = R"(# Checks
 |---|---|
 )";
 
-int run(const Given& /*given*/) {
-  print(preamble);
+int run_checks(const Given& /*given*/) {
+  print(checks_preamble);
   for (const auto& [id, meaning] : inspect::checks)
     print(fmt::format("| `{}` | {} |\n", id, meaning));
   return exit_status::success;
@@ -25,7 +25,7 @@ int run(const Given& /*given*/) {
 }  // namespace
 
 Subcommand subcommands::checks() {
-  return {.name = "checks", .summary = "Describe every check of the verifier", .run = run};
+  return {.name = "checks", .summary = "Describe every check of the verifier", .run = run_checks};
 }
 
 }  // namespace meshledger::cli

@@ -7,7 +7,7 @@
 namespace meshledger::cli {
 namespace {
 
-int run(const Given& given) {
+int run_clean(const Given& given) {
   const std::chrono::days age{given.find_number("--older-than", 0, UINT16_MAX).value_or(7)};
   const bool is_rehearsal = given.has("--dry-run");
   const std::string_view verb = is_rehearsal ? "Would remove" : "Removed";
@@ -38,7 +38,7 @@ Subcommand subcommands::clean() {
                          {.name = "--dry-run",
                           .help = "Only say what would go",
                           .takes = Parameter::Takes::nothing}},
-          .run = run};
+          .run = run_clean};
 }
 
 }  // namespace meshledger::cli

@@ -90,9 +90,7 @@ void rebind(const Path& ledger, Binding binding, const Binding& before) {
     throw Denial{fmt::format("its workers know it as {}, so it keeps that name", before.host)};
   binding.host = before.host;
   Log log{ledger, Access::write, mesh::indexer()};
-  auto batch = log.write();
-  batch.bind(binding);
-  std::move(batch).commit();
+  eventlog::rebind(log, binding);
 }
 
 int join(const Given& given) {

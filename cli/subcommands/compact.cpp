@@ -2,13 +2,11 @@
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/copies.hpp"
-#include "cli/workspace.hpp"
-#include "eventlog/cluster/membership.hpp"
+#include "cli/erasure/redacting.hpp"
+#include "eventlog/cluster/login.hpp"
 #include "eventlog/copy_mark.hpp"
-#include "eventlog/draft.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/transfer/import.hpp"
-#include "inspect/verify/verify.hpp"
 #include "runtime/attempt_folder.hpp"
 #include "runtime/steward.hpp"
 
@@ -22,6 +20,7 @@ bool is_rewritten_or_bare(const Path& file) {
   return name.starts_with("log.mdb") || name.starts_with("projections.db") ||
          name == "projections.lock" || file == mcp::Keyring::folder_in(file.parent_path()) ||
          file == bridges::Tokens::file_in(file.parent_path()) ||
+         file == eventlog::login_file_in(file.parent_path()) ||
          file == list_of_copies(file.parent_path()) ||
          file == runtime::steward_lock_in(file.parent_path()) ||
          file == eventlog::copy_mark_in(file.parent_path());
@@ -43,36 +42,15 @@ std::set<Path> unvouched_for(const eventlog::Log& log) {
   return paths;
 }
 
-/// Writing the tables afresh would erase the evidence of an edit, or what a damaged log has lost.
-void require_expendable_tables(const eventlog::Log& log) {
-  const auto report = inspect::verify(log, {}, ProgressBar{"Verifying"}.progress());
-  for (const auto& finding : report.caught.kept()) {
-    if (finding.check().id() == "log.damaged")
-      throw Denial{"the log is damaged; see `meshledger verify`"};
-    if (finding.check().id().starts_with("projection.")) {
-      throw Denial{
-          "the tables contradict the log; see `meshledger verify`, and `rebuild` to erase that"};
-    }
-  }
-}
-
-int run(const Given& given) {
+int run_compact(const Given& given) {
   given.settings.require_operator("compact");
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
-  auto& log = workspace.log();
-  if (!log.try_to_claim())
+  const auto file = eventlog::Log::file_in(workspace.log().folder());
+  const auto bytes_before = fs::file_size(file);
+  const auto unvouched = unvouched_for(workspace.log());
+  if (!try_to_compact(workspace))
     throw Denial{
         "another process has the ledger open; stop its servers and workers, and compact again"};
-  require_expendable_tables(log);
-  const auto file = eventlog::Log::file_in(log.folder());
-  const auto bytes_before = fs::file_size(file);
-  workspace.store().rebuild(ProgressBar{"Rebuilding the tables"}.progress());
-  const auto unvouched = unvouched_for(log);
-  const eventlog::Draft draft{log.folder()};
-  log.read().copy_to(draft.file(), ProgressBar{"Copying the log"}.progress());
-  if (const auto& binding = log.binding())
-    eventlog::bind(draft.folder(), log.indexer(), *binding, log.read().mark());
-  draft.replace(log);
 
   print(
       fmt::format("Wrote the log and the tables afresh, without any redacted text. The log went "
@@ -92,7 +70,7 @@ Subcommand subcommands::compact() {
   return {
       .name = "compact",
       .summary = "Erase redacted text from the files. Exits 1 while another process has them open",
-      .run = run};
+      .run = run_compact};
 }
 
 }  // namespace meshledger::cli

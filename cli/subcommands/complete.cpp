@@ -59,7 +59,7 @@ class Place {
 };
 
 /// Standard input has a line for each word after the program's name, the unfinished one last.
-int run(const Given& /*given*/) {
+int run_complete(const Given& /*given*/) {
   const auto root = whole_program();
   Place place{root};
   std::istringstream lines{read_standard_input(limits::prompt_bytes)};
@@ -72,6 +72,6 @@ int run(const Given& /*given*/) {
 
 }  // namespace
 
-Subcommand subcommands::complete() { return {.name = "complete", .run = run}; }
+Subcommand subcommands::complete() { return {.name = "complete", .run = run_complete}; }
 
 }  // namespace meshledger::cli

@@ -8,7 +8,7 @@
 namespace meshledger::cli {
 namespace {
 
-int run(const Given& given) {
+int run_corpus(const Given& given) {
   const auto results = inspect::corpus::run(given.find("DIR").value_or(""));
   print(text_of(results));
   if (const auto file = given.find("--junit")) {
@@ -32,7 +32,7 @@ Subcommand subcommands::corpus() {
                           .takes = Parameter::Takes::exactly_one},
                          {.name = "--junit",
                           .help = "Also write the results to this file, as JUnit XML"}},
-          .run = run};
+          .run = run_corpus};
 }
 
 }  // namespace meshledger::cli

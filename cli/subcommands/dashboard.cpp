@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/command_line.hpp"
+#include "cli/confinement.hpp"
 #include "cli/console.hpp"
 #include "cli/dashboard/viewer.hpp"
 #include "cli/workspace.hpp"
@@ -82,6 +83,7 @@ void watch(const Given& given, Options options, const Descriptor& interrupt) {
       warn(fmt::format("there is no fleet {} yet", *name));
     options.question.only = fleet;
   }
+  require_in_scope(workspace, options.question.only);
   if (!options.is_once) workspace.log().keep_up();
   Watcher watcher{workspace, options.interval, !options.is_once && !given.has("--poll-only")};
 
@@ -102,7 +104,7 @@ void watch(const Given& given, Options options, const Descriptor& interrupt) {
   } while (!options.is_once && watcher.wait(interrupt));
 }
 
-int run(const Given& given) {
+int run_dashboard(const Given& given) {
   const auto options = options_in(given);
   const auto& ledger = given.settings.ledger();
   const auto& interrupt = interruption();
@@ -138,7 +140,7 @@ Subcommand subcommands::dashboard() {
             .takes = nothing},
            {.name = "--receipts", .help = "List the latest receipts too", .takes = nothing},
            {.name = "--receipt-limit", .help = "How many of those. By default 20"}},
-      .run = run};
+      .run = run_dashboard};
 }
 
 }  // namespace meshledger::cli

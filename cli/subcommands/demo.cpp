@@ -59,7 +59,7 @@ void go_on(Workspace& workspace, const Settings& settings) {
       workspace.log().folder().string())));
 }
 
-int run(const Given& given) {
+int run_demo(const Given& given) {
   const auto kept = given.find("--keep");
   if (kept) require_vacant(*kept);
   std::optional<TemporaryFolder> scratch;
@@ -102,7 +102,7 @@ Subcommand subcommands::demo() {
       .parameters = {{.name = "--keep",
                       .help =
                           "A new folder in which to keep the ledger, with a run and a team added"}},
-      .run = run};
+      .run = run_demo};
 }
 
 }  // namespace meshledger::cli

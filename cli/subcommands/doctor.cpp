@@ -33,7 +33,7 @@ std::string text_of(const std::vector<Finding>& findings) {
   return inspect::columns(rows);
 }
 
-int run(const Given& given) {
+int run_doctor(const Given& given) {
   using enum checkup::Programs;
   const auto findings =
       checkup::run(given.settings, given.has("--no-spawn") ? are_only_found : are_run);
@@ -58,7 +58,7 @@ Subcommand subcommands::doctor() {
                          {.name = "--no-spawn",
                           .help = "Start neither a server nor any runtime",
                           .takes = nothing}},
-          .run = run};
+          .run = run_doctor};
 }
 
 }  // namespace meshledger::cli

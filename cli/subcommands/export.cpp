@@ -1,12 +1,13 @@
 #include <stdexcept>
 
+#include "cli/confinement.hpp"
 #include "cli/exporting.hpp"
 #include "cli/output.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-int run(const Given& given) {
+int run_export(const Given& given) {
   const auto format = given.find("--format").value_or("events");
   if (format != "events" && format != "json" && format != "csv" && format != "html") {
     throw std::invalid_argument{
@@ -18,6 +19,7 @@ int run(const Given& given) {
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
   std::optional<FleetId> fleet;
   if (name) fleet.emplace(workspace.id_of("fleets", *name));
+  require_in_scope(workspace, fleet);
   export_as(format, workspace, given.find("--output"), fleet);
   return exit_status::success;
 }
@@ -30,7 +32,7 @@ Subcommand subcommands::export_ledger() {
           .parameters = {{.name = "FLEET", .help = "For a report of only this fleet or run"},
                          {.name = "--format", .help = "events (the default), json, csv or html"},
                          output_parameter("A file to write, in place of standard output")},
-          .run = run};
+          .run = run_export};
 }
 
 }  // namespace meshledger::cli

@@ -1,29 +1,59 @@
 #include "cli/approvals/evidence.hpp"
 #include "cli/console.hpp"
 #include "cli/current_log.hpp"
+#include "inspect/terminal.hpp"
 #include "runtime/gate/views.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-runtime::Rulings judge(const Given& given, const inspect::Archive& archive,
-                       const runtime::PolicyFile& policy) {
-  const auto commits = commits_in(given);
-  const runtime::Gate gate{commits, archive, policy};
-  const auto commit = commits.resolve(given.find("--commit").value_or(""));
-  if (const auto base = given.find("--base"))
-    return gate.judge_range(commit, commits.resolve(*base));
-  return {gate.judge(commit)};
-}
+/// The commits to judge.
+struct Candidate {
+  runtime::Commits commits;
+  /// As it was given, the main branch in full, or the commit that added the policy.
+  std::string base;
+  runtime::CommitId tip_id;
+  runtime::CommitId base_id;
 
-runtime::Rulings judge_by_ledger(const Given& given, const runtime::PolicyFile& policy) {
+  Candidate(const Given& given, const runtime::PolicyFile& policy)
+      : commits{commits_in(given)},
+        tip_id{commits.refs().resolve(given.find("--commit").value_or(""))} {
+    if (auto named = given.find("--base")) {
+      base = *std::move(named);
+    } else if (auto main = commits.refs().main_branch()) {
+      base = std::move(main->ref);
+    } else {
+      throw std::invalid_argument{
+          "cannot tell which is the repository's main branch; name the target with --base"};
+    }
+    base_id = commits.refs().resolve(base);
+    if (!given.has("--base") && base.starts_with("refs/heads/")) go_back_to(policy);
+  }
+
+  /// Anyone can commit to a local main branch, so that it has the commit vouches for nothing.
+  void go_back_to(const runtime::PolicyFile& policy) {
+    if (!commits.descends_from(base_id, tip_id)) return;
+    for (const auto& path : policy.possible_paths()) {
+      const auto start = commits.first_with(path, tip_id);
+      if (start && commits.descends_from(base_id, *start)) base = base_id = *start;
+    }
+  }
+
+  runtime::Rulings judge(const inspect::Archive& archive, const runtime::PolicyFile& policy) const {
+    return runtime::Gate{commits, archive, policy}.judge_range(tip_id, base_id);
+  }
+};
+
+runtime::Rulings judge_by_ledger(const Given& given, const Candidate& candidate,
+                                 const runtime::PolicyFile& policy) {
   if (given.has("--key")) throw std::invalid_argument{"--key goes with --proof"};
   const auto log = log_to_read(given.settings.ledger());
   const auto snapshot = log.read();
-  return judge(given, inspect::LogArchive{snapshot}, policy);
+  return candidate.judge(inspect::LogArchive{snapshot}, policy);
 }
 
-runtime::Rulings judge_by_proofs(const Given& given, const runtime::PolicyFile& policy) {
+runtime::Rulings judge_by_proofs(const Given& given, const Candidate& candidate,
+                                 const runtime::PolicyFile& policy) {
   auto key = policy.policy.ledger_key;
   if (const auto named = given.find("--key")) {
     const auto other = verifier_key_in(*named);
@@ -37,20 +67,26 @@ runtime::Rulings judge_by_proofs(const Given& given, const runtime::PolicyFile& 
   inspect::ProofArchive archive;
   for (const auto& file : given.all("--proof"))
     archive.add(granted(read_proof(file, *key)).dossier);
-  return judge(given, archive, policy);
+  return candidate.judge(archive, policy);
 }
 
-int run(const Given& given) {
+int run_gate(const Given& given) {
   const auto policy = policy_in(given);
-  const auto rulings =
-      given.has("--proof") ? judge_by_proofs(given, policy) : judge_by_ledger(given, policy);
+  const Candidate candidate{given, policy};
+  const auto rulings = given.has("--proof") ? judge_by_proofs(given, candidate, policy)
+                                            : judge_by_ledger(given, candidate, policy);
   const bool is_approved = are_approved(rulings);
   if (given.has("--json")) {
-    print_json(runtime::json_of(rulings));
+    print_json(object_of({{"base", candidate.base}}, runtime::json_of(rulings)));
   } else {
     print(explanation_of(rulings));
-    if (is_approved && !given.has("--base"))
-      print("Earlier commits were not judged; --base judges all since a branch.\n");
+    if (!given.has("--base"))
+      print(inspect::printable_lines(
+          fmt::format("The base is {}; --base names another.", candidate.base)));
+    if (is_approved && candidate.commits.descends_from(candidate.base_id, candidate.tip_id))
+      print(
+          "The base has this commit already, so earlier ones were not judged; `meshledger audit` "
+          "does that.\n");
     if (is_approved && given.has("--proof")) print("A proof cannot rule out a later council.\n");
   }
   return is_approved ? exit_status::success : exit_status::negative;
@@ -66,7 +102,7 @@ Subcommand subcommands::gate() {
       .parameters =
           {{.name = "--commit", .help = "The git revision to judge", .takes = exactly_one},
            {.name = "--base",
-            .help = "The target branch. Every commit that it lacks is then judged"},
+            .help = "The target, by default the main branch. Every commit that it lacks is judged"},
            policy_parameter(),
            {.name = "--proof",
             .help = "Judge by these files from `meshledger prove`, with no ledger",
@@ -74,7 +110,7 @@ Subcommand subcommands::gate() {
            {.name = "--key", .help = "The ledger's key for them, if the policy has no ledger_key"},
            repository_parameter(),
            json_flag()},
-      .run = run};
+      .run = run_gate};
 }
 
 }  // namespace meshledger::cli

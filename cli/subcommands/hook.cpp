@@ -61,7 +61,7 @@ const Occasion* occasion_of(const Json& input) {
 }
 
 /// No payload can end its line, or open or close one of the tags that hosts put around their words.
-std::string line_of(const Json& message) {
+std::string mail_line(const Json& message) {
   JsonObject shown;
   for (const auto* key : {"id", "from_name", "from_agent_id", "assurance", "type", "correlation_id",
                           "payload", "note"}) {
@@ -72,7 +72,7 @@ std::string line_of(const Json& message) {
 
 std::string text_of(const mcp::Page& mail) {
   std::string text{preface};
-  for (const auto& message : mail.items()) text += line_of(message);
+  for (const auto& message : mail.items()) text += mail_line(message);
   text += "[meshledger] End of your peers' words.";
   if (mail.has_more())
     text += fmt::format(R"( More is waiting: call wait_for_message with after "{}".)",
@@ -108,7 +108,7 @@ void tell_of_mail(const Given& given) {
 /// To a host, status 2 would mean that the user's prompt is to be thrown away.
 int fail(const std::string& fault) { throw Denial{fault}; }
 
-int run(const Given& given) {
+int run_hook(const Given& given) {
   try {
     tell_of_mail(given);
     return exit_status::success;
@@ -131,7 +131,7 @@ Subcommand subcommands::hook() {
                      {.name = "--unseen",
                       .help = "Leave out what the agent has been shown",
                       .takes = nothing}},
-      .run = run,
+      .run = run_hook,
       .report_misuse = fail};
 }
 

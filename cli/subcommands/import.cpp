@@ -64,7 +64,7 @@ int import_events(const inspect::Source& source, const Path& ledger) {
   return conclude(log, report);
 }
 
-int run(const Given& given) {
+int run_import(const Given& given) {
   const auto& ledger = given.settings.ledger();
   const inspect::Source source{given.find("FILE").value_or("")};
   require_unused(ledger, deed);
@@ -81,7 +81,7 @@ Subcommand subcommands::import_ledger() {
           {{.name = "FILE",
             .help = "From `export --format events`; or MeshFleet's database, export or legacy JSON",
             .takes = Parameter::Takes::exactly_one}},
-      .run = run};
+      .run = run_import};
 }
 
 }  // namespace meshledger::cli

@@ -90,7 +90,7 @@ void merge_into_project(const std::vector<hosts::Edit>& edits) {
   }
 }
 
-int run(const Given& given) {
+int run_init(const Given& given) {
   const auto name = given.find("HOST");
   if (!name) {
     const auto usage =
@@ -134,7 +134,7 @@ Subcommand subcommands::init() {
                 .help = "Merge it and the mail hook into the project's files. Exits 1 if it cannot",
                 .takes = Parameter::Takes::nothing},
                {.name = "--toolsets", .help = "As for `meshledger mcp`. By default core"}},
-          .run = run};
+          .run = run_init};
 }
 
 }  // namespace meshledger::cli

@@ -1,3 +1,4 @@
+#include "cli/confinement.hpp"
 #include "cli/console.hpp"
 #include "cli/exporting.hpp"
 #include "cli/inspection/follow.hpp"
@@ -7,8 +8,11 @@
 #include "inspect/audit_views.hpp"
 #include "inspect/event_views.hpp"
 #include "inspect/json_views.hpp"
+#include "inspect/runs/tree.hpp"
 #include "inspect/text_views.hpp"
+#include "projections/glances.hpp"
 #include "runtime/fleet_status.hpp"
+#include "runtime/git/repository.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -29,8 +33,10 @@ class Inspector {
   /// Returns the exit status.
   int answer() {
     const auto topic = question_.topic;
+    keep_to_scope();
     if (topic == Topic::fleets && question_.argument)
-      return show_fleet(FleetId{workspace_.id_of("fleets", *question_.argument)});
+      return show_fleet(fleet().value_or(FleetId{}));
+    if (const auto error = unknown_subject()) return show_error(*error);
     if (topic == Topic::fleets) show_fleets();
     if (topic == Topic::timeline) show_timeline();
     if (topic == Topic::metrics) show_metrics();
@@ -47,6 +53,46 @@ class Inspector {
     return FleetId{workspace_.id_of("fleets", *question_.argument)};
   }
 
+  std::optional<AgentId> agent() {
+    if (!question_.agent_name) return std::nullopt;
+    return AgentId{workspace_.id_of("agents", *question_.agent_name)};
+  }
+
+  /// The list of fleets and the timeline narrow themselves, and the metrics are only counts.
+  void keep_to_scope() {
+    const auto topic = question_.topic;
+    const bool is_elsewhere = repository() && !scope_of(workspace_).covers(repository());
+    if (topic == Topic::events || topic == Topic::export_all || is_elsewhere) {
+      require_in_scope(workspace_, std::nullopt);
+    } else if (topic == Topic::receipts || topic == Topic::councils || topic == Topic::follow) {
+      require_in_scope(workspace_, fleet());
+    } else if (const auto id = fleet()) {
+      require_in_scope(workspace_, mesh::Noun::fleet, id->str());
+    }
+  }
+
+  /// An empty answer about a mistyped name would say that nothing has happened.
+  std::optional<std::string> unknown_subject() {
+    const auto topic = question_.topic;
+    if (topic != Topic::timeline && topic != Topic::receipts && topic != Topic::councils)
+      return std::nullopt;
+    auto& store = workspace_.store();
+    if (const auto id = fleet(); id && !store.ask(projections::glance_at, *id))
+      return fmt::format("there is no fleet {}", *id);
+    if (const auto id = agent();
+        id && !store.ask(projections::name_or_role_of, *id) &&
+        store.ask(projections::timeline, projections::TimelineWindow{.agent = id, .most_rows = 1})
+            .empty())
+      return fmt::format("there is no agent {}", *id);
+    return std::nullopt;
+  }
+
+  int show_error(const std::string& error) const {
+    show("error", to_json(error), "");
+    if (!question_.wants_json) warn(error);
+    return exit_status::negative;
+  }
+
   void show(std::string_view kind, Json data, const std::string& text) const {
     if (question_.wants_json) {
       print_json(inspect::inspection_of(kind, std::move(data)));
@@ -55,32 +101,49 @@ class Inspector {
     }
   }
 
+  std::optional<Repository> repository() {
+    const auto& folder = question_.repository_folder;
+    return folder ? runtime::repository_of(workspace_.log(), *folder) : std::nullopt;
+  }
+
   void show_fleets() {
-    const auto fleets = workspace_.store().ask(projections::fleet_summaries,
-                                               question_.window.repository, projections::Span{});
+    auto scope = scope_of(workspace_);
+    if (const auto only = repository()) scope.repositories = {only};
+    const auto fleets =
+        workspace_.store().ask(projections::fleet_summaries, scope, projections::Span{});
     show("fleets", inspect::json_of_each(fleets), inspect::text_of(fleets));
+  }
+
+  /// A run's agents do not show the tasks that wait, or that were claimed.
+  std::string tasks_of(const FleetId& id) {
+    const auto log = workspace_.log().read();
+    const mesh::History history{log};
+    const auto run = mesh::Run::load(history, id);
+    if (!run) return "";
+    auto text = fmt::format("\n{}:\n", inspect::progress_of(history, run->graph));
+    for (const auto& line : inspect::tree_of(history, run->graph, system_time()))
+      text += fmt::format("  {}\n", line.text);
+    return text;
   }
 
   int show_fleet(const FleetId& id) {
     const auto detail = runtime::observe_fleet(workspace_.store(), workspace_.log(), id);
-    const auto& repository = question_.window.repository;
+    const auto repository = this->repository();
     if (detail.fleet && (!repository || detail.fleet->repository == repository)) {
       show("fleet", inspect::json_of(detail, inspect::Verbosity::full),
-           inspect::text_of(*detail.fleet, detail.agents, system_time()));
+           inspect::text_of(*detail.fleet, detail.agents, system_time()) + tasks_of(id));
       return exit_status::success;
     }
-    const auto error =
-        fmt::format("there is no fleet {}{}", id, repository ? " in " + repository->str() : "");
-    show("error", to_json(error), "");
-    if (!question_.wants_json) warn(error);
-    return exit_status::negative;
+    return show_error(
+        fmt::format("there is no fleet {}{}", id, repository ? " in " + repository->str() : ""));
   }
 
   void show_timeline() {
     auto window = question_.window;
+    window.repository = repository();
+    window.scope = scope_of(workspace_);
     window.fleet = fleet();
-    if (question_.agent_name)
-      window.agent = AgentId{workspace_.id_of("agents", *question_.agent_name)};
+    window.agent = agent();
     if (!question_.wants_json) {
       print(workspace_.store().ask(inspect::timeline_text, window));
       return;
@@ -138,7 +201,7 @@ int show_verdict(const Settings& settings, const Question& question, inspect::Wr
   return run_verification(verification);
 }
 
-int run(const Given& given) {
+int run_inspect(const Given& given) {
   const auto question = Question::in(given);
   switch (question.topic) {
     case Topic::verify:
@@ -158,7 +221,7 @@ Subcommand subcommands::inspect() {
   return {.name = "inspect",
           .summary = "Show the fleets, a timeline, receipts, councils, events or metrics",
           .parameters = Question::parameters(),
-          .run = run};
+          .run = run_inspect};
 }
 
 }  // namespace meshledger::cli

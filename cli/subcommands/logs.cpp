@@ -1,11 +1,14 @@
 #include <thread>
 
 #include "cli/command_line.hpp"
+#include "cli/confinement.hpp"
 #include "cli/console.hpp"
 #include "cli/workspace.hpp"
+#include "inspect/denials.hpp"
 #include "inspect/terminal.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "projections/agents.hpp"
+#include "projections/glances.hpp"
 #include "runtime/transcript.hpp"
 
 namespace meshledger::cli {
@@ -15,7 +18,7 @@ using projections::AttemptRow;
 
 constexpr Duration between_looks{100};
 
-void show(std::string_view text) { print(inspect::printable_lines(text)); }
+void print_lines(std::string_view text) { print(inspect::printable_lines(text)); }
 
 class Viewer {
  public:
@@ -25,7 +28,7 @@ class Viewer {
   }
 
   void show_all() {
-    if (attempts().empty()) show("(It joined or was imported, so it has no attempts here.)");
+    if (attempts().empty()) print_lines("(It joined or was imported, so it has no attempts here.)");
     for (std::size_t index = 0; index < attempts().size(); ++index) show_attempt(index);
   }
 
@@ -37,14 +40,14 @@ class Viewer {
 
   void show_attempt(std::size_t index) {
     auto attempt = attempts().at(index);
-    show(fmt::format("== {} {}, on {}", attempt.turn ? "discussion turn" : "attempt",
-                     attempt.turn.value_or(attempt.number), attempt.runtime));
+    print_lines(fmt::format("== {} {}, on {}", attempt.turn ? "discussion turn" : "attempt",
+                            attempt.turn.value_or(attempt.number), attempt.runtime));
     std::optional<runtime::Transcript> transcript;
     if (const auto absence = runtime::absence_of_files(workspace_.log(), agent_, attempt.id)) {
-      show(fmt::format("({})", *absence));
+      print_lines(fmt::format("({})", *absence));
     } else {
       transcript.emplace(runtime::AttemptFolder{workspace_.log().folder(), attempt.id},
-                         workspace_.policy(), attempt.runtime, show);
+                         workspace_.policy(), attempt.runtime, print_lines);
     }
     while (true) {
       if (transcript) transcript->catch_up();
@@ -53,8 +56,23 @@ class Viewer {
       attempt = attempts().at(index);
     }
     if (transcript) transcript->finish();
-    show(fmt::format("== {}{}", name_of(attempt.status),
-                     attempt.error ? ": " + *attempt.error : ""));
+    print_lines(fmt::format("== {}{}{}", name_of(attempt.status), shortfall_in(attempt),
+                            attempt.error ? ": " + *attempt.error : ""));
+    for (const auto& denial : denials_of(attempt.id)) print_lines("== " + denial);
+  }
+
+  std::vector<std::string> denials_of(const AttemptId& attempt) {
+    const auto ending = mesh::History{workspace_.log().read()}.last(mesh::keys::ending(attempt),
+                                                                    Reading::with_text);
+    return ending ? inspect::denials_in(*ending) : std::vector<std::string>{};
+  }
+
+  /// A run's worker is complete even if its task was not achieved.
+  std::string shortfall_in(const AttemptRow& attempt) {
+    if (attempt.turn || attempt.status != AgentStatus::complete) return "";
+    const auto agent = workspace_.store().ask(projections::agent_glance, agent_);
+    if (!agent || !agent->shortfall) return "";
+    return fmt::format(", and it reported {}", name_of(*agent->shortfall));
   }
 
   Workspace& workspace_;
@@ -62,7 +80,7 @@ class Viewer {
   bool follows_;
 };
 
-int run(const Given& given) {
+int run_logs(const Given& given) {
   const auto name = given.find("AGENT").value_or("");
   Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
   const auto agent = workspace.id_named("agents", name);
@@ -70,6 +88,7 @@ int run(const Given& given) {
     warn(fmt::format("there is no agent {}; `meshledger inspect FLEET` lists them", name));
     return exit_status::negative;
   }
+  require_in_scope(workspace, mesh::Noun::agent, *agent);
   Viewer{workspace, AgentId{*agent}, given.has("--follow")}.show_all();
   return exit_status::success;
 }
@@ -81,13 +100,13 @@ Subcommand subcommands::logs() {
   return {.name = "logs",
           .summary = "Show what an agent's worker has said and done",
           .parameters = {{.name = "AGENT",
-                          .help = "Its id, or the last 8 characters",
+                          .help = "Its id, the last 8 characters, or its role",
                           .takes = exactly_one},
                          {.name = "--follow",
                           .help = "Go on until the agent has ended",
                           .takes = nothing,
                           .short_name = "-f"}},
-          .run = run};
+          .run = run_logs};
 }
 
 }  // namespace meshledger::cli

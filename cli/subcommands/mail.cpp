@@ -18,9 +18,8 @@ using inspect::printable;
 using Takes = Parameter::Takes;
 
 mail::Root root_in(const Given& given) {
-  const auto& environment = given.settings.environment;
-  if (auto path = settings::mail_root.find(environment)) return mail::Root{*std::move(path)};
-  if (const auto home = environment.find("HOME")) return mail::Root{Path{*home} / ".agent-message"};
+  if (auto path = mail::root_path_in(given.settings.environment))
+    return mail::Root{*std::move(path)};
   throw std::invalid_argument{"HOME is not set; name a folder with MESHLEDGER_MAIL_DIR"};
 }
 

@@ -61,7 +61,7 @@ void describe_choices(const Subcommand& parent, const std::string& words) {
   }
 }
 
-int run(const Given& /*given*/) {
+int run_man_page(const Given& /*given*/) {
   const auto root = whole_program();
   print(fmt::format(".TH MESHLEDGER 1 \"\" \"meshledger {}\"\n", mcp::release_version()));
   print(".SH NAME\nmeshledger \\- run coding agents, and prove what they did\n");
@@ -84,6 +84,6 @@ int run(const Given& /*given*/) {
 
 }  // namespace
 
-Subcommand subcommands::man_page() { return {.name = "man-page", .run = run}; }
+Subcommand subcommands::man_page() { return {.name = "man-page", .run = run_man_page}; }
 
 }  // namespace meshledger::cli

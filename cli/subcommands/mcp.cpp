@@ -16,7 +16,7 @@ std::optional<mcp::Toolsets> usual_toolsets(Workspace& workspace) {
   return credentials ? mcp::toolsets_for(mesh::History{log}, credentials->caller) : std::nullopt;
 }
 
-int run(const Given& given) {
+int run_mcp(const Given& given) {
   const auto toolsets = toolsets_in(given);
   const auto input = Descriptor::copy_of(STDIN_FILENO);
   const auto output = Descriptor::copy_of(STDOUT_FILENO);
@@ -47,7 +47,7 @@ Subcommand subcommands::mcp() {
            {.name = "--attempt",
             .help =
                 "Act as this attempt's worker. Supervisors give it to the hosts that they start"}},
-      .run = run};
+      .run = run_mcp};
 }
 
 }  // namespace meshledger::cli

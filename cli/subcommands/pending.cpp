@@ -5,6 +5,7 @@
 #include "inspect/proofs/account.hpp"
 #include "inspect/terminal.hpp"
 #include "inspect/time_text.hpp"
+#include "mesh/approvers.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/fleets/fleet.hpp"
 
@@ -13,30 +14,32 @@ namespace {
 
 struct Waiting {
   mesh::Fact<CouncilOpened> terms;
-  AgentId person;
+  ApproverEnrolled voter;
   /// By name, if it has one.
   std::string proposer;
 };
 
-std::vector<Waiting> waiting_for(const std::vector<AgentId>& people, const mesh::History& history,
-                                 Time now) {
+std::vector<Waiting> waiting_for(const std::vector<ApproverEnrolled>& voters,
+                                 const mesh::History& history, Time now) {
   std::vector<Waiting> waiting;
-  for (const auto& person : people) {
-    for (const auto& terms : mesh::councils_awaiting(history, person, now))
+  for (const auto& voter : voters) {
+    for (const auto& terms : mesh::councils_awaiting(history, voter.name, now))
       waiting.push_back(
-          {.terms = terms, .person = person, .proposer = mesh::called(history, terms.proposer)});
+          {.terms = terms, .voter = voter, .proposer = mesh::called(history, terms.proposer)});
   }
-  std::ranges::sort(waiting, {},
-                    [](const Waiting& each) { return std::tie(each.terms.position, each.person); });
+  std::ranges::sort(waiting, {}, [](const Waiting& each) {
+    return std::tie(each.terms.position, each.voter.name);
+  });
   return waiting;
 }
 
 Json json_of(const std::vector<Waiting>& waiting) {
   JsonArray items;
-  for (const auto& [terms, person, proposer] : waiting) {
+  for (const auto& [terms, voter, proposer] : waiting) {
     items.push_back(
         object_of({{"message_id", terms.council},
-                   {"voter", person},
+                   {"voter", voter.name},
+                   {"is_machine", voter.is_machine},
                    {"proposer", terms.proposer},
                    {"subject", terms.subject.content()},
                    {"opened_at", terms.time},
@@ -53,8 +56,9 @@ std::string text_of(const std::vector<Waiting>& waiting) {
   if (waiting.empty()) return "Nothing is waiting.\n";
   std::vector<std::vector<std::string>> rows{
       {"ID", "FOR", "FROM", "CHANGE", "DEADLINE (UTC)", "SUBJECT"}};
-  for (const auto& [terms, person, proposer] : waiting) {
-    rows.push_back({inspect::short_form(terms.council.str()), person.str(), proposer,
+  for (const auto& [terms, voter, proposer] : waiting) {
+    rows.push_back({inspect::short_form(terms.council.str()),
+                    mesh::approver_label(voter.name, voter.is_machine), proposer,
                     terms.change ? inspect::describe(*terms.change) : "none",
                     terms.deadline ? inspect::format_time(*terms.deadline) : "none",
                     inspect::cut(terms.subject.content(), longest_subject)});
@@ -63,11 +67,11 @@ std::string text_of(const std::vector<Waiting>& waiting) {
          "\nAnswer with `meshledger approve ID` or `meshledger decline ID`.\n";
 }
 
-int run(const Given& given) {
+int run_pending(const Given& given) {
   Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
   const auto now = workspace.log().now();
-  const auto log = workspace.log().read();
-  const auto waiting = waiting_for(people_in(given, mesh::History{log}), mesh::History{log}, now);
+  const auto voters = approvers_here(given, mesh::History{workspace.log().read()});
+  const auto waiting = waiting_for(voters, mesh::History{workspace.log().read()}, now);
   print(given.has("--json") ? inspect::to_indented_text(json_of(waiting)) : text_of(waiting));
   return exit_status::success;
 }
@@ -78,7 +82,7 @@ Subcommand subcommands::pending() {
   return {.name = "pending",
           .summary = "List the councils that wait for your vote",
           .parameters = {person_parameter(), json_flag()},
-          .run = run};
+          .run = run_pending};
 }
 
 }  // namespace meshledger::cli

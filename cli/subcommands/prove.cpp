@@ -1,4 +1,5 @@
 #include "cli/approvals/evidence.hpp"
+#include "cli/confinement.hpp"
 #include "cli/console.hpp"
 #include "cli/copies.hpp"
 #include "cli/output.hpp"
@@ -12,6 +13,7 @@ int run_prove(const Given& given) {
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
   const auto& log = workspace.log();
   const auto id = workspace.message_named(given.find("ID").value_or(""));
+  require_in_scope(workspace, mesh::Noun::message, id.str());
   const auto file = given.find("--output");
   if (file) require_outside(log.folder(), *file);
   Output output{file};

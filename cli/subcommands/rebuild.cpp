@@ -5,7 +5,7 @@
 namespace meshledger::cli {
 namespace {
 
-int run(const Given& given) {
+int run_rebuild(const Given& given) {
   given.settings.require_operator("rebuild");
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
   auto batch = workspace.log().write();
@@ -22,7 +22,7 @@ int run(const Given& given) {
 Subcommand subcommands::rebuild() {
   return {.name = "rebuild",
           .summary = "Make the index and the SQLite tables again from the log",
-          .run = run};
+          .run = run_rebuild};
 }
 
 }  // namespace meshledger::cli

@@ -1,9 +1,11 @@
 #include <stdexcept>
 
+#include <unistd.h>
+
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
-#include "cli/workspace.hpp"
-#include "mesh/redaction.hpp"
+#include "cli/erasure/erasure.hpp"
+#include "cli/erasure/redacting.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
@@ -23,7 +25,7 @@ std::vector<Position> events_named(Workspace& workspace, const std::string& name
   };
   std::vector<std::vector<Position>> meanings;
   if (auto events = events_of(name); !events.empty()) meanings.push_back(std::move(events));
-  for (const auto* table : {"messages", "agents"}) {
+  for (const auto* table : {"messages", "agents", "tasks", "fleets"}) {
     if (const auto id = workspace.id_named(table, name); id && id != name)
       meanings.push_back(events_of(*id));
   }
@@ -38,44 +40,49 @@ std::vector<Position> events_named(Workspace& workspace, const std::string& name
   return meanings.empty() ? std::vector<Position>{} : meanings.front();
 }
 
-/// Returns the events that were redacted.
-Outcome<std::vector<Position>> record_redaction(eventlog::Log& log,
-                                                const std::vector<Position>& events,
-                                                const std::string& reason) {
-  auto batch = log.write();
-  const mesh::Redact command{.events = with_fingerprints(mesh::History{batch}, events),
-                             .reason = Text::seal(reason)};
-  const auto accepted =
-      mesh::execute(batch, {.actor = Actor::the_operator()}, mesh::rule_for(command));
-  if (!accepted) return accepted.refusal();
-  std::vector<Position> redacted;
-  for (const auto* redaction : accepted->all<TextRedacted>()) redacted.push_back(redaction->event);
-  std::move(batch).commit();
-  return redacted;
-}
-
-int run(const Given& given) {
-  const auto name = given.find("ID").value_or("");
-  const auto reason = as_utf8(given.find("--reason").value_or(""));
+std::string reason_in(const Given& given, const std::string& usual) {
+  auto reason = as_utf8(given.find("--reason").value_or(usual));
   if (is_blank(reason) || reason.size() > limits::payload_bytes)
     throw std::invalid_argument{"--reason must say why, in at most 64 KiB"};
+  return reason;
+}
+
+int redact_matching(const Given& given) {
+  if (given.has("ID") || given.find("--matching") != "-") {
+    throw std::invalid_argument{
+        "--matching takes only `-`, and no ID. Give the value on standard input, where no other "
+        "process can read it: meshledger redact --matching - < FILE"};
+  }
+  const auto reason = reason_in(given, "a leaked value");
+  given.settings.require_operator("redact");
+  if (isatty(STDIN_FILENO) == 1) warn("paste the value, then press Enter and Ctrl-D");
+  const Leak leak{trimmed(without_byte_order_mark(read_standard_input(limits::mebibyte)))};
+  if (leak.is_in(reason))
+    throw std::invalid_argument{"--reason is kept in the log, so it may not hold the value"};
+  return given.has("--dry-run") ? list_traces(leak, given.settings)
+                                : erase_traces(leak, given.settings, reason);
+}
+
+int run_redact(const Given& given) {
+  if (given.has("--matching")) return redact_matching(given);
+  if (!given.has("ID") || given.has("--dry-run")) {
+    throw std::invalid_argument{
+        "give ID with --reason, or else --matching - with or without --dry-run"};
+  }
+  const auto name = given.find("ID").value_or("");
+  const auto reason = reason_in(given, "");
   given.settings.require_operator("redact");
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
-  if (workspace.log().binding()) {
-    throw Denial{
-        "a clustered ledger cannot be redacted: its stream, which denies deleting, and every other "
-        "replica would keep the text. Revoke the secret; or `meshledger backup` the ledger, redact "
-        "that copy, make a new cluster of it, and delete the old stream and its replicas"};
-  }
+  require_single_machine(workspace.log());
   workspace.dispatcher().advance();
 
   const auto events = events_named(workspace, name);
   if (events.empty())
     throw Denial{fmt::format("there is no message, agent, template, run, task or event {}", name)};
-  const auto redacted = record_redaction(workspace.log(), events, reason);
+  const auto redacted =
+      record_redaction(workspace, {.events = events, .reason = Text::seal(reason)});
   if (!redacted)
     throw Denial{fmt::format("{} was not redacted: {}", name, redacted.refusal().message)};
-  workspace.store().advance_fully(ProgressBar{"Updating the tables"}.progress());
   for (const auto position : *redacted) {
     const auto event = workspace.log().read().event(position, Reading::typed_fields);
     print(fmt::format("Removed the text of event {} ({}).\n", position.index, kind_of(event.body)));
@@ -93,10 +100,14 @@ Subcommand subcommands::redact() {
           .parameters =
               {{.name = "ID",
                 .help = "A message, council, agent, template, run, task or letter; or an event's "
-                        "position, from `inspect --events`",
-                .takes = exactly_one},
-               {.name = "--reason", .help = "Why. It is kept in the log", .takes = exactly_one}},
-          .run = run};
+                        "position, from `inspect --events`"},
+               {.name = "--reason", .help = "Why. It is kept in the log, and an ID needs one"},
+               {.name = "--matching",
+                .help = "In place of ID, `-`: erase every copy of the value on standard input"},
+               {.name = "--dry-run",
+                .help = "With --matching, only list the copies",
+                .takes = nothing}},
+          .run = run_redact};
 }
 
 }  // namespace meshledger::cli

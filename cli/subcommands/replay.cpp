@@ -26,7 +26,7 @@ Position end_in(const Given& given, const eventlog::Snapshot& log) {
   return time ? projections::end_at(log, *time) : log.end();
 }
 
-int run(const Given& given) {
+int run_replay(const Given& given) {
   const Path file{given.find("--output").value_or("")};
   if (exists(file))
     throw std::invalid_argument{fmt::format("{} exists; name a new file", file.string())};
@@ -57,7 +57,7 @@ Subcommand subcommands::replay() {
                           .help = "A position, whose own event is left out; or a time, such as "
                                   "2026-01-31T09:30:00Z or 2h"},
                          output},
-          .run = run};
+          .run = run_replay};
 }
 
 }  // namespace meshledger::cli

@@ -6,7 +6,6 @@
 #include "cli/workspace.hpp"
 #include "eventlog/follower.hpp"
 #include "inspect/runs/results.hpp"
-#include "mcp/admission.hpp"
 #include "mcp/catalog.hpp"
 #include "mcp/input_file.hpp"
 #include "mesh/runs/admission.hpp"
@@ -14,10 +13,6 @@
 
 namespace meshledger::cli {
 namespace {
-
-[[noreturn]] void reject(const Path& file, const Refusal& refusal) {
-  throw std::invalid_argument{fmt::format("{}: {}", file.string(), refusal.message)};
-}
 
 /// A nested graph has no run of its own to follow.
 void require_root(Workspace& workspace) {
@@ -76,14 +71,12 @@ bool is_fault_of_file(const Refusal& refusal) {
   return std::ranges::count(others, refusal.code) == 0;
 }
 
-int run(const Given& given) {
-  const Path file = given.find("GOAL").value_or("");
+int run_goal_file(const Given& given) {
   const auto& tool = *mcp::find_tool("goal_mesh");
-  auto arguments = mcp::read_input_file(file, tool.input, limits::goal_file_bytes);
   // Before the ledger is opened, so that a malformed file does not create one.
-  if (const auto refusal = mcp::admit(arguments, tool.input)) reject(file, *refusal);
-  const bool is_left_running = member_of(arguments, "background") == true;
-  arguments.as_object()["background"] = true;
+  const mcp::InputFile file{given.find("GOAL").value_or(""), tool.input, limits::goal_file_bytes};
+  auto arguments = file.arguments();
+  const bool is_left_running = std::exchange(arguments["background"], true) == true;
 
   const Seclusion served{given.settings};
   Workspace workspace{served.settings(), Workspace::IfAbsent::create};
@@ -93,7 +86,7 @@ int run(const Given& given) {
   const auto opened = workspace.desk().call(tool, std::move(arguments));
   if (!opened && !is_fault_of_file(opened.refusal()))
     throw std::runtime_error{opened.refusal().message};
-  if (!opened) reject(file, opened.refusal());
+  if (!opened) file.reject(opened.refusal());
   if (is_left_running) {
     print_json(*opened);
     return exit_status::success;
@@ -123,7 +116,7 @@ Subcommand subcommands::run_goal() {
                          {.name = "--json",
                           .help = "Print only goal_mesh's result",
                           .takes = Parameter::Takes::nothing}},
-          .run = run};
+          .run = run_goal_file};
 }
 
 }  // namespace meshledger::cli

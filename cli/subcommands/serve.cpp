@@ -9,7 +9,7 @@
 namespace meshledger::cli {
 namespace {
 
-http::Binding binding_in(const Given& given) {
+http::Binding address_in(const Given& given) {
   auto binding = bridges::binding_in(given.settings.environment);
   binding.host = given.find("--host").value_or(binding.host);
   binding.port =
@@ -46,10 +46,10 @@ std::string greeting(const bridges::Listener& listener,
   return inspect::columns(rows);
 }
 
-int run(const Given& given) {
+int run_serve(const Given& given) {
   given.settings.require_operator("serve HTTP");
   const auto toolsets = toolsets_in(given);
-  bridges::Listener::Options options{.binding = binding_in(given),
+  bridges::Listener::Options options{.binding = address_in(given),
                                      .published = published_in(given)};
   if (runtime::settings::is_for_audit.in(given.settings.environment))
     throw Denial{"the audit profile serves no HTTP; use `meshledger mcp`"};
@@ -84,7 +84,7 @@ Subcommand subcommands::serve() {
            {.name = "--public-url",
             .help = "Where clients reach it, if by another name or through a proxy"},
            toolsets_parameter()},
-      .run = run};
+      .run = run_serve};
 }
 
 }  // namespace meshledger::cli

@@ -6,7 +6,7 @@
 namespace meshledger::cli {
 namespace {
 
-constexpr std::string_view preamble = R"(# Settings
+constexpr std::string_view settings_preamble = R"(# Settings
 
 `meshledger settings` prints this page from the declarations that the program reads them by.
 
@@ -19,8 +19,8 @@ asked for it. [Moving from MeshFleet](meshfleet.md#settings) lists those that ha
 |---|---|---|
 )";
 
-int run(const Given& /*given*/) {
-  print(preamble);
+int run_settings(const Given& /*given*/) {
+  print(settings_preamble);
   for (const auto* setting : runtime::settings::all) {
     print(fmt::format("| `{}`{} | {} | {} |\n", setting->name,
                       setting->has_older_name ? ", else `" + setting->older_name() + '`' : "",
@@ -33,7 +33,8 @@ int run(const Given& /*given*/) {
 }  // namespace
 
 Subcommand subcommands::settings() {
-  return {.name = "settings", .summary = "Describe every environment variable", .run = run};
+  return {
+      .name = "settings", .summary = "Describe every environment variable", .run = run_settings};
 }
 
 }  // namespace meshledger::cli

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "cli/confinement.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
@@ -82,22 +83,28 @@ void write_table(sqlite::Rows& rows, const inspect::Sink& sink) {
   sink(inspect::columns(table));
 }
 
-int run(const Given& given) {
+void write_answer(const Given& given, const Path& ledger, const std::string& query,
+                  const inspect::Sink& sink) {
+  // A connection of its own, which cannot write, and whose errors set off no repair.
+  projections::File file{ledger, sqlite::Database::Mode::read};
+  if (!file.connect(file.lock()))
+    throw std::runtime_error{"the tables were just deleted; try again"};
+  auto rows = file.database().rows_of_query(query);
+  const auto write = given.has("--csv") ? write_csv : write_table;
+  (given.has("--json") ? write_json : write)(rows, sink);
+}
+
+int run_sql(const Given& given) {
   if (given.has("--json") && given.has("--csv"))
     throw std::invalid_argument{"give --json or --csv, not both"};
   auto query = given.find("QUERY").value_or("");
   if (query == "-") query = read_standard_input(limits::prompt_bytes);
   Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
   workspace.store().advance_fully(ProgressBar{"Updating the tables"}.progress());
+  require_in_scope(workspace, std::nullopt);
 
-  // A connection of its own, which cannot write, and whose errors set off no repair.
-  projections::File file{workspace.log().folder(), sqlite::Database::Mode::read};
-  if (!file.connect(file.lock()))
-    throw std::runtime_error{"the tables were just deleted; try again"};
-  auto rows = file.database().rows_of_query(query);
-  Output output;
-  const auto write = given.has("--csv") ? write_csv : write_table;
-  (given.has("--json") ? write_json : write)(rows, output.sink());
+  Output output{std::nullopt, limits::kept_answer_bytes};
+  write_answer(given, workspace.log().folder(), query, output.sink());
   output.finish();
   return exit_status::success;
 }
@@ -113,7 +120,7 @@ Subcommand subcommands::sql() {
                           .takes = exactly_one},
                          {.name = "--json", .help = "Print an array of objects", .takes = nothing},
                          {.name = "--csv", .help = "Print CSV", .takes = nothing}},
-          .run = run};
+          .run = run_sql};
 }
 
 }  // namespace meshledger::cli

@@ -7,7 +7,7 @@
 namespace meshledger::cli {
 namespace {
 
-constexpr std::string_view preamble = R"(# Tools
+constexpr std::string_view tools_preamble = R"(# Tools
 
 `meshledger tools` prints this page from the declarations that the server lists and validates with.
 [reference.md](reference.md) covers results, errors and identity. Every tool but
@@ -35,8 +35,8 @@ std::string rows_for(const mcp::Shape& object, const std::string& prefix) {
   return rows;
 }
 
-int run(const Given& /*given*/) {
-  print(preamble);
+int run_tools(const Given& /*given*/) {
+  print(tools_preamble);
   for (const auto& tool : mcp::catalog()) {
     std::vector<std::string_view> toolsets;
     for (const auto toolset : tool.toolsets)
@@ -52,7 +52,7 @@ int run(const Given& /*given*/) {
 }  // namespace
 
 Subcommand subcommands::tools() {
-  return {.name = "tools", .summary = "Describe every tool and its arguments", .run = run};
+  return {.name = "tools", .summary = "Describe every tool and its arguments", .run = run_tools};
 }
 
 }  // namespace meshledger::cli

@@ -18,7 +18,7 @@ std::optional<inspect::Witness> witness_in(const Given& given) {
                           .key = verifier_key_in(*key)};
 }
 
-int run(const Given& given) {
+int run_verify(const Given& given) {
   const auto named = given.find("LEDGER");
   return run_verification({.target = named ? Path{*named} : given.settings.ledger(),
                            .wants_json = given.has("--json"),
@@ -47,7 +47,7 @@ Subcommand subcommands::verify() {
            {.name = "--json",
             .help = "Print the report, with every finding, as JSON",
             .takes = nothing}},
-      .run = run};
+      .run = run_verify};
 }
 
 }  // namespace meshledger::cli

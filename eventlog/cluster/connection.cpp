@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "eventlog/cluster/errors.hpp"
+#include "eventlog/cluster/login.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::nats {
@@ -72,7 +73,8 @@ Connection::Connection(const StreamAddress& address) {
   const SignalsBlocked blocked;
   natsConnection* connection = nullptr;
   check(natsConnection_Connect(&connection, options_for(address).get()),
-        fmt::format("connect to NATS at {}", fmt::join(shown(address.servers), ", ")));
+        fmt::format("connect to NATS at {}",
+                    fmt::join(eventlog::without_logins(address.servers), ", ")));
   connection_.reset(connection);
 
   jsOptions options{};
@@ -145,15 +147,6 @@ std::string reason_for(natsStatus status) {
   const std::string_view words{text};
   const auto place = words.find(end_of_place);
   return std::string{words.substr(place == std::string::npos ? 0 : place + end_of_place.size())};
-}
-
-std::vector<std::string> shown(const std::vector<std::string>& servers) {
-  auto urls = servers;
-  for (auto& url : urls) {
-    const auto start = url.find("://") + 3;
-    if (const auto at = url.rfind('@'); at != std::string::npos) url.erase(start, at + 1 - start);
-  }
-  return urls;
 }
 
 }  // namespace meshledger::nats

@@ -87,7 +87,4 @@ std::optional<std::uint64_t> sequence_of(const Message& message);
 /// In words, for the call that this thread has just made.
 std::string reason_for(natsStatus status);
 
-/// The URLs, without any password or token.
-std::vector<std::string> shown(const std::vector<std::string>& servers);
-
 }  // namespace meshledger::nats

@@ -159,8 +159,4 @@ StreamFacts look_up_stream(const StreamAddress& address, Duration patience) {
   return facts_in(answer, address, connection);
 }
 
-std::vector<std::string> servers_of(const StreamAddress& address) {
-  return nats::shown(address.servers);
-}
-
 }  // namespace meshledger::eventlog

@@ -37,7 +37,4 @@ StreamFacts found_stream(const StreamAddress& address, Position end, const Diges
 /// Throws std::runtime_error if there is no such stream, or it is not a ledger's.
 StreamFacts look_up_stream(const StreamAddress& address, Duration patience);
 
-/// The servers' URLs, without any password or token.
-std::vector<std::string> servers_of(const StreamAddress& address);
-
 }  // namespace meshledger::eventlog

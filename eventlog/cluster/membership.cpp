@@ -2,6 +2,7 @@
 
 #include "eventlog/cluster/errors.hpp"
 #include "eventlog/cluster/feed.hpp"
+#include "eventlog/cluster/login.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::eventlog {
@@ -77,7 +78,7 @@ void bind(Batch batch, const Binding& binding, const Mark& mark) {
 
 void upload(Log& claimed, const Binding& binding, const Progress& progress) {
   const auto mark = Upload{claimed, binding}.run(progress);
-  bind(claimed.write(), binding, mark);
+  bind(claimed.write(), set_login_aside(claimed.folder(), binding), mark);
 }
 
 Position download(const Path& folder, const Indexer& indexer, const Binding& binding,
@@ -91,7 +92,14 @@ Position download(const Path& folder, const Indexer& indexer, const Binding& bin
 
 void bind(const Path& folder, const Indexer& indexer, const Binding& binding, const Mark& mark) {
   const lmdb::Environment environment{Log::file_in(folder), Access::write};
-  bind({environment, Tables::create(environment), indexer, system_time}, binding, mark);
+  bind({environment, Tables::create(environment), indexer, system_time},
+       set_login_aside(folder, binding), mark);
+}
+
+void rebind(Log& replica, const Binding& binding) {
+  auto batch = replica.write();
+  batch.bind(set_login_aside(replica.folder(), binding));
+  std::move(batch).commit();
 }
 
 }  // namespace meshledger::eventlog

@@ -16,4 +16,7 @@ Position download(const Path& folder, const Indexer& indexer, const Binding& bin
 /// Binds the log in `folder`, which nobody has open, as one that has come to `mark`.
 void bind(const Path& folder, const Indexer& indexer, const Binding& binding, const Mark& mark);
 
+/// Gives a replica other servers or credentials, which hold from when it is next opened.
+void rebind(Log& replica, const Binding& binding);
+
 }  // namespace meshledger::eventlog

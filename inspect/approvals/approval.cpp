@@ -1,6 +1,7 @@
 #include "inspect/approvals/approval.hpp"
 
 #include "inspect/terminal.hpp"
+#include "mesh/approvers.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -13,6 +14,10 @@ bool is_ratified_by_signatures(mesh::Council council) {
 }
 
 }  // namespace
+
+std::string label_of(const AgentId& name, const Assent& assent) {
+  return mesh::approver_label(name, assent.is_machine);
+}
 
 Outcome<Approvers> approvers_of(const Dossier& dossier, const ApprovalPolicy& policy) {
   constexpr auto unapproved = Refusal::unapproved;
@@ -29,18 +34,28 @@ Outcome<Approvers> approvers_of(const Dossier& dossier, const ApprovalPolicy& po
   std::string passed_over;
   for (const auto& [voter, key] : council.signers) {
     if (!council.votes.at(voter).approve) continue;
-    const auto name = policy.holder_of(key);
-    if (!name) {
+    const auto& ballot = dossier.last_ballot_of(voter);
+    const auto holder = policy.holder_of(key);
+    if (!holder) {
       passed_over += fmt::format("; the key of {} is not in the policy", voter);
-    } else if (voter == council.terms.proposer || name == council.terms.proposer) {
-      passed_over += fmt::format("; {} proposed it", *name);
+    } else if (voter == council.terms.proposer || holder->name == council.terms.proposer) {
+      passed_over += fmt::format("; {} proposed it", holder->name);
+    } else if (!holder->is_machine && ballot.actor.kind != ActorKind::person) {
+      passed_over += fmt::format("; {} is a machine, whose key belongs under 'machines'", voter);
     } else {
-      approvers.emplace(*name, dossier.last_ballot_of(voter).time);
+      approvers.emplace(holder->name,
+                        Assent{.time = ballot.time, .is_machine = holder->is_machine});
     }
   }
-  if (approvers.size() < policy.needed) {
-    return refuse(unapproved, "the policy needs {}, and it has {}{}",
-                  counted(policy.needed, "approval"), approvers.size(), passed_over);
+  std::size_t people = 0;
+  std::string machines;
+  for (const auto& [name, assent] : approvers) {
+    people += assent.is_machine ? 0U : 1U;
+    if (assent.is_machine) machines += fmt::format("; {} is a machine, and does not count", name);
+  }
+  if (people < policy.needed) {
+    return refuse(unapproved, "the policy needs {}, and it has {}{}{}",
+                  counted(policy.needed, "approval"), people, machines, passed_over);
   }
   for (const auto& name : policy.required) {
     if (!approvers.contains(name))

@@ -23,9 +23,11 @@ Outcome<Dossier> LogArchive::dossier_of(const Motion& motion) const {
 std::vector<Motion> LogArchive::under(const mesh::Key<CouncilOpened>& key) const {
   std::vector<Motion> motions;
   for (const auto& terms : mesh::History{log_}.all(key)) {
-    if (terms.change)
-      motions.push_back(
-          {.council = terms.council, .position = terms.position, .change = *terms.change});
+    if (!terms.change) continue;
+    motions.push_back({.council = terms.council,
+                       .position = terms.position,
+                       .opened_at = terms.time,
+                       .change = *terms.change});
   }
   return motions;
 }
@@ -36,6 +38,7 @@ std::vector<Motion> ProofArchive::where(const auto& matches) const {
     if (!council || !council->terms.change || !matches(*council->terms.change)) continue;
     motions.push_back({.council = council->terms.council,
                        .position = events.front().position,
+                       .opened_at = events.front().time,
                        .change = *council->terms.change});
   }
   return motions;

@@ -11,6 +11,7 @@ namespace meshledger::inspect {
 struct Motion {
   MessageId council;
   Position position;
+  Time opened_at;
   Change change;
 };
 

@@ -29,43 +29,60 @@ void require_settings(const YAML::Node& map, std::initializer_list<std::string_v
   }
 }
 
-std::vector<ApproverEnrolled> approvers_in(const YAML::Node& list) {
-  if (!list || !list.IsSequence() || list.size() == 0)
+void pin(std::vector<ApproverEnrolled>& approvers, const YAML::Node& entry, bool is_machine) {
+  require_settings(entry, {"name", "key"});
+  if (!entry["name"] || !entry["key"] || entry["name"].Scalar().empty())
+    reject(entry.Mark(), "an approver needs a 'name' and a 'key'");
+  const AgentId name{entry["name"].Scalar()};
+  const auto key = PublicKey::of_hex(entry["key"].Scalar());
+  if (!key) reject(entry["key"].Mark(), "'key' should be 64 hex digits");
+  for (const auto& other : approvers) {
+    if (other.key == *key) reject(entry["key"].Mark(), "this key is listed twice");
+    if (other.name == name && other.is_machine != is_machine)
+      reject(entry.Mark(), fmt::format("'{}' is listed as a person and as a machine", name));
+  }
+  approvers.push_back({.name = name, .key = *key, .is_machine = is_machine});
+}
+
+std::vector<ApproverEnrolled> approvers_in(const YAML::Node& file) {
+  const auto people = file["approvers"];
+  if (!people || !people.IsSequence() || people.size() == 0)
     throw std::invalid_argument{
         "'approvers' should list at least one; `meshledger approver add` prints an entry"};
   std::vector<ApproverEnrolled> approvers;
-  for (const auto& entry : list) {
-    require_settings(entry, {"name", "key"});
-    if (!entry["name"] || !entry["key"] || entry["name"].Scalar().empty())
-      reject(entry.Mark(), "an approver needs a 'name' and a 'key'");
-    const auto key = PublicKey::of_hex(entry["key"].Scalar());
-    if (!key) reject(entry["key"].Mark(), "'key' should be 64 hex digits");
-    if (std::ranges::count(approvers, *key, &ApproverEnrolled::key) > 0)
-      reject(entry["key"].Mark(), "this key is listed twice");
-    approvers.push_back({.name = AgentId{entry["name"].Scalar()}, .key = *key});
+  for (const auto& entry : people) pin(approvers, entry, false);
+  if (const auto machines = file["machines"]) {
+    if (!machines.IsSequence())
+      reject(machines.Mark(), "'machines' should list what `meshledger approver add` prints");
+    for (const auto& entry : machines) pin(approvers, entry, true);
   }
   return approvers;
 }
 
 ApprovalPolicy policy_in(const YAML::Node& file) {
-  require_settings(file,
-                   {"approvers", "needed", "required", "allow_rebase_and_squash", "ledger_key"});
-  ApprovalPolicy policy{.approvers = approvers_in(file["approvers"])};
+  require_settings(file, {"approvers", "machines", "needed", "required", "allow_rebase_and_squash",
+                          "ledger_key"});
+  ApprovalPolicy policy{.approvers = approvers_in(file)};
   std::set<AgentId> names;
-  for (const auto& approver : policy.approvers) names.insert(approver.name);
+  std::set<AgentId> people;
+  for (const auto& approver : policy.approvers) {
+    names.insert(approver.name);
+    if (!approver.is_machine) people.insert(approver.name);
+  }
 
   if (const auto needed = file["needed"]) {
     policy.needed = from_decimal<std::size_t>(needed.Scalar()).value_or(0);
-    if (policy.needed < 1 || policy.needed > names.size())
+    if (policy.needed < 1 || policy.needed > people.size())
       reject(needed.Mark(),
-             fmt::format("'needed' should be from 1 to the number of approvers, {}", names.size()));
+             fmt::format("'needed' should be from 1 to the number of approvers, {}{}",
+                         people.size(), names == people ? "" : "; machines do not count"));
   }
   if (const auto required = file["required"]; is_given(required)) {
     for (const auto& name :
          required.IsSequence() ? required.as<std::vector<YAML::Node>>() : std::vector{required}) {
       if (!names.contains(AgentId{name.Scalar()}))
         reject(required.Mark(),
-               fmt::format("'required' names '{}', who is not among the approvers", name.Scalar()));
+               fmt::format("'required' names '{}', whom the policy does not pin", name.Scalar()));
       policy.required.emplace(name.Scalar());
     }
   }
@@ -101,9 +118,9 @@ std::string ApprovalPolicy::entry_for(const ApproverEnrolled& approver) {
                      approver.key.hex());
 }
 
-std::optional<AgentId> ApprovalPolicy::holder_of(const PublicKey& key) const {
+std::optional<ApproverEnrolled> ApprovalPolicy::holder_of(const PublicKey& key) const {
   const auto found = std::ranges::find(approvers, key, &ApproverEnrolled::key);
-  return found == approvers.end() ? std::nullopt : std::optional{found->name};
+  return found == approvers.end() ? std::nullopt : std::optional{*found};
 }
 
 }  // namespace meshledger::inspect

@@ -13,8 +13,9 @@ namespace meshledger::inspect {
 
 /// Whose approval a repository takes, and how much of it. docs/approvals.md specifies the file.
 struct ApprovalPolicy {
-  /// A name may have several keys, and counts once.
+  /// People and machines. A name may have several keys, and counts once.
   std::vector<ApproverEnrolled> approvers{};
+  /// Of people.
   std::size_t needed = 1;
   std::set<AgentId> required{};
   bool allows_rebase_and_squash = false;
@@ -23,11 +24,11 @@ struct ApprovalPolicy {
 
   /// Throws std::invalid_argument, with the line and the cause. Nothing unknown is passed over.
   static ApprovalPolicy parse(const std::string& yaml);
-  /// The lines that pin an approver, to go under `approvers:`.
+  /// The lines that pin an approver, to go under `approvers:` or `machines:`.
   static std::string entry_for(const ApproverEnrolled& approver);
 
   /// Nothing if the policy does not pin `key`.
-  std::optional<AgentId> holder_of(const PublicKey& key) const;
+  std::optional<ApproverEnrolled> holder_of(const PublicKey& key) const;
 };
 
 }  // namespace meshledger::inspect

@@ -71,7 +71,7 @@ std::vector<std::string_view> on_signatures(const Dossier& dossier) {
 
 std::vector<std::string_view> on_the_keeper(const Dossier& dossier) {
   if (!dossier.council) return {"all of it: who sent and received the text, and when"};
-  return {"every time, the terms, and whose name goes with which key",
+  return {"every time, the terms, whose name goes with which key, and who is a person",
           "every vote that is not signed, and every other response",
           "that the resolution counted each voter's last ballot"};
 }
@@ -179,6 +179,7 @@ JsonObject json_of(const Proven& proven) {
                      {"approve", approve},
                      {"timestamp", event.happened_at()},
                      {"assurance", event.actor.assurance},
+                     {"is_machine", event.actor.kind == ActorKind::machine},
                      {"public_key", seal ? std::optional{seal->key.hex()} : std::nullopt}}));
     }
     json["status"] = name_of(council->resolution.value_or(CouncilStatus::open));

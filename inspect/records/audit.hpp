@@ -17,9 +17,9 @@ struct AuditTimes {
   std::optional<Time> import{};
 };
 
-/// Runs MeshFleet's checks, with its ids, severities and subjects, and counts the records. Its
-/// memory grows with the fleets and agents, and not with the messages. It calls `on_message` for
-/// each of those.
+/// Runs MeshFleet's checks, with its ids, severities and subjects except as docs/meshfleet.md
+/// lists, and counts the records. Its memory grows with the fleets and agents, and not with the
+/// messages. It calls `on_message` for each of those.
 void audit_records(const Records& records, AuditTimes times, Report& report,
                    const std::function<void()>& on_message);
 
@@ -60,6 +60,13 @@ struct Context {
     if (!id.text().empty() && id != key) caught.add(check, key, "it says that its id is {}", id);
   }
 };
+
+enum class FieldType : std::uint8_t { text, time, list_of_text, object };
+
+/// For a field that reads as absent if it has another type, which would turn its checks off. It
+/// may be absent or null.
+void check_type(const Context& context, std::string_view key, Field record, std::string_view name,
+                FieldType type);
 
 /// Also fills the roster, which the others read.
 void check_fleets_and_agents(Context& context);

@@ -23,6 +23,7 @@ class RecordReader {
   template <class T>
   std::optional<T> take(std::string_view key) {
     auto value = convert<T>(peek(key));
+    if constexpr (std::same_as<T, Time>) require_milliseconds(key);
     if (value) drop(key);
     return value;
   }
@@ -50,6 +51,20 @@ class RecordReader {
   }
 
  private:
+  /// In milliseconds these are times from 1973 to 5138. In any other unit, no such time is.
+  void require_milliseconds(std::string_view key) const {
+    constexpr double earliest = 1e11;
+    constexpr double factor = 1000;
+    const auto count = peek(key).number().value_or(earliest);
+    // A deadline is whatever its proposer gave, and MeshFleet took it for milliseconds too.
+    if (key == "deadline") return;
+    const bool is_seconds = count >= earliest / factor && count < earliest;
+    if (!is_seconds && count < earliest * factor) return;
+    throw std::invalid_argument{
+        fmt::format("its {} is {}, which looks like {} since 1970; times are in milliseconds", key,
+                    peek(key), is_seconds ? "seconds" : "microseconds or nanoseconds")};
+  }
+
   template <class T>
   static std::optional<T> convert(Field field) {
     if constexpr (std::same_as<T, double>) {

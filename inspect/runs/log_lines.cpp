@@ -63,7 +63,8 @@ LogEntry entry_for(const mesh::History& /*history*/, const TaskMoved& event) {
                                    {"from", event.from},
                                    {"to", event.to},
                                    {"agent_id", event.agent},
-                                   {"failure_kind", event.failure}})};
+                                   {"failure_kind", event.failure},
+                                   {"reported_status", event.shortfall}})};
 }
 
 LogEntry entry_for(const mesh::History& history, const TaskReported& event) {

@@ -1,6 +1,7 @@
 #include "inspect/runs/report.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
@@ -8,48 +9,95 @@
 namespace meshledger::inspect {
 namespace {
 
-Text text_of(const Json& value) { return Text::seal(std::string{text_in(value)}); }
-
-bool is_evidence(const Json& item) {
-  const auto& reference = member_of(item, "reference");
-  return item.is_object() && !stray_key_of(item.get_object(), {"claim", "reference"}) &&
-         is_filled(member_of(item, "claim")) && (reference.is_null() || is_filled(reference));
+/// A string as it is, and any other value as JSON.
+Text text_of(const Json& value) {
+  return Text::seal(value.is_string() ? std::string{value.get_string()} : to_text(value));
 }
 
-std::optional<std::string> fault_in(const Json& json) {
-  if (!json.is_object()) return "is not a JSON object";
-  if (const auto key = stray_key_of(json.get_object(), {"reported_status", "summary", "evidence",
-                                                        "output", "remaining_problems"}))
-    return fmt::format("may not have '{}'", start_of(*key, limits::id_bytes));
-  if (!state_named<ReportedStatus>(text_in(member_of(json, "reported_status"))))
-    return "has no 'reported_status' of achieved, not_achieved or blocked";
-  if (!is_filled(member_of(json, "summary"))) return "has no 'summary'";
-  const auto& evidence = member_of(json, "evidence");
-  if (!evidence.is_array() || !std::ranges::all_of(items_in(evidence), is_evidence))
-    return "needs 'evidence': a list, which may be empty, of a 'claim' and perhaps a 'reference'";
-  const auto& problems = member_of(json, "remaining_problems");
-  if (!problems.is_null() &&
-      !(problems.is_array() && std::ranges::all_of(items_in(problems), is_filled)))
-    return "has 'remaining_problems' that are not a list of non-blank strings";
-  return std::nullopt;
+bool says_nothing(const Json& value) {
+  return value.is_null() || (value.is_string() && !is_filled(value)) ||
+         (value.is_object() && value.get_object().empty());
+}
+
+/// A single value stands for the list of it.
+JsonArray filled_items_of(const Json& value) {
+  JsonArray items;
+  if (!value.is_array() && !says_nothing(value)) items.push_back(value);
+  std::ranges::remove_copy_if(items_in(value), std::back_inserter(items), says_nothing);
+  return items;
+}
+
+constexpr std::array status_keys{"reported_status", "reportedStatus", "status"};
+
+std::string word_in(const Json& value) {
+  auto name = folded(trimmed(text_in(value)));
+  if (name.ends_with('.')) name.pop_back();
+  std::ranges::replace_if(name, [](char byte) { return byte == ' ' || byte == '-'; }, '_');
+  return name;
+}
+
+std::optional<ReportedStatus> reported_status_of(const Json& value) {
+  return state_named<ReportedStatus>(word_in(value));
+}
+
+/// Whether a second status leaves no doubt about the first. Any word but one of success puts
+/// `achieved` in doubt, while "done" beside `blocked` only says that the worker has finished.
+bool agrees_with(ReportedStatus status, const Json& other) {
+  constexpr std::array<std::string_view, 10> successes{
+      "done",    "ok",         "complete",  "completed", "finished",
+      "success", "successful", "succeeded", "pass",      "passed"};
+  if (const auto named = reported_status_of(other)) return named == status;
+  return status != ReportedStatus::achieved || !is_filled(other) ||
+         std::ranges::count(successes, word_in(other)) > 0;
+}
+
+/// The first of its keys decides, unless another contradicts it.
+Outcome<ReportedStatus> reported_status_in(const Json& json) {
+  const auto* key = std::ranges::find_if(
+      status_keys, [&](const char* name) { return !member_of(json, name).is_null(); });
+  const auto status =
+      key == status_keys.end() ? std::nullopt : reported_status_of(member_of(json, *key));
+  if (!status) {
+    return refuse(Refusal::invalid_argument,
+                  "has no 'reported_status' of achieved, not_achieved or blocked");
+  }
+  for (const auto* other : {"reportedStatus", "status", "outcome"}) {
+    if (!agrees_with(*status, member_of(json, other)))
+      return refuse(Refusal::invalid_argument, "has a '{}' that contradicts its '{}'", other, *key);
+  }
+  return *status;
+}
+
+Evidence evidence_of(const Json& item) {
+  const auto& claim = member_of(item, "claim");
+  if (says_nothing(claim)) return {.claim = text_of(item)};
+  const auto& reference = member_of(item, "reference");
+  return {.claim = text_of(claim),
+          .reference = says_nothing(reference) ? std::nullopt : std::optional{text_of(reference)}};
 }
 
 }  // namespace
 
+bool is_meant_as_report(const Json& json) {
+  return !member_of(json, "reported_status").is_null() ||
+         std::ranges::any_of(status_keys, [&json](const char* key) {
+           return reported_status_of(member_of(json, key)).has_value();
+         });
+}
+
 Outcome<TaskReport> report_in(const Json& json) {
-  if (const auto fault = fault_in(json)) return refuse(Refusal::invalid_argument, "{}", *fault);
-  TaskReport report{.status = state_named<ReportedStatus>(text_in(json.at("reported_status")))
-                                  .value_or(ReportedStatus{}),
-                    .summary = text_of(json.at("summary"))};
-  for (const auto& item : items_in(json.at("evidence"))) {
-    report.evidence.push_back({.claim = text_of(item.at("claim"))});
-    if (const auto& reference = member_of(item, "reference"); !reference.is_null())
-      report.evidence.back().reference = text_of(reference);
-  }
+  if (!json.is_object()) return refuse(Refusal::invalid_argument, "is not a JSON object");
+  const auto status = reported_status_in(json);
+  if (!status) return status.refusal();
+  if (!is_filled(member_of(json, "summary")))
+    return refuse(Refusal::invalid_argument, "has no 'summary'");
+  TaskReport report{.status = *status, .summary = text_of(json.at("summary"))};
+  std::ranges::transform(filled_items_of(member_of(json, "evidence")),
+                         std::back_inserter(report.evidence), evidence_of);
   if (const auto* output = json.get_object().if_contains("output"))
     report.output = Text::seal(to_text(*output));
-  if (const auto& problems = member_of(json, "remaining_problems"); problems.is_array()) {
-    std::ranges::transform(problems.get_array(),
+  if (const auto& problems = member_of(json, "remaining_problems"); !problems.is_null()) {
+    std::ranges::transform(filled_items_of(problems),
                            std::back_inserter(report.remaining_problems.emplace()), text_of);
   }
   return report;

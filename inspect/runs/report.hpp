@@ -5,7 +5,11 @@
 /// GoalMesh's TaskReport, to and from JSON.
 namespace meshledger::inspect {
 
-/// The refusal's message follows the words "the report".
+/// Whether `json` is an object that gives a report's status, under any name that we take for it.
+bool is_meant_as_report(const Json& json);
+
+/// Takes whatever has one meaning, and passes over unknown keys. The refusal's message follows the
+/// words "the report".
 Outcome<TaskReport> report_in(const Json& json);
 
 JsonObject json_of(const TaskReport& report);

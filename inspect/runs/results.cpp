@@ -1,5 +1,6 @@
 #include "inspect/runs/results.hpp"
 
+#include "inspect/denials.hpp"
 #include "inspect/runs/report.hpp"
 #include "inspect/terminal.hpp"
 #include "mesh/runs/briefs.hpp"
@@ -32,6 +33,10 @@ Json entry_of(const mesh::History& history, const mesh::Task& task) {
   if (const auto report = mesh::result_of(history, task)) entry["report"] = json_of(*report);
   if (const auto error = mesh::error_of(history, task))
     entry["failure"] = object_of({{"kind", task.state.failure}, {"message", *error}});
+  if (const auto ending = task.worker_ending(history, Reading::with_text)) {
+    if (const auto denials = denials_in(*ending); !denials.empty())
+      entry["denials"] = to_json(denials);
+  }
   if (const auto worktree = task.worktree(history)) {
     entry["worktree"] = object_of({{"path", worktree->path},
                                    {"branch", worktree->branch},
@@ -90,6 +95,9 @@ JsonObject abridged(JsonObject result) {
                                                       limits::abridged_characters)}});
   }
   result["truncated"] = true;
+  result["note"] =
+      "The reports are cut. orchestration_status, with swarmId as run_id and a task_id, gives one "
+      "whole.";
   return result;
 }
 

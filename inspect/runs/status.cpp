@@ -1,7 +1,9 @@
 #include "inspect/runs/status.hpp"
 
+#include "inspect/runs/provider_wait.hpp"
 #include "inspect/runs/report.hpp"
 #include "inspect/terminal.hpp"
+#include "mesh/attempts/holds.hpp"
 #include "mesh/runs/briefs.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "schema/limits.hpp"
@@ -48,6 +50,7 @@ JsonObject entry_of(const mesh::History& history, const mesh::Task& task, std::s
   const bool names_council =
       state.to == TaskPhase::approving || state.failure == FailureKind::approval_rejected;
   const bool has_ended = mesh::has_ended(state.to);
+  const auto held_until = mesh::end_of_wait(history, task);
 
   auto entry =
       object_of({{"task_id", task.id()},
@@ -61,6 +64,8 @@ JsonObject entry_of(const mesh::History& history, const mesh::Task& task, std::s
                  {"parent_task_id", history.known(keys::graph(terms.graph)).parent},
                  {"council_id", names_council ? state.message : std::nullopt},
                  {"warning", has_ended ? std::nullopt : mesh::doubt_about_voters(history, terms)},
+                 {"waiting", provider_wait(held_until)},
+                 {"waiting_until", held_until},
                  {"attempts", state.attempts},
                  {"progress", start_of(progress_of(history, task))},
                  {"reported_status", report ? std::optional{report->status} : std::nullopt},

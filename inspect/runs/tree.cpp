@@ -5,7 +5,10 @@
 
 #include <fmt/ranges.h>
 
+#include "inspect/denials.hpp"
+#include "inspect/runs/provider_wait.hpp"
 #include "inspect/terminal.hpp"
+#include "mesh/attempts/holds.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/briefs.hpp"
 #include "schema/limits.hpp"
@@ -38,6 +41,7 @@ std::string remark_on(const mesh::History& history, const mesh::Task& task) {
     return std::string{report->summary.content()};
   if (const auto error = mesh::error_of(history, task)) return *error;
   if (state.to == TaskPhase::waiting) return awaited_by(history, task);
+  if (const auto wait = provider_wait(mesh::end_of_wait(history, task))) return *wait;
   if (state.to == TaskPhase::offered) return fmt::format("to claim_task as {}", task.id());
   if (state.to == TaskPhase::approving) {
     const auto doubt = mesh::doubt_about_voters(history, task.terms);
@@ -51,6 +55,9 @@ std::string remark_on(const mesh::History& history, const mesh::Task& task) {
 
 std::string short_remark_on(const mesh::History& history, const mesh::Task& task) {
   auto remark = cut(trimmed(remark_on(history, task)), limits::status_characters);
+  const auto ending = task.worker_ending(history, Reading::with_text);
+  if (const auto denied = ending ? in_brief(denials_in(*ending)) : ""; !denied.empty())
+    remark += fmt::format(" ({})", denied);
   std::ranges::replace(remark, '\n', ' ');
   return remark;
 }

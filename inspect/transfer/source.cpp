@@ -57,7 +57,7 @@ Source::Format Source::recognise() const {
 Document Source::read_document() const {
   return naming_faults([this] {
     if (format_ == Format::database) return Document{read_meshfleet_database(file_)};
-    auto json = parse_javascript_json(read_whole_file(file_, limits::document_bytes));
+    auto json = parse_ledger_json(read_whole_file(file_, limits::document_bytes));
     if (!json) throw std::invalid_argument{json.refusal().message};
     return Document{std::move(*json)};
   });

@@ -9,7 +9,7 @@ namespace {
 
 using namespace shapes;
 
-constexpr std::string_view version = "meshfleet.speculative-backlog.v0.1";
+constexpr std::string_view planner_version = "meshfleet.speculative-backlog.v0.1";
 
 Shape quality_tags() { return tokens(0, 32); }
 
@@ -110,7 +110,7 @@ Shape backlog_input() {
   auto evidence = evidence_properties();
   evidence.push_back(required("quality_tags", quality_tags(), "The standards that it meets."));
   return closed(
-      {required("version", one_of({version}), "The input's form."),
+      {required("version", one_of({planner_version}), "The input's form."),
        required("candidates", candidates_with(std::move(evidence)), "Any may serve many tasks."),
        required("tasks", list_of(backlog_task(), 1, 64).distinct("task_id"), "The backlog."),
        optional("candidate_limit", integer(1, 8), "How many to rank for a task. By default, 3."),
@@ -118,7 +118,7 @@ Shape backlog_input() {
 }
 
 JsonObject plan_backlog(const Json& input) {
-  auto plan = object_of({{"planner_version", version},
+  auto plan = object_of({{"planner_version", planner_version},
                          {"supplied_input_sha256", canonical_hash_of(input)},
                          {"projection", true}});
   if (const auto* preference = member_of(input, "preference").if_object())

@@ -5,7 +5,7 @@ namespace {
 
 using namespace shapes;
 
-constexpr std::string_view version = "meshfleet.route-candidates.v0.1";
+constexpr std::string_view compiler_version = "meshfleet.route-candidates.v0.1";
 
 bool is_spent(Field budget) {
   return budget.is_present() && budget["used"].number() >= budget["total"].number();
@@ -65,7 +65,7 @@ bool is_of_one_of(Field candidates, Field observation) {
 }
 
 Shape compilation_input() {
-  auto manifest = closed({required("version", one_of({version}), "The manifest's form."),
+  auto manifest = closed({required("version", one_of({compiler_version}), "The manifest's form."),
                           required("candidates", candidates_with({requested_identity_property()}),
                                    "As they are declared.")});
   const auto is_declared = [](Field input, Field observation) {
@@ -93,7 +93,7 @@ JsonObject compile(const JsonArray& candidates, const Json& observations) {
     diagnostics.push_back(
         object_of({{"candidate_id", id}, {"reason_codes", diagnosis_of(Field{observation})}}));
   }
-  return object_of({{"compiler_version", version},
+  return object_of({{"compiler_version", compiler_version},
                     {"projection", true},
                     {"effects", no_effects()},
                     {"candidates", std::move(compiled)},

@@ -9,9 +9,12 @@ namespace {
 using inspect::Wrapping;
 
 template <Wrapping Form>
-JsonObject run_verifier(const eventlog::Log& log, const Progress& progress) {
+JsonObject run_verifier(const eventlog::Log& log, const mesh::Scope& scope,
+                        const Progress& progress) {
   constexpr auto most = limits::findings_per_reply;
-  return json_of(inspect::verify(log, {.most_kept = most}, progress), {.wrapping = Form}, most);
+  // A finding may quote any repository's text, so a token has only the counts.
+  return json_of(inspect::verify(log, {.most_kept = most}, progress), {.wrapping = Form},
+                 scope.is_whole() ? most : 0);
 }
 
 Tool verify_ledger() {
@@ -21,8 +24,10 @@ Tool verify_ledger() {
       .description =
           "Check the whole ledger against its log, changing nothing. Errors are contradictions "
           "that were caught, warnings are anomalies, and undetectable lists what cannot be ruled "
-          "out. A long list of findings is cut, errors first, and the counts stay whole.",
+          "out. A long list of findings is cut, errors first, and the counts stay whole. With a "
+          "token, it has only the counts.",
       .handler = Job{run_verifier<Wrapping::none>},
+      .reach = Reach::general,
   };
 }
 
@@ -31,7 +36,8 @@ Tool verify_ledger_v2() {
           .toolsets = {Toolset::audit},
           .description =
               "The report of verify_ledger, beside a statement of what it does not establish.",
-          .handler = Job{run_verifier<Wrapping::v2>}};
+          .handler = Job{run_verifier<Wrapping::v2>},
+          .reach = Reach::general};
 }
 
 Tool verify_ledger_v3() {
@@ -39,7 +45,8 @@ Tool verify_ledger_v3() {
       .name = "verify_ledger_v3",
       .toolsets = {Toolset::audit},
       .description = "The result of verify_ledger_v2, with a band for each finding that is listed.",
-      .handler = Job{run_verifier<Wrapping::v3>}};
+      .handler = Job{run_verifier<Wrapping::v3>},
+      .reach = Reach::general};
 }
 
 }  // namespace

@@ -4,12 +4,14 @@
 
 #include "inspect/terminal.hpp"
 #include "mcp/inbox.hpp"
+#include "mcp/peers.hpp"
 #include "mesh/claims/claim.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/fleets/leads.hpp"
+#include "mesh/messages/inbox.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/graph.hpp"
-#include "runtime/git/repository.hpp"
 #include "schema/unicode.hpp"
 
 namespace meshledger::mcp {
@@ -18,44 +20,83 @@ namespace {
 using namespace shapes;
 
 constexpr std::size_t longest_remark = 120;
+constexpr std::size_t longest_title = 60;
 constexpr std::size_t prompt_bytes = 500;
 /// What the lists leave of a page is the mail's.
 constexpr std::size_t bytes_per_list = 900;
 
+constexpr std::string_view not_joined_yet =
+    "You have not joined a fleet, so you have no peers or mail. Call join_fleet for those.";
+
 /// In the order of the log, by the positions of the events that they come from.
 using Items = std::map<Position, Json>;
+
+Json entry_for_lead(const mesh::History& history, const mesh::Fact<FleetCreated>& created) {
+  const auto& id = created.fleet;
+  if (!history.has(mesh::keys::run(id))) {
+    const auto worker = history.first(mesh::keys::members(id));
+    return object_of({{"fleet_id", id},
+                      {"status", mesh::status_of(history, id)},
+                      {"first_role", inspect::cut(worker ? worker->role : "", longest_title)},
+                      {"created_at", created.time}});
+  }
+  const auto run = mesh::Run::known(history, id, Reading::with_text);
+  const auto title = run.terms.goal ? run.terms.goal->statement : run.terms.title.value_or(Text{});
+  return object_of({{"fleet_id", id},
+                    {"run_id", id},
+                    {"status", run.status},
+                    {"title", inspect::cut(title.content(), longest_title)},
+                    {"created_at", created.time}});
+}
 
 /// What one agent should know of the ledger, apart from its mail.
 class Briefing {
  public:
-  static constexpr std::array<std::string_view, 6> sections{
-      "peers", "votes", "claims", "claimed_by_others", "tasks", "claimable"};
+  static constexpr std::array<std::string_view, 7> sections{
+      "peers", "votes", "claims", "claimed_by_others", "tasks", "claimable", "fleets"};
 
-  Briefing(const Services& services, const AgentId& agent) : agent_{agent} {
+  Briefing(const Call& call, const AgentId& agent) : agent_{agent} {
+    const auto& services = call.services;
     const auto log = services.log.read();
     const mesh::History history{log};
     const auto now = services.log.now();
     identity_ =
         object_of({{"agent_id", agent}, {"warning", mesh::doubt_about(history, {}, agent)}});
     if (const auto fleet = mesh::fleet_of(history, agent))
-      add_fleet(history, *fleet, services.store.ask(projections::peers_in, *fleet));
+      add_fleet(history, *fleet, peers_in(services, history, *fleet));
     add_votes(history, now);
-    const auto repository = runtime::repository_of(services.directory);
+    const auto checkout = call.checkout(history);
+    const auto repository = checkout ? *checkout : call.repository();
     if (repository) add_claims(history, *repository, now);
     add_task(history);
     add_tasks(history, "tasks", history.all(mesh::keys::held_tasks(agent)));
     if (history.has(mesh::keys::joining(agent)))
       add_tasks(history, "claimable", mesh::claimable_tasks(history, repository));
+    add_led(history, mesh::fleets_led_by(history, agent, [](const FleetCreated&) { return true; }));
   }
+
+  /// For a caller that has not joined. Nothing tells such callers apart but their repositories.
+  explicit Briefing(const Services& services)
+      : identity_{object_of({{"joined", false}, {"warning", not_joined_yet}})} {
+    const auto repository = services.repository();
+    const auto log = services.log.read();
+    const mesh::History history{log};
+    add_led(history,
+            mesh::fleets_led_by(history, Actor::the_operator().id, [&](const FleetCreated& fleet) {
+              return fleet.repository == repository;
+            }));
+  }
+
+  bool has_fleets() const { return !led_.empty(); }
 
   /// The start of each list. Those that are cut are named under `omitted`, with how much they lack.
   JsonObject overview() {
     auto reply = identity_;
     JsonObject omitted;
     for (const auto section : sections) {
-      const auto& items = lists_[std::string{section}];
+      const auto items = foremost_first(section);
       auto& shown = reply[section].emplace_array();
-      for (std::size_t bytes = 0; const auto& [position, item] : items) {
+      for (std::size_t bytes = 0; const auto& item : items) {
         bytes += weight_of(item);
         if (bytes > bytes_per_list) break;
         shown.push_back(item);
@@ -74,6 +115,26 @@ class Briefing {
   }
 
  private:
+  JsonArray foremost_first(std::string_view section) {
+    auto& list = lists_[std::string{section}];
+    JsonArray items;
+    if (section == "fleets") {
+      for (const auto& fleet : led_) items.push_back(list[fleet.position]);
+    } else {
+      for (const auto& [position, item] : list) items.push_back(item);
+    }
+    return items;
+  }
+
+  void add_led(const mesh::History& history, std::vector<mesh::Fact<FleetCreated>> fleets) {
+    for (const auto& fleet : fleets)
+      lists_["fleets"][fleet.position] = entry_for_lead(history, fleet);
+    std::ranges::stable_partition(fleets, [&](const FleetCreated& fleet) {
+      return mesh::status_of(history, fleet.fleet) == FleetStatus::running;
+    });
+    led_ = std::move(fleets);
+  }
+
   void add_fleet(const mesh::History& history, const FleetId& fleet,
                  const std::vector<projections::PeerRow>& peers) {
     for (const auto& peer : peers) {
@@ -139,6 +200,8 @@ class Briefing {
   AgentId agent_;
   JsonObject identity_;
   std::map<std::string, Items> lists_;
+  /// The running first, and then the newest.
+  std::vector<mesh::Fact<FleetCreated>> led_;
 };
 
 JsonObject with_mail(const Call& call, const AgentId& agent, JsonObject reply) {
@@ -147,7 +210,8 @@ JsonObject with_mail(const Call& call, const AgentId& agent, JsonObject reply) {
   auto& omitted = reply["omitted"].as_object();
   if (mail.has_more())
     omitted["messages"] =
-        call.services.store.ask(projections::inbox_size, agent) - std::ssize(mail.items());
+        std::ssize(mesh::inbox_of(mesh::History{call.services.log.read()}, agent)) -
+        std::ssize(mail.items());
   if (omitted.empty()) {
     reply.erase("omitted");
   } else {
@@ -159,17 +223,40 @@ JsonObject with_mail(const Call& call, const AgentId& agent, JsonObject reply) {
                    std::move(reply));
 }
 
+/// A lead need not have joined to start fleets, or to find them again.
+Result recover_fleets(const Services& services, const std::optional<std::string>& section,
+                      Position after) {
+  Briefing briefing{services};
+  if (!briefing.has_fleets() || section.value_or("fleets") != "fleets") {
+    return refuse(Refusal::invalid_argument,
+                  "'agent_id' is required without a token: {}. Or call join_fleet first",
+                  describe(agent_reference()));
+  }
+  if (section) return briefing.page_of(*section, after);
+  auto reply = briefing.overview();
+  if (reply["omitted"].as_object().empty()) {
+    reply.erase("omitted");
+  } else {
+    reply["note"] = "The list is cut. For the rest, call catch_up with fleets as section.";
+  }
+  return reply;
+}
+
 Result recover_context(Call& call) {
   const auto& services = call.services;
-  const auto agent = call.arguments.get<AgentId>("agent_id");
-  if (auto objection = call.caller.objection_to_acting_as(agent)) return *objection;
+  auto agent = call.arguments.find<AgentId>("agent_id");
+  if (!agent && call.caller.actor.is_authenticated()) agent = call.caller.actor.id;
+  if (auto objection = agent ? call.caller.objection_to_acting_as(*agent) : std::nullopt)
+    return *objection;
   const auto after = cursor_in(call);
   if (!after) return after.refusal();
   services.dispatcher.advance();
 
-  Briefing briefing{services, agent};
   const auto section = call.arguments.find<std::string>("section");
-  return section ? briefing.page_of(*section, *after) : with_mail(call, agent, briefing.overview());
+  if (!agent) return recover_fleets(services, section, *after);
+  Briefing briefing{call, *agent};
+  return section ? briefing.page_of(*section, *after)
+                 : with_mail(call, *agent, briefing.overview());
 }
 
 Tool catch_up() {
@@ -177,14 +264,16 @@ Tool catch_up() {
       .name = "catch_up",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::team},
       .description =
-          "Who you are, your peers, your mail, the votes that await you, claims and tasks. Call it "
+          "Who you are, your peers, your mail, the votes that await you, claims, tasks, and the "
+          "fleets that you started. Call it "
           "when you start, or have lost track.",
       .input = object(
-          {own_agent("agent_id", "Whose."),
+          {optional("agent_id", agent_reference(), "By default, yours."),
            optional("section", one_of({Briefing::sections.begin(), Briefing::sections.end()}),
                     "Only this list, at length."),
            cursor_argument()}),
       .handler = Query{recover_context},
+      .reach = Reach::own,
   };
 }
 

@@ -1,4 +1,5 @@
 #include "mcp/page.hpp"
+#include "mesh/claims/pattern.hpp"
 #include "mesh/claims/rules.hpp"
 #include "mesh/messages/rules.hpp"
 #include "runtime/git/paths.hpp"
@@ -10,20 +11,37 @@ namespace {
 using namespace shapes;
 using Patterns = std::set<std::string>;
 
+/// Those that are no file yet, and whose names do not say that they will be one.
+Patterns possible_folders(const Path& directory, const Patterns& patterns) {
+  const auto top = runtime::top_of(directory).value_or(directory);
+  Patterns folders;
+  for (const auto& pattern : patterns) {
+    std::error_code absent;
+    if (mesh::patterns::looks_like_folder(pattern) &&
+        !std::filesystem::exists(std::filesystem::symlink_status(top / pattern, absent)))
+      folders.insert(pattern);
+  }
+  return folders;
+}
+
 /// Reads the paths, which takes the disk, and gives a rule that is then decided under the lock.
 template <class Rule>
 Command::Decide with_patterns(const Services& services, const Arguments& given, Rule rule) {
-  const auto repository = runtime::repository_of(services.directory);
   const auto paths = given.find<std::vector<std::string>>("paths");
   const auto patterns = paths ? runtime::patterns_for(services.directory, *paths) : Patterns{"**"};
+  const auto folders = patterns ? possible_folders(services.directory, *patterns) : Patterns{};
   return [=](Call& call, const mesh::Situation& situation) -> Decision {
+    const auto checkout = call.checkout(situation.history);
+    if (!checkout) return checkout.refusal();
+    const auto& repository = *checkout;
     if (!repository) {
       return refuse(Refusal::not_allowed,
                     "claims are on the files of a git repository, and {} is in none",
                     call.services.directory.string());
     }
     if (!patterns) return patterns.refusal();
-    return mesh::decide(situation, rule(call.arguments, situation.now, *repository, *patterns),
+    return mesh::decide(situation,
+                        rule(call.arguments, situation.now, *repository, *patterns, folders),
                         mesh::claims_in(situation.history, *repository, Reading::with_text));
   };
 }
@@ -46,14 +64,15 @@ Tool claim_paths() {
     services.dispatcher.advance();
     return with_patterns(
         services, arguments,
-        [](const Arguments& given, Time now, const Repository& repository,
-           const Patterns& patterns) {
+        [](const Arguments& given, Time now, const Repository& repository, const Patterns& patterns,
+           const Patterns& folders) {
           return mesh::ClaimPaths{
               .repository = repository,
               .agent = given.get<AgentId>("agent_id"),
               .patterns = patterns,
               .expires_at = now + given.find<Duration>("ttl_ms").value_or(limits::usual_claim),
-              .reason = given.find<Text>("reason")};
+              .reason = given.find<Text>("reason"),
+              .possible_folders = folders};
         });
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
@@ -81,7 +100,7 @@ Tool release_paths() {
   const auto prepare = [](const Services& services, const Arguments& arguments) {
     return with_patterns(services, arguments,
                          [](const Arguments& given, Time /*now*/, const Repository& repository,
-                            const Patterns& patterns) {
+                            const Patterns& patterns, const Patterns& /*folders*/) {
                            return mesh::ReleasePaths{.repository = repository,
                                                      .agent = given.get<AgentId>("agent_id"),
                                                      .patterns = patterns};

@@ -3,10 +3,10 @@
 #include "mcp/tool.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/councils/rules.hpp"
+#include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "runtime/git/commits.hpp"
-#include "runtime/git/repository.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -14,7 +14,7 @@ namespace {
 
 using namespace shapes;
 
-Property council_argument() { return required("message_id", identifier(), "The proposal."); }
+Property council_argument() { return required("message_id", message_reference(), "The proposal."); }
 
 /// Adds the council's `status` and `tally` to `result`.
 JsonObject with_tally(JsonObject result, const mesh::Situation& situation, const MessageId& id) {
@@ -42,6 +42,8 @@ JsonObject with_tally(JsonObject result, const mesh::Situation& situation, const
                           {"total_weight", tally.total_weight()}});
   if (!weights.empty()) shown["weights"] = std::move(weights);
   if (!names.empty()) shown["names"] = std::move(names);
+  if (const auto machines = mesh::machines_in(situation.history, council->terms); !machines.empty())
+    shown["machines"] = to_json(machines);
   if (council->terms.require_authenticated) shown["require_authenticated"] = true;
   result = object_of({{"status", tally.status}, {"tally", std::move(shown)}}, std::move(result));
   if (const auto& change = council->terms.change) result["change"] = inspect::json_of(*change);
@@ -84,7 +86,7 @@ mesh::OpenCouncil council_in(const Call& call, const std::optional<Change>& chan
       .required_signoffs = given.list<AgentId>("required_signoffs"),
       .silence_policy =
           given.find<SilencePolicy>("silence_policy").value_or(SilencePolicy::abstain),
-      .repository = runtime::repository_of(call.services.directory),
+      .repository = change ? call.services.repository() : call.repository(),
       .change = change,
       .require_authenticated = given.find<bool>("require_authenticated").value_or(false)};
   if (const auto deadline = given.find<FractionalTime>("deadline")) {
@@ -104,12 +106,26 @@ std::optional<std::string> doubt_about(const mesh::History& history, const Counc
   return std::nullopt;
 }
 
+/// Such a deadline would have passed in 1970, and silence could ratify the council at once.
+std::optional<Refusal> objection_to_deadline(std::optional<Time> deadline, Time now) {
+  const auto seconds_now = to_milliseconds(now) / 1000;
+  const auto given = to_milliseconds(deadline.value_or(now));
+  if (given < seconds_now / 2 || given > seconds_now * 10) return std::nullopt;
+  return refuse(Refusal::invalid_argument,
+                "'deadline' {} looks like seconds since 1970; give it in milliseconds", given);
+}
+
 Tool open_ratification() {
   const auto prepare = [](const Services& services, const Arguments& given) -> Command::Decide {
     return [change = change_in(services, given)](Call& call, const mesh::Situation& situation) {
+      if (call.arguments.find<std::string>("commit")) {
+        if (const auto checkout = call.checkout(situation.history); !checkout)
+          return Decision{checkout.refusal()};
+      }
       if (!change) return Decision{change.refusal()};
       const auto council = council_in(call, *change);
-      const auto objection = objection_to_payload(council.payload.content());
+      auto objection = objection_to_payload(council.payload.content());
+      if (!objection) objection = objection_to_deadline(council.deadline, situation.now);
       return objection ? *objection : mesh::decide(situation, council);
     };
   };
@@ -119,7 +135,7 @@ Tool open_ratification() {
                                  {"warning", doubt_about(accepted.after.history, terms)}}),
                       accepted.after, terms.council);
   };
-  const auto agents = list_of(agent_reference(), 0, limits::agents_per_fleet);
+  const auto agents = list_of(reference(Shape::Referent::voter), 0, limits::agents_per_fleet);
   return {
       .name = "open_ratification",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::councils},
@@ -200,12 +216,17 @@ Tool sweep_ratifications() {
   const auto decide = [](Call& /*call*/, const mesh::Situation& situation) {
     return mesh::decide(situation, mesh::Sweep{});
   };
-  const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
+  const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
+    const auto& history = accepted.after.history;
+    const auto is_shown = [&](const auto& event) {
+      return call.scope.covers(history, mesh::Noun::message, event.council.str());
+    };
     JsonObject resolved;
     for (const auto* event : accepted.all<CouncilResolved>()) {
-      resolved[event->council.str()] = name_of(event->status);
+      if (is_shown(*event)) resolved[event->council.str()] = name_of(event->status);
     }
-    const auto still_open = accepted.after.history.all(mesh::keys::open_councils()).size();
+    const auto still_open = static_cast<std::size_t>(
+        std::ranges::count_if(history.all(mesh::keys::open_councils()), is_shown));
     return object_of({{"checked", still_open + resolved.size()}, {"resolved", resolved}});
   };
   return {

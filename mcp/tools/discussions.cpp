@@ -10,7 +10,9 @@ namespace {
 
 using namespace shapes;
 
-Property discussion_argument() { return required("discussion_id", identifier(), "From ask_peer."); }
+Property discussion_argument() {
+  return required("discussion_id", reference(Shape::Referent::discussion), "From ask_peer.");
+}
 
 /// Wider than what fits, so that the refusal is the one that MeshFleet's callers know.
 Property payload_argument() {
@@ -71,7 +73,8 @@ std::string_view outcome_of_asking(const mesh::Discussion& discussion) {
 
 Answer answer_to_asker(const Services& services, const DiscussionId& id) {
   const auto discussion = known(mesh::History{services.log.read()}, id);
-  auto view = services.store.ask(inspect::view_of, discussion, services.log.now(), true);
+  auto view =
+      services.store.ask(inspect::view_of, services.log, discussion, services.log.now(), true);
   const auto& transcript = view.at("transcript").as_array();
   return object_of({{"discussion_id", id},
                     {"root_message_id", discussion.root().message},
@@ -156,9 +159,9 @@ Tool wake_agent() {
       .description =
           "Spend a discussion's next turn: start a fresh run of the agent that is to reply, and "
           "return at once. Read the reply with get_discussion.",
-      .input = object({own_agent("agent_id", "The recipient of the last message."),
-                       discussion_argument(),
-                       required("expected_head_message_id", identifier(), "The last message.")}),
+      .input = object(
+          {own_agent("agent_id", "The recipient of the last message."), discussion_argument(),
+           required("expected_head_message_id", message_reference(), "The last message.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_open_world = true,
   };
@@ -188,12 +191,13 @@ Tool reply_discussion() {
       .name = "reply_discussion",
       .toolsets = {Toolset::discussions},
       .description = "Take the turn that you were woken for. Your prompt has the ids.",
-      .input = object({own_agent("agent_id", "Who replies."), discussion_argument(),
-                       required("attempt_id", identifier(), "From wake_agent."),
-                       required("reply_to_message_id", identifier(), "The last message."),
-                       required("type", one_of({"question", "result"}), "question asks back."),
-                       payload_argument(),
-                       optional("close", boolean(), "End the discussion with this reply.")}),
+      .input =
+          object({own_agent("agent_id", "Who replies."), discussion_argument(),
+                  required("attempt_id", reference(Shape::Referent::attempt), "From wake_agent."),
+                  required("reply_to_message_id", message_reference(), "The last message."),
+                  required("type", one_of({"question", "result"}), "question asks back."),
+                  payload_argument(),
+                  optional("close", boolean(), "End the discussion with this reply.")}),
       .handler = Command{.decide = decide, .answer = answer},
   };
 }
@@ -206,8 +210,9 @@ Tool get_discussion() {
         mesh::find_discussion(mesh::History{services.log.read()}, discussion_in(call));
     const bool with_receipts = call.arguments.find<bool>("include_receipts").value_or(true);
     if (discussion)
-      return services.store.ask(inspect::view_of, *discussion, services.log.now(), with_receipts);
-    if (auto view = services.store.ask(inspect::view_of_imported, discussion_in(call),
+      return services.store.ask(inspect::view_of, services.log, *discussion, services.log.now(),
+                                with_receipts);
+    if (auto view = services.store.ask(inspect::view_of_imported, services.log, discussion_in(call),
                                        services.log.now(), with_receipts)) {
       return *std::move(view);
     }

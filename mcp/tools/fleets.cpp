@@ -2,6 +2,7 @@
 
 #include "inspect/json_views.hpp"
 #include "mcp/page.hpp"
+#include "mcp/results/collection.hpp"
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/fleets/rules.hpp"
@@ -44,7 +45,7 @@ Tool list_fleets() {
     call.services.dispatcher.advance();
     auto page = Page::whole_unless(call.arguments.find<std::int64_t>("limit"));
     for (const auto& summary :
-         call.services.store.ask(projections::fleet_summaries, std::optional<Repository>{},
+         call.services.store.ask(projections::fleet_summaries, call.scope,
                                  projections::Span{.after = *after, .most = page.appetite()}))
       page.add(inspect::json_of(summary), {summary.fleet.position});
     return page.closing(object_of({{"fleets", page.items()}}));
@@ -52,9 +53,12 @@ Tool list_fleets() {
   return {
       .name = "list_fleets",
       .toolsets = {Toolset::fleets},
-      .description = "List every fleet, oldest first, with its status and counts of its agents.",
+      .description =
+          "List this repository's fleets, oldest first, with their status and counts of their "
+          "agents.",
       .input = object({limit_argument("By default, all."), cursor_argument()}),
       .handler = Query{answer},
+      .reach = Reach::listed,
   };
 }
 
@@ -82,52 +86,48 @@ Tool set_fleet_timeout() {
   };
 }
 
-/// Joined agents have no result to deliver or to lose.
-JsonObject results_of(const Services& services, const FleetId& fleet, Position after, Page page) {
-  auto [row, workers] = runtime::observe_fleet(services.store, services.log, fleet);
-  std::erase_if(workers,
-                [](const projections::AgentDetail& agent) { return agent.joined.has_value(); });
-  const auto first =
-      std::ranges::upper_bound(workers, after.index, {}, &projections::AgentRow::position);
-  auto last = first;
-  while (last != workers.end() && page.add(nullptr, {last->position})) ++last;
-  auto results = inspect::results_of(fleet, workers, {first, last});
-  if (!row && workers.empty()) results["note"] = "There is no fleet with this id; see list_fleets.";
-  return page.closing(std::move(results));
+Result await_results(Call& call) {
+  const auto& given = call.arguments;
+  const auto after = cursor_in(call);
+  if (!after) return after.refusal();
+  const Collection wanted{.fleet = given.get<FleetId>("fleet_id"),
+                          .agent = given.find<AgentId>("agent_id"),
+                          .offset = given.find<std::uint32_t>("offset").value_or(0),
+                          .after = *after,
+                          .limit = given.find<std::int64_t>("limit"),
+                          .is_whole = given.find<std::string>("verbosity") == "full"};
+  if (wanted.offset > 0 && (!wanted.agent || wanted.is_whole))
+    return refuse(Refusal::invalid_argument, "'offset' needs 'agent_id', and no 'verbosity'");
+  // A worker that waited for itself would always wait the whole time.
+  const auto until = [wanted, self = call.caller.worker()](const mesh::History& history) {
+    return Wait::over_if(
+        !history.last_that(mesh::keys::members(wanted.fleet), [&](const AgentSpawned& member) {
+          return member.agent != self && member.agent == wanted.agent.value_or(member.agent) &&
+                 mesh::is_live(mesh::status_of(history, member.agent));
+        }));
+  };
+  call.services.dispatcher.advance();
+  return Wait{.until = until,
+              .longest = given.find<Duration>("wait_ms").value_or(Duration{}),
+              .activity = fmt::format("Waiting for fleet {}", wanted.fleet),
+              .answer = std::bind_front(collect, std::cref(call.services.log), wanted)};
 }
 
 Tool collect_results() {
-  const auto answer = [](Call& call) -> Result {
-    const auto& services = call.services;
-    const auto fleet = call.arguments.get<FleetId>("fleet_id");
-    const auto after = cursor_in(call);
-    if (!after) return after.refusal();
-    // A worker that waited for itself would always wait the whole time.
-    const auto until = [fleet, self = call.caller.worker()](const mesh::History& history) {
-      return Wait::over_if(
-          !history.last_that(mesh::keys::members(fleet), [&](const AgentSpawned& member) {
-            return member.agent != self && mesh::is_live(mesh::status_of(history, member.agent));
-          }));
-    };
-    services.dispatcher.advance();
-    return Wait{
-        .until = until,
-        .longest = call.arguments.find<Duration>("wait_ms").value_or(Duration{}),
-        .activity = fmt::format("Waiting for fleet {}", fleet),
-        .answer = std::bind_front(results_of, std::cref(services), fleet, *after,
-                                  Page::whole_unless(call.arguments.find<std::int64_t>("limit")))};
-  };
   return {
       .name = "collect_results",
       .toolsets = {Toolset::core, Toolset::fleets},
       .description =
-          "Return each agent's output. Give wait_ms, and call again while still_running is above "
-          "0.",
+          "Return each agent's output, cut to fit 24 KB. Give wait_ms, and call again while "
+          "still_running is above 0.",
       .input = object({own_fleet("fleet_id", fleet_source),
                        optional("wait_ms", integer(0, limits::longest_wait.count()),
                                 "How long to wait for all to end."),
-                       limit_argument("Results listed. By default, all."), cursor_argument()}),
-      .handler = Query{answer},
+                       limit_argument("Results listed."), cursor_argument(),
+                       optional("agent_id", agent_reference(), "Only this one, at length."),
+                       optional("offset", integer(0, UINT32_MAX), "The last next_offset."),
+                       optional("verbosity", one_of({"full"}), "Cut nothing.")}),
+      .handler = Query{await_results},
       .may_wait = true,
   };
 }

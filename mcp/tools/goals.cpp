@@ -3,6 +3,7 @@
 #include "inspect/runs/results.hpp"
 #include "inspect/runs/tree.hpp"
 #include "mcp/tasking.hpp"
+#include "mesh/runs/admission.hpp"
 #include "mesh/runs/rules.hpp"
 #include "schema/limits.hpp"
 
@@ -29,7 +30,7 @@ Shape goal_shape() {
 
 Shape task_shape() {
   return closed(with_attempt_arguments(
-      {required("key", identifier(), "Its name in this call."),
+      {required("key", identifier().plain(), "Its name in this call."),
        required("description", words(limits::payload_bytes), "In short."),
        required("objective", words(limits::payload_bytes), "What its agent is to do."),
        required("acceptance_criteria", criteria(1), ""),
@@ -37,7 +38,7 @@ Shape task_shape() {
        optional("depends_on", list_of(identifier(), 0, limits::tasks_per_run).distinct(),
                 "Keys of this call. Their summaries, and their commits, are handed on."),
        optional("dependency_failure", one_of({"fail", "skip", "partial"}),
-                "If one does not complete. By default fail; partial runs without it."),
+                "If one is not achieved. By default fail; partial runs without it."),
        optional("auto_start", boolean(), "false leaves it to claim_task."), approval_argument()},
       false));
 }
@@ -75,17 +76,20 @@ Outcome<std::vector<TaskAdded>> tasks_in(const Call& call, const mesh::Situation
   for (const auto& given : listed) {
     auto& task = tasks.emplace_back(task_in(given, graph));
     task.ordinal = static_cast<std::uint32_t>(ids.size());
-    const auto key = ids.emplace(given.get<std::string>("key"), task.task).first->first;
+    ids.emplace(given.get<std::string>("key"), task.task);
     auto objection = equip(task, call, situation, given, usual.amended_by(given));
     if (!objection) objection = objection_to_runtime(call.services.policy, task);
-    if (objection) return refuse(objection->code, "{} (in task {})", objection->message, key);
+    if (objection) return mesh::about(task, *objection);
   }
   for (auto& task : tasks) {
     for (const auto& key : listed[task.ordinal].list<std::string>("depends_on")) {
       if (!ids.contains(key)) {
-        return refuse(Refusal::dependency_missing,
-                      "dependency_missing: task {} depends on {}, which is no key of this call",
-                      task.key.value_or(""), key);
+        auto refusal =
+            refuse(Refusal::dependency_missing,
+                   "dependency_missing: task {} depends on {}, which is no key of this call",
+                   task.key.value_or(""), key);
+        refusal.item = mesh::item_of(task) + ".depends_on";
+        return refusal;
       }
       task.dependencies.push_back(ids.at(key));
     }
@@ -208,14 +212,15 @@ Tool goal_mesh() {
       .toolsets = {Toolset::graph},
       .description =
           "Run a graph of tasks toward one goal, an agent to a task, and return their reports. A "
-          "completed task may still report not_achieved. runtime, model, access, isolation, "
+          "completed task that reports not_achieved or blocked counts as failed. runtime, model, "
+          "access, isolation, "
           "timeout_ms and max_attempts hold for each task that does not give its own.",
       .input = closed(with_attempt_arguments({
           optional("goal", goal_shape(), "Required, unless you are yourself a goal's task."),
           required("tasks", list_of(task_shape(), 1, limits::tasks_per_run).distinct("key"),
                    "In any order."),
           optional("failure_mode", one_of<FailureMode>(),
-                   "Stop at the end, at the first failure, or once enough have completed."),
+                   "Stop at the end, at the first failure, or once enough are achieved."),
           required("quorum", integer(1, limits::tasks_per_run), "How many are enough.")
               .when("failure_mode", "quorum"),
           optional("max_concurrency", integer(1, limits::permits_per_run), "Tasks at once."),

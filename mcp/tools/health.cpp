@@ -42,18 +42,23 @@ std::uintmax_t bytes_of(const Path& file) {
 }
 
 /// Adds to `problems` what makes the ledger's health degraded.
-JsonObject examine_ledger(const Services& services, std::vector<std::string>& problems) {
+JsonObject examine_ledger(const Call& call, std::vector<std::string>& problems) {
+  const auto& services = call.services;
+  const auto beginning_with = [&](const std::string& first) {
+    return call.scope.is_whole() ? ", beginning with " + first : "";
+  };
   auto census = projections::take_census(services.log, services.store);
   const auto lost = services.dispatcher.unsupervised();
   if (census.fault) problems.push_back(*census.fault + "; run `meshledger verify`");
   if (!lost.empty()) {
-    problems.push_back(fmt::format("{} lost, beginning with agent {}'s; list_fleets records that",
-                                   inspect::counted(lost.size(), "supervisor"), lost.front()));
+    problems.push_back(fmt::format("{} lost{}; list_fleets records that",
+                                   inspect::counted(lost.size(), "supervisor"),
+                                   beginning_with(fmt::format("agent {}'s", lost.front()))));
   }
   if (const auto& stuck = census.stuck_fleets; !stuck.empty()) {
-    problems.push_back(fmt::format("{} running for over {} hours, beginning with {}",
-                                   inspect::counted(stuck.size(), "fleet"),
-                                   limits::stuck_fleet_age.count(), stuck.front()));
+    problems.push_back(
+        fmt::format("{} running for over {} hours{}", inspect::counted(stuck.size(), "fleet"),
+                    limits::stuck_fleet_age.count(), beginning_with(stuck.front().str())));
   }
 
   const auto& folder = services.log.folder();
@@ -80,7 +85,7 @@ Tool get_health() {
     auto health = object_of({{"status", "ok"}, {"uptime_ms", uptime.count()}});
     std::vector<std::string> problems;
     try {
-      const auto figures = examine_ledger(services, problems);
+      const auto figures = examine_ledger(call, problems);
       health.insert(figures.begin(), figures.end());
       if (!problems.empty()) health["status"] = "degraded";
     } catch (const DamagedLedger& damage) {
@@ -107,7 +112,8 @@ Tool get_health() {
               "repairs nothing.",
           .input = object({optional("verbosity", one_of({"full", "summary"}),
                                     "summary leaves out the build's entrypoints.")}),
-          .handler = Query{answer}};
+          .handler = Query{answer},
+          .reach = Reach::general};
 }
 
 Tool get_build_identity() {
@@ -120,7 +126,8 @@ Tool get_build_identity() {
           .description =
               "Show this server's version, commit and SHA-256. Its status is mismatch once the "
               "program's file has been replaced or removed.",
-          .handler = Query{answer}};
+          .handler = Query{answer},
+          .reach = Reach::general};
 }
 
 Tool ping() {
@@ -130,7 +137,8 @@ Tool ping() {
   return {.name = "ping",
           .toolsets = {Toolset::audit},
           .description = "Check that the server answers.",
-          .handler = Query{answer}};
+          .handler = Query{answer},
+          .reach = Reach::general};
 }
 
 }  // namespace

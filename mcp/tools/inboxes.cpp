@@ -7,15 +7,15 @@ namespace {
 
 using namespace shapes;
 
-Outcome<projections::InboxQuestion> question_in(const Call& call, std::string_view cursor_name) {
+Outcome<InboxQuestion> question_in(const Call& call, std::string_view cursor_name) {
   const auto agent = call.arguments.get<AgentId>("agent_id");
   if (auto objection = call.caller.objection_to_acting_as(agent)) return *objection;
   const auto after = cursor_in(call, cursor_name);
   if (!after) return after.refusal();
   const auto since = call.arguments.find<FractionalTime>("since");
-  return projections::InboxQuestion{.agent = agent,
-                                    .since = since ? floor<Time::duration>(*since) : Time::min(),
-                                    .span = {.after = *after}};
+  return InboxQuestion{.agent = agent,
+                       .since = since ? floor<Time::duration>(*since) : Time::min(),
+                       .after = *after};
 }
 
 Tool get_inbox() {
@@ -66,9 +66,9 @@ Result wait_for_mail(Call& call) {
   if (!question) return question.refusal();
   const auto read = [courier = Courier{call}, question = *question,
                      blank = Page{call.arguments.find<std::int64_t>("limit")}] {
-    return json_of(courier.deliver(question, blank), question.span.after);
+    return json_of(courier.deliver(question, blank), question.after);
   };
-  // The tables have all that lies before this, so nothing falls between them and the lookout.
+  // The first reading has all that lies before this, so nothing falls between it and the lookout.
   const auto start = call.services.log.read().end();
   const auto timeout = call.arguments.find<Duration>("timeout_ms").value_or(limits::longest_wait);
   if (auto reply = read(); timeout == Duration{} || !items_in(reply.at("messages")).empty())

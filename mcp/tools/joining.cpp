@@ -1,7 +1,6 @@
 #include "mesh/fleets/joining.hpp"
 
 #include "mcp/tool.hpp"
-#include "runtime/git/repository.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -19,7 +18,7 @@ mesh::Join joining_in(const Call& call, const mesh::History& history, const Secr
   if (!history.has(mesh::keys::fleet(fleet))) {
     command.member.fleet = FleetId::fresh();
     command.founding = {.fleet = command.member.fleet,
-                        .repository = runtime::repository_of(call.services.directory),
+                        .repository = call.services.repository(),
                         .name = fleet.str()};
   }
   return command;
@@ -35,8 +34,9 @@ std::optional<Refusal> objection_of_environment(const Call& call, const mesh::Hi
         "MESHLEDGER_TOKEN, or your bearer token, says who you are, so you cannot join as another");
   const auto& given = call.arguments;
   if (!address || (address->name == given.get<std::string>("name") &&
-                   call.services.address_book(history, call.caller).fleet(address->fleet) ==
-                       given.get<FleetId>("fleet")))
+                   call.services.address_book(history, call.caller)
+                           .team(address->fleet)
+                           .value_or(FleetId{address->fleet}) == given.get<FleetId>("fleet")))
     return std::nullopt;
   return refuse(Refusal::not_allowed,
                 "MESHLEDGER_AGENT makes you {}, so join the fleet {} under the name {}",
@@ -87,9 +87,10 @@ Tool join_fleet() {
       .description =
           "Join this repository's fleet of that name, creating it if needed. Later calls act as "
           "you. A name in use needs its token.",
-      .input = object({required("fleet", fleet_reference(), "The team's name."),
-                       required("name", identifier(), "What peers will call you."),
-                       optional("role", words(limits::role_bytes), "What you work on.")}),
+      .input =
+          object({required("fleet", reference(Shape::Referent::team).plain(), "The team's name."),
+                  required("name", identifier().plain(), "What peers will call you."),
+                  optional("role", words(limits::role_bytes).plain(), "What you work on.")}),
       .handler = Command{.decide = decide_to_join, .answer = answer_to_joiner},
       .is_idempotent = true,
       .outsider = Keyring::Outsider::is_the_operator,

@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "inspect/json_views.hpp"
+#include "inspect/mail.hpp"
 #include "mcp/payload.hpp"
 #include "mcp/tool.hpp"
+#include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/handback.hpp"
 #include "mesh/runs/rules.hpp"
@@ -19,7 +21,8 @@ using namespace shapes;
 std::vector<Property> message_arguments() {
   return {
       own_agent("from_agent_id", "The sender."),
-      required("to_agent_id", agent_reference(), "A name or id, or * for the rest of the fleet."),
+      required("to_agent_id", reference(Shape::Referent::recipient),
+               "A name or id, or * for the rest of the fleet."),
       own_fleet("fleet_id", "The fleet that the message belongs to."),
       required("type", one_of<MessageType>(), "Its kind."),
       required("payload", text(limits::payload_bytes), "The text."),
@@ -27,7 +30,7 @@ std::vector<Property> message_arguments() {
   };
 }
 
-Property message_argument() { return required("message_id", identifier(), "The message."); }
+Property message_argument() { return required("message_id", message_reference(), "The message."); }
 
 Decision decide_to_send(const Arguments& given, const mesh::Situation& situation) {
   auto payload = given.get<Text>("payload");
@@ -59,6 +62,15 @@ Decision with_handbacks(const mesh::Situation& situation, Decision sending) {
   return sending;
 }
 
+/// If `agent` is a worker that has ended, a sentence that says so.
+std::optional<std::string> end_of(const mesh::History& history, const AgentId& agent) {
+  const auto status = mesh::status_of(history, agent);
+  if (mesh::is_live(status)) return std::nullopt;
+  return fmt::format(
+      "agent {} has ended ({}), and will not read this; ask_peer starts it again to answer", agent,
+      name_of(status));
+}
+
 /// Tells the sender what became of each of a command's messages.
 class Confirmer {
  public:
@@ -78,10 +90,21 @@ class Confirmer {
       return fmt::format("this completes none of your tasks; to hand one back, name it: #{}",
                          fmt::join(tasks, " or #"));
     }
-    if (sent.audience != Audience::direct) return std::nullopt;
-    const auto [doubt, is_new] = doubts_.try_emplace({sent.fleet, sent.recipients.at(0)});
-    if (is_new) doubt->second = mesh::doubt_about(history_, sent.fleet, sent.recipients.at(0));
-    return doubt->second;
+    if (sent.audience == Audience::direct) return doubt_about(sent.fleet, sent.recipients.at(0));
+    const auto ended = std::ranges::count_if(sent.recipients, [&](const AgentId& recipient) {
+      return doubt_about(sent.fleet, recipient).has_value();
+    });
+    if (ended == 0) return std::nullopt;
+    return fmt::format("{} of its {} recipients have ended, and will not read it", ended,
+                       sent.recipients.size());
+  }
+
+  const std::optional<std::string>& doubt_about(const FleetId& fleet, const AgentId& recipient) {
+    const auto [entry, is_new] = doubts_.try_emplace({fleet, recipient});
+    auto& doubt = entry->second;
+    if (is_new) doubt = mesh::doubt_about(history_, fleet, recipient);
+    if (is_new && !doubt) doubt = end_of(history_, recipient);
+    return doubt;
   }
 
   mesh::History history_;
@@ -211,8 +234,10 @@ Tool receipt() {
 
 Tool get_receipts() {
   const auto answer = [](Call& call) {
-    const auto trail =
-        call.services.store.ask(projections::trail_of, call.arguments.get<MessageId>("message_id"));
+    const auto trail = call.services.store.ask([&](sqlite::Database& database) {
+      return inspect::logged_trail(mesh::History{call.services.log.read()}, database,
+                                   call.arguments.get<MessageId>("message_id"));
+    });
     return object_of({{"receipts", inspect::json_of_each(trail.receipts)},
                       {"delivery", inspect::json_of_each(trail.deliveries)}});
   };

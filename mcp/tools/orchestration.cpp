@@ -138,7 +138,7 @@ Tool orchestration_add_task() {
           "or skipped.",
       .input = object(with_attempt_arguments({
           run_argument(),
-          required("name", words(limits::role_bytes), ""),
+          required("name", words(limits::role_bytes).plain(), ""),
           optional("description", text(limits::payload_bytes), ""),
           optional("role",
                    one_of({"planner", "subtask", "reviewer", "researcher", "evaluator", "executor",
@@ -146,13 +146,14 @@ Tool orchestration_add_task() {
                    ""),
           optional("goal", text(limits::payload_bytes),
                    "By default the description, else the name."),
-          optional("depends_on", list_of(identifier(), 0, limits::tasks_per_run).distinct(),
+          optional("depends_on", list_of(task_reference(), 0, limits::tasks_per_run).distinct(),
                    "Ids of this run's tasks."),
           optional(
               "executor", executor,
               "local starts a worker. internal_room sends it to assigned_to, and im_projection "
               "mentions that agent in its fleet. remote:ID delegates it by A2A."),
-          optional("assigned_to", identifier(), "A peer, or for local a host's premade agent."),
+          optional("assigned_to", identifier().plain(),
+                   "A peer, or for local a host's premade agent."),
           optional("project_to_im", boolean(),
                    "With internal_room, add a mention as a second task."),
           optional("auto_start", boolean(), "false leaves it to spawn_task or claim_task."),
@@ -200,7 +201,9 @@ Decision spawn_anew(Call& call, const mesh::Situation& situation) {
   const auto work = given.find<std::string>("task");
   if (!work)
     return refuse(Refusal::invalid_argument, "'task' is required, unless 'task_id' names one");
-  const auto run = mesh::Run::latest_of(history, session_of(call));
+  auto run = mesh::Run::latest_of(history, session_of(call));
+  // Anyone may give any session's key.
+  if (run && !call.scope.covers(history, mesh::Noun::fleet, run->id().str())) run.reset();
   auto opening = orchestration_for(call);
   auto task = run ? next_task_of(history, run->id(), run->graph)
                   : next_task_of(history, opening.run.run, opening.graph.graph);
@@ -259,13 +262,13 @@ Tool spawn_task() {
           "task_id, start a task that was added without auto_start.",
       .input = object(with_attempt_arguments(
           {optional("task", words(limits::payload_bytes), "What to do. Required without task_id."),
-           optional("label", words(limits::role_bytes), "Its name."),
-           optional("agent", identifier(), "A host's premade agent."),
+           optional("label", words(limits::role_bytes).plain(), "Its name."),
+           optional("agent", identifier().plain(), "A host's premade agent."),
            optional("wait", boolean(), "Return its result or error."),
            optional("context", one_of({"fresh", "fork"}), "fork shows it your recent mail."),
            optional("tools", names, "It is asked to keep to these."),
            optional("skills", names, "It is asked to use these."),
-           optional("run_id", identifier(), ""), optional("task_id", identifier(), ""),
+           optional("run_id", run_reference(), ""), optional("task_id", task_reference(), ""),
            session_argument()},
           false)),
       .handler = Command{.decide = spawn, .answer = answer},

@@ -32,7 +32,7 @@ Tool register_capability() {
       .description = "Say what an agent can do, for route_work. It replaces what was said before.",
       .input = object(
           {own_agent("agent_id", "The agent."), own_fleet("fleet_id", "Its fleet."),
-           required("role", words(limits::role_bytes), "Such as Backend engineer."),
+           required("role", words(limits::role_bytes).plain(), "Such as Backend engineer."),
            required("skills", list_of(text(limits::role_bytes), 0, limits::skills_per_capability),
                     "Such as sql or oauth."),
            optional("model", text(limits::model_bytes), "Kept, and not scored."),
@@ -42,15 +42,27 @@ Tool register_capability() {
   };
 }
 
+bool is_in_scope(const Call& call, const AgentId& agent) {
+  const auto log = call.services.log.read();
+  const mesh::History history{log};
+  const auto capability = history.last(mesh::keys::capability(agent));
+  if (!capability) return false;
+  const auto own = mesh::repository_of(history, agent);
+  return agent == call.scope.reader ||
+         call.scope.covers(own ? own : mesh::repository_of(history, capability->fleet));
+}
+
 Tool route_work() {
   const auto answer = [](Call& call) {
     const double most = std::clamp<double>(call.arguments.find<double>("top_n").value_or(1), 0,
                                            largest_exact_integer);
-    const mesh::RoutingQuestion question{
+    mesh::RoutingQuestion question{
         .description = call.arguments.get<std::string>("description"),
         .taxonomy = call.services.offer.taxonomy(),
         .capability_key = call.arguments.find<std::string>("capability_key"),
         .most = static_cast<std::size_t>(most)};
+    if (!call.scope.is_whole())
+      question.is_eligible = std::bind_front(is_in_scope, std::cref(call));
     JsonArray matches;
     for (const auto& [agent, role, score, weight] : call.services.store.route(question)) {
       matches.push_back(
@@ -69,6 +81,7 @@ Tool route_work() {
                        optional("capability_key", identifier(),
                                 "Weigh only the outcomes under this key. By default, all.")}),
       .handler = Query{answer},
+      .reach = Reach::listed,
   };
 }
 
@@ -124,6 +137,7 @@ Tool list_agents() {
           "List the premade agents in the project's and the user's OpenCode and Claude Code "
           "folders. Give one to spawn_fleet as agent, with its runtime.",
       .handler = Query{answer},
+      .reach = Reach::general,
   };
 }
 

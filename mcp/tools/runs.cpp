@@ -90,11 +90,12 @@ Tool orchestration_status() {
       .description =
           "Show a run and its tasks. A run of goal_mesh that has ended also has its result. To "
           "wait, give wait_ms, and call again while it is running or waiting.",
-      .input = object({run_argument(),
-                       optional("task_id", identifier(), "Only this task, with its whole result."),
-                       optional("wait_ms", integer(0, limits::longest_wait.count()),
-                                "How long to wait for the run, or that task, to end."),
-                       limit_argument("Tasks listed. By default, all."), cursor_argument()}),
+      .input =
+          object({run_argument(),
+                  optional("task_id", task_reference(), "Only this task, with its whole result."),
+                  optional("wait_ms", integer(0, limits::longest_wait.count()),
+                           "How long to wait for the run, or that task, to end."),
+                  limit_argument("Tasks listed. By default, all."), cursor_argument()}),
       .handler = Query{await_status},
       .may_wait = true,
       .abridge = abridged_status,

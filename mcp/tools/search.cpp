@@ -1,5 +1,7 @@
 #include "inspect/excerpt.hpp"
 #include "inspect/json_views.hpp"
+#include "inspect/mail.hpp"
+#include "mcp/confinement.hpp"
 #include "mcp/inbox.hpp"
 #include "mcp/window.hpp"
 #include "schema/unicode.hpp"
@@ -24,26 +26,47 @@ Outcome<projections::search::Question> question_in(const Call& call) {
       .correlation = given.find<CorrelationId>("correlation_id"),
       .from = window->from,
       .to = window->to,
-      .before = *before == Position{} ? std::nullopt : std::optional{*before}};
+      .before = *before == Position{} ? std::nullopt : std::optional{*before},
+      .scope = call.scope};
+}
+
+/// The tables only say where to look. Nothing if the log has no such message for this caller.
+std::optional<projections::MessageRow> readable_message(const Call& call, const MessageId& id) {
+  const auto log = call.services.log.read();
+  const mesh::History history{log};
+  const auto sent = history.last(mesh::keys::message(id), Reading::with_text);
+  if (!sent || !call.scope.covers(history, *sent)) return std::nullopt;
+  return inspect::entry_of(history, *sent).message;
+}
+
+void fill_with_matches(const Call& call, projections::search::Question question, Page& page) {
+  const Courier courier{call};
+  for (bool may_be_more = true; may_be_more;) {
+    const auto rows = call.services.store.search(question, page.appetite());
+    for (const auto& row : rows) {
+      question.before = Position{row.position};
+      const auto message = readable_message(call, row.id);
+      if (!message || message->position != row.position) continue;
+      const auto start =
+          inspect::excerpt_start(message->payload.value_or(""), question.words.value_or(""));
+      if (!courier.hand_over(Letter::within(limits::excerpt_bytes, *message, start), page)) return;
+    }
+    // Rows that the log lacks have taken places, and must not hide those behind them.
+    may_be_more = std::ssize(rows) == page.appetite();
+  }
 }
 
 Result search(Call& call) {
   const auto question = question_in(call);
   if (!question) return question.refusal();
-  auto& store = call.services.store;
   Page page{call.arguments.find<std::int64_t>("limit")};
-  const Courier courier{call};
-  if (const auto id = call.arguments.find<MessageId>("message_id")) {
-    if (const auto message = store.ask(projections::message_row, *id))
-      courier.hand_over({.message = *message, .json = inspect::json_of(*message)}, page);
-  } else {
-    for (const auto& message : store.search(*question, page.appetite())) {
-      const auto start =
-          inspect::excerpt_start(message.payload.value_or(""), question->words.value_or(""));
-      if (!courier.hand_over(Letter::within(limits::excerpt_bytes, message, start), page)) break;
-    }
+  const auto id = call.arguments.find<MessageId>("message_id");
+  if (!id) {
+    fill_with_matches(call, *question, page);
+  } else if (const auto message = readable_message(call, *id)) {
+    Courier{call}.hand_over({.message = *message, .json = inspect::json_of(*message)}, page);
   }
-  return page.closing(object_of({{"messages", page.items()}}));
+  return page.closing(noting_scope(call, object_of({{"messages", page.items()}})));
 }
 
 Tool search_messages() {
@@ -57,14 +80,15 @@ Tool search_messages() {
           optional("fleet_id", fleet_reference(), "Its fleet."),
           optional("agent_id", agent_reference(), "Its sender or a recipient."),
           optional("type", one_of<MessageType>(), "Its type."),
-          optional("correlation_id", identifier(), "Its thread."),
+          optional("correlation_id", reference(Shape::Referent::discussion), "Its thread."),
           from_argument(),
           to_argument(),
-          optional("message_id", identifier(), "Instead, this one message, uncut."),
+          optional("message_id", message_reference(), "Instead, this one message, uncut."),
           limit_argument("By default, what fits in 8 KB."),
           cursor_argument(),
       }),
       .handler = Query{search},
+      .reach = Reach::listed,
   };
 }
 

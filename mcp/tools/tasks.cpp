@@ -4,7 +4,6 @@
 #include "inspect/runs/status.hpp"
 #include "mcp/tasking.hpp"
 #include "mesh/runs/rules.hpp"
-#include "runtime/git/repository.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -18,9 +17,8 @@ Outcome<TaskId> task_to_claim(const Call& call, const mesh::History& history) {
   if (run) {
     if (const auto found = mesh::Run::load(history, *run); !found) return found.refusal();
   }
-  const auto tasks =
-      run ? mesh::claimable_tasks(history, *run)
-          : mesh::claimable_tasks(history, runtime::repository_of(call.services.directory));
+  const auto tasks = run ? mesh::claimable_tasks(history, *run)
+                         : mesh::claimable_tasks(history, call.repository());
   if (tasks.empty()) return refuse(Refusal::nothing_to_claim, "no task is ready to be claimed");
   return tasks.front().task;
 }
@@ -54,14 +52,15 @@ Tool claim_task() {
   };
   return {
       .name = "claim_task",
-      .toolsets = {Toolset::team, Toolset::graph},
+      .toolsets = {Toolset::core, Toolset::team, Toolset::graph},
       .description =
           "Take a task that is ready, and get its brief. It is yours until the claim expires; end "
           "it with report_task. ok is false if none is ready.",
       .input = object(
           {own_agent("agent_id", "A joined agent."),
-           optional("task_id", identifier(), "By default, the one that has been ready longest."),
-           optional("run_id", identifier(), "Where to look. By default, in this repository."),
+           optional("task_id", task_reference(),
+                    "By default, the one that has been ready longest."),
+           optional("run_id", run_reference(), "Where to look. By default, in this repository."),
            optional("ttl_ms", integer(1, limits::longest_claim.count()),
                     "From each report. By default, 30 minutes.")}),
       .handler = Command{.prepare = prepare, .answer = answer, .excuse = excuse},
@@ -108,7 +107,7 @@ Tool report_task() {
   };
   return {
       .name = "report_task",
-      .toolsets = {Toolset::worker, Toolset::team, Toolset::graph},
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::team, Toolset::graph},
       .description =
           "Give progress, the result or an error for a task that you claimed or were sent. Any "
           "report renews a claim.",

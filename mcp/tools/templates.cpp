@@ -11,13 +11,23 @@ namespace {
 
 using namespace shapes;
 
-JsonObject json_of(const projections::TemplateRow& saved) {
+JsonObject json_of(const TemplateSaved& saved, std::optional<Time> created_at) {
   return object_of({{"name", saved.name},
-                    {"description", saved.description},
-                    {"agents", inspect::json_in_column(saved.agents)},
-                    {"created_at", saved.created_at},
+                    {"description", saved.description.content()},
+                    {"agents", inspect::json_in_column(projections::agents_column(saved))},
+                    {"created_at", created_at},
                     {"version", saved.version},
                     {"id", saved.id}});
+}
+
+/// A template's roles are trimmed, as MeshFleet's are, so only what is left must be plain.
+Shape template_agent() {
+  auto properties = agent_arguments();
+  std::ranges::find(properties, "role", &Property::name)->shape =
+      std::make_shared<Shape>(words(limits::role_bytes));
+  return object(std::move(properties))
+      .where("role", "must have no control or direction-changing character",
+             [](inspect::Field agent) { return is_plain_line(trimmed(agent["role"].text())); });
 }
 
 Tool save_fleet_template() {
@@ -26,7 +36,8 @@ Tool save_fleet_template() {
     TemplateSaved saved{.id = TemplateId::fresh(),
                         .name = call.arguments.get<std::string>("name"),
                         .description = Text::seal(trimmed(description)),
-                        .agents = agents_in(call.arguments)};
+                        .agents = agents_in(call.arguments),
+                        .repository = call.repository()};
     for (auto& agent : saved.agents) {
       agent.role = trimmed(agent.role);
       agent.prompt = Text::seal(trimmed(agent.prompt.content()));
@@ -34,45 +45,47 @@ Tool save_fleet_template() {
     return mesh::decide(situation, mesh::SaveTemplate{std::move(saved)});
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
-    const auto& saved = accepted.first<TemplateSaved>();
-    return object_of({{"template", json_of({.id = saved.id,
-                                            .name = saved.name,
-                                            .description = std::string{saved.description.content()},
-                                            .agents = projections::agents_column(saved),
-                                            .created_at = accepted.after.now,
-                                            .version = saved.version})}});
+    return object_of({{"template", json_of(accepted.first<TemplateSaved>(), accepted.after.now)}});
   };
   return {
       .name = "save_fleet_template",
       .toolsets = {Toolset::fleets},
       .description = "Keep a fleet's agents under a name. Each save is a new version.",
-      .input = object(
-          {required("name", words(64).matching("^[a-z0-9_-]+$"), "The template's name."),
-           required("agents", list_of(object(agent_arguments()), 1, limits::agents_per_template),
-                    "As for spawn_fleet."),
-           optional("description", text(limits::payload_bytes), "What the fleet is for.")}),
+      .input =
+          object({required("name", words(64).matching("^[a-z0-9_-]+$"), "The template's name."),
+                  required("agents", list_of(template_agent(), 1, limits::agents_per_template),
+                           "As for spawn_fleet."),
+                  optional("description", text(limits::payload_bytes), "What the fleet is for.")}),
       .handler = Command{.decide = decide, .answer = answer},
   };
 }
 
 Tool list_fleet_templates() {
   const auto answer = [](Call& call) {
+    const auto rows =
+        call.services.store.ask(projections::templates, call.arguments.find<std::string>("name"));
+    const auto log = call.services.log.read();
     JsonArray templates;
-    for (const auto& saved :
-         call.services.store.ask(projections::templates, call.arguments.find<std::string>("name")))
-      templates.push_back(json_of(saved));
+    for (const auto& row : rows) {
+      const auto saved = mesh::History{log}.last(
+          mesh::keys::fleet_template(TemplateSaved::key_of(row.name, row.version)),
+          Reading::with_text);
+      if (saved && mesh::is_offered(*saved, call.scope))
+        templates.push_back(json_of(*saved, row.created_at));
+    }
     return object_of({{"templates", std::move(templates)}});
   };
   return {.name = "list_fleet_templates",
           .toolsets = {Toolset::fleets},
-          .description = "List every version of every template, by name.",
+          .description = "List every version of this repository's templates, by name.",
           .input = object({optional("name", identifier(), "Only this one's versions.")}),
-          .handler = Query{answer}};
+          .handler = Query{answer},
+          .reach = Reach::listed};
 }
 
 Outcome<TemplateSaved> template_of(const Call& call, const mesh::Situation& situation) {
   return mesh::template_named(situation.history, call.arguments.get<std::string>("name"),
-                              call.arguments.find<std::uint32_t>("version"));
+                              call.arguments.find<std::uint32_t>("version"), call.scope);
 }
 
 Tool spawn_from_template() {

@@ -2,6 +2,7 @@
 
 #include "inspect/json_views.hpp"
 #include "inspect/terminal.hpp"
+#include "mcp/confinement.hpp"
 #include "mcp/page.hpp"
 #include "mcp/window.hpp"
 
@@ -21,7 +22,8 @@ Outcome<projections::TimelineWindow> window_in(const Call& call) {
                                      .from = times->from,
                                      .to = times->to,
                                      .agent = given.find<AgentId>("agent_id"),
-                                     .kind = given.find<std::string>("kind")};
+                                     .kind = given.find<std::string>("kind"),
+                                     .scope = call.scope};
   if (const auto cursor = given.find<std::string>("cursor")) {
     window.after = Position{from_decimal<std::uint64_t>(*cursor).value_or(0)};
     if (!call.services.store.ask(projections::has_timeline_row, *window.after)) {
@@ -37,11 +39,14 @@ Result page_of(Call& call) {
   if (!window) return window.refusal();
   Page page{call.arguments.find<std::int64_t>("limit")};
   window->most_rows = page.appetite();
-  for (auto& row : call.services.store.ask(projections::timeline, *window)) {
-    row.summary = inspect::cut(row.summary, longest_summary);
+  auto rows = call.services.store.ask(projections::timeline, *window);
+  const auto log = call.services.log.read();
+  for (auto& row : rows) {
+    row.summary =
+        inspect::cut(projections::logged_summary(mesh::History{log}, row), longest_summary);
     if (!page.add(inspect::json_of(row), {row.position})) break;
   }
-  return page.closing(inspect::json_of(*window, page.items()));
+  return page.closing(noting_scope(call, inspect::json_of(*window, page.items())));
 }
 
 Tool get_timeline() {
@@ -64,6 +69,7 @@ Tool get_timeline() {
           cursor_argument(),
       }),
       .handler = Query{page_of},
+      .reach = Reach::listed,
   };
 }
 

@@ -21,7 +21,7 @@ mesh::Key<WorkReceiptRecorded> key_in(const Arguments& given) {
                                   given.get<std::int64_t>("run_id"));
 }
 
-WorkReceiptRecorded receipt_in(const Arguments& given) {
+WorkReceiptRecorded work_receipt_in(const Arguments& given) {
   WorkReceiptRecorded receipt{.task = given.get<std::string>("task_id"),
                               .run = given.get<std::int64_t>("run_id"),
                               .assignee = trimmed(given.get<std::string>("assignee")),
@@ -55,7 +55,7 @@ JsonObject json_of(const mesh::Fact<WorkReceiptRecorded>& receipt) {
 
 Tool record_work_receipt() {
   const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return mesh::decide(situation, mesh::RecordWorkReceipt{receipt_in(call.arguments)});
+    return mesh::decide(situation, mesh::RecordWorkReceipt{work_receipt_in(call.arguments)});
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
     const auto receipt = accepted.after.history.known(key_in(call.arguments));
@@ -109,6 +109,7 @@ Tool get_work_receipt() {
       .input = object({required("source", one_of({mesh::work_receipt_source}), "The board."),
                        task_argument(), run_argument()}),
       .handler = Query{answer},
+      .reach = Reach::general,
   };
 }
 

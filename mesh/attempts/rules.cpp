@@ -47,7 +47,7 @@ Decision end_turn(const Situation& situation, const AttemptEnded& ending, const 
 
 Decision retry(const History& history, const AttemptEnded& ending, const AttemptQueued& last,
                const AttemptQueued& next) {
-  if (ending.status != AgentStatus::failed || last.number >= limits::attempts_per_task ||
+  if (ending.status != AgentStatus::failed || !has_attempts_left(history, ending) ||
       next.number != last.number + 1 || next.agent != last.agent || next.turn ||
       history.has(keys::attempt(next.attempt))) {
     return refuse(Refusal::invalid_argument, "attempt {} cannot be followed by that retry",
@@ -60,6 +60,16 @@ Decision retry(const History& history, const AttemptEnded& ending, const Attempt
 
 bool ends_its_tree(const AttemptEnded& ending) {
   return ending.status == AgentStatus::failed && ending.stopped_reason;
+}
+
+bool has_attempts_left(const History& history, const AttemptEnded& ending) {
+  const auto tries = history.all(keys::tries(ending.agent));
+  const auto is_spent = [&](const AttemptQueued& attempt) {
+    const auto earlier = history.last(keys::ending(attempt.attempt));
+    return !(earlier ? earlier->usage_limit : ending.usage_limit);
+  };
+  return std::ranges::count_if(tries, is_spent) < limits::attempts_per_task &&
+         tries.size() < limits::attempts_per_task + limits::provider_waits_per_task;
 }
 
 Decision decide(const Situation& situation, const StartAttempt& command) {

@@ -38,6 +38,10 @@ struct StopAgents {
 /// Whether the attempt was cancelled or ran out of time. That ends the agents and tasks under it.
 bool ends_its_tree(const AttemptEnded& ending);
 
+/// Whether the agent may be given another attempt after this one, whose ending the log does not
+/// hold yet. Those that met a usage limit have an allowance of their own.
+bool has_attempts_left(const History& history, const AttemptEnded& ending);
+
 Decision decide(const Situation& situation, const StartAttempt& command);
 
 /// Only an attempt that is still running has a process, or a session, to record.

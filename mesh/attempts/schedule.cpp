@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "mesh/runs/task.hpp"
+#include "mesh/attempts/holds.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -65,7 +65,7 @@ std::vector<AttemptQueued> live_attempts_of(const History& history,
   return live;
 }
 
-Agenda agenda_of(const History& history, const std::optional<std::string>& host) {
+Agenda agenda_of(const History& history, Time now, const std::optional<std::string>& host) {
   const auto is_elsewhere = [&host](const AttemptQueued& attempt) {
     return host && attempt.host != *host;
   };
@@ -87,15 +87,30 @@ Agenda agenda_of(const History& history, const std::optional<std::string>& host)
     }
   }
   Agenda agenda;
+  const bool has_met_limits = history.has(keys::usage_limits());
   for (const AttemptQueued& attempt : queue) {
     if (history.has(keys::stop_request(attempt.attempt))) {
       agenda.to_drop.push_back(attempt);
+    } else if (has_met_limits && hold_on(history, attempt, now)) {
+      if (history.has(keys::errand(attempt.agent))) {
+        agenda.to_defer.push_back(attempt);
+      } else {
+        agenda.has_held = true;
+      }
     } else if (places.have_room_for(attempt)) {
       places.take(attempt);
       agenda.to_start.push_back(attempt);
     }
   }
   return agenda;
+}
+
+bool awaits_provider(const History& history, Time now, const std::optional<std::string>& host) {
+  if (!history.has(keys::usage_limits())) return false;
+  if (!history.all(keys::tasks_waiting_for_providers()).empty()) return true;
+  // What is due counts too, since its hold may have ended after the last dispatcher looked.
+  const auto agenda = agenda_of(history, now, host);
+  return agenda.has_held || !agenda.is_empty();
 }
 
 }  // namespace meshledger::mesh

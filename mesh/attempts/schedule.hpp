@@ -19,14 +19,23 @@ struct Agenda {
   std::vector<AttemptQueued> to_start;
   /// Asked to stop before they had started.
   std::vector<AttemptQueued> to_drop;
+  /// Workers of runs whose runtime is held. They end unstarted, so that their tasks wait without
+  /// a permit.
+  std::vector<AttemptQueued> to_defer;
+  /// Whether others stay in the queue because their runtime is held.
+  bool has_held = false;
 
-  bool is_empty() const { return to_start.empty() && to_drop.empty(); }
+  bool is_empty() const { return to_start.empty() && to_drop.empty() && to_defer.empty(); }
 };
 
 /// Retries and turns, whose clocks are running, go first, and then the oldest. Each starts while
 /// its allowance has room. Beyond that a worker at its task lends its place to one attempt that it
 /// asked for, or workers that wait for their children could keep every child from starting.
 /// With `host`, only the attempts of that host count.
-Agenda agenda_of(const History& history, const std::optional<std::string>& host = std::nullopt);
+Agenda agenda_of(const History& history, Time now,
+                 const std::optional<std::string>& host = std::nullopt);
+
+/// Whether there may be work that only the end of a hold will start. No event marks that moment.
+bool awaits_provider(const History& history, Time now, const std::optional<std::string>& host);
 
 }  // namespace meshledger::mesh

@@ -62,6 +62,17 @@ const Pattern::Automata& Pattern::automata() const {
   return automata_.emplace(Automata{.exact = exact, .with_folders = exact.with_its_folders()});
 }
 
+bool looks_like_folder(std::string_view pattern) {
+  const auto name = pattern.substr(pattern.rfind('/') + 1);
+  const auto dot = name.rfind('.');
+  if (dot == nowhere || dot == 0) return !name.ends_with("**");
+  // Folders have dots too, as in `conf.d`, `v1.2` and `App.Tests`.
+  const auto extension = name.substr(dot + 1);
+  if (extension.empty() || extension == "d") return true;
+  const char first = extension.front();
+  return (first < 'a' || first > 'z') && !is_wildcard(first);
+}
+
 bool includes(std::string_view outer, std::string_view inner) {
   if (inner == outer || outer == "**") return true;
   // A folder is spelled with `/**` only if it was there when it was named.

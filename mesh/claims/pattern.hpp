@@ -44,6 +44,10 @@ class Pattern {
   mutable std::optional<Automata> automata_;
 };
 
+/// Whether the last name could be a folder's, going by its spelling: `src/api`, `.github` and
+/// `v1.2` could, and `main.c` and `*.md` could not.
+bool looks_like_folder(std::string_view pattern);
+
 /// Whether `inner` is `outer`, or `outer` covers the path or folder that `inner` keeps to.
 bool includes(std::string_view outer, std::string_view inner);
 

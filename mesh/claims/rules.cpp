@@ -9,6 +9,25 @@
 namespace meshledger::mesh {
 namespace {
 
+/// What a claim keeps others from claiming.
+class Extent {
+ public:
+  Extent(const std::string& pattern, bool may_be_folder) {
+    patterns_.emplace_back(pattern);
+    if (may_be_folder) patterns_.emplace_back(pattern + "/**");
+  }
+
+  bool overlaps(const Extent& other) const {
+    return std::ranges::any_of(patterns_, [&](const patterns::Pattern& ours) {
+      return std::ranges::any_of(other.patterns_,
+                                 [&](const auto& theirs) { return ours.overlaps(theirs); });
+    });
+  }
+
+ private:
+  std::vector<patterns::Pattern> patterns_;
+};
+
 ClaimEnded ending_of(const Situation& situation, const Claim& claim) {
   return {.repository = claim.repository,
           .pattern = claim.pattern,
@@ -55,8 +74,9 @@ Refusal collision(const Situation& situation, const std::string& pattern, const 
 Decision decide(const Situation& situation, const ClaimPaths& command, const Claims& claims) {
   if (auto objection = objection_to_terms(situation, command)) return *objection;
   std::vector<Body> events;
-  std::map<std::string, patterns::Pattern> wanted;
-  for (const auto& text : command.patterns) wanted.emplace(text, text);
+  std::map<std::string, Extent> wanted;
+  for (const auto& text : command.patterns)
+    wanted.try_emplace(text, text, command.possible_folders.contains(text));
   auto count = command.patterns.size();
   for (const auto& [held, claim] : claims) {
     if (has_lapsed(situation.history, claim, situation.now)) {
@@ -65,9 +85,9 @@ Decision decide(const Situation& situation, const ClaimPaths& command, const Cla
     }
     if (!command.patterns.contains(held)) ++count;
     if (claim.agent == command.agent) continue;
-    const patterns::Pattern theirs{held};
-    for (const auto& [text, pattern] : wanted) {
-      if (pattern.overlaps(theirs)) return collision(situation, text, claim);
+    const Extent theirs{held, claim.may_be_folder};
+    for (const auto& [text, extent] : wanted) {
+      if (extent.overlaps(theirs)) return collision(situation, text, claim);
     }
   }
   if (count > limits::claims_per_repository) {
@@ -80,7 +100,8 @@ Decision decide(const Situation& situation, const ClaimPaths& command, const Cla
                                     .pattern = pattern,
                                     .agent = command.agent,
                                     .expires_at = command.expires_at,
-                                    .reason = command.reason});
+                                    .reason = command.reason,
+                                    .may_be_folder = command.possible_folders.contains(pattern)});
   }
   return events;
 }

@@ -17,6 +17,8 @@ struct ClaimPaths {
   std::set<std::string> patterns;
   Time expires_at;
   std::optional<Text> reason{};
+  /// Those of `patterns` that also overlap whatever could lie beneath them.
+  std::set<std::string> possible_folders{};
 };
 
 struct ReleasePaths {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mesh/identity.hpp"
+#include "mesh/councils/seats.hpp"
 #include "mesh/runs/keys.hpp"
 
 namespace meshledger::mesh {
@@ -100,7 +100,7 @@ std::vector<Fact<CouncilOpened>> councils_awaiting(const History& history, const
   auto open = history.all(keys::open_councils(), Reading::with_text);
   std::erase_if(open, [&](const CouncilOpened& terms) {
     if (std::ranges::count(terms.voters, voter, &Voter::agent) == 0 ||
-        is_moot(history, terms.council))
+        is_moot(history, terms.council) || has_lost_seat(history, terms.council, voter))
       return true;
     const auto council = Council::load(history, terms.council);
     return !council || council->tally(now).status != CouncilStatus::open ||

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "mesh/councils/council.hpp"
+#include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "schema/limits.hpp"
@@ -136,6 +137,11 @@ Decision decide(const Situation& situation, const CastVote& command) {
   if (const auto status = council->tally(situation.now).status; status != CouncilStatus::open) {
     return refuse(Refusal::voting_closed, "council {} is already {}, so the vote changes nothing",
                   command.council, name_of(status));
+  }
+  if (auto objection = objection_to_ballot(situation.history, command.council, command.voter,
+                                           situation.caller.key);
+      objection && command.format > 1) {
+    return *objection;
   }
   const auto vote = council->next_vote(command.voter, command.approve);
   const bool is_signed = situation.caller.key.has_value();

@@ -34,6 +34,8 @@ struct CastVote {
   std::optional<Text> note{};
   /// An authenticated voter's, from `sign`.
   std::optional<Signature> signature{};
+  /// Of the ballot's event. In format 1 a seat belongs to whoever has the voter's name.
+  std::uint32_t format = format_version;
 };
 
 struct Resolve {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "mesh/identity.hpp"
+#include "mesh/scope.hpp"
 
 namespace meshledger::mesh {
 
@@ -27,30 +29,65 @@ std::optional<Fact<FleetCreated>> fleet_named(const History& history,
 std::optional<Fact<AgentJoined>> holder_of(const History& history, const FleetId& fleet,
                                            std::string_view name);
 
-/// Turns the names that one caller writes into ids. Events hold ids alone, so a name can pass to
-/// another agent without changing what history says. An id, or a person's name, always means
-/// itself, and so does a word that names nothing.
+/// Turns the names and short ids that one caller writes into ids. Events hold ids alone, so a name
+/// can pass to another agent without changing what history says. An id, or a person's name, always
+/// means itself, and so does a word that names nothing. A word with several meanings is refused,
+/// in words that follow the argument's name. For a token, only its own repository has meanings.
 class AddressBook {
  public:
   /// Finding the repository reads the disk, so it is asked for only when a name needs it.
   using Locator = std::function<std::optional<Repository>()>;
 
-  AddressBook(const History& history, Caller caller, Locator repository)
-      : history_{history}, caller_{std::move(caller)}, repository_{std::move(repository)} {}
+  /// What to do with a name that neither the given fleet nor the caller's has.
+  enum class Search : std::uint8_t {
+    /// Without either fleet, try the repository's joined agents.
+    joined,
+    /// And its workers' roles, unless the name is a made-up one that is in use.
+    roles,
+    /// Even then.
+    members,
+  };
 
-  FleetId fleet(std::string_view word) const;
+  AddressBook(const History& history, const Caller& caller, Locator repository)
+      : history_{history},
+        own_fleet_{caller.fleet},
+        scope_{Scope::of(history, caller)},
+        repository_{std::move(repository)} {}
 
-  /// A bare name is sought in `fleet`, and then in the caller's own. With neither, it is sought in
-  /// the whole repository, and refused if several agents have it.
-  Outcome<AgentId> agent(std::string_view word, const std::optional<FleetId>& fleet = {}) const;
+  /// What the caller may name.
+  const Scope& scope() const { return scope_; }
+  bool permits(Noun noun, const std::string& id) const;
+
+  /// The fleet that has this name in the caller's directory, unless the name is a fleet's id.
+  std::optional<FleetId> team(std::string_view name) const;
+  /// By id or short id, and never by name.
+  Outcome<FleetId> numbered_fleet(std::string_view word) const;
+  Outcome<FleetId> fleet(std::string_view word) const;
+
+  /// A name or a worker's role is sought in `fleet`, and then in the caller's own.
+  Outcome<AgentId> agent(std::string_view word, const std::optional<FleetId>& fleet = {},
+                         Search search = Search::roles) const;
+
+  /// A task's key is sought in the run `fleet`, or else in the repository.
+  Outcome<std::string> id_of(Noun noun, std::string_view word,
+                             const std::optional<FleetId>& fleet = {}) const;
 
  private:
-  /// One that has left is found too, so that the rules can say that it has.
-  std::optional<AgentId> last_called(const FleetId& fleet, std::string_view name) const;
-  Outcome<AgentId> in_any_fleet(const AgentId& name) const;
+  using Meanings = std::vector<Meaning>;
+
+  /// Where a name is sought that has no fleet to go with it.
+  Scope surroundings() const;
+  Meanings abbreviated(Noun noun, std::string_view word) const;
+  Meanings labelled(Noun noun, std::string_view label, const std::optional<FleetId>& fleet) const;
+  Meanings members_called(const FleetId& fleet, std::string_view name) const;
+  Meanings agents_nearby(std::string_view word, const std::optional<FleetId>& fleet) const;
+  Meanings agents_elsewhere(const AgentId& name, Search search) const;
+  Meanings holders_within(const Scope& scope, std::string_view name) const;
+  Outcome<std::string> choose(std::string_view word, const Meanings& meanings) const;
 
   History history_;
-  Caller caller_;
+  std::optional<FleetId> own_fleet_;
+  Scope scope_;
   Locator repository_;
 };
 

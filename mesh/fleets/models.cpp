@@ -4,12 +4,18 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include "schema/unicode.hpp"
+
 namespace meshledger::mesh {
 
 bool is_same_model(std::string_view requested, std::string_view observed) {
-  return boost::iequals(requested, observed) ||
-         boost::iequals(without_provider(requested), observed) ||
-         boost::iequals(requested, without_provider(observed));
+  const auto is_name_of = [](const std::string& name, const std::string& full_name) {
+    return name == full_name ||
+           (!full_name.starts_with('/') && name == without_provider(full_name));
+  };
+  const auto one = folded(requested);
+  const auto other = folded(observed);
+  return !one.empty() && !other.empty() && (is_name_of(one, other) || is_name_of(other, one));
 }
 
 std::string without_provider(std::string_view model) {

@@ -15,7 +15,20 @@ std::uint32_t highest_version(const History& history, std::string_view name) {
       .version;
 }
 
+std::uint32_t highest_offered(const History& history, std::string_view name, const Scope& scope) {
+  if (scope.is_whole()) return highest_version(history, name);
+  std::uint32_t highest = 0;
+  for (const auto& saved : history.all(keys::template_versions(name))) {
+    if (is_offered(saved, scope)) highest = std::max(highest, saved.version);
+  }
+  return highest;
+}
+
 }  // namespace
+
+bool is_offered(const TemplateSaved& saved, const Scope& scope) {
+  return !saved.repository || scope.covers(saved.repository);
+}
 
 Decision decide(const Situation& situation, const SaveTemplate& command) {
   const auto& history = situation.history;
@@ -31,10 +44,11 @@ Decision decide(const Situation& situation, const SaveTemplate& command) {
 }
 
 Outcome<TemplateSaved> template_named(const History& history, std::string_view name,
-                                      std::optional<std::uint32_t> version) {
-  const auto key = TemplateSaved::key_of(name, version ? *version : highest_version(history, name));
+                                      std::optional<std::uint32_t> version, const Scope& scope) {
+  const auto key =
+      TemplateSaved::key_of(name, version ? *version : highest_offered(history, name, scope));
   const auto saved = history.last(keys::fleet_template(key), Reading::with_text);
-  if (!saved) {
+  if (!saved || !is_offered(*saved, scope)) {
     return refuse(Refusal::unknown_template, "there is no template {}; see list_fleet_templates",
                   version ? key : name);
   }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "mesh/identity.hpp"
+#include "mesh/scope.hpp"
 
 namespace meshledger::mesh {
 
@@ -16,8 +16,12 @@ struct SaveTemplate {
 /// cannot save one, since others would launch it with their own access.
 Decision decide(const Situation& situation, const SaveTemplate& command);
 
-/// With its text, and by default in its highest version. Refuses one that has been redacted.
+/// Whether it was saved in one of the scope's repositories, or in none.
+bool is_offered(const TemplateSaved& saved, const Scope& scope);
+
+/// With its text, and by default in the highest version that is offered. Refuses one that has been
+/// redacted.
 Outcome<TemplateSaved> template_named(const History& history, std::string_view name,
-                                      std::optional<std::uint32_t> version);
+                                      std::optional<std::uint32_t> version, const Scope& scope);
 
 }  // namespace meshledger::mesh

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ranges>
-#include <span>
 #include <utility>
 
 #include "schema/unicode.hpp"
@@ -41,11 +40,13 @@ std::vector<Match> Directory::matches_for(const RoutingQuestion& question) const
                       .order = scored.size()});
   }
 
-  const auto best = std::span{scored}.first(std::min(question.most, scored.size()));
-  std::ranges::partial_sort(scored, scored.begin() + std::ssize(best), {},
-                            [](const Scored& one) { return std::pair{-one.weight, one.order}; });
+  const auto rank = [](const Scored& one) { return std::pair{-one.weight, one.order}; };
+  std::ranges::make_heap(scored, std::greater{}, rank);
   std::vector<Match> matches;
-  for (const auto& [entry, score, weight, order] : best) {
+  for (; !scored.empty() && matches.size() < question.most; scored.pop_back()) {
+    std::ranges::pop_heap(scored, std::greater{}, rank);
+    const auto& [entry, score, weight, order] = scored.back();
+    if (question.is_eligible && !question.is_eligible(entry->first)) continue;
     matches.push_back(
         {.agent = entry->first, .role = entry->second.role, .score = score, .weight = weight});
   }

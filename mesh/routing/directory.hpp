@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -17,6 +18,8 @@ struct RoutingQuestion {
   /// Counts only the outcomes under this key.
   std::optional<std::string> capability_key{};
   std::size_t most = 1;
+  /// If it is set, it is asked only about the best.
+  std::function<bool(const AgentId&)> is_eligible{};
 };
 
 struct Match {

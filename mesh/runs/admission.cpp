@@ -78,11 +78,16 @@ std::optional<Refusal> objection_to_dependencies(const History& history, const G
                     dependency);
     }
   }
+  const auto cycle = cycle_in(tasks);
+  if (cycle.empty()) return std::nullopt;
   std::vector<std::string> names;
-  for (const auto* task : cycle_in(tasks)) names.push_back(task->key.value_or(task->task.str()));
-  if (names.empty()) return std::nullopt;
-  return refuse(Refusal::dependency_cycle, "dependency_cycle: {} -> {}, each depending on the next",
-                fmt::join(names, " -> "), names.front());
+  names.reserve(cycle.size());
+  for (const auto* task : cycle) names.push_back(task->key.value_or(task->task.str()));
+  auto refusal =
+      refuse(Refusal::dependency_cycle, "dependency_cycle: {} -> {}, each depending on the next",
+             fmt::join(names, " -> "), names.front());
+  refusal.item = item_of(*cycle.front()) + ".depends_on";
+  return refusal;
 }
 
 std::optional<Refusal> objection_to_size(const History& history, const RunOpened& run,
@@ -106,10 +111,7 @@ Decision admit(const Situation& situation, const RunOpened& run, const GraphId& 
     if (task.graph != graph || task.ordinal != ordinal++ ||
         !is_well_formed(situation.caller, run, task))
       return malformed("a task");
-    if (auto objection = objection_to_means(situation, run, task)) {
-      if (task.key) objection->message += fmt::format(" (in task {})", *task.key);
-      return *objection;
-    }
+    if (auto objection = objection_to_means(situation, run, task)) return about(task, *objection);
     events.emplace_back(task);
   }
   return events;
@@ -178,6 +180,14 @@ Decision decide(const Situation& situation, const AddTasks& command) {
   const auto run = run_to_change(situation, command.run, true);
   if (!run) return run.refusal();
   return admit(situation, run->terms, run->graph, command.tasks, {});
+}
+
+std::string item_of(const TaskAdded& task) { return fmt::format("tasks[{}]", task.ordinal); }
+
+Refusal about(const TaskAdded& task, Refusal refusal) {
+  if (task.key) refusal.message += fmt::format(" (in task {})", *task.key);
+  refusal.item = item_of(task);
+  return refusal;
 }
 
 std::optional<Task> enclosing_task(const Situation& situation) {

@@ -35,6 +35,11 @@ Decision decide(const Situation& situation, const NestGraph& command);
 /// An orchestration grows until it is cancelled, by tasks that depend on those that it has.
 Decision decide(const Situation& situation, const AddTasks& command);
 
+/// For `Refusal::item`.
+std::string item_of(const TaskAdded& task);
+/// The refusal, saying which task of a goal it is about.
+Refusal about(const TaskAdded& task, Refusal refusal);
+
 /// The goal's task that the caller is the worker of. What such a caller asks for is nested.
 std::optional<Task> enclosing_task(const Situation& situation);
 

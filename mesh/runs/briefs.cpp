@@ -78,8 +78,11 @@ std::string missing_dependencies_of(const History& history, const Task& task) {
   std::vector<std::string> missing;
   for (const auto& id : task.terms.dependencies) {
     const auto dependency = Task::known(history, id);
-    if (dependency.phase() != TaskPhase::completed && missing.size() < most_named)
-      missing.push_back(fmt::format("{} ({})", dependency.label(), dependency.status()));
+    const auto shortfall = dependency.state.shortfall;
+    if (missing.size() == most_named || (dependency.phase() == TaskPhase::completed && !shortfall))
+      continue;
+    missing.push_back(fmt::format("{} ({})", dependency.label(),
+                                  shortfall ? name_of(*shortfall) : dependency.status()));
   }
   return fmt::format("it depends on {}", fmt::join(missing, ", "));
 }

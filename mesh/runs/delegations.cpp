@@ -6,9 +6,8 @@
 namespace meshledger::mesh {
 namespace {
 
-using enum DelegationStage;
-
 bool may_follow(const DelegationMoved& last, const DelegationMoved& next) {
+  using enum DelegationStage;
   if (is_final(last.stage) || next.run != last.run) return false;
   if (next.stage == sending) return last.stage == queued && next.origin && !next.remote_task;
   if (next.origin != last.origin) return false;
@@ -27,7 +26,7 @@ Decision decide(const Situation& situation, const MoveDelegation& command) {
     return refuse(Refusal::wrong_status, "attempt {} of task {} cannot become {}", next.attempt,
                   next.task, name_of(next.stage));
   }
-  if (next.stage == sending && !is_wanted(situation, next))
+  if (next.stage == DelegationStage::sending && !is_wanted(situation, next))
     return refuse(Refusal::task_ended, "task {} no longer waits for a remote agent", next.task);
   return emit(next);
 }

@@ -7,7 +7,7 @@ namespace {
 
 /// Only a failure in an orchestration can be taken back, by a retry or a skip.
 bool may_follow_result(const Task& task, TaskPhase to) {
-  return !task.is_of_goal() && is_failure(task.phase()) &&
+  return !task.is_of_goal() && task.has_failed() &&
          (to == TaskPhase::waiting || to == TaskPhase::cancelled);
 }
 

@@ -56,11 +56,21 @@ Key<DelegationMoved> delegation(const TaskId& task, std::uint32_t attempt) {
   return {tag, {"delegation", task.str(), std::to_string(attempt)}};
 }
 
+Key<TaskMoved> abandoned_waits() { return {tag, {"unwaited"}}; }
+Key<AttemptEnded> usage_limits() { return {tag, {"limits"}}; }
+
+Key<AttemptEnded> usage_limits(std::string_view host, std::string_view runtime) {
+  return {tag, {"limit", host, runtime}};
+}
+
+Key<FleetCreated> fleets_started_by(const AgentId& actor) { return {tag, {"lead", actor.str()}}; }
+
 Key<RunMoved> active_runs(std::string_view session) { return {tag, {"active", session}}; }
 Key<RunOpened> runs_with_deadlines() { return {tag, {"deadline"}}; }
 Key<TaskMoved> claimable_tasks() { return {tag, {"claimable"}}; }
 Key<TaskMoved> held_tasks(const AgentId& agent) { return {tag, {"held", agent.str()}}; }
 Key<TaskMoved> timed_tasks() { return {tag, {"timed"}}; }
+Key<TaskMoved> tasks_waiting_for_providers() { return {tag, {"provider"}}; }
 Key<DelegationMoved> open_delegations() { return {tag, {"abroad"}}; }
 Key<DelegationMoved> open_delegations(const RunId& run) { return {tag, {"abroad", run.str()}}; }
 
@@ -73,6 +83,14 @@ void file_permit(const TaskMoved& event, IndexChanges& changes) {
   if (!is_queued(event.from) || !event.permit) return;
   changes.added.push_back(keys::grants(event.run, event.from));
   changes.added.push_back(keys::grants(event.run, *event.permit));
+}
+
+void file_wait(const TaskMoved& event, IndexChanges& changes) {
+  const IndexKey waiting{tag, {"provider", event.task.str()}};
+  if (event.to == TaskPhase::waiting_provider) changes.added.push_back(waiting);
+  if (event.from != TaskPhase::waiting_provider) return;
+  changes.dropped.push_back(waiting);
+  if (event.to == TaskPhase::cancelled) changes.added.push_back(keys::abandoned_waits());
 }
 
 void file_availability(const TaskMoved& event, IndexChanges& changes) {
@@ -137,6 +155,7 @@ IndexChanges filing_of(const TaskMoved& event) {
   if (event.to == TaskPhase::approving && event.message)
     changes.added.push_back(keys::errand(*event.message));
   file_permit(event, changes);
+  file_wait(event, changes);
   file_availability(event, changes);
   return changes;
 }

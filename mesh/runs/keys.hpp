@@ -34,6 +34,14 @@ Key<TaskMoved> errand(const AgentId& worker);
 Key<TaskMoved> errand(const MessageId& council);
 Key<DelegationMoved> delegation(const TaskId& task, std::uint32_t attempt);
 
+/// The moves that cancelled a task while it waited for its provider.
+Key<TaskMoved> abandoned_waits();
+
+// These are about fleets of any kind. Tags are few, so they share that of runs.
+Key<AttemptEnded> usage_limits();
+Key<AttemptEnded> usage_limits(std::string_view host, std::string_view runtime);
+Key<FleetCreated> fleets_started_by(const AgentId& actor);
+
 // These shrink, so they tell of the present even in a History of the past.
 Key<RunMoved> active_runs(std::string_view session);
 Key<RunOpened> runs_with_deadlines();
@@ -42,6 +50,7 @@ Key<TaskMoved> claimable_tasks();
 Key<TaskMoved> held_tasks(const AgentId& agent);
 /// The held ones that have a lease or a deadline, which no supervisor watches.
 Key<TaskMoved> timed_tasks();
+Key<TaskMoved> tasks_waiting_for_providers();
 /// The latest move of each that has not come to a final stage.
 Key<DelegationMoved> open_delegations();
 Key<DelegationMoved> open_delegations(const RunId& run);

@@ -30,6 +30,9 @@ Refusal unavailability_of(const History& history, const Task& task) {
   }
   if (phase == waiting)
     return refuse(Refusal::task_gated, "task {} waits for its dependencies", task.label());
+  if (phase == waiting_provider)
+    return refuse(Refusal::task_gated, "task {} waits for its provider's usage limit to end",
+                  task.label());
   return refuse(Refusal::task_taken, "task {} is taken by {}", task.label(),
                 task.state.agent ? called(history, *task.state.agent) : "its executor");
 }
@@ -77,7 +80,7 @@ Decision decide(const Situation& situation, const StartTask& command) {
 Decision decide(const Situation& situation, const RetryTask& command) {
   const auto task = task_to_change(situation, command.task);
   if (!task) return task.refusal();
-  if (!is_failure(task->phase())) {
+  if (!task->has_failed()) {
     return refuse(Refusal::wrong_status, "task {} is {}, and only a failed one can be retried",
                   task->label(), task->status());
   }
@@ -91,7 +94,7 @@ Decision decide(const Situation& situation, const SkipTask& command) {
   if (!task) return task.refusal();
   const auto phase = task->phase();
   if (phase == cancelled) return nothing();
-  if (phase == completed) return unavailability_of(situation.history, *task);
+  if (phase == completed && !task->has_failed()) return unavailability_of(situation.history, *task);
   if (phase == running || is_held(phase)) {
     return refuse(Refusal::wrong_status,
                   "task {} is {}, and only one that has failed or has not begun can be skipped; "

@@ -4,6 +4,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "mesh/attempts/holds.hpp"
+#include "mesh/fleets/leads.hpp"
 #include "mesh/runs/briefs.hpp"
 #include "mesh/runs/graph.hpp"
 #include "mesh/runs/invariants.hpp"
@@ -20,8 +22,12 @@ struct Attention {
   /// once.
   std::set<Position> dependents{};
   std::set<RunId> runs{};
+  /// Those whose status has changed, of which a lead may have to be told.
+  std::set<FleetId> fleets{};
 
-  bool is_empty() const { return tasks.empty() && dependents.empty() && runs.empty(); }
+  bool is_empty() const {
+    return tasks.empty() && dependents.empty() && runs.empty() && fleets.empty();
+  }
 };
 
 /// What each kind of event calls attention to.
@@ -62,6 +68,7 @@ struct Noticing {
     attention.runs.insert(graph.run);
   }
 
+  void operator()(const FleetStatusChanged& event) const { attention.fleets.insert(event.fleet); }
   void operator()(const AttemptStarted& event) const { notice_all(keys::errand(event.agent)); }
   void operator()(const StopRequested& event) const { notice_all(keys::errand(event.agent)); }
   void operator()(const AttemptEnded& event) const { notice_all(keys::errand(event.agent)); }
@@ -80,7 +87,7 @@ class Scheduler {
 
   /// Permits are given out only when no other step is due, so that they go in the right order.
   void settle() {
-    auto& [tasks, dependents, runs] = attention_;
+    auto& [tasks, dependents, runs, fleets] = attention_;
     while (!attention_.is_empty()) {
       if (!tasks.empty()) {
         const auto task = history().known(keys::task(tasks.front()));
@@ -89,8 +96,11 @@ class Scheduler {
       } else if (!dependents.empty()) {
         const auto position = dependents.extract(dependents.begin()).value();
         advance(std::get<TaskAdded>(batch_.event(position, Reading::typed_fields).body));
-      } else {
+      } else if (!runs.empty()) {
         advance(RunId{runs.extract(runs.begin()).value()});
+      } else {
+        const auto fleet = fleets.extract(fleets.begin()).value();
+        if (const auto notice = notice_of_end(history(), fleet)) take(*notice);
       }
     }
   }
@@ -163,6 +173,9 @@ Attention overdue_in(const History& history, Time now) {
     if (Task::known(history, move.task).is_overdue(history, now))
       overdue.tasks.push_back(move.task);
   }
+  for (const auto& move : history.all(keys::tasks_waiting_for_providers())) {
+    if (!hold_on(history, Task::known(history, move.task), now)) overdue.tasks.push_back(move.task);
+  }
   return overdue;
 }
 
@@ -177,7 +190,8 @@ void follow_through(eventlog::Batch& batch, std::span<const Event> causes) {
 
 bool is_step(const Event& event) {
   return event.actor == Actor::system() &&
-         is_any_of<TaskMoved, GraphStopped, GraphEnded, RunMoved, StopRequested>(event.body);
+         is_any_of<TaskMoved, GraphStopped, GraphEnded, RunMoved, StopRequested, MessageSent>(
+             event.body);
 }
 
 bool is_behind_clock(const History& history, Time now) {

@@ -16,7 +16,8 @@ void follow_through(eventlog::Batch& batch, std::span<const Event> causes);
 /// Whether a step may begin with this event.
 bool is_step(const Event& event);
 
-/// Whether a run's deadline or a holder's time has passed, and no event says so yet.
+/// Whether a run's deadline, a holder's time or a provider's hold has passed, and no event says so
+/// yet.
 bool is_behind_clock(const History& history, Time now);
 void catch_up_with_clock(eventlog::Batch& batch);
 

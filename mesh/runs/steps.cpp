@@ -1,11 +1,13 @@
 #include "mesh/runs/steps.hpp"
 
+#include "mesh/attempts/holds.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "mesh/runs/graph.hpp"
 #include "mesh/runs/permits.hpp"
+#include "schema/limits.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -51,7 +53,7 @@ class Stepper {
     if (phase == approving) return follow_council();
     if (phase == handing_over) return is_remote() ? delegate() : hand_over();
     if (phase == ready && is_orphan(history_, task_.terms)) return fail(FailureKind::cancelled);
-    return nothing();
+    return phase == ready || phase == waiting_provider ? follow_provider() : nothing();
   }
 
  private:
@@ -70,7 +72,15 @@ class Stepper {
   /// Where it goes once nothing holds it back.
   TaskPhase free_phase() const { return task_.terms.auto_start ? task_.launch_phase() : offered; }
 
+  Decision complete(const std::optional<Fact<TaskReported>>& word) const {
+    const auto reported = word && word->report ? word->report->status : ReportedStatus::achieved;
+    return emit(task_.complete(history_, reported));
+  }
+
   Decision fail(FailureKind kind) const {
+    if (kind == FailureKind::usage_limit && task_.terms.worker &&
+        task_.state.attempts < task_.terms.max_attempts + limits::provider_waits_per_task)
+      return go(waiting_provider, kind);
     // In an orchestration a cancelled task frees its dependents, which stopping a worker must not.
     // A remote agent's own word that it is cancelled stands, as it does in Zhin.
     const bool may_be_cancelled = task_.is_of_goal() || is_remote();
@@ -94,6 +104,12 @@ class Stepper {
     const auto proposal = command_.compose(approving);
     return with_message(move(approving), proposal.id,
                         decide(situation_, council_for(terms, *terms.approval, proposal)));
+  }
+
+  /// While it waits it is out of the run's queue, so tasks on other runtimes get the permits.
+  Decision follow_provider() const {
+    const auto due = hold_on(history_, task_, situation_.now) ? waiting_provider : ready;
+    return due == task_.phase() ? nothing() : go(due);
   }
 
   Decision follow_council() const {
@@ -143,7 +159,7 @@ class Stepper {
   Decision follow_holder() const {
     const auto& state = task_.state;
     if (const auto word = task_.last_report(history_); word && word->ends_attempt())
-      return word->failure ? fail(*word->failure) : go(completed);
+      return word->failure ? fail(*word->failure) : complete(word);
     if (situation_.now >= state.deadline.value_or(Time::max())) return fail(FailureKind::timeout);
     const bool is_deserted = state.agent && has_left(history_, *state.agent);
     if (!is_deserted && !task_.is_overdue(history_, situation_.now)) return nothing();
@@ -157,8 +173,9 @@ class Stepper {
     if (const auto ending = history_.last(keys::ending(attempt))) {
       if (has_children) return nothing();
       if (is_stopped) return go(cancelled, FailureKind::cancelled);
-      const auto failure = failure_in(history_, *ending, task_.last_report(history_));
-      return failure ? fail(*failure) : go(completed);
+      const auto word = task_.last_report(history_);
+      const auto failure = failure_in(history_, *ending, word);
+      return failure ? fail(*failure) : complete(word);
     }
     if (is_stopped && is_at_work(history_, worker))
       return emit(StopRequested{.attempt = attempt, .agent = worker});

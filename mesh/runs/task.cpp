@@ -26,7 +26,9 @@ std::string_view zhin_status(const TaskMoved& state) {
   const auto phase = state.to;
   if (phase == waiting || phase == approving || (phase == offered && state.attempts > 0))
     return "pending";
-  if (is_claimable(phase) || phase == starting || phase == handing_over) return "assigned";
+  if (is_claimable(phase) || phase == waiting_provider || phase == starting ||
+      phase == handing_over)
+    return "assigned";
   return name_of(phase == claimed ? running : phase);
 }
 
@@ -80,8 +82,18 @@ TaskMoved Task::move(const History& history, TaskPhase to) const {
                  .deadline = has_worker(to) ? state.deadline : std::nullopt,
                  .headcount = headcount_of(history, terms.graph),
                  .host = state.host};
-  count(next.headcount, phase(), -1);
+  count(next.headcount, state.shortfall ? failed : phase(), -1);
   count(next.headcount, to, 1);
+  return next;
+}
+
+TaskMoved Task::complete(const History& history, ReportedStatus reported) const {
+  if (reported == ReportedStatus::achieved ||
+      !history.known(keys::run(terms.run)).needs_achievement)
+    return move(history, completed);
+  auto next = move(history, failed);
+  next.to = completed;
+  next.shortfall = reported;
   return next;
 }
 
@@ -134,10 +146,11 @@ Gate gate_of(const History& history, const TaskAdded& task) {
   bool lacks_any = false;
   // Tasks tend to end in their order, so the last is the likeliest to settle this at once.
   for (const auto& dependency : task.dependencies | std::views::reverse) {
-    const auto phase = phase_of(history, dependency);
-    if (!has_ended(phase) || (policy == DependencyFailure::hold && is_failure(phase)))
-      return Gate::shut;
-    lacks_any |= phase != completed;
+    const auto state = history.last(keys::moves(dependency));
+    if (!state || !has_ended(state->to)) return Gate::shut;
+    const bool has_failed = is_failure(state->to) || state->shortfall;
+    if (policy == DependencyFailure::hold && has_failed) return Gate::shut;
+    lacks_any |= has_failed || state->to != completed;
   }
   const bool needs_all = policy == DependencyFailure::fail || policy == DependencyFailure::skip;
   return lacks_any && needs_all ? Gate::broken : Gate::open;

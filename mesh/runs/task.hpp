@@ -33,6 +33,8 @@ struct Task {
     return state.host.value_or(terms.worker ? terms.worker->host
                                             : terms.delegate_host.value_or(""));
   }
+  /// Whether it counts as failed, as one that completed with a shortfall does.
+  bool has_failed() const { return is_failure(phase()) || state.shortfall; }
   /// Whether it is a goal's, and not an orchestration's.
   bool is_of_goal() const { return terms.key.has_value(); }
   /// Its key, or else its id.
@@ -42,6 +44,8 @@ struct Task {
 
   /// A move that takes along all of its state that still holds in the phase `to`.
   TaskMoved move(const History& history, TaskPhase to) const;
+  /// The same for a move to `completed`, on a report with this status.
+  TaskMoved complete(const History& history, ReportedStatus reported) const;
   /// The same for a move that begins an attempt by `agent`.
   TaskMoved begin(const History& history, TaskPhase to, const AgentId& agent, Time now) const;
 
@@ -73,7 +77,7 @@ enum class Gate : std::uint8_t {
   /// One has yet to end, or under `hold` has failed.
   shut,
   open,
-  /// All have ended, one did not complete, and the task cannot do without it.
+  /// All have ended, one did not complete or fell short, and the task cannot do without it.
   broken,
 };
 

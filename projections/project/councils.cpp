@@ -2,6 +2,7 @@
 
 #include "mesh/councils/vote_action.hpp"
 #include "projections/project/projector.hpp"
+#include "projections/search.hpp"
 
 namespace meshledger::projections {
 
@@ -15,6 +16,16 @@ void Projector::operator()(const CouncilOpened& event) {
       position_, event.council, event.fleet, event.proposer, event.quorum, event.silence_policy,
       event.deadline, time_, event.repository, assurance_, event.require_authenticated,
       event.subject);
+  const auto proposal = event.repository
+                            ? database_.first<std::uint64_t>(
+                                  "SELECT position FROM messages WHERE id = ?", event.council)
+                            : std::nullopt;
+  if (proposal) {
+    search::reindexing(database_, {*proposal}, [&] {
+      database_.run("INSERT OR IGNORE INTO message_repositories VALUES (?, ?)", event.council,
+                    event.repository);
+    });
+  }
   if (const auto& change = event.change) {
     database_.run("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?)", event.council,
                   change->commit, change->base, change->commits, change->tree, change->patch.hex());
@@ -54,8 +65,8 @@ void Projector::operator()(const CouncilResolved& event) {
 }
 
 void Projector::operator()(const ApproverEnrolled& event) {
-  database_.run("INSERT OR IGNORE INTO approvers VALUES (?, ?, ?, ?, NULL)", position_, event.name,
-                event.key.hex(), time_);
+  database_.run("INSERT OR IGNORE INTO approvers VALUES (?, ?, ?, ?, NULL, ?)", position_,
+                event.name, event.key.hex(), time_, event.is_machine);
 }
 
 void Projector::operator()(const ApproverReleased& event) {

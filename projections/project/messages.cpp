@@ -10,6 +10,14 @@ void Projector::operator()(const MessageSent& event) {
   database_.run("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
                 position_, event.message, event.fleet, event.sender, to, event.type,
                 event.correlation, time_, assurance_, payload_of(event));
+  // As mesh::repository_of has it. A council adds its own, where this finds none.
+  database_.run(R"sql(
+      INSERT OR IGNORE INTO message_repositories VALUES (?1, coalesce(
+        (SELECT repository FROM fleets WHERE id = ?2),
+        (SELECT repository FROM agents JOIN fleets ON fleets.id = fleet_id WHERE agents.id = ?3),
+        (SELECT repository FROM agents JOIN fleets ON fleets.id = fleet_id WHERE agents.id = ?4))))sql",
+                event.message, event.fleet, event.sender,
+                event.recipients.empty() ? AgentId{} : event.recipients.front());
   for (int ordinal = 0; const auto& recipient : event.recipients) {
     database_.run("INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?, ?, NULL, NULL)", event.message,
                   recipient, ordinal++, time_);

@@ -112,7 +112,9 @@ void Projector::operator()(const TaskMoved& event) {
   fill_in(database_, event, position_);
   database_.run(
       "INSERT OR IGNORE INTO timeline SELECT ?1, ?2, 'task', run_id, id, agent_id, NULL, phase, ?3,"
-      " 'task ' || ifnull(key, role) || ' ' || phase || ifnull(' (' || failure_kind || ')', '')"
+      " 'task ' || ifnull(key, role) || ' ' || phase || ifnull(' (' || ifnull(failure_kind,"
+      "  (SELECT nullif(reported_status, 'achieved') FROM task_reports WHERE task_id = ?4"
+      "   AND phase = 'completed' ORDER BY position DESC LIMIT 1)) || ')', '')"
       " FROM tasks WHERE id = ?4",
       position_, time_, assurance_, event.task);
 }

@@ -2,6 +2,7 @@
 #include <fstream>
 
 #include "runtime/adapters.hpp"
+#include "runtime/refusals.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::runtime {
@@ -31,7 +32,7 @@ void add_sandbox(std::optional<FileAccess> access, const std::string& outbox, In
        "-c", R"(default_permissions="meshledger")"});
 }
 
-void prepare(const Briefing& briefing, Invocation& worker) {
+void prepare_codex(const Briefing& briefing, Invocation& worker) {
   const auto& [agent, folder, directory, environment, server] = briefing;
   // `-c` is the one way to add a server that edits no file of the user's. Nobody is there to
   // approve its tools, and a nested goal_mesh lasts for as long as the supervisor lets it.
@@ -56,22 +57,46 @@ int http_status_in(std::string_view message) {
   return status;
 }
 
+/// A command whose approval nobody could give fails without an exit code or a word.
+bool was_denied(const Json& command) {
+  const auto& status = member_of(command, "status");
+  return status == "declined" || (status == "failed" && member_of(command, "exit_code").is_null() &&
+                                  !is_filled(member_of(command, "aggregated_output")));
+}
+
+/// What a rule forbids is in no event, only in the log.
+void hear_codex_log(std::string_view line, Testimony& testimony) {
+  const bool is_of_tool = line.find("codex_core::tools::router") != std::string_view::npos;
+  const auto start = line.find('`');
+  const auto end = line.find("` rejected: ");
+  if (is_of_tool && end != std::string_view::npos && start < end) {
+    testimony.deny_tool("shell", Json(line.substr(start + 1, end - start - 1)));
+  } else if (is_of_tool && mentions(line, {"patch rejected"})) {
+    testimony.deny_tool("edit", nullptr);
+  } else {
+    testimony.remark(line);
+  }
+}
+
 void hear_item(const Json& item, Testimony& testimony) {
   const auto& type = member_of(item, "type");
   if (type == "agent_message") {
     testimony.narrate(text_in(member_of(item, "text")));
     testimony.set_answer(text_in(member_of(item, "text")));
   }
+  if (type == "command_execution" && was_denied(item))
+    testimony.deny_tool("shell", member_of(item, "command"), member_of(item, "id"));
+  if (type == "collab_tool_call") testimony.has_subagents = true;
   if (type == "file_change") testimony.use_tool("edit", member_of(item, "changes"));
   if (type == "error") testimony.warn("HOST_WARNING", text_in(member_of(item, "message")));
 }
 
-bool hear_event(const Json& event, Testimony& testimony) {
+bool hear_codex_event(const Json& event, Testimony& testimony) {
   const auto& type = member_of(event, "type");
   const auto& item = member_of(event, "item");
   testimony.name_session(member_of(event, "thread_id"));
   if (type == "item.started" && member_of(item, "type") == "command_execution") {
-    testimony.use_tool("shell", member_of(item, "command"));
+    testimony.use_tool("shell", member_of(item, "command"), member_of(item, "id"));
   } else if (type == "item.started" && member_of(item, "type") == "mcp_tool_call") {
     testimony.use_tool(text_in(member_of(item, "tool")), member_of(item, "arguments"));
   } else if (type == "item.completed") {
@@ -89,22 +114,51 @@ bool hear_event(const Json& event, Testimony& testimony) {
   return type.is_string();
 }
 
-/// The events name no model, but the file that Codex keeps of the session does.
-void conclude(const Briefing& briefing, Testimony& testimony) {
+void for_each_record(const Path& session, const std::function<bool(const Json&)>& goes_on) {
+  std::ifstream records{session};
+  for (std::string line; std::getline(records, line);) {
+    if (const auto record = parse_json(line); record && !goes_on(*record)) return;
+  }
+}
+
+void name_models_in(const Path& session, Testimony& testimony) {
+  for_each_record(session, [&](const Json& record) {
+    if (member_of(record, "type") == "turn_context")
+      testimony.name_model(text_in(member_at(record, {"payload", "model"})));
+    return true;
+  });
+}
+
+/// A subagent's first record names the session at the root of its tree.
+void add_usage_if_subagent(const Path& session, const std::string& root, Testimony& testimony) {
+  Json total;
+  for_each_record(session, [&](const Json& record) {
+    const auto& payload = member_of(record, "payload");
+    if (const auto& sum = member_at(payload, {"info", "total_token_usage"}); sum.is_object())
+      total = sum;
+    return member_of(record, "type") != "session_meta" ||
+           text_in(member_of(payload, "session_id")) == root;
+  });
+  testimony.add_usage({member_of(total, "input_tokens")}, {member_of(total, "output_tokens")});
+}
+
+/// The events name no model and leave out subagents, but the files of Codex's sessions have both.
+/// Their paths sort by the time at which they began.
+void conclude_codex(const Briefing& briefing, Testimony& testimony) {
   if (!testimony.session) return;
+  const auto root = *testimony.session;
   const auto& environment = briefing.environment;
   const auto home = environment.expand_home(environment.find("CODEX_HOME").value_or("~/.codex"));
   std::error_code absent;
-  for (const auto& file :
-       std::filesystem::recursive_directory_iterator{home / "sessions", absent}) {
-    if (!file.path().native().ends_with(*testimony.session + ".jsonl")) continue;
-    std::ifstream records{file.path()};
-    for (std::string line; std::getline(records, line);) {
-      const auto record = parse_json(line);
-      if (record && member_of(*record, "type") == "turn_context")
-        testimony.name_model(text_in(member_at(*record, {"payload", "model"})));
-    }
-    return;
+  const std::vector<Path> files{
+      std::filesystem::recursive_directory_iterator{home / "sessions", absent}, {}};
+  const auto own = std::ranges::find_if(
+      files, [&](const Path& file) { return file.native().ends_with(root + ".jsonl"); });
+  if (own == files.end()) return;
+  name_models_in(*own, testimony);
+  if (!testimony.has_subagents) return;
+  for (const auto& file : files) {
+    if (file > *own && file.extension() == ".jsonl") add_usage_if_subagent(file, root, testimony);
   }
 }
 
@@ -120,9 +174,10 @@ Runtime adapters::codex(const Environment& environment, const Path& /*program*/)
       .models = Runtime::Models::with_or_without_provider,
       .enforces_access = true,
       .may_declare_in_answer = true,
-      .prepare = prepare,
-      .hear_event = hear_event,
-      .conclude = conclude};
+      .prepare = prepare_codex,
+      .hear_event = hear_codex_event,
+      .hear_log = hear_codex_log,
+      .conclude = conclude_codex};
 }
 
 }  // namespace meshledger::runtime

@@ -1,6 +1,8 @@
 #include "runtime/adapters.hpp"
 #include "runtime/git/repository.hpp"
 #include "runtime/opencode_evidence.hpp"
+#include "runtime/opencode_subagents.hpp"
+#include "runtime/reset_time.hpp"
 
 namespace meshledger::runtime {
 namespace {
@@ -38,7 +40,7 @@ std::vector<std::string> precheck(const Briefing& briefing) {
   return {"debug", "agent", *agent.agent_file};
 }
 
-void prepare(const Briefing& briefing, Invocation& worker) {
+void prepare_opencode(const Briefing& briefing, Invocation& worker) {
   const auto& agent = briefing.agent;
   auto given = briefing.environment.json(inline_config);
   auto& config = given.is_object() ? given.get_object() : given.emplace_object();
@@ -62,37 +64,46 @@ void prepare(const Briefing& briefing, Invocation& worker) {
   worker.add({"--format", "json"});
 }
 
-bool hear_event(const Json& event, Testimony& testimony) {
+void hear_tool_part(const Json& part, Testimony& testimony) {
+  const auto tool = text_in(member_of(part, "tool"));
+  if (opencode::note_denial(part, testimony)) {
+    ++testimony.tool_calls;
+    return;
+  }
+  testimony.use_tool(tool, member_at(part, {"state", "input"}));
+  if (tool == "task") testimony.has_subagents = true;
+  if (const auto error = string_in(member_at(part, {"state", "error"}))) {
+    testimony.narrate(*error);
+    testimony.warn("TOOL_ERROR", fmt::format("{}: {}", tool, error->substr(0, 200)));
+  }
+}
+
+bool hear_opencode_event(const Json& event, Testimony& testimony) {
   const auto& type = member_of(event, "type");
   const auto& part = member_of(event, "part");
   testimony.name_session(member_of(event, "sessionID"));
   if (type == "text") {
     testimony.say(text_in(member_of(part, "text")));
   } else if (type == "tool_use" || type == "tool" || type == "tool_call") {
-    testimony.use_tool(text_in(member_of(part, "tool")), member_at(part, {"state", "input"}));
-    if (const auto error = string_in(member_at(part, {"state", "error"}))) {
-      testimony.narrate(*error);
-      testimony.warn("TOOL_ERROR", fmt::format("{}: {}", text_in(member_of(part, "tool")),
-                                               error->substr(0, 200)));
-    }
+    hear_tool_part(part, testimony);
   } else if (type == "step_finish") {
-    const auto& tokens = member_of(part, "tokens");
     testimony.has_finished = member_of(part, "reason") != "tool-calls";
-    testimony.add_usage({member_of(tokens, "input"), member_at(tokens, {"cache", "read"}),
-                         member_at(tokens, {"cache", "write"})},
-                        {member_of(tokens, "output"), member_of(tokens, "reasoning")},
-                        member_of(part, "cost"));
+    opencode::count_step(part, testimony);
   } else if (type == "error") {
     const auto& error = member_of(event, "error");
     testimony.fail(fmt::format("{}: {}", text_in(member_of(error, "name")),
                                text_in(member_at(error, {"data", "message"}))),
                    member_at(error, {"data", "statusCode"}));
+    const auto retry_after = text_in(member_at(error, {"data", "responseHeaders", "retry-after"}));
+    if (const auto span = span_of_seconds(from_decimal<std::uint32_t>(retry_after).value_or(0)))
+      testimony.limit_resets_at = system_time() + *span;
   }
   return type.is_string();
 }
 
-void conclude(const Briefing& briefing, Testimony& testimony) {
+void conclude_opencode(const Briefing& briefing, Testimony& testimony) {
   opencode::weigh_evidence(briefing, testimony);
+  opencode::add_subagents(briefing.environment, testimony);
   if (testimony.has_finished && testimony.tool_calls == 0)
     testimony.warn("NO_TOOL_CALLS", "OpenCode answered without using a tool");
 }
@@ -111,10 +122,10 @@ Runtime adapters::opencode(const Environment& environment, const Path& /*program
       .enforces_access = true,
       .ignores_unknown_workspace = true,
       .precheck = precheck,
-      .prepare = prepare,
-      .hear_event = hear_event,
+      .prepare = prepare_opencode,
+      .hear_event = hear_opencode_event,
       .hear_log = opencode::hear_log,
-      .conclude = conclude};
+      .conclude = conclude_opencode};
 }
 
 }  // namespace meshledger::runtime

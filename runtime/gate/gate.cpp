@@ -6,6 +6,7 @@
 
 #include "inspect/proofs/account.hpp"
 #include "inspect/terminal.hpp"
+#include "runtime/gate/replay.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::runtime {
@@ -21,48 +22,18 @@ Outcome<inspect::Approvers> approvers_under(const inspect::ApprovalPolicy& polic
                 "it approved the same patch, but the policy does not set allow_rebase_and_squash");
 }
 
-/// Leaves out the first so many commits.
-void skip(Rulings& rulings, std::size_t count) {
-  for (auto& ruling : rulings) {
-    auto& commits = ruling.commits;
-    const auto dropped = std::min(count, commits.size());
-    commits.erase(commits.begin(), commits.begin() + static_cast<std::ptrdiff_t>(dropped));
-    count -= dropped;
-  }
-  std::erase_if(rulings, [](const Ruling& ruling) { return ruling.commits.empty(); });
-}
-
 }  // namespace
-
-Ruling Gate::judge(const CommitId& commit) const {
-  return judge_first(std::array{commits_.commit(commit)}, {});
-}
 
 Rulings Gate::judge_range(const CommitId& tip, const CommitId& base) const {
   const auto chain = commits_.first_parents(tip, {base});
-  return chain.empty() ? Rulings{judge(tip)} : judge_chain(chain, {base}, unwatched);
+  if (chain.empty()) return {judge_first(std::array{commits_.commit(tip)}, {})};
+  return judge_chain(chain, {base});
 }
 
-Rulings Gate::judge_period(const CommitId& tip, Time from, Time to,
-                           const Progress& progress) const {
-  auto chain = commits_.first_parents(tip, {});
-  while (!chain.empty() && (chain.back().time < from || chain.back().time >= to)) chain.pop_back();
-  const auto later = static_cast<std::size_t>(
-      std::ranges::find_if(chain, [to](const Commit& commit) { return commit.time < to; }) -
-      chain.begin());
-  // A range is known by its last commit, which may come after the period.
-  const auto lead = std::min<std::size_t>(later, limits::commits_per_change);
-  auto rulings = judge_chain(Chain{chain}.subspan(later - lead), {}, progress);
-  skip(rulings, lead);
-  return rulings;
-}
-
-Rulings Gate::judge_chain(Chain chain, const CommitIds& known, const Progress& progress) const {
+Rulings Gate::judge_chain(Chain chain, const CommitIds& known) const {
   Rulings rulings;
-  for (auto rest = chain; !rest.empty();) {
+  for (auto rest = chain; !rest.empty();)
     rest = rest.subspan(rulings.emplace_back(judge_first(rest, known)).commits.size());
-    progress(chain.size() - rest.size(), chain.size());
-  }
   return rulings;
 }
 
@@ -115,7 +86,7 @@ Ruling Gate::judge_by(const Match& match, Chain chain, const CommitIds& known) c
 void Gate::take_in(Ruling& ruling, const CommitId& side, CommitIds known,
                    const std::optional<CommitId>& main) const {
   if (main) known.push_back(*main);
-  for (auto& each : judge_chain(commits_.first_parents(side, known), known, unwatched)) {
+  for (auto& each : judge_chain(commits_.first_parents(side, known), known)) {
     if (each.objection) {
       ruling.objection = fmt::format("it brings in {}: {}", short_commit(each.commits.front().id),
                                      *each.objection);
@@ -163,6 +134,10 @@ std::vector<Gate::Match> Gate::patch_matches(const Commit& commit,
     for (const auto& motion : archive_.on_patch(patch)) {
       const auto& change = motion.change;
       if (change.commit == commit.id || !commits_.descends_from(commit.id, change.origin)) continue;
+      // A council on doing it again says nothing of the first time.
+      if (change.base && commits_.has(*change.base) &&
+          commits_.descends_from(*change.base, commit.id))
+        continue;
       if (change.patch == patch)
         matches.push_back({.motion = motion, .start = start, .commits = length});
       if (length == 1 && change.commits > 1) lengths.insert(change.commits);
@@ -177,13 +152,10 @@ Outcome<inspect::Approvers> Gate::approvers_of(const Match& match, const Commit&
   if (!dossier) return dossier.refusal();
   const bool is_exact = match.motion.change.commit == commit.id;
   auto approvers = approvers_under(policy_.policy, *dossier, is_exact);
-  if (!approvers || !match.start) return approvers;
-
-  if (is_blind_to(known, *match.start, commit)) {
-    return refuse(Refusal::unapproved,
-                  "its patch starts before commits that are there already, so it would not show "
-                  "their undoing; propose it again, with the target as 'base'");
-  }
+  if (!approvers) return approvers;
+  if (const auto misfit = misfit_of(match, commit, known))
+    return refuse(Refusal::unapproved, "{}", *misfit);
+  if (!match.start) return approvers;
 
   for (const auto& path : policy_.tracked_as) {
     const auto before = commits_.file_at(*match.start, path);
@@ -199,6 +171,24 @@ Outcome<inspect::Approvers> Gate::approvers_of(const Match& match, const Commit&
     }
   }
   return approvers;
+}
+
+std::optional<std::string> Gate::misfit_of(const Match& match, const Commit& commit,
+                                           const CommitIds& known) const {
+  const auto& change = match.motion.change;
+  if (change.commit == commit.id && commits_.patch(match.start, commit.id) != change.patch)
+    return "the patch that its voters signed is not the one that this commit has";
+  if (!match.start) return std::nullopt;
+  if (is_blind_to(known, *match.start, commit)) {
+    return "its patch starts before commits that are there already, so it would not show their "
+           "undoing; propose it again, with the target as 'base'";
+  }
+  const auto entry = earlier_entry_of({.change = change, .start = *match.start, .end = commit.id},
+                                      known, commits_);
+  if (!entry) return std::nullopt;
+  return fmt::format(
+      "its change has come in once already, with {}; propose it again, on top of the target",
+      short_commit(*entry));
 }
 
 bool Gate::is_blind_to(const CommitIds& known, const CommitId& start, const Commit& commit) const {

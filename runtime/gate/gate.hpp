@@ -4,9 +4,8 @@
 #include <set>
 #include <span>
 
-#include "eventlog/reporting.hpp"
 #include "inspect/approvals/approval.hpp"
-#include "inspect/approvals/archive.hpp"
+#include "inspect/approvals/past_archive.hpp"
 #include "runtime/git/commits.hpp"
 
 namespace meshledger::runtime {
@@ -16,6 +15,13 @@ struct PolicyFile {
   /// Where it lies in the repository, with and without following links. A change that edits it
   /// must also satisfy it as it was before.
   std::set<Path> tracked_as;
+
+  /// Those, and the usual one, for a policy that was read from a pipe.
+  std::set<Path> possible_paths() const {
+    auto paths = tracked_as;
+    paths.emplace(".meshledger/policy.yaml");
+    return paths;
+  }
 };
 
 /// A council that vouches for some commits.
@@ -36,31 +42,35 @@ struct Ruling {
   std::vector<Approval> approvals{};
   /// It is a merge that adds nothing of its own.
   bool is_plain_merge = false;
-  /// Absent exactly when they are approved.
+  /// Absent when they are approved, or need not be.
   std::optional<std::string> objection{};
+
+  /// These three are an audit's.
+  bool is_before_policy = false;
+  std::optional<Time> arrived_by{};
+  std::vector<inspect::LaterCouncil> later{};
 };
 
 using Rulings = std::vector<Ruling>;
 
 /// Judges commits by the latest council on each change. Whatever a change rests on is judged too,
-/// down to what is known, so nothing gets in beside an approved patch.
+/// down to what is known, so nothing gets in beside an approved patch. A council lets its change in
+/// once.
 class Gate {
  public:
+  /// First parents, newest first.
+  using Chain = std::span<const Commit>;
+
   /// All three must outlive the gate.
   Gate(const Commits& commits, const inspect::Archive& archive, const PolicyFile& policy)
       : commits_{commits}, archive_{archive}, policy_{policy} {}
 
-  /// On the change that ends in `commit`, whatever came before it.
-  Ruling judge(const CommitId& commit) const;
-  /// On all that `tip` adds to `base`, or else on `tip` itself.
+  /// On all that `tip` adds to `base`, or else on the change that ends in `tip`.
   Rulings judge_range(const CommitId& tip, const CommitId& base) const;
-  /// On the first-parent commits of a period, which includes `from` and excludes `to`. One that
-  /// came after a commit of the period is in it too, if it is dated earlier or lies between two.
-  Rulings judge_period(const CommitId& tip, Time from, Time to, const Progress& progress) const;
+  /// On the change that ends in the chain's first commit, which is to join what is `known`.
+  Ruling judge_first(Chain chain, const CommitIds& known) const;
 
  private:
-  using Chain = std::span<const Commit>;
-
   /// A council that may vouch for the commits after `start`.
   struct Match {
     inspect::Motion motion;
@@ -68,8 +78,7 @@ class Gate {
     std::size_t commits;
   };
 
-  Rulings judge_chain(Chain chain, const CommitIds& known, const Progress& progress) const;
-  Ruling judge_first(Chain chain, const CommitIds& known) const;
+  Rulings judge_chain(Chain chain, const CommitIds& known) const;
   Ruling judge_by(const Match& match, Chain chain, const CommitIds& known) const;
   void take_in(Ruling& ruling, const CommitId& side, CommitIds known,
                const std::optional<CommitId>& main) const;
@@ -81,6 +90,9 @@ class Gate {
 
   Outcome<inspect::Approvers> approvers_of(const Match& match, const Commit& commit,
                                            const CommitIds& known) const;
+  /// Why its approval is of no use to the commits that end in `commit`, if it is not.
+  std::optional<std::string> misfit_of(const Match& match, const Commit& commit,
+                                       const CommitIds& known) const;
   /// Whether a patch from `start` would not show it if `commit` undid something of `known`.
   bool is_blind_to(const CommitIds& known, const CommitId& start, const Commit& commit) const;
 

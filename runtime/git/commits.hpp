@@ -5,14 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "runtime/git/git.hpp"
+#include "runtime/git/object_store.hpp"
+#include "runtime/git/refs.hpp"
 #include "schema/events.hpp"
 
 namespace meshledger::runtime {
-
-/// In full. Only `Commits::resolve` and `change_of` take anything else.
-using CommitId = std::string;
-using CommitIds = std::vector<CommitId>;
 
 struct Commit {
   CommitId id;
@@ -29,39 +26,59 @@ struct Commit {
 };
 
 /// The history of one repository, read the same whatever its configuration and attributes say.
+/// Whatever would list a commit whose parents a shallow clone lacks throws instead.
 class Commits {
  public:
-  Commits(const Path& directory, Environment environment);
+  using Files = Git::Words;
+  using LineReader = std::function<void(std::string_view)>;
 
-  /// Throws std::invalid_argument unless `revision` names a commit. It is never read as an option.
-  CommitId resolve(const std::string& revision) const;
-  /// From where `revision` left `base`, or else from its first parent. Throws as `resolve` does.
+  /// Throws GitError unless `directory` is in a repository.
+  Commits(const Path& directory, const Environment& environment);
+
+  const Refs& refs() const { return refs_; }
+  /// From where `revision` left `base`, or else from its first parent. Throws as Refs::resolve.
   Change change_of(const std::string& revision, const std::optional<std::string>& base) const;
 
-  bool is_shallow() const;
+  bool is_shallow() const { return objects_.is_shallow(); }
+  bool has(const CommitId& id) const;
   Commit commit(const CommitId& id) const;
   /// `tip` and its first parents, newest first, without what `known` can reach.
   std::vector<Commit> first_parents(const CommitId& tip, const CommitIds& known) const;
   std::size_t count_first_parents(const CommitId& tip, const CommitIds& known) const;
-  /// Along all parents.
+  /// The same along all parents.
+  std::vector<Commit> ancestors(const CommitId& tip, const CommitIds& known) const;
   std::size_t count_ancestors(const CommitId& tip, const CommitIds& known) const;
   /// Nothing if the history is shorter.
   std::optional<CommitId> first_parent_of(const CommitId& commit, std::size_t generations) const;
+  /// Each commit descends from itself, and none from one that the repository lacks.
   bool descends_from(const CommitId& commit, const CommitId& ancestor) const;
-  /// Whether it has two parents, and just what git makes of them unaided.
+  /// The tree that git makes of two commits unaided. Nothing if they conflict, or are unrelated.
+  std::optional<std::string> merge_of(const CommitId& one, const CommitId& other) const;
+  /// Whether it has two parents, and just that tree.
   bool is_plain_merge(const Commit& commit) const;
+
   std::optional<std::string> file_at(const CommitId& commit, const Path& path) const;
+  /// The oldest of `tip` and its first parents that has the file, under this name or an earlier.
+  std::optional<CommitId> first_with(const Path& file, const CommitId& tip) const;
+  /// Either side may be a tree. With no base, those that `commit` itself changes.
+  Files changed_files(const std::optional<CommitId>& base, const CommitId& commit) const;
 
   /// SHA-256 of the patch, less the line numbers and blob ids, which a rebase changes. Every other
-  /// byte counts. `see` is given each line, those too.
+  /// byte counts. `see` is given each line, those too. With `files`, the patch is only of those.
   Digest patch(const std::optional<CommitId>& base, const CommitId& commit,
-               const std::function<void(std::string_view)>& see = nullptr) const;
+               const LineReader& see = nullptr, const Files& files = {}) const;
+  /// For each such ancestor that changes any of `files`, or without them any file, gives `see` a
+  /// line with its id, and then its patch from its first parent.
+  void each_patch(const CommitId& tip, const CommitIds& known, const Files& files,
+                  const LineReader& see) const;
 
  private:
   std::vector<Commit> list(Git::Words arguments) const;
   std::size_t count(Git::Words arguments) const;
+  void read_lines(Git::Words arguments, const Files& files, const LineReader& see) const;
 
-  Git git_;
+  Refs refs_;
+  ObjectStore objects_;
 };
 
 }  // namespace meshledger::runtime

@@ -1,5 +1,8 @@
 #include "runtime/git/paths.hpp"
 
+#include <fstream>
+#include <iterator>
+
 #include <boost/algorithm/string/trim.hpp>
 
 #include "mesh/claims/pattern.hpp"
@@ -25,12 +28,31 @@ Outcome<std::string> pattern_for(const Path& directory, const std::string& path)
 
   // The path may lead into another worktree, which may even lie within this one.
   const auto folder = full.parent_path();
-  const auto top = top_of(repository_of(folder) == repository_of(directory) ? folder : directory);
+  const auto top = top_of(git_folder_of(folder) == git_folder_of(directory) ? folder : directory);
   const auto relative = top ? full.lexically_relative(*top) : Path{};
   if (!relative.empty() && *relative.begin() != "..") return relative.string();
   return refuse(Refusal::invalid_argument, "'paths' has {}, which is outside the repository", path);
 } catch (const fs::filesystem_error& fault) {
   return refuse(Refusal::invalid_argument, "'paths' has {}: {}", path, fault.code().message());
+}
+
+/// What the index differs in from a commit or a tree, or without one from HEAD.
+Git::Words staged_against(const Git& git, const std::optional<std::string>& other) {
+  Git::Words arguments{"diff",
+                       "--cached",
+                       "--name-only",
+                       "--no-renames",
+                       "--no-relative",
+                       "--ignore-submodules=none",
+                       "-z"};
+  if (other) arguments.insert(arguments.end(), {"--end-of-options", *other, "--"});
+  return git.paths(arguments);
+}
+
+/// The commits that are being merged in. The file is read, since a tag can have its name.
+Git::Words merge_heads(const Git& git) {
+  std::ifstream file{git({"rev-parse", "--path-format=absolute", "--git-path", "MERGE_HEAD"})};
+  return {std::istream_iterator<std::string>{file}, {}};
 }
 
 }  // namespace
@@ -58,8 +80,20 @@ std::vector<std::string> staged_files(const Path& directory, const Environment& 
   Git git{directory, environment, run_to_end};
   // `git commit --all`, and a commit of named files, show their hook an index of their own.
   if (const auto index = environment.find("GIT_INDEX_FILE")) git.use_index(directory / *index);
-  return git.paths({"diff", "--cached", "--name-only", "--no-renames", "--no-relative",
-                    "--ignore-submodules=none", "-z"});
+  const auto heads = merge_heads(git);
+  if (heads.size() == 1) {
+    const auto merge = git.answer(
+        {"merge-tree", "--write-tree", "--allow-unrelated-histories", "HEAD", heads.front()});
+    return staged_against(git, merge.output.substr(0, merge.output.find('\n')));
+  }
+  // merge-tree takes only two commits. With more, a file that one of them has is brought in.
+  auto files = staged_against(git, std::nullopt);
+  for (const auto& head : heads) {
+    const auto differing = staged_against(git, head);
+    std::erase_if(files,
+                  [&](const auto& file) { return !std::ranges::binary_search(differing, file); });
+  }
+  return files;
 }
 
 }  // namespace meshledger::runtime

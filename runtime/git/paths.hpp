@@ -15,6 +15,7 @@ Outcome<std::set<std::string>> patterns_for(const Path& directory,
                                             const std::vector<std::string>& paths);
 
 /// What the next commit would add, change or remove. A file that is moved is there by both names.
+/// Of a merge, only what differs from git's own result: the rest was committed by somebody else.
 std::vector<std::string> staged_files(const Path& directory, const Environment& environment);
 
 }  // namespace meshledger::runtime

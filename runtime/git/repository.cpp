@@ -31,11 +31,18 @@ bool is_top(const Path& folder) {
 
 }  // namespace
 
-std::optional<Repository> repository_of(const Path& directory) {
+std::optional<Path> git_folder_of(const Path& directory) {
   const auto top = top_of(directory);
-  if (!top) return std::nullopt;
-  const auto common = common_folder_of(*top / ".git");
-  return Repository{(common.filename() == ".git" ? common.parent_path() : common).string()};
+  return top ? std::optional{common_folder_of(*top / ".git")} : std::nullopt;
+}
+
+Path main_worktree_for(const Path& git_folder) {
+  return git_folder.filename() == ".git" ? git_folder.parent_path() : git_folder;
+}
+
+std::optional<Path> main_worktree_of(const Path& directory) {
+  const auto folder = git_folder_of(directory);
+  return folder ? std::optional{main_worktree_for(*folder)} : std::nullopt;
 }
 
 std::optional<Path> top_of(const Path& directory) {

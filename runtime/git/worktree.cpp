@@ -11,13 +11,14 @@
 #include <fmt/ranges.h>
 
 #include "inspect/terminal.hpp"
+#include "runtime/git/local_files.hpp"
+#include "runtime/git/merged.hpp"
+#include "runtime/git/submodules.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
 namespace meshledger::runtime {
 namespace {
-
-constexpr std::string_view branch_prefix = "meshledger/";
 
 /// The role, as far as a branch's name can hold it, and the end of the id.
 std::string label_of(const AgentSpawned& agent) {
@@ -51,9 +52,11 @@ FileLock take_turn(const Path& folder) {
 
 Worktree::Worktree(const Path& ledger, const AgentSpawned& agent, const Environment& environment,
                    Git::Runner run)
-    : path_{path_of(ledger, agent.agent)},
-      branch_{std::string{branch_prefix} + label_of(agent)},
-      git_{path_, signed_as(agent, environment), std::move(run)} {}
+    : checkout_{Git{ledger, signed_as(agent, environment), std::move(run)},
+                path_of(ledger, agent.agent)},
+      branch_{std::string{agent_branch_prefix} + label_of(agent)},
+      never_copied_{ledger, environment.expand_home("~/.claude"),
+                    environment.expand_home("~/.codex"), environment.expand_home("~/.opencode")} {}
 
 Path Worktree::open(const Path& origin, std::span<const mesh::Bequest> inheritance) {
   for (const auto& bequest : inheritance) {
@@ -62,51 +65,57 @@ Path Worktree::open(const Path& origin, std::span<const mesh::Bequest> inheritan
         fmt::format("its dependency {} left work that could not be committed, in {}", bequest.task,
                     *bequest.remainder)};
   }
-  const auto source = git_.in(origin);
-  const auto prefix = source({"rev-parse", "--show-prefix"});
-  add_to(source, inheritance.empty() ? "HEAD" : inheritance.front().commit);
+  const auto& top = checkout_.top();
+  const auto prefix = git().in(origin)({"rev-parse", "--show-prefix"});
+  origin_ = git().in(origin)({"rev-parse", "--show-toplevel"});
+  const Checkout source{git(), origin_};
+  add_to(source.git(), inheritance.empty() ? "HEAD" : inheritance.front().commit);
+
+  // A task and a turn of one agent can get here together, and either can be killed halfway.
+  const auto turn = take_turn(top);
   check_out();
   merge(inheritance);
-  base_ = git_({"rev-parse", "HEAD"});
-  const auto directory = (path_ / prefix / "").parent_path();
+  check_out_submodules(checkout_, source, top.parent_path());
+  LocalFiles{checkout_}.copy_from(source, prefix, never_copied_);
+  base_ = git()({"rev-parse", "HEAD"});
+  const auto directory = (top / prefix / "").parent_path();
   std::filesystem::create_directories(directory);
   return directory;
 }
 
-/// Two commands that add or remove worktrees of one repository at once can trip over each other.
+FileLock Worktree::lock_all() const { return take_turn(checkout_.top().parent_path()); }
+
 void Worktree::add_to(const Git& source, const std::string& start) const {
-  const auto turn = take_turn(path_.parent_path());
-  if (std::filesystem::exists(path_ / ".git")) return;
-  if (source.ask({"rev-parse", "--verify", "refs/heads/" + branch_})) {
-    source({"worktree", "add", "--no-checkout", path_.string(), branch_});
+  const auto turn = lock_all();
+  if (checkout_.exists()) return;
+  const auto path = checkout_.top().string();
+  if (source.ask({"rev-parse", "--verify", "--quiet", "refs/heads/" + branch_})) {
+    source({"worktree", "add", "--no-checkout", path, branch_});
     return;
   }
-  if (!source.ask({"rev-parse", "--verify", "HEAD"}))
+  if (!source.ask({"rev-parse", "--verify", "--quiet", "HEAD"}))
     throw std::runtime_error{"the repository has no commit yet"};
-  source({"worktree", "add", "--no-checkout", "-b", branch_, path_.string(), start});
+  source({"worktree", "add", "--no-checkout", "--no-track", "-b", branch_, path, start});
 }
 
-/// A task and a turn of one agent can get here together, and either can be killed halfway. Git
-/// writes the index last, so without one the files are not all there.
 void Worktree::check_out() const {
-  const auto turn = take_turn(path_);
-  const Path index = git_({"rev-parse", "--path-format=absolute", "--git-path", "index"});
-  if (std::filesystem::exists(index)) return;
-  std::filesystem::remove(index.string() + ".lock");
-  git_({"reset", "--hard", "--quiet", "--no-recurse-submodules"});
+  if (checkout_.has_index()) return;
+  std::filesystem::remove(checkout_.git_folder() / "index.lock");
+  git()({"reset", "--hard", "--quiet", "--no-recurse-submodules"});
 }
 
 void Worktree::merge(std::span<const mesh::Bequest> inheritance) const {
   for (std::size_t next = 1; next < inheritance.size(); ++next) {
     const auto& [task, commit, remainder] = inheritance[next];
     try {
-      git_({"merge", "--quiet", "--ff", "--no-gpg-sign", "--no-verify-signatures",
-            "--no-rerere-autoupdate", "--message", "Merge the task " + inspect::printable(task),
-            commit});
+      // A merge driver that the user has set for all repositories would hide a conflict.
+      git()({"-c", "core.attributesFile=/dev/null", "merge", "--quiet", "--ff", "--no-gpg-sign",
+             "--no-verify-signatures", "--no-rerere-autoupdate", "--message",
+             "Merge the task " + inspect::printable(task), commit});
     } catch (const std::runtime_error&) {
-      const auto files = git_.paths({"diff", "--name-only", "--diff-filter=U", "-z"});
+      const auto files = git().paths({"diff", "--name-only", "--diff-filter=U", "-z"});
       if (files.empty()) throw;
-      git_({"merge", "--abort"});
+      git()({"merge", "--abort"});
       throw std::runtime_error{
           fmt::format("the work of its dependency {} conflicts with that of {}, in {}", task,
                       fmt::join(authors_of(files, inheritance.first(next), commit), " and "),
@@ -124,87 +133,56 @@ std::vector<std::string> Worktree::authors_of(const Git::Words& files,
     Git::Words changes{"diff", "--name-only", fmt::format("{}...{}", other, commit), "--"};
     changes.insert(changes.end(), files.begin(), files.end());
     all.push_back(task);
-    if (!git_(changes).empty()) authors.push_back(task);
+    if (!git()(changes).empty()) authors.push_back(task);
   }
   return authors.empty() ? all : authors;
 }
 
-void Worktree::commit(std::string_view message, const Path& secret) const {
-  if (!has_uncommitted_changes()) return;
-  if (git_({"branch", "--show-current"}) != branch_)
-    throw std::runtime_error{"the worker left the branch " + branch_};
-  if (const auto holder = git_.ask({"grep", "--untracked", "--files-with-matches",
-                                    "--fixed-strings", "-f", secret.string()})) {
-    throw std::runtime_error{"the worker's token is in " + *holder};
-  }
+UnfitFiles Worktree::screen(const Prohibitions& prohibitions) const {
+  return screen_work(checkout_, base_, {git(), origin_}, prohibitions);
+}
+
+bool Worktree::commit(std::string_view message) const {
+  const LocalFiles copies{checkout_};
+  const bool is_merging = checkout_.is_merging();
+  if (!is_merging && copies.without_copies(checkout_.uncommitted()).empty()) return true;
+  if (git()({"branch", "--show-current"}) != branch_) return false;
+
+  // The worker may have staged a copy by force, or changed the rule by which git ignored it.
+  auto staged_copies = git().paths({"diff-index", "--cached", "--name-only", "-z", "HEAD", "--"});
+  std::erase_if(staged_copies, [&](const std::string& path) { return !copies.has(path); });
+  checkout_.for_paths({"reset", "--quiet", "HEAD"}, staged_copies);
+  git()({"add", "--update", "--sparse"});
+  checkout_.for_paths({"update-index", "--add", "--replace"},
+                      copies.without_copies(checkout_.untracked()));
+  if (!is_merging && copies.without_copies(checkout_.uncommitted()).empty()) return true;
+
   std::string words;
   std::istringstream lines{start_of(message, limits::remark_bytes)};
   for (std::string line; std::getline(lines, line);)
     words += inspect::printable(boost::trim_right_copy(line)) + '\n';
-  git_({"add", "--all"});
-  git_({"commit", "--quiet", "--no-gpg-sign", "--message", words});
+  git()({"commit", "--quiet", "--no-gpg-sign", "--message", words});
+  return true;
 }
 
 WorktreeState Worktree::state() const {
-  const auto branch = git_({"branch", "--show-current"});
-  WorktreeState state{.path = path_.string(),
-                      .branch = branch.empty() ? "HEAD" : as_utf8(branch),
-                      .base = base_,
-                      .commit = git_({"rev-parse", "HEAD"}),
-                      .has_uncommitted_changes = has_uncommitted_changes()};
-  std::set<std::string> changed;
-  for (auto& path : git_.paths({"diff", "--name-only", "--no-renames", "-z", base_, "--"}))
-    changed.insert(std::move(path));
-  for (auto& path : git_.paths({"ls-files", "--others", "--exclude-standard", "-z"}))
-    changed.insert(std::move(path));
+  const LocalFiles copies{checkout_};
+  const auto branch = git()({"branch", "--show-current"});
+  WorktreeState state{
+      .path = checkout_.top().string(),
+      .branch = branch.empty() ? "HEAD" : as_utf8(branch),
+      .base = base_,
+      .commit = git()({"rev-parse", "HEAD"}),
+      .has_uncommitted_changes = !copies.without_copies(checkout_.uncommitted()).empty()};
+  const auto paths =
+      copies.without_copies(concatenated({checkout_.changed_since(base_), checkout_.untracked()}));
+  const std::set changed(paths.begin(), paths.end());
   state.changed_count = changed.size();
   for (const auto& path : changed) {
     if (state.changed_files.size() < limits::listed_files)
       state.changed_files.push_back(as_utf8(path));
   }
   return state;
-}
-
-std::optional<std::string> Worktree::reason_to_keep(const std::vector<Path>& valued) const {
-  // Or git would answer for a repository that the ledger's folder happens to lie in.
-  if (!std::filesystem::exists(path_ / ".git")) return "it is no longer a git worktree";
-  if (has_uncommitted_changes()) return "it has uncommitted changes";
-  for (const auto& name : git_.paths(
-           {"ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"})) {
-    const auto overlaps = [ignored = path_ / name](const Path& kept) {
-      return is_within(ignored, kept) || is_within(kept, ignored);
-    };
-    if (std::ranges::any_of(valued, overlaps))
-      return fmt::format("git ignores {}, which may be its work", name);
-  }
-  const Git::Words unmerged{"rev-list",
-                            "--max-count=1",
-                            "--ignore-missing",
-                            "HEAD",
-                            "refs/heads/" + branch_,
-                            "--not",
-
-                            fmt::format("--exclude={}*", branch_prefix),
-                            "--branches",
-                            fmt::format("--exclude=*/{}*", branch_prefix),
-                            "--remotes",
-                            "--"};
-  if (!git_(unmerged).empty()) return fmt::format("{} has commits that are not merged", branch_);
-  return std::nullopt;
-}
-
-void Worktree::remove() const {
-  const auto repository =
-      git_.in(git_({"rev-parse", "--path-format=absolute", "--git-common-dir"}));
-  const auto turn = take_turn(path_.parent_path());
-  repository({"worktree", "remove", path_.string()});
-  // This fails, rightly, if someone has the branch checked out elsewhere.
-  repository.ask({"branch", "--delete", "--force", branch_});
-}
-
-bool Worktree::has_uncommitted_changes() const {
-  return !git_({"status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"})
-              .empty();
 }
 
 }  // namespace meshledger::runtime

@@ -4,9 +4,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mesh/runs/inheritance.hpp"
-#include "runtime/git/git.hpp"
+#include "runtime/git/checkout.hpp"
+#include "runtime/git/screening.hpp"
 
 namespace meshledger::runtime {
 
@@ -23,24 +25,27 @@ class Worktree {
   Worktree(const Path& ledger, const AgentSpawned& agent, const Environment& environment,
            Git::Runner run);
 
+  const Checkout& checkout() const { return checkout_; }
+  const std::string& branch() const { return branch_; }
+
   /// Makes it, unless an earlier attempt has: from a merge of `inheritance`, or without any from
-  /// the HEAD of the worktree that `origin` lies in. Returns the directory that stands for
-  /// `origin`.
+  /// the HEAD of the checkout that `origin` lies in, and with that one's submodules and local
+  /// files. Returns the directory that stands for `origin`.
   Path open(const Path& origin, std::span<const mesh::Bequest> inheritance);
 
-  /// Commits all that is not ignored. Throws if the worker has left the branch, or has put the
-  /// content of the file `secret` into any other.
-  void commit(std::string_view message, const Path& secret) const;
+  /// What may not be committed, of the work since `open`.
+  UnfitFiles screen(const Prohibitions& prohibitions) const;
+  /// Commits all that is neither ignored nor a local file. Returns false, and does nothing, if
+  /// there is such work and the worker has left the branch.
+  [[nodiscard]] bool commit(std::string_view message) const;
   /// Against the commit that `open` found.
   WorktreeState state() const;
 
-  /// Why removing it would lose work, if it would. Files that git ignores count as work
-  /// where they lie in `valued`, whose paths are absolute.
-  std::optional<std::string> reason_to_keep(const std::vector<Path>& valued) const;
-  /// With its branch.
-  void remove() const;
+  /// Two commands that add or remove worktrees of one repository at once can trip over each other.
+  FileLock lock_all() const;
 
  private:
+  const Git& git() const { return checkout_.git(); }
   void add_to(const Git& source, const std::string& start) const;
   void check_out() const;
   /// Of all but the first, on which it stands. Throws for a conflict, naming the tasks and files.
@@ -49,11 +54,12 @@ class Worktree {
   std::vector<std::string> authors_of(const Git::Words& files,
                                       std::span<const mesh::Bequest> bequests,
                                       const std::string& other) const;
-  bool has_uncommitted_changes() const;
 
-  Path path_;
+  Checkout checkout_;
   std::string branch_;
-  Git git_;
+  /// The ledger and the hosts' own folders, which lie in a repository that is the home folder.
+  std::vector<Path> never_copied_;
+  Path origin_;
   std::string base_;
 };
 

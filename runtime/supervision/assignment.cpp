@@ -11,6 +11,17 @@ std::optional<Time> deadline_of(const mesh::History& history, const mesh::Task& 
   return own && runs ? std::min(own, runs) : std::max(own, runs);
 }
 
+std::optional<Time> start_of_work(const mesh::History& history, const AgentId& agent) {
+  std::optional<Time> began;
+  for (const auto& attempt : history.all(mesh::keys::tries(agent))) {
+    const auto start = history.last(mesh::keys::start(attempt.attempt));
+    if (start && !began) began = start->time;
+    const auto ending = history.last(mesh::keys::ending(attempt.attempt));
+    if (ending && ending->usage_limit) began.reset();
+  }
+  return began;
+}
+
 }  // namespace
 
 Assignment Assignment::load(const eventlog::Log& log, const AttemptId& attempt) {
@@ -28,17 +39,17 @@ Assignment Assignment::load(const eventlog::Log& log, const AttemptId& attempt) 
   const auto task =
       queued.turn ? std::nullopt : mesh::Task::of_worker(history, start->agent, Reading::with_text);
   const AttemptFolder folder{log.folder(), attempt};
-  return {
-      .agent = history.known(mesh::keys::agent(start->agent), Reading::with_text),
-      .attempt = queued,
-      .start = *start,
-      .task_started_at = history.last(mesh::keys::start(tries.at(0).attempt)).value_or(*start).time,
-      .earlier_error = std::string{earlier && earlier->error ? earlier->error->content() : ""},
-      .task = task,
-      .task_deadline = task ? deadline_of(history, *task) : std::nullopt,
-      .ledger = log.folder(),
-      .folder = folder,
-      .token = folder.read_token()};
+  return {.agent = history.known(mesh::keys::agent(start->agent), Reading::with_text),
+          .attempt = queued,
+          .start = *start,
+          .task_started_at = start_of_work(history, start->agent).value_or(start->time),
+          .earlier_error = std::string{earlier && earlier->error ? earlier->error->content() : ""},
+          .task = task,
+          .task_deadline = task ? deadline_of(history, *task) : std::nullopt,
+          .ledger = log.folder(),
+          .folder = folder,
+          .token = folder.read_token(),
+          .secrets = folder.read_secrets()};
 }
 
 }  // namespace meshledger::runtime

@@ -19,7 +19,8 @@ struct Assignment {
   AgentSpawned agent;
   mesh::Fact<AttemptQueued> attempt;
   mesh::Fact<AttemptStarted> start;
-  /// When the first attempt at the agent's task started. Timeouts count from then.
+  /// When the first attempt at the agent's task started, or the first after a wait for its
+  /// provider. Timeouts count from then.
   Time task_started_at;
   /// Why the attempt before this one failed, if this is a retry.
   std::string earlier_error;
@@ -29,13 +30,13 @@ struct Assignment {
   Path ledger;
   AttemptFolder folder;
   std::string token;
+  std::vector<Secret> secrets;
   Instant loaded_at = Instant::clock::now();
 
   /// Whether its result is to be GoalMesh's report.
   bool is_for_goal() const { return task && task->is_of_goal(); }
 
-  /// Takes the token out of what the worker says, with or without its prefix.
-  Censor censor() const { return Censor{token.substr(token.find('_') + 1)}; }
+  Censor censor() const { return Censor{secrets}; }
 
   /// When a time of the log's will come. Waits are timed from the attempt's start, so that setting
   /// the clock neither ends a worker nor keeps it going.

@@ -12,6 +12,7 @@
 #include "runtime/dispatcher.hpp"
 #include "runtime/git/worktree.hpp"
 #include "runtime/host.hpp"
+#include "runtime/supervision/harvest.hpp"
 #include "runtime/supervision/launch.hpp"
 #include "runtime/supervision/prompt.hpp"
 #include "runtime/supervision/retry.hpp"
@@ -33,8 +34,9 @@ class Supervisor {
   void run() {
     create_private_folder(assignment_.folder.outbox());
     auto verdict = carry_out();
-    if (worktree_) harvest(*worktree_, verdict);
+    if (worktree_) harvest(*worktree_, assignment_, log_, watch_, verdict);
     assignment_.folder.forget_secrets();
+    hold_queue(verdict, assignment_, policy_, log_.read(), log_.now());
     report_patiently(verdict);
     // A signal may mean that the machine is going down, which is no time to start more.
     if (verdict.ending.status != AgentStatus::interrupted)
@@ -129,23 +131,6 @@ class Supervisor {
         turn ? mesh::Discussion::load(mesh::History{log_.read()}, turn->discussion) : std::nullopt;
     const auto* wake = discussion ? discussion->wake(attempt().attempt) : nullptr;
     return wake != nullptr && wake->reply;
-  }
-
-  /// Only a finished task is committed. Other work is left in the worktree as it is.
-  void harvest(const Worktree& worktree, Verdict& verdict) const {
-    auto& ending = verdict.ending;
-    try {
-      if (ending.status == AgentStatus::complete && ending.summary)
-        worktree.commit(ending.summary->content(), assignment_.folder.token());
-    } catch (const std::runtime_error& failure) {
-      verdict.warn("NOT_COMMITTED", failure.what());
-      if (const auto& stop = watch_.stop()) verdict.overrule(*stop);
-    }
-    try {
-      ending.worktree = worktree.state();
-    } catch (const std::runtime_error& failure) {
-      verdict.warn("WORKTREE_UNREADABLE", failure.what());
-    }
   }
 
   mesh::RecordSession session_report(const std::string& session) const {

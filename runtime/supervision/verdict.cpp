@@ -8,13 +8,14 @@
 
 #include "runtime/declaration.hpp"
 #include "runtime/file_digest.hpp"
+#include "runtime/reset_time.hpp"
 #include "schema/limits.hpp"
 #include "schema/unicode.hpp"
 
 namespace meshledger::runtime {
 namespace {
 
-/// A goal's task may also give a report, in which the token is masked before it is read.
+/// A goal's task may also give a report, in which secrets are masked before it is read.
 Parser parser_for(const Assignment& assignment, Parser usual) {
   if (!assignment.is_for_goal()) return usual;
   return [censor = assignment.censor(), usual = std::move(usual)](std::string_view text) {
@@ -112,6 +113,14 @@ bool is_launch_failure(int status) {
   return WIFEXITED(status) && (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127);
 }
 
+void record_refusal(const Testimony& testimony, const std::string& breakdown, Verdict& verdict) {
+  const auto& status = testimony.http_status;
+  verdict.refusal = status ? refusal_by(*status, breakdown) : refusal_in(breakdown);
+  if (testimony.is_at_usage_limit) verdict.refusal = ProviderRefusal::usage_limit;
+  verdict.reset_time = testimony.limit_resets_at ? testimony.limit_resets_at
+                                                 : reset_time_in(breakdown, system_time());
+}
+
 void record_run(const Assignment& assignment, const Run& run, Verdict& verdict) {
   const auto& testimony = run.testimony;
   auto& ending = verdict.ending;
@@ -191,13 +200,12 @@ Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& 
   } else if (run.stop) {
     verdict = Verdict::stopped(assignment, *run.stop);
   } else if (const auto breakdown = breakdown_of(run)) {
-    const auto& status = run.testimony.http_status;
     const bool is_missing = is_launch_failure(run.exit_status.value_or(0));
     verdict = Verdict::failure(
         assignment,
         is_missing ? fmt::format("{}\nIf its program cannot start, {}", *breakdown, runtime.remedy)
                    : *breakdown);
-    verdict.refusal = status ? refusal_by(*status) : refusal_in(*breakdown);
+    record_refusal(run.testimony, *breakdown, verdict);
     const bool has_declared = declaration.contract != ResultContract::absent &&
                               declaration.contract != ResultContract::invalid;
     verdict.may_repeat = !has_declared && run.testimony.tool_calls == 0 && !is_missing;

@@ -13,6 +13,8 @@ struct Verdict {
   /// It broke off before it had done anything, so running it again repeats nothing.
   bool may_repeat = false;
   ProviderRefusal refusal = ProviderRefusal::none;
+  /// Of a usage limit, if the host gave it.
+  std::optional<Time> reset_time{};
   /// For a run's task: its result if the attempt is complete, and otherwise what kept it from one.
   std::optional<TaskReport> report{};
   FailureKind fault = FailureKind::launch_failed;

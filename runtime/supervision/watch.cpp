@@ -7,6 +7,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "runtime/wait_mark.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::runtime {
@@ -66,6 +67,7 @@ void Watch::look() {
                                task->terms.timeout.value_or(Duration{}).count())
                  : "the time for its run ran out");
   }
+  if (now >= end_of_patience()) excuse_wait();
   if (now >= end_of_patience()) {
     stop_for(StoppedReason::silence,
              fmt::format("it timed out, after {} ms without output (MESHLEDGER_IDLE_TIMEOUT_MS)",
@@ -97,6 +99,11 @@ void Watch::read_signals() {
       stop_for(StoppedReason::process_lost,
                fmt::format("its supervisor got signal {}", signal.ssi_signo));
   }
+}
+
+void Watch::excuse_wait() {
+  if (const auto end = end_of_last_wait(assignment_.folder))
+    heard_at_ = Instant::clock::now() - std::max(system_time() - *end, Duration{});
 }
 
 void Watch::stop_for(StoppedReason reason, std::string message) {

@@ -35,6 +35,8 @@ class Watch {
   void look();
   void read_log();
   void read_signals();
+  /// Time that the worker spent waiting in a call of ours was no silence.
+  void excuse_wait();
   void stop_for(StoppedReason reason, std::string message);
   Instant deadline() const;
   Instant task_deadline() const;

@@ -304,7 +304,10 @@ test("a wrong file of agents is refused by its key, and one from Windows is read
   const farm = new Farm(t, { MESHLEDGER_A2A_FILE: "agents.yaml" });
   assert.match(farm.failure(2, ["serve", "--port", "0"]), /cannot open .*agents.yaml/);
   for (const [text, complaint] of [
-    ["agents: [{name: a, runtmie: x}]", /agents.yaml: 'agents\[0\].runtmie' is not allowed/],
+    [
+      "agents: [{name: a, runtmie: x}]",
+      /agents.yaml: line 1: 'agents\[0\].runtmie' is not allowed/,
+    ],
     ["agents: [{name: a}, {name: a}]", /duplicate name/],
     ["agents: [{name: a/b}]", /'agents\[0\].name' must be/],
     ["agents: [{name: a, runtime: none}]", /agent a: 'runtime' none is not registered/],

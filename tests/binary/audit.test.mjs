@@ -5,28 +5,32 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { atTerminal } from "./keys.mjs";
 import { page, scriptsOf } from "./support.mjs";
 import { numbers, Team } from "./team.mjs";
 
 const [enrol, pin, propose, approve, hook, send, ci] = scriptsOf("docs/approvals.md");
 
-function addRemote(team) {
-  team.git("init", "--bare", "--initial-branch=main", "../remote.git");
-  team.git("remote", "add", "origin", "../remote.git");
-}
-
-const audit = (team, ...args) => team.text(["audit", "--policy", team.policy, ...args]);
+/** Each history here has a commit without approval, unless `status` says otherwise. */
+const audit = (team, args, status = 1) =>
+  team.failure(status, ["audit", "--policy", team.policy, ...args]);
 const rowsOf = (team, ...args) =>
-  JSON.parse(audit(team, "--format", "json", ...args)).commits.map((row) =>
-    [row.subject, row.approved ? row.approved_by : "UNAPPROVED", row.how].flat().join(" "),
+  JSON.parse(audit(team, ["--format", "json", ...args])).commits.map((row) =>
+    [
+      row.subject,
+      row.before_policy ? row.reason : row.approved ? row.approved_by : "UNAPPROVED",
+      row.how,
+    ]
+      .flat()
+      .join(" "),
   );
 
-test("the manual goes from nothing to a commit that CI passes, without a ledger", (t) => {
+test("the manual goes from nothing to a commit that CI passes, without a ledger", async (t) => {
   const team = new Team(t);
   team.env.MESHLEDGER_DIR = "~/new";
-  addRemote(team);
-  const shown = team.shell(enrol + pin + propose + approve + send);
-  assert.match(shown, /\+retries = 3.*Retry three times.*The council is ratified.*APPROVED/s);
+  team.addRemote();
+  const shown = await atTerminal(t, team, enrol + pin + propose + approve + send);
+  assert.match(shown, /^0 .*\+retries = 3.*Retry three times.*The council is ratified.*APPROVED/s);
 
   team.env.MESHLEDGER_DIR = "~/none";
   team.git("clone", "--branch=retry", "../remote.git", "../ci");
@@ -39,6 +43,21 @@ test("the manual goes from nothing to a commit that CI passes, without a ledger"
   });
 });
 
+test("tags that are named like the main branch do not mislead the manual's CI", (t) => {
+  const team = new Team(t);
+  team.addRemote();
+  team.setPolicy(`ledger_key: ${team.text(["key"])}`);
+  team.commit(".meshledger/policy.yaml", team.read("policy.yaml"));
+  team.git("push", "origin", "main");
+  team.git("switch", "--create", "retry");
+  team.commit("hidden");
+  for (const name of ["main", "origin/main"]) team.git("tag", name);
+  team.commit("harmless");
+  team.shell(`id=${team.approveHead()}\n${send}git push -q --tags origin`);
+  team.git("clone", "--branch=retry", "../remote.git", "../ci");
+  assert.throws(() => team.shell(`cd ../ci\n${ci}`), { status: 1, stdout: /UNAPPROVED .*hidden/ });
+});
+
 test("the manual's policy is one", (t) => {
   const team = new Team(t);
   team.write("policy.yaml", page("docs/approvals.md").match(/```yaml\n(.*?)```/s)[1]);
@@ -47,7 +66,7 @@ test("the manual's policy is one", (t) => {
 
 test("the hook blocks what is unapproved, and the audit says how the rest came in", (t) => {
   const team = new Team(t);
-  addRemote(team);
+  team.addRemote();
   team.setPolicy("allow_rebase_and_squash: true");
   team.commit(".meshledger/policy.yaml", team.read("policy.yaml"), "policy");
   team.git("push", "origin", "main");
@@ -100,14 +119,14 @@ test("the hook blocks what is unapproved, and the audit says how the rest came i
     "rebase one reviewer rebased",
     "merged reviewer merged",
     "direct lead exact",
-    "policy UNAPPROVED",
+    "policy before the policy",
   ]);
   assert.match(
-    audit(team),
-    /=promotion +UNAPPROVED.*squashed +reviewer.*9 commits, 4 without approval/s,
+    audit(team, []),
+    /=promotion +UNAPPROVED.*squashed +reviewer.*9 commits, 3 before the policy, 1 without approval/s,
   );
 
-  const csv = audit(team, "--format", "csv", "-o", "../evidence");
+  const csv = audit(team, ["--format", "csv", "-o", "../evidence"]);
   assert.match(csv, /"'=promotion","UNAPPROVED"/);
   assert.equal(team.read("evidence/audit.csv"), csv);
   const proofs = readdirSync(join(team.path, "evidence/proofs"));
@@ -169,8 +188,8 @@ test("a period has its part of a range, and a commit cannot be dated out of it",
     "inner reviewer exact",
     ...["before", "postdated", "backdated", "first"].map((name) => `${name} UNAPPROVED`),
   ]);
-  assert.deepEqual(
-    rowsOf(team, "--branch", base, "--from", "2020-02-01", "--to", "2020-03-01"),
-    [],
+  assert.match(
+    audit(team, ["--branch", base, "--from", "2020-02-01", "--to", "2020-03-01"], 0),
+    /^0 commits/m,
   );
 });

@@ -24,7 +24,8 @@ test("bad input gets an error that names its cause, writes nothing, and stops no
     ["not json\n", null, /invalid JSON/],
     [sending([0x22, 0xff, 0x22]), 7, /"payload": invalid UTF-8/],
     [sending("[".repeat(65) + "]".repeat(65)), 7, /64 levels/],
-    ["[".repeat(10 * mebibyte) + "\n", null, /64 levels/],
+    ["[".repeat(10 * mebibyte) + "\n", null, /too many values/],
+    [sending(`[${"0,".repeat(mebibyte)}0]`), 7, /too many values; the limit is 1000000/],
     [sending(JSON.stringify("x".repeat(80 * mebibyte))), null, /80 MiB/],
     ["x".repeat(200 * mebibyte) + "\n", null, /80 MiB/],
   ]) {

@@ -86,9 +86,9 @@ test("moving, deleting or adding a claimed file is stopped, in any worktree or f
 
 test("a file that two agents have come to hold can be committed by either", (t) => {
   const { farm, commit } = guardedRepository(t);
-  farm.call("claim_paths", { paths: ["new"] }, farm.as("alice"));
+  farm.call("claim_paths", { paths: ["new.js"] }, farm.as("alice"));
   farm.call("claim_paths", { paths: ["**/*.py"] }, farm.as("bob"));
-  farm.git("add", farm.write("project/new/a.py"));
+  farm.git("add", farm.write("project/new.js/a.py"));
   assert.match(commit(farm.as("carol")), /^1 /);
   assert.equal(commit(farm.as("alice")), "0 ");
 });

@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { assertOneHistory, clusterOf, hostsAndServers, outcome } from "./cluster.mjs";
 import { Listener } from "./http.mjs";
+import { enrol, unlock } from "./keys.mjs";
 import { Home, message, scriptsOf } from "./support.mjs";
 
 test("a ledger is uploaded whole to a stream that keeps all, and an empty one is filled from it", async (t) => {
@@ -224,15 +225,12 @@ test("letters, signed ballots and the gate work across hosts", async (t) => {
   const { hosts } = await clusterOf(t, 2);
   const [builder, reviewer] = hosts;
   builder.makeRepository();
-  const policy = builder.write(
-    "policy",
-    `approvers:\n${reviewer.text(["approver", "add", "ann"])}`,
-  );
+  const policy = builder.write("policy", `approvers:\n${enrol(reviewer, "ann")}`);
   const council = { proposer: "p", fleet_id: "f", subject: "s", voters: ["ann"], quorum: 1 };
   const { message_id } = builder.call("open_ratification", { ...council, commit: "HEAD" });
   const gate = ["gate", "--commit", "HEAD", "--policy", policy];
   builder.failure(1, gate);
-  reviewer.text(["approve", message_id, "--as", "ann"], { cwd: builder.cwd });
+  reviewer.text(["approve", message_id, "--as", "ann", ...unlock(reviewer)], { cwd: builder.cwd });
   builder.text(gate);
 
   for (const args of [["suit"], ["begin", "one"], ["begin", "two"]])

@@ -24,7 +24,7 @@ function assertBinds(host, args) {
   return shown;
 }
 
-test("a password in the URL is used, and is never shown or exported", async (t) => {
+test("a password in the URL is kept in one private file, and is never shown or exported", async (t) => {
   const host = new Host(t);
   const server = await serverWith(t, "authorization { user: ann, password: hunter2 }");
   const urlWith = (password) => ["--url", `nats://ann:${password}@127.0.0.1:${server.port}`];
@@ -33,6 +33,13 @@ test("a password in the URL is used, and is never shown or exported", async (t) 
 
   const shown = [refused, assertBinds(host, urlWith("hunter2"))];
   shown.push(host.text(["export", "--format", "events"]), JSON.stringify(host.status()));
+  host.text(["cluster", "join", ...urlWith("hunter2"), "--ledger", "second"]);
+  host.text(["compact", "--ledger", "second"]);
+  for (const ledger of [host.ledger, `${host.path}/second`]) {
+    host.text(["cluster", "status", "--ledger", ledger]);
+    const holders = host.shell(`grep -rl hunter2 ${ledger} | xargs stat -c '%a %n'`);
+    assert.equal(holders, `600 ${ledger}/nats-urls\n`);
+  }
   await server.kill();
   shown.push(host.failure(1, ["cluster", "status"]));
   assert.doesNotMatch(shown.join(), /hunter/);

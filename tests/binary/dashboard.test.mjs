@@ -79,15 +79,23 @@ test("it is live, and keys choose a fleet, scroll and show receipts", async (t) 
 
 test("it survives any size, and aligns wide characters", async (t) => {
   const home = new Home(t);
-  const role = "\x1b[2J\x1b]0;owned\x07";
   for (const name of ["审查员", "🚀", "plain"])
-    home.call("join_fleet", { fleet: "team", name, role });
+    home.call("join_fleet", { fleet: "team", name, role: "reviewer" });
+  const letter = {
+    fleet_id: "team",
+    from_agent_id: "plain",
+    to_agent_id: "🚀",
+    type: "alert",
+    payload: "p",
+  };
+  const { message_id } = home.call("send_message", letter);
+  home.call("receipt", { message_id, agent_id: "team/🚀", action: "\x1b[2J\x1b]0;\x07" });
   const terminal = new Terminal(t, home);
   await terminal.shows(
     / 审查员  \w{8} /,
     / 🚀      \w{8} /,
     / plain   \w{8} /,
-    /\\u001b\[2J\\u001b]0;owned/,
+    /\\u001b\[2J\\u001b]0;/,
   );
 
   // 15 columns end in the middle of a wide character.

@@ -162,6 +162,13 @@ test("each remote ending becomes the task's, without the token", async (t) => {
   assert.deepEqual(await outcome(inPieces), ["completed", "one two"]);
   const inData = (job) => (job.accept(), job.produce({ sheep: 40 }), job.move("COMPLETED"));
   assert.deepEqual(await outcome(inData), ["completed", '{"sheep":40}']);
+  const inArtifacts = (job) => (
+    job.accept(),
+    job.produce("counted"),
+    job.produce({ sheep: 40 }, false, "b"),
+    job.move("COMPLETED", "Done")
+  );
+  assert.deepEqual(await outcome(inArtifacts), ["completed", 'counted\n\n{"sheep":40}']);
 
   remote.begin = ending("INPUT_REQUIRED", "which?");
   assert.match((await home.when(home.add(), "progress")).progress, /INPUT_REQUIRED: which\?/);

@@ -25,13 +25,14 @@ export class Farm extends Home {
       MESHLEDGER_DEFAULT_RUNTIME: "command",
       MESHFLEET_RETRY_BASE_MS: "1",
       ML: program,
+      GIT_CONFIG_SYSTEM: process.env.MESHLEDGER_TEST_GITCONFIG,
       ...env,
     });
     farm = this;
   }
 
   cancelAll() {
-    for (const { id } of this.call("list_fleets").fleets)
+    for (const { id } of this.call("list_fleets", { all_repositories: true }).fleets)
       this.call("cancel_fleet", { fleet_id: id });
   }
 
@@ -73,7 +74,9 @@ export class Farm extends Home {
 
   git(...args) {
     const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
-    const options = { cwd: this.cwd, env: this.env, encoding: "utf8", stdio: "pipe" };
+    // Unusual settings are for the program to cope with, and not for a test's own commands.
+    const env = { ...this.env, GIT_CONFIG_SYSTEM: undefined };
+    const options = { cwd: this.cwd, env, encoding: "utf8", stdio: "pipe" };
     return execFileSync("git", [...identity, ...args], options).trim();
   }
 

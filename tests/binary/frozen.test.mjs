@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
@@ -53,6 +53,25 @@ function commandsOf(home, words = []) {
     ...choices.flatMap((choice) => commandsOf(home, [...words, choice])),
   ];
 }
+
+test("commands that only read take the frozen ledger as it is, and leave it so", (t) => {
+  const home = new Home(t);
+  cpSync(frozen("ledger"), home.ledger, { recursive: true });
+  const file = `${home.ledger}/log.mdb`;
+  const { errors, log } = home.verify();
+  assert.equal(errors, 0);
+  home.text(["replay", "--until", String(log.events), "-o", "replayed.db"]);
+  home.text(["backup", "backup"]);
+  assert.equal(home.json(["verify", "--json", "backup"]).log.root, log.root);
+  const bytes = readFileSync(file);
+  assert.ok(bytes.equals(readFileSync(frozen("ledger/log.mdb"))));
+
+  // A fleet's id is among an event's hashed bytes.
+  const [fleet] = Object.keys(JSON.parse(page("tests/frozen/export.json")).fleets);
+  const forged = bytes.toString("latin1").replaceAll(fleet, "x".repeat(fleet.length));
+  writeFileSync(file, forged, "latin1");
+  assert.match(home.failure(1, ["verify"]), /log\.damaged/);
+});
 
 test("the frozen ledger opens whole, verifies, and goes on", (t) => {
   const home = new Home(t);

@@ -3,6 +3,7 @@ import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { enrol } from "./keys.mjs";
 import { until } from "./support.mjs";
 import { numbers, Team } from "./team.mjs";
 
@@ -255,7 +256,7 @@ test("with a proof the gate needs no ledger, and takes only the key that is pinn
   const team = new Team(t);
   team.text(["prove", team.approveHead(), "--no-text", "-o", "../proof"]);
   const key = team.text(["key"]).trim();
-  team.text(["approver", "add", "lead", "--ledger", "../other"]);
+  enrol(team, "lead", "--ledger", "../other");
   const otherKey = team.text(["key", "--ledger", "../other"]).trim();
   const gate = (...args) => team.gate("--ledger", "nowhere", ...args, "--proof", "../proof");
 

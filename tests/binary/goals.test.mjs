@@ -7,6 +7,7 @@ import test from "node:test";
 
 import { awaitFile, declare } from "./farm.mjs";
 import { achieved, goalOf, Graphs, outcomes, report, task } from "./graphs.mjs";
+import { enrol, unlock } from "./keys.mjs";
 import { until } from "./support.mjs";
 
 const forever = "sleep 600; ";
@@ -27,7 +28,11 @@ test("each task gets the goal and its dependencies' summaries, and its report co
     remaining_problems: ["p"],
   };
   const result = farm.mesh([
-    task("last", achieved, { depends_on: ["first"], expected_outputs: ["A cup."] }),
+    task("last", achieved, {
+      depends_on: ["first"],
+      dependency_failure: "partial",
+      expected_outputs: ["A cup."],
+    }),
     task("first", report(whole)),
   ]);
   assert.deepEqual(farm.starts(), ["first", "last"]);
@@ -45,9 +50,14 @@ test("each task gets the goal and its dependencies' summaries, and its report co
   const fleet_id = result.swarmId;
   assert.equal(farm.agents({ fleet_id })[0].id, childId);
   const steps = farm.call("get_timeline", { fleet_id }).rows.map(({ summary }) => summary);
-  const course = (key) =>
-    ["ready", "starting", "running", "completed"].map((to) => `task ${key} ${to}`);
-  assert.deepEqual(steps, ["run running", ...course("first"), ...course("last"), "run completed"]);
+  const course = (key, end) =>
+    ["ready", "starting", "running", end].map((to) => `task ${key} ${to}`);
+  assert.deepEqual(steps, [
+    "run running",
+    ...course("first", "completed (not_achieved)"),
+    ...course("last", "completed"),
+    "run partial",
+  ]);
 
   const { runs } = farm.json(["export", "--format", "json"]);
   assert.deepEqual(runs[fleet_id].tasks[1].reports[0].output, whole.output);
@@ -70,7 +80,7 @@ test("each way to fail has its kind, and no worker runs twice unasked", (t) => {
     child_error: "exit 3",
     launch_failed: "no-such-program",
     structured_result_missing: "echo words",
-    structured_result_invalid: report({ extra: 1 }),
+    structured_result_invalid: report({ reported_status: "partly" }),
     structured_result_too_large: report({ summary: "x".repeat(12000) }),
     refusal: declare({ outcome: "refused", reason: "no" }),
     timeout: achieved + forever,
@@ -86,7 +96,7 @@ test("each way to fail has its kind, and no worker runs twice unasked", (t) => {
     "completed",
     "completed",
   ]);
-  assert.match(result.tasks[3].failure.message, /may not have 'extra'/);
+  assert.match(result.tasks[3].failure.message, /has no 'reported_status'/);
   assert.equal(farm.starts().length, new Set(farm.starts()).size);
   assertClean(farm);
 });
@@ -269,7 +279,9 @@ test("a runtime that disappears admits no new task, and its running ones are cle
 test("a worktree starts from its dependencies' commits, and a conflict fails it by name", (t) => {
   const farm = new Graphs(t);
   farm.makeRepository();
-  farm.write(".gitconfig", "[merge]\nff = only\n[commit]\ngpgSign = true\n");
+  const settings = "[merge]\nff = only\ndefault = union\n[pull]\ntwohead = ours\n";
+  farm.write(".gitconfig", `${settings}[commit]\ngpgSign = true\n`);
+  farm.write(".config/git/attributes", "* merge=union\n");
   const writer = (key, file) => task(key, `echo ${key} > ${file}; ${achieved}`);
   const after = (key, depends_on, more) =>
     task(key, `cat *.txt > "$HOME/${key}"; ${achieved}`, { depends_on, ...more });
@@ -300,12 +312,18 @@ test("a worktree starts from its dependencies' commits, and a conflict fails it 
 
 test("a person's approval starts the task that waited for it", async (t) => {
   const farm = new Graphs(t);
-  farm.text(["approver", "add", "lead"]);
+  enrol(farm, "lead");
   const approval = { voters: ["lead"], quorum: 1, require_authenticated: true };
   const { run_id } = farm.mesh([task("ship", achieved, { approval })], { background: true });
   assert.match(farm.text(["pending", "--as", "lead"]), /Start the task ship/);
   assert.deepEqual(farm.starts(), []);
-  farm.text(["approve", farm.status(run_id, 0).tasks[0].council_id, "--as", "lead"]);
+  farm.text([
+    "approve",
+    farm.status(run_id, 0).tasks[0].council_id,
+    "--as",
+    "lead",
+    ...unlock(farm),
+  ]);
   await until(() => farm.starts().length === 1);
   assert.equal(farm.status(run_id).status, "completed");
   assertClean(farm);
@@ -321,5 +339,10 @@ test("a result past 50,000 characters is abridged in its text alone", async (t) 
   const { truncated, tasks } = JSON.parse(result.content[0].text);
   assert.equal(truncated, true);
   assert.deepEqual(tasks[4].report, { reported_status: "achieved", summary: "x".repeat(500) });
-  assert.equal(result.structuredContent.tasks[4].report.summary.length, 11000);
+  assert.deepEqual(result.structuredContent, JSON.parse(result.content[0].text));
+  const one = { run_id: result.structuredContent.swarmId, task_id: tasks[4].taskId };
+  assert.equal(
+    (await farm.serve().call("orchestration_status", one)).tasks[0].result.length,
+    11000,
+  );
 });

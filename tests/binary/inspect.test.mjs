@@ -231,16 +231,21 @@ test("--repo keeps to one repository, from any of its worktrees", async (t) => {
   assert.equal(home.run(["inspect", theirs.fleet_id, "--repo", "one"]).status, 1);
 });
 
-test("agents' text cannot steer the terminal", async (t) => {
+test("agents' text cannot steer the terminal", (t) => {
   const home = new Home(t);
   const hostile = "\x1b[2J\r\n\x9b\u202e";
-  const { fleet_id } = await home.fleet([hostile]);
+  // No tool takes such a role, but a ledger of MeshFleet's can hold one.
+  const fleet_id = "f";
+  const agent = { id: "a", fleet_id, role: hostile, prompt: "p", status: "complete" };
+  const fleets = { f: { id: fleet_id, status: "complete", created_at: Date.now() } };
+  const records = { fleets, agents: { a: agent }, messages: {}, inboxes: {}, capabilities: {} };
+  home.text(["import", home.write("mesh.json", JSON.stringify(records))]);
   home.call("open_ratification", {
-    proposer: hostile,
+    proposer: `${hostile}!`,
     fleet_id,
     subject: hostile,
     quorum: 1,
-    voters: [hostile],
+    voters: [`${hostile}!`],
   });
   for (const args of [
     ["inspect", fleet_id],
@@ -250,11 +255,24 @@ test("agents' text cannot steer the terminal", async (t) => {
     ...["--events", "--receipts", "--councils", "--export"].map((mode) => ["inspect", mode]),
     ["export"],
     ["verify"],
-    ["call", "get_inbox", JSON.stringify({ agent_id: hostile })],
+    ["call", "get_inbox", JSON.stringify({ agent_id: `${hostile}!` })],
   ]) {
     const { stdout, stderr } = home.run(args);
     assert.match(stdout + stderr, /\\u001b\[2J/);
     assert.doesNotMatch(stdout + stderr, /[\x1b\r\x9b\u202e]/);
   }
   assert.equal(data(home, fleet_id).agents[0].role, hostile);
+});
+
+test("a view of a fleet or an agent that nobody has heard of says so, and is not empty", (t) => {
+  const home = new Home(t);
+  home.call("send_message", message());
+  for (const view of ["timeline", "--receipts", "--councils"]) {
+    home.text(["inspect", view, "f"]);
+    assert.equal(home.failure(1, ["inspect", view, "g"]), "meshledger: there is no fleet g\n");
+  }
+  const { kind, error } = JSON.parse(home.failure(1, ["inspect", "timeline", "g", "--json"]));
+  assert.deepEqual([kind, error], ["error", "there is no fleet g"]);
+  assert.match(home.text(["inspect", "timeline", "--agent", "b"]), /handoff/);
+  assert.match(home.failure(1, ["inspect", "timeline", "--agent", "c"]), /there is no agent c/);
 });

@@ -47,8 +47,7 @@ test("every route is tried with no token, a wrong one, and each agent's", async 
   const ticket = new URL(
     (await listener.call("subscribe_events", { fleet_id: "f" })).stream_url,
   ).searchParams.get("token");
-  const [cookie] = (await fetchAll(listener.link)).headers["set-cookie"][0].split(";");
-  const pageTicket = cookie.split("=")[1];
+  const pageTicket = new URL(listener.link).searchParams.get("token");
   const a2a = { headers: { "a2a-version": "1.0" } };
   const task = { message: { role: "user", parts: [{ kind: "text", text: `${done}exit` }] } };
   const { json } = await listener.fetch("/a2a/tasks", { body: task });
@@ -89,13 +88,11 @@ test("every route is tried with no token, a wrong one, and each agent's", async 
     }
     assert.deepEqual(found, [...statuses, ...wrong.map(() => 401)], path);
 
-    // The page's ticket opens the page alone, however it is given.
+    // The page's ticket opens the page alone.
+    const response = await open(listener.base + path, { ...options, token: pageTicket });
     const isOfPage = path === "/" || path.startsWith("/web/");
-    for (const given of [{ token: pageTicket }, { headers: { ...options.headers, cookie } }]) {
-      const response = await open(listener.base + path, { ...options, ...given });
-      assert.equal(response.statusCode, isOfPage ? statuses[0] : 401, path);
-      response.destroy();
-    }
+    assert.equal(response.statusCode, isOfPage ? statuses[0] : 401, path);
+    response.destroy();
   }
   assert.equal(home.call("list_fleets").fleets.length, 4);
   assert.equal((await listener.fetch("/healthz", { token: undefined })).text, "ok");

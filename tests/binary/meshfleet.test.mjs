@@ -106,6 +106,23 @@ test("a legacy ledger's acknowledged flags become receipts", (t) => {
   ]);
 });
 
+test("times in another unit than milliseconds are refused, and not taken for 1970", (t) => {
+  const home = new Home(t);
+  for (const [factor, unit] of [
+    [0.001, "seconds"],
+    [1000, "microseconds"],
+  ]) {
+    const scale = (key, value) =>
+      /_at$|^timestamp$|^deadline$/.test(key) ? value * factor : value;
+    const file = home.write("ledger.json", JSON.stringify(records(), scale));
+    assert.match(
+      home.failure(2, ["import", file]),
+      new RegExp(`of fleets cannot be imported: its created_at is \\d+, which looks like ${unit}`),
+    );
+    assert.ok(!home.has(".local"));
+  }
+});
+
 test("a source that is false, newer or foreign is refused, and leaves no ledger", async (t) => {
   const home = new Home(t);
   const forged = records();

@@ -93,13 +93,16 @@ function moveOf(script, { prompt, tools, results }) {
   for (const result of results) step = play.next(result);
   if (step.done) return { text: step.value };
   const [wanted, input] = step.value;
-  const tool = tools.find(({ name }) => name === wanted || name?.endsWith(`_${wanted}`));
+  const tool =
+    tools.find(({ name }) => name === wanted) ??
+    tools.find(({ name }) => name?.endsWith(`_${wanted}`));
   return tool ? { tool, input } : { text: `I was offered no tool ${wanted}` };
 }
 
 /**
  * `script(prompt, tools)` is a generator. It yields [tool, input], is given the tool's result as
- * text, and returns the final answer. It throws {status} to have the provider refuse.
+ * text, and returns the final answer. It throws {status} to have the provider refuse, with any
+ * further fields of the error.
  */
 export async function serveModel(t, script) {
   const requests = [];
@@ -118,8 +121,9 @@ export async function serveModel(t, script) {
       }
       response.end();
     } catch (failure) {
-      const error = { type: "error", message: failure.stack ?? "The provider says no" };
-      response.writeHead(failure.status ?? 400, { "content-type": "application/json" });
+      const { status = 400, ...fields } = failure;
+      const error = { type: "error", message: failure.stack ?? "The provider says no", ...fields };
+      response.writeHead(status, { "content-type": "application/json" });
       response.end(JSON.stringify({ type: "error", error }));
     }
   });

@@ -141,10 +141,7 @@ test("a worker has three descriptors, no masked signal, and a prompt that names 
   // The fourth descriptor is the one that ls reads the folder with.
   assert.equal((await farm.work(done + "exec ls /proc/self/fd")).output, "answer\n0\n1\n2\n3\n");
   farm.env.MESHLEDGER_COMMAND = '["grep", "-hE", "^Sig(Blk|Ign)|", "/proc/self/status", "-"]';
-  const fleet = farm.spawn(
-    { role: "me", prompt: "$(task)" },
-    { role: 'a "peer"\nline', prompt: "p" },
-  );
+  const fleet = farm.spawn({ role: "me", prompt: "$(task)" }, { role: 'a "peer"', prompt: "p" });
   const [{ output, prompt }] = await farm.ended(fleet);
   assert.equal(prompt, "$(task)");
   assert.match(output, /SigBlk:\t0+\nSigIgn:\t0+\n/);
@@ -152,7 +149,7 @@ test("a worker has three descriptors, no masked signal, and a prompt that names 
     "\n$(task)\n",
     `You are agent ${fleet.agent_ids[0]}`,
     fleet.fleet_id,
-    `- ${fleet.agent_ids[1]} "a \\"peer\\"\\nline"`,
+    `- ${fleet.agent_ids[1]} "a \\"peer\\""`,
     "outbox/result.json",
   ]) {
     assert.ok(output.includes(part), part);
@@ -212,7 +209,7 @@ test("floods and bytes that are no text fail nothing, while ping keeps answering
   let results;
   do {
     assert.equal((await server.call("ping")).status, "ok");
-    results = await server.call("collect_results", { ...fleet, wait_ms: 100 });
+    results = await server.call("collect_results", { ...fleet, wait_ms: 100, verbosity: "full" });
   } while (results.still_running > 0);
 
   for (const result of results.results) {

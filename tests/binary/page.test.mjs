@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { assertNoMarkup, fillWithMarkup, hostile, openTab, sees, visit } from "./browser.mjs";
 import { Graphs } from "./graphs.mjs";
-import { Listener } from "./http.mjs";
+import { Listener, serveLocally } from "./http.mjs";
 import { Home, message } from "./support.mjs";
 
 test("the printed link signs in, leaves no secret in sight, and loads nothing else", async (t) => {
@@ -16,7 +16,6 @@ test("the printed link signs in, leaves no secret in sight, and loads nothing el
   await sees(tab, /Nobody.*Nothing.*Nothing caught.*No fleets yet.*meshledger demo --keep/);
   assert.equal(tab.url(), `${base}/`);
   assert.ok(!link.includes(token));
-  assert.equal(await tab.evaluate("document.cookie"), "");
   assert.deepEqual(
     tab.requested.filter((url) => !url.startsWith(`${base}/`)),
     [],
@@ -26,7 +25,27 @@ test("the printed link signs in, leaves no secret in sight, and loads nothing el
     await sees(await openTab(t, url), /Sign in.*Open the link that meshledger serve printed/);
   const withToken = await openTab(t, `${base}/?token=${token}`);
   await sees(withToken, "No fleets yet");
-  assert.ok(link.endsWith((await withToken.context().cookies())[0].value));
+  assert.ok(link.endsWith(await withToken.evaluate("Object.values(sessionStorage).join()")));
+});
+
+test("the ticket serves a reload and a new tab, and reaches no other port", async (t) => {
+  const tab = await visit(t, new Home(t));
+  await sees(tab, "No fleets yet");
+  await tab.reload();
+  await sees(tab, "No fleets yet");
+  const second = await tab.context().newPage();
+  await second.goto(tab.listener.base);
+  await sees(second, "No fleets yet");
+
+  const heard = [];
+  const neighbour = await serveLocally(t, (request, response) => {
+    heard.push(request.url, ...request.rawHeaders);
+    response.setHeader("content-type", "text/html").end("<main>next door</main>");
+  });
+  await tab.goto(neighbour);
+  await sees(tab, "next door");
+  heard.push(await tab.evaluate("JSON.stringify([document.cookie, sessionStorage, localStorage])"));
+  assert.doesNotMatch(heard.join(), /mls_/);
 });
 
 test("a message from another process appears without a reload, also across a restart", async (t) => {

@@ -1,34 +1,14 @@
 // Approvers, their keys and ballots, and the proofs of those.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
 import { agentOf, awaitFile, done } from "./farm.mjs";
-import { message, until } from "./support.mjs";
+import { atTerminal, keyOf, unlock } from "./keys.mjs";
+import { message } from "./support.mjs";
 import { Team } from "./team.mjs";
-
-const keyOf = (name) => `.config/meshledger/keys/approvers/${name}.pem`;
-
-/** Runs a command at a terminal, and types each answer once its prompt is there. */
-async function atTerminal(t, team, command, ...dialogue) {
-  const terminal = spawn("script", ["-qec", command, "/dev/null"], {
-    env: team.env,
-    cwd: team.cwd,
-  });
-  const closed = once(terminal, "close");
-  t.after(() => terminal.kill("SIGKILL"));
-  let shown = "";
-  terminal.stdout.on("data", (text) => (shown += text));
-  for (const [prompt, answer] of dialogue) {
-    await until(() => shown.includes(prompt));
-    terminal.stdin.write(`${answer}\n`);
-  }
-  return `${(await closed)[0]} ${shown}`;
-}
 
 test("a council records its change in full, and a repeat of the request gets the same", (t) => {
   const team = new Team(t);
@@ -80,7 +60,7 @@ test("a person sees what waits, reads the patch as text, and signs", (t) => {
   assert.match(team.failure(2, ["approve", open]), /say who with --as/);
 
   team.cwd = team.path;
-  const shown = team.text(["pending"]) + team.text(["approve", open.slice(-8), "--as", "lead"]);
+  const shown = team.text(["pending"]) + team.vote(open.slice(-8), "lead");
   assert.match(
     shown,
     new RegExp(`\\+new\\\\u001b\\[2J line.*commit +${commit}.*The council is open`, "s"),
@@ -116,14 +96,8 @@ test("a change that cannot be shown cannot be approved", (t) => {
 
 test("a passphrase guards a key, from a file or at a terminal", async (t) => {
   const team = new Team(t);
-  const added = await atTerminal(
-    t,
-    team,
-    "meshledger approver add keeper",
-    ["New passphrase", "open sesame"],
-    ["Verifying", "open sesame"],
-  );
-  assert.match(added, /^0 .*name: "keeper"/s);
+  const added = await atTerminal(t, team, "meshledger approver add keeper");
+  assert.match(added, /^0 New passphrase.*Verifying.*name: "keeper"/s);
   assert.doesNotMatch(added, /sesame/);
   assert.equal(statSync(join(team.path, keyOf("keeper"))).mode & 0o777, 0o600);
   assert.match(team.read(keyOf("keeper")), /BEGIN ENCRYPTED PRIVATE KEY/);
@@ -134,19 +108,13 @@ test("a passphrase guards a key, from a file or at a terminal", async (t) => {
   const withFile = (content) => [...args, "--passphrase-file", team.write("phrase", content)];
   assert.match(team.failure(1, withFile("wrong")), /does not open/);
   assert.match(
-    await atTerminal(t, team, `meshledger ${args.join(" ")}`, ["[y/N]", ""]),
+    await atTerminal(t, team, `meshledger ${args.join(" ")}`, { consent: "" }),
     /^1 .*no ballot was cast/s,
   );
   assert.deepEqual(team.call("tally_ratification", { message_id: council }).tally.approvals, []);
 
   team.text(withFile("\ufeffopen sesame\r\n"));
-  const declined = await atTerminal(
-    t,
-    team,
-    `meshledger decline ${council} --as keeper`,
-    ["[y/N]", "y"],
-    ["Passphrase of keeper", "open sesame"],
-  );
+  const declined = await atTerminal(t, team, `meshledger decline ${council} --as keeper`);
   assert.match(declined, /^0 .*The council is rejected/s);
 });
 
@@ -157,7 +125,7 @@ test("no tool and no worker can enrol, release or vote as a person", async (t) =
   const attempts = ["approver add mine", "approver remove lead", `approve ${council} --as lead`];
   const worker = await team.work(attempts.map((each) => `"$ML" ${each} 2>&1; `).join("") + done);
   assert.equal(worker.output.match(/only the operator may/g).length, 3);
-  for (const name of ["../up", "*", "operator", " lead", "a\x1b"])
+  for (const name of ["../up", "*", "operator", " lead", "a\x1b", "a\u202e", "a\u200f"])
     team.failure(2, ["approver", "add", name]);
   assert.match(team.failure(1, ["approver", "add", "lead"]), /enrolled already/);
   assert.equal(team.text(["approver", "list"]), `approvers:\n${team.entries}`);
@@ -178,7 +146,7 @@ test("a proof says who approved which text, and holds nothing else of the ledger
   team.write("vote", JSON.stringify({ message_id: council, approve: true }));
   team.write("go");
   await team.collect(fleet);
-  team.text(["approve", council, "--as", "lead", "--note", "read it twice"]);
+  team.text(["approve", council, "--as", "lead", "--note", "read it twice", ...unlock(team)]);
   assert.match(team.run(["prove", council, "-o", "early"]).stderr, /will pass no gate/);
   team.call("cast_vote", { message_id: council, agent_id: "ghost", approve: true });
 

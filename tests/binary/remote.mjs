@@ -44,9 +44,9 @@ class Job {
     if (state !== "WORKING") this.end();
   }
 
-  produce(content, append = false) {
+  produce(content, append = false, artifactId = "a") {
     const parts = [typeof content === "string" ? { text: content } : { data: content }];
-    const update = { ...this.ids, append, artifact: { artifactId: "a", parts } };
+    const update = { ...this.ids, append, artifact: { artifactId, parts } };
     this.bus.publish(AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON(update)));
   }
 

@@ -5,7 +5,7 @@ import { rmSync } from "node:fs";
 import { test } from "node:test";
 
 import { assertNoMarkup, fillWithMarkup, hostile, openTab, sees } from "./browser.mjs";
-import { Graphs } from "./graphs.mjs";
+import { Graphs, task } from "./graphs.mjs";
 import { Home, message } from "./support.mjs";
 
 function exported(t, home, ...args) {
@@ -59,6 +59,42 @@ test("a report of one fleet has no text of another, even in what was caught", as
   const tab = await exported(t, home, "team");
   await sees(tab, /Report on team ✕ 1 caught.*ours.*projection\.row_mismatch/);
   assert.doesNotMatch(home.read("report.html"), /and-private/);
+});
+
+test("a report of one fleet does not name another's agent that it has heard from", async (t) => {
+  const home = new Home(t);
+  const ours = home.call("join_fleet", { fleet: "team", name: "lead" });
+  const { fleet_id, agent_ids } = await home.fleet(["private-role"]);
+  const [theirs] = agent_ids;
+  const send = (from_agent_id, to_agent_id) =>
+    home.call("send_message", message({ fleet_id: ours.fleet_id, from_agent_id, to_agent_id }));
+  send(theirs, ours.agent_id);
+  const { message_id } = send(ours.agent_id, theirs);
+  home.call("receipt", { message_id, agent_id: theirs, action: "read" });
+  const council = { fleet_id: ours.fleet_id, subject: "s", quorum: 1 };
+  home.call("open_ratification", { ...council, proposer: theirs, voters: [theirs] });
+  assert.match(home.text(["export", "--format", "html", fleet_id]), /private-role/);
+
+  const tab = await exported(t, home, "team");
+  await sees(tab, new RegExp(`lead.*${theirs.slice(-8)} of another fleet`));
+  assert.doesNotMatch(home.read("report.html"), /private-role/);
+});
+
+test("a report holds no task's prompt, whether it was proposed, handed out or a name", async (t) => {
+  const home = new Graphs(t);
+  const { agent_id, fleet_id } = home.call("join_fleet", { fleet: "team", name: "lead" });
+  const approval = { voters: [agent_id] };
+  home.mesh([task("deploy", "private-objective", { approval })], { background: true });
+  const { run_id } = home.call("orchestration_start", { collaboration_scene_id: fleet_id });
+  const mention = { executor: "scene_mention", assigned_to: agent_id };
+  home.call("orchestration_add_task", { run_id, name: "sweep", goal: "private-goal", ...mention });
+  home.call("spawn_task", { task: "private-task ".repeat(9), wait: true });
+  assert.match(home.text(["export", "--format", "json"]), /"payload": .*private-goal/);
+
+  const html = home.text(["export", "--format", "html"]);
+  assert.deepEqual(html.match(/.{0,80}private-(objective|goal|task)/g), null);
+  for (const name of ["deploy", "sweep"])
+    assert.ok(html.includes(`the prompt of the task ${name} is left out`));
 });
 
 test("a report that is too long says what it leaves out", async (t) => {

@@ -34,7 +34,7 @@ test("it exits 0 only if the tasks that the mode needs reported achieved", (t) =
     "failed:child_error",
     "completed",
   ]);
-  assert.deepEqual(run([blocked, task("a")], one), [1, "completed", "aborted:cancelled"]);
+  assert.deepEqual(run([blocked, task("a")], one), [0, "completed", "completed"]);
 });
 
 test("a terminal gets a tree that is redrawn in place, and an agent's words cannot steer it", (t) => {
@@ -122,4 +122,86 @@ test("a bad file is refused by its fault, and runs nothing", (t) => {
     /dependency_cycle: review -> review/,
   );
   assert.deepEqual(home.call("list_fleets").fleets, []);
+});
+
+const goalWith = (lines) => `runtime: local-demo #any will do
+goal: { statement: Win, success_criteria: won }
+tasks:
+  - key: a #the first
+    description: d
+${lines}
+`;
+
+test("a # that would cut a text short is refused, with its line and the remedy", (t) => {
+  const home = new Home(t);
+  const criteria = "    acceptance_criteria: c\n";
+  for (const [lines, line] of [
+    [`${criteria}    objective: Fix issue #108 in map`, 7],
+    [`${criteria}    objective: 修复 问题\t#108`, 7],
+    [`${criteria}    objective: #108 is open`, 7],
+    [`${criteria}    objective: &shared Fix\n      the issue #108`, 8],
+    [`${criteria}    objective: Fix issue\n      #108 in map`, 8],
+    ["    objective: o\n    acceptance_criteria:\n      - Closes #108", 8],
+    ["    objective: o\n    acceptance_criteria: Closes #108", 7],
+  ]) {
+    const windows = "\ufeff" + goalWith(lines).replaceAll("\n", "\r\n");
+    for (const content of [goalWith(lines), windows, Buffer.from(windows, "utf16le")]) {
+      assert.match(
+        home.failure(2, ["run", home.write("goal.yaml", content)]),
+        new RegExp(`line ${line}: YAML takes '#108' for a comment.*double quotes`),
+      );
+    }
+  }
+  assert.ok(!home.has(".local"));
+
+  for (const [written, meant] of [
+    ['"Fix issue #108" #quoted', "Fix issue #108"],
+    ["|\n      Fix issue #108", "Fix issue #108\n"],
+    ["Fix C# and a#b # a comment", "Fix C# and a#b"],
+    ["Fix it\n    #depends_on: b", "Fix it"],
+  ]) {
+    const file = home.write("goal.yaml", goalWith(`${criteria}    objective: ${written}`));
+    const { swarmId } = home.json(["run", file, "--json"]);
+    const query = `SELECT prompt FROM agents WHERE fleet_id = '${swarmId}'`;
+    assert.deepEqual(home.json(["sql", "--json", query]), [{ prompt: meant }]);
+  }
+});
+
+test("an error in a goal gives its line, in YAML and in JSON", (t) => {
+  const home = new Home(t);
+  const usual = { runtime: "local-demo" };
+  for (const [second, top, mark] of [
+    [{ objectif: "o" }, {}, "objectif"],
+    [{ max_attempts: "many" }, {}, "max_attempts"],
+    [{ description: undefined, key: "lacking" }, {}, "lacking"],
+    [{ depends_on: ["nowhere"] }, {}, "depends_on"],
+    [{ depends_on: ["b"] }, {}, "depends_on"],
+    [{ runtime: "abacus" }, {}, "abacus"],
+    [{}, { runtime: "abacus" }, "abacus"],
+    [{}, { failure_mode: "quorum", quorum: 3 }, ": 3"],
+  ]) {
+    const { tasks, ...rest } = goalOf([task("a", "o"), task("b", "o", second)], {
+      ...usual,
+      ...top,
+    });
+    const linesOf = (object) =>
+      Object.entries(object)
+        .filter(([, value]) => value !== undefined)
+        .map(([key, value]) => `"${key}": ${JSON.stringify(value)}`);
+    const yaml = [
+      ...linesOf(rest),
+      "tasks:",
+      ...tasks.map((each) => "- " + linesOf(each).join("\n  ")),
+    ];
+    const items = tasks.map((each) => `{${linesOf(each).join(",\n\t")}}`);
+    const json = `{${linesOf(rest).join(",\n")},\n"tasks": [\n${items.join(",\n")}]}`;
+    for (const [name, content] of [
+      ["goal.yaml", yaml.join("\n")],
+      ["goal.json", json],
+    ]) {
+      const line = content.split("\n").findIndex((each) => each.includes(mark)) + 1;
+      const refusal = home.failure(2, ["run", home.write(name, content)]);
+      assert.ok(refusal.includes(`${name}: line ${line}: `), `${line}: ${refusal}`);
+    }
+  }
 });

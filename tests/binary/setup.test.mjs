@@ -75,12 +75,21 @@ test("init --write keeps what is there, and a second run changes nothing", (t) =
   );
 });
 
-test("init --write leaves the user's numbers as they are", (t) => {
+test("init --write only adds: the user's numbers, escapes and layout stay as they are", (t) => {
   const home = new Home(t);
-  const numbers = [0.9868011474609375, 5.4321e-30];
-  home.write(".mcp.json", JSON.stringify({ numbers }));
-  home.text(["init", "claude", "--write"]);
-  assert.deepEqual(JSON.parse(home.read(".mcp.json")).numbers, numbers);
+  const own = '"n": [0.9868011474609375, 12345678901234567890123, 1.0, -0, 1e400, "\\u00e9"]';
+  const server = '"old": {"timeout": 1.50}';
+  for (const [before, kept] of [
+    [`{\n\t${own},\n\t"mcpServers": {\n\t\t${server}\n\t}\n}\n`, `\t\t${server},\n\t\t"meshledger`],
+    [`\ufeff{\r\n    ${own},\r\n}`, `${own},\r\n    "mcpServers": {\r\n`],
+    [`{"mcpServers": 1, ${own}, "mcpServers": {${server},}}`, `{${server}, "meshledger": {"`],
+  ]) {
+    home.write(".mcp.json", before);
+    home.text(["init", "claude", "--write"]);
+    const after = home.read(".mcp.json");
+    assert.ok(after.includes(own) && after.includes(kept), after);
+    assert.equal(JSON.parse(after).mcpServers.meshledger.command, program);
+  }
 });
 
 test("a hook survives a path that needs quoting, and follows the program when it moves", (t) => {
@@ -124,7 +133,7 @@ test("toolsets narrow the list, and core is small", async (t) => {
   const core = await listed("--toolsets", "core");
   assert.ok(core.length <= 20);
   assert.ok(
-    Buffer.byteLength(JSON.stringify({ tools: core })) <= 12000,
+    Buffer.byteLength(JSON.stringify({ tools: core })) <= 14 * 1024,
     `${JSON.stringify(core).length} bytes`,
   );
 

@@ -130,7 +130,11 @@ export class Home {
   async collect({ fleet_id }) {
     const server = this.serve();
     for (let tries = 0; tries < 5; ++tries) {
-      const results = await server.call("collect_results", { fleet_id, wait_ms: 50000 });
+      const results = await server.call("collect_results", {
+        fleet_id,
+        wait_ms: 50000,
+        verbosity: "full",
+      });
       if (results.still_running === 0) return server.end().then(() => results);
     }
     assert.fail("the fleet never ended");

@@ -3,6 +3,7 @@
 import { dirname, join } from "node:path";
 
 import { Farm } from "./farm.mjs";
+import { enrol, unlock } from "./keys.mjs";
 import { program } from "./support.mjs";
 
 export const numbers = Array.from({ length: 60 }, (_, index) => `${index}\n`).join("");
@@ -19,7 +20,12 @@ export class Team extends Farm {
   }
 
   enrol(name) {
-    return this.text(["approver", "add", name]);
+    return enrol(this, name);
+  }
+
+  addRemote() {
+    this.git("init", "--bare", "--initial-branch=main", "../remote.git");
+    this.git("remote", "add", "origin", "../remote.git");
   }
 
   setPolicy(settings) {
@@ -46,7 +52,7 @@ export class Team extends Farm {
   }
 
   vote(council, name, how = "approve") {
-    return this.text([how, council, "--as", name]);
+    return this.text([how, council, "--as", name, ...unlock(this)]);
   }
 
   approveHead(more) {

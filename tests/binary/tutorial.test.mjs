@@ -1,19 +1,19 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import test from "node:test";
 
 import { Farm } from "./farm.mjs";
+import { startTerminal } from "./keys.mjs";
 import { program, scriptsOf } from "./support.mjs";
 
 /** A shell that stops at the first command that fails. */
 class Terminal {
   constructor(t, home) {
     // Commands come on descriptor 3, so that none of them can read the next from its input.
-    const options = { env: home.env, cwd: home.path, stdio: ["ignore", "pipe", "inherit", "pipe"] };
-    this.shell = spawn("sh", ["-c", "cat <&3 | sh -e /dev/fd/4 4<&0 < /dev/null 2>&1"], options);
-    this.lines = createInterface({ input: this.shell.stdout })[Symbol.asyncIterator]();
+    this.shell = startTerminal(t, home, "cat <&3 | sh -e /dev/fd/4 4<&0 < /dev/tty");
+    const input = this.shell.stdout;
+    this.lines = createInterface({ input, crlfDelay: Infinity })[Symbol.asyncIterator]();
     this.screen = "";
     t.after(() => this.shell.stdio[3].end());
   }
@@ -42,6 +42,8 @@ test("the tutorial takes two terminals from nothing to a ratified, gated commit"
   );
   assert.match(bob.screen, /"votes": \[\s+\{[^}]*"subject": "Retry three times"/);
   assert.match(alice.screen, /Not yet.*joined as alice.*The council is ratified.*seen by bob/s);
+  assert.match(alice.screen, /New passphrase of lead.*Passphrase of lead/s);
+  assert.match(home.read("trial/keys/approvers/lead.pem"), /BEGIN ENCRYPTED PRIVATE KEY/);
   home.cwd = join(home.path, "trial/app");
   assert.equal(home.git("log", "-1", "--format=%s", "main"), "Retry three times");
 });

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { click, sees, visit } from "./browser.mjs";
 import { agentOf, awaitFile, declare, done, Farm } from "./farm.mjs";
 import { achieved, goalOf, Graphs, report, task } from "./graphs.mjs";
+import { enrol } from "./keys.mjs";
 import { Home, message, until } from "./support.mjs";
 
 test("the overview puts problems first, by repository, with what was spent", async (t) => {
@@ -19,7 +20,7 @@ test("the overview puts problems first, by repository, with what was spent", asy
   await home.work("", { role: "spender", runtime: "claude-cli" });
   home.cwd = home.path;
   await home.work(done, { role: "loner" });
-  home.text(["approver", "add", "lead"]);
+  enrol(home, "lead");
   const { message_id } = home.call("open_ratification", {
     proposer: "a",
     fleet_id: "f",
@@ -260,4 +261,16 @@ test("a running agent's log grows, though output is no event", async (t) => {
   assert.ok(!tab.requested.some((url) => url.includes("/web/news")));
   home.write("end");
   await home.collect(fleet);
+});
+
+test("a council's page tells a machine from a person", async (t) => {
+  const home = new Home(t);
+  enrol(home, "lead");
+  home.text(["approver", "add", "--machine", "ci"]);
+  const terms = { proposer: "a", fleet_id: "f", subject: "s", voters: ["ci", "lead"], quorum: 2 };
+  const { message_id } = home.call("open_ratification", terms);
+  await sees(
+    await visit(t, home, `#/council/${message_id}`),
+    /ci \(a machine\).*lead \(a person\)/,
+  );
 });

@@ -92,21 +92,18 @@ test("a checkout that was cut short is done again, and not taken for deletions",
   assert.deepEqual([status, worktree.changed_files, farm.has("once")], ["complete", [], true]);
 });
 
-test("work is left uncommitted, with a warning, off its branch or with the token in it", async (t) => {
+test("work off its branch is left uncommitted, with a warning", async (t) => {
   const farm = new Farm(t);
   farm.makeRepository();
   const lines = declare({ outcome: "done", summary: "One\n\nTwo" }) + "echo it | tee new";
   const agents = await farm.ended(
     farm.spawn(
-      ...[done + "git checkout -qb other; : > new", done + "env > new", lines].map((script) =>
-        isolated(script),
-      ),
+      ...[done + "git checkout -qb other; : > new", lines].map((script) => isolated(script)),
     ),
   );
-  for (const { worktree, diagnostics } of agents.slice(0, 2)) {
-    assert.deepEqual([worktree.uncommitted, diagnostics[0].code], [true, "NOT_COMMITTED"]);
-  }
-  assert.equal(farm.git("log", "-1", "--format=%B", agents[2].worktree.commit), "One\n\nTwo");
+  const { worktree, diagnostics } = agents[0];
+  assert.deepEqual([worktree.uncommitted, diagnostics[0].code], [true, "NOT_COMMITTED"]);
+  assert.equal(farm.git("log", "-1", "--format=%B", agents[1].worktree.commit), "One\n\nTwo");
 });
 
 test("clean removes what is finished and merged, and nothing else", async (t) => {

@@ -14,6 +14,7 @@
 #include "projections/project.hpp"
 #include "schema/errors.hpp"
 #include "tests/fuzz/readers.hpp"
+#include "tests/support/ballots.hpp"
 
 namespace meshledger::testing::fuzz {
 namespace {
@@ -31,6 +32,7 @@ void take_in(Event event, Ledger& ledger, sqlite::Database& tables) {
 
 Reader records() {
   const auto ledger = std::make_shared<FrozenLedger>();
+  ledger->store().rebuild(unwatched);  // Its own tables are of the release that froze it.
   const auto tables = std::make_shared<sqlite::Database>(ledger->path() / "projections.db",
                                                          sqlite::Database::Mode::write);
   const auto read = [ledger, tables](std::string_view input) {
@@ -99,7 +101,7 @@ Reader proofs() {
   Ledger ledger;
   const auto key = ledger.enrol("p");
   const auto council = ledger.propose(1, {{"voters", Names{"p"}}});
-  ledger.vote(council, "p", true, {{"token", key.token()}, {"note", "why"}});
+  sign_ballot(ledger, council, "p", key);
   const TemporaryFolder keys;
   eventlog::Notary notary{keys.path(), ledger.log()};
   const auto proof = json(inspect::make_proof(notary, MessageId{council}, Reading::with_text));

@@ -69,7 +69,7 @@ std::vector<std::string> seeds() {
 
 void converse(Ledger& ledger, std::string_view input) {
   auto& desk = ledger.desk();
-  mcp::Keyring keyring{ledger.path(), ledger.path(), {}};
+  mcp::Keyring keyring{desk.services().workplace, {}};
   const auto services = desk.services().with(keyring, {});
   mcp::Session session{desk, services, {}, [](const Json& reply) {
                          const auto text = to_text(reply);

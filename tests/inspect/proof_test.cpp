@@ -4,6 +4,7 @@
 #include "inspect/approvals/archive.hpp"
 #include "inspect/proofs/account.hpp"
 #include "mesh/councils/rules.hpp"
+#include "tests/support/ballots.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 
@@ -24,7 +25,7 @@ struct Sitting : Ledger {
   }
 
   void sign(const std::string& name, const SecretKey& key, bool approve) {
-    vote(council.str(), name, approve, {{"token", key.token()}, {"note", "why"}});
+    sign_ballot(*this, council.str(), name, key, approve);
   }
 
   std::string prove(const MessageId& id) {
@@ -104,7 +105,7 @@ TEST_CASE_METHOD(Sitting, "no ballot can be left out of a proof, a later re-cast
 
 TEST_CASE_METHOD(Sitting, "a proof takes in no event of another council") {
   const MessageId other{propose(1, {{"voters", Names{"p"}}})};
-  vote(other.str(), "p", true, {{"token", p.token()}});
+  sign_ballot(*this, other.str(), "p", p);
   auto proof = json(prove(council));
   proof.at("events").as_array().push_back(json(prove(other)).at("events").at(2));
   CHECK_FALSE(holds(to_text(proof), key()));

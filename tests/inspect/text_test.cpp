@@ -1,4 +1,5 @@
 #include "inspect/json.hpp"
+#include "inspect/json_outline.hpp"
 #include "inspect/json_writer.hpp"
 #include "inspect/terminal.hpp"
 #include "schema/unicode.hpp"

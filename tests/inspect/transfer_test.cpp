@@ -102,6 +102,20 @@ TEST_CASE_METHOD(Imported, "work goes on where MeshFleet left it") {
   CHECK(caught() == Checks{});
 }
 
+TEST_CASE_METHOD(Imported,
+                 "an imported discussion is told as the log has it, whatever the rows say") {
+  const auto transcript = [this] {
+    return call("get_discussion", {{"discussion_id", "talk"}}).at("transcript");
+  };
+  const auto honest = transcript();
+  edit_rows(GENERATE(as<std::string>{},
+                     "UPDATE messages SET payload = json_set(payload, '$.body', 'forged')"
+                     " WHERE correlation_id = 'talk'",
+                     "DELETE FROM messages WHERE correlation_id = 'talk'"));
+  CHECK(transcript() == honest);
+  CHECK(warnings.size() == 1);
+}
+
 TEST_CASE_METHOD(Imported, "agents that were at work are lost, and the last settles its fleet") {
   CHECK(decide(mesh::LoseAgent{AgentId{"scout"}}) == "AgentLost");
   CHECK(decide(mesh::LoseAgent{AgentId{"scout"}}).empty());

@@ -99,6 +99,7 @@ struct Audited : Ledger {
     REQUIRE(ask("record_work_receipt", work_receipt()));
     make_repository();
     call("claim_paths", {{"paths", Names{"a"}}, {"token", join("alice").token}});
+    send("team/alice", "b");
     auto run = run_named("run", false);
     run.tasks = {task_named("task", run.graph, 0, false)};
     run.tasks.front().auto_start = false;
@@ -250,7 +251,10 @@ TEST_CASE_METHOD(Audited,
 
 TEST_CASE_METHOD(Audited, "a log cut short is caught by its projections and its index") {
   erase("events", to_big_endian(size() - 1));
-  CHECK(caught() == Checks{"projection.ahead_of_log", "index.unexpected_entry"});
+  const auto checks = caught();
+  CHECK(std::set(checks.begin(), checks.end()) == std::set<std::string>{"projection.ahead_of_log",
+                                                                        "index.unexpected_entry",
+                                                                        "index.missing_entry"});
 }
 
 TEST_CASE_METHOD(Audited, "an index entry that is missing, invented or stale is caught") {

@@ -110,7 +110,8 @@ TEST_CASE_METHOD(Goals, "a missing dependency fails, skips or is told, once all 
   CHECK(result.at("summary") == json(R"({"completed": 2, "failed": 2, "skipped": 1, "aborted": 0,
       "reportedAchieved": 1, "reportedNotAchieved": 0, "reportedBlocked": 1, "descendants": 0})"));
   CHECK(result.at_pointer("/tasks/0/failure/message") == "no luck");
-  CHECK(result.at_pointer("/tasks/2/failure/message") == "it depends on bad (failed)");
+  CHECK(result.at_pointer("/tasks/2/failure/message") ==
+        "it depends on bad (failed), slow (blocked)");
   CHECK(result.at_pointer("/tasks/2/attempts") == 0);
   CHECK(caught() == Checks{});
 }
@@ -189,9 +190,9 @@ TEST_CASE_METHOD(Goals, "a report is held to its form and its size") {
         more,
         object_of({{"reported_status", "achieved"}, {"summary", "s"}, {"evidence", JsonArray{}}}));
   };
-  CHECK_THAT(refused("report", with({{"extra", 1}})), mentions("may not have 'extra'"));
+  CHECK_THAT(refused("report", with({{"status", "blocked"}})), mentions("contradicts"));
   CHECK_THAT(refused("report", with({{"reported_status", "done"}})), mentions("'reported_status'"));
-  CHECK_THAT(refused("report", with({{"evidence", Names{"x"}}})), mentions("needs 'evidence'"));
+  CHECK_THAT(refused("report", with({{"summary", " "}})), mentions("has no 'summary'"));
   CHECK_THAT(refused("report", with({{"output", alice.token}})), mentions("holds your token"));
 
   std::string summary;

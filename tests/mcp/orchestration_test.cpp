@@ -209,6 +209,24 @@ TEST_CASE_METHOD(Orchestra, "a mention is handed back by its assignee's reply") 
   CHECK(caught() == Checks{});
 }
 
+TEST_CASE_METHOD(Orchestra,
+                 "a task that falls short holds its dependents, and can be retried or skipped") {
+  const auto first = add();
+  add({{"depends_on", Names{first}}});
+  const auto fall_short = [&] {
+    act("claim_task", alice, first);
+    act("report_task", alice, first, {{"result", "no"}, {"reported_status", "not_achieved"}});
+  };
+  fall_short();
+  CHECK(statuses() == Names{"failed", "completed", "pending"});
+  call("orchestration_retry_task", {{"task_id", first}});
+  CHECK(statuses() == Names{"waiting", "pending", "pending"});
+  fall_short();
+  call("orchestration_skip_task", {{"task_id", first}});
+  CHECK(statuses() == Names{"waiting", "cancelled", "assigned"});
+  CHECK(caught() == Checks{});
+}
+
 TEST_CASE_METHOD(Orchestra, "a status cuts a result to 200 characters, unless it is of one task") {
   const auto task = add();
   act("claim_task", alice, task);

@@ -1,5 +1,7 @@
 #include "mesh/approvers.hpp"
 
+#include "mesh/rehearing.hpp"
+#include "tests/support/ballots.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 
@@ -26,14 +28,90 @@ TEST_CASE("a released key votes no more, though its name be enrolled again") {
   Ledger ledger;
   const auto key = ledger.enrol("p");
   const auto council = ledger.propose(2, {{"voters", Names{"p", "q", "r"}}});
-  ledger.vote(council, "p", true, {{"token", key.token()}});
+  REQUIRE(sign_ballot(ledger, council, "p", key) == "BallotCast");
   ledger.decide_as_operator(mesh::Release{AgentId{"p"}});
   ledger.enrol("p");
-  CHECK_THAT(
-      ledger.refusal(
-          "cast_vote",
-          {{"message_id", council}, {"agent_id", "p"}, {"approve", false}, {"token", key.token()}}),
-      mentions("bad_token"));
+  CHECK(sign_ballot(ledger, council, "p", key, false) == "bad_token");
+  CHECK(ledger.caught() == Checks{});
+}
+
+TEST_CASE("no tool takes a person's key for a token") {
+  Ledger ledger;
+  const auto token = ledger.enrol("p").token();
+  const auto council = ledger.propose(1, {{"voters", Names{"p"}}});
+  CHECK_THAT(ledger.refusal(
+                 "cast_vote",
+                 {{"message_id", council}, {"agent_id", "p"}, {"approve", true}, {"token", token}}),
+             mentions("the key of a person is no token"));
+}
+
+TEST_CASE("a seat belongs to the key that its name had, or was given first") {
+  Ledger ledger;
+  const mesh::Release release{AgentId{"p"}};
+  const auto propose = [&] { return ledger.propose(1, {{"voters", Names{"p"}}}); };
+  const auto before_enrolment = propose();
+  const auto key = ledger.enrol("p");
+  const auto while_enrolled = propose();
+  ledger.decide_as_operator(release);
+  const auto after_release = propose();
+  const Names councils{before_enrolment, while_enrolled, after_release};
+
+  const auto other = ledger.enrol("p");
+  for (const auto& council : councils)
+    CHECK(sign_ballot(ledger, council, "p", other) == "not_a_voter");
+  CHECK(sign_ballot(ledger, propose(), "p", other) == "BallotCast CouncilResolved");
+
+  ledger.decide_as_operator(release);
+  ledger.decide_as_operator(enrolling("p", key));
+  for (const auto& council : councils)
+    CHECK(sign_ballot(ledger, council, "p", key) == "BallotCast CouncilResolved");
+  CHECK(ledger.caught() == Checks{});
+}
+
+TEST_CASE("the verifier holds a ballot to its seat's key, unless it is of format 1") {
+  Ledger ledger;
+  ledger.enrol("p");
+  const MessageId council{ledger.propose(2, {{"voters", Names{"p", "q"}}})};
+  ledger.decide_as_operator(mesh::Release{AgentId{"p"}});
+  const auto other = ledger.enrol("p");
+
+  const auto log = ledger.log().read();
+  const mesh::History history{log};
+  const AgentId voter{"p"};
+  const auto signature = mesh::sign(history, {.council = council, .voter = voter}, other).value();
+  const BallotCast ballot{.council = council,
+                          .vote = {.voter = voter},
+                          .seal = Seal{.key = other.public_key(), .signature = signature}};
+  const auto is_lawful_in = [&](std::uint32_t format) {
+    const std::vector events{Event{.position = history.end(),
+                                   .time = ledger.now,
+                                   .version = format,
+                                   .actor = Actor::person(voter),
+                                   .body = ballot}};
+    const mesh::Situation situation{.history = history,
+                                    .caller = *mesh::identify(history, other.public_key()),
+                                    .now = ledger.now};
+    std::map<Repository, mesh::Claims> claims;
+    return static_cast<bool>(mesh::rehear(situation, events, claims));
+  };
+  CHECK(is_lawful_in(1));
+  CHECK_FALSE(is_lawful_in(format_version));
+}
+
+TEST_CASE("a machine never becomes a person, and no key is of both kinds") {
+  Ledger ledger;
+  const auto as_machine = [](mesh::Enrol command) {
+    command.approver.is_machine = true;
+    return command;
+  };
+  const auto persons_key = ledger.enrol("p");
+  const auto machines_key = SecretKey::generate();
+  ledger.decide_as_operator(as_machine(enrolling("m", machines_key)));
+  for (const auto* name : {"p", "m"}) ledger.decide_as_operator(mesh::Release{AgentId{name}});
+  for (const auto& taken :
+       {enrolling("m"), enrolling("q", machines_key), as_machine(enrolling("q", persons_key))})
+    CHECK(ledger.decide_as_operator(taken) == "id_taken");
+  CHECK(ledger.decide_as_operator(as_machine(enrolling("p"))) == "ApproverEnrolled");
   CHECK(ledger.caught() == Checks{});
 }
 
@@ -65,12 +143,12 @@ TEST_CASE("a council that requires authentication takes neither asserted votes n
 
 TEST_CASE("a voter may sign a vote that was asserted in its name, and only once") {
   Ledger ledger;
-  const auto token = ledger.enrol("p").token();
+  const auto key = ledger.enrol("p");
   const auto council = ledger.propose(2, {{"voters", Names{"p", "q"}}});
   const auto before = ledger.size();
   for (int round = 0; round < 2; ++round) {
     ledger.vote(council, "p", true);
-    ledger.vote(council, "p", true, {{"token", token}});
+    sign_ballot(ledger, council, "p", key);
     CHECK(ledger.size() == before + 2);
   }
   CHECK(ledger.caught() == Checks{});

@@ -25,7 +25,7 @@ struct Queue : Ledger {
 
   Names due() {
     Names names;
-    for (const auto& attempt : mesh::agenda_of(mesh::History{log().read()}).to_start)
+    for (const auto& attempt : mesh::agenda_of(mesh::History{log().read()}, now).to_start)
       names.push_back(attempt.agent.str());
     return names;
   }

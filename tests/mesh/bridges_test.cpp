@@ -11,8 +11,6 @@
 namespace meshledger::testing {
 namespace {
 
-using enum DelegationStage;
-
 /// A run whose one task is queued for a remote agent, with no delegate behind it.
 struct Abroad : Ledger {
   Abroad() {
@@ -34,7 +32,7 @@ struct Abroad : Ledger {
   DelegationMoved at(DelegationStage stage) const {
     DelegationMoved move{
         .task = TaskId{"task"}, .run = run, .stage = stage, .origin = "http://far"};
-    if (stage >= accepted) move.remote_task = "theirs";
+    if (stage >= DelegationStage::accepted) move.remote_task = "theirs";
     return move;
   }
 
@@ -47,6 +45,7 @@ struct Abroad : Ledger {
 }  // namespace
 
 TEST_CASE_METHOD(Abroad, "a delegation only goes forward, so it is sent once") {
+  using enum DelegationStage;
   CHECK(move_to(accepted) == "wrong_status");
   CHECK(decide_as_operator(mesh::MoveDelegation{at(sending)}) == "not_allowed");
   CHECK(move_to(sending) == "DelegationMoved");
@@ -61,6 +60,7 @@ TEST_CASE_METHOD(Abroad, "a delegation only goes forward, so it is sent once") {
 }
 
 TEST_CASE_METHOD(Abroad, "a task that was cancelled is not sent") {
+  using enum DelegationStage;
   decide_as_operator(mesh::CancelGraph{graph});
   CHECK(move_to(sending) == "task_ended");
 }

@@ -28,8 +28,8 @@ struct Project : Ledger {
     return paths;
   }
 
-  PathClaimed forged_claim(const Joined& agent, const std::string& pattern) const {
-    return {.repository = runtime::repository_of(path()).value_or(Repository{}),
+  PathClaimed forged_claim(const Joined& agent, const std::string& pattern) {
+    return {.repository = runtime::repository_of(log(), path()).value_or(Repository{}),
             .pattern = pattern,
             .agent = AgentId{agent.id},
             .expires_at = now + 1h};
@@ -49,6 +49,34 @@ TEST_CASE("an overlapping claim is refused whole, and names the holder") {
                 "path_claimed: src/a.* overlaps src/*.c, which alice holds for up to 60 min"));
   CHECK(project.held_by(project.bob).empty());
   CHECK(project.claim(project.alice.token, {"src/a.c"}) == "ok");
+}
+
+TEST_CASE("a folder that does not exist yet overlaps what could lie in it, whoever is first") {
+  const std::string folder =
+      GENERATE("api", "src/api", ".github", "docs/v1.2", "conf.d", "App.Tests", "packages/*/lib");
+  const std::string glob = "**/*.py";
+  const bool is_folder_first = GENERATE(true, false);
+  CAPTURE(folder, is_folder_first);
+  Project project;
+  REQUIRE(project.claim(project.alice.token, {is_folder_first ? folder : glob}) == "ok");
+  CHECK(project.claim(project.bob.token, {is_folder_first ? glob : folder}) == "path_claimed");
+  CHECK(project.caught() == Checks{});
+}
+
+TEST_CASE("a file, or a name with a file's extension, has nothing beneath it") {
+  Project project;
+  write_file(project.path() / "Makefile", "");
+  REQUIRE(project.claim(project.alice.token, {"Makefile", "src/new.cpp", "*.md"}) == "ok");
+  CHECK(project.claim(project.bob.token, {"**/*.py"}) == "ok");
+}
+
+TEST_CASE("the verifier holds a claim to what it recorded of being a folder") {
+  Project project;
+  project.claim(project.alice.token, {"**/*.py"});
+  auto claim = project.forged_claim(project.bob, "api");
+  claim.may_be_folder = GENERATE(false, true);
+  project.forge(Actor::joined(AgentId{project.bob.id}), {claim});
+  CHECK(project.caught() == (claim.may_be_folder ? Checks{"event.unlawful"} : Checks{}));
 }
 
 TEST_CASE("a claim expires at its time, unless it is renewed") {

@@ -43,6 +43,16 @@ TEST_CASE_METHOD(Chamber,
   CHECK(anomalies() == Checks{"ratification.vote_recast"});
 }
 
+TEST_CASE_METHOD(Chamber, "a deadline in seconds is refused, and does not ratify by silence") {
+  CHECK_THAT(refusal("open_ratification", {{"proposer", "lead"},
+                                           {"fleet_id", "f"},
+                                           {"subject", "Ship it"},
+                                           {"quorum", 1},
+                                           {"silence_policy", "approve"},
+                                           {"deadline", to_milliseconds(now + 1h) / 1000}}),
+             mentions("looks like seconds"));
+}
+
 TEST_CASE_METHOD(Chamber, "at the deadline silence counts as the policy says") {
   const auto deadline = now + 1s;
   const auto abstaining = propose(2, {{"deadline", deadline}});

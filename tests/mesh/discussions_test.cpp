@@ -209,7 +209,7 @@ TEST_CASE_METHOD(Talk, "a turn lends no place, and is stopped with the agent tha
                                                  .allowance = {}},
                                      .hourly_quota = quota};
     decide(question, asker);
-    return mesh::agenda_of(mesh::History{log().read()}).to_start;
+    return mesh::agenda_of(mesh::History{log().read()}, now).to_start;
   };
   end(workers[1], AgentStatus::complete);
   const auto woken = start(ask_beyond_the_limit(workers[0], "b").at(0));

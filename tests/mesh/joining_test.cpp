@@ -105,7 +105,7 @@ TEST_CASE("a name that several fleets have needs its fleet, and a person's name 
   ledger.join("bob");
   ledger.call("join_fleet", {{"fleet", "other"}, {"name", "alice"}});
   ledger.close();
-  CHECK(ledger.refusal("get_inbox", {{"agent_id", "alice"}}).ends_with("as in other/alice"));
+  CHECK(ledger.refusal("get_inbox", {{"agent_id", "alice"}}).ends_with("(other/alice)"));
   CHECK(str(ledger.call("catch_up", {{"agent_id", "team/alice"}}).at("agent_id")) == alice.id);
   const mesh::Enrol enrol{{.name = AgentId{"bob"}, .key = PublicKey::random()}};
   CHECK(ledger.decide_as_operator(enrol) == "id_taken");

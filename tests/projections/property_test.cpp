@@ -1,5 +1,6 @@
 #include <random>
 
+#include "inspect/agent_views.hpp"
 #include "inspect/proofs/dossier.hpp"
 #include "mesh/approvers.hpp"
 #include "mesh/attempts/rules.hpp"
@@ -7,7 +8,9 @@
 #include "mesh/discussions/rules.hpp"
 #include "mesh/imports.hpp"
 #include "projections/census.hpp"
+#include "projections/logged_workers.hpp"
 #include "schema/record.hpp"
+#include "tests/support/ballots.hpp"
 #include "tests/support/bridges.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -117,7 +120,8 @@ class Crowd {
         },
     };
     moves[random_() % moves.size()]();
-    for (const auto& attempt : mesh::agenda_of(mesh::History{ledger.log().read()}).to_start) {
+    for (const auto& attempt :
+         mesh::agenda_of(mesh::History{ledger.log().read()}, ledger.now).to_start) {
       if (below(3) > 0) workers_.push_back(ledger.start(attempt));
     }
   }
@@ -247,8 +251,6 @@ class Crowd {
          {"approve", below(3) > 0},
          {"quorum", 1 + below(3)}});
     if (below(2) == 0) given["token"] = worker.secret.token();
-    if (below(8) == 0)
-      given = object_of({{"agent_id", "person"}, {"token", person_.token()}}, given);
     if (below(4) == 0) given["voters"] = to_json(Names{"person", worker.id, pick(workers_).id});
     if (below(5) == 0) given["require_authenticated"] = true;
     if (below(3) == 0) given["note"] = "n";
@@ -266,6 +268,7 @@ class Crowd {
                              "open_ratification",  "open_ratification",   "cast_vote",
                              "cast_vote",          "cast_vote",           "cast_vote",
                              "tally_ratification", "sweep_ratifications", "get_receipts"};
+    if (below(8) == 0) sign_ballot(ledger, pick(messages_).str(), "person", person_, below(3) > 0);
     auto given = arguments();
     given["messages"] = to_json(std::vector{arguments(), arguments()});
     const auto answer = ledger.ask(tools[random_() % tools.size()], given);
@@ -284,6 +287,24 @@ class Crowd {
   std::vector<Joined> joined_;
   SecretKey person_ = SecretKey::generate();
 };
+
+void check_workers_against_log(Ledger& ledger) {
+  const auto shown = [](std::vector<projections::AgentDetail> agents) {
+    JsonArray workers;
+    for (auto& agent : agents) {
+      agent.reported.reset();
+      if (!agent.joined) workers.push_back(inspect::json_of(agent, inspect::Verbosity::full));
+    }
+    return to_text(workers);
+  };
+  const auto fleets = ledger.store().ask(
+      [](sqlite::Database& database) { return database.all<FleetId>("SELECT id FROM fleets"); });
+  for (const auto& fleet : fleets) {
+    const auto tabled = shown(ledger.store().ask(projections::agents_of, fleet));
+    CHECK(tabled == shown(projections::logged_workers(mesh::History{ledger.log().read()}, fleet,
+                                                      Reading::with_text)));
+  }
+}
 
 TEST_CASE("after any commands, rebuilt projections equal the live ones and verify finds no error") {
   std::set<std::string_view> kinds;
@@ -308,6 +329,7 @@ TEST_CASE("after any commands, rebuilt projections equal the live ones and verif
       }) == (totals.contains(name) ? totals.at(name) : 0));
     }
     CHECK(ledger.caught() == Checks{});
+    check_workers_against_log(ledger);
     ledger.store().rebuild(unwatched);
     CHECK(ledger.dump() == live);
     CHECK(ledger.warnings == Names{});

@@ -53,10 +53,10 @@ TEST_CASE_METHOD(Projected, "damaged projections are rebuilt with a warning") {
 }
 
 TEST_CASE_METHOD(Projected, "a row with a time that no event can have is not reckoned with") {
-  const auto inbox = call("get_inbox", {{"agent_id", "b"}});
-  edit_rows("UPDATE messages SET timestamp = -9223372036854775807");
-  CHECK(call("get_inbox", {{"agent_id", "b"}}) == inbox);
-  CHECK_THAT(warnings.at(0), mentions("timestamp"));
+  const auto timeline = call("get_timeline");
+  edit_rows("UPDATE timeline SET ts = -9223372036854775807");
+  CHECK(call("get_timeline") == timeline);
+  CHECK_THAT(warnings.at(0), mentions("ts"));
 }
 
 TEST_CASE_METHOD(Projected, "projections of a longer or another history are kept as evidence") {

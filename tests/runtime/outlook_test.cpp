@@ -1,6 +1,7 @@
 #include "runtime/outlook.hpp"
 
 #include "runtime/attempt_folder.hpp"
+#include "runtime/wait_mark.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 #include "tests/support/runs.hpp"
@@ -47,6 +48,17 @@ TEST_CASE_METHOD(Watched, "a worker is silent five minutes after its start or it
   CHECK(concerns() == Names{"silent mute-role"});
   now += 2h;
   CHECK(concerns() == Names{"silent mute-role", "silent talker-role"});
+}
+
+TEST_CASE_METHOD(Watched, "a worker's silence is counted from the end of its last wait for mail") {
+  const auto workers = enlist("f", {"patient"});
+  supervise(workers);
+  now += 1h;
+  runtime::mark_wait({path(), workers[0].attempt}, now);
+  now += 5min - 1ms;
+  CHECK(concerns().empty());
+  now += 1ms;
+  CHECK(concerns() == Names{"silent patient-role"});
 }
 
 TEST_CASE_METHOD(Watched, "a task's worker is not silent while it waits for what it nested") {

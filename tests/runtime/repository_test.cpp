@@ -14,11 +14,11 @@ TEST_CASE("An empty .git, as a sandbox leaves one, is no repository") {
   write_file(top / "a/.git", "");
 
   CHECK(top_of(inner) == top);
-  CHECK(repository_of(inner) == Repository{top.string()});
+  CHECK(main_worktree_of(inner) == top);
 
   write_file(top / "a/.git", "gitdir: ../.git\n");
   CHECK(top_of(inner) == top / "a");
-  CHECK(repository_of(inner) == Repository{top.string()});
+  CHECK(main_worktree_of(inner) == top);
 }
 
 }  // namespace meshledger::runtime

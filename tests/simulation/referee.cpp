@@ -33,8 +33,28 @@ void Referee::expect(bool is_so, std::string_view rule) {
 std::size_t Referee::count(const std::optional<GraphId>& graph,
                            const std::set<TaskPhase>& phases) const {
   return static_cast<std::size_t>(std::ranges::count_if(tasks_, [&](const auto& entry) {
-    return (!graph || entry.second.terms.graph == graph) && phases.contains(entry.second.phase);
+    return (!graph || entry.second.terms.graph == graph) &&
+           phases.contains(standing_of(entry.second));
   }));
+}
+
+TaskPhase Referee::standing_of(const Task& task) const {
+  const bool falls_short = run_.needs_achievement && task.reported != ReportedStatus::achieved;
+  return task.phase == completed && falls_short ? failed : task.phase;
+}
+
+bool Referee::is_held(const Task& task) const {
+  const auto hold = task.terms.worker ? holds_.find(task.terms.worker->runtime) : holds_.end();
+  return hold != holds_.end() && now_ < hold->second;
+}
+
+void Referee::see(const TaskReported& event) {
+  if (event.report) tasks_[event.task].reported = event.report->status;
+}
+
+void Referee::see(const AttemptEnded& event) {
+  live_workers_.erase(event.agent);
+  if (const auto& limit = event.usage_limit) holds_[limit->runtime] = limit->until;
 }
 
 void Referee::see(const GraphEnded& event) {
@@ -56,20 +76,22 @@ void Referee::see(const CouncilResolved& event) {
 
 void Referee::see(const TaskMoved& event) {
   auto& task = tasks_.at(event.task);
-  const bool is_taken_back = !run_.goal && (event.from == failed || event.from == timed_out);
+  const bool is_taken_back = !run_.goal && (standing_of(task) == failed || event.from == timed_out);
   expect(event.from == task.phase, "a move begins where the last ended");
   expect(!endings().contains(event.from) || is_taken_back, "a task has one result");
   if (event.to == approving) councils_[event.message.value_or(MessageId{})] = event.task;
   if (event.to == waiting) task = {.terms = task.terms, .phase = task.phase};
   if (event.to == starting || event.to == claimed) {
     check_beginning(task);
-    task.has_report = false;
+    task.reported.reset();
     task.worker = event.agent;
   }
   if (event.to == starting || (event.from == ready_to_resume && event.to == running))
     check_grant(task);
   if (endings().contains(event.to)) check_ending(task, event);
-  if (event.failure && !is_taken_back) ++task.failures;
+  expect(event.to != starting || !is_held(task), "no worker is made for a runtime that is held");
+  if (event.from == waiting_provider && event.to == cancelled) holds_.clear();
+  if (event.failure && !is_taken_back && event.to != waiting_provider) ++task.failures;
   task.phase = event.to;
   task.queued_at = position_;
   expect(count({}, {starting, running}) <= run_.permits, "permits are within bounds");
@@ -78,7 +100,7 @@ void Referee::see(const TaskMoved& event) {
 void Referee::check_beginning(const Task& task) {
   const auto policy = task.terms.dependency_failure;
   for (const auto& id : task.terms.dependencies) {
-    const auto phase = tasks_.at(id).phase;
+    const auto phase = standing_of(tasks_.at(id));
     expect(phase == completed || (policy == DependencyFailure::hold && phase == cancelled) ||
                (policy == DependencyFailure::partial && endings().contains(phase)),
            "no task begins before its dependencies");
@@ -104,10 +126,13 @@ void Referee::check_ending(const Task& task, const TaskMoved& move) {
          "a task outlasts its worker");
   for (const auto& [id, graph] : open_graphs_)
     expect(graph.parent != move.task, "no task ends with a nested graph open");
-  expect(move.to != completed || task.has_report, "a completed task has a report");
+  expect(move.to != completed || task.reported, "a completed task has a report");
+  expect(move.failure != FailureKind::usage_limit, "a usage limit fails no task");
   expect(move.to == cancelled || !stopped_.contains(move.graph), "a stop overrides an outcome");
   if (move.failure != FailureKind::dependency_failed) return;
-  const auto has_completed = [&](const TaskId& id) { return tasks_.at(id).phase == completed; };
+  const auto has_completed = [&](const TaskId& id) {
+    return standing_of(tasks_.at(id)) == completed;
+  };
   expect(!std::ranges::all_of(task.terms.dependencies, has_completed), "a dependency is missing");
   expect(move.attempts == 0, "a task without its dependencies is not tried");
   expect(move.to == (task.terms.dependency_failure == DependencyFailure::skip ? skipped : failed),

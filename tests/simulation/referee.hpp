@@ -23,7 +23,7 @@ class Referee {
     TaskPhase phase = TaskPhase::waiting;
     std::uint32_t failures = 0;
     bool is_ratified = false;
-    bool has_report = false;
+    std::optional<ReportedStatus> reported{};
     std::optional<AgentId> worker{};
     Position queued_at{};
   };
@@ -36,13 +36,16 @@ class Referee {
   void see(const GraphStopped& event) { stopped_.insert(event.graph); }
   void see(const GraphEnded& event);
   void see(const TaskAdded& event) { tasks_[event.task] = {.terms = event}; }
-  void see(const TaskReported& event) { tasks_[event.task].has_report |= event.report.has_value(); }
+  void see(const TaskReported& event);
   void see(const TaskMoved& event);
   void see(const CouncilResolved& event);
   void see(const AttemptQueued& event) { live_workers_.insert(event.agent); }
   void see(const AttemptStarted& event) { started_workers_.insert(event.agent); }
-  void see(const AttemptEnded& event) { live_workers_.erase(event.agent); }
+  void see(const AttemptEnded& event);
 
+  /// Its phase, but `failed` if it completed without the achievement that its run needs.
+  TaskPhase standing_of(const Task& task) const;
+  bool is_held(const Task& task) const;
   void check_beginning(const Task& task);
   void check_grant(const Task& task);
   void check_ending(const Task& task, const TaskMoved& move);
@@ -59,6 +62,8 @@ class Referee {
   /// Queued or started, and not ended.
   std::set<AgentId> live_workers_;
   std::set<AgentId> started_workers_;
+  /// By runtime.
+  std::map<std::string, Time> holds_;
   std::vector<std::string> breaches_;
 };
 

@@ -82,6 +82,7 @@ class Simulation {
       if (has_goal_) task.dependency_failure = static_cast<DependencyFailure>(below(3));
       if (task.worker) task.worker->allowance.overall = places_;
       if (task.worker) task.worker->parent = parent;
+      if (task.worker) task.worker->runtime = fmt::format("{}-{}", run_, below(2));
       task.author = parent.value_or(task.author);
       task.auto_start = !one_in(10);
       task.max_attempts = one_in(4) ? 1 + below(3) : 1;
@@ -99,6 +100,7 @@ class Simulation {
     auto command = run_named(run_.str(), has_goal_);
     command.run.permits = 1 + below(3);
     command.run.task_limit = 14;
+    command.run.needs_achievement = !one_in(4);  // The others are as format 1 stored them.
     if (has_goal_ && one_in(5)) command.run.deadline = ledger_.now + Duration{1500};
     command.tasks = invent(command.graph, std::nullopt);
     REQUIRE(ask(command));
@@ -111,7 +113,7 @@ class Simulation {
     for (const auto& graph : history().all(keys::graphs(run_))) {
       if (history().has(keys::graph_end(graph.graph))) continue;
       for (auto& task : mesh::tasks_of(history(), graph.graph, Reading::typed_fields)) {
-        if (!mesh::has_ended(task.phase()) || (!has_goal_ && mesh::is_failure(task.phase())))
+        if (!mesh::has_ended(task.phase()) || (!has_goal_ && task.has_failed()))
           tasks.push_back(std::move(task));
       }
     }
@@ -119,16 +121,19 @@ class Simulation {
   }
 
   bool dispatch() {
-    const auto [to_start, to_drop] = mesh::agenda_of(history());
+    const auto agenda = mesh::agenda_of(history(), batch().now());
+    const auto& [to_start, to_drop, to_defer, has_held] = agenda;
     if (!to_drop.empty()) {
       end(to_drop.front(), AgentStatus::failed, StoppedReason::cancelled);
+    } else if (!to_defer.empty()) {
+      turn_away(to_defer.front(), std::nullopt);
     } else if (!to_start.empty()) {
       const auto& queued = to_start.front();
       mesh::record(batch(), mesh::StartAttempt{{.attempt = queued.attempt,
                                                 .agent = queued.agent,
                                                 .key = PublicKey::random()}});
     }
-    return !to_drop.empty() || !to_start.empty();
+    return !agenda.is_empty();
   }
 
   void end(const AttemptQueued& attempt, AgentStatus status,
@@ -138,6 +143,17 @@ class Simulation {
                                                       .status = status,
                                                       .result_contract = ResultContract::ok,
                                                       .stopped_reason = stop}});
+  }
+
+  void turn_away(const AttemptQueued& attempt, const std::optional<UsageLimit>& limit) {
+    mesh::record(batch(),
+                 mesh::ReportTask{{.task = history().known(keys::errand(attempt.agent)).task,
+                                   .agent = attempt.agent,
+                                   .failure = FailureKind::usage_limit}});
+    mesh::record(batch(), mesh::EndAttempt{.ending = {.attempt = attempt.attempt,
+                                                      .agent = attempt.agent,
+                                                      .status = AgentStatus::failed,
+                                                      .usage_limit = limit}});
   }
 
   AttemptQueued attempt_of(const mesh::Task& task) {
@@ -150,15 +166,22 @@ class Simulation {
     return history().has(keys::start(attempt)) && !history().has(keys::ending(attempt));
   }
 
-  mesh::ReportTask word_on(const mesh::Task& task, bool is_good) const {
-    return {
-        {.task = task.id(),
-         .agent = task.state.agent.value_or(claimant_),
-         .report = is_good ? std::optional{TaskReport{.summary = Text::seal("s")}} : std::nullopt,
-         .failure = is_good ? std::nullopt : std::optional{FailureKind::child_error}}};
+  mesh::ReportTask word_on(const mesh::Task& task, bool is_good) {
+    const TaskReport report{.status = static_cast<ReportedStatus>(one_in(4) ? 1 + below(2) : 0),
+                            .summary = Text::seal("s")};
+    return {{.task = task.id(),
+             .agent = task.state.agent.value_or(claimant_),
+             .report = is_good ? std::optional{report} : std::nullopt,
+             .failure = is_good ? std::nullopt : std::optional{FailureKind::child_error}}};
   }
 
   void finish(const mesh::Task& task) {
+    if (const auto attempt = attempt_of(task); one_in(12)) {
+      turn_away(attempt, UsageLimit{.host = attempt.host,
+                                    .runtime = attempt.runtime,
+                                    .until = batch().now() + Duration{400}});
+      return;
+    }
     const bool is_good = !one_in(4);
     mesh::record(batch(), word_on(task, is_good));
     end(attempt_of(task), is_good ? AgentStatus::complete : AgentStatus::failed);
@@ -191,7 +214,10 @@ class Simulation {
       REQUIRE((has_goal_ || one_in(2) ? claim(task) : ask(mesh::StartTask{.task = task.id()})));
     } else if (phase == claimed) {
       REQUIRE(ask(word_on(task, !one_in(4))));
-    } else if (mesh::is_failure(phase)) {
+    } else if (phase == waiting_provider) {
+      commit();
+      ledger_.now += Duration{150};
+    } else if (task.has_failed() && !history().has(keys::graph_stop(task.terms.graph))) {
       REQUIRE((one_in(2) ? ask(mesh::RetryTask{.task = task.id()})
                          : ask(mesh::SkipTask{.task = task.id()})));
     } else {

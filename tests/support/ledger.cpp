@@ -99,13 +99,14 @@ struct Ledger::Open {
             [&ledger] { return ledger.now; }},
         store{log, warn},
         dispatcher{log, MESHLEDGER_PROGRAM, warn},
-        keyring{ledger.path(), ledger.path(), {}},
+        workplace{log, ledger.path()},
+        keyring{workplace, {}},
         desk{{.log = log,
               .store = store,
               .offer = offer,
               .policy = policy,
               .dispatcher = dispatcher,
-              .directory = ledger.path(),
+              .workplace = workplace,
               .keyring = keyring,
               .warn = warn}} {}
 
@@ -115,6 +116,7 @@ struct Ledger::Open {
   mcp::Offer offer{runtime::Environment{}};
   runtime::Policy policy{{}, MESHLEDGER_PROGRAM};
   runtime::Dispatcher dispatcher;
+  runtime::Workplace workplace;
   mcp::Keyring keyring;
   mcp::Desk desk;
 };
@@ -168,7 +170,9 @@ std::string Ledger::decide_by(const mesh::Rule& rule, const std::optional<Worker
 }
 
 std::vector<Worker> Ledger::enlist(const std::string& fleet, const Names& agents) {
-  mesh::SpawnFleet command{.fleet = {.fleet = FleetId{fleet}}, .recruits = {}};
+  mesh::SpawnFleet command{
+      .fleet = {.fleet = FleetId{fleet}, .repository = open().workplace.repository()},
+      .recruits = {}};
   for (const auto& name : agents) command.recruits.push_back(recruit(fleet, name));
   mesh::record(log(), command);
   std::vector<Worker> workers;
@@ -238,7 +242,7 @@ std::string Ledger::redact(const std::vector<Position>& events) {
 
 Joined Ledger::join(const std::string& name) {
   const auto joined = call("join_fleet", {{"fleet", "team"}, {"name", name}});
-  open().keyring = {path(), path(), {}};
+  open().keyring.forget(SecretKey::from_token(str(joined.at("token"))).value().public_key());
   return {.id = str(joined.at("agent_id")), .token = str(joined.at("token"))};
 }
 

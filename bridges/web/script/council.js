@@ -22,7 +22,8 @@ import {
   verbatim,
   who,
 } from "./parts.js";
-import { hrefOf, queryOf } from "./routes.js";
+import { proofButton } from "./proof.js";
+import { hrefOf } from "./routes.js";
 
 /** @param {CouncilView} council */
 function scale(council) {
@@ -146,7 +147,7 @@ export async function showCouncil({ id }, ask) {
     councilDetails(council, council.now),
     section(
       "Proof",
-      h("a", { class: "button", href: `web/proof${queryOf({ id })}` }, "Download the proof"),
+      proofButton(id, "Download the proof"),
       note(
         "It holds the proposal and every ballot, under a signed checkpoint. Anyone can check it ",
         "without the ledger: ",

@@ -27,6 +27,7 @@ interface Party {
   id: string;
   name: string;
   is_agent: boolean;
+  is_machine: boolean;
 }
 
 interface Fleet extends Spending {
@@ -44,6 +45,7 @@ interface Fleet extends Spending {
   failed: number;
   tasks: number;
   done_tasks: number;
+  unachieved_tasks: number;
 }
 
 interface Agent extends Spending {
@@ -59,7 +61,16 @@ interface Agent extends Spending {
 }
 
 interface Concern {
-  kind: "lost" | "failed" | "blocked" | "not_achieved" | "silent" | "deadline" | "unacknowledged";
+  kind:
+    | "lost"
+    | "failed"
+    | "blocked"
+    | "not_achieved"
+    | "denied"
+    | "waiting_provider"
+    | "silent"
+    | "deadline"
+    | "unacknowledged";
   fleet_id: string;
   subject: string;
   detail: string;

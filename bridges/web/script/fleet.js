@@ -18,7 +18,8 @@ import {
   table,
   tag,
 } from "./parts.js";
-import { hrefOf, hrefWith, queryOf } from "./routes.js";
+import { proofButton } from "./proof.js";
+import { hrefOf, hrefWith } from "./routes.js";
 import { spanOf, swimlane } from "./swimlane.js";
 
 /**
@@ -157,7 +158,7 @@ const messagePanel = (message, route) =>
       h("h2", {}, "Message"),
       message.type === "proposal" &&
         h("a", { class: "button", href: hrefOf("council", message.id) }, "Its council"),
-      h("a", { class: "button", href: `web/proof${queryOf({ id: message.id })}` }, "Proof"),
+      proofButton(message.id, "Proof"),
       h("a", { class: "button close", href: hrefWith(route, { message: null }) }, "Close"),
     ),
     messageDetails(message),

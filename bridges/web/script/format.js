@@ -1,7 +1,7 @@
 // Times, numbers and names in words.
 
 /** @param {string} id */
-export const shortId = (id) => id.slice(-8);
+export const shortId = (id) => (/[0-9a-f]{8}$/.test(id) ? id.slice(-8) : id);
 
 /** @param {string} name As in `timed_out`. */
 export const spaced = (name) => name.replaceAll("_", " ");

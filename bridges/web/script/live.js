@@ -1,6 +1,7 @@
 // Keeps one view up to date: draw it, wait for the log to grow, and draw it again.
 
 import { queryOf } from "./routes.js";
+import { fetchWithTicket } from "./ticket.js";
 
 const shortestPause = 250;
 const longestPause = 3000;
@@ -37,7 +38,7 @@ const asker =
   (left, note) =>
   async (view, params = {}) => {
     const signal = AbortSignal.any([left, AbortSignal.timeout(patience)]);
-    const response = await fetch(`web/${view}${queryOf(params)}`, { signal });
+    const response = await fetchWithTicket(view + queryOf(params), signal);
     const answer = await response.json();
     if (!response.ok) throw new Refused(response.status, answer.error);
     note(answer);

@@ -13,6 +13,7 @@ import { reportScene } from "./report.js";
 import { currentRoute, hrefOf } from "./routes.js";
 import { showRun } from "./run.js";
 import { showSearch } from "./search.js";
+import { signIn } from "./ticket.js";
 
 /** @typedef {import("./place.js").Place} Place */
 
@@ -175,7 +176,9 @@ if (embeddedReport) {
   );
   // The browser would scroll before there is anything to scroll to.
   history.scrollRestoration = "manual";
-  addEventListener("hashchange", navigate);
   addEventListener("keydown", obey);
-  navigate();
+  signIn().then(() => {
+    addEventListener("hashchange", navigate);
+    navigate();
+  });
 }

@@ -23,6 +23,7 @@ import { homeOf, hrefOf } from "./routes.js";
 function placeOf({ kind, fleet_id, agent_id, task_id, message_id }) {
   if (kind === "deadline") return hrefOf("council", message_id);
   if (kind === "unacknowledged") return hrefOf("fleet", fleet_id, { message: message_id });
+  if (kind === "waiting_provider") return hrefOf("fleet", fleet_id);
   return task_id ? hrefOf("run", fleet_id, { task: task_id }) : hrefOf("agent", agent_id);
 }
 
@@ -148,6 +149,7 @@ const fleetRow = (fleet, concerns, now) =>
         fleet.running > 0 && `${fleet.running} active`,
         fleet.failed > 0 && `${fleet.failed} failed`,
         fleet.tasks > 0 && `${fleet.done_tasks} of ${counted(fleet.tasks, "task")} done`,
+        fleet.unachieved_tasks > 0 && `${fleet.unachieved_tasks} not achieved`,
       ],
       " · ",
     ),

@@ -15,7 +15,8 @@ const looks = [
   ["bad", "✕", "failed timed_out rejected declines caught"],
   ["bad", "!", "lost interrupted abandoned"],
   ["wary", "!", "silent deadline unacknowledged expired partial not_achieved blocked anomaly"],
-  ["wary", "?", "approving offered asserted"],
+  ["wary", "✕", "denied"],
+  ["wary", "?", "approving offered waiting_provider asserted"],
   ["calm", "–", "skipped cancelled left"],
 ].map(([tone, mark, states]) => ({ tone, mark, states: states.split(" ") }));
 
@@ -51,8 +52,12 @@ export const link = (href, ...children) =>
   embeddedReport ? h("span", {}, children) : h("a", { href }, children);
 
 /** @param {Party} party */
-export const who = ({ id, name, is_agent }) =>
-  is_agent ? link(hrefOf("agent", id), named(name)) : named(id === "*" ? "everyone" : name);
+export const who = ({ id, name, is_agent, is_machine }) => {
+  if (is_agent) return link(hrefOf("agent", id), named(name));
+  return is_machine
+    ? h("span", {}, named(name), " (a machine)")
+    : named(id === "*" ? "everyone" : name);
+};
 
 /**
  * @param {Child[]} items

@@ -45,7 +45,7 @@ class CouncilAudit {
 
   double weight_of(std::string_view voter) const {
     const auto weight = council_["weights"][voter];
-    return weight.json().is_null() ? 1 : weight.number().value_or(0);
+    return weight.is_present() ? weight.number().value_or(0) : 1;
   }
 
   void check_fleet() const {
@@ -164,12 +164,12 @@ class CouncilAudit {
     const auto quorum = council_["quorum"].magnitude();
     const auto deadline = council_["deadline"].magnitude();
     const bool is_late = deadline && time >= *deadline;
-    if (std::ranges::count(signoffs, std::optional{false}, choice_of) > 0 ||
-        approving + silent < quorum)
+    if (std::ranges::count(signoffs, std::optional{false}, choice_of) > 0 || !quorum ||
+        approving + silent < *quorum)
       return "rejected";
     if (is_late && council_["silence_policy"] == "approve") approving += silent;
     if (std::ranges::count(signoffs, std::optional{true}, choice_of) == std::ssize(signoffs) &&
-        quorum && approving >= *quorum)
+        approving >= *quorum)
       return "ratified";
     return is_late ? "expired" : "open";
   }
@@ -185,6 +185,12 @@ class CouncilAudit {
 
 void check_council(const Context& context, std::string_view key, Field council) {
   context.check_key("ratification.key_mismatch", key, council["message_id"]);
+  check_type(context, key, council, "voters", FieldType::list_of_text);
+  check_type(context, key, council, "required_signoffs", FieldType::list_of_text);
+  check_type(context, key, council, "weights", FieldType::object);
+  check_type(context, key, council, "deadline", FieldType::time);
+  if (council["status"] != "open")
+    check_type(context, key, council, "resolved_at", FieldType::time);
   CouncilAudit{context, key, council}.run();
 }
 

@@ -93,17 +93,28 @@ void check_result(const Context& context, std::string_view id, Field agent) {
   forbid_while_live("agent.result_artifacts_while_live", "result_artifacts");
 
   const auto artifacts = agent["result_artifacts"];
-  if (!artifacts.is_present()) return;
+  const auto contract = agent["result_contract"];
+  if (!artifacts.is_present()) {
+    // Only an anomaly: one release of MeshFleet recorded the result without yet enforcing it.
+    if (agent["status"] == "complete" && contract.is_present() && contract != "ok") {
+      context.anomalies.add("agent.complete_with_non_ok_contract", id,
+                            "it is complete, so result_contract should be ok, but is {}", contract);
+    }
+    return;
+  }
   const auto paths = artifacts.items();
   if (paths.empty() || std::ranges::any_of(paths, [](Field path) { return path.text().empty(); })) {
     context.caught.add("agent.result_artifacts_invalid", id,
                        "result_artifacts should be a list of paths, but is {}", artifacts);
   }
-  if (agent["result_contract"] != "ok") {
+  if (contract != "ok") {
     context.caught.add("agent.result_artifacts_without_ok", id,
-                       "it has artifacts, so result_contract should be ok, but is {}",
-                       agent["result_contract"]);
+                       "it has artifacts, so result_contract should be ok, but is {}", contract);
   }
+}
+
+bool admits_unverified_model(Field diagnostic) {
+  return diagnostic["code"] == "MODEL_UNVERIFIED" && diagnostic["severity"] == "warning";
 }
 
 void check_runtime(const Context& context, std::string_view id, Field agent) {
@@ -119,16 +130,16 @@ void check_runtime(const Context& context, std::string_view id, Field agent) {
   if (agent["status"] != "complete" || !requested.is_present()) return;
   const auto is_same =
       agent["runtime"] == "claude-cli" ? mesh::is_same_claude_model : mesh::is_same_model;
-  if (!observed.is_present()) {
-    const bool is_admitted = std::ranges::any_of(
-        agent["diagnostics"].items(),
-        [](Field diagnostic) { return diagnostic["code"] == "MODEL_UNVERIFIED"; });
-    (is_admitted ? context.anomalies : context.caught)
-        .add("agent.requested_model_unobserved", id, "{} was asked for, and no model was seen",
-             requested);
-  } else if (!is_same(requested.text(), observed.text())) {
+  if (observed.is_present()) {
+    if (is_same(requested.text(), observed.text())) return;
     context.caught.add("agent.requested_model_mismatch", id, "{} was asked for, and {} ran",
                        requested, observed);
+  } else if (std::ranges::any_of(agent["diagnostics"].items(), admits_unverified_model)) {
+    context.anomalies.add("agent.requested_model_unverified", id,
+                          "{} was asked for, and it admits that no model was seen", requested);
+  } else {
+    context.caught.add("agent.requested_model_unobserved", id,
+                       "{} was asked for, and no model was seen", requested);
   }
 }
 
@@ -136,6 +147,7 @@ void check_agent(const Context& context, std::string_view key, Field agent) {
   const auto id = own_name(agent["id"], key);
   const auto fleet = agent["fleet_id"];
   context.check_key("agent.key_mismatch", key, agent["id"]);
+  check_type(context, key, agent, "runtime_attempts", FieldType::list_of_text);
   for (const auto* name : {"started_at", "completed_at"}) {
     if (!agent[name].is_present() || agent[name].number()) continue;
     context.caught.add("agent.invalid_timestamp", id, "{} should be a time, but is {}", name,

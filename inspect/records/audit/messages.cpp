@@ -126,6 +126,10 @@ void check_message(const Context& context, const Thread& thread, const Recipient
   const auto fleet = message["fleet_id"];
   const auto time = message["timestamp"];
   context.check_key("message.key_mismatch", thread.key, message["id"]);
+  check_type(context, thread.key, message, "to_agent_id", FieldType::text);
+  check_type(context, thread.key, message, "recipients", FieldType::list_of_text);
+  check_type(context, thread.key, message, "correlation_id", FieldType::text);
+  check_type(context, thread.key, message, "payload", FieldType::text);
   if (!time.number())
     context.caught.add("message.invalid_timestamp", id, "timestamp should be a time, but is {}",
                        time);

@@ -16,25 +16,13 @@ struct Step : Attempt {
 
 bool is_terminal(WakeState state) { return state > WakeState::started; }
 
-std::vector<Field> receipts_in_order(const std::vector<Thread>& threads) {
-  std::map<std::int64_t, Field> by_order;
-  for (const auto& thread : threads) {
-    for (const auto& receipt : thread.receipts) by_order.emplace(receipt.order, receipt.record);
-  }
-  std::vector<Field> receipts;
-  receipts.reserve(by_order.size());
-  for (const auto& [order, receipt] : by_order) receipts.push_back(receipt);
-  return receipts;
-}
-
 std::optional<Step> step_in(Field receipt, std::string_view discussion, const Post& root,
                             Remarks& remarks) {
   const auto action = receipt["action"].text();
   const auto head = receipt["message_id"].text();
   const auto wake = WakeAction::parse(action);
   if (!wake) {
-    if (action.starts_with("discussion.") &&
-        action != "discussion.turn.sent.v1:1:" + root.attempt) {
+    if (action.starts_with("discussion.") && !is_sending_of(root, action)) {
       remarks.add(warning, "discussion.unmatched_receipt", head,
                   "{} is neither a wake nor the sending of turn 1", action);
     }
@@ -100,7 +88,8 @@ Attempt furthest_of(const std::vector<Step>& steps, const Envelope::Policy& poli
   const Step* furthest = &*std::ranges::find(steps, WakeState::reserved, &Step::state);
   for (const auto& step : steps) {
     const auto deadline = std::min(step.deadline, policy.deadline);
-    if (step.state == WakeState::completed && step.time.magnitude() > deadline) {
+    const auto time = step.time.magnitude();
+    if (step.state == WakeState::completed && (!time || *time > deadline)) {
       remarks.add(warning, "discussion.late_completion", step.head,
                   "attempt {} was due at {}, and completed at {}", step.id, deadline, step.time);
     } else if (step.state > furthest->state) {
@@ -111,6 +100,17 @@ Attempt furthest_of(const std::vector<Step>& steps, const Envelope::Policy& poli
 }
 
 }  // namespace
+
+std::vector<Field> receipts_in_order(const std::vector<Thread>& threads) {
+  std::map<std::int64_t, Field> by_order;
+  for (const auto& thread : threads) {
+    for (const auto& receipt : thread.receipts) by_order.emplace(receipt.order, receipt.record);
+  }
+  std::vector<Field> receipts;
+  receipts.reserve(by_order.size());
+  for (const auto& [order, receipt] : by_order) receipts.push_back(receipt);
+  return receipts;
+}
 
 std::vector<Attempt> gather_attempts(std::string_view id, const std::vector<Thread>& threads,
                                      const Posts& posts, Remarks& remarks) {

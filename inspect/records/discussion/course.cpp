@@ -50,14 +50,13 @@ class Walk {
     accounted_.insert(attempt.id);
   }
 
-  /// The first at this turn on the head, in this state or in any. Null if there is none.
+  /// The first at this turn on the head. Null if there is none, or if it is not in a given state.
   const Attempt* attempt_at(std::int64_t turn,
                             std::optional<WakeState> state = std::nullopt) const {
     const auto found = std::ranges::find_if(attempts_, [&](const Attempt& attempt) {
-      return attempt.turn == turn && is_within_budget(attempt) && attempt.head == head().id() &&
-             (!state || attempt.state == state);
+      return attempt.turn == turn && is_within_budget(attempt) && attempt.head == head().id();
     });
-    return found == attempts_.end() ? nullptr : &*found;
+    return found == attempts_.end() || (state && found->state != state) ? nullptr : &*found;
   }
 
   bool is_authorized(const Post& reply) {

@@ -80,7 +80,10 @@ struct Course {
 std::optional<Course> derive(std::string_view id, const std::vector<Thread>& threads,
                              Remarks& remarks);
 
-// Its first two steps.
+/// In the order in which they were stored. They point into `threads`.
+std::vector<Field> receipts_in_order(const std::vector<Thread>& threads);
+
+// The first two steps of `derive`.
 std::optional<Posts> sort_posts(std::string_view id, const std::vector<Thread>& threads,
                                 Remarks& remarks);
 std::vector<Attempt> gather_attempts(std::string_view id, const std::vector<Thread>& threads,

@@ -26,6 +26,28 @@ std::optional<Envelope::Policy> policy_in(Field policy) {
       .deadline = *deadline};
 }
 
+struct ActionParts {
+  std::string state;
+  std::int64_t turn = 0;
+  std::string attempt;
+};
+
+/// Of an action that reads `STATE.v1:TURN:ATTEMPT` after the prefix.
+std::optional<ActionParts> parts_of(std::string_view action, std::string_view prefix) {
+  constexpr std::string_view suffix = ".v1";
+  constexpr std::int64_t largest_exact_number = (std::int64_t{1} << 53) - 1;  // In JavaScript.
+  if (!action.starts_with(prefix)) return std::nullopt;
+  std::vector<std::string> parts;
+  boost::split(parts, action.substr(prefix.size()), boost::is_any_of(":"));
+  if (parts.size() != 3 || !parts[0].ends_with(suffix) || parts[2].empty()) return std::nullopt;
+
+  const auto turn = from_decimal<std::int64_t>(parts[1]);
+  if (!turn || *turn < 1 || *turn > largest_exact_number) return std::nullopt;
+  return ActionParts{.state = parts[0].substr(0, parts[0].size() - suffix.size()),
+                     .turn = *turn,
+                     .attempt = parts[2]};
+}
+
 }  // namespace
 
 std::optional<Envelope> Envelope::in(Field message) {
@@ -55,17 +77,15 @@ std::optional<Envelope> Envelope::in(Field message) {
 }
 
 std::optional<WakeAction> WakeAction::parse(std::string_view action) {
-  constexpr std::string_view prefix = "discussion.wake.";
-  constexpr std::string_view suffix = ".v1";
-  if (!action.starts_with(prefix)) return std::nullopt;
-  std::vector<std::string> parts;
-  boost::split(parts, action.substr(prefix.size()), boost::is_any_of(":"));
-  if (parts.size() != 3 || !parts[0].ends_with(suffix) || parts[2].empty()) return std::nullopt;
+  const auto parts = parts_of(action, "discussion.wake.");
+  const auto state = parts ? state_named<WakeState>(parts->state) : std::nullopt;
+  if (!parts || !state) return std::nullopt;
+  return WakeAction{.state = *state, .turn = parts->turn, .attempt = parts->attempt};
+}
 
-  const auto state = state_named<WakeState>(parts[0].erase(parts[0].size() - suffix.size()));
-  const auto turn = from_decimal<std::int64_t>(parts[1]);
-  if (!state || !turn || *turn < 1) return std::nullopt;
-  return WakeAction{.state = *state, .turn = *turn, .attempt = parts[2]};
+bool is_sending_of(const Envelope& root, std::string_view action) {
+  const auto parts = parts_of(action, "discussion.turn.");
+  return parts && parts->state == "sent" && parts->turn == 1 && parts->attempt == root.attempt;
 }
 
 }  // namespace meshledger::inspect::discussion

@@ -43,4 +43,7 @@ struct WakeAction {
   static std::optional<WakeAction> parse(std::string_view action);
 };
 
+/// Whether an action reads `discussion.turn.sent.v1:1:ATTEMPT`, with the attempt of `root`.
+bool is_sending_of(const Envelope& root, std::string_view action);
+
 }  // namespace meshledger::inspect::discussion

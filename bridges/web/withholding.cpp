@@ -1,0 +1,70 @@
+#include "bridges/web/withholding.hpp"
+
+#include "inspect/terminal.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/briefs.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::web {
+namespace {
+
+std::string discreet_name_of(const mesh::History& history, const TaskId& id) {
+  const auto task = mesh::Task::known(history, id, Reading::with_text);
+  const auto name = mesh::title_of(task);
+  const auto prompt = task.terms.brief.objective.content();
+  const bool is_prompt =
+      name == prompt || name == inspect::first_characters(prompt, limits::task_name_characters);
+  return is_prompt && !task.is_of_goal() ? inspect::short_form(id.str()) : name;
+}
+
+/// The task whose prompt the message quotes. The scheduler sends it right after the task's move.
+std::optional<TaskId> task_told_in(const mesh::History& history, const MessageId& id) {
+  const auto message = history.last(mesh::keys::message(id));
+  const auto before = message ? history.event_at({message->position.index - 1}) : std::nullopt;
+  const auto* move = before ? std::get_if<TaskMoved>(&before->body) : nullptr;
+  return move != nullptr && move->message == id ? std::optional{move->task} : std::nullopt;
+}
+
+/// `views` are of messages or of councils.
+void withhold_prompts_in(Json& views, const mesh::History& history) {
+  for (auto& view : views.as_array()) {
+    const auto task = task_told_in(history, MessageId{std::string{text_in(view.at("id"))}});
+    if (!task) continue;
+    const auto name = discreet_name_of(history, *task);
+    for (auto& member : view.as_object()) {
+      const std::string_view key = member.key();
+      if (key == "subject") member.value() = "Start the task " + name;
+      if (key == "payload" || key == "proposal" || key == "glimpse")
+        member.value() = fmt::format("[the prompt of the task {} is left out]", name);
+    }
+  }
+}
+
+}  // namespace
+
+void withhold_prompts(JsonObject& chapter, const mesh::History& history) {
+  for (const auto* list : {"messages", "councils"}) withhold_prompts_in(chapter.at(list), history);
+  for (const auto* list : {"mail", "sittings"})
+    withhold_prompts_in(chapter.at(list).at("items"), history);
+  auto* run = chapter.if_contains("run");
+  if (run == nullptr) return;
+  run->at("news") = "";
+  for (auto& task : run->at("tasks").as_array()) {
+    const TaskId id{std::string{text_in(task.at("id"))}};
+    task.at("name") = inspect::cut(discreet_name_of(history, id), limits::glimpse_characters);
+  }
+}
+
+void withhold_strangers(Json& chapter, const FleetId& fleet, const mesh::History& history) {
+  if (member_of(chapter, "is_agent") == true) {
+    const AgentId agent{std::string{text_in(chapter.at("id"))}};
+    if (mesh::fleet_of(history, agent) != fleet)
+      chapter.at("name") = inspect::short_form(agent.str()) + " of another fleet";
+  } else if (auto* members = chapter.if_object()) {
+    for (auto& member : *members) withhold_strangers(member.value(), fleet, history);
+  } else if (auto* items = chapter.if_array()) {
+    for (auto& item : *items) withhold_strangers(item, fleet, history);
+  }
+}
+
+}  // namespace meshledger::web

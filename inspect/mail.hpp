@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "mesh/history.hpp"
+#include "projections/queries.hpp"
+
+/// Messages in the form of the tables' rows, but read from the log. Anyone can edit a row, and so
+/// whatever an agent is to act on is made here.
+namespace meshledger::inspect {
+
+/// `sent` must have been read with its text.
+projections::InboxEntry entry_of(const mesh::History& history, const mesh::Fact<MessageSent>& sent);
+
+std::optional<projections::MessageRow> logged_message(const mesh::History& history,
+                                                      const MessageId& id);
+
+/// A discussion's steps are shown as receipts too, which no event holds. Those alone come from
+/// `database`.
+projections::MessageTrail logged_trail(const mesh::History& history, sqlite::Database& database,
+                                       const MessageId& id);
+
+}  // namespace meshledger::inspect

@@ -1,0 +1,58 @@
+#include "mesh/councils/seats.hpp"
+
+#include "mesh/approvers.hpp"
+#include "mesh/runs/keys.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+Position naming_of_voters(const History& history, const MessageId& council) {
+  if (const auto errand = history.last(keys::errand(council)))
+    return history.known(keys::task(errand->task)).position;
+  return history.known(keys::council(council)).position;
+}
+
+}  // namespace
+
+std::optional<Fact<ApproverEnrolled>> holder_of_seat(const History& history,
+                                                     const MessageId& council,
+                                                     const AgentId& voter) {
+  const auto enrolments = keys::enrolments(voter);
+  if (!history.has(enrolments)) return std::nullopt;
+  const auto earlier = history.before(naming_of_voters(history, council)).last(enrolments);
+  return earlier ? earlier : history.first(enrolments);
+}
+
+std::vector<AgentId> machines_in(const History& history, const CouncilOpened& terms) {
+  std::vector<AgentId> machines;
+  for (const auto& voter : terms.voters) {
+    const auto holder = holder_of_seat(history, terms.council, voter.agent);
+    if (holder && holder->is_machine) machines.push_back(voter.agent);
+  }
+  return machines;
+}
+
+bool has_lost_seat(const History& history, const MessageId& council, const AgentId& voter) {
+  const auto approver = approver_named(history, voter);
+  return approver && objection_to_ballot(history, council, voter, approver->key);
+}
+
+std::optional<Refusal> objection_to_ballot(const History& history, const MessageId& council,
+                                           const AgentId& voter,
+                                           const std::optional<PublicKey>& signer) {
+  const auto holder = holder_of_seat(history, council, voter);
+  if (!holder || holder->key == signer) return std::nullopt;
+  if (signer) {
+    return refuse(Refusal::not_a_voter,
+                  "council {} named {} before that name was given its present key, and takes only "
+                  "the earlier key; propose it again, or add its task again",
+                  council, voter);
+  }
+  if (!history.has(keys::errand(council))) return std::nullopt;
+  return refuse(Refusal::not_allowed,
+                "a task's approval takes only the signed ballot of {0}; ask {0} to run "
+                "`meshledger approve {1}`",
+                voter, council);
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "mesh/identity.hpp"
+
+/// Who may vote under a name. Any process of the operator can release a person and enrol the name
+/// again, so a seat belongs to a key, and not to whoever has the name at the vote.
+namespace meshledger::mesh {
+
+/// The enrolment that the name had last when the council named it, or else its first one after. A
+/// task's council named its voters when the task was added. Nothing if it was never enrolled.
+std::optional<Fact<ApproverEnrolled>> holder_of_seat(const History& history,
+                                                     const MessageId& council,
+                                                     const AgentId& voter);
+
+/// The voters whose seats machines hold.
+std::vector<AgentId> machines_in(const History& history, const CouncilOpened& terms);
+
+/// Whether the name is enrolled with another key than its seat's.
+bool has_lost_seat(const History& history, const MessageId& council, const AgentId& voter);
+
+/// An approver's seat takes no other key's ballot, and in a task's council no unsigned one.
+std::optional<Refusal> objection_to_ballot(const History& history, const MessageId& council,
+                                           const AgentId& voter,
+                                           const std::optional<PublicKey>& signer);
+
+}  // namespace meshledger::mesh

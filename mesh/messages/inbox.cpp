@@ -1,0 +1,79 @@
+#include "mesh/messages/inbox.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace meshledger::mesh {
+namespace {
+
+/// Shared with the aliases, and told apart by the first part.
+constexpr char mail_tag = '6';
+
+Key<MessageSent> unacknowledged(const AgentId& agent) { return {mail_tag, {"in", agent.str()}}; }
+
+Key<MessageSent> unacknowledged(const AgentId& agent, const MessageId& message) {
+  return {mail_tag, {"in", agent.str(), message.str()}};
+}
+
+Key<MessageAcknowledged> last_acknowledgement(const AgentId& agent) {
+  return {mail_tag, {"acked", agent.str()}};
+}
+
+Key<InboxImported> imported_inbox(const AgentId& agent) {
+  return {mail_tag, {"imported inbox", agent.str()}};
+}
+
+Key<MessageSent> imported_messages(const CorrelationId& thread) {
+  return {mail_tag, {"imported thread", thread.str()}};
+}
+
+/// Those that an import put into an inbox, though its messages and receipts did not.
+void add_imported(const History& history, const AgentId& agent, std::vector<Position>& inbox) {
+  const auto correction = history.last(imported_inbox(agent));
+  if (!correction) return;
+  for (const auto& id : correction->added) {
+    const auto sent = history.last(keys::message(id));
+    if (sent && !history.first(keys::acknowledgement(id, agent), correction->position))
+      inbox.push_back(sent->position);
+  }
+  std::ranges::sort(inbox);
+  inbox.erase(std::ranges::unique(inbox).begin(), inbox.end());
+}
+
+}  // namespace
+
+std::vector<Position> inbox_of(const History& history, const AgentId& agent) {
+  auto inbox = history.positions(unacknowledged(agent));
+  add_imported(history, agent, inbox);
+  return inbox;
+}
+
+bool has_had_mail(const History& history, const AgentId& agent) {
+  return history.has(last_acknowledgement(agent)) || !inbox_of(history, agent).empty();
+}
+
+std::vector<Fact<MessageSent>> imported_thread(const History& history,
+                                               const CorrelationId& thread) {
+  return history.all(imported_messages(thread), Reading::with_text);
+}
+
+void file_mail(const Event& event, eventlog::IndexChanges& changes) {
+  auto& [added, dropped] = changes;
+  if (const auto* sent = std::get_if<MessageSent>(&event.body)) {
+    // An imported broadcast may name a recipient twice, and an entry is listed once.
+    for (const auto& recipient : std::set(sent->recipients.begin(), sent->recipients.end()))
+      added.push_back(unacknowledged(recipient, sent->message));
+    if (event.actor.is_imported() && sent->correlation)
+      added.push_back(imported_messages(*sent->correlation));
+  } else if (const auto* ack = std::get_if<MessageAcknowledged>(&event.body)) {
+    dropped.push_back(unacknowledged(ack->agent, ack->message));
+    dropped.push_back(last_acknowledgement(ack->agent));
+    added.push_back(last_acknowledgement(ack->agent));
+  } else if (const auto* correction = std::get_if<InboxImported>(&event.body)) {
+    added.push_back(imported_inbox(correction->agent));
+    for (const auto& id : correction->removed)
+      dropped.push_back(unacknowledged(correction->agent, id));
+  }
+}
+
+}  // namespace meshledger::mesh
