@@ -1,6 +1,8 @@
 #include "mcp/arguments.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "mcp/admission.hpp"
@@ -36,11 +38,16 @@ bool is_context(Referent referent) {
   return referent == Referent::fleet || referent == Referent::run;
 }
 
+/// A word, what it should name, and the fleet and run in which it is sought.
+using Mention = std::tuple<std::string, Referent, std::optional<FleetId>, std::optional<RunId>>;
+
 struct Personalizer {
   const mesh::Caller& caller;
   /// Empty for the operator.
   std::string_view token;
   const mesh::AddressBook& addresses;
+  /// The ids found so far, since a batch names the same few agents many times.
+  std::map<Mention, std::string>& ids;
   /// Those that the enclosing object names.
   std::optional<FleetId> fleet{};
   std::optional<RunId> run{};
@@ -90,6 +97,17 @@ struct Personalizer {
   }
 
   Verdict resolve(Json& word, Referent referent) const {
+    Mention mention{text_in(word), referent, fleet, run};
+    if (const auto known = ids.find(mention); known != ids.end()) {
+      word = known->second;
+      return std::nullopt;
+    }
+    auto fault = look_up(word, referent);
+    if (!fault) ids.emplace(std::move(mention), text_in(word));
+    return fault;
+  }
+
+  Verdict look_up(Json& word, Referent referent) const {
     // Whoever works in a directory may join its teams, and then has a token for them.
     if (const auto team =
             referent == Referent::team ? addresses.team(text_in(word)) : std::nullopt) {
@@ -171,8 +189,10 @@ std::optional<Refusal> personalize(Json& arguments, const Shape& shape,
                                    const mesh::AddressBook& addresses) {
   const auto& [caller, secret] = credentials;
   const auto token = secret ? secret->token() : "";
-  const auto fault =
-      Personalizer{.caller = caller, .token = token, .addresses = addresses}(arguments, shape);
+  std::map<Mention, std::string> ids;
+  const Personalizer personalizer{
+      .caller = caller, .token = token, .addresses = addresses, .ids = ids};
+  const auto fault = personalizer(arguments, shape);
   return fault ? std::optional{fault->refusal()} : std::nullopt;
 }
 

@@ -31,6 +31,18 @@ test("a worker is reached by its short id, its role or its label, in its own fle
   }
 });
 
+test("in one batch, a role means each fleet's own worker", async (t) => {
+  const farm = new Farm(t);
+  const fleets = [farm.spawn(done), farm.spawn(done)];
+  for (const fleet of fleets) await farm.collect(fleet);
+  const twice = [...fleets, ...fleets];
+  const messages = twice.map(({ fleet_id }) => message({ fleet_id, to_agent_id: "r" }));
+  assert.deepEqual(
+    farm.call("send_messages", { messages }).results.map((each) => each.recipients),
+    twice.map((fleet) => fleet.agent_ids),
+  );
+});
+
 test("a sender is told when the recipient has ended", async (t) => {
   const farm = new Farm(t);
   const fleet = farm.spawn(done, agentOf(awaitFile("go") + done, { role: "slow" }));
