@@ -15,12 +15,6 @@ namespace {
 
 using Search = mesh::AddressBook::Search;
 
-mesh::Noun noun_for(std::string_view table) {
-  if (table == "fleets") return mesh::Noun::fleet;
-  if (table == "agents") return mesh::Noun::agent;
-  return table == "tasks" ? mesh::Noun::task : mesh::Noun::message;
-}
-
 bool is_in_log(const mesh::History& history, mesh::Noun noun, const std::string& id) {
   if (noun == mesh::Noun::fleet) return history.has(mesh::keys::fleet(FleetId{id}));
   if (noun == mesh::Noun::agent) return mesh::fleet_of(history, AgentId{id}).has_value();
@@ -51,18 +45,18 @@ Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
   mark_known_repository();
 }
 
-std::optional<std::string> Workspace::id_named(std::string_view table, const std::string& name) {
-  auto id = id_called(noun_for(table), name, Search::members);
-  if (id != name || is_in_log(mesh::History{log_.read()}, noun_for(table), id)) return id;
+std::optional<std::string> Workspace::id_named(mesh::Noun noun, const std::string& name) {
+  auto id = id_called(noun, name, Search::members);
+  if (id != name || is_in_log(mesh::History{log_.read()}, noun, id)) return id;
   return std::nullopt;
 }
 
-std::string Workspace::id_of(std::string_view table, const std::string& name) {
-  return id_called(noun_for(table), name, Search::roles);
+std::string Workspace::id_of(mesh::Noun noun, const std::string& name) {
+  return id_called(noun, name, Search::roles);
 }
 
 MessageId Workspace::message_named(const std::string& name) {
-  if (const auto id = id_named("messages", name)) return MessageId{*id};
+  if (const auto id = id_named(mesh::Noun::message, name)) return MessageId{*id};
   throw Denial{fmt::format("there is no council or message {}", name)};
 }
 

@@ -16,11 +16,11 @@ class Workspace {
 
   Workspace(const Settings& settings, IfAbsent if_absent);
 
-  /// The id among `fleets`, `agents`, `messages` or `tasks` that `name` is, or is the name or short
-  /// form of. This repository's names come first. Throws if it could be several.
-  std::optional<std::string> id_named(std::string_view table, const std::string& name);
+  /// The id of the fleet, agent, message or task that `name` is, or is the name or short form of.
+  /// This repository's names come first. Throws if it could be several.
+  std::optional<std::string> id_named(mesh::Noun noun, const std::string& name);
   /// Messages may name a fleet or an agent that was never spawned, so this keeps an unknown name.
-  std::string id_of(std::string_view table, const std::string& name);
+  std::string id_of(mesh::Noun noun, const std::string& name);
 
   /// The same for a message, which the log must have.
   MessageId message_named(const std::string& name);

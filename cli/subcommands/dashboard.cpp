@@ -78,7 +78,7 @@ class Watcher {
 void watch(const Given& given, Options options, const Descriptor& interrupt) {
   Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
   if (const auto name = given.find("--fleet")) {
-    const FleetId fleet{workspace.id_of("fleets", *name)};
+    const FleetId fleet{workspace.id_of(mesh::Noun::fleet, *name)};
     if (!workspace.store().ask(projections::glance_at, fleet))
       warn(fmt::format("there is no fleet {} yet", *name));
     options.question.only = fleet;

@@ -18,7 +18,7 @@ int run_export(const Given& given) {
     throw std::invalid_argument{"only --format html can be of one fleet; a file goes after -o"};
   Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
   std::optional<FleetId> fleet;
-  if (name) fleet.emplace(workspace.id_of("fleets", *name));
+  if (name) fleet.emplace(workspace.id_of(mesh::Noun::fleet, *name));
   require_in_scope(workspace, fleet);
   export_as(format, workspace, given.find("--output"), fleet);
   return exit_status::success;

@@ -26,8 +26,11 @@ class Inspector {
         workspace_{settings, question.topic == Topic::follow ||
                                      (question.topic == Topic::export_all && question.argument)
                                  ? Workspace::IfAbsent::refuse
-                                 : Workspace::IfAbsent::use_an_empty_one} {
+                                 : Workspace::IfAbsent::use_an_empty_one},
+        scope_{scope_of(workspace_)} {
     if (question.topic != Topic::export_all) workspace_.dispatcher().advance();
+    if (const auto& folder = question.repository_folder)
+      repository_ = runtime::repository_of(workspace_.log(), *folder);
   }
 
   /// Returns the exit status.
@@ -50,18 +53,18 @@ class Inspector {
  private:
   std::optional<FleetId> fleet() {
     if (!question_.argument) return std::nullopt;
-    return FleetId{workspace_.id_of("fleets", *question_.argument)};
+    return FleetId{workspace_.id_of(mesh::Noun::fleet, *question_.argument)};
   }
 
   std::optional<AgentId> agent() {
     if (!question_.agent_name) return std::nullopt;
-    return AgentId{workspace_.id_of("agents", *question_.agent_name)};
+    return AgentId{workspace_.id_of(mesh::Noun::agent, *question_.agent_name)};
   }
 
   /// The list of fleets and the timeline narrow themselves, and the metrics are only counts.
   void keep_to_scope() {
     const auto topic = question_.topic;
-    const bool is_elsewhere = repository() && !scope_of(workspace_).covers(repository());
+    const bool is_elsewhere = repository_ && !scope_.covers(repository_);
     if (topic == Topic::events || topic == Topic::export_all || is_elsewhere) {
       require_in_scope(workspace_, std::nullopt);
     } else if (topic == Topic::receipts || topic == Topic::councils || topic == Topic::follow) {
@@ -101,14 +104,9 @@ class Inspector {
     }
   }
 
-  std::optional<Repository> repository() {
-    const auto& folder = question_.repository_folder;
-    return folder ? runtime::repository_of(workspace_.log(), *folder) : std::nullopt;
-  }
-
   void show_fleets() {
-    auto scope = scope_of(workspace_);
-    if (const auto only = repository()) scope.repositories = {only};
+    auto scope = scope_;
+    if (repository_) scope.repositories = {repository_};
     const auto fleets =
         workspace_.store().ask(projections::fleet_summaries, scope, projections::Span{});
     show("fleets", inspect::json_of_each(fleets), inspect::text_of(fleets));
@@ -128,20 +126,19 @@ class Inspector {
 
   int show_fleet(const FleetId& id) {
     const auto detail = runtime::observe_fleet(workspace_.store(), workspace_.log(), id);
-    const auto repository = this->repository();
-    if (detail.fleet && (!repository || detail.fleet->repository == repository)) {
+    if (detail.fleet && (!repository_ || detail.fleet->repository == repository_)) {
       show("fleet", inspect::json_of(detail, inspect::Verbosity::full),
            inspect::text_of(*detail.fleet, detail.agents, system_time()) + tasks_of(id));
       return exit_status::success;
     }
     return show_error(
-        fmt::format("there is no fleet {}{}", id, repository ? " in " + repository->str() : ""));
+        fmt::format("there is no fleet {}{}", id, repository_ ? " in " + repository_->str() : ""));
   }
 
   void show_timeline() {
     auto window = question_.window;
-    window.repository = repository();
-    window.scope = scope_of(workspace_);
+    window.repository = repository_;
+    window.scope = scope_;
     window.fleet = fleet();
     window.agent = agent();
     if (!question_.wants_json) {
@@ -183,6 +180,9 @@ class Inspector {
 
   const Question& question_;
   Workspace workspace_;
+  mesh::Scope scope_;
+  /// The one that the question is kept to, if any.
+  std::optional<Repository> repository_;
 };
 
 int show_verdict(const Settings& settings, const Question& question, inspect::Wrapping wrapping) {

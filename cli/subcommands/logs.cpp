@@ -83,7 +83,7 @@ class Viewer {
 int run_logs(const Given& given) {
   const auto name = given.find("AGENT").value_or("");
   Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
-  const auto agent = workspace.id_named("agents", name);
+  const auto agent = workspace.id_named(mesh::Noun::agent, name);
   if (!agent) {
     warn(fmt::format("there is no agent {}; `meshledger inspect FLEET` lists them", name));
     return exit_status::negative;

@@ -25,8 +25,9 @@ std::vector<Position> events_named(Workspace& workspace, const std::string& name
   };
   std::vector<std::vector<Position>> meanings;
   if (auto events = events_of(name); !events.empty()) meanings.push_back(std::move(events));
-  for (const auto* table : {"messages", "agents", "tasks", "fleets"}) {
-    if (const auto id = workspace.id_named(table, name); id && id != name)
+  using enum mesh::Noun;
+  for (const auto noun : {message, agent, task, fleet}) {
+    if (const auto id = workspace.id_named(noun, name); id && id != name)
       meanings.push_back(events_of(*id));
   }
   const auto index = from_decimal<std::uint64_t>(name);
