@@ -29,13 +29,7 @@ std::vector<AgentId> distinct_recipients(const MessageSent& sent) {
 std::vector<ReceiptRow> logged_receipts(const mesh::History& history, const MessageId& id) {
   std::map<Position, ReceiptRow> found;
   const auto add = [&](const auto& fact, const AgentId& agent, const std::string& action) {
-    found[fact.position] = {
-        .message = id,
-        .agent = agent,
-        .action = action,
-        .timestamp = fact.time,
-        .assurance = fact.assurance,
-        .note = fact.note ? std::optional<std::string>{fact.note->content()} : std::nullopt};
+    found[fact.position] = receipt_row(fact, id, agent, action);
   };
   const auto [sightings, acknowledgements, receipts, ballots] = mesh::keys::responses(id);
   for (const auto position : history.positions(acknowledgements)) {

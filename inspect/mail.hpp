@@ -12,6 +12,18 @@ namespace meshledger::inspect {
 /// `sent` must have been read with its text.
 projections::InboxEntry entry_of(const mesh::History& history, const mesh::Fact<MessageSent>& sent);
 
+/// The receipt that `fact` stands for. It must have been read with its text.
+template <class Kind>
+projections::ReceiptRow receipt_row(const mesh::Fact<Kind>& fact, const MessageId& message,
+                                    const AgentId& agent, const std::string& action) {
+  return {.message = message,
+          .agent = agent,
+          .action = action,
+          .timestamp = fact.time,
+          .assurance = fact.assurance,
+          .note = fact.note ? std::optional<std::string>{fact.note->content()} : std::nullopt};
+}
+
 std::optional<projections::MessageRow> logged_message(const mesh::History& history,
                                                       const MessageId& id);
 

@@ -209,13 +209,7 @@ Tool receipt() {
     const auto [message, agent, action, note] = receipt_in(call.arguments);
     const auto first = accepted.after.history.known(mesh::keys::receipt(message, agent, action),
                                                     Reading::with_text);
-    const projections::ReceiptRow row{
-        .message = message,
-        .agent = agent,
-        .action = action,
-        .timestamp = first.time,
-        .assurance = first.assurance,
-        .note = first.note ? std::optional<std::string>{first.note->content()} : std::nullopt};
+    const auto row = inspect::receipt_row(first, message, agent, action);
     return object_of({{"receipt", inspect::json_of(row)}});
   };
   return {
