@@ -36,11 +36,15 @@ std::optional<Refusal> objection_to_repeats(std::string_view text, const Json& p
   return std::nullopt;
 }
 
+/// The text is first read as it is, since a quote in a comment would mislead the escaping.
 Outcome<Json> parse_loosely(std::string_view text) {
-  const auto escaped = parse_settings_json(text) ? std::string{text} : with_breaks_escaped(text);
-  auto json = parse_settings_json(escaped);
-  if (auto objection = json ? objection_to_repeats(escaped, *json) : std::nullopt)
-    return *objection;
+  std::string escaped;
+  auto json = parse_settings_json(text);
+  if (!json) {
+    text = escaped = with_breaks_escaped(text);
+    json = parse_settings_json(text);
+  }
+  if (auto objection = json ? objection_to_repeats(text, *json) : std::nullopt) return *objection;
   return json;
 }
 
