@@ -9,7 +9,7 @@
 
 namespace meshledger::eventlog {
 
-/// The tables of log.mdb, which docs/log-format.md specifies.
+/// The tables of log.mdb, which docs/reference/log-format.md specifies.
 struct Tables {
   static constexpr std::string_view format_key = "format";
   static constexpr std::string_view index_key = "index";

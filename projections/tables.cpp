@@ -6,7 +6,8 @@
 namespace meshledger::projections {
 namespace {
 
-// docs/tables.md describes these. Long text comes last in a row, where SQLite can skip it.
+// docs/reference/tables.md describes these. Long text comes last in a row, where SQLite can skip
+// it.
 constexpr const char* table_definitions = R"sql(
 CREATE TABLE projected (events INTEGER NOT NULL, root TEXT NOT NULL);
 

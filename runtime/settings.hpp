@@ -6,7 +6,7 @@
 #include "schema/limits.hpp"
 
 /// Every setting: its name, meaning, default and form. No other file reads one from the
-/// environment, and `meshledger settings` prints docs/settings.md from this.
+/// environment, and `meshledger settings` prints docs/reference/settings.md from this.
 namespace meshledger::runtime::settings {
 
 // The ledger.

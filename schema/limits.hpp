@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-/// Every bound in the program, with its reason. docs/reference.md lists those that callers meet.
+/// Every bound in the program, with its reason. docs/reference/commands.md lists those that callers
+/// meet.
 namespace meshledger::limits {
 
 inline constexpr std::size_t kibibyte = 1024;

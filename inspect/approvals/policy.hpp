@@ -11,7 +11,8 @@
 
 namespace meshledger::inspect {
 
-/// Whose approval a repository takes, and how much of it. docs/approvals.md specifies the file.
+/// Whose approval a repository takes, and how much of it. docs/guides/approvals.md specifies the
+/// file.
 struct ApprovalPolicy {
   /// People and machines. A name may have several keys, and counts once.
   std::vector<ApproverEnrolled> approvers{};

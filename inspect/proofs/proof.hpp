@@ -6,7 +6,7 @@
 #include "eventlog/notary.hpp"
 #include "inspect/proofs/dossier.hpp"
 
-/// A dossier as a file that needs no ledger. docs/log-format.md specifies it.
+/// A dossier as a file that needs no ledger. docs/reference/log-format.md specifies it.
 namespace meshledger::inspect {
 
 /// Of a message that the notary's log has. `Reading::typed_fields` leaves out all text. Throws

@@ -17,9 +17,9 @@ struct AuditTimes {
   std::optional<Time> import{};
 };
 
-/// Runs MeshFleet's checks, with its ids, severities and subjects except as docs/meshfleet.md
-/// lists, and counts the records. Its memory grows with the fleets and agents, and not with the
-/// messages. It calls `on_message` for each of those.
+/// Runs MeshFleet's checks, with its ids, severities and subjects except as
+/// docs/reference/meshfleet.md lists, and counts the records. Its memory grows with the fleets and
+/// agents, and not with the messages. It calls `on_message` for each of those.
 void audit_records(const Records& records, AuditTimes times, Report& report,
                    const std::function<void()>& on_message);
 

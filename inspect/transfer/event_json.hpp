@@ -3,7 +3,7 @@
 #include "inspect/json.hpp"
 
 /// An event as readable JSON, with the names that events.fbs gives its fields.
-/// docs/log-format.md specifies it.
+/// docs/reference/log-format.md specifies it.
 namespace meshledger::inspect {
 
 JsonObject readable_form_of(const Event& event);

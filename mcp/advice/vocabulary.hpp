@@ -9,7 +9,7 @@
 #include "mesh/routing/ranking.hpp"
 
 /// What the advisers' inputs and results have in common. The bounds are those of MeshFleet's
-/// formats, and docs/advice.md specifies the rest.
+/// formats, and docs/reference/advice.md specifies the rest.
 namespace meshledger::mcp::advice {
 
 using inspect::Field;

@@ -61,7 +61,8 @@ std::vector<Fact<CouncilOpened>> councils_awaiting(const History& history, const
                                                    Time now);
 
 /// What an authenticated voter signs. It binds the vote to one ledger, council, proposal,
-/// proposer and change, and to its place among that voter's votes. docs/log-format.md has the text.
+/// proposer and change, and to its place among that voter's votes. docs/reference/log-format.md has
+/// the text.
 std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms, const Vote& vote);
 
 }  // namespace meshledger::mesh

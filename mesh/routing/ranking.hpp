@@ -13,7 +13,7 @@
 #include "schema/time.hpp"
 
 /// Advice on where a task should run, from what the caller says of its candidates and nothing
-/// else. docs/advice.md specifies it.
+/// else. docs/reference/advice.md specifies it.
 namespace meshledger::mesh::advice {
 
 using Tags = std::set<std::string>;

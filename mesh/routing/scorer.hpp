@@ -23,8 +23,9 @@ struct TrackRecord {
   double factor() const;
 };
 
-/// Scores agents for one piece of work, as docs/routing.md specifies. Agents share most of their
-/// words, so each word is weighed once, in a time that hardly depends on the description's length.
+/// Scores agents for one piece of work, as docs/guides/routing.md specifies. Agents share most of
+/// their words, so each word is weighed once, in a time that hardly depends on the description's
+/// length.
 class Scorer {
  public:
   /// Words by their place in the vocabulary.

@@ -9,7 +9,7 @@ import { atTerminal } from "./keys.mjs";
 import { page, scriptsOf } from "./support.mjs";
 import { numbers, Team } from "./team.mjs";
 
-const [enrol, pin, propose, approve, hook, send, ci] = scriptsOf("docs/approvals.md");
+const [enrol, pin, propose, approve, hook, send, ci] = scriptsOf("docs/guides/approvals.md");
 
 /** Each history here has a commit without approval, unless `status` says otherwise. */
 const audit = (team, args, status = 1) =>
@@ -60,7 +60,7 @@ test("tags that are named like the main branch do not mislead the manual's CI", 
 
 test("the manual's policy is one", (t) => {
   const team = new Team(t);
-  team.write("policy.yaml", page("docs/approvals.md").match(/```yaml\n(.*?)```/s)[1]);
+  team.write("policy.yaml", page("docs/guides/approvals.md").match(/```yaml\n(.*?)```/s)[1]);
   assert.match(team.gate(), /^1 .*no council/s);
 });
 

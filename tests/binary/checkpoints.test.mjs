@@ -119,7 +119,7 @@ test("a checkpoint or key that cannot be read leaves no verdict, and says why", 
 test("the manual's way to keep checkpoints in git works as it is written", (t) => {
   const home = new Home(t);
   home.call("send_message", message());
-  const scripts = scriptsOf("docs/verifying.md");
+  const scripts = scriptsOf("docs/guides/verifying.md");
   const setup = "git init -q; git config user.name test; git config user.email test@example.com\n";
   assert.match(home.shell(setup + scripts.join("")), /complete up to the checkpoint of 2 events/);
 });

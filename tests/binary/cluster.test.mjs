@@ -43,7 +43,7 @@ test("a ledger is uploaded whole to a stream that keeps all, and an empty one is
 
 test("the manual's commands make a cluster", async (t) => {
   const { hosts, nats } = await hostsAndServers(t, 2);
-  const [create, joining] = scriptsOf("docs/cluster.md")
+  const [create, joining] = scriptsOf("docs/guides/cluster.md")
     .filter((script) => script.includes("meshledger cluster"))
     .map((script) => script.replace(/nats:\/\/\S+/, nats.servers[0].url));
   assert.match(hosts[0].shell(create), /Servers +one, so the stream does not outlive it/);

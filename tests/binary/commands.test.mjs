@@ -167,7 +167,7 @@ test("rebuild draws a progress bar on a terminal", (t) => {
 
 test("the pages of tools and of checks are those that the program prints", (t) => {
   for (const name of ["tools", "checks"]) {
-    const file = `docs/${name}.md`;
+    const file = `docs/reference/${name}.md`;
     assert.equal(new Home(t).text([name]), page(file), `run: meshledger ${name} > ${file}`);
   }
 });

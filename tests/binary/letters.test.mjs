@@ -308,6 +308,6 @@ test("a kill at any write, flush or rename loses no letter and records none twic
 });
 
 test("the manual's example works", (t) => {
-  const shown = new Home(t).shell(scriptsOf("docs/mailboxes.md")[0]);
+  const shown = new Home(t).shell(scriptsOf("docs/guides/mailboxes.md")[0]);
   assert.match(shown, /action: reply.*\| Is the lexer.*consult alice→bob read.*bob is closed/s);
 });

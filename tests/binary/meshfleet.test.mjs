@@ -198,5 +198,5 @@ test("inspect and the tools give the report in each of MeshFleet's envelopes", (
     report.findings.map(() => "local_consistency_warning"),
   );
   const [{ check, explanation }] = home.json(["inspect", "--explain", "--json"]).data.findings;
-  assert.ok(page("docs/checks.md").includes(`| \`${check}\` | ${explanation} |`));
+  assert.ok(page("docs/reference/checks.md").includes(`| \`${check}\` | ${explanation} |`));
 });

@@ -40,7 +40,9 @@ test("the package names the libraries that it loads, and its program needs nothi
     [],
   );
   assert.ok(
-    readdirSync(join(home.path, "root/usr/share/doc/meshledger/docs")).includes("tools.md"),
+    readdirSync(join(home.path, "root/usr/share/doc/meshledger/docs/reference")).includes(
+      "tools.md",
+    ),
   );
 });
 

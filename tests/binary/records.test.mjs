@@ -38,7 +38,9 @@ test("the record checks differ from the model's only as the manual lists", (t) =
 });
 
 test("the manual lists each difference that the comparison allows, and no other", () => {
-  const [, section] = page("docs/meshfleet.md").match(/## The record checks\n(.*?)\n## /s);
+  const [, section] = page("docs/reference/meshfleet.md").match(
+    /## The record checks\n(.*?)\n## /s,
+  );
   const listed = [...section.matchAll(/^\| (.*?) \|/gm)].map((row) => row[1]).slice(1);
   const allowed = new Set([...differences, unreadable].map(({ name }) => name));
   assert.deepEqual(listed.sort(), [...allowed].sort());

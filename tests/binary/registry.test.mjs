@@ -210,9 +210,14 @@ test("a server whose program was replaced says so", async (t) => {
 
 test("the manual's examples of routing and advice run", async (t) => {
   const farm = new Farm(t);
-  const [routing, templates] = scriptsOf("docs/routing.md").map((script) => farm.shell(script));
+  const [routing, templates] = scriptsOf("docs/guides/routing.md").map((script) =>
+    farm.shell(script),
+  );
   assert.ok(routing.includes(`"weight": ${(2 + 1 / 12) * 1.1}`), routing);
   const fleet = { fleet_id: templates.match(/"fleet_id": "(.*)"/)[1] };
   assert.equal((await farm.collect(fleet)).delivered, 1);
-  assert.match(farm.shell(scriptsOf("docs/advice.md")[0]), /"local".*"cloud".*PRIVACY_MISMATCH/s);
+  assert.match(
+    farm.shell(scriptsOf("docs/reference/advice.md")[0]),
+    /"local".*"cloud".*PRIVACY_MISMATCH/s,
+  );
 });

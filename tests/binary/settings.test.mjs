@@ -101,7 +101,7 @@ test("a taxonomy is inline JSON or a file, which a worker finds from anywhere", 
 
 test("the page of settings is current, and the source reads none that it lacks", (t) => {
   const table = new Home(t).text(["settings"]);
-  assert.equal(table, page("docs/settings.md"));
+  assert.equal(table, page("docs/reference/settings.md"));
   const root = new URL("../../", import.meta.url);
   const sourcesIn = (folder) =>
     readdirSync(new URL(folder, root), { withFileTypes: true }).flatMap((entry) =>

@@ -29,7 +29,7 @@ test("the tutorial takes two terminals from nothing to a ratified, gated commit"
   const home = new Farm(t, { PATH: `${dirname(program)}:${process.env.PATH}` });
   home.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
   const [alice, bob] = [new Terminal(t, home), new Terminal(t, home)];
-  for (const script of scriptsOf("docs/tutorial.md")) {
+  for (const script of scriptsOf("docs/guides/tutorial.md")) {
     const terminal = script.startsWith("# Terminal 1") ? alice : bob;
     await terminal.typing;
     terminal.typing = terminal.type(script);

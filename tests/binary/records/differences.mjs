@@ -1,5 +1,5 @@
 // Where our findings may differ from the model's. Each entry is named after its row of the table in
-// docs/meshfleet.md. A finding is a line, `SEVERITY CHECK SUBJECT`.
+// docs/reference/meshfleet.md. A finding is a line, `SEVERITY CHECK SUBJECT`.
 
 import { modelFindings } from "./model.mjs";
 
