@@ -1,0 +1,125 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+
+import { Home, message, scriptsOf } from "../support/home.mjs";
+
+/** A ledger of three messages with its checkpoint and key, and a copy from before the third. */
+function witnessed(t) {
+  const home = new Home(t);
+  home.call("send_messages", { messages: [message(), message()] });
+  home.text(["backup", "earlier"]);
+  home.call("send_message", message());
+  home.text(["checkpoint", "-o", "checkpoint"]);
+  home.write("key", home.text(["key"]));
+  return home;
+}
+
+function scrutinise(home, ...args) {
+  const witness = ["--checkpoint", "checkpoint", "--key", "key"];
+  const { status, stdout } = home.run(["verify", "--json", ...witness, ...args]);
+  const { completeness, findings } = JSON.parse(stdout);
+  const caught = findings.filter((each) => each.class === "caught").map((each) => each.check);
+  return [status, completeness, ...caught];
+}
+
+test("Go's sumdb packages accept our keys, checkpoints and inclusion proofs", (t) => {
+  const home = witnessed(t);
+  const source = fileURLToPath(new URL("sumdb.go", import.meta.url));
+  execFileSync("go", ["build", "-o", join(home.path, "sumdb"), source], {
+    env: {
+      ...process.env,
+      GO111MODULE: "off",
+      GOPATH: "/usr/share/gocode",
+      GOCACHE: join(home.path, "cache"),
+    },
+  });
+  const run = (...files) =>
+    spawnSync("./sumdb", [home.read("key").trim(), ...files], { cwd: home.path, encoding: "utf8" });
+  const sumdb = () => run("checkpoint", "events");
+  home.call("send_messages", { messages: Array(9).fill(message()) });
+  home.text(["export", "-o", "events"]);
+  const origin = `meshledger/${home.verify().log.ledger_id}`;
+  assert.equal(sumdb().stdout, `${origin} 4\n`);
+
+  home.text(["checkpoint", "-o", "checkpoint"]);
+  assert.equal(sumdb().stdout, `${origin} 13\n`);
+  home.write("checkpoint", home.read("checkpoint").replace("\n13\n", "\n12\n"));
+  assert.match(sumdb().stderr, /invalid signature/);
+
+  for (const { id } of home.sql("SELECT id FROM messages")) {
+    home.call("ack_message", { message_id: id, agent_id: "b" });
+    home.text(["prove", id, "-o", "proof"]);
+    assert.match(run("proof").stdout, /^2 of \d+\n$/);
+  }
+  home.write("proof", home.read("proof").replace('"index": 12', '"index": 11'));
+  assert.match(run("proof").stderr, /invalid transparency proof/);
+});
+
+test("a checkpoint proves the log complete up to it, and without one the verdict says so", (t) => {
+  const home = witnessed(t);
+  home.call("send_message", message());
+  assert.deepEqual(scrutinise(home), [0, "proven_to_checkpoint"]);
+  assert.match(
+    home.text(["verify", "--checkpoint", "checkpoint", "--key", home.read("key").trim()]),
+    /Verdict: clean, and complete up to the checkpoint of 4 events/,
+  );
+  assert.match(home.text(["verify"]), /Verdict: clean; .*completeness is unproven/);
+  assert.equal(home.verify().completeness, "unproven");
+});
+
+test("a log that was shortened, rewritten or replaced is caught, and is not signed", (t) => {
+  const home = witnessed(t);
+  const signed = home.read("checkpoint");
+  const isRefused = () => {
+    const { status, stderr } = home.run(["checkpoint", "--ledger", "earlier", "-o", "checkpoint"]);
+    return (
+      status === 1 && stderr.includes("nothing was signed") && home.read("checkpoint") === signed
+    );
+  };
+  assert.deepEqual(scrutinise(home, "earlier"), [1, "unproven", "checkpoint.log_shortened"]);
+  assert.ok(isRefused());
+
+  const send = (ledger) =>
+    home.text(["call", "send_message", JSON.stringify(message()), "--ledger", ledger]);
+  send("earlier");
+  assert.deepEqual(scrutinise(home, "earlier"), [1, "unproven", "checkpoint.root_mismatch"]);
+  assert.ok(isRefused());
+
+  send("other");
+  assert.deepEqual(scrutinise(home, "other"), [1, "unproven", "checkpoint.foreign_ledger"]);
+  home.write("key", home.text(["key", "--ledger", "other"]));
+  assert.deepEqual(scrutinise(home), [1, "unproven", "checkpoint.bad_signature"]);
+});
+
+test("the signing key lies outside the ledger, for its owner alone, with the last checkpoint", (t) => {
+  const home = witnessed(t);
+  const keys = ".config/meshledger/keys";
+  const [name, ...others] = readdirSync(join(home.path, keys));
+  assert.deepEqual(others, []);
+  assert.equal(statSync(join(home.path, keys, name)).mode & 0o777, 0o600);
+  assert.ok(home.read(join(keys, name)).endsWith(home.read("checkpoint")));
+  home.write(join(keys, name), home.read(join(keys, name)).slice(0, 100));
+  assert.match(home.failure(2, ["key"]), /\.key is damaged/);
+});
+
+test("a checkpoint or key that cannot be read leaves no verdict, and says why", (t) => {
+  const home = witnessed(t);
+  const failure = (...args) => home.failure(2, ["verify", ...args]);
+  home.write("cut", home.read("checkpoint").split("—")[0]);
+  assert.match(failure("--checkpoint", "cut", "--key", "key"), /may be cut off/);
+  assert.match(failure("--checkpoint", "key", "--key", "key"), /this is no checkpoint/);
+  assert.match(failure("--checkpoint", "checkpoint", "--key", "checkpoint"), /no verifier key/);
+  assert.match(failure("--checkpoint", "checkpoint"), /go together/);
+});
+
+test("the manual's way to keep checkpoints in git works as it is written", (t) => {
+  const home = new Home(t);
+  home.call("send_message", message());
+  const scripts = scriptsOf("docs/guides/verifying.md");
+  const setup = "git init -q; git config user.name test; git config user.email test@example.com\n";
+  assert.match(home.shell(setup + scripts.join("")), /complete up to the checkpoint of 2 events/);
+});

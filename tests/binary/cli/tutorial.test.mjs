@@ -1,0 +1,49 @@
+import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import test from "node:test";
+
+import { Farm } from "../support/worker_home.mjs";
+import { startTerminal } from "../support/keys.mjs";
+import { program, scriptsOf } from "../support/home.mjs";
+
+/** A shell that stops at the first command that fails. */
+class Terminal {
+  constructor(t, home) {
+    // Commands come on descriptor 3, so that none of them can read the next from its input.
+    this.shell = startTerminal(t, home, "cat <&3 | sh -e /dev/fd/4 4<&0 < /dev/tty");
+    const input = this.shell.stdout;
+    this.lines = createInterface({ input, crlfDelay: Infinity })[Symbol.asyncIterator]();
+    this.screen = "";
+    t.after(() => this.shell.stdio[3].end());
+  }
+
+  async type(script) {
+    this.shell.stdio[3].write(`trap 'echo FAILED' EXIT\n${script}\necho DONE\n`);
+    for (let line; (line = (await this.lines.next()).value) !== "DONE"; this.screen += `${line}\n`)
+      assert.notEqual(line ?? "FAILED", "FAILED", this.screen);
+  }
+}
+
+test("the tutorial takes two terminals from nothing to a ratified, gated commit", async (t) => {
+  const home = new Farm(t, { PATH: `${dirname(program)}:${process.env.PATH}` });
+  home.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+  const [alice, bob] = [new Terminal(t, home), new Terminal(t, home)];
+  for (const script of scriptsOf("docs/guides/tutorial.md")) {
+    const terminal = script.startsWith("# Terminal 1") ? alice : bob;
+    await terminal.typing;
+    terminal.typing = terminal.type(script);
+    if (!script.includes("which now waits")) await terminal.typing;
+  }
+
+  assert.match(
+    bob.screen,
+    /"payload": "I have settings".*"holder": "alice".*No claim.*settings +alice.*No commit/s,
+  );
+  assert.match(bob.screen, /"votes": \[\s+\{[^}]*"subject": "Retry three times"/);
+  assert.match(alice.screen, /Not yet.*joined as alice.*The council is ratified.*seen by bob/s);
+  assert.match(alice.screen, /New passphrase of lead.*Passphrase of lead/s);
+  assert.match(home.read("trial/keys/approvers/lead.pem"), /BEGIN ENCRYPTED PRIVATE KEY/);
+  home.cwd = join(home.path, "trial/app");
+  assert.equal(home.git("log", "-1", "--format=%s", "main"), "Retry three times");
+});

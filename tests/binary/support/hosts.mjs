@@ -1,0 +1,94 @@
+// The real OpenCode, Claude Code and Codex, set up to use a scripted model and nothing else.
+
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import { Farm } from "./worker_home.mjs";
+import { serveModel } from "./scripted_model.mjs";
+
+const modules = fileURLToPath(new URL("../node_modules", import.meta.url));
+
+// The first two packages would put these in place with an install script, and we run none.
+const programs = {
+  opencode: `opencode-linux-${process.arch}/bin/opencode`,
+  claude: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
+  codex: "@openai/codex/bin/codex.js",
+};
+
+export const opencodeConfig = (url, more) =>
+  JSON.stringify({
+    autoupdate: false,
+    share: "disabled",
+    lsp: false,
+    formatter: false,
+    enabled_providers: ["mock"],
+    model: "mock/m1",
+    small_model: "mock/m1",
+    provider: {
+      mock: {
+        npm: "@ai-sdk/openai-compatible",
+        options: { baseURL: `${url}/v1`, apiKey: "none" },
+        models: { m1: {}, m2: { cost: { input: 1, output: 10 } } },
+      },
+    },
+    ...more,
+  });
+
+const codexConfig = (url) => `
+model = "m1"
+model_provider = "mock"
+analytics.enabled = false
+features.plugins = false
+[model_providers.mock]
+name = "mock"
+base_url = "${url}/v1"
+wire_api = "responses"
+stream_max_retries = 0
+`;
+
+/** A repository, with the three hosts on PATH. The ledger's path is one that needs quoting. */
+export async function farmWithHosts(t, script) {
+  const model = await serveModel(t, script);
+  const farm = new Farm(t, {
+    MESHLEDGER_DEFAULT_RUNTIME: "",
+    ANTHROPIC_BASE_URL: model.url,
+    ANTHROPIC_API_KEY: "none",
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    npm_config_offline: "true",
+  });
+  for (const what of [
+    "AUTOUPDATE",
+    "MODELS_FETCH",
+    "DEFAULT_PLUGINS",
+    "LSP_DOWNLOAD",
+    "CLAUDE_CODE",
+  ]) {
+    farm.env[`OPENCODE_DISABLE_${what}`] = "1";
+  }
+  farm.ledger = farm.env.MESHLEDGER_DIR = join(farm.path, "the (real) [ledger]");
+  farm.write(".config/opencode/opencode.json", opencodeConfig(model.url));
+  farm.write(".codex/config.toml", codexConfig(model.url));
+
+  const bin = join(farm.path, "bin");
+  mkdirSync(bin);
+  for (const [name, path] of Object.entries(programs)) {
+    if (!existsSync(join(modules, path))) throw new Error(`${path} is missing; run ./dev test`);
+    symlinkSync(join(modules, path), join(bin, name));
+  }
+  farm.env.PATH = `${bin}:${farm.env.PATH}`;
+  farm.makeRepository();
+  return { farm, model };
+}
+
+export const resultPathIn = (prompt) => prompt.match(/to the file (.*result\.json)/)[1];
+export const resultOf = (more) =>
+  JSON.stringify({ schema: "mf.agent.result/v1", outcome: "done", summary: "Did it.", ...more });
+
+/** The move that writes a file, with whichever tool this host has for it. */
+export function writing(tools, path, content) {
+  const has = (wanted) => tools.some(({ name }) => name === wanted);
+  if (has("Write")) return ["Write", { file_path: path, content }];
+  if (has("exec_command")) return ["exec_command", { cmd: `printf %s '${content}' > '${path}'` }];
+  return ["write", { filePath: path, content }];
+}

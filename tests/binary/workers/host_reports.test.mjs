@@ -1,0 +1,124 @@
+// What each real host tells of its denials, its subagents and its provider's refusals.
+
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import test from "node:test";
+import { promisify } from "node:util";
+
+import { agentOf, done } from "../support/worker_home.mjs";
+import { goalOf, task } from "../support/goal_home.mjs";
+import { farmWithHosts, opencodeConfig, resultOf, resultPathIn, writing } from "../support/hosts.mjs";
+import { program } from "../support/home.mjs";
+
+const delegation = { description: "d", prompt: "Subtask" };
+const hosts = {
+  "claude-cli": {
+    shell: (command) => ["Bash", { command }],
+    *delegate() {
+      yield ["Agent", { ...delegation, subagent_type: "general-purpose" }];
+    },
+  },
+  "opencode-cli": {
+    shell: (command) => ["bash", { command, description: "d" }],
+    *delegate() {
+      yield ["task", { ...delegation, subagent_type: "general" }];
+    },
+  },
+  "codex-cli": {
+    shell: (cmd) => ["exec_command", { cmd }],
+    *delegate() {
+      const { agent_id } = JSON.parse(yield ["spawn_agent", { message: "Subtask" }]);
+      yield ["wait_agent", { targets: [agent_id] }];
+    },
+  },
+};
+
+/** Claude Code denies npm by itself, since nobody is there to allow it. */
+function forbidNpm(farm, model) {
+  const settings = { model: "mock/m2", permission: { bash: { "npm *": "deny" } } };
+  farm.write(".config/opencode/opencode.json", opencodeConfig(model.url, settings));
+  farm.write(".codex/rules/default.rules", 'prefix_rule(pattern=["npm"], decision="forbidden")\n');
+}
+
+for (const [runtime, { shell, delegate }] of Object.entries(hosts)) {
+  test(`a command that ${runtime} denies is shown as denied in every view`, async (t) => {
+    const { farm, model } = await farmWithHosts(t, function* () {
+      yield shell("npm test");
+      return '```json\n{\n"reported_status": "achieved",\n"summary": "All is well."\n}\n```';
+    });
+    forbidNpm(farm, model);
+    const goal = goalOf([task("check", "Run the tests.", { runtime })], { access: "write" });
+    const file = farm.write("goal.json", JSON.stringify(goal));
+    const { env, cwd } = farm;
+    const { stdout: shown } = await promisify(execFile)(program, ["run", file], { env, cwd });
+    const denial = /denied .*npm test/;
+    assert.match(shown, /check +achieved +.*denied .*npm test/);
+
+    const [{ id, fleet_id }] = farm.sql("SELECT id, fleet_id FROM agents");
+    assert.match(farm.text(["inspect", fleet_id]), denial);
+    assert.match(
+      farm.text(["dashboard", "--once"]),
+      /Needs attention[^]*denied .*npm test[^]*Fleets/,
+    );
+    const { result } = farm.call("orchestration_status", { run_id: fleet_id });
+    assert.match(result.tasks[0].denials.join(), denial);
+    const logs = farm.text(["logs", id]);
+    assert.match(logs, /✗ denied, and not run: .*npm test/);
+    assert.doesNotMatch(logs, /→.*npm test/);
+  });
+
+  test(`the usage of ${runtime} counts each request once, a subagent's too`, async (t) => {
+    const { farm, model } = await farmWithHosts(t, function* (prompt, tools) {
+      if (!prompt.includes("Main task")) {
+        yield shell("npm run sub");
+        return "Did my part.";
+      }
+      yield writing(tools, resultPathIn(prompt), resultOf());
+      yield* delegate();
+      return "Done.";
+    });
+    forbidNpm(farm, model);
+    const [agent] = await farm.ended(
+      farm.spawn({ role: "r", prompt: "Main task", runtime, access: "write" }),
+    );
+    assert.equal(agent.status, "complete", agent.error);
+    const requests = model.requests.filter(({ tools }) => tools?.length > 0).length;
+    assert.deepEqual(
+      [agent.usage.input_tokens, agent.usage.output_tokens],
+      [100 * requests, 10 * requests],
+    );
+    assert.ok(agent.diagnostics.some(({ message }) => /denied .*npm run sub/.test(message)));
+    if (runtime === "opencode-cli") assert.equal(agent.usage.cost_usd, (200 * requests) / 1e6);
+  });
+}
+
+test("Claude Code's cost is its last running total", async (t) => {
+  const { farm } = await farmWithHosts(t, function* () {});
+  const results = [1, 1.1].map((total_cost_usd) => {
+    const usage = { input_tokens: 10, output_tokens: 1 };
+    return `echo '${JSON.stringify({ type: "result", result: "Done.", total_cost_usd, usage })}'`;
+  });
+  farm.env.MESHFLEET_CLAUDE_COMMAND = farm.script("claude", done + results.join("\n"));
+  const { usage } = await farm.work("", { runtime: "claude-cli" });
+  assert.deepEqual(usage, { input_tokens: 20, output_tokens: 2, cost_usd: 1.1 });
+});
+
+for (const [words, refusal] of [
+  ["Quota exceeded", { status: 429, type: "insufficient_quota", code: "insufficient_quota" }],
+  ["at capacity", { status: 503, code: "server_is_overloaded" }],
+  ["high demand", { status: 500 }],
+]) {
+  test(`a task that Codex refuses with "${words}" goes to another runtime`, async (t) => {
+    const { farm } = await farmWithHosts(t, () => {
+      throw refusal;
+    });
+    farm.write(".codex/config.toml", `${farm.read(".codex/config.toml")}request_max_retries = 0\n`);
+    farm.env.MESHLEDGER_FAILOVER = "command";
+    const [agent] = await farm.ended(farm.spawn(agentOf(done, { runtime: "codex-cli" })));
+    assert.deepEqual(
+      [agent.status, agent.runtime_attempts],
+      ["complete", ["codex-cli", "command"]],
+    );
+    assert.match(farm.sql("SELECT error FROM attempts ORDER BY position")[0].error, RegExp(words));
+  });
+}
