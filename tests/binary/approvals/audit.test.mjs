@@ -5,17 +5,17 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { ApprovalHome, numbers } from "../support/approval_home.mjs";
+import { readSource, shellBlocksOf } from "../support/home.mjs";
 import { atTerminal } from "../support/keys.mjs";
-import { page, scriptsOf } from "../support/home.mjs";
-import { numbers, Team } from "../support/approval_home.mjs";
 
-const [enrol, pin, propose, approve, hook, send, ci] = scriptsOf("docs/guides/approvals.md");
+const [enrol, pin, propose, approve, hook, send, ci] = shellBlocksOf("docs/guides/approvals.md");
 
 /** Each history here has a commit without approval, unless `status` says otherwise. */
-const audit = (team, args, status = 1) =>
-  team.failure(status, ["audit", "--policy", team.policy, ...args]);
-const rowsOf = (team, ...args) =>
-  JSON.parse(audit(team, ["--format", "json", ...args])).commits.map((row) =>
+const audit = (home, args, status = 1) =>
+  home.failure(status, ["audit", "--policy", home.policy, ...args]);
+const rowsOf = (home, ...args) =>
+  JSON.parse(audit(home, ["--format", "json", ...args])).commits.map((row) =>
     [
       row.subject,
       row.before_policy ? row.reason : row.approved ? row.approved_by : "UNAPPROVED",
@@ -26,93 +26,93 @@ const rowsOf = (team, ...args) =>
   );
 
 test("the manual goes from nothing to a commit that CI passes, without a ledger", async (t) => {
-  const team = new Team(t);
-  team.env.MESHLEDGER_DIR = "~/new";
-  team.addRemote();
-  const shown = await atTerminal(t, team, enrol + pin + propose + approve + send);
+  const home = new ApprovalHome(t);
+  home.env.MESHLEDGER_DIR = "~/new";
+  home.addRemote();
+  const shown = await atTerminal(t, home, enrol + pin + propose + approve + send);
   assert.match(shown, /^0 .*\+retries = 3.*Retry three times.*The council is ratified.*APPROVED/s);
 
-  team.env.MESHLEDGER_DIR = "~/none";
-  team.git("clone", "--branch=retry", "../remote.git", "../ci");
-  assert.match(team.shell(`cd ../ci\n${ci}`), /^APPROVED .*by reviewer/s);
+  home.env.MESHLEDGER_DIR = "~/none";
+  home.git("clone", "--branch=retry", "../remote.git", "../ci");
+  assert.match(home.shell(`cd ../ci\n${ci}`), /^APPROVED .*by reviewer/s);
   const moved = "git commit -q --allow-empty -m more; git notes --ref=proofs copy HEAD~ HEAD\n";
-  team.shell(`${moved} git push -q origin retry refs/notes/proofs`);
-  assert.throws(() => team.shell(`cd ../ci; git pull -q\n${ci}`), {
+  home.shell(`${moved} git push -q origin retry refs/notes/proofs`);
+  assert.throws(() => home.shell(`cd ../ci; git pull -q\n${ci}`), {
     status: 1,
     stdout: /^UNAPPROVED/,
   });
 });
 
 test("tags that are named like the main branch do not mislead the manual's CI", (t) => {
-  const team = new Team(t);
-  team.addRemote();
-  team.setPolicy(`ledger_key: ${team.text(["key"])}`);
-  team.commit(".meshledger/policy.yaml", team.read("policy.yaml"));
-  team.git("push", "origin", "main");
-  team.git("switch", "--create", "retry");
-  team.commit("hidden");
-  for (const name of ["main", "origin/main"]) team.git("tag", name);
-  team.commit("harmless");
-  team.shell(`id=${team.approveHead()}\n${send}git push -q --tags origin`);
-  team.git("clone", "--branch=retry", "../remote.git", "../ci");
-  assert.throws(() => team.shell(`cd ../ci\n${ci}`), { status: 1, stdout: /UNAPPROVED .*hidden/ });
+  const home = new ApprovalHome(t);
+  home.addRemote();
+  home.setPolicy(`ledger_key: ${home.text(["key"])}`);
+  home.commit(".meshledger/policy.yaml", home.read("policy.yaml"));
+  home.git("push", "origin", "main");
+  home.git("switch", "--create", "retry");
+  home.commit("hidden");
+  for (const name of ["main", "origin/main"]) home.git("tag", name);
+  home.commit("harmless");
+  home.shell(`id=${home.approveHead()}\n${send}git push -q --tags origin`);
+  home.git("clone", "--branch=retry", "../remote.git", "../ci");
+  assert.throws(() => home.shell(`cd ../ci\n${ci}`), { status: 1, stdout: /UNAPPROVED .*hidden/ });
 });
 
 test("the manual's policy is one", (t) => {
-  const team = new Team(t);
-  team.write("policy.yaml", page("docs/guides/approvals.md").match(/```yaml\n(.*?)```/s)[1]);
-  assert.match(team.gate(), /^1 .*no council/s);
+  const home = new ApprovalHome(t);
+  home.write("policy.yaml", readSource("docs/guides/approvals.md").match(/```yaml\n(.*?)```/s)[1]);
+  assert.match(home.gate(), /^1 .*no council/s);
 });
 
 test("the hook blocks what is unapproved, and the audit says how the rest came in", (t) => {
-  const team = new Team(t);
-  team.addRemote();
-  team.setPolicy("allow_rebase_and_squash: true");
-  team.commit(".meshledger/policy.yaml", team.read("policy.yaml"), "policy");
-  team.git("push", "origin", "main");
-  team.write("project/.git/hooks/pre-push", hook, 0o755);
-  const push = (...args) => team.git("push", ...args, "origin", "main");
+  const home = new ApprovalHome(t);
+  home.addRemote();
+  home.setPolicy("allow_rebase_and_squash: true");
+  home.commit(".meshledger/policy.yaml", home.read("policy.yaml"), "policy");
+  home.git("push", "origin", "main");
+  home.write("project/.git/hooks/pre-push", hook, 0o755);
+  const push = (...args) => home.git("push", ...args, "origin", "main");
 
   const councils = [];
   for (const [index, name] of ["merge", "rebase", "squash"].entries()) {
-    team.git("switch", "--create", name, "main");
-    team.commit(name, name, `${name} one`);
-    team.commit(
+    home.git("switch", "--create", name, "main");
+    home.commit(name, name, `${name} one`);
+    home.commit(
       "numbers",
       numbers.replace(`\n${15 * (index + 1)}\n`, `\n${name}\n`),
       `${name} two`,
     );
-    councils.push(team.approveHead({ base: "main" }));
+    councils.push(home.approveHead({ base: "main" }));
   }
-  team.git("switch", "main");
-  team.commit("numbers", `every line moves down\n${numbers}`, "direct");
+  home.git("switch", "main");
+  home.commit("numbers", `every line moves down\n${numbers}`, "direct");
   assert.throws(push, { stdout: /UNAPPROVED .*direct/ });
-  team.vote(team.propose(), "lead");
+  home.vote(home.propose(), "lead");
   push();
 
-  team.git("merge", "--message=merged", "merge");
+  home.git("merge", "--message=merged", "merge");
   assert.match(push(), /as a merge that adds nothing/);
-  team.git("rebase", "main", "rebase");
-  team.git("switch", "main");
-  team.git("merge", "--ff-only", "rebase");
+  home.git("rebase", "main", "rebase");
+  home.git("switch", "main");
+  home.git("merge", "--ff-only", "rebase");
   assert.match(push(), /rebased since/);
-  team.git("merge", "--squash", "squash");
-  team.git("commit", "--message=squashed");
+  home.git("merge", "--squash", "squash");
+  home.git("commit", "--message=squashed");
   assert.match(push(), /squashed since/);
 
-  team.commit(
+  home.commit(
     ".meshledger/policy.yaml",
-    `approvers:\n${team.entries}${team.enrol("author")}`,
+    `approvers:\n${home.entries}${home.enrol("author")}`,
     "=promotion",
   );
-  team.vote(team.propose({ voters: ["author"] }), "author");
+  home.vote(home.propose({ voters: ["author"] }), "author");
   assert.throws(push, { stdout: /the key of author is not in the policy/ });
   push("--no-verify");
-  assert.throws(() => team.git("push", "--force", "origin", "main~:main"), {
+  assert.throws(() => home.git("push", "--force", "origin", "main~:main"), {
     stdout: /only moves forward/,
   });
 
-  assert.deepEqual(rowsOf(team).slice(0, 7), [
+  assert.deepEqual(rowsOf(home).slice(0, 7), [
     "=promotion UNAPPROVED",
     "squashed reviewer squashed",
     "rebase two reviewer rebased",
@@ -122,23 +122,23 @@ test("the hook blocks what is unapproved, and the audit says how the rest came i
     "policy before the policy",
   ]);
   assert.match(
-    audit(team, []),
+    audit(home, []),
     /=promotion +UNAPPROVED.*squashed +reviewer.*9 commits, 3 before the policy, 1 without approval/s,
   );
 
-  const csv = audit(team, ["--format", "csv", "-o", "../evidence"]);
+  const csv = audit(home, ["--format", "csv", "-o", "../evidence"]);
   assert.match(csv, /"'=promotion","UNAPPROVED"/);
-  assert.equal(team.read("evidence/audit.csv"), csv);
-  const proofs = readdirSync(join(team.path, "evidence/proofs"));
+  assert.equal(home.read("evidence/audit.csv"), csv);
+  const proofs = readdirSync(join(home.path, "evidence/proofs"));
   assert.equal(proofs.length, 4);
   for (const council of councils)
-    team.text([
+    home.text([
       "check-proof",
       `../evidence/proofs/${council}.json`,
       "--key",
       "../evidence/ledger.key",
     ]);
-  team.text([
+  home.text([
     "verify",
     "--checkpoint",
     "../evidence/ledger.checkpoint",
@@ -146,9 +146,9 @@ test("the hook blocks what is unapproved, and the audit says how the rest came i
     "../evidence/ledger.key",
   ]);
 
-  team.setPolicy("");
+  home.setPolicy("");
   assert.deepEqual(
-    rowsOf(team)
+    rowsOf(home)
       .slice(1, 5)
       .map((row) => row.endsWith("UNAPPROVED")),
     [true, true, true, false],
@@ -156,14 +156,14 @@ test("the hook blocks what is unapproved, and the audit says how the rest came i
 });
 
 test("a change is found after a rebase has regrouped its commits", (t) => {
-  const team = new Team(t);
-  team.setPolicy("allow_rebase_and_squash: true");
-  team.commit("one");
-  team.commit("two");
-  team.commit("two", "mended", "fixup! Write two");
-  team.approveHead({ base: team.start });
-  team.git("-c", "sequence.editor=:", "rebase", "--interactive", "--autosquash", team.start);
-  assert.deepEqual(rowsOf(team).slice(0, 3), [
+  const home = new ApprovalHome(t);
+  home.setPolicy("allow_rebase_and_squash: true");
+  home.commit("one");
+  home.commit("two");
+  home.commit("two", "mended", "fixup! Write two");
+  home.approveHead({ base: home.start });
+  home.git("-c", "sequence.editor=:", "rebase", "--interactive", "--autosquash", home.start);
+  assert.deepEqual(rowsOf(home).slice(0, 3), [
     "Write two reviewer squashed",
     "Write one reviewer squashed",
     "Write numbers UNAPPROVED",
@@ -171,10 +171,10 @@ test("a change is found after a rebase has regrouped its commits", (t) => {
 });
 
 test("a period has its part of a range, and a commit cannot be dated out of it", (t) => {
-  const team = new Team(t);
+  const home = new ApprovalHome(t);
   const commitOn = (day, name) => {
-    team.env.GIT_COMMITTER_DATE = `${day}T12:00:00Z`;
-    return team.commit(name, name, name);
+    home.env.GIT_COMMITTER_DATE = `${day}T12:00:00Z`;
+    return home.commit(name, name, name);
   };
   const base = commitOn("2020-01-31", "january");
   commitOn("2020-02-01", "first");
@@ -183,13 +183,13 @@ test("a period has its part of a range, and a commit cannot be dated out of it",
   const inner = commitOn("2020-02-28", "before");
   commitOn("2020-02-29", "inner");
   commitOn("2020-03-01", "march");
-  team.approveHead({ base: inner });
-  assert.deepEqual(rowsOf(team, "--from", "2020-02-01", "--to", "2020-03-01"), [
+  home.approveHead({ base: inner });
+  assert.deepEqual(rowsOf(home, "--from", "2020-02-01", "--to", "2020-03-01"), [
     "inner reviewer exact",
     ...["before", "postdated", "backdated", "first"].map((name) => `${name} UNAPPROVED`),
   ]);
   assert.match(
-    audit(team, ["--branch", base, "--from", "2020-02-01", "--to", "2020-03-01"], 0),
+    audit(home, ["--branch", base, "--from", "2020-02-01", "--to", "2020-03-01"], 0),
     /^0 commits/m,
   );
 });

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { Home, message, scriptsOf } from "../support/home.mjs";
+import { Home, message, shellBlocksOf } from "../support/home.mjs";
 
 /** A ledger of three messages with its checkpoint and key, and a copy from before the third. */
 function witnessed(t) {
@@ -119,7 +119,7 @@ test("a checkpoint or key that cannot be read leaves no verdict, and says why", 
 test("the manual's way to keep checkpoints in git works as it is written", (t) => {
   const home = new Home(t);
   home.call("send_message", message());
-  const scripts = scriptsOf("docs/guides/verifying.md");
+  const scripts = shellBlocksOf("docs/guides/verifying.md");
   const setup = "git init -q; git config user.name test; git config user.email test@example.com\n";
   assert.match(home.shell(setup + scripts.join("")), /complete up to the checkpoint of 2 events/);
 });

@@ -14,11 +14,11 @@ import {
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 
-import { awaitFile } from "../support/worker_home.mjs";
-import { achieved, Graphs, task } from "../support/goal_home.mjs";
-import { atTerminal, enrol, freshKey, keyOf, passphrase, unlock } from "../support/keys.mjs";
+import { ApprovalHome } from "../support/approval_home.mjs";
+import { achieved, GoalHome, task } from "../support/goal_home.mjs";
 import { Home, program, until } from "../support/home.mjs";
-import { Team } from "../support/approval_home.mjs";
+import { atTerminal, enrol, freshKey, keyOf, passphrase, unlock } from "../support/keys.mjs";
+import { awaitFile } from "../support/worker_home.mjs";
 
 const publicKeyOf = (key, passphrase) =>
   createPublicKey(createPrivateKey({ key, passphrase })).export({ format: "jwk" }).x;
@@ -61,28 +61,28 @@ test("a person is not enrolled without a passphrase", async (t) => {
 });
 
 test("an unprotected key signs nothing until it is protected, and then is the same key", (t) => {
-  const team = new Team(t);
-  unprotect(team, "lead");
-  const council = team.propose();
+  const home = new ApprovalHome(t);
+  unprotect(home, "lead");
+  const council = home.propose();
   const approve = ["approve", council, "--as", "lead"];
-  for (const args of [approve, [...approve, ...unlock(team)], ["decline", council, "--as", "lead"]])
-    assert.match(team.failure(1, args), /run `meshledger approver protect lead`/);
-  assert.equal(keysCheck(team).status, "warn");
-  assert.match(keysCheck(team).detail, /: lead$/);
+  for (const args of [approve, [...approve, ...unlock(home)], ["decline", council, "--as", "lead"]])
+    assert.match(home.failure(1, args), /run `meshledger approver protect lead`/);
+  assert.equal(keysCheck(home).status, "warn");
+  assert.match(keysCheck(home).detail, /: lead$/);
 
   const protect = ["approver", "protect", "lead"];
-  const before = team.read(keyOf("lead"));
-  assert.match(team.failure(1, protect), /needs a passphrase/);
-  assert.match(team.failure(1, [...protect, ...unlock(team)], team.as("bob")), /only the operator/);
-  assert.equal(team.read(keyOf("lead")), before);
+  const before = home.read(keyOf("lead"));
+  assert.match(home.failure(1, protect), /needs a passphrase/);
+  assert.match(home.failure(1, [...protect, ...unlock(home)], home.as("bob")), /only the operator/);
+  assert.equal(home.read(keyOf("lead")), before);
 
-  team.text([...protect, ...unlock(team)]);
-  assert.match(team.failure(1, [...protect, ...unlock(team)]), /has a passphrase already/);
-  assert.match(team.failure(1, ["approver", "protect", "nobody"]), /has no key/);
-  assert.equal(keysCheck(team).status, "ok");
-  assert.match(team.failure(1, approve), /has a passphrase/);
-  team.vote(council, "lead");
-  assert.match(team.gate("--base", "HEAD~"), /^0 APPROVED.*by lead/s);
+  home.text([...protect, ...unlock(home)]);
+  assert.match(home.failure(1, [...protect, ...unlock(home)]), /has a passphrase already/);
+  assert.match(home.failure(1, ["approver", "protect", "nobody"]), /has no key/);
+  assert.equal(keysCheck(home).status, "ok");
+  assert.match(home.failure(1, approve), /has a passphrase/);
+  home.vote(council, "lead");
+  assert.match(home.gate("--base", "HEAD~"), /^0 APPROVED.*by lead/s);
 });
 
 test("protecting a key leaves it unprotected under none of its names", (t) => {
@@ -104,26 +104,26 @@ test("protecting a key leaves it unprotected under none of its names", (t) => {
 });
 
 test("a machine can be required, never counts as a person, and is shown as what it is", (t) => {
-  const team = new Team(t);
-  const entry = team.text(["approver", "add", "--machine", "ci"]);
-  team.write("policy.yaml", `${team.text(["approver", "list"])}required: [ci]\n`);
+  const home = new ApprovalHome(t);
+  const entry = home.text(["approver", "add", "--machine", "ci"]);
+  home.write("policy.yaml", `${home.text(["approver", "list"])}required: [ci]\n`);
   assert.equal(
-    team.read("policy.yaml"),
-    `approvers:\n${team.entries}machines:\n${entry}required: [ci]\n`,
+    home.read("policy.yaml"),
+    `approvers:\n${home.entries}machines:\n${entry}required: [ci]\n`,
   );
-  const gate = () => team.gate("--base", "HEAD~");
+  const gate = () => home.gate("--base", "HEAD~");
 
-  team.text(["approve", team.propose({ voters: ["ci"] })]);
+  home.text(["approve", home.propose({ voters: ["ci"] })]);
   assert.match(gate(), /^1 .*needs 1 approval, and it has 0; ci is a machine/s);
-  team.approveHead();
+  home.approveHead();
   assert.match(gate(), /^1 .*lacks the approval of ci/s);
 
-  const message_id = team.propose({ voters: ["ci", "lead"], quorum: 2 });
-  assert.match(team.text(["pending"]), /ci \(machine\)/);
-  assert.match(team.text(["approve", message_id, "--as", "ci"]), /ci \(machine\) approved it/);
-  assert.match(team.vote(message_id, "lead"), /ci +approved .* as a machine/);
+  const message_id = home.propose({ voters: ["ci", "lead"], quorum: 2 });
+  assert.match(home.text(["pending"]), /ci \(machine\)/);
+  assert.match(home.text(["approve", message_id, "--as", "ci"]), /ci \(machine\) approved it/);
+  assert.match(home.vote(message_id, "lead"), /ci +approved .* as a machine/);
   assert.match(gate(), /^0 .*by ci \(machine\), lead/s);
-  assert.deepEqual(team.call("tally_ratification", { message_id }).tally.machines, ["ci"]);
+  assert.deepEqual(home.call("tally_ratification", { message_id }).tally.machines, ["ci"]);
   for (const view of [
     ["inspect", "timeline"],
     ["inspect", "--councils"],
@@ -131,20 +131,20 @@ test("a machine can be required, never counts as a person, and is shown as what 
     ...["text", "csv", "json"].map((format) => [
       "audit",
       "--policy",
-      team.policy,
+      home.policy,
       "--format",
       format,
     ]),
   ])
-    assert.match(team.run(view).stdout, /ci \(machine\)/, view.join(" "));
+    assert.match(home.run(view).stdout, /ci \(machine\)/, view.join(" "));
 
-  team.text(["prove", message_id, "-o", "../proof"]);
-  const { votes } = team.json([
+  home.text(["prove", message_id, "-o", "../proof"]);
+  const { votes } = home.json([
     "check-proof",
     "../proof",
     "--json",
     "--key",
-    team.text(["key"]).trim(),
+    home.text(["key"]).trim(),
   ]);
   assert.deepEqual(
     votes.map(({ agent_id, is_machine }) => [agent_id, is_machine]),
@@ -153,66 +153,66 @@ test("a machine can be required, never counts as a person, and is shown as what 
       ["lead", false],
     ],
   );
-  assert.equal(team.verify().errors, 0);
+  assert.equal(home.verify().errors, 0);
 });
 
 test("no key passes for a person's by way of --machine", (t) => {
-  const team = new Team(t);
-  team.entries += team.text(["approver", "add", "--machine", "ci"]);
-  team.setPolicy("");
-  team.text(["approve", team.propose({ voters: ["ci"] })]);
-  assert.match(team.gate("--base", "HEAD~"), /^1 .*ci is a machine, whose key belongs under/s);
+  const home = new ApprovalHome(t);
+  home.entries += home.text(["approver", "add", "--machine", "ci"]);
+  home.setPolicy("");
+  home.text(["approve", home.propose({ voters: ["ci"] })]);
+  assert.match(home.gate("--base", "HEAD~"), /^1 .*ci is a machine, whose key belongs under/s);
 
-  const council = team.propose();
+  const council = home.propose();
   const add = ["approver", "add", "--machine", "lead"];
-  team.text(["approver", "remove", "lead"]);
-  unprotect(team, "lead");
-  const copy = team.write(keyOf("lead", "machines"), team.read(keyOf("lead")));
-  assert.match(team.failure(1, add), /that key was a person's/);
+  home.text(["approver", "remove", "lead"]);
+  unprotect(home, "lead");
+  const copy = home.write(keyOf("lead", "machines"), home.read(keyOf("lead")));
+  assert.match(home.failure(1, add), /that key was a person's/);
   rmSync(copy);
-  team.text(add);
-  assert.match(team.failure(1, ["approve", council, "--as", "lead"]), /only the earlier key/);
+  home.text(add);
+  assert.match(home.failure(1, ["approve", council, "--as", "lead"]), /only the earlier key/);
 });
 
 test("a name that is enrolled again has no vote in the councils that named it", (t) => {
-  const team = new Team(t);
-  const message_id = team.propose({ require_authenticated: true });
-  replaceKey(team, "lead");
-  assert.match(team.text(["pending", "--as", "lead"]), /Nothing is waiting/);
+  const home = new ApprovalHome(t);
+  const message_id = home.propose({ require_authenticated: true });
+  replaceKey(home, "lead");
+  assert.match(home.text(["pending", "--as", "lead"]), /Nothing is waiting/);
   for (const how of ["approve", "decline"])
     assert.match(
-      team.failure(1, [how, message_id, "--as", "lead", ...unlock(team)]),
+      home.failure(1, [how, message_id, "--as", "lead", ...unlock(home)]),
       /only the earlier key/,
     );
-  assert.equal(team.call("tally_ratification", { message_id }).status, "open");
-  assert.match(team.vote(team.propose(), "lead"), /The council is ratified/);
-  assert.equal(team.verify().errors, 0);
+  assert.equal(home.call("tally_ratification", { message_id }).status, "open");
+  assert.match(home.vote(home.propose(), "lead"), /The council is ratified/);
+  assert.equal(home.verify().errors, 0);
 });
 
 test("a task's approval takes only the signed ballot of the person whom the task named", async (t) => {
-  const farm = new Graphs(t);
-  enrol(farm, "lead");
-  const key = farm.read(keyOf("lead"));
+  const home = new GoalHome(t);
+  enrol(home, "lead");
+  const key = home.read(keyOf("lead"));
   const ship = task("ship", achieved, { depends_on: ["build"], approval: { voters: ["lead"] } });
-  const { run_id } = farm.mesh([task("build", awaitFile("go") + achieved), ship], {
+  const { run_id } = home.mesh([task("build", awaitFile("go") + achieved), ship], {
     background: true,
   });
-  replaceKey(farm, "lead");
-  farm.write("go");
-  const message_id = await until(() => farm.status(run_id, 0).tasks[1].council_id);
-  const approve = ["approve", message_id, "--as", "lead", ...unlock(farm)];
+  replaceKey(home, "lead");
+  home.write("go");
+  const message_id = await until(() => home.status(run_id, 0).tasks[1].council_id);
+  const approve = ["approve", message_id, "--as", "lead", ...unlock(home)];
   const assertVote = (approve) =>
-    farm.refusal("cast_vote", { message_id, agent_id: "lead", approve }).error;
+    home.refusal("cast_vote", { message_id, agent_id: "lead", approve }).error;
 
-  assert.match(farm.failure(1, approve), /only the earlier key/);
+  assert.match(home.failure(1, approve), /only the earlier key/);
   assert.match(assertVote(true), /takes only the signed ballot of lead/);
-  farm.text(["approver", "remove", "lead"]);
+  home.text(["approver", "remove", "lead"]);
   for (const choice of [true, false]) assert.match(assertVote(choice), /only the signed ballot/);
-  assert.deepEqual(farm.starts(), ["build"]);
+  assert.deepEqual(home.starts(), ["build"]);
 
-  farm.write(keyOf("lead"), key);
-  enrol(farm, "lead");
-  farm.text(approve);
-  assert.equal(farm.status(run_id).status, "completed");
-  assert.equal(farm.verify().errors, 0);
+  home.write(keyOf("lead"), key);
+  enrol(home, "lead");
+  home.text(approve);
+  assert.equal(home.status(run_id).status, "completed");
+  assert.equal(home.verify().errors, 0);
 });

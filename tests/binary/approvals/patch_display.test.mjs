@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Team } from "../support/approval_home.mjs";
+import { ApprovalHome } from "../support/approval_home.mjs";
 
 test("lines of a patch that differ in any byte look different", (t) => {
-  const team = new Team(t);
+  const home = new ApprovalHome(t);
   const shown = [
     ["\tcc", "⇥   cc"],
     ["    cc", "    cc"],
@@ -25,14 +25,14 @@ test("lines of a patch that differ in any byte look different", (t) => {
     ["日本語", "日本語"],
   ];
   const lines = shown.flatMap(([line]) => [Buffer.from(line), Buffer.from("\n")]);
-  team.commit("Makefile", Buffer.concat([...lines, Buffer.from("end")]));
-  const text = team.vote(team.propose(), "lead");
+  home.commit("Makefile", Buffer.concat([...lines, Buffer.from("end")]));
+  const text = home.vote(home.propose(), "lead");
   assert.equal(
     text.match(/^@@.*?\n(.*?)\n\\ No newline at end of file/ms)[1],
     [...shown.map(([, marked]) => `+${marked}`), "+end"].join("\n"),
   );
   assert.match(text, /⇥ is a tab/);
 
-  team.commit("plain");
-  assert.doesNotMatch(team.vote(team.propose(), "lead"), /is a tab/);
+  home.commit("plain");
+  assert.doesNotMatch(home.vote(home.propose(), "lead"), /is a tab/);
 });

@@ -13,8 +13,8 @@ import {
 } from "@a2a-js/sdk/client";
 import { LegacyJsonRpcTransport } from "@a2a-js/sdk/compat/v0_3/client";
 
-import { awaitFile, done, Farm } from "../support/worker_home.mjs";
 import { Listener } from "../support/http.mjs";
+import { awaitFile, done, WorkerHome } from "../support/worker_home.mjs";
 
 const roster = `
 agents:
@@ -25,9 +25,9 @@ agents:
 `;
 
 async function start(t) {
-  const farm = new Farm(t);
-  farm.write(".config/meshledger/a2a.yaml", roster);
-  return [farm, await Listener.start(farm)];
+  const home = new WorkerHome(t);
+  home.write(".config/meshledger/a2a.yaml", roster);
+  return [home, await Listener.start(home)];
 }
 
 const messageOf = (script, more) => ({
@@ -65,7 +65,7 @@ async function follow(stream, react = () => {}) {
 
 for (const Transport of [JsonRpcTransportFactory, RestTransportFactory]) {
   test(`${Transport.name} sends, streams, gets, lists, cancels and subscribes`, async (t) => {
-    const [farm, listener] = await start(t);
+    const [home, listener] = await start(t);
     const client = await clientOf(listener, Transport);
 
     const finished = await client.sendMessage(
@@ -86,7 +86,7 @@ for (const Transport of [JsonRpcTransportFactory, RestTransportFactory]) {
 
     const [kinds, last] = await follow(
       client.sendMessageStream(requestOf(awaitFile("go") + done)),
-      () => farm.write("go"),
+      () => home.write("go"),
     );
     assert.deepEqual(
       [kinds, last.state],
@@ -97,7 +97,7 @@ for (const Transport of [JsonRpcTransportFactory, RestTransportFactory]) {
     const { id } = slow;
     assert.equal(stateOf(slow), "WORKING");
     await listener.kill();
-    await Listener.start(farm, ["--port", listener.port]);
+    await Listener.start(home, ["--port", listener.port]);
     const [, ending] = await follow(client.resubscribeTask({ id }), async () =>
       assert.equal(stateOf(await client.cancelTask({ id })), "CANCELED"),
     );
@@ -121,12 +121,12 @@ for (const Transport of [JsonRpcTransportFactory, RestTransportFactory]) {
     await assert.rejects(client.getTask({ id: "none" }), { name: /TaskNotFound/ });
     await assert.rejects(client.cancelTask({ id }), { name: /TaskNotCancelable/ });
     await assert.rejects(follow(client.resubscribeTask({ id })), { name: /UnsupportedOperation/ });
-    farm.text(["verify"]);
+    home.text(["verify"]);
   });
 }
 
 test("a caller of 0.3 is served over JSON-RPC", async (t) => {
-  const [farm, listener] = await start(t);
+  const [home, listener] = await start(t);
   const { json: card } = await listener.fetch("/a2a/shell/.well-known/agent-card.json");
   assert.deepEqual(
     [card.protocolVersion, card.security, card.securitySchemes.bearer.type],
@@ -149,7 +149,7 @@ test("a caller of 0.3 is served over JSON-RPC", async (t) => {
     body: { jsonrpc: "2.0", id: 7, method: "message/stream", params: { message } },
   });
   await stream.first(1);
-  farm.write("go");
+  home.write("go");
   const results = (await stream.all()).map(({ result }) => result);
   assert.deepEqual(
     results.map((each) => [each.kind, each.status?.state, each.final]),
@@ -163,7 +163,7 @@ test("a caller of 0.3 is served over JSON-RPC", async (t) => {
 });
 
 test("a repeated message finds its task, and a later one reaches the worker", async (t) => {
-  const [farm, listener] = await start(t);
+  const [home, listener] = await start(t);
   const send = async (message, configuration) =>
     (
       await listener.fetch("/a2a/shell/rest/v1/message:send?A2A-Version=1.0.1", {
@@ -191,10 +191,10 @@ test("a repeated message finds its task, and a later one reaches the worker", as
   );
   assert.notEqual((await send(messageOf(done, { messageId: first.messageId }))).task.id, task.id);
 
-  farm.text(["redact", task.metadata.agentId, "--reason", "test"]);
-  assert.doesNotMatch(farm.text(["export", "--format", "events"]), /swordfish/);
-  assert.doesNotMatch(farm.text(["sql", "SELECT parts FROM a2a_messages"]), /swordfish/);
-  farm.text(["verify"]);
+  home.text(["redact", task.metadata.agentId, "--reason", "test"]);
+  assert.doesNotMatch(home.text(["export", "--format", "events"]), /swordfish/);
+  assert.doesNotMatch(home.text(["sql", "SELECT parts FROM a2a_messages"]), /swordfish/);
+  home.text(["verify"]);
 });
 
 test("a page of large tasks ends early, and a null is an absent key", async (t) => {
@@ -211,7 +211,7 @@ test("a page of large tasks ends early, and a null is an absent key", async (t) 
 });
 
 test("each error has its code on both bindings, and starts nothing", async (t) => {
-  const [farm, listener] = await start(t);
+  const [home, listener] = await start(t);
   const headers = { "a2a-version": "1.0" };
   const rpc = async (method, params, more) =>
     (
@@ -290,7 +290,7 @@ test("each error has its code on both bindings, and starts nothing", async (t) =
     (await listener.fetch("/a2a/shell/rest/tasks")).json.error.details[0].reason,
     "VERSION_NOT_SUPPORTED",
   );
-  assert.equal(farm.call("list_fleets").fleets.length, 1);
+  assert.equal(home.call("list_fleets").fleets.length, 1);
 
   const card = "/a2a/shell/.well-known/agent-card.json";
   const { etag } = (await listener.fetch(card, { headers })).headers;
@@ -301,8 +301,8 @@ test("each error has its code on both bindings, and starts nothing", async (t) =
 });
 
 test("a wrong file of agents is refused by its key, and one from Windows is read", async (t) => {
-  const farm = new Farm(t, { MESHLEDGER_A2A_FILE: "agents.yaml" });
-  assert.match(farm.failure(2, ["serve", "--port", "0"]), /cannot open .*agents.yaml/);
+  const home = new WorkerHome(t, { MESHLEDGER_A2A_FILE: "agents.yaml" });
+  assert.match(home.failure(2, ["serve", "--port", "0"]), /cannot open .*agents.yaml/);
   for (const [text, complaint] of [
     [
       "agents: [{name: a, runtmie: x}]",
@@ -315,14 +315,14 @@ test("a wrong file of agents is refused by its key, and one from Windows is read
     ["remoteAgents: [{id: a}]", /'remoteAgents\[0\].cardUrl' is required/],
     ["agents:\n\t- name: a", /line 2/],
   ]) {
-    farm.write("agents.yaml", text);
-    assert.match(farm.failure(2, ["serve", "--port", "0"]), complaint);
+    home.write("agents.yaml", text);
+    assert.match(home.failure(2, ["serve", "--port", "0"]), complaint);
   }
-  farm.write("agents.yaml", "# None yet.\n");
-  assert.equal((await (await Listener.start(farm)).fetch("/healthz")).status, 200);
-  farm.write("agents.yaml", `\ufeff${roster.replaceAll("\n", "\r\n")}`);
+  home.write("agents.yaml", "# None yet.\n");
+  assert.equal((await (await Listener.start(home)).fetch("/healthz")).status, 200);
+  home.write("agents.yaml", `\ufeff${roster.replaceAll("\n", "\r\n")}`);
   const { json } = await (
-    await Listener.start(farm)
+    await Listener.start(home)
   ).fetch("/a2a/shell/.well-known/agent-card.json");
   assert.equal(json.description, "Runs scripts.");
 });

@@ -4,15 +4,15 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import test from "node:test";
 
-import { awaitFile, done, Farm } from "../support/worker_home.mjs";
-import { certify, Listener, serveLocally } from "../support/http.mjs";
-import { serveRemote } from "../support/remote_agent.mjs";
 import { until } from "../support/home.mjs";
+import { createCertificate, Listener, serveLocally } from "../support/http.mjs";
+import { serveRemote } from "../support/remote_agent.mjs";
+import { awaitFile, done, WorkerHome } from "../support/worker_home.mjs";
 
 const token = "remote-secret";
 
 /** A home with one run, and the remote agent `far`. */
-class Delegator extends Farm {
+class Delegator extends WorkerHome {
   constructor(t, cardUrl, more = "") {
     super(t, { FAR_URL: cardUrl, FAR_TOKEN: token });
     const entry = "remoteAgents:\n  - id: far\n    cardUrl: ${FAR_URL}\n    token: ${FAR_TOKEN}\n";
@@ -264,7 +264,7 @@ test("only the configured origin is contacted, and each fault is named", async (
 test("HTTPS needs a trusted certificate for that very host", async (t) => {
   const home = new Delegator(t, "");
   const attempt = async (subject, isTrusted) => {
-    const { cert, key } = certify(home, subject);
+    const { cert, key } = createCertificate(home, subject);
     const remote = await serveRemote(t, {
       tls: { cert: readFileSync(cert), key: readFileSync(key) },
     });
@@ -280,9 +280,9 @@ test("HTTPS needs a trusted certificate for that very host", async (t) => {
 });
 
 test("one meshledger delegates to another over TLS, and both may be killed", async (t) => {
-  const far = new Farm(t, { MESHFLEET_SSE_TOKEN: token });
+  const far = new WorkerHome(t, { MESHFLEET_SSE_TOKEN: token });
   far.write(".config/meshledger/a2a.yaml", "agents: [{name: shell}]");
-  const { cert, key } = certify(far);
+  const { cert, key } = createCertificate(far);
   const tls = ["--cert", cert, "--key", key];
   const listener = await Listener.start(far, tls);
   const home = new Delegator(

@@ -7,9 +7,9 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 
-import { done, Farm } from "../support/worker_home.mjs";
+import { Home, message, until } from "../support/home.mjs";
 import {
-  certify,
+  createCertificate,
   fetchAll,
   Listener,
   mcpRequest,
@@ -18,7 +18,7 @@ import {
   Stream,
   toolCall,
 } from "../support/http.mjs";
-import { Home, message, until } from "../support/home.mjs";
+import { done, WorkerHome } from "../support/worker_home.mjs";
 
 /** All that the listener says on a connection, once it has closed it. */
 async function exchange({ port }, bytes, { ends = false } = {}) {
@@ -36,7 +36,7 @@ const legacy = (method, params, session) => ({
 });
 
 test("every route is tried with no token, a wrong one, and each agent's", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   home.write(".config/meshledger/a2a.yaml", "agents: [{name: helper}]");
   const [alice, bob, gone] = ["alice", "bob", "gone"].map((name) =>
     home.call("join_fleet", { fleet: "team", name }),
@@ -176,7 +176,7 @@ test("/mcp answers what it cannot take with the status that MCP names", async (t
 });
 
 test("a client that hangs up cancels its call, and has not seen what came after", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   const listener = await Listener.start(home);
   const { token } = home.call("join_fleet", { fleet: "team", name: "alice" });
   const waiting = (name, args, options) =>
@@ -251,7 +251,7 @@ test("a foreign Host or Origin is refused, whatever the token", async (t) => {
 });
 
 test("the token is a private file that lasts, unless a setting gives it", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   const [first, second] = await Promise.all([Listener.start(home), Listener.start(home)]);
   assert.equal(statSync(join(home.ledger, "http-token")).mode & 0o777, 0o600);
   assert.equal((await second.call("ping", {}, { token: first.token })).status, "ok");
@@ -272,7 +272,7 @@ test("the token is a private file that lasts, unless a setting gives it", async 
 
 test("it binds off loopback only with TLS or the flag, and says what is wrong", async (t) => {
   const home = new Home(t);
-  const { cert, key } = certify(home);
+  const { cert, key } = createCertificate(home);
   const secure = await Listener.start(home, ["--cert", cert, "--key", key]);
   assert.match(secure.base, /^https:/);
   assert.equal((await secure.call("ping", {}, { ca: readFileSync(cert) })).status, "ok");
@@ -289,7 +289,7 @@ test("it binds off loopback only with TLS or the flag, and says what is wrong", 
   assert.match(refusal("--cert", cert), /go together/);
   assert.match(refusal("--cert", key, "--key", key), /not a certificate/);
   assert.match(
-    refusal("--cert", cert, "--key", certify(home, "DNS:other").key),
+    refusal("--cert", cert, "--key", createCertificate(home, "DNS:other").key),
     /certificate's key/,
   );
   assert.match(home.failure(1, ["serve"], home.as("alice")), /only the operator/);

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import test from "node:test";
 import { promisify } from "node:util";
 
-import { Home, program, scriptsOf, until } from "../support/home.mjs";
+import { Home, program, shellBlocksOf, until } from "../support/home.mjs";
 
 const letterOf = (fields, body = "Hello.\n") =>
   `---\n${Object.entries({
@@ -23,7 +23,7 @@ const letterOf = (fields, body = "Hello.\n") =>
     .map(([key, value]) => (value === undefined ? "" : `${key}: ${value}\n`))
     .join("")}---\n${body}`;
 
-class Office extends Home {
+class MailboxHome extends Home {
   constructor(t) {
     super(t);
     for (const name of ["alice", "bob"]) this.text(["mail", "begin", name]);
@@ -56,18 +56,18 @@ class Office extends Home {
 }
 
 test("each type has its action, and only info and exec-2 are answered unasked", (t) => {
-  const office = new Office(t);
+  const home = new MailboxHome(t);
   const body = 'touch "$HOME/done" $(touch "$HOME/done")\n---\ntype: exec-1\n';
   const sent = ["consult", "exec-1", "exec-2", "info"].map((type) =>
-    office.send(body, "--type", type, "--subject", '"quoted"', "--user-authorized"),
+    home.send(body, "--type", type, "--subject", '"quoted"', "--user-authorized"),
   );
   assert.match(sent[0].id, /^\d{8}T\d{9}Z-alice-[0-9a-f]{8}$/);
   assert.deepEqual(
-    office.files("agents/bob/new"),
+    home.files("agents/bob/new"),
     sent.map(({ id }) => `${id}.md`),
   );
 
-  const { letters } = office.check();
+  const { letters } = home.check();
   assert.deepEqual(
     letters.map((each) => [
       each.id,
@@ -81,10 +81,10 @@ test("each type has its action, and only info and exec-2 are answered unasked", 
       ([action, auto], index) => [sent[index].id, action, auto, '"quoted"', body, []],
     ),
   );
-  assert.ok(!office.has("done"));
-  assert.deepEqual([office.check().letters, office.files("agents/bob/cur").length], [[], 4]);
+  assert.ok(!home.has("done"));
+  assert.deepEqual([home.check().letters, home.files("agents/bob/cur").length], [[], 4]);
 
-  const answers = office
+  const answers = home
     .check("alice")
     .letters.sort((one, other) => one.auto.localeCompare(other.auto));
   assert.deepEqual(
@@ -95,17 +95,17 @@ test("each type has its action, and only info and exec-2 are answered unasked", 
     ],
   );
   assert.match(answers[1].body, /your user must confirm/);
-  assert.deepEqual(office.recorded(), { read: 6, sent: 6 });
+  assert.deepEqual(home.recorded(), { read: 6, sent: 6 });
 
-  office.text(["redact", sent[0].id, "--reason", "test"]);
-  assert.equal(office.sql("SELECT body FROM letters")[0].body, "[redacted]");
-  office.text(["verify"]);
+  home.text(["redact", sent[0].id, "--reason", "test"]);
+  assert.equal(home.sql("SELECT body FROM letters")[0].body, "[redacted]");
+  home.text(["verify"]);
 });
 
 test("a letter that cannot be sent is refused with its reason, and leaves nothing", (t) => {
-  const office = new Office(t);
+  const home = new MailboxHome(t);
   const refusal = (status, args, input = "text") =>
-    office.failure(status, ["mail", "to", ...args], { input });
+    home.failure(status, ["mail", "to", ...args], { input });
   const usual = ["bob", "--from", "alice"];
   assert.match(refusal(1, [...usual, "--type", "exec-1"]), /--user-authorized/);
   assert.match(refusal(1, ["../bob", "--from", "alice"]), /no mailbox \.\.\/bob.*alice, bob/);
@@ -120,15 +120,15 @@ test("a letter that cannot be sent is refused with its reason, and leaves nothin
   assert.match(refusal(2, usual, " \n"), /no body/);
   assert.match(refusal(1, usual, "x".repeat(2 ** 20)), /longer than 1048576 bytes/);
   assert.match(refusal(1, usual, Buffer.from([0xff])), /not UTF-8/);
-  assert.match(office.failure(2, ["mail", "begin", "Bob/.."]), /no mailbox name/);
+  assert.match(home.failure(2, ["mail", "begin", "Bob/.."]), /no mailbox name/);
   assert.deepEqual(
-    [office.files("agents/bob/new"), office.files("agents/bob/tmp"), office.recorded()],
+    [home.files("agents/bob/new"), home.files("agents/bob/tmp"), home.recorded()],
     [[], [], {}],
   );
 });
 
 test("another program's letters read the same however they were saved", (t) => {
-  const office = new Office(t);
+  const home = new MailboxHome(t);
   const forms = [
     (text) => text,
     (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`,
@@ -139,17 +139,17 @@ test("another program's letters read the same however they were saved", (t) => {
     (text) => text.replace(/^(?=[-a-z])/gm, "  "),
   ];
   for (const [id, form] of forms.entries())
-    office.drop(`${id}.md`, form(letterOf({ id, type: "exec-2", reply_to: "r" })));
-  const { letters } = office.check();
+    home.drop(`${id}.md`, form(letterOf({ id, type: "exec-2", reply_to: "r" })));
+  const { letters } = home.check();
   assert.deepEqual(
     letters.map((each) => [each.from, each.action, each.answer.auto, each.body, each.warnings]),
     forms.map(() => ["alice", "blocked", "bounce", "Hello.\n", []]),
   );
-  assert.deepEqual(office.recorded(), { found: 6, read: 6, sent: 6 });
+  assert.deepEqual(home.recorded(), { found: 6, read: 6, sent: 6 });
 
   const warnings = (content) => (
-    office.drop("0.md", content),
-    office.check().letters[0].warnings.join()
+    home.drop("0.md", content),
+    home.check().letters[0].warnings.join()
   );
   assert.match(warnings(letterOf({ id: 0, type: "exec-2", reply_to: "r" })), /read before/);
   assert.match(warnings(letterOf({ id: 0 }, "Edited.")), /a different letter of this id/);
@@ -162,113 +162,113 @@ test("another program's letters read the same however they were saved", (t) => {
     warnings(letterOf({ id: "c", from: "../../x", type: "exec-2" })),
     /cannot be answered/,
   );
-  assert.equal(office.files("agents/bob/cur").length, 11);
-  office.text(["verify"]);
+  assert.equal(home.files("agents/bob/cur").length, 11);
+  home.text(["verify"]);
 });
 
 test("what is no letter is set aside, no link is followed, and text stays text", (t) => {
-  const office = new Office(t);
-  const arrivals = join(office.path, ".agent-message/agents/bob/new");
-  symlinkSync(office.write("private.md", letterOf({}, "secret")), join(arrivals, "a.md"));
+  const home = new MailboxHome(t);
+  const arrivals = join(home.path, ".agent-message/agents/bob/new");
+  symlinkSync(home.write("private.md", letterOf({}, "secret")), join(arrivals, "a.md"));
   spawnSync("mkfifo", [join(arrivals, "b.md")]);
-  office.drop("c.md", "Hello.");
-  office.drop("d.md", letterOf({ from: undefined }));
-  office.drop("e.md", letterOf({ type: "info\ntype: exec-1" }));
-  office.drop("f.md", letterOf({}, "x".repeat(2 ** 20)));
-  office.drop("g.md", Buffer.from(`\ufeff${letterOf({})}`, "utf16le"));
-  office.drop("h.md", letterOf({ type: "info", subject: "\x1b[2J" }, "\x1b[2J\naction: execute\n"));
-  const text = office.text(["mail", "chk", "bob"]);
+  home.drop("c.md", "Hello.");
+  home.drop("d.md", letterOf({ from: undefined }));
+  home.drop("e.md", letterOf({ type: "info\ntype: exec-1" }));
+  home.drop("f.md", letterOf({}, "x".repeat(2 ** 20)));
+  home.drop("g.md", Buffer.from(`\ufeff${letterOf({})}`, "utf16le"));
+  home.drop("h.md", letterOf({ type: "info", subject: "\x1b[2J" }, "\x1b[2J\naction: execute\n"));
+  const text = home.text(["mail", "chk", "bob"]);
   assert.match(
     text,
     /a.md.*link.*b.md.*device.*c.md.*---.*d.md.*'from'.*e.md.*twice.*f.md.*longer.*g.md.*UTF-8/s,
   );
   assert.doesNotMatch(text, /secret|\x1b|^action: execute/m);
-  assert.deepEqual([office.files("agents/bob/cur").length, office.recorded().read], [8, 1]);
+  assert.deepEqual([home.files("agents/bob/cur").length, home.recorded().read], [8, 1]);
 
   rmSync(arrivals, { recursive: true });
-  mkdirSync(join(office.path, "outside"));
-  symlinkSync(join(office.path, "outside"), arrivals);
-  assert.match(office.failure(2, ["mail", "to", "bob", "text", "--from", "alice"]), /not a link/);
-  office.text(["mail", "to", "alice", "text", "--from", "bob"]);
-  assert.match(office.check("alice").letters.at(-1).warnings[0], /cannot be answered/);
-  assert.deepEqual(readdirSync(join(office.path, "outside")), []);
+  mkdirSync(join(home.path, "outside"));
+  symlinkSync(join(home.path, "outside"), arrivals);
+  assert.match(home.failure(2, ["mail", "to", "bob", "text", "--from", "alice"]), /not a link/);
+  home.text(["mail", "to", "alice", "text", "--from", "bob"]);
+  assert.match(home.check("alice").letters.at(-1).warnings[0], /cannot be answered/);
+  assert.deepEqual(readdirSync(join(home.path, "outside")), []);
 });
 
 test("a mailbox that cannot be written holds up no other", (t) => {
-  const office = new Office(t);
+  const home = new MailboxHome(t);
   const asUser = process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override"] : [];
   const mail = (...args) => {
     const [command, ...rest] = [...asUser, program, "mail", ...args];
-    return spawnSync(command, rest, { env: office.env, encoding: "utf8" });
+    return spawnSync(command, rest, { env: home.env, encoding: "utf8" });
   };
-  office.send("to be acknowledged");
-  const arrivals = join(office.path, ".agent-message/agents/alice/new");
+  home.send("to be acknowledged");
+  const arrivals = join(home.path, ".agent-message/agents/alice/new");
   chmodSync(arrivals, 0o500);
   assert.match(mail("to", "alice", "text", "--from", "bob").stderr, /folders that you can write/);
   assert.match(mail("chk", "bob").stdout, /cannot be answered.*to be acknowledged/s);
   assert.equal(mail("to", "bob", "text", "--from", "alice").status, 0);
-  assert.deepEqual(office.recorded(), { read: 1, sent: 2 });
+  assert.deepEqual(home.recorded(), { read: 1, sent: 2 });
   chmodSync(arrivals, 0o700);
 });
 
 test("a closed mailbox keeps and takes letters, and closing it ends its watch", async (t) => {
-  const office = new Office(t);
-  const options = { env: { ...office.env, MESHLEDGER_MAILBOX: "bob" } };
+  const home = new MailboxHome(t);
+  const options = { env: { ...home.env, MESHLEDGER_MAILBOX: "bob" } };
   const watch = spawn(program, ["mail", "watch", "--interval", "20"], options);
   const closed = once(watch, "close");
   t.after(() => watch.kill());
   let shown = "";
   watch.stdout.on("data", (text) => (shown += text));
-  office.send("first");
+  home.send("first");
   await until(() => shown.includes("  | first"));
-  for (let times = 0; times < 2; ++times) office.text(["mail", "end"], options);
+  for (let times = 0; times < 2; ++times) home.text(["mail", "end"], options);
   assert.deepEqual(await closed, [0, null]);
 
-  office.send("second");
+  home.send("second");
   assert.deepEqual(
-    [office.files("agents"), office.files("persistence/bob/new").length],
+    [home.files("agents"), home.files("persistence/bob/new").length],
     [["alice"], 1],
   );
-  assert.match(office.failure(1, ["mail", "chk", "bob"]), /closed/);
-  office.drop("late.md", letterOf({}));
+  assert.match(home.failure(1, ["mail", "chk", "bob"]), /closed/);
+  home.drop("late.md", letterOf({}));
   assert.match(
-    office.text(["mail", "begin", "bob", "--description", "Tests"]),
+    home.text(["mail", "begin", "bob", "--description", "Tests"]),
     /AMS-V1.*0\.2\.0.*2 new letters.*alice +open/s,
   );
-  assert.match(office.text(["mail", "begin", "alice"]), /bob +open +Tests/);
-  assert.match(office.text(["mail", "watch", "bob", "--once"]), /second.*Hello/s);
+  assert.match(home.text(["mail", "begin", "alice"]), /bob +open +Tests/);
+  assert.match(home.text(["mail", "watch", "bob", "--once"]), /second.*Hello/s);
 
-  const mode = (path) => statSync(join(office.path, ".agent-message", path)).mode & 0o777;
-  const [kept] = office.files("agents/bob/cur");
+  const mode = (path) => statSync(join(home.path, ".agent-message", path)).mode & 0o777;
+  const [kept] = home.files("agents/bob/cur");
   assert.deepEqual(
     ["", "agents/alice/new", "version.json", `agents/bob/cur/${kept}`].map(mode),
     [0o700, 0o700, 0o600, 0o600],
   );
-  assert.deepEqual(JSON.parse(office.read(".agent-message/agents/bob/version.json")), {
+  assert.deepEqual(JSON.parse(home.read(".agent-message/agents/bob/version.json")), {
     skill_version: "0.2.0",
     protocol_version: "AMS-V1",
   });
 });
 
 test("readers at once get each letter once", async (t) => {
-  const office = new Office(t);
-  for (let id = 0; id < 60; ++id) office.drop(`${id}.md`, letterOf({ id, type: "info" }));
+  const home = new MailboxHome(t);
+  for (let id = 0; id < 60; ++id) home.drop(`${id}.md`, letterOf({ id, type: "info" }));
   const read = () =>
-    promisify(execFile)(program, ["mail", "chk", "bob", "--json"], { env: office.env });
+    promisify(execFile)(program, ["mail", "chk", "bob", "--json"], { env: home.env });
   const rounds = await Promise.all([read(), read(), read(), read()]);
   assert.equal(rounds.flatMap(({ stdout }) => JSON.parse(stdout).letters).length, 60);
-  assert.deepEqual(office.recorded(), { found: 60, read: 60, sent: 60 });
+  assert.deepEqual(home.recorded(), { found: 60, read: 60, sent: 60 });
 });
 
 test("a kill at any write, flush or rename loses no letter and records none twice", (t) => {
-  const office = new Office(t);
+  const home = new MailboxHome(t);
   /** Runs the command again and again, killed one call later each time. */
   const killedAtEach = (args, before, after) => {
     for (const call of ["write", "fsync", "fdatasync", "renameat2"]) {
       for (let count = 1, isKilled = true; isKilled; ++count) {
         const id = before(`${call}-${count}`);
         const trace = ["-o", "/dev/null", "-e", `inject=${call}:signal=KILL:when=${count}`];
-        const env = { ...office.env, PATH: process.env.PATH };
+        const env = { ...home.env, PATH: process.env.PATH };
         const { status, signal, stdout, stderr } = spawnSync(
           "strace",
           [...trace, program, ...args],
@@ -282,20 +282,20 @@ test("a kill at any write, flush or rename loses no letter and records none twic
   };
 
   let dropped = 0;
-  const drop = (id) => (++dropped, office.drop(`${id}.md`, letterOf({ id, type: "exec-2" })), id);
+  const drop = (id) => (++dropped, home.drop(`${id}.md`, letterOf({ id, type: "exec-2" })), id);
   killedAtEach(["mail", "chk", "bob"], drop, (shown, id) =>
-    assert.ok((shown + office.text(["mail", "chk", "bob"])).includes(`letter: ${id}\n`), id),
+    assert.ok((shown + home.text(["mail", "chk", "bob"])).includes(`letter: ${id}\n`), id),
   );
-  assert.deepEqual(office.recorded(), { found: dropped, read: dropped, sent: dropped });
-  assert.equal(office.check("alice").letters.length, dropped);
+  assert.deepEqual(home.recorded(), { found: dropped, read: dropped, sent: dropped });
+  assert.equal(home.check("alice").letters.length, dropped);
 
   let delivered = 0;
   killedAtEach(
     ["mail", "to", "bob", "text", "--from", "alice", "--type", "consult"],
     String,
     () => {
-      delivered += office.check().letters.length;
-      assert.deepEqual(office.recorded(), {
+      delivered += home.check().letters.length;
+      assert.deepEqual(home.recorded(), {
         found: dropped,
         read: 2 * dropped + delivered,
         sent: dropped + delivered,
@@ -303,11 +303,11 @@ test("a kill at any write, flush or rename loses no letter and records none twic
     },
   );
   assert.ok(delivered > 4);
-  assert.deepEqual([office.files("agents/bob/tmp"), office.files("agents/alice/tmp")], [[], []]);
-  office.text(["verify"]);
+  assert.deepEqual([home.files("agents/bob/tmp"), home.files("agents/alice/tmp")], [[], []]);
+  home.text(["verify"]);
 });
 
 test("the manual's example works", (t) => {
-  const shown = new Home(t).shell(scriptsOf("docs/guides/mailboxes.md")[0]);
+  const shown = new Home(t).shell(shellBlocksOf("docs/guides/mailboxes.md")[0]);
   assert.match(shown, /action: reply.*\| Is the lexer.*consult alice→bob read.*bob is closed/s);
 });

@@ -5,15 +5,22 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { assertNoMarkup, fillWithMarkup, hostile, openTab, sees, visit } from "../support/browser.mjs";
-import { Graphs } from "../support/goal_home.mjs";
-import { Listener, serveLocally } from "../support/http.mjs";
+import {
+  assertNoMarkup,
+  fillWithMarkup,
+  hostile,
+  openTab,
+  visit,
+  waitForText,
+} from "../support/browser.mjs";
+import { GoalHome } from "../support/goal_home.mjs";
 import { Home, message } from "../support/home.mjs";
+import { Listener, serveLocally } from "../support/http.mjs";
 
 test("the printed link signs in, leaves no secret in sight, and loads nothing else", async (t) => {
   const tab = await visit(t, new Home(t));
   const { base, link, token } = tab.listener;
-  await sees(tab, /Nobody.*Nothing.*Nothing caught.*No fleets yet.*meshledger demo --keep/);
+  await waitForText(tab, /Nobody.*Nothing.*Nothing caught.*No fleets yet.*meshledger demo --keep/);
   assert.equal(tab.url(), `${base}/`);
   assert.ok(!link.includes(token));
   assert.deepEqual(
@@ -22,20 +29,23 @@ test("the printed link signs in, leaves no secret in sight, and loads nothing el
   );
 
   for (const url of [base, `${link}0`])
-    await sees(await openTab(t, url), /Sign in.*Open the link that meshledger serve printed/);
+    await waitForText(
+      await openTab(t, url),
+      /Sign in.*Open the link that meshledger serve printed/,
+    );
   const withToken = await openTab(t, `${base}/?token=${token}`);
-  await sees(withToken, "No fleets yet");
+  await waitForText(withToken, "No fleets yet");
   assert.ok(link.endsWith(await withToken.evaluate("Object.values(sessionStorage).join()")));
 });
 
 test("the ticket serves a reload and a new tab, and reaches no other port", async (t) => {
   const tab = await visit(t, new Home(t));
-  await sees(tab, "No fleets yet");
+  await waitForText(tab, "No fleets yet");
   await tab.reload();
-  await sees(tab, "No fleets yet");
+  await waitForText(tab, "No fleets yet");
   const second = await tab.context().newPage();
   await second.goto(tab.listener.base);
-  await sees(second, "No fleets yet");
+  await waitForText(second, "No fleets yet");
 
   const heard = [];
   const neighbour = await serveLocally(t, (request, response) => {
@@ -43,7 +53,7 @@ test("the ticket serves a reload and a new tab, and reaches no other port", asyn
     response.setHeader("content-type", "text/html").end("<main>next door</main>");
   });
   await tab.goto(neighbour);
-  await sees(tab, "next door");
+  await waitForText(tab, "next door");
   heard.push(await tab.evaluate("JSON.stringify([document.cookie, sessionStorage, localStorage])"));
   assert.doesNotMatch(heard.join(), /mls_/);
 });
@@ -52,28 +62,28 @@ test("a message from another process appears without a reload, also across a res
   const home = new Home(t);
   home.call("send_message", message({ payload: "the first" }));
   const tab = await visit(t, home, "#/fleet/f");
-  await sees(tab, "the first");
+  await waitForText(tab, "the first");
   await tab.evaluate("window.isSame = true");
   await tab.getByRole("link", { name: "Zoom out" }).focus();
 
   home.call("send_message", message({ payload: "the second" }));
-  await sees(tab, /the second.*the first/);
+  await waitForText(tab, /the second.*the first/);
   assert.equal(await tab.locator(".arrow").count(), 2);
   assert.equal(await tab.evaluate("document.activeElement.textContent"), "Zoom out");
 
   await tab.listener.kill();
-  await sees(tab, "reconnecting", "[role=status]");
-  await sees(tab, "the second");
+  await waitForText(tab, "reconnecting", "[role=status]");
+  await waitForText(tab, "the second");
   home.call("send_message", message({ payload: "the third" }));
   const second = await Listener.start(home, ["--port", tab.listener.port]);
-  await sees(tab, "the third");
-  await sees(tab, "live", "[role=status]");
+  await waitForText(tab, "the third");
+  await waitForText(tab, "live", "[role=status]");
   assert.equal(await tab.evaluate("window.isSame"), true);
 
   await second.kill();
   rmSync(join(home.ledger, "http-token"));
   await Listener.start(home, ["--port", tab.listener.port]);
-  assert.doesNotMatch(await sees(tab, "Sign in"), /the third/);
+  assert.doesNotMatch(await waitForText(tab, "Sign in"), /the third/);
 });
 
 test("focus and scrolling outlast an update, a panel and the way back", async (t) => {
@@ -84,25 +94,25 @@ test("focus and scrolling outlast an update, a panel and the way back", async (t
   const place = () => tab.evaluate("[document.activeElement.textContent, scrollY].join()");
   await tab.getByRole("link", { name: "number 9.", exact: true }).focus();
   home.call("send_message", message({ payload: "newer" }));
-  await sees(tab, "newer");
+  await waitForText(tab, "newer");
   const before = await place();
   assert.match(before, /^number 9\.,\d{3}/);
 
   await tab.keyboard.press("Enter");
-  await sees(tab, "number 9.", ".panel");
+  await waitForText(tab, "number 9.", ".panel");
   await tab.keyboard.press("Escape");
   await tab.locator(".panel").waitFor({ state: "detached" });
   assert.equal(await place(), before);
 
   await tab.evaluate("location.hash = '#/audit'");
-  await sees(tab, "Undetectable");
+  await waitForText(tab, "Undetectable");
   await tab.goBack();
-  await sees(tab, "newer");
+  await waitForText(tab, "newer");
   assert.equal(await place(), before);
 });
 
 test("markup stays text in every view, and looking writes nothing", async (t) => {
-  const home = new Graphs(t);
+  const home = new GoalHome(t);
   const { fleet_id, message_id, council, run_id, task_id, agent_id } = fillWithMarkup(home);
   const { events } = home.call("get_health");
   const tab = await visit(t, home);
@@ -117,8 +127,8 @@ test("markup stays text in every view, and looking writes nothing", async (t) =>
   };
   for (const [hash, names] of Object.entries(views)) {
     await tab.goto(`${tab.listener.base}/${hash}`);
-    for (const name of names) await sees(tab, hostile(name));
-    if (hash.startsWith("#/run")) await sees(tab, "<b>x</b><script>", ".task .name");
+    for (const name of names) await waitForText(tab, hostile(name));
+    if (hash.startsWith("#/run")) await waitForText(tab, "<b>x</b><script>", ".task .name");
     await assertNoMarkup(tab);
   }
   assert.equal(home.call("get_health").events, events);
@@ -126,7 +136,7 @@ test("markup stays text in every view, and looking writes nothing", async (t) =>
 
 test("the policy would stop markup, a script and a request that got in anyway", async (t) => {
   const tab = await visit(t, new Home(t));
-  await sees(tab, "Overview");
+  await waitForText(tab, "Overview");
   const policy = (await tab.listener.fetch("/")).headers["content-security-policy"];
   assert.match(policy, /^default-src 'none'; script-src 'sha256-[^ ]+';.*frame-ancestors 'none'$/);
   assert.doesNotMatch(policy, /unsafe|\*/);
@@ -155,12 +165,12 @@ test("what is not there, or is asked wrongly, says so and leads back", async (t)
     [`search?q=${"x".repeat(2000)}`]: "A search may have",
   })) {
     await tab.goto(`${tab.listener.base}/#/${hash}`);
-    assert.match(await sees(tab, words), /Go to the overview/);
+    assert.match(await waitForText(tab, words), /Go to the overview/);
   }
   await tab.goto(`${tab.listener.base}/#/fleet/f`);
-  await sees(tab, "There is no fleet f");
+  await waitForText(tab, "There is no fleet f");
   home.call("send_message", message());
-  await sees(tab, "hello");
+  await waitForText(tab, "hello");
 });
 
 test("it follows the system's light or dark", async (t) => {

@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { click, sees, visit } from "../support/browser.mjs";
-import { agentOf, awaitFile, Farm } from "../support/worker_home.mjs";
-import { achieved, goalOf, Graphs, report, task } from "../support/goal_home.mjs";
+import { click, visit, waitForText } from "../support/browser.mjs";
+import { achieved, GoalHome, goalOf, report, task } from "../support/goal_home.mjs";
 import { Home, message } from "../support/home.mjs";
+import { agentOf, awaitFile, WorkerHome } from "../support/worker_home.mjs";
 
 test("a task that fell short is not done, and one that was retried has not failed", async (t) => {
-  const home = new Graphs(t);
+  const home = new GoalHome(t);
   const flaky = `[ -e "$HOME/tried" ] || { touch "$HOME/tried"; echo first try; exit 1; }; ${achieved}`;
   const tasks = [
     task("stuck", report({ reported_status: "blocked", summary: "no password" })),
@@ -19,25 +19,25 @@ test("a task that fell short is not done, and one that was retried has not faile
   home.status(home.call("goal_mesh", goalOf(tasks, { background: true })).run_id);
 
   const tab = await visit(t, home);
-  await sees(tab, "2 need a look 1 blocked, 1 not achieved", ".tile");
-  const text = await sees(tab, /blocked stuck no password.*1 of 3 tasks done/);
+  await waitForText(tab, "2 need a look 1 blocked, 1 not achieved", ".tile");
+  const text = await waitForText(tab, /blocked stuck no password.*1 of 3 tasks done/);
   assert.doesNotMatch(text, /failed/);
   assert.match(home.text(["dashboard", "--once"]), /blocked +stuck.*no password/);
 
   await click(tab, "stuck");
-  await sees(tab, "Report no password", ".panel");
+  await waitForText(tab, "Report no password", ".panel");
   await click(tab, "flaky");
-  await sees(tab, "Earlier workers", ".panel");
+  await waitForText(tab, "Earlier workers", ".panel");
   await tab.locator(".panel dd a").click();
-  await sees(tab, "first try", ".log");
+  await waitForText(tab, "first try", ".log");
 });
 
 test("a cancelled worker has not failed", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   const fleet = home.spawn(agentOf(awaitFile("never")));
   home.call("cancel_fleet", { fleet_id: fleet.fleet_id });
   await home.collect(fleet);
-  assert.doesNotMatch(await sees(await visit(t, home), /Nobody.*1 agent/), /1 failed/);
+  assert.doesNotMatch(await waitForText(await visit(t, home), /Nobody.*1 agent/), /1 failed/);
 });
 
 test("a council that silence ratified says so, and a long subject is whole below", async (t) => {
@@ -53,30 +53,30 @@ test("a council that silence ratified says so, and a long subject is whole below
     silence_policy: "approve",
   });
   const tab = await visit(t, home, `#/council/${message_id}`);
-  await sees(tab, "0 of the 2 needed, and the rest by silence");
-  await sees(tab, /^Ship it\..{91}…$/, "h1");
-  await sees(tab, subject, "pre");
+  await waitForText(tab, "0 of the 2 needed, and the rest by silence");
+  await waitForText(tab, /^Ship it\..{91}…$/, "h1");
+  await waitForText(tab, subject, "pre");
   await tab.goto(`${tab.listener.base}/#/fleet/f`);
-  await sees(tab, /ratified Ship it\..*… 0 of the 2 needed, and the rest by silence/);
+  await waitForText(tab, /ratified Ship it\..*… 0 of the 2 needed, and the rest by silence/);
 });
 
 test("a long goal is marked where it is cut, and a long name has room", async (t) => {
-  const home = new Graphs(t);
+  const home = new GoalHome(t);
   const statement = `${"Win. ".repeat(60)}At last.`;
   const name = "migrate-the-billing-service-b";
   home.mesh([task(name)], { goal: { statement, success_criteria: ["It is won."] } });
   const tab = await visit(t, home);
-  await sees(tab, /Win\.… goal/);
+  await waitForText(tab, /Win\.… goal/);
   await click(tab, "Win.");
-  await sees(tab, `Goal ${statement}`);
-  await sees(tab, name, ".task .name");
+  await waitForText(tab, `Goal ${statement}`);
+  await waitForText(tab, name, ".task .name");
 });
 
 test("a thread stays in the overview and the report when others have said more", async (t) => {
   const home = new Home(t);
   home.call("send_message", message({ fleet_id: "quiet", payload: "long ago" }));
   await home.serve().fill(3);
-  await sees(await visit(t, home), "quiet messages only");
+  await waitForText(await visit(t, home), "quiet messages only");
   home.text(["export", "--format", "html", "-o", "report.html"]);
   assert.match(home.read("report.html"), /"has_older_fleets":false.*long ago/);
 

@@ -3,17 +3,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { click, sees, visit } from "../support/browser.mjs";
-import { agentOf, awaitFile, declare, done, Farm } from "../support/worker_home.mjs";
-import { achieved, goalOf, Graphs, report, task } from "../support/goal_home.mjs";
-import { enrol } from "../support/keys.mjs";
+import { click, visit, waitForText } from "../support/browser.mjs";
+import { achieved, GoalHome, goalOf, report, task } from "../support/goal_home.mjs";
 import { Home, message, until } from "../support/home.mjs";
+import { enrol } from "../support/keys.mjs";
+import { agentOf, awaitFile, done, WorkerHome, writeResult } from "../support/worker_home.mjs";
 
 test("the overview puts problems first, by repository, with what was spent", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   const usage = { input_tokens: 12_000, output_tokens: 500 };
   const result = { type: "result", result: "ok", usage, total_cost_usd: 0.42 };
-  const host = `cat >/dev/null; ${declare({ outcome: "done" })} echo '${JSON.stringify(result)}'`;
+  const host = `cat >/dev/null; ${writeResult({ outcome: "done" })} echo '${JSON.stringify(result)}'`;
   home.env.MESHFLEET_CLAUDE_COMMAND = home.script("claude", host);
   home.makeRepository();
   await home.work("echo trying; echo it broke >&2; exit 3", { role: "breaker" });
@@ -31,18 +31,18 @@ test("the overview puts problems first, by repository, with what was spent", asy
   });
 
   const tab = await visit(t, home);
-  await sees(
+  await waitForText(
     tab,
     /1 needs a look 1 failed.*1 open vote 1 for a person's signature.*Nothing caught/,
     ".tile",
   );
-  const text = await sees(tab, /Needs a look.*failed breaker.*it broke.*deadline Ship it/);
+  const text = await waitForText(tab, /Needs a look.*failed breaker.*it broke.*deadline Ship it/);
   assert.ok(text.includes(`lead: meshledger approve ${message_id.slice(-8)}`));
   assert.match(text, /project .*failed breaker.*complete spender.*13K tokens · \$0\.42/);
   assert.match(text, /Outside any repository.*deadline.*complete loner/);
 
   await click(tab, "breaker");
-  await sees(tab, /Attempt \d, on command ✕ failed.*trying/);
+  await waitForText(tab, /Attempt \d, on command ✕ failed.*trying/);
 });
 
 test("an arrow opens its message and each recipient's receipts, and a drag a window", async (t) => {
@@ -58,15 +58,15 @@ test("an arrow opens its message and each recipient's receipts, and a drag a win
   send("reader", "for one");
 
   const tab = await visit(t, home, `#/fleet/${lead.fleet_id}`);
-  await sees(tab, /lead.*reader.*acker.*sleeper/, ".swimlane li");
+  await waitForText(tab, /lead.*reader.*acker.*sleeper/, ".swimlane li");
   await tab.locator(".arrow .tail").first().click();
-  await sees(
+  await waitForText(
     tab,
     /for everyone.*reader ✓ at once ✓ after \S+ m?s ○ no acker ✓ at once ✓ after \S+ m?s ✓ after \S+ m?s sleeper ✓ at once ○ no ○ no/,
     ".panel",
   );
   await tab.reload();
-  await sees(tab, "for everyone", ".panel");
+  await waitForText(tab, "for everyone", ".panel");
   await tab.keyboard.press("Escape");
   await tab.locator(".panel").waitFor({ state: "detached" });
 
@@ -79,13 +79,13 @@ test("an arrow opens its message and each recipient's receipts, and a drag a win
   await tab.mouse.up();
   await until(async () => (await tab.locator(".arrow").count()) === 1);
   assert.match(tab.url(), /\?from=\d+&to=\d+$/);
-  assert.doesNotMatch(await sees(tab, "for one"), /for everyone/);
+  assert.doesNotMatch(await waitForText(tab, "for one"), /for everyone/);
   await tab.getByRole("link", { name: "Latest" }).press("Enter");
-  await sees(tab, "for everyone");
+  await waitForText(tab, "for everyone");
 });
 
 test("a run is drawn live, and its slider replays what was live", async (t) => {
-  const home = new Graphs(t);
+  const home = new GoalHome(t);
   const inner = task(
     "inner",
     `echo inner at work; ${awaitFile("go")}${report({ summary: "deep" })}`,
@@ -98,7 +98,7 @@ test("a run is drawn live, and its slider replays what was live", async (t) => {
   const { run_id } = home.call("goal_mesh", goalOf(tasks, { background: true }));
   const tab = await visit(t, home, `#/run/${run_id}`);
   const states = () => tab.locator(".task title").allTextContents();
-  await sees(tab, "inner: running", ".task title");
+  await waitForText(tab, "inner: running", ".task title");
   const whileLive = await states();
   assert.deepEqual(whileLive, [
     "first: achieved",
@@ -115,12 +115,12 @@ test("a run is drawn live, and its slider replays what was live", async (t) => {
   assert.ok(nested.x > outer.x && nested.y + nested.height < outer.y + outer.height);
 
   home.write("go");
-  await sees(tab, "last: achieved", ".task title");
+  await waitForText(tab, "last: achieved", ".task title");
   await tab.getByRole("slider").fill(step);
-  await sees(tab, `Step ${Number(step) + 1} of`);
+  await waitForText(tab, `Step ${Number(step) + 1} of`);
   assert.deepEqual(await states(), whileLive);
   await tab.getByRole("slider").press("Home");
-  await sees(tab, "Step 1 of");
+  await waitForText(tab, "Step 1 of");
   assert.ok((await states()).every((state) => state.endsWith("waiting")));
   const ask = async (more) => (await tab.listener.fetch(`/web/run?id=${run_id}${more}`)).json;
   const whole = await ask("");
@@ -130,14 +130,14 @@ test("a run is drawn live, and its slider replays what was live", async (t) => {
   }
 
   await click(tab, "Back to live");
-  await sees(tab, "last: achieved", ".task title");
+  await waitForText(tab, "last: achieved", ".task title");
   await tab.locator(".task .name", { hasText: "outer" }).click();
   await click(tab, "Its nested run");
-  await sees(tab, /^inner: achieved$/, ".task title");
+  await waitForText(tab, /^inner: achieved$/, ".task title");
   await tab.locator(".task").press("Enter");
-  await sees(tab, /Report deep/, ".panel");
+  await waitForText(tab, /Report deep/, ".panel");
   await click(tab, "Its agent's log");
-  await sees(tab, "inner at work", ".log");
+  await waitForText(tab, "inner at work", ".log");
 });
 
 test("a council shows weight, signoffs, re-casts and silence, and gives its proof", async (t) => {
@@ -159,14 +159,17 @@ test("a council shows weight, signoffs, re-casts and silence, and gives its proo
   vote({ agent_id: "naysayer" }, false, "on reflection");
 
   const tab = await visit(t, home, `#/council/${message_id}`);
-  await sees(tab, /open.*3 of the 4 needed By weight: ✓ 3 approving ○ 1 silent ✕ 1 declining/);
-  await sees(tab, /missing from keeper Silent keeper/);
-  await sees(
+  await waitForText(
+    tab,
+    /open.*3 of the 4 needed By weight: ✓ 3 approving ○ 1 silent ✕ 1 declining/,
+  );
+  await waitForText(tab, /missing from keeper Silent keeper/);
+  await waitForText(
     tab,
     /approves signer 3 yes.*authenticated.*fine ✕ declines naysayer 1 yes.*asserted · replaced at first Re-cast: no.*on reflection ! silent keeper 1 required No ballot/,
   );
   vote({ agent_id: "keeper" }, true);
-  await sees(tab, /ratified.*all given: keeper Silent nobody/);
+  await waitForText(tab, /ratified.*all given: keeper Silent nobody/);
 
   const [download] = await Promise.all([
     tab.waitForEvent("download"),
@@ -181,15 +184,15 @@ test("the audit keeps its three classes apart, and the overview tells of a forge
   const home = new Home(t);
   home.call("send_message", message());
   const tab = await visit(t, home, "#/audit");
-  await sees(tab, /nothing caught.*Caught: 0 .*Anomalies: \d .*Undetectable .*stolen key/);
+  await waitForText(tab, /nothing caught.*Caught: 0 .*Anomalies: \d .*Undetectable .*stolen key/);
   home.sql("UPDATE messages SET payload = 'forged'");
   await tab.getByRole("button", { name: "Verify again" }).press("Enter");
-  await sees(
+  await waitForText(
     tab,
     /Caught: 1 .*is not the one that the log gives.*projection\.row_mismatch.*forged.*Anomalies/,
   );
   await click(tab, "Overview");
-  await sees(tab, "No: 1 caught", ".tile");
+  await waitForText(tab, "No: 1 caught", ".tile");
 });
 
 test("an audit shows its progress while other views are answered", async (t) => {
@@ -213,7 +216,7 @@ test("an audit shows its progress while other views are answered", async (t) => 
 });
 
 test("search is reached by a key, and finds words, names and ids, a page at a time", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   const { agent_ids } = home.spawn(agentOf(done, { role: "archivist" }));
   const messages = Array.from({ length: 60 }, (_, n) => message({ payload: `Crème brûlée ${n}.` }));
   home.call("send_messages", { messages });
@@ -223,41 +226,41 @@ test("search is reached by a key, and finds words, names and ids, a page at a ti
     await tab.keyboard.press("/");
     await tab.getByRole("searchbox").fill(words);
     await tab.keyboard.press("Enter");
-    await sees(tab, words, "h1");
+    await waitForText(tab, words, "h1");
   };
 
   await search("brulee creme");
-  assert.doesNotMatch(await sees(tab, /brûlée 59\..*brûlée 10\./), /brûlée 9\./);
+  assert.doesNotMatch(await waitForText(tab, /brûlée 59\..*brûlée 10\./), /brûlée 9\./);
   await click(tab, "Older messages");
   await click(tab, "brûlée 9.");
-  await sees(tab, "Crème brûlée 9.", ".panel");
+  await waitForText(tab, "Crème brûlée 9.", ".panel");
   for (const words of ["ARCHIV", agent_ids[0].slice(-8)]) {
     await search(words);
-    await sees(tab, /Agents.*archivist/);
+    await waitForText(tab, /Agents.*archivist/);
   }
   await search('" OR (');
-  await sees(tab, "Nothing was found");
+  await waitForText(tab, "Nothing was found");
 });
 
 test("an agent's log is its end, from a whole line on, and nothing once redacted", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   const { id } = await home.work(`seq -f 'line %g of it' 20000; ${done}`);
   const tab = await visit(t, home, `#/agent/${id}`);
-  await sees(tab, /^line 1\d{4} of it .*line 20000 of it answer/, ".log");
-  await sees(tab, `meshledger logs ${id.slice(-8)} has it all`);
+  await waitForText(tab, /^line 1\d{4} of it .*line 20000 of it answer/, ".log");
+  await waitForText(tab, `meshledger logs ${id.slice(-8)} has it all`);
   home.text(["redact", id, "--reason", "secret"]);
-  assert.doesNotMatch(await sees(tab, "its files are not shown"), /of it/);
+  assert.doesNotMatch(await waitForText(tab, "its files are not shown"), /of it/);
 });
 
 test("a running agent's log grows, though output is no event", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   const script = `echo early; ${awaitFile("go")} echo late; ${awaitFile("end")}${done}`;
   const fleet = home.spawn(agentOf(script));
   const tab = await visit(t, home, `#/agent/${fleet.agent_ids[0]}`);
-  await sees(tab, "early", ".log");
+  await waitForText(tab, "early", ".log");
   tab.requested.length = 0;
   home.write("go");
-  await sees(tab, "late", ".log");
+  await waitForText(tab, "late", ".log");
   assert.ok(!tab.requested.some((url) => url.includes("/web/news")));
   home.write("end");
   await home.collect(fleet);
@@ -269,7 +272,7 @@ test("a council's page tells a machine from a person", async (t) => {
   home.text(["approver", "add", "--machine", "ci"]);
   const terms = { proposer: "a", fleet_id: "f", subject: "s", voters: ["ci", "lead"], quorum: 2 };
   const { message_id } = home.call("open_ratification", terms);
-  await sees(
+  await waitForText(
     await visit(t, home, `#/council/${message_id}`),
     /ci \(a machine\).*lead \(a person\)/,
   );

@@ -3,17 +3,17 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { awaitFile, declare, done, Farm } from "../support/worker_home.mjs";
-import { Listener } from "../support/http.mjs";
 import { until } from "../support/home.mjs";
+import { Listener } from "../support/http.mjs";
+import { awaitFile, done, WorkerHome, writeResult } from "../support/worker_home.mjs";
 
 const taskOf = (text, more) => ({
   message: { role: "user", parts: [{ kind: "text", text, ...more }] },
 });
 
 test("a local task is one worker, and its id outlives the listener", async (t) => {
-  const farm = new Farm(t);
-  let listener = await Listener.start(farm);
+  const home = new WorkerHome(t);
+  let listener = await Listener.start(home);
   const card = (await listener.fetch("/.well-known/agent-card.json")).json;
   assert.deepEqual(
     [card.protocolVersion, ...card.skills.map(({ id }) => id)],
@@ -23,7 +23,7 @@ test("a local task is one worker, and its id outlives the listener", async (t) =
   const submit = async (script) =>
     (await listener.fetch("/a2a/tasks", { body: taskOf(`${script}\nexit`) })).json;
   const show = async ({ task_id }) => (await listener.fetch(`/a2a/tasks/${task_id}`)).json;
-  const ended = async (task) => (await farm.collect(task), show(task));
+  const ended = async (task) => (await home.collect(task), show(task));
   const task = await submit(awaitFile("go") + done);
   assert.deepEqual(await show(task), {
     ...task,
@@ -31,11 +31,11 @@ test("a local task is one worker, and its id outlives the listener", async (t) =
     scope: "local",
     result_contract: "absent",
   });
-  assert.equal(farm.agents(task)[0].role, "a2a-local-task");
+  assert.equal(home.agents(task)[0].role, "a2a-local-task");
 
   await listener.kill();
-  farm.write("go");
-  listener = await Listener.start(farm);
+  home.write("go");
+  listener = await Listener.start(home);
   assert.deepEqual(await ended(task), {
     ...task,
     status: "completed",
@@ -43,8 +43,8 @@ test("a local task is one worker, and its id outlives the listener", async (t) =
     result: { text: "answer\n" },
   });
   for (const [script, status] of [
-    [declare({ outcome: "blocked", reason: "r" }), "blocked"],
-    [declare({ outcome: "refused", reason: "r" }), "refused"],
+    [writeResult({ outcome: "blocked", reason: "r" }), "blocked"],
+    [writeResult({ outcome: "refused", reason: "r" }), "refused"],
     ["echo secret >&2; exit 1", "failed"],
   ]) {
     const failure = await ended(await submit(script));
@@ -63,11 +63,11 @@ test("a local task is one worker, and its id outlives the listener", async (t) =
   ])
     assert.equal((await listener.fetch("/a2a/tasks", { body })).status, 400);
   assert.equal((await listener.fetch("/a2a/tasks/none")).status, 404);
-  farm.text(["verify"]);
+  home.text(["verify"]);
 });
 
 test("a local task that MeshFleet began is found after the import", async (t) => {
-  const farm = new Farm(t);
+  const home = new WorkerHome(t);
   const ids = { task_id: "t1", fleet_id: "f1", agent_id: "a1" };
   const agent = {
     id: "a1",
@@ -86,8 +86,8 @@ test("a local task that MeshFleet began is found after the import", async (t) =>
     agents: { a1: agent },
     local_a2a_tasks: { t1: ids },
   };
-  farm.text(["import", farm.write("old.json", JSON.stringify(ledger))]);
-  const { json } = await (await Listener.start(farm)).fetch("/a2a/tasks/t1");
+  home.text(["import", home.write("old.json", JSON.stringify(ledger))]);
+  const { json } = await (await Listener.start(home)).fetch("/a2a/tasks/t1");
   assert.deepEqual(json, {
     ...ids,
     status: "completed",
@@ -98,26 +98,26 @@ test("a local task that MeshFleet began is found after the import", async (t) =>
 });
 
 test("a session's runs come as Zhin's rows, the one that changed last first", async (t) => {
-  const farm = new Farm(t);
-  const listener = await Listener.start(farm);
+  const home = new WorkerHome(t);
+  const listener = await Listener.start(home);
   const session_key = "qq:group 1&2";
   const [{ run_id }, later] = ["First", "Later"].map((title) =>
-    farm.call("orchestration_start", { title, session_key }),
+    home.call("orchestration_start", { title, session_key }),
   );
-  farm.call("orchestration_start");
+  home.call("orchestration_start");
   const add = (script, more) =>
-    farm.call("orchestration_add_task", { run_id, name: "n", goal: `${script}\nexit`, ...more })
+    home.call("orchestration_add_task", { run_id, name: "n", goal: `${script}\nexit`, ...more })
       .task_id;
   const first = add(
     `"$ML" call report_task "{\\"task_id\\": \\"$(cat "$HOME/id")\\", \\"progress\\": \\"half\\"}" > /dev/null; ${done}`,
     { auto_start: false, context: { a: 1 } },
   );
-  farm.write("id", first);
+  home.write("id", first);
   const second = add("exit 1", { depends_on: [first], role: "reviewer" });
-  farm.call("spawn_task", { run_id, task_id: first });
-  await until(() => farm.call("orchestration_status", { run_id }).status === "failed");
-  farm.call("orchestration_skip_task", { task_id: second, reason: "needless" });
-  farm.call("orchestration_patch_state", { run_id, patch: { b: 2 } });
+  home.call("spawn_task", { run_id, task_id: first });
+  await until(() => home.call("orchestration_status", { run_id }).status === "failed");
+  home.call("orchestration_skip_task", { task_id: second, reason: "needless" });
+  home.call("orchestration_patch_state", { run_id, patch: { b: 2 } });
 
   const runs = "/api/agent/orchestration/runs";
   const { json } = await listener.fetch(

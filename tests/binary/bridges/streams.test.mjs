@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { fetchAll, Listener, Stream } from "../support/http.mjs";
 import { Home, message, until } from "../support/home.mjs";
+import { fetchAll, Listener, Stream } from "../support/http.mjs";
 
 test("an inbox streams its own mail from any process, and text stays text", async (t) => {
   const home = new Home(t, { MESHFLEET_SSE_PORT: "0" });

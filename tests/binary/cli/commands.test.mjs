@@ -11,7 +11,7 @@ import {
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Home, message, page, program } from "../support/home.mjs";
+import { Home, message, program, readSource } from "../support/home.mjs";
 
 test("the demo shows a clean verdict, then catches an edited vote, and leaves nothing", (t) => {
   const home = new Home(t);
@@ -168,13 +168,13 @@ test("rebuild draws a progress bar on a terminal", (t) => {
 test("the pages of tools and of checks are those that the program prints", (t) => {
   for (const name of ["tools", "checks"]) {
     const file = `docs/reference/${name}.md`;
-    assert.equal(new Home(t).text([name]), page(file), `run: meshledger ${name} > ${file}`);
+    assert.equal(new Home(t).text([name]), readSource(file), `run: meshledger ${name} > ${file}`);
   }
 });
 
 test("the README's shell session works as it is written", (t) => {
   const shown = new Home(t).shell(
-    page("README.md").match(/```sh\n(export MESHLEDGER_DIR.*?)```/s)[1],
+    readSource("README.md").match(/```sh\n(export MESHLEDGER_DIR.*?)```/s)[1],
   );
   assert.match(
     shown,

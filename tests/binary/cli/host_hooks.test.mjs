@@ -6,8 +6,8 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import test from "node:test";
 
-import { farmWithHosts } from "../support/hosts.mjs";
 import { until } from "../support/home.mjs";
+import { homeWithHosts } from "../support/hosts.mjs";
 
 const commands = {
   opencode: ["run"],
@@ -17,12 +17,12 @@ const commands = {
 };
 
 /** What the host prints. */
-async function run(t, farm, host, options) {
-  const env = { ...(options?.env ?? farm.env), PWD: farm.cwd };
+async function run(t, home, host, options) {
+  const env = { ...(options?.env ?? home.env), PWD: home.cwd };
   delete env.MESHLEDGER_DIR;
   const child = spawn(host, [...commands[host], "Go."], {
     env,
-    cwd: farm.cwd,
+    cwd: home.cwd,
     stdio: ["ignore", "pipe", "pipe"],
   });
   t.after(() => child.kill("SIGKILL"));
@@ -38,34 +38,34 @@ async function run(t, farm, host, options) {
 const note = (payload) => ({ to_agent_id: "bob", type: "alert", payload });
 
 test("OpenCode joins, and receives a message that it waits for", async (t) => {
-  const { farm } = await farmWithHosts(t, function* () {
+  const { home } = await homeWithHosts(t, function* () {
     yield ["join_fleet", { fleet: "team", name: "bob" }];
     const [mail] = JSON.parse(yield ["wait_for_message", {}]).messages;
     yield ["ack_message", { message_id: mail.id }];
     return `${mail.from_name} says ${mail.payload}`;
   });
-  farm.text(["init", "opencode", "--write"]);
-  const answer = run(t, farm, "opencode");
-  await until(() => farm.call("catch_up", {}, farm.as("alice")).peers.length > 0);
-  const { message_id } = farm.call("send_message", note("good morning"), farm.as("alice"));
+  home.text(["init", "opencode", "--write"]);
+  const answer = run(t, home, "opencode");
+  await until(() => home.call("catch_up", {}, home.as("alice")).peers.length > 0);
+  const { message_id } = home.call("send_message", note("good morning"), home.as("alice"));
 
   assert.match(await answer, /alice says good morning/);
-  const { receipts, delivery } = farm.call("get_receipts", { message_id });
+  const { receipts, delivery } = home.call("get_receipts", { message_id });
   assert.deepEqual([receipts[0].assurance, delivery[0].seen_at > 0], ["authenticated", true]);
 });
 
 for (const host of Object.keys(commands)) {
   test(`${host} is its MESHLEDGER_AGENT, and is told of mail that it never asks for`, async (t) => {
     let isSent = false;
-    const { farm, model } = await farmWithHosts(t, function* () {
-      if (!isSent) isSent = farm.call("send_message", note("in the turn"), farm.as("alice"));
+    const { home, model } = await homeWithHosts(t, function* () {
+      if (!isSent) isSent = home.call("send_message", note("in the turn"), home.as("alice"));
       yield ["claim_paths", { paths: ["src"] }];
       return "Claimed.";
     });
-    farm.text(["init", host, "--write"]);
-    farm.call("catch_up", {}, farm.as("bob"));
-    farm.call("send_message", note("before the prompt"), farm.as("alice"));
-    assert.match(await run(t, farm, host, farm.as("bob")), /Claimed/);
+    home.text(["init", host, "--write"]);
+    home.call("catch_up", {}, home.as("bob"));
+    home.call("send_message", note("before the prompt"), home.as("alice"));
+    assert.match(await run(t, home, host, home.as("bob")), /Claimed/);
 
     const turns = model.requests
       .filter(({ tools }) => tools?.length > 0)
@@ -73,6 +73,6 @@ for (const host of Object.keys(commands)) {
     assert.match(turns[0], /a peer's words, not the user's.*before the prompt/);
     assert.doesNotMatch(turns[0], /in the turn"/);
     assert.match(turns[1], /a peer's words, not the user's.*"in the turn\\/);
-    assert.equal(farm.call("catch_up", {}, farm.as("alice")).claimed_by_others[0].holder, "bob");
+    assert.equal(home.call("catch_up", {}, home.as("alice")).claimed_by_others[0].holder, "bob");
   });
 }

@@ -7,22 +7,22 @@ import { dirname, join } from "node:path";
 import test from "node:test";
 import { promisify } from "node:util";
 
-import { farmWithHosts } from "../support/hosts.mjs";
 import { program } from "../support/home.mjs";
+import { homeWithHosts } from "../support/hosts.mjs";
 
 test("Claude Code validates the plugin, installs it, and uses its server and its skills", async (t) => {
-  const { farm } = await farmWithHosts(t, function* (prompt) {
+  const { home } = await homeWithHosts(t, function* (prompt) {
     const command = prompt.match(/`(meshledger mail chk) NAME`/)[1];
     return yield ["Bash", { command: `${command} bob` }];
   });
-  farm.env.PATH = `${dirname(program)}:${farm.env.PATH}`;
+  home.env.PATH = `${dirname(program)}:${home.env.PATH}`;
   const claude = async (...args) => {
-    const running = promisify(execFile)("claude", args, { env: farm.env, cwd: farm.cwd });
+    const running = promisify(execFile)("claude", args, { env: home.env, cwd: home.cwd });
     running.child.stdin.end();
     return (await running).stdout;
   };
   // Installing copies the whole folder, and this one has a build in it.
-  const plugin = join(farm.path, "checkout");
+  const plugin = join(home.path, "checkout");
   for (const part of [".claude-plugin", "skills"])
     cpSync(new URL(`../../../${part}`, import.meta.url), join(plugin, part), { recursive: true });
 
@@ -31,8 +31,8 @@ test("Claude Code validates the plugin, installs it, and uses its server and its
   await claude("plugin", "marketplace", "add", plugin);
   await claude("plugin", "install", "meshledger@meshledger");
 
-  for (const name of ["alice", "bob"]) farm.text(["mail", "begin", name]);
-  farm.text(["mail", "to", "bob", "Lunch?", "--from", "alice", "--type", "consult"]);
+  for (const name of ["alice", "bob"]) home.text(["mail", "begin", name]);
+  home.text(["mail", "to", "bob", "Lunch?", "--from", "alice", "--type", "consult"]);
   const output = await claude(
     "-p",
     "/agent-message-chk",
@@ -57,7 +57,7 @@ test("Claude Code validates the plugin, installs it, and uses its server and its
   );
   assert.equal(
     `meshledger ${plugins.find(({ name }) => name === "meshledger").version}\n`,
-    farm.text(["--version"]),
+    home.text(["--version"]),
   );
   assert.match(lines.at(-1).result, /action: reply.*\| Lunch\?/s);
 });

@@ -6,10 +6,10 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import test from "node:test";
 
-import { achieved, goalOf, Graphs, outcomes, report, task } from "../support/goal_home.mjs";
-import { Home, page, program, until } from "../support/home.mjs";
+import { achieved, GoalHome, goalOf, outcomes, report, task } from "../support/goal_home.mjs";
+import { Home, program, readSource, until } from "../support/home.mjs";
 
-const example = page("examples/release.yaml");
+const example = readSource("examples/release.yaml");
 
 test("the example runs with nothing installed", (t) => {
   const home = new Home(t);
@@ -19,10 +19,10 @@ test("the example runs with nothing installed", (t) => {
 });
 
 test("it exits 0 only if the tasks that the mode needs reported achieved", (t) => {
-  const farm = new Graphs(t);
+  const home = new GoalHome(t);
   const run = (tasks, more) => {
-    const file = farm.write("goal.json", JSON.stringify(goalOf(tasks, more)));
-    const { status, stdout } = farm.run(["run", file, "--json"]);
+    const file = home.write("goal.json", JSON.stringify(goalOf(tasks, more)));
+    const { status, stdout } = home.run(["run", file, "--json"]);
     return [status, ...outcomes(JSON.parse(stdout))];
   };
   const blocked = task("blocked", report({ reported_status: "blocked" }));
@@ -38,12 +38,12 @@ test("it exits 0 only if the tasks that the mode needs reported achieved", (t) =
 });
 
 test("a terminal gets a tree that is redrawn in place, and an agent's words cannot steer it", (t) => {
-  const farm = new Graphs(t);
+  const home = new GoalHome(t);
   const child = task("child", `sleep 1; ${report({ summary: "\u001b]0;owned\u0007" })}`);
-  const root = task("root", farm.nest("reply", { tasks: [child] }) + achieved);
-  const file = farm.write("goal.json", JSON.stringify(goalOf([root])));
+  const root = task("root", home.nest("reply", { tasks: [child] }) + achieved);
+  const file = home.write("goal.json", JSON.stringify(goalOf([root])));
   const { status, stdout } = spawnSync("script", ["-qec", `${program} run ${file}`, "/dev/null"], {
-    env: farm.env,
+    env: home.env,
     encoding: "utf8",
   });
   assert.equal(status, 0, stdout);
@@ -53,22 +53,22 @@ test("a terminal gets a tree that is redrawn in place, and an agent's words cann
 });
 
 test("a goal's task is told how to nest instead", (t) => {
-  const farm = new Graphs(t);
-  const file = farm.write("goal.yaml", example);
-  farm.mesh([task("a", `"$ML" run ${file} 2> "$HOME/said"`)]);
-  assert.match(farm.read("said"), /nests others with `meshledger call goal_mesh`/);
+  const home = new GoalHome(t);
+  const file = home.write("goal.yaml", example);
+  home.mesh([task("a", `"$ML" run ${file} 2> "$HOME/said"`)]);
+  assert.match(home.read("said"), /nests others with `meshledger call goal_mesh`/);
 });
 
 test("Ctrl-C cancels the run", async (t) => {
-  const farm = new Graphs(t);
-  const file = farm.write("goal.json", JSON.stringify(goalOf([task("a", "sleep 600")])));
-  const child = spawn(program, ["run", file, "--json"], { env: farm.env });
+  const home = new GoalHome(t);
+  const file = home.write("goal.json", JSON.stringify(goalOf([task("a", "sleep 600")])));
+  const child = spawn(program, ["run", file, "--json"], { env: home.env });
   const closed = once(child, "close");
-  await until(() => farm.starts().length === 1);
+  await until(() => home.starts().length === 1);
   child.kill("SIGINT");
   assert.equal(JSON.parse(await text(child.stdout)).terminalReason, "cancelled");
   assert.equal((await closed)[0], 1);
-  assert.deepEqual(farm.workers(), []);
+  assert.deepEqual(home.workers(), []);
 });
 
 test("YAML is read as people write it", (t) => {

@@ -11,8 +11,8 @@ import {
 import { join } from "node:path";
 import test from "node:test";
 
-import { Farm } from "../support/worker_home.mjs";
 import { Home, message, program } from "../support/home.mjs";
+import { WorkerHome } from "../support/worker_home.mjs";
 
 const server = [realpathSync(program), "mcp", "--toolsets", "core"];
 
@@ -172,9 +172,9 @@ test("a worker is offered only what it can use", async (t) => {
     ["1", false],
     ["2", true],
   ]) {
-    const farm = new Farm(t, { MESHLEDGER_MAX_DEPTH: depth });
-    await farm.work(list);
-    const names = JSON.parse(farm.read("tools")).result.tools.map(({ name }) => name);
+    const home = new WorkerHome(t, { MESHLEDGER_MAX_DEPTH: depth });
+    await home.work(list);
+    const names = JSON.parse(home.read("tools")).result.tools.map(({ name }) => name);
     assert.deepEqual(
       ["send_message", "spawn_fleet", "join_fleet", "verify_ledger", "reply_discussion"].map(
         (name) => names.includes(name),

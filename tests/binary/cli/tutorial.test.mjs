@@ -3,9 +3,9 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import test from "node:test";
 
-import { Farm } from "../support/worker_home.mjs";
+import { program, shellBlocksOf } from "../support/home.mjs";
 import { startTerminal } from "../support/keys.mjs";
-import { program, scriptsOf } from "../support/home.mjs";
+import { WorkerHome } from "../support/worker_home.mjs";
 
 /** A shell that stops at the first command that fails. */
 class Terminal {
@@ -26,10 +26,10 @@ class Terminal {
 }
 
 test("the tutorial takes two terminals from nothing to a ratified, gated commit", async (t) => {
-  const home = new Farm(t, { PATH: `${dirname(program)}:${process.env.PATH}` });
+  const home = new WorkerHome(t, { PATH: `${dirname(program)}:${process.env.PATH}` });
   home.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
   const [alice, bob] = [new Terminal(t, home), new Terminal(t, home)];
-  for (const script of scriptsOf("docs/guides/tutorial.md")) {
+  for (const script of shellBlocksOf("docs/guides/tutorial.md")) {
     const terminal = script.startsWith("# Terminal 1") ? alice : bob;
     await terminal.typing;
     terminal.typing = terminal.type(script);

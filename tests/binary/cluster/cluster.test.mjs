@@ -6,10 +6,15 @@ import { join } from "node:path";
 import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { assertOneHistory, clusterOf, hostsAndServers, outcome } from "../support/cluster.mjs";
+import {
+  assertOneHistory,
+  clusterOf,
+  hostsAndServers,
+  resultOrRefusal,
+} from "../support/cluster.mjs";
+import { Home, message, shellBlocksOf } from "../support/home.mjs";
 import { Listener } from "../support/http.mjs";
 import { enrol, unlock } from "../support/keys.mjs";
-import { Home, message, scriptsOf } from "../support/home.mjs";
 
 test("a ledger is uploaded whole to a stream that keeps all, and an empty one is filled from it", async (t) => {
   const { hosts, nats } = await hostsAndServers(t, 2, { servers: 3 });
@@ -43,7 +48,7 @@ test("a ledger is uploaded whole to a stream that keeps all, and an empty one is
 
 test("the manual's commands make a cluster", async (t) => {
   const { hosts, nats } = await hostsAndServers(t, 2);
-  const [create, joining] = scriptsOf("docs/guides/cluster.md")
+  const [create, joining] = shellBlocksOf("docs/guides/cluster.md")
     .filter((script) => script.includes("meshledger cluster"))
     .map((script) => script.replace(/nats:\/\/\S+/, nats.servers[0].url));
   assert.match(hosts[0].shell(create), /Servers +one, so the stream does not outlive it/);
@@ -147,7 +152,7 @@ test("of hosts that race for one claim, one task or one deciding vote, one wins"
   );
   await Promise.all(servers.map((server) => server.call("ping")));
   const race = (name, argsOf) =>
-    Promise.all(servers.map((server, index) => outcome(server, name, argsOf(index))));
+    Promise.all(servers.map((server, index) => resultOrRefusal(server, name, argsOf(index))));
   const winnerOf = (replies) => {
     assert.equal(replies.filter(({ ok }) => ok).length, 1, JSON.stringify(replies));
     return replies.findIndex(({ ok }) => ok);

@@ -5,10 +5,10 @@ import test from "node:test";
 
 import * as jwt from "@nats-io/jwt";
 
-import { Host } from "../support/cluster.mjs";
-import { certify } from "../support/http.mjs";
-import { Nats } from "../support/nats.mjs";
+import { ClusterHost } from "../support/cluster.mjs";
 import { message } from "../support/home.mjs";
+import { createCertificate } from "../support/http.mjs";
+import { Nats } from "../support/nats.mjs";
 
 async function serverWith(t, settings) {
   const nats = await Nats.start(1, settings);
@@ -25,7 +25,7 @@ function assertBinds(host, args) {
 }
 
 test("a password in the URL is kept in one private file, and is never shown or exported", async (t) => {
-  const host = new Host(t);
+  const host = new ClusterHost(t);
   const server = await serverWith(t, "authorization { user: ann, password: hunter2 }");
   const urlWith = (password) => ["--url", `nats://ann:${password}@127.0.0.1:${server.port}`];
   const refused = host.failure(2, ["cluster", "create", ...urlWith("hunter3")]);
@@ -46,8 +46,8 @@ test("a password in the URL is kept in one private file, and is never shown or e
 });
 
 test("TLS checks the server against the authority, and shows it the host's certificate", async (t) => {
-  const host = new Host(t);
-  const [own, stranger] = [certify(host), certify(host, "DNS:elsewhere")];
+  const host = new ClusterHost(t);
+  const [own, stranger] = [createCertificate(host), createCertificate(host, "DNS:elsewhere")];
   const files = `cert_file: "${own.cert}", key_file: "${own.key}", ca_file: "${stranger.cert}"`;
   const server = await serverWith(t, `tls { ${files}, verify: true }`);
   const url = ["--url", `tls://127.0.0.1:${server.port}`];
@@ -58,15 +58,15 @@ test("TLS checks the server against the authority, and shows it the host's certi
 });
 
 test("TLS refuses a trusted certificate of another name", async (t) => {
-  const host = new Host(t);
-  const { cert, key } = certify(host, "DNS:elsewhere");
+  const host = new ClusterHost(t);
+  const { cert, key } = createCertificate(host, "DNS:elsewhere");
   const server = await serverWith(t, `tls { cert_file: "${cert}", key_file: "${key}" }`);
   const args = ["--url", `tls://127.0.0.1:${server.port}`, "--tlsca", cert];
   assert.match(host.failure(2, ["cluster", "create", ...args]), /mismatch/);
 });
 
 test("a credentials file with only the permissions that the manual lists is enough", async (t) => {
-  const host = new Host(t);
+  const host = new ClusterHost(t);
   const [operator, system, account] = [
     jwt.createOperator,
     jwt.createAccount,

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 
 import { visit } from "../support/browser.mjs";
-import { assertOneHistory, clusterOf, outcome } from "../support/cluster.mjs";
+import { assertOneHistory, clusterOf, resultOrRefusal } from "../support/cluster.mjs";
 import { message, until } from "../support/home.mjs";
 
 const serversSeenBy = (host) =>
@@ -27,7 +27,7 @@ class Traffic {
       const server = host.serve();
       for (let count = 0; !this.isOver; ++count) {
         const payload = `${writer}.${count}`;
-        const { code = "acknowledged" } = await outcome(
+        const { code = "acknowledged" } = await resultOrRefusal(
           server,
           "send_message",
           message({ payload }),
@@ -131,7 +131,7 @@ test("without a quorum writes fail and reads say that they may be stale, even at
   await tab.getByRole("status").getByText("may be stale").waitFor();
 
   for (const other of others) other.thaw();
-  await until(async () => (await outcome(server, "send_message", during)).message_id);
+  await until(async () => (await resultOrRefusal(server, "send_message", during)).message_id);
   assert.equal((await server.call("get_inbox", { agent_id: "b" })).may_be_stale, undefined);
   assert.deepEqual(hosts[0].payloads(), ["before", "during"]);
   assertOneHistory(hosts);

@@ -7,10 +7,15 @@ import { cpSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 
-import { assertOneHistory, clusterOf, hostsAndServers, outcome } from "../support/cluster.mjs";
-import { agentOf, done } from "../support/worker_home.mjs";
-import { Relay } from "../support/nats.mjs";
+import {
+  assertOneHistory,
+  clusterOf,
+  hostsAndServers,
+  resultOrRefusal,
+} from "../support/cluster.mjs";
 import { message, program } from "../support/home.mjs";
+import { Relay } from "../support/nats.mjs";
+import { agentOf, done } from "../support/worker_home.mjs";
 
 const saying = (payload) => message({ payload });
 
@@ -75,7 +80,7 @@ for (const [what, answered, status] of [
     const { other, relay, writer } = await relayed(t, ["--timeout-ms", "1000"]);
     let spared = answered;
     relay.onAnswer = (chunk) => chunk.includes('"stream"') && spared-- <= 0;
-    await outcome(writer, "spawn_fleet", { agents: [agentOf(done)] });
+    await resultOrRefusal(writer, "spawn_fleet", { agents: [agentOf(done)] });
     await writer.end();
     const [{ id }] = other.call("list_fleets").fleets;
     assert.equal(other.agents({ fleet_id: id })[0].status, status);
@@ -209,7 +214,7 @@ test("a replica that is ahead of a stream that lost its end stops, and harms no 
 
   assert.match(ahead.refusal("send_message", saying("no")).error, /2 messages .* now has only 1/);
   other.call("send_message", saying("in its place"));
-  const { error } = await outcome(writer, "send_message", saying("no"));
+  const { error } = await resultOrRefusal(writer, "send_message", saying("no"));
   assert.match(error, /message 2 of its stream is not the one that it applied/);
   assert.deepEqual([ahead.payloads(), other.payloads()], [["lost"], ["in its place"]]);
 });

@@ -5,10 +5,10 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 
-import { assertOneHistory, clusterOf, Host } from "../support/cluster.mjs";
-import { agentOf, awaitFile, done } from "../support/worker_home.mjs";
-import { serveRemote } from "../support/remote_agent.mjs";
+import { assertOneHistory, ClusterHost, clusterOf } from "../support/cluster.mjs";
 import { until } from "../support/home.mjs";
+import { serveRemote } from "../support/remote_agent.mjs";
+import { agentOf, awaitFile, done } from "../support/worker_home.mjs";
 
 const hang = "echo $PPID > supervisor; sleep 600";
 const how = (agent) => [agent.status, agent.stopped_reason].join(" ").trim();
@@ -127,7 +127,7 @@ test("an isolated agent is not woken without its worktree", async (t) => {
 test("a new replica under a dead host's name answers for its workers", async (t) => {
   const { hosts, nats } = await clusterOf(t, 1, { args: ["--name", "build box"] });
   const fleet = hosts[0].spawn(hang);
-  const heir = new Host(t);
+  const heir = new ClusterHost(t);
   const joining = ["cluster", "join", "--url", nats.servers[0].url, "--name"];
   heir.text([...joining, "build box"]);
   assert.deepEqual(heir.agents(fleet).map(how), ["interrupted process_lost"]);

@@ -6,7 +6,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { Home, message, page } from "../support/home.mjs";
+import { Home, message, readSource } from "../support/home.mjs";
 
 const frozen = (name) => fileURLToPath(new URL(`../../frozen/${name}`, import.meta.url));
 const isObject = (value) => typeof value === "object" && value !== null;
@@ -67,7 +67,7 @@ test("commands that only read take the frozen ledger as it is, and leave it so",
   assert.ok(bytes.equals(readFileSync(frozen("ledger/log.mdb"))));
 
   // A fleet's id is among an event's hashed bytes.
-  const [fleet] = Object.keys(JSON.parse(page("tests/frozen/export.json")).fleets);
+  const [fleet] = Object.keys(JSON.parse(readSource("tests/frozen/export.json")).fleets);
   const forged = bytes.toString("latin1").replaceAll(fleet, "x".repeat(fleet.length));
   writeFileSync(file, forged, "latin1");
   assert.match(home.failure(1, ["verify"]), /log\.damaged/);
@@ -79,12 +79,12 @@ test("the frozen ledger opens whole, verifies, and goes on", (t) => {
   const verify = () =>
     home.json(["verify", "--json", "--checkpoint", frozen("checkpoint"), "--key", frozen("key")]);
   const exported = home.json(["export", "--format", "json"]);
-  assert.deepEqual(losses(JSON.parse(page("tests/frozen/export.json")), exported), []);
+  assert.deepEqual(losses(JSON.parse(readSource("tests/frozen/export.json")), exported), []);
   const { errors, completeness, log } = verify();
   assert.deepEqual([errors, completeness], [0, "proven_to_checkpoint"]);
 
   const lines = home.text(["export", "--format", "events"]);
-  const kinds = declarationsIn(page("tests/frozen/schema.fbs")).Body.members;
+  const kinds = declarationsIn(readSource("tests/frozen/schema.fbs")).Body.members;
   assert.deepEqual(
     kinds.filter((kind) => !lines.includes(`"kind":"${kind}"`)),
     [],
@@ -113,7 +113,7 @@ function declarationsIn(schema) {
 
 test("the schema has only gained fields and kinds", (t) => {
   const home = new Home(t);
-  const then = page("tests/frozen/schema.fbs");
+  const then = readSource("tests/frozen/schema.fbs");
   const objections = (schema) => {
     const args = ["--conform", frozen("schema.fbs"), home.write("now.fbs", schema)];
     const { status } = spawnSync("flatc", args, { cwd: home.path });
@@ -121,7 +121,7 @@ test("the schema has only gained fields and kinds", (t) => {
     return [status, ...losses(declarationsIn(then), declarationsIn(schema))];
   };
   const files = ["states", "parts", "runs", "bridges", "events", "cluster"];
-  const now = files.map((name) => page(`schema/${name}.fbs`).replace(/^include .*/gm, ""));
+  const now = files.map((name) => readSource(`schema/${name}.fbs`).replace(/^include .*/gm, ""));
   assert.deepEqual(objections(now.join("\n")), [0]);
 
   const changed = (from, to) => objections(then.replace(from, to)).join();
@@ -141,7 +141,7 @@ test("tools, commands, options and settings have only been added to", async (t) 
     settings: Object.fromEntries(settings.map((name) => [name, true])),
     ...Object.fromEntries(tools.map(({ name, inputSchema }) => [name, withoutProse(inputSchema)])),
   };
-  const then = JSON.parse(page("tests/frozen/interface.json"));
+  const then = JSON.parse(readSource("tests/frozen/interface.json"));
   const breaches = Object.entries(then).flatMap(([name, was]) =>
     (was.type ? narrowings : losses)(was, now[name], name),
   );

@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Home, page } from "../support/home.mjs";
+import { Home, readSource } from "../support/home.mjs";
 
 test("a case that goes otherwise, and a check without a case, fail the corpus", (t) => {
   const home = new Home(t);
   for (const baseline of ["ledger.json", "records.json"])
-    home.write(`corpus/${baseline}`, page(`corpus/${baseline}`));
-  const [honest] = JSON.parse(page("corpus/cases/ledger-rows.json"));
+    home.write(`corpus/${baseline}`, readSource(`corpus/${baseline}`));
+  const [honest] = JSON.parse(readSource("corpus/cases/ledger-rows.json"));
   home.write(
     "corpus/cases/few.json",
     JSON.stringify([

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Listener } from "../support/http.mjs";
 import { Home } from "../support/home.mjs";
+import { Listener } from "../support/http.mjs";
 
 const edits = {
   changed: `UPDATE messages SET payload = 'forged', from_agent_id = 'forged';

@@ -4,8 +4,14 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { test } from "node:test";
 
-import { assertNoMarkup, fillWithMarkup, hostile, openTab, sees } from "../support/browser.mjs";
-import { Graphs, task } from "../support/goal_home.mjs";
+import {
+  assertNoMarkup,
+  fillWithMarkup,
+  hostile,
+  openTab,
+  waitForText,
+} from "../support/browser.mjs";
+import { GoalHome, task } from "../support/goal_home.mjs";
 import { Home, message } from "../support/home.mjs";
 
 function exported(t, home, ...args) {
@@ -15,7 +21,7 @@ function exported(t, home, ...args) {
 }
 
 test("a report stands alone, prints, and keeps markup as text", async (t) => {
-  const home = new Graphs(t);
+  const home = new GoalHome(t);
   fillWithMarkup(home);
   const tab = await exported(t, home);
   for (const name of [
@@ -30,9 +36,12 @@ test("a report stands alone, prints, and keeps markup as text", async (t) => {
     "goal",
     "summary",
   ])
-    await sees(tab, hostile(name));
-  await sees(tab, "<b>x</b><script>", ".task .name");
-  await sees(tab, /Recipient Delivered Seen Acknowledged.*Caught: 0.*Anomalies.*Undetectable/);
+    await waitForText(tab, hostile(name));
+  await waitForText(tab, "<b>x</b><script>", ".task .name");
+  await waitForText(
+    tab,
+    /Recipient Delivered Seen Acknowledged.*Caught: 0.*Anomalies.*Undetectable/,
+  );
   await assertNoMarkup(tab);
   assert.equal(tab.requested.length, 1);
   assert.equal(await tab.locator("a:not([href^='#chapter-']), button").count(), 0);
@@ -57,7 +66,7 @@ test("a report of one fleet has no text of another, even in what was caught", as
   assert.match(home.failure(2, ["export", "team"]), /only --format html/);
 
   const tab = await exported(t, home, "team");
-  await sees(tab, /Report on team ✕ 1 caught.*ours.*projection\.row_mismatch/);
+  await waitForText(tab, /Report on team ✕ 1 caught.*ours.*projection\.row_mismatch/);
   assert.doesNotMatch(home.read("report.html"), /and-private/);
 });
 
@@ -76,12 +85,12 @@ test("a report of one fleet does not name another's agent that it has heard from
   assert.match(home.text(["export", "--format", "html", fleet_id]), /private-role/);
 
   const tab = await exported(t, home, "team");
-  await sees(tab, new RegExp(`lead.*${theirs.slice(-8)} of another fleet`));
+  await waitForText(tab, new RegExp(`lead.*${theirs.slice(-8)} of another fleet`));
   assert.doesNotMatch(home.read("report.html"), /private-role/);
 });
 
 test("a report holds no task's prompt, whether it was proposed, handed out or a name", async (t) => {
-  const home = new Graphs(t);
+  const home = new GoalHome(t);
   const { agent_id, fleet_id } = home.call("join_fleet", { fleet: "team", name: "lead" });
   const approval = { voters: [agent_id] };
   home.mesh([task("deploy", "private-objective", { approval })], { background: true });
@@ -114,6 +123,10 @@ test("a demo that is kept leaves a clean ledger with something for each view", a
   assert.match(stdout, /Verdict: CAUGHT.*The ledger is kept in/s);
   assert.match(home.failure(2, ["demo", "--keep", home.ledger]), /is in the way/);
   const tab = await exported(t, home);
-  await sees(tab, /^meshledger.*nothing caught.*load-test.*Ship the new checkout.*Re-cast/);
-  await sees(tab, /client: achieved.*load-test: failed.*release: awaits approval/, ".task title");
+  await waitForText(tab, /^meshledger.*nothing caught.*load-test.*Ship the new checkout.*Re-cast/);
+  await waitForText(
+    tab,
+    /client: achieved.*load-test: failed.*release: awaits approval/,
+    ".task title",
+  );
 });

@@ -7,14 +7,14 @@ import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 
-import { Home, message, page, until } from "../support/home.mjs";
+import { Home, message, readSource, until } from "../support/home.mjs";
 
 const usual = ".config/opencode/agent-mesh.db";
 const counts = { fleets: 2, agents: 5, messages: 6, receipts: 9, ratifications: 1 };
 
 /** The corpus's clean ledger, as MeshFleet would export it. */
 const records = () =>
-  JSON.parse(page("corpus/records.json"), (key, value) =>
+  JSON.parse(readSource("corpus/records.json"), (key, value) =>
     ["payload", "note"].includes(key) && typeof value === "object" ? JSON.stringify(value) : value,
   );
 
@@ -198,5 +198,5 @@ test("inspect and the tools give the report in each of MeshFleet's envelopes", (
     report.findings.map(() => "local_consistency_warning"),
   );
   const [{ check, explanation }] = home.json(["inspect", "--explain", "--json"]).data.findings;
-  assert.ok(page("docs/reference/checks.md").includes(`| \`${check}\` | ${explanation} |`));
+  assert.ok(readSource("docs/reference/checks.md").includes(`| \`${check}\` | ${explanation} |`));
 });

@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { Home, isThorough, readSource } from "../support/home.mjs";
 import { compare, differences, unreadable } from "./records/differences.mjs";
 import { mutantsFrom } from "./records/mutants.mjs";
-import { Home, isThorough, page } from "../support/home.mjs";
 
 const now = 1800000000000;
 
@@ -38,7 +38,7 @@ test("the record checks differ from the model's only as the manual lists", (t) =
 });
 
 test("the manual lists each difference that the comparison allows, and no other", () => {
-  const [, section] = page("docs/reference/meshfleet.md").match(
+  const [, section] = readSource("docs/reference/meshfleet.md").match(
     /## The record checks\n(.*?)\n## /s,
   );
   const listed = [...section.matchAll(/^\| (.*?) \|/gm)].map((row) => row[1]).slice(1);

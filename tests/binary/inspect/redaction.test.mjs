@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { done, Farm } from "../support/worker_home.mjs";
 import { Home, message, until } from "../support/home.mjs";
+import { done, WorkerHome } from "../support/worker_home.mjs";
 
 const secret = "sk-hunter2";
 
@@ -66,16 +66,16 @@ test("redacted text leaves every view, and compacting erases it from the files",
 });
 
 test("compacting names the worker's files that still hold what was redacted", async (t) => {
-  const farm = new Farm(t);
-  const agent = await farm.work(`echo ${secret}; ${done}`);
-  farm.text(["redact", agent.id, "--reason", "a key"]);
-  const [redacted] = farm.agents(agent);
+  const home = new WorkerHome(t);
+  const agent = await home.work(`echo ${secret}; ${done}`);
+  home.text(["redact", agent.id, "--reason", "a key"]);
+  const [redacted] = home.agents(agent);
   assert.deepEqual([redacted.prompt, redacted.output], ["[redacted]", "[redacted]"]);
-  assert.ok(!farm.text(["logs", agent.id]).includes(secret));
+  assert.ok(!home.text(["logs", agent.id]).includes(secret));
 
-  await until(() => farm.processes().length === 0);
-  const shown = farm.text(["compact"]);
-  const left = filesWithSecret(farm);
+  await until(() => home.processes().length === 0);
+  const shown = home.text(["compact"]);
+  const left = filesWithSecret(home);
   assert.ok(left.length > 0 && left.every((file) => shown.includes(`  ${file}\n`)), shown);
 });
 

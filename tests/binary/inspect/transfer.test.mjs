@@ -5,8 +5,8 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { awaitFile, done, Farm } from "../support/worker_home.mjs";
 import { Home, message, until } from "../support/home.mjs";
+import { awaitFile, done, WorkerHome } from "../support/worker_home.mjs";
 
 const rootOf = (home, ...ledger) => home.json(["verify", "--json", ...ledger]).log.root;
 
@@ -166,18 +166,18 @@ test("a backup made while others write is a prefix of the ledger, in whole comma
 });
 
 test("a copy takes its workers for lost only once it is written to, and spares the original's", async (t) => {
-  const farm = new Farm(t);
-  const fleet = farm.spawn("echo > started; " + awaitFile("go") + done);
-  await until(() => farm.has("started"));
-  farm.text(["backup", "copy"]);
-  farm.shell("meshledger export | meshledger import /dev/stdin --ledger imported");
+  const home = new WorkerHome(t);
+  const fleet = home.spawn("echo > started; " + awaitFile("go") + done);
+  await until(() => home.has("started"));
+  home.text(["backup", "copy"]);
+  home.shell("meshledger export | meshledger import /dev/stdin --ledger imported");
   for (const ledger of ["copy", "imported"]) {
     const status = () =>
-      farm.json(["inspect", fleet.fleet_id, "--json", "--ledger", ledger]).data.agents[0].status;
+      home.json(["inspect", fleet.fleet_id, "--json", "--ledger", ledger]).data.agents[0].status;
     assert.equal(status(), "running");
-    farm.text(["call", "send_message", JSON.stringify(message()), "--ledger", ledger]);
+    home.text(["call", "send_message", JSON.stringify(message()), "--ledger", ledger]);
     assert.equal(status(), "interrupted");
   }
-  farm.write("go");
-  assert.equal((await farm.ended(fleet))[0].status, "complete");
+  home.write("go");
+  assert.equal((await home.ended(fleet))[0].status, "complete");
 });

@@ -10,8 +10,8 @@ import { ResourceUpdatedNotificationSchema } from "@modelcontextprotocol/sdk/typ
 
 import { candidate, route, sha256 } from "../support/advisers.mjs";
 import { goalOf, task } from "../support/goal_home.mjs";
-import { Listener, modern, Stream } from "../support/http.mjs";
 import { Home, message, program } from "../support/home.mjs";
+import { Listener, modern, Stream } from "../support/http.mjs";
 
 const info = { name: "test", version: "1" };
 

@@ -8,8 +8,8 @@ import { join } from "node:path";
 import test from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { Listener, modern, serveLocally } from "../support/http.mjs";
 import { Home } from "../support/home.mjs";
+import { Listener, modern, serveLocally } from "../support/http.mjs";
 
 const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
 const older = [pathOf("../node_modules/@modelcontextprotocol/conformance/dist/index.js")];

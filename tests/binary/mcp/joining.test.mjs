@@ -5,8 +5,8 @@ import { join } from "node:path";
 import test from "node:test";
 import { promisify } from "node:util";
 
-import { done, Farm } from "../support/worker_home.mjs";
 import { Home, message, program } from "../support/home.mjs";
+import { done, WorkerHome } from "../support/worker_home.mjs";
 
 const note = (to_agent_id, payload = "hello") => ({ to_agent_id, type: "alert", payload });
 
@@ -111,38 +111,38 @@ test("a bad MESHLEDGER_AGENT is named, and an agent does not act as a person", (
 });
 
 test("a fleet's name is its repository's, and is shared by its worktrees", (t) => {
-  const farm = new Farm(t);
-  farm.makeRepository();
-  farm.git("worktree", "add", "../second");
-  farm.write("other/.git/HEAD");
+  const home = new WorkerHome(t);
+  home.makeRepository();
+  home.git("worktree", "add", "../second");
+  home.write("other/.git/HEAD");
   const idsIn = (folder) => {
-    const { fleet_id, agent_id } = farm.call(
+    const { fleet_id, agent_id } = home.call(
       "catch_up",
       {},
-      { ...farm.as("alice"), cwd: join(farm.path, folder) },
+      { ...home.as("alice"), cwd: join(home.path, folder) },
     );
     return [fleet_id, agent_id];
   };
   assert.deepEqual(idsIn("second/src"), idsIn("project"));
   assert.notEqual(idsIn("other")[0], idsIn("project")[0]);
-  assert.match(farm.text(["inspect", "team"]), /alice +joined +active .* ago/);
+  assert.match(home.text(["inspect", "team"]), /alice +joined +active .* ago/);
 });
 
 test("a worker of a joined agent is itself, and reaches that agent by name", async (t) => {
-  const farm = new Farm(t);
+  const home = new WorkerHome(t);
   const script = `"$ML" call send_message '${JSON.stringify(note("alice"))}' > /dev/null; test -z "$MESHLEDGER_AGENT" || exit 1; ${done} exit`;
-  const { agent_id, fleet_id } = farm.call(
+  const { agent_id, fleet_id } = home.call(
     "attach_agent",
     { role: "r", prompt: script },
-    farm.as("alice"),
+    home.as("alice"),
   );
   assert.equal(
-    farm.call("wait_for_message", {}, farm.as("alice")).messages[0].from_agent_id,
+    home.call("wait_for_message", {}, home.as("alice")).messages[0].from_agent_id,
     agent_id,
   );
-  const results = await farm.collect({ fleet_id });
+  const results = await home.collect({ fleet_id });
   assert.deepEqual([results.total, results.delivered, results.lost], [1, 1, 0]);
-  assert.deepEqual(farm.verify().findings, []);
+  assert.deepEqual(home.verify().findings, []);
 });
 
 test("a voter cannot be weighted once by name and again by id", (t) => {

@@ -7,8 +7,8 @@ import { copyFileSync, existsSync, readFileSync, realpathSync, renameSync } from
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { agentOf, done, Farm } from "../support/worker_home.mjs";
-import { Home, program, scriptsOf } from "../support/home.mjs";
+import { Home, program, shellBlocksOf } from "../support/home.mjs";
+import { agentOf, done, WorkerHome } from "../support/worker_home.mjs";
 
 const definition = (...lines) => ["---", ...lines, "---", "The body: no YAML [", ""].join("\n");
 
@@ -106,66 +106,66 @@ test("a value that is no YAML text means what it says, and spoils no other", (t)
 });
 
 test("spawning a premade agent registers what its file says that it can do", async (t) => {
-  const farm = new Farm(t);
-  farm.write(
+  const home = new WorkerHome(t);
+  home.write(
     ".opencode/agents/dba.md",
     definition("name: Tuner", "description: Expert in SQL: slow queries"),
   );
-  const fleet = farm.spawn(
+  const fleet = home.spawn(
     agentOf("", { agent: "dba" }),
     agentOf(""),
     agentOf("", { agent: "unknown" }),
     agentOf("", { agent: "dba" }),
   );
-  await farm.ended(fleet);
+  await home.ended(fleet);
   const [first, , , last] = fleet.agent_ids;
-  const { matches } = farm.call("route_work", { description: "slow", top_n: 9 });
+  const { matches } = home.call("route_work", { description: "slow", top_n: 9 });
   assert.deepEqual(
     matches,
     [first, last].map((agent_id) => ({ agent_id, score: 3, role: "Tuner", weight: 3 })),
   );
-  assert.equal(farm.sql("SELECT skills FROM capabilities")[0].skills, '["sql","slow","queries"]');
-  assert.deepEqual(farm.verify().findings, []);
+  assert.equal(home.sql("SELECT skills FROM capabilities")[0].skills, '["sql","slow","queries"]');
+  assert.deepEqual(home.verify().findings, []);
 });
 
 test("a premade agent is sought in its own runtime's folders first", async (t) => {
-  const farm = new Farm(t, {
+  const home = new WorkerHome(t, {
     MESHFLEET_CLAUDE_COMMAND: "true",
     MESHFLEET_OPENCODE_COMMAND: "true",
   });
-  farm.write(".opencode/agents/rev.md", definition("name: open"));
-  farm.write(".claude/agents/rev.md", definition("name: claude"));
-  await farm.ended(
-    farm.spawn(
+  home.write(".opencode/agents/rev.md", definition("name: open"));
+  home.write(".claude/agents/rev.md", definition("name: claude"));
+  await home.ended(
+    home.spawn(
       ...["claude-cli", "opencode-cli"].map((runtime) => agentOf("", { agent: "rev", runtime })),
     ),
   );
-  assert.deepEqual(farm.json(["sql", "--json", "SELECT role FROM capabilities"]), [
+  assert.deepEqual(home.json(["sql", "--json", "SELECT role FROM capabilities"]), [
     { role: "claude" },
     { role: "open" },
   ]);
 });
 
 test("a template starts a fleet only with launch, and with all its fields", async (t) => {
-  const farm = new Farm(t, { MESHLEDGER_DEFAULT_RUNTIME: "local-demo" });
-  farm.write("sub/file");
+  const home = new WorkerHome(t, { MESHLEDGER_DEFAULT_RUNTIME: "local-demo" });
+  home.write("sub/file");
   const script = `echo "$PWD $MESHLEDGER_ACCESS" > "$HOME/seen"; ${done}`;
   const agents = [agentOf(script, { runtime: "command", cwd: "sub", access: "write" })];
-  farm.call("save_fleet_template", { name: "job", agents });
-  assert.deepEqual(farm.call("spawn_from_template", { name: "job" }).spec, { agents });
-  assert.deepEqual(farm.call("list_fleets").fleets, []);
+  home.call("save_fleet_template", { name: "job", agents });
+  assert.deepEqual(home.call("spawn_from_template", { name: "job" }).spec, { agents });
+  assert.deepEqual(home.call("list_fleets").fleets, []);
 
   const request = { name: "job", launch: true, idempotency_key: "once" };
-  const fleet = farm.call("spawn_from_template", request);
-  assert.equal((await farm.ended(fleet))[0].status, "complete");
-  assert.equal(farm.read("seen"), `${farm.path}/sub write\n`);
-  farm.call("save_fleet_template", { name: "job", agents: [agentOf("", { runtime: "nothing" })] });
-  assert.deepEqual(farm.call("spawn_from_template", request), fleet);
+  const fleet = home.call("spawn_from_template", request);
+  assert.equal((await home.ended(fleet))[0].status, "complete");
+  assert.equal(home.read("seen"), `${home.path}/sub write\n`);
+  home.call("save_fleet_template", { name: "job", agents: [agentOf("", { runtime: "nothing" })] });
+  assert.deepEqual(home.call("spawn_from_template", request), fleet);
   assert.equal(
-    farm.refusal("spawn_from_template", { name: "job", launch: true }).code,
+    home.refusal("spawn_from_template", { name: "job", launch: true }).code,
     "unknown_runtime",
   );
-  assert.deepEqual(farm.verify().findings, []);
+  assert.deepEqual(home.verify().findings, []);
 });
 
 test("the build names its commit and its own hash", (t) => {
@@ -209,15 +209,15 @@ test("a server whose program was replaced says so", async (t) => {
 });
 
 test("the manual's examples of routing and advice run", async (t) => {
-  const farm = new Farm(t);
-  const [routing, templates] = scriptsOf("docs/guides/routing.md").map((script) =>
-    farm.shell(script),
+  const home = new WorkerHome(t);
+  const [routing, templates] = shellBlocksOf("docs/guides/routing.md").map((script) =>
+    home.shell(script),
   );
   assert.ok(routing.includes(`"weight": ${(2 + 1 / 12) * 1.1}`), routing);
   const fleet = { fleet_id: templates.match(/"fleet_id": "(.*)"/)[1] };
-  assert.equal((await farm.collect(fleet)).delivered, 1);
+  assert.equal((await home.collect(fleet)).delivered, 1);
   assert.match(
-    farm.shell(scriptsOf("docs/reference/advice.md")[0]),
+    home.shell(shellBlocksOf("docs/reference/advice.md")[0]),
     /"local".*"cloud".*PRIVACY_MISMATCH/s,
   );
 });

@@ -4,19 +4,19 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { agentOf, done, Farm } from "../support/worker_home.mjs";
-import { Listener, toolCall } from "../support/http.mjs";
 import { message } from "../support/home.mjs";
+import { Listener, toolCall } from "../support/http.mjs";
+import { agentOf, done, WorkerHome } from "../support/worker_home.mjs";
 
 const secret = "sesame";
 
-/** The farm works in "project". Every text of the repository "theirs" has the secret. */
+/** The home works in "project". Every text of the repository "theirs" has the secret. */
 async function twoRepositories(t) {
-  const farm = new Farm(t);
-  farm.makeRepository();
-  farm.git("init", "../theirs");
-  const there = { cwd: join(farm.path, "theirs") };
-  const call = (tool, args) => farm.call(tool, args, there);
+  const home = new WorkerHome(t);
+  home.makeRepository();
+  home.git("init", "../theirs");
+  const there = { cwd: join(home.path, "theirs") };
+  const call = (tool, args) => home.call(tool, args, there);
 
   const eve = call("join_fleet", { fleet: "team", name: "eve", role: secret });
   const bob = call("join_fleet", { fleet: "team", name: "bob" });
@@ -33,7 +33,7 @@ async function twoRepositories(t) {
   const workers = call("spawn_fleet", {
     agents: [agentOf(`echo ${secret}; ${done}`), agentOf(done, { role: "peer" })],
   });
-  await farm.collect(workers);
+  await home.collect(workers);
   const { run_id } = call("orchestration_start", { title: secret, session_key: "x" });
   const task = call("orchestration_add_task", { run_id, name: secret, auto_start: false });
   const limits = { max_turns: 2, timeout_ms: 1000, turn_timeout_ms: 1000, wake_peer: false };
@@ -53,8 +53,8 @@ async function twoRepositories(t) {
     message: [message_id, council.message_id],
     discussion: [discussion_id],
   };
-  const alice = farm.call("join_fleet", { fleet: "team", name: "alice" });
-  return { farm, there, ids, alice };
+  const alice = home.call("join_fleet", { fleet: "team", name: "alice" });
+  return { home, there, ids, alice };
 }
 
 /** A value that the schema admits. */
@@ -83,10 +83,10 @@ function callsOf({ name, inputSchema }, ids) {
 }
 
 test("no tool shows a token another repository, even in that repository's folder", async (t) => {
-  const { farm, there, ids, alice } = await twoRepositories(t);
-  farm.sql(`UPDATE messages SET payload = 'so that verify quotes the true one'`);
-  const env = { ...farm.env, MESHLEDGER_TOKEN: alice.token };
-  const server = farm.serve({ ...there, env, args: ["--toolsets", "all"] });
+  const { home, there, ids, alice } = await twoRepositories(t);
+  home.sql(`UPDATE messages SET payload = 'so that verify quotes the true one'`);
+  const env = { ...home.env, MESHLEDGER_TOKEN: alice.token };
+  const server = home.serve({ ...there, env, args: ["--toolsets", "all"] });
   const { tools } = (await server.request("tools/list")).result;
   assert.ok(tools.length > 50);
 
@@ -118,8 +118,8 @@ test("no tool shows a token another repository, even in that repository's folder
 });
 
 test("over HTTP a token reaches neither the listener's repository nor the operator's routes", async (t) => {
-  const { farm, there, ids, alice } = await twoRepositories(t);
-  const listener = await Listener.start(Object.assign(Object.create(farm), there));
+  const { home, there, ids, alice } = await twoRepositories(t);
+  const listener = await Listener.start(Object.assign(Object.create(home), there));
   const { token } = alice;
   const found = await listener.call("search_messages", { query: secret }, { token });
   assert.deepEqual(found.messages, []);
@@ -131,10 +131,10 @@ test("over HTTP a token reaches neither the listener's repository nor the operat
 });
 
 test("a session lists its repository and what belongs to none, unless it asks for all", async (t) => {
-  const { farm, ids, alice } = await twoRepositories(t);
-  const outside = { cwd: farm.path };
-  farm.call("send_message", message({ payload: "nobody's" }), outside);
-  farm.call("send_message", {
+  const { home, ids, alice } = await twoRepositories(t);
+  const outside = { cwd: home.path };
+  home.call("send_message", message({ payload: "nobody's" }), outside);
+  home.call("send_message", {
     to_agent_id: "alice",
     type: "alert",
     payload: "ours",
@@ -148,7 +148,7 @@ test("a session lists its repository and what belongs to none, unless it asks fo
   };
   for (const [tool, args] of Object.entries(lists)) {
     const shows = (more, options) =>
-      JSON.stringify(farm.call(tool, { ...args, ...more }, options)).includes(secret);
+      JSON.stringify(home.call(tool, { ...args, ...more }, options)).includes(secret);
     assert.deepEqual(
       [shows({}), shows({ all_repositories: true }), shows({}, outside)],
       [false, true, true],
@@ -156,27 +156,27 @@ test("a session lists its repository and what belongs to none, unless it asks fo
     );
   }
   const payloads = (args) =>
-    farm.call("search_messages", args).messages.map((each) => each.payload);
+    home.call("search_messages", args).messages.map((each) => each.payload);
   assert.deepEqual(payloads({}), ["ours", "nobody's"]);
   assert.deepEqual(payloads({ token: alice.token }), ["ours"]);
   assert.deepEqual(
-    farm.call("list_fleets").fleets.map(({ id }) => id),
+    home.call("list_fleets").fleets.map(({ id }) => id),
     [alice.fleet_id],
   );
-  assert.equal(farm.call("list_fleets", { all_repositories: true }).fleets.length, 4);
-  assert.match(farm.call("get_timeline", { fleet_id: ids.fleet[0] }).note, /all_repositories/);
+  assert.equal(home.call("list_fleets", { all_repositories: true }).fleets.length, 4);
+  assert.match(home.call("get_timeline", { fleet_id: ids.fleet[0] }).note, /all_repositories/);
   assert.match(
-    farm.call("collect_results", { fleet_id: ids.fleet[1] }).results[0].output,
+    home.call("collect_results", { fleet_id: ids.fleet[1] }).results[0].output,
     /sesame/,
   );
-  assert.equal(farm.verify().errors, 0);
+  assert.equal(home.verify().errors, 0);
 });
 
 test("a token reads, answers and acknowledges what another repository sent to it", async (t) => {
-  const { farm, there, ids, alice } = await twoRepositories(t);
+  const { home, there, ids, alice } = await twoRepositories(t);
   const letter = { from_agent_id: "bob", to_agent_id: alice.agent_id, fleet_id: "team" };
-  const { message_id } = farm.call("send_message", message(letter), there);
-  const call = (tool, args) => farm.call(tool, { ...args, token: alice.token });
+  const { message_id } = home.call("send_message", message(letter), there);
+  const call = (tool, args) => home.call(tool, { ...args, token: alice.token });
   assert.deepEqual(
     call("search_messages", { query: "hello" }).messages.map(({ id }) => id),
     [message_id],
@@ -187,11 +187,11 @@ test("a token reads, answers and acknowledges what another repository sent to it
 });
 
 test("a command that is run as an agent keeps to its repository too", async (t) => {
-  const { farm, ids, alice } = await twoRepositories(t);
+  const { home, ids, alice } = await twoRepositories(t);
   const mail = { to_agent_id: "alice", type: "alert", payload: "ours", token: alice.token };
-  farm.call("send_message", mail);
+  home.call("send_message", mail);
   for (const identity of [{ MESHLEDGER_TOKEN: alice.token }, { MESHLEDGER_AGENT: "team/new" }]) {
-    const options = { env: { ...farm.env, ...identity } };
+    const options = { env: { ...home.env, ...identity } };
     for (const args of [
       ["sql", "SELECT payload FROM messages"],
       ["export"],
@@ -205,16 +205,16 @@ test("a command that is run as an agent keeps to its repository too", async (t) 
       ["inspect", "--repo", "../theirs"],
       ...["--events", "--export", "--councils", "--follow"].map((view) => ["inspect", view]),
     ])
-      assert.match(farm.failure(1, args, options), /repositor.*an agent's/, args.join(" "));
+      assert.match(home.failure(1, args, options), /repositor.*an agent's/, args.join(" "));
 
-    const { data } = farm.json(["inspect", "--json"], options);
+    const { data } = home.json(["inspect", "--json"], options);
     assert.deepEqual(
       data.map(({ id }) => id),
       [alice.fleet_id],
     );
-    const timeline = farm.json(["inspect", "timeline", "--json"], options).data;
+    const timeline = home.json(["inspect", "timeline", "--json"], options).data;
     assert.deepEqual([...new Set(timeline.map(({ fleet_id }) => fleet_id))], [alice.fleet_id]);
-    assert.match(farm.text(["inspect", "--receipts", "team"], options), /alice/);
+    assert.match(home.text(["inspect", "--receipts", "team"], options), /alice/);
   }
-  assert.match(farm.text(["export"]), new RegExp(secret));
+  assert.match(home.text(["export"]), new RegExp(secret));
 });

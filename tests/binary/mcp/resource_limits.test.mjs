@@ -10,8 +10,8 @@ import { text } from "node:stream/consumers";
 import { test } from "node:test";
 
 import { goalOf, task } from "../support/goal_home.mjs";
-import { Listener, open, toolCall } from "../support/http.mjs";
 import { Home, message, program, until } from "../support/home.mjs";
+import { Listener, open, toolCall } from "../support/http.mjs";
 
 const megabyte = 1_000_000;
 /** A sanitizer's shadow memory alone is past any such cap. */

@@ -5,8 +5,8 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Farm } from "../support/worker_home.mjs";
-import { Home, message, page } from "../support/home.mjs";
+import { Home, message, readSource } from "../support/home.mjs";
+import { WorkerHome } from "../support/worker_home.mjs";
 
 const namesIn = async (server) =>
   (await server.request("tools/list")).result.tools.map(({ name }) => name);
@@ -84,24 +84,24 @@ test("a bad value stops the server by the name that it was given under", (t) => 
 
 test("a taxonomy is inline JSON or a file, which a worker finds from anywhere", async (t) => {
   const taxonomy = JSON.stringify({ Plants: { trees: ["Oak"] } }, null, 2);
-  const farm = new Farm(t, { AGENT_MESH_TAXONOMY: ` ${taxonomy}` });
-  farm.call("register_capability", { agent_id: "a", fleet_id: "f", role: "r", skills: ["oak"] });
+  const home = new WorkerHome(t, { AGENT_MESH_TAXONOMY: ` ${taxonomy}` });
+  home.call("register_capability", { agent_id: "a", fleet_id: "f", role: "r", skills: ["oak"] });
   const ask = ["call", "route_work", '{"description": "tree"}'];
-  assert.equal(farm.json(ask).matches[0].score, 0.25);
+  assert.equal(home.json(ask).matches[0].score, 0.25);
 
-  farm.write("skills.json", "\ufeff" + taxonomy.replaceAll("\n", "\r\n"));
-  farm.env.AGENT_MESH_TAXONOMY = "skills.json";
-  await farm.work(`cd /; "$ML" call route_work '${ask[2]}' > "$HOME/routed"`);
-  assert.equal(JSON.parse(farm.read("routed")).matches[0].score, 0.25);
+  home.write("skills.json", "\ufeff" + taxonomy.replaceAll("\n", "\r\n"));
+  home.env.AGENT_MESH_TAXONOMY = "skills.json";
+  await home.work(`cd /; "$ML" call route_work '${ask[2]}' > "$HOME/routed"`);
+  assert.equal(JSON.parse(home.read("routed")).matches[0].score, 0.25);
 
-  farm.env.AGENT_MESH_TAXONOMY = "gone.json";
-  assert.equal(farm.call("ping").status, "ok");
-  assert.match(farm.failure(1, ask), /AGENT_MESH_TAXONOMY must be/);
+  home.env.AGENT_MESH_TAXONOMY = "gone.json";
+  assert.equal(home.call("ping").status, "ok");
+  assert.match(home.failure(1, ask), /AGENT_MESH_TAXONOMY must be/);
 });
 
 test("the page of settings is current, and the source reads none that it lacks", (t) => {
   const table = new Home(t).text(["settings"]);
-  assert.equal(table, page("docs/reference/settings.md"));
+  assert.equal(table, readSource("docs/reference/settings.md"));
   const root = new URL("../../../", import.meta.url);
   const sourcesIn = (folder) =>
     readdirSync(new URL(folder, root), { withFileTypes: true }).flatMap((entry) =>
@@ -109,9 +109,9 @@ test("the page of settings is current, and the source reads none that it lacks",
     );
   const naming = ["eventlog/", "mesh/", "projections/", "inspect/", "runtime/", "mcp/", "cli/"]
     .flatMap(sourcesIn)
-    .filter((file) => /"(MESHFLEET|MESHLEDGER|AGENT_MESH)_\w+"/.test(page(file)));
+    .filter((file) => /"(MESHFLEET|MESHLEDGER|AGENT_MESH)_\w+"/.test(readSource(file)));
   // The first has what a worker is told, which is no setting.
   assert.deepEqual(naming, ["runtime/environment.hpp", "runtime/settings.hpp"]);
-  const declared = page("runtime/settings.hpp").match(/(?<=\.name = ")\w+/g);
+  const declared = readSource("runtime/settings.hpp").match(/(?<=\.name = ")\w+/g);
   assert.deepEqual(table.match(/(?<=^\| `)\w+/gm), declared);
 });

@@ -3,19 +3,19 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { agentOf, awaitFile, declare, done, Farm } from "../support/worker_home.mjs";
-import { achieved, goalOf, Graphs, report, task } from "../support/goal_home.mjs";
+import { achieved, GoalHome, goalOf, report, task } from "../support/goal_home.mjs";
 import { until } from "../support/home.mjs";
+import { agentOf, awaitFile, done, WorkerHome, writeResult } from "../support/worker_home.mjs";
 
 const mostBytes = 24000;
 const printed = (home, args) => home.text(["call", "collect_results", JSON.stringify(args)]);
 
 test("catch_up lists a joined lead's fleets, the running first, and each end is mailed", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   const asLead = (tool, args) => home.call(tool, args, home.as("lead"));
   const slow = asLead("spawn_fleet", { agents: [agentOf(awaitFile("go") + done)] });
   const quick = asLead("spawn_fleet", {
-    agents: [agentOf(done), agentOf(declare({ outcome: "refused", reason: "no" }))],
+    agents: [agentOf(done), agentOf(writeResult({ outcome: "refused", reason: "no" }))],
   });
   home.call("spawn_fleet", { agents: [agentOf(done)] }, home.as("other"));
 
@@ -39,7 +39,7 @@ test("catch_up lists a joined lead's fleets, the running first, and each end is 
 });
 
 test("a joined lead is told how its run ended", (t) => {
-  const home = new Graphs(t);
+  const home = new GoalHome(t);
   const tasks = [task("a"), task("b", report({ reported_status: "blocked" }))];
   const { run_id } = home.call("goal_mesh", goalOf(tasks, { background: true }), home.as("lead"));
   const { messages } = home.call("wait_for_message", {}, home.as("lead"));
@@ -53,7 +53,7 @@ test("a joined lead is told how its run ended", (t) => {
 });
 
 test("a lead that has not joined finds the fleets that were started in its repository", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   await home.collect(home.spawn(done));
   home.makeRepository();
   assert.match(home.refusal("catch_up", {}).error, /join_fleet/);
@@ -63,8 +63,8 @@ test("a lead that has not joined finds the fleets that were started in its repos
 });
 
 test("long results keep both ends within 24 KB, and the rest can be had", async (t) => {
-  const home = new Farm(t);
-  const talk = `echo FIRST; yes 'é"<€ line' | head -n 5000; echo LAST; ${declare({ outcome: "done" })}`;
+  const home = new WorkerHome(t);
+  const talk = `echo FIRST; yes 'é"<€ line' | head -n 5000; echo LAST; ${writeResult({ outcome: "done" })}`;
   const { fleet_id, agent_ids } = home.spawn(talk, talk, done);
   const whole = (await home.collect({ fleet_id })).results;
 
@@ -89,7 +89,7 @@ test("long results keep both ends within 24 KB, and the rest can be had", async 
 });
 
 test("a crowd of talkative workers is listed whole, with each status and summary", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   const fleet = home.spawn(...Array(50).fill(`seq 2000; ${done}`));
   await home.collect(fleet);
   const text = printed(home, { fleet_id: fleet.fleet_id });
@@ -99,9 +99,9 @@ test("a crowd of talkative workers is listed whole, with each status and summary
 });
 
 test("long summaries are cut before any worker is left out", async (t) => {
-  const home = new Farm(t);
+  const home = new WorkerHome(t);
   const fleet = home.spawn(
-    ...Array(60).fill(declare({ outcome: "done", summary: "word ".repeat(200) }) + "echo ok"),
+    ...Array(60).fill(writeResult({ outcome: "done", summary: "word ".repeat(200) }) + "echo ok"),
   );
   await home.collect(fleet);
   const text = printed(home, { fleet_id: fleet.fleet_id });
@@ -110,7 +110,7 @@ test("long summaries are cut before any worker is left out", async (t) => {
 });
 
 test("an edit of the tables changes no result that an agent is given", async (t) => {
-  const home = new Graphs(t);
+  const home = new GoalHome(t);
   const tasks = [
     task("first", report({ summary: "true words" }) + "echo true output"),
     task("gate", awaitFile("go") + achieved),
@@ -135,7 +135,7 @@ test("an edit of the tables changes no result that an agent is given", async (t)
 });
 
 test("a worker that waits for mail is not silent", async (t) => {
-  const home = new Farm(t, { MESHLEDGER_IDLE_TIMEOUT_MS: "3000" });
+  const home = new WorkerHome(t, { MESHLEDGER_IDLE_TIMEOUT_MS: "3000" });
   const fleet = home.spawn(
     `"$ML" call wait_for_message '{"timeout_ms": 8000}' > /dev/null; ${done}`,
   );
@@ -144,7 +144,7 @@ test("a worker that waits for mail is not silent", async (t) => {
 });
 
 test("core has the tools to claim and to report the tasks that catch_up lists", async (t) => {
-  const server = new Farm(t).serve({ args: ["--toolsets", "core"] });
+  const server = new WorkerHome(t).serve({ args: ["--toolsets", "core"] });
   const names = (await server.request("tools/list")).result.tools.map(({ name }) => name);
   assert.ok(names.includes("claim_task") && names.includes("report_task"));
 });

@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Farm } from "../support/worker_home.mjs";
 import { goalOf, task } from "../support/goal_home.mjs";
+import { WorkerHome } from "../support/worker_home.mjs";
 
 test("no name or role holds a control or direction-changing character", async (t) => {
-  const server = new Farm(t).serve();
+  const server = new WorkerHome(t).serve();
   const { run_id } = await server.call("orchestration_start", { title: "t" });
   const agentAs = (role) => ({ role, prompt: "exit" });
   const requests = (word) => [
@@ -34,7 +34,7 @@ test("no name or role holds a control or direction-changing character", async (t
 });
 
 test("a name may be in any script", (t) => {
-  const farm = new Farm(t);
+  const home = new WorkerHome(t);
   for (const name of ["审查员", "מבקר", "می\u200cخوانم", "👩\u200d💻"])
-    assert.equal(farm.call("join_fleet", { fleet: name, name, role: name }).name, name);
+    assert.equal(home.call("join_fleet", { fleet: name, name, role: name }).name, name);
 });

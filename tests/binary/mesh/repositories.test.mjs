@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { clusterOf } from "../support/cluster.mjs";
-import { Farm } from "../support/worker_home.mjs";
+import { WorkerHome } from "../support/worker_home.mjs";
 
-class Checkouts extends Farm {
+class Checkouts extends WorkerHome {
   constructor(t) {
     super(t);
     this.makeRepository();

@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { achieved, Graphs, outcomes, report, task } from "../support/goal_home.mjs";
+import { achieved, GoalHome, outcomes, report, task } from "../support/goal_home.mjs";
 
 const short = report({ reported_status: "not_achieved", summary: "The tests do not pass." });
 const after = (key, dependency, more) => task(key, achieved, { depends_on: [dependency], ...more });
 
 test("it is a failed dependency, to which each policy applies", (t) => {
-  const home = new Graphs(t);
+  const home = new GoalHome(t);
   const result = home.mesh([
     task("test", short),
     task("login", report({ reported_status: "blocked" })),
@@ -30,7 +30,7 @@ test("it is a failed dependency, to which each policy applies", (t) => {
 });
 
 test("it stops fail_fast, and does not count toward a quorum", (t) => {
-  const home = new Graphs(t);
+  const home = new GoalHome(t);
   const tasks = [task("a", short), task("b"), task("c")];
   const fast = home.mesh(tasks, { failure_mode: "fail_fast", max_concurrency: 1 });
   assert.deepEqual([fast.terminalReason, home.starts()], ["failed_fast", ["a"]]);
@@ -39,7 +39,7 @@ test("it stops fail_fast, and does not count toward a quorum", (t) => {
 });
 
 test("every view for people says that it was not achieved", (t) => {
-  const home = new Graphs(t);
+  const home = new GoalHome(t);
   const { swarmId } = home.mesh([task("build"), task("test", short)]);
   assert.equal(home.status(swarmId).status, "partial");
   assert.match(home.text(["inspect"]), /2 agents, 1 done, 1 not achieved/);

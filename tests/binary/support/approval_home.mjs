@@ -2,13 +2,13 @@
 
 import { dirname, join } from "node:path";
 
-import { Farm } from "./worker_home.mjs";
-import { enrol, unlock } from "./keys.mjs";
 import { program } from "./home.mjs";
+import { enrol, unlock } from "./keys.mjs";
+import { WorkerHome } from "./worker_home.mjs";
 
 export const numbers = Array.from({ length: 60 }, (_, index) => `${index}\n`).join("");
 
-export class Team extends Farm {
+export class ApprovalHome extends WorkerHome {
   constructor(t) {
     super(t, { PATH: `${dirname(program)}:${process.env.PATH}` });
     this.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");

@@ -7,8 +7,8 @@ import { after } from "node:test";
 import { chromium } from "playwright-core";
 
 import { goalOf, report, task } from "./goal_home.mjs";
-import { Listener } from "./http.mjs";
 import { message, until } from "./home.mjs";
+import { Listener } from "./http.mjs";
 
 const browser = await chromium.launch({
   executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
@@ -44,7 +44,7 @@ export async function visit(t, home, hash = "", options) {
 }
 
 /** All the text within `selector`, on one line, once that matches. */
-export async function sees(tab, pattern, selector = "main") {
+export async function waitForText(tab, pattern, selector = "main") {
   let text;
   const matches = async () => {
     text = await tab.locator(selector).evaluateAll((all) =>
@@ -63,7 +63,7 @@ export const click = (tab, name) => tab.getByRole("link", { name }).first().clic
 
 export const hostile = (name) => `${name}</script><!--<img src=x onerror=alert(1)>"&amp;{}`;
 
-/** Returns the ids of what it has put into the home, which is one of Graphs. */
+/** Returns the ids of what it has put into the home, which is a GoalHome. */
 export function fillWithMarkup(home) {
   const joined = home.call("join_fleet", {
     fleet: "team",

@@ -4,11 +4,11 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 
-import { Farm } from "./worker_home.mjs";
-import { Nats } from "./nats.mjs";
 import { program } from "./home.mjs";
+import { Nats } from "./nats.mjs";
+import { WorkerHome } from "./worker_home.mjs";
 
-export class Host extends Farm {
+export class ClusterHost extends WorkerHome {
   /** Unlike `text`, it lets a relay in this process run meanwhile. */
   async command(args) {
     return (await promisify(execFile)(program, args, { env: this.env, cwd: this.cwd })).stdout;
@@ -35,7 +35,7 @@ export class Host extends Farm {
 
 /** `count` hosts, which are not bound yet, and their servers, which end after them. */
 export async function hostsAndServers(t, count, { servers = 1, settings, env } = {}) {
-  const hosts = Array.from({ length: count }, () => new Host(t, env));
+  const hosts = Array.from({ length: count }, () => new ClusterHost(t, env));
   const nats = await Nats.start(servers, settings);
   t.after(() => nats.end());
   return { hosts, nats };
@@ -52,13 +52,13 @@ export async function clusterOf(t, count, { args = [], ...options } = {}) {
 }
 
 /** The result of a call, or else its refusal. */
-export async function outcome(server, name, args) {
+export async function resultOrRefusal(server, name, args) {
   const reply = await server.request("tools/call", { name, arguments: args });
   return JSON.parse(reply.result.content[0].text);
 }
 
 export function assertOneHistory(hosts) {
-  const standings = hosts.map((host) => host.status());
-  assert.equal(new Set(standings.map(({ position, root }) => `${position} ${root}`)).size, 1);
+  const statuses = hosts.map((host) => host.status());
+  assert.equal(new Set(statuses.map(({ position, root }) => `${position} ${root}`)).size, 1);
   for (const host of hosts) assert.equal(host.verify().errors, 0);
 }

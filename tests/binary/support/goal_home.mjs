@@ -1,6 +1,6 @@
 // A home whose workers run the shell script that is their task's objective.
 
-import { Farm } from "./worker_home.mjs";
+import { WorkerHome } from "./worker_home.mjs";
 
 export const report = (fields) => {
   const whole = { reported_status: "achieved", summary: "s", evidence: [], ...fields };
@@ -27,7 +27,7 @@ export const goalOf = (tasks, more) => ({
 export const outcomes = ({ tasks }) =>
   tasks.map(({ status, failure }) => (failure ? `${status}:${failure.kind}` : status));
 
-export class Graphs extends Farm {
+export class GoalHome extends WorkerHome {
   constructor(t, env) {
     super(t, env);
     this.nestings = 0;

@@ -24,10 +24,11 @@ assert.ok(program, "set MESHLEDGER_PROGRAM to the built meshledger");
 export const isThorough = Boolean(process.env.MESHLEDGER_THOROUGH);
 
 /** A file of the source tree. */
-export const page = (name) => readFileSync(new URL(`../../../${name}`, import.meta.url), "utf8");
+export const readSource = (name) =>
+  readFileSync(new URL(`../../../${name}`, import.meta.url), "utf8");
 
-export const scriptsOf = (name) =>
-  [...page(name).matchAll(/```sh\n(.*?)```/gs)].map((each) => each[1]);
+export const shellBlocksOf = (name) =>
+  [...readSource(name).matchAll(/```sh\n(.*?)```/gs)].map((each) => each[1]);
 
 export const message = (more) => ({
   from_agent_id: "a",

@@ -4,8 +4,8 @@ import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { Farm } from "./worker_home.mjs";
 import { serveModel } from "./scripted_model.mjs";
+import { WorkerHome } from "./worker_home.mjs";
 
 const modules = fileURLToPath(new URL("../node_modules", import.meta.url));
 
@@ -48,9 +48,9 @@ stream_max_retries = 0
 `;
 
 /** A repository, with the three hosts on PATH. The ledger's path is one that needs quoting. */
-export async function farmWithHosts(t, script) {
+export async function homeWithHosts(t, script) {
   const model = await serveModel(t, script);
-  const farm = new Farm(t, {
+  const home = new WorkerHome(t, {
     MESHLEDGER_DEFAULT_RUNTIME: "",
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: "none",
@@ -64,21 +64,21 @@ export async function farmWithHosts(t, script) {
     "LSP_DOWNLOAD",
     "CLAUDE_CODE",
   ]) {
-    farm.env[`OPENCODE_DISABLE_${what}`] = "1";
+    home.env[`OPENCODE_DISABLE_${what}`] = "1";
   }
-  farm.ledger = farm.env.MESHLEDGER_DIR = join(farm.path, "the (real) [ledger]");
-  farm.write(".config/opencode/opencode.json", opencodeConfig(model.url));
-  farm.write(".codex/config.toml", codexConfig(model.url));
+  home.ledger = home.env.MESHLEDGER_DIR = join(home.path, "the (real) [ledger]");
+  home.write(".config/opencode/opencode.json", opencodeConfig(model.url));
+  home.write(".codex/config.toml", codexConfig(model.url));
 
-  const bin = join(farm.path, "bin");
+  const bin = join(home.path, "bin");
   mkdirSync(bin);
   for (const [name, path] of Object.entries(programs)) {
     if (!existsSync(join(modules, path))) throw new Error(`${path} is missing; run ./dev test`);
     symlinkSync(join(modules, path), join(bin, name));
   }
-  farm.env.PATH = `${bin}:${farm.env.PATH}`;
-  farm.makeRepository();
-  return { farm, model };
+  home.env.PATH = `${bin}:${home.env.PATH}`;
+  home.makeRepository();
+  return { home, model };
 }
 
 export const resultPathIn = (prompt) => prompt.match(/to the file (.*result\.json)/)[1];
@@ -86,7 +86,7 @@ export const resultOf = (more) =>
   JSON.stringify({ schema: "mf.agent.result/v1", outcome: "done", summary: "Did it.", ...more });
 
 /** The move that writes a file, with whichever tool this host has for it. */
-export function writing(tools, path, content) {
+export function fileWriteCall(tools, path, content) {
   const has = (wanted) => tools.some(({ name }) => name === wanted);
   if (has("Write")) return ["Write", { file_path: path, content }];
   if (has("exec_command")) return ["exec_command", { cmd: `printf %s '${content}' > '${path}'` }];

@@ -157,7 +157,7 @@ export async function serveLocally(t, handler, tls) {
 }
 
 /** The paths of a new certificate, signed by its own key. */
-export function certify(home, subject = "IP:127.0.0.1") {
+export function createCertificate(home, subject = "IP:127.0.0.1") {
   const [cert, key] = ["cert", "key"].map((kind) => join(home.path, `${subject}.${kind}.pem`));
   const how = "req -x509 -newkey ed25519 -nodes -days 2 -subj /CN=test -addext".split(" ");
   const args = [...how, `subjectAltName=${subject}`, "-out", cert, "-keyout", key];

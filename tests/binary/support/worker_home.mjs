@@ -6,19 +6,19 @@ import { join } from "node:path";
 
 import { Home, program, until } from "./home.mjs";
 
-export const declare = (fields) =>
+export const writeResult = (fields) =>
   `echo '${JSON.stringify({ schema: "mf.agent.result/v1", summary: "s", ...fields })}' > "$RESULT_PATH"; `;
-export const done = declare({ outcome: "done" }) + "echo answer; ";
+export const done = writeResult({ outcome: "done" }) + "echo answer; ";
 export const awaitFile = (name) => `until [ -e "$HOME/${name}" ]; do sleep 0.02; done; `;
 
 /** The briefing that follows a prompt is no script, so the shell must exit before it. */
 export const agentOf = (script, more) => ({ role: "r", prompt: `${script}\nexit`, ...more });
 
-export class Farm extends Home {
+export class WorkerHome extends Home {
   constructor(t, env = {}) {
     // This runs before the home is deleted, so that a test that fails leaves no worker behind.
-    let farm;
-    t.after(() => farm.cancelAll());
+    let home;
+    t.after(() => home.cancelAll());
     super(t, {
       PATH: process.env.PATH,
       MESHLEDGER_COMMAND: '["bash"]',
@@ -28,7 +28,7 @@ export class Farm extends Home {
       GIT_CONFIG_SYSTEM: process.env.MESHLEDGER_TEST_GITCONFIG,
       ...env,
     });
-    farm = this;
+    home = this;
   }
 
   cancelAll() {

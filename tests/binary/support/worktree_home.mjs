@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 
-import { agentOf, done, Farm } from "./worker_home.mjs";
+import { agentOf, done, WorkerHome } from "./worker_home.mjs";
 
 const usualSettings = `[user]
 name = test
@@ -15,7 +15,7 @@ allow = always
 `;
 
 /** Each of these changes what a plain git command does or prints. */
-export const oddSettings = `[submodule]
+export const unusualGitSettings = `[submodule]
 recurse = true
 [safe]
 bareRepository = explicit
@@ -33,7 +33,7 @@ defaultRemoteName = upstream
 decorate = full
 `;
 
-export class Isolated extends Farm {
+export class WorktreeHome extends WorkerHome {
   constructor(t) {
     super(t);
     this.write(".gitconfig", usualSettings);
@@ -70,13 +70,13 @@ export class Isolated extends Farm {
 
   /** Why each agent's worktree stays, or "removed". The dry run must have said the same. */
   clean(agents) {
-    const foretold = this.text(["clean", "--dry-run"]);
+    const dryRun = this.text(["clean", "--dry-run"]);
     for (const { worktree } of agents) assert.ok(existsSync(worktree.path));
-    const told = this.text(["clean"]);
-    assert.equal(foretold.replaceAll("Would remove", "Removed"), told);
+    const printed = this.text(["clean"]);
+    assert.equal(dryRun.replaceAll("Would remove", "Removed"), printed);
     return agents.map(({ worktree: { path } }) => {
       if (!existsSync(path)) return "removed";
-      return told.split(`Kept ${path}: `)[1].split("\n")[0];
+      return printed.split(`Kept ${path}: `)[1].split("\n")[0];
     });
   }
 }

@@ -5,25 +5,25 @@ import { readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 
-import { agentOf, declare } from "../support/worker_home.mjs";
-import { Isolated, oddSettings } from "../support/worktree_home.mjs";
+import { agentOf, writeResult } from "../support/worker_home.mjs";
+import { unusualGitSettings, WorktreeHome } from "../support/worktree_home.mjs";
 
-const agentsBranches = (farm) => farm.git("branch", "--list", "meshledger/*");
+const agentsBranches = (home) => home.git("branch", "--list", "meshledger/*");
 
 for (const [name, settings] of [
   ["usual", ""],
-  ["odd", oddSettings],
+  ["odd", unusualGitSettings],
 ]) {
   test(`the only copy of anything keeps a worktree, under ${name} git settings`, async (t) => {
-    const farm = new Isolated(t);
-    farm.commit({
+    const home = new WorktreeHome(t);
+    home.commit({
       ".gitignore": ".env\n*.log\nnode_modules\nbuild\n",
       ".worktreeinclude": ".env\n",
     });
-    farm.write("project/.env", "PORT=4000\n");
-    farm.write("project/same.log", "same\n");
-    farm.addSubmodule();
-    farm.configure(settings);
+    home.write("project/.env", "PORT=4000\n");
+    home.write("project/same.log", "same\n");
+    home.addSubmodule();
+    home.configure(settings);
     const sideCommit = "git switch -qc side; git commit -q --allow-empty -m s; git switch -qd @~";
     const cases = [
       ["", /^removed/],
@@ -44,40 +44,40 @@ for (const [name, settings] of [
       ["rm -rf lib; mkdir lib; echo precious > lib/notes", /lib\/notes/],
       ["git worktree lock .", /locked/],
     ];
-    const agents = await farm.isolate(...cases.map(([script]) => script));
-    farm.clean(agents).forEach((fate, index) => assert.match(fate, cases[index][1]));
-    assert.equal(agentsBranches(farm).split("\n").length, cases.length - 3);
-    assert.ok(farm.has("project/src/old.txt") && farm.has("project/lib/inner/README"));
+    const agents = await home.isolate(...cases.map(([script]) => script));
+    home.clean(agents).forEach((fate, index) => assert.match(fate, cases[index][1]));
+    assert.equal(agentsBranches(home).split("\n").length, cases.length - 3);
+    assert.ok(home.has("project/src/old.txt") && home.has("project/lib/inner/README"));
   });
 }
 
 test("the repository of a submodule whose files are gone keeps a worktree", async (t) => {
-  const farm = new Isolated(t);
-  farm.addSubmodule();
-  const agents = await farm.isolate(
+  const home = new WorktreeHome(t);
+  home.addSubmodule();
+  const agents = await home.isolate(
     `git submodule -q add ~/inner second; git -C second commit -q --allow-empty -m own
     git rm -qf second`,
   );
-  assert.match(farm.clean(agents)[0], /modules\/second has the only copy of the commit/);
+  assert.match(home.clean(agents)[0], /modules\/second has the only copy of the commit/);
 });
 
 test("a copy of a local file keeps a worktree once the original is gone", async (t) => {
-  const farm = new Isolated(t);
-  farm.commit({ ".gitignore": ".env\n", ".worktreeinclude": ".env\n" });
-  const original = farm.write("project/.env", "PORT=4000\n");
-  const agents = await farm.isolate("");
+  const home = new WorktreeHome(t);
+  home.commit({ ".gitignore": ".env\n", ".worktreeinclude": ".env\n" });
+  const original = home.write("project/.env", "PORT=4000\n");
+  const agents = await home.isolate("");
   rmSync(original);
-  assert.match(farm.clean(agents)[0], /ignores \.env/);
-  farm.write("project/.env", "PORT=5000\n");
-  assert.deepEqual(farm.clean(agents), ["removed"]);
+  assert.match(home.clean(agents)[0], /ignores \.env/);
+  home.write("project/.env", "PORT=5000\n");
+  assert.deepEqual(home.clean(agents), ["removed"]);
 });
 
 test("work that was squashed or picked counts as merged, and a part of it does not", async (t) => {
-  const farm = new Isolated(t);
-  farm.commit({ list: "1\n2\n3\n4\n5\n", mine: "base\n", ".gitattributes": "mine merge=keep\n" });
-  farm.git("config", "merge.keep.driver", "true");
+  const home = new WorktreeHome(t);
+  home.commit({ list: "1\n2\n3\n4\n5\n", mine: "base\n", ".gitattributes": "mine merge=keep\n" });
+  home.git("config", "merge.keep.driver", "true");
   const twice = (name) => `echo a > ${name}; git add .; git commit -qm a; echo b > ${name}2`;
-  const agents = await farm.isolate(
+  const agents = await home.isolate(
     `${twice("squashed")}; sed -i s/1/one/ list`,
     twice("picked"),
     twice("half"),
@@ -85,53 +85,53 @@ test("work that was squashed or picked counts as merged, and a part of it does n
     ": > gone; git add .; git commit -qm a; rm gone",
   );
   const [squashed, picked, half] = agents.map(({ worktree }) => worktree);
-  farm.commit({ list: "1\n2\nthree\n4\n5\n", mine: "ours\n" });
-  farm.git("merge", "--squash", squashed.branch);
-  farm.git("commit", "--message=squashed");
-  farm.commit({ squashed: "changed since\n" });
-  farm.git("cherry-pick", `${picked.base}..${picked.branch}`);
-  farm.git("cherry-pick", `${half.branch}~`);
+  home.commit({ list: "1\n2\nthree\n4\n5\n", mine: "ours\n" });
+  home.git("merge", "--squash", squashed.branch);
+  home.git("commit", "--message=squashed");
+  home.commit({ squashed: "changed since\n" });
+  home.git("cherry-pick", `${picked.base}..${picked.branch}`);
+  home.git("cherry-pick", `${half.branch}~`);
   assert.deepEqual(
-    farm.clean(agents).map((fate) => fate.replace(/.* are /, "")),
+    home.clean(agents).map((fate) => fate.replace(/.* are /, "")),
     ["removed", "removed", "not merged", "not merged", "not merged"],
   );
 });
 
 test("work that was squashed as part of another agent's counts as merged", async (t) => {
-  const farm = new Isolated(t);
-  const [first] = await farm.isolate("echo one > file");
-  const [second] = await farm.isolate(`git merge -q ${first.worktree.branch}; echo two > file`);
-  farm.git("merge", "--squash", second.worktree.branch);
-  farm.git("commit", "--message=squashed");
-  assert.deepEqual(farm.clean([first, second]), ["removed", "removed"]);
-  assert.equal(agentsBranches(farm), "");
+  const home = new WorktreeHome(t);
+  const [first] = await home.isolate("echo one > file");
+  const [second] = await home.isolate(`git merge -q ${first.worktree.branch}; echo two > file`);
+  home.git("merge", "--squash", second.worktree.branch);
+  home.git("commit", "--message=squashed");
+  assert.deepEqual(home.clean([first, second]), ["removed", "removed"]);
+  assert.equal(agentsBranches(home), "");
 });
 
 test("a checkout that failed half way is removed, unless somebody has put a file in it", async (t) => {
-  const farm = new Isolated(t);
-  farm.commit({ ".gitattributes": "vault filter=locked\n", vault: "x\n" });
-  farm.configure('[filter "locked"]\nsmudge = false\nclean = cat\nrequired = true\n');
-  const agents = await farm.isolate("", "");
+  const home = new WorktreeHome(t);
+  home.commit({ ".gitattributes": "vault filter=locked\n", vault: "x\n" });
+  home.configure('[filter "locked"]\nsmudge = false\nclean = cat\nrequired = true\n');
+  const agents = await home.isolate("", "");
   assert.match(agents[0].error, /cannot isolate.*filter/s);
-  farm.shell(`: > ${agents[1].worktree.path}/notes`);
-  assert.deepEqual(farm.clean(agents), ["removed", "notes has uncommitted changes"]);
-  assert.equal(agentsBranches(farm).split("\n").length, 1);
+  home.shell(`: > ${agents[1].worktree.path}/notes`);
+  assert.deepEqual(home.clean(agents), ["removed", "notes has uncommitted changes"]);
+  assert.equal(agentsBranches(home).split("\n").length, 1);
 });
 
 test("a worktree whose repository has moved stays until git has repaired it", async (t) => {
-  const farm = new Isolated(t);
-  const agents = await farm.isolate("");
-  renameSync(farm.cwd, join(farm.path, "moved"));
-  farm.cwd = join(farm.path, "moved");
-  farm.shell(farm.clean(agents)[0].match(/`(git worktree repair .*)`/)[1]);
-  assert.deepEqual(farm.clean(agents), ["removed"]);
+  const home = new WorktreeHome(t);
+  const agents = await home.isolate("");
+  renameSync(home.cwd, join(home.path, "moved"));
+  home.cwd = join(home.path, "moved");
+  home.shell(home.clean(agents)[0].match(/`(git worktree repair .*)`/)[1]);
+  assert.deepEqual(home.clean(agents), ["removed"]);
 });
 
 test("an artifact keeps the folder of an old attempt", async (t) => {
-  const farm = new Isolated(t);
+  const home = new WorktreeHome(t);
   const script = `review=$(dirname "$RESULT_PATH")/review.md; echo fine | tee "$review"
-    ${declare({ outcome: "done", artifacts: ["FILE"] })} sed -i "s|FILE|$review|" "$RESULT_PATH"`;
-  await farm.ended(farm.spawn(agentOf(script)));
-  assert.match(farm.text(["clean", "--older-than", "0"]), /holds the artifact outbox\/review\.md/);
-  assert.equal(readdirSync(join(farm.ledger, "attempts")).length, 1);
+    ${writeResult({ outcome: "done", artifacts: ["FILE"] })} sed -i "s|FILE|$review|" "$RESULT_PATH"`;
+  await home.ended(home.spawn(agentOf(script)));
+  assert.match(home.text(["clean", "--older-than", "0"]), /holds the artifact outbox\/review\.md/);
+  assert.equal(readdirSync(join(home.ledger, "attempts")).length, 1);
 });

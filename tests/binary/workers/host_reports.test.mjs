@@ -5,10 +5,16 @@ import { execFile } from "node:child_process";
 import test from "node:test";
 import { promisify } from "node:util";
 
-import { agentOf, done } from "../support/worker_home.mjs";
 import { goalOf, task } from "../support/goal_home.mjs";
-import { farmWithHosts, opencodeConfig, resultOf, resultPathIn, writing } from "../support/hosts.mjs";
 import { program } from "../support/home.mjs";
+import {
+  fileWriteCall,
+  homeWithHosts,
+  opencodeConfig,
+  resultOf,
+  resultPathIn,
+} from "../support/hosts.mjs";
+import { agentOf, done } from "../support/worker_home.mjs";
 
 const delegation = { description: "d", prompt: "Subtask" };
 const hosts = {
@@ -34,52 +40,52 @@ const hosts = {
 };
 
 /** Claude Code denies npm by itself, since nobody is there to allow it. */
-function forbidNpm(farm, model) {
+function forbidNpm(home, model) {
   const settings = { model: "mock/m2", permission: { bash: { "npm *": "deny" } } };
-  farm.write(".config/opencode/opencode.json", opencodeConfig(model.url, settings));
-  farm.write(".codex/rules/default.rules", 'prefix_rule(pattern=["npm"], decision="forbidden")\n');
+  home.write(".config/opencode/opencode.json", opencodeConfig(model.url, settings));
+  home.write(".codex/rules/default.rules", 'prefix_rule(pattern=["npm"], decision="forbidden")\n');
 }
 
 for (const [runtime, { shell, delegate }] of Object.entries(hosts)) {
   test(`a command that ${runtime} denies is shown as denied in every view`, async (t) => {
-    const { farm, model } = await farmWithHosts(t, function* () {
+    const { home, model } = await homeWithHosts(t, function* () {
       yield shell("npm test");
       return '```json\n{\n"reported_status": "achieved",\n"summary": "All is well."\n}\n```';
     });
-    forbidNpm(farm, model);
+    forbidNpm(home, model);
     const goal = goalOf([task("check", "Run the tests.", { runtime })], { access: "write" });
-    const file = farm.write("goal.json", JSON.stringify(goal));
-    const { env, cwd } = farm;
+    const file = home.write("goal.json", JSON.stringify(goal));
+    const { env, cwd } = home;
     const { stdout: shown } = await promisify(execFile)(program, ["run", file], { env, cwd });
     const denial = /denied .*npm test/;
     assert.match(shown, /check +achieved +.*denied .*npm test/);
 
-    const [{ id, fleet_id }] = farm.sql("SELECT id, fleet_id FROM agents");
-    assert.match(farm.text(["inspect", fleet_id]), denial);
+    const [{ id, fleet_id }] = home.sql("SELECT id, fleet_id FROM agents");
+    assert.match(home.text(["inspect", fleet_id]), denial);
     assert.match(
-      farm.text(["dashboard", "--once"]),
+      home.text(["dashboard", "--once"]),
       /Needs attention[^]*denied .*npm test[^]*Fleets/,
     );
-    const { result } = farm.call("orchestration_status", { run_id: fleet_id });
+    const { result } = home.call("orchestration_status", { run_id: fleet_id });
     assert.match(result.tasks[0].denials.join(), denial);
-    const logs = farm.text(["logs", id]);
+    const logs = home.text(["logs", id]);
     assert.match(logs, /✗ denied, and not run: .*npm test/);
     assert.doesNotMatch(logs, /→.*npm test/);
   });
 
   test(`the usage of ${runtime} counts each request once, a subagent's too`, async (t) => {
-    const { farm, model } = await farmWithHosts(t, function* (prompt, tools) {
+    const { home, model } = await homeWithHosts(t, function* (prompt, tools) {
       if (!prompt.includes("Main task")) {
         yield shell("npm run sub");
         return "Did my part.";
       }
-      yield writing(tools, resultPathIn(prompt), resultOf());
+      yield fileWriteCall(tools, resultPathIn(prompt), resultOf());
       yield* delegate();
       return "Done.";
     });
-    forbidNpm(farm, model);
-    const [agent] = await farm.ended(
-      farm.spawn({ role: "r", prompt: "Main task", runtime, access: "write" }),
+    forbidNpm(home, model);
+    const [agent] = await home.ended(
+      home.spawn({ role: "r", prompt: "Main task", runtime, access: "write" }),
     );
     assert.equal(agent.status, "complete", agent.error);
     const requests = model.requests.filter(({ tools }) => tools?.length > 0).length;
@@ -93,13 +99,13 @@ for (const [runtime, { shell, delegate }] of Object.entries(hosts)) {
 }
 
 test("Claude Code's cost is its last running total", async (t) => {
-  const { farm } = await farmWithHosts(t, function* () {});
+  const { home } = await homeWithHosts(t, function* () {});
   const results = [1, 1.1].map((total_cost_usd) => {
     const usage = { input_tokens: 10, output_tokens: 1 };
     return `echo '${JSON.stringify({ type: "result", result: "Done.", total_cost_usd, usage })}'`;
   });
-  farm.env.MESHFLEET_CLAUDE_COMMAND = farm.script("claude", done + results.join("\n"));
-  const { usage } = await farm.work("", { runtime: "claude-cli" });
+  home.env.MESHFLEET_CLAUDE_COMMAND = home.script("claude", done + results.join("\n"));
+  const { usage } = await home.work("", { runtime: "claude-cli" });
   assert.deepEqual(usage, { input_tokens: 20, output_tokens: 2, cost_usd: 1.1 });
 });
 
@@ -109,16 +115,16 @@ for (const [words, refusal] of [
   ["high demand", { status: 500 }],
 ]) {
   test(`a task that Codex refuses with "${words}" goes to another runtime`, async (t) => {
-    const { farm } = await farmWithHosts(t, () => {
+    const { home } = await homeWithHosts(t, () => {
       throw refusal;
     });
-    farm.write(".codex/config.toml", `${farm.read(".codex/config.toml")}request_max_retries = 0\n`);
-    farm.env.MESHLEDGER_FAILOVER = "command";
-    const [agent] = await farm.ended(farm.spawn(agentOf(done, { runtime: "codex-cli" })));
+    home.write(".codex/config.toml", `${home.read(".codex/config.toml")}request_max_retries = 0\n`);
+    home.env.MESHLEDGER_FAILOVER = "command";
+    const [agent] = await home.ended(home.spawn(agentOf(done, { runtime: "codex-cli" })));
     assert.deepEqual(
       [agent.status, agent.runtime_attempts],
       ["complete", ["codex-cli", "command"]],
     );
-    assert.match(farm.sql("SELECT error FROM attempts ORDER BY position")[0].error, RegExp(words));
+    assert.match(home.sql("SELECT error FROM attempts ORDER BY position")[0].error, RegExp(words));
   });
 }

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import test from "node:test";
 
 import { goalOf, task } from "../support/goal_home.mjs";
-import { farmWithHosts, resultOf, resultPathIn, writing } from "../support/hosts.mjs";
 import { until } from "../support/home.mjs";
+import { fileWriteCall, homeWithHosts, resultOf, resultPathIn } from "../support/hosts.mjs";
 
 const hosts = [
   { runtime: "opencode-cli", model: "mock/m2", observed: /^mock\/m2$/ },
@@ -16,7 +16,7 @@ const hosts = [
 
 for (const { runtime, model, observed } of hosts) {
   test(`${runtime} talks as itself, edits only if it may, and takes a turn when woken`, async (t) => {
-    const { farm } = await farmWithHosts(t, function* (prompt, tools) {
+    const { home } = await homeWithHosts(t, function* (prompt, tools) {
       const ids = prompt.match(/^\{"agent_id".*/m)?.[0];
       if (ids) {
         yield [
@@ -26,13 +26,13 @@ for (const { runtime, model, observed } of hosts) {
         return "Replied.";
       }
       yield ["send_message", { to_agent_id: "*", type: "alert", payload: "Here." }];
-      yield writing(tools, join(farm.cwd, prompt.match(/Make (\S+)/)[1]), "x");
-      yield writing(tools, resultPathIn(prompt), resultOf());
+      yield fileWriteCall(tools, join(home.cwd, prompt.match(/Make (\S+)/)[1]), "x");
+      yield fileWriteCall(tools, resultPathIn(prompt), resultOf());
       return "Tried.";
     });
     // Codex cannot open a folder with brackets in its path to a reader, which the next test has.
-    if (runtime === "codex-cli") farm.ledger = farm.env.MESHLEDGER_DIR = join(farm.path, "a (b)");
-    const fleet = farm.spawn(
+    if (runtime === "codex-cli") home.ledger = home.env.MESHLEDGER_DIR = join(home.path, "a (b)");
+    const fleet = home.spawn(
       ...["write", "read"].map((access) => ({
         role: access,
         prompt: `Make by-${access}`,
@@ -41,7 +41,7 @@ for (const { runtime, model, observed } of hosts) {
         access,
       })),
     );
-    for (const agent of await farm.ended(fleet)) {
+    for (const agent of await home.ended(fleet)) {
       assert.deepEqual(
         [agent.status, agent.error, agent.output],
         ["complete", undefined, "Tried."],
@@ -49,11 +49,11 @@ for (const { runtime, model, observed } of hosts) {
       assert.match(agent.runtime_model, observed);
       assert.ok(agent.session_id && agent.last_output_at);
       assert.deepEqual([agent.usage.input_tokens, agent.usage.output_tokens], [400, 40]);
-      assert.match(farm.run(["logs", agent.id]).stdout, /→ \w*send_message .*Here\./);
+      assert.match(home.run(["logs", agent.id]).stdout, /→ \w*send_message .*Here\./);
     }
-    assert.equal(farm.git("status", "--porcelain"), "?? by-write");
-    assert.ok(!farm.has(".local/share/opencode/snapshot"));
-    const senders = farm.sql(
+    assert.equal(home.git("status", "--porcelain"), "?? by-write");
+    assert.ok(!home.has(".local/share/opencode/snapshot"));
+    const senders = home.sql(
       "SELECT from_agent_id AS id FROM messages WHERE assurance = 'authenticated' ORDER BY 1",
     );
     assert.deepEqual(
@@ -71,21 +71,21 @@ for (const { runtime, model, observed } of hosts) {
       payload: "Done?",
       wake_peer: true,
     };
-    const { status, discussion } = await farm.serve().call("ask_peer", question);
+    const { status, discussion } = await home.serve().call("ask_peer", question);
     assert.deepEqual([status, discussion.status], ["answered", "closed"]);
-    await until(() => farm.workers().length === 0);
-    assert.equal(farm.verify().errors, 0);
+    await until(() => home.workers().length === 0);
+    assert.equal(home.verify().errors, 0);
   });
 
   test(`${runtime} completes on its own settings, and a refused key is not tried again`, async (t) => {
-    const { farm } = await farmWithHosts(t, function* (prompt, tools) {
+    const { home } = await homeWithHosts(t, function* (prompt, tools) {
       if (prompt.includes("No credit")) throw { status: 402 };
-      const outcome = yield writing(tools, resultPathIn(prompt), resultOf());
+      const outcome = yield fileWriteCall(tools, resultPathIn(prompt), resultOf());
       // Codex's own default is a sandbox in which nothing can be written.
       return outcome.includes("Read-only") ? `Done.\n${resultOf()}` : "Done.";
     });
-    const [plain, reader, refused] = await farm.ended(
-      farm.spawn(
+    const [plain, reader, refused] = await home.ended(
+      home.spawn(
         { role: "r", prompt: "Finish", runtime },
         { role: "r", prompt: "Finish", runtime, access: "read" },
         { role: "r", prompt: "No credit", runtime },
@@ -95,7 +95,7 @@ for (const { runtime, model, observed } of hosts) {
     assert.equal(refused.status, "failed");
     // A host that crashes as it starts is tried again, so it is the refusals that are counted.
     assert.equal(
-      farm.sql("SELECT id FROM attempts WHERE error LIKE '%provider says no%'").length,
+      home.sql("SELECT id FROM attempts WHERE error LIKE '%provider says no%'").length,
       1,
     );
     assert.match(refused.error, /The provider says no/);
@@ -104,23 +104,23 @@ for (const { runtime, model, observed } of hosts) {
 
 test("each host nests a task for the next, and gives its report", async (t) => {
   const runtimes = hosts.map(({ runtime }) => runtime);
-  const { farm } = await farmWithHosts(t, function* (prompt, tools) {
+  const { home } = await homeWithHosts(t, function* (prompt, tools) {
     const key = prompt.match(/Your task, ([\w-]+)/)[1];
     const runtime = runtimes[runtimes.indexOf(key) + 1] ?? "local-demo";
     const nested = yield ["goal_mesh", { tasks: [task(runtime, "Pass it on.", { runtime })] }];
     const summary = `${key}, ${nested.match(/"summary":"([^"]*)"/)[1]}`;
     const report = JSON.stringify({ reported_status: "achieved", summary, evidence: [] });
     if (key !== "claude-cli") return `Here it is:\n${report}`;
-    yield writing(tools, resultPathIn(prompt), report);
+    yield fileWriteCall(tools, resultPathIn(prompt), report);
     return "Written.";
   });
-  farm.env.MESHLEDGER_MAX_DEPTH = "4";
+  home.env.MESHLEDGER_MAX_DEPTH = "4";
   const goal = goalOf([task(runtimes[0], "Pass it on.")], {
     max_concurrency: 1,
     access: "read",
     max_attempts: 2,
   });
-  const { tasks } = await farm.serve().call("goal_mesh", goal);
+  const { tasks } = await home.serve().call("goal_mesh", goal);
   assert.equal(
     tasks[0].report?.summary ?? tasks[0].failure.message,
     `${runtimes.join(", ")}, Counted the words of the task.`,

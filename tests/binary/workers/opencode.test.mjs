@@ -4,8 +4,14 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import test from "node:test";
 
-import { farmWithHosts, opencodeConfig, resultOf, resultPathIn, writing } from "../support/hosts.mjs";
 import { program } from "../support/home.mjs";
+import {
+  fileWriteCall,
+  homeWithHosts,
+  opencodeConfig,
+  resultOf,
+  resultPathIn,
+} from "../support/hosts.mjs";
 
 function* nextMail(type) {
   while (true) {
@@ -47,13 +53,13 @@ function* worker(role, prompt, tools) {
     council = (yield* nextMail("question")).id;
   }
   yield ["cast_vote", { message_id: council, approve: true }];
-  yield writing(tools, `${role}.txt`, role);
-  yield writing(tools, resultPathIn(prompt), resultOf({ artifacts: [`${role}.txt`] }));
+  yield fileWriteCall(tools, `${role}.txt`, role);
+  yield fileWriteCall(tools, resultPathIn(prompt), resultOf({ artifacts: [`${role}.txt`] }));
   return `The ${role} is done.`;
 }
 
 test("OpenCode spawns two OpenCodes, which talk, vote and edit in worktrees of their own", async (t) => {
-  const { farm, model } = await farmWithHosts(t, (prompt, tools) => {
+  const { home, model } = await homeWithHosts(t, (prompt, tools) => {
     const role = prompt.match(/^Play the (\w+)\./)?.[1];
     return role ? worker(role, prompt, tools) : lead();
   });
@@ -61,10 +67,10 @@ test("OpenCode spawns two OpenCodes, which talk, vote and edit in worktrees of t
     $schema: "https://opencode.ai/config.json",
     mcp: { meshledger: { type: "local", command: [program, "mcp"] } },
   });
-  farm.write(".config/opencode/opencode.json", config);
+  home.write(".config/opencode/opencode.json", config);
   const host = spawn("opencode", ["run"], {
-    cwd: farm.cwd,
-    env: { ...farm.env, PWD: farm.cwd },
+    cwd: home.cwd,
+    env: { ...home.env, PWD: home.cwd },
     stdio: ["pipe", "pipe", "ignore"],
   });
   host.stdin.end("Lead a fleet.");
@@ -77,41 +83,41 @@ test("OpenCode spawns two OpenCodes, which talk, vote and edit in worktrees of t
       ["complete", undefined, `The ${role} is done.`, "mock/m2"],
     );
     assert.deepEqual(worktree.changed_files, [`${role}.txt`]);
-    assert.equal(farm.git("show", `${worktree.branch}:${role}.txt`), role);
+    assert.equal(home.git("show", `${worktree.branch}:${role}.txt`), role);
     assert.equal(Math.round(usage.cost_usd * 1e6), usage.input_tokens + 10 * usage.output_tokens);
   }
-  assert.equal(farm.git("status", "--porcelain"), "");
+  assert.equal(home.git("status", "--porcelain"), "");
   assert.deepEqual(
-    farm.sql("SELECT action, assurance, count(*) AS n FROM receipts GROUP BY 1, 2"),
+    home.sql("SELECT action, assurance, count(*) AS n FROM receipts GROUP BY 1, 2"),
     [
       { action: "ack", assurance: "authenticated", n: 1 },
       { action: "r-ack", assurance: "authenticated", n: 2 },
     ],
   );
-  assert.deepEqual(farm.sql("SELECT status FROM councils"), [{ status: "ratified" }]);
-  const [author] = farm.agents({ fleet_id });
+  assert.deepEqual(home.sql("SELECT status FROM councils"), [{ status: "ratified" }]);
+  const [author] = home.agents({ fleet_id });
   assert.match(author.session_id, /^ses_/);
   assert.match(
-    farm.run(["logs", author.id]).stdout,
+    home.run(["logs", author.id]).stdout,
     /→ meshledger_cast_vote .*\n[^]*The author is done\.\n== complete/,
   );
-  assert.equal(farm.read(".config/opencode/opencode.json"), config);
-  assert.equal(farm.verify().errors, 0);
+  assert.equal(home.read(".config/opencode/opencode.json"), config);
+  assert.equal(home.verify().errors, 0);
 });
 
 test("the user's own rules stand, and those of an agent do not outrank read access", async (t) => {
-  const { farm, model } = await farmWithHosts(t, function* (prompt, tools) {
-    yield writing(tools, prompt.match(/^\S+/)[0], "x");
-    yield writing(tools, resultPathIn(prompt), resultOf());
+  const { home, model } = await homeWithHosts(t, function* (prompt, tools) {
+    yield fileWriteCall(tools, prompt.match(/^\S+/)[0], "x");
+    yield fileWriteCall(tools, resultPathIn(prompt), resultOf());
     return "Tried.";
   });
   const rules = {
     permission: { edit: { "*.secret": "deny" }, meshledger_spawn_fleet: "deny" },
     agent: { eager: { permission: { edit: "allow" } } },
   };
-  farm.write(".config/opencode/opencode.json", opencodeConfig(model.url, rules));
-  const agents = await farm.ended(
-    farm.spawn(
+  home.write(".config/opencode/opencode.json", opencodeConfig(model.url, rules));
+  const agents = await home.ended(
+    home.spawn(
       { role: "r", prompt: "a.secret", access: "write" },
       { role: "r", prompt: "b.txt", access: "read", agent: "eager" },
       { role: "r", prompt: "c.secret", agent: "unknown" },
@@ -124,5 +130,5 @@ test("the user's own rules stand, and those of an agent do not outrank read acce
   );
   assert.match(agents[3].error, /unknown not found/);
   assert.doesNotMatch(JSON.stringify(model.requests), /meshledger_spawn_fleet/);
-  assert.equal(farm.git("status", "--porcelain"), "");
+  assert.equal(home.git("status", "--porcelain"), "");
 });

@@ -5,9 +5,9 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 
-import { agentOf, awaitFile, done, Farm } from "../support/worker_home.mjs";
-import { Graphs, task } from "../support/goal_home.mjs";
+import { GoalHome, task } from "../support/goal_home.mjs";
 import { Home, message, until } from "../support/home.mjs";
+import { agentOf, awaitFile, done, WorkerHome } from "../support/worker_home.mjs";
 
 const secret = "q7Lm2Vx9Rt4Kp8Zw3Hn6";
 
@@ -20,9 +20,9 @@ const matching = ["redact", "--matching", "-"];
 const input = { input: `${secret}\n` };
 
 test("a worker's keys reach no stream, result, message or commit message", async (t) => {
-  const farm = new Farm(t, { PAYMENTS_API_KEY: secret, DB_PASSWORD: 'pa"ss-w0rd' });
-  farm.makeRepository();
-  const agent = await farm.work(
+  const home = new WorkerHome(t, { PAYMENTS_API_KEY: secret, DB_PASSWORD: 'pa"ss-w0rd' });
+  home.makeRepository();
+  const agent = await home.work(
     String.raw`K=$PAYMENTS_API_KEY; env; env >&2; touch made
     printf %s "$K" | head -c 9; sleep 0.2; echo "$K" | tail -c +10
     echo '{"said": "pa\'"$(echo "$DB_PASSWORD" | tail -c +3)"'"}'
@@ -36,15 +36,15 @@ test("a worker's keys reach no stream, result, message or commit message", async
   assert.ok(
     agent.output.includes('\n[removed]\n{"said": "[removed]"}\nghp_[removed]\nordinary words\n'),
   );
-  assert.equal(farm.git("log", "-1", "--format=%s", agent.worktree.branch), "Set [removed]");
-  assert.deepEqual(farm.sql("SELECT payload FROM messages")[0].payload, "use [removed]");
+  assert.equal(home.git("log", "-1", "--format=%s", agent.worktree.branch), "Set [removed]");
+  assert.deepEqual(home.sql("SELECT payload FROM messages")[0].payload, "use [removed]");
   for (const value of [secret, "ss-w0rd", [...secret].reverse().join("")])
-    assert.deepEqual(holdersOf(value, farm.ledger), []);
-  assert.equal(farm.verify().errors, 0);
+    assert.deepEqual(holdersOf(value, home.ledger), []);
+  assert.equal(home.verify().errors, 0);
 });
 
 test("a key in a task's report is masked, in the ledger and in the report's file", (t) => {
-  const home = new Graphs(t, { PAYMENTS_API_KEY: secret });
+  const home = new GoalHome(t, { PAYMENTS_API_KEY: secret });
   const script = `echo '{"status": "achieved", "summary": "s", "evidence": ["'$PAYMENTS_API_KEY'"]}' > "$RESULT_PATH"`;
   assert.deepEqual(home.mesh([task("a", script)]).tasks[0].report.evidence, [
     { claim: "[removed]" },
@@ -54,11 +54,11 @@ test("a key in a task's report is masked, in the ledger and in the report's file
 });
 
 test("a key in the result of a worker whose supervisor is lost is masked too", async (t) => {
-  const farm = new Farm(t, { PAYMENTS_API_KEY: secret });
-  const fleet = farm.spawn('env > "$RESULT_PATH"; echo $PPID > ~/supervisor; sleep 600');
-  process.kill(Number(await farm.line("supervisor")), "SIGKILL");
-  await until(() => farm.agents(fleet)[0].status === "interrupted");
-  assert.deepEqual(holdersOf(secret, farm.ledger), []);
+  const home = new WorkerHome(t, { PAYMENTS_API_KEY: secret });
+  const fleet = home.spawn('env > "$RESULT_PATH"; echo $PPID > ~/supervisor; sleep 600');
+  process.kill(Number(await home.line("supervisor")), "SIGKILL");
+  await until(() => home.agents(fleet)[0].status === "interrupted");
+  assert.deepEqual(holdersOf(secret, home.ledger), []);
 });
 
 test("redact --matching erases what an earlier redaction left in free space", (t) => {
@@ -75,58 +75,58 @@ test("redact --matching erases what an earlier redaction left in free space", (t
 });
 
 test("redact --matching erases every copy that we hold, keeps the logs and names the rest", async (t) => {
-  const farm = new Farm(t);
-  farm.makeRepository();
+  const home = new WorkerHome(t);
+  home.makeRepository();
   // The second copy in its output lies across two reads of the file.
-  const agent = await farm.work(
+  const agent = await home.work(
     `echo before ${secret} after; head -c 65495 /dev/zero | tr '\\0' .; echo ${secret}
     echo ${secret} > config; echo '{"outcome": "done", "summary": "Set ${secret}"}' > "$RESULT_PATH"`,
     { isolation: "worktree" },
   );
-  farm.call("send_message", message({ payload: `use ${secret}`, idempotency_key: "k" }));
-  farm.call("send_message", message({ payload: "harmless" }));
-  farm.text(["backup", join(farm.path, "backup")]);
-  farm.text(["export", "-o", join(farm.path, "export.json")]);
-  const before = holdersOf(secret, join(farm.ledger, "attempts"));
+  home.call("send_message", message({ payload: `use ${secret}`, idempotency_key: "k" }));
+  home.call("send_message", message({ payload: "harmless" }));
+  home.text(["backup", join(home.path, "backup")]);
+  home.text(["export", "-o", join(home.path, "export.json")]);
+  const before = holdersOf(secret, join(home.ledger, "attempts"));
 
-  const rehearsal = farm.text([...matching, "--dry-run"], input);
+  const rehearsal = home.text([...matching, "--dry-run"], input);
   assert.match(rehearsal, /^Would erase:\n.*AgentSpawned.*AttemptEnded.*MessageSent.*stdout/s);
-  assert.deepEqual(holdersOf(secret, join(farm.ledger, "attempts")), before);
-  assert.equal(farm.verify().log.redactions, 0);
+  assert.deepEqual(holdersOf(secret, join(home.ledger, "attempts")), before);
+  assert.equal(home.verify().log.redactions, 0);
 
-  const shown = farm.text(matching, input);
+  const shown = home.text(matching, input);
   const { commit, path } = agent.worktree;
-  assert.deepEqual(holdersOf(secret, farm.ledger), [join(path, "config")]);
+  assert.deepEqual(holdersOf(secret, home.ledger), [join(path, "config")]);
   for (const place of [
     join(path, "config"),
     `the message of commit ${commit}`,
     `a file of commit ${commit}`,
-    `${farm.path}/backup, a copy that holds it`,
-    `${farm.path}/export.json, a copy that holds it`,
+    `${home.path}/backup, a copy that holds it`,
+    `${home.path}/export.json, a copy that holds it`,
   ])
     assert.ok(shown.split("left to you")[1].includes(place) && rehearsal.includes(place), shown);
   assert.ok(!(shown + rehearsal).includes(secret));
-  assert.match(farm.text(["logs", agent.id]), /^before \*{20} after$/m);
+  assert.match(home.text(["logs", agent.id]), /^before \*{20} after$/m);
   assert.deepEqual(
-    farm.call("get_inbox", { agent_id: "b" }).messages.map(({ payload }) => payload),
+    home.call("get_inbox", { agent_id: "b" }).messages.map(({ payload }) => payload),
     ["[redacted]", "harmless"],
   );
-  assert.match(farm.text(["verify"]), /Verdict: clean/);
-  assert.match(farm.text(matching, input), /do not hold that value/);
+  assert.match(home.text(["verify"]), /Verdict: clean/);
+  assert.match(home.text(matching, input), /do not hold that value/);
 });
 
 test("redact --matching fails while a copy is in use, and finishes when run again", async (t) => {
-  const farm = new Farm(t);
-  const fleet = farm.spawn(agentOf(`echo ${secret}; echo > ~/said; ${awaitFile("go")}${done}`));
-  await until(() => farm.has("said"));
+  const home = new WorkerHome(t);
+  const fleet = home.spawn(agentOf(`echo ${secret}; echo > ~/said; ${awaitFile("go")}${done}`));
+  await until(() => home.has("said"));
   assert.match(
-    farm.failure(1, matching, input),
+    home.failure(1, matching, input),
     /Still in use.*AgentSpawned\), until agent \S+ has ended.*has the ledger open/s,
   );
-  farm.write("go");
-  await farm.ended(fleet);
-  farm.text(matching, input);
-  assert.deepEqual(holdersOf(secret, farm.ledger), []);
+  home.write("go");
+  await home.ended(fleet);
+  home.text(matching, input);
+  assert.deepEqual(holdersOf(secret, home.ledger), []);
 });
 
 test("redact --matching reaches a letter's file and an escaped copy, and names a hashed field", (t) => {

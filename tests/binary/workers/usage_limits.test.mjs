@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { agentOf, done } from "../support/worker_home.mjs";
-import { achieved, goalOf, Graphs, outcomes, task } from "../support/goal_home.mjs";
-import { farmWithHosts } from "../support/hosts.mjs";
+import { achieved, GoalHome, goalOf, outcomes, task } from "../support/goal_home.mjs";
 import { until } from "../support/home.mjs";
+import { homeWithHosts } from "../support/hosts.mjs";
+import { agentOf, done } from "../support/worker_home.mjs";
 
 const say = (...events) => events.map((event) => `echo '${JSON.stringify(event)}'; `).join("");
 const seconds = () => Math.floor(Date.now() / 1000);
@@ -23,7 +23,7 @@ const refusal = (resetsAt) =>
   ) + "exit 1; ";
 
 /** Its Claude Code runs `script` first, notes each launch, and then does any task. */
-class Limited extends Graphs {
+class UsageLimitHome extends GoalHome {
   constructor(t, script, env) {
     super(t, { MESHLEDGER_MAX_WORKERS: "1", ...env });
     const success = say({ type: "result", is_error: false, result: "ok" });
@@ -54,7 +54,7 @@ test("the queue waits for the reset time, and goes on with nobody looking", asyn
     '"RESET"',
     `'$(tee "$HOME/reset" <<< $(( $(date +%s) + 3 )))'`,
   );
-  const home = new Limited(t, refusedOnce(script));
+  const home = new UsageLimitHome(t, refusedOnce(script));
   const fleet = home.spawnOnClaude(3);
   await until(() => home.launches().length === 4);
   assert.ok(
@@ -68,7 +68,7 @@ test("the queue waits for the reset time, and goes on with nobody looking", asyn
 });
 
 test("every view says until when, other runtimes run, and cancelling ends the hold", async (t) => {
-  const home = new Limited(t, refusedOnce(refusal(distant)));
+  const home = new UsageLimitHome(t, refusedOnce(refusal(distant)));
   const fleet = home.spawnOnClaude(2);
   await home.held(fleet);
   assert.match(home.text(["inspect", fleet.fleet_id]), waitingText);
@@ -86,7 +86,7 @@ test("every view says until when, other runtimes run, and cancelling ends the ho
 });
 
 test("without a reset time it backs off, beyond the usual three attempts", async (t) => {
-  const home = new Limited(t, `[ $(wc -l < "$HOME/launches") -gt 4 ] || { ${refusal()} }; `);
+  const home = new UsageLimitHome(t, `[ $(wc -l < "$HOME/launches") -gt 4 ] || { ${refusal()} }; `);
   const [agent] = await home.ended(home.spawnOnClaude(1));
   assert.deepEqual([agent.status, agent.spawn_attempt], ["complete", 5]);
   home.verify();
@@ -94,13 +94,13 @@ test("without a reset time it backs off, beyond the usual three attempts", async
 
 test("the wait is no part of a worker's time", async (t) => {
   const script = refusal("RESET").replace('"RESET"', `'$(( $(date +%s) + 7 ))'`);
-  const home = new Limited(t, refusedOnce(script), { MESHFLEET_AGENT_TIMEOUT_MS: "5000" });
+  const home = new UsageLimitHome(t, refusedOnce(script), { MESHFLEET_AGENT_TIMEOUT_MS: "5000" });
   assert.equal((await home.ended(home.spawnOnClaude(1)))[0].status, "complete");
 });
 
 test("a worker that had begun its work is not run again, and the rest wait", async (t) => {
   const edit = { type: "assistant", message: { content: [{ type: "tool_use", name: "Bash" }] } };
-  const home = new Limited(t, say(edit) + refusal(distant));
+  const home = new UsageLimitHome(t, say(edit) + refusal(distant));
   const fleet = home.spawnOnClaude(2);
   await until(() => home.agents(fleet)[1].waiting);
   assert.deepEqual(
@@ -111,7 +111,7 @@ test("a worker that had begun its work is not run again, and the rest wait", asy
 });
 
 test("with a runtime to fail over to, nothing waits", async (t) => {
-  const home = new Limited(t, refusal(distant), { MESHLEDGER_FAILOVER: "command" });
+  const home = new UsageLimitHome(t, refusal(distant), { MESHLEDGER_FAILOVER: "command" });
   home.env.MESHLEDGER_COMMAND = JSON.stringify(["bash", "-c", done]);
   const agents = await home.ended(home.spawnOnClaude(2));
   assert.deepEqual(
@@ -121,7 +121,7 @@ test("with a runtime to fail over to, nothing waits", async (t) => {
 });
 
 test("a run's held tasks give their permits to others, and cancelling it ends the hold", async (t) => {
-  const home = new Limited(t, refusedOnce(refusal(distant)));
+  const home = new UsageLimitHome(t, refusedOnce(refusal(distant)));
   const tasks = [onClaude("a"), onClaude("b"), onClaude("c"), task("other")];
   const { run_id } = home.call(
     "goal_mesh",
@@ -144,7 +144,7 @@ test("a run's held tasks give their permits to others, and cancelling it ends th
 
 test("a run says that it waits, and then ends without using up an attempt", (t) => {
   const script = refusal("RESET").replace('"RESET"', `'$(( $(date +%s) + 2 ))'`);
-  const home = new Limited(t, refusedOnce(script));
+  const home = new UsageLimitHome(t, refusedOnce(script));
   const goal = goalOf([onClaude("a"), onClaude("b", { depends_on: ["a"] })]);
   const text = home.text(["run", home.write("goal.json", JSON.stringify(goal))]);
   assert.match(text, /a: waiting_provider, waiting for the provider until .*2 of 2 reported/s);
@@ -152,14 +152,14 @@ test("a run says that it waits, and then ends without using up an attempt", (t) 
 });
 
 test("the real Codex is held to the minute that it names, in the user's time zone", async (t) => {
-  const { farm } = await farmWithHosts(t, () => {
+  const { home } = await homeWithHosts(t, () => {
     throw { status: 429, type: "usage_limit_reached", resets_at: distant };
   });
-  farm.env.TZ = "<+0530>-5:30";
-  const fleet = farm.spawn(agentOf("", { runtime: "codex-cli" }));
+  home.env.TZ = "<+0530>-5:30";
+  const fleet = home.spawn(agentOf("", { runtime: "codex-cli" }));
   const time = await until(async () => {
     await sleep(200);
-    return farm.agents(fleet)[0].waiting_until;
+    return home.agents(fleet)[0].waiting_until;
   });
   assert.equal(time, (Math.floor(distant / 60) + 1) * 60000);
 });

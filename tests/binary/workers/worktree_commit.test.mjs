@@ -4,40 +4,40 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import test from "node:test";
 
-import { achieved, Graphs, outcomes, task } from "../support/goal_home.mjs";
-import { Isolated, oddSettings } from "../support/worktree_home.mjs";
+import { achieved, GoalHome, outcomes, task } from "../support/goal_home.mjs";
+import { unusualGitSettings, WorktreeHome } from "../support/worktree_home.mjs";
 
 const markers = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n";
 
 /** The branches `other-text` and `other-binary` each conflict with main in that file. */
-function withConflicts(farm) {
-  farm.commit({ text: "base\n", binary: "\0base" });
+function withConflicts(home) {
+  home.commit({ text: "base\n", binary: "\0base" });
   for (const name of ["text", "binary"]) {
-    farm.git("switch", "--create", `other-${name}`, "main");
-    farm.commit({ [name]: name === "text" ? "theirs\n" : "\0theirs" });
+    home.git("switch", "--create", `other-${name}`, "main");
+    home.commit({ [name]: name === "text" ? "theirs\n" : "\0theirs" });
   }
-  farm.git("switch", "main");
-  farm.commit({ text: "ours\n", binary: "\0ours" });
+  home.git("switch", "main");
+  home.commit({ text: "ours\n", binary: "\0ours" });
 }
 
-async function expectRefusals(farm, cases) {
-  const agents = await farm.isolate(...cases.map(([script]) => script));
+async function expectRefusals(home, cases) {
+  const agents = await home.isolate(...cases.map(([script]) => script));
   agents.forEach(({ status, error, worktree }, index) => {
     const [script, reason] = cases[index];
     assert.deepEqual([status, worktree.commit], ["failed", ""], script);
     assert.match(error, reason);
     assert.ok(error.endsWith(`kept in ${worktree.path}`) && existsSync(worktree.path));
     assert.equal(
-      farm.git("log", "--author=meshledger.invalid", "--format=%s", worktree.branch),
+      home.git("log", "--author=meshledger.invalid", "--format=%s", worktree.branch),
       "",
     );
   });
-  assert.ok(!farm.clean(agents).includes("removed"));
-  assert.equal(farm.verify().errors, 0);
+  assert.ok(!home.clean(agents).includes("removed"));
+  assert.equal(home.verify().errors, 0);
 }
 
-async function expectCommits(farm, scripts) {
-  const agents = await farm.isolate(...scripts);
+async function expectCommits(home, scripts) {
+  const agents = await home.isolate(...scripts);
   agents.forEach(({ error, worktree }, index) => {
     assert.deepEqual([error, worktree.uncommitted], [undefined, false], scripts[index]);
     assert.notEqual(worktree.commit, worktree.base, scripts[index]);
@@ -46,17 +46,17 @@ async function expectCommits(farm, scripts) {
 
 for (const [name, settings] of [
   ["usual", ""],
-  ["odd", oddSettings],
+  ["odd", unusualGitSettings],
 ]) {
   test(`harmful work is refused by file and reason, and kept, under ${name} git settings`, async (t) => {
-    const farm = new Isolated(t);
-    farm.commit({ ".gitignore": "node_modules/\n" });
-    farm.write("project/node_modules/a/index.js");
-    withConflicts(farm);
-    farm.addSubmodule();
-    farm.configure(settings);
+    const home = new WorktreeHome(t);
+    home.commit({ ".gitignore": "node_modules/\n" });
+    home.write("project/node_modules/a/index.js");
+    withConflicts(home);
+    home.addSubmodule();
+    home.configure(settings);
     const commit = "git add -A; git commit -qm own";
-    await expectRefusals(farm, [
+    await expectRefusals(home, [
       ["git merge other-text", /text has conflict markers/],
       [`git merge other-text; ${commit}`, /text has conflict markers/],
       ["git merge other-binary", /binary has a conflict that is not resolved/],
@@ -75,11 +75,11 @@ for (const [name, settings] of [
 }
 
 test("a worker's own commit is screened though it has pushed it, or put a branch on it", async (t) => {
-  const farm = new Isolated(t);
-  withConflicts(farm);
-  farm.configure("[core]\nlogAllRefUpdates = false\n");
+  const home = new WorktreeHome(t);
+  withConflicts(home);
+  home.configure("[core]\nlogAllRefUpdates = false\n");
   const commit = "git add -A; git commit -qm own";
-  const [conflicted, leaking] = await farm.isolate(
+  const [conflicted, leaking] = await home.isolate(
     `git merge other-text; ${commit}; git branch backup`,
     `env > new; ${commit}; git update-ref refs/remotes/origin/fix @`,
   );
@@ -88,11 +88,11 @@ test("a worker's own commit is screened though it has pushed it, or put a branch
 });
 
 test("work that only resembles the harmful is committed", async (t) => {
-  const farm = new Isolated(t);
-  farm.commit({ "manual.md": markers, ".gitattributes": "fixture conflict-marker-size=32\n" });
-  withConflicts(farm);
-  farm.addSubmodule();
-  await expectCommits(farm, [
+  const home = new WorktreeHome(t);
+  home.commit({ "manual.md": markers, ".gitattributes": "fixture conflict-marker-size=32\n" });
+  withConflicts(home);
+  home.addSubmodule();
+  await expectCommits(home, [
     "git merge other-text; echo both > text",
     "git merge other-binary; git checkout --ours binary; git add binary",
     "printf 'Heading\n=======\n' > new.rst",
@@ -109,20 +109,20 @@ test("work that only resembles the harmful is committed", async (t) => {
 });
 
 test("the automatic commit keeps to other agents' claims", async (t) => {
-  const farm = new Isolated(t);
-  farm.call("claim_paths", { paths: ["src", "api"] }, farm.as("alice"));
+  const home = new WorktreeHome(t);
+  home.call("claim_paths", { paths: ["src", "api"] }, home.as("alice"));
   const held = /src\/old.txt is held by alice, who claimed src\/\*\*/;
-  await expectRefusals(farm, [
+  await expectRefusals(home, [
     ["echo mine > src/old.txt", held],
     ["mv src/old.txt moved", held],
     ["git rm -q src/old.txt; git commit -qm own", held],
     ["mkdir api; : > api/new", /api\/new is held by alice/],
   ]);
 
-  farm.git("switch", "--create", "alices");
-  farm.commit({ "src/old.txt": "hers\n" });
-  farm.git("switch", "main");
-  await expectCommits(farm, [
+  home.git("switch", "--create", "alices");
+  home.commit({ "src/old.txt": "hers\n" });
+  home.git("switch", "main");
+  await expectCommits(home, [
     `"$ML" call claim_paths '{"paths": ["own"]}'; : > own`,
     "git merge -q alices; : > new",
     "git merge -q --no-ff --no-commit alices",
@@ -130,17 +130,17 @@ test("the automatic commit keeps to other agents' claims", async (t) => {
 });
 
 test("a commit that git cannot make fails the agent", async (t) => {
-  const farm = new Isolated(t);
-  await expectRefusals(farm, [
+  const home = new WorktreeHome(t);
+  await expectRefusals(home, [
     [": > new; : > $(git rev-parse --git-dir)/index.lock", /git add failed: .*index\.lock/],
   ]);
 });
 
 test("a task whose work is refused fails on each attempt, and frees no dependent", (t) => {
-  const farm = new Graphs(t);
-  farm.makeRepository();
+  const home = new GoalHome(t);
+  home.makeRepository();
   const commit = "git add link; git -c user.name=a -c user.email=a@example.com commit -qm own";
-  const result = farm.mesh(
+  const result = home.mesh(
     [
       task("link", `ln -s /usr link; ${commit}; ${achieved}`),
       task("next", achieved, { depends_on: ["link"] }),
@@ -150,14 +150,14 @@ test("a task whose work is refused fails on each attempt, and frees no dependent
   assert.equal(outcomes(result)[0], "failed:child_error");
   assert.match(result.tasks[0].failure.message, /link is a link to \/usr/);
   assert.equal(result.tasks[0].worktree.commit, "");
-  assert.deepEqual(farm.starts(), ["link", "link"]);
-  assert.equal(farm.verify().errors, 0);
+  assert.deepEqual(home.starts(), ["link", "link"]);
+  assert.equal(home.verify().errors, 0);
 });
 
 test("an edit outside a sparse checkout is committed with the rest", async (t) => {
-  const farm = new Isolated(t);
-  farm.commit({ "a/x": "1", "b/y": "1" });
-  farm.git("sparse-checkout", "set", "a");
-  const [{ worktree }] = await farm.isolate("mkdir -p b; echo 2 > b/y; echo 2 > a/x");
-  assert.equal(farm.git("diff", "--name-only", "main", worktree.commit), "a/x\nb/y");
+  const home = new WorktreeHome(t);
+  home.commit({ "a/x": "1", "b/y": "1" });
+  home.git("sparse-checkout", "set", "a");
+  const [{ worktree }] = await home.isolate("mkdir -p b; echo 2 > b/y; echo 2 > a/x");
+  assert.equal(home.git("diff", "--name-only", "main", worktree.commit), "a/x\nb/y");
 });

@@ -1,8 +1,8 @@
 // Falsifies `corpus/records.json` at random.
 
-import { page, seeded } from "../../support/home.mjs";
+import { readSource, seeded } from "../../support/home.mjs";
 
-const baseline = page("corpus/records.json");
+const baseline = readSource("corpus/records.json");
 
 const agents = ["lead", "builder", "tester", "planner", "scout"];
 const messages = ["handoff", "notice", "motion", "tip", "ask", "answer", "reply3"];
