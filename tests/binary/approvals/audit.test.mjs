@@ -9,7 +9,8 @@ import { ApprovalHome, numbers } from "../support/approval_home.mjs";
 import { readSource, shellBlocksOf } from "../support/home.mjs";
 import { atTerminal } from "../support/keys.mjs";
 
-const [enrol, pin, propose, approve, hook, send, ci] = shellBlocksOf("docs/guides/approvals.md");
+const [enrol, pin, propose, approve] = shellBlocksOf("docs/guides/approvals.md");
+const [hook, send, ci] = shellBlocksOf("docs/guides/gate.md");
 
 /** Each history here has a commit without approval, unless `status` says otherwise. */
 const audit = (home, args, status = 1) =>
