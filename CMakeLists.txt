@@ -20,15 +20,17 @@ if("${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU 12|Cl
 endif()
 
 include(cmake/dependencies.cmake)
-include(cmake/rooms.cmake)
+include(cmake/modules.cmake)
 if(SANITIZE)
   include(cmake/sanitizers.cmake)
 endif()
 
-# A room may use only the ones before it. tests/room_order.cmake holds the includes to that.
-set(ROOMS schema eventlog mesh projections inspect runtime mcp bridges cli)
-foreach(room IN LISTS ROOMS)
-  add_subdirectory(${room})
+include(cmake/precompiled.cmake)
+
+# Each folder's CMakeLists.txt names the modules that it uses.
+foreach(folder IN ITEMS platform schema settings eventlog mesh projections approvals workers inspect
+                        mcp bridges cli)
+  add_subdirectory(${folder})
 endforeach()
 add_subdirectory(packaging)
 

@@ -4,12 +4,12 @@
 #include <benchmark/benchmark.h>
 
 #include "bench/filled_ledger.hpp"
-#include "runtime/git/git.hpp"
+#include "platform/git/git.hpp"
 
 namespace meshledger {
 namespace {
 
-using Words = runtime::Git::Words;
+using Words = git::Git::Words;
 
 /// A repository whose last three commits a person has approved.
 class Project {
@@ -18,7 +18,7 @@ class Project {
     environment_.set("HOME", folder_.path().string());
     environment_.set("MESHLEDGER_DIR", ledger.folder.path().string());
     write_file(folder_.path() / ".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
-    const runtime::Git git{folder_.path(), environment_, runtime::run_to_end};
+    const git::Git git{folder_.path(), environment_, run_to_end};
     git({"init"});
     for (const auto* name : {"start", "one", "two", "three"}) {
       write_file(folder_.path() / name, name);
@@ -45,22 +45,21 @@ class Project {
 
   /// Returns the output, and throws unless it exits with 0.
   std::string run(Words arguments) const {
-    const auto output = runtime::memory_file();
-    const auto errors = runtime::memory_file();
+    const auto output = memory_file();
+    const auto errors = memory_file();
     const int status =
-        runtime::run_to_end({.program = MESHLEDGER_PROGRAM,
-                             .arguments = std::move(arguments),
-                             .environment = environment_,
-                             .directory = folder_.path(),
-                             .descriptors = {errors.number(), output.number(), errors.number()}});
-    if (status != 0)
-      throw std::runtime_error{runtime::content_of(output) + runtime::content_of(errors)};
-    return runtime::content_of(output);
+        run_to_end({.program = MESHLEDGER_PROGRAM,
+                    .arguments = std::move(arguments),
+                    .environment = environment_,
+                    .directory = folder_.path(),
+                    .descriptors = {errors.number(), output.number(), errors.number()}});
+    if (status != 0) throw std::runtime_error{content_of(output) + content_of(errors)};
+    return content_of(output);
   }
 
  private:
   TemporaryFolder folder_;
-  runtime::Environment environment_ = runtime::Environment::of_this_process().only({"PATH"});
+  Environment environment_ = Environment::of_this_process().only({"PATH"});
   std::string council_;
 };
 

@@ -12,7 +12,7 @@
 #include "eventlog/cluster/commits.hpp"
 #include "eventlog/cluster/founding.hpp"
 #include "eventlog/cluster/membership.hpp"
-#include "eventlog/cluster/stream.hpp"
+#include "eventlog/cluster/nats/stream.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger {

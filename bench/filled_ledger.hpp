@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "mesh/core/requests.hpp"
 #include "mesh/messages/rules.hpp"
-#include "mesh/requests.hpp"
-#include "projections/store.hpp"
+#include "projections/store/store.hpp"
 
 namespace meshledger {
 

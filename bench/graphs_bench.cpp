@@ -7,8 +7,8 @@
 
 #include "bench/timing.hpp"
 #include "cli/workspace.hpp"
-#include "mcp/catalog.hpp"
-#include "runtime/declaration.hpp"
+#include "mcp/tools/catalog.hpp"
+#include "workers/output/declaration.hpp"
 
 namespace meshledger {
 namespace {
@@ -45,7 +45,7 @@ JsonArray tasks_of(Layout layout, std::int64_t size) {
 void run_graph(benchmark::State& state, const Path& folder, Layout layout) {
   const auto script = fmt::format(
       R"(echo $EPOCHREALTIME >> {0}; echo '{{"schema": "{1}", "outcome": "done", "summary": "s"}}' > $RESULT_PATH; echo $EPOCHREALTIME >> {0})",
-      (folder / "times").string(), runtime::result_schema);
+      (folder / "times").string(), workers::result_schema);
   const auto command = to_text(to_json(std::vector<std::string>{"/bin/bash", "-c", script}));
   cli::Workspace workspace{
       {.environment = {{"MESHLEDGER_COMMAND", command}, {"MESHLEDGER_GRAPH_MAX_TASKS", "10000"}},

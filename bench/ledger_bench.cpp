@@ -7,11 +7,11 @@
 
 #include "bench/filled_ledger.hpp"
 #include "bench/proc.hpp"
-#include "inspect/mail.hpp"
 #include "inspect/verify/verify.hpp"
+#include "inspect/views/mail.hpp"
 #include "mesh/messages/inbox.hpp"
-#include "projections/queries.hpp"
-#include "projections/timeline.hpp"
+#include "projections/queries/queries.hpp"
+#include "projections/queries/timeline.hpp"
 
 namespace meshledger {
 namespace {

@@ -15,19 +15,19 @@ namespace meshledger {
 class NatsServers {
  public:
   NatsServers() {
-    const auto program = runtime::Environment::of_this_process().locate("nats-server");
+    const auto program = Environment::of_this_process().locate("nats-server");
     const auto nowhere = Descriptor::open("/dev/null", O_RDWR);
     const std::vector routes{free_url(), free_url(), free_url()};
     for (const auto& route : routes) {
       const auto name = fmt::format("n{}", urls_.size());
       const auto& url = urls_.emplace_back(free_url());
-      pids_.push_back(runtime::start_child(
-          {.program = program.value_or("/usr/sbin/nats-server"),
-           .arguments = {"--name", name, "--addr", "127.0.0.1", "--port",
-                         url.substr(url.rfind(':') + 1), "--jetstream", "--store_dir",
-                         folder_.path() / name, "--cluster_name", "bench", "--cluster", route,
-                         "--routes", fmt::to_string(fmt::join(routes, ","))},
-           .descriptors = {nowhere.number(), nowhere.number(), nowhere.number()}}));
+      pids_.push_back(
+          start_child({.program = program.value_or("/usr/sbin/nats-server"),
+                       .arguments = {"--name", name, "--addr", "127.0.0.1", "--port",
+                                     url.substr(url.rfind(':') + 1), "--jetstream", "--store_dir",
+                                     folder_.path() / name, "--cluster_name", "bench", "--cluster",
+                                     route, "--routes", fmt::to_string(fmt::join(routes, ","))},
+                       .descriptors = {nowhere.number(), nowhere.number(), nowhere.number()}}));
     }
     // For them to listen. Founding a stream then waits for their election.
     std::this_thread::sleep_for(std::chrono::seconds{1});
@@ -39,7 +39,7 @@ class NatsServers {
   ~NatsServers() {
     for (const int pid : pids_) {
       kill(pid, SIGKILL);
-      runtime::wait_for_child(pid);
+      wait_for_child(pid);
     }
   }
 

@@ -30,12 +30,12 @@ inline std::string read_through(const Descriptor& from, std::string_view wanted)
 class Served {
  public:
   explicit Served(const cli::Settings& settings) {
-    const auto output = runtime::Pipe::open();
-    pid_ = runtime::start_child(
-        {.program = settings.program,
-         .arguments = {"serve", "--port", "0", "--ledger", settings.ledger().string()},
-         .environment = settings.environment,
-         .descriptors = {STDIN_FILENO, output.writer.number(), STDERR_FILENO}});
+    const auto output = Pipe::open();
+    pid_ =
+        start_child({.program = settings.program,
+                     .arguments = {"serve", "--port", "0", "--ledger", settings.ledger().string()},
+                     .environment = settings.environment,
+                     .descriptors = {STDIN_FILENO, output.writer.number(), STDERR_FILENO}});
     const auto greeting = read_through(output.reader, "\n");
     port_ = static_cast<std::uint16_t>(
         std::stoi(greeting.substr(greeting.rfind(':', greeting.find('\n')) + 1)));
@@ -46,7 +46,7 @@ class Served {
 
   ~Served() {
     kill(pid_, SIGTERM);
-    runtime::wait_for_child(pid_);
+    wait_for_child(pid_);
   }
 
   int pid() const { return pid_; }

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "schema/time.hpp"
+#include "platform/formats/time.hpp"
 
 namespace meshledger {
 

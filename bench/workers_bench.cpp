@@ -6,7 +6,7 @@
 
 #include "bench/proc.hpp"
 #include "cli/workspace.hpp"
-#include "mcp/catalog.hpp"
+#include "mcp/tools/catalog.hpp"
 
 namespace meshledger {
 namespace {

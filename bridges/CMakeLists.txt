@@ -1,5 +1,3 @@
 include(web/assets.cmake)
 
-add_room(bridges
-  PUBLIC mcp
-  PRIVATE Boost::url OpenSSL::SSL)
+add_module(USES mcp platform/http)

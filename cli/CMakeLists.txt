@@ -1,10 +1,10 @@
-file(READ hosts/opencode_plugin.ts opencode_plugin)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS hosts/opencode_plugin.ts)
-configure_file(hosts/opencode_plugin.hpp.in
-  ${PROJECT_BINARY_DIR}/generated/cli/hosts/opencode_plugin.hpp @ONLY)
+file(READ setup/hosts/opencode_plugin.ts opencode_plugin)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS setup/hosts/opencode_plugin.ts)
+configure_file(setup/hosts/opencode_plugin.hpp.in
+  ${PROJECT_BINARY_DIR}/generated/cli/setup/hosts/opencode_plugin.hpp @ONLY)
 
-add_room(cli
-  PUBLIC bridges
+add_module(
+  USES bridges
   PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::NCURSES)
 target_include_directories(cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 

@@ -6,12 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "mcp/protocol.hpp"
+#include "mcp/protocol/protocol.hpp"
 
 namespace meshledger::cli {
 
 Client::Client(const Settings& settings, Instant deadline)
-    : server_{runtime::start_child(
+    : server_{start_child(
           {.program = settings.program,
            .arguments = {"mcp", "--ledger", settings.ledger().string()},
            .environment = settings.environment,

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "cli/settings.hpp"
-#include "inspect/json.hpp"
-#include "mcp/lines.hpp"
-#include "runtime/process.hpp"
+#include "mcp/protocol/lines.hpp"
+#include "platform/formats/json/json.hpp"
+#include "platform/os/process.hpp"
 
 namespace meshledger::cli {
 
@@ -35,8 +35,8 @@ class Client {
   Json next_result();
   void send(std::initializer_list<JsonField> message) const;
 
-  runtime::Pipe requests_ = runtime::Pipe::open();
-  runtime::Pipe replies_ = runtime::Pipe::open();
+  Pipe requests_ = Pipe::open();
+  Pipe replies_ = Pipe::open();
   int server_;
   mcp::LineReader lines_{replies_.reader};
   Instant deadline_;

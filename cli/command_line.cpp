@@ -3,11 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "cli/console.hpp"
-#include "inspect/time_text.hpp"
-#include "mcp/build.hpp"
-#include "mesh/names.hpp"
-#include "runtime/settings.hpp"
+#include "cli/output/console.hpp"
+#include "mcp/protocol/build.hpp"
+#include "mesh/core/names.hpp"
+#include "platform/formats/time_text.hpp"
+#include "settings/settings.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -150,7 +150,7 @@ std::string suggestion_for(std::string_view word, const std::vector<std::string_
 std::optional<Time> Given::find_time(const std::string& name) const {
   const auto text = find(name);
   if (!text) return std::nullopt;
-  const auto time = inspect::parse_time(*text);
+  const auto time = parse_time(*text);
   if (!time) throw std::invalid_argument{fmt::format("{}: {}", name, time.refusal().message)};
   return *time;
 }
@@ -207,7 +207,7 @@ int run_command_line(int argc, const char* const* argv) {
 
   const auto* chosen = top.deepest().subcommand;
   if (chosen->run != nullptr) return chosen->run(given);
-  if (chosen == &root && runtime::settings::serves_unasked.in(given.settings.environment))
+  if (chosen == &root && settings::serves_unasked.in(given.settings.environment))
     return subcommands::mcp().run(given);
   fmt::print(stderr, "{}", program.help());
   return exit_status::unusable;

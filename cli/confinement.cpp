@@ -1,7 +1,7 @@
 #include "cli/confinement.hpp"
 
 #include "cli/denial.hpp"
-#include "projections/repositories.hpp"
+#include "projections/queries/repositories.hpp"
 
 namespace meshledger::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/workspace.hpp"
-#include "mesh/scope.hpp"
+#include "mesh/core/scope.hpp"
 
 /// What a command prints in an agent's shell reaches its model, as a tool's reply does. So a
 /// command that is run as an agent keeps to that agent's repository.

@@ -1,8 +1,8 @@
 #include "cli/current_log.hpp"
 
-#include "cli/console.hpp"
+#include "cli/output/console.hpp"
 #include "eventlog/cluster/errors.hpp"
-#include "mesh/keys.hpp"
+#include "mesh/core/keys.hpp"
 
 namespace meshledger::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "mesh/decision.hpp"
+#include "mesh/core/decision.hpp"
 
 namespace meshledger::cli {
 

@@ -6,9 +6,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "approvals/checkpoints/notary.hpp"
 #include "cli/command_line.hpp"
-#include "cli/console.hpp"
-#include "eventlog/notary.hpp"
+#include "cli/output/console.hpp"
 
 int main(int argc, char** argv) {
   using namespace meshledger::cli;
@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
   } catch (const Denial& denial) {
     warn(denial.what());
     return exit_status::negative;
-  } catch (const meshledger::eventlog::Contradiction& contradiction) {
+  } catch (const meshledger::approvals::Contradiction& contradiction) {
     warn(fmt::format("nothing was signed: {}", contradiction.what()));
     return exit_status::negative;
   } catch (const std::bad_alloc&) {

@@ -3,17 +3,15 @@
 #include <stdexcept>
 
 #include "cli/denial.hpp"
-#include "runtime/attempt_folder.hpp"
-#include "runtime/keys_folder.hpp"
-#include "runtime/settings.hpp"
-#include "schema/unicode.hpp"
+#include "platform/formats/unicode.hpp"
+#include "settings/keys_folder.hpp"
+#include "settings/settings.hpp"
+#include "workers/dispatch/attempt_folder.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-namespace settings = runtime::settings;
-
-std::optional<Path> ledger_in(const runtime::Environment& environment) {
+std::optional<Path> ledger_in(const Environment& environment) {
   if (auto folder = settings::ledger.find(environment)) return folder;
   if (auto file = settings::meshfleet_database.find(environment)) return file->concat(".ledger");
   if (const auto data = environment.find("XDG_DATA_HOME"))
@@ -42,10 +40,10 @@ void Settings::require_operator(std::string_view deed) const {
                            token ? settings::token.name : settings::address.name)};
 }
 
-Path Settings::keys() const { return runtime::keys_folder(environment); }
+Path Settings::keys() const { return settings::keys_folder(environment); }
 
 Settings Settings::as_worker(const AttemptId& attempt) const {
-  const runtime::AttemptFolder folder{ledger(), attempt};
+  const workers::AttemptFolder folder{ledger(), attempt};
   if (!std::filesystem::exists(folder.token())) {
     throw std::invalid_argument{fmt::format("the attempt {} is not running", attempt)};
   }
@@ -67,7 +65,7 @@ Seclusion::Seclusion(Settings given) : settings_{std::move(given)} {
 
 Settings read_settings(const std::optional<std::string>& ledger) {
   if (ledger && is_blank(*ledger)) throw std::invalid_argument{"--ledger needs a folder"};
-  auto environment = runtime::Environment::of_this_process();
+  auto environment = Environment::of_this_process();
   // A host that starts us in another directory leaves its own PWD behind.
   std::error_code gone;
   environment.set("PWD", std::filesystem::current_path(gone).string());

@@ -3,15 +3,15 @@
 #include <optional>
 #include <string>
 
-#include "mcp/keyring.hpp"
-#include "runtime/environment.hpp"
+#include "mcp/executor/keyring.hpp"
+#include "platform/os/environment.hpp"
 #include "schema/ids.hpp"
 
 namespace meshledger::cli {
 
-/// What the program starts from. runtime/settings.hpp has all that `environment` may set.
+/// What the program starts from. settings/settings.hpp has all that `environment` may set.
 struct Settings {
-  runtime::Environment environment;
+  Environment environment;
   /// Absent only if nothing names one, and there is no home folder.
   std::optional<Path> named_ledger;
   std::optional<std::string> token;

@@ -2,13 +2,13 @@
 
 #include <stdexcept>
 
-#include "cli/console.hpp"
 #include "cli/current_log.hpp"
 #include "cli/denial.hpp"
-#include "mcp/catalog.hpp"
+#include "cli/output/console.hpp"
+#include "mcp/tools/catalog.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/keys.hpp"
-#include "runtime/git/repository.hpp"
+#include "platform/git/repository.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -88,7 +88,7 @@ std::string Workspace::id_called(mesh::Noun noun, const std::string& name, Searc
 /// A repository that older events name by its path gets its mark before it can be moved.
 void Workspace::mark_known_repository() const {
   const auto mark = [this] {
-    const auto path = runtime::main_worktree_of(workplace_.directory());
+    const auto path = git::main_worktree_of(workplace_.directory());
     if (path && mesh::first_event_in(mesh::History{log_.read()}, Repository{path->string()}))
       repository();
   };

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "cli/settings.hpp"
-#include "mcp/desk.hpp"
+#include "mcp/executor/desk.hpp"
 
 namespace meshledger::cli {
 
@@ -35,8 +35,8 @@ class Workspace {
   std::optional<Repository> repository() const { return workplace_.repository(); }
   const mcp::Keyring& keyring() const { return keyring_; }
   mcp::Desk& desk() { return desk_; }
-  const runtime::Policy& policy() const { return policy_; }
-  const runtime::Dispatcher& dispatcher() const { return dispatcher_; }
+  const workers::Policy& policy() const { return policy_; }
+  const workers::Dispatcher& dispatcher() const { return dispatcher_; }
 
  private:
   std::string id_called(mesh::Noun noun, const std::string& name,
@@ -46,14 +46,14 @@ class Workspace {
 
   /// These three first, so that a bad setting creates no ledger.
   mcp::Offer offer_;
-  runtime::Policy policy_;
+  workers::Policy policy_;
   mcp::Keyring::Sources identity_;
   std::optional<TemporaryFolder> stand_in_;
   eventlog::Log log_;
-  runtime::Workplace workplace_;
+  workers::Workplace workplace_;
   mcp::Keyring keyring_;
   projections::Store store_;
-  runtime::Dispatcher dispatcher_;
+  workers::Dispatcher dispatcher_;
   mcp::Desk desk_;
 };
 

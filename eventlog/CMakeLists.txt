@@ -1,3 +1,4 @@
-add_room(eventlog
-  PUBLIC schema PkgConfig::LMDB
+add_module(
+  USES schema platform/os
+  PUBLIC PkgConfig::LMDB
   PRIVATE Boost::headers PkgConfig::NATS Threads::Threads)

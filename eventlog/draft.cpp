@@ -4,8 +4,8 @@
 
 #include <fcntl.h>
 
-#include "eventlog/cluster/login.hpp"
 #include "eventlog/cluster/membership.hpp"
+#include "eventlog/cluster/nats/login.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::eventlog {

@@ -1,6 +1,6 @@
 #include "eventlog/index.hpp"
 
-#include "schema/digest.hpp"
+#include "platform/crypto/digest.hpp"
 
 namespace meshledger::eventlog {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <fcntl.h>
 
-#include "eventlog/cluster/login.hpp"
+#include "eventlog/cluster/nats/login.hpp"
 #include "eventlog/cluster/replica.hpp"
 #include "eventlog/draft.hpp"
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "eventlog/batch.hpp"
-#include "eventlog/file.hpp"
+#include "platform/os/file.hpp"
 #include "schema/errors.hpp"
 
 namespace meshledger::eventlog {

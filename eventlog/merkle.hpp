@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/digest.hpp"
+#include "platform/crypto/digest.hpp"
 
 /// The Merkle tree of RFC 6962.
 namespace meshledger::eventlog {

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "eventlog/index.hpp"
-#include "eventlog/lmdb.hpp"
 #include "eventlog/merkle.hpp"
-#include "eventlog/reporting.hpp"
-#include "eventlog/tables.hpp"
+#include "eventlog/storage/lmdb.hpp"
+#include "eventlog/storage/tables.hpp"
+#include "platform/os/reporting.hpp"
 #include "schema/cluster.hpp"
 #include "schema/record.hpp"
 

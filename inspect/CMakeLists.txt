@@ -1,3 +1,3 @@
-add_room(inspect
-  PUBLIC projections Boost::json PkgConfig::YAML
+add_module(
+  USES projections approvals
   PRIVATE Threads::Threads)

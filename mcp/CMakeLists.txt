@@ -1,11 +1,12 @@
-set(header ${PROJECT_BINARY_DIR}/generated/mcp/source_commit.hpp)
+set(header ${PROJECT_BINARY_DIR}/generated/mcp/protocol/source_commit.hpp)
 add_custom_target(source_commit
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DHEADER=${header}
           -P ${PROJECT_SOURCE_DIR}/cmake/source_commit.cmake
   BYPRODUCTS ${header})
 
-add_room(mcp
-  PUBLIC runtime Threads::Threads)
+add_module(
+  USES inspect workers
+  PUBLIC Threads::Threads)
 add_dependencies(mcp source_commit)
-set_source_files_properties(build.cpp PROPERTIES
+set_source_files_properties(protocol/build.cpp PROPERTIES
   COMPILE_DEFINITIONS MESHLEDGER_VERSION="${PROJECT_VERSION}")

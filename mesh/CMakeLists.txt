@@ -1,3 +1,4 @@
-add_room(mesh
-  PUBLIC eventlog
-  PRIVATE Boost::headers Boost::json)
+add_module(
+  USES eventlog
+  NEVER platform/formats/json platform/os/process platform/os/environment boost/json nlohmann sys/socket
+  PRIVATE Boost::headers)

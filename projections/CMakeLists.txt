@@ -1,3 +1,3 @@
-add_room(projections
-  PUBLIC mesh Boost::headers
-  PRIVATE Boost::json PkgConfig::UTF8PROC SQLite::SQLite3)
+add_module(
+  USES mesh platform/sqlite
+  PRIVATE PkgConfig::UTF8PROC)

@@ -8,14 +8,7 @@ add_custom_command(
           -o ${generated}/wire ${schemas}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${schemas})
+add_custom_target(wire_headers DEPENDS ${headers})
 
-add_room(schema
-  GENERATED ${headers}
-  PUBLIC fmt::fmt Boost::json
-  PRIVATE OpenSSL::Crypto PkgConfig::UTF8PROC)
+add_module(USES platform/crypto platform/formats)
 target_include_directories(schema SYSTEM PUBLIC ${generated} ${FLATBUFFERS_INCLUDE_DIR})
-
-# Nearly every file needs these, and would take three seconds to read them. All rooms share them.
-target_precompile_headers(schema PRIVATE
-  <algorithm> <filesystem> <functional> <map> <ranges> <set> <sstream> <thread> <fmt/ranges.h>
-  <boost/json/value.hpp> [["schema/record.hpp"]])

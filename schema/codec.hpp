@@ -9,7 +9,7 @@
 #include <boost/pfr/core.hpp>
 #include <wire/events_generated.h>
 
-#include "schema/concepts.hpp"
+#include "platform/concepts.hpp"
 #include "schema/errors.hpp"
 #include "schema/events.hpp"
 

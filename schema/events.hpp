@@ -5,13 +5,13 @@
 #include <string>
 #include <variant>
 
-#include "schema/bridge_events.hpp"
-#include "schema/fleet_events.hpp"
-#include "schema/import_events.hpp"
-#include "schema/message_events.hpp"
+#include "schema/events/bridges.hpp"
+#include "schema/events/fleets.hpp"
+#include "schema/events/imports.hpp"
+#include "schema/events/messages.hpp"
+#include "schema/events/registry.hpp"
+#include "schema/events/runs.hpp"
 #include "schema/position.hpp"
-#include "schema/registry_events.hpp"
-#include "schema/run_events.hpp"
 
 // The events as values. events.fbs documents their fields, and each struct, here and in the headers
 // above, repeats its table's fields in order: that is all the codec needs to store it.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "schema/bytes.hpp"
-#include "schema/time.hpp"
+#include "platform/formats/bytes.hpp"
+#include "platform/formats/time.hpp"
 
 namespace meshledger {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "schema/digest.hpp"
+#include "platform/crypto/digest.hpp"
 
 namespace meshledger {
 

@@ -52,13 +52,23 @@ endforeach()
 add_test(NAME corpus
   COMMAND meshledger corpus ${PROJECT_SOURCE_DIR}/corpus --junit ${PROJECT_BINARY_DIR}/corpus.xml)
 
-add_test(NAME room_order
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DROOMS=${ROOMS}"
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/room_order.cmake)
-set(reversed ${ROOMS})
-list(REVERSE reversed)
-add_test(NAME room_order_catches_a_wrong_order
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DROOMS=${reversed}"
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/room_order.cmake)
-set_tests_properties(room_order_catches_a_wrong_order PROPERTIES
-  PASS_REGULAR_EXPRESSION "may[ \n]+not[ \n]+include")
+get_property(modules GLOBAL PROPERTY MODULE_LIST)
+file(CONFIGURE OUTPUT modules.cmake CONTENT "${modules}")
+set(layering ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR})
+set(script -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
+add_test(NAME layering COMMAND ${layering} -DLIST=modules.cmake ${script})
+
+# Each of these changes the list of modules, and expects the complaint that follows from that.
+function(add_false_layering name before after complaint)
+  string(REPLACE "${before}" "${after}" changed "${modules}")
+  file(CONFIGURE OUTPUT ${name}.cmake CONTENT "${changed}")
+  add_test(NAME layering/${name} COMMAND ${layering} -DLIST=${name}.cmake ${script})
+  string(REPLACE " " "[ \n]+" complaint "${complaint}")
+  set_tests_properties(layering/${name} PROPERTIES PASS_REGULAR_EXPRESSION "${complaint}")
+endfunction()
+add_false_layering(catches_an_unlisted_use "(mesh USES eventlog" "(mesh USES schema"
+  "mesh/[^ ]* may not include eventlog/")
+add_false_layering(catches_a_needless_use "(mesh USES" "(mesh USES settings"
+  "mesh lists settings, and includes nothing of it")
+add_false_layering(catches_a_forbidden_use "NEVER projections" "NEVER schema"
+  "workers/[^ ]* may not include schema/")

@@ -5,8 +5,8 @@
 #include "bridges/a2a/older.hpp"
 #include "bridges/a2a/tasks.hpp"
 #include "bridges/a2a/views.hpp"
+#include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
-#include "schema/unicode.hpp"
 
 namespace meshledger::a2a {
 namespace {

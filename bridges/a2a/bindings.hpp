@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "bridges/a2a/roster.hpp"
-#include "bridges/route.hpp"
+#include "bridges/listener/route.hpp"
 
 namespace meshledger::a2a {
 

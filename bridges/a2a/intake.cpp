@@ -3,13 +3,13 @@
 #include <fmt/ranges.h>
 
 #include "bridges/a2a/protocol.hpp"
-#include "bridges/http/message.hpp"
-#include "mcp/admission.hpp"
-#include "mcp/payload.hpp"
-#include "mcp/recruiting.hpp"
+#include "mcp/input/admission.hpp"
+#include "mcp/tools/fleets/recruiting.hpp"
+#include "mcp/tools/messages/payload.hpp"
 #include "mesh/messages/rules.hpp"
+#include "platform/formats/unicode.hpp"
+#include "platform/http/message.hpp"
 #include "schema/limits.hpp"
-#include "schema/unicode.hpp"
 
 namespace meshledger::a2a {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "mcp/tool.hpp"
-#include "mesh/a2a_tasks.hpp"
+#include "mcp/executor/tool.hpp"
+#include "mesh/a2a/rules.hpp"
 
 /// From a message as a caller sends it, to a worker that has it.
 namespace meshledger::a2a {

@@ -4,9 +4,9 @@
 
 #include "bridges/a2a/protocol.hpp"
 #include "bridges/a2a/views.hpp"
-#include "inspect/time_text.hpp"
-#include "mcp/admission.hpp"
-#include "mcp/arguments.hpp"
+#include "mcp/executor/arguments.hpp"
+#include "mcp/input/admission.hpp"
+#include "platform/formats/time_text.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::a2a {
@@ -63,8 +63,7 @@ Outcome<JsonObject> list_tasks(const mesh::History& history, std::string_view ad
                                Json params) {
   if (auto refusal = mcp::admit(params, params_shape())) return *std::move(refusal);
   const mcp::Arguments given{params};
-  const auto earliest =
-      inspect::parse_time(given.find<std::string>("statusTimestampAfter").value_or("0"));
+  const auto earliest = parse_time(given.find<std::string>("statusTimestampAfter").value_or("0"));
   if (!earliest)
     return refuse(Refusal::invalid_argument, "'statusTimestampAfter': {}",
                   earliest.refusal().message);

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "inspect/json.hpp"
-#include "mesh/history.hpp"
+#include "mesh/core/history.hpp"
+#include "platform/formats/json/json.hpp"
 
 namespace meshledger::a2a {
 

@@ -3,8 +3,8 @@
 #include "bridges/a2a/intake.hpp"
 #include "bridges/a2a/protocol.hpp"
 #include "bridges/a2a/views.hpp"
-#include "mcp/admission.hpp"
-#include "mcp/build.hpp"
+#include "mcp/input/admission.hpp"
+#include "mcp/protocol/build.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "schema/limits.hpp"
 

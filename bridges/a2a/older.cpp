@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "schema/unicode.hpp"
+#include "platform/formats/unicode.hpp"
 
 namespace meshledger::a2a::older {
 namespace {

@@ -1,11 +1,11 @@
 #include "bridges/a2a/roster.hpp"
 
-#include "mcp/input_file.hpp"
-#include "mcp/recruiting.hpp"
-#include "runtime/settings.hpp"
-#include "runtime/supervision/secrets.hpp"
+#include "mcp/input/input_file.hpp"
+#include "mcp/tools/fleets/recruiting.hpp"
+#include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
-#include "schema/unicode.hpp"
+#include "settings/settings.hpp"
+#include "workers/secrets/secrets.hpp"
 
 namespace meshledger::a2a {
 namespace {
@@ -33,8 +33,8 @@ mcp::Shape remote_shape() {
 }
 
 struct Roster {
-  explicit Roster(const runtime::Environment& environment) {
-    const auto named = runtime::settings::a2a_file.find(environment);
+  explicit Roster(const Environment& environment) {
+    const auto named = settings::a2a_file.find(environment);
     file = named.value_or(environment.config_folder().value_or("/") / "a2a.yaml");
     if (!named && !exists(file)) return;
     const auto shape = closed(
@@ -45,7 +45,7 @@ struct Roster {
       content = mcp::InputFile{file, shape, limits::a2a_file_bytes}.arguments();
     } catch (const std::invalid_argument& fault) {
       // Without its space, `token: secret` is an unknown key, which the refusal quotes.
-      throw std::invalid_argument{runtime::without_credentials(fault.what())};
+      throw std::invalid_argument{workers::without_credentials(fault.what())};
     }
   }
 
@@ -54,7 +54,7 @@ struct Roster {
   }
 
   /// Each `${NAME}` becomes that variable's value.
-  std::string expanded(std::string_view text, const runtime::Environment& environment) const {
+  std::string expanded(std::string_view text, const Environment& environment) const {
     std::string result;
     for (auto start = text.find("${"); start != std::string_view::npos; start = text.find("${")) {
       const auto end = text.find('}', start);
@@ -98,7 +98,7 @@ std::vector<ServedAgent> served_agents(const mcp::Services& process) {
   return agents;
 }
 
-RemoteAgent remote_agent(const runtime::Environment& environment, std::string_view id) {
+RemoteAgent remote_agent(const Environment& environment, std::string_view id) {
   const Roster roster{environment};
   const auto& entries = items_in(member_of(roster.content, "remoteAgents"));
   const auto* entry = std::ranges::find(

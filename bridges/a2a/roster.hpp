@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "bridges/http/url.hpp"
-#include "mcp/tool.hpp"
+#include "mcp/executor/tool.hpp"
+#include "platform/http/url.hpp"
 
 /// The operator's file of the agents that are served by A2A, and of those that tasks may go to.
 /// Both readers throw, naming the file and the key, if it is wrong.
@@ -27,6 +27,6 @@ struct RemoteAgent {
 std::vector<ServedAgent> served_agents(const mcp::Services& process);
 
 /// Also throws if there is none of that id, or if a variable that it uses is not set.
-RemoteAgent remote_agent(const runtime::Environment& environment, std::string_view id);
+RemoteAgent remote_agent(const Environment& environment, std::string_view id);
 
 }  // namespace meshledger::a2a

@@ -3,8 +3,8 @@
 #include "bridges/a2a/intake.hpp"
 #include "bridges/a2a/listing.hpp"
 #include "bridges/a2a/views.hpp"
-#include "bridges/route.hpp"
-#include "mcp/admission.hpp"
+#include "bridges/listener/route.hpp"
+#include "mcp/input/admission.hpp"
 #include "mesh/fleets/rules.hpp"
 #include "schema/limits.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "bridges/a2a/protocol.hpp"
 #include "bridges/a2a/roster.hpp"
-#include "mcp/desk.hpp"
+#include "mcp/executor/desk.hpp"
 
 namespace meshledger::a2a {
 

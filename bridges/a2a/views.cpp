@@ -3,8 +3,8 @@
 #include <array>
 
 #include "bridges/a2a/protocol.hpp"
-#include "inspect/time_text.hpp"
-#include "mcp/build.hpp"
+#include "mcp/protocol/build.hpp"
+#include "platform/formats/time_text.hpp"
 
 namespace meshledger::a2a {
 namespace {
@@ -35,8 +35,8 @@ std::optional<std::string> last_words_of(const mesh::History& history, const A2a
 }
 
 JsonObject status_of(const A2aTask& task, const std::optional<std::string>& last_words) {
-  auto status = object_of(
-      {{"state", name_of(task.state)}, {"timestamp", inspect::format_rfc3339(task.since)}});
+  auto status =
+      object_of({{"state", name_of(task.state)}, {"timestamp", format_rfc3339(task.since)}});
   if (last_words) {
     status["message"] = about(
         task,

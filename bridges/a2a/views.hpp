@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "bridges/a2a/roster.hpp"
-#include "inspect/json.hpp"
-#include "mesh/a2a_tasks.hpp"
+#include "mesh/a2a/rules.hpp"
+#include "platform/formats/json/json.hpp"
 
 /// Tasks and agents as the objects of A2A 1.0.
 namespace meshledger::a2a {

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "bridges/mail/letter.hpp"
-#include "inspect/json_writer.hpp"
-#include "runtime/settings.hpp"
+#include "platform/formats/json/writer.hpp"
 #include "schema/limits.hpp"
+#include "settings/settings.hpp"
 
 namespace meshledger::mail {
 namespace {
@@ -36,7 +36,7 @@ Json json_in(const Path& file) {
 
 void write_json(const Path& file, const Json& json) {
   const TemporaryFolder draft{file.parent_path()};
-  write_file(draft.path() / "new", inspect::to_indented_text(json));
+  write_file(draft.path() / "new", to_indented_text(json));
   flush(draft.path() / "new");
   fs::rename(draft.path() / "new", file);
 }
@@ -143,8 +143,8 @@ Path Root::place_of(const std::string& name, bool is_open) const {
   return made(path_ / (is_open ? "agents" : "persistence")) / name;
 }
 
-std::optional<Path> root_path_in(const runtime::Environment& environment) {
-  if (auto named = runtime::settings::mail_root.find(environment)) return named;
+std::optional<Path> root_path_in(const Environment& environment) {
+  if (auto named = settings::mail_root.find(environment)) return named;
   if (const auto home = environment.find("HOME")) return Path{*home} / ".agent-message";
   return std::nullopt;
 }

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "eventlog/file.hpp"
-#include "inspect/json.hpp"
-#include "runtime/environment.hpp"
+#include "platform/formats/json/json.hpp"
+#include "platform/os/environment.hpp"
+#include "platform/os/file.hpp"
 
 /// The folders of AMS-V1. Below the root, no symbolic link is followed.
 namespace meshledger::mail {
@@ -62,7 +62,7 @@ class Root {
 };
 
 /// Nothing if no setting names it, and there is no home folder.
-std::optional<Path> root_path_in(const runtime::Environment& environment);
+std::optional<Path> root_path_in(const Environment& environment);
 
 /// The names in a folder, in order.
 std::vector<Path> entries_of(const Path& folder);

@@ -5,11 +5,11 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "inspect/json.hpp"
-#include "inspect/time_text.hpp"
-#include "mesh/letters.hpp"
+#include "mesh/letters/rules.hpp"
+#include "platform/formats/json/json.hpp"
+#include "platform/formats/time_text.hpp"
+#include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
-#include "schema/unicode.hpp"
 
 namespace meshledger::mail {
 namespace {
@@ -135,7 +135,7 @@ bool is_name(std::string_view name) {
 }
 
 std::string fresh_letter_id(std::string_view sender, Time now) {
-  auto time = inspect::format_rfc3339(now);
+  auto time = format_rfc3339(now);
   std::erase_if(time, [](char mark) { return mark == '-' || mark == ':' || mark == '.'; });
   return fmt::format("{}-{}-{:.8}", time, sender, Digest::random().hex());
 }
@@ -152,7 +152,7 @@ std::string normal_form_of(std::string_view text) {
 std::string file_for(const LetterFiled& letter, Time now) {
   auto text = "---\n" + line_of("id", letter.letter) + line_of("from", letter.sender) +
               line_of("to", letter.recipient) + line_of("type", mesh::label_of(letter.type)) +
-              line_of("date", inspect::format_rfc3339(now)) +
+              line_of("date", format_rfc3339(now)) +
               line_of("from_skill_version", std::string{skill_version}) +
               line_of("from_protocol_version", std::string{protocol_version});
   if (letter.subject) text += line_of("subject", std::string{letter.subject->content()});

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mesh/decision.hpp"
+#include "mesh/core/decision.hpp"
 
 /// A letter of AMS-V1, as a file and as a value.
 namespace meshledger::mail {

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <fmt/ranges.h>
 
-#include "mesh/letters.hpp"
+#include "mesh/letters/rules.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mail {

@@ -6,7 +6,7 @@
 
 #include "bridges/mail/folders.hpp"
 #include "bridges/mail/letter.hpp"
-#include "mesh/requests.hpp"
+#include "mesh/core/requests.hpp"
 
 namespace meshledger::mail {
 

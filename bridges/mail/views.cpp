@@ -1,12 +1,10 @@
 #include "bridges/mail/views.hpp"
 
-#include "inspect/terminal.hpp"
-#include "mesh/letters.hpp"
+#include "mesh/letters/rules.hpp"
+#include "platform/formats/terminal.hpp"
 
 namespace meshledger::mail {
 namespace {
-
-using inspect::printable;
 
 std::string_view advice_on(LetterType type) {
   switch (type) {
@@ -72,7 +70,7 @@ std::string text_of(const Round& round) {
     if (const auto& answer = arrival.answer)
       add(answer->automatic == AutomaticReply::bounce ? "bounced" : "acknowledged", answer->letter);
     for (const auto& warning : arrival.warnings) add("warning", warning);
-    text += inspect::printable_lines(letter.body.content(), "  | ");
+    text += printable_lines(letter.body.content(), "  | ");
   }
   return text;
 }

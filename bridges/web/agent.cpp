@@ -1,21 +1,21 @@
 #include "bridges/web/views.hpp"
-#include "inspect/agent_views.hpp"
-#include "mesh/history.hpp"
+#include "inspect/views/agent_views.hpp"
+#include "mesh/core/history.hpp"
 #include "mesh/runs/keys.hpp"
-#include "runtime/transcript.hpp"
 #include "schema/limits.hpp"
+#include "workers/output/transcript.hpp"
 
 namespace meshledger::web {
 namespace {
 
 JsonObject log_of(const Sources& sources, const AgentId& agent,
                   const projections::AttemptRow& attempt) {
-  if (const auto absence = runtime::absence_of_files(sources.log, agent, attempt.id))
+  if (const auto absence = workers::absence_of_files(sources.log, agent, attempt.id))
     return object_of({{"absence", absence}});
 
-  const runtime::AttemptFolder folder{sources.log.folder(), attempt.id};
+  const workers::AttemptFolder folder{sources.log.folder(), attempt.id};
   std::string text;
-  runtime::Transcript transcript{folder, sources.policy, attempt.runtime,
+  workers::Transcript transcript{folder, sources.policy, attempt.runtime,
                                  [&text](std::string_view line) { (text += line) += '\n'; }};
   const bool is_cut = transcript.keep_to_last(limits::shown_log_bytes);
   transcript.catch_up();

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "eventlog/log.hpp"
-#include "inspect/json.hpp"
-#include "mcp/jobs.hpp"
+#include "mcp/executor/jobs.hpp"
+#include "platform/formats/json/json.hpp"
 
 namespace meshledger::web {
 

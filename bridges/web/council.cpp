@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "approvals/proofs/account.hpp"
 #include "bridges/web/views.hpp"
-#include "inspect/proofs/account.hpp"
 #include "mesh/councils/seats.hpp"
 #include "mesh/runs/keys.hpp"
 
@@ -57,25 +57,25 @@ View council_view(const Sources& sources, const MessageId& id) {
                            .tally(sources.log.now());
     const auto resolution = history.last(keys::resolution(id));
     const auto errand = history.last(keys::errand(id));
-    return object_of(
-        {{"id", id},
-         {"fleet", fleet_called(database, terms.fleet)},
-         {"subject", terms.subject.content()},
-         {"proposal", proposal.payload.content()},
-         {"proposer", party(database, terms.proposer)},
-         {"assurance", terms.assurance},
-         {"opened_at", terms.time},
-         {"deadline", terms.deadline},
-         {"silence_policy", terms.silence_policy},
-         {"requires_signatures", terms.require_authenticated},
-         {"change", terms.change ? std::optional{inspect::describe(*terms.change)} : std::nullopt},
-         {"run_id", errand ? std::optional{errand->run} : std::nullopt},
-         {"task_id", errand ? std::optional{errand->task} : std::nullopt},
-         {"resolved_at", resolution ? std::optional{resolution->time} : std::nullopt},
-         {"declining", tally.declining.weight},
-         {"pending", tally.pending.weight},
-         {"seats", seats_of(database, history, terms)}},
-        standing_of(terms, tally));
+    return object_of({{"id", id},
+                      {"fleet", fleet_called(database, terms.fleet)},
+                      {"subject", terms.subject.content()},
+                      {"proposal", proposal.payload.content()},
+                      {"proposer", party(database, terms.proposer)},
+                      {"assurance", terms.assurance},
+                      {"opened_at", terms.time},
+                      {"deadline", terms.deadline},
+                      {"silence_policy", terms.silence_policy},
+                      {"requires_signatures", terms.require_authenticated},
+                      {"change", terms.change ? std::optional{approvals::describe(*terms.change)}
+                                              : std::nullopt},
+                      {"run_id", errand ? std::optional{errand->run} : std::nullopt},
+                      {"task_id", errand ? std::optional{errand->task} : std::nullopt},
+                      {"resolved_at", resolution ? std::optional{resolution->time} : std::nullopt},
+                      {"declining", tally.declining.weight},
+                      {"pending", tally.pending.weight},
+                      {"seats", seats_of(database, history, terms)}},
+                     standing_of(terms, tally));
   });
 }
 

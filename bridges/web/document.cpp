@@ -3,7 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "bridges/web/assets.hpp"
-#include "schema/digest.hpp"
+#include "platform/crypto/digest.hpp"
 
 namespace meshledger::web {
 namespace {

@@ -2,8 +2,8 @@
 #include <set>
 
 #include "bridges/web/views.hpp"
-#include "inspect/json_views.hpp"
-#include "inspect/mail.hpp"
+#include "inspect/views/json_views.hpp"
+#include "inspect/views/mail.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {

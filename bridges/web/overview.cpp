@@ -1,13 +1,13 @@
 #include <set>
 
 #include "bridges/web/views.hpp"
-#include "runtime/outlook.hpp"
+#include "mcp/status/outlook.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {
 namespace {
 
-JsonObject concern_json(const runtime::Concern& concern) {
+JsonObject concern_json(const mcp::Concern& concern) {
   return object_of({{"kind", concern.kind_name()},
                     {"fleet_id", concern.fleet},
                     {"subject", glimpse_of(concern.subject)},
@@ -18,7 +18,7 @@ JsonObject concern_json(const runtime::Concern& concern) {
                     {"message_id", concern.message}});
 }
 
-JsonObject vote_json(sqlite::Database& database, const runtime::OpenVote& vote) {
+JsonObject vote_json(sqlite::Database& database, const mcp::OpenVote& vote) {
   constexpr std::size_t most_named = 8;
   const auto& terms = vote.terms;
   auto silent = vote.tally.pending.voters;
@@ -40,7 +40,7 @@ JsonObject vote_json(sqlite::Database& database, const runtime::OpenVote& vote) 
 View overview(const Sources& sources, std::optional<Position> before) {
   return sources.store.ask([&](sqlite::Database& database) {
     const auto page = projections::fleet_page(database, before, limits::listed_in_view);
-    const auto outlook = before ? runtime::Outlook{} : runtime::outlook_of(database, sources.log);
+    const auto outlook = before ? mcp::Outlook{} : mcp::outlook_of(database, sources.log);
     std::set shown(page.fleets.begin(), page.fleets.end());
     JsonArray concerns;
     for (const auto& concern : outlook.concerns) {

@@ -1,12 +1,12 @@
 #include "bridges/web/page.hpp"
 
+#include "approvals/proofs/proof.hpp"
 #include "bridges/web/document.hpp"
 #include "bridges/web/views.hpp"
-#include "inspect/proofs/proof.hpp"
-#include "inspect/terminal.hpp"
-#include "runtime/keys_folder.hpp"
+#include "platform/formats/terminal.hpp"
+#include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
-#include "schema/unicode.hpp"
+#include "settings/keys_folder.hpp"
 
 namespace meshledger::web {
 namespace {
@@ -145,12 +145,12 @@ void Page::give_proof(const Visit& visit) const {
     visit.reply->send(http::error_response(404, "there is no such council or message"));
     return;
   }
-  eventlog::Notary notary{runtime::keys_folder(desk_.services().policy.environment), log};
-  const auto disposition = fmt::format(R"(attachment; filename="{}.proof.json")",
-                                       http::encoded(inspect::short_form(id.str())));
+  approvals::Notary notary{settings::keys_folder(desk_.services().policy.environment), log};
+  const auto disposition =
+      fmt::format(R"(attachment; filename="{}.proof.json")", http::encoded(short_form(id.str())));
   visit.reply->send({.headers = {{"Content-Type", std::string{http::json_type}},
                                  {"Content-Disposition", disposition}},
-                     .body = inspect::make_proof(notary, id, Reading::with_text)});
+                     .body = approvals::make_proof(notary, id, Reading::with_text)});
 }
 
 }  // namespace meshledger::web

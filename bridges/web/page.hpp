@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bridges/route.hpp"
+#include "bridges/listener/route.hpp"
 #include "bridges/web/auditor.hpp"
 
 namespace meshledger::web {

@@ -1,11 +1,9 @@
 #include "bridges/web/views.hpp"
-#include "inspect/terminal.hpp"
+#include "platform/formats/terminal.hpp"
 
 namespace meshledger::web {
 
-std::string glimpse_of(std::string_view text) {
-  return inspect::cut(text, limits::glimpse_characters);
-}
+std::string glimpse_of(std::string_view text) { return cut(text, limits::glimpse_characters); }
 
 JsonObject json_of(const projections::FleetGlance& fleet) {
   return object_of({{"id", fleet.id},

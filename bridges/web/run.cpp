@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "bridges/web/views.hpp"
-#include "inspect/runs/provider_wait.hpp"
-#include "inspect/runs/status.hpp"
-#include "inspect/runs/tree.hpp"
+#include "inspect/views/runs/provider_wait.hpp"
+#include "inspect/views/runs/status.hpp"
+#include "inspect/views/runs/tree.hpp"
 #include "mesh/attempts/holds.hpp"
-#include "mesh/runs/briefs.hpp"
+#include "mesh/runs/scheduler/briefs.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {

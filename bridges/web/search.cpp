@@ -1,7 +1,7 @@
-#include "projections/search.hpp"
+#include "projections/search/search.hpp"
 
 #include "bridges/web/views.hpp"
-#include "inspect/excerpt.hpp"
+#include "inspect/views/excerpt.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {

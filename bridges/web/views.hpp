@@ -3,12 +3,12 @@
 #include <optional>
 #include <string>
 
-#include "inspect/json.hpp"
 #include "mesh/councils/council.hpp"
-#include "projections/glances.hpp"
-#include "projections/store.hpp"
+#include "platform/formats/json/json.hpp"
+#include "projections/queries/glances.hpp"
+#include "projections/store/store.hpp"
 
-namespace meshledger::runtime {
+namespace meshledger::workers {
 struct Policy;
 }
 
@@ -19,7 +19,7 @@ namespace meshledger::web {
 struct Sources {
   const eventlog::Log& log;
   projections::Store& store;
-  const runtime::Policy& policy;
+  const workers::Policy& policy;
 };
 
 using View = Outcome<JsonObject>;

@@ -1,8 +1,8 @@
 #include "bridges/web/withholding.hpp"
 
-#include "inspect/terminal.hpp"
 #include "mesh/fleets/fleet.hpp"
-#include "mesh/runs/briefs.hpp"
+#include "mesh/runs/scheduler/briefs.hpp"
+#include "platform/formats/terminal.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {
@@ -13,8 +13,8 @@ std::string discreet_name_of(const mesh::History& history, const TaskId& id) {
   const auto name = mesh::title_of(task);
   const auto prompt = task.terms.brief.objective.content();
   const bool is_prompt =
-      name == prompt || name == inspect::first_characters(prompt, limits::task_name_characters);
-  return is_prompt && !task.is_of_goal() ? inspect::short_form(id.str()) : name;
+      name == prompt || name == first_characters(prompt, limits::task_name_characters);
+  return is_prompt && !task.is_of_goal() ? short_form(id.str()) : name;
 }
 
 /// The task whose prompt the message quotes. The scheduler sends it right after the task's move.
@@ -51,7 +51,7 @@ void withhold_prompts(JsonObject& chapter, const mesh::History& history) {
   run->at("news") = "";
   for (auto& task : run->at("tasks").as_array()) {
     const TaskId id{std::string{text_in(task.at("id"))}};
-    task.at("name") = inspect::cut(discreet_name_of(history, id), limits::glimpse_characters);
+    task.at("name") = cut(discreet_name_of(history, id), limits::glimpse_characters);
   }
 }
 
@@ -59,7 +59,7 @@ void withhold_strangers(Json& chapter, const FleetId& fleet, const mesh::History
   if (member_of(chapter, "is_agent") == true) {
     const AgentId agent{std::string{text_in(chapter.at("id"))}};
     if (mesh::fleet_of(history, agent) != fleet)
-      chapter.at("name") = inspect::short_form(agent.str()) + " of another fleet";
+      chapter.at("name") = short_form(agent.str()) + " of another fleet";
   } else if (auto* members = chapter.if_object()) {
     for (auto& member : *members) withhold_strangers(member.value(), fleet, history);
   } else if (auto* items = chapter.if_array()) {

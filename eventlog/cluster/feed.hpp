@@ -5,7 +5,7 @@
 #include <span>
 
 #include "eventlog/cluster/commits.hpp"
-#include "eventlog/cluster/stream.hpp"
+#include "eventlog/cluster/nats/stream.hpp"
 #include "eventlog/log.hpp"
 
 namespace meshledger::eventlog {

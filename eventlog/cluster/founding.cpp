@@ -5,9 +5,9 @@
 #include <span>
 #include <thread>
 
-#include "eventlog/cluster/connection.hpp"
 #include "eventlog/cluster/errors.hpp"
-#include "eventlog/cluster/stream.hpp"
+#include "eventlog/cluster/nats/connection.hpp"
+#include "eventlog/cluster/nats/stream.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::eventlog {

@@ -2,7 +2,7 @@
 
 #include "eventlog/cluster/errors.hpp"
 #include "eventlog/cluster/feed.hpp"
-#include "eventlog/cluster/login.hpp"
+#include "eventlog/cluster/nats/login.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::eventlog {

@@ -2,8 +2,8 @@
 
 #include <condition_variable>
 
-#include "eventlog/cluster/connection.hpp"
 #include "eventlog/cluster/errors.hpp"
+#include "eventlog/cluster/nats/connection.hpp"
 #include "eventlog/cluster/submission.hpp"
 #include "schema/limits.hpp"
 

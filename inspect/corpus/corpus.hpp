@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "eventlog/file.hpp"
+#include "platform/os/file.hpp"
 
 /// Falsified ledgers, each with what the verifier must find. corpus/README.md gives their form.
 namespace meshledger::inspect::corpus {

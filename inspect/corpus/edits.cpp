@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "inspect/records/field.hpp"
+#include "inspect/meshfleet/field.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::inspect::corpus {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/json.hpp"
+#include "platform/formats/json/json.hpp"
 
 namespace meshledger::inspect::corpus {
 

@@ -7,10 +7,10 @@
 
 #include "eventlog/draft.hpp"
 #include "inspect/corpus/edits.hpp"
-#include "inspect/records/document.hpp"
+#include "inspect/meshfleet/document.hpp"
 #include "inspect/verify/verify.hpp"
-#include "mesh/history.hpp"
-#include "projections/replay.hpp"
+#include "mesh/core/history.hpp"
+#include "projections/store/replay.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::inspect::corpus {
@@ -44,8 +44,8 @@ class Forger {
   Witness witness(std::string_view key) const {
     const auto log = open();
     const auto snapshot = log.read();
-    const eventlog::Checkpoint checkpoint{
-        .origin = eventlog::Checkpoint::origin_of(mesh::History{snapshot}.ledger()),
+    const approvals::Checkpoint checkpoint{
+        .origin = approvals::Checkpoint::origin_of(mesh::History{snapshot}.ledger()),
         .end = snapshot.end(),
         .root = snapshot.root(snapshot.end())};
     const auto own = SecretKey::generate();

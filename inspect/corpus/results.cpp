@@ -3,7 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "inspect/corpus/corpus.hpp"
-#include "inspect/terminal.hpp"
+#include "platform/formats/terminal.hpp"
 
 namespace meshledger::inspect::corpus {
 namespace {

@@ -5,8 +5,8 @@
 #include <stdexcept>
 
 #include "inspect/corpus/edits.hpp"
-#include "inspect/transfer/event_json.hpp"
 #include "mesh/councils/council.hpp"
+#include "schema/json/event_json.hpp"
 
 namespace meshledger::inspect::corpus {
 namespace {

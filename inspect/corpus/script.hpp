@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "inspect/json.hpp"
+#include "platform/formats/json/json.hpp"
 
 namespace meshledger::inspect::corpus {
 

@@ -5,14 +5,14 @@
 #include <fcntl.h>
 
 #include "eventlog/draft.hpp"
-#include "eventlog/lines.hpp"
-#include "inspect/records/field.hpp"
-#include "inspect/terminal.hpp"
-#include "inspect/transfer/event_json.hpp"
-#include "mesh/keys.hpp"
+#include "inspect/meshfleet/field.hpp"
+#include "mesh/core/keys.hpp"
+#include "platform/formats/terminal.hpp"
+#include "platform/formats/unicode.hpp"
+#include "platform/os/lines.hpp"
 #include "schema/errors.hpp"
+#include "schema/json/event_json.hpp"
 #include "schema/limits.hpp"
-#include "schema/unicode.hpp"
 
 namespace meshledger::inspect {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "eventlog/snapshot.hpp"
-#include "inspect/json_writer.hpp"
 #include "inspect/verify/checks.hpp"
+#include "platform/formats/json/writer.hpp"
 
 /// A whole log as JSON Lines: each event's exact bytes, beside its readable form.
 namespace meshledger::inspect {

@@ -1,10 +1,10 @@
 #include "inspect/transfer/export.hpp"
 
-#include "inspect/csv.hpp"
-#include "inspect/records/table_records.hpp"
-#include "inspect/time_text.hpp"
-#include "projections/marker.hpp"
-#include "projections/timeline.hpp"
+#include "inspect/meshfleet/table_records.hpp"
+#include "platform/formats/csv.hpp"
+#include "platform/formats/time_text.hpp"
+#include "projections/queries/timeline.hpp"
+#include "projections/store/marker.hpp"
 
 namespace meshledger::inspect {
 namespace {

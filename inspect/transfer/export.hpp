@@ -1,8 +1,8 @@
 #pragma once
 
-#include "eventlog/reporting.hpp"
-#include "inspect/json_writer.hpp"
-#include "projections/sqlite.hpp"
+#include "platform/formats/json/writer.hpp"
+#include "platform/os/reporting.hpp"
+#include "platform/sqlite/sqlite.hpp"
 
 namespace meshledger::inspect {
 

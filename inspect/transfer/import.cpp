@@ -1,7 +1,7 @@
 #include "inspect/transfer/import.hpp"
 
-#include "mesh/imports.hpp"
-#include "mesh/requests.hpp"
+#include "mesh/core/requests.hpp"
+#include "mesh/imports/rules.hpp"
 
 namespace meshledger::inspect {
 

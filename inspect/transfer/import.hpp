@@ -2,7 +2,7 @@
 
 #include "eventlog/log.hpp"
 #include "inspect/transfer/translation.hpp"
-#include "mesh/decision.hpp"
+#include "mesh/core/decision.hpp"
 
 namespace meshledger::inspect {
 

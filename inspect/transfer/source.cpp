@@ -2,10 +2,10 @@
 
 #include <stdexcept>
 
-#include "inspect/records/database.hpp"
+#include "inspect/meshfleet/database.hpp"
 #include "inspect/transfer/event_lines.hpp"
+#include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
-#include "schema/unicode.hpp"
 
 namespace meshledger::inspect {
 namespace {

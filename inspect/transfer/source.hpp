@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <optional>
 
-#include "eventlog/file.hpp"
-#include "eventlog/reporting.hpp"
-#include "inspect/records/document.hpp"
+#include "inspect/meshfleet/document.hpp"
+#include "platform/os/file.hpp"
+#include "platform/os/reporting.hpp"
 
 namespace meshledger::inspect {
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "inspect/records/ballots.hpp"
-#include "inspect/records/work_receipts.hpp"
+#include "inspect/meshfleet/ballots.hpp"
+#include "inspect/meshfleet/work_receipts.hpp"
 
 namespace meshledger::inspect {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "inspect/records/document.hpp"
+#include "inspect/meshfleet/document.hpp"
 
 namespace meshledger::inspect {
 

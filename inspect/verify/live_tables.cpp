@@ -3,7 +3,7 @@
 #include <system_error>
 
 #include "inspect/verify/row_audit.hpp"
-#include "mesh/keys.hpp"
+#include "mesh/core/keys.hpp"
 #include "schema/errors.hpp"
 
 namespace meshledger::inspect {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "inspect/verify/report.hpp"
-#include "projections/file.hpp"
-#include "projections/marker.hpp"
-#include "projections/tables.hpp"
+#include "projections/store/file.hpp"
+#include "projections/store/marker.hpp"
+#include "projections/store/tables.hpp"
 
 namespace meshledger::inspect {
 

@@ -1,6 +1,6 @@
 #include "inspect/verify/log_audit.hpp"
 
-#include "mesh/imports.hpp"
+#include "mesh/imports/rules.hpp"
 #include "schema/errors.hpp"
 
 namespace meshledger::inspect {
@@ -30,7 +30,7 @@ LogAudit::LogAudit(const eventlog::Snapshot& log, const eventlog::Indexer& index
   }
 }
 
-LogFacts LogAudit::run(const std::optional<eventlog::Checkpoint>& checkpoint,
+LogFacts LogAudit::run(const std::optional<approvals::Checkpoint>& checkpoint,
                        const std::stop_token& stop) {
   const auto check_until = [&](Position end) {
     while (position_ < std::min(end, log_.end()) && !stop.stop_requested()) check_next();
@@ -44,8 +44,8 @@ LogFacts LogAudit::run(const std::optional<eventlog::Checkpoint>& checkpoint,
   return facts_;
 }
 
-void LogAudit::check_checkpoint(const eventlog::Checkpoint& checkpoint) {
-  const auto origin = eventlog::Checkpoint::origin_of(facts_.ledger.value_or(LedgerId{}));
+void LogAudit::check_checkpoint(const approvals::Checkpoint& checkpoint) {
+  const auto origin = approvals::Checkpoint::origin_of(facts_.ledger.value_or(LedgerId{}));
   if (facts_.ledger && origin != checkpoint.origin) {
     caught_.add("checkpoint.foreign_ledger", "checkpoint", "it is of {}, but this log is {}",
                 checkpoint.origin, origin);

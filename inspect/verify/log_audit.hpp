@@ -4,11 +4,11 @@
 #include <stop_token>
 #include <vector>
 
-#include "eventlog/checkpoint.hpp"
+#include "approvals/checkpoints/checkpoint.hpp"
 #include "eventlog/snapshot.hpp"
 #include "inspect/verify/index_audit.hpp"
 #include "inspect/verify/report.hpp"
-#include "mesh/review.hpp"
+#include "mesh/replay/review.hpp"
 
 namespace meshledger::inspect {
 
@@ -19,11 +19,11 @@ class LogAudit {
   LogAudit(const eventlog::Snapshot& log, const eventlog::Indexer& indexer, Findings& caught);
 
   /// Throws NewerLedger for an intact event that this release does not know.
-  LogFacts run(const std::optional<eventlog::Checkpoint>& checkpoint, const std::stop_token& stop);
+  LogFacts run(const std::optional<approvals::Checkpoint>& checkpoint, const std::stop_token& stop);
 
  private:
   void check_next();
-  void check_checkpoint(const eventlog::Checkpoint& checkpoint);
+  void check_checkpoint(const approvals::Checkpoint& checkpoint);
   void finish();
   std::optional<Event> read(Position position, const eventlog::Snapshot::Stored& stored);
   void check_tree(Position position, std::string_view hashes);

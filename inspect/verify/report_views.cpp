@@ -1,7 +1,7 @@
 #include "inspect/verify/report_views.hpp"
 
-#include "inspect/json_views.hpp"
-#include "inspect/terminal.hpp"
+#include "inspect/views/json_views.hpp"
+#include "platform/formats/terminal.hpp"
 
 namespace meshledger::inspect {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "inspect/json_writer.hpp"
 #include "inspect/verify/report.hpp"
+#include "platform/formats/json/writer.hpp"
 
 namespace meshledger::inspect {
 

@@ -3,7 +3,7 @@
 #include <stop_token>
 
 #include "inspect/verify/report.hpp"
-#include "projections/tables.hpp"
+#include "projections/store/tables.hpp"
 
 namespace meshledger::inspect {
 

@@ -3,12 +3,12 @@
 #include <future>
 #include <thread>
 
-#include "inspect/records/audit.hpp"
-#include "inspect/records/table_records.hpp"
+#include "inspect/meshfleet/audit.hpp"
+#include "inspect/meshfleet/table_records.hpp"
 #include "inspect/verify/live_tables.hpp"
 #include "inspect/verify/log_audit.hpp"
-#include "mesh/imports.hpp"
-#include "projections/project.hpp"
+#include "mesh/imports/rules.hpp"
+#include "projections/project/project.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
 
@@ -125,8 +125,8 @@ std::pair<eventlog::Snapshot, eventlog::Snapshot> twin_snapshots(const eventlog:
   }
 }
 
-std::optional<eventlog::Checkpoint> checkpoint_of(const std::optional<Witness>& witness,
-                                                  Findings& caught) {
+std::optional<approvals::Checkpoint> checkpoint_of(const std::optional<Witness>& witness,
+                                                   Findings& caught) {
   if (!witness) return std::nullopt;
   auto checkpoint = witness->key.open(witness->note);
   if (!checkpoint) {

@@ -5,18 +5,18 @@
 #include <optional>
 #include <string>
 
-#include "eventlog/checkpoint.hpp"
+#include "approvals/checkpoints/checkpoint.hpp"
 #include "eventlog/log.hpp"
-#include "eventlog/reporting.hpp"
-#include "inspect/records/records.hpp"
+#include "inspect/meshfleet/records.hpp"
 #include "inspect/verify/report.hpp"
+#include "platform/os/reporting.hpp"
 
 namespace meshledger::inspect {
 
 /// A checkpoint that was kept elsewhere, and the key that is trusted to have signed it.
 struct Witness {
   std::string note;
-  eventlog::VerifierKey key;
+  approvals::VerifierKey key;
 };
 
 struct Scrutiny {

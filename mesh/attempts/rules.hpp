@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/identity.hpp"
+#include "mesh/core/identity.hpp"
 
 /// An attempt is queued, started and ended, in that order and once each. One that is stopped in
 /// the queue is never started.

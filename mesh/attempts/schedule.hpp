@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mesh/history.hpp"
+#include "mesh/core/history.hpp"
 
 /// What is running and what is queued. These tell of the present, whatever the History's end.
 namespace meshledger::mesh {

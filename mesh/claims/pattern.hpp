@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "mesh/claims/automaton.hpp"
-#include "mesh/decision.hpp"
+#include "mesh/core/decision.hpp"
 
 /// A pattern is a path or a glob, from the top of a worktree.
 ///

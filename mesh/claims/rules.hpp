@@ -5,7 +5,7 @@
 #include <string>
 
 #include "mesh/claims/claim.hpp"
-#include "mesh/identity.hpp"
+#include "mesh/core/identity.hpp"
 
 /// These rules are handed the repository's claims, since the index cannot tell the verifier which
 /// ones stood in the past.

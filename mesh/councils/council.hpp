@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "mesh/history.hpp"
+#include "mesh/core/history.hpp"
 
 namespace meshledger::mesh {
 

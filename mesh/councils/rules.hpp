@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/identity.hpp"
+#include "mesh/core/identity.hpp"
 
 namespace meshledger::mesh {
 

@@ -1,6 +1,6 @@
 #include "mesh/councils/seats.hpp"
 
-#include "mesh/approvers.hpp"
+#include "mesh/approvers/rules.hpp"
 #include "mesh/runs/keys.hpp"
 
 namespace meshledger::mesh {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/identity.hpp"
+#include "mesh/core/identity.hpp"
 
 /// Who may vote under a name. Any process of the operator can release a person and enrol the name
 /// again, so a seat belongs to a key, and not to whoever has the name at the vote.

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "schema/bytes.hpp"
-#include "schema/time.hpp"
+#include "platform/formats/bytes.hpp"
+#include "platform/formats/time.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "mesh/core/identity.hpp"
 #include "mesh/discussions/discussion.hpp"
-#include "mesh/identity.hpp"
 
 namespace meshledger::mesh {
 

@@ -5,9 +5,9 @@
 
 #include <fmt/ranges.h>
 
+#include "mesh/core/names.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/inbox.hpp"
-#include "mesh/names.hpp"
 #include "mesh/runs/keys.hpp"
 
 namespace meshledger::mesh {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mesh/scope.hpp"
+#include "mesh/core/scope.hpp"
 
 namespace meshledger::mesh {
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <set>
 
-#include "mesh/names.hpp"
+#include "mesh/core/names.hpp"
 #include "mesh/runs/keys.hpp"
 #include "schema/limits.hpp"
 

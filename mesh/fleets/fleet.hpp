@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "mesh/decision.hpp"
-#include "mesh/history.hpp"
+#include "mesh/core/decision.hpp"
+#include "mesh/core/history.hpp"
 
 namespace meshledger::mesh {
 

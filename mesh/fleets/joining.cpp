@@ -1,8 +1,8 @@
 #include "mesh/fleets/joining.hpp"
 
+#include "mesh/core/names.hpp"
 #include "mesh/fleets/addresses.hpp"
 #include "mesh/fleets/fleet.hpp"
-#include "mesh/names.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "mesh/identity.hpp"
+#include "mesh/core/identity.hpp"
 
 /// Agents that people start themselves, and that meet in a fleet with a name.
 namespace meshledger::mesh {

@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "schema/unicode.hpp"
+#include "platform/formats/unicode.hpp"
 
 namespace meshledger::mesh {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "mesh/scope.hpp"
+#include "mesh/core/scope.hpp"
 
 namespace meshledger::mesh {
 

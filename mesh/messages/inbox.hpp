@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mesh/history.hpp"
+#include "mesh/core/history.hpp"
 
 /// Inboxes as the log has them. Mail is acted on, so it never comes from the tables.
 namespace meshledger::mesh {

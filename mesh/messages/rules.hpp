@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "mesh/identity.hpp"
+#include "mesh/core/identity.hpp"
 
 namespace meshledger::mesh {
 

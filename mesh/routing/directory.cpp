@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-#include "schema/unicode.hpp"
+#include "platform/formats/unicode.hpp"
 
 namespace meshledger::mesh {
 

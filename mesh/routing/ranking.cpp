@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "schema/unicode.hpp"
+#include "platform/formats/unicode.hpp"
 
 namespace meshledger::mesh::advice {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "mesh/routing/scorer.hpp"
-#include "schema/time.hpp"
+#include "platform/formats/time.hpp"
 
 /// Advice on where a task should run, from what the caller says of its candidates and nothing
 /// else. docs/reference/advice.md specifies it.

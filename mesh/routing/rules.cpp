@@ -1,7 +1,7 @@
 #include "mesh/routing/rules.hpp"
 
+#include "mesh/core/names.hpp"
 #include "mesh/fleets/fleet.hpp"
-#include "mesh/names.hpp"
 
 namespace meshledger::mesh {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mesh/identity.hpp"
+#include "mesh/core/identity.hpp"
 
 namespace meshledger::mesh {
 

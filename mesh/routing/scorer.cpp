@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "mesh/routing/words.hpp"
-#include "schema/unicode.hpp"
+#include "platform/formats/unicode.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
-#include "schema/unicode.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -8,7 +8,7 @@
 #include "mesh/fleets/rules.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/cycles.hpp"
-#include "mesh/runs/steps.hpp"
+#include "mesh/runs/scheduler/steps.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mesh {

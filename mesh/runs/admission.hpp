@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/identity.hpp"
+#include "mesh/core/identity.hpp"
 #include "mesh/runs/graph.hpp"
 
 /// How runs, graphs and tasks come into the log. Each of these is taken whole or not at all.

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "schema/run_events.hpp"
+#include "schema/events/runs.hpp"
 
 namespace meshledger::mesh {
 

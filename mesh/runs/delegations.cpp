@@ -1,6 +1,6 @@
 #include "mesh/runs/delegations.hpp"
 
-#include "mesh/requests.hpp"
+#include "mesh/core/requests.hpp"
 #include "mesh/runs/rules.hpp"
 
 namespace meshledger::mesh {

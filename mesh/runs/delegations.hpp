@@ -1,7 +1,7 @@
 #pragma once
 
 #include "eventlog/log.hpp"
-#include "mesh/identity.hpp"
+#include "mesh/core/identity.hpp"
 #include "mesh/runs/task.hpp"
 
 /// A task's attempts by a remote agent. The scheduler queues one, and a process outside the rules

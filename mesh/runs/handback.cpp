@@ -4,8 +4,8 @@
 #include <cctype>
 
 #include "mesh/runs/task.hpp"
+#include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
-#include "schema/unicode.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mesh/history.hpp"
+#include "mesh/core/history.hpp"
 
 namespace meshledger::mesh {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mesh/keys.hpp"
+#include "mesh/core/keys.hpp"
 
 /// What the rules of task graphs can look up.
 namespace meshledger::mesh {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "mesh/identity.hpp"
+#include "mesh/core/identity.hpp"
 
 /// What callers do to the runs and tasks that there are.
 namespace meshledger::mesh {

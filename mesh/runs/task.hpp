@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "mesh/decision.hpp"
-#include "mesh/history.hpp"
+#include "mesh/core/decision.hpp"
+#include "mesh/core/history.hpp"
 #include "mesh/runs/keys.hpp"
 #include "mesh/runs/phases.hpp"
 

@@ -1,7 +1,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
-#include "mesh/letters.hpp"
+#include "mesh/letters/rules.hpp"
 #include "projections/project/projector.hpp"
 
 namespace meshledger::projections {

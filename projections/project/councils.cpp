@@ -2,7 +2,7 @@
 
 #include "mesh/councils/vote_action.hpp"
 #include "projections/project/projector.hpp"
-#include "projections/search.hpp"
+#include "projections/search/search.hpp"
 
 namespace meshledger::projections {
 

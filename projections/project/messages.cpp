@@ -1,5 +1,5 @@
 #include "mesh/councils/vote_action.hpp"
-#include "projections/envelope.hpp"
+#include "projections/project/envelope.hpp"
 #include "projections/project/projector.hpp"
 
 namespace meshledger::projections {

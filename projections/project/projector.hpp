@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "eventlog/snapshot.hpp"
-#include "projections/sqlite.hpp"
+#include "platform/sqlite/sqlite.hpp"
 
 namespace meshledger::projections {
 

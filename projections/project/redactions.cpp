@@ -1,8 +1,8 @@
-#include "mesh/history.hpp"
-#include "projections/envelope.hpp"
+#include "mesh/core/history.hpp"
+#include "projections/project/envelope.hpp"
 #include "projections/project/projector.hpp"
-#include "projections/search.hpp"
-#include "projections/templates.hpp"
+#include "projections/queries/templates.hpp"
+#include "projections/search/search.hpp"
 
 namespace meshledger::projections {
 namespace {

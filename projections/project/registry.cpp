@@ -1,9 +1,9 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
-#include "mesh/work_receipts.hpp"
+#include "mesh/work_receipts/rules.hpp"
 #include "projections/project/projector.hpp"
-#include "projections/templates.hpp"
+#include "projections/queries/templates.hpp"
 
 namespace meshledger::projections {
 

@@ -1,9 +1,9 @@
-#include "eventlog/cluster/login.hpp"
+#include "eventlog/cluster/nats/login.hpp"
 
 #include <fcntl.h>
 
 #include "eventlog/log.hpp"
-#include "mesh/keys.hpp"
+#include "mesh/core/keys.hpp"
 #include "tests/support/catch.hpp"
 
 namespace meshledger::testing {

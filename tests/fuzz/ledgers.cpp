@@ -4,15 +4,15 @@
 
 #include <fmt/ranges.h>
 
-#include "inspect/proofs/proof.hpp"
-#include "inspect/transfer/event_json.hpp"
+#include "approvals/proofs/proof.hpp"
 #include "inspect/transfer/event_lines.hpp"
 #include "inspect/transfer/export.hpp"
 #include "inspect/transfer/source.hpp"
 #include "inspect/verify/verify.hpp"
-#include "mesh/review.hpp"
-#include "projections/project.hpp"
+#include "mesh/replay/review.hpp"
+#include "projections/project/project.hpp"
 #include "schema/errors.hpp"
+#include "schema/json/event_json.hpp"
 #include "tests/fuzz/readers.hpp"
 #include "tests/support/ballots.hpp"
 
@@ -39,19 +39,19 @@ Reader records() {
     std::string bytes{input};
     // The readable form is a seed too, since mutating it gives sound records with wild values.
     if (const auto json = parse_json(input))
-      allowing([&] { bytes = encode_record(inspect::event_from(*json)); });
+      allowing([&] { bytes = encode_record(event_from(*json)); });
     std::optional<Event> event;
     allowing<NewerLedger>(
         [&] { allowing<DamagedLedger>([&] { event = Record{bytes}.event(Reading::with_text); }); });
     if (!event) return;
-    expect(!inspect::readable_form_of(*event).empty(), "an event has a readable form");
+    expect(!readable_form_of(*event).empty(), "an event has a readable form");
     take_in(*event, *ledger, *tables);
   };
   std::vector<std::string> seeds;
   const auto log = ledger->log().read();
   for (Position position; position < log.end(); position = position.next()) {
     seeds.emplace_back(log.stored(position)->record);
-    seeds.push_back(to_text(inspect::readable_form_of(log.event(position, Reading::with_text))));
+    seeds.push_back(to_text(readable_form_of(log.event(position, Reading::with_text))));
   }
   return {.seeds = seeds, .read = read};
 }
@@ -103,17 +103,18 @@ Reader proofs() {
   const auto council = ledger.propose(1, {{"voters", Names{"p"}}});
   sign_ballot(ledger, council, "p", key);
   const TemporaryFolder keys;
-  eventlog::Notary notary{keys.path(), ledger.log()};
-  const auto proof = json(inspect::make_proof(notary, MessageId{council}, Reading::with_text));
+  approvals::Notary notary{keys.path(), ledger.log()};
+  const auto proof = json(approvals::make_proof(notary, MessageId{council}, Reading::with_text));
   const auto verifier = notary.verifier_key();
-  const auto read = [verifier, honest = inspect::check_proof(to_text(proof), verifier)->checkpoint](
+  const auto read = [verifier,
+                     honest = approvals::check_proof(to_text(proof), verifier)->checkpoint](
                         std::string_view input) {
-    allowing([&] { eventlog::VerifierKey::parse(input); });
+    allowing([&] { approvals::VerifierKey::parse(input); });
     allowing([&] {
       expect(verifier.open(input).value_or(honest) == honest, "no other checkpoint holds");
     });
     allowing([&] {
-      const auto proven = inspect::check_proof(input, verifier);
+      const auto proven = approvals::check_proof(input, verifier);
       expect(!proven || proven->checkpoint == honest, "no proof of another log holds");
     });
   };

@@ -5,8 +5,8 @@
 
 #include <fmt/ranges.h>
 
-#include "mcp/catalog.hpp"
-#include "mcp/session.hpp"
+#include "mcp/protocol/session.hpp"
+#include "mcp/tools/catalog.hpp"
 #include "tests/fuzz/readers.hpp"
 
 namespace meshledger::testing::fuzz {

@@ -2,12 +2,12 @@
 
 #include <memory>
 
+#include "approvals/policy/policy.hpp"
 #include "bridges/mail/letter.hpp"
-#include "inspect/approvals/policy.hpp"
-#include "inspect/time_text.hpp"
-#include "runtime/declaration.hpp"
-#include "runtime/listener.hpp"
+#include "platform/formats/time_text.hpp"
 #include "tests/fuzz/readers.hpp"
+#include "workers/output/declaration.hpp"
+#include "workers/output/listener.hpp"
 
 namespace meshledger::testing::fuzz {
 namespace {
@@ -57,10 +57,10 @@ Reader letters() {
 
 Reader times() {
   const auto read = [](std::string_view input) {
-    const auto time = inspect::parse_time(input, from_milliseconds(1'800'000'000'000));
+    const auto time = parse_time(input, from_milliseconds(1'800'000'000'000));
     if (!time) return;
-    const auto text = inspect::format_rfc3339(*time);
-    const auto again = inspect::parse_time(text);
+    const auto text = format_rfc3339(*time);
+    const auto again = parse_time(text);
     expect(!again || *again == *time, "a time is read as it is written: " + text);
   };
   return {.seeds = {"1800000000000", "2027-01-15", "2027-01-15T08:00:00.123456Z",
@@ -69,11 +69,11 @@ Reader times() {
 }
 
 Reader output() {
-  const auto policy = std::make_shared<runtime::Policy>(runtime::Environment{}, "/bin/true");
+  const auto policy = std::make_shared<workers::Policy>(Environment{}, "/bin/true");
   const auto read = [policy](std::string_view input) {
     for (const auto& host : policy->runtimes) {
-      runtime::Testimony testimony;
-      runtime::Listener listener{host, testimony};
+      workers::Testimony testimony;
+      workers::Listener listener{host, testimony};
       listener.hear_output(input);
       listener.hear_errors(input);
       listener.finish();
@@ -85,9 +85,9 @@ Reader output() {
                      .server = {}},
                     testimony);
     }
-    runtime::find_result_in(input);
+    workers::find_result_in(input);
     for (const auto& declaration :
-         {runtime::parse_text_result(input), runtime::parse_report(input, runtime::parse_result)}) {
+         {workers::parse_text_result(input), workers::parse_report(input, workers::parse_result)}) {
       expect((declaration.contract == ResultContract::ok) == declaration.complaint.empty(),
              "a result is sound, or has a complaint");
     }
@@ -98,11 +98,11 @@ Reader output() {
 Reader policies() {
   const auto read = [](std::string_view input) {
     allowing([&] {
-      const auto policy = inspect::ApprovalPolicy::parse(std::string{input});
+      const auto policy = approvals::ApprovalPolicy::parse(std::string{input});
       expect(policy.needed > 0 && policy.needed <= policy.approvers.size(), "a policy can be met");
     });
   };
-  const auto entry = inspect::ApprovalPolicy::entry_for(
+  const auto entry = approvals::ApprovalPolicy::entry_for(
       {.name = AgentId{"p"}, .key = SecretKey::generate().public_key()});
   return {.seeds = {"approvers:\n" + entry + "\nneeded: 1\nrequired: [p]\n"}, .read = read};
 }

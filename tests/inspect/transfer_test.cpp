@@ -1,7 +1,7 @@
-#include "inspect/transfer/event_json.hpp"
 #include "inspect/transfer/export.hpp"
 #include "inspect/transfer/import.hpp"
-#include "mesh/imports.hpp"
+#include "mesh/imports/rules.hpp"
+#include "schema/json/event_json.hpp"
 #include "tests/support/bodies.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -22,8 +22,8 @@ TEST_CASE("every kind of event is read back from its readable form") {
   bodies.emplace_back(ImportBegan{.source = "a path that is not UTF-8: \xff"});
   for (const auto& body : bodies) {
     CAPTURE(kind_of(body));
-    const auto text = to_text(inspect::readable_form_of(event_with(body)));
-    CHECK(inspect::event_from(json(text)) == event_with(body));
+    const auto text = to_text(readable_form_of(event_with(body)));
+    CHECK(event_from(json(text)) == event_with(body));
   }
 }
 
@@ -36,7 +36,7 @@ TEST_CASE("a readable form that is wrong is refused by the name of its field") {
       {R"({"kind": "AgentLost", "position": -1})", "'position' should be a number"},
       {R"({"kind": "MessageSent", "body": {"type": "gossip"}})", "'type' should be the name"},
   }));
-  CHECK_THROWS_WITH(inspect::event_from(json(text)), mentions(fault));
+  CHECK_THROWS_WITH(event_from(json(text)), mentions(fault));
 }
 
 struct Imported : Ledger {

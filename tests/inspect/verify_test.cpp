@@ -7,7 +7,7 @@
 #include "mesh/councils/rules.hpp"
 #include "mesh/discussions/rules.hpp"
 #include "mesh/runs/rules.hpp"
-#include "projections/tables.hpp"
+#include "projections/store/tables.hpp"
 #include "tests/support/bridges.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "mcp/admission.hpp"
-#include "mcp/catalog.hpp"
+#include "mcp/input/admission.hpp"
+#include "mcp/tools/catalog.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 

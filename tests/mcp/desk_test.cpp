@@ -1,6 +1,6 @@
-#include "mcp/desk.hpp"
+#include "mcp/executor/desk.hpp"
 
-#include "mcp/catalog.hpp"
+#include "mcp/tools/catalog.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 

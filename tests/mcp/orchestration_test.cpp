@@ -1,6 +1,6 @@
 // Orchestrations whose tasks joined agents do, so that no process runs and the test sets the clock.
 
-#include "mesh/redaction.hpp"
+#include "mesh/redaction/rules.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 

@@ -1,4 +1,4 @@
-#include "inspect/json_writer.hpp"
+#include "platform/formats/json/writer.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 
@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t eight_kilobytes = 8000;
 
-std::size_t printed_size(const Json& reply) { return inspect::to_indented_text(reply).size(); }
+std::size_t printed_size(const Json& reply) { return to_indented_text(reply).size(); }
 
 /// Follows the cursors to the end, and returns `key` of every item of `list`.
 Names walk(Ledger& ledger, std::string_view tool, JsonObject arguments, std::string_view list,

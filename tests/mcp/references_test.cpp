@@ -1,7 +1,7 @@
 #include <set>
 
-#include "mcp/catalog.hpp"
-#include "mcp/confinement.hpp"
+#include "mcp/executor/confinement.hpp"
+#include "mcp/tools/catalog.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 

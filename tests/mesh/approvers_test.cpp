@@ -1,6 +1,5 @@
-#include "mesh/approvers.hpp"
-
-#include "mesh/rehearing.hpp"
+#include "mesh/approvers/rules.hpp"
+#include "mesh/replay/rehearing.hpp"
 #include "tests/support/ballots.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"

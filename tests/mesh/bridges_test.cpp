@@ -1,7 +1,7 @@
 // The rules behind A2A and file mailboxes, and what the verifier makes of events that break them.
 
-#include "mesh/a2a_tasks.hpp"
-#include "mesh/letters.hpp"
+#include "mesh/a2a/rules.hpp"
+#include "mesh/letters/rules.hpp"
 #include "mesh/runs/admission.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "mesh/runs/rules.hpp"

@@ -1,6 +1,6 @@
-#include "runtime/git/repository.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
+#include "workers/repositories/repository_names.hpp"
 
 namespace meshledger::testing {
 namespace {
@@ -29,7 +29,7 @@ struct Project : Ledger {
   }
 
   PathClaimed forged_claim(const Joined& agent, const std::string& pattern) {
-    return {.repository = runtime::repository_of(log(), path()).value_or(Repository{}),
+    return {.repository = workers::repository_of(log(), path()).value_or(Repository{}),
             .pattern = pattern,
             .agent = AgentId{agent.id},
             .expires_at = now + 1h};

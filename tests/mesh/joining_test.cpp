@@ -1,4 +1,4 @@
-#include "mesh/approvers.hpp"
+#include "mesh/approvers/rules.hpp"
 #include "mesh/fleets/rules.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"

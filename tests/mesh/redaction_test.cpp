@@ -1,7 +1,6 @@
-#include "mesh/redaction.hpp"
-
 #include <fmt/ranges.h>
 
+#include "mesh/redaction/rules.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 

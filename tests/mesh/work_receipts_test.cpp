@@ -1,4 +1,4 @@
-#include "mcp/catalog.hpp"
+#include "mcp/tools/catalog.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 

@@ -1,14 +1,14 @@
 #include <random>
 
-#include "inspect/agent_views.hpp"
-#include "inspect/proofs/dossier.hpp"
-#include "mesh/approvers.hpp"
+#include "approvals/proofs/dossier.hpp"
+#include "inspect/views/agent_views.hpp"
+#include "mesh/approvers/rules.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/discussions/rules.hpp"
-#include "mesh/imports.hpp"
-#include "projections/census.hpp"
-#include "projections/logged_workers.hpp"
+#include "mesh/imports/rules.hpp"
+#include "projections/queries/census.hpp"
+#include "projections/queries/logged_workers.hpp"
 #include "schema/record.hpp"
 #include "tests/support/ballots.hpp"
 #include "tests/support/bridges.hpp"
@@ -339,7 +339,7 @@ TEST_CASE("after any commands, rebuilt projections equal the live ones and verif
       const auto body = log.event(position, Reading::typed_fields).body;
       kinds.insert(kind_of(body));
       if (const auto* sent = std::get_if<MessageSent>(&body))
-        CHECK(inspect::Dossier::in(log, sent->message));
+        CHECK(approvals::Dossier::in(log, sent->message));
     }
   }
   CHECK(kinds.size() == std::variant_size_v<Kinds>);

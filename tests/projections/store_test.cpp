@@ -1,4 +1,4 @@
-#include "projections/store.hpp"
+#include "projections/store/store.hpp"
 
 #include <fstream>
 

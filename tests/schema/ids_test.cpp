@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "schema/time.hpp"
+#include "platform/formats/time.hpp"
 #include "tests/support/catch.hpp"
 
 namespace meshledger::testing {

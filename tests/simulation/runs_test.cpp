@@ -9,7 +9,7 @@
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/runs/rules.hpp"
-#include "mesh/runs/scheduler.hpp"
+#include "mesh/runs/scheduler/scheduler.hpp"
 #include "tests/simulation/referee.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"

@@ -1,7 +1,7 @@
 #include "tests/support/bridges.hpp"
 
-#include "mesh/a2a_tasks.hpp"
-#include "mesh/letters.hpp"
+#include "mesh/a2a/rules.hpp"
+#include "mesh/letters/rules.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "tests/support/runs.hpp"
 

@@ -5,11 +5,11 @@
 
 #include "inspect/transfer/import.hpp"
 #include "inspect/verify/verify.hpp"
-#include "mcp/catalog.hpp"
-#include "mesh/approvers.hpp"
+#include "mcp/tools/catalog.hpp"
+#include "mesh/approvers/rules.hpp"
 #include "mesh/attempts/rules.hpp"
-#include "mesh/redaction.hpp"
-#include "projections/tables.hpp"
+#include "mesh/redaction/rules.hpp"
+#include "projections/store/tables.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::testing {
@@ -113,10 +113,10 @@ struct Ledger::Open {
   Warn warn;
   eventlog::Log log;
   projections::Store store;
-  mcp::Offer offer{runtime::Environment{}};
-  runtime::Policy policy{{}, MESHLEDGER_PROGRAM};
-  runtime::Dispatcher dispatcher;
-  runtime::Workplace workplace;
+  mcp::Offer offer{Environment{}};
+  workers::Policy policy{{}, MESHLEDGER_PROGRAM};
+  workers::Dispatcher dispatcher;
+  workers::Workplace workplace;
   mcp::Keyring keyring;
   mcp::Desk desk;
 };
@@ -192,7 +192,7 @@ Worker Ledger::start(const AttemptQueued& attempt) {
 
 void Ledger::supervise(const std::vector<Worker>& workers) {
   for (const auto& worker : workers) {
-    const runtime::AttemptFolder folder{path(), worker.attempt};
+    const workers::AttemptFolder folder{path(), worker.attempt};
     create_private_folder(folder.path);
     locks_.emplace_back(Descriptor::open(folder.lock(), O_RDONLY | O_CREAT),
                         FileLock::Mode::exclusive);

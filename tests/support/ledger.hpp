@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "mcp/desk.hpp"
+#include "mcp/executor/desk.hpp"
 #include "mesh/fleets/rules.hpp"
 
 namespace meshledger::testing {

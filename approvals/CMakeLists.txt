@@ -1,0 +1,3 @@
+add_module(
+  USES mesh platform/git
+  NEVER projections)

@@ -1,0 +1,55 @@
+#include "approvals/gate/arrivals.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <unordered_map>
+
+namespace meshledger::approvals {
+namespace {
+
+/// A fetch only finds commits that had arrived before.
+bool is_the_arrival(const git::Move& move) {
+  return move.reason == "update by push" || move.reason == "push" ||
+         move.reason.starts_with("merge ");
+}
+
+/// A commit that is made on a local branch is there before anybody can approve it.
+bool shows_an_arrival(const git::Move& move, const git::Branch& branch) {
+  return branch.is_remote() || is_the_arrival(move) || move.reason.starts_with("pull");
+}
+
+}  // namespace
+
+std::vector<Arrival> arrivals_of(std::span<const git::Commit> chain, const git::Branch& branch,
+                                 const std::vector<git::Move>& moves) {
+  std::vector<Arrival> arrivals;
+  std::unordered_map<std::string_view, std::size_t> depths;
+  for (const auto& commit : chain) {
+    depths.emplace(commit.id, arrivals.size());
+    arrivals.push_back({.earliest = commit.time});
+  }
+  // The depths from which the branch is known to have had the commits, and from which they are
+  // dated.
+  std::optional<std::size_t> held;
+  auto dated = chain.size();
+  for (const auto& move : moves | std::views::reverse) {
+    const auto found = depths.find(move.to);
+    if (found == depths.end()) continue;
+    const auto tip = found->second;
+    // What lies under the oldest entry may have come in by moves that git has forgotten.
+    const auto brought = held.value_or(tip + 1);
+    held = std::min(held.value_or(tip), tip);
+    if (!shows_an_arrival(move, branch)) continue;
+    const auto latest = move.time + std::chrono::seconds{1} - Duration{1};
+    for (auto depth = tip; depth < dated; ++depth) {
+      const bool is_witnessed = is_the_arrival(move) && depth < brought;
+      arrivals[depth] = {.earliest = is_witnessed ? move.time : std::min(chain[depth].time, latest),
+                         .latest = latest,
+                         .is_witnessed = is_witnessed};
+    }
+    dated = std::min(dated, tip);
+  }
+  return arrivals;
+}
+
+}  // namespace meshledger::approvals

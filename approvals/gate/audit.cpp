@@ -1,0 +1,157 @@
+#include "approvals/gate/audit.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <tuple>
+
+#include "approvals/gate/arrivals.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::approvals {
+namespace {
+
+/// Leaves out the first so many commits.
+void skip(Rulings& rulings, std::size_t count) {
+  for (auto& ruling : rulings) {
+    auto& commits = ruling.commits;
+    const auto dropped = std::min(count, commits.size());
+    commits.erase(commits.begin(), commits.begin() + static_cast<std::ptrdiff_t>(dropped));
+    count -= dropped;
+  }
+  std::erase_if(rulings, [](const Ruling& ruling) { return ruling.commits.empty(); });
+}
+
+class Auditor {
+ public:
+  Auditor(const std::string& revision, const git::Commits& commits, const Archive& archive,
+          const PolicyFile& policy)
+      : commits_{commits},
+        archive_{archive},
+        policy_{policy},
+        tip_{commits.refs().resolve(revision)},
+        chain_{commits.first_parents(tip_, {})} {
+    const auto& refs = commits.refs();
+    auto branch = refs.branch_named(revision);
+    if (!branch) branch = refs.main_branch();
+    if (branch) branch_ = refs.as_pushed(*branch);
+    arrivals_ =
+        arrivals_of(chain_, branch_, branch ? refs.moves_of(branch_) : std::vector<git::Move>{});
+  }
+
+  Rulings judge_period(Time from, Time to, const Progress& progress) const {
+    auto end = chain_.size();
+    while (end > 0 && (chain_[end - 1].time < from || chain_[end - 1].time >= to)) --end;
+    std::size_t later = 0;
+    while (later < end && chain_[later].time >= to) ++later;
+    // A range is known by its last commit, which may come after the period.
+    const auto first = later - std::min<std::size_t>(later, limits::commits_per_change);
+    const auto governed = std::clamp(count_under_policy(), first, end);
+
+    Rulings rulings;
+    for (auto next = first; next < governed;) {
+      next += rulings.emplace_back(judge_on_arrival(next, governed)).commits.size();
+      progress(next - first, governed - first);
+    }
+    const auto before = part(governed, end);
+    rulings.push_back({.commits = {before.begin(), before.end()}, .is_before_policy = true});
+    skip(rulings, later - first);
+    return rulings;
+  }
+
+ private:
+  Gate::Chain part(std::size_t first, std::size_t end) const {
+    return Gate::Chain{chain_}.subspan(first, end - first);
+  }
+
+  /// How many of the chain came after the policy.
+  std::size_t count_under_policy() const {
+    std::optional<std::size_t> count;
+    for (const auto& path : policy_.possible_paths()) {
+      if (const auto start = start_of_policy(path, tip_))
+        count = std::max(count.value_or(0), commits_.count_first_parents(tip_, {*start}));
+    }
+    return count.value_or(chain_.size());
+  }
+
+  /// Whoever merges the branch into work that began before the policy makes that work its first
+  /// parents. Such a merge seems to add the policy, but changes were approved under it already.
+  std::optional<git::CommitId> start_of_policy(const Path& path, const git::CommitId& tip) const {
+    auto start = commits_.first_with(path, tip);
+    if (!start) return std::nullopt;
+    const Gate gate{commits_, archive_, policy_};
+    const auto merge = commits_.commit(*start);
+    for (const auto& side : merge.parents | std::views::drop(1)) {
+      auto earlier = start_of_policy(path, side);
+      if (!earlier || earlier == side) continue;
+      const auto has_approval = [](const Ruling& ruling) { return !ruling.approvals.empty(); };
+      if (std::ranges::any_of(gate.judge_range(side, *earlier), has_approval)) return earlier;
+    }
+    return start;
+  }
+
+  Ruling judge_on_arrival(std::size_t first, std::size_t end) const {
+    const auto& arrival = arrivals_[first];
+    Ruling ruling;
+    std::optional<Time> newest;
+    std::tie(ruling, newest) = judge_at(arrival.latest.value_or(Time::max()), first, end);
+    // A council that shuts the gate may have opened after the commit went through it.
+    while (ruling.objection && newest && *newest > arrival.earliest) {
+      auto earlier = judge_at(*newest - Duration{1}, first, end);
+      newest = earlier.second;
+      if (!earlier.first.objection) ruling = std::move(earlier.first);
+    }
+    if (ruling.objection && !ruling.later.empty()) ruling.objection->insert(0, "on arrival: ");
+    ruling.arrived_by = arrival.latest;
+    return ruling;
+  }
+
+  /// With the time at which the newest council that it took into account was opened.
+  std::pair<Ruling, std::optional<Time>> judge_at(Time moment, std::size_t first,
+                                                  std::size_t end) const {
+    const auto& arrival = arrivals_[first];
+    // The reflog knows better than a proposer, whose remote may be a fork.
+    const PastArchive past{archive_,
+                           {.time = moment,
+                            .branch = branch_.name(),
+                            .absent_until = arrival.is_witnessed ? arrival.earliest : Time::min()}};
+    auto ruling = Gate{commits_, past, policy_}.judge_first(part(first, end), {});
+    const auto newest = past.newest_opening();
+    leave_out_early_arrivals(ruling, first);
+    // The gate never asks about a range's inner commits, which may have later councils too.
+    for (const auto& commit : ruling.commits) past.on_commit(commit.id);
+    ruling.later = past.later_councils();
+    return {std::move(ruling), newest};
+  }
+
+  /// A range's inner commits may have been pushed before the range was approved.
+  void leave_out_early_arrivals(Ruling& ruling, std::size_t first) const {
+    if (ruling.commits.size() < 2 || ruling.approvals.empty()) return;
+    const auto is_early = [&](const Arrival& arrival) {
+      return std::ranges::any_of(ruling.approvals.front().approvers, [&](const auto& approver) {
+        return arrival.latest && *arrival.latest < approver.second.time;
+      });
+    };
+    std::size_t timely = 1;
+    while (timely < ruling.commits.size() && !is_early(arrivals_[first + timely])) ++timely;
+    ruling.commits.resize(timely);
+  }
+
+  const git::Commits& commits_;
+  const Archive& archive_;
+  const PolicyFile& policy_;
+  git::CommitId tip_;
+  std::vector<git::Commit> chain_;
+  /// Empty if none is known.
+  git::Branch branch_;
+  std::vector<Arrival> arrivals_;
+};
+
+}  // namespace
+
+Rulings audit(const AuditScope& scope, const git::Commits& commits, const Archive& archive,
+              const PolicyFile& policy, const Progress& progress) {
+  return Auditor{scope.revision, commits, archive, policy}.judge_period(scope.from, scope.to,
+                                                                        progress);
+}
+
+}  // namespace meshledger::approvals

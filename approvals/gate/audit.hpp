@@ -1,0 +1,22 @@
+#pragma once
+
+#include "approvals/gate/gate.hpp"
+#include "platform/os/reporting.hpp"
+
+namespace meshledger::approvals {
+
+struct AuditScope {
+  std::string revision;
+  /// The period includes `from` and excludes `to`. A commit that came after one of the period is
+  /// in it too, if it is dated earlier or lies between two.
+  Time from;
+  Time to;
+};
+
+/// Judges the first-parent commits of a period, each by the councils that stood when it arrived.
+/// Where that moment is known only roughly, a commit is approved if the gate would have passed it
+/// at any time at which it may have arrived.
+Rulings audit(const AuditScope& scope, const git::Commits& commits, const Archive& archive,
+              const PolicyFile& policy, const Progress& progress);
+
+}  // namespace meshledger::approvals

@@ -1,0 +1,195 @@
+#include "approvals/gate/views.hpp"
+
+#include <ranges>
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "approvals/proofs/account.hpp"
+#include "platform/formats/csv.hpp"
+#include "platform/formats/terminal.hpp"
+#include "platform/formats/time_text.hpp"
+
+namespace meshledger::approvals {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::size_t longest_subject = 50;
+
+std::string_view name_of(Approval::Fit fit) {
+  constexpr std::array<std::string_view, 3> names{"exact", "rebased", "squashed"};
+  return names.at(static_cast<std::size_t>(fit));
+}
+
+std::string listed(const auto& items) { return fmt::format("{}", fmt::join(items, ", ")); }
+
+std::string describe(const LaterCouncil& later) {
+  return fmt::format(
+      "council {} was {} at {}", short_form(later.council.str()),
+      later.status == CouncilStatus::open ? "opened" : meshledger::name_of(later.status),
+      format_time(later.time));
+}
+
+/// What a row says of a ruling's approvals together.
+struct Summary {
+  explicit Summary(const Ruling& ruling)
+      : status{ruling.objection ? "UNAPPROVED" : "APPROVED"}, reason{ruling.objection} {
+    for (const auto& council : ruling.later) later.push_back(describe(council));
+    if (ruling.is_before_policy) {
+      status = "BEFORE_POLICY";
+      reason = "before the policy";
+    }
+    if (reason) return;
+    if (ruling.is_plain_merge) how.emplace("merged");
+    for (const auto& approval : ruling.approvals) {
+      councils.push_back(approval.motion.council.str());
+      if (approval.fit != Approval::Fit::exact || !ruling.is_plain_merge)
+        how.emplace(name_of(approval.fit));
+      for (const auto& [name, assent] : approval.approvers) {
+        approvers.insert(label_of(name, assent));
+        approved_at = std::max(approved_at, std::optional{assent.time});
+      }
+    }
+  }
+
+  /// For the last column of a table.
+  std::string remarks() const {
+    const auto verdict = reason.value_or(listed(how));
+    return later.empty() ? verdict : fmt::format("{}; later: {}", verdict, listed(later));
+  }
+
+  std::string status;
+  /// Absent exactly when they are approved.
+  std::optional<std::string> reason;
+  Words later;
+  std::set<std::string> approvers;
+  std::set<std::string> how;
+  Words councils;
+  /// Of the last ballot.
+  std::optional<Time> approved_at;
+};
+
+std::string describe(const Approval& approval) {
+  const auto change = approvals::describe(approval.motion.change);
+  Words approvers;
+  for (const auto& [name, assent] : approval.approvers) approvers.push_back(label_of(name, assent));
+  return fmt::format("by {} in council {}, on {}{}", listed(approvers),
+                     short_form(approval.motion.council.str()), change,
+                     approval.fit == Approval::Fit::exact
+                         ? ""
+                         : fmt::format("; {} since, with the same patch", name_of(approval.fit)));
+}
+
+Json json_of(const Approval& approval) {
+  JsonArray approvers;
+  for (const auto& [name, assent] : approval.approvers) {
+    approvers.push_back(object_of(
+        {{"name", name}, {"is_machine", assent.is_machine}, {"approved_at", assent.time}}));
+  }
+  return object_of({{"message_id", approval.motion.council},
+                    {"fit", name_of(approval.fit)},
+                    {"change", approvals::json_of(approval.motion.change)},
+                    {"approvers", std::move(approvers)}});
+}
+
+std::string time_or_blank(std::optional<Time> time) { return time ? format_time(*time) : ""; }
+
+}  // namespace
+
+std::string explanation_of(const Rulings& rulings) {
+  std::string text;
+  for (const auto& ruling : rulings) {
+    const Summary summary{ruling};
+    for (const auto& commit : ruling.commits) {
+      text += printable(fmt::format("{:<10}  {}  {}", summary.status, short_commit(commit.id),
+                                    cut(commit.subject, longest_subject))) +
+              '\n';
+    }
+    const auto add = [&text](std::string_view line) {
+      text += fmt::format("  {}\n", printable(line));
+    };
+    if (const auto& objection = ruling.objection) {
+      add(*objection);
+    } else if (ruling.is_plain_merge) {
+      add("as a merge that adds nothing to what was approved");
+    }
+    for (const auto& approval : ruling.approvals) add(describe(approval));
+  }
+  return text;
+}
+
+std::string table_of(const Rulings& rulings) {
+  std::vector<Words> rows{{"COMMIT", "DATE (UTC)", "AUTHOR", "SUBJECT", "APPROVED BY", "HOW"}};
+  std::size_t unapproved = 0;
+  std::size_t exempt = 0;
+  for (const auto& ruling : rulings) {
+    const Summary summary{ruling};
+    for (const auto& commit : ruling.commits) {
+      unapproved += ruling.objection ? 1U : 0U;
+      exempt += ruling.is_before_policy ? 1U : 0U;
+      rows.push_back({short_commit(commit.id), format_time(commit.time),
+                      cut(commit.author, longest_subject), cut(commit.subject, longest_subject),
+                      ruling.objection ? summary.status : listed(summary.approvers),
+                      summary.remarks()});
+    }
+  }
+  return columns(rows) +
+         fmt::format("\n{}, {}{} without approval.\n", counted(rows.size() - 1, "commit"),
+                     exempt > 0 ? fmt::format("{} before the policy, ", exempt) : "", unapproved);
+}
+
+std::string csv_of(const Rulings& rulings) {
+  auto text = csv_header(
+      "commit,date_utc,author,subject,status,approved_by,approved_at_utc,how,councils,reason,"
+      "arrived_by_utc,later_councils");
+  for (const auto& ruling : rulings) {
+    const Summary summary{ruling};
+    for (const auto& commit : ruling.commits) {
+      const Words cells{commit.id,
+                        format_time(commit.time),
+                        commit.author,
+                        commit.subject,
+                        summary.status,
+                        listed(summary.approvers),
+                        time_or_blank(summary.approved_at),
+                        listed(summary.how),
+                        listed(summary.councils),
+                        summary.reason.value_or(""),
+                        time_or_blank(ruling.arrived_by),
+                        listed(summary.later)};
+      text += fmt::format("{}\r\n", fmt::join(cells | std::views::transform(csv_cell), ","));
+    }
+  }
+  return text;
+}
+
+JsonObject json_of(const Rulings& rulings) {
+  JsonArray rows;
+  for (const auto& ruling : rulings) {
+    const Summary summary{ruling};
+    JsonArray councils;
+    for (const auto& approval : ruling.approvals) councils.push_back(json_of(approval));
+    JsonArray later;
+    for (const auto& [council, status, time] : ruling.later)
+      later.push_back(object_of({{"message_id", council}, {"status", status}, {"since", time}}));
+    for (const auto& commit : ruling.commits) {
+      rows.push_back(
+          object_of({{"commit", commit.id},
+                     {"committed_at", commit.time},
+                     {"author", commit.author},
+                     {"subject", commit.subject},
+                     {"approved", !summary.reason},
+                     {"before_policy", ruling.is_before_policy},
+                     {"approved_by", Words{summary.approvers.begin(), summary.approvers.end()}},
+                     {"how", Words{summary.how.begin(), summary.how.end()}},
+                     {"councils", councils},
+                     {"reason", summary.reason},
+                     {"arrived_by", ruling.arrived_by},
+                     {"later_councils", later}}));
+    }
+  }
+  return object_of({{"ok", are_approved(rulings)}, {"commits", std::move(rows)}});
+}
+
+}  // namespace meshledger::approvals

@@ -1,0 +1,129 @@
+#include "approvals/policy/policy.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/ranges.h>
+
+#include "platform/formats/json/json.hpp"
+#include "platform/formats/terminal.hpp"
+#include "platform/formats/yaml.hpp"
+
+namespace meshledger::approvals {
+namespace {
+
+bool is_given(const YAML::Node& node) { return node && !node.IsNull(); }
+
+void require_settings(const YAML::Node& map, std::initializer_list<std::string_view> known) {
+  if (!map.IsMap())
+    reject_yaml(map.Mark(),
+                fmt::format("this should be settings among {}", fmt::join(known, ", ")));
+  std::set<std::string> met;
+  for (const auto& setting : map) {
+    const auto& name = setting.first.Scalar();
+    if (std::ranges::count(known, name) == 0)
+      reject_yaml(setting.first.Mark(),
+                  fmt::format("'{}' is none of {}", name, fmt::join(known, ", ")));
+    if (!met.insert(name).second)
+      reject_yaml(setting.first.Mark(), fmt::format("'{}' is given twice", name));
+    if (setting.second.IsNull() && name != "required")
+      reject_yaml(setting.first.Mark(), fmt::format("'{}' has no value", name));
+  }
+}
+
+void pin(std::vector<ApproverEnrolled>& approvers, const YAML::Node& entry, bool is_machine) {
+  require_settings(entry, {"name", "key"});
+  if (!entry["name"] || !entry["key"] || entry["name"].Scalar().empty())
+    reject_yaml(entry.Mark(), "an approver needs a 'name' and a 'key'");
+  const AgentId name{entry["name"].Scalar()};
+  const auto key = PublicKey::of_hex(entry["key"].Scalar());
+  if (!key) reject_yaml(entry["key"].Mark(), "'key' should be 64 hex digits");
+  for (const auto& other : approvers) {
+    if (other.key == *key) reject_yaml(entry["key"].Mark(), "this key is listed twice");
+    if (other.name == name && other.is_machine != is_machine)
+      reject_yaml(entry.Mark(), fmt::format("'{}' is listed as a person and as a machine", name));
+  }
+  approvers.push_back({.name = name, .key = *key, .is_machine = is_machine});
+}
+
+std::vector<ApproverEnrolled> approvers_in(const YAML::Node& file) {
+  const auto people = file["approvers"];
+  if (!people || !people.IsSequence() || people.size() == 0)
+    throw std::invalid_argument{
+        "'approvers' should list at least one; `meshledger approver add` prints an entry"};
+  std::vector<ApproverEnrolled> approvers;
+  for (const auto& entry : people) pin(approvers, entry, false);
+  if (const auto machines = file["machines"]) {
+    if (!machines.IsSequence())
+      reject_yaml(machines.Mark(), "'machines' should list what `meshledger approver add` prints");
+    for (const auto& entry : machines) pin(approvers, entry, true);
+  }
+  return approvers;
+}
+
+ApprovalPolicy policy_in(const YAML::Node& file) {
+  require_settings(file, {"approvers", "machines", "needed", "required", "allow_rebase_and_squash",
+                          "ledger_key"});
+  ApprovalPolicy policy{.approvers = approvers_in(file)};
+  std::set<AgentId> names;
+  std::set<AgentId> people;
+  for (const auto& approver : policy.approvers) {
+    names.insert(approver.name);
+    if (!approver.is_machine) people.insert(approver.name);
+  }
+
+  if (const auto needed = file["needed"]) {
+    policy.needed = from_decimal<std::size_t>(needed.Scalar()).value_or(0);
+    if (policy.needed < 1 || policy.needed > people.size())
+      reject_yaml(needed.Mark(),
+                  fmt::format("'needed' should be from 1 to the number of approvers, {}{}",
+                              people.size(), names == people ? "" : "; machines do not count"));
+  }
+  if (const auto required = file["required"]; is_given(required)) {
+    for (const auto& name :
+         required.IsSequence() ? required.as<std::vector<YAML::Node>>() : std::vector{required}) {
+      if (!names.contains(AgentId{name.Scalar()}))
+        reject_yaml(
+            required.Mark(),
+            fmt::format("'required' names '{}', whom the policy does not pin", name.Scalar()));
+      policy.required.emplace(name.Scalar());
+    }
+  }
+  if (const auto allows = file["allow_rebase_and_squash"];
+      allows && !YAML::convert<bool>::decode(allows, policy.allows_rebase_and_squash)) {
+    reject_yaml(allows.Mark(), "'allow_rebase_and_squash' should be true or false");
+  }
+  if (const auto key = file["ledger_key"]) {
+    try {
+      policy.ledger_key = VerifierKey::parse(key.Scalar());
+    } catch (const std::invalid_argument& fault) {
+      reject_yaml(key.Mark(), fault.what());
+    }
+  }
+  return policy;
+}
+
+}  // namespace
+
+ApprovalPolicy ApprovalPolicy::parse(const std::string& yaml) {
+  try {
+    const auto file = load_yaml(yaml);
+    if (file.IsNull()) throw std::invalid_argument{"it is empty"};
+    return policy_in(file);
+  } catch (const YAML::Exception& fault) {
+    reject_yaml(fault.mark, "this is not YAML: " + fault.msg);
+  }
+}
+
+std::string ApprovalPolicy::entry_for(const ApproverEnrolled& approver) {
+  // A JSON string is also one of YAML.
+  return fmt::format("  - name: {}\n    key: {}\n", printable(to_text(to_json(approver.name))),
+                     approver.key.hex());
+}
+
+std::optional<ApproverEnrolled> ApprovalPolicy::holder_of(const PublicKey& key) const {
+  const auto found = std::ranges::find(approvers, key, &ApproverEnrolled::key);
+  return found == approvers.end() ? std::nullopt : std::optional{*found};
+}
+
+}  // namespace meshledger::approvals

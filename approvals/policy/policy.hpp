@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "approvals/checkpoints/checkpoint.hpp"
+
+namespace meshledger::approvals {
+
+/// Whose approval a repository takes, and how much of it. docs/guides/approvals.md specifies the
+/// file.
+struct ApprovalPolicy {
+  /// People and machines. A name may have several keys, and counts once.
+  std::vector<ApproverEnrolled> approvers{};
+  /// Of people.
+  std::size_t needed = 1;
+  std::set<AgentId> required{};
+  bool allows_rebase_and_squash = false;
+  /// What proofs are checked with.
+  std::optional<VerifierKey> ledger_key{};
+
+  /// Throws std::invalid_argument, with the line and the cause. Nothing unknown is passed over.
+  static ApprovalPolicy parse(const std::string& yaml);
+  /// The lines that pin an approver, to go under `approvers:` or `machines:`.
+  static std::string entry_for(const ApproverEnrolled& approver);
+
+  /// Nothing if the policy does not pin `key`.
+  std::optional<ApproverEnrolled> holder_of(const PublicKey& key) const;
+};
+
+}  // namespace meshledger::approvals

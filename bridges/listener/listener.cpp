@@ -1,0 +1,160 @@
+#include "bridges/listener/listener.hpp"
+
+#include <fmt/ranges.h>
+
+#include "bridges/a2a/bindings.hpp"
+#include "bridges/a2a/local.hpp"
+#include "bridges/routes/run_routes.hpp"
+#include "platform/formats/unicode.hpp"
+#include "settings/settings.hpp"
+
+namespace meshledger::bridges {
+namespace {
+
+using Access = Route::Access;
+
+/// `route` may be null.
+std::optional<std::string> secret_in(const http::Request& request, const Route* route) {
+  constexpr std::string_view scheme = "bearer ";
+  const auto header = request.header("authorization").value_or("");
+  if (folded(header.substr(0, scheme.size())) == scheme)
+    return trimmed(header.substr(scheme.size()));
+  const bool may_be_in_query = route == nullptr || route->access == Access::stream ||
+                               route->access == Access::page ||
+                               route->access == Access::operator_on_loopback;
+  return may_be_in_query ? request.parameter("token") : std::nullopt;
+}
+
+/// Nothing unless a ticket opens the route, which may be null.
+std::optional<std::string> scope_of(const http::Request& request, const Route* route) {
+  if (route == nullptr) return std::nullopt;
+  if (route->access == Access::stream) return Tokens::scope_of(subscription_in(request));
+  return route->access == Access::page ? std::optional{Tokens::page_scope()} : std::nullopt;
+}
+
+http::Response challenge(const http::Request& request, std::string_view message) {
+  auto response =
+      request.target.path.empty() ? web::Page::response(401) : http::error_response(401, message);
+  return std::move(response).with("WWW-Authenticate", "Bearer");
+}
+
+http::Response wrong_method(const std::vector<std::string_view>& methods) {
+  const auto allowed = fmt::to_string(fmt::join(methods, ", "));
+  return http::error_response(405, "this route takes " + allowed).with("Allow", allowed);
+}
+
+http::Response health(const http::Request& request) {
+  if (request.method != "GET" && request.method != "HEAD") return wrong_method({"GET", "HEAD"});
+  return {.headers = {{"Content-Type", "text/plain"}}, .body = "ok"};
+}
+
+}  // namespace
+
+Listener::Listener(const mcp::Services& process, const Options& options)
+    : offer_{process.offer},
+      store_{process.log, process.warn},
+      workplace_{process.log, process.directory},
+      keyring_{workplace_, {}},
+      desk_{{.log = process.log,
+             .store = store_,
+             .offer = offer_,
+             .policy = process.policy,
+             .dispatcher = process.dispatcher,
+             .workplace = workplace_,
+             .keyring = keyring_,
+             .warn = process.warn,
+             .started_at = process.started_at,
+             .started_as = process.started_as}},
+      tokens_{process.log, process.policy.environment},
+      mcp_{desk_, tokens_, options.listed},
+      streams_{desk_, settings::most_event_streams.in(process.policy.environment)},
+      page_{desk_, tokens_},
+      agents_{options.agents},
+      server_{options.binding,
+              [this](const http::Request& request) {
+                std::variant<http::Response, http::Intake> verdict;
+                mcp::guarded([&] { verdict = judge(request); },
+                             [&](const Refusal& failure) {
+                               verdict = http::error_response(500, failure.message);
+                             });
+                return verdict;
+              }},
+      names_{server_, options.binding, options.published} {
+  for (const auto& group : {mcp_.routes(), streams_.routes(), page_.routes(), run_routes(desk_),
+                            a2a::agent_routes(desk_, agents_), a2a::local_routes(desk_)})
+    routes_.insert(routes_.end(), group.begin(), group.end());
+}
+
+void Listener::run(const Descriptor& interrupt) {
+  const auto& services = desk_.services();
+  bool is_interrupted = false;
+  bool is_idle = false;
+  Instant next_round;
+  server_.await(interrupt.number(), [&] { is_interrupted = true; });
+  while (!is_interrupted) {
+    server_.await(desk_.jobs().descriptor(), [this] { desk_.jobs().deliver(); });
+    server_.await(desk_.waiting_room().descriptor(), [] {});
+    const Duration until_round{milliseconds_until(next_round)};
+    is_idle = !server_.turn(std::min(desk_.patience(is_idle), until_round), limits::commit_window);
+    desk_.commit();
+    desk_.waiting_room().attend();
+    desk_.follow_up();
+    if (is_idle) desk_.use_pause();
+
+    // A stream should tell of a lost worker, or of a deadline, without anyone's asking.
+    if (Instant::clock::now() < next_round) continue;
+    mcp::attempt([&] { services.dispatcher.advance(); }, services.warn);
+    next_round = Instant::clock::now() + limits::follow_poll;
+  }
+  if (desk_.has_chores()) desk_.do_chore();
+}
+
+std::variant<http::Response, http::Intake> Listener::judge(const http::Request& request) {
+  const auto base = names_.base_for(request);
+  if (!base) return http::error_response(403, base.refusal().message);
+  const auto& path = request.target.path;
+  if (path.size() == 1 && path.front() == "healthz") return health(request);
+
+  const auto found =
+      std::ranges::find_if(routes_, [&](const Route& each) { return each.matches(path); });
+  const auto* route = found == routes_.end() ? nullptr : &*found;
+  const auto secret = secret_in(request, route);
+  if (!secret) return challenge(request, "give a token, as in `Authorization: Bearer TOKEN`");
+  auto visitor = tokens_.identify(*secret, scope_of(request, route));
+  // Another host may just have issued the token. What is posted the desk catches up for itself.
+  if (desk_.services().log.binding() && (!visitor || request.method == "GET")) {
+    desk_.catch_up();
+    visitor = tokens_.identify(*secret, scope_of(request, route));
+  }
+  if (!visitor) return challenge(request, visitor.refusal().message);
+  if (route == nullptr) return http::error_response(404, "there is no such route");
+  if (auto objection = objection_to(request, *route, *visitor)) return *std::move(objection);
+
+  const auto handle = [route, visitor = *visitor, base = *base](http::Request whole,
+                                                                const http::ReplyPtr& reply) {
+    mcp::guarded(
+        [&] {
+          route->handle(
+              {.request = std::move(whole), .visitor = visitor, .base = base, .reply = reply});
+        },
+        [&](const Refusal& failure) { reply->send(http::error_response(500, failure.message)); });
+  };
+  return http::Intake{.most_body_bytes = route->most_body_bytes, .handle = handle};
+}
+
+std::optional<http::Response> Listener::objection_to(const http::Request& request,
+                                                     const Route& route,
+                                                     const Visitor& visitor) const {
+  if (!visitor.is_operator() && route.access != Access::any_agent && route.access != Access::stream)
+    return http::error_response(403, "this route takes the operator's token, and not an agent's");
+  if (route.access == Access::operator_on_loopback && !names_.is_local(request))
+    return http::error_response(403, "this route is served on loopback only");
+  if (std::ranges::count(route.methods, request.method) == 0) return wrong_method(route.methods);
+  return std::nullopt;
+}
+
+http::Binding binding_in(const Environment& environment) {
+  return {.host = settings::http_host.in(environment), .port = settings::http_port.in(environment)};
+}
+
+}  // namespace meshledger::bridges

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+
+#include "bridges/a2a/roster.hpp"
+#include "bridges/listener/names.hpp"
+#include "bridges/routes/mcp_endpoint.hpp"
+#include "bridges/routes/streams.hpp"
+#include "bridges/web/page.hpp"
+
+namespace meshledger::bridges {
+
+/// The one HTTP listener: its gate, all its routes, and a desk of its own for them.
+class Listener {
+ public:
+  struct Options {
+    http::Binding binding;
+    std::optional<http::Url> published{};
+    mcp::Listing listed{};
+    std::vector<a2a::ServedAgent> agents{};
+  };
+
+  /// Of `process` it shares only what threads can. Throws if it cannot or may not bind.
+  Listener(const mcp::Services& process, const Options& options);
+
+  const std::string& base() const { return names_.usual_base(); }
+  const Tokens& tokens() const { return tokens_; }
+
+  /// Serves until `interrupt` can be read.
+  void run(const Descriptor& interrupt);
+
+ private:
+  std::variant<http::Response, http::Intake> judge(const http::Request& request);
+  std::optional<http::Response> objection_to(const http::Request& request, const Route& route,
+                                             const Visitor& visitor) const;
+
+  mcp::Offer offer_;
+  projections::Store store_;
+  workers::Workplace workplace_;
+  mcp::Keyring keyring_;
+  mcp::Desk desk_;
+  Tokens tokens_;
+  McpEndpoint mcp_;
+  Streams streams_;
+  web::Page page_;
+  std::vector<a2a::ServedAgent> agents_;
+  Routes routes_;
+  /// After all that its handlers use, since it calls them once more as it closes.
+  http::Server server_;
+  Names names_;
+};
+
+/// The host and the port that the settings name.
+http::Binding binding_in(const Environment& environment);
+
+}  // namespace meshledger::bridges

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bridges/listener/tokens.hpp"
+#include "mcp/executor/desk.hpp"
+#include "platform/http/reply.hpp"
+
+namespace meshledger::bridges {
+
+/// A request that has passed the gate.
+struct Visit {
+  http::Request request;
+  Visitor visitor;
+  /// The URL under which its client finds the routes.
+  std::string base;
+  http::ReplyPtr reply;
+
+  const std::string& segment(std::size_t index) const { return request.target.path.at(index); }
+};
+
+/// The one declaration of a route. The operator's token opens each.
+struct Route {
+  enum class Access : std::uint8_t {
+    operator_only,
+    /// MeshFleet's local routes, whose token may be in the query as that of a stream may.
+    operator_on_loopback,
+    any_agent,
+    /// Its ticket opens it too, and an agent's token its own inbox.
+    stream,
+    /// The page's ticket opens it too, which may be in the query.
+    page,
+  };
+
+  /// `*` stands for one segment, and a closing `**` for any number.
+  std::string_view path;
+  std::vector<std::string_view> methods;
+  Access access = Access::operator_only;
+  std::size_t most_body_bytes = 0;
+  std::function<void(Visit)> handle;
+
+  bool matches(const std::vector<std::string>& segments) const;
+};
+
+using Routes = std::vector<Route>;
+
+/// A call, by the operator, of a tool that is in no catalog. So a route shares the desk's commits,
+/// its waiting room and its dispatcher.
+struct Petition {
+  decltype(mcp::Tool::handler) handler;
+  mcp::Request::Reply reply;
+  std::stop_token cancelled{};
+  /// `idempotency_key`, and whatever tells a repetition from another request.
+  JsonObject arguments{};
+};
+
+void submit(mcp::Desk& desk, Petition petition);
+
+/// The HTTP status that says most nearly the same.
+unsigned status_of(const Refusal& refusal);
+/// `status` is for an answer that is no refusal.
+http::Response response_to(const mcp::Answer& answer, unsigned status = 200);
+/// Sends that to the visitor.
+mcp::Request::Reply answering(const Visit& visit, unsigned status = 200);
+
+}  // namespace meshledger::bridges

@@ -1,0 +1,100 @@
+#include "bridges/listener/tokens.hpp"
+
+#include <fcntl.h>
+#include <openssl/crypto.h>
+
+#include "platform/formats/unicode.hpp"
+#include "platform/http/url.hpp"
+#include "settings/settings.hpp"
+
+namespace meshledger::bridges {
+namespace {
+
+using Seed = SecretKey::Seed;
+
+constexpr std::string_view ticket_prefix = "mls_";
+
+Seed seed_of(std::string_view token) { return {sha256({"meshledger http token\n", token}).octets}; }
+
+std::string token_in(const Path& file) {
+  const FileLock one_maker{Descriptor::open(file, O_RDONLY | O_CREAT), FileLock::Mode::exclusive};
+  permissions(file, std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
+  auto token = trimmed(read_whole_file(file, limits::note_bytes));
+  if (!is_visible_ascii(token)) {
+    throw std::invalid_argument{file.string() +
+                                " must hold one token, in ASCII; delete it to have a new one made"};
+  }
+  if (token.empty()) {
+    token = "mlh_" + Seed::random().hex();
+    write_file(file, token + '\n');
+    flush(file);
+  }
+  return token;
+}
+
+std::string target_of(const mcp::Subscription& stream) {
+  if (stream.inbox) return fmt::format("/inbox/{}/stream?", http::encoded(stream.inbox->str()));
+  if (stream.fleet)
+    return fmt::format("/events/stream?fleet_id={}&", http::encoded(stream.fleet->str()));
+  return "/events/stream?";
+}
+
+std::string ticket_for(std::string_view scope, const SecretKey& signer) {
+  return fmt::format("{}{}{}", ticket_prefix, signer.public_key().hex(), signer.sign(scope).hex());
+}
+
+Refusal wrong_token() { return refuse(Refusal::bad_token, "the token is not one that opens this"); }
+
+}  // namespace
+
+Tokens::Tokens(const eventlog::Log& log, const Environment& environment) : log_{&log} {
+  for (const auto& setting : {settings::http_token, settings::older_http_token}) {
+    if (const auto token = setting.find(environment)) {
+      source_ = setting.name_in(environment);
+      seed_ = seed_of(*token);
+      return;
+    }
+  }
+  source_ = file_in(log.folder()).string();
+  seed_ = seed_of(token_in(source_));
+}
+
+std::string Tokens::scope_of(const mcp::Subscription& stream) {
+  return "meshledger stream ticket\n" + target_of(stream);
+}
+
+std::string Tokens::page_ticket() const { return ticket_for(page_scope(), SecretKey{seed_}); }
+
+Outcome<Visitor> Tokens::identify(std::string_view secret,
+                                  const std::optional<std::string>& scope) const {
+  if (CRYPTO_memcmp(seed_of(secret).octets.data(), seed_.octets.data(), Seed::size) == 0)
+    return Visitor{.caller = {.actor = Actor::the_operator()}};
+  if (scope && secret.starts_with(ticket_prefix))
+    return holder_of(secret.substr(ticket_prefix.size()), *scope);
+  const auto key = SecretKey::from_token(secret);
+  if (!key) return wrong_token();
+  const auto caller = mesh::identify(mesh::History{log_->read()}, key->public_key());
+  if (!caller) return caller.refusal();
+  return Visitor{.caller = *caller, .token = std::string{secret}};
+}
+
+Outcome<Visitor> Tokens::holder_of(std::string_view ticket, std::string_view scope) const {
+  const auto key = PublicKey::of_hex(ticket.substr(0, 2 * PublicKey::size));
+  const auto signature = key ? Signature::of_hex(ticket.substr(2 * PublicKey::size)) : std::nullopt;
+  if (!key || !signature || !is_signed_by(*key, scope, *signature)) return wrong_token();
+  const bool is_operators = key == SecretKey{seed_}.public_key();
+  const auto caller =
+      mesh::identify(mesh::History{log_->read()}, is_operators ? std::nullopt : key);
+  if (!caller) return caller.refusal();
+  return Visitor{.caller = *caller};
+}
+
+mcp::StreamLocator Tokens::locator_at(std::string base) const {
+  return [base = std::move(base), operators = SecretKey{seed_}](
+             const mcp::Subscription& stream, const std::optional<SecretKey>& secret) {
+    return fmt::format("{}{}token={}", base, target_of(stream),
+                       ticket_for(scope_of(stream), secret.value_or(operators)));
+  };
+}
+
+}  // namespace meshledger::bridges

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "mcp/executor/tool.hpp"
+
+namespace meshledger::bridges {
+
+/// Whom a request has shown itself to come from.
+struct Visitor {
+  mesh::Caller caller;
+  /// An agent's own, if it brought that and not a ticket.
+  std::optional<std::string> token{};
+
+  bool is_operator() const { return !caller.key; }
+};
+
+/// The secrets that open the listener: the operator's token, an agent's, and tickets. A ticket is a
+/// signature by one of the two on one stream, or on the web page, so that a URL in a model's
+/// context or in a shell's history opens nothing else. It lasts as long as its signer's token,
+/// across restarts.
+class Tokens {
+ public:
+  static Path file_in(const Path& ledger) { return ledger / "http-token"; }
+
+  /// The operator's is the one that the settings give, else that in the file, which is made if
+  /// there is none.
+  Tokens(const eventlog::Log& log, const Environment& environment);
+
+  /// The variable or the file that it is in, for people.
+  const std::string& source() const { return source_; }
+
+  /// What a ticket may be good for.
+  static std::string scope_of(const mcp::Subscription& stream);
+  static std::string page_scope() { return "meshledger page ticket\n"; }
+
+  /// A ticket is good only in the `scope` that it was made for.
+  Outcome<Visitor> identify(std::string_view secret, const std::optional<std::string>& scope) const;
+
+  std::string page_ticket() const;
+
+  /// For a listener that its clients reach at `base`.
+  mcp::StreamLocator locator_at(std::string base) const;
+
+ private:
+  Outcome<Visitor> holder_of(std::string_view ticket, std::string_view scope) const;
+
+  const eventlog::Log* log_;
+  std::string source_;
+  /// Made from the operator's token, which is not kept.
+  SecretKey::Seed seed_;
+};
+
+}  // namespace meshledger::bridges

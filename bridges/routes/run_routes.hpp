@@ -1,0 +1,10 @@
+#pragma once
+
+#include "bridges/listener/route.hpp"
+
+namespace meshledger::bridges {
+
+/// Zhin's `/api/agent/orchestration/runs`.
+Routes run_routes(mcp::Desk& desk);
+
+}  // namespace meshledger::bridges

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <list>
+
+#include "bridges/listener/route.hpp"
+
+namespace meshledger::bridges {
+
+/// The stream that a request of one of the two routes asks for, in its own words.
+mcp::Subscription subscription_in(const http::Request& request);
+
+/// The event streams of the log and of inboxes. Each is only a position: what it has not been sent
+/// waits in the log. So a slow reader costs no memory, and any listener can resume any stream.
+class Streams {
+ public:
+  Streams(mcp::Desk& desk, std::size_t most_of_log) : desk_{desk}, most_of_log_{most_of_log} {}
+
+  Routes routes();
+
+ private:
+  struct Stream {
+    mcp::Subscription wanted;
+    mesh::Caller reader;
+    http::ReplyPtr reply;
+    Position next;
+    /// Mail that counts as seen once its reader's socket has taken it.
+    std::vector<MessageId> in_flight{};
+  };
+
+  class Frames;
+
+  void open(const Visit& visit);
+  /// With ids in place of the names that somebody has.
+  Outcome<mcp::Subscription> resolved(mcp::Subscription wanted, const mesh::History& history,
+                                      const mesh::Caller& reader) const;
+  std::optional<http::Response> objection_to(const Visit& visit, const mcp::Subscription& wanted);
+  void look();
+  void note_sightings(Stream& stream);
+  void feed(Stream& stream, Frames& frames) const;
+
+  mcp::Desk& desk_;
+  std::size_t most_of_log_;
+  std::list<Stream> streams_;
+  mcp::WaitingRoom::Watch watch_;
+};
+
+}  // namespace meshledger::bridges

@@ -1,0 +1,69 @@
+#include <stdexcept>
+
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "cli/workspace.hpp"
+#include "mcp/input/admission.hpp"
+#include "mcp/tools/catalog.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+Json arguments_in(const std::string& text) {
+  auto arguments = parse_json(text == "-" ? read_standard_input(limits::line_bytes) : text);
+  if (!arguments) throw std::invalid_argument{arguments.refusal().message};
+  if (!arguments->is_object()) throw std::invalid_argument{"the arguments must be a JSON object"};
+  return std::move(*arguments);
+}
+
+/// Returns the exit status.
+int show(const mcp::Tool& tool, const mcp::Answer& answer) {
+  print_json(answer ? *answer : mcp::json_of(tool, answer.refusal()));
+  return answer ? exit_status::success : exit_status::negative;
+}
+
+int run_call(const Given& given) {
+  const auto name = given.find("TOOL").value_or("");
+  const auto* tool = mcp::find_tool(name);
+  if (tool == nullptr) {
+    std::vector<std::string_view> names;
+    std::ranges::transform(mcp::catalog(), std::back_inserter(names), &mcp::Tool::name);
+    throw std::invalid_argument{fmt::format("there is no tool {}; {}see `meshledger tools`", name,
+                                            suggestion_for(name, names))};
+  }
+  auto arguments = arguments_in(given.find("JSON").value_or("{}"));
+  // Before the ledger is opened, so that a malformed call does not create one.
+  if (const auto refusal = mcp::admit(arguments, tool->input)) return show(*tool, *refusal);
+  if (const auto* advice = std::get_if<mcp::Advice>(&tool->handler))
+    return show(*tool, advice->give(arguments));
+
+  using enum Workspace::IfAbsent;
+  const Seclusion served{given.settings};
+  const bool is_named = served.settings().identity().address.has_value();
+  const bool may_create = tool->writes() || is_named || served.is_in_effect();
+  Workspace workspace{served.settings(), may_create ? create : use_an_empty_one};
+  if (name != "join_fleet" && name != "leave_fleet") workspace.join_as_named();
+  auto& desk = workspace.desk();
+  const int status = show(*tool, desk.call(*tool, std::move(arguments)));
+
+  desk.follow_up();
+  while (desk.has_chores()) desk.do_chore();
+  return status;
+}
+
+}  // namespace
+
+Subcommand subcommands::call() {
+  return {
+      .name = "call",
+      .summary = "Run one tool and print its result. Exits 1 if the call is refused",
+      .parameters = {{.name = "TOOL",
+                      .help = "As listed by `meshledger tools`",
+                      .takes = Parameter::Takes::exactly_one},
+                     {.name = "JSON",
+                      .help = "Its arguments as an object, or - to read them from standard input"}},
+      .run = run_call};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,245 @@
+#include "bridges/mail/views.hpp"
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "cli/workspace.hpp"
+#include "platform/formats/json/writer.hpp"
+#include "platform/formats/terminal.hpp"
+#include "platform/formats/time_text.hpp"
+#include "platform/formats/unicode.hpp"
+#include "platform/git/repository.hpp"
+#include "schema/limits.hpp"
+#include "settings/settings.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+using Takes = Parameter::Takes;
+
+mail::Root root_in(const Given& given) {
+  if (auto path = mail::root_path_in(given.settings.environment))
+    return mail::Root{*std::move(path)};
+  throw std::invalid_argument{"HOME is not set; name a folder with MESHLEDGER_MAIL_DIR"};
+}
+
+mail::Root installed_root(const Given& given) {
+  auto root = root_in(given);
+  if (!root.is_installed())
+    throw Denial{"there are no mailboxes yet; `meshledger mail begin NAME` opens one"};
+  return root;
+}
+
+std::string own_name(const Given& given, const std::string& parameter = "NAME") {
+  const auto& environment = given.settings.environment;
+  auto name = given.find(parameter);
+  if (!name) name = settings::mailbox.find(environment);
+  if (const auto address = settings::address.find(environment); address && !name)
+    name = address->name;
+  if (!name)
+    throw std::invalid_argument{
+        fmt::format("give your mailbox as {}, or in MESHLEDGER_MAILBOX", parameter)};
+  if (mail::is_name(*name)) return *name;
+  throw std::invalid_argument{
+      fmt::format("'{}' is no mailbox name: up to {} of a-z, 0-9, _ and -, which starts with a "
+                  "letter or a digit",
+                  *name, limits::mailbox_name_bytes)};
+}
+
+/// The mailboxes, and the ledger that records their letters.
+class PostOffice {
+ public:
+  explicit PostOffice(const Given& given)
+      : root_{installed_root(given)},
+        workspace_{given.settings, Workspace::IfAbsent::create},
+        post_{root_, workspace_.log(), caller()} {}
+
+  const mail::Post* operator->() const { return &post_; }
+
+  /// For the sake of SQLite clients.
+  void project() { workspace_.desk().do_chore(); }
+
+ private:
+  mesh::Caller caller() {
+    workspace_.join_as_named();
+    const auto credentials = workspace_.keyring().identify(mesh::History{workspace_.log().read()});
+    if (!credentials) throw Denial{credentials.refusal().message};
+    return credentials->caller;
+  }
+
+  mail::Root root_;
+  Workspace workspace_;
+  mail::Post post_;
+};
+
+int suit(const Given& given) {
+  const auto root = root_in(given);
+  if (const auto difference = root.install()) warn(*difference);
+  if (const auto top = git::top_of(root.path()))
+    warn(fmt::format("the mailboxes lie in the git repository {}; do not commit them",
+                     top->string()));
+  print(fmt::format("Mailboxes are in {}: protocol {}, skill version {}.\n",
+                    printable(root.path().string()), mail::protocol_version, mail::skill_version));
+  return exit_status::success;
+}
+
+int begin(const Given& given) {
+  const auto name = own_name(given);
+  suit(given);
+  const auto root = root_in(given);
+  const auto held = root.lock();
+  const auto own = root.open(name, object_of({{"name", name},
+                                              {"agent_type", given.find("--agent-type")},
+                                              {"description", given.find("--description")},
+                                              {"started_at", format_rfc3339(system_time())}}));
+  print(fmt::format("{0} is open, with {1}. `meshledger mail watch {0}` reads mail as it comes.\n",
+                    name, counted(mail::entries_of(own.arrivals()).size(), "new letter")));
+  std::vector<std::vector<std::string>> rows{{"MAILBOX", "STATE", "AGENT", "DESCRIPTION"}};
+  for (const auto& other : root.mailboxes()) {
+    const auto profile = other.profile();
+    if (other.name == name) continue;
+    rows.push_back({other.name, other.is_open ? "open" : "closed",
+                    std::string{text_in(member_of(profile, "agent_type"))},
+                    cut(text_in(member_of(profile, "description")), limits::status_characters)});
+  }
+  if (rows.size() > 1) print('\n' + columns(rows));
+  return exit_status::success;
+}
+
+int end(const Given& given) {
+  const auto name = own_name(given);
+  const auto root = installed_root(given);
+  const auto held = root.lock();
+  if (!root.find(name)) throw Denial{fmt::format("there is no mailbox {}", name)};
+  root.close(name);
+  print(fmt::format("{} is closed. It keeps its letters, and still takes new ones.\n", name));
+  return exit_status::success;
+}
+
+int check(const Given& given) {
+  const auto name = own_name(given);
+  PostOffice post{given};
+  const auto refusal = post->check(name, [&](const mail::Round& round) {
+    if (given.has("--json")) {
+      hand_over(to_indented_text(json_of(name, round)));
+    } else {
+      hand_over(round.is_empty() ? "No new letters.\n" : text_of(round));
+    }
+  });
+  if (refusal) throw Denial{refusal->message};
+  post.project();
+  return exit_status::success;
+}
+
+Duration interval_in(const Given& given) {
+  const auto count = given.find_number("--interval", 1, INT32_MAX);
+  return count ? Duration{*count} : limits::mailbox_poll;
+}
+
+int watch(const Given& given) {
+  const auto name = own_name(given);
+  const auto interval = interval_in(given);
+  const auto& interrupt = interruption();
+  PostOffice post{given};
+  bool has_mail = false;
+  const auto show = [&](const mail::Round& round) {
+    has_mail = !round.is_empty();
+    if (has_mail)
+      hand_over((given.has("--json") ? printable(to_text(json_of(name, round))) : text_of(round)) +
+                '\n');
+  };
+  if (const auto refusal = post->check(name, show)) throw Denial{refusal->message};
+  for (bool is_open = true; is_open; is_open = !post->check(name, show)) {
+    if (has_mail) post.project();
+    if (has_mail && given.has("--once")) break;
+    if (!wait_while_wanted(interrupt, interval)) break;
+  }
+  return exit_status::success;
+}
+
+LetterType type_in(const Given& given) {
+  const auto type = mail::type_called(given.find("--type").value_or("info"));
+  if (!type) throw std::invalid_argument{"--type must be consult, exec-1, exec-2 or info"};
+  if (given.has("--reply-to") && type != LetterType::info)
+    throw std::invalid_argument{"a reply has the type info; leave out --type or --reply-to"};
+  if (type == LetterType::exec_1 && !given.has("--user-authorized"))
+    throw Denial{"exec-1 needs --user-authorized, which says that your user chose it"};
+  return *type;
+}
+
+int send(const Given& given) {
+  LetterFiled letter{.letter = {},
+                     .sender = own_name(given, "--from"),
+                     .recipient = given.find("RECEIVER").value_or(""),
+                     .type = type_in(given),
+                     .body = {}};
+  if (const auto id = given.find("--reply-to")) letter.reply_to = trimmed(*id);
+  if (letter.reply_to == "") throw std::invalid_argument{"--reply-to needs a letter's id"};
+  const auto subject = trimmed(given.find("--subject").value_or(""));
+  if (subject.find_first_of("\r\n") != std::string::npos)
+    throw std::invalid_argument{"--subject must be one line"};
+  if (!subject.empty()) letter.subject = Text::seal(subject);
+  const auto body = given.find("BODY").value_or("-");
+  letter.body = Text::seal(
+      mail::normal_form_of(body == "-" ? read_standard_input(limits::letter_bytes) : body));
+  if (is_blank(letter.body.content())) throw std::invalid_argument{"the letter has no body"};
+
+  PostOffice post{given};
+  const auto sent = post->send(std::move(letter));
+  if (!sent) throw Denial{sent.refusal().message};
+  given.has("--json") ? print_json(mail::json_of(*sent))
+                      : print(fmt::format("Sent {} to {}.\n", sent->letter, sent->recipient));
+  post.project();
+  return exit_status::success;
+}
+
+Subcommand sending() {
+  return {.name = "to",
+          .summary = "Send a letter",
+          .parameters = {{.name = "RECEIVER", .help = "Its mailbox", .takes = Takes::exactly_one},
+                         {.name = "BODY", .help = "The text. Without it, or as -, standard input"},
+                         {.name = "--from", .help = "Your mailbox. By default MESHLEDGER_MAILBOX"},
+                         {.name = "--type",
+                          .help = "consult, exec-1, exec-2 or info, which is the default"},
+                         {.name = "--subject", .help = "One line"},
+                         {.name = "--reply-to", .help = "The id of the letter that it answers"},
+                         {.name = "--user-authorized",
+                          .help = "Your user chose exec-1 for this letter",
+                          .takes = Takes::nothing},
+                         json_flag()},
+          .run = send};
+}
+
+}  // namespace
+
+Subcommand subcommands::mail() {
+  const Parameter name{.name = "NAME", .help = "Your mailbox. By default MESHLEDGER_MAILBOX"};
+  return {
+      .name = "mail",
+      .summary = "Exchange letters through file mailboxes (AMS-V1), and record them",
+      .choices = {
+          {.name = "suit", .summary = "Make the folder of all mailboxes", .run = suit},
+          {.name = "begin",
+           .summary = "Open a mailbox, and list the others",
+           .parameters = {name,
+                          {.name = "--agent-type", .help = "As claude-code, for its profile"},
+                          {.name = "--description", .help = "What you work on, for its profile"}},
+           .run = begin},
+          {.name = "watch",
+           .summary = "Read letters as they come, until the mailbox is closed",
+           .parameters =
+               {name,
+                json_flag(),
+                {.name = "--once", .help = "Exit after the first letters", .takes = Takes::nothing},
+                {.name = "--interval", .help = "Milliseconds between looks. By default 5000"}},
+           .run = watch},
+          {.name = "chk",
+           .summary = "Read the new letters, acknowledge info, and bounce exec-2",
+           .parameters = {name, json_flag()},
+           .run = check},
+          sending(),
+          {.name = "end",
+           .summary = "Close a mailbox, which keeps its letters and ends its watch",
+           .parameters = {name},
+           .run = end}}};
+}
+
+}  // namespace meshledger::cli

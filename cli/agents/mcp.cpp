@@ -1,0 +1,53 @@
+#include "bridges/listener/side_listener.hpp"
+#include "cli/agents/meshfleet_import.hpp"
+#include "cli/agents/toolsets.hpp"
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "cli/workspace.hpp"
+#include "mcp/protocol/stdio.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+/// A token that is no good is refused call by call, and does not change the list.
+std::optional<mcp::Toolsets> usual_toolsets(Workspace& workspace) {
+  const auto log = workspace.log().read();
+  const auto credentials = workspace.keyring().identify(mesh::History{log});
+  return credentials ? mcp::toolsets_for(mesh::History{log}, credentials->caller) : std::nullopt;
+}
+
+int run_mcp(const Given& given) {
+  const auto toolsets = toolsets_in(given);
+  const auto input = Descriptor::copy_of(STDIN_FILENO);
+  const auto output = Descriptor::copy_of(STDOUT_FILENO);
+  const auto attempt = given.find("--attempt");
+  // The operator hears of a bad one at once. A worker can do without.
+  if (!attempt) std::ignore = settings::taxonomy.in(given.settings.environment);
+  const Seclusion served{attempt ? given.settings.as_worker(AttemptId{*attempt}) : given.settings};
+  Workspace workspace{served.settings(), Workspace::IfAbsent::create};
+  adopt_meshfleet_ledger(workspace.log(), served.settings().environment);
+  workspace.join_as_named();
+  const auto& process = workspace.desk().services();
+  bridges::SideListener listener{process,
+                                 attempt || settings::is_child.in(given.settings.environment)};
+  mcp::serve_lines(workspace.desk(), process.with(process.keyring, listener.locator()),
+                   process.offer.listing(toolsets ? toolsets : usual_toolsets(workspace)), input,
+                   output, interruption());
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::mcp() {
+  return {
+      .name = "mcp",
+      .summary = "Serve the tools to an agent host, as MCP over stdio",
+      .parameters =
+          {toolsets_parameter(),
+           {.name = "--attempt",
+            .help =
+                "Act as this attempt's worker. Supervisors give it to the hosts that they start"}},
+      .run = run_mcp};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,122 @@
+#include <stdexcept>
+
+#include "cli/agents/run_display.hpp"
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "cli/workspace.hpp"
+#include "eventlog/follower.hpp"
+#include "inspect/views/runs/results.hpp"
+#include "mcp/input/input_file.hpp"
+#include "mcp/tools/catalog.hpp"
+#include "mesh/runs/admission.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+/// A nested graph has no run of its own to follow.
+void require_root(Workspace& workspace) {
+  const auto log = workspace.log().read();
+  const mesh::History history{log};
+  const auto credentials = workspace.keyring().identify(history);
+  if (credentials &&
+      mesh::enclosing_task({.history = history, .caller = credentials->caller, .now = {}}))
+    throw std::invalid_argument{"a goal's task nests others with `meshledger call goal_mesh`"};
+}
+
+/// Until the run has ended. The first interruption cancels it, and a second ends only this process.
+void see_through(Workspace& workspace, const mesh::Run& run, const Descriptor& interrupt,
+                 std::optional<Display>& display) {
+  const auto& log = workspace.log();
+  const eventlog::Follower follower{log};
+  for (int heeded = interrupt.number();;) {
+    follower.clear();
+    workspace.dispatcher().advance();
+    if (mesh::History{log.read()}.has(mesh::keys::graph_end(run.graph))) return;
+    const auto start = Instant::clock::now();
+    if (display) display->update();
+    // However large the tree, drawing it takes at most a tenth of the time.
+    const auto now = Instant::clock::now();
+    wait_for_input({heeded},
+                   now + std::max<Instant::duration>(limits::redraw_rest, (now - start) * 9));
+    wait_for_input({heeded, follower.descriptor()}, now + limits::wait_tick);
+    if (!wait_for_input({heeded}, now)) continue;
+    heeded = -1;
+    granted(workspace.desk().call(*mcp::find_tool("cancel_fleet"),
+                                  object_of({{"fleet_id", run.id()}})));
+  }
+}
+
+/// Returns the exit status.
+int conclude(const eventlog::Log& log, const mesh::Run& run, bool as_json) {
+  const auto graph = mesh::History{log.read()}.known(mesh::keys::graph(run.graph));
+  const Json result = inspect::result_of(mesh::History{log.read()}, run.graph);
+  const auto reason = text_in(result.at("terminalReason"));
+  const auto size = result.at("tasks").as_array().size();
+  const std::size_t needed = graph.quorum ? *graph.quorum : size;
+  const auto achieved = member_at(result, {"summary", "reportedAchieved"}).to_number<std::size_t>();
+  if (as_json) {
+    print_json(result);
+  } else {
+    print(fmt::format("{} of {} reported achieved, and {} had to ({}).\n", achieved, size,
+                      needed == size ? "all" : fmt::to_string(needed), reason));
+  }
+  return achieved >= needed ? exit_status::success : exit_status::negative;
+}
+
+bool is_fault_of_file(const Refusal& refusal) {
+  constexpr std::array others{Refusal::bad_token, Refusal::machine_failure,
+                              Refusal::cluster_unreachable, Refusal::outcome_unknown,
+                              Refusal::replica_diverged};
+  return std::ranges::count(others, refusal.code) == 0;
+}
+
+int run_goal_file(const Given& given) {
+  const auto& tool = *mcp::find_tool("goal_mesh");
+  // Before the ledger is opened, so that a malformed file does not create one.
+  const mcp::InputFile file{given.find("GOAL").value_or(""), tool.input, limits::goal_file_bytes};
+  auto arguments = file.arguments();
+  const bool is_left_running = std::exchange(arguments["background"], true) == true;
+
+  const Seclusion served{given.settings};
+  Workspace workspace{served.settings(), Workspace::IfAbsent::create};
+  workspace.join_as_named();
+  require_root(workspace);
+  const auto& interrupt = interruption();
+  const auto opened = workspace.desk().call(tool, std::move(arguments));
+  if (!opened && !is_fault_of_file(opened.refusal()))
+    throw std::runtime_error{opened.refusal().message};
+  if (!opened) file.reject(opened.refusal());
+  if (is_left_running) {
+    print_json(*opened);
+    return exit_status::success;
+  }
+
+  const auto& log = workspace.log();
+  const auto run =
+      mesh::Run::known(mesh::History{log.read()}, RunId{std::string{text_in(opened->at("run_id"))}},
+                       Reading::with_text);
+  std::optional<Display> display;
+  if (!given.has("--json")) display.emplace(log, run);
+  see_through(workspace, run, interrupt, display);
+  if (display) display->finish();
+  const int status = conclude(log, run, !display);
+  while (workspace.desk().has_chores()) workspace.desk().do_chore();
+  return status;
+}
+
+}  // namespace
+
+Subcommand subcommands::run_goal() {
+  return {.name = "run",
+          .summary = "Run a graph of tasks. Exits 1 unless those that it needs report achieved",
+          .parameters = {{.name = "GOAL",
+                          .help = "A .yaml or .json file of goal_mesh's arguments",
+                          .takes = Parameter::Takes::exactly_one},
+                         {.name = "--json",
+                          .help = "Print only goal_mesh's result",
+                          .takes = Parameter::Takes::nothing}},
+          .run = run_goal_file};
+}
+
+}  // namespace meshledger::cli

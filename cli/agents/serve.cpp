@@ -1,0 +1,90 @@
+#include "bridges/listener/listener.hpp"
+#include "cli/agents/meshfleet_import.hpp"
+#include "cli/agents/toolsets.hpp"
+#include "cli/output/console.hpp"
+#include "cli/workspace.hpp"
+#include "platform/formats/terminal.hpp"
+#include "settings/settings.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+http::Binding address_in(const Given& given) {
+  auto binding = bridges::binding_in(given.settings.environment);
+  binding.host = given.find("--host").value_or(binding.host);
+  binding.port =
+      static_cast<std::uint16_t>(given.find_number("--port", 0, UINT16_MAX).value_or(binding.port));
+
+  const auto chain = given.find("--cert");
+  const auto key = given.find("--key");
+  if (chain.has_value() != key.has_value())
+    throw std::invalid_argument{"--cert and --key go together"};
+  if (chain && key) binding.certificate = {.chain = *chain, .key = *key};
+  binding.may_be_plain = given.has("--insecure");
+  return binding;
+}
+
+std::optional<http::Url> published_in(const Given& given) {
+  const auto text = given.find("--public-url");
+  auto url = text ? http::Url::parse(*text) : std::nullopt;
+  if (text && (!url || !url->query.empty()))
+    throw std::invalid_argument{"--public-url must be a URL such as https://mesh.example.com"};
+  return url;
+}
+
+std::string greeting(const bridges::Listener& listener,
+                     const std::vector<a2a::ServedAgent>& agents) {
+  std::vector<std::vector<std::string>> rows{
+      {"Listening on", listener.base()},
+      {"Bearer token", "in " + listener.tokens().source()},
+      {"Web page", listener.base() + "/?token=" + listener.tokens().page_ticket()},
+      {"MCP", listener.base() + "/mcp"}};
+  for (const auto& agent : agents) {
+    rows.push_back({"A2A " + agent.name, fmt::format("{}/a2a/{}/.well-known/agent-card.json",
+                                                     listener.base(), agent.name)});
+  }
+  return columns(rows);
+}
+
+int run_serve(const Given& given) {
+  given.settings.require_operator("serve HTTP");
+  const auto toolsets = toolsets_in(given);
+  bridges::Listener::Options options{.binding = address_in(given),
+                                     .published = published_in(given)};
+  if (settings::is_for_audit.in(given.settings.environment))
+    throw Denial{"the audit profile serves no HTTP; use `meshledger mcp`"};
+  Workspace workspace{given.settings, Workspace::IfAbsent::create};
+  adopt_meshfleet_ledger(workspace.log(), given.settings.environment);
+  const auto& process = workspace.desk().services();
+  std::ignore = process.offer.taxonomy();
+  options.listed = process.offer.listing(toolsets);
+  options.agents = a2a::served_agents(process);
+
+  const auto& interrupt = interruption();
+  bridges::Listener listener{process, options};
+  print(greeting(listener, options.agents));
+  listener.run(interrupt);
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::serve() {
+  return {
+      .name = "serve",
+      .summary = "Serve the web page, MCP, event streams and A2A over HTTP, until interrupted",
+      .parameters =
+          {{.name = "--host", .help = "The address to bind. By default 127.0.0.1"},
+           {.name = "--port", .help = "By default 13579. 0 is any free one"},
+           {.name = "--cert", .help = "Serve HTTPS with this certificate chain, in PEM"},
+           {.name = "--key", .help = "Its private key, in PEM"},
+           {.name = "--insecure",
+            .help = "Allow an address off loopback without TLS, where tokens travel in the clear",
+            .takes = Parameter::Takes::nothing},
+           {.name = "--public-url",
+            .help = "Where clients reach it, if by another name or through a proxy"},
+           toolsets_parameter()},
+      .run = run_serve};
+}
+
+}  // namespace meshledger::cli

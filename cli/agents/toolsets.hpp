@@ -1,0 +1,22 @@
+#pragma once
+
+#include <fmt/ranges.h>
+
+#include "cli/command_line.hpp"
+#include "mcp/tools/toolsets.hpp"
+
+/// The option that both servers have.
+namespace meshledger::cli {
+
+inline Parameter toolsets_parameter() {
+  return {.name = "--toolsets",
+          .help = fmt::format("List only these, with commas between them: {}",
+                              fmt::join(mcp::toolset_names, ", "))};
+}
+
+inline std::optional<mcp::Toolsets> toolsets_in(const Given& given) {
+  const auto text = given.find("--toolsets");
+  return text ? std::optional{mcp::toolsets_named(*text)} : std::nullopt;
+}
+
+}  // namespace meshledger::cli

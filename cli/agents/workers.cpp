@@ -1,0 +1,108 @@
+// The subcommands that the program runs for a fleet or a run, and that no person does.
+
+#include <iterator>
+#include <span>
+#include <sstream>
+#include <stdexcept>
+
+#include <fmt/ranges.h>
+
+#include "bridges/a2a/outbound/delegate.hpp"
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "cli/setup/demo/script.hpp"
+#include "cli/setup/demo/sequel.hpp"
+#include "mesh/core/history.hpp"
+#include "mesh/runs/keys.hpp"
+#include "schema/limits.hpp"
+#include "settings/worker_variables.hpp"
+#include "workers/dispatch/steward.hpp"
+#include "workers/output/declaration.hpp"
+#include "workers/supervision/supervisor.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+int run_supervisor(const Given& given) {
+  const AttemptId attempt{given.find("ATTEMPT").value_or("")};
+  const auto settings = given.settings.as_worker(attempt);
+  eventlog::Log log{settings.ledger(), eventlog::Access::write, mesh::indexer()};
+  workers::supervise(log, attempt, {settings.environment, settings.program}, warn);
+  return exit_status::success;
+}
+
+int run_delegate(const Given& given) {
+  const auto& settings = given.settings;
+  eventlog::Log log{settings.ledger(), eventlog::Access::write, mesh::indexer()};
+  const auto key = mesh::keys::delegation(
+      TaskId{given.find("TASK").value_or("")},
+      from_decimal<std::uint32_t>(given.find("ATTEMPT").value_or("")).value_or(0));
+  const auto delegation = mesh::History{log.read()}.last(key);
+  if (!delegation) throw std::invalid_argument{"there is no such delegation"};
+  a2a::delegate(log, {log, settings.program, warn}, settings.environment, *delegation);
+  return exit_status::success;
+}
+
+int run_steward(const Given& given) {
+  eventlog::Log log{given.settings.ledger(), eventlog::Access::write, mesh::indexer()};
+  workers::act_as_steward(log, {log, given.settings.program, warn});
+  return exit_status::success;
+}
+
+int report_done(const Settings& settings, const std::string& answer, std::string_view summary) {
+  print(answer + '\n');
+  if (const auto file = settings.environment.find(variables::result_path))
+    workers::write_done(*file, summary);
+  return exit_status::success;
+}
+
+int run_local_demo(const Given& given) {
+  constexpr std::size_t quoted_words = 8;
+  const auto prompt = read_standard_input(limits::line_bytes);
+  std::istringstream stream{prompt};
+  const std::vector words(std::istream_iterator<std::string>{stream}, {});
+  const auto opening = std::span{words}.first(std::min(words.size(), quoted_words));
+  const auto answer = to_text(object_of({
+      {"worker", "local-demo"},
+      {"model", nullptr},
+      {"note", "This is no model. It counted the words of the task, and did not do it."},
+      {"task_received", prompt},
+      {"result", fmt::format("{} words, beginning: {}", words.size(), fmt::join(opening, " "))},
+  }));
+  return report_done(given.settings, answer, "Counted the words of the task.");
+}
+
+int run_demo_worker(const Given& given) {
+  const auto prompt = read_standard_input(limits::prompt_bytes);
+  auto summary = demo::play_task(prompt, given.settings);
+  if (!summary) summary = demo::play(prompt.substr(0, prompt.find('\n')), given.settings);
+  return report_done(given.settings, *summary, *summary);
+}
+
+}  // namespace
+
+Subcommand subcommands::supervise() {
+  return {.name = "supervise",
+          .parameters = {{.name = "ATTEMPT",
+                          .help = "An attempt whose lock this process inherited",
+                          .takes = Parameter::Takes::exactly_one}},
+          .run = run_supervisor};
+}
+
+Subcommand subcommands::delegate() {
+  constexpr auto one = Parameter::Takes::exactly_one;
+  return {.name = "delegate",
+          .parameters = {{.name = "TASK", .help = "A task for a remote agent", .takes = one},
+                         {.name = "ATTEMPT",
+                          .help = "The number of the attempt whose lock this process inherited",
+                          .takes = one}},
+          .run = run_delegate};
+}
+
+Subcommand subcommands::steward() { return {.name = "steward", .run = run_steward}; }
+
+Subcommand subcommands::local_demo() { return {.name = "local-demo", .run = run_local_demo}; }
+
+Subcommand subcommands::demo_worker() { return {.name = "demo-worker", .run = run_demo_worker}; }
+
+}  // namespace meshledger::cli

@@ -1,0 +1,91 @@
+#include "approvals/gate/audit.hpp"
+
+#include <set>
+
+#include "approvals/gate/views.hpp"
+#include "cli/approve/evidence.hpp"
+#include "cli/current_log.hpp"
+#include "cli/maintain/copies.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/output.hpp"
+#include "platform/formats/json/writer.hpp"
+#include "schema/errors.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+std::string report_of(const approvals::Rulings& rulings, std::string_view format) {
+  if (format == "json") return to_indented_text(approvals::json_of(rulings));
+  return format == "csv" ? csv_of(rulings) : table_of(rulings);
+}
+
+void write_evidence(const Given& given, const eventlog::Log& log, const approvals::Rulings& rulings,
+                    const Path& folder) {
+  std::set<MessageId> councils;
+  for (const auto& ruling : rulings) {
+    for (const auto& approval : ruling.approvals) councils.insert(approval.motion.council);
+  }
+  approvals::Notary notary{given.settings.keys(), log};
+  const auto checkpoint = notary.sign();
+  create_directories(folder / "proofs");
+  remember_copy(log.folder(), folder);
+  write_file(folder / "ledger.checkpoint", checkpoint);
+  write_file(folder / "ledger.key", notary.verifier_key().text() + '\n');
+  const auto reading = given.has("--no-text") ? Reading::typed_fields : Reading::with_text;
+  for (const auto& council : councils) {
+    if (council.str().find('/') != std::string::npos)
+      throw DamagedLedger{"a council's id is forged; run `meshledger verify`"};
+    write_file(folder / "proofs" / (council.str() + ".json"),
+               approvals::make_proof(notary, council, reading));
+  }
+}
+
+int run_audit(const Given& given) {
+  const auto format = given.find("--format").value_or("text");
+  if (format != "text" && format != "csv" && format != "json")
+    throw std::invalid_argument{fmt::format("--format takes text, csv or json, not '{}'", format)};
+  const auto from = given.find_time("--from").value_or(Time::min());
+  const auto to = given.find_time("--to").value_or(Time::max());
+  if (from >= to) throw std::invalid_argument{"--from must be before --to"};
+  const auto folder = given.find("--output");
+  if (folder) require_vacant(*folder);
+
+  const auto policy = policy_in(given);
+  const auto commits = commits_in(given);
+  const auto log = log_to_read(given.settings.ledger());
+  const auto rulings = [&] {
+    const auto snapshot = log.read();
+    return approvals::audit(
+        {.revision = given.find("--branch").value_or("HEAD"), .from = from, .to = to}, commits,
+        approvals::LogArchive{snapshot}, policy, ProgressBar{"Auditing", "commits"}.progress());
+  }();
+  const auto report = report_of(rulings, format);
+  if (folder) {
+    write_evidence(given, log, rulings, *folder);
+    write_file(Path{*folder} / ("audit." + (format == "text" ? "txt" : format)), report);
+  }
+  print(report);
+  return are_approved(rulings) ? exit_status::success : exit_status::negative;
+}
+
+}  // namespace
+
+Subcommand subcommands::audit() {
+  return {
+      .name = "audit",
+      .summary = "List who approved each commit of a branch, and exit 1 if one is UNAPPROVED",
+      .parameters = {repository_parameter(),
+                     {.name = "--branch",
+                      .help = "The git revision whose history it is. By default HEAD"},
+                     policy_parameter(),
+                     {.name = "--from", .help = "Start at this time, such as 2026-01-01 or 4w"},
+                     {.name = "--to", .help = "End just before this time"},
+                     {.name = "--format", .help = "text (the default), csv or json"},
+                     output_parameter("A new folder, for the report, the proofs and a checkpoint"),
+                     {.name = "--no-text",
+                      .help = "Leave the text out of those proofs",
+                      .takes = Parameter::Takes::nothing}},
+      .run = run_audit};
+}
+
+}  // namespace meshledger::cli

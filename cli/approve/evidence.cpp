@@ -1,0 +1,75 @@
+#include "cli/approve/evidence.hpp"
+
+#include "cli/output/console.hpp"
+#include "platform/git/repository.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+Path repository_in(const Given& given) { return given.find("--repo").value_or("."); }
+
+/// A change could edit a link to the policy, or what that leads to.
+std::set<Path> paths_within(const Path& repository, const Path& file) {
+  const auto top = git::top_of(absolute(repository));
+  if (!top) return {};
+  const auto named = absolute(file).lexically_normal();
+  std::error_code is_a_pipe;
+  std::set<Path> paths;
+  for (const auto& form : {named, canonical(named.parent_path(), is_a_pipe) / named.filename(),
+                           canonical(file, is_a_pipe)}) {
+    const auto path = form.lexically_relative(*top);
+    if (!path.empty() && *path.begin() != "..") paths.insert(path);
+  }
+  return paths;
+}
+
+}  // namespace
+
+approvals::VerifierKey verifier_key_in(const std::string& value) {
+  std::error_code is_no_path;
+  const bool is_file = std::filesystem::exists(value, is_no_path);
+  return approvals::VerifierKey::parse(is_file ? read_whole_file(value, limits::note_bytes)
+                                               : value);
+}
+
+Outcome<approvals::Proven> read_proof(const Path& file, const approvals::VerifierKey& key) {
+  try {
+    auto proven = approvals::check_proof(read_whole_file(file, limits::proof_bytes), key);
+    if (proven) return proven;
+    return refuse(proven.refusal().code, "the proof {} does NOT hold: {}", file.string(),
+                  proven.refusal().message);
+  } catch (const std::invalid_argument& fault) {
+    throw std::invalid_argument{fmt::format("{} is no proof: {}", file.string(), fault.what())};
+  }
+}
+
+Parameter policy_parameter() {
+  return {.name = "--policy",
+          .help = "The YAML file that pins the approvers. Take it from the target branch",
+          .takes = Parameter::Takes::exactly_one};
+}
+
+approvals::PolicyFile policy_in(const Given& given) {
+  const Path file{given.find("--policy").value_or("")};
+  try {
+    return {.policy = approvals::ApprovalPolicy::parse(read_whole_file(file, limits::policy_bytes)),
+            .tracked_as = paths_within(repository_in(given), file)};
+  } catch (const std::exception& fault) {
+    throw std::invalid_argument{
+        fmt::format("the policy {} cannot be used: {}", file.string(), fault.what())};
+  }
+}
+
+Parameter repository_parameter() {
+  return {.name = "--repo", .help = "A folder of the git repository, if not this one"};
+}
+
+git::Commits commits_in(const Given& given) {
+  git::Commits commits{repository_in(given), given.settings.environment};
+  if (commits.is_shallow())
+    warn("this clone is shallow; if a commit is missing, run `git fetch --unshallow`");
+  return commits;
+}
+
+}  // namespace meshledger::cli

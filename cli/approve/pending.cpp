@@ -1,0 +1,87 @@
+#include "approvals/proofs/account.hpp"
+#include "cli/approve/people.hpp"
+#include "cli/output/console.hpp"
+#include "cli/workspace.hpp"
+#include "mesh/approvers/rules.hpp"
+#include "mesh/councils/council.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "platform/formats/json/writer.hpp"
+#include "platform/formats/terminal.hpp"
+#include "platform/formats/time_text.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+struct Waiting {
+  mesh::Fact<CouncilOpened> terms;
+  ApproverEnrolled voter;
+  /// By name, if it has one.
+  std::string proposer;
+};
+
+std::vector<Waiting> waiting_for(const std::vector<ApproverEnrolled>& voters,
+                                 const mesh::History& history, Time now) {
+  std::vector<Waiting> waiting;
+  for (const auto& voter : voters) {
+    for (const auto& terms : mesh::councils_awaiting(history, voter.name, now))
+      waiting.push_back(
+          {.terms = terms, .voter = voter, .proposer = mesh::called(history, terms.proposer)});
+  }
+  std::ranges::sort(waiting, {}, [](const Waiting& each) {
+    return std::tie(each.terms.position, each.voter.name);
+  });
+  return waiting;
+}
+
+Json json_of(const std::vector<Waiting>& waiting) {
+  JsonArray items;
+  for (const auto& [terms, voter, proposer] : waiting) {
+    items.push_back(
+        object_of({{"message_id", terms.council},
+                   {"voter", voter.name},
+                   {"is_machine", voter.is_machine},
+                   {"proposer", terms.proposer},
+                   {"subject", terms.subject.content()},
+                   {"opened_at", terms.time},
+                   {"deadline", terms.deadline},
+                   {"repository", terms.repository},
+                   {"change", terms.change ? std::optional{approvals::json_of(*terms.change)}
+                                           : std::nullopt}}));
+  }
+  return object_of({{"pending", std::move(items)}});
+}
+
+std::string text_of(const std::vector<Waiting>& waiting) {
+  constexpr std::size_t longest_subject = 60;
+  if (waiting.empty()) return "Nothing is waiting.\n";
+  std::vector<std::vector<std::string>> rows{
+      {"ID", "FOR", "FROM", "CHANGE", "DEADLINE (UTC)", "SUBJECT"}};
+  for (const auto& [terms, voter, proposer] : waiting) {
+    rows.push_back({short_form(terms.council.str()),
+                    mesh::approver_label(voter.name, voter.is_machine), proposer,
+                    terms.change ? approvals::describe(*terms.change) : "none",
+                    terms.deadline ? format_time(*terms.deadline) : "none",
+                    cut(terms.subject.content(), longest_subject)});
+  }
+  return columns(rows) + "\nAnswer with `meshledger approve ID` or `meshledger decline ID`.\n";
+}
+
+int run_pending(const Given& given) {
+  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
+  const auto now = workspace.log().now();
+  const auto voters = approvers_here(given, mesh::History{workspace.log().read()});
+  const auto waiting = waiting_for(voters, mesh::History{workspace.log().read()}, now);
+  print(given.has("--json") ? to_indented_text(json_of(waiting)) : text_of(waiting));
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::pending() {
+  return {.name = "pending",
+          .summary = "List the councils that wait for your vote",
+          .parameters = {person_parameter(), json_flag()},
+          .run = run_pending};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,44 @@
+#include <stdexcept>
+
+#include "cli/command_line.hpp"
+#include "cli/current_log.hpp"
+#include "cli/maintain/copies.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/output.hpp"
+#include "eventlog/copy_mark.hpp"
+#include "eventlog/draft.hpp"
+#include "platform/formats/terminal.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+int run_backup(const Given& given) {
+  const Path folder{given.find("DIR").value_or("")};
+  require_vacant(folder);
+  const auto log = log_as_stored(given.settings.ledger());
+  const auto snapshot = log.read();
+  const eventlog::Draft draft{folder};
+  snapshot.copy_to(draft.file(), ProgressBar{"Copying"}.progress());
+  remember_copy(log.folder(), folder);
+  draft.publish();
+  eventlog::mark_as_copy(folder, snapshot.end());
+
+  print(printable(fmt::format("Copied {} to {}.", counted(snapshot.end().index, "event"),
+                              folder.string())) +
+        '\n');
+  print(fmt::format("Their Merkle root is {}\n", snapshot.root(snapshot.end()).hex()));
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::backup() {
+  return {.name = "backup",
+          .summary = "Copy the log as of one moment, while others write. The copy is a ledger",
+          .parameters = {{.name = "DIR",
+                          .help = "A new or empty folder",
+                          .takes = Parameter::Takes::exactly_one}},
+          .run = run_backup};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,43 @@
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "cli/workspace.hpp"
+#include "platform/formats/terminal.hpp"
+#include "workers/worktrees/cleaning.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+int run_clean(const Given& given) {
+  const std::chrono::days age{given.find_number("--older-than", 0, UINT16_MAX).value_or(7)};
+  const bool is_rehearsal = given.has("--dry-run");
+  const std::string_view verb = is_rehearsal ? "Would remove" : "Removed";
+  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
+  workspace.dispatcher().advance();
+
+  bool has_reported = false;
+  const auto report = [&](const Path& path, const std::optional<std::string>& reason_to_keep) {
+    has_reported = true;
+    print(printable(reason_to_keep ? fmt::format("Kept {}: {}", path.string(), *reason_to_keep)
+                                   : fmt::format("{} {}", verb, path.string())) +
+          '\n');
+  };
+  workers::clean(workspace.log(), given.settings.environment,
+                 {.keep_output = age, .is_rehearsal = is_rehearsal, .report = report});
+  if (!has_reported) print("Nothing to remove.\n");
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::clean() {
+  return {.name = "clean",
+          .summary = "Remove old output files, and worktrees whose work is merged",
+          .parameters = {{.name = "--older-than",
+                          .help = "Days for which output files are kept; 7 by default"},
+                         {.name = "--dry-run",
+                          .help = "Only say what would go",
+                          .takes = Parameter::Takes::nothing}},
+          .run = run_clean};
+}
+
+}  // namespace meshledger::cli

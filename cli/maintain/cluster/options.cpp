@@ -1,0 +1,101 @@
+#include "cli/maintain/cluster/options.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <stdexcept>
+
+#include <fcntl.h>
+
+#include "platform/formats/terminal.hpp"
+#include "platform/formats/unicode.hpp"
+#include "platform/os/file.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+std::string server_in(std::string_view word) {
+  const auto url =
+      word.find("://") == std::string::npos ? fmt::format("nats://{}", word) : std::string{word};
+  // It is not repeated, since it may hold a password.
+  if (word.empty() || !(url.starts_with("nats://") || url.starts_with("tls://"))) {
+    throw std::invalid_argument{
+        "--url takes nats://HOST:PORT or tls://HOST:PORT, or several with commas between"};
+  }
+  return url.substr(0, url.find_last_not_of('/') + 1);
+}
+
+std::vector<std::string> servers_in(const std::vector<std::string>& lists) {
+  std::vector<std::string> servers;
+  for (const auto& list : lists) {
+    for (const auto word : std::views::split(list, ','))
+      servers.push_back(server_in(trimmed({word.begin(), word.end()})));
+  }
+  if (servers.empty())
+    throw std::invalid_argument{"name a NATS server, as in --url nats://localhost:4222"};
+  return servers;
+}
+
+/// It becomes a part of subjects, and the name of a folder on each server.
+std::string stream_in(const Given& given) {
+  constexpr std::size_t longest = 64;
+  auto name = given.find("--stream").value_or("meshledger");
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_';
+  };
+  if (name.empty() || name.size() > longest || !std::ranges::all_of(name, is_plain))
+    throw std::invalid_argument{"--stream takes up to 64 letters, digits, hyphens and underscores"};
+  return name;
+}
+
+std::string name_in(const Given& given) {
+  const auto name = given.find("--name");
+  if (name && (is_blank(*name) || name->size() > limits::id_bytes || printable(*name) != *name))
+    throw std::invalid_argument{
+        "--name takes up to 200 bytes of UTF-8, without control characters"};
+  return name.value_or("");
+}
+
+/// Later processes start in other directories.
+std::optional<std::string> file_in(const Given& given, const std::string& option) {
+  const auto name = given.find(option);
+  if (!name) return std::nullopt;
+  const auto file = absolute(given.settings.environment.expand_home(*name));
+  Descriptor::open(file, O_RDONLY);
+  return file.string();
+}
+
+}  // namespace
+
+std::vector<Parameter> binding_parameters() {
+  return {
+      {.name = "--url",
+       .help = "A NATS server, as nats://[USER:PASSWORD@]HOST:PORT or tls://…, or several",
+       .takes = Parameter::Takes::several},
+      {.name = "--stream", .help = "The JetStream stream. By default meshledger"},
+      {.name = "--name", .help = "This host's, which no other live one may have"},
+      {.name = "--creds", .help = "A NATS credentials file"},
+      {.name = "--tlsca", .help = "The authority that the servers' certificates are from"},
+      {.name = "--tlscert", .help = "This host's certificate"},
+      {.name = "--tlskey", .help = "Its private key"},
+      {.name = "--timeout-ms",
+       .help = "How long a write waits for the stream. By default 10000, to outlast an election"}};
+}
+
+Binding binding_in(const Given& given) {
+  if (given.has("--tlscert") != given.has("--tlskey"))
+    throw std::invalid_argument{"--tlscert and --tlskey are given together"};
+  const auto patience = given.find_number("--timeout-ms", limits::server_patience.count(),
+                                          limits::longest_cluster_patience.count());
+  return {.address = {.servers = servers_in(given.all("--url")),
+                      .stream = stream_in(given),
+                      .credentials = file_in(given, "--creds"),
+                      .authority = file_in(given, "--tlsca"),
+                      .certificate = file_in(given, "--tlscert"),
+                      .key = file_in(given, "--tlskey")},
+          .subject = "",
+          .host = name_in(given),
+          .patience = patience ? Duration{*patience} : limits::usual_cluster_patience};
+}
+
+}  // namespace meshledger::cli

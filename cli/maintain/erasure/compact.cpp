@@ -1,0 +1,76 @@
+#include "bridges/listener/tokens.hpp"
+#include "cli/command_line.hpp"
+#include "cli/maintain/copies.hpp"
+#include "cli/maintain/erasure/redacting.hpp"
+#include "cli/output/console.hpp"
+#include "eventlog/cluster/nats/login.hpp"
+#include "eventlog/copy_mark.hpp"
+#include "inspect/transfer/import.hpp"
+#include "platform/formats/terminal.hpp"
+#include "workers/dispatch/attempt_folder.hpp"
+#include "workers/dispatch/steward.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_rewritten_or_bare(const Path& file) {
+  const auto name = file.filename().string();
+  return name.starts_with("log.mdb") || name.starts_with("projections.db") ||
+         name == "projections.lock" || file == mcp::Keyring::folder_in(file.parent_path()) ||
+         file == bridges::Tokens::file_in(file.parent_path()) ||
+         file == eventlog::login_file_in(file.parent_path()) ||
+         file == list_of_copies(file.parent_path()) ||
+         file == workers::steward_lock_in(file.parent_path()) ||
+         file == eventlog::copy_mark_in(file.parent_path());
+}
+
+/// All that may still hold redacted text.
+std::set<Path> unvouched_for(const eventlog::Log& log) {
+  auto paths = copies_of(log.folder());
+  if (const auto source = inspect::imported_from(log)) paths.insert(*source);
+  for (const auto& entry : fs::directory_iterator{log.folder()}) {
+    if (entry.path() != workers::AttemptFolder::all_in(log.folder())) {
+      if (!is_rewritten_or_bare(entry.path())) paths.insert(entry.path());
+      continue;
+    }
+    for (const auto& file : fs::recursive_directory_iterator{entry.path()}) {
+      if (file.is_regular_file() && file.file_size() > 0) paths.insert(file.path());
+    }
+  }
+  return paths;
+}
+
+int run_compact(const Given& given) {
+  given.settings.require_operator("compact");
+  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  const auto file = eventlog::Log::file_in(workspace.log().folder());
+  const auto bytes_before = fs::file_size(file);
+  const auto unvouched = unvouched_for(workspace.log());
+  if (!try_to_compact(workspace))
+    throw Denial{
+        "another process has the ledger open; stop its servers and workers, and compact again"};
+
+  print(
+      fmt::format("Wrote the log and the tables afresh, without any redacted text. The log went "
+                  "from {} to {} bytes.\n",
+                  bytes_before, fs::file_size(file)));
+  print(
+      "Not vouched for: freed disk blocks, the agent hosts' own histories, and copies made by "
+      "other means.\n");
+  if (!unvouched.empty()) print("Nor these worker files, backups and other copies:\n");
+  for (const auto& path : unvouched) print(printable("  " + path.string()) + '\n');
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::compact() {
+  return {
+      .name = "compact",
+      .summary = "Erase redacted text from the files. Exits 1 while another process has them open",
+      .run = run_compact};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,114 @@
+#include <stdexcept>
+
+#include <unistd.h>
+
+#include "cli/command_line.hpp"
+#include "cli/maintain/erasure/erasure.hpp"
+#include "cli/maintain/erasure/redacting.hpp"
+#include "cli/output/console.hpp"
+#include "platform/formats/unicode.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+constexpr std::string_view position_prefix = "event:";
+
+/// A redaction cannot be undone, so a name that could mean two things is refused.
+std::vector<Position> events_named(Workspace& workspace, const std::string& name) {
+  if (name.starts_with(position_prefix)) {
+    if (const auto index = from_decimal<std::uint64_t>(name.substr(position_prefix.size())))
+      return {Position{*index}};
+  }
+  const auto events_of = [&](const std::string& id) {
+    return mesh::events_of(mesh::History{workspace.log().read()}, id);
+  };
+  std::vector<std::vector<Position>> meanings;
+  if (auto events = events_of(name); !events.empty()) meanings.push_back(std::move(events));
+  using enum mesh::Noun;
+  for (const auto noun : {message, agent, task, fleet}) {
+    if (const auto id = workspace.id_named(noun, name); id && id != name)
+      meanings.push_back(events_of(*id));
+  }
+  const auto index = from_decimal<std::uint64_t>(name);
+  if (index && *index < workspace.log().read().end().index) meanings.push_back({Position{*index}});
+
+  if (meanings.size() > 1) {
+    throw std::invalid_argument{
+        fmt::format("{} could mean more than one thing; give the whole id, or {}POSITION", name,
+                    position_prefix)};
+  }
+  return meanings.empty() ? std::vector<Position>{} : meanings.front();
+}
+
+std::string reason_in(const Given& given, const std::string& usual) {
+  auto reason = as_utf8(given.find("--reason").value_or(usual));
+  if (is_blank(reason) || reason.size() > limits::payload_bytes)
+    throw std::invalid_argument{"--reason must say why, in at most 64 KiB"};
+  return reason;
+}
+
+int redact_matching(const Given& given) {
+  if (given.has("ID") || given.find("--matching") != "-") {
+    throw std::invalid_argument{
+        "--matching takes only `-`, and no ID. Give the value on standard input, where no other "
+        "process can read it: meshledger redact --matching - < FILE"};
+  }
+  const auto reason = reason_in(given, "a leaked value");
+  given.settings.require_operator("redact");
+  if (isatty(STDIN_FILENO) == 1) warn("paste the value, then press Enter and Ctrl-D");
+  const Leak leak{trimmed(without_byte_order_mark(read_standard_input(limits::mebibyte)))};
+  if (leak.is_in(reason))
+    throw std::invalid_argument{"--reason is kept in the log, so it may not hold the value"};
+  return given.has("--dry-run") ? list_traces(leak, given.settings)
+                                : erase_traces(leak, given.settings, reason);
+}
+
+int run_redact(const Given& given) {
+  if (given.has("--matching")) return redact_matching(given);
+  if (!given.has("ID") || given.has("--dry-run")) {
+    throw std::invalid_argument{
+        "give ID with --reason, or else --matching - with or without --dry-run"};
+  }
+  const auto name = given.find("ID").value_or("");
+  const auto reason = reason_in(given, "");
+  given.settings.require_operator("redact");
+  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  require_single_machine(workspace.log());
+  workspace.dispatcher().advance();
+
+  const auto events = events_named(workspace, name);
+  if (events.empty())
+    throw Denial{fmt::format("there is no message, agent, template, run, task or event {}", name)};
+  const auto redacted =
+      record_redaction(workspace, {.events = events, .reason = Text::seal(reason)});
+  if (!redacted)
+    throw Denial{fmt::format("{} was not redacted: {}", name, redacted.refusal().message)};
+  for (const auto position : *redacted) {
+    const auto event = workspace.log().read().event(position, Reading::typed_fields);
+    print(fmt::format("Removed the text of event {} ({}).\n", position.index, kind_of(event.body)));
+  }
+  print("Free space in the files may still hold it. `meshledger compact` erases that.\n");
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::redact() {
+  using enum Parameter::Takes;
+  return {.name = "redact",
+          .summary = "Remove text from every view, for good, and record that it was done",
+          .parameters =
+              {{.name = "ID",
+                .help = "A message, council, agent, template, run, task or letter; or an event's "
+                        "position, from `inspect --events`"},
+               {.name = "--reason", .help = "Why. It is kept in the log, and an ID needs one"},
+               {.name = "--matching",
+                .help = "In place of ID, `-`: erase every copy of the value on standard input"},
+               {.name = "--dry-run",
+                .help = "With --matching, only list the copies",
+                .takes = nothing}},
+          .run = run_redact};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,58 @@
+#include "cli/maintain/erasure/redacting.hpp"
+
+#include "cli/denial.hpp"
+#include "cli/output/console.hpp"
+#include "eventlog/draft.hpp"
+#include "inspect/verify/verify.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+/// Writing the tables afresh would erase the evidence of an edit, or what a damaged log has lost.
+void require_expendable_tables(const eventlog::Log& log) {
+  const auto report = inspect::verify(log, {}, ProgressBar{"Verifying"}.progress());
+  for (const auto& finding : report.caught.kept()) {
+    if (finding.check().id() == "log.damaged")
+      throw Denial{"the log is damaged; see `meshledger verify`"};
+    if (finding.check().id().starts_with("projection.")) {
+      throw Denial{
+          "the tables contradict the log; see `meshledger verify`, and `rebuild` to erase that"};
+    }
+  }
+}
+
+}  // namespace
+
+void require_single_machine(const eventlog::Log& log) {
+  if (!log.binding()) return;
+  throw Denial{
+      "a clustered ledger cannot be redacted: its stream, which denies deleting, and every other "
+      "replica would keep the text. Revoke the secret; or `meshledger backup` the ledger, redact "
+      "that copy, make a new cluster of it, and delete the old stream and its replicas"};
+}
+
+Outcome<std::vector<Position>> record_redaction(Workspace& workspace, mesh::Redact command) {
+  std::vector<Position> redacted;
+  {
+    auto batch = workspace.log().write();
+    command.events = with_fingerprints(mesh::History{batch}, command.events);
+    const auto accepted =
+        mesh::execute(batch, {.actor = Actor::the_operator()}, mesh::rule_for(command));
+    if (!accepted) return accepted.refusal();
+    for (const auto* each : accepted->all<TextRedacted>()) redacted.push_back(each->event);
+    std::move(batch).commit();
+  }
+  workspace.store().advance_fully(ProgressBar{"Updating the tables"}.progress());
+  return redacted;
+}
+
+bool try_to_compact(Workspace& workspace) {
+  auto& log = workspace.log();
+  if (!log.try_to_claim()) return false;
+  require_expendable_tables(log);
+  workspace.store().rebuild(ProgressBar{"Rebuilding the tables"}.progress());
+  eventlog::rewrite(log, ProgressBar{"Copying the log"}.progress());
+  return true;
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,38 @@
+#include <stdexcept>
+
+#include "cli/confinement.hpp"
+#include "cli/maintain/exporting.hpp"
+#include "cli/output/output.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+int run_export(const Given& given) {
+  const auto format = given.find("--format").value_or("events");
+  if (format != "events" && format != "json" && format != "csv" && format != "html") {
+    throw std::invalid_argument{
+        fmt::format("--format takes events, json, csv or html, not '{}'", format)};
+  }
+  const auto name = given.find("FLEET");
+  if (name && format != "html")
+    throw std::invalid_argument{"only --format html can be of one fleet; a file goes after -o"};
+  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  std::optional<FleetId> fleet;
+  if (name) fleet.emplace(workspace.id_of(mesh::Noun::fleet, *name));
+  require_in_scope(workspace, fleet);
+  export_as(format, workspace, given.find("--output"), fleet);
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::export_ledger() {
+  return {.name = "export",
+          .summary = "Write the ledger out: its exact events, MeshFleet's JSON, a CSV or a report",
+          .parameters = {{.name = "FLEET", .help = "For a report of only this fleet or run"},
+                         {.name = "--format", .help = "events (the default), json, csv or html"},
+                         output_parameter("A file to write, in place of standard output")},
+          .run = run_export};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,28 @@
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "cli/workspace.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+int run_rebuild(const Given& given) {
+  given.settings.require_operator("rebuild");
+  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  auto batch = workspace.log().write();
+  batch.rebuild_index();
+  std::move(batch).commit();
+
+  const auto events = workspace.store().rebuild(ProgressBar{"Rebuilding"}.progress());
+  print(fmt::format("Rebuilt the index and the projections from {} events.\n", events));
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::rebuild() {
+  return {.name = "rebuild",
+          .summary = "Make the index and the SQLite tables again from the log",
+          .run = run_rebuild};
+}
+
+}  // namespace meshledger::cli

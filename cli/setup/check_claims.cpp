@@ -1,0 +1,65 @@
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "cli/workspace.hpp"
+#include "mesh/claims/holdings.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "platform/formats/terminal.hpp"
+#include "platform/formats/time_text.hpp"
+#include "platform/git/repository.hpp"
+#include "workers/repositories/paths.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+Rows collisions(const std::vector<std::string>& files, const mesh::Holdings& holdings,
+                const std::optional<AgentId>& self, const mesh::History& history) {
+  constexpr std::size_t longest_reason = 60;
+  Rows rows;
+  for (const auto& file : files) {
+    const auto* claim = holdings.claim_against(self, file);
+    if (claim == nullptr) continue;
+    rows.push_back({file, mesh::called(history, claim->agent), claim->pattern,
+                    format_time(claim->expires_at),
+                    claim->reason ? cut(claim->reason->content(), longest_reason) : ""});
+  }
+  return rows;
+}
+
+int run_check_claims(const Given& given) {
+  const auto here = std::filesystem::current_path();
+  if (!git::top_of(here)) throw std::invalid_argument{here.string() + " is in no git repository"};
+  if (!eventlog::Log::exists_in(given.settings.ledger())) return exit_status::success;
+
+  const auto files = workers::staged_files(here, given.settings.environment);
+  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  workspace.dispatcher().advance();
+  const auto repository = workspace.repository().value_or(Repository{});
+  const auto log = workspace.log().read();
+  const mesh::History history{log};
+  // Whoever cannot show who it is holds nothing, which can only make the check stricter.
+  const auto self = workspace.keyring().identify(history);
+  auto rows = collisions(files, mesh::Holdings{history, repository, workspace.log().now()},
+                         self && self->secret ? std::optional{self->caller.actor.id} : std::nullopt,
+                         history);
+  if (rows.empty()) return exit_status::success;
+  const auto count = counted(rows.size(), "staged file");
+  rows.insert(rows.begin(), {"FILE", "HELD BY", "CLAIM", "UNTIL (UTC)", "REASON"});
+  print(columns(rows));
+  if (!self) warn(self.refusal().message);
+  if (self && !self->secret)
+    warn("neither MESHLEDGER_AGENT nor MESHLEDGER_TOKEN is set, so every claim is another's");
+  throw Denial{fmt::format(
+      "another agent holds {}; unstage, or ask the holder to call release_paths", count)};
+}
+
+}  // namespace
+
+Subcommand subcommands::check_claims() {
+  return {.name = "check-claims",
+          .summary = "Exit 1 if another agent holds a staged file. For a pre-commit hook",
+          .run = run_check_claims};
+}
+
+}  // namespace meshledger::cli

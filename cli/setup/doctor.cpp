@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <array>
+
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "cli/setup/checkup.hpp"
+#include "platform/formats/terminal.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+using checkup::Finding;
+
+std::string word_for(Finding::Status status) {
+  constexpr std::array words{"ok", "warn", "fail"};
+  return words.at(static_cast<std::size_t>(status));
+}
+
+JsonObject json_of(const std::vector<Finding>& findings) {
+  JsonArray checks;
+  for (const auto& [check, status, detail, fix] : findings)
+    checks.push_back(object_of(
+        {{"check", check}, {"status", word_for(status)}, {"detail", detail}, {"fix", fix}}));
+  return object_of({{"schema", "meshfleet.doctor/v1"}, {"checks", std::move(checks)}});
+}
+
+std::string text_of(const std::vector<Finding>& findings) {
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& [check, status, detail, fix] : findings) {
+    rows.push_back({word_for(status), check, detail});
+    if (fix) rows.push_back({"", "", "Fix: " + *fix});
+  }
+  return columns(rows);
+}
+
+int run_doctor(const Given& given) {
+  using enum checkup::Programs;
+  const auto findings =
+      checkup::run(given.settings, given.has("--no-spawn") ? are_only_found : are_run);
+  if (given.has("--json")) {
+    print_json(json_of(findings));
+  } else {
+    print(text_of(findings));
+  }
+  return std::ranges::count(findings, Finding::Status::fail, &Finding::status) == 0
+             ? exit_status::success
+             : exit_status::negative;
+}
+
+}  // namespace
+
+Subcommand subcommands::doctor() {
+  using enum Parameter::Takes;
+  return {.name = "doctor",
+          .summary =
+              "Check the settings, the ledger, the server and each runtime. Exits 1 if one fails",
+          .parameters = {json_flag(),
+                         {.name = "--no-spawn",
+                          .help = "Start neither a server nor any runtime",
+                          .takes = nothing}},
+          .run = run_doctor};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,109 @@
+#include "cli/setup/hosts/edits.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <toml++/toml.h>
+
+#include "cli/setup/hosts/json_amendment.hpp"
+#include "platform/formats/json/outline.hpp"
+#include "platform/formats/unicode.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli::hosts {
+namespace {
+
+std::string with_line_ends_of(const std::string& old, const std::string& text) {
+  return old.find("\r\n") == std::string::npos ? text : boost::replace_all_copy(text, "\n", "\r\n");
+}
+
+std::string changed_json(const std::function<void(JsonObject&)>& change, const std::string& old) {
+  const auto text = is_blank(old) ? "{}\n" : without_byte_order_mark(old);
+  const auto json = parse_settings_json(text);
+  if (!json) throw std::invalid_argument{json.refusal().message};
+  if (!json->is_object()) throw std::invalid_argument{"it is not a JSON object"};
+  auto settings = json->get_object();
+  change(settings);
+  if (settings == json->get_object()) return old;
+  if (outline_of(text).has_comments)
+    throw std::invalid_argument{"it has comments, which would be lost"};
+  return amended(text, *json, settings);
+}
+
+toml::table parse_toml(const std::string& text, std::string_view otherwise) {
+  const auto begins_value = [](char c) { return c == ',' || c == '.' || c == '\n'; };
+  if (std::cmp_greater(std::ranges::count_if(text, begins_value), limits::toml_values)) {
+    throw std::invalid_argument{fmt::format(
+        "it has too many values; the limit is {} lines, commas and dots", limits::toml_values)};
+  }
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw std::invalid_argument{fmt::format("{}, at line {}: {}", otherwise,
+                                            error.source().begin.line, error.description())};
+  }
+}
+
+/// The table is added as text, since writing the parsed file out would drop its comments.
+std::string changed_toml(const std::string& path, const JsonObject& keys, const std::string& old) {
+  // JSON's strings, and its arrays of them, are also TOML's.
+  std::string lines;
+  for (const auto& key : keys)
+    lines += fmt::format("{} = {}\n", std::string_view{key.key()}, to_text(key.value()));
+
+  const auto settings = parse_toml(old, "it is not TOML");
+  if (const auto present = settings.at_path(path)) {
+    for (const auto& [key, value] : toml::parse(lines)) {
+      if (present[key] != toml::node_view<const toml::node>{value}) {
+        throw std::invalid_argument{
+            fmt::format("it has a table [{}] with another '{}'; remove the table, or correct it",
+                        path, key.str())};
+      }
+    }
+    return old;
+  }
+  const auto* gap = old.ends_with('\n') ? "\n" : "\n\n";
+  auto text =
+      old + with_line_ends_of(old, fmt::format("{}[{}]\n{}", old.empty() ? "" : gap, path, lines));
+  parse_toml(text, "a table cannot be added to it");
+  return text;
+}
+
+}  // namespace
+
+Edit json_edit(std::string file, std::function<void(JsonObject&)> change) {
+  return {.file = std::move(file), .apply = std::bind_front(changed_json, std::move(change))};
+}
+
+JsonObject& object_in(JsonObject& parent, std::string_view key) {
+  auto& member = parent[key];
+  if (member.is_null()) member.emplace_object();
+  if (!member.is_object())
+    throw std::invalid_argument{fmt::format("its '{}' is not an object", key)};
+  return member.get_object();
+}
+
+JsonArray& array_in(JsonObject& parent, std::string_view key) {
+  auto& member = parent[key];
+  if (member.is_null()) member.emplace_array();
+  if (!member.is_array()) throw std::invalid_argument{fmt::format("its '{}' is not an array", key)};
+  return member.get_array();
+}
+
+Edit toml_edit(std::string file, std::string path, JsonObject keys) {
+  return {.file = std::move(file),
+          .apply = std::bind_front(changed_toml, std::move(path), std::move(keys))};
+}
+
+Edit whole_file(std::string file, std::string content) {
+  const auto replace = [content = std::move(content)](const std::string& old) {
+    if (!old.empty() && !old.starts_with(content.substr(0, content.find('\n'))))
+      throw std::invalid_argument{"meshledger did not write it; move it away"};
+    return content;
+  };
+  return {.file = std::move(file), .apply = replace};
+}
+
+}  // namespace meshledger::cli::hosts

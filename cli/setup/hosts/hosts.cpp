@@ -1,0 +1,159 @@
+#include "cli/setup/hosts/hosts.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/ranges.h>
+
+#include "cli/output/console.hpp"
+#include "cli/setup/hosts/opencode_plugin.hpp"
+#include "mcp/tools/catalog.hpp"
+
+namespace meshledger::cli::hosts {
+namespace {
+
+using workers::server_name;
+using Words = std::vector<std::string>;
+
+std::string for_shell(const std::string& word) {
+  const auto is_plain = [](unsigned char character) {
+    return std::isalnum(character) != 0 ||
+           std::string_view{"/._-"}.find(static_cast<char>(character)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  return fmt::format("'{}'", boost::replace_all_copy(word, "'", R"('\'')"));
+}
+
+std::string hook_line(const Commands& commands) {
+  Words words;
+  std::ranges::transform(commands.hook, std::back_inserter(words), for_shell);
+  words.insert(words.begin() + 2, "--json");
+  return fmt::to_string(fmt::join(words, " "));
+}
+
+/// Whether it runs this program's hook, wherever the program was when it was written.
+bool runs_our_hook(const Commands& commands, const Json& hook) {
+  const auto line = boost::erase_all_copy(std::string{text_in(member_of(hook, "command"))}, "'");
+  const auto runs = [&](const std::string& program) {
+    return boost::contains(line, program + " hook --json");
+  };
+  return runs("/meshledger") || runs(boost::erase_all_copy(commands.hook.front(), "'"));
+}
+
+/// Returns whether `hooks` has ours. One that the user has built a longer command around is kept.
+bool update_hook(JsonArray& hooks, const Commands& commands) {
+  auto* ours = std::ranges::find_if(hooks, std::bind_front(runs_our_hook, commands));
+  if (ours == hooks.end()) return false;
+  const auto line = text_in(ours->at("command"));
+  if ((line.starts_with('/') || line.starts_with("'/")) &&
+      line.find_first_of("|&;<>") == std::string_view::npos)
+    ours->at("command") = hook_line(commands);
+  return true;
+}
+
+/// In the form that Claude Code and Codex share.
+void add_hooks(const Commands& commands, JsonObject& settings) {
+  for (const auto* event : {"SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"}) {
+    auto& groups = array_in(object_in(settings, "hooks"), event);
+    const auto has_ours = [&](Json& group) {
+      return member_of(group, "hooks").is_array() &&
+             update_hook(group.at("hooks").as_array(), commands);
+    };
+    if (std::ranges::any_of(groups, has_ours)) continue;
+    const auto hook = object_of({{"type", "command"}, {"command", hook_line(commands)}});
+    groups.push_back(object_of({{"hooks", std::vector{hook}}}));
+  }
+}
+
+void add_once(JsonArray& list, std::string_view item) {
+  if (std::ranges::count(list, item, text_in) == 0) list.emplace_back(item);
+}
+
+JsonObject program_and_arguments(const Words& command) {
+  return object_of(
+      {{"command", command.front()}, {"args", Words(command.begin() + 1, command.end())}});
+}
+
+/// Sets these keys of the server's entry, and leaves any others.
+Edit server_entry(std::string file, std::string_view section, JsonObject keys) {
+  return json_edit(std::move(file), [section, keys = std::move(keys)](JsonObject& settings) {
+    auto& entry = object_in(object_in(settings, section), server_name);
+    for (const auto& key : keys) {
+      const auto old = std::exchange(entry[key.key()], key.value());
+      if (!old.is_null() && old != key.value())
+        warn(fmt::format("the server's '{}' is {}, which is to be replaced",
+                         std::string_view{key.key()}, to_text(old)));
+    }
+  });
+}
+
+std::vector<Edit> claude(const Commands& commands) {
+  const auto personal = [commands](JsonObject& settings) {
+    add_once(array_in(settings, "enabledMcpjsonServers"), server_name);
+    // Starting or stopping programs is left for the user to allow.
+    for (const auto& tool : mcp::catalog()) {
+      if (!tool.toolsets.contains(mcp::Toolset::core) || tool.is_open_world || tool.is_destructive)
+        continue;
+      add_once(array_in(object_in(settings, "permissions"), "allow"),
+               fmt::format("mcp__{}__{}", server_name, tool.name));
+    }
+    add_hooks(commands, settings);
+  };
+  // Without alwaysLoad the model would have to search for the tools. The local settings suit a path
+  // of this machine, and unlike the shared ones they hold in a subfolder too.
+  return {server_entry(".mcp.json", "mcpServers",
+                       object_of({{"alwaysLoad", true}}, program_and_arguments(commands.server))),
+          json_edit(".claude/settings.local.json", personal)};
+}
+
+std::vector<Edit> opencode(const Commands& commands) {
+  return {server_entry("opencode.json", "mcp",
+                       object_of({{"type", "local"}, {"command", commands.server}})),
+          whole_file(
+              ".opencode/plugins/meshledger.ts",
+              boost::replace_first_copy(std::string{opencode_plugin}, R"(["meshledger", "hook"])",
+                                        to_text(to_json(commands.hook))))};
+}
+
+std::vector<Edit> codex(const Commands& commands) {
+  // Codex hands a server only the variables that are listed.
+  const Words passed_on{settings::address.name, settings::token.name, settings::ledger.name,
+                        "XDG_DATA_HOME"};
+  return {toml_edit(".codex/config.toml", fmt::format("mcp_servers.{}", server_name),
+                    object_of({{"env_vars", passed_on}}, program_and_arguments(commands.server))),
+          json_edit(".codex/hooks.json", std::bind_front(add_hooks, commands))};
+}
+
+std::vector<Edit> cursor(const Commands& commands) {
+  const auto add = [commands](JsonObject& settings) {
+    settings.emplace("version", 1);
+    for (const auto* event : {"postToolUse", "stop"}) {
+      auto& hooks = array_in(object_in(settings, "hooks"), event);
+      if (!update_hook(hooks, commands))
+        hooks.push_back(object_of({{"command", hook_line(commands)}}));
+    }
+  };
+  return {server_entry(".cursor/mcp.json", "mcpServers", program_and_arguments(commands.server)),
+          json_edit(".cursor/hooks.json", add)};
+}
+
+std::vector<Edit> generic(const Commands& commands) {
+  return {server_entry("", "mcpServers", program_and_arguments(commands.server))};
+}
+
+constexpr std::array known{
+    Host{.name = "claude", .edits = claude},
+    Host{.name = "opencode", .edits = opencode},
+    Host{.name = "codex",
+         .edits = codex,
+         .advice = "Codex reads these once you have trusted the project, and then its hooks.\n"},
+    Host{.name = "cursor", .edits = cursor},
+    Host{.name = "generic", .edits = generic},
+};
+
+}  // namespace
+
+std::span<const Host> all() { return known; }
+
+}  // namespace meshledger::cli::hosts

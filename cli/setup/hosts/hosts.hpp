@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/setup/hosts/edits.hpp"
+
+/// What each agent host must be told, in a project's own files, to use meshledger.
+namespace meshledger::cli::hosts {
+
+/// Each is a program, by its absolute path, and its arguments.
+struct Commands {
+  std::vector<std::string> server;
+  std::vector<std::string> hook;
+};
+
+struct Host {
+  std::string_view name;
+  /// The server's entry comes first. Its file has no name if the host's is not known.
+  std::vector<Edit> (*edits)(const Commands&);
+  /// What is left for the user to do, before the host is started.
+  std::string_view advice{};
+};
+
+std::span<const Host> all();
+
+}  // namespace meshledger::cli::hosts

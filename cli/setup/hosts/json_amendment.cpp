@@ -1,0 +1,122 @@
+#include "cli/setup/hosts/json_amendment.hpp"
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "platform/formats/json/outline.hpp"
+#include "platform/formats/json/writer.hpp"
+
+namespace meshledger::cli::hosts {
+namespace {
+
+constexpr std::string_view json_space = " \t\r\n";
+
+std::size_t size_of(const Json& json) {
+  return json.is_object() ? json.get_object().size() : items_in(json).size();
+}
+
+/// Whether `after` is an object or an array that has all the places of `before`, which has some.
+bool extends(const Json& after, const Json& before) {
+  if (after.kind() != before.kind() || size_of(before) == 0) return false;
+  if (after.is_array()) return size_of(after) >= size_of(before);
+  return std::ranges::all_of(before.get_object(), [&after](const auto& member) {
+    return after.get_object().contains(member.key());
+  });
+}
+
+/// Copies the text from its start to its end, and writes what is new on the way.
+class Amender {
+ public:
+  explicit Amender(std::string_view text)
+      : text_{text},
+        copied_{text.begin()},
+        line_end_{text.find("\r\n") == std::string_view::npos ? "\n" : "\r\n"} {}
+
+  std::string result(const Json& before, const Json& after) && {
+    amend(first_value_in(text_), before, after);
+    copy_up_to(text_.end());
+    return std::move(result_);
+  }
+
+ private:
+  using Place = std::string_view::iterator;
+
+  void amend(std::string_view written, const Json& before, const Json& after) {
+    if (extends(after, before)) {
+      const auto parts = parts_of(written);
+      amend_each(parts, before, after);
+      add_after(parts.back().value, written, size_of(before), after);
+    } else if (before != after) {
+      copy_up_to(written.begin());
+      write(after, line_start_at(written));
+      copied_ = written.end();
+    }
+  }
+
+  void amend_each(const std::vector<WrittenPart>& parts, const Json& before, const Json& after) {
+    // Of a repeated key, it is the last that counts.
+    std::map<std::string_view, std::size_t> last_places;
+    for (std::size_t place = 0; place < parts.size(); ++place)
+      last_places[parts[place].key] = place;
+    for (std::size_t place = 0; place < parts.size(); ++place) {
+      const auto& [key, value] = parts[place];
+      if (before.is_array()) {
+        amend(value, before.at(place), after.at(place));
+      } else if (last_places.at(key) == place) {
+        amend(value, before.at(key), after.at(key));
+      }
+    }
+  }
+
+  /// Adds the parts of `after` past the first `known`, behind the `last` that `container` has.
+  void add_after(std::string_view last, std::string_view container, std::size_t known,
+                 const Json& after) {
+    copy_up_to(last.end());
+    const std::string_view tail{last.end(), container.end()};
+    if (const auto next = tail.find_first_not_of(json_space); tail[next] == ',')
+      copied_ += next + 1;
+    if (size_of(after) == known) return;
+
+    const bool is_one_line = tail.find('\n') == std::string_view::npos;
+    const auto line_start = is_one_line ? "" : line_start_at(last);
+    for (auto place = known; place < size_of(after); ++place) {
+      result_ += ',' + (is_one_line ? " " : line_start);
+      const auto* member = after.is_object() ? after.get_object().begin() + place : nullptr;
+      if (member != nullptr) result_ += to_text(Json(member->key())) + ": ";
+      write(member != nullptr ? member->value() : after.at(place), line_start);
+    }
+  }
+
+  /// A line end, and the indentation of the line in which `written` begins.
+  std::string line_start_at(std::string_view written) const {
+    std::string_view line{text_.begin(), written.begin()};
+    line.remove_prefix(line.rfind('\n') + 1);
+    return fmt::format("{}{}", line_end_, line.substr(0, line.find_first_not_of(json_space)));
+  }
+
+  /// On one line if `line_start` is empty.
+  void write(const Json& json, const std::string& line_start) {
+    auto indented = to_indented_text(json);
+    indented.pop_back();
+    result_ +=
+        line_start.empty() ? to_text(json) : boost::replace_all_copy(indented, "\n", line_start);
+  }
+
+  void copy_up_to(Place place) { result_.append(std::exchange(copied_, place), place); }
+
+  std::string_view text_;
+  Place copied_;
+  std::string_view line_end_;
+  std::string result_;
+};
+
+}  // namespace
+
+std::string amended(std::string_view text, const Json& before, const Json& after) {
+  return Amender{text}.result(before, after);
+}
+
+}  // namespace meshledger::cli::hosts

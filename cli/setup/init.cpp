@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/ranges.h>
+
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "cli/setup/hosts/hosts.hpp"
+#include "mcp/tools/toolsets.hpp"
+#include "platform/formats/terminal.hpp"
+#include "platform/git/repository.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string_view> host_names() {
+  std::vector<std::string_view> names;
+  std::ranges::transform(hosts::all(), std::back_inserter(names), &hosts::Host::name);
+  return names;
+}
+
+const hosts::Host& host_named(const std::string& name) {
+  const auto host = std::ranges::find(hosts::all(), name, &hosts::Host::name);
+  if (host != hosts::all().end()) return *host;
+  throw std::invalid_argument{fmt::format("there is no host {}; {}choose from {}", name,
+                                          suggestion_for(name, host_names()),
+                                          fmt::join(host_names(), ", "))};
+}
+
+hosts::Commands commands_for(const Given& given) {
+  const auto& settings = given.settings;
+  const auto toolsets = given.find("--toolsets").value_or("core");
+  std::ignore = mcp::toolsets_named(toolsets);
+  const auto program = settings.program.string();
+  hosts::Commands commands{.server = {program, "mcp", "--toolsets", toolsets},
+                           .hook = {program, "hook"}};
+  // The host may be started without the variable that names the ledger now.
+  if (settings.named_ledger && settings.named_ledger != settings.usual_ledger()) {
+    for (auto* command : {&commands.server, &commands.hook})
+      command->insert(command->end(),
+                      {"--ledger", absolute(settings.ledger()).lexically_normal().string()});
+  }
+  return commands;
+}
+
+struct Change {
+  Path file;
+  std::string before;
+  std::string after;
+};
+
+Change change_by(const hosts::Edit& edit, const Path& project) {
+  Change change{.file = project / edit.file, .before = {}, .after = {}};
+  try {
+    if (exists(change.file)) change.before = read_whole_file(change.file, limits::host_file_bytes);
+    change.after = edit.apply(change.before);
+    return change;
+  } catch (const std::exception& reason) {
+    print(edit.apply(""));
+    throw Denial{
+        fmt::format("nothing was written, because of {}: {}. What it needs is printed above",
+                    change.file.string(), reason.what())};
+  }
+}
+
+void write(const Change& change) {
+  using enum fs::perms;
+  fs::create_directories(change.file.parent_path());
+  const Replacement replacement{change.file};
+  write_file(replacement.path(), change.after);
+  fs::permissions(replacement.path(), exists(change.file)
+                                          ? status(change.file).permissions()
+                                          : owner_read | owner_write | group_read | others_read);
+  replacement.commit();
+}
+
+void merge_into_project(const std::vector<hosts::Edit>& edits) {
+  const auto here = fs::current_path();
+  std::vector<Change> changes;
+  changes.reserve(edits.size());
+  for (const auto& edit : edits)
+    changes.push_back(change_by(edit, git::top_of(here).value_or(here)));
+  for (const auto& change : changes) {
+    if (change.after != change.before) write(change);
+    print(printable_lines(fmt::format(
+        "{} {}", change.after == change.before ? "Unchanged:" : "Wrote", change.file.string())));
+  }
+}
+
+int run_init(const Given& given) {
+  const auto name = given.find("HOST");
+  if (!name) {
+    const auto usage =
+        fmt::format("name a host: meshledger init {} [--write]", fmt::join(host_names(), "|"));
+    if (given.has("--write")) throw std::invalid_argument{usage};
+    print(fmt::format("To print or write its configuration, {}\n", usage));
+    return exit_status::success;
+  }
+  const auto& host = host_named(*name);
+  const auto edits = host.edits(commands_for(given));
+  const auto& entry = edits.front();
+  if (!given.has("--write") || entry.file.empty()) {
+    print(entry.apply(""));
+    if (given.has("--write"))
+      throw Denial{
+          "nothing was written, since a generic host's file is not known; add the above to it"};
+    warn(entry.file.empty()
+             ? "this goes where the host lists its MCP servers"
+             : fmt::format(
+                   "this goes in the project's {}; --write puts it there, and adds the mail hook",
+                   entry.file));
+    return exit_status::success;
+  }
+  merge_into_project(edits);
+  print(
+      fmt::format("{}Start each agent under a name of its own, so that mail wakes it and it "
+                  "outlasts a restart:\n"
+                  "  MESHLEDGER_AGENT=team/alice {}\n",
+                  host.advice, host.name));
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::init() {
+  return {.name = "init",
+          .summary = "Print an agent host's configuration, or add it to this project",
+          .parameters =
+              {{.name = "HOST", .help = fmt::to_string(fmt::join(host_names(), ", "))},
+               {.name = "--write",
+                .help = "Merge it and the mail hook into the project's files. Exits 1 if it cannot",
+                .takes = Parameter::Takes::nothing},
+               {.name = "--toolsets", .help = "As for `meshledger mcp`. By default core"}},
+          .run = run_init};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,89 @@
+// The build runs this, so that the page is made from the declarations that the program goes by.
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "mcp/protocol/build.hpp"
+#include "settings/settings.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+constexpr std::string_view ending = R"(.SH EXIT STATUS
+.TP
+0
+Success.
+.TP
+1
+The command worked, and its answer is no: a refusal, a false ledger, a shut gate.
+.TP
+2
+Wrong usage, or a ledger that cannot be read.
+.SH FILES
+.TP
+.I ~/.local/share/meshledger
+The ledger, unless another is named.
+.SH SEE ALSO
+The manual, which begins with
+.I README.md
+in
+.I share/doc/meshledger
+of the installation.
+)";
+
+std::string roff(std::string_view words) {
+  std::string text{words};
+  boost::replace_all(text, "\\", "\\e");
+  boost::replace_all(text, "-", "\\-");
+  return "\\&" + text;
+}
+
+void describe(std::string_view term, std::string_view meaning) {
+  print(fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(term), roff(meaning)));
+}
+
+void describe(const Parameter& parameter) {
+  const bool has_value =
+      parameter.name.starts_with('-') && parameter.takes != Parameter::Takes::nothing;
+  describe(fmt::format("{}{}{}", parameter.short_name.empty() ? "" : parameter.short_name + ", ",
+                       parameter.name, has_value ? " VALUE" : ""),
+           parameter.help);
+}
+
+void describe_choices(const Subcommand& parent, const std::string& words) {
+  for (const auto& subcommand : parent.choices) {
+    if (subcommand.summary.empty()) continue;
+    const auto name = words + ' ' + subcommand.name;
+    print(fmt::format(".SS {}\n{}.\n", roff(name), roff(subcommand.summary)));
+    for (const auto& parameter : subcommand.parameters) describe(parameter);
+    describe_choices(subcommand, name);
+  }
+}
+
+int run_man_page(const Given& /*given*/) {
+  const auto root = whole_program();
+  print(fmt::format(".TH MESHLEDGER 1 \"\" \"meshledger {}\"\n", mcp::release_version()));
+  print(".SH NAME\nmeshledger \\- run coding agents, and prove what they did\n");
+  print(".SH SYNOPSIS\n.B meshledger\n[\\fIOPTIONS\\fR] \\fICOMMAND\\fR [\\fIARGUMENTS\\fR]\n");
+  print(fmt::format(".SH DESCRIPTION\n{}\n.SH OPTIONS\n", roff(root.summary)));
+  for (const auto& parameter : root.parameters) describe(parameter);
+  describe("-h, --help", "Describe the program, or the command before it");
+  describe("-v, --version", "Print the version");
+  print(".SH COMMANDS\n");
+  describe_choices(root, root.name);
+  print(".SH ENVIRONMENT\n");
+  for (const auto* setting : settings::all) {
+    describe(setting->name, setting->usual.empty() ? std::string{setting->meaning}
+                                                   : fmt::format("{} (by default {})",
+                                                                 setting->meaning, setting->usual));
+  }
+  print(ending);
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::man_page() { return {.name = "man-page", .run = run_man_page}; }
+
+}  // namespace meshledger::cli

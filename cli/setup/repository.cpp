@@ -1,0 +1,32 @@
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "cli/workspace.hpp"
+#include "platform/formats/terminal.hpp"
+#include "workers/repositories/repository_names.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+int run_repository(const Given& given) {
+  const auto other = given.find("--same-as");
+  if (other) given.settings.require_operator("declare two clones one");
+  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  const auto here = std::filesystem::current_path();
+  if (other) workers::declare_same(workspace.log(), here, Repository{*other});
+  const auto name = workspace.repository();
+  if (!name) throw std::invalid_argument{here.string() + " is in no git repository"};
+  print(printable(name->str()) + '\n');
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::repository() {
+  return {.name = "repository",
+          .summary = "Print the name by which the ledger knows this git repository",
+          .parameters = {{.name = "--same-as",
+                          .help = "First make it one with the repository of this name"}},
+          .run = run_repository};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,58 @@
+#include <fmt/ranges.h>
+
+#include "cli/command_line.hpp"
+#include "cli/output/console.hpp"
+#include "mcp/tools/catalog.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+constexpr std::string_view tools_preamble = R"(# Tools
+
+`meshledger tools` prints this page from the declarations that the server lists and validates with.
+[reference.md](reference.md) covers results, errors and identity. Every tool but
+[the advisers](advice.md) also takes a `token`, and every one that writes an `idempotency_key`. A name
+may stand for the id of a joined agent or of its fleet.
+)";
+
+std::string_view need_of(const mcp::Property& property) {
+  if (property.own != mcp::Property::Default::none) return "without a token";
+  return property.is_required && !property.condition ? "yes" : "no";
+}
+
+std::string rows_for(const mcp::Shape& object, const std::string& prefix) {
+  std::string rows;
+  for (const auto& property : object.properties) {
+    const auto& shape = *property.shape;
+    const auto name = prefix + std::string{property.name};
+    if (name == "token" || name == "idempotency_key") continue;
+    const bool has_plain_items = shape.type == mcp::Shape::Type::list && shape.distinct_by == "";
+    rows += fmt::format("| `{}` | {} | {}{} | {} |\n", name, need_of(property), describe(shape),
+                        has_plain_items ? ", each " + describe(*shape.element) : "",
+                        explain(object, property));
+    rows += shape.element ? rows_for(*shape.element, name + "[].") : rows_for(shape, name + '.');
+  }
+  return rows;
+}
+
+int run_tools(const Given& /*given*/) {
+  print(tools_preamble);
+  for (const auto& tool : mcp::catalog()) {
+    std::vector<std::string_view> toolsets;
+    for (const auto toolset : tool.toolsets)
+      toolsets.push_back(mcp::toolset_names.at(static_cast<std::size_t>(toolset)));
+    print(fmt::format("\n## {}\n\n{} *{} Toolsets: {}.*\n", tool.name, tool.description,
+                      tool.writes() ? "Writes." : "Read-only.", fmt::join(toolsets, ", ")));
+    if (const auto rows = rows_for(tool.input, ""); !rows.empty())
+      print("\n| Argument | Required | Value | Meaning |\n|---|---|---|---|\n" + rows);
+  }
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::tools() {
+  return {.name = "tools", .summary = "Describe every tool and its arguments", .run = run_tools};
+}
+
+}  // namespace meshledger::cli

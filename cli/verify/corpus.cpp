@@ -1,0 +1,38 @@
+#include "inspect/corpus/corpus.hpp"
+
+#include <algorithm>
+
+#include "cli/output/console.hpp"
+#include "cli/output/output.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+int run_corpus(const Given& given) {
+  const auto results = inspect::corpus::run(given.find("DIR").value_or(""));
+  print(text_of(results));
+  if (const auto file = given.find("--junit")) {
+    Output output{file};
+    output.sink()(junit_of(results));
+    output.finish();
+  }
+  const bool has_failed =
+      std::ranges::any_of(results, [](const auto& result) { return result.failure.has_value(); });
+  return has_failed ? exit_status::negative : exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::corpus() {
+  return {.name = "corpus",
+          .summary =
+              "Run the verifier on falsified ledgers. Exits 1 if a case fails, or a check has none",
+          .parameters = {{.name = "DIR",
+                          .help = "A corpus, such as the one in the source tree",
+                          .takes = Parameter::Takes::exactly_one},
+                         {.name = "--junit",
+                          .help = "Also write the results to this file, as JUnit XML"}},
+          .run = run_corpus};
+}
+
+}  // namespace meshledger::cli

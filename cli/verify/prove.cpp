@@ -1,0 +1,79 @@
+#include "approvals/proofs/account.hpp"
+#include "cli/approve/evidence.hpp"
+#include "cli/confinement.hpp"
+#include "cli/maintain/copies.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/output.hpp"
+#include "cli/workspace.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+int run_prove(const Given& given) {
+  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  const auto& log = workspace.log();
+  const auto id = workspace.message_named(given.find("ID").value_or(""));
+  require_in_scope(workspace, mesh::Noun::message, id.str());
+  const auto file = given.find("--output");
+  if (file) require_outside(log.folder(), *file);
+  Output output{file};
+  const auto reading = given.has("--no-text") ? Reading::typed_fields : Reading::with_text;
+  // The notary holds a lock, which a slow reader of the output must not prolong.
+  const auto proof = [&] {
+    approvals::Notary notary{given.settings.keys(), log};
+    return approvals::make_proof(notary, id, reading);
+  }();
+  output.sink()(proof);
+  output.finish();
+  if (file && reading == Reading::with_text && is_regular_file(Path{*file}))
+    remember_copy(log.folder(), *file);
+
+  const auto snapshot = log.read();
+  if (const mesh::History history{snapshot};
+      history.has(mesh::keys::council(id)) && !history.has(mesh::keys::resolution(id)))
+    warn("no outcome of this council is recorded yet, so its proof will pass no gate");
+  return exit_status::success;
+}
+
+int run_check(const Given& given) {
+  const auto proven = read_proof(given.find("FILE").value_or(""),
+                                 verifier_key_in(given.find("--key").value_or("")));
+  if (given.has("--json")) {
+    print_json(proven ? approvals::json_of(*proven)
+                      : object_of({{"ok", false}, {"error", proven.refusal().message}}));
+    return proven ? exit_status::success : exit_status::negative;
+  }
+  print(text_of(granted(proven)));
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::prove() {
+  using enum Parameter::Takes;
+  return {.name = "prove",
+          .summary = "Write a proof of one council or message, which a stranger can check",
+          .parameters = {{.name = "ID",
+                          .help = "Its id, or the last 8 characters",
+                          .takes = exactly_one},
+                         output_parameter("A file to write, in place of standard output"),
+                         {.name = "--no-text",
+                          .help = "Leave out the subject, the proposal and the notes",
+                          .takes = nothing}},
+          .run = run_prove};
+}
+
+Subcommand subcommands::check_proof() {
+  using enum Parameter::Takes;
+  return {
+      .name = "check-proof",
+      .summary = "Check a proof without a ledger, and say what it shows. Exits 1 if it is false",
+      .parameters = {{.name = "FILE", .help = "From `meshledger prove`", .takes = exactly_one},
+                     {.name = "--key",
+                      .help = "What `meshledger key` printed, or a file of it",
+                      .takes = exactly_one},
+                     json_flag()},
+      .run = run_check};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,63 @@
+#include "cli/verify/verification.hpp"
+
+#include <stdexcept>
+
+#include "cli/current_log.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/output.hpp"
+#include "inspect/transfer/event_lines.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+inspect::Report verify_folder(const Path& folder, const inspect::Scrutiny& scrutiny) {
+  try {
+    const auto log = log_to_read(folder);
+    return inspect::verify(log, scrutiny, ProgressBar{"Verifying"}.progress());
+  } catch (const eventlog::Unindexable& damage) {
+    inspect::Report report{scrutiny.most_kept};
+    report.caught.add("log.damaged", "log.mdb", "{}; the checks stopped there", damage.what());
+    report.log.emplace();
+    return report;
+  }
+}
+
+inspect::Report verify_any(const Path& target, const inspect::Scrutiny& scrutiny) {
+  if (!exists(target) || is_directory(target)) return verify_folder(target, scrutiny);
+
+  const inspect::Source source{target};
+  if (source.is_event_lines()) return verify_events(source, TemporaryFolder{}.path(), scrutiny);
+  if (scrutiny.witness)
+    throw std::invalid_argument{"MeshFleet's ledgers have no log for a checkpoint to be of"};
+  return inspect::verify(source.read_document(), scrutiny);
+}
+
+}  // namespace
+
+inspect::Report verify_events(const inspect::Source& source, const Path& folder,
+                              const inspect::Scrutiny& scrutiny) {
+  try {
+    source.read_events(folder, ProgressBar{"Reading"}.progress());
+  } catch (const inspect::AlteredExport& altered) {
+    inspect::Report report{scrutiny.most_kept};
+    report.caught.add(altered.check, inspect::subject_of(altered.position), "{}", altered.what());
+    report.log = {.end = altered.position};
+    return report;
+  }
+  return verify_folder(folder, scrutiny);
+}
+
+int run_verification(Verification verification) {
+  if (!verification.wants_json) verification.scrutiny.most_kept = findings_in_text;
+  const auto report = verify_any(verification.target, verification.scrutiny);
+  if (verification.wants_json) {
+    Output output;
+    write_json(report, verification.form, output.sink());
+    output.finish();
+  } else {
+    print(text_of(report, verification.form));
+  }
+  return report.is_clean() ? exit_status::success : exit_status::negative;
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,53 @@
+#include <stdexcept>
+
+#include "cli/approve/evidence.hpp"
+#include "cli/command_line.hpp"
+#include "cli/verify/verification.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+std::optional<inspect::Witness> witness_in(const Given& given) {
+  const auto file = given.find("--checkpoint");
+  const auto key = given.find("--key");
+  if (!file && !key) return std::nullopt;
+  if (!file || !key) throw std::invalid_argument{"--checkpoint and --key go together"};
+
+  return inspect::Witness{.note = read_whole_file(*file, limits::note_bytes),
+                          .key = verifier_key_in(*key)};
+}
+
+int run_verify(const Given& given) {
+  const auto named = given.find("LEDGER");
+  return run_verification({.target = named ? Path{*named} : given.settings.ledger(),
+                           .wants_json = given.has("--json"),
+                           .form = {.explains = given.has("--explain")},
+                           .scrutiny = {.now = given.find_time("--now").value_or(system_time()),
+                                        .witness = witness_in(given)}});
+}
+
+}  // namespace
+
+Subcommand subcommands::verify() {
+  using enum Parameter::Takes;
+  return {
+      .name = "verify",
+      .summary =
+          "Check a ledger, ours or MeshFleet's. Exits 0 if clean, 1 if caught, 2 if unreadable",
+      .parameters =
+          {{.name = "LEDGER",
+            .help = "A ledger's folder or exported events; or MeshFleet's database, export or "
+                    "legacy JSON"},
+           {.name = "--checkpoint",
+            .help = "A file from `meshledger checkpoint`, which the log must extend"},
+           {.name = "--key", .help = "What `meshledger key` printed, or a file of it"},
+           {.name = "--now", .help = "The time at which to recount councils that lack their own"},
+           {.name = "--explain", .help = "Say what each finding's check means", .takes = nothing},
+           {.name = "--json",
+            .help = "Print the report, with every finding, as JSON",
+            .takes = nothing}},
+      .run = run_verify};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,146 @@
+#include <array>
+#include <thread>
+
+#include <poll.h>
+#include <unistd.h>
+
+#include "cli/command_line.hpp"
+#include "cli/confinement.hpp"
+#include "cli/output/console.hpp"
+#include "cli/watch/dashboard/viewer.hpp"
+#include "cli/workspace.hpp"
+#include "eventlog/follower.hpp"
+#include "projections/queries/glances.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+using dashboard::Board;
+
+struct Options {
+  dashboard::Question question;
+  Duration interval;
+  bool is_once = false;
+  bool is_interactive = false;
+};
+
+Options options_in(const Given& given) {
+  const bool is_once = given.has("--once");
+  const bool is_interactive = !is_once && isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1;
+  constexpr std::int64_t meshfleets_agents = 10;
+  return {.question = {.agents = is_interactive || given.has("--fleet") ? limits::drawn_agents
+                                                                        : meshfleets_agents,
+                       .events = given.find_number("--events", 0, limits::panel_rows).value_or(50),
+                       .receipts =
+                           given.find_number("--receipt-limit", 0, limits::panel_rows).value_or(20),
+                       .shows_receipts = given.has("--receipts") || given.has("--receipt-limit")},
+          .interval = Duration{given.find_number("--interval", 1, INT32_MAX).value_or(1000)},
+          .is_once = is_once,
+          .is_interactive = is_interactive};
+}
+
+/// Reads the ledger whenever it has grown, and at each interval.
+class Watcher {
+ public:
+  Watcher(Workspace& workspace, Duration interval, bool follows)
+      : workspace_{workspace}, interval_{interval} {
+    if (follows) follower_.emplace(workspace.log());
+  }
+
+  Board read(const dashboard::Question& question) {
+    workspace_.dispatcher().advance();
+    if (follower_) follower_->clear();
+    read_at_ = Instant::clock::now();
+    return Board::read(workspace_.log(), workspace_.store(), question);
+  }
+
+  /// Also ends if `keys` can be read, or the terminal changes its size. False if it is time to go.
+  bool wait(const Descriptor& interrupt, int keys = -1) {
+    std::array<pollfd, 4> watched{
+        {{.fd = interrupt.number(), .events = POLLIN, .revents = 0},
+         {.fd = STDOUT_FILENO, .events = 0, .revents = 0},
+         {.fd = keys, .events = POLLIN, .revents = 0},
+         {.fd = follower_ ? follower_->descriptor() : -1, .events = POLLIN, .revents = 0}}};
+    poll(watched.data(), watched.size(), static_cast<int>(interval_.count()));
+    if (watched[3].revents != 0 && watched[2].revents == 0)
+      std::this_thread::sleep_until(read_at_ + limits::progress_interval);
+    return watched[0].revents == 0 && watched[1].revents == 0;
+  }
+
+ private:
+  Workspace& workspace_;
+  Duration interval_;
+  std::optional<eventlog::Follower> follower_;
+  Instant read_at_;
+};
+
+void watch(const Given& given, Options options, const Descriptor& interrupt) {
+  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
+  if (const auto name = given.find("--fleet")) {
+    const FleetId fleet{workspace.id_of(mesh::Noun::fleet, *name)};
+    if (!workspace.store().ask(projections::glance_at, fleet))
+      warn(fmt::format("there is no fleet {} yet", *name));
+    options.question.only = fleet;
+  }
+  require_in_scope(workspace, options.question.only);
+  if (!options.is_once) workspace.log().keep_up();
+  Watcher watcher{workspace, options.interval, !options.is_once && !given.has("--poll-only")};
+
+  if (options.is_interactive) {
+    dashboard::Viewer viewer{options.question, workspace.log().folder().string()};
+    for (bool is_wanted = true; is_wanted;) {
+      const auto board = watcher.read(viewer.question());
+      viewer.draw(board);
+      is_wanted = watcher.wait(interrupt, STDIN_FILENO) && viewer.take_keys(board);
+    }
+    return;
+  }
+  std::string shown;
+  do {
+    auto text = watcher.read(options.question).text();
+    if (text != shown) print((shown.empty() ? "" : "\n") + text);
+    shown = std::move(text);
+  } while (!options.is_once && watcher.wait(interrupt));
+}
+
+int run_dashboard(const Given& given) {
+  const auto options = options_in(given);
+  const auto& ledger = given.settings.ledger();
+  const auto& interrupt = interruption();
+  try {
+    const auto is_missing = [&] { return !options.is_once && !eventlog::Log::exists_in(ledger); };
+    if (is_missing()) warn(fmt::format("there is no ledger in {} yet; waiting", ledger.string()));
+    while (is_missing()) {
+      if (!wait_while_wanted(interrupt, options.interval)) return exit_status::success;
+    }
+    watch(given, options, interrupt);
+    return exit_status::success;
+  } catch (const std::runtime_error& failure) {
+    // MeshFleet's callers expect this status of a ledger that cannot be read.
+    warn(failure.what());
+    return exit_status::negative;
+  }
+}
+
+}  // namespace
+
+Subcommand subcommands::dashboard() {
+  constexpr auto nothing = Parameter::Takes::nothing;
+  return {
+      .name = "dashboard",
+      .summary = "Watch fleets, agents, events and receipts in the terminal",
+      .parameters =
+          {{.name = "--once", .help = "Print it once, as plain text", .takes = nothing},
+           {.name = "--interval", .help = "Milliseconds between looks. By default 1000"},
+           {.name = "--events", .help = "How many to list. By default 50"},
+           {.name = "--fleet", .help = "Only this one: its name, its id or the last 8 characters"},
+           {.name = "--poll-only",
+            .help = "Look only at each interval, and not whenever the log grows",
+            .takes = nothing},
+           {.name = "--receipts", .help = "List the latest receipts too", .takes = nothing},
+           {.name = "--receipt-limit", .help = "How many of those. By default 20"}},
+      .run = run_dashboard};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,112 @@
+#include <thread>
+
+#include "cli/command_line.hpp"
+#include "cli/confinement.hpp"
+#include "cli/output/console.hpp"
+#include "cli/workspace.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "platform/formats/terminal.hpp"
+#include "projections/queries/agents.hpp"
+#include "projections/queries/glances.hpp"
+#include "schema/events/denials.hpp"
+#include "workers/output/transcript.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+using projections::AttemptRow;
+
+constexpr Duration between_looks{100};
+
+void print_lines(std::string_view text) { print(printable_lines(text)); }
+
+class Viewer {
+ public:
+  Viewer(Workspace& workspace, AgentId agent, bool follows)
+      : workspace_{workspace}, agent_{std::move(agent)}, follows_{follows} {
+    if (follows) workspace.log().keep_up();
+  }
+
+  void show_all() {
+    if (attempts().empty()) print_lines("(It joined or was imported, so it has no attempts here.)");
+    for (std::size_t index = 0; index < attempts().size(); ++index) show_attempt(index);
+  }
+
+ private:
+  std::vector<AttemptRow> attempts() {
+    workspace_.dispatcher().advance();
+    return workspace_.store().ask(projections::attempts_of, agent_);
+  }
+
+  void show_attempt(std::size_t index) {
+    auto attempt = attempts().at(index);
+    print_lines(fmt::format("== {} {}, on {}", attempt.turn ? "discussion turn" : "attempt",
+                            attempt.turn.value_or(attempt.number), attempt.runtime));
+    std::optional<workers::Transcript> transcript;
+    if (const auto absence = workers::absence_of_files(workspace_.log(), agent_, attempt.id)) {
+      print_lines(fmt::format("({})", *absence));
+    } else {
+      transcript.emplace(workers::AttemptFolder{workspace_.log().folder(), attempt.id},
+                         workspace_.policy(), attempt.runtime, print_lines);
+    }
+    while (true) {
+      if (transcript) transcript->catch_up();
+      if (!follows_ || !mesh::is_live(attempt.status)) break;
+      std::this_thread::sleep_for(between_looks);
+      attempt = attempts().at(index);
+    }
+    if (transcript) transcript->finish();
+    print_lines(fmt::format("== {}{}{}", name_of(attempt.status), shortfall_in(attempt),
+                            attempt.error ? ": " + *attempt.error : ""));
+    for (const auto& denial : denials_of(attempt.id)) print_lines("== " + denial);
+  }
+
+  std::vector<std::string> denials_of(const AttemptId& attempt) {
+    const auto ending = mesh::History{workspace_.log().read()}.last(mesh::keys::ending(attempt),
+                                                                    Reading::with_text);
+    return ending ? denials_in(*ending) : std::vector<std::string>{};
+  }
+
+  /// A run's worker is complete even if its task was not achieved.
+  std::string shortfall_in(const AttemptRow& attempt) {
+    if (attempt.turn || attempt.status != AgentStatus::complete) return "";
+    const auto agent = workspace_.store().ask(projections::agent_glance, agent_);
+    if (!agent || !agent->shortfall) return "";
+    return fmt::format(", and it reported {}", name_of(*agent->shortfall));
+  }
+
+  Workspace& workspace_;
+  AgentId agent_;
+  bool follows_;
+};
+
+int run_logs(const Given& given) {
+  const auto name = given.find("AGENT").value_or("");
+  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
+  const auto agent = workspace.id_named(mesh::Noun::agent, name);
+  if (!agent) {
+    warn(fmt::format("there is no agent {}; `meshledger inspect FLEET` lists them", name));
+    return exit_status::negative;
+  }
+  require_in_scope(workspace, mesh::Noun::agent, *agent);
+  Viewer{workspace, AgentId{*agent}, given.has("--follow")}.show_all();
+  return exit_status::success;
+}
+
+}  // namespace
+
+Subcommand subcommands::logs() {
+  using enum Parameter::Takes;
+  return {.name = "logs",
+          .summary = "Show what an agent's worker has said and done",
+          .parameters = {{.name = "AGENT",
+                          .help = "Its id, the last 8 characters, or its role",
+                          .takes = exactly_one},
+                         {.name = "--follow",
+                          .help = "Go on until the agent has ended",
+                          .takes = nothing,
+                          .short_name = "-f"}},
+          .run = run_logs};
+}
+
+}  // namespace meshledger::cli

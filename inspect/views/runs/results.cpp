@@ -1,0 +1,104 @@
+#include "inspect/views/runs/results.hpp"
+
+#include "mesh/runs/graph.hpp"
+#include "mesh/runs/scheduler/briefs.hpp"
+#include "platform/formats/terminal.hpp"
+#include "schema/events/denials.hpp"
+#include "schema/json/task_report.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::inspect {
+namespace {
+
+namespace keys = mesh::keys;
+
+std::size_t descendants_of(const mesh::History& history, const TaskId& task) {
+  std::size_t count = 0;
+  for (const auto& nested : history.all(keys::graphs(task))) {
+    for (const auto& child : history.all(keys::tasks(nested.graph)))
+      count += 1 + descendants_of(history, child.task);
+  }
+  return count;
+}
+
+Json entry_of(const mesh::History& history, const mesh::Task& task) {
+  auto entry = object_of({{"taskId", task.id()},
+                          {"key", task.label()},
+                          {"status", task.status()},
+                          {"attempts", task.state.attempts},
+                          {"childId", task.state.agent}});
+  if (const auto doubt = mesh::doubt_about_voters(history, task.terms);
+      doubt && !mesh::has_ended(task.phase()))
+    entry["warning"] = *doubt;
+  if (const auto report = mesh::result_of(history, task)) entry["report"] = json_of(*report);
+  if (const auto error = mesh::error_of(history, task))
+    entry["failure"] = object_of({{"kind", task.state.failure}, {"message", *error}});
+  if (const auto ending = task.worker_ending(history, Reading::with_text)) {
+    if (const auto denials = denials_in(*ending); !denials.empty())
+      entry["denials"] = to_json(denials);
+  }
+  if (const auto worktree = task.worktree(history)) {
+    entry["worktree"] = object_of({{"path", worktree->path},
+                                   {"branch", worktree->branch},
+                                   {"commit", worktree->commit},
+                                   {"uncommitted", worktree->has_uncommitted_changes}});
+  }
+  return entry;
+}
+
+JsonObject summary_of(const JsonArray& entries, std::size_t descendants) {
+  const auto with_status = [&](const char* status) {
+    return std::ranges::count_if(entries,
+                                 [&](const Json& entry) { return entry.at("status") == status; });
+  };
+  const auto reporting = [&](const char* status) {
+    return std::ranges::count_if(entries, [&](const Json& entry) {
+      return member_at(entry, {"report", "reported_status"}) == status;
+    });
+  };
+  return object_of({{"completed", with_status("completed")},
+                    {"failed", with_status("failed")},
+                    {"skipped", with_status("skipped")},
+                    {"aborted", with_status("aborted")},
+                    {"reportedAchieved", reporting("achieved")},
+                    {"reportedNotAchieved", reporting("not_achieved")},
+                    {"reportedBlocked", reporting("blocked")},
+                    {"descendants", descendants}});
+}
+
+}  // namespace
+
+JsonObject result_of(const mesh::History& history, const GraphId& id) {
+  const auto graph = history.known(keys::graph(id));
+  const auto end = history.last(keys::graph_end(id));
+  JsonArray entries;
+  std::size_t descendants = 0;
+  for (const auto& task : mesh::tasks_of(history, id, Reading::with_text)) {
+    entries.push_back(entry_of(history, task));
+    descendants += descendants_of(history, task.id());
+  }
+  auto summary = summary_of(entries, descendants);
+  return object_of({{"swarmId", graph.run},
+                    {"invocationId", id},
+                    {"kind", graph.parent ? "nested" : "root"},
+                    {"terminalReason", end ? std::optional{end->reason} : std::nullopt},
+                    {"tasks", std::move(entries)},
+                    {"summary", std::move(summary)}});
+}
+
+JsonObject abridged(JsonObject result) {
+  for (auto& entry : result.at("tasks").as_array()) {
+    auto* report = entry.as_object().if_contains("report");
+    if (report == nullptr) continue;
+    *report = object_of({{"reported_status", report->at("reported_status")},
+                         {"summary", first_characters(text_in(report->at("summary")),
+                                                      limits::abridged_characters)}});
+  }
+  result["truncated"] = true;
+  result["note"] =
+      "The reports are cut. orchestration_status, with swarmId as run_id and a task_id, gives one "
+      "whole.";
+  return result;
+}
+
+}  // namespace meshledger::inspect

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "mesh/core/history.hpp"
+#include "platform/formats/json/json.hpp"
+
+/// A graph as GoalMesh shows it.
+namespace meshledger::inspect {
+
+/// Until the graph has ended it lacks `terminalReason`, and its tasks may have other statuses.
+JsonObject result_of(const mesh::History& history, const GraphId& id);
+
+/// `result` with no more of each report than its status and the start of its summary.
+JsonObject abridged(JsonObject result);
+
+}  // namespace meshledger::inspect

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "mesh/runs/graph.hpp"
+#include "platform/formats/json/json.hpp"
+
+namespace meshledger::inspect {
+
+/// `{run, tasks, events}`, as the rows of Zhin's three tables. The run must be there.
+JsonObject zhin_records_of(const mesh::History& history, const RunId& id);
+
+}  // namespace meshledger::inspect

@@ -1,0 +1,207 @@
+#include "mcp/executor/arguments.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "mcp/input/admission.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+using Type = Shape::Type;
+using Verdict = std::optional<Fault>;
+
+using Referent = Shape::Referent;
+
+mesh::Noun noun_of(Referent referent) {
+  switch (referent) {
+    case Referent::fleet:
+    case Referent::team:
+    case Referent::run:
+      return mesh::Noun::fleet;
+    case Referent::message:
+      return mesh::Noun::message;
+    case Referent::task:
+      return mesh::Noun::task;
+    case Referent::discussion:
+      return mesh::Noun::discussion;
+    case Referent::attempt:
+      return mesh::Noun::attempt;
+    default:
+      return mesh::Noun::agent;
+  }
+}
+
+bool is_context(Referent referent) {
+  return referent == Referent::fleet || referent == Referent::run;
+}
+
+/// A word, what it should name, and the fleet and run in which it is sought.
+using Mention = std::tuple<std::string, Referent, std::optional<FleetId>, std::optional<RunId>>;
+
+struct Personalizer {
+  const mesh::Caller& caller;
+  /// Empty for the operator.
+  std::string_view token;
+  const mesh::AddressBook& addresses;
+  /// The ids found so far, since a batch names the same few agents many times.
+  std::map<Mention, std::string>& ids;
+  /// Those that the enclosing object names.
+  std::optional<FleetId> fleet{};
+  std::optional<RunId> run{};
+
+  Verdict operator()(Json& value, const Shape& shape) const {
+    if (shape.type == Type::object) return in_object(value.get_object(), shape);
+    if (shape.type == Type::map && shape.referent != Referent::none)
+      return resolve_keys(value.get_object(), shape.referent);
+    for (std::size_t index = 0; index < items_in(value).size(); ++index) {
+      if (const auto fault = (*this)(value.at(index), *shape.element))
+        return fault->within(fmt::format("[{}]", index));
+    }
+    if (holds_token(text_in(value)) || (value.is_object() && holds_token(to_text(value))))
+      return Fault{.problem = "holds your token, which must stay secret; leave it out"};
+    // A fleet or run was resolved with its object.
+    if (shape.referent == Referent::none || is_context(shape.referent)) return std::nullopt;
+    return resolve(value, shape.referent);
+  }
+
+  bool holds_token(std::string_view text) const {
+    return !token.empty() && text.find(token) != std::string_view::npos;
+  }
+
+  /// The object's fleet and run come first, since its agents and tasks are sought in those.
+  Verdict in_object(JsonObject& members, const Shape& shape) const {
+    auto inner = *this;
+    for (const auto& property : shape.properties) {
+      const auto referent = property.shape->referent;
+      if (!is_context(referent) || !members.contains(property.name)) continue;
+      auto& value = members[property.name];
+      if (const auto fault = resolve(value, referent))
+        return fault->within("." + std::string{property.name});
+      (referent == Referent::run ? inner.run : inner.fleet) = FleetId{std::string{text_in(value)}};
+    }
+    return inner.fill(members, shape);
+  }
+
+  Outcome<std::string> id_of(std::string_view word, Referent referent) const {
+    const auto as_text = [](const auto& id) -> Outcome<std::string> {
+      if (!id) return id.refusal();
+      return id->str();
+    };
+    if (referent == Referent::team) return as_text(addresses.numbered_fleet(word));
+    if (referent == Referent::voter)
+      return as_text(addresses.agent(word, fleet, mesh::AddressBook::Search::joined));
+    return addresses.id_of(noun_of(referent), word, referent == Referent::task ? run : fleet);
+  }
+
+  Verdict resolve(Json& word, Referent referent) const {
+    Mention mention{text_in(word), referent, fleet, run};
+    if (const auto known = ids.find(mention); known != ids.end()) {
+      word = known->second;
+      return std::nullopt;
+    }
+    auto fault = look_up(word, referent);
+    if (!fault) ids.emplace(std::move(mention), text_in(word));
+    return fault;
+  }
+
+  Verdict look_up(Json& word, Referent referent) const {
+    // Whoever works in a directory may join its teams, and then has a token for them.
+    if (const auto team =
+            referent == Referent::team ? addresses.team(text_in(word)) : std::nullopt) {
+      word = team->str();
+      return std::nullopt;
+    }
+    const auto id = id_of(text_in(word), referent);
+    if (!id) return Fault{.problem = id.refusal().message};
+    if (referent != Referent::recipient && referent != Referent::voter &&
+        !addresses.permits(noun_of(referent), *id)) {
+      return Fault{
+          .problem =
+              "is outside your token's repository; only a session without a token can reach it",
+          .code = Refusal::not_allowed};
+    }
+    if (*id != text_in(word)) word = *id;
+    return std::nullopt;
+  }
+
+  Verdict resolve_keys(JsonObject& members, Referent referent) const {
+    JsonObject resolved;
+    for (auto& member : members) {
+      Json key(member.key());
+      if (auto fault = resolve(key, referent)) return fault;
+      if (!resolved.emplace(text_in(key), std::move(member.value())).second)
+        return Fault{.problem = fmt::format("names {} twice", text_in(key))};
+    }
+    members = std::move(resolved);
+    return std::nullopt;
+  }
+
+  Verdict fill(JsonObject& members, const Shape& shape) const {
+    for (const auto& property : shape.properties) {
+      Verdict fault;
+      if (auto* value = members.if_contains(property.name)) {
+        if (property.name != "token") fault = (*this)(*value, *property.shape);
+      } else if (property.own != Property::Default::none && caller.fleet) {
+        members[property.name] = property.own == Property::Default::own_agent
+                                     ? caller.actor.id.str()
+                                     : caller.fleet->str();
+      } else if (property.own != Property::Default::none) {
+        fault = Fault{.problem =
+                          fmt::format("is required without a token: {}. Or call join_fleet first",
+                                      describe(*property.shape))};
+      }
+      if (fault) return fault->within("." + std::string{property.name});
+    }
+    return std::nullopt;
+  }
+};
+
+/// Fingerprints are stored, so this must never depend on the order in which a tool declares its
+/// arguments, or on how a library escapes text or writes numbers.
+void spell(const Json& value, std::string& spelling) {
+  if (const auto* object = value.if_object()) {
+    std::map<std::string_view, const Json*> sorted;
+    for (const auto& member : *object) sorted.emplace(member.key(), &member.value());
+    spelling += fmt::format("o{}:", sorted.size());
+    for (const auto& [key, member] : sorted) {
+      spell(Json(key), spelling);
+      spell(*member, spelling);
+    }
+  } else if (const auto* array = value.if_array()) {
+    spelling += fmt::format("a{}:", array->size());
+    for (const auto& item : *array) spell(item, spelling);
+  } else if (const auto text = string_in(value)) {
+    spelling += fmt::format("s{}:{}", text->size(), *text);
+  } else if (value.is_number()) {
+    spelling += fmt::format("n{:.17g}:", value.to_number<double>());
+  } else {
+    spelling += to_text(value);
+  }
+}
+
+}  // namespace
+
+std::optional<Refusal> personalize(Json& arguments, const Shape& shape,
+                                   const Credentials& credentials,
+                                   const mesh::AddressBook& addresses) {
+  const auto& [caller, secret] = credentials;
+  const auto token = secret ? secret->token() : "";
+  std::map<Mention, std::string> ids;
+  const Personalizer personalizer{
+      .caller = caller, .token = token, .addresses = addresses, .ids = ids};
+  const auto fault = personalizer(arguments, shape);
+  return fault ? std::optional{fault->refusal()} : std::nullopt;
+}
+
+std::string Arguments::fingerprint() const {
+  Json asked = *object_;
+  asked.get_object().erase("token");
+  std::string spelling;
+  spell(asked, spelling);
+  return sha256({spelling}).hex();
+}
+
+}  // namespace meshledger::mcp

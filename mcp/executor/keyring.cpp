@@ -1,0 +1,73 @@
+#include "mcp/executor/keyring.hpp"
+
+#include "schema/limits.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+Outcome<Credentials> holder_of(const mesh::History& history,
+                               const std::optional<SecretKey>& secret) {
+  if (!secret)
+    return refuse(Refusal::bad_token, "the token is malformed; give it exactly as it was issued");
+  const auto caller = mesh::identify(history, secret->public_key());
+  if (!caller) return caller.refusal();
+  if (const auto kind = caller->actor.kind;
+      kind == ActorKind::person || kind == ActorKind::machine) {
+    return refuse(Refusal::bad_token,
+                  "the key of a {} is no token; it signs only through `meshledger approve`",
+                  name_of(kind));
+  }
+  return Credentials{.caller = *caller, .secret = secret};
+}
+
+}  // namespace
+
+Outcome<Credentials> Keyring::identify(const mesh::History& history,
+                                       const std::optional<std::string>& token,
+                                       Outsider outsider) const {
+  if (const auto& given = token ? token : sources_.token)
+    return holder_of(history, SecretKey::from_token(*given));
+
+  if (sources_.address || bound_) {
+    auto joined = sources_.address ? at(history, *sources_.address) : holder_of(history, bound_);
+    if (joined || outsider == Outsider::is_refused) return joined;
+  }
+  return Credentials{.caller = {.actor = Actor::the_operator()}};
+}
+
+Outcome<Credentials> Keyring::at(const mesh::History& history, const mesh::Address& address) const {
+  const auto fleet = mesh::fleet_named(history, workplace_.repository(), address.fleet);
+  const auto member = fleet ? mesh::holder_of(history, fleet->fleet, address.name) : std::nullopt;
+  if (!member) {
+    return refuse(Refusal::not_joined,
+                  "MESHLEDGER_AGENT is {}, which is not in its fleet; call join_fleet with the "
+                  "fleet {} and the name {}",
+                  address.text(), address.fleet, address.name);
+  }
+  if (!exists(file_of(member->key))) {
+    return refuse(
+        Refusal::name_taken,
+        "MESHLEDGER_AGENT is {}, and that agent's token is not kept here. Call join_fleet "
+        "with it, or have the operator free the name with leave_fleet",
+        address.text());
+  }
+  return holder_of(history,
+                   SecretKey::from_token(read_file(file_of(member->key), limits::id_bytes)));
+}
+
+void Keyring::keep(const SecretKey& secret) const {
+  const auto file = file_of(secret.public_key());
+  if (!sources_.address || exists(file)) return;
+  create_private_folder(file.parent_path());
+  const Replacement replacement{file};
+  write_file(replacement.path(), secret.token());
+  replacement.commit();
+  flush(workplace_.ledger());
+}
+
+void Keyring::forget(const PublicKey& key) {
+  if (bound_ && bound_->public_key() == key) bound_.reset();
+  std::filesystem::remove(file_of(key));
+}
+
+}  // namespace meshledger::mcp

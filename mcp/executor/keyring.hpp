@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "mesh/fleets/addresses.hpp"
+#include "platform/os/file.hpp"
+#include "workers/repositories/workplace.hpp"
+
+namespace meshledger::mcp {
+
+/// Who makes a request, and the secret that shows it.
+struct Credentials {
+  mesh::Caller caller;
+  std::optional<SecretKey> secret{};
+};
+
+/// The secret of a process's requests that bring none: the one in MESHLEDGER_TOKEN, else the one
+/// kept for MESHLEDGER_AGENT, else the one that its session joined with.
+class Keyring {
+ public:
+  /// At most one is set.
+  struct Sources {
+    std::optional<std::string> token{};
+    std::optional<mesh::Address> address{};
+  };
+
+  /// What an agent counts as that has yet to join, or has left.
+  enum class Outsider : std::uint8_t { is_refused, is_the_operator };
+
+  /// `workplace` tells in which repository the address is meant, and must outlive the keyring.
+  Keyring(const workers::Workplace& workplace, Sources sources)
+      : workplace_{workplace}, sources_{std::move(sources)} {}
+
+  static Path folder_in(const Path& ledger) { return ledger / "tokens"; }
+
+  /// `token` is the request's own, which comes before all others.
+  Outcome<Credentials> identify(const mesh::History& history,
+                                const std::optional<std::string>& token = std::nullopt,
+                                Outsider outsider = Outsider::is_refused) const;
+
+  const Sources& sources() const { return sources_; }
+
+  Path file_of(const PublicKey& key) const { return folder_in(workplace_.ledger()) / key.hex(); }
+  /// With an address, puts the secret where every later process finds it, even after a power cut.
+  void keep(const SecretKey& secret) const;
+  /// From now on the session acts with it.
+  void bind(const SecretKey& secret) { bound_ = secret; }
+  /// For a key that has ended.
+  void forget(const PublicKey& key);
+
+ private:
+  Outcome<Credentials> at(const mesh::History& history, const mesh::Address& address) const;
+
+  const workers::Workplace& workplace_;
+  Sources sources_;
+  std::optional<SecretKey> bound_;
+};
+
+}  // namespace meshledger::mcp

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string>
+
+#include "mcp/executor/tool.hpp"
+
+namespace meshledger::mcp {
+
+struct Request {
+  using Reply = std::function<void(Answer)>;
+
+  const Tool& tool;
+  Json arguments;
+  /// Called once, on the desk's thread, as are the reports of progress before it.
+  Reply reply;
+  /// Gives the way to report progress on an activity, which is named in words or not at all.
+  /// A total of 0 is an unknown one.
+  std::function<Progress(const std::string& activity)> progress =
+      [](const std::string& /*activity*/) { return unwatched; };
+  std::stop_token cancelled{};
+  /// Those of its client, if they are not the desk's own.
+  const Services* services = nullptr;
+  /// Its caller's, once the desk has identified one that has a key.
+  std::optional<PublicKey> key{};
+};
+
+/// Runs `work`, and hands a failure to `report`. NewerLedger also goes on up.
+void guarded(const std::function<void()>& work, const std::function<void(const Refusal&)>& report);
+
+/// For work that no reply waits on: a failure is only worth a warning.
+void attempt(const std::function<void()>& work, const Warn& warn);
+
+/// What a caller is shown of a refusal.
+JsonObject json_of(const Tool& tool, const Refusal& refusal);
+
+}  // namespace meshledger::mcp

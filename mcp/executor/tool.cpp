@@ -1,0 +1,64 @@
+#include "mcp/executor/tool.hpp"
+
+#include <set>
+
+#include "platform/git/repository.hpp"
+#include "workers/dispatch/run_folder.hpp"
+
+namespace meshledger::mcp {
+
+Services Services::with(Keyring& its_keyring, StreamLocator its_stream_url) const {
+  return {.log = log,
+          .store = store,
+          .offer = offer,
+          .policy = policy,
+          .dispatcher = dispatcher,
+          .workplace = workplace,
+          .keyring = its_keyring,
+          .warn = warn,
+          .stream_url = std::move(its_stream_url),
+          .started_at = started_at,
+          .started_as = started_as};
+}
+
+mesh::AddressBook Services::address_book(const mesh::History& history,
+                                         const mesh::Caller& caller) const {
+  return {history, caller, [this] { return repository(); }};
+}
+
+std::optional<Repository> Call::repository() const {
+  return scope.reader ? scope.repositories.front() : services.repository();
+}
+
+Outcome<std::optional<Repository>> Call::checkout(const mesh::History& history) const {
+  auto here = services.repository();
+  if (!scope.reader || scope.covers(here)) return here;
+  // A worker may have been sent into another repository than its fleet's.
+  const auto attempt = history.last(mesh::keys::tries(caller.actor.id));
+  if (attempt && git::git_folder_of(attempt->directory) == git::git_folder_of(services.directory))
+    return here;
+  return refuse(Refusal::not_allowed,
+                "{} is outside your token's repository; join a fleet there, without the token",
+                services.directory.string());
+}
+
+Decision Call::dispatching(Decision decision) {
+  if (!decision) return decision;
+  const auto& ledger = services.log.folder();
+  std::set<Path> files;
+  for (const auto& body : *decision) {
+    if (const auto* queued = std::get_if<AttemptQueued>(&body)) {
+      const workers::AttemptFolder folder{ledger, queued->attempt};
+      folder.provide(services.policy.environment);
+      provisions.push_back(folder.path);
+    }
+    if (const auto* task = std::get_if<TaskAdded>(&body);
+        task != nullptr && workers::needs_environment(*task) && task->auto_start)
+      files.insert(workers::environment_file_of(ledger, *task));
+  }
+  for (const auto& file : files) workers::keep_environment(file, services.policy.environment);
+  needs_dispatcher = true;
+  return decision;
+}
+
+}  // namespace meshledger::mcp

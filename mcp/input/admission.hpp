@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "mcp/input/shape.hpp"
+
+namespace meshledger::mcp {
+
+/// A wrong value, and the way to it, such as `.messages[3].type`.
+struct Fault {
+  std::string path{};
+  std::string problem;
+  /// The key is unknown or missing, whatever its value.
+  bool is_of_key = false;
+  Refusal::Code code = Refusal::invalid_argument;
+
+  Fault within(const std::string& step) const {
+    return {.path = step + path, .problem = problem, .is_of_key = is_of_key, .code = code};
+  }
+  Refusal refusal() const;
+};
+
+/// Whether a string is read as the number, boolean, array or object that its shape declares. Hosts
+/// send those quoted.
+enum class Quoting : std::uint8_t { is_undone, is_refused };
+
+/// The first fault in `input`. Without one, its objects are left with just their declared keys, in
+/// the order of their declaration.
+std::optional<Fault> fault_in(Json& input, const Shape& shape, Quoting quoting);
+
+/// The same for a tool's arguments.
+std::optional<Refusal> admit(Json& arguments, const Shape& shape);
+
+}  // namespace meshledger::mcp

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "mcp/protocol/resources.hpp"
+
+namespace meshledger::mcp {
+
+/// One client's JSON-RPC conversation, whatever carries it.
+class Session {
+ public:
+  /// `services` must outlive the session, and the desk must deliver no reply once it is gone. A
+  /// tool that is not listed can still be called.
+  Session(Desk& desk, const Services& services, Listing listed, Send send)
+      : desk_{desk}, services_{services}, listed_{std::move(listed)}, send_{std::move(send)} {}
+
+  /// Takes one message. Its reply may be sent later, and after those of later messages.
+  void receive(std::string_view text);
+  /// The same, for a transport that gives each message its own way back.
+  void receive(Json& message, const Channel& channel);
+  /// Answers a message that was too long to be kept.
+  void refuse_oversized();
+  /// The request of that id, if it is still open, gets no response.
+  void cancel(const Json& id);
+  /// Answers the requests that would otherwise stay open for ever.
+  void close() { resources_.close(); }
+
+ private:
+  void receive_batch(JsonArray& messages, const Channel& channel);
+  void receive_one(Json& message, const Channel& channel);
+  void dispatch(std::string_view method, Json& params, const Exchange& exchange);
+  JsonObject initialize(const Json& params);
+  void call_tool(Json& params, const Exchange& exchange);
+
+  Desk& desk_;
+  const Services& services_;
+  Listing listed_;
+  Send send_;
+  Resources resources_{desk_, services_, send_};
+  /// The revision agreed on by `initialize`.
+  std::string revision_;
+  /// The calls that can be cancelled, by the text of their ids.
+  std::map<std::string, std::stop_source> running_;
+};
+
+}  // namespace meshledger::mcp

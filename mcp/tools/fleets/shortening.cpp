@@ -1,0 +1,123 @@
+#include "mcp/tools/fleets/shortening.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <boost/locale/utf.hpp>
+
+#include "mcp/tools/page.hpp"
+#include "platform/formats/unicode.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+/// Which of a worker's keys are kept.
+enum class Keeping : std::uint8_t { all, outcome_and_output, outcome };
+
+/// Enough for a path, and for a summary's first and last sentences.
+constexpr std::size_t least_room = 300;
+/// Enough for an id, and for the first and last words of an output.
+constexpr std::size_t least_room_in_crowd = 80;
+
+bool is_kept(std::string_view key, Keeping keeping) {
+  constexpr std::array<std::string_view, 9> outcome{"agent_id", "role",    "status",
+                                                    "summary",  "error",   "reported_status",
+                                                    "waiting",  "meaning", "result_contract"};
+  return keeping == Keeping::all || std::ranges::count(outcome, key) > 0 ||
+         (keeping == Keeping::outcome_and_output && key == "output");
+}
+
+std::string both_ends_of(std::string_view text, std::size_t room) {
+  const auto start = start_of(text, room / 2);
+  const auto end = text.substr(start_of_character(text, text.size() - (room / 2)));
+  return fmt::format("{}\n[… {} bytes left out …]\n{}", start,
+                     text.size() - start.size() - end.size(), end);
+}
+
+/// Gives each text and each list at most `room` bytes. Beside one that it cuts, it sets the key
+/// with `_truncated` added.
+JsonObject with_short_values(const JsonObject& object, std::size_t room, Keeping keeping) {
+  JsonObject shown;
+  for (const auto& member : object) {
+    const std::string_view key = member.key();
+    const auto& value = member.value();
+    if (!is_kept(key, keeping)) continue;
+    const bool is_spared = key == "summary" && keeping != Keeping::outcome;
+    const auto its_room = is_spared ? std::max(room, least_room) : room;
+    bool is_cut = false;
+    if (const auto* inner = value.if_object()) {
+      shown[key] = with_short_values(*inner, room, Keeping::all);
+    } else if (const auto* items = value.if_array()) {
+      auto& kept = shown[key].emplace_array();
+      for (std::size_t bytes = 0; const auto& item : *items) {
+        bytes += weight_of(item);
+        if (bytes > room) break;
+        kept.push_back(item);
+      }
+      is_cut = kept.size() < items->size();
+    } else {
+      is_cut = text_in(value).size() > its_room;
+      shown[key] = is_cut ? Json(both_ends_of(text_in(value), its_room)) : value;
+    }
+    if (is_cut) shown[fmt::format("{}_truncated", key)] = true;
+  }
+  return shown;
+}
+
+JsonObject with_short_entries(const JsonObject& reply, std::size_t room, Keeping keeping) {
+  JsonObject shown;
+  for (const auto& member : reply) {
+    if (!member.value().is_array()) {
+      shown[member.key()] = member.value();
+      continue;
+    }
+    auto& entries = shown[member.key()].emplace_array();
+    for (const auto& entry : member.value().get_array())
+      entries.push_back(with_short_values(entry.as_object(), room, keeping));
+  }
+  return shown;
+}
+
+/// With the most room for each text at which the whole still fits.
+std::optional<JsonObject> roomiest_within(std::size_t bytes, const JsonObject& reply,
+                                          Keeping keeping) {
+  std::optional<JsonObject> best;
+  auto least = keeping == Keeping::all ? least_room : least_room_in_crowd;
+  for (auto most = bytes, room = least; least <= most; room = least + ((most - least) / 2)) {
+    auto shown = with_short_entries(reply, room, keeping);
+    if (weight_of(shown) <= bytes) {
+      best = std::move(shown);
+      least = room + least_room_in_crowd;
+    } else {
+      most = room - 1;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::size_t start_of_character(std::string_view text, std::size_t offset) {
+  using Utf8 = boost::locale::utf::utf_traits<char>;
+  while (offset > 0 && offset < text.size() && Utf8::is_trail(text[offset])) --offset;
+  return offset;
+}
+
+std::optional<JsonObject> results_within(std::size_t bytes, const JsonObject& reply) {
+  // The first test only spares the weighing of long outputs.
+  if (weight_of(with_short_entries(reply, bytes, Keeping::all)) <= bytes &&
+      weight_of(reply) <= bytes)
+    return reply;
+  const auto noted = object_of(
+      {{"truncated", true},
+       {"how_to_get_the_rest",
+        "Results are cut to fit. For one agent's whole result, call collect_results with its "
+        "agent_id."}},
+      reply);
+  for (const auto keeping : {Keeping::all, Keeping::outcome_and_output, Keeping::outcome}) {
+    if (auto shown = roomiest_within(bytes, noted, keeping)) return shown;
+  }
+  return std::nullopt;
+}
+
+}  // namespace meshledger::mcp

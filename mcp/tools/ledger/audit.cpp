@@ -1,0 +1,58 @@
+#include "inspect/verify/report_views.hpp"
+#include "inspect/verify/verify.hpp"
+#include "mcp/executor/tool.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+using inspect::Wrapping;
+
+template <Wrapping Form>
+JsonObject run_verifier(const eventlog::Log& log, const mesh::Scope& scope,
+                        const Progress& progress) {
+  constexpr auto most = limits::findings_per_reply;
+  // A finding may quote any repository's text, so a token has only the counts.
+  return json_of(inspect::verify(log, {.most_kept = most}, progress), {.wrapping = Form},
+                 scope.is_whole() ? most : 0);
+}
+
+Tool verify_ledger() {
+  return {
+      .name = "verify_ledger",
+      .toolsets = {Toolset::audit},
+      .description =
+          "Check the whole ledger against its log, changing nothing. Errors are contradictions "
+          "that were caught, warnings are anomalies, and undetectable lists what cannot be ruled "
+          "out. A long list of findings is cut, errors first, and the counts stay whole. With a "
+          "token, it has only the counts.",
+      .handler = Job{run_verifier<Wrapping::none>},
+      .reach = Reach::general,
+  };
+}
+
+Tool verify_ledger_v2() {
+  return {.name = "verify_ledger_v2",
+          .toolsets = {Toolset::audit},
+          .description =
+              "The report of verify_ledger, beside a statement of what it does not establish.",
+          .handler = Job{run_verifier<Wrapping::v2>},
+          .reach = Reach::general};
+}
+
+Tool verify_ledger_v3() {
+  return {
+      .name = "verify_ledger_v3",
+      .toolsets = {Toolset::audit},
+      .description = "The result of verify_ledger_v2, with a band for each finding that is listed.",
+      .handler = Job{run_verifier<Wrapping::v3>},
+      .reach = Reach::general};
+}
+
+}  // namespace
+
+std::vector<Tool> audit_tools() {
+  return {verify_ledger(), verify_ledger_v2(), verify_ledger_v3()};
+}
+
+}  // namespace meshledger::mcp

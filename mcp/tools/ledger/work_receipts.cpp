@@ -1,0 +1,119 @@
+#include "inspect/meshfleet/rows.hpp"
+#include "mcp/executor/tool.hpp"
+#include "mesh/work_receipts/rules.hpp"
+#include "platform/formats/unicode.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+using namespace shapes;
+
+Property task_argument() {
+  return required("task_id", identifier().matching("^t_[A-Za-z0-9]+$"), "The board's task.");
+}
+
+Property run_argument() { return required("run_id", integer(1), "Which run of it."); }
+
+mesh::Key<WorkReceiptRecorded> key_in(const Arguments& given) {
+  return mesh::keys::work_receipt(given.get<std::string>("task_id"),
+                                  given.get<std::int64_t>("run_id"));
+}
+
+WorkReceiptRecorded work_receipt_in(const Arguments& given) {
+  WorkReceiptRecorded receipt{.task = given.get<std::string>("task_id"),
+                              .run = given.get<std::int64_t>("run_id"),
+                              .assignee = trimmed(given.get<std::string>("assignee")),
+                              .outcome = given.get<WorkOutcome>("terminal_outcome"),
+                              .result_contract = given.get<ResultContract>("result_contract"),
+                              .quality_gate = given.get<QualityGate>("quality_gate"),
+                              .completed_at = given.get<std::int64_t>("completed_at"),
+                              .payload_digest = given.get<Digest>("payload_sha256")};
+  for (const auto& item : given.get<std::vector<Arguments>>("evidence")) {
+    receipt.evidence.push_back({.kind = item.get<EvidenceKind>("kind"),
+                                .handle = item.get<std::string>("handle"),
+                                .digest = item.find<Digest>("digest")});
+  }
+  return receipt;
+}
+
+JsonObject json_of(const mesh::Fact<WorkReceiptRecorded>& receipt) {
+  return object_of({{"schema", mesh::work_receipt_schema},
+                    {"task_id", receipt.task},
+                    {"run_id", receipt.run},
+                    {"assignee", receipt.assignee},
+                    {"terminal_outcome", receipt.outcome},
+                    {"result_contract", receipt.result_contract},
+                    {"quality_gate", receipt.quality_gate},
+                    {"completed_at", receipt.completed_at},
+                    {"evidence", inspect::json_in_column(mesh::evidence_text(receipt.evidence))},
+                    {"payload_sha256", receipt.payload_digest.hex()},
+                    {"source", mesh::work_receipt_source},
+                    {"recorded_at", to_seconds(receipt.time)}});
+}
+
+Tool record_work_receipt() {
+  const auto decide = [](Call& call, const mesh::Situation& situation) {
+    return mesh::decide(situation, mesh::RecordWorkReceipt{work_receipt_in(call.arguments)});
+  };
+  const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
+    const auto receipt = accepted.after.history.known(key_in(call.arguments));
+    return object_of({{"ok", true},
+                      {"inserted", !accepted.events.empty()},
+                      {"replayed", accepted.events.empty()},
+                      {"recorded_at", to_seconds(receipt.time)},
+                      {"receipt", json_of(receipt)}});
+  };
+  const auto evidence = object({required("kind", one_of<EvidenceKind>(), "What the handle names."),
+                                required("handle", words(limits::handle_bytes),
+                                         "Where to find it. Not from ~ or a drive letter."),
+                                optional("digest", sha256_hex(), "Its SHA-256.")});
+  return {
+      .name = "record_work_receipt",
+      .toolsets = {Toolset::audit},
+      .description =
+          "Keep the result of one run of a Hermes Kanban task. The same receipt again is a replay, "
+          "and another for that run is refused.",
+      .input = object(
+          {required("schema", one_of({mesh::work_receipt_schema}), "The receipt's form."),
+           task_argument(), run_argument(), required("assignee", identifier(), "Who did the work."),
+           required("terminal_outcome", one_of<WorkOutcome>(),
+                    "completed needs result_contract ok or artifact_missing. failed and refused "
+                    "exclude ok."),
+           required("result_contract", one_of<ResultContract>(), "What its result amounted to."),
+           required("quality_gate", one_of<QualityGate>(), "passed needs ok, and evidence."),
+           required("completed_at", integer(1), "In epoch seconds."),
+           required("evidence", list_of(evidence, 0, limits::evidence_per_receipt),
+                    "What shows the work."),
+           required("payload_sha256", sha256_hex(),
+                    "Of the compact JSON of the other nine, in this order, with assignee trimmed "
+                    "and evidence sorted by kind, handle and digest.")}),
+      .handler = Command{.decide = decide, .answer = answer},
+      .is_idempotent = true,
+  };
+}
+
+Tool get_work_receipt() {
+  const auto answer = [](Call& call) -> Result {
+    const auto& given = call.arguments;
+    if (const auto receipt = mesh::History{call.services.log.read()}.last(key_in(given)))
+      return object_of({{"ok", true}, {"receipt", json_of(*receipt)}});
+    return refuse(Refusal::unknown_work_receipt, "there is no receipt for run {} of {}",
+                  given.get<std::int64_t>("run_id"), given.get<std::string>("task_id"));
+  };
+  return {
+      .name = "get_work_receipt",
+      .toolsets = {Toolset::audit},
+      .description = "Return the receipt of one run of a Hermes Kanban task.",
+      .input = object({required("source", one_of({mesh::work_receipt_source}), "The board."),
+                       task_argument(), run_argument()}),
+      .handler = Query{answer},
+      .reach = Reach::general,
+  };
+}
+
+}  // namespace
+
+std::vector<Tool> work_receipt_tools() { return {record_work_receipt(), get_work_receipt()}; }
+
+}  // namespace meshledger::mcp

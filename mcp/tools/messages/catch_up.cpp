@@ -1,0 +1,284 @@
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "mcp/tools/fleets/peers.hpp"
+#include "mcp/tools/messages/inbox.hpp"
+#include "mesh/claims/claim.hpp"
+#include "mesh/councils/council.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/fleets/leads.hpp"
+#include "mesh/messages/inbox.hpp"
+#include "mesh/messages/rules.hpp"
+#include "mesh/runs/graph.hpp"
+#include "platform/formats/terminal.hpp"
+#include "platform/formats/unicode.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+using namespace shapes;
+
+constexpr std::size_t longest_remark = 120;
+constexpr std::size_t longest_title = 60;
+constexpr std::size_t prompt_bytes = 500;
+/// What the lists leave of a page is the mail's.
+constexpr std::size_t bytes_per_list = 900;
+
+constexpr std::string_view not_joined_yet =
+    "You have not joined a fleet, so you have no peers or mail. Call join_fleet for those.";
+
+/// In the order of the log, by the positions of the events that they come from.
+using Items = std::map<Position, Json>;
+
+Json entry_for_lead(const mesh::History& history, const mesh::Fact<FleetCreated>& created) {
+  const auto& id = created.fleet;
+  if (!history.has(mesh::keys::run(id))) {
+    const auto worker = history.first(mesh::keys::members(id));
+    return object_of({{"fleet_id", id},
+                      {"status", mesh::status_of(history, id)},
+                      {"first_role", cut(worker ? worker->role : "", longest_title)},
+                      {"created_at", created.time}});
+  }
+  const auto run = mesh::Run::known(history, id, Reading::with_text);
+  const auto title = run.terms.goal ? run.terms.goal->statement : run.terms.title.value_or(Text{});
+  return object_of({{"fleet_id", id},
+                    {"run_id", id},
+                    {"status", run.status},
+                    {"title", cut(title.content(), longest_title)},
+                    {"created_at", created.time}});
+}
+
+/// What one agent should know of the ledger, apart from its mail.
+class Briefing {
+ public:
+  static constexpr std::array<std::string_view, 7> sections{
+      "peers", "votes", "claims", "claimed_by_others", "tasks", "claimable", "fleets"};
+
+  Briefing(const Call& call, const AgentId& agent) : agent_{agent} {
+    const auto& services = call.services;
+    const auto log = services.log.read();
+    const mesh::History history{log};
+    const auto now = services.log.now();
+    identity_ =
+        object_of({{"agent_id", agent}, {"warning", mesh::doubt_about(history, {}, agent)}});
+    if (const auto fleet = mesh::fleet_of(history, agent))
+      add_fleet(history, *fleet, peers_in(services, history, *fleet));
+    add_votes(history, now);
+    const auto checkout = call.checkout(history);
+    const auto repository = checkout ? *checkout : call.repository();
+    if (repository) add_claims(history, *repository, now);
+    add_task(history);
+    add_tasks(history, "tasks", history.all(mesh::keys::held_tasks(agent)));
+    if (history.has(mesh::keys::joining(agent)))
+      add_tasks(history, "claimable", mesh::claimable_tasks(history, repository));
+    add_led(history, mesh::fleets_led_by(history, agent, [](const FleetCreated&) { return true; }));
+  }
+
+  /// For a caller that has not joined. Nothing tells such callers apart but their repositories.
+  explicit Briefing(const Services& services)
+      : identity_{object_of({{"joined", false}, {"warning", not_joined_yet}})} {
+    const auto repository = services.repository();
+    const auto log = services.log.read();
+    const mesh::History history{log};
+    add_led(history,
+            mesh::fleets_led_by(history, Actor::the_operator().id, [&](const FleetCreated& fleet) {
+              return fleet.repository == repository;
+            }));
+  }
+
+  bool has_fleets() const { return !led_.empty(); }
+
+  /// The start of each list. Those that are cut are named under `omitted`, with how much they lack.
+  JsonObject overview() {
+    auto reply = identity_;
+    JsonObject omitted;
+    for (const auto section : sections) {
+      const auto items = foremost_first(section);
+      auto& shown = reply[section].emplace_array();
+      for (std::size_t bytes = 0; const auto& item : items) {
+        bytes += weight_of(item);
+        if (bytes > bytes_per_list) break;
+        shown.push_back(item);
+      }
+      if (shown.size() < items.size()) omitted[section] = items.size() - shown.size();
+    }
+    return object_of({{"omitted", std::move(omitted)}}, std::move(reply));
+  }
+
+  JsonObject page_of(std::string_view section, Position after) {
+    Page page{std::nullopt};
+    for (const auto& [position, item] : lists_[std::string{section}]) {
+      if (position > after && !page.add(item, position)) break;
+    }
+    return page.closing(object_of({{section, page.items()}}));
+  }
+
+ private:
+  JsonArray foremost_first(std::string_view section) {
+    auto& list = lists_[std::string{section}];
+    JsonArray items;
+    if (section == "fleets") {
+      for (const auto& fleet : led_) items.push_back(list[fleet.position]);
+    } else {
+      for (const auto& [position, item] : list) items.push_back(item);
+    }
+    return items;
+  }
+
+  void add_led(const mesh::History& history, std::vector<mesh::Fact<FleetCreated>> fleets) {
+    for (const auto& fleet : fleets)
+      lists_["fleets"][fleet.position] = entry_for_lead(history, fleet);
+    std::ranges::stable_partition(fleets, [&](const FleetCreated& fleet) {
+      return mesh::status_of(history, fleet.fleet) == FleetStatus::running;
+    });
+    led_ = std::move(fleets);
+  }
+
+  void add_fleet(const mesh::History& history, const FleetId& fleet,
+                 const std::vector<projections::PeerRow>& peers) {
+    for (const auto& peer : peers) {
+      auto json = object_of({{"agent_id", peer.id},
+                             {"name", peer.name},
+                             {"role", cut(peer.role, longest_remark)},
+                             {"status", peer.name ? std::nullopt : std::optional{peer.status}},
+                             {"last_active_at", peer.last_active_at}});
+      if (peer.id == agent_) {
+        identity_ = std::move(json);
+      } else {
+        lists_["peers"][{peer.position}] = std::move(json);
+      }
+    }
+    const auto created = history.last(mesh::keys::fleet(fleet));
+    identity_ = object_of({{"fleet_id", fleet}, {"fleet", created ? created->name : std::nullopt}},
+                          identity_);
+  }
+
+  void add_votes(const mesh::History& history, Time now) {
+    for (const auto& terms : mesh::councils_awaiting(history, agent_, now)) {
+      lists_["votes"][terms.position] =
+          object_of({{"message_id", terms.council},
+                     {"subject", cut(terms.subject.content(), longest_remark)},
+                     {"proposer", mesh::called(history, terms.proposer)},
+                     {"deadline", terms.deadline}});
+    }
+  }
+
+  void add_claims(const mesh::History& history, const Repository& repository, Time now) {
+    for (const auto& claim : mesh::live_claims(history, repository, now)) {
+      const bool is_own = claim.agent == agent_;
+      auto json = object_of({{"path", claim.pattern}, {"expires_at", claim.expires_at}});
+      if (!is_own) json["holder"] = mesh::called(history, claim.agent);
+      if (claim.reason) json["reason"] = cut(claim.reason->content(), longest_remark);
+      lists_[is_own ? "claims" : "claimed_by_others"][claim.position] = std::move(json);
+    }
+  }
+
+  /// A worker has the one that it was spawned for.
+  void add_task(const mesh::History& history) {
+    const auto spawned = history.last(mesh::keys::agent(agent_), Reading::with_text);
+    if (!spawned || !mesh::is_live(mesh::status_of(history, agent_))) return;
+    const auto errand = history.last(mesh::keys::errand(agent_));
+    lists_["tasks"][spawned->position] =
+        object_of({{"task_id", errand ? std::optional{errand->task} : std::nullopt},
+                   {"prompt", start_of(spawned->prompt.content(), prompt_bytes)},
+                   {"prompt_bytes", spawned->prompt.content().size()}});
+  }
+
+  void add_tasks(const mesh::History& history, const std::string& section,
+                 const std::vector<mesh::Fact<TaskMoved>>& moves) {
+    for (const auto& move : moves) {
+      const auto task = mesh::Task::known(history, move.task, Reading::with_text);
+      lists_[section][move.position] =
+          object_of({{"task_id", move.task},
+                     {"run_id", move.run},
+                     {"objective", cut(task.terms.brief.objective.content(), longest_remark)},
+                     {"claim_expires_at", task.claim_expiry(history)}});
+    }
+  }
+
+  AgentId agent_;
+  JsonObject identity_;
+  std::map<std::string, Items> lists_;
+  /// The running first, and then the newest.
+  std::vector<mesh::Fact<FleetCreated>> led_;
+};
+
+JsonObject with_mail(const Call& call, const AgentId& agent, JsonObject reply) {
+  const auto room = limits::page_bytes - std::min(weight_of(reply), limits::page_bytes);
+  const auto mail = Courier{call}.deliver({.agent = agent}, Page{std::nullopt, room});
+  auto& omitted = reply["omitted"].as_object();
+  if (mail.has_more())
+    omitted["messages"] =
+        std::ssize(mesh::inbox_of(mesh::History{call.services.log.read()}, agent)) -
+        std::ssize(mail.items());
+  if (omitted.empty()) {
+    reply.erase("omitted");
+  } else {
+    reply["note"] =
+        "Some lists are cut. For more messages call wait_for_message with cursor as after, and for "
+        "another list call catch_up with its name as section.";
+  }
+  return object_of({{"messages", mail.items()}, {"cursor", fmt::to_string(mail.end().index)}},
+                   std::move(reply));
+}
+
+/// A lead need not have joined to start fleets, or to find them again.
+Result recover_fleets(const Services& services, const std::optional<std::string>& section,
+                      Position after) {
+  Briefing briefing{services};
+  if (!briefing.has_fleets() || section.value_or("fleets") != "fleets") {
+    return refuse(Refusal::invalid_argument,
+                  "'agent_id' is required without a token: {}. Or call join_fleet first",
+                  describe(agent_reference()));
+  }
+  if (section) return briefing.page_of(*section, after);
+  auto reply = briefing.overview();
+  if (reply["omitted"].as_object().empty()) {
+    reply.erase("omitted");
+  } else {
+    reply["note"] = "The list is cut. For the rest, call catch_up with fleets as section.";
+  }
+  return reply;
+}
+
+Result recover_context(Call& call) {
+  const auto& services = call.services;
+  auto agent = call.arguments.find<AgentId>("agent_id");
+  if (!agent && call.caller.actor.is_authenticated()) agent = call.caller.actor.id;
+  if (auto objection = agent ? call.caller.objection_to_acting_as(*agent) : std::nullopt)
+    return *objection;
+  const auto after = cursor_in(call);
+  if (!after) return after.refusal();
+  services.dispatcher.advance();
+
+  const auto section = call.arguments.find<std::string>("section");
+  if (!agent) return recover_fleets(services, section, *after);
+  Briefing briefing{call, *agent};
+  return section ? briefing.page_of(*section, *after)
+                 : with_mail(call, *agent, briefing.overview());
+}
+
+Tool catch_up() {
+  return {
+      .name = "catch_up",
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::team},
+      .description =
+          "Who you are, your peers, your mail, the votes that await you, claims, tasks, and the "
+          "fleets that you started. Call it "
+          "when you start, or have lost track.",
+      .input = object(
+          {optional("agent_id", agent_reference(), "By default, yours."),
+           optional("section", one_of({Briefing::sections.begin(), Briefing::sections.end()}),
+                    "Only this list, at length."),
+           cursor_argument()}),
+      .handler = Query{recover_context},
+      .reach = Reach::own,
+  };
+}
+
+}  // namespace
+
+std::vector<Tool> catch_up_tools() { return {catch_up()}; }
+
+}  // namespace meshledger::mcp

@@ -1,0 +1,249 @@
+#include "approvals/proofs/account.hpp"
+#include "mcp/executor/tool.hpp"
+#include "mcp/tools/messages/payload.hpp"
+#include "mesh/councils/council.hpp"
+#include "mesh/councils/rules.hpp"
+#include "mesh/councils/seats.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/messages/rules.hpp"
+#include "platform/git/commits.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+using namespace shapes;
+
+Property council_argument() { return required("message_id", message_reference(), "The proposal."); }
+
+/// Adds the council's `status` and `tally` to `result`.
+JsonObject with_tally(JsonObject result, const mesh::Situation& situation, const MessageId& id) {
+  const auto council = mesh::Council::load(situation.history, id);
+  if (!council) return result;
+  const auto tally = council->tally(situation.now);
+  JsonObject weights;
+  JsonObject names;
+  for (const auto& [voter, weight] : council->terms.voters) {
+    if (weight) weights[voter.str()] = *weight;
+    if (const auto joined = situation.history.last(mesh::keys::joining(voter)))
+      names[voter.str()] = joined->name;
+  }
+  auto shown = object_of({{"status", tally.status},
+                          {"quorum", council->terms.quorum},
+                          {"approvals", tally.approving.voters},
+                          {"declines", tally.declining.voters},
+                          {"pending", tally.pending.voters},
+                          {"required_signoffs", council->terms.required_signoffs},
+                          {"signoffs_met", tally.signoffs_met},
+                          {"reachable", tally.reachable},
+                          {"approval_weight", tally.approving.weight},
+                          {"decline_weight", tally.declining.weight},
+                          {"pending_weight", tally.pending.weight},
+                          {"total_weight", tally.total_weight()}});
+  if (!weights.empty()) shown["weights"] = std::move(weights);
+  if (!names.empty()) shown["names"] = std::move(names);
+  if (const auto machines = mesh::machines_in(situation.history, council->terms); !machines.empty())
+    shown["machines"] = to_json(machines);
+  if (council->terms.require_authenticated) shown["require_authenticated"] = true;
+  result = object_of({{"status", tally.status}, {"tally", std::move(shown)}}, std::move(result));
+  if (const auto& change = council->terms.change) result["change"] = approvals::json_of(*change);
+  return result;
+}
+
+Outcome<std::optional<Change>> change_in(const Services& services, const Arguments& given) {
+  const auto commit = given.find<std::string>("commit");
+  const auto base = given.find<std::string>("base");
+  if (!commit && base)
+    return refuse(Refusal::invalid_argument, "'base' needs a 'commit' to end the range");
+  if (!commit) return std::optional<Change>{};
+  try {
+    return std::optional{
+        git::Commits{services.directory, services.policy.environment}.change_of(*commit, base)};
+  } catch (const std::exception& fault) {
+    return refuse(Refusal::invalid_argument, "'commit'{}: {}", base ? " or 'base'" : "",
+                  fault.what());
+  }
+}
+
+/// Voters read the proposal, so by default it names the change.
+std::string usual_payload(const std::string& subject, const std::optional<Change>& change) {
+  return change ? fmt::format("{}\n\nThe change is {}.", subject, approvals::describe(*change))
+                : subject;
+}
+
+mesh::OpenCouncil council_in(const Call& call, const std::optional<Change>& change) {
+  const auto& given = call.arguments;
+  const auto subject = given.get<std::string>("subject");
+  mesh::OpenCouncil command{
+      .council = MessageId::fresh(),
+      .fleet = given.get<FleetId>("fleet_id"),
+      .proposer = given.get<AgentId>("proposer"),
+      .subject = Text::seal(subject),
+      .payload =
+          Text::seal(given.find<std::string>("payload").value_or(usual_payload(subject, change))),
+      .quorum = given.get<std::uint32_t>("quorum"),
+      .voters = given.find<std::vector<AgentId>>("voters"),
+      .required_signoffs = given.list<AgentId>("required_signoffs"),
+      .silence_policy =
+          given.find<SilencePolicy>("silence_policy").value_or(SilencePolicy::abstain),
+      .repository = change ? call.services.repository() : call.repository(),
+      .change = change,
+      .require_authenticated = given.find<bool>("require_authenticated").value_or(false)};
+  if (const auto deadline = given.find<FractionalTime>("deadline")) {
+    command.deadline = ceil<Time::duration>(*deadline);
+  }
+  if (const auto weights = given.find<decltype(command.weights)>("weights"))
+    command.weights = *weights;
+  return command;
+}
+
+/// A seat under a name that nobody has stays empty, even if someone later joins under that name.
+std::optional<std::string> doubt_about(const mesh::History& history, const CouncilOpened& terms) {
+  if (!mesh::is_named(history, terms.fleet)) return std::nullopt;
+  for (const auto& voter : terms.voters) {
+    if (auto doubt = mesh::doubt_about(history, terms.fleet, voter.agent)) return doubt;
+  }
+  return std::nullopt;
+}
+
+/// Such a deadline would have passed in 1970, and silence could ratify the council at once.
+std::optional<Refusal> objection_to_deadline(std::optional<Time> deadline, Time now) {
+  const auto seconds_now = to_milliseconds(now) / 1000;
+  const auto given = to_milliseconds(deadline.value_or(now));
+  if (given < seconds_now / 2 || given > seconds_now * 10) return std::nullopt;
+  return refuse(Refusal::invalid_argument,
+                "'deadline' {} looks like seconds since 1970; give it in milliseconds", given);
+}
+
+Tool open_ratification() {
+  const auto prepare = [](const Services& services, const Arguments& given) -> Command::Decide {
+    return [change = change_in(services, given)](Call& call, const mesh::Situation& situation) {
+      if (call.arguments.find<std::string>("commit")) {
+        if (const auto checkout = call.checkout(situation.history); !checkout)
+          return Decision{checkout.refusal()};
+      }
+      if (!change) return Decision{change.refusal()};
+      const auto council = council_in(call, *change);
+      auto objection = objection_to_payload(council.payload.content());
+      if (!objection) objection = objection_to_deadline(council.deadline, situation.now);
+      return objection ? *objection : mesh::decide(situation, council);
+    };
+  };
+  const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
+    const auto& terms = accepted.first<CouncilOpened>();
+    return with_tally(object_of({{"message_id", terms.council},
+                                 {"warning", doubt_about(accepted.after.history, terms)}}),
+                      accepted.after, terms.council);
+  };
+  const auto agents = list_of(reference(Shape::Referent::voter), 0, limits::agents_per_fleet);
+  return {
+      .name = "open_ratification",
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::councils},
+      .description =
+          "Send a proposal to voters. It is ratified once the approving weight reaches the quorum "
+          "and all required signoffs approve.",
+      .input = object({
+          own_agent("proposer", "The agent that asks."),
+          own_fleet("fleet_id", "The fleet that the council belongs to."),
+          required("subject", words(limits::payload_bytes), "What is to be decided."),
+          required("quorum", integer(1, limits::total_weight), "The weight that must approve."),
+          optional("payload", text(limits::payload_bytes), "The proposal in full."),
+          optional("voters", agents, "Agents and people. By default, the rest of the fleet."),
+          optional("required_signoffs", agents, "Voters who must each approve."),
+          optional("deadline", number(), "In epoch ms."),
+          optional("silence_policy", one_of<SilencePolicy>(),
+                   "At the deadline. By default abstain."),
+          optional("weights", by_agent(integer(1, limits::voter_weight), limits::agents_per_fleet),
+                   "By voter. The others weigh 1."),
+          optional("require_authenticated", boolean(), "Take only signed ballots."),
+          optional("commit", identifier(), "The git revision to approve."),
+          optional("base", identifier(), "The branch that it is for."),
+      }),
+      .handler = Command{.prepare = prepare, .answer = answer},
+  };
+}
+
+Tool cast_vote() {
+  const auto decide = [](Call& call, const mesh::Situation& situation) {
+    mesh::CastVote command{.council = call.arguments.get<MessageId>("message_id"),
+                           .voter = call.arguments.get<AgentId>("agent_id"),
+                           .approve = call.arguments.get<bool>("approve"),
+                           .note = call.arguments.find<Text>("note")};
+    if (call.secret) command.signature = mesh::sign(situation.history, command, *call.secret);
+    return mesh::decide(situation, command);
+  };
+  const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
+    return with_tally(object_of({{"ok", true}}), accepted.after,
+                      call.arguments.get<MessageId>("message_id"));
+  };
+  const auto excuse = [](const Call& call, const mesh::Situation& situation,
+                         const Refusal& refusal) -> std::optional<JsonObject> {
+    if (refusal.code != Refusal::voting_closed) return std::nullopt;
+    return with_tally(object_of({{"ok", false}, {"reason", refusal.message}}), situation,
+                      call.arguments.get<MessageId>("message_id"));
+  };
+  return {
+      .name = "cast_vote",
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::councils},
+      .description =
+          "Approve or decline a proposal, or change your vote. ok is false once voting is over.",
+      .input = object({own_agent("agent_id", "The voter."), council_argument(),
+                       required("approve", boolean(), "False declines."),
+                       optional("note", text(limits::payload_bytes), "Your reason.")}),
+      .handler = Command{.decide = decide, .answer = answer, .excuse = excuse},
+      .is_idempotent = true,
+  };
+}
+
+Tool tally_ratification() {
+  const auto decide = [](Call& call, const mesh::Situation& situation) {
+    return mesh::decide(situation, mesh::Resolve{call.arguments.get<MessageId>("message_id")});
+  };
+  const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
+    return with_tally({}, accepted.after, call.arguments.get<MessageId>("message_id"));
+  };
+  return {
+      .name = "tally_ratification",
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::councils},
+      .description = "Return a council's status and tally.",
+      .input = object({council_argument()}),
+      .handler = Command{.decide = decide, .answer = answer},
+      .is_idempotent = true,
+  };
+}
+
+Tool sweep_ratifications() {
+  const auto decide = [](Call& /*call*/, const mesh::Situation& situation) {
+    return mesh::decide(situation, mesh::Sweep{});
+  };
+  const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
+    const auto& history = accepted.after.history;
+    const auto is_shown = [&](const auto& event) {
+      return call.scope.covers(history, mesh::Noun::message, event.council.str());
+    };
+    JsonObject resolved;
+    for (const auto* event : accepted.all<CouncilResolved>()) {
+      if (is_shown(*event)) resolved[event->council.str()] = name_of(event->status);
+    }
+    const auto still_open = static_cast<std::size_t>(
+        std::ranges::count_if(history.all(mesh::keys::open_councils()), is_shown));
+    return object_of({{"checked", still_open + resolved.size()}, {"resolved", resolved}});
+  };
+  return {
+      .name = "sweep_ratifications",
+      .toolsets = {Toolset::councils},
+      .description =
+          "Record the outcome of every open council whose deadline has passed. Returns how many "
+          "were checked, and the status of each that was resolved.",
+      .handler = Command{.decide = decide, .answer = answer},
+      .is_idempotent = true,
+  };
+}
+
+}  // namespace
+
+std::vector<Tool> council_tools() {
+  return {open_ratification(), cast_vote(), tally_ratification(), sweep_ratifications()};
+}
+
+}  // namespace meshledger::mcp

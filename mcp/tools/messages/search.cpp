@@ -1,0 +1,99 @@
+#include "inspect/views/excerpt.hpp"
+#include "inspect/views/json_views.hpp"
+#include "inspect/views/mail.hpp"
+#include "mcp/executor/confinement.hpp"
+#include "mcp/tools/messages/inbox.hpp"
+#include "mcp/tools/window.hpp"
+#include "platform/formats/unicode.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+using namespace shapes;
+
+Outcome<projections::search::Question> question_in(const Call& call) {
+  const auto& given = call.arguments;
+  const auto window = Window::in(call);
+  if (!window) return window.refusal();
+  const auto before = cursor_in(call);
+  if (!before) return before.refusal();
+  const auto words = given.find<std::string>("query").value_or("");
+  return projections::search::Question{
+      .words = is_blank(words) ? std::nullopt : std::optional{words},
+      .fleet = given.find<FleetId>("fleet_id"),
+      .agent = given.find<AgentId>("agent_id"),
+      .type = given.find<MessageType>("type"),
+      .correlation = given.find<CorrelationId>("correlation_id"),
+      .from = window->from,
+      .to = window->to,
+      .before = *before == Position{} ? std::nullopt : std::optional{*before},
+      .scope = call.scope};
+}
+
+/// The tables only say where to look. Nothing if the log has no such message for this caller.
+std::optional<projections::MessageRow> readable_message(const Call& call, const MessageId& id) {
+  const auto log = call.services.log.read();
+  const mesh::History history{log};
+  const auto sent = history.last(mesh::keys::message(id), Reading::with_text);
+  if (!sent || !call.scope.covers(history, *sent)) return std::nullopt;
+  return inspect::entry_of(history, *sent).message;
+}
+
+void fill_with_matches(const Call& call, projections::search::Question question, Page& page) {
+  const Courier courier{call};
+  for (bool may_be_more = true; may_be_more;) {
+    const auto rows = call.services.store.search(question, page.appetite());
+    for (const auto& row : rows) {
+      question.before = Position{row.position};
+      const auto message = readable_message(call, row.id);
+      if (!message || message->position != row.position) continue;
+      const auto start =
+          inspect::excerpt_start(message->payload.value_or(""), question.words.value_or(""));
+      if (!courier.hand_over(Letter::within(limits::excerpt_bytes, *message, start), page)) return;
+    }
+    // Rows that the log lacks have taken places, and must not hide those behind them.
+    may_be_more = std::ssize(rows) == page.appetite();
+  }
+}
+
+Result search(Call& call) {
+  const auto question = question_in(call);
+  if (!question) return question.refusal();
+  Page page{call.arguments.find<std::int64_t>("limit")};
+  const auto id = call.arguments.find<MessageId>("message_id");
+  if (!id) {
+    fill_with_matches(call, *question, page);
+  } else if (const auto message = readable_message(call, *id)) {
+    Courier{call}.hand_over({.message = *message, .json = inspect::json_of(*message)}, page);
+  }
+  return page.closing(noting_scope(call, object_of({{"messages", page.items()}})));
+}
+
+Tool search_messages() {
+  return {
+      .name = "search_messages",
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::messages},
+      .description =
+          "Find messages, acknowledged or not, that meet all that you give. Newest first.",
+      .input = object({
+          optional("query", text(limits::search_bytes), "Plain words, in any order."),
+          optional("fleet_id", fleet_reference(), "Its fleet."),
+          optional("agent_id", agent_reference(), "Its sender or a recipient."),
+          optional("type", one_of<MessageType>(), "Its type."),
+          optional("correlation_id", reference(Shape::Referent::discussion), "Its thread."),
+          from_argument(),
+          to_argument(),
+          optional("message_id", message_reference(), "Instead, this one message, uncut."),
+          limit_argument("By default, what fits in 8 KB."),
+          cursor_argument(),
+      }),
+      .handler = Query{search},
+      .reach = Reach::listed,
+  };
+}
+
+}  // namespace
+
+std::vector<Tool> search_tools() { return {search_messages()}; }
+
+}  // namespace meshledger::mcp

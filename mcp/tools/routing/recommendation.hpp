@@ -1,0 +1,17 @@
+#pragma once
+
+#include "mcp/tools/routing/vocabulary.hpp"
+
+namespace meshledger::mcp::advice {
+
+Shape recommendation_input();
+/// Here and in the other advisers, `input` has been admitted by the shape beside it.
+JsonObject recommend(const Json& input);
+
+/// The rows of the first so many, and of all that were excluded. `candidates` are those that were
+/// ranked.
+JsonArray ranked_rows(const mesh::advice::Ranking& ranking, const Json& candidates,
+                      std::size_t most);
+JsonArray excluded_rows(const mesh::advice::Ranking& ranking, const Json& candidates);
+
+}  // namespace meshledger::mcp::advice

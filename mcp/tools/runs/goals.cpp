@@ -1,0 +1,241 @@
+#include <map>
+
+#include "inspect/views/runs/results.hpp"
+#include "inspect/views/runs/tree.hpp"
+#include "mcp/tools/runs/tasking.hpp"
+#include "mesh/runs/admission.hpp"
+#include "mesh/runs/rules.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+using namespace shapes;
+
+/// As GoalMesh spells its ids.
+template <class Id>
+Id fresh(std::string_view prefix) {
+  return Id{fmt::format("{}-{}", prefix, fresh_uuid())};
+}
+
+Shape criteria(std::int64_t least) {
+  return list_of(words(limits::criterion_bytes), least, limits::criteria);
+}
+
+Shape goal_shape() {
+  return closed({required("statement", words(limits::payload_bytes), "What all tasks serve."),
+                 required("success_criteria", criteria(1), ""),
+                 optional("constraints", criteria(0), "")});
+}
+
+Shape task_shape() {
+  return closed(with_attempt_arguments(
+      {required("key", identifier().plain(), "Its name in this call."),
+       required("description", words(limits::payload_bytes), "In short."),
+       required("objective", words(limits::payload_bytes), "What its agent is to do."),
+       required("acceptance_criteria", criteria(1), ""),
+       optional("expected_outputs", criteria(0), ""),
+       optional("depends_on", list_of(identifier(), 0, limits::tasks_per_run).distinct(),
+                "Keys of this call. Their summaries, and their commits, are handed on."),
+       optional("dependency_failure", one_of({"fail", "skip", "partial"}),
+                "If one is not achieved. By default fail; partial runs without it."),
+       optional("auto_start", boolean(), "false leaves it to claim_task."), approval_argument()},
+      false));
+}
+
+/// A program that has gone since the runtime was enabled.
+std::optional<Refusal> objection_to_runtime(const workers::Policy& policy, const TaskAdded& task) {
+  const auto* runtime =
+      task.worker && task.auto_start ? policy.find_runtime(task.worker->runtime) : nullptr;
+  if (runtime == nullptr || policy.environment.locate(runtime->command.front()))
+    return std::nullopt;
+  return refuse(Refusal::unknown_runtime, "'runtime' {} cannot be started, as {} is missing; {}",
+                runtime->id, runtime->command.front(), runtime->remedy);
+}
+
+TaskAdded task_in(const Arguments& given, const GraphOpened& graph) {
+  return {.task = fresh<TaskId>("task"),
+          .run = graph.run,
+          .graph = graph.graph,
+          .key = given.get<std::string>("key"),
+          .brief = {.description = given.get<Text>("description"),
+                    .objective = given.get<Text>("objective"),
+                    .acceptance_criteria = given.list<Text>("acceptance_criteria"),
+                    .expected_outputs = given.list<Text>("expected_outputs")},
+          .dependency_failure =
+              given.find<DependencyFailure>("dependency_failure").value_or(DependencyFailure::fail),
+          .auto_start = given.find<bool>("auto_start").value_or(true)};
+}
+
+Outcome<std::vector<TaskAdded>> tasks_in(const Call& call, const mesh::Situation& situation,
+                                         const GraphOpened& graph, const Wishes& inherited) {
+  const auto listed = call.arguments.list<Arguments>("tasks");
+  const auto usual = inherited.amended_by(call.arguments);
+  std::vector<TaskAdded> tasks;
+  std::map<std::string, TaskId> ids;
+  for (const auto& given : listed) {
+    auto& task = tasks.emplace_back(task_in(given, graph));
+    task.ordinal = static_cast<std::uint32_t>(ids.size());
+    ids.emplace(given.get<std::string>("key"), task.task);
+    auto objection = equip(task, call, situation, given, usual.amended_by(given));
+    if (!objection) objection = objection_to_runtime(call.services.policy, task);
+    if (objection) return mesh::about(task, *objection);
+  }
+  for (auto& task : tasks) {
+    for (const auto& key : listed[task.ordinal].list<std::string>("depends_on")) {
+      if (!ids.contains(key)) {
+        auto refusal =
+            refuse(Refusal::dependency_missing,
+                   "dependency_missing: task {} depends on {}, which is no key of this call",
+                   task.key.value_or(""), key);
+        refusal.item = mesh::item_of(task) + ".depends_on";
+        return refusal;
+      }
+      task.dependencies.push_back(ids.at(key));
+    }
+  }
+  return tasks;
+}
+
+void set_terms(GraphOpened& graph, const Call& call) {
+  graph.size = call.arguments.list<Arguments>("tasks").size();
+  graph.mode = call.arguments.find<FailureMode>("failure_mode")
+                   .value_or(call.services.policy.graph_failure_mode);
+  graph.quorum = call.arguments.find<std::uint32_t>("quorum");
+}
+
+Decision nest(const Call& call, const mesh::Situation& situation, const mesh::Task& parent) {
+  for (const auto* name : {"goal", "max_concurrency", "run_timeout_ms", "background"}) {
+    if (call.arguments.find<Json>(name).value_or(false) == false) continue;
+    return refuse(Refusal::invalid_argument,
+                  "'{}' is not allowed in a task's own call, which shares its run's goal and "
+                  "budgets and waits for its tasks",
+                  name);
+  }
+  GraphOpened graph{
+      .graph = fresh<GraphId>("invocation"), .run = parent.terms.run, .parent = parent.id()};
+  set_terms(graph, call);
+  const auto order = parent.terms.worker.value_or(WorkerOrder{});
+  auto tasks = tasks_in(call, situation, graph,
+                        {.runtime = order.runtime, .model = order.model, .access = order.access});
+  if (!tasks) return tasks.refusal();
+  return decide(situation, mesh::NestGraph{.graph = graph, .tasks = std::move(*tasks)});
+}
+
+Decision open(const Call& call, const mesh::Situation& situation) {
+  const auto& policy = call.services.policy;
+  const auto goal = call.arguments.find<Arguments>("goal");
+  if (!goal)
+    return refuse(Refusal::invalid_argument, "'goal' is required, except in a task's own call");
+  const auto permits =
+      call.arguments.find<std::uint32_t>("max_concurrency").value_or(policy.graph_concurrency);
+  if (const auto most = std::max(policy.most_running, policy.graph_concurrency); permits > most) {
+    return refuse(Refusal::invalid_argument,
+                  "'max_concurrency' must be at most {} (MESHLEDGER_MAX_WORKERS)", most);
+  }
+  const auto timeout =
+      std::min(call.arguments.find<Duration>("run_timeout_ms").value_or(Duration::max()),
+               policy.graph_timeout.value_or(Duration::max()));
+
+  auto command = opening_of(call, fresh<RunId>("swarm"), fresh<GraphId>("invocation"));
+  command.run.goal = {.statement = goal->get<Text>("statement"),
+                      .success_criteria = goal->list<Text>("success_criteria"),
+                      .constraints = goal->list<Text>("constraints")};
+  command.run.permits = permits;
+  command.run.task_limit = policy.graph_tasks;
+  if (timeout != Duration::max()) command.run.deadline = situation.now + timeout;
+  set_terms(command.graph, call);
+  auto tasks = tasks_in(call, situation, command.graph, {});
+  if (!tasks) return tasks.refusal();
+  command.tasks = std::move(*tasks);
+  return decide(situation, command);
+}
+
+Answer conclusion_of(const eventlog::Log& log, const GraphOpened& graph) {
+  const auto snapshot = log.read();
+  const mesh::History history{snapshot};
+  const auto reason = history.known(mesh::keys::graph_end(graph.graph)).reason;
+  if (reason != GraphEnding::cancelled && reason != GraphEnding::deadline_exceeded)
+    return inspect::result_of(history, graph.graph);
+  auto refusal =
+      refuse(reason == GraphEnding::cancelled ? Refusal::cancelled : Refusal::deadline_exceeded,
+             "{}: the tasks were stopped; orchestration_status shows what they had come to",
+             name_of(reason));
+  refusal.facts = {{"run_id", graph.run.str()}};
+  return refusal;
+}
+
+/// A caller whose identity has ended meanwhile cancels nothing.
+void cancel(const Services& services, const std::optional<PublicKey>& key, const GraphId& graph) {
+  services.log.transact([&](eventlog::Batch& batch) {
+    if (const auto caller = mesh::identify(mesh::History{batch}, key))
+      std::ignore = mesh::execute(batch, *caller, mesh::rule_for(mesh::CancelGraph{graph}));
+  });
+  services.dispatcher.advance();
+}
+
+Result answer(const Call& call, const mesh::Accepted& accepted) {
+  const auto& graph = accepted.first<GraphOpened>();
+  if (call.arguments.find<bool>("background").value_or(false)) {
+    return object_of({{"run_id", graph.run},
+                      {"status", RunStatus::running},
+                      {"note",
+                       "orchestration_status waits for the result, and cancel_fleet with "
+                       "the same id stops the run."}},
+                     inspect::result_of(accepted.after.history, graph.graph));
+  }
+  // A parent has its answer only once it has a permit again.
+  const auto until = [graph](const mesh::History& history) {
+    return Wait::over_if(
+        history.has(mesh::keys::graph_end(graph.graph)) &&
+        !(graph.parent && mesh::is_parked(mesh::phase_of(history, *graph.parent))));
+  };
+  const auto news = [graph](const mesh::History& history) {
+    return fmt::format("Run {}: {}", graph.run, inspect::progress_of(history, graph.graph));
+  };
+  return Wait{
+      .until = until,
+      .longest = Wait::endless,
+      .activity = "",
+      .answer = std::bind_front(conclusion_of, std::cref(call.services.log), graph),
+      .news = news,
+      .on_cancel = std::bind_front(cancel, std::cref(call.services), call.caller.key, graph.graph)};
+}
+
+Tool goal_mesh() {
+  const auto decide = [](Call& call, const mesh::Situation& situation) {
+    const auto parent = mesh::enclosing_task(situation);
+    return call.dispatching(parent ? nest(call, situation, *parent) : open(call, situation));
+  };
+  return {
+      .name = "goal_mesh",
+      .toolsets = {Toolset::graph},
+      .description =
+          "Run a graph of tasks toward one goal, an agent to a task, and return their reports. A "
+          "completed task that reports not_achieved or blocked counts as failed. runtime, model, "
+          "access, isolation, "
+          "timeout_ms and max_attempts hold for each task that does not give its own.",
+      .input = closed(with_attempt_arguments({
+          optional("goal", goal_shape(), "Required, unless you are yourself a goal's task."),
+          required("tasks", list_of(task_shape(), 1, limits::tasks_per_run).distinct("key"),
+                   "In any order."),
+          optional("failure_mode", one_of<FailureMode>(),
+                   "Stop at the end, at the first failure, or once enough are achieved."),
+          required("quorum", integer(1, limits::tasks_per_run), "How many are enough.")
+              .when("failure_mode", "quorum"),
+          optional("max_concurrency", integer(1, limits::permits_per_run), "Tasks at once."),
+          optional("run_timeout_ms", integer(1, limits::longest_timeout.count()), "Of the whole."),
+          optional("background", boolean(), "Return run_id at once, for orchestration_status."),
+      })),
+      .handler = Command{.decide = decide, .answer = answer},
+      .is_open_world = true,
+      .may_wait = true,
+      .abridge = inspect::abridged,
+  };
+}
+
+}  // namespace
+
+std::vector<Tool> goal_tools() { return {goal_mesh()}; }
+
+}  // namespace meshledger::mcp

@@ -1,0 +1,128 @@
+// The tools of an agent that does a task without having been started for it.
+
+#include "inspect/views/runs/status.hpp"
+#include "mcp/tools/runs/tasking.hpp"
+#include "mesh/runs/rules.hpp"
+#include "schema/json/task_report.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+using namespace shapes;
+
+Outcome<TaskId> task_to_claim(const Call& call, const mesh::History& history) {
+  if (auto named = call.arguments.find<TaskId>("task_id")) return *std::move(named);
+  const auto run = call.arguments.find<RunId>("run_id");
+  if (run) {
+    if (const auto found = mesh::Run::load(history, *run); !found) return found.refusal();
+  }
+  const auto tasks = run ? mesh::claimable_tasks(history, *run)
+                         : mesh::claimable_tasks(history, call.repository());
+  if (tasks.empty()) return refuse(Refusal::nothing_to_claim, "no task is ready to be claimed");
+  return tasks.front().task;
+}
+
+Tool claim_task() {
+  // A claim that has expired is recorded as such before another is decided.
+  const auto prepare = [](const Services& services, const Arguments& /*given*/) -> Command::Decide {
+    services.dispatcher.advance();
+    return [](Call& call, const mesh::Situation& situation) -> Decision {
+      const auto task = task_to_claim(call, situation.history);
+      if (!task) return task.refusal();
+      return decide(situation,
+                    mesh::ClaimTask{.task = *task,
+                                    .agent = call.arguments.get<AgentId>("agent_id"),
+                                    .lease = call.arguments.find<Duration>("ttl_ms").value_or(
+                                        limits::usual_lease)});
+    };
+  };
+  const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
+    const auto& history = accepted.after.history;
+    const auto claims = accepted.all<TaskMoved>();
+    const auto& id = claims.empty() ? accepted.first<TaskReported>().task : claims.front()->task;
+    const auto task = mesh::Task::known(history, id, Reading::with_text);
+    return object_of({{"ok", true}, {"run_id", task.terms.run}},
+                     inspect::details_of(history, task));
+  };
+  const auto excuse = [](const Call& /*call*/, const mesh::Situation& /*situation*/,
+                         const Refusal& refusal) -> std::optional<JsonObject> {
+    if (refusal.code != Refusal::nothing_to_claim) return std::nullopt;
+    return object_of({{"ok", false}, {"reason", refusal.message}});
+  };
+  return {
+      .name = "claim_task",
+      .toolsets = {Toolset::core, Toolset::team, Toolset::graph},
+      .description =
+          "Take a task that is ready, and get its brief. It is yours until the claim expires; end "
+          "it with report_task. ok is false if none is ready.",
+      .input = object(
+          {own_agent("agent_id", "A joined agent."),
+           optional("task_id", task_reference(),
+                    "By default, the one that has been ready longest."),
+           optional("run_id", run_reference(), "Where to look. By default, in this repository."),
+           optional("ttl_ms", integer(1, limits::longest_claim.count()),
+                    "From each report. By default, 30 minutes.")}),
+      .handler = Command{.prepare = prepare, .answer = answer, .excuse = excuse},
+  };
+}
+
+Outcome<std::optional<TaskReport>> report_in(const Arguments& given) {
+  const auto whole = given.find<Json>("report");
+  const auto result = given.find<Text>("result");
+  const auto status = given.find<ReportedStatus>("reported_status");
+  if (whole && result)
+    return refuse(Refusal::invalid_argument, "give 'result' or 'report', and not both");
+  if (status && !result)
+    return refuse(Refusal::invalid_argument, "'reported_status' needs a 'result'");
+  if (result)
+    return std::optional{
+        TaskReport{.status = status.value_or(ReportedStatus::achieved), .summary = *result}};
+  if (!whole) return std::optional<TaskReport>{};
+  auto report = meshledger::report_in(*whole);
+  if (!report) return refuse(Refusal::invalid_argument, "'report' {}", report.refusal().message);
+  return std::optional{std::move(*report)};
+}
+
+Decision decide_to_report(Call& call, const mesh::Situation& situation) {
+  const auto& given = call.arguments;
+  const auto report = report_in(given);
+  if (!report) return report.refusal();
+  const auto error = given.find<Text>("error");
+  const TaskReported word{.task = given.get<TaskId>("task_id"),
+                          .agent = given.get<AgentId>("agent_id"),
+                          .report = *report,
+                          .failure = error ? std::optional{FailureKind::child_error} : std::nullopt,
+                          .note = error ? error : given.find<Text>("progress")};
+  const auto task = situation.history.last(mesh::keys::task(word.task));
+  if (const auto excess = task && task->key && word.report ? excess_of(*word.report) : std::nullopt)
+    return refuse(Refusal::invalid_argument, "the report {}", *excess);
+  return decide(situation, mesh::ReportTask{word});
+}
+
+Tool report_task() {
+  const auto words_on = [](std::string_view name, std::string_view description) {
+    return optional(name, words(limits::payload_bytes), description);
+  };
+  return {
+      .name = "report_task",
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::team, Toolset::graph},
+      .description =
+          "Give progress, the result or an error for a task that you claimed or were sent. Any "
+          "report renews a claim.",
+      .input = object({own_agent("agent_id", "Its holder."), task_argument(),
+                       words_on("progress", ""), words_on("result", "Completes it."),
+                       optional("reported_status", one_of<ReportedStatus>(),
+                                "Of the result. By default achieved."),
+                       words_on("error", "Fails it."),
+                       optional("report", any_object(limits::payload_bytes),
+                                "In place of result: {reported_status, summary, evidence}.")}),
+      .handler = Command{.decide = decide_to_report, .answer = task_after},
+  };
+}
+
+}  // namespace
+
+std::vector<Tool> task_tools() { return {claim_task(), report_task()}; }
+
+}  // namespace meshledger::mcp

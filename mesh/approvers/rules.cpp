@@ -1,0 +1,87 @@
+#include "mesh/approvers/rules.hpp"
+
+#include "mesh/core/names.hpp"
+#include "mesh/fleets/fleet.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+using Enrolment = Fact<ApproverEnrolled>;
+
+bool is_released(const History& history, const Enrolment& enrolment) {
+  const auto release = history.last(keys::releases(enrolment.name));
+  return release && release->position > enrolment.position;
+}
+
+std::optional<Enrolment> last_unreleased(const History& history, const Key<ApproverEnrolled>& key) {
+  auto enrolment = history.last(key);
+  return enrolment && !is_released(history, *enrolment) ? enrolment : std::nullopt;
+}
+
+std::optional<Refusal> objection_to_caller(const Situation& situation) {
+  if (situation.caller.actor == Actor::the_operator()) return std::nullopt;
+  return refuse(Refusal::not_allowed, "only the operator may enrol or release a person");
+}
+
+std::optional<Refusal> objection_to_kind(const History& history, const ApproverEnrolled& approver) {
+  if (const auto earlier = history.last(keys::enrolments(approver.key));
+      earlier && earlier->is_machine != approver.is_machine) {
+    return refuse(Refusal::id_taken, "that key was a {}'s, and {} needs a new one",
+                  earlier->is_machine ? "machine" : "person", approver.name);
+  }
+  if (const auto earlier = history.last(keys::enrolments(approver.name));
+      earlier && earlier->is_machine && !approver.is_machine) {
+    return refuse(Refusal::id_taken, "{} was a machine's name; a person needs another",
+                  approver.name);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Decision decide(const Situation& situation, const Enrol& command) {
+  const auto& history = situation.history;
+  const auto& [name, key, is_machine] = command.approver;
+  if (auto objection = objection_to_caller(situation)) return *objection;
+  if (auto objection = objection_to_name(name.str())) return *objection;
+  const auto is_present = [&](const AgentJoined& member) {
+    return !has_left(history, member.agent);
+  };
+  if (is_known(history, name) || history.last_that(keys::namesakes(name.str()), is_present))
+    return refuse(Refusal::id_taken, "the ledger already has a person or an agent called {}", name);
+  if (is_issued(history, key))
+    return refuse(Refusal::id_taken, "that key is another's, and {} needs one of their own", name);
+  if (auto objection = objection_to_kind(history, command.approver)) return *objection;
+  return emit(command.approver);
+}
+
+Decision decide(const Situation& situation, const Release& command) {
+  if (auto objection = objection_to_caller(situation)) return *objection;
+  if (!approver_named(situation.history, command.name))
+    return refuse(Refusal::unknown_agent, "{} is not an enrolled approver", command.name);
+  return emit(ApproverReleased{command.name});
+}
+
+std::optional<Enrolment> approver_named(const History& history, const AgentId& name) {
+  return last_unreleased(history, keys::enrolments(name));
+}
+
+std::optional<Enrolment> approver_with(const History& history, const PublicKey& key) {
+  return last_unreleased(history, keys::enrolments(key));
+}
+
+std::vector<Enrolment> approvers_in(const History& history) {
+  auto enrolments = history.all(keys::enrolments());
+  std::erase_if(enrolments, [&](const Enrolment& each) { return is_released(history, each); });
+  return enrolments;
+}
+
+Actor actor_of(const ApproverEnrolled& approver) {
+  return approver.is_machine ? Actor::machine(approver.name) : Actor::person(approver.name);
+}
+
+std::string approver_label(const AgentId& name, bool is_machine) {
+  return is_machine ? name.str() + " (machine)" : name.str();
+}
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mesh/core/history.hpp"
+
+/// The words that views print in place of ids: short ids, workers' roles and tasks' keys.
+namespace meshledger::mesh {
+
+/// What an id is of. A run is a fleet, and a council a message.
+enum class Noun : std::uint8_t { fleet, agent, message, task, discussion, attempt };
+
+/// The last 8 characters of an id that ends in as many hex digits, as a UUID does. UUIDv7s of the
+/// same minute begin alike. Other ids have none, since the end of one may be the whole of another.
+std::optional<std::string_view> short_id_of(std::string_view id);
+
+/// One thing that a word may stand for.
+struct Meaning {
+  std::string id;
+  FleetId fleet;
+};
+
+/// Newest first. Messages are too many to index by their short ids, so all their ids are read.
+std::vector<Meaning> with_short_id(const History& history, Noun noun, std::string_view word);
+
+/// Calls `take` for each worker in that role, or task with that key, from the newest back and for
+/// as long as it returns true.
+void for_each_labelled(const History& history, Noun noun, std::string_view label,
+                       const std::optional<FleetId>& fleet,
+                       const std::function<bool(Meaning)>& take);
+
+/// The first fleet or council of a repository.
+std::optional<Event> first_event_in(const History& history, const Repository& repository);
+
+/// Adds what the index needs for these three.
+void file_aliases(const Body& body, eventlog::IndexChanges& changes);
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+#include "mesh/core/decision.hpp"
+
+/// The names that people choose: for themselves, their agents and their fleets.
+namespace meshledger::mesh {
+
+/// A name is also that of a file, stands in a policy, and is half of `fleet/name`.
+std::optional<Refusal> objection_to_name(std::string_view name);
+
+/// Whether `name` is neither blank, nor what JavaScript makes of a missing one: `undefined`,
+/// `null`.
+bool is_usable(std::string_view name);
+
+/// Levenshtein's distance between the starts of two names. A UUID fits whole.
+std::size_t edits_between(std::string_view from, std::string_view to);
+
+}  // namespace meshledger::mesh

@@ -1,0 +1,37 @@
+#include "mesh/letters/rules.hpp"
+
+#include <algorithm>
+
+namespace meshledger::mesh {
+
+Decision decide(const Situation& situation, const FileLetter& command) {
+  const auto& letter = command.letter;
+  const auto shares_mailbox = [&](const LetterFiled& other) {
+    return other.recipient == letter.recipient;
+  };
+  if (!letter.was_found &&
+      situation.history.last_that(keys::letters(letter.letter), shares_mailbox))
+    return refuse(Refusal::id_taken, "{} has had a letter {}", letter.recipient, letter.letter);
+  return emit(letter);
+}
+
+Decision decide(const Situation& situation, const ReadLetter& command) {
+  if (!letter_at(situation.history, command.filing))
+    return refuse(Refusal::unknown_message, "event {} is no letter", command.filing.index);
+  if (situation.history.has(keys::reading(command.filing))) return nothing();
+  return emit(LetterRead{command.filing});
+}
+
+std::optional<LetterFiled> letter_at(const History& history, Position filing) {
+  const auto event = history.event_at(filing);
+  const auto* letter = event ? std::get_if<LetterFiled>(&event->body) : nullptr;
+  return letter == nullptr ? std::nullopt : std::optional{*letter};
+}
+
+std::string label_of(LetterType type) {
+  std::string label{name_of(type)};
+  std::ranges::replace(label, '_', '-');
+  return label;
+}
+
+}  // namespace meshledger::mesh

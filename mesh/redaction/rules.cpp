@@ -1,0 +1,105 @@
+#include "mesh/redaction/rules.hpp"
+
+#include <set>
+
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/graph.hpp"
+
+namespace meshledger::mesh {
+
+std::optional<std::string> reader_of(const History& history, const Body& body) {
+  const auto* spawned = std::get_if<AgentSpawned>(&body);
+  if (spawned != nullptr && is_live(status_of(history, spawned->agent)))
+    return fmt::format("agent {}", spawned->agent);
+  const auto* task = std::get_if<TaskAdded>(&body);
+  if (task != nullptr && !has_ended(phase_of(history, task->task)))
+    return fmt::format("task {}", task->task);
+  const auto* run = std::get_if<RunOpened>(&body);
+  if (run != nullptr && run->goal && is_active(Run::known(history, run->run).status))
+    return fmt::format("run {}", run->run);
+  return std::nullopt;
+}
+
+Decision decide(const Situation& situation, const Redact& command) {
+  const auto& history = situation.history;
+  if (situation.caller.actor != Actor::the_operator()) {
+    return refuse(Refusal::not_allowed, "only the operator may redact, and not with a token");
+  }
+  std::vector<Body> events;
+  for (const auto position : std::set(command.events.begin(), command.events.end())) {
+    const auto event = history.event_at(position);
+    if (!event) return refuse(Refusal::nothing_to_redact, "there is no event {}", position.index);
+    if (const auto reader = reader_of(history, event->body))
+      return refuse(Refusal::not_allowed, "{} still needs its prompt; cancel it first", *reader);
+    if (!texts_in(event->body).empty() && !history.has(keys::redaction(position))) {
+      events.emplace_back(TextRedacted{
+          .event = position, .reason = command.reason, .is_for_value = command.is_for_value});
+    }
+  }
+  if (events.empty())
+    return refuse(Refusal::nothing_to_redact, "it has no text, or none that is left");
+  return events;
+}
+
+std::vector<Position> events_of(const History& history, const std::string& id) {
+  std::vector<Position> events;
+  const auto add = [&](const auto&... keys) {
+    const auto add_all = [&](const auto& facts) {
+      for (const auto& fact : facts) events.push_back(fact.position);
+    };
+    (add_all(history.all(keys)), ...);
+  };
+  const AgentId agent{id};
+  add(keys::message(MessageId{id}), keys::council(MessageId{id}), keys::agent(agent),
+      keys::imported_outcome(agent), keys::fleet_template(id), keys::remainders(id),
+      keys::letters(id));
+  // An A2A message is repeated in its worker's prompt, or in the message that follows it.
+  const auto fleet = fleet_of(history, agent).value_or(FleetId{id});
+  for (const auto& received : history.all(keys::a2a_messages(fleet))) {
+    const auto next = received.position.next();
+    const auto worker = history.first(keys::members(fleet), next);
+    events.insert(events.end(), {received.position, worker ? worker->position : next});
+  }
+  if (const auto sent = history.last(keys::message(MessageId{id}))) {
+    const auto received = history.before(sent->position).last(keys::a2a_messages(sent->fleet));
+    if (received && received->position.next() == sent->position)
+      events.push_back(received->position);
+  }
+  for (const auto& attempts : {keys::tries(agent), keys::wakes(agent)}) {
+    for (const auto& queued : history.all(attempts)) add(keys::ending(queued.attempt));
+  }
+  if (const auto start = history.last(keys::errand(agent)))
+    add(keys::reports(start->task, start->attempts));
+
+  const TaskId task{id};
+  add(keys::run(RunId{id}), keys::patches(RunId{id}), keys::task(task), keys::reports(task));
+  // A task's text is repeated to its workers, its voters and its assignee.
+  for (const auto& move : history.all(keys::moves(task))) {
+    if (move.reason) events.push_back(move.position);
+    const auto other = move.to == TaskPhase::starting ? move.agent.value_or(AgentId{}).str()
+                                                      : move.message.value_or(MessageId{}).str();
+    if (!other.empty()) std::ranges::copy(events_of(history, other), std::back_inserter(events));
+  }
+  return events;
+}
+
+std::vector<Position> with_fingerprints(const History& history, std::vector<Position> events) {
+  for (const auto position : std::vector{events}) {
+    auto last = history.event_at(position);
+    if (last && texts_in(last->body).empty()) continue;
+    while (last && !last->ends_command) last = history.event_at(last->position.next());
+    if (last && std::holds_alternative<RequestKeyed>(last->body)) events.push_back(last->position);
+  }
+  return events;
+}
+
+bool is_redacted(const History& history, const AgentId& agent, const AttemptId& attempt) {
+  const auto has_lost_text = [&](const auto& key) {
+    const auto fact = history.last(key);
+    const auto redaction = fact ? history.last(keys::redaction(fact->position)) : std::nullopt;
+    return redaction && !redaction->is_for_value;
+  };
+  return has_lost_text(keys::agent(agent)) || has_lost_text(keys::ending(attempt));
+}
+
+}  // namespace meshledger::mesh

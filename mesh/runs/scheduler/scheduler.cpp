@@ -1,0 +1,205 @@
+#include "mesh/runs/scheduler/scheduler.hpp"
+
+#include <deque>
+#include <set>
+#include <stdexcept>
+
+#include "mesh/attempts/holds.hpp"
+#include "mesh/fleets/leads.hpp"
+#include "mesh/runs/graph.hpp"
+#include "mesh/runs/scheduler/briefs.hpp"
+#include "mesh/runs/scheduler/invariants.hpp"
+#include "mesh/runs/scheduler/permits.hpp"
+#include "mesh/runs/scheduler/steps.hpp"
+
+namespace meshledger::mesh {
+namespace {
+
+/// The tasks and runs for which a step may have come due.
+struct Attention {
+  std::deque<TaskId> tasks{};
+  /// By the events that added them, so that a task whose many dependencies end together is read
+  /// once.
+  std::set<Position> dependents{};
+  std::set<RunId> runs{};
+  /// Those whose status has changed, of which a lead may have to be told.
+  std::set<FleetId> fleets{};
+
+  bool is_empty() const {
+    return tasks.empty() && dependents.empty() && runs.empty() && fleets.empty();
+  }
+};
+
+/// What each kind of event calls attention to.
+struct Noticing {
+  const eventlog::Snapshot& log;
+  Attention& attention;
+  History history{log};
+
+  void operator()(const auto& /*event*/) const {}
+
+  void operator()(const TaskAdded& event) const {
+    attention.tasks.push_back(event.task);
+    attention.runs.insert(event.run);
+  }
+
+  void operator()(const TaskMoved& event) const {
+    attention.tasks.push_back(event.task);
+    attention.runs.insert(event.run);
+    if (!has_ended(event.to)) return;
+    for (const auto position : log.positions(keys::dependents(event.task)))
+      attention.dependents.insert(position);
+  }
+
+  void operator()(const TaskReported& event) const { attention.tasks.push_back(event.task); }
+
+  void operator()(const GraphOpened& event) const {
+    if (event.parent) attention.tasks.push_back(*event.parent);
+  }
+
+  void operator()(const GraphStopped& event) const {
+    notice_all(keys::tasks(event.graph));
+    attention.runs.insert(history.known(keys::graph(event.graph)).run);
+  }
+
+  void operator()(const GraphEnded& event) const {
+    const auto graph = history.known(keys::graph(event.graph));
+    if (graph.parent) attention.tasks.push_back(*graph.parent);
+    attention.runs.insert(graph.run);
+  }
+
+  void operator()(const FleetStatusChanged& event) const { attention.fleets.insert(event.fleet); }
+  void operator()(const AttemptStarted& event) const { notice_all(keys::errand(event.agent)); }
+  void operator()(const StopRequested& event) const { notice_all(keys::errand(event.agent)); }
+  void operator()(const AttemptEnded& event) const { notice_all(keys::errand(event.agent)); }
+  void operator()(const CouncilResolved& event) const { notice_all(keys::errand(event.council)); }
+  void operator()(const AgentLeft& event) const { notice_all(keys::held_tasks(event.agent)); }
+
+  void notice_all(const auto& key) const {
+    for (const auto& fact : history.all(key)) attention.tasks.push_back(fact.task);
+  }
+};
+
+class Scheduler {
+ public:
+  Scheduler(eventlog::Batch& batch, Attention attention)
+      : batch_{batch}, attention_{std::move(attention)} {}
+
+  /// Permits are given out only when no other step is due, so that they go in the right order.
+  void settle() {
+    auto& [tasks, dependents, runs, fleets] = attention_;
+    while (!attention_.is_empty()) {
+      if (!tasks.empty()) {
+        const auto task = history().known(keys::task(tasks.front()));
+        tasks.pop_front();
+        advance(task);
+      } else if (!dependents.empty()) {
+        const auto position = dependents.extract(dependents.begin()).value();
+        advance(std::get<TaskAdded>(batch_.event(position, Reading::typed_fields).body));
+      } else if (!runs.empty()) {
+        advance(RunId{runs.extract(runs.begin()).value()});
+      } else {
+        const auto fleet = fleets.extract(fleets.begin()).value();
+        if (const auto notice = notice_of_end(history(), fleet)) take(*notice);
+      }
+    }
+  }
+
+ private:
+  History history() const { return History{batch_}; }
+
+  /// Returns whether any step was due. A graph that must stop does so before its task is decided.
+  bool advance(const TaskAdded& terms) {
+    const auto& task = terms.task;
+    const auto compose = [&](TaskPhase to) { return letter_for(history(), task, to); };
+    const auto nested = open_graph_of(history(), task);
+    const auto before = batch_.end();
+    take(AdvanceGraph{terms.graph});
+    if (nested) take(AdvanceGraph{*nested});
+    take(AdvanceTask{.task = task, .compose = compose});
+    return batch_.end() != before;
+  }
+
+  /// Takes one step, which brings the run up again.
+  void advance(const RunId& run) {
+    if (take(AdvanceGraph{Run::known(history(), run).graph})) return;
+    if (const auto next = next_in_line(history(), run)) {
+      if (advance(history().known(keys::task(*next)))) {
+        attention_.runs.insert(run);
+        return;
+      }
+      if (take(GrantPermit{.run = run, .agent = AgentId::fresh(), .attempt = AttemptId::fresh()}))
+        return;
+    }
+    take(AdvanceRun{run});
+  }
+
+  /// Returns whether the command decided anything.
+  bool take(const auto& command) {
+    const Situation situation{
+        .history = history(), .caller = {.actor = Actor::system()}, .now = batch_.now()};
+    auto decision = decide(situation, command);
+    if (!decision) give_up(decision.refusal());
+    if (decision->empty()) return false;
+    if (const auto* move = std::get_if<TaskMoved>(&decision->front())) {
+      if (const auto breach = breach_in(situation.history, *move)) give_up(*breach);
+    }
+    for (const auto& event : batch_.append(Actor::system(), std::move(*decision)))
+      std::visit(Noticing{.log = batch_, .attention = attention_}, event.body);
+    return true;
+  }
+
+  [[noreturn]] static void give_up(const Refusal& refusal) {
+    throw DamagedLedger{
+        fmt::format("a run cannot go on: {}; run `meshledger verify`", refusal.message)};
+  }
+
+  eventlog::Batch& batch_;
+  Attention attention_;
+};
+
+template <class... Wanted>
+bool is_any_of(const Body& body) {
+  return (std::holds_alternative<Wanted>(body) || ...);
+}
+
+Attention overdue_in(const History& history, Time now) {
+  Attention overdue;
+  for (const auto& run : history.all(keys::runs_with_deadlines())) {
+    if (now >= run.deadline && stop_due(history, Run::known(history, run.run).graph, now))
+      overdue.runs.insert(run.run);
+  }
+  for (const auto& move : history.all(keys::timed_tasks())) {
+    if (Task::known(history, move.task).is_overdue(history, now))
+      overdue.tasks.push_back(move.task);
+  }
+  for (const auto& move : history.all(keys::tasks_waiting_for_providers())) {
+    if (!hold_on(history, Task::known(history, move.task), now)) overdue.tasks.push_back(move.task);
+  }
+  return overdue;
+}
+
+}  // namespace
+
+void follow_through(eventlog::Batch& batch, std::span<const Event> causes) {
+  Attention attention;
+  for (const auto& event : causes)
+    std::visit(Noticing{.log = batch, .attention = attention}, event.body);
+  if (!attention.is_empty()) Scheduler{batch, std::move(attention)}.settle();
+}
+
+bool is_step(const Event& event) {
+  return event.actor == Actor::system() &&
+         is_any_of<TaskMoved, GraphStopped, GraphEnded, RunMoved, StopRequested, MessageSent>(
+             event.body);
+}
+
+bool is_behind_clock(const History& history, Time now) {
+  return !overdue_in(history, now).is_empty();
+}
+
+void catch_up_with_clock(eventlog::Batch& batch) {
+  Scheduler{batch, overdue_in(History{batch}, batch.now())}.settle();
+}
+
+}  // namespace meshledger::mesh

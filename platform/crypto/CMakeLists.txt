@@ -1,0 +1,3 @@
+add_module(
+  USES platform/formats
+  PRIVATE OpenSSL::Crypto)

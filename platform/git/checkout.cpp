@@ -1,0 +1,82 @@
+#include "platform/git/checkout.hpp"
+
+#include <algorithm>
+#include <span>
+#include <sstream>
+
+#include "schema/limits.hpp"
+
+namespace meshledger::git {
+
+bool Checkout::exists() const {
+  std::error_code absent;
+  return std::filesystem::exists(top_ / ".git", absent);
+}
+
+Path Checkout::git_folder() const { return git_({"rev-parse", "--absolute-git-dir"}); }
+
+bool Checkout::has_index() const { return std::filesystem::exists(git_folder() / "index"); }
+
+bool Checkout::is_merging() const { return std::filesystem::exists(git_folder() / "MERGE_HEAD"); }
+
+std::vector<Checkout::Entry> Checkout::index() const {
+  std::vector<Entry> entries;
+  // Each line is "TAG MODE OBJECT STAGE\tPATH".
+  for (const auto& line : git_.paths({"ls-files", "--stage", "-v", "-z"})) {
+    const auto tab = line.find('\t');
+    constexpr auto object = std::string_view{"H 100644 "}.size();
+    entries.push_back({.path = line.substr(tab + 1),
+                       .object = line.substr(object, line.find(' ', object) - object),
+                       .is_submodule = line.substr(2).starts_with("160000"),
+                       .is_unmerged = line[tab - 1] != '0',
+                       .is_unwatched = line.front() != 'H' && line.front() != 'M'});
+  }
+  return entries;
+}
+
+Git::Words Checkout::untracked() const {
+  return git_.paths({"ls-files", "--others", "--exclude-standard", "-z"});
+}
+
+Git::Words Checkout::uncommitted() const {
+  auto paths = git_.paths({"status", "--porcelain", "--no-renames", "--untracked-files=all",
+                           "--ignore-submodules=none", "-z"});
+  for (auto& path : paths) path.erase(0, std::string_view{"XY "}.size());
+  return paths;
+}
+
+Git::Words Checkout::changed_since(const std::string& commit) const {
+  return git_.paths(
+      {"diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit, "--"});
+}
+
+bool Checkout::matches(const Entry& entry) const {
+  return git_({"hash-object", "--", entry.path}) == entry.object;
+}
+
+Git::Words Checkout::for_paths(const Git::Words& command, const Git::Words& paths) const {
+  Git::Words printed;
+  for (std::span rest{paths}; !rest.empty();) {
+    const auto part = rest.first(std::min(rest.size(), limits::paths_per_command));
+    rest = rest.subspan(part.size());
+    std::ranges::move(
+        git_.paths(concatenated({command, {"--"}, Git::Words(part.begin(), part.end())})),
+        std::back_inserter(printed));
+  }
+  return printed;
+}
+
+Git::Words lines_in(const std::string& output) {
+  Git::Words lines;
+  std::istringstream stream{output};
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+Git::Words concatenated(std::initializer_list<Git::Words> parts) {
+  Git::Words words;
+  for (const auto& part : parts) words.insert(words.end(), part.begin(), part.end());
+  return words;
+}
+
+}  // namespace meshledger::git

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "platform/os/process.hpp"
+
+namespace meshledger::git {
+
+/// A command of git's has failed. The message has git's own words.
+struct GitError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Runs git in one directory. It runs none of the repository's hooks, leaves nothing running, takes
+/// no replacement for an object, and overrides the settings that would change an answer.
+class Git {
+ public:
+  using Words = std::vector<std::string>;
+
+  /// Sees a program to its end, and returns its wait(2) status.
+  using Runner = std::function<int(const Invocation&)>;
+
+  struct Answer {
+    bool is_yes;
+    std::string output;
+  };
+
+  /// Throws if git is not on the environment's PATH.
+  Git(Path directory, Environment environment, Runner run);
+
+  /// Returns the standard output, less a final newline. Throws GitError if it fails.
+  std::string operator()(const Words& arguments) const;
+  /// The same for a long output: a file of all of it, to be read from its start.
+  Descriptor output_of(const Words& arguments) const;
+  /// For a command that says no by exiting with 1, and reporting no error. Any other failure
+  /// throws, so `rev-parse --verify` needs --quiet.
+  Answer answer(const Words& arguments) const;
+  /// The output of such a command, if it says yes.
+  std::optional<std::string> ask(const Words& arguments) const;
+  /// For a command with -z.
+  Words paths(const Words& arguments) const;
+
+  void use_index(const Path& file) { environment_.set("GIT_INDEX_FILE", file.string()); }
+
+  Git in(Path directory) const { return {std::move(directory), environment_, run_}; }
+
+ private:
+  struct Ending;
+
+  Ending run(const Words& arguments) const;
+
+  Path directory_;
+  Environment environment_;
+  Path program_;
+  Runner run_;
+};
+
+/// Drops the variables with which a hook, say, would tie git to another worktree.
+void untie_from_repository(Environment& environment);
+
+}  // namespace meshledger::git

@@ -1,0 +1,3 @@
+add_module(
+  USES platform/os
+  PRIVATE Boost::url OpenSSL::SSL)

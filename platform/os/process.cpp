@@ -1,0 +1,139 @@
+#include "platform/os/process.hpp"
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/process/v2/process.hpp>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace meshledger {
+namespace {
+
+namespace process = boost::process::v2;
+
+enum class Lifetime : std::uint8_t { tied, detached };
+
+/// A Boost.Process initializer. Boost's own cannot do this job in 1.81: `bind_fd` falls off the
+/// end of a function, and the launcher leaves open what lies between the descriptors it keeps.
+class ChildSetup {
+ public:
+  ChildSetup(const Invocation& invocation, Lifetime lifetime)
+      : invocation_{invocation},
+        lifetime_{lifetime},
+        descriptors_{invocation.descriptors},
+        variables_{invocation.environment.entries()} {
+    for (const auto& variable : variables_) environment_.push_back(variable.c_str());
+    environment_.push_back(nullptr);
+  }
+
+  process::error_code on_setup(process::posix::default_launcher& launcher,
+                               const process::filesystem::path& /*program*/,
+                               const char* const* /*arguments*/) {
+    launcher.env = environment_.data();
+    for (int kept = STDERR_FILENO + 1; kept < count(); ++kept)
+      launcher.fd_whitelist.push_back(kept);
+    return {};
+  }
+
+  /// Runs between fork and exec, where only async-signal-safe calls may be made.
+  process::error_code on_exec_setup(process::posix::default_launcher& /*launcher*/,
+                                    const process::filesystem::path& /*program*/,
+                                    const char* const* /*arguments*/) {
+    const bool ok = setsid() >= 0 && set_lifetime() && restore_signals() && place_descriptors() &&
+                    chdir(invocation_.directory.c_str()) == 0;
+    return {ok ? 0 : errno, boost::system::system_category()};
+  }
+
+ private:
+  int count() const { return static_cast<int>(descriptors_.size()); }
+
+  bool set_lifetime() const {
+    if (lifetime_ == Lifetime::tied) return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0;
+    const auto grandchild = _Fork();
+    if (grandchild > 0) _exit(0);
+    return grandchild == 0;
+  }
+
+  /// Signals that are ignored or blocked, by this program or its host, would stay so across exec.
+  static bool restore_signals() {
+    for (int number = 1; number < NSIG; ++number) std::ignore = std::signal(number, SIG_DFL);
+    sigset_t none{};
+    sigemptyset(&none);
+    return pthread_sigmask(SIG_SETMASK, &none, nullptr) == 0;
+  }
+
+  bool place_descriptors() {
+    // All move out of the way first, in case one is sitting in another's place.
+    for (auto& descriptor : descriptors_) descriptor = fcntl(descriptor, F_DUPFD, count());
+    for (int target = 0; const int descriptor : descriptors_) {
+      if (dup2(descriptor, target++) < 0) return false;
+    }
+    return close_range(static_cast<unsigned>(count()), ~0U, CLOSE_RANGE_CLOEXEC) == 0;
+  }
+
+  const Invocation& invocation_;
+  Lifetime lifetime_;
+  std::vector<int> descriptors_;
+  std::vector<std::string> variables_;
+  std::vector<const char*> environment_;
+};
+
+int start(const Invocation& invocation, Lifetime lifetime) {
+  boost::asio::io_context context;
+  ChildSetup setup{invocation, lifetime};
+  process::error_code error;
+  auto child = process::default_process_launcher{}(
+      context.get_executor(), error, invocation.program.string(), invocation.arguments, setup);
+  if (error) {
+    throw std::system_error{error.value(), std::generic_category(),
+                            "cannot start " + invocation.program.string()};
+  }
+  return child.detach().id();
+}
+
+}  // namespace
+
+int start_child(const Invocation& invocation) { return start(invocation, Lifetime::tied); }
+
+int wait_for_child(int pid) {
+  int status = 0;
+  if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0) throw_errno("cannot wait for a child");
+  return status;
+}
+
+std::string describe_exit(int status) {
+  if (WIFSIGNALED(status)) return fmt::format("was killed by signal {}", WTERMSIG(status));
+  return fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+void start_detached(const Invocation& invocation) {
+  wait_for_child(start(invocation, Lifetime::detached));
+}
+
+Pipe Pipe::open() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
+  return {.reader = Descriptor{ends[0]}, .writer = Descriptor{ends[1]}};
+}
+
+Descriptor memory_file(std::string_view content) {
+  Descriptor file{memfd_create("meshledger", MFD_CLOEXEC)};
+  if (file.number() < 0) throw_errno("cannot make a file in memory");
+  file.write(content);
+  lseek(file.number(), 0, SEEK_SET);
+  return file;
+}
+
+std::string content_of(const Descriptor& file) {
+  return read_file(fmt::format("/proc/self/fd/{}", file.number()), SIZE_MAX);
+}
+
+}  // namespace meshledger

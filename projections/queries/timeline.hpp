@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mesh/core/scope.hpp"
+#include "platform/sqlite/sqlite.hpp"
+
+namespace meshledger::projections {
+
+struct TimelineRow {
+  std::uint64_t position = 0;
+  Time time;
+  std::string kind;
+  FleetId fleet;
+  /// Or the run, the task or the letter.
+  MessageId message;
+  /// Who sent, proposed or responded.
+  std::optional<AgentId> agent;
+  std::optional<AgentId> recipient;
+  std::optional<std::string> action;
+  Assurance assurance{};
+  std::string summary;
+
+  /// Whether an agent did this about a message. Then the summary ends with 8 characters of its id.
+  bool is_response() const { return kind == "receipt" || kind == "seen"; }
+  bool is_step() const { return kind == "run" || kind == "task" || kind == "letter"; }
+};
+
+inline constexpr std::array<std::string_view, 9> timeline_kinds{
+    "message",   "seen", "receipt", "council_open", "council_resolve",
+    "redaction", "run",  "task",    "letter"};
+
+/// What a timeline does not prove, in MeshFleet's words. `verify` is what checks it.
+inline constexpr std::array timeline_nonclaims{"authenticity", "completeness", "tamper_evidence",
+                                               "authenticated_provenance", "external_time"};
+
+/// Each part that is set narrows the timeline. Times satisfy `from <= time < to`.
+struct TimelineWindow {
+  std::optional<FleetId> fleet{};
+  /// Keeps the repository's fleets and its councils.
+  std::optional<Repository> repository{};
+  std::optional<Time> from{};
+  std::optional<Time> to{};
+  /// Keeps what the agent did, and the messages that it was sent.
+  std::optional<AgentId> agent{};
+  std::optional<std::string> kind{};
+
+  /// Starts after the row of this event, which must have one.
+  std::optional<Position> after{};
+  std::optional<std::int64_t> most_rows{};
+  mesh::Scope scope{};
+};
+
+/// In MeshFleet's order: by time, kind, message, agent and action. The steps of runs and letters
+/// come last in their millisecond, in the order in which they were taken.
+std::vector<TimelineRow> timeline(sqlite::Database& database, const TimelineWindow& window);
+void for_each_row(sqlite::Database& database, const TimelineWindow& window,
+                  const std::function<void(TimelineRow)>& visit);
+
+/// The row's summary. That of a council quotes its subject, and so is made again from the log.
+std::string logged_summary(const mesh::History& history, const TimelineRow& row);
+
+bool has_timeline_row(sqlite::Database& database, Position event);
+
+}  // namespace meshledger::projections

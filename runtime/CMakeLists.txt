@@ -1,9 +1,0 @@
-# Each file in adapters/ is a runtime, and defines the function that has the file's name.
-file(GLOB adapters CONFIGURE_DEPENDS adapters/*.cpp)
-list(TRANSFORM adapters REPLACE ".*/(.*)\\.cpp" "\\1" OUTPUT_VARIABLE adapter_names)
-list(JOIN adapter_names ", " adapter_names)
-configure_file(adapters.hpp.in ${PROJECT_BINARY_DIR}/generated/runtime/adapters.hpp @ONLY)
-
-add_room(runtime
-  PUBLIC inspect
-  PRIVATE Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process> Threads::Threads)

@@ -1,0 +1,1 @@
+add_module(USES schema platform/os)

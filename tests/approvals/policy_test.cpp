@@ -1,0 +1,78 @@
+#include "approvals/policy/policy.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "tests/support/catch.hpp"
+
+namespace meshledger::testing {
+namespace {
+
+using approvals::ApprovalPolicy;
+
+std::string entry(const std::string& name, char digit) {
+  return fmt::format("  - name: {}\n    key: {}\n", name, std::string(64, digit));
+}
+
+std::string two_approvers() { return "approvers:\n" + entry("a", '1') + entry("b", 'F'); }
+
+TEST_CASE("a policy reads the same however it was saved") {
+  const auto clean = two_approvers() + "needed: 2\nrequired: [b]\nallow_rebase_and_squash: true\n";
+  for (const auto& text :
+       {clean, "\xEF\xBB\xBF" + boost::replace_all_copy(clean, "\n", " \r\n\r\n"),
+        "# Who approves\n---\n" + clean + "---\n", boost::replace_all_copy(clean, "[b]", "b"),
+        boost::replace_all_copy(clean, "true", "yes")}) {
+    CAPTURE(text);
+    const auto policy = ApprovalPolicy::parse(text);
+    CHECK(policy.approvers == ApprovalPolicy::parse(clean).approvers);
+    CHECK(policy.needed == 2);
+    CHECK(policy.required == std::set{AgentId{"b"}});
+    CHECK(policy.allows_rebase_and_squash);
+  }
+}
+
+TEST_CASE("an entry gives back its name, whatever YAML would make of that") {
+  const ApproverEnrolled approver{.name = AgentId{GENERATE("null", "a: b # c", "\"审\" \\", "[1]")},
+                                  .key = PublicKey::random()};
+  CHECK(ApprovalPolicy::parse("approvers:\n" + ApprovalPolicy::entry_for(approver)).approvers ==
+        std::vector{approver});
+}
+
+TEST_CASE("a policy that is wrong is refused with its line and cause") {
+  const auto [text, cause] = GENERATE(table<std::string, const char*>({
+      {"# nothing\n", "it is empty"},
+      {"fatal: not a git repository", "'fatal' is none of"},
+      {"just words", "this should be settings"},
+      {"approvers: [", "this is not YAML"},
+      {"approvers:\n\t- name: a", "not tabs"},
+      {"needed:\u00A01\napprovers: []", "no-break spaces"},
+      {"needed: 1\rapprovers: []", "carriage returns"},
+      {"```yaml\nneeded: 1\n```", "code fence"},
+      {std::string(100'000, '['), "nested more than"},
+      {",", "stray text"},
+      {"{approvers: []},", "stray text"},
+      {"approvers: []", "at least one"},
+      {"needed: 1", "at least one"},
+      {"approvers:\n  - name: a\n", "line 2: an approver needs"},
+      {"approvers:\n" + entry("a", 'x'), "line 3: 'key' should be"},
+      {two_approvers() + entry("c", '1'), "line 7: this key is listed twice"},
+      {two_approvers() + entry("b", '2') + "needed: 3", "from 1 to the number of approvers, 2"},
+      {two_approvers() + "machines:\n" + entry("m", '2') + "needed: 3", "machines do not count"},
+      {two_approvers() + "machines:\n" + entry("m", '1'), "line 8: this key is listed twice"},
+      {two_approvers() + "machines:\n" + entry("a", '2'), "as a person and as a machine"},
+      {two_approvers() + "machines: m", "'machines' should list"},
+      {"machines:\n" + entry("m", '2'), "at least one"},
+      {two_approvers() + "needed: 0", "'needed' should be"},
+      {two_approvers() + "needed: 1.5", "'needed' should be"},
+      {two_approvers() + "needed:", "'needed' has no value"},
+      {two_approvers() + "needed: 2\nneeded: 1", "line 7: 'needed' is given twice"},
+      {two_approvers() + "required: [c]", "'required' names 'c'"},
+      {two_approvers() + "required: {a: b}", "'required' names"},
+      {two_approvers() + "allow_rebase_and_squash: maybe", "true or false"},
+      {two_approvers() + "ledger_key: x", "no verifier key"},
+      {two_approvers() + "---\nneeded: 2", "a second document"},
+  }));
+  CHECK_THROWS_WITH(ApprovalPolicy::parse(text), mentions(cause));
+}
+
+}  // namespace
+}  // namespace meshledger::testing

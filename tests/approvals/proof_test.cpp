@@ -1,0 +1,193 @@
+#include "approvals/proofs/proof.hpp"
+
+#include "approvals/gate/archive.hpp"
+#include "approvals/policy/approval.hpp"
+#include "approvals/proofs/account.hpp"
+#include "mesh/councils/rules.hpp"
+#include "tests/support/ballots.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/ledger.hpp"
+
+namespace meshledger::testing {
+namespace {
+
+/// An open council on a commit, which needs two of "p", "q" and "r". The first two are pinned.
+struct Sitting : Ledger {
+  Sitting() {
+    decide(mesh::OpenCouncil{.council = council,
+                             .fleet = FleetId{"f"},
+                             .proposer = AgentId{"lead"},
+                             .subject = Text::seal("ship"),
+                             .payload = Text::seal("all of it"),
+                             .quorum = 2,
+                             .voters = std::vector{AgentId{"p"}, AgentId{"q"}, AgentId{"r"}},
+                             .change = change});
+  }
+
+  void sign(const std::string& name, const SecretKey& key, bool approve) {
+    sign_ballot(*this, council.str(), name, key, approve);
+  }
+
+  std::string prove(const MessageId& id) {
+    approvals::Notary notary{keys.path(), log()};
+    return approvals::make_proof(notary, id, Reading::with_text);
+  }
+
+  approvals::VerifierKey key() { return approvals::Notary{keys.path(), log()}.verifier_key(); }
+
+  /// What the gate makes of the council.
+  std::string verdict() {
+    const auto snapshot = log().read();
+    const approvals::LogArchive archive{snapshot};
+    const auto dossier = archive.dossier_of(archive.on_commit("c").back());
+    const auto approvers = dossier ? approvers_of(*dossier, policy) : dossier.refusal();
+    return approvers ? "approved" : approvers.refusal().message;
+  }
+
+  TemporaryFolder keys;
+  MessageId council = MessageId::fresh();
+  Change change{
+      .commit = "c", .tree = "t", .patch = {}, .base = {}, .origin = "o", .last_patch = {}};
+  SecretKey p = enrol("p");
+  SecretKey q = enrol("q");
+  approvals::ApprovalPolicy policy{.approvers = {{.name = AgentId{"p"}, .key = p.public_key()},
+                                                 {.name = AgentId{"q"}, .key = q.public_key()}},
+                                   .needed = 2};
+};
+
+bool holds(std::string_view proof, const approvals::VerifierKey& key) {
+  try {
+    return static_cast<bool>(approvals::check_proof(proof, key));
+  } catch (const std::invalid_argument&) {
+    return false;
+  }
+}
+
+TEST_CASE_METHOD(Sitting, "changing any byte of a proof fails it, and so does another key") {
+  sign("p", p, true);
+  sign("q", q, true);
+  const auto proof = to_text(json(prove(council)));
+  const auto own = key();
+  REQUIRE(holds(proof, own));
+  std::vector<std::string> unnoticed;
+  for (std::size_t index = 0; index < proof.size(); ++index) {
+    for (const int bits : {0x01, 0x20, 'n' ^ 'r'}) {
+      auto changed = proof;
+      changed[index] = static_cast<char>(changed[index] ^ bits);
+      if (holds(changed, own)) unnoticed.push_back(changed.substr(index, 20));
+    }
+  }
+  CHECK(unnoticed == Names{});
+  CHECK_FALSE(holds(proof, {.name = own.name, .key = SecretKey::generate().public_key()}));
+}
+
+TEST_CASE_METHOD(Sitting, "no ballot can be left out of a proof, a later re-cast least of all") {
+  sign("p", p, true);
+  sign("p", p, false);
+  sign("q", q, true);
+  vote(council.str(), "r", true);
+  const auto proof = json(prove(council));
+  const auto& events = proof.at("events").as_array();
+  REQUIRE(events.size() == 7);
+  for (std::size_t index = 0; index + 1 < events.size(); ++index) {
+    auto shorter = proof;
+    auto& left = shorter.at("events").as_array();
+    left.erase(left.begin() + index);
+    CHECK_FALSE(holds(to_text(shorter), key()));
+  }
+
+  auto early = proof;
+  early.at("events").as_array().resize(3);
+  const auto proven = approvals::check_proof(to_text(early), key());
+  CHECK_THAT(text_of(*proven), mentions("later ballots may be left out"));
+  CHECK_FALSE(approvers_of(proven->dossier, policy));
+}
+
+TEST_CASE_METHOD(Sitting, "a proof takes in no event of another council") {
+  const MessageId other{propose(1, {{"voters", Names{"p"}}})};
+  sign_ballot(*this, other.str(), "p", p);
+  auto proof = json(prove(council));
+  proof.at("events").as_array().push_back(json(prove(other)).at("events").at(2));
+  CHECK_FALSE(holds(to_text(proof), key()));
+}
+
+TEST_CASE_METHOD(Sitting, "the gate refuses a ballot that was appended without its voter's key") {
+  sign("p", p, true);
+  const Vote first{.voter = AgentId{"p"}, .approve = true};
+  const Vote second{.voter = AgentId{"q"}, .approve = true};
+  const auto statement = [&] {
+    const auto snapshot = log().read();
+    const mesh::History history{snapshot};
+    return mesh::ballot_statement(history.ledger(), history.known(mesh::keys::council(council)),
+                                  second);
+  }();
+  const auto seal = [&](const SecretKey& named, const SecretKey& signer) {
+    return Seal{.key = named.public_key(), .signature = signer.sign(statement)};
+  };
+  const auto stranger = SecretKey::generate();
+  BallotCast ballot{.council = council, .vote = second};
+  std::string expected;
+  SECTION("unsigned") { expected = "signed exactly when"; }
+  SECTION("in the name of the pinned key") {
+    ballot.seal = seal(q, stranger);
+    expected = "the signature of q does not hold";
+  }
+  SECTION("with a key of its own") {
+    ballot.seal = seal(stranger, stranger);
+    expected = "the key of q is not in the policy";
+  }
+  SECTION("with another approver's key") {
+    ballot.seal = seal(p, p);
+    expected = "needs 2 approvals, and it has 1";
+  }
+  SECTION("but takes one with it") {
+    ballot.seal = seal(q, q);
+    expected = "approved";
+  }
+  forge(Actor::person(second.voter), {ballot, CouncilResolved{.council = council,
+                                                              .status = CouncilStatus::ratified,
+                                                              .counted = {first, second}}});
+  CHECK_THAT(verdict(), mentions(expected));
+}
+
+TEST_CASE_METHOD(Sitting, "the gate refuses what is appended around honest ballots") {
+  sign("p", p, true);
+  const auto approval = log().read().event({size() - 1}, Reading::with_text);
+  SECTION("an old approval again") {
+    sign("p", p, false);
+    forge(approval.actor, {approval.body});
+    CHECK_THAT(verdict(), mentions("missing or repeated"));
+  }
+  SECTION("a resolution that the ballots do not give") {
+    forge(Actor::the_operator(),
+          {CouncilResolved{.council = council,
+                           .status = CouncilStatus::ratified,
+                           .counted = {std::get<BallotCast>(approval.body).vote}}});
+    CHECK_THAT(verdict(), mentions("the ballots leave the council open"));
+  }
+  SECTION("other terms for the same council") {
+    sign("q", q, true);
+    REQUIRE(verdict() == "approved");
+    auto terms = mesh::Council::load(mesh::History{log().read()}, council).value().terms;
+    terms.change.value().tree = "other";
+    forge(Actor::the_operator(), {terms});
+    CHECK_THAT(verdict(), mentions("does not open a council"));
+    CHECK_THROWS_WITH(prove(council), mentions("would not hold"));
+  }
+}
+
+TEST_CASE("an imported council has a proof, which says so, and passes no gate") {
+  Ledger ledger;
+  const TemporaryFolder keys;
+  ledger.import(meshfleet_ledger());
+  approvals::Notary notary{keys.path(), ledger.log()};
+  const auto proven =
+      approvals::check_proof(approvals::make_proof(notary, MessageId{"motion"}, Reading::with_text),
+                             notary.verifier_key());
+  CHECK_THAT(text_of(*proven), mentions("NOT SIGNED, only imported"));
+  CHECK_THAT(approvals::approvers_of(proven->dossier, {}).refusal().message,
+             mentions("not signed"));
+}
+
+}  // namespace
+}  // namespace meshledger::testing

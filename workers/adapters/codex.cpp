@@ -1,0 +1,183 @@
+#include <charconv>
+#include <fstream>
+
+#include "schema/limits.hpp"
+#include "workers/adapters.hpp"
+#include "workers/runtimes/refusals.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+/// JSON's strings, and its arrays of them, are also TOML's.
+std::string toml(const auto& value) { return to_text(to_json(value)); }
+
+void add_sandbox(std::optional<FileAccess> access, const std::string& outbox, Invocation& worker) {
+  if (access == FileAccess::write) worker.add({"--sandbox", "workspace-write"});
+  if (access != FileAccess::read) {
+    worker.add({"--add-dir", outbox});
+    return;
+  }
+  // The check guards against edits that git could not undo, and a reader makes none.
+  worker.add({"--skip-git-repo-check"});
+  // This sandbox passes over `--add-dir`. A profile can open the outbox, unless its path looks like
+  // a glob.
+  if (outbox.find_first_of("*?[]") != std::string::npos) {
+    worker.add({"--sandbox", "read-only"});
+    return;
+  }
+  worker.add(
+      {"-c",
+       fmt::format(R"(permissions.meshledger={{extends=":read-only",filesystem={{{}="write"}}}})",
+                   toml(outbox)),
+       "-c", R"(default_permissions="meshledger")"});
+}
+
+void prepare_codex(const Briefing& briefing, Invocation& worker) {
+  const auto& [agent, folder, directory, environment, server] = briefing;
+  // `-c` is the one way to add a server that edits no file of the user's. Nobody is there to
+  // approve its tools, and a nested goal_mesh lasts for as long as the supervisor lets it.
+  const auto patience = std::chrono::floor<std::chrono::seconds>(limits::longest_timeout);
+  worker.add(
+      {"-c",
+       fmt::format(
+           R"(mcp_servers.{}={{command={},args={},enabled=true,required=true,default_tools_approval_mode="approve",tool_timeout_sec={}}})",
+           server_name, toml(server.front()), toml(std::vector(server.begin() + 1, server.end())),
+           patience.count())});
+  add_sandbox(agent.access, folder.outbox().string(), worker);
+  if (agent.model) worker.add({"--model", mesh::without_provider(*agent.model)});
+  worker.add({"-"});
+}
+
+/// Codex gives it only in words, as in "unexpected status 401" or "last status: 429".
+int http_status_in(std::string_view message) {
+  message.remove_prefix(std::min(message.find("status"), message.size()));
+  message.remove_prefix(std::min(message.find_first_not_of("status: "), message.size()));
+  int status = 0;
+  std::from_chars(message.data(), message.data() + message.size(), status);
+  return status;
+}
+
+/// A command whose approval nobody could give fails without an exit code or a word.
+bool was_denied(const Json& command) {
+  const auto& status = member_of(command, "status");
+  return status == "declined" || (status == "failed" && member_of(command, "exit_code").is_null() &&
+                                  !is_filled(member_of(command, "aggregated_output")));
+}
+
+/// What a rule forbids is in no event, only in the log.
+void hear_codex_log(std::string_view line, Testimony& testimony) {
+  const bool is_of_tool = line.find("codex_core::tools::router") != std::string_view::npos;
+  const auto start = line.find('`');
+  const auto end = line.find("` rejected: ");
+  if (is_of_tool && end != std::string_view::npos && start < end) {
+    testimony.deny_tool("shell", Json(line.substr(start + 1, end - start - 1)));
+  } else if (is_of_tool && mentions(line, {"patch rejected"})) {
+    testimony.deny_tool("edit", nullptr);
+  } else {
+    testimony.remark(line);
+  }
+}
+
+void hear_item(const Json& item, Testimony& testimony) {
+  const auto& type = member_of(item, "type");
+  if (type == "agent_message") {
+    testimony.narrate(text_in(member_of(item, "text")));
+    testimony.set_answer(text_in(member_of(item, "text")));
+  }
+  if (type == "command_execution" && was_denied(item))
+    testimony.deny_tool("shell", member_of(item, "command"), member_of(item, "id"));
+  if (type == "collab_tool_call") testimony.has_subagents = true;
+  if (type == "file_change") testimony.use_tool("edit", member_of(item, "changes"));
+  if (type == "error") testimony.warn("HOST_WARNING", text_in(member_of(item, "message")));
+}
+
+bool hear_codex_event(const Json& event, Testimony& testimony) {
+  const auto& type = member_of(event, "type");
+  const auto& item = member_of(event, "item");
+  testimony.name_session(member_of(event, "thread_id"));
+  if (type == "item.started" && member_of(item, "type") == "command_execution") {
+    testimony.use_tool("shell", member_of(item, "command"), member_of(item, "id"));
+  } else if (type == "item.started" && member_of(item, "type") == "mcp_tool_call") {
+    testimony.use_tool(text_in(member_of(item, "tool")), member_of(item, "arguments"));
+  } else if (type == "item.completed") {
+    hear_item(item, testimony);
+  } else if (type == "error") {
+    testimony.narrate(text_in(member_of(event, "message")));
+  } else if (type == "turn.failed") {
+    const auto message = text_in(member_at(event, {"error", "message"}));
+    testimony.fail(message, http_status_in(message));
+  } else if (type == "turn.completed") {
+    testimony.has_finished = true;
+    testimony.add_usage({member_at(event, {"usage", "input_tokens"})},
+                        {member_at(event, {"usage", "output_tokens"})});
+  }
+  return type.is_string();
+}
+
+void for_each_record(const Path& session, const std::function<bool(const Json&)>& goes_on) {
+  std::ifstream records{session};
+  for (std::string line; std::getline(records, line);) {
+    if (const auto record = parse_json(line); record && !goes_on(*record)) return;
+  }
+}
+
+void name_models_in(const Path& session, Testimony& testimony) {
+  for_each_record(session, [&](const Json& record) {
+    if (member_of(record, "type") == "turn_context")
+      testimony.name_model(text_in(member_at(record, {"payload", "model"})));
+    return true;
+  });
+}
+
+/// A subagent's first record names the session at the root of its tree.
+void add_usage_if_subagent(const Path& session, const std::string& root, Testimony& testimony) {
+  Json total;
+  for_each_record(session, [&](const Json& record) {
+    const auto& payload = member_of(record, "payload");
+    if (const auto& sum = member_at(payload, {"info", "total_token_usage"}); sum.is_object())
+      total = sum;
+    return member_of(record, "type") != "session_meta" ||
+           text_in(member_of(payload, "session_id")) == root;
+  });
+  testimony.add_usage({member_of(total, "input_tokens")}, {member_of(total, "output_tokens")});
+}
+
+/// The events name no model and leave out subagents, but the files of Codex's sessions have both.
+/// Their paths sort by the time at which they began.
+void conclude_codex(const Briefing& briefing, Testimony& testimony) {
+  if (!testimony.session) return;
+  const auto root = *testimony.session;
+  const auto& environment = briefing.environment;
+  const auto home = environment.expand_home(environment.find("CODEX_HOME").value_or("~/.codex"));
+  std::error_code absent;
+  const std::vector<Path> files{
+      std::filesystem::recursive_directory_iterator{home / "sessions", absent}, {}};
+  const auto own = std::ranges::find_if(
+      files, [&](const Path& file) { return file.native().ends_with(root + ".jsonl"); });
+  if (own == files.end()) return;
+  name_models_in(*own, testimony);
+  if (!testimony.has_subagents) return;
+  for (const auto& file : files) {
+    if (file > *own && file.extension() == ".jsonl") add_usage_if_subagent(file, root, testimony);
+  }
+}
+
+}  // namespace
+
+Runtime adapters::codex(const Environment& environment, const Path& /*program*/) {
+  return {
+      .id = "codex-cli",
+      .command = {settings::codex.in(environment), "exec", "--json"},
+      .remedy =
+          "install Codex (npm install -g @openai/codex), or set MESHLEDGER_CODEX_COMMAND to its "
+          "program",
+      .models = Runtime::Models::with_or_without_provider,
+      .enforces_access = true,
+      .may_declare_in_answer = true,
+      .prepare = prepare_codex,
+      .hear_event = hear_codex_event,
+      .hear_log = hear_codex_log,
+      .conclude = conclude_codex};
+}
+
+}  // namespace meshledger::workers

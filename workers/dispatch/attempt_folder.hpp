@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "platform/os/environment.hpp"
+#include "schema/ids.hpp"
+#include "workers/secrets/secret_values.hpp"
+
+namespace meshledger::workers {
+
+/// Where one attempt's files lie in the ledger.
+struct AttemptFolder {
+  static Path all_in(const Path& ledger) { return ledger / "attempts"; }
+
+  AttemptFolder(const Path& ledger, const AttemptId& attempt)
+      : path{all_in(ledger) / Path{attempt.str()}.filename()} {}
+
+  /// Held for as long as the attempt has a supervisor. A pid would not show that, once reused.
+  Path lock() const { return path / "lock"; }
+  /// Made when the attempt is handed to a supervisor for the second time, which is the last.
+  Path second_chance() const { return path / "second-chance"; }
+  /// That of whoever asked for the attempt. It and the token are deleted when the attempt ends.
+  Path environment() const { return path / "environment"; }
+  Path token() const { return path / "token"; }
+  Path output() const { return path / "stdout"; }
+  /// Of the worker, and of its supervisor.
+  Path errors() const { return path / "stderr"; }
+  /// The one part of the ledger that a worker's host is told to let it write. Making it is a
+  /// supervisor's first act.
+  Path outbox() const { return path / "outbox"; }
+  Path result() const { return outbox() / "result.json"; }
+
+  /// Keeps the environment until the attempt starts. Call it before the attempt is committed.
+  void provide(const Environment& asker) const;
+  Environment read_environment() const;
+  std::string read_token() const;
+  /// Those of the environment, and the token with or without its prefix.
+  std::vector<Secret> read_secrets() const;
+  /// Masks them in the result, which the worker wrote past any censor, and deletes their files.
+  void forget_secrets() const;
+
+  /// When the worker last wrote to either stream.
+  std::optional<Time> last_output_at() const;
+
+  Path path;
+};
+
+}  // namespace meshledger::workers

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "eventlog/log.hpp"
+#include "platform/os/reporting.hpp"
+
+namespace meshledger::workers {
+
+/// Starts a detached `meshledger delegate` for each open delegation that has none, as far as there
+/// is room. One whose delegate was killed is so taken up again. The thread must hold no Batch.
+void start_delegates(eventlog::Log& log, const Path& program, const Warn& warn);
+
+}  // namespace meshledger::workers

@@ -1,0 +1,147 @@
+#include "workers/dispatch/process_tree.hpp"
+
+#include <csignal>
+#include <functional>
+#include <map>
+#include <set>
+#include <sstream>
+#include <thread>
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "schema/limits.hpp"
+#include "settings/worker_variables.hpp"
+#include "workers/dispatch/attempt_folder.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Kin {
+  int parent = 0;
+  int session = 0;
+};
+
+using ProcessTable = std::map<int, Kin>;
+
+/// Empty if the process has gone, or is another user's.
+std::string read_about(int pid, const char* what) {
+  try {
+    return read_file(fmt::format("/proc/{}/{}", pid, what), SIZE_MAX);
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
+ProcessTable all_processes() {
+  ProcessTable table;
+  for (const auto& entry : fs::directory_iterator{"/proc"}) {
+    int pid = 0;
+    if (!(std::istringstream{entry.path().filename().string()} >> pid)) continue;
+    // The name before these fields is in parentheses, and may hold anything.
+    const auto status = read_about(pid, "stat");
+    std::istringstream fields{status.substr(status.rfind(')') + 1)};
+    char state = 0;
+    int group = 0;
+    if (Kin kin; fields >> state >> kin.parent >> group >> kin.session) table.emplace(pid, kin);
+  }
+  return table;
+}
+
+/// `members` with their descendants, but for those that are spared and theirs.
+std::set<int> with_descendants(const ProcessTable& table, std::set<int> members,
+                               const std::function<bool(int)>& is_spared) {
+  std::multimap<int, int> children;
+  for (const auto& [pid, kin] : table) children.emplace(kin.parent, pid);
+  for (std::vector unvisited(members.begin(), members.end()); !unvisited.empty();) {
+    const auto [first, last] = children.equal_range(unvisited.back());
+    unvisited.pop_back();
+    for (auto child = first; child != last; ++child) {
+      if (!is_spared(child->second) && members.insert(child->second).second)
+        unvisited.push_back(child->second);
+    }
+  }
+  return members;
+}
+
+/// A supervisor holds its attempt's lock as descriptor 3.
+bool is_supervisor(int pid, const Path& ledger) {
+  std::error_code error;
+  const auto lock = fs::read_symlink(fmt::format("/proc/{}/fd/3", pid), error);
+  const AttemptFolder folder{ledger, AttemptId{lock.parent_path().filename().string()}};
+  return !error && fs::equivalent(lock, folder.lock(), error);
+}
+
+bool bears_mark(int pid, const Path& attempt_folder) {
+  const Path mark =
+      Environment::from_block(read_about(pid, "environ")).find(variables::attempt).value_or("");
+  std::error_code gone;
+  return mark.filename() == attempt_folder.filename() && fs::equivalent(mark, attempt_folder, gone);
+}
+
+bool send_to_others(std::set<int> pids, int signal) {
+  pids.erase(getpid());
+  for (const int pid : pids) kill(pid, signal);
+  return !pids.empty();
+}
+
+/// Repeats until nobody is left, since a process can fork between the look and the signal.
+void kill_all(const std::function<bool()>& kill_once) {
+  const auto deadline = Instant::clock::now() + limits::kill_patience;
+  while (kill_once() && Instant::clock::now() < deadline) std::this_thread::sleep_for(Duration{2});
+}
+
+}  // namespace
+
+ProcessTree::ProcessTree(const Invocation& root, Path ledger) : ledger_{std::move(ledger)} {
+  if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) throw_errno("cannot adopt a worker's orphans");
+  root_ = start_child(root);
+}
+
+ProcessTree::~ProcessTree() {
+  kill_all([this] { return signal(SIGKILL); });
+}
+
+std::optional<int> ProcessTree::exit_status() {
+  reap();
+  return exit_status_;
+}
+
+bool ProcessTree::signal(int number) {
+  const auto is_spared = [this](int pid) { return is_supervisor(pid, ledger_); };
+  return reap() && send_to_others(with_descendants(all_processes(), {getpid()}, is_spared), number);
+}
+
+bool ProcessTree::reap() {
+  while (true) {
+    int status = 0;
+    const int pid = waitpid(-1, &status, WNOHANG);
+    if (pid <= 0) return pid == 0;
+    if (pid == root_ && !exit_status_) exit_status_ = status;
+  }
+}
+
+void kill_remains(const Path& attempt_folder, std::optional<int> worker) {
+  kill_all([&] {
+    const auto table = all_processes();
+    std::set<int> members;
+    std::set<int> sessions;
+    for (const auto& [pid, kin] : table) {
+      if (pid == getpid() || !bears_mark(pid, attempt_folder)) continue;
+      members.insert(pid);
+      // A worker can pass its environment to a program of the user's, such as an editor, whose
+      // session is not ours to end.
+      if (kin.session == pid || kin.session == worker) sessions.insert(kin.session);
+    }
+    for (const auto& [pid, kin] : table) {
+      if (sessions.contains(kin.session)) members.insert(pid);
+    }
+    return send_to_others(with_descendants(table, members, [](int /*pid*/) { return false; }),
+                          SIGKILL);
+  });
+}
+
+}  // namespace meshledger::workers

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "eventlog/log.hpp"
+#include "workers/dispatch/attempt_folder.hpp"
+#include "workers/output/listener.hpp"
+#include "workers/policy.hpp"
+
+namespace meshledger::workers {
+
+/// Why an attempt's files cannot be shown here, as a sentence. Nothing if they can.
+std::optional<std::string> absence_of_files(const eventlog::Log& log, const AgentId& agent,
+                                            const AttemptId& attempt);
+
+/// Tells what a worker has said and done, from its attempt's files. Those may be growing, or not
+/// there yet.
+class Transcript {
+ public:
+  Transcript(const AttemptFolder& folder, const Policy& policy, const std::string& runtime,
+             std::function<void(std::string_view)> narrate);
+  Transcript(const Transcript&) = delete;
+  Transcript& operator=(const Transcript&) = delete;
+  ~Transcript() = default;
+
+  /// Passes over all but the last so many bytes of each file. Returns whether there were more.
+  bool keep_to_last(std::size_t bytes);
+  /// Narrates what is new.
+  void catch_up();
+  /// Narrates the last lines, which need no newline.
+  void finish() { narrator_.listener.finish(); }
+
+ private:
+  struct Tail {
+    Path path;
+    Descriptor file{};
+    /// It was entered in the middle of a line, whose rest is dropped.
+    bool is_within_line = false;
+
+    bool open();
+    /// False at the end of what there is so far.
+    bool read_into(std::string& bytes);
+  };
+
+  /// One pass over both files.
+  struct Reader {
+    Reader(const AttemptFolder& folder, const Runtime& runtime);
+    void catch_up();
+
+    Testimony testimony;
+    Listener listener;
+    Tail output;
+    Tail errors;
+  };
+
+  Runtime runtime_;
+  /// Reads ahead, since a host tells of a call before it tells that it denied it.
+  Reader scout_;
+  Reader narrator_;
+};
+
+}  // namespace meshledger::workers

@@ -1,0 +1,59 @@
+#include "workers/runtimes/opencode_subagents.hpp"
+
+#include "platform/sqlite/sqlite.hpp"
+#include "workers/runtimes/refusals.hpp"
+
+namespace meshledger::workers::opencode {
+namespace {
+
+constexpr std::string_view parts_of_descendants = R"sql(
+    WITH RECURSIVE descendants (id) AS (
+      SELECT id FROM session WHERE parent_id = ?
+      UNION SELECT session.id FROM descendants JOIN session ON parent_id = descendants.id)
+    SELECT data FROM descendants JOIN part ON session_id = descendants.id
+    WHERE json_extract(data, '$.type') = 'step-finish'
+      OR json_extract(data, '$.state.status') = 'error'
+    ORDER BY time_created)sql";
+
+Path database_in(const Environment& environment) {
+  if (auto named = settings::opencode_database.find(environment)) return *std::move(named);
+  return environment.expand_home(environment.find("XDG_DATA_HOME").value_or("~/.local/share")) /
+         "opencode" / environment.find("OPENCODE_DB").value_or("opencode.db");
+}
+
+}  // namespace
+
+void count_step(const Json& part, Testimony& testimony) {
+  const auto& tokens = member_of(part, "tokens");
+  testimony.add_usage({member_of(tokens, "input"), member_at(tokens, {"cache", "read"}),
+                       member_at(tokens, {"cache", "write"})},
+                      {member_of(tokens, "output"), member_of(tokens, "reasoning")},
+                      member_of(part, "cost"));
+}
+
+bool note_denial(const Json& part, Testimony& testimony) {
+  if (!mentions(text_in(member_at(part, {"state", "error"})),
+                {"a rule which prevents you from using", "rejected permission to use"}))
+    return false;
+  testimony.deny_tool(text_in(member_of(part, "tool")), member_at(part, {"state", "input"}),
+                      member_of(part, "callID"));
+  return true;
+}
+
+void add_subagents(const Environment& environment, Testimony& testimony) {
+  if (!testimony.has_subagents || !testimony.session) return;
+  try {
+    sqlite::Database database{database_in(environment), sqlite::Database::Mode::read};
+    for (auto rows = database.rows(parts_of_descendants, *testimony.session); rows.next();) {
+      const auto part = parse_javascript_json(rows.as<std::string_view>());
+      if (part && !note_denial(*part, testimony)) count_step(*part, testimony);
+    }
+  } catch (const sqlite::Error& failure) {
+    testimony.warn("USAGE_INCOMPLETE",
+                   fmt::format("its subagents' usage is left out, as OpenCode's database cannot be "
+                               "read: {}. Name it with MESHFLEET_OPENCODE_SESSION_DB",
+                               failure.what()));
+  }
+}
+
+}  // namespace meshledger::workers::opencode

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "workers/runtimes/runtime.hpp"
+
+namespace meshledger::workers::opencode {
+
+/// Takes the usage of a `step-finish` part, and the denial in a `tool` part, of any session.
+void count_step(const Json& part, Testimony& testimony);
+bool note_denial(const Json& part, Testimony& testimony);
+
+/// OpenCode prints the events of the main session only. This adds what its subagents spent and were
+/// denied, from its database.
+void add_subagents(const Environment& environment, Testimony& testimony);
+
+}  // namespace meshledger::workers::opencode

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "platform/os/environment.hpp"
+
+namespace meshledger::workers {
+
+/// An agent that a user has defined for a host, as the front matter of its file describes it.
+struct PremadeAgent {
+  /// Its file's name, without `.md`.
+  std::string stem;
+  /// The one whose folder it is in.
+  std::string_view runtime;
+  std::string name;
+  std::string description;
+  std::string mode;
+};
+
+struct PremadeAgents {
+  /// The first file of each stem: OpenCode's before Claude Code's, and a project's before the
+  /// user's.
+  std::vector<PremadeAgent> agents;
+  /// What could not be read, and why.
+  std::map<Path, std::string> skipped;
+};
+
+/// For a server that was started in `directory`.
+PremadeAgents premade_agents(const Path& directory, const Environment& environment);
+
+/// Looks first in the folders of `runtime`.
+std::optional<PremadeAgent> premade_agent(const Path& directory, const Environment& environment,
+                                          const std::string& stem, std::string_view runtime);
+
+}  // namespace meshledger::workers

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mesh/fleets/models.hpp"
+#include "platform/os/process.hpp"
+#include "settings/settings.hpp"
+#include "workers/dispatch/attempt_folder.hpp"
+#include "workers/output/testimony.hpp"
+
+namespace meshledger::workers {
+
+/// The name under which a worker's host knows this server, and so the prefix of its tools.
+inline constexpr std::string_view server_name = "meshledger";
+
+/// What an adapter is told of the attempt.
+struct Briefing {
+  const AgentSpawned& agent;
+  const AttemptFolder& folder;
+  /// Where the worker works.
+  Path directory;
+  /// That of whoever asked for the attempt.
+  const Environment& environment;
+  /// The command of this server as the worker. It needs no environment, and holds no secret.
+  std::vector<std::string> server;
+};
+
+/// A kind of worker. Its program gets the prompt on standard input, and answers on standard
+/// output. A tool call picks one by id, and never gives a program.
+///
+/// Each file in runtime/adapters/ makes one, in a function that has the file's name.
+struct Runtime {
+  enum class Kind : std::uint8_t {
+    /// Works in a directory, gets the server and a token, and writes a result file.
+    agent,
+    /// Only turns text into text, and prints its result.
+    text,
+    /// Gets the bare task, and writes a result file.
+    demo,
+  };
+
+  /// In what form it takes a `model`.
+  enum class Models : std::uint8_t { none, with_provider, with_or_without_provider };
+
+  std::string id;
+  Kind kind = Kind::agent;
+  /// The program and its first arguments. Empty until the operator enables the runtime.
+  std::vector<std::string> command{};
+  /// What to install or set when it is not enabled, or its program is missing.
+  std::string remedy{};
+
+  Models models = Models::none;
+  bool takes_agent = false;
+  bool enforces_access = false;
+  /// MeshFleet's callers may give it a `workspace_binding` that no setting names.
+  bool ignores_unknown_workspace = false;
+  /// Its host's own settings can put the result file out of reach, so the answer may hold it.
+  bool may_declare_in_answer = false;
+
+  /// Arguments with which its program must first exit 0, or none.
+  std::vector<std::string> (*precheck)(const Briefing&) = [](const Briefing& /*briefing*/) {
+    return std::vector<std::string>{};
+  };
+  /// Adds its arguments, and changes the environment.
+  void (*prepare)(const Briefing&, Invocation&) = nullptr;
+  /// Is given each JSON object on standard output. Returns whether it is an event of the host's.
+  bool (*hear_event)(const Json&, Testimony&) = nullptr;
+  /// Is given each line on standard error.
+  void (*hear_log)(std::string_view, Testimony&) = [](std::string_view line, Testimony& testimony) {
+    testimony.remark(line);
+  };
+  /// Gathers what the host left elsewhere, once it has ended.
+  void (*conclude)(const Briefing&, Testimony&) = nullptr;
+  bool (*is_model)(std::string_view requested, std::string_view observed) = mesh::is_same_model;
+
+  /// What `agent` asks for that this runtime cannot do.
+  std::optional<std::string> objection_to(const AgentSpawned& agent) const;
+};
+
+/// A runtime whose program the operator names, with a version. The worker gets little of the
+/// environment: what `prepare` adds, and enough to find its own settings.
+Runtime text_runtime(std::string id, const Environment& environment,
+                     const settings::Setting<std::string>& command,
+                     const settings::Setting<std::string>& version,
+                     void (*prepare)(const Briefing&, Invocation&));
+
+}  // namespace meshledger::workers

@@ -1,0 +1,55 @@
+#include "workers/supervision/assignment.hpp"
+
+#include <stdexcept>
+
+namespace meshledger::workers {
+namespace {
+
+std::optional<Time> deadline_of(const mesh::History& history, const mesh::Task& task) {
+  const auto own = task.state.deadline;
+  const auto runs = history.known(mesh::keys::run(task.terms.run)).deadline;
+  return own && runs ? std::min(own, runs) : std::max(own, runs);
+}
+
+std::optional<Time> start_of_work(const mesh::History& history, const AgentId& agent) {
+  std::optional<Time> began;
+  for (const auto& attempt : history.all(mesh::keys::tries(agent))) {
+    const auto start = history.last(mesh::keys::start(attempt.attempt));
+    if (start && !began) began = start->time;
+    const auto ending = history.last(mesh::keys::ending(attempt.attempt));
+    if (ending && ending->usage_limit) began.reset();
+  }
+  return began;
+}
+
+}  // namespace
+
+Assignment Assignment::load(const eventlog::Log& log, const AttemptId& attempt) {
+  const auto snapshot = log.read();
+  const mesh::History history{snapshot};
+  const auto start = history.last(mesh::keys::start(attempt));
+  if (!start) throw std::runtime_error{fmt::format("the log has no started attempt {}", attempt)};
+
+  const auto queued = history.known(mesh::keys::attempt(attempt));
+  const auto tries = history.all(mesh::keys::tries(start->agent));
+  const auto earlier = queued.number > 1
+                           ? history.last(mesh::keys::ending(tries.at(queued.number - 2).attempt),
+                                          Reading::with_text)
+                           : std::nullopt;
+  const auto task =
+      queued.turn ? std::nullopt : mesh::Task::of_worker(history, start->agent, Reading::with_text);
+  const AttemptFolder folder{log.folder(), attempt};
+  return {.agent = history.known(mesh::keys::agent(start->agent), Reading::with_text),
+          .attempt = queued,
+          .start = *start,
+          .task_started_at = start_of_work(history, start->agent).value_or(start->time),
+          .earlier_error = std::string{earlier && earlier->error ? earlier->error->content() : ""},
+          .task = task,
+          .task_deadline = task ? deadline_of(history, *task) : std::nullopt,
+          .ledger = log.folder(),
+          .folder = folder,
+          .token = folder.read_token(),
+          .secrets = folder.read_secrets()};
+}
+
+}  // namespace meshledger::workers

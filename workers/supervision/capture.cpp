@@ -1,0 +1,52 @@
+#include "workers/supervision/capture.hpp"
+
+#include <system_error>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "schema/limits.hpp"
+
+namespace meshledger::workers {
+
+Capture::Capture(const Path& file, Censor censor, Sink sink)
+    : file_{Descriptor::open(file, O_WRONLY | O_CREAT | O_APPEND)},
+      censor_{std::move(censor)},
+      sink_{std::move(sink)} {
+  if (fcntl(descriptor(), F_SETFL, O_NONBLOCK) != 0) throw_errno("cannot set up a pipe");
+}
+
+bool Capture::drain() {
+  std::string bytes;
+  if (descriptor() >= 0 && pipe_.reader.read_ready(bytes) == 0) pipe_.reader = {};
+  if (!bytes.empty()) keep(censor_.pass(bytes));
+  return !bytes.empty();
+}
+
+OutputFile Capture::finish() {
+  // A writer that could not be killed must not keep us here. No pipe holds more than this.
+  constexpr int most_reads = 64;
+  for (int reads = 0; reads < most_reads && drain(); ++reads) {
+  }
+  keep(censor_.finish());
+  return {.bytes = size_, .digest = hasher_.finish()};
+}
+
+void Capture::keep(std::string_view bytes) {
+  sink_(bytes);
+  if (!loss_ && size_ + bytes.size() > limits::stream_file_bytes) {
+    loss_ = fmt::format("the limit is {} MiB", limits::stream_file_bytes / limits::mebibyte);
+  }
+  if (loss_) return;
+  try {
+    file_.write(bytes);
+    hasher_.add(bytes);
+    size_ += bytes.size();
+  } catch (const std::system_error& failure) {
+    loss_ = failure.what();
+    // Without the part of a write, so that the digest still holds.
+    std::ignore = ftruncate(file_.number(), static_cast<off_t>(size_));
+  }
+}
+
+}  // namespace meshledger::workers

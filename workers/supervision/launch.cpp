@@ -1,0 +1,104 @@
+#include "workers/supervision/launch.hpp"
+
+#include <stdexcept>
+
+#include "platform/formats/unicode.hpp"
+#include "platform/git/git.hpp"
+#include "schema/limits.hpp"
+#include "settings/worker_variables.hpp"
+#include "workers/supervision/run.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+Path program_of(const Runtime& runtime, const Environment& environment) {
+  const auto& name = runtime.command.front();
+  if (auto program = environment.locate(name)) return *std::move(program);
+  throw std::runtime_error{fmt::format(
+      "cannot start {}, as {} is {}; {}", runtime.id, name,
+      name.find('/') == std::string::npos ? "not on PATH" : "no program", runtime.remedy)};
+}
+
+Environment environment_of_agent(const Briefing& briefing, const Assignment& assignment) {
+  const auto& agent = briefing.agent;
+  auto environment = briefing.environment;
+  // The listener's token is the operator's.
+  environment.erase({settings::http_token.name, settings::older_http_token.name,
+                     settings::older_http_token.older_name(), settings::http_port.name});
+  // OpenCode believes this over the directory that it is really in.
+  environment.set("PWD", briefing.directory.string());
+  environment.set(settings::ledger.name, assignment.ledger.string());
+  environment.set(settings::token.name, assignment.token);
+  environment.set(variables::agent, agent.agent.str());
+  environment.set(variables::fleet, agent.fleet.str());
+  if (agent.access) environment.set(variables::access, std::string{name_of(*agent.access)});
+  if (agent.isolation == Isolation::worktree) git::untie_from_repository(environment);
+  return environment;
+}
+
+}  // namespace
+
+const Runtime& runtime_for(const Assignment& assignment, const Policy& policy) {
+  const auto found = policy.enabled_runtime(assignment.attempt.runtime);
+  if (!found) throw std::runtime_error{found.refusal().message};
+  const auto& runtime = **found;
+  if (const auto objection = policy.objection_to(runtime, assignment.agent))
+    throw std::runtime_error{*objection};
+  if (assignment.attempt.turn && runtime.kind != Runtime::Kind::agent) {
+    throw std::runtime_error{
+        fmt::format("the runtime {} has no tools, so it cannot reply", runtime.id)};
+  }
+  program_of(runtime, policy.environment);
+  if (!std::filesystem::is_directory(assignment.attempt.directory)) {
+    throw std::runtime_error{
+        fmt::format("its directory {} does not exist", assignment.attempt.directory)};
+  }
+  return runtime;
+}
+
+Briefing briefing_for(const Assignment& assignment, const Policy& policy, Path directory) {
+  return {.agent = assignment.agent,
+          .folder = assignment.folder,
+          .directory = std::move(directory),
+          .environment = policy.environment,
+          .server = {policy.program.string(), "mcp", "--ledger", assignment.ledger.string(),
+                     "--attempt", assignment.attempt.attempt.str()}};
+}
+
+std::optional<std::string> precheck(const Runtime& runtime, const Briefing& briefing,
+                                    const Assignment& assignment, Watch& watch) {
+  const auto arguments = runtime.precheck(briefing);
+  if (arguments.empty()) return std::nullopt;
+  const auto input = memory_file();
+  const auto words = memory_file();
+  const Invocation check{.program = program_of(runtime, briefing.environment),
+                         .arguments = arguments,
+                         .environment = environment_of_agent(briefing, assignment),
+                         .directory = briefing.directory,
+                         .descriptors = {input.number(), words.number(), words.number()}};
+  if (run_step(check, assignment, watch) == 0) return std::nullopt;
+  return without_credentials(start_of(content_of(words), limits::remark_bytes));
+}
+
+Invocation invocation_of(const Runtime& runtime, const Briefing& briefing,
+                         const Assignment& assignment) {
+  Invocation worker{.program = program_of(runtime, briefing.environment),
+                    .arguments = {runtime.command.begin() + 1, runtime.command.end()},
+                    .directory = briefing.directory};
+  auto& environment = worker.environment;
+  if (runtime.kind == Runtime::Kind::agent)
+    environment = environment_of_agent(briefing, assignment);
+  if (runtime.kind == Runtime::Kind::text) {
+    environment = briefing.environment.only(
+        {"HOME", "USER", "USERPROFILE", "USERNAME", "HOMEDRIVE", "HOMEPATH", "PATH", "Path"});
+  } else {
+    environment.set(variables::result_path, briefing.folder.result().string());
+  }
+  environment.set(variables::attempt, assignment.folder.path.string());
+  // A MeshFleet server that the worker's host starts then leaves recovery to its parent.
+  environment.set(settings::is_child.name, "1");
+  if (runtime.prepare != nullptr) runtime.prepare(briefing, worker);
+  return worker;
+}
+
+}  // namespace meshledger::workers

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "workers/runtimes/runtime.hpp"
+#include "workers/supervision/assignment.hpp"
+
+namespace meshledger::workers {
+
+/// What a worker reads: its task or its turn, who it and its peers are, and how to report.
+std::string prompt_for(const Assignment& assignment, const Runtime& runtime,
+                       const mesh::History& history);
+
+}  // namespace meshledger::workers

@@ -1,0 +1,76 @@
+#include "workers/supervision/run.hpp"
+
+#include <csignal>
+#include <stdexcept>
+
+#include "schema/limits.hpp"
+#include "workers/dispatch/process_tree.hpp"
+#include "workers/output/listener.hpp"
+#include "workers/supervision/capture.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+/// Asks what is left of the tree to end, and gives it time to. Its destructor does not ask.
+void dismiss(ProcessTree& tree, const std::function<void(Instant)>& wait) {
+  constexpr Duration between_looks{20};
+  const auto deadline = Instant::clock::now() + limits::stop_grace;
+  for (int signal = SIGTERM; Instant::clock::now() < deadline && tree.signal(signal); signal = 0) {
+    wait(Instant::clock::now() + between_looks);
+  }
+}
+
+}  // namespace
+
+Run run_worker(Invocation worker, const Runtime& runtime, const Assignment& assignment,
+               Watch& watch, const std::function<void(int pid, const Testimony&)>& on_news) {
+  Run run;
+  Listener listener{runtime, run.testimony};
+  Capture output{assignment.folder.output(), assignment.censor(),
+                 [&](std::string_view bytes) { listener.hear_output(bytes); }};
+  Capture errors{assignment.folder.errors(), assignment.censor(),
+                 [&](std::string_view bytes) { listener.hear_errors(bytes); }};
+  const auto listen = [&](Instant until) {
+    watch.wait(until, output.descriptor(), errors.descriptor());
+    for (auto* stream : {&output, &errors}) {
+      if (stream->drain()) watch.note_activity();
+    }
+  };
+  {
+    worker.descriptors.insert(worker.descriptors.end(),
+                              {output.writer().number(), errors.writer().number()});
+    ProcessTree tree{worker, assignment.ledger};
+    output.writer() = {};
+    errors.writer() = {};
+    watch.note_activity();
+    on_news(tree.root(), run.testimony);
+    for (bool has_session = false; !tree.exit_status() && !watch.stop();) {
+      listen(Instant::max());
+      if (run.testimony.session && !std::exchange(has_session, true))
+        on_news(tree.root(), run.testimony);
+    }
+    run.exit_status = tree.exit_status();
+    if (!run.exit_status) run.stop = watch.stop();
+    dismiss(tree, listen);
+  }
+  run.output = output.finish();
+  errors.finish();
+  listener.finish();
+  for (const auto& loss : {output.loss(), errors.loss()}) {
+    if (loss) run.testimony.warn("OUTPUT_DROPPED", "the end of a stream was not kept: " + *loss);
+  }
+  return run;
+}
+
+int run_step(const Invocation& step, const Assignment& assignment, Watch& watch) {
+  ProcessTree tree{step, assignment.ledger};
+  watch.note_activity();
+  for (auto deadline = Instant::max(); Instant::clock::now() < deadline; watch.wait(deadline)) {
+    if (const auto status = tree.exit_status()) return *status;
+    if (watch.stop()) deadline = std::min(deadline, Instant::clock::now() + limits::stop_grace);
+  }
+  dismiss(tree, [&](Instant until) { watch.wait(until); });
+  throw std::runtime_error{fmt::format("{} was stopped", step.program.filename().string())};
+}
+
+}  // namespace meshledger::workers

@@ -1,0 +1,212 @@
+#include "workers/supervision/supervisor.hpp"
+
+#include <system_error>
+#include <thread>
+
+#include "mesh/attempts/rules.hpp"
+#include "mesh/core/requests.hpp"
+#include "mesh/discussions/discussion.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/runs/rules.hpp"
+#include "mesh/runs/scheduler/inheritance.hpp"
+#include "schema/errors.hpp"
+#include "schema/limits.hpp"
+#include "workers/dispatch/dispatcher.hpp"
+#include "workers/dispatch/host.hpp"
+#include "workers/supervision/harvest.hpp"
+#include "workers/supervision/launch.hpp"
+#include "workers/supervision/prompt.hpp"
+#include "workers/supervision/retry.hpp"
+#include "workers/worktrees/worktree.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+class Supervisor {
+ public:
+  Supervisor(eventlog::Log& log, const AttemptId& attempt, const Policy& policy, const Warn& warn)
+      : log_{log},
+        policy_{policy},
+        warn_{warn},
+        assignment_{Assignment::load(log, attempt)},
+        watch_{log, assignment_, policy} {}
+
+  void run() {
+    create_private_folder(assignment_.folder.outbox());
+    auto verdict = carry_out();
+    if (worktree_) harvest(*worktree_, assignment_, log_, watch_, verdict);
+    assignment_.folder.forget_secrets();
+    hold_queue(verdict, assignment_, policy_, log_.read(), log_.now());
+    report_patiently(verdict);
+    // A signal may mean that the machine is going down, which is no time to start more.
+    if (verdict.ending.status != AgentStatus::interrupted)
+      Dispatcher{log_, policy_.program, warn_}.advance();
+  }
+
+ private:
+  const AttemptQueued& attempt() const { return assignment_.attempt; }
+
+  Verdict carry_out() {
+    try {
+      const auto ready_at = assignment_.instant_of(assignment_.attempt.time + attempt().backoff);
+      while (!watch_.stop() && Instant::clock::now() < ready_at) watch_.wait(ready_at);
+      if (const auto& stop = watch_.stop()) return stopped_before_launch(*stop);
+      const auto& runtime = runtime_for(assignment_, policy_);
+      return work(runtime, briefing_for(assignment_, policy_, take_directory()));
+    } catch (const NewerLedger&) {
+      throw;
+    } catch (const std::exception& failure) {
+      const auto& stop = watch_.stop();
+      return stop ? Verdict::stopped(assignment_, *stop)
+                  : Verdict::failure(assignment_, failure.what());
+    }
+  }
+
+  Verdict stopped_before_launch(Stop stop) const {
+    if (!assignment_.earlier_error.empty())
+      stop.message += ", while waiting to be tried again after: " + assignment_.earlier_error;
+    return Verdict::stopped(assignment_, stop);
+  }
+
+  int run_watched(const Invocation& step) { return run_step(step, assignment_, watch_); }
+
+  std::vector<mesh::Bequest> inheritance() const {
+    const auto& task = assignment_.task;
+    if (!task) return {};
+    return mesh::inheritance_of(mesh::History{log_.read()}, task->terms);
+  }
+
+  Path take_directory() {
+    if (assignment_.agent.isolation == Isolation::none) return attempt().directory;
+    // A fresh one would lack all that the agent has done.
+    const auto first = mesh::History{log_.read()}.all(mesh::keys::tries(attempt().agent)).at(0);
+    if (!is_here(log_, first.host))
+      throw std::runtime_error{
+          fmt::format("its worktree is on the host {}; wake it there", first.host)};
+    try {
+      Worktree worktree{log_.folder(), assignment_.agent, policy_.environment,
+                        std::bind_front(&Supervisor::run_watched, this)};
+      auto directory = worktree.open(attempt().directory, inheritance());
+      worktree_ = std::move(worktree);
+      return directory;
+    } catch (const std::runtime_error& failure) {
+      throw std::runtime_error{fmt::format("cannot isolate it in a worktree: {}", failure.what())};
+    }
+  }
+
+  Verdict work(const Runtime& runtime, const Briefing& briefing) {
+    if (const auto words = precheck(runtime, briefing, assignment_, watch_)) {
+      auto verdict = Verdict::failure(assignment_, *words);
+      // A host can also just crash, as OpenCode does when two create its database at once.
+      verdict.may_repeat = !mentions(*words, {"not found"});
+      return verdict;
+    }
+    if (const auto& stop = watch_.stop()) return stopped_before_launch(*stop);
+    const auto input = memory_file(prompt_for(assignment_, runtime, mesh::History{log_.read()}));
+    auto worker = invocation_of(runtime, briefing, assignment_);
+    worker.descriptors = {input.number()};
+
+    auto run = run_worker(std::move(worker), runtime, assignment_, watch_,
+                          std::bind_front(&Supervisor::report_news, this));
+    session_ = run.testimony.session;
+    if (runtime.conclude != nullptr) runtime.conclude(briefing, run.testimony);
+    auto verdict = judge(assignment_, runtime, briefing.directory, std::move(run), has_replied());
+
+    const auto& agent = assignment_.agent;
+    if (agent.access == FileAccess::read && !runtime.enforces_access) {
+      verdict.warn(
+          "ACCESS_NOT_ENFORCED",
+          fmt::format("{} was told to only read, and nothing held it to that", runtime.id));
+    }
+    if (agent.workspace_binding && !policy_.workspaces.contains(*agent.workspace_binding)) {
+      verdict.warn("UNKNOWN_WORKSPACE",
+                   "no setting names its workspace_binding, which was passed over");
+    }
+    return verdict;
+  }
+
+  bool has_replied() const {
+    const auto& turn = attempt().turn;
+    const auto discussion =
+        turn ? mesh::Discussion::load(mesh::History{log_.read()}, turn->discussion) : std::nullopt;
+    const auto* wake = discussion ? discussion->wake(attempt().attempt) : nullptr;
+    return wake != nullptr && wake->reply;
+  }
+
+  mesh::RecordSession session_report(const std::string& session) const {
+    return {{.attempt = attempt().attempt, .agent = attempt().agent, .session = session}};
+  }
+
+  /// A worker is not ended over news that cannot be recorded.
+  void report_news(int pid, const Testimony& testimony) {
+    try {
+      log_.transact([&](eventlog::Batch& batch) {
+        mesh::record(batch,
+                     mesh::RecordLaunch{
+                         {.attempt = attempt().attempt, .agent = attempt().agent, .pid = pid}});
+        if (testimony.session) mesh::record(batch, session_report(*testimony.session));
+      });
+    } catch (const std::system_error& failure) {
+      warn_(failure.what());
+    }
+  }
+
+  /// The scheduler reads a stop from the ending itself.
+  void report_on_task(eventlog::Batch& batch, const Verdict& verdict) const {
+    const auto& task = assignment_.task;
+    if (!task || verdict.ending.stopped_reason ||
+        mesh::History{batch}.has(mesh::keys::ending(attempt().attempt)))
+      return;
+    mesh::record(batch,
+                 mesh::ReportTask{
+                     {.task = task->id(),
+                      .agent = attempt().agent,
+                      .report = verdict.report,
+                      .failure = verdict.report ? std::nullopt : std::optional{verdict.fault}}});
+  }
+
+  void report(eventlog::Batch& batch, const Verdict& verdict,
+              const std::optional<AttemptQueued>& retry) const {
+    if (session_) mesh::record(batch, session_report(*session_));
+    if (!retry) report_on_task(batch, verdict);
+    mesh::record(batch, mesh::EndAttempt{.ending = verdict.ending, .retry = retry});
+    if (retry && mesh::History{batch}.has(mesh::keys::attempt(retry->attempt))) {
+      AttemptFolder{log_.folder(), retry->attempt}.provide(policy_.environment);
+    }
+    if (mesh::ends_its_tree(verdict.ending) && !attempt().turn) {
+      mesh::record(batch,
+                   mesh::StopAgents{mesh::descendants_of(mesh::History{batch}, attempt().agent)});
+    }
+  }
+
+  /// The outcome exists nowhere else, so a full disk is waited out, or a cluster without a quorum.
+  void report_patiently(const Verdict& verdict) {
+    const auto retry = retry_after(verdict, assignment_, policy_, log_.read());
+    for (const auto deadline = Instant::clock::now() + limits::recording_patience;;) {
+      try {
+        log_.transact([&](eventlog::Batch& batch) { report(batch, verdict, retry); });
+        return;
+      } catch (const std::system_error&) {
+        if (Instant::clock::now() > deadline || !eventlog::Log::exists_in(log_.folder())) throw;
+        std::this_thread::sleep_for(std::chrono::seconds{1});
+      }
+    }
+  }
+
+  eventlog::Log& log_;
+  const Policy& policy_;
+  const Warn& warn_;
+  Assignment assignment_;
+  Watch watch_;
+  std::optional<Worktree> worktree_;
+  std::optional<std::string> session_;
+};
+
+}  // namespace
+
+void supervise(eventlog::Log& log, const AttemptId& attempt, const Policy& policy,
+               const Warn& warn) {
+  Supervisor{log, attempt, policy, warn}.run();
+}
+
+}  // namespace meshledger::workers

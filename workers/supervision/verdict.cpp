@@ -1,0 +1,225 @@
+#include "workers/supervision/verdict.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include <boost/algorithm/string/trim.hpp>
+#include <sys/wait.h>
+
+#include "platform/formats/unicode.hpp"
+#include "platform/os/file_digest.hpp"
+#include "schema/limits.hpp"
+#include "workers/output/declaration.hpp"
+#include "workers/runtimes/reset_time.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+/// A goal's task may also give a report, in which secrets are masked before it is read.
+Parser parser_for(const Assignment& assignment, Parser usual) {
+  if (!assignment.is_for_goal()) return usual;
+  return [censor = assignment.censor(), usual = std::move(usual)](std::string_view text) {
+    return parse_report(censor(text), usual);
+  };
+}
+
+/// Also leaves in `testimony` the answer that is to be stored.
+Declaration hear_declaration(const Assignment& assignment, const Runtime& runtime,
+                             Testimony& testimony) {
+  if (runtime.kind == Runtime::Kind::text) {
+    const auto output = as_utf8(read_file(assignment.folder.output(), limits::line_bytes));
+    auto declaration = parser_for(assignment, parse_text_result)(output);
+    testimony.set_answer(declaration.answer ? *declaration.answer : output);
+    return declaration;
+  }
+  if (!testimony.has_events)
+    testimony.set_answer(read_file(assignment.folder.output(), 2 * limits::output_bytes));
+  const auto parse = parser_for(assignment, parse_result);
+  auto declaration = read_result_file(assignment.folder.result(), parse);
+  const bool may_be_in_answer = runtime.may_declare_in_answer || assignment.is_for_goal();
+  if (declaration.contract != ResultContract::absent || !may_be_in_answer) return declaration;
+  const auto& end = testimony.end_of_answer.empty() ? testimony.answer : testimony.end_of_answer;
+  return find_result_in(end, parse).value_or(declaration);
+}
+
+FailureKind fault_in(const Declaration& declaration) {
+  if (declaration.is_too_large) return FailureKind::structured_result_too_large;
+  switch (declaration.contract) {
+    case ResultContract::absent:
+      return FailureKind::structured_result_missing;
+    case ResultContract::invalid:
+    case ResultContract::artifact_missing:
+      return FailureKind::structured_result_invalid;
+    case ResultContract::refused:
+    case ResultContract::blocked:
+      return FailureKind::refusal;
+    case ResultContract::ok:
+      break;
+  }
+  return FailureKind::child_error;
+}
+
+/// The last whole lines that fit. Half of one could hold half a credential, which nothing masks.
+std::string last_lines_of(std::string_view text) {
+  if (text.size() > limits::remark_bytes) {
+    text.remove_prefix(text.size() - limits::remark_bytes);
+    text.remove_prefix(std::min(text.find_first_of("\n "), text.size()));
+  }
+  return boost::trim_copy(std::string{text});
+}
+
+/// How the process or its host failed, if either did.
+std::optional<std::string> breakdown_of(const Run& run) {
+  const auto status = run.exit_status.value_or(0);
+  const auto& failure = run.testimony.failure;
+  if (status == 0 && !failure) return std::nullopt;
+  auto words = "the worker " + (status == 0 ? "reported an error" : describe_exit(status));
+  if (failure) words += ": " + *failure;
+  const auto remarks = last_lines_of(run.testimony.remarks);
+  if (!remarks.empty() && remarks != failure) words += "\n" + remarks;
+  return without_credentials(as_utf8(words));
+}
+
+std::optional<std::string> doubt_of(const AgentSpawned& agent, const Runtime& runtime,
+                                    const Testimony& testimony) {
+  if (testimony.doubt) return without_credentials(*testimony.doubt);
+  if (!agent.model) return std::nullopt;
+  if (testimony.models.empty()) {
+    return fmt::format("the model {} was asked for, and {} did not show which model ran",
+                       *agent.model, runtime.id);
+  }
+  for (const auto& model : testimony.models) {
+    if (!runtime.is_model(*agent.model, model))
+      return fmt::format("the model {} was asked for, and {} ran", *agent.model, model);
+  }
+  return std::nullopt;
+}
+
+/// What keeps a run that ended cleanly from counting as done.
+std::optional<std::string> shortfall_of(const Assignment& assignment, const Runtime& runtime,
+                                        const Testimony& testimony,
+                                        const Declaration& declaration) {
+  if (assignment.attempt.turn) return "the worker ended without calling reply_discussion";
+  if (auto doubt = doubt_of(assignment.agent, runtime, testimony)) return doubt;
+  if (declaration.contract != ResultContract::ok) return declaration.complaint;
+  if (testimony.has_events && !testimony.has_finished)
+    return "the worker stopped before its model had finished";
+  if (is_blank(testimony.answer) && !declaration.report) return "the worker gave no answer";
+  return std::nullopt;
+}
+
+/// A shell or a wrapper exits so when the program that it was to run is missing.
+bool is_launch_failure(int status) {
+  return WIFEXITED(status) && (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127);
+}
+
+void record_refusal(const Testimony& testimony, const std::string& breakdown, Verdict& verdict) {
+  const auto& status = testimony.http_status;
+  verdict.refusal = status ? refusal_by(*status, breakdown) : refusal_in(breakdown);
+  if (testimony.is_at_usage_limit) verdict.refusal = ProviderRefusal::usage_limit;
+  verdict.reset_time = testimony.limit_resets_at ? testimony.limit_resets_at
+                                                 : reset_time_in(breakdown, system_time());
+}
+
+void record_run(const Assignment& assignment, const Run& run, Verdict& verdict) {
+  const auto& testimony = run.testimony;
+  auto& ending = verdict.ending;
+  const auto answer = as_utf8(assignment.censor()(testimony.answer));
+  if (!answer.empty()) ending.output = Text::seal(start_of(answer, limits::output_bytes));
+  ending.output_file = {
+      .bytes = run.output.bytes,
+      .digest = run.output.digest,
+      .is_answer_cut = std::max(answer.size(), testimony.answer.size()) > limits::output_bytes};
+  ending.last_output_at = assignment.folder.last_output_at();
+  if (!testimony.models.empty()) ending.observed_model = testimony.models.back();
+  ending.observed_agent = testimony.agent;
+  ending.usage = testimony.usage;
+  for (const auto& [code, message] : testimony.warnings) verdict.warn(code, message);
+}
+
+/// The result of an orchestration's task is its worker's answer.
+TaskReport answer_as_report(const AttemptEnded& ending) {
+  return {.summary = Text::seal(
+              start_of(trimmed(ending.output.value_or(Text{}).content()), limits::payload_bytes))};
+}
+
+void record_declaration(const Assignment& assignment, const Declaration& declaration,
+                        const Path& directory, AttemptEnded& ending) {
+  const auto censor = assignment.censor();
+  ending.result_contract = declaration.contract;
+  if (!declaration.summary.empty())
+    ending.summary = Text::seal(start_of(censor(declaration.summary), limits::payload_bytes));
+  if (declaration.contract == ResultContract::artifact_missing) return;
+  for (const auto& path : declaration.artifacts) {
+    ending.artifacts.push_back(
+        {.path = start_of(censor(path), PATH_MAX), .digest = digest_of_file(directory / path)});
+  }
+}
+
+}  // namespace
+
+Verdict Verdict::failure(const Assignment& assignment, const std::string& reason) {
+  return {.ending = {
+              .attempt = assignment.attempt.attempt,
+              .agent = assignment.agent.agent,
+              .status = AgentStatus::failed,
+              .error = Text::seal(start_of(assignment.censor()(reason), limits::payload_bytes))}};
+}
+
+Verdict Verdict::stopped(const Assignment& assignment, const Stop& stop) {
+  auto verdict = failure(assignment, "");
+  verdict.overrule(stop);
+  return verdict;
+}
+
+void Verdict::overrule(const Stop& stop) {
+  ending.status =
+      stop.reason == StoppedReason::process_lost ? AgentStatus::interrupted : AgentStatus::failed;
+  ending.stopped_reason = stop.reason;
+  ending.error = Text::seal(stop.message);
+}
+
+void Verdict::warn(const std::string& code, const std::string& message) {
+  auto room = limits::diagnostic_bytes;
+  for (const auto& diagnostic : ending.diagnostics) room -= diagnostic.message.content().size();
+  if (room == 0 || ending.diagnostics.size() == limits::diagnostics) return;
+  const auto masked = without_credentials(start_of(message, limits::diagnostic_bytes));
+  ending.diagnostics.push_back({.code = code, .message = Text::seal(start_of(masked, room))});
+}
+
+Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& directory, Run run,
+              bool has_replied) {
+  auto declaration = hear_declaration(assignment, runtime, run.testimony);
+  check_artifacts(declaration, directory, assignment.agent.expects_artifact);
+
+  Verdict verdict{.ending = {.attempt = assignment.attempt.attempt,
+                             .agent = assignment.agent.agent,
+                             .status = AgentStatus::complete}};
+  if (has_replied) {
+    // What became of the worker after that does not matter.
+  } else if (run.stop) {
+    verdict = Verdict::stopped(assignment, *run.stop);
+  } else if (const auto breakdown = breakdown_of(run)) {
+    const bool is_missing = is_launch_failure(run.exit_status.value_or(0));
+    verdict = Verdict::failure(
+        assignment,
+        is_missing ? fmt::format("{}\nIf its program cannot start, {}", *breakdown, runtime.remedy)
+                   : *breakdown);
+    record_refusal(run.testimony, *breakdown, verdict);
+    const bool has_declared = declaration.contract != ResultContract::absent &&
+                              declaration.contract != ResultContract::invalid;
+    verdict.may_repeat = !has_declared && run.testimony.tool_calls == 0 && !is_missing;
+    verdict.fault = is_missing ? FailureKind::launch_failed : FailureKind::child_error;
+  } else if (const auto shortfall = shortfall_of(assignment, runtime, run.testimony, declaration)) {
+    verdict = Verdict::failure(assignment, *shortfall);
+    verdict.fault = fault_in(declaration);
+  }
+  record_run(assignment, run, verdict);
+  if (assignment.task && verdict.ending.status == AgentStatus::complete)
+    verdict.report = declaration.report ? declaration.report : answer_as_report(verdict.ending);
+  if (!assignment.attempt.turn)
+    record_declaration(assignment, declaration, directory, verdict.ending);
+  return verdict;
+}
+
+}  // namespace meshledger::workers

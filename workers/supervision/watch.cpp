@@ -1,0 +1,128 @@
+#include "workers/supervision/watch.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <utility>
+
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "schema/limits.hpp"
+#include "workers/dispatch/wait_mark.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+Descriptor hear_signals() {
+  sigset_t signals{};
+  sigemptyset(&signals);
+  for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, number);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  Descriptor descriptor{signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK)};
+  if (descriptor.number() < 0) throw_errno("cannot listen for signals");
+  return descriptor;
+}
+
+}  // namespace
+
+Watch::Watch(const eventlog::Log& log, const Assignment& assignment, const Policy& policy)
+    : log_{log}, assignment_{assignment}, policy_{policy}, signals_{hear_signals()} {
+  read_log();
+  look();
+}
+
+void Watch::wait(Instant until, int output, int errors) {
+  if (stop_) {
+    wait_for_input({output, errors, signals_.number()}, until);
+    read_signals();
+    return;
+  }
+  const auto now = Instant::clock::now();
+  const bool is_listening = follower_ && is_log_quiet_;
+  until = std::min({until, deadline(), task_deadline(), end_of_patience(),
+                    is_listening ? now + follower_->patience() : resting_until_});
+  wait_for_input({output, errors, signals_.number(), is_listening ? follower_->descriptor() : -1},
+                 until);
+  look();
+}
+
+void Watch::look() {
+  read_signals();
+  const auto now = Instant::clock::now();
+  if (now >= resting_until_) {
+    if (!follower_) follower_.emplace(log_);
+    follower_->clear();
+    read_log();
+  }
+  if (now >= deadline()) {
+    stop_for(StoppedReason::timeout,
+             assignment_.attempt.turn
+                 ? "the time for its turn ran out"
+                 : fmt::format("it timed out, after {} ms", timeout_.value_or(Duration{}).count()));
+  }
+  if (const auto& task = assignment_.task; task && now >= task_deadline()) {
+    stop_for(StoppedReason::timeout,
+             assignment_.task_deadline == task->state.deadline
+                 ? fmt::format("it timed out, after {} ms",
+                               task->terms.timeout.value_or(Duration{}).count())
+                 : "the time for its run ran out");
+  }
+  if (now >= end_of_patience()) excuse_wait();
+  if (now >= end_of_patience()) {
+    stop_for(StoppedReason::silence,
+             fmt::format("it timed out, after {} ms without output (MESHLEDGER_IDLE_TIMEOUT_MS)",
+                         policy_.longest_silence.count()));
+  }
+}
+
+void Watch::read_log() {
+  const auto snapshot = log_.read();
+  is_log_quiet_ = std::exchange(seen_, snapshot.end()) == snapshot.end();
+  if (is_log_quiet_) return;
+  resting_until_ = Instant::clock::now() + limits::supervisor_rest;
+
+  const mesh::History history{snapshot};
+  const auto fleets_own = history.last(mesh::keys::timeout(assignment_.agent.fleet));
+  timeout_ = fleets_own ? fleets_own->timeout : policy_.timeout;
+  if (history.has(mesh::keys::stop_request(assignment_.attempt.attempt)))
+    stop_for(StoppedReason::cancelled, "it was cancelled");
+  if (history.has(mesh::keys::ending(assignment_.attempt.attempt)))
+    stop_for(StoppedReason::cancelled, "its host was abandoned");
+  const auto& task = assignment_.task;
+  if (task && std::exchange(is_parked_, mesh::is_parked(mesh::phase_of(history, task->id()))))
+    note_activity();
+}
+
+void Watch::read_signals() {
+  for (signalfd_siginfo signal{}; read(signals_.number(), &signal, sizeof signal) > 0;) {
+    if (signal.ssi_signo != SIGCHLD)
+      stop_for(StoppedReason::process_lost,
+               fmt::format("its supervisor got signal {}", signal.ssi_signo));
+  }
+}
+
+void Watch::excuse_wait() {
+  if (const auto end = end_of_last_wait(assignment_.folder))
+    heard_at_ = Instant::clock::now() - std::max(system_time() - *end, Duration{});
+}
+
+void Watch::stop_for(StoppedReason reason, std::string message) {
+  if (!stop_) stop_ = Stop{.reason = reason, .message = std::move(message)};
+}
+
+Instant Watch::deadline() const {
+  if (const auto& turn = assignment_.attempt.turn) return assignment_.instant_of(turn->deadline);
+  return timeout_ ? assignment_.instant_of(assignment_.task_started_at + *timeout_)
+                  : Instant::max();
+}
+
+Instant Watch::task_deadline() const {
+  return assignment_.task_deadline ? assignment_.instant_of(*assignment_.task_deadline)
+                                   : Instant::max();
+}
+
+Instant Watch::end_of_patience() const {
+  return heard_at_ && !is_parked_ ? *heard_at_ + policy_.longest_silence : Instant::max();
+}
+
+}  // namespace meshledger::workers

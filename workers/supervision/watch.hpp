@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "eventlog/follower.hpp"
+#include "workers/policy.hpp"
+#include "workers/supervision/assignment.hpp"
+
+namespace meshledger::workers {
+
+/// Why an attempt must end before its worker has.
+struct Stop {
+  StoppedReason reason{};
+  std::string message;
+};
+
+/// Sleeps until there is something for a supervisor to do, and looks out meanwhile for all that
+/// can stop its attempt: a request in the log, a deadline, silence, or a signal.
+class Watch {
+ public:
+  /// All must outlive the watch. From now on this process hears its signals here.
+  Watch(const eventlog::Log& log, const Assignment& assignment, const Policy& policy);
+
+  /// The first reason that there has been.
+  const std::optional<Stop>& stop() const { return stop_; }
+
+  /// Returns when either stream has input, a child has ended, there is a new stop, or at `until`.
+  /// It may also return for nothing.
+  void wait(Instant until, int output = -1, int errors = -1);
+  /// Starts the count of silence again.
+  void note_activity() { heard_at_ = Instant::clock::now(); }
+
+ private:
+  void look();
+  void read_log();
+  void read_signals();
+  /// Time that the worker spent waiting in a call of ours was no silence.
+  void excuse_wait();
+  void stop_for(StoppedReason reason, std::string message);
+  Instant deadline() const;
+  Instant task_deadline() const;
+  Instant end_of_patience() const;
+
+  const eventlog::Log& log_;
+  const Assignment& assignment_;
+  const Policy& policy_;
+  Descriptor signals_;
+  /// Made after the first rest, which a brief worker never reaches.
+  std::optional<eventlog::Follower> follower_;
+  Position seen_;
+  /// While the log is growing it is looked at after each rest, and only otherwise listened to.
+  bool is_log_quiet_ = false;
+  Instant resting_until_;
+  std::optional<Duration> timeout_;
+  std::optional<Instant> heard_at_;
+  /// A worker that waits for the tasks that it nested has reason to be silent.
+  bool is_parked_ = false;
+  std::optional<Stop> stop_;
+};
+
+}  // namespace meshledger::workers

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mesh/runs/scheduler/inheritance.hpp"
+#include "platform/git/checkout.hpp"
+#include "workers/worktrees/screening.hpp"
+
+namespace meshledger::workers {
+
+/// An agent's own checkout of its repository, in the ledger's folder and on a branch of its own.
+class Worktree {
+ public:
+  static Path all_in(const Path& ledger) { return ledger / "worktrees"; }
+
+  static Path path_of(const Path& ledger, const AgentId& agent) {
+    return all_in(ledger) / Path{agent.str()}.filename();
+  }
+
+  /// Does nothing yet. Throws if there is no git.
+  Worktree(const Path& ledger, const AgentSpawned& agent, const Environment& environment,
+           git::Git::Runner run);
+
+  const git::Checkout& checkout() const { return checkout_; }
+  const std::string& branch() const { return branch_; }
+
+  /// Makes it, unless an earlier attempt has: from a merge of `inheritance`, or without any from
+  /// the HEAD of the checkout that `origin` lies in, and with that one's submodules and local
+  /// files. Returns the directory that stands for `origin`.
+  Path open(const Path& origin, std::span<const mesh::Bequest> inheritance);
+
+  /// What may not be committed, of the work since `open`.
+  UnfitFiles screen(const Prohibitions& prohibitions) const;
+  /// Commits all that is neither ignored nor a local file. Returns false, and does nothing, if
+  /// there is such work and the worker has left the branch.
+  [[nodiscard]] bool commit(std::string_view message) const;
+  /// Against the commit that `open` found.
+  WorktreeState state() const;
+
+  /// Two commands that add or remove worktrees of one repository at once can trip over each other.
+  FileLock lock_all() const;
+
+ private:
+  const git::Git& git() const { return checkout_.git(); }
+  void add_to(const git::Git& source, const std::string& start) const;
+  void check_out() const;
+  /// Of all but the first, on which it stands. Throws for a conflict, naming the tasks and files.
+  void merge(std::span<const mesh::Bequest> inheritance) const;
+  /// Those of `bequests` that changed any of `files` since they parted from the commit `other`.
+  std::vector<std::string> authors_of(const git::Git::Words& files,
+                                      std::span<const mesh::Bequest> bequests,
+                                      const std::string& other) const;
+
+  git::Checkout checkout_;
+  std::string branch_;
+  /// The ledger and the hosts' own folders, which lie in a repository that is the home folder.
+  std::vector<Path> never_copied_;
+  Path origin_;
+  std::string base_;
+};
+
+}  // namespace meshledger::workers
