@@ -10,9 +10,9 @@
 #include "bench/nats_servers.hpp"
 #include "bench/timing.hpp"
 #include "eventlog/cluster/commits.hpp"
-#include "eventlog/cluster/founding.hpp"
 #include "eventlog/cluster/membership.hpp"
 #include "eventlog/cluster/nats/stream.hpp"
+#include "eventlog/cluster/stream_admin.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger {
@@ -29,10 +29,10 @@ const NatsServers& servers() {
 Binding binding_for(const eventlog::Log& log) {
   const auto end = log.read().end();
   const StreamAddress address{.servers = {servers().urls().front()}, .stream = fresh_uuid()};
-  const auto patience = limits::longest_cluster_patience;
+  const auto patience = limits::longest_cluster_timeout;
   return {
       .address = address,
-      .subject = eventlog::found_stream(address, end, log.read().root(end), 3, patience).subject,
+      .subject = eventlog::create_stream(address, end, log.read().root(end), 3, patience).subject,
       .host = "host",
       .patience = patience};
 }
@@ -42,11 +42,11 @@ struct Hosts {
   explicit Hosts(std::int64_t count) {
     FilledLedger origin{0};
     auto binding = binding_for(origin.log);
-    eventlog::upload(origin.log, binding, unwatched);
+    eventlog::upload(origin.log, binding, ignore_progress);
     while (std::ssize(clients) < count) {
       binding.address.servers = {servers().urls().at(clients.size())};
       const auto& folder = folders.emplace_back().path();
-      eventlog::download(folder, mesh::indexer(), binding, unwatched);
+      eventlog::download(folder, mesh::indexer(), binding, ignore_progress);
       clients.emplace_back(settings_of(folder)).call("ping");
     }
   }
@@ -111,7 +111,7 @@ void cluster_catch_up(benchmark::State& state) {
   }
   while (state.KeepRunning()) {
     const TemporaryFolder replica;
-    if (eventlog::download(replica.path(), mesh::indexer(), binding, unwatched) != log.end())
+    if (eventlog::download(replica.path(), mesh::indexer(), binding, ignore_progress) != log.end())
       state.SkipWithError("the replica lacks events");
   }
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(log.end().index));

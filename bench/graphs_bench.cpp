@@ -8,7 +8,7 @@
 #include "bench/timing.hpp"
 #include "cli/workspace.hpp"
 #include "mcp/tools/catalog.hpp"
-#include "workers/output/declaration.hpp"
+#include "workers/output/worker_result.hpp"
 
 namespace meshledger {
 namespace {
@@ -54,7 +54,7 @@ void run_graph(benchmark::State& state, const Path& folder, Layout layout) {
        .program = MESHLEDGER_PROGRAM},
       cli::Workspace::IfAbsent::create};
   const auto goal = object_of({{"statement", "s"}, {"success_criteria", std::vector{"c"}}});
-  const auto result = workspace.desk().call(
+  const auto result = workspace.executor().call(
       *mcp::find_tool("goal_mesh"),
       object_of(
           {{"goal", goal}, {"runtime", "command"}, {"tasks", tasks_of(layout, state.range(0))}}));

@@ -4,7 +4,7 @@
 
 #include "bench/filled_ledger.hpp"
 #include "bench/proc.hpp"
-#include "bench/served.hpp"
+#include "bench/server_process.hpp"
 #include "bench/timing.hpp"
 
 namespace meshledger {
@@ -13,7 +13,7 @@ namespace {
 /// From before another process is asked to send, until the last stream has the event.
 void fan_out(benchmark::State& state) {
   const TemporaryFolder ledger;
-  const Served served{settings_of(ledger.path())};
+  const ServerProcess served{settings_of(ledger.path())};
   cli::Client sender{settings_of(ledger.path())};
   std::vector<Descriptor> streams;
   for (std::int64_t count = 0; count < state.range(0); ++count) {
@@ -40,7 +40,7 @@ void fan_out(benchmark::State& state) {
 /// The same call by turns over stdio and over HTTP, in the modern era, which keeps no session.
 void read_over_http(benchmark::State& state, const char* tool) {
   const auto& ledger = FilledLedger::shared(20'000);
-  const Served served{settings_of(ledger.folder.path())};
+  const ServerProcess served{settings_of(ledger.folder.path())};
   cli::Client piped{settings_of(ledger.folder.path())};
   const auto line = served.connect();
   const auto meta = object_of({{"io.modelcontextprotocol/protocolVersion", "2026-07-28"},

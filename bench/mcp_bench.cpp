@@ -10,7 +10,7 @@
 
 #include "bench/filled_ledger.hpp"
 #include "bench/proc.hpp"
-#include "bench/served.hpp"
+#include "bench/server_process.hpp"
 #include "bench/timing.hpp"
 
 namespace meshledger {

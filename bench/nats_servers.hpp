@@ -7,7 +7,7 @@
 #include <fcntl.h>
 #include <fmt/ranges.h>
 
-#include "bench/served.hpp"
+#include "bench/server_process.hpp"
 
 namespace meshledger {
 

@@ -42,7 +42,7 @@ void register_agents(FilledLedger& ledger, std::int64_t count) {
     }
   }
   std::move(batch).commit();
-  ledger.store.advance_fully(unwatched);
+  ledger.store.advance_fully(ignore_progress);
 }
 
 /// A whole call to a server process. The counter is for its first, which reads every capability.

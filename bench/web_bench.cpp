@@ -3,12 +3,12 @@
 #include <benchmark/benchmark.h>
 
 #include "bench/filled_ledger.hpp"
-#include "bench/served.hpp"
+#include "bench/server_process.hpp"
 #include "bench/timing.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/fleets/rules.hpp"
-#include "mesh/runs/admission.hpp"
+#include "mesh/runs/validation.hpp"
 
 namespace meshledger {
 namespace {
@@ -28,11 +28,11 @@ void apply(eventlog::Batch& batch, const Command& command,
 /// Its workers have ended, the first in failure, and it has an open council.
 void add_fleet(eventlog::Batch& batch, int number) {
   const FleetId id{fmt::format("fleet-{}", number)};
-  mesh::SpawnFleet spawn{.fleet = {.fleet = id}, .recruits = {}};
+  mesh::SpawnFleet spawn{.fleet = {.fleet = id}, .new_agents = {}};
   std::vector<AgentId> agents;
   for (int place = 0; place < workers_per_fleet; ++place) {
     const auto& agent = agents.emplace_back(fmt::format("worker-{}-{}", number, place));
-    spawn.recruits.push_back(
+    spawn.new_agents.push_back(
         {.agent = {.agent = agent, .fleet = id, .role = "builder", .prompt = Text::seal("work")},
          .attempt = {.attempt = AttemptId::fresh(),
                      .agent = agent,
@@ -48,7 +48,7 @@ void add_fleet(eventlog::Batch& batch, int number) {
                                  .subject = Text::seal("ship"),
                                  .payload = Text::seal("the patch"),
                                  .quorum = 2});
-  for (const auto& [agent, queued, capability] : spawn.recruits) {
+  for (const auto& [agent, queued, capability] : spawn.new_agents) {
     const AttemptStarted start{
         .attempt = queued.attempt, .agent = agent.agent, .key = PublicKey::random()};
     const AttemptEnded ending{
@@ -106,7 +106,7 @@ struct BusyLedger : FilledLedger {
 
 void view(benchmark::State& state, std::string_view target) {
   static const BusyLedger ledger;
-  const Served served{settings_of(ledger.folder.path())};
+  const ServerProcess served{settings_of(ledger.folder.path())};
   const auto line = served.connect();
   const auto request = fmt::format("GET /web/{} {}\r\n", target, common_head);
   double worst_ms = 0;

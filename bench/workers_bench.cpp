@@ -25,7 +25,7 @@ class Fleet {
 
  private:
   Json call(std::string_view tool, std::initializer_list<JsonField> arguments) {
-    return *workspace_.desk().call(*mcp::find_tool(tool), object_of(arguments));
+    return *workspace_.executor().call(*mcp::find_tool(tool), object_of(arguments));
   }
 
   TemporaryFolder folder_;

@@ -147,7 +147,7 @@ std::string suggestion_for(std::string_view word, const std::vector<std::string_
   return fmt::format("did you mean {}? Or ", *nearest);
 }
 
-std::optional<Time> Given::find_time(const std::string& name) const {
+std::optional<Time> CliArguments::find_time(const std::string& name) const {
   const auto text = find(name);
   if (!text) return std::nullopt;
   const auto time = parse_time(*text);
@@ -155,8 +155,8 @@ std::optional<Time> Given::find_time(const std::string& name) const {
   return *time;
 }
 
-std::optional<std::int64_t> Given::find_number(const std::string& name, std::int64_t least,
-                                               std::int64_t most) const {
+std::optional<std::int64_t> CliArguments::find_number(const std::string& name, std::int64_t least,
+                                                      std::int64_t most) const {
   const auto digits = find(name);
   const auto number = digits ? from_decimal<std::int64_t>(*digits) : std::nullopt;
   if (!digits || (number && *number >= least && *number <= most)) return number;
@@ -186,12 +186,12 @@ int run_command_line(int argc, const char* const* argv) {
   for (const auto& subcommand : root.choices) declare(program, subcommand);
 
   const Choice top{.parser = &program, .subcommand = &root};
-  Given given;
+  CliArguments args;
   try {
     program.parse(argc, argv);
-    given.values = values_in(*top.deepest().parser, top.deepest().subcommand->parameters);
+    args.values = values_in(*top.deepest().parser, top.deepest().subcommand->parameters);
     const auto folder = values_in(program, {ledger})[ledger.name];
-    given.settings = read_settings(folder.empty() ? std::nullopt : std::optional{folder.front()});
+    args.settings = read_settings(folder.empty() ? std::nullopt : std::optional{folder.front()});
   } catch (const CLI::Success& help_or_version) {
     return program.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
@@ -206,9 +206,9 @@ int run_command_line(int argc, const char* const* argv) {
   }
 
   const auto* chosen = top.deepest().subcommand;
-  if (chosen->run != nullptr) return chosen->run(given);
-  if (chosen == &root && settings::serves_unasked.in(given.settings.environment))
-    return subcommands::mcp().run(given);
+  if (chosen->run != nullptr) return chosen->run(args);
+  if (chosen == &root && settings::serves_unasked.in(args.settings.environment))
+    return subcommands::mcp().run(args);
   fmt::print(stderr, "{}", program.help());
   return exit_status::unusable;
 }

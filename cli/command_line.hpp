@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/denial.hpp"
+#include "cli/command_refused.hpp"
 #include "cli/settings.hpp"
 
 namespace meshledger::cli {
@@ -35,7 +35,7 @@ inline Parameter json_flag() {
 }
 
 /// What the command line and the environment gave to a subcommand.
-struct Given {
+struct CliArguments {
   Settings settings;
   std::map<std::string, std::vector<std::string>> values;
 
@@ -63,7 +63,7 @@ struct Subcommand {
   /// Empty for one that only the program itself runs, which the help leaves out.
   std::string summary{};
   std::vector<Parameter> parameters{};
-  int (*run)(const Given&) = nullptr;
+  int (*run)(const CliArguments&) = nullptr;
   /// In place of `run`: the one of these that is named next.
   std::vector<Subcommand> choices{};
   /// For one whose callers expect wrong usage to be reported in another way. Returns the status.

@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "approvals/checkpoints/notary.hpp"
+#include "approvals/checkpoints/checkpoint_signer.hpp"
 #include "cli/command_line.hpp"
 #include "cli/output/console.hpp"
 
@@ -23,10 +23,10 @@ int main(int argc, char** argv) {
   std::ignore = std::signal(SIGCHLD, SIG_DFL);
   try {
     return run_command_line(argc, argv);
-  } catch (const Denial& denial) {
+  } catch (const CommandRefused& denial) {
     warn(denial.what());
     return exit_status::negative;
-  } catch (const meshledger::approvals::Contradiction& contradiction) {
+  } catch (const meshledger::approvals::CheckpointConflict& contradiction) {
     warn(fmt::format("nothing was signed: {}", contradiction.what()));
     return exit_status::negative;
   } catch (const std::bad_alloc&) {

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "cli/denial.hpp"
+#include "cli/command_refused.hpp"
 #include "platform/formats/unicode.hpp"
 #include "settings/keys_folder.hpp"
 #include "settings/settings.hpp"
@@ -34,10 +34,10 @@ mcp::Keyring::Sources Settings::identity() const {
   return {.address = settings::address.find(environment)};
 }
 
-void Settings::require_operator(std::string_view deed) const {
+void Settings::require_operator(std::string_view action) const {
   if (!token && !identity().address) return;
-  throw Denial{fmt::format("only the operator may {}, and {} is set", deed,
-                           token ? settings::token.name : settings::address.name)};
+  throw CommandRefused{fmt::format("only the operator may {}, and {} is set", action,
+                                   token ? settings::token.name : settings::address.name)};
 }
 
 Path Settings::keys() const { return settings::keys_folder(environment); }
@@ -53,7 +53,7 @@ Settings Settings::as_worker(const AttemptId& attempt) const {
           .program = program};
 }
 
-Seclusion::Seclusion(Settings given) : settings_{std::move(given)} {
+AuditSandbox::AuditSandbox(Settings args) : settings_{std::move(args)} {
   auto& environment = settings_.environment;
   if (!settings::is_for_audit.in(environment)) return;
   const auto root = settings::isolation_root.find(environment);

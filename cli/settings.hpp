@@ -26,8 +26,8 @@ struct Settings {
 
   /// Who this process is. Throws for a MESHLEDGER_AGENT that is no address.
   mcp::Keyring::Sources identity() const;
-  /// Throws if it is an agent. An agent has no business with `deed`, which its shell could try.
-  void require_operator(std::string_view deed) const;
+  /// Throws if it is an agent. An agent has no business with `action`, which its shell could try.
+  void require_operator(std::string_view action) const;
   /// The folder of the keys that sign checkpoints and ballots. Throws if nothing names one.
   Path keys() const;
 
@@ -37,9 +37,9 @@ struct Settings {
 
 /// The settings that tools are served under. For the audit profile those are of an empty ledger,
 /// which lasts as long as this, and of nobody: so not even a fault could reach the user's own.
-class Seclusion {
+class AuditSandbox {
  public:
-  explicit Seclusion(Settings given);
+  explicit AuditSandbox(Settings args);
 
   const Settings& settings() const { return settings_; }
   bool is_in_effect() const { return folder_.has_value(); }

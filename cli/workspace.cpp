@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
+#include "cli/command_refused.hpp"
 #include "cli/current_log.hpp"
-#include "cli/denial.hpp"
 #include "cli/output/console.hpp"
 #include "mcp/tools/catalog.hpp"
 #include "mesh/fleets/fleet.hpp"
@@ -15,61 +15,63 @@ namespace {
 
 using Search = mesh::AddressBook::Search;
 
-bool is_in_log(const mesh::History& history, mesh::Noun noun, const std::string& id) {
-  if (noun == mesh::Noun::fleet) return history.has(mesh::keys::fleet(FleetId{id}));
-  if (noun == mesh::Noun::agent) return mesh::fleet_of(history, AgentId{id}).has_value();
-  if (noun == mesh::Noun::task) return history.has(mesh::keys::task(TaskId{id}));
+bool is_in_log(const mesh::History& history, mesh::IdKind id_kind, const std::string& id) {
+  if (id_kind == mesh::IdKind::fleet) return history.has(mesh::keys::fleet(FleetId{id}));
+  if (id_kind == mesh::IdKind::agent) return mesh::fleet_of(history, AgentId{id}).has_value();
+  if (id_kind == mesh::IdKind::task) return history.has(mesh::keys::task(TaskId{id}));
   return history.has(mesh::keys::message(MessageId{id}));
 }
 
 }  // namespace
 
 Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
-    : offer_{settings.environment},
+    : tool_filter_{settings.environment},
       policy_{settings.environment, settings.program},
       identity_{settings.identity()},
       log_{choose_folder(settings.ledger(), if_absent), eventlog::Access::write, mesh::indexer()},
-      workplace_{log_, std::filesystem::current_path()},
-      keyring_{workplace_, identity_},
+      working_directory_{log_, std::filesystem::current_path()},
+      keyring_{working_directory_, identity_},
       store_{log_, warn},
       dispatcher_{log_, settings.program, warn},
-      desk_{{.log = log_,
-             .store = store_,
-             .offer = offer_,
-             .policy = policy_,
-             .dispatcher = dispatcher_,
-             .workplace = workplace_,
-             .keyring = keyring_,
-             .warn = warn}} {
+      executor_{{.log = log_,
+                 .store = store_,
+                 .tool_filter = tool_filter_,
+                 .policy = policy_,
+                 .dispatcher = dispatcher_,
+                 .working_directory = working_directory_,
+                 .keyring = keyring_,
+                 .warn = warn}} {
   refresh_or_warn(log_);
   mark_known_repository();
 }
 
-std::optional<std::string> Workspace::id_named(mesh::Noun noun, const std::string& name) {
-  auto id = id_called(noun, name, Search::members);
-  if (id != name || is_in_log(mesh::History{log_.read()}, noun, id)) return id;
+std::optional<std::string> Workspace::id_named(mesh::IdKind id_kind, const std::string& name) {
+  auto id = id_called(id_kind, name, Search::members);
+  if (id != name || is_in_log(mesh::History{log_.read()}, id_kind, id)) return id;
   return std::nullopt;
 }
 
-std::string Workspace::id_of(mesh::Noun noun, const std::string& name) {
-  return id_called(noun, name, Search::roles);
+std::string Workspace::id_of(mesh::IdKind id_kind, const std::string& name) {
+  return id_called(id_kind, name, Search::roles);
 }
 
 MessageId Workspace::message_named(const std::string& name) {
-  if (const auto id = id_named(mesh::Noun::message, name)) return MessageId{*id};
-  throw Denial{fmt::format("there is no council or message {}", name)};
+  if (const auto id = id_named(mesh::IdKind::message, name)) return MessageId{*id};
+  throw CommandRefused{fmt::format("there is no council or message {}", name)};
 }
 
 void Workspace::join_as_named() {
   const auto& address = keyring_.sources().address;
   if (!address || keyring_.identify(mesh::History{log_.read()})) return;
-  const auto joined = desk_.call(*mcp::find_tool("join_fleet"),
-                                 object_of({{"fleet", address->fleet}, {"name", address->name}}));
+  const auto joined =
+      executor_.call(*mcp::find_tool("join_fleet"),
+                     object_of({{"fleet", address->fleet}, {"name", address->name}}));
   if (!joined)
     warn(fmt::format("cannot join as {}: {}", address->text(), joined.refusal().message));
 }
 
-std::string Workspace::id_called(mesh::Noun noun, const std::string& name, Search search) const {
+std::string Workspace::id_called(mesh::IdKind id_kind, const std::string& name,
+                                 Search search) const {
   const auto log = log_.read();
   const auto as_seen_from = [&](mesh::AddressBook::Locator place) {
     const mesh::AddressBook addresses{mesh::History{log}, {}, std::move(place)};
@@ -77,8 +79,8 @@ std::string Workspace::id_called(mesh::Noun noun, const std::string& name, Searc
       if (!id) throw std::invalid_argument{"the name " + id.refusal().message};
       return fmt::format("{}", *id);
     };
-    return noun == mesh::Noun::agent ? text_of(addresses.agent(name, {}, search))
-                                     : text_of(addresses.id_of(noun, name));
+    return id_kind == mesh::IdKind::agent ? text_of(addresses.agent(name, {}, search))
+                                          : text_of(addresses.id_of(id_kind, name));
   };
   // Commands show every repository, so they understand every repository's names.
   const auto near = as_seen_from([this] { return repository(); });
@@ -88,7 +90,7 @@ std::string Workspace::id_called(mesh::Noun noun, const std::string& name, Searc
 /// A repository that older events name by its path gets its mark before it can be moved.
 void Workspace::mark_known_repository() const {
   const auto mark = [this] {
-    const auto path = git::main_worktree_of(workplace_.directory());
+    const auto path = git::main_worktree_of(working_directory_.directory());
     if (path && mesh::first_event_in(mesh::History{log_.read()}, Repository{path->string()}))
       repository();
   };
@@ -101,7 +103,7 @@ Path Workspace::choose_folder(const Path& ledger, IfAbsent if_absent) {
   if (if_absent == IfAbsent::refuse)
     throw std::runtime_error{"there is no ledger in " + ledger.string()};
   warn(fmt::format("there is no ledger in {} yet; answering for an empty one", ledger.string()));
-  return stand_in_.emplace().path();
+  return temporary_ledger_.emplace().path();
 }
 
 }  // namespace meshledger::cli

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "cli/settings.hpp"
-#include "mcp/executor/desk.hpp"
+#include "mcp/executor/tool_executor.hpp"
 
 namespace meshledger::cli {
 
@@ -18,9 +18,9 @@ class Workspace {
 
   /// The id of the fleet, agent, message or task that `name` is, or is the name or short form of.
   /// This repository's names come first. Throws if it could be several.
-  std::optional<std::string> id_named(mesh::Noun noun, const std::string& name);
+  std::optional<std::string> id_named(mesh::IdKind id_kind, const std::string& name);
   /// Messages may name a fleet or an agent that was never spawned, so this keeps an unknown name.
-  std::string id_of(mesh::Noun noun, const std::string& name);
+  std::string id_of(mesh::IdKind id_kind, const std::string& name);
 
   /// The same for a message, which the log must have.
   MessageId message_named(const std::string& name);
@@ -32,29 +32,29 @@ class Workspace {
   eventlog::Log& log() { return log_; }
   projections::Store& store() { return store_; }
   /// The one that the process is in.
-  std::optional<Repository> repository() const { return workplace_.repository(); }
+  std::optional<Repository> repository() const { return working_directory_.repository(); }
   const mcp::Keyring& keyring() const { return keyring_; }
-  mcp::Desk& desk() { return desk_; }
-  const workers::Policy& policy() const { return policy_; }
+  mcp::ToolExecutor& executor() { return executor_; }
+  const workers::WorkerSettings& policy() const { return policy_; }
   const workers::Dispatcher& dispatcher() const { return dispatcher_; }
 
  private:
-  std::string id_called(mesh::Noun noun, const std::string& name,
+  std::string id_called(mesh::IdKind id_kind, const std::string& name,
                         mesh::AddressBook::Search search) const;
   void mark_known_repository() const;
   Path choose_folder(const Path& ledger, IfAbsent if_absent);
 
   /// These three first, so that a bad setting creates no ledger.
-  mcp::Offer offer_;
-  workers::Policy policy_;
+  mcp::ToolFilter tool_filter_;
+  workers::WorkerSettings policy_;
   mcp::Keyring::Sources identity_;
-  std::optional<TemporaryFolder> stand_in_;
+  std::optional<TemporaryFolder> temporary_ledger_;
   eventlog::Log log_;
-  workers::Workplace workplace_;
+  workers::WorkingDirectory working_directory_;
   mcp::Keyring keyring_;
   projections::Store store_;
   workers::Dispatcher dispatcher_;
-  mcp::Desk desk_;
+  mcp::ToolExecutor executor_;
 };
 
 }  // namespace meshledger::cli

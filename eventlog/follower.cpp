@@ -10,11 +10,11 @@ Follower::Follower(const Log& log)
     : notifications_{inotify_init1(IN_CLOEXEC | IN_NONBLOCK)},
       is_subscribed_{inotify_add_watch(descriptor(), Log::file_in(log.folder()).c_str(),
                                        IN_CLOSE_NOWRITE) >= 0} {
-  log.keep_up();
+  log.follow_stream();
 }
 
 Duration Follower::patience() const {
-  return is_subscribed_ ? limits::follow_poll : limits::blind_poll;
+  return is_subscribed_ ? limits::follow_poll : limits::fallback_poll;
 }
 
 void Follower::clear() const {

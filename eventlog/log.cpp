@@ -52,7 +52,7 @@ Tables tables_to_write(const lmdb::Environment& environment) {
 /// new file, which the first process that is alone with the ledger, and has the space, makes.
 void erase_login(Log& log) {
   try {
-    if (log.try_to_claim()) rewrite(log, unwatched);
+    if (log.try_to_claim()) rewrite(log, ignore_progress);
   } catch (const std::system_error& failure) {
     if (failure.code() != std::errc::no_space_on_device && failure.code() != std::errc::io_error)
       throw;
@@ -65,14 +65,14 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
     : folder_{prepare(folder, access)}, indexer_{indexer}, clock_{std::move(clock)} {
   open(access);
   if (access == Access::read) return;
-  if (const auto stored = binding_ ? read(Flaws::shown).binding() : std::nullopt;
+  if (const auto stored = binding_ ? read(DamagePolicy::shown).binding() : std::nullopt;
       stored && has_login(*stored)) {
     erase_login(*this);
     open(access);
   }
   if (binding_) replica_ = std::make_unique<Replica>(*this, *binding_);
 
-  if (const auto log = read(Flaws::shown);
+  if (const auto log = read(DamagePolicy::shown);
       log.end().index > 0 && log.index_version() == indexer_.version) {
     return;
   }
@@ -87,11 +87,11 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
 }
 
 Log::Log(const Path& folder, const Indexer& indexer) : Log{folder, Access::read, indexer} {
-  if (read(Flaws::shown).index_version() == indexer_.version) return;
+  if (read(DamagePolicy::shown).index_version() == indexer_.version) return;
   // The copy stays readable once its folder is deleted.
   const TemporaryFolder copy;
   try {
-    read(Flaws::shown).copy_to(file_in(copy.path()), unwatched);
+    read(DamagePolicy::shown).copy_to(file_in(copy.path()), ignore_progress);
     environment_ = std::make_unique<lmdb::Environment>(file_in(copy.path()), Access::write);
     tables_ = tables_to_write(*environment_);
     write().commit();
@@ -111,7 +111,7 @@ void Log::open(Access access) {
   environment_->forget_dead_readers();
   tables_ = access == Access::read ? tables_to_read(*environment_, folder_)
                                    : tables_to_write(*environment_);
-  if (const auto stored = tables_.replica ? read(Flaws::shown).binding() : std::nullopt)
+  if (const auto stored = tables_.replica ? read(DamagePolicy::shown).binding() : std::nullopt)
     binding_ = with_login(folder_, *stored);
 }
 
@@ -133,8 +133,8 @@ bool Log::exists_in(const Path& folder) {
 
 Time Log::now() const { return read().no_earlier_than_last(clock_()); }
 
-Snapshot Log::read(Flaws flaws) const {
-  return {lmdb::Transaction{*environment_, Access::read}, tables_, flaws};
+Snapshot Log::read(DamagePolicy damage_policy) const {
+  return {lmdb::Transaction{*environment_, Access::read}, tables_, damage_policy};
 }
 
 Batch Log::write() {
@@ -164,8 +164,8 @@ std::optional<std::string> Log::staleness() const {
   return replica_ ? replica_->staleness() : std::nullopt;
 }
 
-void Log::keep_up() const {
-  if (replica_) replica_->keep_up();
+void Log::follow_stream() const {
+  if (replica_) replica_->follow_stream();
 }
 
 }  // namespace meshledger::eventlog

@@ -46,7 +46,7 @@ class Log {
   /// The time that an event would get now.
   Time now() const;
 
-  Snapshot read(Flaws flaws = Flaws::refused) const;
+  Snapshot read(DamagePolicy damage_policy = DamagePolicy::refused) const;
   /// Waits for the write lock. A thread holds one batch at a time.
   Batch write();
   /// The one seam between deciding and ordering: appends `batch` if the log's head has not moved.
@@ -65,7 +65,7 @@ class Log {
   /// Why reads may lack other hosts' writes, if the last word with the stream failed.
   std::optional<std::string> staleness() const;
   /// From now on takes in other hosts' writes as they come.
-  void keep_up() const;
+  void follow_stream() const;
 
   /// Keeps every other process out until this Log is closed, so that its file may be replaced.
   /// False if one has it open, and then this Log is only to be closed.

@@ -32,8 +32,8 @@ Event intact_event(const Record& record, std::string_view hashes, Position posit
 
 }  // namespace
 
-Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables, Flaws flaws)
-    : transaction_{std::move(transaction)}, tables_{tables}, flaws_{flaws} {
+Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables, DamagePolicy damage_policy)
+    : transaction_{std::move(transaction)}, tables_{tables}, damage_policy_{damage_policy} {
   if (const auto format = version(Tables::format_key); format > format_version) {
     throw NewerLedger{fmt::format("the log has format version {}, and this program reads {}",
                                   format, format_version)};
@@ -41,7 +41,7 @@ Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables, Flaws fl
   if (const auto last = transaction_.cursor(tables_.events).last()) {
     end_ = position_of(*last).next();
   }
-  if (flaws_ == Flaws::refused && stored_count() != end_.index) {
+  if (damage_policy_ == DamagePolicy::refused && stored_count() != end_.index) {
     throw DamagedLedger{
         fmt::format("the log is damaged: it has {} records for {} events; run `meshledger verify`",
                     stored_count(), end_.index)};
@@ -53,7 +53,7 @@ Event Snapshot::event(Position position, Reading reading) const {
   if (!found) throw_damaged(position, "it is missing");
   try {
     const Record record{found->record};
-    if (flaws_ == Flaws::shown) return record.event(reading);
+    if (damage_policy_ == DamagePolicy::shown) return record.event(reading);
     return intact_event(record, found->hashes, position, reading);
   } catch (const DamagedLedger& damage) {
     throw_damaged(position, damage.what());

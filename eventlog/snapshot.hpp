@@ -18,14 +18,15 @@ namespace meshledger::eventlog {
 
 /// What a snapshot does with an event that does not match its hashes. It throws DamagedLedger,
 /// unless it is for the verifier, which says what is wrong and goes on.
-enum class Flaws : std::uint8_t { refused, shown };
+enum class DamagePolicy : std::uint8_t { refused, shown };
 
 /// The log as it stood at one moment, whatever is appended meanwhile. It keeps LMDB from reusing
 /// pages, so nobody holds one while waiting. It must not outlive its Log.
 class Snapshot {
  public:
   /// Throws NewerLedger if a later release has raised the log's format.
-  Snapshot(lmdb::Transaction transaction, const Tables& tables, Flaws flaws = Flaws::refused);
+  Snapshot(lmdb::Transaction transaction, const Tables& tables,
+           DamagePolicy damage_policy = DamagePolicy::refused);
 
   Position end() const { return end_; }
   /// Throws DamagedLedger if there is no readable event at `position`.
@@ -80,7 +81,7 @@ class Snapshot {
 
   lmdb::Transaction transaction_;
   Tables tables_;
-  Flaws flaws_;
+  DamagePolicy damage_policy_;
   Position end_;
 };
 

@@ -128,13 +128,13 @@ inline constexpr std::size_t starts_per_commit = 100;
 /// From SIGTERM to SIGKILL: enough for a host to save its session.
 inline constexpr std::chrono::milliseconds stop_grace{1000};
 /// SIGKILL cannot end another user's process, or one stuck in the kernel, so trying has an end.
-inline constexpr std::chrono::milliseconds kill_patience{5000};
+inline constexpr std::chrono::milliseconds kill_timeout{5000};
 /// How long a call waits for a worker that was told to stop.
-inline constexpr auto stop_patience = stop_grace + kill_patience + std::chrono::seconds{2};
+inline constexpr auto stop_timeout = stop_grace + kill_timeout + std::chrono::seconds{2};
 /// The least time between two looks of a supervisor at a busy log, so that sends stay cheap.
-inline constexpr std::chrono::milliseconds supervisor_rest{50};
+inline constexpr std::chrono::milliseconds supervisor_poll_interval{50};
 /// How long a supervisor keeps trying to record an outcome, as on a full disk.
-inline constexpr std::chrono::minutes recording_patience{10};
+inline constexpr std::chrono::minutes recording_timeout{10};
 /// How much of a worker's answer is stored in the log. All of it stays in the attempt's folder.
 inline constexpr std::size_t output_bytes = mebibyte;
 /// How much of each of its two streams is kept, so that an endless loop cannot fill the disk.
@@ -165,7 +165,7 @@ inline constexpr std::size_t shortest_secret_bytes = 6;
 inline constexpr std::size_t longest_secret_bytes = 16 * kibibyte;
 /// How long `redact --matching` waits for other processes to close the ledger, as a supervisor does
 /// a moment after its worker has ended.
-inline constexpr std::chrono::seconds compaction_patience{3};
+inline constexpr std::chrono::seconds compaction_timeout{3};
 /// Peers named in a prompt, which lands in a model's context.
 inline constexpr std::size_t peers_per_prompt = 50;
 /// The age at which MeshFleet takes a running fleet for stuck.
@@ -200,7 +200,7 @@ inline constexpr std::chrono::milliseconds usual_lease = std::chrono::minutes{30
 inline constexpr std::size_t forked_messages = 10;
 inline constexpr std::uint64_t forked_events = 2000;
 /// The least time between two drawings of a run's tree.
-inline constexpr std::chrono::milliseconds redraw_rest{50};
+inline constexpr std::chrono::milliseconds redraw_interval{50};
 /// Room for a goal of the most tasks.
 inline constexpr std::size_t goal_file_bytes = 16 * mebibyte;
 
@@ -220,13 +220,13 @@ inline constexpr std::size_t http_buffer_bytes = 128 * mebibyte;
 /// Each connection may hold this much beside those, so that uploads cannot shut small calls out.
 inline constexpr std::size_t http_own_bytes = 64 * kibibyte;
 /// For a new connection's handshake and first head, which come before any token is shown.
-inline constexpr std::chrono::seconds http_head_patience{10};
+inline constexpr std::chrono::seconds http_head_timeout{10};
 /// MeshFleet's patience with a body.
-inline constexpr std::chrono::seconds http_body_patience{30};
+inline constexpr std::chrono::seconds http_body_timeout{30};
 /// Between two requests of one connection.
-inline constexpr std::chrono::seconds http_idle_patience{60};
+inline constexpr std::chrono::seconds http_idle_timeout{60};
 /// A reader that takes nothing of its reply for so long is dropped.
-inline constexpr std::chrono::seconds http_stall_patience{10};
+inline constexpr std::chrono::seconds http_stall_timeout{10};
 /// How long what a refused client still sends is discarded, so that it gets to read the refusal.
 inline constexpr std::chrono::seconds http_linger{2};
 /// MeshFleet's pause between two signs of life on a stream, and its streams of one inbox.
@@ -255,7 +255,7 @@ inline constexpr std::size_t remote_answer_bytes = 16 * mebibyte;
 /// Zhin's bound on a remote agent's result.
 inline constexpr std::size_t remote_result_characters = 4000;
 /// How long a remote agent may be silent. After that on a stream, it is polled.
-inline constexpr std::chrono::seconds remote_patience{60};
+inline constexpr std::chrono::seconds remote_timeout{60};
 /// The pause between two polls doubles from the first of these to Zhin's.
 inline constexpr std::chrono::milliseconds first_remote_poll{250};
 inline constexpr std::chrono::milliseconds longest_remote_poll{15'000};
@@ -264,7 +264,7 @@ inline constexpr int remote_cancel_tries = 8;
 /// Remote tasks under way at once, each with a process here. The others wait their turn.
 inline constexpr std::size_t delegates = 64;
 /// How often a delegate that waits for its remote agent looks whether its task is still wanted.
-inline constexpr std::chrono::milliseconds delegate_look{200};
+inline constexpr std::chrono::milliseconds delegate_poll_interval{200};
 
 // File mailboxes.
 
@@ -276,10 +276,10 @@ inline constexpr std::chrono::seconds mailbox_poll{5};
 
 /// A worker without output, mail without an acknowledgement and a council before its deadline
 /// need a look from these on. A failure needs one for a day.
-inline constexpr std::chrono::minutes worrying_silence{5};
-inline constexpr std::chrono::minutes worrying_mail_age{10};
-inline constexpr std::chrono::hours worrying_deadline{1};
-inline constexpr std::chrono::hours failure_memory{24};
+inline constexpr std::chrono::minutes alert_silence{5};
+inline constexpr std::chrono::minutes alert_mail_age{10};
+inline constexpr std::chrono::hours alert_deadline{1};
+inline constexpr std::chrono::hours alert_failure_age{24};
 /// Of each kind of concern, of open councils, and of the fleets or the hits on one page.
 inline constexpr std::int64_t listed_in_view = 50;
 /// The newest rows, inboxes or events that a view looks through where no index leads further.
@@ -289,7 +289,7 @@ inline constexpr std::int64_t drawn_agents = 200;
 inline constexpr std::int64_t drawn_messages = 300;
 inline constexpr std::size_t drawn_tasks = 1000;
 /// Of a text in a list. Its own view has it whole.
-inline constexpr std::int64_t glimpse_characters = 200;
+inline constexpr std::int64_t preview_characters = 200;
 /// The end of each of an attempt's two streams.
 inline constexpr std::size_t shown_log_bytes = 128 * kibibyte;
 /// How long the page waits for news before it looks anyway, since silence is no event.
@@ -336,24 +336,24 @@ inline constexpr std::uint64_t kept_answer_bytes = 1024 * mebibyte;
 /// Inboxes that one session follows. Each reads every new event.
 inline constexpr std::size_t subscriptions = 1000;
 /// MeshFleet's patience with a server that its doctor starts, and ours with an agent host.
-inline constexpr std::chrono::milliseconds checkup_patience{10'000};
+inline constexpr std::chrono::milliseconds checkup_timeout{10'000};
 
 // Several machines.
 
 /// How long a write waits for the stream, by default. JetStream elects a leader in 4 to 9 s.
-inline constexpr std::chrono::milliseconds usual_cluster_patience{10'000};
-inline constexpr std::chrono::milliseconds longest_cluster_patience{50'000};
+inline constexpr std::chrono::milliseconds usual_cluster_timeout{10'000};
+inline constexpr std::chrono::milliseconds longest_cluster_timeout{50'000};
 /// How long a read waits for it, before it answers from the replica alone.
-inline constexpr std::chrono::milliseconds read_patience{2000};
+inline constexpr std::chrono::milliseconds cluster_read_timeout{2000};
 /// How long one server gets to accept a connection, to answer a request, or between two pings.
-inline constexpr std::chrono::milliseconds server_patience{1000};
+inline constexpr std::chrono::milliseconds cluster_server_timeout{1000};
 /// How long a publish may hold its replica's write lock, behind which the host's other writers
 /// wait.
 inline constexpr std::chrono::milliseconds locked_publish{250};
 /// Between two tries at a stream that is without a leader.
-inline constexpr std::chrono::milliseconds cluster_rest{50};
+inline constexpr std::chrono::milliseconds cluster_retry_interval{50};
 /// How long a writer that has the floor may be silent, before the others take it for dead.
-inline constexpr std::chrono::milliseconds floor_patience{2000};
+inline constexpr std::chrono::milliseconds open_commit_timeout{2000};
 /// A process that waits asks the stream this often even unprompted, since news is not replicated.
 inline constexpr std::chrono::milliseconds cluster_poll{2000};
 /// All the parts that are fetched at once make half of the 64 MiB at which a server drops a reader.
@@ -374,7 +374,7 @@ inline constexpr unsigned log_readers = 4096;
 /// A follower looks this often even unprompted, in case a writer died before it could signal.
 inline constexpr std::chrono::milliseconds follow_poll{10'000};
 /// And this often if the user has run out of inotify instances or watches.
-inline constexpr std::chrono::milliseconds blind_poll{250};
+inline constexpr std::chrono::milliseconds fallback_poll{250};
 /// Events projected in one SQLite transaction, so that its lock is never held for long.
 inline constexpr std::uint64_t events_per_projection_step = 2000;
 /// Entries copied in one LMDB transaction, whose pages stay in memory until it ends.

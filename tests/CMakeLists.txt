@@ -20,7 +20,7 @@ compile_by_folder(unit_tests)
 
 # Apart and optimised, or the linker would give the rules the tests' slow copies of each template.
 add_executable(simulation
-  simulation/referee.cpp simulation/runs_test.cpp support/ledger.cpp support/runs.cpp)
+  simulation/invariant_checker.cpp simulation/runs_test.cpp support/ledger.cpp support/runs.cpp)
 
 foreach(program IN ITEMS unit_tests simulation)
   target_link_libraries(${program} PRIVATE test_main)

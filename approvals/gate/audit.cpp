@@ -11,22 +11,22 @@ namespace meshledger::approvals {
 namespace {
 
 /// Leaves out the first so many commits.
-void skip(Rulings& rulings, std::size_t count) {
-  for (auto& ruling : rulings) {
-    auto& commits = ruling.commits;
+void skip(GateDecisions& decisions, std::size_t count) {
+  for (auto& decision : decisions) {
+    auto& commits = decision.commits;
     const auto dropped = std::min(count, commits.size());
     commits.erase(commits.begin(), commits.begin() + static_cast<std::ptrdiff_t>(dropped));
     count -= dropped;
   }
-  std::erase_if(rulings, [](const Ruling& ruling) { return ruling.commits.empty(); });
+  std::erase_if(decisions, [](const GateDecision& decision) { return decision.commits.empty(); });
 }
 
 class Auditor {
  public:
-  Auditor(const std::string& revision, const git::Commits& commits, const Archive& archive,
-          const PolicyFile& policy)
+  Auditor(const std::string& revision, const git::Commits& commits,
+          const CouncilSource& council_source, const PolicyFile& policy)
       : commits_{commits},
-        archive_{archive},
+        council_source_{council_source},
         policy_{policy},
         tip_{commits.refs().resolve(revision)},
         chain_{commits.first_parents(tip_, {})} {
@@ -38,7 +38,7 @@ class Auditor {
         arrivals_of(chain_, branch_, branch ? refs.moves_of(branch_) : std::vector<git::Move>{});
   }
 
-  Rulings judge_period(Time from, Time to, const Progress& progress) const {
+  GateDecisions judge_period(Time from, Time to, const Progress& progress) const {
     auto end = chain_.size();
     while (end > 0 && (chain_[end - 1].time < from || chain_[end - 1].time >= to)) --end;
     std::size_t later = 0;
@@ -47,15 +47,15 @@ class Auditor {
     const auto first = later - std::min<std::size_t>(later, limits::commits_per_change);
     const auto governed = std::clamp(count_under_policy(), first, end);
 
-    Rulings rulings;
+    GateDecisions decisions;
     for (auto next = first; next < governed;) {
-      next += rulings.emplace_back(judge_on_arrival(next, governed)).commits.size();
+      next += decisions.emplace_back(judge_on_arrival(next, governed)).commits.size();
       progress(next - first, governed - first);
     }
     const auto before = part(governed, end);
-    rulings.push_back({.commits = {before.begin(), before.end()}, .is_before_policy = true});
-    skip(rulings, later - first);
-    return rulings;
+    decisions.push_back({.commits = {before.begin(), before.end()}, .is_before_policy = true});
+    skip(decisions, later - first);
+    return decisions;
   }
 
  private:
@@ -78,66 +78,70 @@ class Auditor {
   std::optional<git::CommitId> start_of_policy(const Path& path, const git::CommitId& tip) const {
     auto start = commits_.first_with(path, tip);
     if (!start) return std::nullopt;
-    const Gate gate{commits_, archive_, policy_};
+    const Gate gate{commits_, council_source_, policy_};
     const auto merge = commits_.commit(*start);
     for (const auto& side : merge.parents | std::views::drop(1)) {
       auto earlier = start_of_policy(path, side);
       if (!earlier || earlier == side) continue;
-      const auto has_approval = [](const Ruling& ruling) { return !ruling.approvals.empty(); };
+      const auto has_approval = [](const GateDecision& decision) {
+        return !decision.approvals.empty();
+      };
       if (std::ranges::any_of(gate.judge_range(side, *earlier), has_approval)) return earlier;
     }
     return start;
   }
 
-  Ruling judge_on_arrival(std::size_t first, std::size_t end) const {
+  GateDecision judge_on_arrival(std::size_t first, std::size_t end) const {
     const auto& arrival = arrivals_[first];
-    Ruling ruling;
+    GateDecision decision;
     std::optional<Time> newest;
-    std::tie(ruling, newest) = judge_at(arrival.latest.value_or(Time::max()), first, end);
+    std::tie(decision, newest) = judge_at(arrival.latest.value_or(Time::max()), first, end);
     // A council that shuts the gate may have opened after the commit went through it.
-    while (ruling.objection && newest && *newest > arrival.earliest) {
+    while (decision.objection && newest && *newest > arrival.earliest) {
       auto earlier = judge_at(*newest - Duration{1}, first, end);
       newest = earlier.second;
-      if (!earlier.first.objection) ruling = std::move(earlier.first);
+      if (!earlier.first.objection) decision = std::move(earlier.first);
     }
-    if (ruling.objection && !ruling.later.empty()) ruling.objection->insert(0, "on arrival: ");
-    ruling.arrived_by = arrival.latest;
-    return ruling;
+    if (decision.objection && !decision.later.empty())
+      decision.objection->insert(0, "on arrival: ");
+    decision.arrived_by = arrival.latest;
+    return decision;
   }
 
   /// With the time at which the newest council that it took into account was opened.
-  std::pair<Ruling, std::optional<Time>> judge_at(Time moment, std::size_t first,
-                                                  std::size_t end) const {
+  std::pair<GateDecision, std::optional<Time>> judge_at(Time moment, std::size_t first,
+                                                        std::size_t end) const {
     const auto& arrival = arrivals_[first];
     // The reflog knows better than a proposer, whose remote may be a fork.
-    const PastArchive past{archive_,
-                           {.time = moment,
-                            .branch = branch_.name(),
-                            .absent_until = arrival.is_witnessed ? arrival.earliest : Time::min()}};
-    auto ruling = Gate{commits_, past, policy_}.judge_first(part(first, end), {});
+    const PastCouncilSource past{
+        council_source_,
+        {.time = moment,
+         .branch = branch_.name(),
+         .absent_until = arrival.is_witnessed ? arrival.earliest : Time::min()}};
+    auto decision = Gate{commits_, past, policy_}.judge_first(part(first, end), {});
     const auto newest = past.newest_opening();
-    leave_out_early_arrivals(ruling, first);
+    leave_out_early_arrivals(decision, first);
     // The gate never asks about a range's inner commits, which may have later councils too.
-    for (const auto& commit : ruling.commits) past.on_commit(commit.id);
-    ruling.later = past.later_councils();
-    return {std::move(ruling), newest};
+    for (const auto& commit : decision.commits) past.on_commit(commit.id);
+    decision.later = past.later_councils();
+    return {std::move(decision), newest};
   }
 
   /// A range's inner commits may have been pushed before the range was approved.
-  void leave_out_early_arrivals(Ruling& ruling, std::size_t first) const {
-    if (ruling.commits.size() < 2 || ruling.approvals.empty()) return;
+  void leave_out_early_arrivals(GateDecision& decision, std::size_t first) const {
+    if (decision.commits.size() < 2 || decision.approvals.empty()) return;
     const auto is_early = [&](const Arrival& arrival) {
-      return std::ranges::any_of(ruling.approvals.front().approvers, [&](const auto& approver) {
+      return std::ranges::any_of(decision.approvals.front().approvers, [&](const auto& approver) {
         return arrival.latest && *arrival.latest < approver.second.time;
       });
     };
     std::size_t timely = 1;
-    while (timely < ruling.commits.size() && !is_early(arrivals_[first + timely])) ++timely;
-    ruling.commits.resize(timely);
+    while (timely < decision.commits.size() && !is_early(arrivals_[first + timely])) ++timely;
+    decision.commits.resize(timely);
   }
 
   const git::Commits& commits_;
-  const Archive& archive_;
+  const CouncilSource& council_source_;
   const PolicyFile& policy_;
   git::CommitId tip_;
   std::vector<git::Commit> chain_;
@@ -148,10 +152,11 @@ class Auditor {
 
 }  // namespace
 
-Rulings audit(const AuditScope& scope, const git::Commits& commits, const Archive& archive,
-              const PolicyFile& policy, const Progress& progress) {
-  return Auditor{scope.revision, commits, archive, policy}.judge_period(scope.from, scope.to,
-                                                                        progress);
+GateDecisions audit(const AuditScope& scope, const git::Commits& commits,
+                    const CouncilSource& council_source, const PolicyFile& policy,
+                    const Progress& progress) {
+  return Auditor{scope.revision, commits, council_source, policy}.judge_period(scope.from, scope.to,
+                                                                               progress);
 }
 
 }  // namespace meshledger::approvals

@@ -16,7 +16,8 @@ struct AuditScope {
 /// Judges the first-parent commits of a period, each by the councils that stood when it arrived.
 /// Where that moment is known only roughly, a commit is approved if the gate would have passed it
 /// at any time at which it may have arrived.
-Rulings audit(const AuditScope& scope, const git::Commits& commits, const Archive& archive,
-              const PolicyFile& policy, const Progress& progress);
+GateDecisions audit(const AuditScope& scope, const git::Commits& commits,
+                    const CouncilSource& council_source, const PolicyFile& policy,
+                    const Progress& progress);
 
 }  // namespace meshledger::approvals

@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 
-#include "approvals/gate/past_archive.hpp"
+#include "approvals/gate/past_council_source.hpp"
 #include "approvals/policy/approval.hpp"
 #include "platform/git/commits.hpp"
 
@@ -29,13 +29,13 @@ struct Approval {
   /// How the commits stand to those that the council was on.
   enum class Fit : std::uint8_t { exact, rebased, squashed };
 
-  Motion motion;
+  ChangeCouncil change_council;
   Fit fit;
   Approvers approvers;
 };
 
 /// On a run of first-parent commits, which stand or fall together.
-struct Ruling {
+struct GateDecision {
   /// Newest first.
   std::vector<git::Commit> commits{};
   /// Theirs, and those of what they merge in.
@@ -51,7 +51,7 @@ struct Ruling {
   std::vector<LaterCouncil> later{};
 };
 
-using Rulings = std::vector<Ruling>;
+using GateDecisions = std::vector<GateDecision>;
 
 /// Judges commits by the latest council on each change. Whatever a change rests on is judged too,
 /// down to what is known, so nothing gets in beside an approved patch. A council lets its change in
@@ -62,25 +62,25 @@ class Gate {
   using Chain = std::span<const git::Commit>;
 
   /// All three must outlive the gate.
-  Gate(const git::Commits& commits, const Archive& archive, const PolicyFile& policy)
-      : commits_{commits}, archive_{archive}, policy_{policy} {}
+  Gate(const git::Commits& commits, const CouncilSource& council_source, const PolicyFile& policy)
+      : commits_{commits}, council_source_{council_source}, policy_{policy} {}
 
   /// On all that `tip` adds to `base`, or else on the change that ends in `tip`.
-  Rulings judge_range(const git::CommitId& tip, const git::CommitId& base) const;
+  GateDecisions judge_range(const git::CommitId& tip, const git::CommitId& base) const;
   /// On the change that ends in the chain's first commit, which is to join what is `known`.
-  Ruling judge_first(Chain chain, const git::CommitIds& known) const;
+  GateDecision judge_first(Chain chain, const git::CommitIds& known) const;
 
  private:
   /// A council that may vouch for the commits after `start`.
   struct Match {
-    Motion motion;
+    ChangeCouncil change_council;
     std::optional<git::CommitId> start;
     std::size_t commits;
   };
 
-  Rulings judge_chain(Chain chain, const git::CommitIds& known) const;
-  Ruling judge_by(const Match& match, Chain chain, const git::CommitIds& known) const;
-  void take_in(Ruling& ruling, const git::CommitId& side, git::CommitIds known,
+  GateDecisions judge_chain(Chain chain, const git::CommitIds& known) const;
+  GateDecision judge_by(const Match& match, Chain chain, const git::CommitIds& known) const;
+  void take_in(GateDecision& decision, const git::CommitId& side, git::CommitIds known,
                const std::optional<git::CommitId>& main) const;
 
   std::vector<Match> exact_matches(const git::Commit& commit) const;
@@ -91,17 +91,17 @@ class Gate {
   Outcome<Approvers> approvers_of(const Match& match, const git::Commit& commit,
                                   const git::CommitIds& known) const;
   /// Why its approval is of no use to the commits that end in `commit`, if it is not.
-  std::optional<std::string> misfit_of(const Match& match, const git::Commit& commit,
+  std::optional<std::string> check_fit(const Match& match, const git::Commit& commit,
                                        const git::CommitIds& known) const;
   /// Whether a patch from `start` would not show it if `commit` undid something of `known`.
   bool is_blind_to(const git::CommitIds& known, const git::CommitId& start,
                    const git::Commit& commit) const;
 
   const git::Commits& commits_;
-  const Archive& archive_;
+  const CouncilSource& council_source_;
   const PolicyFile& policy_;
 };
 
-bool are_approved(const Rulings& rulings);
+bool are_approved(const GateDecisions& decisions);
 
 }  // namespace meshledger::approvals

@@ -12,7 +12,7 @@ namespace {
 /// The hashes of the lines that a patch adds, less those of the lines that it removes. The balance
 /// of a run of commits is the sum of theirs, so one diff of each finds the few runs that can have a
 /// given patch, however it was split up.
-class Balance {
+class LineHashSum {
  public:
   void add(std::string_view line) {
     if (line.starts_with("diff ") || line.starts_with("@@")) is_in_hunk_ = line.front() == '@';
@@ -42,8 +42,9 @@ class EntrySearch {
     if (files_.empty() || tip == application_.change.base) return std::nullopt;
     const auto balances = balances_before(tip);
     if (balances.empty()) return std::nullopt;
-    Balance wanted;
-    commits_.patch(application_.start, application_.end, std::bind_front(&Balance::add, &wanted));
+    LineHashSum wanted;
+    commits_.patch(application_.start, application_.end,
+                   std::bind_front(&LineHashSum::add, &wanted));
     std::unordered_map<git::CommitId, std::optional<git::CommitId>> parents;
     for (const auto& commit : commits_.ancestors(tip, seen_)) parents[commit.id] = commit.parent();
 
@@ -71,9 +72,9 @@ class EntrySearch {
   }
 
  private:
-  std::map<git::CommitId, Balance> balances_before(const git::CommitId& tip) const {
-    std::map<git::CommitId, Balance> balances;
-    Balance* current = nullptr;
+  std::map<git::CommitId, LineHashSum> balances_before(const git::CommitId& tip) const {
+    std::map<git::CommitId, LineHashSum> balances;
+    LineHashSum* current = nullptr;
     commits_.each_patch(tip, seen_, scope(), [&](std::string_view line) {
       if (line.size() == tip.size() && from_hex(line)) current = &balances[git::CommitId{line}];
       if (current != nullptr) current->add(line);

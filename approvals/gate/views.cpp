@@ -5,7 +5,7 @@
 
 #include <fmt/ranges.h>
 
-#include "approvals/proofs/account.hpp"
+#include "approvals/proofs/evidence_views.hpp"
 #include "platform/formats/csv.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/time_text.hpp"
@@ -31,24 +31,24 @@ std::string describe(const LaterCouncil& later) {
       format_time(later.time));
 }
 
-/// What a row says of a ruling's approvals together.
+/// What a row says of a decision's approvals together.
 struct Summary {
-  explicit Summary(const Ruling& ruling)
-      : status{ruling.objection ? "UNAPPROVED" : "APPROVED"}, reason{ruling.objection} {
-    for (const auto& council : ruling.later) later.push_back(describe(council));
-    if (ruling.is_before_policy) {
+  explicit Summary(const GateDecision& decision)
+      : status{decision.objection ? "UNAPPROVED" : "APPROVED"}, reason{decision.objection} {
+    for (const auto& council : decision.later) later.push_back(describe(council));
+    if (decision.is_before_policy) {
       status = "BEFORE_POLICY";
       reason = "before the policy";
     }
     if (reason) return;
-    if (ruling.is_plain_merge) how.emplace("merged");
-    for (const auto& approval : ruling.approvals) {
-      councils.push_back(approval.motion.council.str());
-      if (approval.fit != Approval::Fit::exact || !ruling.is_plain_merge)
+    if (decision.is_plain_merge) how.emplace("merged");
+    for (const auto& approval : decision.approvals) {
+      councils.push_back(approval.change_council.council.str());
+      if (approval.fit != Approval::Fit::exact || !decision.is_plain_merge)
         how.emplace(name_of(approval.fit));
-      for (const auto& [name, assent] : approval.approvers) {
-        approvers.insert(label_of(name, assent));
-        approved_at = std::max(approved_at, std::optional{assent.time});
+      for (const auto& [name, signed_approval] : approval.approvers) {
+        approvers.insert(label_of(name, signed_approval));
+        approved_at = std::max(approved_at, std::optional{signed_approval.time});
       }
     }
   }
@@ -71,11 +71,12 @@ struct Summary {
 };
 
 std::string describe(const Approval& approval) {
-  const auto change = approvals::describe(approval.motion.change);
+  const auto change = approvals::describe(approval.change_council.change);
   Words approvers;
-  for (const auto& [name, assent] : approval.approvers) approvers.push_back(label_of(name, assent));
+  for (const auto& [name, signed_approval] : approval.approvers)
+    approvers.push_back(label_of(name, signed_approval));
   return fmt::format("by {} in council {}, on {}{}", listed(approvers),
-                     short_form(approval.motion.council.str()), change,
+                     short_form(approval.change_council.council.str()), change,
                      approval.fit == Approval::Fit::exact
                          ? ""
                          : fmt::format("; {} since, with the same patch", name_of(approval.fit)));
@@ -83,13 +84,14 @@ std::string describe(const Approval& approval) {
 
 Json json_of(const Approval& approval) {
   JsonArray approvers;
-  for (const auto& [name, assent] : approval.approvers) {
-    approvers.push_back(object_of(
-        {{"name", name}, {"is_machine", assent.is_machine}, {"approved_at", assent.time}}));
+  for (const auto& [name, signed_approval] : approval.approvers) {
+    approvers.push_back(object_of({{"name", name},
+                                   {"is_machine", signed_approval.is_machine},
+                                   {"approved_at", signed_approval.time}}));
   }
-  return object_of({{"message_id", approval.motion.council},
+  return object_of({{"message_id", approval.change_council.council},
                     {"fit", name_of(approval.fit)},
-                    {"change", approvals::json_of(approval.motion.change)},
+                    {"change", approvals::json_of(approval.change_council.change)},
                     {"approvers", std::move(approvers)}});
 }
 
@@ -97,11 +99,11 @@ std::string time_or_blank(std::optional<Time> time) { return time ? format_time(
 
 }  // namespace
 
-std::string explanation_of(const Rulings& rulings) {
+std::string explanation_of(const GateDecisions& decisions) {
   std::string text;
-  for (const auto& ruling : rulings) {
-    const Summary summary{ruling};
-    for (const auto& commit : ruling.commits) {
+  for (const auto& decision : decisions) {
+    const Summary summary{decision};
+    for (const auto& commit : decision.commits) {
       text += printable(fmt::format("{:<10}  {}  {}", summary.status, short_commit(commit.id),
                                     cut(commit.subject, longest_subject))) +
               '\n';
@@ -109,28 +111,28 @@ std::string explanation_of(const Rulings& rulings) {
     const auto add = [&text](std::string_view line) {
       text += fmt::format("  {}\n", printable(line));
     };
-    if (const auto& objection = ruling.objection) {
+    if (const auto& objection = decision.objection) {
       add(*objection);
-    } else if (ruling.is_plain_merge) {
+    } else if (decision.is_plain_merge) {
       add("as a merge that adds nothing to what was approved");
     }
-    for (const auto& approval : ruling.approvals) add(describe(approval));
+    for (const auto& approval : decision.approvals) add(describe(approval));
   }
   return text;
 }
 
-std::string table_of(const Rulings& rulings) {
+std::string table_of(const GateDecisions& decisions) {
   std::vector<Words> rows{{"COMMIT", "DATE (UTC)", "AUTHOR", "SUBJECT", "APPROVED BY", "HOW"}};
   std::size_t unapproved = 0;
   std::size_t exempt = 0;
-  for (const auto& ruling : rulings) {
-    const Summary summary{ruling};
-    for (const auto& commit : ruling.commits) {
-      unapproved += ruling.objection ? 1U : 0U;
-      exempt += ruling.is_before_policy ? 1U : 0U;
+  for (const auto& decision : decisions) {
+    const Summary summary{decision};
+    for (const auto& commit : decision.commits) {
+      unapproved += decision.objection ? 1U : 0U;
+      exempt += decision.is_before_policy ? 1U : 0U;
       rows.push_back({short_commit(commit.id), format_time(commit.time),
                       cut(commit.author, longest_subject), cut(commit.subject, longest_subject),
-                      ruling.objection ? summary.status : listed(summary.approvers),
+                      decision.objection ? summary.status : listed(summary.approvers),
                       summary.remarks()});
     }
   }
@@ -139,13 +141,13 @@ std::string table_of(const Rulings& rulings) {
                      exempt > 0 ? fmt::format("{} before the policy, ", exempt) : "", unapproved);
 }
 
-std::string csv_of(const Rulings& rulings) {
+std::string csv_of(const GateDecisions& decisions) {
   auto text = csv_header(
       "commit,date_utc,author,subject,status,approved_by,approved_at_utc,how,councils,reason,"
       "arrived_by_utc,later_councils");
-  for (const auto& ruling : rulings) {
-    const Summary summary{ruling};
-    for (const auto& commit : ruling.commits) {
+  for (const auto& decision : decisions) {
+    const Summary summary{decision};
+    for (const auto& commit : decision.commits) {
       const Words cells{commit.id,
                         format_time(commit.time),
                         commit.author,
@@ -156,7 +158,7 @@ std::string csv_of(const Rulings& rulings) {
                         listed(summary.how),
                         listed(summary.councils),
                         summary.reason.value_or(""),
-                        time_or_blank(ruling.arrived_by),
+                        time_or_blank(decision.arrived_by),
                         listed(summary.later)};
       text += fmt::format("{}\r\n", fmt::join(cells | std::views::transform(csv_cell), ","));
     }
@@ -164,32 +166,32 @@ std::string csv_of(const Rulings& rulings) {
   return text;
 }
 
-JsonObject json_of(const Rulings& rulings) {
+JsonObject json_of(const GateDecisions& decisions) {
   JsonArray rows;
-  for (const auto& ruling : rulings) {
-    const Summary summary{ruling};
+  for (const auto& decision : decisions) {
+    const Summary summary{decision};
     JsonArray councils;
-    for (const auto& approval : ruling.approvals) councils.push_back(json_of(approval));
+    for (const auto& approval : decision.approvals) councils.push_back(json_of(approval));
     JsonArray later;
-    for (const auto& [council, status, time] : ruling.later)
+    for (const auto& [council, status, time] : decision.later)
       later.push_back(object_of({{"message_id", council}, {"status", status}, {"since", time}}));
-    for (const auto& commit : ruling.commits) {
+    for (const auto& commit : decision.commits) {
       rows.push_back(
           object_of({{"commit", commit.id},
                      {"committed_at", commit.time},
                      {"author", commit.author},
                      {"subject", commit.subject},
                      {"approved", !summary.reason},
-                     {"before_policy", ruling.is_before_policy},
+                     {"before_policy", decision.is_before_policy},
                      {"approved_by", Words{summary.approvers.begin(), summary.approvers.end()}},
                      {"how", Words{summary.how.begin(), summary.how.end()}},
                      {"councils", councils},
                      {"reason", summary.reason},
-                     {"arrived_by", ruling.arrived_by},
+                     {"arrived_by", decision.arrived_by},
                      {"later_councils", later}}));
     }
   }
-  return object_of({{"ok", are_approved(rulings)}, {"commits", std::move(rows)}});
+  return object_of({{"ok", are_approved(decisions)}, {"commits", std::move(rows)}});
 }
 
 }  // namespace meshledger::approvals

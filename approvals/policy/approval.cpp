@@ -15,14 +15,14 @@ bool is_ratified_by_signatures(mesh::Council council) {
 
 }  // namespace
 
-std::string label_of(const AgentId& name, const Assent& assent) {
-  return mesh::approver_label(name, assent.is_machine);
+std::string label_of(const AgentId& name, const SignedApproval& signed_approval) {
+  return mesh::approver_label(name, signed_approval.is_machine);
 }
 
-Outcome<Approvers> approvers_of(const Dossier& dossier, const ApprovalPolicy& policy) {
+Outcome<Approvers> approvers_of(const CouncilEvidence& evidence, const ApprovalPolicy& policy) {
   constexpr auto unapproved = Refusal::unapproved;
-  if (!dossier.council) return refuse(unapproved, "it is only a message");
-  const auto& council = *dossier.council;
+  if (!evidence.council) return refuse(unapproved, "it is only a message");
+  const auto& council = *evidence.council;
   if (!council.resolution) return refuse(unapproved, "it is not settled");
   if (council.resolution != CouncilStatus::ratified)
     return refuse(unapproved, "it was {}", name_of(*council.resolution));
@@ -34,7 +34,7 @@ Outcome<Approvers> approvers_of(const Dossier& dossier, const ApprovalPolicy& po
   std::string passed_over;
   for (const auto& [voter, key] : council.signers) {
     if (!council.votes.at(voter).approve) continue;
-    const auto& ballot = dossier.last_ballot_of(voter);
+    const auto& ballot = evidence.last_ballot_of(voter);
     const auto holder = policy.holder_of(key);
     if (!holder) {
       passed_over += fmt::format("; the key of {} is not in the policy", voter);
@@ -44,14 +44,15 @@ Outcome<Approvers> approvers_of(const Dossier& dossier, const ApprovalPolicy& po
       passed_over += fmt::format("; {} is a machine, whose key belongs under 'machines'", voter);
     } else {
       approvers.emplace(holder->name,
-                        Assent{.time = ballot.time, .is_machine = holder->is_machine});
+                        SignedApproval{.time = ballot.time, .is_machine = holder->is_machine});
     }
   }
   std::size_t people = 0;
   std::string machines;
-  for (const auto& [name, assent] : approvers) {
-    people += assent.is_machine ? 0U : 1U;
-    if (assent.is_machine) machines += fmt::format("; {} is a machine, and does not count", name);
+  for (const auto& [name, signed_approval] : approvers) {
+    people += signed_approval.is_machine ? 0U : 1U;
+    if (signed_approval.is_machine)
+      machines += fmt::format("; {} is a machine, and does not count", name);
   }
   if (people < policy.needed) {
     return refuse(unapproved, "the policy needs {}, and it has {}{}{}",

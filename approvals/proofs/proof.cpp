@@ -39,18 +39,18 @@ JsonObject entry_of(const eventlog::Snapshot& log, Position position, Reading re
 }
 
 /// Why a proof does not hold.
-struct Falsehood : std::runtime_error {
+struct InvalidProof : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
 void require(bool holds, std::string_view fault) {
-  if (!holds) throw Falsehood{std::string{fault}};
+  if (!holds) throw InvalidProof{std::string{fault}};
 }
 
 template <class T>
 T bytes_in(inspect::Field field, std::string_view fault) {
   const auto bytes = T::from(from_base64(field.text()).value_or(""));
-  if (!bytes) throw Falsehood{std::string{fault}};
+  if (!bytes) throw InvalidProof{std::string{fault}};
   return *bytes;
 }
 
@@ -102,20 +102,21 @@ Checkpoint checkpoint_in(inspect::Field proof, const VerifierKey& key) {
   try {
     if (const auto checkpoint = key.open(note)) return *checkpoint;
   } catch (const std::invalid_argument& fault) {
-    throw Falsehood{fault.what()};
+    throw InvalidProof{fault.what()};
   }
-  throw Falsehood{fmt::format("its checkpoint is altered, or not signed by {}", key.text())};
+  throw InvalidProof{fmt::format("its checkpoint is altered, or not signed by {}", key.text())};
 }
 
 }  // namespace
 
-std::string make_proof(Notary& notary, const MessageId& id, Reading reading) {
+std::string make_proof(CheckpointSigner& checkpoint_signer, const MessageId& id, Reading reading) {
   JsonArray events;
-  for (const auto position : positions_about(notary.log(), id))
-    events.push_back(entry_of(notary.log(), position, reading));
-  auto text = to_indented_text(object_of(
-      {{"format", format}, {"checkpoint", notary.sign()}, {"events", std::move(events)}}));
-  if (const auto proven = check_proof(text, notary.verifier_key()); !proven) {
+  for (const auto position : positions_about(checkpoint_signer.log(), id))
+    events.push_back(entry_of(checkpoint_signer.log(), position, reading));
+  auto text = to_indented_text(object_of({{"format", format},
+                                          {"checkpoint", checkpoint_signer.sign()},
+                                          {"events", std::move(events)}}));
+  if (const auto proven = check_proof(text, checkpoint_signer.verifier_key()); !proven) {
     throw DamagedLedger{fmt::format("a proof of {} would not hold: {}; run `meshledger verify`", id,
                                     proven.refusal().message)};
   }
@@ -139,10 +140,10 @@ Outcome<Proven> check_proof(std::string_view text, const VerifierKey& key) {
       place = fmt::format("event {}: ", entry["index"]);
       events.push_back(event_in(entry, checkpoint));
     }
-    auto dossier = Dossier::of(checkpoint.ledger(), std::move(events));
-    if (!dossier) return dossier.refusal();
-    return Proven{.checkpoint = checkpoint, .dossier = std::move(*dossier)};
-  } catch (const Falsehood& falsehood) {
+    auto evidence = CouncilEvidence::of(checkpoint.ledger(), std::move(events));
+    if (!evidence) return evidence.refusal();
+    return Proven{.checkpoint = checkpoint, .evidence = std::move(*evidence)};
+  } catch (const InvalidProof& falsehood) {
     return refuse(Refusal::false_evidence, "{}{}", place, falsehood.what());
   }
 }

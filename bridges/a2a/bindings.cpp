@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "bridges/a2a/older.hpp"
 #include "bridges/a2a/tasks.hpp"
+#include "bridges/a2a/version_0_3.hpp"
 #include "bridges/a2a/views.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
@@ -11,7 +11,7 @@
 namespace meshledger::a2a {
 namespace {
 
-using bridges::Visit;
+using bridges::RouteRequest;
 
 /// Without its patch number.
 std::string version_of(const http::Request& request) {
@@ -38,8 +38,8 @@ Outcome<Json> body_of(const http::Request& request) {
 }
 
 /// `wrap` makes the body of a response, or the data of an event.
-Outlet outlet_for(const http::ReplyPtr& reply,
-                  const std::function<http::Response(mcp::Answer, bool is_last)>& wrap) {
+Responder responder_for(const http::ReplyPtr& reply,
+                        const std::function<http::Response(mcp::Answer, bool is_last)>& wrap) {
   const auto stream = [reply, wrap](mcp::Answer event, bool is_last) {
     reply->write_data(wrap(std::move(event), is_last).body);
     if (is_last) reply->end_stream();
@@ -48,7 +48,7 @@ Outlet outlet_for(const http::ReplyPtr& reply,
     reply->is_streaming() ? stream(std::move(result), true)
                           : reply->send(wrap(std::move(result), true));
   };
-  return {.answer = answer, .stream = stream, .deserted = reply->watch_for_desertion()};
+  return {.answer = answer, .stream = stream, .disconnected = reply->watch_for_disconnect()};
 }
 
 Outcome<Operation> operation_in(const Json& call, const std::string& asked) {
@@ -69,28 +69,30 @@ Outcome<Operation> operation_in(const Json& call, const std::string& asked) {
   return found->operation;
 }
 
-void serve_json_rpc(mcp::Desk& desk, const ServedAgent& agent, const Visit& visit) {
-  const auto asked = version_of(visit.request);
+void serve_json_rpc(mcp::ToolExecutor& executor, const ServedAgent& agent,
+                    const RouteRequest& routed) {
+  const auto asked = version_of(routed.request);
   const bool is_older = asked == older::version;
-  const auto call = body_of(visit.request);
+  const auto call = body_of(routed.request);
   const auto id = call && !member_of(*call, "id").is_structured() ? member_of(*call, "id") : Json();
-  const auto outlet = outlet_for(visit.reply, [id, is_older](mcp::Answer answer, bool is_last) {
-    auto response = object_of({{"jsonrpc", "2.0"}, {"id", id}});
-    if (!answer) response["error"] = json_rpc_error(answer.refusal());
-    if (answer)
-      response["result"] =
-          is_older ? older::result_for(std::move(*answer), is_last) : std::move(*answer);
-    return http::json_response(200, std::move(response));
-  });
+  const auto responder =
+      responder_for(routed.reply, [id, is_older](mcp::Answer answer, bool is_last) {
+        auto response = object_of({{"jsonrpc", "2.0"}, {"id", id}});
+        if (!answer) response["error"] = json_rpc_error(answer.refusal());
+        if (answer)
+          response["result"] =
+              is_older ? older::result_for(std::move(*answer), is_last) : std::move(*answer);
+        return http::json_response(200, std::move(response));
+      });
   const auto operation = call ? operation_in(*call, asked) : call.refusal();
   if (!operation) {
-    outlet.answer(operation.refusal());
+    responder.answer(operation.refusal());
     return;
   }
   auto params =
       member_of(*call, "params").is_null() ? Json(JsonObject{}) : member_of(*call, "params");
   if (is_older) params = older::params_from(std::move(params));
-  perform(desk, agent, *operation, params, outlet);
+  perform(executor, agent, *operation, params, responder);
 }
 
 /// Adds the task's id, if the path has one, to `params`.
@@ -114,9 +116,9 @@ Outcome<Operation> operation_at(const http::Request& request, JsonObject& params
   return refuse(errors::unknown_method, "there is no operation {} {:.200}", request.method, path);
 }
 
-void serve_rest(mcp::Desk& desk, const ServedAgent& agent, const Visit& visit) {
-  const auto& request = visit.request;
-  const auto outlet = outlet_for(visit.reply, [](mcp::Answer answer, bool /*is_last*/) {
+void serve_rest(mcp::ToolExecutor& executor, const ServedAgent& agent, const RouteRequest& routed) {
+  const auto& request = routed.request;
+  const auto responder = responder_for(routed.reply, [](mcp::Answer answer, bool /*is_last*/) {
     if (answer) return http::json_response(200, std::move(*answer), rest_type);
     const auto error = rest_error(answer.refusal());
     return http::json_response(error.at("code").to_number<unsigned>(),
@@ -126,38 +128,39 @@ void serve_rest(mcp::Desk& desk, const ServedAgent& agent, const Visit& visit) {
   if (const auto asked = version_of(request); asked != version) params = unserved(asked);
   const auto operation = params ? operation_at(request, params->get_object()) : params.refusal();
   if (!operation) {
-    outlet.answer(operation.refusal());
+    responder.answer(operation.refusal());
     return;
   }
   for (const auto& [key, value] : request.target.query) {
     if (!value.empty()) params->get_object().emplace(key, value);
   }
-  perform(desk, agent, *operation, *params, outlet);
+  perform(executor, agent, *operation, *params, responder);
 }
 
-void serve_card(mcp::Desk& /*desk*/, const ServedAgent& agent, const Visit& visit) {
-  const auto card = card_of(agent, fmt::format("{}/a2a/{}", visit.base, agent.name));
-  auto response =
-      http::json_response(200, version_of(visit.request) == version ? card : older::card_for(card));
+void serve_card(mcp::ToolExecutor& /*executor*/, const ServedAgent& agent,
+                const RouteRequest& routed) {
+  const auto card = card_of(agent, fmt::format("{}/a2a/{}", routed.base, agent.name));
+  auto response = http::json_response(
+      200, version_of(routed.request) == version ? card : older::card_for(card));
   const auto tag = fmt::format("\"{}\"", sha256({response.body}).hex());
-  if (visit.request.header("if-none-match") == tag) response = {.status = 304};
-  visit.reply->send(std::move(response)
-                        .with("ETag", tag)
-                        .with("Cache-Control", "private, max-age=60")
-                        .with("Vary", "A2A-Version"));
+  if (routed.request.header("if-none-match") == tag) response = {.status = 304};
+  routed.reply->send(std::move(response)
+                         .with("ETag", tag)
+                         .with("Cache-Control", "private, max-age=60")
+                         .with("Vary", "A2A-Version"));
 }
 
 }  // namespace
 
-bridges::Routes agent_routes(mcp::Desk& desk, const std::vector<ServedAgent>& agents) {
-  using Serve = void (*)(mcp::Desk&, const ServedAgent&, const Visit&);
+bridges::Routes agent_routes(mcp::ToolExecutor& executor, const std::vector<ServedAgent>& agents) {
+  using Serve = void (*)(mcp::ToolExecutor&, const ServedAgent&, const RouteRequest&);
   const auto route = [&](std::string_view path, std::vector<std::string_view> verbs, Serve serve) {
-    const auto handle = [&desk, &agents, serve](const Visit& visit) {
-      const auto agent = std::ranges::find(agents, visit.segment(1), &ServedAgent::name);
+    const auto handle = [&executor, &agents, serve](const RouteRequest& routed) {
+      const auto agent = std::ranges::find(agents, routed.segment(1), &ServedAgent::name);
       if (agent == agents.end()) {
-        visit.reply->send(http::error_response(404, "no agent of that name is served here"));
+        routed.reply->send(http::error_response(404, "no agent of that name is served here"));
       } else {
-        serve(desk, *agent, visit);
+        serve(executor, *agent, routed);
       }
     };
     return bridges::Route{.path = path,

@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "bridges/a2a/protocol.hpp"
-#include "mcp/input/admission.hpp"
-#include "mcp/tools/fleets/recruiting.hpp"
+#include "mcp/input/validation.hpp"
+#include "mcp/tools/fleets/agent_arguments.hpp"
 #include "mcp/tools/messages/payload.hpp"
 #include "mesh/messages/rules.hpp"
 #include "platform/formats/unicode.hpp"
@@ -14,14 +14,14 @@
 namespace meshledger::a2a {
 namespace {
 
-const mcp::Shape& message_shape() {
-  using namespace mcp::shapes;
-  static const auto shape = object(
+const mcp::InputSchema& message_schema() {
+  using namespace mcp::schemas;
+  static const auto schema = object(
       {required("messageId", identifier(), ""), required("role", one_of({"ROLE_USER"}), ""),
        required("parts", list_of(any_object(limits::a2a_request_bytes), 1, limits::a2a_parts), ""),
        optional("contextId", text(limits::id_bytes), ""),
        optional("taskId", text(limits::id_bytes), "")});
-  return shape;
+  return schema;
 }
 
 Outcome<A2aPart> part_in(const Json& part) {
@@ -45,7 +45,7 @@ Refusal too_long(std::size_t most) {
 }  // namespace
 
 Outcome<Incoming> Incoming::in(Json message) {
-  if (const auto fault = mcp::fault_in(message, message_shape(), mcp::Quoting::is_refused))
+  if (const auto fault = mcp::first_error_in(message, message_schema(), mcp::Quoting::is_refused))
     return fault->within(".message").refusal();
   // Protocol buffers write an absent string as an empty one.
   const auto word = [&](std::string_view key) {
@@ -70,14 +70,14 @@ std::string Incoming::words() const {
   return fmt::to_string(fmt::join(texts, "\n\n"));
 }
 
-Decision open_task(mcp::Call& call, const mesh::Situation& situation, const Incoming& message,
+Decision open_task(mcp::Call& call, const mesh::RuleContext& context, const Incoming& message,
                    const std::optional<std::string>& addressee, TemplateAgent worker) {
   const auto instructions = trimmed(worker.prompt.content());
   const auto words = message.words();
   if (words.size() > limits::prompt_bytes) return too_long(limits::prompt_bytes);
   worker.prompt =
       Text::seal(instructions.empty() ? words : fmt::format("{}\n\n{}", instructions, words));
-  auto fleet = mcp::spawn(call, situation, {worker});
+  auto fleet = mcp::spawn(call, context, {worker});
   if (!fleet)
     return refuse(Refusal::machine_failure, "no worker can be started: {}",
                   fleet.refusal().message);
@@ -86,15 +86,15 @@ Decision open_task(mcp::Call& call, const mesh::Situation& situation, const Inco
                                     .context = message.context.value_or(fresh_uuid()),
                                     .message = message.id,
                                     .parts = message.parts};
-  return decide(situation,
+  return decide(context,
                 mesh::ReceiveA2aMessage{.message = received, .delivery = std::move(fleet)});
 }
 
-Decision continue_task(const mesh::Situation& situation, const Incoming& message,
+Decision continue_task(const mesh::RuleContext& context, const Incoming& message,
                        const mesh::A2aTask& task) {
   auto words = message.words();
   if (words.size() > limits::payload_bytes) return too_long(limits::payload_bytes);
-  if (auto objection = mcp::objection_to_payload(words)) return *std::move(objection);
+  if (auto objection = mcp::check_payload(words)) return *std::move(objection);
   const mesh::Send mail{.message = MessageId::fresh(),
                         .fleet = task.id(),
                         .sender = AgentId{"a2a-caller"},
@@ -106,8 +106,8 @@ Decision continue_task(const mesh::Situation& situation, const Incoming& message
                                     .context = message.context.value_or(task.opening.context),
                                     .message = message.id,
                                     .parts = message.parts};
-  return decide(situation,
-                mesh::ReceiveA2aMessage{.message = received, .delivery = decide(situation, mail)});
+  return decide(context,
+                mesh::ReceiveA2aMessage{.message = received, .delivery = decide(context, mail)});
 }
 
 }  // namespace meshledger::a2a

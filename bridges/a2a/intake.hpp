@@ -25,11 +25,11 @@ struct Incoming {
 };
 
 /// Decides on a new task, whose worker's prompt is `worker`'s and then the message.
-Decision open_task(mcp::Call& call, const mesh::Situation& situation, const Incoming& message,
+Decision open_task(mcp::Call& call, const mesh::RuleContext& context, const Incoming& message,
                    const std::optional<std::string>& addressee, TemplateAgent worker);
 
 /// Decides on mail to the worker of a task that is under way.
-Decision continue_task(const mesh::Situation& situation, const Incoming& message,
+Decision continue_task(const mesh::RuleContext& context, const Incoming& message,
                        const mesh::A2aTask& task);
 
 }  // namespace meshledger::a2a

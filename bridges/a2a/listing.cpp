@@ -5,7 +5,7 @@
 #include "bridges/a2a/protocol.hpp"
 #include "bridges/a2a/views.hpp"
 #include "mcp/executor/arguments.hpp"
-#include "mcp/input/admission.hpp"
+#include "mcp/input/validation.hpp"
 #include "platform/formats/time_text.hpp"
 #include "schema/limits.hpp"
 
@@ -22,10 +22,10 @@ std::string token_of(const Place& place) {
                 to_big_endian(place.second.index));
 }
 
-const mcp::Shape& params_shape() {
-  using namespace mcp::shapes;
+const mcp::InputSchema& params_schema() {
+  using namespace mcp::schemas;
   using namespace states;
-  static const auto shape = object({
+  static const auto schema = object({
       optional("contextId", text(limits::id_bytes), ""),
       optional("status",
                one_of({unspecified, submitted, working, completed, failed, canceled, rejected,
@@ -37,7 +37,7 @@ const mcp::Shape& params_shape() {
       optional("statusTimestampAfter", words(limits::id_bytes), ""),
       optional("includeArtifacts", boolean(), ""),
   });
-  return shape;
+  return schema;
 }
 
 /// By their tokens, which sort as their places do: the newest status first.
@@ -61,7 +61,7 @@ auto matches_of(const mesh::History& history, std::string_view addressee, const 
 
 Outcome<JsonObject> list_tasks(const mesh::History& history, std::string_view addressee,
                                Json params) {
-  if (auto refusal = mcp::admit(params, params_shape())) return *std::move(refusal);
+  if (auto refusal = mcp::validate(params, params_schema())) return *std::move(refusal);
   const mcp::Arguments given{params};
   const auto earliest = parse_time(given.find<std::string>("statusTimestampAfter").value_or("0"));
   if (!earliest)

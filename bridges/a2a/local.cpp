@@ -3,7 +3,7 @@
 #include "bridges/a2a/intake.hpp"
 #include "bridges/a2a/protocol.hpp"
 #include "bridges/a2a/views.hpp"
-#include "mcp/input/admission.hpp"
+#include "mcp/input/validation.hpp"
 #include "mcp/protocol/build.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "schema/limits.hpp"
@@ -11,16 +11,16 @@
 namespace meshledger::a2a {
 namespace {
 
-using bridges::Visit;
+using bridges::RouteRequest;
 
-void serve_local_card(const Visit& visit) {
+void serve_local_card(const RouteRequest& routed) {
   const auto skill = [](std::string_view id, std::string_view name, std::string_view description) {
     return object_of({{"id", id}, {"name", name}, {"description", description}});
   };
-  visit.reply->send(http::json_response(
+  routed.reply->send(http::json_response(
       200, object_of({{"name", "meshledger"},
                       {"description", "Runs a task on a coding agent of this machine."},
-                      {"url", visit.base + "/a2a/tasks"},
+                      {"url", routed.base + "/a2a/tasks"},
                       {"version", mcp::release_version()},
                       {"protocolVersion", "0.1"},
                       {"capabilities", object_of({{"streaming", false},
@@ -33,10 +33,10 @@ void serve_local_card(const Visit& visit) {
 }
 
 Outcome<Incoming> message_in(const http::Request& request) {
-  using namespace mcp::shapes;
+  using namespace mcp::schemas;
   static const auto part = object({required("kind", one_of({"text"}), ""),
                                    required("text", words(limits::local_task_bytes), "")});
-  static const auto shape =
+  static const auto schema =
       object({required("message",
                        object({required("role", one_of({"user"}), ""),
                                required("parts", list_of(part, 1, 1), "")}),
@@ -47,7 +47,7 @@ Outcome<Incoming> message_in(const http::Request& request) {
     return refuse(Refusal::invalid_argument, "the Content-Type must be {}", http::json_type);
   auto body = parse_json(request.body);
   if (!body) return refuse(Refusal::invalid_argument, "{}", body.refusal().message);
-  if (const auto fault = mcp::fault_in(*body, shape, mcp::Quoting::is_refused))
+  if (const auto fault = mcp::first_error_in(*body, schema, mcp::Quoting::is_refused))
     return fault->refusal();
   return Incoming{.id = fresh_uuid(),
                   .parts = {{.content = Text::seal(text_of_parts(body->at("message")))}}};
@@ -107,11 +107,11 @@ struct LocalTask {
   }
 };
 
-void submit_task(mcp::Desk& desk, const Visit& visit) {
-  const auto message = message_in(visit.request);
-  const auto decide = [message](mcp::Call& call, const mesh::Situation& situation) -> Decision {
+void submit_task(mcp::ToolExecutor& executor, const RouteRequest& routed) {
+  const auto message = message_in(routed.request);
+  const auto decide = [message](mcp::Call& call, const mesh::RuleContext& context) -> Decision {
     if (!message) return message.refusal();
-    return open_task(call, situation, *message, std::nullopt,
+    return open_task(call, context, *message, std::nullopt,
                      {.role = "a2a-local-task", .prompt = Text::seal("")});
   };
   const auto answer = [](const mcp::Call& /*call*/, const mesh::Accepted& accepted) {
@@ -119,24 +119,24 @@ void submit_task(mcp::Desk& desk, const Visit& visit) {
     return LocalTask{.id = worker.fleet.str(), .fleet = worker.fleet, .worker = worker.agent}.json(
         "working");
   };
-  bridges::submit(desk, {.handler = mcp::Command{.decide = decide, .answer = answer},
-                         .reply = answering(visit, 202)});
+  bridges::submit(executor, {.handler = mcp::Command{.decide = decide, .answer = answer},
+                             .reply = answering(routed, 202)});
 }
 
-void show_task(mcp::Desk& desk, const Visit& visit) {
-  const auto query = [id = visit.segment(2)](const mcp::Call& call) -> mcp::Result {
+void show_task(mcp::ToolExecutor& executor, const RouteRequest& routed) {
+  const auto query = [id = routed.segment(2)](const mcp::Call& call) -> mcp::Result {
     call.services.dispatcher.advance();
     const auto log = call.services.log.read();
     const auto task = LocalTask::load(mesh::History{log}, id);
     if (!task) return refuse(Refusal::not_found, "there is no such task");
     return task->json_in(mesh::History{log});
   };
-  bridges::submit(desk, {.handler = mcp::Query{query}, .reply = answering(visit, 200)});
+  bridges::submit(executor, {.handler = mcp::Query{query}, .reply = answering(routed, 200)});
 }
 
 }  // namespace
 
-bridges::Routes local_routes(mcp::Desk& desk) {
+bridges::Routes local_routes(mcp::ToolExecutor& executor) {
   const auto route = [](std::string_view path, std::string_view verb, auto handle) {
     return bridges::Route{.path = path,
                           .methods = {verb},
@@ -145,8 +145,8 @@ bridges::Routes local_routes(mcp::Desk& desk) {
                           .handle = handle};
   };
   return {route("/.well-known/agent-card.json", "GET", serve_local_card),
-          route("/a2a/tasks", "POST", std::bind_front(submit_task, std::ref(desk))),
-          route("/a2a/tasks/*", "GET", std::bind_front(show_task, std::ref(desk)))};
+          route("/a2a/tasks", "POST", std::bind_front(submit_task, std::ref(executor))),
+          route("/a2a/tasks/*", "GET", std::bind_front(show_task, std::ref(executor)))};
 }
 
 }  // namespace meshledger::a2a

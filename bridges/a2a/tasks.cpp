@@ -4,7 +4,7 @@
 #include "bridges/a2a/listing.hpp"
 #include "bridges/a2a/views.hpp"
 #include "bridges/listener/route.hpp"
-#include "mcp/input/admission.hpp"
+#include "mcp/input/validation.hpp"
 #include "mesh/fleets/rules.hpp"
 #include "schema/limits.hpp"
 
@@ -13,22 +13,26 @@ namespace {
 
 using mesh::A2aTask;
 
-const mcp::Shape& options_shape() {
-  using namespace mcp::shapes;
-  static const auto shape = object(
+const mcp::InputSchema& options_schema() {
+  using namespace mcp::schemas;
+  static const auto schema = object(
       {optional("historyLength", integer(0), ""), optional("returnImmediately", boolean(), "")});
-  return shape;
+  return schema;
 }
 
 Refusal no_push() {
   return refuse(errors::no_push, "this agent sends no push notifications; subscribe, or poll");
 }
 
-/// One operation, from one of the desk's replies to the next.
-class Performance : public std::enable_shared_from_this<Performance> {
+/// One operation, from one of the executor's replies to the next.
+class TaskOperation : public std::enable_shared_from_this<TaskOperation> {
  public:
-  Performance(mcp::Desk& desk, const ServedAgent& agent, Operation operation, Outlet outlet)
-      : desk_{desk}, agent_{agent}, operation_{operation}, outlet_{std::move(outlet)} {}
+  TaskOperation(mcp::ToolExecutor& executor, const ServedAgent& agent, Operation operation,
+                Responder responder)
+      : executor_{executor},
+        agent_{agent},
+        operation_{operation},
+        responder_{std::move(responder)} {}
 
   std::optional<Refusal> start(const Json& params) {
     if (operation_ == Operation::configure_push) return no_push();
@@ -54,7 +58,7 @@ class Performance : public std::enable_shared_from_this<Performance> {
   std::optional<Refusal> read_options(Json options) {
     if (options.is_null()) return std::nullopt;
     if (!member_of(options, "taskPushNotificationConfig").is_null()) return no_push();
-    if (auto refusal = mcp::admit(options, options_shape())) return refusal;
+    if (auto refusal = mcp::validate(options, options_schema())) return refusal;
     detail_.history = mcp::Arguments{options}.find<std::size_t>("historyLength");
     returns_at_once_ = member_of(options, "returnImmediately") == true;
     return std::nullopt;
@@ -74,7 +78,7 @@ class Performance : public std::enable_shared_from_this<Performance> {
       if (!page) return page.refusal();
       return std::move(*page);
     };
-    bridges::submit(desk_, {.handler = mcp::Query{query}, .reply = outlet_.answer});
+    bridges::submit(executor_, {.handler = mcp::Query{query}, .reply = responder_.answer});
   }
 
   /// A message that is sent again finds the task that it began.
@@ -91,12 +95,12 @@ class Performance : public std::enable_shared_from_this<Performance> {
 
   void take_in(const Incoming& message, JsonObject repetition) {
     const auto decide = [this, message](mcp::Call& call,
-                                        const mesh::Situation& situation) -> Decision {
-      if (!message.task) return open_task(call, situation, message, agent_.name, agent_.worker);
+                                        const mesh::RuleContext& context) -> Decision {
+      if (!message.task) return open_task(call, context, message, agent_.name, agent_.worker);
       id_ = *message.task;
-      const auto task = task_in(situation.history);
+      const auto task = task_in(context.history);
       if (!task) return task.refusal();
-      return task->has_ended() ? too_late() : continue_task(situation, message, *task);
+      return task->has_ended() ? too_late() : continue_task(context, message, *task);
     };
     const auto note_task = [this](const mcp::Call& /*call*/, const mesh::Accepted& accepted) {
       id_ = accepted.first<A2aMessageReceived>().task;
@@ -107,27 +111,27 @@ class Performance : public std::enable_shared_from_this<Performance> {
       const bool is_another = !answer && answer.refusal().code == Refusal::key_reused;
       is_another ? self->take_in(message, {}) : self->look_unless(answer);
     };
-    bridges::submit(desk_, {.handler = mcp::Command{.decide = decide, .answer = note_task},
-                            .reply = go_on,
-                            .arguments = std::move(repetition)});
+    bridges::submit(executor_, {.handler = mcp::Command{.decide = decide, .answer = note_task},
+                                .reply = go_on,
+                                .arguments = std::move(repetition)});
   }
 
   void cancel() {
-    const auto decide = [this](mcp::Call& call, const mesh::Situation& situation) -> Decision {
-      const auto task = task_in(situation.history);
+    const auto decide = [this](mcp::Call& call, const mesh::RuleContext& context) -> Decision {
+      const auto task = task_in(context.history);
       if (!task) return task.refusal();
       if (task->has_ended()) return not_cancelable();
-      return call.dispatching(mesh::decide(situation, mesh::Cancel{.fleet = id_}));
+      return call.dispatching(mesh::decide(context, mesh::Cancel{.fleet = id_}));
     };
     const auto no_result = [](const mcp::Call& /*call*/, const mesh::Accepted& /*accepted*/) {
       return JsonObject{};
     };
-    bridges::submit(desk_,
+    bridges::submit(executor_,
                     {.handler = mcp::Command{.decide = decide, .answer = no_result},
-                     .reply = std::bind_front(&Performance::look_unless, shared_from_this())});
+                     .reply = std::bind_front(&TaskOperation::look_unless, shared_from_this())});
   }
 
-  void look_unless(const mcp::Answer& refused) { refused ? look() : outlet_.answer(refused); }
+  void look_unless(const mcp::Answer& refused) { refused ? look() : responder_.answer(refused); }
 
   /// Waits until there is news for the caller, and gives it.
   void look() {
@@ -143,15 +147,16 @@ class Performance : public std::enable_shared_from_this<Performance> {
           }};
     };
     const auto go_on = [self = shared_from_this()](const mcp::Answer& answer) {
-      if (self->outlet_.deserted.stop_requested()) return;
+      if (self->responder_.disconnected.stop_requested()) return;
       if (!answer || !self->streams()) {
-        self->outlet_.answer(answer);
+        self->responder_.answer(answer);
       } else if (!self->has_streamed_end_) {
         self->look();
       }
     };
-    bridges::submit(desk_,
-                    {.handler = mcp::Query{wait}, .reply = go_on, .cancelled = outlet_.deserted});
+    bridges::submit(
+        executor_,
+        {.handler = mcp::Query{wait}, .reply = go_on, .cancelled = responder_.disconnected});
   }
 
   bool streams() const {
@@ -165,7 +170,7 @@ class Performance : public std::enable_shared_from_this<Performance> {
   }
 
   mcp::Answer report() {
-    const auto log = desk_.services().log.read();
+    const auto log = executor_.services().log.read();
     const mesh::History history{log};
     const auto task = task_in(history);
     if (!task) return task.refusal();
@@ -180,12 +185,12 @@ class Performance : public std::enable_shared_from_this<Performance> {
     const bool is_first = !std::exchange(streamed_, task.state);
     if (is_first && task.has_ended() && operation_ == Operation::subscribe) return too_late();
     has_streamed_end_ = task.has_ended();
-    if (is_first) outlet_.stream(object_of({{"task", json_of(history, task, detail_)}}), false);
+    if (is_first) responder_.stream(object_of({{"task", json_of(history, task, detail_)}}), false);
     if (is_first && !has_streamed_end_) return JsonObject{};
     auto updates = updates_on(history, task);
     for (auto& update : updates) {
       const bool is_last = has_streamed_end_ && &update == &updates.back();
-      outlet_.stream(std::move(update), is_last);
+      responder_.stream(std::move(update), is_last);
     }
     return JsonObject{};
   }
@@ -199,10 +204,10 @@ class Performance : public std::enable_shared_from_this<Performance> {
     return refuse(errors::task_not_cancelable, "task {} has ended already", id_);
   }
 
-  mcp::Desk& desk_;
+  mcp::ToolExecutor& executor_;
   const ServedAgent& agent_;
   Operation operation_;
-  Outlet outlet_;
+  Responder responder_;
   FleetId id_;
   Detail detail_;
   bool returns_at_once_ = false;
@@ -212,10 +217,10 @@ class Performance : public std::enable_shared_from_this<Performance> {
 
 }  // namespace
 
-void perform(mcp::Desk& desk, const ServedAgent& agent, Operation operation, const Json& params,
-             const Outlet& outlet) {
-  const auto performance = std::make_shared<Performance>(desk, agent, operation, outlet);
-  if (const auto refusal = performance->start(params)) outlet.answer(*refusal);
+void perform(mcp::ToolExecutor& executor, const ServedAgent& agent, Operation operation,
+             const Json& params, const Responder& responder) {
+  const auto performance = std::make_shared<TaskOperation>(executor, agent, operation, responder);
+  if (const auto refusal = performance->start(params)) responder.answer(*refusal);
 }
 
 }  // namespace meshledger::a2a

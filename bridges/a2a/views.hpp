@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "bridges/a2a/roster.hpp"
+#include "bridges/a2a/agents_file.hpp"
 #include "mesh/a2a/rules.hpp"
 #include "platform/formats/json/json.hpp"
 

@@ -51,24 +51,24 @@ http::Response health(const http::Request& request) {
 }  // namespace
 
 Listener::Listener(const mcp::Services& process, const Options& options)
-    : offer_{process.offer},
+    : tool_filter_{process.tool_filter},
       store_{process.log, process.warn},
-      workplace_{process.log, process.directory},
-      keyring_{workplace_, {}},
-      desk_{{.log = process.log,
-             .store = store_,
-             .offer = offer_,
-             .policy = process.policy,
-             .dispatcher = process.dispatcher,
-             .workplace = workplace_,
-             .keyring = keyring_,
-             .warn = process.warn,
-             .started_at = process.started_at,
-             .started_as = process.started_as}},
+      working_directory_{process.log, process.directory},
+      keyring_{working_directory_, {}},
+      executor_{{.log = process.log,
+                 .store = store_,
+                 .tool_filter = tool_filter_,
+                 .policy = process.policy,
+                 .dispatcher = process.dispatcher,
+                 .working_directory = working_directory_,
+                 .keyring = keyring_,
+                 .warn = process.warn,
+                 .started_at = process.started_at,
+                 .started_as = process.started_as}},
       tokens_{process.log, process.policy.environment},
-      mcp_{desk_, tokens_, options.listed},
-      streams_{desk_, settings::most_event_streams.in(process.policy.environment)},
-      page_{desk_, tokens_},
+      mcp_{executor_, tokens_, options.listed},
+      streams_{executor_, settings::most_event_streams.in(process.policy.environment)},
+      page_{executor_, tokens_},
       agents_{options.agents},
       server_{options.binding,
               [this](const http::Request& request) {
@@ -79,38 +79,39 @@ Listener::Listener(const mcp::Services& process, const Options& options)
                              });
                 return verdict;
               }},
-      names_{server_, options.binding, options.published} {
-  for (const auto& group : {mcp_.routes(), streams_.routes(), page_.routes(), run_routes(desk_),
-                            a2a::agent_routes(desk_, agents_), a2a::local_routes(desk_)})
+      allowed_hosts_{server_, options.binding, options.published} {
+  for (const auto& group : {mcp_.routes(), streams_.routes(), page_.routes(), run_routes(executor_),
+                            a2a::agent_routes(executor_, agents_), a2a::local_routes(executor_)})
     routes_.insert(routes_.end(), group.begin(), group.end());
 }
 
 void Listener::run(const Descriptor& interrupt) {
-  const auto& services = desk_.services();
+  const auto& services = executor_.services();
   bool is_interrupted = false;
   bool is_idle = false;
   Instant next_round;
   server_.await(interrupt.number(), [&] { is_interrupted = true; });
   while (!is_interrupted) {
-    server_.await(desk_.jobs().descriptor(), [this] { desk_.jobs().deliver(); });
-    server_.await(desk_.waiting_room().descriptor(), [] {});
+    server_.await(executor_.jobs().descriptor(), [this] { executor_.jobs().deliver(); });
+    server_.await(executor_.pending_calls().descriptor(), [] {});
     const Duration until_round{milliseconds_until(next_round)};
-    is_idle = !server_.turn(std::min(desk_.patience(is_idle), until_round), limits::commit_window);
-    desk_.commit();
-    desk_.waiting_room().attend();
-    desk_.follow_up();
-    if (is_idle) desk_.use_pause();
+    is_idle =
+        !server_.turn(std::min(executor_.patience(is_idle), until_round), limits::commit_window);
+    executor_.commit();
+    executor_.pending_calls().answer_due();
+    executor_.follow_up();
+    if (is_idle) executor_.use_idle_time();
 
     // A stream should tell of a lost worker, or of a deadline, without anyone's asking.
     if (Instant::clock::now() < next_round) continue;
     mcp::attempt([&] { services.dispatcher.advance(); }, services.warn);
     next_round = Instant::clock::now() + limits::follow_poll;
   }
-  if (desk_.has_chores()) desk_.do_chore();
+  if (executor_.has_projection_work()) executor_.project_some();
 }
 
 std::variant<http::Response, http::Intake> Listener::judge(const http::Request& request) {
-  const auto base = names_.base_for(request);
+  const auto base = allowed_hosts_.base_for(request);
   if (!base) return http::error_response(403, base.refusal().message);
   const auto& path = request.target.path;
   if (path.size() == 1 && path.front() == "healthz") return health(request);
@@ -120,34 +121,35 @@ std::variant<http::Response, http::Intake> Listener::judge(const http::Request& 
   const auto* route = found == routes_.end() ? nullptr : &*found;
   const auto secret = secret_in(request, route);
   if (!secret) return challenge(request, "give a token, as in `Authorization: Bearer TOKEN`");
-  auto visitor = tokens_.identify(*secret, scope_of(request, route));
-  // Another host may just have issued the token. What is posted the desk catches up for itself.
-  if (desk_.services().log.binding() && (!visitor || request.method == "GET")) {
-    desk_.catch_up();
-    visitor = tokens_.identify(*secret, scope_of(request, route));
+  auto principal = tokens_.identify(*secret, scope_of(request, route));
+  // Another host may just have issued the token. What is posted the executor catches up for itself.
+  if (executor_.services().log.binding() && (!principal || request.method == "GET")) {
+    executor_.catch_up();
+    principal = tokens_.identify(*secret, scope_of(request, route));
   }
-  if (!visitor) return challenge(request, visitor.refusal().message);
+  if (!principal) return challenge(request, principal.refusal().message);
   if (route == nullptr) return http::error_response(404, "there is no such route");
-  if (auto objection = objection_to(request, *route, *visitor)) return *std::move(objection);
+  if (auto objection = check_request(request, *route, *principal)) return *std::move(objection);
 
-  const auto handle = [route, visitor = *visitor, base = *base](http::Request whole,
-                                                                const http::ReplyPtr& reply) {
+  const auto handle = [route, principal = *principal, base = *base](http::Request whole,
+                                                                    const http::ReplyPtr& reply) {
     mcp::guarded(
         [&] {
           route->handle(
-              {.request = std::move(whole), .visitor = visitor, .base = base, .reply = reply});
+              {.request = std::move(whole), .principal = principal, .base = base, .reply = reply});
         },
         [&](const Refusal& failure) { reply->send(http::error_response(500, failure.message)); });
   };
   return http::Intake{.most_body_bytes = route->most_body_bytes, .handle = handle};
 }
 
-std::optional<http::Response> Listener::objection_to(const http::Request& request,
-                                                     const Route& route,
-                                                     const Visitor& visitor) const {
-  if (!visitor.is_operator() && route.access != Access::any_agent && route.access != Access::stream)
+std::optional<http::Response> Listener::check_request(const http::Request& request,
+                                                      const Route& route,
+                                                      const Principal& principal) const {
+  if (!principal.is_operator() && route.access != Access::any_agent &&
+      route.access != Access::stream)
     return http::error_response(403, "this route takes the operator's token, and not an agent's");
-  if (route.access == Access::operator_on_loopback && !names_.is_local(request))
+  if (route.access == Access::operator_on_loopback && !allowed_hosts_.is_local(request))
     return http::error_response(403, "this route is served on loopback only");
   if (std::ranges::count(route.methods, request.method) == 0) return wrong_method(route.methods);
   return std::nullopt;

@@ -2,15 +2,15 @@
 
 #include <optional>
 
-#include "bridges/a2a/roster.hpp"
-#include "bridges/listener/names.hpp"
+#include "bridges/a2a/agents_file.hpp"
+#include "bridges/listener/allowed_hosts.hpp"
 #include "bridges/routes/mcp_endpoint.hpp"
 #include "bridges/routes/streams.hpp"
 #include "bridges/web/page.hpp"
 
 namespace meshledger::bridges {
 
-/// The one HTTP listener: its gate, all its routes, and a desk of its own for them.
+/// The one HTTP listener: its gate, all its routes, and an executor of its own for them.
 class Listener {
  public:
   struct Options {
@@ -23,7 +23,7 @@ class Listener {
   /// Of `process` it shares only what threads can. Throws if it cannot or may not bind.
   Listener(const mcp::Services& process, const Options& options);
 
-  const std::string& base() const { return names_.usual_base(); }
+  const std::string& base() const { return allowed_hosts_.usual_base(); }
   const Tokens& tokens() const { return tokens_; }
 
   /// Serves until `interrupt` can be read.
@@ -31,14 +31,14 @@ class Listener {
 
  private:
   std::variant<http::Response, http::Intake> judge(const http::Request& request);
-  std::optional<http::Response> objection_to(const http::Request& request, const Route& route,
-                                             const Visitor& visitor) const;
+  std::optional<http::Response> check_request(const http::Request& request, const Route& route,
+                                              const Principal& principal) const;
 
-  mcp::Offer offer_;
+  mcp::ToolFilter tool_filter_;
   projections::Store store_;
-  workers::Workplace workplace_;
+  workers::WorkingDirectory working_directory_;
   mcp::Keyring keyring_;
-  mcp::Desk desk_;
+  mcp::ToolExecutor executor_;
   Tokens tokens_;
   McpEndpoint mcp_;
   Streams streams_;
@@ -47,7 +47,7 @@ class Listener {
   Routes routes_;
   /// After all that its handlers use, since it calls them once more as it closes.
   http::Server server_;
-  Names names_;
+  AllowedHosts allowed_hosts_;
 };
 
 /// The host and the port that the settings name.

@@ -15,21 +15,21 @@ bool Route::matches(const std::vector<std::string>& segments) const {
   return rest.empty() || rest == "/**";
 }
 
-void submit(mcp::Desk& desk, Petition petition) {
-  const bool is_query = std::holds_alternative<mcp::Query>(petition.handler);
+void submit(mcp::ToolExecutor& executor, InternalCall internal_call) {
+  const bool is_query = std::holds_alternative<mcp::Query>(internal_call.handler);
   const auto tool = std::make_shared<const mcp::Tool>(
       mcp::Tool{.name = "http",
                 .toolsets = {},
                 .description = "",
-                .input = mcp::shapes::any_object(limits::line_bytes),
-                .handler = std::move(petition.handler),
+                .input = mcp::schemas::any_object(limits::line_bytes),
+                .handler = std::move(internal_call.handler),
                 .may_wait = is_query});
   // The request only refers to its tool, so its reply keeps that alive.
-  desk.submit({.tool = *tool,
-               .arguments = std::move(petition.arguments),
-               .reply = [tool, reply = std::move(petition.reply)](
-                            mcp::Answer answer) { reply(std::move(answer)); },
-               .cancelled = petition.cancelled});
+  executor.submit({.tool = *tool,
+                   .arguments = std::move(internal_call.arguments),
+                   .reply = [tool, reply = std::move(internal_call.reply)](
+                                mcp::Answer answer) { reply(std::move(answer)); },
+                   .cancelled = internal_call.cancelled});
 }
 
 unsigned status_of(const Refusal& refusal) {
@@ -44,8 +44,8 @@ http::Response response_to(const mcp::Answer& answer, unsigned status) {
   return http::error_response(status_of(answer.refusal()), answer.refusal().message);
 }
 
-mcp::Request::Reply answering(const Visit& visit, unsigned status) {
-  return [reply = visit.reply, status](const mcp::Answer& answer) {
+mcp::Request::Reply answering(const RouteRequest& routed, unsigned status) {
+  return [reply = routed.reply, status](const mcp::Answer& answer) {
     reply->send(response_to(answer, status));
   };
 }

@@ -7,15 +7,15 @@
 #include <vector>
 
 #include "bridges/listener/tokens.hpp"
-#include "mcp/executor/desk.hpp"
+#include "mcp/executor/tool_executor.hpp"
 #include "platform/http/reply.hpp"
 
 namespace meshledger::bridges {
 
 /// A request that has passed the gate.
-struct Visit {
+struct RouteRequest {
   http::Request request;
-  Visitor visitor;
+  Principal principal;
   /// The URL under which its client finds the routes.
   std::string base;
   http::ReplyPtr reply;
@@ -41,16 +41,16 @@ struct Route {
   std::vector<std::string_view> methods;
   Access access = Access::operator_only;
   std::size_t most_body_bytes = 0;
-  std::function<void(Visit)> handle;
+  std::function<void(RouteRequest)> handle;
 
   bool matches(const std::vector<std::string>& segments) const;
 };
 
 using Routes = std::vector<Route>;
 
-/// A call, by the operator, of a tool that is in no catalog. So a route shares the desk's commits,
-/// its waiting room and its dispatcher.
-struct Petition {
+/// A call, by the operator, of a tool that is in no catalog. So a route shares the executor's
+/// commits, its waiting room and its dispatcher.
+struct InternalCall {
   decltype(mcp::Tool::handler) handler;
   mcp::Request::Reply reply;
   std::stop_token cancelled{};
@@ -58,13 +58,13 @@ struct Petition {
   JsonObject arguments{};
 };
 
-void submit(mcp::Desk& desk, Petition petition);
+void submit(mcp::ToolExecutor& executor, InternalCall internal_call);
 
 /// The HTTP status that says most nearly the same.
 unsigned status_of(const Refusal& refusal);
 /// `status` is for an answer that is no refusal.
 http::Response response_to(const mcp::Answer& answer, unsigned status = 200);
-/// Sends that to the visitor.
-mcp::Request::Reply answering(const Visit& visit, unsigned status = 200);
+/// Sends that to the principal.
+mcp::Request::Reply answering(const RouteRequest& routed, unsigned status = 200);
 
 }  // namespace meshledger::bridges

@@ -29,7 +29,7 @@ SideListener::SideListener(const mcp::Services& process, bool is_workers)
   std::ignore =
       std::tuple{binding_in(environment), settings::most_event_streams.in(environment),
                  settings::http_token.in(environment), settings::older_http_token.in(environment)};
-  if (!has_named_port_ || process.offer.is_for_audit()) return;
+  if (!has_named_port_ || process.tool_filter.is_for_audit()) return;
   if (const auto obstacle = open()) process.warn(*obstacle + "; going on without HTTP");
 }
 
@@ -46,7 +46,7 @@ mcp::StreamLocator SideListener::locator() {
 
 std::optional<std::string> SideListener::open() {
   Listener::Options options{.binding = binding_in(process_.policy.environment),
-                            .listed = process_.offer.listing(std::nullopt)};
+                            .listed = process_.tool_filter.listing(std::nullopt)};
   if (is_workers_) options.binding = {.host = std::string{settings::http_host.usual}};
   mcp::attempt([&] { options.agents = a2a::served_agents(process_); }, process_.warn);
   try {

@@ -65,20 +65,20 @@ std::string Tokens::scope_of(const mcp::Subscription& stream) {
 
 std::string Tokens::page_ticket() const { return ticket_for(page_scope(), SecretKey{seed_}); }
 
-Outcome<Visitor> Tokens::identify(std::string_view secret,
-                                  const std::optional<std::string>& scope) const {
+Outcome<Principal> Tokens::identify(std::string_view secret,
+                                    const std::optional<std::string>& scope) const {
   if (CRYPTO_memcmp(seed_of(secret).octets.data(), seed_.octets.data(), Seed::size) == 0)
-    return Visitor{.caller = {.actor = Actor::the_operator()}};
+    return Principal{.caller = {.actor = Actor::the_operator()}};
   if (scope && secret.starts_with(ticket_prefix))
     return holder_of(secret.substr(ticket_prefix.size()), *scope);
   const auto key = SecretKey::from_token(secret);
   if (!key) return wrong_token();
   const auto caller = mesh::identify(mesh::History{log_->read()}, key->public_key());
   if (!caller) return caller.refusal();
-  return Visitor{.caller = *caller, .token = std::string{secret}};
+  return Principal{.caller = *caller, .token = std::string{secret}};
 }
 
-Outcome<Visitor> Tokens::holder_of(std::string_view ticket, std::string_view scope) const {
+Outcome<Principal> Tokens::holder_of(std::string_view ticket, std::string_view scope) const {
   const auto key = PublicKey::of_hex(ticket.substr(0, 2 * PublicKey::size));
   const auto signature = key ? Signature::of_hex(ticket.substr(2 * PublicKey::size)) : std::nullopt;
   if (!key || !signature || !is_signed_by(*key, scope, *signature)) return wrong_token();
@@ -86,7 +86,7 @@ Outcome<Visitor> Tokens::holder_of(std::string_view ticket, std::string_view sco
   const auto caller =
       mesh::identify(mesh::History{log_->read()}, is_operators ? std::nullopt : key);
   if (!caller) return caller.refusal();
-  return Visitor{.caller = *caller};
+  return Principal{.caller = *caller};
 }
 
 mcp::StreamLocator Tokens::locator_at(std::string base) const {

@@ -8,7 +8,7 @@
 namespace meshledger::bridges {
 
 /// Whom a request has shown itself to come from.
-struct Visitor {
+struct Principal {
   mesh::Caller caller;
   /// An agent's own, if it brought that and not a ticket.
   std::optional<std::string> token{};
@@ -36,7 +36,8 @@ class Tokens {
   static std::string page_scope() { return "meshledger page ticket\n"; }
 
   /// A ticket is good only in the `scope` that it was made for.
-  Outcome<Visitor> identify(std::string_view secret, const std::optional<std::string>& scope) const;
+  Outcome<Principal> identify(std::string_view secret,
+                              const std::optional<std::string>& scope) const;
 
   std::string page_ticket() const;
 
@@ -44,7 +45,7 @@ class Tokens {
   mcp::StreamLocator locator_at(std::string base) const;
 
  private:
-  Outcome<Visitor> holder_of(std::string_view ticket, std::string_view scope) const;
+  Outcome<Principal> holder_of(std::string_view ticket, std::string_view scope) const;
 
   const eventlog::Log* log_;
   std::string source_;

@@ -162,7 +162,7 @@ std::string file_for(const LetterFiled& letter, Time now) {
   return text.append("---\n").append(letter.body.content());
 }
 
-Outcome<Perusal> read_letter(std::string_view file, const std::string& recipient) {
+Outcome<ParsedLetter> read_letter(std::string_view file, const std::string& recipient) {
   if (file.size() > limits::letter_bytes)
     return no_letter("it is longer than {} bytes", limits::letter_bytes);
   const auto whole = normal_form_of(file);
@@ -179,7 +179,7 @@ Outcome<Perusal> read_letter(std::string_view file, const std::string& recipient
       return no_letter("its '{}' is longer than {} bytes", key, limits::id_bytes);
   }
   const auto subject = field("subject");
-  return Perusal{
+  return ParsedLetter{
       .letter = {.letter = fields->at("id"),
                  .sender = fields->at("from"),
                  .recipient = recipient,

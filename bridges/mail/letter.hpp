@@ -32,13 +32,13 @@ std::string normal_form_of(std::string_view text);
 
 std::string file_for(const LetterFiled& letter, Time now);
 
-struct Perusal {
+struct ParsedLetter {
   LetterFiled letter;
   std::optional<std::string> date{};
   std::vector<std::string> warnings{};
 };
 
 /// What a file in the mailbox of `recipient` says. The refusal tells why it is no letter.
-Outcome<Perusal> read_letter(std::string_view file, const std::string& recipient);
+Outcome<ParsedLetter> read_letter(std::string_view file, const std::string& recipient);
 
 }  // namespace meshledger::mail

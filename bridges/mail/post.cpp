@@ -21,7 +21,7 @@ bool may_be(const Text& filed, const Text& read) {
   return !filed.detached() || filed.content() == read.content();
 }
 
-std::optional<Position> filing_of(const mesh::History& history, const LetterFiled& letter) {
+std::optional<Position> index_changes_of(const mesh::History& history, const LetterFiled& letter) {
   const auto typed = [](const LetterFiled& each) {
     return std::tuple{each.sender,   each.recipient, each.type,
                       each.reply_to, each.automatic, each.subject.has_value()};
@@ -79,7 +79,7 @@ Outcome<LetterFiled> Post::send(LetterFiled letter) const {
 }
 
 std::optional<Refusal> Post::check(const std::string& name,
-                                   const std::function<void(const Round&)>& show) const {
+                                   const std::function<void(const MailCheck&)>& show) const {
   const auto locate = [&] {
     const auto held = root_.lock();
     return mailbox_called(name);
@@ -151,35 +151,35 @@ Path Post::write_draft(const Mailbox& to, const LetterFiled& letter) const {
   return draft;
 }
 
-Round Post::claim(const Mailbox& mailbox) const {
+MailCheck Post::claim(const Mailbox& mailbox) const {
   const auto unread = mailbox.unread();
   for (const auto& file : entries_of(mailbox.arrivals())) move_into(file, unread, file.filename());
-  Round round;
+  MailCheck round;
   for (const auto& file : entries_of(unread)) {
-    const auto perusal = [&]() -> Outcome<Perusal> {
+    const auto parsed = [&]() -> Outcome<ParsedLetter> {
       try {
         return read_letter(read_plain_file(file, limits::letter_bytes + 1), mailbox.name);
       } catch (const std::runtime_error& failure) {
         return refuse(Refusal::invalid_argument, "{}", failure.what());
       }
     }();
-    if (perusal) {
-      round.letters.push_back(take(*perusal));
+    if (parsed) {
+      round.letters.push_back(take(*parsed));
     } else {
       round.warnings.push_back(fmt::format("{} is no letter, and is kept in cur: {}",
-                                           file.filename().string(), perusal.refusal().message));
+                                           file.filename().string(), parsed.refusal().message));
     }
   }
   return round;
 }
 
 /// The reading and its answer share one commit, so there is never a second answer.
-Round::Arrival Post::take(const Perusal& perusal) const {
-  Round::Arrival arrival{perusal};
+MailCheck::Arrival Post::take(const ParsedLetter& parsed) const {
+  MailCheck::Arrival arrival{parsed};
   std::optional<Answer> answer;
   log_.transact([&](eventlog::Batch& batch) {
     if (answer) fs::remove(answer->draft);
-    arrival = {perusal};
+    arrival = {parsed};
     answer = record_reading(batch, arrival);
   });
   if (answer) deliver(answer->draft, answer->to);
@@ -187,9 +187,9 @@ Round::Arrival Post::take(const Perusal& perusal) const {
 }
 
 std::optional<Post::Answer> Post::record_reading(eventlog::Batch& batch,
-                                                 Round::Arrival& arrival) const {
+                                                 MailCheck::Arrival& arrival) const {
   const auto& letter = arrival.letter;
-  auto filing = filing_of(mesh::History{batch}, letter);
+  auto filing = index_changes_of(mesh::History{batch}, letter);
   if (!filing && mesh::History{batch}.has(mesh::keys::letters(letter.letter)))
     arrival.warnings.emplace_back("the ledger has a different letter of this id");
   if (!filing)

@@ -11,8 +11,8 @@
 namespace meshledger::mail {
 
 /// What one look into a mailbox found.
-struct Round {
-  struct Arrival : Perusal {
+struct MailCheck {
+  struct Arrival : ParsedLetter {
     /// The acknowledgement or the bounce that was sent for it.
     std::optional<LetterFiled> answer{};
   };
@@ -40,7 +40,7 @@ class Post {
 
   /// Gives `show` what is new, in the order of the files' names. The mailbox must be open.
   std::optional<Refusal> check(const std::string& name,
-                               const std::function<void(const Round&)>& show) const;
+                               const std::function<void(const MailCheck&)>& show) const;
 
  private:
   /// One that is written, and is to be delivered once it is committed.
@@ -52,9 +52,9 @@ class Post {
   Outcome<Mailbox> mailbox_called(const std::string& name) const;
   void finish_drafts() const;
   Path write_draft(const Mailbox& to, const LetterFiled& letter) const;
-  Round claim(const Mailbox& mailbox) const;
-  Round::Arrival take(const Perusal& perusal) const;
-  std::optional<Answer> record_reading(eventlog::Batch& batch, Round::Arrival& arrival) const;
+  MailCheck claim(const Mailbox& mailbox) const;
+  MailCheck::Arrival take(const ParsedLetter& parsed) const;
+  std::optional<Answer> record_reading(eventlog::Batch& batch, MailCheck::Arrival& arrival) const;
   mesh::Accepted record(eventlog::Batch& batch, const mesh::Rule& rule) const;
 
   Root root_;

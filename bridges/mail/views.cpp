@@ -35,7 +35,7 @@ JsonObject json_of(const LetterFiled& letter) {
        {"auto", letter.automatic}});
 }
 
-JsonObject json_of(const std::string& mailbox, const Round& round) {
+JsonObject json_of(const std::string& mailbox, const MailCheck& round) {
   JsonArray letters;
   for (const auto& arrival : round.letters) {
     const auto& letter = arrival.letter;
@@ -52,7 +52,7 @@ JsonObject json_of(const std::string& mailbox, const Round& round) {
       {{"mailbox", mailbox}, {"letters", std::move(letters)}, {"warnings", round.warnings}});
 }
 
-std::string text_of(const Round& round) {
+std::string text_of(const MailCheck& round) {
   std::string text;
   const auto add = [&text](std::string_view label, std::string_view value) {
     text += fmt::format("{}: {}\n", label, printable(value));

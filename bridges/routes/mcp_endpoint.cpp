@@ -45,7 +45,7 @@ std::optional<std::string_view> mismatched_header(const http::Request& request,
   return std::nullopt;
 }
 
-struct Posting {
+struct PostOptions {
   bool is_modern = false;
   bool names_version = false;
   bool takes_stream = false;
@@ -90,11 +90,11 @@ bool only_reads(const Json& message) {
 }  // namespace
 
 struct McpEndpoint::Client {
-  Client(mcp::Desk& desk, const mcp::Listing& listed, const Visitor& visitor,
+  Client(mcp::ToolExecutor& executor, const mcp::Listing& listed, const Principal& principal,
          mcp::StreamLocator stream_url)
-      : keyring{desk.services().workplace, {.token = visitor.token}},
-        services{desk.services().with(keyring, std::move(stream_url))},
-        session{desk, services, listed, [this](const Json& notification) {
+      : keyring{executor.services().working_directory, {.token = principal.token}},
+        services{executor.services().with(keyring, std::move(stream_url))},
+        session{executor, services, listed, [this](const Json& notification) {
                   if (stream) stream->write_data(to_text(notification));
                 }} {}
 
@@ -116,30 +116,30 @@ Routes McpEndpoint::routes() {
            .methods = {"POST", "GET", "DELETE"},
            .access = Route::Access::any_agent,
            .most_body_bytes = limits::line_bytes,
-           .handle = [this](const Visit& visit) { serve(visit); }}};
+           .handle = [this](const RouteRequest& routed) { serve(routed); }}};
 }
 
-void McpEndpoint::serve(const Visit& visit) {
-  const auto& request = visit.request;
+void McpEndpoint::serve(const RouteRequest& routed) {
+  const auto& request = routed.request;
   if (request.method == "POST") {
-    post(visit);
+    post(routed);
   } else if (request.header(version_header) == mcp::modern_revision ||
              !request.header(session_header)) {
-    visit.reply->send(
+    routed.reply->send(
         rejection(405, "without a session, only POST is served").with("Allow", "POST"));
-  } else if (const auto client = session_of(visit); client && request.method == "GET") {
-    client->replace_stream(visit.reply);
-    visit.reply->open_stream();
+  } else if (const auto client = session_of(routed); client && request.method == "GET") {
+    client->replace_stream(routed.reply);
+    routed.reply->open_stream();
   } else if (client) {
     client->replace_stream(nullptr);
     std::erase_if(sessions_, [&](const auto& entry) { return entry.second == client; });
-    visit.reply->send({});
+    routed.reply->send({});
   }
 }
 
-void McpEndpoint::post(const Visit& visit) {
-  const auto& request = visit.request;
-  const auto& reply = visit.reply;
+void McpEndpoint::post(const RouteRequest& routed) {
+  const auto& request = routed.request;
+  const auto& reply = routed.reply;
   if (request.media_type() != http::json_type) {
     reply->send(rejection(415, "the Content-Type must be application/json"));
     return;
@@ -156,18 +156,18 @@ void McpEndpoint::post(const Visit& visit) {
     return;
   }
 
-  Posting posting{.is_modern = mcp::is_modern(*message) ||
-                               request.header(version_header) == mcp::modern_revision,
-                  .names_version = mcp::version_named_by(*message).has_value(),
-                  .takes_stream = takes_stream(request)};
+  PostOptions posting{.is_modern = mcp::is_modern(*message) ||
+                                   request.header(version_header) == mcp::modern_revision,
+                      .names_version = mcp::version_named_by(*message).has_value(),
+                      .takes_stream = takes_stream(request)};
   const bool opens_session = !posting.is_modern && member_of(*message, "method") == "initialize";
-  const auto client = posting.is_modern || opens_session ? meet(visit) : session_of(visit);
+  const auto client = posting.is_modern || opens_session ? meet(routed) : session_of(routed);
   if (!client) return;
   client->services.has_session = !posting.is_modern;
   if (opens_session) posting.headers["Mcp-Session-Id"] = open_session(client);
 
   if (posting.is_modern || only_reads(*message))
-    reply->on_desertion([client, id] { client->session.cancel(id); });
+    reply->on_disconnect([client, id] { client->session.cancel(id); });
   client->session.receive(
       *message,
       {.notify =
@@ -180,8 +180,9 @@ void McpEndpoint::post(const Visit& visit) {
        .is_modern = posting.is_modern});
 }
 
-McpEndpoint::ClientPtr McpEndpoint::meet(const Visit& visit) const {
-  return std::make_shared<Client>(desk_, listed_, visit.visitor, tokens_.locator_at(visit.base));
+McpEndpoint::ClientPtr McpEndpoint::meet(const RouteRequest& routed) const {
+  return std::make_shared<Client>(executor_, listed_, routed.principal,
+                                  tokens_.locator_at(routed.base));
 }
 
 std::string McpEndpoint::open_session(const ClientPtr& client) {
@@ -196,19 +197,19 @@ std::string McpEndpoint::open_session(const ClientPtr& client) {
   return sessions_.emplace(Digest::random().hex(), client).first->first;
 }
 
-McpEndpoint::ClientPtr McpEndpoint::session_of(const Visit& visit) {
-  const auto version = visit.request.header(version_header);
-  const auto id = visit.request.header(session_header);
+McpEndpoint::ClientPtr McpEndpoint::session_of(const RouteRequest& routed) {
+  const auto version = routed.request.header(version_header);
+  const auto id = routed.request.header(session_header);
   const auto found = sessions_.find(id.value_or(""));
   if (version && std::ranges::count(mcp::legacy_revisions, *version) == 0) {
-    visit.reply->send(
+    routed.reply->send(
         rejection(400, fmt::format("MCP-Protocol-Version must be {} or one of {}",
                                    mcp::modern_revision, fmt::join(mcp::legacy_revisions, ", "))));
   } else if (!id) {
-    visit.reply->send(rejection(400, "Mcp-Session-Id is missing; `initialize` gives one"));
+    routed.reply->send(rejection(400, "Mcp-Session-Id is missing; `initialize` gives one"));
   } else if (found == sessions_.end() ||
-             found->second->keyring.sources().token != visit.visitor.token) {
-    visit.reply->send(rejection(404, "there is no such session; `initialize` again"));
+             found->second->keyring.sources().token != routed.principal.token) {
+    routed.reply->send(rejection(404, "there is no such session; `initialize` again"));
   } else {
     found->second->used_at = Instant::clock::now();
     return found->second;

@@ -13,8 +13,8 @@ namespace meshledger::bridges {
 class McpEndpoint {
  public:
   /// `tokens` must outlive the endpoint.
-  McpEndpoint(mcp::Desk& desk, const Tokens& tokens, mcp::Listing listed)
-      : desk_{desk}, tokens_{tokens}, listed_{std::move(listed)} {}
+  McpEndpoint(mcp::ToolExecutor& executor, const Tokens& tokens, mcp::Listing listed)
+      : executor_{executor}, tokens_{tokens}, listed_{std::move(listed)} {}
 
   Routes routes();
 
@@ -22,15 +22,15 @@ class McpEndpoint {
   struct Client;
   using ClientPtr = std::shared_ptr<Client>;
 
-  void serve(const Visit& visit);
-  void post(const Visit& visit);
-  ClientPtr meet(const Visit& visit) const;
+  void serve(const RouteRequest& routed);
+  void post(const RouteRequest& routed);
+  ClientPtr meet(const RouteRequest& routed) const;
   /// Returns its id.
   std::string open_session(const ClientPtr& client);
   /// If there is none, answers the request and returns null.
-  ClientPtr session_of(const Visit& visit);
+  ClientPtr session_of(const RouteRequest& routed);
 
-  mcp::Desk& desk_;
+  mcp::ToolExecutor& executor_;
   const Tokens& tokens_;
   mcp::Listing listed_;
   std::map<std::string, ClientPtr, std::less<>> sessions_;

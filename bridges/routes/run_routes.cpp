@@ -7,19 +7,19 @@
 namespace meshledger::bridges {
 namespace {
 
-void answer(mcp::Desk& desk, const Visit& visit,
+void answer(mcp::ToolExecutor& executor, const RouteRequest& routed,
             const std::function<mcp::Result(const mcp::Services&)>& data) {
   const auto query = [data](const mcp::Call& call) {
     call.services.dispatcher.advance();
     return data(call.services);
   };
-  const auto reply = [reply = visit.reply](const mcp::Answer& found) {
+  const auto reply = [reply = routed.reply](const mcp::Answer& found) {
     reply->send(found ? http::json_response(200, object_of({{"success", true}, {"data", *found}}))
                       : http::json_response(
                             status_of(found.refusal()),
                             object_of({{"success", false}, {"error", found.refusal().message}})));
   };
-  submit(desk, {.handler = mcp::Query{query}, .reply = reply});
+  submit(executor, {.handler = mcp::Query{query}, .reply = reply});
 }
 
 mcp::Result runs_of(const std::optional<std::string>& session, const mcp::Services& services) {
@@ -41,12 +41,12 @@ mcp::Result run_called(const RunId& id, const mcp::Services& services) {
 
 }  // namespace
 
-Routes run_routes(mcp::Desk& desk) {
-  const auto list = [&desk](const Visit& visit) {
-    answer(desk, visit, std::bind_front(runs_of, visit.request.parameter("sessionKey")));
+Routes run_routes(mcp::ToolExecutor& executor) {
+  const auto list = [&executor](const RouteRequest& routed) {
+    answer(executor, routed, std::bind_front(runs_of, routed.request.parameter("sessionKey")));
   };
-  const auto show = [&desk](const Visit& visit) {
-    answer(desk, visit, std::bind_front(run_called, RunId{visit.request.target.path.back()}));
+  const auto show = [&executor](const RouteRequest& routed) {
+    answer(executor, routed, std::bind_front(run_called, RunId{routed.request.target.path.back()}));
   };
   return {{.path = "/api/agent/orchestration/runs", .methods = {"GET"}, .handle = list},
           {.path = "/api/agent/orchestration/runs/*", .methods = {"GET"}, .handle = show}};

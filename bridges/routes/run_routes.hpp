@@ -5,6 +5,6 @@
 namespace meshledger::bridges {
 
 /// Zhin's `/api/agent/orchestration/runs`.
-Routes run_routes(mcp::Desk& desk);
+Routes run_routes(mcp::ToolExecutor& executor);
 
 }  // namespace meshledger::bridges

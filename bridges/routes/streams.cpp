@@ -1,7 +1,7 @@
 #include "bridges/routes/streams.hpp"
 
 #include "inspect/views/event_views.hpp"
-#include "mcp/tools/messages/inbox.hpp"
+#include "mcp/tools/messages/inbox_reader.hpp"
 #include "projections/project/envelope.hpp"
 #include "schema/limits.hpp"
 
@@ -80,46 +80,46 @@ Routes Streams::routes() {
     return Route{.path = path,
                  .methods = {"GET"},
                  .access = Route::Access::stream,
-                 .handle = [this](const Visit& visit) { open(visit); }};
+                 .handle = [this](const RouteRequest& routed) { open(routed); }};
   };
   return {at("/inbox/*/stream"), at("/events/stream")};
 }
 
-void Streams::open(const Visit& visit) {
-  const auto log = desk_.services().log.read();
-  const auto& reader = visit.visitor.caller;
-  const auto found = resolved(subscription_in(visit.request), mesh::History{log}, reader);
+void Streams::open(const RouteRequest& routed) {
+  const auto log = executor_.services().log.read();
+  const auto& reader = routed.principal.caller;
+  const auto found = resolved(subscription_in(routed.request), mesh::History{log}, reader);
   if (!found) {
-    visit.reply->send(http::error_response(400, "the name " + found.refusal().message));
+    routed.reply->send(http::error_response(400, "the name " + found.refusal().message));
     return;
   }
   const auto& wanted = *found;
-  if (const auto objection = objection_to(visit, wanted)) {
-    visit.reply->send(*objection);
+  if (const auto objection = check_subscription(routed, wanted)) {
+    routed.reply->send(*objection);
     return;
   }
-  const auto resumed = visit.request.header("last-event-id").value_or("");
+  const auto resumed = routed.request.header("last-event-id").value_or("");
   const auto last = resumed.empty() ? log.end().index - 1 : from_decimal<std::uint64_t>(resumed);
   if (!last || *last >= log.end().index) {
-    visit.reply->send(
+    routed.reply->send(
         http::error_response(400, "Last-Event-ID is no position in this ledger's log"));
     return;
   }
 
   const auto& stream = streams_.emplace_back(Stream{
-      .wanted = wanted, .reader = reader, .reply = visit.reply, .next = Position{*last}.next()});
+      .wanted = wanted, .reader = reader, .reply = routed.reply, .next = Position{*last}.next()});
   // With an id, so that a client that has had no event yet can resume too.
   const auto heartbeat = [&stream] {
     return fmt::format(":hb\nid: {}\n\n", stream.next.index - 1);
   };
-  visit.reply->open_stream(heartbeat);
-  visit.reply->write(":ok\n\n" + heartbeat());
-  if (!watch_) watch_ = desk_.waiting_room().watch([this] { look(); });
+  routed.reply->open_stream(heartbeat);
+  routed.reply->write(":ok\n\n" + heartbeat());
+  if (!watch_) watch_ = executor_.pending_calls().watch([this] { look(); });
 }
 
 Outcome<mcp::Subscription> Streams::resolved(mcp::Subscription wanted, const mesh::History& history,
                                              const mesh::Caller& reader) const {
-  const auto addresses = desk_.services().address_book(history, reader);
+  const auto addresses = executor_.services().address_book(history, reader);
   if (wanted.fleet) {
     const auto fleet = addresses.fleet(wanted.fleet->str());
     if (!fleet) return fleet.refusal();
@@ -133,11 +133,11 @@ Outcome<mcp::Subscription> Streams::resolved(mcp::Subscription wanted, const mes
   return wanted;
 }
 
-std::optional<http::Response> Streams::objection_to(const Visit& visit,
-                                                    const mcp::Subscription& wanted) {
-  const auto& visitor = visit.visitor;
-  if (wanted.inbox ? visitor.caller.objection_to_acting_as(*wanted.inbox).has_value()
-                   : visitor.token.has_value())
+std::optional<http::Response> Streams::check_subscription(const RouteRequest& routed,
+                                                          const mcp::Subscription& wanted) {
+  const auto& principal = routed.principal;
+  if (wanted.inbox ? principal.caller.check_acting_as(*wanted.inbox).has_value()
+                   : principal.token.has_value())
     return http::error_response(403, "an agent's token opens only its own inbox");
 
   const auto open =
@@ -151,16 +151,16 @@ std::optional<http::Response> Streams::objection_to(const Visit& visit,
 }
 
 void Streams::look() {
-  Frames frames{desk_.services().log};
+  Frames frames{executor_.services().log};
   const auto end = frames.history().end();
   bool is_any_behind = false;
   for (auto& stream : streams_) {
-    if (stream.reply->unsent() == 0) note_sightings(stream);
+    if (stream.reply->unsent() == 0) mark_sent_as_seen(stream);
     if (stream.next == end || stream.reply->is_over()) continue;
     // An event that cannot be read ends those streams that come to it, and no others.
     mcp::guarded([&] { feed(stream, frames); },
                  [&](const Refusal& failure) {
-                   desk_.services().warn(failure.message);
+                   executor_.services().warn(failure.message);
                    stream.reply->end_stream();
                  });
     is_any_behind |= stream.next < end && stream.reply->unsent() == 0;
@@ -168,13 +168,13 @@ void Streams::look() {
   streams_.remove_if([](const Stream& stream) { return stream.reply->is_over(); });
   if (streams_.empty()) watch_.reset();
   // A write that ends brings on the next turn. Passing over others' events writes nothing.
-  if (is_any_behind) desk_.jobs().post([] {});
+  if (is_any_behind) executor_.jobs().post([] {});
 }
 
-void Streams::note_sightings(Stream& stream) {
+void Streams::mark_sent_as_seen(Stream& stream) {
   if (stream.in_flight.empty()) return;
-  const mcp::Courier courier{desk_.services(), stream.reader, desk_.after_reply()};
-  for (const auto& message : std::exchange(stream.in_flight, {})) courier.note_sighting(message);
+  const mcp::InboxReader inbox_reader{executor_.services(), stream.reader, executor_.after_reply()};
+  for (const auto& message : std::exchange(stream.in_flight, {})) inbox_reader.mark_seen(message);
 }
 
 void Streams::feed(Stream& stream, Frames& frames) const {

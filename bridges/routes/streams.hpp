@@ -13,7 +13,8 @@ mcp::Subscription subscription_in(const http::Request& request);
 /// waits in the log. So a slow reader costs no memory, and any listener can resume any stream.
 class Streams {
  public:
-  Streams(mcp::Desk& desk, std::size_t most_of_log) : desk_{desk}, most_of_log_{most_of_log} {}
+  Streams(mcp::ToolExecutor& executor, std::size_t most_of_log)
+      : executor_{executor}, most_of_log_{most_of_log} {}
 
   Routes routes();
 
@@ -29,19 +30,20 @@ class Streams {
 
   class Frames;
 
-  void open(const Visit& visit);
+  void open(const RouteRequest& routed);
   /// With ids in place of the names that somebody has.
   Outcome<mcp::Subscription> resolved(mcp::Subscription wanted, const mesh::History& history,
                                       const mesh::Caller& reader) const;
-  std::optional<http::Response> objection_to(const Visit& visit, const mcp::Subscription& wanted);
+  std::optional<http::Response> check_subscription(const RouteRequest& routed,
+                                                   const mcp::Subscription& wanted);
   void look();
-  void note_sightings(Stream& stream);
+  void mark_sent_as_seen(Stream& stream);
   void feed(Stream& stream, Frames& frames) const;
 
-  mcp::Desk& desk_;
+  mcp::ToolExecutor& executor_;
   std::size_t most_of_log_;
   std::list<Stream> streams_;
-  mcp::WaitingRoom::Watch watch_;
+  mcp::PendingCalls::Watch watch_;
 };
 
 }  // namespace meshledger::bridges

@@ -42,13 +42,13 @@ JsonArray attempts_of(const Sources& sources, const AgentId& agent) {
 
 View agent_view(const Sources& sources, const AgentId& id) {
   const auto detail = sources.store.ask(projections::agent_detail, id);
-  const auto glance = sources.store.ask(projections::agent_glance, id);
-  if (!detail || !glance) return refuse(Refusal::not_found, "there is no agent {}", id);
-  const auto errand = mesh::History{sources.log.read()}.last(mesh::keys::errand(id));
-  return object_of({{"agent", json_of(*glance)},
+  const auto summary = sources.store.ask(projections::agent_summary, id);
+  if (!detail || !summary) return refuse(Refusal::not_found, "there is no agent {}", id);
+  const auto task_move = mesh::History{sources.log.read()}.last(mesh::keys::task_move(id));
+  return object_of({{"agent", json_of(*summary)},
                     {"detail", inspect::json_of(*detail, inspect::Verbosity::full)},
                     {"fleet", sources.store.ask(fleet_called, detail->fleet)},
-                    {"task_id", errand ? std::optional{errand->task} : std::nullopt},
+                    {"task_id", task_move ? std::optional{task_move->task} : std::nullopt},
                     {"attempts", attempts_of(sources, id)}});
 }
 

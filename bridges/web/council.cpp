@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "approvals/proofs/account.hpp"
+#include "approvals/proofs/evidence_views.hpp"
 #include "bridges/web/views.hpp"
 #include "mesh/councils/seats.hpp"
 #include "mesh/runs/keys.hpp"
@@ -56,7 +56,7 @@ View council_view(const Sources& sources, const MessageId& id) {
                            .value_or(mesh::Council{.terms = terms})
                            .tally(sources.log.now());
     const auto resolution = history.last(keys::resolution(id));
-    const auto errand = history.last(keys::errand(id));
+    const auto task_move = history.last(keys::task_move(id));
     return object_of({{"id", id},
                       {"fleet", fleet_called(database, terms.fleet)},
                       {"subject", terms.subject.content()},
@@ -69,8 +69,8 @@ View council_view(const Sources& sources, const MessageId& id) {
                       {"requires_signatures", terms.require_authenticated},
                       {"change", terms.change ? std::optional{approvals::describe(*terms.change)}
                                               : std::nullopt},
-                      {"run_id", errand ? std::optional{errand->run} : std::nullopt},
-                      {"task_id", errand ? std::optional{errand->task} : std::nullopt},
+                      {"run_id", task_move ? std::optional{task_move->run} : std::nullopt},
+                      {"task_id", task_move ? std::optional{task_move->task} : std::nullopt},
                       {"resolved_at", resolution ? std::optional{resolution->time} : std::nullopt},
                       {"declining", tally.declining.weight},
                       {"pending", tally.pending.weight},

@@ -9,17 +9,17 @@
 namespace meshledger::web {
 namespace {
 
-JsonObject lane_of(sqlite::Database& database, const projections::AgentGlance& agent) {
-  JsonArray stints;
-  for (const auto& [start, end, status] : projections::stints_of(database, agent.id))
-    stints.push_back(object_of({{"started_at", start}, {"ended_at", end}, {"status", status}}));
-  return object_of({{"stints", std::move(stints)}}, json_of(agent));
+JsonObject lane_of(sqlite::Database& database, const projections::AgentSummary& agent) {
+  JsonArray spans;
+  for (const auto& [start, end, status] : projections::attempt_spans_of(database, agent.id))
+    spans.push_back(object_of({{"started_at", start}, {"ended_at", end}, {"status", status}}));
+  return object_of({{"stints", std::move(spans)}}, json_of(agent));
 }
 
 /// Oldest first. Each of their senders and recipients is named once, under `parties`.
-JsonObject arrows_of(sqlite::Database& database, const FleetQuestion& question) {
-  auto found = projections::message_glances(database, question.fleet, question.from, question.to,
-                                            limits::drawn_messages + 1);
+JsonObject arrows_of(sqlite::Database& database, const FleetQuery& question) {
+  auto found = projections::message_summaries(database, question.fleet, question.from, question.to,
+                                              limits::drawn_messages + 1);
   const bool has_earlier = std::ssize(found) > limits::drawn_messages;
   if (has_earlier) found.pop_back();
   std::ranges::reverse(found);
@@ -40,7 +40,7 @@ JsonObject arrows_of(sqlite::Database& database, const FleetQuestion& question) 
                    {"type", message.is_proposal ? "proposal" : name_of(message.type)},
                    {"timestamp", message.timestamp},
                    {"acknowledged", message.acknowledged},
-                   {"glimpse", glimpse_of(message.glimpse)}}));
+                   {"glimpse", preview_of(message.preview)}}));
   }
   return object_of({{"messages", std::move(messages)},
                     {"has_earlier", has_earlier},
@@ -57,7 +57,7 @@ JsonArray councils_of(sqlite::Database& database, const eventlog::Log& log, cons
     if (!council) continue;
     const auto terms = history.known(mesh::keys::council(id), Reading::with_text);
     councils.push_back(object_of(
-        {{"id", id}, {"subject", glimpse_of(terms.subject.content())}, {"opened_at", terms.time}},
+        {{"id", id}, {"subject", preview_of(terms.subject.content())}, {"opened_at", terms.time}},
         standing_of(terms, council->tally(log.now()))));
   }
   return councils;
@@ -78,12 +78,13 @@ JsonObject trail_of(sqlite::Database& database, const MessageId& id) {
 
 }  // namespace
 
-View fleet_view(const Sources& sources, const FleetQuestion& question) {
-  const auto fleet = sources.store.ask(projections::glance_at, question.fleet);
+View fleet_view(const Sources& sources, const FleetQuery& question) {
+  const auto fleet = sources.store.ask(projections::fleet_overview, question.fleet);
   if (!fleet) return refuse(Refusal::not_found, "there is no fleet {}", question.fleet);
   return sources.store.ask([&](sqlite::Database& database) {
     JsonArray agents;
-    for (const auto& agent : projections::agent_glances(database, fleet->id, limits::drawn_agents))
+    for (const auto& agent :
+         projections::agent_summaries(database, fleet->id, limits::drawn_agents))
       agents.push_back(lane_of(database, agent));
     return object_of({{"fleet", json_of(*fleet)},
                       {"agents", std::move(agents)},

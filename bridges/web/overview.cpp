@@ -1,17 +1,17 @@
 #include <set>
 
 #include "bridges/web/views.hpp"
-#include "mcp/status/outlook.hpp"
+#include "mcp/status/alerts.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {
 namespace {
 
-JsonObject concern_json(const mcp::Concern& concern) {
+JsonObject alert_json(const mcp::Alert& concern) {
   return object_of({{"kind", concern.kind_name()},
                     {"fleet_id", concern.fleet},
-                    {"subject", glimpse_of(concern.subject)},
-                    {"detail", glimpse_of(concern.detail)},
+                    {"subject", preview_of(concern.subject)},
+                    {"detail", preview_of(concern.detail)},
                     {"time", concern.time},
                     {"agent_id", concern.agent},
                     {"task_id", concern.task},
@@ -25,7 +25,7 @@ JsonObject vote_json(sqlite::Database& database, const mcp::OpenVote& vote) {
   silent.resize(std::min(silent.size(), most_named));
   return object_of({{"id", terms.council},
                     {"fleet_id", terms.fleet},
-                    {"subject", glimpse_of(terms.subject.content())},
+                    {"subject", preview_of(terms.subject.content())},
                     {"opened_at", terms.time},
                     {"deadline", terms.deadline},
                     {"quorum", terms.quorum},
@@ -40,15 +40,15 @@ JsonObject vote_json(sqlite::Database& database, const mcp::OpenVote& vote) {
 View overview(const Sources& sources, std::optional<Position> before) {
   return sources.store.ask([&](sqlite::Database& database) {
     const auto page = projections::fleet_page(database, before, limits::listed_in_view);
-    const auto outlook = before ? mcp::Outlook{} : mcp::outlook_of(database, sources.log);
+    const auto alerts = before ? mcp::Alerts{} : mcp::alerts_of(database, sources.log);
     std::set shown(page.fleets.begin(), page.fleets.end());
     JsonArray concerns;
-    for (const auto& concern : outlook.concerns) {
-      concerns.push_back(concern_json(concern));
+    for (const auto& concern : alerts.concerns) {
+      concerns.push_back(alert_json(concern));
       shown.insert(concern.fleet);
     }
     JsonArray votes;
-    for (const auto& vote : outlook.votes) {
+    for (const auto& vote : alerts.votes) {
       votes.push_back(vote_json(database, vote));
       shown.insert(vote.terms.fleet);
     }

@@ -11,7 +11,7 @@
 namespace meshledger::web {
 namespace {
 
-using bridges::Visit;
+using bridges::RouteRequest;
 
 /// What a request's query gives. One that is wrong is noted as the `fault`, and taken for absent.
 struct Query {
@@ -63,8 +63,8 @@ View view_called(std::string_view name, Query& query, const Sources& sources) {
 
 }  // namespace
 
-Page::Page(mcp::Desk& desk, const bridges::Tokens& tokens)
-    : desk_{desk}, tokens_{tokens}, auditor_{desk.services().log, desk.jobs()} {}
+Page::Page(mcp::ToolExecutor& executor, const bridges::Tokens& tokens)
+    : executor_{executor}, tokens_{tokens}, auditor_{executor.services().log, executor.jobs()} {}
 
 bridges::Routes Page::routes() {
   const auto at = [this](std::string_view path, auto handler) {
@@ -73,7 +73,7 @@ bridges::Routes Page::routes() {
                           .access = bridges::Route::Access::page,
                           .handle = std::bind_front(handler, this)};
   };
-  return {at("", &Page::show), at("/web/news", &Page::await_news),
+  return {at("", &Page::show), at("/web/news", &Page::await_change),
           at("/web/proof", &Page::give_proof), at("/web/*", &Page::give_view)};
 }
 
@@ -85,24 +85,24 @@ http::Response Page::response(unsigned status) {
           .body = live_document()};
 }
 
-void Page::show(const Visit& visit) const {
-  if (!visit.request.parameter("token")) {
-    visit.reply->send(response(200));
+void Page::show(const RouteRequest& routed) const {
+  if (!routed.request.parameter("token")) {
+    routed.reply->send(response(200));
     return;
   }
   // Whichever secret came, script/ticket.js is given only the ticket. A cookie will not do, since a
   // browser gives it to every port of the host.
-  visit.reply->send(
+  routed.reply->send(
       {.status = 303, .headers = {{"Location", "./?ticket=" + tokens_.page_ticket()}}});
 }
 
-void Page::give_view(const Visit& visit) {
-  desk_.commit();
-  visit.reply->send(bridges::response_to(view_for(visit.request)));
+void Page::give_view(const RouteRequest& routed) {
+  executor_.commit();
+  routed.reply->send(bridges::response_to(view_for(routed.request)));
 }
 
 mcp::Answer Page::view_for(const http::Request& request) {
-  const auto& services = desk_.services();
+  const auto& services = executor_.services();
   // Taken first, so that whatever the view lacks is news to whoever waits from here on.
   const auto end = services.log.read().end();
   const auto& name = request.target.path.back();
@@ -121,8 +121,8 @@ mcp::Answer Page::view_for(const http::Request& request) {
                    std::move(*view));
 }
 
-void Page::await_news(const Visit& visit) {
-  const auto known = Query{.request = visit.request}.position("events");
+void Page::await_change(const RouteRequest& routed) {
+  const auto known = Query{.request = routed.request}.position("events");
   const auto wait = [known](const mcp::Call& /*call*/) {
     return mcp::Wait{.until =
                          [known](const mesh::History& history) {
@@ -132,25 +132,26 @@ void Page::await_news(const Visit& visit) {
                      .activity = "",
                      .answer = [] { return JsonObject{}; }};
   };
-  bridges::submit(desk_, {.handler = mcp::Query{wait},
-                          .reply = answering(visit),
-                          .cancelled = visit.reply->watch_for_desertion()});
+  bridges::submit(executor_, {.handler = mcp::Query{wait},
+                              .reply = answering(routed),
+                              .cancelled = routed.reply->watch_for_disconnect()});
 }
 
-void Page::give_proof(const Visit& visit) const {
-  desk_.commit();
-  const auto& log = desk_.services().log;
-  const MessageId id{Query{.request = visit.request}.text("id")};
+void Page::give_proof(const RouteRequest& routed) const {
+  executor_.commit();
+  const auto& log = executor_.services().log;
+  const MessageId id{Query{.request = routed.request}.text("id")};
   if (!mesh::History{log.read()}.has(mesh::keys::message(id))) {
-    visit.reply->send(http::error_response(404, "there is no such council or message"));
+    routed.reply->send(http::error_response(404, "there is no such council or message"));
     return;
   }
-  approvals::Notary notary{settings::keys_folder(desk_.services().policy.environment), log};
+  approvals::CheckpointSigner checkpoint_signer{
+      settings::keys_folder(executor_.services().policy.environment), log};
   const auto disposition =
       fmt::format(R"(attachment; filename="{}.proof.json")", http::encoded(short_form(id.str())));
-  visit.reply->send({.headers = {{"Content-Type", std::string{http::json_type}},
-                                 {"Content-Disposition", disposition}},
-                     .body = approvals::make_proof(notary, id, Reading::with_text)});
+  routed.reply->send({.headers = {{"Content-Type", std::string{http::json_type}},
+                                  {"Content-Disposition", disposition}},
+                      .body = approvals::make_proof(checkpoint_signer, id, Reading::with_text)});
 }
 
 }  // namespace meshledger::web

@@ -9,7 +9,7 @@ namespace meshledger::web {
 class Page {
  public:
   /// Both must outlive the page.
-  Page(mcp::Desk& desk, const bridges::Tokens& tokens);
+  Page(mcp::ToolExecutor& executor, const bridges::Tokens& tokens);
 
   bridges::Routes routes();
 
@@ -18,13 +18,13 @@ class Page {
   static http::Response response(unsigned status);
 
  private:
-  void show(const bridges::Visit& visit) const;
-  void give_view(const bridges::Visit& visit);
-  void await_news(const bridges::Visit& visit);
-  void give_proof(const bridges::Visit& visit) const;
+  void show(const bridges::RouteRequest& routed) const;
+  void give_view(const bridges::RouteRequest& routed);
+  void await_change(const bridges::RouteRequest& routed);
+  void give_proof(const bridges::RouteRequest& routed) const;
   mcp::Answer view_for(const http::Request& request);
 
-  mcp::Desk& desk_;
+  mcp::ToolExecutor& executor_;
   const bridges::Tokens& tokens_;
   Auditor auditor_;
 };

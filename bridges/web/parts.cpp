@@ -3,12 +3,12 @@
 
 namespace meshledger::web {
 
-std::string glimpse_of(std::string_view text) { return cut(text, limits::glimpse_characters); }
+std::string preview_of(std::string_view text) { return cut(text, limits::preview_characters); }
 
-JsonObject json_of(const projections::FleetGlance& fleet) {
+JsonObject json_of(const projections::FleetOverview& fleet) {
   return object_of({{"id", fleet.id},
                     {"kind", fleet.kind},
-                    {"title", glimpse_of(fleet.title)},
+                    {"title", preview_of(fleet.title)},
                     {"status", fleet.status},
                     {"repository", fleet.repository},
                     {"created_at", fleet.created_at},
@@ -25,7 +25,7 @@ JsonObject json_of(const projections::FleetGlance& fleet) {
                     {"micro_usd", fleet.cost}});
 }
 
-JsonObject json_of(const projections::AgentGlance& agent) {
+JsonObject json_of(const projections::AgentSummary& agent) {
   return object_of({{"id", agent.id},
                     {"fleet_id", agent.fleet},
                     {"name", agent.name},
@@ -34,7 +34,7 @@ JsonObject json_of(const projections::AgentGlance& agent) {
                     {"started_at", agent.started_at},
                     {"completed_at", agent.completed_at},
                     {"last_active_at", agent.last_active_at},
-                    {"remark", glimpse_of(agent.remark.value_or(""))},
+                    {"remark", preview_of(agent.remark.value_or(""))},
                     {"tokens", agent.tokens},
                     {"micro_usd", agent.cost}});
 }
@@ -64,8 +64,8 @@ JsonArray parties(sqlite::Database& database, const std::vector<AgentId>& agents
 }
 
 Json fleet_called(sqlite::Database& database, const FleetId& fleet) {
-  const auto glance = projections::glance_at(database, fleet);
-  return glance ? Json(json_of(*glance)) : Json();
+  const auto summary = projections::fleet_overview(database, fleet);
+  return summary ? Json(json_of(*summary)) : Json();
 }
 
 }  // namespace meshledger::web

@@ -11,9 +11,9 @@ namespace meshledger::web {
 namespace {
 
 /// Takes fleets in turn, and of each the newest messages, for as long as there is room.
-class Compiler {
+class ReportBuilder {
  public:
-  explicit Compiler(const Sources& sources) : sources_{sources} {}
+  explicit ReportBuilder(const Sources& sources) : sources_{sources} {}
 
   View chapter_on(const FleetId& fleet) {
     auto chapter = fleet_view(sources_, {.fleet = fleet});
@@ -23,8 +23,8 @@ class Compiler {
     const auto councils = sources_.store.ask(projections::councils_of, fleet, room_ + 1);
     (*chapter)["sittings"] = take(councils, council_view);
     std::vector<MessageId> messages;
-    for (const auto& message : sources_.store.ask(projections::message_glances, fleet, Time::min(),
-                                                  Time::max(), room_ + 1))
+    for (const auto& message : sources_.store.ask(projections::message_summaries, fleet,
+                                                  Time::min(), Time::max(), room_ + 1))
       messages.push_back(message.id);
     (*chapter)["mail"] = take(messages, message_view);
     return chapter;
@@ -70,7 +70,7 @@ Outcome<std::string> report_of(const Sources& sources, const std::optional<Fleet
   const auto page = only ? projections::FleetPage{.fleets = {*only}, .older = {}}
                          : sources.store.ask(projections::fleet_page, std::optional<Position>{},
                                              limits::reported_fleets);
-  Compiler compiler{sources};
+  ReportBuilder compiler{sources};
   JsonArray chapters;
   for (const auto& fleet : page.fleets) {
     auto chapter = compiler.chapter_on(fleet);
@@ -78,7 +78,7 @@ Outcome<std::string> report_of(const Sources& sources, const std::optional<Fleet
     const auto log = sources.log.read();
     withhold_prompts(*chapter, mesh::History{log});
     chapters.emplace_back(std::move(*chapter));
-    if (only) withhold_strangers(chapters.back(), fleet, mesh::History{log});
+    if (only) withhold_other_fleets(chapters.back(), fleet, mesh::History{log});
   }
   auto audit = audit_of(sources.log, progress);
   if (only) withhold_quotations(audit);

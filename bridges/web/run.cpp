@@ -51,14 +51,14 @@ JsonObject node_of(const mesh::History& history, const mesh::Task& task,
   const auto remark = report ? std::string{report->summary.content()}
                              : mesh::error_of(history, task).value_or(wait);
   return object_of({{"id", task.id()},
-                    {"name", glimpse_of(mesh::title_of(task))},
+                    {"name", preview_of(mesh::title_of(task))},
                     {"parent_id", parent},
                     {"depends_on", task.terms.dependencies},
                     {"phase", task.phase()},
                     {"since", task.state.time},
                     {"attempts", task.state.attempts},
                     {"reported_status", report ? std::optional{report->status} : std::nullopt},
-                    {"remark", glimpse_of(remark)}});
+                    {"remark", preview_of(remark)}});
 }
 
 /// A parent comes before what it has nested.
@@ -77,7 +77,7 @@ JsonObject nodes_of(const eventlog::Snapshot& log, const mesh::History& history,
 }
 
 /// Nothing if the run has no such task yet.
-std::optional<JsonObject> details_of(const mesh::History& history, const RunQuestion& question) {
+std::optional<JsonObject> details_of(const mesh::History& history, const RunQuery& question) {
   if (!question.task) return std::nullopt;
   const auto task = mesh::Task::load(history, *question.task, Reading::with_text);
   if (!task || task->terms.run != question.run) return std::nullopt;
@@ -103,7 +103,7 @@ JsonArray contents_of(const std::vector<Text>& texts) {
 
 }  // namespace
 
-View run_view(const Sources& sources, const RunQuestion& question) {
+View run_view(const Sources& sources, const RunQuery& question) {
   auto fleet = sources.store.ask(fleet_called, question.run);
   const auto log = sources.log.read();
   if (!mesh::History{log}.has(keys::run(question.run)))

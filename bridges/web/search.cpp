@@ -19,7 +19,7 @@ JsonObject hit_of(sqlite::Database& database, const MessageRow& message, const s
                     {"to", party(database, message.recipient)},
                     {"type", message.type},
                     {"timestamp", message.timestamp},
-                    {"excerpt", (start > 0 ? "…" : "") + glimpse_of(excerpt)}});
+                    {"excerpt", (start > 0 ? "…" : "") + preview_of(excerpt)}});
 }
 
 /// What the words name, as against what they are found in.

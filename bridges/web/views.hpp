@@ -5,11 +5,11 @@
 
 #include "mesh/councils/council.hpp"
 #include "platform/formats/json/json.hpp"
-#include "projections/queries/glances.hpp"
+#include "projections/queries/summaries.hpp"
 #include "projections/store/store.hpp"
 
 namespace meshledger::workers {
-struct Policy;
+struct WorkerSettings;
 }
 
 /// What each view of the page and of the report is drawn from. script/data.d.ts has the types. None
@@ -19,7 +19,7 @@ namespace meshledger::web {
 struct Sources {
   const eventlog::Log& log;
   projections::Store& store;
-  const workers::Policy& policy;
+  const workers::WorkerSettings& policy;
 };
 
 using View = Outcome<JsonObject>;
@@ -27,19 +27,19 @@ using View = Outcome<JsonObject>;
 View overview(const Sources& sources, std::optional<Position> before);
 View search_view(const Sources& sources, const std::string& words, std::optional<Position> before);
 
-struct FleetQuestion {
+struct FleetQuery {
   FleetId fleet;
   /// Of the messages: `from <= time < to`.
   Time from = Time::min();
   Time to = Time::max();
 };
 
-View fleet_view(const Sources& sources, const FleetQuestion& question);
+View fleet_view(const Sources& sources, const FleetQuery& question);
 View message_view(const Sources& sources, const MessageId& id);
 View agent_view(const Sources& sources, const AgentId& id);
 View council_view(const Sources& sources, const MessageId& id);
 
-struct RunQuestion {
+struct RunQuery {
   RunId run;
   /// How far into its history, counting from 0. By default, all the way.
   std::optional<std::uint64_t> step{};
@@ -47,14 +47,14 @@ struct RunQuestion {
   std::optional<TaskId> task{};
 };
 
-View run_view(const Sources& sources, const RunQuestion& question);
+View run_view(const Sources& sources, const RunQuery& question);
 
 // What several views have.
 
 /// As much of a text as a list has room for, with an ellipsis if that is not all.
-std::string glimpse_of(std::string_view text);
-JsonObject json_of(const projections::FleetGlance& fleet);
-JsonObject json_of(const projections::AgentGlance& agent);
+std::string preview_of(std::string_view text);
+JsonObject json_of(const projections::FleetOverview& fleet);
+JsonObject json_of(const projections::AgentSummary& agent);
 /// A council's status, and the weight for it against its quorum.
 JsonObject standing_of(const CouncilOpened& terms, const mesh::Tally& tally);
 /// `{id, name}`, and whether it is an agent that has a view.

@@ -8,7 +8,7 @@
 namespace meshledger::web {
 namespace {
 
-std::string discreet_name_of(const mesh::History& history, const TaskId& id) {
+std::string name_without_prompt(const mesh::History& history, const TaskId& id) {
   const auto task = mesh::Task::known(history, id, Reading::with_text);
   const auto name = mesh::title_of(task);
   const auto prompt = task.terms.brief.objective.content();
@@ -30,7 +30,7 @@ void withhold_prompts_in(Json& views, const mesh::History& history) {
   for (auto& view : views.as_array()) {
     const auto task = task_told_in(history, MessageId{std::string{text_in(view.at("id"))}});
     if (!task) continue;
-    const auto name = discreet_name_of(history, *task);
+    const auto name = name_without_prompt(history, *task);
     for (auto& member : view.as_object()) {
       const std::string_view key = member.key();
       if (key == "subject") member.value() = "Start the task " + name;
@@ -51,19 +51,19 @@ void withhold_prompts(JsonObject& chapter, const mesh::History& history) {
   run->at("news") = "";
   for (auto& task : run->at("tasks").as_array()) {
     const TaskId id{std::string{text_in(task.at("id"))}};
-    task.at("name") = cut(discreet_name_of(history, id), limits::glimpse_characters);
+    task.at("name") = cut(name_without_prompt(history, id), limits::preview_characters);
   }
 }
 
-void withhold_strangers(Json& chapter, const FleetId& fleet, const mesh::History& history) {
+void withhold_other_fleets(Json& chapter, const FleetId& fleet, const mesh::History& history) {
   if (member_of(chapter, "is_agent") == true) {
     const AgentId agent{std::string{text_in(chapter.at("id"))}};
     if (mesh::fleet_of(history, agent) != fleet)
       chapter.at("name") = short_form(agent.str()) + " of another fleet";
   } else if (auto* members = chapter.if_object()) {
-    for (auto& member : *members) withhold_strangers(member.value(), fleet, history);
+    for (auto& member : *members) withhold_other_fleets(member.value(), fleet, history);
   } else if (auto* items = chapter.if_array()) {
-    for (auto& item : *items) withhold_strangers(item, fleet, history);
+    for (auto& item : *items) withhold_other_fleets(item, fleet, history);
   }
 }
 

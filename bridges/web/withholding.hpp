@@ -12,6 +12,6 @@ namespace meshledger::web {
 void withhold_prompts(JsonObject& chapter, const mesh::History& history);
 
 /// An agent of another fleet goes by its id, and not by its name or role.
-void withhold_strangers(Json& chapter, const FleetId& fleet, const mesh::History& history);
+void withhold_other_fleets(Json& chapter, const FleetId& fleet, const mesh::History& history);
 
 }  // namespace meshledger::web

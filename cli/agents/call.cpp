@@ -3,7 +3,7 @@
 #include "cli/command_line.hpp"
 #include "cli/output/console.hpp"
 #include "cli/workspace.hpp"
-#include "mcp/input/admission.hpp"
+#include "mcp/input/validation.hpp"
 #include "mcp/tools/catalog.hpp"
 #include "schema/limits.hpp"
 
@@ -23,8 +23,8 @@ int show(const mcp::Tool& tool, const mcp::Answer& answer) {
   return answer ? exit_status::success : exit_status::negative;
 }
 
-int run_call(const Given& given) {
-  const auto name = given.find("TOOL").value_or("");
+int run_call(const CliArguments& args) {
+  const auto name = args.find("TOOL").value_or("");
   const auto* tool = mcp::find_tool(name);
   if (tool == nullptr) {
     std::vector<std::string_view> names;
@@ -32,23 +32,23 @@ int run_call(const Given& given) {
     throw std::invalid_argument{fmt::format("there is no tool {}; {}see `meshledger tools`", name,
                                             suggestion_for(name, names))};
   }
-  auto arguments = arguments_in(given.find("JSON").value_or("{}"));
+  auto arguments = arguments_in(args.find("JSON").value_or("{}"));
   // Before the ledger is opened, so that a malformed call does not create one.
-  if (const auto refusal = mcp::admit(arguments, tool->input)) return show(*tool, *refusal);
+  if (const auto refusal = mcp::validate(arguments, tool->input)) return show(*tool, *refusal);
   if (const auto* advice = std::get_if<mcp::Advice>(&tool->handler))
     return show(*tool, advice->give(arguments));
 
   using enum Workspace::IfAbsent;
-  const Seclusion served{given.settings};
+  const AuditSandbox served{args.settings};
   const bool is_named = served.settings().identity().address.has_value();
   const bool may_create = tool->writes() || is_named || served.is_in_effect();
   Workspace workspace{served.settings(), may_create ? create : use_an_empty_one};
   if (name != "join_fleet" && name != "leave_fleet") workspace.join_as_named();
-  auto& desk = workspace.desk();
-  const int status = show(*tool, desk.call(*tool, std::move(arguments)));
+  auto& executor = workspace.executor();
+  const int status = show(*tool, executor.call(*tool, std::move(arguments)));
 
-  desk.follow_up();
-  while (desk.has_chores()) desk.do_chore();
+  executor.follow_up();
+  while (executor.has_projection_work()) executor.project_some();
   return status;
 }
 

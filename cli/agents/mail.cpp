@@ -15,22 +15,22 @@ namespace {
 
 using Takes = Parameter::Takes;
 
-mail::Root root_in(const Given& given) {
-  if (auto path = mail::root_path_in(given.settings.environment))
+mail::Root root_in(const CliArguments& args) {
+  if (auto path = mail::root_path_in(args.settings.environment))
     return mail::Root{*std::move(path)};
   throw std::invalid_argument{"HOME is not set; name a folder with MESHLEDGER_MAIL_DIR"};
 }
 
-mail::Root installed_root(const Given& given) {
-  auto root = root_in(given);
+mail::Root installed_root(const CliArguments& args) {
+  auto root = root_in(args);
   if (!root.is_installed())
-    throw Denial{"there are no mailboxes yet; `meshledger mail begin NAME` opens one"};
+    throw CommandRefused{"there are no mailboxes yet; `meshledger mail begin NAME` opens one"};
   return root;
 }
 
-std::string own_name(const Given& given, const std::string& parameter = "NAME") {
-  const auto& environment = given.settings.environment;
-  auto name = given.find(parameter);
+std::string own_name(const CliArguments& args, const std::string& parameter = "NAME") {
+  const auto& environment = args.settings.environment;
+  auto name = args.find(parameter);
   if (!name) name = settings::mailbox.find(environment);
   if (const auto address = settings::address.find(environment); address && !name)
     name = address->name;
@@ -45,23 +45,23 @@ std::string own_name(const Given& given, const std::string& parameter = "NAME") 
 }
 
 /// The mailboxes, and the ledger that records their letters.
-class PostOffice {
+class MailSession {
  public:
-  explicit PostOffice(const Given& given)
-      : root_{installed_root(given)},
-        workspace_{given.settings, Workspace::IfAbsent::create},
+  explicit MailSession(const CliArguments& args)
+      : root_{installed_root(args)},
+        workspace_{args.settings, Workspace::IfAbsent::create},
         post_{root_, workspace_.log(), caller()} {}
 
   const mail::Post* operator->() const { return &post_; }
 
   /// For the sake of SQLite clients.
-  void project() { workspace_.desk().do_chore(); }
+  void project() { workspace_.executor().project_some(); }
 
  private:
   mesh::Caller caller() {
     workspace_.join_as_named();
     const auto credentials = workspace_.keyring().identify(mesh::History{workspace_.log().read()});
-    if (!credentials) throw Denial{credentials.refusal().message};
+    if (!credentials) throw CommandRefused{credentials.refusal().message};
     return credentials->caller;
   }
 
@@ -70,8 +70,8 @@ class PostOffice {
   mail::Post post_;
 };
 
-int suit(const Given& given) {
-  const auto root = root_in(given);
+int suit(const CliArguments& args) {
+  const auto root = root_in(args);
   if (const auto difference = root.install()) warn(*difference);
   if (const auto top = git::top_of(root.path()))
     warn(fmt::format("the mailboxes lie in the git repository {}; do not commit them",
@@ -81,14 +81,14 @@ int suit(const Given& given) {
   return exit_status::success;
 }
 
-int begin(const Given& given) {
-  const auto name = own_name(given);
-  suit(given);
-  const auto root = root_in(given);
+int begin(const CliArguments& args) {
+  const auto name = own_name(args);
+  suit(args);
+  const auto root = root_in(args);
   const auto held = root.lock();
   const auto own = root.open(name, object_of({{"name", name},
-                                              {"agent_type", given.find("--agent-type")},
-                                              {"description", given.find("--description")},
+                                              {"agent_type", args.find("--agent-type")},
+                                              {"description", args.find("--description")},
                                               {"started_at", format_rfc3339(system_time())}}));
   print(fmt::format("{0} is open, with {1}. `meshledger mail watch {0}` reads mail as it comes.\n",
                     name, counted(mail::entries_of(own.arrivals()).size(), "new letter")));
@@ -104,89 +104,89 @@ int begin(const Given& given) {
   return exit_status::success;
 }
 
-int end(const Given& given) {
-  const auto name = own_name(given);
-  const auto root = installed_root(given);
+int end(const CliArguments& args) {
+  const auto name = own_name(args);
+  const auto root = installed_root(args);
   const auto held = root.lock();
-  if (!root.find(name)) throw Denial{fmt::format("there is no mailbox {}", name)};
+  if (!root.find(name)) throw CommandRefused{fmt::format("there is no mailbox {}", name)};
   root.close(name);
   print(fmt::format("{} is closed. It keeps its letters, and still takes new ones.\n", name));
   return exit_status::success;
 }
 
-int check(const Given& given) {
-  const auto name = own_name(given);
-  PostOffice post{given};
-  const auto refusal = post->check(name, [&](const mail::Round& round) {
-    if (given.has("--json")) {
+int check(const CliArguments& args) {
+  const auto name = own_name(args);
+  MailSession post{args};
+  const auto refusal = post->check(name, [&](const mail::MailCheck& round) {
+    if (args.has("--json")) {
       hand_over(to_indented_text(json_of(name, round)));
     } else {
       hand_over(round.is_empty() ? "No new letters.\n" : text_of(round));
     }
   });
-  if (refusal) throw Denial{refusal->message};
+  if (refusal) throw CommandRefused{refusal->message};
   post.project();
   return exit_status::success;
 }
 
-Duration interval_in(const Given& given) {
-  const auto count = given.find_number("--interval", 1, INT32_MAX);
+Duration interval_in(const CliArguments& args) {
+  const auto count = args.find_number("--interval", 1, INT32_MAX);
   return count ? Duration{*count} : limits::mailbox_poll;
 }
 
-int watch(const Given& given) {
-  const auto name = own_name(given);
-  const auto interval = interval_in(given);
+int watch(const CliArguments& args) {
+  const auto name = own_name(args);
+  const auto interval = interval_in(args);
   const auto& interrupt = interruption();
-  PostOffice post{given};
+  MailSession post{args};
   bool has_mail = false;
-  const auto show = [&](const mail::Round& round) {
+  const auto show = [&](const mail::MailCheck& round) {
     has_mail = !round.is_empty();
     if (has_mail)
-      hand_over((given.has("--json") ? printable(to_text(json_of(name, round))) : text_of(round)) +
+      hand_over((args.has("--json") ? printable(to_text(json_of(name, round))) : text_of(round)) +
                 '\n');
   };
-  if (const auto refusal = post->check(name, show)) throw Denial{refusal->message};
+  if (const auto refusal = post->check(name, show)) throw CommandRefused{refusal->message};
   for (bool is_open = true; is_open; is_open = !post->check(name, show)) {
     if (has_mail) post.project();
-    if (has_mail && given.has("--once")) break;
+    if (has_mail && args.has("--once")) break;
     if (!wait_while_wanted(interrupt, interval)) break;
   }
   return exit_status::success;
 }
 
-LetterType type_in(const Given& given) {
-  const auto type = mail::type_called(given.find("--type").value_or("info"));
+LetterType type_in(const CliArguments& args) {
+  const auto type = mail::type_called(args.find("--type").value_or("info"));
   if (!type) throw std::invalid_argument{"--type must be consult, exec-1, exec-2 or info"};
-  if (given.has("--reply-to") && type != LetterType::info)
+  if (args.has("--reply-to") && type != LetterType::info)
     throw std::invalid_argument{"a reply has the type info; leave out --type or --reply-to"};
-  if (type == LetterType::exec_1 && !given.has("--user-authorized"))
-    throw Denial{"exec-1 needs --user-authorized, which says that your user chose it"};
+  if (type == LetterType::exec_1 && !args.has("--user-authorized"))
+    throw CommandRefused{"exec-1 needs --user-authorized, which says that your user chose it"};
   return *type;
 }
 
-int send(const Given& given) {
+int send(const CliArguments& args) {
   LetterFiled letter{.letter = {},
-                     .sender = own_name(given, "--from"),
-                     .recipient = given.find("RECEIVER").value_or(""),
-                     .type = type_in(given),
+                     .sender = own_name(args, "--from"),
+                     .recipient = args.find("RECEIVER").value_or(""),
+                     .type = type_in(args),
                      .body = {}};
-  if (const auto id = given.find("--reply-to")) letter.reply_to = trimmed(*id);
+  if (const auto id = args.find("--reply-to")) letter.reply_to = trimmed(*id);
   if (letter.reply_to == "") throw std::invalid_argument{"--reply-to needs a letter's id"};
-  const auto subject = trimmed(given.find("--subject").value_or(""));
+  const auto subject = trimmed(args.find("--subject").value_or(""));
   if (subject.find_first_of("\r\n") != std::string::npos)
     throw std::invalid_argument{"--subject must be one line"};
   if (!subject.empty()) letter.subject = Text::seal(subject);
-  const auto body = given.find("BODY").value_or("-");
+  const auto body = args.find("BODY").value_or("-");
   letter.body = Text::seal(
       mail::normal_form_of(body == "-" ? read_standard_input(limits::letter_bytes) : body));
   if (is_blank(letter.body.content())) throw std::invalid_argument{"the letter has no body"};
 
-  PostOffice post{given};
+  MailSession post{args};
   const auto sent = post->send(std::move(letter));
-  if (!sent) throw Denial{sent.refusal().message};
-  given.has("--json") ? print_json(mail::json_of(*sent))
-                      : print(fmt::format("Sent {} to {}.\n", sent->letter, sent->recipient));
+  if (!sent) throw CommandRefused{sent.refusal().message};
+  args.has("--json") ? print_json(mail::json_of(*sent))
+                     : print(fmt::format("Sent {} to {}.\n", sent->letter, sent->recipient));
   post.project();
   return exit_status::success;
 }

@@ -16,23 +16,23 @@ std::optional<mcp::Toolsets> usual_toolsets(Workspace& workspace) {
   return credentials ? mcp::toolsets_for(mesh::History{log}, credentials->caller) : std::nullopt;
 }
 
-int run_mcp(const Given& given) {
-  const auto toolsets = toolsets_in(given);
+int run_mcp(const CliArguments& args) {
+  const auto toolsets = toolsets_in(args);
   const auto input = Descriptor::copy_of(STDIN_FILENO);
   const auto output = Descriptor::copy_of(STDOUT_FILENO);
-  const auto attempt = given.find("--attempt");
+  const auto attempt = args.find("--attempt");
   // The operator hears of a bad one at once. A worker can do without.
-  if (!attempt) std::ignore = settings::taxonomy.in(given.settings.environment);
-  const Seclusion served{attempt ? given.settings.as_worker(AttemptId{*attempt}) : given.settings};
+  if (!attempt) std::ignore = settings::taxonomy.in(args.settings.environment);
+  const AuditSandbox served{attempt ? args.settings.as_worker(AttemptId{*attempt}) : args.settings};
   Workspace workspace{served.settings(), Workspace::IfAbsent::create};
   adopt_meshfleet_ledger(workspace.log(), served.settings().environment);
   workspace.join_as_named();
-  const auto& process = workspace.desk().services();
+  const auto& process = workspace.executor().services();
   bridges::SideListener listener{process,
-                                 attempt || settings::is_child.in(given.settings.environment)};
-  mcp::serve_lines(workspace.desk(), process.with(process.keyring, listener.locator()),
-                   process.offer.listing(toolsets ? toolsets : usual_toolsets(workspace)), input,
-                   output, interruption());
+                                 attempt || settings::is_child.in(args.settings.environment)};
+  mcp::serve_lines(workspace.executor(), process.with(process.keyring, listener.locator()),
+                   process.tool_filter.listing(toolsets ? toolsets : usual_toolsets(workspace)),
+                   input, output, interruption());
   return exit_status::success;
 }
 

@@ -8,7 +8,7 @@
 #include "inspect/views/runs/results.hpp"
 #include "mcp/input/input_file.hpp"
 #include "mcp/tools/catalog.hpp"
-#include "mesh/runs/admission.hpp"
+#include "mesh/runs/validation.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
@@ -25,8 +25,8 @@ void require_root(Workspace& workspace) {
 }
 
 /// Until the run has ended. The first interruption cancels it, and a second ends only this process.
-void see_through(Workspace& workspace, const mesh::Run& run, const Descriptor& interrupt,
-                 std::optional<Display>& display) {
+void wait_for_run(Workspace& workspace, const mesh::Run& run, const Descriptor& interrupt,
+                  std::optional<Display>& display) {
   const auto& log = workspace.log();
   const eventlog::Follower follower{log};
   for (int heeded = interrupt.number();;) {
@@ -38,12 +38,12 @@ void see_through(Workspace& workspace, const mesh::Run& run, const Descriptor& i
     // However large the tree, drawing it takes at most a tenth of the time.
     const auto now = Instant::clock::now();
     wait_for_input({heeded},
-                   now + std::max<Instant::duration>(limits::redraw_rest, (now - start) * 9));
+                   now + std::max<Instant::duration>(limits::redraw_interval, (now - start) * 9));
     wait_for_input({heeded, follower.descriptor()}, now + limits::wait_tick);
     if (!wait_for_input({heeded}, now)) continue;
     heeded = -1;
-    granted(workspace.desk().call(*mcp::find_tool("cancel_fleet"),
-                                  object_of({{"fleet_id", run.id()}})));
+    value_or_throw(workspace.executor().call(*mcp::find_tool("cancel_fleet"),
+                                             object_of({{"fleet_id", run.id()}})));
   }
 }
 
@@ -71,19 +71,19 @@ bool is_fault_of_file(const Refusal& refusal) {
   return std::ranges::count(others, refusal.code) == 0;
 }
 
-int run_goal_file(const Given& given) {
+int run_goal_file(const CliArguments& args) {
   const auto& tool = *mcp::find_tool("goal_mesh");
   // Before the ledger is opened, so that a malformed file does not create one.
-  const mcp::InputFile file{given.find("GOAL").value_or(""), tool.input, limits::goal_file_bytes};
+  const mcp::InputFile file{args.find("GOAL").value_or(""), tool.input, limits::goal_file_bytes};
   auto arguments = file.arguments();
   const bool is_left_running = std::exchange(arguments["background"], true) == true;
 
-  const Seclusion served{given.settings};
+  const AuditSandbox served{args.settings};
   Workspace workspace{served.settings(), Workspace::IfAbsent::create};
   workspace.join_as_named();
   require_root(workspace);
   const auto& interrupt = interruption();
-  const auto opened = workspace.desk().call(tool, std::move(arguments));
+  const auto opened = workspace.executor().call(tool, std::move(arguments));
   if (!opened && !is_fault_of_file(opened.refusal()))
     throw std::runtime_error{opened.refusal().message};
   if (!opened) file.reject(opened.refusal());
@@ -97,11 +97,11 @@ int run_goal_file(const Given& given) {
       mesh::Run::known(mesh::History{log.read()}, RunId{std::string{text_in(opened->at("run_id"))}},
                        Reading::with_text);
   std::optional<Display> display;
-  if (!given.has("--json")) display.emplace(log, run);
-  see_through(workspace, run, interrupt, display);
+  if (!args.has("--json")) display.emplace(log, run);
+  wait_for_run(workspace, run, interrupt, display);
   if (display) display->finish();
   const int status = conclude(log, run, !display);
-  while (workspace.desk().has_chores()) workspace.desk().do_chore();
+  while (workspace.executor().has_projection_work()) workspace.executor().project_some();
   return status;
 }
 

@@ -9,23 +9,23 @@
 namespace meshledger::cli {
 namespace {
 
-http::Binding address_in(const Given& given) {
-  auto binding = bridges::binding_in(given.settings.environment);
-  binding.host = given.find("--host").value_or(binding.host);
+http::Binding address_in(const CliArguments& args) {
+  auto binding = bridges::binding_in(args.settings.environment);
+  binding.host = args.find("--host").value_or(binding.host);
   binding.port =
-      static_cast<std::uint16_t>(given.find_number("--port", 0, UINT16_MAX).value_or(binding.port));
+      static_cast<std::uint16_t>(args.find_number("--port", 0, UINT16_MAX).value_or(binding.port));
 
-  const auto chain = given.find("--cert");
-  const auto key = given.find("--key");
+  const auto chain = args.find("--cert");
+  const auto key = args.find("--key");
   if (chain.has_value() != key.has_value())
     throw std::invalid_argument{"--cert and --key go together"};
   if (chain && key) binding.certificate = {.chain = *chain, .key = *key};
-  binding.may_be_plain = given.has("--insecure");
+  binding.may_be_plain = args.has("--insecure");
   return binding;
 }
 
-std::optional<http::Url> published_in(const Given& given) {
-  const auto text = given.find("--public-url");
+std::optional<http::Url> published_in(const CliArguments& args) {
+  const auto text = args.find("--public-url");
   auto url = text ? http::Url::parse(*text) : std::nullopt;
   if (text && (!url || !url->query.empty()))
     throw std::invalid_argument{"--public-url must be a URL such as https://mesh.example.com"};
@@ -46,18 +46,17 @@ std::string greeting(const bridges::Listener& listener,
   return columns(rows);
 }
 
-int run_serve(const Given& given) {
-  given.settings.require_operator("serve HTTP");
-  const auto toolsets = toolsets_in(given);
-  bridges::Listener::Options options{.binding = address_in(given),
-                                     .published = published_in(given)};
-  if (settings::is_for_audit.in(given.settings.environment))
-    throw Denial{"the audit profile serves no HTTP; use `meshledger mcp`"};
-  Workspace workspace{given.settings, Workspace::IfAbsent::create};
-  adopt_meshfleet_ledger(workspace.log(), given.settings.environment);
-  const auto& process = workspace.desk().services();
-  std::ignore = process.offer.taxonomy();
-  options.listed = process.offer.listing(toolsets);
+int run_serve(const CliArguments& args) {
+  args.settings.require_operator("serve HTTP");
+  const auto toolsets = toolsets_in(args);
+  bridges::Listener::Options options{.binding = address_in(args), .published = published_in(args)};
+  if (settings::is_for_audit.in(args.settings.environment))
+    throw CommandRefused{"the audit profile serves no HTTP; use `meshledger mcp`"};
+  Workspace workspace{args.settings, Workspace::IfAbsent::create};
+  adopt_meshfleet_ledger(workspace.log(), args.settings.environment);
+  const auto& process = workspace.executor().services();
+  std::ignore = process.tool_filter.taxonomy();
+  options.listed = process.tool_filter.listing(toolsets);
   options.agents = a2a::served_agents(process);
 
   const auto& interrupt = interruption();

@@ -14,8 +14,8 @@ inline Parameter toolsets_parameter() {
                               fmt::join(mcp::toolset_names, ", "))};
 }
 
-inline std::optional<mcp::Toolsets> toolsets_in(const Given& given) {
-  const auto text = given.find("--toolsets");
+inline std::optional<mcp::Toolsets> toolsets_in(const CliArguments& args) {
+  const auto text = args.find("--toolsets");
   return text ? std::optional{mcp::toolsets_named(*text)} : std::nullopt;
 }
 

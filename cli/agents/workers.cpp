@@ -10,42 +10,42 @@
 #include "bridges/a2a/outbound/delegate.hpp"
 #include "cli/command_line.hpp"
 #include "cli/output/console.hpp"
+#include "cli/setup/demo/extra_scenarios.hpp"
 #include "cli/setup/demo/script.hpp"
-#include "cli/setup/demo/sequel.hpp"
 #include "mesh/core/history.hpp"
 #include "mesh/runs/keys.hpp"
 #include "schema/limits.hpp"
 #include "settings/worker_variables.hpp"
-#include "workers/dispatch/steward.hpp"
-#include "workers/output/declaration.hpp"
+#include "workers/dispatch/background_dispatcher.hpp"
+#include "workers/output/worker_result.hpp"
 #include "workers/supervision/supervisor.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-int run_supervisor(const Given& given) {
-  const AttemptId attempt{given.find("ATTEMPT").value_or("")};
-  const auto settings = given.settings.as_worker(attempt);
+int run_supervisor(const CliArguments& args) {
+  const AttemptId attempt{args.find("ATTEMPT").value_or("")};
+  const auto settings = args.settings.as_worker(attempt);
   eventlog::Log log{settings.ledger(), eventlog::Access::write, mesh::indexer()};
   workers::supervise(log, attempt, {settings.environment, settings.program}, warn);
   return exit_status::success;
 }
 
-int run_delegate(const Given& given) {
-  const auto& settings = given.settings;
+int run_delegate(const CliArguments& args) {
+  const auto& settings = args.settings;
   eventlog::Log log{settings.ledger(), eventlog::Access::write, mesh::indexer()};
   const auto key = mesh::keys::delegation(
-      TaskId{given.find("TASK").value_or("")},
-      from_decimal<std::uint32_t>(given.find("ATTEMPT").value_or("")).value_or(0));
+      TaskId{args.find("TASK").value_or("")},
+      from_decimal<std::uint32_t>(args.find("ATTEMPT").value_or("")).value_or(0));
   const auto delegation = mesh::History{log.read()}.last(key);
   if (!delegation) throw std::invalid_argument{"there is no such delegation"};
   a2a::delegate(log, {log, settings.program, warn}, settings.environment, *delegation);
   return exit_status::success;
 }
 
-int run_steward(const Given& given) {
-  eventlog::Log log{given.settings.ledger(), eventlog::Access::write, mesh::indexer()};
-  workers::act_as_steward(log, {log, given.settings.program, warn});
+int run_steward(const CliArguments& args) {
+  eventlog::Log log{args.settings.ledger(), eventlog::Access::write, mesh::indexer()};
+  workers::run_background_dispatcher(log, {log, args.settings.program, warn});
   return exit_status::success;
 }
 
@@ -56,7 +56,7 @@ int report_done(const Settings& settings, const std::string& answer, std::string
   return exit_status::success;
 }
 
-int run_local_demo(const Given& given) {
+int run_local_demo(const CliArguments& args) {
   constexpr std::size_t quoted_words = 8;
   const auto prompt = read_standard_input(limits::line_bytes);
   std::istringstream stream{prompt};
@@ -69,14 +69,14 @@ int run_local_demo(const Given& given) {
       {"task_received", prompt},
       {"result", fmt::format("{} words, beginning: {}", words.size(), fmt::join(opening, " "))},
   }));
-  return report_done(given.settings, answer, "Counted the words of the task.");
+  return report_done(args.settings, answer, "Counted the words of the task.");
 }
 
-int run_demo_worker(const Given& given) {
+int run_demo_worker(const CliArguments& args) {
   const auto prompt = read_standard_input(limits::prompt_bytes);
-  auto summary = demo::play_task(prompt, given.settings);
-  if (!summary) summary = demo::play(prompt.substr(0, prompt.find('\n')), given.settings);
-  return report_done(given.settings, *summary, *summary);
+  auto summary = demo::play_task(prompt, args.settings);
+  if (!summary) summary = demo::play(prompt.substr(0, prompt.find('\n')), args.settings);
+  return report_done(args.settings, *summary, *summary);
 }
 
 }  // namespace

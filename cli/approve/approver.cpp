@@ -12,21 +12,21 @@ using approvals::ApprovalPolicy;
 
 void record_as_operator(Workspace& workspace, const mesh::Rule& rule) {
   workspace.log().transact([&rule](eventlog::Batch& batch) {
-    granted(mesh::execute(batch, {.actor = Actor::the_operator()}, rule));
+    value_or_throw(mesh::execute(batch, {.actor = Actor::the_operator()}, rule));
   });
 }
 
-void add(const Given& given, const AgentId& name) {
+void add(const CliArguments& args, const AgentId& name) {
   if (!is_plain_line(name.str()))
     throw std::invalid_argument{
         "a name is UTF-8, without control or direction-changing characters"};
-  const bool is_machine = given.has("--machine");
-  const KeyFile file{given.settings, name, is_machine};
-  Workspace workspace{given.settings, Workspace::IfAbsent::create};
+  const bool is_machine = args.has("--machine");
+  const KeyFile file{args.settings, name, is_machine};
+  Workspace workspace{args.settings, Workspace::IfAbsent::create};
   if (mesh::approver_named(mesh::History{workspace.log().read()}, name))
-    throw Denial{
+    throw CommandRefused{
         fmt::format("{} is enrolled already; `meshledger approver list` prints the entry", name)};
-  const auto key = exists(file.path()) ? file.open(given) : file.create(given);
+  const auto key = exists(file.path()) ? file.open(args) : file.create(args);
   const mesh::Enrol command{{.name = name, .key = key.public_key(), .is_machine = is_machine}};
   record_as_operator(workspace, mesh::rule_for(command));
   warn(fmt::format("enrolled {}, whose key is {}; this goes under `{}:` in a policy",
@@ -35,21 +35,21 @@ void add(const Given& given, const AgentId& name) {
   print(ApprovalPolicy::entry_for(command.approver));
 }
 
-void protect(const Given& given, const AgentId& name) {
-  const KeyFile file{given.settings, name, false};
-  file.protect(given);
+void protect(const CliArguments& args, const AgentId& name) {
+  const KeyFile file{args.settings, name, false};
+  file.protect(args);
   warn(fmt::format("protected {}; its public key is the same, so policies and ballots hold",
                    file.path().string()));
 }
 
-void release(const Given& given, const AgentId& name) {
-  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+void release(const CliArguments& args, const AgentId& name) {
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   record_as_operator(workspace, mesh::rule_for(mesh::Release{name}));
   warn(fmt::format("released {}; a gate trusts the key for as long as its policy pins it", name));
 }
 
-void list(const Given& given) {
-  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
+void list(const CliArguments& args) {
+  Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
   std::string people;
   std::string machines;
   for (const auto& approver : mesh::approvers_in(mesh::History{workspace.log().read()}))
@@ -57,19 +57,19 @@ void list(const Given& given) {
   print("approvers:\n" + people + (machines.empty() ? "" : "machines:\n" + machines));
 }
 
-int run_approver(const Given& given) {
-  const auto action = given.find("ACTION");
-  const auto name = given.find("NAME");
-  if (given.has("--machine") && action != "add")
+int run_approver(const CliArguments& args) {
+  const auto action = args.find("ACTION");
+  const auto name = args.find("NAME");
+  if (args.has("--machine") && action != "add")
     throw std::invalid_argument{"--machine goes only with `approver add`"};
   if (action == "list" && !name) {
-    list(given);
+    list(args);
   } else if (name && action == "protect") {
-    given.settings.require_operator("protect a person's key");
-    protect(given, AgentId{*name});
+    args.settings.require_operator("protect a person's key");
+    protect(args, AgentId{*name});
   } else if (name && (action == "add" || action == "remove")) {
-    given.settings.require_operator("enrol or release a person");
-    (action == "add" ? add : release)(given, AgentId{*name});
+    args.settings.require_operator("enrol or release a person");
+    (action == "add" ? add : release)(args, AgentId{*name});
   } else {
     throw std::invalid_argument{
         "give `approver add NAME`, `approver protect NAME`, `approver remove NAME` or `approver "

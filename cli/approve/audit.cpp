@@ -14,58 +14,60 @@
 namespace meshledger::cli {
 namespace {
 
-std::string report_of(const approvals::Rulings& rulings, std::string_view format) {
-  if (format == "json") return to_indented_text(approvals::json_of(rulings));
-  return format == "csv" ? csv_of(rulings) : table_of(rulings);
+std::string report_of(const approvals::GateDecisions& decisions, std::string_view format) {
+  if (format == "json") return to_indented_text(approvals::json_of(decisions));
+  return format == "csv" ? csv_of(decisions) : table_of(decisions);
 }
 
-void write_evidence(const Given& given, const eventlog::Log& log, const approvals::Rulings& rulings,
-                    const Path& folder) {
+void write_evidence(const CliArguments& args, const eventlog::Log& log,
+                    const approvals::GateDecisions& decisions, const Path& folder) {
   std::set<MessageId> councils;
-  for (const auto& ruling : rulings) {
-    for (const auto& approval : ruling.approvals) councils.insert(approval.motion.council);
+  for (const auto& decision : decisions) {
+    for (const auto& approval : decision.approvals)
+      councils.insert(approval.change_council.council);
   }
-  approvals::Notary notary{given.settings.keys(), log};
-  const auto checkpoint = notary.sign();
+  approvals::CheckpointSigner checkpoint_signer{args.settings.keys(), log};
+  const auto checkpoint = checkpoint_signer.sign();
   create_directories(folder / "proofs");
   remember_copy(log.folder(), folder);
   write_file(folder / "ledger.checkpoint", checkpoint);
-  write_file(folder / "ledger.key", notary.verifier_key().text() + '\n');
-  const auto reading = given.has("--no-text") ? Reading::typed_fields : Reading::with_text;
+  write_file(folder / "ledger.key", checkpoint_signer.verifier_key().text() + '\n');
+  const auto reading = args.has("--no-text") ? Reading::typed_fields : Reading::with_text;
   for (const auto& council : councils) {
     if (council.str().find('/') != std::string::npos)
       throw DamagedLedger{"a council's id is forged; run `meshledger verify`"};
     write_file(folder / "proofs" / (council.str() + ".json"),
-               approvals::make_proof(notary, council, reading));
+               approvals::make_proof(checkpoint_signer, council, reading));
   }
 }
 
-int run_audit(const Given& given) {
-  const auto format = given.find("--format").value_or("text");
+int run_audit(const CliArguments& args) {
+  const auto format = args.find("--format").value_or("text");
   if (format != "text" && format != "csv" && format != "json")
     throw std::invalid_argument{fmt::format("--format takes text, csv or json, not '{}'", format)};
-  const auto from = given.find_time("--from").value_or(Time::min());
-  const auto to = given.find_time("--to").value_or(Time::max());
+  const auto from = args.find_time("--from").value_or(Time::min());
+  const auto to = args.find_time("--to").value_or(Time::max());
   if (from >= to) throw std::invalid_argument{"--from must be before --to"};
-  const auto folder = given.find("--output");
-  if (folder) require_vacant(*folder);
+  const auto folder = args.find("--output");
+  if (folder) require_empty_folder(*folder);
 
-  const auto policy = policy_in(given);
-  const auto commits = commits_in(given);
-  const auto log = log_to_read(given.settings.ledger());
-  const auto rulings = [&] {
+  const auto policy = policy_in(args);
+  const auto commits = commits_in(args);
+  const auto log = log_to_read(args.settings.ledger());
+  const auto decisions = [&] {
     const auto snapshot = log.read();
     return approvals::audit(
-        {.revision = given.find("--branch").value_or("HEAD"), .from = from, .to = to}, commits,
-        approvals::LogArchive{snapshot}, policy, ProgressBar{"Auditing", "commits"}.progress());
+        {.revision = args.find("--branch").value_or("HEAD"), .from = from, .to = to}, commits,
+        approvals::LogCouncilSource{snapshot}, policy,
+        ProgressBar{"Auditing", "commits"}.progress());
   }();
-  const auto report = report_of(rulings, format);
+  const auto report = report_of(decisions, format);
   if (folder) {
-    write_evidence(given, log, rulings, *folder);
+    write_evidence(args, log, decisions, *folder);
     write_file(Path{*folder} / ("audit." + (format == "text" ? "txt" : format)), report);
   }
   print(report);
-  return are_approved(rulings) ? exit_status::success : exit_status::negative;
+  return are_approved(decisions) ? exit_status::success : exit_status::negative;
 }
 
 }  // namespace

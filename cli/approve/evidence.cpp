@@ -7,7 +7,7 @@
 namespace meshledger::cli {
 namespace {
 
-Path repository_in(const Given& given) { return given.find("--repo").value_or("."); }
+Path repository_in(const CliArguments& args) { return args.find("--repo").value_or("."); }
 
 /// A change could edit a link to the policy, or what that leads to.
 std::set<Path> paths_within(const Path& repository, const Path& file) {
@@ -50,11 +50,11 @@ Parameter policy_parameter() {
           .takes = Parameter::Takes::exactly_one};
 }
 
-approvals::PolicyFile policy_in(const Given& given) {
-  const Path file{given.find("--policy").value_or("")};
+approvals::PolicyFile policy_in(const CliArguments& args) {
+  const Path file{args.find("--policy").value_or("")};
   try {
     return {.policy = approvals::ApprovalPolicy::parse(read_whole_file(file, limits::policy_bytes)),
-            .tracked_as = paths_within(repository_in(given), file)};
+            .tracked_as = paths_within(repository_in(args), file)};
   } catch (const std::exception& fault) {
     throw std::invalid_argument{
         fmt::format("the policy {} cannot be used: {}", file.string(), fault.what())};
@@ -65,8 +65,8 @@ Parameter repository_parameter() {
   return {.name = "--repo", .help = "A folder of the git repository, if not this one"};
 }
 
-git::Commits commits_in(const Given& given) {
-  git::Commits commits{repository_in(given), given.settings.environment};
+git::Commits commits_in(const CliArguments& args) {
+  git::Commits commits{repository_in(args), args.settings.environment};
   if (commits.is_shallow())
     warn("this clone is shallow; if a commit is missing, run `git fetch --unshallow`");
   return commits;

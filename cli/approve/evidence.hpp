@@ -13,9 +13,9 @@ approvals::VerifierKey verifier_key_in(const std::string& value);
 Outcome<approvals::Proven> read_proof(const Path& file, const approvals::VerifierKey& key);
 
 Parameter policy_parameter();
-approvals::PolicyFile policy_in(const Given& given);
+approvals::PolicyFile policy_in(const CliArguments& args);
 
 Parameter repository_parameter();
-git::Commits commits_in(const Given& given);
+git::Commits commits_in(const CliArguments& args);
 
 }  // namespace meshledger::cli

@@ -15,10 +15,10 @@ struct Candidate {
   git::CommitId tip_id;
   git::CommitId base_id;
 
-  Candidate(const Given& given, const approvals::PolicyFile& policy)
-      : commits{commits_in(given)},
-        tip_id{commits.refs().resolve(given.find("--commit").value_or(""))} {
-    if (auto named = given.find("--base")) {
+  Candidate(const CliArguments& args, const approvals::PolicyFile& policy)
+      : commits{commits_in(args)},
+        tip_id{commits.refs().resolve(args.find("--commit").value_or(""))} {
+    if (auto named = args.find("--base")) {
       base = *std::move(named);
     } else if (auto main = commits.refs().main_branch()) {
       base = std::move(main->ref);
@@ -27,7 +27,7 @@ struct Candidate {
           "cannot tell which is the repository's main branch; name the target with --base"};
     }
     base_id = commits.refs().resolve(base);
-    if (!given.has("--base") && base.starts_with("refs/heads/")) go_back_to(policy);
+    if (!args.has("--base") && base.starts_with("refs/heads/")) go_back_to(policy);
   }
 
   /// Anyone can commit to a local main branch, so that it has the commit vouches for nothing.
@@ -39,24 +39,24 @@ struct Candidate {
     }
   }
 
-  approvals::Rulings judge(const approvals::Archive& archive,
-                           const approvals::PolicyFile& policy) const {
-    return approvals::Gate{commits, archive, policy}.judge_range(tip_id, base_id);
+  approvals::GateDecisions judge(const approvals::CouncilSource& council_source,
+                                 const approvals::PolicyFile& policy) const {
+    return approvals::Gate{commits, council_source, policy}.judge_range(tip_id, base_id);
   }
 };
 
-approvals::Rulings judge_by_ledger(const Given& given, const Candidate& candidate,
-                                   const approvals::PolicyFile& policy) {
-  if (given.has("--key")) throw std::invalid_argument{"--key goes with --proof"};
-  const auto log = log_to_read(given.settings.ledger());
+approvals::GateDecisions judge_by_ledger(const CliArguments& args, const Candidate& candidate,
+                                         const approvals::PolicyFile& policy) {
+  if (args.has("--key")) throw std::invalid_argument{"--key goes with --proof"};
+  const auto log = log_to_read(args.settings.ledger());
   const auto snapshot = log.read();
-  return candidate.judge(approvals::LogArchive{snapshot}, policy);
+  return candidate.judge(approvals::LogCouncilSource{snapshot}, policy);
 }
 
-approvals::Rulings judge_by_proofs(const Given& given, const Candidate& candidate,
-                                   const approvals::PolicyFile& policy) {
+approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candidate& candidate,
+                                         const approvals::PolicyFile& policy) {
   auto key = policy.policy.ledger_key;
-  if (const auto named = given.find("--key")) {
+  if (const auto named = args.find("--key")) {
     const auto other = verifier_key_in(*named);
     if (key && key->text() != other.text())
       throw std::invalid_argument{"--key is not the policy's ledger_key"};
@@ -65,29 +65,29 @@ approvals::Rulings judge_by_proofs(const Given& given, const Candidate& candidat
   if (!key)
     throw std::invalid_argument{
         "--proof needs what `meshledger key` prints, as --key or as ledger_key in the policy"};
-  approvals::ProofArchive archive;
-  for (const auto& file : given.all("--proof"))
-    archive.add(granted(read_proof(file, *key)).dossier);
-  return candidate.judge(archive, policy);
+  approvals::ProofCouncilSource council_source;
+  for (const auto& file : args.all("--proof"))
+    council_source.add(value_or_throw(read_proof(file, *key)).evidence);
+  return candidate.judge(council_source, policy);
 }
 
-int run_gate(const Given& given) {
-  const auto policy = policy_in(given);
-  const Candidate candidate{given, policy};
-  const auto rulings = given.has("--proof") ? judge_by_proofs(given, candidate, policy)
-                                            : judge_by_ledger(given, candidate, policy);
-  const bool is_approved = are_approved(rulings);
-  if (given.has("--json")) {
-    print_json(object_of({{"base", candidate.base}}, approvals::json_of(rulings)));
+int run_gate(const CliArguments& args) {
+  const auto policy = policy_in(args);
+  const Candidate candidate{args, policy};
+  const auto decisions = args.has("--proof") ? judge_by_proofs(args, candidate, policy)
+                                             : judge_by_ledger(args, candidate, policy);
+  const bool is_approved = are_approved(decisions);
+  if (args.has("--json")) {
+    print_json(object_of({{"base", candidate.base}}, approvals::json_of(decisions)));
   } else {
-    print(explanation_of(rulings));
-    if (!given.has("--base"))
+    print(explanation_of(decisions));
+    if (!args.has("--base"))
       print(printable_lines(fmt::format("The base is {}; --base names another.", candidate.base)));
     if (is_approved && candidate.commits.descends_from(candidate.base_id, candidate.tip_id))
       print(
           "The base has this commit already, so earlier ones were not judged; `meshledger audit` "
           "does that.\n");
-    if (is_approved && given.has("--proof")) print("A proof cannot rule out a later council.\n");
+    if (is_approved && args.has("--proof")) print("A proof cannot rule out a later council.\n");
   }
   return is_approved ? exit_status::success : exit_status::negative;
 }

@@ -7,7 +7,7 @@
 #include <openssl/evp.h>
 #include <unistd.h>
 
-#include "cli/denial.hpp"
+#include "cli/command_refused.hpp"
 #include "mesh/core/names.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/unicode.hpp"
@@ -16,12 +16,12 @@
 namespace meshledger::cli {
 namespace {
 
-enum class Asking : std::uint8_t { once, twice };
+enum class PromptCount : std::uint8_t { once, twice };
 
 /// Nothing if there is neither a file nor a terminal.
-std::optional<std::string> passphrase_in(const Given& given, const std::string& prompt,
-                                         Asking asking) {
-  if (const auto file = given.find("--passphrase-file")) {
+std::optional<std::string> passphrase_in(const CliArguments& args, const std::string& prompt,
+                                         PromptCount prompt_count) {
+  if (const auto file = args.find("--passphrase-file")) {
     const auto content = read_whole_file(*file, limits::passphrase_bytes);
     const auto line = without_byte_order_mark(content);
     std::string phrase{line.substr(0, line.find_first_of("\r\n"))};
@@ -33,8 +33,8 @@ std::optional<std::string> passphrase_in(const Given& given, const std::string& 
   if (isatty(STDIN_FILENO) == 0) return std::nullopt;
   std::array<char, limits::passphrase_bytes + 1> typed{};
   if (EVP_read_pw_string(typed.data(), limits::passphrase_bytes, printable(prompt).c_str(),
-                         asking == Asking::twice ? 1 : 0) != 0) {
-    throw Denial{"no passphrase was given, or not the same one twice"};
+                         prompt_count == PromptCount::twice ? 1 : 0) != 0) {
+    throw CommandRefused{"no passphrase was given, or not the same one twice"};
   }
   return typed.data();
 }
@@ -65,14 +65,14 @@ KeyFile::KeyFile(const Settings& settings, AgentId name, bool is_machine)
     : name_{std::move(name)},
       is_machine_{is_machine},
       path_{folder_of_keys(settings, is_machine) / (name_.str() + ".pem")} {
-  if (const auto objection = mesh::objection_to_name(name_.str()))
+  if (const auto objection = mesh::check_name(name_.str()))
     throw std::invalid_argument{objection->message};
 }
 
-SecretKey KeyFile::create(const Given& given) const {
-  const bool is_protected = !is_machine_ || given.has("--passphrase-file");
+SecretKey KeyFile::create(const CliArguments& args) const {
+  const bool is_protected = !is_machine_ || args.has("--passphrase-file");
   const auto key = SecretKey::generate();
-  const auto pem = key.pem(is_protected ? new_passphrase(given) : "");
+  const auto pem = key.pem(is_protected ? new_passphrase(args) : "");
   create_private_folder(absolute(path_).parent_path().parent_path());
   create_private_folder(path_.parent_path());
   Descriptor::open(path_, O_WRONLY | O_CREAT | O_EXCL).write(pem);
@@ -81,39 +81,40 @@ SecretKey KeyFile::create(const Given& given) const {
   return key;
 }
 
-SecretKey KeyFile::open(const Given& given) const {
+SecretKey KeyFile::open(const CliArguments& args) const {
   if (const auto key = unprotected_key_in(path_)) {
     if (is_machine_) return *key;
-    throw Denial{fmt::format(
+    throw CommandRefused{fmt::format(
         "the key of {0} has no passphrase, so any program could sign with it; run `meshledger "
         "approver protect {0}`",
         name_)};
   }
   require_encrypted_key(path_);
   const auto passphrase =
-      passphrase_in(given, fmt::format("Passphrase of {}: ", name_), Asking::once);
+      passphrase_in(args, fmt::format("Passphrase of {}: ", name_), PromptCount::once);
   if (!passphrase) {
-    throw Denial{fmt::format(
+    throw CommandRefused{fmt::format(
         "the key of {} has a passphrase; run this at a terminal, or give --passphrase-file",
         name_)};
   }
   if (const auto key = SecretKey::from_pem(read_whole_file(path_, limits::note_bytes), *passphrase))
     return *key;
-  throw Denial{fmt::format("that passphrase does not open {}", path_.string())};
+  throw CommandRefused{fmt::format("that passphrase does not open {}", path_.string())};
 }
 
-void KeyFile::protect(const Given& given) const {
+void KeyFile::protect(const CliArguments& args) const {
   if (!exists(path_))
-    throw Denial{fmt::format("{} has no key of a person here, at {}", name_, path_.string())};
+    throw CommandRefused{
+        fmt::format("{} has no key of a person here, at {}", name_, path_.string())};
   const auto key = unprotected_key_in(path_);
   if (!key) {
     require_encrypted_key(path_);
-    throw Denial{
+    throw CommandRefused{
         fmt::format("the key of {0} has a passphrase already. If {0} did not set it, another "
                     "program did: remove {0}, delete {1}, and enrol a new key",
                     name_, path_.string())};
   }
-  const auto pem = key->pem(new_passphrase(given));
+  const auto pem = key->pem(new_passphrase(args));
 
   namespace fs = std::filesystem;
   fs::permissions(path_, fs::perms::owner_read | fs::perms::owner_write);
@@ -127,16 +128,17 @@ void KeyFile::protect(const Given& given) const {
     throw_errno("cannot overwrite the unprotected key of " + name_.str());
 }
 
-std::string KeyFile::new_passphrase(const Given& given) const {
+std::string KeyFile::new_passphrase(const CliArguments& args) const {
   const auto passphrase =
-      passphrase_in(given, fmt::format("New passphrase of {}: ", name_), Asking::twice);
+      passphrase_in(args, fmt::format("New passphrase of {}: ", name_), PromptCount::twice);
   if (!passphrase) {
-    throw Denial{
+    throw CommandRefused{
         "a person's key needs a passphrase; run this at a terminal, or give --passphrase-file. A "
         "bot is enrolled with `meshledger approver add --machine NAME`"};
   }
   if (is_blank(*passphrase))
-    throw Denial{"the passphrase is empty, so any program could sign with the key; choose one"};
+    throw CommandRefused{
+        "the passphrase is empty, so any program could sign with the key; choose one"};
   return *passphrase;
 }
 

@@ -19,13 +19,13 @@ class KeyFile {
 
   const Path& path() const { return path_; }
 
-  SecretKey create(const Given& given) const;
-  SecretKey open(const Given& given) const;
+  SecretKey create(const CliArguments& args) const;
+  SecretKey open(const CliArguments& args) const;
   /// Puts an unprotected key under a passphrase. A crash leaves the key whole, in either form.
-  void protect(const Given& given) const;
+  void protect(const CliArguments& args) const;
 
  private:
-  std::string new_passphrase(const Given& given) const;
+  std::string new_passphrase(const CliArguments& args) const;
 
   AgentId name_;
   bool is_machine_;

@@ -1,4 +1,4 @@
-#include "approvals/proofs/account.hpp"
+#include "approvals/proofs/evidence_views.hpp"
 #include "cli/approve/people.hpp"
 #include "cli/output/console.hpp"
 #include "cli/workspace.hpp"
@@ -12,28 +12,28 @@
 namespace meshledger::cli {
 namespace {
 
-struct Waiting {
+struct PendingVote {
   mesh::Fact<CouncilOpened> terms;
   ApproverEnrolled voter;
   /// By name, if it has one.
   std::string proposer;
 };
 
-std::vector<Waiting> waiting_for(const std::vector<ApproverEnrolled>& voters,
-                                 const mesh::History& history, Time now) {
-  std::vector<Waiting> waiting;
+std::vector<PendingVote> waiting_for(const std::vector<ApproverEnrolled>& voters,
+                                     const mesh::History& history, Time now) {
+  std::vector<PendingVote> waiting;
   for (const auto& voter : voters) {
     for (const auto& terms : mesh::councils_awaiting(history, voter.name, now))
       waiting.push_back(
           {.terms = terms, .voter = voter, .proposer = mesh::called(history, terms.proposer)});
   }
-  std::ranges::sort(waiting, {}, [](const Waiting& each) {
+  std::ranges::sort(waiting, {}, [](const PendingVote& each) {
     return std::tie(each.terms.position, each.voter.name);
   });
   return waiting;
 }
 
-Json json_of(const std::vector<Waiting>& waiting) {
+Json json_of(const std::vector<PendingVote>& waiting) {
   JsonArray items;
   for (const auto& [terms, voter, proposer] : waiting) {
     items.push_back(
@@ -51,7 +51,7 @@ Json json_of(const std::vector<Waiting>& waiting) {
   return object_of({{"pending", std::move(items)}});
 }
 
-std::string text_of(const std::vector<Waiting>& waiting) {
+std::string text_of(const std::vector<PendingVote>& waiting) {
   constexpr std::size_t longest_subject = 60;
   if (waiting.empty()) return "Nothing is waiting.\n";
   std::vector<std::vector<std::string>> rows{
@@ -66,12 +66,12 @@ std::string text_of(const std::vector<Waiting>& waiting) {
   return columns(rows) + "\nAnswer with `meshledger approve ID` or `meshledger decline ID`.\n";
 }
 
-int run_pending(const Given& given) {
-  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
+int run_pending(const CliArguments& args) {
+  Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
   const auto now = workspace.log().now();
-  const auto voters = approvers_here(given, mesh::History{workspace.log().read()});
+  const auto voters = approvers_here(args, mesh::History{workspace.log().read()});
   const auto waiting = waiting_for(voters, mesh::History{workspace.log().read()}, now);
-  print(given.has("--json") ? to_indented_text(json_of(waiting)) : text_of(waiting));
+  print(args.has("--json") ? to_indented_text(json_of(waiting)) : text_of(waiting));
   return exit_status::success;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/approve/people.hpp"
 
-#include "cli/denial.hpp"
+#include "cli/command_refused.hpp"
 #include "mesh/approvers/rules.hpp"
 
 namespace meshledger::cli {
@@ -9,17 +9,20 @@ Parameter person_parameter() {
   return {.name = "--as", .help = "The person or machine, where several have their keys here"};
 }
 
-std::vector<ApproverEnrolled> approvers_here(const Given& given, const mesh::History& history) {
-  if (const auto name = given.find("--as")) {
+std::vector<ApproverEnrolled> approvers_here(const CliArguments& args,
+                                             const mesh::History& history) {
+  if (const auto name = args.find("--as")) {
     if (const auto approver = mesh::approver_named(history, AgentId{*name})) return {*approver};
-    throw Denial{fmt::format("{} is not enrolled; `meshledger approver list` shows who is", *name)};
+    throw CommandRefused{
+        fmt::format("{} is not enrolled; `meshledger approver list` shows who is", *name)};
   }
   std::vector<ApproverEnrolled> here;
   for (const auto& approver : mesh::approvers_in(history)) {
-    if (exists(key_file_of(given.settings, approver).path())) here.push_back(approver);
+    if (exists(key_file_of(args.settings, approver).path())) here.push_back(approver);
   }
   if (here.empty())
-    throw Denial{"nobody who is enrolled has a key here; run `meshledger approver add NAME`"};
+    throw CommandRefused{
+        "nobody who is enrolled has a key here; run `meshledger approver add NAME`"};
   return here;
 }
 

@@ -10,7 +10,8 @@ namespace meshledger::cli {
 
 Parameter person_parameter();
 /// The one that `--as` names, or else all who are enrolled and have their keys here.
-std::vector<ApproverEnrolled> approvers_here(const Given& given, const mesh::History& history);
+std::vector<ApproverEnrolled> approvers_here(const CliArguments& args,
+                                             const mesh::History& history);
 
 KeyFile key_file_of(const Settings& settings, const ApproverEnrolled& approver);
 

@@ -12,10 +12,10 @@
 namespace meshledger::cli {
 namespace {
 
-int run_backup(const Given& given) {
-  const Path folder{given.find("DIR").value_or("")};
-  require_vacant(folder);
-  const auto log = log_as_stored(given.settings.ledger());
+int run_backup(const CliArguments& args) {
+  const Path folder{args.find("DIR").value_or("")};
+  require_empty_folder(folder);
+  const auto log = log_as_stored(args.settings.ledger());
   const auto snapshot = log.read();
   const eventlog::Draft draft{folder};
   snapshot.copy_to(draft.file(), ProgressBar{"Copying"}.progress());

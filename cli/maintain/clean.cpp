@@ -7,11 +7,11 @@
 namespace meshledger::cli {
 namespace {
 
-int run_clean(const Given& given) {
-  const std::chrono::days age{given.find_number("--older-than", 0, UINT16_MAX).value_or(7)};
-  const bool is_rehearsal = given.has("--dry-run");
-  const std::string_view verb = is_rehearsal ? "Would remove" : "Removed";
-  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
+int run_clean(const CliArguments& args) {
+  const std::chrono::days age{args.find_number("--older-than", 0, UINT16_MAX).value_or(7)};
+  const bool is_dry_run = args.has("--dry-run");
+  const std::string_view verb = is_dry_run ? "Would remove" : "Removed";
+  Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
   workspace.dispatcher().advance();
 
   bool has_reported = false;
@@ -21,8 +21,8 @@ int run_clean(const Given& given) {
                                    : fmt::format("{} {}", verb, path.string())) +
           '\n');
   };
-  workers::clean(workspace.log(), given.settings.environment,
-                 {.keep_output = age, .is_rehearsal = is_rehearsal, .report = report});
+  workers::clean(workspace.log(), args.settings.environment,
+                 {.keep_output = age, .is_dry_run = is_dry_run, .report = report});
   if (!has_reported) print("Nothing to remove.\n");
   return exit_status::success;
 }

@@ -1,26 +1,26 @@
 #include <stdexcept>
 
-#include "cli/confinement.hpp"
 #include "cli/maintain/exporting.hpp"
 #include "cli/output/output.hpp"
+#include "cli/repository_scope.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-int run_export(const Given& given) {
-  const auto format = given.find("--format").value_or("events");
+int run_export(const CliArguments& args) {
+  const auto format = args.find("--format").value_or("events");
   if (format != "events" && format != "json" && format != "csv" && format != "html") {
     throw std::invalid_argument{
         fmt::format("--format takes events, json, csv or html, not '{}'", format)};
   }
-  const auto name = given.find("FLEET");
+  const auto name = args.find("FLEET");
   if (name && format != "html")
     throw std::invalid_argument{"only --format html can be of one fleet; a file goes after -o"};
-  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   std::optional<FleetId> fleet;
-  if (name) fleet.emplace(workspace.id_of(mesh::Noun::fleet, *name));
+  if (name) fleet.emplace(workspace.id_of(mesh::IdKind::fleet, *name));
   require_in_scope(workspace, fleet);
-  export_as(format, workspace, given.find("--output"), fleet);
+  export_as(format, workspace, args.find("--output"), fleet);
   return exit_status::success;
 }
 

@@ -17,13 +17,13 @@ void export_as(std::string_view format, Workspace& workspace,
   if (file) require_outside(ledger, *file);
   Output output{file};
   ProgressBar bar{"Exporting"};
-  const auto progress = !file && isatty(STDOUT_FILENO) == 1 ? unwatched : bar.progress();
+  const auto progress = !file && isatty(STDOUT_FILENO) == 1 ? ignore_progress : bar.progress();
   if (format == "events") {
     inspect::write_event_lines(workspace.log().read(), output.sink(), progress);
   } else if (format == "html") {
     const web::Sources sources{
         .log = workspace.log(), .store = workspace.store(), .policy = workspace.policy()};
-    output.sink()(granted(web::report_of(sources, fleet, progress)));
+    output.sink()(value_or_throw(web::report_of(sources, fleet, progress)));
   } else {
     const auto write = format == "json" ? inspect::write_export : inspect::write_timeline_csv;
     workspace.store().stream(

@@ -1,7 +1,7 @@
 #include "inspect/transfer/import.hpp"
 
 #include "cli/command_line.hpp"
-#include "cli/maintain/vacancy.hpp"
+#include "cli/maintain/empty_ledger.hpp"
 #include "cli/output/console.hpp"
 #include "cli/verify/verification.hpp"
 #include "eventlog/copy_mark.hpp"
@@ -17,7 +17,7 @@ namespace {
 using eventlog::Access;
 using eventlog::Log;
 
-constexpr std::string_view deed = "import into";
+constexpr std::string_view importing = "import into";
 
 int refuse_false(const inspect::Source& source, const inspect::Report& report) {
   print(text_of(report));
@@ -48,7 +48,7 @@ int import_records(const inspect::Source& source, const Path& ledger) {
   Log log{ledger, Access::write, mesh::indexer()};
   if (const auto refusal = inspect::append_import(log, source.name(), std::move(events),
                                                   ProgressBar{"Importing"}.progress()))
-    throw Denial{refusal->message};
+    throw CommandRefused{refusal->message};
   return conclude(log, report);
 }
 
@@ -57,16 +57,16 @@ int import_events(const inspect::Source& source, const Path& ledger) {
   const auto report = verify_events(source, draft.folder(), {.most_kept = findings_in_text});
   if (!report.is_clean()) return refuse_false(source, report);
 
-  install(draft, ledger, deed);
+  install(draft, ledger, importing);
   const Log log{ledger, Access::write, mesh::indexer()};
   eventlog::mark_as_copy(ledger, log.read().end());
   return conclude(log, report);
 }
 
-int run_import(const Given& given) {
-  const auto& ledger = given.settings.ledger();
-  const inspect::Source source{given.find("FILE").value_or("")};
-  require_unused(ledger, deed);
+int run_import(const CliArguments& args) {
+  const auto& ledger = args.settings.ledger();
+  const inspect::Source source{args.find("FILE").value_or("")};
+  require_unused(ledger, importing);
   return source.is_event_lines() ? import_events(source, ledger) : import_records(source, ledger);
 }
 

@@ -5,9 +5,9 @@
 namespace meshledger::cli {
 namespace {
 
-int run_rebuild(const Given& given) {
-  given.settings.require_operator("rebuild");
-  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+int run_rebuild(const CliArguments& args) {
+  args.settings.require_operator("rebuild");
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   auto batch = workspace.log().write();
   batch.rebuild_index();
   std::move(batch).commit();

@@ -15,26 +15,26 @@ namespace {
 /// As epoch milliseconds this is in 1973, and no log could hold so many events.
 constexpr std::uint64_t first_time = 100'000'000'000;
 
-Position end_in(const Given& given, const eventlog::Snapshot& log) {
-  const auto number = from_decimal<std::uint64_t>(given.find("--until").value_or(""));
+Position end_in(const CliArguments& args, const eventlog::Snapshot& log) {
+  const auto number = from_decimal<std::uint64_t>(args.find("--until").value_or(""));
   if (number && *number < first_time) {
     if (*number <= log.end().index) return {*number};
     throw std::invalid_argument{
         fmt::format("--until: the log has only {}", counted(log.end().index, "event"))};
   }
-  const auto time = given.find_time("--until");
+  const auto time = args.find_time("--until");
   return time ? projections::end_at(log, *time) : log.end();
 }
 
-int run_replay(const Given& given) {
-  const Path file{given.find("--output").value_or("")};
+int run_replay(const CliArguments& args) {
+  const Path file{args.find("--output").value_or("")};
   if (exists(file))
     throw std::invalid_argument{fmt::format("{} exists; name a new file", file.string())};
-  const auto log = log_to_read(given.settings.ledger());
+  const auto log = log_to_read(args.settings.ledger());
   require_outside(log.folder(), file);
 
   const auto snapshot = log.read();
-  const auto end = end_in(given, snapshot);
+  const auto end = end_in(args, snapshot);
   const Replacement tables{file};
   projections::replay(snapshot, end, tables.path(), ProgressBar{"Replaying"}.progress());
   remember_copy(log.folder(), file);

@@ -24,7 +24,7 @@ void require_outside(const Path& ledger, const Path& file) {
   }
 }
 
-void require_vacant(const Path& folder) {
+void require_empty_folder(const Path& folder) {
   if (folder.empty() || (exists(folder) && !(is_directory(folder) && is_empty(folder)))) {
     throw std::invalid_argument{
         fmt::format("'{}' is in the way; name a new or empty folder", folder.string())};

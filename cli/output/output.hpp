@@ -15,7 +15,7 @@ Parameter output_parameter(std::string help);
 void require_outside(const Path& ledger, const Path& file);
 
 /// Throws unless `folder` is new or empty.
-void require_vacant(const Path& folder);
+void require_empty_folder(const Path& folder);
 
 /// Where a long result goes: to standard output, or to a file that is replaced only by all of it.
 /// Only `finish` waits for a slow reader, so no snapshot may be held then.

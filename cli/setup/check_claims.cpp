@@ -1,7 +1,7 @@
 #include "cli/command_line.hpp"
 #include "cli/output/console.hpp"
 #include "cli/workspace.hpp"
-#include "mesh/claims/holdings.hpp"
+#include "mesh/claims/live_claims.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/time_text.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-Rows collisions(const std::vector<std::string>& files, const mesh::Holdings& holdings,
+Rows collisions(const std::vector<std::string>& files, const mesh::LiveClaims& holdings,
                 const std::optional<AgentId>& self, const mesh::History& history) {
   constexpr std::size_t longest_reason = 60;
   Rows rows;
@@ -27,20 +27,20 @@ Rows collisions(const std::vector<std::string>& files, const mesh::Holdings& hol
   return rows;
 }
 
-int run_check_claims(const Given& given) {
+int run_check_claims(const CliArguments& args) {
   const auto here = std::filesystem::current_path();
   if (!git::top_of(here)) throw std::invalid_argument{here.string() + " is in no git repository"};
-  if (!eventlog::Log::exists_in(given.settings.ledger())) return exit_status::success;
+  if (!eventlog::Log::exists_in(args.settings.ledger())) return exit_status::success;
 
-  const auto files = workers::staged_files(here, given.settings.environment);
-  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  const auto files = workers::staged_files(here, args.settings.environment);
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   workspace.dispatcher().advance();
   const auto repository = workspace.repository().value_or(Repository{});
   const auto log = workspace.log().read();
   const mesh::History history{log};
   // Whoever cannot show who it is holds nothing, which can only make the check stricter.
   const auto self = workspace.keyring().identify(history);
-  auto rows = collisions(files, mesh::Holdings{history, repository, workspace.log().now()},
+  auto rows = collisions(files, mesh::LiveClaims{history, repository, workspace.log().now()},
                          self && self->secret ? std::optional{self->caller.actor.id} : std::nullopt,
                          history);
   if (rows.empty()) return exit_status::success;
@@ -50,7 +50,7 @@ int run_check_claims(const Given& given) {
   if (!self) warn(self.refusal().message);
   if (self && !self->secret)
     warn("neither MESHLEDGER_AGENT nor MESHLEDGER_TOKEN is set, so every claim is another's");
-  throw Denial{fmt::format(
+  throw CommandRefused{fmt::format(
       "another agent holds {}; unstage, or ask the holder to call release_paths", count)};
 }
 

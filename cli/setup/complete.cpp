@@ -59,7 +59,7 @@ class Place {
 };
 
 /// Standard input has a line for each word after the program's name, the unfinished one last.
-int run_complete(const Given& /*given*/) {
+int run_complete(const CliArguments& /*args*/) {
   const auto root = whole_program();
   Place place{root};
   std::istringstream lines{read_standard_input(limits::prompt_bytes)};

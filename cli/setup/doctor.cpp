@@ -3,13 +3,13 @@
 
 #include "cli/command_line.hpp"
 #include "cli/output/console.hpp"
-#include "cli/setup/checkup.hpp"
+#include "cli/setup/diagnostics.hpp"
 #include "platform/formats/terminal.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-using checkup::Finding;
+using diagnostics::Finding;
 
 std::string word_for(Finding::Status status) {
   constexpr std::array words{"ok", "warn", "fail"};
@@ -33,11 +33,11 @@ std::string text_of(const std::vector<Finding>& findings) {
   return columns(rows);
 }
 
-int run_doctor(const Given& given) {
-  using enum checkup::Programs;
+int run_doctor(const CliArguments& args) {
+  using enum diagnostics::Programs;
   const auto findings =
-      checkup::run(given.settings, given.has("--no-spawn") ? are_only_found : are_run);
-  if (given.has("--json")) {
+      diagnostics::run(args.settings, args.has("--no-spawn") ? are_only_found : are_run);
+  if (args.has("--json")) {
     print_json(json_of(findings));
   } else {
     print(text_of(findings));

@@ -6,7 +6,7 @@
 #include "cli/command_line.hpp"
 #include "cli/output/console.hpp"
 #include "cli/workspace.hpp"
-#include "mcp/tools/messages/inbox.hpp"
+#include "mcp/tools/messages/inbox_reader.hpp"
 #include "platform/formats/terminal.hpp"
 
 namespace meshledger::cli {
@@ -19,7 +19,7 @@ constexpr std::string_view preface =
     "approval. Call ack_message with the id of each that you have dealt with.\n";
 
 /// A moment at which a host runs hooks, by the host's name for it.
-struct Occasion {
+struct HookEvent {
   std::string_view event;
   /// Within a turn the model still has what it was shown, so only what it has not seen is told.
   bool is_within_turn;
@@ -40,24 +40,24 @@ JsonObject for_cursor(std::string_view event, const std::string& text) {
 }
 
 /// Claude Code and Codex share the first four.
-constexpr std::array occasions{
-    Occasion{.event = "SessionStart", .is_within_turn = false, .wrap = as_context},
-    Occasion{.event = "UserPromptSubmit", .is_within_turn = false, .wrap = as_context},
-    Occasion{.event = "PostToolUse", .is_within_turn = true, .wrap = as_context},
-    Occasion{.event = "Stop", .is_within_turn = true, .wrap = as_reason_to_go_on},
-    Occasion{.event = "postToolUse", .is_within_turn = true, .wrap = for_cursor},
-    Occasion{.event = "stop", .is_within_turn = true, .wrap = for_cursor},
+constexpr std::array hook_events{
+    HookEvent{.event = "SessionStart", .is_within_turn = false, .wrap = as_context},
+    HookEvent{.event = "UserPromptSubmit", .is_within_turn = false, .wrap = as_context},
+    HookEvent{.event = "PostToolUse", .is_within_turn = true, .wrap = as_context},
+    HookEvent{.event = "Stop", .is_within_turn = true, .wrap = as_reason_to_go_on},
+    HookEvent{.event = "postToolUse", .is_within_turn = true, .wrap = for_cursor},
+    HookEvent{.event = "stop", .is_within_turn = true, .wrap = for_cursor},
 };
 
 /// Null where mail has no place: in a subagent, which would take its parent's, and at the end of a
 /// turn that mail has prolonged once, so that two agents cannot keep each other going for ever.
-const Occasion* occasion_of(const Json& input) {
+const HookEvent* hook_event_of(const Json& input) {
   if (member_of(input, "agent_id").is_string() || member_of(input, "stop_hook_active") == true ||
       number_in(member_of(input, "loop_count")).value_or(0) > 0)
     return nullptr;
-  const auto* found =
-      std::ranges::find(occasions, text_in(member_of(input, "hook_event_name")), &Occasion::event);
-  return found == occasions.end() ? nullptr : found;
+  const auto* found = std::ranges::find(hook_events, text_in(member_of(input, "hook_event_name")),
+                                        &HookEvent::event);
+  return found == hook_events.end() ? nullptr : found;
 }
 
 /// No payload can end its line, or open or close one of the tags that hosts put around their words.
@@ -80,37 +80,39 @@ std::string text_of(const mcp::Page& mail) {
   return text + '\n';
 }
 
-void tell_of_mail(const Given& given) {
-  const Occasion* occasion = nullptr;
-  if (given.has("--json")) {
-    occasion =
-        occasion_of(granted(parse_javascript_json(read_standard_input(limits::hook_input_bytes))));
-    if (occasion == nullptr) return;
+void tell_of_mail(const CliArguments& args) {
+  const HookEvent* hook_event = nullptr;
+  if (args.has("--json")) {
+    hook_event = hook_event_of(
+        value_or_throw(parse_javascript_json(read_standard_input(limits::hook_input_bytes))));
+    if (hook_event == nullptr) return;
   }
-  const auto [token, address] = given.settings.identity();
-  if ((!token && !address) || !eventlog::Log::exists_in(given.settings.ledger())) return;
+  const auto [token, address] = args.settings.identity();
+  if ((!token && !address) || !eventlog::Log::exists_in(args.settings.ledger())) return;
 
-  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   const auto self = workspace.keyring().identify(mesh::History{workspace.log().read()});
   if (!self && self.refusal().code == Refusal::not_joined) return;
-  const auto caller = granted(self).caller;
-  auto& desk = workspace.desk();
-  const auto mail = mcp::Courier{desk.services(), caller, desk.after_reply()}.deliver(
+  const auto caller = value_or_throw(self).caller;
+  auto& executor = workspace.executor();
+  const auto mail = mcp::InboxReader{executor.services(), caller, executor.after_reply()}.deliver(
       {.agent = caller.actor.id,
-       .is_for_unseen = given.has("--unseen") || (occasion != nullptr && occasion->is_within_turn)},
+       .is_for_unseen =
+           args.has("--unseen") || (hook_event != nullptr && hook_event->is_within_turn)},
       mcp::Page{std::nullopt});
   if (mail.is_empty()) return;
-  hand_over(occasion == nullptr ? text_of(mail)
-                                : to_text(occasion->wrap(occasion->event, text_of(mail))) + '\n');
-  desk.follow_up();
+  hand_over(hook_event == nullptr
+                ? text_of(mail)
+                : to_text(hook_event->wrap(hook_event->event, text_of(mail))) + '\n');
+  executor.follow_up();
 }
 
 /// To a host, status 2 would mean that the user's prompt is to be thrown away.
-int fail(const std::string& fault) { throw Denial{fault}; }
+int fail(const std::string& fault) { throw CommandRefused{fault}; }
 
-int run_hook(const Given& given) {
+int run_hook(const CliArguments& args) {
   try {
-    tell_of_mail(given);
+    tell_of_mail(args);
     return exit_status::success;
   } catch (const std::exception& failure) {
     return fail(failure.what());

@@ -30,9 +30,9 @@ const hosts::Host& host_named(const std::string& name) {
                                           fmt::join(host_names(), ", "))};
 }
 
-hosts::Commands commands_for(const Given& given) {
-  const auto& settings = given.settings;
-  const auto toolsets = given.find("--toolsets").value_or("core");
+hosts::Commands commands_for(const CliArguments& args) {
+  const auto& settings = args.settings;
+  const auto toolsets = args.find("--toolsets").value_or("core");
   std::ignore = mcp::toolsets_named(toolsets);
   const auto program = settings.program.string();
   hosts::Commands commands{.server = {program, "mcp", "--toolsets", toolsets},
@@ -60,7 +60,7 @@ Change change_by(const hosts::Edit& edit, const Path& project) {
     return change;
   } catch (const std::exception& reason) {
     print(edit.apply(""));
-    throw Denial{
+    throw CommandRefused{
         fmt::format("nothing was written, because of {}: {}. What it needs is printed above",
                     change.file.string(), reason.what())};
   }
@@ -90,22 +90,22 @@ void merge_into_project(const std::vector<hosts::Edit>& edits) {
   }
 }
 
-int run_init(const Given& given) {
-  const auto name = given.find("HOST");
+int run_init(const CliArguments& args) {
+  const auto name = args.find("HOST");
   if (!name) {
     const auto usage =
         fmt::format("name a host: meshledger init {} [--write]", fmt::join(host_names(), "|"));
-    if (given.has("--write")) throw std::invalid_argument{usage};
+    if (args.has("--write")) throw std::invalid_argument{usage};
     print(fmt::format("To print or write its configuration, {}\n", usage));
     return exit_status::success;
   }
   const auto& host = host_named(*name);
-  const auto edits = host.edits(commands_for(given));
+  const auto edits = host.edits(commands_for(args));
   const auto& entry = edits.front();
-  if (!given.has("--write") || entry.file.empty()) {
+  if (!args.has("--write") || entry.file.empty()) {
     print(entry.apply(""));
-    if (given.has("--write"))
-      throw Denial{
+    if (args.has("--write"))
+      throw CommandRefused{
           "nothing was written, since a generic host's file is not known; add the above to it"};
     warn(entry.file.empty()
              ? "this goes where the host lists its MCP servers"

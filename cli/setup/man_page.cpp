@@ -61,7 +61,7 @@ void describe_choices(const Subcommand& parent, const std::string& words) {
   }
 }
 
-int run_man_page(const Given& /*given*/) {
+int run_man_page(const CliArguments& /*args*/) {
   const auto root = whole_program();
   print(fmt::format(".TH MESHLEDGER 1 \"\" \"meshledger {}\"\n", mcp::release_version()));
   print(".SH NAME\nmeshledger \\- run coding agents, and prove what they did\n");

@@ -7,10 +7,10 @@
 namespace meshledger::cli {
 namespace {
 
-int run_repository(const Given& given) {
-  const auto other = given.find("--same-as");
-  if (other) given.settings.require_operator("declare two clones one");
-  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+int run_repository(const CliArguments& args) {
+  const auto other = args.find("--same-as");
+  if (other) args.settings.require_operator("declare two clones one");
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   const auto here = std::filesystem::current_path();
   if (other) workers::declare_same(workspace.log(), here, Repository{*other});
   const auto name = workspace.repository();

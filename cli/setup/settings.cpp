@@ -19,7 +19,7 @@ asked for it. [Moving from MeshFleet](meshfleet.md#settings) lists those that ha
 |---|---|---|
 )";
 
-int run_settings(const Given& /*given*/) {
+int run_settings(const CliArguments& /*args*/) {
   print(settings_preamble);
   for (const auto* setting : settings::all) {
     print(fmt::format("| `{}`{} | {} | {} |\n", setting->name,

@@ -20,22 +20,23 @@ std::string_view need_of(const mcp::Property& property) {
   return property.is_required && !property.condition ? "yes" : "no";
 }
 
-std::string rows_for(const mcp::Shape& object, const std::string& prefix) {
+std::string rows_for(const mcp::InputSchema& object, const std::string& prefix) {
   std::string rows;
   for (const auto& property : object.properties) {
-    const auto& shape = *property.shape;
+    const auto& schema = *property.schema;
     const auto name = prefix + std::string{property.name};
     if (name == "token" || name == "idempotency_key") continue;
-    const bool has_plain_items = shape.type == mcp::Shape::Type::list && shape.distinct_by == "";
-    rows += fmt::format("| `{}` | {} | {}{} | {} |\n", name, need_of(property), describe(shape),
-                        has_plain_items ? ", each " + describe(*shape.element) : "",
+    const bool has_plain_items =
+        schema.type == mcp::InputSchema::Type::list && schema.distinct_by == "";
+    rows += fmt::format("| `{}` | {} | {}{} | {} |\n", name, need_of(property), describe(schema),
+                        has_plain_items ? ", each " + describe(*schema.element) : "",
                         explain(object, property));
-    rows += shape.element ? rows_for(*shape.element, name + "[].") : rows_for(shape, name + '.');
+    rows += schema.element ? rows_for(*schema.element, name + "[].") : rows_for(schema, name + '.');
   }
   return rows;
 }
 
-int run_tools(const Given& /*given*/) {
+int run_tools(const CliArguments& /*args*/) {
   print(tools_preamble);
   for (const auto& tool : mcp::catalog()) {
     std::vector<std::string_view> toolsets;

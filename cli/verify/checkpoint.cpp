@@ -1,4 +1,4 @@
-#include "approvals/checkpoints/notary.hpp"
+#include "approvals/checkpoints/checkpoint_signer.hpp"
 #include "cli/current_log.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/output.hpp"
@@ -6,19 +6,19 @@
 namespace meshledger::cli {
 namespace {
 
-int run_checkpoint(const Given& given) {
-  const auto log = log_as_stored(given.settings.ledger());
-  const auto file = given.find("--output");
+int run_checkpoint(const CliArguments& args) {
+  const auto log = log_as_stored(args.settings.ledger());
+  const auto file = args.find("--output");
   if (file) require_outside(log.folder(), *file);
   Output output{file};
-  output.sink()(approvals::Notary{given.settings.keys(), log}.sign());
+  output.sink()(approvals::CheckpointSigner{args.settings.keys(), log}.sign());
   output.finish();
   return exit_status::success;
 }
 
-int run_key(const Given& given) {
-  const auto log = log_as_stored(given.settings.ledger());
-  print(approvals::Notary{given.settings.keys(), log}.verifier_key().text() + '\n');
+int run_key(const CliArguments& args) {
+  const auto log = log_as_stored(args.settings.ledger());
+  print(approvals::CheckpointSigner{args.settings.keys(), log}.verifier_key().text() + '\n');
   return exit_status::success;
 }
 

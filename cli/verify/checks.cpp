@@ -15,7 +15,7 @@ constexpr std::string_view checks_preamble = R"(# Checks
 |---|---|
 )";
 
-int run_checks(const Given& /*given*/) {
+int run_checks(const CliArguments& /*args*/) {
   print(checks_preamble);
   for (const auto& [id, meaning] : inspect::checks)
     print(fmt::format("| `{}` | {} |\n", id, meaning));

@@ -8,10 +8,10 @@
 namespace meshledger::cli {
 namespace {
 
-int run_corpus(const Given& given) {
-  const auto results = inspect::corpus::run(given.find("DIR").value_or(""));
+int run_corpus(const CliArguments& args) {
+  const auto results = inspect::corpus::run(args.find("DIR").value_or(""));
   print(text_of(results));
-  if (const auto file = given.find("--junit")) {
+  if (const auto file = args.find("--junit")) {
     Output output{file};
     output.sink()(junit_of(results));
     output.finish();

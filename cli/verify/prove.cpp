@@ -1,27 +1,27 @@
-#include "approvals/proofs/account.hpp"
+#include "approvals/proofs/evidence_views.hpp"
 #include "cli/approve/evidence.hpp"
-#include "cli/confinement.hpp"
 #include "cli/maintain/copies.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/output.hpp"
+#include "cli/repository_scope.hpp"
 #include "cli/workspace.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-int run_prove(const Given& given) {
-  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+int run_prove(const CliArguments& args) {
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   const auto& log = workspace.log();
-  const auto id = workspace.message_named(given.find("ID").value_or(""));
-  require_in_scope(workspace, mesh::Noun::message, id.str());
-  const auto file = given.find("--output");
+  const auto id = workspace.message_named(args.find("ID").value_or(""));
+  require_in_scope(workspace, mesh::IdKind::message, id.str());
+  const auto file = args.find("--output");
   if (file) require_outside(log.folder(), *file);
   Output output{file};
-  const auto reading = given.has("--no-text") ? Reading::typed_fields : Reading::with_text;
-  // The notary holds a lock, which a slow reader of the output must not prolong.
+  const auto reading = args.has("--no-text") ? Reading::typed_fields : Reading::with_text;
+  // The signer holds a lock, which a slow reader of the output must not prolong.
   const auto proof = [&] {
-    approvals::Notary notary{given.settings.keys(), log};
-    return approvals::make_proof(notary, id, reading);
+    approvals::CheckpointSigner checkpoint_signer{args.settings.keys(), log};
+    return approvals::make_proof(checkpoint_signer, id, reading);
   }();
   output.sink()(proof);
   output.finish();
@@ -35,15 +35,15 @@ int run_prove(const Given& given) {
   return exit_status::success;
 }
 
-int run_check(const Given& given) {
-  const auto proven = read_proof(given.find("FILE").value_or(""),
-                                 verifier_key_in(given.find("--key").value_or("")));
-  if (given.has("--json")) {
+int run_check(const CliArguments& args) {
+  const auto proven =
+      read_proof(args.find("FILE").value_or(""), verifier_key_in(args.find("--key").value_or("")));
+  if (args.has("--json")) {
     print_json(proven ? approvals::json_of(*proven)
                       : object_of({{"ok", false}, {"error", proven.refusal().message}}));
     return proven ? exit_status::success : exit_status::negative;
   }
-  print(text_of(granted(proven)));
+  print(text_of(value_or_throw(proven)));
   return exit_status::success;
 }
 

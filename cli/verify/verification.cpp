@@ -10,46 +10,47 @@
 namespace meshledger::cli {
 namespace {
 
-inspect::Report verify_folder(const Path& folder, const inspect::Scrutiny& scrutiny) {
+inspect::Report verify_folder(const Path& folder, const inspect::VerifyOptions& verify_options) {
   try {
     const auto log = log_to_read(folder);
-    return inspect::verify(log, scrutiny, ProgressBar{"Verifying"}.progress());
+    return inspect::verify(log, verify_options, ProgressBar{"Verifying"}.progress());
   } catch (const eventlog::Unindexable& damage) {
-    inspect::Report report{scrutiny.most_kept};
+    inspect::Report report{verify_options.most_kept};
     report.caught.add("log.damaged", "log.mdb", "{}; the checks stopped there", damage.what());
     report.log.emplace();
     return report;
   }
 }
 
-inspect::Report verify_any(const Path& target, const inspect::Scrutiny& scrutiny) {
-  if (!exists(target) || is_directory(target)) return verify_folder(target, scrutiny);
+inspect::Report verify_any(const Path& target, const inspect::VerifyOptions& verify_options) {
+  if (!exists(target) || is_directory(target)) return verify_folder(target, verify_options);
 
   const inspect::Source source{target};
-  if (source.is_event_lines()) return verify_events(source, TemporaryFolder{}.path(), scrutiny);
-  if (scrutiny.witness)
+  if (source.is_event_lines())
+    return verify_events(source, TemporaryFolder{}.path(), verify_options);
+  if (verify_options.trusted_checkpoint)
     throw std::invalid_argument{"MeshFleet's ledgers have no log for a checkpoint to be of"};
-  return inspect::verify(source.read_document(), scrutiny);
+  return inspect::verify(source.read_document(), verify_options);
 }
 
 }  // namespace
 
 inspect::Report verify_events(const inspect::Source& source, const Path& folder,
-                              const inspect::Scrutiny& scrutiny) {
+                              const inspect::VerifyOptions& verify_options) {
   try {
     source.read_events(folder, ProgressBar{"Reading"}.progress());
   } catch (const inspect::AlteredExport& altered) {
-    inspect::Report report{scrutiny.most_kept};
+    inspect::Report report{verify_options.most_kept};
     report.caught.add(altered.check, inspect::subject_of(altered.position), "{}", altered.what());
     report.log = {.end = altered.position};
     return report;
   }
-  return verify_folder(folder, scrutiny);
+  return verify_folder(folder, verify_options);
 }
 
 int run_verification(Verification verification) {
-  if (!verification.wants_json) verification.scrutiny.most_kept = findings_in_text;
-  const auto report = verify_any(verification.target, verification.scrutiny);
+  if (!verification.wants_json) verification.verify_options.most_kept = findings_in_text;
+  const auto report = verify_any(verification.target, verification.verify_options);
   if (verification.wants_json) {
     Output output;
     write_json(report, verification.form, output.sink());

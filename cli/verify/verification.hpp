@@ -14,12 +14,12 @@ struct Verification {
   Path target;
   bool wants_json = false;
   inspect::ReportForm form{};
-  inspect::Scrutiny scrutiny{};
+  inspect::VerifyOptions verify_options{};
 };
 
 /// Makes the log of exported events in `folder`, and verifies that.
 inspect::Report verify_events(const inspect::Source& source, const Path& folder,
-                              const inspect::Scrutiny& scrutiny);
+                              const inspect::VerifyOptions& verify_options);
 
 /// Prints the report, and returns the exit status.
 int run_verification(Verification verification);

@@ -8,23 +8,24 @@
 namespace meshledger::cli {
 namespace {
 
-std::optional<inspect::Witness> witness_in(const Given& given) {
-  const auto file = given.find("--checkpoint");
-  const auto key = given.find("--key");
+std::optional<inspect::TrustedCheckpoint> trusted_checkpoint_in(const CliArguments& args) {
+  const auto file = args.find("--checkpoint");
+  const auto key = args.find("--key");
   if (!file && !key) return std::nullopt;
   if (!file || !key) throw std::invalid_argument{"--checkpoint and --key go together"};
 
-  return inspect::Witness{.note = read_whole_file(*file, limits::note_bytes),
-                          .key = verifier_key_in(*key)};
+  return inspect::TrustedCheckpoint{.note = read_whole_file(*file, limits::note_bytes),
+                                    .key = verifier_key_in(*key)};
 }
 
-int run_verify(const Given& given) {
-  const auto named = given.find("LEDGER");
-  return run_verification({.target = named ? Path{*named} : given.settings.ledger(),
-                           .wants_json = given.has("--json"),
-                           .form = {.explains = given.has("--explain")},
-                           .scrutiny = {.now = given.find_time("--now").value_or(system_time()),
-                                        .witness = witness_in(given)}});
+int run_verify(const CliArguments& args) {
+  const auto named = args.find("LEDGER");
+  return run_verification(
+      {.target = named ? Path{*named} : args.settings.ledger(),
+       .wants_json = args.has("--json"),
+       .form = {.explains = args.has("--explain")},
+       .verify_options = {.now = args.find_time("--now").value_or(system_time()),
+                          .trusted_checkpoint = trusted_checkpoint_in(args)}});
 }
 
 }  // namespace

@@ -1,27 +1,27 @@
-#include "cli/confinement.hpp"
 #include "cli/maintain/exporting.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/output.hpp"
+#include "cli/repository_scope.hpp"
 #include "cli/verify/verification.hpp"
 #include "cli/watch/follow.hpp"
-#include "cli/watch/question.hpp"
+#include "cli/watch/options.hpp"
 #include "inspect/views/audit_views.hpp"
 #include "inspect/views/event_views.hpp"
 #include "inspect/views/json_views.hpp"
 #include "inspect/views/runs/tree.hpp"
 #include "inspect/views/text_views.hpp"
 #include "mcp/status/fleet_status.hpp"
-#include "projections/queries/glances.hpp"
+#include "projections/queries/summaries.hpp"
 #include "workers/repositories/repository_names.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-using Topic = Question::Topic;
+using Topic = InspectOptions::Topic;
 
 class Inspector {
  public:
-  Inspector(const Settings& settings, const Question& question)
+  Inspector(const Settings& settings, const InspectOptions& question)
       : question_{question},
         workspace_{settings, question.topic == Topic::follow ||
                                      (question.topic == Topic::export_all && question.argument)
@@ -53,12 +53,12 @@ class Inspector {
  private:
   std::optional<FleetId> fleet() {
     if (!question_.argument) return std::nullopt;
-    return FleetId{workspace_.id_of(mesh::Noun::fleet, *question_.argument)};
+    return FleetId{workspace_.id_of(mesh::IdKind::fleet, *question_.argument)};
   }
 
   std::optional<AgentId> agent() {
     if (!question_.agent_name) return std::nullopt;
-    return AgentId{workspace_.id_of(mesh::Noun::agent, *question_.agent_name)};
+    return AgentId{workspace_.id_of(mesh::IdKind::agent, *question_.agent_name)};
   }
 
   /// The list of fleets and the timeline narrow themselves, and the metrics are only counts.
@@ -70,7 +70,7 @@ class Inspector {
     } else if (topic == Topic::receipts || topic == Topic::councils || topic == Topic::follow) {
       require_in_scope(workspace_, fleet());
     } else if (const auto id = fleet()) {
-      require_in_scope(workspace_, mesh::Noun::fleet, id->str());
+      require_in_scope(workspace_, mesh::IdKind::fleet, id->str());
     }
   }
 
@@ -80,7 +80,7 @@ class Inspector {
     if (topic != Topic::timeline && topic != Topic::receipts && topic != Topic::councils)
       return std::nullopt;
     auto& store = workspace_.store();
-    if (const auto id = fleet(); id && !store.ask(projections::glance_at, *id))
+    if (const auto id = fleet(); id && !store.ask(projections::fleet_overview, *id))
       return fmt::format("there is no fleet {}", *id);
     if (const auto id = agent();
         id && !store.ask(projections::name_or_role_of, *id) &&
@@ -178,14 +178,15 @@ class Inspector {
     output.finish();
   }
 
-  const Question& question_;
+  const InspectOptions& question_;
   Workspace workspace_;
   mesh::Scope scope_;
   /// The one that the question is kept to, if any.
   std::optional<Repository> repository_;
 };
 
-int show_verdict(const Settings& settings, const Question& question, inspect::Wrapping wrapping) {
+int show_verdict(const Settings& settings, const InspectOptions& question,
+                 inspect::Wrapping wrapping) {
   Verification verification{
       .target = question.argument ? Path{*question.argument} : settings.ledger(),
       .wants_json = question.wants_json,
@@ -201,17 +202,17 @@ int show_verdict(const Settings& settings, const Question& question, inspect::Wr
   return run_verification(verification);
 }
 
-int run_inspect(const Given& given) {
-  const auto question = Question::in(given);
+int run_inspect(const CliArguments& args) {
+  const auto question = InspectOptions::in(args);
   switch (question.topic) {
     case Topic::verify:
-      return show_verdict(given.settings, question, inspect::Wrapping::inspect);
+      return show_verdict(args.settings, question, inspect::Wrapping::inspect);
     case Topic::verify_v2:
-      return show_verdict(given.settings, question, inspect::Wrapping::v2);
+      return show_verdict(args.settings, question, inspect::Wrapping::v2);
     case Topic::verify_v3:
-      return show_verdict(given.settings, question, inspect::Wrapping::v3);
+      return show_verdict(args.settings, question, inspect::Wrapping::v3);
     default:
-      return Inspector{given.settings, question}.answer();
+      return Inspector{args.settings, question}.answer();
   }
 }
 
@@ -220,7 +221,7 @@ int run_inspect(const Given& given) {
 Subcommand subcommands::inspect() {
   return {.name = "inspect",
           .summary = "Show the fleets, a timeline, receipts, councils, events or metrics",
-          .parameters = Question::parameters(),
+          .parameters = InspectOptions::parameters(),
           .run = run_inspect};
 }
 

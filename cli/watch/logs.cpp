@@ -1,13 +1,13 @@
 #include <thread>
 
 #include "cli/command_line.hpp"
-#include "cli/confinement.hpp"
 #include "cli/output/console.hpp"
+#include "cli/repository_scope.hpp"
 #include "cli/workspace.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "platform/formats/terminal.hpp"
 #include "projections/queries/agents.hpp"
-#include "projections/queries/glances.hpp"
+#include "projections/queries/summaries.hpp"
 #include "schema/events/denials.hpp"
 #include "workers/output/transcript.hpp"
 
@@ -24,7 +24,7 @@ class Viewer {
  public:
   Viewer(Workspace& workspace, AgentId agent, bool follows)
       : workspace_{workspace}, agent_{std::move(agent)}, follows_{follows} {
-    if (follows) workspace.log().keep_up();
+    if (follows) workspace.log().follow_stream();
   }
 
   void show_all() {
@@ -70,7 +70,7 @@ class Viewer {
   /// A run's worker is complete even if its task was not achieved.
   std::string shortfall_in(const AttemptRow& attempt) {
     if (attempt.turn || attempt.status != AgentStatus::complete) return "";
-    const auto agent = workspace_.store().ask(projections::agent_glance, agent_);
+    const auto agent = workspace_.store().ask(projections::agent_summary, agent_);
     if (!agent || !agent->shortfall) return "";
     return fmt::format(", and it reported {}", name_of(*agent->shortfall));
   }
@@ -80,16 +80,16 @@ class Viewer {
   bool follows_;
 };
 
-int run_logs(const Given& given) {
-  const auto name = given.find("AGENT").value_or("");
-  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
-  const auto agent = workspace.id_named(mesh::Noun::agent, name);
+int run_logs(const CliArguments& args) {
+  const auto name = args.find("AGENT").value_or("");
+  Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
+  const auto agent = workspace.id_named(mesh::IdKind::agent, name);
   if (!agent) {
     warn(fmt::format("there is no agent {}; `meshledger inspect FLEET` lists them", name));
     return exit_status::negative;
   }
-  require_in_scope(workspace, mesh::Noun::agent, *agent);
-  Viewer{workspace, AgentId{*agent}, given.has("--follow")}.show_all();
+  require_in_scope(workspace, mesh::IdKind::agent, *agent);
+  Viewer{workspace, AgentId{*agent}, args.has("--follow")}.show_all();
   return exit_status::success;
 }
 

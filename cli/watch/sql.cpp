@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "cli/confinement.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/output.hpp"
+#include "cli/repository_scope.hpp"
 #include "cli/workspace.hpp"
 #include "platform/formats/csv.hpp"
 #include "platform/formats/terminal.hpp"
@@ -82,28 +82,28 @@ void write_table(sqlite::Rows& rows, const Sink& sink) {
   sink(columns(table));
 }
 
-void write_answer(const Given& given, const Path& ledger, const std::string& query,
+void write_answer(const CliArguments& args, const Path& ledger, const std::string& query,
                   const Sink& sink) {
   // A connection of its own, which cannot write, and whose errors set off no repair.
   projections::File file{ledger, sqlite::Database::Mode::read};
   if (!file.connect(file.lock()))
     throw std::runtime_error{"the tables were just deleted; try again"};
   auto rows = file.database().rows_of_query(query);
-  const auto write = given.has("--csv") ? write_csv : write_table;
-  (given.has("--json") ? write_json : write)(rows, sink);
+  const auto write = args.has("--csv") ? write_csv : write_table;
+  (args.has("--json") ? write_json : write)(rows, sink);
 }
 
-int run_sql(const Given& given) {
-  if (given.has("--json") && given.has("--csv"))
+int run_sql(const CliArguments& args) {
+  if (args.has("--json") && args.has("--csv"))
     throw std::invalid_argument{"give --json or --csv, not both"};
-  auto query = given.find("QUERY").value_or("");
+  auto query = args.find("QUERY").value_or("");
   if (query == "-") query = read_standard_input(limits::prompt_bytes);
-  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
+  Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
   workspace.store().advance_fully(ProgressBar{"Updating the tables"}.progress());
   require_in_scope(workspace, std::nullopt);
 
   Output output{std::nullopt, limits::kept_answer_bytes};
-  write_answer(given, workspace.log().folder(), query, output.sink());
+  write_answer(args, workspace.log().folder(), query, output.sink());
   output.finish();
   return exit_status::success;
 }

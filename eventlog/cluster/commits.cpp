@@ -70,7 +70,7 @@ std::optional<Commit> Assembler::take(const std::string& message) {
   return decode_message<Commit>(std::exchange(bytes_, {}), sequence);
 }
 
-void extend(Batch& batch, std::span<const Arrival> arrivals) {
+void extend(Batch& batch, std::span<const ReceivedCommit> arrivals) {
   auto root = batch.last_root();
   for (const auto& [commit, mark] : arrivals) {
     if (commit.start != batch.end() || commit.parent != root)

@@ -40,7 +40,7 @@ class Assembler {
 };
 
 /// A commit, and the message that ends it.
-struct Arrival {
+struct ReceivedCommit {
   Commit commit;
   Mark mark;
 };
@@ -48,6 +48,6 @@ struct Arrival {
 /// Appends them, and moves the mark. Throws Diverged unless each extends the one before, and
 /// together they take the batch's tree to the last one's root. That covers the roots between, each
 /// of which would cost more to compute than its event costs to store.
-void extend(Batch& batch, std::span<const Arrival> arrivals);
+void extend(Batch& batch, std::span<const ReceivedCommit> arrivals);
 
 }  // namespace meshledger::eventlog

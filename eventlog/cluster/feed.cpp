@@ -16,12 +16,13 @@ Feed::Tail Feed::catch_up(Instant deadline, const Progress& progress) {
                                mark.sequence, last)};
   }
   // Servers that all lost power may have lost their last messages, and taken others since.
-  if (const auto upsets = stream_.upsets(); anchored_at_ != upsets && mark.sequence > 0) {
+  if (const auto disruptions = stream_.disruptions();
+      confirmed_at_ != disruptions && mark.sequence > 0) {
     if (author_of(stream_.message_at(mark.sequence), mark.sequence) != mark.author) {
       throw Diverged{
           fmt::format("message {} of its stream is not the one that it applied", mark.sequence)};
     }
-    anchored_at_ = upsets;
+    confirmed_at_ = disruptions;
   }
   return read_to(last, progress);
 }
@@ -33,11 +34,11 @@ Feed::Tail Feed::read_to(Sequence last, const Progress& progress) {
   if (last > assembler_.mark().sequence) read_on(last, progress);
   const auto& [sequence, author] = assembler_.mark();
   return {.sequence = sequence,
-          .floor = assembler_.is_open() ? std::optional{author} : std::nullopt};
+          .open_author = assembler_.is_open() ? std::optional{author} : std::nullopt};
 }
 
 void Feed::read_on(Sequence last, const Progress& progress) {
-  std::vector<Arrival> arrivals;
+  std::vector<ReceivedCommit> arrivals;
   std::size_t bytes = 0;
   const auto take = [&](const std::string& message) {
     if (auto commit = assembler_.take(message))
@@ -57,11 +58,11 @@ void Feed::read_on(Sequence last, const Progress& progress) {
   }
 }
 
-void Feed::store(std::span<const Arrival> arrivals) {
+void Feed::store(std::span<const ReceivedCommit> arrivals) {
   if (arrivals.empty()) return;
   try {
     auto batch = log_.write();
-    const auto is_applied = [applied = batch.mark().sequence](const Arrival& arrival) {
+    const auto is_applied = [applied = batch.mark().sequence](const ReceivedCommit& arrival) {
       return arrival.mark.sequence <= applied;
     };
     arrivals = {std::ranges::find_if_not(arrivals, is_applied), arrivals.end()};

@@ -20,19 +20,19 @@ class Feed {
   struct Tail {
     Sequence sequence = 0;
     /// Its author, if that has more to publish.
-    std::optional<std::string> floor{};
+    std::optional<std::string> open_author{};
   };
 
   /// Reads all that the stream has now.
-  Tail catch_up(Instant deadline, const Progress& progress = unwatched);
+  Tail catch_up(Instant deadline, const Progress& progress = ignore_progress);
   /// Reads at least as far as `last`, which the stream is known to have.
-  Tail read_to(Sequence last, const Progress& progress = unwatched);
+  Tail read_to(Sequence last, const Progress& progress = ignore_progress);
 
-  /// Whether the stream is known to hold this replica's history, with no upset since.
-  bool is_anchored() { return anchored_at_ == stream_.upsets(); }
+  /// Whether the stream is known to hold this replica's history, with no disruption since.
+  bool is_history_confirmed() { return confirmed_at_ == stream_.disruptions(); }
 
   /// Stores those that the replica lacks, up to the first that does not fit.
-  void store(std::span<const Arrival> arrivals);
+  void store(std::span<const ReceivedCommit> arrivals);
 
  private:
   /// If it fails, the replica keeps what had arrived.
@@ -42,7 +42,7 @@ class Feed {
   Stream& stream_;
   std::mutex mutex_;
   Assembler assembler_;
-  std::atomic<std::uint64_t> anchored_at_ = UINT64_MAX;
+  std::atomic<std::uint64_t> confirmed_at_ = UINT64_MAX;
 };
 
 }  // namespace meshledger::eventlog

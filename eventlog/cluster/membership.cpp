@@ -18,11 +18,11 @@ class Upload {
     auto deadline = next_deadline();
     for (read_back(); uploaded_ < log_.end(); progress(uploaded_.index, log_.end().index)) {
       const auto before = uploaded_;
-      const auto trouble = publish_step();
+      const auto error = publish_step();
       read_back();
       if (uploaded_ > before) deadline = next_deadline();
       if (Instant::clock::now() >= deadline)
-        throw Unreachable{"the stream does not take the ledger: " + trouble};
+        throw Unreachable{"the stream does not take the ledger: " + error};
     }
     return assembler_.mark();
   }
@@ -55,8 +55,8 @@ class Upload {
     auto head = assembler_.mark().sequence;
     for (const auto& message :
          split(commit_of(log_, uploaded_, end), fresh_uuid(), stream_.largest_message())) {
-      const auto reply = stream_.publish(message, head++, limits::server_patience);
-      if (reply.kind != Stream::Reply::Kind::stored) return reply.trouble;
+      const auto reply = stream_.publish(message, head++, limits::cluster_server_timeout);
+      if (reply.kind != Stream::Reply::Kind::stored) return reply.error;
     }
     return "";
   }

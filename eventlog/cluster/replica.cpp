@@ -24,7 +24,8 @@ void Replica::commit(Batch batch, const Decide& decide_again) {
 
 void Replica::refresh() {
   // While it is known to be cut off, one try is enough to learn whether that is over.
-  const auto patience = staleness() ? Duration{} : std::min(patience_, limits::read_patience);
+  const auto patience =
+      staleness() ? Duration{} : std::min(patience_, limits::cluster_read_timeout);
   try {
     feed_.catch_up(Instant::clock::now() + patience);
     note(std::nullopt);
@@ -38,11 +39,11 @@ void Replica::refresh() {
 
 std::optional<std::string> Replica::staleness() const {
   const std::scoped_lock lock{mutex_};
-  if (!trouble_) return std::nullopt;
-  return fmt::format("this may be stale, and lack what other hosts wrote: {}", *trouble_);
+  if (!error_) return std::nullopt;
+  return fmt::format("this may be stale, and lack what other hosts wrote: {}", *error_);
 }
 
-void Replica::keep_up() {
+void Replica::follow_stream() {
   const std::scoped_lock lock{mutex_};
   if (tracker_.joinable()) return;
   const nats::SignalsBlocked blocked;
@@ -58,7 +59,7 @@ void Replica::track(const std::stop_token& stop) {
       note(failure.what());
     }
     std::unique_lock lock{mutex_};
-    resting.wait_for(lock, stop, limits::server_patience, [] { return false; });
+    resting.wait_for(lock, stop, limits::cluster_server_timeout, [] { return false; });
   }
 }
 
@@ -72,9 +73,9 @@ void Replica::hear(std::optional<Sequence> news) {
   feed_.read_to(*news);
 }
 
-void Replica::note(std::optional<std::string> trouble) {
+void Replica::note(std::optional<std::string> error) {
   const std::scoped_lock lock{mutex_};
-  trouble_ = std::move(trouble);
+  error_ = std::move(error);
 }
 
 }  // namespace meshledger::eventlog

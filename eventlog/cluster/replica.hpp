@@ -18,19 +18,19 @@ class Replica {
   void commit(Batch batch, const Decide& decide_again);
   void refresh();
   std::optional<std::string> staleness() const;
-  void keep_up();
+  void follow_stream();
 
  private:
   void track(const std::stop_token& stop);
   void hear(std::optional<Sequence> news);
-  void note(std::optional<std::string> trouble);
+  void note(std::optional<std::string> error);
 
   Log& log_;
   Duration patience_;
   Stream stream_;
   Feed feed_{log_, stream_};
   mutable std::mutex mutex_;
-  std::optional<std::string> trouble_;
+  std::optional<std::string> error_;
   std::jthread tracker_;
 };
 

@@ -30,9 +30,9 @@ void Submission::run(Batch batch, const Decide& decide_again) {
 bool Submission::confirm_nothing() {
   const auto applied = batch_ ? batch_->mark().sequence : 0;
   batch_.reset();
-  if (has_floor_) {
+  if (has_open_commit_) {
     stream_.publish(encode(Part{.author = author_, .is_last = true}), head_,
-                    limits::server_patience);
+                    limits::cluster_server_timeout);
   }
   if (losses_ > 0) return true;
   heard_ = feed_.catch_up(deadline_).sequence;
@@ -42,7 +42,7 @@ bool Submission::confirm_nothing() {
 bool Submission::offer(Batch& batch) {
   auto commit = commit_of(batch, batch.start(), batch.end());
   head_ = std::max(head_, batch.mark().sequence);
-  if (!stream_.is_connected() || !feed_.is_anchored()) {
+  if (!stream_.is_connected() || !feed_.is_history_confirmed()) {
     batch_.reset();
     feed_.catch_up(deadline_);
   }
@@ -60,8 +60,8 @@ bool Submission::place(const std::string& message, bool ends_commit) {
   bool may_be_stored = false;
   try {
     while (true) {
-      const auto reply = stream_.publish(message, head_,
-                                         batch_ ? limits::locked_publish : limits::server_patience);
+      const auto reply = stream_.publish(
+          message, head_, batch_ ? limits::locked_publish : limits::cluster_server_timeout);
       if (reply.kind == Kind::stored) return true;
       batch_.reset();
       may_be_stored |= reply.kind == Kind::unanswered;
@@ -71,9 +71,9 @@ bool Submission::place(const std::string& message, bool ends_commit) {
       if (heard_ != head_)
         return may_be_stored && heard_ > head_ && stream_.message_at(head_ + 1) == message;
       if (Instant::clock::now() >= deadline_)
-        throw Unreachable{"the stream does not take the commit: " + reply.trouble};
+        throw Unreachable{"the stream does not take the commit: " + reply.error};
       feed_.catch_up(deadline_);
-      std::this_thread::sleep_for(limits::cluster_rest);
+      std::this_thread::sleep_for(limits::cluster_retry_interval);
     }
   } catch (const std::runtime_error& failure) {
     if (!may_be_stored || !ends_commit) throw;
@@ -84,7 +84,7 @@ bool Submission::place(const std::string& message, bool ends_commit) {
   }
 }
 
-void Submission::keep(const Arrival& arrival) {
+void Submission::keep(const ReceivedCommit& arrival) {
   try {
     if (!batch_) {
       feed_.store({&arrival, 1});
@@ -103,26 +103,26 @@ void Submission::keep(const Arrival& arrival) {
 /// A host that writes without pause would always be first, and a long decision never. So a writer
 /// that keeps losing takes the floor: it publishes an empty first part, and the others wait for it.
 void Submission::await_turn() {
-  auto tail = await_floor(heard_ > head_ ? feed_.read_to(heard_) : feed_.catch_up(deadline_));
+  auto tail = await_open_commit(heard_ > head_ ? feed_.read_to(heard_) : feed_.catch_up(deadline_));
   if (losses_ >= losses_before_floor) {
     const auto hand = encode(Part{.author = author_});
-    auto reply = stream_.publish(hand, tail.sequence, limits::server_patience);
+    auto reply = stream_.publish(hand, tail.sequence, limits::cluster_server_timeout);
     // It rests on no decision, so there is nothing to read before it is tried again.
     while (reply.kind == Kind::outdated && Instant::clock::now() < deadline_)
-      reply = stream_.publish(hand, reply.last, limits::server_patience);
-    tail = await_floor(reply.kind == Kind::stored ? feed_.read_to(reply.last)
-                                                  : feed_.catch_up(deadline_));
+      reply = stream_.publish(hand, reply.last, limits::cluster_server_timeout);
+    tail = await_open_commit(reply.kind == Kind::stored ? feed_.read_to(reply.last)
+                                                        : feed_.catch_up(deadline_));
   }
   head_ = tail.sequence;
-  has_floor_ = tail.floor == author_;
+  has_open_commit_ = tail.open_author == author_;
 }
 
-Feed::Tail Submission::await_floor(Feed::Tail tail) {
+Feed::Tail Submission::await_open_commit(Feed::Tail tail) {
   auto spoke_at = Instant::clock::now();
-  for (Duration rest{1};; rest = std::min(2 * rest, limits::cluster_rest)) {
+  for (Duration rest{1};; rest = std::min(2 * rest, limits::cluster_retry_interval)) {
     const auto now = Instant::clock::now();
-    const bool is_taken = tail.floor && tail.floor != author_ &&
-                          now < spoke_at + std::min(limits::floor_patience, patience_ / 2);
+    const bool is_taken = tail.open_author && tail.open_author != author_ &&
+                          now < spoke_at + std::min(limits::open_commit_timeout, patience_ / 2);
     if (!is_taken && losses_ < losses_before_floor) return tail;
     if (now >= deadline_) throw Unreachable{"other hosts keep the stream busy"};
     if (!is_taken) return tail;

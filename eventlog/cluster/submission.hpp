@@ -8,7 +8,7 @@ namespace meshledger::eventlog {
 /// stream still ends where the decision saw it end, and has it decided again until that holds.
 ///
 /// The batch keeps the write lock for a prompt answer, so that a host's own processes take turns
-/// instead of conflicting. At any trouble it is dropped, and the replica is fed from the commit.
+/// instead of conflicting. At any error it is dropped, and the replica is fed from the commit.
 class Submission {
  public:
   Submission(Log& log, Stream& stream, Feed& feed, Duration patience)
@@ -22,10 +22,10 @@ class Submission {
   bool offer(Batch& batch);
   /// Whether `message` is now the stream's next after `head_`.
   bool place(const std::string& message, bool ends_commit);
-  void keep(const Arrival& arrival);
+  void keep(const ReceivedCommit& arrival);
 
   void await_turn();
-  Feed::Tail await_floor(Feed::Tail tail);
+  Feed::Tail await_open_commit(Feed::Tail tail);
 
   Log& log_;
   Stream& stream_;
@@ -39,7 +39,7 @@ class Submission {
   /// Where it was last said to end.
   Sequence heard_ = 0;
   unsigned losses_ = 0;
-  bool has_floor_ = false;
+  bool has_open_commit_ = false;
 };
 
 }  // namespace meshledger::eventlog

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "eventlog/storage/faults.hpp"
+#include "eventlog/storage/fault_guard.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
 
@@ -50,7 +50,7 @@ MDB_val to_value(std::string_view bytes) {
 /// A damaged length may reach past the file. Reading the last byte finds that out at once.
 std::string_view to_view(const MDB_val& value) {
   const std::string_view view{static_cast<const char*>(value.mv_data), value.mv_size};
-  if (!view.empty()) survive([&] { return static_cast<const volatile char&>(view.back()); });
+  if (!view.empty()) guarded_read([&] { return static_cast<const volatile char&>(view.back()); });
   return view;
 }
 
@@ -88,8 +88,9 @@ Environment::Environment(Path file, Access access) : file_{std::move(file)} {
   const unsigned flags = MDB_NOSUBDIR | MDB_NOTLS | (access == Access::read ? MDB_RDONLY : 0U);
   // LMDB would print the assertion before it aborts.
   check(mdb_env_set_assert(created, [](MDB_env*, const char*) { std::abort(); }), "start LMDB");
-  check(survive([&] { return mdb_env_open(created, file_.c_str(), flags, S_IRUSR | S_IWUSR); }),
-        "open " + file_.string());
+  check(
+      guarded_read([&] { return mdb_env_open(created, file_.c_str(), flags, S_IRUSR | S_IWUSR); }),
+      "open " + file_.string());
   environment_ = std::move(environment);
 }
 
@@ -120,7 +121,7 @@ void Environment::signal() const {
 
 Cursor::Cursor(MDB_txn* transaction, Table table) {
   MDB_cursor* cursor = nullptr;
-  check(survive([&] { return mdb_cursor_open(transaction, table, &cursor); }), "read the log");
+  check(guarded_read([&] { return mdb_cursor_open(transaction, table, &cursor); }), "read the log");
   cursor_.reset(cursor);
 }
 
@@ -137,14 +138,14 @@ std::optional<Entry> Cursor::seek_before(std::string_view key) {
 }
 
 void Cursor::erase() {
-  check(risk([&] { return mdb_cursor_del(cursor_.get(), 0); }), "write to the log");
+  check(guarded_write([&] { return mdb_cursor_del(cursor_.get(), 0); }), "write to the log");
 }
 
 std::optional<Entry> Cursor::move(MDB_cursor_op operation, std::string_view key) {
   auto found_key = to_value(key);
   MDB_val value{};
   const int status =
-      survive([&] { return mdb_cursor_get(cursor_.get(), &found_key, &value, operation); });
+      guarded_read([&] { return mdb_cursor_get(cursor_.get(), &found_key, &value, operation); });
   if (status == MDB_NOTFOUND) return std::nullopt;
   check(status, "read the log");
   return Entry{.key = to_view(found_key), .value = to_view(value)};
@@ -164,7 +165,8 @@ Transaction::Transaction(const Environment& environment, Access access) {
 
 std::optional<Table> Transaction::open_table(const char* name) const {
   Table table = 0;
-  const int status = survive([&] { return mdb_dbi_open(transaction_.get(), name, 0, &table); });
+  const int status =
+      guarded_read([&] { return mdb_dbi_open(transaction_.get(), name, 0, &table); });
   if (status == MDB_NOTFOUND) return std::nullopt;
   check(status, "read the log");
   return table;
@@ -172,7 +174,7 @@ std::optional<Table> Transaction::open_table(const char* name) const {
 
 Table Transaction::create_table(const char* name) {
   Table table = 0;
-  check(risk([&] { return mdb_dbi_open(transaction_.get(), name, MDB_CREATE, &table); }),
+  check(guarded_write([&] { return mdb_dbi_open(transaction_.get(), name, MDB_CREATE, &table); }),
         "write to the log");
   return table;
 }
@@ -180,7 +182,8 @@ Table Transaction::create_table(const char* name) {
 std::optional<std::string_view> Transaction::get(Table table, std::string_view key) const {
   auto sought = to_value(key);
   MDB_val value{};
-  const int status = survive([&] { return mdb_get(transaction_.get(), table, &sought, &value); });
+  const int status =
+      guarded_read([&] { return mdb_get(transaction_.get(), table, &sought, &value); });
   if (status == MDB_NOTFOUND) return std::nullopt;
   check(status, "read the log");
   return to_view(value);
@@ -188,7 +191,8 @@ std::optional<std::string_view> Transaction::get(Table table, std::string_view k
 
 std::size_t Transaction::count(Table table) const {
   MDB_stat statistics{};
-  check(survive([&] { return mdb_stat(transaction_.get(), table, &statistics); }), "read the log");
+  check(guarded_read([&] { return mdb_stat(transaction_.get(), table, &statistics); }),
+        "read the log");
   return statistics.ms_entries;
 }
 
@@ -203,16 +207,17 @@ void Transaction::append(Table table, std::string_view key, std::string_view val
 void Transaction::put(Table table, std::string_view key, std::string_view value, unsigned flags) {
   auto stored_key = to_value(key);
   auto stored_value = to_value(value);
-  check(risk([&] { return mdb_put(transaction_.get(), table, &stored_key, &stored_value, flags); }),
+  check(guarded_write(
+            [&] { return mdb_put(transaction_.get(), table, &stored_key, &stored_value, flags); }),
         "write to the log");
 }
 
 void Transaction::clear(Table table) {
-  check(risk([&] { return mdb_drop(transaction_.get(), table, 0); }), "write to the log");
+  check(guarded_write([&] { return mdb_drop(transaction_.get(), table, 0); }), "write to the log");
 }
 
 void Transaction::commit() {
-  check(risk([&] { return mdb_txn_commit(transaction_.release()); }), "write to the log");
+  check(guarded_write([&] { return mdb_txn_commit(transaction_.release()); }), "write to the log");
 }
 
 }  // namespace meshledger::lmdb

@@ -28,7 +28,7 @@ Json json_in(const Path& file) {
   return std::move(*json);
 }
 
-Lines lines_of(const Examination& examination) {
+Lines lines_of(const CaseResult& examination) {
   constexpr std::string_view event = "event ";
   const auto& [report, labels] = examination;
   Lines lines;
@@ -66,10 +66,10 @@ class Runner {
       : ledger_{json_in(folder / "ledger.json")}, records_(json_in(folder / "records.json")) {
     results_.push_back({.group = "baseline",
                         .id = "ledger",
-                        .failure = difference_of({}, lines_of(examine_ledger(ledger_, {})))});
+                        .failure = difference_of({}, lines_of(verify_ledger_case(ledger_, {})))});
     results_.push_back({.group = "baseline",
                         .id = "records",
-                        .failure = difference_of({}, lines_of(examine_records(records_, {})))});
+                        .failure = difference_of({}, lines_of(verify_records_case(records_, {})))});
   }
 
   void run_file(const Path& file) {
@@ -121,7 +121,7 @@ class Runner {
   std::optional<std::string> run_case(const Json& each) {
     const auto& edits = member_of(each, "records");
     const auto examination =
-        edits.is_null() ? examine_ledger(ledger_, each) : examine_records(records_, edits);
+        edits.is_null() ? verify_ledger_case(ledger_, each) : verify_records_case(records_, edits);
     Lines expected;
     for (const auto& line : items_in(member_of(each, "findings"))) expected.emplace(text_in(line));
     if (auto difference = difference_of(expected, lines_of(examination))) return difference;

@@ -36,12 +36,12 @@ class Forger {
 
   void write_tables() const {
     const auto log = open();
-    const auto snapshot = log.read(eventlog::Flaws::shown);
-    projections::replay(snapshot, snapshot.end(), tables(), unwatched);
+    const auto snapshot = log.read(eventlog::DamagePolicy::shown);
+    projections::replay(snapshot, snapshot.end(), tables(), ignore_progress);
   }
 
   /// The checkpoint is honest. `key` is whose verifier key goes with it.
-  Witness witness(std::string_view key) const {
+  TrustedCheckpoint trusted_checkpoint(std::string_view key) const {
     const auto log = open();
     const auto snapshot = log.read();
     const approvals::Checkpoint checkpoint{
@@ -131,13 +131,13 @@ class Forger {
 
 }  // namespace
 
-Examination examine_ledger(const Script& baseline, const Json& change) {
+CaseResult verify_ledger_case(const Script& baseline, const Json& change) {
   const Forger forger;
   forger.write_log(baseline);
   forger.write_tables();
-  Scrutiny scrutiny{.now = now};
+  VerifyOptions verify_options{.now = now};
   if (const auto key = string_in(member_of(change, "checkpoint")))
-    scrutiny.witness = forger.witness(*key);
+    verify_options.trusted_checkpoint = forger.trusted_checkpoint(*key);
 
   auto labels = baseline.labels();
   if (const auto& edits = member_of(change, "rewrite"); !edits.is_null()) {
@@ -163,10 +163,11 @@ Examination examine_ledger(const Script& baseline, const Json& change) {
     tables.keep_to_its_file();
     tables.execute(std::string{*sql}.c_str());
   }
-  return {.report = verify(forger.open(), scrutiny, unwatched), .labels = std::move(labels)};
+  return {.report = verify(forger.open(), verify_options, ignore_progress),
+          .labels = std::move(labels)};
 }
 
-Examination examine_records(Json baseline, const Json& edits) {
+CaseResult verify_records_case(Json baseline, const Json& edits) {
   if (!edits.is_null()) apply_edits(baseline, edits);
   for (const auto& [collection, key] : {std::pair{"messages", "payload"}, {"receipts", "note"}}) {
     auto* records = baseline.as_object()[collection].if_object();

@@ -6,15 +6,15 @@
 namespace meshledger::inspect::corpus {
 
 /// What verifying found, and the labels of the events that it was given.
-struct Examination {
+struct CaseResult {
   Report report;
   std::vector<std::string> labels{};
 };
 
 /// Makes a real ledger of the baseline, carries out the case's change on it, and verifies it.
-Examination examine_ledger(const Script& baseline, const Json& change);
+CaseResult verify_ledger_case(const Script& baseline, const Json& change);
 
 /// The same for a ledger in MeshFleet's shape. Null `edits` leave it as it is.
-Examination examine_records(Json baseline, const Json& edits);
+CaseResult verify_records_case(Json baseline, const Json& edits);
 
 }  // namespace meshledger::inspect::corpus

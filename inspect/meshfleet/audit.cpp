@@ -12,9 +12,9 @@ void audit_records(const Records& records, AuditTimes times, Report& report,
       .records = records, .caught = report.caught, .anomalies = report.anomalies, .times = times};
   auto& counts = report.counts;
   check_fleets_and_agents(context);
-  for (auto& name : records.people()) context.roster.people.insert(std::move(name));
-  counts.fleets = context.roster.fleets.size();
-  counts.agents = context.roster.agents.size();
+  for (auto& name : records.people()) context.known_ids.people.insert(std::move(name));
+  counts.fleets = context.known_ids.fleets.size();
+  counts.agents = context.known_ids.agents.size();
 
   records.for_each("capabilities", [&](std::string_view key, const Json& capability) {
     check_capability(context, key, Field{capability});
@@ -23,7 +23,7 @@ void audit_records(const Records& records, AuditTimes times, Report& report,
     check_work_receipt(context, key, Field{row});
   });
   for (const auto& owner : records.inbox_owners()) {
-    if (context.roster.holds_agent(owner)) continue;
+    if (context.known_ids.holds_agent(owner)) continue;
     report.anomalies.add("inbox.unknown_agent", owner,
                          "it has unacknowledged mail, and is no registered agent");
   }

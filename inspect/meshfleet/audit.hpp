@@ -27,7 +27,7 @@ void audit_records(const Records& records, AuditTimes times, Report& report,
 namespace audit {
 
 /// The fleets and agents that a ledger holds, by their keys.
-struct Roster {
+struct KnownIds {
   /// Of each, an object with just its `created_at`, if it has that.
   std::map<std::string, Json, std::less<>> fleets;
   /// With the `fleet_id` of each.
@@ -46,7 +46,7 @@ struct Context {
   Findings& caught;
   Findings& anomalies;
   AuditTimes times;
-  Roster roster{};
+  KnownIds known_ids{};
 
   /// MeshFleet's clock may have been ahead of ours, so what came after an import is left to the
   /// checks of the log's own order.

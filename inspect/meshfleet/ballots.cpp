@@ -16,8 +16,8 @@ bool Ballot::outranks(const Ballot& other) const {
          std::tuple{other.sequence, other.time.magnitude(), !other.approve};
 }
 
-std::map<std::string_view, Ballot> standing_ballots(const Thread& proposal,
-                                                    std::optional<double> time) {
+std::map<std::string_view, Ballot> counted_ballots(const Thread& proposal,
+                                                   std::optional<double> time) {
   std::map<std::string_view, Ballot> standing;
   for (const auto& entry : proposal.receipts) {
     const Field receipt{entry.record};

@@ -23,7 +23,7 @@ struct Ballot : mesh::VoteAction {
 
 /// The ballot that counts for each agent, of those cast by `time` or of all. They point into
 /// `proposal`.
-std::map<std::string_view, Ballot> standing_ballots(const Thread& proposal,
-                                                    std::optional<double> time = std::nullopt);
+std::map<std::string_view, Ballot> counted_ballots(const Thread& proposal,
+                                                   std::optional<double> time = std::nullopt);
 
 }  // namespace meshledger::inspect

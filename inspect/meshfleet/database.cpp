@@ -106,7 +106,7 @@ Json read_meshfleet_database(const Path& file) {
   const auto real = canonical(file);
   try {
     if (exists(beside(real, "-shm")) && exists(beside(real, "-wal")))
-      return ledger_in(sqlite::Database::onlooker(real));
+      return ledger_in(sqlite::Database::open_foreign(real));
     if (auto ledger = ledger_in_copy_of(real)) return *std::move(ledger);
     throw std::invalid_argument{"it changed while it was being read; try again"};
   } catch (const sqlite::Error& error) {

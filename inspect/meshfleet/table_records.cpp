@@ -66,9 +66,9 @@ std::string select_receipts(std::string_view condition) {
 std::int64_t position_in(const sqlite::Rows& rows) { return rows.as<std::int64_t>(); }
 
 /// A query whose rows begin with the position of a message, and ascend by it.
-class Companion {
+class PositionCursor {
  public:
-  Companion(sqlite::Database& database, std::string_view sql) : rows_{database.rows(sql)} {}
+  PositionCursor(sqlite::Database& database, std::string_view sql) : rows_{database.rows(sql)} {}
 
   /// Visits the rows of the message at `position`. Call it for one message after another.
   void take(std::int64_t position, const auto& visit) {
@@ -133,8 +133,8 @@ void TableRecords::for_each_council(const std::optional<FleetId>& fleet, const V
 }
 
 void TableRecords::for_each_thread(const std::function<void(const Thread&)>& visit) const {
-  Companion holders{database_, "SELECT position, agent_id FROM inboxes ORDER BY position"};
-  Companion receipts{
+  PositionCursor holders{database_, "SELECT position, agent_id FROM inboxes ORDER BY position"};
+  PositionCursor receipts{
       database_,
       fmt::format(
           "SELECT messages.position, {} FROM messages CROSS JOIN receipts ON message_id = id"

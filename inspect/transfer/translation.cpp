@@ -225,7 +225,7 @@ class Translator {
 
   void add_resolution(const CouncilOpened& terms, CouncilStatus status, std::optional<Time> time) {
     const auto proposal = document_.thread(terms.council.str());
-    const auto standing = standing_ballots(
+    const auto standing = counted_ballots(
         proposal, time ? std::optional<double>{to_milliseconds(*time)} : std::nullopt);
     CouncilResolved resolved{.council = terms.council, .status = status, .counted = {}};
     for (const auto& [voter, weight] : terms.voters) {

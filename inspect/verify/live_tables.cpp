@@ -9,7 +9,7 @@
 namespace meshledger::inspect {
 namespace {
 
-using projections::Standing;
+using projections::ProjectionState;
 using Cause = sqlite::Error::Cause;
 using Mode = sqlite::Database::Mode;
 
@@ -55,22 +55,22 @@ LiveTables::LiveTables(const Path& ledger, Report& report) : file_{ledger, Mode:
 std::optional<Position> LiveTables::place_in(const eventlog::Snapshot& log, Report& report) const {
   if (!marker_) return std::nullopt;
   try {
-    switch (standing_of(*marker_, log)) {
-      case Standing::follows:
+    switch (projection_state_of(*marker_, log)) {
+      case ProjectionState::follows:
         // A replay cannot give the text that such tables rightly still hold.
         if (log.last_position(mesh::keys::redactions(), log.end()) < marker_->end)
           return marker_->end;
         skip(report, "they have yet to take in a redaction");
         break;
-      case Standing::ahead:
+      case ProjectionState::ahead:
         report.caught.add("projection.ahead_of_log", "projections", "{}",
                           describe_conflict(*marker_, log));
         break;
-      case Standing::foreign:
+      case ProjectionState::foreign:
         report.caught.add("projection.foreign_history", "projections", "{}",
                           describe_conflict(*marker_, log));
         break;
-      case Standing::outdated:
+      case ProjectionState::outdated:
         if (marker_->version <= 0) break;
         skip(report, fmt::format("they have version {}, and this program reads {}",
                                  marker_->version, projections::version));

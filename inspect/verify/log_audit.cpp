@@ -6,11 +6,11 @@
 namespace meshledger::inspect {
 namespace {
 
-Check check_for(Refusal::Code objection) {
-  if (objection == Refusal::bad_signature) return Check{"ballot.bad_signature"};
-  if (objection == Refusal::task_gated) return Check{"task.before_dependencies"};
-  if (objection == Refusal::no_permit) return Check{"task.over_permits"};
-  if (objection == Refusal::task_ended) return Check{"task.second_result"};
+Check check_for(Refusal::Code violation) {
+  if (violation == Refusal::bad_signature) return Check{"ballot.bad_signature"};
+  if (violation == Refusal::task_gated) return Check{"task.before_dependencies"};
+  if (violation == Refusal::no_permit) return Check{"task.over_permits"};
+  if (violation == Refusal::task_ended) return Check{"task.second_result"};
   return Check{"event.unlawful"};
 }
 
@@ -62,7 +62,7 @@ void LogAudit::check_checkpoint(const approvals::Checkpoint& checkpoint) {
 }
 
 void LogAudit::check_next() {
-  if (!command_.empty() && command_.back().ends_command) review_command();
+  if (!command_.empty() && command_.back().ends_command) replay_command();
 
   const auto position = position_;
   position_ = position.next();
@@ -100,7 +100,7 @@ void LogAudit::finish() {
     caught_.add("event.unfinished_command", subject_of(command_.back().position),
                 "the log ends in the middle of a command");
   }
-  review_command();
+  replay_command();
   index_.finish();
 
   if (position_.index == 0) {
@@ -199,16 +199,16 @@ void LogAudit::check_texts(const Event& event, std::size_t stored_texts) {
   }
 }
 
-void LogAudit::review_command() {
+void LogAudit::replay_command() {
   if (command_.empty()) return;
   const auto unreviewable = [&](const std::exception& fault) {
     caught_.add("event.unlawful", subject_of(command_.front().position),
                 "it rests on history that cannot be read: {}", fault.what());
   };
   try {
-    if (const auto objection = reviewer_.review(command_)) {
-      caught_.add(check_for(objection->refusal.code), subject_of(objection->position), "{}",
-                  objection->refusal.message);
+    if (const auto violation = replay_checker_.check_command(command_)) {
+      caught_.add(check_for(violation->refusal.code), subject_of(violation->position), "{}",
+                  violation->refusal.message);
     }
   } catch (const DamagedLedger& damage) {
     unreviewable(damage);

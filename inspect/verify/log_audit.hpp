@@ -8,7 +8,7 @@
 #include "eventlog/snapshot.hpp"
 #include "inspect/verify/index_audit.hpp"
 #include "inspect/verify/report.hpp"
-#include "mesh/replay/review.hpp"
+#include "mesh/replay/replay_checker.hpp"
 
 namespace meshledger::inspect {
 
@@ -30,13 +30,13 @@ class LogAudit {
   void check_order(const Event& event, Position position);
   void check_texts(const Event& event, std::size_t stored_texts);
   void note(const Event& event);
-  void review_command();
+  void replay_command();
 
   const eventlog::Snapshot& log_;
   Findings& caught_;
   LogFacts facts_;
   IndexAudit index_;
-  mesh::Reviewer reviewer_{log_};
+  mesh::ReplayChecker replay_checker_{log_};
   Position position_;
   Position import_end_;
   bool has_redactions_;

@@ -18,10 +18,10 @@ namespace {
 using Mode = sqlite::Database::Mode;
 
 /// A part of the verification that runs on a thread of its own, and stops if it is abandoned.
-class Sideline {
+class BackgroundCheck {
  public:
-  Sideline(std::size_t most_kept,
-           const std::function<void(Findings&, const std::stop_token&)>& work) {
+  BackgroundCheck(std::size_t most_kept,
+                  const std::function<void(Findings&, const std::stop_token&)>& work) {
     std::packaged_task<Findings(const std::stop_token&)> task{
         [most_kept, work](const std::stop_token& stop) {
           Findings caught{most_kept};
@@ -77,7 +77,7 @@ class Replay {
   std::optional<Time> import_time() const { return import_time_; }
   sqlite::Database& tables() { return tables_; }
   /// A second connection, for another thread while nothing is replayed.
-  sqlite::Database& onlooker() { return onlooker_; }
+  sqlite::Database& open_foreign() { return onlooker_; }
 
  private:
   Replay(const eventlog::Snapshot& log, const Path& file)
@@ -96,9 +96,9 @@ class Replay {
 
 /// Counts the events of the replay for the first two thirds, and the messages that are checked
 /// after it for the rest.
-class Gauge {
+class ProgressTracker {
  public:
-  Gauge(const Progress& progress, Position end) : progress_{progress}, total_{end.index} {
+  ProgressTracker(const Progress& progress, Position end) : progress_{progress}, total_{end.index} {
     progress_(0, total_);
   }
 
@@ -118,31 +118,33 @@ class Gauge {
 };
 
 /// LMDB lets only one thread at a time use a snapshot.
-std::pair<eventlog::Snapshot, eventlog::Snapshot> twin_snapshots(const eventlog::Log& log) {
+std::pair<eventlog::Snapshot, eventlog::Snapshot> snapshot_pair(const eventlog::Log& log) {
   while (true) {
-    std::pair twins{log.read(eventlog::Flaws::shown), log.read(eventlog::Flaws::shown)};
+    std::pair twins{log.read(eventlog::DamagePolicy::shown),
+                    log.read(eventlog::DamagePolicy::shown)};
     if (twins.first.end() == twins.second.end()) return twins;
   }
 }
 
-std::optional<approvals::Checkpoint> checkpoint_of(const std::optional<Witness>& witness,
-                                                   Findings& caught) {
-  if (!witness) return std::nullopt;
-  auto checkpoint = witness->key.open(witness->note);
+std::optional<approvals::Checkpoint> checkpoint_of(
+    const std::optional<TrustedCheckpoint>& trusted_checkpoint, Findings& caught) {
+  if (!trusted_checkpoint) return std::nullopt;
+  auto checkpoint = trusted_checkpoint->key.open(trusted_checkpoint->note);
   if (!checkpoint) {
     caught.add("checkpoint.bad_signature", "checkpoint",
-               "it should be signed by {}, and is altered or another key's", witness->key.text());
+               "it should be signed by {}, and is altered or another key's",
+               trusted_checkpoint->key.text());
   }
   return checkpoint;
 }
 
-void examine(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress& progress,
-             Report& report) {
-  const auto most = scrutiny.most_kept;
-  const auto checkpoint = checkpoint_of(scrutiny.witness, report.caught);
+void examine(const eventlog::Log& log, const VerifyOptions& verify_options,
+             const Progress& progress, Report& report) {
+  const auto most = verify_options.most_kept;
+  const auto checkpoint = checkpoint_of(verify_options.trusted_checkpoint, report.caught);
   // In this order, honest projections are never ahead of the snapshots.
   LiveTables live{log.folder(), report};
-  const auto snapshots = twin_snapshots(log);
+  const auto snapshots = snapshot_pair(log);
   const auto& replayed_log = snapshots.first;
   const auto place = live.place_in(replayed_log, report);
 
@@ -151,35 +153,36 @@ void examine(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress&
     facts = LogAudit{snapshots.second, log.indexer(), caught}.run(checkpoint, stop);
     if (place) live.check_structure(caught, stop);
   };
-  Sideline log_audit{most, audit_log};
+  BackgroundCheck log_audit{most, audit_log};
 
-  Gauge gauge{progress, replayed_log.end()};
+  ProgressTracker tracker{progress, replayed_log.end()};
   Replay replay{replayed_log};
-  replay.advance(place.value_or(Position{}), [&] { gauge.add(2); });
+  replay.advance(place.value_or(Position{}), [&] { tracker.add(2); });
   const auto compare_rows = [&](Findings& caught, const std::stop_token& stop) {
-    if (place && log_audit.wait(stop)) live.compare_with(replay.onlooker(), caught, stop);
+    if (place && log_audit.wait(stop)) live.compare_with(replay.open_foreign(), caught, stop);
   };
-  Sideline rows{most, compare_rows};
+  BackgroundCheck rows{most, compare_rows};
   if (place != replayed_log.end()) {
     rows.wait({});
-    replay.advance(replayed_log.end(), [&] { gauge.add(2); });
+    replay.advance(replayed_log.end(), [&] { tracker.add(2); });
   }
   audit_records(TableRecords{replay.tables()},
-                {.now = scrutiny.now, .import = replay.import_time()}, report,
-                [&] { gauge.add(1); });
+                {.now = verify_options.now, .import = replay.import_time()}, report,
+                [&] { tracker.add(1); });
 
   for (auto* part : {&rows, &log_audit}) report.caught.prepend(part->finish());
   facts.compared_at = place;
   report.log = facts;
-  gauge.finish();
+  tracker.finish();
 }
 
 }  // namespace
 
-Report verify(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress& progress) {
-  Report report{scrutiny.most_kept};
+Report verify(const eventlog::Log& log, const VerifyOptions& verify_options,
+              const Progress& progress) {
+  Report report{verify_options.most_kept};
   try {
-    examine(log, scrutiny, progress, report);
+    examine(log, verify_options, progress, report);
   } catch (const DamagedLedger& damage) {
     report.caught.add("log.damaged", "log.mdb", "{}; the checks stopped there", damage.what());
     report.log.emplace();
@@ -187,9 +190,9 @@ Report verify(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress
   return report;
 }
 
-Report verify(const Records& records, const Scrutiny& scrutiny) {
-  Report report{scrutiny.most_kept};
-  audit_records(records, {.now = scrutiny.now}, report, [] {});
+Report verify(const Records& records, const VerifyOptions& verify_options) {
+  Report report{verify_options.most_kept};
+  audit_records(records, {.now = verify_options.now}, report, [] {});
   return report;
 }
 

@@ -14,26 +14,27 @@
 namespace meshledger::inspect {
 
 /// A checkpoint that was kept elsewhere, and the key that is trusted to have signed it.
-struct Witness {
+struct TrustedCheckpoint {
   std::string note;
   approvals::VerifierKey key;
 };
 
-struct Scrutiny {
+struct VerifyOptions {
   /// Of each class of findings. All are counted.
   std::size_t most_kept = SIZE_MAX;
   /// When to recount a council that does not say when it was settled.
   Time now = system_time();
-  std::optional<Witness> witness{};
+  std::optional<TrustedCheckpoint> trusted_checkpoint{};
 };
 
 /// Recomputes a ledger's hashes and index, decides its commands again, replays it into scratch
 /// tables, compares those with the projections, and runs MeshFleet's checks on them. It repairs
 /// nothing, catches nothing up, and is right while others write. Only the calling thread reports
 /// progress.
-Report verify(const eventlog::Log& log, const Scrutiny& scrutiny, const Progress& progress);
+Report verify(const eventlog::Log& log, const VerifyOptions& verify_options,
+              const Progress& progress);
 
 /// Runs MeshFleet's checks on one of its own ledgers.
-Report verify(const Records& records, const Scrutiny& scrutiny);
+Report verify(const Records& records, const VerifyOptions& verify_options);
 
 }  // namespace meshledger::inspect

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "approvals/proofs/account.hpp"
+#include "approvals/proofs/evidence_views.hpp"
 #include "inspect/meshfleet/table_records.hpp"
 #include "inspect/views/json_views.hpp"
 #include "inspect/views/text_views.hpp"
@@ -52,43 +52,44 @@ std::string text_of(sqlite::Database& database, const projections::MessageRow& m
 }
 
 /// A council as the log has it, which is what decides.
-struct Sitting {
+struct CouncilState {
   mesh::Council council;
   mesh::Tally tally;
   std::map<AgentId, mesh::Fact<BallotCast>> ballots{};
   std::vector<AgentId> machines{};
 
-  static Sitting of(const mesh::History& history, const MessageId& id, Time now) {
+  static CouncilState of(const mesh::History& history, const MessageId& id, Time now) {
     const auto council = mesh::Council::load(history, id);
     if (!council)
       throw std::runtime_error{fmt::format(
           "the tables have a council {} that the log lacks; run `meshledger verify`", id)};
-    Sitting sitting{.council = *council,
-                    .tally = council->tally(now),
-                    .machines = mesh::machines_in(history, council->terms)};
+    CouncilState council_state{.council = *council,
+                               .tally = council->tally(now),
+                               .machines = mesh::machines_in(history, council->terms)};
     for (const auto& [voter, vote] : council->votes)
-      sitting.ballots.emplace(voter, history.known(mesh::keys::ballots(id, voter)));
-    return sitting;
+      council_state.ballots.emplace(voter, history.known(mesh::keys::ballots(id, voter)));
+    return council_state;
   }
 };
 
-JsonObject with_sitting(JsonObject record, const Sitting& sitting) {
-  record["status"] = name_of(sitting.tally.status);
-  if (const auto& change = sitting.council.terms.change)
+JsonObject with_council_state(JsonObject record, const CouncilState& council_state) {
+  record["status"] = name_of(council_state.tally.status);
+  if (const auto& change = council_state.council.terms.change)
     record["change"] = approvals::json_of(*change);
   JsonObject assurances;
-  for (const auto& [voter, ballot] : sitting.ballots)
+  for (const auto& [voter, ballot] : council_state.ballots)
     assurances[voter.str()] = name_of(ballot.assurance);
   return object_of({{"ratification", std::move(record)},
-                    {"approvals", sitting.tally.approving.voters},
-                    {"declines", sitting.tally.declining.voters},
-                    {"pending", sitting.tally.pending.voters},
-                    {"machines", sitting.machines},
+                    {"approvals", council_state.tally.approving.voters},
+                    {"declines", council_state.tally.declining.voters},
+                    {"pending", council_state.tally.pending.voters},
+                    {"machines", council_state.machines},
                     {"vote_assurance", std::move(assurances)}});
 }
 
-std::string text_of(sqlite::Database& database, std::string_view subject, const Sitting& sitting) {
-  const auto& terms = sitting.council.terms;
+std::string text_of(sqlite::Database& database, std::string_view subject,
+                    const CouncilState& council_state) {
+  const auto& terms = council_state.council.terms;
   const std::set required(terms.required_signoffs.begin(), terms.required_signoffs.end());
   Rows rows;
   for (const auto& [voter, weight] : terms.voters) {
@@ -96,7 +97,8 @@ std::string text_of(sqlite::Database& database, std::string_view subject, const 
         std::vector<std::string>{"", label_of(database, voter),
                                  fmt::format("weight {}{}", weight.value_or(1),
                                              required.contains(voter) ? ", required" : "")});
-    if (const auto found = sitting.ballots.find(voter); found == sitting.ballots.end()) {
+    if (const auto found = council_state.ballots.find(voter);
+        found == council_state.ballots.end()) {
       row.emplace_back("SILENT");
     } else {
       const auto& ballot = found->second;
@@ -107,9 +109,9 @@ std::string text_of(sqlite::Database& database, std::string_view subject, const 
     }
   }
   return printable(fmt::format("{}  {}  {}  (approving weight {} of {}, quorum {})",
-                               short_form(terms.council.str()), name_of(sitting.tally.status),
-                               cut(subject, longest_words), sitting.tally.approving.weight,
-                               sitting.tally.total_weight(), terms.quorum)) +
+                               short_form(terms.council.str()), name_of(council_state.tally.status),
+                               cut(subject, longest_words), council_state.tally.approving.weight,
+                               council_state.tally.total_weight(), terms.quorum)) +
          '\n' +
          (terms.change ? printable_lines("on " + approvals::describe(*terms.change), "  ") : "") +
          columns(rows);
@@ -150,11 +152,11 @@ void write_councils(sqlite::Database& database, const mesh::History& history, Ti
     TableRecords{database}.for_each_council(
         view.fleet, [&](std::string_view key, const Json& record) {
           is_empty = false;
-          const auto sitting = Sitting::of(history, MessageId{std::string{key}}, now);
+          const auto council_state = CouncilState::of(history, MessageId{std::string{key}}, now);
           if (view.is_json) {
-            writer.value(with_sitting(record.as_object(), sitting));
+            writer.value(with_council_state(record.as_object(), council_state));
           } else {
-            view.sink(text_of(database, text_in(member_of(record, "subject")), sitting));
+            view.sink(text_of(database, text_in(member_of(record, "subject")), council_state));
           }
         });
   };

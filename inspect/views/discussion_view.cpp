@@ -1,6 +1,6 @@
 #include "inspect/views/discussion_view.hpp"
 
-#include "inspect/meshfleet/discussion/course.hpp"
+#include "inspect/meshfleet/discussion/derivation.hpp"
 #include "inspect/meshfleet/table_records.hpp"
 #include "inspect/views/json_views.hpp"
 #include "inspect/views/mail.hpp"
@@ -63,18 +63,19 @@ JsonArray attempts_of(const mesh::History& history, const mesh::Discussion& disc
 }
 
 /// The course in the terms of our own discussions.
-mesh::Discussion discussion_of(const DiscussionId& id, const discussion::Course& course) {
+mesh::Discussion discussion_of(const DiscussionId& id,
+                               const discussion::DerivedDiscussion& derived) {
   const auto time_of = [](double milliseconds) {
     return ceil<Duration>(to_fractional_time(milliseconds));
   };
   mesh::Discussion result{
       .id = id,
-      .policy = {.max_turns = static_cast<std::uint32_t>(course.policy.max_turns),
-                 .deadline = time_of(course.policy.deadline),
-                 .turn_timeout = Duration{course.policy.turn_timeout}},
+      .policy = {.max_turns = static_cast<std::uint32_t>(derived.policy.max_turns),
+                 .deadline = time_of(derived.policy.deadline),
+                 .turn_timeout = Duration{derived.policy.turn_timeout}},
       .transcript = {},
       .wakes = {}};
-  for (const auto& post : course.transcript) {
+  for (const auto& post : derived.transcript) {
     auto& sent = result.transcript.emplace_back();
     sent.message = MessageId{std::string{post.id()}};
     sent.fleet = FleetId{std::string{post["fleet_id"].text()}};
@@ -84,7 +85,7 @@ mesh::Discussion discussion_of(const DiscussionId& id, const discussion::Course&
                      .attempt = AttemptId{post.attempt},
                      .closes = post.closes && post.turn > 1};
   }
-  for (const auto& attempt : course.counted) {
+  for (const auto& attempt : derived.counted) {
     result.wakes.push_back(
         {.attempt = AttemptId{attempt.id},
          .agent = AgentId{attempt.agent},
@@ -130,11 +131,11 @@ std::optional<JsonObject> view_of_imported(sqlite::Database& database, const eve
   check_thread(database, mesh::History{log.read()}, id);
   const auto threads = TableRecords{database}.correlated(id.str());
   Findings findings{SIZE_MAX};
-  discussion::Remarks remarks{findings, findings};
-  const auto course = derive(id.str(), threads, remarks);
-  if (!course) return std::nullopt;
+  discussion::DiscussionFindings remarks{findings, findings};
+  const auto derived = derive(id.str(), threads, remarks);
+  if (!derived) return std::nullopt;
 
-  auto view = view_of(database, log, discussion_of(id, *course), now, with_receipts);
+  auto view = view_of(database, log, discussion_of(id, *derived), now, with_receipts);
   for (const auto& finding : findings.kept()) {
     const auto check = finding.check().id();
     view["integrity_findings"].as_array().push_back(

@@ -15,7 +15,7 @@ namespace {
 
 namespace keys = mesh::keys;
 
-struct Naming {
+struct LogEntryBuilder {
   const mesh::History& history;
   const Event& whole;
 
@@ -288,7 +288,8 @@ std::string detail_of(const JsonObject& line) {
 }  // namespace
 
 JsonObject log_line_of(const mesh::History& history, const Event& event) {
-  const auto [name, fields] = std::visit(Naming{.history = history, .whole = event}, event.body);
+  const auto [name, fields] =
+      std::visit(LogEntryBuilder{.history = history, .whole = event}, event.body);
   auto line = object_of({{"event", name}, {"timestamp", event.happened_at()}});
   line.insert(fields.begin(), fields.end());
   return object_of({{"position", event.position.index},

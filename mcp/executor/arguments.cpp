@@ -5,43 +5,44 @@
 #include <tuple>
 #include <utility>
 
-#include "mcp/input/admission.hpp"
+#include "mcp/input/validation.hpp"
 
 namespace meshledger::mcp {
 namespace {
 
-using Type = Shape::Type;
-using Verdict = std::optional<Fault>;
+using Type = InputSchema::Type;
+using Verdict = std::optional<ValidationError>;
 
-using Referent = Shape::Referent;
+using ReferenceKind = InputSchema::ReferenceKind;
 
-mesh::Noun noun_of(Referent referent) {
-  switch (referent) {
-    case Referent::fleet:
-    case Referent::team:
-    case Referent::run:
-      return mesh::Noun::fleet;
-    case Referent::message:
-      return mesh::Noun::message;
-    case Referent::task:
-      return mesh::Noun::task;
-    case Referent::discussion:
-      return mesh::Noun::discussion;
-    case Referent::attempt:
-      return mesh::Noun::attempt;
+mesh::IdKind noun_of(ReferenceKind reference_kind) {
+  switch (reference_kind) {
+    case ReferenceKind::fleet:
+    case ReferenceKind::team:
+    case ReferenceKind::run:
+      return mesh::IdKind::fleet;
+    case ReferenceKind::message:
+      return mesh::IdKind::message;
+    case ReferenceKind::task:
+      return mesh::IdKind::task;
+    case ReferenceKind::discussion:
+      return mesh::IdKind::discussion;
+    case ReferenceKind::attempt:
+      return mesh::IdKind::attempt;
     default:
-      return mesh::Noun::agent;
+      return mesh::IdKind::agent;
   }
 }
 
-bool is_context(Referent referent) {
-  return referent == Referent::fleet || referent == Referent::run;
+bool is_context(ReferenceKind reference_kind) {
+  return reference_kind == ReferenceKind::fleet || reference_kind == ReferenceKind::run;
 }
 
 /// A word, what it should name, and the fleet and run in which it is sought.
-using Mention = std::tuple<std::string, Referent, std::optional<FleetId>, std::optional<RunId>>;
+using Mention =
+    std::tuple<std::string, ReferenceKind, std::optional<FleetId>, std::optional<RunId>>;
 
-struct Personalizer {
+struct ArgumentResolver {
   const mesh::Caller& caller;
   /// Empty for the operator.
   std::string_view token;
@@ -52,19 +53,20 @@ struct Personalizer {
   std::optional<FleetId> fleet{};
   std::optional<RunId> run{};
 
-  Verdict operator()(Json& value, const Shape& shape) const {
-    if (shape.type == Type::object) return in_object(value.get_object(), shape);
-    if (shape.type == Type::map && shape.referent != Referent::none)
-      return resolve_keys(value.get_object(), shape.referent);
+  Verdict operator()(Json& value, const InputSchema& schema) const {
+    if (schema.type == Type::object) return in_object(value.get_object(), schema);
+    if (schema.type == Type::map && schema.reference_kind != ReferenceKind::none)
+      return resolve_keys(value.get_object(), schema.reference_kind);
     for (std::size_t index = 0; index < items_in(value).size(); ++index) {
-      if (const auto fault = (*this)(value.at(index), *shape.element))
+      if (const auto fault = (*this)(value.at(index), *schema.element))
         return fault->within(fmt::format("[{}]", index));
     }
     if (holds_token(text_in(value)) || (value.is_object() && holds_token(to_text(value))))
-      return Fault{.problem = "holds your token, which must stay secret; leave it out"};
+      return ValidationError{.problem = "holds your token, which must stay secret; leave it out"};
     // A fleet or run was resolved with its object.
-    if (shape.referent == Referent::none || is_context(shape.referent)) return std::nullopt;
-    return resolve(value, shape.referent);
+    if (schema.reference_kind == ReferenceKind::none || is_context(schema.reference_kind))
+      return std::nullopt;
+    return resolve(value, schema.reference_kind);
   }
 
   bool holds_token(std::string_view text) const {
@@ -72,53 +74,55 @@ struct Personalizer {
   }
 
   /// The object's fleet and run come first, since its agents and tasks are sought in those.
-  Verdict in_object(JsonObject& members, const Shape& shape) const {
+  Verdict in_object(JsonObject& members, const InputSchema& schema) const {
     auto inner = *this;
-    for (const auto& property : shape.properties) {
-      const auto referent = property.shape->referent;
-      if (!is_context(referent) || !members.contains(property.name)) continue;
+    for (const auto& property : schema.properties) {
+      const auto reference_kind = property.schema->reference_kind;
+      if (!is_context(reference_kind) || !members.contains(property.name)) continue;
       auto& value = members[property.name];
-      if (const auto fault = resolve(value, referent))
+      if (const auto fault = resolve(value, reference_kind))
         return fault->within("." + std::string{property.name});
-      (referent == Referent::run ? inner.run : inner.fleet) = FleetId{std::string{text_in(value)}};
+      (reference_kind == ReferenceKind::run ? inner.run : inner.fleet) =
+          FleetId{std::string{text_in(value)}};
     }
-    return inner.fill(members, shape);
+    return inner.fill(members, schema);
   }
 
-  Outcome<std::string> id_of(std::string_view word, Referent referent) const {
+  Outcome<std::string> id_of(std::string_view word, ReferenceKind reference_kind) const {
     const auto as_text = [](const auto& id) -> Outcome<std::string> {
       if (!id) return id.refusal();
       return id->str();
     };
-    if (referent == Referent::team) return as_text(addresses.numbered_fleet(word));
-    if (referent == Referent::voter)
+    if (reference_kind == ReferenceKind::team) return as_text(addresses.numbered_fleet(word));
+    if (reference_kind == ReferenceKind::voter)
       return as_text(addresses.agent(word, fleet, mesh::AddressBook::Search::joined));
-    return addresses.id_of(noun_of(referent), word, referent == Referent::task ? run : fleet);
+    return addresses.id_of(noun_of(reference_kind), word,
+                           reference_kind == ReferenceKind::task ? run : fleet);
   }
 
-  Verdict resolve(Json& word, Referent referent) const {
-    Mention mention{text_in(word), referent, fleet, run};
+  Verdict resolve(Json& word, ReferenceKind reference_kind) const {
+    Mention mention{text_in(word), reference_kind, fleet, run};
     if (const auto known = ids.find(mention); known != ids.end()) {
       word = known->second;
       return std::nullopt;
     }
-    auto fault = look_up(word, referent);
+    auto fault = look_up(word, reference_kind);
     if (!fault) ids.emplace(std::move(mention), text_in(word));
     return fault;
   }
 
-  Verdict look_up(Json& word, Referent referent) const {
+  Verdict look_up(Json& word, ReferenceKind reference_kind) const {
     // Whoever works in a directory may join its teams, and then has a token for them.
     if (const auto team =
-            referent == Referent::team ? addresses.team(text_in(word)) : std::nullopt) {
+            reference_kind == ReferenceKind::team ? addresses.team(text_in(word)) : std::nullopt) {
       word = team->str();
       return std::nullopt;
     }
-    const auto id = id_of(text_in(word), referent);
-    if (!id) return Fault{.problem = id.refusal().message};
-    if (referent != Referent::recipient && referent != Referent::voter &&
-        !addresses.permits(noun_of(referent), *id)) {
-      return Fault{
+    const auto id = id_of(text_in(word), reference_kind);
+    if (!id) return ValidationError{.problem = id.refusal().message};
+    if (reference_kind != ReferenceKind::recipient && reference_kind != ReferenceKind::voter &&
+        !addresses.permits(noun_of(reference_kind), *id)) {
+      return ValidationError{
           .problem =
               "is outside your token's repository; only a session without a token can reach it",
           .code = Refusal::not_allowed};
@@ -127,31 +131,31 @@ struct Personalizer {
     return std::nullopt;
   }
 
-  Verdict resolve_keys(JsonObject& members, Referent referent) const {
+  Verdict resolve_keys(JsonObject& members, ReferenceKind reference_kind) const {
     JsonObject resolved;
     for (auto& member : members) {
       Json key(member.key());
-      if (auto fault = resolve(key, referent)) return fault;
+      if (auto fault = resolve(key, reference_kind)) return fault;
       if (!resolved.emplace(text_in(key), std::move(member.value())).second)
-        return Fault{.problem = fmt::format("names {} twice", text_in(key))};
+        return ValidationError{.problem = fmt::format("names {} twice", text_in(key))};
     }
     members = std::move(resolved);
     return std::nullopt;
   }
 
-  Verdict fill(JsonObject& members, const Shape& shape) const {
-    for (const auto& property : shape.properties) {
+  Verdict fill(JsonObject& members, const InputSchema& schema) const {
+    for (const auto& property : schema.properties) {
       Verdict fault;
       if (auto* value = members.if_contains(property.name)) {
-        if (property.name != "token") fault = (*this)(*value, *property.shape);
+        if (property.name != "token") fault = (*this)(*value, *property.schema);
       } else if (property.own != Property::Default::none && caller.fleet) {
         members[property.name] = property.own == Property::Default::own_agent
                                      ? caller.actor.id.str()
                                      : caller.fleet->str();
       } else if (property.own != Property::Default::none) {
-        fault = Fault{.problem =
-                          fmt::format("is required without a token: {}. Or call join_fleet first",
-                                      describe(*property.shape))};
+        fault = ValidationError{
+            .problem = fmt::format("is required without a token: {}. Or call join_fleet first",
+                                   describe(*property.schema))};
       }
       if (fault) return fault->within("." + std::string{property.name});
     }
@@ -184,15 +188,15 @@ void spell(const Json& value, std::string& spelling) {
 
 }  // namespace
 
-std::optional<Refusal> personalize(Json& arguments, const Shape& shape,
-                                   const Credentials& credentials,
-                                   const mesh::AddressBook& addresses) {
+std::optional<Refusal> resolve_arguments(Json& arguments, const InputSchema& schema,
+                                         const Credentials& credentials,
+                                         const mesh::AddressBook& addresses) {
   const auto& [caller, secret] = credentials;
   const auto token = secret ? secret->token() : "";
   std::map<Mention, std::string> ids;
-  const Personalizer personalizer{
+  const ArgumentResolver personalizer{
       .caller = caller, .token = token, .addresses = addresses, .ids = ids};
-  const auto fault = personalizer(arguments, shape);
+  const auto fault = personalizer(arguments, schema);
   return fault ? std::optional{fault->refusal()} : std::nullopt;
 }
 

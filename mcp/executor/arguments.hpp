@@ -6,18 +6,18 @@
 #include <string_view>
 
 #include "mcp/executor/keyring.hpp"
-#include "mcp/input/shape.hpp"
+#include "mcp/input/input_schema.hpp"
 
 namespace meshledger::mcp {
 
-/// Gives admitted arguments the caller's own agent and fleet where they were left out, and ids in
+/// Gives validated arguments the caller's own agent and fleet where they were left out, and ids in
 /// place of names and short ids. It refuses an id from outside a token's repository, and text that
 /// holds the token, which would then lie in the log for anyone to use.
-std::optional<Refusal> personalize(Json& arguments, const Shape& shape,
-                                   const Credentials& credentials,
-                                   const mesh::AddressBook& addresses);
+std::optional<Refusal> resolve_arguments(Json& arguments, const InputSchema& schema,
+                                         const Credentials& credentials,
+                                         const mesh::AddressBook& addresses);
 
-/// Admitted arguments as values of the domain. It points into the JSON that it was made from.
+/// Validated arguments as values of the domain. It points into the JSON that it was made from.
 class Arguments {
  public:
   explicit Arguments(const Json& object) : object_{&object.as_object()} {}

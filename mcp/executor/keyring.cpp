@@ -36,7 +36,7 @@ Outcome<Credentials> Keyring::identify(const mesh::History& history,
 }
 
 Outcome<Credentials> Keyring::at(const mesh::History& history, const mesh::Address& address) const {
-  const auto fleet = mesh::fleet_named(history, workplace_.repository(), address.fleet);
+  const auto fleet = mesh::fleet_named(history, working_directory_.repository(), address.fleet);
   const auto member = fleet ? mesh::holder_of(history, fleet->fleet, address.name) : std::nullopt;
   if (!member) {
     return refuse(Refusal::not_joined,
@@ -62,7 +62,7 @@ void Keyring::keep(const SecretKey& secret) const {
   const Replacement replacement{file};
   write_file(replacement.path(), secret.token());
   replacement.commit();
-  flush(workplace_.ledger());
+  flush(working_directory_.ledger());
 }
 
 void Keyring::forget(const PublicKey& key) {

@@ -6,7 +6,7 @@
 
 #include "mesh/fleets/addresses.hpp"
 #include "platform/os/file.hpp"
-#include "workers/repositories/workplace.hpp"
+#include "workers/repositories/working_directory.hpp"
 
 namespace meshledger::mcp {
 
@@ -29,9 +29,10 @@ class Keyring {
   /// What an agent counts as that has yet to join, or has left.
   enum class Outsider : std::uint8_t { is_refused, is_the_operator };
 
-  /// `workplace` tells in which repository the address is meant, and must outlive the keyring.
-  Keyring(const workers::Workplace& workplace, Sources sources)
-      : workplace_{workplace}, sources_{std::move(sources)} {}
+  /// `working_directory` tells in which repository the address is meant, and must outlive the
+  /// keyring.
+  Keyring(const workers::WorkingDirectory& working_directory, Sources sources)
+      : working_directory_{working_directory}, sources_{std::move(sources)} {}
 
   static Path folder_in(const Path& ledger) { return ledger / "tokens"; }
 
@@ -42,7 +43,9 @@ class Keyring {
 
   const Sources& sources() const { return sources_; }
 
-  Path file_of(const PublicKey& key) const { return folder_in(workplace_.ledger()) / key.hex(); }
+  Path file_of(const PublicKey& key) const {
+    return folder_in(working_directory_.ledger()) / key.hex();
+  }
   /// With an address, puts the secret where every later process finds it, even after a power cut.
   void keep(const SecretKey& secret) const;
   /// From now on the session acts with it.
@@ -53,7 +56,7 @@ class Keyring {
  private:
   Outcome<Credentials> at(const mesh::History& history, const mesh::Address& address) const;
 
-  const workers::Workplace& workplace_;
+  const workers::WorkingDirectory& working_directory_;
   Sources sources_;
   std::optional<SecretKey> bound_;
 };

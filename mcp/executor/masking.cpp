@@ -1,18 +1,18 @@
 #include "mcp/executor/masking.hpp"
 
-#include "mcp/input/admission.hpp"
-#include "workers/secrets/secrets.hpp"
+#include "mcp/input/validation.hpp"
+#include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::mcp {
 
-std::optional<Refusal> mask_secrets(Json& arguments, const Shape& shape,
+std::optional<Refusal> mask_secrets(Json& arguments, const InputSchema& schema,
                                     const Environment& environment) {
-  const workers::Censor censor{workers::secrets_in(environment)};
+  const workers::SecretMasker masker{workers::secrets_in(environment)};
   bool has_changed = false;
   for (auto& argument : arguments.as_object()) {
-    if (argument.key() != "token") has_changed |= censor.mask_within(argument.value());
+    if (argument.key() != "token") has_changed |= masker.mask_within(argument.value());
   }
-  return has_changed ? admit(arguments, shape) : std::nullopt;
+  return has_changed ? validate(arguments, schema) : std::nullopt;
 }
 
 }  // namespace meshledger::mcp

@@ -13,16 +13,16 @@ struct Request {
 
   const Tool& tool;
   Json arguments;
-  /// Called once, on the desk's thread, as are the reports of progress before it.
+  /// Called once, on the executor's thread, as are the reports of progress before it.
   Reply reply;
   /// Gives the way to report progress on an activity, which is named in words or not at all.
   /// A total of 0 is an unknown one.
   std::function<Progress(const std::string& activity)> progress =
-      [](const std::string& /*activity*/) { return unwatched; };
+      [](const std::string& /*activity*/) { return ignore_progress; };
   std::stop_token cancelled{};
-  /// Those of its client, if they are not the desk's own.
+  /// Those of its client, if they are not the executor's own.
   const Services* services = nullptr;
-  /// Its caller's, once the desk has identified one that has a key.
+  /// Its caller's, once the executor has identified one that has a key.
   std::optional<PublicKey> key{};
 };
 

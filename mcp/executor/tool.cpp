@@ -10,10 +10,10 @@ namespace meshledger::mcp {
 Services Services::with(Keyring& its_keyring, StreamLocator its_stream_url) const {
   return {.log = log,
           .store = store,
-          .offer = offer,
+          .tool_filter = tool_filter,
           .policy = policy,
           .dispatcher = dispatcher,
-          .workplace = workplace,
+          .working_directory = working_directory,
           .keyring = its_keyring,
           .warn = warn,
           .stream_url = std::move(its_stream_url),
@@ -50,7 +50,7 @@ Decision Call::dispatching(Decision decision) {
     if (const auto* queued = std::get_if<AttemptQueued>(&body)) {
       const workers::AttemptFolder folder{ledger, queued->attempt};
       folder.provide(services.policy.environment);
-      provisions.push_back(folder.path);
+      staged_paths.push_back(folder.path);
     }
     if (const auto* task = std::get_if<TaskAdded>(&body);
         task != nullptr && workers::needs_environment(*task) && task->auto_start)

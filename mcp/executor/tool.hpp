@@ -9,14 +9,14 @@
 
 #include "mcp/executor/arguments.hpp"
 #include "mcp/executor/keyring.hpp"
-#include "mcp/executor/offer.hpp"
-#include "mcp/input/shape.hpp"
+#include "mcp/executor/tool_filter.hpp"
+#include "mcp/input/input_schema.hpp"
 #include "mcp/tools/toolsets.hpp"
 #include "mesh/core/requests.hpp"
 #include "platform/os/reporting.hpp"
 #include "projections/store/store.hpp"
 #include "workers/dispatch/dispatcher.hpp"
-#include "workers/policy.hpp"
+#include "workers/worker_settings.hpp"
 
 namespace meshledger::mcp {
 
@@ -35,10 +35,10 @@ using StreamLocator =
 struct Services {
   eventlog::Log& log;
   projections::Store& store;
-  const Offer& offer;
-  const workers::Policy& policy;
+  const ToolFilter& tool_filter;
+  const workers::WorkerSettings& policy;
   const workers::Dispatcher& dispatcher;
-  workers::Workplace& workplace;
+  workers::WorkingDirectory& working_directory;
   Keyring& keyring;
   Warn warn;
   /// Empty where no listener can be had.
@@ -49,10 +49,10 @@ struct Services {
   /// Where this process's program lay then.
   Path started_as = std::filesystem::read_symlink("/proc/self/exe");
   /// Where workers start by default, and what places fleets and councils in a repository.
-  const Path& directory = workplace.directory();
+  const Path& directory = working_directory.directory();
 
   /// The one that `directory` lies in.
-  std::optional<Repository> repository() const { return workplace.repository(); }
+  std::optional<Repository> repository() const { return working_directory.repository(); }
 
   /// The same for another client.
   Services with(Keyring& its_keyring, StreamLocator its_stream_url) const;
@@ -79,7 +79,7 @@ struct Call {
   /// Whether the dispatcher is to act after that.
   bool needs_dispatcher = false;
   /// What was put into the ledger's folder for this decision, and is to go if it does not stand.
-  std::vector<Path> provisions{};
+  std::vector<Path> staged_paths{};
 
   /// Where what the caller starts belongs: with its token, or else with the server's directory.
   std::optional<Repository> repository() const;
@@ -125,15 +125,15 @@ struct Query {
 /// Writes to the log, and reads nothing else. `answer` sees only what was accepted, so a request
 /// that is repeated with its idempotency key gets the same reply.
 struct Command {
-  using Decide = std::function<Decision(Call&, const mesh::Situation&)>;
+  using Decide = std::function<Decision(Call&, const mesh::RuleContext&)>;
 
   Decide decide{};
   /// Gives `decide` in its place, after slow work that must not be done under the write lock.
   Decide (*prepare)(const Services&, const Arguments&) = nullptr;
   std::function<Result(const Call&, const mesh::Accepted&)> answer;
   /// For the refusals that callers expect as a result with `ok: false`, and not as an error.
-  std::optional<JsonObject> (*excuse)(const Call&, const mesh::Situation&,
-                                      const Refusal&) = nullptr;
+  std::optional<JsonObject> (*refusal_as_result)(const Call&, const mesh::RuleContext&,
+                                                 const Refusal&) = nullptr;
 };
 
 /// Takes long, so it runs on its own thread, reports progress and can be cancelled.
@@ -165,7 +165,7 @@ struct Tool {
   std::string_view name;
   Toolsets toolsets;
   std::string_view description;
-  Shape input = shapes::object({});
+  InputSchema input = schemas::object({});
   std::variant<Query, Command, Job, Advice> handler;
   Reach reach = Reach::named;
   /// Of a command: a second call with the same arguments changes nothing more, even without a key.

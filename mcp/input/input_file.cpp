@@ -5,7 +5,7 @@
 
 #include <boost/algorithm/string/split.hpp>
 
-#include "mcp/input/admission.hpp"
+#include "mcp/input/validation.hpp"
 #include "mcp/input/yaml_arguments.hpp"
 #include "platform/formats/json/outline.hpp"
 #include "platform/formats/unicode.hpp"
@@ -58,32 +58,32 @@ Lines lines_in_yaml(YAML::Node node, const Steps& steps) {
 
 }  // namespace
 
-InputFile::InputFile(Path file, const Shape& shape, std::size_t most_bytes)
+InputFile::InputFile(Path file, const InputSchema& schema, std::size_t most_bytes)
     : file_{std::move(file)},
       is_json_{folded(file_.extension().string()) == ".json"},
       text_{read_whole_file(file_, most_bytes)} {
   try {
-    arguments_ = read(shape, most_bytes);
+    arguments_ = read(schema, most_bytes);
   } catch (const std::invalid_argument& fault) {
     reject(Place{}, fault.what());
   }
-  if (const auto fault = fault_in(arguments_, shape, Quoting::is_undone))
+  if (const auto fault = first_error_in(arguments_, schema, Quoting::is_undone))
     reject(place_of(fault->path), fault->refusal().message);
 }
 
-Json InputFile::read(const Shape& shape, std::size_t most_bytes) {
+Json InputFile::read(const InputSchema& schema, std::size_t most_bytes) {
   text_ = is_json_ ? std::string{without_byte_order_mark(text_)} : yaml_as_utf8(text_);
   if (!is_json_) document_.reset(load_yaml(text_));
   auto arguments = is_json_ ? parse_unambiguous_json(text_)
-                            : arguments_in_yaml(document_, text_, shape, most_bytes);
+                            : arguments_in_yaml(document_, text_, schema, most_bytes);
   if (!arguments) throw std::invalid_argument{arguments.refusal().message};
   if (arguments->is_object()) return std::move(*arguments);
   if (arguments->is_null()) {
-    if (std::ranges::none_of(shape.properties, &Property::is_required)) return JsonObject{};
+    if (std::ranges::none_of(schema.properties, &Property::is_required)) return JsonObject{};
     throw std::invalid_argument{"it is empty"};
   }
   throw std::invalid_argument{fmt::format(
-      "it should hold '{}' and '{}'", shape.properties.at(0).name, shape.properties.at(1).name)};
+      "it should hold '{}' and '{}'", schema.properties.at(0).name, schema.properties.at(1).name)};
 }
 
 void InputFile::reject(const Refusal& refusal) const {

@@ -2,7 +2,7 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include "mcp/input/shape.hpp"
+#include "mcp/input/input_schema.hpp"
 #include "platform/os/file.hpp"
 
 namespace meshledger::mcp {
@@ -10,8 +10,8 @@ namespace meshledger::mcp {
 /// A YAML or JSON file of arguments, which a person wrote.
 class InputFile {
  public:
-  /// Throws std::invalid_argument, naming the file and the line, unless it fits `shape`.
-  InputFile(Path file, const Shape& shape, std::size_t most_bytes);
+  /// Throws std::invalid_argument, naming the file and the line, unless it fits `schema`.
+  InputFile(Path file, const InputSchema& schema, std::size_t most_bytes);
 
   const JsonObject& arguments() const { return arguments_.get_object(); }
 
@@ -25,7 +25,7 @@ class InputFile {
     bool is_exact = false;
   };
 
-  Json read(const Shape& shape, std::size_t most_bytes);
+  Json read(const InputSchema& schema, std::size_t most_bytes);
   /// Of a path such as `tasks[3].key`, or of as much of it as the file has.
   Place place_of(std::string_view path) const;
   [[noreturn]] void reject(const Place& place, std::string_view fault) const;

@@ -11,10 +11,10 @@ namespace meshledger::mcp {
 namespace {
 
 /// A prompt or a criterion. After a name, a path or a number, `#note` can only be a comment.
-bool is_prose(const Shape* shape) {
-  return shape != nullptr && shape->type == Shape::Type::string &&
-         (std::cmp_equal(shape->most, limits::criterion_bytes) ||
-          std::cmp_greater_equal(shape->most, limits::payload_bytes));
+bool is_prose(const InputSchema* schema) {
+  return schema != nullptr && schema->type == InputSchema::Type::string &&
+         (std::cmp_equal(schema->most, limits::criterion_bytes) ||
+          std::cmp_greater_equal(schema->most, limits::payload_bytes));
 }
 
 /// What `source` has after an unquoted scalar, whose lines may have been folded.
@@ -47,19 +47,19 @@ void require_uncut(YAML::Mark place, std::string_view source, std::string_view r
                           start_of(word, limits::task_name_characters)));
 }
 
-/// YAML has no need of quotes, so only the shape can say that `key: 1` is a string. Numbers stay
-/// strings too, which admission reads. A null shape is that of an unknown key, which it refuses.
+/// YAML has no need of quotes, so only the schema can say that `key: 1` is a string. Numbers stay
+/// strings too, which admission reads. A null schema is that of an unknown key, which it refuses.
 class Translator {
  public:
   Translator(std::string_view source, std::size_t most_bytes)
       : source_{source}, most_bytes_{most_bytes} {}
 
   /// `column` is that of the key or the dash that the node comes after.
-  Json translate(const YAML::Node& node, const Shape* shape, int column, std::size_t depth) {
+  Json translate(const YAML::Node& node, const InputSchema* schema, int column, std::size_t depth) {
     charge(node, depth);
-    if (node.IsMap()) return members_of(node, shape, depth + 1);
-    const bool wants_list = shape != nullptr && shape->type == Shape::Type::list;
-    const auto* element = wants_list ? shape->element.get() : nullptr;
+    if (node.IsMap()) return members_of(node, schema, depth + 1);
+    const bool wants_list = schema != nullptr && schema->type == InputSchema::Type::list;
+    const auto* element = wants_list ? schema->element.get() : nullptr;
     if (node.IsSequence()) {
       JsonArray items;
       for (const auto& item : node)
@@ -67,11 +67,11 @@ class Translator {
       return items;
     }
     if (node.IsNull()) return nullptr;
-    if (is_prose(wants_list ? element : shape) && is_unquoted(node))
+    if (is_prose(wants_list ? element : schema) && is_unquoted(node))
       require_uncut(node.Mark(), source_, source_after(node, source_), column);
     if (wants_list) return JsonArray(1, text_of(node));
     bool flag = false;
-    const bool wants_flag = shape != nullptr && shape->type == Shape::Type::boolean;
+    const bool wants_flag = schema != nullptr && schema->type == InputSchema::Type::boolean;
     return wants_flag && YAML::convert<bool>::decode(node, flag) ? Json(flag) : text_of(node);
   }
 
@@ -97,36 +97,36 @@ class Translator {
     return to_json(scalar.Scalar());
   }
 
-  static const Shape* shape_of(std::string_view key, const Shape* object) {
+  static const InputSchema* schema_of(std::string_view key, const InputSchema* object) {
     if (object == nullptr) return nullptr;
     const auto property = std::ranges::find(object->properties, key, &Property::name);
-    return property == object->properties.end() ? nullptr : property->shape.get();
+    return property == object->properties.end() ? nullptr : property->schema.get();
   }
 
   /// As in `objective: #108 is open`, where a comment has taken all of the text.
-  void require_meant_empty(const YAML::Node& key, const Shape& shape) const {
-    if (!is_prose(&shape) && !is_prose(shape.element.get())) return;
+  void require_meant_empty(const YAML::Node& key, const InputSchema& schema) const {
+    if (!is_prose(&schema) && !is_prose(schema.element.get())) return;
     auto rest = source_after(key, source_);
     rest = rest.substr(0, rest.find('\n'));
     require_uncut(key.Mark(), source_, rest.substr(rest.find(':') + 1), key.Mark().column);
   }
 
   /// A key without a value is left out. Those under `<<` count unless they are also given.
-  JsonObject members_of(const YAML::Node& map, const Shape* shape, std::size_t depth) {
+  JsonObject members_of(const YAML::Node& map, const InputSchema* schema, std::size_t depth) {
     JsonObject members;
     JsonArray merged;
     for (const auto& member : map) {
       charge(member.first, depth);
       const std::string key{text_in(text_of(member.first))};
       const auto column = member.first.Mark().column;
-      const auto* wanted = shape_of(key, shape);
+      const auto* wanted = schema_of(key, schema);
       if (members.contains(key))
         reject_yaml(member.first.Mark(), fmt::format("'{}' is given twice", key));
       if (key == "<<") {
         const auto& source = member.second;
         for (const auto& each :
              source.IsSequence() ? source.as<std::vector<YAML::Node>>() : std::vector{source})
-          merged.push_back(translate(each, shape, column, depth));
+          merged.push_back(translate(each, schema, column, depth));
       } else if (!member.second.IsNull() || wanted == nullptr) {
         members[key] = translate(member.second, wanted, column, depth);
       } else {
@@ -148,9 +148,9 @@ class Translator {
 
 }  // namespace
 
-Json arguments_in_yaml(const YAML::Node& document, std::string_view source, const Shape& shape,
-                       std::size_t most_bytes) {
-  return Translator{source, most_bytes}.translate(document, &shape, 0, 0);
+Json arguments_in_yaml(const YAML::Node& document, std::string_view source,
+                       const InputSchema& schema, std::size_t most_bytes) {
+  return Translator{source, most_bytes}.translate(document, &schema, 0, 0);
 }
 
 }  // namespace meshledger::mcp

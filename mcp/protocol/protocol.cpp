@@ -89,7 +89,7 @@ void Exchange::succeed(JsonObject result) const {
   channel_.respond(object_of({{"jsonrpc", "2.0"}, {"id", id_}, {"result", std::move(result)}}));
 }
 
-void Exchange::succeed_lastingly(JsonObject result) const {
+void Exchange::succeed_cacheable(JsonObject result) const {
   if (is_modern_) {
     result["ttlMs"] = cache_lifetime.count();
     result["cacheScope"] = "public";
@@ -97,7 +97,7 @@ void Exchange::succeed_lastingly(JsonObject result) const {
   succeed(std::move(result));
 }
 
-void Exchange::succeed_for_now(JsonObject result) const {
+void Exchange::succeed_uncached(JsonObject result) const {
   succeed(is_modern_ ? object_of({{"ttlMs", 0}, {"cacheScope", "private"}}, std::move(result))
                      : std::move(result));
 }

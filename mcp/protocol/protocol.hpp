@@ -70,9 +70,9 @@ class Exchange {
 
   void succeed(JsonObject result) const;
   /// For a result that is the same for every caller, until the program is upgraded.
-  void succeed_lastingly(JsonObject result) const;
+  void succeed_cacheable(JsonObject result) const;
   /// For one of a kind that may be cached, but that is the caller's own and may change at once.
-  void succeed_for_now(JsonObject result) const;
+  void succeed_uncached(JsonObject result) const;
   void fail(ErrorCode code, std::string_view message,
             const std::optional<JsonObject>& data = {}) const;
   /// For a request that was cancelled.

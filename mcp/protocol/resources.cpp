@@ -61,11 +61,11 @@ std::set<AgentId> changed_inboxes(const mesh::History& history, Position start) 
 bool Resources::serve(std::string_view method, const Json& params, const Exchange& exchange) {
   const std::string uri{text_in(member_of(params, "uri"))};
   if (method == "resources/list") {
-    exchange.succeed_lastingly(listing(
+    exchange.succeed_cacheable(listing(
         "resources",
         {{"uri", own_inbox}, {"name", "inbox"}, {"description", "Your unacknowledged mail."}}));
   } else if (method == "resources/templates/list") {
-    exchange.succeed_lastingly(
+    exchange.succeed_cacheable(
         listing("resourceTemplates",
                 {{"uriTemplate", fmt::format("{}/{{agent_id}}", own_inbox)},
                  {"name", "inbox of an agent"},
@@ -99,29 +99,29 @@ void Resources::read(const std::string& uri, const Exchange& exchange) {
     }
     const auto content =
         object_of({{"uri", uri}, {"mimeType", media_type}, {"text", to_text(*mail)}});
-    exchange.succeed_for_now(object_of({{"contents", std::vector{content}}}));
+    exchange.succeed_uncached(object_of({{"contents", std::vector{content}}}));
   };
   // It is listed for all, and a host may read it as it starts.
   if (agent->empty() && is_nobody_yet()) {
     reply(object_of({{"messages", JsonArray{}}, {"note", "You have no inbox until join_fleet."}}));
     return;
   }
-  desk_.submit({.tool = *find_tool("wait_for_message"),
-                .arguments = object_of(
-                    {{"timeout_ms", 0}, {"agent_id", agent->empty() ? std::nullopt : agent}}),
-                .reply = reply,
-                .services = &services_});
+  executor_.submit({.tool = *find_tool("wait_for_message"),
+                    .arguments = object_of(
+                        {{"timeout_ms", 0}, {"agent_id", agent->empty() ? std::nullopt : agent}}),
+                    .reply = reply,
+                    .services = &services_});
 }
 
 bool Resources::is_nobody_yet() const {
-  desk_.catch_up();
+  executor_.catch_up();
   const auto credentials = services_.keyring.identify(mesh::History{services_.log.read()});
   return credentials && !credentials->caller.key;
 }
 
 void Resources::subscribe(const std::string& uri, const Exchange& exchange) {
-  desk_.catch_up();
-  if (const auto objection = objection_to_following(uri, 0)) {
+  executor_.catch_up();
+  if (const auto objection = check_subscription(uri, 0)) {
     fail(exchange, uri, *objection);
     return;
   }
@@ -131,7 +131,7 @@ void Resources::subscribe(const std::string& uri, const Exchange& exchange) {
 }
 
 void Resources::listen(const Json& wanted, const Exchange& exchange) {
-  desk_.catch_up();
+  executor_.catch_up();
   cancel(exchange.id());
   if (listeners_.size() >= limits::subscriptions) {
     exchange.fail(ErrorCode::invalid_params,
@@ -141,7 +141,7 @@ void Resources::listen(const Json& wanted, const Exchange& exchange) {
   Uris uris;
   for (const auto& item : items_in(wanted)) {
     std::string uri{text_in(item)};
-    if (!objection_to_following(uri, uris.size())) uris.insert(std::move(uri));
+    if (!check_subscription(uri, uris.size())) uris.insert(std::move(uri));
   }
   const auto accepted =
       uris.empty() ? JsonObject{}
@@ -172,12 +172,12 @@ Outcome<AgentId> Resources::owner_of(const mesh::History& history, const std::st
   if (name->empty() && !caller.key) return refuse(Refusal::not_joined, "call join_fleet first");
   auto owner =
       name->empty() ? caller.actor.id : services_.address_book(history, caller).agent(*name);
-  const auto objection = owner ? caller.objection_to_acting_as(*owner) : std::nullopt;
+  const auto objection = owner ? caller.check_acting_as(*owner) : std::nullopt;
   return objection ? *objection : owner;
 }
 
-std::optional<Refusal> Resources::objection_to_following(const std::string& uri,
-                                                         std::size_t besides) const {
+std::optional<Refusal> Resources::check_subscription(const std::string& uri,
+                                                     std::size_t besides) const {
   auto count = subscribed_.size() + besides;
   for (const auto& [id, listener] : listeners_) count += listener.uris.size();
   if (count >= limits::subscriptions)
@@ -192,7 +192,7 @@ void Resources::watch_if_needed() {
   if (subscribed_.empty() && listeners_.empty()) {
     watch_.reset();
   } else if (!watch_) {
-    watch_ = desk_.waiting_room().watch([this] { report_changes(); });
+    watch_ = executor_.pending_calls().watch([this] { report_changes(); });
     next_ = services_.log.read().end();
   }
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "mcp/executor/desk.hpp"
+#include "mcp/executor/tool_executor.hpp"
 #include "mcp/protocol/protocol.hpp"
 
 namespace meshledger::mcp {
@@ -17,8 +17,8 @@ namespace meshledger::mcp {
 class Resources {
  public:
   /// `send` is for the updates of the legacy era, which belong to no request.
-  Resources(Desk& desk, const Services& services, Send send)
-      : desk_{desk}, services_{services}, send_{std::move(send)} {}
+  Resources(ToolExecutor& executor, const Services& services, Send send)
+      : executor_{executor}, services_{services}, send_{std::move(send)} {}
 
   /// False if the method is none of theirs.
   bool serve(std::string_view method, const Json& params, const Exchange& exchange);
@@ -42,11 +42,11 @@ class Resources {
   void listen(const Json& wanted, const Exchange& exchange);
   /// The agent whose inbox it is now, if the session may read that.
   Outcome<AgentId> owner_of(const mesh::History& history, const std::string& uri) const;
-  std::optional<Refusal> objection_to_following(const std::string& uri, std::size_t besides) const;
+  std::optional<Refusal> check_subscription(const std::string& uri, std::size_t besides) const;
   void watch_if_needed();
   void report_changes();
 
-  Desk& desk_;
+  ToolExecutor& executor_;
   const Services& services_;
   Send send_;
   /// Those of the legacy era.
@@ -54,7 +54,7 @@ class Resources {
   /// Those of the modern one, by the text of their ids.
   std::map<std::string, Listener> listeners_;
   Position next_;
-  WaitingRoom::Watch watch_;
+  PendingCalls::Watch watch_;
 };
 
 }  // namespace meshledger::mcp

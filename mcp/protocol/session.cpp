@@ -68,7 +68,7 @@ JsonObject tool_result(const Tool& tool, Answer answer) {
 
 Progress progress_for(const Exchange& exchange, const Json& token, const std::stop_token& cancelled,
                       const std::string& activity) {
-  if (token.is_null()) return unwatched;
+  if (token.is_null()) return ignore_progress;
   return throttled([exchange, token, cancelled,
                     message = activity.empty() ? std::nullopt : std::optional{activity}](
                        std::uint64_t done, std::uint64_t total) {
@@ -118,11 +118,11 @@ void Session::receive_batch(JsonArray& messages, const Channel& channel) {
                                    revision_with_batches, limits::messages_per_batch)));
     return;
   }
-  struct Gathering {
+  struct BatchReply {
     std::size_t awaited = 0;
     JsonArray responses;
   };
-  const auto gathering = std::make_shared<Gathering>();
+  const auto gathering = std::make_shared<BatchReply>();
   gathering->awaited = messages.size();
   const auto gather = [gathering, respond = channel.respond](std::optional<Json> response) {
     auto& [awaited, responses] = *gathering;
@@ -162,9 +162,9 @@ void Session::dispatch(std::string_view method, Json& params, const Exchange& ex
   } else if (method == "tools/list" && !member_of(params, "cursor").is_null()) {
     exchange.fail(ErrorCode::invalid_params, "the list has one page, so no 'cursor' is valid");
   } else if (method == "tools/list") {
-    exchange.succeed_lastingly(tool_list(listed_));
+    exchange.succeed_cacheable(tool_list(listed_));
   } else if (method == "server/discover") {
-    exchange.succeed_lastingly(
+    exchange.succeed_cacheable(
         object_of({{"supportedVersions", all_revisions()}}, introduction(listed_)));
   } else if (method == "initialize" && !exchange.is_modern()) {
     exchange.succeed(initialize(params));
@@ -209,14 +209,14 @@ void Session::call_tool(Json& params, const Exchange& exchange) {
       exchange.succeed(tool_result(*tool, std::move(answer)));
     }
   };
-  desk_.submit({.tool = *tool,
-                .arguments = std::move(arguments),
-                .reply = reply,
-                .progress = std::bind_front(
-                    progress_for, exchange,
-                    usable_id(member_at(params, {"_meta", "progressToken"})), cancelled),
-                .cancelled = cancelled,
-                .services = &services_});
+  executor_.submit({.tool = *tool,
+                    .arguments = std::move(arguments),
+                    .reply = reply,
+                    .progress = std::bind_front(
+                        progress_for, exchange,
+                        usable_id(member_at(params, {"_meta", "progressToken"})), cancelled),
+                    .cancelled = cancelled,
+                    .services = &services_});
 }
 
 void Session::cancel(const Json& id) {

@@ -13,10 +13,13 @@ namespace meshledger::mcp {
 /// One client's JSON-RPC conversation, whatever carries it.
 class Session {
  public:
-  /// `services` must outlive the session, and the desk must deliver no reply once it is gone. A
+  /// `services` must outlive the session, and the executor must deliver no reply once it is gone. A
   /// tool that is not listed can still be called.
-  Session(Desk& desk, const Services& services, Listing listed, Send send)
-      : desk_{desk}, services_{services}, listed_{std::move(listed)}, send_{std::move(send)} {}
+  Session(ToolExecutor& executor, const Services& services, Listing listed, Send send)
+      : executor_{executor},
+        services_{services},
+        listed_{std::move(listed)},
+        send_{std::move(send)} {}
 
   /// Takes one message. Its reply may be sent later, and after those of later messages.
   void receive(std::string_view text);
@@ -36,11 +39,11 @@ class Session {
   JsonObject initialize(const Json& params);
   void call_tool(Json& params, const Exchange& exchange);
 
-  Desk& desk_;
+  ToolExecutor& executor_;
   const Services& services_;
   Listing listed_;
   Send send_;
-  Resources resources_{desk_, services_, send_};
+  Resources resources_{executor_, services_, send_};
   /// The revision agreed on by `initialize`.
   std::string revision_;
   /// The calls that can be cancelled, by the text of their ids.

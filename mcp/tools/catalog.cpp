@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "mcp/executor/confinement.hpp"
+#include "mcp/executor/repository_scope.hpp"
 
 namespace meshledger::mcp {
 namespace {
@@ -53,7 +53,7 @@ constexpr std::array<std::string_view, 40> meshfleet_order{"spawn_fleet",
 
 /// The server's instructions explain the last two, once for all tools.
 void add_shared_arguments(Tool& tool) {
-  using namespace shapes;
+  using namespace schemas;
   if (std::holds_alternative<Advice>(tool.handler)) return;
   auto& properties = tool.input.properties;
   if (tool.reach == Reach::listed) properties.push_back(all_repositories_argument());

@@ -60,10 +60,12 @@ JsonObject Page::closing(JsonObject reply) const {
       std::move(reply));
 }
 
-Property shapes::limit_argument(std::string_view description) {
+Property schemas::limit_argument(std::string_view description) {
   return optional("limit", integer(1, limits::most_page_rows), description);
 }
 
-Property shapes::cursor_argument() { return optional("cursor", cursor(), "The last next_cursor."); }
+Property schemas::cursor_argument() {
+  return optional("cursor", cursor(), "The last next_cursor.");
+}
 
 }  // namespace meshledger::mcp

@@ -27,7 +27,7 @@ class Page {
   static Page whole_unless(std::optional<std::int64_t> limit);
 
   /// How many items to offer so as to learn whether there are more, or -1 for all.
-  std::int64_t appetite() const { return most_ ? *most_ + 1 : -1; }
+  std::int64_t fetch_count() const { return most_ ? *most_ + 1 : -1; }
   /// The bytes that are left, if they are counted.
   std::optional<std::size_t> room() const { return room_; }
   bool is_empty() const { return items_.empty(); }
@@ -52,9 +52,9 @@ class Page {
   bool has_more_ = false;
 };
 
-namespace shapes {
+namespace schemas {
 Property limit_argument(std::string_view description);
 Property cursor_argument();
-}  // namespace shapes
+}  // namespace schemas
 
 }  // namespace meshledger::mcp

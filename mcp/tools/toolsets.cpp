@@ -48,7 +48,7 @@ std::optional<Toolsets> toolsets_for(const mesh::History& history, const mesh::C
   if (mesh::may_spawn(history, start->agent,
                       history.known(mesh::keys::agent(start->agent)).depth_limit)) {
     needed.insert(Toolset::fleets);
-    if (history.has(mesh::keys::errand(start->agent))) needed.insert(Toolset::graph);
+    if (history.has(mesh::keys::task_move(start->agent))) needed.insert(Toolset::graph);
   }
   return needed;
 }

@@ -18,10 +18,10 @@ Outcome<Window> Window::in(const Call& call) {
   return window;
 }
 
-Property shapes::from_argument() {
+Property schemas::from_argument() {
   return optional("from", moment(), "Epoch ms, 2026-01-31T09:30:00Z, or 2h for two hours ago.");
 }
 
-Property shapes::to_argument() { return optional("to", moment(), "The end, which is left out."); }
+Property schemas::to_argument() { return optional("to", moment(), "The end, which is left out."); }
 
 }  // namespace meshledger::mcp

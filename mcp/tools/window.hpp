@@ -15,9 +15,9 @@ struct Window {
   static Outcome<Window> in(const Call& call);
 };
 
-namespace shapes {
+namespace schemas {
 Property from_argument();
 Property to_argument();
-}  // namespace shapes
+}  // namespace schemas
 
 }  // namespace meshledger::mcp

@@ -46,11 +46,11 @@ std::optional<A2aTask> A2aTask::load(const History& history, const FleetId& id) 
   return task;
 }
 
-Decision decide(const Situation& situation, const ReceiveA2aMessage& command) {
+Decision decide(const RuleContext& context, const ReceiveA2aMessage& command) {
   const auto& message = command.message;
-  if (situation.caller.actor != Actor::the_operator())
+  if (context.caller.actor != Actor::the_operator())
     return refuse(Refusal::not_allowed, "only the operator's token sends A2A messages");
-  const auto task = A2aTask::load(situation.history, message.task);
+  const auto task = A2aTask::load(context.history, message.task);
   if (task && task->has_ended())
     return refuse(Refusal::task_ended, "task {} has ended; start another", message.task);
   auto events = command.delivery;

@@ -32,6 +32,6 @@ struct ReceiveA2aMessage {
 
 /// Only the operator's token reaches the A2A routes. A later message goes to a task that has not
 /// ended, under that task's addressee and context.
-Decision decide(const Situation& situation, const ReceiveA2aMessage& command);
+Decision decide(const RuleContext& context, const ReceiveA2aMessage& command);
 
 }  // namespace meshledger::mesh

@@ -18,12 +18,13 @@ std::optional<Enrolment> last_unreleased(const History& history, const Key<Appro
   return enrolment && !is_released(history, *enrolment) ? enrolment : std::nullopt;
 }
 
-std::optional<Refusal> objection_to_caller(const Situation& situation) {
-  if (situation.caller.actor == Actor::the_operator()) return std::nullopt;
+std::optional<Refusal> check_caller(const RuleContext& context) {
+  if (context.caller.actor == Actor::the_operator()) return std::nullopt;
   return refuse(Refusal::not_allowed, "only the operator may enrol or release a person");
 }
 
-std::optional<Refusal> objection_to_kind(const History& history, const ApproverEnrolled& approver) {
+std::optional<Refusal> check_approver_kind(const History& history,
+                                           const ApproverEnrolled& approver) {
   if (const auto earlier = history.last(keys::enrolments(approver.key));
       earlier && earlier->is_machine != approver.is_machine) {
     return refuse(Refusal::id_taken, "that key was a {}'s, and {} needs a new one",
@@ -39,25 +40,25 @@ std::optional<Refusal> objection_to_kind(const History& history, const ApproverE
 
 }  // namespace
 
-Decision decide(const Situation& situation, const Enrol& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const Enrol& command) {
+  const auto& history = context.history;
   const auto& [name, key, is_machine] = command.approver;
-  if (auto objection = objection_to_caller(situation)) return *objection;
-  if (auto objection = objection_to_name(name.str())) return *objection;
+  if (auto refusal = check_caller(context)) return *refusal;
+  if (auto refusal = check_name(name.str())) return *refusal;
   const auto is_present = [&](const AgentJoined& member) {
     return !has_left(history, member.agent);
   };
-  if (is_known(history, name) || history.last_that(keys::namesakes(name.str()), is_present))
+  if (is_known(history, name) || history.last_that(keys::joins_named(name.str()), is_present))
     return refuse(Refusal::id_taken, "the ledger already has a person or an agent called {}", name);
   if (is_issued(history, key))
     return refuse(Refusal::id_taken, "that key is another's, and {} needs one of their own", name);
-  if (auto objection = objection_to_kind(history, command.approver)) return *objection;
+  if (auto refusal = check_approver_kind(history, command.approver)) return *refusal;
   return emit(command.approver);
 }
 
-Decision decide(const Situation& situation, const Release& command) {
-  if (auto objection = objection_to_caller(situation)) return *objection;
-  if (!approver_named(situation.history, command.name))
+Decision decide(const RuleContext& context, const Release& command) {
+  if (auto refusal = check_caller(context)) return *refusal;
+  if (!approver_named(context.history, command.name))
     return refuse(Refusal::unknown_agent, "{} is not an enrolled approver", command.name);
   return emit(ApproverReleased{command.name});
 }

@@ -18,10 +18,10 @@ struct Release {
 
 /// Only the operator enrols, with a name and a key that nobody has now. A machine never
 /// passes for a person: no key is ever of both kinds, and a machine's name stays a machine's.
-Decision decide(const Situation& situation, const Enrol& command);
+Decision decide(const RuleContext& context, const Enrol& command);
 
 /// The approver casts no more ballots. Those already cast stand.
-Decision decide(const Situation& situation, const Release& command);
+Decision decide(const RuleContext& context, const Release& command);
 
 /// Nothing unless an approver of that name is enrolled, and not released.
 std::optional<Fact<ApproverEnrolled>> approver_named(const History& history, const AgentId& name);

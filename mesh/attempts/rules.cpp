@@ -11,7 +11,7 @@ namespace meshledger::mesh {
 namespace {
 
 /// For any event that names an attempt and its agent.
-std::optional<Refusal> objection_to_naming(const History& history, const auto& event) {
+std::optional<Refusal> check_attempt_ids(const History& history, const auto& event) {
   const auto queued = history.last(keys::attempt(event.attempt));
   if (queued && queued->agent == event.agent && history.has(keys::agent(event.agent)))
     return std::nullopt;
@@ -19,24 +19,24 @@ std::optional<Refusal> objection_to_naming(const History& history, const auto& e
                 event.attempt);
 }
 
-std::optional<Refusal> objection_to_reporting(const Situation& situation, const auto& event) {
-  if (situation.caller.actor != Actor::system()) {
+std::optional<Refusal> check_reporting(const RuleContext& context, const auto& event) {
+  if (context.caller.actor != Actor::system()) {
     return refuse(Refusal::not_allowed, "only a supervisor reports on an attempt");
   }
-  return objection_to_naming(situation.history, event);
+  return check_attempt_ids(context.history, event);
 }
 
 template <class Report>
-Decision report_once(const Situation& situation, const Report& report, const Key<Report>& earlier) {
-  const auto& history = situation.history;
-  if (auto objection = objection_to_reporting(situation, report)) return *objection;
+Decision report_once(const RuleContext& context, const Report& report, const Key<Report>& earlier) {
+  const auto& history = context.history;
+  if (auto refusal = check_reporting(context, report)) return *refusal;
   const bool is_running =
       history.has(keys::start(report.attempt)) && !history.has(keys::ending(report.attempt));
   return is_running && !history.has(earlier) ? emit(report) : nothing();
 }
 
-Decision end_turn(const Situation& situation, const AttemptEnded& ending, const TurnSlot& slot) {
-  const auto discussion = Discussion::load(situation.history, slot.discussion);
+Decision end_turn(const RuleContext& context, const AttemptEnded& ending, const TurnSlot& slot) {
+  const auto discussion = Discussion::load(context.history, slot.discussion);
   const auto* wake = discussion ? discussion->wake(ending.attempt) : nullptr;
   if (!discussion || wake == nullptr || (ending.status == AgentStatus::complete && !wake->reply)) {
     return refuse(Refusal::invalid_argument, "a turn is complete only with a reply");
@@ -72,10 +72,10 @@ bool has_attempts_left(const History& history, const AttemptEnded& ending) {
          tries.size() < limits::attempts_per_task + limits::provider_waits_per_task;
 }
 
-Decision decide(const Situation& situation, const StartAttempt& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const StartAttempt& command) {
+  const auto& history = context.history;
   const auto& start = command.start;
-  if (auto objection = objection_to_reporting(situation, start)) return *objection;
+  if (auto refusal = check_reporting(context, start)) return *refusal;
   if (history.has(keys::start(start.attempt)) || history.has(keys::ending(start.attempt)) ||
       history.has(keys::stop_request(start.attempt))) {
     return refuse(Refusal::not_allowed, "attempt {} is not waiting to start", start.attempt);
@@ -85,18 +85,18 @@ Decision decide(const Situation& situation, const StartAttempt& command) {
   return emit(start);
 }
 
-Decision decide(const Situation& situation, const RecordLaunch& command) {
-  return report_once(situation, command.launch, keys::launch(command.launch.attempt));
+Decision decide(const RuleContext& context, const RecordLaunch& command) {
+  return report_once(context, command.launch, keys::launch(command.launch.attempt));
 }
 
-Decision decide(const Situation& situation, const RecordSession& command) {
-  return report_once(situation, command.report, keys::session(command.report.attempt));
+Decision decide(const RuleContext& context, const RecordSession& command) {
+  return report_once(context, command.report, keys::session(command.report.attempt));
 }
 
-Decision decide(const Situation& situation, const EndAttempt& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const EndAttempt& command) {
+  const auto& history = context.history;
   const auto& ending = command.ending;
-  if (auto objection = objection_to_reporting(situation, ending)) return *objection;
+  if (auto refusal = check_reporting(context, ending)) return *refusal;
 
   const auto attempt = history.known(keys::attempt(ending.attempt));
   const bool may_be_complete = history.has(keys::start(ending.attempt)) &&
@@ -106,7 +106,7 @@ Decision decide(const Situation& situation, const EndAttempt& command) {
                   name_of(ending.status));
   }
   if (history.has(keys::ending(ending.attempt))) return nothing();
-  if (attempt.turn) return end_turn(situation, ending, *attempt.turn);
+  if (attempt.turn) return end_turn(context, ending, *attempt.turn);
   if (command.retry && !history.has(keys::stop_request(ending.attempt))) {
     return retry(history, ending, attempt, *command.retry);
   }
@@ -117,11 +117,11 @@ Decision decide(const Situation& situation, const EndAttempt& command) {
   return emit(ending, FleetStatusChanged{.fleet = agent.fleet, .status = *outcome});
 }
 
-Decision decide(const Situation& situation, const RequestStop& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const RequestStop& command) {
+  const auto& history = context.history;
   const auto& request = command.request;
-  if (auto objection = objection_to_naming(history, request)) return *objection;
-  const auto worker = situation.caller.worker();
+  if (auto refusal = check_attempt_ids(history, request)) return *refusal;
+  const auto worker = context.caller.worker();
   const auto is_under_it = [&](const std::optional<AgentId>& agent) {
     return agent && std::ranges::count(lineage_of(history, *agent), worker) > 0;
   };
@@ -136,10 +136,10 @@ Decision decide(const Situation& situation, const RequestStop& command) {
   return is_needless ? nothing() : emit(request);
 }
 
-Decision decide(const Situation& situation, const StopAgents& command) {
+Decision decide(const RuleContext& context, const StopAgents& command) {
   std::vector<Body> events;
-  for (const auto& live : live_attempts_of(situation.history, command.agents)) {
-    auto decision = decide(situation, RequestStop{{.attempt = live.attempt, .agent = live.agent}});
+  for (const auto& live : live_attempts_of(context.history, command.agents)) {
+    auto decision = decide(context, RequestStop{{.attempt = live.attempt, .agent = live.agent}});
     if (!decision) return decision;
     std::ranges::move(*decision, std::back_inserter(events));
   }

@@ -42,21 +42,21 @@ bool ends_its_tree(const AttemptEnded& ending);
 /// hold yet. Those that met a usage limit have an allowance of their own.
 bool has_attempts_left(const History& history, const AttemptEnded& ending);
 
-Decision decide(const Situation& situation, const StartAttempt& command);
+Decision decide(const RuleContext& context, const StartAttempt& command);
 
 /// Only an attempt that is still running has a process, or a session, to record.
-Decision decide(const Situation& situation, const RecordLaunch& command);
-Decision decide(const Situation& situation, const RecordSession& command);
+Decision decide(const RuleContext& context, const RecordLaunch& command);
+Decision decide(const RuleContext& context, const RecordSession& command);
 
 /// An attempt ends once: a later report decides nothing. A request to stop outranks a retry.
 /// The last agent to end settles its fleet.
-Decision decide(const Situation& situation, const EndAttempt& command);
+Decision decide(const RuleContext& context, const EndAttempt& command);
 
 /// A worker may stop only itself, its descendants and what they asked for. Asking again decides
 /// nothing.
-Decision decide(const Situation& situation, const RequestStop& command);
+Decision decide(const RuleContext& context, const RequestStop& command);
 
 /// A request to stop for each live attempt of these agents, and each turn that they woke.
-Decision decide(const Situation& situation, const StopAgents& command);
+Decision decide(const RuleContext& context, const StopAgents& command);
 
 }  // namespace meshledger::mesh

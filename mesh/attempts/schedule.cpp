@@ -11,7 +11,7 @@ namespace meshledger::mesh {
 namespace {
 
 /// Who holds the places that allowances count.
-class Places {
+class SlotCounts {
  public:
   void take(const AttemptQueued& attempt) {
     ++overall_;
@@ -65,7 +65,7 @@ std::vector<AttemptQueued> live_attempts_of(const History& history,
   return live;
 }
 
-Agenda agenda_of(const History& history, Time now, const std::optional<std::string>& host) {
+QueuePlan plan_queue(const History& history, Time now, const std::optional<std::string>& host) {
   const auto is_elsewhere = [&host](const AttemptQueued& attempt) {
     return host && attempt.host != *host;
   };
@@ -76,41 +76,42 @@ Agenda agenda_of(const History& history, Time now, const std::optional<std::stri
     return std::tuple{attempt.number == 1 && !attempt.turn, attempt.position};
   });
 
-  Places places;
+  SlotCounts places;
   for (const auto& attempt : running_attempts(history)) {
     if (is_elsewhere(attempt)) continue;
-    const auto errand = attempt.turn ? std::nullopt : history.last(keys::errand(attempt.agent));
-    if (errand && is_parked(phase_of(history, errand->task))) {
+    const auto task_move =
+        attempt.turn ? std::nullopt : history.last(keys::task_move(attempt.agent));
+    if (task_move && is_parked(phase_of(history, task_move->task))) {
       places.park(attempt);
     } else {
       places.take(attempt);
     }
   }
-  Agenda agenda;
+  QueuePlan queue_plan;
   const bool has_met_limits = history.has(keys::usage_limits());
   for (const AttemptQueued& attempt : queue) {
     if (history.has(keys::stop_request(attempt.attempt))) {
-      agenda.to_drop.push_back(attempt);
+      queue_plan.to_drop.push_back(attempt);
     } else if (has_met_limits && hold_on(history, attempt, now)) {
-      if (history.has(keys::errand(attempt.agent))) {
-        agenda.to_defer.push_back(attempt);
+      if (history.has(keys::task_move(attempt.agent))) {
+        queue_plan.to_defer.push_back(attempt);
       } else {
-        agenda.has_held = true;
+        queue_plan.has_held = true;
       }
     } else if (places.have_room_for(attempt)) {
       places.take(attempt);
-      agenda.to_start.push_back(attempt);
+      queue_plan.to_start.push_back(attempt);
     }
   }
-  return agenda;
+  return queue_plan;
 }
 
 bool awaits_provider(const History& history, Time now, const std::optional<std::string>& host) {
   if (!history.has(keys::usage_limits())) return false;
   if (!history.all(keys::tasks_waiting_for_providers()).empty()) return true;
   // What is due counts too, since its hold may have ended after the last dispatcher looked.
-  const auto agenda = agenda_of(history, now, host);
-  return agenda.has_held || !agenda.is_empty();
+  const auto queue_plan = plan_queue(history, now, host);
+  return queue_plan.has_held || !queue_plan.is_empty();
 }
 
 }  // namespace meshledger::mesh

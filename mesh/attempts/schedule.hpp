@@ -15,7 +15,7 @@ std::vector<AttemptQueued> live_attempts_of(const History& history,
                                             const std::vector<AgentId>& agents);
 
 /// What the queue is due to do now.
-struct Agenda {
+struct QueuePlan {
   std::vector<AttemptQueued> to_start;
   /// Asked to stop before they had started.
   std::vector<AttemptQueued> to_drop;
@@ -32,8 +32,8 @@ struct Agenda {
 /// its allowance has room. Beyond that a worker at its task lends its place to one attempt that it
 /// asked for, or workers that wait for their children could keep every child from starting.
 /// With `host`, only the attempts of that host count.
-Agenda agenda_of(const History& history, Time now,
-                 const std::optional<std::string>& host = std::nullopt);
+QueuePlan plan_queue(const History& history, Time now,
+                     const std::optional<std::string>& host = std::nullopt);
 
 /// Whether there may be work that only the end of a hold will start. No event marks that moment.
 bool awaits_provider(const History& history, Time now, const std::optional<std::string>& host);

@@ -20,7 +20,7 @@ Automaton Automaton::with_its_folders() const {
   auto widened = *this;
   for (auto& state : widened.states_) {
     if (state.steps.empty() || state.steps.front().is_negated) break;
-    if (state.steps.front().takes('/')) state.leaps.push_back(states_.size() - 1);
+    if (state.steps.front().takes('/')) state.epsilon_moves.push_back(states_.size() - 1);
   }
   return widened;
 }
@@ -41,9 +41,9 @@ Automaton::State Automaton::state_at(const std::u32string& glob, std::size_t pla
 Automaton::State Automaton::star_at(const std::u32string& glob, std::size_t place) {
   const auto before = place == 0 ? U'/' : glob[place - 1];
   if (before == '/' && glob.compare(place, 3, U"**/") == 0)
-    return {.leaps = {place + 1, place + 3}};
+    return {.epsilon_moves = {place + 1, place + 3}};
   return {.steps = {{.next = place, .is_negated = true, .takes_slash = before == '*'}},
-          .leaps = {place + 1}};
+          .epsilon_moves = {place + 1}};
 }
 
 Automaton::State Automaton::bracket_at(const std::u32string& glob, std::size_t place) {
@@ -81,7 +81,7 @@ bool Automaton::Step::takes(char32_t character) const {
   return (takes_slash || character != '/') && std::ranges::any_of(ranges, holds_it) != is_negated;
 }
 
-bool Automaton::Step::meets(const Step& other) const {
+bool Automaton::Step::intersects(const Step& other) const {
   // The least character that both take is the least of all, or lies just at or past some bound.
   const auto suits = [&](char32_t character) { return takes(character) && other.takes(character); };
   const auto bound_suits = [&](const auto& range) {
@@ -91,7 +91,7 @@ bool Automaton::Step::meets(const Step& other) const {
          std::ranges::any_of(other.ranges, bound_suits);
 }
 
-bool Automaton::meets(const Automaton& other) const {
+bool Automaton::intersects(const Automaton& other) const {
   const auto width = other.states_.size();
   std::vector<bool> is_reached(states_.size() * width);
   std::vector<std::pair<std::size_t, std::size_t>> unvisited;
@@ -103,11 +103,11 @@ bool Automaton::meets(const Automaton& other) const {
   for (reach(0, 0); !unvisited.empty() && !is_reached.back();) {
     const auto [ours, theirs] = unvisited.back();
     unvisited.pop_back();
-    for (const auto next : states_[ours].leaps) reach(next, theirs);
-    for (const auto next : other.states_[theirs].leaps) reach(ours, next);
+    for (const auto next : states_[ours].epsilon_moves) reach(next, theirs);
+    for (const auto next : other.states_[theirs].epsilon_moves) reach(ours, next);
     for (const auto& step : states_[ours].steps) {
       for (const auto& their_step : other.states_[theirs].steps) {
-        if (step.meets(their_step)) reach(step.next, their_step.next);
+        if (step.intersects(their_step)) reach(step.next, their_step.next);
       }
     }
   }

@@ -19,7 +19,7 @@ class Automaton {
   Automaton with_its_folders() const;
 
   /// Whether both accept some one path. It visits each pair of their states at most once.
-  bool meets(const Automaton& other) const;
+  bool intersects(const Automaton& other) const;
 
  private:
   /// Reads one character: one in `ranges`, or else one outside them.
@@ -30,13 +30,13 @@ class Automaton {
     bool takes_slash = false;
 
     bool takes(char32_t character) const;
-    bool meets(const Step& other) const;
+    bool intersects(const Step& other) const;
   };
 
   struct State {
     std::vector<Step> steps{};
     /// The states that are reached without reading.
-    std::vector<std::size_t> leaps{};
+    std::vector<std::size_t> epsilon_moves{};
   };
 
   Automaton(std::string_view text, State (*read)(const std::u32string&, std::size_t));

@@ -14,7 +14,7 @@ bool is_wildcard(char character) {
 }
 
 /// Whether the two differ before either has a wildcard, which settles nearly every comparison.
-bool part_early(std::string_view one, std::string_view other) {
+bool prefixes_differ(std::string_view one, std::string_view other) {
   const auto [ours, theirs] = std::ranges::mismatch(one, other);
   return ours != one.end() && theirs != other.end() &&
          std::none_of(one.begin(), ours + 1, is_wildcard) && !is_wildcard(*theirs);
@@ -35,7 +35,7 @@ std::vector<std::size_t> first_group_in(std::string_view text) {
 
 }  // namespace
 
-std::optional<Refusal> objection_to(std::string_view pattern) {
+std::optional<Refusal> check_pattern(std::string_view pattern) {
   const auto count = static_cast<std::size_t>(std::ranges::count_if(pattern, is_wildcard));
   if (pattern.empty() || pattern.size() > limits::pattern_bytes ||
       count > limits::wildcards_per_pattern || pattern.find('\0') != nowhere) {
@@ -53,7 +53,8 @@ Pattern Pattern::of_file(std::string path) {
 }
 
 bool Pattern::covers(const Pattern& file) const {
-  return !part_early(text_, file.text_) && automata().exact.meets(file.automata().with_folders);
+  return !prefixes_differ(text_, file.text_) &&
+         automata().exact.intersects(file.automata().with_folders);
 }
 
 const Pattern::Automata& Pattern::automata() const {

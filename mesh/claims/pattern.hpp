@@ -16,7 +16,7 @@
 /// path. A pattern that matches a folder covers all that lies in it.
 namespace meshledger::mesh::patterns {
 
-std::optional<Refusal> objection_to(std::string_view pattern);
+std::optional<Refusal> check_pattern(std::string_view pattern);
 
 /// A pattern, or a file's path, that is to be compared with many others.
 class Pattern {

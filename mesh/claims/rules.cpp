@@ -10,14 +10,14 @@ namespace meshledger::mesh {
 namespace {
 
 /// What a claim keeps others from claiming.
-class Extent {
+class ClaimedPatterns {
  public:
-  Extent(const std::string& pattern, bool may_be_folder) {
+  ClaimedPatterns(const std::string& pattern, bool may_be_folder) {
     patterns_.emplace_back(pattern);
     if (may_be_folder) patterns_.emplace_back(pattern + "/**");
   }
 
-  bool overlaps(const Extent& other) const {
+  bool overlaps(const ClaimedPatterns& other) const {
     return std::ranges::any_of(patterns_, [&](const patterns::Pattern& ours) {
       return std::ranges::any_of(other.patterns_,
                                  [&](const auto& theirs) { return ours.overlaps(theirs); });
@@ -28,16 +28,16 @@ class Extent {
   std::vector<patterns::Pattern> patterns_;
 };
 
-ClaimEnded ending_of(const Situation& situation, const Claim& claim) {
+ClaimEnded ending_of(const RuleContext& context, const Claim& claim) {
   return {.repository = claim.repository,
           .pattern = claim.pattern,
           .agent = claim.agent,
-          .has_lapsed = has_lapsed(situation.history, claim, situation.now)};
+          .has_lapsed = has_lapsed(context.history, claim, context.now)};
 }
 
-std::optional<Refusal> objection_to_terms(const Situation& situation, const ClaimPaths& command) {
-  const auto& [history, caller, now] = situation;
-  if (auto objection = caller.objection_to_acting_as(command.agent)) return objection;
+std::optional<Refusal> check_claim_terms(const RuleContext& context, const ClaimPaths& command) {
+  const auto& [history, caller, now] = context;
+  if (auto refusal = caller.check_acting_as(command.agent)) return refusal;
   if (has_ended_since(history, command.agent, history.end())) {
     return refuse(Refusal::not_allowed, "{} is not at work, so it can hold no claim",
                   called(history, command.agent));
@@ -47,14 +47,14 @@ std::optional<Refusal> objection_to_terms(const Situation& situation, const Clai
                   limits::longest_claim.count());
   }
   for (const auto& pattern : command.patterns) {
-    if (auto objection = patterns::objection_to(pattern)) return objection;
+    if (auto refusal = patterns::check_pattern(pattern)) return refusal;
   }
   return std::nullopt;
 }
 
-Refusal collision(const Situation& situation, const std::string& pattern, const Claim& claim) {
-  const auto holder = called(situation.history, claim.agent);
-  const auto left = std::chrono::ceil<std::chrono::minutes>(claim.expires_at - situation.now);
+Refusal collision(const RuleContext& context, const std::string& pattern, const Claim& claim) {
+  const auto holder = called(context.history, claim.agent);
+  const auto left = std::chrono::ceil<std::chrono::minutes>(claim.expires_at - context.now);
   auto refusal =
       refuse(Refusal::path_claimed,
              "{} overlaps {}, which {} holds for up to {} min more. Nothing was claimed; "
@@ -71,23 +71,23 @@ Refusal collision(const Situation& situation, const std::string& pattern, const 
 
 }  // namespace
 
-Decision decide(const Situation& situation, const ClaimPaths& command, const Claims& claims) {
-  if (auto objection = objection_to_terms(situation, command)) return *objection;
+Decision decide(const RuleContext& context, const ClaimPaths& command, const Claims& claims) {
+  if (auto refusal = check_claim_terms(context, command)) return *refusal;
   std::vector<Body> events;
-  std::map<std::string, Extent> wanted;
+  std::map<std::string, ClaimedPatterns> wanted;
   for (const auto& text : command.patterns)
     wanted.try_emplace(text, text, command.possible_folders.contains(text));
   auto count = command.patterns.size();
   for (const auto& [held, claim] : claims) {
-    if (has_lapsed(situation.history, claim, situation.now)) {
-      events.emplace_back(ending_of(situation, claim));
+    if (has_lapsed(context.history, claim, context.now)) {
+      events.emplace_back(ending_of(context, claim));
       continue;
     }
     if (!command.patterns.contains(held)) ++count;
     if (claim.agent == command.agent) continue;
-    const Extent theirs{held, claim.may_be_folder};
+    const ClaimedPatterns theirs{held, claim.may_be_folder};
     for (const auto& [text, extent] : wanted) {
-      if (extent.overlaps(theirs)) return collision(situation, text, claim);
+      if (extent.overlaps(theirs)) return collision(context, text, claim);
     }
   }
   if (count > limits::claims_per_repository) {
@@ -106,8 +106,8 @@ Decision decide(const Situation& situation, const ClaimPaths& command, const Cla
   return events;
 }
 
-Decision decide(const Situation& situation, const ReleasePaths& command, const Claims& claims) {
-  if (auto objection = situation.caller.objection_to_acting_as(command.agent)) return *objection;
+Decision decide(const RuleContext& context, const ReleasePaths& command, const Claims& claims) {
+  if (auto refusal = context.caller.check_acting_as(command.agent)) return *refusal;
   std::vector<Body> events;
   for (const auto& entry : claims) {
     const auto& claim = entry.second;
@@ -115,17 +115,17 @@ Decision decide(const Situation& situation, const ReleasePaths& command, const C
       return patterns::includes(given, claim.pattern);
     };
     if (claim.agent == command.agent && std::ranges::any_of(command.patterns, includes_it))
-      events.emplace_back(ending_of(situation, claim));
+      events.emplace_back(ending_of(context, claim));
   }
   return events;
 }
 
-Decision decide(const Situation& situation, const ClaimEnded& ending, const Claims& claims) {
+Decision decide(const RuleContext& context, const ClaimEnded& ending, const Claims& claims) {
   const auto found = claims.find(ending.pattern);
   if (found == claims.end()) return nothing();
-  const auto due = ending_of(situation, found->second);
-  const auto objection = situation.caller.objection_to_acting_as(due.agent);
-  if (objection && !due.has_lapsed) return *objection;
+  const auto due = ending_of(context, found->second);
+  const auto refusal = context.caller.check_acting_as(due.agent);
+  if (refusal && !due.has_lapsed) return *refusal;
   return emit(due);
 }
 

@@ -30,12 +30,12 @@ struct ReleasePaths {
 
 /// Grants all of the patterns, or none if one overlaps another agent's claim. Claiming one's own
 /// pattern again renews it. Claims that have lapsed are cleared first.
-Decision decide(const Situation& situation, const ClaimPaths& command, const Claims& claims);
+Decision decide(const RuleContext& context, const ClaimPaths& command, const Claims& claims);
 
 /// Ends each of the agent's claims that one of the patterns includes.
-Decision decide(const Situation& situation, const ReleasePaths& command, const Claims& claims);
+Decision decide(const RuleContext& context, const ReleasePaths& command, const Claims& claims);
 
 /// One claim's end, alone. Its holder may give it up, and anyone may clear it once it has lapsed.
-Decision decide(const Situation& situation, const ClaimEnded& ending, const Claims& claims);
+Decision decide(const RuleContext& context, const ClaimEnded& ending, const Claims& claims);
 
 }  // namespace meshledger::mesh

@@ -20,7 +20,7 @@ bool is_short_id(std::string_view word) {
 
 /// An event that brings a new id into the ledger.
 struct Origin {
-  Noun noun{};
+  IdKind id_kind{};
   std::string_view id;
   /// Null for an attempt, which is in its agent's.
   const FleetId* fleet = nullptr;
@@ -30,41 +30,42 @@ struct Origin {
 /// It points into `body`.
 std::optional<Origin> origin_in(const Body& body) {
   if (const auto* created = std::get_if<FleetCreated>(&body))
-    return Origin{.noun = Noun::fleet, .id = created->fleet.str(), .fleet = &created->fleet};
+    return Origin{.id_kind = IdKind::fleet, .id = created->fleet.str(), .fleet = &created->fleet};
   if (const auto* joined = std::get_if<AgentJoined>(&body))
-    return Origin{.noun = Noun::agent, .id = joined->agent.str(), .fleet = &joined->fleet};
+    return Origin{.id_kind = IdKind::agent, .id = joined->agent.str(), .fleet = &joined->fleet};
   if (const auto* worker = std::get_if<AgentSpawned>(&body)) {
-    return Origin{.noun = Noun::agent,
+    return Origin{.id_kind = IdKind::agent,
                   .id = worker->agent.str(),
                   .fleet = &worker->fleet,
                   .label = worker->role};
   }
   if (const auto* task = std::get_if<TaskAdded>(&body)) {
-    return Origin{.noun = Noun::task,
+    return Origin{.id_kind = IdKind::task,
                   .id = task->task.str(),
                   .fleet = &task->run,
                   .label = task->key ? std::string_view{*task->key} : std::string_view{}};
   }
   if (const auto* queued = std::get_if<AttemptQueued>(&body))
-    return Origin{.noun = Noun::attempt, .id = queued->attempt.str()};
+    return Origin{.id_kind = IdKind::attempt, .id = queued->attempt.str()};
   const auto* sent = std::get_if<MessageSent>(&body);
   if (sent == nullptr || !sent->turn || !sent->turn->policy || !sent->correlation)
     return std::nullopt;
-  return Origin{.noun = Noun::discussion, .id = sent->correlation->str(), .fleet = &sent->fleet};
+  return Origin{
+      .id_kind = IdKind::discussion, .id = sent->correlation->str(), .fleet = &sent->fleet};
 }
 
-std::string part_for(std::string_view kind, Noun noun) {
-  return fmt::format("{}{}", kind, static_cast<int>(noun));
+std::string part_for(std::string_view kind, IdKind id_kind) {
+  return fmt::format("{}{}", kind, static_cast<int>(id_kind));
 }
 
-IndexKey short_ids(Noun noun, std::string_view word) {
-  return {alias_tag, {part_for("short", noun), word}};
+IndexKey short_ids(IdKind id_kind, std::string_view word) {
+  return {alias_tag, {part_for("short", id_kind), word}};
 }
 
 template <class Kind = AgentSpawned>
-Key<Kind> labels(Noun noun, std::string_view label, const FleetId* fleet) {
-  if (fleet == nullptr) return {alias_tag, {part_for("label", noun), label}};
-  return {alias_tag, {part_for("label in", noun), fleet->str(), label}};
+Key<Kind> labels(IdKind id_kind, std::string_view label, const FleetId* fleet) {
+  if (fleet == nullptr) return {alias_tag, {part_for("label", id_kind), label}};
+  return {alias_tag, {part_for("label in", id_kind), fleet->str(), label}};
 }
 
 /// The last message of each fleet with this short id. Messages may name one that was never created.
@@ -75,13 +76,13 @@ IndexKey events_in(const Repository& repository) {
 }
 
 /// MeshFleet's timeline gives a message's first 8 characters, so those do where no end does.
-std::vector<Meaning> messages_with(const History& history, std::string_view word) {
+std::vector<IdMatch> messages_with(const History& history, std::string_view word) {
   const auto ends_so = [word](std::string_view id) { return id.ends_with(word); };
   const auto begins_so = [word](std::string_view id) { return id.starts_with(word); };
   auto positions = history.positions(keys::messages(), ends_so);
   if (positions.empty()) positions = history.positions(keys::messages(), begins_so);
 
-  std::vector<Meaning> meanings;
+  std::vector<IdMatch> meanings;
   for (const auto position : positions) {
     const auto sent = history.fact<MessageSent>(position, Reading::typed_fields);
     meanings.push_back({.id = sent.message.str(), .fleet = sent.fleet});
@@ -104,16 +105,16 @@ std::optional<std::string_view> short_id_of(std::string_view id) {
   return is_short_id(end) ? std::optional{end} : std::nullopt;
 }
 
-std::vector<Meaning> with_short_id(const History& history, Noun noun, std::string_view word) {
+std::vector<IdMatch> with_short_id(const History& history, IdKind id_kind, std::string_view word) {
   if (!is_short_id(word)) return {};
-  if (noun == Noun::message) return messages_with(history, word);
-  std::vector<Meaning> meanings;
-  for (const auto position : history.positions(short_ids(noun, word))) {
+  if (id_kind == IdKind::message) return messages_with(history, word);
+  std::vector<IdMatch> meanings;
+  for (const auto position : history.positions(short_ids(id_kind, word))) {
     const auto event = history.event_at(position);
     if (const auto origin = event ? origin_in(event->body) : std::nullopt)
       meanings.push_back({.id = std::string{origin->id}, .fleet = fleet_behind(history, *origin)});
   }
-  if (noun == Noun::fleet) {
+  if (id_kind == IdKind::fleet) {
     for (const auto& sent : history.all(threads(word))) {
       if (!history.has(keys::fleet(sent.fleet)))
         meanings.push_back({.id = sent.fleet.str(), .fleet = sent.fleet});
@@ -123,16 +124,17 @@ std::vector<Meaning> with_short_id(const History& history, Noun noun, std::strin
   return meanings;
 }
 
-void for_each_labelled(const History& history, Noun noun, std::string_view label,
+void for_each_labelled(const History& history, IdKind id_kind, std::string_view label,
                        const std::optional<FleetId>& fleet,
-                       const std::function<bool(Meaning)>& take) {
+                       const std::function<bool(IdMatch)>& take) {
   const auto* within = fleet ? &*fleet : nullptr;
-  if (noun == Noun::agent) {
-    history.last_that(labels<AgentSpawned>(noun, label, within), [&](const AgentSpawned& worker) {
-      return !take({.id = worker.agent.str(), .fleet = worker.fleet});
-    });
-  } else if (noun == Noun::task) {
-    history.last_that(labels<TaskAdded>(noun, label, within), [&](const TaskAdded& task) {
+  if (id_kind == IdKind::agent) {
+    history.last_that(labels<AgentSpawned>(id_kind, label, within),
+                      [&](const AgentSpawned& worker) {
+                        return !take({.id = worker.agent.str(), .fleet = worker.fleet});
+                      });
+  } else if (id_kind == IdKind::task) {
+    history.last_that(labels<TaskAdded>(id_kind, label, within), [&](const TaskAdded& task) {
       return !take({.id = task.task.str(), .fleet = task.run});
     });
   }
@@ -143,13 +145,14 @@ std::optional<Event> first_event_in(const History& history, const Repository& re
   return positions.empty() ? std::nullopt : history.event_at(positions.front());
 }
 
-void file_aliases(const Body& body, eventlog::IndexChanges& changes) {
+void index_aliases(const Body& body, eventlog::IndexChanges& changes) {
   auto& added = changes.added;
   if (const auto origin = origin_in(body)) {
-    if (const auto word = short_id_of(origin->id)) added.push_back(short_ids(origin->noun, *word));
+    if (const auto word = short_id_of(origin->id))
+      added.push_back(short_ids(origin->id_kind, *word));
     if (!origin->label.empty()) {
-      added.push_back(labels(origin->noun, origin->label, nullptr));
-      added.push_back(labels(origin->noun, origin->label, origin->fleet));
+      added.push_back(labels(origin->id_kind, origin->label, nullptr));
+      added.push_back(labels(origin->id_kind, origin->label, origin->fleet));
     }
   }
   const auto* sent = std::get_if<MessageSent>(&body);

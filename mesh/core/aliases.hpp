@@ -14,31 +14,31 @@
 namespace meshledger::mesh {
 
 /// What an id is of. A run is a fleet, and a council a message.
-enum class Noun : std::uint8_t { fleet, agent, message, task, discussion, attempt };
+enum class IdKind : std::uint8_t { fleet, agent, message, task, discussion, attempt };
 
 /// The last 8 characters of an id that ends in as many hex digits, as a UUID does. UUIDv7s of the
 /// same minute begin alike. Other ids have none, since the end of one may be the whole of another.
 std::optional<std::string_view> short_id_of(std::string_view id);
 
 /// One thing that a word may stand for.
-struct Meaning {
+struct IdMatch {
   std::string id;
   FleetId fleet;
 };
 
 /// Newest first. Messages are too many to index by their short ids, so all their ids are read.
-std::vector<Meaning> with_short_id(const History& history, Noun noun, std::string_view word);
+std::vector<IdMatch> with_short_id(const History& history, IdKind id_kind, std::string_view word);
 
 /// Calls `take` for each worker in that role, or task with that key, from the newest back and for
 /// as long as it returns true.
-void for_each_labelled(const History& history, Noun noun, std::string_view label,
+void for_each_labelled(const History& history, IdKind id_kind, std::string_view label,
                        const std::optional<FleetId>& fleet,
-                       const std::function<bool(Meaning)>& take);
+                       const std::function<bool(IdMatch)>& take);
 
 /// The first fleet or council of a repository.
 std::optional<Event> first_event_in(const History& history, const Repository& repository);
 
 /// Adds what the index needs for these three.
-void file_aliases(const Body& body, eventlog::IndexChanges& changes);
+void index_aliases(const Body& body, eventlog::IndexChanges& changes);
 
 }  // namespace meshledger::mesh

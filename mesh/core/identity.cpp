@@ -40,7 +40,7 @@ std::optional<AgentId> Caller::worker() const {
   return actor.kind == ActorKind::worker ? std::optional{actor.id} : std::nullopt;
 }
 
-std::optional<Refusal> Caller::objection_to_acting_as(const AgentId& agent) const {
+std::optional<Refusal> Caller::check_acting_as(const AgentId& agent) const {
   if (!actor.is_authenticated() || actor.id == agent) return std::nullopt;
   return refuse(Refusal::not_allowed, "your token is agent {}'s, so you cannot act as {}", actor.id,
                 agent);

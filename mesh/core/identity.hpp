@@ -19,7 +19,7 @@ struct Caller {
   std::optional<AgentId> worker() const;
 
   /// An authenticated caller acts as itself alone. The operator may name anyone.
-  std::optional<Refusal> objection_to_acting_as(const AgentId& agent) const;
+  std::optional<Refusal> check_acting_as(const AgentId& agent) const;
 };
 
 /// The identity that holds `key`, or the operator if there is no key. A key that is unknown or
@@ -35,7 +35,7 @@ bool is_known(const History& history, const AgentId& id);
 bool is_issued(const History& history, const PublicKey& key);
 
 /// All that a rule knows besides its command. Deciding reads nothing else, and writes nothing.
-struct Situation {
+struct RuleContext {
   History history;
   Caller caller;
   Time now;

@@ -17,7 +17,7 @@ Key<FleetStatusChanged> fleet_status(const FleetId& fleet) { return {'F', {fleet
 Key<FleetTimeoutSet> timeout(const FleetId& fleet) { return {'O', {fleet.str()}}; }
 Key<AgentSpawned> members(const FleetId& fleet) { return {'A', {fleet.str()}}; }
 Key<AgentSpawned> agent(const AgentId& agent) { return {'a', {agent.str()}}; }
-Key<AgentSpawned> offspring(const AgentId& parent) { return {'p', {parent.str()}}; }
+Key<AgentSpawned> children(const AgentId& parent) { return {'p', {parent.str()}}; }
 
 Key<FleetCreated> fleets_named(std::string_view name) { return {'N', {name}}; }
 
@@ -27,13 +27,13 @@ Key<FleetCreated> named_fleets(const std::optional<Repository>& repository) {
 
 Key<AgentJoined> joining(const AgentId& agent) { return {'j', {agent.str()}}; }
 Key<AgentJoined> joining(const PublicKey& key) { return {'K', {key.view()}}; }
-Key<AgentJoined> joinings(const FleetId& fleet) { return {'J', {fleet.str()}}; }
+Key<AgentJoined> joins(const FleetId& fleet) { return {'J', {fleet.str()}}; }
 
-Key<AgentJoined> joinings(const FleetId& fleet, std::string_view name) {
+Key<AgentJoined> joins(const FleetId& fleet, std::string_view name) {
   return {'J', {fleet.str(), name}};
 }
 
-Key<AgentJoined> namesakes(std::string_view name) { return {'S', {name}}; }
+Key<AgentJoined> joins_named(std::string_view name) { return {'S', {name}}; }
 Key<RoleChanged> roles(const AgentId& agent) { return {'B', {agent.str()}}; }
 Key<AgentLeft> departure(const AgentId& agent) { return {'E', {agent.str()}}; }
 
@@ -133,11 +133,11 @@ IndexKey among(const IndexKey& set, const Identifier auto& id) {
   return {set.bytes().front(), {id.str()}};
 }
 
-struct Filing {
+struct EventIndexer {
   const Actor& actor;
 
   /// Those of task graphs.
-  IndexChanges operator()(const auto& event) const { return filing_of(event); }
+  IndexChanges operator()(const auto& event) const { return index_changes_of(event); }
 
   IndexChanges operator()(const LedgerCreated& /*event*/) const { return {}; }
 
@@ -154,7 +154,7 @@ struct Filing {
 
   IndexChanges operator()(const AgentJoined& event) const {
     return {.added = {keys::joining(event.agent), keys::joining(event.key),
-                      keys::joinings(event.fleet, event.name), keys::namesakes(event.name)}};
+                      keys::joins(event.fleet, event.name), keys::joins_named(event.name)}};
   }
 
   IndexChanges operator()(const RoleChanged& event) const {
@@ -184,7 +184,7 @@ struct Filing {
 
   IndexChanges operator()(const AgentSpawned& event) const {
     IndexChanges changes{.added = {keys::agent(event.agent), keys::members(event.fleet)}};
-    if (event.parent) changes.added.push_back(keys::offspring(*event.parent));
+    if (event.parent) changes.added.push_back(keys::children(*event.parent));
     return changes;
   }
 
@@ -328,9 +328,9 @@ struct Filing {
 
 eventlog::Indexer indexer() {
   return {.version = 8, .changes = [](const Event& event) {
-            auto changes = std::visit(Filing{event.actor}, event.body);
-            file_mail(event, changes);
-            file_aliases(event.body, changes);
+            auto changes = std::visit(EventIndexer{event.actor}, event.body);
+            index_inboxes(event, changes);
+            index_aliases(event.body, changes);
             return changes;
           }};
 }

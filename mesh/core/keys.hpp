@@ -23,17 +23,17 @@ Key<FleetStatusChanged> fleet_status(const FleetId& fleet);
 Key<FleetTimeoutSet> timeout(const FleetId& fleet);
 Key<AgentSpawned> members(const FleetId& fleet);
 Key<AgentSpawned> agent(const AgentId& agent);
-Key<AgentSpawned> offspring(const AgentId& parent);
+Key<AgentSpawned> children(const AgentId& parent);
 
 /// In any repository.
 Key<FleetCreated> fleets_named(std::string_view name);
 Key<FleetCreated> named_fleets(const std::optional<Repository>& repository);
 Key<AgentJoined> joining(const AgentId& agent);
 Key<AgentJoined> joining(const PublicKey& key);
-Key<AgentJoined> joinings(const FleetId& fleet);
-Key<AgentJoined> joinings(const FleetId& fleet, std::string_view name);
+Key<AgentJoined> joins(const FleetId& fleet);
+Key<AgentJoined> joins(const FleetId& fleet, std::string_view name);
 /// In any fleet.
-Key<AgentJoined> namesakes(std::string_view name);
+Key<AgentJoined> joins_named(std::string_view name);
 Key<RoleChanged> roles(const AgentId& agent);
 Key<AgentLeft> departure(const AgentId& agent);
 

@@ -9,7 +9,7 @@
 
 namespace meshledger::mesh {
 
-std::optional<Refusal> objection_to_name(std::string_view name) {
+std::optional<Refusal> check_name(std::string_view name) {
   const auto is_forbidden = [](unsigned char byte) {
     return byte < ' ' || byte == '/' || byte == '\x7f';
   };

@@ -10,7 +10,7 @@
 namespace meshledger::mesh {
 
 /// A name is also that of a file, stands in a policy, and is half of `fleet/name`.
-std::optional<Refusal> objection_to_name(std::string_view name);
+std::optional<Refusal> check_name(std::string_view name);
 
 /// Whether `name` is neither blank, nor what JavaScript makes of a missing one: `undefined`,
 /// `null`.

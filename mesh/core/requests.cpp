@@ -20,7 +20,7 @@ std::vector<Event> command_before(const eventlog::Snapshot& log, Position last) 
 }
 
 /// The end of the scheduler's steps that were committed with the command that ends at `last`.
-Position end_of_sequel(const History& history, const Fact<RequestKeyed>& last) {
+Position end_of_scheduler_steps(const History& history, const Fact<RequestKeyed>& last) {
   auto end = last.position.next();
   bool is_within_step = false;
   for (auto event = history.event_at(end); event; event = history.event_at(end)) {
@@ -45,7 +45,7 @@ Outcome<Accepted> repeat(const eventlog::Snapshot& log, const Caller& caller,
                   idempotency.key);
   }
   return Accepted{
-      .after = {.history = {log, end_of_sequel(History{log}, first)},
+      .after = {.history = {log, end_of_scheduler_steps(History{log}, first)},
                 .caller = caller,
                 .now = first.time},
       .events = command_before(log, first.position),
@@ -56,15 +56,15 @@ Outcome<Accepted> repeat(const eventlog::Snapshot& log, const Caller& caller,
 
 Outcome<Accepted> execute(eventlog::Batch& batch, const Caller& caller, const Rule& rule,
                           const std::optional<Idempotency>& idempotency) {
-  Situation situation{.history = History{batch}, .caller = caller, .now = batch.now()};
+  RuleContext context{.history = History{batch}, .caller = caller, .now = batch.now()};
   if (idempotency) {
     const auto key = keys::request(caller.actor, idempotency->tool, idempotency->key);
-    if (const auto first = situation.history.last(key, Reading::with_text)) {
+    if (const auto first = context.history.last(key, Reading::with_text)) {
       return repeat(batch, caller, *first, *idempotency);
     }
   }
 
-  auto decision = rule(situation);
+  auto decision = rule(context);
   if (!decision) return decision.refusal();
   if (idempotency) {
     decision->emplace_back(RequestKeyed{.tool = idempotency->tool,
@@ -75,11 +75,11 @@ Outcome<Accepted> execute(eventlog::Batch& batch, const Caller& caller, const Ru
   if (idempotency) events.pop_back();
 
   const auto own_end = batch.end();
-  follow_through(batch, events);
-  situation.history = History{batch};
-  return Accepted{.after = std::move(situation),
+  append_scheduler_steps(batch, events);
+  context.history = History{batch};
+  return Accepted{.after = std::move(context),
                   .events = std::move(events),
-                  .has_sequel = batch.end() != own_end};
+                  .has_scheduler_steps = batch.end() != own_end};
 }
 
 }  // namespace meshledger::mesh

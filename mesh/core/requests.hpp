@@ -10,7 +10,7 @@
 
 namespace meshledger::mesh {
 
-using Rule = std::function<Decision(const Situation&)>;
+using Rule = std::function<Decision(const RuleContext&)>;
 
 /// Makes a request safe to repeat. Keys are scoped by actor and tool.
 struct Idempotency {
@@ -22,12 +22,12 @@ struct Idempotency {
 
 /// A command that was accepted, now or on an earlier request with the same key.
 struct Accepted {
-  /// The ledger as the command and its sequel left it, and the command's time.
-  Situation after;
+  /// The ledger as the command and its scheduler steps left it, and the command's time.
+  RuleContext after;
   /// What the rule emitted, which may be nothing.
   std::vector<Event> events;
   /// The scheduler has just taken steps on it, which may have queued or stopped workers.
-  bool has_sequel = false;
+  bool has_scheduler_steps = false;
 
   /// For a rule that always emits an event of this kind.
   template <class Kind>
@@ -53,7 +53,7 @@ Outcome<Accepted> execute(eventlog::Batch& batch, const Caller& caller, const Ru
 
 template <class Command>
 Rule rule_for(const Command& command) {
-  return [&command](const Situation& situation) { return decide(situation, command); };
+  return [&command](const RuleContext& context) { return decide(context, command); };
 }
 
 /// Executes one command that the program itself makes, and that it expects to stand.

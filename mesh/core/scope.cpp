@@ -53,32 +53,32 @@ bool Scope::covers(const History& history, const MessageSent& message) const {
   return covers(repository_of(history, message));
 }
 
-bool Scope::covers(const History& history, Noun noun, const std::string& id) const {
+bool Scope::covers(const History& history, IdKind id_kind, const std::string& id) const {
   if (is_whole()) return true;
   const auto covers_message = [&](const MessageSent& sent) { return covers(history, sent); };
-  switch (noun) {
-    case Noun::fleet: {
+  switch (id_kind) {
+    case IdKind::fleet: {
       const auto created = history.last(keys::fleet(FleetId{id}));
       return !created || covers(created->repository);
     }
-    case Noun::agent: {
+    case IdKind::agent: {
       const auto fleet = fleet_of(history, AgentId{id});
-      return !fleet || covers(history, Noun::fleet, fleet->str());
+      return !fleet || covers(history, IdKind::fleet, fleet->str());
     }
-    case Noun::attempt: {
+    case IdKind::attempt: {
       const auto attempt = history.last(keys::attempt(AttemptId{id}));
-      return !attempt || covers(history, Noun::agent, attempt->agent.str());
+      return !attempt || covers(history, IdKind::agent, attempt->agent.str());
     }
-    case Noun::task: {
+    case IdKind::task: {
       const auto task = history.last(keys::task(TaskId{id}));
       return !task || (reader && task->assignee == reader) ||
-             covers(history, Noun::fleet, task->run.str());
+             covers(history, IdKind::fleet, task->run.str());
     }
-    case Noun::message: {
+    case IdKind::message: {
       const auto sent = history.last(keys::message(MessageId{id}));
       return !sent || covers_message(*sent);
     }
-    case Noun::discussion:
+    case IdKind::discussion:
       break;
   }
   const auto root = history.first(keys::turns(DiscussionId{id}));

@@ -36,7 +36,7 @@ struct Scope {
   bool covers(const std::optional<Repository>& repository) const;
   bool covers(const History& history, const MessageSent& message) const;
   /// An id that the log does not know gives nothing away, and so is covered.
-  bool covers(const History& history, Noun noun, const std::string& id) const;
+  bool covers(const History& history, IdKind id_kind, const std::string& id) const;
 };
 
 }  // namespace meshledger::mesh

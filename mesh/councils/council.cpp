@@ -91,7 +91,7 @@ Tally Council::tally(Time now) const {
 }
 
 bool is_moot(const History& history, const MessageId& council) {
-  const auto opening = history.last(keys::errand(council));
+  const auto opening = history.last(keys::task_move(council));
   return opening && history.known(keys::moves(opening->task)).position != opening->position;
 }
 

@@ -23,8 +23,8 @@ std::vector<AgentId> without_repeats(std::vector<AgentId> agents) {
   return agents;
 }
 
-std::optional<Refusal> objection_to_terms(const OpenCouncil& command,
-                                          const std::set<AgentId>& voters) {
+std::optional<Refusal> check_council_terms(const OpenCouncil& command,
+                                           const std::set<AgentId>& voters) {
   constexpr auto invalid = Refusal::invalid_council;
   if (voters.empty()) {
     return refuse(invalid, "there are no voters; give 'voters', or a fleet with other agents");
@@ -92,29 +92,30 @@ std::optional<CouncilResolved> resolution_due(const Council& council, Time now) 
 }
 
 /// The seal of an authenticated voter's ballot, or none for the operator's.
-Outcome<std::optional<Seal>> seal_for(const Situation& situation, const Council& council,
-                                      const Vote& vote, const std::optional<Signature>& signature) {
-  const auto& key = situation.caller.key;
-  if (!key) return std::optional<Seal>{};
-  const auto statement = ballot_statement(situation.history.ledger(), council.terms, vote);
+Outcome<std::optional<BallotSignature>> ballot_signature_for(
+    const RuleContext& context, const Council& council, const Vote& vote,
+    const std::optional<Signature>& signature) {
+  const auto& key = context.caller.key;
+  if (!key) return std::optional<BallotSignature>{};
+  const auto statement = ballot_statement(context.history.ledger(), council.terms, vote);
   if (!signature || !is_signed_by(*key, statement, *signature)) {
     return refuse(Refusal::bad_signature, "the ballot is not signed with the key of {}",
                   vote.voter);
   }
-  return std::optional{Seal{.key = *key, .signature = *signature}};
+  return std::optional{BallotSignature{.key = *key, .signature = *signature}};
 }
 
 }  // namespace
 
-Decision decide(const Situation& situation, const OpenCouncil& command) {
-  if (auto objection = objection_to_sending(situation, command.council, command.proposer)) {
-    return *objection;
+Decision decide(const RuleContext& context, const OpenCouncil& command) {
+  if (auto refusal = check_sending(context, command.council, command.proposer)) {
+    return *refusal;
   }
   const auto voters = command.voters
                           ? without_repeats(*command.voters)
-                          : members_besides(situation.history, command.fleet, command.proposer);
-  if (auto objection = objection_to_terms(command, {voters.begin(), voters.end()})) {
-    return *objection;
+                          : members_besides(context.history, command.fleet, command.proposer);
+  if (auto refusal = check_council_terms(command, {voters.begin(), voters.end()})) {
+    return *refusal;
   }
   return emit(MessageSent{.message = command.council,
                           .fleet = command.fleet,
@@ -126,25 +127,25 @@ Decision decide(const Situation& situation, const OpenCouncil& command) {
               terms_of(command, voters));
 }
 
-Decision decide(const Situation& situation, const CastVote& command) {
-  if (auto objection = situation.caller.objection_to_acting_as(command.voter)) return *objection;
-  auto council = Council::load(situation.history, command.council);
+Decision decide(const RuleContext& context, const CastVote& command) {
+  if (auto refusal = context.caller.check_acting_as(command.voter)) return *refusal;
+  auto council = Council::load(context.history, command.council);
   if (!council) return no_such(command.council);
   if (!council->seats(command.voter)) {
     return refuse(Refusal::not_a_voter, "{} is not a voter of council {}", command.voter,
                   command.council);
   }
-  if (const auto status = council->tally(situation.now).status; status != CouncilStatus::open) {
+  if (const auto status = council->tally(context.now).status; status != CouncilStatus::open) {
     return refuse(Refusal::voting_closed, "council {} is already {}, so the vote changes nothing",
                   command.council, name_of(status));
   }
-  if (auto objection = objection_to_ballot(situation.history, command.council, command.voter,
-                                           situation.caller.key);
-      objection && command.format > 1) {
-    return *objection;
+  if (auto refusal =
+          check_ballot(context.history, command.council, command.voter, context.caller.key);
+      refusal && command.format > 1) {
+    return *refusal;
   }
   const auto vote = council->next_vote(command.voter, command.approve);
-  const bool is_signed = situation.caller.key.has_value();
+  const bool is_signed = context.caller.key.has_value();
   if (council->terms.require_authenticated && !is_signed) {
     return refuse(
         Refusal::not_allowed,
@@ -155,25 +156,25 @@ Decision decide(const Situation& situation, const CastVote& command) {
   const bool is_repeat = vote.sequence > 0 && council->votes.at(vote.voter).approve == vote.approve;
   if (is_repeat && (!is_signed || council->signers.contains(vote.voter))) return nothing();
 
-  const auto seal = seal_for(situation, *council, vote, command.signature);
+  const auto seal = ballot_signature_for(context, *council, vote, command.signature);
   if (!seal) return seal.refusal();
   BallotCast ballot{.council = command.council, .vote = vote, .note = command.note, .seal = *seal};
   council->take(ballot);
-  const auto resolved = resolution_due(*council, situation.now);
+  const auto resolved = resolution_due(*council, context.now);
   return resolved ? emit(std::move(ballot), *resolved) : emit(std::move(ballot));
 }
 
-Decision decide(const Situation& situation, const Resolve& command) {
-  const auto council = Council::load(situation.history, command.council);
+Decision decide(const RuleContext& context, const Resolve& command) {
+  const auto council = Council::load(context.history, command.council);
   if (!council) return no_such(command.council);
-  const auto resolved = resolution_due(*council, situation.now);
+  const auto resolved = resolution_due(*council, context.now);
   return resolved ? emit(*resolved) : nothing();
 }
 
-Decision decide(const Situation& situation, const Sweep& /*command*/) {
+Decision decide(const RuleContext& context, const Sweep& /*command*/) {
   std::vector<Body> events;
-  for (const auto& opened : situation.history.all(keys::open_councils())) {
-    auto decision = decide(situation, Resolve{opened.council});
+  for (const auto& opened : context.history.all(keys::open_councils())) {
+    auto decision = decide(context, Resolve{opened.council});
     if (!decision) return decision;
     events.insert(events.end(), decision->begin(), decision->end());
   }

@@ -45,17 +45,17 @@ struct Resolve {
 struct Sweep {};
 
 /// The proposal goes to the voters as a question, in the same command that opens the council.
-Decision decide(const Situation& situation, const OpenCouncil& command);
+Decision decide(const RuleContext& context, const OpenCouncil& command);
 
 /// A voter may change its vote until the council is settled or late, and may sign one that was
 /// asserted in its name. The vote that decides the council also resolves it.
-Decision decide(const Situation& situation, const CastVote& command);
+Decision decide(const RuleContext& context, const CastVote& command);
 
 /// Records the status that the votes and the clock imply, if it is final.
-Decision decide(const Situation& situation, const Resolve& command);
+Decision decide(const RuleContext& context, const Resolve& command);
 
 /// Resolves every open council that can be.
-Decision decide(const Situation& situation, const Sweep& command);
+Decision decide(const RuleContext& context, const Sweep& command);
 
 /// The signature that `command` needs as its voter's next ballot. Nothing for an unknown council.
 std::optional<Signature> sign(const History& history, const CastVote& command,

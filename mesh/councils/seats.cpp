@@ -7,8 +7,8 @@ namespace meshledger::mesh {
 namespace {
 
 Position naming_of_voters(const History& history, const MessageId& council) {
-  if (const auto errand = history.last(keys::errand(council)))
-    return history.known(keys::task(errand->task)).position;
+  if (const auto task_move = history.last(keys::task_move(council)))
+    return history.known(keys::task(task_move->task)).position;
   return history.known(keys::council(council)).position;
 }
 
@@ -34,12 +34,11 @@ std::vector<AgentId> machines_in(const History& history, const CouncilOpened& te
 
 bool has_lost_seat(const History& history, const MessageId& council, const AgentId& voter) {
   const auto approver = approver_named(history, voter);
-  return approver && objection_to_ballot(history, council, voter, approver->key);
+  return approver && check_ballot(history, council, voter, approver->key);
 }
 
-std::optional<Refusal> objection_to_ballot(const History& history, const MessageId& council,
-                                           const AgentId& voter,
-                                           const std::optional<PublicKey>& signer) {
+std::optional<Refusal> check_ballot(const History& history, const MessageId& council,
+                                    const AgentId& voter, const std::optional<PublicKey>& signer) {
   const auto holder = holder_of_seat(history, council, voter);
   if (!holder || holder->key == signer) return std::nullopt;
   if (signer) {
@@ -48,7 +47,7 @@ std::optional<Refusal> objection_to_ballot(const History& history, const Message
                   "the earlier key; propose it again, or add its task again",
                   council, voter);
   }
-  if (!history.has(keys::errand(council))) return std::nullopt;
+  if (!history.has(keys::task_move(council))) return std::nullopt;
   return refuse(Refusal::not_allowed,
                 "a task's approval takes only the signed ballot of {0}; ask {0} to run "
                 "`meshledger approve {1}`",

@@ -27,7 +27,7 @@ Refusal stale(const MessageId& expected, const MessageId& head) {
           {{"expected_head_message_id", expected.str()}, {"current_head_message_id", head.str()}});
 }
 
-std::optional<Refusal> objection_to_terms(const Ask& ask) {
+std::optional<Refusal> check_discussion_terms(const Ask& ask) {
   using namespace limits;
   using Range = std::tuple<const char*, std::int64_t, std::int64_t, std::int64_t>;
   for (const auto& [name, value, least, most] : {
@@ -53,51 +53,51 @@ std::optional<Refusal> objection_to_terms(const Ask& ask) {
   return std::nullopt;
 }
 
-bool has_used_quota(const Situation& situation, const AgentId& agent, std::uint32_t quota) {
+bool has_used_quota(const RuleContext& context, const AgentId& agent, std::uint32_t quota) {
   std::uint32_t count = 0;
-  situation.history.last_that(keys::wakes(agent), [&](const Fact<AttemptQueued>& wake) {
-    return wake.time <= situation.now - std::chrono::hours{1} || ++count >= quota;
+  context.history.last_that(keys::wakes(agent), [&](const Fact<AttemptQueued>& wake) {
+    return wake.time <= context.now - std::chrono::hours{1} || ++count >= quota;
   });
   return count >= quota;
 }
 
 /// The attempt at the discussion's next turn.
-Outcome<AttemptQueued> reserve(const Situation& situation, const Discussion& discussion,
-                               const Summons& summons) {
+Outcome<AttemptQueued> reserve(const RuleContext& context, const Discussion& discussion,
+                               const WakeOptions& wake_options) {
   const auto& agent = discussion.head().recipients.front();
-  if (summons.is_forbidden) {
+  if (wake_options.is_forbidden) {
     return refuse(Refusal::global_kill_active,
                   "MESHFLEET_GLOBAL_KILL_SWITCH is on, so no agent is woken")
         .with({});
   }
-  if (has_used_quota(situation, agent, summons.hourly_quota)) {
+  if (has_used_quota(context, agent, wake_options.hourly_quota)) {
     return refuse(Refusal::quota_exceeded, "agent {} may be woken {} times an hour; try later",
-                  agent, summons.hourly_quota)
+                  agent, wake_options.hourly_quota)
         .with({});
   }
-  const auto task = situation.history.last(keys::tries(agent));
-  if (!task || situation.history.has(keys::attempt(summons.attempt.attempt))) {
+  const auto task = context.history.last(keys::tries(agent));
+  if (!task || context.history.has(keys::attempt(wake_options.attempt.attempt))) {
     return refuse(Refusal::invalid_argument, "agent {} is no worker, or its attempt reuses an id",
                   agent);
   }
   return AttemptQueued{
-      .attempt = summons.attempt.attempt,
+      .attempt = wake_options.attempt.attempt,
       .agent = agent,
       .runtime = task->runtime,
-      .host = summons.attempt.host,
+      .host = wake_options.attempt.host,
       .directory = task->directory,
-      .allowance = summons.attempt.allowance,
-      .requester = situation.caller.worker(),
+      .allowance = wake_options.attempt.allowance,
+      .requester = context.caller.worker(),
       .turn = TurnSlot{.discussion = discussion.id,
                        .number = discussion.turns_used() + 1,
                        .head = discussion.head().message,
-                       .deadline = std::min(situation.now + discussion.policy.turn_timeout,
+                       .deadline = std::min(context.now + discussion.policy.turn_timeout,
                                             discussion.policy.deadline),
-                       .hourly_quota = summons.hourly_quota}};
+                       .hourly_quota = wake_options.hourly_quota}};
 }
 
-std::optional<Refusal> objection_to_replying(const Situation& situation, const Wake& wake,
-                                             const Reply& reply) {
+std::optional<Refusal> check_replying(const RuleContext& context, const Wake& wake,
+                                      const Reply& reply) {
   if (wake.agent != reply.agent) return not_the_turn_of(reply.agent);
   if (wake.reply)
     return refuse(Refusal::second_reply, "this attempt has replied, with {}", *wake.reply).with({});
@@ -106,10 +106,10 @@ std::optional<Refusal> objection_to_replying(const Situation& situation, const W
         .with({});
   }
   if (reply.reply_to != wake.slot.head) return stale(reply.reply_to, wake.slot.head);
-  if (situation.now >= wake.slot.deadline) {
+  if (context.now >= wake.slot.deadline) {
     return refuse(Refusal::past_deadline, "the time for this turn is up")
         .with({{"deadline", to_milliseconds(wake.slot.deadline)},
-               {"now", to_milliseconds(situation.now)}});
+               {"now", to_milliseconds(context.now)}});
   }
   if (reply.type != MessageType::question && reply.type != MessageType::result) {
     return refuse(Refusal::invalid_argument, "a reply is a question or a result");
@@ -119,11 +119,10 @@ std::optional<Refusal> objection_to_replying(const Situation& situation, const W
 
 }  // namespace
 
-Decision decide(const Situation& situation, const Ask& command) {
-  const auto& history = situation.history;
-  if (auto objection = objection_to_terms(command)) return *objection;
-  if (auto objection = objection_to_sending(situation, command.message, command.asker))
-    return *objection;
+Decision decide(const RuleContext& context, const Ask& command) {
+  const auto& history = context.history;
+  if (auto refusal = check_discussion_terms(command)) return *refusal;
+  if (auto refusal = check_sending(context, command.message, command.asker)) return *refusal;
   for (const auto& agent : {command.asker, command.peer}) {
     if (is_member(history, command.fleet, agent)) continue;
     return refuse(Refusal::not_found, "fleet {} has no agent {}; see fleet_status", command.fleet,
@@ -141,7 +140,7 @@ Decision decide(const Situation& situation, const Ask& command) {
   }
 
   const DiscussionPolicy policy{.max_turns = static_cast<std::uint32_t>(command.max_turns),
-                                .deadline = situation.now + command.timeout,
+                                .deadline = context.now + command.timeout,
                                 .turn_timeout = command.turn_timeout,
                                 .escalates = command.escalates};
   const MessageSent root{.message = command.message,
@@ -153,47 +152,46 @@ Decision decide(const Situation& situation, const Ask& command) {
                          .payload = command.body,
                          .correlation = command.discussion,
                          .turn = Turn{.number = 1, .attempt = command.attempt, .policy = policy}};
-  if (!command.summons) return emit(root);
+  if (!command.wake_options) return emit(root);
 
   const Discussion opened{.id = command.discussion,
                           .policy = policy,
-                          .transcript = {{root, {}, situation.now}},
+                          .transcript = {{root, {}, context.now}},
                           .wakes = {}};
-  const auto attempt = reserve(situation, opened, *command.summons);
+  const auto attempt = reserve(context, opened, *command.wake_options);
   if (!attempt) return attempt.refusal();
   return emit(root, *attempt);
 }
 
-Decision decide(const Situation& situation, const WakeAgent& command) {
-  const auto discussion = find_discussion(situation.history, command.discussion);
+Decision decide(const RuleContext& context, const WakeAgent& command) {
+  const auto discussion = find_discussion(context.history, command.discussion);
   if (!discussion) return discussion.refusal();
-  const auto& actor = situation.caller.actor;
+  const auto& actor = context.caller.actor;
   if (actor.is_authenticated() && std::ranges::count(discussion->participants(), actor.id) == 0) {
     return refuse(Refusal::not_allowed, "only its two participants may carry a discussion on");
   }
-  const auto status = discussion->status(situation.now);
+  const auto status = discussion->status(context.now);
   if (status != DiscussionStatus::open && status != DiscussionStatus::active) return over(status);
   const auto& head = discussion->head();
   if (command.agent != head.recipients.front()) return not_the_turn_of(command.agent);
   if (command.expected_head != head.message) return stale(command.expected_head, head.message);
   if (status == DiscussionStatus::active) return nothing();
 
-  const auto attempt = reserve(situation, *discussion, command.summons);
+  const auto attempt = reserve(context, *discussion, command.wake_options);
   if (!attempt) return attempt.refusal();
   return emit(*attempt);
 }
 
-Decision decide(const Situation& situation, const Reply& command) {
-  const auto discussion = find_discussion(situation.history, command.discussion);
+Decision decide(const RuleContext& context, const Reply& command) {
+  const auto discussion = find_discussion(context.history, command.discussion);
   if (!discussion) return discussion.refusal();
   const auto* wake = discussion->wake(command.attempt);
   if (wake == nullptr) {
     return refuse(Refusal::not_found, "the discussion has no attempt {}", command.attempt)
         .with({{"entity", "attempt"}, {"attempt_id", command.attempt.str()}});
   }
-  if (auto objection = objection_to_replying(situation, *wake, command)) return *objection;
-  if (auto objection = objection_to_sending(situation, command.message, command.agent))
-    return *objection;
+  if (auto refusal = check_replying(context, *wake, command)) return *refusal;
+  if (auto refusal = check_sending(context, command.message, command.agent)) return *refusal;
 
   const auto& head = discussion->head();
   const MessageSent reply{.message = command.message,

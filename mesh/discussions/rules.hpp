@@ -9,7 +9,7 @@
 namespace meshledger::mesh {
 
 /// How an agent is to be woken. The rules supply the attempt's agent, requester and turn.
-struct Summons {
+struct WakeOptions {
   /// With the id, the host and the allowance.
   AttemptQueued attempt;
   std::uint32_t hourly_quota = 0;
@@ -31,14 +31,14 @@ struct Ask {
   Duration turn_timeout{};
   bool escalates = false;
   /// Without it the question only waits in the peer's inbox.
-  std::optional<Summons> summons{};
+  std::optional<WakeOptions> wake_options{};
 };
 
 struct WakeAgent {
   DiscussionId discussion;
   AgentId agent;
   MessageId expected_head;
-  Summons summons;
+  WakeOptions wake_options;
 };
 
 struct Reply {
@@ -53,14 +53,14 @@ struct Reply {
 };
 
 /// Opens a discussion between two members of one fleet.
-Decision decide(const Situation& situation, const Ask& command);
+Decision decide(const RuleContext& context, const Ask& command);
 
 /// Reserves the next turn for the head's recipient, on the runtime and in the directory of its
 /// task. While that attempt lives, waking it again decides nothing.
-Decision decide(const Situation& situation, const WakeAgent& command);
+Decision decide(const RuleContext& context, const WakeAgent& command);
 
 /// Each attempt replies once, to the head, before its deadline.
-Decision decide(const Situation& situation, const Reply& command);
+Decision decide(const RuleContext& context, const Reply& command);
 
 /// The discussion, or the refusal to give for it.
 Outcome<Discussion> find_discussion(const History& history, const DiscussionId& id);

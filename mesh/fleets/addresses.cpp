@@ -29,14 +29,14 @@ std::string_view without_label(std::string_view word) {
   return word.substr(opening + 1, word.size() - opening - 2);
 }
 
-bool is_logged(const History& history, Noun noun, const std::string& id) {
-  if (noun == Noun::message) return history.has(keys::message(MessageId{id}));
-  if (noun == Noun::task) return history.has(keys::task(TaskId{id}));
-  if (noun == Noun::attempt) return history.has(keys::attempt(AttemptId{id}));
+bool is_logged(const History& history, IdKind id_kind, const std::string& id) {
+  if (id_kind == IdKind::message) return history.has(keys::message(MessageId{id}));
+  if (id_kind == IdKind::task) return history.has(keys::task(TaskId{id}));
+  if (id_kind == IdKind::attempt) return history.has(keys::attempt(AttemptId{id}));
   return history.has(keys::turns(DiscussionId{id}));
 }
 
-std::string describe(const History& history, const Meaning& meaning) {
+std::string describe(const History& history, const IdMatch& meaning) {
   const auto created = history.last(keys::fleet(meaning.fleet));
   if (meaning.id == meaning.fleet.str()) {
     if (!created || !created->repository) return meaning.id;
@@ -57,7 +57,7 @@ std::optional<Address> Address::parse(std::string_view text) {
   if (slash == std::string_view::npos) return std::nullopt;
   Address address{.fleet = std::string{text.substr(0, slash)},
                   .name = std::string{text.substr(slash + 1)}};
-  if (objection_to_name(address.fleet) || objection_to_name(address.name)) return std::nullopt;
+  if (check_name(address.fleet) || check_name(address.name)) return std::nullopt;
   return address;
 }
 
@@ -71,14 +71,14 @@ std::optional<Fact<FleetCreated>> fleet_named(const History& history,
 
 std::optional<Fact<AgentJoined>> holder_of(const History& history, const FleetId& fleet,
                                            std::string_view name) {
-  auto last = history.last(keys::joinings(fleet, name));
+  auto last = history.last(keys::joins(fleet, name));
   return last && !has_left(history, last->agent) ? last : std::nullopt;
 }
 
-bool AddressBook::permits(Noun noun, const std::string& id) const {
-  if (noun == Noun::fleet && own_fleet_ && own_fleet_->str() == id) return true;
-  if (noun == Noun::agent && scope_.reader && scope_.reader->str() == id) return true;
-  return scope_.covers(history_, noun, id);
+bool AddressBook::permits(IdKind id_kind, const std::string& id) const {
+  if (id_kind == IdKind::fleet && own_fleet_ && own_fleet_->str() == id) return true;
+  if (id_kind == IdKind::agent && scope_.reader && scope_.reader->str() == id) return true;
+  return scope_.covers(history_, id_kind, id);
 }
 
 std::optional<FleetId> AddressBook::team(std::string_view name) const {
@@ -90,7 +90,7 @@ std::optional<FleetId> AddressBook::team(std::string_view name) const {
 }
 
 Outcome<FleetId> AddressBook::numbered_fleet(std::string_view word) const {
-  const auto meanings = abbreviated(Noun::fleet, word);
+  const auto meanings = abbreviated(IdKind::fleet, word);
   FleetId itself{std::string{word}};
   if (meanings.empty() || history_.has(keys::fleet(itself))) return itself;
   return as<FleetId>(choose(word, meanings));
@@ -100,9 +100,9 @@ Outcome<FleetId> AddressBook::fleet(std::string_view word) const {
   if (!history_.has(keys::fleets_named(word)) ||
       history_.has(keys::fleet(FleetId{std::string{word}})))
     return numbered_fleet(word);
-  const auto scope = surroundings();
+  const auto scope = default_scope();
   const auto own = scope.is_whole() ? std::nullopt : scope.repositories.front();
-  Meanings others;
+  IdMatches others;
   for (const auto& named : history_.all(keys::fleets_named(word))) {
     if (named.repository == own) return named.fleet;
     if (scope.covers(named.repository))
@@ -122,84 +122,87 @@ Outcome<AgentId> AddressBook::agent(std::string_view word, const std::optional<F
   return as<AgentId>(choose(word, meanings));
 }
 
-Outcome<std::string> AddressBook::id_of(Noun noun, std::string_view word,
+Outcome<std::string> AddressBook::id_of(IdKind id_kind, std::string_view word,
                                         const std::optional<FleetId>& fleet) const {
-  if (noun == Noun::fleet) return as<std::string>(this->fleet(word));
-  if (noun == Noun::agent) return as<std::string>(agent(word, fleet));
-  if (is_logged(history_, noun, std::string{word})) return std::string{word};
+  if (id_kind == IdKind::fleet) return as<std::string>(this->fleet(word));
+  if (id_kind == IdKind::agent) return as<std::string>(agent(word, fleet));
+  if (is_logged(history_, id_kind, std::string{word})) return std::string{word};
   // A reply tags a task so.
-  if (noun == Noun::task && word.starts_with('#')) return id_of(noun, word.substr(1), fleet);
-  const auto meanings = abbreviated(noun, word);
-  return choose(word, meanings.empty() ? labelled(noun, word, fleet) : meanings);
+  if (id_kind == IdKind::task && word.starts_with('#'))
+    return id_of(id_kind, word.substr(1), fleet);
+  const auto meanings = abbreviated(id_kind, word);
+  return choose(word, meanings.empty() ? labelled(id_kind, word, fleet) : meanings);
 }
 
-Scope AddressBook::surroundings() const {
+Scope AddressBook::default_scope() const {
   return scope_.is_whole() ? Scope::around(repository_()) : scope_;
 }
 
-AddressBook::Meanings AddressBook::abbreviated(Noun noun, std::string_view word) const {
-  auto meanings = with_short_id(history_, noun, word);
-  std::erase_if(meanings, [&](const Meaning& each) { return !permits(noun, each.id); });
+AddressBook::IdMatches AddressBook::abbreviated(IdKind id_kind, std::string_view word) const {
+  auto meanings = with_short_id(history_, id_kind, word);
+  std::erase_if(meanings, [&](const IdMatch& each) { return !permits(id_kind, each.id); });
   return meanings;
 }
 
-AddressBook::Meanings AddressBook::labelled(Noun noun, std::string_view label,
-                                            const std::optional<FleetId>& fleet) const {
-  Meanings meanings;
+AddressBook::IdMatches AddressBook::labelled(IdKind id_kind, std::string_view label,
+                                             const std::optional<FleetId>& fleet) const {
+  IdMatches meanings;
   std::optional<Scope> scope;
-  for_each_labelled(history_, noun, label, fleet, [&](Meaning each) {
-    if (!scope) scope = fleet ? scope_ : surroundings();
-    if (scope->covers(history_, Noun::fleet, each.fleet.str())) meanings.push_back(std::move(each));
+  for_each_labelled(history_, id_kind, label, fleet, [&](IdMatch each) {
+    if (!scope) scope = fleet ? scope_ : default_scope();
+    if (scope->covers(history_, IdKind::fleet, each.fleet.str()))
+      meanings.push_back(std::move(each));
     return meanings.size() <= candidates_shown;
   });
   return meanings;
 }
 
-AddressBook::Meanings AddressBook::members_called(const FleetId& fleet,
-                                                  std::string_view name) const {
+AddressBook::IdMatches AddressBook::members_called(const FleetId& fleet,
+                                                   std::string_view name) const {
   // One that has left is found too, so that the rules can say that it has.
-  if (const auto joined = history_.last(keys::joinings(fleet, name)))
+  if (const auto joined = history_.last(keys::joins(fleet, name)))
     return {{.id = joined->agent.str(), .fleet = fleet}};
-  return labelled(Noun::agent, name, fleet);
+  return labelled(IdKind::agent, name, fleet);
 }
 
-AddressBook::Meanings AddressBook::agents_nearby(std::string_view word,
-                                                 const std::optional<FleetId>& fleet) const {
-  Meanings meanings;
+AddressBook::IdMatches AddressBook::agents_nearby(std::string_view word,
+                                                  const std::optional<FleetId>& fleet) const {
+  IdMatches meanings;
   if (const auto address = Address::parse(word)) {
-    if (const auto its = this->fleet(address->fleet); its && permits(Noun::fleet, its->str()))
+    if (const auto its = this->fleet(address->fleet); its && permits(IdKind::fleet, its->str()))
       meanings = members_called(*its, address->name);
   }
   if (meanings.empty() && fleet) meanings = members_called(*fleet, word);
   if (meanings.empty() && own_fleet_ && own_fleet_ != fleet)
     meanings = members_called(*own_fleet_, word);
-  return meanings.empty() ? abbreviated(Noun::agent, without_label(word)) : meanings;
+  return meanings.empty() ? abbreviated(IdKind::agent, without_label(word)) : meanings;
 }
 
-AddressBook::Meanings AddressBook::agents_elsewhere(const AgentId& name, Search search) const {
-  const bool is_a_name = !own_fleet_ && history_.has(keys::namesakes(name.str()));
+AddressBook::IdMatches AddressBook::agents_elsewhere(const AgentId& name, Search search) const {
+  const bool is_a_name = !own_fleet_ && history_.has(keys::joins_named(name.str()));
   auto meanings =
-      is_a_name ? holders_within({.repositories = {repository_()}}, name.str()) : Meanings{};
+      is_a_name ? holders_within({.repositories = {repository_()}}, name.str()) : IdMatches{};
   if (!meanings.empty() || search == Search::joined) return meanings;
 
-  if (is_a_name) meanings = holders_within(surroundings(), name.str());
-  if (meanings.empty()) meanings = labelled(Noun::agent, name.str(), std::nullopt);
+  if (is_a_name) meanings = holders_within(default_scope(), name.str());
+  if (meanings.empty()) meanings = labelled(IdKind::agent, name.str(), std::nullopt);
   const bool is_made_up = !meanings.empty() && search != Search::members && !own_fleet_ &&
                           (history_.has(keys::capability(name)) || has_had_mail(history_, name));
-  return is_made_up ? Meanings{} : meanings;
+  return is_made_up ? IdMatches{} : meanings;
 }
 
-AddressBook::Meanings AddressBook::holders_within(const Scope& scope, std::string_view name) const {
-  Meanings meanings;
-  for (const auto& joined : history_.all(keys::namesakes(name))) {
+AddressBook::IdMatches AddressBook::holders_within(const Scope& scope,
+                                                   std::string_view name) const {
+  IdMatches meanings;
+  for (const auto& joined : history_.all(keys::joins_named(name))) {
     if (!has_left(history_, joined.agent) &&
-        scope.covers(history_, Noun::fleet, joined.fleet.str()))
+        scope.covers(history_, IdKind::fleet, joined.fleet.str()))
       meanings.push_back({.id = joined.agent.str(), .fleet = joined.fleet});
   }
   return meanings;
 }
 
-Outcome<std::string> AddressBook::choose(std::string_view word, const Meanings& meanings) const {
+Outcome<std::string> AddressBook::choose(std::string_view word, const IdMatches& meanings) const {
   if (meanings.size() <= 1) return meanings.empty() ? std::string{word} : meanings.front().id;
   std::vector<std::string> candidates;
   for (const auto& each : std::span{meanings}.first(std::min(meanings.size(), candidates_shown)))

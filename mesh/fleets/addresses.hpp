@@ -56,7 +56,7 @@ class AddressBook {
 
   /// What the caller may name.
   const Scope& scope() const { return scope_; }
-  bool permits(Noun noun, const std::string& id) const;
+  bool permits(IdKind id_kind, const std::string& id) const;
 
   /// The fleet that has this name in the caller's directory, unless the name is a fleet's id.
   std::optional<FleetId> team(std::string_view name) const;
@@ -69,21 +69,22 @@ class AddressBook {
                          Search search = Search::roles) const;
 
   /// A task's key is sought in the run `fleet`, or else in the repository.
-  Outcome<std::string> id_of(Noun noun, std::string_view word,
+  Outcome<std::string> id_of(IdKind id_kind, std::string_view word,
                              const std::optional<FleetId>& fleet = {}) const;
 
  private:
-  using Meanings = std::vector<Meaning>;
+  using IdMatches = std::vector<IdMatch>;
 
   /// Where a name is sought that has no fleet to go with it.
-  Scope surroundings() const;
-  Meanings abbreviated(Noun noun, std::string_view word) const;
-  Meanings labelled(Noun noun, std::string_view label, const std::optional<FleetId>& fleet) const;
-  Meanings members_called(const FleetId& fleet, std::string_view name) const;
-  Meanings agents_nearby(std::string_view word, const std::optional<FleetId>& fleet) const;
-  Meanings agents_elsewhere(const AgentId& name, Search search) const;
-  Meanings holders_within(const Scope& scope, std::string_view name) const;
-  Outcome<std::string> choose(std::string_view word, const Meanings& meanings) const;
+  Scope default_scope() const;
+  IdMatches abbreviated(IdKind id_kind, std::string_view word) const;
+  IdMatches labelled(IdKind id_kind, std::string_view label,
+                     const std::optional<FleetId>& fleet) const;
+  IdMatches members_called(const FleetId& fleet, std::string_view name) const;
+  IdMatches agents_nearby(std::string_view word, const std::optional<FleetId>& fleet) const;
+  IdMatches agents_elsewhere(const AgentId& name, Search search) const;
+  IdMatches holders_within(const Scope& scope, std::string_view name) const;
+  Outcome<std::string> choose(std::string_view word, const IdMatches& meanings) const;
 
   History history_;
   std::optional<FleetId> own_fleet_;

@@ -61,7 +61,7 @@ std::vector<AgentId> descendants_of(const History& history, const AgentId& agent
   std::vector<AgentId> found{agent};
   std::set known{agent};
   for (std::size_t next = 0; next < found.size(); ++next) {
-    for (const auto& child : history.all(keys::offspring(found[next]))) {
+    for (const auto& child : history.all(keys::children(found[next]))) {
       if (known.insert(child.agent).second) found.push_back(child.agent);
     }
   }
@@ -95,7 +95,7 @@ bool is_member(const History& history, const FleetId& fleet, const AgentId& agen
 
 std::vector<Member> members_of(const History& history, const FleetId& fleet) {
   std::vector<Member> members;
-  for (const auto& joined : history.all(keys::joinings(fleet))) {
+  for (const auto& joined : history.all(keys::joins(fleet))) {
     if (!has_left(history, joined.agent))
       members.push_back({.agent = joined.agent, .label = joined.name});
   }
@@ -131,8 +131,8 @@ std::optional<Member> nearest_member(const History& history, const FleetId& flee
   return nearest;
 }
 
-std::optional<Refusal> objection_to_growth(const History& history, const FleetId& fleet,
-                                           std::size_t newcomers) {
+std::optional<Refusal> check_fleet_capacity(const History& history, const FleetId& fleet,
+                                            std::size_t newcomers) {
   if (members_of(history, fleet).size() + newcomers <= limits::agents_per_fleet)
     return std::nullopt;
   return refuse(Refusal::fleet_full, "a fleet holds at most {} agents; start another fleet",

@@ -56,7 +56,7 @@ std::vector<AgentId> members_besides(const History& history, const FleetId& flee
 std::optional<Member> nearest_member(const History& history, const FleetId& fleet,
                                      const AgentId& name);
 
-std::optional<Refusal> objection_to_growth(const History& history, const FleetId& fleet,
-                                           std::size_t newcomers);
+std::optional<Refusal> check_fleet_capacity(const History& history, const FleetId& fleet,
+                                            std::size_t newcomers);
 
 }  // namespace meshledger::mesh

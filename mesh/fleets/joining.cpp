@@ -7,26 +7,26 @@
 namespace meshledger::mesh {
 namespace {
 
-std::optional<Refusal> objection_to_word(std::string_view argument, std::string_view name) {
-  const auto objection = objection_to_name(name);
-  if (!objection) return std::nullopt;
-  return refuse(objection->code, "'{}': {}", argument, objection->message);
+std::optional<Refusal> check_name_argument(std::string_view argument, std::string_view name) {
+  const auto refusal = check_name(name);
+  if (!refusal) return std::nullopt;
+  return refuse(refusal->code, "'{}': {}", argument, refusal->message);
 }
 
-std::optional<Refusal> objection_to_fleet(const History& history, const Join& command) {
-  const auto& [founding, member] = command;
-  if (!founding) {
+std::optional<Refusal> check_fleet_to_join(const History& history, const Join& command) {
+  const auto& [new_fleet, member] = command;
+  if (!new_fleet) {
     if (is_named(history, member.fleet)) return std::nullopt;
     return refuse(Refusal::not_allowed,
                   "fleet {} takes only the workers that are spawned in it; give 'fleet' a name",
                   member.fleet);
   }
-  const auto name = founding->name.value_or("");
-  if (founding->fleet != member.fleet || history.has(keys::fleet(member.fleet)) ||
-      fleet_named(history, founding->repository, name)) {
+  const auto name = new_fleet->name.value_or("");
+  if (new_fleet->fleet != member.fleet || history.has(keys::fleet(member.fleet)) ||
+      fleet_named(history, new_fleet->repository, name)) {
     return refuse(Refusal::id_taken, "there is already a fleet {}", name);
   }
-  return objection_to_word("fleet", name);
+  return check_name_argument("fleet", name);
 }
 
 Decision rejoin(const History& history, const AgentJoined& member,
@@ -38,16 +38,16 @@ Decision rejoin(const History& history, const AgentJoined& member,
 
 }  // namespace
 
-Decision decide(const Situation& situation, const Join& command) {
-  const auto& [history, caller, now] = situation;
-  const auto& [founding, member] = command;
+Decision decide(const RuleContext& context, const Join& command) {
+  const auto& [history, caller, now] = context;
+  const auto& [new_fleet, member] = command;
   if (caller.actor != Actor::the_operator() && caller.actor.kind != ActorKind::joined) {
     return refuse(Refusal::not_allowed,
                   "a {} has its identity already, and cannot join under another",
                   name_of(caller.actor.kind));
   }
-  if (auto objection = objection_to_fleet(history, command)) return *objection;
-  if (auto objection = objection_to_word("name", member.name)) return *objection;
+  if (auto refusal = check_fleet_to_join(history, command)) return *refusal;
+  if (auto refusal = check_name_argument("name", member.name)) return *refusal;
 
   if (const auto holder = holder_of(history, member.fleet, member.name)) {
     if (holder->key == caller.key) return rejoin(history, *holder, member.role);
@@ -61,17 +61,17 @@ Decision decide(const Situation& situation, const Join& command) {
   }
   if (is_known(history, member.agent) || is_issued(history, member.key))
     return refuse(Refusal::id_taken, "agent {} reuses an id or a key", member.agent);
-  if (auto objection = objection_to_growth(history, member.fleet, 1)) return *objection;
-  return founding ? emit(*founding, member) : emit(member);
+  if (auto refusal = check_fleet_capacity(history, member.fleet, 1)) return *refusal;
+  return new_fleet ? emit(*new_fleet, member) : emit(member);
 }
 
-Decision decide(const Situation& situation, const Leave& command) {
-  if (auto objection = situation.caller.objection_to_acting_as(command.agent)) return *objection;
-  if (!situation.history.has(keys::joining(command.agent))) {
+Decision decide(const RuleContext& context, const Leave& command) {
+  if (auto refusal = context.caller.check_acting_as(command.agent)) return *refusal;
+  if (!context.history.has(keys::joining(command.agent))) {
     return refuse(Refusal::not_joined, "{} has not joined a fleet, so it cannot leave one",
                   command.agent);
   }
-  return has_left(situation.history, command.agent) ? nothing() : emit(AgentLeft{command.agent});
+  return has_left(context.history, command.agent) ? nothing() : emit(AgentLeft{command.agent});
 }
 
 }  // namespace meshledger::mesh

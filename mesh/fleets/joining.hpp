@@ -9,7 +9,7 @@ namespace meshledger::mesh {
 
 struct Join {
   /// Unless the fleet is there already.
-  std::optional<FleetCreated> founding{};
+  std::optional<FleetCreated> new_fleet{};
   AgentJoined member;
 };
 
@@ -19,9 +19,9 @@ struct Leave {
 
 /// A name has one holder at a time, for whom joining again changes the role at most. A worker
 /// cannot join, or it would slip the limits that it was spawned under.
-Decision decide(const Situation& situation, const Join& command);
+Decision decide(const RuleContext& context, const Join& command);
 
 /// Ends the agent's token and its claims, and frees its name.
-Decision decide(const Situation& situation, const Leave& command);
+Decision decide(const RuleContext& context, const Leave& command);
 
 }  // namespace meshledger::mesh

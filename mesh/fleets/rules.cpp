@@ -15,10 +15,10 @@ Refusal no_such(const FleetId& fleet) {
   return refuse(Refusal::unknown_fleet, "there is no fleet {}; see list_fleets", fleet);
 }
 
-std::optional<Refusal> objection_to(const Situation& situation, const FleetId& fleet,
-                                    const Recruit& recruit) {
-  const auto& [agent, attempt, capability] = recruit;
-  const auto parent = situation.caller.worker();
+std::optional<Refusal> check_new_agent(const RuleContext& context, const FleetId& fleet,
+                                       const NewAgent& new_agent) {
+  const auto& [agent, attempt, capability] = new_agent;
+  const auto parent = context.caller.worker();
   if (agent.fleet != fleet || agent.parent != parent || attempt.agent != agent.agent ||
       attempt.requester != parent || attempt.number != 1 || attempt.turn) {
     return refuse(Refusal::invalid_argument,
@@ -29,63 +29,63 @@ std::optional<Refusal> objection_to(const Situation& situation, const FleetId& f
     return refuse(Refusal::invalid_argument, "agent {} comes with a capability that is not its own",
                   agent.agent);
   }
-  if (fleet_of(situation.history, agent.agent) ||
-      situation.history.has(keys::attempt(attempt.attempt))) {
+  if (fleet_of(context.history, agent.agent) ||
+      context.history.has(keys::attempt(attempt.attempt))) {
     return refuse(Refusal::id_taken, "agent {} reuses an id", agent.agent);
   }
-  return parent ? objection_to_parenthood(situation.history, *parent, agent) : std::nullopt;
+  return parent ? check_child(context.history, *parent, agent) : std::nullopt;
 }
 
-/// Adds the recruits' events to those that come before them.
-Decision enlist(const Situation& situation, const FleetId& fleet, std::span<const Recruit> recruits,
-                std::vector<Body> events) {
-  if (auto objection = objection_to_growth(situation.history, fleet, recruits.size()))
-    return *objection;
-  for (const auto& recruit : recruits) {
-    if (auto objection = objection_to(situation, fleet, recruit)) return *objection;
-    events.emplace_back(recruit.agent);
-    events.emplace_back(recruit.attempt);
-    if (recruit.capability) events.emplace_back(*recruit.capability);
+/// Adds the new agents' events to those that come before them.
+Decision append_agent_events(const RuleContext& context, const FleetId& fleet,
+                             std::span<const NewAgent> new_agents, std::vector<Body> events) {
+  if (auto refusal = check_fleet_capacity(context.history, fleet, new_agents.size()))
+    return *refusal;
+  for (const auto& new_agent : new_agents) {
+    if (auto refusal = check_new_agent(context, fleet, new_agent)) return *refusal;
+    events.emplace_back(new_agent.agent);
+    events.emplace_back(new_agent.attempt);
+    if (new_agent.capability) events.emplace_back(*new_agent.capability);
   }
   return events;
 }
 
 }  // namespace
 
-Decision decide(const Situation& situation, const SpawnFleet& command) {
+Decision decide(const RuleContext& context, const SpawnFleet& command) {
   const auto& fleet = command.fleet.fleet;
-  if (command.recruits.empty()) {
+  if (command.new_agents.empty()) {
     return refuse(Refusal::invalid_argument, "a fleet needs at least one agent");
   }
-  if (situation.history.has(keys::fleet(fleet))) {
+  if (context.history.has(keys::fleet(fleet))) {
     return refuse(Refusal::id_taken, "there is already a fleet {}", fleet);
   }
-  return enlist(situation, fleet, command.recruits, {command.fleet});
+  return append_agent_events(context, fleet, command.new_agents, {command.fleet});
 }
 
-Decision decide(const Situation& situation, const AttachAgent& command) {
-  const auto& fleet = command.recruit.agent.fleet;
-  const auto status = status_of(situation.history, fleet);
+Decision decide(const RuleContext& context, const AttachAgent& command) {
+  const auto& fleet = command.new_agent.agent.fleet;
+  const auto status = status_of(context.history, fleet);
   if (!status) return no_such(fleet);
-  if (situation.history.has(keys::run(fleet)))
+  if (context.history.has(keys::run(fleet)))
     return refuse(Refusal::not_allowed, "fleet {} is a run's, which gets workers by its tasks",
                   fleet);
   if (status != FleetStatus::running && status != FleetStatus::abandoned) {
     return refuse(Refusal::fleet_ended, "fleet {} is {}, which is final; spawn a new fleet", fleet,
                   name_of(*status));
   }
-  auto decision = enlist(situation, fleet, {&command.recruit, 1}, {});
+  auto decision = append_agent_events(context, fleet, {&command.new_agent, 1}, {});
   if (decision && status == FleetStatus::abandoned) {
     decision->emplace_back(FleetStatusChanged{.fleet = fleet, .status = FleetStatus::running});
   }
   return decision;
 }
 
-Decision decide(const Situation& situation, const SetTimeout& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const SetTimeout& command) {
+  const auto& history = context.history;
   const auto& [fleet, timeout] = command.setting;
   if (!history.has(keys::fleet(fleet))) return no_such(fleet);
-  const auto worker = situation.caller.worker();
+  const auto worker = context.caller.worker();
   const auto is_anothers = [&](const AgentSpawned& member) { return member.parent != worker; };
   if (worker && history.last_that(keys::members(fleet), is_anothers)) {
     return refuse(Refusal::not_allowed,
@@ -95,8 +95,8 @@ Decision decide(const Situation& situation, const SetTimeout& command) {
   return current && current->timeout == timeout ? nothing() : emit(command.setting);
 }
 
-Decision decide(const Situation& situation, const Cancel& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const Cancel& command) {
+  const auto& history = context.history;
   if (!history.has(keys::fleet(command.fleet))) return no_such(command.fleet);
   if (command.agent && !is_member(history, command.fleet, *command.agent)) {
     return refuse(Refusal::unknown_agent, "fleet {} has no agent {}; see fleet_status",
@@ -107,12 +107,12 @@ Decision decide(const Situation& situation, const Cancel& command) {
                   called(history, *command.agent));
   }
   if (!command.agent && history.has(keys::run(command.fleet)))
-    return decide(situation, CancelGraph{Run::known(history, command.fleet).graph});
-  return decide(situation, StopAgents{reach_of(history, command)});
+    return decide(context, CancelGraph{Run::known(history, command.fleet).graph});
+  return decide(context, StopAgents{agents_to_cancel(history, command)});
 }
 
-std::optional<Refusal> objection_to_parenthood(const History& history, const AgentId& parent,
-                                               const AgentSpawned& child) {
+std::optional<Refusal> check_child(const History& history, const AgentId& parent,
+                                   const AgentSpawned& child) {
   if (!may_spawn(history, parent, child.depth_limit)) {
     return refuse(Refusal::too_deep,
                   "agents may be spawned only {} deep (MESHLEDGER_MAX_DEPTH); do the work yourself",
@@ -125,7 +125,7 @@ std::optional<Refusal> objection_to_parenthood(const History& history, const Age
   return std::nullopt;
 }
 
-std::vector<AgentId> reach_of(const History& history, const Cancel& command) {
+std::vector<AgentId> agents_to_cancel(const History& history, const Cancel& command) {
   const auto named = command.agent ? std::vector{*command.agent}
                                    : members_besides(history, command.fleet, everyone());
   auto reach = named;

@@ -30,11 +30,11 @@ bool is_offered(const TemplateSaved& saved, const Scope& scope) {
   return !saved.repository || scope.covers(saved.repository);
 }
 
-Decision decide(const Situation& situation, const SaveTemplate& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const SaveTemplate& command) {
+  const auto& history = context.history;
   if (command.saved.agents.empty())
     return refuse(Refusal::invalid_argument, "a template needs at least one agent");
-  const auto worker = situation.caller.worker();
+  const auto worker = context.caller.worker();
   if (worker && history.known(keys::agent(*worker)).access == FileAccess::read)
     return refuse(Refusal::not_allowed, "you may only read, so you cannot save a template");
 

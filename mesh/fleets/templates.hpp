@@ -14,7 +14,7 @@ struct SaveTemplate {
 
 /// Each save is a new version, one above the highest of its name. A worker that may only read
 /// cannot save one, since others would launch it with their own access.
-Decision decide(const Situation& situation, const SaveTemplate& command);
+Decision decide(const RuleContext& context, const SaveTemplate& command);
 
 /// Whether it was saved in one of the scope's repositories, or in none.
 bool is_offered(const TemplateSaved& saved, const Scope& scope);

@@ -72,17 +72,17 @@ struct Importable {
 
 }  // namespace
 
-Decision decide(const Situation& situation, const BeginImport& command) {
-  if (situation.history.event_at(announcement)) {
+Decision decide(const RuleContext& context, const BeginImport& command) {
+  if (context.history.event_at(announcement)) {
     return refuse(Refusal::not_allowed,
                   "the ledger has events already, and an import needs a new one");
   }
   return emit(command.import);
 }
 
-Decision decide(const Situation& situation, const LoseAgent& command) {
-  const auto& history = situation.history;
-  if (situation.caller.actor != Actor::system() ||
+Decision decide(const RuleContext& context, const LoseAgent& command) {
+  const auto& history = context.history;
+  if (context.caller.actor != Actor::system() ||
       !history.has(keys::imported_outcome(command.agent))) {
     return refuse(Refusal::not_allowed, "only the system loses an agent, and only an imported one");
   }
@@ -102,8 +102,8 @@ Position end_of_import(const Event& event) {
   return {announcement.next().index + import->events};
 }
 
-std::optional<Refusal> objection_to_import(const History& before, Position import_end,
-                                           const Event& event) {
+std::optional<Refusal> check_import(const History& before, Position import_end,
+                                    const Event& event) {
   if (event.position >= import_end) {
     return refuse(Refusal::not_allowed, "it says that it is imported, and lies outside any import");
   }

@@ -15,16 +15,15 @@ struct LoseAgent {
 };
 
 /// Only a ledger in which nothing has happened takes an import.
-Decision decide(const Situation& situation, const BeginImport& command);
+Decision decide(const RuleContext& context, const BeginImport& command);
 
 /// An agent that was imported while at work is lost once. The last to end settles its fleet.
-Decision decide(const Situation& situation, const LoseAgent& command);
+Decision decide(const RuleContext& context, const LoseAgent& command);
 
 /// The position after the events that `event` announces, if it begins an import. Otherwise 0.
 Position end_of_import(const Event& event);
 
 /// For an event that says that it is imported, or lies before `import_end`.
-std::optional<Refusal> objection_to_import(const History& before, Position import_end,
-                                           const Event& event);
+std::optional<Refusal> check_import(const History& before, Position import_end, const Event& event);
 
 }  // namespace meshledger::mesh

@@ -4,21 +4,20 @@
 
 namespace meshledger::mesh {
 
-Decision decide(const Situation& situation, const FileLetter& command) {
+Decision decide(const RuleContext& context, const FileLetter& command) {
   const auto& letter = command.letter;
   const auto shares_mailbox = [&](const LetterFiled& other) {
     return other.recipient == letter.recipient;
   };
-  if (!letter.was_found &&
-      situation.history.last_that(keys::letters(letter.letter), shares_mailbox))
+  if (!letter.was_found && context.history.last_that(keys::letters(letter.letter), shares_mailbox))
     return refuse(Refusal::id_taken, "{} has had a letter {}", letter.recipient, letter.letter);
   return emit(letter);
 }
 
-Decision decide(const Situation& situation, const ReadLetter& command) {
-  if (!letter_at(situation.history, command.filing))
+Decision decide(const RuleContext& context, const ReadLetter& command) {
+  if (!letter_at(context.history, command.filing))
     return refuse(Refusal::unknown_message, "event {} is no letter", command.filing.index);
-  if (situation.history.has(keys::reading(command.filing))) return nothing();
+  if (context.history.has(keys::reading(command.filing))) return nothing();
   return emit(LetterRead{command.filing});
 }
 

@@ -16,10 +16,10 @@ struct ReadLetter {
 };
 
 /// One that we send has an id that its mailbox has not had. One that is found may have any.
-Decision decide(const Situation& situation, const FileLetter& command);
+Decision decide(const RuleContext& context, const FileLetter& command);
 
 /// Reading it again decides nothing.
-Decision decide(const Situation& situation, const ReadLetter& command);
+Decision decide(const RuleContext& context, const ReadLetter& command);
 
 /// Nothing unless that event filed a letter.
 std::optional<LetterFiled> letter_at(const History& history, Position filing);

@@ -57,7 +57,7 @@ std::vector<Fact<MessageSent>> imported_thread(const History& history,
   return history.all(imported_messages(thread), Reading::with_text);
 }
 
-void file_mail(const Event& event, eventlog::IndexChanges& changes) {
+void index_inboxes(const Event& event, eventlog::IndexChanges& changes) {
   auto& [added, dropped] = changes;
   if (const auto* sent = std::get_if<MessageSent>(&event.body)) {
     // An imported broadcast may name a recipient twice, and an entry is listed once.

@@ -18,6 +18,6 @@ bool has_had_mail(const History& history, const AgentId& agent);
 std::vector<Fact<MessageSent>> imported_thread(const History& history, const CorrelationId& thread);
 
 /// Adds what the index needs for these three.
-void file_mail(const Event& event, eventlog::IndexChanges& changes);
+void index_inboxes(const Event& event, eventlog::IndexChanges& changes);
 
 }  // namespace meshledger::mesh

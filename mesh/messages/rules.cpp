@@ -13,10 +13,10 @@ Refusal no_such(const MessageId& message) {
                 message);
 }
 
-std::optional<Refusal> objection_to_receiving(const Situation& situation, const MessageId& id,
-                                              const AgentId& agent) {
-  if (auto objection = situation.caller.objection_to_acting_as(agent)) return objection;
-  const auto message = situation.history.last(keys::message(id));
+std::optional<Refusal> check_receiving(const RuleContext& context, const MessageId& id,
+                                       const AgentId& agent) {
+  if (auto refusal = context.caller.check_acting_as(agent)) return refusal;
+  const auto message = context.history.last(keys::message(id));
   if (!message) return no_such(id);
   if (std::ranges::count(message->recipients, agent) > 0) return std::nullopt;
   return refuse(Refusal::not_a_recipient, "message {} was not sent to {}", id, agent);
@@ -33,9 +33,9 @@ std::optional<std::string_view> owner_of(std::string_view action, const MessageS
 
 }  // namespace
 
-Decision decide(const Situation& situation, const Send& command) {
-  if (auto objection = objection_to_sending(situation, command.message, command.sender)) {
-    return *objection;
+Decision decide(const RuleContext& context, const Send& command) {
+  if (auto refusal = check_sending(context, command.message, command.sender)) {
+    return *refusal;
   }
   MessageSent sent{.message = command.message,
                    .fleet = command.fleet,
@@ -47,60 +47,60 @@ Decision decide(const Situation& situation, const Send& command) {
                    .correlation = command.correlation};
   if (command.recipient == everyone()) {
     sent.audience = Audience::fleet;
-    sent.recipients = members_besides(situation.history, command.fleet, command.sender);
+    sent.recipients = members_besides(context.history, command.fleet, command.sender);
     if (sent.recipients.empty()) {
       return refuse(Refusal::no_recipients,
                     "fleet {} has no other agent to broadcast to; check fleet_id", command.fleet);
     }
-  } else if (situation.caller.actor.is_authenticated()) {
-    if (const auto doubt = doubt_about(situation.history, command.fleet, command.recipient)) {
+  } else if (context.caller.actor.is_authenticated()) {
+    if (const auto doubt = recipient_warning(context.history, command.fleet, command.recipient)) {
       return refuse(Refusal::unknown_recipient, "{}", *doubt);
     }
   }
   return emit(std::move(sent));
 }
 
-Decision decide(const Situation& situation, const See& command) {
+Decision decide(const RuleContext& context, const See& command) {
   const auto& [message, agent] = command;
-  if (!situation.caller.actor.is_authenticated()) return nothing();
-  if (auto objection = objection_to_receiving(situation, message, agent)) return *objection;
-  if (situation.history.has(keys::sighting(message, agent))) return nothing();
+  if (!context.caller.actor.is_authenticated()) return nothing();
+  if (auto refusal = check_receiving(context, message, agent)) return *refusal;
+  if (context.history.has(keys::sighting(message, agent))) return nothing();
   return emit(MessageSeen{.message = message, .agent = agent});
 }
 
-Decision decide(const Situation& situation, const Acknowledge& command) {
+Decision decide(const RuleContext& context, const Acknowledge& command) {
   const auto& [message, agent] = command;
-  if (auto objection = objection_to_receiving(situation, message, agent)) return *objection;
-  if (situation.history.has(keys::acknowledgement(message, agent))) return nothing();
+  if (auto refusal = check_receiving(context, message, agent)) return *refusal;
+  if (context.history.has(keys::acknowledgement(message, agent))) return nothing();
   return emit(MessageAcknowledged{.message = message, .agent = agent});
 }
 
-Decision decide(const Situation& situation, const WriteReceipt& command) {
+Decision decide(const RuleContext& context, const WriteReceipt& command) {
   const auto& [message, agent, action, note] = command.receipt;
-  if (auto objection = situation.caller.objection_to_acting_as(agent)) return *objection;
+  if (auto refusal = context.caller.check_acting_as(agent)) return *refusal;
 
-  const auto sent = situation.history.last(keys::message(message));
+  const auto sent = context.history.last(keys::message(message));
   if (!sent) return no_such(message);
   if (const auto owner = owner_of(action, *sent)) {
     return refuse(Refusal::reserved_action, "the action '{}' is reserved for {}", action, *owner);
   }
-  if (situation.history.has(keys::receipt(message, agent, action))) return nothing();
+  if (context.history.has(keys::receipt(message, agent, action))) return nothing();
   return emit(command.receipt);
 }
 
-std::optional<Refusal> objection_to_sending(const Situation& situation, const MessageId& message,
-                                            const AgentId& sender) {
+std::optional<Refusal> check_sending(const RuleContext& context, const MessageId& message,
+                                     const AgentId& sender) {
   if (sender == everyone()) {
     return refuse(Refusal::invalid_argument, "'*' cannot send; name the agent that does");
   }
-  if (situation.history.has(keys::message(message))) {
+  if (context.history.has(keys::message(message))) {
     return refuse(Refusal::id_taken, "there is already a message {}", message);
   }
-  return situation.caller.objection_to_acting_as(sender);
+  return context.caller.check_acting_as(sender);
 }
 
-std::optional<std::string> doubt_about(const History& history, const FleetId& fleet,
-                                       const AgentId& recipient) {
+std::optional<std::string> recipient_warning(const History& history, const FleetId& fleet,
+                                             const AgentId& recipient) {
   if (is_known(history, recipient)) {
     if (!has_left(history, recipient)) return std::nullopt;
     return fmt::format("'{}' has left its fleet", called(history, recipient));

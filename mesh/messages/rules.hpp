@@ -34,23 +34,23 @@ struct WriteReceipt {
 
 /// A broadcast goes to the fleet as it is now, minus the sender. The operator may write to a name
 /// that the ledger does not know; an authenticated sender may not.
-Decision decide(const Situation& situation, const Send& command);
+Decision decide(const RuleContext& context, const Send& command);
 
 /// A message is seen once, and only by a recipient that has proved who it is.
-Decision decide(const Situation& situation, const See& command);
+Decision decide(const RuleContext& context, const See& command);
 
 /// Only a recipient can acknowledge a message, and doing it again decides nothing.
-Decision decide(const Situation& situation, const Acknowledge& command);
+Decision decide(const RuleContext& context, const Acknowledge& command);
 
 /// Anyone may write each action once per message, but for the actions that other tools own.
-Decision decide(const Situation& situation, const WriteReceipt& command);
+Decision decide(const RuleContext& context, const WriteReceipt& command);
 
 /// What any new message must satisfy, a council's proposal included.
-std::optional<Refusal> objection_to_sending(const Situation& situation, const MessageId& message,
-                                            const AgentId& sender);
+std::optional<Refusal> check_sending(const RuleContext& context, const MessageId& message,
+                                     const AgentId& sender);
 
 /// If `recipient` has left or is no known agent, a sentence that says so.
-std::optional<std::string> doubt_about(const History& history, const FleetId& fleet,
-                                       const AgentId& recipient);
+std::optional<std::string> recipient_warning(const History& history, const FleetId& fleet,
+                                             const AgentId& recipient);
 
 }  // namespace meshledger::mesh

@@ -20,9 +20,9 @@ std::optional<std::string> reader_of(const History& history, const Body& body) {
   return std::nullopt;
 }
 
-Decision decide(const Situation& situation, const Redact& command) {
-  const auto& history = situation.history;
-  if (situation.caller.actor != Actor::the_operator()) {
+Decision decide(const RuleContext& context, const Redact& command) {
+  const auto& history = context.history;
+  if (context.caller.actor != Actor::the_operator()) {
     return refuse(Refusal::not_allowed, "only the operator may redact, and not with a token");
   }
   std::vector<Body> events;
@@ -68,7 +68,7 @@ std::vector<Position> events_of(const History& history, const std::string& id) {
   for (const auto& attempts : {keys::tries(agent), keys::wakes(agent)}) {
     for (const auto& queued : history.all(attempts)) add(keys::ending(queued.attempt));
   }
-  if (const auto start = history.last(keys::errand(agent)))
+  if (const auto start = history.last(keys::task_move(agent)))
     add(keys::reports(start->task, start->attempts));
 
   const TaskId task{id};

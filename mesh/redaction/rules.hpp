@@ -19,7 +19,7 @@ std::optional<std::string> reader_of(const History& history, const Body& body);
 
 /// Only the operator may redact, and not a prompt that a worker has yet to be given. Events with
 /// no text left are passed over.
-Decision decide(const Situation& situation, const Redact& command);
+Decision decide(const RuleContext& context, const Redact& command);
 
 /// The events that hold the text of the message, council, agent, template, run or task with this
 /// id.

@@ -9,7 +9,7 @@ namespace meshledger::mesh::advice {
 namespace {
 
 /// No score makes up for any of these.
-Codes objections_to(const Candidate& candidate, const Task& task) {
+Codes exclusion_codes(const Candidate& candidate, const Task& task) {
   using std::ranges::includes;
   if (!includes(candidate.quality_tags, task.quality_tags)) return {"QUALITY_TAG_MISMATCH"};
 
@@ -78,7 +78,7 @@ Ranking rank(const Task& task, std::span<const Candidate> candidates, std::optio
   Ranking ranking;
   for (std::size_t index = 0; index < candidates.size(); ++index) {
     const auto& candidate = candidates[index];
-    if (auto codes = objections_to(candidate, task); !codes.empty()) {
+    if (auto codes = exclusion_codes(candidate, task); !codes.empty()) {
       ranking.excluded.push_back({.candidate = index, .codes = std::move(codes)});
       continue;
     }

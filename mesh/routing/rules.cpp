@@ -5,17 +5,17 @@
 
 namespace meshledger::mesh {
 
-Decision decide(const Situation& situation, const RegisterCapability& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const RegisterCapability& command) {
+  const auto& history = context.history;
   const auto& capability = command.capability;
   const auto& agent = capability.agent;
   if (!is_usable(agent.str()) || agent == everyone())
     return refuse(Refusal::invalid_argument, "'agent_id' must name an agent, and not be {}", agent);
 
   const auto spawned = history.last(keys::agent(agent));
-  const bool is_by_parent = spawned && spawned->parent == situation.caller.actor.id;
-  if (auto objection = situation.caller.objection_to_acting_as(agent); objection && !is_by_parent)
-    return *objection;
+  const bool is_by_parent = spawned && spawned->parent == context.caller.actor.id;
+  if (auto refusal = context.caller.check_acting_as(agent); refusal && !is_by_parent)
+    return *refusal;
 
   const auto fleet = fleet_of(history, agent);
   if (fleet && fleet != capability.fleet && history.has(keys::fleet(capability.fleet))) {
@@ -26,7 +26,7 @@ Decision decide(const Situation& situation, const RegisterCapability& command) {
   return current && *current == capability ? nothing() : emit(capability);
 }
 
-Decision decide(const Situation& /*situation*/, const RecordRoutingOutcome& command) {
+Decision decide(const RuleContext& /*context*/, const RecordRoutingOutcome& command) {
   return emit(command.outcome);
 }
 

@@ -14,9 +14,9 @@ struct RecordRoutingOutcome {
 
 /// Replaces the agent's capability, unless it is the same. An authenticated caller registers its
 /// own, or that of an agent that it spawned.
-Decision decide(const Situation& situation, const RegisterCapability& command);
+Decision decide(const RuleContext& context, const RegisterCapability& command);
 
 /// Anyone may judge any agent, and each judgement counts.
-Decision decide(const Situation& situation, const RecordRoutingOutcome& command);
+Decision decide(const RuleContext& context, const RecordRoutingOutcome& command);
 
 }  // namespace meshledger::mesh

@@ -25,7 +25,7 @@ double TrackRecord::factor() const {
 Scorer::Scorer(std::string_view description, const Taxonomy& taxonomy,
                const std::vector<std::string>& vocabulary)
     : vocabulary_{vocabulary},
-      worths_(vocabulary.size()),
+      word_matches_(vocabulary.size()),
       keywords_{keywords_of(description)},
       counted_in_(keywords_.size()) {
   for (const auto& keyword : keywords_) {
@@ -49,33 +49,34 @@ double Scorer::score(const Words& role, const Words& skills) {
   std::size_t literal = 0;
   for (const auto* words : {&role, &skills}) {
     ++round_;
-    for (const auto word : *words) literal += count(worth_of(word).literal);
+    for (const auto word : *words) literal += count(word_match_of(word).literal);
   }
 
   ++round_;
   std::size_t related = 0;
-  double kinship = 0;
+  double taxonomy_score = 0;
   for (const auto* words : {&role, &skills}) {
     for (const auto word : *words) {
-      related += count(worth_of(word).related);
-      kinship = std::max(kinship, worth_of(word).kinship);
+      related += count(word_match_of(word).related);
+      taxonomy_score = std::max(taxonomy_score, word_match_of(word).taxonomy_score);
     }
   }
 
   const auto share = [this](std::size_t part) {
     return static_cast<double>(part) / static_cast<double>(keywords_.size());
   };
-  return literal > 0 ? 2 + share(literal) + (kinship / 2) : (kinship / 2) + (share(related) / 2);
+  return literal > 0 ? 2 + share(literal) + (taxonomy_score / 2)
+                     : (taxonomy_score / 2) + (share(related) / 2);
 }
 
 void Scorer::relate(const Taxonomy& taxonomy) {
   const auto worth = [this](const std::string& name) {
     return keywords_in(name).empty() ? 0.0 : 1.0;
   };
-  const auto credit = [this](const std::string& name, double kinship) {
-    if (kinship == 0 || utf16_length(name) < 2) return;
-    auto& best = relations_[name].kinship;
-    best = std::max(best, kinship);
+  const auto credit = [this](const std::string& name, double taxonomy_score) {
+    if (taxonomy_score == 0 || utf16_length(name) < 2) return;
+    auto& best = relations_[name].taxonomy_score;
+    best = std::max(best, taxonomy_score);
   };
   for (const auto& [top, middles] : taxonomy) {
     const double by_top = worth(top);
@@ -93,15 +94,15 @@ void Scorer::relate(const Taxonomy& taxonomy) {
   }
 }
 
-const Scorer::Worth& Scorer::worth_of(std::size_t word) {
-  auto& known = worths_[word];
+const Scorer::WordMatch& Scorer::word_match_of(std::size_t word) {
+  auto& known = word_matches_[word];
   if (known) return *known;
-  auto& worth = known.emplace(Worth{.literal = keywords_in(vocabulary_[word]), .related = {}});
+  auto& worth = known.emplace(WordMatch{.literal = keywords_in(vocabulary_[word]), .related = {}});
   for_each_word(vocabulary_[word], [&](std::string_view part) {
     const auto relation = relations_.find(part);
     if (relation == relations_.end()) return;
     std::ranges::copy(relation->second.related, std::back_inserter(worth.related));
-    worth.kinship = std::max(worth.kinship, relation->second.kinship);
+    worth.taxonomy_score = std::max(worth.taxonomy_score, relation->second.taxonomy_score);
   });
   return worth;
 }

@@ -44,23 +44,23 @@ class Scorer {
   using Keywords = std::vector<std::size_t>;
 
   /// What it is worth that an agent has a word.
-  struct Worth {
+  struct WordMatch {
     /// Those that are part of it.
     Keywords literal;
     /// Those that are among its synonyms.
     Keywords related;
     /// By the taxonomy.
-    double kinship = 0;
+    double taxonomy_score = 0;
   };
 
   void relate(const Taxonomy& taxonomy);
-  const Worth& worth_of(std::size_t word);
+  const WordMatch& word_match_of(std::size_t word);
   Keywords keywords_in(std::string_view text) const;
   /// How many of these have not been counted since `round_` was raised.
   std::size_t count(const Keywords& keywords);
 
   const std::vector<std::string>& vocabulary_;
-  std::vector<std::optional<Worth>> worths_;
+  std::vector<std::optional<WordMatch>> word_matches_;
   /// Sorted.
   std::vector<std::string> keywords_;
   /// The first two bytes of each.
@@ -68,7 +68,7 @@ class Scorer {
   /// Of each, the longest other one that it begins with.
   std::vector<std::optional<std::size_t>> prefixes_;
   /// Of the words in the thesaurus and the taxonomy, without `literal`.
-  std::unordered_map<std::string_view, Worth> relations_;
+  std::unordered_map<std::string_view, WordMatch> relations_;
   std::vector<std::uint64_t> counted_in_;
   std::uint64_t round_ = 0;
 };

@@ -17,24 +17,24 @@ bool may_follow(const DelegationMoved& last, const DelegationMoved& next) {
 
 }  // namespace
 
-Decision decide(const Situation& situation, const MoveDelegation& command) {
+Decision decide(const RuleContext& context, const MoveDelegation& command) {
   const auto& next = command.move;
-  if (situation.caller.actor != Actor::system())
+  if (context.caller.actor != Actor::system())
     return refuse(Refusal::not_allowed, "only the ledger's own delegate moves a delegation");
-  const auto last = situation.history.last(keys::delegation(next.task, next.attempt));
+  const auto last = context.history.last(keys::delegation(next.task, next.attempt));
   if (!last || !may_follow(*last, next)) {
     return refuse(Refusal::wrong_status, "attempt {} of task {} cannot become {}", next.attempt,
                   next.task, name_of(next.stage));
   }
-  if (next.stage == DelegationStage::sending && !is_wanted(situation, next))
+  if (next.stage == DelegationStage::sending && !is_wanted(context, next))
     return refuse(Refusal::task_ended, "task {} no longer waits for a remote agent", next.task);
   return emit(next);
 }
 
-bool is_wanted(const Situation& situation, const DelegationMoved& delegation) {
-  const auto task = Task::known(situation.history, delegation.task);
+bool is_wanted(const RuleContext& context, const DelegationMoved& delegation) {
+  const auto task = Task::known(context.history, delegation.task);
   return task.phase() == TaskPhase::waiting_result && task.state.attempts == delegation.attempt &&
-         !task.is_overdue(situation.history, situation.now);
+         !task.is_overdue(context.history, context.now);
 }
 
 void relay(eventlog::Batch& batch, const DelegationMoved& delegation, TaskReported word) {

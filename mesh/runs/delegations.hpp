@@ -16,10 +16,10 @@ struct MoveDelegation {
 };
 
 /// A delegation only goes forward. So it is sent at most once, and only while its task wants it.
-Decision decide(const Situation& situation, const MoveDelegation& command);
+Decision decide(const RuleContext& context, const MoveDelegation& command);
 
 /// Whether the task still waits for this attempt's result.
-bool is_wanted(const Situation& situation, const DelegationMoved& delegation);
+bool is_wanted(const RuleContext& context, const DelegationMoved& delegation);
 
 /// Records `word` in the remote agent's name, unless the task no longer waits for it.
 void relay(eventlog::Batch& batch, const DelegationMoved& delegation, TaskReported word);

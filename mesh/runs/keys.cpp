@@ -49,8 +49,8 @@ Key<TaskMoved> grants(const RunId& run, std::uint32_t permit) {
   return {tag, {"permit", run.str(), std::to_string(permit)}};
 }
 
-Key<TaskMoved> errand(const AgentId& worker) { return {tag, {"worker", worker.str()}}; }
-Key<TaskMoved> errand(const MessageId& council) { return {tag, {"council", council.str()}}; }
+Key<TaskMoved> task_move(const AgentId& worker) { return {tag, {"worker", worker.str()}}; }
+Key<TaskMoved> task_move(const MessageId& council) { return {tag, {"council", council.str()}}; }
 
 Key<DelegationMoved> delegation(const TaskId& task, std::uint32_t attempt) {
   return {tag, {"delegation", task.str(), std::to_string(attempt)}};
@@ -78,14 +78,14 @@ Key<DelegationMoved> open_delegations(const RunId& run) { return {tag, {"abroad"
 
 namespace {
 
-void file_permit(const TaskMoved& event, IndexChanges& changes) {
+void index_permit(const TaskMoved& event, IndexChanges& changes) {
   if (is_queued(event.to)) changes.added.push_back(keys::arrivals(event.run, event.to));
   if (!is_queued(event.from) || !event.permit) return;
   changes.added.push_back(keys::grants(event.run, event.from));
   changes.added.push_back(keys::grants(event.run, *event.permit));
 }
 
-void file_wait(const TaskMoved& event, IndexChanges& changes) {
+void index_wait(const TaskMoved& event, IndexChanges& changes) {
   const IndexKey waiting{tag, {"provider", event.task.str()}};
   if (event.to == TaskPhase::waiting_provider) changes.added.push_back(waiting);
   if (event.from != TaskPhase::waiting_provider) return;
@@ -93,7 +93,7 @@ void file_wait(const TaskMoved& event, IndexChanges& changes) {
   if (event.to == TaskPhase::cancelled) changes.added.push_back(keys::abandoned_waits());
 }
 
-void file_availability(const TaskMoved& event, IndexChanges& changes) {
+void index_availability(const TaskMoved& event, IndexChanges& changes) {
   const auto& task = event.task.str();
   const IndexKey claimable{tag, {"claimable", task}};
   if (is_claimable(event.from)) changes.dropped.push_back(claimable);
@@ -109,13 +109,13 @@ void file_availability(const TaskMoved& event, IndexChanges& changes) {
 
 }  // namespace
 
-IndexChanges filing_of(const RunOpened& event) {
+IndexChanges index_changes_of(const RunOpened& event) {
   IndexChanges changes{.added = {keys::run(event.run)}};
   if (event.deadline) changes.added.push_back({tag, {"deadline", event.run.str()}});
   return changes;
 }
 
-IndexChanges filing_of(const RunMoved& event) {
+IndexChanges index_changes_of(const RunMoved& event) {
   IndexChanges changes{.added = {keys::run_moves(event.run)}};
   if (!is_active(event.status)) changes.dropped.push_back({tag, {"deadline", event.run.str()}});
   if (!event.session) return changes;
@@ -125,46 +125,48 @@ IndexChanges filing_of(const RunMoved& event) {
   return changes;
 }
 
-IndexChanges filing_of(const RunPatched& event) { return {.added = {keys::patches(event.run)}}; }
+IndexChanges index_changes_of(const RunPatched& event) {
+  return {.added = {keys::patches(event.run)}};
+}
 
-IndexChanges filing_of(const GraphOpened& event) {
+IndexChanges index_changes_of(const GraphOpened& event) {
   IndexChanges changes{.added = {keys::graph(event.graph), keys::graphs(event.run)}};
   if (event.parent) changes.added.push_back(keys::graphs(*event.parent));
   return changes;
 }
 
-IndexChanges filing_of(const GraphStopped& event) {
+IndexChanges index_changes_of(const GraphStopped& event) {
   return {.added = {keys::graph_stop(event.graph)}};
 }
 
-IndexChanges filing_of(const GraphEnded& event) {
+IndexChanges index_changes_of(const GraphEnded& event) {
   return {.added = {keys::graph_end(event.graph)}};
 }
 
-IndexChanges filing_of(const TaskAdded& event) {
+IndexChanges index_changes_of(const TaskAdded& event) {
   IndexChanges changes{.added = {keys::task(event.task), keys::tasks(event.graph)}};
   for (const auto& dependency : event.dependencies)
     changes.added.push_back(keys::dependents(dependency));
   return changes;
 }
 
-IndexChanges filing_of(const TaskMoved& event) {
+IndexChanges index_changes_of(const TaskMoved& event) {
   IndexChanges changes{.added = {keys::moves(event.task), keys::moves(event.graph)}};
   if (event.to == TaskPhase::starting && event.agent)
-    changes.added.push_back(keys::errand(*event.agent));
+    changes.added.push_back(keys::task_move(*event.agent));
   if (event.to == TaskPhase::approving && event.message)
-    changes.added.push_back(keys::errand(*event.message));
-  file_permit(event, changes);
-  file_wait(event, changes);
-  file_availability(event, changes);
+    changes.added.push_back(keys::task_move(*event.message));
+  index_permit(event, changes);
+  index_wait(event, changes);
+  index_availability(event, changes);
   return changes;
 }
 
-IndexChanges filing_of(const TaskReported& event) {
+IndexChanges index_changes_of(const TaskReported& event) {
   return {.added = {keys::reports(event.task, event.attempt)}};
 }
 
-IndexChanges filing_of(const DelegationMoved& event) {
+IndexChanges index_changes_of(const DelegationMoved& event) {
   const IndexKey open{tag,
                       {"abroad", event.run.str(), event.task.str(), std::to_string(event.attempt)}};
   IndexChanges changes{.added = {keys::delegation(event.task, event.attempt)}, .dropped = {open}};

@@ -30,8 +30,8 @@ Key<TaskMoved> arrivals(const RunId& run, TaskPhase queue);
 Key<TaskMoved> grants(const RunId& run, TaskPhase queue);
 Key<TaskMoved> grants(const RunId& run, std::uint32_t permit);
 /// The move that started this worker, or that opened this council.
-Key<TaskMoved> errand(const AgentId& worker);
-Key<TaskMoved> errand(const MessageId& council);
+Key<TaskMoved> task_move(const AgentId& worker);
+Key<TaskMoved> task_move(const MessageId& council);
 Key<DelegationMoved> delegation(const TaskId& task, std::uint32_t attempt);
 
 /// The moves that cancelled a task while it waited for its provider.
@@ -57,15 +57,15 @@ Key<DelegationMoved> open_delegations(const RunId& run);
 
 }  // namespace keys
 
-eventlog::IndexChanges filing_of(const RunOpened& event);
-eventlog::IndexChanges filing_of(const RunMoved& event);
-eventlog::IndexChanges filing_of(const RunPatched& event);
-eventlog::IndexChanges filing_of(const GraphOpened& event);
-eventlog::IndexChanges filing_of(const GraphStopped& event);
-eventlog::IndexChanges filing_of(const GraphEnded& event);
-eventlog::IndexChanges filing_of(const TaskAdded& event);
-eventlog::IndexChanges filing_of(const TaskMoved& event);
-eventlog::IndexChanges filing_of(const TaskReported& event);
-eventlog::IndexChanges filing_of(const DelegationMoved& event);
+eventlog::IndexChanges index_changes_of(const RunOpened& event);
+eventlog::IndexChanges index_changes_of(const RunMoved& event);
+eventlog::IndexChanges index_changes_of(const RunPatched& event);
+eventlog::IndexChanges index_changes_of(const GraphOpened& event);
+eventlog::IndexChanges index_changes_of(const GraphStopped& event);
+eventlog::IndexChanges index_changes_of(const GraphEnded& event);
+eventlog::IndexChanges index_changes_of(const TaskAdded& event);
+eventlog::IndexChanges index_changes_of(const TaskMoved& event);
+eventlog::IndexChanges index_changes_of(const TaskReported& event);
+eventlog::IndexChanges index_changes_of(const DelegationMoved& event);
 
 }  // namespace meshledger::mesh

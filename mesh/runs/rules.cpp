@@ -1,7 +1,7 @@
 #include "mesh/runs/rules.hpp"
 
 #include "mesh/fleets/fleet.hpp"
-#include "mesh/runs/admission.hpp"
+#include "mesh/runs/validation.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -9,12 +9,12 @@ namespace {
 using enum TaskPhase;
 
 /// A worker changes only the tasks that it added, since another's may have more access than it has.
-Outcome<Task> task_to_change(const Situation& situation, const TaskId& id) {
-  auto task = Task::load(situation.history, id);
+Outcome<Task> task_to_change(const RuleContext& context, const TaskId& id) {
+  auto task = Task::load(context.history, id);
   if (!task) return task;
-  const auto run = Run::known(situation.history, task->terms.run);
-  if (auto objection = objection_to_changing(situation, run, true)) return *objection;
-  if (const auto worker = situation.caller.worker(); worker && worker != task->terms.author)
+  const auto run = Run::known(context.history, task->terms.run);
+  if (auto refusal = check_run_change(context, run, true)) return *refusal;
+  if (const auto worker = context.caller.worker(); worker && worker != task->terms.author)
     return refuse(Refusal::not_allowed, "a worker may do this only to a task that it added");
   return task;
 }
@@ -43,20 +43,20 @@ bool repeats_ending(const History& history, const Task& task, const TaskReported
          (word.failure || (word.report && last->report));
 }
 
-std::optional<Refusal> objection_to_word(const Situation& situation, const Task& task,
+std::optional<Refusal> check_task_report(const RuleContext& context, const Task& task,
                                          const TaskReported& word) {
-  const auto& history = situation.history;
+  const auto& history = context.history;
   const auto phase = task.phase();
   if (has_ended(phase)) return unavailability_of(history, task);
   if (task.state.agent != word.agent || !is_in_attempt(phase)) {
     return refuse(Refusal::not_the_holder, "{} does not hold task {}, or its claim has expired",
                   called(history, word.agent), task.label());
   }
-  if (is_held(phase) && task.is_overdue(history, situation.now))
+  if (is_held(phase) && task.is_overdue(history, context.now))
     return refuse(Refusal::not_the_holder, "the time for task {} has run out", task.label());
   if (const auto last = task.last_report(history); last && last->ends_attempt())
     return refuse(Refusal::task_ended, "task {} has its result already", task.label());
-  if (has_worker(phase) && word.ends_attempt() && situation.caller.actor != Actor::system()) {
+  if (has_worker(phase) && word.ends_attempt() && context.caller.actor != Actor::system()) {
     return refuse(Refusal::not_allowed,
                   "a worker gives only progress here, and its result as its prompt says");
   }
@@ -70,31 +70,31 @@ TaskMoved taken_over(TaskMoved move, const std::optional<std::string>& host) {
 
 }  // namespace
 
-Decision decide(const Situation& situation, const StartTask& command) {
-  const auto task = task_to_change(situation, command.task);
+Decision decide(const RuleContext& context, const StartTask& command) {
+  const auto task = task_to_change(context, command.task);
   if (!task) return task.refusal();
-  if (task->phase() != offered) return unavailability_of(situation.history, *task);
-  return emit(taken_over(task->move(situation.history, task->launch_phase()), command.host));
+  if (task->phase() != offered) return unavailability_of(context.history, *task);
+  return emit(taken_over(task->move(context.history, task->launch_phase()), command.host));
 }
 
-Decision decide(const Situation& situation, const RetryTask& command) {
-  const auto task = task_to_change(situation, command.task);
+Decision decide(const RuleContext& context, const RetryTask& command) {
+  const auto task = task_to_change(context, command.task);
   if (!task) return task.refusal();
   if (!task->has_failed()) {
     return refuse(Refusal::wrong_status, "task {} is {}, and only a failed one can be retried",
                   task->label(), task->status());
   }
-  if (situation.history.has(keys::redaction(task->terms.position)))
+  if (context.history.has(keys::redaction(task->terms.position)))
     return refuse(Refusal::not_allowed, "task {} was redacted; add it anew", task->label());
-  return emit(taken_over(task->move(situation.history, waiting), command.host));
+  return emit(taken_over(task->move(context.history, waiting), command.host));
 }
 
-Decision decide(const Situation& situation, const SkipTask& command) {
-  const auto task = task_to_change(situation, command.task);
+Decision decide(const RuleContext& context, const SkipTask& command) {
+  const auto task = task_to_change(context, command.task);
   if (!task) return task.refusal();
   const auto phase = task->phase();
   if (phase == cancelled) return nothing();
-  if (phase == completed && !task->has_failed()) return unavailability_of(situation.history, *task);
+  if (phase == completed && !task->has_failed()) return unavailability_of(context.history, *task);
   if (phase == running || is_held(phase)) {
     return refuse(Refusal::wrong_status,
                   "task {} is {}, and only one that has failed or has not begun can be skipped; "
@@ -102,75 +102,75 @@ Decision decide(const Situation& situation, const SkipTask& command) {
                   task->label(), task->status(),
                   phase == running ? "cancel_fleet on its agent" : "an error in report_task");
   }
-  auto skip = task->move(situation.history, cancelled);
+  auto skip = task->move(context.history, cancelled);
   skip.reason = command.reason;
   if (phase != starting) return emit(std::move(skip));
-  const auto queued = situation.history.known(keys::tries(task->state.agent.value_or(AgentId{})));
+  const auto queued = context.history.known(keys::tries(task->state.agent.value_or(AgentId{})));
   return emit(std::move(skip), StopRequested{.attempt = queued.attempt, .agent = queued.agent});
 }
 
-Decision decide(const Situation& situation, const ClaimTask& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const ClaimTask& command) {
+  const auto& history = context.history;
   const auto& [id, agent, lease] = command;
-  if (auto objection = situation.caller.objection_to_acting_as(agent)) return *objection;
+  if (auto refusal = context.caller.check_acting_as(agent)) return *refusal;
   if (!history.has(keys::joining(agent)) || has_left(history, agent))
     return refuse(Refusal::not_joined, "only a joined agent claims tasks; call join_fleet first");
   const auto task = Task::load(history, id);
   if (!task) return task.refusal();
   if (task->phase() == claimed && task->state.agent == agent)
-    return decide(situation, ReportTask{{.task = id, .agent = agent}});
+    return decide(context, ReportTask{{.task = id, .agent = agent}});
   if (!is_claimable(task->phase()) || task->terms.executor != Executor::local)
     return unavailability_of(history, *task);
-  if (is_halted(history, task->terms.graph, situation.now))
+  if (is_halted(history, task->terms.graph, context.now))
     return refuse(Refusal::run_ended, "the run of task {} is being stopped", task->label());
-  auto claim = task->begin(history, claimed, agent, situation.now);
+  auto claim = task->begin(history, claimed, agent, context.now);
   claim.lease = lease;
   return emit(std::move(claim));
 }
 
-Decision decide(const Situation& situation, const ReportTask& command) {
+Decision decide(const RuleContext& context, const ReportTask& command) {
   auto word = command.word;
-  if (auto objection = situation.caller.objection_to_acting_as(word.agent)) return *objection;
+  if (auto refusal = context.caller.check_acting_as(word.agent)) return *refusal;
   if (word.report && word.failure)
     return refuse(Refusal::invalid_argument, "give a result or an error, and not both");
-  const auto task = Task::load(situation.history, word.task);
+  const auto task = Task::load(context.history, word.task);
   if (!task) return task.refusal();
-  if (repeats_ending(situation.history, *task, word)) return nothing();
-  if (auto objection = objection_to_word(situation, *task, word)) return *objection;
+  if (repeats_ending(context.history, *task, word)) return nothing();
+  if (auto refusal = check_task_report(context, *task, word)) return *refusal;
   word.attempt = task->state.attempts;
   return emit(std::move(word));
 }
 
-Decision decide(const Situation& situation, const CancelGraph& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const CancelGraph& command) {
+  const auto& history = context.history;
   const auto graph = history.last(keys::graph(command.graph));
   if (!graph) return refuse(Refusal::unknown_run, "there is no graph {}", command.graph);
-  const auto own = enclosing_task(situation);
+  const auto own = enclosing_task(context);
   if (!own || graph->parent != own->id()) {
-    if (auto objection = objection_to_meddling(situation.caller, Run::known(history, graph->run)))
-      return *objection;
+    if (auto refusal = check_run_access(context.caller, Run::known(history, graph->run)))
+      return *refusal;
   }
   if (history.has(keys::graph_stop(command.graph)) || history.has(keys::graph_end(command.graph)))
     return nothing();
   return emit(GraphStopped{.graph = command.graph, .reason = GraphEnding::cancelled});
 }
 
-Decision decide(const Situation& situation, const CompleteRun& command) {
-  const auto run = run_to_change(situation, command.run);
+Decision decide(const RuleContext& context, const CompleteRun& command) {
+  const auto run = run_to_change(context, command.run);
   if (!run) return run.refusal();
   if (command.is_forced) return run->move(RunStatus::completed);
-  const auto headcount = headcount_of(situation.history, run->graph);
-  if (const auto active = size_of(situation.history, run->graph) - headcount.ended; active > 0) {
+  const auto headcount = headcount_of(context.history, run->graph);
+  if (const auto active = size_of(context.history, run->graph) - headcount.ended; active > 0) {
     return refuse(Refusal::tasks_active,
                   "tasks are still active, {} in all; wait for them, or give 'force'", active);
   }
   return run->move(headcount.failed > 0 ? RunStatus::failed : RunStatus::completed);
 }
 
-Decision decide(const Situation& situation, const PatchRun& command) {
-  const auto run = run_to_change(situation, command.run, true);
+Decision decide(const RuleContext& context, const PatchRun& command) {
+  const auto run = run_to_change(context, command.run, true);
   if (!run) return run.refusal();
-  const auto last = situation.history.last(keys::patches(command.run));
+  const auto last = context.history.last(keys::patches(command.run));
   return emit(RunPatched{
       .run = command.run, .version = last ? last->version + 1 : 1, .patch = command.patch});
 }

@@ -49,28 +49,28 @@ struct PatchRun {
 };
 
 /// Starts an orchestration's task that was added without `auto_start`, once it is free.
-Decision decide(const Situation& situation, const StartTask& command);
+Decision decide(const RuleContext& context, const StartTask& command);
 
 /// A failed task of an orchestration waits again, for its approval too.
-Decision decide(const Situation& situation, const RetryTask& command);
+Decision decide(const RuleContext& context, const RetryTask& command);
 
 /// One that has failed or has not begun is cancelled, which frees its dependents. A worker that
 /// is still in the queue is dropped.
-Decision decide(const Situation& situation, const SkipTask& command);
+Decision decide(const RuleContext& context, const SkipTask& command);
 
 /// A joined agent takes a task in place of a worker. Claiming it again renews the claim.
-Decision decide(const Situation& situation, const ClaimTask& command);
+Decision decide(const RuleContext& context, const ClaimTask& command);
 
 /// Only whoever has the task reports on it, and only in time. A worker itself gives no more than
 /// progress. Repeating the word that ended a task decides nothing.
-Decision decide(const Situation& situation, const ReportTask& command);
+Decision decide(const RuleContext& context, const ReportTask& command);
 
 /// A worker may cancel only what it opened. Cancelling again decides nothing.
-Decision decide(const Situation& situation, const CancelGraph& command);
+Decision decide(const RuleContext& context, const CancelGraph& command);
 
 /// Unless it is forced, an orchestration is completed only once its tasks have ended.
-Decision decide(const Situation& situation, const CompleteRun& command);
+Decision decide(const RuleContext& context, const CompleteRun& command);
 
-Decision decide(const Situation& situation, const PatchRun& command);
+Decision decide(const RuleContext& context, const PatchRun& command);
 
 }  // namespace meshledger::mesh

@@ -56,7 +56,7 @@ Task Task::of(const History& history, Fact<TaskAdded> terms, Reading reading) {
 
 std::optional<Task> Task::of_worker(const History& history, const AgentId& worker,
                                     Reading reading) {
-  const auto start = history.last(keys::errand(worker));
+  const auto start = history.last(keys::task_move(worker));
   if (!start) return std::nullopt;
   auto task = known(history, start->task, reading);
   if (!has_worker(task.phase()) || task.state.agent != worker) return std::nullopt;
@@ -141,19 +141,19 @@ TaskPhase phase_of(const History& history, const TaskId& task) {
   return last ? last->to : waiting;
 }
 
-Gate gate_of(const History& history, const TaskAdded& task) {
+DependencyState dependency_state_of(const History& history, const TaskAdded& task) {
   const auto policy = task.dependency_failure;
   bool lacks_any = false;
   // Tasks tend to end in their order, so the last is the likeliest to settle this at once.
   for (const auto& dependency : task.dependencies | std::views::reverse) {
     const auto state = history.last(keys::moves(dependency));
-    if (!state || !has_ended(state->to)) return Gate::shut;
+    if (!state || !has_ended(state->to)) return DependencyState::shut;
     const bool has_failed = is_failure(state->to) || state->shortfall;
-    if (policy == DependencyFailure::hold && has_failed) return Gate::shut;
+    if (policy == DependencyFailure::hold && has_failed) return DependencyState::shut;
     lacks_any |= has_failed || state->to != completed;
   }
   const bool needs_all = policy == DependencyFailure::fail || policy == DependencyFailure::skip;
-  return lacks_any && needs_all ? Gate::broken : Gate::open;
+  return lacks_any && needs_all ? DependencyState::broken : DependencyState::open;
 }
 
 bool is_at_work(const History& history, const AgentId& worker) {
@@ -162,8 +162,8 @@ bool is_at_work(const History& history, const AgentId& worker) {
          !history.has(keys::stop_request(attempt->attempt));
 }
 
-std::optional<FleetId> scene_of(const History& history, const RunOpened& run,
-                                const TaskAdded& task) {
+std::optional<FleetId> assignee_fleet_of(const History& history, const RunOpened& run,
+                                         const TaskAdded& task) {
   if (!task.assignee) return std::nullopt;
   auto fleet = run.scene ? run.scene : fleet_of(history, *task.assignee);
   return fleet && is_member(history, *fleet, *task.assignee) ? fleet : std::nullopt;

@@ -73,7 +73,7 @@ struct Task {
 TaskPhase phase_of(const History& history, const TaskId& task);
 
 /// What a task's dependencies allow.
-enum class Gate : std::uint8_t {
+enum class DependencyState : std::uint8_t {
   /// One has yet to end, or under `hold` has failed.
   shut,
   open,
@@ -81,13 +81,13 @@ enum class Gate : std::uint8_t {
   broken,
 };
 
-Gate gate_of(const History& history, const TaskAdded& task);
+DependencyState dependency_state_of(const History& history, const TaskAdded& task);
 
 /// Whether a task's worker has neither ended nor been asked to stop.
 bool is_at_work(const History& history, const AgentId& worker);
 
 /// The fleet in which a task is handed to its assignee. Nothing if the assignee is not in it.
-std::optional<FleetId> scene_of(const History& history, const RunOpened& run,
-                                const TaskAdded& task);
+std::optional<FleetId> assignee_fleet_of(const History& history, const RunOpened& run,
+                                         const TaskAdded& task);
 
 }  // namespace meshledger::mesh

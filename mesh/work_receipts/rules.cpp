@@ -69,10 +69,11 @@ Digest digest_of(const WorkReceiptRecorded& receipt) {
 
 }  // namespace
 
-Decision decide(const Situation& situation, const RecordWorkReceipt& command) {
+Decision decide(const RuleContext& context, const RecordWorkReceipt& command) {
   const auto& receipt = command.receipt;
-  if (const auto flaw = flaw_in(receipt)) return refuse(Refusal::invalid_argument, "{}", *flaw);
-  const auto first = situation.history.last(keys::work_receipt(receipt.task, receipt.run));
+  if (const auto flaw = inconsistency_in(receipt))
+    return refuse(Refusal::invalid_argument, "{}", *flaw);
+  const auto first = context.history.last(keys::work_receipt(receipt.task, receipt.run));
   if (!first) return emit(receipt);
   if (first->payload_digest == receipt.payload_digest) return nothing();
 
@@ -85,7 +86,7 @@ Decision decide(const Situation& situation, const RecordWorkReceipt& command) {
   return conflict;
 }
 
-std::optional<std::string> flaw_in(const WorkReceiptRecorded& receipt) {
+std::optional<std::string> inconsistency_in(const WorkReceiptRecorded& receipt) {
   for (std::size_t index = 0; index < receipt.evidence.size(); ++index) {
     if (is_private_path(trimmed(receipt.evidence[index].handle)))
       return fmt::format("'evidence[{}].handle' must not start with ~ or a drive letter", index);

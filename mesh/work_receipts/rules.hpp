@@ -17,10 +17,10 @@ struct RecordWorkReceipt {
 };
 
 /// A run has one receipt. The same one again decides nothing, and another is a conflict.
-Decision decide(const Situation& situation, const RecordWorkReceipt& command);
+Decision decide(const RuleContext& context, const RecordWorkReceipt& command);
 
 /// How a receipt contradicts itself, if it does.
-std::optional<std::string> flaw_in(const WorkReceiptRecorded& receipt);
+std::optional<std::string> inconsistency_in(const WorkReceiptRecorded& receipt);
 
 /// A JSON array of `{kind, handle, digest}`, as receipts are hashed and stored with it.
 std::string evidence_text(const std::vector<WorkEvidence>& evidence);

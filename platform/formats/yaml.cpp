@@ -23,9 +23,9 @@ namespace {
 
 /// Hands a text to yaml-cpp, which may scan a whole list in brackets, and hold it, before it tells
 /// of the first item. So what it takes without telling of any value is limited too.
-class Meter final : public std::streambuf {
+class LimitedStreamBuffer final : public std::streambuf {
  public:
-  explicit Meter(std::string_view text) : rest_{text} {}
+  explicit LimitedStreamBuffer(std::string_view text) : rest_{text} {}
 
   void count_value() {
     punctuation_ = bytes_ = 0;
@@ -61,13 +61,13 @@ class Meter final : public std::streambuf {
 };
 
 /// Counts values, and notes whether the last document held anything.
-struct Skimmer final : YAML::EventHandler {
+struct ValueCounter final : YAML::EventHandler {
   using Mark = const YAML::Mark&;
   using Words = const std::string&;
   using Anchor = YAML::anchor_t;
   using Style = YAML::EmitterStyle::value;
 
-  explicit Skimmer(std::string_view text) : meter{text} {}
+  explicit ValueCounter(std::string_view text) : meter{text} {}
 
   void OnDocumentStart(Mark /*mark*/) override { is_empty = true; }
   void OnDocumentEnd() override {}
@@ -86,13 +86,13 @@ struct Skimmer final : YAML::EventHandler {
     is_empty = false;
   }
 
-  Meter meter;
+  LimitedStreamBuffer meter;
   bool is_empty = true;
 };
 
 /// Reads `yaml` without keeping it. YAML::LoadAll would never end on a stray comma.
 void require_one_small_document(std::string_view yaml) {
-  Skimmer skimmer{yaml};
+  ValueCounter skimmer{yaml};
   std::istream text{&skimmer.meter};
   YAML::Parser parser{text};
   for (int count = 1; parser.HandleNextDocument(skimmer); ++count) {

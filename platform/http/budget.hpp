@@ -24,7 +24,7 @@ class Budget {
     }
 
     /// Whether holding so much would add to what others have overdrawn.
-    bool would_deepen_debt(std::size_t bytes) const {
+    bool would_exceed_further(std::size_t bytes) const {
       return charge_for(bytes) > charged_ && !has_room_for(0);
     }
 

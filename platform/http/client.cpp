@@ -8,7 +8,7 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 
-#include "platform/http/wire.hpp"
+#include "platform/http/transport.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::http {
@@ -18,9 +18,9 @@ using asio::ip::tcp;
 
 class Download::Transfer {
  public:
-  explicit Transfer(Errand errand) : errand_{std::move(errand)} {
+  explicit Transfer(ClientRequest request) : client_request_{std::move(request)} {
     connect();
-    if (errand_.url.is_secure) secure();
+    if (client_request_.url.is_secure) secure();
     send();
     response_.header_limit(limits::http_head_bytes);
     response_.body_limit(UINT64_MAX);
@@ -52,19 +52,21 @@ class Download::Transfer {
 
   /// Only asynchronous operations can be given up, so each is started and then awaited.
   void await(std::string_view fault) {
-    const auto deadline = Instant::clock::now() + errand_.patience;
+    const auto deadline = Instant::clock::now() + client_request_.patience;
     while (!outcome_ && Instant::clock::now() < deadline) {
-      errand_.attend();
+      client_request_.on_wait();
       io_.restart();
-      io_.run_for(limits::delegate_look);
+      io_.run_for(limits::delegate_poll_interval);
     }
     const auto error = std::exchange(outcome_, std::nullopt).value_or(asio::error::timed_out);
     if (error && error != beast::error::need_buffer)
-      throw NetworkFailure{fmt::format("{} {}: {}", errand_.url.origin(), fault, error.message())};
+      throw NetworkFailure{
+          fmt::format("{} {}: {}", client_request_.url.origin(), fault, error.message())};
   }
 
   void connect() {
-    resolver_.async_resolve(errand_.url.host, errand_.url.port, tcp::resolver::numeric_service,
+    resolver_.async_resolve(client_request_.url.host, client_request_.url.port,
+                            tcp::resolver::numeric_service,
                             [this](ErrorCode error, const tcp::resolver::results_type& found) {
                               if (error) outcome_ = error;
                               if (!error) asio::async_connect(wire_.socket, found, note());
@@ -76,13 +78,13 @@ class Download::Transfer {
     auto& context = tls_.emplace(asio::ssl::context::tls_client);
     SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
     context.set_default_verify_paths();
-    if (const auto& file = errand_.authorities) {
+    if (const auto& file = client_request_.authorities) {
       ErrorCode error;
       if (context.add_certificate_authority(asio::buffer(read_whole_file(*file, limits::mebibyte)),
                                             error))
         throw std::invalid_argument{file->string() + " holds no certificate in PEM"};
     }
-    auto& host = errand_.url.host;
+    auto& host = client_request_.url.host;
     auto& stream = wire_.tls.emplace(wire_.socket, context);
     stream.set_verify_mode(asio::ssl::verify_peer);
     stream.set_verify_callback(asio::ssl::host_name_verification{host});
@@ -94,18 +96,19 @@ class Download::Transfer {
   }
 
   void send() {
-    const auto& url = errand_.url;
-    request_ = {errand_.body ? beast::verb::post : beast::verb::get,
-                (url.path.empty() ? "/" : url.path) + url.query, 11, errand_.body.value_or("")};
+    const auto& url = client_request_.url;
+    request_ = {client_request_.body ? beast::verb::post : beast::verb::get,
+                (url.path.empty() ? "/" : url.path) + url.query, 11,
+                client_request_.body.value_or("")};
     request_.set(beast::field::host, url.authority());
-    for (const auto& [name, value] : errand_.headers) request_.set(name, value);
+    for (const auto& [name, value] : client_request_.headers) request_.set(name, value);
     request_.keep_alive(false);
     request_.prepare_payload();
     wire_.use([this](auto& stream) { beast::async_write(stream, request_, note()); });
     await("did not take the request");
   }
 
-  Errand errand_;
+  ClientRequest client_request_;
   std::optional<ErrorCode> outcome_;
   beast::request<beast::string_body> request_;
   boost::beast::flat_buffer input_{limits::mebibyte};
@@ -114,10 +117,11 @@ class Download::Transfer {
   std::optional<asio::ssl::context> tls_;
   asio::io_context io_{1};
   tcp::resolver resolver_{io_};
-  Wire wire_{Socket{io_}};
+  Transport wire_{Socket{io_}};
 };
 
-Download::Download(Errand errand) : transfer_{std::make_unique<Transfer>(std::move(errand))} {}
+Download::Download(ClientRequest request)
+    : transfer_{std::make_unique<Transfer>(std::move(request))} {}
 Download::~Download() = default;
 
 unsigned Download::status() const { return transfer_->head().result_int(); }

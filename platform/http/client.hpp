@@ -16,7 +16,7 @@ struct NetworkFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-struct Errand {
+struct ClientRequest {
   Url url;
   Headers headers{};
   /// With one it is a POST, and without one a GET.
@@ -26,7 +26,7 @@ struct Errand {
   /// The longest silence.
   Duration patience{};
   /// Is called a few times a second while there is a wait, which it may end by throwing.
-  std::function<void()> attend;
+  std::function<void()> on_wait;
 };
 
 /// One response as it arrives, on a connection of its own. No redirect is followed, and no proxy
@@ -34,7 +34,7 @@ struct Errand {
 class Download {
  public:
   /// Returns once the head is in.
-  explicit Download(Errand errand);
+  explicit Download(ClientRequest request);
   Download(const Download&) = delete;
   Download& operator=(const Download&) = delete;
   ~Download();

@@ -48,7 +48,7 @@ class OpenConnection final : public Connection,
   }
 
   void start(asio::ssl::context* tls) {
-    allow(limits::http_head_patience);
+    allow(limits::http_head_timeout);
     if (tls == nullptr) {
       read_head();
       return;
@@ -128,7 +128,7 @@ class OpenConnection final : public Connection,
   }
 
   void invite_body() {
-    allow(limits::http_body_patience);
+    allow(limits::http_body_timeout);
     const auto declared = parser_->content_length().value_or(0);
     parser_->body_limit(intake_.most_body_bytes);
     if (declared > intake_.most_body_bytes) {
@@ -218,13 +218,13 @@ class OpenConnection final : public Connection,
     } else if (error) {
       // It may have shut only its own half, to wait for an answer that is about to come.
       allow(limits::http_linger);
-      reply_->note_desertion();
+      reply_->note_disconnect();
     }
   }
 
   void write() {
     if (!reply_) return;
-    if (share_.would_deepen_debt(reply_->held())) {
+    if (share_.would_exceed_further(reply_->held())) {
       reply_->abandon();
       allow({});
       return;
@@ -234,7 +234,7 @@ class OpenConnection final : public Connection,
       if (reply_->unsent() > limits::unsent_reply_bytes && !reply_->is_over()) allow({});
     } else if (reply_->unsent() > 0) {
       is_writing_ = true;
-      allow(limits::http_stall_patience);
+      allow(limits::http_stall_timeout);
       wire_.use([this](auto& stream) {
         stream.async_write_some(asio::buffer(reply_->next_bytes()), then(&OpenConnection::go_on));
       });
@@ -253,7 +253,7 @@ class OpenConnection final : public Connection,
 
   void await_next_request() {
     is_lingering_ = !std::exchange(reply_, nullptr)->is_persistent();
-    allow(is_lingering_ ? limits::http_linger : limits::http_idle_patience);
+    allow(is_lingering_ ? limits::http_linger : limits::http_idle_timeout);
     ErrorCode gone;
     if (is_lingering_) std::ignore = wire_.socket.shutdown(Socket::shutdown_send, gone);
     if (!is_listening_) is_lingering_ ? discard({}, 0) : read_head();
@@ -294,7 +294,7 @@ class OpenConnection final : public Connection,
     set_alarm();
   }
 
-  Wire wire_;
+  Transport wire_;
   asio::steady_timer timer_;
   const Gate& gate_;
   Budget::Share share_;

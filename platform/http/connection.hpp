@@ -2,7 +2,7 @@
 
 #include "platform/http/budget.hpp"
 #include "platform/http/server.hpp"
-#include "platform/http/wire.hpp"
+#include "platform/http/transport.hpp"
 
 namespace meshledger::http {
 

@@ -56,21 +56,21 @@ void Reply::note_sent(std::size_t bytes) {
   left_ = 0;
 }
 
-std::stop_token Reply::watch_for_desertion() {
+std::stop_token Reply::watch_for_disconnect() {
   std::stop_source source;
   auto token = source.get_token();
-  on_desertion([source = std::move(source)]() mutable { source.request_stop(); });
+  on_disconnect([source = std::move(source)]() mutable { source.request_stop(); });
   return token;
 }
 
-void Reply::note_desertion() {
+void Reply::note_disconnect() {
   line_.is_persistent = false;
-  if (const auto handler = std::exchange(on_desertion_, nullptr)) handler();
+  if (const auto handler = std::exchange(on_disconnect_, nullptr)) handler();
 }
 
 void Reply::drop() {
   is_over_ = true;
-  note_desertion();
+  note_disconnect();
 }
 
 void Reply::abandon() {
@@ -92,7 +92,7 @@ void Reply::add_head(unsigned status, const Headers& headers, std::string_view f
 
 void Reply::finish() {
   is_over_ = true;
-  on_desertion_ = nullptr;
+  on_disconnect_ = nullptr;
   line_.wake();
 }
 

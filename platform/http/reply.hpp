@@ -40,9 +40,9 @@ class Reply {
   std::size_t unsent() const { return leaving_.size() - left_ + waiting_.size(); }
 
   /// It is called if the client goes before the reply is over.
-  void on_desertion(std::function<void()> handler) { on_desertion_ = std::move(handler); }
+  void on_disconnect(std::function<void()> handler) { on_disconnect_ = std::move(handler); }
   /// Tells of the same by a token, which takes the place of any handler.
-  std::stop_token watch_for_desertion();
+  std::stop_token watch_for_disconnect();
 
   // For its connection.
 
@@ -51,7 +51,7 @@ class Reply {
   void note_sent(std::size_t bytes);
   void beat() { write(heartbeat_()); }
   /// The client will send no more. It may still be listening.
-  void note_desertion();
+  void note_disconnect();
   void drop();
   /// Forgets what has not begun to leave, and takes no more. The connection is then to be closed.
   void abandon();
@@ -65,7 +65,7 @@ class Reply {
 
   Line line_;
   std::function<std::string()> heartbeat_;
-  std::function<void()> on_desertion_;
+  std::function<void()> on_disconnect_;
   std::string leaving_;
   std::size_t left_ = 0;
   std::string waiting_;

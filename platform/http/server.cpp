@@ -104,12 +104,12 @@ class Server::Loop {
         rest_.async_wait([this](ErrorCode /*cancelled*/) { accept(); });
         return;
       }
-      admit(std::move(socket));
+      validate(std::move(socket));
       accept();
     });
   }
 
-  void admit(Socket socket) {
+  void validate(Socket socket) {
     std::erase_if(connections_, [](const auto& connection) { return connection.expired(); });
     if (connections_.size() < limits::http_connections) {
       connections_.push_back(

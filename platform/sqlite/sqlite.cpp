@@ -113,7 +113,7 @@ Database Database::create_unjournaled(const Path& file) {
   return database;
 }
 
-Database Database::onlooker(const Path& file) {
+Database Database::open_foreign(const Path& file) {
   std::string uri = "file:";
   for (const char byte : absolute(file).string()) uri += '%' + to_hex({&byte, 1});
   return {uri + "?readonly_shm=1", SQLITE_OPEN_READONLY | SQLITE_OPEN_URI};

@@ -137,7 +137,7 @@ class Database {
 
   Database(const Path& file, Mode mode);
   /// Reads another program's database in WAL mode, which that may be writing, and changes no file.
-  static Database onlooker(const Path& file);
+  static Database open_foreign(const Path& file);
   static Database in_memory() { return {":memory:", Mode::write}; }
   /// A new file for work that is thrown away if it fails.
   static Database create_unjournaled(const Path& file);

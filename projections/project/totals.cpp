@@ -11,7 +11,7 @@ struct Count {
 };
 
 /// What an event adds to which total.
-struct Counting {
+struct TotalsVisitor {
   mesh::History before;
 
   Count operator()(const auto& /*event*/) const { return {}; }
@@ -39,7 +39,8 @@ struct Counting {
 }  // namespace
 
 void count_in(Totals& totals, const eventlog::Snapshot& log, const Event& event) {
-  const auto [name, count] = std::visit(Counting{mesh::History{log, event.position}}, event.body);
+  const auto [name, count] =
+      std::visit(TotalsVisitor{mesh::History{log, event.position}}, event.body);
   if (count != 0) totals[std::string{name}] += count;
 }
 

@@ -104,9 +104,10 @@ void add_import(const mesh::History& history, AgentDetail& agent) {
 
 std::optional<ReportedStatus> status_reported_by(const mesh::History& history,
                                                  const AgentId& worker) {
-  const auto errand = history.last(mesh::keys::errand(worker));
-  const auto word =
-      errand ? history.last(mesh::keys::reports(errand->task, errand->attempts)) : std::nullopt;
+  const auto task_move = history.last(mesh::keys::task_move(worker));
+  const auto word = task_move
+                        ? history.last(mesh::keys::reports(task_move->task, task_move->attempts))
+                        : std::nullopt;
   return word && word->report ? std::optional{word->report->status} : std::nullopt;
 }
 

@@ -59,7 +59,7 @@ std::string select_entries() {
       "SELECT position, id, fleet_id, from_agent_id, type, correlation_id, repository, {}"
       " FROM messages LEFT JOIN message_repositories ON message_id = id WHERE position > ? ORDER "
       "BY position LIMIT ?",
-      wording);
+      message_text_sql);
 }
 
 /// Adds the entry, or with the command "delete" removes it.

@@ -13,7 +13,7 @@ namespace meshledger::projections::search {
 
 /// What a row of `messages` says, in SQL. Of a discussion's turn that is the body and not the
 /// envelope, whose escapes hide words.
-inline constexpr std::string_view wording = R"sql(
+inline constexpr std::string_view message_text_sql = R"sql(
     coalesce(iif(correlation_id IN (SELECT id FROM discussions) AND json_valid(payload),
                  CAST(payload ->> 'body' AS TEXT), NULL), payload, ''))sql";
 

@@ -27,14 +27,15 @@ void write_marker(sqlite::Database& database, const eventlog::Snapshot& log, Pos
   database.run("UPDATE projected SET events = ?, root = ?", end, log.root(end).hex());
 }
 
-Standing standing_of(const Marker& marker, const eventlog::Snapshot& log) {
-  if (marker.version < version) return Standing::outdated;
+ProjectionState projection_state_of(const Marker& marker, const eventlog::Snapshot& log) {
+  if (marker.version < version) return ProjectionState::outdated;
   if (marker.version > version) {
     throw NewerLedger{fmt::format("projections.db has version {}, and this program reads {}",
                                   marker.version, version)};
   }
-  if (marker.end > log.end()) return Standing::ahead;
-  return marker.root == log.root(marker.end).hex() ? Standing::follows : Standing::foreign;
+  if (marker.end > log.end()) return ProjectionState::ahead;
+  return marker.root == log.root(marker.end).hex() ? ProjectionState::follows
+                                                   : ProjectionState::foreign;
 }
 
 std::string describe_conflict(const Marker& marker, const eventlog::Snapshot& log) {

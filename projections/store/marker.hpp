@@ -16,7 +16,7 @@ struct Marker {
 };
 
 /// How a database stands to a log.
-enum class Standing : std::uint8_t {
+enum class ProjectionState : std::uint8_t {
   /// It reflects the log up to some position, and can be caught up.
   follows,
   /// It is empty, or an earlier release wrote it.
@@ -33,7 +33,7 @@ void write_marker(sqlite::Database& database, const eventlog::Snapshot& log, Pos
 
 /// `log` must be a snapshot from after `marker` was read, or honest projections could seem ahead.
 /// Throws NewerLedger if a later release wrote the database.
-Standing standing_of(const Marker& marker, const eventlog::Snapshot& log);
+ProjectionState projection_state_of(const Marker& marker, const eventlog::Snapshot& log);
 
 /// Says what is wrong with projections that are `ahead` or `foreign`.
 std::string describe_conflict(const Marker& marker, const eventlog::Snapshot& log);

@@ -58,7 +58,7 @@ void Store::stream(const Reader& reader) {
   });
 }
 
-void Store::glance(const Reader& reader) {
+void Store::read_as_is(const Reader& reader) {
   if (!file_.is_current() && !file_.connect(file_.lock())) return;
   const sqlite::Transaction moment{file_.database(), Mode::read};
   reader(file_.database());
@@ -77,7 +77,7 @@ std::uint64_t Store::rebuild(const Progress& progress) {
 void Store::read(const Reader& reader, Words words) {
   try {
     with_repair([&] {
-      if (!is_caught_up()) catch_up(unwatched);
+      if (!is_caught_up()) catch_up(ignore_progress);
       if (words == Words::indexed) {
         const auto goal = read_marker(file_.database()).end;
         while (search::trails(file_.database(), goal)) step_index(goal);
@@ -85,7 +85,7 @@ void Store::read(const Reader& reader, Words words) {
       const sqlite::Transaction moment{file_.database(), Mode::read};
       reader(file_.database());
     });
-    stand_in_.reset();
+    in_memory_.reset();
   } catch (const sqlite::Error& error) {
     if (error.cause != Cause::unavailable) throw;
     read_in_memory(reader, words, error);
@@ -95,17 +95,17 @@ void Store::read(const Reader& reader, Words words) {
 }
 
 void Store::read_in_memory(const Reader& reader, Words words, const std::exception& reason) {
-  if (!stand_in_) {
+  if (!in_memory_) {
     warn_(fmt::format("{}; answering from memory", reason.what()));
-    stand_in_ = sqlite::Database::in_memory();
-    create_tables(*stand_in_);
-    create_query_indexes(*stand_in_);
+    in_memory_ = sqlite::Database::in_memory();
+    create_tables(*in_memory_);
+    create_query_indexes(*in_memory_);
   }
   const auto log = log_.read();
-  project_range(*stand_in_, log, read_marker(*stand_in_).end, log.end());
-  while (words == Words::indexed && search::trails(*stand_in_, log.end()))
-    search::extend_index(*stand_in_);
-  reader(*stand_in_);
+  project_range(*in_memory_, log, read_marker(*in_memory_).end, log.end());
+  while (words == Words::indexed && search::trails(*in_memory_, log.end()))
+    search::extend_index(*in_memory_);
+  reader(*in_memory_);
 }
 
 void Store::with_repair(const std::function<void()>& work) {
@@ -144,7 +144,7 @@ bool Store::is_caught_up() {
   if (!file_.is_current()) return false;
   const auto marker = read_marker(file_.database());
   const auto log = log_.read();
-  return marker.end == log.end() && standing_of(marker, log) == Standing::follows;
+  return marker.end == log.end() && projection_state_of(marker, log) == ProjectionState::follows;
 }
 
 Position Store::step() {
@@ -167,14 +167,14 @@ Position Store::make_follow(const File::Lock& lock) {
   if (file_.connect(lock)) {
     const auto marker = read_marker(file_.database());
     const auto log = log_.read();
-    switch (standing_of(marker, log)) {
-      case Standing::follows:
+    switch (projection_state_of(marker, log)) {
+      case ProjectionState::follows:
         return marker.end;
-      case Standing::ahead:
-      case Standing::foreign:
+      case ProjectionState::ahead:
+      case ProjectionState::foreign:
         keep_as_evidence(lock, describe_conflict(marker, log));
         break;
-      case Standing::outdated:
+      case ProjectionState::outdated:
         break;
     }
   }

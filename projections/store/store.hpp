@@ -38,7 +38,7 @@ class Store {
   void stream(const std::function<void(sqlite::Database&)>& reader);
 
   /// Reads the file as it is, if there is one, with no catching up and no repair.
-  void glance(const std::function<void(sqlite::Database&)>& reader);
+  void read_as_is(const std::function<void(sqlite::Database&)>& reader);
 
   /// Projects a bounded number of events, and returns whether any are left.
   bool advance();
@@ -73,7 +73,7 @@ class Store {
   const eventlog::Log& log_;
   Warn warn_;
   File file_;
-  std::optional<sqlite::Database> stand_in_;
+  std::optional<sqlite::Database> in_memory_;
   Router router_;
   /// What the router has read may have been edited, and so goes with the file that it came from.
   std::uint64_t routers_connection_ = 0;

@@ -114,17 +114,17 @@ struct Vote {
   bool operator==(const Vote&) const = default;
 };
 
-struct Seal {
+struct BallotSignature {
   PublicKey key;
   Signature signature;
-  bool operator==(const Seal&) const = default;
+  bool operator==(const BallotSignature&) const = default;
 };
 
 struct BallotCast {
   MessageId council;
   Vote vote;
   std::optional<Text> note{};
-  std::optional<Seal> seal{};
+  std::optional<BallotSignature> seal{};
   std::optional<std::string> action{};
   bool operator==(const BallotCast&) const = default;
 };

@@ -2,7 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "approvals/checkpoints/notary.hpp"
+#include "approvals/checkpoints/checkpoint_signer.hpp"
 #include "schema/limits.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -11,7 +11,7 @@ namespace meshledger::testing {
 namespace {
 
 using approvals::Checkpoint;
-using approvals::Notary;
+using approvals::CheckpointSigner;
 using approvals::VerifierKey;
 
 struct Signed {
@@ -56,10 +56,10 @@ TEST_CASE("a verifier key is read back, though its base64 may hold plus signs") 
   CHECK_THROWS_WITH(VerifierKey::parse("x" + key.text()), mentions("no verifier key"));
 }
 
-struct Notarised : Ledger {
+struct SigningLedger : Ledger {
   Checkpoint sign() {
-    Notary notary{keys.path(), log()};
-    return notary.verifier_key().open(notary.sign()).value();
+    CheckpointSigner checkpoint_signer{keys.path(), log()};
+    return checkpoint_signer.verifier_key().open(checkpoint_signer.sign()).value();
   }
 
   void drop_last_event() {
@@ -74,7 +74,7 @@ struct Notarised : Ledger {
   TemporaryFolder keys;
 };
 
-TEST_CASE_METHOD(Notarised, "each checkpoint has the size and the root of the log") {
+TEST_CASE_METHOD(SigningLedger, "each checkpoint has the size and the root of the log") {
   for (int sent = 0; sent < 10; ++sent) {
     const auto checkpoint = sign();
     CHECK(checkpoint.end.index == size());
@@ -84,7 +84,7 @@ TEST_CASE_METHOD(Notarised, "each checkpoint has the size and the root of the lo
   }
 }
 
-TEST_CASE_METHOD(Notarised, "only an extension of the last checkpoint is signed") {
+TEST_CASE_METHOD(SigningLedger, "only an extension of the last checkpoint is signed") {
   send("a", "b");
   sign();
   drop_last_event();
@@ -94,9 +94,9 @@ TEST_CASE_METHOD(Notarised, "only an extension of the last checkpoint is signed"
   CHECK_THROWS_WITH(sign(), mentions("not those of the last checkpoint"));
 }
 
-TEST_CASE_METHOD(Notarised,
+TEST_CASE_METHOD(SigningLedger,
                  "a key is never kept in the ledger, and a damaged one is not replaced") {
-  CHECK_THROWS_WITH((Notary{path() / "keys", log()}), mentions("lies in the ledger"));
+  CHECK_THROWS_WITH((CheckpointSigner{path() / "keys", log()}), mentions("lies in the ledger"));
   sign();
   const auto file = std::filesystem::directory_iterator{keys.path()}->path();
   write_file(file, "damaged");

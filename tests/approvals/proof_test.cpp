@@ -1,8 +1,8 @@
 #include "approvals/proofs/proof.hpp"
 
-#include "approvals/gate/archive.hpp"
+#include "approvals/gate/council_source.hpp"
 #include "approvals/policy/approval.hpp"
-#include "approvals/proofs/account.hpp"
+#include "approvals/proofs/evidence_views.hpp"
 #include "mesh/councils/rules.hpp"
 #include "tests/support/ballots.hpp"
 #include "tests/support/catch.hpp"
@@ -12,8 +12,8 @@ namespace meshledger::testing {
 namespace {
 
 /// An open council on a commit, which needs two of "p", "q" and "r". The first two are pinned.
-struct Sitting : Ledger {
-  Sitting() {
+struct CouncilLedger : Ledger {
+  CouncilLedger() {
     decide(mesh::OpenCouncil{.council = council,
                              .fleet = FleetId{"f"},
                              .proposer = AgentId{"lead"},
@@ -29,18 +29,20 @@ struct Sitting : Ledger {
   }
 
   std::string prove(const MessageId& id) {
-    approvals::Notary notary{keys.path(), log()};
-    return approvals::make_proof(notary, id, Reading::with_text);
+    approvals::CheckpointSigner checkpoint_signer{keys.path(), log()};
+    return approvals::make_proof(checkpoint_signer, id, Reading::with_text);
   }
 
-  approvals::VerifierKey key() { return approvals::Notary{keys.path(), log()}.verifier_key(); }
+  approvals::VerifierKey key() {
+    return approvals::CheckpointSigner{keys.path(), log()}.verifier_key();
+  }
 
   /// What the gate makes of the council.
   std::string verdict() {
     const auto snapshot = log().read();
-    const approvals::LogArchive archive{snapshot};
-    const auto dossier = archive.dossier_of(archive.on_commit("c").back());
-    const auto approvers = dossier ? approvers_of(*dossier, policy) : dossier.refusal();
+    const approvals::LogCouncilSource council_source{snapshot};
+    const auto evidence = council_source.council_evidence_of(council_source.on_commit("c").back());
+    const auto approvers = evidence ? approvers_of(*evidence, policy) : evidence.refusal();
     return approvers ? "approved" : approvers.refusal().message;
   }
 
@@ -63,7 +65,7 @@ bool holds(std::string_view proof, const approvals::VerifierKey& key) {
   }
 }
 
-TEST_CASE_METHOD(Sitting, "changing any byte of a proof fails it, and so does another key") {
+TEST_CASE_METHOD(CouncilLedger, "changing any byte of a proof fails it, and so does another key") {
   sign("p", p, true);
   sign("q", q, true);
   const auto proof = to_text(json(prove(council)));
@@ -81,7 +83,8 @@ TEST_CASE_METHOD(Sitting, "changing any byte of a proof fails it, and so does an
   CHECK_FALSE(holds(proof, {.name = own.name, .key = SecretKey::generate().public_key()}));
 }
 
-TEST_CASE_METHOD(Sitting, "no ballot can be left out of a proof, a later re-cast least of all") {
+TEST_CASE_METHOD(CouncilLedger,
+                 "no ballot can be left out of a proof, a later re-cast least of all") {
   sign("p", p, true);
   sign("p", p, false);
   sign("q", q, true);
@@ -100,10 +103,10 @@ TEST_CASE_METHOD(Sitting, "no ballot can be left out of a proof, a later re-cast
   early.at("events").as_array().resize(3);
   const auto proven = approvals::check_proof(to_text(early), key());
   CHECK_THAT(text_of(*proven), mentions("later ballots may be left out"));
-  CHECK_FALSE(approvers_of(proven->dossier, policy));
+  CHECK_FALSE(approvers_of(proven->evidence, policy));
 }
 
-TEST_CASE_METHOD(Sitting, "a proof takes in no event of another council") {
+TEST_CASE_METHOD(CouncilLedger, "a proof takes in no event of another council") {
   const MessageId other{propose(1, {{"voters", Names{"p"}}})};
   sign_ballot(*this, other.str(), "p", p);
   auto proof = json(prove(council));
@@ -111,7 +114,8 @@ TEST_CASE_METHOD(Sitting, "a proof takes in no event of another council") {
   CHECK_FALSE(holds(to_text(proof), key()));
 }
 
-TEST_CASE_METHOD(Sitting, "the gate refuses a ballot that was appended without its voter's key") {
+TEST_CASE_METHOD(CouncilLedger,
+                 "the gate refuses a ballot that was appended without its voter's key") {
   sign("p", p, true);
   const Vote first{.voter = AgentId{"p"}, .approve = true};
   const Vote second{.voter = AgentId{"q"}, .approve = true};
@@ -122,7 +126,7 @@ TEST_CASE_METHOD(Sitting, "the gate refuses a ballot that was appended without i
                                   second);
   }();
   const auto seal = [&](const SecretKey& named, const SecretKey& signer) {
-    return Seal{.key = named.public_key(), .signature = signer.sign(statement)};
+    return BallotSignature{.key = named.public_key(), .signature = signer.sign(statement)};
   };
   const auto stranger = SecretKey::generate();
   BallotCast ballot{.council = council, .vote = second};
@@ -150,7 +154,7 @@ TEST_CASE_METHOD(Sitting, "the gate refuses a ballot that was appended without i
   CHECK_THAT(verdict(), mentions(expected));
 }
 
-TEST_CASE_METHOD(Sitting, "the gate refuses what is appended around honest ballots") {
+TEST_CASE_METHOD(CouncilLedger, "the gate refuses what is appended around honest ballots") {
   sign("p", p, true);
   const auto approval = log().read().event({size() - 1}, Reading::with_text);
   SECTION("an old approval again") {
@@ -180,12 +184,12 @@ TEST_CASE("an imported council has a proof, which says so, and passes no gate") 
   Ledger ledger;
   const TemporaryFolder keys;
   ledger.import(meshfleet_ledger());
-  approvals::Notary notary{keys.path(), ledger.log()};
-  const auto proven =
-      approvals::check_proof(approvals::make_proof(notary, MessageId{"motion"}, Reading::with_text),
-                             notary.verifier_key());
+  approvals::CheckpointSigner checkpoint_signer{keys.path(), ledger.log()};
+  const auto proven = approvals::check_proof(
+      approvals::make_proof(checkpoint_signer, MessageId{"motion"}, Reading::with_text),
+      checkpoint_signer.verifier_key());
   CHECK_THAT(text_of(*proven), mentions("NOT SIGNED, only imported"));
-  CHECK_THAT(approvals::approvers_of(proven->dossier, {}).refusal().message,
+  CHECK_THAT(approvals::approvers_of(proven->evidence, {}).refusal().message,
              mentions("not signed"));
 }
 

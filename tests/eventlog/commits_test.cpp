@@ -70,7 +70,7 @@ TEST_CASE("a replica takes a commit only if it extends its tree to the root that
   auto replica = pair.replica();
   auto batch = replica.write();
   const auto take = [&batch](const Commit& commit) {
-    eventlog::extend(batch, std::array{eventlog::Arrival{.commit = commit, .mark = {}}});
+    eventlog::extend(batch, std::array{eventlog::ReceivedCommit{.commit = commit, .mark = {}}});
   };
   take(pair.commit(0, 2));
   auto next = pair.commit(2, 4);

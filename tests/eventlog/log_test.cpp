@@ -65,7 +65,7 @@ TEST_CASE("an open ledger cannot be locked exclusively") {
 
 TEST_CASE("only the last event of a command ends it") {
   Ledger ledger;
-  ledger.enlist("f", {"a"});
+  ledger.start_agents("f", {"a"});
   const auto log = ledger.log().read();
   std::vector<bool> ends;
   for (Position position; position < log.end(); position = position.next()) {

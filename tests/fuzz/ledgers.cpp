@@ -9,7 +9,7 @@
 #include "inspect/transfer/export.hpp"
 #include "inspect/transfer/source.hpp"
 #include "inspect/verify/verify.hpp"
-#include "mesh/replay/review.hpp"
+#include "mesh/replay/replay_checker.hpp"
 #include "projections/project/project.hpp"
 #include "schema/errors.hpp"
 #include "schema/json/event_json.hpp"
@@ -24,7 +24,7 @@ void take_in(Event event, Ledger& ledger, sqlite::Database& tables) {
   auto batch = ledger.log().write();
   event.position = batch.end();
   batch.append_record(encode_record(event));
-  allowing<DamagedLedger>([&] { mesh::Reviewer{batch}.review({&event, 1}); });
+  allowing<DamagedLedger>([&] { mesh::ReplayChecker{batch}.check_command({&event, 1}); });
   allowing<DamagedLedger>([&] { projections::Pass{tables, batch}.take(event); });
 }
 
@@ -32,7 +32,7 @@ void take_in(Event event, Ledger& ledger, sqlite::Database& tables) {
 
 Reader records() {
   const auto ledger = std::make_shared<FrozenLedger>();
-  ledger->store().rebuild(unwatched);  // Its own tables are of the release that froze it.
+  ledger->store().rebuild(ignore_progress);  // Its own tables are of the release that froze it.
   const auto tables = std::make_shared<sqlite::Database>(ledger->path() / "projections.db",
                                                          sqlite::Database::Mode::write);
   const auto read = [ledger, tables](std::string_view input) {
@@ -68,7 +68,8 @@ Reader imports() {
       expect(caught.empty(), fmt::format("a clean import stays so: {}", fmt::join(caught, ", ")));
       std::string exported;
       ledger.store().stream([&](sqlite::Database& tables) {
-        inspect::write_export(tables, [&](std::string_view text) { exported += text; }, unwatched);
+        inspect::write_export(
+            tables, [&](std::string_view text) { exported += text; }, ignore_progress);
       });
       expect(static_cast<bool>(parse_json(exported)), "its export is JSON");
     });
@@ -81,7 +82,7 @@ Reader exports() {
   ledger.vote(ledger.propose(1, {{"voters", Names{"a"}}}), "a", true);
   std::string seed;
   inspect::write_event_lines(
-      ledger.log().read(), [&](std::string_view text) { seed += text; }, unwatched);
+      ledger.log().read(), [&](std::string_view text) { seed += text; }, ignore_progress);
   const auto read = [](std::string_view input) {
     const TemporaryFolder folder;
     write_file(folder.path() / "events", input);
@@ -89,8 +90,9 @@ Reader exports() {
       allowing([&] {
         const inspect::Source source{folder.path() / "events"};
         if (!source.is_event_lines()) return;
-        source.read_events(folder.path(), unwatched);
-        inspect::verify({folder.path(), eventlog::Access::read, mesh::indexer()}, {}, unwatched);
+        source.read_events(folder.path(), ignore_progress);
+        inspect::verify({folder.path(), eventlog::Access::read, mesh::indexer()}, {},
+                        ignore_progress);
       });
     });
   };
@@ -103,9 +105,10 @@ Reader proofs() {
   const auto council = ledger.propose(1, {{"voters", Names{"p"}}});
   sign_ballot(ledger, council, "p", key);
   const TemporaryFolder keys;
-  approvals::Notary notary{keys.path(), ledger.log()};
-  const auto proof = json(approvals::make_proof(notary, MessageId{council}, Reading::with_text));
-  const auto verifier = notary.verifier_key();
+  approvals::CheckpointSigner checkpoint_signer{keys.path(), ledger.log()};
+  const auto proof =
+      json(approvals::make_proof(checkpoint_signer, MessageId{council}, Reading::with_text));
+  const auto verifier = checkpoint_signer.verifier_key();
   const auto read = [verifier,
                      honest = approvals::check_proof(to_text(proof), verifier)->checkpoint](
                         std::string_view input) {

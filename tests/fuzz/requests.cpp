@@ -68,10 +68,10 @@ std::vector<std::string> seeds() {
 }
 
 void converse(Ledger& ledger, std::string_view input) {
-  auto& desk = ledger.desk();
-  mcp::Keyring keyring{desk.services().workplace, {}};
-  const auto services = desk.services().with(keyring, {});
-  mcp::Session session{desk, services, {}, [](const Json& reply) {
+  auto& executor = ledger.executor();
+  mcp::Keyring keyring{executor.services().working_directory, {}};
+  const auto services = executor.services().with(keyring, {});
+  mcp::Session session{executor, services, {}, [](const Json& reply) {
                          const auto text = to_text(reply);
                          expect(static_cast<bool>(parse_json(text)), "a reply is JSON");
                          const bool blames_the_machine =
@@ -80,19 +80,19 @@ void converse(Ledger& ledger, std::string_view input) {
                        }};
   for (const auto line : std::views::split(input, '\n'))
     session.receive(std::string_view{line.begin(), line.end()});
-  desk.commit();
+  executor.commit();
   session.close();
   session.cancel(1);
-  while (desk.jobs().running() > 0) {
-    wait_for_input({desk.jobs().descriptor()}, Instant::max());
-    desk.jobs().deliver();
+  while (executor.jobs().running() > 0) {
+    wait_for_input({executor.jobs().descriptor()}, Instant::max());
+    executor.jobs().deliver();
   }
-  desk.waiting_room().attend();
+  executor.pending_calls().answer_due();
   // A call that still waits has another id, and must not be answered once its session is gone.
-  if (desk.waiting_room().size() > 0) {
+  if (executor.pending_calls().size() > 0) {
     ledger.close();
   } else {
-    desk.follow_up();
+    executor.follow_up();
   }
 }
 
@@ -103,7 +103,7 @@ Reader requests() {
   const auto read = [ledger, goal = (*ledger)->size() + 100](std::string_view input) {
     converse(**ledger, input);
     if ((*ledger)->size() < goal) return;
-    (*ledger)->store().advance_fully(unwatched);
+    (*ledger)->store().advance_fully(ignore_progress);
     const auto caught = (*ledger)->caught();
     expect(caught.empty(), fmt::format("the ledger is clean: {}", fmt::join(caught, ", ")));
     ledger->emplace();

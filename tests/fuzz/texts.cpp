@@ -6,8 +6,8 @@
 #include "bridges/mail/letter.hpp"
 #include "platform/formats/time_text.hpp"
 #include "tests/fuzz/readers.hpp"
-#include "workers/output/declaration.hpp"
-#include "workers/output/listener.hpp"
+#include "workers/output/output_parser.hpp"
+#include "workers/output/worker_result.hpp"
 
 namespace meshledger::testing::fuzz {
 namespace {
@@ -69,26 +69,26 @@ Reader times() {
 }
 
 Reader output() {
-  const auto policy = std::make_shared<workers::Policy>(Environment{}, "/bin/true");
+  const auto policy = std::make_shared<workers::WorkerSettings>(Environment{}, "/bin/true");
   const auto read = [policy](std::string_view input) {
     for (const auto& host : policy->runtimes) {
-      workers::Testimony testimony;
-      workers::Listener listener{host, testimony};
-      listener.hear_output(input);
-      listener.hear_errors(input);
-      listener.finish();
+      workers::WorkerOutput worker_output;
+      workers::OutputParser parser{host, worker_output};
+      parser.parse_output(input);
+      parser.parse_errors(input);
+      parser.finish();
       if (host.conclude == nullptr) continue;
       host.conclude({.agent = {},
                      .folder = {"/nonexistent", AttemptId{"a"}},
                      .directory = "/nonexistent",
                      .environment = policy->environment,
                      .server = {}},
-                    testimony);
+                    worker_output);
     }
     workers::find_result_in(input);
-    for (const auto& declaration :
+    for (const auto& worker_result :
          {workers::parse_text_result(input), workers::parse_report(input, workers::parse_result)}) {
-      expect((declaration.contract == ResultContract::ok) == declaration.complaint.empty(),
+      expect((worker_result.contract == ResultContract::ok) == worker_result.complaint.empty(),
              "a result is sound, or has a complaint");
     }
   };

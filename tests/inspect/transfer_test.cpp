@@ -12,7 +12,7 @@ namespace {
 std::string written_by(Ledger& ledger, const auto& write) {
   std::string text;
   ledger.store().stream([&](sqlite::Database& database) {
-    write(database, [&text](std::string_view piece) { text += piece; }, unwatched);
+    write(database, [&text](std::string_view piece) { text += piece; }, ignore_progress);
   });
   return text;
 }

@@ -27,7 +27,7 @@ struct Audited : Ledger {
 
   std::vector<Worker> enlist_after(const Json& imported) {
     if (!imported.is_null()) import(imported);
-    return enlist("f", {"a", "b", "chief", "spare"});
+    return start_agents("f", {"a", "b", "chief", "spare"});
   }
 
   /// Changes what is stored at a position: its hashes, then its record.
@@ -72,18 +72,18 @@ struct Audited : Ledger {
 
   /// Gives rows to the tables that the usual messages and votes leave empty.
   void fill_remaining_tables() {
-    decide(mesh::Ask{
-        .discussion = DiscussionId{"d"},
-        .message = MessageId::fresh(),
-        .attempt = AttemptId::fresh(),
-        .fleet = FleetId{"f"},
-        .asker = AgentId{"a"},
-        .peer = AgentId{"b"},
-        .body = Text::seal("q"),
-        .max_turns = 2,
-        .timeout = Duration{1000},
-        .turn_timeout = Duration{1000},
-        .summons = mesh::Summons{.attempt = recruit("f", "b").attempt, .hourly_quota = 1}});
+    decide(mesh::Ask{.discussion = DiscussionId{"d"},
+                     .message = MessageId::fresh(),
+                     .attempt = AttemptId::fresh(),
+                     .fleet = FleetId{"f"},
+                     .asker = AgentId{"a"},
+                     .peer = AgentId{"b"},
+                     .body = Text::seal("q"),
+                     .max_turns = 2,
+                     .timeout = Duration{1000},
+                     .turn_timeout = Duration{1000},
+                     .wake_options = mesh::WakeOptions{.attempt = new_agent("f", "b").attempt,
+                                                       .hourly_quota = 1}});
     decide(mesh::EndAttempt{
         .ending = {
             .attempt = workers[2].attempt,
@@ -150,7 +150,7 @@ TEST_CASE("an edit to any column of any table is caught") {
           "UPDATE {0} SET {1} = iif(typeof({1}) = 'integer', {1} + 1000, coalesce({1}, '') || 'x')",
           table.name, column));
       CHECK_FALSE(ledger.caught().empty());
-      ledger.store().rebuild(unwatched);
+      ledger.store().rebuild(ignore_progress);
     }
   }
   CHECK(ledger.caught().empty());
@@ -197,7 +197,7 @@ TEST_CASE_METHOD(Audited,
   const auto projected = size();
   send("a", "b");
   for (int run = 0; run < 2; ++run) {
-    const auto report = inspect::verify(log(), {}, unwatched);
+    const auto report = inspect::verify(log(), {}, ignore_progress);
     CHECK(report.is_clean());
     CHECK(report.log.value().compared_at == Position{projected});
     CHECK(report.counts.messages == 4);
@@ -324,7 +324,7 @@ TEST_CASE_METHOD(Audited, "an authenticated ballot cannot be minted without its 
     const mesh::History history{snapshot};
     const auto statement =
         mesh::ballot_statement(history.ledger(), history.known(mesh::keys::council(about)), vote);
-    return Seal{.key = signer.public_key(), .signature = signer.sign(statement)};
+    return BallotSignature{.key = signer.public_key(), .signature = signer.sign(statement)};
   };
   BallotCast ballot{.council = second, .vote = vote};
   Checks expected{"ballot.bad_signature"};
@@ -341,7 +341,7 @@ TEST_CASE_METHOD(Audited, "an authenticated ballot cannot be minted without its 
 
 TEST_CASE("names that the ledger does not know are anomalies, and not errors") {
   Ledger ledger;
-  ledger.enlist("f", {"a"});
+  ledger.start_agents("f", {"a"});
   ledger.vote(ledger.propose(1, {{"fleet_id", "other"}, {"voters", Names{"a"}}}), "a", true);
   ledger.call("receipt",
               {{"agent_id", "x"}, {"message_id", ledger.send("a", "x")}, {"action", "noted"}});

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "mcp/input/admission.hpp"
+#include "mcp/input/validation.hpp"
 #include "mcp/tools/catalog.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -8,56 +8,56 @@
 namespace meshledger::testing {
 namespace {
 
-using mcp::Shape;
-using Type = Shape::Type;
+using mcp::InputSchema;
+using Type = InputSchema::Type;
 
-Json example_of(const Shape& shape, int& serial);
+Json example_of(const InputSchema& schema, int& serial);
 
 /// With every property that its earlier ones allow.
-Json example_of_object(const Shape& shape, int& serial) {
+Json example_of_object(const InputSchema& schema, int& serial) {
   Json object = JsonObject{};
-  for (const auto& property : shape.properties) {
+  for (const auto& property : schema.properties) {
     if (property.name == "token") continue;
     // An observation must be of a candidate.
     object.as_object()[property.name] =
-        property.name == "candidate_id" ? "c" : example_of(*property.shape, serial);
+        property.name == "candidate_id" ? "c" : example_of(*property.schema, serial);
     if (property.condition) object.as_object()[property.condition->key] = property.condition->value;
   }
   return object;
 }
 
 /// Words differ and numbers ascend, which is what the constraints between properties ask.
-Json example_of(const Shape& shape, int& serial) {
-  switch (shape.type) {
+Json example_of(const InputSchema& schema, int& serial) {
+  switch (schema.type) {
     case Type::boolean:
       return true;
     case Type::integer:
-      return shape.least >= 0 ? shape.least : ++serial;
+      return schema.least >= 0 ? schema.least : ++serial;
     case Type::number:
       return ++serial;
     case Type::string:
-      if (shape.pattern.starts_with("^(local|")) return "local";
-      return to_json(shape.pattern.ends_with("{64}$") ? Digest{}.hex()
-                                                      : fmt::format("t_{}", ++serial));
+      if (schema.pattern.starts_with("^(local|")) return "local";
+      return to_json(schema.pattern.ends_with("{64}$") ? Digest{}.hex()
+                                                       : fmt::format("t_{}", ++serial));
     case Type::choice:
-      return to_json(shape.choices.front());
+      return to_json(schema.choices.front());
     case Type::list:
-      return JsonArray(1, example_of(*shape.element, serial));
+      return JsonArray(1, example_of(*schema.element, serial));
     case Type::map:
     case Type::object:
       break;
   }
-  return example_of_object(shape, serial);
+  return example_of_object(schema, serial);
 }
 
-Json example_of(const Shape& shape) {
+Json example_of(const InputSchema& schema) {
   int serial = 0;
-  return example_of(shape, serial);
+  return example_of(schema, serial);
 }
 
 /// A value in a tool's arguments, at any depth.
 struct Place {
-  const Shape* shape;
+  const InputSchema* schema;
   std::string path{};
   std::string pointer{};
   bool is_required = false;
@@ -65,14 +65,14 @@ struct Place {
 
 void add_places_in(const Place& outer, std::vector<Place>& places) {
   std::vector<Place> inner;
-  if (outer.shape->type == Type::list) {
-    inner.push_back({.shape = outer.shape->element.get(),
+  if (outer.schema->type == Type::list) {
+    inner.push_back({.schema = outer.schema->element.get(),
                      .path = outer.path + "[0]",
                      .pointer = outer.pointer + "/0"});
   }
-  for (const auto& property : outer.shape->properties) {
+  for (const auto& property : outer.schema->properties) {
     inner.push_back(
-        {.shape = property.shape.get(),
+        {.schema = property.schema.get(),
          .path = fmt::format("{}{}{}", outer.path, outer.path.empty() ? "" : ".", property.name),
          .pointer = fmt::format("{}/{}", outer.pointer, property.name),
          .is_required = property.is_required || property.own != mcp::Property::Default::none});
@@ -93,8 +93,8 @@ std::vector<Json> wrong_values_for(Type type) {
   return values;
 }
 
-std::string fault_in(Json arguments, const Shape& shape) {
-  const auto refusal = mcp::admit(arguments, shape);
+std::string first_error_in(Json arguments, const InputSchema& schema) {
+  const auto refusal = mcp::validate(arguments, schema);
   return refusal ? refusal->message : "";
 }
 
@@ -103,15 +103,15 @@ TEST_CASE("every tool refuses by name an argument that is missing or of the wron
   for (const auto& tool : mcp::catalog()) {
     CAPTURE(tool.name);
     auto example = example_of(tool.input);
-    REQUIRE(fault_in(example, tool.input).empty());
+    REQUIRE(first_error_in(example, tool.input).empty());
     std::vector<Place> places;
-    add_places_in({.shape = &tool.input}, places);
-    for (const auto& [shape, path, pointer, is_required] : places) {
+    add_places_in({.schema = &tool.input}, places);
+    for (const auto& [schema, path, pointer, is_required] : places) {
       const auto named = fmt::format("invalid_argument: '{}' ", path);
       auto arguments = example;
       auto& parent = arguments.at_pointer(pointer.substr(0, pointer.rfind('/')));
       const auto key = pointer.substr(pointer.rfind('/') + 1);
-      for (const auto& wrong : wrong_values_for(shape->type)) {
+      for (const auto& wrong : wrong_values_for(schema->type)) {
         (parent.is_array() ? parent.at(0) : parent.as_object()[key]) = wrong;
         CHECK_THAT(ledger.refusal_of(tool.name, arguments), mentions(named + "must be"));
       }
@@ -127,43 +127,45 @@ TEST_CASE("a closed input refuses an unknown key and a null, in every object tha
        {"recommend_route", "compile_route_candidates", "plan_speculative_backlog"}) {
     const auto& input = mcp::find_tool(name)->input;
     std::vector<Place> places;
-    add_places_in({.shape = &input}, places);
+    add_places_in({.schema = &input}, places);
     for (const auto& place : places) {
       auto arguments = example_of(input);
       auto& value = arguments.at_pointer(place.pointer);
       if (value.is_object()) {
         value.as_object()["extra"] = 1;
-        CHECK(fault_in(arguments, input) == fmt::format("'{}.extra' is not allowed", place.path));
+        CHECK(first_error_in(arguments, input) ==
+              fmt::format("'{}.extra' is not allowed", place.path));
       }
       value = nullptr;
-      CHECK_THAT(fault_in(arguments, input), mentions(fmt::format("'{}' must be", place.path)));
+      CHECK_THAT(first_error_in(arguments, input),
+                 mentions(fmt::format("'{}' must be", place.path)));
     }
   }
 }
 
 TEST_CASE("a quoted value is read as its declared type, and a string never is") {
-  using namespace mcp::shapes;
-  const auto shape =
+  using namespace mcp::schemas;
+  const auto schema =
       object({optional("n", integer(1, 9), ""), optional("b", boolean(), ""),
               optional("l", list_of(text(9), 0, 2), ""), optional("s", text(9), "")});
   auto arguments = json(R"({"n": "5", "b": "false", "l": "[\"7\"]", "s": "5", "unknown": 1})");
-  CHECK_FALSE(mcp::admit(arguments, shape));
+  CHECK_FALSE(mcp::validate(arguments, schema));
   CHECK(arguments == json(R"({"n": 5, "b": false, "l": ["7"], "s": "5"})"));
 
   for (const auto* wrong : {R"({"n": "5.5"})", R"({"n": "\"5\""})", R"({"n": "null"})",
                             R"({"n": 18446744073709551615})", R"({"n": 1e999})", R"({"b": "1"})",
                             R"({"b": "False"})", R"({"l": "7"})", R"({"l": [7]})", R"({"s": 5})"}) {
     CAPTURE(wrong);
-    CHECK_THAT(fault_in(json(wrong), shape), mentions("must be"));
+    CHECK_THAT(first_error_in(json(wrong), schema), mentions("must be"));
   }
 }
 
 TEST_CASE("limits count bytes, and a fault deep in a batch is named by its path") {
-  const auto& shape = mcp::find_tool("send_messages")->input;
+  const auto& schema = mcp::find_tool("send_messages")->input;
   const auto with = [&](std::string_view key, const std::string& value) {
-    auto arguments = example_of(shape);
+    auto arguments = example_of(schema);
     arguments.at("messages").at(0).at(key) = value;
-    return fault_in(arguments, shape);
+    return first_error_in(arguments, schema);
   };
   CHECK(with("payload", std::string(65'536, 'x')).empty());
   CHECK(with("payload", std::string(65'535, 'x') + "é") ==

@@ -25,7 +25,7 @@ TEST_CASE_METHOD(Ledger, "health counts what the tables lack, and leaves them be
 }
 
 TEST_CASE_METHOD(Ledger, "health reports a lost supervisor, and records nothing") {
-  const auto workers = enlist("f", {"kept", "lost"});
+  const auto workers = start_agents("f", {"kept", "lost"});
   supervise({workers[0]});
   const auto before = size();
   const auto health = call("get_health");
@@ -42,7 +42,7 @@ TEST_CASE_METHOD(Ledger, "health reports a lost supervisor, and records nothing"
 
 TEST_CASE_METHOD(Ledger, "a spawned fleet is stuck after a day, and a team never") {
   join("alice");
-  const auto workers = enlist("f", {"a"});
+  const auto workers = start_agents("f", {"a"});
   supervise(workers);
   if (GENERATE(false, true)) dump();
   now += 24h;

@@ -7,7 +7,7 @@
 namespace meshledger::testing {
 namespace {
 
-struct Orchestra : Ledger {
+struct OrchestrationLedger : Ledger {
   /// Returns its id. Unless it is for a peer, it waits to be claimed.
   std::string add(Fields more = {}) {
     auto given = object_of(more, object_of({{"run_id", run}, {"name", "chore"}}));
@@ -52,7 +52,8 @@ struct Orchestra : Ledger {
       str(call("orchestration_start", {{"collaboration_scene_id", "team"}}).at("run_id"));
 };
 
-TEST_CASE_METHOD(Orchestra, "a failed task holds its dependents until it is retried or skipped") {
+TEST_CASE_METHOD(OrchestrationLedger,
+                 "a failed task holds its dependents until it is retried or skipped") {
   CHECK(statuses() == Names{"open"});
   const auto first = add();
   const auto second = add({{"depends_on", Names{first}}});
@@ -85,7 +86,7 @@ TEST_CASE_METHOD(Orchestra, "a failed task holds its dependents until it is retr
   CHECK(anomalies() == Checks{});
 }
 
-TEST_CASE_METHOD(Orchestra, "a run is completed once its tasks have ended, or by force") {
+TEST_CASE_METHOD(OrchestrationLedger, "a run is completed once its tasks have ended, or by force") {
   const auto task = add();
   CHECK_THAT(refusal("orchestration_complete", {{"run_id", run}}), mentions("tasks_active"));
   call("orchestration_complete", {{"run_id", run}, {"force", true}});
@@ -99,7 +100,7 @@ TEST_CASE_METHOD(Orchestra, "a run is completed once its tasks have ended, or by
   CHECK(caught() == Checks{});
 }
 
-TEST_CASE_METHOD(Orchestra, "a task that could never run is refused") {
+TEST_CASE_METHOD(OrchestrationLedger, "a task that could never run is refused") {
   const auto refused = [&](Fields more) {
     return refusal_of("orchestration_add_task",
                       object_of(more, object_of({{"run_id", run}, {"name", "n"}})));
@@ -110,13 +111,13 @@ TEST_CASE_METHOD(Orchestra, "a task that could never run is refused") {
   CHECK_THAT(refused({{"executor", "internal_room"}}), mentions("'assigned_to' is required"));
   CHECK_THAT(refused({{"executor", "group_mention"}, {"assigned_to", "alicia"}}),
              mentions("(alice)"));
-  enlist("other", {"outsider"});
+  start_agents("other", {"outsider"});
   CHECK_THAT(refused({{"executor", "internal_room"}, {"assigned_to", "outsider"}}),
              mentions("must be in the run's fleet"));
   CHECK_THAT(refusal("spawn_task", {{"task", "t"}, {"run_id", run}}), mentions("together"));
 }
 
-TEST_CASE_METHOD(Orchestra,
+TEST_CASE_METHOD(OrchestrationLedger,
                  "an unknown voter is a warning, or a refusal if it would have to sign") {
   auto approval = object_of({{"voters", Names{"alcie"}}});
   CHECK_THAT(str(shown(add({{"approval", approval}})).at("warning")), mentions("(alice)"));
@@ -126,14 +127,15 @@ TEST_CASE_METHOD(Orchestra,
       mentions("the voter 'alcie' is not a known agent"));
 }
 
-TEST_CASE_METHOD(Orchestra, "patches merge by their top-level keys") {
+TEST_CASE_METHOD(OrchestrationLedger, "patches merge by their top-level keys") {
   for (const auto* patch : {R"({"a": {"x": 1}, "b": 0.1})", R"({"a": {"y": null}})"})
     call("orchestration_patch_state", {{"run_id", run}, {"patch", json(patch)}});
   CHECK(status().at("state") == json(R"({"a": {"y": null}, "b": 0.1})"));
   CHECK(status().at("state_version") == 2);
 }
 
-TEST_CASE_METHOD(Orchestra, "a claim has one holder, is renewed by reports, and expires") {
+TEST_CASE_METHOD(OrchestrationLedger,
+                 "a claim has one holder, is renewed by reports, and expires") {
   const auto task = add({{"goal", "sweep"}});
   const auto list = [&](const char* name) {
     return call("catch_up", {{"token", alice.token}}).at(name);
@@ -163,7 +165,8 @@ TEST_CASE_METHOD(Orchestra, "a claim has one holder, is renewed by reports, and 
   CHECK(caught() == Checks{});
 }
 
-TEST_CASE_METHOD(Orchestra, "a peer is sent its task, again for each attempt, and reports on it") {
+TEST_CASE_METHOD(OrchestrationLedger,
+                 "a peer is sent its task, again for each attempt, and reports on it") {
   const auto task = add({{"executor", "internal_room"},
                          {"assigned_to", "alice"},
                          {"goal", "sweep"},
@@ -187,7 +190,7 @@ TEST_CASE_METHOD(Orchestra, "a peer is sent its task, again for each attempt, an
   CHECK(anomalies() == Checks{});
 }
 
-TEST_CASE_METHOD(Orchestra, "a mention is handed back by its assignee's reply") {
+TEST_CASE_METHOD(OrchestrationLedger, "a mention is handed back by its assignee's reply") {
   const auto first = mention();
   const auto second = mention();
   CHECK_THAT(to_text(call("get_inbox", {{"token", bob.token}})), mentions("@alice #" + first));
@@ -209,7 +212,7 @@ TEST_CASE_METHOD(Orchestra, "a mention is handed back by its assignee's reply") 
   CHECK(caught() == Checks{});
 }
 
-TEST_CASE_METHOD(Orchestra,
+TEST_CASE_METHOD(OrchestrationLedger,
                  "a task that falls short holds its dependents, and can be retried or skipped") {
   const auto first = add();
   add({{"depends_on", Names{first}}});
@@ -227,7 +230,8 @@ TEST_CASE_METHOD(Orchestra,
   CHECK(caught() == Checks{});
 }
 
-TEST_CASE_METHOD(Orchestra, "a status cuts a result to 200 characters, unless it is of one task") {
+TEST_CASE_METHOD(OrchestrationLedger,
+                 "a status cuts a result to 200 characters, unless it is of one task") {
   const auto task = add();
   act("claim_task", alice, task);
   act("report_task", alice, task,
@@ -237,7 +241,7 @@ TEST_CASE_METHOD(Orchestra, "a status cuts a result to 200 characters, unless it
   CHECK(str(shown(task).at("result")).size() == 300);
 }
 
-TEST_CASE_METHOD(Orchestra, "a repeated request has its first reply, whatever followed") {
+TEST_CASE_METHOD(OrchestrationLedger, "a repeated request has its first reply, whatever followed") {
   const auto request =
       object_of({{"run_id", run}, {"name", "n"}, {"auto_start", false}, {"idempotency_key", "k"}});
   const auto first = *ask("orchestration_add_task", request);
@@ -246,8 +250,8 @@ TEST_CASE_METHOD(Orchestra, "a repeated request has its first reply, whatever fo
   CHECK(*ask("orchestration_add_task", request) == first);
 }
 
-TEST_CASE_METHOD(Orchestra, "a worker steers only its own runs and tasks") {
-  const auto worker = enlist("f", {"w"}).front();
+TEST_CASE_METHOD(OrchestrationLedger, "a worker steers only its own runs and tasks") {
+  const auto worker = start_agents("f", {"w"}).front();
   supervise({worker});
   const auto token = worker.secret.token();
   const auto gated = add({{"approval", json(R"({"voters": ["bob"]})")}});
@@ -267,7 +271,8 @@ TEST_CASE_METHOD(Orchestra, "a worker steers only its own runs and tasks") {
              mentions("only to a task that it added"));
 }
 
-TEST_CASE_METHOD(Orchestra, "redacting a task removes its text wherever it was repeated") {
+TEST_CASE_METHOD(OrchestrationLedger,
+                 "redacting a task removes its text wherever it was repeated") {
   const auto task = add({{"executor", "internal_room"},
                          {"assigned_to", "alice"},
                          {"name", "hunter2"},

@@ -44,10 +44,10 @@ TEST_CASE("paging gives every message once, in replies of under 8 KB") {
 
 TEST_CASE("fleets and results come a page at a time, with whole counts") {
   Ledger ledger;
-  const auto workers = ledger.enlist("f", {"a", "b", "c"});
+  const auto workers = ledger.start_agents("f", {"a", "b", "c"});
   ledger.supervise(workers);
-  ledger.enlist("g", {"d"});
-  ledger.enlist("h", {"e"});
+  ledger.start_agents("g", {"d"});
+  ledger.start_agents("h", {"e"});
   ledger.end(workers[2], AgentStatus::interrupted);
   CHECK(walk(ledger, "list_fleets", object_of({{"limit", 2}}), "fleets", "id") ==
         Names{"f", "g", "h"});
@@ -71,7 +71,7 @@ TEST_CASE("a message counts as seen only once its recipient has had all of it") 
   const auto id = ledger.send("a", bob.id, {{"payload", std::string(20000, 'x')}});
   const auto is_seen_after = [&](std::string_view tool, Fields arguments) {
     ledger.call(tool, arguments);
-    ledger.desk().follow_up();
+    ledger.executor().follow_up();
     return ledger.call("get_receipts", {{"message_id", id}})
         .at_pointer("/delivery/0")
         .as_object()
@@ -87,7 +87,7 @@ TEST_CASE("a message counts as seen only once its recipient has had all of it") 
 TEST_CASE("catch_up tells an agent of its peers, mail, votes, claims and task") {
   Ledger ledger;
   ledger.make_repository();
-  const auto workers = ledger.enlist("f", {"a", "b"});
+  const auto workers = ledger.start_agents("f", {"a", "b"});
   ledger.supervise(workers);
   const auto token = workers[1].secret.token();
   const auto open = ledger.propose(2, {{"proposer", "a"}, {"voters", Names{"a", "b"}}});

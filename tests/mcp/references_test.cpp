@@ -1,6 +1,6 @@
 #include <set>
 
-#include "mcp/executor/confinement.hpp"
+#include "mcp/executor/repository_scope.hpp"
 #include "mcp/tools/catalog.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -8,11 +8,12 @@
 namespace meshledger::testing {
 namespace {
 
-void add_unchecked_ids(const mcp::Shape& shape, std::set<std::string_view>& names) {
-  if (shape.element) add_unchecked_ids(*shape.element, names);
-  for (const auto& property : shape.properties) {
-    add_unchecked_ids(*property.shape, names);
-    if (property.name.ends_with("_id") && property.shape->referent == mcp::Shape::Referent::none)
+void add_unchecked_ids(const mcp::InputSchema& schema, std::set<std::string_view>& names) {
+  if (schema.element) add_unchecked_ids(*schema.element, names);
+  for (const auto& property : schema.properties) {
+    add_unchecked_ids(*property.schema, names);
+    if (property.name.ends_with("_id") &&
+        property.schema->reference_kind == mcp::InputSchema::ReferenceKind::none)
       names.insert(property.name);
   }
 }
@@ -35,14 +36,15 @@ TEST_CASE("a tool that says nothing of its reach takes no token") {
   Ledger ledger;
   auto tool = *mcp::find_tool("list_fleets");
   tool.reach = mcp::Reach::named;
-  const auto answer = ledger.desk().call(tool, object_of({{"token", ledger.join("alice").token}}));
+  const auto answer =
+      ledger.executor().call(tool, object_of({{"token", ledger.join("alice").token}}));
   REQUIRE_FALSE(answer);
   CHECK(answer.refusal().code == Refusal::not_allowed);
 }
 
 TEST_CASE("a short id that two agents have is refused with both") {
   Ledger ledger;
-  ledger.enlist("f", {"one-0123abcd", "two-0123abcd", "three-4567abcd"});
+  ledger.start_agents("f", {"one-0123abcd", "two-0123abcd", "three-4567abcd"});
   const auto refusal = ledger.refusal("get_inbox", {{"agent_id", "0123abcd"}});
   CHECK(refusal.ends_with("two-0123abcd (of fleet f), one-0123abcd (of fleet f)"));
   ledger.send("a", "4567abcd");

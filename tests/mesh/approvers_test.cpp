@@ -1,5 +1,5 @@
 #include "mesh/approvers/rules.hpp"
-#include "mesh/replay/rehearing.hpp"
+#include "mesh/replay/redecide.hpp"
 #include "tests/support/ballots.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -13,7 +13,7 @@ mesh::Enrol enrolling(const std::string& name, const SecretKey& key = SecretKey:
 
 TEST_CASE("only the operator enrols or releases, and no name or key is held twice") {
   Ledger ledger;
-  const auto worker = ledger.enlist("f", {"a"}).front();
+  const auto worker = ledger.start_agents("f", {"a"}).front();
   const auto key = ledger.enrol("p");
   CHECK(ledger.decide(enrolling("q"), worker) == "not_allowed");
   CHECK(ledger.decide(mesh::Release{AgentId{"p"}}, worker) == "not_allowed");
@@ -78,20 +78,21 @@ TEST_CASE("the verifier holds a ballot to its seat's key, unless it is of format
   const mesh::History history{log};
   const AgentId voter{"p"};
   const auto signature = mesh::sign(history, {.council = council, .voter = voter}, other).value();
-  const BallotCast ballot{.council = council,
-                          .vote = {.voter = voter},
-                          .seal = Seal{.key = other.public_key(), .signature = signature}};
+  const BallotCast ballot{
+      .council = council,
+      .vote = {.voter = voter},
+      .seal = BallotSignature{.key = other.public_key(), .signature = signature}};
   const auto is_lawful_in = [&](std::uint32_t format) {
     const std::vector events{Event{.position = history.end(),
                                    .time = ledger.now,
                                    .version = format,
                                    .actor = Actor::person(voter),
                                    .body = ballot}};
-    const mesh::Situation situation{.history = history,
+    const mesh::RuleContext context{.history = history,
                                     .caller = *mesh::identify(history, other.public_key()),
                                     .now = ledger.now};
     std::map<Repository, mesh::Claims> claims;
-    return static_cast<bool>(mesh::rehear(situation, events, claims));
+    return static_cast<bool>(mesh::redecide(context, events, claims));
   };
   CHECK(is_lawful_in(1));
   CHECK_FALSE(is_lawful_in(format_version));
@@ -116,7 +117,7 @@ TEST_CASE("a machine never becomes a person, and no key is of both kinds") {
 
 TEST_CASE("a person is no stranger to agents, or to the verifier") {
   Ledger ledger;
-  const auto worker = ledger.enlist("f", {"a"}).front();
+  const auto worker = ledger.start_agents("f", {"a"}).front();
   ledger.enrol("p");
   ledger.send("a", "p", {{"token", worker.secret.token()}});
   CHECK(ledger.anomalies() == Checks{});
@@ -124,7 +125,7 @@ TEST_CASE("a person is no stranger to agents, or to the verifier") {
 
 TEST_CASE("a council that requires authentication takes neither asserted votes nor silence") {
   Ledger ledger;
-  const auto workers = ledger.enlist("f", {"a", "lead"});
+  const auto workers = ledger.start_agents("f", {"a", "lead"});
   const auto council = ledger.propose(1, {{"require_authenticated", true}});
   CHECK_THAT(
       ledger.refusal("cast_vote", {{"message_id", council}, {"agent_id", "a"}, {"approve", true}}),

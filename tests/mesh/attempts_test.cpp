@@ -12,20 +12,21 @@ struct Queue : Ledger {
   AttemptQueued queue(const std::string& name, Allowance allowance,
                       const std::string& runtime = "x",
                       const std::optional<Worker>& parent = std::nullopt) {
-    auto one = recruit(name, name, parent ? std::optional{AgentId{parent->id}} : std::nullopt);
+    auto one = new_agent(name, name, parent ? std::optional{AgentId{parent->id}} : std::nullopt);
     one.attempt.allowance = allowance;
     one.attempt.runtime = runtime;
     REQUIRE(spawn(one, parent) == "FleetCreated AgentSpawned AttemptQueued");
     return one.attempt;
   }
 
-  std::string spawn(const mesh::Recruit& one, const std::optional<Worker>& parent) {
-    return decide(mesh::SpawnFleet{.fleet = {.fleet = one.agent.fleet}, .recruits = {one}}, parent);
+  std::string spawn(const mesh::NewAgent& one, const std::optional<Worker>& parent) {
+    return decide(mesh::SpawnFleet{.fleet = {.fleet = one.agent.fleet}, .new_agents = {one}},
+                  parent);
   }
 
   Names due() {
     Names names;
-    for (const auto& attempt : mesh::agenda_of(mesh::History{log().read()}, now).to_start)
+    for (const auto& attempt : mesh::plan_queue(mesh::History{log().read()}, now).to_start)
       names.push_back(attempt.agent.str());
     return names;
   }
@@ -104,8 +105,8 @@ TEST_CASE_METHOD(Queue, "workers spawn only so deep, and cancelling reaches all 
   const auto top = start(queue("top", plenty));
   const auto middle = start(queue("middle", plenty, "x", top));
   const auto bottom = start(queue("bottom", plenty, "x", middle));
-  CHECK(spawn(recruit("deep", "deep", AgentId{"bottom"}), bottom) == "too_deep");
-  CHECK(spawn(recruit("orphan", "orphan"), bottom) == "invalid_argument");
+  CHECK(spawn(new_agent("deep", "deep", AgentId{"bottom"}), bottom) == "too_deep");
+  CHECK(spawn(new_agent("orphan", "orphan"), bottom) == "invalid_argument");
 
   CHECK(decide(mesh::Cancel{.fleet = FleetId{"top"}}, middle) == "not_allowed");
   CHECK(decide(mesh::Cancel{.fleet = FleetId{"top"}, .agent = AgentId{"middle"}}) ==
@@ -141,10 +142,10 @@ TEST_CASE_METHOD(Queue, "a worker gives its children no more access than it has"
                                             {{}, write, false},
                                             {write, {}, true},
                                             {write, write, true}}));
-  auto parent = recruit("parent", "parent");
+  auto parent = new_agent("parent", "parent");
   parent.agent.access = own;
   spawn(parent, std::nullopt);
-  auto child = recruit("child", "child", parent.agent.agent);
+  auto child = new_agent("child", "child", parent.agent.agent);
   child.agent.access = given;
   CHECK((spawn(child, start(parent.attempt)) != "not_allowed") == is_allowed);
 }

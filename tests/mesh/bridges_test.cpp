@@ -2,9 +2,9 @@
 
 #include "mesh/a2a/rules.hpp"
 #include "mesh/letters/rules.hpp"
-#include "mesh/runs/admission.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "mesh/runs/rules.hpp"
+#include "mesh/runs/validation.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 
@@ -12,8 +12,8 @@ namespace meshledger::testing {
 namespace {
 
 /// A run whose one task is queued for a remote agent, with no delegate behind it.
-struct Abroad : Ledger {
-  Abroad() {
+struct DelegationLedger : Ledger {
+  DelegationLedger() {
     const TaskAdded task{.task = TaskId{"task"},
                          .run = run,
                          .graph = graph,
@@ -44,7 +44,7 @@ struct Abroad : Ledger {
 
 }  // namespace
 
-TEST_CASE_METHOD(Abroad, "a delegation only goes forward, so it is sent once") {
+TEST_CASE_METHOD(DelegationLedger, "a delegation only goes forward, so it is sent once") {
   using enum DelegationStage;
   CHECK(move_to(accepted) == "wrong_status");
   CHECK(decide_as_operator(mesh::MoveDelegation{at(sending)}) == "not_allowed");
@@ -59,7 +59,7 @@ TEST_CASE_METHOD(Abroad, "a delegation only goes forward, so it is sent once") {
   CHECK(caught().size() == 1);
 }
 
-TEST_CASE_METHOD(Abroad, "a task that was cancelled is not sent") {
+TEST_CASE_METHOD(DelegationLedger, "a task that was cancelled is not sent") {
   using enum DelegationStage;
   decide_as_operator(mesh::CancelGraph{graph});
   CHECK(move_to(sending) == "task_ended");
@@ -70,7 +70,7 @@ TEST_CASE_METHOD(Ledger, "an A2A message stands only before the work that it ask
                                    .context = "c",
                                    .message = "m",
                                    .parts = {{.content = Text::seal("Do.")}}};
-  const auto worker = recruit("f", "a");
+  const auto worker = new_agent("f", "a");
   const auto fleet = emit(FleetCreated{.fleet = FleetId{"f"}}, worker.agent, worker.attempt);
   const mesh::ReceiveA2aMessage opening{.message = message, .delivery = fleet};
   CHECK(decide(opening) == "not_allowed");

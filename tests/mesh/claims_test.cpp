@@ -94,7 +94,7 @@ TEST_CASE("a claim expires at its time, unless it is renewed") {
 
 TEST_CASE("a claim ends when its holder leaves, or its attempt is over") {
   Project project;
-  const auto worker = project.enlist("f", {"w"}).front();
+  const auto worker = project.start_agents("f", {"w"}).front();
   project.supervise({worker});
   project.claim(project.alice.token, {"a"});
   project.claim(worker.secret.token(), {"w"});

@@ -7,15 +7,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-struct Chamber : Ledger {
-  std::vector<Worker> workers = enlist("f", {"a", "b", "c", "lead"});
+struct VotingLedger : Ledger {
+  std::vector<Worker> workers = start_agents("f", {"a", "b", "c", "lead"});
 
   std::string status(const std::string& council) {
     return str(call("tally_ratification", {{"message_id", council}}).at("status"));
   }
 };
 
-TEST_CASE_METHOD(Chamber, "weight carries a council, but never supplies a signoff") {
+TEST_CASE_METHOD(VotingLedger, "weight carries a council, but never supplies a signoff") {
   const auto council =
       propose(5, {{"weights", json(R"({"a": 5})")}, {"required_signoffs", Names{"c"}}});
   CHECK(vote(council, "a", true).at("status") == "open");
@@ -25,13 +25,13 @@ TEST_CASE_METHOD(Chamber, "weight carries a council, but never supplies a signof
       "decline_weight": 0, "pending_weight": 1, "total_weight": 7, "weights": {"a": 5}})"));
 }
 
-TEST_CASE_METHOD(Chamber, "a council is rejected once it cannot be ratified") {
+TEST_CASE_METHOD(VotingLedger, "a council is rejected once it cannot be ratified") {
   CHECK(vote(propose(3), "a", false).at("status") == "rejected");
   CHECK(vote(propose(1, {{"required_signoffs", Names{"a"}}}), "a", false).at("status") ==
         "rejected");
 }
 
-TEST_CASE_METHOD(Chamber,
+TEST_CASE_METHOD(VotingLedger,
                  "a changed vote takes the next sequence, and a repeated one writes nothing") {
   const auto council = propose(2);
   for (const bool approve : {true, true, false, true}) vote(council, "a", approve);
@@ -43,7 +43,7 @@ TEST_CASE_METHOD(Chamber,
   CHECK(anomalies() == Checks{"ratification.vote_recast"});
 }
 
-TEST_CASE_METHOD(Chamber, "a deadline in seconds is refused, and does not ratify by silence") {
+TEST_CASE_METHOD(VotingLedger, "a deadline in seconds is refused, and does not ratify by silence") {
   CHECK_THAT(refusal("open_ratification", {{"proposer", "lead"},
                                            {"fleet_id", "f"},
                                            {"subject", "Ship it"},
@@ -53,7 +53,7 @@ TEST_CASE_METHOD(Chamber, "a deadline in seconds is refused, and does not ratify
              mentions("looks like seconds"));
 }
 
-TEST_CASE_METHOD(Chamber, "at the deadline silence counts as the policy says") {
+TEST_CASE_METHOD(VotingLedger, "at the deadline silence counts as the policy says") {
   const auto deadline = now + 1s;
   const auto abstaining = propose(2, {{"deadline", deadline}});
   const auto approving = propose(2, {{"deadline", deadline}, {"silence_policy", "approve"}});
@@ -68,7 +68,7 @@ TEST_CASE_METHOD(Chamber, "at the deadline silence counts as the policy says") {
   CHECK(status(unsigned_off) == "expired");
 }
 
-TEST_CASE_METHOD(Chamber, "a late vote, or one on a settled council, changes nothing") {
+TEST_CASE_METHOD(VotingLedger, "a late vote, or one on a settled council, changes nothing") {
   const auto late = propose(1, {{"deadline", now}});
   const auto settled = propose(1);
   vote(settled, "a", true);
@@ -82,7 +82,7 @@ TEST_CASE_METHOD(Chamber, "a late vote, or one on a settled council, changes not
   CHECK(size() == before);
 }
 
-TEST_CASE_METHOD(Chamber, "a sweep records what the clock has settled, once") {
+TEST_CASE_METHOD(VotingLedger, "a sweep records what the clock has settled, once") {
   const auto due = propose(1, {{"deadline", now + 1s}});
   propose(1);
   now += 1s;
@@ -91,7 +91,8 @@ TEST_CASE_METHOD(Chamber, "a sweep records what the clock has settled, once") {
   CHECK(call("sweep_ratifications") == json(R"({"checked": 1, "resolved": {}})"));
 }
 
-TEST_CASE_METHOD(Chamber, "named voters need not be registered, and may include the proposer") {
+TEST_CASE_METHOD(VotingLedger,
+                 "named voters need not be registered, and may include the proposer") {
   const auto council = propose(2, {{"voters", Names{"lead", "guest", "lead"}}});
   CHECK(call("get_inbox", {{"agent_id", "lead"}}).at("messages").at(0).at("payload") == "ship");
   CHECK(vote(council, "lead", true).at("tally").at("pending") == json(R"(["guest"])"));
@@ -99,7 +100,7 @@ TEST_CASE_METHOD(Chamber, "named voters need not be registered, and may include 
              mentions("not_a_voter"));
 }
 
-TEST_CASE_METHOD(Chamber, "impossible terms are refused by name") {
+TEST_CASE_METHOD(VotingLedger, "impossible terms are refused by name") {
   const auto [terms, named] = GENERATE(table<const char*, const char*>({
       {R"({"quorum": 4})", "'quorum'"},
       {R"({"voters": []})", "no voters"},
@@ -115,7 +116,7 @@ TEST_CASE_METHOD(Chamber, "impossible terms are refused by name") {
   CHECK_THAT(ask("open_ratification", arguments).refusal().message, mentions(named));
 }
 
-TEST_CASE_METHOD(Chamber, "weights may add up to ten million and no more") {
+TEST_CASE_METHOD(VotingLedger, "weights may add up to ten million and no more") {
   Names voters;
   JsonObject weights;
   for (int voter = 0; voter < 10; ++voter)
@@ -131,7 +132,7 @@ TEST_CASE_METHOD(Chamber, "weights may add up to ten million and no more") {
              mentions("add up to 10000001"));
 }
 
-TEST_CASE_METHOD(Chamber, "an authenticated ballot is signed over the documented statement") {
+TEST_CASE_METHOD(VotingLedger, "an authenticated ballot is signed over the documented statement") {
   const auto council = propose(2);
   vote(council, "a", false, {{"token", workers[0].secret.token()}});
   vote(council, "b", true);

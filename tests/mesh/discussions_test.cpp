@@ -10,9 +10,9 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Agent a asks agent b, for up to 3 turns of 2 s in 10 s.
-struct Talk : Ledger {
-  mesh::Summons summons() const {
-    return {.attempt = recruit("", "").attempt, .hourly_quota = quota};
+struct DiscussionLedger : Ledger {
+  mesh::WakeOptions wake_options() const {
+    return {.attempt = new_agent("", "").attempt, .hourly_quota = quota};
   }
 
   mesh::Discussion state() {
@@ -25,7 +25,7 @@ struct Talk : Ledger {
     return {.discussion = question.discussion,
             .agent = head.recipients.front(),
             .expected_head = head.message,
-            .summons = summons()};
+            .wake_options = wake_options()};
   }
 
   mesh::Reply reply(bool closes = false) {
@@ -57,7 +57,7 @@ struct Talk : Ledger {
     return actions;
   }
 
-  std::vector<Worker> workers = enlist("f", {"a", "b", "c"});
+  std::vector<Worker> workers = start_agents("f", {"a", "b", "c"});
   std::uint32_t quota = 60;
   mesh::Ask question{.discussion = DiscussionId{"d"},
                      .message = MessageId{"root"},
@@ -72,7 +72,7 @@ struct Talk : Ledger {
                      .escalates = true};
 };
 
-TEST_CASE_METHOD(Talk, "a turn lies in its recipient's inbox as MeshFleet's envelope") {
+TEST_CASE_METHOD(DiscussionLedger, "a turn lies in its recipient's inbox as MeshFleet's envelope") {
   decide(question);
   const auto message = call("get_inbox", {{"agent_id", "b"}}).at("messages").at(0);
   CHECK(message.at("correlation_id") == "d");
@@ -83,7 +83,7 @@ TEST_CASE_METHOD(Talk, "a turn lies in its recipient's inbox as MeshFleet's enve
         R"("turn_timeout_ms":2000}})");
 }
 
-TEST_CASE_METHOD(Talk,
+TEST_CASE_METHOD(DiscussionLedger,
                  "turns alternate, the last is active while it runs, and running out escalates") {
   decide(question);
   CHECK(status() == "open");
@@ -105,17 +105,19 @@ TEST_CASE_METHOD(Talk,
   CHECK(caught().empty());
 }
 
-TEST_CASE_METHOD(Talk, "a closing reply ends a discussion for good, and calls for nobody") {
+TEST_CASE_METHOD(DiscussionLedger,
+                 "a closing reply ends a discussion for good, and calls for nobody") {
   question.max_turns = 2;
-  question.summons = summons();
+  question.wake_options = wake_options();
   CHECK(decide(question) == "MessageSent AttemptQueued");
   CHECK(decide(reply(true)) == "MessageSent");
   now += 1h;
   CHECK(status() == "closed");
 }
 
-TEST_CASE_METHOD(Talk, "a failed turn is spent, and the next may answer the same message") {
-  question.summons = summons();
+TEST_CASE_METHOD(DiscussionLedger,
+                 "a failed turn is spent, and the next may answer the same message") {
+  question.wake_options = wake_options();
   decide(question);
   const auto late = reply();
   CHECK(end_turn() == "AttemptEnded");
@@ -125,8 +127,9 @@ TEST_CASE_METHOD(Talk, "a failed turn is spent, and the next may answer the same
   CHECK(state().head().turn.value().number == 3);
 }
 
-TEST_CASE_METHOD(Talk, "an overdue turn is deadman by the clock alone, and stays so when it ends") {
-  question.summons = summons();
+TEST_CASE_METHOD(DiscussionLedger,
+                 "an overdue turn is deadman by the clock alone, and stays so when it ends") {
+  question.wake_options = wake_options();
   decide(question);
   now += 2s;
   CHECK(status() == "deadman");
@@ -136,7 +139,7 @@ TEST_CASE_METHOD(Talk, "an overdue turn is deadman by the clock alone, and stays
   CHECK(receipts().contains("discussion.wake.deadman.v1:2"));
 }
 
-TEST_CASE_METHOD(Talk, "no turn outlasts its discussion, and none starts after it") {
+TEST_CASE_METHOD(DiscussionLedger, "no turn outlasts its discussion, and none starts after it") {
   decide(question);
   now += 9s;
   decide(waking());
@@ -147,7 +150,8 @@ TEST_CASE_METHOD(Talk, "no turn outlasts its discussion, and none starts after i
   CHECK(decide(waking()) == "terminal_state");
 }
 
-TEST_CASE_METHOD(Talk, "only the right agent is woken or replies, and only to the head") {
+TEST_CASE_METHOD(DiscussionLedger,
+                 "only the right agent is woken or replies, and only to the head") {
   decide(question);
   auto wake = waking();
   CHECK(decide(wake, workers[2]) == "not_allowed");
@@ -167,12 +171,13 @@ TEST_CASE_METHOD(Talk, "only the right agent is woken or replies, and only to th
   CHECK(decide(answer) == "not_found");
 }
 
-TEST_CASE_METHOD(Talk, "an agent is woken only so often in any hour, over all discussions") {
+TEST_CASE_METHOD(DiscussionLedger,
+                 "an agent is woken only so often in any hour, over all discussions") {
   quota = 2;
   const auto ask = [&] {
     question.discussion = DiscussionId::fresh();
     question.message = MessageId::fresh();
-    question.summons = summons();
+    question.wake_options = wake_options();
     return decide(question);
   };
   ask();
@@ -184,32 +189,34 @@ TEST_CASE_METHOD(Talk, "an agent is woken only so often in any hour, over all di
   CHECK(ask() == "quota_exceeded");
 }
 
-TEST_CASE_METHOD(Talk, "an agent that is woken while at its task signs with either key") {
-  question.summons = summons();
+TEST_CASE_METHOD(DiscussionLedger,
+                 "an agent that is woken while at its task signs with either key") {
+  question.wake_options = wake_options();
   decide(question);
-  const auto woken = start(
-      mesh::History{log().read()}.known(mesh::keys::attempt(question.summons->attempt.attempt)));
+  const auto woken = start(mesh::History{log().read()}.known(
+      mesh::keys::attempt(question.wake_options->attempt.attempt)));
   const auto council = propose(3, {{"voters", Names{"a", "b", "c"}}});
   vote(council, "b", true, {{"token", workers[1].secret.token()}});
   vote(council, "b", false, {{"token", woken.secret.token()}});
   CHECK(caught().empty());
 }
 
-TEST_CASE_METHOD(Talk, "a turn lends no place, and is stopped with the agent that woke it") {
+TEST_CASE_METHOD(DiscussionLedger,
+                 "a turn lends no place, and is stopped with the agent that woke it") {
   const auto ask_beyond_the_limit = [&](const Worker& asker, const char* peer) {
     question.discussion = DiscussionId::fresh();
     question.message = MessageId::fresh();
     question.asker = AgentId{asker.id};
     question.peer = AgentId{peer};
-    question.summons = mesh::Summons{.attempt = {.attempt = AttemptId::fresh(),
-                                                 .agent = {},
-                                                 .runtime = {},
-                                                 .host = {},
-                                                 .directory = {},
-                                                 .allowance = {}},
-                                     .hourly_quota = quota};
+    question.wake_options = mesh::WakeOptions{.attempt = {.attempt = AttemptId::fresh(),
+                                                          .agent = {},
+                                                          .runtime = {},
+                                                          .host = {},
+                                                          .directory = {},
+                                                          .allowance = {}},
+                                              .hourly_quota = quota};
     decide(question, asker);
-    return mesh::agenda_of(mesh::History{log().read()}, now).to_start;
+    return mesh::plan_queue(mesh::History{log().read()}, now).to_start;
   };
   end(workers[1], AgentStatus::complete);
   const auto woken = start(ask_beyond_the_limit(workers[0], "b").at(0));
@@ -218,7 +225,8 @@ TEST_CASE_METHOD(Talk, "a turn lends no place, and is stopped with the agent tha
         "StopRequested StopRequested");
 }
 
-TEST_CASE_METHOD(Talk, "neither a message nor a receipt can pose as a part of a discussion") {
+TEST_CASE_METHOD(DiscussionLedger,
+                 "neither a message nor a receipt can pose as a part of a discussion") {
   decide(question);
   const auto envelope = call("get_inbox", {{"agent_id", "b"}}).at("messages").at(0).at("payload");
   CHECK_THAT(refusal("send_message", {{"from_agent_id", "b"},

@@ -20,7 +20,7 @@ TEST_CASE("a fleet settles when its last agent ends: failure first, then interru
                                                              {failed, interrupted, "failed"},
                                                              {complete, failed, "failed"}}));
   Ledger ledger;
-  const auto workers = ledger.enlist("f", {"a", "b"});
+  const auto workers = ledger.start_agents("f", {"a", "b"});
   ledger.end(workers[0], first);
   CHECK(fleet_status(ledger) == "running");
   ledger.end(workers[1], second);
@@ -29,7 +29,7 @@ TEST_CASE("a fleet settles when its last agent ends: failure first, then interru
 
 TEST_CASE("an attempt ends once") {
   Ledger ledger;
-  const auto worker = ledger.enlist("f", {"a"}).front();
+  const auto worker = ledger.start_agents("f", {"a"}).front();
   ledger.end(worker, complete);
   const auto size = ledger.size();
   ledger.end(worker, interrupted);
@@ -38,17 +38,17 @@ TEST_CASE("an attempt ends once") {
 
 TEST_CASE("a fleet is neither empty nor over its limit, and reuses no id") {
   Ledger ledger;
-  CHECK_THROWS_WITH(ledger.enlist("f", {}), mentions("at least one agent"));
-  CHECK_THROWS_WITH(ledger.enlist("f", Names(limits::agents_per_fleet + 1, "a")),
+  CHECK_THROWS_WITH(ledger.start_agents("f", {}), mentions("at least one agent"));
+  CHECK_THROWS_WITH(ledger.start_agents("f", Names(limits::agents_per_fleet + 1, "a")),
                     mentions("at most 1000"));
-  ledger.enlist("f", {"a"});
-  CHECK_THROWS_WITH(ledger.enlist("f", {"b"}), mentions("already a fleet"));
-  CHECK_THROWS_WITH(ledger.enlist("g", {"a"}), mentions("reuses an id"));
+  ledger.start_agents("f", {"a"});
+  CHECK_THROWS_WITH(ledger.start_agents("f", {"b"}), mentions("already a fleet"));
+  CHECK_THROWS_WITH(ledger.start_agents("g", {"a"}), mentions("reuses an id"));
 }
 
 TEST_CASE("collecting counts the delivered, the degraded and the lost apart") {
   Ledger ledger;
-  const auto workers = ledger.enlist("f", {"a", "b", "c"});
+  const auto workers = ledger.start_agents("f", {"a", "b", "c"});
   ledger.end(workers[0], complete);
   ledger.end(workers[1], failed);
   const auto results = ledger.call("collect_results", {{"fleet_id", "f"}});

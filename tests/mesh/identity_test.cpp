@@ -8,7 +8,7 @@ namespace {
 
 TEST_CASE("a worker acts as itself alone") {
   Ledger ledger;
-  const auto token = ledger.enlist("f", {"a", "b"}).front().secret.token();
+  const auto token = ledger.start_agents("f", {"a", "b"}).front().secret.token();
   const auto council = ledger.propose(2);
   // Every tool finds what it needs in here, and ignores the rest.
   auto as_b =
@@ -29,7 +29,7 @@ TEST_CASE("a worker acts as itself alone") {
 TEST_CASE(
     "a token that is malformed, foreign or ended is refused, and never taken for the operator") {
   Ledger ledger;
-  const auto worker = ledger.enlist("f", {"a"}).front();
+  const auto worker = ledger.start_agents("f", {"a"}).front();
   CHECK(ledger.call("ping", {{"token", worker.secret.token()}}).at("status") == "ok");
   ledger.end(worker, AgentStatus::complete);
   for (const auto& token :
@@ -43,7 +43,7 @@ TEST_CASE(
 
 TEST_CASE("a message shows whether its sender was authenticated, and the token is stored nowhere") {
   Ledger ledger;
-  const auto token = ledger.enlist("f", {"a", "b"}).front().secret.token();
+  const auto token = ledger.start_agents("f", {"a", "b"}).front().secret.token();
   ledger.send("a", "b", {{"token", token}, {"idempotency_key", "k"}});
   ledger.send("a", "b");
   const auto messages = ledger.call("get_inbox", {{"agent_id", "b"}}).at("messages");

@@ -52,7 +52,7 @@ TEST_CASE("joining again may change the role") {
 TEST_CASE("nobody joins as a person, under a bad name, into a spawned fleet, or as a worker") {
   Ledger ledger;
   ledger.enrol("lead");
-  const auto worker = ledger.enlist("f", {"w"}).front();
+  const auto worker = ledger.start_agents("f", {"w"}).front();
   const auto refusal = [&](const std::string& fleet, const std::string& name, Fields more = {}) {
     return std::string{
         ledger.ask("join_fleet", object_of(more, object_of({{"fleet", fleet}, {"name", name}})))
@@ -120,7 +120,7 @@ TEST_CASE("a broadcast reaches those who are in the fleet now, its workers too")
   const auto bob = ledger.join("bob");
   ledger.call("leave_fleet", {{"token", ledger.join("gone").token}});
   const auto fleet = str(ledger.call("catch_up", {{"token", alice.token}}).at("fleet_id"));
-  const auto helper = recruit(fleet, "helper");
+  const auto helper = new_agent(fleet, "helper");
   ledger.decide(mesh::AttachAgent{helper});
   ledger.end(ledger.start(helper.attempt), AgentStatus::failed);
 

@@ -18,7 +18,7 @@ Json delivery(Ledger& ledger, const std::string& message) {
 
 TEST_CASE("a broadcast reaches the others in the fleet, and each acknowledges for itself") {
   Ledger ledger;
-  ledger.end(ledger.enlist("f", {"c", "a", "b"}).front(), AgentStatus::failed);
+  ledger.end(ledger.start_agents("f", {"c", "a", "b"}).front(), AgentStatus::failed);
   const auto message = ledger.send("a", "*");
   CHECK(inbox(ledger, "a") == json("[]"));
   CHECK(inbox(ledger, "b").at(0).at("recipients") == json(R"(["c", "b"])"));
@@ -97,7 +97,7 @@ TEST_CASE("a receipt cannot stand in for an acknowledgement, a vote or a discuss
 
 TEST_CASE("an unknown recipient is a warning to the operator and a refusal to a worker") {
   Ledger ledger;
-  const auto token = ledger.enlist("f", {"builder", "reviewer"}).front().secret.token();
+  const auto token = ledger.start_agents("f", {"builder", "reviewer"}).front().secret.token();
   auto message = json(
       R"({"from_agent_id": "builder", "to_agent_id": "reveiwer", "fleet_id": "f", "type": "alert", "payload": ""})");
   CHECK_THAT(str(ledger.ask("send_message", message)->at("warning")),
@@ -111,7 +111,7 @@ TEST_CASE("an unknown recipient is a warning to the operator and a refusal to a 
 
 TEST_CASE("a message is seen once, and only when its authenticated recipient reads it") {
   Ledger ledger;
-  const auto token = ledger.enlist("f", {"b"}).front().secret.token();
+  const auto token = ledger.start_agents("f", {"b"}).front().secret.token();
   const auto message = ledger.send("a", "b");
   inbox(ledger, "b");
   ledger.call("receipt", {{"agent_id", "b"}, {"message_id", message}, {"action", "seen"}});

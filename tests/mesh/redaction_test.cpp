@@ -7,7 +7,7 @@
 namespace meshledger::testing {
 namespace {
 
-struct Leaky : Ledger {
+struct RedactionLedger : Ledger {
   std::vector<Position> events_of(const std::string& id) {
     const auto snapshot = log().read();
     const mesh::History history{snapshot};
@@ -17,7 +17,7 @@ struct Leaky : Ledger {
   std::string rows() { return fmt::to_string(fmt::join(dump(), "\n")); }
 };
 
-TEST_CASE_METHOD(Leaky,
+TEST_CASE_METHOD(RedactionLedger,
                  "a redaction removes the text from the log and the rows, and no hash moves") {
   const auto message = send("a", "b", {{"payload", "hunter2"}});
   const Position end{size()};
@@ -33,7 +33,7 @@ TEST_CASE_METHOD(Leaky,
   CHECK(redact(events_of(message)) == "nothing_to_redact");
 }
 
-TEST_CASE_METHOD(Leaky, "the fingerprint of a keyed request goes with its text") {
+TEST_CASE_METHOD(RedactionLedger, "the fingerprint of a keyed request goes with its text") {
   const auto message = send("a", "b", {{"idempotency_key", "k"}});
   CHECK(redact(events_of(message)) == "TextRedacted TextRedacted");
   CHECK_THAT(refusal("send_message", {{"from_agent_id", "a"},
@@ -45,8 +45,9 @@ TEST_CASE_METHOD(Leaky, "the fingerprint of a keyed request goes with its text")
              mentions("idempotency_key_reused"));
 }
 
-TEST_CASE_METHOD(Leaky, "a redacted council keeps its signed ballots, and can still be settled") {
-  const auto workers = enlist("f", {"a", "b", "lead"});
+TEST_CASE_METHOD(RedactionLedger,
+                 "a redacted council keeps its signed ballots, and can still be settled") {
+  const auto workers = start_agents("f", {"a", "b", "lead"});
   const auto council = propose(2, {{"subject", "hunter2"}});
   vote(council, "a", true, {{"token", workers[0].secret.token()}});
   CHECK(redact(events_of(council)) == "TextRedacted TextRedacted");
@@ -56,8 +57,8 @@ TEST_CASE_METHOD(Leaky, "a redacted council keeps its signed ballots, and can st
   CHECK(caught() == Checks{});
 }
 
-TEST_CASE_METHOD(Leaky, "a worker may not redact, and a prompt that is in use stays") {
-  const auto worker = enlist("f", {"a"}).front();
+TEST_CASE_METHOD(RedactionLedger, "a worker may not redact, and a prompt that is in use stays") {
+  const auto worker = start_agents("f", {"a"}).front();
   const mesh::Redact command{.events = events_of(send("a", "b")), .reason = Text::seal("why")};
   CHECK(decide(command, worker) == "not_allowed");
   CHECK(redact(events_of("a")) == "not_allowed");
@@ -65,7 +66,8 @@ TEST_CASE_METHOD(Leaky, "a worker may not redact, and a prompt that is in use st
   CHECK(redact(events_of("a")) == "TextRedacted TextRedacted");
 }
 
-TEST_CASE_METHOD(Leaky, "with all of an import redacted, the rows are those of a replay") {
+TEST_CASE_METHOD(RedactionLedger,
+                 "with all of an import redacted, the rows are those of a replay") {
   import(meshfleet_ledger());
   dump();
   for (std::uint64_t index = 0, end = size(); index < end; ++index) redact({{index}});
@@ -74,7 +76,7 @@ TEST_CASE_METHOD(Leaky, "with all of an import redacted, the rows are those of a
        {"eviction", "on it", "all pass", "'slow", "new cache", "no field", "the change"})
     CHECK_THAT(live, !mentions(text));
   CHECK(caught() == Checks{});
-  store().rebuild(unwatched);
+  store().rebuild(ignore_progress);
   CHECK(rows() == live);
 }
 

@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 
 TEST_CASE("a repeat with its key gets the first reply and writes nothing, even after a restart") {
   Ledger ledger;
-  ledger.enlist("f", {"a", "b", "c"});
+  ledger.start_agents("f", {"a", "b", "c"});
   const auto council = ledger.propose(2, {{"deadline", ledger.now + 1h}});
   auto arguments =
       json(
@@ -65,7 +65,7 @@ TEST_CASE("a refusal reserves no key") {
 
 TEST_CASE("keys are scoped by actor and tool") {
   Ledger ledger;
-  const auto token = ledger.enlist("f", {"operator", "b"}).front().secret.token();
+  const auto token = ledger.start_agents("f", {"operator", "b"}).front().secret.token();
   const auto asserted = ledger.send("operator", "b", {{"idempotency_key", "k"}});
   CHECK(ledger.send("operator", "b", {{"idempotency_key", "k"}, {"token", token}}) != asserted);
   CHECK(ledger

@@ -109,7 +109,7 @@ TEST_CASE_METHOD(Routed, "a server's answers follow every change, and a rebuild 
   dump();
   edit_rows("UPDATE capabilities SET agent_id = 'impostor'");
   CHECK(route() == "impostor=3");
-  store().rebuild(unwatched);
+  store().rebuild(ignore_progress);
   CHECK(route() == "a=3");
   for (const auto* key : {"k", "k", "l", "l"}) {
     judge("a", key, true);
@@ -131,8 +131,8 @@ TEST_CASE_METHOD(Routed, "a capability replaces the last, and the same one write
 }
 
 TEST_CASE_METHOD(Routed, "a capability belongs to a real name, its own fleet and its caller") {
-  const auto workers = enlist("f", {"a", "b"});
-  enlist("g", {"c"});
+  const auto workers = start_agents("f", {"a", "b"});
+  start_agents("g", {"c"});
   const auto refused = [&](Fields more) {
     return refusal_of(
         "register_capability",

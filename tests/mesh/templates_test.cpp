@@ -4,14 +4,14 @@
 namespace meshledger::testing {
 namespace {
 
-struct Shelf : Ledger {
+struct TemplateLedger : Ledger {
   Json save(const std::string& name,
             const Json& agents = json(R"([{"role": "r", "prompt": "p"}])")) {
     return call("save_fleet_template", {{"name", name}, {"agents", agents}}).at("template");
   }
 };
 
-TEST_CASE_METHOD(Shelf, "a template keeps every field of an agent, and trims its words") {
+TEST_CASE_METHOD(TemplateLedger, "a template keeps every field of an agent, and trims its words") {
   auto agents = json(R"([{"role": " fixer\n", "prompt": "\u00a0Fix it. ", "runtime": "claude-cli",
       "agent": "medic", "model": "a/b", "access": "write", "cwd": "src", "isolation": "none",
       "workspace_binding": "web", "expects_artifact": false}])");
@@ -26,7 +26,7 @@ TEST_CASE_METHOD(Shelf, "a template keeps every field of an agent, and trims its
   CHECK(call("list_fleet_templates").at("templates") == JsonArray(1, saved));
 }
 
-TEST_CASE_METHOD(Shelf, "each save is a version, and all are listed by name") {
+TEST_CASE_METHOD(TemplateLedger, "each save is a version, and all are listed by name") {
   for (int count = 0; count < 10; ++count) save("b");
   save("a");
   const auto all = call("list_fleet_templates").at("templates").as_array();
@@ -42,7 +42,7 @@ TEST_CASE_METHOD(Shelf, "each save is a version, and all are listed by name") {
   CHECK(caught() == Checks{});
 }
 
-TEST_CASE_METHOD(Shelf, "versions go on from the highest that was imported") {
+TEST_CASE_METHOD(TemplateLedger, "versions go on from the highest that was imported") {
   auto source = meshfleet_ledger();
   auto& templates = source.at("templates").as_object();
   const auto first = templates.at("pair@v1");
@@ -53,7 +53,7 @@ TEST_CASE_METHOD(Shelf, "versions go on from the highest that was imported") {
   CHECK(caught() == Checks{});
 }
 
-TEST_CASE_METHOD(Shelf, "a redacted template cannot be spawned") {
+TEST_CASE_METHOD(TemplateLedger, "a redacted template cannot be spawned") {
   save("leak");
   redact({{size() - 1}});
   CHECK_THAT(refusal("spawn_from_template", {{"name", "leak"}, {"launch", true}}),
@@ -67,10 +67,10 @@ TEST_CASE_METHOD(Shelf, "a redacted template cannot be spawned") {
   CHECK_THAT(copy.refusal("spawn_from_template", {{"name", "pair"}}), mentions("were redacted"));
 }
 
-TEST_CASE_METHOD(Shelf, "a worker that may only read saves no template") {
-  auto reader = recruit("f", "reader");
+TEST_CASE_METHOD(TemplateLedger, "a worker that may only read saves no template") {
+  auto reader = new_agent("f", "reader");
   reader.agent.access = FileAccess::read;
-  decide(mesh::SpawnFleet{.fleet = {.fleet = FleetId{"f"}}, .recruits = {reader}});
+  decide(mesh::SpawnFleet{.fleet = {.fleet = FleetId{"f"}}, .new_agents = {reader}});
   CHECK_THAT(refusal("save_fleet_template", {{"name", "n"},
                                              {"agents", json(R"([{"role": "r", "prompt": "p"}])")},
                                              {"token", start(reader.attempt).secret.token()}}),

@@ -1,13 +1,13 @@
 #include <random>
 
-#include "approvals/proofs/dossier.hpp"
+#include "approvals/proofs/council_evidence.hpp"
 #include "inspect/views/agent_views.hpp"
 #include "mesh/approvers/rules.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/discussions/rules.hpp"
 #include "mesh/imports/rules.hpp"
-#include "projections/queries/census.hpp"
+#include "projections/queries/ledger_stats.hpp"
 #include "projections/queries/logged_workers.hpp"
 #include "schema/record.hpp"
 #include "tests/support/ballots.hpp"
@@ -19,9 +19,9 @@ namespace meshledger::testing {
 namespace {
 
 /// Makes random calls, of which many are refused, among a few names so that they meet.
-class Crowd {
+class RandomCaller {
  public:
-  explicit Crowd(unsigned seed) : random_{seed} {
+  explicit RandomCaller(unsigned seed) : random_{seed} {
     if (seed % 2 == 0) continue_an_import();
     spawn();
     ledger.make_repository();
@@ -76,7 +76,7 @@ class Crowd {
 
   void spawn() {
     const auto& fleet = fleets_.emplace_back(fmt::format("f{}", fleets_.size()));
-    const auto workers = ledger.enlist(fleet, {fleet + "a", fleet + "b", fleet + "c"});
+    const auto workers = ledger.start_agents(fleet, {fleet + "a", fleet + "b", fleet + "c"});
     ledger.supervise(workers);
     std::ranges::copy(workers, std::back_inserter(workers_));
     ledger.decide_as_operator(mesh::Release{AgentId{"person"}});
@@ -88,7 +88,7 @@ class Crowd {
     const auto worker = pick(workers_);
     const AgentId agent{worker.id};
     const FleetId fleet{pick(fleets_)};
-    auto retry = recruit("", worker.id).attempt;
+    auto retry = new_agent("", worker.id).attempt;
     retry.number = 2;
     const AttemptEnded ending{.attempt = worker.attempt,
                               .agent = agent,
@@ -109,7 +109,7 @@ class Crowd {
         [&] { ledger.decide(mesh::EndAttempt{.ending = ending}); },
         [&] { ledger.decide(mesh::EndAttempt{.ending = ending, .retry = retry}); },
         [&] {
-          ledger.decide(mesh::AttachAgent{recruit(fleet.str(), fresh_uuid(), agent)}, worker);
+          ledger.decide(mesh::AttachAgent{new_agent(fleet.str(), fresh_uuid(), agent)}, worker);
         },
         [&] {
           ledger.decide(mesh::Cancel{.fleet = fleet, .agent = agent},
@@ -121,29 +121,30 @@ class Crowd {
     };
     moves[random_() % moves.size()]();
     for (const auto& attempt :
-         mesh::agenda_of(mesh::History{ledger.log().read()}, ledger.now).to_start) {
+         mesh::plan_queue(mesh::History{ledger.log().read()}, ledger.now).to_start) {
       if (below(3) > 0) workers_.push_back(ledger.start(attempt));
     }
   }
 
   void discuss() {
-    const mesh::Summons summons{.attempt = recruit("", "").attempt, .hourly_quota = 3};
+    const mesh::WakeOptions wake_options{.attempt = new_agent("", "").attempt, .hourly_quota = 3};
     const auto discussion = mesh::Discussion::load(mesh::History{ledger.log().read()}, discussion_);
     if (!discussion || below(4) == 0) {
       const auto fleet = pick(fleets_);
       discussion_ = DiscussionId::fresh();
-      ledger.decide(mesh::Ask{.discussion = discussion_,
-                              .message = messages_.emplace_back(MessageId::fresh()),
-                              .attempt = AttemptId::fresh(),
-                              .fleet = FleetId{fleet},
-                              .asker = AgentId{fleet + "a"},
-                              .peer = AgentId{fleet + "b"},
-                              .body = Text::seal("q"),
-                              .max_turns = 2 + below(2),
-                              .timeout = Duration{2000},
-                              .turn_timeout = Duration{1000},
-                              .escalates = true,
-                              .summons = below(2) == 0 ? std::optional{summons} : std::nullopt});
+      ledger.decide(
+          mesh::Ask{.discussion = discussion_,
+                    .message = messages_.emplace_back(MessageId::fresh()),
+                    .attempt = AttemptId::fresh(),
+                    .fleet = FleetId{fleet},
+                    .asker = AgentId{fleet + "a"},
+                    .peer = AgentId{fleet + "b"},
+                    .body = Text::seal("q"),
+                    .max_turns = 2 + below(2),
+                    .timeout = Duration{2000},
+                    .turn_timeout = Duration{1000},
+                    .escalates = true,
+                    .wake_options = below(2) == 0 ? std::optional{wake_options} : std::nullopt});
     } else if (const auto* wake = discussion->live_wake()) {
       ledger.decide(mesh::Reply{.discussion = discussion_,
                                 .message = MessageId::fresh(),
@@ -157,7 +158,7 @@ class Crowd {
       ledger.decide(mesh::WakeAgent{.discussion = discussion_,
                                     .agent = discussion->head().recipients.front(),
                                     .expected_head = discussion->head().message,
-                                    .summons = summons});
+                                    .wake_options = wake_options});
     }
   }
 
@@ -310,12 +311,12 @@ TEST_CASE("after any commands, rebuilt projections equal the live ones and verif
   std::set<std::string_view> kinds;
   for (unsigned seed = 1; seed <= 12; ++seed) {
     CAPTURE(seed);
-    Crowd crowd{seed};
+    RandomCaller crowd{seed};
     auto& ledger = crowd.ledger;
     for (int step = 0; step < 370; ++step) crowd.act();
     CHECK(ledger.caught() == Checks{});
 
-    const auto totals = projections::take_census(ledger.log(), ledger.store()).totals;
+    const auto totals = projections::read_ledger_stats(ledger.log(), ledger.store()).totals;
     const auto live = ledger.dump();
     for (const auto& [name, rows] : {std::pair{"fleets", "fleets"},
                                      {"agents", "agents"},
@@ -330,7 +331,7 @@ TEST_CASE("after any commands, rebuilt projections equal the live ones and verif
     }
     CHECK(ledger.caught() == Checks{});
     check_workers_against_log(ledger);
-    ledger.store().rebuild(unwatched);
+    ledger.store().rebuild(ignore_progress);
     CHECK(ledger.dump() == live);
     CHECK(ledger.warnings == Names{});
 
@@ -339,7 +340,7 @@ TEST_CASE("after any commands, rebuilt projections equal the live ones and verif
       const auto body = log.event(position, Reading::typed_fields).body;
       kinds.insert(kind_of(body));
       if (const auto* sent = std::get_if<MessageSent>(&body))
-        CHECK(approvals::Dossier::in(log, sent->message));
+        CHECK(approvals::CouncilEvidence::in(log, sent->message));
     }
   }
   CHECK(kinds.size() == std::variant_size_v<Kinds>);

@@ -65,7 +65,7 @@ TEST_CASE_METHOD(Projected, "projections of a longer or another history are kept
        {"UPDATE projected SET root = 'other'", "with root other"}}));
   edit_rows(edit);
   SECTION("by a query") { dump(); }
-  SECTION("by a rebuild") { store().rebuild(unwatched); }
+  SECTION("by a rebuild") { store().rebuild(ignore_progress); }
   CHECK(dump() == rows);
   REQUIRE(evidence().size() == 1);
   CHECK_THAT(warnings.at(0), mentions(warning) && mentions(evidence().front().string()));
@@ -78,7 +78,7 @@ TEST_CASE_METHOD(Projected,
   edit_rows("PRAGMA user_version = 99");
   CHECK_THROWS_AS(dump(), NewerLedger);
   CHECK_THROWS_AS(caught(), NewerLedger);
-  CHECK(store().rebuild(unwatched) == 2);
+  CHECK(store().rebuild(ignore_progress) == 2);
   CHECK(dump() == rows);
 }
 
@@ -97,7 +97,7 @@ TEST_CASE_METHOD(Projected, "a query is answered from memory while the file cann
 
 TEST_CASE("an edited row causes no event and no approval") {
   Ledger ledger;
-  ledger.enlist("f", {"a", "b"});
+  ledger.start_agents("f", {"a", "b"});
   const auto council = ledger.propose(2);
   ledger.vote(council, "a", true);
   ledger.dump();

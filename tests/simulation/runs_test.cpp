@@ -10,7 +10,7 @@
 #include "mesh/councils/rules.hpp"
 #include "mesh/runs/rules.hpp"
 #include "mesh/runs/scheduler/scheduler.hpp"
-#include "tests/simulation/referee.hpp"
+#include "tests/simulation/invariant_checker.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 
@@ -121,8 +121,8 @@ class Simulation {
   }
 
   bool dispatch() {
-    const auto agenda = mesh::agenda_of(history(), batch().now());
-    const auto& [to_start, to_drop, to_defer, has_held] = agenda;
+    const auto queue_plan = mesh::plan_queue(history(), batch().now());
+    const auto& [to_start, to_drop, to_defer, has_held] = queue_plan;
     if (!to_drop.empty()) {
       end(to_drop.front(), AgentStatus::failed, StoppedReason::cancelled);
     } else if (!to_defer.empty()) {
@@ -133,7 +133,7 @@ class Simulation {
                                                 .agent = queued.agent,
                                                 .key = PublicKey::random()}});
     }
-    return !agenda.is_empty();
+    return !queue_plan.is_empty();
   }
 
   void end(const AttemptQueued& attempt, AgentStatus status,
@@ -147,7 +147,7 @@ class Simulation {
 
   void turn_away(const AttemptQueued& attempt, const std::optional<UsageLimit>& limit) {
     mesh::record(batch(),
-                 mesh::ReportTask{{.task = history().known(keys::errand(attempt.agent)).task,
+                 mesh::ReportTask{{.task = history().known(keys::task_move(attempt.agent)).task,
                                    .agent = attempt.agent,
                                    .failure = FailureKind::usage_limit}});
     mesh::record(batch(), mesh::EndAttempt{.ending = {.attempt = attempt.attempt,
@@ -274,14 +274,14 @@ std::set<std::string> simulate(unsigned count) {
     Position position{ledger.size()};
     REQUIRE(Simulation{ledger, claimant, seed}.play());
 
-    Referee referee;
+    InvariantChecker checker;
     for (const auto log = ledger.log().read(); position < log.end(); position = position.next()) {
       const auto event = log.event(position, Reading::typed_fields);
-      referee.take(event);
+      checker.take(event);
       if (const auto* move = std::get_if<TaskMoved>(&event.body)) met.emplace(name_of(move->to));
       if (const auto* end = std::get_if<GraphEnded>(&event.body)) met.emplace(name_of(end->reason));
     }
-    REQUIRE(referee.verdict() == Names{});
+    REQUIRE(checker.verdict() == Names{});
   }
   CHECK(ledger.caught() == Checks{});
   return met;

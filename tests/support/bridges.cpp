@@ -14,7 +14,7 @@ void cross_each_bridge(Ledger& ledger) {
   ledger.decide_as_operator(mesh::ReadLetter{filing});
 
   const auto task = FleetId::fresh();
-  const auto worker = recruit(task.str(), fresh_uuid());
+  const auto worker = new_agent(task.str(), fresh_uuid());
   ledger.decide_as_operator(mesh::ReceiveA2aMessage{
       .message =
           {.task = task, .context = "c", .message = "m", .parts = {{.content = Text::seal("Do.")}}},

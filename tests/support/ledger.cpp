@@ -75,8 +75,8 @@ Actor Worker::actor() const {
   return {.id = AgentId{id}, .kind = ActorKind::worker, .assurance = Assurance::authenticated};
 }
 
-mesh::Recruit recruit(const std::string& fleet, const std::string& name,
-                      const std::optional<AgentId>& parent) {
+mesh::NewAgent new_agent(const std::string& fleet, const std::string& name,
+                         const std::optional<AgentId>& parent) {
   return {.agent = {.agent = AgentId{name},
                     .fleet = FleetId{fleet},
                     .role = name + "-role",
@@ -99,26 +99,26 @@ struct Ledger::Open {
             [&ledger] { return ledger.now; }},
         store{log, warn},
         dispatcher{log, MESHLEDGER_PROGRAM, warn},
-        workplace{log, ledger.path()},
-        keyring{workplace, {}},
-        desk{{.log = log,
-              .store = store,
-              .offer = offer,
-              .policy = policy,
-              .dispatcher = dispatcher,
-              .workplace = workplace,
-              .keyring = keyring,
-              .warn = warn}} {}
+        working_directory{log, ledger.path()},
+        keyring{working_directory, {}},
+        executor{{.log = log,
+                  .store = store,
+                  .tool_filter = tool_filter,
+                  .policy = policy,
+                  .dispatcher = dispatcher,
+                  .working_directory = working_directory,
+                  .keyring = keyring,
+                  .warn = warn}} {}
 
   Warn warn;
   eventlog::Log log;
   projections::Store store;
-  mcp::Offer offer{Environment{}};
-  workers::Policy policy{{}, MESHLEDGER_PROGRAM};
+  mcp::ToolFilter tool_filter{Environment{}};
+  workers::WorkerSettings policy{{}, MESHLEDGER_PROGRAM};
   workers::Dispatcher dispatcher;
-  workers::Workplace workplace;
+  workers::WorkingDirectory working_directory;
   mcp::Keyring keyring;
-  mcp::Desk desk;
+  mcp::ToolExecutor executor;
 };
 
 Ledger::Ledger() { open(); }
@@ -134,11 +134,11 @@ void Ledger::close() { open_.reset(); }
 
 eventlog::Log& Ledger::log() { return open().log; }
 projections::Store& Ledger::store() { return open().store; }
-mcp::Desk& Ledger::desk() { return open().desk; }
+mcp::ToolExecutor& Ledger::executor() { return open().executor; }
 
 mcp::Answer Ledger::ask(std::string_view tool, Json arguments) {
-  auto answer = desk().call(*mcp::find_tool(tool), std::move(arguments));
-  desk().follow_up();
+  auto answer = executor().call(*mcp::find_tool(tool), std::move(arguments));
+  executor().follow_up();
   return answer;
 }
 
@@ -169,15 +169,15 @@ std::string Ledger::decide_by(const mesh::Rule& rule, const std::optional<Worker
   return fmt::to_string(fmt::join(kinds, " "));
 }
 
-std::vector<Worker> Ledger::enlist(const std::string& fleet, const Names& agents) {
+std::vector<Worker> Ledger::start_agents(const std::string& fleet, const Names& agents) {
   mesh::SpawnFleet command{
-      .fleet = {.fleet = FleetId{fleet}, .repository = open().workplace.repository()},
-      .recruits = {}};
-  for (const auto& name : agents) command.recruits.push_back(recruit(fleet, name));
+      .fleet = {.fleet = FleetId{fleet}, .repository = open().working_directory.repository()},
+      .new_agents = {}};
+  for (const auto& name : agents) command.new_agents.push_back(new_agent(fleet, name));
   mesh::record(log(), command);
   std::vector<Worker> workers;
   workers.reserve(agents.size());
-  for (const auto& each : command.recruits) workers.push_back(start(each.attempt));
+  for (const auto& each : command.new_agents) workers.push_back(start(each.attempt));
   return workers;
 }
 
@@ -232,7 +232,7 @@ Json Ledger::vote(const std::string& council, const std::string& voter, bool app
 void Ledger::import(Json meshfleet) {
   const auto refusal = inspect::append_import(
       log(), "agent-mesh.json", inspect::translate(inspect::Document{std::move(meshfleet)}),
-      unwatched);
+      ignore_progress);
   if (refusal) throw std::runtime_error{"refused: " + refusal->message};
 }
 
@@ -279,8 +279,10 @@ void Ledger::edit_rows(const std::string& sql) const {
 
 Names Ledger::dump() { return store().ask(rows_of); }
 
-Checks Ledger::caught() { return checks_of(inspect::verify(log(), {}, unwatched).caught); }
+Checks Ledger::caught() { return checks_of(inspect::verify(log(), {}, ignore_progress).caught); }
 
-Checks Ledger::anomalies() { return checks_of(inspect::verify(log(), {}, unwatched).anomalies); }
+Checks Ledger::anomalies() {
+  return checks_of(inspect::verify(log(), {}, ignore_progress).anomalies);
+}
 
 }  // namespace meshledger::testing

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "mcp/executor/desk.hpp"
+#include "mcp/executor/tool_executor.hpp"
 #include "mesh/fleets/rules.hpp"
 
 namespace meshledger::testing {
@@ -41,8 +41,8 @@ struct Joined {
 };
 
 /// An agent whose id is `name`, and its first attempt.
-mesh::Recruit recruit(const std::string& fleet, const std::string& name,
-                      const std::optional<AgentId>& parent = std::nullopt);
+mesh::NewAgent new_agent(const std::string& fleet, const std::string& name,
+                         const std::optional<AgentId>& parent = std::nullopt);
 
 /// A real ledger in a temporary folder, with a clock that the test sets.
 class Ledger {
@@ -55,7 +55,7 @@ class Ledger {
   const Path& path() const { return folder_.path(); }
   eventlog::Log& log();
   projections::Store& store();
-  mcp::Desk& desk();
+  mcp::ToolExecutor& executor();
   std::uint64_t size() { return log().read().end().index; }
 
   mcp::Answer ask(std::string_view tool, Json arguments);
@@ -75,7 +75,7 @@ class Ledger {
   }
 
   /// Records a fleet whose agents have these names as their ids, and are running.
-  std::vector<Worker> enlist(const std::string& fleet, const Names& agents);
+  std::vector<Worker> start_agents(const std::string& fleet, const Names& agents);
   Worker start(const AttemptQueued& attempt);
   /// Holds the workers' locks, as supervisors do, so that no tool finds them lost.
   void supervise(const std::vector<Worker>& workers);
@@ -90,10 +90,10 @@ class Ledger {
     return decide_by(mesh::rule_for(command), std::nullopt, Actor::the_operator());
   }
 
-  /// Joins the fleet "team" without binding the desk's session, so that the test stays the
+  /// Joins the fleet "team" without binding the executor's session, so that the test stays the
   /// operator.
   Joined join(const std::string& name);
-  /// Makes the desk's directory a git repository, as far as claims can tell.
+  /// Makes the executor's directory a git repository, as far as claims can tell.
   void make_repository() const;
 
   /// Returns the person's key.

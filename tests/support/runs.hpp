@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mesh/runs/admission.hpp"
+#include "mesh/runs/validation.hpp"
 
 namespace meshledger::testing {
 

@@ -1,7 +1,7 @@
 #include "platform/sqlite/sqlite.hpp"
 #include "tests/support/catch.hpp"
-#include "workers/output/listener.hpp"
-#include "workers/policy.hpp"
+#include "workers/output/output_parser.hpp"
+#include "workers/worker_settings.hpp"
 
 namespace meshledger::testing {
 namespace {
@@ -14,21 +14,21 @@ std::string usual_step() {
   return step("providerID=p modelID=m small=false agent=build mode=primary");
 }
 
-workers::Testimony hear_opencode(const std::string& log, const Environment& environment = {}) {
-  const workers::Policy policy{environment, "/meshledger"};
+workers::WorkerOutput parse_opencode(const std::string& log, const Environment& environment = {}) {
+  const workers::WorkerSettings policy{environment, "/meshledger"};
   const auto& opencode = *policy.find_runtime("opencode-cli");
-  workers::Testimony testimony;
-  workers::Listener listener{opencode, testimony};
-  listener.hear_output("{\"type\":\"step_start\",\"sessionID\":\"s\"}\n");
-  listener.hear_errors(log);
-  listener.finish();
+  workers::WorkerOutput worker_output;
+  workers::OutputParser parser{opencode, worker_output};
+  parser.parse_output("{\"type\":\"step_start\",\"sessionID\":\"s\"}\n");
+  parser.parse_errors(log);
+  parser.finish();
   opencode.conclude({.agent = {},
                      .folder = {"/", AttemptId{"a"}},
                      .directory = "/",
                      .environment = environment,
                      .server = {}},
-                    testimony);
-  return testimony;
+                    worker_output);
+  return worker_output;
 }
 
 TEST_CASE("OpenCode's other steps and logged commands cast no doubt on a good run") {
@@ -40,11 +40,11 @@ TEST_CASE("OpenCode's other steps and logged commands cast no doubt on a good ru
       "level=INFO message=evaluated pattern=\"grep fallback APIError modelID=x\"\n",
       "\x1b[0m> build · m\x1b[0m\r\n");
   CAPTURE(other);
-  const auto testimony = hear_opencode(usual_step() + other + usual_step());
-  CHECK(testimony.models == std::vector<std::string>{"p/m"});
-  CHECK(testimony.agent == "build");
-  CHECK_FALSE(testimony.doubt);
-  CHECK_FALSE(testimony.failure);
+  const auto worker_output = parse_opencode(usual_step() + other + usual_step());
+  CHECK(worker_output.models == std::vector<std::string>{"p/m"});
+  CHECK(worker_output.agent == "build");
+  CHECK_FALSE(worker_output.doubt);
+  CHECK_FALSE(worker_output.failure);
 }
 
 TEST_CASE("OpenCode's evidence fails closed when it is malformed or disagrees") {
@@ -55,14 +55,14 @@ TEST_CASE("OpenCode's evidence fails closed when it is malformed or disagrees") 
       step("providerID=p modelID=m modelID=m small=false agent=build mode=primary"),
       "agent x not found. Falling back to default agent");
   CAPTURE(other);
-  CHECK(hear_opencode(usual_step() + other).doubt);
+  CHECK(parse_opencode(usual_step() + other).doubt);
 }
 
 TEST_CASE("an error on OpenCode's standard error fails the run, unless it is another provider's") {
   const std::string complaint = "Error: Claude Code credentials are expired\n";
-  CHECK(hear_opencode(usual_step() + "Error: it broke\n").failure == "Error: it broke");
-  CHECK(hear_opencode("> build · claude-opus\n" + complaint).failure);
-  const auto unrelated = hear_opencode(usual_step() + complaint);
+  CHECK(parse_opencode(usual_step() + "Error: it broke\n").failure == "Error: it broke");
+  CHECK(parse_opencode("> build · claude-opus\n" + complaint).failure);
+  const auto unrelated = parse_opencode(usual_step() + complaint);
   CHECK_FALSE(unrelated.failure);
   CHECK(unrelated.warnings.at(0).first == "OTHER_PROVIDER");
 }
@@ -77,8 +77,8 @@ TEST_CASE("OpenCode's database names the model where its log does not, and must 
                                (2, 's', 2, '{"role":"assistant","modelID":"p/n"}'))sql");
   const Environment environment{{"MESHFLEET_OPENCODE_SESSION_DB", file},
                                 {"AGENT_MESH_OPENCODE_PROVIDER_NAMESPACE", "gate"}};
-  CHECK(hear_opencode("", environment).models == std::vector<std::string>{"gate/p/n"});
-  CHECK(hear_opencode(usual_step(), environment).doubt);
+  CHECK(parse_opencode("", environment).models == std::vector<std::string>{"gate/p/n"});
+  CHECK(parse_opencode(usual_step(), environment).doubt);
 }
 
 TEST_CASE("a model is the one that was asked for only by case, provider, alias or date") {
@@ -96,8 +96,8 @@ TEST_CASE("a model is the one that was asked for only by case, provider, alias o
           {"claude-cli", "opus", "claude-sonnet-4-5", false},
       }));
   CAPTURE(requested, observed);
-  CHECK(workers::Policy{{}, "/meshledger"}.find_runtime(id)->is_model(requested, observed) ==
-        is_same);
+  CHECK(workers::WorkerSettings{{}, "/meshledger"}.find_runtime(id)->is_model(requested,
+                                                                              observed) == is_same);
 }
 
 TEST_CASE("a bad setting is refused by its name") {
@@ -117,7 +117,7 @@ TEST_CASE("a bad setting is refused by its name") {
       {"MESHFLEET_GLOBAL_KILL_SWITCH", "maybe"},
       {"MESHFLEET_GROK_COMMAND", "/bin/true"},
   }));
-  CHECK_THROWS_WITH((workers::Policy{{{name, value}}, "/meshledger"}), mentions(name));
+  CHECK_THROWS_WITH((workers::WorkerSettings{{{name, value}}, "/meshledger"}), mentions(name));
 }
 
 }  // namespace

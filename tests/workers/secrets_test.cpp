@@ -1,11 +1,10 @@
-#include "workers/secrets/secrets.hpp"
-
 #include "tests/support/catch.hpp"
+#include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::testing {
 namespace {
 
-using workers::Censor;
+using workers::SecretMasker;
 
 /// Put together here, so that no scanner takes this file for a leak.
 std::string random_text(std::size_t size) {
@@ -15,26 +14,26 @@ std::string random_text(std::size_t size) {
 }
 
 /// What comes of `stream`, which must be the same wherever it is divided.
-std::string censored(Censor censor, std::string_view stream) {
-  auto whole = censor(stream);
+std::string mask_text(SecretMasker masker, std::string_view stream) {
+  auto whole = masker(stream);
   for (std::size_t place = 0; place <= stream.size(); ++place) {
-    auto passed = censor.pass(stream.substr(0, place));
-    passed += censor.pass(stream.substr(place));
-    REQUIRE(passed + censor.finish() == whole);
+    auto passed = masker.pass(stream.substr(0, place));
+    passed += masker.pass(stream.substr(place));
+    REQUIRE(passed + masker.finish() == whole);
   }
   std::string dribbled;
-  for (const char byte : stream) dribbled += censor.pass({&byte, 1});
-  REQUIRE(dribbled + censor.finish() == whole);
+  for (const char byte : stream) dribbled += masker.pass({&byte, 1});
+  REQUIRE(dribbled + masker.finish() == whole);
   return whole;
 }
 
-Censor censor_of(const Environment& environment) {
-  return Censor{workers::secrets_in(environment)};
+SecretMasker masker_of(const Environment& environment) {
+  return SecretMasker{workers::secrets_in(environment)};
 }
 
 TEST_CASE("a secret is taken out of a stream wherever the stream is divided") {
-  CHECK(censored(Censor{std::vector<workers::Secret>{{"abac"}, {"abacus"}}},
-                 "ababac x abacus abacu ab") == "ab[removed] x [removed] [removed]u ab");
+  CHECK(mask_text(SecretMasker{std::vector<workers::Secret>{{"abac"}, {"abacus"}}},
+                  "ababac x abacus abacu ab") == "ab[removed] x [removed] [removed]u ab");
 }
 
 TEST_CASE("a variable is secret by its name") {
@@ -59,21 +58,22 @@ TEST_CASE("a variable is secret by its name") {
       {"OAUTH_TOKEN_URL", false},
   }));
   CAPTURE(name);
-  CHECK(censored(censor_of({{name, "hunter2"}}), "is hunter2.") ==
+  CHECK(mask_text(masker_of({{name, "hunter2"}}), "is hunter2.") ==
         (is_secret ? "is [removed]." : "is hunter2."));
 }
 
 TEST_CASE("a value that is a plain word or a path is not taken out of ordinary text") {
-  const auto censor = censor_of({{"DB_PASSWORD", "postgres"},
+  const auto masker = masker_of({{"DB_PASSWORD", "postgres"},
                                  {"USE_AUTH", "true"},
                                  {"GOOGLE_APPLICATION_CREDENTIALS", "/dev/null"},
                                  {"DATABASE_URL", "postgres://me:p4ss-w0rd@db/main"}});
-  CHECK(censored(censor, "DB_PASSWORD=postgres USE_AUTH=true psql postgres >/dev/null p4ss-w0rd") ==
-        "DB_PASSWORD=[removed] USE_AUTH=true psql postgres >/dev/null [removed]");
+  CHECK(
+      mask_text(masker, "DB_PASSWORD=postgres USE_AUTH=true psql postgres >/dev/null p4ss-w0rd") ==
+      "DB_PASSWORD=[removed] USE_AUTH=true psql postgres >/dev/null [removed]");
 }
 
 TEST_CASE("a secret is masked however a shell or a language prints the environment") {
-  const auto censor = censor_of({{"A_KEY", R"(a$b'c"d1)"},
+  const auto masker = masker_of({{"A_KEY", R"(a$b'c"d1)"},
                                  {"B_PASSWORD", "plainword"},
                                  {"JDBC_URL", "jdbc:x://h/db?password=pw12345&ssl=1"},
                                  {"PRIMARY_KEY", "user_id"},
@@ -87,34 +87,34 @@ TEST_CASE("a secret is masked however a shell or a language prints the environme
       {"db?password=pw12345&ssl=1", "db?password=[removed]&ssl=1"},
       {"select user_id; MAX_TOKENS=4096", "select user_id; MAX_TOKENS=4096"},
   }));
-  CHECK(censored(censor, printed) == masked);
+  CHECK(mask_text(masker, printed) == masked);
 }
 
 TEST_CASE("a secret is masked however JSON escapes it, and each long line of it by itself") {
   const auto* const spelling =
       GENERATE("a\"b/é<\\1", R"(a\"b/é<\\1)", R"(a\"b\/é<\\1)", R"(a\"b/\u00e9<\\1)",
                R"(a\"b/é\u003c\\1)", R"(a\\\"b/é<\\\\1)", "second-line-0123456789");
-  const auto censor = censor_of(
+  const auto masker = masker_of(
       {{"A_TOKEN", "a\"b/é<\\1"}, {"A_KEY", "first-line-0123456789\nsecond-line-0123456789"}});
-  CHECK(censored(censor, fmt::format("<{}>", spelling)) == "<[removed]>");
+  CHECK(mask_text(masker, fmt::format("<{}>", spelling)) == "<[removed]>");
 }
 
 TEST_CASE("a credential is masked by its shape, also after an escape or a colour") {
   const auto [prefix, size] = GENERATE(table<std::string, std::size_t>(
       {{"sk-", 48}, {"ghp_", 36}, {"AKIA", 16}, {"AIza", 35}, {"xoxb-", 40}, {"Bearer ", 30}}));
   const std::string before = GENERATE("", "key=", "\\n", "\x1b[31m");
-  CHECK(censored(Censor{}, before + prefix + random_text(size) + ".\n") ==
+  CHECK(mask_text(SecretMasker{}, before + prefix + random_text(size) + ".\n") ==
         before + prefix + "[removed].\n");
 }
 
 TEST_CASE("a web token, a URL's password and a private key are masked") {
   const auto line = random_text(64);
-  CHECK(censored(Censor{}, fmt::format("eyJ{0}.eyJ{0}.{0} x", line)) == "eyJ[removed] x");
-  CHECK(censored(Censor{}, "https://me:hunter22@host/") == "https://me:[removed]@host/");
+  CHECK(mask_text(SecretMasker{}, fmt::format("eyJ{0}.eyJ{0}.{0} x", line)) == "eyJ[removed] x");
+  CHECK(mask_text(SecretMasker{}, "https://me:hunter22@host/") == "https://me:[removed]@host/");
   const std::string heading = "-----BEGIN RSA PRIVATE KEY-----";
-  CHECK(censored(Censor{}, fmt::format("{0}\n{1}\n{1}\nAB==\n-----END x", heading, line)) ==
+  CHECK(mask_text(SecretMasker{}, fmt::format("{0}\n{1}\n{1}\nAB==\n-----END x", heading, line)) ==
         heading + "[removed]-----END x");
-  CHECK(censored(Censor{}, fmt::format(R"(["{0}\n{1}\n", "{1}"])", heading, line)) ==
+  CHECK(mask_text(SecretMasker{}, fmt::format(R"(["{0}\n{1}\n", "{1}"])", heading, line)) ==
         fmt::format(R"(["{}[removed]\n", "{}"])", heading, line));
 }
 
@@ -126,13 +126,13 @@ TEST_CASE("ordinary text passes unchanged, and no finished line is held back") {
                "postgres://user:password@localhost:5432 http://localhost:8080/a@b\n",
                "data:application/json;base64,eyJ2ZXJzaW9uIjozLCJmaWxlIjoiYS5qcyJ9\n",
                "starts_with(\"-----BEGIN PRIVATE KEY-----\")\n");
-  CHECK(censored(Censor{}, text) == text);
-  CHECK(Censor{}.pass(text) == text);
+  CHECK(mask_text(SecretMasker{}, text) == text);
+  CHECK(SecretMasker{}.pass(text) == text);
 }
 
 TEST_CASE("a stream that never stops looking like a credential is not held without bound") {
-  Censor censor;
-  CHECK(censor.pass("sk-" + random_text(100'000)).starts_with("sk-[removed]"));
+  SecretMasker masker;
+  CHECK(masker.pass("sk-" + random_text(100'000)).starts_with("sk-[removed]"));
 }
 
 TEST_CASE("what looks like a credential is masked, and other words are not") {

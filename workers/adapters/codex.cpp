@@ -32,8 +32,8 @@ void add_sandbox(std::optional<FileAccess> access, const std::string& outbox, In
        "-c", R"(default_permissions="meshledger")"});
 }
 
-void prepare_codex(const Briefing& briefing, Invocation& worker) {
-  const auto& [agent, folder, directory, environment, server] = briefing;
+void prepare_codex(const LaunchContext& launch, Invocation& worker) {
+  const auto& [agent, folder, directory, environment, server] = launch;
   // `-c` is the one way to add a server that edits no file of the user's. Nobody is there to
   // approve its tools, and a nested goal_mesh lasts for as long as the supervisor lets it.
   const auto patience = std::chrono::floor<std::chrono::seconds>(limits::longest_timeout);
@@ -65,51 +65,51 @@ bool was_denied(const Json& command) {
 }
 
 /// What a rule forbids is in no event, only in the log.
-void hear_codex_log(std::string_view line, Testimony& testimony) {
+void parse_codex_log(std::string_view line, WorkerOutput& worker_output) {
   const bool is_of_tool = line.find("codex_core::tools::router") != std::string_view::npos;
   const auto start = line.find('`');
   const auto end = line.find("` rejected: ");
   if (is_of_tool && end != std::string_view::npos && start < end) {
-    testimony.deny_tool("shell", Json(line.substr(start + 1, end - start - 1)));
+    worker_output.deny_tool("shell", Json(line.substr(start + 1, end - start - 1)));
   } else if (is_of_tool && mentions(line, {"patch rejected"})) {
-    testimony.deny_tool("edit", nullptr);
+    worker_output.deny_tool("edit", nullptr);
   } else {
-    testimony.remark(line);
+    worker_output.remark(line);
   }
 }
 
-void hear_item(const Json& item, Testimony& testimony) {
+void parse_item(const Json& item, WorkerOutput& worker_output) {
   const auto& type = member_of(item, "type");
   if (type == "agent_message") {
-    testimony.narrate(text_in(member_of(item, "text")));
-    testimony.set_answer(text_in(member_of(item, "text")));
+    worker_output.narrate(text_in(member_of(item, "text")));
+    worker_output.set_answer(text_in(member_of(item, "text")));
   }
   if (type == "command_execution" && was_denied(item))
-    testimony.deny_tool("shell", member_of(item, "command"), member_of(item, "id"));
-  if (type == "collab_tool_call") testimony.has_subagents = true;
-  if (type == "file_change") testimony.use_tool("edit", member_of(item, "changes"));
-  if (type == "error") testimony.warn("HOST_WARNING", text_in(member_of(item, "message")));
+    worker_output.deny_tool("shell", member_of(item, "command"), member_of(item, "id"));
+  if (type == "collab_tool_call") worker_output.has_subagents = true;
+  if (type == "file_change") worker_output.use_tool("edit", member_of(item, "changes"));
+  if (type == "error") worker_output.warn("HOST_WARNING", text_in(member_of(item, "message")));
 }
 
-bool hear_codex_event(const Json& event, Testimony& testimony) {
+bool parse_codex_event(const Json& event, WorkerOutput& worker_output) {
   const auto& type = member_of(event, "type");
   const auto& item = member_of(event, "item");
-  testimony.name_session(member_of(event, "thread_id"));
+  worker_output.name_session(member_of(event, "thread_id"));
   if (type == "item.started" && member_of(item, "type") == "command_execution") {
-    testimony.use_tool("shell", member_of(item, "command"), member_of(item, "id"));
+    worker_output.use_tool("shell", member_of(item, "command"), member_of(item, "id"));
   } else if (type == "item.started" && member_of(item, "type") == "mcp_tool_call") {
-    testimony.use_tool(text_in(member_of(item, "tool")), member_of(item, "arguments"));
+    worker_output.use_tool(text_in(member_of(item, "tool")), member_of(item, "arguments"));
   } else if (type == "item.completed") {
-    hear_item(item, testimony);
+    parse_item(item, worker_output);
   } else if (type == "error") {
-    testimony.narrate(text_in(member_of(event, "message")));
+    worker_output.narrate(text_in(member_of(event, "message")));
   } else if (type == "turn.failed") {
     const auto message = text_in(member_at(event, {"error", "message"}));
-    testimony.fail(message, http_status_in(message));
+    worker_output.fail(message, http_status_in(message));
   } else if (type == "turn.completed") {
-    testimony.has_finished = true;
-    testimony.add_usage({member_at(event, {"usage", "input_tokens"})},
-                        {member_at(event, {"usage", "output_tokens"})});
+    worker_output.has_finished = true;
+    worker_output.add_usage({member_at(event, {"usage", "input_tokens"})},
+                            {member_at(event, {"usage", "output_tokens"})});
   }
   return type.is_string();
 }
@@ -121,16 +121,17 @@ void for_each_record(const Path& session, const std::function<bool(const Json&)>
   }
 }
 
-void name_models_in(const Path& session, Testimony& testimony) {
+void name_models_in(const Path& session, WorkerOutput& worker_output) {
   for_each_record(session, [&](const Json& record) {
     if (member_of(record, "type") == "turn_context")
-      testimony.name_model(text_in(member_at(record, {"payload", "model"})));
+      worker_output.name_model(text_in(member_at(record, {"payload", "model"})));
     return true;
   });
 }
 
 /// A subagent's first record names the session at the root of its tree.
-void add_usage_if_subagent(const Path& session, const std::string& root, Testimony& testimony) {
+void add_usage_if_subagent(const Path& session, const std::string& root,
+                           WorkerOutput& worker_output) {
   Json total;
   for_each_record(session, [&](const Json& record) {
     const auto& payload = member_of(record, "payload");
@@ -139,15 +140,15 @@ void add_usage_if_subagent(const Path& session, const std::string& root, Testimo
     return member_of(record, "type") != "session_meta" ||
            text_in(member_of(payload, "session_id")) == root;
   });
-  testimony.add_usage({member_of(total, "input_tokens")}, {member_of(total, "output_tokens")});
+  worker_output.add_usage({member_of(total, "input_tokens")}, {member_of(total, "output_tokens")});
 }
 
 /// The events name no model and leave out subagents, but the files of Codex's sessions have both.
 /// Their paths sort by the time at which they began.
-void conclude_codex(const Briefing& briefing, Testimony& testimony) {
-  if (!testimony.session) return;
-  const auto root = *testimony.session;
-  const auto& environment = briefing.environment;
+void conclude_codex(const LaunchContext& launch, WorkerOutput& worker_output) {
+  if (!worker_output.session) return;
+  const auto root = *worker_output.session;
+  const auto& environment = launch.environment;
   const auto home = environment.expand_home(environment.find("CODEX_HOME").value_or("~/.codex"));
   std::error_code absent;
   const std::vector<Path> files{
@@ -155,10 +156,11 @@ void conclude_codex(const Briefing& briefing, Testimony& testimony) {
   const auto own = std::ranges::find_if(
       files, [&](const Path& file) { return file.native().ends_with(root + ".jsonl"); });
   if (own == files.end()) return;
-  name_models_in(*own, testimony);
-  if (!testimony.has_subagents) return;
+  name_models_in(*own, worker_output);
+  if (!worker_output.has_subagents) return;
   for (const auto& file : files) {
-    if (file > *own && file.extension() == ".jsonl") add_usage_if_subagent(file, root, testimony);
+    if (file > *own && file.extension() == ".jsonl")
+      add_usage_if_subagent(file, root, worker_output);
   }
 }
 
@@ -173,10 +175,10 @@ Runtime adapters::codex(const Environment& environment, const Path& /*program*/)
           "program",
       .models = Runtime::Models::with_or_without_provider,
       .enforces_access = true,
-      .may_declare_in_answer = true,
+      .may_put_result_in_answer = true,
       .prepare = prepare_codex,
-      .hear_event = hear_codex_event,
-      .hear_log = hear_codex_log,
+      .parse_event = parse_codex_event,
+      .parse_log = parse_codex_log,
       .conclude = conclude_codex};
 }
 

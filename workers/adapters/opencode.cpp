@@ -18,12 +18,12 @@ JsonObject& section_of(JsonObject& config, std::string_view name) {
 
 /// OpenCode merges configurations key by key, so a rule for `edit` would replace the user's own.
 /// It also matches these names as patterns, so one for `edit*` comes after the user's instead.
-void add_rules(const Briefing& briefing, JsonObject& rules) {
-  const bool is_reader = briefing.agent.access == FileAccess::read;
+void add_rules(const LaunchContext& launch, JsonObject& rules) {
+  const bool is_reader = launch.agent.access == FileAccess::read;
   auto edits = is_reader ? object_of({{"*", "deny"}}) : JsonObject{};
-  const auto outbox = briefing.folder.outbox().lexically_normal();
+  const auto outbox = launch.folder.outbox().lexically_normal();
   // Edits are matched by their path from the project's root.
-  edits[(outbox.lexically_relative(git::top_of(briefing.directory).value_or("/")) / "*").string()] =
+  edits[(outbox.lexically_relative(git::top_of(launch.directory).value_or("/")) / "*").string()] =
       "allow";
   rules["edit*"] = std::move(edits);
   rules["external_directory*"] = object_of({{(outbox / "*").string(), "allow"}});
@@ -34,19 +34,19 @@ void add_rules(const Briefing& briefing, JsonObject& rules) {
 }
 
 /// Giving rules to an agent defines it, so whether it exists must be asked before.
-std::vector<std::string> precheck(const Briefing& briefing) {
-  const auto& agent = briefing.agent;
+std::vector<std::string> precheck(const LaunchContext& launch) {
+  const auto& agent = launch.agent;
   if (agent.access != FileAccess::read || !agent.agent_file) return {};
   return {"debug", "agent", *agent.agent_file};
 }
 
-void prepare_opencode(const Briefing& briefing, Invocation& worker) {
-  const auto& agent = briefing.agent;
-  auto given = briefing.environment.json(inline_config);
+void prepare_opencode(const LaunchContext& launch, Invocation& worker) {
+  const auto& agent = launch.agent;
+  auto given = launch.environment.json(inline_config);
   auto& config = given.is_object() ? given.get_object() : given.emplace_object();
   section_of(config, "mcp")[server_name] =
-      object_of({{"type", "local"}, {"enabled", true}, {"command", briefing.server}});
-  add_rules(briefing, section_of(config, "permission"));
+      object_of({{"type", "local"}, {"enabled", true}, {"command", launch.server}});
+  add_rules(launch, section_of(config, "permission"));
   // OpenCodes in one folder share the git index of their snapshots, and one that finds it locked
   // can die of a broken pipe.
   config.emplace("snapshot", false);
@@ -55,57 +55,57 @@ void prepare_opencode(const Briefing& briefing, Invocation& worker) {
   if (agent.access == FileAccess::read) {
     // An agent's own rules come after the general ones, so a reader's agent must be known.
     name = name.value_or("build");
-    add_rules(briefing, section_of(section_of(section_of(config, "agent"), *name), "permission"));
+    add_rules(launch, section_of(section_of(section_of(config, "agent"), *name), "permission"));
   }
   worker.environment.set(inline_config, to_text(config));
   if (agent.model)
-    worker.add({"--model", opencode::with_namespace(briefing.environment, *agent.model)});
+    worker.add({"--model", opencode::with_namespace(launch.environment, *agent.model)});
   if (name) worker.add({"--agent", *name});
   worker.add({"--format", "json"});
 }
 
-void hear_tool_part(const Json& part, Testimony& testimony) {
+void parse_tool_part(const Json& part, WorkerOutput& worker_output) {
   const auto tool = text_in(member_of(part, "tool"));
-  if (opencode::note_denial(part, testimony)) {
-    ++testimony.tool_calls;
+  if (opencode::note_denial(part, worker_output)) {
+    ++worker_output.tool_calls;
     return;
   }
-  testimony.use_tool(tool, member_at(part, {"state", "input"}));
-  if (tool == "task") testimony.has_subagents = true;
+  worker_output.use_tool(tool, member_at(part, {"state", "input"}));
+  if (tool == "task") worker_output.has_subagents = true;
   if (const auto error = string_in(member_at(part, {"state", "error"}))) {
-    testimony.narrate(*error);
-    testimony.warn("TOOL_ERROR", fmt::format("{}: {}", tool, error->substr(0, 200)));
+    worker_output.narrate(*error);
+    worker_output.warn("TOOL_ERROR", fmt::format("{}: {}", tool, error->substr(0, 200)));
   }
 }
 
-bool hear_opencode_event(const Json& event, Testimony& testimony) {
+bool parse_opencode_event(const Json& event, WorkerOutput& worker_output) {
   const auto& type = member_of(event, "type");
   const auto& part = member_of(event, "part");
-  testimony.name_session(member_of(event, "sessionID"));
+  worker_output.name_session(member_of(event, "sessionID"));
   if (type == "text") {
-    testimony.say(text_in(member_of(part, "text")));
+    worker_output.say(text_in(member_of(part, "text")));
   } else if (type == "tool_use" || type == "tool" || type == "tool_call") {
-    hear_tool_part(part, testimony);
+    parse_tool_part(part, worker_output);
   } else if (type == "step_finish") {
-    testimony.has_finished = member_of(part, "reason") != "tool-calls";
-    opencode::count_step(part, testimony);
+    worker_output.has_finished = member_of(part, "reason") != "tool-calls";
+    opencode::count_step(part, worker_output);
   } else if (type == "error") {
     const auto& error = member_of(event, "error");
-    testimony.fail(fmt::format("{}: {}", text_in(member_of(error, "name")),
-                               text_in(member_at(error, {"data", "message"}))),
-                   member_at(error, {"data", "statusCode"}));
+    worker_output.fail(fmt::format("{}: {}", text_in(member_of(error, "name")),
+                                   text_in(member_at(error, {"data", "message"}))),
+                       member_at(error, {"data", "statusCode"}));
     const auto retry_after = text_in(member_at(error, {"data", "responseHeaders", "retry-after"}));
     if (const auto span = span_of_seconds(from_decimal<std::uint32_t>(retry_after).value_or(0)))
-      testimony.limit_resets_at = system_time() + *span;
+      worker_output.limit_resets_at = system_time() + *span;
   }
   return type.is_string();
 }
 
-void conclude_opencode(const Briefing& briefing, Testimony& testimony) {
-  opencode::weigh_evidence(briefing, testimony);
-  opencode::add_subagents(briefing.environment, testimony);
-  if (testimony.has_finished && testimony.tool_calls == 0)
-    testimony.warn("NO_TOOL_CALLS", "OpenCode answered without using a tool");
+void conclude_opencode(const LaunchContext& launch, WorkerOutput& worker_output) {
+  opencode::check_evidence(launch, worker_output);
+  opencode::add_subagents(launch.environment, worker_output);
+  if (worker_output.has_finished && worker_output.tool_calls == 0)
+    worker_output.warn("NO_TOOL_CALLS", "OpenCode answered without using a tool");
 }
 
 }  // namespace
@@ -123,8 +123,8 @@ Runtime adapters::opencode(const Environment& environment, const Path& /*program
       .ignores_unknown_workspace = true,
       .precheck = precheck,
       .prepare = prepare_opencode,
-      .hear_event = hear_opencode_event,
-      .hear_log = opencode::hear_log,
+      .parse_event = parse_opencode_event,
+      .parse_log = opencode::parse_log,
       .conclude = conclude_opencode};
 }
 

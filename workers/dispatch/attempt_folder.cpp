@@ -5,14 +5,14 @@
 #include <sys/stat.h>
 
 #include "schema/limits.hpp"
-#include "workers/secrets/secrets.hpp"
+#include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::workers {
 namespace {
 
-void censor_file(const Path& file, const Censor& censor) {
+void mask_file(const Path& file, const SecretMasker& masker) {
   const auto text = read_file(file, limits::line_bytes);
-  const auto clean = censor(text);
+  const auto clean = masker(text);
   if (clean == text) return;
   const Replacement replacement{file};
   write_file(replacement.path(), clean);
@@ -43,7 +43,7 @@ void AttemptFolder::forget_secrets() const {
   std::error_code absent;
   try {
     if (is_regular_file(result(), absent) && exists(environment(), absent))
-      censor_file(result(), Censor{read_secrets()});
+      mask_file(result(), SecretMasker{read_secrets()});
   } catch (const std::system_error&) {
     // As on a full disk. It must not outlast the means of masking it.
     std::filesystem::remove(result(), absent);

@@ -20,7 +20,7 @@ struct AttemptFolder {
   /// Held for as long as the attempt has a supervisor. A pid would not show that, once reused.
   Path lock() const { return path / "lock"; }
   /// Made when the attempt is handed to a supervisor for the second time, which is the last.
-  Path second_chance() const { return path / "second-chance"; }
+  Path relaunch_marker() const { return path / "second-chance"; }
   /// That of whoever asked for the attempt. It and the token are deleted when the attempt ends.
   Path environment() const { return path / "environment"; }
   Path token() const { return path / "token"; }
@@ -38,7 +38,7 @@ struct AttemptFolder {
   std::string read_token() const;
   /// Those of the environment, and the token with or without its prefix.
   std::vector<Secret> read_secrets() const;
-  /// Masks them in the result, which the worker wrote past any censor, and deletes their files.
+  /// Masks them in the result, which the worker wrote past any masker, and deletes their files.
   void forget_secrets() const;
 
   /// When the worker last wrote to either stream.

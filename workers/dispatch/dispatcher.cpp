@@ -17,12 +17,12 @@
 #include "platform/os/process.hpp"
 #include "schema/limits.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
+#include "workers/dispatch/background_dispatcher.hpp"
 #include "workers/dispatch/delegates.hpp"
 #include "workers/dispatch/host.hpp"
 #include "workers/dispatch/process_tree.hpp"
 #include "workers/dispatch/run_folder.hpp"
-#include "workers/dispatch/steward.hpp"
-#include "workers/output/declaration.hpp"
+#include "workers/output/worker_result.hpp"
 
 namespace meshledger::workers {
 namespace {
@@ -44,7 +44,7 @@ SecretKey secret_in(const AttemptFolder& folder) {
 
 /// The process that was starting it was killed before it had started a supervisor.
 bool was_never_taken_up(const AttemptFolder& folder) {
-  return exists(folder.token()) && !exists(folder.outbox()) && !exists(folder.second_chance());
+  return exists(folder.token()) && !exists(folder.outbox()) && !exists(folder.relaunch_marker());
 }
 
 mesh::EndAttempt failure_of(const auto& attempt, std::string reason,
@@ -117,14 +117,14 @@ void Dispatcher::advance() const {
       start_delegates(log_, supervisor_, warn_);
       forget_environments(log_);
     }
-    if (needs_steward(log_)) advance_later();
+    if (needs_background_dispatcher(log_)) advance_later();
   } catch (const std::system_error& failure) {
     warn_(fmt::format("workers cannot be started, or recorded as lost: {}", failure.what()));
     if (log_.staleness()) advance_later();
   }
 }
 
-void Dispatcher::advance_later() const { summon_steward(log_, supervisor_, warn_); }
+void Dispatcher::advance_later() const { start_background_dispatcher(log_, supervisor_, warn_); }
 
 std::vector<AgentId> Dispatcher::unsupervised() const {
   std::vector<AgentId> agents;
@@ -152,12 +152,12 @@ void Dispatcher::reconcile() const {
     const auto lock = lock_left_by(attempt.attempt);
     if (!lock) continue;
     if (was_never_taken_up(folder)) {
-      write_file(folder.second_chance(), "");
+      write_file(folder.relaunch_marker(), "");
       hand_over(attempt, *lock);
       continue;
     }
     const auto launch = mesh::History{log_.read()}.last(mesh::keys::launch(attempt.attempt));
-    kill_remains(folder.path, launch ? std::optional{launch->pid} : std::nullopt);
+    kill_orphans(folder.path, launch ? std::optional{launch->pid} : std::nullopt);
     folder.forget_secrets();
     mesh::record(log_, loss_of(attempt, folder));
   }
@@ -170,27 +170,27 @@ void Dispatcher::keep_time() const {
 }
 
 bool Dispatcher::start_some() const {
-  if (agenda_in(log_.read()).is_empty()) return false;
+  if (queue_plan_in(log_.read()).is_empty()) return false;
 
   std::vector<Start> started;
   bool has_acted = false;
   log_.transact([&](eventlog::Batch& batch) {
     started.clear();
-    started = follow_agenda(batch);
+    started = follow_queue_plan(batch);
     has_acted = batch.end() != batch.start();
   });
   for (auto& [attempt, lock] : started) hand_over(attempt, FileLock{std::move(lock)});
   return has_acted;
 }
 
-mesh::Agenda Dispatcher::agenda_in(const eventlog::Snapshot& log) const {
+mesh::QueuePlan Dispatcher::queue_plan_in(const eventlog::Snapshot& log) const {
   const auto& binding = log_.binding();
-  return mesh::agenda_of(mesh::History{log}, log_.now(),
-                         binding ? std::optional{binding->host} : std::nullopt);
+  return mesh::plan_queue(mesh::History{log}, log_.now(),
+                          binding ? std::optional{binding->host} : std::nullopt);
 }
 
-std::vector<Dispatcher::Start> Dispatcher::follow_agenda(eventlog::Batch& batch) const {
-  const auto [to_start, to_drop, to_defer, has_held] = agenda_in(batch);
+std::vector<Dispatcher::Start> Dispatcher::follow_queue_plan(eventlog::Batch& batch) const {
+  const auto [to_start, to_drop, to_defer, has_held] = queue_plan_in(batch);
   for (const auto& attempt : to_drop) {
     AttemptFolder{log_.folder(), attempt.attempt}.forget_secrets();
     drop(batch, attempt);

@@ -4,7 +4,7 @@
 #include "platform/os/reporting.hpp"
 
 namespace meshledger::mesh {
-struct Agenda;
+struct QueuePlan;
 }
 
 namespace meshledger::workers {
@@ -23,7 +23,7 @@ class Dispatcher {
   /// written it only warns. The calling thread must hold no Batch.
   void advance() const;
 
-  /// Leaves that to a steward, for a commit that may yet reach this replica.
+  /// Leaves that to a background dispatcher, for a commit that may yet reach this replica.
   void advance_later() const;
 
   /// The agents of those attempts that `advance` would find without a supervisor.
@@ -39,8 +39,8 @@ class Dispatcher {
   void hand_over(const AttemptStarted& attempt, const FileLock& lock) const;
   /// Returns whether there may be more to do.
   bool start_some() const;
-  mesh::Agenda agenda_in(const eventlog::Snapshot& log) const;
-  std::vector<Start> follow_agenda(eventlog::Batch& batch) const;
+  mesh::QueuePlan queue_plan_in(const eventlog::Snapshot& log) const;
+  std::vector<Start> follow_queue_plan(eventlog::Batch& batch) const;
 
   eventlog::Log& log_;
   Path supervisor_;

@@ -20,12 +20,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Kin {
+struct ProcessInfo {
   int parent = 0;
   int session = 0;
 };
 
-using ProcessTable = std::map<int, Kin>;
+using ProcessTable = std::map<int, ProcessInfo>;
 
 /// Empty if the process has gone, or is another user's.
 std::string read_about(int pid, const char* what) {
@@ -46,7 +46,8 @@ ProcessTable all_processes() {
     std::istringstream fields{status.substr(status.rfind(')') + 1)};
     char state = 0;
     int group = 0;
-    if (Kin kin; fields >> state >> kin.parent >> group >> kin.session) table.emplace(pid, kin);
+    if (ProcessInfo info; fields >> state >> info.parent >> group >> info.session)
+      table.emplace(pid, info);
   }
   return table;
 }
@@ -55,7 +56,7 @@ ProcessTable all_processes() {
 std::set<int> with_descendants(const ProcessTable& table, std::set<int> members,
                                const std::function<bool(int)>& is_spared) {
   std::multimap<int, int> children;
-  for (const auto& [pid, kin] : table) children.emplace(kin.parent, pid);
+  for (const auto& [pid, info] : table) children.emplace(info.parent, pid);
   for (std::vector unvisited(members.begin(), members.end()); !unvisited.empty();) {
     const auto [first, last] = children.equal_range(unvisited.back());
     unvisited.pop_back();
@@ -75,7 +76,7 @@ bool is_supervisor(int pid, const Path& ledger) {
   return !error && fs::equivalent(lock, folder.lock(), error);
 }
 
-bool bears_mark(int pid, const Path& attempt_folder) {
+bool has_attempt_marker(int pid, const Path& attempt_folder) {
   const Path mark =
       Environment::from_block(read_about(pid, "environ")).find(variables::attempt).value_or("");
   std::error_code gone;
@@ -90,7 +91,7 @@ bool send_to_others(std::set<int> pids, int signal) {
 
 /// Repeats until nobody is left, since a process can fork between the look and the signal.
 void kill_all(const std::function<bool()>& kill_once) {
-  const auto deadline = Instant::clock::now() + limits::kill_patience;
+  const auto deadline = Instant::clock::now() + limits::kill_timeout;
   while (kill_once() && Instant::clock::now() < deadline) std::this_thread::sleep_for(Duration{2});
 }
 
@@ -124,20 +125,20 @@ bool ProcessTree::reap() {
   }
 }
 
-void kill_remains(const Path& attempt_folder, std::optional<int> worker) {
+void kill_orphans(const Path& attempt_folder, std::optional<int> worker) {
   kill_all([&] {
     const auto table = all_processes();
     std::set<int> members;
     std::set<int> sessions;
-    for (const auto& [pid, kin] : table) {
-      if (pid == getpid() || !bears_mark(pid, attempt_folder)) continue;
+    for (const auto& [pid, info] : table) {
+      if (pid == getpid() || !has_attempt_marker(pid, attempt_folder)) continue;
       members.insert(pid);
       // A worker can pass its environment to a program of the user's, such as an editor, whose
       // session is not ours to end.
-      if (kin.session == pid || kin.session == worker) sessions.insert(kin.session);
+      if (info.session == pid || info.session == worker) sessions.insert(info.session);
     }
-    for (const auto& [pid, kin] : table) {
-      if (sessions.contains(kin.session)) members.insert(pid);
+    for (const auto& [pid, info] : table) {
+      if (sessions.contains(info.session)) members.insert(pid);
     }
     return send_to_others(with_descendants(table, members, [](int /*pid*/) { return false; }),
                           SIGKILL);

@@ -36,6 +36,6 @@ class ProcessTree {
 /// Kills what is left of an attempt that has lost its supervisor: the processes that bear its mark,
 /// their descendants, and the rest of the sessions that the worker or they began. One that is none
 /// of these cannot be told from a stranger. `worker` is the pid that was launched, if one was.
-void kill_remains(const Path& attempt_folder, std::optional<int> worker);
+void kill_orphans(const Path& attempt_folder, std::optional<int> worker);
 
 }  // namespace meshledger::workers

@@ -11,7 +11,7 @@ namespace meshledger::workers {
 namespace {
 
 /// One that this release does not know has its output shown as it is.
-Runtime runtime_called(const std::string& id, const Policy& policy) {
+Runtime runtime_called(const std::string& id, const WorkerSettings& policy) {
   const auto* known = policy.find_runtime(id);
   return known != nullptr ? *known : Runtime{.id = id};
 }
@@ -31,16 +31,17 @@ std::optional<std::string> absence_of_files(const eventlog::Log& log, const Agen
   return std::nullopt;
 }
 
-Transcript::Transcript(const AttemptFolder& folder, const Policy& policy,
+Transcript::Transcript(const AttemptFolder& folder, const WorkerSettings& policy,
                        const std::string& runtime, std::function<void(std::string_view)> narrate)
     : runtime_{runtime_called(runtime, policy)},
-      scout_{folder, runtime_},
+      lookahead_{folder, runtime_},
       narrator_{folder, runtime_} {
-  narrator_.testimony.narrate = std::move(narrate);
+  narrator_.worker_output.narrate = std::move(narrate);
 }
 
 bool Transcript::keep_to_last(std::size_t bytes) {
-  for (auto* tail : {&scout_.output, &scout_.errors, &narrator_.output, &narrator_.errors}) {
+  for (auto* tail :
+       {&lookahead_.output, &lookahead_.errors, &narrator_.output, &narrator_.errors}) {
     // Seeking to before the start fails, and leaves a short file to be read whole.
     tail->is_within_line =
         tail->open() && lseek(tail->file.number(), -static_cast<off_t>(bytes), SEEK_END) > 0;
@@ -49,19 +50,19 @@ bool Transcript::keep_to_last(std::size_t bytes) {
 }
 
 void Transcript::catch_up() {
-  if (runtime_.hear_event != nullptr) scout_.catch_up();
-  narrator_.testimony.doomed_calls.merge(scout_.testimony.denied_calls);
+  if (runtime_.parse_event != nullptr) lookahead_.catch_up();
+  narrator_.worker_output.calls_denied_later.merge(lookahead_.worker_output.denied_calls);
   narrator_.catch_up();
 }
 
 Transcript::Reader::Reader(const AttemptFolder& folder, const Runtime& runtime)
-    : listener{runtime, testimony},
+    : parser{runtime, worker_output},
       output{.path = folder.output()},
       errors{.path = folder.errors()} {}
 
 void Transcript::Reader::catch_up() {
-  for (std::string bytes; errors.read_into(bytes); bytes.clear()) listener.hear_errors(bytes);
-  for (std::string bytes; output.read_into(bytes); bytes.clear()) listener.hear_output(bytes);
+  for (std::string bytes; errors.read_into(bytes); bytes.clear()) parser.parse_errors(bytes);
+  for (std::string bytes; output.read_into(bytes); bytes.clear()) parser.parse_output(bytes);
 }
 
 bool Transcript::Tail::open() {

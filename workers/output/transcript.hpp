@@ -7,8 +7,8 @@
 
 #include "eventlog/log.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
-#include "workers/output/listener.hpp"
-#include "workers/policy.hpp"
+#include "workers/output/output_parser.hpp"
+#include "workers/worker_settings.hpp"
 
 namespace meshledger::workers {
 
@@ -20,7 +20,7 @@ std::optional<std::string> absence_of_files(const eventlog::Log& log, const Agen
 /// there yet.
 class Transcript {
  public:
-  Transcript(const AttemptFolder& folder, const Policy& policy, const std::string& runtime,
+  Transcript(const AttemptFolder& folder, const WorkerSettings& policy, const std::string& runtime,
              std::function<void(std::string_view)> narrate);
   Transcript(const Transcript&) = delete;
   Transcript& operator=(const Transcript&) = delete;
@@ -31,7 +31,7 @@ class Transcript {
   /// Narrates what is new.
   void catch_up();
   /// Narrates the last lines, which need no newline.
-  void finish() { narrator_.listener.finish(); }
+  void finish() { narrator_.parser.finish(); }
 
  private:
   struct Tail {
@@ -50,15 +50,15 @@ class Transcript {
     Reader(const AttemptFolder& folder, const Runtime& runtime);
     void catch_up();
 
-    Testimony testimony;
-    Listener listener;
+    WorkerOutput worker_output;
+    OutputParser parser;
     Tail output;
     Tail errors;
   };
 
   Runtime runtime_;
   /// Reads ahead, since a host tells of a call before it tells that it denied it.
-  Reader scout_;
+  Reader lookahead_;
   Reader narrator_;
 };
 

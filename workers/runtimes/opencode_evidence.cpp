@@ -42,34 +42,35 @@ std::string without_colour(std::string_view line) {
   return boost::trim_copy(plain.append(line));
 }
 
-void observe(std::string_view agent, std::string_view model, Testimony& testimony) {
+void observe(std::string_view agent, std::string_view model, WorkerOutput& worker_output) {
   // The banner names no provider.
   const bool is_known =
-      !testimony.models.empty() && mesh::is_same_model(testimony.models.back(), model);
-  if (testimony.agent && (testimony.agent != agent || !is_known)) {
-    testimony.doubt = "OpenCode's log names more than one agent or model";
+      !worker_output.models.empty() && mesh::is_same_model(worker_output.models.back(), model);
+  if (worker_output.agent && (worker_output.agent != agent || !is_known)) {
+    worker_output.doubt = "OpenCode's log names more than one agent or model";
   }
-  testimony.agent = start_of(agent, limits::id_bytes);
-  if (is_known && model.size() > testimony.models.back().size()) testimony.models.pop_back();
-  if (!is_known || testimony.models.empty()) testimony.name_model(model);
+  worker_output.agent = start_of(agent, limits::id_bytes);
+  if (is_known && model.size() > worker_output.models.back().size())
+    worker_output.models.pop_back();
+  if (!is_known || worker_output.models.empty()) worker_output.name_model(model);
 }
 
 /// One is logged for each step. Titles, compaction and subagents have their own, on any model.
-void hear_stream(Record record, Testimony& testimony) {
+void parse_stream(Record record, WorkerOutput& worker_output) {
   const auto& session = record["session.id"];
   // Its tool's event comes only once it has finished, which it may never do.
-  if (record["mode"] == "subagent") testimony.has_subagents = true;
+  if (record["mode"] == "subagent") worker_output.has_subagents = true;
   if (record["small"] == "true" || record["mode"] == "subagent" || record["agent"] == "compaction")
     return;
-  if (record["mode"] == "all" && testimony.agent && testimony.session && !session.empty() &&
-      session != testimony.session)
+  if (record["mode"] == "all" && worker_output.agent && worker_output.session && !session.empty() &&
+      session != worker_output.session)
     return;
   for (const auto* field : {"small", "mode", "agent", "providerID", "modelID"}) {
     if (!record[field].empty()) continue;
-    testimony.doubt = fmt::format("OpenCode logged a step without a single '{}'", field);
+    worker_output.doubt = fmt::format("OpenCode logged a step without a single '{}'", field);
     return;
   }
-  observe(record["agent"], record["providerID"] + '/' + record["modelID"], testimony);
+  observe(record["agent"], record["providerID"] + '/' + record["modelID"], worker_output);
 }
 
 /// Whether a line is about a provider, and not about the model's. Plugins log such troubles.
@@ -90,42 +91,42 @@ bool is_about_another_provider(std::string_view line, std::string_view model) {
 
 /// A line that is no record. Records quote the worker's shell commands, so their words prove
 /// nothing.
-void hear_prose(const std::string& line, Testimony& testimony) {
+void parse_prose(const std::string& line, WorkerOutput& worker_output) {
   constexpr std::string_view dot = " · ";
   if (const auto middle = line.find(dot); line.starts_with("> ") && middle != std::string::npos) {
-    observe(line.substr(2, middle - 2), line.substr(middle + dot.size()), testimony);
+    observe(line.substr(2, middle - 2), line.substr(middle + dot.size()), worker_output);
     return;
   }
-  testimony.remark(line);
+  worker_output.remark(line);
   if (mentions(line, {"fallback", "fall back", "falling back"})) {
-    testimony.doubt =
+    worker_output.doubt =
         "OpenCode fell back from what was asked: " + start_of(line, limits::remark_bytes);
   } else if (line.starts_with("Error:") || refusal_in(line) != ProviderRefusal::none) {
-    if (testimony.complaints.size() < limits::diagnostics)
-      testimony.complaints.push_back(start_of(line, limits::remark_bytes));
+    if (worker_output.complaints.size() < limits::diagnostics)
+      worker_output.complaints.push_back(start_of(line, limits::remark_bytes));
   }
 }
 
-void consult_database(const Environment& environment, Testimony& testimony) {
+void consult_database(const Environment& environment, WorkerOutput& worker_output) {
   const auto file = settings::opencode_database.find(environment);
   const auto provider = settings::opencode_namespace.find(environment);
-  if (!file || !provider || !testimony.session) return;
+  if (!file || !provider || !worker_output.session) return;
   try {
     sqlite::Database database{*file, sqlite::Database::Mode::read};
     const auto id = database.first<std::string>(
         "SELECT json_extract(data, '$.modelID') FROM message"
         " WHERE session_id = ? AND json_extract(data, '$.role') = 'assistant'"
         " ORDER BY time_created, id",
-        *testimony.session);
+        *worker_output.session);
     if (!id) return;
     const auto model = *provider + '/' + *id;
-    if (testimony.models.empty()) testimony.name_model(model);
-    if (!mesh::is_same_model(testimony.models.back(), model)) {
-      testimony.doubt = fmt::format("OpenCode's log names {}, and its database {}",
-                                    testimony.models.back(), model);
+    if (worker_output.models.empty()) worker_output.name_model(model);
+    if (!mesh::is_same_model(worker_output.models.back(), model)) {
+      worker_output.doubt = fmt::format("OpenCode's log names {}, and its database {}",
+                                        worker_output.models.back(), model);
     }
   } catch (const sqlite::Error& failure) {
-    testimony.warn("SESSION_DB_UNREADABLE", failure.what());
+    worker_output.warn("SESSION_DB_UNREADABLE", failure.what());
   }
 }
 
@@ -136,32 +137,33 @@ std::string with_namespace(const Environment& environment, const std::string& mo
   return !provider || model.starts_with(*provider + '/') ? model : *provider + '/' + model;
 }
 
-void hear_log(std::string_view line, Testimony& testimony) {
+void parse_log(std::string_view line, WorkerOutput& worker_output) {
   const auto plain = without_colour(line);
   if (plain.empty()) return;
   auto record = plain.find("level=") == std::string::npos ? Record{} : record_in(plain);
   if (!record.contains("level")) {
-    hear_prose(plain, testimony);
+    parse_prose(plain, worker_output);
   } else if (record["level"] == "INFO" && record["message"] == "stream") {
-    hear_stream(std::move(record), testimony);
+    parse_stream(std::move(record), worker_output);
   } else if (record["level"] == "ERROR") {
-    testimony.remark(record.contains("error") ? record["error"] : plain);
+    worker_output.remark(record.contains("error") ? record["error"] : plain);
   }
 }
 
-void weigh_evidence(const Briefing& briefing, Testimony& testimony) {
-  consult_database(briefing.environment, testimony);
-  for (const auto& line : testimony.complaints) {
-    if (!testimony.models.empty() && is_about_another_provider(line, testimony.models.back())) {
-      testimony.warn("OTHER_PROVIDER", line);
-    } else if (!testimony.failure) {
-      testimony.failure = line;
+void check_evidence(const LaunchContext& launch, WorkerOutput& worker_output) {
+  consult_database(launch.environment, worker_output);
+  for (const auto& line : worker_output.complaints) {
+    if (!worker_output.models.empty() &&
+        is_about_another_provider(line, worker_output.models.back())) {
+      worker_output.warn("OTHER_PROVIDER", line);
+    } else if (!worker_output.failure) {
+      worker_output.failure = line;
     }
   }
-  const auto& wanted = briefing.agent.agent_file;
-  if (wanted && testimony.agent != wanted) {
-    testimony.doubt = fmt::format("the agent {} was asked for, and OpenCode ran {}", *wanted,
-                                  testimony.agent.value_or("one that it did not name"));
+  const auto& wanted = launch.agent.agent_file;
+  if (wanted && worker_output.agent != wanted) {
+    worker_output.doubt = fmt::format("the agent {} was asked for, and OpenCode ran {}", *wanted,
+                                      worker_output.agent.value_or("one that it did not name"));
   }
 }
 

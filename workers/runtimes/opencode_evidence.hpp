@@ -12,9 +12,9 @@ namespace meshledger::workers::opencode {
 /// The model as `--model` must name it, where the operator reaches all through one provider.
 std::string with_namespace(const Environment& environment, const std::string& model);
 
-void hear_log(std::string_view line, Testimony& testimony);
+void parse_log(std::string_view line, WorkerOutput& worker_output);
 
 /// Adds what the database knows, and doubts a run whose evidence does not hold together.
-void weigh_evidence(const Briefing& briefing, Testimony& testimony);
+void check_evidence(const LaunchContext& launch, WorkerOutput& worker_output);
 
 }  // namespace meshledger::workers::opencode

@@ -23,36 +23,37 @@ Path database_in(const Environment& environment) {
 
 }  // namespace
 
-void count_step(const Json& part, Testimony& testimony) {
+void count_step(const Json& part, WorkerOutput& worker_output) {
   const auto& tokens = member_of(part, "tokens");
-  testimony.add_usage({member_of(tokens, "input"), member_at(tokens, {"cache", "read"}),
-                       member_at(tokens, {"cache", "write"})},
-                      {member_of(tokens, "output"), member_of(tokens, "reasoning")},
-                      member_of(part, "cost"));
+  worker_output.add_usage({member_of(tokens, "input"), member_at(tokens, {"cache", "read"}),
+                           member_at(tokens, {"cache", "write"})},
+                          {member_of(tokens, "output"), member_of(tokens, "reasoning")},
+                          member_of(part, "cost"));
 }
 
-bool note_denial(const Json& part, Testimony& testimony) {
+bool note_denial(const Json& part, WorkerOutput& worker_output) {
   if (!mentions(text_in(member_at(part, {"state", "error"})),
                 {"a rule which prevents you from using", "rejected permission to use"}))
     return false;
-  testimony.deny_tool(text_in(member_of(part, "tool")), member_at(part, {"state", "input"}),
-                      member_of(part, "callID"));
+  worker_output.deny_tool(text_in(member_of(part, "tool")), member_at(part, {"state", "input"}),
+                          member_of(part, "callID"));
   return true;
 }
 
-void add_subagents(const Environment& environment, Testimony& testimony) {
-  if (!testimony.has_subagents || !testimony.session) return;
+void add_subagents(const Environment& environment, WorkerOutput& worker_output) {
+  if (!worker_output.has_subagents || !worker_output.session) return;
   try {
     sqlite::Database database{database_in(environment), sqlite::Database::Mode::read};
-    for (auto rows = database.rows(parts_of_descendants, *testimony.session); rows.next();) {
+    for (auto rows = database.rows(parts_of_descendants, *worker_output.session); rows.next();) {
       const auto part = parse_javascript_json(rows.as<std::string_view>());
-      if (part && !note_denial(*part, testimony)) count_step(*part, testimony);
+      if (part && !note_denial(*part, worker_output)) count_step(*part, worker_output);
     }
   } catch (const sqlite::Error& failure) {
-    testimony.warn("USAGE_INCOMPLETE",
-                   fmt::format("its subagents' usage is left out, as OpenCode's database cannot be "
-                               "read: {}. Name it with MESHFLEET_OPENCODE_SESSION_DB",
-                               failure.what()));
+    worker_output.warn(
+        "USAGE_INCOMPLETE",
+        fmt::format("its subagents' usage is left out, as OpenCode's database cannot be "
+                    "read: {}. Name it with MESHFLEET_OPENCODE_SESSION_DB",
+                    failure.what()));
   }
 }
 

@@ -5,11 +5,11 @@
 namespace meshledger::workers::opencode {
 
 /// Takes the usage of a `step-finish` part, and the denial in a `tool` part, of any session.
-void count_step(const Json& part, Testimony& testimony);
-bool note_denial(const Json& part, Testimony& testimony);
+void count_step(const Json& part, WorkerOutput& worker_output);
+bool note_denial(const Json& part, WorkerOutput& worker_output);
 
 /// OpenCode prints the events of the main session only. This adds what its subagents spent and were
 /// denied, from its database.
-void add_subagents(const Environment& environment, Testimony& testimony);
+void add_subagents(const Environment& environment, WorkerOutput& worker_output);
 
 }  // namespace meshledger::workers::opencode

@@ -2,7 +2,7 @@
 
 namespace meshledger::workers {
 
-std::optional<std::string> Runtime::objection_to(const AgentSpawned& agent) const {
+std::optional<std::string> Runtime::check_allowed(const AgentSpawned& agent) const {
   const auto takes_no = [this](std::string_view argument) {
     return fmt::format("the runtime {} takes no '{}'", id, argument);
   };
@@ -16,7 +16,7 @@ std::optional<std::string> Runtime::objection_to(const AgentSpawned& agent) cons
 Runtime text_runtime(std::string id, const Environment& environment,
                      const settings::Setting<std::string>& command,
                      const settings::Setting<std::string>& version,
-                     void (*prepare)(const Briefing&, Invocation&)) {
+                     void (*prepare)(const LaunchContext&, Invocation&)) {
   Runtime runtime{
       .id = std::move(id),
       .kind = Runtime::Kind::text,

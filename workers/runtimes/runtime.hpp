@@ -10,7 +10,7 @@
 #include "platform/os/process.hpp"
 #include "settings/settings.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
-#include "workers/output/testimony.hpp"
+#include "workers/output/worker_output.hpp"
 
 namespace meshledger::workers {
 
@@ -18,7 +18,7 @@ namespace meshledger::workers {
 inline constexpr std::string_view server_name = "meshledger";
 
 /// What an adapter is told of the attempt.
-struct Briefing {
+struct LaunchContext {
   const AgentSpawned& agent;
   const AttemptFolder& folder;
   /// Where the worker works.
@@ -59,26 +59,25 @@ struct Runtime {
   /// MeshFleet's callers may give it a `workspace_binding` that no setting names.
   bool ignores_unknown_workspace = false;
   /// Its host's own settings can put the result file out of reach, so the answer may hold it.
-  bool may_declare_in_answer = false;
+  bool may_put_result_in_answer = false;
 
   /// Arguments with which its program must first exit 0, or none.
-  std::vector<std::string> (*precheck)(const Briefing&) = [](const Briefing& /*briefing*/) {
+  std::vector<std::string> (*precheck)(const LaunchContext&) = [](const LaunchContext& /*launch*/) {
     return std::vector<std::string>{};
   };
   /// Adds its arguments, and changes the environment.
-  void (*prepare)(const Briefing&, Invocation&) = nullptr;
+  void (*prepare)(const LaunchContext&, Invocation&) = nullptr;
   /// Is given each JSON object on standard output. Returns whether it is an event of the host's.
-  bool (*hear_event)(const Json&, Testimony&) = nullptr;
+  bool (*parse_event)(const Json&, WorkerOutput&) = nullptr;
   /// Is given each line on standard error.
-  void (*hear_log)(std::string_view, Testimony&) = [](std::string_view line, Testimony& testimony) {
-    testimony.remark(line);
-  };
+  void (*parse_log)(std::string_view, WorkerOutput&) =
+      [](std::string_view line, WorkerOutput& worker_output) { worker_output.remark(line); };
   /// Gathers what the host left elsewhere, once it has ended.
-  void (*conclude)(const Briefing&, Testimony&) = nullptr;
+  void (*conclude)(const LaunchContext&, WorkerOutput&) = nullptr;
   bool (*is_model)(std::string_view requested, std::string_view observed) = mesh::is_same_model;
 
   /// What `agent` asks for that this runtime cannot do.
-  std::optional<std::string> objection_to(const AgentSpawned& agent) const;
+  std::optional<std::string> check_allowed(const AgentSpawned& agent) const;
 };
 
 /// A runtime whose program the operator names, with a version. The worker gets little of the
@@ -86,6 +85,6 @@ struct Runtime {
 Runtime text_runtime(std::string id, const Environment& environment,
                      const settings::Setting<std::string>& command,
                      const settings::Setting<std::string>& version,
-                     void (*prepare)(const Briefing&, Invocation&));
+                     void (*prepare)(const LaunchContext&, Invocation&));
 
 }  // namespace meshledger::workers

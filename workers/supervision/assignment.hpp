@@ -7,7 +7,7 @@
 #include "mesh/runs/task.hpp"
 #include "schema/limits.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
-#include "workers/secrets/secrets.hpp"
+#include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::workers {
 
@@ -36,7 +36,7 @@ struct Assignment {
   /// Whether its result is to be GoalMesh's report.
   bool is_for_goal() const { return task && task->is_of_goal(); }
 
-  Censor censor() const { return Censor{secrets}; }
+  SecretMasker masker() const { return SecretMasker{secrets}; }
 
   /// When a time of the log's will come. Waits are timed from the attempt's start, so that setting
   /// the clock neither ends a worker nor keeps it going.

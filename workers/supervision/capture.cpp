@@ -9,9 +9,9 @@
 
 namespace meshledger::workers {
 
-Capture::Capture(const Path& file, Censor censor, Sink sink)
+Capture::Capture(const Path& file, SecretMasker masker, Sink sink)
     : file_{Descriptor::open(file, O_WRONLY | O_CREAT | O_APPEND)},
-      censor_{std::move(censor)},
+      masker_{std::move(masker)},
       sink_{std::move(sink)} {
   if (fcntl(descriptor(), F_SETFL, O_NONBLOCK) != 0) throw_errno("cannot set up a pipe");
 }
@@ -19,7 +19,7 @@ Capture::Capture(const Path& file, Censor censor, Sink sink)
 bool Capture::drain() {
   std::string bytes;
   if (descriptor() >= 0 && pipe_.reader.read_ready(bytes) == 0) pipe_.reader = {};
-  if (!bytes.empty()) keep(censor_.pass(bytes));
+  if (!bytes.empty()) keep(masker_.pass(bytes));
   return !bytes.empty();
 }
 
@@ -28,7 +28,7 @@ OutputFile Capture::finish() {
   constexpr int most_reads = 64;
   for (int reads = 0; reads < most_reads && drain(); ++reads) {
   }
-  keep(censor_.finish());
+  keep(masker_.finish());
   return {.bytes = size_, .digest = hasher_.finish()};
 }
 

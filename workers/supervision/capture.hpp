@@ -8,7 +8,7 @@
 
 #include "platform/crypto/digest.hpp"
 #include "platform/os/process.hpp"
-#include "workers/secrets/secrets.hpp"
+#include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::workers {
 
@@ -17,7 +17,7 @@ class Capture {
  public:
   using Sink = std::function<void(std::string_view)>;
 
-  Capture(const Path& file, Censor censor, Sink sink);
+  Capture(const Path& file, SecretMasker masker, Sink sink);
 
   /// For the worker. Close ours once it has its own.
   Descriptor& writer() { return pipe_.writer; }
@@ -36,7 +36,7 @@ class Capture {
 
   Pipe pipe_ = Pipe::open();
   Descriptor file_;
-  Censor censor_;
+  SecretMasker masker_;
   Sink sink_;
   Hasher hasher_;
   std::uint64_t size_ = 0;

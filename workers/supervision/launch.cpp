@@ -19,14 +19,14 @@ Path program_of(const Runtime& runtime, const Environment& environment) {
       name.find('/') == std::string::npos ? "not on PATH" : "no program", runtime.remedy)};
 }
 
-Environment environment_of_agent(const Briefing& briefing, const Assignment& assignment) {
-  const auto& agent = briefing.agent;
-  auto environment = briefing.environment;
+Environment environment_of_agent(const LaunchContext& launch, const Assignment& assignment) {
+  const auto& agent = launch.agent;
+  auto environment = launch.environment;
   // The listener's token is the operator's.
   environment.erase({settings::http_token.name, settings::older_http_token.name,
                      settings::older_http_token.older_name(), settings::http_port.name});
   // OpenCode believes this over the directory that it is really in.
-  environment.set("PWD", briefing.directory.string());
+  environment.set("PWD", launch.directory.string());
   environment.set(settings::ledger.name, assignment.ledger.string());
   environment.set(settings::token.name, assignment.token);
   environment.set(variables::agent, agent.agent.str());
@@ -38,11 +38,11 @@ Environment environment_of_agent(const Briefing& briefing, const Assignment& ass
 
 }  // namespace
 
-const Runtime& runtime_for(const Assignment& assignment, const Policy& policy) {
+const Runtime& runtime_for(const Assignment& assignment, const WorkerSettings& policy) {
   const auto found = policy.enabled_runtime(assignment.attempt.runtime);
   if (!found) throw std::runtime_error{found.refusal().message};
   const auto& runtime = **found;
-  if (const auto objection = policy.objection_to(runtime, assignment.agent))
+  if (const auto objection = policy.check_allowed(runtime, assignment.agent))
     throw std::runtime_error{*objection};
   if (assignment.attempt.turn && runtime.kind != Runtime::Kind::agent) {
     throw std::runtime_error{
@@ -56,7 +56,8 @@ const Runtime& runtime_for(const Assignment& assignment, const Policy& policy) {
   return runtime;
 }
 
-Briefing briefing_for(const Assignment& assignment, const Policy& policy, Path directory) {
+LaunchContext launch_context_for(const Assignment& assignment, const WorkerSettings& policy,
+                                 Path directory) {
   return {.agent = assignment.agent,
           .folder = assignment.folder,
           .directory = std::move(directory),
@@ -65,39 +66,38 @@ Briefing briefing_for(const Assignment& assignment, const Policy& policy, Path d
                      "--attempt", assignment.attempt.attempt.str()}};
 }
 
-std::optional<std::string> precheck(const Runtime& runtime, const Briefing& briefing,
+std::optional<std::string> precheck(const Runtime& runtime, const LaunchContext& launch,
                                     const Assignment& assignment, Watch& watch) {
-  const auto arguments = runtime.precheck(briefing);
+  const auto arguments = runtime.precheck(launch);
   if (arguments.empty()) return std::nullopt;
   const auto input = memory_file();
   const auto words = memory_file();
-  const Invocation check{.program = program_of(runtime, briefing.environment),
+  const Invocation check{.program = program_of(runtime, launch.environment),
                          .arguments = arguments,
-                         .environment = environment_of_agent(briefing, assignment),
-                         .directory = briefing.directory,
+                         .environment = environment_of_agent(launch, assignment),
+                         .directory = launch.directory,
                          .descriptors = {input.number(), words.number(), words.number()}};
   if (run_step(check, assignment, watch) == 0) return std::nullopt;
   return without_credentials(start_of(content_of(words), limits::remark_bytes));
 }
 
-Invocation invocation_of(const Runtime& runtime, const Briefing& briefing,
+Invocation invocation_of(const Runtime& runtime, const LaunchContext& launch,
                          const Assignment& assignment) {
-  Invocation worker{.program = program_of(runtime, briefing.environment),
+  Invocation worker{.program = program_of(runtime, launch.environment),
                     .arguments = {runtime.command.begin() + 1, runtime.command.end()},
-                    .directory = briefing.directory};
+                    .directory = launch.directory};
   auto& environment = worker.environment;
-  if (runtime.kind == Runtime::Kind::agent)
-    environment = environment_of_agent(briefing, assignment);
+  if (runtime.kind == Runtime::Kind::agent) environment = environment_of_agent(launch, assignment);
   if (runtime.kind == Runtime::Kind::text) {
-    environment = briefing.environment.only(
+    environment = launch.environment.only(
         {"HOME", "USER", "USERPROFILE", "USERNAME", "HOMEDRIVE", "HOMEPATH", "PATH", "Path"});
   } else {
-    environment.set(variables::result_path, briefing.folder.result().string());
+    environment.set(variables::result_path, launch.folder.result().string());
   }
   environment.set(variables::attempt, assignment.folder.path.string());
   // A MeshFleet server that the worker's host starts then leaves recovery to its parent.
   environment.set(settings::is_child.name, "1");
-  if (runtime.prepare != nullptr) runtime.prepare(briefing, worker);
+  if (runtime.prepare != nullptr) runtime.prepare(launch, worker);
   return worker;
 }
 

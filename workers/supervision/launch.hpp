@@ -5,16 +5,17 @@
 namespace meshledger::workers {
 
 /// The runtime that is to run the attempt. Throws, saying what to do, if it cannot.
-const Runtime& runtime_for(const Assignment& assignment, const Policy& policy);
+const Runtime& runtime_for(const Assignment& assignment, const WorkerSettings& policy);
 
-Briefing briefing_for(const Assignment& assignment, const Policy& policy, Path directory);
+LaunchContext launch_context_for(const Assignment& assignment, const WorkerSettings& policy,
+                                 Path directory);
 
 /// Has the host answer the adapter's question, if it has one. Returns its words if it fails.
-std::optional<std::string> precheck(const Runtime& runtime, const Briefing& briefing,
+std::optional<std::string> precheck(const Runtime& runtime, const LaunchContext& launch,
                                     const Assignment& assignment, Watch& watch);
 
 /// The worker's command and environment, without its descriptors.
-Invocation invocation_of(const Runtime& runtime, const Briefing& briefing,
+Invocation invocation_of(const Runtime& runtime, const LaunchContext& launch,
                          const Assignment& assignment);
 
 }  // namespace meshledger::workers

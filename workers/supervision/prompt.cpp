@@ -7,7 +7,7 @@
 #include "mesh/runs/scheduler/briefs.hpp"
 #include "platform/formats/time_text.hpp"
 #include "schema/limits.hpp"
-#include "workers/output/declaration.hpp"
+#include "workers/output/worker_result.hpp"
 
 namespace meshledger::workers {
 namespace {
@@ -72,7 +72,7 @@ std::string how_to_write_result(const Assignment& assignment, const Runtime& run
       "Without this result your work counts as failed.{}\n",
       assignment.folder.result().string(), result_schema,
       assignment.agent.expects_artifact ? " This task must make at least one." : "",
-      runtime.may_declare_in_answer
+      runtime.may_put_result_in_answer
           ? " If you are not allowed to write the file, end your answer with the JSON on one line."
           : "");
 }

@@ -31,7 +31,7 @@ bool is_repeatable(const Verdict& verdict, const Assignment& assignment,
          !has_acted(assignment, log);
 }
 
-std::optional<std::string> failover_for(const AgentSpawned& agent, const Policy& policy,
+std::optional<std::string> failover_for(const AgentSpawned& agent, const WorkerSettings& policy,
                                         const mesh::History& history) {
   if (agent.model) return std::nullopt;
   const auto tries = history.all(mesh::keys::tries(agent.agent));
@@ -40,7 +40,7 @@ std::optional<std::string> failover_for(const AgentSpawned& agent, const Policy&
     if (!runtime || std::ranges::count(tries, id, &AttemptQueued::runtime) > 0) continue;
     const auto& candidate = **runtime;
     if (agent.access == FileAccess::read && !candidate.enforces_access) continue;
-    if (!policy.objection_to(candidate, agent) &&
+    if (!policy.check_allowed(candidate, agent) &&
         policy.environment.locate(candidate.command.front()))
       return id;
   }
@@ -67,7 +67,7 @@ Time end_of_hold(const Verdict& verdict, const Assignment& assignment, Duration 
 
 }  // namespace
 
-void hold_queue(Verdict& verdict, const Assignment& assignment, const Policy& policy,
+void hold_queue(Verdict& verdict, const Assignment& assignment, const WorkerSettings& policy,
                 const eventlog::Snapshot& log, Time now) {
   const mesh::History history{log};
   if (verdict.refusal != ProviderRefusal::usage_limit) return;
@@ -85,7 +85,8 @@ void hold_queue(Verdict& verdict, const Assignment& assignment, const Policy& po
 }
 
 std::optional<AttemptQueued> retry_after(const Verdict& verdict, const Assignment& assignment,
-                                         const Policy& policy, const eventlog::Snapshot& log) {
+                                         const WorkerSettings& policy,
+                                         const eventlog::Snapshot& log) {
   const auto& last = assignment.attempt;
   const mesh::History history{log};
   const bool is_held = verdict.ending.usage_limit.has_value();

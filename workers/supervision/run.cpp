@@ -5,14 +5,14 @@
 
 #include "schema/limits.hpp"
 #include "workers/dispatch/process_tree.hpp"
-#include "workers/output/listener.hpp"
+#include "workers/output/output_parser.hpp"
 #include "workers/supervision/capture.hpp"
 
 namespace meshledger::workers {
 namespace {
 
 /// Asks what is left of the tree to end, and gives it time to. Its destructor does not ask.
-void dismiss(ProcessTree& tree, const std::function<void(Instant)>& wait) {
+void terminate_worker(ProcessTree& tree, const std::function<void(Instant)>& wait) {
   constexpr Duration between_looks{20};
   const auto deadline = Instant::clock::now() + limits::stop_grace;
   for (int signal = SIGTERM; Instant::clock::now() < deadline && tree.signal(signal); signal = 0) {
@@ -23,13 +23,13 @@ void dismiss(ProcessTree& tree, const std::function<void(Instant)>& wait) {
 }  // namespace
 
 Run run_worker(Invocation worker, const Runtime& runtime, const Assignment& assignment,
-               Watch& watch, const std::function<void(int pid, const Testimony&)>& on_news) {
+               Watch& watch, const std::function<void(int pid, const WorkerOutput&)>& on_news) {
   Run run;
-  Listener listener{runtime, run.testimony};
-  Capture output{assignment.folder.output(), assignment.censor(),
-                 [&](std::string_view bytes) { listener.hear_output(bytes); }};
-  Capture errors{assignment.folder.errors(), assignment.censor(),
-                 [&](std::string_view bytes) { listener.hear_errors(bytes); }};
+  OutputParser parser{runtime, run.worker_output};
+  Capture output{assignment.folder.output(), assignment.masker(),
+                 [&](std::string_view bytes) { parser.parse_output(bytes); }};
+  Capture errors{assignment.folder.errors(), assignment.masker(),
+                 [&](std::string_view bytes) { parser.parse_errors(bytes); }};
   const auto listen = [&](Instant until) {
     watch.wait(until, output.descriptor(), errors.descriptor());
     for (auto* stream : {&output, &errors}) {
@@ -43,21 +43,22 @@ Run run_worker(Invocation worker, const Runtime& runtime, const Assignment& assi
     output.writer() = {};
     errors.writer() = {};
     watch.note_activity();
-    on_news(tree.root(), run.testimony);
+    on_news(tree.root(), run.worker_output);
     for (bool has_session = false; !tree.exit_status() && !watch.stop();) {
       listen(Instant::max());
-      if (run.testimony.session && !std::exchange(has_session, true))
-        on_news(tree.root(), run.testimony);
+      if (run.worker_output.session && !std::exchange(has_session, true))
+        on_news(tree.root(), run.worker_output);
     }
     run.exit_status = tree.exit_status();
     if (!run.exit_status) run.stop = watch.stop();
-    dismiss(tree, listen);
+    terminate_worker(tree, listen);
   }
   run.output = output.finish();
   errors.finish();
-  listener.finish();
+  parser.finish();
   for (const auto& loss : {output.loss(), errors.loss()}) {
-    if (loss) run.testimony.warn("OUTPUT_DROPPED", "the end of a stream was not kept: " + *loss);
+    if (loss)
+      run.worker_output.warn("OUTPUT_DROPPED", "the end of a stream was not kept: " + *loss);
   }
   return run;
 }
@@ -69,7 +70,7 @@ int run_step(const Invocation& step, const Assignment& assignment, Watch& watch)
     if (const auto status = tree.exit_status()) return *status;
     if (watch.stop()) deadline = std::min(deadline, Instant::clock::now() + limits::stop_grace);
   }
-  dismiss(tree, [&](Instant until) { watch.wait(until); });
+  terminate_worker(tree, [&](Instant until) { watch.wait(until); });
   throw std::runtime_error{fmt::format("{} was stopped", step.program.filename().string())};
 }
 

@@ -8,12 +8,12 @@
 #include "mesh/discussions/discussion.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/rules.hpp"
-#include "mesh/runs/scheduler/inheritance.hpp"
+#include "mesh/runs/scheduler/inherited_commits.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
 #include "workers/dispatch/dispatcher.hpp"
 #include "workers/dispatch/host.hpp"
-#include "workers/supervision/harvest.hpp"
+#include "workers/supervision/commit_worktree.hpp"
 #include "workers/supervision/launch.hpp"
 #include "workers/supervision/prompt.hpp"
 #include "workers/supervision/retry.hpp"
@@ -24,7 +24,8 @@ namespace {
 
 class Supervisor {
  public:
-  Supervisor(eventlog::Log& log, const AttemptId& attempt, const Policy& policy, const Warn& warn)
+  Supervisor(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& policy,
+             const Warn& warn)
       : log_{log},
         policy_{policy},
         warn_{warn},
@@ -34,10 +35,10 @@ class Supervisor {
   void run() {
     create_private_folder(assignment_.folder.outbox());
     auto verdict = carry_out();
-    if (worktree_) harvest(*worktree_, assignment_, log_, watch_, verdict);
+    if (worktree_) commit_worktree(*worktree_, assignment_, log_, watch_, verdict);
     assignment_.folder.forget_secrets();
     hold_queue(verdict, assignment_, policy_, log_.read(), log_.now());
-    report_patiently(verdict);
+    report_with_retries(verdict);
     // A signal may mean that the machine is going down, which is no time to start more.
     if (verdict.ending.status != AgentStatus::interrupted)
       Dispatcher{log_, policy_.program, warn_}.advance();
@@ -52,7 +53,7 @@ class Supervisor {
       while (!watch_.stop() && Instant::clock::now() < ready_at) watch_.wait(ready_at);
       if (const auto& stop = watch_.stop()) return stopped_before_launch(*stop);
       const auto& runtime = runtime_for(assignment_, policy_);
-      return work(runtime, briefing_for(assignment_, policy_, take_directory()));
+      return work(runtime, launch_context_for(assignment_, policy_, take_directory()));
     } catch (const NewerLedger&) {
       throw;
     } catch (const std::exception& failure) {
@@ -70,10 +71,10 @@ class Supervisor {
 
   int run_watched(const Invocation& step) { return run_step(step, assignment_, watch_); }
 
-  std::vector<mesh::Bequest> inheritance() const {
+  std::vector<mesh::InheritedCommit> inheritance() const {
     const auto& task = assignment_.task;
     if (!task) return {};
-    return mesh::inheritance_of(mesh::History{log_.read()}, task->terms);
+    return mesh::inherited_commits_of(mesh::History{log_.read()}, task->terms);
   }
 
   Path take_directory() {
@@ -94,8 +95,8 @@ class Supervisor {
     }
   }
 
-  Verdict work(const Runtime& runtime, const Briefing& briefing) {
-    if (const auto words = precheck(runtime, briefing, assignment_, watch_)) {
+  Verdict work(const Runtime& runtime, const LaunchContext& launch) {
+    if (const auto words = precheck(runtime, launch, assignment_, watch_)) {
       auto verdict = Verdict::failure(assignment_, *words);
       // A host can also just crash, as OpenCode does when two create its database at once.
       verdict.may_repeat = !mentions(*words, {"not found"});
@@ -103,14 +104,14 @@ class Supervisor {
     }
     if (const auto& stop = watch_.stop()) return stopped_before_launch(*stop);
     const auto input = memory_file(prompt_for(assignment_, runtime, mesh::History{log_.read()}));
-    auto worker = invocation_of(runtime, briefing, assignment_);
+    auto worker = invocation_of(runtime, launch, assignment_);
     worker.descriptors = {input.number()};
 
     auto run = run_worker(std::move(worker), runtime, assignment_, watch_,
                           std::bind_front(&Supervisor::report_news, this));
-    session_ = run.testimony.session;
-    if (runtime.conclude != nullptr) runtime.conclude(briefing, run.testimony);
-    auto verdict = judge(assignment_, runtime, briefing.directory, std::move(run), has_replied());
+    session_ = run.worker_output.session;
+    if (runtime.conclude != nullptr) runtime.conclude(launch, run.worker_output);
+    auto verdict = judge(assignment_, runtime, launch.directory, std::move(run), has_replied());
 
     const auto& agent = assignment_.agent;
     if (agent.access == FileAccess::read && !runtime.enforces_access) {
@@ -138,13 +139,13 @@ class Supervisor {
   }
 
   /// A worker is not ended over news that cannot be recorded.
-  void report_news(int pid, const Testimony& testimony) {
+  void report_news(int pid, const WorkerOutput& worker_output) {
     try {
       log_.transact([&](eventlog::Batch& batch) {
         mesh::record(batch,
                      mesh::RecordLaunch{
                          {.attempt = attempt().attempt, .agent = attempt().agent, .pid = pid}});
-        if (testimony.session) mesh::record(batch, session_report(*testimony.session));
+        if (worker_output.session) mesh::record(batch, session_report(*worker_output.session));
       });
     } catch (const std::system_error& failure) {
       warn_(failure.what());
@@ -180,9 +181,9 @@ class Supervisor {
   }
 
   /// The outcome exists nowhere else, so a full disk is waited out, or a cluster without a quorum.
-  void report_patiently(const Verdict& verdict) {
+  void report_with_retries(const Verdict& verdict) {
     const auto retry = retry_after(verdict, assignment_, policy_, log_.read());
-    for (const auto deadline = Instant::clock::now() + limits::recording_patience;;) {
+    for (const auto deadline = Instant::clock::now() + limits::recording_timeout;;) {
       try {
         log_.transact([&](eventlog::Batch& batch) { report(batch, verdict, retry); });
         return;
@@ -194,7 +195,7 @@ class Supervisor {
   }
 
   eventlog::Log& log_;
-  const Policy& policy_;
+  const WorkerSettings& policy_;
   const Warn& warn_;
   Assignment assignment_;
   Watch watch_;
@@ -204,7 +205,7 @@ class Supervisor {
 
 }  // namespace
 
-void supervise(eventlog::Log& log, const AttemptId& attempt, const Policy& policy,
+void supervise(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& policy,
                const Warn& warn) {
   Supervisor{log, attempt, policy, warn}.run();
 }

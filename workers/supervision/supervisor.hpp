@@ -2,13 +2,13 @@
 
 #include "eventlog/log.hpp"
 #include "platform/os/reporting.hpp"
-#include "workers/policy.hpp"
+#include "workers/worker_settings.hpp"
 
 namespace meshledger::workers {
 
 /// Sees one attempt to its end, records the outcome, and starts whatever that frees. The calling
 /// process holds the attempt's lock, and does nothing else.
-void supervise(eventlog::Log& log, const AttemptId& attempt, const Policy& policy,
+void supervise(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& policy,
                const Warn& warn);
 
 }  // namespace meshledger::workers

@@ -9,7 +9,7 @@
 #include "platform/formats/unicode.hpp"
 #include "platform/os/file_digest.hpp"
 #include "schema/limits.hpp"
-#include "workers/output/declaration.hpp"
+#include "workers/output/worker_result.hpp"
 #include "workers/runtimes/reset_time.hpp"
 
 namespace meshledger::workers {
@@ -18,33 +18,34 @@ namespace {
 /// A goal's task may also give a report, in which secrets are masked before it is read.
 Parser parser_for(const Assignment& assignment, Parser usual) {
   if (!assignment.is_for_goal()) return usual;
-  return [censor = assignment.censor(), usual = std::move(usual)](std::string_view text) {
-    return parse_report(censor(text), usual);
+  return [masker = assignment.masker(), usual = std::move(usual)](std::string_view text) {
+    return parse_report(masker(text), usual);
   };
 }
 
-/// Also leaves in `testimony` the answer that is to be stored.
-Declaration hear_declaration(const Assignment& assignment, const Runtime& runtime,
-                             Testimony& testimony) {
+/// Also leaves in `worker_output` the answer that is to be stored.
+WorkerResult read_worker_result(const Assignment& assignment, const Runtime& runtime,
+                                WorkerOutput& worker_output) {
   if (runtime.kind == Runtime::Kind::text) {
     const auto output = as_utf8(read_file(assignment.folder.output(), limits::line_bytes));
-    auto declaration = parser_for(assignment, parse_text_result)(output);
-    testimony.set_answer(declaration.answer ? *declaration.answer : output);
-    return declaration;
+    auto worker_result = parser_for(assignment, parse_text_result)(output);
+    worker_output.set_answer(worker_result.answer ? *worker_result.answer : output);
+    return worker_result;
   }
-  if (!testimony.has_events)
-    testimony.set_answer(read_file(assignment.folder.output(), 2 * limits::output_bytes));
+  if (!worker_output.has_events)
+    worker_output.set_answer(read_file(assignment.folder.output(), 2 * limits::output_bytes));
   const auto parse = parser_for(assignment, parse_result);
-  auto declaration = read_result_file(assignment.folder.result(), parse);
-  const bool may_be_in_answer = runtime.may_declare_in_answer || assignment.is_for_goal();
-  if (declaration.contract != ResultContract::absent || !may_be_in_answer) return declaration;
-  const auto& end = testimony.end_of_answer.empty() ? testimony.answer : testimony.end_of_answer;
-  return find_result_in(end, parse).value_or(declaration);
+  auto worker_result = read_result_file(assignment.folder.result(), parse);
+  const bool may_be_in_answer = runtime.may_put_result_in_answer || assignment.is_for_goal();
+  if (worker_result.contract != ResultContract::absent || !may_be_in_answer) return worker_result;
+  const auto& end =
+      worker_output.end_of_answer.empty() ? worker_output.answer : worker_output.end_of_answer;
+  return find_result_in(end, parse).value_or(worker_result);
 }
 
-FailureKind fault_in(const Declaration& declaration) {
-  if (declaration.is_too_large) return FailureKind::structured_result_too_large;
-  switch (declaration.contract) {
+FailureKind fault_in(const WorkerResult& worker_result) {
+  if (worker_result.is_too_large) return FailureKind::structured_result_too_large;
+  switch (worker_result.contract) {
     case ResultContract::absent:
       return FailureKind::structured_result_missing;
     case ResultContract::invalid:
@@ -71,24 +72,24 @@ std::string last_lines_of(std::string_view text) {
 /// How the process or its host failed, if either did.
 std::optional<std::string> breakdown_of(const Run& run) {
   const auto status = run.exit_status.value_or(0);
-  const auto& failure = run.testimony.failure;
+  const auto& failure = run.worker_output.failure;
   if (status == 0 && !failure) return std::nullopt;
   auto words = "the worker " + (status == 0 ? "reported an error" : describe_exit(status));
   if (failure) words += ": " + *failure;
-  const auto remarks = last_lines_of(run.testimony.remarks);
+  const auto remarks = last_lines_of(run.worker_output.remarks);
   if (!remarks.empty() && remarks != failure) words += "\n" + remarks;
   return without_credentials(as_utf8(words));
 }
 
 std::optional<std::string> doubt_of(const AgentSpawned& agent, const Runtime& runtime,
-                                    const Testimony& testimony) {
-  if (testimony.doubt) return without_credentials(*testimony.doubt);
+                                    const WorkerOutput& worker_output) {
+  if (worker_output.doubt) return without_credentials(*worker_output.doubt);
   if (!agent.model) return std::nullopt;
-  if (testimony.models.empty()) {
+  if (worker_output.models.empty()) {
     return fmt::format("the model {} was asked for, and {} did not show which model ran",
                        *agent.model, runtime.id);
   }
-  for (const auto& model : testimony.models) {
+  for (const auto& model : worker_output.models) {
     if (!runtime.is_model(*agent.model, model))
       return fmt::format("the model {} was asked for, and {} ran", *agent.model, model);
   }
@@ -96,15 +97,15 @@ std::optional<std::string> doubt_of(const AgentSpawned& agent, const Runtime& ru
 }
 
 /// What keeps a run that ended cleanly from counting as done.
-std::optional<std::string> shortfall_of(const Assignment& assignment, const Runtime& runtime,
-                                        const Testimony& testimony,
-                                        const Declaration& declaration) {
+std::optional<std::string> check_completion(const Assignment& assignment, const Runtime& runtime,
+                                            const WorkerOutput& worker_output,
+                                            const WorkerResult& worker_result) {
   if (assignment.attempt.turn) return "the worker ended without calling reply_discussion";
-  if (auto doubt = doubt_of(assignment.agent, runtime, testimony)) return doubt;
-  if (declaration.contract != ResultContract::ok) return declaration.complaint;
-  if (testimony.has_events && !testimony.has_finished)
+  if (auto doubt = doubt_of(assignment.agent, runtime, worker_output)) return doubt;
+  if (worker_result.contract != ResultContract::ok) return worker_result.complaint;
+  if (worker_output.has_events && !worker_output.has_finished)
     return "the worker stopped before its model had finished";
-  if (is_blank(testimony.answer) && !declaration.report) return "the worker gave no answer";
+  if (is_blank(worker_output.answer) && !worker_result.report) return "the worker gave no answer";
   return std::nullopt;
 }
 
@@ -113,28 +114,29 @@ bool is_launch_failure(int status) {
   return WIFEXITED(status) && (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127);
 }
 
-void record_refusal(const Testimony& testimony, const std::string& breakdown, Verdict& verdict) {
-  const auto& status = testimony.http_status;
+void record_refusal(const WorkerOutput& worker_output, const std::string& breakdown,
+                    Verdict& verdict) {
+  const auto& status = worker_output.http_status;
   verdict.refusal = status ? refusal_by(*status, breakdown) : refusal_in(breakdown);
-  if (testimony.is_at_usage_limit) verdict.refusal = ProviderRefusal::usage_limit;
-  verdict.reset_time = testimony.limit_resets_at ? testimony.limit_resets_at
-                                                 : reset_time_in(breakdown, system_time());
+  if (worker_output.is_at_usage_limit) verdict.refusal = ProviderRefusal::usage_limit;
+  verdict.reset_time = worker_output.limit_resets_at ? worker_output.limit_resets_at
+                                                     : reset_time_in(breakdown, system_time());
 }
 
 void record_run(const Assignment& assignment, const Run& run, Verdict& verdict) {
-  const auto& testimony = run.testimony;
+  const auto& worker_output = run.worker_output;
   auto& ending = verdict.ending;
-  const auto answer = as_utf8(assignment.censor()(testimony.answer));
+  const auto answer = as_utf8(assignment.masker()(worker_output.answer));
   if (!answer.empty()) ending.output = Text::seal(start_of(answer, limits::output_bytes));
   ending.output_file = {
       .bytes = run.output.bytes,
       .digest = run.output.digest,
-      .is_answer_cut = std::max(answer.size(), testimony.answer.size()) > limits::output_bytes};
+      .is_answer_cut = std::max(answer.size(), worker_output.answer.size()) > limits::output_bytes};
   ending.last_output_at = assignment.folder.last_output_at();
-  if (!testimony.models.empty()) ending.observed_model = testimony.models.back();
-  ending.observed_agent = testimony.agent;
-  ending.usage = testimony.usage;
-  for (const auto& [code, message] : testimony.warnings) verdict.warn(code, message);
+  if (!worker_output.models.empty()) ending.observed_model = worker_output.models.back();
+  ending.observed_agent = worker_output.agent;
+  ending.usage = worker_output.usage;
+  for (const auto& [code, message] : worker_output.warnings) verdict.warn(code, message);
 }
 
 /// The result of an orchestration's task is its worker's answer.
@@ -143,16 +145,16 @@ TaskReport answer_as_report(const AttemptEnded& ending) {
               start_of(trimmed(ending.output.value_or(Text{}).content()), limits::payload_bytes))};
 }
 
-void record_declaration(const Assignment& assignment, const Declaration& declaration,
-                        const Path& directory, AttemptEnded& ending) {
-  const auto censor = assignment.censor();
-  ending.result_contract = declaration.contract;
-  if (!declaration.summary.empty())
-    ending.summary = Text::seal(start_of(censor(declaration.summary), limits::payload_bytes));
-  if (declaration.contract == ResultContract::artifact_missing) return;
-  for (const auto& path : declaration.artifacts) {
+void record_worker_result(const Assignment& assignment, const WorkerResult& worker_result,
+                          const Path& directory, AttemptEnded& ending) {
+  const auto masker = assignment.masker();
+  ending.result_contract = worker_result.contract;
+  if (!worker_result.summary.empty())
+    ending.summary = Text::seal(start_of(masker(worker_result.summary), limits::payload_bytes));
+  if (worker_result.contract == ResultContract::artifact_missing) return;
+  for (const auto& path : worker_result.artifacts) {
     ending.artifacts.push_back(
-        {.path = start_of(censor(path), PATH_MAX), .digest = digest_of_file(directory / path)});
+        {.path = start_of(masker(path), PATH_MAX), .digest = digest_of_file(directory / path)});
   }
 }
 
@@ -163,7 +165,7 @@ Verdict Verdict::failure(const Assignment& assignment, const std::string& reason
               .attempt = assignment.attempt.attempt,
               .agent = assignment.agent.agent,
               .status = AgentStatus::failed,
-              .error = Text::seal(start_of(assignment.censor()(reason), limits::payload_bytes))}};
+              .error = Text::seal(start_of(assignment.masker()(reason), limits::payload_bytes))}};
 }
 
 Verdict Verdict::stopped(const Assignment& assignment, const Stop& stop) {
@@ -189,8 +191,8 @@ void Verdict::warn(const std::string& code, const std::string& message) {
 
 Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& directory, Run run,
               bool has_replied) {
-  auto declaration = hear_declaration(assignment, runtime, run.testimony);
-  check_artifacts(declaration, directory, assignment.agent.expects_artifact);
+  auto worker_result = read_worker_result(assignment, runtime, run.worker_output);
+  check_artifacts(worker_result, directory, assignment.agent.expects_artifact);
 
   Verdict verdict{.ending = {.attempt = assignment.attempt.attempt,
                              .agent = assignment.agent.agent,
@@ -205,20 +207,21 @@ Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& 
         assignment,
         is_missing ? fmt::format("{}\nIf its program cannot start, {}", *breakdown, runtime.remedy)
                    : *breakdown);
-    record_refusal(run.testimony, *breakdown, verdict);
-    const bool has_declared = declaration.contract != ResultContract::absent &&
-                              declaration.contract != ResultContract::invalid;
-    verdict.may_repeat = !has_declared && run.testimony.tool_calls == 0 && !is_missing;
+    record_refusal(run.worker_output, *breakdown, verdict);
+    const bool has_declared = worker_result.contract != ResultContract::absent &&
+                              worker_result.contract != ResultContract::invalid;
+    verdict.may_repeat = !has_declared && run.worker_output.tool_calls == 0 && !is_missing;
     verdict.fault = is_missing ? FailureKind::launch_failed : FailureKind::child_error;
-  } else if (const auto shortfall = shortfall_of(assignment, runtime, run.testimony, declaration)) {
+  } else if (const auto shortfall =
+                 check_completion(assignment, runtime, run.worker_output, worker_result)) {
     verdict = Verdict::failure(assignment, *shortfall);
-    verdict.fault = fault_in(declaration);
+    verdict.fault = fault_in(worker_result);
   }
   record_run(assignment, run, verdict);
   if (assignment.task && verdict.ending.status == AgentStatus::complete)
-    verdict.report = declaration.report ? declaration.report : answer_as_report(verdict.ending);
+    verdict.report = worker_result.report ? worker_result.report : answer_as_report(verdict.ending);
   if (!assignment.attempt.turn)
-    record_declaration(assignment, declaration, directory, verdict.ending);
+    record_worker_result(assignment, worker_result, directory, verdict.ending);
   return verdict;
 }
 

@@ -13,7 +13,7 @@
 namespace meshledger::workers {
 namespace {
 
-Descriptor hear_signals() {
+Descriptor open_signal_descriptor() {
   sigset_t signals{};
   sigemptyset(&signals);
   for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, number);
@@ -25,8 +25,8 @@ Descriptor hear_signals() {
 
 }  // namespace
 
-Watch::Watch(const eventlog::Log& log, const Assignment& assignment, const Policy& policy)
-    : log_{log}, assignment_{assignment}, policy_{policy}, signals_{hear_signals()} {
+Watch::Watch(const eventlog::Log& log, const Assignment& assignment, const WorkerSettings& policy)
+    : log_{log}, assignment_{assignment}, policy_{policy}, signals_{open_signal_descriptor()} {
   read_log();
   look();
 }
@@ -39,7 +39,7 @@ void Watch::wait(Instant until, int output, int errors) {
   }
   const auto now = Instant::clock::now();
   const bool is_listening = follower_ && is_log_quiet_;
-  until = std::min({until, deadline(), task_deadline(), end_of_patience(),
+  until = std::min({until, deadline(), task_deadline(), idle_deadline(),
                     is_listening ? now + follower_->patience() : resting_until_});
   wait_for_input({output, errors, signals_.number(), is_listening ? follower_->descriptor() : -1},
                  until);
@@ -67,8 +67,8 @@ void Watch::look() {
                                task->terms.timeout.value_or(Duration{}).count())
                  : "the time for its run ran out");
   }
-  if (now >= end_of_patience()) excuse_wait();
-  if (now >= end_of_patience()) {
+  if (now >= idle_deadline()) discount_wait();
+  if (now >= idle_deadline()) {
     stop_for(StoppedReason::silence,
              fmt::format("it timed out, after {} ms without output (MESHLEDGER_IDLE_TIMEOUT_MS)",
                          policy_.longest_silence.count()));
@@ -79,7 +79,7 @@ void Watch::read_log() {
   const auto snapshot = log_.read();
   is_log_quiet_ = std::exchange(seen_, snapshot.end()) == snapshot.end();
   if (is_log_quiet_) return;
-  resting_until_ = Instant::clock::now() + limits::supervisor_rest;
+  resting_until_ = Instant::clock::now() + limits::supervisor_poll_interval;
 
   const mesh::History history{snapshot};
   const auto fleets_own = history.last(mesh::keys::timeout(assignment_.agent.fleet));
@@ -101,9 +101,9 @@ void Watch::read_signals() {
   }
 }
 
-void Watch::excuse_wait() {
+void Watch::discount_wait() {
   if (const auto end = end_of_last_wait(assignment_.folder))
-    heard_at_ = Instant::clock::now() - std::max(system_time() - *end, Duration{});
+    last_output_at_ = Instant::clock::now() - std::max(system_time() - *end, Duration{});
 }
 
 void Watch::stop_for(StoppedReason reason, std::string message) {
@@ -121,8 +121,9 @@ Instant Watch::task_deadline() const {
                                    : Instant::max();
 }
 
-Instant Watch::end_of_patience() const {
-  return heard_at_ && !is_parked_ ? *heard_at_ + policy_.longest_silence : Instant::max();
+Instant Watch::idle_deadline() const {
+  return last_output_at_ && !is_parked_ ? *last_output_at_ + policy_.longest_silence
+                                        : Instant::max();
 }
 
 }  // namespace meshledger::workers

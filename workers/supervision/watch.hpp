@@ -4,8 +4,8 @@
 #include <string>
 
 #include "eventlog/follower.hpp"
-#include "workers/policy.hpp"
 #include "workers/supervision/assignment.hpp"
+#include "workers/worker_settings.hpp"
 
 namespace meshledger::workers {
 
@@ -20,7 +20,7 @@ struct Stop {
 class Watch {
  public:
   /// All must outlive the watch. From now on this process hears its signals here.
-  Watch(const eventlog::Log& log, const Assignment& assignment, const Policy& policy);
+  Watch(const eventlog::Log& log, const Assignment& assignment, const WorkerSettings& policy);
 
   /// The first reason that there has been.
   const std::optional<Stop>& stop() const { return stop_; }
@@ -29,22 +29,22 @@ class Watch {
   /// It may also return for nothing.
   void wait(Instant until, int output = -1, int errors = -1);
   /// Starts the count of silence again.
-  void note_activity() { heard_at_ = Instant::clock::now(); }
+  void note_activity() { last_output_at_ = Instant::clock::now(); }
 
  private:
   void look();
   void read_log();
   void read_signals();
   /// Time that the worker spent waiting in a call of ours was no silence.
-  void excuse_wait();
+  void discount_wait();
   void stop_for(StoppedReason reason, std::string message);
   Instant deadline() const;
   Instant task_deadline() const;
-  Instant end_of_patience() const;
+  Instant idle_deadline() const;
 
   const eventlog::Log& log_;
   const Assignment& assignment_;
-  const Policy& policy_;
+  const WorkerSettings& policy_;
   Descriptor signals_;
   /// Made after the first rest, which a brief worker never reaches.
   std::optional<eventlog::Follower> follower_;
@@ -53,7 +53,7 @@ class Watch {
   bool is_log_quiet_ = false;
   Instant resting_until_;
   std::optional<Duration> timeout_;
-  std::optional<Instant> heard_at_;
+  std::optional<Instant> last_output_at_;
   /// A worker that waits for the tasks that it nested has reason to be silent.
   bool is_parked_ = false;
   std::optional<Stop> stop_;

@@ -19,7 +19,7 @@ std::set<Path> folders_in(const Path& parent) {
 }
 
 /// What the log says of the agent that a worktree is named after.
-struct Tenant {
+struct WorktreeOwner {
   AgentSpawned agent;
   WorktreeUse use;
 };
@@ -31,43 +31,44 @@ bool is_in_use(const mesh::History& history, const Path& worktree) {
   });
 }
 
-std::optional<Tenant> tenant_of(const mesh::History& history, const Path& worktree) {
+std::optional<WorktreeOwner> worktree_owner_of(const mesh::History& history, const Path& worktree) {
   const AgentId id{worktree.filename().string()};
   const auto agent = history.last(mesh::keys::agent(id));
   const auto tries = history.all(mesh::keys::tries(id));
   if (!agent || tries.empty()) return std::nullopt;
 
   const auto& last = tries.back();
-  Tenant tenant{.agent = *agent,
-                .use = {.origin = last.directory,
-                        .has_had_worker = std::ranges::any_of(tries, [&](const auto& attempt) {
-                          return history.has(mesh::keys::launch(attempt.attempt));
-                        })}};
+  WorktreeOwner owner{
+      .agent = *agent,
+      .use = {.origin = last.directory,
+              .has_had_worker = std::ranges::any_of(tries, [&](const auto& attempt) {
+                return history.has(mesh::keys::launch(attempt.attempt));
+              })}};
   const auto ending = history.last(mesh::keys::ending(last.attempt));
   if (!ending || ending->status != AgentStatus::complete) {
     // It did not get as far as to name its artifacts, so anything may be one.
-    tenant.use.valued = {worktree};
-    return tenant;
+    owner.use.valued = {worktree};
+    return owner;
   }
   const auto directory =
       worktree / fs::relative(last.directory, git::top_of(last.directory).value_or(last.directory));
   for (const auto& artifact : ending->artifacts)
-    tenant.use.valued.push_back(directory / artifact.path);
-  return tenant;
+    owner.use.valued.push_back(directory / artifact.path);
+  return owner;
 }
 
 /// Returns why it stays, if it does. Otherwise it is added to `removed`, except in a rehearsal.
 std::optional<std::string> clean_worktree(const eventlog::Log& log, const Path& path,
-                                          const Environment& environment, bool is_rehearsal,
+                                          const Environment& environment, bool is_dry_run,
                                           std::vector<WorktreeRemoval>& removed) {
-  const auto tenant = tenant_of(mesh::History{log.read()}, path);
-  if (!tenant) return "it is no agent's";
+  const auto owner = worktree_owner_of(mesh::History{log.read()}, path);
+  if (!owner) return "it is no agent's";
   constexpr const char* in_use = "an agent is at work in it";
   if (is_in_use(mesh::History{log.read()}, path)) return in_use;
   try {
-    WorktreeRemoval removal{Worktree{log.folder(), tenant->agent, environment, run_to_end}};
-    if (auto reason = removal.reason_to_keep(tenant->use)) return reason;
-    if (is_rehearsal) return std::nullopt;
+    WorktreeRemoval removal{Worktree{log.folder(), owner->agent, environment, run_to_end}};
+    if (auto reason = removal.reason_to_keep(owner->use)) return reason;
+    if (is_dry_run) return std::nullopt;
     // That took a while, in which the agent may have been woken.
     if (is_in_use(mesh::History{log.read()}, path)) return in_use;
     removal.remove_folder();
@@ -102,10 +103,10 @@ bool is_stale(const mesh::History& history, const Path& folder, Time before) {
 
 }  // namespace
 
-void clean(const eventlog::Log& log, const Environment& environment, const Cleaning& cleaning) {
+void clean(const eventlog::Log& log, const Environment& environment, const CleanOptions& cleaning) {
   std::vector<WorktreeRemoval> removed;
   for (const auto& path : folders_in(Worktree::all_in(log.folder()))) {
-    cleaning.report(path, clean_worktree(log, path, environment, cleaning.is_rehearsal, removed));
+    cleaning.report(path, clean_worktree(log, path, environment, cleaning.is_dry_run, removed));
   }
   // One branch can be the evidence that another is merged, so all stay until each has been judged.
   for (const auto& removal : removed) {
@@ -120,7 +121,7 @@ void clean(const eventlog::Log& log, const Environment& environment, const Clean
   for (const auto& path : folders_in(AttemptFolder::all_in(log.folder()))) {
     if (!is_stale(mesh::History{log.read()}, path, before)) continue;
     const auto reason_to_keep = artifact_in(mesh::History{log.read()}, path);
-    if (!reason_to_keep && !cleaning.is_rehearsal) fs::remove_all(path);
+    if (!reason_to_keep && !cleaning.is_dry_run) fs::remove_all(path);
     cleaning.report(path, reason_to_keep);
   }
 }

@@ -9,17 +9,17 @@
 
 namespace meshledger::workers {
 
-struct Cleaning {
+struct CleanOptions {
   /// Output files go once their attempt has been over for this long.
   Duration keep_output{};
   /// Only tells what would be done.
-  bool is_rehearsal = false;
+  bool is_dry_run = false;
   /// Told of each folder that goes, and of each that is held back with the reason why.
   std::function<void(const Path&, const std::optional<std::string>& reason_to_keep)> report;
 };
 
 /// Removes the worktrees of agents that have ended, unless they hold the only copy of something,
 /// and the folders of old attempts. The log keeps their outcomes and digests.
-void clean(const eventlog::Log& log, const Environment& environment, const Cleaning& cleaning);
+void clean(const eventlog::Log& log, const Environment& environment, const CleanOptions& cleaning);
 
 }  // namespace meshledger::workers

@@ -45,7 +45,7 @@ std::vector<std::size_t> marker_widths_in(const std::string& text) {
 }
 
 /// The commit of a worktree only points to a submodule's, so what lies within would be left behind.
-void screen_submodules(const git::Checkout& parent, const Path& prefix, UnfitFiles& unfit) {
+void screen_submodules(const git::Checkout& parent, const Path& prefix, RejectedFiles& unfit) {
   for (const auto& entry : parent.index()) {
     if (!entry.is_submodule) continue;
     const auto submodule = parent.at(entry.path);
@@ -94,12 +94,12 @@ git::Git::Words own_commits(const git::Git& git, const std::string& base) {
 class Screening {
  public:
   Screening(const git::Checkout& worktree, const std::string& base, const git::Checkout& origin,
-            const Prohibitions& prohibitions)
+            const CommitRestrictions& restrictions)
       : worktree_{worktree},
         git_{worktree.git()},
         base_{base},
         origin_{origin},
-        prohibitions_{prohibitions},
+        prohibitions_{restrictions},
         copies_{worktree},
         own_commits_{own_commits(git_, base)} {
     for (auto& entry : worktree.index()) {
@@ -108,8 +108,8 @@ class Screening {
     }
   }
 
-  UnfitFiles run() const {
-    UnfitFiles unfit;
+  RejectedFiles run() const {
+    RejectedFiles unfit;
     git::Git::Words committed;
     if (!own_commits_.empty()) committed = git_.paths(own_log({"--name-only", "--format=", "-z"}));
     std::erase(committed, "");
@@ -118,7 +118,7 @@ class Screening {
         unfit.emplace(path, "is a copy of a local file, and is in the worker's own commits");
     }
     for (const auto& path : own_changes(committed)) {
-      if (auto objection = objection_to(path)) unfit.emplace(path, *std::move(objection));
+      if (auto objection = check_allowed(path)) unfit.emplace(path, *std::move(objection));
     }
     screen_submodules(worktree_, {}, unfit);
     if (unfit.empty() && !committed.empty() &&
@@ -153,22 +153,22 @@ class Screening {
     return {paths.begin(), paths.end()};
   }
 
-  Objection objection_to(const std::string& path) const {
-    if (auto objection = prohibitions_.objection_to(path)) return objection;
+  Objection check_allowed(const std::string& path) const {
+    if (auto objection = prohibitions_.check_allowed(path)) return objection;
     if (path.find(prohibitions_.token) != std::string::npos) return "is named after the token";
     // Git takes what lies beyond a link for deleted.
     for (auto folder = Path{path}.parent_path(); !folder.empty(); folder = folder.parent_path()) {
       if (fs::is_symlink(worktree_.top() / folder)) return std::nullopt;
     }
     const auto status = fs::symlink_status(worktree_.top() / path);
-    if (fs::is_symlink(status)) return objection_to_link(path);
-    if (fs::is_regular_file(status)) return objection_to_content(path);
+    if (fs::is_symlink(status)) return check_link(path);
+    if (fs::is_regular_file(status)) return check_content(path);
     if (fs::is_directory(status) && (path.ends_with('/') || gitlinks_.contains(path)))
-      return objection_to_repository(path);
+      return check_nested_repository(path);
     return std::nullopt;
   }
 
-  Objection objection_to_link(const std::string& path) const {
+  Objection check_link(const std::string& path) const {
     const auto target = fs::read_symlink(worktree_.top() / path);
     const auto way = (Path{path}.parent_path() / target).lexically_normal();
     if (target.is_absolute() || *way.begin() == ".." ||
@@ -182,7 +182,7 @@ class Screening {
     return std::nullopt;
   }
 
-  Objection objection_to_content(const std::string& path) const {
+  Objection check_content(const std::string& path) const {
     const auto file = worktree_.top() / path;
     if (stream_holds(Descriptor::open(file, O_RDONLY), prohibitions_.token))
       return "holds the worker's token";
@@ -194,7 +194,7 @@ class Screening {
     return std::nullopt;
   }
 
-  Objection objection_to_repository(const std::string& path) const {
+  Objection check_nested_repository(const std::string& path) const {
     if (!gitlinks_.contains(path) || !git::declared_submodules(worktree_).contains(path))
       return "is a git repository of its own, so a commit would hold none of its files";
     if (sides_.contains(path)) return "has a conflict that is not resolved";
@@ -232,7 +232,7 @@ class Screening {
   const git::Git& git_;
   const std::string& base_;
   const git::Checkout& origin_;
-  const Prohibitions& prohibitions_;
+  const CommitRestrictions& prohibitions_;
   LocalFiles copies_;
   git::Git::Words own_commits_;
   /// The entries of the files that git has down as conflicts.
@@ -242,9 +242,9 @@ class Screening {
 
 }  // namespace
 
-UnfitFiles screen_work(const git::Checkout& worktree, const std::string& base,
-                       const git::Checkout& origin, const Prohibitions& prohibitions) {
-  return Screening{worktree, base, origin, prohibitions}.run();
+RejectedFiles screen_work(const git::Checkout& worktree, const std::string& base,
+                          const git::Checkout& origin, const CommitRestrictions& restrictions) {
+  return Screening{worktree, base, origin, restrictions}.run();
 }
 
 }  // namespace meshledger::workers

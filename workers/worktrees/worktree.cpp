@@ -58,12 +58,12 @@ Worktree::Worktree(const Path& ledger, const AgentSpawned& agent, const Environm
       never_copied_{ledger, environment.expand_home("~/.claude"),
                     environment.expand_home("~/.codex"), environment.expand_home("~/.opencode")} {}
 
-Path Worktree::open(const Path& origin, std::span<const mesh::Bequest> inheritance) {
-  for (const auto& bequest : inheritance) {
-    if (!bequest.remainder) continue;
+Path Worktree::open(const Path& origin, std::span<const mesh::InheritedCommit> inheritance) {
+  for (const auto& inherited : inheritance) {
+    if (!inherited.remainder) continue;
     throw std::runtime_error{
-        fmt::format("its dependency {} left work that could not be committed, in {}", bequest.task,
-                    *bequest.remainder)};
+        fmt::format("its dependency {} left work that could not be committed, in {}",
+                    inherited.task, *inherited.remainder)};
   }
   const auto& top = checkout_.top();
   const auto prefix = git().in(origin)({"rev-parse", "--show-prefix"});
@@ -104,7 +104,7 @@ void Worktree::check_out() const {
   git()({"reset", "--hard", "--quiet", "--no-recurse-submodules"});
 }
 
-void Worktree::merge(std::span<const mesh::Bequest> inheritance) const {
+void Worktree::merge(std::span<const mesh::InheritedCommit> inheritance) const {
   for (std::size_t next = 1; next < inheritance.size(); ++next) {
     const auto& [task, commit, remainder] = inheritance[next];
     try {
@@ -124,12 +124,12 @@ void Worktree::merge(std::span<const mesh::Bequest> inheritance) const {
   }
 }
 
-std::vector<std::string> Worktree::authors_of(const git::Git::Words& files,
-                                              std::span<const mesh::Bequest> bequests,
-                                              const std::string& other) const {
+std::vector<std::string> Worktree::authors_of(
+    const git::Git::Words& files, std::span<const mesh::InheritedCommit> inherited_commits,
+    const std::string& other) const {
   std::vector<std::string> all;
   std::vector<std::string> authors;
-  for (const auto& [task, commit, remainder] : bequests) {
+  for (const auto& [task, commit, remainder] : inherited_commits) {
     git::Git::Words changes{"diff", "--name-only", fmt::format("{}...{}", other, commit), "--"};
     changes.insert(changes.end(), files.begin(), files.end());
     all.push_back(task);
@@ -138,8 +138,8 @@ std::vector<std::string> Worktree::authors_of(const git::Git::Words& files,
   return authors.empty() ? all : authors;
 }
 
-UnfitFiles Worktree::screen(const Prohibitions& prohibitions) const {
-  return screen_work(checkout_, base_, {git(), origin_}, prohibitions);
+RejectedFiles Worktree::screen(const CommitRestrictions& restrictions) const {
+  return screen_work(checkout_, base_, {git(), origin_}, restrictions);
 }
 
 bool Worktree::commit(std::string_view message) const {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mesh/runs/scheduler/inheritance.hpp"
+#include "mesh/runs/scheduler/inherited_commits.hpp"
 #include "platform/git/checkout.hpp"
 #include "workers/worktrees/screening.hpp"
 
@@ -31,10 +31,10 @@ class Worktree {
   /// Makes it, unless an earlier attempt has: from a merge of `inheritance`, or without any from
   /// the HEAD of the checkout that `origin` lies in, and with that one's submodules and local
   /// files. Returns the directory that stands for `origin`.
-  Path open(const Path& origin, std::span<const mesh::Bequest> inheritance);
+  Path open(const Path& origin, std::span<const mesh::InheritedCommit> inheritance);
 
   /// What may not be committed, of the work since `open`.
-  UnfitFiles screen(const Prohibitions& prohibitions) const;
+  RejectedFiles screen(const CommitRestrictions& restrictions) const;
   /// Commits all that is neither ignored nor a local file. Returns false, and does nothing, if
   /// there is such work and the worker has left the branch.
   [[nodiscard]] bool commit(std::string_view message) const;
@@ -49,10 +49,11 @@ class Worktree {
   void add_to(const git::Git& source, const std::string& start) const;
   void check_out() const;
   /// Of all but the first, on which it stands. Throws for a conflict, naming the tasks and files.
-  void merge(std::span<const mesh::Bequest> inheritance) const;
-  /// Those of `bequests` that changed any of `files` since they parted from the commit `other`.
+  void merge(std::span<const mesh::InheritedCommit> inheritance) const;
+  /// Those of `inherited_commits` that changed any of `files` since they parted from the commit
+  /// `other`.
   std::vector<std::string> authors_of(const git::Git::Words& files,
-                                      std::span<const mesh::Bequest> bequests,
+                                      std::span<const mesh::InheritedCommit> inherited_commits,
                                       const std::string& other) const;
 
   git::Checkout checkout_;

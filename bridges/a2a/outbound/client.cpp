@@ -22,9 +22,9 @@ std::string whole_of(http::Download& download) {
 
 }  // namespace
 
-Client::Client(RemoteAgent agent, std::function<void()> attend)
-    : agent_{std::move(agent)}, attend_{std::move(attend)} {
-  http::Download download{errand_to(agent_.card)};
+Client::Client(RemoteAgent agent, std::function<void()> on_wait)
+    : agent_{std::move(agent)}, on_wait_{std::move(on_wait)} {
+  http::Download download{request_to(agent_.card)};
   const auto card = result_in(whole_of(download), download.status(), false);
   choose_interface(card);
   streams_ = member_at(card, {"capabilities", "streaming"}) == true;
@@ -34,11 +34,11 @@ void Client::choose_interface(const Json& card) {
   const auto origin = agent_.card.origin();
   std::string fault = fmt::format("its card offers A2A {} by neither {} nor {}", version,
                                   bindings::json_rpc, bindings::rest);
-  for (const auto& offer : items_in(member_of(card, "supportedInterfaces"))) {
-    const auto binding = text_in(member_of(offer, "protocolBinding"));
-    const auto url = http::Url::parse(text_in(member_of(offer, "url")));
+  for (const auto& tool_filter : items_in(member_of(card, "supportedInterfaces"))) {
+    const auto binding = text_in(member_of(tool_filter, "protocolBinding"));
+    const auto url = http::Url::parse(text_in(member_of(tool_filter, "url")));
     if ((binding != bindings::json_rpc && binding != bindings::rest) || !url ||
-        !text_in(member_of(offer, "protocolVersion")).starts_with("1."))
+        !text_in(member_of(tool_filter, "protocolVersion")).starts_with("1."))
       continue;
     if (url->origin() != origin) {
       fault = fmt::format("its card points to {}, and only the configured {} is contacted",
@@ -47,14 +47,14 @@ void Client::choose_interface(const Json& card) {
     }
     endpoint_ = *url;
     is_rest_ = binding == bindings::rest;
-    tenant_ = text_in(member_of(offer, "tenant"));
+    tenant_ = text_in(member_of(tool_filter, "tenant"));
     return;
   }
   throw RemoteError{fault};
 }
 
 void Client::call(Operation operation, JsonObject params, const Listen& listen) const {
-  http::Download download{errand_for(operation, std::move(params))};
+  http::Download download{request_for_operation(operation, std::move(params))};
   if (download.media_type() != http::event_stream_type) {
     listen(result_in(whole_of(download), download.status(), !is_rest_));
     return;
@@ -77,37 +77,37 @@ Json Client::call(Operation operation, JsonObject params) const {
   return answer;
 }
 
-http::Errand Client::errand_to(http::Url url) const {
-  http::Errand errand{
+http::ClientRequest Client::request_to(http::Url url) const {
+  http::ClientRequest request{
       .url = std::move(url),
       .headers = {{"A2A-Version", std::string{version}}, {"Accept", std::string{http::json_type}}},
       .authorities = agent_.authorities,
-      .patience = limits::remote_patience,
-      .attend = attend_};
-  if (agent_.token) errand.headers["Authorization"] = "Bearer " + *agent_.token;
-  return errand;
+      .patience = limits::remote_timeout,
+      .on_wait = on_wait_};
+  if (agent_.token) request.headers["Authorization"] = "Bearer " + *agent_.token;
+  return request;
 }
 
-http::Errand Client::errand_for(Operation operation, JsonObject params) const {
+http::ClientRequest Client::request_for_operation(Operation operation, JsonObject params) const {
   const auto& method = *std::ranges::find(methods(), operation, &Method::operation);
-  auto errand = errand_to(endpoint_);
+  auto request = request_to(endpoint_);
   if (operation == Operation::stream || operation == Operation::subscribe)
-    errand.headers["Accept"] = http::event_stream_type;
+    request.headers["Accept"] = http::event_stream_type;
   if (is_rest_) {
-    auto& path = errand.url.path;
+    auto& path = request.url.path;
     if (path.ends_with('/')) path.pop_back();
     if (!tenant_.empty()) path += '/' + http::encoded(tenant_);
     path += fmt::format(fmt::runtime(method.path), http::encoded(text_in(params["id"])));
     params.erase("id");
-    if (method.verb == "GET") return errand;
+    if (method.verb == "GET") return request;
   } else {
     if (!tenant_.empty()) params["tenant"] = tenant_;
     params =
         object_of({{"jsonrpc", "2.0"}, {"id", 1}, {"method", method.name}, {"params", params}});
   }
-  errand.headers["Content-Type"] = http::json_type;
-  errand.body = to_text(params);
-  return errand;
+  request.headers["Content-Type"] = http::json_type;
+  request.body = to_text(params);
+  return request;
 }
 
 Json Client::result_in(std::string_view text, unsigned status, bool is_wrapped) const {

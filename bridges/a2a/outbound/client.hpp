@@ -5,8 +5,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "bridges/a2a/agents_file.hpp"
 #include "bridges/a2a/protocol.hpp"
-#include "bridges/a2a/roster.hpp"
 #include "platform/http/client.hpp"
 
 namespace meshledger::a2a {
@@ -26,8 +26,8 @@ class Client {
   /// Returns whether more results are wanted.
   using Listen = std::function<bool(const Json& result)>;
 
-  /// Reads the card. `attend` is as for an http::Errand.
-  Client(RemoteAgent agent, std::function<void()> attend);
+  /// Reads the card. `on_wait` is as for an http::Errand.
+  Client(RemoteAgent agent, std::function<void()> on_wait);
 
   bool streams() const { return streams_; }
 
@@ -37,12 +37,12 @@ class Client {
 
  private:
   void choose_interface(const Json& card);
-  http::Errand errand_to(http::Url url) const;
-  http::Errand errand_for(Operation operation, JsonObject params) const;
+  http::ClientRequest request_to(http::Url url) const;
+  http::ClientRequest request_for_operation(Operation operation, JsonObject params) const;
   Json result_in(std::string_view text, unsigned status, bool is_wrapped) const;
 
   RemoteAgent agent_;
-  std::function<void()> attend_;
+  std::function<void()> on_wait_;
   http::Url endpoint_;
   bool is_rest_ = false;
   std::string tenant_;

@@ -10,7 +10,7 @@
 #include "platform/formats/terminal.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
-#include "workers/secrets/secrets.hpp"
+#include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::a2a {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 using enum DelegationStage;
 
 /// The task has ended here, or its time is up.
-struct Unwanted : std::exception {};
+struct DelegationEnded : std::exception {};
 
 class Delegate {
  public:
@@ -30,11 +30,11 @@ class Delegate {
         delegation_{std::move(delegation)} {}
 
   void run() {
-    log_.keep_up();
+    log_.follow_stream();
     try {
       pursue();
       mesh::conclude(log_, delegation_, ended, last_word());
-    } catch (const Unwanted&) {
+    } catch (const DelegationEnded&) {
       withdraw();
     } catch (const NewerLedger&) {
       throw;
@@ -43,7 +43,7 @@ class Delegate {
     } catch (const std::exception& failure) {
       const auto kind =
           delegation_.stage == accepted ? FailureKind::child_error : FailureKind::launch_failed;
-      relay(mesh::failure_of(kind, censor_(failure.what())));
+      relay(mesh::failure_of(kind, masker_(failure.what())));
       withdraw();
     }
     dispatcher_.advance();
@@ -78,7 +78,7 @@ class Delegate {
     auto secrets = workers::secrets_in(environment_);
     for (auto& token : workers::spellings_of(agent.token.value_or("")))
       secrets.push_back({.text = std::move(token)});
-    censor_ = workers::Censor{std::move(secrets)};
+    masker_ = workers::SecretMasker{std::move(secrets)};
     agent_ = std::move(agent);
   }
 
@@ -98,24 +98,25 @@ class Delegate {
   }
 
   const Client& client() {
-    return client_ ? *client_ : client_.emplace(agent_, [this] { attend(); });
+    return client_ ? *client_ : client_.emplace(agent_, [this] { on_wait(); });
   }
 
   /// From sending until the remote id is known it holds on, or nothing could be cancelled.
-  void attend() const {
+  void on_wait() const {
     if (Instant::clock::now() < holds_on_until_) return;
     const auto log = log_.read();
     if (!mesh::is_wanted({.history = mesh::History{log}, .caller = {}, .now = log_.now()},
                          delegation_))
-      throw Unwanted{};
+      throw DelegationEnded{};
   }
 
-  void hold_on() { holds_on_until_ = Instant::clock::now() + limits::remote_patience; }
+  void hold_on() { holds_on_until_ = Instant::clock::now() + limits::remote_timeout; }
 
   void rest(Duration pause) const {
     for (const auto end = Instant::clock::now() + pause; Instant::clock::now() < end;) {
-      attend();
-      std::this_thread::sleep_until(std::min(end, Instant::clock::now() + limits::delegate_look));
+      on_wait();
+      std::this_thread::sleep_until(
+          std::min(end, Instant::clock::now() + limits::delegate_poll_interval));
     }
   }
 
@@ -127,7 +128,7 @@ class Delegate {
     log_.transact([&next](eventlog::Batch& batch) {
       if (!mesh::execute(batch, {.actor = Actor::system()},
                          mesh::rule_for(mesh::MoveDelegation{next})))
-        throw Unwanted{};
+        throw DelegationEnded{};
     });
     delegation_ = next;
   }
@@ -142,7 +143,7 @@ class Delegate {
     try {
       client().call(operation, request_for(task(), message_id_of(delegation_)),
                     [this](const Json& news) {
-                      remote_.hear(news);
+                      remote_.apply_update(news);
                       take_note();
                       return !remote_.has_ended();
                     });
@@ -181,7 +182,7 @@ class Delegate {
 
   void poll() {
     try {
-      remote_.hear_task(client().call(Operation::get, naming_task()));
+      remote_.apply_task(client().call(Operation::get, naming_task()));
       take_note();
     } catch (const RemoteError& error) {
       if (error.reason == errors::task_not_found) throw;
@@ -200,7 +201,7 @@ class Delegate {
   }
 
   std::string remote_words() const {
-    return first_characters(censor_(remote_.words()), limits::remote_result_characters);
+    return first_characters(masker_(remote_.words()), limits::remote_result_characters);
   }
 
   void take_note() {
@@ -218,7 +219,7 @@ class Delegate {
     if (std::exchange(last_note_, note) == note) return;
     // Some agents stream a status for each word that they write.
     quiet_until_ = Instant::clock::now() + limits::wait_tick;
-    relay({.task = {}, .agent = {}, .note = Text::seal(censor_(note))});
+    relay({.task = {}, .agent = {}, .note = Text::seal(masker_(note))});
   }
 
   void relay(const TaskReported& word) const {
@@ -268,7 +269,7 @@ class Delegate {
 
   RemoteAgent agent_;
   /// A remote agent may quote its token, which must not come into the log.
-  workers::Censor censor_;
+  workers::SecretMasker masker_;
   std::optional<Client> client_;
   RemoteTask remote_;
   std::string last_note_;

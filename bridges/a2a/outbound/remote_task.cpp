@@ -84,12 +84,12 @@ JsonObject request_for(const mesh::Task& task, const std::string& message_id) {
                     {"metadata", metadata}});
 }
 
-void RemoteTask::hear(const Json& news) {
-  if (const auto& task = member_of(news, "task"); task.is_object()) hear_task(task);
+void RemoteTask::apply_update(const Json& news) {
+  if (const auto& task = member_of(news, "task"); task.is_object()) apply_task(task);
   if (const auto& update = member_of(news, "statusUpdate"); update.is_object())
-    hear_status(member_of(update, "taskId"), member_of(update, "status"));
+    apply_status(member_of(update, "taskId"), member_of(update, "status"));
   if (const auto& update = member_of(news, "artifactUpdate"); update.is_object())
-    hear_artifact(member_of(update, "artifact"), member_of(update, "append") == true);
+    apply_artifact(member_of(update, "artifact"), member_of(update, "append") == true);
   if (const auto& message = member_of(news, "message"); message.is_object()) {
     remark_ = bounded(text_of_parts(message));
     // An agent that answers at once makes no task.
@@ -97,10 +97,10 @@ void RemoteTask::hear(const Json& news) {
   }
 }
 
-void RemoteTask::hear_task(const Json& task) {
-  hear_status(member_of(task, "id"), member_of(task, "status"));
+void RemoteTask::apply_task(const Json& task) {
+  apply_status(member_of(task, "id"), member_of(task, "status"));
   for (const auto& artifact : items_in(member_of(task, "artifacts")))
-    hear_artifact(artifact, false);
+    apply_artifact(artifact, false);
 }
 
 bool RemoteTask::has_ended() const { return states::is_terminal(state_); }
@@ -114,15 +114,15 @@ std::string RemoteTask::words() const {
   return result.empty() ? remark_ : bounded(result);
 }
 
-void RemoteTask::hear_status(const Json& id, const Json& status) {
+void RemoteTask::apply_status(const Json& id, const Json& status) {
   if (id_.empty() && text_in(id).size() <= limits::handle_bytes) id_ = text_in(id);
   state_ = start_of(text_in(member_of(status, "state")), limits::id_bytes);
   remark_ = bounded(text_of_parts(member_of(status, "message")));
 }
 
-void RemoteTask::hear_artifact(const Json& artifact, bool is_addition) {
+void RemoteTask::apply_artifact(const Json& artifact, bool is_addition) {
   const auto id = start_of(text_in(member_of(artifact, "artifactId")), limits::handle_bytes);
-  auto known = std::ranges::find(artifacts_, id, &Product::id);
+  auto known = std::ranges::find(artifacts_, id, &RemoteArtifact::id);
   if (known == artifacts_.end()) {
     if (artifacts_.size() == limits::a2a_parts) return;
     known = artifacts_.insert(known, {.id = id, .content = ""});

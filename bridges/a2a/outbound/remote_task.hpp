@@ -20,8 +20,8 @@ JsonObject request_for(const mesh::Task& task, const std::string& message_id);
 class RemoteTask {
  public:
   /// Takes what SendMessage returns, or one event of a stream.
-  void hear(const Json& news);
-  void hear_task(const Json& task);
+  void apply_update(const Json& news);
+  void apply_task(const Json& task);
 
   /// Empty until it is known.
   const std::string& id() const { return id_; }
@@ -31,19 +31,19 @@ class RemoteTask {
   std::string words() const;
 
  private:
-  struct Product {
+  struct RemoteArtifact {
     std::string id;
     std::string content;
   };
 
-  void hear_status(const Json& id, const Json& status);
-  void hear_artifact(const Json& artifact, bool is_addition);
+  void apply_status(const Json& id, const Json& status);
+  void apply_artifact(const Json& artifact, bool is_addition);
 
   std::string id_;
   std::string state_;
   std::string remark_;
   /// In the order in which they began.
-  std::vector<Product> artifacts_;
+  std::vector<RemoteArtifact> artifacts_;
 };
 
 }  // namespace meshledger::a2a

@@ -6,7 +6,7 @@
 #include "cli/agents/advice/wrapper_usage.hpp"
 #include "cli/command_line.hpp"
 #include "cli/output/console.hpp"
-#include "mcp/input/admission.hpp"
+#include "mcp/input/validation.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/limits.hpp"
 
@@ -23,31 +23,31 @@ int show(std::string_view name, const Outcome<JsonObject>& result) {
   }
   const auto& refusal = result.refusal();
   if (refusal.code == Refusal::invalid_argument)
-    throw Denial{fmt::format("{}: {}", name, refusal.message)};
-  throw Denial{fmt::format("{}: {}: {}", name, refusal.code.name, refusal.message)};
+    throw CommandRefused{fmt::format("{}: {}", name, refusal.message)};
+  throw CommandRefused{fmt::format("{}: {}: {}", name, refusal.code.name, refusal.message)};
 }
 
 /// Turns the JSON on standard input into other JSON.
 struct Filter {
   std::string_view name;
-  mcp::Shape input;
+  mcp::InputSchema input;
   Outcome<JsonObject> (*answer)(const Json&);
   /// What the path of a fault begins with.
   std::string root{};
 
-  int run(const Given& given) const {
-    if (given.has("--schema")) {
+  int run(const CliArguments& args) const {
+    if (args.has("--schema")) {
       print_json(json_schema_of(input));
       return exit_status::success;
     }
     auto json = parse_json(read_standard_input(limits::advice_input_bytes));
     if (!json) return show(name, json.refusal());
-    const auto fault = fault_in(*json, input, mcp::Quoting::is_refused);
+    const auto fault = first_error_in(*json, input, mcp::Quoting::is_refused);
     return show(name, fault ? fault->within(root).refusal() : answer(*json));
   }
 };
 
-Subcommand filter(std::string name, std::string summary, int (*run)(const Given&)) {
+Subcommand filter(std::string name, std::string summary, int (*run)(const CliArguments&)) {
   return {.name = std::move(name),
           .summary = std::move(summary),
           .parameters = {{.name = "--schema",
@@ -58,10 +58,11 @@ Subcommand filter(std::string name, std::string summary, int (*run)(const Given&
 
 /// The options that were given, as numbers under their keys. Nothing if one is no plain decimal.
 std::optional<JsonObject> numbers_in(
-    const Given& given, std::initializer_list<std::pair<const char*, std::string_view>> keys) {
+    const CliArguments& args,
+    std::initializer_list<std::pair<const char*, std::string_view>> keys) {
   JsonObject numbers;
   for (const auto& [option, key] : keys) {
-    const auto digits = given.find(option);
+    const auto digits = args.find(option);
     if (!digits) continue;
     const auto number = from_decimal<std::uint64_t>(*digits);
     if (!number) return std::nullopt;
@@ -70,11 +71,11 @@ std::optional<JsonObject> numbers_in(
   return numbers;
 }
 
-int fetch_catalog(const Given& given) {
-  const auto numbers = numbers_in(given, {{"--ttl-ms", "ttl_ms"}, {"--timeout-ms", "timeout_ms"}});
+int fetch_catalog(const CliArguments& args) {
+  const auto numbers = numbers_in(args, {{"--ttl-ms", "ttl_ms"}, {"--timeout-ms", "timeout_ms"}});
   Json options = numbers.value_or(JsonObject{});
-  if (!numbers || fault_in(options, routeplane::fetch_options(), mcp::Quoting::is_refused))
-    throw Denial{"--ttl-ms and --timeout-ms must be whole numbers from 1 to 600000"};
+  if (!numbers || first_error_in(options, routeplane::fetch_options(), mcp::Quoting::is_refused))
+    throw CommandRefused{"--ttl-ms and --timeout-ms must be whole numbers from 1 to 600000"};
   return show("routeplane_catalog", routeplane::fetch(options));
 }
 
@@ -90,11 +91,11 @@ int report_bad_options(const std::string& /*fault*/) {
   return report_failure(exit_status::unusable, "invalid_input");
 }
 
-int sanitize_report(const Given& given) {
-  const auto timing = numbers_in(given, {{"--collection-start-ms", "collection_started_at_ms"},
-                                         {"--collection-finish-ms", "collection_finished_at_ms"},
-                                         {"--now-ms", "now_ms"},
-                                         {"--ttl-ms", "ttl_ms"}});
+int sanitize_report(const CliArguments& args) {
+  const auto timing = numbers_in(args, {{"--collection-start-ms", "collection_started_at_ms"},
+                                        {"--collection-finish-ms", "collection_finished_at_ms"},
+                                        {"--now-ms", "now_ms"},
+                                        {"--ttl-ms", "ttl_ms"}});
   if (!timing) return report_bad_options("");
   std::string report;
   try {
@@ -116,7 +117,7 @@ Subcommand routeplane_catalog() {
           .parameters = {{.name = "--ttl-ms", .help = "How long it holds. By default 60000"},
                          {.name = "--timeout-ms", .help = "How long to wait. By default 5000"}},
           .run = fetch_catalog,
-          .report_misuse = [](const std::string& fault) -> int { throw Denial{fault}; }};
+          .report_misuse = [](const std::string& fault) -> int { throw CommandRefused{fault}; }};
 }
 
 Subcommand fleetbudget_sanitize() {
@@ -134,33 +135,33 @@ Subcommand fleetbudget_sanitize() {
           .report_misuse = report_bad_options};
 }
 
-int compile_candidates(const Given& given) {
+int compile_candidates(const CliArguments& args) {
   return Filter{.name = "compile_routeplane_candidates",
                 .input = routeplane::compilation_input(),
                 .answer = routeplane::compile}
-      .run(given);
+      .run(args);
 }
 
-int recommend_model(const Given& given) {
+int recommend_model(const CliArguments& args) {
   return Filter{.name = "recommend_routeplane_catalog",
                 .input = routeplane::recommendation_input(),
                 .answer = routeplane::recommend}
-      .run(given);
+      .run(args);
 }
 
-int observe_budgets(const Given& given) {
+int observe_budgets(const CliArguments& args) {
   return Filter{.name = "fleetbudget_observations",
                 .input = fleetbudget::observations_input(),
                 .answer = fleetbudget::observe,
                 .root = "input"}
-      .run(given);
+      .run(args);
 }
 
-int check_usage(const Given& given) {
+int check_usage(const CliArguments& args) {
   return Filter{.name = "wrapper_usage_observations",
                 .input = wrapper_usage::summary_input(),
                 .answer = wrapper_usage::status_of}
-      .run(given);
+      .run(args);
 }
 
 }  // namespace

@@ -1,21 +1,21 @@
 #include "cli/agents/advice/fleetbudget.hpp"
-#include "mcp/input/admission.hpp"
+#include "mcp/input/validation.hpp"
 #include "platform/formats/time_text.hpp"
 #include "platform/formats/unicode.hpp"
 
 namespace meshledger::cli::fleetbudget {
 namespace {
 
-using namespace mcp::shapes;
+using namespace mcp::schemas;
 using namespace mcp::advice;
-using mcp::Shape;
+using mcp::InputSchema;
 using namespace std::chrono_literals;
 
 Refusal failure(std::string_view code, std::string path = "") {
   return {.code = {code}, .message = std::move(path)};
 }
 
-Shape timing_shape() {
+InputSchema timing_schema() {
   return closed({required("collection_started_at_ms",
                           integer(0, latest_milliseconds - lifetime().most), ""),
                  required("collection_finished_at_ms", integer(0), ""),
@@ -31,22 +31,23 @@ Shape timing_shape() {
       });
 }
 
-Shape prose(std::int64_t most, Shape::Measure measure) {
-  auto shape = text(most);
-  shape.measure = measure;
-  return shape;
+InputSchema prose(std::int64_t most, InputSchema::Measure measure) {
+  auto schema = text(most);
+  schema.measure = measure;
+  return schema;
 }
 
-Shape lane_shape() {
-  using enum Shape::Sign;
-  const auto remark = prose(4096, Shape::Measure::code_points);
-  return discreet({required("lane", short_name(), ""), required("measured", boolean(), ""),
-                   required("used", number(not_negative).or_null(), ""),
-                   required("total", number(positive).or_null(), ""),
-                   required("unit", text(64).matching("^([a-z0-9][a-z0-9._:-]*)?$"), ""),
-                   required("utilization", number(not_negative).or_null(), ""),
-                   required("state", one_of({"OK", "WARN", "LOW", "EXHAUSTED", "UNMEASURED"}), ""),
-                   required("note", remark, ""), required("detail", remark, "")})
+InputSchema lane_schema() {
+  using enum InputSchema::Sign;
+  const auto remark = prose(4096, InputSchema::Measure::code_points);
+  return closed_hiding_keys(
+             {required("lane", short_name(), ""), required("measured", boolean(), ""),
+              required("used", number(not_negative).or_null(), ""),
+              required("total", number(positive).or_null(), ""),
+              required("unit", text(64).matching("^([a-z0-9][a-z0-9._:-]*)?$"), ""),
+              required("utilization", number(not_negative).or_null(), ""),
+              required("state", one_of({"OK", "WARN", "LOW", "EXHAUSTED", "UNMEASURED"}), ""),
+              required("note", remark, ""), required("detail", remark, "")})
       .where("used", "must be null unless it is measured",
              [](Field lane) { return lane["measured"].is_truthy() || !lane["used"].number(); })
       .where("total", "must be null unless it is measured",
@@ -59,15 +60,15 @@ Shape lane_shape() {
       });
 }
 
-Shape report_shape() {
+InputSchema report_schema() {
   std::vector<mcp::Property> routes;
   for (const auto* kind : {"agentic-build", "breadth", "bulk", "design", "judgment", "media-audio",
                            "media-image", "media-video", "research", "verdict"})
-    routes.push_back(required(kind, prose(128, Shape::Measure::utf16_units).or_null(), ""));
+    routes.push_back(required(kind, prose(128, InputSchema::Measure::utf16_units).or_null(), ""));
   auto moment = words(32).matching(R"(^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{6})?\+00:00$)");
-  return discreet({required("generated", std::move(moment), ""),
-                   required("lanes", list_of(lane_shape(), 0, 256).distinct("lane"), ""),
-                   required("routes", discreet(std::move(routes)), "")})
+  return closed_hiding_keys({required("generated", std::move(moment), ""),
+                             required("lanes", list_of(lane_schema(), 0, 256).distinct("lane"), ""),
+                             required("routes", closed_hiding_keys(std::move(routes)), "")})
       .where("generated", "must be a real time from 1970 on", [](Field report) {
         const auto time = parse_time(report["generated"].text());
         return time && *time >= Time{};
@@ -80,7 +81,7 @@ Outcome<Json> report_in(std::string_view bytes) {
   auto report = parse_unambiguous_json(bytes);
   if (!report) return failure("invalid_json");
 
-  const auto fault = fault_in(*report, report_shape(), mcp::Quoting::is_refused);
+  const auto fault = first_error_in(*report, report_schema(), mcp::Quoting::is_refused);
   if (!fault) return report;
   const auto* of_routes = fault->is_of_key ? ".routes[*].key" : ".routes[*].value";
   return failure(fault->is_of_key ? "report_schema_drift" : "invalid_report",
@@ -90,7 +91,7 @@ Outcome<Json> report_in(std::string_view bytes) {
 }  // namespace
 
 Outcome<JsonObject> sanitize(std::string_view report, Json timing) {
-  if (const auto fault = fault_in(timing, timing_shape(), mcp::Quoting::is_refused))
+  if (const auto fault = first_error_in(timing, timing_schema(), mcp::Quoting::is_refused))
     return failure("invalid_input", "input" + fault->path);
   const auto admitted = report_in(report);
   if (!admitted) return admitted.refusal();

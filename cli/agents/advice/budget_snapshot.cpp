@@ -5,13 +5,13 @@
 namespace meshledger::cli::fleetbudget {
 namespace {
 
-using namespace mcp::shapes;
+using namespace mcp::schemas;
 using namespace mcp::advice;
-using mcp::Shape;
+using mcp::InputSchema;
 
-Shape snapshot_lane_shape() {
-  using enum Shape::Sign;
-  auto window = window_shape();
+InputSchema snapshot_lane_schema() {
+  using enum InputSchema::Sign;
+  auto window = window_schema();
   window.properties.insert(window.properties.begin(), required("id", short_name(), ""));
   return closed({required("lane_id", short_name(), ""), required("measured", boolean(), ""),
                  required("used", number(not_negative).or_null(), ""),
@@ -29,16 +29,16 @@ bool lies_within(Field time, Field start, Field end) {
   return !time.is_before(start) && time.is_before(end);
 }
 
-Shape snapshot_shape() {
+InputSchema snapshot_schema() {
   const auto is_current = [](Field snapshot, Field lane) {
     const auto window = lane["window"];
     return !window.is_present() ||
            lies_within(snapshot["observed_at_ms"], window["starts_at_ms"], window["ends_at_ms"]);
   };
-  return closed({required("version", one_of({snapshot_version}), ""),
-                 required("observed_at_ms", integer(), ""),
-                 required("expires_at_ms", integer(), ""),
-                 required("lanes", list_of(snapshot_lane_shape(), 0, 256).distinct("lane_id"), "")})
+  return closed(
+             {required("version", one_of({snapshot_version}), ""),
+              required("observed_at_ms", integer(), ""), required("expires_at_ms", integer(), ""),
+              required("lanes", list_of(snapshot_lane_schema(), 0, 256).distinct("lane_id"), "")})
       .where(
           "expires_at_ms", "must be 1 to 600000 ms after observed_at_ms",
           [](Field times) { return is_lifetime(times["observed_at_ms"], times["expires_at_ms"]); })
@@ -80,10 +80,10 @@ std::string hash_of_snapshot(JsonObject snapshot) {
 
 }  // namespace
 
-Shape observations_input() {
+InputSchema observations_input() {
   auto binding =
       closed({required("candidate_id", short_name(), ""), required("lane_id", short_name(), "")});
-  return closed({required("snapshot", snapshot_shape(),
+  return closed({required("snapshot", snapshot_schema(),
                           "From fleetbudget-sanitize, with windows added."),
                  required("bindings",
                           list_of(std::move(binding), 0, most_candidates).distinct("candidate_id"),

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "mcp/tools/routing/vocabulary.hpp"
+#include "mcp/tools/routing/schemas.hpp"
 
 /// fleetbudget reports how much of each lane's quota is spent.
 namespace meshledger::cli::fleetbudget {
@@ -13,7 +13,7 @@ inline constexpr std::string_view snapshot_version = "meshfleet.fleetbudget-snap
 /// refusal has only a code, and as its message the path of the fault, if it has one.
 Outcome<JsonObject> sanitize(std::string_view report, Json timing);
 
-mcp::Shape observations_input();
+mcp::InputSchema observations_input();
 /// From a snapshot, the observations of the candidates that are bound to its lanes.
 Outcome<JsonObject> observe(const Json& input);
 

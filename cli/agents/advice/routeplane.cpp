@@ -1,23 +1,23 @@
 #include "cli/agents/advice/routeplane.hpp"
 
-#include "mcp/input/admission.hpp"
+#include "mcp/input/validation.hpp"
 #include "mcp/tools/routing/compilation.hpp"
 #include "mcp/tools/routing/recommendation.hpp"
 
 namespace meshledger::cli::routeplane {
 namespace {
 
-using namespace mcp::shapes;
+using namespace mcp::schemas;
 using namespace mcp::advice;
 using mcp::Arguments;
+using mcp::InputSchema;
 using mcp::Property;
-using mcp::Shape;
 using namespace std::chrono_literals;
 
 constexpr std::string_view snapshot_version = "meshfleet.routeplane-model-snapshot.v1";
 constexpr std::string_view source_kind = "routeplane-v1-models";
 
-Shape models_with(std::vector<Property> more) {
+InputSchema models_with(std::vector<Property> more) {
   more.push_back(required("id", long_name(), "The model."));
   more.push_back(required("providers", list_of(short_name(), 1, 64).distinct(), "Who serves it."));
   return list_of(closed(std::move(more)), 0, 1024).distinct("id");
@@ -32,7 +32,7 @@ JsonArray in_order(const Json& models) {
   return sorted(std::move(ordered), "id");
 }
 
-Shape snapshot_shape() {
+InputSchema snapshot_schema() {
   auto source =
       closed({required("kind", one_of({source_kind}), ""),
               required("endpoint", one_of({endpoint}), ""),
@@ -53,7 +53,7 @@ Shape snapshot_shape() {
       });
 }
 
-Shape input_with(std::vector<Property> properties) {
+InputSchema input_with(std::vector<Property> properties) {
   properties.insert(
       properties.end(),
       {required("policies", candidates_with({required("model", long_name(), "In the catalog.")}, 0),
@@ -117,26 +117,26 @@ Outcome<JsonObject> recommend(const Json& input, const Json& compiled) {
 
 }  // namespace
 
-Shape fetch_options() {
+InputSchema fetch_options() {
   return closed({optional("ttl_ms", lifetime(), "How long the snapshot holds. By default, 60000."),
                  optional("timeout_ms", lifetime(), "How long to wait. By default, 5000.")});
 }
 
 Outcome<JsonObject> fetch(const Json& options) {
-  const Arguments given{options};
-  const auto body = download(given.find<Duration>("timeout_ms").value_or(5s));
+  const Arguments args{options};
+  const auto body = download(args.find<Duration>("timeout_ms").value_or(5s));
   if (!body) return body.refusal();
   auto payload = parse_json(*body);
   if (!payload) return refuse({"invalid_json"}, "{}", payload.refusal().message);
-  const auto shape =
+  const auto schema =
       closed({required("object", one_of({"list"}), ""),
               required("data", models_with({required("object", one_of({"model"}), "")}), "")});
-  if (const auto fault = fault_in(*payload, shape, mcp::Quoting::is_refused))
+  if (const auto fault = first_error_in(*payload, schema, mcp::Quoting::is_refused))
     return refuse({"invalid_catalog"}, "{}", fault->refusal().message);
 
   const auto models = in_order(payload->at("data"));
   const auto now = system_time();
-  const Time expiry = now + given.find<Duration>("ttl_ms").value_or(1min);
+  const Time expiry = now + args.find<Duration>("ttl_ms").value_or(1min);
   return object_of({{"version", snapshot_version},
                     {"source", object_of({{"kind", source_kind},
                                           {"endpoint", endpoint},
@@ -146,28 +146,28 @@ Outcome<JsonObject> fetch(const Json& options) {
                     {"models", models}});
 }
 
-Shape compilation_input() {
-  return input_with({required("snapshot", snapshot_shape(), "From routeplane-catalog.")});
+InputSchema compilation_input() {
+  return input_with({required("snapshot", snapshot_schema(), "From routeplane-catalog.")});
 }
 
 Outcome<JsonObject> compile(const Json& input) { return compile(input, input.at("snapshot")); }
 
-Shape recommendation_input() {
-  return input_with({optional("snapshot", snapshot_shape(), "Without it, one is fetched."),
+InputSchema recommendation_input() {
+  return input_with({optional("snapshot", snapshot_schema(), "Without it, one is fetched."),
                      optional("fetch_options", fetch_options(), ""),
-                     required("task", task_shape(), "As for recommend_route."),
+                     required("task", task_schema(), "As for recommend_route."),
                      optional("top_n", integer(1, most_candidates), "By default, 1."),
-                     optional("preference", preference_shape(), "As for recommend_route.")})
+                     optional("preference", preference_schema(), "As for recommend_route.")})
       .where("fetch_options", "must not come with a snapshot", [](Field input) {
         return !input["snapshot"].is_present() || !input["fetch_options"].is_present();
       });
 }
 
 Outcome<JsonObject> recommend(const Json& input) {
-  const auto& given = member_of(input, "snapshot");
+  const auto& args = member_of(input, "snapshot");
   const auto& options = member_of(input, "fetch_options");
   auto snapshot =
-      given.is_null() ? fetch(options.is_null() ? JsonObject{} : options) : given.as_object();
+      args.is_null() ? fetch(options.is_null() ? JsonObject{} : options) : args.as_object();
   if (!snapshot) return snapshot;
   const auto compiled = compile(input, *snapshot);
   return compiled ? recommend(input, *compiled) : compiled;

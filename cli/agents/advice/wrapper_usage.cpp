@@ -6,10 +6,10 @@
 namespace meshledger::cli::wrapper_usage {
 namespace {
 
-using namespace mcp::shapes;
+using namespace mcp::schemas;
 using namespace mcp::advice;
+using mcp::InputSchema;
 using mcp::Property;
-using mcp::Shape;
 
 /// A group's wrapper, accounting lane, requested service and transport.
 using Route = std::array<std::string_view, 4>;
@@ -45,13 +45,14 @@ std::int64_t ended_in(Field group) {
   return count_in(group["success"]) + count_in(group["failure"]);
 }
 
-std::vector<Property> each_a(const Shape& shape, std::initializer_list<std::string_view> names) {
+std::vector<Property> each_a(const InputSchema& schema,
+                             std::initializer_list<std::string_view> names) {
   std::vector<Property> properties;
-  for (const auto name : names) properties.push_back(required(name, shape, ""));
+  for (const auto name : names) properties.push_back(required(name, schema, ""));
   return properties;
 }
 
-Shape with_measure(Shape group, std::string_view observations, std::string_view total) {
+InputSchema with_measure(InputSchema group, std::string_view observations, std::string_view total) {
   std::ranges::move(each_a(integer(0), {observations, total}),
                     std::back_inserter(group.properties));
   return std::move(group)
@@ -62,20 +63,21 @@ Shape with_measure(Shape group, std::string_view observations, std::string_view 
       });
 }
 
-Shape group_shape() {
+InputSchema group_schema() {
   auto properties =
       each_a(token(), {"wrapper", "accounting_lane", "requested_service", "transport"});
   properties.push_back(required("model_tag", one_of({"allowlisted", "custom", "default"}), ""));
   std::ranges::move(each_a(integer(0), {"success", "failure", "incomplete"}),
                     std::back_inserter(properties));
-  properties.push_back(required(
-      "failure_class_counts",
-      discreet(each_a(integer(0), {"auth", "empty", "interrupted", "invalid_request", "none",
-                                   "protocol", "quota", "rate_limit", "route_unavailable",
-                                   "timeout", "transport", "unknown"})),
-      ""));
+  properties.push_back(
+      required("failure_class_counts",
+               closed_hiding_keys(each_a(
+                   integer(0),
+                   {"auth", "empty", "interrupted", "invalid_request", "none", "protocol", "quota",
+                    "rate_limit", "route_unavailable", "timeout", "transport", "unknown"})),
+               ""));
   auto group =
-      discreet(std::move(properties))
+      closed_hiding_keys(std::move(properties))
           .where("transport",
                  "must make a known route with wrapper, accounting_lane and requested_service",
                  [](Field counts) { return std::ranges::count(routes, route_of(counts)) > 0; })
@@ -90,10 +92,10 @@ Shape group_shape() {
   return with_measure(std::move(group), "duration_ms_observations", "duration_ms_total");
 }
 
-Shape source_shape() {
-  return discreet({required("bytes", integer(0, 33'554'432), ""),
-                   required("lines", integer(0, 100'000), ""),
-                   required("sha256", sha256_hex(), "")})
+InputSchema source_schema() {
+  return closed_hiding_keys({required("bytes", integer(0, 33'554'432), ""),
+                             required("lines", integer(0, 100'000), ""),
+                             required("sha256", sha256_hex(), "")})
       .where("lines", "must not exceed bytes, and be 0 only if that is",
              [](Field source) {
                return !source["bytes"].is_before(source["lines"]) &&
@@ -121,8 +123,8 @@ bool fit_their_source(Field summary) {
 
 }  // namespace
 
-Shape summary_input() {
-  auto window = discreet(each_a(integer(0), {"start_ms", "end_ms"}))
+InputSchema summary_input() {
+  auto window = closed_hiding_keys(each_a(integer(0), {"start_ms", "end_ms"}))
                     .where("end_ms", "must be after start_ms", [](Field times) {
                       return times["start_ms"].is_before(times["end_ms"]);
                     });
@@ -135,12 +137,12 @@ Shape summary_input() {
              {"duplicate_begin", "duplicate_finish", "invalid_event_invariant", "invalid_field_set",
               "invalid_field_type", "invalid_field_value", "invalid_json", "invalid_schema_version",
               "non_canonical_json", "non_object_json", "orphan_finish", "pair_mismatch"});
-  return discreet({required("schema_version", one_of({"fleet.wrapper-usage-summary/v1"}), ""),
-                   required("window", std::move(window), ""),
-                   required("source", source_shape(), ""),
-                   required("effect_flags", discreet(std::move(flags)), ""),
-                   required("rejections", discreet(std::move(rejections)), ""),
-                   required("groups", list_of(group_shape(), 0, 64), "")})
+  return closed_hiding_keys(
+             {required("schema_version", one_of({"fleet.wrapper-usage-summary/v1"}), ""),
+              required("window", std::move(window), ""), required("source", source_schema(), ""),
+              required("effect_flags", closed_hiding_keys(std::move(flags)), ""),
+              required("rejections", closed_hiding_keys(std::move(rejections)), ""),
+              required("groups", list_of(group_schema(), 0, 64), "")})
       .where("groups", "must strictly ascend by route and model_tag", ascend)
       .where("groups", "must not, with the rejections, need more than source.lines",
              fit_their_source);

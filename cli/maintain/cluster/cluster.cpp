@@ -1,6 +1,6 @@
 #include "cli/maintain/cluster/options.hpp"
-#include "cli/maintain/cluster/standing.hpp"
-#include "cli/maintain/vacancy.hpp"
+#include "cli/maintain/cluster/replica_status.hpp"
+#include "cli/maintain/empty_ledger.hpp"
 #include "cli/output/console.hpp"
 #include "cli/workspace.hpp"
 #include "eventlog/cluster/membership.hpp"
@@ -17,8 +17,8 @@ using eventlog::Log;
 
 const Binding& binding_of(const Log& log) {
   if (const auto& binding = log.binding()) return *binding;
-  throw Denial{fmt::format("the ledger in {} is in no cluster; see `meshledger cluster --help`",
-                           log.folder().string())};
+  throw CommandRefused{fmt::format(
+      "the ledger in {} is in no cluster; see `meshledger cluster --help`", log.folder().string())};
 }
 
 std::optional<Binding> binding_in(const Path& ledger) {
@@ -28,7 +28,7 @@ std::optional<Binding> binding_in(const Path& ledger) {
 
 int show(const Path& ledger, bool as_json = false) {
   const auto binding = binding_of(Log{ledger, Access::read, mesh::indexer()});
-  const auto standing = Standing::of(Log{ledger, Access::write, mesh::indexer()}, binding);
+  const auto standing = ReplicaStatus::of(Log{ledger, Access::write, mesh::indexer()}, binding);
   if (as_json) {
     print_json(standing.json());
   } else {
@@ -37,22 +37,23 @@ int show(const Path& ledger, bool as_json = false) {
   return standing.trouble ? exit_status::negative : exit_status::success;
 }
 
-void found(const Given& given) {
+void found(const CliArguments& args) {
   constexpr std::int64_t most_replicas = 5;
-  auto binding = binding_in(given);
-  const auto replicas = given.find_number("--replicas", 1, most_replicas);
-  Log log{given.settings.ledger(), Access::write, mesh::indexer()};
+  auto binding = binding_in(args);
+  const auto replicas = args.find_number("--replicas", 1, most_replicas);
+  Log log{args.settings.ledger(), Access::write, mesh::indexer()};
   if (const auto& bound = log.binding())
-    throw Denial{fmt::format("it is a replica of the stream {} already", bound->address.stream)};
+    throw CommandRefused{
+        fmt::format("it is a replica of the stream {} already", bound->address.stream)};
   if (!log.try_to_claim())
-    throw Denial{"another process has the ledger open; stop its servers and workers first"};
+    throw CommandRefused{"another process has the ledger open; stop its servers and workers first"};
   // What a stream has taken cannot be taken back.
   if (!inspect::verify(log, {}, ProgressBar{"Verifying"}.progress()).is_clean())
-    throw Denial{"the ledger fails verification; see `meshledger verify`"};
+    throw CommandRefused{"the ledger fails verification; see `meshledger verify`"};
 
   const auto end = log.read().end();
-  auto stream = eventlog::found_stream(binding.address, end, log.read().root(end), replicas,
-                                       binding.patience);
+  auto stream = eventlog::create_stream(binding.address, end, log.read().root(end), replicas,
+                                        binding.patience);
   binding.address = std::move(stream.address);
   binding.subject = std::move(stream.subject);
   // The attempts and tasks that the ledger has so far are recorded under this name.
@@ -61,41 +62,43 @@ void found(const Given& given) {
   std::filesystem::remove(eventlog::copy_mark_in(log.folder()));
 }
 
-int create(const Given& given) {
-  given.settings.require_operator("create a cluster");
-  found(given);
-  return show(given.settings.ledger());
+int create(const CliArguments& args) {
+  args.settings.require_operator("create a cluster");
+  found(args);
+  return show(args.settings.ledger());
 }
 
-void fill(const Path& ledger, Binding binding, Position founding) {
+void fill(const Path& ledger, Binding binding, Position initial_end) {
   // Machines may share a name, and one may hold several replicas.
   if (binding.host.empty()) binding.host = workers::host_name() + '-' + short_form(fresh_uuid());
   const eventlog::Draft draft{ledger};
   const auto end = eventlog::download(draft.folder(), mesh::indexer(), binding,
                                       ProgressBar{"Fetching", "messages"}.progress());
-  if (end < founding) {
-    throw Denial{
+  if (end < initial_end) {
+    throw CommandRefused{
         fmt::format("the stream has only {} of its first {} events; let `cluster create` finish, "
                     "or run it again",
-                    end.index, founding.index)};
+                    end.index, initial_end.index)};
   }
   install(draft, ledger, "join with");
 }
 
 void rebind(const Path& ledger, Binding binding, const Binding& before) {
   if (binding.subject != before.subject)
-    throw Denial{"it is a replica of another stream; join with a new ledger, with --ledger"};
+    throw CommandRefused{
+        "it is a replica of another stream; join with a new ledger, with --ledger"};
   if (!binding.host.empty() && binding.host != before.host)
-    throw Denial{fmt::format("its workers know it as {}, so it keeps that name", before.host)};
+    throw CommandRefused{
+        fmt::format("its workers know it as {}, so it keeps that name", before.host)};
   binding.host = before.host;
   Log log{ledger, Access::write, mesh::indexer()};
   eventlog::rebind(log, binding);
 }
 
-int join(const Given& given) {
-  given.settings.require_operator("join a cluster");
-  const auto& ledger = given.settings.ledger();
-  auto binding = binding_in(given);
+int join(const CliArguments& args) {
+  args.settings.require_operator("join a cluster");
+  const auto& ledger = args.settings.ledger();
+  auto binding = binding_in(args);
   const auto before = binding_in(ledger);
   if (!before) require_unused(ledger, "join with");
 
@@ -105,21 +108,22 @@ int join(const Given& given) {
   if (before) {
     rebind(ledger, std::move(binding), *before);
   } else {
-    fill(ledger, std::move(binding), stream.founding);
+    fill(ledger, std::move(binding), stream.initial_end);
   }
   return show(ledger);
 }
 
-int status(const Given& given) { return show(given.settings.ledger(), given.has("--json")); }
+int status(const CliArguments& args) { return show(args.settings.ledger(), args.has("--json")); }
 
-int abandon(const Given& given) {
-  given.settings.require_operator("abandon a host");
-  const auto host = given.find("HOST").value_or("");
-  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+int abandon(const CliArguments& args) {
+  args.settings.require_operator("abandon a host");
+  const auto host = args.find("HOST").value_or("");
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   if (host == binding_of(workspace.log()).host)
-    throw Denial{"that is this host, whose workers cancel_fleet stops"};
+    throw CommandRefused{"that is this host, whose workers cancel_fleet stops"};
   const auto ended = workers::abandon_host(workspace.log(), host);
-  if (ended == 0) throw Denial{fmt::format("no host {} has anything running or queued", host)};
+  if (ended == 0)
+    throw CommandRefused{fmt::format("no host {} has anything running or queued", host)};
   workspace.dispatcher().advance();
   print(fmt::format("Recorded {} as interrupted.\n", counted(ended, "attempt")));
   return exit_status::success;
@@ -129,8 +133,8 @@ int abandon(const Given& given) {
 
 Subcommand subcommands::cluster() {
   using enum Parameter::Takes;
-  auto founding = binding_parameters();
-  founding.push_back(
+  auto initial_end = binding_parameters();
+  initial_end.push_back(
       {.name = "--replicas",
        .help = "How many servers keep the stream. By default 3, or 1 on a lone one"});
   return {
@@ -139,7 +143,7 @@ Subcommand subcommands::cluster() {
       .choices = {
           {.name = "create",
            .summary = "Make a stream, upload this ledger, and make it the first replica",
-           .parameters = std::move(founding),
+           .parameters = std::move(initial_end),
            .run = create},
           {.name = "join",
            .summary = "Fill an empty ledger from a stream, or give a replica new servers or keys",

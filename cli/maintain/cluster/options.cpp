@@ -37,9 +37,9 @@ std::vector<std::string> servers_in(const std::vector<std::string>& lists) {
 }
 
 /// It becomes a part of subjects, and the name of a folder on each server.
-std::string stream_in(const Given& given) {
+std::string stream_in(const CliArguments& args) {
   constexpr std::size_t longest = 64;
-  auto name = given.find("--stream").value_or("meshledger");
+  auto name = args.find("--stream").value_or("meshledger");
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '-' || c == '_';
   };
@@ -48,8 +48,8 @@ std::string stream_in(const Given& given) {
   return name;
 }
 
-std::string name_in(const Given& given) {
-  const auto name = given.find("--name");
+std::string name_in(const CliArguments& args) {
+  const auto name = args.find("--name");
   if (name && (is_blank(*name) || name->size() > limits::id_bytes || printable(*name) != *name))
     throw std::invalid_argument{
         "--name takes up to 200 bytes of UTF-8, without control characters"};
@@ -57,10 +57,10 @@ std::string name_in(const Given& given) {
 }
 
 /// Later processes start in other directories.
-std::optional<std::string> file_in(const Given& given, const std::string& option) {
-  const auto name = given.find(option);
+std::optional<std::string> file_in(const CliArguments& args, const std::string& option) {
+  const auto name = args.find(option);
   if (!name) return std::nullopt;
-  const auto file = absolute(given.settings.environment.expand_home(*name));
+  const auto file = absolute(args.settings.environment.expand_home(*name));
   Descriptor::open(file, O_RDONLY);
   return file.string();
 }
@@ -82,20 +82,20 @@ std::vector<Parameter> binding_parameters() {
        .help = "How long a write waits for the stream. By default 10000, to outlast an election"}};
 }
 
-Binding binding_in(const Given& given) {
-  if (given.has("--tlscert") != given.has("--tlskey"))
+Binding binding_in(const CliArguments& args) {
+  if (args.has("--tlscert") != args.has("--tlskey"))
     throw std::invalid_argument{"--tlscert and --tlskey are given together"};
-  const auto patience = given.find_number("--timeout-ms", limits::server_patience.count(),
-                                          limits::longest_cluster_patience.count());
-  return {.address = {.servers = servers_in(given.all("--url")),
-                      .stream = stream_in(given),
-                      .credentials = file_in(given, "--creds"),
-                      .authority = file_in(given, "--tlsca"),
-                      .certificate = file_in(given, "--tlscert"),
-                      .key = file_in(given, "--tlskey")},
+  const auto patience = args.find_number("--timeout-ms", limits::cluster_server_timeout.count(),
+                                         limits::longest_cluster_timeout.count());
+  return {.address = {.servers = servers_in(args.all("--url")),
+                      .stream = stream_in(args),
+                      .credentials = file_in(args, "--creds"),
+                      .authority = file_in(args, "--tlsca"),
+                      .certificate = file_in(args, "--tlscert"),
+                      .key = file_in(args, "--tlskey")},
           .subject = "",
-          .host = name_in(given),
-          .patience = patience ? Duration{*patience} : limits::usual_cluster_patience};
+          .host = name_in(args),
+          .patience = patience ? Duration{*patience} : limits::usual_cluster_timeout};
 }
 
 }  // namespace meshledger::cli

@@ -11,6 +11,6 @@ namespace meshledger::cli {
 std::vector<Parameter> binding_parameters();
 
 /// All but its subject, and its host unless that is named. Throws std::invalid_argument.
-Binding binding_in(const Given& given);
+Binding binding_in(const CliArguments& args);
 
 }  // namespace meshledger::cli

@@ -8,7 +8,7 @@
 #include "inspect/transfer/import.hpp"
 #include "platform/formats/terminal.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
-#include "workers/dispatch/steward.hpp"
+#include "workers/dispatch/background_dispatcher.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -22,7 +22,7 @@ bool is_rewritten_or_bare(const Path& file) {
          file == bridges::Tokens::file_in(file.parent_path()) ||
          file == eventlog::login_file_in(file.parent_path()) ||
          file == list_of_copies(file.parent_path()) ||
-         file == workers::steward_lock_in(file.parent_path()) ||
+         file == workers::background_dispatcher_lock_in(file.parent_path()) ||
          file == eventlog::copy_mark_in(file.parent_path());
 }
 
@@ -42,14 +42,14 @@ std::set<Path> unvouched_for(const eventlog::Log& log) {
   return paths;
 }
 
-int run_compact(const Given& given) {
-  given.settings.require_operator("compact");
-  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+int run_compact(const CliArguments& args) {
+  args.settings.require_operator("compact");
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   const auto file = eventlog::Log::file_in(workspace.log().folder());
   const auto bytes_before = fs::file_size(file);
   const auto unvouched = unvouched_for(workspace.log());
   if (!try_to_compact(workspace))
-    throw Denial{
+    throw CommandRefused{
         "another process has the ledger open; stop its servers and workers, and compact again"};
 
   print(

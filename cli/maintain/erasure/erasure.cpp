@@ -42,16 +42,16 @@ void print_remainder(const Leak& leak, const Traces& traces, bool was_stored) {
 }
 
 /// Returns what is in the way, if anything. This process must not have the ledger open.
-std::optional<std::string> compact_patiently(const Settings& settings) {
+std::optional<std::string> compact_with_retries(const Settings& settings) {
   constexpr Duration between_tries{100};
-  const auto deadline = Instant::clock::now() + limits::compaction_patience;
+  const auto deadline = Instant::clock::now() + limits::compaction_timeout;
   try {
     for (; Instant::clock::now() < deadline; std::this_thread::sleep_for(between_tries)) {
       Workspace workspace{settings, Workspace::IfAbsent::refuse};
       if (try_to_compact(workspace)) return std::nullopt;
     }
     return "another process has the ledger open; stop its servers and workers";
-  } catch (const Denial& denial) {
+  } catch (const CommandRefused& denial) {
     return denial.what();
   }
 }
@@ -64,7 +64,7 @@ Traces redact_traces(const Leak& leak, const Settings& settings, const std::stri
   auto traces = Traces::find(leak, workspace.log(), settings.environment);
   for (const auto& file : traces.files) leak.mask_in(file);
   if (!traces.events.empty()) {
-    granted(record_redaction(
+    value_or_throw(record_redaction(
         workspace, {.events = traces.events, .reason = Text::seal(reason), .is_for_value = true}));
   }
   print_section(leak, "Erased", erasable_in(traces, workspace.log()));
@@ -91,7 +91,7 @@ int erase_traces(const Leak& leak, const Settings& settings, const std::string& 
   auto traces = redact_traces(leak, settings, reason);
   was_stored |= !traces.events.empty();
   if (was_stored) {
-    if (const auto obstacle = compact_patiently(settings)) {
+    if (const auto obstacle = compact_with_retries(settings)) {
       traces.in_use.push_back(fmt::format("{}: {}", free_space, *obstacle));
     } else {
       print("Wrote the log and the tables afresh, so that no free space holds it.\n");

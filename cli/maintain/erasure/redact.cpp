@@ -25,9 +25,9 @@ std::vector<Position> events_named(Workspace& workspace, const std::string& name
   };
   std::vector<std::vector<Position>> meanings;
   if (auto events = events_of(name); !events.empty()) meanings.push_back(std::move(events));
-  using enum mesh::Noun;
-  for (const auto noun : {message, agent, task, fleet}) {
-    if (const auto id = workspace.id_named(noun, name); id && id != name)
+  using enum mesh::IdKind;
+  for (const auto id_kind : {message, agent, task, fleet}) {
+    if (const auto id = workspace.id_named(id_kind, name); id && id != name)
       meanings.push_back(events_of(*id));
   }
   const auto index = from_decimal<std::uint64_t>(name);
@@ -41,49 +41,50 @@ std::vector<Position> events_named(Workspace& workspace, const std::string& name
   return meanings.empty() ? std::vector<Position>{} : meanings.front();
 }
 
-std::string reason_in(const Given& given, const std::string& usual) {
-  auto reason = as_utf8(given.find("--reason").value_or(usual));
+std::string reason_in(const CliArguments& args, const std::string& usual) {
+  auto reason = as_utf8(args.find("--reason").value_or(usual));
   if (is_blank(reason) || reason.size() > limits::payload_bytes)
     throw std::invalid_argument{"--reason must say why, in at most 64 KiB"};
   return reason;
 }
 
-int redact_matching(const Given& given) {
-  if (given.has("ID") || given.find("--matching") != "-") {
+int redact_matching(const CliArguments& args) {
+  if (args.has("ID") || args.find("--matching") != "-") {
     throw std::invalid_argument{
         "--matching takes only `-`, and no ID. Give the value on standard input, where no other "
         "process can read it: meshledger redact --matching - < FILE"};
   }
-  const auto reason = reason_in(given, "a leaked value");
-  given.settings.require_operator("redact");
+  const auto reason = reason_in(args, "a leaked value");
+  args.settings.require_operator("redact");
   if (isatty(STDIN_FILENO) == 1) warn("paste the value, then press Enter and Ctrl-D");
   const Leak leak{trimmed(without_byte_order_mark(read_standard_input(limits::mebibyte)))};
   if (leak.is_in(reason))
     throw std::invalid_argument{"--reason is kept in the log, so it may not hold the value"};
-  return given.has("--dry-run") ? list_traces(leak, given.settings)
-                                : erase_traces(leak, given.settings, reason);
+  return args.has("--dry-run") ? list_traces(leak, args.settings)
+                               : erase_traces(leak, args.settings, reason);
 }
 
-int run_redact(const Given& given) {
-  if (given.has("--matching")) return redact_matching(given);
-  if (!given.has("ID") || given.has("--dry-run")) {
+int run_redact(const CliArguments& args) {
+  if (args.has("--matching")) return redact_matching(args);
+  if (!args.has("ID") || args.has("--dry-run")) {
     throw std::invalid_argument{
         "give ID with --reason, or else --matching - with or without --dry-run"};
   }
-  const auto name = given.find("ID").value_or("");
-  const auto reason = reason_in(given, "");
-  given.settings.require_operator("redact");
-  Workspace workspace{given.settings, Workspace::IfAbsent::refuse};
+  const auto name = args.find("ID").value_or("");
+  const auto reason = reason_in(args, "");
+  args.settings.require_operator("redact");
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   require_single_machine(workspace.log());
   workspace.dispatcher().advance();
 
   const auto events = events_named(workspace, name);
   if (events.empty())
-    throw Denial{fmt::format("there is no message, agent, template, run, task or event {}", name)};
+    throw CommandRefused{
+        fmt::format("there is no message, agent, template, run, task or event {}", name)};
   const auto redacted =
       record_redaction(workspace, {.events = events, .reason = Text::seal(reason)});
   if (!redacted)
-    throw Denial{fmt::format("{} was not redacted: {}", name, redacted.refusal().message)};
+    throw CommandRefused{fmt::format("{} was not redacted: {}", name, redacted.refusal().message)};
   for (const auto position : *redacted) {
     const auto event = workspace.log().read().event(position, Reading::typed_fields);
     print(fmt::format("Removed the text of event {} ({}).\n", position.index, kind_of(event.body)));

@@ -1,6 +1,6 @@
 #include "cli/maintain/erasure/redacting.hpp"
 
-#include "cli/denial.hpp"
+#include "cli/command_refused.hpp"
 #include "cli/output/console.hpp"
 #include "eventlog/draft.hpp"
 #include "inspect/verify/verify.hpp"
@@ -13,9 +13,9 @@ void require_expendable_tables(const eventlog::Log& log) {
   const auto report = inspect::verify(log, {}, ProgressBar{"Verifying"}.progress());
   for (const auto& finding : report.caught.kept()) {
     if (finding.check().id() == "log.damaged")
-      throw Denial{"the log is damaged; see `meshledger verify`"};
+      throw CommandRefused{"the log is damaged; see `meshledger verify`"};
     if (finding.check().id().starts_with("projection.")) {
-      throw Denial{
+      throw CommandRefused{
           "the tables contradict the log; see `meshledger verify`, and `rebuild` to erase that"};
     }
   }
@@ -25,7 +25,7 @@ void require_expendable_tables(const eventlog::Log& log) {
 
 void require_single_machine(const eventlog::Log& log) {
   if (!log.binding()) return;
-  throw Denial{
+  throw CommandRefused{
       "a clustered ledger cannot be redacted: its stream, which denies deleting, and every other "
       "replica would keep the text. Revoke the secret; or `meshledger backup` the ledger, redact "
       "that copy, make a new cluster of it, and delete the old stream and its replicas"};

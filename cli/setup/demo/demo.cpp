@@ -3,8 +3,8 @@
 #include "cli/command_line.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/output.hpp"
+#include "cli/setup/demo/extra_scenarios.hpp"
 #include "cli/setup/demo/script.hpp"
-#include "cli/setup/demo/sequel.hpp"
 #include "cli/workspace.hpp"
 #include "inspect/verify/report_views.hpp"
 #include "inspect/verify/verify.hpp"
@@ -17,24 +17,25 @@ namespace {
 
 constexpr std::size_t findings_shown = 10;
 
-Json call(mcp::Desk& desk, std::string_view tool, std::initializer_list<JsonField> arguments) {
-  const auto answer = desk.call(*mcp::find_tool(tool), object_of(arguments));
+Json call(mcp::ToolExecutor& executor, std::string_view tool,
+          std::initializer_list<JsonField> arguments) {
+  const auto answer = executor.call(*mcp::find_tool(tool), object_of(arguments));
   if (!answer) throw std::runtime_error{answer.refusal().message};
   return *answer;
 }
 
-FleetId run_cast(mcp::Desk& desk) {
+FleetId run_cast(mcp::ToolExecutor& executor) {
   JsonArray agents;
   for (const auto role : demo::roles)
     agents.push_back(object_of({{"role", role}, {"prompt", role}, {"runtime", "command"}}));
-  const auto fleet = call(desk, "spawn_fleet", {{"agents", agents}}).at("fleet_id");
-  call(desk, "collect_results",
+  const auto fleet = call(executor, "spawn_fleet", {{"agents", agents}}).at("fleet_id");
+  call(executor, "collect_results",
        {{"fleet_id", fleet}, {"wait_ms", Duration{demo::patience}.count()}});
   return FleetId{std::string{text_in(fleet)}};
 }
 
 bool show_verdict(const eventlog::Log& log) {
-  const auto report = inspect::verify(log, {.most_kept = findings_shown}, unwatched);
+  const auto report = inspect::verify(log, {.most_kept = findings_shown}, ignore_progress);
   print(inspect::text_of(report));
   return report.is_clean();
 }
@@ -50,21 +51,21 @@ void forge_a_vote(const Path& ledger) {
 
 void go_on(Workspace& workspace, const Settings& settings) {
   print("\n== 5. The tables are rebuilt from the log. A team begins a vote, and a goal is run\n\n");
-  workspace.store().rebuild(unwatched);
-  demo::run_goal(settings, demo::convene_team(settings));
-  workspace.store().advance_fully(unwatched);
+  workspace.store().rebuild(ignore_progress);
+  demo::run_goal(settings, demo::start_team(settings));
+  workspace.store().advance_fully(ignore_progress);
   print(printable_lines(fmt::format(
       "The ledger is kept in {}\nTo look at it, give that as --ledger to `meshledger serve` or "
       "`meshledger dashboard`.",
       workspace.log().folder().string())));
 }
 
-int run_demo(const Given& given) {
-  const auto kept = given.find("--keep");
-  if (kept) require_vacant(*kept);
+int run_demo(const CliArguments& args) {
+  const auto kept = args.find("--keep");
+  if (kept) require_empty_folder(*kept);
   std::optional<TemporaryFolder> scratch;
   const auto ledger = kept ? absolute(Path{*kept}) : scratch.emplace().path();
-  const auto& program = given.settings.program;
+  const auto& program = args.settings.program;
   const Settings settings{.environment = {{settings::command.name,
                                            to_text(JsonArray{program.string(), "demo-worker"})}},
                           .named_ledger = ledger,
@@ -73,7 +74,7 @@ int run_demo(const Given& given) {
   Workspace workspace{settings, Workspace::IfAbsent::create};
 
   print("== 1. Four scripted workers, each a process with its own key, connect over MCP\n\n");
-  const auto fleet = run_cast(workspace.desk());
+  const auto fleet = run_cast(workspace.executor());
   const auto [row, agents] = workspace.store().ask(projections::fleet_detail, fleet);
   if (row) print(inspect::text_of(*row, agents, system_time()));
   if (!row || row->status != FleetStatus::complete) return exit_status::negative;

@@ -8,10 +8,10 @@
 #include "cli/watch/dashboard/fleet_events.hpp"
 #include "inspect/views/event_views.hpp"
 #include "inspect/views/text_views.hpp"
-#include "mcp/status/outlook.hpp"
+#include "mcp/status/alerts.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/time_text.hpp"
-#include "projections/queries/glances.hpp"
+#include "projections/queries/summaries.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli::dashboard {
@@ -26,7 +26,7 @@ constexpr std::size_t longest_name = 32;
 std::string brief(std::string_view text) { return cut(text, longest_name); }
 
 std::string on_one_line(std::string_view text) {
-  auto line = cut(text, limits::glimpse_characters);
+  auto line = cut(text, limits::preview_characters);
   std::ranges::replace(line, '\n', ' ');
   return line;
 }
@@ -66,17 +66,17 @@ struct Table {
   std::vector<Line::Tone> tones;
 };
 
-Panel attention_panel(const mcp::Outlook& outlook, const std::optional<FleetId>& fleet) {
-  using Kind = mcp::Concern::Kind;
+Panel attention_panel(const mcp::Alerts& alerts, const std::optional<FleetId>& fleet) {
+  using Kind = mcp::Alert::Kind;
   Table table{{"WHAT", "WHO", "FLEET", "SINCE OR DUE", "DETAIL"}};
-  for (const auto& concern : outlook.concerns) {
+  for (const auto& concern : alerts.concerns) {
     if (fleet && concern.fleet != fleet) continue;
     table.add(
         concern.kind <= Kind::failed ? bad : wary,
         {std::string{concern.kind_name()}, brief(concern.subject), short_form(concern.fleet.str()),
          format_time(concern.time), on_one_line(concern.detail)});
   }
-  for (const auto& [terms, tally, people] : outlook.votes) {
+  for (const auto& [terms, tally, people] : alerts.votes) {
     if (people.empty() || (fleet && terms.fleet != fleet)) continue;
     table.add(wary, {"vote", brief(fmt::format("{}", fmt::join(people, ", "))),
                      short_form(terms.fleet.str()), format_time(terms.time),
@@ -86,28 +86,28 @@ Panel attention_panel(const mcp::Outlook& outlook, const std::optional<FleetId>&
   return table.as(Topic::attention, "Needs attention");
 }
 
-std::vector<projections::FleetGlance> fleets_for(sqlite::Database& database,
-                                                 const Question& question) {
+std::vector<projections::FleetOverview> fleets_for(sqlite::Database& database,
+                                                   const BoardQuery& question) {
   auto ids = question.only
                  ? std::vector{*question.only}
                  : projections::fleet_page(database, std::nullopt, limits::listed_in_view).fleets;
   if (question.chosen && std::ranges::count(ids, *question.chosen) == 0)
     ids.push_back(*question.chosen);
-  std::vector<projections::FleetGlance> fleets;
+  std::vector<projections::FleetOverview> fleets;
   for (const auto& id : ids) {
-    if (auto fleet = projections::glance_at(database, id)) fleets.push_back(*std::move(fleet));
+    if (auto fleet = projections::fleet_overview(database, id)) fleets.push_back(*std::move(fleet));
   }
   return fleets;
 }
 
-std::string tasks_of(const projections::FleetGlance& fleet) {
+std::string tasks_of(const projections::FleetOverview& fleet) {
   if (fleet.tasks == 0) return "";
   auto done = fmt::format("{}/{}", fleet.done_tasks, fleet.tasks);
   if (fleet.unachieved_tasks == 0) return done;
   return fmt::format("{}, {} not achieved", done, fleet.unachieved_tasks);
 }
 
-Panel fleets_panel(const std::vector<projections::FleetGlance>& fleets) {
+Panel fleets_panel(const std::vector<projections::FleetOverview>& fleets) {
   Table table{{"ID", "TITLE", "KIND", "STATUS", "AGENTS", "RUNNING", "FAILED", "TASKS", "TOKENS"}};
   for (const auto& fleet : fleets) {
     const auto tone = fleet.running > 0 ? busy : plain;
@@ -125,7 +125,7 @@ Line::Tone tone_of(AgentStatus status) {
   return status == AgentStatus::running ? busy : plain;
 }
 
-Panel agents_panel(std::vector<projections::AgentGlance> agents) {
+Panel agents_panel(std::vector<projections::AgentSummary> agents) {
   std::ranges::reverse(agents);
   Table table{{"ID", "NAME", "FLEET", "STATUS", "RUNTIME", "STARTED", "TOKENS", "REMARK"}};
   for (const auto& agent : agents) {
@@ -158,14 +158,14 @@ Panel receipts_panel(sqlite::Database& database,
 
 }  // namespace
 
-Board Board::read(const eventlog::Log& log, projections::Store& store, const Question& question) {
+Board Board::read(const eventlog::Log& log, projections::Store& store, const BoardQuery& question) {
   const auto& fleet = question.only ? question.only : question.chosen;
   return store.ask([&](sqlite::Database& database) {
     const auto fleets = fleets_for(database, question);
     const auto count = static_cast<std::uint64_t>(question.events);
     Board board{
-        .panels = {attention_panel(mcp::outlook_of(database, log), fleet), fleets_panel(fleets),
-                   agents_panel(projections::agent_glances(database, fleet, question.agents)),
+        .panels = {attention_panel(mcp::alerts_of(database, log), fleet), fleets_panel(fleets),
+                   agents_panel(projections::agent_summaries(database, fleet, question.agents)),
                    events_panel(fleet ? last_log_lines_of(*fleet, log.read(), database, count)
                                       : inspect::last_log_lines(log.read(), count))},
         .fleets = {},

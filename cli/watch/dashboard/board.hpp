@@ -11,7 +11,7 @@
 /// What the dashboard shows, as lines that are safe to print.
 namespace meshledger::cli::dashboard {
 
-struct Question {
+struct BoardQuery {
   /// Keeps every panel to this fleet.
   std::optional<FleetId> only{};
   /// Keeps every panel but that of the fleets to it.
@@ -46,7 +46,8 @@ struct Board {
   /// It is of a replica that is cut off from its cluster.
   bool may_be_stale = false;
 
-  static Board read(const eventlog::Log& log, projections::Store& store, const Question& question);
+  static Board read(const eventlog::Log& log, projections::Store& store,
+                    const BoardQuery& question);
 
   /// All of it, for what is no terminal.
   std::string text() const;

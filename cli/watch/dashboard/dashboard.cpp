@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include "cli/command_line.hpp"
-#include "cli/confinement.hpp"
 #include "cli/output/console.hpp"
+#include "cli/repository_scope.hpp"
 #include "cli/watch/dashboard/viewer.hpp"
 #include "cli/workspace.hpp"
 #include "eventlog/follower.hpp"
-#include "projections/queries/glances.hpp"
+#include "projections/queries/summaries.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
@@ -19,23 +19,23 @@ namespace {
 using dashboard::Board;
 
 struct Options {
-  dashboard::Question question;
+  dashboard::BoardQuery question;
   Duration interval;
   bool is_once = false;
   bool is_interactive = false;
 };
 
-Options options_in(const Given& given) {
-  const bool is_once = given.has("--once");
+Options options_in(const CliArguments& args) {
+  const bool is_once = args.has("--once");
   const bool is_interactive = !is_once && isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1;
   constexpr std::int64_t meshfleets_agents = 10;
-  return {.question = {.agents = is_interactive || given.has("--fleet") ? limits::drawn_agents
-                                                                        : meshfleets_agents,
-                       .events = given.find_number("--events", 0, limits::panel_rows).value_or(50),
+  return {.question = {.agents = is_interactive || args.has("--fleet") ? limits::drawn_agents
+                                                                       : meshfleets_agents,
+                       .events = args.find_number("--events", 0, limits::panel_rows).value_or(50),
                        .receipts =
-                           given.find_number("--receipt-limit", 0, limits::panel_rows).value_or(20),
-                       .shows_receipts = given.has("--receipts") || given.has("--receipt-limit")},
-          .interval = Duration{given.find_number("--interval", 1, INT32_MAX).value_or(1000)},
+                           args.find_number("--receipt-limit", 0, limits::panel_rows).value_or(20),
+                       .shows_receipts = args.has("--receipts") || args.has("--receipt-limit")},
+          .interval = Duration{args.find_number("--interval", 1, INT32_MAX).value_or(1000)},
           .is_once = is_once,
           .is_interactive = is_interactive};
 }
@@ -48,7 +48,7 @@ class Watcher {
     if (follows) follower_.emplace(workspace.log());
   }
 
-  Board read(const dashboard::Question& question) {
+  Board read(const dashboard::BoardQuery& question) {
     workspace_.dispatcher().advance();
     if (follower_) follower_->clear();
     read_at_ = Instant::clock::now();
@@ -75,17 +75,17 @@ class Watcher {
   Instant read_at_;
 };
 
-void watch(const Given& given, Options options, const Descriptor& interrupt) {
-  Workspace workspace{given.settings, Workspace::IfAbsent::use_an_empty_one};
-  if (const auto name = given.find("--fleet")) {
-    const FleetId fleet{workspace.id_of(mesh::Noun::fleet, *name)};
-    if (!workspace.store().ask(projections::glance_at, fleet))
+void watch(const CliArguments& args, Options options, const Descriptor& interrupt) {
+  Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
+  if (const auto name = args.find("--fleet")) {
+    const FleetId fleet{workspace.id_of(mesh::IdKind::fleet, *name)};
+    if (!workspace.store().ask(projections::fleet_overview, fleet))
       warn(fmt::format("there is no fleet {} yet", *name));
     options.question.only = fleet;
   }
   require_in_scope(workspace, options.question.only);
-  if (!options.is_once) workspace.log().keep_up();
-  Watcher watcher{workspace, options.interval, !options.is_once && !given.has("--poll-only")};
+  if (!options.is_once) workspace.log().follow_stream();
+  Watcher watcher{workspace, options.interval, !options.is_once && !args.has("--poll-only")};
 
   if (options.is_interactive) {
     dashboard::Viewer viewer{options.question, workspace.log().folder().string()};
@@ -104,9 +104,9 @@ void watch(const Given& given, Options options, const Descriptor& interrupt) {
   } while (!options.is_once && watcher.wait(interrupt));
 }
 
-int run_dashboard(const Given& given) {
-  const auto options = options_in(given);
-  const auto& ledger = given.settings.ledger();
+int run_dashboard(const CliArguments& args) {
+  const auto options = options_in(args);
+  const auto& ledger = args.settings.ledger();
   const auto& interrupt = interruption();
   try {
     const auto is_missing = [&] { return !options.is_once && !eventlog::Log::exists_in(ledger); };
@@ -114,7 +114,7 @@ int run_dashboard(const Given& given) {
     while (is_missing()) {
       if (!wait_while_wanted(interrupt, options.interval)) return exit_status::success;
     }
-    watch(given, options, interrupt);
+    watch(args, options, interrupt);
     return exit_status::success;
   } catch (const std::runtime_error& failure) {
     // MeshFleet's callers expect this status of a ledger that cannot be read.

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "inspect/views/event_views.hpp"
-#include "projections/queries/glances.hpp"
+#include "projections/queries/summaries.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli::dashboard {
@@ -23,7 +23,7 @@ Candidates candidates_for(const FleetId& fleet, const eventlog::Snapshot& log,
   };
   add(keys::fleet(fleet));
   add(keys::fleet_status(fleet));
-  for (const auto& agent : projections::agent_glances(database, fleet, count)) {
+  for (const auto& agent : projections::agent_summaries(database, fleet, count)) {
     add(keys::agent(agent.id));
     add(keys::joining(agent.id));
     add(keys::departure(agent.id));

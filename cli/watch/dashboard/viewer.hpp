@@ -9,10 +9,10 @@ namespace meshledger::cli::dashboard {
 /// Lays a board out on the screen, and keeps what the keys have chosen and how far they scrolled.
 class Viewer {
  public:
-  Viewer(Question question, std::string title)
+  Viewer(BoardQuery question, std::string title)
       : question_{std::move(question)}, title_{std::move(title)} {}
 
-  const Question& question() const { return question_; }
+  const BoardQuery& question() const { return question_; }
 
   void draw(const Board& board);
   /// Acts on the keys that were pressed at `board`. False if one was to quit.
@@ -33,7 +33,7 @@ class Viewer {
   /// Returns the next row.
   int draw(const Board& board, const Panel& panel, int row, int height);
 
-  Question question_;
+  BoardQuery question_;
   std::string title_;
   Screen screen_;
   Panel::Topic focus_ = Panel::Topic::fleets;

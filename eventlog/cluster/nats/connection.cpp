@@ -36,7 +36,7 @@ void secure(natsOptions* options, const StreamAddress& address) {
 
 Options options_for(const StreamAddress& address) {
   constexpr int for_ever = -1;
-  constexpr auto patience = limits::server_patience.count();
+  constexpr auto patience = limits::cluster_server_timeout.count();
   std::vector<const char*> servers;
   servers.reserve(address.servers.size());
   for (const auto& server : address.servers) servers.push_back(server.c_str());
@@ -50,7 +50,7 @@ Options options_for(const StreamAddress& address) {
         natsOptions_SetSendAsap(made, true), natsOptions_SetTimeout(made, patience),
         natsOptions_SetWriteDeadline(made, patience), natsOptions_SetPingInterval(made, patience),
         natsOptions_SetMaxReconnect(made, for_ever),
-        natsOptions_SetReconnectWait(made, limits::cluster_rest.count()),
+        natsOptions_SetReconnectWait(made, limits::cluster_retry_interval.count()),
         natsOptions_SetFailRequestsOnDisconnect(made, true)})
     check(status, "set up the NATS client");
   secure(made, address);
@@ -79,7 +79,7 @@ Connection::Connection(const StreamAddress& address) {
 
   jsOptions options{};
   jsOptions_Init(&options);
-  options.Wait = limits::read_patience.count();
+  options.Wait = limits::cluster_read_timeout.count();
   jsCtx* jetstream = nullptr;
   check(natsConnection_JetStream(&jetstream, connection, &options), "use JetStream");
   jetstream_.reset(jetstream);

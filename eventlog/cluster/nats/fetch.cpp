@@ -31,7 +31,7 @@ class Fetch {
       const bool was_answered = receive(silence);
       if (missing_ == 0 || Instant::clock::now() >= deadline) break;
       // Sparingly, since the silence may be that of a slow network.
-      if (!was_answered) silence = std::min(4 * silence, limits::server_patience);
+      if (!was_answered) silence = std::min(4 * silence, limits::cluster_server_timeout);
       constexpr std::size_t most_copies = 3;
       ask(limits::repeated_requests,
           std::clamp<std::size_t>(limits::repeated_requests / missing_, 1, most_copies));
@@ -108,7 +108,7 @@ std::uint64_t consume(Connection& connection, const std::string& stream, const s
   options.Config.AckPolicy = js_AckNone;
   options.Config.MemoryStorage = true;
   options.Config.FlowControl = true;
-  options.Config.Heartbeat = std::chrono::nanoseconds{limits::usual_cluster_patience}.count();
+  options.Config.Heartbeat = std::chrono::nanoseconds{limits::usual_cluster_timeout}.count();
   natsSubscription* made = nullptr;
   if (js_SubscribeSync(&made, connection.jetstream(), subject.c_str(), nullptr, &options,
                        nullptr) != NATS_OK)
@@ -117,7 +117,7 @@ std::uint64_t consume(Connection& connection, const std::string& stream, const s
 
   std::uint64_t taken = 0;
   for (; taken < count; ++taken) {
-    const auto delivery = next_message(deliveries.get(), limits::server_patience);
+    const auto delivery = next_message(deliveries.get(), limits::cluster_server_timeout);
     if (!delivery || !is_at(delivery, first + taken)) break;
     take(data_of(delivery));
   }

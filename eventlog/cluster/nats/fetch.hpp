@@ -16,7 +16,7 @@ std::vector<std::string> fetch(Connection& connection, const std::string& stream
                                std::uint64_t first, std::size_t count, Instant deadline);
 
 /// Has a consumer push them, which costs a moment to set up and is then several times as fast. It
-/// stops without a word at any trouble. Returns how many it handed to `take`.
+/// stops without a word at any error. Returns how many it handed to `take`.
 std::uint64_t consume(Connection& connection, const std::string& stream, const std::string& subject,
                       std::uint64_t first, std::uint64_t count,
                       const std::function<void(const std::string&)>& take);

@@ -23,10 +23,10 @@ Stream::Reply failure_of(natsStatus status, jsErrCode code) {
   }
   if (status == NATS_NO_RESPONDERS) {
     return {.kind = Kind::undelivered,
-            .trouble = "it has no leader, as when most of its servers are down, or it is gone"};
+            .error = "it has no leader, as when most of its servers are down, or it is gone"};
   }
   return {.kind = Kind::unanswered,
-          .trouble = status == NATS_TIMEOUT ? "no quorum of its servers answers" : reason};
+          .error = status == NATS_TIMEOUT ? "no quorum of its servers answers" : reason};
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ std::string Stream::news_subject_of(const std::string& stream) {
 Stream::Reply Stream::publish(std::string_view message, Sequence after, Duration patience) {
   const auto server = connection();
   if (!server->is_up()) {
-    return {.kind = Kind::undelivered, .trouble = "none of its servers can be reached"};
+    return {.kind = Kind::undelivered, .error = "none of its servers can be reached"};
   }
   jsPubOptions options{};
   jsPubOptions_Init(&options);
@@ -63,13 +63,13 @@ Stream::Reply Stream::publish(std::string_view message, Sequence after, Duration
 Sequence Stream::last_sequence(Instant deadline) {
   constexpr Sequence never = std::numeric_limits<std::int64_t>::max();
   while (true) {
-    const auto reply = publish("", never, limits::server_patience);
+    const auto reply = publish("", never, limits::cluster_server_timeout);
     if (reply.kind == Kind::outdated) return reply.last;
-    if (Instant::clock::now() + limits::cluster_rest >= deadline) {
+    if (Instant::clock::now() + limits::cluster_retry_interval >= deadline) {
       throw Unreachable{
-          fmt::format("the stream {} is unavailable: {}", address_.stream, reply.trouble)};
+          fmt::format("the stream {} is unavailable: {}", address_.stream, reply.error)};
     }
-    std::this_thread::sleep_for(limits::cluster_rest);
+    std::this_thread::sleep_for(limits::cluster_retry_interval);
   }
 }
 
@@ -81,7 +81,7 @@ void Stream::read(Sequence first, Sequence last, const Take& take) {
   while (first <= last) {
     const auto messages =
         nats::fetch(*server, address_.stream, first, std::min(left(), limits::parts_per_fetch),
-                    Instant::clock::now() + limits::read_patience);
+                    Instant::clock::now() + limits::cluster_read_timeout);
     if (messages.empty()) {
       throw Unreachable{
           fmt::format("no server of the stream {} gives its message {}", address_.stream, first)};
@@ -120,7 +120,7 @@ std::size_t Stream::largest_message() {
   return static_cast<std::size_t>(natsConnection_GetMaxPayload(connection()->get()));
 }
 
-std::uint64_t Stream::upsets() { return connection()->reconnections() + failures_; }
+std::uint64_t Stream::disruptions() { return connection()->reconnections() + failures_; }
 
 std::shared_ptr<nats::Connection> Stream::connection() {
   const std::scoped_lock lock{mutex_};

@@ -45,7 +45,7 @@ class Stream {
     /// For the first two kinds: where the stream ends.
     Sequence last = 0;
     /// For the other two.
-    std::string trouble{};
+    std::string error{};
   };
 
   /// Sends `message` once, to be stored if the stream ends at `after`. Nothing may be published
@@ -69,7 +69,7 @@ class Stream {
   bool is_connected();
   std::size_t largest_message();
   /// Changes whenever a server may have been restarted or replaced.
-  std::uint64_t upsets();
+  std::uint64_t disruptions();
 
  private:
   std::shared_ptr<nats::Connection> connection();

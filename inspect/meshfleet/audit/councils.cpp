@@ -54,9 +54,9 @@ class CouncilAudit {
     if (fleet.is_blank()) {
       context_.caught.add("ratification.empty_fleet_id", id_,
                           "fleet_id should name a fleet, but is {}", fleet);
-    } else if (!context_.roster.holds_fleet(fleet)) {
+    } else if (!context_.known_ids.holds_fleet(fleet)) {
       context_.anomalies.add("ratification.orphan_fleet", id_, "{} is no registered fleet", fleet);
-    } else if (context_.roster.holds_fleet(proposed_in) && !proposed_in.is_same_as(fleet)) {
+    } else if (context_.known_ids.holds_fleet(proposed_in) && !proposed_in.is_same_as(fleet)) {
       context_.anomalies.add("ratification.fleet_mismatch", id_,
                              "its proposal is in {}, but it is in {}", proposed_in, fleet);
     }
@@ -146,7 +146,7 @@ class CouncilAudit {
   std::string_view recount() const {
     const auto time = council_["resolved_at"].number().value_or(
         static_cast<double>(to_milliseconds(context_.times.now)));
-    const auto standing = standing_ballots(proposal_, time);
+    const auto standing = counted_ballots(proposal_, time);
     const auto choice_of = [&](Field agent) {
       const auto ballot = standing.find(agent.text());
       return ballot != standing.end() && voters_.contains(agent.text())

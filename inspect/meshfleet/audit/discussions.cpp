@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "inspect/meshfleet/audit.hpp"
-#include "inspect/meshfleet/discussion/course.hpp"
+#include "inspect/meshfleet/discussion/derivation.hpp"
 #include "projections/project/envelope.hpp"
 
 namespace meshledger::inspect::audit {
@@ -60,21 +60,21 @@ void check_discussion(const Context& context, const std::string& id) {
     return;
   }
 
-  Remarks remarks{context.caught, context.anomalies};
+  DiscussionFindings findings{context.caught, context.anomalies};
   const auto joined = with_receipts_by_id(context.records, threads);
-  const auto course = derive(id, joined, remarks);
-  if (remarks.has_fatal())
+  const auto derived = derive(id, joined, findings);
+  if (findings.has_fatal())
     context.caught.add("discussion.derive_invalid", id,
                        "its messages and receipts give no single course");
-  if (!course) return;
+  if (!derived) return;
 
   auto reservations = reservations_in(threads);
-  if (const auto counted = course->counted.size(); counted != reservations.size()) {
+  if (const auto counted = derived->counted.size(); counted != reservations.size()) {
     (counted > reservations.size() ? context.caught : context.anomalies)
         .add("discussion.budget_turns_mismatch", id, "{} turns were reserved, and {} count",
              reservations.size(), counted);
   }
-  for (const auto& attempt : course->counted) {
+  for (const auto& attempt : derived->counted) {
     if (attempt.state == WakeState::completed)
       check_reply(context, id, attempt, reservations[attempt.id]);
   }

@@ -67,7 +67,7 @@ void check_fleet(const Context& context, std::string_view key, Field fleet,
 }
 
 void check_times(const Context& context, std::string_view id, Field agent) {
-  const auto created = context.roster.creation_of(agent["fleet_id"]);
+  const auto created = context.known_ids.creation_of(agent["fleet_id"]);
   for (const auto* name : {"started_at", "completed_at"}) {
     if (!agent[name].number() || !context.is_too_early(agent[name], created)) continue;
     context.caught.add("agent.tampered_timestamp", id,
@@ -158,7 +158,7 @@ void check_agent(const Context& context, std::string_view key, Field agent) {
                        fleet);
     return;
   }
-  if (!context.roster.holds_fleet(fleet))
+  if (!context.known_ids.holds_fleet(fleet))
     context.anomalies.add("agent.orphan_fleet", id, "{} is no registered fleet", fleet);
   check_times(context, id, agent);
   check_result(context, id, agent);
@@ -169,7 +169,7 @@ void check_agent(const Context& context, std::string_view key, Field agent) {
 
 void check_fleets_and_agents(Context& context) {
   context.records.for_each("fleets", [&](std::string_view key, const Json& fleet) {
-    auto& kept = context.roster.fleets[std::string{key}].emplace_object();
+    auto& kept = context.known_ids.fleets[std::string{key}].emplace_object();
     if (const auto created = Field{fleet}["created_at"]; created.is_present())
       kept["created_at"] = created.json();
   });
@@ -178,7 +178,7 @@ void check_fleets_and_agents(Context& context) {
   context.records.for_each("agents", [&](std::string_view key, const Json& record) {
     const Field agent{record};
     check_agent(context, key, agent);
-    context.roster.agents.emplace(key, agent["fleet_id"].text());
+    context.known_ids.agents.emplace(key, agent["fleet_id"].text());
     if (const auto fleet = agent["fleet_id"].string()) members[std::string{*fleet}].add(key, agent);
   });
 
@@ -212,13 +212,13 @@ void check_capability(const Context& context, std::string_view key, Field capabi
   }
   if (agent != key) misfiled();
 
-  const auto held = context.roster.agents.find(agent);
-  if (held == context.roster.agents.end()) {
+  const auto held = context.known_ids.agents.find(agent);
+  if (held == context.known_ids.agents.end()) {
     context.anomalies.add("capability.unknown_agent", agent, "it is no registered agent");
   } else if (fleet.is_blank()) {
     context.caught.add("capability.empty_fleet_id", key, "fleet_id should name a fleet, but is {}",
                        fleet);
-  } else if (!context.roster.holds_fleet(fleet)) {
+  } else if (!context.known_ids.holds_fleet(fleet)) {
     context.anomalies.add("capability.orphan_fleet", key, "{} is no registered fleet", fleet);
   } else if (fleet != held->second) {
     context.anomalies.add("capability.fleet_mismatch", key, "its agent is in {}, but it is in {}",

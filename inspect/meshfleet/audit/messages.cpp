@@ -60,7 +60,7 @@ bool check_receipt(const Context& context, const Thread& thread, const Recipient
     context.caught.add("receipt.orphan_message", entry.key, "there is no message {}", thread.key);
   if (!sent.number()) return false;
 
-  if (agent != "*" && !context.roster.holds_agent(agent.text())) {
+  if (agent != "*" && !context.known_ids.holds_agent(agent.text())) {
     context.anomalies.add("receipt.unknown_agent", entry.key, "{} is no registered agent", agent);
   }
   if (receipt["action"] == "ack" && agent != "*" && !recipients.include(agent.text())) {
@@ -138,15 +138,16 @@ void check_message(const Context& context, const Thread& thread, const Recipient
                        fleet);
     return;
   }
-  if (const auto created = context.roster.creation_of(fleet); context.is_too_early(time, created)) {
+  if (const auto created = context.known_ids.creation_of(fleet);
+      context.is_too_early(time, created)) {
     context.caught.add("message.tampered_timestamp", id,
                        "its time is {}, before its fleet was created at {}", time, created);
   }
 
   const auto stranger = std::ranges::find_if(recipients.names(), [&](std::string_view name) {
-    return !name.empty() && name != "*" && !context.roster.holds_agent(name);
+    return !name.empty() && name != "*" && !context.known_ids.holds_agent(name);
   });
-  if (!context.roster.holds_fleet(fleet)) {
+  if (!context.known_ids.holds_fleet(fleet)) {
     context.anomalies.add("message.orphan_fleet", id, "{} is no registered fleet", fleet);
   } else if (stranger != recipients.names().end()) {
     context.anomalies.add("message.unknown_recipient", id,

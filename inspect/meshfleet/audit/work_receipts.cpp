@@ -9,7 +9,7 @@ void check_work_receipt(const Context& context, std::string_view key, Field row)
   std::optional<std::string> flaw;
   try {
     RecordReader reader{row.json()};
-    flaw = mesh::flaw_in(take_work_receipt(key, reader).receipt);
+    flaw = mesh::inconsistency_in(take_work_receipt(key, reader).receipt);
   } catch (const std::invalid_argument& fault) {
     flaw = fault.what();
   }

@@ -2,12 +2,12 @@
 #include <map>
 #include <tuple>
 
-#include "inspect/meshfleet/discussion/course.hpp"
+#include "inspect/meshfleet/discussion/derivation.hpp"
 
 namespace meshledger::inspect::discussion {
 namespace {
 
-using enum Remarks::Weight;
+using enum DiscussionFindings::Weight;
 
 /// The attempt as one receipt tells it.
 struct Step : Attempt {
@@ -17,14 +17,14 @@ struct Step : Attempt {
 bool is_terminal(WakeState state) { return state > WakeState::started; }
 
 std::optional<Step> step_in(Field receipt, std::string_view discussion, const Post& root,
-                            Remarks& remarks) {
+                            DiscussionFindings& findings) {
   const auto action = receipt["action"].text();
   const auto head = receipt["message_id"].text();
   const auto wake = WakeAction::parse(action);
   if (!wake) {
     if (action.starts_with("discussion.") && !is_sending_of(root, action)) {
-      remarks.add(warning, "discussion.unmatched_receipt", head,
-                  "{} is neither a wake nor the sending of turn 1", action);
+      findings.add(warning, "discussion.unmatched_receipt", head,
+                   "{} is neither a wake nor the sending of turn 1", action);
     }
     return std::nullopt;
   }
@@ -35,8 +35,8 @@ std::optional<Step> step_in(Field receipt, std::string_view discussion, const Po
   const bool needs_reply = wake->state == WakeState::completed || reply.is_present();
   if (note["discussion_id"] != discussion || note["head_message_id"] != head || !deadline ||
       (needs_reply && reply.text().empty())) {
-    remarks.add(warning, "discussion.malformed_receipt_note", head, "the note of {} is {}", action,
-                receipt["note"]);
+    findings.add(warning, "discussion.malformed_receipt_note", head, "the note of {} is {}", action,
+                 receipt["note"]);
     return std::nullopt;
   }
   return Step{{.id = wake->attempt,
@@ -60,23 +60,23 @@ bool are_in_conflict(const std::vector<Step>& steps) {
 }
 
 /// `head` is the post that the first of `steps` is on, or null if no attempt may be on it.
-bool are_sound(const std::vector<Step>& steps, const Post* head, Remarks& remarks) {
+bool are_sound(const std::vector<Step>& steps, const Post* head, DiscussionFindings& findings) {
   const auto& first = steps.front();
   if (std::ranges::count(steps, WakeState::reserved, &Step::state) == 0) {
-    remarks.add(warning, "discussion.attempt_missing_reservation", first.head,
-                "attempt {} was never reserved", first.id);
+    findings.add(warning, "discussion.attempt_missing_reservation", first.head,
+                 "attempt {} was never reserved", first.id);
   } else if (are_in_conflict(steps)) {
-    remarks.add(
+    findings.add(
         fatal, "discussion.attempt_identity_conflict", first.head,
         "the receipts of attempt {} differ in their message, turn, agent, deadline or ending",
         first.id);
   } else if (head == nullptr) {
-    remarks.add(warning, "discussion.receipt_on_invalid_head", first.head,
-                "attempt {} answers it, and it is no turn", first.id);
+    findings.add(warning, "discussion.receipt_on_invalid_head", first.head,
+                 "attempt {} answers it, and it is no turn", first.id);
   } else if ((*head)["to_agent_id"] != first.agent) {
-    remarks.add(warning, "discussion.unauthorized_attempt_agent", first.head,
-                "attempt {} should be by {}, but is by {}", first.id, (*head)["to_agent_id"],
-                first.agent);
+    findings.add(warning, "discussion.unauthorized_attempt_agent", first.head,
+                 "attempt {} should be by {}, but is by {}", first.id, (*head)["to_agent_id"],
+                 first.agent);
   } else {
     return true;
   }
@@ -84,14 +84,14 @@ bool are_sound(const std::vector<Step>& steps, const Post* head, Remarks& remark
 }
 
 Attempt furthest_of(const std::vector<Step>& steps, const Envelope::Policy& policy,
-                    Remarks& remarks) {
+                    DiscussionFindings& findings) {
   const Step* furthest = &*std::ranges::find(steps, WakeState::reserved, &Step::state);
   for (const auto& step : steps) {
     const auto deadline = std::min(step.deadline, policy.deadline);
     const auto time = step.time.magnitude();
     if (step.state == WakeState::completed && (!time || *time > deadline)) {
-      remarks.add(warning, "discussion.late_completion", step.head,
-                  "attempt {} was due at {}, and completed at {}", step.id, deadline, step.time);
+      findings.add(warning, "discussion.late_completion", step.head,
+                   "attempt {} was due at {}, and completed at {}", step.id, deadline, step.time);
     } else if (step.state > furthest->state) {
       furthest = &step;
     }
@@ -113,11 +113,11 @@ std::vector<Field> receipts_in_order(const std::vector<Thread>& threads) {
 }
 
 std::vector<Attempt> gather_attempts(std::string_view id, const std::vector<Thread>& threads,
-                                     const Posts& posts, Remarks& remarks) {
+                                     const Posts& posts, DiscussionFindings& findings) {
   std::vector<std::vector<Step>> histories;
   std::map<std::string, std::size_t> places;
   for (const auto receipt : receipts_in_order(threads)) {
-    const auto step = step_in(receipt, id, posts.root, remarks);
+    const auto step = step_in(receipt, id, posts.root, findings);
     if (!step) continue;
     const auto [place, is_new] = places.emplace(step->id, histories.size());
     if (is_new) histories.emplace_back();
@@ -129,12 +129,12 @@ std::vector<Attempt> gather_attempts(std::string_view id, const std::vector<Thre
 
   std::vector<Attempt> attempts;
   for (const auto& steps : histories) {
-    if (!are_sound(steps, heads[steps.front().head], remarks)) continue;
-    const auto& attempt = attempts.emplace_back(furthest_of(steps, posts.policy, remarks));
+    if (!are_sound(steps, heads[steps.front().head], findings)) continue;
+    const auto& attempt = attempts.emplace_back(furthest_of(steps, posts.policy, findings));
     if (attempt.turn > posts.policy.max_turns) {
-      remarks.add(warning, "discussion.attempt_beyond_budget", attempt.head,
-                  "attempt {} is at turn {}, and the last is {}", attempt.id, attempt.turn,
-                  posts.policy.max_turns);
+      findings.add(warning, "discussion.attempt_beyond_budget", attempt.head,
+                   "attempt {} is at turn {}, and the last is {}", attempt.id, attempt.turn,
+                   posts.policy.max_turns);
     }
   }
   return attempts;

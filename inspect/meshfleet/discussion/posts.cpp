@@ -1,36 +1,37 @@
 #include <ranges>
 
-#include "inspect/meshfleet/discussion/course.hpp"
+#include "inspect/meshfleet/discussion/derivation.hpp"
 #include "projections/project/envelope.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::inspect::discussion {
 namespace {
 
-using enum Remarks::Weight;
+using enum DiscussionFindings::Weight;
 
-std::optional<Post> admit(std::string_view discussion, const Thread& thread, Remarks& remarks) {
+std::optional<Post> admit(std::string_view discussion, const Thread& thread,
+                          DiscussionFindings& findings) {
   const auto message = thread.message();
   const auto id = own_name(message["id"], thread.key);
   const auto bytes = message["payload"].text().size();
   const auto envelope = Envelope::in(message);
   if (!envelope) {
-    remarks.add(warning, "discussion.invalid_envelope", id, "its payload is not a turn's JSON");
+    findings.add(warning, "discussion.invalid_envelope", id, "its payload is not a turn's JSON");
   } else if (bytes > limits::payload_bytes) {
-    remarks.add(warning, "discussion.payload_too_large", id, "it has {} bytes, and the limit is {}",
-                bytes, limits::payload_bytes);
+    findings.add(warning, "discussion.payload_too_large", id,
+                 "it has {} bytes, and the limit is {}", bytes, limits::payload_bytes);
   } else if (envelope->version != projections::envelope_version) {
-    remarks.add(warning, "discussion.invalid_version", id, "its version should be {}, but is {}",
-                projections::envelope_version, envelope->version);
+    findings.add(warning, "discussion.invalid_version", id, "its version should be {}, but is {}",
+                 projections::envelope_version, envelope->version);
   } else if (message["to_agent_id"] == "*" || message["recipients"].is_present()) {
-    remarks.add(error, "discussion.broadcast_forbidden", id,
-                "it should go to one agent, and is a broadcast");
+    findings.add(error, "discussion.broadcast_forbidden", id,
+                 "it should go to one agent, and is a broadcast");
   } else if (envelope->discussion != discussion) {
-    remarks.add(warning, "discussion.correlation_mismatch", id,
-                "it is filed under {}, but names {}", discussion, envelope->discussion);
+    findings.add(warning, "discussion.correlation_mismatch", id,
+                 "it is filed under {}, but names {}", discussion, envelope->discussion);
   } else if (envelope->policy && envelope->turn != 1) {
-    remarks.add(fatal, "discussion.child_policy_forbidden", id,
-                "only turn 1 has a policy, and this is turn {}", envelope->turn);
+    findings.add(fatal, "discussion.child_policy_forbidden", id,
+                 "only turn 1 has a policy, and this is turn {}", envelope->turn);
   } else {
     return Post{*envelope, &thread};
   }
@@ -42,40 +43,40 @@ bool goes(const Post& post, std::string_view from, std::string_view to) {
 }
 
 /// The terms that a root-shaped post sets, if it can open the discussion.
-std::optional<Envelope::Policy> terms_of(const Post& post, Remarks& remarks) {
+std::optional<Envelope::Policy> terms_of(const Post& post, DiscussionFindings& findings) {
   if (post["type"] != "question" || post.kind != "question") {
-    remarks.add(warning, "discussion.root_not_question", post.id(),
-                "its type is {}, and its kind {}", post["type"], post.kind);
+    findings.add(warning, "discussion.root_not_question", post.id(),
+                 "its type is {}, and its kind {}", post["type"], post.kind);
   } else if (!post.policy) {
-    remarks.add(warning, "discussion.root_missing_policy", post.id(),
-                "turn 1 should have a policy");
+    findings.add(warning, "discussion.root_missing_policy", post.id(),
+                 "turn 1 should have a policy");
   } else if (const auto& [asker, peer] = post.policy->participants; !goes(post, asker, peer)) {
-    remarks.add(warning, "discussion.root_participant_mismatch", post.id(),
-                "it should go from {} to {}, but goes from {} to {}", asker, peer,
-                post["from_agent_id"], post["to_agent_id"]);
+    findings.add(warning, "discussion.root_participant_mismatch", post.id(),
+                 "it should go from {} to {}, but goes from {} to {}", asker, peer,
+                 post["from_agent_id"], post["to_agent_id"]);
   } else {
     return post.policy;
   }
   return std::nullopt;
 }
 
-bool is_eligible(const Post& post, const Posts& posts, Remarks& remarks) {
+bool is_eligible(const Post& post, const Posts& posts, DiscussionFindings& findings) {
   const auto& [asker, peer] = posts.policy.participants;
   const bool is_in_fleet = post["fleet_id"].is_same_as(posts.root["fleet_id"]);
   const bool is_between_them = goes(post, asker, peer) || goes(post, peer, asker);
   const bool has_one_type = post["type"] == post.kind;
   if (!is_in_fleet) {
-    remarks.add(fatal, "discussion.wrong_fleet", post.id(), "it should be in {}, but is in {}",
-                posts.root["fleet_id"], post["fleet_id"]);
+    findings.add(fatal, "discussion.wrong_fleet", post.id(), "it should be in {}, but is in {}",
+                 posts.root["fleet_id"], post["fleet_id"]);
   }
   if (!is_between_them) {
-    remarks.add(fatal, "discussion.participant_violation", post.id(),
-                "it should be between {} and {}, but goes from {} to {}", asker, peer,
-                post["from_agent_id"], post["to_agent_id"]);
+    findings.add(fatal, "discussion.participant_violation", post.id(),
+                 "it should be between {} and {}, but goes from {} to {}", asker, peer,
+                 post["from_agent_id"], post["to_agent_id"]);
   }
   if (!has_one_type && !post.is_root_shaped()) {
-    remarks.add(fatal, "discussion.kind_type_mismatch", post.id(),
-                "its type is {}, but its kind is {}", post["type"], post.kind);
+    findings.add(fatal, "discussion.kind_type_mismatch", post.id(),
+                 "its type is {}, but its kind is {}", post["type"], post.kind);
   }
   return is_in_fleet && is_between_them && has_one_type && !post.is_root_shaped();
 }
@@ -83,32 +84,32 @@ bool is_eligible(const Post& post, const Posts& posts, Remarks& remarks) {
 }  // namespace
 
 std::optional<Posts> sort_posts(std::string_view id, const std::vector<Thread>& threads,
-                                Remarks& remarks) {
+                                DiscussionFindings& findings) {
   std::vector<Posts> openings;
   std::vector<Post> kept;
   for (const auto& thread : threads) {
-    const auto post = admit(id, thread, remarks);
+    const auto post = admit(id, thread, findings);
     if (!post) continue;
-    if (const auto policy = post->is_root_shaped() ? terms_of(*post, remarks) : std::nullopt) {
+    if (const auto policy = post->is_root_shaped() ? terms_of(*post, findings) : std::nullopt) {
       openings.push_back({.root = *post, .policy = *policy});
     } else {
       kept.push_back(*post);
     }
   }
   if (openings.empty())
-    remarks.add(fatal, "discussion.no_valid_root", id, "none of its messages can open it");
+    findings.add(fatal, "discussion.no_valid_root", id, "none of its messages can open it");
   for (const auto& later : openings | std::views::drop(1)) {
-    remarks.add(fatal, "discussion.duplicate_root", later.root.id(),
-                "{} opened the discussion already", openings.front().root.id());
+    findings.add(fatal, "discussion.duplicate_root", later.root.id(),
+                 "{} opened the discussion already", openings.front().root.id());
   }
   if (openings.size() != 1) return std::nullopt;
 
   auto posts = std::move(openings.front());
   if (posts.root.closes)
-    remarks.add(warning, "discussion.root_close_forbidden", posts.root.id(),
-                "turn 1 should have close false");
+    findings.add(warning, "discussion.root_close_forbidden", posts.root.id(),
+                 "turn 1 should have close false");
   for (const auto& post : kept) {
-    if (is_eligible(post, posts, remarks)) posts.eligible.push_back(post);
+    if (is_eligible(post, posts, findings)) posts.eligible.push_back(post);
   }
   posts.kept = std::move(kept);
   return posts;

@@ -27,7 +27,7 @@ Json entry_of(const mesh::History& history, const mesh::Task& task) {
                           {"status", task.status()},
                           {"attempts", task.state.attempts},
                           {"childId", task.state.agent}});
-  if (const auto doubt = mesh::doubt_about_voters(history, task.terms);
+  if (const auto doubt = mesh::voters_warning(history, task.terms);
       doubt && !mesh::has_ended(task.phase()))
     entry["warning"] = *doubt;
   if (const auto report = mesh::result_of(history, task)) entry["report"] = json_of(*report);

@@ -63,7 +63,7 @@ JsonObject entry_of(const mesh::History& history, const mesh::Task& task, std::s
                  {"depends_on", terms.dependencies},
                  {"parent_task_id", history.known(keys::graph(terms.graph)).parent},
                  {"council_id", names_council ? state.message : std::nullopt},
-                 {"warning", has_ended ? std::nullopt : mesh::doubt_about_voters(history, terms)},
+                 {"warning", has_ended ? std::nullopt : mesh::voters_warning(history, terms)},
                  {"waiting", provider_wait(held_until)},
                  {"waiting_until", held_until},
                  {"attempts", state.attempts},

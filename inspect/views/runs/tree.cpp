@@ -44,7 +44,7 @@ std::string remark_on(const mesh::History& history, const mesh::Task& task) {
   if (const auto wait = provider_wait(mesh::end_of_wait(history, task))) return *wait;
   if (state.to == TaskPhase::offered) return fmt::format("to claim_task as {}", task.id());
   if (state.to == TaskPhase::approving) {
-    const auto doubt = mesh::doubt_about_voters(history, task.terms);
+    const auto doubt = mesh::voters_warning(history, task.terms);
     return fmt::format("in council {}{}", state.message.value_or(MessageId{}),
                        doubt ? "; " + *doubt : "");
   }

@@ -46,9 +46,9 @@ JsonObject record_of(const mesh::History& history, const mesh::Task& task) {
 }
 
 /// A run's events under Zhin's names, in the order of the log.
-class Chronicle {
+class ZhinEventList {
  public:
-  Chronicle(const mesh::History& history, const mesh::Run& run)
+  ZhinEventList(const mesh::History& history, const mesh::Run& run)
       : history_{history}, run_{run.id()} {
     add(run.terms, "run.started", {}, {{"sessionKey", run.terms.session}});
     for (const auto& move : history.all(keys::run_moves(run_))) {
@@ -122,7 +122,7 @@ JsonObject zhin_records_of(const mesh::History& history, const RunId& id) {
   auto updated_at = history.known(keys::run_moves(id)).time;
   if (const auto patch = history.last(keys::patches(id)))
     updated_at = std::max(updated_at, patch->time);
-  Chronicle chronicle{history, run};
+  ZhinEventList chronicle{history, run};
   JsonArray tasks;
   for (const auto& task : mesh::tasks_of(history, keys::graphs(id), Reading::with_text)) {
     tasks.push_back(record_of(history, task));

@@ -8,7 +8,7 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 using Patterns = std::set<std::string>;
 
 /// Those that are no file yet, and whose names do not say that they will be one.
@@ -26,12 +26,12 @@ Patterns possible_folders(const Path& directory, const Patterns& patterns) {
 
 /// Reads the paths, which takes the disk, and gives a rule that is then decided under the lock.
 template <class Rule>
-Command::Decide with_patterns(const Services& services, const Arguments& given, Rule rule) {
-  const auto paths = given.find<std::vector<std::string>>("paths");
+Command::Decide with_patterns(const Services& services, const Arguments& args, Rule rule) {
+  const auto paths = args.find<std::vector<std::string>>("paths");
   const auto patterns = paths ? workers::patterns_for(services.directory, *paths) : Patterns{"**"};
   const auto folders = patterns ? possible_folders(services.directory, *patterns) : Patterns{};
-  return [=](Call& call, const mesh::Situation& situation) -> Decision {
-    const auto checkout = call.checkout(situation.history);
+  return [=](Call& call, const mesh::RuleContext& context) -> Decision {
+    const auto checkout = call.checkout(context.history);
     if (!checkout) return checkout.refusal();
     const auto& repository = *checkout;
     if (!repository) {
@@ -40,9 +40,8 @@ Command::Decide with_patterns(const Services& services, const Arguments& given, 
                     call.services.directory.string());
     }
     if (!patterns) return patterns.refusal();
-    return mesh::decide(situation,
-                        rule(call.arguments, situation.now, *repository, *patterns, folders),
-                        mesh::claims_in(situation.history, *repository, Reading::with_text));
+    return mesh::decide(context, rule(call.arguments, context.now, *repository, *patterns, folders),
+                        mesh::claims_in(context.history, *repository, Reading::with_text));
   };
 }
 
@@ -56,7 +55,7 @@ JsonObject confirmation_of(const std::vector<const Kind*>& events, std::string_v
   return reply;
 }
 
-Shape paths() { return list_of(words(limits::pattern_bytes), 1, limits::paths_per_claim); }
+InputSchema paths() { return list_of(words(limits::pattern_bytes), 1, limits::paths_per_claim); }
 
 Tool claim_paths() {
   const auto prepare = [](const Services& services, const Arguments& arguments) {
@@ -64,22 +63,23 @@ Tool claim_paths() {
     services.dispatcher.advance();
     return with_patterns(
         services, arguments,
-        [](const Arguments& given, Time now, const Repository& repository, const Patterns& patterns,
+        [](const Arguments& args, Time now, const Repository& repository, const Patterns& patterns,
            const Patterns& folders) {
           return mesh::ClaimPaths{
               .repository = repository,
-              .agent = given.get<AgentId>("agent_id"),
+              .agent = args.get<AgentId>("agent_id"),
               .patterns = patterns,
-              .expires_at = now + given.find<Duration>("ttl_ms").value_or(limits::usual_claim),
-              .reason = given.find<Text>("reason"),
+              .expires_at = now + args.find<Duration>("ttl_ms").value_or(limits::usual_claim),
+              .reason = args.find<Text>("reason"),
               .possible_folders = folders};
         });
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& claim = accepted.first<PathClaimed>();
-    return object_of({{"expires_at", claim.expires_at},
-                      {"warning", mesh::doubt_about(accepted.after.history, {}, claim.agent)}},
-                     confirmation_of(accepted.all<PathClaimed>(), "paths"));
+    return object_of(
+        {{"expires_at", claim.expires_at},
+         {"warning", mesh::recipient_warning(accepted.after.history, {}, claim.agent)}},
+        confirmation_of(accepted.all<PathClaimed>(), "paths"));
   };
   return {
       .name = "claim_paths",
@@ -99,10 +99,10 @@ Tool claim_paths() {
 Tool release_paths() {
   const auto prepare = [](const Services& services, const Arguments& arguments) {
     return with_patterns(services, arguments,
-                         [](const Arguments& given, Time /*now*/, const Repository& repository,
+                         [](const Arguments& args, Time /*now*/, const Repository& repository,
                             const Patterns& patterns, const Patterns& /*folders*/) {
                            return mesh::ReleasePaths{.repository = repository,
-                                                     .agent = given.get<AgentId>("agent_id"),
+                                                     .agent = args.get<AgentId>("agent_id"),
                                                      .patterns = patterns};
                          });
   };

@@ -12,7 +12,7 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 constexpr std::string_view fleet_source = "A fleet's id or name.";
 
@@ -46,7 +46,7 @@ Tool list_fleets() {
     auto page = Page::whole_unless(call.arguments.find<std::int64_t>("limit"));
     for (const auto& summary :
          call.services.store.ask(projections::fleet_summaries, call.scope,
-                                 projections::Span{.after = *after, .most = page.appetite()}))
+                                 projections::Span{.after = *after, .most = page.fetch_count()}))
       page.add(inspect::json_of(summary), {summary.fleet.position});
     return page.closing(object_of({{"fleets", page.items()}}));
   };
@@ -63,8 +63,8 @@ Tool list_fleets() {
 }
 
 Tool set_fleet_timeout() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return mesh::decide(situation,
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    return mesh::decide(context,
                         mesh::SetTimeout{{.fleet = call.arguments.get<FleetId>("fleet_id"),
                                           .timeout = call.arguments.get<Duration>("timeout_ms")}});
   };
@@ -87,15 +87,15 @@ Tool set_fleet_timeout() {
 }
 
 Result await_results(Call& call) {
-  const auto& given = call.arguments;
+  const auto& args = call.arguments;
   const auto after = cursor_in(call);
   if (!after) return after.refusal();
-  const Collection wanted{.fleet = given.get<FleetId>("fleet_id"),
-                          .agent = given.find<AgentId>("agent_id"),
-                          .offset = given.find<std::uint32_t>("offset").value_or(0),
+  const Collection wanted{.fleet = args.get<FleetId>("fleet_id"),
+                          .agent = args.find<AgentId>("agent_id"),
+                          .offset = args.find<std::uint32_t>("offset").value_or(0),
                           .after = *after,
-                          .limit = given.find<std::int64_t>("limit"),
-                          .is_whole = given.find<std::string>("verbosity") == "full"};
+                          .limit = args.find<std::int64_t>("limit"),
+                          .is_whole = args.find<std::string>("verbosity") == "full"};
   if (wanted.offset > 0 && (!wanted.agent || wanted.is_whole))
     return refuse(Refusal::invalid_argument, "'offset' needs 'agent_id', and no 'verbosity'");
   // A worker that waited for itself would always wait the whole time.
@@ -108,7 +108,7 @@ Result await_results(Call& call) {
   };
   call.services.dispatcher.advance();
   return Wait{.until = until,
-              .longest = given.find<Duration>("wait_ms").value_or(Duration{}),
+              .longest = args.find<Duration>("wait_ms").value_or(Duration{}),
               .activity = fmt::format("Waiting for fleet {}", wanted.fleet),
               .answer = std::bind_front(collect, std::cref(call.services.log), wanted)};
 }
@@ -151,20 +151,20 @@ std::set<AgentId> agents_stopped_by(const mesh::Accepted& accepted) {
 }
 
 Tool cancel_fleet() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return call.dispatching(mesh::decide(situation, cancellation_in(call)));
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    return call.dispatching(mesh::decide(context, cancellation_in(call)));
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) -> Result {
     const auto command = cancellation_in(call);
     const auto cancelled = agents_stopped_by(accepted);
-    const auto left_in =
-        [reach = mesh::reach_of(accepted.after.history, command)](const mesh::History& history) {
-          return mesh::live_attempts_of(history, reach).size();
-        };
+    const auto left_in = [reach = mesh::agents_to_cancel(accepted.after.history, command)](
+                             const mesh::History& history) {
+      return mesh::live_attempts_of(history, reach).size();
+    };
     return Wait{
         .until = [left_in](
                      const mesh::History& history) { return Wait::over_if(left_in(history) == 0); },
-        .longest = limits::stop_patience,
+        .longest = limits::stop_timeout,
         .activity = fmt::format("Stopping agents of fleet {}", command.fleet),
         .answer =
             [&log = call.services.log, command, cancelled, left_in] {

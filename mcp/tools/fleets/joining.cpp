@@ -6,7 +6,7 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 mesh::Join joining_in(const Call& call, const mesh::History& history, const SecretKey& secret) {
   const auto fleet = call.arguments.get<FleetId>("fleet");
@@ -17,44 +17,44 @@ mesh::Join joining_in(const Call& call, const mesh::History& history, const Secr
                                 .key = secret.public_key()}};
   if (!history.has(mesh::keys::fleet(fleet))) {
     command.member.fleet = FleetId::fresh();
-    command.founding = {.fleet = command.member.fleet,
-                        .repository = call.services.repository(),
-                        .name = fleet.str()};
+    command.new_fleet = {.fleet = command.member.fleet,
+                         .repository = call.services.repository(),
+                         .name = fleet.str()};
   }
   return command;
 }
 
 /// The environment outranks a session, so joining as another would not change who this one is.
-std::optional<Refusal> objection_of_environment(const Call& call, const mesh::History& history,
-                                                bool is_new) {
+std::optional<Refusal> check_environment(const Call& call, const mesh::History& history,
+                                         bool is_new) {
   const auto& [token, address] = call.services.keyring.sources();
   if (token && is_new)
     return refuse(
         Refusal::not_allowed,
         "MESHLEDGER_TOKEN, or your bearer token, says who you are, so you cannot join as another");
-  const auto& given = call.arguments;
-  if (!address || (address->name == given.get<std::string>("name") &&
+  const auto& args = call.arguments;
+  if (!address || (address->name == args.get<std::string>("name") &&
                    call.services.address_book(history, call.caller)
                            .team(address->fleet)
-                           .value_or(FleetId{address->fleet}) == given.get<FleetId>("fleet")))
+                           .value_or(FleetId{address->fleet}) == args.get<FleetId>("fleet")))
     return std::nullopt;
   return refuse(Refusal::not_allowed,
                 "MESHLEDGER_AGENT makes you {}, so join the fleet {} under the name {}",
                 address->text(), address->fleet, address->name);
 }
 
-Decision decide_to_join(Call& call, const mesh::Situation& situation) {
+Decision decide_to_join(Call& call, const mesh::RuleContext& context) {
   const auto fresh = SecretKey::generate();
-  auto decision = mesh::decide(situation, joining_in(call, situation.history, fresh));
+  auto decision = mesh::decide(context, joining_in(call, context.history, fresh));
   if (!decision) return decision;
   const bool is_new = !decision->empty() && std::holds_alternative<AgentJoined>(decision->back());
-  if (auto objection = objection_of_environment(call, situation.history, is_new)) return *objection;
+  if (auto objection = check_environment(call, context.history, is_new)) return *objection;
 
   const auto secret = is_new ? fresh : call.secret.value_or(fresh);
   auto& keyring = call.services.keyring;
   // Before the commit, or a crash could leave a name in use by a secret that nobody has.
   keyring.keep(secret);
-  if (is_new) call.provisions.push_back(keyring.file_of(secret.public_key()));
+  if (is_new) call.staged_paths.push_back(keyring.file_of(secret.public_key()));
   call.secret = secret;
   call.on_commit = [&keyring, secret] { keyring.bind(secret); };
   return decision;
@@ -87,10 +87,10 @@ Tool join_fleet() {
       .description =
           "Join this repository's fleet of that name, creating it if needed. Later calls act as "
           "you. A name in use needs its token.",
-      .input =
-          object({required("fleet", reference(Shape::Referent::team).plain(), "The team's name."),
-                  required("name", identifier().plain(), "What peers will call you."),
-                  optional("role", words(limits::role_bytes).plain(), "What you work on.")}),
+      .input = object({required("fleet", reference(InputSchema::ReferenceKind::team).plain(),
+                                "The team's name."),
+                       required("name", identifier().plain(), "What peers will call you."),
+                       optional("role", words(limits::role_bytes).plain(), "What you work on.")}),
       .handler = Command{.decide = decide_to_join, .answer = answer_to_joiner},
       .is_idempotent = true,
       .outsider = Keyring::Outsider::is_the_operator,
@@ -98,13 +98,13 @@ Tool join_fleet() {
 }
 
 Tool leave_fleet() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
     const auto agent = call.arguments.get<AgentId>("agent_id");
-    if (const auto member = situation.history.last(mesh::keys::joining(agent)))
+    if (const auto member = context.history.last(mesh::keys::joining(agent)))
       call.on_commit = [&keyring = call.services.keyring, key = member->key] {
         keyring.forget(key);
       };
-    return mesh::decide(situation, mesh::Leave{agent});
+    return mesh::decide(context, mesh::Leave{agent});
   };
   const auto answer = [](const Call& call, const mesh::Accepted& /*accepted*/) {
     return object_of({{"ok", true}, {"agent_id", call.arguments.get<AgentId>("agent_id")}});

@@ -13,7 +13,7 @@ std::vector<projections::PeerRow> peers_in(const Services& services, const mesh:
     last_active[row.id] = row.last_active_at;
 
   std::vector<projections::PeerRow> peers;
-  for (const auto& joined : history.all(mesh::keys::joinings(fleet))) {
+  for (const auto& joined : history.all(mesh::keys::joins(fleet))) {
     if (mesh::has_left(history, joined.agent)) continue;
     const auto change = history.last(mesh::keys::roles(joined.agent));
     peers.push_back({.id = joined.agent,

@@ -12,19 +12,19 @@ namespace meshledger::mcp {
 namespace {
 
 /// Which of a worker's keys are kept.
-enum class Keeping : std::uint8_t { all, outcome_and_output, outcome };
+enum class DetailLevel : std::uint8_t { all, outcome_and_output, outcome };
 
 /// Enough for a path, and for a summary's first and last sentences.
 constexpr std::size_t least_room = 300;
 /// Enough for an id, and for the first and last words of an output.
 constexpr std::size_t least_room_in_crowd = 80;
 
-bool is_kept(std::string_view key, Keeping keeping) {
+bool is_kept(std::string_view key, DetailLevel detail_level) {
   constexpr std::array<std::string_view, 9> outcome{"agent_id", "role",    "status",
                                                     "summary",  "error",   "reported_status",
                                                     "waiting",  "meaning", "result_contract"};
-  return keeping == Keeping::all || std::ranges::count(outcome, key) > 0 ||
-         (keeping == Keeping::outcome_and_output && key == "output");
+  return detail_level == DetailLevel::all || std::ranges::count(outcome, key) > 0 ||
+         (detail_level == DetailLevel::outcome_and_output && key == "output");
 }
 
 std::string both_ends_of(std::string_view text, std::size_t room) {
@@ -36,17 +36,17 @@ std::string both_ends_of(std::string_view text, std::size_t room) {
 
 /// Gives each text and each list at most `room` bytes. Beside one that it cuts, it sets the key
 /// with `_truncated` added.
-JsonObject with_short_values(const JsonObject& object, std::size_t room, Keeping keeping) {
+JsonObject with_short_values(const JsonObject& object, std::size_t room, DetailLevel detail_level) {
   JsonObject shown;
   for (const auto& member : object) {
     const std::string_view key = member.key();
     const auto& value = member.value();
-    if (!is_kept(key, keeping)) continue;
-    const bool is_spared = key == "summary" && keeping != Keeping::outcome;
+    if (!is_kept(key, detail_level)) continue;
+    const bool is_spared = key == "summary" && detail_level != DetailLevel::outcome;
     const auto its_room = is_spared ? std::max(room, least_room) : room;
     bool is_cut = false;
     if (const auto* inner = value.if_object()) {
-      shown[key] = with_short_values(*inner, room, Keeping::all);
+      shown[key] = with_short_values(*inner, room, DetailLevel::all);
     } else if (const auto* items = value.if_array()) {
       auto& kept = shown[key].emplace_array();
       for (std::size_t bytes = 0; const auto& item : *items) {
@@ -64,7 +64,7 @@ JsonObject with_short_values(const JsonObject& object, std::size_t room, Keeping
   return shown;
 }
 
-JsonObject with_short_entries(const JsonObject& reply, std::size_t room, Keeping keeping) {
+JsonObject with_short_entries(const JsonObject& reply, std::size_t room, DetailLevel detail_level) {
   JsonObject shown;
   for (const auto& member : reply) {
     if (!member.value().is_array()) {
@@ -73,18 +73,18 @@ JsonObject with_short_entries(const JsonObject& reply, std::size_t room, Keeping
     }
     auto& entries = shown[member.key()].emplace_array();
     for (const auto& entry : member.value().get_array())
-      entries.push_back(with_short_values(entry.as_object(), room, keeping));
+      entries.push_back(with_short_values(entry.as_object(), room, detail_level));
   }
   return shown;
 }
 
 /// With the most room for each text at which the whole still fits.
 std::optional<JsonObject> roomiest_within(std::size_t bytes, const JsonObject& reply,
-                                          Keeping keeping) {
+                                          DetailLevel detail_level) {
   std::optional<JsonObject> best;
-  auto least = keeping == Keeping::all ? least_room : least_room_in_crowd;
+  auto least = detail_level == DetailLevel::all ? least_room : least_room_in_crowd;
   for (auto most = bytes, room = least; least <= most; room = least + ((most - least) / 2)) {
-    auto shown = with_short_entries(reply, room, keeping);
+    auto shown = with_short_entries(reply, room, detail_level);
     if (weight_of(shown) <= bytes) {
       best = std::move(shown);
       least = room + least_room_in_crowd;
@@ -105,7 +105,7 @@ std::size_t start_of_character(std::string_view text, std::size_t offset) {
 
 std::optional<JsonObject> results_within(std::size_t bytes, const JsonObject& reply) {
   // The first test only spares the weighing of long outputs.
-  if (weight_of(with_short_entries(reply, bytes, Keeping::all)) <= bytes &&
+  if (weight_of(with_short_entries(reply, bytes, DetailLevel::all)) <= bytes &&
       weight_of(reply) <= bytes)
     return reply;
   const auto noted = object_of(
@@ -114,8 +114,9 @@ std::optional<JsonObject> results_within(std::size_t bytes, const JsonObject& re
         "Results are cut to fit. For one agent's whole result, call collect_results with its "
         "agent_id."}},
       reply);
-  for (const auto keeping : {Keeping::all, Keeping::outcome_and_output, Keeping::outcome}) {
-    if (auto shown = roomiest_within(bytes, noted, keeping)) return shown;
+  for (const auto detail_level :
+       {DetailLevel::all, DetailLevel::outcome_and_output, DetailLevel::outcome}) {
+    if (auto shown = roomiest_within(bytes, noted, detail_level)) return shown;
   }
   return std::nullopt;
 }

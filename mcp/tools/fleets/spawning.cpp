@@ -1,14 +1,14 @@
-#include "mcp/tools/fleets/recruiting.hpp"
+#include "mcp/tools/fleets/agent_arguments.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 Tool spawn_fleet() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return spawn(call, situation, agents_in(call.arguments));
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    return spawn(call, context, agents_in(call.arguments));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     return ids_spawned_by(accepted);
@@ -28,11 +28,11 @@ Tool spawn_fleet() {
 }
 
 Tool attach_agent() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) -> Decision {
+  const auto decide = [](Call& call, const mesh::RuleContext& context) -> Decision {
     const auto one =
-        recruit(call, situation, call.arguments.get<FleetId>("fleet_id"), agent_in(call.arguments));
+        new_agent(call, context, call.arguments.get<FleetId>("fleet_id"), agent_in(call.arguments));
     if (!one) return one.refusal();
-    return call.dispatching(mesh::decide(situation, mesh::AttachAgent{*one}));
+    return call.dispatching(mesh::decide(context, mesh::AttachAgent{*one}));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& agent = accepted.first<AgentSpawned>();

@@ -1,7 +1,7 @@
 #include "mesh/fleets/templates.hpp"
 
 #include "inspect/meshfleet/rows.hpp"
-#include "mcp/tools/fleets/recruiting.hpp"
+#include "mcp/tools/fleets/agent_arguments.hpp"
 #include "platform/formats/unicode.hpp"
 #include "projections/queries/templates.hpp"
 #include "schema/limits.hpp"
@@ -9,7 +9,7 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 JsonObject json_of(const TemplateSaved& saved, std::optional<Time> created_at) {
   return object_of({{"name", saved.name},
@@ -21,17 +21,17 @@ JsonObject json_of(const TemplateSaved& saved, std::optional<Time> created_at) {
 }
 
 /// A template's roles are trimmed, as MeshFleet's are, so only what is left must be plain.
-Shape template_agent() {
+InputSchema template_agent() {
   auto properties = agent_arguments();
-  std::ranges::find(properties, "role", &Property::name)->shape =
-      std::make_shared<Shape>(words(limits::role_bytes));
+  std::ranges::find(properties, "role", &Property::name)->schema =
+      std::make_shared<InputSchema>(words(limits::role_bytes));
   return object(std::move(properties))
       .where("role", "must have no control or direction-changing character",
              [](inspect::Field agent) { return is_plain_line(trimmed(agent["role"].text())); });
 }
 
 Tool save_fleet_template() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
     const auto description = call.arguments.find<std::string>("description").value_or("");
     TemplateSaved saved{.id = TemplateId::fresh(),
                         .name = call.arguments.get<std::string>("name"),
@@ -42,7 +42,7 @@ Tool save_fleet_template() {
       agent.role = trimmed(agent.role);
       agent.prompt = Text::seal(trimmed(agent.prompt.content()));
     }
-    return mesh::decide(situation, mesh::SaveTemplate{std::move(saved)});
+    return mesh::decide(context, mesh::SaveTemplate{std::move(saved)});
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     return object_of({{"template", json_of(accepted.first<TemplateSaved>(), accepted.after.now)}});
@@ -83,20 +83,20 @@ Tool list_fleet_templates() {
           .reach = Reach::listed};
 }
 
-Outcome<TemplateSaved> template_of(const Call& call, const mesh::Situation& situation) {
-  return mesh::template_named(situation.history, call.arguments.get<std::string>("name"),
+Outcome<TemplateSaved> template_of(const Call& call, const mesh::RuleContext& context) {
+  return mesh::template_named(context.history, call.arguments.get<std::string>("name"),
                               call.arguments.find<std::uint32_t>("version"), call.scope);
 }
 
 Tool spawn_from_template() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) -> Decision {
-    auto saved = template_of(call, situation);
+  const auto decide = [](Call& call, const mesh::RuleContext& context) -> Decision {
+    auto saved = template_of(call, context);
     if (!saved) return saved.refusal();
     if (call.arguments.find<bool>("launch") != true) return nothing();
     // With a salt of its own, each prompt can be redacted apart from the template's.
     for (auto& agent : saved->agents)
       agent.prompt = Text::seal(std::string{agent.prompt.content()});
-    return spawn(call, situation, saved->agents);
+    return spawn(call, context, saved->agents);
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) -> Result {
     const auto saved = template_of(call, accepted.after);

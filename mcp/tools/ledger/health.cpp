@@ -1,13 +1,13 @@
 #include "mcp/executor/tool.hpp"
 #include "mcp/protocol/build.hpp"
 #include "platform/formats/terminal.hpp"
-#include "projections/queries/census.hpp"
+#include "projections/queries/ledger_stats.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 std::string_view status_of(const Build& build) {
   if (!build.digest) return "unreadable";
@@ -42,20 +42,20 @@ std::uintmax_t bytes_of(const Path& file) {
 }
 
 /// Adds to `problems` what makes the ledger's health degraded.
-JsonObject examine_ledger(const Call& call, std::vector<std::string>& problems) {
+JsonObject verify_ledger_case(const Call& call, std::vector<std::string>& problems) {
   const auto& services = call.services;
   const auto beginning_with = [&](const std::string& first) {
     return call.scope.is_whole() ? ", beginning with " + first : "";
   };
-  auto census = projections::take_census(services.log, services.store);
+  auto stats = projections::read_ledger_stats(services.log, services.store);
   const auto lost = services.dispatcher.unsupervised();
-  if (census.fault) problems.push_back(*census.fault + "; run `meshledger verify`");
+  if (stats.fault) problems.push_back(*stats.fault + "; run `meshledger verify`");
   if (!lost.empty()) {
     problems.push_back(fmt::format("{} lost{}; list_fleets records that",
                                    counted(lost.size(), "supervisor"),
                                    beginning_with(fmt::format("agent {}'s", lost.front()))));
   }
-  if (const auto& stuck = census.stuck_fleets; !stuck.empty()) {
+  if (const auto& stuck = stats.stuck_fleets; !stuck.empty()) {
     problems.push_back(fmt::format("{} running for over {} hours{}", counted(stuck.size(), "fleet"),
                                    limits::stuck_fleet_age.count(),
                                    beginning_with(stuck.front().str())));
@@ -63,18 +63,18 @@ JsonObject examine_ledger(const Call& call, std::vector<std::string>& problems) 
 
   const auto& folder = services.log.folder();
   const auto log_bytes = bytes_of(eventlog::Log::file_in(folder));
-  return object_of({{"fleets", census.totals["fleets"]},
-                    {"agents", census.totals["agents"]},
-                    {"messages", census.totals["messages"]},
-                    {"capabilities", census.totals["capabilities"]},
-                    {"events", census.events},
-                    {"abandoned_fleets", census.totals["abandoned_fleets"]},
+  return object_of({{"fleets", stats.totals["fleets"]},
+                    {"agents", stats.totals["agents"]},
+                    {"messages", stats.totals["messages"]},
+                    {"capabilities", stats.totals["capabilities"]},
+                    {"events", stats.events},
+                    {"abandoned_fleets", stats.totals["abandoned_fleets"]},
                     {"ledger_bytes", log_bytes + bytes_of(folder / "projections.db") +
                                          bytes_of(folder / "projections.db-wal")},
                     {"events_log_bytes", log_bytes},
-                    {"last_event_timestamp", census.last_event_at},
-                    {"work_receipt_count", census.totals["work_receipts"]},
-                    {"projection_lag", census.lag},
+                    {"last_event_timestamp", stats.last_event_at},
+                    {"work_receipt_count", stats.totals["work_receipts"]},
+                    {"projection_lag", stats.lag},
                     {"lost_supervisors", lost.size()}});
 }
 
@@ -85,7 +85,7 @@ Tool get_health() {
     auto health = object_of({{"status", "ok"}, {"uptime_ms", uptime.count()}});
     std::vector<std::string> problems;
     try {
-      const auto figures = examine_ledger(call, problems);
+      const auto figures = verify_ledger_case(call, problems);
       health.insert(figures.begin(), figures.end());
       if (!problems.empty()) health["status"] = "degraded";
     } catch (const DamagedLedger& damage) {

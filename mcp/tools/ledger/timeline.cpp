@@ -1,7 +1,7 @@
 #include "projections/queries/timeline.hpp"
 
 #include "inspect/views/json_views.hpp"
-#include "mcp/executor/confinement.hpp"
+#include "mcp/executor/repository_scope.hpp"
 #include "mcp/tools/page.hpp"
 #include "mcp/tools/window.hpp"
 #include "platform/formats/terminal.hpp"
@@ -9,22 +9,22 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 /// A council's summary has its whole subject.
 constexpr std::size_t longest_summary = 200;
 
 Outcome<projections::TimelineWindow> window_in(const Call& call) {
-  const auto& given = call.arguments;
+  const auto& args = call.arguments;
   const auto times = Window::in(call);
   if (!times) return times.refusal();
-  projections::TimelineWindow window{.fleet = given.find<FleetId>("fleet_id"),
+  projections::TimelineWindow window{.fleet = args.find<FleetId>("fleet_id"),
                                      .from = times->from,
                                      .to = times->to,
-                                     .agent = given.find<AgentId>("agent_id"),
-                                     .kind = given.find<std::string>("kind"),
+                                     .agent = args.find<AgentId>("agent_id"),
+                                     .kind = args.find<std::string>("kind"),
                                      .scope = call.scope};
-  if (const auto cursor = given.find<std::string>("cursor")) {
+  if (const auto cursor = args.find<std::string>("cursor")) {
     window.after = Position{from_decimal<std::uint64_t>(*cursor).value_or(0)};
     if (!call.services.store.ask(projections::has_timeline_row, *window.after)) {
       return refuse(Refusal::invalid_argument,
@@ -38,7 +38,7 @@ Result page_of(Call& call) {
   auto window = window_in(call);
   if (!window) return window.refusal();
   Page page{call.arguments.find<std::int64_t>("limit")};
-  window->most_rows = page.appetite();
+  window->most_rows = page.fetch_count();
   auto rows = call.services.store.ask(projections::timeline, *window);
   const auto log = call.services.log.read();
   for (auto& row : rows) {

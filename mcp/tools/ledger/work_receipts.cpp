@@ -7,7 +7,7 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 Property task_argument() {
   return required("task_id", identifier().matching("^t_[A-Za-z0-9]+$"), "The board's task.");
@@ -15,21 +15,21 @@ Property task_argument() {
 
 Property run_argument() { return required("run_id", integer(1), "Which run of it."); }
 
-mesh::Key<WorkReceiptRecorded> key_in(const Arguments& given) {
-  return mesh::keys::work_receipt(given.get<std::string>("task_id"),
-                                  given.get<std::int64_t>("run_id"));
+mesh::Key<WorkReceiptRecorded> key_in(const Arguments& args) {
+  return mesh::keys::work_receipt(args.get<std::string>("task_id"),
+                                  args.get<std::int64_t>("run_id"));
 }
 
-WorkReceiptRecorded work_receipt_in(const Arguments& given) {
-  WorkReceiptRecorded receipt{.task = given.get<std::string>("task_id"),
-                              .run = given.get<std::int64_t>("run_id"),
-                              .assignee = trimmed(given.get<std::string>("assignee")),
-                              .outcome = given.get<WorkOutcome>("terminal_outcome"),
-                              .result_contract = given.get<ResultContract>("result_contract"),
-                              .quality_gate = given.get<QualityGate>("quality_gate"),
-                              .completed_at = given.get<std::int64_t>("completed_at"),
-                              .payload_digest = given.get<Digest>("payload_sha256")};
-  for (const auto& item : given.get<std::vector<Arguments>>("evidence")) {
+WorkReceiptRecorded work_receipt_in(const Arguments& args) {
+  WorkReceiptRecorded receipt{.task = args.get<std::string>("task_id"),
+                              .run = args.get<std::int64_t>("run_id"),
+                              .assignee = trimmed(args.get<std::string>("assignee")),
+                              .outcome = args.get<WorkOutcome>("terminal_outcome"),
+                              .result_contract = args.get<ResultContract>("result_contract"),
+                              .quality_gate = args.get<QualityGate>("quality_gate"),
+                              .completed_at = args.get<std::int64_t>("completed_at"),
+                              .payload_digest = args.get<Digest>("payload_sha256")};
+  for (const auto& item : args.get<std::vector<Arguments>>("evidence")) {
     receipt.evidence.push_back({.kind = item.get<EvidenceKind>("kind"),
                                 .handle = item.get<std::string>("handle"),
                                 .digest = item.find<Digest>("digest")});
@@ -53,8 +53,8 @@ JsonObject json_of(const mesh::Fact<WorkReceiptRecorded>& receipt) {
 }
 
 Tool record_work_receipt() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return mesh::decide(situation, mesh::RecordWorkReceipt{work_receipt_in(call.arguments)});
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    return mesh::decide(context, mesh::RecordWorkReceipt{work_receipt_in(call.arguments)});
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
     const auto receipt = accepted.after.history.known(key_in(call.arguments));
@@ -95,11 +95,11 @@ Tool record_work_receipt() {
 
 Tool get_work_receipt() {
   const auto answer = [](Call& call) -> Result {
-    const auto& given = call.arguments;
-    if (const auto receipt = mesh::History{call.services.log.read()}.last(key_in(given)))
+    const auto& args = call.arguments;
+    if (const auto receipt = mesh::History{call.services.log.read()}.last(key_in(args)))
       return object_of({{"ok", true}, {"receipt", json_of(*receipt)}});
     return refuse(Refusal::unknown_work_receipt, "there is no receipt for run {} of {}",
-                  given.get<std::int64_t>("run_id"), given.get<std::string>("task_id"));
+                  args.get<std::int64_t>("run_id"), args.get<std::string>("task_id"));
   };
   return {
       .name = "get_work_receipt",

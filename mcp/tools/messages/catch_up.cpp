@@ -3,7 +3,7 @@
 #include <map>
 
 #include "mcp/tools/fleets/peers.hpp"
-#include "mcp/tools/messages/inbox.hpp"
+#include "mcp/tools/messages/inbox_reader.hpp"
 #include "mesh/claims/claim.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/fleets/fleet.hpp"
@@ -17,7 +17,7 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 constexpr std::size_t longest_remark = 120;
 constexpr std::size_t longest_title = 60;
@@ -50,18 +50,18 @@ Json entry_for_lead(const mesh::History& history, const mesh::Fact<FleetCreated>
 }
 
 /// What one agent should know of the ledger, apart from its mail.
-class Briefing {
+class CatchUpBuilder {
  public:
   static constexpr std::array<std::string_view, 7> sections{
       "peers", "votes", "claims", "claimed_by_others", "tasks", "claimable", "fleets"};
 
-  Briefing(const Call& call, const AgentId& agent) : agent_{agent} {
+  CatchUpBuilder(const Call& call, const AgentId& agent) : agent_{agent} {
     const auto& services = call.services;
     const auto log = services.log.read();
     const mesh::History history{log};
     const auto now = services.log.now();
     identity_ =
-        object_of({{"agent_id", agent}, {"warning", mesh::doubt_about(history, {}, agent)}});
+        object_of({{"agent_id", agent}, {"warning", mesh::recipient_warning(history, {}, agent)}});
     if (const auto fleet = mesh::fleet_of(history, agent))
       add_fleet(history, *fleet, peers_in(services, history, *fleet));
     add_votes(history, now);
@@ -76,7 +76,7 @@ class Briefing {
   }
 
   /// For a caller that has not joined. Nothing tells such callers apart but their repositories.
-  explicit Briefing(const Services& services)
+  explicit CatchUpBuilder(const Services& services)
       : identity_{object_of({{"joined", false}, {"warning", not_joined_yet}})} {
     const auto repository = services.repository();
     const auto log = services.log.read();
@@ -178,9 +178,9 @@ class Briefing {
   void add_task(const mesh::History& history) {
     const auto spawned = history.last(mesh::keys::agent(agent_), Reading::with_text);
     if (!spawned || !mesh::is_live(mesh::status_of(history, agent_))) return;
-    const auto errand = history.last(mesh::keys::errand(agent_));
+    const auto task_move = history.last(mesh::keys::task_move(agent_));
     lists_["tasks"][spawned->position] =
-        object_of({{"task_id", errand ? std::optional{errand->task} : std::nullopt},
+        object_of({{"task_id", task_move ? std::optional{task_move->task} : std::nullopt},
                    {"prompt", start_of(spawned->prompt.content(), prompt_bytes)},
                    {"prompt_bytes", spawned->prompt.content().size()}});
   }
@@ -206,7 +206,7 @@ class Briefing {
 
 JsonObject with_mail(const Call& call, const AgentId& agent, JsonObject reply) {
   const auto room = limits::page_bytes - std::min(weight_of(reply), limits::page_bytes);
-  const auto mail = Courier{call}.deliver({.agent = agent}, Page{std::nullopt, room});
+  const auto mail = InboxReader{call}.deliver({.agent = agent}, Page{std::nullopt, room});
   auto& omitted = reply["omitted"].as_object();
   if (mail.has_more())
     omitted["messages"] =
@@ -226,7 +226,7 @@ JsonObject with_mail(const Call& call, const AgentId& agent, JsonObject reply) {
 /// A lead need not have joined to start fleets, or to find them again.
 Result recover_fleets(const Services& services, const std::optional<std::string>& section,
                       Position after) {
-  Briefing briefing{services};
+  CatchUpBuilder briefing{services};
   if (!briefing.has_fleets() || section.value_or("fleets") != "fleets") {
     return refuse(Refusal::invalid_argument,
                   "'agent_id' is required without a token: {}. Or call join_fleet first",
@@ -246,7 +246,7 @@ Result recover_context(Call& call) {
   const auto& services = call.services;
   auto agent = call.arguments.find<AgentId>("agent_id");
   if (!agent && call.caller.actor.is_authenticated()) agent = call.caller.actor.id;
-  if (auto objection = agent ? call.caller.objection_to_acting_as(*agent) : std::nullopt)
+  if (auto objection = agent ? call.caller.check_acting_as(*agent) : std::nullopt)
     return *objection;
   const auto after = cursor_in(call);
   if (!after) return after.refusal();
@@ -254,7 +254,7 @@ Result recover_context(Call& call) {
 
   const auto section = call.arguments.find<std::string>("section");
   if (!agent) return recover_fleets(services, section, *after);
-  Briefing briefing{call, *agent};
+  CatchUpBuilder briefing{call, *agent};
   return section ? briefing.page_of(*section, *after)
                  : with_mail(call, *agent, briefing.overview());
 }
@@ -269,7 +269,8 @@ Tool catch_up() {
           "when you start, or have lost track.",
       .input = object(
           {optional("agent_id", agent_reference(), "By default, yours."),
-           optional("section", one_of({Briefing::sections.begin(), Briefing::sections.end()}),
+           optional("section",
+                    one_of({CatchUpBuilder::sections.begin(), CatchUpBuilder::sections.end()}),
                     "Only this list, at length."),
            cursor_argument()}),
       .handler = Query{recover_context},

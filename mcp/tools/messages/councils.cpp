@@ -1,4 +1,4 @@
-#include "approvals/proofs/account.hpp"
+#include "approvals/proofs/evidence_views.hpp"
 #include "mcp/executor/tool.hpp"
 #include "mcp/tools/messages/payload.hpp"
 #include "mesh/councils/council.hpp"
@@ -12,20 +12,20 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 Property council_argument() { return required("message_id", message_reference(), "The proposal."); }
 
 /// Adds the council's `status` and `tally` to `result`.
-JsonObject with_tally(JsonObject result, const mesh::Situation& situation, const MessageId& id) {
-  const auto council = mesh::Council::load(situation.history, id);
+JsonObject with_tally(JsonObject result, const mesh::RuleContext& context, const MessageId& id) {
+  const auto council = mesh::Council::load(context.history, id);
   if (!council) return result;
-  const auto tally = council->tally(situation.now);
+  const auto tally = council->tally(context.now);
   JsonObject weights;
   JsonObject names;
   for (const auto& [voter, weight] : council->terms.voters) {
     if (weight) weights[voter.str()] = *weight;
-    if (const auto joined = situation.history.last(mesh::keys::joining(voter)))
+    if (const auto joined = context.history.last(mesh::keys::joining(voter)))
       names[voter.str()] = joined->name;
   }
   auto shown = object_of({{"status", tally.status},
@@ -42,7 +42,7 @@ JsonObject with_tally(JsonObject result, const mesh::Situation& situation, const
                           {"total_weight", tally.total_weight()}});
   if (!weights.empty()) shown["weights"] = std::move(weights);
   if (!names.empty()) shown["names"] = std::move(names);
-  if (const auto machines = mesh::machines_in(situation.history, council->terms); !machines.empty())
+  if (const auto machines = mesh::machines_in(context.history, council->terms); !machines.empty())
     shown["machines"] = to_json(machines);
   if (council->terms.require_authenticated) shown["require_authenticated"] = true;
   result = object_of({{"status", tally.status}, {"tally", std::move(shown)}}, std::move(result));
@@ -50,9 +50,9 @@ JsonObject with_tally(JsonObject result, const mesh::Situation& situation, const
   return result;
 }
 
-Outcome<std::optional<Change>> change_in(const Services& services, const Arguments& given) {
-  const auto commit = given.find<std::string>("commit");
-  const auto base = given.find<std::string>("base");
+Outcome<std::optional<Change>> change_in(const Services& services, const Arguments& args) {
+  const auto commit = args.find<std::string>("commit");
+  const auto base = args.find<std::string>("base");
   if (!commit && base)
     return refuse(Refusal::invalid_argument, "'base' needs a 'commit' to end the range");
   if (!commit) return std::optional<Change>{};
@@ -72,70 +72,71 @@ std::string usual_payload(const std::string& subject, const std::optional<Change
 }
 
 mesh::OpenCouncil council_in(const Call& call, const std::optional<Change>& change) {
-  const auto& given = call.arguments;
-  const auto subject = given.get<std::string>("subject");
+  const auto& args = call.arguments;
+  const auto subject = args.get<std::string>("subject");
   mesh::OpenCouncil command{
       .council = MessageId::fresh(),
-      .fleet = given.get<FleetId>("fleet_id"),
-      .proposer = given.get<AgentId>("proposer"),
+      .fleet = args.get<FleetId>("fleet_id"),
+      .proposer = args.get<AgentId>("proposer"),
       .subject = Text::seal(subject),
       .payload =
-          Text::seal(given.find<std::string>("payload").value_or(usual_payload(subject, change))),
-      .quorum = given.get<std::uint32_t>("quorum"),
-      .voters = given.find<std::vector<AgentId>>("voters"),
-      .required_signoffs = given.list<AgentId>("required_signoffs"),
-      .silence_policy =
-          given.find<SilencePolicy>("silence_policy").value_or(SilencePolicy::abstain),
+          Text::seal(args.find<std::string>("payload").value_or(usual_payload(subject, change))),
+      .quorum = args.get<std::uint32_t>("quorum"),
+      .voters = args.find<std::vector<AgentId>>("voters"),
+      .required_signoffs = args.list<AgentId>("required_signoffs"),
+      .silence_policy = args.find<SilencePolicy>("silence_policy").value_or(SilencePolicy::abstain),
       .repository = change ? call.services.repository() : call.repository(),
       .change = change,
-      .require_authenticated = given.find<bool>("require_authenticated").value_or(false)};
-  if (const auto deadline = given.find<FractionalTime>("deadline")) {
+      .require_authenticated = args.find<bool>("require_authenticated").value_or(false)};
+  if (const auto deadline = args.find<FractionalTime>("deadline")) {
     command.deadline = ceil<Time::duration>(*deadline);
   }
-  if (const auto weights = given.find<decltype(command.weights)>("weights"))
+  if (const auto weights = args.find<decltype(command.weights)>("weights"))
     command.weights = *weights;
   return command;
 }
 
 /// A seat under a name that nobody has stays empty, even if someone later joins under that name.
-std::optional<std::string> doubt_about(const mesh::History& history, const CouncilOpened& terms) {
+std::optional<std::string> recipient_warning(const mesh::History& history,
+                                             const CouncilOpened& terms) {
   if (!mesh::is_named(history, terms.fleet)) return std::nullopt;
   for (const auto& voter : terms.voters) {
-    if (auto doubt = mesh::doubt_about(history, terms.fleet, voter.agent)) return doubt;
+    if (auto doubt = mesh::recipient_warning(history, terms.fleet, voter.agent)) return doubt;
   }
   return std::nullopt;
 }
 
 /// Such a deadline would have passed in 1970, and silence could ratify the council at once.
-std::optional<Refusal> objection_to_deadline(std::optional<Time> deadline, Time now) {
+std::optional<Refusal> check_deadline(std::optional<Time> deadline, Time now) {
   const auto seconds_now = to_milliseconds(now) / 1000;
-  const auto given = to_milliseconds(deadline.value_or(now));
-  if (given < seconds_now / 2 || given > seconds_now * 10) return std::nullopt;
+  const auto args = to_milliseconds(deadline.value_or(now));
+  if (args < seconds_now / 2 || args > seconds_now * 10) return std::nullopt;
   return refuse(Refusal::invalid_argument,
-                "'deadline' {} looks like seconds since 1970; give it in milliseconds", given);
+                "'deadline' {} looks like seconds since 1970; give it in milliseconds", args);
 }
 
 Tool open_ratification() {
-  const auto prepare = [](const Services& services, const Arguments& given) -> Command::Decide {
-    return [change = change_in(services, given)](Call& call, const mesh::Situation& situation) {
+  const auto prepare = [](const Services& services, const Arguments& args) -> Command::Decide {
+    return [change = change_in(services, args)](Call& call, const mesh::RuleContext& context) {
       if (call.arguments.find<std::string>("commit")) {
-        if (const auto checkout = call.checkout(situation.history); !checkout)
+        if (const auto checkout = call.checkout(context.history); !checkout)
           return Decision{checkout.refusal()};
       }
       if (!change) return Decision{change.refusal()};
       const auto council = council_in(call, *change);
-      auto objection = objection_to_payload(council.payload.content());
-      if (!objection) objection = objection_to_deadline(council.deadline, situation.now);
-      return objection ? *objection : mesh::decide(situation, council);
+      auto objection = check_payload(council.payload.content());
+      if (!objection) objection = check_deadline(council.deadline, context.now);
+      return objection ? *objection : mesh::decide(context, council);
     };
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& terms = accepted.first<CouncilOpened>();
     return with_tally(object_of({{"message_id", terms.council},
-                                 {"warning", doubt_about(accepted.after.history, terms)}}),
+                                 {"warning", recipient_warning(accepted.after.history, terms)}}),
                       accepted.after, terms.council);
   };
-  const auto agents = list_of(reference(Shape::Referent::voter), 0, limits::agents_per_fleet);
+  const auto agents =
+      list_of(reference(InputSchema::ReferenceKind::voter), 0, limits::agents_per_fleet);
   return {
       .name = "open_ratification",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::councils},
@@ -164,22 +165,22 @@ Tool open_ratification() {
 }
 
 Tool cast_vote() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
     mesh::CastVote command{.council = call.arguments.get<MessageId>("message_id"),
                            .voter = call.arguments.get<AgentId>("agent_id"),
                            .approve = call.arguments.get<bool>("approve"),
                            .note = call.arguments.find<Text>("note")};
-    if (call.secret) command.signature = mesh::sign(situation.history, command, *call.secret);
-    return mesh::decide(situation, command);
+    if (call.secret) command.signature = mesh::sign(context.history, command, *call.secret);
+    return mesh::decide(context, command);
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
     return with_tally(object_of({{"ok", true}}), accepted.after,
                       call.arguments.get<MessageId>("message_id"));
   };
-  const auto excuse = [](const Call& call, const mesh::Situation& situation,
-                         const Refusal& refusal) -> std::optional<JsonObject> {
+  const auto refusal_as_result = [](const Call& call, const mesh::RuleContext& context,
+                                    const Refusal& refusal) -> std::optional<JsonObject> {
     if (refusal.code != Refusal::voting_closed) return std::nullopt;
-    return with_tally(object_of({{"ok", false}, {"reason", refusal.message}}), situation,
+    return with_tally(object_of({{"ok", false}, {"reason", refusal.message}}), context,
                       call.arguments.get<MessageId>("message_id"));
   };
   return {
@@ -190,14 +191,15 @@ Tool cast_vote() {
       .input = object({own_agent("agent_id", "The voter."), council_argument(),
                        required("approve", boolean(), "False declines."),
                        optional("note", text(limits::payload_bytes), "Your reason.")}),
-      .handler = Command{.decide = decide, .answer = answer, .excuse = excuse},
+      .handler =
+          Command{.decide = decide, .answer = answer, .refusal_as_result = refusal_as_result},
       .is_idempotent = true,
   };
 }
 
 Tool tally_ratification() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return mesh::decide(situation, mesh::Resolve{call.arguments.get<MessageId>("message_id")});
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    return mesh::decide(context, mesh::Resolve{call.arguments.get<MessageId>("message_id")});
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
     return with_tally({}, accepted.after, call.arguments.get<MessageId>("message_id"));
@@ -213,13 +215,13 @@ Tool tally_ratification() {
 }
 
 Tool sweep_ratifications() {
-  const auto decide = [](Call& /*call*/, const mesh::Situation& situation) {
-    return mesh::decide(situation, mesh::Sweep{});
+  const auto decide = [](Call& /*call*/, const mesh::RuleContext& context) {
+    return mesh::decide(context, mesh::Sweep{});
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
     const auto& history = accepted.after.history;
     const auto is_shown = [&](const auto& event) {
-      return call.scope.covers(history, mesh::Noun::message, event.council.str());
+      return call.scope.covers(history, mesh::IdKind::message, event.council.str());
     };
     JsonObject resolved;
     for (const auto* event : accepted.all<CouncilResolved>()) {

@@ -8,10 +8,11 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 Property discussion_argument() {
-  return required("discussion_id", reference(Shape::Referent::discussion), "From ask_peer.");
+  return required("discussion_id", reference(InputSchema::ReferenceKind::discussion),
+                  "From ask_peer.");
 }
 
 /// Wider than what fits, so that the refusal is the one that MeshFleet's callers know.
@@ -21,7 +22,7 @@ Property payload_argument() {
 }
 
 /// The same goes for a number, whose range the rules check.
-Shape any_integer() { return integer(-latest_milliseconds, latest_milliseconds); }
+InputSchema any_integer() { return integer(-latest_milliseconds, latest_milliseconds); }
 
 DiscussionId discussion_in(const Call& call) {
   return call.arguments.get<DiscussionId>("discussion_id");
@@ -33,7 +34,8 @@ mesh::Discussion known(const mesh::History& history, const DiscussionId& id) {
   return std::move(*discussion);
 }
 
-mesh::Summons summons_for(const Call& call, const mesh::History& history, const AgentId& agent) {
+mesh::WakeOptions wake_options_for(const Call& call, const mesh::History& history,
+                                   const AgentId& agent) {
   const auto& policy = call.services.policy;
   const auto task = history.last(mesh::keys::tries(agent));
   return {.attempt = policy.attempt_on(workers::host_of(call.services.log),
@@ -60,7 +62,7 @@ Time end_of_asking(const mesh::Discussion& discussion) {
   if (discussion.wakes.empty()) return discussion.policy.deadline;
   const auto& wake = discussion.wakes.front();
   // Past its deadline there is a moment for its supervisor to end it, and to say so.
-  return wake.is_live() ? wake.slot.deadline + limits::stop_patience : Time::min();
+  return wake.is_live() ? wake.slot.deadline + limits::stop_timeout : Time::min();
 }
 
 std::string_view outcome_of_asking(const mesh::Discussion& discussion) {
@@ -85,22 +87,22 @@ Answer answer_to_asker(const Services& services, const DiscussionId& id) {
                     {"discussion", view}});
 }
 
-Decision decide_to_ask(Call& call, const mesh::Situation& situation) {
-  const auto& given = call.arguments;
+Decision decide_to_ask(Call& call, const mesh::RuleContext& context) {
+  const auto& args = call.arguments;
   mesh::Ask command{.discussion = DiscussionId::fresh(),
                     .message = MessageId::fresh(),
                     .attempt = AttemptId::fresh(),
-                    .fleet = given.get<FleetId>("fleet_id"),
-                    .asker = given.get<AgentId>("from_agent_id"),
-                    .peer = given.get<AgentId>("to_agent_id"),
-                    .body = given.get<Text>("payload"),
-                    .max_turns = given.get<std::int64_t>("max_turns"),
-                    .timeout = given.get<Duration>("timeout_ms"),
-                    .turn_timeout = given.get<Duration>("turn_timeout_ms"),
+                    .fleet = args.get<FleetId>("fleet_id"),
+                    .asker = args.get<AgentId>("from_agent_id"),
+                    .peer = args.get<AgentId>("to_agent_id"),
+                    .body = args.get<Text>("payload"),
+                    .max_turns = args.get<std::int64_t>("max_turns"),
+                    .timeout = args.get<Duration>("timeout_ms"),
+                    .turn_timeout = args.get<Duration>("turn_timeout_ms"),
                     .escalates = call.services.policy.escalates};
-  if (given.get<bool>("wake_peer"))
-    command.summons = summons_for(call, situation.history, command.peer);
-  return call.dispatching(within_size(mesh::decide(situation, command)));
+  if (args.get<bool>("wake_peer"))
+    command.wake_options = wake_options_for(call, context.history, command.peer);
+  return call.dispatching(within_size(mesh::decide(context, command)));
 }
 
 Tool ask_peer() {
@@ -108,7 +110,7 @@ Tool ask_peer() {
     const auto id = accepted.first<MessageSent>().correlation.value_or(DiscussionId{});
     return Wait{
         .until = [id](const mesh::History& history) { return end_of_asking(known(history, id)); },
-        .longest = call.arguments.get<Duration>("timeout_ms") + limits::stop_patience,
+        .longest = call.arguments.get<Duration>("timeout_ms") + limits::stop_timeout,
         .activity = fmt::format("Waiting for a reply in discussion {}", id),
         .answer = [&services = call.services, id] { return answer_to_asker(services, id); }};
   };
@@ -135,14 +137,14 @@ Tool ask_peer() {
 }
 
 Tool wake_agent() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
     const auto agent = call.arguments.get<AgentId>("agent_id");
     return call.dispatching(mesh::decide(
-        situation,
+        context,
         mesh::WakeAgent{.discussion = discussion_in(call),
                         .agent = agent,
                         .expected_head = call.arguments.get<MessageId>("expected_head_message_id"),
-                        .summons = summons_for(call, situation.history, agent)}));
+                        .wake_options = wake_options_for(call, context.history, agent)}));
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
     const auto discussion = known(accepted.after.history, discussion_in(call));
@@ -168,17 +170,17 @@ Tool wake_agent() {
 }
 
 Tool reply_discussion() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    const auto& given = call.arguments;
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    const auto& args = call.arguments;
     return within_size(
-        mesh::decide(situation, mesh::Reply{.discussion = discussion_in(call),
-                                            .message = MessageId::fresh(),
-                                            .attempt = given.get<AttemptId>("attempt_id"),
-                                            .agent = given.get<AgentId>("agent_id"),
-                                            .reply_to = given.get<MessageId>("reply_to_message_id"),
-                                            .type = given.get<MessageType>("type"),
-                                            .body = given.get<Text>("payload"),
-                                            .closes = given.find<bool>("close").value_or(false)}));
+        mesh::decide(context, mesh::Reply{.discussion = discussion_in(call),
+                                          .message = MessageId::fresh(),
+                                          .attempt = args.get<AttemptId>("attempt_id"),
+                                          .agent = args.get<AgentId>("agent_id"),
+                                          .reply_to = args.get<MessageId>("reply_to_message_id"),
+                                          .type = args.get<MessageType>("type"),
+                                          .body = args.get<Text>("payload"),
+                                          .closes = args.find<bool>("close").value_or(false)}));
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
     const auto discussion = known(accepted.after.history, discussion_in(call));
@@ -191,13 +193,13 @@ Tool reply_discussion() {
       .name = "reply_discussion",
       .toolsets = {Toolset::discussions},
       .description = "Take the turn that you were woken for. Your prompt has the ids.",
-      .input =
-          object({own_agent("agent_id", "Who replies."), discussion_argument(),
-                  required("attempt_id", reference(Shape::Referent::attempt), "From wake_agent."),
-                  required("reply_to_message_id", message_reference(), "The last message."),
-                  required("type", one_of({"question", "result"}), "question asks back."),
-                  payload_argument(),
-                  optional("close", boolean(), "End the discussion with this reply.")}),
+      .input = object({own_agent("agent_id", "Who replies."), discussion_argument(),
+                       required("attempt_id", reference(InputSchema::ReferenceKind::attempt),
+                                "From wake_agent."),
+                       required("reply_to_message_id", message_reference(), "The last message."),
+                       required("type", one_of({"question", "result"}), "question asks back."),
+                       payload_argument(),
+                       optional("close", boolean(), "End the discussion with this reply.")}),
       .handler = Command{.decide = decide, .answer = answer},
   };
 }

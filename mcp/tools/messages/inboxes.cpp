@@ -1,28 +1,28 @@
 #include <algorithm>
 
-#include "mcp/tools/messages/inbox.hpp"
+#include "mcp/tools/messages/inbox_reader.hpp"
 
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
-Outcome<InboxQuestion> question_in(const Call& call, std::string_view cursor_name) {
+Outcome<InboxQuery> question_in(const Call& call, std::string_view cursor_name) {
   const auto agent = call.arguments.get<AgentId>("agent_id");
-  if (auto objection = call.caller.objection_to_acting_as(agent)) return *objection;
+  if (auto objection = call.caller.check_acting_as(agent)) return *objection;
   const auto after = cursor_in(call, cursor_name);
   if (!after) return after.refusal();
   const auto since = call.arguments.find<FractionalTime>("since");
-  return InboxQuestion{.agent = agent,
-                       .since = since ? floor<Time::duration>(*since) : Time::min(),
-                       .after = *after};
+  return InboxQuery{.agent = agent,
+                    .since = since ? floor<Time::duration>(*since) : Time::min(),
+                    .after = *after};
 }
 
 Tool get_inbox() {
   const auto answer = [](Call& call) -> Result {
     const auto question = question_in(call, "cursor");
     if (!question) return question.refusal();
-    const auto page = Courier{call}.deliver(
+    const auto page = InboxReader{call}.deliver(
         *question, Page::whole_unless(call.arguments.find<std::int64_t>("limit")));
     return page.closing(object_of({{"messages", page.items()}}));
   };
@@ -38,7 +38,7 @@ Tool get_inbox() {
 }
 
 /// Reads each new event once, so that a waiter costs little however much else is going on.
-struct Lookout {
+struct MailWatcher {
   AgentId agent;
   Position next;
 
@@ -64,16 +64,16 @@ JsonObject json_of(const Page& page, Position after) {
 Result wait_for_mail(Call& call) {
   const auto question = question_in(call, "after");
   if (!question) return question.refusal();
-  const auto read = [courier = Courier{call}, question = *question,
+  const auto read = [inbox_reader = InboxReader{call}, question = *question,
                      blank = Page{call.arguments.find<std::int64_t>("limit")}] {
-    return json_of(courier.deliver(question, blank), question.after);
+    return json_of(inbox_reader.deliver(question, blank), question.after);
   };
   // The first reading has all that lies before this, so nothing falls between it and the lookout.
   const auto start = call.services.log.read().end();
   const auto timeout = call.arguments.find<Duration>("timeout_ms").value_or(limits::longest_wait);
   if (auto reply = read(); timeout == Duration{} || !items_in(reply.at("messages")).empty())
     return reply;
-  return Wait{.until = Lookout{.agent = question->agent, .next = start},
+  return Wait{.until = MailWatcher{.agent = question->agent, .next = start},
               .longest = std::min(timeout, limits::longest_wait),
               .activity = "Waiting for mail",
               .answer = read,

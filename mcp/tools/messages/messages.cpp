@@ -16,12 +16,12 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 std::vector<Property> message_arguments() {
   return {
       own_agent("from_agent_id", "The sender."),
-      required("to_agent_id", reference(Shape::Referent::recipient),
+      required("to_agent_id", reference(InputSchema::ReferenceKind::recipient),
                "A name or id, or * for the rest of the fleet."),
       own_fleet("fleet_id", "The fleet that the message belongs to."),
       required("type", one_of<MessageType>(), "Its kind."),
@@ -32,28 +32,28 @@ std::vector<Property> message_arguments() {
 
 Property message_argument() { return required("message_id", message_reference(), "The message."); }
 
-Decision decide_to_send(const Arguments& given, const mesh::Situation& situation) {
-  auto payload = given.get<Text>("payload");
-  if (auto objection = objection_to_payload(payload.content())) return *std::move(objection);
-  return decide(situation, mesh::Send{.message = MessageId::fresh(),
-                                      .fleet = given.get<FleetId>("fleet_id"),
-                                      .sender = given.get<AgentId>("from_agent_id"),
-                                      .recipient = given.get<AgentId>("to_agent_id"),
-                                      .type = given.get<MessageType>("type"),
-                                      .payload = std::move(payload),
-                                      .correlation = given.find<CorrelationId>("correlation_id")});
+Decision decide_to_send(const Arguments& args, const mesh::RuleContext& context) {
+  auto payload = args.get<Text>("payload");
+  if (auto objection = check_payload(payload.content())) return *std::move(objection);
+  return decide(context, mesh::Send{.message = MessageId::fresh(),
+                                    .fleet = args.get<FleetId>("fleet_id"),
+                                    .sender = args.get<AgentId>("from_agent_id"),
+                                    .recipient = args.get<AgentId>("to_agent_id"),
+                                    .type = args.get<MessageType>("type"),
+                                    .payload = std::move(payload),
+                                    .correlation = args.find<CorrelationId>("correlation_id")});
 }
 
 /// Adds the results that the messages hand back, which come after them all.
-Decision with_handbacks(const mesh::Situation& situation, Decision sending) {
+Decision with_handbacks(const mesh::RuleContext& context, Decision sending) {
   if (!sending) return sending;
   std::set<TaskId> completed;
   for (std::size_t index = 0, count = sending->size(); index < count; ++index) {
     const auto& sent = std::get<MessageSent>((*sending)[index]);
-    auto [task, result, candidates] = mesh::handback_in(situation.history, sent);
+    auto [task, result, candidates] = mesh::handback_in(context.history, sent);
     if (!task || !completed.insert(*task).second) continue;
     auto report =
-        decide(situation,
+        decide(context,
                mesh::ReportTask{{.task = *task,
                                  .agent = sent.sender,
                                  .report = TaskReport{.summary = Text::seal(std::move(result))}}});
@@ -72,9 +72,9 @@ std::optional<std::string> end_of(const mesh::History& history, const AgentId& a
 }
 
 /// Tells the sender what became of each of a command's messages.
-class Confirmer {
+class SendReplyBuilder {
  public:
-  explicit Confirmer(const mesh::Accepted& accepted)
+  explicit SendReplyBuilder(const mesh::Accepted& accepted)
       : history_{accepted.after.history}, completes_none_{accepted.all<TaskReported>().empty()} {}
 
   JsonObject confirm(const MessageSent& sent) {
@@ -90,19 +90,21 @@ class Confirmer {
       return fmt::format("this completes none of your tasks; to hand one back, name it: #{}",
                          fmt::join(tasks, " or #"));
     }
-    if (sent.audience == Audience::direct) return doubt_about(sent.fleet, sent.recipients.at(0));
+    if (sent.audience == Audience::direct)
+      return recipient_warning(sent.fleet, sent.recipients.at(0));
     const auto ended = std::ranges::count_if(sent.recipients, [&](const AgentId& recipient) {
-      return doubt_about(sent.fleet, recipient).has_value();
+      return recipient_warning(sent.fleet, recipient).has_value();
     });
     if (ended == 0) return std::nullopt;
     return fmt::format("{} of its {} recipients have ended, and will not read it", ended,
                        sent.recipients.size());
   }
 
-  const std::optional<std::string>& doubt_about(const FleetId& fleet, const AgentId& recipient) {
+  const std::optional<std::string>& recipient_warning(const FleetId& fleet,
+                                                      const AgentId& recipient) {
     const auto [entry, is_new] = doubts_.try_emplace({fleet, recipient});
     auto& doubt = entry->second;
-    if (is_new) doubt = mesh::doubt_about(history_, fleet, recipient);
+    if (is_new) doubt = mesh::recipient_warning(history_, fleet, recipient);
     if (is_new && !doubt) doubt = end_of(history_, recipient);
     return doubt;
   }
@@ -121,11 +123,12 @@ JsonObject with_completions(const mesh::Accepted& accepted, JsonObject reply) {
 }
 
 Tool send_message() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return with_handbacks(situation, decide_to_send(call.arguments, situation));
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    return with_handbacks(context, decide_to_send(call.arguments, context));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
-    return with_completions(accepted, Confirmer{accepted}.confirm(accepted.first<MessageSent>()));
+    return with_completions(accepted,
+                            SendReplyBuilder{accepted}.confirm(accepted.first<MessageSent>()));
   };
   return {
       .name = "send_message",
@@ -137,12 +140,12 @@ Tool send_message() {
 }
 
 Tool send_messages() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) -> Decision {
+  const auto decide = [](Call& call, const mesh::RuleContext& context) -> Decision {
     const auto messages = call.arguments.get<std::vector<Arguments>>("messages");
     std::vector<Body> events;
     events.reserve(messages.size());
-    for (std::size_t index = 0; const auto& given : messages) {
-      auto decision = decide_to_send(given, situation);
+    for (std::size_t index = 0; const auto& args : messages) {
+      auto decision = decide_to_send(args, context);
       if (!decision) {
         return refuse(decision.refusal().code, "messages[{}]: {}", index,
                       decision.refusal().message);
@@ -150,11 +153,11 @@ Tool send_messages() {
       std::ranges::move(*decision, std::back_inserter(events));
       ++index;
     }
-    return with_handbacks(situation, std::move(events));
+    return with_handbacks(context, std::move(events));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     JsonArray results;
-    for (Confirmer confirmer{accepted}; const auto* sent : accepted.all<MessageSent>())
+    for (SendReplyBuilder confirmer{accepted}; const auto* sent : accepted.all<MessageSent>())
       results.push_back(confirmer.confirm(*sent));
     return with_completions(accepted, object_of({{"results", std::move(results)}}));
   };
@@ -170,16 +173,16 @@ Tool send_messages() {
 }
 
 Tool ack_message() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return mesh::decide(situation,
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    return mesh::decide(context,
                         mesh::Acknowledge{.message = call.arguments.get<MessageId>("message_id"),
                                           .agent = call.arguments.get<AgentId>("agent_id")});
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& /*accepted*/) {
     return object_of({{"ok", true}});
   };
-  const auto excuse = [](const Call& /*call*/, const mesh::Situation& /*situation*/,
-                         const Refusal& refusal) -> std::optional<JsonObject> {
+  const auto refusal_as_result = [](const Call& /*call*/, const mesh::RuleContext& /*context*/,
+                                    const Refusal& refusal) -> std::optional<JsonObject> {
     if (refusal.code != Refusal::unknown_message && refusal.code != Refusal::not_a_recipient)
       return std::nullopt;
     return object_of({{"ok", false}, {"reason", refusal.message}});
@@ -189,21 +192,22 @@ Tool ack_message() {
       .toolsets = {Toolset::core, Toolset::worker, Toolset::messages},
       .description = "Take a message out of your inbox. ok is false if it is not yours.",
       .input = object({own_agent("agent_id", "The recipient."), message_argument()}),
-      .handler = Command{.decide = decide, .answer = answer, .excuse = excuse},
+      .handler =
+          Command{.decide = decide, .answer = answer, .refusal_as_result = refusal_as_result},
       .is_idempotent = true,
   };
 }
 
-ReceiptWritten receipt_in(const Arguments& given) {
-  return {.message = given.get<MessageId>("message_id"),
-          .agent = given.get<AgentId>("agent_id"),
-          .action = given.get<std::string>("action"),
-          .note = given.find<Text>("note")};
+ReceiptWritten receipt_in(const Arguments& args) {
+  return {.message = args.get<MessageId>("message_id"),
+          .agent = args.get<AgentId>("agent_id"),
+          .action = args.get<std::string>("action"),
+          .note = args.find<Text>("note")};
 }
 
 Tool receipt() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return mesh::decide(situation, mesh::WriteReceipt{receipt_in(call.arguments)});
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    return mesh::decide(context, mesh::WriteReceipt{receipt_in(call.arguments)});
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
     const auto [message, agent, action, note] = receipt_in(call.arguments);

@@ -18,7 +18,7 @@ bool poses_as_turn(std::string_view payload) {
 
 }  // namespace
 
-std::optional<Refusal> objection_to_payload(std::string_view payload) {
+std::optional<Refusal> check_payload(std::string_view payload) {
   if (!poses_as_turn(payload)) return std::nullopt;
   return refuse(
       Refusal::invalid_argument,

@@ -9,6 +9,6 @@ namespace meshledger::mcp {
 
 /// For all text that a caller puts into an inbox. It may not pose as a discussion's turn, which its
 /// recipient could not tell from one that the rules had admitted.
-std::optional<Refusal> objection_to_payload(std::string_view payload);
+std::optional<Refusal> check_payload(std::string_view payload);
 
 }  // namespace meshledger::mcp

@@ -1,29 +1,29 @@
 #include "inspect/views/excerpt.hpp"
 #include "inspect/views/json_views.hpp"
 #include "inspect/views/mail.hpp"
-#include "mcp/executor/confinement.hpp"
-#include "mcp/tools/messages/inbox.hpp"
+#include "mcp/executor/repository_scope.hpp"
+#include "mcp/tools/messages/inbox_reader.hpp"
 #include "mcp/tools/window.hpp"
 #include "platform/formats/unicode.hpp"
 
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 Outcome<projections::search::Question> question_in(const Call& call) {
-  const auto& given = call.arguments;
+  const auto& args = call.arguments;
   const auto window = Window::in(call);
   if (!window) return window.refusal();
   const auto before = cursor_in(call);
   if (!before) return before.refusal();
-  const auto words = given.find<std::string>("query").value_or("");
+  const auto words = args.find<std::string>("query").value_or("");
   return projections::search::Question{
       .words = is_blank(words) ? std::nullopt : std::optional{words},
-      .fleet = given.find<FleetId>("fleet_id"),
-      .agent = given.find<AgentId>("agent_id"),
-      .type = given.find<MessageType>("type"),
-      .correlation = given.find<CorrelationId>("correlation_id"),
+      .fleet = args.find<FleetId>("fleet_id"),
+      .agent = args.find<AgentId>("agent_id"),
+      .type = args.find<MessageType>("type"),
+      .correlation = args.find<CorrelationId>("correlation_id"),
       .from = window->from,
       .to = window->to,
       .before = *before == Position{} ? std::nullopt : std::optional{*before},
@@ -40,19 +40,21 @@ std::optional<projections::MessageRow> readable_message(const Call& call, const 
 }
 
 void fill_with_matches(const Call& call, projections::search::Question question, Page& page) {
-  const Courier courier{call};
+  const InboxReader inbox_reader{call};
   for (bool may_be_more = true; may_be_more;) {
-    const auto rows = call.services.store.search(question, page.appetite());
+    const auto rows = call.services.store.search(question, page.fetch_count());
     for (const auto& row : rows) {
       question.before = Position{row.position};
       const auto message = readable_message(call, row.id);
       if (!message || message->position != row.position) continue;
       const auto start =
           inspect::excerpt_start(message->payload.value_or(""), question.words.value_or(""));
-      if (!courier.hand_over(Letter::within(limits::excerpt_bytes, *message, start), page)) return;
+      if (!inbox_reader.hand_over(ReplyMessage::within(limits::excerpt_bytes, *message, start),
+                                  page))
+        return;
     }
     // Rows that the log lacks have taken places, and must not hide those behind them.
-    may_be_more = std::ssize(rows) == page.appetite();
+    may_be_more = std::ssize(rows) == page.fetch_count();
   }
 }
 
@@ -64,7 +66,7 @@ Result search(Call& call) {
   if (!id) {
     fill_with_matches(call, *question, page);
   } else if (const auto message = readable_message(call, *id)) {
-    Courier{call}.hand_over({.message = *message, .json = inspect::json_of(*message)}, page);
+    InboxReader{call}.hand_over({.message = *message, .json = inspect::json_of(*message)}, page);
   }
   return page.closing(noting_scope(call, object_of({{"messages", page.items()}})));
 }
@@ -80,7 +82,8 @@ Tool search_messages() {
           optional("fleet_id", fleet_reference(), "Its fleet."),
           optional("agent_id", agent_reference(), "Its sender or a recipient."),
           optional("type", one_of<MessageType>(), "Its type."),
-          optional("correlation_id", reference(Shape::Referent::discussion), "Its thread."),
+          optional("correlation_id", reference(InputSchema::ReferenceKind::discussion),
+                   "Its thread."),
           from_argument(),
           to_argument(),
           optional("message_id", message_reference(), "Instead, this one message, uncut."),

@@ -7,13 +7,13 @@
 namespace meshledger::mcp::advice {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 constexpr std::string_view planner_version = "meshfleet.speculative-backlog.v0.1";
 
-Shape quality_tags() { return tokens(0, 32); }
+InputSchema quality_tags() { return tokens(0, 32); }
 
-Shape backlog_task() {
+InputSchema backlog_task() {
   auto approval = closed({required("state", one_of({"approved", "not_approved"}), ""),
                           required("approval_ref", token(128), "").when("state", "approved")});
   auto artifact =
@@ -30,7 +30,7 @@ Shape backlog_task() {
               required("speculative_approval", std::move(approval), "Without one it is blocked."),
               required("required_quality_tags", quality_tags(), "A candidate needs them all."),
               optional("artifact", std::move(artifact), "Terms for what it makes."),
-              required("route", task_shape(), "As the task of recommend_route.")})
+              required("route", task_schema(), "As the task of recommend_route.")})
       .where("artifact", "is required for a reusable_asset or a video_candidate", [](Field task) {
         return task["artifact"].is_present() ||
                (task["kind"] != "reusable_asset" && task["kind"] != "video_candidate");
@@ -106,7 +106,7 @@ struct Planner {
 
 }  // namespace
 
-Shape backlog_input() {
+InputSchema backlog_input() {
   auto evidence = evidence_properties();
   evidence.push_back(required("quality_tags", quality_tags(), "The standards that it meets."));
   return closed(
@@ -114,7 +114,7 @@ Shape backlog_input() {
        required("candidates", candidates_with(std::move(evidence)), "Any may serve many tasks."),
        required("tasks", list_of(backlog_task(), 1, 64).distinct("task_id"), "The backlog."),
        optional("candidate_limit", integer(1, 8), "How many to rank for a task. By default, 3."),
-       optional("preference", preference_shape(), "It never moves a task.")});
+       optional("preference", preference_schema(), "It never moves a task.")});
 }
 
 JsonObject plan_backlog(const Json& input) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "mcp/tools/routing/vocabulary.hpp"
+#include "mcp/tools/routing/schemas.hpp"
 
 namespace meshledger::mcp::advice {
 
-Shape backlog_input();
+InputSchema backlog_input();
 /// Queues the tasks by priority, and ranks the candidates for each one that is approved.
 JsonObject plan_backlog(const Json& input);
 

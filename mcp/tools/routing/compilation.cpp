@@ -3,7 +3,7 @@
 namespace meshledger::mcp::advice {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 constexpr std::string_view compiler_version = "meshfleet.route-candidates.v0.1";
 
@@ -33,10 +33,10 @@ JsonObject joined(const Json& declared, const Json& observation) {
 }  // namespace
 
 Property observations_property() {
-  using enum Shape::Sign;
+  using enum InputSchema::Sign;
   auto budget =
       closed({required("used", number(not_negative), ""), required("total", number(positive), ""),
-              optional("window", window_shape(), "")});
+              optional("window", window_schema(), "")});
   auto observation =
       closed({required("candidate_id", short_name(), "Whom it is of."),
               required("status", one_of({"green", "degraded", "exhausted"}),
@@ -64,7 +64,7 @@ bool is_of_one_of(Field candidates, Field observation) {
               .is_null();
 }
 
-Shape compilation_input() {
+InputSchema compilation_input() {
   auto manifest = closed({required("version", one_of({compiler_version}), "The manifest's form."),
                           required("candidates", candidates_with({requested_identity_property()}),
                                    "As they are declared.")});

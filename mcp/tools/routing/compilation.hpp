@@ -1,10 +1,10 @@
 #pragma once
 
-#include "mcp/tools/routing/vocabulary.hpp"
+#include "mcp/tools/routing/schemas.hpp"
 
 namespace meshledger::mcp::advice {
 
-Shape compilation_input();
+InputSchema compilation_input();
 /// Joins what candidates are declared to be with what was observed of them.
 JsonObject compile(const Json& input);
 

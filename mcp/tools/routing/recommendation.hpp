@@ -1,11 +1,11 @@
 #pragma once
 
-#include "mcp/tools/routing/vocabulary.hpp"
+#include "mcp/tools/routing/schemas.hpp"
 
 namespace meshledger::mcp::advice {
 
-Shape recommendation_input();
-/// Here and in the other advisers, `input` has been admitted by the shape beside it.
+InputSchema recommendation_input();
+/// Here and in the other advisers, `input` has been validated by the schema beside it.
 JsonObject recommend(const Json& input);
 
 /// The rows of the first so many, and of all that were excluded. `candidates` are those that were

@@ -3,23 +3,23 @@
 #include "mcp/executor/tool.hpp"
 #include "mesh/routing/rules.hpp"
 #include "schema/limits.hpp"
-#include "workers/runtimes/premade.hpp"
+#include "workers/runtimes/agent_definitions.hpp"
 
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 Tool register_capability() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    const auto& given = call.arguments;
-    return mesh::decide(situation, mesh::RegisterCapability{
-                                       {.agent = given.get<AgentId>("agent_id"),
-                                        .fleet = given.get<FleetId>("fleet_id"),
-                                        .role = given.get<std::string>("role"),
-                                        .skills = given.get<std::vector<std::string>>("skills"),
-                                        .model = given.find<std::string>("model"),
-                                        .context_window = given.find<double>("context_window")}});
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    const auto& args = call.arguments;
+    return mesh::decide(
+        context, mesh::RegisterCapability{{.agent = args.get<AgentId>("agent_id"),
+                                           .fleet = args.get<FleetId>("fleet_id"),
+                                           .role = args.get<std::string>("role"),
+                                           .skills = args.get<std::vector<std::string>>("skills"),
+                                           .model = args.find<std::string>("model"),
+                                           .context_window = args.find<double>("context_window")}});
   };
   const auto answer = [](const Call& call, const mesh::Accepted& /*accepted*/) {
     return object_of({{"ok", true},
@@ -58,7 +58,7 @@ Tool route_work() {
                                            largest_exact_integer);
     mesh::RoutingQuestion question{
         .description = call.arguments.get<std::string>("description"),
-        .taxonomy = call.services.offer.taxonomy(),
+        .taxonomy = call.services.tool_filter.taxonomy(),
         .capability_key = call.arguments.find<std::string>("capability_key"),
         .most = static_cast<std::size_t>(most)};
     if (!call.scope.is_whole())
@@ -86,12 +86,12 @@ Tool route_work() {
 }
 
 Tool record_routing_outcome() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    const auto& given = call.arguments;
-    return mesh::decide(situation, mesh::RecordRoutingOutcome{
-                                       {.agent = given.get<AgentId>("agent_id"),
-                                        .capability_key = given.get<std::string>("capability_key"),
-                                        .success = given.get<bool>("success")}});
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    const auto& args = call.arguments;
+    return mesh::decide(context, mesh::RecordRoutingOutcome{
+                                     {.agent = args.get<AgentId>("agent_id"),
+                                      .capability_key = args.get<std::string>("capability_key"),
+                                      .success = args.get<bool>("success")}});
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& [agent, key, success] = accepted.first<RoutingOutcomeRecorded>();
@@ -114,7 +114,7 @@ Tool record_routing_outcome() {
 Tool list_agents() {
   const auto answer = [](Call& call) {
     const auto found =
-        workers::premade_agents(call.services.directory, call.services.policy.environment);
+        workers::agent_definitions(call.services.directory, call.services.policy.environment);
     JsonArray agents;
     for (const auto& agent : found.agents) {
       agents.push_back(object_of({{"filename", agent.stem},

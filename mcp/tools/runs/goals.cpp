@@ -2,15 +2,15 @@
 
 #include "inspect/views/runs/results.hpp"
 #include "inspect/views/runs/tree.hpp"
-#include "mcp/tools/runs/tasking.hpp"
-#include "mesh/runs/admission.hpp"
+#include "mcp/tools/runs/task_arguments.hpp"
 #include "mesh/runs/rules.hpp"
+#include "mesh/runs/validation.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 /// As GoalMesh spells its ids.
 template <class Id>
@@ -18,17 +18,17 @@ Id fresh(std::string_view prefix) {
   return Id{fmt::format("{}-{}", prefix, fresh_uuid())};
 }
 
-Shape criteria(std::int64_t least) {
+InputSchema criteria(std::int64_t least) {
   return list_of(words(limits::criterion_bytes), least, limits::criteria);
 }
 
-Shape goal_shape() {
+InputSchema goal_schema() {
   return closed({required("statement", words(limits::payload_bytes), "What all tasks serve."),
                  required("success_criteria", criteria(1), ""),
                  optional("constraints", criteria(0), "")});
 }
 
-Shape task_shape() {
+InputSchema task_schema() {
   return closed(with_attempt_arguments(
       {required("key", identifier().plain(), "Its name in this call."),
        required("description", words(limits::payload_bytes), "In short."),
@@ -44,7 +44,7 @@ Shape task_shape() {
 }
 
 /// A program that has gone since the runtime was enabled.
-std::optional<Refusal> objection_to_runtime(const workers::Policy& policy, const TaskAdded& task) {
+std::optional<Refusal> check_runtime(const workers::WorkerSettings& policy, const TaskAdded& task) {
   const auto* runtime =
       task.worker && task.auto_start ? policy.find_runtime(task.worker->runtime) : nullptr;
   if (runtime == nullptr || policy.environment.locate(runtime->command.front()))
@@ -53,32 +53,33 @@ std::optional<Refusal> objection_to_runtime(const workers::Policy& policy, const
                 runtime->id, runtime->command.front(), runtime->remedy);
 }
 
-TaskAdded task_in(const Arguments& given, const GraphOpened& graph) {
+TaskAdded task_in(const Arguments& args, const GraphOpened& graph) {
   return {.task = fresh<TaskId>("task"),
           .run = graph.run,
           .graph = graph.graph,
-          .key = given.get<std::string>("key"),
-          .brief = {.description = given.get<Text>("description"),
-                    .objective = given.get<Text>("objective"),
-                    .acceptance_criteria = given.list<Text>("acceptance_criteria"),
-                    .expected_outputs = given.list<Text>("expected_outputs")},
+          .key = args.get<std::string>("key"),
+          .brief = {.description = args.get<Text>("description"),
+                    .objective = args.get<Text>("objective"),
+                    .acceptance_criteria = args.list<Text>("acceptance_criteria"),
+                    .expected_outputs = args.list<Text>("expected_outputs")},
           .dependency_failure =
-              given.find<DependencyFailure>("dependency_failure").value_or(DependencyFailure::fail),
-          .auto_start = given.find<bool>("auto_start").value_or(true)};
+              args.find<DependencyFailure>("dependency_failure").value_or(DependencyFailure::fail),
+          .auto_start = args.find<bool>("auto_start").value_or(true)};
 }
 
-Outcome<std::vector<TaskAdded>> tasks_in(const Call& call, const mesh::Situation& situation,
-                                         const GraphOpened& graph, const Wishes& inherited) {
+Outcome<std::vector<TaskAdded>> tasks_in(const Call& call, const mesh::RuleContext& context,
+                                         const GraphOpened& graph,
+                                         const AttemptOptions& inherited) {
   const auto listed = call.arguments.list<Arguments>("tasks");
   const auto usual = inherited.amended_by(call.arguments);
   std::vector<TaskAdded> tasks;
   std::map<std::string, TaskId> ids;
-  for (const auto& given : listed) {
-    auto& task = tasks.emplace_back(task_in(given, graph));
+  for (const auto& args : listed) {
+    auto& task = tasks.emplace_back(task_in(args, graph));
     task.ordinal = static_cast<std::uint32_t>(ids.size());
-    ids.emplace(given.get<std::string>("key"), task.task);
-    auto objection = equip(task, call, situation, given, usual.amended_by(given));
-    if (!objection) objection = objection_to_runtime(call.services.policy, task);
+    ids.emplace(args.get<std::string>("key"), task.task);
+    auto objection = configure_task(task, call, context, args, usual.amended_by(args));
+    if (!objection) objection = check_runtime(call.services.policy, task);
     if (objection) return mesh::about(task, *objection);
   }
   for (auto& task : tasks) {
@@ -104,7 +105,7 @@ void set_terms(GraphOpened& graph, const Call& call) {
   graph.quorum = call.arguments.find<std::uint32_t>("quorum");
 }
 
-Decision nest(const Call& call, const mesh::Situation& situation, const mesh::Task& parent) {
+Decision nest(const Call& call, const mesh::RuleContext& context, const mesh::Task& parent) {
   for (const auto* name : {"goal", "max_concurrency", "run_timeout_ms", "background"}) {
     if (call.arguments.find<Json>(name).value_or(false) == false) continue;
     return refuse(Refusal::invalid_argument,
@@ -116,13 +117,13 @@ Decision nest(const Call& call, const mesh::Situation& situation, const mesh::Ta
       .graph = fresh<GraphId>("invocation"), .run = parent.terms.run, .parent = parent.id()};
   set_terms(graph, call);
   const auto order = parent.terms.worker.value_or(WorkerOrder{});
-  auto tasks = tasks_in(call, situation, graph,
+  auto tasks = tasks_in(call, context, graph,
                         {.runtime = order.runtime, .model = order.model, .access = order.access});
   if (!tasks) return tasks.refusal();
-  return decide(situation, mesh::NestGraph{.graph = graph, .tasks = std::move(*tasks)});
+  return decide(context, mesh::NestGraph{.graph = graph, .tasks = std::move(*tasks)});
 }
 
-Decision open(const Call& call, const mesh::Situation& situation) {
+Decision open(const Call& call, const mesh::RuleContext& context) {
   const auto& policy = call.services.policy;
   const auto goal = call.arguments.find<Arguments>("goal");
   if (!goal)
@@ -137,18 +138,18 @@ Decision open(const Call& call, const mesh::Situation& situation) {
       std::min(call.arguments.find<Duration>("run_timeout_ms").value_or(Duration::max()),
                policy.graph_timeout.value_or(Duration::max()));
 
-  auto command = opening_of(call, fresh<RunId>("swarm"), fresh<GraphId>("invocation"));
+  auto command = open_run_command(call, fresh<RunId>("swarm"), fresh<GraphId>("invocation"));
   command.run.goal = {.statement = goal->get<Text>("statement"),
                       .success_criteria = goal->list<Text>("success_criteria"),
                       .constraints = goal->list<Text>("constraints")};
   command.run.permits = permits;
   command.run.task_limit = policy.graph_tasks;
-  if (timeout != Duration::max()) command.run.deadline = situation.now + timeout;
+  if (timeout != Duration::max()) command.run.deadline = context.now + timeout;
   set_terms(command.graph, call);
-  auto tasks = tasks_in(call, situation, command.graph, {});
+  auto tasks = tasks_in(call, context, command.graph, {});
   if (!tasks) return tasks.refusal();
   command.tasks = std::move(*tasks);
-  return decide(situation, command);
+  return decide(context, command);
 }
 
 Answer conclusion_of(const eventlog::Log& log, const GraphOpened& graph) {
@@ -203,9 +204,9 @@ Result answer(const Call& call, const mesh::Accepted& accepted) {
 }
 
 Tool goal_mesh() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    const auto parent = mesh::enclosing_task(situation);
-    return call.dispatching(parent ? nest(call, situation, *parent) : open(call, situation));
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    const auto parent = mesh::enclosing_task(context);
+    return call.dispatching(parent ? nest(call, context, *parent) : open(call, context));
   };
   return {
       .name = "goal_mesh",
@@ -216,8 +217,8 @@ Tool goal_mesh() {
           "access, isolation, "
           "timeout_ms and max_attempts hold for each task that does not give its own.",
       .input = closed(with_attempt_arguments({
-          optional("goal", goal_shape(), "Required, unless you are yourself a goal's task."),
-          required("tasks", list_of(task_shape(), 1, limits::tasks_per_run).distinct("key"),
+          optional("goal", goal_schema(), "Required, unless you are yourself a goal's task."),
+          required("tasks", list_of(task_schema(), 1, limits::tasks_per_run).distinct("key"),
                    "In any order."),
           optional("failure_mode", one_of<FailureMode>(),
                    "Stop at the end, at the first failure, or once enough are achieved."),

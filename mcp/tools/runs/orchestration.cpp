@@ -1,7 +1,7 @@
 // The tools that open an orchestration and give it tasks.
 
 #include "inspect/views/runs/status.hpp"
-#include "mcp/tools/runs/tasking.hpp"
+#include "mcp/tools/runs/task_arguments.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "mesh/runs/rules.hpp"
@@ -13,11 +13,11 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 /// The workers' own allowance bounds it, and not its permits.
 mesh::OpenRun orchestration_for(const Call& call) {
-  auto command = opening_of(call, RunId::fresh(), GraphId::fresh());
+  auto command = open_run_command(call, RunId::fresh(), GraphId::fresh());
   command.run.title = call.arguments.find<Text>("title").value_or(Text::seal("Agent run"));
   command.run.scene = call.arguments.find<FleetId>("collaboration_scene_id");
   command.run.permits = limits::permits_per_run;
@@ -35,8 +35,8 @@ TaskAdded next_task_of(const mesh::History& history, const RunId& run, const Gra
 }
 
 Tool orchestration_start() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return mesh::decide(situation, orchestration_for(call));
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    return mesh::decide(context, orchestration_for(call));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& run = accepted.first<RunOpened>();
@@ -57,7 +57,7 @@ Tool orchestration_start() {
 }
 
 /// Sets the executor, and the assignee as the executor understands it.
-std::optional<Refusal> assign(TaskAdded& task, const Call& call, const mesh::Situation& situation,
+std::optional<Refusal> assign(TaskAdded& task, const Call& call, const mesh::RuleContext& context,
                               const RunOpened& run) {
   const auto executor = call.arguments.find<std::string>("executor").value_or("local");
   task.assignee = call.arguments.find<AgentId>("assigned_to");
@@ -70,20 +70,20 @@ std::optional<Refusal> assign(TaskAdded& task, const Call& call, const mesh::Sit
   if (task.executor == Executor::local) return std::nullopt;
   if (!task.assignee)
     return refuse(Refusal::invalid_argument, "'assigned_to' is required for {}", executor);
-  const auto peer = call.services.address_book(situation.history, call.caller)
+  const auto peer = call.services.address_book(context.history, call.caller)
                         .agent(task.assignee->str(), run.scene);
   if (!peer) return refuse(peer.refusal().code, "'assigned_to' {}", peer.refusal().message);
   task.assignee = *peer;
   return std::nullopt;
 }
 
-Brief brief_in(const Arguments& given) {
-  const auto name = given.get<Text>("name");
+Brief brief_in(const Arguments& args) {
+  const auto name = args.get<Text>("name");
   const auto filled = [&](std::string_view key) {
-    const auto text = given.find<Text>(key);
+    const auto text = args.find<Text>(key);
     return text && !is_blank(text->content()) ? text : std::nullopt;
   };
-  const auto context = given.find<Json>("context");
+  const auto context = args.find<Json>("context");
   return {.name = name,
           .description = filled("description"),
           .objective = filled("goal").value_or(filled("description").value_or(name)),
@@ -100,23 +100,23 @@ TaskAdded projection_of(const mesh::History& history, TaskAdded task) {
   return task;
 }
 
-Decision add_task(Call& call, const mesh::Situation& situation) {
-  const auto& given = call.arguments;
-  const auto run = mesh::Run::load(situation.history, given.get<RunId>("run_id"));
+Decision add_task(Call& call, const mesh::RuleContext& context) {
+  const auto& args = call.arguments;
+  const auto run = mesh::Run::load(context.history, args.get<RunId>("run_id"));
   if (!run) return run.refusal();
-  auto task = next_task_of(situation.history, run->id(), run->graph);
-  if (const auto role = given.find<std::string>("role")) task.role = role;
-  task.brief = brief_in(given);
-  task.dependencies = given.list<TaskId>("depends_on");
-  task.auto_start = given.find<bool>("auto_start").value_or(true);
-  if (auto objection = assign(task, call, situation, run->terms)) return *objection;
-  if (auto objection = equip(task, call, situation, given, Wishes{}.amended_by(given)))
+  auto task = next_task_of(context.history, run->id(), run->graph);
+  if (const auto role = args.find<std::string>("role")) task.role = role;
+  task.brief = brief_in(args);
+  task.dependencies = args.list<TaskId>("depends_on");
+  task.auto_start = args.find<bool>("auto_start").value_or(true);
+  if (auto objection = assign(task, call, context, run->terms)) return *objection;
+  if (auto objection = configure_task(task, call, context, args, AttemptOptions{}.amended_by(args)))
     return *objection;
 
   mesh::AddTasks command{.run = run->id(), .tasks = {task}};
-  if (task.executor == Executor::internal_room && given.find<bool>("project_to_im") == true)
-    command.tasks.push_back(projection_of(situation.history, task));
-  return call.dispatching(decide(situation, command));
+  if (task.executor == Executor::internal_room && args.find<bool>("project_to_im") == true)
+    command.tasks.push_back(projection_of(context.history, task));
+  return call.dispatching(decide(context, command));
 }
 
 Tool orchestration_add_task() {
@@ -187,49 +187,49 @@ JsonArray recent_messages_of(const mesh::History& history, const AgentId& agent)
 }
 
 std::optional<Text> context_for(const Call& call, const mesh::History& history) {
-  const auto& given = call.arguments;
-  auto context = object_of({{"tools_to_keep_to", given.find<Json>("tools")},
-                            {"skills_to_use", given.find<Json>("skills")}});
-  if (given.find<std::string>("context") == "fork")
+  const auto& args = call.arguments;
+  auto context = object_of({{"tools_to_keep_to", args.find<Json>("tools")},
+                            {"skills_to_use", args.find<Json>("skills")}});
+  if (args.find<std::string>("context") == "fork")
     context["recent_messages"] = recent_messages_of(history, call.caller.actor.id);
   return context.empty() ? std::nullopt : std::optional{Text::seal(to_text(context))};
 }
 
-Decision spawn_anew(Call& call, const mesh::Situation& situation) {
-  const auto& given = call.arguments;
-  const auto& history = situation.history;
-  const auto work = given.find<std::string>("task");
+Decision spawn_anew(Call& call, const mesh::RuleContext& context) {
+  const auto& args = call.arguments;
+  const auto& history = context.history;
+  const auto work = args.find<std::string>("task");
   if (!work)
     return refuse(Refusal::invalid_argument, "'task' is required, unless 'task_id' names one");
   auto run = mesh::Run::latest_of(history, session_of(call));
   // Anyone may give any session's key.
-  if (run && !call.scope.covers(history, mesh::Noun::fleet, run->id().str())) run.reset();
+  if (run && !call.scope.covers(history, mesh::IdKind::fleet, run->id().str())) run.reset();
   auto opening = orchestration_for(call);
   auto task = run ? next_task_of(history, run->id(), run->graph)
                   : next_task_of(history, opening.run.run, opening.graph.graph);
-  task.brief = {.name = given.find<Text>("label").value_or(
+  task.brief = {.name = args.find<Text>("label").value_or(
                     Text::seal(first_characters(*work, limits::task_name_characters))),
                 .objective = Text::seal(*work),
                 .context = context_for(call, history)};
-  task.assignee = given.find<AgentId>("agent");
-  if (auto objection = equip(task, call, situation, given, Wishes{}.amended_by(given)))
+  task.assignee = args.find<AgentId>("agent");
+  if (auto objection = configure_task(task, call, context, args, AttemptOptions{}.amended_by(args)))
     return *objection;
   opening.tasks = {task};
-  return call.dispatching(run ? decide(situation, mesh::AddTasks{.run = run->id(), .tasks = {task}})
-                              : decide(situation, opening));
+  return call.dispatching(run ? decide(context, mesh::AddTasks{.run = run->id(), .tasks = {task}})
+                              : decide(context, opening));
 }
 
-Decision spawn(Call& call, const mesh::Situation& situation) {
+Decision spawn(Call& call, const mesh::RuleContext& context) {
   const auto run = call.arguments.find<RunId>("run_id");
   const auto id = call.arguments.find<TaskId>("task_id");
-  if (!run && !id) return spawn_anew(call, situation);
+  if (!run && !id) return spawn_anew(call, context);
   if (!run || !id)
     return refuse(Refusal::invalid_argument,
                   "'run_id' and 'task_id' are given together, or not at all");
-  if (const auto task = situation.history.last(mesh::keys::task(*id)); task && task->run != run)
+  if (const auto task = context.history.last(mesh::keys::task(*id)); task && task->run != run)
     return refuse(Refusal::unknown_task, "run {} has no task {}", *run, *id);
   const mesh::StartTask command{.task = *id, .host = workers::host_of(call.services.log)};
-  return taking_over(call, situation, *id, decide(situation, command));
+  return with_caller_environment(call, context, *id, decide(context, command));
 }
 
 JsonObject spawned(const mesh::History& history, const TaskId& id) {
@@ -241,8 +241,8 @@ JsonObject spawned(const mesh::History& history, const TaskId& id) {
 
 Tool spawn_task() {
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) -> Result {
-    const auto given = call.arguments.find<TaskId>("task_id");
-    const auto id = given ? *given : accepted.first<TaskAdded>().task;
+    const auto args = call.arguments.find<TaskId>("task_id");
+    const auto id = args ? *args : accepted.first<TaskAdded>().task;
     if (call.arguments.find<bool>("wait") != true) return spawned(accepted.after.history, id);
     return Wait{.until =
                     [id](const mesh::History& history) {

@@ -4,16 +4,16 @@
 #include "inspect/views/runs/status.hpp"
 #include "inspect/views/runs/tree.hpp"
 #include "mcp/tools/page.hpp"
-#include "mcp/tools/runs/tasking.hpp"
+#include "mcp/tools/runs/task_arguments.hpp"
 #include "mesh/runs/rules.hpp"
 #include "workers/dispatch/host.hpp"
 
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
-struct Question {
+struct StatusQuery {
   RunId run;
   /// For this one alone, and whole.
   std::optional<TaskId> task;
@@ -49,13 +49,13 @@ struct Question {
 };
 
 Result await_status(Call& call) {
-  const auto& given = call.arguments;
+  const auto& args = call.arguments;
   const auto after = cursor_in(call);
   if (!after) return after.refusal();
-  const Question question{.run = given.get<RunId>("run_id"),
-                          .task = given.find<TaskId>("task_id"),
-                          .after = *after,
-                          .page = Page::whole_unless(given.find<std::int64_t>("limit"))};
+  const StatusQuery question{.run = args.get<RunId>("run_id"),
+                             .task = args.find<TaskId>("task_id"),
+                             .after = *after,
+                             .page = Page::whole_unless(args.find<std::int64_t>("limit"))};
   call.services.dispatcher.advance();
 
   const auto& log = call.services.log;
@@ -71,7 +71,7 @@ Result await_status(Call& call) {
           [question](const mesh::History& history) {
             return Wait::over_if(question.is_settled(history));
           },
-      .longest = given.find<Duration>("wait_ms").value_or(Duration{}),
+      .longest = args.find<Duration>("wait_ms").value_or(Duration{}),
       .activity = "",
       .answer = [question, &log] { return question.answer(mesh::History{log.read()}); },
       .news = [graph = run->graph](
@@ -103,10 +103,10 @@ Tool orchestration_status() {
 }
 
 Tool orchestration_patch_state() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
     return mesh::decide(
-        situation, mesh::PatchRun{.run = call.arguments.get<RunId>("run_id"),
-                                  .patch = Text::seal(to_text(call.arguments.get<Json>("patch")))});
+        context, mesh::PatchRun{.run = call.arguments.get<RunId>("run_id"),
+                                .patch = Text::seal(to_text(call.arguments.get<Json>("patch")))});
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& patched = accepted.first<RunPatched>();
@@ -123,8 +123,8 @@ Tool orchestration_patch_state() {
 }
 
 Tool orchestration_complete() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
-    return mesh::decide(situation,
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+    return mesh::decide(context,
                         mesh::CompleteRun{.run = call.arguments.get<RunId>("run_id"),
                                           .is_forced = call.arguments.find<bool>("force") == true});
   };
@@ -146,10 +146,10 @@ Tool orchestration_complete() {
 }
 
 Tool orchestration_retry_task() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
     const mesh::RetryTask command{.task = call.arguments.get<TaskId>("task_id"),
                                   .host = workers::host_of(call.services.log)};
-    return taking_over(call, situation, command.task, mesh::decide(situation, command));
+    return with_caller_environment(call, context, command.task, mesh::decide(context, command));
   };
   return {
       .name = "orchestration_retry_task",
@@ -162,10 +162,10 @@ Tool orchestration_retry_task() {
 }
 
 Tool orchestration_skip_task() {
-  const auto decide = [](Call& call, const mesh::Situation& situation) {
+  const auto decide = [](Call& call, const mesh::RuleContext& context) {
     return call.dispatching(
-        mesh::decide(situation, mesh::SkipTask{.task = call.arguments.get<TaskId>("task_id"),
-                                               .reason = call.arguments.find<Text>("reason")}));
+        mesh::decide(context, mesh::SkipTask{.task = call.arguments.get<TaskId>("task_id"),
+                                             .reason = call.arguments.find<Text>("reason")}));
   };
   return {
       .name = "orchestration_skip_task",

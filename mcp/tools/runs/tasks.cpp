@@ -1,7 +1,7 @@
 // The tools of an agent that does a task without having been started for it.
 
 #include "inspect/views/runs/status.hpp"
-#include "mcp/tools/runs/tasking.hpp"
+#include "mcp/tools/runs/task_arguments.hpp"
 #include "mesh/runs/rules.hpp"
 #include "schema/json/task_report.hpp"
 #include "schema/limits.hpp"
@@ -9,7 +9,7 @@
 namespace meshledger::mcp {
 namespace {
 
-using namespace shapes;
+using namespace schemas;
 
 Outcome<TaskId> task_to_claim(const Call& call, const mesh::History& history) {
   if (auto named = call.arguments.find<TaskId>("task_id")) return *std::move(named);
@@ -25,12 +25,12 @@ Outcome<TaskId> task_to_claim(const Call& call, const mesh::History& history) {
 
 Tool claim_task() {
   // A claim that has expired is recorded as such before another is decided.
-  const auto prepare = [](const Services& services, const Arguments& /*given*/) -> Command::Decide {
+  const auto prepare = [](const Services& services, const Arguments& /*args*/) -> Command::Decide {
     services.dispatcher.advance();
-    return [](Call& call, const mesh::Situation& situation) -> Decision {
-      const auto task = task_to_claim(call, situation.history);
+    return [](Call& call, const mesh::RuleContext& context) -> Decision {
+      const auto task = task_to_claim(call, context.history);
       if (!task) return task.refusal();
-      return decide(situation,
+      return decide(context,
                     mesh::ClaimTask{.task = *task,
                                     .agent = call.arguments.get<AgentId>("agent_id"),
                                     .lease = call.arguments.find<Duration>("ttl_ms").value_or(
@@ -45,8 +45,8 @@ Tool claim_task() {
     return object_of({{"ok", true}, {"run_id", task.terms.run}},
                      inspect::details_of(history, task));
   };
-  const auto excuse = [](const Call& /*call*/, const mesh::Situation& /*situation*/,
-                         const Refusal& refusal) -> std::optional<JsonObject> {
+  const auto refusal_as_result = [](const Call& /*call*/, const mesh::RuleContext& /*context*/,
+                                    const Refusal& refusal) -> std::optional<JsonObject> {
     if (refusal.code != Refusal::nothing_to_claim) return std::nullopt;
     return object_of({{"ok", false}, {"reason", refusal.message}});
   };
@@ -63,14 +63,15 @@ Tool claim_task() {
            optional("run_id", run_reference(), "Where to look. By default, in this repository."),
            optional("ttl_ms", integer(1, limits::longest_claim.count()),
                     "From each report. By default, 30 minutes.")}),
-      .handler = Command{.prepare = prepare, .answer = answer, .excuse = excuse},
+      .handler =
+          Command{.prepare = prepare, .answer = answer, .refusal_as_result = refusal_as_result},
   };
 }
 
-Outcome<std::optional<TaskReport>> report_in(const Arguments& given) {
-  const auto whole = given.find<Json>("report");
-  const auto result = given.find<Text>("result");
-  const auto status = given.find<ReportedStatus>("reported_status");
+Outcome<std::optional<TaskReport>> report_in(const Arguments& args) {
+  const auto whole = args.find<Json>("report");
+  const auto result = args.find<Text>("result");
+  const auto status = args.find<ReportedStatus>("reported_status");
   if (whole && result)
     return refuse(Refusal::invalid_argument, "give 'result' or 'report', and not both");
   if (status && !result)
@@ -84,20 +85,20 @@ Outcome<std::optional<TaskReport>> report_in(const Arguments& given) {
   return std::optional{std::move(*report)};
 }
 
-Decision decide_to_report(Call& call, const mesh::Situation& situation) {
-  const auto& given = call.arguments;
-  const auto report = report_in(given);
+Decision decide_to_report(Call& call, const mesh::RuleContext& context) {
+  const auto& args = call.arguments;
+  const auto report = report_in(args);
   if (!report) return report.refusal();
-  const auto error = given.find<Text>("error");
-  const TaskReported word{.task = given.get<TaskId>("task_id"),
-                          .agent = given.get<AgentId>("agent_id"),
+  const auto error = args.find<Text>("error");
+  const TaskReported word{.task = args.get<TaskId>("task_id"),
+                          .agent = args.get<AgentId>("agent_id"),
                           .report = *report,
                           .failure = error ? std::optional{FailureKind::child_error} : std::nullopt,
-                          .note = error ? error : given.find<Text>("progress")};
-  const auto task = situation.history.last(mesh::keys::task(word.task));
+                          .note = error ? error : args.find<Text>("progress")};
+  const auto task = context.history.last(mesh::keys::task(word.task));
   if (const auto excess = task && task->key && word.report ? excess_of(*word.report) : std::nullopt)
     return refuse(Refusal::invalid_argument, "the report {}", *excess);
-  return decide(situation, mesh::ReportTask{word});
+  return decide(context, mesh::ReportTask{word});
 }
 
 Tool report_task() {

@@ -66,7 +66,7 @@ Text within_payload(const std::string& heading, const std::string& brief,
                                 brief.size() > room ? notice : "", closing));
 }
 
-std::string means_of(const History& history, const TaskAdded& task) {
+std::string executor_text_of(const History& history, const TaskAdded& task) {
   const auto& order = task.worker;
   if (!order) return "by " + called(history, task.assignee.value_or(AgentId{}));
   return fmt::format("on {} in {}, with {} access", order->runtime, order->directory,
@@ -88,7 +88,7 @@ std::string missing_dependencies_of(const History& history, const Task& task) {
 }
 
 /// What the attempt's own agent, or its supervisor, gave as the error.
-std::optional<Text> testimony_on(const History& history, const Task& task) {
+std::optional<Text> reported_error_of(const History& history, const Task& task) {
   if (const auto word = task.last_report(history, Reading::with_text);
       word && word->failure && word->note && is_held(task.state.from))
     return word->note;
@@ -96,7 +96,7 @@ std::optional<Text> testimony_on(const History& history, const Task& task) {
   return ending ? ending->error : std::nullopt;
 }
 
-std::string own_words_on(const History& history, const Task& task, FailureKind kind) {
+std::string default_error_of(const History& history, const Task& task, FailureKind kind) {
   const auto assignee = called(history, task.terms.assignee.value_or(AgentId{}));
   if (kind == FailureKind::dependency_failed) return missing_dependencies_of(history, task);
   if (kind == FailureKind::approval_rejected)
@@ -125,15 +125,15 @@ std::string brief_of(const History& history, const Task& task) {
   return text + dependencies_of(history, task);
 }
 
-Letter letter_for(const History& history, const TaskId& id, TaskPhase to) {
+StepMessage step_message_for(const History& history, const TaskId& id, TaskPhase to) {
   const auto task = Task::known(history, id, Reading::with_text);
   const auto brief = brief_of(history, task);
-  Letter letter{.id = MessageId::fresh()};
+  StepMessage letter{.id = MessageId::fresh()};
   if (to == TaskPhase::approving) {
     letter.subject = Text::seal(fmt::format("Start the task {}", title_of(task)));
     letter.payload =
         within_payload(fmt::format("If this is ratified, task {} of run {} is done {}.\n\n", id,
-                                   task.terms.run, means_of(history, task.terms)),
+                                   task.terms.run, executor_text_of(history, task.terms)),
                        brief, "");
   } else if (task.terms.executor == Executor::im_projection) {
     const auto assignee = called(history, task.terms.assignee.value_or(AgentId{}));
@@ -148,12 +148,12 @@ Letter letter_for(const History& history, const TaskId& id, TaskPhase to) {
   return letter;
 }
 
-std::optional<std::string> doubt_about_voters(const History& history, const TaskAdded& task) {
+std::optional<std::string> voters_warning(const History& history, const TaskAdded& task) {
   if (!task.approval) return std::nullopt;
   const auto run = history.last(keys::run(task.run));
   const auto fleet = run && run->scene ? run->scene : fleet_of(history, task.author);
   for (const auto& voter : task.approval->voters) {
-    if (const auto doubt = doubt_about(history, fleet.value_or(FleetId{}), voter))
+    if (const auto doubt = recipient_warning(history, fleet.value_or(FleetId{}), voter))
       return "the voter " + *doubt;
   }
   return std::nullopt;
@@ -171,8 +171,8 @@ std::optional<std::string> error_of(const History& history, const Task& task) {
   if (!state.failure) return std::string{state.reason ? state.reason->content() : "it was skipped"};
   if (const auto stop = history.before(state.position).last(keys::graph_stop(state.graph)))
     return fmt::format("its graph was stopped: {}", name_of(stop->reason));
-  if (const auto error = testimony_on(history, task)) return std::string{error->content()};
-  return own_words_on(history, task, *state.failure);
+  if (const auto error = reported_error_of(history, task)) return std::string{error->content()};
+  return default_error_of(history, task, *state.failure);
 }
 
 }  // namespace meshledger::mesh

@@ -15,10 +15,10 @@ std::string title_of(const Task& task);
 std::string brief_of(const History& history, const Task& task);
 
 /// What a task sends as it moves to `approving` or to `waiting_result`, under a fresh id.
-Letter letter_for(const History& history, const TaskId& id, TaskPhase to);
+StepMessage step_message_for(const History& history, const TaskId& id, TaskPhase to);
 
 /// If one of the task's voters is nobody whom the ledger knows, a sentence that says so.
-std::optional<std::string> doubt_about_voters(const History& history, const TaskAdded& task);
+std::optional<std::string> voters_warning(const History& history, const TaskAdded& task);
 
 /// The report that completed the task.
 std::optional<TaskReport> result_of(const History& history, const Task& task);

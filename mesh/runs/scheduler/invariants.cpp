@@ -20,7 +20,7 @@ bool is_within_permits(const History& before, const Task& task, const TaskMoved&
 
 }  // namespace
 
-std::optional<Refusal> breach_in(const History& before, const TaskMoved& move) {
+std::optional<Refusal> check_invariants(const History& before, const TaskMoved& move) {
   const auto task = Task::load(before, move.task);
   if (!task) return task.refusal();
   if (has_ended(task->phase()) && !may_follow_result(*task, move.to)) {
@@ -28,7 +28,7 @@ std::optional<Refusal> breach_in(const History& before, const TaskMoved& move) {
                   name_of(task->phase()), name_of(move.to));
   }
   if (task->phase() == TaskPhase::waiting && move.to != TaskPhase::cancelled &&
-      gate_of(before, task->terms) == Gate::shut) {
+      dependency_state_of(before, task->terms) == DependencyState::shut) {
     return refuse(Refusal::task_gated, "task {} becomes {} before its dependencies are done",
                   task->label(), name_of(move.to));
   }

@@ -16,7 +16,7 @@ namespace meshledger::mesh {
 namespace {
 
 /// The tasks and runs for which a step may have come due.
-struct Attention {
+struct Worklist {
   std::deque<TaskId> tasks{};
   /// By the events that added them, so that a task whose many dependencies end together is read
   /// once.
@@ -31,64 +31,66 @@ struct Attention {
 };
 
 /// What each kind of event calls attention to.
-struct Noticing {
+struct WorklistBuilder {
   const eventlog::Snapshot& log;
-  Attention& attention;
+  Worklist& worklist;
   History history{log};
 
   void operator()(const auto& /*event*/) const {}
 
   void operator()(const TaskAdded& event) const {
-    attention.tasks.push_back(event.task);
-    attention.runs.insert(event.run);
+    worklist.tasks.push_back(event.task);
+    worklist.runs.insert(event.run);
   }
 
   void operator()(const TaskMoved& event) const {
-    attention.tasks.push_back(event.task);
-    attention.runs.insert(event.run);
+    worklist.tasks.push_back(event.task);
+    worklist.runs.insert(event.run);
     if (!has_ended(event.to)) return;
     for (const auto position : log.positions(keys::dependents(event.task)))
-      attention.dependents.insert(position);
+      worklist.dependents.insert(position);
   }
 
-  void operator()(const TaskReported& event) const { attention.tasks.push_back(event.task); }
+  void operator()(const TaskReported& event) const { worklist.tasks.push_back(event.task); }
 
   void operator()(const GraphOpened& event) const {
-    if (event.parent) attention.tasks.push_back(*event.parent);
+    if (event.parent) worklist.tasks.push_back(*event.parent);
   }
 
   void operator()(const GraphStopped& event) const {
     notice_all(keys::tasks(event.graph));
-    attention.runs.insert(history.known(keys::graph(event.graph)).run);
+    worklist.runs.insert(history.known(keys::graph(event.graph)).run);
   }
 
   void operator()(const GraphEnded& event) const {
     const auto graph = history.known(keys::graph(event.graph));
-    if (graph.parent) attention.tasks.push_back(*graph.parent);
-    attention.runs.insert(graph.run);
+    if (graph.parent) worklist.tasks.push_back(*graph.parent);
+    worklist.runs.insert(graph.run);
   }
 
-  void operator()(const FleetStatusChanged& event) const { attention.fleets.insert(event.fleet); }
-  void operator()(const AttemptStarted& event) const { notice_all(keys::errand(event.agent)); }
-  void operator()(const StopRequested& event) const { notice_all(keys::errand(event.agent)); }
-  void operator()(const AttemptEnded& event) const { notice_all(keys::errand(event.agent)); }
-  void operator()(const CouncilResolved& event) const { notice_all(keys::errand(event.council)); }
+  void operator()(const FleetStatusChanged& event) const { worklist.fleets.insert(event.fleet); }
+  void operator()(const AttemptStarted& event) const { notice_all(keys::task_move(event.agent)); }
+  void operator()(const StopRequested& event) const { notice_all(keys::task_move(event.agent)); }
+  void operator()(const AttemptEnded& event) const { notice_all(keys::task_move(event.agent)); }
+  void operator()(const CouncilResolved& event) const {
+    notice_all(keys::task_move(event.council));
+  }
   void operator()(const AgentLeft& event) const { notice_all(keys::held_tasks(event.agent)); }
 
   void notice_all(const auto& key) const {
-    for (const auto& fact : history.all(key)) attention.tasks.push_back(fact.task);
+    for (const auto& fact : history.all(key)) worklist.tasks.push_back(fact.task);
   }
 };
 
 class Scheduler {
  public:
-  Scheduler(eventlog::Batch& batch, Attention attention)
-      : batch_{batch}, attention_{std::move(attention)} {}
+  Scheduler(eventlog::Batch& batch, Worklist worklist)
+      : batch_{batch}, worklist_{std::move(worklist)} {}
 
   /// Permits are given out only when no other step is due, so that they go in the right order.
   void settle() {
-    auto& [tasks, dependents, runs, fleets] = attention_;
-    while (!attention_.is_empty()) {
+    auto& [tasks, dependents, runs, fleets] = worklist_;
+    while (!worklist_.is_empty()) {
       if (!tasks.empty()) {
         const auto task = history().known(keys::task(tasks.front()));
         tasks.pop_front();
@@ -111,7 +113,7 @@ class Scheduler {
   /// Returns whether any step was due. A graph that must stop does so before its task is decided.
   bool advance(const TaskAdded& terms) {
     const auto& task = terms.task;
-    const auto compose = [&](TaskPhase to) { return letter_for(history(), task, to); };
+    const auto compose = [&](TaskPhase to) { return step_message_for(history(), task, to); };
     const auto nested = open_graph_of(history(), task);
     const auto before = batch_.end();
     take(AdvanceGraph{terms.graph});
@@ -125,7 +127,7 @@ class Scheduler {
     if (take(AdvanceGraph{Run::known(history(), run).graph})) return;
     if (const auto next = next_in_line(history(), run)) {
       if (advance(history().known(keys::task(*next)))) {
-        attention_.runs.insert(run);
+        worklist_.runs.insert(run);
         return;
       }
       if (take(GrantPermit{.run = run, .agent = AgentId::fresh(), .attempt = AttemptId::fresh()}))
@@ -136,16 +138,16 @@ class Scheduler {
 
   /// Returns whether the command decided anything.
   bool take(const auto& command) {
-    const Situation situation{
+    const RuleContext context{
         .history = history(), .caller = {.actor = Actor::system()}, .now = batch_.now()};
-    auto decision = decide(situation, command);
+    auto decision = decide(context, command);
     if (!decision) give_up(decision.refusal());
     if (decision->empty()) return false;
     if (const auto* move = std::get_if<TaskMoved>(&decision->front())) {
-      if (const auto breach = breach_in(situation.history, *move)) give_up(*breach);
+      if (const auto breach = check_invariants(context.history, *move)) give_up(*breach);
     }
     for (const auto& event : batch_.append(Actor::system(), std::move(*decision)))
-      std::visit(Noticing{.log = batch_, .attention = attention_}, event.body);
+      std::visit(WorklistBuilder{.log = batch_, .worklist = worklist_}, event.body);
     return true;
   }
 
@@ -155,7 +157,7 @@ class Scheduler {
   }
 
   eventlog::Batch& batch_;
-  Attention attention_;
+  Worklist worklist_;
 };
 
 template <class... Wanted>
@@ -163,8 +165,8 @@ bool is_any_of(const Body& body) {
   return (std::holds_alternative<Wanted>(body) || ...);
 }
 
-Attention overdue_in(const History& history, Time now) {
-  Attention overdue;
+Worklist overdue_in(const History& history, Time now) {
+  Worklist overdue;
   for (const auto& run : history.all(keys::runs_with_deadlines())) {
     if (now >= run.deadline && stop_due(history, Run::known(history, run.run).graph, now))
       overdue.runs.insert(run.run);
@@ -181,11 +183,11 @@ Attention overdue_in(const History& history, Time now) {
 
 }  // namespace
 
-void follow_through(eventlog::Batch& batch, std::span<const Event> causes) {
-  Attention attention;
+void append_scheduler_steps(eventlog::Batch& batch, std::span<const Event> causes) {
+  Worklist worklist;
   for (const auto& event : causes)
-    std::visit(Noticing{.log = batch, .attention = attention}, event.body);
-  if (!attention.is_empty()) Scheduler{batch, std::move(attention)}.settle();
+    std::visit(WorklistBuilder{.log = batch, .worklist = worklist}, event.body);
+  if (!worklist.is_empty()) Scheduler{batch, std::move(worklist)}.settle();
 }
 
 bool is_step(const Event& event) {

@@ -11,7 +11,7 @@
 namespace meshledger::mesh {
 
 /// Takes all the steps that follow from `causes`, each as a command of the system's.
-void follow_through(eventlog::Batch& batch, std::span<const Event> causes);
+void append_scheduler_steps(eventlog::Batch& batch, std::span<const Event> causes);
 
 /// Whether a step may begin with this event.
 bool is_step(const Event& event);

@@ -36,15 +36,12 @@ bool is_orphan(const History& history, const TaskAdded& task) {
 
 class Stepper {
  public:
-  Stepper(const Situation& situation, const AdvanceTask& command, Task task)
-      : situation_{situation},
-        history_{situation.history},
-        command_{command},
-        task_{std::move(task)} {}
+  Stepper(const RuleContext& context, const AdvanceTask& command, Task task)
+      : context_{context}, history_{context.history}, command_{command}, task_{std::move(task)} {}
 
   Decision step() const {
     const auto phase = task_.phase();
-    if (has_ended(phase) || stop_due(history_, task_.terms.graph, situation_.now)) return nothing();
+    if (has_ended(phase) || stop_due(history_, task_.terms.graph, context_.now)) return nothing();
     const bool is_stopped = history_.has(keys::graph_stop(task_.terms.graph));
     if (has_worker(phase)) return follow_worker(is_stopped);
     if (is_stopped) return go(cancelled, FailureKind::cancelled);
@@ -94,21 +91,21 @@ class Stepper {
 
   Decision pass_gate() const {
     const auto& terms = task_.terms;
-    const auto gate = gate_of(history_, terms);
-    if (gate == Gate::shut) return nothing();
-    if (gate == Gate::broken) {
+    const auto gate = dependency_state_of(history_, terms);
+    if (gate == DependencyState::shut) return nothing();
+    if (gate == DependencyState::broken) {
       return go(terms.dependency_failure == DependencyFailure::skip ? skipped : failed,
                 FailureKind::dependency_failed);
     }
     if (!terms.approval) return go(free_phase());
     const auto proposal = command_.compose(approving);
     return with_message(move(approving), proposal.id,
-                        decide(situation_, council_for(terms, *terms.approval, proposal)));
+                        decide(context_, council_for(terms, *terms.approval, proposal)));
   }
 
   /// While it waits it is out of the run's queue, so tasks on other runtimes get the permits.
   Decision follow_provider() const {
-    const auto due = hold_on(history_, task_, situation_.now) ? waiting_provider : ready;
+    const auto due = hold_on(history_, task_, context_.now) ? waiting_provider : ready;
     return due == task_.phase() ? nothing() : go(due);
   }
 
@@ -125,7 +122,7 @@ class Stepper {
   Decision delegate() const {
     const auto& terms = task_.terms;
     const AgentId holder{fmt::format("{}{}", remote_prefix, terms.assignee.value_or(AgentId{}))};
-    const auto start = task_.begin(history_, waiting_result, holder, situation_.now);
+    const auto start = task_.begin(history_, waiting_result, holder, context_.now);
     return emit(start,
                 DelegationMoved{.task = terms.task, .run = terms.run, .attempt = start.attempts});
   }
@@ -133,20 +130,20 @@ class Stepper {
   /// To an agent of this ledger.
   Decision hand_over() const {
     const auto& terms = task_.terms;
-    const auto scene = scene_of(history_, history_.known(keys::run(terms.run)), terms);
+    const auto scene = assignee_fleet_of(history_, history_.known(keys::run(terms.run)), terms);
     if (!scene || !terms.assignee) return go(failed, FailureKind::launch_failed);
 
     const auto letter = command_.compose(waiting_result);
     const bool is_for_all = terms.executor == Executor::im_projection;
-    auto sending = decide(situation_, Send{.message = letter.id,
-                                           .fleet = *scene,
-                                           .sender = terms.author,
-                                           .recipient = is_for_all ? everyone() : *terms.assignee,
-                                           .type = MessageType::handoff,
-                                           .payload = letter.payload,
-                                           .correlation = CorrelationId{terms.task.str()}});
+    auto sending = decide(context_, Send{.message = letter.id,
+                                         .fleet = *scene,
+                                         .sender = terms.author,
+                                         .recipient = is_for_all ? everyone() : *terms.assignee,
+                                         .type = MessageType::handoff,
+                                         .payload = letter.payload,
+                                         .correlation = CorrelationId{terms.task.str()}});
     if (!sending) return go(failed, FailureKind::launch_failed);
-    return with_message(task_.begin(history_, waiting_result, *terms.assignee, situation_.now),
+    return with_message(task_.begin(history_, waiting_result, *terms.assignee, context_.now),
                         letter.id, std::move(sending));
   }
 
@@ -160,9 +157,9 @@ class Stepper {
     const auto& state = task_.state;
     if (const auto word = task_.last_report(history_); word && word->ends_attempt())
       return word->failure ? fail(*word->failure) : complete(word);
-    if (situation_.now >= state.deadline.value_or(Time::max())) return fail(FailureKind::timeout);
+    if (context_.now >= state.deadline.value_or(Time::max())) return fail(FailureKind::timeout);
     const bool is_deserted = state.agent && has_left(history_, *state.agent);
-    if (!is_deserted && !task_.is_overdue(history_, situation_.now)) return nothing();
+    if (!is_deserted && !task_.is_overdue(history_, context_.now)) return nothing();
     return task_.phase() == claimed ? go(free_phase()) : fail(FailureKind::unknown);
   }
 
@@ -190,19 +187,19 @@ class Stepper {
     return nothing();
   }
 
-  const Situation& situation_;
+  const RuleContext& context_;
   const History& history_;
   const AdvanceTask& command_;
   Task task_;
 };
 
-Decision start_worker(const Situation& situation, const Task& task, const GrantPermit& command,
+Decision start_worker(const RuleContext& context, const Task& task, const GrantPermit& command,
                       std::uint32_t permit) {
-  const auto& history = situation.history;
+  const auto& history = context.history;
   const auto& order = task.terms.worker;
   if (!order || is_known(history, command.agent) || history.has(keys::attempt(command.attempt)))
     return refuse(Refusal::id_taken, "task {} cannot have that worker", task.label());
-  auto start = task.begin(history, starting, command.agent, situation.now);
+  auto start = task.begin(history, starting, command.agent, context.now);
   start.permit = permit;
   return emit(start, worker_for(task.terms, *order, command.agent),
               AttemptQueued{.attempt = command.attempt,
@@ -216,13 +213,13 @@ Decision start_worker(const Situation& situation, const Task& task, const GrantP
 
 }  // namespace
 
-Decision decide(const Situation& situation, const AdvanceTask& command) {
-  auto task = Task::load(situation.history, command.task);
-  return task ? Stepper{situation, command, std::move(*task)}.step() : task.refusal();
+Decision decide(const RuleContext& context, const AdvanceTask& command) {
+  auto task = Task::load(context.history, command.task);
+  return task ? Stepper{context, command, std::move(*task)}.step() : task.refusal();
 }
 
-Decision decide(const Situation& situation, const GrantPermit& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const GrantPermit& command) {
+  const auto& history = context.history;
   const auto next = next_in_line(history, command.run);
   const auto permit = next ? free_permit(history, command.run) : std::nullopt;
   if (!next || !permit) return nothing();
@@ -234,16 +231,16 @@ Decision decide(const Situation& situation, const GrantPermit& command) {
     resumption.permit = permit;
     return emit(resumption);
   }
-  if (is_halted(history, task.terms.graph, situation.now)) return nothing();
-  return start_worker(situation, task, command, *permit);
+  if (is_halted(history, task.terms.graph, context.now)) return nothing();
+  return start_worker(context, task, command, *permit);
 }
 
-Decision decide(const Situation& situation, const AdvanceGraph& command) {
-  const auto& history = situation.history;
+Decision decide(const RuleContext& context, const AdvanceGraph& command) {
+  const auto& history = context.history;
   const auto& id = command.graph;
   const auto graph = history.last(keys::graph(id));
   if (!graph || history.has(keys::graph_end(id))) return nothing();
-  if (const auto reason = stop_due(history, id, situation.now))
+  if (const auto reason = stop_due(history, id, context.now))
     return emit(GraphStopped{.graph = id, .reason = *reason});
   if (headcount_of(history, id).ended < size_of(history, id)) return nothing();
   if (const auto stop = history.last(keys::graph_stop(id)))
@@ -252,13 +249,14 @@ Decision decide(const Situation& situation, const AdvanceGraph& command) {
   return emit(GraphEnded{.graph = id, .reason = GraphEnding::all_tasks_settled});
 }
 
-Decision decide(const Situation& situation, const AdvanceRun& command) {
-  const auto run = Run::load(situation.history, command.run);
+Decision decide(const RuleContext& context, const AdvanceRun& command) {
+  const auto run = Run::load(context.history, command.run);
   if (!run) return run.refusal();
-  return run->move(run->implied_status(situation.history));
+  return run->move(run->implied_status(context.history));
 }
 
-OpenCouncil council_for(const TaskAdded& task, const ApprovalTerms& terms, const Letter& proposal) {
+OpenCouncil council_for(const TaskAdded& task, const ApprovalTerms& terms,
+                        const StepMessage& proposal) {
   return {.council = proposal.id,
           .fleet = task.run,
           .proposer = task.author,

@@ -11,7 +11,7 @@
 namespace meshledger::mesh {
 
 /// A message that a step sends: a council's proposal, or the task itself to its assignee.
-struct Letter {
+struct StepMessage {
   MessageId id;
   /// Of a proposal.
   Text subject{};
@@ -21,7 +21,7 @@ struct Letter {
 struct AdvanceTask {
   TaskId task;
   /// Is asked only for a move to `approving` or `waiting_result`, and told which.
-  std::function<Letter(TaskPhase)> compose;
+  std::function<StepMessage(TaskPhase)> compose;
 };
 
 struct GrantPermit {
@@ -41,20 +41,21 @@ struct AdvanceRun {
 
 /// Any move of a task that takes no permit. In a graph that has stopped, a task that has a worker
 /// ends only after it, and whatever that reports comes too late.
-Decision decide(const Situation& situation, const AdvanceTask& command);
+Decision decide(const RuleContext& context, const AdvanceTask& command);
 
 /// Gives a free permit to the task that is next in line, which starts a worker or resumes.
-Decision decide(const Situation& situation, const GrantPermit& command);
+Decision decide(const RuleContext& context, const GrantPermit& command);
 
 /// Stops a graph when its mode, its deadline or its parent says so, and ends it with its last task.
 /// An orchestration's graph ends only once it has been stopped.
-Decision decide(const Situation& situation, const AdvanceGraph& command);
+Decision decide(const RuleContext& context, const AdvanceGraph& command);
 
 /// Records the status that a run's tasks give it.
-Decision decide(const Situation& situation, const AdvanceRun& command);
+Decision decide(const RuleContext& context, const AdvanceRun& command);
 
 /// The council that a task with these terms waits for.
-OpenCouncil council_for(const TaskAdded& task, const ApprovalTerms& terms, const Letter& proposal);
+OpenCouncil council_for(const TaskAdded& task, const ApprovalTerms& terms,
+                        const StepMessage& proposal);
 
 /// What a task's worker is spawned as.
 AgentSpawned worker_for(const TaskAdded& task, const WorkerOrder& order, const AgentId& id);

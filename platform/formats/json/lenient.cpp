@@ -24,7 +24,7 @@ std::string with_breaks_escaped(std::string_view text) {
 }
 
 /// The parser keeps the last value of a repeated key, which need not be the one that was meant.
-std::optional<Refusal> objection_to_repeats(std::string_view text, const Json& parsed) {
+std::optional<Refusal> check_repeated_keys(std::string_view text, const Json& parsed) {
   if (!parsed.is_object() || outline_of(text).has_comments) return std::nullopt;
   const auto parts = parts_of(first_value_in(text));
   if (parts.size() == parsed.get_object().size()) return std::nullopt;
@@ -44,7 +44,7 @@ Outcome<Json> parse_loosely(std::string_view text) {
     text = escaped = with_breaks_escaped(text);
     json = parse_settings_json(text);
   }
-  if (auto objection = json ? objection_to_repeats(text, *json) : std::nullopt) return *objection;
+  if (auto objection = json ? check_repeated_keys(text, *json) : std::nullopt) return *objection;
   return json;
 }
 

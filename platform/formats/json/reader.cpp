@@ -49,7 +49,7 @@ class Builder {
 
   Json release() { return values_.release(); }
   /// Why this refused the text, if it did.
-  std::string_view objection() const { return objection_; }
+  std::string_view refusal() const { return objection_; }
 
   static bool on_document_begin(Error& /*error*/) { return true; }
   static bool on_document_end(Error& /*error*/) { return true; }
@@ -210,10 +210,10 @@ Outcome<Json> build(std::string_view text, const Dialect& dialect) {
   if (!error) return parser.handler().release();
 
   const auto key = outline_of(text.substr(0, place)).last_key.substr(0, limits::id_bytes);
-  const auto objection = parser.handler().objection();
+  const auto refusal = parser.handler().refusal();
   return refuse(Refusal::invalid_argument, "invalid JSON at {}{}{}: {}", place_in(text, place),
                 key.empty() ? "" : ", after the key ", key,
-                objection.empty() ? cause_of(error, text.substr(place)) : objection);
+                refusal.empty() ? cause_of(error, text.substr(place)) : refusal);
 }
 
 Outcome<Json> parse(std::string_view text, const Dialect& dialect) {

@@ -1,0 +1,147 @@
+#include "approvals/proofs/council_evidence.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "schema/record.hpp"
+
+namespace meshledger::approvals {
+namespace {
+
+using Fault = std::optional<std::string>;
+
+Fault unless(bool holds, std::string_view fault) { return holds ? std::nullopt : Fault{fault}; }
+
+/// Takes one event after the message into the council, or says what is wrong with it.
+struct EvidenceChecker {
+  const LedgerId& ledger;
+  const MessageSent& message;
+  std::optional<mesh::Council>& council;
+  const Event& event;
+
+  Fault operator()(const auto& other) const {
+    if constexpr (requires { other.agent, other.message == message.message; }) {
+      return unless(other.message == message.message, "it is about another message");
+    } else {
+      return "it has no place here";
+    }
+  }
+
+  Fault operator()(const CouncilOpened& terms) const {
+    if (council || terms.council != message.message ||
+        terms.payload_digest != message.payload.digest())
+      return "it does not open a council on this proposal";
+    council = {.terms = terms};
+    return std::nullopt;
+  }
+
+  Fault operator()(const BallotCast& ballot) const {
+    if (!council || !is_open(*council, ballot.council)) return "its council is not open";
+    const auto& [voter, approve, sequence] = ballot.vote;
+    if (ballot.seal.has_value() != event.actor.is_authenticated())
+      return "a ballot is signed exactly when its voter is authenticated";
+    if (ballot.seal && (event.actor.id != voter ||
+                        !is_signed_by(ballot.seal->key,
+                                      mesh::ballot_statement(ledger, council->terms, ballot.vote),
+                                      ballot.seal->signature))) {
+      return fmt::format("the signature of {} does not hold", voter);
+    }
+    if (!event.actor.is_imported()) {
+      if (!council->seats(voter)) return fmt::format("{} is not a voter", voter);
+      if (ballot.vote != council->next_vote(voter, approve))
+        return fmt::format("a ballot of {} is missing or repeated before this one", voter);
+      if (council->terms.require_authenticated && !ballot.seal)
+        return "the council takes only signed ballots";
+      if (council->tally(event.time).status != CouncilStatus::open) return "the voting was over";
+    }
+    council->take(ballot);
+    return std::nullopt;
+  }
+
+  Fault operator()(const CouncilResolved& resolved) const {
+    if (!council || !is_open(*council, resolved.council)) return "its council is not open";
+    if (!event.actor.is_imported()) {
+      if (resolved.counted != council->counted())
+        return "it counted other ballots than those that are here";
+      if (const auto status = council->tally(event.time).status; status != resolved.status)
+        return fmt::format("the ballots leave the council {}, not {}", name_of(status),
+                           name_of(resolved.status));
+    }
+    council->resolution = resolved.status;
+    return std::nullopt;
+  }
+
+  /// MeshFleet took votes after the end, too.
+  bool is_open(const mesh::Council& council_state, const MessageId& id) const {
+    return id == council_state.terms.council &&
+           (!council_state.resolution || event.actor.is_imported());
+  }
+};
+
+Fault fault_in_texts(const Event& event) {
+  const auto is_true = [](const Text* text) {
+    return !text->detached() || text->detached()->digest() == text->digest();
+  };
+  return unless(std::ranges::all_of(texts_in(event.body), is_true),
+                "its text is not the one that it recorded");
+}
+
+}  // namespace
+
+std::vector<Position> positions_about(const eventlog::Snapshot& log, const MessageId& id) {
+  auto positions = log.positions(mesh::keys::message(id));
+  if (positions.empty()) return positions;
+  const auto add = [&](const eventlog::IndexKey& key) {
+    std::ranges::copy(log.positions(key), std::back_inserter(positions));
+  };
+  add(mesh::keys::council(id));
+  add(mesh::keys::resolution(id));
+  std::ranges::for_each(mesh::keys::responses(id), add);
+  std::ranges::sort(positions);
+  return positions;
+}
+
+Outcome<CouncilEvidence> CouncilEvidence::of(const LedgerId& ledger, std::vector<Event> events) {
+  if (events.empty() || !std::holds_alternative<MessageSent>(events.front().body))
+    return refuse(Refusal::false_evidence, "the first event is not a message");
+  CouncilEvidence evidence{.events = std::move(events)};
+  const Event* previous = nullptr;
+  for (const auto& event : evidence.events) {
+    auto fault = fault_in_texts(event);
+    if (!fault && previous != nullptr) {
+      const EvidenceChecker checker{.ledger = ledger,
+                                    .message = evidence.message(),
+                                    .council = evidence.council,
+                                    .event = event};
+      fault = previous->position < event.position ? std::visit(checker, event.body)
+                                                  : "it is out of order";
+    }
+    if (fault) {
+      return refuse(Refusal::false_evidence, "event {} ({}): {}", event.position.index,
+                    kind_of(event.body), *fault);
+    }
+    previous = &event;
+  }
+  const auto& message = evidence.events.front();
+  if (evidence.message().audience == Audience::voters && !evidence.council &&
+      !message.actor.is_imported())
+    return refuse(Refusal::false_evidence, "the proposal lacks the terms of its council");
+  return evidence;
+}
+
+Outcome<CouncilEvidence> CouncilEvidence::in(const eventlog::Snapshot& log, const MessageId& id) {
+  std::vector<Event> events;
+  for (const auto position : positions_about(log, id))
+    events.push_back(log.event(position, Reading::with_text));
+  return of(mesh::History{log}.ledger(), std::move(events));
+}
+
+const Event& CouncilEvidence::last_ballot_of(const AgentId& voter) const {
+  const auto newest_first = events | std::views::reverse;
+  return *std::ranges::find_if(newest_first, [&](const Event& event) {
+    const auto* ballot = std::get_if<BallotCast>(&event.body);
+    return ballot != nullptr && ballot->vote.voter == voter;
+  });
+}
+
+}  // namespace meshledger::approvals

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "mesh/core/decision.hpp"
+#include "mesh/councils/council.hpp"
+
+namespace meshledger::approvals {
+
+/// The positions of a message, of its council if it has one, and of all responses to it, in order.
+/// Empty if there is no such message.
+std::vector<Position> positions_about(const eventlog::Snapshot& log, const MessageId& id);
+
+/// The events about one message or council, found to agree with each other. It is the same whether
+/// they come from a log or a proof, and owes nothing to the projections.
+struct CouncilEvidence {
+  /// Checks each text against its digest and each ballot against its signature, follows the
+  /// voters' sequences, and counts the votes again.
+  static Outcome<CouncilEvidence> of(const LedgerId& ledger, std::vector<Event> events);
+  /// For a message that the log has.
+  static Outcome<CouncilEvidence> in(const eventlog::Snapshot& log, const MessageId& id);
+
+  /// The first is the message.
+  std::vector<Event> events;
+  std::optional<mesh::Council> council{};
+
+  const MessageSent& message() const { return std::get<MessageSent>(events.front().body); }
+  /// The event of the voter's last ballot, which it must have cast.
+  const Event& last_ballot_of(const AgentId& voter) const;
+};
+
+}  // namespace meshledger::approvals

@@ -1,0 +1,142 @@
+#include "cli/watch/options.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include <fmt/ranges.h>
+
+#include "platform/git/repository.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+using enum InspectOptions::Topic;
+
+struct Mode {
+  const char* flag;
+  InspectOptions::Topic topic;
+  const char* help;
+};
+
+constexpr std::array<Mode, 9> modes{{
+    {.flag = "--metrics",
+     .topic = metrics,
+     .help = "Totals, the success rate and the mean duration"},
+    {.flag = "--events", .topic = events, .help = "[N] The last 20 events, or the last N"},
+    {.flag = "--receipts",
+     .topic = receipts,
+     .help = "[FLEET] Each message with its receipts, and who has left none"},
+    {.flag = "--councils",
+     .topic = councils,
+     .help = "[FLEET] Each council with its votes, and who is silent"},
+    {.flag = "--follow", .topic = follow, .help = "[FLEET] Show new messages until interrupted"},
+    {.flag = "--export", .topic = export_all, .help = "[FILE] As `export --format json`"},
+    {.flag = "--verify", .topic = verify, .help = "[FILE] As `verify`, in MeshFleet's envelope"},
+    {.flag = "--verify-v2",
+     .topic = verify_v2,
+     .help = "[FILE] The same in that of verify_ledger_v2"},
+    {.flag = "--verify-v3",
+     .topic = verify_v3,
+     .help = "[FILE] The same in that of verify_ledger_v3"},
+}};
+
+[[noreturn]] void reject(const std::string& fault) { throw std::invalid_argument{fault}; }
+
+InspectOptions::Topic topic_in(const CliArguments& args, bool has_timeline) {
+  std::vector<std::string_view> named;
+  auto topic = args.has("--explain") ? verify : fleets;
+  if (has_timeline) {
+    named.emplace_back("timeline");
+    topic = timeline;
+  }
+  for (const auto& mode : modes) {
+    if (!args.has(mode.flag)) continue;
+    named.emplace_back(mode.flag);
+    topic = mode.topic;
+  }
+  if (named.size() > 1) reject(fmt::format("{} do not go together", fmt::join(named, " and ")));
+  return topic;
+}
+
+void check_options(const CliArguments& args, InspectOptions::Topic topic) {
+  const auto only_with = [&](const char* option, std::string_view where,
+                             std::initializer_list<InspectOptions::Topic> topics) {
+    if (args.has(option) && std::ranges::count(topics, topic) == 0)
+      reject(fmt::format("{} goes with {}", option, where));
+  };
+  for (const auto* option : {"--from", "--to", "--agent", "--kind"})
+    only_with(option, "`inspect timeline`", {timeline});
+  only_with("--repo", "the fleets or the timeline", {fleets, timeline});
+  only_with("--fleet", "what can be shown for one fleet",
+            {fleets, timeline, receipts, councils, follow});
+  only_with("--explain", "verifying", {verify, verify_v2, verify_v3});
+}
+
+std::optional<Path> repository_folder_in(const CliArguments& args) {
+  const auto folder = args.find("--repo");
+  if (folder && !(std::filesystem::exists(*folder) && git::top_of(*folder)))
+    reject(fmt::format("--repo: {} is not in a git repository", *folder));
+  return folder;
+}
+
+projections::TimelineWindow window_in(const CliArguments& args) {
+  projections::TimelineWindow window{
+      .from = args.find_time("--from"), .to = args.find_time("--to"), .kind = args.find("--kind")};
+  if (window.from && window.to && *window.from >= *window.to) reject("--from must be before --to");
+  if (window.kind && std::ranges::count(projections::timeline_kinds, *window.kind) == 0) {
+    reject(fmt::format("--kind takes one of {}", fmt::join(projections::timeline_kinds, ", ")));
+  }
+  return window;
+}
+
+}  // namespace
+
+std::vector<Parameter> InspectOptions::parameters() {
+  using enum Parameter::Takes;
+  std::vector<Parameter> parameters{
+      {.name = "WHAT",
+       .help = "Nothing, FLEET, or timeline [FLEET]. An id's last 8 characters will do",
+       .takes = several},
+      {.name = "--from",
+       .help = "Start the timeline at epoch ms, 2026-01-31, 2026-01-31T09:30:00Z, or 2h ago"},
+      {.name = "--to", .help = "End the timeline just before this time"},
+      {.name = "--agent", .help = "Keep the timeline to what this agent did, or was sent"},
+      {.name = "--kind",
+       .help = fmt::format("Keep it to one of {}", fmt::join(projections::timeline_kinds, ", "))},
+      {.name = "--fleet", .help = "Another way to give FLEET"},
+      {.name = "--repo", .help = "Keep to the git repository that this folder is in"}};
+  for (const auto& [flag, topic, help] : modes) {
+    parameters.push_back(
+        {.name = flag, .help = help, .takes = nothing, .short_name = topic == follow ? "-f" : ""});
+  }
+  parameters.push_back({.name = "--explain",
+                        .help = "Verify, and say what each finding's check means",
+                        .takes = nothing});
+  parameters.push_back(json_flag());
+  return parameters;
+}
+
+InspectOptions InspectOptions::in(const CliArguments& args) {
+  auto words = args.all("WHAT");
+  const bool has_timeline = !words.empty() && words.front() == "timeline";
+  if (has_timeline) words.erase(words.begin());
+  const auto topic = topic_in(args, has_timeline);
+  check_options(args, topic);
+
+  if (const auto fleet = args.find("--fleet")) words.push_back(*fleet);
+  if (words.size() > (topic == metrics ? 0 : 1))
+    reject(fmt::format("'{}' is one argument too many", words.back()));
+  if (topic == events && !words.empty() && !from_decimal<std::uint32_t>(words.front())) {
+    reject(fmt::format("--events takes a whole number, not '{}'", words.front()));
+  }
+  return {.topic = topic,
+          .argument = words.empty() ? std::nullopt : std::optional{words.front()},
+          .wants_json = args.has("--json"),
+          .explains = args.has("--explain"),
+          .agent_name = args.find("--agent"),
+          .repository_folder = repository_folder_in(args),
+          .window = window_in(args)};
+}
+
+}  // namespace meshledger::cli

@@ -1,0 +1,308 @@
+#include "mcp/executor/tool_executor.hpp"
+
+#include <algorithm>
+#include <exception>
+
+#include "mcp/executor/masking.hpp"
+#include "mcp/executor/repository_scope.hpp"
+#include "mcp/input/validation.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::mcp {
+namespace {
+
+std::optional<mesh::Idempotency> idempotency_of(const Request& request) {
+  const Arguments arguments{request.arguments};
+  const auto key = arguments.find<std::string>("idempotency_key");
+  if (!key) return std::nullopt;
+  return mesh::Idempotency{
+      .tool = std::string{request.tool.name}, .key = *key, .fingerprint = arguments.fingerprint()};
+}
+
+/// What is to run once the call's events are durable, if anything.
+std::function<void()> aftermath_of(Call& call) {
+  if (!call.needs_dispatcher) return std::move(call.on_commit);
+  return [&dispatcher = call.services.dispatcher, own = std::move(call.on_commit)] {
+    if (own) own();
+    dispatcher.advance();
+  };
+}
+
+void withdraw(std::vector<Path>& staged_paths) {
+  std::error_code absent;
+  for (const auto& path : std::exchange(staged_paths, {}))
+    std::filesystem::remove_all(path, absent);
+}
+
+/// Has the reply say so, if by then the replica is cut off from its cluster.
+void admit_staleness(Request& request, const eventlog::Log& log) {
+  request.reply = [reply = std::move(request.reply), &log,
+                   is_read = !request.tool.writes()](Answer answer) {
+    const auto staleness = log.staleness();
+    if (staleness && answer) {
+      (*answer)["may_be_stale"] = *staleness;
+    } else if (staleness && is_read) {
+      auto refusal = answer.refusal();
+      refusal.facts.emplace_back("may_be_stale", *staleness);
+      answer = std::move(refusal);
+    }
+    reply(std::move(answer));
+  };
+}
+
+}  // namespace
+
+void ToolExecutor::submit(Request request) {
+  auto refusal = services_.tool_filter.check_allowed(request.tool);
+  if (!refusal) refusal = validate(request.arguments, request.tool.input);
+  if (refusal) {
+    request.reply(*std::move(refusal));
+    return;
+  }
+  if (request.tool.may_wait && pending_calls_.size() >= limits::waiting_calls) {
+    request.reply(
+        refuse(Refusal::busy, "{} calls are waiting; wait for one", pending_calls_.size()));
+    return;
+  }
+  if (services_.log.binding() && !std::holds_alternative<Advice>(request.tool.handler))
+    admit_staleness(request, services_.log);
+  if (!is_writing()) services_.working_directory.follow();
+  guarded(
+      [&] {
+        std::visit([&](const auto& handler) { serve(request, handler); }, request.tool.handler);
+      },
+      [&](const Refusal& failure) {
+        abandon_batch(failure);
+        // A request that went to wait has taken its reply along.
+        if (request.reply) request.reply(failure);
+      });
+  // Workers are not kept from starting or stopping for the sake of a shared commit.
+  if (!uncommitted_.empty() && uncommitted_.back().on_commit) commit();
+}
+
+bool ToolExecutor::is_commit_due() const {
+  return is_writing() && std::chrono::steady_clock::now() - locked_at_ >= limits::commit_window;
+}
+
+void ToolExecutor::commit() {
+  // Whoever is given a reply may submit more.
+  while (batch_) commit(*batch_);
+}
+
+void ToolExecutor::commit(eventlog::Batch& batch) {
+  guarded(
+      [&] {
+        services_.log.commit(std::move(batch), std::bind_front(&ToolExecutor::decide_again, this));
+      },
+      [this](const Refusal& failure) { abandon_batch(failure); });
+  batch_.reset();
+  for (auto& entry : std::exchange(uncommitted_, {})) {
+    if (entry.on_commit) attempt(entry.on_commit, services_.warn);
+    deliver(entry.request, std::move(entry.result));
+  }
+}
+
+void ToolExecutor::catch_up() {
+  commit();
+  services_.log.refresh();
+}
+
+AfterReply ToolExecutor::after_reply() {
+  return [this](std::function<void()> work) { follow_ups_.push_back(std::move(work)); };
+}
+
+void ToolExecutor::follow_up() {
+  commit();
+  for (const auto& work : std::exchange(follow_ups_, {})) {
+    attempt(work, services_.warn);
+    has_projection_work_ = true;
+  }
+}
+
+void ToolExecutor::project_some() {
+  commit();
+  has_projection_work_ = false;
+  attempt([this] { has_projection_work_ = services_.store.advance(); }, services_.warn);
+  has_words_to_index_ = true;
+}
+
+Duration ToolExecutor::patience(bool is_idle) const {
+  if (is_writing()) return {};
+  const Duration for_waiters{milliseconds_until(pending_calls_.next_look())};
+  if (!has_projection_work_ && !has_words_to_index_) return for_waiters;
+  return is_idle ? Duration{} : std::min(for_waiters, limits::idle_pause);
+}
+
+void ToolExecutor::use_idle_time() {
+  if (has_projection_work_) {
+    project_some();
+  } else if (std::exchange(has_words_to_index_, false)) {
+    commit();
+    attempt([this] { has_words_to_index_ = services_.store.advance_index(); }, services_.warn);
+  }
+}
+
+Answer ToolExecutor::call(const Tool& tool, Json arguments) {
+  std::optional<Answer> result;
+  submit({.tool = tool, .arguments = std::move(arguments), .reply = [&result](Answer answer) {
+            result = std::move(answer);
+          }});
+  commit();
+  while (!result) {
+    wait_for_input({jobs_.descriptor(), pending_calls_.descriptor()}, pending_calls_.next_look());
+    jobs_.deliver();
+    pending_calls_.answer_due();
+  }
+  return *std::move(result);
+}
+
+Outcome<Call> ToolExecutor::open_call(Request& request, const eventlog::Snapshot& log) {
+  const mesh::History history{log};
+  const Arguments arguments{request.arguments};
+  const auto& services = request.services == nullptr ? services_ : *request.services;
+  const auto credentials = services.keyring.identify(history, arguments.find<std::string>("token"),
+                                                     request.tool.outsider);
+  if (!credentials) return credentials.refusal();
+  request.key = credentials->caller.key;
+  const auto addresses = services.address_book(history, credentials->caller);
+  if (auto refusal =
+          resolve_arguments(request.arguments, request.tool.input, *credentials, addresses))
+    return *refusal;
+  auto scope = scope_of(request.tool, arguments, addresses.scope(), services);
+  if (!scope) return scope.refusal();
+  if (credentials->caller.actor.kind == ActorKind::worker && request.tool.writes()) {
+    if (auto refusal =
+            mask_secrets(request.arguments, request.tool.input, services.policy.environment))
+      return *refusal;
+  }
+  return Call{.services = services,
+              .arguments = arguments,
+              .caller = credentials->caller,
+              .secret = credentials->secret,
+              .scope = std::move(*scope),
+              .after_reply = after_reply()};
+}
+
+void ToolExecutor::serve(Request& request, const Command& command) {
+  auto rule = command.decide;
+  if (command.prepare != nullptr) {
+    catch_up();
+    rule = command.prepare(services_, Arguments{request.arguments});
+  }
+  if (!batch_) {
+    batch_.emplace(services_.log.write());
+    locked_at_ = std::chrono::steady_clock::now();
+  }
+  auto given = services_.log.binding() ? request.arguments : Json{};
+  // Even a refusal waits for the commit, since it may rest on the commands before it.
+  uncommitted_.push_back({.request = std::move(request),
+                          .command = &command,
+                          .rule = std::move(rule),
+                          .given = std::move(given)});
+  decide(uncommitted_.back(), *batch_);
+}
+
+void ToolExecutor::decide(Uncommitted& entry, eventlog::Batch& batch) {
+  auto call = open_call(entry.request, batch);
+  entry.result = call ? execute(entry, *call, batch) : call.refusal();
+  entry.on_commit = std::holds_alternative<Refusal>(entry.result) ? nullptr : aftermath_of(*call);
+  if (call) entry.staged_paths = std::move(call->staged_paths);
+}
+
+void ToolExecutor::decide_again(eventlog::Batch& batch) {
+  for (auto& entry : uncommitted_) {
+    withdraw(entry.staged_paths);
+    entry.request.arguments = entry.given;
+    decide(entry, batch);
+  }
+}
+
+Result ToolExecutor::execute(const Uncommitted& entry, Call& call, eventlog::Batch& batch) {
+  const auto& command = *entry.command;
+  const auto end = batch.end();
+  const auto accepted =
+      mesh::execute(batch, call.caller, std::bind_front(entry.rule, std::ref(call)),
+                    idempotency_of(entry.request));
+  if (accepted) {
+    has_projection_work_ = true;
+    // The request that it repeats may have ended in doubt, before anything was started.
+    const bool is_repeat = batch.end() == end && !accepted->events.empty();
+    if (accepted->has_scheduler_steps || (is_repeat && services_.log.binding()))
+      call.needs_dispatcher = true;
+    return command.answer(call, *accepted);
+  }
+  if (command.refusal_as_result != nullptr) {
+    const mesh::RuleContext context{
+        .history = mesh::History{batch}, .caller = call.caller, .now = batch.now()};
+    if (auto result = command.refusal_as_result(call, context, accepted.refusal()))
+      return *std::move(result);
+  }
+  return accepted.refusal();
+}
+
+void ToolExecutor::serve(Request& request, const Query& query) {
+  catch_up();
+  auto call = open_call(request, services_.log.read());
+  deliver(request, call ? query.answer(*call) : call.refusal());
+}
+
+void ToolExecutor::serve(Request& request, const Job& job) {
+  catch_up();
+  const auto call = open_call(request, services_.log.read());
+  if (!call) {
+    request.reply(call.refusal());
+    return;
+  }
+  if (jobs_.running() >= limits::running_jobs) {
+    request.reply(
+        refuse(Refusal::busy, "{} long calls are running; wait for one", jobs_.running()));
+    return;
+  }
+  jobs_.start([this, job, request, scope = call->scope,
+               tell = request.progress("")](const std::stop_token& closing) -> Jobs::Handler {
+    const auto progress = [&](std::uint64_t done, std::uint64_t total) {
+      if (closing.stop_requested() || request.cancelled.stop_requested()) {
+        throw std::runtime_error{"the call was cancelled"};
+      }
+      jobs_.post([tell, done, total] { tell(done, total); });
+    };
+    try {
+      return [reply = request.reply, result = job.run(services_.log, scope, progress)] {
+        reply(result);
+      };
+    } catch (const std::exception&) {
+      return [reply = request.reply, failure = std::current_exception()] {
+        guarded([&] { std::rethrow_exception(failure); }, reply);
+      };
+    }
+  });
+}
+
+void ToolExecutor::serve(Request& request, const Advice& advice) {
+  commit();
+  request.reply(advice.give(request.arguments));
+}
+
+void ToolExecutor::deliver(Request& request, Result result) {
+  if (auto* wait = std::get_if<Wait>(&result)) {
+    pending_calls_.add(std::move(request), std::move(*wait));
+  } else if (auto* refusal = std::get_if<Refusal>(&result)) {
+    request.reply(std::move(*refusal));
+  } else {
+    request.reply(std::get<JsonObject>(std::move(result)));
+  }
+}
+
+void ToolExecutor::abandon_batch(const Refusal& failure) {
+  batch_.reset();
+  if (failure.code == Refusal::outcome_unknown &&
+      std::ranges::any_of(uncommitted_,
+                          [](const auto& entry) { return entry.on_commit != nullptr; }))
+    services_.dispatcher.advance_later();
+  for (auto& entry : std::exchange(uncommitted_, {})) {
+    if (failure.code == Refusal::cluster_unreachable) withdraw(entry.staged_paths);
+    entry.request.reply(failure);
+  }
+}
+
+}  // namespace meshledger::mcp

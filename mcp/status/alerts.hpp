@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "eventlog/log.hpp"
+#include "mesh/councils/council.hpp"
+#include "platform/sqlite/sqlite.hpp"
+
+namespace meshledger::mcp {
+
+/// Something that a person should look at.
+struct Alert {
+  /// The gravest first.
+  enum class Kind : std::uint8_t {
+    lost,
+    failed,
+    blocked,
+    not_achieved,
+    denied,
+    waiting_provider,
+    silent,
+    deadline,
+    unacknowledged
+  };
+
+  Kind kind{};
+  FleetId fleet;
+  /// The agent, the task or the council's subject.
+  std::string subject;
+  /// Like the subject, it may be longer than a list has room for.
+  std::string detail{};
+  /// Since when it is so, or the deadline.
+  Time time;
+  std::optional<AgentId> agent{};
+  std::optional<TaskId> task{};
+  std::optional<MessageId> message{};
+
+  std::string_view kind_name() const;
+};
+
+/// A council that waits for votes.
+struct OpenVote {
+  /// With its subject.
+  mesh::Fact<CouncilOpened> terms;
+  mesh::Tally tally;
+  /// The enrolled people who have yet to sign a ballot.
+  std::vector<AgentId> people{};
+};
+
+/// Who is stuck, and what waits for a decision. schema/limits.hpp has the thresholds and bounds.
+struct Alerts {
+  /// By kind.
+  std::vector<Alert> concerns;
+  /// The nearest deadline first, and then the newest.
+  std::vector<OpenVote> votes;
+};
+
+Alerts alerts_of(sqlite::Database& database, const eventlog::Log& log);
+
+}  // namespace meshledger::mcp

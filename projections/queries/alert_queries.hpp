@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "platform/sqlite/sqlite.hpp"
+
+/// What has gone wrong lately, as far as the tables tell. Each list is bounded, and newest first.
+namespace meshledger::projections {
+
+/// Of a fleet's worker, or of a run's task, which speaks for its workers.
+struct Failure {
+  FleetId fleet;
+  std::optional<TaskId> task;
+  std::optional<AgentId> agent;
+  std::string name;
+  Time time;
+  /// Its supervisor was lost.
+  bool is_loss = false;
+  /// Of a task that completed, but not as `achieved`.
+  std::optional<ReportedStatus> reported;
+  /// The start of the error or of the report, or the kind of failure.
+  std::string cause;
+};
+
+/// What was cancelled is left out, as are tasks that only lacked a dependency.
+std::vector<Failure> failures_since(sqlite::Database& database, Time start);
+
+/// A worker with a diagnostic of some code.
+struct WarnedWorker {
+  FleetId fleet;
+  AgentId agent;
+  std::string role;
+  Time time;
+  /// The first such.
+  std::string message;
+};
+
+std::vector<WarnedWorker> workers_warned_since(sqlite::Database& database, std::string_view code,
+                                               Time start);
+
+/// The oldest message that an agent has not acknowledged. A proposal asks for a vote instead.
+struct UnacknowledgedMail {
+  AgentId agent;
+  std::string name;
+  MessageId message;
+  FleetId fleet;
+  Time sent_at;
+  std::string preview;
+};
+
+/// Of agents that have not ended, or ended after `ended_after`.
+std::vector<UnacknowledgedMail> mail_older_than(sqlite::Database& database, Time sent_before,
+                                                Time ended_after);
+
+}  // namespace meshledger::projections

@@ -1,0 +1,49 @@
+#include "workers/output/output_parser.hpp"
+
+#include "platform/formats/unicode.hpp"
+#include "schema/limits.hpp"
+
+namespace meshledger::workers {
+
+OutputParser::OutputParser(const Runtime& runtime, WorkerOutput& worker_output)
+    : runtime_{runtime},
+      worker_output_{worker_output},
+      output_{runtime.parse_event != nullptr ? limits::line_bytes : limits::log_line_bytes},
+      errors_{limits::log_line_bytes} {}
+
+void OutputParser::parse_output(std::string_view bytes) {
+  output_.add(bytes);
+  pass_on();
+}
+
+void OutputParser::parse_errors(std::string_view bytes) {
+  errors_.add(bytes);
+  pass_on();
+}
+
+void OutputParser::finish() {
+  output_.finish();
+  errors_.finish();
+  pass_on();
+}
+
+void OutputParser::pass_on() {
+  constexpr std::string_view oversized = "(a line too long to show)";
+  while (const auto line = output_.next()) {
+    if (!is_event(line->text)) worker_output_.narrate(line->is_oversized ? oversized : line->text);
+  }
+  while (const auto line = errors_.next())
+    runtime_.parse_log(line->is_oversized ? oversized : line->text, worker_output_);
+}
+
+bool OutputParser::is_event(std::string_view line) {
+  if (runtime_.parse_event == nullptr || !line.starts_with('{')) return false;
+  auto event = parse_json(line);
+  // A host may pass on a tool's output as it came, and one bad byte should not lose the event.
+  if (!event) event = parse_json(as_utf8(std::string{line}));
+  if (!event || !runtime_.parse_event(*event, worker_output_)) return false;
+  worker_output_.has_events = true;
+  return true;
+}
+
+}  // namespace meshledger::workers

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string_view>
+
+#include "platform/os/lines.hpp"
+#include "workers/runtimes/runtime.hpp"
+
+namespace meshledger::workers {
+
+/// Passes a worker's two streams to its runtime's adapter, a line at a time.
+class OutputParser {
+ public:
+  /// Both must outlive the listener.
+  OutputParser(const Runtime& runtime, WorkerOutput& worker_output);
+
+  void parse_output(std::string_view bytes);
+  void parse_errors(std::string_view bytes);
+  /// Hears the last lines, which need no newline.
+  void finish();
+
+ private:
+  void pass_on();
+  bool is_event(std::string_view line);
+
+  const Runtime& runtime_;
+  WorkerOutput& worker_output_;
+  LineSplitter output_;
+  LineSplitter errors_;
+};
+
+}  // namespace meshledger::workers

@@ -1,0 +1,113 @@
+#include "workers/secrets/secret_masker.hpp"
+
+#include <algorithm>
+#include <regex>
+#include <utility>
+
+namespace meshledger::workers {
+namespace {
+
+constexpr std::string_view mask = "[removed]";
+
+/// How much of what precedes a credential is looked at.
+constexpr std::size_t context_bytes = 2;
+
+std::size_t opening_of(std::string_view text) {
+  return (std::size_t{static_cast<unsigned char>(text[0])} << 8U) |
+         static_cast<unsigned char>(text[1]);
+}
+
+}  // namespace
+
+SecretMasker::SecretMasker(std::vector<Secret> secrets) : secrets_{std::move(secrets)} {
+  std::erase_if(secrets_, [](const Secret& secret) { return secret.text.size() < 2; });
+  for (const auto& secret : secrets_) openings_.set(opening_of(secret.text));
+  for (const auto prefix : credential_prefixes()) openings_.set(opening_of(prefix));
+}
+
+std::string SecretMasker::pass(std::string_view bytes) {
+  std::string clean;
+  const auto settled = scan(held_.append(bytes), unsettled_, false, clean);
+  unsettled_ = std::min(settled, context_bytes);
+  held_.erase(0, settled - unsettled_);
+  return clean;
+}
+
+std::string SecretMasker::finish() {
+  std::string clean;
+  scan(std::exchange(held_, {}), std::exchange(unsettled_, 0), true, clean);
+  return clean;
+}
+
+std::string SecretMasker::operator()(std::string_view text) const {
+  std::string clean;
+  scan(text, 0, true, clean);
+  return clean;
+}
+
+bool SecretMasker::mask_within(Json& json) const {
+  bool has_changed = false;
+  if (const auto text = string_in(json)) {
+    const auto clean = (*this)(*text);
+    has_changed = clean != *text;
+    if (has_changed) json = clean;
+  } else if (auto* items = json.if_array()) {
+    for (auto& item : *items) has_changed |= mask_within(item);
+  } else if (auto* members = json.if_object()) {
+    JsonObject clean;
+    for (auto& member : *members) {
+      Json key(member.key());
+      has_changed |= mask_within(key);
+      has_changed |= mask_within(member.value());
+      clean[text_in(key)] = std::move(member.value());
+    }
+    *members = std::move(clean);
+  }
+  return has_changed;
+}
+
+std::size_t SecretMasker::scan(std::string_view text, std::size_t start, bool is_whole,
+                               std::string& clean) const {
+  auto place = start;
+  while (place < text.size()) {
+    const bool may_open = place + 1 == text.size() || openings_[opening_of(text.substr(place))];
+    const auto found = may_open ? secret_at(text, place) : SecretMatch{};
+    if (found.may_grow && !is_whole) break;
+    if (found.end == 0) {
+      ++place;
+      continue;
+    }
+    clean.append(text.substr(start, place + found.start - start)).append(mask);
+    start = place += found.end;
+  }
+  clean.append(text.substr(start, place - start));
+  return place;
+}
+
+/// The longest, since one secret may be the start of another.
+SecretMatch SecretMasker::secret_at(std::string_view text, std::size_t place) const {
+  const auto context = std::min(place, context_bytes);
+  const auto rest = text.substr(place);
+  auto found = credential_at(text.substr(place - context, context), rest);
+  for (const auto& [secret, label_bytes] : secrets_) {
+    if (rest.size() < secret.size()) {
+      found.may_grow |= secret.starts_with(rest);
+    } else if (secret.size() >= found.end && rest.starts_with(secret)) {
+      found.start = label_bytes;
+      found.end = secret.size();
+    }
+  }
+  return found;
+}
+
+std::string without_credentials(const std::string& text) {
+  static const std::regex labelled{
+      R"(((?:bearer|basic) +|(?:api[_-]?key|secret|token|password|passwd|credential)[\w-]*["']? *[:=] *["']?|://[^\s:/@]+:(?=[^\s@/]+@))[^\s"',;&@]{4,})",
+      std::regex::icase};
+  static const std::regex by_prefix{
+      R"(\b(?:sk-|xai-|gsk_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|AIza|eyJ|ml[hst]_)[\w.-]{8,})"};
+  return std::regex_replace(std::regex_replace(text, labelled, "$1" + std::string{mask}), by_prefix,
+                            std::string{mask});
+}
+
+}  // namespace meshledger::workers

@@ -1,0 +1,92 @@
+#include "workers/supervision/commit_worktree.hpp"
+
+#include <fmt/ranges.h>
+
+#include "mesh/claims/live_claims.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "platform/formats/terminal.hpp"
+#include "schema/limits.hpp"
+#include "workers/repositories/repository_names.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+RejectedFiles rejected_files_in(const Worktree& worktree, const Assignment& assignment,
+                                const eventlog::Log& log) {
+  const auto repository = repository_of(log, worktree.checkout().top());
+  if (!repository || !worktree.checkout().exists())
+    throw std::runtime_error{"it is no longer a git worktree"};
+  const mesh::LiveClaims holdings{mesh::History{log.read()}, *repository, log.now()};
+  const auto check_allowed = [&](const std::string& path) -> std::optional<std::string> {
+    const auto* claim = holdings.claim_against(assignment.agent.agent, path);
+    if (claim == nullptr) return std::nullopt;
+    return fmt::format("is held by {}, who claimed {}",
+                       mesh::called(mesh::History{log.read()}, claim->agent), claim->pattern);
+  };
+  const auto& token = assignment.token;
+  return worktree.screen(
+      {.token = token.substr(token.find('_') + 1), .check_allowed = check_allowed});
+}
+
+std::string account_of(const RejectedFiles& unfit) {
+  std::vector<std::string> sentences;
+  for (const auto& [path, reason] : unfit) {
+    if (sentences.size() == limits::named_unfit_files) break;
+    sentences.push_back(printable(fmt::format("{} {}", path, reason)));
+  }
+  if (const auto rest = unfit.size() - sentences.size(); rest > 0)
+    sentences.push_back(fmt::format("and {} more", rest));
+  return fmt::to_string(fmt::join(sentences, "; "));
+}
+
+/// Returns why the work is refused, if it is.
+std::optional<std::string> commit_work(const Worktree& worktree, const Assignment& assignment,
+                                       const eventlog::Log& log, std::string_view summary,
+                                       Verdict& verdict) {
+  try {
+    if (const auto unfit = rejected_files_in(worktree, assignment, log); !unfit.empty())
+      return account_of(unfit);
+    if (!worktree.commit(summary))
+      verdict.warn("NOT_COMMITTED", "the worker left the branch " + worktree.branch());
+    return std::nullopt;
+  } catch (const std::runtime_error& failure) {
+    return printable(failure.what());
+  }
+}
+
+void fail_for(const std::string& refusal, const Worktree& worktree, const Assignment& assignment,
+              Verdict& verdict) {
+  const auto error = fmt::format("its work was not committed: {}. The work is kept in {}", refusal,
+                                 worktree.checkout().top().string());
+  verdict.ending.status = AgentStatus::failed;
+  verdict.ending.error = Verdict::failure(assignment, error).ending.error;
+  verdict.report.reset();
+  verdict.fault = FailureKind::child_error;
+  verdict.warn("NOT_COMMITTED", assignment.masker()(refusal));
+}
+
+}  // namespace
+
+void commit_worktree(const Worktree& worktree, const Assignment& assignment,
+                     const eventlog::Log& log, const Watch& watch, Verdict& verdict) {
+  auto& ending = verdict.ending;
+  const auto refusal =
+      ending.status == AgentStatus::complete && ending.summary
+          ? commit_work(worktree, assignment, log, ending.summary->content(), verdict)
+          : std::nullopt;
+  if (refusal) {
+    fail_for(*refusal, worktree, assignment, verdict);
+    if (const auto& stop = watch.stop()) verdict.overrule(*stop);
+  }
+  try {
+    ending.worktree = worktree.state();
+    const auto masker = assignment.masker();
+    for (auto& path : ending.worktree->changed_files) path = masker(path);
+    // Nobody is to take the branch's tip for the work, or merge what the worker committed itself.
+    if (refusal) ending.worktree->commit.clear();
+  } catch (const std::runtime_error& failure) {
+    verdict.warn("WORKTREE_UNREADABLE", failure.what());
+  }
+}
+
+}  // namespace meshledger::workers

@@ -1,0 +1,158 @@
+#include "workers/worker_settings.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "platform/git/repository.hpp"
+#include "settings/settings.hpp"
+#include "settings/worker_variables.hpp"
+#include "workers/adapters.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Runtime> runtimes_in(const Environment& environment, const Path& program) {
+  std::vector<Runtime> runtimes;
+  runtimes.reserve(adapters::all.size());
+  for (const auto& adapter : adapters::all) runtimes.push_back(adapter(environment, program));
+  return runtimes;
+}
+
+Environment inherited_commits_of(Environment environment) {
+  using namespace variables;
+  environment.erase({settings::token.name, settings::address.name, settings::mailbox.name, attempt,
+                     agent, fleet, variables::access, result_path});
+  // A worker may start in another directory.
+  if (const auto file =
+          settings::Setting{settings::taxonomy, settings::forms::file_of_json}.in(environment))
+    environment.set(settings::taxonomy.name_in(environment), file->string());
+  for (const auto& setting : {settings::a2a_file, settings::mail_root}) {
+    if (const auto path = setting.find(environment)) environment.set(setting.name, path->string());
+  }
+  return environment;
+}
+
+std::string ids_of(const std::vector<Runtime>& runtimes, const auto& is_wanted) {
+  std::vector<std::string_view> ids;
+  for (const auto& runtime : runtimes) {
+    if (is_wanted(runtime)) ids.push_back(runtime.id);
+  }
+  return fmt::to_string(fmt::join(ids, ", "));
+}
+
+void check_runtimes_named_in(const WorkerSettings& policy) {
+  const auto& environment = policy.environment;
+  const auto all = ids_of(policy.runtimes, [](const Runtime& /*runtime*/) { return true; });
+  const auto is_agent = [](const Runtime& runtime) { return runtime.kind == Runtime::Kind::agent; };
+
+  if (policy.find_runtime(policy.default_runtime) == nullptr)
+    settings::default_runtime.reject(environment, "one of " + all);
+  for (const auto& id : policy.failover) {
+    const auto* runtime = policy.find_runtime(id);
+    if (runtime == nullptr || !is_agent(*runtime))
+      settings::failover.reject(environment, "a list from " + ids_of(policy.runtimes, is_agent));
+  }
+  for (const auto& [id, share] : policy.most_running_by_runtime) {
+    if (policy.find_runtime(id) == nullptr)
+      settings::most_running_by_runtime.reject(environment, "a list of runtimes from " + all);
+  }
+}
+
+}  // namespace
+
+WorkerSettings::WorkerSettings(Environment variables, Path meshledger)
+    : environment{inherited_commits_of(std::move(variables))},
+      program{std::move(meshledger)},
+      runtimes{runtimes_in(environment, program)},
+      default_runtime{settings::default_runtime.in(environment)},
+      failover{settings::failover.in(environment)},
+      most_running{settings::most_running.in(environment)},
+      most_running_by_runtime{settings::most_running_by_runtime.in(environment)},
+      depth_limit{settings::depth_limit.in(environment)},
+      timeout{settings::timeout.find(environment)},
+      longest_silence{settings::longest_silence.in(environment)},
+      retry_base{settings::retry_base.in(environment)},
+      roots{settings::roots.in(environment)},
+      workspaces{settings::workspaces.in(environment)},
+      graph_concurrency{settings::graph_concurrency.in(environment)},
+      graph_tasks{settings::graph_tasks.in(environment)},
+      graph_timeout{settings::graph_timeout.find(environment)},
+      graph_failure_mode{settings::graph_failure_mode.in(environment)},
+      wakes_per_hour{settings::wakes_per_hour.in(environment)},
+      forbids_waking{settings::forbids_waking.in(environment)},
+      escalates{settings::escalates.in(environment)} {
+  workspaces.merge(settings::meshfleet_workspaces.in(environment));
+  check_runtimes_named_in(*this);
+}
+
+const Runtime* WorkerSettings::find_runtime(std::string_view id) const {
+  const auto found = std::ranges::find(runtimes, id, &Runtime::id);
+  return found == runtimes.end() ? nullptr : &*found;
+}
+
+Outcome<const Runtime*> WorkerSettings::enabled_runtime(std::string_view id) const {
+  const auto is_enabled = [](const Runtime& runtime) { return !runtime.command.empty(); };
+  const auto* runtime = find_runtime(id);
+  if (runtime == nullptr) {
+    return refuse(Refusal::unknown_runtime, "'runtime' {} is not registered; use one of: {}", id,
+                  ids_of(runtimes, is_enabled));
+  }
+  if (!is_enabled(*runtime)) {
+    return refuse(Refusal::unknown_runtime, "'runtime' {} is not registered; the operator must {}",
+                  id, runtime->remedy);
+  }
+  return runtime;
+}
+
+std::optional<std::string> WorkerSettings::check_allowed(const Runtime& runtime,
+                                                         const AgentSpawned& agent) const {
+  if (auto objection = runtime.check_allowed(agent)) return objection;
+  const auto& binding = agent.workspace_binding;
+  if (!binding || workspaces.contains(*binding) || runtime.ignores_unknown_workspace)
+    return std::nullopt;
+  return fmt::format("'workspace_binding' {} is not one that MESHLEDGER_WORKSPACES names",
+                     *binding);
+}
+
+AttemptQueued WorkerSettings::attempt_on(const std::string& host, const std::string& runtime,
+                                         const AgentId& agent, const Path& directory) const {
+  const auto share = most_running_by_runtime.find(runtime);
+  return {.attempt = AttemptId::fresh(),
+          .agent = agent,
+          .runtime = runtime,
+          .host = host,
+          .directory = directory.string(),
+          .allowance = {.overall = most_running,
+                        .per_runtime =
+                            share == most_running_by_runtime.end() ? most_running : share->second}};
+}
+
+Outcome<Path> WorkerSettings::directory_for(const Path& here,
+                                            const std::optional<std::string>& workspace,
+                                            const std::optional<std::string>& cwd) const {
+  const auto named = workspace ? workspaces.find(*workspace) : workspaces.end();
+  const auto base = named == workspaces.end() || named->second.empty() ? here : named->second;
+  if (!cwd) return base;
+
+  std::error_code error;
+  auto directory = fs::canonical(base / environment.expand_home(*cwd), error);
+  if (error || !fs::is_directory(directory)) {
+    return refuse(Refusal::invalid_argument, "'cwd' {} is not a directory", *cwd);
+  }
+  const auto holds_it = [&](const Path& root) { return is_within(directory, root); };
+  const auto repository = git::git_folder_of(here);
+  if (holds_it(base) || holds_it(git::top_of(here).value_or(here)) ||
+      std::ranges::any_of(roots, holds_it) ||
+      (repository && repository == git::git_folder_of(directory))) {
+    return directory;
+  }
+  return refuse(
+      Refusal::not_allowed,
+      "'cwd' {} is outside the server's repository, and no root in MESHLEDGER_ROOTS holds it",
+      directory.string());
+}
+
+}  // namespace meshledger::workers
