@@ -33,20 +33,21 @@ if(SANITIZE)
 endif()
 
 # These drive the built program from outside. `./dev test` installs the clients and hosts.
-file(GLOB suites CONFIGURE_DEPENDS binary/*.test.mjs)
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} binary/*/*.test.mjs)
 foreach(suite IN LISTS suites)
-  cmake_path(GET suite STEM name)
-  add_test(NAME binary/${name} COMMAND ${NODE} --test ${suite})
-  set_tests_properties(binary/${name} PROPERTIES
+  string(REPLACE .test.mjs "" name ${suite})
+  add_test(NAME ${name} COMMAND ${NODE} --test ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
+  set_tests_properties(${name} PROPERTIES
     ENVIRONMENT MESHLEDGER_PROGRAM=$<TARGET_FILE:meshledger>)
 endforeach()
 
-foreach(name audit clean gate worktree_commit worktree_setup worktrees)
+foreach(name IN ITEMS approvals/audit approvals/gate workers/clean workers/worktree_commit
+                      workers/worktree_setup workers/worktrees)
   add_test(NAME unusual_git/${name}
     COMMAND ${NODE} --test ${CMAKE_CURRENT_SOURCE_DIR}/binary/${name}.test.mjs)
   set_property(TEST unusual_git/${name} PROPERTY ENVIRONMENT
     MESHLEDGER_PROGRAM=$<TARGET_FILE:meshledger>
-    MESHLEDGER_TEST_GITCONFIG=${CMAKE_CURRENT_SOURCE_DIR}/binary/unusual.gitconfig)
+    MESHLEDGER_TEST_GITCONFIG=${CMAKE_CURRENT_SOURCE_DIR}/binary/support/unusual.gitconfig)
 endforeach()
 
 add_test(NAME corpus
