@@ -4,18 +4,9 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 
+import { frozen, losses } from "../support/frozen.mjs";
 import { Home, message, readSource } from "../support/home.mjs";
-
-const frozen = (name) => fileURLToPath(new URL(`../../frozen/${name}`, import.meta.url));
-const isObject = (value) => typeof value === "object" && value !== null;
-
-/** Where `now` lacks or changes something that `then` has. */
-function losses(then, now, path = "") {
-  if (!isObject(then) || !isObject(now)) return then === now ? [] : [path];
-  return Object.keys(then).flatMap((key) => losses(then[key], now[key], `${path}/${key}`));
-}
 
 /** Where the JSON Schema `now` refuses something that `then` took. */
 function narrowings(then, now, path) {

@@ -1,0 +1,97 @@
+// The keys of what commands print as JSON, and their types, as tests/frozen/commands.json records them.
+
+import assert from "node:assert/strict";
+import test from "node:test";
+
+import { ApprovalHome } from "../support/approval_home.mjs";
+import { clusterOf } from "../support/cluster.mjs";
+import { Samples } from "../support/frozen.mjs";
+import { GoalHome, goalOf, task } from "../support/goal_home.mjs";
+import { Home, message, readSource } from "../support/home.mjs";
+
+/** Returns a function that runs the command `name` with more arguments, and samples its output. */
+const runner =
+  (home, samples) =>
+  (name, args = [], { status = 0, ...options } = {}) => {
+    const ran = home.run([...name.split(" "), ...args], options);
+    assert.equal(ran.status, status, `${name}: ${ran.stderr}${ran.stdout}`);
+    return samples.addJson(name, ran.stdout);
+  };
+
+function sampleApprovals(t, samples) {
+  const home = new ApprovalHome(t);
+  const run = runner(home, samples);
+  home.git("checkout", "-b", "feature");
+  home.commit("change");
+  const council = home.propose();
+  const gate = ["--commit", "HEAD", "--policy", home.policy];
+  run("pending --json");
+  run("gate --json", gate, { status: 1 });
+  home.vote(council, "reviewer");
+  run("gate --json", gate);
+  run("audit --format json", ["--branch", "feature", "--policy", home.policy], { status: 1 });
+  home.text(["prove", council, "-o", "../proof"]);
+  run("check-proof --json", ["../proof", "--key", home.write("key", home.text(["key"]))]);
+}
+
+async function sampleViews(t, samples) {
+  const home = new GoalHome(t);
+  const run = runner(home, samples);
+  const goal = goalOf([task("good"), task("bad", "exit 1")]);
+  run("run --json", [home.write("goal.json", JSON.stringify(goal))], { status: 1 });
+  const { fleet_id, agent_ids } = await home.fleet(["lead", "peer"]);
+  const [from_agent_id, agent_id] = agent_ids;
+  const note = message({ fleet_id, from_agent_id, to_agent_id: agent_id });
+  home.call("ack_message", { agent_id, message_id: home.call("send_message", note).message_id });
+  const terms = { fleet_id, proposer: from_agent_id, subject: "ship", quorum: 1 };
+  const { message_id } = home.call("open_ratification", terms);
+  home.call("cast_vote", { agent_id, message_id, approve: true, note: "good" });
+
+  run("inspect --json");
+  samples.addJson("inspect FLEET --json", home.text(["inspect", fleet_id, "--json"]));
+  run("inspect --json", ["nothing"], { status: 1 });
+  for (const view of ["timeline", "--receipts", "--councils", "--events", "--metrics"])
+    run(`inspect ${view} --json`);
+  run("sql --json", ["SELECT 1 AS whole, 0.5 AS fraction, 'a' AS text, NULL AS absent"]);
+
+  home.sql("UPDATE messages SET payload = 'edited'");
+  run("verify --json", ["--explain"], { status: 1 });
+  for (const view of ["--verify", "--verify-v2", "--verify-v3"])
+    run(`inspect ${view} --json`, [], { status: 1 });
+}
+
+function sampleMail(t, samples) {
+  const home = new GoalHome(t);
+  home.makeRepository();
+  const run = runner(home, samples);
+  for (const name of ["alice", "bob"]) home.text(["mail", "begin", name]);
+  const send = () => run("mail to --json", ["bob", "--from", "alice"], { input: "Hello.\n" });
+  send();
+  run("mail chk --json", ["bob"]);
+  send();
+  run("mail watch --json", ["bob", "--once"]);
+
+  home.call("catch_up", {}, home.as("bob"));
+  for (const hook_event_name of ["SessionStart", "Stop"]) {
+    const note = { to_agent_id: "bob", type: "alert", payload: "lunch" };
+    home.call("send_message", note, home.as("alice"));
+    run("hook --json", [], { ...home.as("bob"), input: JSON.stringify({ hook_event_name }) });
+  }
+}
+
+test("every command's JSON has the keys that it had", async (t) => {
+  const samples = new Samples();
+  sampleApprovals(t, samples);
+  await sampleViews(t, samples);
+  sampleMail(t, samples);
+  samples.addJson("doctor --json", new Home(t).run(["doctor", "--json", "--no-spawn"]).stdout);
+  const { hosts } = await clusterOf(t, 1);
+  runner(hosts[0], samples)("cluster status --json");
+
+  const unsampled = Object.entries(JSON.parse(readSource("tests/frozen/interface.json")))
+    .filter(([, options]) => options["--json"])
+    .map(([name]) => name.replace(/options$/, "--json"))
+    .filter((name) => !samples.names().includes(name));
+  assert.deepEqual(unsampled, [], `add a run of ${unsampled} to this file`);
+  samples.assertFrozen("commands.json");
+});
