@@ -11,7 +11,7 @@ namespace {
 using eventlog::Access;
 using eventlog::Log;
 
-void require_unused(const Log& log, std::string_view action) {
+void require_unused_log(const Log& log, std::string_view action) {
   if (inspect::is_new(log)) return;
   throw CommandRefused{
       fmt::format("the ledger in {} {}; {} a new one, with --ledger", log.folder().string(),
@@ -21,7 +21,8 @@ void require_unused(const Log& log, std::string_view action) {
 }  // namespace
 
 void require_unused(const Path& ledger, std::string_view action) {
-  if (Log::exists_in(ledger)) require_unused(Log{ledger, Access::read, mesh::indexer()}, action);
+  if (Log::exists_in(ledger))
+    require_unused_log(Log{ledger, Access::read, mesh::indexer()}, action);
 }
 
 void install(const eventlog::Draft& draft, const Path& ledger, std::string_view action) {
@@ -34,7 +35,7 @@ void install(const eventlog::Draft& draft, const Path& ledger, std::string_view 
     throw CommandRefused{
         fmt::format("another process has the ledger in {} open; stop it first", ledger.string())};
   }
-  require_unused(unused, action);
+  require_unused_log(unused, action);
   projections::File tables{ledger, sqlite::Database::Mode::write};
   tables.recreate(tables.lock());
   draft.replace(unused);

@@ -107,11 +107,23 @@ test("the page of settings is current, and the source reads none that it lacks",
     readdirSync(new URL(folder, root), { withFileTypes: true }).flatMap((entry) =>
       entry.isDirectory() ? sourcesIn(`${folder}${entry.name}/`) : folder + entry.name,
     );
-  const naming = ["eventlog/", "mesh/", "projections/", "inspect/", "runtime/", "mcp/", "cli/"]
+  const naming = [
+    "platform/",
+    "settings/",
+    "eventlog/",
+    "mesh/",
+    "projections/",
+    "approvals/",
+    "workers/",
+    "inspect/",
+    "mcp/",
+    "bridges/",
+    "cli/",
+  ]
     .flatMap(sourcesIn)
     .filter((file) => /"(MESHFLEET|MESHLEDGER|AGENT_MESH)_\w+"/.test(readSource(file)));
-  // The first has what a worker is told, which is no setting.
-  assert.deepEqual(naming, ["runtime/environment.hpp", "runtime/settings.hpp"]);
-  const declared = readSource("runtime/settings.hpp").match(/(?<=\.name = ")\w+/g);
+  // The second has what a worker is told, which is no setting.
+  assert.deepEqual(naming, ["settings/settings.hpp", "settings/worker_variables.hpp"]);
+  const declared = readSource("settings/settings.hpp").match(/(?<=\.name = ")\w+/g);
   assert.deepEqual(table.match(/(?<=^\| `)\w+/gm), declared);
 });
