@@ -13,7 +13,7 @@ constexpr std::string_view settings_preamble = R"(# Settings
 Settings are environment variables. A blank one is unset, and a bad one stops the command that needs
 it, naming the variable. A leading `~/` in a path means the home folder. A switch takes 1 or 0, or
 `true`, `on`, `yes` and their opposites. A worker runs under the settings of the server that was
-asked for it. [Moving from MeshFleet](meshfleet.md#settings) lists those that have no effect.
+asked for it. [Differences from MeshFleet](meshfleet.md#settings) lists those that have no effect.
 
 | Variable | Default | Meaning |
 |---|---|---|

@@ -10,9 +10,9 @@ namespace {
 constexpr std::string_view tools_preamble = R"(# Tools
 
 `meshledger tools` prints this page from the declarations that the server lists and validates with.
-[reference.md](reference.md) covers results, errors and identity. Every tool but
-[the advisers](advice.md) also takes a `token`, and every one that writes an `idempotency_key`. A name
-may stand for the id of a joined agent or of its fleet.
+See also [MCP](mcp.md), [Errors](errors.md) and [Identity](identity.md). Every tool but
+[the advice tools](advice.md) also takes a `token`, and every tool that writes takes an
+`idempotency_key`. A name may stand for the id of a joined agent or of its fleet.
 )";
 
 std::string_view need_of(const mcp::Property& property) {

@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view checks_preamble = R"(# Checks
 
 `meshledger checks` prints this page from the list that the verifier reports with. Those from
-`fleet` on are MeshFleet's. [verifying.md](verifying.md) says which findings are anomalies.
+`fleet` on are MeshFleet's. [Verifying](../guides/verifying.md) says which findings are anomalies.
 
 | Check | A finding means |
 |---|---|
