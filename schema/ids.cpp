@@ -18,4 +18,17 @@ std::string fresh_uuid() {
                      tick & 0xfffU, 0x8000U | (random >> 50U), random & 0xffff'ffff'ffffU);
 }
 
+bool is_short_id(std::string_view word) {
+  return word.size() == short_id_length &&
+         word.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+std::optional<std::string_view> short_id_of(std::string_view id) {
+  if (id.size() <= short_id_length) return std::nullopt;
+  const auto end = id.substr(id.size() - short_id_length);
+  return is_short_id(end) ? std::optional{end} : std::nullopt;
+}
+
+std::string short_form(std::string_view id) { return std::string{short_id_of(id).value_or(id)}; }
+
 }  // namespace meshledger

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <compare>
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,6 +13,16 @@ namespace meshledger {
 
 /// A UUIDv7. Those of one thread ascend, which keeps index writes at the end of their B-trees.
 std::string fresh_uuid();
+
+inline constexpr std::size_t short_id_length = 8;
+
+/// Whether `word` has the form of a short id.
+bool is_short_id(std::string_view word);
+/// The last 8 characters of an id that ends in as many hex digits, as a UUID does. UUIDv7s of the
+/// same minute begin alike. Other ids have none, since the end of one may be the whole of another.
+std::optional<std::string_view> short_id_of(std::string_view id);
+/// The short id, or the whole of an id that has none. Every tool and command accepts it.
+std::string short_form(std::string_view id);
 
 /// The name of one kind of thing. Ours are UUIDs, but callers and imports may bring any string.
 template <class Tag>

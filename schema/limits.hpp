@@ -4,12 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 
-/// Every bound in the program, with its reason. docs/reference/commands.md lists those that callers
+#include "platform/limits.hpp"
+
+/// Every bound of the product, with its reason. docs/reference/commands.md lists those that callers
 /// meet.
 namespace meshledger::limits {
-
-inline constexpr std::size_t kibibyte = 1024;
-inline constexpr std::size_t mebibyte = 1024 * kibibyte;
 
 // What a request may hold.
 
@@ -37,11 +36,6 @@ inline constexpr std::uint32_t commits_per_change = 1000;
 /// The longest run that is tried as a regrouped change. Each length costs a diff of every commit
 /// that has no council.
 inline constexpr std::size_t regrouped_commits = 12;
-/// Code that walks JSON recurses, and no tool's arguments come near this.
-inline constexpr std::size_t json_depth = 64;
-/// A value takes 2 bytes to write and some 50 to hold, so bytes alone do not bound the memory. This
-/// is room for a hundred in each task of the largest run.
-inline constexpr std::size_t json_values = 1'000'000;
 /// Room for a full batch of full payloads, with its keys and some escapes.
 inline constexpr std::size_t line_bytes = 80 * mebibyte;
 /// MeshFleet's bound on a timeout, which is that of a JavaScript timer.
@@ -79,10 +73,6 @@ inline constexpr std::chrono::milliseconds longest_turn{300'000};
 
 /// A MeshFleet ledger is read whole, into several times its size of memory.
 inline constexpr std::size_t document_bytes = 2048 * mebibyte;
-/// Such a ledger may have a value for every so many bytes, spaces aside. Its own take 15 or more.
-inline constexpr std::size_t document_bytes_per_value = 12;
-/// Keys count too. yaml-cpp takes 500 bytes for each, and is ten times slower than JSON's reader.
-inline constexpr std::size_t yaml_values = 300'000;
 /// toml++ recurses on each part of a dotted key, and a project's settings have a few dozen.
 inline constexpr std::size_t toml_values = 10'000;
 /// An exported event. The largest is an ending, with a mebibyte of output and its lists of files.
@@ -151,15 +141,11 @@ inline constexpr std::size_t listed_files = 1000;
 inline constexpr std::size_t named_unfit_files = 20;
 /// How much of a changed file is searched for conflict markers. Nobody merges a longer text.
 inline constexpr std::size_t marker_search_bytes = 64 * mebibyte;
-/// Paths on one command line of git. At PATH_MAX each, they fit the 2 MiB that Linux allows.
-inline constexpr std::size_t paths_per_command = 400;
 /// Commits that `clean` tries as the squash of a branch. Each costs a merge.
 inline constexpr std::size_t squash_candidates = 200;
 /// MeshFleet's bounds on an agent's diagnostics: how many, and their size together.
 inline constexpr std::size_t diagnostics = 16;
 inline constexpr std::size_t diagnostic_bytes = 2000;
-/// Lines at the end of an answer that are tried as the start of its report.
-inline constexpr std::size_t report_starts = 1000;
 /// A shorter value would match ordinary text, and the longest has room for any private key.
 inline constexpr std::size_t shortest_secret_bytes = 6;
 inline constexpr std::size_t longest_secret_bytes = 16 * kibibyte;
@@ -206,31 +192,11 @@ inline constexpr std::size_t goal_file_bytes = 16 * mebibyte;
 
 // The HTTP listener.
 
-/// A request's line and headers together, or a response's.
-inline constexpr std::size_t http_head_bytes = 16 * kibibyte;
 /// MeshFleet's bound on the body of a local A2A task.
 inline constexpr std::size_t local_task_bytes = 128 * kibibyte;
 /// The body of an A2A request: a full prompt, with escapes. That of /mcp is as long as a line.
 inline constexpr std::size_t a2a_request_bytes = 4 * mebibyte;
-/// A process commonly gets 1,024 descriptors, and starting workers takes some.
-inline constexpr std::size_t http_connections = 800;
-/// The bodies and unsent replies of all connections together: room for the longest body, and half
-/// as much again.
-inline constexpr std::size_t http_buffer_bytes = 128 * mebibyte;
-/// Each connection may hold this much beside those, so that uploads cannot shut small calls out.
-inline constexpr std::size_t http_own_bytes = 64 * kibibyte;
-/// For a new connection's handshake and first head, which come before any token is shown.
-inline constexpr std::chrono::seconds http_head_timeout{10};
-/// MeshFleet's patience with a body.
-inline constexpr std::chrono::seconds http_body_timeout{30};
-/// Between two requests of one connection.
-inline constexpr std::chrono::seconds http_idle_timeout{60};
-/// A reader that takes nothing of its reply for so long is dropped.
-inline constexpr std::chrono::seconds http_stall_timeout{10};
-/// How long what a refused client still sends is discarded, so that it gets to read the refusal.
-inline constexpr std::chrono::seconds http_linger{2};
-/// MeshFleet's pause between two signs of life on a stream, and its streams of one inbox.
-inline constexpr std::chrono::seconds heartbeat{30};
+/// MeshFleet's bound on the streams of one inbox.
 inline constexpr std::size_t streams_per_inbox = 5;
 /// A stream of the log is given no more while it has this much unsent. The log is its buffer.
 inline constexpr std::size_t stream_backlog_bytes = 32 * kibibyte;
@@ -309,16 +275,12 @@ inline constexpr std::int64_t panel_rows = 10'000;
 inline constexpr std::chrono::milliseconds commit_window{10};
 /// The pause in requests after which a server brings the projections up to date unasked.
 inline constexpr std::chrono::milliseconds idle_pause{50};
-/// Replies that a client has yet to read. Past this the server stops reading its requests.
-inline constexpr std::size_t unsent_reply_bytes = 64 * mebibyte;
 /// Long calls running at once in one server, each on its own thread.
 inline constexpr std::size_t running_jobs = 16;
 /// Calls waiting at once in one server. Each is looked at again whenever the log grows.
 inline constexpr std::size_t waiting_calls = 1000;
 /// How often a call that waits for workers sends progress, and looks for lost supervisors.
 inline constexpr std::chrono::milliseconds wait_tick{1000};
-/// The least time between two reports of progress.
-inline constexpr std::chrono::milliseconds progress_interval{100};
 /// Findings in one tool reply, which lands in a model's context.
 inline constexpr std::size_t findings_per_reply = 100;
 /// The items of one page, unless the caller asks for a number of them. The rest of a reply fits in
@@ -379,7 +341,5 @@ inline constexpr std::chrono::milliseconds fallback_poll{250};
 inline constexpr std::uint64_t events_per_projection_step = 2000;
 /// Entries copied in one LMDB transaction, whose pages stay in memory until it ends.
 inline constexpr std::uint64_t entries_per_copy_step = 20'000;
-/// How long to wait for an outside SQLite client that has locked the projections.
-inline constexpr std::chrono::milliseconds projection_busy_wait{2000};
 
 }  // namespace meshledger::limits

@@ -11,12 +11,6 @@ using eventlog::IndexKey;
 
 /// Shared with the inboxes, and told apart by the first part.
 constexpr char alias_tag = '6';
-constexpr std::size_t short_id_digits = 8;
-
-bool is_short_id(std::string_view word) {
-  return word.size() == short_id_digits &&
-         word.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
 
 /// An event that brings a new id into the ledger.
 struct Origin {
@@ -98,12 +92,6 @@ FleetId fleet_behind(const History& history, const Origin& origin) {
 }
 
 }  // namespace
-
-std::optional<std::string_view> short_id_of(std::string_view id) {
-  if (id.size() <= short_id_digits) return std::nullopt;
-  const auto end = id.substr(id.size() - short_id_digits);
-  return is_short_id(end) ? std::optional{end} : std::nullopt;
-}
 
 std::vector<IdMatch> with_short_id(const History& history, IdKind id_kind, std::string_view word) {
   if (!is_short_id(word)) return {};

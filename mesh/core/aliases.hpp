@@ -16,10 +16,6 @@ namespace meshledger::mesh {
 /// What an id is of. A run is a fleet, and a council a message.
 enum class IdKind : std::uint8_t { fleet, agent, message, task, discussion, attempt };
 
-/// The last 8 characters of an id that ends in as many hex digits, as a UUID does. UUIDv7s of the
-/// same minute begin alike. Other ids have none, since the end of one may be the whole of another.
-std::optional<std::string_view> short_id_of(std::string_view id);
-
 /// One thing that a word may stand for.
 struct IdMatch {
   std::string id;

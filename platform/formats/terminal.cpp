@@ -6,7 +6,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "mesh/core/aliases.hpp"
 #include "platform/formats/unicode.hpp"
 
 namespace meshledger {
@@ -55,10 +54,6 @@ std::string first_characters(std::string_view text, std::size_t count) {
 std::string last_characters(std::string_view text, std::size_t count) {
   const auto characters = characters_of(text);
   return utf8_of(characters.substr(characters.size() - std::min(count, characters.size())));
-}
-
-std::string short_form(std::string_view id) {
-  return std::string{mesh::short_id_of(id).value_or(id)};
 }
 
 std::string cut(std::string_view text, std::size_t count) {

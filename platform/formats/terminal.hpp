@@ -21,10 +21,6 @@ std::string printable_lines(std::string_view text, std::string_view margin = "")
 std::string first_characters(std::string_view text, std::size_t count);
 std::string last_characters(std::string_view text, std::size_t count);
 
-inline constexpr std::size_t short_id_length = 8;
-/// The short id, or the whole of an id that has none. Every tool and command accepts it.
-std::string short_form(std::string_view id);
-
 /// As in "1 fleet" and "2 fleets".
 std::string counted(std::integral auto count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");

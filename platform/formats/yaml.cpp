@@ -11,7 +11,7 @@
 
 #include "platform/formats/unicode.hpp"
 #include "platform/handle.hpp"
-#include "schema/limits.hpp"
+#include "platform/limits.hpp"
 
 namespace meshledger {
 namespace {
@@ -41,11 +41,11 @@ class LimitedStreamBuffer final : public std::streambuf {
       punctuation_ += static_cast<std::size_t>(std::ranges::count(piece_, mark));
     if (punctuation_ > limits::yaml_values) reject_for_size();
     bytes_ += piece_.size();
-    if (bytes_ > limits::prompt_bytes) {
+    if (bytes_ > limits::yaml_scalar_bytes) {
       throw std::invalid_argument{
           fmt::format("it has a text, a gap or a value in brackets of over {} MiB; JSON belongs in "
                       "a .json file",
-                      limits::prompt_bytes / limits::mebibyte)};
+                      limits::yaml_scalar_bytes / limits::mebibyte)};
     }
     setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
     return traits_type::to_int_type(piece_.front());

@@ -4,7 +4,7 @@
 #include <span>
 #include <sstream>
 
-#include "schema/limits.hpp"
+#include "platform/limits.hpp"
 
 namespace meshledger::git {
 

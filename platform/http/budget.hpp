@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "schema/limits.hpp"
+#include "platform/limits.hpp"
 
 namespace meshledger::http {
 

@@ -9,7 +9,7 @@
 #include <boost/beast/http.hpp>
 
 #include "platform/http/transport.hpp"
-#include "schema/limits.hpp"
+#include "platform/limits.hpp"
 
 namespace meshledger::http {
 
@@ -56,7 +56,7 @@ class Download::Transfer {
     while (!outcome_ && Instant::clock::now() < deadline) {
       client_request_.on_wait();
       io_.restart();
-      io_.run_for(limits::delegate_poll_interval);
+      io_.run_for(limits::http_cancel_poll_interval);
     }
     const auto error = std::exchange(outcome_, std::nullopt).value_or(asio::error::timed_out);
     if (error && error != beast::error::need_buffer)

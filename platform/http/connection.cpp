@@ -8,7 +8,7 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 
-#include "schema/limits.hpp"
+#include "platform/limits.hpp"
 
 namespace meshledger::http {
 namespace {

@@ -9,7 +9,7 @@
 #include <fcntl.h>
 
 #include "platform/http/connection.hpp"
-#include "schema/limits.hpp"
+#include "platform/limits.hpp"
 
 namespace meshledger::http {
 namespace {
@@ -100,7 +100,7 @@ class Server::Loop {
     acceptor_.async_accept([this](ErrorCode error, Socket socket) {
       if (error) {
         // Without a descriptor to spare, trying again at once would fail at once.
-        rest_.expires_after(limits::idle_pause);
+        rest_.expires_after(limits::http_accept_pause);
         rest_.async_wait([this](ErrorCode /*cancelled*/) { accept(); });
         return;
       }

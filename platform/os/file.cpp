@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "schema/limits.hpp"
+#include "platform/limits.hpp"
 
 namespace meshledger {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "schema/limits.hpp"
+#include "platform/limits.hpp"
 
 namespace meshledger {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "schema/limits.hpp"
+#include "platform/limits.hpp"
 
 namespace meshledger {
 

@@ -2,7 +2,7 @@
 
 #include <sqlite3.h>
 
-#include "schema/limits.hpp"
+#include "platform/limits.hpp"
 
 namespace meshledger::sqlite {
 namespace {
@@ -128,7 +128,7 @@ Database::Database(const std::string& name, int flags) {
       sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
   check(status, connection);
-  sqlite3_busy_timeout(connection, static_cast<int>(limits::projection_busy_wait.count()));
+  sqlite3_busy_timeout(connection, static_cast<int>(limits::sqlite_busy_wait.count()));
   // Rows come from events alone, whatever someone has added to the file.
   sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
 }

@@ -104,7 +104,7 @@ class RepositoryRegister {
     const bool is_taken = is_new ? owner || may_be_another_hosts(mark.name)
                                  : owner && owner->id != mark.id && !owner->is_declared;
     if (is_taken && !mark.is_declared)
-      mark.name += fmt::format("#{}", mesh::short_id_of(mark.id).value_or(mark.id));
+      mark.name += fmt::format("#{}", short_form(mark.id));
     return mark;
   }
 
