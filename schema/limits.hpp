@@ -6,7 +6,7 @@
 
 #include "platform/limits.hpp"
 
-/// Every bound of the product, with its reason. docs/reference/commands.md lists those that callers
+/// Every bound of the product, with its reason. docs/reference/limits.md lists those that callers
 /// meet.
 namespace meshledger::limits {
 
