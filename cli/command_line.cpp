@@ -14,6 +14,8 @@ namespace {
 
 using Takes = Parameter::Takes;
 
+constexpr std::size_t name_column_width = 17;
+
 void declare(CLI::App& parser, const Parameter& parameter) {
   const auto names =
       parameter.short_name.empty() ? parameter.name : parameter.short_name + ',' + parameter.name;
@@ -21,16 +23,15 @@ void declare(CLI::App& parser, const Parameter& parameter) {
     parser.add_flag(names)->description(parameter.help)->disable_flag_override();
     return;
   }
-  auto* option = parser.add_option(names)
-                     ->description(parameter.help)
-                     ->type_name(parameter.name.starts_with('-') ? "VALUE" : "");
+  auto* option =
+      parser.add_option(names)->description(parameter.help)->type_name(parameter.placeholder);
   if (parameter.takes == Takes::exactly_one) option->required();
   if (parameter.takes == Takes::several) option->expected(1, -1)->allow_extra_args();
 }
 
 void declare(CLI::App& parent, const Subcommand& subcommand) {
   auto* parser = parent.add_subcommand(subcommand.name, subcommand.summary);
-  if (subcommand.summary.empty()) parser->group("");
+  parser->group(subcommand.summary.empty() ? "" : subcommand.group)->footer(subcommand.details);
   for (const auto& parameter : subcommand.parameters) declare(*parser, parameter);
   for (const auto& choice : subcommand.choices) declare(*parser, choice);
 }
@@ -66,55 +67,25 @@ std::map<std::string, std::vector<std::string>> values_in(
   return values;
 }
 
+/// In the order of the help. Each group is a folder of cli/.
 std::vector<Subcommand> all_subcommands() {
   using namespace subcommands;
-  return {subcommands::mcp(),
-          serve(),
-          call(),
-          subcommands::mail(),
-          run_goal(),
-          tools(),
-          settings(),
-          advise(),
-          init(),
-          doctor(),
-          hook(),
-          check_claims(),
-          repository(),
-          subcommands::inspect(),
-          dashboard(),
-          sql(),
-          logs(),
-          verify(),
-          checks(),
-          checkpoint(),
-          key(),
-          approver(),
-          pending(),
-          approve(),
-          decline(),
-          prove(),
-          check_proof(),
-          gate(),
-          audit(),
-          export_ledger(),
-          import_ledger(),
-          replay(),
-          backup(),
-          cluster(),
-          redact(),
-          compact(),
-          rebuild(),
-          clean(),
-          corpus(),
-          demo(),
-          demo_worker(),
-          local_demo(),
-          supervise(),
-          delegate(),
-          steward(),
-          complete(),
-          man_page()};
+  std::vector all{demo_worker(), local_demo(), supervise(), delegate(),
+                  steward(),     complete(),   man_page()};
+  const auto add = [&all](std::string_view group, std::vector<Subcommand> members) {
+    for (auto& member : members) all.emplace_back(std::move(member)).group = group;
+  };
+  add("Set up",
+      {init(), doctor(), demo(), hook(), check_claims(), repository(), tools(), settings()});
+  add("Run agents",
+      {subcommands::mcp(), serve(), call(), run_goal(), subcommands::mail(), advise()});
+  add("Watch", {subcommands::inspect(), dashboard(), logs(), sql()});
+  add("Approve", {approver(), pending(), approve(), decline(), gate(), audit()});
+  add("Verify and prove",
+      {verify(), checks(), checkpoint(), key(), prove(), check_proof(), corpus()});
+  add("Maintain the ledger", {backup(), export_ledger(), import_ledger(), replay(), rebuild(),
+                              redact(), compact(), clean(), cluster()});
+  return all;
 }
 
 /// Throws if the first of the words that were left over stands where a subcommand should.
@@ -169,8 +140,12 @@ Subcommand whole_program() {
       .name = "meshledger",
       .summary =
           "Runs fleets of coding agents over MCP, and keeps a log that proves what they did.",
+      .details =
+          "`meshledger SUBCOMMAND --help` describes a subcommand. To see meshledger at work, run "
+          "`meshledger demo`.",
       .parameters =
           {{.name = "--ledger",
+            .placeholder = "DIR",
             .help =
                 "The ledger's folder. By default MESHLEDGER_DIR, else ~/.local/share/meshledger"}},
       .choices = all_subcommands()};
@@ -180,10 +155,14 @@ int run_command_line(int argc, const char* const* argv) {
   const auto root = whole_program();
   const auto& ledger = root.parameters.front();
   CLI::App program{root.summary, root.name};
+  program.footer(root.details);
   program.set_version_flag("-v,--version", fmt::format("meshledger {}", mcp::release_version()));
   program.require_subcommand(0, 1)->fallthrough();
   declare(program, ledger);
   for (const auto& subcommand : root.choices) declare(program, subcommand);
+  // Subcommands keep the formatter that they inherited, whose wider column fits long options.
+  program.formatter(std::make_shared<CLI::Formatter>());
+  program.get_formatter()->column_width(name_column_width);
 
   const Choice top{.parser = &program, .subcommand = &root};
   CliArguments args;

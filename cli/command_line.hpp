@@ -25,6 +25,8 @@ struct Parameter {
 
   /// `--name` for an option, and `NAME` for a positional argument.
   std::string name;
+  /// What stands for an option's value in the help, such as `FILE`.
+  std::string placeholder{};
   std::string help;
   Takes takes = Takes::one;
   std::string short_name{};
@@ -45,7 +47,7 @@ struct CliArguments {
     return has(name) ? std::optional{values.at(name).front()} : std::nullopt;
   }
 
-  /// Throws if it is no time.
+  /// Throws if the value is not a time.
   std::optional<Time> find_time(const std::string& name) const;
 
   /// Throws unless it is a whole number within these bounds.
@@ -60,13 +62,17 @@ struct CliArguments {
 /// Subcommands are declared as data, which keeps CLI11, slow to compile, in one file.
 struct Subcommand {
   std::string name;
-  /// Empty for one that only the program itself runs, which the help leaves out.
+  /// One line. It is empty for an internal subcommand, which the help leaves out.
   std::string summary{};
+  /// Sentences that only the subcommand's own help and the man page show.
+  std::string details{};
+  /// The heading under which the parent's help lists this subcommand.
+  std::string group = "Subcommands";
   std::vector<Parameter> parameters{};
   int (*run)(const CliArguments&) = nullptr;
-  /// In place of `run`: the one of these that is named next.
+  /// In place of `run`: nested subcommands, of which the next word names one.
   std::vector<Subcommand> choices{};
-  /// For one whose callers expect wrong usage to be reported in another way. Returns the status.
+  /// Overrides how wrong usage is reported. Returns the exit status.
   int (*report_misuse)(const std::string& fault) = nullptr;
 };
 
@@ -120,7 +126,7 @@ Subcommand complete();
 Subcommand man_page();
 }  // namespace subcommands
 
-/// The one whose choices are all the others.
+/// The root of the tree of subcommands.
 Subcommand whole_program();
 
 /// "did you mean X? Or ", which goes before other advice. Empty if no choice is near to `word`.

@@ -192,20 +192,31 @@ int send(const CliArguments& args) {
 }
 
 Subcommand sending() {
-  return {.name = "to",
-          .summary = "Send a letter",
-          .parameters = {{.name = "RECEIVER", .help = "Its mailbox", .takes = Takes::exactly_one},
-                         {.name = "BODY", .help = "The text. Without it, or as -, standard input"},
-                         {.name = "--from", .help = "Your mailbox. By default MESHLEDGER_MAILBOX"},
-                         {.name = "--type",
-                          .help = "consult, exec-1, exec-2 or info, which is the default"},
-                         {.name = "--subject", .help = "One line"},
-                         {.name = "--reply-to", .help = "The id of the letter that it answers"},
-                         {.name = "--user-authorized",
-                          .help = "Your user chose exec-1 for this letter",
-                          .takes = Takes::nothing},
-                         json_flag()},
-          .run = send};
+  return {
+      .name = "to",
+      .summary = "Send a letter",
+      .parameters = {{.name = "RECEIVER",
+                      .help = "The name of the receiver's mailbox",
+                      .takes = Takes::exactly_one},
+                     {.name = "BODY",
+                      .help = "The letter's text. If it is omitted or -, standard input is read"},
+                     {.name = "--from",
+                      .placeholder = "NAME",
+                      .help = "Your mailbox. By default MESHLEDGER_MAILBOX"},
+                     {.name = "--type",
+                      .placeholder = "TYPE",
+                      .help = "info (the default), consult (a question), exec-1 (work that your "
+                              "user approved) or exec-2 (other work, which is bounced)"},
+                     {.name = "--subject", .placeholder = "TEXT", .help = "A subject of one line"},
+                     {.name = "--reply-to",
+                      .placeholder = "ID",
+                      .help = "The id of the letter that this one answers"},
+                     {.name = "--user-authorized",
+                      .help =
+                          "State that your user approved this work. Required with --type exec-1",
+                      .takes = Takes::nothing},
+                     json_flag()},
+      .run = send};
 }
 
 }  // namespace
@@ -214,30 +225,41 @@ Subcommand subcommands::mail() {
   const Parameter name{.name = "NAME", .help = "Your mailbox. By default MESHLEDGER_MAILBOX"};
   return {
       .name = "mail",
-      .summary = "Exchange letters through file mailboxes (AMS-V1), and record them",
+      .summary = "Send and read letters in file mailboxes, for agents without MCP",
+      .details = "Mailboxes follow the AMS-V1 protocol, and letters are recorded in the ledger.",
       .choices = {
-          {.name = "suit", .summary = "Make the folder of all mailboxes", .run = suit},
+          {.name = "suit", .summary = "Create the folder that holds all mailboxes", .run = suit},
           {.name = "begin",
            .summary = "Open a mailbox, and list the others",
            .parameters = {name,
-                          {.name = "--agent-type", .help = "As claude-code, for its profile"},
-                          {.name = "--description", .help = "What you work on, for its profile"}},
+                          {.name = "--agent-type",
+                           .placeholder = "TYPE",
+                           .help =
+                               "The kind of agent, such as claude-code, for the mailbox's profile"},
+                          {.name = "--description",
+                           .placeholder = "TEXT",
+                           .help = "What you work on, for the mailbox's profile"}},
            .run = begin},
           {.name = "watch",
-           .summary = "Read letters as they come, until the mailbox is closed",
-           .parameters =
-               {name,
-                json_flag(),
-                {.name = "--once", .help = "Exit after the first letters", .takes = Takes::nothing},
-                {.name = "--interval", .help = "Milliseconds between looks. By default 5000"}},
+           .summary = "Print letters as they arrive, until the mailbox is closed",
+           .parameters = {name,
+                          json_flag(),
+                          {.name = "--once",
+                           .help = "Exit as soon as any letters have been printed",
+                           .takes = Takes::nothing},
+                          {.name = "--interval",
+                           .placeholder = "MS",
+                           .help = "Milliseconds between checks for new letters. By default 5000"}},
            .run = watch},
           {.name = "chk",
-           .summary = "Read the new letters, acknowledge info, and bounce exec-2",
+           .summary = "Print the new letters",
+           .details =
+               "Letters of type info are acknowledged, and those of type exec-2 are bounced.",
            .parameters = {name, json_flag()},
            .run = check},
           sending(),
           {.name = "end",
-           .summary = "Close a mailbox, which keeps its letters and ends its watch",
+           .summary = "Close a mailbox and stop its `mail watch`. Its letters are kept",
            .parameters = {name},
            .run = end}}};
 }

@@ -39,15 +39,14 @@ int run_mcp(const CliArguments& args) {
 }  // namespace
 
 Subcommand subcommands::mcp() {
-  return {
-      .name = "mcp",
-      .summary = "Serve the tools to an agent host, as MCP over stdio",
-      .parameters =
-          {toolsets_parameter(),
-           {.name = "--attempt",
-            .help =
-                "Act as this attempt's worker. Supervisors give it to the hosts that they start"}},
-      .run = run_mcp};
+  return {.name = "mcp",
+          .summary = "Serve the tools to a host such as Claude Code, as MCP over stdio",
+          .parameters = {toolsets_parameter(),
+                         {.name = "--attempt",
+                          .placeholder = "ID",
+                          .help = "Act as this attempt's worker. meshledger passes this itself "
+                                  "when it starts a worker"}},
+          .run = run_mcp};
 }
 
 }  // namespace meshledger::cli

@@ -71,17 +71,27 @@ int run_serve(const CliArguments& args) {
 Subcommand subcommands::serve() {
   return {
       .name = "serve",
-      .summary = "Serve the web page, MCP, event streams and A2A over HTTP, until interrupted",
+      .summary = "Serve the web page, MCP, event streams and A2A over HTTP",
       .parameters =
-          {{.name = "--host", .help = "The address to bind. By default 127.0.0.1"},
-           {.name = "--port", .help = "By default 13579. 0 is any free one"},
-           {.name = "--cert", .help = "Serve HTTPS with this certificate chain, in PEM"},
-           {.name = "--key", .help = "Its private key, in PEM"},
+          {{.name = "--host",
+            .placeholder = "ADDRESS",
+            .help = "The address to listen on. By default 127.0.0.1"},
+           {.name = "--port",
+            .placeholder = "PORT",
+            .help = "The port to listen on, or 0 for any free port. By default 13579"},
+           {.name = "--cert",
+            .placeholder = "FILE",
+            .help = "Serve HTTPS with this certificate chain, in PEM"},
+           {.name = "--key",
+            .placeholder = "FILE",
+            .help = "The certificate's private key, in PEM"},
            {.name = "--insecure",
-            .help = "Allow an address off loopback without TLS, where tokens travel in the clear",
+            .help = "Allow plain HTTP on an address other than loopback. Tokens then travel "
+                    "unencrypted",
             .takes = Parameter::Takes::nothing},
            {.name = "--public-url",
-            .help = "Where clients reach it, if by another name or through a proxy"},
+            .placeholder = "URL",
+            .help = "The URL that clients use, if they come through a proxy or by another name"},
            toolsets_parameter()},
       .run = run_serve};
 }

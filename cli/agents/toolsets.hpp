@@ -10,7 +10,8 @@ namespace meshledger::cli {
 
 inline Parameter toolsets_parameter() {
   return {.name = "--toolsets",
-          .help = fmt::format("List only these, with commas between them: {}",
+          .placeholder = "LIST",
+          .help = fmt::format("List only the tools of these toolsets, separated by commas: {}",
                               fmt::join(mcp::toolset_names, ", "))};
 }
 

@@ -34,7 +34,8 @@ int run_backup(const CliArguments& args) {
 
 Subcommand subcommands::backup() {
   return {.name = "backup",
-          .summary = "Copy the log as of one moment, while others write. The copy is a ledger",
+          .summary = "Copy the log to a new folder, even while agents are writing",
+          .details = "The copy is a ledger of its own. Open it with --ledger DIR.",
           .parameters = {{.name = "DIR",
                           .help = "A new or empty folder",
                           .takes = Parameter::Takes::exactly_one}},

@@ -33,9 +33,10 @@ Subcommand subcommands::clean() {
   return {.name = "clean",
           .summary = "Remove old output files, and worktrees whose work is merged",
           .parameters = {{.name = "--older-than",
-                          .help = "Days for which output files are kept; 7 by default"},
+                          .placeholder = "DAYS",
+                          .help = "Remove output files that are older than this. By default 7"},
                          {.name = "--dry-run",
-                          .help = "Only say what would go",
+                          .help = "List what would be removed, and remove nothing",
                           .takes = Parameter::Takes::nothing}},
           .run = run_clean};
 }

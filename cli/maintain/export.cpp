@@ -28,10 +28,13 @@ int run_export(const CliArguments& args) {
 
 Subcommand subcommands::export_ledger() {
   return {.name = "export",
-          .summary = "Write the ledger out: its exact events, MeshFleet's JSON, a CSV or a report",
-          .parameters = {{.name = "FLEET", .help = "For a report of only this fleet or run"},
-                         {.name = "--format", .help = "events (the default), json, csv or html"},
-                         output_parameter("A file to write, in place of standard output")},
+          .summary = "Write the ledger as events, MeshFleet's JSON, CSV or an HTML report",
+          .parameters = {{.name = "FLEET",
+                          .help = "With --format html, report on only this fleet or run"},
+                         {.name = "--format",
+                          .placeholder = "FORMAT",
+                          .help = "events (the default), json, csv or html"},
+                         output_parameter("Write to this file instead of standard output")},
           .run = run_export};
 }
 

@@ -73,14 +73,16 @@ int run_import(const CliArguments& args) {
 }  // namespace
 
 Subcommand subcommands::import_ledger() {
-  return {
-      .name = "import",
-      .summary = "Fill a new ledger from exported events or from MeshFleet's, all or nothing",
-      .parameters =
-          {{.name = "FILE",
-            .help = "From `export --format events`; or MeshFleet's database, export or legacy JSON",
-            .takes = Parameter::Takes::exactly_one}},
-      .run = run_import};
+  return {.name = "import",
+          .summary = "Fill a new ledger from an export, or from MeshFleet's ledger",
+          .details =
+              "The source is verified first. If it fails, nothing is imported and the exit status "
+              "is 1.",
+          .parameters = {{.name = "FILE",
+                          .help = "A file from `export --format events`, or MeshFleet's database, "
+                                  "export or legacy JSON",
+                          .takes = Parameter::Takes::exactly_one}},
+          .run = run_import};
 }
 
 }  // namespace meshledger::cli

@@ -21,7 +21,7 @@ int run_rebuild(const CliArguments& args) {
 
 Subcommand subcommands::rebuild() {
   return {.name = "rebuild",
-          .summary = "Make the index and the SQLite tables again from the log",
+          .summary = "Rebuild the index and the SQLite tables from the log",
           .run = run_rebuild};
 }
 

@@ -48,13 +48,14 @@ int run_replay(const CliArguments& args) {
 }  // namespace
 
 Subcommand subcommands::replay() {
-  auto output = output_parameter("The SQLite file to make");
+  auto output = output_parameter("The SQLite file to create");
   output.takes = Parameter::Takes::exactly_one;
   return {.name = "replay",
-          .summary = "Build the tables as they once stood, in a file of their own",
+          .summary = "Write the tables as they were at an earlier point to a new file",
           .parameters = {{.name = "--until",
-                          .help = "A position, whose own event is left out; or a time, such as "
-                                  "2026-01-31T09:30:00Z or 2h"},
+                          .placeholder = "POSITION|TIME",
+                          .help = "Stop just before this event, or at a time such as "
+                                  "2026-01-31T09:30:00Z or 2h (two hours ago)"},
                          output},
           .run = run_replay};
 }

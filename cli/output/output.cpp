@@ -9,8 +9,11 @@
 
 namespace meshledger::cli {
 
-Parameter output_parameter(std::string help) {
-  return {.name = "--output", .help = std::move(help), .short_name = "-o"};
+Parameter output_parameter(std::string help, std::string placeholder) {
+  return {.name = "--output",
+          .placeholder = std::move(placeholder),
+          .help = std::move(help),
+          .short_name = "-o"};
 }
 
 void require_outside(const Path& ledger, const Path& file) {
@@ -20,14 +23,14 @@ void require_outside(const Path& ledger, const Path& file) {
   if (is_within(target, ledger) && !is_within(target, ledger / "worktrees") &&
       !is_within(target, ledger / "attempts")) {
     throw std::invalid_argument{
-        fmt::format("{} would be part of the ledger; name a file elsewhere", file.string())};
+        fmt::format("{} is inside the ledger's folder; name a file elsewhere", file.string())};
   }
 }
 
 void require_empty_folder(const Path& folder) {
   if (folder.empty() || (exists(folder) && !(is_directory(folder) && is_empty(folder)))) {
     throw std::invalid_argument{
-        fmt::format("'{}' is in the way; name a new or empty folder", folder.string())};
+        fmt::format("'{}' already exists; name a new or empty folder", folder.string())};
   }
 }
 

@@ -9,7 +9,7 @@
 
 namespace meshledger::cli {
 
-Parameter output_parameter(std::string help);
+Parameter output_parameter(std::string help, std::string placeholder = "FILE");
 
 /// Throws if writing `file` would replace one of the ledger's own.
 void require_outside(const Path& ledger, const Path& file);

@@ -58,7 +58,8 @@ int run_check_claims(const CliArguments& args) {
 
 Subcommand subcommands::check_claims() {
   return {.name = "check-claims",
-          .summary = "Exit 1 if another agent holds a staged file. For a pre-commit hook",
+          .summary = "Check that no other agent has claimed a staged file",
+          .details = "Exits 1 if another agent has. Run it from git's pre-commit hook.",
           .run = run_check_claims};
 }
 

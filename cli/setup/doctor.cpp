@@ -52,11 +52,11 @@ int run_doctor(const CliArguments& args) {
 Subcommand subcommands::doctor() {
   using enum Parameter::Takes;
   return {.name = "doctor",
-          .summary =
-              "Check the settings, the ledger, the server and each runtime. Exits 1 if one fails",
+          .summary = "Check the settings, the ledger, the server and each runtime",
+          .details = "Each problem is shown with a fix. Exits 1 if a check fails.",
           .parameters = {json_flag(),
                          {.name = "--no-spawn",
-                          .help = "Start neither a server nor any runtime",
+                          .help = "Skip the checks that start a server or a runtime",
                           .takes = nothing}},
           .run = run_doctor};
 }

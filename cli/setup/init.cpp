@@ -126,15 +126,21 @@ int run_init(const CliArguments& args) {
 }  // namespace
 
 Subcommand subcommands::init() {
-  return {.name = "init",
-          .summary = "Print an agent host's configuration, or add it to this project",
-          .parameters =
-              {{.name = "HOST", .help = fmt::to_string(fmt::join(host_names(), ", "))},
-               {.name = "--write",
-                .help = "Merge it and the mail hook into the project's files. Exits 1 if it cannot",
-                .takes = Parameter::Takes::nothing},
-               {.name = "--toolsets", .help = "As for `meshledger mcp`. By default core"}},
-          .run = run_init};
+  return {
+      .name = "init",
+      .summary = "Configure a host, such as Claude Code, to use meshledger",
+      .details =
+          "Without --write, the configuration is only printed. Exits 1 if it cannot be merged into "
+          "an existing file.",
+      .parameters =
+          {{.name = "HOST", .help = fmt::to_string(fmt::join(host_names(), ", "))},
+           {.name = "--write",
+            .help = "Add the MCP server and the mail hook to this project's configuration files",
+            .takes = Parameter::Takes::nothing},
+           {.name = "--toolsets",
+            .placeholder = "LIST",
+            .help = "The toolsets that the host lists, as for `meshledger mcp`. By default core"}},
+      .run = run_init};
 }
 
 }  // namespace meshledger::cli

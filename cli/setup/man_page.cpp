@@ -1,5 +1,8 @@
-// The build runs this, so that the page is made from the declarations that the program goes by.
+// The build runs this, so that the man page and `--help` come from the same declarations.
 
+#include <utility>
+
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "cli/command_line.hpp"
@@ -16,7 +19,8 @@ constexpr std::string_view ending = R"(.SH EXIT STATUS
 Success.
 .TP
 1
-The command worked, and its answer is no: a refusal, a false ledger, a shut gate.
+The command worked, and its answer is no: a call was refused, the verifier caught an
+error, or a commit lacks its approvals.
 .TP
 2
 Wrong usage, or a ledger that cannot be read.
@@ -44,20 +48,28 @@ void describe(std::string_view term, std::string_view meaning) {
 }
 
 void describe(const Parameter& parameter) {
-  const bool has_value =
-      parameter.name.starts_with('-') && parameter.takes != Parameter::Takes::nothing;
-  describe(fmt::format("{}{}{}", parameter.short_name.empty() ? "" : parameter.short_name + ", ",
-                       parameter.name, has_value ? " VALUE" : ""),
-           parameter.help);
+  describe(
+      fmt::format("{}{}{}", parameter.short_name.empty() ? "" : parameter.short_name + ", ",
+                  parameter.name, parameter.placeholder.empty() ? "" : ' ' + parameter.placeholder),
+      parameter.help);
 }
 
-void describe_choices(const Subcommand& parent, const std::string& words) {
-  for (const auto& subcommand : parent.choices) {
+void describe(const Subcommand& subcommand, const std::string& parent_name) {
+  const auto name = parent_name + ' ' + subcommand.name;
+  print(fmt::format(".SS {}\n{}.\n", roff(name), roff(subcommand.summary)));
+  if (!subcommand.details.empty()) print(roff(subcommand.details) + '\n');
+  for (const auto& parameter : subcommand.parameters) describe(parameter);
+  for (const auto& choice : subcommand.choices) describe(choice, name);
+}
+
+/// A section for each group of the help.
+void describe_groups(const Subcommand& root) {
+  std::string_view group;
+  for (const auto& subcommand : root.choices) {
     if (subcommand.summary.empty()) continue;
-    const auto name = words + ' ' + subcommand.name;
-    print(fmt::format(".SS {}\n{}.\n", roff(name), roff(subcommand.summary)));
-    for (const auto& parameter : subcommand.parameters) describe(parameter);
-    describe_choices(subcommand, name);
+    if (std::exchange(group, subcommand.group) != subcommand.group)
+      print(fmt::format(".SH COMMANDS: {}\n", boost::to_upper_copy(subcommand.group)));
+    describe(subcommand, root.name);
   }
 }
 
@@ -70,8 +82,7 @@ int run_man_page(const CliArguments& /*args*/) {
   for (const auto& parameter : root.parameters) describe(parameter);
   describe("-h, --help", "Describe the program, or the command before it");
   describe("-v, --version", "Print the version");
-  print(".SH COMMANDS\n");
-  describe_choices(root, root.name);
+  describe_groups(root);
   print(".SH ENVIRONMENT\n");
   for (const auto* setting : settings::all) {
     describe(setting->name, setting->usual.empty() ? std::string{setting->meaning}

@@ -23,9 +23,11 @@ int run_repository(const CliArguments& args) {
 
 Subcommand subcommands::repository() {
   return {.name = "repository",
-          .summary = "Print the name by which the ledger knows this git repository",
+          .summary = "Print this git repository's name in the ledger",
           .parameters = {{.name = "--same-as",
-                          .help = "First make it one with the repository of this name"}},
+                          .placeholder = "NAME",
+                          .help = "Treat this clone as the repository NAME from now on, so that "
+                                  "both share fleets and claims"}},
           .run = run_repository};
 }
 

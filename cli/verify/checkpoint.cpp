@@ -25,12 +25,16 @@ int run_key(const CliArguments& args) {
 }  // namespace
 
 Subcommand subcommands::checkpoint() {
-  return {.name = "checkpoint",
-          .summary =
-              "Sign the log's size and root, to keep elsewhere. Exits 1 unless it extends the last",
-          .parameters = {output_parameter(
-              "A file to write, which stays as it is if nothing is signed")},
-          .run = run_checkpoint};
+  return {
+      .name = "checkpoint",
+      .summary = "Sign the log's size and root, so that a later rewrite is detected",
+      .details =
+          "Keep the checkpoint away from the ledger, and give it to `meshledger verify "
+          "--checkpoint`.\nExits 1, and signs nothing, if events that the last checkpoint covered "
+          "have changed or are gone.",
+      .parameters = {output_parameter(
+          "Write to this file instead of standard output. A failure leaves the file unchanged")},
+      .run = run_checkpoint};
 }
 
 Subcommand subcommands::key() {

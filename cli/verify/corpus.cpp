@@ -24,15 +24,17 @@ int run_corpus(const CliArguments& args) {
 }  // namespace
 
 Subcommand subcommands::corpus() {
-  return {.name = "corpus",
-          .summary =
-              "Run the verifier on falsified ledgers. Exits 1 if a case fails, or a check has none",
-          .parameters = {{.name = "DIR",
-                          .help = "A corpus, such as the one in the source tree",
-                          .takes = Parameter::Takes::exactly_one},
-                         {.name = "--junit",
-                          .help = "Also write the results to this file, as JUnit XML"}},
-          .run = run_corpus};
+  return {
+      .name = "corpus",
+      .summary = "Test the verifier on a corpus of falsified ledgers",
+      .details = "Exits 1 if a case fails, or if some check of the verifier is covered by no case.",
+      .parameters = {{.name = "DIR",
+                      .help = "The corpus's folder, such as corpus/ in the source tree",
+                      .takes = Parameter::Takes::exactly_one},
+                     {.name = "--junit",
+                      .placeholder = "FILE",
+                      .help = "Also write the results to this file, as JUnit XML"}},
+      .run = run_corpus};
 }
 
 }  // namespace meshledger::cli

@@ -51,29 +51,34 @@ int run_check(const CliArguments& args) {
 
 Subcommand subcommands::prove() {
   using enum Parameter::Takes;
-  return {.name = "prove",
-          .summary = "Write a proof of one council or message, which a stranger can check",
-          .parameters = {{.name = "ID",
-                          .help = "Its id, or the last 8 characters",
-                          .takes = exactly_one},
-                         output_parameter("A file to write, in place of standard output"),
-                         {.name = "--no-text",
-                          .help = "Leave out the subject, the proposal and the notes",
-                          .takes = nothing}},
-          .run = run_prove};
+  return {
+      .name = "prove",
+      .summary = "Write a proof of one council or message",
+      .details =
+          "Anyone with the ledger's public key can check the proof, with `meshledger check-proof`.",
+      .parameters = {{.name = "ID",
+                      .help = "The id of the council or message, or that id's last 8 characters",
+                      .takes = exactly_one},
+                     output_parameter("Write to this file instead of standard output"),
+                     {.name = "--no-text",
+                      .help = "Leave out the subject, the proposal and the notes",
+                      .takes = nothing}},
+      .run = run_prove};
 }
 
 Subcommand subcommands::check_proof() {
   using enum Parameter::Takes;
-  return {
-      .name = "check-proof",
-      .summary = "Check a proof without a ledger, and say what it shows. Exits 1 if it is false",
-      .parameters = {{.name = "FILE", .help = "From `meshledger prove`", .takes = exactly_one},
-                     {.name = "--key",
-                      .help = "What `meshledger key` printed, or a file of it",
-                      .takes = exactly_one},
-                     json_flag()},
-      .run = run_check};
+  return {.name = "check-proof",
+          .summary = "Check a proof without the ledger, and print what it proves",
+          .details = "Exits 1 if the proof is not valid.",
+          .parameters =
+              {{.name = "FILE", .help = "A proof from `meshledger prove`", .takes = exactly_one},
+               {.name = "--key",
+                .placeholder = "KEY",
+                .help = "The public key from `meshledger key`, or a file that contains it",
+                .takes = exactly_one},
+               json_flag()},
+          .run = run_check};
 }
 
 }  // namespace meshledger::cli

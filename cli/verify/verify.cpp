@@ -34,20 +34,27 @@ Subcommand subcommands::verify() {
   using enum Parameter::Takes;
   return {
       .name = "verify",
-      .summary =
-          "Check a ledger, ours or MeshFleet's. Exits 0 if clean, 1 if caught, 2 if unreadable",
-      .parameters =
-          {{.name = "LEDGER",
-            .help = "A ledger's folder or exported events; or MeshFleet's database, export or "
-                    "legacy JSON"},
-           {.name = "--checkpoint",
-            .help = "A file from `meshledger checkpoint`, which the log must extend"},
-           {.name = "--key", .help = "What `meshledger key` printed, or a file of it"},
-           {.name = "--now", .help = "The time at which to recount councils that lack their own"},
-           {.name = "--explain", .help = "Say what each finding's check means", .takes = nothing},
-           {.name = "--json",
-            .help = "Print the report, with every finding, as JSON",
-            .takes = nothing}},
+      .summary = "Check a ledger for tampering and damage",
+      .details =
+          "Exits 0 if the ledger is clean, 1 if an error is caught, and 2 if it cannot be read.",
+      .parameters = {{.name = "LEDGER",
+                      .help = "A ledger's folder or exported events, or MeshFleet's database, "
+                              "export or legacy JSON. By default, the current ledger"},
+                     {.name = "--checkpoint",
+                      .placeholder = "FILE",
+                      .help = "Also check that the events which this checkpoint covers are "
+                              "unchanged. Needs --key"},
+                     {.name = "--key",
+                      .placeholder = "KEY",
+                      .help = "The public key from `meshledger key`, or a file that contains it"},
+                     {.name = "--now",
+                      .placeholder = "TIME",
+                      .help = "For MeshFleet's ledgers: the time at which to recount a council "
+                              "that records no time of its own"},
+                     {.name = "--explain", .help = "Explain each finding", .takes = nothing},
+                     {.name = "--json",
+                      .help = "Print the report, with every finding, as JSON",
+                      .takes = nothing}},
       .run = run_verify};
 }
 

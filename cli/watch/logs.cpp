@@ -98,12 +98,12 @@ int run_logs(const CliArguments& args) {
 Subcommand subcommands::logs() {
   using enum Parameter::Takes;
   return {.name = "logs",
-          .summary = "Show what an agent's worker has said and done",
+          .summary = "Show what a worker has said and done",
           .parameters = {{.name = "AGENT",
-                          .help = "Its id, the last 8 characters, or its role",
+                          .help = "The agent's id, the last 8 characters of that id, or its role",
                           .takes = exactly_one},
                          {.name = "--follow",
-                          .help = "Go on until the agent has ended",
+                          .help = "Keep printing until the agent ends",
                           .takes = nothing,
                           .short_name = "-f"}},
           .run = run_logs};

@@ -22,23 +22,25 @@ struct Mode {
 constexpr std::array<Mode, 9> modes{{
     {.flag = "--metrics",
      .topic = metrics,
-     .help = "Totals, the success rate and the mean duration"},
-    {.flag = "--events", .topic = events, .help = "[N] The last 20 events, or the last N"},
+     .help = "Show totals, the success rate and the mean duration"},
+    {.flag = "--events", .topic = events, .help = "[N] Show the last N events. By default 20"},
     {.flag = "--receipts",
      .topic = receipts,
-     .help = "[FLEET] Each message with its receipts, and who has left none"},
+     .help = "[FLEET] Show each message's receipts, and the recipients who have left none"},
     {.flag = "--councils",
      .topic = councils,
-     .help = "[FLEET] Each council with its votes, and who is silent"},
+     .help = "[FLEET] Show each council's votes, and who has not voted"},
     {.flag = "--follow", .topic = follow, .help = "[FLEET] Show new messages until interrupted"},
-    {.flag = "--export", .topic = export_all, .help = "[FILE] As `export --format json`"},
-    {.flag = "--verify", .topic = verify, .help = "[FILE] As `verify`, in MeshFleet's envelope"},
+    {.flag = "--export", .topic = export_all, .help = "[FILE] The same as `export --format json`"},
+    {.flag = "--verify",
+     .topic = verify,
+     .help = "[FILE] The same as `verify`, but --json prints MeshFleet's format"},
     {.flag = "--verify-v2",
      .topic = verify_v2,
-     .help = "[FILE] The same in that of verify_ledger_v2"},
+     .help = "[FILE] Verify, and report in the format of the tool verify_ledger_v2"},
     {.flag = "--verify-v3",
      .topic = verify_v3,
-     .help = "[FILE] The same in that of verify_ledger_v3"},
+     .help = "[FILE] Verify, and report in the format of the tool verify_ledger_v3"},
 }};
 
 [[noreturn]] void reject(const std::string& fault) { throw std::invalid_argument{fault}; }
@@ -96,22 +98,33 @@ std::vector<Parameter> InspectOptions::parameters() {
   using enum Parameter::Takes;
   std::vector<Parameter> parameters{
       {.name = "WHAT",
-       .help = "Nothing, FLEET, or timeline [FLEET]. An id's last 8 characters will do",
+       .help = "FLEET, or `timeline [FLEET]`. By default, list the fleets. FLEET is a name, an id, "
+               "or an id's last 8 characters",
        .takes = several},
       {.name = "--from",
-       .help = "Start the timeline at epoch ms, 2026-01-31, 2026-01-31T09:30:00Z, or 2h ago"},
-      {.name = "--to", .help = "End the timeline just before this time"},
-      {.name = "--agent", .help = "Keep the timeline to what this agent did, or was sent"},
+       .placeholder = "TIME",
+       .help = "Start the timeline at this time: 2026-01-31, 2026-01-31T09:30:00Z, epoch ms, or 2h "
+               "(two hours ago)"},
+      {.name = "--to", .placeholder = "TIME", .help = "End the timeline just before this time"},
+      {.name = "--agent",
+       .placeholder = "AGENT",
+       .help = "Limit the timeline to what this agent did or received"},
       {.name = "--kind",
-       .help = fmt::format("Keep it to one of {}", fmt::join(projections::timeline_kinds, ", "))},
-      {.name = "--fleet", .help = "Another way to give FLEET"},
-      {.name = "--repo", .help = "Keep to the git repository that this folder is in"}};
+       .placeholder = "KIND",
+       .help = fmt::format("Limit the timeline to one kind of entry: {}",
+                           fmt::join(projections::timeline_kinds, ", "))},
+      {.name = "--fleet",
+       .placeholder = "FLEET",
+       .help = "The same as giving FLEET as an argument"},
+      {.name = "--repo",
+       .placeholder = "DIR",
+       .help = "Show only what was started in the git repository that contains this folder"}};
   for (const auto& [flag, topic, help] : modes) {
     parameters.push_back(
         {.name = flag, .help = help, .takes = nothing, .short_name = topic == follow ? "-f" : ""});
   }
   parameters.push_back({.name = "--explain",
-                        .help = "Verify, and say what each finding's check means",
+                        .help = "Verify the ledger, and explain each finding",
                         .takes = nothing});
   parameters.push_back(json_flag());
   return parameters;

@@ -134,30 +134,33 @@ int abandon(const CliArguments& args) {
 Subcommand subcommands::cluster() {
   using enum Parameter::Takes;
   auto initial_end = binding_parameters();
-  initial_end.push_back(
-      {.name = "--replicas",
-       .help = "How many servers keep the stream. By default 3, or 1 on a lone one"});
-  return {
-      .name = "cluster",
-      .summary = "Keep one ledger on several machines, ordered by NATS JetStream",
-      .choices = {
-          {.name = "create",
-           .summary = "Make a stream, upload this ledger, and make it the first replica",
-           .parameters = std::move(initial_end),
-           .run = create},
-          {.name = "join",
-           .summary = "Fill an empty ledger from a stream, or give a replica new servers or keys",
-           .parameters = binding_parameters(),
-           .run = join},
-          {.name = "status",
-           .summary = "Catch up, and show position, lag and root. Exits 1 if cut off",
-           .parameters = {json_flag()},
-           .run = status},
-          {.name = "abandon",
-           .summary = "Record the workers of a host that is gone for good as interrupted",
-           .parameters =
-               {{.name = "HOST", .help = "Its name, as in fleet_status", .takes = exactly_one}},
-           .run = abandon}}};
+  initial_end.push_back({.name = "--replicas",
+                         .placeholder = "N",
+                         .help = "How many NATS servers store the stream. By default 3, or 1 if "
+                                 "there is only one server"});
+  return {.name = "cluster",
+          .summary = "Share one ledger between machines, through NATS JetStream",
+          .choices = {
+              {.name = "create",
+               .summary = "Create a stream, and upload this ledger as the first replica",
+               .parameters = std::move(initial_end),
+               .run = create},
+              {.name = "join",
+               .summary = "Fill an empty ledger from a cluster's stream",
+               .details = "Run it again on a replica to change its NATS servers or credentials.",
+               .parameters = binding_parameters(),
+               .run = join},
+              {.name = "status",
+               .summary = "Update this replica, and show its position, lag and root",
+               .details = "Exits 1 if the stream cannot be reached, or contradicts this replica.",
+               .parameters = {json_flag()},
+               .run = status},
+              {.name = "abandon",
+               .summary = "Record the workers of a machine that is gone for good as interrupted",
+               .parameters = {{.name = "HOST",
+                               .help = "The machine's name, which fleet_status shows as `host`",
+                               .takes = exactly_one}},
+               .run = abandon}}};
 }
 
 }  // namespace meshledger::cli

@@ -70,16 +70,25 @@ std::optional<std::string> file_in(const CliArguments& args, const std::string& 
 std::vector<Parameter> binding_parameters() {
   return {
       {.name = "--url",
-       .help = "A NATS server, as nats://[USER:PASSWORD@]HOST:PORT or tls://…, or several",
+       .placeholder = "URL",
+       .help = "One or more NATS servers, as nats://[USER:PASSWORD@]HOST:PORT or tls://…",
        .takes = Parameter::Takes::several},
-      {.name = "--stream", .help = "The JetStream stream. By default meshledger"},
-      {.name = "--name", .help = "This host's, which no other live one may have"},
-      {.name = "--creds", .help = "A NATS credentials file"},
-      {.name = "--tlsca", .help = "The authority that the servers' certificates are from"},
-      {.name = "--tlscert", .help = "This host's certificate"},
-      {.name = "--tlskey", .help = "Its private key"},
+      {.name = "--stream",
+       .placeholder = "NAME",
+       .help = "The JetStream stream. By default meshledger"},
+      {.name = "--name",
+       .placeholder = "NAME",
+       .help = "This machine's name, which must be unique in the cluster"},
+      {.name = "--creds", .placeholder = "FILE", .help = "A NATS credentials file"},
+      {.name = "--tlsca",
+       .placeholder = "FILE",
+       .help = "The CA certificate with which to check the NATS servers"},
+      {.name = "--tlscert", .placeholder = "FILE", .help = "This machine's client certificate"},
+      {.name = "--tlskey", .placeholder = "FILE", .help = "The private key of that certificate"},
       {.name = "--timeout-ms",
-       .help = "How long a write waits for the stream. By default 10000, to outlast an election"}};
+       .placeholder = "MS",
+       .help = "How long a write waits for the stream. By default 10000, which outlasts a leader "
+               "election"}};
 }
 
 Binding binding_in(const CliArguments& args) {

@@ -67,10 +67,10 @@ int run_compact(const CliArguments& args) {
 }  // namespace
 
 Subcommand subcommands::compact() {
-  return {
-      .name = "compact",
-      .summary = "Erase redacted text from the files. Exits 1 while another process has them open",
-      .run = run_compact};
+  return {.name = "compact",
+          .summary = "Rewrite the ledger's files, so that no redacted text is left in them",
+          .details = "Exits 1 if another process has the ledger open.",
+          .run = run_compact};
 }
 
 }  // namespace meshledger::cli

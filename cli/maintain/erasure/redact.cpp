@@ -97,19 +97,24 @@ int run_redact(const CliArguments& args) {
 
 Subcommand subcommands::redact() {
   using enum Parameter::Takes;
-  return {.name = "redact",
-          .summary = "Remove text from every view, for good, and record that it was done",
-          .parameters =
-              {{.name = "ID",
-                .help = "A message, council, agent, template, run, task or letter; or an event's "
-                        "position, from `inspect --events`"},
-               {.name = "--reason", .help = "Why. It is kept in the log, and an ID needs one"},
-               {.name = "--matching",
-                .help = "In place of ID, `-`: erase every copy of the value on standard input"},
-               {.name = "--dry-run",
-                .help = "With --matching, only list the copies",
-                .takes = nothing}},
-          .run = run_redact};
+  return {
+      .name = "redact",
+      .summary = "Remove text, such as a leaked secret, and record the removal",
+      .details = "A redaction cannot be undone.",
+      .parameters =
+          {{.name = "ID",
+            .help = "The id of a message, council, agent, template, run, task or letter, or an "
+                    "event's position from `inspect --events`"},
+           {.name = "--reason",
+            .placeholder = "TEXT",
+            .help = "Why the text is removed, which is kept in the log. Required with ID"},
+           {.name = "--matching",
+            .placeholder = "-",
+            .help = "Instead of ID: read a value from standard input, and erase every copy of it"},
+           {.name = "--dry-run",
+            .help = "With --matching, only list the copies",
+            .takes = nothing}},
+      .run = run_redact};
 }
 
 }  // namespace meshledger::cli

@@ -99,10 +99,13 @@ int run_demo(const CliArguments& args) {
 Subcommand subcommands::demo() {
   return {
       .name = "demo",
-      .summary = "Watch a fleet talk and vote in a temporary ledger, and a forgery get caught",
-      .parameters = {{.name = "--keep",
-                      .help =
-                          "A new folder in which to keep the ledger, with a run and a team added"}},
+      .summary = "Watch a scripted fleet talk and vote, and a forged vote get caught",
+      .details = "The demo uses a temporary ledger, and needs no model.",
+      .parameters =
+          {{.name = "--keep",
+            .placeholder = "DIR",
+            .help =
+                "Keep the demo's ledger in this new folder, and add a run and a team to explore"}},
       .run = run_demo};
 }
 

@@ -54,11 +54,11 @@ test("the man page is sound roff, and has every command, option and setting", (t
   assert.equal(stderr, "");
   const commands = home
     .text(["--help"])
-    .split("Subcommands:")[1]
+    .split("Set up:")[1]
     .matchAll(/^ {2}(\w\S*)/gm);
   const settings = home.text(["settings"]).matchAll(/^\| `(\w+)/gm);
   const wanted = [...commands].map(([, name]) => `meshledger ${name}\n`);
-  wanted.push(...[...settings].map(([, name]) => name), "cluster join\n", "--tlsca VALUE");
+  wanted.push(...[...settings].map(([, name]) => name), "cluster join\n", "--tlsca FILE");
   assert.ok(wanted.length > 70);
   assert.deepEqual(
     wanted.filter((words) => !stdout.includes(words)),
