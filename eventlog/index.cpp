@@ -9,10 +9,21 @@ namespace {
 constexpr std::size_t longest_plain_part = 120;
 /// Stands in place of a length before the digest of a longer part.
 constexpr char hashed_part = 127;
+constexpr unsigned high_bit = 0x80;
 
 }  // namespace
 
-IndexKey::IndexKey(char tag, std::initializer_list<std::string_view> parts) : bytes_{tag} {
+std::string IndexTag::letters() const {
+  return second_ == 0 ? std::string{first_} : std::string{first_, second_};
+}
+
+std::string IndexTag::bytes() const {
+  if (second_ == 0) return {first_};
+  return {static_cast<char>(static_cast<unsigned char>(first_) | high_bit), second_};
+}
+
+IndexKey::IndexKey(IndexTag tag, std::initializer_list<std::string_view> parts)
+    : bytes_{tag.bytes()} {
   for (const auto part : parts) {
     if (part.size() <= longest_plain_part) {
       bytes_ += static_cast<char>(part.size());

@@ -7,10 +7,15 @@
 namespace meshledger::mesh {
 namespace {
 
-using eventlog::IndexKey;
+namespace tags {
 
-/// Shared with the inboxes, and told apart by the first part.
-constexpr char alias_tag = '6';
+const Tag<Body> short_ids{'a', 's'};
+const Tag<AgentSpawned> workers_in_role{'a', 'w'};
+const Tag<TaskAdded> tasks_with_key{'a', 't'};
+const Tag<Body> events_in{'a', 'r'};
+const PresentTag<MessageSent> threads{'8'};
+
+}  // namespace tags
 
 /// An event that brings a new id into the ledger.
 struct Origin {
@@ -48,26 +53,31 @@ std::optional<Origin> origin_in(const Body& body) {
       .id_kind = IdKind::discussion, .id = sent->correlation->str(), .fleet = &sent->fleet};
 }
 
-std::string part_for(std::string_view kind, IdKind id_kind) {
-  return fmt::format("{}{}", kind, static_cast<int>(id_kind));
+/// An id's kind, as the first part of a key.
+std::string part_for(IdKind id_kind) { return {static_cast<char>(id_kind)}; }
+
+Key<Body> short_ids(IdKind id_kind, std::string_view word) {
+  return {tags::short_ids, {part_for(id_kind), word}};
 }
 
-IndexKey short_ids(IdKind id_kind, std::string_view word) {
-  return {alias_tag, {part_for("short", id_kind), word}};
+/// A null `fleet` stands for any fleet.
+template <class Kind>
+Key<Kind> labels(const Tag<Kind>& tag, std::string_view label, const FleetId* fleet) {
+  if (fleet == nullptr) return {tag, {"", label}};
+  return {tag, {"in", fleet->str(), label}};
 }
 
-template <class Kind = AgentSpawned>
-Key<Kind> labels(IdKind id_kind, std::string_view label, const FleetId* fleet) {
-  if (fleet == nullptr) return {alias_tag, {part_for("label", id_kind), label}};
-  return {alias_tag, {part_for("label in", id_kind), fleet->str(), label}};
+template <class Kind>
+void add_labels(const Tag<Kind>& tag, const Origin& origin, eventlog::IndexChanges& changes) {
+  if (origin.label.empty()) return;
+  changes.added.push_back(labels(tag, origin.label, nullptr));
+  changes.added.push_back(labels(tag, origin.label, origin.fleet));
 }
 
 /// The last message of each fleet with this short id. Messages may name one that was never created.
-Key<MessageSent> threads(std::string_view word) { return {alias_tag, {"thread", word}}; }
+PresentKey<MessageSent> threads(std::string_view word) { return {tags::threads, {word}}; }
 
-IndexKey events_in(const Repository& repository) {
-  return {alias_tag, {"repository", repository.str()}};
-}
+Key<Body> events_in(const Repository& repository) { return {tags::events_in, {repository.str()}}; }
 
 /// MeshFleet's timeline gives a message's first 8 characters, so those do where no end does.
 std::vector<IdMatch> messages_with(const History& history, std::string_view word) {
@@ -117,12 +127,12 @@ void for_each_labelled(const History& history, IdKind id_kind, std::string_view 
                        const std::function<bool(IdMatch)>& take) {
   const auto* within = fleet ? &*fleet : nullptr;
   if (id_kind == IdKind::agent) {
-    history.last_that(labels<AgentSpawned>(id_kind, label, within),
+    history.last_that(labels(tags::workers_in_role, label, within),
                       [&](const AgentSpawned& worker) {
                         return !take({.id = worker.agent.str(), .fleet = worker.fleet});
                       });
   } else if (id_kind == IdKind::task) {
-    history.last_that(labels<TaskAdded>(id_kind, label, within), [&](const TaskAdded& task) {
+    history.last_that(labels(tags::tasks_with_key, label, within), [&](const TaskAdded& task) {
       return !take({.id = task.task.str(), .fleet = task.run});
     });
   }
@@ -138,14 +148,12 @@ void index_aliases(const Body& body, eventlog::IndexChanges& changes) {
   if (const auto origin = origin_in(body)) {
     if (const auto word = short_id_of(origin->id))
       added.push_back(short_ids(origin->id_kind, *word));
-    if (!origin->label.empty()) {
-      added.push_back(labels(origin->id_kind, origin->label, nullptr));
-      added.push_back(labels(origin->id_kind, origin->label, origin->fleet));
-    }
+    if (origin->id_kind == IdKind::agent) add_labels(tags::workers_in_role, *origin, changes);
+    if (origin->id_kind == IdKind::task) add_labels(tags::tasks_with_key, *origin, changes);
   }
   const auto* sent = std::get_if<MessageSent>(&body);
   if (const auto word = sent == nullptr ? std::nullopt : short_id_of(sent->fleet.str())) {
-    const IndexKey thread{alias_tag, {"thread", *word, sent->fleet.str()}};
+    const PresentKey thread{tags::threads, {*word, sent->fleet.str()}};
     changes.dropped.push_back(thread);
     added.push_back(thread);
   }

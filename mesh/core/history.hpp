@@ -72,6 +72,14 @@ class History {
     return facts;
   }
 
+  template <class Kind>
+  std::vector<Fact<Kind>> all(const PresentKey<Kind>& key,
+                              Reading reading = Reading::typed_fields) const {
+    std::vector<Fact<Kind>> facts;
+    for (const auto position : positions(key)) facts.push_back(fact<Kind>(position, reading));
+    return facts;
+  }
+
   /// Reads from the newest back, and only as far as the first that matches.
   template <class Kind>
   std::optional<Fact<Kind>> last_that(const Key<Kind>& key, const auto& matches) const {

@@ -6,119 +6,225 @@
 #include "mesh/runs/keys.hpp"
 
 namespace meshledger::mesh {
+namespace {
+namespace tags {
+
+const Tag<RequestKeyed> request{'k'};
+
+const Tag<FleetCreated> fleet{'f'};
+const Tag<FleetStatusChanged> fleet_status{'F'};
+const Tag<FleetTimeoutSet> timeout{'O'};
+const Tag<AgentSpawned> members{'A'};
+const Tag<AgentSpawned> agent{'a'};
+const Tag<AgentSpawned> children{'p'};
+
+const Tag<FleetCreated> fleets_named{'N'};
+const Tag<FleetCreated> named_fleets{'P'};
+const Tag<AgentJoined> joining{'j'};
+const Tag<AgentJoined> joining_by_key{'K'};
+const Tag<AgentJoined> joins{'J'};
+const Tag<AgentJoined> joins_named{'S'};
+const Tag<RoleChanged> roles{'B'};
+const Tag<AgentLeft> departure{'E'};
+
+const Tag<AttemptQueued> attempt{'t'};
+const Tag<AttemptQueued> tries{'T'};
+const Tag<AttemptStarted> start{'u'};
+const Tag<AttemptStarted> starts{'U'};
+const Tag<AttemptStarted> holder{'h'};
+const Tag<WorkerLaunched> launch{'w'};
+const Tag<SessionReported> session{'n'};
+const Tag<StopRequested> stop_request{'x'};
+const Tag<AttemptEnded> ending{'e'};
+
+const Tag<MessageSent> messages{'m'};
+const Tag<MessageSeen> sighting{'s'};
+const Tag<MessageAcknowledged> acknowledgement{'M'};
+const Tag<ReceiptWritten> receipt{'r'};
+
+const Tag<MessageSent> turns{'d'};
+const Tag<AttemptQueued> wakes_in_discussion{'D'};
+const Tag<AttemptQueued> wakes_of_agent{'W'};
+
+const Tag<CouncilOpened> council{'c'};
+const Tag<BallotCast> ballots{'b'};
+const Tag<CouncilResolved> resolution{'C'};
+const Tag<CouncilOpened> councils_on_commit{'g'};
+const Tag<CouncilOpened> councils_on_patch{'G'};
+
+const Tag<ApproverEnrolled> enrolments{'v'};
+const Tag<ApproverEnrolled> enrolments_of_key{'H'};
+const Tag<ApproverReleased> releases{'V'};
+
+const Tag<CapabilityRegistered> capability{'y'};
+const Tag<TemplateSaved> fleet_template{'Y'};
+const Tag<TemplateSaved> template_versions{'X'};
+const Tag<WorkReceiptRecorded> work_receipt{'0'};
+
+const Tag<A2aMessageReceived> a2a_messages{'2'};
+const Tag<A2aMessageReceived> a2a_messages_to{'3'};
+const Tag<LetterFiled> letters{'4'};
+const Tag<LetterRead> reading{'5'};
+
+const Tag<TextRedacted> redaction{'z'};
+const Tag<TextRedacted> redactions{'Z'};
+
+const Tag<OutcomeImported> imported_outcome{'i'};
+const Tag<AgentLost> loss{'L'};
+const Tag<RemainderImported> remainders{'R'};
+
+const PresentTag<AttemptQueued> queued_attempts{'q'};
+const PresentTag<AttemptStarted> running_attempts{'l'};
+const PresentTag<CouncilOpened> open_councils{'o'};
+const PresentTag<OutcomeImported> stranded_agents{'I'};
+const PresentTag<PathClaimed> claims{'Q'};
+
+}  // namespace tags
+}  // namespace
+
 namespace keys {
 
 Key<RequestKeyed> request(const Actor& actor, std::string_view tool, std::string_view key) {
-  return {'k', {name_of(actor.kind), actor.id.str(), tool, key}};
+  return {tags::request, {name_of(actor.kind), actor.id.str(), tool, key}};
 }
 
-Key<FleetCreated> fleet(const FleetId& fleet) { return {'f', {fleet.str()}}; }
-Key<FleetStatusChanged> fleet_status(const FleetId& fleet) { return {'F', {fleet.str()}}; }
-Key<FleetTimeoutSet> timeout(const FleetId& fleet) { return {'O', {fleet.str()}}; }
-Key<AgentSpawned> members(const FleetId& fleet) { return {'A', {fleet.str()}}; }
-Key<AgentSpawned> agent(const AgentId& agent) { return {'a', {agent.str()}}; }
-Key<AgentSpawned> children(const AgentId& parent) { return {'p', {parent.str()}}; }
+Key<FleetCreated> fleet(const FleetId& fleet) { return {tags::fleet, {fleet.str()}}; }
+Key<FleetStatusChanged> fleet_status(const FleetId& fleet) {
+  return {tags::fleet_status, {fleet.str()}};
+}
+Key<FleetTimeoutSet> timeout(const FleetId& fleet) { return {tags::timeout, {fleet.str()}}; }
+Key<AgentSpawned> members(const FleetId& fleet) { return {tags::members, {fleet.str()}}; }
+Key<AgentSpawned> agent(const AgentId& agent) { return {tags::agent, {agent.str()}}; }
+Key<AgentSpawned> children(const AgentId& parent) { return {tags::children, {parent.str()}}; }
 
-Key<FleetCreated> fleets_named(std::string_view name) { return {'N', {name}}; }
+Key<FleetCreated> fleets_named(std::string_view name) { return {tags::fleets_named, {name}}; }
 
 Key<FleetCreated> named_fleets(const std::optional<Repository>& repository) {
-  return {'P', {repository.value_or(Repository{}).str()}};
+  return {tags::named_fleets, {repository.value_or(Repository{}).str()}};
 }
 
-Key<AgentJoined> joining(const AgentId& agent) { return {'j', {agent.str()}}; }
-Key<AgentJoined> joining(const PublicKey& key) { return {'K', {key.view()}}; }
-Key<AgentJoined> joins(const FleetId& fleet) { return {'J', {fleet.str()}}; }
+Key<AgentJoined> joining(const AgentId& agent) { return {tags::joining, {agent.str()}}; }
+Key<AgentJoined> joining(const PublicKey& key) { return {tags::joining_by_key, {key.view()}}; }
+Key<AgentJoined> joins(const FleetId& fleet) { return {tags::joins, {fleet.str()}}; }
 
 Key<AgentJoined> joins(const FleetId& fleet, std::string_view name) {
-  return {'J', {fleet.str(), name}};
+  return {tags::joins, {fleet.str(), name}};
 }
 
-Key<AgentJoined> joins_named(std::string_view name) { return {'S', {name}}; }
-Key<RoleChanged> roles(const AgentId& agent) { return {'B', {agent.str()}}; }
-Key<AgentLeft> departure(const AgentId& agent) { return {'E', {agent.str()}}; }
+Key<AgentJoined> joins_named(std::string_view name) { return {tags::joins_named, {name}}; }
+Key<RoleChanged> roles(const AgentId& agent) { return {tags::roles, {agent.str()}}; }
+Key<AgentLeft> departure(const AgentId& agent) { return {tags::departure, {agent.str()}}; }
 
-Key<AttemptQueued> attempt(const AttemptId& attempt) { return {'t', {attempt.str()}}; }
-Key<AttemptQueued> tries(const AgentId& agent) { return {'T', {agent.str()}}; }
-Key<AttemptStarted> start(const AttemptId& attempt) { return {'u', {attempt.str()}}; }
-Key<AttemptStarted> starts(const AgentId& agent) { return {'U', {agent.str()}}; }
-Key<AttemptStarted> holder(const PublicKey& key) { return {'h', {key.view()}}; }
-Key<WorkerLaunched> launch(const AttemptId& attempt) { return {'w', {attempt.str()}}; }
-Key<SessionReported> session(const AttemptId& attempt) { return {'n', {attempt.str()}}; }
-Key<StopRequested> stop_request(const AttemptId& attempt) { return {'x', {attempt.str()}}; }
-Key<AttemptEnded> ending(const AttemptId& attempt) { return {'e', {attempt.str()}}; }
+Key<AttemptQueued> attempt(const AttemptId& attempt) { return {tags::attempt, {attempt.str()}}; }
+Key<AttemptQueued> tries(const AgentId& agent) { return {tags::tries, {agent.str()}}; }
+Key<AttemptStarted> start(const AttemptId& attempt) { return {tags::start, {attempt.str()}}; }
+Key<AttemptStarted> starts(const AgentId& agent) { return {tags::starts, {agent.str()}}; }
+Key<AttemptStarted> holder(const PublicKey& key) { return {tags::holder, {key.view()}}; }
+Key<WorkerLaunched> launch(const AttemptId& attempt) { return {tags::launch, {attempt.str()}}; }
+Key<SessionReported> session(const AttemptId& attempt) { return {tags::session, {attempt.str()}}; }
+Key<StopRequested> stop_request(const AttemptId& attempt) {
+  return {tags::stop_request, {attempt.str()}};
+}
+Key<AttemptEnded> ending(const AttemptId& attempt) { return {tags::ending, {attempt.str()}}; }
 
-Key<MessageSent> messages() { return {'m', {}}; }
-Key<MessageSent> message(const MessageId& message) { return {'m', {message.str()}}; }
+Key<MessageSent> messages() { return {tags::messages, {}}; }
+Key<MessageSent> message(const MessageId& message) { return {tags::messages, {message.str()}}; }
 
 Key<MessageSeen> sighting(const MessageId& message, const AgentId& agent) {
-  return {'s', {message.str(), agent.str()}};
+  return {tags::sighting, {message.str(), agent.str()}};
 }
 
 Key<MessageAcknowledged> acknowledgement(const MessageId& message, const AgentId& agent) {
-  return {'M', {message.str(), agent.str()}};
+  return {tags::acknowledgement, {message.str(), agent.str()}};
 }
 
 Key<ReceiptWritten> receipt(const MessageId& message, const AgentId& agent,
                             std::string_view action) {
-  return {'r', {message.str(), agent.str(), action}};
+  return {tags::receipt, {message.str(), agent.str(), action}};
 }
 
-Key<MessageSent> turns(const DiscussionId& discussion) { return {'d', {discussion.str()}}; }
-Key<AttemptQueued> wakes(const DiscussionId& discussion) { return {'D', {discussion.str()}}; }
-Key<AttemptQueued> wakes(const AgentId& agent) { return {'W', {agent.str()}}; }
+Key<MessageSent> turns(const DiscussionId& discussion) { return {tags::turns, {discussion.str()}}; }
+Key<AttemptQueued> wakes(const DiscussionId& discussion) {
+  return {tags::wakes_in_discussion, {discussion.str()}};
+}
+Key<AttemptQueued> wakes(const AgentId& agent) { return {tags::wakes_of_agent, {agent.str()}}; }
 
-Key<CouncilOpened> council(const MessageId& council) { return {'c', {council.str()}}; }
+Key<CouncilOpened> council(const MessageId& council) { return {tags::council, {council.str()}}; }
 
 Key<BallotCast> ballots(const MessageId& council, const AgentId& voter) {
-  return {'b', {council.str(), voter.str()}};
+  return {tags::ballots, {council.str(), voter.str()}};
 }
 
-Key<CouncilResolved> resolution(const MessageId& council) { return {'C', {council.str()}}; }
-Key<CouncilOpened> councils_on(std::string_view commit) { return {'g', {commit}}; }
-Key<CouncilOpened> councils_on(const Digest& patch) { return {'G', {patch.view()}}; }
-std::array<eventlog::IndexKey, 4> responses(const MessageId& message) {
-  const auto of_anyone = [&](char tag) { return eventlog::IndexKey{tag, {message.str()}}; };
-  return {of_anyone('s'), of_anyone('M'), of_anyone('r'), of_anyone('b')};
+Key<CouncilResolved> resolution(const MessageId& council) {
+  return {tags::resolution, {council.str()}};
+}
+Key<CouncilOpened> councils_on(std::string_view commit) {
+  return {tags::councils_on_commit, {commit}};
+}
+Key<CouncilOpened> councils_on(const Digest& patch) {
+  return {tags::councils_on_patch, {patch.view()}};
 }
 
-Key<ApproverEnrolled> enrolments() { return {'v', {}}; }
-Key<ApproverEnrolled> enrolments(const AgentId& name) { return {'v', {name.str()}}; }
-Key<ApproverEnrolled> enrolments(const PublicKey& key) { return {'H', {key.view()}}; }
-Key<ApproverReleased> releases(const AgentId& name) { return {'V', {name.str()}}; }
+std::array<HistoryKey, 4> responses(const MessageId& message) {
+  const auto& id = message.str();
+  return {Key{tags::sighting, {id}}, Key{tags::acknowledgement, {id}}, Key{tags::receipt, {id}},
+          Key{tags::ballots, {id}}};
+}
 
-Key<CapabilityRegistered> capability(const AgentId& agent) { return {'y', {agent.str()}}; }
-Key<TemplateSaved> fleet_template(std::string_view key) { return {'Y', {key}}; }
-Key<TemplateSaved> template_versions(std::string_view name) { return {'X', {name}}; }
+Key<ApproverEnrolled> enrolments() { return {tags::enrolments, {}}; }
+Key<ApproverEnrolled> enrolments(const AgentId& name) { return {tags::enrolments, {name.str()}}; }
+Key<ApproverEnrolled> enrolments(const PublicKey& key) {
+  return {tags::enrolments_of_key, {key.view()}};
+}
+Key<ApproverReleased> releases(const AgentId& name) { return {tags::releases, {name.str()}}; }
+
+Key<CapabilityRegistered> capability(const AgentId& agent) {
+  return {tags::capability, {agent.str()}};
+}
+Key<TemplateSaved> fleet_template(std::string_view key) { return {tags::fleet_template, {key}}; }
+Key<TemplateSaved> template_versions(std::string_view name) {
+  return {tags::template_versions, {name}};
+}
 
 Key<WorkReceiptRecorded> work_receipt(std::string_view task, std::int64_t run) {
-  return {'0', {task, std::to_string(run)}};
+  return {tags::work_receipt, {task, std::to_string(run)}};
 }
 
-Key<A2aMessageReceived> a2a_messages(const FleetId& task) { return {'2', {task.str()}}; }
-Key<A2aMessageReceived> a2a_messages_to(std::string_view addressee) { return {'3', {addressee}}; }
+Key<A2aMessageReceived> a2a_messages(const FleetId& task) {
+  return {tags::a2a_messages, {task.str()}};
+}
+Key<A2aMessageReceived> a2a_messages_to(std::string_view addressee) {
+  return {tags::a2a_messages_to, {addressee}};
+}
 
 Key<A2aMessageReceived> a2a_messages_to(std::string_view addressee, std::string_view context) {
-  return {'3', {addressee, context}};
+  return {tags::a2a_messages_to, {addressee, context}};
 }
 
-Key<LetterFiled> letters(std::string_view id) { return {'4', {id}}; }
-Key<LetterRead> reading(Position filing) { return {'5', {to_big_endian(filing.index)}}; }
+Key<LetterFiled> letters(std::string_view id) { return {tags::letters, {id}}; }
+Key<LetterRead> reading(Position filing) { return {tags::reading, {to_big_endian(filing.index)}}; }
 
-Key<TextRedacted> redaction(Position event) { return {'z', {to_big_endian(event.index)}}; }
-Key<TextRedacted> redactions() { return {'Z', {}}; }
+Key<TextRedacted> redaction(Position event) {
+  return {tags::redaction, {to_big_endian(event.index)}};
+}
+Key<TextRedacted> redactions() { return {tags::redactions, {}}; }
 
-Key<OutcomeImported> imported_outcome(const AgentId& agent) { return {'i', {agent.str()}}; }
-Key<AgentLost> loss(const AgentId& agent) { return {'L', {agent.str()}}; }
-Key<RemainderImported> remainders(std::string_view key) { return {'R', {key}}; }
+Key<OutcomeImported> imported_outcome(const AgentId& agent) {
+  return {tags::imported_outcome, {agent.str()}};
+}
+Key<AgentLost> loss(const AgentId& agent) { return {tags::loss, {agent.str()}}; }
+Key<RemainderImported> remainders(std::string_view key) { return {tags::remainders, {key}}; }
 
-Key<AttemptQueued> queued_attempts() { return {'q', {}}; }
-Key<AttemptStarted> running_attempts() { return {'l', {}}; }
-Key<CouncilOpened> open_councils() { return {'o', {}}; }
-Key<OutcomeImported> stranded_agents() { return {'I', {}}; }
-Key<PathClaimed> claims(const Repository& repository) { return {'Q', {repository.str()}}; }
+PresentKey<AttemptQueued> queued_attempts() { return {tags::queued_attempts, {}}; }
+PresentKey<AttemptStarted> running_attempts() { return {tags::running_attempts, {}}; }
+PresentKey<CouncilOpened> open_councils() { return {tags::open_councils, {}}; }
+PresentKey<OutcomeImported> stranded_agents() { return {tags::stranded_agents, {}}; }
+PresentKey<PathClaimed> claims(const Repository& repository) {
+  return {tags::claims, {repository.str()}};
+}
 
-Key<PathClaimed> claim(const Repository& repository, std::string_view pattern) {
-  return {'Q', {repository.str(), pattern}};
+PresentKey<PathClaimed> claim(const Repository& repository, std::string_view pattern) {
+  return {tags::claims, {repository.str(), pattern}};
 }
 
 }  // namespace keys
@@ -126,11 +232,11 @@ Key<PathClaimed> claim(const Repository& repository, std::string_view pattern) {
 namespace {
 
 using eventlog::IndexChanges;
-using eventlog::IndexKey;
 
-/// One member of a key that shrinks.
-IndexKey among(const IndexKey& set, const Identifier auto& id) {
-  return {set.bytes().front(), {id.str()}};
+/// One member of the set that has this tag.
+template <class Kind>
+PresentKey<Kind> among(const PresentTag<Kind>& set, const Identifier auto& id) {
+  return {set, {id.str()}};
 }
 
 struct EventIndexer {
@@ -190,7 +296,7 @@ struct EventIndexer {
 
   IndexChanges operator()(const AttemptQueued& event) const {
     IndexChanges changes{
-        .added = {keys::attempt(event.attempt), among(keys::queued_attempts(), event.attempt),
+        .added = {keys::attempt(event.attempt), among(tags::queued_attempts, event.attempt),
                   event.turn ? keys::wakes(event.agent) : keys::tries(event.agent)}};
     if (event.turn) changes.added.push_back(keys::wakes(event.turn->discussion));
     return changes;
@@ -198,8 +304,8 @@ struct EventIndexer {
 
   IndexChanges operator()(const AttemptStarted& event) const {
     return {.added = {keys::start(event.attempt), keys::starts(event.agent),
-                      keys::holder(event.key), among(keys::running_attempts(), event.attempt)},
-            .dropped = {among(keys::queued_attempts(), event.attempt)}};
+                      keys::holder(event.key), among(tags::running_attempts, event.attempt)},
+            .dropped = {among(tags::queued_attempts, event.attempt)}};
   }
 
   IndexChanges operator()(const WorkerLaunched& event) const {
@@ -216,8 +322,8 @@ struct EventIndexer {
 
   IndexChanges operator()(const AttemptEnded& event) const {
     IndexChanges changes{.added = {keys::ending(event.attempt)},
-                         .dropped = {among(keys::queued_attempts(), event.attempt),
-                                     among(keys::running_attempts(), event.attempt)}};
+                         .dropped = {among(tags::queued_attempts, event.attempt),
+                                     among(tags::running_attempts, event.attempt)}};
     if (const auto& limit = event.usage_limit) {
       changes.added.push_back(keys::usage_limits());
       changes.added.push_back(keys::usage_limits(limit->host, limit->runtime));
@@ -247,7 +353,7 @@ struct EventIndexer {
 
   IndexChanges operator()(const CouncilOpened& event) const {
     IndexChanges changes{
-        .added = {keys::council(event.council), among(keys::open_councils(), event.council)}};
+        .added = {keys::council(event.council), among(tags::open_councils, event.council)}};
     if (const auto& change = event.change) {
       changes.added.push_back(keys::councils_on(change->commit));
       changes.added.push_back(keys::councils_on(change->patch));
@@ -263,7 +369,7 @@ struct EventIndexer {
 
   IndexChanges operator()(const CouncilResolved& event) const {
     return {.added = {keys::resolution(event.council)},
-            .dropped = {among(keys::open_councils(), event.council)}};
+            .dropped = {among(tags::open_councils, event.council)}};
   }
 
   IndexChanges operator()(const ApproverEnrolled& event) const {
@@ -310,7 +416,7 @@ struct EventIndexer {
 
   IndexChanges operator()(const OutcomeImported& event) const {
     IndexChanges changes{.added = {keys::imported_outcome(event.agent)}};
-    if (is_live(event.status)) changes.added.push_back(among(keys::stranded_agents(), event.agent));
+    if (is_live(event.status)) changes.added.push_back(among(tags::stranded_agents, event.agent));
     return changes;
   }
 
@@ -320,14 +426,14 @@ struct EventIndexer {
 
   IndexChanges operator()(const AgentLost& event) const {
     return {.added = {keys::loss(event.agent)},
-            .dropped = {among(keys::stranded_agents(), event.agent)}};
+            .dropped = {among(tags::stranded_agents, event.agent)}};
   }
 };
 
 }  // namespace
 
 eventlog::Indexer indexer() {
-  return {.version = 8, .changes = [](const Event& event) {
+  return {.version = 9, .changes = [](const Event& event) {
             auto changes = std::visit(EventIndexer{event.actor}, event.body);
             index_inboxes(event, changes);
             index_aliases(event.body, changes);

@@ -3,17 +3,11 @@
 #include <array>
 #include <string_view>
 
-#include "eventlog/index.hpp"
+#include "mesh/core/key.hpp"
 
 namespace meshledger::mesh {
 
-/// An index key that lists events of one kind.
-template <class Kind>
-struct Key : eventlog::IndexKey {
-  using IndexKey::IndexKey;
-};
-
-/// Everything that a rule can look up. Changing a key means raising the version of `indexer`.
+/// The keys that several features look up.
 namespace keys {
 
 Key<RequestKeyed> request(const Actor& actor, std::string_view tool, std::string_view key);
@@ -67,7 +61,7 @@ Key<CouncilOpened> councils_on(std::string_view commit);
 /// Those whose change has this patch, as a whole or in its last commit.
 Key<CouncilOpened> councils_on(const Digest& patch);
 /// Every sighting, acknowledgement, receipt and ballot of a message, whoever made it.
-std::array<eventlog::IndexKey, 4> responses(const MessageId& message);
+std::array<HistoryKey, 4> responses(const MessageId& message);
 
 Key<ApproverEnrolled> enrolments();
 Key<ApproverEnrolled> enrolments(const AgentId& name);
@@ -96,15 +90,14 @@ Key<AgentLost> loss(const AgentId& agent);
 /// By the record's key, in any collection.
 Key<RemainderImported> remainders(std::string_view key);
 
-// These shrink, so they tell of the present even in a History of the past.
-Key<AttemptQueued> queued_attempts();
-Key<AttemptStarted> running_attempts();
-Key<CouncilOpened> open_councils();
+PresentKey<AttemptQueued> queued_attempts();
+PresentKey<AttemptStarted> running_attempts();
+PresentKey<CouncilOpened> open_councils();
 /// Agents that were imported while at work.
-Key<OutcomeImported> stranded_agents();
+PresentKey<OutcomeImported> stranded_agents();
 /// Those that no event has ended or replaced. Some may have lapsed.
-Key<PathClaimed> claims(const Repository& repository);
-Key<PathClaimed> claim(const Repository& repository, std::string_view pattern);
+PresentKey<PathClaimed> claims(const Repository& repository);
+PresentKey<PathClaimed> claim(const Repository& repository, std::string_view pattern);
 
 }  // namespace keys
 

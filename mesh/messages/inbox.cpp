@@ -6,25 +6,33 @@
 namespace meshledger::mesh {
 namespace {
 
-/// Shared with the aliases, and told apart by the first part.
-constexpr char mail_tag = '6';
+namespace tags {
 
-Key<MessageSent> unacknowledged(const AgentId& agent) { return {mail_tag, {"in", agent.str()}}; }
+const PresentTag<MessageSent> unacknowledged{'6'};
+const PresentTag<MessageAcknowledged> last_acknowledgement{'7'};
+const Tag<InboxImported> imported_inbox{'m', 'i'};
+const Tag<MessageSent> imported_messages{'m', 't'};
 
-Key<MessageSent> unacknowledged(const AgentId& agent, const MessageId& message) {
-  return {mail_tag, {"in", agent.str(), message.str()}};
+}  // namespace tags
+
+PresentKey<MessageSent> unacknowledged(const AgentId& agent) {
+  return {tags::unacknowledged, {agent.str()}};
 }
 
-Key<MessageAcknowledged> last_acknowledgement(const AgentId& agent) {
-  return {mail_tag, {"acked", agent.str()}};
+PresentKey<MessageSent> unacknowledged(const AgentId& agent, const MessageId& message) {
+  return {tags::unacknowledged, {agent.str(), message.str()}};
+}
+
+PresentKey<MessageAcknowledged> last_acknowledgement(const AgentId& agent) {
+  return {tags::last_acknowledgement, {agent.str()}};
 }
 
 Key<InboxImported> imported_inbox(const AgentId& agent) {
-  return {mail_tag, {"imported inbox", agent.str()}};
+  return {tags::imported_inbox, {agent.str()}};
 }
 
 Key<MessageSent> imported_messages(const CorrelationId& thread) {
-  return {mail_tag, {"imported thread", thread.str()}};
+  return {tags::imported_messages, {thread.str()}};
 }
 
 /// Those that an import put into an inbox, though its messages and receipts did not.

@@ -37,23 +37,22 @@ Key<DelegationMoved> delegation(const TaskId& task, std::uint32_t attempt);
 /// The moves that cancelled a task while it waited for its provider.
 Key<TaskMoved> abandoned_waits();
 
-// These are about fleets of any kind. Tags are few, so they share that of runs.
+// These are about fleets of any kind.
 Key<AttemptEnded> usage_limits();
 Key<AttemptEnded> usage_limits(std::string_view host, std::string_view runtime);
 Key<FleetCreated> fleets_started_by(const AgentId& actor);
 
-// These shrink, so they tell of the present even in a History of the past.
-Key<RunMoved> active_runs(std::string_view session);
-Key<RunOpened> runs_with_deadlines();
-Key<TaskMoved> claimable_tasks();
+PresentKey<RunMoved> active_runs(std::string_view session);
+PresentKey<RunOpened> runs_with_deadlines();
+PresentKey<TaskMoved> claimable_tasks();
 /// Claimed by it, or handed to it.
-Key<TaskMoved> held_tasks(const AgentId& agent);
+PresentKey<TaskMoved> held_tasks(const AgentId& agent);
 /// The held ones that have a lease or a deadline, which no supervisor watches.
-Key<TaskMoved> timed_tasks();
-Key<TaskMoved> tasks_waiting_for_providers();
+PresentKey<TaskMoved> timed_tasks();
+PresentKey<TaskMoved> tasks_waiting_for_providers();
 /// The latest move of each that has not come to a final stage.
-Key<DelegationMoved> open_delegations();
-Key<DelegationMoved> open_delegations(const RunId& run);
+PresentKey<DelegationMoved> open_delegations();
+PresentKey<DelegationMoved> open_delegations(const RunId& run);
 
 }  // namespace keys
 
