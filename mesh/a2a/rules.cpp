@@ -1,6 +1,7 @@
 #include "mesh/a2a/rules.hpp"
 
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/replay/redecide.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -61,6 +62,13 @@ Decision decide(const RuleContext& context, const ReceiveA2aMessage& command) {
   }
   events->emplace(events->begin(), message);
   return events;
+}
+
+Decision Redecider::operator()(const A2aMessageReceived& event) const {
+  if (at<FleetCreated>(1) == nullptr && at<MessageSent>(1) == nullptr) return out_of_place();
+  return decide(context,
+                ReceiveA2aMessage{.message = event,
+                                  .delivery = redecide(context, events.subspan(1), claims)});
 }
 
 }  // namespace meshledger::mesh

@@ -2,6 +2,7 @@
 
 #include "mesh/core/names.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/replay/redecide.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -83,6 +84,14 @@ Actor actor_of(const ApproverEnrolled& approver) {
 
 std::string approver_label(const AgentId& name, bool is_machine) {
   return is_machine ? name.str() + " (machine)" : name.str();
+}
+
+Decision Redecider::operator()(const ApproverEnrolled& event) const {
+  return decide(context, Enrol{event});
+}
+
+Decision Redecider::operator()(const ApproverReleased& event) const {
+  return decide(context, Release{event.name});
 }
 
 }  // namespace meshledger::mesh

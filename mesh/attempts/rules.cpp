@@ -5,6 +5,7 @@
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/discussions/discussion.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/replay/redecide.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mesh {
@@ -144,6 +145,28 @@ Decision decide(const RuleContext& context, const StopAgents& command) {
     std::ranges::move(*decision, std::back_inserter(events));
   }
   return events;
+}
+
+Decision Redecider::operator()(const AttemptStarted& event) const {
+  return decide(context, StartAttempt{event});
+}
+
+Decision Redecider::operator()(const WorkerLaunched& event) const {
+  return decide(context, RecordLaunch{event});
+}
+
+Decision Redecider::operator()(const SessionReported& event) const {
+  return decide(context, RecordSession{event});
+}
+
+Decision Redecider::operator()(const StopRequested& event) const {
+  return decide(context, RequestStop{event});
+}
+
+Decision Redecider::operator()(const AttemptEnded& event) const {
+  EndAttempt command{.ending = event};
+  if (const auto* retry = at<AttemptQueued>(1)) command.retry = *retry;
+  return decide(context, command);
 }
 
 }  // namespace meshledger::mesh

@@ -4,6 +4,7 @@
 
 #include "mesh/claims/pattern.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/replay/redecide.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mesh {
@@ -127,6 +128,24 @@ Decision decide(const RuleContext& context, const ClaimEnded& ending, const Clai
   const auto refusal = context.caller.check_acting_as(due.agent);
   if (refusal && !due.has_lapsed) return *refusal;
   return emit(due);
+}
+
+Decision Redecider::operator()(const PathClaimed& event) const {
+  ClaimPaths command{.repository = event.repository,
+                     .agent = event.agent,
+                     .patterns = {},
+                     .expires_at = event.expires_at,
+                     .reason = event.reason};
+  for (std::size_t offset = 0; at<PathClaimed>(offset) != nullptr; ++offset) {
+    const auto* claim = at<PathClaimed>(offset);
+    command.patterns.insert(claim->pattern);
+    if (claim->may_be_folder) command.possible_folders.insert(claim->pattern);
+  }
+  return decide(context, command, claims[event.repository]);
+}
+
+Decision Redecider::operator()(const ClaimEnded& event) const {
+  return decide(context, event, claims[event.repository]);
 }
 
 }  // namespace meshledger::mesh

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mesh/replay/redecide.hpp"
 #include "mesh/runs/scheduler/scheduler.hpp"
 
 namespace meshledger::mesh {
@@ -80,6 +81,18 @@ Outcome<Accepted> execute(eventlog::Batch& batch, const Caller& caller, const Ru
   return Accepted{.after = std::move(context),
                   .events = std::move(events),
                   .has_scheduler_steps = batch.end() != own_end};
+}
+
+Decision Redecider::operator()(const LedgerCreated& event) const {
+  return events.front().position == Position{0} ? emit(event) : out_of_place();
+}
+
+Decision Redecider::operator()(const RequestKeyed& event) const {
+  if (events.size() > 1) return out_of_place();
+  if (context.history.has(keys::request(context.caller.actor, event.tool, event.key))) {
+    return refuse(Refusal::key_reused, "its idempotency key was already used");
+  }
+  return emit(event);
 }
 
 }  // namespace meshledger::mesh

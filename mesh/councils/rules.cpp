@@ -6,6 +6,7 @@
 #include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
+#include "mesh/replay/redecide.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mesh {
@@ -187,6 +188,43 @@ std::optional<Signature> sign(const History& history, const CastVote& command,
   if (!council) return std::nullopt;
   const auto vote = council->next_vote(command.voter, command.approve);
   return key.sign(ballot_statement(history.ledger(), council->terms, vote));
+}
+
+Decision Redecider::redecide_proposal(const MessageSent& proposal,
+                                      const CouncilOpened& terms) const {
+  OpenCouncil command{.council = terms.council,
+                      .fleet = terms.fleet,
+                      .proposer = terms.proposer,
+                      .subject = terms.subject,
+                      .payload = proposal.payload,
+                      .quorum = terms.quorum,
+                      .voters = proposal.recipients,
+                      .required_signoffs = terms.required_signoffs,
+                      .deadline = terms.deadline,
+                      .silence_policy = terms.silence_policy,
+                      .repository = terms.repository,
+                      .change = terms.change,
+                      .require_authenticated = terms.require_authenticated};
+  for (const auto& [agent, weight] : terms.voters) {
+    if (weight) command.weights[agent] = *weight;
+  }
+  return decide(context, command);
+}
+
+Decision Redecider::operator()(const CouncilOpened& /*event*/) const { return out_of_place(); }
+
+Decision Redecider::operator()(const BallotCast& event) const {
+  CastVote command{.council = event.council,
+                   .voter = event.vote.voter,
+                   .approve = event.vote.approve,
+                   .note = event.note,
+                   .format = events.front().version};
+  if (event.seal) command.signature = event.seal->signature;
+  return decide(context, command);
+}
+
+Decision Redecider::operator()(const CouncilResolved& event) const {
+  return decide(context, Resolve{event.council});
 }
 
 }  // namespace meshledger::mesh

@@ -5,6 +5,7 @@
 
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
+#include "mesh/replay/redecide.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mesh {
@@ -117,6 +118,12 @@ std::optional<Refusal> check_replying(const RuleContext& context, const Wake& wa
   return std::nullopt;
 }
 
+std::optional<WakeOptions> wake_options_at(const Redecider& stored, std::size_t offset) {
+  const auto* attempt = stored.at<AttemptQueued>(offset);
+  if (attempt == nullptr || !attempt->turn) return std::nullopt;
+  return WakeOptions{.attempt = *attempt, .hourly_quota = attempt->turn->hourly_quota};
+}
+
 }  // namespace
 
 Decision decide(const RuleContext& context, const Ask& command) {
@@ -215,6 +222,46 @@ Outcome<Discussion> find_discussion(const History& history, const DiscussionId& 
   if (auto discussion = Discussion::load(history, id)) return *std::move(discussion);
   return refuse(Refusal::not_found, "there is no discussion {}; ask_peer opens one", id)
       .with({{"entity", "discussion"}, {"discussion_id", id.str()}});
+}
+
+Decision Redecider::redecide_turn(const MessageSent& event, const Turn& turn) const {
+  if (!event.correlation || event.recipients.empty()) return out_of_place();
+  if (!turn.policy) {
+    return decide(context, Reply{.discussion = *event.correlation,
+                                 .message = event.message,
+                                 .attempt = turn.attempt,
+                                 .agent = event.sender,
+                                 .reply_to = turn.reply_to.value_or(MessageId{}),
+                                 .type = event.type,
+                                 .body = event.payload,
+                                 .closes = turn.closes});
+  }
+  return decide(context, Ask{.discussion = *event.correlation,
+                             .message = event.message,
+                             .attempt = turn.attempt,
+                             .fleet = event.fleet,
+                             .asker = event.sender,
+                             .peer = event.recipients.front(),
+                             .body = event.payload,
+                             .max_turns = turn.policy->max_turns,
+                             .timeout = std::max(turn.policy->deadline, context.now) - context.now,
+                             .turn_timeout = turn.policy->turn_timeout,
+                             .escalates = turn.policy->escalates,
+                             .wake_options = wake_options_at(*this, 1)});
+}
+
+/// Waking an agent is the only command that begins by queueing an attempt.
+Decision Redecider::operator()(const AttemptQueued& event) const {
+  const auto wake_options = wake_options_at(*this, 0);
+  if (!event.turn || !wake_options) return out_of_place();
+  return decide(context, WakeAgent{.discussion = event.turn->discussion,
+                                   .agent = event.agent,
+                                   .expected_head = event.turn->head,
+                                   .wake_options = *wake_options});
+}
+
+Decision Redecider::operator()(const DiscussionEscalated& /*event*/) const {
+  return out_of_place();
 }
 
 }  // namespace meshledger::mesh

@@ -3,6 +3,7 @@
 #include "mesh/core/names.hpp"
 #include "mesh/fleets/addresses.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/replay/redecide.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -72,6 +73,21 @@ Decision decide(const RuleContext& context, const Leave& command) {
                   command.agent);
   }
   return has_left(context.history, command.agent) ? nothing() : emit(AgentLeft{command.agent});
+}
+
+Decision Redecider::operator()(const AgentJoined& event) const {
+  return decide(context, Join{.member = event});
+}
+
+Decision Redecider::operator()(const RoleChanged& event) const {
+  auto member = context.history.last(keys::joining(event.agent));
+  if (!member) return out_of_place();
+  member->role = event.role;
+  return decide(context, Join{.member = *member});
+}
+
+Decision Redecider::operator()(const AgentLeft& event) const {
+  return decide(context, Leave{event.agent});
 }
 
 }  // namespace meshledger::mesh

@@ -5,6 +5,8 @@
 
 #include "mesh/attempts/rules.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/fleets/joining.hpp"
+#include "mesh/replay/redecide.hpp"
 #include "mesh/runs/graph.hpp"
 #include "mesh/runs/rules.hpp"
 
@@ -48,6 +50,16 @@ Decision append_agent_events(const RuleContext& context, const FleetId& fleet,
     if (new_agent.capability) events.emplace_back(*new_agent.capability);
   }
   return events;
+}
+
+std::optional<NewAgent> new_agent_at(const Redecider& stored, std::size_t offset) {
+  const auto* agent = stored.at<AgentSpawned>(offset);
+  const auto* attempt = stored.at<AttemptQueued>(offset + 1);
+  if (agent == nullptr || attempt == nullptr) return std::nullopt;
+  NewAgent new_agent{.agent = *agent, .attempt = *attempt};
+  if (const auto* capability = stored.at<CapabilityRegistered>(offset + 2))
+    new_agent.capability = *capability;
+  return new_agent;
 }
 
 }  // namespace
@@ -132,6 +144,32 @@ std::vector<AgentId> agents_to_cancel(const History& history, const Cancel& comm
   for (const auto& agent : named)
     std::ranges::move(descendants_of(history, agent), std::back_inserter(reach));
   return reach;
+}
+
+Decision Redecider::operator()(const FleetCreated& event) const {
+  if (at<RunOpened>(1) != nullptr) return redecide_run_opening(event);
+  if (event.name) {
+    const auto* founder = at<AgentJoined>(1);
+    if (founder == nullptr) return out_of_place();
+    return decide(context, Join{.new_fleet = event, .member = *founder});
+  }
+  SpawnFleet command{.fleet = event, .new_agents = {}};
+  for (std::size_t offset = 1; const auto new_agent = new_agent_at(*this, offset);) {
+    offset += new_agent->capability ? 3U : 2U;
+    command.new_agents.push_back(*new_agent);
+  }
+  return decide(context, command);
+}
+
+Decision Redecider::operator()(const FleetStatusChanged& /*event*/) const { return out_of_place(); }
+
+Decision Redecider::operator()(const FleetTimeoutSet& event) const {
+  return decide(context, SetTimeout{event});
+}
+
+Decision Redecider::operator()(const AgentSpawned& /*event*/) const {
+  const auto new_agent = new_agent_at(*this, 0);
+  return new_agent ? decide(context, AttachAgent{*new_agent}) : out_of_place();
 }
 
 }  // namespace meshledger::mesh

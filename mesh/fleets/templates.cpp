@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "mesh/replay/redecide.hpp"
+
 namespace meshledger::mesh {
 namespace {
 
@@ -61,6 +63,10 @@ Outcome<TemplateSaved> template_named(const History& history, std::string_view n
                   "the prompts of {} were redacted; save it again, or give another 'version'", key);
   }
   return static_cast<const TemplateSaved&>(*saved);
+}
+
+Decision Redecider::operator()(const TemplateSaved& event) const {
+  return decide(context, SaveTemplate{event});
 }
 
 }  // namespace meshledger::mesh

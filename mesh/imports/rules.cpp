@@ -2,6 +2,7 @@
 
 #include "mesh/councils/vote_action.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/replay/redecide.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -113,5 +114,18 @@ std::optional<Refusal> check_import(const History& before, Position import_end,
   if (std::visit(Importable{before}, event.body)) return std::nullopt;
   return refuse(Refusal::not_allowed, "no import writes such a {}", kind_of(event.body));
 }
+
+Decision Redecider::operator()(const ImportBegan& event) const {
+  return decide(context, BeginImport{event});
+}
+
+Decision Redecider::operator()(const AgentLost& event) const {
+  return decide(context, LoseAgent{event.agent});
+}
+
+// `check_import` judges these three inside an import, and no command writes them outside one.
+Decision Redecider::operator()(const OutcomeImported& /*event*/) const { return out_of_place(); }
+Decision Redecider::operator()(const InboxImported& /*event*/) const { return out_of_place(); }
+Decision Redecider::operator()(const RemainderImported& /*event*/) const { return out_of_place(); }
 
 }  // namespace meshledger::mesh

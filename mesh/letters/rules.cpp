@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "mesh/replay/redecide.hpp"
+
 namespace meshledger::mesh {
 
 Decision decide(const RuleContext& context, const FileLetter& command) {
@@ -31,6 +33,14 @@ std::string label_of(LetterType type) {
   std::string label{name_of(type)};
   std::ranges::replace(label, '_', '-');
   return label;
+}
+
+Decision Redecider::operator()(const LetterFiled& event) const {
+  return decide(context, FileLetter{event});
+}
+
+Decision Redecider::operator()(const LetterRead& event) const {
+  return decide(context, ReadLetter{event.filing});
 }
 
 }  // namespace meshledger::mesh

@@ -4,6 +4,7 @@
 
 #include "mesh/councils/vote_action.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/replay/redecide.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -109,6 +110,31 @@ std::optional<std::string> recipient_warning(const History& history, const Fleet
   if (!nearest) return fmt::format("'{}' is not a known agent", recipient);
   return fmt::format("'{}' is not a known agent; the nearest is {} ({})", recipient, nearest->agent,
                      nearest->label);
+}
+
+Decision Redecider::operator()(const MessageSent& event) const {
+  if (event.turn) return redecide_turn(event, *event.turn);
+  if (const auto* terms = at<CouncilOpened>(1)) return redecide_proposal(event, *terms);
+  const bool is_direct = event.audience == Audience::direct && !event.recipients.empty();
+  return decide(context, Send{.message = event.message,
+                              .fleet = event.fleet,
+                              .sender = event.sender,
+                              .recipient = is_direct ? event.recipients.front() : everyone(),
+                              .type = event.type,
+                              .payload = event.payload,
+                              .correlation = event.correlation});
+}
+
+Decision Redecider::operator()(const MessageSeen& event) const {
+  return decide(context, See{.message = event.message, .agent = event.agent});
+}
+
+Decision Redecider::operator()(const MessageAcknowledged& event) const {
+  return decide(context, Acknowledge{.message = event.message, .agent = event.agent});
+}
+
+Decision Redecider::operator()(const ReceiptWritten& event) const {
+  return decide(context, WriteReceipt{event});
 }
 
 }  // namespace meshledger::mesh

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/replay/redecide.hpp"
 #include "mesh/runs/graph.hpp"
 
 namespace meshledger::mesh {
@@ -100,6 +101,12 @@ bool is_redacted(const History& history, const AgentId& agent, const AttemptId& 
     return redaction && !redaction->is_for_value;
   };
   return has_lost_text(keys::agent(agent)) || has_lost_text(keys::ending(attempt));
+}
+
+Decision Redecider::operator()(const TextRedacted& event) const {
+  return decide(
+      context,
+      Redact{.events = {event.event}, .reason = event.reason, .is_for_value = event.is_for_value});
 }
 
 }  // namespace meshledger::mesh

@@ -2,6 +2,7 @@
 
 #include "mesh/core/names.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/replay/redecide.hpp"
 
 namespace meshledger::mesh {
 
@@ -28,6 +29,14 @@ Decision decide(const RuleContext& context, const RegisterCapability& command) {
 
 Decision decide(const RuleContext& /*context*/, const RecordRoutingOutcome& command) {
   return emit(command.outcome);
+}
+
+Decision Redecider::operator()(const CapabilityRegistered& event) const {
+  return decide(context, RegisterCapability{event});
+}
+
+Decision Redecider::operator()(const RoutingOutcomeRecorded& event) const {
+  return decide(context, RecordRoutingOutcome{event});
 }
 
 }  // namespace meshledger::mesh
