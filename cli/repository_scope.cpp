@@ -7,10 +7,11 @@ namespace meshledger::cli {
 namespace {
 
 [[noreturn]] void deny_to_agent(std::string_view reason) {
-  throw CommandRefused{fmt::format(
-      "{}, and MESHLEDGER_TOKEN or MESHLEDGER_AGENT makes this command an agent's. An agent reads "
-      "its own repository, with `meshledger inspect` or tools such as search_messages",
-      reason)};
+  throw CommandRefused{
+      fmt::format("{}. This command runs as an agent, because MESHLEDGER_TOKEN or MESHLEDGER_AGENT "
+                  "is set, and an agent may read only its own repository. Use `meshledger "
+                  "inspect`, or a tool such as search_messages",
+                  reason)};
 }
 
 }  // namespace
@@ -40,7 +41,7 @@ void require_in_scope(Workspace& workspace, const std::optional<FleetId>& fleet)
   if (fleet && mesh::History{workspace.log().read()}.has(mesh::keys::fleet(*fleet))) {
     require_in_scope(workspace, mesh::IdKind::fleet, fleet->str());
   } else if (workspace.store().ask(projections::has_work_outside, scope)) {
-    deny_to_agent("this could show other repositories' work");
+    deny_to_agent("the output could include other repositories' work");
   }
 }
 

@@ -36,8 +36,9 @@ mcp::Keyring::Sources Settings::identity() const {
 
 void Settings::require_operator(std::string_view action) const {
   if (!token && !identity().address) return;
-  throw CommandRefused{fmt::format("only the operator may {}, and {} is set", action,
-                                   token ? settings::token.name : settings::address.name)};
+  throw CommandRefused{
+      fmt::format("only the operator may {}, and this command runs as an agent because {} is set",
+                  action, token ? settings::token.name : settings::address.name)};
 }
 
 Path Settings::keys() const { return settings::keys_folder(environment); }

@@ -151,7 +151,7 @@ Outcome<Path> WorkerSettings::directory_for(const Path& here,
   }
   return refuse(
       Refusal::not_allowed,
-      "'cwd' {} is outside the server's repository, and no root in MESHLEDGER_ROOTS holds it",
+      "'cwd' {} is outside the server's repository, and outside every folder in MESHLEDGER_ROOTS",
       directory.string());
 }
 

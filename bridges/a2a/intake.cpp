@@ -29,7 +29,8 @@ Outcome<A2aPart> part_in(const Json& part) {
   const auto type = http::media_type_in(text_in(member_of(part, "mediaType")));
   if (has("raw") || has("url") || has("file") ||
       !(type.empty() || type.starts_with("text/") || type.ends_with("json")))
-    return refuse(errors::unsupported_content, "a part must be text or JSON data, and no file");
+    return refuse(errors::unsupported_content,
+                  "a part must be text or JSON data; files are not accepted");
   const auto text = string_in(member_of(part, "text"));
   if (text.has_value() == has("data"))
     return refuse(Refusal::invalid_argument, "a part needs either the string 'text' or 'data'");

@@ -32,7 +32,8 @@ Outcome<std::string> AllowedHosts::base_for(const http::Request& request) const 
   const bool is_published = host && published_ && host->host == published_->host;
   if (!host || !(is_published || is_own(*host, request))) {
     return refuse(Refusal::not_allowed,
-                  "the Host '{}' is no name of this listener; give `meshledger serve` --public-url",
+                  "the Host '{}' is not one that this listener answers to; start `meshledger "
+                  "serve` with --public-url to allow it",
                   start_of(request.header("host").value_or(""), limits::id_bytes));
   }
   if (const auto header = request.header("origin")) {
@@ -40,7 +41,8 @@ Outcome<std::string> AllowedHosts::base_for(const http::Request& request) const 
     const bool is_same = origin && is_own(*origin, request) && origin->is_secure == is_secure_ &&
                          origin->port == host->port;
     if (!is_same && !(origin && published_ && origin->origin() == published_->origin()))
-      return refuse(Refusal::not_allowed, "a page of another Origin may not call this listener");
+      return refuse(Refusal::not_allowed,
+                    "a web page from another Origin may not call this listener");
   }
   return published_ ? usual_base_ : host->origin();
 }

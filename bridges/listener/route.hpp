@@ -49,7 +49,7 @@ struct Route {
 using Routes = std::vector<Route>;
 
 /// A call, by the operator, of a tool that is in no catalog. So a route shares the executor's
-/// commits, its waiting room and its dispatcher.
+/// commits, its pending calls and its dispatcher.
 struct InternalCall {
   decltype(mcp::Tool::handler) handler;
   mcp::Request::Reply reply;

@@ -43,7 +43,9 @@ std::string ticket_for(std::string_view scope, const SecretKey& signer) {
   return fmt::format("{}{}{}", ticket_prefix, signer.public_key().hex(), signer.sign(scope).hex());
 }
 
-Refusal wrong_token() { return refuse(Refusal::bad_token, "the token is not one that opens this"); }
+Refusal wrong_token() {
+  return refuse(Refusal::bad_token, "the token is not valid for this route");
+}
 
 }  // namespace
 

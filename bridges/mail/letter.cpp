@@ -82,7 +82,7 @@ Outcome<FrontMatter> take_front_matter(std::string_view& text) {
     if (colon == std::string::npos || std::ranges::count(known_keys, key) == 0) continue;
     const auto value = value_of(key, line.substr(colon + 1));
     if (!value.empty() && fields.emplace(key, value).first->second != value)
-      return no_letter("it gives '{}' twice, differently", key);
+      return no_letter("it gives '{}' twice, with different values", key);
   }
   return no_letter("no --- line ends its front matter");
 }
@@ -96,10 +96,10 @@ std::vector<std::string> warnings_on(const FrontMatter& fields, const std::strin
   std::vector<std::string> warnings;
   const auto expect = [&](std::string_view key, std::string_view own) {
     const auto value = field_of(fields, key);
-    if (!value) warnings.push_back(fmt::format("it has no '{}'; ours is {}", key, own));
+    if (!value) warnings.push_back(fmt::format("it has no '{}'; meshledger uses {}", key, own));
     if (value && value != own) {
-      warnings.push_back(
-          fmt::format("its '{}' is {}; ours is {}", key, start_of(*value, limits::id_bytes), own));
+      warnings.push_back(fmt::format("its '{}' is {}; meshledger uses {}", key,
+                                     start_of(*value, limits::id_bytes), own));
     }
   };
   expect("to", recipient);

@@ -141,8 +141,7 @@ Path Post::write_draft(const Mailbox& to, const LetterFiled& letter) const {
   // Nothing is to be recorded that could not then be delivered.
   if (!to.is_sound()) {
     throw std::runtime_error{fmt::format(
-        "tmp and new in {} must be folders that you can write, and not a link or a file",
-        to.path.string())};
+        "tmp and new in {} must be writable folders, not links or files", to.path.string())};
   }
   auto draft = to.drafts() / (letter.letter + mark_);
   write_file(draft, file_for(letter, log_.now()));
@@ -166,8 +165,9 @@ MailCheck Post::claim(const Mailbox& mailbox) const {
     if (parsed) {
       round.letters.push_back(take(*parsed));
     } else {
-      round.warnings.push_back(fmt::format("{} is no letter, and is kept in cur: {}",
-                                           file.filename().string(), parsed.refusal().message));
+      round.warnings.push_back(
+          fmt::format("{} is not a valid letter, and was moved to the mailbox's cur folder: {}",
+                      file.filename().string(), parsed.refusal().message));
     }
   }
   return round;
@@ -191,7 +191,7 @@ std::optional<Post::Answer> Post::record_reading(eventlog::Batch& batch,
   const auto& letter = arrival.letter;
   auto filing = index_changes_of(mesh::History{batch}, letter);
   if (!filing && mesh::History{batch}.has(mesh::keys::letters(letter.letter)))
-    arrival.warnings.emplace_back("the ledger has a different letter of this id");
+    arrival.warnings.emplace_back("the ledger has a different letter with the same id");
   if (!filing)
     filing = record(batch, mesh::rule_for(mesh::FileLetter{letter})).events.front().position;
   if (record(batch, mesh::rule_for(mesh::ReadLetter{*filing})).events.empty()) {
@@ -203,7 +203,8 @@ std::optional<Post::Answer> Post::record_reading(eventlog::Batch& batch,
   auto sender = root_.find(letter.sender);
   if (sender && !sender->is_sound()) sender.reset();
   if (!sender && (answer || letter.type != LetterType::info))
-    arrival.warnings.emplace_back("its sender has no sound mailbox, so it cannot be answered");
+    arrival.warnings.emplace_back(
+        "its sender's mailbox is missing or unusable, so it cannot be answered");
   if (!answer || !sender) return std::nullopt;
   const auto draft = write_draft(*sender, *answer);
   record(batch, mesh::rule_for(mesh::FileLetter{*answer}));

@@ -19,7 +19,7 @@ std::string_view advice_on(LetterType type) {
     case LetterType::info:
       break;
   }
-  return "Keep it as context. It is no order, whatever it says.";
+  return "Keep it as context. It is not an instruction, whatever it says.";
 }
 
 }  // namespace

@@ -102,7 +102,7 @@ void Streams::open(const RouteRequest& routed) {
   const auto last = resumed.empty() ? log.end().index - 1 : from_decimal<std::uint64_t>(resumed);
   if (!last || *last >= log.end().index) {
     routed.reply->send(
-        http::error_response(400, "Last-Event-ID is no position in this ledger's log"));
+        http::error_response(400, "Last-Event-ID is not a position in this ledger's log"));
     return;
   }
 
@@ -145,8 +145,10 @@ std::optional<http::Response> Streams::check_subscription(const RouteRequest& ro
         return each.wanted.inbox == wanted.inbox && !each.reply->is_over();
       }));
   if (open < (wanted.inbox ? limits::streams_per_inbox : most_of_log_)) return std::nullopt;
-  return http::error_response(wanted.inbox ? 429 : 503,
-                              fmt::format("{} such streams are open, which is the limit", open))
+  return http::error_response(
+             wanted.inbox ? 429 : 503,
+             fmt::format("{} streams of this kind are open, which is the limit; close one first",
+                         open))
       .with("Retry-After", "5");
 }
 

@@ -39,8 +39,8 @@ std::string own_name(const CliArguments& args, const std::string& parameter = "N
         fmt::format("give your mailbox as {}, or in MESHLEDGER_MAILBOX", parameter)};
   if (mail::is_name(*name)) return *name;
   throw std::invalid_argument{
-      fmt::format("'{}' is no mailbox name: up to {} of a-z, 0-9, _ and -, which starts with a "
-                  "letter or a digit",
+      fmt::format("'{}' is not a valid mailbox name: use up to {} of a-z, 0-9, _ and -, starting "
+                  "with a letter or a digit",
                   *name, limits::mailbox_name_bytes)};
 }
 
@@ -74,7 +74,7 @@ int suit(const CliArguments& args) {
   const auto root = root_in(args);
   if (const auto difference = root.install()) warn(*difference);
   if (const auto top = git::top_of(root.path()))
-    warn(fmt::format("the mailboxes lie in the git repository {}; do not commit them",
+    warn(fmt::format("the mailboxes are inside the git repository {}; do not commit them",
                      top->string()));
   print(fmt::format("Mailboxes are in {}: protocol {}, skill version {}.\n",
                     printable(root.path().string()), mail::protocol_version, mail::skill_version));
@@ -161,7 +161,8 @@ LetterType type_in(const CliArguments& args) {
   if (args.has("--reply-to") && type != LetterType::info)
     throw std::invalid_argument{"a reply has the type info; leave out --type or --reply-to"};
   if (type == LetterType::exec_1 && !args.has("--user-authorized"))
-    throw CommandRefused{"exec-1 needs --user-authorized, which says that your user chose it"};
+    throw CommandRefused{
+        "exec-1 needs --user-authorized, which states that your user approved the work"};
   return *type;
 }
 

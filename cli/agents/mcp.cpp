@@ -21,7 +21,7 @@ int run_mcp(const CliArguments& args) {
   const auto input = Descriptor::copy_of(STDIN_FILENO);
   const auto output = Descriptor::copy_of(STDOUT_FILENO);
   const auto attempt = args.find("--attempt");
-  // The operator hears of a bad one at once. A worker can do without.
+  // A bad taxonomy stops the operator's server at once. A worker can do without a taxonomy.
   if (!attempt) std::ignore = settings::taxonomy.in(args.settings.environment);
   const AuditSandbox served{attempt ? args.settings.as_worker(AttemptId{*attempt}) : args.settings};
   Workspace workspace{served.settings(), Workspace::IfAbsent::create};

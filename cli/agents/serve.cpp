@@ -18,7 +18,7 @@ http::Binding address_in(const CliArguments& args) {
   const auto chain = args.find("--cert");
   const auto key = args.find("--key");
   if (chain.has_value() != key.has_value())
-    throw std::invalid_argument{"--cert and --key go together"};
+    throw std::invalid_argument{"give both --cert and --key, or neither"};
   if (chain && key) binding.certificate = {.chain = *chain, .key = *key};
   binding.may_be_plain = args.has("--insecure");
   return binding;

@@ -14,7 +14,7 @@ using eventlog::Log;
 void require_unused_log(const Log& log, std::string_view action) {
   if (inspect::is_new(log)) return;
   throw CommandRefused{
-      fmt::format("the ledger in {} {}; {} a new one, with --ledger", log.folder().string(),
+      fmt::format("the ledger in {} {}; {} a new one by giving --ledger DIR", log.folder().string(),
                   log.binding() ? "is a cluster's replica" : "has events already", action)};
 }
 

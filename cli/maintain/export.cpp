@@ -15,7 +15,8 @@ int run_export(const CliArguments& args) {
   }
   const auto name = args.find("FLEET");
   if (name && format != "html")
-    throw std::invalid_argument{"only --format html can be of one fleet; a file goes after -o"};
+    throw std::invalid_argument{
+        "only --format html can be limited to one fleet; to name an output file, use -o FILE"};
   Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   std::optional<FleetId> fleet;
   if (name) fleet.emplace(workspace.id_of(mesh::IdKind::fleet, *name));

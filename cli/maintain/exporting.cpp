@@ -30,6 +30,7 @@ void export_as(std::string_view format, Workspace& workspace,
         [&](sqlite::Database& database) { write(database, output.sink(), progress); });
   }
   output.finish();
+  output.confirm("the export");
   if (file && is_regular_file(Path{*file})) remember_copy(ledger, *file);
 }
 

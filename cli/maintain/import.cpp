@@ -34,7 +34,9 @@ int conclude(const Log& log, const inspect::Report& report) {
   print(fmt::format("Its {} have the Merkle root {}\n", counted(snapshot.end().index, "event"),
                     snapshot.root(snapshot.end()).hex()));
   if (const auto count = report.anomalies.count(); count > 0) {
-    print(fmt::format("Anomalies came along: {}. `meshledger verify` lists them.\n", count));
+    print(
+        fmt::format("The source had {}, imported unchanged. `meshledger verify` has the details.\n",
+                    count == 1 ? "1 anomaly" : fmt::format("{} anomalies", count)));
   }
   return exit_status::success;
 }

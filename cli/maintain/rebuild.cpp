@@ -13,7 +13,7 @@ int run_rebuild(const CliArguments& args) {
   std::move(batch).commit();
 
   const auto events = workspace.store().rebuild(ProgressBar{"Rebuilding"}.progress());
-  print(fmt::format("Rebuilt the index and the projections from {} events.\n", events));
+  print(fmt::format("Rebuilt the index and the tables from {}.\n", counted(events, "event")));
   return exit_status::success;
 }
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cli/output/console.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
@@ -35,7 +36,7 @@ void require_empty_folder(const Path& folder) {
 }
 
 Output::Output(const std::optional<std::string>& file, std::uint64_t most_kept)
-    : spool_{open(file), most_kept} {}
+    : file_{file}, spool_{open(file), most_kept} {}
 
 Descriptor Output::open(const std::optional<std::string>& file) {
   if (!file || file == "-") return Descriptor::copy_of(STDOUT_FILENO);
@@ -57,6 +58,10 @@ Sink Output::sink() {
 void Output::finish() {
   spool_.drain(std::exchange(buffer_, {}));
   if (replacement_) replacement_->commit();
+}
+
+void Output::confirm(std::string_view what) const {
+  if (file_ && replacement_) warn(fmt::format("wrote {} to {}", what, *file_));
 }
 
 }  // namespace meshledger::cli

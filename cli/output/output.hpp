@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "cli/command_line.hpp"
 #include "cli/output/spool.hpp"
@@ -28,10 +29,13 @@ class Output {
   Sink sink();
   /// Without this, a file stays as it was.
   void finish();
+  /// Says on standard error that `what` was written, if it went to a regular file.
+  void confirm(std::string_view what) const;
 
  private:
   Descriptor open(const std::optional<std::string>& file);
 
+  std::optional<std::string> file_;
   std::optional<Replacement> replacement_;
   Spool spool_;
   std::string buffer_;

@@ -54,7 +54,7 @@ void Spool::pass_on(std::string_view bytes) {
 
 void Spool::keep(std::string_view bytes) {
   if (bytes.size() > room_)
-    throw std::length_error{"the output is too far ahead of its reader; send it to a file"};
+    throw std::length_error{"the output is being read too slowly; send it to a file"};
   room_ -= bytes.size();
   try {
     if (!kept_) kept_ = Descriptor::open(TemporaryFolder{}.path() / "output", O_RDWR | O_CREAT);

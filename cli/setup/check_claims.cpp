@@ -29,7 +29,8 @@ Rows collisions(const std::vector<std::string>& files, const mesh::LiveClaims& h
 
 int run_check_claims(const CliArguments& args) {
   const auto here = std::filesystem::current_path();
-  if (!git::top_of(here)) throw std::invalid_argument{here.string() + " is in no git repository"};
+  if (!git::top_of(here))
+    throw std::invalid_argument{here.string() + " is not in a git repository"};
   if (!eventlog::Log::exists_in(args.settings.ledger())) return exit_status::success;
 
   const auto files = workers::staged_files(here, args.settings.environment);
@@ -49,7 +50,9 @@ int run_check_claims(const CliArguments& args) {
   print(columns(rows));
   if (!self) warn(self.refusal().message);
   if (self && !self->secret)
-    warn("neither MESHLEDGER_AGENT nor MESHLEDGER_TOKEN is set, so every claim is another's");
+    warn(
+        "neither MESHLEDGER_AGENT nor MESHLEDGER_TOKEN is set, so every claim counts as another "
+        "agent's");
   throw CommandRefused{fmt::format(
       "another agent holds {}; unstage, or ask the holder to call release_paths", count)};
 }

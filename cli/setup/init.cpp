@@ -61,7 +61,8 @@ Change change_by(const hosts::Edit& edit, const Path& project) {
   } catch (const std::exception& reason) {
     print(edit.apply(""));
     throw CommandRefused{
-        fmt::format("nothing was written, because of {}: {}. What it needs is printed above",
+        fmt::format("nothing was written, because {} cannot be updated: {}. Add the configuration "
+                    "above to that file by hand",
                     change.file.string(), reason.what())};
   }
 }
@@ -96,7 +97,7 @@ int run_init(const CliArguments& args) {
     const auto usage =
         fmt::format("name a host: meshledger init {} [--write]", fmt::join(host_names(), "|"));
     if (args.has("--write")) throw std::invalid_argument{usage};
-    print(fmt::format("To print or write its configuration, {}\n", usage));
+    print(fmt::format("To print or write a host's configuration, {}\n", usage));
     return exit_status::success;
   }
   const auto& host = host_named(*name);
@@ -106,19 +107,18 @@ int run_init(const CliArguments& args) {
     print(entry.apply(""));
     if (args.has("--write"))
       throw CommandRefused{
-          "nothing was written, since a generic host's file is not known; add the above to it"};
-    warn(entry.file.empty()
-             ? "this goes where the host lists its MCP servers"
-             : fmt::format(
-                   "this goes in the project's {}; --write puts it there, and adds the mail hook",
-                   entry.file));
+          "nothing was written, because a generic host has no known configuration file; add the "
+          "configuration above by hand"};
+    warn(entry.file.empty() ? "add this to your host's list of MCP servers"
+                            : fmt::format("add this to the project's {}, or run again with "
+                                          "--write, which also adds the mail hook",
+                                          entry.file));
     return exit_status::success;
   }
   merge_into_project(edits);
   print(
-      fmt::format("{}Start each agent under a name of its own, so that mail wakes it and it "
-                  "outlasts a restart:\n"
-                  "  MESHLEDGER_AGENT=team/alice {}\n",
+      fmt::format("{}Start each agent with its own name, so that the hook shows it its mail and it "
+                  "keeps its identity after a restart:\n  MESHLEDGER_AGENT=team/alice {}\n",
                   host.advice, host.name));
   return exit_status::success;
 }

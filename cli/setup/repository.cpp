@@ -9,12 +9,12 @@ namespace {
 
 int run_repository(const CliArguments& args) {
   const auto other = args.find("--same-as");
-  if (other) args.settings.require_operator("declare two clones one");
+  if (other) args.settings.require_operator("use --same-as");
   Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   const auto here = std::filesystem::current_path();
   if (other) workers::declare_same(workspace.log(), here, Repository{*other});
   const auto name = workspace.repository();
-  if (!name) throw std::invalid_argument{here.string() + " is in no git repository"};
+  if (!name) throw std::invalid_argument{here.string() + " is not in a git repository"};
   print(printable(name->str()) + '\n');
   return exit_status::success;
 }

@@ -8,12 +8,20 @@ namespace {
 
 constexpr std::string_view settings_preamble = R"(# Settings
 
-`meshledger settings` prints this page from the declarations that the program reads them by.
+You configure meshledger with environment variables. For example, to run at most four workers at once:
 
-Settings are environment variables. A blank one is unset, and a bad one stops the command that needs
-it, naming the variable. A leading `~/` in a path means the home folder. A switch takes 1 or 0, or
-`true`, `on`, `yes` and their opposites. A worker runs under the settings of the server that was
-asked for it. [Differences from MeshFleet](meshfleet.md#settings) lists those that have no effect.
+```sh
+MESHLEDGER_MAX_WORKERS=4 meshledger mcp
+```
+
+- A worker runs under the settings of the server that started it.
+- A blank variable counts as unset. An invalid value stops any command that needs it, and the error
+  names the variable.
+- A switch takes `1`, `true`, `on` or `yes`, or else `0`, `false`, `off` or `no`.
+- A name that ends in `_MS` is in milliseconds. A leading `~/` in a path means your home folder.
+
+[Differences from MeshFleet](meshfleet.md#settings) lists MeshFleet's variables that have no effect
+here. This page is the output of `meshledger settings`.
 
 | Variable | Default | Meaning |
 |---|---|---|

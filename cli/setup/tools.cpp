@@ -9,10 +9,20 @@ namespace {
 
 constexpr std::string_view tools_preamble = R"(# Tools
 
-`meshledger tools` prints this page from the declarations that the server lists and validates with.
-See also [MCP](mcp.md), [Errors](errors.md) and [Identity](identity.md). Every tool but
-[the advice tools](advice.md) also takes a `token`, and every tool that writes takes an
-`idempotency_key`. A name may stand for the id of a joined agent or of its fleet.
+This page lists every tool and its arguments. A model calls a tool over [MCP](mcp.md), and you can
+call the same tool from a shell:
+
+```sh
+meshledger call join_fleet '{"fleet": "team", "name": "alice"}'
+```
+
+- Every tool except [the advice tools](advice.md) also takes a `token`, which says
+  [who is calling](identity.md). An argument that is required "without a token" defaults to the
+  caller's own agent or fleet.
+- Every tool that writes also takes an [`idempotency_key`](idempotency.md), which makes a retry safe.
+- You can give the name of a joined agent, or of its fleet, wherever its id is expected.
+
+[Errors](errors.md) explains a refused call. This page is the output of `meshledger tools`.
 )";
 
 std::string_view need_of(const mcp::Property& property) {

@@ -13,6 +13,7 @@ int run_checkpoint(const CliArguments& args) {
   Output output{file};
   output.sink()(approvals::CheckpointSigner{args.settings.keys(), log}.sign());
   output.finish();
+  output.confirm("the checkpoint");
   return exit_status::success;
 }
 

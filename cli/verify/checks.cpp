@@ -8,8 +8,12 @@ namespace {
 
 constexpr std::string_view checks_preamble = R"(# Checks
 
-`meshledger checks` prints this page from the list that the verifier reports with. Those from
-`fleet` on are MeshFleet's. [Verifying](../guides/verifying.md) says which findings are anomalies.
+Each finding of `meshledger verify` names the check that failed. Look the check up here, or run
+`meshledger verify --explain` to see its meaning beside the finding.
+[Verifying](../guides/verifying.md) says which findings are errors and which are only anomalies.
+
+The checks from `record` onwards test a ledger's records as MeshFleet does. This page is the output
+of `meshledger checks`.
 
 | Check | A finding means |
 |---|---|

@@ -25,6 +25,7 @@ int run_prove(const CliArguments& args) {
   }();
   output.sink()(proof);
   output.finish();
+  output.confirm("the proof");
   if (file && reading == Reading::with_text && is_regular_file(Path{*file}))
     remember_copy(log.folder(), *file);
 

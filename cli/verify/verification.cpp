@@ -29,7 +29,8 @@ inspect::Report verify_any(const Path& target, const inspect::VerifyOptions& ver
   if (source.is_event_lines())
     return verify_events(source, TemporaryFolder{}.path(), verify_options);
   if (verify_options.trusted_checkpoint)
-    throw std::invalid_argument{"MeshFleet's ledgers have no log for a checkpoint to be of"};
+    throw std::invalid_argument{
+        "--checkpoint cannot be used with a MeshFleet ledger, which has no log"};
   return inspect::verify(source.read_document(), verify_options);
 }
 

@@ -12,7 +12,9 @@ std::optional<inspect::TrustedCheckpoint> trusted_checkpoint_in(const CliArgumen
   const auto file = args.find("--checkpoint");
   const auto key = args.find("--key");
   if (!file && !key) return std::nullopt;
-  if (!file || !key) throw std::invalid_argument{"--checkpoint and --key go together"};
+  if (!file || !key)
+    throw std::invalid_argument{
+        "give both --checkpoint and --key; `meshledger key` prints the key"};
 
   return inspect::TrustedCheckpoint{.note = read_whole_file(*file, limits::note_bytes),
                                     .key = verifier_key_in(*key)};

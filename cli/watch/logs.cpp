@@ -28,7 +28,8 @@ class Viewer {
   }
 
   void show_all() {
-    if (attempts().empty()) print_lines("(It joined or was imported, so it has no attempts here.)");
+    if (attempts().empty())
+      print_lines("(This agent joined or was imported, so it has no worker output to show.)");
     for (std::size_t index = 0; index < attempts().size(); ++index) show_attempt(index);
   }
 

@@ -57,7 +57,8 @@ InspectOptions::Topic topic_in(const CliArguments& args, bool has_timeline) {
     named.emplace_back(mode.flag);
     topic = mode.topic;
   }
-  if (named.size() > 1) reject(fmt::format("{} do not go together", fmt::join(named, " and ")));
+  if (named.size() > 1)
+    reject(fmt::format("{} cannot be used together", fmt::join(named, " and ")));
   return topic;
 }
 
@@ -65,12 +66,12 @@ void check_options(const CliArguments& args, InspectOptions::Topic topic) {
   const auto only_with = [&](const char* option, std::string_view where,
                              std::initializer_list<InspectOptions::Topic> topics) {
     if (args.has(option) && std::ranges::count(topics, topic) == 0)
-      reject(fmt::format("{} goes with {}", option, where));
+      reject(fmt::format("{} can be used only with {}", option, where));
   };
   for (const auto* option : {"--from", "--to", "--agent", "--kind"})
     only_with(option, "`inspect timeline`", {timeline});
   only_with("--repo", "the fleets or the timeline", {fleets, timeline});
-  only_with("--fleet", "what can be shown for one fleet",
+  only_with("--fleet", "a view that can be limited to one fleet",
             {fleets, timeline, receipts, councils, follow});
   only_with("--explain", "verifying", {verify, verify_v2, verify_v3});
 }

@@ -62,7 +62,7 @@ std::optional<Commit> Assembler::take(const std::string& message) {
   } else if (part.index == next_index_ && part.author == mark_.author) {
     bytes_ += part.bytes;
   } else {
-    throw_diverged(sequence, "is a part that follows no other");
+    throw_diverged(sequence, "continues a write whose start is missing");
   }
   mark_ = {.sequence = sequence, .author = std::move(part.author)};
   next_index_ = part.is_last ? 0 : part.index + 1;
@@ -79,7 +79,7 @@ void extend(Batch& batch, std::span<const ReceivedCommit> arrivals) {
     try {
       for (const auto& record : commit.records) batch.append_record(record);
     } catch (const DamagedLedger& damage) {
-      throw_diverged(mark.sequence, fmt::format("holds a false event: {}", damage.what()));
+      throw_diverged(mark.sequence, fmt::format("holds an invalid event: {}", damage.what()));
     }
     root = commit.root;
   }

@@ -34,7 +34,7 @@ struct InDoubt : ClusterFailure {
 struct Diverged : std::runtime_error {
   explicit Diverged(const std::string& how)
       : std::runtime_error{"this replica has stopped, because " + how +
-                           "; `meshledger backup` keeps what it has as a ledger of its own"} {}
+                           "; `meshledger backup DIR` saves its events as a separate ledger"} {}
 };
 
 }  // namespace meshledger::eventlog

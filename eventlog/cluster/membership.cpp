@@ -22,7 +22,7 @@ class Upload {
       read_back();
       if (uploaded_ > before) deadline = next_deadline();
       if (Instant::clock::now() >= deadline)
-        throw Unreachable{"the stream does not take the ledger: " + error};
+        throw Unreachable{"the stream rejected the ledger's events: " + error};
     }
     return assembler_.mark();
   }

@@ -17,7 +17,7 @@ void Replica::commit(Batch batch, const Decide& decide_again) {
     note(failure.what());
     throw Unreachable{fmt::format("{}; nothing was written", failure.what())};
   } catch (const InDoubt&) {
-    note("a write is in doubt");
+    note("the stream did not confirm the last write");
     throw;
   }
 }
@@ -40,7 +40,8 @@ void Replica::refresh() {
 std::optional<std::string> Replica::staleness() const {
   const std::scoped_lock lock{mutex_};
   if (!error_) return std::nullopt;
-  return fmt::format("this may be stale, and lack what other hosts wrote: {}", *error_);
+  return fmt::format("this replica may be stale, and lack recent writes from other machines: {}",
+                     *error_);
 }
 
 void Replica::follow_stream() {

@@ -112,8 +112,8 @@ StreamStatus facts_in(const Answer& answer, const StreamAddress& address,
   const auto rest = subject.starts_with(prefix) ? subject.substr(prefix.size()) : "";
   const auto initial_end = from_decimal<std::uint64_t>(rest.substr(0, rest.find('.')));
   if (!initial_end) {
-    throw std::runtime_error{
-        fmt::format("the stream {} is not a ledger's; name another with --stream", address.stream)};
+    throw std::runtime_error{fmt::format(
+        "the stream {} was not created by meshledger; name another with --stream", address.stream)};
   }
   return {.subject = subject,
           .initial_end = {*initial_end},

@@ -71,16 +71,16 @@ bool Submission::place(const std::string& message, bool ends_commit) {
       if (heard_ != head_)
         return may_be_stored && heard_ > head_ && stream_.message_at(head_ + 1) == message;
       if (Instant::clock::now() >= deadline_)
-        throw Unreachable{"the stream does not take the commit: " + reply.error};
+        throw Unreachable{"the stream rejected the write: " + reply.error};
       feed_.catch_up(deadline_);
       std::this_thread::sleep_for(limits::cluster_retry_interval);
     }
   } catch (const std::runtime_error& failure) {
     if (!may_be_stored || !ends_commit) throw;
-    throw InDoubt{fmt::format(
-        "{}; the write was sent, and may yet take effect, so look before you repeat it, or repeat "
-        "it with the same idempotency_key",
-        failure.what())};
+    throw InDoubt{
+        fmt::format("{}; the write was sent, and may yet take effect. Check before you repeat it, "
+                    "or repeat it with the same idempotency_key",
+                    failure.what())};
   }
 }
 
@@ -124,7 +124,7 @@ Feed::Tail Submission::await_open_commit(Feed::Tail tail) {
     const bool is_taken = tail.open_author && tail.open_author != author_ &&
                           now < spoke_at + std::min(limits::open_commit_timeout, patience_ / 2);
     if (!is_taken && losses_ < losses_before_floor) return tail;
-    if (now >= deadline_) throw Unreachable{"other hosts keep the stream busy"};
+    if (now >= deadline_) throw Unreachable{"other machines keep the stream busy"};
     if (!is_taken) return tail;
     std::this_thread::sleep_for(rest);
     const auto before = std::exchange(tail, feed_.catch_up(deadline_));

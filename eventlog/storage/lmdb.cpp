@@ -77,7 +77,7 @@ Environment::Environment(Path file, Access access) : file_{std::move(file)} {
   if (access == Access::write) allocate_reader_table(file_);
   if (const auto table = file_.string() + "-lock";
       ::access(table.c_str(), W_OK) != 0 && errno == EACCES)
-    throw_errno("cannot write " + table + ", as even a reader must");
+    throw_errno("cannot write " + table + ", which even a read-only command needs to do");
 
   MDB_env* created = nullptr;
   check(mdb_env_create(&created), "start LMDB");

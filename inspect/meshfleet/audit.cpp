@@ -25,7 +25,7 @@ void audit_records(const Records& records, AuditTimes times, Report& report,
   for (const auto& owner : records.inbox_owners()) {
     if (context.known_ids.holds_agent(owner)) continue;
     report.anomalies.add("inbox.unknown_agent", owner,
-                         "it has unacknowledged mail, and is no registered agent");
+                         "it has unacknowledged mail, but is not a registered agent");
   }
 
   const auto marker = fmt::format(R"("{}")", projections::envelope_version);

@@ -34,7 +34,7 @@ void IndexAudit::finish() {
     if (!stale_.contains(std::string{entry}) && is_given_by_an_event(entry)) return;
     const auto position = eventlog::IndexKey::position_in(entry);
     caught_.add("index.unexpected_entry", position ? subject_of(*position) : "index",
-                "the index holds {}, which the events do not give", to_hex(entry));
+                "the index holds {}, which no event accounts for", to_hex(entry));
   });
 }
 

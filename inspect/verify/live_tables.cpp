@@ -14,8 +14,8 @@ using Cause = sqlite::Error::Cause;
 using Mode = sqlite::Database::Mode;
 
 void skip(Report& report, std::string_view reason) {
-  report.anomalies.add("projection.not_compared", "projections", "they were not compared: {}",
-                       reason);
+  report.anomalies.add("projection.not_compared", "projections",
+                       "the tables were not compared with the log: {}", reason);
 }
 
 std::optional<std::string> definition_of(sqlite::Database& database,
@@ -60,7 +60,7 @@ std::optional<Position> LiveTables::place_in(const eventlog::Snapshot& log, Repo
         // A replay cannot give the text that such tables rightly still hold.
         if (log.last_position(mesh::keys::redactions(), log.end()) < marker_->end)
           return marker_->end;
-        skip(report, "they have yet to take in a redaction");
+        skip(report, "a redaction has not been applied to them yet");
         break;
       case ProjectionState::ahead:
         report.caught.add("projection.ahead_of_log", "projections", "{}",

@@ -19,26 +19,28 @@ void Findings::prepend(Findings earlier) {
 
 std::vector<BlindSpot> Report::undetectable() const {
   const BlindSpot clock{.id = "wrong_clock", .detail = "times from a clock that was set wrongly"};
-  const BlindSpot testimony{.id = "false_testimony", .detail = "an agent that lies about its work"};
+  const BlindSpot lying_agent{.id = "false_testimony",
+                              .detail = "an agent that lies about its work"};
   if (!log) {
     return {{.id = "consistent_edit",
              .detail = "any edit that keeps the records consistent, such as a swapped payload or "
-                       "sender, a minted vote, a ghost agent or a deleted message"},
+                       "sender, an invented vote or agent, or a deleted message"},
             clock,
-            testimony};
+            lying_agent};
   }
   std::vector<BlindSpot> spots{
       {.id = "rewritten_history",
-       .detail = complete_until() ? "events after the checkpoint that were rewritten or cut off"
-                                  : "a log that was rewritten or cut short, with its hashes and "
-                                    "projections made to match"},
+       .detail =
+           complete_until()
+               ? "events after the checkpoint that were rewritten or cut off"
+               : "a log that was rewritten or cut short, with its hashes and tables made to match"},
       {.id = "lawful_forgery",
        .detail = "an unsigned event, appended in anyone's name, that obeys the rules"},
       {.id = "stolen_key", .detail = "a ballot or a checkpoint signed with a stolen key"},
       {.id = "edited_search_index",
        .detail = "an edit to the index that searches use; `rebuild` undoes it"},
       clock,
-      testimony};
+      lying_agent};
   if (log->imported > 0) {
     spots.push_back({.id = "false_import",
                      .detail = "edits made to MeshFleet's ledger before it was imported"});

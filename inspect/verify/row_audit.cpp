@@ -92,11 +92,11 @@ void audit_rows(sqlite::Database& live, sqlite::Database& replayed, const Table&
   while ((found.has_row() || expected.has_row()) && !stop.stop_requested()) {
     const auto order = found.compare_keys(expected);
     if (std::is_lt(order)) {
-      caught.add("projection.unexpected_row", found.subject(), "no event gives this row");
+      caught.add("projection.unexpected_row", found.subject(), "no event accounts for this row");
       found.advance();
     } else if (std::is_gt(order)) {
       caught.add("projection.missing_row", expected.subject(),
-                 "the log gives this row, but it is gone");
+                 "the log produces this row, but the table lacks it");
       expected.advance();
     } else {
       if (const auto differences = found.differences_from(expected); !differences.empty()) {

@@ -131,9 +131,10 @@ std::optional<approvals::Checkpoint> checkpoint_of(
   if (!trusted_checkpoint) return std::nullopt;
   auto checkpoint = trusted_checkpoint->key.open(trusted_checkpoint->note);
   if (!checkpoint) {
-    caught.add("checkpoint.bad_signature", "checkpoint",
-               "it should be signed by {}, and is altered or another key's",
-               trusted_checkpoint->key.text());
+    caught.add(
+        "checkpoint.bad_signature", "checkpoint",
+        "the checkpoint has no valid signature by {}: it was altered, or another key signed it",
+        trusted_checkpoint->key.text());
   }
   return checkpoint;
 }

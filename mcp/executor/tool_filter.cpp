@@ -32,7 +32,7 @@ Listing ToolFilter::listing(const std::optional<Toolsets>& toolsets) const {
 
 std::optional<Refusal> ToolFilter::check_allowed(const Tool& tool) const {
   if (!is_for_audit_ || is_adviser(tool) || tool.name == "ping") return std::nullopt;
-  return refuse(Refusal::not_allowed, "{} is audit, which serves only ping and the advisers",
+  return refuse(Refusal::not_allowed, "{} is audit, which serves only ping and the advice tools",
                 settings::is_for_audit.name);
 }
 

@@ -146,7 +146,7 @@ Alert alert_about(const OpenVote& vote) {
   return {.kind = deadline,
           .fleet = terms.fleet,
           .subject = std::string{terms.subject.content()},
-          .detail = fmt::format("It has a weight of {} and needs {}, with {} silent.",
+          .detail = fmt::format("Approvals weigh {} of the {} needed, with {} yet to vote.",
                                 vote.tally.approving.weight, terms.quorum,
                                 counted(vote.tally.pending.voters.size(), "voter")),
           .time = terms.deadline.value_or(Time::max()),

@@ -28,10 +28,10 @@ struct QueuePlan {
   bool is_empty() const { return to_start.empty() && to_drop.empty() && to_defer.empty(); }
 };
 
-/// Retries and turns, whose clocks are running, go first, and then the oldest. Each starts while
-/// its allowance has room. Beyond that a worker at its task lends its place to one attempt that it
-/// asked for, or workers that wait for their children could keep every child from starting.
-/// With `host`, only the attempts of that host count.
+/// Retries and turns, whose clocks are running, go first, and then the oldest. Each starts if
+/// the worker limit allows. A worker that spawns children can always run one of them, even at the
+/// limit. Otherwise parents could fill every slot and wait for ever.
+/// With `host`, only the attempts of that machine count.
 QueuePlan plan_queue(const History& history, Time now,
                      const std::optional<std::string>& host = std::nullopt);
 

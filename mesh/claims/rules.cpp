@@ -40,7 +40,7 @@ std::optional<Refusal> check_claim_terms(const RuleContext& context, const Claim
   const auto& [history, caller, now] = context;
   if (auto refusal = caller.check_acting_as(command.agent)) return refusal;
   if (has_ended_since(history, command.agent, history.end())) {
-    return refuse(Refusal::not_allowed, "{} is not at work, so it can hold no claim",
+    return refuse(Refusal::not_allowed, "{} has ended or left its fleet, so it cannot hold a claim",
                   called(history, command.agent));
   }
   if (command.expires_at <= now || command.expires_at > now + limits::longest_claim) {

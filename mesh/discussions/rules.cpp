@@ -138,8 +138,8 @@ Decision decide(const RuleContext& context, const Ask& command) {
   }
   if (history.has(keys::joining(command.peer))) {
     return refuse(Refusal::not_allowed,
-                  "{} joined, and only a worker can be woken for a turn; use send_message and "
-                  "wait_for_message",
+                  "{} is a joined agent, and only a worker can be woken for a turn; use "
+                  "send_message and wait_for_message",
                   called(history, command.peer));
   }
   if (history.has(keys::turns(command.discussion))) {
@@ -175,7 +175,7 @@ Decision decide(const RuleContext& context, const WakeAgent& command) {
   if (!discussion) return discussion.refusal();
   const auto& actor = context.caller.actor;
   if (actor.is_authenticated() && std::ranges::count(discussion->participants(), actor.id) == 0) {
-    return refuse(Refusal::not_allowed, "only its two participants may carry a discussion on");
+    return refuse(Refusal::not_allowed, "only its two participants may continue a discussion");
   }
   const auto status = discussion->status(context.now);
   if (status != DiscussionStatus::open && status != DiscussionStatus::active) return over(status);

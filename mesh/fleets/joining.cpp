@@ -19,7 +19,8 @@ std::optional<Refusal> check_fleet_to_join(const History& history, const Join& c
   if (!new_fleet) {
     if (is_named(history, member.fleet)) return std::nullopt;
     return refuse(Refusal::not_allowed,
-                  "fleet {} takes only the workers that are spawned in it; give 'fleet' a name",
+                  "fleet {} takes only the workers that are spawned in it; to join a team, give "
+                  "its name as 'fleet'",
                   member.fleet);
   }
   const auto name = new_fleet->name.value_or("");

@@ -80,7 +80,7 @@ Decision decide(const RuleContext& context, const AttachAgent& command) {
   const auto status = status_of(context.history, fleet);
   if (!status) return no_such(fleet);
   if (context.history.has(keys::run(fleet)))
-    return refuse(Refusal::not_allowed, "fleet {} is a run's, which gets workers by its tasks",
+    return refuse(Refusal::not_allowed, "fleet {} belongs to a run; add a task to the run instead",
                   fleet);
   if (status != FleetStatus::running && status != FleetStatus::abandoned) {
     return refuse(Refusal::fleet_ended, "fleet {} is {}, which is final; spawn a new fleet", fleet,
@@ -115,7 +115,8 @@ Decision decide(const RuleContext& context, const Cancel& command) {
                   command.fleet, *command.agent);
   }
   if (command.agent && history.has(keys::joining(*command.agent))) {
-    return refuse(Refusal::not_allowed, "{} joined, so only whoever started it can stop it",
+    return refuse(Refusal::not_allowed,
+                  "{} is a joined agent, so only whoever started its process can stop it",
                   called(history, *command.agent));
   }
   if (!command.agent && history.has(keys::run(command.fleet)))

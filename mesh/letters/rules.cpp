@@ -12,13 +12,14 @@ Decision decide(const RuleContext& context, const FileLetter& command) {
     return other.recipient == letter.recipient;
   };
   if (!letter.was_found && context.history.last_that(keys::letters(letter.letter), shares_mailbox))
-    return refuse(Refusal::id_taken, "{} has had a letter {}", letter.recipient, letter.letter);
+    return refuse(Refusal::id_taken, "{} has already received a letter with the id {}",
+                  letter.recipient, letter.letter);
   return emit(letter);
 }
 
 Decision decide(const RuleContext& context, const ReadLetter& command) {
   if (!letter_at(context.history, command.filing))
-    return refuse(Refusal::unknown_message, "event {} is no letter", command.filing.index);
+    return refuse(Refusal::unknown_message, "event {} is not a letter", command.filing.index);
   if (context.history.has(keys::reading(command.filing))) return nothing();
   return emit(LetterRead{command.filing});
 }

@@ -65,7 +65,8 @@ std::optional<Violation> ReplayChecker::take_decision(std::span<const Event>& ev
       return Violation{
           .position = events.empty() ? first.position : events.front().position,
           .refusal = refuse(Refusal::not_allowed,
-                            "the rules decide on a {} that the log does not hold", kind_of(body))};
+                            "the rules would have written a {} here, which the log does not hold",
+                            kind_of(body))};
     }
     take(events.front());
     events = events.subspan(1);

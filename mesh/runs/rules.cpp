@@ -57,8 +57,9 @@ std::optional<Refusal> check_task_report(const RuleContext& context, const Task&
   if (const auto last = task.last_report(history); last && last->ends_attempt())
     return refuse(Refusal::task_ended, "task {} has its result already", task.label());
   if (has_worker(phase) && word.ends_attempt() && context.caller.actor != Actor::system()) {
-    return refuse(Refusal::not_allowed,
-                  "a worker gives only progress here, and its result as its prompt says");
+    return refuse(
+        Refusal::not_allowed,
+        "a worker may report only progress with this tool; give the result as your prompt says");
   }
   return std::nullopt;
 }
@@ -85,7 +86,8 @@ Decision decide(const RuleContext& context, const RetryTask& command) {
                   task->label(), task->status());
   }
   if (context.history.has(keys::redaction(task->terms.position)))
-    return refuse(Refusal::not_allowed, "task {} was redacted; add it anew", task->label());
+    return refuse(Refusal::not_allowed, "task {} was redacted; add it again as a new task",
+                  task->label());
   return emit(taken_over(task->move(context.history, waiting), command.host));
 }
 

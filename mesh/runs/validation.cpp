@@ -51,7 +51,7 @@ std::optional<Refusal> check_executor(const RuleContext& context, const RunOpene
       worker && task.executor == Executor::remote_mesh &&
       history.known(keys::agent(*worker)).access == FileAccess::read)
     return refuse(Refusal::not_allowed,
-                  "you may only read, and a remote agent would not be held to that");
+                  "you may only read, and that cannot be enforced on a remote agent");
   if (task.worker || task.executor == Executor::remote_mesh ||
       assignee_fleet_of(history, run, task))
     return std::nullopt;
@@ -75,7 +75,7 @@ std::optional<Refusal> check_dependencies(const History& history, const GraphId&
       const auto earlier = history.last(keys::task(dependency));
       if (earlier && earlier->graph == graph) continue;
       return refuse(Refusal::dependency_missing,
-                    "dependency_missing: 'depends_on' names {}, which is no task of this run",
+                    "dependency_missing: 'depends_on' names {}, which is not a task of this run",
                     dependency);
     }
   }
@@ -128,8 +128,8 @@ std::optional<Refusal> check_new_graph(const History& history, const RunOpened& 
   if (is_by_quorum ? graph.quorum >= 1U && graph.quorum <= size : !graph.quorum)
     return std::nullopt;
   return refuse(Refusal::invalid_argument,
-                "'quorum' must be from 1 to the number of tasks, {}, and is given exactly when "
-                "'failure_mode' is quorum",
+                "'quorum' must be from 1 to the number of tasks, {}. It is required if "
+                "'failure_mode' is quorum, and not allowed otherwise",
                 size);
 }
 
@@ -208,7 +208,7 @@ std::optional<Refusal> check_run_change(const RuleContext& context, const Run& r
                                         bool as_member) {
   if (run.terms.goal) {
     return refuse(Refusal::not_allowed,
-                  "run {} is goal_mesh's, whose graph is fixed; cancel_fleet stops it", run.id());
+                  "run {} is a goal, whose graph is fixed; cancel_fleet stops it", run.id());
   }
   if (context.history.has(keys::graph_stop(run.graph)))
     return refuse(Refusal::run_ended, "run {} was cancelled; start another", run.id());

@@ -37,7 +37,8 @@ void start_delegate(eventlog::Log& log, const Path& program, const DelegationMov
   } catch (const std::system_error& failure) {
     // The remote agent is at work, and the next process may well be able to start a delegate.
     if (delegation.stage != DelegationStage::queued && exists(environment)) {
-      warn(fmt::format("task {} has no delegate: {}", seen.task, failure.what()));
+      warn(fmt::format("cannot start the process that follows the remote task {}: {}", seen.task,
+                       failure.what()));
       return;
     }
     mesh::conclude(log, delegation, DelegationStage::abandoned,

@@ -21,7 +21,7 @@ std::size_t abandon_workers(eventlog::Log& log, const std::string& host) {
                                                .agent = attempt.agent,
                                                .status = AgentStatus::interrupted,
                                                .stopped_reason = StoppedReason::process_lost,
-                                               .error = Text::seal("its host was abandoned")}});
+                                               .error = Text::seal("its machine was abandoned")}});
       ++ended;
     }
   });
@@ -33,7 +33,7 @@ std::size_t abandon_delegates(eventlog::Log& log, const std::string& host) {
   for (const auto& open : mesh::History{log.read()}.all(mesh::keys::open_delegations())) {
     if (mesh::host_of(log.read(), open) != host) continue;
     mesh::conclude(log, open, DelegationStage::abandoned,
-                   mesh::failure_of(FailureKind::unknown, "its host was abandoned"));
+                   mesh::failure_of(FailureKind::unknown, "its machine was abandoned"));
     ++ended;
   }
   return ended;

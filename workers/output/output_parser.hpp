@@ -15,7 +15,7 @@ class OutputParser {
 
   void parse_output(std::string_view bytes);
   void parse_errors(std::string_view bytes);
-  /// Hears the last lines, which need no newline.
+  /// Parses the last lines, which need no newline.
   void finish();
 
  private:

@@ -23,7 +23,7 @@ std::optional<std::string> absence_of_files(const eventlog::Log& log, const Agen
   if (mesh::is_redacted(mesh::History{log.read()}, agent, attempt))
     return "Its text was redacted, so its files are not shown.";
   if (const auto host = other_host_of(log, attempt))
-    return fmt::format("Its files are on the host {}.", *host);
+    return fmt::format("Its files are on the machine {}.", *host);
   // An attempt that is still queued may have no folder yet.
   if (mesh::History{log.read()}.has(mesh::keys::ending(attempt)) &&
       !exists(AttemptFolder{log.folder(), attempt}.path))

@@ -103,8 +103,7 @@ class RepositoryRegister {
     const auto owner = owner_of(mark.name);
     const bool is_taken = is_new ? owner || may_be_another_hosts(mark.name)
                                  : owner && owner->id != mark.id && !owner->is_declared;
-    if (is_taken && !mark.is_declared)
-      mark.name += fmt::format("#{}", short_form(mark.id));
+    if (is_taken && !mark.is_declared) mark.name += fmt::format("#{}", short_form(mark.id));
     return mark;
   }
 
@@ -153,12 +152,12 @@ Path folder_of(const eventlog::Log& log, const Repository& repository) {
 void declare_same(const eventlog::Log& log, const Path& directory, const Repository& name) {
   const RepositoryRegister known{log};
   auto mark = mark_around(log, directory);
-  if (!mark) throw std::invalid_argument{directory.string() + " is in no git repository"};
+  if (!mark) throw std::invalid_argument{directory.string() + " is not in a git repository"};
   const auto owner = known.owner_of(name.str());
   if (!owner && !mesh::first_event_in(mesh::History{log.read()}, name)) {
     throw std::invalid_argument{fmt::format(
         "the ledger knows no repository {}; `meshledger repository` in the other clone prints its "
-        "name. If that is on another host, join a fleet there first",
+        "name. If that clone is on another machine, join a fleet there first",
         name)};
   }
   mark->name = name.str();

@@ -31,7 +31,7 @@ constexpr auto folders = std::to_array<Folder>({
 
 /// The lines between its two of `---`.
 std::vector<std::string> front_matter_of(const Path& file) {
-  if (!is_regular_file(file)) throw std::invalid_argument{"it is no regular file"};
+  if (!is_regular_file(file)) throw std::invalid_argument{"it is not a regular file"};
   std::istringstream text{
       std::string{without_byte_order_mark(as_utf8(read_file(file, limits::front_matter_bytes)))}};
   std::string line;

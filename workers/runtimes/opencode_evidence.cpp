@@ -99,8 +99,8 @@ void parse_prose(const std::string& line, WorkerOutput& worker_output) {
   }
   worker_output.remark(line);
   if (mentions(line, {"fallback", "fall back", "falling back"})) {
-    worker_output.doubt =
-        "OpenCode fell back from what was asked: " + start_of(line, limits::remark_bytes);
+    worker_output.doubt = "OpenCode fell back from the agent or model that was asked for: " +
+                          start_of(line, limits::remark_bytes);
   } else if (line.starts_with("Error:") || refusal_in(line) != ProviderRefusal::none) {
     if (worker_output.complaints.size() < limits::diagnostics)
       worker_output.complaints.push_back(start_of(line, limits::remark_bytes));

@@ -14,9 +14,10 @@ namespace {
 Path program_of(const Runtime& runtime, const Environment& environment) {
   const auto& name = runtime.command.front();
   if (auto program = environment.locate(name)) return *std::move(program);
-  throw std::runtime_error{fmt::format(
-      "cannot start {}, as {} is {}; {}", runtime.id, name,
-      name.find('/') == std::string::npos ? "not on PATH" : "no program", runtime.remedy)};
+  throw std::runtime_error{
+      fmt::format("cannot start {}, as {} is {}; {}", runtime.id, name,
+                  name.find('/') == std::string::npos ? "not on PATH" : "not an executable file",
+                  runtime.remedy)};
 }
 
 Environment environment_of_agent(const LaunchContext& launch, const Assignment& assignment) {

@@ -32,7 +32,8 @@ std::string peers_of(const AgentSpawned& agent, const mesh::History& history) {
 std::string rules_of(const mesh::Task& task, const AgentSpawned& agent,
                      const mesh::History& history) {
   auto text = fmt::format(
-      "You do the task {} of the run that has your fleet's id, and that task only.\n", task.id());
+      "You do the task {}, and that task only. Its run has the same id as your fleet.\n",
+      task.id());
   if (!task.is_of_goal()) return text;
   const bool may_nest = mesh::may_spawn(history, agent.agent, agent.depth_limit);
   return text + (may_nest
@@ -117,8 +118,8 @@ std::string turn_of(const Assignment& assignment, const TurnSlot& slot,
   if (!discussion)
     throw std::runtime_error{fmt::format("the log has no discussion {}", slot.discussion)};
   auto text = fmt::format(
-      "You are woken to take turn {} of at most {} in a discussion with a peer. Reply by {}.\n\n"
-      "The discussion so far, a message to a line:\n",
+      "You are woken to take turn {} of at most {} in a discussion with a peer. Reply by "
+      "{}.\n\nThe discussion so far, one message per line:\n",
       slot.number, discussion->policy.max_turns, format_time(slot.deadline));
   for (const auto& message : discussion->transcript) {
     text += to_text(object_of({{"from", message.sender},

@@ -58,7 +58,8 @@ Run run_worker(Invocation worker, const Runtime& runtime, const Assignment& assi
   parser.finish();
   for (const auto& loss : {output.loss(), errors.loss()}) {
     if (loss)
-      run.worker_output.warn("OUTPUT_DROPPED", "the end of a stream was not kept: " + *loss);
+      run.worker_output.warn("OUTPUT_DROPPED",
+                             "the end of the worker's output was not kept: " + *loss);
   }
   return run;
 }

@@ -62,7 +62,7 @@ std::optional<std::string> clean_worktree(const eventlog::Log& log, const Path& 
                                           const Environment& environment, bool is_dry_run,
                                           std::vector<WorktreeRemoval>& removed) {
   const auto owner = worktree_owner_of(mesh::History{log.read()}, path);
-  if (!owner) return "it is no agent's";
+  if (!owner) return "it belongs to no agent";
   constexpr const char* in_use = "an agent is at work in it";
   if (is_in_use(mesh::History{log.read()}, path)) return in_use;
   try {

@@ -16,7 +16,7 @@ std::string message_id_of(const DelegationMoved& delegation);
 /// words, and nothing that tells of this machine.
 JsonObject request_for(const mesh::Task& task, const std::string& message_id);
 
-/// What is known of a remote task, from all that was heard of it.
+/// What is known of a remote task, from all of the remote agent's replies.
 class RemoteTask {
  public:
   /// Takes what SendMessage returns, or one event of a stream.

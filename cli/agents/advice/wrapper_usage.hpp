@@ -6,7 +6,7 @@
 namespace meshledger::cli::wrapper_usage {
 
 mcp::InputSchema summary_input();
-/// An validated summary, with a statement that nothing follows from it.
+/// A validated summary, with a statement that nothing follows from it.
 Outcome<JsonObject> status_of(const Json& summary);
 
 }  // namespace meshledger::cli::wrapper_usage

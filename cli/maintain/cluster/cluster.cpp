@@ -17,8 +17,9 @@ using eventlog::Log;
 
 const Binding& binding_of(const Log& log) {
   if (const auto& binding = log.binding()) return *binding;
-  throw CommandRefused{fmt::format(
-      "the ledger in {} is in no cluster; see `meshledger cluster --help`", log.folder().string())};
+  throw CommandRefused{
+      fmt::format("the ledger in {} is not in a cluster; see `meshledger cluster --help`",
+                  log.folder().string())};
 }
 
 std::optional<Binding> binding_in(const Path& ledger) {
@@ -28,23 +29,23 @@ std::optional<Binding> binding_in(const Path& ledger) {
 
 int show(const Path& ledger, bool as_json = false) {
   const auto binding = binding_of(Log{ledger, Access::read, mesh::indexer()});
-  const auto standing = ReplicaStatus::of(Log{ledger, Access::write, mesh::indexer()}, binding);
+  const auto replica = ReplicaStatus::of(Log{ledger, Access::write, mesh::indexer()}, binding);
   if (as_json) {
-    print_json(standing.json());
+    print_json(replica.json());
   } else {
-    print(standing.text());
+    print(replica.text());
   }
-  return standing.trouble ? exit_status::negative : exit_status::success;
+  return replica.trouble ? exit_status::negative : exit_status::success;
 }
 
-void found(const CliArguments& args) {
+void create_stream_from_ledger(const CliArguments& args) {
   constexpr std::int64_t most_replicas = 5;
   auto binding = binding_in(args);
   const auto replicas = args.find_number("--replicas", 1, most_replicas);
   Log log{args.settings.ledger(), Access::write, mesh::indexer()};
   if (const auto& bound = log.binding())
     throw CommandRefused{
-        fmt::format("it is a replica of the stream {} already", bound->address.stream)};
+        fmt::format("this ledger is a replica of the stream {} already", bound->address.stream)};
   if (!log.try_to_claim())
     throw CommandRefused{"another process has the ledger open; stop its servers and workers first"};
   // What a stream has taken cannot be taken back.
@@ -64,7 +65,7 @@ void found(const CliArguments& args) {
 
 int create(const CliArguments& args) {
   args.settings.require_operator("create a cluster");
-  found(args);
+  create_stream_from_ledger(args);
   return show(args.settings.ledger());
 }
 
@@ -86,10 +87,13 @@ void fill(const Path& ledger, Binding binding, Position initial_end) {
 void rebind(const Path& ledger, Binding binding, const Binding& before) {
   if (binding.subject != before.subject)
     throw CommandRefused{
-        "it is a replica of another stream; join with a new ledger, with --ledger"};
+        "this ledger is a replica of another stream; join with a new ledger by giving --ledger "
+        "DIR"};
   if (!binding.host.empty() && binding.host != before.host)
     throw CommandRefused{
-        fmt::format("its workers know it as {}, so it keeps that name", before.host)};
+        fmt::format("this machine cannot be renamed, because its workers are recorded under the "
+                    "name {}; leave out --name",
+                    before.host)};
   binding.host = before.host;
   Log log{ledger, Access::write, mesh::indexer()};
   eventlog::rebind(log, binding);
@@ -116,14 +120,14 @@ int join(const CliArguments& args) {
 int status(const CliArguments& args) { return show(args.settings.ledger(), args.has("--json")); }
 
 int abandon(const CliArguments& args) {
-  args.settings.require_operator("abandon a host");
+  args.settings.require_operator("abandon a machine");
   const auto host = args.find("HOST").value_or("");
   Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   if (host == binding_of(workspace.log()).host)
-    throw CommandRefused{"that is this host, whose workers cancel_fleet stops"};
+    throw CommandRefused{"that is this machine's own name; to stop its workers, call cancel_fleet"};
   const auto ended = workers::abandon_host(workspace.log(), host);
   if (ended == 0)
-    throw CommandRefused{fmt::format("no host {} has anything running or queued", host)};
+    throw CommandRefused{fmt::format("no machine called {} has anything running or queued", host)};
   workspace.dispatcher().advance();
   print(fmt::format("Recorded {} as interrupted.\n", counted(ended, "attempt")));
   return exit_status::success;

@@ -93,7 +93,7 @@ std::vector<Parameter> binding_parameters() {
 
 Binding binding_in(const CliArguments& args) {
   if (args.has("--tlscert") != args.has("--tlskey"))
-    throw std::invalid_argument{"--tlscert and --tlskey are given together"};
+    throw std::invalid_argument{"give both --tlscert and --tlskey, or neither"};
   const auto patience = args.find_number("--timeout-ms", limits::cluster_server_timeout.count(),
                                          limits::longest_cluster_timeout.count());
   return {.address = {.servers = servers_in(args.all("--url")),

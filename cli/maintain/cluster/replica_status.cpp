@@ -17,21 +17,21 @@ std::string_view state_of(const eventlog::StreamStatus::Server& server) {
 }  // namespace
 
 ReplicaStatus ReplicaStatus::of(const eventlog::Log& log, const Binding& binding) {
-  ReplicaStatus standing{.binding = binding, .end = log.read().end(), .root = {}};
+  ReplicaStatus status{.binding = binding, .end = log.read().end(), .root = {}};
   try {
     log.refresh();
-    standing.trouble = log.staleness();
-    if (!standing.trouble) standing.stream = eventlog::look_up_stream(binding.address, {});
+    status.trouble = log.staleness();
+    if (!status.trouble) status.stream = eventlog::look_up_stream(binding.address, {});
   } catch (const eventlog::Unreachable& failure) {
-    standing.trouble = failure.what();
+    status.trouble = failure.what();
   } catch (const eventlog::Diverged& divergence) {
-    standing.trouble = divergence.what();
+    status.trouble = divergence.what();
   }
   const auto snapshot = log.read();
-  if (standing.stream) standing.lag = snapshot.end().index - standing.end.index;
-  standing.end = snapshot.end();
-  standing.root = snapshot.root(snapshot.end());
-  return standing;
+  if (status.stream) status.lag = snapshot.end().index - status.end.index;
+  status.end = snapshot.end();
+  status.root = snapshot.root(snapshot.end());
+  return status;
 }
 
 JsonObject ReplicaStatus::json() const {
@@ -65,7 +65,7 @@ std::string ReplicaStatus::text() const {
     std::vector<std::string> servers;
     for (const auto& server : stream->servers)
       servers.push_back(fmt::format("{} ({})", server.name, state_of(server)));
-    line("Servers", stream->replicas == 1 ? "one, so the stream does not outlive it"
+    line("Servers", stream->replicas == 1 ? "only one, so the stream is lost if that server is"
                                           : fmt::to_string(fmt::join(servers, ", ")));
   }
   line("Position", counted(end.index, "event"));

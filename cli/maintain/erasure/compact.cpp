@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "bridges/listener/tokens.hpp"
 #include "cli/command_line.hpp"
 #include "cli/maintain/copies.hpp"
@@ -15,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_rewritten_or_bare(const Path& file) {
+bool is_free_of_redacted_text(const Path& file) {
   const auto name = file.filename().string();
   return name.starts_with("log.mdb") || name.starts_with("projections.db") ||
          name == "projections.lock" || file == mcp::Keyring::folder_in(file.parent_path()) ||
@@ -26,18 +28,22 @@ bool is_rewritten_or_bare(const Path& file) {
          file == eventlog::copy_mark_in(file.parent_path());
 }
 
-/// All that may still hold redacted text.
-std::set<Path> unvouched_for(const eventlog::Log& log) {
+bool has_content(const fs::directory_entry& entry) {
+  return entry.is_regular_file() && entry.file_size() > 0;
+}
+
+/// The files and folders that may still hold redacted text. Workers' files can be thousands, so
+/// their common folder stands for them.
+std::set<Path> possible_holders(const eventlog::Log& log) {
   auto paths = copies_of(log.folder());
   if (const auto source = inspect::imported_from(log)) paths.insert(*source);
   for (const auto& entry : fs::directory_iterator{log.folder()}) {
     if (entry.path() != workers::AttemptFolder::all_in(log.folder())) {
-      if (!is_rewritten_or_bare(entry.path())) paths.insert(entry.path());
+      if (!is_free_of_redacted_text(entry.path())) paths.insert(entry.path());
       continue;
     }
-    for (const auto& file : fs::recursive_directory_iterator{entry.path()}) {
-      if (file.is_regular_file() && file.file_size() > 0) paths.insert(file.path());
-    }
+    if (std::any_of(fs::recursive_directory_iterator{entry.path()}, {}, has_content))
+      paths.insert(entry.path());
   }
   return paths;
 }
@@ -47,20 +53,21 @@ int run_compact(const CliArguments& args) {
   Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   const auto file = eventlog::Log::file_in(workspace.log().folder());
   const auto bytes_before = fs::file_size(file);
-  const auto unvouched = unvouched_for(workspace.log());
+  const auto holders = possible_holders(workspace.log());
   if (!try_to_compact(workspace))
     throw CommandRefused{
         "another process has the ledger open; stop its servers and workers, and compact again"};
 
   print(
-      fmt::format("Wrote the log and the tables afresh, without any redacted text. The log went "
-                  "from {} to {} bytes.\n",
+      fmt::format("Rewrote the log and the tables without any redacted text. The log went from {} "
+                  "to {} bytes.\n",
                   bytes_before, fs::file_size(file)));
   print(
-      "Not vouched for: freed disk blocks, the agent hosts' own histories, and copies made by "
-      "other means.\n");
-  if (!unvouched.empty()) print("Nor these worker files, backups and other copies:\n");
-  for (const auto& path : unvouched) print(printable("  " + path.string()) + '\n');
+      "Redacted text may remain in freed disk blocks, in the agent hosts' own histories, and in "
+      "copies made by other means.\n");
+  if (!holders.empty())
+    print("It may also remain in these workers' files, backups and other copies:\n");
+  for (const auto& path : holders) print(printable("  " + path.string()) + '\n');
   return exit_status::success;
 }
 

@@ -33,12 +33,12 @@ constexpr std::string_view free_space = "any copy in the free space of the log a
 
 void print_remainder(const Leak& leak, const Traces& traces, bool was_stored) {
   print_section(leak, "Still in use, so run this again afterwards", traces.in_use);
-  print_section(leak, "Not erased, and left to you", traces.out_of_reach);
+  print_section(leak, "Not erased, so check these yourself", traces.out_of_reach);
   if (!was_stored && traces.files.empty() && traces.in_use.empty())
     print("The log, the tables and the workers' files do not hold that value.\n");
   print(
       "Not searched: freed disk blocks, the agent hosts' own histories, and copies made by other "
-      "means. Change the secret all the same.\n");
+      "means. If the value is a secret, revoke it anyway.\n");
 }
 
 /// Returns what is in the way, if anything. This process must not have the ledger open.
@@ -51,8 +51,8 @@ std::optional<std::string> compact_with_retries(const Settings& settings) {
       if (try_to_compact(workspace)) return std::nullopt;
     }
     return "another process has the ledger open; stop its servers and workers";
-  } catch (const CommandRefused& denial) {
-    return denial.what();
+  } catch (const CommandRefused& refusal) {
+    return refusal.what();
   }
 }
 
@@ -79,9 +79,9 @@ int list_traces(const Leak& leak, const Settings& settings) {
   const auto traces = Traces::find(leak, workspace.log(), settings.environment);
   auto lines = erasable_in(traces, workspace.log());
   if (is_stored) lines.emplace_back(free_space);
-  print_section(leak,
-                workspace.log().binding() ? "Held, and a cluster cannot erase it" : "Would erase",
-                lines);
+  print_section(
+      leak, workspace.log().binding() ? "Found, but cannot be erased in a cluster" : "Would erase",
+      lines);
   print_remainder(leak, traces, is_stored);
   return exit_status::success;
 }
@@ -94,7 +94,7 @@ int erase_traces(const Leak& leak, const Settings& settings, const std::string& 
     if (const auto obstacle = compact_with_retries(settings)) {
       traces.in_use.push_back(fmt::format("{}: {}", free_space, *obstacle));
     } else {
-      print("Wrote the log and the tables afresh, so that no free space holds it.\n");
+      print("Rewrote the log and the tables, so that their free space does not hold the value.\n");
     }
   }
   print_remainder(leak, traces, was_stored);

@@ -67,8 +67,7 @@ int redact_matching(const CliArguments& args) {
 int run_redact(const CliArguments& args) {
   if (args.has("--matching")) return redact_matching(args);
   if (!args.has("ID") || args.has("--dry-run")) {
-    throw std::invalid_argument{
-        "give ID with --reason, or else --matching - with or without --dry-run"};
+    throw std::invalid_argument{"give either ID --reason TEXT, or --matching - [--dry-run]"};
   }
   const auto name = args.find("ID").value_or("");
   const auto reason = reason_in(args, "");

@@ -115,9 +115,9 @@ class Search {
     if (const auto source = inspect::imported_from(log_)) copies.insert(*source);
     for (const auto& copy : copies) {
       std::error_code absent;
-      const auto* remark = "a copy in which it was not seen";
+      const auto* remark = "a copy that may hold the value in a form that the search cannot read";
       if (!fs::exists(copy, absent)) remark = "a copy that has been moved or deleted";
-      if (!holders_in(copy).empty()) remark = "a copy that holds it";
+      if (!holders_in(copy).empty()) remark = "a copy that holds the value";
       traces_.out_of_reach.push_back(fmt::format("{}, {}", copy.string(), remark));
     }
   }

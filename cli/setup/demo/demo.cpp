@@ -54,10 +54,10 @@ void go_on(Workspace& workspace, const Settings& settings) {
   workspace.store().rebuild(ignore_progress);
   demo::run_goal(settings, demo::start_team(settings));
   workspace.store().advance_fully(ignore_progress);
-  print(printable_lines(fmt::format(
-      "The ledger is kept in {}\nTo look at it, give that as --ledger to `meshledger serve` or "
-      "`meshledger dashboard`.",
-      workspace.log().folder().string())));
+  print(
+      printable_lines(fmt::format("The ledger is kept in {}\nTo explore it, pass that folder as "
+                                  "--ledger to `meshledger serve` or `meshledger dashboard`.",
+                                  workspace.log().folder().string())));
 }
 
 int run_demo(const CliArguments& args) {

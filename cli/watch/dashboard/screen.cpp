@@ -21,7 +21,7 @@ SCREEN* open_terminal() {
   std::ignore = std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe): no threads
   auto* terminal = newterm(nullptr, stdout, stdin);
   if (terminal == nullptr)
-    throw std::invalid_argument{"TERM names no terminal that is known here; set it, or use --once"};
+    throw std::invalid_argument{"TERM is not set to a known terminal; set it, or use --once"};
   if (tigetstr("cup") == nullptr) {
     endwin();
     delscreen(terminal);

@@ -22,8 +22,8 @@ using Message = Handle<natsMsg, natsMsg_Destroy>;
 /// It ends with this handle, but is freed with its Connection.
 using Subscription = Handle<natsSubscription, natsSubscription_Unsubscribe>;
 
-/// While one lives, the threads that this one starts are deaf to signals, which are the main
-/// thread's to hear.
+/// While this object lives, new threads start with all signals blocked, so that only the main
+/// thread receives them.
 class SignalsBlocked {
  public:
   SignalsBlocked();

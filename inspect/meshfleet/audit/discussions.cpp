@@ -42,7 +42,8 @@ void check_reply(const Context& context, const std::string& id, const Attempt& a
     return;
   context.caught.add("discussion.reply_target_mismatch", attempt.reply,
                      "it should be the reply of attempt {} to {}, but is {}", attempt.id,
-                     head.value_or(attempt.head), envelope ? "another's" : "missing, or no turn");
+                     head.value_or(attempt.head),
+                     envelope ? "another's" : "missing, or not a turn");
 }
 
 }  // namespace
@@ -65,7 +66,7 @@ void check_discussion(const Context& context, const std::string& id) {
   const auto derived = derive(id, joined, findings);
   if (findings.has_fatal())
     context.caught.add("discussion.derive_invalid", id,
-                       "its messages and receipts give no single course");
+                       "its messages and receipts do not form one sequence of turns");
   if (!derived) return;
 
   auto reservations = reservations_in(threads);

@@ -61,7 +61,8 @@ bool check_receipt(const Context& context, const Thread& thread, const Recipient
   if (!sent.number()) return false;
 
   if (agent != "*" && !context.known_ids.holds_agent(agent.text())) {
-    context.anomalies.add("receipt.unknown_agent", entry.key, "{} is no registered agent", agent);
+    context.anomalies.add("receipt.unknown_agent", entry.key, "{} is not a registered agent",
+                          agent);
   }
   if (receipt["action"] == "ack" && agent != "*" && !recipients.include(agent.text())) {
     context.caught.add("receipt.non_recipient_ack", entry.key, "the message was not sent to {}",
@@ -148,10 +149,10 @@ void check_message(const Context& context, const Thread& thread, const Recipient
     return !name.empty() && name != "*" && !context.known_ids.holds_agent(name);
   });
   if (!context.known_ids.holds_fleet(fleet)) {
-    context.anomalies.add("message.orphan_fleet", id, "{} is no registered fleet", fleet);
+    context.anomalies.add("message.orphan_fleet", id, "{} is not a registered fleet", fleet);
   } else if (stranger != recipients.names().end()) {
     context.anomalies.add("message.unknown_recipient", id,
-                          "it was sent to {}, which is no registered agent", *stranger);
+                          "it was sent to {}, which is not a registered agent", *stranger);
   }
   check_acknowledgement(
       context, id, message, recipients,

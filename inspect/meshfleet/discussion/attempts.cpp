@@ -72,7 +72,7 @@ bool are_sound(const std::vector<Step>& steps, const Post* head, DiscussionFindi
         first.id);
   } else if (head == nullptr) {
     findings.add(warning, "discussion.receipt_on_invalid_head", first.head,
-                 "attempt {} answers it, and it is no turn", first.id);
+                 "attempt {} answers it, but it is not a turn", first.id);
   } else if ((*head)["to_agent_id"] != first.agent) {
     findings.add(warning, "discussion.unauthorized_attempt_agent", first.head,
                  "attempt {} should be by {}, but is by {}", first.id, (*head)["to_agent_id"],

@@ -33,7 +33,7 @@ class Walk {
     for (const auto& attempt : attempts_) {
       if (!is_within_budget(attempt) || accounted_.contains(attempt.id)) continue;
       findings_.add(warning, "discussion.receipt_on_invalid_head", attempt.head,
-                    "attempt {} is no part of the discussion's course", attempt.id);
+                    "attempt {} is not part of the discussion's sequence of turns", attempt.id);
     }
     check_turns(discussion);
     return std::move(course_);

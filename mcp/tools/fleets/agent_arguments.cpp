@@ -74,13 +74,13 @@ std::vector<Property> agent_arguments() {
       optional(
           "runtime", identifier(),
           "opencode-cli, claude-cli, codex-cli, local-demo, or one that the operator enabled."),
-      optional("agent", identifier(), "A host's premade agent."),
+      optional("agent", identifier(), "A premade agent, from list_agents."),
       optional("model", words(limits::model_bytes), "As provider/model."),
-      optional("access", one_of<FileAccess>(), "To the project's files."),
+      optional("access", one_of<FileAccess>(), "Whether it may change files."),
       optional("cwd", words(PATH_MAX), "A directory in this repository."),
       optional("isolation", one_of<Isolation>(),
-               "worktree commits its work to a branch of its own."),
-      optional("workspace_binding", identifier(), "A directory that the operator named."),
+               "worktree gives it its own git checkout and branch."),
+      optional("workspace_binding", identifier(), "A directory's name in MESHLEDGER_WORKSPACES."),
       optional("expects_artifact", boolean(), "Fail it unless it makes a file."),
   };
 }
@@ -129,8 +129,7 @@ Outcome<mesh::NewAgent> new_agent(const Call& call, const mesh::RuleContext& con
   if (const auto objection = check_allowed(agent, **runtime))
     return refuse(Refusal::invalid_argument, "{}", *objection);
   if (inherited_access(context) && !keeps_to_reading(**runtime, context)) {
-    return refuse(Refusal::not_allowed,
-                  "you may only read, and the runtime {} would not be held to that",
+    return refuse(Refusal::not_allowed, "you may only read, and the runtime {} cannot enforce that",
                   (*runtime)->id);
   }
   const auto directory =

@@ -76,11 +76,11 @@ Tool set_fleet_timeout() {
       .name = "set_fleet_timeout",
       .toolsets = {Toolset::fleets},
       .description =
-          "Fail each of a fleet's agents that runs for longer than this, those already running "
-          "too.",
+          "Set a time limit for each of a fleet's agents, including those already running. An "
+          "agent that exceeds it fails.",
       .input = object({required("fleet_id", fleet_reference(), fleet_source),
                        required("timeout_ms", integer(1, limits::longest_timeout.count()),
-                                "From each agent's start, across its retries.")}),
+                                "Counted from each agent's start, across its retries.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_idempotent = true,
   };
@@ -120,13 +120,14 @@ Tool collect_results() {
       .description =
           "Return each agent's output, cut to fit 24 KB. Give wait_ms, and call again while "
           "still_running is above 0.",
-      .input = object({own_fleet("fleet_id", fleet_source),
-                       optional("wait_ms", integer(0, limits::longest_wait.count()),
-                                "How long to wait for all to end."),
-                       limit_argument("Results listed."), cursor_argument(),
-                       optional("agent_id", agent_reference(), "Only this one, at length."),
-                       optional("offset", integer(0, UINT32_MAX), "The last next_offset."),
-                       optional("verbosity", one_of({"full"}), "Cut nothing.")}),
+      .input = object(
+          {own_fleet("fleet_id", fleet_source),
+           optional("wait_ms", integer(0, limits::longest_wait.count()),
+                    "How long to wait for all to end."),
+           limit_argument("Most results to list."), cursor_argument(),
+           optional("agent_id", agent_reference(), "Return only this agent's output, in pages."),
+           optional("offset", integer(0, UINT32_MAX), "next_offset from the previous reply."),
+           optional("verbosity", one_of({"full"}), "full truncates nothing.")}),
       .handler = Query{await_results},
       .may_wait = true,
   };
@@ -177,9 +178,9 @@ Tool cancel_fleet() {
   return {
       .name = "cancel_fleet",
       .toolsets = {Toolset::core, Toolset::fleets},
-      .description = "Stop a fleet's or run's workers, or one, and all that they started.",
+      .description = "Stop the workers of a fleet or run, and any that they started.",
       .input = object({required("fleet_id", fleet_reference(), fleet_source),
-                       optional("agent_id", agent_reference(), "By default, all.")}),
+                       optional("agent_id", agent_reference(), "Stop only this worker.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_idempotent = true,
       .is_destructive = true,

@@ -50,7 +50,7 @@ Tool save_fleet_template() {
   return {
       .name = "save_fleet_template",
       .toolsets = {Toolset::fleets},
-      .description = "Keep a fleet's agents under a name. Each save is a new version.",
+      .description = "Save a list of agents as a named template. Each save is a new version.",
       .input =
           object({required("name", words(64).matching("^[a-z0-9_-]+$"), "The template's name."),
                   required("agents", list_of(template_agent(), 1, limits::agents_per_template),
@@ -78,7 +78,7 @@ Tool list_fleet_templates() {
   return {.name = "list_fleet_templates",
           .toolsets = {Toolset::fleets},
           .description = "List every version of this repository's templates, by name.",
-          .input = object({optional("name", identifier(), "Only this one's versions.")}),
+          .input = object({optional("name", identifier(), "List only this template's versions.")}),
           .handler = Query{answer},
           .reach = Reach::listed};
 }
@@ -109,13 +109,12 @@ Tool spawn_from_template() {
       .name = "spawn_from_template",
       .toolsets = {Toolset::fleets},
       .description =
-          "Return a template as spec, the arguments for spawn_fleet. Only with launch does it "
-          "start "
-          "the fleet itself, and also return fleet_id and agent_ids.",
+          "Return a template's arguments for spawn_fleet, as spec. With launch, also start the "
+          "fleet and return fleet_id and agent_ids.",
       .input = object({required("name", identifier(), "From list_fleet_templates."),
                        optional("version", integer(1, std::numeric_limits<std::uint32_t>::max()),
                                 "By default, the highest."),
-                       optional("launch", boolean(), "Start it now.")}),
+                       optional("launch", boolean(), "Start the fleet now.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_open_world = true,
   };

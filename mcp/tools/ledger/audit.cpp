@@ -22,10 +22,10 @@ Tool verify_ledger() {
       .name = "verify_ledger",
       .toolsets = {Toolset::audit},
       .description =
-          "Check the whole ledger against its log, changing nothing. Errors are contradictions "
-          "that were caught, warnings are anomalies, and undetectable lists what cannot be ruled "
-          "out. A long list of findings is cut, errors first, and the counts stay whole. With a "
-          "token, it has only the counts.",
+          "Check the whole ledger for tampering and damage. Errors are contradictions that were "
+          "caught, warnings are anomalies, and undetectable lists what cannot be ruled out. A long "
+          "list of findings is truncated, errors first, but the counts are complete. A caller with "
+          "a token gets only the counts.",
       .handler = Job{run_verifier<Wrapping::none>},
       .reach = Reach::general,
   };
@@ -35,7 +35,7 @@ Tool verify_ledger_v2() {
   return {.name = "verify_ledger_v2",
           .toolsets = {Toolset::audit},
           .description =
-              "The report of verify_ledger, beside a statement of what it does not establish.",
+              "Return the report of verify_ledger, with a statement of what it does not prove.",
           .handler = Job{run_verifier<Wrapping::v2>},
           .reach = Reach::general};
 }
@@ -44,7 +44,8 @@ Tool verify_ledger_v3() {
   return {
       .name = "verify_ledger_v3",
       .toolsets = {Toolset::audit},
-      .description = "The result of verify_ledger_v2, with a band for each finding that is listed.",
+      .description =
+          "Return the result of verify_ledger_v2, with a severity band for each listed finding.",
       .handler = Job{run_verifier<Wrapping::v3>},
       .reach = Reach::general};
 }

@@ -10,10 +10,11 @@ namespace {
 using namespace schemas;
 
 Property task_argument() {
-  return required("task_id", identifier().matching("^t_[A-Za-z0-9]+$"), "The board's task.");
+  return required("task_id", identifier().matching("^t_[A-Za-z0-9]+$"),
+                  "The task's id on the board.");
 }
 
-Property run_argument() { return required("run_id", integer(1), "Which run of it."); }
+Property run_argument() { return required("run_id", integer(1), "Which run of that task."); }
 
 mesh::Key<WorkReceiptRecorded> key_in(const Arguments& args) {
   return mesh::keys::work_receipt(args.get<std::string>("task_id"),
@@ -64,30 +65,34 @@ Tool record_work_receipt() {
                       {"recorded_at", to_seconds(receipt.time)},
                       {"receipt", json_of(receipt)}});
   };
-  const auto evidence = object({required("kind", one_of<EvidenceKind>(), "What the handle names."),
-                                required("handle", words(limits::handle_bytes),
-                                         "Where to find it. Not from ~ or a drive letter."),
-                                optional("digest", sha256_hex(), "Its SHA-256.")});
+  const auto evidence =
+      object({required("kind", one_of<EvidenceKind>(), "The kind of evidence."),
+              required("handle", words(limits::handle_bytes),
+                       "Where to find the evidence. It must not start with ~ or a drive letter."),
+              optional("digest", sha256_hex(), "The SHA-256 of the evidence.")});
   return {
       .name = "record_work_receipt",
       .toolsets = {Toolset::audit},
       .description =
-          "Keep the result of one run of a Hermes Kanban task. The same receipt again is a replay, "
-          "and another for that run is refused.",
+          "Record the result of one run of a Hermes Kanban task. Repeating a receipt is harmless, "
+          "and a different receipt for the same run is refused.",
       .input = object(
-          {required("schema", one_of({mesh::work_receipt_schema}), "The receipt's form."),
+          {required("schema", one_of({mesh::work_receipt_schema}),
+                    "The version of the receipt's format."),
            task_argument(), run_argument(), required("assignee", identifier(), "Who did the work."),
            required("terminal_outcome", one_of<WorkOutcome>(),
                     "completed needs result_contract ok or artifact_missing. failed and refused "
                     "exclude ok."),
-           required("result_contract", one_of<ResultContract>(), "What its result amounted to."),
-           required("quality_gate", one_of<QualityGate>(), "passed needs ok, and evidence."),
+           required("result_contract", one_of<ResultContract>(),
+                    "Whether the run delivered a valid result."),
+           required("quality_gate", one_of<QualityGate>(),
+                    "passed needs result_contract ok, and some evidence."),
            required("completed_at", integer(1), "In epoch seconds."),
            required("evidence", list_of(evidence, 0, limits::evidence_per_receipt),
-                    "What shows the work."),
+                    "Evidence that the work was done."),
            required("payload_sha256", sha256_hex(),
-                    "Of the compact JSON of the other nine, in this order, with assignee trimmed "
-                    "and evidence sorted by kind, handle and digest.")}),
+                    "The SHA-256 of the other nine arguments as compact JSON, in this order, with "
+                    "assignee trimmed and evidence sorted by kind, handle and digest.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_idempotent = true,
   };

@@ -75,18 +75,17 @@ Tool search_messages() {
   return {
       .name = "search_messages",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::messages},
-      .description =
-          "Find messages, acknowledged or not, that meet all that you give. Newest first.",
+      .description = "Find messages, acknowledged or not, that match every filter. Newest first.",
       .input = object({
           optional("query", text(limits::search_bytes), "Plain words, in any order."),
           optional("fleet_id", fleet_reference(), "Its fleet."),
           optional("agent_id", agent_reference(), "Its sender or a recipient."),
           optional("type", one_of<MessageType>(), "Its type."),
           optional("correlation_id", reference(InputSchema::ReferenceKind::discussion),
-                   "Its thread."),
+                   "Only this thread."),
           from_argument(),
           to_argument(),
-          optional("message_id", message_reference(), "Instead, this one message, uncut."),
+          optional("message_id", message_reference(), "Return just this message, in full."),
           limit_argument("By default, what fits in 8 KB."),
           cursor_argument(),
       }),

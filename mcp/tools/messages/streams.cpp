@@ -8,8 +8,8 @@ using namespace schemas;
 Result locate(const Call& call, const Subscription& wanted, JsonObject reply) {
   if (!call.services.stream_url) {
     return refuse(Refusal::no_listener,
-                  "this process does not stay to serve a stream; ask `meshledger mcp` or "
-                  "`meshledger serve`");
+                  "this process exits after the call, so it cannot serve a stream; call the tool "
+                  "on `meshledger mcp` or `meshledger serve`");
   }
   const auto url = call.services.stream_url(wanted, call.secret);
   if (!url) return url.refusal();
@@ -48,7 +48,7 @@ Tool subscribe_events() {
   return {.name = "subscribe_events",
           .toolsets = {Toolset::audit},
           .description = "Return the URL of an event stream of what is added to the log.",
-          .input = object({optional("fleet_id", fleet_reference(), "By default, all.")}),
+          .input = object({optional("fleet_id", fleet_reference(), "Only this fleet's events.")}),
           .handler = Query{answer}};
 }
 

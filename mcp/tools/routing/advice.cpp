@@ -9,16 +9,14 @@ std::vector<Tool> advice_tools() {
   return {
       {.name = "compile_route_candidates",
        .toolsets = {Toolset::advice},
-       .description =
-           "Join a manifest of candidates with what you observed of them, as candidates for "
-           "recommend_route. It reads and changes nothing.",
+       .description = "Combine a manifest of candidates with your observations of them, to make "
+                      "the candidates for recommend_route. It does not use the ledger.",
        .input = advice::compilation_input(),
        .handler = Advice{advice::compile}},
       {.name = "recommend_route",
        .toolsets = {Toolset::advice},
-       .description =
-           "Rank the candidates that you describe for a task, and say why each excluded one fails "
-           "a gate. It reads and changes nothing.",
+       .description = "Rank the candidates that you describe for a task, and say why any are "
+                      "excluded. It does not use the ledger.",
        .input = advice::recommendation_input(),
        .handler = Advice{advice::recommend}},
       {.name = "plan_speculative_backlog",

@@ -60,8 +60,8 @@ std::vector<Property> with_attempt_arguments(std::vector<Property> properties, b
     return !std::set<std::string_view>{"runtime", "model", "access", "isolation"}.contains(
         each.name);
   });
-  more.push_back(
-      optional("timeout_ms", integer(1, limits::longest_timeout.count()), "Of one attempt."));
+  more.push_back(optional("timeout_ms", integer(1, limits::longest_timeout.count()),
+                          "The time limit of one attempt."));
   more.push_back(optional("max_attempts", integer(1, limits::most_task_attempts),
                           "Above 1, a task that fails is tried again."));
   for (auto& property : more) {
@@ -79,13 +79,16 @@ Property approval_argument() {
                   list_of(reference(InputSchema::ReferenceKind::voter), 1, limits::agents_per_fleet)
                       .distinct(),
                   "Agents and people."),
-              optional("quorum", integer(1, limits::agents_per_fleet), "By default, all."),
+              optional("quorum", integer(1, limits::agents_per_fleet),
+                       "How many voters must approve. By default, all."),
               optional("require_authenticated", boolean(), "Take only signed ballots.")}),
-      "A council that is opened once its dependencies are done, and must ratify it.");
+      "A vote that must pass before the task starts. It opens once the task's dependencies are "
+      "done.");
 }
 
 Property session_argument() {
-  return optional("session_key", identifier(), "By default your agent id, else your repository.");
+  return optional("session_key", identifier(),
+                  "Groups your runs. By default your agent id, else your repository.");
 }
 
 Property run_argument() { return required("run_id", run_reference(), "The run."); }

@@ -62,7 +62,7 @@ Tool claim_task() {
                     "By default, the one that has been ready longest."),
            optional("run_id", run_reference(), "Where to look. By default, in this repository."),
            optional("ttl_ms", integer(1, limits::longest_claim.count()),
-                    "From each report. By default, 30 minutes.")}),
+                    "The claim's length, renewed by each report. By default 30 minutes.")}),
       .handler =
           Command{.prepare = prepare, .answer = answer, .refusal_as_result = refusal_as_result},
   };
@@ -111,11 +111,11 @@ Tool report_task() {
       .description =
           "Give progress, the result or an error for a task that you claimed or were sent. Any "
           "report renews a claim.",
-      .input = object({own_agent("agent_id", "Its holder."), task_argument(),
-                       words_on("progress", ""), words_on("result", "Completes it."),
+      .input = object({own_agent("agent_id", "The task's holder."), task_argument(),
+                       words_on("progress", ""), words_on("result", "Completes the task."),
                        optional("reported_status", one_of<ReportedStatus>(),
-                                "Of the result. By default achieved."),
-                       words_on("error", "Fails it."),
+                                "Goes with result. By default achieved."),
+                       words_on("error", "Fails the task."),
                        optional("report", any_object(limits::payload_bytes),
                                 "In place of result: {reported_status, summary, evidence}.")}),
       .handler = Command{.decide = decide_to_report, .answer = task_after},

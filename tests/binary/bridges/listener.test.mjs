@@ -286,7 +286,7 @@ test("it binds off loopback only with TLS or the flag, and says what is wrong", 
   assert.match(refusal(...away, "--cert", cert, "--key", key), /cannot listen on 192.0.2.1/);
   assert.match(refusal("--port", secure.port), /Address already in use/);
   assert.match(refusal("--port", "65536"), /--port must be/);
-  assert.match(refusal("--cert", cert), /go together/);
+  assert.match(refusal("--cert", cert), /give both/);
   assert.match(refusal("--cert", key, "--key", key), /not a certificate/);
   assert.match(
     refusal("--cert", cert, "--key", createCertificate(home, "DNS:other").key),

@@ -120,7 +120,7 @@ test("a letter that cannot be sent is refused with its reason, and leaves nothin
   assert.match(refusal(2, usual, " \n"), /no body/);
   assert.match(refusal(1, usual, "x".repeat(2 ** 20)), /longer than 1048576 bytes/);
   assert.match(refusal(1, usual, Buffer.from([0xff])), /not UTF-8/);
-  assert.match(home.failure(2, ["mail", "begin", "Bob/.."]), /no mailbox name/);
+  assert.match(home.failure(2, ["mail", "begin", "Bob/.."]), /not a valid mailbox name/);
   assert.deepEqual(
     [home.files("agents/bob/new"), home.files("agents/bob/tmp"), home.recorded()],
     [[], [], {}],
@@ -152,7 +152,7 @@ test("another program's letters read the same however they were saved", (t) => {
     home.check().letters[0].warnings.join()
   );
   assert.match(warnings(letterOf({ id: 0, type: "exec-2", reply_to: "r" })), /read before/);
-  assert.match(warnings(letterOf({ id: 0 }, "Edited.")), /a different letter of this id/);
+  assert.match(warnings(letterOf({ id: 0 }, "Edited.")), /a different letter with the same id/);
   assert.match(warnings(letterOf({ id: "a", type: "order" })), /read as info/);
   assert.match(
     warnings(letterOf({ id: "b", from_skill_version: "9", from_protocol_version: undefined })),
@@ -188,7 +188,7 @@ test("what is no letter is set aside, no link is followed, and text stays text",
   rmSync(arrivals, { recursive: true });
   mkdirSync(join(home.path, "outside"));
   symlinkSync(join(home.path, "outside"), arrivals);
-  assert.match(home.failure(2, ["mail", "to", "bob", "text", "--from", "alice"]), /not a link/);
+  assert.match(home.failure(2, ["mail", "to", "bob", "text", "--from", "alice"]), /not (a )?link/);
   home.text(["mail", "to", "alice", "text", "--from", "bob"]);
   assert.match(home.check("alice").letters.at(-1).warnings[0], /cannot be answered/);
   assert.deepEqual(readdirSync(join(home.path, "outside")), []);
@@ -204,7 +204,7 @@ test("a mailbox that cannot be written holds up no other", (t) => {
   home.send("to be acknowledged");
   const arrivals = join(home.path, ".agent-message/agents/alice/new");
   chmodSync(arrivals, 0o500);
-  assert.match(mail("to", "alice", "text", "--from", "bob").stderr, /folders that you can write/);
+  assert.match(mail("to", "alice", "text", "--from", "bob").stderr, /must be writable folders/);
   assert.match(mail("chk", "bob").stdout, /cannot be answered.*to be acknowledged/s);
   assert.equal(mail("to", "bob", "text", "--from", "alice").status, 0);
   assert.deepEqual(home.recorded(), { read: 1, sent: 2 });

@@ -189,7 +189,7 @@ test("the audit keeps its three classes apart, and the overview tells of a forge
   await tab.getByRole("button", { name: "Verify again" }).press("Enter");
   await waitForText(
     tab,
-    /Caught: 1 .*is not the one that the log gives.*projection\.row_mismatch.*forged.*Anomalies/,
+    /Caught: 1 .*differs from the row that replaying.*projection\.row_mismatch.*forged.*Anomalies/,
   );
   await click(tab, "Overview");
   await waitForText(tab, "No: 1 caught", ".tile");

@@ -146,7 +146,10 @@ test("a slip on the command line destroys nothing", (t) => {
 
   home.call("send_message", message());
   for (const name of ["copies", "tokens/a"])
-    assert.match(home.failure(2, ["checkpoint", "-o", join(home.ledger, name)]), /of the ledger/);
+    assert.match(
+      home.failure(2, ["checkpoint", "-o", join(home.ledger, name)]),
+      /inside the ledger/,
+    );
   for (const command of ["rebuild", "compact"])
     assert.match(home.failure(1, [command], home.as("bob")), /only the operator/);
   home.shell("meshledger logs nobody <&- >&- 2>&- || true");

@@ -51,7 +51,7 @@ test("the manual's commands make a cluster", async (t) => {
   const [create, joining] = shellBlocksOf("docs/guides/cluster.md")
     .filter((script) => script.includes("meshledger cluster"))
     .map((script) => script.replace(/nats:\/\/\S+/, nats.servers[0].url));
-  assert.match(hosts[0].shell(create), /Servers +one, so the stream does not outlive it/);
+  assert.match(hosts[0].shell(create), /Servers +only one, so the stream is lost/);
   hosts[1].shell(joining);
   assertOneHistory(hosts);
 });
@@ -67,9 +67,9 @@ test("what would lose or mix histories is refused, with the reason", async (t) =
   for (const [home, status, args, reason] of [
     [used, 1, ["cluster", "join", ...url], /has events already/],
     [used, 2, ["cluster", "create", ...url], /has a ledger already/],
-    [used, 2, ["cluster", "create", ...url, "--stream", "orders"], /not a ledger's/],
+    [used, 2, ["cluster", "create", ...url, "--stream", "orders"], /not created by meshledger/],
     [used, 2, ["cluster", "create", ...url, "--stream", "x", "--replicas", "3"], /non-clustered/],
-    [used, 1, ["cluster", "status"], /in no cluster/],
+    [used, 1, ["cluster", "status"], /not in a cluster/],
     [empty, 2, ["cluster", "join", ...url, "--stream", "nope"], /there is no stream nope/],
     [empty, 2, ["cluster", "join", ...url, "--stream", "a.b"], /--stream takes/],
     [empty, 2, ["cluster", "join", "--url", "http://localhost"], /--url takes/],

@@ -24,7 +24,7 @@ test("another host sees a worker run and cancels it, but neither starts nor lose
   assert.deepEqual(agents.map(how), ["running", "pending"]);
   assert.equal(agents[0].host, owner.status().host);
   assert.deepEqual(attemptsOn(other), []);
-  assert.match(other.text(["logs", agent_ids[0]]), /Its files are on the host/);
+  assert.match(other.text(["logs", agent_ids[0]]), /Its files are on the machine/);
 
   // Its own allowance is not used up by the owner's worker.
   assert.equal((await other.work(done)).status, "complete");
@@ -131,7 +131,7 @@ test("a new replica under a dead host's name answers for its workers", async (t)
   const joining = ["cluster", "join", "--url", nats.servers[0].url, "--name"];
   heir.text([...joining, "build box"]);
   assert.deepEqual(heir.agents(fleet).map(how), ["interrupted process_lost"]);
-  assert.match(heir.failure(1, [...joining, "other"]), /keeps that name/);
+  assert.match(heir.failure(1, [...joining, "other"]), /cannot be renamed/);
   await until(() => hosts[0].workers().length === 0);
 });
 
@@ -146,7 +146,10 @@ test("the workers of a dead host stay running until it is abandoned, and end if 
   try {
     const [{ host, status }] = other.agents(fleet);
     assert.equal(status, "running");
-    assert.match(other.failure(1, ["cluster", "abandon", other.status().host]), /this host/);
+    assert.match(
+      other.failure(1, ["cluster", "abandon", other.status().host]),
+      /this machine's own name/,
+    );
     assert.match(other.failure(1, ["cluster", "abandon", "nobody"]), /no host nobody/);
     assert.match(other.text(["cluster", "abandon", host]), /1 attempt as interrupted/);
     assert.deepEqual(other.agents(fleet).map(how), ["interrupted process_lost"]);

@@ -26,7 +26,8 @@ test("redacted text leaves every view, and compacting erases it from the files",
   });
   home.call("cast_vote", { ...council, agent_id: "b", approve: true, note: secret });
   const ballot = home.sql("SELECT position FROM votes")[0].position;
-  home.text(["checkpoint", "-o", "checkpoint"]);
+  const { status, stderr } = home.run(["checkpoint", "-o", "checkpoint"]);
+  assert.deepEqual([status, stderr], [0, "meshledger: wrote the checkpoint to checkpoint\n"]);
   home.text(["backup", "backup"]);
   const server = home.serve();
   await server.fill(1);
@@ -65,7 +66,7 @@ test("redacted text leaves every view, and compacting erases it from the files",
   assert.equal(home.verify().counts.messages, 1002);
 });
 
-test("compacting names the worker's files that still hold what was redacted", async (t) => {
+test("compacting names the folder whose files still hold what was redacted", async (t) => {
   const home = new WorkerHome(t);
   const agent = await home.work(`echo ${secret}; ${done}`);
   home.text(["redact", agent.id, "--reason", "a key"]);
@@ -76,7 +77,9 @@ test("compacting names the worker's files that still hold what was redacted", as
   await until(() => home.processes().length === 0);
   const shown = home.text(["compact"]);
   const left = filesWithSecret(home);
-  assert.ok(left.length > 0 && left.every((file) => shown.includes(`  ${file}\n`)), shown);
+  const folder = join(home.ledger, "attempts");
+  assert.ok(left.length > 0 && left.every((file) => file.startsWith(`${folder}/`)), left.join());
+  assert.ok(shown.endsWith(`:\n  ${folder}\n`), shown);
 });
 
 test("compacting does not erase an edit of the tables", (t) => {

@@ -63,7 +63,7 @@ test("front matter reads the same as people save it, and a skipped file says why
   for (const [stem, [text]] of Object.entries(broken))
     home.write(`.opencode/agents/${stem}.md`, text);
   execFileSync("mkfifo", [join(home.path, ".opencode/agents/pipe.md")]);
-  broken.pipe = [, /no regular file/];
+  broken.pipe = [, /not a regular file/];
 
   const { agents, skipped } = home.call("list_agents");
   assert.deepEqual(

@@ -205,7 +205,7 @@ test("a command that is run as an agent keeps to its repository too", async (t) 
       ["inspect", "--repo", "../theirs"],
       ...["--events", "--export", "--councils", "--follow"].map((view) => ["inspect", view]),
     ])
-      assert.match(home.failure(1, args, options), /repositor.*an agent's/, args.join(" "));
+      assert.match(home.failure(1, args, options), /repositor.*runs as an agent/, args.join(" "));
 
     const { data } = home.json(["inspect", "--json"], options);
     assert.deepEqual(

@@ -111,5 +111,5 @@ test("claims need a repository, and check-claims passes without a ledger", (t) =
     home.failure(1, ["call", "claim_paths", '{"paths": ["a"]}'], outside),
     /git repository/,
   );
-  assert.match(home.failure(2, ["check-claims"], outside), /no git repository/);
+  assert.match(home.failure(2, ["check-claims"], outside), /not in a git repository/);
 });

@@ -95,7 +95,7 @@ test("two clones are one once a person declares it", (t) => {
   const declare = ["repository", "--same-as", name];
   assert.match(home.failure(1, declare, { ...home.as("bob"), ...home.in("clone") }), /operator/);
   assert.match(home.failure(2, declare.with(2, "/typo"), home.in("clone")), /knows no repository/);
-  assert.match(home.failure(2, declare), /in no git repository/);
+  assert.match(home.failure(2, declare), /not in a git repository/);
   assert.equal(home.text(declare, home.in("clone")).trim(), name);
   assert.deepEqual([home.teamIn("clone"), home.teamIn("project")], [home.team, home.team]);
 });

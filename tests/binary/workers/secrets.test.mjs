@@ -101,10 +101,13 @@ test("redact --matching erases every copy that we hold, keeps the logs and names
     join(path, "config"),
     `the message of commit ${commit}`,
     `a file of commit ${commit}`,
-    `${home.path}/backup, a copy that holds it`,
-    `${home.path}/export.json, a copy that holds it`,
+    `${home.path}/backup, a copy that holds the value`,
+    `${home.path}/export.json, a copy that holds the value`,
   ])
-    assert.ok(shown.split("left to you")[1].includes(place) && rehearsal.includes(place), shown);
+    assert.ok(
+      shown.split("check these yourself")[1].includes(place) && rehearsal.includes(place),
+      shown,
+    );
   assert.ok(!(shown + rehearsal).includes(secret));
   assert.match(home.text(["logs", agent.id]), /^before \*{20} after$/m);
   assert.deepEqual(
