@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { test } from "node:test";
+import { describe, test } from "node:test";
 
 import { Home, isThorough, message, seeded } from "../support/home.mjs";
 
@@ -35,8 +35,8 @@ function victim(t) {
 }
 
 /** Whatever the files hold, a command ends by itself, and says why if it fails. */
-function attempt(home, args, harm) {
-  const { status, signal, stdout, stderr } = home.run(args, { timeout: 60000 });
+async function attempt(home, args, harm) {
+  const { status, signal, stdout, stderr } = await home.runAsync(args, { timeout: 60000 });
   const story = `${args[1] ?? args[0]}, after ${harm}: ${status ?? signal} ${stderr}${stdout.slice(0, 600)}`;
   assert.ok([0, 1, 2].includes(status), story);
   if (status !== 0)
@@ -49,56 +49,59 @@ function attempt(home, args, harm) {
 }
 
 /** Returns whether verify noticed. Where it does not, the harm must have made no difference. */
-function examine({ home, truth }, harm) {
-  const verdict = attempt(home, ["verify"], harm);
+async function examine({ home, truth }, harm) {
+  const verdict = await attempt(home, ["verify"], harm);
   const isNoticed = verdict.status !== 0 || verdict.stdout.includes("projection.");
-  const answer = attempt(home, read, harm);
+  const answer = await attempt(home, read, harm);
   if (!isNoticed) assert.equal(answer.stdout, truth, answer.story);
 
   // From the log alone, an answer is right, or comes with a warning, or is refused.
   if (answer.status === 0 && answer.stderr === "") {
     rmSync(join(home.ledger, "projections.db"));
-    const rebuilt = attempt(home, read, harm);
+    const rebuilt = await attempt(home, read, harm);
     if (rebuilt.status === 0) assert.equal(rebuilt.stdout, truth, rebuilt.story);
   }
-  attempt(home, send, harm);
+  await attempt(home, send, harm);
   return isNoticed;
 }
 
-test("a log that is cut short anywhere is reported", (t) => {
-  const ledger = victim(t);
-  const log = ledger.files["log.mdb"];
-  let noticed = 0;
-  for (let bytes = 100; bytes < log.length; bytes += page - 1000) {
-    ledger.plant({ "log.mdb": log.subarray(0, bytes) });
-    noticed += examine(ledger, `a cut at ${bytes}`);
-  }
-  assert.ok(noticed > log.length / page, `${noticed} were noticed`);
-});
-
-for (const name of ["log.mdb", "projections.db"]) {
-  test(`a changed byte in ${name} is reported, or makes no difference`, (t) => {
+// These spend more than half of their time waiting for the disk to flush.
+describe("damage anywhere in a file", { concurrency: true }, () => {
+  test("a log that is cut short anywhere is reported", async (t) => {
     const ledger = victim(t);
-    const below = seeded(1);
-    const original = ledger.files[name];
+    const log = ledger.files["log.mdb"];
     let noticed = 0;
-    for (let count = 0; count < flips;) {
-      // What a page says of itself is at its start, and its first entries are at its end.
-      const within = [below(32), below(160), page - 1 - below(200), below(page)][below(4)];
-      const offset = below(original.length / page) * page + within;
-      if (original[offset] === 0 && below(4) > 0) continue;
-      const bytes = Buffer.from(original);
-      bytes[offset] ^= below(2) ? 1 << below(8) : 255;
-      ledger.plant({ [name]: bytes });
-      noticed += examine(
-        ledger,
-        `byte ${offset} going from ${original[offset]} to ${bytes[offset]}`,
-      );
-      ++count;
+    for (let bytes = 100; bytes < log.length; bytes += page - 1000) {
+      ledger.plant({ "log.mdb": log.subarray(0, bytes) });
+      noticed += await examine(ledger, `a cut at ${bytes}`);
     }
-    assert.ok(noticed > flips / 10, `${noticed} were noticed`);
+    assert.ok(noticed > log.length / page, `${noticed} were noticed`);
   });
-}
+
+  for (const name of ["log.mdb", "projections.db"]) {
+    test(`a changed byte in ${name} is reported, or makes no difference`, async (t) => {
+      const ledger = victim(t);
+      const below = seeded(1);
+      const original = ledger.files[name];
+      let noticed = 0;
+      for (let count = 0; count < flips;) {
+        // What a page says of itself is at its start, and its first entries are at its end.
+        const within = [below(32), below(160), page - 1 - below(200), below(page)][below(4)];
+        const offset = below(original.length / page) * page + within;
+        if (original[offset] === 0 && below(4) > 0) continue;
+        const bytes = Buffer.from(original);
+        bytes[offset] ^= below(2) ? 1 << below(8) : 255;
+        ledger.plant({ [name]: bytes });
+        noticed += await examine(
+          ledger,
+          `byte ${offset} going from ${original[offset]} to ${bytes[offset]}`,
+        );
+        ++count;
+      }
+      assert.ok(noticed > flips / 10, `${noticed} were noticed`);
+    });
+  }
+});
 
 test("a log whose table has lost its name is not begun again", (t) => {
   const { home, files, plant } = victim(t);

@@ -1,24 +1,25 @@
 // The machine fails: each write and flush in turn, the disk's space, and readers by the hundred.
 
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
+import { describe, test } from "node:test";
 
-import { Home, isThorough, message, program } from "../support/home.mjs";
+import { Home, isThorough, message, program, spawnAsync } from "../support/home.mjs";
 
 const writes = "write,writev,pwrite64,pwritev,ftruncate,fallocate,mkdir,rename,renameat2";
 const changes = `${writes},fsync,fdatasync`;
 
 /** Runs the program under strace, which makes the system calls that `fault` names fail. */
 function traced(home, args, fault, input) {
-  const options = ["-f", "-qq", "-o", "trace", "-e", `trace=${changes}`];
+  // With --seccomp-bpf, strace stops the program only at the calls that it traces.
+  const options = ["-f", "--seccomp-bpf", "-qq", "-o", "trace", "-e", `trace=${changes}`];
   if (fault) options.push("-e", `inject=${fault}`);
   const env = { ...home.env, PATH: process.env.PATH };
-  const how = { env, cwd: home.path, input, encoding: "utf8", timeout: 60000 };
-  return spawnSync("strace", [...options, program, ...args], how);
+  const how = { env, cwd: home.path, input, timeout: 60000 };
+  return spawnAsync("strace", [...options, program, ...args], how);
 }
 
 /** One for each change that the last run made, but for those to its standard streams. */
@@ -30,10 +31,12 @@ function faultsFor(home, error, onwards = "") {
   });
 }
 
-const inbox = (home, ledger = home.ledger) =>
-  home
-    .json(["--ledger", ledger, "call", "get_inbox", '{"agent_id": "b"}'])
-    .messages.map(({ payload }) => payload);
+async function inbox(home, ledger = home.ledger) {
+  const args = ["--ledger", ledger, "call", "get_inbox", '{"agent_id": "b"}'];
+  const { status, stdout, stderr } = await home.runAsync(args);
+  assert.equal(status, 0, stderr + stdout);
+  return JSON.parse(stdout).messages.map(({ payload }) => payload);
+}
 
 const send = ["call", "send_message", JSON.stringify(message({ payload: "new" }))];
 
@@ -49,44 +52,48 @@ const commands = {
   "an import of records": { args: ["--ledger", "other", "import", "json"], in: "other" },
 };
 
-for (const [name, { args, in: folder, after = ["old"] }] of Object.entries(commands)) {
-  test(`whichever write or flush fails, ${name} happens whole, or not at all and says why`, (t) => {
-    const home = new Home(t);
-    home.call("send_message", message({ payload: "old" }));
-    for (const format of ["events", "json"])
-      home.write(format, home.text(["export", "--format", format]));
-    const [original, other] = ["original", "other"].map((each) => join(home.path, each));
-    cpSync(home.ledger, original, { recursive: true });
-    const ledger = folder ? other : home.ledger;
+// Each case spends about half of its time waiting for the disk to flush.
+describe("whichever write or flush fails", { concurrency: 3 }, () => {
+  for (const [name, { args, in: folder, after = ["old"] }] of Object.entries(commands)) {
+    test(`${name} happens whole, or not at all and says why`, async (t) => {
+      const home = new Home(t);
+      home.call("send_message", message({ payload: "old" }));
+      for (const format of ["events", "json"])
+        home.write(format, home.text(["export", "--format", format]));
+      const [original, other] = ["original", "other"].map((each) => join(home.path, each));
+      cpSync(home.ledger, original, { recursive: true });
+      const ledger = folder ? other : home.ledger;
 
-    assert.equal(traced(home, args).status, 0);
-    // Hundreds of the writes are SQLite's, each of one more page.
-    const faults = [...faultsFor(home, "EIO"), ...faultsFor(home, "ENOSPC", "+")].filter(
-      (fault, index) => isThorough || !/pwrite64.*=\d\d/.test(fault) || index % 29 === 0,
-    );
-    let failures = 0;
-    for (const fault of faults) {
-      for (const each of [home.ledger, other]) rmSync(each, { recursive: true, force: true });
-      cpSync(original, home.ledger, { recursive: true });
-      const { status, stdout, stderr } = traced(home, args, fault);
-      const story = `${fault}: ${status} ${stdout}${stderr}`;
-      assert.ok([0, 1, 2].includes(status), story);
-      // A disk that takes no write takes no message either.
-      if (status !== 0 && !/^write:.*\+/.test(fault))
-        assert.match(stdout + stderr, /Input\/output error|No space left|disk/, story);
-      failures += status !== 0;
+      assert.equal((await traced(home, args)).status, 0);
+      // Hundreds of the writes are SQLite's, each of one more page.
+      const faults = [...faultsFor(home, "EIO"), ...faultsFor(home, "ENOSPC", "+")].filter(
+        (fault, index) => isThorough || !/pwrite64.*=\d\d/.test(fault) || index % 29 === 0,
+      );
+      let failures = 0;
+      for (const fault of faults) {
+        for (const each of [home.ledger, other]) rmSync(each, { recursive: true, force: true });
+        cpSync(original, home.ledger, { recursive: true });
+        const { status, stdout, stderr } = await traced(home, args, fault);
+        const story = `${fault}: ${status} ${stdout}${stderr}`;
+        assert.ok([0, 1, 2].includes(status), story);
+        // A disk that takes no write takes no message either.
+        if (status !== 0 && !/^write:.*\+/.test(fault))
+          assert.match(stdout + stderr, /Input\/output error|No space left|disk/, story);
+        failures += status !== 0;
 
-      const found = inbox(home, ledger);
-      const before = folder ? [] : ["old"];
-      const allowed = status === 0 ? [after] : [after, before];
-      assert.ok(allowed.map(String).includes(String(found)), `${story} left ${found}`);
-      if (found.length > 0) assert.equal(home.run(["verify", ledger]).status, 0, story);
-    }
-    assert.ok(failures >= 3, `only ${failures} of ${faults.length} faults had an effect`);
-  });
-}
+        const found = await inbox(home, ledger);
+        const before = folder ? [] : ["old"];
+        const allowed = status === 0 ? [after] : [after, before];
+        assert.ok(allowed.map(String).includes(String(found)), `${story} left ${found}`);
+        if (found.length > 0)
+          assert.equal((await home.runAsync(["verify", ledger])).status, 0, story);
+      }
+      assert.ok(failures >= 3, `only ${failures} of ${faults.length} faults had an effect`);
+    });
+  }
+});
 
-test("a server whose commit fails refuses that call, and answers the next", (t) => {
+test("a server whose commit fails refuses that call, and answers the next", async (t) => {
   const home = new Home(t);
   home.call("send_message", message({ payload: "first" }));
   const request = (name, args) =>
@@ -104,13 +111,13 @@ test("a server whose commit fails refuses that call, and answers the next", (t) 
       request("get_inbox", { agent_id: "b" }),
       request("send_message", message({ payload: fault })),
     ];
-    const { stdout } = traced(home, ["mcp"], fault, input.join("\n"));
+    const { stdout } = await traced(home, ["mcp"], fault, input.join("\n"));
     const [lost, , next] = stdout.split("\n", 3).map((line) => JSON.parse(line).result);
     assert.match(lost.content[0].text, /machine_failure/);
     if (next.isError) assert.match(next.content[0].text, /restart this process/);
     else acknowledged.push(fault);
   }
-  assert.deepEqual(inbox(home), acknowledged);
+  assert.deepEqual(await inbox(home), acknowledged);
   assert.ok(acknowledged.length > 1);
   assert.equal(home.verify().ok, true);
 });

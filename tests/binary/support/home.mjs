@@ -15,6 +15,7 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const program = process.env.MESHLEDGER_PROGRAM;
@@ -53,6 +54,18 @@ export async function until(isReady) {
   assert.fail(`never happened: ${isReady}`);
 }
 
+/** Gives what `spawnSync` gives, but lets other tests of this process run meanwhile. */
+export async function spawnAsync(file, args, { input, ...options }) {
+  const child = spawn(file, args, options);
+  child.stdin.on("error", () => {}).end(input);
+  const [stdout, stderr, [status, signal]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "close"),
+  ]);
+  return { status, signal, stdout, stderr };
+}
+
 export class Home {
   /** Everything is cleaned up when the test `t` ends. */
   constructor(t, env = {}) {
@@ -70,6 +83,10 @@ export class Home {
   run(args, options) {
     const usual = { env: this.env, cwd: this.cwd, encoding: "utf8", maxBuffer: 2 ** 30 };
     return spawnSync(program, args, { ...usual, ...options });
+  }
+
+  runAsync(args, options) {
+    return spawnAsync(program, args, { env: this.env, cwd: this.cwd, ...options });
   }
 
   /** What a successful command prints. */

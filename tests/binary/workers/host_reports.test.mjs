@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import test from "node:test";
+import { describe, test } from "node:test";
 import { promisify } from "node:util";
 
 import { goalOf, task } from "../support/goal_home.mjs";
@@ -109,22 +109,31 @@ test("Claude Code's cost is its last running total", async (t) => {
   assert.deepEqual(usage, { input_tokens: 20, output_tokens: 2, cost_usd: 1.1 });
 });
 
-for (const [words, refusal] of [
-  ["Quota exceeded", { status: 429, type: "insufficient_quota", code: "insufficient_quota" }],
-  ["at capacity", { status: 503, code: "server_is_overloaded" }],
-  ["high demand", { status: 500 }],
-]) {
-  test(`a task that Codex refuses with "${words}" goes to another runtime`, async (t) => {
-    const { home } = await homeWithHosts(t, () => {
-      throw refusal;
+// Codex is idle for about two seconds of each run.
+describe("refusals by Codex's provider", { concurrency: true }, () => {
+  for (const [words, refusal] of [
+    ["Quota exceeded", { status: 429, type: "insufficient_quota", code: "insufficient_quota" }],
+    ["at capacity", { status: 503, code: "server_is_overloaded" }],
+    ["high demand", { status: 500 }],
+  ]) {
+    test(`a task that Codex refuses with "${words}" goes to another runtime`, async (t) => {
+      const { home } = await homeWithHosts(t, () => {
+        throw refusal;
+      });
+      home.write(
+        ".codex/config.toml",
+        `${home.read(".codex/config.toml")}request_max_retries = 0\n`,
+      );
+      home.env.MESHLEDGER_FAILOVER = "command";
+      const [agent] = await home.ended(home.spawn(agentOf(done, { runtime: "codex-cli" })));
+      assert.deepEqual(
+        [agent.status, agent.runtime_attempts],
+        ["complete", ["codex-cli", "command"]],
+      );
+      assert.match(
+        home.sql("SELECT error FROM attempts ORDER BY position")[0].error,
+        RegExp(words),
+      );
     });
-    home.write(".codex/config.toml", `${home.read(".codex/config.toml")}request_max_retries = 0\n`);
-    home.env.MESHLEDGER_FAILOVER = "command";
-    const [agent] = await home.ended(home.spawn(agentOf(done, { runtime: "codex-cli" })));
-    assert.deepEqual(
-      [agent.status, agent.runtime_attempts],
-      ["complete", ["codex-cli", "command"]],
-    );
-    assert.match(home.sql("SELECT error FROM attempts ORDER BY position")[0].error, RegExp(words));
-  });
-}
+  }
+});
