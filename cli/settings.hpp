@@ -26,7 +26,7 @@ struct Settings {
 
   /// Who this process is. Throws for a MESHLEDGER_AGENT that is no address.
   mcp::Keyring::Sources identity() const;
-  /// Throws if it is an agent. An agent has no business with `action`, which its shell could try.
+  /// Throws if this process runs as an agent, whose shell must not be able to do `action`.
   void require_operator(std::string_view action) const;
   /// The folder of the keys that sign checkpoints and ballots. Throws if nothing names one.
   Path keys() const;

@@ -24,7 +24,7 @@ Refusal no_push() {
   return refuse(errors::no_push, "this agent sends no push notifications; subscribe, or poll");
 }
 
-/// One operation, from one of the executor's replies to the next.
+/// One A2A operation in progress. Each reply of the executor advances it by a step.
 class TaskOperation : public std::enable_shared_from_this<TaskOperation> {
  public:
   TaskOperation(mcp::ToolExecutor& executor, const ServedAgent& agent, Operation operation,

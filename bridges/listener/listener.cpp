@@ -122,7 +122,7 @@ std::variant<http::Response, http::Intake> Listener::judge(const http::Request& 
   const auto secret = secret_in(request, route);
   if (!secret) return challenge(request, "give a token, as in `Authorization: Bearer TOKEN`");
   auto principal = tokens_.identify(*secret, scope_of(request, route));
-  // Another host may just have issued the token. What is posted the executor catches up for itself.
+  // Another machine may just have issued the token. For a POST, the executor catches up itself.
   if (executor_.services().log.binding() && (!principal || request.method == "GET")) {
     executor_.catch_up();
     principal = tokens_.identify(*secret, scope_of(request, route));

@@ -10,7 +10,7 @@
 
 namespace meshledger::bridges {
 
-/// The one HTTP listener: its gate, all its routes, and an executor of its own for them.
+/// The one HTTP listener: it checks each request's token, and runs the routes on its own executor.
 class Listener {
  public:
   struct Options {

@@ -64,7 +64,7 @@ void submit(mcp::ToolExecutor& executor, InternalCall internal_call);
 unsigned status_of(const Refusal& refusal);
 /// `status` is for an answer that is no refusal.
 http::Response response_to(const mcp::Answer& answer, unsigned status = 200);
-/// Sends that to the principal.
+/// Sends the result to the caller.
 mcp::Request::Reply answering(const RouteRequest& routed, unsigned status = 200);
 
 }  // namespace meshledger::bridges

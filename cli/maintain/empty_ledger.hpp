@@ -5,8 +5,8 @@
 /// A ledger that is filled from elsewhere must have no history of its own.
 namespace meshledger::cli {
 
-/// Throws CommandRefused if there is a ledger with events, or a replica. `action` is as in "import
-/// into".
+/// Throws CommandRefused if there is a ledger with events, or a replica. `action` goes into the
+/// message, as in "import into".
 void require_unused(const Path& ledger, std::string_view action);
 
 /// Puts the draft in the place of such an unused ledger, or of none. Throws CommandRefused.

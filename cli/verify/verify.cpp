@@ -14,7 +14,7 @@ std::optional<inspect::TrustedCheckpoint> trusted_checkpoint_in(const CliArgumen
   if (!file && !key) return std::nullopt;
   if (!file || !key)
     throw std::invalid_argument{
-        "give both --checkpoint and --key; `meshledger key` prints the key"};
+        "--checkpoint and --key go together; `meshledger key` prints the key"};
 
   return inspect::TrustedCheckpoint{.note = read_whole_file(*file, limits::note_bytes),
                                     .key = verifier_key_in(*key)};

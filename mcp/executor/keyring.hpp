@@ -29,8 +29,7 @@ class Keyring {
   /// What an agent counts as that has yet to join, or has left.
   enum class Outsider : std::uint8_t { is_refused, is_the_operator };
 
-  /// `working_directory` tells in which repository the address is meant, and must outlive the
-  /// keyring.
+  /// `working_directory` gives the address's repository, and must outlive the keyring.
   Keyring(const workers::WorkingDirectory& working_directory, Sources sources)
       : working_directory_{working_directory}, sources_{std::move(sources)} {}
 

@@ -92,7 +92,7 @@ void PendingCalls::mark_as_waiting(const Waiter& waiter, Duration span) const {
 void PendingCalls::tick(Waiter& waiter) const {
   const auto now = Instant::clock::now();
   const auto& wait = waiter.wait;
-  // All tick at the same moments, since each waking of the room costs a look for every waiter.
+  // All tick at the same moments, since every wake-up checks every waiting call.
   const auto period = wait.is_for_workers ? limits::wait_tick : limits::follow_poll;
   waiter.next_tick = now + (period * 3 / 2);
   waiter.next_tick -= waiter.next_tick.time_since_epoch() % period;

@@ -11,11 +11,11 @@
 
 namespace meshledger::mcp {
 
-/// The calls that wait for the log to change. They cost no thread: their executor's own polls
+/// The calls that wait for the log to change. They cost no thread: the executor's thread polls
 /// `descriptor` until `next_look`, and then calls `answer_due`.
 class PendingCalls {
  public:
-  /// `services` must outlive the room.
+  /// `services` must outlive this object.
   explicit PendingCalls(const Services& services) : services_{services} {}
 
   /// Answers at once if the wait is already over.

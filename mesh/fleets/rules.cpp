@@ -80,8 +80,10 @@ Decision decide(const RuleContext& context, const AttachAgent& command) {
   const auto status = status_of(context.history, fleet);
   if (!status) return no_such(fleet);
   if (context.history.has(keys::run(fleet)))
-    return refuse(Refusal::not_allowed, "fleet {} belongs to a run; add a task to the run instead",
-                  fleet);
+    return refuse(
+        Refusal::not_allowed,
+        "fleet {} is a run's fleet, and gets workers only from its tasks; add a task to the run",
+        fleet);
   if (status != FleetStatus::running && status != FleetStatus::abandoned) {
     return refuse(Refusal::fleet_ended, "fleet {} is {}, which is final; spawn a new fleet", fleet,
                   name_of(*status));

@@ -121,7 +121,7 @@ test("a demo that is kept leaves a clean ledger with something for each view", a
   const { status, stdout, stderr } = home.run(["demo", "--keep", home.ledger]);
   assert.deepEqual([status, stderr], [0, ""]);
   assert.match(stdout, /Verdict: CAUGHT.*The ledger is kept in/s);
-  assert.match(home.failure(2, ["demo", "--keep", home.ledger]), /is in the way/);
+  assert.match(home.failure(2, ["demo", "--keep", home.ledger]), /already exists/);
   const tab = await exported(t, home);
   await waitForText(tab, /^meshledger.*nothing caught.*load-test.*Ship the new checkout.*Re-cast/);
   await waitForText(

@@ -108,7 +108,7 @@ test("output may go to a pipe, and never over the ledger", (t) => {
   for (const command of ["export", "checkpoint"])
     assert.match(
       home.failure(2, [command, "-o", join(home.ledger, "log.mdb")]),
-      /part of the ledger/,
+      /inside the ledger/,
     );
   assert.match(home.failure(2, ["export", "--format", "xml"]), /events, json, csv or html/);
 });
@@ -162,7 +162,7 @@ test("a backup made while others write is a prefix of the ledger, in whole comma
   assert.deepEqual([ok, counts.messages > 1000, counts.messages % 2], [true, true, 0]);
   home.text(["checkpoint", "--ledger", "copy", "-o", "checkpoint"]);
   home.text(["verify", "--checkpoint", "checkpoint", "--key", home.text(["key"]).trim()]);
-  assert.match(home.failure(2, ["backup", "copy"]), /in the way/);
+  assert.match(home.failure(2, ["backup", "copy"]), /already exists/);
 });
 
 test("a copy takes its workers for lost only once it is written to, and spares the original's", async (t) => {
