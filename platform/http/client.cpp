@@ -1,5 +1,6 @@
 #include "platform/http/client.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <boost/asio/connect.hpp>
@@ -31,6 +32,11 @@ class Download::Transfer {
 
   const auto& head() const { return response_.get(); }
 
+  std::optional<std::uint64_t> announced_size() const {
+    const auto size = response_.content_length();
+    return size ? std::optional{*size} : std::nullopt;
+  }
+
   bool read_into(std::string& buffer) {
     if (response_.is_done()) return false;
     auto& body = response_.get().body();
@@ -52,16 +58,19 @@ class Download::Transfer {
 
   /// Only asynchronous operations can be given up, so each is started and then awaited.
   void await(std::string_view fault) {
-    const auto deadline = Instant::clock::now() + client_request_.patience;
+    const auto deadline =
+        std::min(Instant::clock::now() + client_request_.patience, client_request_.deadline);
     while (!outcome_ && Instant::clock::now() < deadline) {
       client_request_.on_wait();
       io_.restart();
-      io_.run_for(limits::http_cancel_poll_interval);
+      io_.run_until(std::min(deadline, Instant::clock::now() + limits::http_cancel_poll_interval));
     }
     const auto error = std::exchange(outcome_, std::nullopt).value_or(asio::error::timed_out);
-    if (error && error != beast::error::need_buffer)
-      throw NetworkFailure{
-          fmt::format("{} {}: {}", client_request_.url.origin(), fault, error.message())};
+    if (!error || error == beast::error::need_buffer) return;
+    const auto what =
+        fmt::format("{} {}: {}", client_request_.url.origin(), fault, error.message());
+    if (error == asio::error::timed_out) throw TimedOut{what};
+    throw NetworkFailure{what};
   }
 
   void connect() {
@@ -128,6 +137,10 @@ unsigned Download::status() const { return transfer_->head().result_int(); }
 
 std::string Download::media_type() const {
   return media_type_in(transfer_->head()[beast::field::content_type]);
+}
+
+std::optional<std::uint64_t> Download::announced_size() const {
+  return transfer_->announced_size();
 }
 
 bool Download::read_into(std::string& buffer) { return transfer_->read_into(buffer); }

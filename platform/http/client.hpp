@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -16,6 +17,11 @@ struct NetworkFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The other side was silent for too long, or the deadline came.
+struct TimedOut : NetworkFailure {
+  using NetworkFailure::NetworkFailure;
+};
+
 struct ClientRequest {
   Url url;
   Headers headers{};
@@ -25,8 +31,10 @@ struct ClientRequest {
   std::optional<Path> authorities{};
   /// The longest silence.
   Duration patience{};
+  /// For the whole exchange.
+  Instant deadline = Instant::max();
   /// Is called a few times a second while there is a wait, which it may end by throwing.
-  std::function<void()> on_wait;
+  std::function<void()> on_wait = [] {};
 };
 
 /// One response as it arrives, on a connection of its own. No redirect is followed, and no proxy
@@ -41,6 +49,8 @@ class Download {
 
   unsigned status() const;
   std::string media_type() const;
+  /// That of the body, if the head gives it.
+  std::optional<std::uint64_t> announced_size() const;
 
   /// Adds what comes next of the body, which may be nothing. False once there is no more.
   bool read_into(std::string& buffer);

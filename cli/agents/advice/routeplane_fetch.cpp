@@ -1,60 +1,38 @@
-#include <boost/asio/io_context.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/core/tcp_stream.hpp>
-#include <boost/beast/http.hpp>
-
 #include "cli/agents/advice/routeplane.hpp"
+#include "platform/http/client.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli::routeplane {
+namespace {
 
-namespace asio = boost::asio;
-namespace beast = boost::beast;
-namespace http = beast::http;
-
-Outcome<std::string> download(Duration timeout) {
-  asio::io_context io;
-  beast::tcp_stream stream{io};
-  beast::error_code error;
-  // Only asynchronous operations keep to a deadline.
-  stream.expires_after(timeout);
-  const auto note = [&error](beast::error_code outcome, auto... /*sizes*/) { error = outcome; };
-  const auto succeeds = [&] {
-    io.restart();
-    io.run();
-    return !error;
-  };
-  const auto failure = [&](std::string_view code) {
-    if (error == beast::error::timeout)
-      return refuse({"timeout"}, "{} took over {} ms", endpoint, timeout.count());
-    if (error == http::error::body_limit)
-      return refuse({"body_too_large"}, "{} sent over {} bytes", endpoint,
-                    limits::advice_source_bytes);
-    return refuse({code}, "{} cannot be read: {}", endpoint, error.message());
-  };
-
-  stream.async_connect({asio::ip::address_v4::loopback(), 4356}, note);
-  if (!succeeds()) return failure("fetch_failed");
-
-  http::request<http::empty_body> request{http::verb::get, "/v1/models", 11};
-  request.set(http::field::host, "127.0.0.1:4356");
-  request.set(http::field::accept, "application/json");
-  request.keep_alive(false);
-  http::async_write(stream, request, note);
-  if (!succeeds()) return failure("fetch_failed");
-
-  beast::flat_buffer buffer;
-  http::response_parser<http::string_body> response;
-  response.body_limit(limits::advice_source_bytes);
-  http::async_read_header(stream, buffer, response, note);
-  if (!succeeds() && error != http::error::body_limit) return failure("fetch_failed");
-  if (const auto status = response.get().result_int(); status / 100 != 2)
+Outcome<std::string> body_of(http::Download& response) {
+  if (const auto status = response.status(); status / 100 != 2)
     return refuse({status / 100 == 3 ? "redirect" : "http_status"}, "{} answered {}", endpoint,
                   status);
+  const auto announced = response.announced_size().value_or(0);
+  for (std::string body;
+       announced <= limits::advice_source_bytes && body.size() <= limits::advice_source_bytes;) {
+    if (!response.read_into(body)) return body;
+  }
+  return refuse({"body_too_large"}, "{} sent over {} bytes", endpoint, limits::advice_source_bytes);
+}
 
-  if (!error) http::async_read(stream, buffer, response, note);
-  if (!succeeds()) return failure("body_read_failed");
-  return response.release().body();
+}  // namespace
+
+Outcome<std::string> download(Duration timeout) {
+  std::optional<http::Download> response;
+  try {
+    return body_of(response.emplace(
+        http::ClientRequest{.url = http::Url::parse(endpoint).value_or(http::Url{}),
+                            .headers = {{"Accept", std::string{http::json_type}}},
+                            .patience = timeout,
+                            .deadline = Instant::clock::now() + timeout}));
+  } catch (const http::TimedOut&) {
+    return refuse({"timeout"}, "{} took over {} ms", endpoint, timeout.count());
+  } catch (const http::NetworkFailure& failure) {
+    return refuse({response ? "body_read_failed" : "fetch_failed"}, "{} cannot be read: {}",
+                  endpoint, failure.what());
+  }
 }
 
 }  // namespace meshledger::cli::routeplane
