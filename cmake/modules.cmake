@@ -23,6 +23,9 @@ function(add_module)
   target_precompile_headers(${name} REUSE_FROM precompiled)
   target_link_libraries(${name} PRIVATE precompiled)
   compile_by_folder(${name})
+  # The upgrade tests replace the object of a *_version.cpp when they link, so it stays apart.
+  list(FILTER sources INCLUDE REGEX "/(format|index)_version\\.cpp$")
+  set_property(SOURCE ${sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
   set_property(GLOBAL APPEND_STRING PROPERTY MODULE_LIST
     "module(${folder} USES ${module_USES} NEVER ${module_NEVER})\n")

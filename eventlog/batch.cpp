@@ -2,26 +2,23 @@
 
 #include <stdexcept>
 
-#include "schema/errors.hpp"
-
 namespace meshledger::eventlog {
 
 Batch::Batch(const lmdb::Environment& environment, const Tables& tables, const Indexer& indexer,
-             const Clock& clock)
-    : Snapshot{lmdb::Transaction{environment, lmdb::Access::write}, tables},
+             const Clock& clock, const BeforeUpgrade& before_upgrade)
+    : Snapshot{lmdb::Transaction{environment, lmdb::Access::write}, tables, indexer},
       environment_{&environment},
-      indexer_{indexer},
       frontier_{frontier(end_)},
       start_{end_},
       now_{no_earlier_than_last(clock())} {
-  if (version(Tables::format_key) < format_version) {
-    transaction_.put(tables_.versions, Tables::format_key, to_big_endian(format_version));
-  }
-  if (index_version() > indexer_.version) {
-    throw NewerLedger{fmt::format("the log's index has version {}, and this program writes {}",
-                                  index_version(), indexer_.version)};
-  }
-  if (index_version() < indexer_.version) rebuild_index();
+  const bool has_older_index = index_version_ < indexer_.version;
+  if (!has_older_index) require_current_index();
+  const auto format = stored_format();
+  if (format == format_version && !has_older_index) return;
+
+  if (before_upgrade) before_upgrade(format);
+  transaction_.put(tables_.versions, Tables::format_key, to_big_endian(format_version));
+  if (has_older_index) rebuild_index();
 }
 
 std::vector<Event> Batch::append(const Actor& actor, std::vector<Body> bodies) {
@@ -69,6 +66,7 @@ void Batch::rebuild_index() {
     update_index(event(position, Reading::typed_fields), position);
   }
   transaction_.put(tables_.versions, Tables::index_key, to_big_endian(indexer_.version));
+  index_version_ = indexer_.version;
 }
 
 void Batch::bind(const Binding& binding) {

@@ -9,13 +9,17 @@ namespace meshledger::eventlog {
 
 using Clock = std::function<Time()>;
 
+/// Is called under the write lock, with the log's format, before this release raises the format or
+/// the index's version. By throwing it leaves the log as it was.
+using BeforeUpgrade = std::function<void(std::uint64_t stored_format)>;
+
 /// The write lock, and the commands appended under it, which become durable together or not at
 /// all. As a Snapshot it includes them. After an exception, drop it.
 class Batch : public Snapshot {
  public:
   /// Brings the log's versions up to this release's, or throws NewerLedger.
   Batch(const lmdb::Environment& environment, const Tables& tables, const Indexer& indexer,
-        const Clock& clock);
+        const Clock& clock, const BeforeUpgrade& before_upgrade = {});
 
   /// The time of this batch's events: the clock's, unless that would step back.
   Time now() const { return now_; }
@@ -49,7 +53,6 @@ class Batch : public Snapshot {
   void remove_texts(Position position);
 
   const lmdb::Environment* environment_;
-  Indexer indexer_;
   Frontier frontier_;
   Position start_;
   Time now_;

@@ -61,8 +61,12 @@ void erase_login(Log& log) {
 
 }  // namespace
 
-Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
-    : folder_{prepare(folder, access)}, indexer_{indexer}, clock_{std::move(clock)} {
+Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock,
+         BeforeUpgrade before_upgrade)
+    : folder_{prepare(folder, access)},
+      indexer_{indexer},
+      clock_{std::move(clock)},
+      before_upgrade_{std::move(before_upgrade)} {
   open(access);
   if (access == Access::read) return;
   if (const auto stored = binding_ ? read(DamagePolicy::shown).binding() : std::nullopt;
@@ -72,9 +76,9 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
   }
   if (binding_) replica_ = std::make_unique<Replica>(*this, *binding_);
 
-  if (const auto log = read(DamagePolicy::shown);
-      log.end().index > 0 && log.index_version() == indexer_.version) {
-    return;
+  if (const auto log = read(DamagePolicy::shown); log.end().index > 0) {
+    if (log.stored_format() == format_version && log.index_version() == indexer_.version) return;
+    has_upgraded_ = true;
   }
   auto batch = write();
   if (batch.end().index == 0 && !binding_) {
@@ -87,7 +91,10 @@ Log::Log(const Path& folder, Access access, const Indexer& indexer, Clock clock)
 }
 
 Log::Log(const Path& folder, const Indexer& indexer) : Log{folder, Access::read, indexer} {
-  if (read(DamagePolicy::shown).index_version() == indexer_.version) return;
+  if (const auto log = read(DamagePolicy::shown); log.index_version() >= indexer_.version) {
+    log.require_current_index();
+    return;
+  }
   // The copy stays readable once its folder is deleted.
   const TemporaryFolder copy;
   try {
@@ -134,12 +141,12 @@ bool Log::exists_in(const Path& folder) {
 Time Log::now() const { return read().no_earlier_than_last(clock_()); }
 
 Snapshot Log::read(DamagePolicy damage_policy) const {
-  return {lmdb::Transaction{*environment_, Access::read}, tables_, damage_policy};
+  return {lmdb::Transaction{*environment_, Access::read}, tables_, indexer_, damage_policy};
 }
 
 Batch Log::write() {
   environment_->forget_dead_readers();
-  return {*environment_, tables_, indexer_, clock_};
+  return {*environment_, tables_, indexer_, clock_, before_upgrade_};
 }
 
 void Log::commit(Batch batch, const Decide& decide_again) {

@@ -25,9 +25,10 @@ struct Unindexable : DamagedLedger {
 /// given log once; its threads may each take snapshots.
 class Log {
  public:
-  /// With write access this creates the ledger if there is none. With read access it changes
-  /// nothing, and throws if there is none.
-  Log(const Path& folder, Access access, const Indexer& indexer, Clock clock = system_time);
+  /// With write access this creates the ledger if there is none, and upgrades one that an earlier
+  /// release wrote. With read access it changes nothing, and throws if there is none.
+  Log(const Path& folder, Access access, const Indexer& indexer, Clock clock = system_time,
+      BeforeUpgrade before_upgrade = {});
   /// For reading, by a caller that looks things up. If an earlier release has left another index,
   /// this reads a temporary copy that has ours, and still changes nothing.
   Log(const Path& folder, const Indexer& indexer);
@@ -42,6 +43,8 @@ class Log {
   /// Absolute.
   const Path& folder() const { return folder_; }
   const Indexer& indexer() const { return indexer_; }
+  /// Whether the log had an earlier release's format or index when it was opened for writing.
+  bool has_upgraded() const { return has_upgraded_; }
 
   /// The time that an event would get now.
   Time now() const;
@@ -77,6 +80,8 @@ class Log {
   Path folder_;
   Indexer indexer_;
   Clock clock_;
+  BeforeUpgrade before_upgrade_;
+  bool has_upgraded_ = false;
   /// Shared by every process that has the ledger open, so that one can tell that it is alone.
   std::unique_ptr<FileLock> presence_;
   std::unique_ptr<lmdb::Environment> environment_;

@@ -32,9 +32,14 @@ Event intact_event(const Record& record, std::string_view hashes, Position posit
 
 }  // namespace
 
-Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables, DamagePolicy damage_policy)
-    : transaction_{std::move(transaction)}, tables_{tables}, damage_policy_{damage_policy} {
-  if (const auto format = version(Tables::format_key); format > format_version) {
+Snapshot::Snapshot(lmdb::Transaction transaction, const Tables& tables, const Indexer& indexer,
+                   DamagePolicy damage_policy)
+    : transaction_{std::move(transaction)},
+      tables_{tables},
+      indexer_{indexer},
+      index_version_{version(Tables::index_key)},
+      damage_policy_{damage_policy} {
+  if (const auto format = stored_format(); format > format_version) {
     throw NewerLedger{fmt::format("the log has format version {}, and this program reads {}",
                                   format, format_version)};
   }
@@ -65,7 +70,16 @@ Time Snapshot::no_earlier_than_last(Time time) const {
   return std::max(time, event({end_.index - 1}, Reading::typed_fields).time);
 }
 
+void Snapshot::require_current_index() const {
+  if (index_version_ == indexer_.version) return;
+  const auto mismatch = fmt::format("the log's index has version {}, and this program reads {}",
+                                    index_version_, indexer_.version);
+  if (index_version_ > indexer_.version) throw NewerLedger{mismatch};
+  throw std::runtime_error{mismatch + "; run `meshledger rebuild` first"};
+}
+
 std::vector<Position> Snapshot::positions(const IndexKey& key, const PartFilter& is_wanted) const {
+  require_current_index();
   std::vector<Position> found;
   auto cursor = transaction_.cursor(tables_.index);
   for (auto entry = cursor.seek(key.bytes()); entry && entry->key.starts_with(key.bytes());
@@ -78,12 +92,14 @@ std::vector<Position> Snapshot::positions(const IndexKey& key, const PartFilter&
 }
 
 std::optional<Position> Snapshot::last_position(const IndexKey& key, Position end) const {
+  require_current_index();
   const auto entry = transaction_.cursor(tables_.index).seek_before(key.entry(end));
   if (!entry || !entry->key.starts_with(key.bytes())) return std::nullopt;
   return IndexKey::position_in(entry->key);
 }
 
 std::optional<Position> Snapshot::first_position(const IndexKey& key, Position start) const {
+  require_current_index();
   const auto entry = transaction_.cursor(tables_.index).seek(key.entry(start));
   if (!entry || !entry->key.starts_with(key.bytes())) return std::nullopt;
   return IndexKey::position_in(entry->key);

@@ -25,7 +25,7 @@ enum class DamagePolicy : std::uint8_t { refused, shown };
 class Snapshot {
  public:
   /// Throws NewerLedger if a later release has raised the log's format.
-  Snapshot(lmdb::Transaction transaction, const Tables& tables,
+  Snapshot(lmdb::Transaction transaction, const Tables& tables, const Indexer& indexer,
            DamagePolicy damage_policy = DamagePolicy::refused);
 
   Position end() const { return end_; }
@@ -41,6 +41,10 @@ class Snapshot {
   /// Must not outlive the snapshot.
   Subtrees subtrees() const;
 
+  /// Throws unless the index is of the indexer's version: NewerLedger if a later release wrote it.
+  /// Every lookup checks this, since keys that another version lacks would look like absent facts.
+  void require_current_index() const;
+
   using PartFilter = std::function<bool(std::string_view last_part)>;
 
   /// The positions listed under `key`, in order. If the key lacks only its last part, `is_wanted`
@@ -50,7 +54,8 @@ class Snapshot {
   std::optional<Position> last_position(const IndexKey& key, Position end) const;
   /// The first one that is `start` or more.
   std::optional<Position> first_position(const IndexKey& key, Position start) const;
-  std::uint64_t index_version() const { return version(Tables::index_key); }
+  std::uint64_t index_version() const { return index_version_; }
+  std::uint64_t stored_format() const { return version(Tables::format_key); }
 
   /// Nothing unless the log is a replica.
   std::optional<Binding> binding() const;
@@ -81,6 +86,8 @@ class Snapshot {
 
   lmdb::Transaction transaction_;
   Tables tables_;
+  Indexer indexer_;
+  std::uint64_t index_version_;
   DamagePolicy damage_policy_;
   Position end_;
 };

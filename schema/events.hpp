@@ -18,7 +18,7 @@
 namespace meshledger {
 
 /// Raised whenever an older release could not read what this one writes, as with a new kind.
-inline constexpr std::uint32_t format_version = 2;
+extern const std::uint32_t format_version;
 
 struct LedgerCreated {
   LedgerId ledger;

@@ -21,14 +21,7 @@ LogAudit::LogAudit(const eventlog::Snapshot& log, const eventlog::Indexer& index
     : log_{log},
       caught_{caught},
       index_{log, indexer, caught},
-      has_redactions_{mesh::History{log}.has(mesh::keys::redactions())} {
-  // The rules look things up through the index, so with another one there can be no verdict.
-  if (log.index_version() != indexer.version) {
-    throw std::runtime_error{fmt::format(
-        "the log's index has version {}, and this program reads {}; run `meshledger rebuild` first",
-        log.index_version(), indexer.version)};
-  }
-}
+      has_redactions_{mesh::History{log}.has(mesh::keys::redactions())} {}
 
 LogFacts LogAudit::run(const std::optional<approvals::Checkpoint>& checkpoint,
                        const std::stop_token& stop) {
