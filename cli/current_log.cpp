@@ -3,6 +3,7 @@
 #include "cli/output/console.hpp"
 #include "eventlog/cluster/errors.hpp"
 #include "mesh/core/keys.hpp"
+#include "workers/upgrade/preparation.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -13,7 +14,7 @@ using eventlog::Log;
 void update_if_replica(const Path& ledger) {
   if (!Log{ledger, Access::read, mesh::indexer()}.binding()) return;
   try {
-    refresh_or_warn(Log{ledger, Access::write, mesh::indexer()});
+    refresh_or_warn(log_to_write(ledger));
   } catch (const std::runtime_error& failure) {
     warn(fmt::format("this may be stale, since it cannot be updated: {}", failure.what()));
   }
@@ -29,6 +30,11 @@ void refresh_or_warn(const Log& log) {
     // What it has is still to be verified, read and saved.
     warn(divergence.what());
   }
+}
+
+Log log_to_write(const Path& ledger) {
+  return {ledger, Access::write, mesh::indexer(), system_time,
+          std::bind_front(workers::prepare_supervisors_for_upgrade, absolute(ledger))};
 }
 
 Log log_to_read(const Path& ledger) {

@@ -9,6 +9,7 @@
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/keys.hpp"
 #include "platform/git/repository.hpp"
+#include "workers/upgrade/controls.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -28,7 +29,7 @@ Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
     : tool_filter_{settings.environment},
       policy_{settings.environment, settings.program},
       identity_{settings.identity()},
-      log_{choose_folder(settings.ledger(), if_absent), eventlog::Access::write, mesh::indexer()},
+      log_{log_to_write(choose_folder(settings.ledger(), if_absent))},
       working_directory_{log_, std::filesystem::current_path()},
       keyring_{working_directory_, identity_},
       store_{log_, warn},
@@ -43,6 +44,9 @@ Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
                  .warn = warn}} {
   refresh_or_warn(log_);
   mark_known_repository();
+  if (log_.has_upgraded() &&
+      workers::has_controls_to_relay(log_.folder(), mesh::History{log_.read()}))
+    dispatcher_.advance_later();
 }
 
 std::optional<std::string> Workspace::id_named(mesh::IdKind id_kind, const std::string& name) {

@@ -4,11 +4,14 @@
 #include <span>
 #include <sstream>
 #include <stdexcept>
+#include <thread>
 
 #include <fmt/ranges.h>
 
 #include "bridges/a2a/outbound/delegate.hpp"
+#include "cli/agents/restart.hpp"
 #include "cli/command_line.hpp"
+#include "cli/current_log.hpp"
 #include "cli/output/console.hpp"
 #include "cli/setup/demo/extra_scenarios.hpp"
 #include "cli/setup/demo/script.hpp"
@@ -19,21 +22,33 @@
 #include "workers/dispatch/background_dispatcher.hpp"
 #include "workers/output/worker_result.hpp"
 #include "workers/supervision/supervisor.hpp"
+#include "workers/upgrade/preparation.hpp"
 
 namespace meshledger::cli {
 namespace {
 
+/// Supervisors of 0.1.0 start the next ones from the program's path, before they have all ended.
+eventlog::Log log_once_upgradable(const Path& ledger) {
+  while (true) {
+    try {
+      return log_to_write(ledger);
+    } catch (const workers::UpgradeBlocked&) {
+      std::this_thread::sleep_for(limits::wait_tick);
+    }
+  }
+}
+
 int run_supervisor(const CliArguments& args) {
   const AttemptId attempt{args.find("ATTEMPT").value_or("")};
   const auto settings = args.settings.as_worker(attempt);
-  eventlog::Log log{settings.ledger(), eventlog::Access::write, mesh::indexer()};
+  auto log = log_once_upgradable(settings.ledger());
   workers::supervise(log, attempt, {settings.environment, settings.program}, warn);
   return exit_status::success;
 }
 
 int run_delegate(const CliArguments& args) {
   const auto& settings = args.settings;
-  eventlog::Log log{settings.ledger(), eventlog::Access::write, mesh::indexer()};
+  auto log = log_once_upgradable(settings.ledger());
   const auto key = mesh::keys::delegation(
       TaskId{args.find("TASK").value_or("")},
       from_decimal<std::uint32_t>(args.find("ATTEMPT").value_or("")).value_or(0));
@@ -44,7 +59,7 @@ int run_delegate(const CliArguments& args) {
 }
 
 int run_steward(const CliArguments& args) {
-  eventlog::Log log{args.settings.ledger(), eventlog::Access::write, mesh::indexer()};
+  auto log = log_to_write(args.settings.ledger());
   workers::run_background_dispatcher(log, {log, args.settings.program, warn});
   return exit_status::success;
 }
@@ -86,7 +101,7 @@ Subcommand subcommands::supervise() {
           .parameters = {{.name = "ATTEMPT",
                           .help = "An attempt whose lock this process inherited",
                           .takes = Parameter::Takes::exactly_one}},
-          .run = run_supervisor};
+          .run = restarting_after_upgrade<run_supervisor>};
 }
 
 Subcommand subcommands::delegate() {
@@ -96,10 +111,12 @@ Subcommand subcommands::delegate() {
                          {.name = "ATTEMPT",
                           .help = "The number of the attempt whose lock this process inherited",
                           .takes = one}},
-          .run = run_delegate};
+          .run = restarting_after_upgrade<run_delegate>};
 }
 
-Subcommand subcommands::steward() { return {.name = "steward", .run = run_steward}; }
+Subcommand subcommands::steward() {
+  return {.name = "steward", .run = restarting_after_upgrade<run_steward>};
+}
 
 Subcommand subcommands::local_demo() { return {.name = "local-demo", .run = run_local_demo}; }
 

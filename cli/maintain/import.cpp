@@ -1,6 +1,7 @@
 #include "inspect/transfer/import.hpp"
 
 #include "cli/command_line.hpp"
+#include "cli/current_log.hpp"
 #include "cli/maintain/empty_ledger.hpp"
 #include "cli/output/console.hpp"
 #include "cli/verify/verification.hpp"
@@ -47,7 +48,7 @@ int import_records(const inspect::Source& source, const Path& ledger) {
   if (!report.is_clean()) return refuse_false(source, report);
 
   auto events = inspect::translate(document);
-  Log log{ledger, Access::write, mesh::indexer()};
+  auto log = log_to_write(ledger);
   if (const auto refusal = inspect::append_import(log, source.name(), std::move(events),
                                                   ProgressBar{"Importing"}.progress()))
     throw CommandRefused{refusal->message};
@@ -60,7 +61,7 @@ int import_events(const inspect::Source& source, const Path& ledger) {
   if (!report.is_clean()) return refuse_false(source, report);
 
   install(draft, ledger, importing);
-  const Log log{ledger, Access::write, mesh::indexer()};
+  const auto log = log_to_write(ledger);
   eventlog::mark_as_copy(ledger, log.read().end());
   return conclude(log, report);
 }

@@ -136,6 +136,12 @@ void write_file(const Path& path, std::string_view content) {
   Descriptor::open(path, O_WRONLY | O_CREAT | O_TRUNC).write(content);
 }
 
+void replace_file(const Path& path, std::string_view content) {
+  const Replacement replacement{path};
+  write_file(replacement.path(), content);
+  replacement.commit();
+}
+
 bool is_within(const Path& path, const Path& folder) {
   std::error_code unreachable;
   const auto way = std::filesystem::relative(path, folder, unreachable);

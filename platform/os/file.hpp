@@ -114,6 +114,9 @@ class Replacement {
   TemporaryFolder folder_;
 };
 
+/// Gives the file that content through a Replacement.
+void replace_file(const Path& path, std::string_view content);
+
 /// Whether `path` is `folder` or lies in it, once links are followed.
 bool is_within(const Path& path, const Path& folder);
 

@@ -15,7 +15,7 @@ void LineSplitter::add(std::string_view bytes) {
 }
 
 void LineSplitter::finish() {
-  if (is_skipping_ || start_ < buffer_.size()) add("\n");
+  if (has_remainder()) add("\n");
 }
 
 std::optional<LineSplitter::Line> LineSplitter::next() {

@@ -23,6 +23,8 @@ class LineSplitter {
   /// Ends the last line, which needs no newline.
   void finish();
   std::optional<Line> next();
+  /// Whether any bytes were added that `next` has not given out.
+  bool has_remainder() const { return is_skipping_ || start_ < buffer_.size(); }
 
  private:
   std::size_t longest_;

@@ -118,6 +118,21 @@ void start_detached(const Invocation& invocation) {
   wait_for_child(start(invocation, Lifetime::detached));
 }
 
+bool is_replaced(const Path& program) {
+  std::error_code absent;
+  return !equivalent("/proc/self/exe", program, absent) && exists(program, absent);
+}
+
+void restart_as(const Path& program) {
+  auto words = read_file("/proc/self/cmdline", SIZE_MAX);
+  std::vector<char*> arguments;
+  for (std::size_t start = 0; start < words.size(); start = words.find('\0', start) + 1)
+    arguments.push_back(&words[start]);
+  arguments.push_back(nullptr);
+  execv(program.c_str(), arguments.data());
+  throw_errno("cannot start " + program.string());
+}
+
 Pipe Pipe::open() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");

@@ -36,6 +36,13 @@ std::string describe_exit(int status);
 /// Starts a process that is nobody's child, and so outlives this one.
 void start_detached(const Invocation& invocation);
 
+/// Whether there is a file at `program`, and it is not the one that this process runs.
+bool is_replaced(const Path& program);
+
+/// Makes this process run `program` from the start, with the same arguments and environment. It
+/// keeps its pid, and the descriptors that it inherited.
+[[noreturn]] void restart_as(const Path& program);
+
 struct Pipe {
   Descriptor reader;
   Descriptor writer;

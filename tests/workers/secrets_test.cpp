@@ -1,3 +1,6 @@
+#include <random>
+#include <regex>
+
 #include "tests/support/catch.hpp"
 #include "workers/secrets/secret_masker.hpp"
 
@@ -147,6 +150,37 @@ TEST_CASE("what looks like a credential is masked, and other words are not") {
       {"the token limit was reached", "the token limit was reached"},
   }));
   CHECK(workers::without_credentials(text) == masked);
+}
+
+TEST_CASE("what looks like a credential is what two regular expressions say") {
+  const std::regex labelled{
+      R"(((?:bearer|basic) +|(?:api[_-]?key|secret|token|password|passwd|credential)[\w-]*["']? *[:=] *["']?|://[^\s:/@]+:(?=[^\s@/]+@))[^\s"',;&@]{4,})",
+      std::regex::icase};
+  const std::regex prefixed{
+      R"(\b(?:sk-|xai-|gsk_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|AIza|eyJ|ml[hst]_)[\w.-]{8,})"};
+  const std::vector<std::vector<std::string>> pieces{
+      {"", "", "x", " ", "-", "_", "\xc3\xa9"},
+      {"Bearer",   "basic",       "APIKEY",     "api_key", "api-key", "secret", "Token",
+       "password", "passwd",      "credential", "://",     "://me",   "sk-",    "SK-",
+       "xai-",     "gsk_",        "ghp_",       "gho_",    "ghu_",    "ghs_",   "ghr_",
+       "ghx_",     "github_pat_", "glpat-",     "xoxa-",   "xoxb-",   "xoxp-",  "AKIA",
+       "AIza",     "eyJ",         "mlh_",       "mls_",    "mlt_"},
+      {"", "", "", "s-2", "\"", "' ", "  "},
+      {"", "", ":", "=", ": ", "=\"", "\t"},
+      {"abc", "abcd", "a.b-c_d", "a.b-c_d1", "a/bcd", "a:b;cd"},
+      {"", "@", "@", " ", ",", ";", "&", "'", "\n"}};
+  std::minstd_rand random{Catch::rngSeed()};
+  for (int count = 0; count < 2000; ++count) {
+    std::string text;
+    for (std::size_t place = 0; place < 2 * pieces.size(); ++place) {
+      const auto& choices = pieces[place % pieces.size()];
+      text += choices[random() % choices.size()];
+    }
+    CAPTURE(text);
+    REQUIRE(workers::without_credentials(text) ==
+            std::regex_replace(std::regex_replace(text, labelled, "$1[removed]"), prefixed,
+                               "[removed]"));
+  }
 }
 
 }  // namespace

@@ -13,10 +13,7 @@ namespace {
 void mask_file(const Path& file, const SecretMasker& masker) {
   const auto text = read_file(file, limits::line_bytes);
   const auto clean = masker(text);
-  if (clean == text) return;
-  const Replacement replacement{file};
-  write_file(replacement.path(), clean);
-  replacement.commit();
+  if (clean != text) replace_file(file, clean);
 }
 
 }  // namespace
@@ -48,7 +45,8 @@ void AttemptFolder::forget_secrets() const {
     // As on a full disk. It must not outlast the means of masking it.
     std::filesystem::remove(result(), absent);
   }
-  for (const auto& file : {token(), environment()}) std::filesystem::remove(file, absent);
+  for (const auto& file : {token(), environment(), outcome()})
+    std::filesystem::remove(file, absent);
 }
 
 std::optional<Time> AttemptFolder::last_output_at() const {

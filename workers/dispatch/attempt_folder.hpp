@@ -31,6 +31,10 @@ struct AttemptFolder {
   /// supervisor's first act.
   Path outbox() const { return path / "outbox"; }
   Path result() const { return outbox() / "result.json"; }
+  /// These two exist only if the ledger was upgraded while the attempt ran; see handover.fbs. They
+  /// lie outside the outbox, so whoever can write them can also write the log.
+  Path controls() const { return path / "controls"; }
+  Path outcome() const { return path / "outcome"; }
 
   /// Keeps the environment until the attempt starts. Call it before the attempt is committed.
   void provide(const Environment& asker) const;
@@ -39,6 +43,7 @@ struct AttemptFolder {
   /// Those of the environment, and the token with or without its prefix.
   std::vector<Secret> read_secrets() const;
   /// Masks them in the result, which the worker wrote past any masker, and deletes their files.
+  /// A saved outcome goes too, since it is no use without them and redaction does not reach it.
   void forget_secrets() const;
 
   /// When the worker last wrote to either stream.

@@ -11,6 +11,7 @@
 #include "schema/limits.hpp"
 #include "workers/dispatch/host.hpp"
 #include "workers/dispatch/run_folder.hpp"
+#include "workers/upgrade/controls.hpp"
 
 namespace meshledger::workers {
 namespace {
@@ -37,6 +38,7 @@ void serve(const eventlog::Log& log, const Dispatcher& dispatcher) {
 
 bool needs_background_dispatcher(const eventlog::Log& log) {
   if (!eventlog::Log::exists_in(log.folder())) return false;
+  if (has_controls_to_relay(log.folder(), mesh::History{log.read()})) return true;
   const auto& binding = log.binding();
   if (mesh::awaits_provider(mesh::History{log.read()}, log.now(),
                             binding ? std::optional{binding->host} : std::nullopt))

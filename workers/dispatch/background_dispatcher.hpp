@@ -5,7 +5,8 @@
 /// On one machine, whoever frees queued work starts it. In a cluster a write on one host may free,
 /// or cancel, what another has queued. And nobody at all writes when a provider's hold ends. So
 /// while a replica has work that has yet to start, or any ledger has work that is held, a small
-/// detached process follows the log and acts as its dispatcher.
+/// detached process follows the log and acts as its dispatcher. It also stays while supervisors of
+/// an earlier release run, to relay their controls and have their outcomes recorded.
 namespace meshledger::workers {
 
 /// Whether the log has such work.

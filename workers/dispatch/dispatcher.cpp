@@ -15,6 +15,7 @@
 #include "mesh/runs/scheduler/scheduler.hpp"
 #include "mesh/runs/task.hpp"
 #include "platform/os/process.hpp"
+#include "schema/errors.hpp"
 #include "schema/limits.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
 #include "workers/dispatch/background_dispatcher.hpp"
@@ -23,6 +24,7 @@
 #include "workers/dispatch/process_tree.hpp"
 #include "workers/dispatch/run_folder.hpp"
 #include "workers/output/worker_result.hpp"
+#include "workers/upgrade/controls.hpp"
 
 namespace meshledger::workers {
 namespace {
@@ -42,9 +44,11 @@ SecretKey secret_in(const AttemptFolder& folder) {
   return secret;
 }
 
-/// The process that was starting it was killed before it had started a supervisor.
-bool was_never_taken_up(const AttemptFolder& folder) {
-  return exists(folder.token()) && !exists(folder.outbox()) && !exists(folder.relaunch_marker());
+/// Whether another supervisor would repeat nothing: none has begun, as when the process that was
+/// starting it was killed, or one of an earlier release has saved the outcome.
+bool awaits_supervisor(const AttemptFolder& folder) {
+  return exists(folder.token()) && (!exists(folder.outbox()) || exists(folder.outcome())) &&
+         !exists(folder.relaunch_marker());
 }
 
 mesh::EndAttempt failure_of(const auto& attempt, std::string reason,
@@ -121,6 +125,10 @@ void Dispatcher::advance() const {
   } catch (const std::system_error& failure) {
     warn_(fmt::format("workers cannot be started, or recorded as lost: {}", failure.what()));
     if (log_.staleness()) advance_later();
+  } catch (const NewerLedger&) {
+    // The program at our path is likely to be the release that upgraded the ledger.
+    advance_later();
+    throw;
   }
 }
 
@@ -149,9 +157,10 @@ void Dispatcher::reconcile() const {
   }
   for (const auto& attempt : mesh::History{log_.read()}.all(mesh::keys::running_attempts())) {
     const AttemptFolder folder{log_.folder(), attempt.attempt};
+    relay_controls(log_, attempt, folder);
     const auto lock = lock_left_by(attempt.attempt);
     if (!lock) continue;
-    if (was_never_taken_up(folder)) {
+    if (awaits_supervisor(folder)) {
       write_file(folder.relaunch_marker(), "");
       hand_over(attempt, *lock);
       continue;

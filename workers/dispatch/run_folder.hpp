@@ -18,6 +18,12 @@ Path environment_file_of(const Path& ledger, const TaskAdded& task);
 /// Held for as long as the delegation has a delegate, which writes its warnings into it.
 Path lock_file_of(const Path& ledger, const DelegationMoved& delegation);
 
+/// Holds the remote agent's first answer, as A2A's JSON, if an upgrade of the ledger kept the
+/// delegate from recording it.
+inline Path answer_file_of(const Path& ledger, const DelegationMoved& delegation) {
+  return lock_file_of(ledger, delegation).replace_extension("answer");
+}
+
 /// Call it under the write lock, before the task is committed.
 void keep_environment(const Path& file, const Environment& asker);
 

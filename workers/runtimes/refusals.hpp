@@ -6,7 +6,7 @@
 
 namespace meshledger::workers {
 
-/// Whether a model's provider turned a run away.
+/// Whether a model's provider turned a run away. A saved outcome holds the number.
 enum class ProviderRefusal : std::uint8_t {
   none,
   /// As when it is busy or down.

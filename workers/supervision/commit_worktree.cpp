@@ -5,6 +5,7 @@
 #include "mesh/claims/live_claims.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "platform/formats/terminal.hpp"
+#include "schema/errors.hpp"
 #include "schema/limits.hpp"
 #include "workers/repositories/repository_names.hpp"
 
@@ -49,6 +50,8 @@ std::optional<std::string> commit_work(const Worktree& worktree, const Assignmen
     if (!worktree.commit(summary))
       verdict.warn("NOT_COMMITTED", "the worker left the branch " + worktree.branch());
     return std::nullopt;
+  } catch (const NewerLedger&) {
+    throw;
   } catch (const std::runtime_error& failure) {
     return printable(failure.what());
   }

@@ -17,6 +17,8 @@
 #include "workers/supervision/launch.hpp"
 #include "workers/supervision/prompt.hpp"
 #include "workers/supervision/retry.hpp"
+#include "workers/upgrade/controls.hpp"
+#include "workers/upgrade/unrecorded_outcome.hpp"
 #include "workers/worktrees/worktree.hpp"
 
 namespace meshledger::workers {
@@ -34,20 +36,66 @@ class Supervisor {
 
   void run() {
     create_private_folder(assignment_.folder.outbox());
-    auto verdict = carry_out();
-    if (worktree_) commit_worktree(*worktree_, assignment_, log_, watch_, verdict);
-    assignment_.folder.forget_secrets();
-    hold_queue(verdict, assignment_, policy_, log_.read(), log_.now());
-    report_with_retries(verdict);
+    auto outcome = UnrecordedOutcome::load(assignment_);
+    try {
+      if (!outcome) outcome = carry_out();
+      conclude(*outcome);
+    } catch (const NewerLedger&) {
+      leave_to_later_release(outcome);
+      throw;
+    }
     // A signal may mean that the machine is going down, which is no time to start more.
-    if (verdict.ending.status != AgentStatus::interrupted)
-      Dispatcher{log_, policy_.program, warn_}.advance();
+    if (outcome->verdict.ending.status != AgentStatus::interrupted) start_more();
   }
 
  private:
   const AttemptQueued& attempt() const { return assignment_.attempt; }
 
-  Verdict carry_out() {
+  /// Throws NewerLedger only if the worker has not been launched.
+  UnrecordedOutcome carry_out() {
+    auto verdict = verdict_on_work();
+    return {.verdict = std::move(verdict), .session = session_, .worktree = worktree_start_};
+  }
+
+  /// Each step leaves `outcome` such that another supervisor can go on from there.
+  void conclude(UnrecordedOutcome& outcome) {
+    if (has_replied()) outcome.verdict.accept_reply();
+    if (outcome.worktree) {
+      auto worktree = agents_worktree();
+      worktree.resume(*outcome.worktree);
+      commit_worktree(worktree, assignment_, log_, watch_, outcome.verdict);
+      outcome.worktree.reset();
+    }
+    assignment_.folder.forget_secrets();
+    auto verdict = outcome.verdict;
+    hold_queue(verdict, assignment_, policy_, log_.read(), log_.now());
+    report_with_retries(verdict, outcome.session);
+  }
+
+  /// Without an outcome, the attempt is left as one that no supervisor has taken up.
+  void leave_to_later_release(const std::optional<UnrecordedOutcome>& outcome) const {
+    const auto& folder = assignment_.folder;
+    if (outcome) {
+      // The commit and a retry need these, and they may have been forgotten already.
+      replace_file(folder.environment(), policy_.environment.block());
+      replace_file(folder.token(), assignment_.token);
+      outcome->save(folder);
+    } else {
+      std::filesystem::remove_all(folder.outbox());
+    }
+    std::filesystem::remove(folder.relaunch_marker());
+    request_controls(folder);
+  }
+
+  void start_more() const {
+    try {
+      Dispatcher{log_, policy_.program, warn_}.advance();
+    } catch (const NewerLedger&) {
+      return;  // The outcome is recorded, and the dispatcher has passed the queue on.
+    }
+  }
+
+  Verdict verdict_on_work() {
     try {
       const auto ready_at = assignment_.instant_of(assignment_.attempt.time + attempt().backoff);
       while (!watch_.stop() && Instant::clock::now() < ready_at) watch_.wait(ready_at);
@@ -71,6 +119,11 @@ class Supervisor {
 
   int run_watched(const Invocation& step) { return run_step(step, assignment_, watch_); }
 
+  Worktree agents_worktree() {
+    return {log_.folder(), assignment_.agent, policy_.environment,
+            std::bind_front(&Supervisor::run_watched, this)};
+  }
+
   std::vector<mesh::InheritedCommit> inheritance() const {
     const auto& task = assignment_.task;
     if (!task) return {};
@@ -85,11 +138,12 @@ class Supervisor {
       throw std::runtime_error{
           fmt::format("its worktree is on the host {}; wake it there", first.host)};
     try {
-      Worktree worktree{log_.folder(), assignment_.agent, policy_.environment,
-                        std::bind_front(&Supervisor::run_watched, this)};
+      auto worktree = agents_worktree();
       auto directory = worktree.open(attempt().directory, inheritance());
-      worktree_ = std::move(worktree);
+      worktree_start_ = worktree.start();
       return directory;
+    } catch (const NewerLedger&) {
+      throw;
     } catch (const std::runtime_error& failure) {
       throw std::runtime_error{fmt::format("cannot isolate it in a worktree: {}", failure.what())};
     }
@@ -111,7 +165,7 @@ class Supervisor {
                           std::bind_front(&Supervisor::report_news, this));
     session_ = run.worker_output.session;
     if (runtime.conclude != nullptr) runtime.conclude(launch, run.worker_output);
-    auto verdict = judge(assignment_, runtime, launch.directory, std::move(run), has_replied());
+    auto verdict = judge(assignment_, runtime, launch.directory, std::move(run));
 
     const auto& agent = assignment_.agent;
     if (agent.access == FileAccess::read && !runtime.enforces_access) {
@@ -149,6 +203,8 @@ class Supervisor {
       });
     } catch (const std::system_error& failure) {
       warn_(failure.what());
+    } catch (const NewerLedger&) {
+      return;  // The session is recorded with the outcome.
     }
   }
 
@@ -168,7 +224,6 @@ class Supervisor {
 
   void report(eventlog::Batch& batch, const Verdict& verdict,
               const std::optional<AttemptQueued>& retry) const {
-    if (session_) mesh::record(batch, session_report(*session_));
     if (!retry) report_on_task(batch, verdict);
     mesh::record(batch, mesh::EndAttempt{.ending = verdict.ending, .retry = retry});
     if (retry && mesh::History{batch}.has(mesh::keys::attempt(retry->attempt))) {
@@ -181,11 +236,14 @@ class Supervisor {
   }
 
   /// The outcome exists nowhere else, so a full disk is waited out, or a cluster without a quorum.
-  void report_with_retries(const Verdict& verdict) {
+  void report_with_retries(const Verdict& verdict, const std::optional<std::string>& session) {
     const auto retry = retry_after(verdict, assignment_, policy_, log_.read());
     for (const auto deadline = Instant::clock::now() + limits::recording_timeout;;) {
       try {
-        log_.transact([&](eventlog::Batch& batch) { report(batch, verdict, retry); });
+        log_.transact([&](eventlog::Batch& batch) {
+          if (session) mesh::record(batch, session_report(*session));
+          report(batch, verdict, retry);
+        });
         return;
       } catch (const std::system_error&) {
         if (Instant::clock::now() > deadline || !eventlog::Log::exists_in(log_.folder())) throw;
@@ -199,7 +257,7 @@ class Supervisor {
   const Warn& warn_;
   Assignment assignment_;
   Watch watch_;
-  std::optional<Worktree> worktree_;
+  std::optional<WorktreeStart> worktree_start_;
   std::optional<std::string> session_;
 };
 

@@ -8,6 +8,9 @@ namespace meshledger::workers {
 
 /// Sees one attempt to its end, records the outcome, and starts whatever that frees. The calling
 /// process holds the attempt's lock, and does nothing else.
+///
+/// If a later release upgrades the ledger meanwhile, the worker still runs to its end. This then
+/// throws NewerLedger, and leaves the attempt's folder ready for that release's supervisor.
 void supervise(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& policy,
                const Warn& warn);
 

@@ -181,6 +181,13 @@ void Verdict::overrule(const Stop& stop) {
   ending.error = Text::seal(stop.message);
 }
 
+void Verdict::accept_reply() {
+  *this = {.ending = std::move(ending)};
+  ending.status = AgentStatus::complete;
+  ending.stopped_reason.reset();
+  ending.error.reset();
+}
+
 void Verdict::warn(const std::string& code, const std::string& message) {
   auto room = limits::diagnostic_bytes;
   for (const auto& diagnostic : ending.diagnostics) room -= diagnostic.message.content().size();
@@ -189,17 +196,15 @@ void Verdict::warn(const std::string& code, const std::string& message) {
   ending.diagnostics.push_back({.code = code, .message = Text::seal(start_of(masked, room))});
 }
 
-Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& directory, Run run,
-              bool has_replied) {
+Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& directory,
+              Run run) {
   auto worker_result = read_worker_result(assignment, runtime, run.worker_output);
   check_artifacts(worker_result, directory, assignment.agent.expects_artifact);
 
   Verdict verdict{.ending = {.attempt = assignment.attempt.attempt,
                              .agent = assignment.agent.agent,
                              .status = AgentStatus::complete}};
-  if (has_replied) {
-    // What became of the worker after that does not matter.
-  } else if (run.stop) {
+  if (run.stop) {
     verdict = Verdict::stopped(assignment, *run.stop);
   } else if (const auto breakdown = breakdown_of(run)) {
     const bool is_missing = is_launch_failure(run.exit_status.value_or(0));

@@ -25,13 +25,14 @@ struct Verdict {
 
   /// Puts a stop in place of the outcome, and keeps the evidence.
   void overrule(const Stop& stop);
+  /// Makes a turn complete, since it has its reply. What became of the worker does not matter then.
+  void accept_reply();
   /// Within MeshFleet's bounds, and without credentials.
   void warn(const std::string& code, const std::string& message);
 };
 
 /// A task is complete only on a clean exit, on the model that was asked for, with an answer and a
-/// result that says done. A turn is complete if it has its reply. `directory` is the worker's.
-Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& directory, Run run,
-              bool has_replied);
+/// result that says done. A turn has failed, until `accept_reply`. `directory` is the worker's.
+Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& directory, Run run);
 
 }  // namespace meshledger::workers

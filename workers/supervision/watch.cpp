@@ -7,8 +7,10 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "schema/errors.hpp"
 #include "schema/limits.hpp"
 #include "workers/dispatch/wait_mark.hpp"
+#include "workers/upgrade/controls.hpp"
 
 namespace meshledger::workers {
 namespace {
@@ -27,7 +29,7 @@ Descriptor open_signal_descriptor() {
 
 Watch::Watch(const eventlog::Log& log, const Assignment& assignment, const WorkerSettings& policy)
     : log_{log}, assignment_{assignment}, policy_{policy}, signals_{open_signal_descriptor()} {
-  read_log();
+  read_controls();
   look();
 }
 
@@ -52,7 +54,7 @@ void Watch::look() {
   if (now >= resting_until_) {
     if (!follower_) follower_.emplace(log_);
     follower_->clear();
-    read_log();
+    read_controls();
   }
   if (now >= deadline()) {
     stop_for(StoppedReason::timeout,
@@ -75,22 +77,34 @@ void Watch::look() {
   }
 }
 
+void Watch::read_controls() {
+  try {
+    if (!is_outdated_) read_log();
+  } catch (const NewerLedger&) {
+    is_outdated_ = true;
+  }
+  if (!is_outdated_) return;
+  is_log_quiet_ = false;
+  resting_until_ = Instant::clock::now() + limits::supervisor_poll_interval;
+  if (const auto controls = relayed_controls(assignment_.folder)) obey(*controls);
+}
+
 void Watch::read_log() {
   const auto snapshot = log_.read();
   is_log_quiet_ = std::exchange(seen_, snapshot.end()) == snapshot.end();
   if (is_log_quiet_) return;
   resting_until_ = Instant::clock::now() + limits::supervisor_poll_interval;
 
-  const mesh::History history{snapshot};
-  const auto fleets_own = history.last(mesh::keys::timeout(assignment_.agent.fleet));
-  timeout_ = fleets_own ? fleets_own->timeout : policy_.timeout;
-  if (history.has(mesh::keys::stop_request(assignment_.attempt.attempt)))
-    stop_for(StoppedReason::cancelled, "it was cancelled");
-  if (history.has(mesh::keys::ending(assignment_.attempt.attempt)))
-    stop_for(StoppedReason::cancelled, "its host was abandoned");
   const auto& task = assignment_.task;
-  if (task && std::exchange(is_parked_, mesh::is_parked(mesh::phase_of(history, task->id()))))
-    note_activity();
+  obey(controls_in(mesh::History{snapshot}, assignment_.attempt.attempt, assignment_.agent.fleet,
+                   task ? std::optional{task->id()} : std::nullopt));
+}
+
+void Watch::obey(const AttemptControls& controls) {
+  timeout_ = controls.timeout ? controls.timeout : policy_.timeout;
+  if (controls.is_cancelled) stop_for(StoppedReason::cancelled, "it was cancelled");
+  if (controls.is_abandoned) stop_for(StoppedReason::cancelled, "its host was abandoned");
+  if (std::exchange(is_parked_, controls.is_parked)) note_activity();
 }
 
 void Watch::read_signals() {

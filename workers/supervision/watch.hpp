@@ -4,6 +4,7 @@
 #include <string>
 
 #include "eventlog/follower.hpp"
+#include "schema/handover.hpp"
 #include "workers/supervision/assignment.hpp"
 #include "workers/worker_settings.hpp"
 
@@ -33,7 +34,10 @@ class Watch {
 
  private:
   void look();
+  /// Reads them from the log, or as they were relayed once the log is a later release's.
+  void read_controls();
   void read_log();
+  void obey(const AttemptControls& controls);
   void read_signals();
   /// Time that the worker spent waiting in a call of ours was no silence.
   void discount_wait();
@@ -51,6 +55,8 @@ class Watch {
   Position seen_;
   /// While the log is growing it is looked at after each rest, and only otherwise listened to.
   bool is_log_quiet_ = false;
+  /// The log has been upgraded, so it is neither read nor listened to.
+  bool is_outdated_ = false;
   Instant resting_until_;
   std::optional<Duration> timeout_;
   std::optional<Instant> last_output_at_;

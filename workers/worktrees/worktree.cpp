@@ -67,8 +67,8 @@ Path Worktree::open(const Path& origin, std::span<const mesh::InheritedCommit> i
   }
   const auto& top = checkout_.top();
   const auto prefix = git().in(origin)({"rev-parse", "--show-prefix"});
-  origin_ = git().in(origin)({"rev-parse", "--show-toplevel"});
-  const git::Checkout source{git(), origin_};
+  start_.origin = git().in(origin)({"rev-parse", "--show-toplevel"});
+  const git::Checkout source{git(), start_.origin};
   add_to(source.git(), inheritance.empty() ? "HEAD" : inheritance.front().commit);
 
   // A task and a turn of one agent can get here together, and either can be killed halfway.
@@ -77,7 +77,7 @@ Path Worktree::open(const Path& origin, std::span<const mesh::InheritedCommit> i
   merge(inheritance);
   git::check_out_submodules(checkout_, source, top.parent_path());
   LocalFiles{checkout_}.copy_from(source, prefix, never_copied_);
-  base_ = git()({"rev-parse", "HEAD"});
+  start_.base = git()({"rev-parse", "HEAD"});
   const auto directory = (top / prefix / "").parent_path();
   std::filesystem::create_directories(directory);
   return directory;
@@ -139,7 +139,7 @@ std::vector<std::string> Worktree::authors_of(
 }
 
 RejectedFiles Worktree::screen(const CommitRestrictions& restrictions) const {
-  return screen_work(checkout_, base_, {git(), origin_}, restrictions);
+  return screen_work(checkout_, start_.base, {git(), start_.origin}, restrictions);
 }
 
 bool Worktree::commit(std::string_view message) const {
@@ -171,11 +171,11 @@ WorktreeState Worktree::state() const {
   WorktreeState state{
       .path = checkout_.top().string(),
       .branch = branch.empty() ? "HEAD" : as_utf8(branch),
-      .base = base_,
+      .base = start_.base,
       .commit = git()({"rev-parse", "HEAD"}),
       .has_uncommitted_changes = !copies.without_copies(checkout_.uncommitted()).empty()};
   const auto paths = copies.without_copies(
-      git::concatenated({checkout_.changed_since(base_), checkout_.untracked()}));
+      git::concatenated({checkout_.changed_since(start_.base), checkout_.untracked()}));
   const std::set changed(paths.begin(), paths.end());
   state.changed_count = changed.size();
   for (const auto& path : changed) {

@@ -8,6 +8,7 @@
 
 #include "mesh/runs/scheduler/inherited_commits.hpp"
 #include "platform/git/checkout.hpp"
+#include "schema/handover.hpp"
 #include "workers/worktrees/screening.hpp"
 
 namespace meshledger::workers {
@@ -32,6 +33,10 @@ class Worktree {
   /// the HEAD of the checkout that `origin` lies in, and with that one's submodules and local
   /// files. Returns the directory that stands for `origin`.
   Path open(const Path& origin, std::span<const mesh::InheritedCommit> inheritance);
+
+  /// What `open` found. Another process gives it to `resume`, in place of opening the worktree.
+  const WorktreeStart& start() const { return start_; }
+  void resume(WorktreeStart start) { start_ = std::move(start); }
 
   /// What may not be committed, of the work since `open`.
   RejectedFiles screen(const CommitRestrictions& restrictions) const;
@@ -60,8 +65,7 @@ class Worktree {
   std::string branch_;
   /// The ledger and the hosts' own folders, which lie in a repository that is the home folder.
   std::vector<Path> never_copied_;
-  Path origin_;
-  std::string base_;
+  WorktreeStart start_;
 };
 
 }  // namespace meshledger::workers

@@ -10,6 +10,7 @@
 #include "platform/formats/terminal.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
+#include "workers/dispatch/run_folder.hpp"
 #include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::a2a {
@@ -32,6 +33,17 @@ class Delegate {
   void run() {
     log_.follow_stream();
     try {
+      if (!mesh::is_final(delegation_.stage)) see_through();
+    } catch (const NewerLedger&) {
+      save_first_answer();
+      throw;
+    }
+    dispatcher_.advance();
+  }
+
+ private:
+  void see_through() {
+    try {
       pursue();
       mesh::conclude(log_, delegation_, ended, last_word());
     } catch (const DelegationEnded&) {
@@ -46,10 +58,32 @@ class Delegate {
       relay(mesh::failure_of(kind, masker_(failure.what())));
       withdraw();
     }
-    dispatcher_.advance();
   }
 
- private:
+  Path answer_file() const { return workers::answer_file_of(log_.folder(), delegation_); }
+
+  /// The first answer has the remote task's id, or the whole result, and cannot be asked for again.
+  void save_first_answer() {
+    if (delegation_.stage != sending || first_answer_.is_null()) return;
+    masker_.mask_within(first_answer_);
+    replace_file(answer_file(), to_text(first_answer_));
+  }
+
+  /// Returns whether a delegate of an earlier release had saved one.
+  bool take_saved_answer() {
+    if (!exists(answer_file())) return false;
+    const auto answer = parse_json(read_file(answer_file(), SIZE_MAX));
+    std::filesystem::remove(answer_file());
+    if (answer) take_news(*answer);
+    return delegation_.stage == accepted || remote_.has_ended();
+  }
+
+  void take_news(const Json& news) {
+    if (delegation_.stage == sending) first_answer_ = news;
+    remote_.apply_update(news);
+    take_note();
+  }
+
   /// Returns once the remote task has ended.
   void pursue() {
     if (delegation_.stage == queued) {
@@ -57,7 +91,8 @@ class Delegate {
       send();
     } else {
       await_configuration();
-      if (delegation_.stage == sending) recover("its delegate was killed as it sent the task");
+      if (delegation_.stage == sending && !take_saved_answer())
+        recover("its delegate was killed as it sent the task");
     }
     for (auto pause = limits::first_remote_poll; !remote_.has_ended(); pause = longer_than(pause)) {
       rest(pause);
@@ -143,8 +178,7 @@ class Delegate {
     try {
       client().call(operation, request_for(task(), message_id_of(delegation_)),
                     [this](const Json& news) {
-                      remote_.apply_update(news);
-                      take_note();
+                      take_news(news);
                       return !remote_.has_ended();
                     });
     } catch (const http::NetworkFailure& failure) {
@@ -272,6 +306,7 @@ class Delegate {
   workers::SecretMasker masker_;
   std::optional<Client> client_;
   RemoteTask remote_;
+  Json first_answer_;
   std::string last_note_;
   Instant quiet_until_;
   Instant holds_on_until_;

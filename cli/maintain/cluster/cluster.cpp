@@ -42,7 +42,7 @@ void create_stream_from_ledger(const CliArguments& args) {
   constexpr std::int64_t most_replicas = 5;
   auto binding = binding_in(args);
   const auto replicas = args.find_number("--replicas", 1, most_replicas);
-  Log log{args.settings.ledger(), Access::write, mesh::indexer()};
+  auto log = log_to_write(args.settings.ledger());
   if (const auto& bound = log.binding())
     throw CommandRefused{
         fmt::format("this ledger is a replica of the stream {} already", bound->address.stream)};
@@ -95,7 +95,7 @@ void rebind(const Path& ledger, Binding binding, const Binding& before) {
                     "name {}; leave out --name",
                     before.host)};
   binding.host = before.host;
-  Log log{ledger, Access::write, mesh::indexer()};
+  auto log = log_to_write(ledger);
   eventlog::rebind(log, binding);
 }
 
