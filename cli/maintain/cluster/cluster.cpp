@@ -1,3 +1,4 @@
+#include "cli/current_log.hpp"
 #include "cli/maintain/cluster/options.hpp"
 #include "cli/maintain/cluster/replica_status.hpp"
 #include "cli/maintain/empty_ledger.hpp"
@@ -29,7 +30,7 @@ std::optional<Binding> binding_in(const Path& ledger) {
 
 int show(const Path& ledger, bool as_json = false) {
   const auto binding = binding_of(Log{ledger, Access::read, mesh::indexer()});
-  const auto replica = ReplicaStatus::of(Log{ledger, Access::write, mesh::indexer()}, binding);
+  const auto replica = ReplicaStatus::of(log_to_write(ledger), binding);
   if (as_json) {
     print_json(replica.json());
   } else {
