@@ -5,32 +5,22 @@
 #include <cstdint>
 
 #include "platform/limits.hpp"
+#include "schema/rule_limits.hpp"
 
-/// Every bound of the product, with its reason. docs/reference/limits.md lists those that callers
-/// meet.
+/// The product's bounds that no rule reads, and that may therefore change, each with its reason.
+/// docs/reference/limits.md lists those that callers meet.
 namespace meshledger::limits {
 
 // What a request may hold.
 
-/// Ids, actions and keys are indexed and shown in every view, so they stay short.
-inline constexpr std::size_t id_bytes = 200;
-/// A role may be a phrase, but it is not free text: it cannot be removed from the log.
-inline constexpr std::size_t role_bytes = 1000;
 /// MeshFleet's bound on a model's name.
 inline constexpr std::size_t model_bytes = 256;
-/// MeshFleet's bound on a payload, which also holds for a subject and a note.
-inline constexpr std::size_t payload_bytes = 64 * kibibyte;
 /// MeshFleet's bound on a prompt that goes to a worker's standard input.
 inline constexpr std::size_t prompt_bytes = mebibyte;
 /// MeshFleet's bound on one `send_messages`.
 inline constexpr std::size_t messages_per_batch = 1000;
 /// One spawn is one commit, and writes a file for each agent under the write lock.
 inline constexpr std::size_t agents_per_spawn = 500;
-/// A broadcast names all its recipients in one event. Also bounds a council's voters.
-inline constexpr std::size_t agents_per_fleet = 1000;
-/// MeshFleet's bounds on one voter's weight, and on all of a council's.
-inline constexpr std::uint32_t voter_weight = 1'000'000;
-inline constexpr std::uint32_t total_weight = 10'000'000;
 /// First-parent commits in one change, which is how far the gate looks for the start of a range.
 inline constexpr std::uint32_t commits_per_change = 1000;
 /// The longest run that is tried as a regrouped change. Each length costs a diff of every commit
@@ -44,15 +34,10 @@ inline constexpr std::chrono::milliseconds longest_timeout{2'147'483'647};
 inline constexpr std::chrono::milliseconds longest_wait{50'000};
 /// A new pattern is compared with every live one of its repository, under the write lock.
 inline constexpr std::size_t paths_per_claim = 200;
-inline constexpr std::size_t claims_per_repository = 2000;
-/// Comparing two patterns costs the length of each times the wildcards of the other.
-inline constexpr std::size_t pattern_bytes = 512;
-inline constexpr std::size_t wildcards_per_pattern = 16;
 /// A claim's reason is shown to all who run into it.
 inline constexpr std::size_t reason_bytes = 500;
-/// A joined agent may vanish without leaving, and then only this frees its files.
+/// A joined agent may vanish without leaving, and then only the end of its claim frees its files.
 inline constexpr std::chrono::milliseconds usual_claim = std::chrono::hours{1};
-inline constexpr std::chrono::milliseconds longest_claim = std::chrono::hours{24};
 /// Each word of a search reads a list from the index.
 inline constexpr std::size_t search_bytes = 1000;
 /// Routing reads every skill of every agent. One skill may be as long as a role.
@@ -62,12 +47,6 @@ inline constexpr std::size_t agents_per_template = 32;
 /// A work receipt's evidence is hashed, so it is no free text: a handle is a path or a URL.
 inline constexpr std::size_t evidence_per_receipt = 1000;
 inline constexpr std::size_t handle_bytes = 4096;
-/// MeshFleet's bounds on a discussion.
-inline constexpr std::uint32_t fewest_turns = 2;
-inline constexpr std::uint32_t most_turns = 32;
-inline constexpr std::chrono::milliseconds shortest_discussion{1000};
-inline constexpr std::chrono::milliseconds longest_discussion{900'000};
-inline constexpr std::chrono::milliseconds longest_turn{300'000};
 
 // What a file may hold.
 
@@ -102,11 +81,6 @@ inline constexpr std::size_t shown_patch_bytes = 256 * kibibyte;
 
 // Workers.
 
-/// MeshFleet's number of tries at one task.
-inline constexpr std::uint32_t attempts_per_task = 3;
-/// Tries beyond those, after a provider's usage limit. Without a reset time they last for about 8
-/// hours, which outlasts the 5-hour windows of Claude Code and Codex.
-inline constexpr std::uint32_t provider_waits_per_task = 20;
 /// Without a reset time, the first wait is so many times MESHFLEET_RETRY_BASE_MS, and doubles so
 /// often: by default from 30 seconds to 32 minutes.
 inline constexpr std::uint32_t first_provider_wait = 30;
@@ -159,17 +133,9 @@ inline constexpr std::chrono::hours stuck_fleet_age{24};
 
 // Task graphs.
 
-/// The most that a run can be allowed. A graph is admitted in one commit, and answered whole.
-inline constexpr std::uint32_t tasks_per_run = 10'000;
-/// A free permit is found by trying each.
-inline constexpr std::uint32_t permits_per_run = 256;
-/// The most that `max_attempts` may be. A task that fails at once uses them up in a moment.
-inline constexpr std::uint32_t most_task_attempts = 10;
 /// The criteria, constraints or outputs in one list. With these a prompt stays within its bound.
 inline constexpr std::size_t criteria = 64;
 inline constexpr std::size_t criterion_bytes = 2000;
-/// What a prompt tells of all its dependencies' results together.
-inline constexpr std::size_t dependency_bytes = 256 * kibibyte;
 /// GoalMesh's bounds, in UTF-16 units: on a report as compact JSON, on a result's text, and on each
 /// summary in a text that is abridged.
 inline constexpr std::size_t report_characters = 12'000;
@@ -178,8 +144,6 @@ inline constexpr std::size_t abridged_characters = 500;
 /// Zhin's bounds on a result in a status, and on the name that `spawn_task` takes from its task.
 inline constexpr std::size_t status_characters = 200;
 inline constexpr std::size_t task_name_characters = 80;
-/// Zhin takes no shorter reply for a result.
-inline constexpr std::size_t handback_characters = 12;
 /// How long a task stays claimed without a word from its holder, unless the claim says.
 inline constexpr std::chrono::milliseconds usual_lease = std::chrono::minutes{30};
 /// What `context: fork` passes on, and how far back in the log it looks under the write lock.

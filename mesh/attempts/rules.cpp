@@ -6,7 +6,7 @@
 #include "mesh/discussions/discussion.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
-#include "schema/limits.hpp"
+#include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
 namespace {

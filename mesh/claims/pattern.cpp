@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "schema/limits.hpp"
+#include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh::patterns {
 namespace {

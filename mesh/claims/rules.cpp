@@ -5,7 +5,7 @@
 #include "mesh/claims/pattern.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
-#include "schema/limits.hpp"
+#include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "platform/formats/unicode.hpp"
-#include "schema/limits.hpp"
+#include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
 

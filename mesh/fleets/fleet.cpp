@@ -6,7 +6,7 @@
 
 #include "mesh/core/names.hpp"
 #include "mesh/runs/keys.hpp"
-#include "schema/limits.hpp"
+#include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "platform/formats/unicode.hpp"
-#include "schema/limits.hpp"
+#include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -9,7 +9,7 @@
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/cycles.hpp"
 #include "mesh/runs/scheduler/steps.hpp"
-#include "schema/limits.hpp"
+#include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -7,7 +7,7 @@
 #include "mesh/runs/delegations.hpp"
 #include "mesh/runs/graph.hpp"
 #include "mesh/runs/scheduler/permits.hpp"
-#include "schema/limits.hpp"
+#include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
 namespace {
