@@ -47,8 +47,10 @@ void Batch::append_imported(Body body, std::optional<Time> original_time) {
   store(event, encode_record(event));
 }
 
-void Batch::append_record(std::string_view record) {
-  store(Record{record}.event(Reading::typed_fields), record);
+Event Batch::append_record(std::string_view record) {
+  auto appended = Record{record}.event(Reading::typed_fields);
+  store(appended, record);
+  return appended;
 }
 
 void Batch::remove_texts(Position position) {

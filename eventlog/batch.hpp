@@ -34,8 +34,9 @@ class Batch : public Snapshot {
   std::vector<Event> append(const Actor& actor, std::vector<Body> bodies);
   /// Appends something that happened in MeshFleet, as a command of its own.
   void append_imported(Body body, std::optional<Time> original_time);
-  /// Appends a record from another copy of this log, byte for byte.
-  void append_record(std::string_view record);
+  /// Appends a record from another copy of this log, byte for byte. Returns its event, without
+  /// texts.
+  Event append_record(std::string_view record);
   void rebuild_index();
 
   /// Makes the log a replica, for every Log that is opened from now on.

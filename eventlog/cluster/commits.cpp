@@ -1,6 +1,7 @@
 #include "eventlog/cluster/commits.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "eventlog/cluster/errors.hpp"
 #include "schema/errors.hpp"
@@ -20,6 +21,11 @@ T decode_message(const std::string& bytes, std::uint64_t sequence) {
   } catch (const DamagedLedger&) {
     throw_diverged(sequence, "was not written by meshledger");
   }
+}
+
+std::uint32_t format_of_last_event(const Snapshot& log) {
+  const auto size = log.end().index;
+  return size == 0 ? 0 : log.event({size - 1}, Reading::typed_fields).version;
 }
 
 }  // namespace
@@ -72,12 +78,17 @@ std::optional<Commit> Assembler::take(const std::string& message) {
 
 void extend(Batch& batch, std::span<const ReceivedCommit> arrivals) {
   auto root = batch.last_root();
+  auto format = format_of_last_event(batch);
   for (const auto& [commit, mark] : arrivals) {
     if (commit.start != batch.end() || commit.parent != root)
       throw_diverged(mark.sequence,
                      fmt::format("does not extend its {} events", batch.end().index));
     try {
-      for (const auto& record : commit.records) batch.append_record(record);
+      for (const auto& record : commit.records) {
+        const auto claimed = batch.append_record(record).version;
+        if (claimed < std::exchange(format, claimed))
+          throw DamagedLedger{"it claims an older format than the event before it"};
+      }
     } catch (const DamagedLedger& damage) {
       throw_diverged(mark.sequence, fmt::format("holds an invalid event: {}", damage.what()));
     }

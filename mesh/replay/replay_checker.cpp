@@ -23,10 +23,6 @@ Decision ReplayChecker::decide_again(std::span<const Event> events) {
   if (first.position == Position{0} && !std::holds_alternative<LedgerCreated>(first.body)) {
     return refuse(Refusal::not_allowed, "a log begins with LedgerCreated");
   }
-  if (first.version < format_) {
-    return refuse(Refusal::not_allowed, "it claims format {}, after an event of format {}",
-                  first.version, format_);
-  }
   const History before{log_, first.position};
   if (first.actor.is_imported() || (first.position > Position{1} && first.position < import_end_)) {
     if (auto violation = check_import(before, import_end_, first)) return *violation;
@@ -67,6 +63,12 @@ std::optional<Violation> ReplayChecker::take_decision(std::span<const Event>& ev
           .refusal = refuse(Refusal::not_allowed,
                             "the rules would have written a {} here, which the log does not hold",
                             kind_of(body))};
+    }
+    if (const auto& event = events.front(); event.version < format_) {
+      return Violation{.position = event.position,
+                       .refusal = refuse(Refusal::not_allowed,
+                                         "it claims format {}, after an event of format {}",
+                                         event.version, format_)};
     }
     take(events.front());
     events = events.subspan(1);
