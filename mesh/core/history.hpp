@@ -38,9 +38,7 @@ class History {
     return log_->event(position, Reading::typed_fields);
   }
 
-  bool has(const eventlog::IndexKey& key) const {
-    return log_->last_position(key, end_).has_value();
-  }
+  bool has(const eventlog::IndexKey& key) const { return lists_any(key); }
 
   template <class Kind>
   std::optional<Fact<Kind>> last(const Key<Kind>& key,
@@ -67,17 +65,13 @@ class History {
   /// Oldest first.
   template <class Kind>
   std::vector<Fact<Kind>> all(const Key<Kind>& key, Reading reading = Reading::typed_fields) const {
-    std::vector<Fact<Kind>> facts;
-    for (const auto position : positions(key)) facts.push_back(fact<Kind>(position, reading));
-    return facts;
+    return facts_at<Kind>(positions(key), reading);
   }
 
   template <class Kind>
   std::vector<Fact<Kind>> all(const PresentKey<Kind>& key,
                               Reading reading = Reading::typed_fields) const {
-    std::vector<Fact<Kind>> facts;
-    for (const auto position : positions(key)) facts.push_back(fact<Kind>(position, reading));
-    return facts;
+    return facts_at<Kind>(positions(key), reading);
   }
 
   /// Reads from the newest back, and only as far as the first that matches.
@@ -93,9 +87,7 @@ class History {
   /// For a reader that needs few of a key's events, or whose key lists several kinds.
   std::vector<Position> positions(const eventlog::IndexKey& key,
                                   const eventlog::Snapshot::PartFilter& is_wanted = {}) const {
-    auto found = log_->positions(key, is_wanted);
-    found.erase(std::ranges::lower_bound(found, end_), found.end());
-    return found;
+    return listed(key, is_wanted);
   }
 
   /// The event at a position that the index gave.
@@ -108,6 +100,26 @@ class History {
           "the log's index points wrongly at event {}; run `meshledger verify`", position.index)};
     }
     return {std::move(*body), position, event.happened_at(), event.actor.assurance};
+  }
+
+ protected:
+  bool lists_any(const eventlog::IndexKey& key) const {
+    return log_->last_position(key, end_).has_value();
+  }
+
+  std::vector<Position> listed(const eventlog::IndexKey& key,
+                               const eventlog::Snapshot::PartFilter& is_wanted = {}) const {
+    auto found = log_->positions(key, is_wanted);
+    found.erase(std::ranges::lower_bound(found, end_), found.end());
+    return found;
+  }
+
+  template <class Kind>
+  std::vector<Fact<Kind>> facts_at(const std::vector<Position>& found, Reading reading) const {
+    std::vector<Fact<Kind>> facts;
+    facts.reserve(found.size());
+    for (const auto position : found) facts.push_back(fact<Kind>(position, reading));
+    return facts;
   }
 
  private:
