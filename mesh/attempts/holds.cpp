@@ -6,7 +6,7 @@ std::optional<Time> hold_on(const History& history, std::string_view host, std::
                             Time now) {
   const auto ending = history.last(keys::usage_limits(host, runtime));
   if (!ending || !ending->usage_limit || now >= ending->usage_limit->until ||
-      history.first(keys::abandoned_waits(), ending->position))
+      history.first(keys::abandoned_waits(host, runtime), ending->position))
     return std::nullopt;
   return ending->usage_limit->until;
 }

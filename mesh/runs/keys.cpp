@@ -94,7 +94,10 @@ Key<DelegationMoved> delegation(const TaskId& task, std::uint32_t attempt) {
   return {tags::delegation, {task.str(), std::to_string(attempt)}};
 }
 
-Key<TaskMoved> abandoned_waits() { return {tags::abandoned_waits, {}}; }
+Key<TaskMoved> abandoned_waits(std::string_view host, std::string_view runtime) {
+  return {tags::abandoned_waits, {host, runtime}};
+}
+
 Key<AttemptEnded> usage_limits() { return {tags::usage_limits, {}}; }
 
 Key<AttemptEnded> usage_limits(std::string_view host, std::string_view runtime) {
@@ -136,7 +139,8 @@ void index_wait(const TaskMoved& event, IndexChanges& changes) {
   if (event.to == TaskPhase::waiting_provider) changes.added.push_back(waiting);
   if (event.from != TaskPhase::waiting_provider) return;
   changes.dropped.push_back(waiting);
-  if (event.to == TaskPhase::cancelled) changes.added.push_back(keys::abandoned_waits());
+  if (const auto& limit = event.abandoned_limit)
+    changes.added.push_back(keys::abandoned_waits(limit->host, limit->runtime));
 }
 
 void index_availability(const TaskMoved& event, IndexChanges& changes) {

@@ -34,8 +34,8 @@ Key<TaskMoved> task_move(const AgentId& worker);
 Key<TaskMoved> task_move(const MessageId& council);
 Key<DelegationMoved> delegation(const TaskId& task, std::uint32_t attempt);
 
-/// The moves that cancelled a task while it waited for its provider.
-Key<TaskMoved> abandoned_waits();
+/// The moves that cancelled a task while it waited for the provider of this runtime and host.
+Key<TaskMoved> abandoned_waits(std::string_view host, std::string_view runtime);
 
 // These are about fleets of any kind.
 Key<AttemptEnded> usage_limits();

@@ -84,6 +84,10 @@ TaskMoved Task::move(const History& history, TaskPhase to) const {
                  .host = state.host};
   count(next.headcount, state.shortfall ? failed : phase(), -1);
   count(next.headcount, to, 1);
+  if (phase() == waiting_provider && to == cancelled && terms.worker) {
+    if (const auto ending = history.last(keys::usage_limits(host(), terms.worker->runtime)))
+      next.abandoned_limit = ending->usage_limit;
+  }
   return next;
 }
 

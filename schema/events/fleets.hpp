@@ -8,6 +8,7 @@
 #include "platform/crypto/signing.hpp"
 #include "platform/formats/time.hpp"
 #include "schema/events/allowance.hpp"
+#include "schema/events/usage_limit.hpp"
 #include "schema/ids.hpp"
 #include "schema/states.hpp"
 #include "schema/text.hpp"
@@ -157,13 +158,6 @@ struct WorktreeState {
   std::vector<std::string> changed_files{};
   std::uint64_t changed_count = 0;
   bool operator==(const WorktreeState&) const = default;
-};
-
-struct UsageLimit {
-  std::string host;
-  std::string runtime;
-  Time until;
-  bool operator==(const UsageLimit&) const = default;
 };
 
 struct AttemptEnded {

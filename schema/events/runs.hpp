@@ -7,6 +7,7 @@
 
 #include "platform/formats/time.hpp"
 #include "schema/events/allowance.hpp"
+#include "schema/events/usage_limit.hpp"
 #include "schema/ids.hpp"
 #include "schema/states.hpp"
 #include "schema/text.hpp"
@@ -151,6 +152,7 @@ struct TaskMoved {
   Headcount headcount{};
   std::optional<std::string> host{};
   std::optional<ReportedStatus> shortfall{};
+  std::optional<UsageLimit> abandoned_limit{};
   bool operator==(const TaskMoved&) const = default;
 };
 

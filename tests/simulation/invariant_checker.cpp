@@ -91,7 +91,8 @@ void InvariantChecker::see(const TaskMoved& event) {
     check_grant(task);
   if (endings().contains(event.to)) check_ending(task, event);
   expect(event.to != starting || !is_held(task), "no worker is made for a runtime that is held");
-  if (event.from == waiting_provider && event.to == cancelled) holds_.clear();
+  if (event.from == waiting_provider && event.to == cancelled && task.terms.worker)
+    holds_.erase(task.terms.worker->runtime);
   if (event.failure && !is_taken_back && event.to != waiting_provider) ++task.failures;
   task.phase = event.to;
   task.queued_at = position_;
