@@ -1,7 +1,7 @@
 // A provider's usage limit holds its runtime's queue, which then goes on by itself.
 
 import assert from "node:assert/strict";
-import test from "node:test";
+import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { achieved, GoalHome, goalOf, outcomes, task } from "../support/goal_home.mjs";
@@ -49,24 +49,6 @@ class UsageLimitHome extends GoalHome {
 const onClaude = (key, more) => task(key, achieved, { runtime: "claude-cli", ...more });
 const refusedOnce = (script) => `[ -e "$HOME/refused" ] || { touch "$HOME/refused"; ${script} }; `;
 
-test("the queue waits for the reset time, and goes on with nobody looking", async (t) => {
-  const script = refusal("RESET").replace(
-    '"RESET"',
-    `'$(tee "$HOME/reset" <<< $(( $(date +%s) + 3 )))'`,
-  );
-  const home = new UsageLimitHome(t, refusedOnce(script));
-  const fleet = home.spawnOnClaude(3);
-  await until(() => home.launches().length === 4);
-  assert.ok(
-    home
-      .launches()
-      .slice(1)
-      .every((time) => time >= Number(home.read("reset"))),
-  );
-  assert.equal((await home.collect(fleet)).delivered, 3);
-  home.verify();
-});
-
 test("every view says until when, other runtimes run, and cancelling ends the hold", async (t) => {
   const home = new UsageLimitHome(t, refusedOnce(refusal(distant)));
   const fleet = home.spawnOnClaude(2);
@@ -83,19 +65,6 @@ test("every view says until when, other runtimes run, and cancelling ends the ho
   home.call("cancel_fleet", { fleet_id: fleet.fleet_id });
   assert.equal((await home.collect(home.spawnOnClaude(1))).delivered, 1);
   home.verify();
-});
-
-test("without a reset time it backs off, beyond the usual three attempts", async (t) => {
-  const home = new UsageLimitHome(t, `[ $(wc -l < "$HOME/launches") -gt 4 ] || { ${refusal()} }; `);
-  const [agent] = await home.ended(home.spawnOnClaude(1));
-  assert.deepEqual([agent.status, agent.spawn_attempt], ["complete", 5]);
-  home.verify();
-});
-
-test("the wait is no part of a worker's time", async (t) => {
-  const script = refusal("RESET").replace('"RESET"', `'$(( $(date +%s) + 7 ))'`);
-  const home = new UsageLimitHome(t, refusedOnce(script), { MESHFLEET_AGENT_TIMEOUT_MS: "5000" });
-  assert.equal((await home.ended(home.spawnOnClaude(1)))[0].status, "complete");
 });
 
 test("a worker that had begun its work is not run again, and the rest wait", async (t) => {
@@ -151,15 +120,51 @@ test("a run says that it waits, and then ends without using up an attempt", (t) 
   home.verify();
 });
 
-test("the real Codex is held to the minute that it names, in the user's time zone", async (t) => {
-  const { home } = await homeWithHosts(t, () => {
-    throw { status: 429, type: "usage_limit_reached", resets_at: distant };
+describe("cases that wait for seconds", { concurrency: true }, () => {
+  test("the queue waits for the reset time, and goes on with nobody looking", async (t) => {
+    const script = refusal("RESET").replace(
+      '"RESET"',
+      `'$(tee "$HOME/reset" <<< $(( $(date +%s) + 3 )))'`,
+    );
+    const home = new UsageLimitHome(t, refusedOnce(script));
+    const fleet = home.spawnOnClaude(3);
+    await until(() => home.launches().length === 4);
+    assert.ok(
+      home
+        .launches()
+        .slice(1)
+        .every((time) => time >= Number(home.read("reset"))),
+    );
+    assert.equal((await home.collect(fleet)).delivered, 3);
+    home.verify();
   });
-  home.env.TZ = "<+0530>-5:30";
-  const fleet = home.spawn(agentOf("", { runtime: "codex-cli" }));
-  const time = await until(async () => {
-    await sleep(200);
-    return home.agents(fleet)[0].waiting_until;
+
+  test("without a reset time it backs off, beyond the usual three attempts", async (t) => {
+    const home = new UsageLimitHome(
+      t,
+      `[ $(wc -l < "$HOME/launches") -gt 4 ] || { ${refusal()} }; `,
+    );
+    const [agent] = await home.ended(home.spawnOnClaude(1));
+    assert.deepEqual([agent.status, agent.spawn_attempt], ["complete", 5]);
+    home.verify();
   });
-  assert.equal(time, (Math.floor(distant / 60) + 1) * 60000);
+
+  test("the wait is no part of a worker's time", async (t) => {
+    const script = refusal("RESET").replace('"RESET"', `'$(( $(date +%s) + 7 ))'`);
+    const home = new UsageLimitHome(t, refusedOnce(script), { MESHFLEET_AGENT_TIMEOUT_MS: "5000" });
+    assert.equal((await home.ended(home.spawnOnClaude(1)))[0].status, "complete");
+  });
+
+  test("the real Codex is held to the minute that it names, in the user's time zone", async (t) => {
+    const { home } = await homeWithHosts(t, () => {
+      throw { status: 429, type: "usage_limit_reached", resets_at: distant };
+    });
+    home.env.TZ = "<+0530>-5:30";
+    const fleet = home.spawn(agentOf("", { runtime: "codex-cli" }));
+    const time = await until(async () => {
+      await sleep(200);
+      return home.agents(fleet)[0].waiting_until;
+    });
+    assert.equal(time, (Math.floor(distant / 60) + 1) * 60000);
+  });
 });
