@@ -41,7 +41,7 @@ void waking(benchmark::State& state) {
     const auto woken_at = Instant::clock::now();
     sending.join();
     delays.push_back(Milliseconds{woken_at - sent_at}.count());
-    waiter.call("ack_message", {{"message_id", mail.at_pointer("/messages/0/id")}});
+    waiter.call("ack_message", {{"message_id", mail.at("messages").at(0).at("id")}});
   }
   state.counters["median_ms"] = median_of(delays);
   state.counters["p99_ms"] = percentile_of(delays, 99);

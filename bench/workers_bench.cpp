@@ -50,7 +50,7 @@ void waiting_supervisor(benchmark::State& state) {
   constexpr auto watch = 12s;
   Fleet fleet{"command", 1};
   std::this_thread::sleep_for(1s);
-  const auto worker = fleet.ask("fleet_status").at("agents").at(0).at("pid").as_int64();
+  const auto worker = as_integer(fleet.ask("fleet_status").at("agents").at(0).at("pid"));
   const auto supervisor = figure_of(worker, "status", "PPid:");
   const auto nanoseconds_on_cpu = [supervisor] { return figure_of(supervisor, "schedstat", ""); };
 

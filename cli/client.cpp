@@ -42,9 +42,9 @@ void Client::begin_call(std::string_view tool, JsonObject arguments) {
 }
 
 Json Client::end_call() {
-  const auto result = next_result();
+  auto result = next_result();
   if (member_of(result, "isError") == true) throw std::runtime_error{to_text(result)};
-  return result.at("structuredContent");
+  return std::move(result.at("structuredContent"));
 }
 
 Json Client::request(std::string_view method, std::initializer_list<JsonField> params) {
@@ -60,9 +60,9 @@ void Client::ask(std::string_view method, std::initializer_list<JsonField> param
 Json Client::next_result() {
   while (!lines_.has_ended()) {
     if (const auto line = lines_.next()) {
-      const auto reply = parse_json(line->text);
-      if (!reply) throw std::runtime_error{reply.refusal().message};
-      return reply->at("result");
+      auto reply = parse_json(line->text);
+      if (!reply) throw std::runtime_error{reply.error()};
+      return std::move(reply->at("result"));
     }
     if (!wait_for_input({replies_.reader.number()}, deadline_)) {
       kill(server_, SIGKILL);

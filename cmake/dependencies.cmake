@@ -2,16 +2,20 @@
 
 # Binding Boost's shared libraries would be a twentieth of each start of the program.
 find_package(Boost 1.81 CONFIG REQUIRED)
-find_library(BOOST_ARCHIVE libboost_json.a PATHS ${Boost_DIR}/../.. NO_DEFAULT_PATH)
+find_library(BOOST_ARCHIVE libboost_url.a PATHS ${Boost_DIR}/../.. NO_DEFAULT_PATH)
 if(BOOST_ARCHIVE AND NOT DEFINED Boost_USE_STATIC_LIBS)
   set(Boost_USE_STATIC_LIBS ON)
 endif()
-find_package(Boost CONFIG REQUIRED COMPONENTS filesystem json url)
+find_package(Boost CONFIG REQUIRED COMPONENTS filesystem url)
 if(Boost_VERSION VERSION_GREATER_EQUAL 1.86)
   find_package(Boost CONFIG REQUIRED COMPONENTS process)
 endif()
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json 3.11 CONFIG REQUIRED)
+# Otherwise a JSON value converts to any type that is asked of it, and throws if it holds another.
+set_property(TARGET nlohmann_json::nlohmann_json APPEND PROPERTY
+  INTERFACE_COMPILE_DEFINITIONS JSON_USE_IMPLICIT_CONVERSIONS=0)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto SSL)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)

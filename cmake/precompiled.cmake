@@ -4,8 +4,8 @@ add_library(precompiled STATIC ${PROJECT_BINARY_DIR}/empty.cpp)
 target_include_directories(precompiled PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(precompiled SYSTEM PUBLIC
   ${PROJECT_BINARY_DIR}/generated ${FLATBUFFERS_INCLUDE_DIR})
-target_link_libraries(precompiled PUBLIC fmt::fmt Boost::json)
+target_link_libraries(precompiled PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 add_dependencies(precompiled wire_headers)
 target_precompile_headers(precompiled PRIVATE
   <algorithm> <filesystem> <functional> <map> <ranges> <set> <sstream> <thread> <variant>
-  <fmt/ranges.h> <boost/json/value.hpp> <flatbuffers/flatbuffers.h> <wire/events_generated.h>)
+  <fmt/ranges.h> <nlohmann/json.hpp> <flatbuffers/flatbuffers.h> <wire/events_generated.h>)

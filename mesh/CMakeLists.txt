@@ -1,4 +1,4 @@
 add_module(
   USES eventlog
-  NEVER platform/formats/json platform/os/process platform/os/environment boost/json nlohmann sys/socket
+  NEVER platform/formats/json platform/os/process platform/os/environment nlohmann sys/socket
   PRIVATE Boost::headers)

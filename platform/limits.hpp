@@ -17,7 +17,10 @@ inline constexpr std::size_t json_depth = 64;
 /// A value takes 2 bytes to write and some 50 to hold, so bytes alone do not bound the memory. This
 /// is room for a hundred in each task of the largest run.
 inline constexpr std::size_t json_values = 1'000'000;
-/// Such a ledger may have a value for every so many bytes, spaces aside. Its own take 15 or more.
+/// An error quotes so much of the JSON key that it is about.
+inline constexpr std::size_t quoted_key_bytes = 200;
+/// A MeshFleet ledger may have a value for every so many bytes, spaces aside. Its own take 15 or
+/// more.
 inline constexpr std::size_t document_bytes_per_value = 12;
 /// Lines at the end of an answer that are tried as the start of its report.
 inline constexpr std::size_t report_starts = 1000;

@@ -89,6 +89,11 @@ std::string_view name_of(S state) {
   return name;
 }
 
+namespace wire {
+// So that templates which cannot include this header, such as `to_json`, find it by its argument.
+using meshledger::name_of;
+}  // namespace wire
+
 template <State S>
 std::optional<S> state_named(std::string_view name) {
   for (std::size_t value = 0; value < names_of<S>().size(); ++value) {

@@ -58,20 +58,20 @@ bool is_version(std::string_view label) {
 /// Throws std::invalid_argument if it is no tree of that form.
 mesh::Taxonomy taxonomy_in(std::string_view text) {
   const auto tree = parse_json(text);
-  if (!tree) throw std::invalid_argument{tree.refusal().message};
+  if (!tree) throw std::invalid_argument{tree.error()};
   const auto expect = [](bool is_met, std::string_view name, std::string_view kind) {
     if (!is_met) throw std::invalid_argument{fmt::format("{} is not {}", name, kind)};
   };
   expect(tree->is_object(), "it", "an object");
   mesh::Taxonomy taxonomy;
-  for (const auto& [top, middles] : tree->get_object()) {
+  for (const auto& [top, middles] : as_object(*tree)) {
     expect(middles.is_object(), top, "an object");
     auto& branches = taxonomy[folded(top)];
-    for (const auto& [middle, leaves] : middles.get_object()) {
-      expect(leaves.is_array() && std::ranges::all_of(leaves.get_array(), &Json::is_string), middle,
+    for (const auto& [middle, leaves] : as_object(middles)) {
+      expect(leaves.is_array() && std::ranges::all_of(as_array(leaves), &Json::is_string), middle,
              "an array of strings");
       auto& names = branches[folded(middle)];
-      for (const auto& leaf : leaves.get_array()) names.push_back(folded(text_in(leaf)));
+      for (const auto& leaf : as_array(leaves)) names.push_back(folded(text_in(leaf)));
     }
   }
   return taxonomy;
@@ -208,9 +208,8 @@ std::vector<std::string> command_line(const Assigned& value) {
   if (!array || items_in(*array).empty()) value.reject(wanted);
   std::vector<std::string> command;
   for (const auto& item : items_in(*array)) {
-    if (!item.is_string() || item.get_string().find('\0') != std::string::npos)
-      value.reject(wanted);
-    command.emplace_back(item.get_string());
+    if (!item.is_string() || as_string(item).find('\0') != std::string::npos) value.reject(wanted);
+    command.emplace_back(as_string(item));
   }
   return command;
 }

@@ -15,7 +15,7 @@ add_executable(unit_tests ${sources})
 target_compile_options(test_main PRIVATE -O0)
 target_compile_options(unit_tests PRIVATE -O0)
 target_precompile_headers(unit_tests PRIVATE
-  support/catch.hpp <boost/json/value.hpp> [["schema/record.hpp"]])
+  support/catch.hpp <nlohmann/json.hpp> [["schema/record.hpp"]])
 compile_by_folder(unit_tests)
 
 # Apart and optimised, or the linker would give the rules the tests' slow copies of each template.

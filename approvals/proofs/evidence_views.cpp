@@ -182,8 +182,8 @@ JsonObject json_of(const Proven& proven) {
                      {"is_machine", event.actor.kind == ActorKind::machine},
                      {"public_key", seal ? std::optional{seal->key.hex()} : std::nullopt}}));
     }
-    json["status"] = name_of(council->resolution.value_or(CouncilStatus::open));
-    json["votes"] = std::move(votes);
+    set_member(json, "status", name_of(council->resolution.value_or(CouncilStatus::open)));
+    set_member(json, "votes", std::move(votes));
   }
   JsonArray events;
   for (const auto& event : evidence.events) events.push_back(readable_form_of(event));

@@ -56,7 +56,7 @@ T bytes_in(inspect::Field field, std::string_view fault) {
 
 /// No key is passed over, so no part of the file can claim what is not checked.
 void require_keys(inspect::Field object, std::initializer_list<std::string_view> keys) {
-  require(object.json().is_object() && object.json().get_object().size() == keys.size() &&
+  require(object.json().is_object() && as_object(object.json()).size() == keys.size() &&
               std::ranges::all_of(keys, [&](auto key) { return object[key].is_present(); }),
           fmt::format("it should have just the keys {}", fmt::join(keys, ", ")));
 }
@@ -125,7 +125,7 @@ std::string make_proof(CheckpointSigner& checkpoint_signer, const MessageId& id,
 
 Outcome<Proven> check_proof(std::string_view text, const VerifierKey& key) {
   const auto json = parse_json(text);
-  if (!json) throw std::invalid_argument{json.refusal().message};
+  if (!json) throw std::invalid_argument{json.error()};
   const inspect::Field proof{*json};
   if (proof["format"] != format)
     throw std::invalid_argument{

@@ -80,9 +80,8 @@ std::vector<ServedAgent> served_agents(const mcp::Services& process) {
   std::vector<ServedAgent> agents;
   for (const auto& entry : items_in(member_of(agents_file.content, "agents"))) {
     const std::string name{text_in(member_of(entry, "name"))};
-    const Json worker =
-        object_of({{"role", name}, {"prompt", text_in(member_of(entry, "instructions"))}},
-                  entry.get_object());
+    const Json worker = object_of(
+        {{"role", name}, {"prompt", text_in(member_of(entry, "instructions"))}}, as_object(entry));
     const auto description = string_in(member_of(entry, "description"));
     const auto& agent = agents.emplace_back(
         ServedAgent{.name = name,
@@ -101,7 +100,7 @@ std::vector<ServedAgent> served_agents(const mcp::Services& process) {
 RemoteAgent remote_agent(const Environment& environment, std::string_view id) {
   const AgentsFile agents_file{environment};
   const auto& entries = items_in(member_of(agents_file.content, "remoteAgents"));
-  const auto* entry = std::ranges::find(
+  const auto entry = std::ranges::find(
       entries, id, [](const Json& each) { return text_in(member_of(each, "id")); });
   if (entry == entries.end()) {
     throw std::invalid_argument{

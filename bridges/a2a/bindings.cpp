@@ -31,10 +31,10 @@ Outcome<Json> body_of(const http::Request& request) {
   if (request.media_type() != http::json_type && request.media_type() != rest_type)
     return refuse(errors::unsupported_content, "the Content-Type must be {}", http::json_type);
   auto body = parse_json(request.body);
-  if (!body) return refuse(errors::unparsable, "{}", body.refusal().message);
+  if (!body) return refuse(errors::unparsable, "{}", body.error());
   if (!body->is_object())
     return refuse(errors::invalid_request, "the body must be one JSON object");
-  return body;
+  return std::move(*body);
 }
 
 /// `wrap` makes the body of a response, or the data of an event.
@@ -75,15 +75,15 @@ void serve_json_rpc(mcp::ToolExecutor& executor, const ServedAgent& agent,
   const bool is_older = asked == older::version;
   const auto call = body_of(routed.request);
   const auto id = call && !member_of(*call, "id").is_structured() ? member_of(*call, "id") : Json();
-  const auto responder =
-      responder_for(routed.reply, [id, is_older](mcp::Answer answer, bool is_last) {
-        auto response = object_of({{"jsonrpc", "2.0"}, {"id", id}});
-        if (!answer) response["error"] = json_rpc_error(answer.refusal());
-        if (answer)
-          response["result"] =
-              is_older ? older::result_for(std::move(*answer), is_last) : std::move(*answer);
-        return http::json_response(200, std::move(response));
-      });
+  const auto responder = responder_for(routed.reply, [id, is_older](mcp::Answer answer,
+                                                                    bool is_last) {
+    auto response = object_of({{"jsonrpc", "2.0"}, {"id", id}});
+    if (!answer) set_member(response, "error", json_rpc_error(answer.refusal()));
+    if (answer)
+      set_member(response, "result",
+                 is_older ? older::result_for(std::move(*answer), is_last) : std::move(*answer));
+    return http::json_response(200, std::move(response));
+  });
   const auto operation = call ? operation_in(*call, asked) : call.refusal();
   if (!operation) {
     responder.answer(operation.refusal());
@@ -110,7 +110,7 @@ Outcome<Operation> operation_at(const http::Request& request, JsonObject& params
     if (hole == std::string_view::npos || segments.size() != 2) continue;
     const auto ending = method.path.substr(hole + 2);
     if (!path.starts_with(method.path.substr(0, hole)) || !path.ends_with(ending)) continue;
-    params["id"] = path.substr(hole, path.size() - hole - ending.size());
+    set_member(params, "id", path.substr(hole, path.size() - hole - ending.size()));
     return method.operation;
   }
   return refuse(errors::unknown_method, "there is no operation {} {:.200}", request.method, path);
@@ -121,19 +121,21 @@ void serve_rest(mcp::ToolExecutor& executor, const ServedAgent& agent, const Rou
   const auto responder = responder_for(routed.reply, [](mcp::Answer answer, bool /*is_last*/) {
     if (answer) return http::json_response(200, std::move(*answer), rest_type);
     const auto error = rest_error(answer.refusal());
-    return http::json_response(error.at("code").to_number<unsigned>(),
-                               object_of({{"error", error}}), rest_type);
+    return http::json_response(error.at("code").get<unsigned>(), object_of({{"error", error}}),
+                               rest_type);
   });
   auto params = request.body.empty() ? Json(JsonObject{}) : body_of(request);
   if (const auto asked = version_of(request); asked != version) params = unserved(asked);
-  const auto operation = params ? operation_at(request, params->get_object()) : params.refusal();
+  const auto operation = params ? operation_at(request, as_object(*params)) : params.refusal();
   if (!operation) {
     responder.answer(operation.refusal());
     return;
   }
+  JsonObject query;
   for (const auto& [key, value] : request.target.query) {
-    if (!value.empty()) params->get_object().emplace(key, value);
+    if (!value.empty()) append_member(query, key, value);
   }
+  add_missing_members(as_object(*params), query);
   perform(executor, agent, *operation, *params, responder);
 }
 

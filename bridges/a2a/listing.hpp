@@ -4,6 +4,7 @@
 
 #include "mesh/core/history.hpp"
 #include "platform/formats/json/json.hpp"
+#include "schema/refusal.hpp"
 
 namespace meshledger::a2a {
 

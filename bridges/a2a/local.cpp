@@ -46,7 +46,7 @@ Outcome<Incoming> message_in(const http::Request& request) {
   if (request.media_type() != http::json_type)
     return refuse(Refusal::invalid_argument, "the Content-Type must be {}", http::json_type);
   auto body = parse_json(request.body);
-  if (!body) return refuse(Refusal::invalid_argument, "{}", body.refusal().message);
+  if (!body) return refuse(Refusal::invalid_argument, "{}", body.error());
   if (const auto fault = mcp::first_error_in(*body, schema, mcp::Quoting::is_refused))
     return fault->refusal();
   return Incoming{.id = fresh_uuid(),
@@ -93,7 +93,7 @@ struct LocalTask {
     const auto text = ending.output ? std::optional{ending.output->content()} : std::nullopt;
     auto result = object_of({{"text", text}});
     // MeshFleet keeps the reason from this route, and so do we. fleet_status has it.
-    if (!is_done) result["error"] = "task failed";
+    if (!is_done) set_member(result, "error", "task failed");
     const auto setback = is_declared ? meshledger::name_of(contract) : "failed";
     return object_of({{"result_contract", contract}, {"result", std::move(result)}},
                      json(is_done ? "completed" : setback));

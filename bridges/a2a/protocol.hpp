@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "platform/formats/json/json.hpp"
+#include "schema/refusal.hpp"
 
 /// The names and numbers of A2A 1.0, which the server and the client share.
 namespace meshledger::a2a {

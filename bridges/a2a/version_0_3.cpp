@@ -18,23 +18,23 @@ void rename(Json& value, std::string_view prefix) {
 void translate(JsonObject& object, std::string_view kind);
 
 void translate_item(JsonObject& item, std::string_view list) {
-  if (list == "parts") item["kind"] = item.contains("data") ? "data" : "text";
+  if (list == "parts") set_member(item, "kind", has_member(item, "data") ? "data" : "text");
   if (list == "history") translate(item, "message");
   if (list == "artifacts") translate(item, "");
 }
 
 /// Walks only the keys that hold objects of the protocol, and so never into a caller's data.
 void translate(JsonObject& object, std::string_view kind) {
-  if (!kind.empty()) object["kind"] = kind;
+  if (!kind.empty()) set_member(object, "kind", kind);
   for (auto& member : object) {
-    const std::string_view key = member.key();
-    auto& value = member.value();
+    const std::string_view key = member.first;
+    auto& value = member.second;
     if (key == "state") rename(value, "TASK_STATE_");
     if (key == "role") rename(value, "ROLE_");
-    if (key == "message") translate(value.as_object(), "message");
-    if (key == "status" || key == "artifact") translate(value.as_object(), "");
+    if (key == "message") translate(as_object(value), "message");
+    if (key == "status" || key == "artifact") translate(as_object(value), "");
     if (!value.is_array()) continue;
-    for (auto& item : value.get_array()) translate_item(item.as_object(), key);
+    for (auto& item : as_array(value)) translate_item(as_object(item), key);
   }
 }
 
@@ -58,10 +58,10 @@ JsonObject result_for(JsonObject result, bool is_final) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kinds{
       {{"task", "task"}, {"statusUpdate", "status-update"}, {"artifactUpdate", "artifact-update"}}};
   for (const auto& [key, kind] : kinds) {
-    if (!result.contains(key)) continue;
-    auto inner = std::move(result.at(key).as_object());
+    if (!has_member(result, key)) continue;
+    auto inner = std::move(as_object(result.at(key)));
     translate(inner, kind);
-    if (key == "statusUpdate") inner["final"] = is_final;
+    if (key == "statusUpdate") set_member(inner, "final", is_final);
     return inner;
   }
   translate(result, "task");
@@ -69,13 +69,13 @@ JsonObject result_for(JsonObject result, bool is_final) {
 }
 
 JsonObject card_for(JsonObject card) {
-  auto& bearer = card.at("securitySchemes").at("bearer").as_object();
+  auto& bearer = as_object(card.at("securitySchemes").at("bearer"));
   bearer = object_of({{"type", "http"}, {"scheme", "bearer"}}, bearer);
   const auto url = card.at("supportedInterfaces").at(0).at("url");
   return object_of({{"url", url},
                     {"protocolVersion", "0.3.0"},
                     {"preferredTransport", bindings::json_rpc},
-                    {"security", std::vector{object_of({{"bearer", JsonArray{}}})}}},
+                    {"security", JsonArray{object_of({{"bearer", JsonArray{}}})}}},
                    std::move(card));
 }
 

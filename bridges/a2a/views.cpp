@@ -38,9 +38,10 @@ JsonObject status_of(const A2aTask& task, const std::optional<std::string>& last
   auto status =
       object_of({{"state", name_of(task.state)}, {"timestamp", format_rfc3339(task.since)}});
   if (last_words) {
-    status["message"] = about(
-        task,
-        {{"messageId", task.worker}, {"role", "ROLE_AGENT"}, {"parts", parts_of(*last_words)}});
+    set_member(status, "message",
+               about(task, {{"messageId", task.worker},
+                            {"role", "ROLE_AGENT"},
+                            {"parts", parts_of(*last_words)}}));
   }
   return status;
 }
@@ -79,9 +80,9 @@ JsonObject json_of(const mesh::History& history, const A2aTask& task, const Deta
                  {"contextId", task.opening.context},
                  {"status", status_of(task, last_words)},
                  {"metadata", object_of({{"fleetId", task.id()}, {"agentId", task.worker}})}});
-  if (detail.has_artifacts) json["artifacts"] = to_json(artifacts_of(task, last_words));
+  if (detail.has_artifacts) set_member(json, "artifacts", artifacts_of(task, last_words));
   if (detail.history != 0U)
-    json["history"] = history_of(history, task, detail.history.value_or(SIZE_MAX));
+    set_member(json, "history", history_of(history, task, detail.history.value_or(SIZE_MAX)));
   return json;
 }
 
@@ -121,7 +122,7 @@ JsonObject card_of(const ServedAgent& agent, const std::string& url) {
                               skill("delegate", "Do a task that another agent hands over.")}},
        {"securitySchemes", holding("bearer", bearer)},
        {"securityRequirements",
-        std::vector{holding("schemes", holding("bearer", holding("list", JsonArray{})))}}});
+        JsonArray{holding("schemes", holding("bearer", holding("list", JsonArray{})))}}});
 }
 
 std::optional<mesh::Fact<AttemptEnded>> ending_of(const mesh::History& history,

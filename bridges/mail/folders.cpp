@@ -88,7 +88,9 @@ std::optional<std::string> Root::install() const {
   const auto file = path_ / "version.json";
   if (!fs::exists(fs::symlink_status(file))) write_json(file, versions());
   const auto found = json_in(file);
-  const auto agrees = [&](const auto& own) { return member_of(found, own.key()) == own.value(); };
+  const auto agrees = [&](const auto& own) {
+    return is_same_json(member_of(found, own.first), own.second);
+  };
   if (std::ranges::all_of(versions(), agrees)) return std::nullopt;
   return fmt::format("{} says {:.200}; ours is {}", file.string(), to_text(found),
                      to_text(versions()));
@@ -128,7 +130,7 @@ Mailbox Root::open(const std::string& name, const JsonObject& profile) const {
   auto whole = profile;
   if (const auto earlier = mailbox.profile(); earlier.is_object()) {
     if (was && was->is_open) whole.erase("started_at");
-    whole.insert(earlier.get_object().begin(), earlier.get_object().end());
+    add_missing_members(whole, as_object(earlier));
   }
   write_json(mailbox.path / "profile.json", whole);
   write_json(mailbox.path / "version.json", versions());

@@ -146,7 +146,7 @@ void McpEndpoint::post(const RouteRequest& routed) {
   }
   auto message = parse_json(request.body);
   if (!message) {
-    reply->send(rejection(400, message.refusal().message, ErrorCode::parse));
+    reply->send(rejection(400, message.error(), ErrorCode::parse));
     return;
   }
   const auto id = mcp::usable_id(member_of(*message, "id"));

@@ -27,12 +27,12 @@ void Auditor::begin() {
     };
     JsonObject result;
     try {
-      result["report"] = audit_of(log, progress);
+      set_member(result, "report", audit_of(log, progress));
     } catch (const std::exception& failure) {
-      result["error"] = failure.what();
+      set_member(result, "error", failure.what());
     }
-    return [this, result = std::move(result)] {
-      result_ = result;
+    return [this, result = std::move(result)]() mutable {
+      result_ = std::move(result);
       progress_.reset();
       ended_at_ = Instant::clock::now();
     };

@@ -29,7 +29,7 @@ JsonArray seats_of(sqlite::Database& database, const mesh::History& history,
     const auto sighting = history.last(keys::sighting(terms.council, voter));
     const auto holder = mesh::holder_of_seat(history, terms.council, voter);
     auto seated = party(database, voter);
-    seated["is_machine"] = holder && holder->is_machine;
+    set_member(seated, "is_machine", holder && holder->is_machine);
     seats.push_back(
         object_of({{"voter", std::move(seated)},
                    {"is_person", holder && !holder->is_machine},

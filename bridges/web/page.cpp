@@ -114,7 +114,7 @@ mcp::Answer Page::view_for(const http::Request& request) {
 
   if (name == "audit" && request.parameter("again")) auditor_.begin();
   if (name == "overview") auditor_.begin_if_cheap();
-  if (name == "audit" || name == "overview") (*view)["audit"] = auditor_.state();
+  if (name == "audit" || name == "overview") set_member(*view, "audit", auditor_.state());
   return object_of({{"now", services.log.now()},
                     {"events", end.index},
                     {"may_be_stale", services.log.staleness()}},

@@ -18,15 +18,15 @@ class ReportBuilder {
   View chapter_on(const FleetId& fleet) {
     auto chapter = fleet_view(sources_, {.fleet = fleet});
     if (!chapter) return chapter;
-    if (auto run = run_view(sources_, {.run = fleet})) (*chapter)["run"] = std::move(*run);
+    if (auto run = run_view(sources_, {.run = fleet})) set_member(*chapter, "run", std::move(*run));
 
     const auto councils = sources_.store.ask(projections::councils_of, fleet, room_ + 1);
-    (*chapter)["sittings"] = take(councils, council_view);
+    set_member(*chapter, "sittings", take(councils, council_view));
     std::vector<MessageId> messages;
     for (const auto& message : sources_.store.ask(projections::message_summaries, fleet,
                                                   Time::min(), Time::max(), room_ + 1))
       messages.push_back(message.id);
-    (*chapter)["mail"] = take(messages, message_view);
+    set_member(*chapter, "mail", take(messages, message_view));
     return chapter;
   }
 
@@ -56,8 +56,8 @@ class ReportBuilder {
 
 /// A finding may quote any row of the ledger.
 void withhold_quotations(JsonObject& audit) {
-  for (auto& finding : audit.at("findings").as_array()) {
-    for (const auto* key : {"subject", "detail"}) finding.as_object().erase(key);
+  for (auto& finding : as_array(audit.at("findings"))) {
+    for (const auto* key : {"subject", "detail"}) as_object(finding).erase(key);
   }
 }
 

@@ -27,15 +27,15 @@ std::optional<TaskId> task_told_in(const mesh::History& history, const MessageId
 
 /// `views` are of messages or of councils.
 void withhold_prompts_in(Json& views, const mesh::History& history) {
-  for (auto& view : views.as_array()) {
+  for (auto& view : as_array(views)) {
     const auto task = task_told_in(history, MessageId{std::string{text_in(view.at("id"))}});
     if (!task) continue;
     const auto name = name_without_prompt(history, *task);
-    for (auto& member : view.as_object()) {
-      const std::string_view key = member.key();
-      if (key == "subject") member.value() = "Start the task " + name;
+    for (auto& member : as_object(view)) {
+      const std::string_view key = member.first;
+      if (key == "subject") member.second = "Start the task " + name;
       if (key == "payload" || key == "proposal" || key == "glimpse")
-        member.value() = fmt::format("[the prompt of the task {} is left out]", name);
+        member.second = fmt::format("[the prompt of the task {} is left out]", name);
     }
   }
 }
@@ -46,10 +46,10 @@ void withhold_prompts(JsonObject& chapter, const mesh::History& history) {
   for (const auto* list : {"messages", "councils"}) withhold_prompts_in(chapter.at(list), history);
   for (const auto* list : {"mail", "sittings"})
     withhold_prompts_in(chapter.at(list).at("items"), history);
-  auto* run = chapter.if_contains("run");
+  auto* run = find_member(chapter, "run");
   if (run == nullptr) return;
   run->at("news") = "";
-  for (auto& task : run->at("tasks").as_array()) {
+  for (auto& task : as_array(run->at("tasks"))) {
     const TaskId id{std::string{text_in(task.at("id"))}};
     task.at("name") = cut(name_without_prompt(history, id), limits::preview_characters);
   }
@@ -60,10 +60,10 @@ void withhold_other_fleets(Json& chapter, const FleetId& fleet, const mesh::Hist
     const AgentId agent{std::string{text_in(chapter.at("id"))}};
     if (mesh::fleet_of(history, agent) != fleet)
       chapter.at("name") = short_form(agent.str()) + " of another fleet";
-  } else if (auto* members = chapter.if_object()) {
-    for (auto& member : *members) withhold_other_fleets(member.value(), fleet, history);
-  } else if (auto* items = chapter.if_array()) {
-    for (auto& item : *items) withhold_other_fleets(item, fleet, history);
+  } else if (chapter.is_object()) {
+    for (auto& member : as_object(chapter)) withhold_other_fleets(member.second, fleet, history);
+  } else if (chapter.is_array()) {
+    for (auto& item : as_array(chapter)) withhold_other_fleets(item, fleet, history);
   }
 }
 

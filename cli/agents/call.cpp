@@ -12,7 +12,7 @@ namespace {
 
 Json arguments_in(const std::string& text) {
   auto arguments = parse_json(text == "-" ? read_standard_input(limits::line_bytes) : text);
-  if (!arguments) throw std::invalid_argument{arguments.refusal().message};
+  if (!arguments) throw std::invalid_argument{arguments.error()};
   if (!arguments->is_object()) throw std::invalid_argument{"the arguments must be a JSON object"};
   return std::move(*arguments);
 }

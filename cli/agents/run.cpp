@@ -52,9 +52,9 @@ int conclude(const eventlog::Log& log, const mesh::Run& run, bool as_json) {
   const auto graph = mesh::History{log.read()}.known(mesh::keys::graph(run.graph));
   const Json result = inspect::result_of(mesh::History{log.read()}, run.graph);
   const auto reason = text_in(result.at("terminalReason"));
-  const auto size = result.at("tasks").as_array().size();
+  const auto size = as_array(result.at("tasks")).size();
   const std::size_t needed = graph.quorum ? *graph.quorum : size;
-  const auto achieved = member_at(result, {"summary", "reportedAchieved"}).to_number<std::size_t>();
+  const auto achieved = member_at(result, {"summary", "reportedAchieved"}).get<std::size_t>();
   if (as_json) {
     print_json(result);
   } else {
@@ -76,7 +76,7 @@ int run_goal_file(const CliArguments& args) {
   // Before the ledger is opened, so that a malformed file does not create one.
   const mcp::InputFile file{args.find("GOAL").value_or(""), tool.input, limits::goal_file_bytes};
   auto arguments = file.arguments();
-  const bool is_left_running = std::exchange(arguments["background"], true) == true;
+  const bool is_left_running = std::exchange(ensure_member(arguments, "background"), true) == true;
 
   const AuditSandbox served{args.settings};
   Workspace workspace{served.settings(), Workspace::IfAbsent::create};

@@ -65,7 +65,8 @@ std::string mail_line(const Json& message) {
   JsonObject shown;
   for (const auto* key : {"id", "from_name", "from_agent_id", "assurance", "type", "correlation_id",
                           "payload", "note"}) {
-    if (const auto& value = member_of(message, key); !value.is_null()) shown[key] = value;
+    if (const auto& value = member_of(message, key); !value.is_null())
+      set_member(shown, key, value);
   }
   return boost::replace_all_copy(printable(to_text(shown)), "<", "\\u003c") + '\n';
 }
@@ -83,8 +84,9 @@ std::string text_of(const mcp::Page& mail) {
 void tell_of_mail(const CliArguments& args) {
   const HookEvent* hook_event = nullptr;
   if (args.has("--json")) {
-    hook_event = hook_event_of(
-        value_or_throw(parse_javascript_json(read_standard_input(limits::hook_input_bytes))));
+    const auto input = parse_javascript_json(read_standard_input(limits::hook_input_bytes));
+    if (!input) throw CommandRefused{input.error()};
+    hook_event = hook_event_of(*input);
     if (hook_event == nullptr) return;
   }
   const auto [token, address] = args.settings.identity();

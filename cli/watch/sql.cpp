@@ -35,7 +35,7 @@ Cells cells_of(const sqlite::Rows& rows, std::string_view null,
   for (int column = 0; column < rows.width(); ++column) {
     const auto json = json_of(rows.cell(column));
     if (json.is_number()) {
-      cells.push_back(json.is_double() ? fmt::to_string(json.get_double()) : to_text(json));
+      cells.push_back(json.is_number_float() ? fmt::to_string(json.get<double>()) : to_text(json));
     } else {
       cells.push_back(json.is_null() ? std::string{null} : quote(text_in(json)));
     }

@@ -23,8 +23,7 @@ constexpr std::array<std::string_view, 7> particulars{
 
 Json json_in(const Path& file) {
   auto json = parse_json(read_whole_file(file, limits::line_bytes));
-  if (!json)
-    throw std::invalid_argument{fmt::format("{}: {}", file.string(), json.refusal().message)};
+  if (!json) throw std::invalid_argument{fmt::format("{}: {}", file.string(), json.error())};
   return std::move(*json);
 }
 
@@ -76,7 +75,7 @@ class Runner {
     const auto cases = json_in(file);
     if (!cases.is_array())
       throw std::invalid_argument{fmt::format("{} should be an array of cases", file.string())};
-    for (const auto& each : cases.get_array()) {
+    for (const auto& each : as_array(cases)) {
       auto& result =
           results_.emplace_back(Result{.group = std::string{text_in(member_of(each, "class"))},
                                        .id = std::string{text_in(member_of(each, "id"))}});
@@ -105,9 +104,9 @@ class Runner {
       throw std::invalid_argument{"a case needs its findings, and an id of its own"};
     }
     int declared = 0;
-    for (const auto& member : each.get_object()) {
-      const std::string_view key = member.key();
-      if (std::ranges::count(changes, key) > 0 && !member.value().is_null()) {
+    for (const auto& member : as_object(each)) {
+      const std::string_view key = member.first;
+      if (std::ranges::count(changes, key) > 0 && !member.second.is_null()) {
         ++declared;
       } else if (std::ranges::count(particulars, key) == 0) {
         throw std::invalid_argument{fmt::format("a case has no '{}'", key)};

@@ -15,10 +15,11 @@ namespace {
 }
 
 Json& at(Json& document, std::string_view path) {
-  boost::system::error_code error;
-  auto* found = document.find_pointer(path, error);
-  if (found == nullptr) reject(path);
-  return *found;
+  try {
+    return document.at(Json::json_pointer{std::string{path}});
+  } catch (const Json::exception&) {
+    reject(path);
+  }
 }
 
 /// The object that `path` names a key of, and that key.
@@ -27,36 +28,30 @@ std::pair<JsonObject&, std::string> place_of(Json& document, std::string_view pa
   if (slash == std::string_view::npos || !at(document, path.substr(0, slash)).is_object())
     reject(path);
   auto key = boost::replace_all_copy(std::string{path.substr(slash + 1)}, "~1", "/");
-  return {at(document, path.substr(0, slash)).get_object(),
-          boost::replace_all_copy(key, "~0", "~")};
-}
-
-const JsonObject& members_of(const Json& json) {
-  static const JsonObject none;
-  return json.is_object() ? json.get_object() : none;
+  return {as_object(at(document, path.substr(0, slash))), boost::replace_all_copy(key, "~0", "~")};
 }
 
 }  // namespace
 
 void apply_edits(Json& document, const Json& edits) {
   const auto before = document;
-  for (const auto& edit : members_of(member_of(edits, "set"))) {
-    auto [object, key] = place_of(document, edit.key());
-    object[key] = edit.value();
+  for (const auto& edit : members_in(member_of(edits, "set"))) {
+    auto [object, key] = place_of(document, edit.first);
+    set_member(object, key, edit.second);
   }
   for (const auto& path : items_in(member_of(edits, "delete"))) {
     auto [object, key] = place_of(document, text_in(path));
-    if (object.stable_erase(key) == 0) reject(text_in(path));
+    if (object.erase(key) == 0) reject(text_in(path));
   }
-  for (const auto& edit : members_of(member_of(edits, "repeat"))) {
-    auto& target = at(document, edit.key());
+  for (const auto& edit : members_in(member_of(edits, "repeat"))) {
+    auto& target = at(document, edit.first);
     std::string repeated;
-    for (auto count = Field{edit.value()}.integer(0, limits::mebibyte).value_or(0); count > 0;
+    for (auto count = Field{edit.second}.integer(0, limits::mebibyte).value_or(0); count > 0;
          --count)
       repeated += text_in(target);
     target = repeated;
   }
-  if (document == before) throw std::invalid_argument{"its edits change nothing"};
+  if (is_same_json(document, before)) throw std::invalid_argument{"its edits change nothing"};
 }
 
 }  // namespace meshledger::inspect::corpus

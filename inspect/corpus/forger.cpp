@@ -170,11 +170,11 @@ CaseResult verify_ledger_case(const Script& baseline, const Json& change) {
 CaseResult verify_records_case(Json baseline, const Json& edits) {
   if (!edits.is_null()) apply_edits(baseline, edits);
   for (const auto& [collection, key] : {std::pair{"messages", "payload"}, {"receipts", "note"}}) {
-    auto* records = baseline.as_object()[collection].if_object();
-    if (records == nullptr) continue;
-    for (auto& record : *records) {
-      if (member_of(record.value(), key).is_object())
-        record.value().at(key) = to_text(record.value().at(key));
+    auto& records = ensure_member(as_object(baseline), collection);
+    if (!records.is_object()) continue;
+    for (auto& record : as_object(records)) {
+      if (member_of(record.second, key).is_object())
+        record.second.at(key) = to_text(record.second.at(key));
     }
   }
   return {.report = verify(Document{std::move(baseline)}, {.now = now})};

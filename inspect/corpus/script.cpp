@@ -28,7 +28,7 @@ Actor actor_named(std::string_view name) {
 }
 
 std::string take(JsonObject& entry, std::string_view key) {
-  std::string value{text_in(entry[key])};
+  std::string value{text_in(member_of(entry, key))};
   entry.erase(key);
   return value;
 }
@@ -47,30 +47,32 @@ const Kind& last_of(const std::vector<Event>& events, const auto& matches) {
 Script::Script(const Json& written) {
   if (!written.is_object())
     throw std::invalid_argument{"a log should be an object of events by label"};
-  std::vector<const boost::json::key_value_pair*> order;
-  for (const auto& entry : written.get_object()) {
+  std::vector<const JsonMember*> order;
+  for (const auto& entry : as_object(written)) {
     const auto after =
-        std::ranges::find(order, text_in(member_of(entry.value(), "after")),
-                          [](const auto* each) { return std::string_view{each->key()}; });
-    if (after == order.end() && member_of(entry.value(), "after").is_string()) {
+        std::ranges::find(order, text_in(member_of(entry.second, "after")),
+                          [](const auto* each) { return std::string_view{each->first}; });
+    if (after == order.end() && member_of(entry.second, "after").is_string()) {
       throw std::invalid_argument{"'after' names no earlier event"};
     }
     order.insert(after == order.end() ? after : after + 1, &entry);
   }
   for (const auto* entry : order) {
     try {
-      add(entry->key(), entry->value().as_object());
+      add(entry->first, as_object(entry->second));
     } catch (const std::invalid_argument& fault) {
-      throw std::invalid_argument{
-          fmt::format("event {}: {}", std::string_view{entry->key()}, fault.what())};
+      throw std::invalid_argument{fmt::format("event {}: {}", entry->first, fault.what())};
     }
   }
 }
 
 Script Script::edited(const Json& edits) const {
   auto copy = fixed_;
-  if (const auto* shift = member_of(edits, "shift").if_int64()) {
-    for (auto& entry : copy.as_object()) entry.value().at("time").as_int64() += *shift;
+  if (const auto shift = integer_in(member_of(edits, "shift"))) {
+    for (auto& entry : as_object(copy)) {
+      auto& time = entry.second.at("time");
+      time = as_integer(time) + *shift;
+    }
   } else {
     apply_edits(copy, edits);
   }
@@ -86,13 +88,15 @@ Position Script::position_of(std::string_view label) const {
 
 void Script::add(const std::string& label, JsonObject entry) {
   // A redaction names its event by label, which stays right when others are inserted.
-  const auto target = entry["kind"] == "TextRedacted" ? member_of(entry["body"], "event") : Json();
-  if (target.is_string()) entry["body"].at("event") = position_of(text_in(target)).index;
+  const auto target = member_of(entry, "kind") == "TextRedacted"
+                          ? member_of(member_of(entry, "body"), "event")
+                          : Json();
+  if (target.is_string()) entry.at("body").at("event") = position_of(text_in(target)).index;
 
   auto fixed = readable_form_of(events_.emplace_back(expand(std::move(entry))));
   fixed.erase("position");
-  if (target.is_string()) fixed["body"].at("event") = target;
-  fixed_.as_object()[label] = std::move(fixed);
+  if (target.is_string()) fixed.at("body").at("event") = target;
+  set_member(as_object(fixed_), label, std::move(fixed));
   labels_.push_back(label);
 }
 
@@ -100,12 +104,11 @@ Event Script::expand(JsonObject entry) const {
   const auto by = take(entry, "by");
   const auto signer = take(entry, "signer");
   const bool has_after = !take(entry, "after").empty();
-  entry.emplace("position", events_.size());
-  if (!events_.empty()) {
+  if (!has_member(entry, "position")) set_member(entry, "position", events_.size());
+  if (!events_.empty() && !has_member(entry, "time")) {
     const auto& last = events_.back();
-    entry.emplace("time",
-                  to_milliseconds(last.ends_command && !has_after ? last.time + between_commands
-                                                                  : last.time));
+    set_member(entry, "time",
+               last.ends_command && !has_after ? last.time + between_commands : last.time);
   }
   auto event = event_from(entry);
   if (!by.empty()) event.actor = actor_named(by);

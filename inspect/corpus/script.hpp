@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "platform/formats/json/json.hpp"
+#include "schema/events.hpp"
 
 namespace meshledger::inspect::corpus {
 

@@ -40,9 +40,10 @@ JsonObject records_in(sqlite::Database& database, std::string_view table) {
     auto record = parse_javascript_json(data);
     if (!record)
       throw std::invalid_argument{
-          fmt::format("the row {} of {} holds {}", key, table, record.refusal().message)};
-    records[key] = std::move(*record);
+          fmt::format("the row {} of {} holds {}", key, table, record.error())};
+    append_member(records, key, std::move(*record));
   }
+  merge_repeated_keys(records);
   return records;
 }
 
@@ -50,8 +51,9 @@ JsonObject records_in(sqlite::Database& database, std::string_view table) {
 JsonObject rows_in(sqlite::Database& database, std::string_view table) {
   JsonObject records;
   for (auto rows = database.rows(fmt::format("SELECT * FROM {}", table)); rows.next();) {
-    records[rows.as<std::string>()] = json_of_row(rows);
+    append_member(records, rows.as<std::string>(), json_of_row(rows));
   }
+  merge_repeated_keys(records);
   return records;
 }
 
@@ -75,10 +77,10 @@ Json ledger_in(sqlite::Database database) {
   auto ledger = object_of(
       {{"schema_version", version_in(database, "schema_version").value_or(current_schema)}});
   for (const auto table : exported_collections) {
-    if (has_table(database, table)) ledger[table] = records_in(database, table);
+    if (has_table(database, table)) set_member(ledger, table, records_in(database, table));
   }
   for (const auto table : further_collections) {
-    if (has_table(database, table)) ledger[table] = rows_in(database, table);
+    if (has_table(database, table)) set_member(ledger, table, rows_in(database, table));
   }
   return ledger;
 }

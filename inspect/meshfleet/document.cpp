@@ -1,5 +1,6 @@
 #include "inspect/meshfleet/document.hpp"
 
+#include <set>
 #include <stdexcept>
 
 namespace meshledger::inspect {
@@ -20,9 +21,9 @@ std::int64_t schema_of(Field ledger) {
 }
 
 JsonObject collection_in(JsonObject& ledger, std::string_view name) {
-  auto& records = ledger[name];
+  auto& records = ensure_member(ledger, name);
   if (records.is_null()) return {};
-  if (records.is_object()) return std::move(records.get_object());
+  if (records.is_object()) return std::move(as_object(records));
   throw std::invalid_argument{
       fmt::format("it is no MeshFleet ledger: its {} are not an object of records by key", name)};
 }
@@ -32,44 +33,45 @@ JsonObject collection_in(JsonObject& ledger, std::string_view name) {
 Document::Document(Json json) {
   const auto schema = schema_of(Field{json});
   for (const auto name : exported_collections)
-    collections_[name] = collection_in(json.as_object(), name);
+    set_member(collections_, name, collection_in(as_object(json), name));
   for (const auto name : further_collections)
-    collections_[name] = collection_in(json.as_object(), name);
+    set_member(collections_, name, collection_in(as_object(json), name));
   if (schema < current_schema) backfill_acknowledgements();
   index();
 }
 
 const JsonObject& Document::collection(std::string_view name) const {
-  return collections_.at(name).as_object();
+  return as_object(collections_.at(name));
 }
+
+const Json& Document::receipt(std::string_view key) const { return receipts_.value_of(key); }
 
 bool Document::is_empty() const {
   return std::ranges::all_of(collections_,
-                             [](const auto& each) { return each.value().as_object().empty(); });
+                             [](const auto& each) { return as_object(each.second).empty(); });
 }
 
 void Document::for_each(std::string_view name, const Visit& visit) const {
-  for (const auto& entry : collection(name)) visit(entry.key(), entry.value());
+  for (const auto& entry : collection(name)) visit(entry.first, entry.second);
 }
 
 void Document::for_each_thread(const std::function<void(const Thread&)>& visit) const {
-  const auto& messages = collection("messages");
-  for (const auto& message : messages) visit(thread(message.key()));
+  for (const auto& message : collection("messages")) visit(thread(message.first));
   for (const auto& [key, references] : references_) {
-    if (!messages.contains(key)) visit(thread(key));
+    if (messages_.find(key) == nullptr) visit(thread(key));
   }
 }
 
 Thread Document::thread(std::string_view key) const {
   Thread thread{.key = std::string{key}};
-  if (const auto* message = collection("messages").if_contains(key)) thread.record = *message;
+  if (const auto* message = messages_.find(key)) thread.record = message->second;
   const auto found = references_.find(key);
   if (found == references_.end()) return thread;
 
   for (const auto* receipt : found->second.receipts) {
-    thread.receipts.push_back({.key = receipt->key(),
-                               .record = receipt->value(),
-                               .order = receipt - collection("receipts").begin()});
+    thread.receipts.push_back({.key = receipt->first,
+                               .record = receipt->second,
+                               .order = receipt - collection("receipts").data()});
   }
   thread.holders.assign(found->second.holders.begin(), found->second.holders.end());
   return thread;
@@ -86,36 +88,43 @@ std::vector<Thread> Document::correlated(std::string_view correlation) const {
 std::vector<std::string> Document::inbox_owners() const {
   std::vector<std::string> owners;
   for (const auto& inbox : collection("inboxes")) {
-    if (!items_in(inbox.value()).empty()) owners.emplace_back(inbox.key());
+    if (!items_in(inbox.second).empty()) owners.emplace_back(inbox.first);
   }
   return owners;
 }
 
 void Document::backfill_acknowledgements() {
-  auto& receipts = collections_["receipts"].as_object();
-  for_each("messages", [&receipts](std::string_view key, const Json& record) {
+  JsonObject receipts;
+  std::set<std::string> keys;
+  for_each("messages", [&](std::string_view key, const Json& record) {
     const Field message{record};
     if (!message["acknowledged"].is_truthy()) return;
     const auto id = own_name(message["id"], key);
-    receipts.emplace(fmt::format("{}:{}:ack", id, message["to_agent_id"].text()),
-                     object_of({{"message_id", id},
-                                {"agent_id", message["to_agent_id"].json()},
-                                {"action", "ack"},
-                                {"timestamp", message["timestamp"].json()},
-                                {"note", "backfilled_from_v1_acknowledged_flag"}}));
+    const auto [receipt_key, is_new] =
+        keys.insert(fmt::format("{}:{}:ack", id, message["to_agent_id"].text()));
+    if (!is_new) return;
+    append_member(receipts, *receipt_key,
+                  object_of({{"message_id", id},
+                             {"agent_id", message["to_agent_id"].json()},
+                             {"action", "ack"},
+                             {"timestamp", message["timestamp"].json()},
+                             {"note", "backfilled_from_v1_acknowledged_flag"}}));
   });
+  add_missing_members(as_object(collections_.at("receipts")), receipts);
 }
 
 void Document::index() {
+  messages_ = JsonIndex{collection("messages")};
+  receipts_ = JsonIndex{collection("receipts")};
   for (const auto& receipt : collection("receipts")) {
-    references_[text_in(member_of(receipt.value(), "message_id"))].receipts.push_back(&receipt);
+    references_[text_in(member_of(receipt.second, "message_id"))].receipts.push_back(&receipt);
   }
   for_each("inboxes", [this](std::string_view owner, const Json& inbox) {
-    if (!inbox.is_array() || !std::ranges::all_of(inbox.get_array(), &Json::is_string)) {
+    if (!inbox.is_array() || !std::ranges::all_of(as_array(inbox), &Json::is_string)) {
       throw std::invalid_argument{
           fmt::format("the inbox of {} is not a list of message ids", owner)};
     }
-    for (const auto& message : inbox.get_array())
+    for (const auto& message : as_array(inbox))
       references_[text_in(message)].holders.push_back(owner);
   });
   for_each("messages", [this](std::string_view key, const Json& message) {

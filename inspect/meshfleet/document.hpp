@@ -3,6 +3,7 @@
 #include <map>
 
 #include "inspect/meshfleet/records.hpp"
+#include "platform/formats/json/index.hpp"
 
 namespace meshledger::inspect {
 
@@ -15,6 +16,8 @@ class Document final : public Records {
 
   /// Empty if the ledger has none.
   const JsonObject& collection(std::string_view name) const;
+  /// Null if the ledger has none under the key.
+  const Json& receipt(std::string_view key) const;
   bool is_empty() const;
 
   void for_each(std::string_view name, const Visit& visit) const override;
@@ -26,7 +29,7 @@ class Document final : public Records {
 
  private:
   struct References {
-    std::vector<const boost::json::key_value_pair*> receipts;
+    std::vector<const JsonMember*> receipts;
     std::vector<std::string_view> holders;
   };
 
@@ -34,6 +37,8 @@ class Document final : public Records {
   void index();
 
   JsonObject collections_;
+  JsonIndex messages_;
+  JsonIndex receipts_;
   /// By the key of the message that they refer to.
   std::map<std::string_view, References> references_;
   std::multimap<std::string_view, std::string_view> messages_by_correlation_;

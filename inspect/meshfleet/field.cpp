@@ -10,7 +10,7 @@
 namespace meshledger::inspect {
 
 Field Field::operator[](std::string_view key) const {
-  const auto* member = json().is_object() ? json().get_object().if_contains(key) : nullptr;
+  const auto* member = find_member(members_in(json()), key);
   return member != nullptr ? Field{*member} : Field{};
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "platform/formats/json/json.hpp"
+#include "platform/formats/time.hpp"
 
 namespace meshledger::inspect {
 
@@ -44,7 +45,7 @@ class Field {
 
   bool operator==(std::string_view text) const { return string() == text; }
   bool is_same_as(Field other) const {
-    return is_present() == other.is_present() && json() == other.json();
+    return is_present() == other.is_present() && is_same_json(json(), other.json());
   }
   /// False unless both have a magnitude.
   bool is_before(Field other) const;

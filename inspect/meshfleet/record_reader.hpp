@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "inspect/meshfleet/field.hpp"
+#include "schema/events.hpp"
 
 namespace meshledger::inspect {
 
@@ -16,8 +17,8 @@ class RecordReader {
   }
 
   Field peek(std::string_view key) const { return Field{rest_}[key]; }
-  void drop(std::string_view key) { rest_.get_object().erase(key); }
-  const JsonObject& remainder() const { return rest_.get_object(); }
+  void drop(std::string_view key) { as_object(rest_).erase(key); }
+  const JsonObject& remainder() const { return as_object(rest_); }
 
   /// Nothing, and the key stays, unless a T can stand for its value.
   template <class T>
@@ -70,7 +71,7 @@ class RecordReader {
     if constexpr (std::same_as<T, double>) {
       return field.number();
     } else if constexpr (std::same_as<T, bool>) {
-      return field.json().is_bool() ? std::optional{field.json().get_bool()} : std::nullopt;
+      return field.json().is_boolean() ? std::optional{field.json().get<bool>()} : std::nullopt;
     } else if constexpr (FixedBytes<T>) {
       return T::of_hex(field.text());
     } else if constexpr (std::is_integral_v<T>) {

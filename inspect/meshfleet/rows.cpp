@@ -1,22 +1,18 @@
 #include "inspect/meshfleet/rows.hpp"
 
-#include <boost/json/monotonic_resource.hpp>
-
 #include "platform/formats/unicode.hpp"
 
 namespace meshledger::inspect {
 
 JsonObject json_of_row(const sqlite::Rows& rows, int first) {
-  // A row is made, read and dropped whole, so its many small parts share one allocation.
-  JsonObject row{
-      boost::json::make_shared_resource<boost::json::monotonic_resource>(std::size_t{1000})};
+  JsonObject row;
   row.reserve(static_cast<std::size_t>(rows.width()));
   for (int column = first; column < rows.width(); ++column) {
     const auto add = [&]<class T>(const T& value) {
       if constexpr (std::same_as<T, sqlite::Blob>) {
-        row.emplace(rows.column_name(column), to_hex(value.bytes));
+        append_member(row, rows.column_name(column), to_json(to_hex(value.bytes)));
       } else if constexpr (!std::same_as<T, std::monostate>) {
-        row.emplace(rows.column_name(column), value);
+        append_member(row, rows.column_name(column), to_json(value));
       }
     };
     std::visit(add, rows.cell(column));

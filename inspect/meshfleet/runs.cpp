@@ -11,7 +11,7 @@ JsonObject record_in(const sqlite::Rows& rows) {
   for (const auto* key :
        {"success_criteria", "constraints", "patch", "depends_on", "context", "acceptance_criteria",
         "expected_outputs", "evidence", "remaining_problems", "output"}) {
-    if (auto* column = record.if_contains(key);
+    if (auto* column = find_member(record, key);
         column != nullptr && text_in(*column) != Text::placeholder)
       *column = json_in_column(text_in(*column));
   }
@@ -35,13 +35,13 @@ void for_each_run(sqlite::Database& database, const Records::Visit& visit) {
     auto tasks = records_of(database, "tasks", "run_id", run);
     for (auto& task : tasks) {
       auto reports = records_of(database, "task_reports", "task_id", task);
-      task.get_object()["reports"] = std::move(reports);
+      set_member(as_object(task), "reports", std::move(reports));
     }
     visit(text_in(member_of(run, "id")),
           object_of({{"patches", records_of(database, "run_patches", "run_id", run)},
                      {"graphs", records_of(database, "graphs", "run_id", run)},
                      {"tasks", std::move(tasks)}},
-                    run.get_object()));
+                    as_object(run)));
   }
 }
 

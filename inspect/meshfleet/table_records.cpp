@@ -210,9 +210,9 @@ void TableRecords::for_each_row(std::string_view collection, std::string_view sq
   for (auto rows = database_.rows(sql); rows.next();) {
     auto record = json_of_row(rows, 1);
     for (const auto* list : {"skills", "agents", "voters", "required_signoffs", "weights"}) {
-      if (auto* column = record.if_contains(list)) *column = json_in_column(text_in(*column));
+      if (auto* column = find_member(record, list)) *column = json_in_column(text_in(*column));
     }
-    if (auto* success = record.if_contains("success")) *success = *success == 1;
+    if (auto* success = find_member(record, "success")) *success = *success == 1;
     const auto key = rows.as<std::string_view>();
     visit(key, completed(collection, key, std::move(record)));
   }
@@ -220,19 +220,20 @@ void TableRecords::for_each_row(std::string_view collection, std::string_view sq
 
 Json TableRecords::message_in(const sqlite::Rows& rows) const {
   auto message = json_of_row(rows, 1);
-  message["acknowledged"] = message["acknowledged"] == 1;
+  set_member(message, "acknowledged", member_of(message, "acknowledged") == 1);
   const auto id = std::get<std::string_view>(rows.cell(1));
-  if (message["to_agent_id"] == "*") {
+  if (text_in(member_of(message, "to_agent_id")) == "*") {
     const auto recipients = projections::recipients_of(database_, MessageId{std::string{id}});
-    if (recipients != std::vector{everyone()}) message["recipients"] = to_json(recipients);
+    if (recipients != std::vector{everyone()}) set_member(message, "recipients", recipients);
   }
   return completed("messages", id, std::move(message));
 }
 
 Thread::Receipt TableRecords::receipt_in(const sqlite::Rows& rows) const {
   auto receipt = json_of_row(rows, 2);
-  auto key = fmt::format("{}:{}:{}", text_in(receipt["message_id"]), text_in(receipt["agent_id"]),
-                         text_in(receipt["action"]));
+  auto key =
+      fmt::format("{}:{}:{}", text_in(member_of(receipt, "message_id")),
+                  text_in(member_of(receipt, "agent_id")), text_in(member_of(receipt, "action")));
   auto record = completed("receipts", key, std::move(receipt));
   return {.key = std::move(key),
           .record = std::move(record),
@@ -248,14 +249,14 @@ std::vector<Thread::Receipt> TableRecords::receipts_on(std::string_view message)
 
 Json TableRecords::completed(std::string_view collection, std::string_view key,
                              JsonObject record) const {
-  if (const auto* assurance = record.if_contains("assurance")) {
+  if (const auto* assurance = find_member(record, "assurance")) {
     if (text_in(*assurance) != name_of(Assurance::imported)) return record;
     record.erase("assurance");
   }
   const auto fields = database_.first<std::string>(
       "SELECT fields FROM remainders WHERE collection = ? AND key = ?", collection, key);
   if (const auto remainder = fields ? json_in_column(*fields) : Json(); remainder.is_object()) {
-    record.insert(remainder.get_object().begin(), remainder.get_object().end());
+    add_missing_members(record, as_object(remainder));
   }
   return record;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "inspect/meshfleet/record_reader.hpp"
+#include "schema/events.hpp"
 
 namespace meshledger::inspect {
 

@@ -7,6 +7,7 @@
 #include "eventlog/draft.hpp"
 #include "inspect/meshfleet/field.hpp"
 #include "mesh/core/keys.hpp"
+#include "platform/formats/json/index.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/unicode.hpp"
 #include "platform/os/lines.hpp"
@@ -20,13 +21,16 @@ namespace {
 /// The path of the first field in which two readable forms differ, with their values there.
 std::string difference_of(const Json& stated, const Json& stored, const std::string& path) {
   if (stated.is_object() && stored.is_object()) {
+    const JsonIndex stated_members{as_object(stated)};
+    const JsonIndex stored_members{as_object(stored)};
     for (const auto* side : {&stated, &stored}) {
-      for (const auto& member : side->get_object()) {
-        const std::string key = member.key();
-        if (key == "text" || key == "salt" || member_of(stated, key) == member_of(stored, key))
-          continue;
-        auto found = difference_of(member_of(stated, key), member_of(stored, key),
-                                   path.empty() ? key : fmt::format("{}.{}", path, key));
+      for (const auto& member : as_object(*side)) {
+        const auto& key = member.first;
+        const auto& one = stated_members.value_of(key);
+        const auto& other = stored_members.value_of(key);
+        if (key == "text" || key == "salt" || is_same_json(one, other)) continue;
+        auto found =
+            difference_of(one, other, path.empty() ? key : fmt::format("{}.{}", path, key));
         if (!found.empty()) return found;
       }
     }
@@ -86,7 +90,7 @@ class Restorer {
 
   std::string restore(std::string_view line) {
     auto json = parse_json(line);
-    if (!json) throw std::invalid_argument{json.refusal().message};
+    if (!json) throw std::invalid_argument{json.error()};
     const auto bytes = from_base64(text_in(member_of(*json, "bytes")));
     if (!bytes || bytes->empty())
       throw std::invalid_argument{"'bytes' should be the event in base64"};
@@ -94,7 +98,7 @@ class Restorer {
     if (stored.position != end_)
       contradict("event.missing", fmt::format("it is event {}", stored.position.index));
     if (end_.index == 0) read_promise(*json);
-    json->as_object().erase("bytes");
+    as_object(*json).erase("bytes");
 
     const auto stated = event_from(*json);
     if (stated != stored) {
@@ -112,7 +116,7 @@ class Restorer {
     if (!size) throw std::invalid_argument{"'log' should say how many events there are"};
     promised_size_ = static_cast<std::uint64_t>(*size);
     promised_root_ = Field{first}["log"]["root"].text();
-    first.as_object().erase("log");
+    as_object(first).erase("log");
   }
 
   void check_whole() const {
@@ -144,9 +148,9 @@ void write_event_lines(const eventlog::Snapshot& log, const Sink& sink, const Pr
   const auto end = log.end();
   for (Position position; position < end; position = position.next()) {
     auto line = readable_form_of(log.event(position, Reading::with_text));
-    line["bytes"] = to_base64(log.event_bytes(position));
+    set_member(line, "bytes", to_base64(log.event_bytes(position)));
     if (position.index == 0)
-      line["log"] = object_of({{"events", end.index}, {"root", log.root(end).hex()}});
+      set_member(line, "log", object_of({{"events", end.index}, {"root", log.root(end).hex()}}));
     sink(printable(to_text(line)) + '\n');
     progress(position.next().index, end.index);
   }

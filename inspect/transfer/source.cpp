@@ -58,7 +58,7 @@ Document Source::read_document() const {
   return naming_faults([this] {
     if (format_ == Format::database) return Document{read_meshfleet_database(file_)};
     auto json = parse_ledger_json(read_whole_file(file_, limits::document_bytes));
-    if (!json) throw std::invalid_argument{json.refusal().message};
+    if (!json) throw std::invalid_argument{json.error()};
     return Document{std::move(*json)};
   });
 }

@@ -4,6 +4,7 @@
 
 #include "inspect/meshfleet/ballots.hpp"
 #include "inspect/meshfleet/work_receipts.hpp"
+#include "platform/formats/json/index.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -206,10 +207,12 @@ class Translator {
         .deadline = record.take<Time>("deadline"),
         .silence_policy = record.take_or("silence_policy", SilencePolicy::abstain),
         .repository = record.take<Repository>("repository")};
-    for (const auto& voter : record.require<std::vector<AgentId>>("voters")) {
-      terms.voters.push_back(
-          {.agent = voter,
-           .weight = std::optional<std::uint32_t>{record.peek("weights")[voter.str()].integer(1)}});
+    const auto voters = record.require<std::vector<AgentId>>("voters");
+    const JsonIndex weights{members_in(record.peek("weights").json())};
+    for (const auto& voter : voters) {
+      terms.voters.push_back({.agent = voter,
+                              .weight = std::optional<std::uint32_t>{
+                                  Field{weights.value_of(voter.str())}.integer(1)}});
       proposal.ballots[voter];
     }
     if (record.peek("weights").json() != JsonObject{}) record.drop("weights");
@@ -246,7 +249,7 @@ class Translator {
     place_ = std::max(place_, subject.place);
 
     // The rules take a voter's last ballot for the one that counts, so no other vote may be one.
-    const auto ballot = Ballot::in(Field{document_.collection("receipts").at(key)});
+    const auto ballot = Ballot::in(Field{document_.receipt(key)});
     const auto seat = subject.ballots.find(agent);
     if (ballot && seat != subject.ballots.end() &&
         (!seat->second || ballot->outranks(*seat->second))) {

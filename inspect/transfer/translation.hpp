@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "inspect/meshfleet/document.hpp"
+#include "schema/events.hpp"
 
 namespace meshledger::inspect {
 

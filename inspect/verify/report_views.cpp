@@ -47,7 +47,7 @@ JsonObject with_log(const Report& report, JsonObject json) {
   const auto index_of = [](std::optional<Position> end) {
     return end ? std::optional{end->index} : std::nullopt;
   };
-  json["completeness"] = report.complete_until() ? "proven_to_checkpoint" : "unproven";
+  set_member(json, "completeness", report.complete_until() ? "proven_to_checkpoint" : "unproven");
   if (!report.log) return json;
   const auto& log = *report.log;
   return object_of({{"checkpoint_events", index_of(report.complete_until())},
@@ -105,7 +105,7 @@ JsonObject wrapped(JsonObject body, Wrapping wrapping, Json bands) {
       {{"schema", wrapping == Wrapping::v2 ? "meshfleet.verify/v2" : "meshfleet.verify/v3"},
        {"evidence_scope", evidence_scope()},
        {"report", std::move(body)}});
-  if (wrapping == Wrapping::v3) envelope["finding_local_bands"] = std::move(bands);
+  if (wrapping == Wrapping::v3) set_member(envelope, "finding_local_bands", std::move(bands));
   return envelope;
 }
 

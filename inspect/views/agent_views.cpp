@@ -165,13 +165,13 @@ JsonObject json_of(const AgentDetail& agent, Verbosity verbosity) {
                       {"public_key", joined->public_key}},
                      std::move(json));
   }
-  if (agent.expects_artifact) json["expects_artifact"] = true;
+  if (agent.expects_artifact) set_member(json, "expects_artifact", true);
   json = with_evidence(agent, with_tries(agent, std::move(json)));
   if (verbosity == Verbosity::full) {
-    json["prompt"] = agent.prompt.value_or("");
+    set_member(json, "prompt", agent.prompt.value_or(""));
     json = with_text(agent, std::move(json));
   }
-  if (agent.imported) json["assurance"] = name_of(Assurance::imported);
+  if (agent.imported) set_member(json, "assurance", name_of(Assurance::imported));
   return json;
 }
 

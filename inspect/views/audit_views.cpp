@@ -73,12 +73,12 @@ struct CouncilState {
 };
 
 JsonObject with_council_state(JsonObject record, const CouncilState& council_state) {
-  record["status"] = name_of(council_state.tally.status);
+  set_member(record, "status", name_of(council_state.tally.status));
   if (const auto& change = council_state.council.terms.change)
-    record["change"] = approvals::json_of(*change);
+    set_member(record, "change", approvals::json_of(*change));
   JsonObject assurances;
   for (const auto& [voter, ballot] : council_state.ballots)
-    assurances[voter.str()] = name_of(ballot.assurance);
+    append_member(assurances, voter.str(), to_json(ballot.assurance));
   return object_of({{"ratification", std::move(record)},
                     {"approvals", council_state.tally.approving.voters},
                     {"declines", council_state.tally.declining.voters},
@@ -154,7 +154,7 @@ void write_councils(sqlite::Database& database, const mesh::History& history, Ti
           is_empty = false;
           const auto council_state = CouncilState::of(history, MessageId{std::string{key}}, now);
           if (view.is_json) {
-            writer.value(with_council_state(record.as_object(), council_state));
+            writer.value(with_council_state(as_object(record), council_state));
           } else {
             view.sink(text_of(database, text_in(member_of(record, "subject")), council_state));
           }

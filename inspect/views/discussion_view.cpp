@@ -138,10 +138,10 @@ std::optional<JsonObject> view_of_imported(sqlite::Database& database, const eve
   auto view = view_of(database, log, discussion_of(id, *derived), now, with_receipts);
   for (const auto& finding : findings.kept()) {
     const auto check = finding.check().id();
-    view["integrity_findings"].as_array().push_back(
-        object_of({{"code", check.substr(check.find('.') + 1)},
-                   {"message_id", finding.subject()},
-                   {"detail", finding.detail()}}));
+    as_array(view.at("integrity_findings"))
+        .push_back(object_of({{"code", check.substr(check.find('.') + 1)},
+                              {"message_id", finding.subject()},
+                              {"detail", finding.detail()}}));
   }
   return view;
 }

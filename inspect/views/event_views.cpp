@@ -268,11 +268,11 @@ std::string detail_of(const JsonObject& line) {
                                                             "actor", "assurance", "attempt_id"};
   std::string detail;
   for (const auto& member : line) {
-    const std::string_view key = member.key();
+    const std::string_view key = member.first;
     if (std::ranges::count(shown_elsewhere, key) > 0) continue;
-    const auto& json = member.value();
+    const auto& json = member.second;
     auto value = json.is_string() ? std::string{text_in(json)} : to_text(json);
-    if (json.is_array()) value = fmt::to_string(json.get_array().size());
+    if (json.is_array()) value = fmt::to_string(as_array(json).size());
     if (key.ends_with("_id")) {
       // A name that someone chose says more whole.
       constexpr std::size_t uuid_length = 36;
@@ -291,7 +291,7 @@ JsonObject log_line_of(const mesh::History& history, const Event& event) {
   const auto [name, fields] =
       std::visit(LogEntryBuilder{.history = history, .whole = event}, event.body);
   auto line = object_of({{"event", name}, {"timestamp", event.happened_at()}});
-  line.insert(fields.begin(), fields.end());
+  add_missing_members(line, fields);
   return object_of({{"position", event.position.index},
                     {"actor", event.actor.id},
                     {"assurance", event.actor.assurance}},
@@ -313,9 +313,9 @@ std::string text_of_log_lines(const JsonArray& lines) {
       {"POSITION", "TIMESTAMP", "EVENT", "ASSURANCE", "DETAIL"}};
   for (const auto& line : lines) {
     rows.push_back({to_text(line.at("position")),
-                    format_time(from_milliseconds(line.at("timestamp").as_int64())),
+                    format_time(from_milliseconds(as_integer(line.at("timestamp")))),
                     std::string{text_in(line.at("event"))},
-                    std::string{text_in(line.at("assurance"))}, detail_of(line.as_object())});
+                    std::string{text_in(line.at("assurance"))}, detail_of(as_object(line))});
   }
   return columns(rows);
 }

@@ -29,11 +29,13 @@ JsonObject json_of(const projections::FleetSummary& summary) {
 
 JsonObject json_of(const projections::FleetDetail& detail, Verbosity verbosity) {
   JsonObject json;
-  if (detail.fleet) json["fleet"] = json_of(*detail.fleet);
-  auto& agents = json["agents"].emplace_array();
+  if (detail.fleet) set_member(json, "fleet", json_of(*detail.fleet));
+  JsonArray agents;
   for (const auto& agent : detail.agents) agents.push_back(json_of(agent, verbosity));
+  set_member(json, "agents", std::move(agents));
   if (verbosity == Verbosity::summary) {
-    json["omitted_agent_fields"] = {"prompt", "output", "error", "diagnostics", "summary"};
+    set_member(json, "omitted_agent_fields",
+               JsonArray{"prompt", "output", "error", "diagnostics", "summary"});
   }
   return json;
 }
@@ -55,7 +57,7 @@ JsonObject json_of(const projections::MessageRow& message) {
 
 JsonObject json_of(const projections::InboxEntry& entry) {
   auto json = json_of(entry.message);
-  if (entry.message.recipient == everyone()) json["recipients"] = to_json(entry.recipients);
+  if (entry.message.recipient == everyone()) set_member(json, "recipients", entry.recipients);
   return json;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -54,9 +55,9 @@ struct ArgumentResolver {
   std::optional<RunId> run{};
 
   Verdict operator()(Json& value, const InputSchema& schema) const {
-    if (schema.type == Type::object) return in_object(value.get_object(), schema);
+    if (schema.type == Type::object) return in_object(as_object(value), schema);
     if (schema.type == Type::map && schema.reference_kind != ReferenceKind::none)
-      return resolve_keys(value.get_object(), schema.reference_kind);
+      return resolve_keys(as_object(value), schema.reference_kind);
     for (std::size_t index = 0; index < items_in(value).size(); ++index) {
       if (const auto fault = (*this)(value.at(index), *schema.element))
         return fault->within(fmt::format("[{}]", index));
@@ -78,8 +79,8 @@ struct ArgumentResolver {
     auto inner = *this;
     for (const auto& property : schema.properties) {
       const auto reference_kind = property.schema->reference_kind;
-      if (!is_context(reference_kind) || !members.contains(property.name)) continue;
-      auto& value = members[property.name];
+      if (!is_context(reference_kind) || !has_member(members, property.name)) continue;
+      auto& value = members.at(property.name);
       if (const auto fault = resolve(value, reference_kind))
         return fault->within("." + std::string{property.name});
       (reference_kind == ReferenceKind::run ? inner.run : inner.fleet) =
@@ -133,11 +134,13 @@ struct ArgumentResolver {
 
   Verdict resolve_keys(JsonObject& members, ReferenceKind reference_kind) const {
     JsonObject resolved;
+    std::set<std::string> named;
     for (auto& member : members) {
-      Json key(member.key());
+      Json key(member.first);
       if (auto fault = resolve(key, reference_kind)) return fault;
-      if (!resolved.emplace(text_in(key), std::move(member.value())).second)
+      if (!named.emplace(text_in(key)).second)
         return ValidationError{.problem = fmt::format("names {} twice", text_in(key))};
+      append_member(resolved, text_in(key), std::move(member.second));
     }
     members = std::move(resolved);
     return std::nullopt;
@@ -146,12 +149,12 @@ struct ArgumentResolver {
   Verdict fill(JsonObject& members, const InputSchema& schema) const {
     for (const auto& property : schema.properties) {
       Verdict fault;
-      if (auto* value = members.if_contains(property.name)) {
+      if (auto* value = find_member(members, property.name)) {
         if (property.name != "token") fault = (*this)(*value, *property.schema);
       } else if (property.own != Property::Default::none && caller.fleet) {
-        members[property.name] = property.own == Property::Default::own_agent
-                                     ? caller.actor.id.str()
-                                     : caller.fleet->str();
+        set_member(members, property.name,
+                   property.own == Property::Default::own_agent ? caller.actor.id.str()
+                                                                : caller.fleet->str());
       } else if (property.own != Property::Default::none) {
         fault = ValidationError{
             .problem = fmt::format("is required without a token: {}. Or call join_fleet first",
@@ -166,21 +169,21 @@ struct ArgumentResolver {
 /// Fingerprints are stored, so this must never depend on the order in which a tool declares its
 /// arguments, or on how a library escapes text or writes numbers.
 void spell(const Json& value, std::string& spelling) {
-  if (const auto* object = value.if_object()) {
+  if (value.is_object()) {
     std::map<std::string_view, const Json*> sorted;
-    for (const auto& member : *object) sorted.emplace(member.key(), &member.value());
+    for (const auto& member : as_object(value)) sorted.emplace(member.first, &member.second);
     spelling += fmt::format("o{}:", sorted.size());
     for (const auto& [key, member] : sorted) {
       spell(Json(key), spelling);
       spell(*member, spelling);
     }
-  } else if (const auto* array = value.if_array()) {
-    spelling += fmt::format("a{}:", array->size());
-    for (const auto& item : *array) spell(item, spelling);
+  } else if (value.is_array()) {
+    spelling += fmt::format("a{}:", as_array(value).size());
+    for (const auto& item : as_array(value)) spell(item, spelling);
   } else if (const auto text = string_in(value)) {
     spelling += fmt::format("s{}:{}", text->size(), *text);
   } else if (value.is_number()) {
-    spelling += fmt::format("n{:.17g}:", value.to_number<double>());
+    spelling += fmt::format("n{:.17g}:", value.get<double>());
   } else {
     spelling += to_text(value);
   }
@@ -202,7 +205,7 @@ std::optional<Refusal> resolve_arguments(Json& arguments, const InputSchema& sch
 
 std::string Arguments::fingerprint() const {
   Json asked = *object_;
-  asked.get_object().erase("token");
+  as_object(asked).erase("token");
   std::string spelling;
   spell(asked, spelling);
   return sha256({spelling}).hex();

@@ -20,7 +20,7 @@ std::optional<Refusal> resolve_arguments(Json& arguments, const InputSchema& sch
 /// Validated arguments as values of the domain. It points into the JSON that it was made from.
 class Arguments {
  public:
-  explicit Arguments(const Json& object) : object_{&object.as_object()} {}
+  explicit Arguments(const Json& object) : object_{&as_object(object)} {}
 
   template <class T>
   T get(std::string_view name) const {
@@ -29,8 +29,9 @@ class Arguments {
 
   template <class T>
   std::optional<T> find(std::string_view name) const {
-    if (!object_->contains(name)) return std::nullopt;
-    return get<T>(name);
+    const auto* value = find_member(*object_, name);
+    if (value == nullptr) return std::nullopt;
+    return as<T>(*value);
   }
 
   /// Empty if it is absent.
@@ -51,17 +52,17 @@ class Arguments {
     } else if constexpr (std::same_as<T, Json>) {
       return value;
     } else if constexpr (std::same_as<T, std::string> || Identifier<T>) {
-      return T{std::string{value.as_string()}};
+      return T{std::string{as_string(value)}};
     } else if constexpr (std::same_as<T, Text>) {
       return Text::seal(as<std::string>(value));
     } else if constexpr (FixedBytes<T>) {
-      return T::of_hex(value.as_string()).value_or(T{});
+      return T::of_hex(as_string(value)).value_or(T{});
     } else if constexpr (State<T>) {
-      return state_named<T>(value.as_string()).value_or(T{});
+      return state_named<T>(as_string(value)).value_or(T{});
     } else if constexpr (std::same_as<T, bool>) {
-      return value.as_bool();
+      return value.get<bool>();
     } else if constexpr (std::is_arithmetic_v<T>) {
-      return value.to_number<T>();
+      return value.get<T>();
     } else if constexpr (std::same_as<T, Duration>) {
       return Duration{as<Duration::rep>(value)};
     } else if constexpr (std::same_as<T, Time>) {
@@ -70,12 +71,12 @@ class Arguments {
       return to_fractional_time(as<double>(value));
     } else if constexpr (List<T>) {
       T list;
-      for (const auto& item : value.as_array()) list.push_back(as<typename T::value_type>(item));
+      for (const auto& item : as_array(value)) list.push_back(as<typename T::value_type>(item));
       return list;
     } else {
       T map;
-      for (const auto& member : value.as_object()) {
-        map.emplace(std::string{member.key()}, as<typename T::mapped_type>(member.value()));
+      for (const auto& member : as_object(value)) {
+        map.emplace(std::string{member.first}, as<typename T::mapped_type>(member.second));
       }
       return map;
     }

@@ -9,8 +9,8 @@ std::optional<Refusal> mask_secrets(Json& arguments, const InputSchema& schema,
                                     const Environment& environment) {
   const workers::SecretMasker masker{workers::secrets_in(environment)};
   bool has_changed = false;
-  for (auto& argument : arguments.as_object()) {
-    if (argument.key() != "token") has_changed |= masker.mask_within(argument.value());
+  for (auto& argument : as_object(arguments)) {
+    if (argument.first != "token") has_changed |= masker.mask_within(argument.second);
   }
   return has_changed ? validate(arguments, schema) : std::nullopt;
 }

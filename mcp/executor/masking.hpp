@@ -2,6 +2,7 @@
 
 #include "mcp/input/input_schema.hpp"
 #include "platform/os/environment.hpp"
+#include "schema/refusal.hpp"
 
 namespace meshledger::mcp {
 

@@ -32,7 +32,8 @@ JsonObject noting_scope(const Call& call, JsonObject reply) {
   };
   if (is_outside("fleet_id", mesh::IdKind::fleet) || is_outside("agent_id", mesh::IdKind::agent) ||
       is_outside("message_id", mesh::IdKind::message))
-    reply["note"] = "What you named is in another repository. Give all_repositories to read it.";
+    set_member(reply, "note",
+               "What you named is in another repository. Give all_repositories to read it.");
   return reply;
 }
 

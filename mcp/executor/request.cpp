@@ -8,7 +8,7 @@ namespace {
 
 JsonObject with(const Refusal::Details& details, JsonObject json) {
   for (const auto& [name, value] : details)
-    json[name] = std::visit([](const auto& held) { return to_json(held); }, value);
+    set_member(json, name, std::visit([](const auto& held) { return to_json(held); }, value));
   return json;
 }
 

@@ -40,7 +40,7 @@ void admit_staleness(Request& request, const eventlog::Log& log) {
                    is_read = !request.tool.writes()](Answer answer) {
     const auto staleness = log.staleness();
     if (staleness && answer) {
-      (*answer)["may_be_stale"] = *staleness;
+      set_member(*answer, "may_be_stale", *staleness);
     } else if (staleness && is_read) {
       auto refusal = answer.refusal();
       refusal.facts.emplace_back("may_be_stale", *staleness);

@@ -7,6 +7,7 @@
 
 #include "mcp/input/validation.hpp"
 #include "mcp/input/yaml_arguments.hpp"
+#include "platform/formats/bytes.hpp"
 #include "platform/formats/json/outline.hpp"
 #include "platform/formats/unicode.hpp"
 #include "platform/formats/yaml.hpp"
@@ -74,11 +75,10 @@ InputFile::InputFile(Path file, const InputSchema& schema, std::size_t most_byte
 Json InputFile::read(const InputSchema& schema, std::size_t most_bytes) {
   text_ = is_json_ ? std::string{without_byte_order_mark(text_)} : yaml_as_utf8(text_);
   if (!is_json_) document_.reset(load_yaml(text_));
-  auto arguments = is_json_ ? parse_unambiguous_json(text_)
+  auto arguments = is_json_ ? std::move(*parse_unambiguous_json(text_))
                             : arguments_in_yaml(document_, text_, schema, most_bytes);
-  if (!arguments) throw std::invalid_argument{arguments.refusal().message};
-  if (arguments->is_object()) return std::move(*arguments);
-  if (arguments->is_null()) {
+  if (arguments.is_object()) return arguments;
+  if (arguments.is_null()) {
     if (std::ranges::none_of(schema.properties, &Property::is_required)) return JsonObject{};
     throw std::invalid_argument{"it is empty"};
   }

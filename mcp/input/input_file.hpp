@@ -4,6 +4,7 @@
 
 #include "mcp/input/input_schema.hpp"
 #include "platform/os/file.hpp"
+#include "schema/refusal.hpp"
 
 namespace meshledger::mcp {
 
@@ -13,7 +14,7 @@ class InputFile {
   /// Throws std::invalid_argument, naming the file and the line, unless it fits `schema`.
   InputFile(Path file, const InputSchema& schema, std::size_t most_bytes);
 
-  const JsonObject& arguments() const { return arguments_.get_object(); }
+  const JsonObject& arguments() const { return as_object(arguments_); }
 
   /// Throws the same for what a tool has found wrong with the arguments.
   [[noreturn]] void reject(const Refusal& refusal) const;

@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "platform/crypto/digest.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -26,8 +27,8 @@ JsonObject schema_of_object(const InputSchema& object) {
     // The server's instructions say to leave out one's own ids, whose names are plain enough.
     if (const auto words = explain(object, property);
         !words.empty() && property.own == Property::Default::none)
-      json_schema["description"] = words;
-    members[property.name] = std::move(json_schema);
+      set_member(json_schema, "description", words);
+    set_member(members, property.name, std::move(json_schema));
     if (property.is_required && !property.condition) required.emplace_back(property.name);
   }
   return object_of({{"type", "object"},
@@ -164,7 +165,8 @@ InputSchema InputSchema::where_each(std::string_view key, std::string_view membe
 
 JsonObject json_schema_of(const InputSchema& schema) {
   auto json_schema = schema_of_type(schema);
-  if (schema.is_nullable) json_schema["type"] = JsonArray{json_schema["type"], "null"};
+  if (schema.is_nullable)
+    set_member(json_schema, "type", JsonArray{json_schema.at("type"), "null"});
   return json_schema;
 }
 

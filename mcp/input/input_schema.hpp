@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "inspect/meshfleet/field.hpp"
+#include "schema/states.hpp"
 
 namespace meshledger::mcp {
 

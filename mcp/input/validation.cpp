@@ -32,10 +32,9 @@ Verdict check_size(std::size_t size, const InputSchema& schema) {
 }
 
 Verdict check_integer(Json& value, const InputSchema& schema) {
-  boost::system::error_code is_inexact;
-  const auto number = value.to_number<std::int64_t>(is_inexact);
-  value = number;
-  return expect(!is_inexact && number >= schema.least && number <= schema.most, schema);
+  const auto number = integer_in(value);
+  value = number.value_or(0);
+  return expect(number && *number >= schema.least && *number <= schema.most, schema);
 }
 
 Verdict check_number(Json& value, const InputSchema& schema) {
@@ -72,7 +71,7 @@ Verdict check_string(std::string_view text, const InputSchema& schema) {
 Verdict check_keys(const JsonObject& members, const InputSchema& schema) {
   if (!schema.is_closed) return std::nullopt;
   for (const auto& member : members) {
-    const std::string_view key = member.key();
+    const std::string_view key = member.first;
     if (std::ranges::count(schema.properties, key, &Property::name) > 0) continue;
     return ValidationError{.path = '.' + fmt::format(fmt::runtime(schema.unknown_key),
                                                      start_of(key, limits::id_bytes)),
@@ -85,7 +84,7 @@ Verdict check_keys(const JsonObject& members, const InputSchema& schema) {
 /// An unknown key of the input, or of an object directly in it, comes before any wrong value.
 Verdict check_outer_keys(const Json& input, const InputSchema& schema) {
   const auto check = [](const Json& value, const InputSchema& its_schema) {
-    return value.is_object() ? check_keys(value.get_object(), its_schema) : std::nullopt;
+    return value.is_object() ? check_keys(as_object(value), its_schema) : std::nullopt;
   };
   if (auto fault = check(input, schema)) return fault;
   for (const auto& property : schema.properties) {
@@ -117,24 +116,24 @@ struct Checker {
     if (value.is_null() && schema.is_nullable) return std::nullopt;
     if (quoting == Quoting::is_undone && value.is_string() && schema.type != Type::string &&
         schema.type != Type::choice) {
-      if (auto unquoted = parse_json(value.get_string())) value = std::move(*unquoted);
+      if (auto unquoted = parse_json(as_string(value))) value = std::move(*unquoted);
     }
     if (value.is_number() && schema.takes_number) value = to_text(value);
     switch (schema.type) {
       case Type::boolean:
-        return expect(value.is_bool() && schema.constant != !value.get_bool(), schema);
+        return expect(value.is_boolean() && schema.constant != !value.get<bool>(), schema);
       case Type::integer:
         return check_integer(value, schema);
       case Type::number:
         return check_number(value, schema);
       case Type::string:
-        return value.is_string() ? check_string(value.get_string(), schema) : expect(false, schema);
+        return value.is_string() ? check_string(as_string(value), schema) : expect(false, schema);
       case Type::choice:
         return expect(std::ranges::count(schema.choices, string_in(value)) > 0, schema);
       case Type::list:
-        return value.is_array() ? check_list(value.get_array(), schema) : expect(false, schema);
+        return value.is_array() ? check_list(as_array(value), schema) : expect(false, schema);
       case Type::map:
-        return value.is_object() ? check_map(value.get_object(), schema) : expect(false, schema);
+        return value.is_object() ? check_map(as_object(value), schema) : expect(false, schema);
       case Type::object:
         break;
     }
@@ -164,20 +163,20 @@ struct Checker {
     if (!schema.element) return check_size(to_text(members).size(), schema);
     if (auto fault = check_size(members.size(), schema)) return fault;
     for (auto& member : members) {
-      if (const auto fault = check_string(member.key(), schemas::identifier()))
+      if (const auto fault = check_string(member.first, schemas::identifier()))
         return ValidationError{.problem = "has a key that " + fault->problem};
-      if (const auto fault = check(member.value(), *schema.element))
-        return fault->within(step_to(member.key()));
+      if (const auto fault = check(member.second, *schema.element))
+        return fault->within(step_to(member.first));
     }
     return std::nullopt;
   }
 
   Verdict check_object(Json& object, const InputSchema& schema) const {
-    auto given = std::exchange(object.get_object(), {});
+    auto given = std::exchange(as_object(object), {});
     if (auto fault = check_keys(given, schema)) return fault;
-    object.get_object().reserve(schema.properties.size());
+    as_object(object).reserve(schema.properties.size());
     for (const auto& property : schema.properties) {
-      auto* value = given.if_contains(property.name);
+      auto* value = find_member(given, property.name);
       if (value != nullptr && value->is_null() && !schema.is_closed) value = nullptr;
       auto fault = admit_to(object, property, value);
       if (!fault) fault = check_constraints(object, schema, property.name);
@@ -199,7 +198,7 @@ struct Checker {
       return ValidationError{.problem = "is required: " + describe(*property.schema),
                              .is_of_key = true};
     auto fault = check(*value, *property.schema);
-    object.get_object().emplace(property.name, std::move(*value));
+    append_member(as_object(object), property.name, std::move(*value));
     return fault;
   }
 };

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "mcp/input/input_schema.hpp"
+#include "schema/refusal.hpp"
 
 namespace meshledger::mcp {
 

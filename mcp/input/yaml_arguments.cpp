@@ -1,6 +1,7 @@
 #include "mcp/input/yaml_arguments.hpp"
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "platform/formats/unicode.hpp"
@@ -114,13 +115,14 @@ class Translator {
   /// A key without a value is left out. Those under `<<` count unless they are also given.
   JsonObject members_of(const YAML::Node& map, const InputSchema* schema, std::size_t depth) {
     JsonObject members;
+    std::set<std::string> keys;
     JsonArray merged;
     for (const auto& member : map) {
       charge(member.first, depth);
       const std::string key{text_in(text_of(member.first))};
       const auto column = member.first.Mark().column;
       const auto* wanted = schema_of(key, schema);
-      if (members.contains(key))
+      if (keys.contains(key))
         reject_yaml(member.first.Mark(), fmt::format("'{}' is given twice", key));
       if (key == "<<") {
         const auto& source = member.second;
@@ -128,14 +130,15 @@ class Translator {
              source.IsSequence() ? source.as<std::vector<YAML::Node>>() : std::vector{source})
           merged.push_back(translate(each, schema, column, depth));
       } else if (!member.second.IsNull() || wanted == nullptr) {
-        members[key] = translate(member.second, wanted, column, depth);
+        keys.insert(key);
+        append_member(members, key, translate(member.second, wanted, column, depth));
       } else {
         require_meant_empty(member.first, *wanted);
       }
     }
     for (const auto& source : merged) {
       if (!source.is_object()) reject_yaml(map.Mark(), "'<<' should name a mapping");
-      members.insert(source.get_object().begin(), source.get_object().end());
+      add_missing_members(members, as_object(source));
     }
     return members;
   }

@@ -27,9 +27,7 @@ JsonObject server_info() {
   return object_of({{"name", "meshledger"}, {"version", release_version()}});
 }
 
-Json usable_id(const Json& id) {
-  return id.is_string() || id.is_int64() || id.is_uint64() ? id : Json();
-}
+Json usable_id(const Json& id) { return id.is_string() || id.is_number_integer() ? id : Json(); }
 
 JsonObject error_response(const Json& id, ErrorCode code, std::string_view message,
                           const std::optional<JsonObject>& data) {
@@ -83,16 +81,17 @@ void Exchange::notify(std::string_view method, JsonObject params) const {
 
 void Exchange::succeed(JsonObject result) const {
   if (is_modern_) {
-    result["resultType"] = "complete";
-    result.emplace("_meta", JsonObject{}).first->value().as_object()[server_key] = server_info();
+    set_member(result, "resultType", "complete");
+    set_member(result, "_meta",
+               object_of({{server_key, server_info()}}, members_in(member_of(result, "_meta"))));
   }
   channel_.respond(object_of({{"jsonrpc", "2.0"}, {"id", id_}, {"result", std::move(result)}}));
 }
 
 void Exchange::succeed_cacheable(JsonObject result) const {
   if (is_modern_) {
-    result["ttlMs"] = cache_lifetime.count();
-    result["cacheScope"] = "public";
+    set_member(result, "ttlMs", cache_lifetime.count());
+    set_member(result, "cacheScope", "public");
   }
   succeed(std::move(result));
 }

@@ -38,7 +38,7 @@ void fail(const Exchange& exchange, const std::string& uri, const Refusal& refus
 }
 
 JsonObject listing(std::string_view list, std::initializer_list<JsonField> inbox) {
-  return object_of({{list, std::vector{object_of({{"mimeType", media_type}}, object_of(inbox))}}});
+  return object_of({{list, JsonArray{object_of({{"mimeType", media_type}}, object_of(inbox))}}});
 }
 
 JsonObject marked_as_of(const Exchange& listening, std::initializer_list<JsonField> fields = {}) {
@@ -99,7 +99,7 @@ void Resources::read(const std::string& uri, const Exchange& exchange) {
     }
     const auto content =
         object_of({{"uri", uri}, {"mimeType", media_type}, {"text", to_text(*mail)}});
-    exchange.succeed_uncached(object_of({{"contents", std::vector{content}}}));
+    exchange.succeed_uncached(object_of({{"contents", JsonArray{content}}}));
   };
   // It is listed for all, and a host may read it as it starts.
   if (agent->empty() && is_nobody_yet()) {

@@ -57,11 +57,11 @@ JsonObject tool_result(const Tool& tool, Answer answer) {
   auto text = to_text(shown);
   if (answer && tool.abridge != nullptr && utf16_length(text) > limits::result_characters) {
     // Claude Code and Codex give the model the structured result, and other hosts the text.
-    shown = tool.abridge(std::move(shown.get_object()));
+    shown = tool.abridge(std::move(as_object(shown)));
     text = to_text(shown);
   }
   JsonArray content;
-  content.push_back(object_of({{"type", "text"}, {"text", text}}));
+  content.push_back(object_of({{"type", "text"}, {"text", std::move(text)}}));
   if (!answer) return object_of({{"content", std::move(content)}, {"isError", true}});
   return object_of({{"content", std::move(content)}, {"structuredContent", std::move(shown)}});
 }
@@ -87,7 +87,7 @@ void Session::receive(std::string_view text) {
   if (is_blank(text)) return;
   auto message = parse_json(text);
   if (!message) {
-    send_(error_response(id_in_unreadable(text), ErrorCode::parse, message.refusal().message));
+    send_(error_response(id_in_unreadable(text), ErrorCode::parse, message.error()));
     return;
   }
   receive(*message, {.notify = send_, .respond = [this](const std::optional<Json>& response) {
@@ -97,7 +97,7 @@ void Session::receive(std::string_view text) {
 
 void Session::receive(Json& message, const Channel& channel) {
   if (message.is_array()) {
-    receive_batch(message.get_array(), channel);
+    receive_batch(as_array(message), channel);
   } else {
     receive_one(message, channel);
   }
@@ -136,7 +136,7 @@ void Session::receive_batch(JsonArray& messages, const Channel& channel) {
 void Session::receive_one(Json& message, const Channel& channel) {
   const auto& respond = channel.respond;
   const auto has = [&message](std::string_view key) {
-    return message.is_object() && message.get_object().contains(key);
+    return message.is_object() && has_member(as_object(message), key);
   };
   const std::string method{text_in(member_of(message, "method"))};
   const auto id = usable_id(member_of(message, "id"));
@@ -152,7 +152,7 @@ void Session::receive_one(Json& message, const Channel& channel) {
     if (method == "notifications/cancelled") cancel(member_at(message, {"params", "requestId"}));
     respond(std::nullopt);
   } else if (const auto exchange = Exchange::open(message, channel)) {
-    dispatch(method, message.get_object()["params"], *exchange);
+    dispatch(method, ensure_member(as_object(message), "params"), *exchange);
   }
 }
 
@@ -192,8 +192,8 @@ void Session::call_tool(Json& params, const Exchange& exchange) {
                                                          name.substr(0, limits::id_bytes)));
     return;
   }
-  auto arguments = std::move(params.get_object()["arguments"]);
-  if (arguments.is_null()) arguments.emplace_object();
+  auto arguments = std::move(ensure_member(as_object(params), "arguments"));
+  if (arguments.is_null()) arguments = JsonObject{};
   if (!arguments.is_object()) {
     exchange.fail(ErrorCode::invalid_params, "'arguments' must be an object");
     return;

@@ -52,7 +52,7 @@ bool Page::add(Json item, Position position) {
 }
 
 JsonObject Page::closing(JsonObject reply) const {
-  if (most_) reply["has_more"] = has_more_;
+  if (most_) set_member(reply, "has_more", has_more_);
   if (!has_more_) return reply;
   return object_of(
       {{"next_cursor", fmt::to_string(end_.index)},

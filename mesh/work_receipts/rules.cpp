@@ -3,23 +3,13 @@
 #include <algorithm>
 #include <cctype>
 
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
+#include <fmt/ranges.h>
 
+#include "platform/formats/quoting.hpp"
 #include "platform/formats/unicode.hpp"
 
 namespace meshledger::mesh {
 namespace {
-
-boost::json::array json_of(const std::vector<WorkEvidence>& evidence) {
-  boost::json::array items;
-  for (const auto& [kind, handle, digest] : evidence) {
-    boost::json::object item{{"kind", name_of(kind)}, {"handle", handle}};
-    if (digest) item["digest"] = digest->hex();
-    items.push_back(std::move(item));
-  }
-  return items;
-}
 
 bool precedes(const WorkEvidence& one, const WorkEvidence& other) {
   if (one.kind != other.kind) return name_of(one.kind) < name_of(other.kind);
@@ -51,20 +41,17 @@ std::optional<std::string> contradiction_in(const WorkReceiptRecorded& receipt) 
   return std::nullopt;
 }
 
-/// What its `payload_digest` must be.
+/// What its `payload_digest` must be. MeshFleet fixes the hashed text, byte for byte.
 Digest digest_of(const WorkReceiptRecorded& receipt) {
   auto evidence = receipt.evidence;
   std::ranges::sort(evidence, precedes);
-  return sha256({boost::json::serialize(
-      boost::json::object{{"schema", work_receipt_schema},
-                          {"task_id", receipt.task},
-                          {"run_id", receipt.run},
-                          {"assignee", trimmed(receipt.assignee)},
-                          {"terminal_outcome", name_of(receipt.outcome)},
-                          {"result_contract", name_of(receipt.result_contract)},
-                          {"quality_gate", name_of(receipt.quality_gate)},
-                          {"completed_at", receipt.completed_at},
-                          {"evidence", json_of(evidence)}})});
+  return sha256({fmt::format(
+      R"({{"schema":{},"task_id":{},"run_id":{},"assignee":{},"terminal_outcome":"{}",)"
+      R"("result_contract":"{}","quality_gate":"{}","completed_at":{},"evidence":{}}})",
+      in_quotes(work_receipt_schema), in_quotes(receipt.task), receipt.run,
+      in_quotes(trimmed(receipt.assignee)), name_of(receipt.outcome),
+      name_of(receipt.result_contract), name_of(receipt.quality_gate), receipt.completed_at,
+      evidence_text(evidence))});
 }
 
 }  // namespace
@@ -99,7 +86,13 @@ std::optional<std::string> inconsistency_in(const WorkReceiptRecorded& receipt) 
 }
 
 std::string evidence_text(const std::vector<WorkEvidence>& evidence) {
-  return boost::json::serialize(json_of(evidence));
+  std::vector<std::string> items;
+  for (const auto& [kind, handle, digest] : evidence) {
+    items.push_back(fmt::format(R"({{"kind":"{}","handle":{}{}}})", name_of(kind),
+                                in_quotes(handle),
+                                digest ? R"(,"digest":)" + in_quotes(digest->hex()) : ""));
+  }
+  return fmt::format("[{}]", fmt::join(items, ","));
 }
 
 }  // namespace meshledger::mesh

@@ -1,3 +1,3 @@
 add_module(
-  PUBLIC fmt::fmt Boost::json PkgConfig::YAML
-  PRIVATE OpenSSL::Crypto PkgConfig::UTF8PROC)
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json PkgConfig::YAML
+  PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::UTF8PROC)

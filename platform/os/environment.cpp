@@ -80,8 +80,7 @@ std::vector<std::string> Environment::list(const std::string& name, char separat
 
 Json Environment::json(const std::string& name) const {
   auto parsed = parse_json(find(name).value_or("null"));
-  if (!parsed)
-    throw std::invalid_argument{fmt::format("{} holds {}", name, parsed.refusal().message)};
+  if (!parsed) throw std::invalid_argument{fmt::format("{} holds {}", name, parsed.error())};
   return std::move(*parsed);
 }
 

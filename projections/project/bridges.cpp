@@ -1,7 +1,6 @@
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
 
 #include "mesh/letters/rules.hpp"
+#include "platform/formats/json/json.hpp"
 #include "projections/project/projector.hpp"
 
 namespace meshledger::projections {
@@ -13,11 +12,11 @@ void Projector::operator()(const A2aMessageReceived& event) {
 }
 
 void fill_in(sqlite::Database& database, const A2aMessageReceived& event, Position position) {
-  boost::json::array parts;
+  JsonArray parts;
   for (const auto& [content, is_data] : event.parts)
-    parts.emplace_back(boost::json::object{{is_data ? "data" : "text", content.content()}});
+    parts.emplace_back(object_of({{is_data ? "data" : "text", content.content()}}));
   database.run("UPDATE a2a_messages SET parts = ? WHERE position = ?",
-               boost::json::serialize(parts), position);
+               to_verbatim_text(std::move(parts)), position);
 }
 
 void Projector::operator()(const LetterFiled& event) {

@@ -1,7 +1,6 @@
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
 
 #include "mesh/discussions/discussion.hpp"
+#include "platform/formats/json/json.hpp"
 #include "projections/project/projector.hpp"
 
 namespace meshledger::projections {
@@ -23,8 +22,8 @@ std::optional<WakeRow> unanswered_wake(sqlite::Database& database, const Attempt
 }
 
 /// A note that is made from typed fields has no salt or digest behind it.
-Text note_of(const boost::json::object& fields) {
-  return {{}, Text::Detached{.salt = {}, .content = boost::json::serialize(fields)}};
+Text note_of(std::initializer_list<JsonField> fields) {
+  return {{}, Text::Detached{.salt = {}, .content = to_verbatim_text(object_of(fields))}};
 }
 
 }  // namespace
@@ -52,15 +51,15 @@ void Projector::advance_wake(const AttemptId& attempt, WakeState state,
   database_.run("UPDATE wakes SET state = ?, reply_message_id = ? WHERE attempt_id = ?", state,
                 reply, attempt);
 
-  boost::json::object note{{"discussion_id", wake->discussion.str()},
-                           {"head_message_id", wake->head.str()},
-                           {"deadline", to_milliseconds(wake->deadline)}};
-  if (reply) note["reply_message_id"] = reply->str();
+  auto note = note_of({{"discussion_id", wake->discussion},
+                       {"head_message_id", wake->head},
+                       {"deadline", wake->deadline},
+                       {"reply_message_id", reply}});
   add_receipt(
       {.message = wake->head,
        .agent = wake->agent,
        .action = fmt::format("discussion.wake.{}.v1:{}:{}", name_of(state), wake->turn, attempt),
-       .note = note_of(note)},
+       .note = std::move(note)},
       fmt::format("turn {} {}", wake->turn, name_of(state)));
 }
 

@@ -1,18 +1,16 @@
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
 
+#include "platform/formats/json/json.hpp"
 #include "projections/project/projector.hpp"
 
 namespace meshledger::projections {
 
 std::string diagnostics_column(const OutcomeImported& outcome) {
-  boost::json::array diagnostics;
+  JsonArray diagnostics;
   for (const auto& [severity, code, message] : outcome.diagnostics) {
-    boost::json::object diagnostic{{"severity", severity}, {"message", message.content()}};
-    if (code) diagnostic["code"] = *code;
-    diagnostics.push_back(std::move(diagnostic));
+    diagnostics.emplace_back(
+        object_of({{"severity", severity}, {"message", message.content()}, {"code", code}}));
   }
-  return boost::json::serialize(diagnostics);
+  return to_verbatim_text(std::move(diagnostics));
 }
 
 void Projector::operator()(const OutcomeImported& event) {

@@ -1,14 +1,13 @@
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
 
 #include "mesh/work_receipts/rules.hpp"
+#include "platform/formats/json/json.hpp"
 #include "projections/project/projector.hpp"
 #include "projections/queries/templates.hpp"
 
 namespace meshledger::projections {
 
 std::string list_column(const std::vector<std::string>& items) {
-  return boost::json::serialize(boost::json::array(items.begin(), items.end()));
+  return to_verbatim_text(to_json(items));
 }
 
 void Projector::operator()(const CapabilityRegistered& event) {

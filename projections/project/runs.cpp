@@ -1,26 +1,25 @@
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
 
 #include "mesh/runs/phases.hpp"
+#include "platform/formats/json/json.hpp"
 #include "projections/project/projector.hpp"
 
 namespace meshledger::projections {
 namespace {
 
 std::string texts_column(const std::vector<Text>& texts) {
-  boost::json::array items;
+  JsonArray items;
   for (const auto& text : texts) items.emplace_back(text.content());
-  return boost::json::serialize(items);
+  return to_verbatim_text(std::move(items));
 }
 
 std::string evidence_column(const std::vector<Evidence>& evidence) {
-  boost::json::array items;
+  JsonArray items;
   for (const auto& [claim, reference] : evidence) {
-    boost::json::object item{{"claim", claim.content()}};
-    if (reference) item["reference"] = reference->content();
+    auto item = object_of({{"claim", claim.content()}});
+    if (reference) set_member(item, "reference", reference->content());
     items.emplace_back(std::move(item));
   }
-  return boost::json::serialize(items);
+  return to_verbatim_text(std::move(items));
 }
 
 }  // namespace

@@ -1,18 +1,17 @@
 #include "projections/queries/router.hpp"
 
-#include <boost/json/parse.hpp>
+#include "platform/formats/json/json.hpp"
 
 namespace meshledger::projections {
 namespace {
 
 /// The strings of a JSON array, with spaces between them.
 std::string words_in(std::string_view column) {
-  boost::system::error_code ignored;
-  const auto list = boost::json::parse(column, ignored);
+  const auto list = parse_json(column);
   std::string words;
-  if (!list.is_array()) return words;
-  for (const auto& item : list.get_array()) {
-    if (item.is_string()) words.append(item.get_string()).push_back(' ');
+  if (!list) return words;
+  for (const auto& item : items_in(*list)) {
+    if (const auto word = string_in(item)) words.append(*word).push_back(' ');
   }
   return words;
 }

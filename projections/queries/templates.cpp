@@ -1,7 +1,6 @@
 #include "projections/queries/templates.hpp"
 
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
+#include "platform/formats/json/json.hpp"
 
 namespace meshledger::projections {
 
@@ -15,27 +14,20 @@ std::vector<TemplateRow> templates(sqlite::Database& database,
 }
 
 std::string agents_column(const TemplateSaved& saved) {
-  boost::json::array agents;
+  JsonArray agents;
   for (const auto& agent : saved.agents) {
-    boost::json::object fields{{"role", agent.role}, {"prompt", agent.prompt.content()}};
-    const auto add = [&fields]<class T>(std::string_view key, const std::optional<T>& value) {
-      if constexpr (State<T>) {
-        if (value) fields[key] = name_of(*value);
-      } else {
-        if (value) fields[key] = *value;
-      }
-    };
-    add("agent", agent.agent_file);
-    add("runtime", agent.runtime);
-    add("model", agent.model);
-    add("access", agent.access);
-    add("cwd", agent.cwd);
-    add("isolation", agent.isolation);
-    add("workspace_binding", agent.workspace_binding);
-    add("expects_artifact", agent.expects_artifact);
-    agents.push_back(std::move(fields));
+    agents.emplace_back(object_of({{"role", agent.role},
+                                   {"prompt", agent.prompt.content()},
+                                   {"agent", agent.agent_file},
+                                   {"runtime", agent.runtime},
+                                   {"model", agent.model},
+                                   {"access", agent.access},
+                                   {"cwd", agent.cwd},
+                                   {"isolation", agent.isolation},
+                                   {"workspace_binding", agent.workspace_binding},
+                                   {"expects_artifact", agent.expects_artifact}}));
   }
-  return boost::json::serialize(agents);
+  return to_verbatim_text(std::move(agents));
 }
 
 }  // namespace meshledger::projections

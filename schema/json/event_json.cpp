@@ -78,7 +78,7 @@ Json write(const T& value) {
     for_each_member<Pointee<Field>>(value,
                                     [&]<class Tag>(const char* name, const auto& member, Tag) {
                                       if (auto json = write<Tag>(member); !json.is_null())
-                                        members.emplace(name, std::move(json));
+                                        append_member(members, name, std::move(json));
                                     });
     return members;
   } else {
@@ -113,18 +113,22 @@ Text read_text(const Json& json, std::string_view name) {
 
 template <class T>
 T read_number(const Json& json, std::string_view name) {
-  boost::system::error_code error;
-  const auto number = json.to_number<T>(error);
-  return required(error ? std::nullopt : std::optional{number}, name,
-                  "a number that its field can hold");
+  std::optional<T> number;
+  if constexpr (std::floating_point<T>) {
+    number = number_in(json);
+  } else if constexpr (std::same_as<T, std::uint64_t>) {
+    number = unsigned_in(json);
+  } else if (const auto whole = integer_in(json); whole && std::in_range<T>(*whole)) {
+    number = static_cast<T>(*whole);
+  }
+  return required(number, name, "a number that its field can hold");
 }
 
 void require_known_keys(const Json& json, std::string_view name, const auto& known) {
   if (!json.is_object()) throw std::invalid_argument{fmt::format("'{}' should be an object", name)};
-  for (const auto& member : json.get_object()) {
-    if (std::ranges::find(known, std::string_view{member.key()}) != known.end()) continue;
-    throw std::invalid_argument{
-        fmt::format("'{}' has no field '{}'", name, std::string_view{member.key()})};
+  for (const auto& member : as_object(json)) {
+    if (std::ranges::find(known, member.first) != known.end()) continue;
+    throw std::invalid_argument{fmt::format("'{}' has no field '{}'", name, member.first)};
   }
 }
 
@@ -143,7 +147,7 @@ void read(const Json& json, std::string_view name, T& value) {
   } else if constexpr (State<T>) {
     value = required(state_named<T>(text_in(json)), name, "the name of one of its states");
   } else if constexpr (std::same_as<T, bool>) {
-    value = required(json.is_bool() ? std::optional{json.get_bool()} : std::nullopt, name,
+    value = required(json.is_boolean() ? std::optional{json.get<bool>()} : std::nullopt, name,
                      "true or false");
   } else if constexpr (std::is_arithmetic_v<T>) {
     value = read_number<T>(json, name);
@@ -153,7 +157,7 @@ void read(const Json& json, std::string_view name, T& value) {
     value = {read_number<std::uint64_t>(json, name)};
   } else if constexpr (List<T>) {
     if (!json.is_array()) throw std::invalid_argument{fmt::format("'{}' should be an array", name)};
-    for (const auto& item : json.get_array())
+    for (const auto& item : as_array(json))
       read<ElementOf<Field>>(item, name, value.emplace_back());
   } else {
     require_known_keys(json, name, Pointee<Field>::Traits::field_names);

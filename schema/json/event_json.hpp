@@ -1,6 +1,7 @@
 #pragma once
 
 #include "platform/formats/json/json.hpp"
+#include "schema/events.hpp"
 
 /// An event as readable JSON, with the names that events.fbs gives its fields.
 /// docs/reference/log-format.md specifies it.

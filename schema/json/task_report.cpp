@@ -11,12 +11,12 @@ namespace {
 
 /// A string as it is, and any other value as JSON.
 Text text_of(const Json& value) {
-  return Text::seal(value.is_string() ? std::string{value.get_string()} : to_text(value));
+  return Text::seal(value.is_string() ? std::string{as_string(value)} : to_text(value));
 }
 
 bool says_nothing(const Json& value) {
   return value.is_null() || (value.is_string() && !is_filled(value)) ||
-         (value.is_object() && value.get_object().empty());
+         (value.is_object() && as_object(value).empty());
 }
 
 /// A single value stands for the list of it.
@@ -94,7 +94,7 @@ Outcome<TaskReport> report_in(const Json& json) {
   TaskReport report{.status = *status, .summary = text_of(json.at("summary"))};
   std::ranges::transform(filled_items_of(member_of(json, "evidence")),
                          std::back_inserter(report.evidence), evidence_of);
-  if (const auto* output = json.get_object().if_contains("output"))
+  if (const auto* output = find_member(as_object(json), "output"))
     report.output = Text::seal(to_text(*output));
   if (const auto& problems = member_of(json, "remaining_problems"); !problems.is_null()) {
     std::ranges::transform(filled_items_of(problems),
@@ -115,11 +115,12 @@ JsonObject json_of(const TaskReport& report) {
                          {"evidence", std::move(evidence)}});
   if (report.output) {
     auto output = parse_json(report.output->content());
-    json["output"] = output ? std::move(*output) : Json(report.output->content());
+    set_member(json, "output", output ? std::move(*output) : Json(report.output->content()));
   }
   if (report.remaining_problems) {
-    auto& problems = json["remaining_problems"].emplace_array();
+    JsonArray problems;
     for (const auto& problem : *report.remaining_problems) problems.emplace_back(problem.content());
+    set_member(json, "remaining_problems", std::move(problems));
   }
   return json;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "platform/formats/json/json.hpp"
+#include "schema/events.hpp"
+#include "schema/refusal.hpp"
 
 /// GoalMesh's TaskReport, to and from JSON.
 namespace meshledger {

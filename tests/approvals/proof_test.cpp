@@ -90,17 +90,17 @@ TEST_CASE_METHOD(CouncilLedger,
   sign("q", q, true);
   vote(council.str(), "r", true);
   const auto proof = json(prove(council));
-  const auto& events = proof.at("events").as_array();
+  const auto& events = as_array(proof.at("events"));
   REQUIRE(events.size() == 7);
   for (std::size_t index = 0; index + 1 < events.size(); ++index) {
     auto shorter = proof;
-    auto& left = shorter.at("events").as_array();
-    left.erase(left.begin() + index);
+    auto& left = as_array(shorter.at("events"));
+    left.erase(left.begin() + static_cast<std::ptrdiff_t>(index));
     CHECK_FALSE(holds(to_text(shorter), key()));
   }
 
   auto early = proof;
-  early.at("events").as_array().resize(3);
+  as_array(early.at("events")).resize(3);
   const auto proven = approvals::check_proof(to_text(early), key());
   CHECK_THAT(text_of(*proven), mentions("later ballots may be left out"));
   CHECK_FALSE(approvers_of(proven->evidence, policy));
@@ -110,7 +110,7 @@ TEST_CASE_METHOD(CouncilLedger, "a proof takes in no event of another council") 
   const MessageId other{propose(1, {{"voters", Names{"p"}}})};
   sign_ballot(*this, other.str(), "p", p);
   auto proof = json(prove(council));
-  proof.at("events").as_array().push_back(json(prove(other)).at("events").at(2));
+  as_array(proof.at("events")).push_back(json(prove(other)).at("events").at(2));
   CHECK_FALSE(holds(to_text(proof), key()));
 }
 

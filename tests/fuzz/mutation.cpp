@@ -23,19 +23,19 @@ std::string mutate_bytes(std::string bytes, std::size_t room) {
 
 void collect(Json& value, std::vector<Json*>& values) {
   values.push_back(&value);
-  if (auto* items = value.if_array()) {
-    for (auto& item : *items) collect(item, values);
-  } else if (auto* fields = value.if_object()) {
-    for (auto& field : *fields) collect(field.value(), values);
+  if (value.is_array()) {
+    for (auto& item : as_array(value)) collect(item, values);
+  } else if (value.is_object()) {
+    for (auto& field : as_object(value)) collect(field.second, values);
   }
 }
 
 void mutate_value(Json& root, std::minstd_rand& random) {
-  static const auto extremes = json(R"([null, true, false, 0, 1, -1, 2, 0.5, 1e308, -1e308, 65536,
+  static const auto extremes =
+      as_array(json(R"([null, true, false, 0, 1, -1, 2, 0.5, 1e308, -1e308, 65536,
       2147483648, 4294967295, 4294967296, 9007199254740991, -9007199254740991, 9223372036854775807,
       -9223372036854775808, 18446744073709551615, "", " ", "*", "\u0000", "\ud83d\ude00", "..",
-      "{}", "[]", "1", [], {}, [null], [""], [[]], [{}]])")
-                                   .as_array();
+      "{}", "[]", "1", [], {}, [null], [""], [[]], [{}]])"));
   const auto any_of = [&](auto& choices) {
     return choices.begin() + static_cast<std::ptrdiff_t>(random() % choices.size());
   };
@@ -45,12 +45,12 @@ void mutate_value(Json& root, std::minstd_rand& random) {
   const auto roll = random() % 4;
   if (roll == 0) {
     value = *any_of(extremes);
-  } else if (auto* fields = value.if_object(); fields != nullptr && !fields->empty()) {
-    fields->erase(any_of(*fields));
-  } else if (auto* items = value.if_array(); items != nullptr && !items->empty()) {
-    items->push_back(Json(*any_of(*items)));
+  } else if (!members_in(value).empty()) {
+    as_object(value).erase(any_of(as_object(value)));
+  } else if (!items_in(value).empty()) {
+    as_array(value).push_back(Json(*any_of(as_array(value))));
   } else if (roll > 1 && value.is_string()) {
-    value = mutate(str(value), value.get_string().size() + 32, static_cast<unsigned>(random()));
+    value = mutate(str(value), as_string(value).size() + 32, static_cast<unsigned>(random()));
   } else {
     value = Json(**any_of(values));
   }

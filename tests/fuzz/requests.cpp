@@ -33,13 +33,11 @@ Json example_of(const Json& schema, std::string_view key, bool is_full, Ledger& 
     return JsonArray(1, example_of(member_of(schema, "items"), key, is_full, ledger));
   if (type != "object") return number_in(member_of(schema, "minimum")).value_or(1);
   JsonObject example;
-  if (const auto* properties = member_of(schema, "properties").if_object()) {
-    for (const auto& [name, inner] : *properties) {
-      const auto& required = items_in(member_of(schema, "required"));
-      if ((is_full && name != "token") || name.ends_with("agent_id") || name == "fleet_id" ||
-          std::ranges::count(required, Json(name)) > 0)
-        example[name] = example_of(inner, name, is_full, ledger);
-    }
+  for (const auto& [name, inner] : members_in(member_of(schema, "properties"))) {
+    const auto& required = items_in(member_of(schema, "required"));
+    if ((is_full && name != "token") || name.ends_with("agent_id") || name == "fleet_id" ||
+        std::ranges::count(required, Json(name)) > 0)
+      set_member(example, name, example_of(inner, name, is_full, ledger));
   }
   return example;
 }

@@ -44,7 +44,7 @@ struct Imported : Ledger {
 };
 
 TEST_CASE_METHOD(Imported, "an import exports as it came, and verifies") {
-  CHECK(json(written_by(*this, inspect::write_export)) == meshfleet_ledger());
+  CHECK(is_same_json(json(written_by(*this, inspect::write_export)), meshfleet_ledger()));
   CHECK(caught() == Checks{});
   CHECK(anomalies() == Checks{});
 }
@@ -92,13 +92,12 @@ TEST_CASE_METHOD(Imported, "imported events say so, and keep their own times bes
 
 TEST_CASE_METHOD(Imported, "work goes on where MeshFleet left it") {
   const auto inbox = [this] { return call("get_inbox", {{"agent_id", "scout"}}).at("messages"); };
-  REQUIRE(inbox().as_array().size() == 1);
+  REQUIRE(as_array(inbox()).size() == 1);
   CHECK(inbox().at(0).at("id") == "tip");
   call("ack_message", {{"agent_id", "scout"}, {"message_id", "tip"}});
   CHECK(inbox() == json("[]"));
   CHECK(call("tally_ratification", {{"message_id", "motion"}}).at("status") == "ratified");
-  CHECK(call("get_discussion", {{"discussion_id", "talk"}}).at("transcript").as_array().size() ==
-        2);
+  CHECK(as_array(call("get_discussion", {{"discussion_id", "talk"}}).at("transcript")).size() == 2);
   CHECK(caught() == Checks{});
 }
 
@@ -137,7 +136,7 @@ TEST_CASE("what follows an import from a clock that was ahead is not taken for b
 TEST_CASE("terms that cannot be read stop an import, and are not taken for their defaults") {
   const std::string key = GENERATE("required_signoffs", "silence_policy");
   auto source = meshfleet_ledger();
-  source.at_pointer("/ratifications/motion/" + key) = "tester";
+  at_pointer(source, "/ratifications/motion/" + key) = "tester";
   CHECK_THROWS_WITH(Ledger{}.import(source), mentions("its " + key));
 }
 

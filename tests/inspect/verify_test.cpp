@@ -133,7 +133,7 @@ TEST_CASE_METHOD(Audited, "an honest ledger is clean, and is counted") {
   CHECK(report.at("counts") ==
         json(R"({"fleets": 1, "agents": 4, "messages": 3, "receipts": 2, "ratifications": 1})"));
   CHECK(str(report.at("log").at("root")) == log().read().root({size()}).hex());
-  CHECK(report.at("undetectable").as_array().size() == 6);
+  CHECK(as_array(report.at("undetectable")).size() == 6);
 }
 
 TEST_CASE("an edit to any column of any table is caught") {
@@ -358,7 +358,7 @@ TEST_CASE_METHOD(Audited,
   const auto report = call("verify_ledger");
   CHECK(report.at("errors") == 1);
   CHECK(report.at("warnings") == 150);
-  CHECK(report.at("findings").as_array().size() == 100);
+  CHECK(as_array(report.at("findings")).size() == 100);
   CHECK(report.at("findings").at(0).at("class") == "caught");
   CHECK(report.at("findings").at(1).at("class") == "anomaly");
   CHECK(report.at("findings_omitted") == 51);

@@ -19,9 +19,10 @@ Json example_of_object(const InputSchema& schema, int& serial) {
   for (const auto& property : schema.properties) {
     if (property.name == "token") continue;
     // An observation must be of a candidate.
-    object.as_object()[property.name] =
-        property.name == "candidate_id" ? "c" : example_of(*property.schema, serial);
-    if (property.condition) object.as_object()[property.condition->key] = property.condition->value;
+    set_member(as_object(object), property.name,
+               property.name == "candidate_id" ? "c" : example_of(*property.schema, serial));
+    if (property.condition)
+      set_member(as_object(object), property.condition->key, property.condition->value);
   }
   return object;
 }
@@ -109,14 +110,14 @@ TEST_CASE("every tool refuses by name an argument that is missing or of the wron
     for (const auto& [schema, path, pointer, is_required] : places) {
       const auto named = fmt::format("invalid_argument: '{}' ", path);
       auto arguments = example;
-      auto& parent = arguments.at_pointer(pointer.substr(0, pointer.rfind('/')));
+      auto& parent = at_pointer(arguments, pointer.substr(0, pointer.rfind('/')));
       const auto key = pointer.substr(pointer.rfind('/') + 1);
       for (const auto& wrong : wrong_values_for(schema->type)) {
-        (parent.is_array() ? parent.at(0) : parent.as_object()[key]) = wrong;
+        (parent.is_array() ? parent.at(0) : parent[key]) = wrong;
         CHECK_THAT(ledger.refusal_of(tool.name, arguments), mentions(named + "must be"));
       }
       if (!is_required) continue;
-      parent.as_object().erase(key);
+      as_object(parent).erase(key);
       CHECK_THAT(ledger.refusal_of(tool.name, arguments), mentions(named + "is required"));
     }
   }
@@ -130,9 +131,9 @@ TEST_CASE("a closed input refuses an unknown key and a null, in every object tha
     add_places_in({.schema = &input}, places);
     for (const auto& place : places) {
       auto arguments = example_of(input);
-      auto& value = arguments.at_pointer(place.pointer);
+      auto& value = at_pointer(arguments, place.pointer);
       if (value.is_object()) {
-        value.as_object()["extra"] = 1;
+        value["extra"] = 1;
         CHECK(first_error_in(arguments, input) ==
               fmt::format("'{}.extra' is not allowed", place.path));
       }

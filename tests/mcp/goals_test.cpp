@@ -26,7 +26,7 @@ struct Goals : Ledger {
   void open(const std::vector<JsonObject>& tasks, Fields more = {}) {
     const auto opened = *ask("goal_mesh", goal(tasks, more));
     run = str(opened.at("run_id"));
-    for (const auto& each : opened.at("tasks").as_array())
+    for (const auto& each : as_array(opened.at("tasks")))
       ids[str(each.at("key"))] = str(each.at("taskId"));
   }
 
@@ -45,7 +45,7 @@ struct Goals : Ledger {
   Names outcomes() {
     Names shown;
     const auto now = status();
-    for (const auto& each : now.at("tasks").as_array()) {
+    for (const auto& each : as_array(now.at("tasks"))) {
       const auto kind = text_in(member_of(each, "failure_kind"));
       shown.push_back(fmt::format("{}{}{}", str(each.at("status")), kind.empty() ? "" : ":", kind));
     }
@@ -109,10 +109,10 @@ TEST_CASE_METHOD(Goals, "a missing dependency fails, skips or is told, once all 
   CHECK(result.at("terminalReason") == "all_tasks_settled");
   CHECK(result.at("summary") == json(R"({"completed": 2, "failed": 2, "skipped": 1, "aborted": 0,
       "reportedAchieved": 1, "reportedNotAchieved": 0, "reportedBlocked": 1, "descendants": 0})"));
-  CHECK(result.at_pointer("/tasks/0/failure/message") == "no luck");
-  CHECK(result.at_pointer("/tasks/2/failure/message") ==
+  CHECK(at_pointer(result, "/tasks/0/failure/message") == "no luck");
+  CHECK(at_pointer(result, "/tasks/2/failure/message") ==
         "it depends on bad (failed), slow (blocked)");
-  CHECK(result.at_pointer("/tasks/2/attempts") == 0);
+  CHECK(at_pointer(result, "/tasks/2/attempts") == 0);
   CHECK(caught() == Checks{});
 }
 
@@ -121,7 +121,7 @@ TEST_CASE_METHOD(Goals, "fail_fast aborts the rest at a failure, dependents too"
   claim("c");
   finish("a", "error", "no luck");
   CHECK(outcomes() == Names{"failed:child_error", "aborted:cancelled", "aborted:cancelled"});
-  CHECK(status().at_pointer("/result/terminalReason") == "failed_fast");
+  CHECK(at_pointer(status(), "/result/terminalReason") == "failed_fast");
   CHECK_THAT(
       refusal("report_task", {{"task_id", ids["c"]}, {"token", alice.token}, {"result", "r"}}),
       mentions("task_ended"));
@@ -134,7 +134,7 @@ TEST_CASE_METHOD(Goals, "a quorum stops the rest when it is reached, and not whe
   finish("b", is_reachable ? "result" : "error", "x");
   CHECK(outcomes().back() == (is_reachable ? "aborted:cancelled" : "offered"));
   if (!is_reachable) finish("c", "result", "x");
-  CHECK(status().at_pointer("/result/terminalReason") ==
+  CHECK(at_pointer(status(), "/result/terminalReason") ==
         (is_reachable ? "quorum_reached" : "all_tasks_settled"));
 }
 
@@ -153,12 +153,12 @@ TEST_CASE_METHOD(Goals, "a council is opened once the dependencies are done, and
   const auto approval = json(R"({"voters": ["alice"]})");
   open({task("test"), task("ship", {"test"}, {{"approval", approval}}), task("tell", {"ship"})});
   const auto votes = [&] { return call("catch_up", {{"token", alice.token}}).at("votes"); };
-  CHECK(votes().as_array().empty());
+  CHECK(as_array(votes()).empty());
   finish("test", "result", "all green");
   CHECK_THAT(refusal("claim_task", {{"task_id", ids["ship"]}, {"token", alice.token}}),
              mentions("task_gated: task ship waits for council"));
   const auto council = str(votes().at(0).at("message_id"));
-  CHECK(status().at_pointer("/tasks/1/council_id") == to_json(council));
+  CHECK(at_pointer(status(), "/tasks/1/council_id") == to_json(council));
   CHECK_THAT(to_text(call("get_inbox", {{"token", alice.token}})), mentions("all green"));
 
   SECTION("ratified") {
@@ -171,7 +171,7 @@ TEST_CASE_METHOD(Goals, "a council is opened once the dependencies are done, and
   }
   SECTION("cancelled, after which nobody is asked to vote") {
     call("cancel_fleet", {{"fleet_id", run}});
-    CHECK(votes().as_array().empty());
+    CHECK(as_array(votes()).empty());
     vote(council, alice.id, true);
     CHECK(outcomes() == Names{"completed", "aborted:cancelled", "aborted:cancelled"});
   }

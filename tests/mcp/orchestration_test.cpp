@@ -11,7 +11,7 @@ struct OrchestrationLedger : Ledger {
   /// Returns its id. Unless it is for a peer, it waits to be claimed.
   std::string add(Fields more = {}) {
     auto given = object_of(more, object_of({{"run_id", run}, {"name", "chore"}}));
-    given.emplace("auto_start", given.contains("executor"));
+    given.emplace("auto_start", has_member(given, "executor"));
     return str(ask("orchestration_add_task", given)->at("task_id"));
   }
 
@@ -34,15 +34,15 @@ struct OrchestrationLedger : Ledger {
 
   Json status() { return call("orchestration_status", {{"run_id", run}}); }
   Json shown(const std::string& task) {
-    return call("orchestration_status", {{"run_id", run}, {"task_id", task}})
-        .at_pointer("/tasks/0");
+    return at_pointer(call("orchestration_status", {{"run_id", run}, {"task_id", task}}),
+                      "/tasks/0");
   }
 
   /// The run's, and then each task's.
   Names statuses() {
     const auto whole = status();
     Names all{str(whole.at("status"))};
-    for (const auto& task : whole.at("tasks").as_array()) all.push_back(str(task.at("status")));
+    for (const auto& task : as_array(whole.at("tasks"))) all.push_back(str(task.at("status")));
     return all;
   }
 
@@ -66,10 +66,10 @@ TEST_CASE_METHOD(OrchestrationLedger,
   finish(first, "error");
   CHECK(statuses() == Names{"failed", "failed", "pending"});
 
-  const auto retried = call("orchestration_retry_task", {{"task_id", first}}).as_object();
+  const auto retried = as_object(call("orchestration_retry_task", {{"task_id", first}}));
   CHECK(retried.at("status") == "pending");
   for (const auto* cleared : {"error", "result", "started_at", "finished_at"})
-    CHECK_FALSE(retried.contains(cleared));
+    CHECK_FALSE(has_member(retried, cleared));
   finish(first, "error");
   call("orchestration_skip_task", {{"task_id", first}, {"reason", "not needed"}});
   CHECK(statuses() == Names{"waiting", "cancelled", "assigned"});
@@ -121,7 +121,7 @@ TEST_CASE_METHOD(OrchestrationLedger,
                  "an unknown voter is a warning, or a refusal if it would have to sign") {
   auto approval = object_of({{"voters", Names{"alcie"}}});
   CHECK_THAT(str(shown(add({{"approval", approval}})).at("warning")), mentions("(alice)"));
-  approval["require_authenticated"] = true;
+  set_member(approval, "require_authenticated", true);
   CHECK_THAT(
       refusal("orchestration_add_task", {{"run_id", run}, {"name", "n"}, {"approval", approval}}),
       mentions("the voter 'alcie' is not a known agent"));
@@ -140,9 +140,9 @@ TEST_CASE_METHOD(OrchestrationLedger,
   const auto list = [&](const char* name) {
     return call("catch_up", {{"token", alice.token}}).at(name);
   };
-  CHECK(list("claimable").at_pointer("/0/objective") == "sweep");
+  CHECK(at_pointer(list("claimable"), "/0/objective") == "sweep");
   CHECK(call("claim_task", {{"token", alice.token}, {"ttl_ms", 1000}}).at("brief") == "sweep\n");
-  CHECK(list("tasks").at_pointer("/0/task_id") == to_json(task));
+  CHECK(at_pointer(list("tasks"), "/0/task_id") == to_json(task));
   CHECK(call("claim_task", {{"token", bob.token}}).at("ok") == false);
   CHECK(refusal("claim_task", {{"token", bob.token}, {"task_id", task}}).ends_with("by alice"));
   CHECK_THAT(refusal("report_task", {{"token", bob.token}, {"task_id", task}, {"result", "r"}}),
@@ -173,7 +173,7 @@ TEST_CASE_METHOD(OrchestrationLedger,
                          {"max_attempts", 2},
                          {"timeout_ms", 1000}});
   const auto mail = [&](const Joined& agent) {
-    return call("get_inbox", {{"token", agent.token}}).at("messages").as_array();
+    return as_array(call("get_inbox", {{"token", agent.token}}).at("messages"));
   };
   CHECK(statuses() == Names{"waiting", "waiting_result"});
   CHECK(str(mail(alice).at(0).at("payload")).starts_with(fmt::format("#{}\nsweep\n", task)));
@@ -185,7 +185,7 @@ TEST_CASE_METHOD(OrchestrationLedger,
   CHECK(shown(task).at("failure_kind") == "timeout");
 
   add({{"executor", "internal_room"}, {"assigned_to", "alice"}, {"project_to_im", true}});
-  CHECK(status().at_pointer("/tasks/2/name") == "project:alice");
+  CHECK(at_pointer(status(), "/tasks/2/name") == "project:alice");
   CHECK(caught() == Checks{});
   CHECK(anomalies() == Checks{});
 }
@@ -204,7 +204,7 @@ TEST_CASE_METHOD(OrchestrationLedger, "a mention is handed back by its assignee'
   const auto reply = say(alice, fmt::format("Fixes #1234. #{}: all swept", first.substr(28)));
   CHECK(reply.at("completed_tasks") == to_json(Names{first}));
   CHECK(shown(first).at("result") == "Fixes #1234. all swept");
-  CHECK_FALSE(reply.as_object().contains("warning"));
+  CHECK_FALSE(has_member(as_object(reply), "warning"));
   CHECK_THAT(str(say(alice, "this is about #4321 and no more").at("warning")), mentions(second));
   CHECK(shown(second).at("status") == "waiting_result");
   say(alice, "the bins are out too");
@@ -237,7 +237,7 @@ TEST_CASE_METHOD(OrchestrationLedger,
   act("report_task", alice, task,
       {{"result", std::string(300, 'x')}, {"reported_status", "blocked"}});
   CHECK(shown(task).at("reported_status") == "blocked");
-  CHECK(str(status().at_pointer("/tasks/0/result")).size() == 200);
+  CHECK(str(at_pointer(status(), "/tasks/0/result")).size() == 200);
   CHECK(str(shown(task).at("result")).size() == 300);
 }
 

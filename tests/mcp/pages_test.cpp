@@ -16,11 +16,12 @@ Names walk(Ledger& ledger, std::string_view tool, JsonObject arguments, std::str
   Names values;
   while (true) {
     const Json reply = *ledger.ask(tool, arguments);
-    if (!arguments.contains("limit")) CHECK(printed_size(reply) < eight_kilobytes);
-    for (const auto& item : reply.at(list).as_array()) values.push_back(str(item.at(key)));
+    if (!has_member(arguments, "limit")) CHECK(printed_size(reply) < eight_kilobytes);
+    for (const auto& item : as_array(reply.at(list))) values.push_back(str(item.at(key)));
     if (reply.at("has_more") == false) return values;
     CHECK(str(reply.at("note")).find("cursor") != std::string::npos);
-    arguments[is_wait ? "after" : "cursor"] = reply.at(is_wait ? "cursor" : "next_cursor");
+    set_member(arguments, is_wait ? "after" : "cursor",
+               reply.at(is_wait ? "cursor" : "next_cursor"));
   }
 }
 
@@ -36,7 +37,7 @@ TEST_CASE("paging gives every message once, in replies of under 8 KB") {
   CHECK(walk(ledger, "get_inbox", object_of({{"agent_id", "b"}, {"limit", 40}}), "messages",
              "id") == ids);
   CHECK(walk(ledger, "get_timeline", {}, "rows", "kind").size() == ids.size());
-  CHECK(ledger.call("get_inbox", {{"agent_id", "b"}}).at("messages").as_array().size() ==
+  CHECK(as_array(ledger.call("get_inbox", {{"agent_id", "b"}}).at("messages")).size() ==
         ids.size());
   std::ranges::reverse(ids);
   CHECK(walk(ledger, "search_messages", object_of({{"agent_id", "b"}}), "messages", "id") == ids);
@@ -72,9 +73,7 @@ TEST_CASE("a message counts as seen only once its recipient has had all of it") 
   const auto is_seen_after = [&](std::string_view tool, Fields arguments) {
     ledger.call(tool, arguments);
     ledger.executor().follow_up();
-    return ledger.call("get_receipts", {{"message_id", id}})
-        .at_pointer("/delivery/0")
-        .as_object()
+    return at_pointer(ledger.call("get_receipts", {{"message_id", id}}), "/delivery/0")
         .contains("seen_at");
   };
   CHECK_FALSE(is_seen_after("wait_for_message", {{"token", bob.token}}));
@@ -99,7 +98,7 @@ TEST_CASE("catch_up tells an agent of its peers, mail, votes, claims and task") 
 
   const auto briefing = ledger.call("catch_up", {{"token", token}});
   const auto only = [&](const char* list, const char* key) {
-    REQUIRE(briefing.at(list).as_array().size() == 1);
+    REQUIRE(as_array(briefing.at(list)).size() == 1);
     return str(briefing.at(list).at(0).at(key));
   };
   CHECK(briefing.at("agent_id") == "b");
@@ -133,8 +132,7 @@ TEST_CASE("catch_up stays short in a crowded fleet, and says what it left out") 
   const auto briefing = ledger.call("catch_up", {{"token", self.token}});
   CHECK(printed_size(briefing) < eight_kilobytes);
   for (const auto* list : {"peers", "messages", "votes", "claims", "claimed_by_others"})
-    CHECK(briefing.at(list).as_array().size() +
-              briefing.at("omitted").at(list).to_number<std::size_t>() ==
+    CHECK(as_array(briefing.at(list)).size() + briefing.at("omitted").at(list).get<std::size_t>() ==
           60);
   CHECK(walk(ledger, "catch_up", object_of({{"token", self.token}, {"section", "peers"}}), "peers",
              "name")

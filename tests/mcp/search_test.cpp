@@ -14,7 +14,7 @@ struct Archive : Ledger {
   Names found(Fields question) {
     Names payloads;
     const auto reply = call("search_messages", question);
-    for (const auto& message : reply.at("messages").as_array())
+    for (const auto& message : as_array(reply.at("messages")))
       payloads.push_back(str(message.at("payload")));
     return payloads;
   }
@@ -96,10 +96,11 @@ TEST_CASE("a long message is shown around the word, and whole when asked for") {
   for (int count = 0; count < 5000; ++count) payload += "é ";
   payload += "Needle " + payload;
   const auto id = archive.send("a", "b", {{"payload", payload}});
-  const auto hit = archive.call("search_messages", {{"query", "needle"}}).at_pointer("/messages/0");
+  const auto hit =
+      at_pointer(archive.call("search_messages", {{"query", "needle"}}), "/messages/0");
   CHECK(hit.at("payload_truncated") == true);
   CHECK(str(hit.at("payload")).find("Needle") != std::string::npos);
-  CHECK(payload.substr(hit.at("payload_offset").to_number<std::size_t>())
+  CHECK(payload.substr(hit.at("payload_offset").get<std::size_t>())
             .starts_with(str(hit.at("payload"))));
   CHECK(archive.found({{"message_id", id}}) == Names{payload});
 }

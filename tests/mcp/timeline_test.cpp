@@ -10,10 +10,10 @@ Names paged(Ledger& ledger, Fields filters) {
   auto arguments = object_of(filters);
   while (true) {
     const auto page = *ledger.ask("get_timeline", arguments);
-    for (const auto& row : page.at("rows").as_array())
-      messages.push_back(str(row.at_pointer("/refs/message_id")));
+    for (const auto& row : as_array(page.at("rows")))
+      messages.push_back(str(at_pointer(row, "/refs/message_id")));
     if (page.at("has_more") == false) return messages;
-    arguments["cursor"] = page.at("next_cursor");
+    set_member(arguments, "cursor", page.at("next_cursor"));
   }
 }
 

@@ -24,7 +24,7 @@ struct Project : Ledger {
   Names held_by(const Joined& agent) {
     Names paths;
     const auto briefing = call("catch_up", {{"token", agent.token}, {"section", "claims"}});
-    for (const auto& each : briefing.at("claims").as_array()) paths.push_back(str(each.at("path")));
+    for (const auto& each : as_array(briefing.at("claims"))) paths.push_back(str(each.at("path")));
     return paths;
   }
 

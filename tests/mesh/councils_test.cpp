@@ -37,7 +37,7 @@ TEST_CASE_METHOD(VotingLedger,
   for (const bool approve : {true, true, false, true}) vote(council, "a", approve);
   Names actions;
   const auto trail = call("get_receipts", {{"message_id", council}});
-  for (const auto& receipt : trail.at("receipts").as_array())
+  for (const auto& receipt : as_array(trail.at("receipts")))
     actions.push_back(str(receipt.at("action")));
   CHECK(actions == Names{"r-ack", "r-decline:1", "r-ack:2"});
   CHECK(anomalies() == Checks{"ratification.vote_recast"});
@@ -111,8 +111,10 @@ TEST_CASE_METHOD(VotingLedger, "impossible terms are refused by name") {
       {R"({"weights": {"a": 0}})", "'weights.a'"},
       {R"({"required_signoffs": ["lead"]})", "'required_signoffs' names lead"},
   }));
-  auto arguments = json(terms).as_object();
-  arguments.insert({{"proposer", "lead"}, {"fleet_id", "f"}, {"subject", "s"}, {"quorum", 1}});
+  auto arguments = as_object(json(terms));
+  add_missing_members(
+      arguments,
+      object_of({{"proposer", "lead"}, {"fleet_id", "f"}, {"subject", "s"}, {"quorum", 1}}));
   CHECK_THAT(ask("open_ratification", arguments).refusal().message, mentions(named));
 }
 
@@ -120,7 +122,7 @@ TEST_CASE_METHOD(VotingLedger, "weights may add up to ten million and no more") 
   Names voters;
   JsonObject weights;
   for (int voter = 0; voter < 10; ++voter)
-    weights[voters.emplace_back(std::to_string(voter))] = 1'000'000;
+    set_member(weights, voters.emplace_back(std::to_string(voter)), 1'000'000);
   CHECK(status(propose(10'000'000, {{"voters", voters}, {"weights", weights}})) == "open");
   voters.emplace_back("one more");
   CHECK_THAT(refusal("open_ratification", {{"proposer", "p"},

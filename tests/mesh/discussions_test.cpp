@@ -50,7 +50,7 @@ struct DiscussionLedger : Ledger {
   std::set<std::string> receipts() {
     std::set<std::string> actions;
     const auto trail = call("get_receipts", {{"message_id", question.message}});
-    for (const auto& receipt : trail.at("receipts").as_array()) {
+    for (const auto& receipt : as_array(trail.at("receipts"))) {
       const auto action = str(receipt.at("action"));
       actions.insert(action.substr(0, action.rfind(':')));
     }

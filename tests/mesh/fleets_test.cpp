@@ -62,10 +62,10 @@ TEST_CASE("collecting counts the delivered, the degraded and the lost apart") {
 TEST_CASE("an unknown fleet has no agents and no results") {
   Ledger ledger;
   CHECK(ledger.call("fleet_status", {{"fleet_id", "f"}}) == json(R"({"agents": []})"));
-  CHECK(ledger.call("collect_results", {{"fleet_id", "f"}}) ==
-        json(R"({"fleet_id": "f", "total": 0, "delivered": 0,
+  CHECK(is_same_json(ledger.call("collect_results", {{"fleet_id", "f"}}),
+                     json(R"({"fleet_id": "f", "total": 0, "delivered": 0,
       "lost": 0, "still_running": 0, "lost_agents": [], "degraded_agents": [], 
-      "note": "There is no fleet with this id; see list_fleets.", "results": []})"));
+      "note": "There is no fleet with this id; see list_fleets.", "results": []})")));
 }
 
 }  // namespace

@@ -11,14 +11,12 @@ TEST_CASE("a worker acts as itself alone") {
   const auto token = ledger.start_agents("f", {"a", "b"}).front().secret.token();
   const auto council = ledger.propose(2);
   // Every tool finds what it needs in here, and ignores the rest.
-  auto as_b =
-      json(
-          R"({"agent_id": "b", "from_agent_id": "b", "proposer": "b", "to_agent_id": "a", "fleet_id": "f",
-      "type": "alert", "payload": "", "action": "x", "approve": true, "subject": "s", "quorum": 1})")
-          .as_object();
-  as_b["message_id"] = council;
-  as_b["messages"] = JsonArray(1, as_b);
-  as_b["token"] = token;
+  auto as_b = as_object(json(
+      R"({"agent_id": "b", "from_agent_id": "b", "proposer": "b", "to_agent_id": "a", "fleet_id": "f",
+      "type": "alert", "payload": "", "action": "x", "approve": true, "subject": "s", "quorum": 1})"));
+  set_member(as_b, "message_id", council);
+  set_member(as_b, "messages", JsonArray(1, as_b));
+  set_member(as_b, "token", token);
   for (const auto* tool : {"send_message", "send_messages", "get_inbox", "ack_message", "receipt",
                            "open_ratification", "cast_vote"}) {
     CAPTURE(tool);

@@ -78,12 +78,11 @@ TEST_CASE("names stand for ids in messages, councils and filters") {
   CHECK(ledger.ask("send_message", note_to("team/bob", alice))->at("recipients") ==
         to_json(Names{bob.id}));
   CHECK(ledger.ask("send_message", note_to("Bob", alice)).refusal().message.ends_with("(bob)"));
-  CHECK(ledger.call("get_inbox", {{"agent_id", "bob"}}).at_pointer("/messages/1/from_name") ==
+  CHECK(at_pointer(ledger.call("get_inbox", {{"agent_id", "bob"}}), "/messages/1/from_name") ==
         "alice");
-  CHECK(ledger.call("get_timeline", {{"fleet_id", "team"}, {"agent_id", "bob"}})
-            .at("rows")
-            .as_array()
-            .size() == 2);
+  CHECK(
+      as_array(ledger.call("get_timeline", {{"fleet_id", "team"}, {"agent_id", "bob"}}).at("rows"))
+          .size() == 2);
 
   const auto council = ledger.call("open_ratification", {{"subject", "s"},
                                                          {"quorum", 2},
@@ -91,7 +90,7 @@ TEST_CASE("names stand for ids in messages, councils and filters") {
                                                          {"weights", object_of({{"bob", 2}})},
                                                          {"token", alice.token}});
   CHECK(str(council.at("warning")).starts_with("'carol' is not a known agent"));
-  CHECK(council.at_pointer("/tally/names").at(bob.id) == "bob");
+  CHECK(at_pointer(council, "/tally/names").at(bob.id) == "bob");
   const auto vote = ledger.call("cast_vote", {{"message_id", council.at("message_id")},
                                               {"agent_id", "bob"},
                                               {"approve", true},
@@ -126,7 +125,7 @@ TEST_CASE("a broadcast reaches those who are in the fleet now, its workers too")
 
   CHECK(ledger.ask("send_message", note_to("*", alice))->at("recipients") ==
         to_json(Names{bob.id, "helper"}));
-  CHECK(ledger.call("fleet_status", {{"fleet_id", "team"}}).at_pointer("/fleet/status") ==
+  CHECK(at_pointer(ledger.call("fleet_status", {{"fleet_id", "team"}}), "/fleet/status") ==
         "running");
   CHECK(ledger.caught() == Checks{});
   CHECK(ledger.anomalies() == Checks{});

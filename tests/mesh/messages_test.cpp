@@ -60,9 +60,7 @@ TEST_CASE("since keeps the messages that came after it") {
   ledger.now += 1ms;
   ledger.send("a", "b");
   const auto count = [&](double since) {
-    return ledger.call("get_inbox", {{"agent_id", "b"}, {"since", since}})
-        .at("messages")
-        .as_array()
+    return as_array(ledger.call("get_inbox", {{"agent_id", "b"}, {"since", since}}).at("messages"))
         .size();
   };
   CHECK(count(-1e300) == 2);
@@ -103,10 +101,10 @@ TEST_CASE("an unknown recipient is a warning to the operator and a refusal to a 
   CHECK_THAT(str(ledger.ask("send_message", message)->at("warning")),
              mentions("the nearest is reviewer"));
 
-  message.as_object()["token"] = token;
+  set_member(as_object(message), "token", token);
   CHECK(ledger.ask("send_message", message).refusal().code == Refusal::unknown_recipient);
-  message.as_object()["to_agent_id"] = "reviewer";
-  CHECK_FALSE(ledger.ask("send_message", message)->contains("warning"));
+  set_member(as_object(message), "to_agent_id", "reviewer");
+  CHECK_FALSE(has_member(*ledger.ask("send_message", message), "warning"));
 }
 
 TEST_CASE("a message is seen once, and only when its authenticated recipient reads it") {

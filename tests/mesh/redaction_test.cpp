@@ -27,7 +27,7 @@ TEST_CASE_METHOD(RedactionLedger,
   CHECK(redact(events_of(message)) == "TextRedacted");
   CHECK(log().read().stored({1}).value().record.find("hunter2") == std::string_view::npos);
   CHECK_THAT(rows(), !mentions("hunter2"));
-  CHECK(call("get_inbox", {{"agent_id", "b"}}).at_pointer("/messages/0/payload") == "[redacted]");
+  CHECK(at_pointer(call("get_inbox", {{"agent_id", "b"}}), "/messages/0/payload") == "[redacted]");
   CHECK(log().read().root(end) == root);
   CHECK(caught() == Checks{});
   CHECK(redact(events_of(message)) == "nothing_to_redact");

@@ -12,14 +12,12 @@ TEST_CASE("a repeat with its key gets the first reply and writes nothing, even a
   Ledger ledger;
   ledger.start_agents("f", {"a", "b", "c"});
   const auto council = ledger.propose(2, {{"deadline", ledger.now + 1h}});
-  auto arguments =
-      json(
-          R"({"agent_id": "b", "from_agent_id": "a", "proposer": "a", "to_agent_id": "*", "fleet_id": "f",
-      "type": "alert", "payload": "", "action": "x", "approve": true, "subject": "s", "quorum": 1})")
-          .as_object();
-  arguments["message_id"] = council;
-  arguments["messages"] = JsonArray(2, arguments);
-  arguments["idempotency_key"] = "k";
+  auto arguments = as_object(json(
+      R"({"agent_id": "b", "from_agent_id": "a", "proposer": "a", "to_agent_id": "*", "fleet_id": "f",
+      "type": "alert", "payload": "", "action": "x", "approve": true, "subject": "s", "quorum": 1})"));
+  set_member(arguments, "message_id", council);
+  set_member(arguments, "messages", JsonArray(2, arguments));
+  set_member(arguments, "idempotency_key", "k");
   const auto* tool = GENERATE("send_message", "send_messages", "ack_message", "receipt",
                               "open_ratification", "cast_vote", "tally_ratification");
   CAPTURE(tool);

@@ -18,10 +18,11 @@ TEST_CASE_METHOD(TemplateLedger, "a template keeps every field of an agent, and 
   const auto saved = save("fix", agents);
   agents.at(0).at("role") = "fixer";
   agents.at(0).at("prompt") = "Fix it.";
-  CHECK(saved.at("agents") == agents);
+  CHECK(is_same_json(saved.at("agents"), agents));
 
   const auto before = size();
-  CHECK(call("spawn_from_template", {{"name", "fix"}}).at_pointer("/spec/agents") == agents);
+  CHECK(is_same_json(at_pointer(call("spawn_from_template", {{"name", "fix"}}), "/spec/agents"),
+                     agents));
   CHECK(size() == before);
   CHECK(call("list_fleet_templates").at("templates") == JsonArray(1, saved));
 }
@@ -29,11 +30,11 @@ TEST_CASE_METHOD(TemplateLedger, "a template keeps every field of an agent, and 
 TEST_CASE_METHOD(TemplateLedger, "each save is a version, and all are listed by name") {
   for (int count = 0; count < 10; ++count) save("b");
   save("a");
-  const auto all = call("list_fleet_templates").at("templates").as_array();
+  const auto all = as_array(call("list_fleet_templates").at("templates"));
   REQUIRE(all.size() == 11);
   CHECK(all.front().at("name") == "a");
   CHECK(all.back().at("version") == 10);
-  CHECK(call("list_fleet_templates", {{"name", "a"}}).at("templates").as_array().size() == 1);
+  CHECK(as_array(call("list_fleet_templates", {{"name", "a"}}).at("templates")).size() == 1);
   CHECK(call("spawn_from_template", {{"name", "b"}}).at("version") == 10);
   CHECK(call("spawn_from_template", {{"name", "b"}, {"version", 2}}).at("version") == 2);
   CHECK_THAT(refusal("spawn_from_template", {{"name", "b"}, {"version", 11}}),
@@ -44,10 +45,10 @@ TEST_CASE_METHOD(TemplateLedger, "each save is a version, and all are listed by 
 
 TEST_CASE_METHOD(TemplateLedger, "versions go on from the highest that was imported") {
   auto source = meshfleet_ledger();
-  auto& templates = source.at("templates").as_object();
+  auto& templates = as_object(source.at("templates"));
   const auto first = templates.at("pair@v1");
   templates =
-      object_of({{"pair@v7", object_of({{"version", 7}}, first.as_object())}, {"pair@v1", first}});
+      object_of({{"pair@v7", object_of({{"version", 7}}, as_object(first))}, {"pair@v1", first}});
   import(source);
   CHECK(save("pair").at("version") == 8);
   CHECK(caught() == Checks{});
@@ -58,10 +59,10 @@ TEST_CASE_METHOD(TemplateLedger, "a redacted template cannot be spawned") {
   redact({{size() - 1}});
   CHECK_THAT(refusal("spawn_from_template", {{"name", "leak"}, {"launch", true}}),
              mentions("leak@v1 were redacted"));
-  CHECK(call("list_fleet_templates").at_pointer("/templates/0/agents/0/prompt") == "[redacted]");
+  CHECK(at_pointer(call("list_fleet_templates"), "/templates/0/agents/0/prompt") == "[redacted]");
 
   auto source = meshfleet_ledger();
-  source.at_pointer("/templates/pair@v1/agents/0/prompt") = "[redacted]";
+  at_pointer(source, "/templates/pair@v1/agents/0/prompt") = "[redacted]";
   Ledger copy;
   copy.import(source);
   CHECK_THAT(copy.refusal("spawn_from_template", {{"name", "pair"}}), mentions("were redacted"));

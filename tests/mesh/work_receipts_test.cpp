@@ -24,11 +24,11 @@ TEST_CASE_METHOD(Ledger, "a run has one receipt: the same is a replay, and anoth
 
   const auto rival = work_receipt({{"assignee", "bob"}});
   auto conflict = mcp::json_of(*mcp::find_tool(record), ask(record, rival).refusal());
-  CHECK(conflict["error"] == "work_receipt_conflict");
-  CHECK_THAT(str(conflict["detail"]), mentions("run 1 of t_1"));
-  CHECK(conflict["existing_payload_sha256"] == receipt.at("payload_sha256"));
-  CHECK(conflict["attempted_payload_sha256"] == rival.at("payload_sha256"));
-  CHECK(conflict["existing_recorded_at"] == 1'800'000'000);
+  CHECK(conflict.at("error") == "work_receipt_conflict");
+  CHECK_THAT(str(conflict.at("detail")), mentions("run 1 of t_1"));
+  CHECK(conflict.at("existing_payload_sha256") == receipt.at("payload_sha256"));
+  CHECK(conflict.at("attempted_payload_sha256") == rival.at("payload_sha256"));
+  CHECK(conflict.at("existing_recorded_at") == 1'800'000'000);
   CHECK(size() == 2);
 
   CHECK(call("get_work_receipt", {{"source", "hermes-kanban"}, {"task_id", "t_1"}, {"run_id", 1}})
@@ -44,10 +44,10 @@ TEST_CASE_METHOD(Ledger, "the hash is of the trimmed assignee and the sorted evi
       {{"kind": "attachment", "handle": "～"}}, {{"kind": "attachment", "handle": "～", "digest": "{}"}},
       {{"kind": "git_commit", "handle": "a\"\n"}}])",
                                                              Digest{}.hex()))}});
-  std::ranges::reverse(receipt["evidence"].as_array());
-  receipt["assignee"] = " ada ";
+  std::ranges::reverse(as_array(receipt.at("evidence")));
+  set_member(receipt, "assignee", " ada ");
   CHECK(ask(record, receipt)->at("receipt").at("assignee") == "ada");
-  receipt["run_id"] = 2;
+  set_member(receipt, "run_id", 2);
   CHECK_THAT(refusal_of(record, receipt), mentions("'payload_sha256' does not match"));
 }
 

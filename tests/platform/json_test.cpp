@@ -2,6 +2,7 @@
 #include <cmath>
 #include <random>
 
+#include "platform/formats/json/index.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 
@@ -33,7 +34,7 @@ TEST_CASE("keys and strings of any length keep their escapes") {
 }
 
 TEST_CASE("a slip in JSON that a person wrote is named, with its line") {
-  const auto complaint = [](std::string_view text) { return parse_json(text).refusal().message; };
+  const auto complaint = [](std::string_view text) { return parse_json(text).error(); };
   CHECK(
       complaint("{\n\"a\": 1,\n}") ==
       R"(invalid JSON at line 3, after the key "a": '}' is out of place; is there a comma before it?)");
@@ -51,6 +52,190 @@ TEST_CASE("JSON that readers could take in different ways is refused on request"
   CHECK(parse_unambiguous_json(
       R"({"a": {"a": 1}, "b": [{"a": 1.0}, 1.5e1, 1200e-2, -0.0, 0.1, -9007199254740991]})"));
   CHECK_FALSE(parse_json("{} x"));
+}
+
+std::string object_with_keys(std::size_t count) {
+  std::string text = "{";
+  for (std::size_t key = 0; key < count; ++key) text += fmt::format(R"("key-{0}":{0},)", key);
+  text.back() = '}';
+  return text;
+}
+
+// A search of the object for each of these keys would be 20,000,000,000 comparisons.
+TEST_CASE("an object of 200,000 keys is parsed, searched, extended and compared") {
+  constexpr std::size_t count = 200'000;
+  const auto text = object_with_keys(count);
+  const auto parsed = json(text);
+  REQUIRE(to_text(parsed) == text);
+
+  const JsonIndex index{as_object(parsed)};
+  JsonObject reversed;
+  for (auto key = count; key-- > 0;) {
+    const auto name = fmt::format("key-{}", key);
+    append_member(reversed, name, index.value_of(name));
+  }
+  CHECK(index.find("key-") == nullptr);
+  add_missing_members(reversed, as_object(parsed));
+  CHECK(is_same_json(parsed, reversed));
+}
+
+TEST_CASE("a repeated key keeps its first place and its last value") {
+  CHECK(to_text(json(R"({"a": 1, "b": 2, "a": 3, "a": [4]})")) == R"({"a":[4],"b":2})");
+  auto text = object_with_keys(100);
+  auto expected = json(text);
+  expected.at("key-7") = "last";
+  text.replace(text.size() - 1, 1, R"(,"key-7":"middle","key-7":"last"})");
+  CHECK(to_text(json(text)) == to_text(expected));
+}
+
+TEST_CASE("an object grows without copying its values") {
+  auto object = object_of({{"nested", json(R"({"text": "x"})")}});
+  const auto* text = &as_string(object.at("nested").at("text"));
+  for (int round = 0; round < 40; ++round) {
+    set_member(object, fmt::format("set-{}", round), round);
+    append_member(object, fmt::format("appended-{}", round), round);
+    object = object_of({{fmt::format("field-{}", round), round}}, std::move(object));
+    // A copy would be made while the original still holds its address.
+    REQUIRE(&as_string(object.at("nested").at("text")) == text);
+  }
+}
+
+TEST_CASE("a member may be set from another member of the same object") {
+  auto object = object_of({{"a", "value"}});
+  set_member(object, "b", object.at("a"));
+  CHECK(to_text(object) == R"({"a":"value","b":"value"})");
+}
+
+TEST_CASE("a field keeps the shape of its value") {
+  const std::optional<int> absent;
+  CHECK(to_text(object_of({{"a", "b"}})) == R"({"a":"b"})");
+  CHECK(to_text(object_of({{"json", json("1")},
+                           {"pairs", std::vector<Names>{{"k", "v"}}},
+                           {"object", JsonObject{}},
+                           {"list", JsonArray{}},
+                           {"null", nullptr},
+                           {"absent", absent},
+                           {"listed", std::vector{absent}}})) ==
+        R"({"json":1,"pairs":[["k","v"]],"object":{},"list":[],"null":null,"listed":[null]})");
+}
+
+TEST_CASE("ids, states and times are written as their names and milliseconds") {
+  CHECK(to_text(object_of({{"id", AgentId{"a"}},
+                           {"state", CouncilStatus::open},
+                           {"time", from_milliseconds(5)}})) ==
+        R"({"id":"a","state":"open","time":5})");
+}
+
+TEST_CASE("values are the same whatever the order of their keys") {
+  CHECK(is_same_json(json(R"([{"a": 1, "b": {"c": 2, "d": 3}}])"),
+                     json(R"([{"b": {"d": 3, "c": 2.0}, "a": 1}])")));
+  CHECK(is_same_json(to_json(1), to_json(1U)));
+  const auto [one, other] = GENERATE(table<const char*, const char*>({
+      {"[1, 2]", "[2, 1]"},
+      {R"({"a": null})", R"({"b": null})"},
+      {R"({"a": 1})", R"({"a": 1, "b": 1})"},
+      {"-1", "18446744073709551615"},
+      {"9007199254740993", "9007199254740992"},
+      {"0", "false"},
+      {"true", "false"},
+      {"{}", "[]"},
+      {R"("a")", R"("b")"},
+  }));
+  CHECK_FALSE(is_same_json(json(one), json(other)));
+  CHECK_FALSE(is_same_json(json(other), json(one)));
+}
+
+TEST_CASE("a number is an integer only if it is whole and fits") {
+  CHECK(integer_in(json("2.0")) == 2);
+  CHECK(integer_in(json("-9223372036854775808")) == INT64_MIN);
+  CHECK(unsigned_in(json("18446744073709551615")) == UINT64_MAX);
+  CHECK_FALSE(unsigned_in(json("-1")));
+  for (const auto* text : {"2.5", "9223372036854775808", "9.3e18", "1e999", "true", R"("2")"})
+    CHECK_FALSE(integer_in(json(text)));
+}
+
+TEST_CASE("a value of another type reads as empty, or is rejected") {
+  for (const auto* text : {"null", "5", "true"}) {
+    const auto scalar = json(text);
+    CHECK(items_in(scalar).empty());
+    CHECK(members_in(scalar).empty());
+    CHECK(member_at(scalar, {"a", "b"}).is_null());
+    CHECK_THROWS_AS(as_object(scalar), std::invalid_argument);
+    CHECK_THROWS_AS(as_string(scalar), std::invalid_argument);
+  }
+  CHECK(member_of(json("{}"), "missing").is_null());
+}
+
+TEST_CASE("a number that no double can hold is infinite, and changes no other value") {
+  CHECK(to_text(json(R"([1e999, -2E308, 1E1, "1E999", 1e-999, {"1e999": 1.5E+400}])")) ==
+        R"([1e999,-1e999,10,"1E999",0,{"1e999":1e999}])");
+  CHECK(to_text(json(std::string(400, '9'))) == "1e999");
+  for (const auto* text : {"[1e999, 01e999]", "[1e999, 1.e999]", "[1e999.5]", "[1e999, 1e999e1]"})
+    CHECK_FALSE(parse_json(text));
+}
+
+TEST_CASE("a string is read alike wherever an escape or a wide character is in it") {
+  const auto [written, meant] = GENERATE(table<std::string, std::string>({
+      {"", ""},
+      {R"(\")", "\""},
+      {R"(\\)", "\\"},
+      {R"(\n)", "\n"},
+      {R"(\/)", "/"},
+      {R"(\u0001)", "\x01"},
+      {"é", "é"},
+      {"\x7f", "\x7f"},
+  }));
+  for (std::size_t place = 0; place <= 17; ++place) {
+    const auto around = [place](const std::string& middle) {
+      return std::string(place, 'x') + middle + std::string(17 - place, 'y');
+    };
+    const auto parsed = json(fmt::format(R"({{"{0}": ["{0}", "", "z"]}})", around(written)));
+    REQUIRE(parsed == Json(object_of({{around(meant), Names{around(meant), "", "z"}}})));
+    // The library's own parser and serializer are the reference.
+    REQUIRE(to_text(parsed) == parsed.dump());
+    REQUIRE_FALSE(parse_json('"' + around("\t") + '"'));
+  }
+}
+
+TEST_CASE("half of a surrogate pair is an error, unless JavaScript wrote it") {
+  const auto* text = R"(["\ud83d", "\ude00x", "\ud83d\ude00", "\\ud83d"])";
+  CHECK_THAT(parse_json(text).error(), mentions("surrogate"));
+  CHECK(to_text(*parse_javascript_json(text)) == R"(["�","�x","😀","\\ud83d"])");
+}
+
+TEST_CASE("settings may have comments and trailing commas") {
+  const auto* text = "// \"one\n{\"a\": [1, /* ] */ ], \"//\": \",]\", /* \" */ } // end";
+  CHECK(to_text(*parse_settings_json(text)) == R"({"a":[1],"//":",]"})");
+  for (const auto* broken : {"[,]", "{,}", "[1,,]", R"({"a":,})", "{} /* open", "[1 / 2]"})
+    CHECK_FALSE(parse_settings_json(broken));
+  CHECK_THAT(parse_settings_json("{\"a\": /* open").error(), mentions("it is cut off"));
+  CHECK_THAT(parse_settings_json("/* 1\n2 */\n{\"a\" 1}").error(), mentions("line 3"));
+}
+
+TEST_CASE("an error gives the place and the key, and quotes no value") {
+  const auto text = GENERATE(as<std::string>{}, R"("hunter2" "hunter2"})", "hunter2}",
+                             "\"hunter2\n\"}", R"("hunter2\x"})", R"("hunter2)",
+                             R"("hunter2 - x; last read\ud800"})", "\"hunter2\xff\"}");
+  const auto error = parse_json(R"({"token": )" + text).error();
+  CHECK_THAT(error, mentions(R"(after the key "token": )"));
+  CHECK_THAT(error, !mentions("unter2"));
+  CHECK_THAT(parse_json(R"({"first": "long enough", "b": ?})").error(), mentions("at byte 30,"));
+}
+
+TEST_CASE("nesting and the number of values are limited") {
+  CHECK_THAT(parse_json(std::string(500'000, '[')).error(), mentions("nested too deep"));
+  std::string objects;
+  for (std::size_t level = 0; level <= limits::json_depth; ++level) objects += R"({"a":)";
+  CHECK_THAT(parse_json(objects).error(), mentions("nested too deep"));
+  std::string values = "[";
+  for (std::size_t count = 0; count < limits::json_values; ++count) values += "0,";
+  CHECK_THAT(parse_json(values + "0]").error(), mentions("too many values"));
+}
+
+TEST_CASE("bytes that are not UTF-8 are replaced in keys and values, unless the text is stored") {
+  const Json value = object_of({{"\xff", "a\xe5\xae"}});
+  CHECK(to_text(value) == R"({"�":"a��"})");
+  CHECK(to_verbatim_text(value) == "{\"\xff\":\"a\xe5\xae\"}");
 }
 
 }  // namespace

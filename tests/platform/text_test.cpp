@@ -38,7 +38,7 @@ TEST_CASE("JSON is refused with its cause and the nearest key") {
       {R"({"a": )", "it is cut off"},
       {std::string{"{}\0{}", 5}, "extra data"},
   }));
-  CHECK_THAT(parse_json(text).refusal().message, mentions(cause));
+  CHECK_THAT(parse_json(text).error(), mentions(cause));
 }
 
 TEST_CASE("JSON may have a byte-order mark, CRLF and 64 levels") {

@@ -195,7 +195,7 @@ class RandomCaller {
                    {"agents", json(R"([{"role": "r", "prompt": "p", "access": "read"}])")}},
                   work_receipt({{"run_id", 1 + below(4)}, {"assignee", pick(Names{"x", "y"})}}));
     auto all = arguments();
-    all.insert(given.begin(), given.end());
+    add_missing_members(all, given);
     const auto answer = ledger.ask(pick(Names{"register_capability", "record_routing_outcome",
                                               "save_fleet_template", "record_work_receipt"}),
                                    all);
@@ -233,7 +233,7 @@ class RandomCaller {
                              "cancel_fleet"};
     const auto answer = ledger.ask(tools[random_() % tools.size()], given);
     if (!answer) REQUIRE(answer.refusal().code != Refusal::machine_failure);
-    if (answer && answer->contains("task_id")) tasks_.push_back(str(answer->at("task_id")));
+    if (answer && has_member(*answer, "task_id")) tasks_.push_back(str(answer->at("task_id")));
   }
 
   JsonObject arguments() {
@@ -251,15 +251,15 @@ class RandomCaller {
          {"action", pick(Names{"seen", "noted", "ack"})},
          {"approve", below(3) > 0},
          {"quorum", 1 + below(3)}});
-    if (below(2) == 0) given["token"] = worker.secret.token();
-    if (below(4) == 0) given["voters"] = to_json(Names{"person", worker.id, pick(workers_).id});
-    if (below(5) == 0) given["require_authenticated"] = true;
-    if (below(3) == 0) given["note"] = "n";
-    if (below(3) == 0) given["deadline"] = to_milliseconds(ledger.now) + below(200);
-    if (below(3) == 0) given["silence_policy"] = "approve";
-    if (below(5) == 0) given["weights"] = object_of({{worker.id, 1 + below(3)}});
-    if (below(5) == 0) given["required_signoffs"] = to_json(Names{worker.id});
-    if (below(5) == 0) given["idempotency_key"] = std::to_string(below(20));
+    if (below(2) == 0) set_member(given, "token", worker.secret.token());
+    if (below(4) == 0) set_member(given, "voters", Names{"person", worker.id, pick(workers_).id});
+    if (below(5) == 0) set_member(given, "require_authenticated", true);
+    if (below(3) == 0) set_member(given, "note", "n");
+    if (below(3) == 0) set_member(given, "deadline", to_milliseconds(ledger.now) + below(200));
+    if (below(3) == 0) set_member(given, "silence_policy", "approve");
+    if (below(5) == 0) set_member(given, "weights", object_of({{worker.id, 1 + below(3)}}));
+    if (below(5) == 0) set_member(given, "required_signoffs", Names{worker.id});
+    if (below(5) == 0) set_member(given, "idempotency_key", std::to_string(below(20)));
     return given;
   }
 
@@ -271,10 +271,10 @@ class RandomCaller {
                              "tally_ratification", "sweep_ratifications", "get_receipts"};
     if (below(8) == 0) sign_ballot(ledger, pick(messages_).str(), "person", person_, below(3) > 0);
     auto given = arguments();
-    given["messages"] = to_json(std::vector{arguments(), arguments()});
+    set_member(given, "messages", std::vector{arguments(), arguments()});
     const auto answer = ledger.ask(tools[random_() % tools.size()], given);
     if (!answer) REQUIRE(answer.refusal().code != Refusal::machine_failure);
-    if (answer && answer->contains("message_id"))
+    if (answer && has_member(*answer, "message_id"))
       messages_.emplace_back(str(answer->at("message_id")));
   }
 

@@ -87,7 +87,7 @@ TEST_CASE_METHOD(Projected, "a query is answered from memory while the file cann
   fs::create_directories(file / "in the way");
   CHECK(dump() == rows);
   send("a", "b");
-  CHECK(call("get_inbox", {{"agent_id", "b"}}).at("messages").as_array().size() == 2);
+  CHECK(as_array(call("get_inbox", {{"agent_id", "b"}}).at("messages")).size() == 2);
   CHECK_THAT(warnings.at(0), mentions("answering from memory"));
 
   fs::remove_all(file);

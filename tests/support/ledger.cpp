@@ -43,31 +43,38 @@ Names rows_of(sqlite::Database& database) {
 
 Json json(std::string_view text) { return *parse_json(text); }
 
-std::string str(const Json& string) { return std::string{string.as_string()}; }
+std::string str(const Json& string) { return as_string(string); }
+
+const Json& at_pointer(const Json& root, const std::string& pointer) {
+  return root.at(Json::json_pointer{pointer});
+}
+
+Json& at_pointer(Json& root, const std::string& pointer) {
+  return root.at(Json::json_pointer{pointer});
+}
 
 Json meshfleet_ledger() {
   auto ledger = json(read_whole_file(Path{MESHLEDGER_CORPUS} / "records.json", limits::mebibyte));
   for (const auto& [collection, key] : {std::pair{"messages", "payload"}, {"receipts", "note"}}) {
-    for (auto& record : ledger.at(collection).as_object()) {
-      if (member_of(record.value(), key).is_object())
-        record.value().at(key) = to_text(record.value().at(key));
+    for (auto& record : as_object(ledger.at(collection))) {
+      if (member_of(record.second, key).is_object())
+        record.second.at(key) = to_text(record.second.at(key));
     }
   }
-  ledger.at_pointer("/fleets/build").as_object()["label"] = "no field stands for this";
-  ledger.at_pointer("/receipts/handoff:builder:ack").as_object()["note"] = "on it";
-  auto& tester = ledger.at_pointer("/agents/tester").as_object();
-  tester["output"] = "all pass";
-  tester["diagnostics"] = json(R"([{"severity": "warning", "message": "slow"}])");
+  set_member(as_object(at_pointer(ledger, "/fleets/build")), "label", "no field stands for this");
+  set_member(as_object(at_pointer(ledger, "/receipts/handoff:builder:ack")), "note", "on it");
+  auto& tester = as_object(at_pointer(ledger, "/agents/tester"));
+  set_member(tester, "output", "all pass");
+  set_member(tester, "diagnostics", json(R"([{"severity": "warning", "message": "slow"}])"));
   return ledger;
 }
 
 JsonObject work_receipt(Fields changes) {
-  auto receipt = object_of(changes, json(R"({
+  auto receipt = object_of(changes, as_object(json(R"({
       "schema": "hermes.kanban-result/v1", "task_id": "t_1", "run_id": 1, "assignee": "ada",
       "terminal_outcome": "completed", "result_contract": "ok", "quality_gate": "passed",
-      "completed_at": 1790000000, "evidence": [{"kind": "git_commit", "handle": "abc"}]})")
-                                        .as_object());
-  receipt["payload_sha256"] = sha256({to_text(receipt)}).hex();
+      "completed_at": 1790000000, "evidence": [{"kind": "git_commit", "handle": "abc"}]})")));
+  set_member(receipt, "payload_sha256", sha256({to_text(receipt)}).hex());
   return receipt;
 }
 

@@ -18,6 +18,9 @@ using Checks = std::multiset<std::string>;
 /// Throws if `text` is no JSON.
 Json json(std::string_view text);
 std::string str(const Json& string);
+/// The value that a JSON pointer such as `/tasks/0/name` names. Throws if there is none.
+const Json& at_pointer(const Json& root, const std::string& pointer);
+Json& at_pointer(Json& root, const std::string& pointer);
 
 /// The corpus's clean ledger as MeshFleet would export it, with more kinds of text.
 Json meshfleet_ledger();

@@ -23,8 +23,8 @@ JsonObject permissions_for(const LaunchContext& launch) {
   }
   auto rules = object_of({{"allow", std::vector{fmt::format("mcp__{}", server_name),
                                                 claude::edits_in(folder.outbox())}}});
-  if (!denied.empty()) rules["deny"] = to_json(denied);
-  if (!asked.empty()) rules["ask"] = to_json(asked);
+  if (!denied.empty()) set_member(rules, "deny", denied);
+  if (!asked.empty()) set_member(rules, "ask", asked);
   return rules;
 }
 
@@ -62,11 +62,11 @@ void parse_message(const Json& event, WorkerOutput& worker_output) {
 /// A run has a result for each turn, as when a subagent wakes it. `usage` is that turn's, without
 /// subagents. `modelUsage` and the cost are running totals of everything.
 void parse_totals(const Json& result, WorkerOutput& worker_output) {
-  const auto* models = member_of(result, "modelUsage").if_object();
-  if (models != nullptr && !models->empty()) {
+  const auto& models = members_in(member_of(result, "modelUsage"));
+  if (!models.empty()) {
     worker_output.usage = Usage{.cost = worker_output.usage.value_or(Usage{}).cost};
-    for (const auto& model : *models) {
-      const auto& total = model.value();
+    for (const auto& model : models) {
+      const auto& total = model.second;
       worker_output.add_usage(
           {member_of(total, "inputTokens"), member_of(total, "cacheReadInputTokens"),
            member_of(total, "cacheCreationInputTokens")},

@@ -11,9 +11,10 @@ constexpr const char* inline_config = "OPENCODE_CONFIG_CONTENT";
 
 /// The member of that name, made an object. A bare action stands for the rule that matches all.
 JsonObject& section_of(JsonObject& config, std::string_view name) {
-  auto& section = config[name];
+  auto& section = ensure_member(config, name);
   if (section.is_string()) section = object_of({{"*", section}});
-  return section.is_object() ? section.get_object() : section.emplace_object();
+  if (!section.is_object()) section = JsonObject{};
+  return as_object(section);
 }
 
 /// OpenCode merges configurations key by key, so a rule for `edit` would replace the user's own.
@@ -23,14 +24,16 @@ void add_rules(const LaunchContext& launch, JsonObject& rules) {
   auto edits = is_reader ? object_of({{"*", "deny"}}) : JsonObject{};
   const auto outbox = launch.folder.outbox().lexically_normal();
   // Edits are matched by their path from the project's root.
-  edits[(outbox.lexically_relative(git::top_of(launch.directory).value_or("/")) / "*").string()] =
-      "allow";
-  rules["edit*"] = std::move(edits);
-  rules["external_directory*"] = object_of({{(outbox / "*").string(), "allow"}});
+  set_member(
+      edits,
+      (outbox.lexically_relative(git::top_of(launch.directory).value_or("/")) / "*").string(),
+      "allow");
+  set_member(rules, "edit*", std::move(edits));
+  set_member(rules, "external_directory*", object_of({{(outbox / "*").string(), "allow"}}));
 
   if (!is_reader) return;
-  rules["bash*"] = "deny";
-  rules["task*"] = "deny";  // A subagent may have rules of its own.
+  set_member(rules, "bash*", "deny");
+  set_member(rules, "task*", "deny");  // A subagent may have rules of its own.
 }
 
 /// Giving rules to an agent defines it, so whether it exists must be asked before.
@@ -43,13 +46,14 @@ std::vector<std::string> precheck(const LaunchContext& launch) {
 void prepare_opencode(const LaunchContext& launch, Invocation& worker) {
   const auto& agent = launch.agent;
   auto given = launch.environment.json(inline_config);
-  auto& config = given.is_object() ? given.get_object() : given.emplace_object();
-  section_of(config, "mcp")[server_name] =
-      object_of({{"type", "local"}, {"enabled", true}, {"command", launch.server}});
+  if (!given.is_object()) given = JsonObject{};
+  auto& config = as_object(given);
+  set_member(section_of(config, "mcp"), server_name,
+             object_of({{"type", "local"}, {"enabled", true}, {"command", launch.server}}));
   add_rules(launch, section_of(config, "permission"));
   // OpenCodes in one folder share the git index of their snapshots, and one that finds it locked
   // can die of a broken pipe.
-  config.emplace("snapshot", false);
+  add_missing_members(config, object_of({{"snapshot", false}}));
 
   auto name = agent.agent_file;
   if (agent.access == FileAccess::read) {

@@ -76,7 +76,7 @@ void WorkerOutput::deny_tool(std::string_view name, const Json& input, const Jso
 }
 
 void WorkerOutput::name_session(const Json& id) {
-  if (!session && id.is_string()) session = start_of(id.get_string(), limits::id_bytes);
+  if (!session && id.is_string()) session = start_of(as_string(id), limits::id_bytes);
 }
 
 void WorkerOutput::name_model(std::string_view model) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "platform/formats/json/json.hpp"
+#include "schema/events.hpp"
 
 namespace meshledger::workers {
 

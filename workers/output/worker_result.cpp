@@ -22,8 +22,8 @@ WorkerResult too_large(std::string_view fault) {
 }
 
 /// Reads what the two forms share.
-WorkerResult worker_result_in(const Outcome<Json>& parsed, const char* schema) {
-  if (!parsed) return invalid("cannot be read: " + parsed.refusal().message);
+WorkerResult worker_result_in(const ParsedJson& parsed, const char* schema) {
+  if (!parsed) return invalid("cannot be read: " + parsed.error());
   const auto& result = *parsed;
   if (const auto& named = member_of(result, "schema");
       !result.is_object() || (!named.is_null() && named != schema))
@@ -31,14 +31,14 @@ WorkerResult worker_result_in(const Outcome<Json>& parsed, const char* schema) {
   if (!is_filled(member_of(result, "summary"))) return invalid("has no 'summary'");
 
   WorkerResult worker_result{.contract = ResultContract::ok,
-                             .summary = std::string{result.at("summary").get_string()}};
+                             .summary = std::string{as_string(result.at("summary"))}};
   const auto outcome = folded(trimmed(text_in(member_of(result, "outcome"))));
   if (outcome == "done") return worker_result;
   if (outcome != "refused" && outcome != "blocked")
     return invalid("has no 'outcome' of done, refused or blocked");
   if (!is_filled(member_of(result, "reason"))) return invalid("has no 'reason'");
   worker_result.contract = outcome == "refused" ? ResultContract::refused : ResultContract::blocked;
-  worker_result.complaint = result.at("reason").get_string();
+  worker_result.complaint = as_string(result.at("reason"));
   return worker_result;
 }
 
@@ -66,7 +66,7 @@ WorkerResult parse_result(std::string_view text) {
     return invalid(fmt::format("has 'artifacts' that are not a list of at most {} paths",
                                limits::listed_files));
   }
-  for (const auto& path : paths) worker_result.artifacts.emplace_back(path.get_string());
+  for (const auto& path : paths) worker_result.artifacts.emplace_back(as_string(path));
   return worker_result;
 }
 
@@ -103,7 +103,7 @@ WorkerResult read_result_file(const Path& file, const Parser& parse) {
 }
 
 std::optional<WorkerResult> find_result_in(std::string_view answer, const Parser& parse) {
-  const auto object = last_object_in(answer);
+  const auto object = last_object_in(answer, limits::payload_bytes);
   if (!object) return std::nullopt;
   // An answer may also end with JSON that is its subject.
   const auto has = [&](std::string_view part) { return object->find(part) != std::string::npos; };
@@ -121,7 +121,7 @@ WorkerResult parse_text_result(std::string_view text) {
   const bool is_done = worker_result.contract == ResultContract::ok;
   if (is_done && !is_filled(member_of(*result, "output"))) return invalid("has no 'output'");
   worker_result.answer =
-      is_done ? std::string{result->at("output").get_string()}
+      is_done ? std::string{as_string(result->at("output"))}
               : fmt::format("{}\n\nReason: {}", worker_result.summary, worker_result.complaint);
   return worker_result;
 }

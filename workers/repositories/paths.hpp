@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "platform/os/environment.hpp"
+#include "schema/refusal.hpp"
 
 /// Paths as claims name them: from the top of a worktree, and so the same in all of a repository's.
 namespace meshledger::workers {

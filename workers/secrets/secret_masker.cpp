@@ -51,19 +51,25 @@ bool SecretMasker::mask_within(Json& json) const {
     const auto clean = (*this)(*text);
     has_changed = clean != *text;
     if (has_changed) json = clean;
-  } else if (auto* items = json.if_array()) {
-    for (auto& item : *items) has_changed |= mask_within(item);
-  } else if (auto* members = json.if_object()) {
-    JsonObject clean;
-    for (auto& member : *members) {
-      Json key(member.key());
-      has_changed |= mask_within(key);
-      has_changed |= mask_within(member.value());
-      clean[text_in(key)] = std::move(member.value());
-    }
-    *members = std::move(clean);
+  } else if (json.is_array()) {
+    for (auto& item : as_array(json)) has_changed |= mask_within(item);
+  } else if (json.is_object()) {
+    for (auto& member : as_object(json)) has_changed |= mask_within(member.second);
+    has_changed |= mask_keys(as_object(json));
   }
   return has_changed;
+}
+
+bool SecretMasker::mask_keys(JsonObject& object) const {
+  const auto is_clean = [this](const JsonMember& member) {
+    return (*this)(member.first) == member.first;
+  };
+  if (std::ranges::all_of(object, is_clean)) return false;
+  JsonObject clean;
+  for (auto& [key, value] : object) append_member(clean, (*this)(key), std::move(value));
+  merge_repeated_keys(clean);
+  object = std::move(clean);
+  return true;
 }
 
 std::size_t SecretMasker::scan(std::string_view text, std::size_t start, bool is_whole,

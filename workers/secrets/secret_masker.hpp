@@ -27,6 +27,7 @@ class SecretMasker {
   bool mask_within(Json& json) const;
 
  private:
+  bool mask_keys(JsonObject& object) const;
   /// Adds to `clean` what is settled of `text` from `start` on. Returns where the rest begins.
   std::size_t scan(std::string_view text, std::size_t start, bool is_whole,
                    std::string& clean) const;

@@ -97,11 +97,11 @@ http::ClientRequest Client::request_for_operation(Operation operation, JsonObjec
     auto& path = request.url.path;
     if (path.ends_with('/')) path.pop_back();
     if (!tenant_.empty()) path += '/' + http::encoded(tenant_);
-    path += fmt::format(fmt::runtime(method.path), http::encoded(text_in(params["id"])));
+    path += fmt::format(fmt::runtime(method.path), http::encoded(text_in(member_of(params, "id"))));
     params.erase("id");
     if (method.verb == "GET") return request;
   } else {
-    if (!tenant_.empty()) params["tenant"] = tenant_;
+    if (!tenant_.empty()) set_member(params, "tenant", tenant_);
     params =
         object_of({{"jsonrpc", "2.0"}, {"id", 1}, {"method", method.name}, {"params", params}});
   }
@@ -123,7 +123,7 @@ Json Client::result_in(std::string_view text, unsigned status, bool is_wrapped) 
                                   start_of(words.value_or(text), limits::remark_bytes)),
                       reason_in(error)};
   }
-  if (!json) throw RemoteError{fmt::format("{} answered with {}", origin, json.refusal().message)};
+  if (!json) throw RemoteError{fmt::format("{} answered with {}", origin, json.error())};
   return is_wrapped ? member_of(*json, "result") : *json;
 }
 

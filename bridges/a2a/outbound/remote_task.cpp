@@ -35,9 +35,9 @@ JsonArray artifacts_in(const Json& artifacts) {
   for (const auto& artifact : items_in(artifacts)) {
     auto fields = object_of({{"mime", string_in(member_of(artifact, "mime"))}});
     if (const auto name = string_in(member_of(artifact, "name")))
-      fields["name"] = without_place(*name);
+      set_member(fields, "name", without_place(*name));
     if (const auto& content = member_of(artifact, "content"); !content.is_null())
-      fields["content"] = string_in(content).value_or(to_text(content));
+      set_member(fields, "content", string_in(content).value_or(to_text(content)));
     if (!fields.empty()) sent.emplace_back(std::move(fields));
   }
   return sent;

@@ -41,7 +41,7 @@ struct Filter {
       return exit_status::success;
     }
     auto json = parse_json(read_standard_input(limits::advice_input_bytes));
-    if (!json) return show(name, json.refusal());
+    if (!json) return show(name, refuse(Refusal::invalid_argument, "{}", json.error()));
     const auto fault = first_error_in(*json, input, mcp::Quoting::is_refused);
     return show(name, fault ? fault->within(root).refusal() : answer(*json));
   }
@@ -66,7 +66,7 @@ std::optional<JsonObject> numbers_in(
     if (!digits) continue;
     const auto number = from_decimal<std::uint64_t>(*digits);
     if (!number) return std::nullopt;
-    numbers[key] = *number;
+    set_member(numbers, key, *number);
   }
   return numbers;
 }

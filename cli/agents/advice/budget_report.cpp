@@ -22,8 +22,8 @@ InputSchema timing_schema() {
                  required("now_ms", integer(0), ""), optional("ttl_ms", lifetime(), "")})
       .where("collection_finished_at_ms", "must be within three minutes after the start",
              [](Field times) {
-               const Duration taken{times["collection_finished_at_ms"].json().as_int64() -
-                                    times["collection_started_at_ms"].json().as_int64()};
+               const Duration taken{as_integer(times["collection_finished_at_ms"].json()) -
+                                    as_integer(times["collection_started_at_ms"].json())};
                return taken >= 0ms && taken <= 3min;
              })
       .where("now_ms", "must not be before the finish", [](Field times) {
@@ -82,7 +82,7 @@ Outcome<Json> report_in(std::string_view bytes) {
   if (!report) return failure("invalid_json");
 
   const auto fault = first_error_in(*report, report_schema(), mcp::Quoting::is_refused);
-  if (!fault) return report;
+  if (!fault) return std::move(*report);
   const auto* of_routes = fault->is_of_key ? ".routes[*].key" : ".routes[*].value";
   return failure(fault->is_of_key ? "report_schema_drift" : "invalid_report",
                  "report" + (fault->path.starts_with(".routes.") ? of_routes : fault->path));
@@ -107,7 +107,7 @@ Outcome<JsonObject> sanitize(std::string_view report, Json timing) {
   for (const auto& lane : sorted(items_in(admitted->at("lanes")), "lane")) {
     auto kept = picked(lane, {"measured", "used", "total", "unit"},
                        object_of({{"lane_id", lane.at("lane")}}));
-    if (text_in(kept["unit"]).empty()) kept["unit"] = nullptr;
+    if (text_in(member_of(kept, "unit")).empty()) set_member(kept, "unit", nullptr);
     lanes.push_back(std::move(kept));
   }
   return object_of({{"version", snapshot_version},

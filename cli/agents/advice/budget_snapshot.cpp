@@ -63,7 +63,7 @@ mesh::advice::Codes gaps_in(Field lane, Field now) {
 
 JsonObject observation_of(const Json& candidate, const Json& lane) {
   auto budget = picked(lane, {"used", "total"});
-  budget["window"] = picked(lane.at("window"), {"starts_at_ms", "ends_at_ms"});
+  set_member(budget, "window", picked(lane.at("window"), {"starts_at_ms", "ends_at_ms"}));
   const bool is_spent = number_in(lane.at("used")) >= number_in(lane.at("total"));
   return object_of({{"candidate_id", candidate},
                     {"status", is_spent ? "exhausted" : "green"},
@@ -72,9 +72,9 @@ JsonObject observation_of(const Json& candidate, const Json& lane) {
 }
 
 std::string hash_of_snapshot(JsonObject snapshot) {
-  auto lanes = sorted(items_in(snapshot["lanes"]), "lane_id");
-  for (auto& lane : lanes) lane.as_object().emplace("window", nullptr);
-  snapshot["lanes"] = std::move(lanes);
+  auto lanes = sorted(items_in(member_of(snapshot, "lanes")), "lane_id");
+  for (auto& lane : lanes) ensure_member(as_object(lane), "window");
+  set_member(snapshot, "lanes", std::move(lanes));
   return hash_of(snapshot);
 }
 
@@ -106,9 +106,9 @@ Outcome<JsonObject> observe(const Json& input) {
     const auto& lane = item_with(snapshot.at("lanes"), "lane_id", binding.at("lane_id"));
     const auto gaps = gaps_in(Field{lane}, Field{input}["now_ms"]);
     if (gaps.empty()) observations.push_back(observation_of(binding.at("candidate_id"), lane));
-    diagnostics.push_back(object_of({{"reason_codes", gaps}}, binding.as_object()));
+    diagnostics.push_back(object_of({{"reason_codes", gaps}}, as_object(binding)));
   }
-  auto source = object_of({{"snapshot_sha256", hash_of_snapshot(snapshot.as_object())},
+  auto source = object_of({{"snapshot_sha256", hash_of_snapshot(as_object(snapshot))},
                            {"bindings_sha256", hash_of(object_of({{"bindings", bindings}}))}},
                           picked(snapshot, {"observed_at_ms", "expires_at_ms"},
                                  object_of({{"kind", "fleetbudget-sanitized-v1"}})));

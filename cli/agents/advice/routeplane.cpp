@@ -46,7 +46,7 @@ InputSchema snapshot_schema() {
                  required("models", models_with({}), "")})
       .where("models", "must be sorted, and so must their providers",
              [](Field snapshot) {
-               return snapshot["models"].json() == in_order(snapshot["models"].json());
+               return is_same_json(snapshot["models"].json(), in_order(snapshot["models"].json()));
              })
       .where("models", "must have the hash in source.payload_sha256", [](Field snapshot) {
         return snapshot["source"]["payload_sha256"] == hash_of(snapshot["models"].json());
@@ -85,11 +85,11 @@ Outcome<JsonObject> compile(const Json& input, const Json& snapshot) {
     } else {
       candidates.push_back(object_of(
           {{"requested_identity", object_of({{"runtime", "routeplane"}, {"model", model}})}},
-          policy.as_object()));
+          as_object(policy)));
     }
   }
   auto compiled = mcp::advice::compile(candidates, member_of(input, "observations"));
-  for (const auto& diagnostic : items_in(compiled["diagnostics"]))
+  for (const auto& diagnostic : items_in(member_of(compiled, "diagnostics")))
     diagnostics.push_back(diagnostic);
   return object_of({{"diagnostics", sorted(std::move(diagnostics), "candidate_id")},
                     {"source", snapshot.at("source")}},
@@ -127,7 +127,7 @@ Outcome<JsonObject> fetch(const Json& options) {
   const auto body = download(args.find<Duration>("timeout_ms").value_or(5s));
   if (!body) return body.refusal();
   auto payload = parse_json(*body);
-  if (!payload) return refuse({"invalid_json"}, "{}", payload.refusal().message);
+  if (!payload) return refuse({"invalid_json"}, "{}", payload.error());
   const auto schema =
       closed({required("object", one_of({"list"}), ""),
               required("data", models_with({required("object", one_of({"model"}), "")}), "")});
@@ -167,7 +167,7 @@ Outcome<JsonObject> recommend(const Json& input) {
   const auto& args = member_of(input, "snapshot");
   const auto& options = member_of(input, "fetch_options");
   auto snapshot =
-      args.is_null() ? fetch(options.is_null() ? JsonObject{} : options) : args.as_object();
+      args.is_null() ? fetch(options.is_null() ? JsonObject{} : options) : as_object(args);
   if (!snapshot) return snapshot;
   const auto compiled = compile(input, *snapshot);
   return compiled ? recommend(input, *compiled) : compiled;

@@ -33,11 +33,11 @@ Route route_of(Field group) {
 }
 
 /// Counts are below 2^53, so the few that are added up cannot overflow.
-std::int64_t count_in(Field count) { return count.json().as_int64(); }
+std::int64_t count_in(Field count) { return as_integer(count.json()); }
 
 std::int64_t sum_of(Field counts) {
   std::int64_t sum = 0;
-  for (const auto& member : counts.json().as_object()) sum += member.value().as_int64();
+  for (const auto& member : as_object(counts.json())) sum += as_integer(member.second);
   return sum;
 }
 
@@ -152,7 +152,7 @@ Outcome<JsonObject> status_of(const Json& summary) {
   auto source = picked(summary.at("source"), {"bytes", "lines", "sha256"},
                        object_of({{"summary_schema_version", summary.at("schema_version")},
                                   {"window", summary.at("window")}}));
-  source["producer_effect_flags"] = summary.at("effect_flags");
+  set_member(source, "producer_effect_flags", summary.at("effect_flags"));
   return object_of({{"schema_version", "meshfleet.wrapper-usage-status/v1"},
                     {"accepted", true},
                     {"effects", no_effects()},

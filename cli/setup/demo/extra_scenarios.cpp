@@ -68,7 +68,7 @@ class Team {
     for (const auto* name : {"frontend", "backend", "qa", "security"}) {
       members_.try_emplace(name, settings);
       const auto joined = call(name, "join_fleet", {{"fleet", "checkout"}, {"name", name}});
-      ids_.emplace(name, joined.at("agent_id").as_string().c_str());
+      ids_.emplace(name, as_string(joined.at("agent_id")).c_str());
     }
   }
 
@@ -87,7 +87,7 @@ class Team {
 
   void acknowledge_mail(const std::string& member) {
     const auto inbox = call(member, "get_inbox");
-    for (const auto& message : inbox.at("messages").as_array())
+    for (const auto& message : as_array(inbox.at("messages")))
       call(member, "ack_message", {{"message_id", message.at("id")}});
   }
 
@@ -120,7 +120,7 @@ void run_goal(const Settings& settings, const AgentId& approver) {
       client.call("goal_mesh",
                   {{"goal", goal}, {"tasks", tasks}, {"runtime", "command"}, {"background", true}});
   const auto status = client.call("orchestration_status", {{"run_id", run.at("run_id")}});
-  const auto& review = status.at("tasks").as_array().at(tasks.size() - 2);
+  const auto& review = as_array(status.at("tasks")).at(tasks.size() - 2);
   client.call("orchestration_status", {{"run_id", run.at("run_id")},
                                        {"task_id", review.at("task_id")},
                                        {"wait_ms", Duration{patience}.count()}});

@@ -13,8 +13,8 @@ class Player {
  public:
   explicit Player(const Settings& settings) : client_{settings} {
     const auto status = client_.call("fleet_status");
-    for (const auto& agent : status.at("agents").as_array()) {
-      ids_.emplace(agent.at("role").as_string(), agent.at("id").as_string());
+    for (const auto& agent : as_array(status.at("agents"))) {
+      ids_.emplace(as_string(agent.at("role")), as_string(agent.at("id")));
     }
   }
 
@@ -30,10 +30,10 @@ class Player {
   std::string receive() {
     JsonArray messages;
     wait_until([&] {
-      messages = client_.call("get_inbox").at("messages").as_array();
+      messages = as_array(client_.call("get_inbox").at("messages"));
       return !messages.empty();
     });
-    std::string message{messages.front().at("id").as_string()};
+    std::string message{as_string(messages.front().at("id"))};
     client_.call("ack_message", {{"message_id", message}});
     return message;
   }
@@ -51,7 +51,7 @@ class Player {
     const auto council = receive();
     wait_until([&] {
       const auto tally = client_.call("tally_ratification", {{"message_id", council}}).at("tally");
-      return tally.at("pending").as_array().size() + earlier < roles.size();
+      return as_array(tally.at("pending")).size() + earlier < roles.size();
     });
     client_.call("cast_vote", {{"message_id", council}, {"approve", approve}, {"note", note}});
   }

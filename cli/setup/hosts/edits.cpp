@@ -22,11 +22,11 @@ std::string with_line_ends_of(const std::string& old, const std::string& text) {
 std::string changed_json(const std::function<void(JsonObject&)>& change, const std::string& old) {
   const auto text = is_blank(old) ? "{}\n" : without_byte_order_mark(old);
   const auto json = parse_settings_json(text);
-  if (!json) throw std::invalid_argument{json.refusal().message};
+  if (!json) throw std::invalid_argument{json.error()};
   if (!json->is_object()) throw std::invalid_argument{"it is not a JSON object"};
-  auto settings = json->get_object();
+  auto settings = as_object(*json);
   change(settings);
-  if (settings == json->get_object()) return old;
+  if (is_same_json(settings, *json)) return old;
   if (outline_of(text).has_comments)
     throw std::invalid_argument{"it has comments, which would be lost"};
   return amended(text, *json, settings);
@@ -50,8 +50,7 @@ toml::table parse_toml(const std::string& text, std::string_view otherwise) {
 std::string changed_toml(const std::string& path, const JsonObject& keys, const std::string& old) {
   // JSON's strings, and its arrays of them, are also TOML's.
   std::string lines;
-  for (const auto& key : keys)
-    lines += fmt::format("{} = {}\n", std::string_view{key.key()}, to_text(key.value()));
+  for (const auto& key : keys) lines += fmt::format("{} = {}\n", key.first, to_text(key.second));
 
   const auto settings = parse_toml(old, "it is not TOML");
   if (const auto present = settings.at_path(path)) {
@@ -78,18 +77,18 @@ Edit json_edit(std::string file, std::function<void(JsonObject&)> change) {
 }
 
 JsonObject& object_in(JsonObject& parent, std::string_view key) {
-  auto& member = parent[key];
-  if (member.is_null()) member.emplace_object();
+  auto& member = ensure_member(parent, key);
+  if (member.is_null()) member = JsonObject{};
   if (!member.is_object())
     throw std::invalid_argument{fmt::format("its '{}' is not an object", key)};
-  return member.get_object();
+  return as_object(member);
 }
 
 JsonArray& array_in(JsonObject& parent, std::string_view key) {
-  auto& member = parent[key];
-  if (member.is_null()) member.emplace_array();
+  auto& member = ensure_member(parent, key);
+  if (member.is_null()) member = JsonArray{};
   if (!member.is_array()) throw std::invalid_argument{fmt::format("its '{}' is not an array", key)};
-  return member.get_array();
+  return as_array(member);
 }
 
 Edit toml_edit(std::string file, std::string path, JsonObject keys) {

@@ -43,7 +43,7 @@ bool runs_our_hook(const Commands& commands, const Json& hook) {
 
 /// Returns whether `hooks` has ours. One that the user has built a longer command around is kept.
 bool update_hook(JsonArray& hooks, const Commands& commands) {
-  auto* ours = std::ranges::find_if(hooks, std::bind_front(runs_our_hook, commands));
+  const auto ours = std::ranges::find_if(hooks, std::bind_front(runs_our_hook, commands));
   if (ours == hooks.end()) return false;
   const auto line = text_in(ours->at("command"));
   if ((line.starts_with('/') || line.starts_with("'/")) &&
@@ -58,11 +58,11 @@ void add_hooks(const Commands& commands, JsonObject& settings) {
     auto& groups = array_in(object_in(settings, "hooks"), event);
     const auto has_ours = [&](Json& group) {
       return member_of(group, "hooks").is_array() &&
-             update_hook(group.at("hooks").as_array(), commands);
+             update_hook(as_array(group.at("hooks")), commands);
     };
     if (std::ranges::any_of(groups, has_ours)) continue;
     const auto hook = object_of({{"type", "command"}, {"command", hook_line(commands)}});
-    groups.push_back(object_of({{"hooks", std::vector{hook}}}));
+    groups.push_back(object_of({{"hooks", JsonArray{hook}}}));
   }
 }
 
@@ -80,10 +80,10 @@ Edit server_entry(std::string file, std::string_view section, JsonObject keys) {
   return json_edit(std::move(file), [section, keys = std::move(keys)](JsonObject& settings) {
     auto& entry = object_in(object_in(settings, section), server_name);
     for (const auto& key : keys) {
-      const auto old = std::exchange(entry[key.key()], key.value());
-      if (!old.is_null() && old != key.value())
-        warn(fmt::format("the server's '{}' is {}, which is to be replaced",
-                         std::string_view{key.key()}, to_text(old)));
+      const auto old = std::exchange(ensure_member(entry, key.first), key.second);
+      if (!old.is_null() && !is_same_json(old, key.second))
+        warn(fmt::format("the server's '{}' is {}, which is to be replaced", key.first,
+                         to_text(old)));
     }
   });
 }
@@ -127,7 +127,7 @@ std::vector<Edit> codex(const Commands& commands) {
 
 std::vector<Edit> cursor(const Commands& commands) {
   const auto add = [commands](JsonObject& settings) {
-    settings.emplace("version", 1);
+    add_missing_members(settings, object_of({{"version", 1}}));
     for (const auto* event : {"postToolUse", "stop"}) {
       auto& hooks = array_in(object_in(settings, "hooks"), event);
       if (!update_hook(hooks, commands))

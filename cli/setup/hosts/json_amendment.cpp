@@ -6,6 +6,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "platform/formats/json/index.hpp"
 #include "platform/formats/json/outline.hpp"
 #include "platform/formats/json/writer.hpp"
 
@@ -14,16 +15,16 @@ namespace {
 
 constexpr std::string_view json_space = " \t\r\n";
 
-std::size_t size_of(const Json& json) {
-  return json.is_object() ? json.get_object().size() : items_in(json).size();
-}
+/// Unlike `size`, it is 0 for a string, number or boolean.
+std::size_t size_of(const Json& json) { return json.is_structured() ? json.size() : 0; }
 
 /// Whether `after` is an object or an array that has all the places of `before`, which has some.
 bool extends(const Json& after, const Json& before) {
-  if (after.kind() != before.kind() || size_of(before) == 0) return false;
+  if (after.type() != before.type() || size_of(before) == 0) return false;
   if (after.is_array()) return size_of(after) >= size_of(before);
-  return std::ranges::all_of(before.get_object(), [&after](const auto& member) {
-    return after.get_object().contains(member.key());
+  const JsonIndex index{as_object(after)};
+  return std::ranges::all_of(as_object(before), [&index](const JsonMember& member) {
+    return index.find(member.first) != nullptr;
   });
 }
 
@@ -49,7 +50,7 @@ class Amender {
       const auto parts = parts_of(written);
       amend_each(parts, before, after);
       add_after(parts.back().value, written, size_of(before), after);
-    } else if (before != after) {
+    } else if (!is_same_json(before, after)) {
       copy_up_to(written.begin());
       write(after, line_start_at(written));
       copied_ = written.end();
@@ -57,6 +58,8 @@ class Amender {
   }
 
   void amend_each(const std::vector<WrittenPart>& parts, const Json& before, const Json& after) {
+    const JsonIndex old_members{members_in(before)};
+    const JsonIndex new_members{members_in(after)};
     // Of a repeated key, it is the last that counts.
     std::map<std::string_view, std::size_t> last_places;
     for (std::size_t place = 0; place < parts.size(); ++place)
@@ -66,7 +69,7 @@ class Amender {
       if (before.is_array()) {
         amend(value, before.at(place), after.at(place));
       } else if (last_places.at(key) == place) {
-        amend(value, before.at(key), after.at(key));
+        amend(value, old_members.value_of(key), new_members.value_of(key));
       }
     }
   }
@@ -84,9 +87,9 @@ class Amender {
     const auto line_start = is_one_line ? "" : line_start_at(last);
     for (auto place = known; place < size_of(after); ++place) {
       result_ += ',' + (is_one_line ? " " : line_start);
-      const auto* member = after.is_object() ? after.get_object().begin() + place : nullptr;
-      if (member != nullptr) result_ += to_text(Json(member->key())) + ": ";
-      write(member != nullptr ? member->value() : after.at(place), line_start);
+      const auto* member = after.is_object() ? as_object(after).data() + place : nullptr;
+      if (member != nullptr) result_ += to_text(Json(member->first)) + ": ";
+      write(member != nullptr ? member->second : after.at(place), line_start);
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include "inspect/meshfleet/audit.hpp"
 #include "inspect/meshfleet/ballots.hpp"
+#include "platform/formats/json/index.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::inspect::audit {
@@ -13,6 +14,7 @@ class CouncilAudit {
   CouncilAudit(const Context& context, std::string_view key, Field council)
       : context_{context},
         council_{council},
+        weights_{members_in(council["weights"].json())},
         id_{own_name(council["message_id"], key)},
         proposal_{council["message_id"].string() ? context.records.thread(id_) : Thread{}} {
     for (const auto voter : council["voters"].items()) voters_.insert(voter.text());
@@ -44,8 +46,8 @@ class CouncilAudit {
   std::string seat_of(std::string_view agent) const { return fmt::format("{}:{}", id_, agent); }
 
   double weight_of(std::string_view voter) const {
-    const auto weight = council_["weights"][voter];
-    return weight.is_present() ? weight.number().value_or(0) : 1;
+    const auto* weight = weights_.find(voter);
+    return weight != nullptr ? number_in(weight->second).value_or(0) : 1;
   }
 
   void check_fleet() const {
@@ -68,9 +70,8 @@ class CouncilAudit {
     if (!quorum.integer(1))
       caught.add("ratification.invalid_quorum", id_,
                  "quorum should be a whole number from 1 up, but is {}", quorum);
-    if (const auto* weights = council_["weights"].json().if_object()) {
-      for (const auto& entry : *weights) check_weight(entry.key(), Field{entry.value()});
-    }
+    for (const auto& [voter, weight] : members_in(council_["weights"].json()))
+      check_weight(voter, Field{weight});
     double total = 0;
     for (const auto voter : voters_) total += weight_of(voter);
     if (total > limits::total_weight) {
@@ -176,6 +177,7 @@ class CouncilAudit {
 
   const Context& context_;
   Field council_;
+  JsonIndex weights_;
   std::string_view id_;
   Thread proposal_;
   std::set<std::string_view> voters_;

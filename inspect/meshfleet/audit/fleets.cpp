@@ -169,9 +169,10 @@ void check_agent(const Context& context, std::string_view key, Field agent) {
 
 void check_fleets_and_agents(Context& context) {
   context.records.for_each("fleets", [&](std::string_view key, const Json& fleet) {
-    auto& kept = context.known_ids.fleets[std::string{key}].emplace_object();
+    JsonObject kept;
     if (const auto created = Field{fleet}["created_at"]; created.is_present())
-      kept["created_at"] = created.json();
+      set_member(kept, "created_at", created.json());
+    context.known_ids.fleets[std::string{key}] = std::move(kept);
   });
 
   std::map<std::string, Members, std::less<>> members;

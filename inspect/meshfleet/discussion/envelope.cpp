@@ -69,7 +69,7 @@ std::optional<Envelope> Envelope::in(Field message) {
   const bool has_place = envelope.turn > 0 && reply_to.is_present() &&
                          (reply_to.json().is_null() || !reply_to.text().empty());
   const bool has_content = (envelope.kind == "question" || envelope.kind == "result") &&
-                           fields["body"].string() && fields["close"].json().is_bool();
+                           fields["body"].string() && fields["close"].json().is_boolean();
   if (!has_names || !has_place || !has_content ||
       (fields["policy"].is_present() && !envelope.policy))
     return std::nullopt;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "inspect/meshfleet/field.hpp"
+#include "schema/states.hpp"
 
 /// MeshFleet stores no discussion, only messages and receipts from which its course is derived.
 namespace meshledger::inspect::discussion {

@@ -29,19 +29,21 @@ Json entry_of(const mesh::History& history, const mesh::Task& task) {
                           {"childId", task.state.agent}});
   if (const auto doubt = mesh::voters_warning(history, task.terms);
       doubt && !mesh::has_ended(task.phase()))
-    entry["warning"] = *doubt;
-  if (const auto report = mesh::result_of(history, task)) entry["report"] = json_of(*report);
+    set_member(entry, "warning", *doubt);
+  if (const auto report = mesh::result_of(history, task))
+    set_member(entry, "report", json_of(*report));
   if (const auto error = mesh::error_of(history, task))
-    entry["failure"] = object_of({{"kind", task.state.failure}, {"message", *error}});
+    set_member(entry, "failure", object_of({{"kind", task.state.failure}, {"message", *error}}));
   if (const auto ending = task.worker_ending(history, Reading::with_text)) {
     if (const auto denials = denials_in(*ending); !denials.empty())
-      entry["denials"] = to_json(denials);
+      set_member(entry, "denials", denials);
   }
   if (const auto worktree = task.worktree(history)) {
-    entry["worktree"] = object_of({{"path", worktree->path},
-                                   {"branch", worktree->branch},
-                                   {"commit", worktree->commit},
-                                   {"uncommitted", worktree->has_uncommitted_changes}});
+    set_member(entry, "worktree",
+               object_of({{"path", worktree->path},
+                          {"branch", worktree->branch},
+                          {"commit", worktree->commit},
+                          {"uncommitted", worktree->has_uncommitted_changes}}));
   }
   return entry;
 }
@@ -87,17 +89,18 @@ JsonObject result_of(const mesh::History& history, const GraphId& id) {
 }
 
 JsonObject abridged(JsonObject result) {
-  for (auto& entry : result.at("tasks").as_array()) {
-    auto* report = entry.as_object().if_contains("report");
+  for (auto& entry : as_array(result.at("tasks"))) {
+    auto* report = find_member(as_object(entry), "report");
     if (report == nullptr) continue;
     *report = object_of({{"reported_status", report->at("reported_status")},
                          {"summary", first_characters(text_in(report->at("summary")),
                                                       limits::abridged_characters)}});
   }
-  result["truncated"] = true;
-  result["note"] =
+  set_member(result, "truncated", true);
+  set_member(
+      result, "note",
       "The reports are cut. orchestration_status, with swarmId as run_id and a task_id, gives one "
-      "whole.";
+      "whole.");
   return result;
 }
 

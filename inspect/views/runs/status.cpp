@@ -74,7 +74,7 @@ JsonObject entry_of(const mesh::History& history, const mesh::Task& task, std::s
                  {"failure_kind", has_ended ? state.failure : std::nullopt},
                  {"finished_at", has_ended ? std::optional{state.time} : std::nullopt}});
   const auto attempt = attempt_of(history, task);
-  entry.insert(attempt.begin(), attempt.end());
+  add_missing_members(entry, attempt);
   return entry;
 }
 
@@ -99,8 +99,10 @@ JsonObject state_of(const mesh::History& history, const RunId& run) {
     // One that was redacted is no JSON any more.
     auto patch = parse_json(patched.patch.content());
     if (!patch || !patch->is_object()) continue;
-    for (auto& member : patch->get_object()) state[member.key()] = std::move(member.value());
+    for (auto& member : as_object(*patch))
+      append_member(state, member.first, std::move(member.second));
   }
+  merge_repeated_keys(state);
   return object_of({{"state", std::move(state)}, {"state_version", patches.size()}});
 }
 
@@ -110,11 +112,11 @@ JsonObject status_of(const mesh::History& history, const mesh::Task& task) {
 
 JsonObject details_of(const mesh::History& history, const mesh::Task& task) {
   auto entry = entry_of(history, task, limits::payload_bytes);
-  entry["brief"] = mesh::brief_of(history, task);
+  set_member(entry, "brief", mesh::brief_of(history, task));
   if (const auto report = mesh::result_of(history, task);
       report && (task.is_of_goal() || !report->evidence.empty() || report->output ||
                  report->remaining_problems))
-    entry["report"] = json_of(*report);
+    set_member(entry, "report", json_of(*report));
   return entry;
 }
 

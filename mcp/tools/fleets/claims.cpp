@@ -51,7 +51,8 @@ JsonObject confirmation_of(const std::vector<const Kind*>& events, std::string_v
   Page page{std::nullopt};
   for (const auto* event : events) page.add(Json(event->pattern), {});
   auto reply = object_of({{"ok", true}, {"count", events.size()}, {key, page.items()}});
-  if (page.has_more()) reply["note"] = "The list is cut. catch_up lists all that you hold.";
+  if (page.has_more())
+    set_member(reply, "note", "The list is cut. catch_up lists all that you hold.");
   return reply;
 }
 
@@ -109,9 +110,10 @@ Tool release_paths() {
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     auto reply = confirmation_of(accepted.all<ClaimEnded>(), "released");
     if (accepted.events.empty())
-      reply["note"] =
+      set_member(
+          reply, "note",
           "You hold no claim on or within these paths. A claim is released whole; catch_up lists "
-          "yours.";
+          "yours.");
     return reply;
   };
   return {

@@ -44,7 +44,7 @@ JsonObject with_output_from(std::size_t offset, std::string_view output, JsonObj
   // Escapes make text up to six times as long.
   auto part = start_of(rest, room);
   while (weight_of(Json(part)) > room) part = start_of(rest, part.size() * 7 / 8);
-  reply.at("results").at(0).as_object()["output"] = part;
+  set_member(as_object(reply.at("results").at(0)), "output", part);
   if (part.size() == rest.size()) return reply;
   return object_of(
       {{"next_offset", output.size() - rest.size() + part.size()},
@@ -66,7 +66,7 @@ Answer result_of_one(const Collection& wanted, const AgentId& id, Workers worker
   }
   auto reply = inspect::results_of(wanted.fleet, workers, {worker, 1});
   reply = results_within(limits::results_bytes * 2 / 3, reply).value_or(reply);
-  if (auto* advice = reply.if_contains("how_to_get_the_rest"))
+  if (auto* advice = find_member(reply, "how_to_get_the_rest"))
     *advice = "Some of this result is cut. With verbosity full it is whole, however long.";
   return output ? with_output_from(wanted.offset, *output, std::move(reply)) : reply;
 }
@@ -79,7 +79,7 @@ Answer collect(const eventlog::Log& log, const Collection& wanted) {
   auto reply = wanted.is_whole ? page_of_results(wanted, workers, wanted.limit)
                                : results_that_fit(wanted, workers);
   if (workers.empty() && !mesh::History{log.read()}.has(mesh::keys::fleet(wanted.fleet)))
-    reply["note"] = "There is no fleet with this id; see list_fleets.";
+    set_member(reply, "note", "There is no fleet with this id; see list_fleets.");
   return reply;
 }
 

@@ -76,7 +76,8 @@ Result answer_to_joiner(const Call& call, const mesh::Accepted& accepted) {
                           {"name", member->name},
                           {"public_key", member->key.hex()}});
   if (!call.services.has_session && !call.services.keyring.sources().token)
-    reply["note"] = "This connection keeps no session, so give this token with each later call.";
+    set_member(reply, "note",
+               "This connection keeps no session, so give this token with each later call.");
   return reply;
 }
 

@@ -39,41 +39,44 @@ std::string both_ends_of(std::string_view text, std::size_t room) {
 JsonObject with_short_values(const JsonObject& object, std::size_t room, DetailLevel detail_level) {
   JsonObject shown;
   for (const auto& member : object) {
-    const std::string_view key = member.key();
-    const auto& value = member.value();
+    const std::string_view key = member.first;
+    const auto& value = member.second;
     if (!is_kept(key, detail_level)) continue;
     const bool is_spared = key == "summary" && detail_level != DetailLevel::outcome;
     const auto its_room = is_spared ? std::max(room, least_room) : room;
     bool is_cut = false;
-    if (const auto* inner = value.if_object()) {
-      shown[key] = with_short_values(*inner, room, DetailLevel::all);
-    } else if (const auto* items = value.if_array()) {
-      auto& kept = shown[key].emplace_array();
-      for (std::size_t bytes = 0; const auto& item : *items) {
+    if (value.is_object()) {
+      append_member(shown, key, with_short_values(as_object(value), room, DetailLevel::all));
+    } else if (value.is_array()) {
+      JsonArray kept;
+      for (std::size_t bytes = 0; const auto& item : as_array(value)) {
         bytes += weight_of(item);
         if (bytes > room) break;
         kept.push_back(item);
       }
-      is_cut = kept.size() < items->size();
+      is_cut = kept.size() < as_array(value).size();
+      append_member(shown, key, std::move(kept));
     } else {
       is_cut = text_in(value).size() > its_room;
-      shown[key] = is_cut ? Json(both_ends_of(text_in(value), its_room)) : value;
+      append_member(shown, key, is_cut ? Json(both_ends_of(text_in(value), its_room)) : value);
     }
-    if (is_cut) shown[fmt::format("{}_truncated", key)] = true;
+    if (is_cut) append_member(shown, fmt::format("{}_truncated", key), true);
   }
+  merge_repeated_keys(shown);
   return shown;
 }
 
 JsonObject with_short_entries(const JsonObject& reply, std::size_t room, DetailLevel detail_level) {
   JsonObject shown;
   for (const auto& member : reply) {
-    if (!member.value().is_array()) {
-      shown[member.key()] = member.value();
+    if (!member.second.is_array()) {
+      append_member(shown, member.first, member.second);
       continue;
     }
-    auto& entries = shown[member.key()].emplace_array();
-    for (const auto& entry : member.value().get_array())
-      entries.push_back(with_short_values(entry.as_object(), room, detail_level));
+    JsonArray entries;
+    for (const auto& entry : as_array(member.second))
+      entries.push_back(with_short_values(as_object(entry), room, detail_level));
+    append_member(shown, member.first, std::move(entries));
   }
   return shown;
 }

@@ -86,18 +86,18 @@ Tool get_health() {
     std::vector<std::string> problems;
     try {
       const auto figures = verify_ledger_case(call, problems);
-      health.insert(figures.begin(), figures.end());
-      if (!problems.empty()) health["status"] = "degraded";
+      add_missing_members(health, figures);
+      if (!problems.empty()) set_member(health, "status", "degraded");
     } catch (const DamagedLedger& damage) {
       problems.emplace_back(damage.what());
-      health["status"] = "error";
+      set_member(health, "status", "error");
     }
 
     const auto& program = services.started_as;
     const auto build = build_of_this_process(program);
     if (!build.is_installed) {
       problems.push_back(program.string() + " is no longer this program; restart the server");
-      health["status"] = "error";
+      set_member(health, "status", "error");
     }
     auto identity = json_of(build, program);
     if (call.arguments.find<std::string>("verbosity") == "summary") identity.erase("entrypoints");

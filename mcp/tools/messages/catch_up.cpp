@@ -95,13 +95,14 @@ class CatchUpBuilder {
     JsonObject omitted;
     for (const auto section : sections) {
       const auto items = foremost_first(section);
-      auto& shown = reply[section].emplace_array();
+      JsonArray shown;
       for (std::size_t bytes = 0; const auto& item : items) {
         bytes += weight_of(item);
         if (bytes > bytes_per_list) break;
         shown.push_back(item);
       }
-      if (shown.size() < items.size()) omitted[section] = items.size() - shown.size();
+      if (shown.size() < items.size()) set_member(omitted, section, items.size() - shown.size());
+      set_member(reply, section, std::move(shown));
     }
     return object_of({{"omitted", std::move(omitted)}}, std::move(reply));
   }
@@ -168,8 +169,8 @@ class CatchUpBuilder {
     for (const auto& claim : mesh::live_claims(history, repository, now)) {
       const bool is_own = claim.agent == agent_;
       auto json = object_of({{"path", claim.pattern}, {"expires_at", claim.expires_at}});
-      if (!is_own) json["holder"] = mesh::called(history, claim.agent);
-      if (claim.reason) json["reason"] = cut(claim.reason->content(), longest_remark);
+      if (!is_own) set_member(json, "holder", mesh::called(history, claim.agent));
+      if (claim.reason) set_member(json, "reason", cut(claim.reason->content(), longest_remark));
       lists_[is_own ? "claims" : "claimed_by_others"][claim.position] = std::move(json);
     }
   }
@@ -207,17 +208,18 @@ class CatchUpBuilder {
 JsonObject with_mail(const Call& call, const AgentId& agent, JsonObject reply) {
   const auto room = limits::page_bytes - std::min(weight_of(reply), limits::page_bytes);
   const auto mail = InboxReader{call}.deliver({.agent = agent}, Page{std::nullopt, room});
-  auto& omitted = reply["omitted"].as_object();
+  auto& omitted = as_object(reply.at("omitted"));
   if (mail.has_more())
-    omitted["messages"] =
-        std::ssize(mesh::inbox_of(mesh::History{call.services.log.read()}, agent)) -
-        std::ssize(mail.items());
+    set_member(omitted, "messages",
+               std::ssize(mesh::inbox_of(mesh::History{call.services.log.read()}, agent)) -
+                   std::ssize(mail.items()));
   if (omitted.empty()) {
     reply.erase("omitted");
   } else {
-    reply["note"] =
+    set_member(
+        reply, "note",
         "Some lists are cut. For more messages call wait_for_message with cursor as after, and for "
-        "another list call catch_up with its name as section.";
+        "another list call catch_up with its name as section.");
   }
   return object_of({{"messages", mail.items()}, {"cursor", fmt::to_string(mail.end().index)}},
                    std::move(reply));
@@ -234,10 +236,11 @@ Result recover_fleets(const Services& services, const std::optional<std::string>
   }
   if (section) return briefing.page_of(*section, after);
   auto reply = briefing.overview();
-  if (reply["omitted"].as_object().empty()) {
+  if (as_object(reply.at("omitted")).empty()) {
     reply.erase("omitted");
   } else {
-    reply["note"] = "The list is cut. For the rest, call catch_up with fleets as section.";
+    set_member(reply, "note",
+               "The list is cut. For the rest, call catch_up with fleets as section.");
   }
   return reply;
 }

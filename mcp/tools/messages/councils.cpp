@@ -24,9 +24,9 @@ JsonObject with_tally(JsonObject result, const mesh::RuleContext& context, const
   JsonObject weights;
   JsonObject names;
   for (const auto& [voter, weight] : council->terms.voters) {
-    if (weight) weights[voter.str()] = *weight;
+    if (weight) append_member(weights, voter.str(), *weight);
     if (const auto joined = context.history.last(mesh::keys::joining(voter)))
-      names[voter.str()] = joined->name;
+      append_member(names, voter.str(), joined->name);
   }
   auto shown = object_of({{"status", tally.status},
                           {"quorum", council->terms.quorum},
@@ -40,13 +40,14 @@ JsonObject with_tally(JsonObject result, const mesh::RuleContext& context, const
                           {"decline_weight", tally.declining.weight},
                           {"pending_weight", tally.pending.weight},
                           {"total_weight", tally.total_weight()}});
-  if (!weights.empty()) shown["weights"] = std::move(weights);
-  if (!names.empty()) shown["names"] = std::move(names);
+  if (!weights.empty()) set_member(shown, "weights", std::move(weights));
+  if (!names.empty()) set_member(shown, "names", std::move(names));
   if (const auto machines = mesh::machines_in(context.history, council->terms); !machines.empty())
-    shown["machines"] = to_json(machines);
-  if (council->terms.require_authenticated) shown["require_authenticated"] = true;
+    set_member(shown, "machines", machines);
+  if (council->terms.require_authenticated) set_member(shown, "require_authenticated", true);
   result = object_of({{"status", tally.status}, {"tally", std::move(shown)}}, std::move(result));
-  if (const auto& change = council->terms.change) result["change"] = approvals::json_of(*change);
+  if (const auto& change = council->terms.change)
+    set_member(result, "change", approvals::json_of(*change));
   return result;
 }
 
@@ -225,7 +226,7 @@ Tool sweep_ratifications() {
     };
     JsonObject resolved;
     for (const auto* event : accepted.all<CouncilResolved>()) {
-      if (is_shown(*event)) resolved[event->council.str()] = name_of(event->status);
+      if (is_shown(*event)) append_member(resolved, event->council.str(), to_json(event->status));
     }
     const auto still_open = static_cast<std::size_t>(
         std::ranges::count_if(history.all(mesh::keys::open_councils()), is_shown));

@@ -77,7 +77,7 @@ Answer answer_to_asker(const Services& services, const DiscussionId& id) {
   const auto discussion = known(mesh::History{services.log.read()}, id);
   auto view =
       services.store.ask(inspect::view_of, services.log, discussion, services.log.now(), true);
-  const auto& transcript = view.at("transcript").as_array();
+  const auto& transcript = as_array(view.at("transcript"));
   return object_of({{"discussion_id", id},
                     {"root_message_id", discussion.root().message},
                     {"wake_reserved", !discussion.wakes.empty()},

@@ -56,7 +56,7 @@ ReplyMessage ReplyMessage::within(std::size_t bytes, const projections::MessageR
       std::move(json));
   // Escapes make text up to six times as long.
   for (auto kept = limits::excerpt_bytes;; kept = kept * 7 / 8) {
-    json["payload"] = start_of(std::string_view{payload}.substr(offset), kept);
+    set_member(json, "payload", start_of(std::string_view{payload}.substr(offset), kept));
     if (kept == 0 || weight_of(json) <= limits::excerpt_bytes) break;
   }
   return {.message = message, .json = std::move(json), .is_whole = false};

@@ -57,7 +57,8 @@ JsonObject json_of(const Page& page, Position after) {
   auto reply = object_of({{"messages", page.items()},
                           {"cursor", fmt::to_string(std::max(page.end(), after).index)},
                           {"has_more", page.has_more()}});
-  if (page.has_more()) reply["note"] = "More is waiting. Call again with this cursor as after.";
+  if (page.has_more())
+    set_member(reply, "note", "More is waiting. Call again with this cursor as after.");
   return reply;
 }
 

@@ -118,7 +118,7 @@ class SendReplyBuilder {
 JsonObject with_completions(const mesh::Accepted& accepted, JsonObject reply) {
   JsonArray tasks;
   for (const auto* word : accepted.all<TaskReported>()) tasks.push_back(to_json(word->task));
-  if (!tasks.empty()) reply["completed_tasks"] = std::move(tasks);
+  if (!tasks.empty()) set_member(reply, "completed_tasks", std::move(tasks));
   return reply;
 }
 

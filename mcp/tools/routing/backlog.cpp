@@ -39,14 +39,15 @@ InputSchema backlog_task() {
 
 /// Of every list: words, candidates or tasks.
 void sort_lists(Json& json) {
-  if (auto* object = json.if_object()) {
-    for (auto& member : *object) sort_lists(member.value());
-  } else if (auto* items = json.if_array(); items != nullptr && !items->empty()) {
-    std::ranges::for_each(*items, sort_lists);
-    const Field first{items->front()};
+  if (json.is_object()) {
+    for (auto& member : as_object(json)) sort_lists(member.second);
+  } else if (!items_in(json).empty()) {
+    auto& items = as_array(json);
+    std::ranges::for_each(items, sort_lists);
+    const Field first{items.front()};
     const auto* id = first["task_id"].is_present() ? "task_id" : "candidate_id";
     const auto* key = first.string() ? "" : id;
-    *items = sorted(std::move(*items), key);
+    items = sorted(std::move(items), key);
   }
 }
 
@@ -58,7 +59,7 @@ std::string canonical_hash_of(Json input) {
 
 JsonArray queue_of(JsonArray tasks) {
   std::ranges::sort(tasks, {}, [](const Json& task) {
-    return std::pair{-task.at("priority").as_int64(), text_in(task.at("task_id"))};
+    return std::pair{-as_integer(task.at("priority")), text_in(task.at("task_id"))};
   });
   return tasks;
 }
@@ -121,8 +122,8 @@ JsonObject plan_backlog(const Json& input) {
   auto plan = object_of({{"planner_version", planner_version},
                          {"supplied_input_sha256", canonical_hash_of(input)},
                          {"projection", true}});
-  if (const auto* preference = member_of(input, "preference").if_object())
-    plan["preference"] = object_of({{"evidence_only", true}}, *preference);
+  if (const auto& preference = member_of(input, "preference"); preference.is_object())
+    set_member(plan, "preference", object_of({{"evidence_only", true}}, as_object(preference)));
 
   Planner planner{.input = input};
   for (const auto& task : queue_of(items_in(input.at("tasks")))) planner.add(task);

@@ -22,8 +22,9 @@ mesh::advice::Codes diagnosis_of(Field observation) {
 JsonObject joined(const Json& declared, const Json& observation) {
   const auto& budget = member_of(observation, "budget");
   auto candidate = picked(declared, {"candidate_id", "capabilities", "privacy", "locality"});
-  candidate["budget"] =
-      picked(budget, {"used", "total", "window"}, object_of({{"measured", !budget.is_null()}}));
+  set_member(
+      candidate, "budget",
+      picked(budget, {"used", "total", "window"}, object_of({{"measured", !budget.is_null()}})));
   candidate = picked(declared,
                      {"coordination_modes", "policy_tags", "context_window", "requested_identity"},
                      std::move(candidate));

@@ -9,17 +9,17 @@ std::string_view agreement_of(const Json& requested, const Json& observed) {
   if (requested.is_null()) return "not_requested";
   if (observed.is_null()) return "unobserved";
   const auto is_observed = [&](const auto& claim) {
-    return member_of(observed, claim.key()) == claim.value();
+    return is_same_json(member_of(observed, claim.first), claim.second);
   };
-  return std::ranges::all_of(requested.as_object(), is_observed) ? "claim_match" : "claim_mismatch";
+  return std::ranges::all_of(as_object(requested), is_observed) ? "claim_match" : "claim_mismatch";
 }
 
 JsonObject identity_of(const Json& candidate) {
   const auto& requested = member_of(candidate, "requested_identity");
   const auto& observed = member_of(candidate, "observed_identity");
   JsonObject identity;
-  if (!requested.is_null()) identity["requested"] = requested;
-  if (!observed.is_null()) identity["observed"] = observed;
+  if (!requested.is_null()) set_member(identity, "requested", requested);
+  if (!observed.is_null()) set_member(identity, "observed", observed);
   return object_of({{"evidence_only", true}, {"status", agreement_of(requested, observed)}},
                    std::move(identity));
 }
@@ -45,9 +45,10 @@ JsonObject recommend(const Json& input) {
 
   auto advice = object_of({{"advisory", true}, {"effects", no_effects()}});
   if (now) {
-    advice["preference"] =
+    set_member(
+        advice, "preference",
         object_of({{"horizon_ms", mesh::advice::reset_horizon.count()}, {"evidence_only", true}},
-                  input.at("preference").as_object());
+                  as_object(input.at("preference"))));
   }
   const auto most = Arguments{input}.find<std::size_t>("top_n").value_or(1);
   return object_of({{"ranked", ranked_rows(ranking, candidates, most)},

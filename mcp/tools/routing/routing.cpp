@@ -127,7 +127,7 @@ Tool list_agents() {
     for (const auto& [file, reason] : found.skipped)
       skipped.push_back(object_of({{"path", file.string()}, {"reason", reason}}));
     auto reply = object_of({{"count", found.agents.size()}, {"agents", std::move(agents)}});
-    if (!skipped.empty()) reply["skipped"] = std::move(skipped);
+    if (!skipped.empty()) set_member(reply, "skipped", std::move(skipped));
     return reply;
   };
   return {

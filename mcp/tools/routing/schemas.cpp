@@ -83,7 +83,7 @@ InputSchema long_name() { return label(256); }
 InputSchema lifetime() { return integer(1, 600'000); }
 
 bool is_lifetime(Field start, Field end) {
-  const auto length = end.json().as_int64() - start.json().as_int64();
+  const auto length = as_integer(end.json()) - as_integer(start.json());
   return length >= lifetime().least && length <= lifetime().most;
 }
 
@@ -177,7 +177,7 @@ std::optional<Time> preferred_time_in(const Json& input) {
 }
 
 JsonObject none_of(std::initializer_list<std::string_view> actions, JsonObject base) {
-  for (const auto deed : actions) base[deed] = false;
+  for (const auto deed : actions) set_member(base, deed, false);
   return base;
 }
 
@@ -195,22 +195,23 @@ JsonArray sorted(JsonArray items, std::string_view key) {
 Json with_sorted_keys(const Json& json) {
   if (json.is_array()) {
     JsonArray items;
-    std::ranges::transform(json.get_array(), std::back_inserter(items), with_sorted_keys);
+    std::ranges::transform(as_array(json), std::back_inserter(items), with_sorted_keys);
     return items;
   }
   if (!json.is_object()) return json;
-  JsonArray keys;
-  for (const auto& member : json.get_object()) keys.emplace_back(member.key());
+  std::vector<const JsonMember*> order;
+  for (const auto& member : as_object(json)) order.push_back(&member);
+  std::ranges::sort(order, precedes_in_utf16, &JsonMember::first);
   JsonObject members;
-  for (const auto& key : sorted(std::move(keys)))
-    members[text_in(key)] = with_sorted_keys(member_of(json, text_in(key)));
+  for (const auto* member : order)
+    append_member(members, member->first, with_sorted_keys(member->second));
   return members;
 }
 
 const Json& item_with(const Json& list, std::string_view key, const Json& value) {
   static const Json none;
   const auto& items = items_in(list);
-  const auto* found =
+  const auto found =
       std::ranges::find_if(items, [&](const Json& item) { return member_of(item, key) == value; });
   return found == items.end() ? none : *found;
 }
@@ -218,7 +219,8 @@ const Json& item_with(const Json& list, std::string_view key, const Json& value)
 JsonObject picked(const Json& object, std::initializer_list<std::string_view> keys,
                   JsonObject base) {
   for (const auto key : keys) {
-    if (const auto member = Field{object}[key]; member.is_present()) base[key] = member.json();
+    if (const auto member = Field{object}[key]; member.is_present())
+      set_member(base, key, member.json());
   }
   return base;
 }

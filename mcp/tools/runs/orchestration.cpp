@@ -125,7 +125,7 @@ Tool orchestration_add_task() {
     const auto added = accepted.all<TaskAdded>();
     const auto task = mesh::Task::known(history, added.front()->task, Reading::with_text);
     auto reply = object_of({{"run_id", task.terms.run}}, inspect::status_of(history, task));
-    if (added.size() > 1) reply["projection_task_id"] = to_json(added.back()->task);
+    if (added.size() > 1) set_member(reply, "projection_task_id", added.back()->task);
     return reply;
   };
   const auto executor = identifier().matching(
@@ -191,7 +191,7 @@ std::optional<Text> context_for(const Call& call, const mesh::History& history) 
   auto context = object_of({{"tools_to_keep_to", args.find<Json>("tools")},
                             {"skills_to_use", args.find<Json>("skills")}});
   if (args.find<std::string>("context") == "fork")
-    context["recent_messages"] = recent_messages_of(history, call.caller.actor.id);
+    set_member(context, "recent_messages", recent_messages_of(history, call.caller.actor.id));
   return context.empty() ? std::nullopt : std::optional{Text::seal(to_text(context))};
 }
 

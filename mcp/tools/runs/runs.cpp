@@ -40,9 +40,9 @@ struct StatusQuery {
     }
     if (!known.terms.goal) {
       const auto state = inspect::state_of(history, run);
-      reply.insert(state.begin(), state.end());
+      add_missing_members(reply, state);
     } else if (!mesh::is_active(known.status) && after == Position{}) {
-      reply["result"] = inspect::result_of(history, known.graph);
+      set_member(reply, "result", inspect::result_of(history, known.graph));
     }
     return tasks.closing(object_of({{"tasks", tasks.items()}}, std::move(reply)));
   }
@@ -79,7 +79,7 @@ Result await_status(Call& call) {
 }
 
 JsonObject abridged_status(JsonObject status) {
-  if (auto* result = status.if_contains("result")) *result = inspect::abridged(result->as_object());
+  if (auto* result = find_member(status, "result")) *result = inspect::abridged(as_object(*result));
   return status;
 }
 

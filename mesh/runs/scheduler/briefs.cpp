@@ -1,11 +1,10 @@
 #include "mesh/runs/scheduler/briefs.hpp"
 
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
 #include <fmt/ranges.h>
 
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
+#include "platform/formats/quoting.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
 
@@ -19,21 +18,25 @@ std::string list_of(std::string_view heading, const std::vector<Text>& items) {
 }
 
 std::string line_on(const History& history, const Task& dependency, std::size_t room) {
-  boost::json::object line{{dependency.is_of_goal() ? "key" : "name", title_of(dependency)}};
+  std::vector<std::string> fields;
+  const auto add = [&fields](std::string_view key, std::string_view text) {
+    fields.push_back(in_quotes(key) + ':' + in_quotes(text));
+  };
+  add(dependency.is_of_goal() ? "key" : "name", title_of(dependency));
   if (const auto result = result_of(history, dependency)) {
     const auto summary = result->summary.content();
-    if (dependency.is_of_goal()) line["reported_status"] = name_of(result->status);
-    line[dependency.is_of_goal() ? "summary" : "result"] = start_of(summary, room);
-    if (summary.size() > room) line["truncated"] = true;
+    if (dependency.is_of_goal()) add("reported_status", name_of(result->status));
+    add(dependency.is_of_goal() ? "summary" : "result", start_of(summary, room));
+    if (summary.size() > room) fields.emplace_back(R"("truncated":true)");
   } else {
-    line["status"] = dependency.status();
-    if (const auto kind = dependency.state.failure) line["failure_kind"] = name_of(*kind);
+    add("status", dependency.status());
+    if (const auto kind = dependency.state.failure) add("failure_kind", name_of(*kind));
   }
-  line["task_id"] = dependency.id().str();
-  return boost::json::serialize(line) + '\n';
+  add("task_id", dependency.id().str());
+  return fmt::format("{{{}}}\n", fmt::join(fields, ","));
 }
 
-/// Others' words are set in JSON, so that they cannot pass for ours.
+/// Others' words are quoted and escaped, so that they cannot pass for ours.
 std::string dependencies_of(const History& history, const Task& task) {
   const auto& dependencies = task.terms.dependencies;
   if (dependencies.empty()) return "";

@@ -1,79 +1,74 @@
 #include "platform/formats/json/json.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
+#include <limits>
+#include <stdexcept>
 
-#include <boost/json/serializer.hpp>
+#include <fmt/format.h>
 
+#include "platform/formats/json/index.hpp"
 #include "platform/formats/unicode.hpp"
 
 namespace meshledger {
 namespace {
 
-/// Boost's own, but for the numbers, of which it would write one half as 5E-1.
-class Serializer {
- public:
-  void add(const Json& json) {
-    if (const auto* object = json.if_object()) {
-      add_each('{', *object, '}');
-    } else if (const auto* array = json.if_array()) {
-      add_each('[', *array, ']');
-    } else if (json.is_double()) {
-      text += text_of_number(json.get_double());
-    } else {
-      scalars_.reset(&json);
-      drain();
-    }
-  }
+const Json& null_json() {
+  static const Json null;
+  return null;
+}
 
-  std::string text;
+[[noreturn]] void throw_wrong_type(const Json& json, std::string_view expected) {
+  throw std::invalid_argument{fmt::format("expected {}, not {}", expected, json.type_name())};
+}
 
- private:
-  void add(const JsonObject::value_type& member) {
-    scalars_.reset(member.key());
-    drain();
-    text += ':';
-    add(member.value());
-  }
+template <class T, class Value>
+auto& contents_of(Value& json, std::string_view expected) {
+  auto* contents = json.template get_ptr<T*>();
+  if (contents == nullptr) throw_wrong_type(json, expected);
+  return *contents;
+}
 
-  void add_each(char opening, const auto& elements, char closing) {
-    text += opening;
-    for (const auto& element : elements) {
-      if (&element != elements.begin()) text += ',';
-      add(element);
-    }
-    text += closing;
-  }
+template <class Integer>
+std::optional<Integer> whole_number_in(const Json& json) {
+  const auto narrowed = [](auto number) {
+    return std::in_range<Integer>(number) ? std::optional{static_cast<Integer>(number)}
+                                          : std::nullopt;
+  };
+  if (json.is_number_unsigned()) return narrowed(json.get<std::uint64_t>());
+  if (json.is_number_integer()) return narrowed(json.get<std::int64_t>());
+  const auto number = number_in(json).value_or(NAN);
+  using Limits = std::numeric_limits<Integer>;
+  // As a double, the largest integer rounds up to one that is too large.
+  if (std::trunc(number) != number || number < static_cast<double>(Limits::min()) ||
+      number >= static_cast<double>(Limits::max()))
+    return std::nullopt;
+  return static_cast<Integer>(number);
+}
 
-  void drain() {
-    while (!scalars_.done()) text += scalars_.read(buffer_.data(), buffer_.size());
-  }
+bool is_same_number(const Json& one, const Json& other) {
+  return number_in(one) == number_in(other) && integer_in(one) == integer_in(other) &&
+         unsigned_in(one) == unsigned_in(other);
+}
 
-  boost::json::serializer scalars_;
-  std::array<char, 1024> buffer_{};
-};
+bool has_same_members(const JsonObject& one, const JsonObject& other) {
+  if (one.size() != other.size()) return false;
+  const JsonIndex index{other};
+  return std::ranges::all_of(one, [&index](const JsonMember& member) {
+    const auto* match = index.find(member.first);
+    return match != nullptr && is_same_json(member.second, match->second);
+  });
+}
 
 }  // namespace
 
-JsonObject object_of(std::initializer_list<JsonField> fields, JsonObject base) {
-  base.reserve(base.size() + fields.size());
-  for (const auto& field : fields) {
-    if (!field.is_left_out) base.insert_or_assign(field.key, std::move(field.value));
-  }
-  return base;
-}
-
 const Json& member_of(const Json& json, std::string_view key) {
-  static const Json null;
-  const auto* member = json.is_object() ? json.get_object().if_contains(key) : nullptr;
-  return member != nullptr ? *member : null;
+  return member_of(members_in(json), key);
 }
 
-std::optional<std::string_view> string_in(const Json& json) {
-  if (!json.is_string()) return std::nullopt;
-  return json.get_string();
+const Json& member_of(const JsonObject& object, std::string_view key) {
+  const auto* value = find_member(object, key);
+  return value != nullptr ? *value : null_json();
 }
 
 const Json& member_at(const Json& json, std::initializer_list<std::string_view> path) {
@@ -82,50 +77,97 @@ const Json& member_at(const Json& json, std::initializer_list<std::string_view> 
   return *member;
 }
 
-const JsonArray& items_in(const Json& json) {
-  static const JsonArray none;
-  return json.is_array() ? json.get_array() : none;
+const Json* find_member(const JsonObject& object, std::string_view key) {
+  for (const auto& [name, value] : object) {
+    if (name == key) return &value;
+  }
+  return nullptr;
 }
 
-std::optional<double> number_in(const Json& json) {
-  if (!json.is_number()) return std::nullopt;
-  return json.to_number<double>();
+Json* find_member(JsonObject& object, std::string_view key) {
+  for (auto& [name, value] : object) {
+    if (name == key) return &value;
+  }
+  return nullptr;
 }
 
-bool is_filled(const Json& json) { return !is_blank(text_in(json)); }
+bool has_member(const JsonObject& object, std::string_view key) {
+  return find_member(object, key) != nullptr;
+}
 
 std::optional<std::string_view> stray_key_of(const JsonObject& object,
                                              std::initializer_list<std::string_view> known) {
   for (const auto& member : object) {
-    if (std::ranges::count(known, std::string_view{member.key()}) == 0) return member.key();
+    if (std::ranges::count(known, std::string_view{member.first}) == 0) return member.first;
   }
   return std::nullopt;
 }
 
-std::string text_of_number(double number) {
-  if (std::isnan(number)) return "null";
-  if (number < 0) return '-' + text_of_number(-number);
-  if (std::isinf(number)) return "1e999";
-  if (number == 0) return "0";
-
-  std::array<char, 32> buffer{};
-  const std::string shortest{
-      buffer.data(),
-      std::to_chars(buffer.begin(), buffer.end(), number, std::chars_format::scientific).ptr};
-  auto digits = shortest.substr(0, shortest.find('e'));
-  const int exponent = std::stoi(shortest.substr(digits.size() + 1));
-  if (exponent < -6 || exponent > 20) return fmt::format("{}e{:+}", digits, exponent);
-
-  std::erase(digits, '.');
-  if (exponent < 0) return fmt::format("0.{:0>{}}{}", "", -exponent - 1, digits);
-  const auto whole = static_cast<std::size_t>(exponent) + 1;
-  return digits.size() > whole ? digits.insert(whole, ".") : fmt::format("{:0<{}}", digits, whole);
+const JsonObject& members_in(const Json& json) {
+  static const JsonObject none;
+  return json.is_object() ? as_object(json) : none;
 }
 
-std::string to_text(const Json& json) {
-  Serializer serializer;
-  serializer.add(json);
-  return as_utf8(std::move(serializer.text));
+const JsonArray& items_in(const Json& json) {
+  static const JsonArray none;
+  return json.is_array() ? as_array(json) : none;
+}
+
+std::optional<std::string_view> string_in(const Json& json) {
+  if (!json.is_string()) return std::nullopt;
+  return as_string(json);
+}
+
+std::string_view text_in(const Json& json) { return string_in(json).value_or(""); }
+
+std::optional<double> number_in(const Json& json) {
+  if (!json.is_number()) return std::nullopt;
+  return json.get<double>();
+}
+
+std::optional<std::int64_t> integer_in(const Json& json) {
+  return whole_number_in<std::int64_t>(json);
+}
+
+std::optional<std::uint64_t> unsigned_in(const Json& json) {
+  return whole_number_in<std::uint64_t>(json);
+}
+
+std::optional<bool> boolean_in(const Json& json) {
+  if (!json.is_boolean()) return std::nullopt;
+  return json.get<bool>();
+}
+
+bool is_filled(const Json& json) { return !is_blank(text_in(json)); }
+
+bool is_same_json(const Json& one, const Json& other) {
+  if (one.is_number()) return is_same_number(one, other);
+  if (one.type() != other.type()) return false;
+  if (one.is_object()) return has_same_members(as_object(one), as_object(other));
+  if (one.is_array()) return std::ranges::equal(as_array(one), as_array(other), is_same_json);
+  return string_in(one) == string_in(other) && boolean_in(one) == boolean_in(other);
+}
+
+const JsonObject& as_object(const Json& json) {
+  return contents_of<const JsonObject>(json, "an object");
+}
+
+JsonObject& as_object(Json& json) { return contents_of<JsonObject>(json, "an object"); }
+
+const JsonArray& as_array(const Json& json) {
+  return contents_of<const JsonArray>(json, "an array");
+}
+
+JsonArray& as_array(Json& json) { return contents_of<JsonArray>(json, "an array"); }
+
+const std::string& as_string(const Json& json) {
+  return contents_of<const std::string>(json, "a string");
+}
+
+std::int64_t as_integer(const Json& json) {
+  const auto integer = integer_in(json);
+  if (!integer) throw_wrong_type(json, "an integer");
+  return *integer;
 }
 
 }  // namespace meshledger

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
+#include "platform/formats/json/index.hpp"
 #include "platform/formats/json/outline.hpp"
 #include "platform/formats/unicode.hpp"
-#include "schema/limits.hpp"
+#include "platform/limits.hpp"
 
 namespace meshledger {
 namespace {
@@ -24,27 +27,29 @@ std::string with_breaks_escaped(std::string_view text) {
 }
 
 /// The parser keeps the last value of a repeated key, which need not be the one that was meant.
-std::optional<Refusal> check_repeated_keys(std::string_view text, const Json& parsed) {
+std::optional<std::string> check_repeated_keys(std::string_view text, const Json& parsed) {
   if (!parsed.is_object() || outline_of(text).has_comments) return std::nullopt;
   const auto parts = parts_of(first_value_in(text));
-  if (parts.size() == parsed.get_object().size()) return std::nullopt;
+  if (parts.size() == as_object(parsed).size()) return std::nullopt;
+  const JsonIndex members{as_object(parsed)};
   for (const auto& [key, written] : parts) {
-    if (const auto value = parse_settings_json(written); value && *value != member_of(parsed, key))
-      return refuse(Refusal::invalid_argument, "'{}' has two values",
-                    start_of(key, limits::id_bytes));
+    if (const auto value = parse_settings_json(written);
+        value && !is_same_json(*value, members.value_of(key)))
+      return fmt::format("'{}' has two values", start_of(key, limits::quoted_key_bytes));
   }
   return std::nullopt;
 }
 
 /// The text is first read as it is, since a quote in a comment would mislead the escaping.
-Outcome<Json> parse_loosely(std::string_view text) {
+ParsedJson parse_loosely(std::string_view text) {
   std::string escaped;
   auto json = parse_settings_json(text);
   if (!json) {
     text = escaped = with_breaks_escaped(text);
     json = parse_settings_json(text);
   }
-  if (auto objection = json ? check_repeated_keys(text, *json) : std::nullopt) return *objection;
+  if (auto objection = json ? check_repeated_keys(text, *json) : std::nullopt)
+    return ParsedJson::failure(*std::move(objection));
   return json;
 }
 
@@ -66,7 +71,7 @@ std::string_view without_closing_fence(std::string_view text) {
 
 }  // namespace
 
-Outcome<Json> parse_only_object(std::string_view text) {
+ParsedJson parse_only_object(std::string_view text) {
   text = without_byte_order_mark(text);
   const auto brace = text.find('{');
   if (brace == std::string_view::npos) return parse_json(text);
@@ -75,10 +80,10 @@ Outcome<Json> parse_only_object(std::string_view text) {
   return parse_loosely(without_closing_fence(object));
 }
 
-std::optional<std::string_view> last_object_in(std::string_view text) {
+std::optional<std::string_view> last_object_in(std::string_view text, std::size_t most_bytes) {
   text = without_closing_fence(without_byte_order_mark(text));
   const auto last_line = without_opening_fence(text.substr(text.rfind('\n') + 1));
-  text.remove_prefix(text.size() - std::min(text.size(), limits::payload_bytes));
+  text.remove_prefix(text.size() - std::min(text.size(), most_bytes));
   auto before = text.ends_with('}') ? text : std::string_view{};
   for (std::size_t tried = 0; tried < limits::report_starts && !before.empty(); ++tried) {
     const auto line = before.rfind('\n') + 1;

@@ -11,10 +11,11 @@ namespace meshledger {
 
 /// For a text that is meant to be one object. Lines before it are passed over, as are words after
 /// its fence, unless they hold a brace and so might be another.
-Outcome<Json> parse_only_object(std::string_view text);
+ParsedJson parse_only_object(std::string_view text);
 
 /// The object that starts a line and ends `text`, but for a closing fence. If that cannot be read,
-/// the last line, provided that it starts as an object does.
-std::optional<std::string_view> last_object_in(std::string_view text);
+/// the last line, provided that it starts as an object does. Only the last `most_bytes` are
+/// searched.
+std::optional<std::string_view> last_object_in(std::string_view text, std::size_t most_bytes);
 
 }  // namespace meshledger

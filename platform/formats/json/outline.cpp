@@ -8,13 +8,6 @@
 namespace meshledger {
 namespace {
 
-/// The place of the quote that closes the string at `opening`, or the end of `text`.
-std::size_t end_of_string(std::string_view text, std::size_t opening) {
-  auto place = opening + 1;
-  while (place < text.size() && text[place] != '"') place += text[place] == '\\' ? 2U : 1U;
-  return std::min(place, text.size());
-}
-
 /// Takes the next string, word or bracket off `text`. Empty at the end.
 std::string_view take_token(std::string_view& text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n,:"), text.size()));
@@ -42,6 +35,12 @@ std::string_view take_value(std::string_view& text) {
 }
 
 }  // namespace
+
+std::size_t end_of_string(std::string_view text, std::size_t opening) {
+  auto place = opening + 1;
+  while (place < text.size() && text[place] != '"') place += text[place] == '\\' ? 2U : 1U;
+  return std::min(place, text.size());
+}
 
 Outline outline_of(std::string_view text) {
   Outline outline;
@@ -90,7 +89,7 @@ std::vector<WrittenPart> parts_of(std::string_view value) {
   if (!has_keys && !value.starts_with('[')) return {};
   std::vector<WrittenPart> parts;
   for (auto rest = value.substr(1, value.size() - 2);;) {
-    const auto key = has_keys ? parse_json(take_token(rest)) : Json();
+    const auto key = parse_json(has_keys ? take_token(rest) : "null");
     const auto part = take_value(rest);
     if (part.empty()) return parts;
     parts.push_back({.key = std::string{key ? text_in(*key) : ""}, .value = part});

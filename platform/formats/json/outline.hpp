@@ -8,6 +8,9 @@
 /// What the brackets, commas and quotes of a JSON text show, without the cost of parsing it.
 namespace meshledger {
 
+/// The place of the quote that closes the string at `opening`, or the end of `text`.
+std::size_t end_of_string(std::string_view text, std::size_t opening);
+
 struct Outline {
   bool is_balanced = false;
   bool has_comments = false;

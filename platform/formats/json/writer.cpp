@@ -1,37 +1,35 @@
 #include "platform/formats/json/writer.hpp"
 
-#include <boost/json/serialize.hpp>
-
+#include "platform/formats/quoting.hpp"
 #include "platform/formats/terminal.hpp"
 
 namespace meshledger {
 
 void JsonWriter::key(std::string_view name) {
   begin_element();
-  sink_(printable(boost::json::serialize(name)) + ": ");
+  sink_(printable(in_quotes(name)) + ": ");
   follows_key_ = true;
 }
 
 void JsonWriter::value(const Json& json, const Fillers& fillers) {
   if (json.is_object()) {
     object([&] {
-      for (const auto& member : json.get_object()) {
-        key(member.key());
-        if (member.value().is_null() && fillers.contains(member.key())) {
-          fillers.at(member.key())();
+      for (const auto& member : as_object(json)) {
+        key(member.first);
+        if (member.second.is_null() && fillers.contains(member.first)) {
+          fillers.at(member.first)();
         } else {
-          value(member.value(), fillers);
+          value(member.second, fillers);
         }
       }
     });
   } else if (json.is_array()) {
     array([&] {
-      for (const auto& item : json.get_array()) value(item, fillers);
+      for (const auto& item : as_array(json)) value(item, fillers);
     });
   } else {
     begin_element();
-    sink_(json.is_double() ? text_of_number(json.get_double())
-                           : printable(boost::json::serialize(json)));
+    sink_(printable(to_verbatim_text(json)));
     end_element();
   }
 }
