@@ -16,7 +16,8 @@ void update_if_replica(const Path& ledger) {
   try {
     refresh_or_warn(log_to_write(ledger));
   } catch (const std::runtime_error& failure) {
-    warn(fmt::format("this may be stale, since it cannot be updated: {}", failure.what()));
+    warn(
+        fmt::format("this replica may be stale, because it cannot be updated: {}", failure.what()));
   }
 }
 

@@ -21,7 +21,8 @@ Event intact_event(const Record& record, std::string_view hashes, Position posit
   if (!hashes.starts_with(hash_leaf(record.event_bytes()).view()))
     throw DamagedLedger{"it does not match its hash"};
   auto event = record.event(reading);
-  if (event.position != position) throw DamagedLedger{"another is in its place"};
+  if (event.position != position)
+    throw DamagedLedger{"a different event is stored at its position"};
   if (reading == Reading::typed_fields) return event;
   for (const auto* text : texts_in(event.body)) {
     if (const auto& detached = text->detached(); detached && detached->digest() != text->digest())

@@ -92,7 +92,7 @@ std::optional<std::string> Root::install() const {
     return is_same_json(member_of(found, own.first), own.second);
   };
   if (std::ranges::all_of(versions(), agrees)) return std::nullopt;
-  return fmt::format("{} says {:.200}; ours is {}", file.string(), to_text(found),
+  return fmt::format("{} says {:.200}; meshledger uses {}", file.string(), to_text(found),
                      to_text(versions()));
 }
 

@@ -151,7 +151,7 @@ void McpEndpoint::post(const RouteRequest& routed) {
   }
   const auto id = mcp::usable_id(member_of(*message, "id"));
   if (const auto header = id.is_null() ? std::nullopt : mismatched_header(request, *message)) {
-    reply->send(rejection(400, fmt::format("the header {} must say what the body says", *header),
+    reply->send(rejection(400, fmt::format("the header {} must match the request's body", *header),
                           ErrorCode::header_mismatch, id));
     return;
   }

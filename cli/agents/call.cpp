@@ -57,12 +57,14 @@ int run_call(const CliArguments& args) {
 Subcommand subcommands::call() {
   return {
       .name = "call",
-      .summary = "Run one tool and print its result. Exits 1 if the call is refused",
+      .summary = "Call one tool, and print its result as JSON",
+      .details = "Exits 1 if the call is refused.",
       .parameters = {{.name = "TOOL",
-                      .help = "As listed by `meshledger tools`",
+                      .help = "The tool's name, from `meshledger tools`",
                       .takes = Parameter::Takes::exactly_one},
                      {.name = "JSON",
-                      .help = "Its arguments as an object, or - to read them from standard input"}},
+                      .help =
+                          "The arguments as a JSON object, or - to read them from standard input"}},
       .run = run_call};
 }
 

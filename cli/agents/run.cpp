@@ -9,6 +9,7 @@
 #include "mcp/input/input_file.hpp"
 #include "mcp/tools/catalog.hpp"
 #include "mesh/runs/validation.hpp"
+#include "platform/formats/terminal.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
@@ -21,7 +22,9 @@ void require_root(Workspace& workspace) {
   const auto credentials = workspace.keyring().identify(history);
   if (credentials &&
       mesh::enclosing_task({.history = history, .caller = credentials->caller, .now = {}}))
-    throw std::invalid_argument{"a goal's task nests others with `meshledger call goal_mesh`"};
+    throw std::invalid_argument{
+        "a goal's task cannot use `meshledger run`; add nested tasks with `meshledger call "
+        "goal_mesh`"};
 }
 
 /// Until the run has ended. The first interruption cancels it, and a second ends only this process.
@@ -58,8 +61,12 @@ int conclude(const eventlog::Log& log, const mesh::Run& run, bool as_json) {
   if (as_json) {
     print_json(result);
   } else {
-    print(fmt::format("{} of {} reported achieved, and {} had to ({}).\n", achieved, size,
-                      needed == size ? "all" : fmt::to_string(needed), reason));
+    print(fmt::format("Goal {}: {} of {} reported achieved, {} required.{}\n",
+                      achieved >= needed ? "achieved" : "not achieved", achieved,
+                      counted(size, "task"), needed,
+                      reason == name_of(GraphEnding::all_tasks_settled)
+                          ? ""
+                          : fmt::format(" The run ended with {}.", reason)));
   }
   return achieved >= needed ? exit_status::success : exit_status::negative;
 }
@@ -108,15 +115,20 @@ int run_goal_file(const CliArguments& args) {
 }  // namespace
 
 Subcommand subcommands::run_goal() {
-  return {.name = "run",
-          .summary = "Run a graph of tasks. Exits 1 unless those that it needs report achieved",
-          .parameters = {{.name = "GOAL",
-                          .help = "A .yaml or .json file of goal_mesh's arguments",
-                          .takes = Parameter::Takes::exactly_one},
-                         {.name = "--json",
-                          .help = "Print only goal_mesh's result",
-                          .takes = Parameter::Takes::nothing}},
-          .run = run_goal_file};
+  return {
+      .name = "run",
+      .summary = "Run a graph of tasks from a file, and wait for the result",
+      .details =
+          "Exits 0 if every task reports `achieved`, or as many as the file's quorum asks for. "
+          "Otherwise exits 1.",
+      .parameters =
+          {{.name = "GOAL",
+            .help = "A .yaml or .json file with the goal and its tasks, as for the tool goal_mesh",
+            .takes = Parameter::Takes::exactly_one},
+           {.name = "--json",
+            .help = "Show no progress, and print the result as JSON",
+            .takes = Parameter::Takes::nothing}},
+      .run = run_goal_file};
 }
 
 }  // namespace meshledger::cli

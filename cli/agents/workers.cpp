@@ -17,6 +17,7 @@
 #include "cli/setup/demo/script.hpp"
 #include "mesh/core/history.hpp"
 #include "mesh/runs/keys.hpp"
+#include "platform/formats/terminal.hpp"
 #include "schema/limits.hpp"
 #include "settings/worker_variables.hpp"
 #include "workers/dispatch/background_dispatcher.hpp"
@@ -80,9 +81,10 @@ int run_local_demo(const CliArguments& args) {
   const auto answer = to_text(object_of({
       {"worker", "local-demo"},
       {"model", nullptr},
-      {"note", "This is no model. It counted the words of the task, and did not do it."},
+      {"note", "No model ran. This demo worker only counted the words of the task."},
       {"task_received", prompt},
-      {"result", fmt::format("{} words, beginning: {}", words.size(), fmt::join(opening, " "))},
+      {"result",
+       fmt::format("{}, beginning: {}", counted(words.size(), "word"), fmt::join(opening, " "))},
   }));
   return report_done(args.settings, answer, "Counted the words of the task.");
 }

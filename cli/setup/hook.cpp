@@ -125,18 +125,18 @@ int run_hook(const CliArguments& args) {
 
 Subcommand subcommands::hook() {
   using enum Parameter::Takes;
-  return {
-      .name = "hook",
-      .summary = "Print the mail that waits for this agent, for a host's hook to give its model",
-      .parameters = {{.name = "--json",
-                      .help = "Read the event of Claude Code, Codex or Cursor from standard input, "
-                              "and answer in its JSON",
-                      .takes = nothing},
-                     {.name = "--unseen",
-                      .help = "Leave out what the agent has been shown",
-                      .takes = nothing}},
-      .run = run_hook,
-      .report_misuse = fail};
+  return {.name = "hook",
+          .summary = "Print this agent's waiting messages, for a host's hook",
+          .details = "`meshledger init HOST --write` installs the hook.",
+          .parameters = {{.name = "--json",
+                          .help = "Read a hook event of Claude Code, Codex or Cursor from standard "
+                                  "input, and answer in that host's JSON",
+                          .takes = nothing},
+                         {.name = "--unseen",
+                          .help = "Leave out messages that the agent has already been shown",
+                          .takes = nothing}},
+          .run = run_hook,
+          .report_misuse = fail};
 }
 
 }  // namespace meshledger::cli

@@ -112,14 +112,16 @@ int run_sql(const CliArguments& args) {
 
 Subcommand subcommands::sql() {
   using enum Parameter::Takes;
-  return {.name = "sql",
-          .summary = "Run a query that only reads on the tables, once they are up to date",
-          .parameters = {{.name = "QUERY",
-                          .help = "In SQLite's SQL, or - to read it from standard input",
-                          .takes = exactly_one},
-                         {.name = "--json", .help = "Print an array of objects", .takes = nothing},
-                         {.name = "--csv", .help = "Print CSV", .takes = nothing}},
-          .run = run_sql};
+  return {
+      .name = "sql",
+      .summary = "Run a read-only SQL query on the ledger's tables",
+      .details = "The tables are brought up to date first.",
+      .parameters = {{.name = "QUERY",
+                      .help = "The query, in SQLite's dialect, or - to read it from standard input",
+                      .takes = exactly_one},
+                     {.name = "--json", .help = "Print an array of objects", .takes = nothing},
+                     {.name = "--csv", .help = "Print CSV", .takes = nothing}},
+      .run = run_sql};
 }
 
 }  // namespace meshledger::cli

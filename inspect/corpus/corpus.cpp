@@ -91,8 +91,7 @@ class Runner {
   std::vector<Result> finish() && {
     for (const auto& [id, meaning] : checks) {
       results_.push_back({.group = "coverage", .id = std::string{id}});
-      if (!covered_.contains(id))
-        results_.back().failure = "no case that passes has a finding of this check";
+      if (!covered_.contains(id)) results_.back().failure = "no passing case covers this check";
     }
     return std::move(results_);
   }

@@ -12,7 +12,7 @@ std::int64_t schema_of(Field ledger) {
   const auto is_there = [&](std::string_view name) { return ledger[name].is_present(); };
   if (std::ranges::none_of(exported_collections, is_there) && stated.json() != current_schema) {
     throw std::invalid_argument{
-        "it is JSON, but no MeshFleet ledger: it has no fleets, agents or messages"};
+        "it is JSON, but not a MeshFleet ledger: it has no fleets, agents or messages"};
   }
   if (stated.json().is_null()) return 0;
   if (const auto version = stated.integer(0, current_schema)) return *version;
@@ -24,8 +24,8 @@ JsonObject collection_in(JsonObject& ledger, std::string_view name) {
   auto& records = ensure_member(ledger, name);
   if (records.is_null()) return {};
   if (records.is_object()) return std::move(as_object(records));
-  throw std::invalid_argument{
-      fmt::format("it is no MeshFleet ledger: its {} are not an object of records by key", name)};
+  throw std::invalid_argument{fmt::format(
+      "it is not a MeshFleet ledger: its {} are not an object of records by key", name)};
 }
 
 }  // namespace

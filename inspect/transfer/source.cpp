@@ -39,17 +39,17 @@ Source::Format Source::recognise() const {
   text.remove_prefix(text.find_first_not_of(" \t\r\n"));
   if (name_.extension() == ".mdb")
     throw std::invalid_argument{
-        "it is a file, and a ledger is a folder; name the one that it is in"};
+        "it is a file, and a ledger is a folder; name the folder that contains it"};
   if (!text.starts_with('{')) {
     throw std::invalid_argument{
-        "it is no ledger: neither an SQLite database, nor a JSON object in UTF-8"};
+        "it is not a ledger: neither an SQLite database, nor a JSON object in UTF-8"};
   }
 
   const auto first_line = parse_json(text.substr(0, text.find('\n')));
   if (!first_line) return text.starts_with(R"({"position")") ? Format::event_lines : Format::json;
   if (member_of(*first_line, "event").is_string()) {
     throw std::invalid_argument{
-        "it is MeshFleet's event log, which holds no ledger; that is in agent-mesh.db"};
+        "it is MeshFleet's event log, not its ledger; name agent-mesh.db instead"};
   }
   return member_of(*first_line, "bytes").is_string() ? Format::event_lines : Format::json;
 }

@@ -40,8 +40,8 @@ LogFacts LogAudit::run(const std::optional<approvals::Checkpoint>& checkpoint,
 void LogAudit::check_checkpoint(const approvals::Checkpoint& checkpoint) {
   const auto origin = approvals::Checkpoint::origin_of(facts_.ledger.value_or(LedgerId{}));
   if (facts_.ledger && origin != checkpoint.origin) {
-    caught_.add("checkpoint.foreign_ledger", "checkpoint", "it is of {}, but this log is {}",
-                checkpoint.origin, origin);
+    caught_.add("checkpoint.foreign_ledger", "checkpoint",
+                "the checkpoint is for {}, but this log is {}", checkpoint.origin, origin);
   } else if (log_.end() < checkpoint.end) {
     caught_.add("checkpoint.log_shortened", "checkpoint", "the log had {} events, and now has {}",
                 checkpoint.end.index, log_.end().index);
@@ -105,8 +105,8 @@ void LogAudit::finish() {
   }
   if (log_.stored_count() != stored_count_) {
     caught_.add("event.misfiled", "events",
-                "the log stores {} records, and only {} under a position", log_.stored_count(),
-                stored_count_);
+                "the log stores {} records, but only {} have a position as their key",
+                log_.stored_count(), stored_count_);
   }
   facts_.end = position_;
   if (tree_) facts_.root = tree_->root();
@@ -196,7 +196,7 @@ void LogAudit::replay_command() {
   if (command_.empty()) return;
   const auto unreviewable = [&](const std::exception& fault) {
     caught_.add("event.unlawful", subject_of(command_.front().position),
-                "it rests on history that cannot be read: {}", fault.what());
+                "the event depends on earlier events that cannot be read: {}", fault.what());
   };
   try {
     if (const auto violation = replay_checker_.check_command(command_)) {

@@ -82,7 +82,8 @@ JsonObject body_of(const Report& report, Json findings, std::size_t listed) {
   return object_of(
       {{"truncated", true},
        {"findings_omitted", omitted},
-       {"note", "The list is cut, errors first. `meshledger verify --json` gives all."}},
+       {"note",
+        "Only the first findings are listed, errors first. `meshledger verify --json` lists all."}},
       std::move(json));
 }
 
@@ -127,7 +128,7 @@ std::string heading_of(const Report& report) {
   if (!report.log) return fmt::format("A MeshFleet ledger: {}\n", contents);
 
   const auto& log = *report.log;
-  if (log.end.index == 0) return "A ledger that cannot be read through\n";
+  if (log.end.index == 0) return "A ledger whose log cannot be read to its end\n";
   auto text = fmt::format("Ledger {}\n{}: {}\n",
                           printable(log.ledger.value_or(LedgerId{"without an id"}).str()),
                           counted(log.end.index, "event"), contents);
@@ -135,9 +136,9 @@ std::string heading_of(const Report& report) {
     text +=
         fmt::format("Of the events, {} imported and {} redacted\n", log.imported, log.redactions);
   text += fmt::format("Merkle root {}\n", log.root ? log.root->hex() : "unknown");
-  if (!log.compared_at) return text + "No projections were compared\n";
-  return text +
-         fmt::format("Projections compared as of {}\n", counted(log.compared_at->index, "event"));
+  if (!log.compared_at) return text + "The tables were not compared with the log\n";
+  return text + fmt::format("Tables compared with the log as of {}\n",
+                            counted(log.compared_at->index, "event"));
 }
 
 std::string verdict_of(const Report& report) {
@@ -146,8 +147,10 @@ std::string verdict_of(const Report& report) {
     return fmt::format("clean, and complete up to the checkpoint of {}",
                        counted(end->index, "event"));
   }
-  return report.log ? "clean; without a checkpoint, completeness is unproven"
-                    : "clean; completeness is unproven";
+  return report.log ? "clean; without a checkpoint, completeness is unproven\nTo detect removed or "
+                      "rewritten events from now on, run `meshledger checkpoint -o FILE`,\nkeep "
+                      "FILE elsewhere, and verify with --checkpoint and --key."
+                    : "clean, but a MeshFleet ledger cannot show that no records were removed";
 }
 
 }  // namespace

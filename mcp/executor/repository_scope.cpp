@@ -8,7 +8,8 @@ Outcome<mesh::Scope> scope_of(const Tool& tool, const Arguments& arguments, cons
                               const Services& services) {
   if (!own.is_whole()) {
     if (is_confined(tool)) return own;
-    return refuse(Refusal::not_allowed, "{} reads every repository, so it takes no token",
+    return refuse(Refusal::not_allowed,
+                  "{} reads every repository, so it cannot be called with an agent's token",
                   tool.name);
   }
   if (tool.reach != Reach::listed || arguments.find<bool>("all_repositories") == true) return own;
@@ -38,7 +39,8 @@ JsonObject noting_scope(const Call& call, JsonObject reply) {
 }
 
 Property schemas::all_repositories_argument() {
-  return optional("all_repositories", boolean(), "Not just this one. Ignored with a token.");
+  return optional("all_repositories", boolean(),
+                  "Include other repositories. Ignored with a token.");
 }
 
 }  // namespace meshledger::mcp

@@ -178,7 +178,8 @@ std::string explain(const InputSchema& object, const Property& property) {
   std::vector<std::string> sentences{std::string{property.description}};
   const auto& schema = *property.schema;
   if (const auto& condition = property.condition) {
-    sentences.push_back(fmt::format("{} if {} is {}.", property.is_required ? "Given just" : "Only",
+    sentences.push_back(fmt::format("{} if {} is {}.",
+                                    property.is_required ? "Required if and only" : "Only",
                                     condition->key, to_text(condition->value)));
   }
   if (schema.constant || schema.sign == Sign::positive)

@@ -49,7 +49,7 @@ void require_uncut(YAML::Mark place, std::string_view source, std::string_view r
 }
 
 /// YAML has no need of quotes, so only the schema can say that `key: 1` is a string. Numbers stay
-/// strings too, which admission reads. A null schema is that of an unknown key, which it refuses.
+/// strings too, which validation reads. A null schema is that of an unknown key, which it refuses.
 class Translator {
  public:
   Translator(std::string_view source, std::size_t most_bytes)
@@ -85,7 +85,7 @@ class Translator {
     // An escape, such as \L, may stand for half as many bytes again as it has.
     if (bytes_ > 2 * most_bytes_ || ++values_ > limits::json_values) {
       reject_yaml(node.Mark(),
-                  fmt::format("its aliases unfold to more than {} MiB or {} values",
+                  fmt::format("its aliases expand to more than {} MiB or {} values",
                               2 * most_bytes_ / limits::mebibyte, limits::json_values));
     }
   }
@@ -94,7 +94,7 @@ class Translator {
 
   static Json text_of(const YAML::Node& scalar) {
     if (as_utf8(scalar.Scalar()) != scalar.Scalar())
-      reject_yaml(scalar.Mark(), "this is not UTF-8; save the file as that");
+      reject_yaml(scalar.Mark(), "this is not UTF-8; save the file in UTF-8");
     return to_json(scalar.Scalar());
   }
 

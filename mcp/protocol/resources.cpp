@@ -134,8 +134,9 @@ void Resources::listen(const Json& wanted, const Exchange& exchange) {
   executor_.catch_up();
   cancel(exchange.id());
   if (listeners_.size() >= limits::subscriptions) {
-    exchange.fail(ErrorCode::invalid_params,
-                  fmt::format("a session listens at most {} times", limits::subscriptions));
+    exchange.fail(
+        ErrorCode::invalid_params,
+        fmt::format("a session may have at most {} subscriptions open", limits::subscriptions));
     return;
   }
   Uris uris;

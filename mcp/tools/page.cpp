@@ -56,7 +56,8 @@ JsonObject Page::closing(JsonObject reply) const {
   if (!has_more_) return reply;
   return object_of(
       {{"next_cursor", fmt::to_string(end_.index)},
-       {"note", "The list is cut. For the rest, repeat this call with next_cursor as its cursor."}},
+       {"note",
+        "The list is truncated. For the rest, repeat this call with next_cursor as its cursor."}},
       std::move(reply));
 }
 
@@ -65,7 +66,7 @@ Property schemas::limit_argument(std::string_view description) {
 }
 
 Property schemas::cursor_argument() {
-  return optional("cursor", cursor(), "The last next_cursor.");
+  return optional("cursor", cursor(), "next_cursor from the previous reply.");
 }
 
 }  // namespace meshledger::mcp

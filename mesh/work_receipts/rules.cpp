@@ -65,7 +65,7 @@ Decision decide(const RuleContext& context, const RecordWorkReceipt& command) {
   if (first->payload_digest == receipt.payload_digest) return nothing();
 
   auto conflict = refuse(Refusal::work_receipt_conflict,
-                         "run {} of {} has another receipt, which stands; use a new 'run_id'",
+                         "run {} of {} already has a different receipt; use a new 'run_id'",
                          receipt.run, receipt.task);
   conflict.facts = {{"existing_payload_sha256", first->payload_digest.hex()},
                     {"existing_recorded_at", to_seconds(first->time)},

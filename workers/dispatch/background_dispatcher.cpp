@@ -58,8 +58,10 @@ void start_background_dispatcher(const eventlog::Log& log, const Path& program, 
                     .arguments = {"steward", "--ledger", log.folder().string()},
                     .descriptors = {nowhere.number(), nowhere.number(), nowhere.number()}});
   } catch (const std::system_error& failure) {
-    warn(fmt::format("work that another host or a provider frees will wait for a command here: {}",
-                     failure.what()));
+    warn(
+        fmt::format("cannot start the background dispatcher, so waiting work starts only when a "
+                    "command next runs on this machine: {}",
+                    failure.what()));
   }
 }
 

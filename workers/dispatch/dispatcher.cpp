@@ -123,7 +123,7 @@ void Dispatcher::advance() const {
     }
     if (needs_background_dispatcher(log_)) advance_later();
   } catch (const std::system_error& failure) {
-    warn_(fmt::format("workers cannot be started, or recorded as lost: {}", failure.what()));
+    warn_(fmt::format("cannot start queued workers or record lost ones: {}", failure.what()));
     if (log_.staleness()) advance_later();
   } catch (const NewerLedger&) {
     // The program at our path is likely to be the release that upgraded the ledger.

@@ -23,7 +23,7 @@ class Dispatcher {
   /// written it only warns. The calling thread must hold no Batch.
   void advance() const;
 
-  /// Leaves that to a background dispatcher, for a commit that may yet reach this replica.
+  /// Leaves `advance` to a background dispatcher, for a commit that may yet reach this replica.
   void advance_later() const;
 
   /// The agents of those attempts that `advance` would find without a supervisor.

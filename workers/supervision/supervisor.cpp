@@ -136,7 +136,7 @@ class Supervisor {
     const auto first = mesh::History{log_.read()}.all(mesh::keys::tries(attempt().agent)).at(0);
     if (!is_here(log_, first.host))
       throw std::runtime_error{
-          fmt::format("its worktree is on the host {}; wake it there", first.host)};
+          fmt::format("its worktree is on the machine {}; wake it there", first.host)};
     try {
       auto worktree = agents_worktree();
       auto directory = worktree.open(attempt().directory, inheritance());
@@ -171,11 +171,11 @@ class Supervisor {
     if (agent.access == FileAccess::read && !runtime.enforces_access) {
       verdict.warn(
           "ACCESS_NOT_ENFORCED",
-          fmt::format("{} was told to only read, and nothing held it to that", runtime.id));
+          fmt::format("access is read, but the runtime {} cannot enforce that", runtime.id));
     }
     if (agent.workspace_binding && !policy_.workspaces.contains(*agent.workspace_binding)) {
       verdict.warn("UNKNOWN_WORKSPACE",
-                   "no setting names its workspace_binding, which was passed over");
+                   "its workspace_binding is not in MESHLEDGER_WORKSPACES, and was ignored");
     }
     return verdict;
   }

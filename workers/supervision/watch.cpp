@@ -103,7 +103,7 @@ void Watch::read_log() {
 void Watch::obey(const AttemptControls& controls) {
   timeout_ = controls.timeout ? controls.timeout : policy_.timeout;
   if (controls.is_cancelled) stop_for(StoppedReason::cancelled, "it was cancelled");
-  if (controls.is_abandoned) stop_for(StoppedReason::cancelled, "its host was abandoned");
+  if (controls.is_abandoned) stop_for(StoppedReason::cancelled, "its machine was abandoned");
   if (std::exchange(is_parked_, controls.is_parked)) note_activity();
 }
 

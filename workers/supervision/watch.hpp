@@ -20,7 +20,7 @@ struct Stop {
 /// can stop its attempt: a request in the log, a deadline, silence, or a signal.
 class Watch {
  public:
-  /// All must outlive the watch. From now on this process hears its signals here.
+  /// All must outlive the watch. From now on the watch receives this process's signals.
   Watch(const eventlog::Log& log, const Assignment& assignment, const WorkerSettings& policy);
 
   /// The first reason that there has been.

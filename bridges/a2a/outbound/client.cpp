@@ -32,7 +32,7 @@ Client::Client(RemoteAgent agent, std::function<void()> on_wait)
 
 void Client::choose_interface(const Json& card) {
   const auto origin = agent_.card.origin();
-  std::string fault = fmt::format("its card offers A2A {} by neither {} nor {}", version,
+  std::string fault = fmt::format("its agent card offers A2A {} over neither {} nor {}", version,
                                   bindings::json_rpc, bindings::rest);
   for (const auto& tool_filter : items_in(member_of(card, "supportedInterfaces"))) {
     const auto binding = text_in(member_of(tool_filter, "protocolBinding"));

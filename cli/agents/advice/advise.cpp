@@ -48,12 +48,14 @@ struct Filter {
 };
 
 Subcommand filter(std::string name, std::string summary, int (*run)(const CliArguments&)) {
-  return {.name = std::move(name),
-          .summary = std::move(summary),
-          .parameters = {{.name = "--schema",
-                          .help = "Print the JSON Schema of what it reads from standard input",
-                          .takes = Parameter::Takes::nothing}},
-          .run = run};
+  return {
+      .name = std::move(name),
+      .summary = std::move(summary),
+      .parameters = {{.name = "--schema",
+                      .help =
+                          "Print the JSON Schema of the input, which is read from standard input",
+                      .takes = Parameter::Takes::nothing}},
+      .run = run};
 }
 
 /// The options that were given, as numbers under their keys. Nothing if one is no plain decimal.
@@ -114,8 +116,12 @@ int sanitize_report(const CliArguments& args) {
 Subcommand routeplane_catalog() {
   return {.name = "routeplane-catalog",
           .summary = fmt::format("Fetch {} as a snapshot", routeplane::endpoint),
-          .parameters = {{.name = "--ttl-ms", .help = "How long it holds. By default 60000"},
-                         {.name = "--timeout-ms", .help = "How long to wait. By default 5000"}},
+          .parameters = {{.name = "--ttl-ms",
+                          .placeholder = "MS",
+                          .help = "How long the snapshot stays valid. By default 60000"},
+                         {.name = "--timeout-ms",
+                          .placeholder = "MS",
+                          .help = "How long to wait for the catalog. By default 5000"}},
           .run = fetch_catalog,
           .report_misuse = [](const std::string& fault) -> int { throw CommandRefused{fault}; }};
 }
@@ -124,13 +130,21 @@ Subcommand fleetbudget_sanitize() {
   using enum Parameter::Takes;
   return {.name = "fleetbudget-sanitize",
           .summary = "Reduce fleetbudget's report to a snapshot of its numbers",
-          .parameters =
-              {{.name = "--collection-start-ms",
-                .help = "When fleetbudget was started, in epoch milliseconds",
-                .takes = exactly_one},
-               {.name = "--collection-finish-ms", .help = "When it ended", .takes = exactly_one},
-               {.name = "--now-ms", .help = "The time now", .takes = exactly_one},
-               {.name = "--ttl-ms", .help = "How long the snapshot holds. By default 300000"}},
+          .parameters = {{.name = "--collection-start-ms",
+                          .placeholder = "MS",
+                          .help = "When fleetbudget was started, in epoch milliseconds",
+                          .takes = exactly_one},
+                         {.name = "--collection-finish-ms",
+                          .placeholder = "MS",
+                          .help = "When fleetbudget ended, in epoch milliseconds",
+                          .takes = exactly_one},
+                         {.name = "--now-ms",
+                          .placeholder = "MS",
+                          .help = "The current time, in epoch milliseconds",
+                          .takes = exactly_one},
+                         {.name = "--ttl-ms",
+                          .placeholder = "MS",
+                          .help = "How long the snapshot stays valid. By default 300000"}},
           .run = sanitize_report,
           .report_misuse = report_bad_options};
 }
@@ -169,16 +183,19 @@ int check_usage(const CliArguments& args) {
 Subcommand subcommands::advise() {
   return {
       .name = "advise",
-      .summary = "Prepare evidence for recommend_route: JSON in and out, and no ledger",
+      .summary = "Prepare input for the advice tools, such as recommend_route",
+      .details = "These subcommands print JSON, and do not use the ledger.",
       .choices = {
           routeplane_catalog(),
-          filter("routeplane-compile", "Turn a snapshot and your policies into candidates",
+          filter("routeplane-compile", "Turn a catalog snapshot and your policies into candidates",
                  compile_candidates),
-          filter("routeplane-recommend", "Rank those candidates for a task", recommend_model),
+          filter("routeplane-recommend", "Rank a catalog's models for a task", recommend_model),
           fleetbudget_sanitize(),
           filter("fleetbudget-observations",
-                 "Turn a snapshot into observations for compile_route_candidates", observe_budgets),
-          filter("wrapper-usage", "Check a summary of the wrappers' usage", check_usage),
+                 "Turn a budget snapshot into observations for compile_route_candidates",
+                 observe_budgets),
+          filter("wrapper-usage", "Check that the figures of a wrapper usage summary add up",
+                 check_usage),
       }};
 }
 

@@ -99,7 +99,8 @@ Edit toml_edit(std::string file, std::string path, JsonObject keys) {
 Edit whole_file(std::string file, std::string content) {
   const auto replace = [content = std::move(content)](const std::string& old) {
     if (!old.empty() && !old.starts_with(content.substr(0, content.find('\n'))))
-      throw std::invalid_argument{"meshledger did not write it; move it away"};
+      throw std::invalid_argument{
+          "meshledger did not write this file, and will not replace it; move it away"};
     return content;
   };
   return {.file = std::move(file), .apply = replace};

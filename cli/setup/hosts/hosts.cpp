@@ -82,8 +82,8 @@ Edit server_entry(std::string file, std::string_view section, JsonObject keys) {
     for (const auto& key : keys) {
       const auto old = std::exchange(ensure_member(entry, key.first), key.second);
       if (!old.is_null() && !is_same_json(old, key.second))
-        warn(fmt::format("the server's '{}' is {}, which is to be replaced", key.first,
-                         to_text(old)));
+        warn(fmt::format("the existing meshledger entry has a different '{}'; replacing {}",
+                         key.first, to_text(old)));
     }
   });
 }
@@ -147,7 +147,8 @@ constexpr std::array known{
     Host{.name = "opencode", .edits = opencode},
     Host{.name = "codex",
          .edits = codex,
-         .advice = "Codex reads these once you have trusted the project, and then its hooks.\n"},
+         .advice =
+             "Codex uses these files only after you have trusted the project and its hooks.\n"},
     Host{.name = "cursor", .edits = cursor},
     Host{.name = "generic", .edits = generic},
 };

@@ -57,7 +57,8 @@ class CouncilAudit {
       context_.caught.add("ratification.empty_fleet_id", id_,
                           "fleet_id should name a fleet, but is {}", fleet);
     } else if (!context_.known_ids.holds_fleet(fleet)) {
-      context_.anomalies.add("ratification.orphan_fleet", id_, "{} is no registered fleet", fleet);
+      context_.anomalies.add("ratification.orphan_fleet", id_, "{} is not a registered fleet",
+                             fleet);
     } else if (context_.known_ids.holds_fleet(proposed_in) && !proposed_in.is_same_as(fleet)) {
       context_.anomalies.add("ratification.fleet_mismatch", id_,
                              "its proposal is in {}, but it is in {}", proposed_in, fleet);
@@ -83,8 +84,8 @@ class CouncilAudit {
                  quorum, total);
     }
     if (const auto seats = council_["voters"].items().size(); seats > voters_.size()) {
-      caught.add("ratification.duplicate_voters", id_, "{} voters have {} seats", voters_.size(),
-                 seats);
+      caught.add("ratification.duplicate_voters", id_,
+                 "{} distinct voters are listed in {} entries", voters_.size(), seats);
     }
   }
 

@@ -159,7 +159,7 @@ void check_agent(const Context& context, std::string_view key, Field agent) {
     return;
   }
   if (!context.known_ids.holds_fleet(fleet))
-    context.anomalies.add("agent.orphan_fleet", id, "{} is no registered fleet", fleet);
+    context.anomalies.add("agent.orphan_fleet", id, "{} is not a registered fleet", fleet);
   check_times(context, id, agent);
   check_result(context, id, agent);
   check_runtime(context, id, agent);
@@ -215,12 +215,12 @@ void check_capability(const Context& context, std::string_view key, Field capabi
 
   const auto held = context.known_ids.agents.find(agent);
   if (held == context.known_ids.agents.end()) {
-    context.anomalies.add("capability.unknown_agent", agent, "it is no registered agent");
+    context.anomalies.add("capability.unknown_agent", agent, "it is not a registered agent");
   } else if (fleet.is_blank()) {
     context.caught.add("capability.empty_fleet_id", key, "fleet_id should name a fleet, but is {}",
                        fleet);
   } else if (!context.known_ids.holds_fleet(fleet)) {
-    context.anomalies.add("capability.orphan_fleet", key, "{} is no registered fleet", fleet);
+    context.anomalies.add("capability.orphan_fleet", key, "{} is not a registered fleet", fleet);
   } else if (fleet != held->second) {
     context.anomalies.add("capability.fleet_mismatch", key, "its agent is in {}, but it is in {}",
                           held->second, fleet);

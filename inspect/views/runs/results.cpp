@@ -97,10 +97,9 @@ JsonObject abridged(JsonObject result) {
                                                       limits::abridged_characters)}});
   }
   set_member(result, "truncated", true);
-  set_member(
-      result, "note",
-      "The reports are cut. orchestration_status, with swarmId as run_id and a task_id, gives one "
-      "whole.");
+  set_member(result, "note",
+             "The reports are truncated. For a whole report, call orchestration_status with "
+             "swarmId as run_id, and a task_id.");
   return result;
 }
 

@@ -35,8 +35,7 @@ Command::Decide with_patterns(const Services& services, const Arguments& args, R
     if (!checkout) return checkout.refusal();
     const auto& repository = *checkout;
     if (!repository) {
-      return refuse(Refusal::not_allowed,
-                    "claims are on the files of a git repository, and {} is in none",
+      return refuse(Refusal::not_allowed, "claims need a git repository, and {} is not in one",
                     call.services.directory.string());
     }
     if (!patterns) return patterns.refusal();
@@ -52,7 +51,7 @@ JsonObject confirmation_of(const std::vector<const Kind*>& events, std::string_v
   for (const auto* event : events) page.add(Json(event->pattern), {});
   auto reply = object_of({{"ok", true}, {"count", events.size()}, {key, page.items()}});
   if (page.has_more())
-    set_member(reply, "note", "The list is cut. catch_up lists all that you hold.");
+    set_member(reply, "note", "The list is truncated. catch_up lists all that you hold.");
   return reply;
 }
 
@@ -120,8 +119,8 @@ Tool release_paths() {
       .name = "release_paths",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::team},
       .description = "Give up your claims on or within these paths.",
-      .input = object(
-          {optional("paths", paths(), "By default, all."), own_agent("agent_id", "The holder.")}),
+      .input = object({optional("paths", paths(), "By default, all your claims."),
+                       own_agent("agent_id", "The holder.")}),
       .handler = Command{.prepare = prepare, .answer = answer},
       .is_idempotent = true,
   };

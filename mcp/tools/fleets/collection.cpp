@@ -61,13 +61,13 @@ Answer result_of_one(const Collection& wanted, const AgentId& id, Workers worker
   if (wanted.is_whole) return inspect::results_of(wanted.fleet, workers, {worker, 1});
   const auto output = std::exchange(worker->output, std::nullopt);
   if (const auto size = output ? output->size() : 0; wanted.offset > size) {
-    return refuse(Refusal::invalid_argument, "'offset' must be at most {}, the bytes of its output",
-                  size);
+    return refuse(Refusal::invalid_argument,
+                  "'offset' must be at most {}, the size of the agent's output in bytes", size);
   }
   auto reply = inspect::results_of(wanted.fleet, workers, {worker, 1});
   reply = results_within(limits::results_bytes * 2 / 3, reply).value_or(reply);
   if (auto* advice = find_member(reply, "how_to_get_the_rest"))
-    *advice = "Some of this result is cut. With verbosity full it is whole, however long.";
+    *advice = "This result is truncated. For all of it, call again with verbosity full.";
   return output ? with_output_from(wanted.offset, *output, std::move(reply)) : reply;
 }
 

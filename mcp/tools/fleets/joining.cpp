@@ -65,9 +65,9 @@ Result answer_to_joiner(const Call& call, const mesh::Accepted& accepted) {
   const auto member =
       call.secret ? history.last(mesh::keys::joining(call.secret->public_key())) : std::nullopt;
   if (!call.secret || !member || member->name != call.arguments.get<std::string>("name")) {
-    return refuse(Refusal::name_taken,
-                  "this request was made before, and the ledger keeps no token to give again; "
-                  "choose another name");
+    return refuse(
+        Refusal::name_taken,
+        "this request was made before, and its token cannot be shown again; choose another name");
   }
   auto reply = object_of({{"fleet_id", member->fleet},
                           {"agent_id", member->agent},
@@ -113,7 +113,7 @@ Tool leave_fleet() {
   return {
       .name = "leave_fleet",
       .toolsets = {Toolset::core, Toolset::team},
-      .description = "End your token and your claims, and free your name.",
+      .description = "Leave your fleet. This ends your token and claims, and frees your name.",
       .input = object({own_agent("agent_id", "Who leaves.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_idempotent = true,

@@ -111,12 +111,11 @@ std::optional<JsonObject> results_within(std::size_t bytes, const JsonObject& re
   if (weight_of(with_short_entries(reply, bytes, DetailLevel::all)) <= bytes &&
       weight_of(reply) <= bytes)
     return reply;
-  const auto noted = object_of(
-      {{"truncated", true},
-       {"how_to_get_the_rest",
-        "Results are cut to fit. For one agent's whole result, call collect_results with its "
-        "agent_id."}},
-      reply);
+  const auto noted = object_of({{"truncated", true},
+                                {"how_to_get_the_rest",
+                                 "Results are truncated to fit. For one agent's whole result, call "
+                                 "collect_results with its agent_id."}},
+                               reply);
   for (const auto detail_level :
        {DetailLevel::all, DetailLevel::outcome_and_output, DetailLevel::outcome}) {
     if (auto shown = roomiest_within(bytes, noted, detail_level)) return shown;

@@ -51,7 +51,7 @@ JsonObject verify_ledger_case(const Call& call, std::vector<std::string>& proble
   const auto lost = services.dispatcher.unsupervised();
   if (stats.fault) problems.push_back(*stats.fault + "; run `meshledger verify`");
   if (!lost.empty()) {
-    problems.push_back(fmt::format("{} lost{}; list_fleets records that",
+    problems.push_back(fmt::format("{} lost{}; call list_fleets to record the loss",
                                    counted(lost.size(), "supervisor"),
                                    beginning_with(fmt::format("agent {}'s", lost.front()))));
   }
@@ -96,7 +96,9 @@ Tool get_health() {
     const auto& program = services.started_as;
     const auto build = build_of_this_process(program);
     if (!build.is_installed) {
-      problems.push_back(program.string() + " is no longer this program; restart the server");
+      problems.push_back(
+          program.string() +
+          " has been replaced or removed since this server started; restart the server");
       set_member(health, "status", "error");
     }
     auto identity = json_of(build, program);
@@ -104,16 +106,16 @@ Tool get_health() {
     return object_of({{"problems", problems}, {"build_identity", std::move(identity)}},
                      std::move(health));
   };
-  return {.name = "get_health",
-          .toolsets = {Toolset::audit},
-          .description =
-              "Show the ledger's counts and size, how many events its tables lack, and how many "
-              "workers have lost their supervisor. If status is not ok, problems says why. It "
-              "repairs nothing.",
-          .input = object({optional("verbosity", one_of({"full", "summary"}),
-                                    "summary leaves out the build's entrypoints.")}),
-          .handler = Query{answer},
-          .reach = Reach::general};
+  return {
+      .name = "get_health",
+      .toolsets = {Toolset::audit},
+      .description =
+          "Show the ledger's counts and size, how far its tables lag the log, and how many workers "
+          "have lost their supervisor. If status is not ok, problems says why. It repairs nothing.",
+      .input = object({optional("verbosity", one_of({"full", "summary"}),
+                                "summary leaves out the build's entrypoints.")}),
+      .handler = Query{answer},
+      .reach = Reach::general};
 }
 
 Tool get_build_identity() {

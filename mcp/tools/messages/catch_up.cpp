@@ -216,10 +216,9 @@ JsonObject with_mail(const Call& call, const AgentId& agent, JsonObject reply) {
   if (omitted.empty()) {
     reply.erase("omitted");
   } else {
-    set_member(
-        reply, "note",
-        "Some lists are cut. For more messages call wait_for_message with cursor as after, and for "
-        "another list call catch_up with its name as section.");
+    set_member(reply, "note",
+               "Some lists are truncated. For more messages, call wait_for_message with cursor as "
+               "after. For another list, call catch_up with that list's name as section.");
   }
   return object_of({{"messages", mail.items()}, {"cursor", fmt::to_string(mail.end().index)}},
                    std::move(reply));
@@ -240,7 +239,7 @@ Result recover_fleets(const Services& services, const std::optional<std::string>
     reply.erase("omitted");
   } else {
     set_member(reply, "note",
-               "The list is cut. For the rest, call catch_up with fleets as section.");
+               "The list is truncated. For the rest, call catch_up with fleets as section.");
   }
   return reply;
 }
@@ -267,14 +266,13 @@ Tool catch_up() {
       .name = "catch_up",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::team},
       .description =
-          "Who you are, your peers, your mail, the votes that await you, claims, tasks, and the "
-          "fleets that you started. Call it "
-          "when you start, or have lost track.",
+          "Show who you are, your peers, your mail, the votes that await you, claims, tasks, and "
+          "the fleets that you started. Call it when you start, or have lost track.",
       .input = object(
           {optional("agent_id", agent_reference(), "By default, yours."),
            optional("section",
                     one_of({CatchUpBuilder::sections.begin(), CatchUpBuilder::sections.end()}),
-                    "Only this list, at length."),
+                    "Return only this list, with more entries."),
            cursor_argument()}),
       .handler = Query{recover_context},
       .reach = Reach::own,

@@ -14,7 +14,9 @@ namespace {
 
 using namespace schemas;
 
-Property council_argument() { return required("message_id", message_reference(), "The proposal."); }
+Property council_argument() {
+  return required("message_id", message_reference(), "The proposal's id.");
+}
 
 /// Adds the council's `status` and `tally` to `result`.
 JsonObject with_tally(JsonObject result, const mesh::RuleContext& context, const MessageId& id) {
@@ -154,12 +156,12 @@ Tool open_ratification() {
           optional("required_signoffs", agents, "Voters who must each approve."),
           optional("deadline", number(), "In epoch ms."),
           optional("silence_policy", one_of<SilencePolicy>(),
-                   "At the deadline. By default abstain."),
+                   "How silence counts at the deadline. By default abstain."),
           optional("weights", by_agent(integer(1, limits::voter_weight), limits::agents_per_fleet),
-                   "By voter. The others weigh 1."),
+                   "Weight by voter. By default 1."),
           optional("require_authenticated", boolean(), "Take only signed ballots."),
           optional("commit", identifier(), "The git revision to approve."),
-          optional("base", identifier(), "The branch that it is for."),
+          optional("base", identifier(), "The branch to merge commit into."),
       }),
       .handler = Command{.prepare = prepare, .answer = answer},
   };

@@ -18,7 +18,7 @@ Property discussion_argument() {
 /// Wider than what fits, so that the refusal is the one that MeshFleet's callers know.
 Property payload_argument() {
   return required("payload", words(limits::line_bytes),
-                  "Your words. With their envelope, at most 64 KiB.");
+                  "Your message. At most 64 KiB, including the JSON that wraps it.");
 }
 
 /// The same goes for a number, whose range the rules check.
@@ -124,7 +124,7 @@ Tool ask_peer() {
       .input = object(
           {own_agent("from_agent_id", "Who asks."),
            required("to_agent_id", agent_reference(), "Who is asked."),
-           own_fleet("fleet_id", "The fleet of both."), payload_argument(),
+           own_fleet("fleet_id", "The fleet of both agents."), payload_argument(),
            required("max_turns", any_integer(), "2 to 32, the question included."),
            required("timeout_ms", any_integer(), "1000 to 900000, for the whole discussion."),
            required("turn_timeout_ms", any_integer(), "1000 to 300000, for one reply."),
@@ -159,11 +159,12 @@ Tool wake_agent() {
       .name = "wake_agent",
       .toolsets = {Toolset::worker, Toolset::discussions},
       .description =
-          "Spend a discussion's next turn: start a fresh run of the agent that is to reply, and "
-          "return at once. Read the reply with get_discussion.",
-      .input = object(
-          {own_agent("agent_id", "The recipient of the last message."), discussion_argument(),
-           required("expected_head_message_id", message_reference(), "The last message.")}),
+          "Start the agent whose turn it is in a discussion, and return at once. This uses one "
+          "turn. Read the reply with get_discussion.",
+      .input = object({own_agent("agent_id", "The recipient of the last message."),
+                       discussion_argument(),
+                       required("expected_head_message_id", message_reference(),
+                                "The id of the discussion's last message.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_open_world = true,
   };
@@ -196,8 +197,10 @@ Tool reply_discussion() {
       .input = object({own_agent("agent_id", "Who replies."), discussion_argument(),
                        required("attempt_id", reference(InputSchema::ReferenceKind::attempt),
                                 "From wake_agent."),
-                       required("reply_to_message_id", message_reference(), "The last message."),
-                       required("type", one_of({"question", "result"}), "question asks back."),
+                       required("reply_to_message_id", message_reference(),
+                                "The id of the discussion's last message."),
+                       required("type", one_of({"question", "result"}),
+                                "question if you ask something in return, else result."),
                        payload_argument(),
                        optional("close", boolean(), "End the discussion with this reply.")}),
       .handler = Command{.decide = decide, .answer = answer},
@@ -224,8 +227,8 @@ Tool get_discussion() {
       .name = "get_discussion",
       .toolsets = {Toolset::worker, Toolset::discussions},
       .description = "Show a discussion's status, transcript and attempts.",
-      .input = object(
-          {discussion_argument(), optional("include_receipts", boolean(), "True by default.")}),
+      .input = object({discussion_argument(), optional("include_receipts", boolean(),
+                                                       "Include the receipts. By default true.")}),
       .handler = Query{answer},
   };
 }

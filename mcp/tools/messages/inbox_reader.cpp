@@ -33,7 +33,7 @@ std::vector<Position> witnessed_inbox(const Services& services, const AgentId& a
   for (const auto position : inbox) sum += position.index;
   if (witness.events == log.end().index && witness.sum_of_positions != sum) {
     services.warn(fmt::format(
-        "the log's index and the projections differ on the inbox of {}; run `meshledger verify`",
+        "the log's index and the tables differ on the inbox of {}; run `meshledger verify`",
         agent));
   }
   return inbox;
@@ -48,12 +48,13 @@ ReplyMessage ReplyMessage::within(std::size_t bytes, const projections::MessageR
   if (payload.size() <= bytes && weight_of(json) <= bytes)
     return {.message = message, .json = std::move(json)};
 
-  json = object_of(
-      {{"payload_truncated", true},
-       {"payload_bytes", payload.size()},
-       {"payload_offset", offset > 0 ? std::optional{offset} : std::nullopt},
-       {"note", "The payload is cut. search_messages with this id as message_id gives it whole."}},
-      std::move(json));
+  json = object_of({{"payload_truncated", true},
+                    {"payload_bytes", payload.size()},
+                    {"payload_offset", offset > 0 ? std::optional{offset} : std::nullopt},
+                    {"note",
+                     "The payload is truncated. For all of it, call search_messages with this id "
+                     "as message_id."}},
+                   std::move(json));
   // Escapes make text up to six times as long.
   for (auto kept = limits::excerpt_bytes;; kept = kept * 7 / 8) {
     set_member(json, "payload", start_of(std::string_view{payload}.substr(offset), kept));

@@ -90,7 +90,7 @@ Tool wait_for_message() {
           "the timeout. They stay until ack_message.",
       .input = object({own_agent("agent_id", "Whose inbox."),
                        optional("timeout_ms", integer(0, limits::longest_timeout.count()),
-                                "50000 by default, and at most."),
+                                "At most 50000, the default."),
                        optional("after", cursor(), "The last cursor, to skip what you have read."),
                        limit_argument("By default, what fits in 8 KB.")}),
       .handler = Query{wait_for_mail},

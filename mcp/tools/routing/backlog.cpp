@@ -20,17 +20,20 @@ InputSchema backlog_task() {
       closed({required("source_material", one_of({"text_only", "caller_attested_rights"}), ""),
               required("review_scope", one_of({"private_review_only"}), ""),
               required("human_release_required", always(true), "")});
-  return closed(
-             {required("task_id", token(128), "No other task's."),
-              required("kind",
-                       one_of({"benchmark", "reusable_asset", "code_review", "test_generation",
-                               "video_candidate"}),
-                       "The kind of work."),
-              required("priority", integer(0, 100), "The highest goes first."),
-              required("speculative_approval", std::move(approval), "Without one it is blocked."),
-              required("required_quality_tags", quality_tags(), "A candidate needs them all."),
-              optional("artifact", std::move(artifact), "Terms for what it makes."),
-              required("route", task_schema(), "As the task of recommend_route.")})
+  return closed({required("task_id", token(128), "A unique id."),
+                 required("kind",
+                          one_of({"benchmark", "reusable_asset", "code_review", "test_generation",
+                                  "video_candidate"}),
+                          "The kind of work."),
+                 required("priority", integer(0, 100),
+                          "The task with the highest priority goes first."),
+                 required("speculative_approval", std::move(approval),
+                          "A task that is not approved is blocked."),
+                 required("required_quality_tags", quality_tags(),
+                          "A candidate must have all of these quality_tags."),
+                 optional("artifact", std::move(artifact), "Conditions on what the task produces."),
+                 required("route", task_schema(),
+                          "What the task needs, like task in recommend_route.")})
       .where("artifact", "is required for a reusable_asset or a video_candidate", [](Field task) {
         return task["artifact"].is_present() ||
                (task["kind"] != "reusable_asset" && task["kind"] != "video_candidate");
@@ -111,11 +114,13 @@ InputSchema backlog_input() {
   auto evidence = evidence_properties();
   evidence.push_back(required("quality_tags", quality_tags(), "The standards that it meets."));
   return closed(
-      {required("version", one_of({planner_version}), "The input's form."),
-       required("candidates", candidates_with(std::move(evidence)), "Any may serve many tasks."),
+      {required("version", one_of({planner_version}), "The version of the input's format."),
+       required("candidates", candidates_with(std::move(evidence)),
+                "Where tasks could run. One candidate may serve many tasks."),
        required("tasks", list_of(backlog_task(), 1, 64).distinct("task_id"), "The backlog."),
        optional("candidate_limit", integer(1, 8), "How many to rank for a task. By default, 3."),
-       optional("preference", preference_schema(), "It never moves a task.")});
+       optional("preference", preference_schema(),
+                "Breaks ties between candidates. It never reorders tasks.")});
 }
 
 JsonObject plan_backlog(const Json& input) {

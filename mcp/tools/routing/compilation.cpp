@@ -39,11 +39,12 @@ Property observations_property() {
       closed({required("used", number(not_negative), ""), required("total", number(positive), ""),
               optional("window", window_schema(), "")});
   auto observation =
-      closed({required("candidate_id", short_name(), "Whom it is of."),
+      closed({required("candidate_id", short_name(), "The candidate that was observed."),
               required("status", one_of({"green", "degraded", "exhausted"}),
-                       "Checked, and not passed on."),
-              required("confidence", one_of({"measured", "assumed"}), "How it is known."),
-              optional("budget", std::move(budget), "How much is spent.")
+                       "The candidate's state. It is validated, and left out of the result."),
+              required("confidence", one_of({"measured", "assumed"}),
+                       "How reliable the observation is."),
+              optional("budget", std::move(budget), "How much of the candidate's budget is spent.")
                   .when("confidence", "measured"),
               outcomes_property().when("confidence", "measured"),
               observed_identity_property().when("confidence", "measured")})
@@ -66,16 +67,17 @@ bool is_of_one_of(Field candidates, Field observation) {
 }
 
 InputSchema compilation_input() {
-  auto manifest = closed({required("version", one_of({compiler_version}), "The manifest's form."),
-                          required("candidates", candidates_with({requested_identity_property()}),
-                                   "As they are declared.")});
+  auto manifest = closed(
+      {required("version", one_of({compiler_version}), "The version of the manifest's format."),
+       required("candidates", candidates_with({requested_identity_property()}),
+                "Each candidate's declared properties.")});
   const auto is_declared = [](Field input, Field observation) {
     return is_of_one_of(input["manifest"]["candidates"], observation);
   };
   return closed({required("manifest", std::move(manifest), "The candidates."),
                  observations_property()})
       .naming_unknown_keys("input.{}")
-      .where_each("observations", "candidate_id", "must be of a candidate in the manifest",
+      .where_each("observations", "candidate_id", "must name a candidate in the manifest",
                   is_declared);
 }
 

@@ -28,11 +28,12 @@ JsonObject identity_of(const Json& candidate) {
 
 InputSchema recommendation_input() {
   using namespace schemas;
-  return closed(
-             {required("task", task_schema(), "What the work needs."),
-              required("candidates", candidates_with(evidence_properties()), "Where it could run."),
-              optional("top_n", integer(1, most_candidates), "How many to rank. By default, 1."),
-              optional("preference", preference_schema(), "Without it, windows have no effect.")})
+  return closed({required("task", task_schema(), "What the work needs."),
+                 required("candidates", candidates_with(evidence_properties()),
+                          "Where the work could run."),
+                 optional("top_n", integer(1, most_candidates), "How many to rank. By default, 1."),
+                 optional("preference", preference_schema(),
+                          "How to break ties. Without it, budget windows have no effect.")})
       .where("top_n", "must not exceed the number of candidates", [](Field input) {
         return input["top_n"].number() <= static_cast<double>(input["candidates"].items().size());
       });

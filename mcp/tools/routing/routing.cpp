@@ -29,14 +29,16 @@ Tool register_capability() {
   return {
       .name = "register_capability",
       .toolsets = {Toolset::worker, Toolset::routing},
-      .description = "Say what an agent can do, for route_work. It replaces what was said before.",
+      .description =
+          "Register an agent's role and skills, for route_work. This replaces its earlier "
+          "registration.",
       .input = object(
           {own_agent("agent_id", "The agent."), own_fleet("fleet_id", "Its fleet."),
            required("role", words(limits::role_bytes).plain(), "Such as Backend engineer."),
            required("skills", list_of(text(limits::role_bytes), 0, limits::skills_per_capability),
                     "Such as sql or oauth."),
-           optional("model", text(limits::model_bytes), "Kept, and not scored."),
-           optional("context_window", number(), "In tokens. Kept, and not scored.")}),
+           optional("model", text(limits::model_bytes), "Stored, but not used in ranking."),
+           optional("context_window", number(), "In tokens. Stored, but not used in ranking.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_idempotent = true,
   };
@@ -102,8 +104,8 @@ Tool record_routing_outcome() {
       .name = "record_routing_outcome",
       .toolsets = {Toolset::routing},
       .description =
-          "Say how an agent did, which raises or lowers its weight in route_work. Each call "
-          "counts.",
+          "Record whether an agent succeeded, which raises or lowers its rank in route_work. Each "
+          "call counts.",
       .input = object({required("agent_id", agent_reference(), "Who did the work."),
                        required("capability_key", identifier(), "The kind of work, such as sql."),
                        required("success", boolean(), "Whether it went well.")}),

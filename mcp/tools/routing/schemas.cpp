@@ -91,21 +91,25 @@ InputSchema task_schema() {
   const auto is_not_required = [](Field task, Field wish) {
     return std::ranges::count(items_in(task["required_capabilities"].json()), wish.json()) == 0;
   };
-  return closed({required("required_capabilities", tokens(1), "A candidate needs them all."),
-                 optional("optional_capabilities", tokens(0), "Each raises the fit."),
-                 required("privacy", privacy(), "The most open that is allowed."),
-                 required("locality", locality(), "The farthest that is allowed."),
-                 optional("coordination", coordination(), "A candidate needs this mode."),
-                 optional("policy_tags", tokens(0), "A candidate needs them all."),
-                 optional("min_context_tokens", integer(0), "The least context_window.")})
+  return closed(
+             {required("required_capabilities", tokens(1), "A candidate must have all of these."),
+              optional("optional_capabilities", tokens(0),
+                       "Each that a candidate has raises its rank."),
+              required("privacy", privacy(), "The least private level that is allowed."),
+              required("locality", locality(), "The most remote locality that is allowed."),
+              optional("coordination", coordination(), "A candidate must support this mode."),
+              optional("policy_tags", tokens(0), "A candidate must have all of these."),
+              optional("min_context_tokens", integer(0),
+                       "The smallest context_window that is allowed.")})
       .where_each("optional_capabilities", "", "must not repeat a required capability",
                   is_not_required);
 }
 
 InputSchema preference_schema() {
-  return closed({required("objective", one_of({"prefer_near_reset"}),
-                          "Breaks ties for the budget that would soonest go to waste."),
-                 required("now_ms", integer(), "The time to judge windows by.")});
+  return closed(
+      {required("objective", one_of({"prefer_near_reset"}),
+                "Breaks ties in favour of the candidate whose unused budget expires soonest."),
+       required("now_ms", integer(), "The current time, for comparing budget windows.")});
 }
 
 InputSchema window_schema() {
@@ -118,22 +122,24 @@ Property outcomes_property() {
   const auto count = integer(0, 1'000'000);
   return optional("observed_outcomes",
                   closed({required("successes", count, ""), required("failures", count, "")}),
-                  "How it has done.");
+                  "The candidate's past successes and failures.");
 }
 
 Property requested_identity_property() {
-  return optional("requested_identity", identity_with({}), "What it should be. Never scored.");
+  return optional("requested_identity", identity_with({}),
+                  "The runtime and model that were requested. Not used in ranking.");
 }
 
 Property observed_identity_property() {
-  return optional("observed_identity",
-                  identity_with({required("source", long_name(), "Who saw that.")}),
-                  "What it was seen to be. Never scored.");
+  return optional(
+      "observed_identity",
+      identity_with({required("source", long_name(), "Where the observation comes from.")}),
+      "The runtime and model that were observed. Not used in ranking.");
 }
 
 InputSchema candidates_with(std::vector<Property> more, std::int64_t least) {
   more.insert(more.begin(),
-              {required("candidate_id", short_name(), "No other candidate's."),
+              {required("candidate_id", short_name(), "A unique id."),
                required("capabilities", tokens(1), "What it can do."),
                required("privacy", privacy(), "How far a task's data would travel."),
                required("locality", locality(), "Where it runs."),
@@ -150,7 +156,8 @@ std::vector<Property> evidence_properties() {
                         required("used", number(not_negative), "").when("measured", true),
                         required("total", number(positive), "").when("measured", true),
                         optional("window", window_schema(), "").when("measured", true)});
-  return {outcomes_property(), optional("budget", std::move(budget), "How much of it is spent."),
+  return {outcomes_property(),
+          optional("budget", std::move(budget), "How much of the candidate's budget is spent."),
           requested_identity_property(), observed_identity_property()};
 }
 

@@ -145,19 +145,22 @@ Tool orchestration_add_task() {
                            "worker"}),
                    ""),
           optional("goal", text(limits::payload_bytes),
-                   "By default the description, else the name."),
+                   "What to do. By default the description, else the name."),
           optional("depends_on", list_of(task_reference(), 0, limits::tasks_per_run).distinct(),
-                   "Ids of this run's tasks."),
+                   "Ids of the tasks in this run that must end first."),
           optional(
               "executor", executor,
               "local starts a worker. internal_room sends it to assigned_to, and im_projection "
               "mentions that agent in its fleet. remote:ID delegates it by A2A."),
           optional("assigned_to", identifier().plain(),
-                   "A peer, or for local a host's premade agent."),
+                   "The peer that does the task. With the executor local, a premade agent from "
+                   "list_agents."),
           optional("project_to_im", boolean(),
                    "With internal_room, add a mention as a second task."),
-          optional("auto_start", boolean(), "false leaves it to spawn_task or claim_task."),
-          optional("context", any_object(limits::payload_bytes), "Is shown to its agent."),
+          optional("auto_start", boolean(),
+                   "false makes the task wait for spawn_task or claim_task."),
+          optional("context", any_object(limits::payload_bytes),
+                   "Background that is shown to the task's agent."),
           approval_argument(),
       })),
       .handler = Command{.decide = add_task, .answer = answer},
@@ -224,8 +227,7 @@ Decision spawn(Call& call, const mesh::RuleContext& context) {
   const auto id = call.arguments.find<TaskId>("task_id");
   if (!run && !id) return spawn_anew(call, context);
   if (!run || !id)
-    return refuse(Refusal::invalid_argument,
-                  "'run_id' and 'task_id' are given together, or not at all");
+    return refuse(Refusal::invalid_argument, "give both 'run_id' and 'task_id', or neither");
   if (const auto task = context.history.last(mesh::keys::task(*id)); task && task->run != run)
     return refuse(Refusal::unknown_task, "run {} has no task {}", *run, *id);
   const mesh::StartTask command{.task = *id, .host = workers::host_of(call.services.log)};
@@ -262,12 +264,13 @@ Tool spawn_task() {
           "task_id, start a task that was added without auto_start.",
       .input = object(with_attempt_arguments(
           {optional("task", words(limits::payload_bytes), "What to do. Required without task_id."),
-           optional("label", words(limits::role_bytes).plain(), "Its name."),
-           optional("agent", identifier().plain(), "A host's premade agent."),
-           optional("wait", boolean(), "Return its result or error."),
-           optional("context", one_of({"fresh", "fork"}), "fork shows it your recent mail."),
-           optional("tools", names, "It is asked to keep to these."),
-           optional("skills", names, "It is asked to use these."),
+           optional("label", words(limits::role_bytes).plain(), "The task's name."),
+           optional("agent", identifier().plain(), "A premade agent, from list_agents."),
+           optional("wait", boolean(), "Wait for the task, and return its result or error."),
+           optional("context", one_of({"fresh", "fork"}),
+                    "fork shows the worker your recent mail."),
+           optional("tools", names, "Tools that the worker is asked to limit itself to."),
+           optional("skills", names, "Skills that the worker is asked to use."),
            optional("run_id", run_reference(), ""), optional("task_id", task_reference(), ""),
            session_argument()},
           false)),

@@ -95,7 +95,7 @@ Tool orchestration_status() {
                   optional("task_id", task_reference(), "Only this task, with its whole result."),
                   optional("wait_ms", integer(0, limits::longest_wait.count()),
                            "How long to wait for the run, or that task, to end."),
-                  limit_argument("Tasks listed. By default, all."), cursor_argument()}),
+                  limit_argument("Most tasks to list. By default, all."), cursor_argument()}),
       .handler = Query{await_status},
       .may_wait = true,
       .abridge = abridged_status,
@@ -116,8 +116,9 @@ Tool orchestration_patch_state() {
       .name = "orchestration_patch_state",
       .toolsets = {Toolset::graph},
       .description = "Set keys of a run's state, which orchestration_status shows.",
-      .input = object({run_argument(), required("patch", any_object(limits::payload_bytes),
-                                                "Each key replaces the one of its name.")}),
+      .input =
+          object({run_argument(), required("patch", any_object(limits::payload_bytes),
+                                           "The keys to set. Each replaces any earlier value.")}),
       .handler = Command{.decide = decide, .answer = answer},
   };
 }
@@ -136,10 +137,13 @@ Tool orchestration_complete() {
       .name = "orchestration_complete",
       .toolsets = {Toolset::graph},
       .description =
-          "Close a run whose tasks have ended: as failed if one has failed. To stop its tasks "
+          "Close a run whose tasks have ended. The run fails if any task failed. To stop its tasks "
           "instead, give its id to cancel_fleet.",
-      .input = object({run_argument(),
-                       optional("force", boolean(), "Call it completed, and leave its tasks be.")}),
+      .input = object(
+          {run_argument(),
+           optional(
+               "force", boolean(),
+               "Mark the run completed whatever the state of its tasks, and do not stop them.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_idempotent = true,
   };
@@ -172,8 +176,8 @@ Tool orchestration_skip_task() {
       .toolsets = {Toolset::graph},
       .description =
           "Cancel a task that has failed or has not begun. Those that depend on it may then start.",
-      .input = object({task_argument(),
-                       optional("reason", text(limits::payload_bytes), "Is kept as its error.")}),
+      .input = object({task_argument(), optional("reason", text(limits::payload_bytes),
+                                                 "Why. It is recorded as the task's error.")}),
       .handler = Command{.decide = decide, .answer = task_after},
       .is_idempotent = true,
       .is_open_world = true,

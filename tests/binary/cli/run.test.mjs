@@ -15,7 +15,7 @@ test("the example runs with nothing installed", (t) => {
   const home = new Home(t);
   const shown = home.text(["run", home.write("release.yaml", example)]);
   assert.match(shown, /^notes: achieved, Counted.*^review: running$.*^└─ review +achieved/ms);
-  assert.match(shown, /4 of 4 reported achieved/);
+  assert.match(shown, /Goal achieved: 4 of 4 tasks reported achieved, 4 required\.\n/);
 });
 
 test("it exits 0 only if the tasks that the mode needs reported achieved", (t) => {
@@ -56,7 +56,7 @@ test("a goal's task is told how to nest instead", (t) => {
   const home = new GoalHome(t);
   const file = home.write("goal.yaml", example);
   home.mesh([task("a", `"$ML" run ${file} 2> "$HOME/said"`)]);
-  assert.match(home.read("said"), /nests others with `meshledger call goal_mesh`/);
+  assert.match(home.read("said"), /add nested tasks with `meshledger call goal_mesh`/);
 });
 
 test("Ctrl-C cancels the run", async (t) => {
@@ -113,7 +113,7 @@ test("a bad file is refused by its fault, and runs nothing", (t) => {
     /'tasks\[0\]\.objectif' is not allowed/,
   );
   assert.match(refusal(Buffer.from("runtime: caf\xe9", "latin1")), /line 1: this is not UTF-8/);
-  assert.match(refusal(`l0: &l0 ${"x".repeat(100)}\n${laughs.join("\n")}`), /aliases unfold/);
+  assert.match(refusal(`l0: &l0 ${"x".repeat(100)}\n${laughs.join("\n")}`), /aliases expand/);
   assert.match(refusal("a: &a [*a]"), /nested more than 64 deep/);
   assert.match(refusal('{"tasks": [], "tasks": []}', "goal.json"), /tasks/);
   assert.ok(!home.has(".local"));

@@ -111,7 +111,7 @@ test("a hook survives a path that needs quoting, and follows the program when it
 test("init --write says why it cannot, and then writes nothing at all", (t) => {
   for (const [host, file, content, cause] of [
     ["opencode", "opencode.json", '{ // mine\n"model": "m"}', /comments/],
-    ["opencode", ".opencode/plugins/meshledger.ts", "// mine", /did not write it/],
+    ["opencode", ".opencode/plugins/meshledger.ts", "// mine", /did not write this file/],
     ["claude", ".claude/settings.local.json", '{"hooks": [1]}', /'hooks' is not an object/],
     ["claude", ".mcp.json", '{"a": ', /cut off/],
     ["cursor", ".cursor/mcp.json", "[]", /not a JSON object/],

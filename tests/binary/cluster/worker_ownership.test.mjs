@@ -121,7 +121,7 @@ test("an isolated agent is not woken without its worktree", async (t) => {
   const [from_agent_id, to_agent_id] = fleet.agent_ids;
   const terms = { max_turns: 2, timeout_ms: 50000, turn_timeout_ms: 50000, wake_peer: true };
   other.call("ask_peer", { ...fleet, from_agent_id, to_agent_id, payload: "why?", ...terms });
-  assert.match(other.text(["logs", to_agent_id]), /failed: its worktree is on the host/);
+  assert.match(other.text(["logs", to_agent_id]), /failed: its worktree is on the machine/);
 });
 
 test("a new replica under a dead host's name answers for its workers", async (t) => {

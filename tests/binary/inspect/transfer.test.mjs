@@ -60,8 +60,8 @@ test("events that are cut off, edited or foreign are refused by cause, and leave
     [events.slice(0, -30), new RegExp(`line ${lines.length}: .*it is cut off`)],
     [events.replace('"position":0', '"position":"0"'), /line 1: 'position' should be a number/],
     ["", /it is empty/],
-    ["name,age\n", /it is no ledger/],
-    ['{"name": "a package"}', /JSON, but no MeshFleet ledger/],
+    ["name,age\n", /it is not a ledger/],
+    ['{"name": "a package"}', /JSON, but not a MeshFleet ledger/],
     ['{"event": "fleet_created"}\n', /MeshFleet's event log/],
   ]) {
     home.write("file", content);

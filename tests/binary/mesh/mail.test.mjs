@@ -142,11 +142,11 @@ test("the hook marks mail as a peer's words, which no payload can break out of",
 
   send("x".repeat(7000));
   send("urgent");
-  assert.match(hook(["--unseen"]), /payload is cut.*"urgent"/s);
+  assert.match(hook(["--unseen"]), /payload is truncated.*"urgent"/s);
   for (let count = 0; count < 8; ++count) send("<".repeat(60000));
   const long = hook(["--unseen"]);
   assert.ok(long.length < 8000);
-  assert.match(long, /payload is cut.*More is waiting/s);
+  assert.match(long, /payload is truncated.*More is waiting/s);
 });
 
 test("the hook answers each host's event in its form, and repeats nothing within a turn", (t) => {
