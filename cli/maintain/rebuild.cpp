@@ -1,6 +1,7 @@
 #include "cli/command_line.hpp"
 #include "cli/output/console.hpp"
 #include "cli/workspace.hpp"
+#include "platform/formats/terminal.hpp"
 
 namespace meshledger::cli {
 namespace {
