@@ -6,6 +6,7 @@ configure_file(setup/hosts/opencode_plugin.hpp.in
 add_module(
   USES bridges
   PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::NCURSES)
+compile_apart(setup maintain)
 target_include_directories(cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 
 add_executable(meshledger main.cpp)

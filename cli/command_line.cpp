@@ -6,7 +6,7 @@
 #include "cli/output/console.hpp"
 #include "mcp/protocol/build.hpp"
 #include "mesh/core/names.hpp"
-#include "platform/formats/time_text.hpp"
+#include "schema/parse_time.hpp"
 #include "settings/settings.hpp"
 
 namespace meshledger::cli {
@@ -75,8 +75,8 @@ std::vector<Subcommand> all_subcommands() {
   const auto add = [&all](std::string_view group, std::vector<Subcommand> members) {
     for (auto& member : members) all.emplace_back(std::move(member)).group = group;
   };
-  add("Set up",
-      {init(), doctor(), demo(), hook(), check_claims(), repository(), tools(), settings()});
+  add("Set up", {init(), doctor(), subcommands::demo(), hook(), check_claims(), repository(),
+                 tools(), settings()});
   add("Run agents",
       {subcommands::mcp(), serve(), call(), run_goal(), subcommands::mail(), advise()});
   add("Watch", {subcommands::inspect(), dashboard(), logs(), sql()});

@@ -20,9 +20,8 @@ function(add_module)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${used} ${module_PUBLIC} PRIVATE ${module_PRIVATE})
-  target_precompile_headers(${name} REUSE_FROM precompiled)
-  target_link_libraries(${name} PRIVATE precompiled)
-  compile_by_folder(${name})
+  use_precompiled_headers(${name})
+  compile_together(${name})
   # The upgrade tests replace the object of a *_version.cpp when they link, so it stays apart.
   list(FILTER sources INCLUDE REGEX "/(format|index)_version\\.cpp$")
   set_property(SOURCE ${sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
@@ -31,18 +30,30 @@ function(add_module)
     "module(${folder} USES ${module_USES} NEVER ${module_NEVER})\n")
 endfunction()
 
-# In a unity build, the target's sources in each folder are compiled as one file. Most of a small
-# file's time goes on templates that its neighbours use too. So a name that is local to a file must
-# not be used for something else in the same folder.
-function(compile_by_folder target)
+# Most of a small file's compile time goes on templates that its neighbours use too. So a unity build
+# compiles all of a target's sources as one file, and a name that is local to a source must not mean
+# something else in another.
+function(compile_together target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
-  list(FILTER sources INCLUDE REGEX "\\.cpp$")
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
-    cmake_path(GET path PARENT_PATH folder)
-    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${target})
+endfunction()
+
+# Compiles the sources under these subfolders as a file of their own. That keeps a rebuild short,
+# and lets the cores share a large module.
+function(compile_apart first)
+  foreach(folder IN ITEMS ${first} ${ARGN})
+    file(GLOB_RECURSE sources ${folder}/*.cpp)
+    string(MAKE_C_IDENTIFIER ${first} group)
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+function(compile_by_folder target)
+  compile_together(${target})
+  file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} LIST_DIRECTORIES true *)
+  list(FILTER folders EXCLUDE REGEX "\\.|binary|simulation")
+  foreach(folder IN LISTS folders)
+    compile_apart(${folder})
   endforeach()
 endfunction()

@@ -1,3 +1,4 @@
 add_module(
   USES projections approvals
   PRIVATE Threads::Threads)
+compile_apart(views)

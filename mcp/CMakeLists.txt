@@ -10,3 +10,5 @@ add_module(
 add_dependencies(mcp source_commit)
 set_source_files_properties(protocol/build.cpp PROPERTIES
   COMPILE_DEFINITIONS MESHLEDGER_VERSION="${PROJECT_VERSION}")
+compile_apart(tools/fleets tools/ledger tools/routing)
+compile_apart(tools/messages tools/runs)

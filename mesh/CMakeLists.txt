@@ -2,3 +2,6 @@ add_module(
   USES eventlog
   NEVER platform/formats/json platform/os/process platform/os/environment nlohmann sys/socket
   PRIVATE Boost::headers)
+compile_apart(core replay redaction imports)
+compile_apart(runs)
+compile_apart(fleets attempts a2a)

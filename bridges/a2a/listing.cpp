@@ -6,8 +6,8 @@
 #include "bridges/a2a/views.hpp"
 #include "mcp/executor/arguments.hpp"
 #include "mcp/input/validation.hpp"
-#include "platform/formats/time_text.hpp"
 #include "schema/limits.hpp"
+#include "schema/parse_time.hpp"
 
 namespace meshledger::a2a {
 namespace {

@@ -1,6 +1,6 @@
 #include "mcp/tools/window.hpp"
 
-#include "platform/formats/time_text.hpp"
+#include "schema/parse_time.hpp"
 
 namespace meshledger::mcp {
 

@@ -9,7 +9,7 @@
 namespace meshledger::mesh {
 namespace {
 
-Refusal no_such(const MessageId& message) {
+Refusal no_such_message(const MessageId& message) {
   return refuse(Refusal::unknown_message, "there is no message {}; get_inbox gives the ids",
                 message);
 }
@@ -18,7 +18,7 @@ std::optional<Refusal> check_receiving(const RuleContext& context, const Message
                                        const AgentId& agent) {
   if (auto refusal = context.caller.check_acting_as(agent)) return refusal;
   const auto message = context.history.last(keys::message(id));
-  if (!message) return no_such(id);
+  if (!message) return no_such_message(id);
   if (std::ranges::count(message->recipients, agent) > 0) return std::nullopt;
   return refuse(Refusal::not_a_recipient, "message {} was not sent to {}", id, agent);
 }
@@ -81,7 +81,7 @@ Decision decide(const RuleContext& context, const WriteReceipt& command) {
   if (auto refusal = context.caller.check_acting_as(agent)) return *refusal;
 
   const auto sent = context.history.last(keys::message(message));
-  if (!sent) return no_such(message);
+  if (!sent) return no_such_message(message);
   if (const auto owner = owner_of(action, *sent)) {
     return refuse(Refusal::reserved_action, "the action '{}' is reserved for {}", action, *owner);
   }

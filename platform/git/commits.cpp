@@ -6,7 +6,6 @@
 #include <boost/algorithm/string.hpp>
 
 #include "platform/os/lines.hpp"
-#include "schema/limits.hpp"
 
 namespace meshledger::git {
 namespace {
@@ -33,36 +32,12 @@ Git::Words diff_of(Git::Words options, const std::optional<CommitId>& base,
 Commits::Commits(const Path& directory, const Environment& environment)
     : refs_{directory, environment}, objects_{directory, environment} {}
 
-Change Commits::change_of(const std::string& revision,
-                          const std::optional<std::string>& base) const {
-  const auto tip = commit(refs_.resolve(revision));
-  const auto last_patch = patch(tip.parent(), tip.id);
-  Change change{
-      .commit = tip.id,
-      .tree = tip.tree,
-      .patch = last_patch,
-      .base = tip.parent(),
-      .origin = objects_(range_of({"rev-list", "--first-parent", "--max-parents=0"}, tip.id, {})),
-      .commits = 1,
-      .last_patch = last_patch};
-  if (const auto main = refs_.main_branch();
-      main && main->is_remote() && descends_from(refs_.resolve(main->ref), tip.id))
-    change.pushed_to = main->name();
-  if (!base) return change;
+CommitId Commits::root_of(const CommitId& tip) const {
+  return objects_(range_of({"rev-list", "--first-parent", "--max-parents=0"}, tip, {}));
+}
 
-  const auto fork = objects_.ask({"merge-base", refs_.resolve(*base), tip.id});
-  if (!fork)
-    throw std::invalid_argument{fmt::format("'{}' and '{}' share no history", revision, *base)};
-  const auto commits = count_first_parents(tip.id, {*fork});
-  if (commits < 1 || commits > limits::commits_per_change) {
-    throw std::invalid_argument{
-        fmt::format("'{}' is {} commits ahead of '{}', and a change has 1 to {}", revision, commits,
-                    *base, limits::commits_per_change)};
-  }
-  change.base = fork;
-  change.commits = static_cast<std::uint32_t>(commits);
-  change.patch = patch(fork, tip.id);
-  return change;
+std::optional<CommitId> Commits::merge_base(const CommitId& one, const CommitId& other) const {
+  return objects_.ask({"merge-base", one, other});
 }
 
 bool Commits::has(const CommitId& id) const {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "platform/crypto/digest.hpp"
 #include "platform/git/object_store.hpp"
 #include "platform/git/refs.hpp"
-#include "schema/events.hpp"
 
 namespace meshledger::git {
 
@@ -36,8 +36,6 @@ class Commits {
   Commits(const Path& directory, const Environment& environment);
 
   const Refs& refs() const { return refs_; }
-  /// From where `revision` left `base`, or else from its first parent. Throws as Refs::resolve.
-  Change change_of(const std::string& revision, const std::optional<std::string>& base) const;
 
   bool is_shallow() const { return objects_.is_shallow(); }
   bool has(const CommitId& id) const;
@@ -48,6 +46,10 @@ class Commits {
   /// The same along all parents.
   std::vector<Commit> ancestors(const CommitId& tip, const CommitIds& known) const;
   std::size_t count_ancestors(const CommitId& tip, const CommitIds& known) const;
+  /// The oldest of `tip` and its first parents.
+  CommitId root_of(const CommitId& tip) const;
+  /// Nothing if the two share no history.
+  std::optional<CommitId> merge_base(const CommitId& one, const CommitId& other) const;
   /// Nothing if the history is shorter.
   std::optional<CommitId> first_parent_of(const CommitId& commit, std::size_t generations) const;
   /// Each commit descends from itself, and none from one that the repository lacks.

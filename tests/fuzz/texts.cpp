@@ -5,6 +5,7 @@
 #include "approvals/policy/policy.hpp"
 #include "bridges/mail/letter.hpp"
 #include "platform/formats/time_text.hpp"
+#include "schema/parse_time.hpp"
 #include "tests/fuzz/readers.hpp"
 #include "workers/output/output_parser.hpp"
 #include "workers/output/worker_result.hpp"

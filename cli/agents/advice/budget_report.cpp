@@ -1,7 +1,7 @@
 #include "cli/agents/advice/fleetbudget.hpp"
 #include "mcp/input/validation.hpp"
-#include "platform/formats/time_text.hpp"
 #include "platform/formats/unicode.hpp"
+#include "schema/parse_time.hpp"
 
 namespace meshledger::cli::fleetbudget {
 namespace {

@@ -24,9 +24,9 @@ bool is_storage(const Path& file) {
          name == "projections.db-wal";
 }
 
-class Search {
+class TraceSearch {
  public:
-  Search(const Leak& leak, const eventlog::Log& log) : leak_{leak}, log_{log} {}
+  TraceSearch(const Leak& leak, const eventlog::Log& log) : leak_{leak}, log_{log} {}
 
   Traces run(const Environment& environment) && {
     read_log();
@@ -150,7 +150,7 @@ class Search {
 }  // namespace
 
 Traces Traces::find(const Leak& leak, const eventlog::Log& log, const Environment& environment) {
-  return Search{leak, log}.run(environment);
+  return TraceSearch{leak, log}.run(environment);
 }
 
 bool is_in_storage(const Leak& leak, const Path& ledger) {

@@ -1,3 +1,4 @@
+#include "approvals/gate/change.hpp"
 #include "approvals/proofs/evidence_views.hpp"
 #include "mcp/executor/tool.hpp"
 #include "mcp/tools/messages/payload.hpp"
@@ -6,7 +7,6 @@
 #include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
-#include "platform/git/commits.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -60,8 +60,8 @@ Outcome<std::optional<Change>> change_in(const Services& services, const Argumen
     return refuse(Refusal::invalid_argument, "'base' needs a 'commit' to end the range");
   if (!commit) return std::optional<Change>{};
   try {
-    return std::optional{
-        git::Commits{services.directory, services.policy.environment}.change_of(*commit, base)};
+    const git::Commits commits{services.directory, services.policy.environment};
+    return std::optional{approvals::change_of(commits, *commit, base)};
   } catch (const std::exception& fault) {
     return refuse(Refusal::invalid_argument, "'commit'{}: {}", base ? " or 'base'" : "",
                   fault.what());
