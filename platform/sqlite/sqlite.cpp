@@ -1,5 +1,8 @@
 #include "platform/sqlite/sqlite.hpp"
 
+#include <algorithm>
+
+#include <fmt/ranges.h>
 #include <sqlite3.h>
 
 #include "platform/limits.hpp"
@@ -46,6 +49,11 @@ struct Binder {
   }
 };
 
+void bind_cell(sqlite3_stmt* statement, int index, const Cell& cell) {
+  check(std::visit(Binder{.statement = statement, .index = index}, cell),
+        sqlite3_db_handle(statement));
+}
+
 std::string_view bytes_of(sqlite3_value* value) {
   const auto* bytes = static_cast<const char*>(sqlite3_value_blob(value));
   return {bytes, static_cast<std::size_t>(sqlite3_value_bytes(value))};
@@ -57,11 +65,7 @@ void Rows::Reset::operator()(sqlite3_stmt* statement) const { sqlite3_reset(stat
 
 Rows::Rows(sqlite3_stmt* statement, std::initializer_list<Cell> parameters)
     : statement_{statement} {
-  int index = 0;
-  for (const auto& parameter : parameters) {
-    check(std::visit(Binder{.statement = statement, .index = ++index}, parameter),
-          sqlite3_db_handle(statement));
-  }
+  for (int index = 0; const auto& parameter : parameters) bind_cell(statement, ++index, parameter);
 }
 
 bool Rows::next() {
@@ -145,6 +149,44 @@ sqlite3_stmt* Database::prepared(std::string_view sql) {
   }
   auto rest = sql;
   return statements_.emplace(sql, prepare_first(rest)).first->second.get();
+}
+
+void Database::insert(std::string_view table, std::initializer_list<NamedCell> row,
+                      OnConflict on_conflict) {
+  const auto [begin, end] = inserts_.equal_range(table);
+  auto known = std::find_if(begin, end, [&](const auto& entry) {
+    return entry.second.on_conflict == on_conflict &&
+           std::ranges::equal(entry.second.columns, row, std::equal_to{}, {}, &NamedCell::column);
+  });
+  if (known == end) known = inserts_.emplace(table, prepare_insert(table, row, on_conflict));
+
+  auto* statement = known->second.statement.get();
+  for (int index = 0; const auto& value : row) bind_cell(statement, ++index, value.cell);
+  Rows{statement, {}}.next();
+}
+
+Database::Insert Database::prepare_insert(std::string_view table,
+                                          std::initializer_list<NamedCell> row,
+                                          OnConflict on_conflict) {
+  std::vector<std::string> columns;
+  columns.reserve(row.size());
+  for (const auto& value : row) columns.emplace_back(value.column);
+
+  // SQLite would make up a missing key, and `OR IGNORE` would drop a row that breaks NOT NULL.
+  for (const auto& required :
+       all<std::string>(R"(SELECT name FROM pragma_table_info(?) WHERE "notnull" OR pk)", table)) {
+    if (std::ranges::find(columns, required) != columns.end()) continue;
+    throw Error{Error::Cause::altered,
+                fmt::format("an insert into {} leaves out the column {}", table, required)};
+  }
+
+  const auto text =
+      fmt::format("INSERT OR {} INTO {} ({}) VALUES ({})",
+                  on_conflict == OnConflict::ignore ? "IGNORE" : "REPLACE", table,
+                  fmt::join(columns, ", "), fmt::join(std::string(columns.size(), '?'), ", "));
+  std::string_view sql = text;
+  return {
+      .columns = std::move(columns), .on_conflict = on_conflict, .statement = prepare_first(sql)};
 }
 
 Database::Statement Database::prepare_first(std::string_view& sql) {

@@ -68,6 +68,18 @@ Cell cell_of(const T& value) {
   }
 }
 
+/// A value and the name of its column. It points into both.
+struct NamedCell {
+  template <class T>
+  NamedCell(std::string_view name, const T& value) : column{name}, cell{cell_of(value)} {}
+
+  std::string_view column;
+  Cell cell;
+};
+
+/// What an insert does when the table already has a row with the same key.
+enum class OnConflict : std::uint8_t { ignore, replace };
+
 /// One run of a prepared statement. Text that is bound must outlive it.
 class Rows {
  public:
@@ -162,6 +174,11 @@ class Database {
     rows(sql, parameters...).next();
   }
 
+  /// Adds a row, in which the columns that are not named are NULL. Throws Error if the table has no
+  /// such column, or if `row` leaves out a column that is NOT NULL or part of the primary key.
+  void insert(std::string_view table, std::initializer_list<NamedCell> row,
+              OnConflict on_conflict = OnConflict::ignore);
+
   template <class Row, class... Parameters>
   std::vector<Row> all(std::string_view sql, const Parameters&... parameters) {
     std::vector<Row> found;
@@ -198,12 +215,22 @@ class Database {
 
   using Statement = std::unique_ptr<sqlite3_stmt, Release>;
 
+  struct Insert {
+    std::vector<std::string> columns;
+    OnConflict on_conflict;
+    Statement statement;
+  };
+
   sqlite3_stmt* prepared(std::string_view sql);
+  Insert prepare_insert(std::string_view table, std::initializer_list<NamedCell> row,
+                        OnConflict on_conflict);
   /// Takes the first statement off `sql`. Null if there are only comments.
   Statement prepare_first(std::string_view& sql);
 
   std::unique_ptr<sqlite3, Release> connection_;
   std::map<std::string, Statement, ShortestFirst> statements_;
+  /// By table, so that the text of an insert is made and checked only on its first use.
+  std::multimap<std::string, Insert, ShortestFirst> inserts_;
 };
 
 /// Rolls back unless it is committed. One that only reads sees a single moment.

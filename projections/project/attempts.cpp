@@ -5,15 +5,24 @@ namespace meshledger::projections {
 // An agent's row follows the latest attempt at its task, which its `attempt_id` names.
 
 void Projector::operator()(const AttemptQueued& event) {
-  database_.run(
-      "INSERT OR IGNORE INTO attempts (position, id, agent_id, number, status, runtime, host,"
-      " directory, queued_at) VALUES (?, ?, ?, ?, 'pending', ?, ?, ?, ?)",
-      position_, event.attempt, event.agent, event.number, event.runtime, event.host,
-      event.directory, time_);
+  database_.insert("attempts", {{"position", position_},
+                                {"id", event.attempt},
+                                {"agent_id", event.agent},
+                                {"number", event.number},
+                                {"status", "pending"},
+                                {"runtime", event.runtime},
+                                {"host", event.host},
+                                {"directory", event.directory},
+                                {"queued_at", time_}});
   if (const auto& turn = event.turn) {
-    database_.run("INSERT OR IGNORE INTO wakes VALUES (?, ?, ?, ?, ?, ?, ?, 'reserved', NULL)",
-                  position_, event.attempt, turn->discussion, turn->number, event.agent, turn->head,
-                  turn->deadline);
+    database_.insert("wakes", {{"position", position_},
+                               {"attempt_id", event.attempt},
+                               {"discussion_id", turn->discussion},
+                               {"turn", turn->number},
+                               {"agent_id", event.agent},
+                               {"head_message_id", turn->head},
+                               {"deadline", turn->deadline},
+                               {"state", "reserved"}});
     advance_wake(event.attempt, WakeState::reserved);
     return;
   }
@@ -79,20 +88,28 @@ void Projector::add_findings(const AttemptEnded& ending) {
         file->bytes, file->digest.hex(), file->is_answer_cut, attempt);
   }
   for (int ordinal = 0; const auto& [path, digest] : ending.artifacts) {
-    database_.run("INSERT OR IGNORE INTO artifacts VALUES (?, ?, ?, ?)", attempt, ordinal++, path,
-                  digest ? std::optional{digest->hex()} : std::nullopt);
+    database_.insert("artifacts",
+                     {{"attempt_id", attempt},
+                      {"ordinal", ordinal++},
+                      {"path", path},
+                      {"sha256", digest ? std::optional{digest->hex()} : std::nullopt}});
   }
   for (int ordinal = 0; const auto& [code, message] : ending.diagnostics) {
-    database_.run("INSERT OR IGNORE INTO diagnostics VALUES (?, ?, ?, ?)", attempt, ordinal++, code,
-                  message);
+    database_.insert(
+        "diagnostics",
+        {{"attempt_id", attempt}, {"ordinal", ordinal++}, {"code", code}, {"message", message}});
   }
   if (const auto& tree = ending.worktree) {
-    database_.run("INSERT OR IGNORE INTO worktrees VALUES (?, ?, ?, ?, ?, ?, ?)", attempt,
-                  tree->path, tree->branch, tree->base, tree->commit, tree->has_uncommitted_changes,
-                  tree->changed_count);
+    database_.insert("worktrees", {{"attempt_id", attempt},
+                                   {"path", tree->path},
+                                   {"branch", tree->branch},
+                                   {"base_commit", tree->base},
+                                   {"head_commit", tree->commit},
+                                   {"uncommitted", tree->has_uncommitted_changes},
+                                   {"changed_count", tree->changed_count}});
     for (int ordinal = 0; const auto& path : tree->changed_files) {
-      database_.run("INSERT OR IGNORE INTO changed_files VALUES (?, ?, ?)", attempt, ordinal++,
-                    path);
+      database_.insert("changed_files",
+                       {{"attempt_id", attempt}, {"ordinal", ordinal++}, {"path", path}});
     }
   }
 }

@@ -6,8 +6,12 @@
 namespace meshledger::projections {
 
 void Projector::operator()(const A2aMessageReceived& event) {
-  database_.run("INSERT OR IGNORE INTO a2a_messages VALUES (?, ?, ?, ?, ?, ?, NULL)", position_,
-                event.task, event.addressee, event.context, event.message, time_);
+  database_.insert("a2a_messages", {{"position", position_},
+                                    {"task_id", event.task},
+                                    {"addressee", event.addressee},
+                                    {"context_id", event.context},
+                                    {"message_id", event.message},
+                                    {"timestamp", time_}});
   fill_in(database_, event, position_);
 }
 
@@ -20,10 +24,16 @@ void fill_in(sqlite::Database& database, const A2aMessageReceived& event, Positi
 }
 
 void Projector::operator()(const LetterFiled& event) {
-  database_.run(
-      "INSERT OR IGNORE INTO letters VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL, NULL)",
-      position_, event.letter, event.sender, event.recipient, mesh::label_of(event.type),
-      event.reply_to, event.automatic, event.was_found, time_, actor_);
+  database_.insert("letters", {{"position", position_},
+                               {"id", event.letter},
+                               {"sender", event.sender},
+                               {"recipient", event.recipient},
+                               {"type", mesh::label_of(event.type)},
+                               {"reply_to", event.reply_to},
+                               {"automatic", event.automatic},
+                               {"found", event.was_found},
+                               {"filed_at", time_},
+                               {"filed_by", actor_}});
   fill_in(database_, event, position_);
   add_letter_to_timeline(position_, event.was_found ? "found" : "sent");
 }
@@ -42,8 +52,10 @@ void Projector::operator()(const LetterRead& event) {
 /// Whoever recorded it, the names on a letter are only its own word.
 void Projector::add_letter_to_timeline(Position filing, std::string_view action) {
   database_.run(
-      "INSERT OR IGNORE INTO timeline SELECT ?1, ?2, 'letter', '', id, sender, recipient, ?3,"
-      " 'asserted', type || ' ' || sender || '→' || recipient || ' ' || ?3"
+      "INSERT OR IGNORE INTO timeline (position, ts, kind, fleet_id, message_id, agent_id,"
+      " to_agent_id, action, assurance, summary)"
+      " SELECT ?1, ?2, 'letter', '', id, sender, recipient, ?3, 'asserted',"
+      " type || ' ' || sender || '→' || recipient || ' ' || ?3"
       " FROM letters WHERE position = ?4",
       position_, time_, action, filing);
 }

@@ -6,9 +6,14 @@ namespace meshledger::projections {
 void Projector::operator()(const PathClaimed& event) {
   (*this)(
       ClaimEnded{.repository = event.repository, .pattern = event.pattern, .agent = event.agent});
-  database_.run("INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?)", position_,
-                event.repository, event.pattern, event.agent, time_, event.expires_at, assurance_,
-                event.reason);
+  database_.insert("claims", {{"position", position_},
+                              {"repository", event.repository},
+                              {"pattern", event.pattern},
+                              {"agent_id", event.agent},
+                              {"claimed_at", time_},
+                              {"expires_at", event.expires_at},
+                              {"assurance", assurance_},
+                              {"reason", event.reason}});
 }
 
 void Projector::operator()(const ClaimEnded& event) {

@@ -11,44 +11,71 @@ std::string summary_column(const CouncilOpened& council) {
 }
 
 void Projector::operator()(const CouncilOpened& event) {
-  database_.run(
-      "INSERT OR IGNORE INTO councils VALUES (?, ?, ?, ?, 'open', ?, ?, ?, ?, NULL, ?, ?, ?, ?)",
-      position_, event.council, event.fleet, event.proposer, event.quorum, event.silence_policy,
-      event.deadline, time_, event.repository, assurance_, event.require_authenticated,
-      event.subject);
+  database_.insert("councils", {{"position", position_},
+                                {"message_id", event.council},
+                                {"fleet_id", event.fleet},
+                                {"proposer", event.proposer},
+                                {"status", "open"},
+                                {"quorum", event.quorum},
+                                {"silence_policy", event.silence_policy},
+                                {"deadline", event.deadline},
+                                {"opened_at", time_},
+                                {"repository", event.repository},
+                                {"assurance", assurance_},
+                                {"require_authenticated", event.require_authenticated},
+                                {"subject", event.subject}});
   const auto proposal = event.repository
                             ? database_.first<std::uint64_t>(
                                   "SELECT position FROM messages WHERE id = ?", event.council)
                             : std::nullopt;
   if (proposal) {
     search::reindexing(database_, {*proposal}, [&] {
-      database_.run("INSERT OR IGNORE INTO message_repositories VALUES (?, ?)", event.council,
-                    event.repository);
+      database_.insert("message_repositories",
+                       {{"message_id", event.council}, {"repository", event.repository}});
     });
   }
   if (const auto& change = event.change) {
-    database_.run("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?)", event.council,
-                  change->commit, change->base, change->commits, change->tree, change->patch.hex());
+    database_.insert("changes", {{"message_id", event.council},
+                                 {"head_commit", change->commit},
+                                 {"base_commit", change->base},
+                                 {"commits", change->commits},
+                                 {"tree", change->tree},
+                                 {"patch_sha256", change->patch.hex()}});
   }
   std::map<AgentId, int> required;
   for (int place = 0; const auto& agent : event.required_signoffs) required.emplace(agent, ++place);
   for (int ordinal = 0; const auto& [agent, weight] : event.voters) {
-    database_.run("INSERT OR IGNORE INTO voters VALUES (?, ?, ?, ?, ?, ?)", event.council, agent,
-                  ordinal++, weight.value_or(1), weight.has_value(), required[agent]);
+    database_.insert("voters", {{"message_id", event.council},
+                                {"agent_id", agent},
+                                {"ordinal", ordinal++},
+                                {"weight", weight.value_or(1)},
+                                {"weighted", weight.has_value()},
+                                {"required", required[agent]}});
   }
-  database_.run(
-      "INSERT OR IGNORE INTO timeline VALUES (?, ?, 'council_open', ?, ?, ?, NULL, NULL, ?, ?)",
-      position_, time_, event.fleet, event.council, event.proposer, assurance_,
-      summary_column(event));
+  database_.insert("timeline", {{"position", position_},
+                                {"ts", time_},
+                                {"kind", "council_open"},
+                                {"fleet_id", event.fleet},
+                                {"message_id", event.council},
+                                {"agent_id", event.proposer},
+                                {"assurance", assurance_},
+                                {"summary", summary_column(event)}});
 }
 
 void Projector::operator()(const BallotCast& event) {
   const auto& [council, vote, note, seal, action] = event;
   const auto key = seal ? std::optional{seal->key.hex()} : std::nullopt;
   const auto signature = seal ? std::optional{seal->signature.hex()} : std::nullopt;
-  database_.run("INSERT OR IGNORE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", position_,
-                council, vote.voter, vote.approve, vote.sequence, time_, assurance_, key, signature,
-                note);
+  database_.insert("votes", {{"position", position_},
+                             {"message_id", council},
+                             {"agent_id", vote.voter},
+                             {"approve", vote.approve},
+                             {"sequence", vote.sequence},
+                             {"timestamp", time_},
+                             {"assurance", assurance_},
+                             {"public_key", key},
+                             {"signature", signature},
+                             {"note", note}});
   (*this)(ReceiptWritten{
       .message = council, .agent = vote.voter, .action = mesh::action_of(event), .note = note});
 }
@@ -58,15 +85,18 @@ void Projector::operator()(const CouncilResolved& event) {
                 event.status, stated_time_, event.council);
   if (!stated_time_) return;
   database_.run(
-      "INSERT OR IGNORE INTO timeline SELECT ?, ?, 'council_resolve', fleet_id, message_id, NULL,"
-      " NULL, NULL, ?, 'council ' || status || ': ' || subject"
-      " FROM councils WHERE message_id = ?",
+      "INSERT OR IGNORE INTO timeline (position, ts, kind, fleet_id, message_id, assurance,"
+      " summary) SELECT ?, ?, 'council_resolve', fleet_id, message_id, ?,"
+      " 'council ' || status || ': ' || subject FROM councils WHERE message_id = ?",
       position_, time_, assurance_, event.council);
 }
 
 void Projector::operator()(const ApproverEnrolled& event) {
-  database_.run("INSERT OR IGNORE INTO approvers VALUES (?, ?, ?, ?, NULL, ?)", position_,
-                event.name, event.key.hex(), time_, event.is_machine);
+  database_.insert("approvers", {{"position", position_},
+                                 {"name", event.name},
+                                 {"public_key", event.key.hex()},
+                                 {"enrolled_at", time_},
+                                 {"is_machine", event.is_machine}});
 }
 
 void Projector::operator()(const ApproverReleased& event) {

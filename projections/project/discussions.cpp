@@ -34,10 +34,15 @@ void Projector::add_turn(const MessageSent& message, const Turn& turn) {
     return;
   }
   if (!message.correlation || message.recipients.empty()) return;
-  database_.run("INSERT OR IGNORE INTO discussions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", position_,
-                message.correlation, message.fleet, message.message, message.sender,
-                message.recipients.front(), turn.policy->max_turns, turn.policy->deadline,
-                turn.policy->turn_timeout.count());
+  database_.insert("discussions", {{"position", position_},
+                                   {"id", message.correlation},
+                                   {"fleet_id", message.fleet},
+                                   {"root_message_id", message.message},
+                                   {"asker", message.sender},
+                                   {"peer", message.recipients.front()},
+                                   {"max_turns", turn.policy->max_turns},
+                                   {"deadline", turn.policy->deadline},
+                                   {"turn_timeout_ms", turn.policy->turn_timeout.count()}});
   add_receipt({.message = message.message,
                .agent = message.sender,
                .action = fmt::format("discussion.turn.sent.v1:1:{}", turn.attempt)},

@@ -3,8 +3,12 @@
 namespace meshledger::projections {
 
 void Projector::operator()(const FleetCreated& event) {
-  database_.run("INSERT OR IGNORE INTO fleets VALUES (?, ?, 'running', ?, NULL, ?, NULL, NULL, ?)",
-                position_, event.fleet, time_, event.repository, event.name);
+  database_.insert("fleets", {{"position", position_},
+                              {"id", event.fleet},
+                              {"status", "running"},
+                              {"created_at", time_},
+                              {"repository", event.repository},
+                              {"name", event.name}});
 }
 
 void Projector::operator()(const FleetStatusChanged& event) {
@@ -20,21 +24,33 @@ void Projector::operator()(const FleetTimeoutSet& event) {
 }
 
 void Projector::operator()(const AgentSpawned& event) {
-  database_.run(
-      "INSERT OR IGNORE INTO agents (position, id, fleet_id, role, status, parent_id, agent_file,"
-      " requested_model, expects_artifact, access, isolation, prompt)"
-      " VALUES (?, ?, ?, ?, 'pending', ?, ?, ?, ?, ?, ?, ?)",
-      position_, event.agent, event.fleet, event.role, event.parent, event.agent_file, event.model,
-      event.expects_artifact, event.access, event.isolation, event.prompt);
+  database_.insert("agents", {{"position", position_},
+                              {"id", event.agent},
+                              {"fleet_id", event.fleet},
+                              {"role", event.role},
+                              {"status", "pending"},
+                              {"parent_id", event.parent},
+                              {"agent_file", event.agent_file},
+                              {"requested_model", event.model},
+                              {"expects_artifact", event.expects_artifact},
+                              {"access", event.access},
+                              {"isolation", event.isolation},
+                              {"prompt", event.prompt}});
 }
 
 void Projector::operator()(const AgentJoined& event) {
-  database_.run(
-      "INSERT OR IGNORE INTO agents (position, id, fleet_id, role, status, expects_artifact,"
-      " isolation, started_at) VALUES (?, ?, ?, ?, 'running', 0, 'none', ?)",
-      position_, event.agent, event.fleet, event.role.value_or(event.name), time_);
-  database_.run("INSERT OR IGNORE INTO joined_agents VALUES (?, ?, ?, ?)", event.agent, event.name,
-                event.key.hex(), time_);
+  database_.insert("agents", {{"position", position_},
+                              {"id", event.agent},
+                              {"fleet_id", event.fleet},
+                              {"role", event.role.value_or(event.name)},
+                              {"status", "running"},
+                              {"expects_artifact", 0},
+                              {"isolation", "none"},
+                              {"started_at", time_}});
+  database_.insert("joined_agents", {{"agent_id", event.agent},
+                                     {"name", event.name},
+                                     {"public_key", event.key.hex()},
+                                     {"last_active_at", time_}});
 }
 
 void Projector::operator()(const RoleChanged& event) {

@@ -19,23 +19,32 @@ void Projector::operator()(const OutcomeImported& event) {
       " result_contract = ?, stopped_reason = ?, error = ?, output = ? WHERE id = ?",
       event.status, event.pid, event.started_at, event.completed_at, event.result_contract,
       event.stopped_reason, event.error, event.output, event.agent);
-  database_.run("INSERT OR IGNORE INTO imported_agents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                event.agent, event.observed_model, event.observed_agent, event.retry_count,
-                event.spawn_attempt, list_column(event.runtimes), list_column(event.artifacts),
-                diagnostics_column(event));
+  database_.insert("imported_agents", {{"agent_id", event.agent},
+                                       {"runtime_model", event.observed_model},
+                                       {"runtime_agent", event.observed_agent},
+                                       {"retry_count", event.retry_count},
+                                       {"spawn_attempt", event.spawn_attempt},
+                                       {"runtime_attempts", list_column(event.runtimes)},
+                                       {"result_artifacts", list_column(event.artifacts)},
+                                       {"diagnostics", diagnostics_column(event)}});
 }
 
 void Projector::operator()(const InboxImported& event) {
   for (const auto& message : event.added) {
-    database_.run("INSERT OR IGNORE INTO inboxes SELECT ?, position, id FROM messages WHERE id = ?",
-                  event.agent, message);
+    database_.run(
+        "INSERT OR IGNORE INTO inboxes (agent_id, position, message_id)"
+        " SELECT ?, position, id FROM messages WHERE id = ?",
+        event.agent, message);
   }
   for (const auto& message : event.removed) take_from_inbox(message, event.agent);
 }
 
 void Projector::operator()(const RemainderImported& event) {
-  database_.run("INSERT OR IGNORE INTO remainders VALUES (?, ?, ?, ?, ?)", position_,
-                event.collection, event.key, event.is_whole, event.fields);
+  database_.insert("remainders", {{"position", position_},
+                                  {"collection", event.collection},
+                                  {"key", event.key},
+                                  {"whole", event.is_whole},
+                                  {"fields", event.fields}});
 }
 
 void Projector::operator()(const AgentLost& event) {

@@ -7,29 +7,46 @@ namespace meshledger::projections {
 void Projector::operator()(const MessageSent& event) {
   const bool is_direct = event.audience == Audience::direct && event.recipients.size() == 1;
   const auto to = is_direct ? event.recipients.front() : everyone();
-  database_.run("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
-                position_, event.message, event.fleet, event.sender, to, event.type,
-                event.correlation, time_, assurance_, payload_of(event));
+  database_.insert("messages", {{"position", position_},
+                                {"id", event.message},
+                                {"fleet_id", event.fleet},
+                                {"from_agent_id", event.sender},
+                                {"to_agent_id", to},
+                                {"type", event.type},
+                                {"correlation_id", event.correlation},
+                                {"timestamp", time_},
+                                {"acknowledged", 0},
+                                {"assurance", assurance_},
+                                {"payload", payload_of(event)}});
   // As mesh::repository_of has it. A council adds its own, where this finds none.
   database_.run(R"sql(
-      INSERT OR IGNORE INTO message_repositories VALUES (?1, coalesce(
+      INSERT OR IGNORE INTO message_repositories (message_id, repository) VALUES (?1, coalesce(
         (SELECT repository FROM fleets WHERE id = ?2),
         (SELECT repository FROM agents JOIN fleets ON fleets.id = fleet_id WHERE agents.id = ?3),
         (SELECT repository FROM agents JOIN fleets ON fleets.id = fleet_id WHERE agents.id = ?4))))sql",
                 event.message, event.fleet, event.sender,
                 event.recipients.empty() ? AgentId{} : event.recipients.front());
   for (int ordinal = 0; const auto& recipient : event.recipients) {
-    database_.run("INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?, ?, NULL, NULL)", event.message,
-                  recipient, ordinal++, time_);
-    database_.run("INSERT OR IGNORE INTO inboxes VALUES (?, ?, ?)", recipient, position_,
-                  event.message);
+    database_.insert("deliveries", {{"message_id", event.message},
+                                    {"agent_id", recipient},
+                                    {"ordinal", ordinal++},
+                                    {"delivered_at", time_}});
+    database_.insert(
+        "inboxes",
+        {{"agent_id", recipient}, {"position", position_}, {"message_id", event.message}});
   }
 
   auto summary = fmt::format("{} {}→{}", name_of(event.type), event.sender, to);
   if (!is_direct) summary += fmt::format(" ({} recipients)", event.recipients.size());
-  database_.run("INSERT OR IGNORE INTO timeline VALUES (?, ?, 'message', ?, ?, ?, ?, NULL, ?, ?)",
-                position_, time_, event.fleet, event.message, event.sender, to, assurance_,
-                summary);
+  database_.insert("timeline", {{"position", position_},
+                                {"ts", time_},
+                                {"kind", "message"},
+                                {"fleet_id", event.fleet},
+                                {"message_id", event.message},
+                                {"agent_id", event.sender},
+                                {"to_agent_id", to},
+                                {"assurance", assurance_},
+                                {"summary", summary}});
   if (event.turn) add_turn(event, *event.turn);
 }
 
@@ -66,16 +83,23 @@ void Projector::take_from_inbox(const MessageId& message, const AgentId& agent) 
 
 void Projector::add_receipt(const ReceiptWritten& receipt, std::string_view described) {
   const auto& [message, agent, action, note] = receipt;
-  database_.run("INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?)", position_, message,
-                agent, action, time_, assurance_, note);
+  database_.insert("receipts", {{"position", position_},
+                                {"message_id", message},
+                                {"agent_id", agent},
+                                {"action", action},
+                                {"timestamp", time_},
+                                {"assurance", assurance_},
+                                {"note", note}});
   add_response("receipt", message, agent, action, described);
 }
 
 void Projector::add_response(std::string_view kind, const MessageId& message, const AgentId& agent,
                              std::optional<std::string_view> action, std::string_view described) {
   database_.run(
-      "INSERT OR IGNORE INTO timeline SELECT ?, ?, ?, fleet_id, id, ?, NULL, ?, ?,"
-      " ? || substr(id, 1, 8) FROM messages WHERE id = ?",
+      "INSERT OR IGNORE INTO timeline (position, ts, kind, fleet_id, message_id, agent_id,"
+      " action, assurance, summary)"
+      " SELECT ?, ?, ?, fleet_id, id, ?, ?, ?, ? || substr(id, 1, 8)"
+      " FROM messages WHERE id = ?",
       position_, time_, kind, agent, action, assurance_,
       fmt::format("{} by {} on ", described, agent), message);
 }

@@ -15,8 +15,10 @@ void Pass::take(const Event& event) {
 
 void Pass::commit() {
   for (const auto& [name, count] : gains_) {
-    database_.run("INSERT INTO totals VALUES (?1, ?2) ON CONFLICT DO UPDATE SET count = count + ?2",
-                  name, count);
+    database_.run(
+        "INSERT INTO totals (name, count) VALUES (?1, ?2)"
+        " ON CONFLICT DO UPDATE SET count = count + ?2",
+        name, count);
   }
   transaction_.commit();
 }

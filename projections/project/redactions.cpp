@@ -89,12 +89,14 @@ struct Eraser {
 }  // namespace
 
 void Projector::operator()(const TextRedacted& event) {
-  database_.run("INSERT OR IGNORE INTO redactions VALUES (?, ?, ?, ?)", position_, event.event,
-                time_, event.reason);
+  database_.insert("redactions", {{"position", position_},
+                                  {"event", event.event},
+                                  {"timestamp", time_},
+                                  {"reason", event.reason}});
   database_.run(
-      "INSERT OR IGNORE INTO timeline SELECT ?, ?, 'redaction', fleet_id, message_id, NULL, NULL,"
-      " NULL, ?, 'text redacted from ' || kind || ', event ' || position"
-      " FROM timeline WHERE position = ?",
+      "INSERT OR IGNORE INTO timeline (position, ts, kind, fleet_id, message_id, assurance,"
+      " summary) SELECT ?, ?, 'redaction', fleet_id, message_id, ?,"
+      " 'text redacted from ' || kind || ', event ' || position FROM timeline WHERE position = ?",
       position_, time_, assurance_, event.event);
 
   const mesh::History history{log_, position_};

@@ -11,31 +11,57 @@ std::string list_column(const std::vector<std::string>& items) {
 }
 
 void Projector::operator()(const CapabilityRegistered& event) {
-  database_.run("INSERT OR REPLACE INTO capabilities VALUES (?, ?, ?, ?, ?, ?, ?, ?)", position_,
-                event.agent, event.fleet, event.role, list_column(event.skills), event.model,
-                event.context_window, stated_time_);
+  database_.insert("capabilities",
+                   {{"position", position_},
+                    {"agent_id", event.agent},
+                    {"fleet_id", event.fleet},
+                    {"role", event.role},
+                    {"skills", list_column(event.skills)},
+                    {"model", event.model},
+                    {"context_window", event.context_window},
+                    {"registered_at", stated_time_}},
+                   sqlite::OnConflict::replace);
 }
 
 void Projector::operator()(const RoutingOutcomeRecorded& event) {
-  database_.run("INSERT OR IGNORE INTO routing_outcomes VALUES (?, ?, ?, ?, ?, ?, ?)", position_,
-                event.agent, event.capability_key, event.success, stated_time_, actor_, assurance_);
+  database_.insert("routing_outcomes", {{"position", position_},
+                                        {"agent_id", event.agent},
+                                        {"capability_key", event.capability_key},
+                                        {"success", event.success},
+                                        {"recorded_at", stated_time_},
+                                        {"recorded_by", actor_},
+                                        {"assurance", assurance_}});
   database_.run(
-      "INSERT INTO track_records VALUES (?1, ?2, ?3, ?4, NOT ?4) ON CONFLICT DO UPDATE"
+      "INSERT INTO track_records (position, agent_id, capability_key, successes, failures)"
+      " VALUES (?1, ?2, ?3, ?4, NOT ?4) ON CONFLICT DO UPDATE"
       " SET position = ?1, successes = successes + ?4, failures = failures + (NOT ?4)",
       position_, event.agent, event.capability_key, event.success);
 }
 
 void Projector::operator()(const WorkReceiptRecorded& event) {
-  database_.run(
-      "INSERT OR IGNORE INTO work_receipts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      position_, mesh::work_receipt_source, event.task, event.run, event.assignee, event.outcome,
-      event.result_contract, event.quality_gate, event.completed_at, event.payload_digest.hex(),
-      to_seconds(time_), assurance_, mesh::evidence_text(event.evidence));
+  database_.insert("work_receipts", {{"position", position_},
+                                     {"source", mesh::work_receipt_source},
+                                     {"task_id", event.task},
+                                     {"run_id", event.run},
+                                     {"assignee", event.assignee},
+                                     {"terminal_outcome", event.outcome},
+                                     {"result_contract", event.result_contract},
+                                     {"quality_gate", event.quality_gate},
+                                     {"completed_at", event.completed_at},
+                                     {"payload_sha256", event.payload_digest.hex()},
+                                     {"recorded_at", to_seconds(time_)},
+                                     {"assurance", assurance_},
+                                     {"evidence_json", mesh::evidence_text(event.evidence)}});
 }
 
 void Projector::operator()(const TemplateSaved& event) {
-  database_.run("INSERT OR IGNORE INTO templates VALUES (?, ?, ?, ?, ?, ?, ?)", position_, event.id,
-                event.name, event.version, stated_time_, event.description, agents_column(event));
+  database_.insert("templates", {{"position", position_},
+                                 {"id", event.id},
+                                 {"name", event.name},
+                                 {"version", event.version},
+                                 {"created_at", stated_time_},
+                                 {"description", event.description},
+                                 {"agents", agents_column(event)}});
 }
 
 }  // namespace meshledger::projections

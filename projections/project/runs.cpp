@@ -25,11 +25,17 @@ std::string evidence_column(const std::vector<Evidence>& evidence) {
 }  // namespace
 
 void Projector::operator()(const RunOpened& event) {
-  database_.run(
-      "INSERT OR IGNORE INTO runs (position, id, kind, session_key, parent_id, scene_id, permits,"
-      " task_limit, deadline, created_at, assurance) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      position_, event.run, event.goal ? "goal" : "orchestration", event.session, event.parent,
-      event.scene, event.permits, event.task_limit, event.deadline, time_, assurance_);
+  database_.insert("runs", {{"position", position_},
+                            {"id", event.run},
+                            {"kind", event.goal ? "goal" : "orchestration"},
+                            {"session_key", event.session},
+                            {"parent_id", event.parent},
+                            {"scene_id", event.scene},
+                            {"permits", event.permits},
+                            {"task_limit", event.task_limit},
+                            {"deadline", event.deadline},
+                            {"created_at", time_},
+                            {"assurance", assurance_}});
   fill_in(database_, event, position_);
 }
 
@@ -47,15 +53,21 @@ void fill_in(sqlite::Database& database, const RunOpened& event, Position positi
 void Projector::operator()(const RunMoved& event) {
   database_.run("UPDATE runs SET status = ?, updated_at = ? WHERE id = ?", event.status, time_,
                 event.run);
-  database_.run(
-      "INSERT OR IGNORE INTO timeline VALUES (?1, ?2, 'run', ?3, ?3, NULL, NULL, ?4, ?5,"
-      " 'run ' || ?4)",
-      position_, time_, event.run, event.status, assurance_);
+  database_.insert("timeline", {{"position", position_},
+                                {"ts", time_},
+                                {"kind", "run"},
+                                {"fleet_id", event.run},
+                                {"message_id", event.run},
+                                {"action", event.status},
+                                {"assurance", assurance_},
+                                {"summary", fmt::format("run {}", name_of(event.status))}});
 }
 
 void Projector::operator()(const RunPatched& event) {
-  database_.run("INSERT OR IGNORE INTO run_patches VALUES (?, ?, ?, ?, NULL)", position_, event.run,
-                event.version, time_);
+  database_.insert("run_patches", {{"position", position_},
+                                   {"run_id", event.run},
+                                   {"version", event.version},
+                                   {"timestamp", time_}});
   database_.run("UPDATE runs SET updated_at = ? WHERE id = ?", time_, event.run);
   fill_in(database_, event, position_);
 }
@@ -65,8 +77,12 @@ void fill_in(sqlite::Database& database, const RunPatched& event, Position posit
 }
 
 void Projector::operator()(const GraphOpened& event) {
-  database_.run("INSERT OR IGNORE INTO graphs VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", position_,
-                event.graph, event.run, event.parent, event.mode, event.quorum);
+  database_.insert("graphs", {{"position", position_},
+                              {"id", event.graph},
+                              {"run_id", event.run},
+                              {"parent_task_id", event.parent},
+                              {"failure_mode", event.mode},
+                              {"quorum", event.quorum}});
 }
 
 void Projector::operator()(const GraphEnded& event) {
@@ -78,13 +94,20 @@ void Projector::operator()(const TaskAdded& event) {
   std::vector<std::string> dependencies;
   dependencies.reserve(event.dependencies.size());
   for (const auto& dependency : event.dependencies) dependencies.push_back(dependency.str());
-  database_.run(
-      "INSERT OR IGNORE INTO tasks (position, id, run_id, graph_id, key, role, phase, executor,"
-      " assigned_to, dependency_failure, max_attempts, attempts, created_at, depends_on)"
-      " VALUES (?, ?, ?, ?, ?, ?, 'waiting', ?, ?, ?, ?, 0, ?, ?)",
-      position_, event.task, event.run, event.graph, event.key, event.role, event.executor,
-      event.assignee, event.dependency_failure, event.max_attempts, time_,
-      list_column(dependencies));
+  database_.insert("tasks", {{"position", position_},
+                             {"id", event.task},
+                             {"run_id", event.run},
+                             {"graph_id", event.graph},
+                             {"key", event.key},
+                             {"role", event.role},
+                             {"phase", "waiting"},
+                             {"executor", event.executor},
+                             {"assigned_to", event.assignee},
+                             {"dependency_failure", event.dependency_failure},
+                             {"max_attempts", event.max_attempts},
+                             {"attempts", 0},
+                             {"created_at", time_},
+                             {"depends_on", list_column(dependencies)}});
   database_.run("UPDATE runs SET updated_at = ? WHERE id = ?", time_, event.run);
   fill_in(database_, event, position_);
 }
@@ -110,7 +133,9 @@ void Projector::operator()(const TaskMoved& event) {
   database_.run("UPDATE runs SET updated_at = ? WHERE id = ?", time_, event.run);
   fill_in(database_, event, position_);
   database_.run(
-      "INSERT OR IGNORE INTO timeline SELECT ?1, ?2, 'task', run_id, id, agent_id, NULL, phase, ?3,"
+      "INSERT OR IGNORE INTO timeline (position, ts, kind, fleet_id, message_id, agent_id,"
+      " action, assurance, summary)"
+      " SELECT ?1, ?2, 'task', run_id, id, agent_id, phase, ?3,"
       " 'task ' || ifnull(key, role) || ' ' || phase || ifnull(' (' || ifnull(failure_kind,"
       "  (SELECT nullif(reported_status, 'achieved') FROM task_reports WHERE task_id = ?4"
       "   AND phase = 'completed' ORDER BY position DESC LIMIT 1)) || ')', '')"
@@ -124,11 +149,16 @@ void fill_in(sqlite::Database& database, const TaskMoved& event, Position positi
 }
 
 void Projector::operator()(const TaskReported& event) {
-  database_.run(
-      "INSERT OR IGNORE INTO task_reports (position, task_id, attempt, agent_id, timestamp,"
-      " assurance, reported_status, failure_kind) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      position_, event.task, event.attempt, event.agent, time_, assurance_,
-      event.report ? std::optional{event.report->status} : std::nullopt, event.failure);
+  database_.insert(
+      "task_reports",
+      {{"position", position_},
+       {"task_id", event.task},
+       {"attempt", event.attempt},
+       {"agent_id", event.agent},
+       {"timestamp", time_},
+       {"assurance", assurance_},
+       {"reported_status", event.report ? std::optional{event.report->status} : std::nullopt},
+       {"failure_kind", event.failure}});
   fill_in(database_, event, position_);
 }
 
@@ -144,8 +174,14 @@ void fill_in(sqlite::Database& database, const TaskReported& event, Position pos
 }
 
 void Projector::operator()(const DelegationMoved& event) {
-  database_.run("INSERT OR REPLACE INTO delegations VALUES (?, ?, ?, ?, ?, ?)", event.task,
-                event.attempt, event.stage, time_, event.origin, event.remote_task);
+  database_.insert("delegations",
+                   {{"task_id", event.task},
+                    {"attempt", event.attempt},
+                    {"stage", event.stage},
+                    {"updated_at", time_},
+                    {"origin", event.origin},
+                    {"remote_task_id", event.remote_task}},
+                   sqlite::OnConflict::replace);
 }
 
 }  // namespace meshledger::projections
