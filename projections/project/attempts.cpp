@@ -4,7 +4,7 @@ namespace meshledger::projections {
 
 // An agent's row follows the latest attempt at its task, which its `attempt_id` names.
 
-void Projector::operator()(const AttemptQueued& event) {
+void Projector::operator()(const AttemptQueued& event) const {
   database_.insert("attempts", {{"position", position_},
                                 {"id", event.attempt},
                                 {"agent_id", event.agent},
@@ -33,7 +33,7 @@ void Projector::operator()(const AttemptQueued& event) {
       event.agent);
 }
 
-void Projector::operator()(const AttemptStarted& event) {
+void Projector::operator()(const AttemptStarted& event) const {
   database_.run(
       "UPDATE attempts SET status = 'running', started_at = ?, public_key = ? WHERE id = ?", time_,
       event.key.hex(), event.attempt);
@@ -44,21 +44,21 @@ void Projector::operator()(const AttemptStarted& event) {
   advance_wake(event.attempt, WakeState::started);
 }
 
-void Projector::operator()(const WorkerLaunched& event) {
+void Projector::operator()(const WorkerLaunched& event) const {
   database_.run("UPDATE attempts SET pid = ? WHERE id = ?", event.pid, event.attempt);
   database_.run("UPDATE agents SET pid = ? WHERE id = ? AND attempt_id = ?", event.pid, event.agent,
                 event.attempt);
 }
 
-void Projector::operator()(const SessionReported& event) {
+void Projector::operator()(const SessionReported& event) const {
   database_.run("UPDATE attempts SET session_id = ? WHERE id = ?", event.session, event.attempt);
 }
 
-void Projector::operator()(const StopRequested& event) {
+void Projector::operator()(const StopRequested& event) const {
   database_.run("UPDATE attempts SET stop_requested_at = ? WHERE id = ?", time_, event.attempt);
 }
 
-void Projector::operator()(const AttemptEnded& event) {
+void Projector::operator()(const AttemptEnded& event) const {
   database_.run(
       "UPDATE attempts SET status = ?, ended_at = ?, stopped_reason = ?, last_output_at = ?,"
       " runtime_model = ?, runtime_agent = ?, summary = ?, error = ? WHERE id = ?",
@@ -74,7 +74,7 @@ void Projector::operator()(const AttemptEnded& event) {
   end_claims_of(event.agent);
 }
 
-void Projector::add_findings(const AttemptEnded& ending) {
+void Projector::add_findings(const AttemptEnded& ending) const {
   const auto& attempt = ending.attempt;
   if (const auto& usage = ending.usage) {
     database_.run(
@@ -112,6 +112,14 @@ void Projector::add_findings(const AttemptEnded& ending) {
                        {{"attempt_id", attempt}, {"ordinal", ordinal++}, {"path", path}});
     }
   }
+}
+
+void TextEraser::operator()(const AttemptEnded& event) const {
+  database.run("UPDATE attempts SET summary = ?, error = ? WHERE id = ?", event.summary,
+               event.error, event.attempt);
+  database.run("UPDATE agents SET error = ?, output = ? WHERE id = ? AND attempt_id = ?",
+               event.error, event.output, event.agent, event.attempt);
+  database.run("UPDATE diagnostics SET message = ? WHERE attempt_id = ?", Text{}, event.attempt);
 }
 
 }  // namespace meshledger::projections

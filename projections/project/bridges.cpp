@@ -4,18 +4,11 @@
 #include "projections/project/projector.hpp"
 
 namespace meshledger::projections {
+namespace {
 
-void Projector::operator()(const A2aMessageReceived& event) {
-  database_.insert("a2a_messages", {{"position", position_},
-                                    {"task_id", event.task},
-                                    {"addressee", event.addressee},
-                                    {"context_id", event.context},
-                                    {"message_id", event.message},
-                                    {"timestamp", time_}});
-  fill_in(database_, event, position_);
-}
+// Each of these writes the text of the event at `position` into the row that it made or changed.
 
-void fill_in(sqlite::Database& database, const A2aMessageReceived& event, Position position) {
+void write_text(sqlite::Database& database, const A2aMessageReceived& event, Position position) {
   JsonArray parts;
   for (const auto& [content, is_data] : event.parts)
     parts.emplace_back(object_of({{is_data ? "data" : "text", content.content()}}));
@@ -23,7 +16,24 @@ void fill_in(sqlite::Database& database, const A2aMessageReceived& event, Positi
                to_verbatim_text(std::move(parts)), position);
 }
 
-void Projector::operator()(const LetterFiled& event) {
+void write_text(sqlite::Database& database, const LetterFiled& event, Position position) {
+  database.run("UPDATE letters SET subject = ?, body = ? WHERE position = ?", event.subject,
+               event.body, position);
+}
+
+}  // namespace
+
+void Projector::operator()(const A2aMessageReceived& event) const {
+  database_.insert("a2a_messages", {{"position", position_},
+                                    {"task_id", event.task},
+                                    {"addressee", event.addressee},
+                                    {"context_id", event.context},
+                                    {"message_id", event.message},
+                                    {"timestamp", time_}});
+  write_text(database_, event, position_);
+}
+
+void Projector::operator()(const LetterFiled& event) const {
   database_.insert("letters", {{"position", position_},
                                {"id", event.letter},
                                {"sender", event.sender},
@@ -34,23 +44,18 @@ void Projector::operator()(const LetterFiled& event) {
                                {"found", event.was_found},
                                {"filed_at", time_},
                                {"filed_by", actor_}});
-  fill_in(database_, event, position_);
+  write_text(database_, event, position_);
   add_letter_to_timeline(position_, event.was_found ? "found" : "sent");
 }
 
-void fill_in(sqlite::Database& database, const LetterFiled& event, Position position) {
-  database.run("UPDATE letters SET subject = ?, body = ? WHERE position = ?", event.subject,
-               event.body, position);
-}
-
-void Projector::operator()(const LetterRead& event) {
+void Projector::operator()(const LetterRead& event) const {
   database_.run("UPDATE letters SET read_at = ?, read_by = ? WHERE position = ?", time_, actor_,
                 event.filing);
   add_letter_to_timeline(event.filing, "read");
 }
 
 /// Whoever recorded it, the names on a letter are only its own word.
-void Projector::add_letter_to_timeline(Position filing, std::string_view action) {
+void Projector::add_letter_to_timeline(Position filing, std::string_view action) const {
   database_.run(
       "INSERT OR IGNORE INTO timeline (position, ts, kind, fleet_id, message_id, agent_id,"
       " to_agent_id, action, assurance, summary)"
@@ -58,6 +63,14 @@ void Projector::add_letter_to_timeline(Position filing, std::string_view action)
       " type || ' ' || sender || '→' || recipient || ' ' || ?3"
       " FROM letters WHERE position = ?4",
       position_, time_, action, filing);
+}
+
+void TextEraser::operator()(const A2aMessageReceived& event) const {
+  write_text(database, event, position);
+}
+
+void TextEraser::operator()(const LetterFiled& event) const {
+  write_text(database, event, position);
 }
 
 }  // namespace meshledger::projections

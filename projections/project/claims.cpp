@@ -3,7 +3,7 @@
 
 namespace meshledger::projections {
 
-void Projector::operator()(const PathClaimed& event) {
+void Projector::operator()(const PathClaimed& event) const {
   (*this)(
       ClaimEnded{.repository = event.repository, .pattern = event.pattern, .agent = event.agent});
   database_.insert("claims", {{"position", position_},
@@ -16,14 +16,14 @@ void Projector::operator()(const PathClaimed& event) {
                               {"reason", event.reason}});
 }
 
-void Projector::operator()(const ClaimEnded& event) {
+void Projector::operator()(const ClaimEnded& event) const {
   database_.run(
       "UPDATE claims SET ended_at = min(?, expires_at)"
       " WHERE agent_id = ? AND repository = ? AND pattern = ? AND ended_at IS NULL",
       time_, event.agent, event.repository, event.pattern);
 }
 
-void Projector::end_claims_of(const AgentId& agent) {
+void Projector::end_claims_of(const AgentId& agent) const {
   const mesh::History history{log_, position_.next()};
   for (const auto position : database_.all<std::uint64_t>(
            "SELECT position FROM claims WHERE agent_id = ? AND ended_at IS NULL", agent)) {
@@ -31,6 +31,10 @@ void Projector::end_claims_of(const AgentId& agent) {
     database_.run("UPDATE claims SET ended_at = min(?, expires_at) WHERE position = ?", time_,
                   position);
   }
+}
+
+void TextEraser::operator()(const PathClaimed& event) const {
+  database.run("UPDATE claims SET reason = ? WHERE position = ?", event.reason, position);
 }
 
 }  // namespace meshledger::projections

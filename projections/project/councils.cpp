@@ -10,7 +10,7 @@ std::string summary_column(const CouncilOpened& council) {
   return fmt::format("council opened: {} quorum {}", council.subject.content(), council.quorum);
 }
 
-void Projector::operator()(const CouncilOpened& event) {
+void Projector::operator()(const CouncilOpened& event) const {
   database_.insert("councils", {{"position", position_},
                                 {"message_id", event.council},
                                 {"fleet_id", event.fleet},
@@ -62,7 +62,7 @@ void Projector::operator()(const CouncilOpened& event) {
                                 {"summary", summary_column(event)}});
 }
 
-void Projector::operator()(const BallotCast& event) {
+void Projector::operator()(const BallotCast& event) const {
   const auto& [council, vote, note, seal, action] = event;
   const auto key = seal ? std::optional{seal->key.hex()} : std::nullopt;
   const auto signature = seal ? std::optional{seal->signature.hex()} : std::nullopt;
@@ -80,7 +80,7 @@ void Projector::operator()(const BallotCast& event) {
       .message = council, .agent = vote.voter, .action = mesh::action_of(event), .note = note});
 }
 
-void Projector::operator()(const CouncilResolved& event) {
+void Projector::operator()(const CouncilResolved& event) const {
   database_.run("UPDATE councils SET status = ?, resolved_at = ? WHERE message_id = ?",
                 event.status, stated_time_, event.council);
   if (!stated_time_) return;
@@ -91,7 +91,7 @@ void Projector::operator()(const CouncilResolved& event) {
       position_, time_, assurance_, event.council);
 }
 
-void Projector::operator()(const ApproverEnrolled& event) {
+void Projector::operator()(const ApproverEnrolled& event) const {
   database_.insert("approvers", {{"position", position_},
                                  {"name", event.name},
                                  {"public_key", event.key.hex()},
@@ -99,9 +99,25 @@ void Projector::operator()(const ApproverEnrolled& event) {
                                  {"is_machine", event.is_machine}});
 }
 
-void Projector::operator()(const ApproverReleased& event) {
+void Projector::operator()(const ApproverReleased& event) const {
   database_.run("UPDATE approvers SET released_at = ? WHERE name = ? AND released_at IS NULL",
                 time_, event.name);
+}
+
+void TextEraser::operator()(const CouncilOpened& event) const {
+  database.run("UPDATE councils SET subject = ? WHERE position = ?", event.subject, position);
+  database.run("UPDATE timeline SET summary = ? WHERE position = ?", summary_column(event),
+               position);
+  if (const auto resolved = history.last(mesh::keys::resolution(event.council))) {
+    database.run("UPDATE timeline SET summary = ? WHERE position = ?",
+                 fmt::format("council {}: {}", name_of(resolved->status), event.subject.content()),
+                 resolved->position);
+  }
+}
+
+void TextEraser::operator()(const BallotCast& event) const {
+  database.run("UPDATE votes SET note = ? WHERE position = ?", event.note, position);
+  database.run("UPDATE receipts SET note = ? WHERE position = ?", event.note, position);
 }
 
 }  // namespace meshledger::projections

@@ -28,7 +28,7 @@ Text note_of(std::initializer_list<JsonField> fields) {
 
 }  // namespace
 
-void Projector::add_turn(const MessageSent& message, const Turn& turn) {
+void Projector::add_turn(const MessageSent& message, const Turn& turn) const {
   if (!turn.policy) {
     advance_wake(turn.attempt, WakeState::completed, message.message);
     return;
@@ -50,7 +50,7 @@ void Projector::add_turn(const MessageSent& message, const Turn& turn) {
 }
 
 void Projector::advance_wake(const AttemptId& attempt, WakeState state,
-                             const std::optional<MessageId>& reply) {
+                             const std::optional<MessageId>& reply) const {
   const auto wake = unanswered_wake(database_, attempt);
   if (!wake) return;
   database_.run("UPDATE wakes SET state = ?, reply_message_id = ? WHERE attempt_id = ?", state,
@@ -68,13 +68,13 @@ void Projector::advance_wake(const AttemptId& attempt, WakeState state,
       fmt::format("turn {} {}", wake->turn, name_of(state)));
 }
 
-void Projector::end_wake(const AttemptEnded& ending) {
+void Projector::end_wake(const AttemptEnded& ending) const {
   if (const auto wake = unanswered_wake(database_, ending.attempt)) {
     advance_wake(ending.attempt, mesh::state_after(ending, time_, wake->deadline));
   }
 }
 
-void Projector::operator()(const DiscussionEscalated& event) {
+void Projector::operator()(const DiscussionEscalated& event) const {
   struct Opening {
     MessageId root;
     AgentId asker;

@@ -2,7 +2,7 @@
 
 namespace meshledger::projections {
 
-void Projector::operator()(const FleetCreated& event) {
+void Projector::operator()(const FleetCreated& event) const {
   database_.insert("fleets", {{"position", position_},
                               {"id", event.fleet},
                               {"status", "running"},
@@ -11,19 +11,19 @@ void Projector::operator()(const FleetCreated& event) {
                               {"name", event.name}});
 }
 
-void Projector::operator()(const FleetStatusChanged& event) {
+void Projector::operator()(const FleetStatusChanged& event) const {
   database_.run(
       "UPDATE fleets SET status = ?1, completed_at = iif(?1 = 'running', NULL, ?2),"
       " stopped_reason = ?3 WHERE id = ?4",
       event.status, stated_time_, event.stopped_reason, event.fleet);
 }
 
-void Projector::operator()(const FleetTimeoutSet& event) {
+void Projector::operator()(const FleetTimeoutSet& event) const {
   database_.run("UPDATE fleets SET timeout_ms = ? WHERE id = ?", event.timeout.count(),
                 event.fleet);
 }
 
-void Projector::operator()(const AgentSpawned& event) {
+void Projector::operator()(const AgentSpawned& event) const {
   database_.insert("agents", {{"position", position_},
                               {"id", event.agent},
                               {"fleet_id", event.fleet},
@@ -38,7 +38,7 @@ void Projector::operator()(const AgentSpawned& event) {
                               {"prompt", event.prompt}});
 }
 
-void Projector::operator()(const AgentJoined& event) {
+void Projector::operator()(const AgentJoined& event) const {
   database_.insert("agents", {{"position", position_},
                               {"id", event.agent},
                               {"fleet_id", event.fleet},
@@ -53,14 +53,18 @@ void Projector::operator()(const AgentJoined& event) {
                                      {"last_active_at", time_}});
 }
 
-void Projector::operator()(const RoleChanged& event) {
+void Projector::operator()(const RoleChanged& event) const {
   database_.run("UPDATE agents SET role = ? WHERE id = ?", event.role, event.agent);
 }
 
-void Projector::operator()(const AgentLeft& event) {
+void Projector::operator()(const AgentLeft& event) const {
   database_.run("UPDATE agents SET status = 'complete', completed_at = ? WHERE id = ?", time_,
                 event.agent);
   end_claims_of(event.agent);
+}
+
+void TextEraser::operator()(const AgentSpawned& event) const {
+  database.run("UPDATE agents SET prompt = ? WHERE position = ?", event.prompt, position);
 }
 
 }  // namespace meshledger::projections

@@ -13,7 +13,9 @@ std::string diagnostics_column(const OutcomeImported& outcome) {
   return to_verbatim_text(std::move(diagnostics));
 }
 
-void Projector::operator()(const OutcomeImported& event) {
+void Projector::operator()(const ImportBegan& /*event*/) const {}
+
+void Projector::operator()(const OutcomeImported& event) const {
   database_.run(
       "UPDATE agents SET status = ?, pid = ?, started_at = ?, completed_at = ?,"
       " result_contract = ?, stopped_reason = ?, error = ?, output = ? WHERE id = ?",
@@ -29,7 +31,7 @@ void Projector::operator()(const OutcomeImported& event) {
                                        {"diagnostics", diagnostics_column(event)}});
 }
 
-void Projector::operator()(const InboxImported& event) {
+void Projector::operator()(const InboxImported& event) const {
   for (const auto& message : event.added) {
     database_.run(
         "INSERT OR IGNORE INTO inboxes (agent_id, position, message_id)"
@@ -39,7 +41,7 @@ void Projector::operator()(const InboxImported& event) {
   for (const auto& message : event.removed) take_from_inbox(message, event.agent);
 }
 
-void Projector::operator()(const RemainderImported& event) {
+void Projector::operator()(const RemainderImported& event) const {
   database_.insert("remainders", {{"position", position_},
                                   {"collection", event.collection},
                                   {"key", event.key},
@@ -47,11 +49,22 @@ void Projector::operator()(const RemainderImported& event) {
                                   {"fields", event.fields}});
 }
 
-void Projector::operator()(const AgentLost& event) {
+void Projector::operator()(const AgentLost& event) const {
   database_.run(
       "UPDATE agents SET status = 'interrupted', stopped_reason = 'process_lost', completed_at = ?"
       " WHERE id = ?",
       time_, event.agent);
+}
+
+void TextEraser::operator()(const OutcomeImported& event) const {
+  database.run("UPDATE agents SET error = ?, output = ? WHERE id = ?", event.error, event.output,
+               event.agent);
+  database.run("UPDATE imported_agents SET diagnostics = ? WHERE agent_id = ?",
+               diagnostics_column(event), event.agent);
+}
+
+void TextEraser::operator()(const RemainderImported& event) const {
+  database.run("UPDATE remainders SET fields = ? WHERE position = ?", event.fields, position);
 }
 
 }  // namespace meshledger::projections

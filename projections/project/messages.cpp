@@ -1,10 +1,11 @@
 #include "mesh/councils/vote_action.hpp"
 #include "projections/project/envelope.hpp"
 #include "projections/project/projector.hpp"
+#include "projections/search/search.hpp"
 
 namespace meshledger::projections {
 
-void Projector::operator()(const MessageSent& event) {
+void Projector::operator()(const MessageSent& event) const {
   const bool is_direct = event.audience == Audience::direct && event.recipients.size() == 1;
   const auto to = is_direct ? event.recipients.front() : everyone();
   database_.insert("messages", {{"position", position_},
@@ -50,13 +51,13 @@ void Projector::operator()(const MessageSent& event) {
   if (event.turn) add_turn(event, *event.turn);
 }
 
-void Projector::operator()(const MessageSeen& event) {
+void Projector::operator()(const MessageSeen& event) const {
   database_.run("UPDATE deliveries SET seen_at = ? WHERE message_id = ? AND agent_id = ?", time_,
                 event.message, event.agent);
   add_response("seen", event.message, event.agent, std::nullopt, "seen");
 }
 
-void Projector::operator()(const MessageAcknowledged& event) {
+void Projector::operator()(const MessageAcknowledged& event) const {
   database_.run("UPDATE deliveries SET acked_at = ? WHERE message_id = ? AND agent_id = ?", time_,
                 event.message, event.agent);
   take_from_inbox(event.message, event.agent);
@@ -69,19 +70,19 @@ void Projector::operator()(const MessageAcknowledged& event) {
               "ack");
 }
 
-void Projector::operator()(const ReceiptWritten& event) {
+void Projector::operator()(const ReceiptWritten& event) const {
   const auto vote = mesh::VoteAction::parse(event.action);
   add_receipt(event, vote ? vote->description() : event.action);
 }
 
-void Projector::take_from_inbox(const MessageId& message, const AgentId& agent) {
+void Projector::take_from_inbox(const MessageId& message, const AgentId& agent) const {
   database_.run(
       "DELETE FROM inboxes"
       " WHERE agent_id = ? AND position = (SELECT position FROM messages WHERE id = ?)",
       agent, message);
 }
 
-void Projector::add_receipt(const ReceiptWritten& receipt, std::string_view described) {
+void Projector::add_receipt(const ReceiptWritten& receipt, std::string_view described) const {
   const auto& [message, agent, action, note] = receipt;
   database_.insert("receipts", {{"position", position_},
                                 {"message_id", message},
@@ -94,7 +95,8 @@ void Projector::add_receipt(const ReceiptWritten& receipt, std::string_view desc
 }
 
 void Projector::add_response(std::string_view kind, const MessageId& message, const AgentId& agent,
-                             std::optional<std::string_view> action, std::string_view described) {
+                             std::optional<std::string_view> action,
+                             std::string_view described) const {
   database_.run(
       "INSERT OR IGNORE INTO timeline (position, ts, kind, fleet_id, message_id, agent_id,"
       " action, assurance, summary)"
@@ -102,6 +104,20 @@ void Projector::add_response(std::string_view kind, const MessageId& message, co
       " FROM messages WHERE id = ?",
       position_, time_, kind, agent, action, assurance_,
       fmt::format("{} by {} on ", described, agent), message);
+}
+
+void TextEraser::operator()(const MessageSent& event) const {
+  search::reindexing(database, position, [&] {
+    database.run("UPDATE messages SET payload = ? WHERE position = ?", payload_of(event), position);
+  });
+}
+
+void TextEraser::operator()(const MessageAcknowledged& event) const {
+  database.run("UPDATE receipts SET note = ? WHERE position = ?", event.note, position);
+}
+
+void TextEraser::operator()(const ReceiptWritten& event) const {
+  database.run("UPDATE receipts SET note = ? WHERE position = ?", event.note, position);
 }
 
 }  // namespace meshledger::projections

@@ -23,4 +23,9 @@ void Pass::commit() {
   transaction_.commit();
 }
 
+// These two kinds have no rows, so no table holds the fingerprint of a request.
+void Projector::operator()(const LedgerCreated& /*event*/) const {}
+void Projector::operator()(const RequestKeyed& /*event*/) const {}
+void TextEraser::operator()(const RequestKeyed& /*event*/) const {}
+
 }  // namespace meshledger::projections

@@ -10,7 +10,7 @@ std::string list_column(const std::vector<std::string>& items) {
   return to_verbatim_text(to_json(items));
 }
 
-void Projector::operator()(const CapabilityRegistered& event) {
+void Projector::operator()(const CapabilityRegistered& event) const {
   database_.insert("capabilities",
                    {{"position", position_},
                     {"agent_id", event.agent},
@@ -23,7 +23,7 @@ void Projector::operator()(const CapabilityRegistered& event) {
                    sqlite::OnConflict::replace);
 }
 
-void Projector::operator()(const RoutingOutcomeRecorded& event) {
+void Projector::operator()(const RoutingOutcomeRecorded& event) const {
   database_.insert("routing_outcomes", {{"position", position_},
                                         {"agent_id", event.agent},
                                         {"capability_key", event.capability_key},
@@ -38,7 +38,7 @@ void Projector::operator()(const RoutingOutcomeRecorded& event) {
       position_, event.agent, event.capability_key, event.success);
 }
 
-void Projector::operator()(const WorkReceiptRecorded& event) {
+void Projector::operator()(const WorkReceiptRecorded& event) const {
   database_.insert("work_receipts", {{"position", position_},
                                      {"source", mesh::work_receipt_source},
                                      {"task_id", event.task},
@@ -54,7 +54,7 @@ void Projector::operator()(const WorkReceiptRecorded& event) {
                                      {"evidence_json", mesh::evidence_text(event.evidence)}});
 }
 
-void Projector::operator()(const TemplateSaved& event) {
+void Projector::operator()(const TemplateSaved& event) const {
   database_.insert("templates", {{"position", position_},
                                  {"id", event.id},
                                  {"name", event.name},
@@ -62,6 +62,11 @@ void Projector::operator()(const TemplateSaved& event) {
                                  {"created_at", stated_time_},
                                  {"description", event.description},
                                  {"agents", agents_column(event)}});
+}
+
+void TextEraser::operator()(const TemplateSaved& event) const {
+  database.run("UPDATE templates SET description = ?, agents = ? WHERE position = ?",
+               event.description, agents_column(event), position);
 }
 
 }  // namespace meshledger::projections

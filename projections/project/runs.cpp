@@ -22,9 +22,51 @@ std::string evidence_column(const std::vector<Evidence>& evidence) {
   return to_verbatim_text(std::move(items));
 }
 
+// Each of these writes the text of the event at `position` into the row that it made or changed.
+
+void write_text(sqlite::Database& database, const RunOpened& event, Position position) {
+  if (!event.goal) {
+    database.run("UPDATE runs SET title = ? WHERE position = ?", event.title, position);
+    return;
+  }
+  database.run(
+      "UPDATE runs SET title = ?, success_criteria = ?, constraints = ? WHERE position = ?",
+      event.goal->statement, texts_column(event.goal->success_criteria),
+      texts_column(event.goal->constraints), position);
+}
+
+void write_text(sqlite::Database& database, const RunPatched& event, Position position) {
+  database.run("UPDATE run_patches SET patch = ? WHERE position = ?", event.patch, position);
+}
+
+void write_text(sqlite::Database& database, const TaskAdded& event, Position position) {
+  const auto& brief = event.brief;
+  database.run(
+      "UPDATE tasks SET name = ?, description = ?, objective = ?, acceptance_criteria = ?,"
+      " expected_outputs = ?, context = ? WHERE position = ?",
+      brief.name, brief.description, brief.objective, texts_column(brief.acceptance_criteria),
+      texts_column(brief.expected_outputs), brief.context, position);
+}
+
+void write_text(sqlite::Database& database, const TaskMoved& event, Position position) {
+  database.run("UPDATE tasks SET reason = ? WHERE id = ? AND last_move = ?", event.reason,
+               event.task, position);
+}
+
+void write_text(sqlite::Database& database, const TaskReported& event, Position position) {
+  database.run("UPDATE task_reports SET note = ? WHERE position = ?", event.note, position);
+  if (!event.report) return;
+  const auto& [status, summary, evidence, output, problems] = *event.report;
+  database.run(
+      "UPDATE task_reports SET summary = ?, evidence = ?, remaining_problems = ?, output = ?"
+      " WHERE position = ?",
+      summary, evidence_column(evidence),
+      problems ? std::optional{texts_column(*problems)} : std::nullopt, output, position);
+}
+
 }  // namespace
 
-void Projector::operator()(const RunOpened& event) {
+void Projector::operator()(const RunOpened& event) const {
   database_.insert("runs", {{"position", position_},
                             {"id", event.run},
                             {"kind", event.goal ? "goal" : "orchestration"},
@@ -36,21 +78,10 @@ void Projector::operator()(const RunOpened& event) {
                             {"deadline", event.deadline},
                             {"created_at", time_},
                             {"assurance", assurance_}});
-  fill_in(database_, event, position_);
+  write_text(database_, event, position_);
 }
 
-void fill_in(sqlite::Database& database, const RunOpened& event, Position position) {
-  if (!event.goal) {
-    database.run("UPDATE runs SET title = ? WHERE position = ?", event.title, position);
-    return;
-  }
-  database.run(
-      "UPDATE runs SET title = ?, success_criteria = ?, constraints = ? WHERE position = ?",
-      event.goal->statement, texts_column(event.goal->success_criteria),
-      texts_column(event.goal->constraints), position);
-}
-
-void Projector::operator()(const RunMoved& event) {
+void Projector::operator()(const RunMoved& event) const {
   database_.run("UPDATE runs SET status = ?, updated_at = ? WHERE id = ?", event.status, time_,
                 event.run);
   database_.insert("timeline", {{"position", position_},
@@ -63,20 +94,16 @@ void Projector::operator()(const RunMoved& event) {
                                 {"summary", fmt::format("run {}", name_of(event.status))}});
 }
 
-void Projector::operator()(const RunPatched& event) {
+void Projector::operator()(const RunPatched& event) const {
   database_.insert("run_patches", {{"position", position_},
                                    {"run_id", event.run},
                                    {"version", event.version},
                                    {"timestamp", time_}});
   database_.run("UPDATE runs SET updated_at = ? WHERE id = ?", time_, event.run);
-  fill_in(database_, event, position_);
+  write_text(database_, event, position_);
 }
 
-void fill_in(sqlite::Database& database, const RunPatched& event, Position position) {
-  database.run("UPDATE run_patches SET patch = ? WHERE position = ?", event.patch, position);
-}
-
-void Projector::operator()(const GraphOpened& event) {
+void Projector::operator()(const GraphOpened& event) const {
   database_.insert("graphs", {{"position", position_},
                               {"id", event.graph},
                               {"run_id", event.run},
@@ -85,12 +112,14 @@ void Projector::operator()(const GraphOpened& event) {
                               {"quorum", event.quorum}});
 }
 
-void Projector::operator()(const GraphEnded& event) {
+void Projector::operator()(const GraphStopped& /*event*/) const {}
+
+void Projector::operator()(const GraphEnded& event) const {
   database_.run("UPDATE graphs SET terminal_reason = ?, ended_at = ? WHERE id = ?", event.reason,
                 time_, event.graph);
 }
 
-void Projector::operator()(const TaskAdded& event) {
+void Projector::operator()(const TaskAdded& event) const {
   std::vector<std::string> dependencies;
   dependencies.reserve(event.dependencies.size());
   for (const auto& dependency : event.dependencies) dependencies.push_back(dependency.str());
@@ -109,19 +138,10 @@ void Projector::operator()(const TaskAdded& event) {
                              {"created_at", time_},
                              {"depends_on", list_column(dependencies)}});
   database_.run("UPDATE runs SET updated_at = ? WHERE id = ?", time_, event.run);
-  fill_in(database_, event, position_);
+  write_text(database_, event, position_);
 }
 
-void fill_in(sqlite::Database& database, const TaskAdded& event, Position position) {
-  const auto& brief = event.brief;
-  database.run(
-      "UPDATE tasks SET name = ?, description = ?, objective = ?, acceptance_criteria = ?,"
-      " expected_outputs = ?, context = ? WHERE position = ?",
-      brief.name, brief.description, brief.objective, texts_column(brief.acceptance_criteria),
-      texts_column(brief.expected_outputs), brief.context, position);
-}
-
-void Projector::operator()(const TaskMoved& event) {
+void Projector::operator()(const TaskMoved& event) const {
   const bool has_ended = mesh::has_ended(event.to);
   database_.run(
       "UPDATE tasks SET phase = ?1, attempts = ?2, agent_id = ?3, failure_kind = ?4,"
@@ -131,7 +151,7 @@ void Projector::operator()(const TaskMoved& event) {
       event.to, event.attempts, event.agent, event.failure, position_, event.message, has_ended,
       mesh::is_in_attempt(event.to), time_, event.task);
   database_.run("UPDATE runs SET updated_at = ? WHERE id = ?", time_, event.run);
-  fill_in(database_, event, position_);
+  write_text(database_, event, position_);
   database_.run(
       "INSERT OR IGNORE INTO timeline (position, ts, kind, fleet_id, message_id, agent_id,"
       " action, assurance, summary)"
@@ -143,12 +163,7 @@ void Projector::operator()(const TaskMoved& event) {
       position_, time_, assurance_, event.task);
 }
 
-void fill_in(sqlite::Database& database, const TaskMoved& event, Position position) {
-  database.run("UPDATE tasks SET reason = ? WHERE id = ? AND last_move = ?", event.reason,
-               event.task, position);
-}
-
-void Projector::operator()(const TaskReported& event) {
+void Projector::operator()(const TaskReported& event) const {
   database_.insert(
       "task_reports",
       {{"position", position_},
@@ -159,21 +174,10 @@ void Projector::operator()(const TaskReported& event) {
        {"assurance", assurance_},
        {"reported_status", event.report ? std::optional{event.report->status} : std::nullopt},
        {"failure_kind", event.failure}});
-  fill_in(database_, event, position_);
+  write_text(database_, event, position_);
 }
 
-void fill_in(sqlite::Database& database, const TaskReported& event, Position position) {
-  database.run("UPDATE task_reports SET note = ? WHERE position = ?", event.note, position);
-  if (!event.report) return;
-  const auto& [status, summary, evidence, output, problems] = *event.report;
-  database.run(
-      "UPDATE task_reports SET summary = ?, evidence = ?, remaining_problems = ?, output = ?"
-      " WHERE position = ?",
-      summary, evidence_column(evidence),
-      problems ? std::optional{texts_column(*problems)} : std::nullopt, output, position);
-}
-
-void Projector::operator()(const DelegationMoved& event) {
+void Projector::operator()(const DelegationMoved& event) const {
   database_.insert("delegations",
                    {{"task_id", event.task},
                     {"attempt", event.attempt},
@@ -182,6 +186,20 @@ void Projector::operator()(const DelegationMoved& event) {
                     {"origin", event.origin},
                     {"remote_task_id", event.remote_task}},
                    sqlite::OnConflict::replace);
+}
+
+void TextEraser::operator()(const RunOpened& event) const { write_text(database, event, position); }
+
+void TextEraser::operator()(const RunPatched& event) const {
+  write_text(database, event, position);
+}
+
+void TextEraser::operator()(const TaskAdded& event) const { write_text(database, event, position); }
+
+void TextEraser::operator()(const TaskMoved& event) const { write_text(database, event, position); }
+
+void TextEraser::operator()(const TaskReported& event) const {
+  write_text(database, event, position);
 }
 
 }  // namespace meshledger::projections

@@ -5,43 +5,28 @@
 namespace meshledger::projections {
 namespace {
 
-struct Count {
-  std::string_view name;
-  std::int64_t count = 0;
-};
-
-/// What an event adds to which total.
-struct TotalsVisitor {
-  mesh::History before;
-
-  Count operator()(const auto& /*event*/) const { return {}; }
-  Count operator()(const FleetCreated& /*event*/) const { return one_of("fleets"); }
-  Count operator()(const AgentSpawned& /*event*/) const { return one_of("agents"); }
-  Count operator()(const AgentJoined& /*event*/) const { return one_of("agents"); }
-  Count operator()(const MessageSent& /*event*/) const { return one_of("messages"); }
-  Count operator()(const WorkReceiptRecorded& /*event*/) const { return one_of("work_receipts"); }
-
-  Count operator()(const CapabilityRegistered& event) const {
-    return before.has(mesh::keys::capability(event.agent)) ? Count{} : one_of("capabilities");
-  }
-
-  Count operator()(const FleetStatusChanged& event) const {
-    const auto is_counted = [](std::optional<FleetStatus> status) {
-      return status == FleetStatus::abandoned ? 1 : 0;
-    };
-    return {.name = "abandoned_fleets",
-            .count = is_counted(event.status) - is_counted(mesh::status_of(before, event.fleet))};
-  }
-
-  static Count one_of(std::string_view name) { return {.name = name, .count = 1}; }
-};
+template <class... Kind>
+bool is_one_of(const Body& body) {
+  return (std::holds_alternative<Kind>(body) || ...);
+}
 
 }  // namespace
 
 void count_in(Totals& totals, const eventlog::Snapshot& log, const Event& event) {
-  const auto [name, count] =
-      std::visit(TotalsVisitor{mesh::History{log, event.position}}, event.body);
-  if (count != 0) totals[std::string{name}] += count;
+  const mesh::History before{log, event.position};
+  const auto& body = event.body;
+  if (is_one_of<FleetCreated>(body)) ++totals["fleets"];
+  if (is_one_of<AgentSpawned, AgentJoined>(body)) ++totals["agents"];
+  if (is_one_of<MessageSent>(body)) ++totals["messages"];
+  if (is_one_of<WorkReceiptRecorded>(body)) ++totals["work_receipts"];
+  if (const auto* capability = std::get_if<CapabilityRegistered>(&body)) {
+    if (!before.has(mesh::keys::capability(capability->agent))) ++totals["capabilities"];
+  }
+  if (const auto* change = std::get_if<FleetStatusChanged>(&body)) {
+    const bool was_abandoned = mesh::status_of(before, change->fleet) == FleetStatus::abandoned;
+    const bool is_abandoned = change->status == FleetStatus::abandoned;
+    if (is_abandoned != was_abandoned) totals["abandoned_fleets"] += is_abandoned ? 1 : -1;
+  }
 }
 
 }  // namespace meshledger::projections
