@@ -7,9 +7,6 @@
 
 namespace meshledger::inspect {
 
-/// An event's name, and the fields that are its own.
-using LogEntry = std::pair<std::string_view, JsonObject>;
-
 /// An event as a line of MeshFleet's event log: `{event, timestamp, …}`, under MeshFleet's name for
 /// it where there is one. `history` supplies the fleet, and what came before.
 JsonObject log_line_of(const mesh::History& history, const Event& event);

@@ -1,7 +1,7 @@
-#include "inspect/views/runs/log_lines.hpp"
-
+#include "inspect/views/log_entries/log_entry_builder.hpp"
 #include "mesh/runs/keys.hpp"
 
+// The `fleet_id` of an event of a task graph is the id of its run.
 namespace meshledger::inspect {
 namespace {
 
@@ -19,37 +19,37 @@ JsonObject about_ending(const mesh::History& history, const GraphId& graph, Grap
 
 }  // namespace
 
-LogEntry entry_for(const mesh::History& /*history*/, const RunOpened& event) {
+LogEntry LogEntryBuilder::operator()(const RunOpened& event) const {
   return {"run_opened", object_of({{"fleet_id", event.run},
                                    {"kind", event.goal ? "goal" : "orchestration"},
                                    {"permits", event.permits}})};
 }
 
-LogEntry entry_for(const mesh::History& /*history*/, const RunMoved& event) {
+LogEntry LogEntryBuilder::operator()(const RunMoved& event) const {
   return {"run_status_changed", object_of({{"fleet_id", event.run}, {"status", event.status}})};
 }
 
-LogEntry entry_for(const mesh::History& /*history*/, const RunPatched& event) {
+LogEntry LogEntryBuilder::operator()(const RunPatched& event) const {
   return {"run_state_patched",
           object_of({{"fleet_id", event.run}, {"state_version", event.version}})};
 }
 
-LogEntry entry_for(const mesh::History& /*history*/, const GraphOpened& event) {
+LogEntry LogEntryBuilder::operator()(const GraphOpened& event) const {
   return {"graph_opened", object_of({{"fleet_id", event.run},
                                      {"graph_id", event.graph},
                                      {"failure_mode", event.mode},
                                      {"parent_task_id", event.parent}})};
 }
 
-LogEntry entry_for(const mesh::History& history, const GraphStopped& event) {
+LogEntry LogEntryBuilder::operator()(const GraphStopped& event) const {
   return {"graph_stopped", about_ending(history, event.graph, event.reason)};
 }
 
-LogEntry entry_for(const mesh::History& history, const GraphEnded& event) {
+LogEntry LogEntryBuilder::operator()(const GraphEnded& event) const {
   return {"graph_ended", about_ending(history, event.graph, event.reason)};
 }
 
-LogEntry entry_for(const mesh::History& /*history*/, const TaskAdded& event) {
+LogEntry LogEntryBuilder::operator()(const TaskAdded& event) const {
   return {"task_added", object_of({{"fleet_id", event.run},
                                    {"task_id", event.task},
                                    {"key", event.key},
@@ -57,7 +57,7 @@ LogEntry entry_for(const mesh::History& /*history*/, const TaskAdded& event) {
                                    {"depends_on", event.dependencies}})};
 }
 
-LogEntry entry_for(const mesh::History& /*history*/, const TaskMoved& event) {
+LogEntry LogEntryBuilder::operator()(const TaskMoved& event) const {
   return {"task_moved", object_of({{"fleet_id", event.run},
                                    {"task_id", event.task},
                                    {"from", event.from},
@@ -67,7 +67,7 @@ LogEntry entry_for(const mesh::History& /*history*/, const TaskMoved& event) {
                                    {"reported_status", event.shortfall}})};
 }
 
-LogEntry entry_for(const mesh::History& history, const TaskReported& event) {
+LogEntry LogEntryBuilder::operator()(const TaskReported& event) const {
   const auto& report = event.report;
   return {event.ends_attempt() ? "task_reported" : "task_progress",
           object_of({{"fleet_id", run_of(history, mesh::keys::task(event.task))},
@@ -78,7 +78,7 @@ LogEntry entry_for(const mesh::History& history, const TaskReported& event) {
                      {"note", event.note ? std::optional{event.note->content()} : std::nullopt}})};
 }
 
-LogEntry entry_for(const mesh::History& /*history*/, const DelegationMoved& event) {
+LogEntry LogEntryBuilder::operator()(const DelegationMoved& event) const {
   return {"delegation_moved", object_of({{"fleet_id", event.run},
                                          {"task_id", event.task},
                                          {"stage", event.stage},
