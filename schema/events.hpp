@@ -5,6 +5,7 @@
 #include <string>
 #include <variant>
 
+#include "schema/event_kinds.hpp"
 #include "schema/events/bridges.hpp"
 #include "schema/events/fleets.hpp"
 #include "schema/events/imports.hpp"
@@ -39,17 +40,7 @@ struct TextRedacted {
   bool operator==(const TextRedacted&) const = default;
 };
 
-using Kinds =
-    std::variant<LedgerCreated, RequestKeyed, FleetCreated, FleetStatusChanged, FleetTimeoutSet,
-                 AgentSpawned, AttemptQueued, AttemptStarted, WorkerLaunched, SessionReported,
-                 StopRequested, AttemptEnded, MessageSent, DiscussionEscalated, MessageSeen,
-                 MessageAcknowledged, ReceiptWritten, CouncilOpened, BallotCast, CouncilResolved,
-                 CapabilityRegistered, TemplateSaved, TextRedacted, ImportBegan, OutcomeImported,
-                 InboxImported, RemainderImported, AgentLost, ApproverEnrolled, ApproverReleased,
-                 AgentJoined, RoleChanged, AgentLeft, PathClaimed, ClaimEnded,
-                 RoutingOutcomeRecorded, WorkReceiptRecorded, RunOpened, RunMoved, RunPatched,
-                 GraphOpened, GraphStopped, GraphEnded, TaskAdded, TaskMoved, TaskReported,
-                 DelegationMoved, A2aMessageReceived, LetterFiled, LetterRead>;
+using Kinds = std::variant<MESHLEDGER_EVENT_KINDS>;
 
 /// What an event says. To copy, move or destroy so wide a variant takes seconds to compile, so
 /// one file does it for all.

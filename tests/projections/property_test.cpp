@@ -14,6 +14,7 @@
 #include "tests/support/bridges.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
+#include "tests/support/random_events.hpp"
 
 namespace meshledger::testing {
 namespace {
@@ -308,7 +309,7 @@ void check_workers_against_log(Ledger& ledger) {
 }
 
 TEST_CASE("after any commands, rebuilt projections equal the live ones and verify finds no error") {
-  std::set<std::string_view> kinds;
+  KindNames kinds;
   for (unsigned seed = 1; seed <= 12; ++seed) {
     CAPTURE(seed);
     RandomCaller crowd{seed};
@@ -343,7 +344,7 @@ TEST_CASE("after any commands, rebuilt projections equal the live ones and verif
         CHECK(approvals::CouncilEvidence::in(log, sent->message));
     }
   }
-  CHECK(kinds.size() == std::variant_size_v<Kinds>);
+  CHECK(kinds_missing_from(kinds) == KindNames{});
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "schema/codec.hpp"
 #include "tests/support/bodies.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/random_events.hpp"
 
 namespace meshledger::testing {
 namespace {
@@ -37,7 +38,9 @@ void check_strings_are_named_in(const wire::Event& event,
 
 TEST_CASE("every kind of event is read back as it was stored") {
   const auto bodies = one_of_each();
-  REQUIRE(bodies.size() == std::variant_size_v<Kinds>);
+  KindNames sampled;
+  for (const auto& body : bodies) sampled.insert(kind_of(body));
+  REQUIRE(kinds_missing_from(sampled) == KindNames{});
   for (const auto& body : bodies) {
     CAPTURE(kind_of(body));
     const auto bytes = encode_record(event_with(body));
