@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <regex>
 #include <set>
 #include <utility>
 
+#include "platform/formats/pattern.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
 
@@ -51,20 +50,12 @@ std::size_t length_of(std::string_view text, InputSchema::Measure measure) {
                                                       : characters_of(text).size();
 }
 
-bool matches(std::string_view text, std::string_view pattern) {
-  thread_local std::map<std::string_view, std::regex> compiled;
-  const auto& expression =
-      compiled.try_emplace(pattern, pattern.begin(), pattern.end()).first->second;
-  return std::regex_match(text.begin(), text.end(), expression);
-}
-
-/// The length comes first, since std::regex recurses on each character.
 Verdict check_string(std::string_view text, const InputSchema& schema) {
   if (auto fault = check_size(length_of(text, schema.measure), schema)) return fault;
   if (schema.is_plain && !is_plain_line(text))
     return ValidationError{.problem = "must have no control or direction-changing character"};
   return expect((schema.least == 0 || !is_blank(text)) &&
-                    (schema.pattern.empty() || matches(text, schema.pattern)),
+                    (schema.pattern.empty() || matches_pattern(text, schema.pattern)),
                 schema);
 }
 

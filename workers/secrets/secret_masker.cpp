@@ -1,13 +1,10 @@
 #include "workers/secrets/secret_masker.hpp"
 
 #include <algorithm>
-#include <regex>
 #include <utility>
 
 namespace meshledger::workers {
 namespace {
-
-constexpr std::string_view mask = "[removed]";
 
 /// How much of what precedes a credential is looked at.
 constexpr std::size_t context_bytes = 2;
@@ -83,7 +80,7 @@ std::size_t SecretMasker::scan(std::string_view text, std::size_t start, bool is
       ++place;
       continue;
     }
-    clean.append(text.substr(start, place + found.start - start)).append(mask);
+    clean.append(text.substr(start, place + found.start - start)).append(secret_mask);
     start = place += found.end;
   }
   clean.append(text.substr(start, place - start));
@@ -104,16 +101,6 @@ SecretMatch SecretMasker::secret_at(std::string_view text, std::size_t place) co
     }
   }
   return found;
-}
-
-std::string without_credentials(const std::string& text) {
-  static const std::regex labelled{
-      R"(((?:bearer|basic) +|(?:api[_-]?key|secret|token|password|passwd|credential)[\w-]*["']? *[:=] *["']?|://[^\s:/@]+:(?=[^\s@/]+@))[^\s"',;&@]{4,})",
-      std::regex::icase};
-  static const std::regex by_prefix{
-      R"(\b(?:sk-|xai-|gsk_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|AIza|eyJ|ml[hst]_)[\w.-]{8,})"};
-  return std::regex_replace(std::regex_replace(text, labelled, "$1" + std::string{mask}), by_prefix,
-                            std::string{mask});
 }
 
 }  // namespace meshledger::workers

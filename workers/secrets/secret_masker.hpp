@@ -10,6 +10,9 @@
 
 namespace meshledger::workers {
 
+/// What stands in a secret's place.
+inline constexpr std::string_view secret_mask = "[removed]";
+
 /// Masks the given secrets, and all that has the shape of a credential, in a text or in a stream,
 /// wherever the pieces happen to divide it. JSON stays valid, and the cost is linear.
 class SecretMasker {
