@@ -1,5 +1,6 @@
 #include "bridges/listener/side_listener.hpp"
 #include "cli/agents/meshfleet_import.hpp"
+#include "cli/agents/restart.hpp"
 #include "cli/agents/toolsets.hpp"
 #include "cli/command_line.hpp"
 #include "cli/output/console.hpp"
@@ -16,7 +17,11 @@ std::optional<mcp::Toolsets> usual_toolsets(Workspace& workspace) {
   return credentials ? mcp::toolsets_for(mesh::History{log}, credentials->caller) : std::nullopt;
 }
 
-int run_mcp(const CliArguments& args) {
+bool serves_worker(const CliArguments& args) {
+  return args.find("--attempt") || settings::is_child.in(args.settings.environment);
+}
+
+int serve_stdio(const CliArguments& args) {
   const auto toolsets = toolsets_in(args);
   const auto input = Descriptor::copy_of(STDIN_FILENO);
   const auto output = Descriptor::copy_of(STDOUT_FILENO);
@@ -28,12 +33,19 @@ int run_mcp(const CliArguments& args) {
   adopt_meshfleet_ledger(workspace.log(), served.settings().environment);
   workspace.join_as_named();
   const auto& process = workspace.executor().services();
-  bridges::SideListener listener{process,
-                                 attempt || settings::is_child.in(args.settings.environment)};
+  const bool is_workers = serves_worker(args);
+  bridges::SideListener listener{process, is_workers};
   mcp::serve_lines(workspace.executor(), process.with(process.keyring, listener.locator()),
                    process.tool_filter.listing(toolsets ? toolsets : usual_toolsets(workspace)),
-                   input, output, interruption());
+                   input, output, interruption(),
+                   [&] { return is_workers && is_replaced(args.settings.program); });
   return exit_status::success;
+}
+
+/// A worker's identity is in its files and its environment. Another server may hold in memory the
+/// identity that it joined with, so after an upgrade it ends, and a person restarts it.
+int run_mcp(const CliArguments& args) {
+  return serves_worker(args) ? restarting_after_upgrade<serve_stdio>(args) : serve_stdio(args);
 }
 
 }  // namespace

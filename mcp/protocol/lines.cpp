@@ -35,4 +35,9 @@ void LineWriter::flush() {
   if (sent_ >= unsent()) discard(buffer_, std::exchange(sent_, 0));
 }
 
+void LineWriter::drain() {
+  pollfd room{.fd = output_.number(), .events = POLLOUT, .revents = 0};
+  for (flush(); unsent() > 0; flush()) poll(&room, 1, -1);
+}
+
 }  // namespace meshledger::mcp

@@ -22,6 +22,8 @@ class LineReader {
   /// The next line that has been read whole, good until the next `fill`.
   std::optional<LineSplitter::Line> next() { return lines_.next(); }
   bool has_ended() const { return has_ended_; }
+  /// Whether part of a line has been read. Ask when `next` has no line.
+  bool is_within_line() const { return lines_.has_remainder(); }
 
  private:
   const Descriptor& input_;
@@ -39,6 +41,8 @@ class LineWriter {
   void add(std::string_view line);
   /// Does not wait.
   void flush();
+  /// Waits until the reader has taken everything, or has gone.
+  void drain();
   std::size_t unsent() const { return buffer_.size() - sent_; }
   /// Whether the reader has gone. What is added then is dropped.
   bool is_closed() const { return is_closed_; }

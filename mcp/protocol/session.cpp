@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include <fmt/ranges.h>
 
@@ -200,7 +201,8 @@ void Session::call_tool(Json& params, const Exchange& exchange) {
   }
 
   const auto key = to_text(exchange.id());
-  const auto cancelled = running_[key].get_token();
+  const auto cancelled = running_.try_emplace(key, OpenCall{.tool = tool, .exchange = exchange})
+                             .first->second.cancellation.get_token();
   const auto reply = [this, tool, exchange, key, cancelled](Answer answer) {
     running_.erase(key);
     if (cancelled.stop_requested()) {
@@ -219,9 +221,19 @@ void Session::call_tool(Json& params, const Exchange& exchange) {
                     .services = &services_});
 }
 
+void Session::refuse_open_calls(const Refusal& refusal) {
+  for (const auto& [id, call] : std::exchange(running_, {})) {
+    if (call.cancellation.stop_requested()) {
+      call.exchange.abandon();
+    } else {
+      call.exchange.succeed(tool_result(*call.tool, refusal));
+    }
+  }
+}
+
 void Session::cancel(const Json& id) {
   if (const auto call = running_.find(to_text(id)); call != running_.end())
-    call->second.request_stop();
+    call->second.cancellation.request_stop();
   resources_.cancel(id);
 }
 

@@ -31,8 +31,16 @@ class Session {
   void cancel(const Json& id);
   /// Answers the requests that would otherwise stay open for ever.
   void close() { resources_.close(); }
+  /// Answers each call that the executor has yet to answer. The executor must then deliver nothing.
+  void refuse_open_calls(const Refusal& refusal);
 
  private:
+  struct OpenCall {
+    const Tool* tool;
+    Exchange exchange;
+    std::stop_source cancellation{};
+  };
+
   void receive_batch(JsonArray& messages, const Channel& channel);
   void receive_one(Json& message, const Channel& channel);
   void dispatch(std::string_view method, Json& params, const Exchange& exchange);
@@ -46,8 +54,8 @@ class Session {
   Resources resources_{executor_, services_, send_};
   /// The revision agreed on by `initialize`.
   std::string revision_;
-  /// The calls that can be cancelled, by the text of their ids.
-  std::map<std::string, std::stop_source> running_;
+  /// By the text of their ids.
+  std::map<std::string, OpenCall> running_;
 };
 
 }  // namespace meshledger::mcp

@@ -17,8 +17,10 @@ using std::chrono::milliseconds;
 class LineServer {
  public:
   LineServer(ToolExecutor& executor, const Services& services, const Listing& listed,
-             const Descriptor& input, const Descriptor& output, const Descriptor& interrupt)
+             const Descriptor& input, const Descriptor& output, const Descriptor& interrupt,
+             const std::function<bool()>& has_successor)
       : executor_{executor},
+        has_successor_{has_successor},
         input_{input},
         output_{output},
         interrupt_{interrupt},
@@ -33,6 +35,7 @@ class LineServer {
       session_.close();
       answer();
     } catch (const NewerLedger&) {
+      if (has_successor_()) leave_streams_to_successor();
       writer_.flush();
       throw;
     }
@@ -63,6 +66,8 @@ class LineServer {
     const bool was_writing = executor_.is_writing();
     const auto ready = wait(executor_.patience(is_idle_));
     is_over_ = ready.is_interrupted || (ready.is_disconnected && !ready.has_input);
+    // An upgrade that is noticed before the input is read fails no request.
+    if (!was_writing && has_successor_()) executor_.services().log.read().require_current_index();
     if (ready.has_job_news) executor_.jobs().deliver();
     if (ready.has_input) receive();
     if (!ready.has_input || !executor_.is_writing() || executor_.is_commit_due() ||
@@ -95,6 +100,10 @@ class LineServer {
 
   void receive() {
     reader_.fill();
+    receive_whole_lines();
+  }
+
+  void receive_whole_lines() {
     while (const auto line = reader_.next()) {
       if (line->is_oversized) {
         session_.refuse_oversized();
@@ -112,7 +121,27 @@ class LineServer {
     if (writer_.unsent() == 0 && !writer_.is_closed()) executor_.follow_up();
   }
 
+  void leave_streams_to_successor() {
+    for (bool is_between_requests = false; !is_between_requests;) {
+      try {
+        receive_whole_lines();
+        while (reader_.is_within_line()) receive();
+        executor_.commit();
+        is_between_requests = true;
+      } catch (const NewerLedger&) {
+        continue;  // The request that met it has been refused.
+      }
+    }
+    session_.refuse_open_calls(refuse(
+        Refusal::machine_failure,
+        "meshledger was upgraded during this call, and has restarted. What the call had "
+        "written stands. Repeat a wait or a read; before you repeat a write, call catch_up"));
+    session_.close();
+    writer_.drain();
+  }
+
   ToolExecutor& executor_;
+  const std::function<bool()>& has_successor_;
   const Descriptor& input_;
   const Descriptor& output_;
   const Descriptor& interrupt_;
@@ -126,8 +155,9 @@ class LineServer {
 }  // namespace
 
 void serve_lines(ToolExecutor& executor, const Services& services, const Listing& listed,
-                 const Descriptor& input, const Descriptor& output, const Descriptor& interrupt) {
-  LineServer{executor, services, listed, input, output, interrupt}.run();
+                 const Descriptor& input, const Descriptor& output, const Descriptor& interrupt,
+                 const std::function<bool()>& has_successor) {
+  LineServer{executor, services, listed, input, output, interrupt, has_successor}.run();
 }
 
 }  // namespace meshledger::mcp
