@@ -22,8 +22,8 @@ function(add_module)
   target_link_libraries(${name} PUBLIC ${used} ${module_PUBLIC} PRIVATE ${module_PRIVATE})
   use_precompiled_headers(${name})
   compile_together(${name})
-  # The upgrade tests replace the object of a *_version.cpp when they link, so it stays apart.
-  list(FILTER sources INCLUDE REGEX "/(format|index)_version\\.cpp$")
+  # The upgrade tests replace the object of format_version.cpp when they link, so it stays apart.
+  list(FILTER sources INCLUDE REGEX "/format_version\\.cpp$")
   set_property(SOURCE ${sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
   set_property(GLOBAL APPEND_STRING PROPERTY MODULE_LIST

@@ -9,7 +9,7 @@ target_compile_definitions(test_main PUBLIC
   CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/((simulation|fuzz)/[^/]*|support/main\\.cpp)$")
+list(FILTER sources EXCLUDE REGEX "/tests/((simulation|fuzz|upgrade)/[^/]*|support/main\\.cpp)$")
 add_executable(unit_tests ${sources})
 # Optimising the tests' own code would triple their build time, and save little of their run time.
 target_compile_options(test_main PRIVATE -O0)
@@ -28,6 +28,7 @@ foreach(program IN ITEMS unit_tests simulation)
   catch_discover_tests(${program})
 endforeach()
 
+add_subdirectory(upgrade)
 if(SANITIZE)
   add_subdirectory(fuzz)
 endif()
