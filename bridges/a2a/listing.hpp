@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "mesh/core/history.hpp"
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 #include "schema/refusal.hpp"
 
 namespace meshledger::a2a {

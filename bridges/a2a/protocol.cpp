@@ -5,6 +5,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/ranges.h>
 
+#include "platform/formats/json/json.hpp"
+
 namespace meshledger::a2a {
 namespace {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 #include "schema/refusal.hpp"
 
 /// The names and numbers of A2A 1.0, which the server and the client share.

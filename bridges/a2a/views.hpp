@@ -6,7 +6,7 @@
 
 #include "bridges/a2a/agents_file.hpp"
 #include "mesh/a2a/rules.hpp"
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 /// Tasks and agents as the objects of A2A 1.0.
 namespace meshledger::a2a {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 #include "platform/os/environment.hpp"
 #include "platform/os/file.hpp"
 

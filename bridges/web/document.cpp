@@ -4,6 +4,7 @@
 
 #include "bridges/web/assets.hpp"
 #include "platform/crypto/digest.hpp"
+#include "platform/formats/json/json.hpp"
 
 namespace meshledger::web {
 namespace {

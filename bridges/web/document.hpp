@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 /// The one HTML file, with its style and script in it, that is the page or a report.
 namespace meshledger::web {

@@ -2,6 +2,7 @@
 
 #include "bridges/web/views.hpp"
 #include "mcp/status/alerts.hpp"
+#include "platform/formats/json/json.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {

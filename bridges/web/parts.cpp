@@ -1,4 +1,5 @@
 #include "bridges/web/views.hpp"
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/terminal.hpp"
 
 namespace meshledger::web {

@@ -6,6 +6,7 @@
 #include "inspect/views/runs/tree.hpp"
 #include "mesh/attempts/holds.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
+#include "platform/formats/json/json.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {

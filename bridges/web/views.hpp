@@ -4,7 +4,7 @@
 #include <string>
 
 #include "mesh/councils/council.hpp"
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 #include "projections/queries/summaries.hpp"
 #include "projections/store/store.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/limits.hpp"
 

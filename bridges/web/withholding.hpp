@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mesh/core/history.hpp"
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 /// A report is drawn from the page's views, and goes to people who may not read the whole ledger.
 /// These take out of one of its chapters what the page may show and the report may not.

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 #include "platform/os/file.hpp"
 #include "platform/os/reporting.hpp"
 

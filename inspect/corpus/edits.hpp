@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 namespace meshledger::inspect::corpus {
 

@@ -1,5 +1,6 @@
 #include "inspect/meshfleet/rows.hpp"
 
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/unicode.hpp"
 
 namespace meshledger::inspect {

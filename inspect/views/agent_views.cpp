@@ -5,6 +5,7 @@
 #include "inspect/meshfleet/rows.hpp"
 #include "inspect/views/runs/provider_wait.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/unicode.hpp"
 
 namespace meshledger::inspect {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 #include "projections/queries/agents.hpp"
 
 /// The JSON of agents and of their results. It has MeshFleet's keys, and more.

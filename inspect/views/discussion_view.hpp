@@ -2,7 +2,7 @@
 
 #include "eventlog/log.hpp"
 #include "mesh/discussions/discussion.hpp"
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 #include "platform/sqlite/sqlite.hpp"
 
 namespace meshledger::inspect {

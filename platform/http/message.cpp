@@ -1,5 +1,6 @@
 #include "platform/http/message.hpp"
 
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/unicode.hpp"
 
 namespace meshledger::http {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 #include "platform/http/url.hpp"
 
 /// HTTP as values, which keeps Beast and Asio, slow to compile, out of all but a few files.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/events/denials.hpp"
 #include "schema/limits.hpp"

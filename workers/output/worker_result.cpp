@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/json/lenient.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/json/task_report.hpp"

@@ -6,6 +6,7 @@
 
 #include "bridges/a2a/protocol.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "mesh/runs/task.hpp"
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 /// A task of ours in a remote agent's terms, and that agent's answers in ours.
 namespace meshledger::a2a {

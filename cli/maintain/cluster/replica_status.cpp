@@ -4,6 +4,7 @@
 
 #include "eventlog/cluster/errors.hpp"
 #include "eventlog/cluster/nats/login.hpp"
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/terminal.hpp"
 
 namespace meshledger::cli {

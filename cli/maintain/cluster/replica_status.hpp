@@ -5,7 +5,7 @@
 
 #include "eventlog/cluster/stream_admin.hpp"
 #include "eventlog/log.hpp"
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 namespace meshledger::cli {
 

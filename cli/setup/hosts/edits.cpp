@@ -8,6 +8,7 @@
 #include <toml++/toml.h>
 
 #include "cli/setup/hosts/json_amendment.hpp"
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/json/outline.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"

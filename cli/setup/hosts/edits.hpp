@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 /// Changes to the settings files of other programs, which keep all else that the files say.
 namespace meshledger::cli::hosts {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 namespace meshledger::cli::hosts {
 

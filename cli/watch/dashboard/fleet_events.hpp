@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "eventlog/snapshot.hpp"
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 #include "platform/sqlite/sqlite.hpp"
 
 namespace meshledger::cli::dashboard {

@@ -2,6 +2,7 @@
 
 #include "mesh/runs/graph.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/events/denials.hpp"
 #include "schema/json/task_report.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mesh/core/history.hpp"
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 /// A graph as GoalMesh shows it.
 namespace meshledger::inspect {

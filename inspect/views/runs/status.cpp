@@ -4,6 +4,7 @@
 #include "mesh/attempts/holds.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/json/task_report.hpp"
 #include "schema/limits.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mesh/runs/graph.hpp"
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 /// A run as the orchestration tools show it. Runs and tasks must be read with their text.
 namespace meshledger::inspect {

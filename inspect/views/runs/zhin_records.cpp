@@ -4,6 +4,7 @@
 
 #include "inspect/views/runs/status.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
+#include "platform/formats/json/json.hpp"
 
 namespace meshledger::inspect {
 namespace {

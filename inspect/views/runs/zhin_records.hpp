@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mesh/runs/graph.hpp"
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 namespace meshledger::inspect {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 namespace meshledger::mcp {
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "platform/formats/json/index.hpp"
+#include "platform/formats/json/json.hpp"
 #include "platform/formats/json/outline.hpp"
 #include "platform/formats/unicode.hpp"
 #include "platform/limits.hpp"

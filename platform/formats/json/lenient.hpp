@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "platform/formats/json/json.hpp"
+#include "platform/formats/json/json_fwd.hpp"
 
 /// JSON as models write it: in a Markdown fence, with comments, with a comma too many, or with line
 /// breaks inside its strings.
