@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "platform/formats/json/json.hpp"
 #include "schema/json/task_report.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,6 +1,8 @@
 #include "platform/formats/json/index.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <tuple>
 
 #include "platform/formats/json/json.hpp"
 
@@ -14,7 +16,7 @@ JsonIndex::JsonIndex(const JsonObject& object) {
                         .member = &member});
   }
   std::ranges::sort(entries_, [](const Entry& one, const Entry& other) {
-    return precedes(one, other) || (!precedes(other, one) && one.member < other.member);
+    return std::tie(one.hash, one.key, one.member) < std::tie(other.hash, other.key, other.member);
   });
 }
 
@@ -35,7 +37,7 @@ bool JsonIndex::has_repeated_keys() const {
 }
 
 bool JsonIndex::precedes(const Entry& one, const Entry& other) {
-  return one.hash != other.hash ? one.hash < other.hash : one.key < other.key;
+  return std::tie(one.hash, one.key) < std::tie(other.hash, other.key);
 }
 
 }  // namespace meshledger
