@@ -7,7 +7,7 @@
 
 #include "approvals/proofs/evidence_views.hpp"
 #include "cli/approve/excerpt.hpp"
-#include "cli/approve/people.hpp"
+#include "cli/approve/voter_options.hpp"
 #include "cli/output/console.hpp"
 #include "cli/workspace.hpp"
 #include "mesh/approvers/rules.hpp"

@@ -1,5 +1,5 @@
 #include "approvals/policy/policy.hpp"
-#include "cli/approve/key_file.hpp"
+#include "approvals/signers/key_file.hpp"
 #include "cli/output/console.hpp"
 #include "cli/workspace.hpp"
 #include "mesh/approvers/rules.hpp"

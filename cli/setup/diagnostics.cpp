@@ -7,7 +7,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include "cli/approve/key_file.hpp"
+#include "approvals/signers/key_file.hpp"
 #include "cli/client.hpp"
 #include "eventlog/cluster/stream_admin.hpp"
 #include "eventlog/log.hpp"

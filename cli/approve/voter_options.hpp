@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cli/approve/key_file.hpp"
+#include "approvals/signers/key_file.hpp"
 #include "mesh/core/history.hpp"
 
 /// The people and machines that vote from this account.

@@ -1,4 +1,4 @@
-#include "cli/approve/people.hpp"
+#include "cli/approve/voter_options.hpp"
 
 #include "cli/command_refused.hpp"
 #include "mesh/approvers/rules.hpp"

@@ -1,4 +1,4 @@
-#include "cli/approve/key_file.hpp"
+#include "approvals/signers/key_file.hpp"
 
 #include <algorithm>
 #include <array>
