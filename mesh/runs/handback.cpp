@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
+#include <set>
 
+#include "mesh/runs/rules.hpp"
 #include "mesh/runs/task.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
@@ -67,6 +70,22 @@ Handback handback_in(const History& history, const MessageSent& message) {
   if (tasks.empty()) return {};
   auto handback = meaning_of(message.payload.content(), std::move(tasks));
   return utf16_length(handback.result) < limits::handback_characters ? Handback{} : handback;
+}
+
+Decision with_handbacks(const RuleContext& context, Decision sending) {
+  if (!sending) return sending;
+  std::set<TaskId> completed;
+  for (std::size_t index = 0, count = sending->size(); index < count; ++index) {
+    const auto& sent = std::get<MessageSent>((*sending)[index]);
+    auto [task, result, candidates] = handback_in(context.history, sent);
+    if (!task || !completed.insert(*task).second) continue;
+    auto report = decide(
+        context, ReportTask{{.task = *task,
+                             .agent = sent.sender,
+                             .report = TaskReport{.summary = Text::seal(std::move(result))}}});
+    if (report) std::ranges::move(*report, std::back_inserter(*sending));
+  }
+  return sending;
 }
 
 }  // namespace meshledger::mesh

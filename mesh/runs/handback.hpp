@@ -4,23 +4,30 @@
 #include <string>
 #include <vector>
 
-#include "mesh/core/history.hpp"
+#include "mesh/core/identity.hpp"
 
 namespace meshledger::mesh {
 
 /// What a message means for the `im_projection` tasks that its sender has in its fleet.
 struct Handback {
-  /// The one that it completes.
+  /// The task that the message completes.
   std::optional<TaskId> task{};
   /// The payload without that task's tag.
   std::string result{};
-  /// Otherwise, those that it may have meant.
+  /// If it completes none, the tasks that its sender may have meant.
   std::vector<TaskId> candidates{};
 };
 
-/// A tag is `#` and a task's id, whole or from 8 of its last characters up. A message without any
-/// tag means the only such task. A short one, a question, an alert or a call for help means none.
-/// It tells of the present, whatever the History's end.
+/// A tag is `#` and a task's id, or at least the id's last 8 characters. A message without a tag
+/// means the sender's only such task. A short message, a question, an alert or a call for help
+/// means none. This reads the tasks that are held now, whatever the History's end.
 Handback handback_in(const History& history, const MessageSent& message);
+
+/// Appends to `sending`, a decision of messages only, a report for each task that they hand back.
+/// The first message for a task wins, and a report that the task refuses is left out.
+///
+/// The verifier decides each message and each report on its own, and never asks for this link
+/// between them. The link depends on a message's text, which a redaction can remove.
+Decision with_handbacks(const RuleContext& context, Decision sending);
 
 }  // namespace meshledger::mesh

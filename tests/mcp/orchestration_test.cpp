@@ -1,5 +1,6 @@
 // Orchestrations whose tasks joined agents do, so that no process runs and the test sets the clock.
 
+#include "mesh/messages/rules.hpp"
 #include "mesh/redaction/rules.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
@@ -188,6 +189,29 @@ TEST_CASE_METHOD(OrchestrationLedger,
   CHECK(at_pointer(status(), "/tasks/2/name") == "project:alice");
   CHECK(caught() == Checks{});
   CHECK(anomalies() == Checks{});
+}
+
+TEST_CASE_METHOD(OrchestrationLedger,
+                 "the verifier asks for no link between a message and its hand-back") {
+  const auto task = mention();
+  const auto text = fmt::format("#{} the floor is swept", task);
+  SECTION("a message that names the task, and was recorded without a report") {
+    const auto fleet =
+        mesh::History{log().read()}.known(mesh::keys::joining(AgentId{alice.id})).fleet;
+    CHECK(decide_as_operator(mesh::Send{.message = MessageId::fresh(),
+                                        .fleet = fleet,
+                                        .sender = AgentId{alice.id},
+                                        .recipient = everyone(),
+                                        .type = MessageType::result,
+                                        .payload = Text::seal(text)}) == "MessageSent");
+    CHECK(shown(task).at("status") == "waiting_result");
+  }
+  SECTION("a report whose message has been redacted") {
+    const Position message{size()};
+    CHECK(say(alice, text).at("completed_tasks") == to_json(Names{task}));
+    CHECK(redact({message}) == "TextRedacted");
+  }
+  CHECK(caught() == Checks{});
 }
 
 TEST_CASE_METHOD(OrchestrationLedger, "a mention is handed back by its assignee's reply") {

@@ -1,5 +1,4 @@
 #include <map>
-#include <set>
 
 #include <fmt/ranges.h>
 
@@ -10,7 +9,6 @@
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/handback.hpp"
-#include "mesh/runs/rules.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -42,24 +40,6 @@ Decision decide_to_send(const Arguments& args, const mesh::RuleContext& context)
                                     .type = args.get<MessageType>("type"),
                                     .payload = std::move(payload),
                                     .correlation = args.find<CorrelationId>("correlation_id")});
-}
-
-/// Adds the results that the messages hand back, which come after them all.
-Decision with_handbacks(const mesh::RuleContext& context, Decision sending) {
-  if (!sending) return sending;
-  std::set<TaskId> completed;
-  for (std::size_t index = 0, count = sending->size(); index < count; ++index) {
-    const auto& sent = std::get<MessageSent>((*sending)[index]);
-    auto [task, result, candidates] = mesh::handback_in(context.history, sent);
-    if (!task || !completed.insert(*task).second) continue;
-    auto report =
-        decide(context,
-               mesh::ReportTask{{.task = *task,
-                                 .agent = sent.sender,
-                                 .report = TaskReport{.summary = Text::seal(std::move(result))}}});
-    if (report) std::ranges::move(*report, std::back_inserter(*sending));
-  }
-  return sending;
 }
 
 /// If `agent` is a worker that has ended, a sentence that says so.
@@ -124,7 +104,7 @@ JsonObject with_completions(const mesh::Accepted& accepted, JsonObject reply) {
 
 Tool send_message() {
   const auto decide = [](Call& call, const mesh::RuleContext& context) {
-    return with_handbacks(context, decide_to_send(call.arguments, context));
+    return mesh::with_handbacks(context, decide_to_send(call.arguments, context));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     return with_completions(accepted,
@@ -153,7 +133,7 @@ Tool send_messages() {
       std::ranges::move(*decision, std::back_inserter(events));
       ++index;
     }
-    return with_handbacks(context, std::move(events));
+    return mesh::with_handbacks(context, std::move(events));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     JsonArray results;
