@@ -16,6 +16,13 @@ namespace {
 
 using Search = mesh::AddressBook::Search;
 
+/// Whether the executor reports that the machine or the cluster failed, and no rule decided.
+bool is_failure(const Refusal& refusal) {
+  const auto code = refusal.code;
+  return code == Refusal::machine_failure || code == Refusal::cluster_unreachable ||
+         code == Refusal::outcome_unknown || code == Refusal::replica_diverged;
+}
+
 bool is_in_log(const mesh::History& history, mesh::IdKind id_kind, const std::string& id) {
   if (id_kind == mesh::IdKind::fleet) return history.has(mesh::keys::fleet(FleetId{id}));
   if (id_kind == mesh::IdKind::agent) return mesh::fleet_of(history, AgentId{id}).has_value();
@@ -72,6 +79,13 @@ void Workspace::join_as_named() {
                      object_of({{"fleet", address->fleet}, {"name", address->name}}));
   if (!joined)
     warn(fmt::format("cannot join as {}: {}", address->text(), joined.refusal().message));
+}
+
+Outcome<std::vector<Event>> Workspace::execute(const mesh::Rule& rule,
+                                               const std::optional<Signer>& signer) {
+  auto events = executor_.call(rule, signer);
+  if (!events && is_failure(events.refusal())) throw std::runtime_error{events.refusal().message};
+  return events;
 }
 
 std::string Workspace::id_called(mesh::IdKind id_kind, const std::string& name,

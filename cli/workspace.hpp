@@ -29,6 +29,11 @@ class Workspace {
   /// cannot.
   void join_as_named();
 
+  /// Has the executor commit a rule that no tool offers, and returns its events. It throws if the
+  /// machine or the cluster fails, so a refusal is always the rule's answer.
+  Outcome<std::vector<Event>> execute(const mesh::Rule& rule,
+                                      const std::optional<Signer>& signer = std::nullopt);
+
   eventlog::Log& log() { return log_; }
   projections::Store& store() { return store_; }
   /// The one that the process is in.

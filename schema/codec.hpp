@@ -87,8 +87,9 @@ class Writer {
       return builder_.CreateString(value);
     } else if constexpr (Identifier<T>) {
       return builder_.CreateString(value.str());
-    } else if constexpr (FixedBytes<T>) {
-      return builder_.CreateVector(value.octets.data(), value.octets.size());
+    } else if constexpr (ByteString<T>) {
+      const auto octets = as_octets(value.view());
+      return builder_.CreateVector(octets.data(), octets.size());
     } else if constexpr (std::same_as<T, Text>) {
       return write_text(value);
     } else if constexpr (List<T>) {
@@ -156,7 +157,7 @@ class Reader {
       return T{field};
     } else if constexpr (std::same_as<T, std::string> || Identifier<T>) {
       return T{field->str()};
-    } else if constexpr (FixedBytes<T>) {
+    } else if constexpr (ByteString<T>) {
       if (const auto bytes = T::from(view_of(*field))) return *bytes;
       throw DamagedLedger{"a digest, salt, key or signature has the wrong length"};
     } else if constexpr (std::same_as<T, Text>) {

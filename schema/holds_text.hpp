@@ -16,7 +16,7 @@ template <class T>
 constexpr bool holds_text() {
   if constexpr (Optional<T> || List<T>) {
     return holds_text<typename T::value_type>();
-  } else if constexpr (std::is_aggregate_v<T> && !FixedBytes<T>) {
+  } else if constexpr (std::is_aggregate_v<T> && !ByteString<T>) {
     return []<std::size_t... Field>(std::index_sequence<Field...>) {
       return (holds_text<boost::pfr::tuple_element_t<Field, T>>() || ...);
     }(std::make_index_sequence<boost::pfr::tuple_size_v<T>>{});

@@ -49,7 +49,7 @@ void collect_texts(const T& value, std::vector<const Text*>& texts) {
     if (value) collect_texts(*value, texts);
   } else if constexpr (List<T>) {
     for (const auto& element : value) collect_texts(element, texts);
-  } else if constexpr (std::is_aggregate_v<T> && !FixedBytes<T>) {
+  } else if constexpr (std::is_aggregate_v<T> && !ByteString<T>) {
     boost::pfr::for_each_field(value, [&texts](const auto& field) { collect_texts(field, texts); });
   }
 }

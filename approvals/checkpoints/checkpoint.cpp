@@ -24,7 +24,8 @@ std::vector<std::string> split(std::string_view text, const char* separator) {
 }
 
 [[noreturn]] void reject(std::string_view fault) {
-  throw std::invalid_argument{fmt::format("this is no checkpoint: {}", fault)};
+  throw std::invalid_argument{
+      fmt::format("this is not a checkpoint from `meshledger checkpoint`: {}", fault)};
 }
 
 Checkpoint checkpoint_in(std::string_view text) {
@@ -57,7 +58,8 @@ VerifierKey VerifierKey::parse(std::string_view text) {
     if (key.text() == whole) return key;
   }
   throw std::invalid_argument{
-      "this is no verifier key; `meshledger key` prints one, as NAME+ID+KEY"};
+      "this is not a ledger's public key, which has the form NAME+ID+KEY; `meshledger key` prints "
+      "it"};
 }
 
 std::string VerifierKey::text() const {

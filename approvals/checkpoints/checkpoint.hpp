@@ -6,10 +6,11 @@
 
 #include "schema/events.hpp"
 
-/// C2SP's tlog-checkpoint, in a signed-note. What cannot be read throws std::invalid_argument.
+/// Checkpoints in C2SP's formats tlog-checkpoint and signed-note. Text that cannot be parsed throws
+/// std::invalid_argument.
 namespace meshledger::approvals {
 
-/// A log's first events, by their number and their Merkle root.
+/// Identifies the first events of a log by their number and their Merkle root.
 struct Checkpoint {
   std::string origin;
   Position end;
@@ -24,18 +25,18 @@ struct Checkpoint {
   bool operator==(const Checkpoint&) const = default;
 };
 
-/// All that anyone needs to check a log's checkpoints.
+/// A ledger's public key, which is all that anyone needs to check its checkpoints.
 struct VerifierKey {
   std::string name;
   PublicKey key;
 
   static VerifierKey parse(std::string_view text);
   std::string text() const;
-  /// The 4 bytes that mark its signatures.
+  /// The 4 bytes that start each signature by this key.
   std::string id() const;
 
-  /// Nothing unless this key signed the note. Other keys' signatures are passed over. A byte-order
-  /// mark, CRLF and blank lines around it, which git or an editor may add, change nothing.
+  /// The checkpoint in `note`, if this key signed it. Signatures by other keys are ignored. So are
+  /// a byte-order mark, CRLF and blank lines around the note, which git or an editor may add.
   std::optional<Checkpoint> open(std::string_view note) const;
 };
 

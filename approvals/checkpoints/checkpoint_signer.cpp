@@ -8,7 +8,7 @@
 namespace meshledger::approvals {
 namespace {
 
-/// The id becomes a file's name and a line of a note, so only the form that we make will do.
+/// The id becomes a file name and a line of a note, so only a UUID's characters are accepted.
 LedgerId ledger_of(const eventlog::Log& log) {
   const auto first = log.read().event({0}, Reading::typed_fields);
   const auto* created = std::get_if<LedgerCreated>(&first.body);
@@ -21,9 +21,10 @@ LedgerId ledger_of(const eventlog::Log& log) {
 
 FileLock lock_on(const Path& keys, const eventlog::Log& log) {
   if (is_within(keys, log.folder())) {
-    throw std::invalid_argument{fmt::format(
-        "{} lies in the ledger, where a key would prove nothing; set MESHLEDGER_KEY_DIR",
-        keys.string())};
+    throw std::invalid_argument{
+        fmt::format("the folder of keys, {}, lies in the ledger, so whoever can edit the ledger "
+                    "could sign it too; set MESHLEDGER_KEY_DIR to another folder",
+                    keys.string())};
   }
   create_private_folder((absolute(keys) / "").parent_path());
   return {Descriptor::open(keys, O_RDONLY | O_DIRECTORY), FileLock::Mode::exclusive};
@@ -43,7 +44,8 @@ CheckpointSigner::CheckpointSigner(const Path& keys, const eventlog::Log& log)
   const auto content = read_file(file_, limits::note_bytes);
   const auto token = content.substr(0, content.find('\n'));
   const auto key = SecretKey::from_token(token);
-  const auto damaged = fmt::format("{} is damaged; put back a copy of it", file_.string());
+  const auto damaged =
+      fmt::format("the ledger's key file {} is damaged; restore it from a backup", file_.string());
   if (!key) throw std::runtime_error{damaged};
   key_ = *key;
   if (content.size() <= token.size() + 1) return;
@@ -59,17 +61,22 @@ std::string CheckpointSigner::sign() {
   const auto start = last_ ? last_->end : Position{};
   if (start > log_.end()) {
     throw CheckpointConflict{
-        fmt::format("a checkpoint of {} events was signed, and the log now has {}", start.index,
-                    log_.end().index)};
+        fmt::format("the last checkpoint covers {} events, but the log now has {}, so the log was "
+                    "cut or restored from a backup; run `meshledger verify`",
+                    start.index, log_.end().index)};
   }
   auto tree = log_.frontier(start);
   if (last_ && tree.root() != last_->root) {
     throw CheckpointConflict{
-        fmt::format("the first {} events are not those of the last checkpoint", start.index)};
+        fmt::format("the first {} events are not those of the last checkpoint, so the log was "
+                    "rewritten or replaced; run `meshledger verify`",
+                    start.index)};
   }
   tree.grow(log_.end().index, log_.subtrees());
   if (tree.root() != log_.root(log_.end()))
-    throw CheckpointConflict{"the log's tree does not extend that of the last checkpoint"};
+    throw CheckpointConflict{
+        "the log's hashes do not follow from the last checkpoint, so the log was damaged or "
+        "edited; run `meshledger verify`"};
 
   last_ = {.origin = origin_, .end = log_.end(), .root = tree.root()};
   auto note = last_->signed_with(key_);

@@ -20,12 +20,13 @@ class CheckpointSigner {
   /// Makes the key if `keys` has none for this ledger. `log` must outlive the signer.
   CheckpointSigner(const Path& keys, const eventlog::Log& log);
 
-  /// As it stood once no other signer could sign a later one.
+  /// The log as it was when this signer took the lock. No signed checkpoint is newer than that.
   const eventlog::Snapshot& log() const { return log_; }
   VerifierKey verifier_key() const { return {.name = origin_, .key = key_.public_key()}; }
 
-  /// A note for all of `log()`. Throws CheckpointConflict, so that no two of a key's checkpoints
-  /// can disagree. Whether the events fit their hashes is for the verifier to say.
+  /// Signs a checkpoint of all of `log()`. Throws CheckpointConflict if the log contradicts the
+  /// last checkpoint, so that a key never signs two histories. It does not check the events against
+  /// their hashes, which is the verifier's job.
   std::string sign();
 
  private:

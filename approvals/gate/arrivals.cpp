@@ -7,13 +7,15 @@
 namespace meshledger::approvals {
 namespace {
 
-/// A fetch only finds commits that had arrived before.
+/// Whether the move itself put the commits on the branch. A fetch only finds commits that arrived
+/// earlier.
 bool is_the_arrival(const git::Move& move) {
   return move.reason == "update by push" || move.reason == "push" ||
          move.reason.starts_with("merge ");
 }
 
-/// A commit that is made on a local branch is there before anybody can approve it.
+/// Committing on a local branch is not an arrival, because nobody can approve a commit before it
+/// exists.
 bool shows_an_arrival(const git::Move& move, const git::Branch& branch) {
   return branch.is_remote() || is_the_arrival(move) || move.reason.starts_with("pull");
 }
@@ -28,15 +30,15 @@ std::vector<Arrival> arrivals_of(std::span<const git::Commit> chain, const git::
     depths.emplace(commit.id, arrivals.size());
     arrivals.push_back({.earliest = commit.time});
   }
-  // The depths from which the branch is known to have had the commits, and from which they are
-  // dated.
+  // From the depth `held` down, the branch is known to have had the commits. From the depth `dated`
+  // down, their arrivals have been set.
   std::optional<std::size_t> held;
   auto dated = chain.size();
   for (const auto& move : moves | std::views::reverse) {
     const auto found = depths.find(move.to);
     if (found == depths.end()) continue;
     const auto tip = found->second;
-    // What lies under the oldest entry may have come in by moves that git has forgotten.
+    // Commits below the reflog's oldest entry may have arrived by moves that git has forgotten.
     const auto brought = held.value_or(tip + 1);
     held = std::min(held.value_or(tip), tip);
     if (!shows_an_arrival(move, branch)) continue;

@@ -8,14 +8,16 @@ namespace meshledger::approvals {
 
 /// When a commit reached a branch, as far as that can be known.
 struct Arrival {
-  /// Its own date, unless the reflog has the very push or merge that brought it.
+  /// The time of the push or merge, if the reflog has it. Otherwise the commit's own date.
   Time earliest;
-  /// Absent if the reflog does not show it there.
+  /// Absent if the reflog does not show the commit on the branch.
   std::optional<Time> latest{};
+  /// The reflog has the push or merge that brought the commit.
   bool is_witnessed = false;
 };
 
-/// One for each commit of `chain`, which is first parents, newest first. `moves` are `branch`'s.
+/// The arrival of each commit of `chain`, which lists first parents, newest first. `moves` is the
+/// reflog of `branch`.
 std::vector<Arrival> arrivals_of(std::span<const git::Commit> chain, const git::Branch& branch,
                                  const std::vector<git::Move>& moves);
 

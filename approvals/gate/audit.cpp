@@ -10,7 +10,7 @@
 namespace meshledger::approvals {
 namespace {
 
-/// Leaves out the first so many commits.
+/// Removes the first `count` commits from the decisions.
 void skip(GateDecisions& decisions, std::size_t count) {
   for (auto& decision : decisions) {
     auto& commits = decision.commits;
@@ -43,7 +43,7 @@ class Auditor {
     while (end > 0 && (chain_[end - 1].time < from || chain_[end - 1].time >= to)) --end;
     std::size_t later = 0;
     while (later < end && chain_[later].time >= to) ++later;
-    // A range is known by its last commit, which may come after the period.
+    // A range's council is found by the range's last commit, which may come after the period.
     const auto first = later - std::min<std::size_t>(later, limits::commits_per_change);
     const auto governed = std::clamp(count_under_policy(), first, end);
 
@@ -63,7 +63,7 @@ class Auditor {
     return Gate::Chain{chain_}.subspan(first, end - first);
   }
 
-  /// How many of the chain came after the policy.
+  /// How many commits of the chain came after the commit that added the policy.
   std::size_t count_under_policy() const {
     std::optional<std::size_t> count;
     for (const auto& path : policy_.possible_paths()) {
@@ -73,8 +73,9 @@ class Auditor {
     return count.value_or(chain_.size());
   }
 
-  /// Whoever merges the branch into work that began before the policy makes that work its first
-  /// parents. Such a merge seems to add the policy, but changes were approved under it already.
+  /// The commit that added the policy. If the branch is merged into work that began before the
+  /// policy, that work becomes the first parents, and the merge seems to add the policy. So the
+  /// merged side's own start is preferred, if changes were already approved there.
   std::optional<git::CommitId> start_of_policy(const Path& path, const git::CommitId& tip) const {
     auto start = commits_.first_with(path, tip);
     if (!start) return std::nullopt;
@@ -96,23 +97,24 @@ class Auditor {
     GateDecision decision;
     std::optional<Time> newest;
     std::tie(decision, newest) = judge_at(arrival.latest.value_or(Time::max()), first, end);
-    // A council that shuts the gate may have opened after the commit went through it.
+    // The council that objects may have opened after the commit arrived, so earlier times are
+    // tried.
     while (decision.objection && newest && *newest > arrival.earliest) {
       auto earlier = judge_at(*newest - Duration{1}, first, end);
       newest = earlier.second;
       if (!earlier.first.objection) decision = std::move(earlier.first);
     }
     if (decision.objection && !decision.later.empty())
-      decision.objection->insert(0, "on arrival: ");
+      decision.objection->reason.insert(0, "when the commit arrived: ");
     decision.arrived_by = arrival.latest;
     return decision;
   }
 
-  /// With the time at which the newest council that it took into account was opened.
+  /// The decision at `moment`, and the opening time of the newest council that it considered.
   std::pair<GateDecision, std::optional<Time>> judge_at(Time moment, std::size_t first,
                                                         std::size_t end) const {
     const auto& arrival = arrivals_[first];
-    // The reflog knows better than a proposer, whose remote may be a fork.
+    // The reflog overrides the council's record, because the proposer's remote may be a fork.
     const PastCouncilSource past{
         council_source_,
         {.time = moment,

@@ -7,8 +7,8 @@ namespace meshledger::approvals {
 
 struct AuditScope {
   std::string revision;
-  /// The period includes `from` and excludes `to`. A commit that came after one of the period is
-  /// in it too, if it is dated earlier or lies between two.
+  /// The period includes `from` and excludes `to`. It is an unbroken stretch of history, so it also
+  /// has the commits that follow one of its own and claim an earlier date, or lie between two.
   Time from;
   Time to;
 };

@@ -18,7 +18,7 @@ Outcome<CouncilEvidence> LogCouncilSource::council_evidence_of(
   if (!evidence) return evidence;
   if (const auto& council = evidence->council;
       !council || council->terms.change != change_council.change)
-    return refuse(Refusal::false_evidence, "its ballots are on another change");
+    return refuse(Refusal::false_evidence, "the ballots were cast on a different change");
   return evidence;
 }
 

@@ -24,7 +24,7 @@ class CouncilSource {
   virtual ~CouncilSource() = default;
 
   virtual std::vector<ChangeCouncil> on_commit(std::string_view commit) const = 0;
-  /// Those whose change has this patch, as a whole or in its last commit.
+  /// The councils whose change has this patch, as a whole or in its last commit.
   virtual std::vector<ChangeCouncil> on_patch(const Digest& patch) const = 0;
   virtual Outcome<CouncilEvidence> council_evidence_of(
       const ChangeCouncil& change_council) const = 0;
@@ -32,7 +32,7 @@ class CouncilSource {
 
 class LogCouncilSource final : public CouncilSource {
  public:
-  /// `log` must outlive the archive.
+  /// `log` must outlive this object.
   explicit LogCouncilSource(const eventlog::Snapshot& log) : log_{log} {}
 
   std::vector<ChangeCouncil> on_commit(std::string_view commit) const override;
@@ -45,14 +45,14 @@ class LogCouncilSource final : public CouncilSource {
   const eventlog::Snapshot& log_;
 };
 
-/// Dossiers of one ledger, from proofs that hold.
+/// The councils in valid proofs from one ledger.
 class ProofCouncilSource final : public CouncilSource {
  public:
   void add(CouncilEvidence evidence) { evidence_.push_back(std::move(evidence)); }
 
   std::vector<ChangeCouncil> on_commit(std::string_view commit) const override;
   std::vector<ChangeCouncil> on_patch(const Digest& patch) const override;
-  /// Of several proofs of one council, the one that shows its end.
+  /// If a council has several proofs, this prefers one that shows the council's result.
   Outcome<CouncilEvidence> council_evidence_of(const ChangeCouncil& change_council) const override;
 
  private:

@@ -12,12 +12,41 @@
 namespace meshledger::approvals {
 namespace {
 
-Outcome<Approvers> approvers_under(const ApprovalPolicy& policy, const CouncilEvidence& evidence,
-                                   bool is_exact) {
-  auto approvers = approvers_of(evidence, policy);
-  if (!approvers || is_exact || policy.allows_rebase_and_squash) return approvers;
-  return refuse(Refusal::unapproved,
-                "it approved the same patch, but the policy does not set allow_rebase_and_squash");
+Verdict judge_under(const ApprovalPolicy& policy, const CouncilEvidence& evidence, bool is_exact) {
+  auto verdict = judge_council(evidence, policy);
+  if (verdict.objection || is_exact || policy.allows_rebase_and_squash) return verdict;
+  return Verdict::against(
+      "the same patch was approved in other commits, but the policy does not set "
+      "allow_rebase_and_squash",
+      "Merge the approved commits unchanged, or propose these commits.");
+}
+
+Verdict judge_under_previous(const std::string& policy, const CouncilEvidence& evidence,
+                             bool is_exact) {
+  try {
+    auto verdict = judge_under(ApprovalPolicy::parse(policy), evidence, is_exact);
+    if (verdict.objection)
+      verdict.objection->reason.insert(
+          0, "the change edits the policy, so it must satisfy the previous policy too, and there ");
+    return verdict;
+  } catch (const std::invalid_argument& fault) {
+    return Verdict::against(fmt::format("the change edits the policy, so it must satisfy the "
+                                        "previous policy too, which is invalid: {}",
+                                        fault.what()),
+                            "Give --policy a valid policy that lies outside the repository.");
+  }
+}
+
+Objection no_council_for(const git::Commit& commit) {
+  if (commit.parents.size() <= 1) {
+    return {.reason = "no council was found for this commit",
+            .remedy = "Propose the commit with the tool open_ratification, and have it approved."};
+  }
+  return {
+      .reason =
+          "no council was found for this merge, which needs one because it has manual edits or "
+          "more than two parents",
+      .remedy = "Propose the merge itself, or redo it as a merge of two parents without edits."};
 }
 
 }  // namespace
@@ -40,18 +69,12 @@ GateDecision Gate::judge_first(Chain chain, const git::CommitIds& known) const {
   auto matches = exact_matches(commit);
   if (matches.empty() && commits_.is_plain_merge(commit)) {
     GateDecision decision{.commits = {commit}, .is_plain_merge = true};
-    take_in(decision, commit.parents.back(), known, commit.parent());
+    judge_merged_commits(decision, commit.parents.back(), known, commit.parent());
     return decision;
   }
   if (matches.empty() || policy_.policy.allows_rebase_and_squash)
     std::ranges::move(patch_matches(chain, known), std::back_inserter(matches));
-  if (matches.empty()) {
-    return {
-        .commits = {commit},
-        .objection = commit.parents.size() > 1
-                         ? "no council is on it, and it is not just what git makes of two parents"
-                         : "no council is on it"};
-  }
+  if (matches.empty()) return {.commits = {commit}, .objection = no_council_for(commit)};
   const auto position_of = [](const Match& match) { return match.change_council.position; };
   return judge_by(*std::ranges::max_element(matches, {}, position_of), chain, known);
 }
@@ -59,12 +82,12 @@ GateDecision Gate::judge_first(Chain chain, const git::CommitIds& known) const {
 GateDecision Gate::judge_by(const Match& match, Chain chain, const git::CommitIds& known) const {
   const auto& commit = chain.front();
   const auto& change = match.change_council.change;
-  auto approvers = approvers_of(match, commit, known);
-  if (!approvers) {
-    return {.commits = {commit},
-            .objection =
-                fmt::format("council {}, on {}: {}", short_form(match.change_council.council.str()),
-                            describe(change), approvers.refusal().message)};
+  auto [approvers, objection] = judge_match(match, commit, known);
+  if (objection) {
+    objection->reason.insert(
+        0, fmt::format("council {}, on {}: ", short_form(match.change_council.council.str()),
+                       describe(change)));
+    return {.commits = {commit}, .objection = std::move(objection)};
   }
   using enum Approval::Fit;
   const auto rewritten = match.commits < change.commits ? squashed : rebased;
@@ -72,22 +95,25 @@ GateDecision Gate::judge_by(const Match& match, Chain chain, const git::CommitId
   GateDecision decision{.commits = {covered.begin(), covered.end()},
                         .approvals = {{.change_council = match.change_council,
                                        .fit = change.commit == commit.id ? exact : rewritten,
-                                       .approvers = std::move(*approvers)}}};
-  // A range may start from a commit that was merged into it, whose content its patch does not show.
+                                       .approvers = std::move(approvers)}}};
+  // A range may start at a commit that was merged into it. The range's patch does not show that
+  // commit's content, so the commit needs an approval of its own.
   if (match.start && match.start != commit.parent()) {
     if (const auto main = commits_.first_parent_of(commit.id, match.commits); main != match.start)
-      take_in(decision, *match.start, known, main);
+      judge_merged_commits(decision, *match.start, known, main);
   }
   return decision;
 }
 
-void Gate::take_in(GateDecision& decision, const git::CommitId& side, git::CommitIds known,
-                   const std::optional<git::CommitId>& main) const {
+void Gate::judge_merged_commits(GateDecision& decision, const git::CommitId& side,
+                                git::CommitIds known,
+                                const std::optional<git::CommitId>& main) const {
   if (main) known.push_back(*main);
   for (auto& each : judge_chain(commits_.first_parents(side, known), known)) {
     if (each.objection) {
-      decision.objection = fmt::format("it brings in {}: {}", short_commit(each.commits.front().id),
-                                       *each.objection);
+      each.objection->reason.insert(0, fmt::format("this merges in the unapproved commit {}: ",
+                                                   short_commit(each.commits.front().id)));
+      decision.objection = std::move(each.objection);
       decision.approvals.clear();
       return;
     }
@@ -113,7 +139,7 @@ std::vector<Gate::Match> Gate::patch_matches(Chain chain, const git::CommitIds& 
   auto matches = patch_matches(chain.front(), lengths);
   if (!matches.empty() || !policy_.policy.allows_rebase_and_squash) return matches;
 
-  // A rebase may have regrouped the commits, and then only trying finds where they begin.
+  // A rebase may have changed the number of commits, so each possible length is tried.
   const auto longest = known.empty() ? limits::regrouped_commits
                                      : std::min(limits::regrouped_commits, chain.size() - 1);
   lengths.clear();
@@ -124,7 +150,7 @@ std::vector<Gate::Match> Gate::patch_matches(Chain chain, const git::CommitIds& 
 std::vector<Gate::Match> Gate::patch_matches(const git::Commit& commit,
                                              std::set<std::size_t> lengths) const {
   std::vector<Match> matches;
-  // The set grows as it is walked, but only ahead.
+  // The loop adds only greater lengths to the set, so it reaches them too.
   for (const auto length : lengths) {
     const auto start = length == 1 ? commit.parent() : commits_.first_parent_of(commit.id, length);
     if (!start && length > 1) break;
@@ -132,7 +158,7 @@ std::vector<Gate::Match> Gate::patch_matches(const git::Commit& commit,
     for (const auto& change_council : council_source_.on_patch(patch)) {
       const auto& change = change_council.change;
       if (change.commit == commit.id || !commits_.descends_from(commit.id, change.origin)) continue;
-      // A council on doing it again says nothing of the first time.
+      // A council whose base contains this commit voted on applying the patch a second time.
       if (change.base && commits_.has(*change.base) &&
           commits_.descends_from(*change.base, commit.id))
         continue;
@@ -144,53 +170,53 @@ std::vector<Gate::Match> Gate::patch_matches(const git::Commit& commit,
   return matches;
 }
 
-Outcome<Approvers> Gate::approvers_of(const Match& match, const git::Commit& commit,
-                                      const git::CommitIds& known) const {
+Verdict Gate::judge_match(const Match& match, const git::Commit& commit,
+                          const git::CommitIds& known) const {
   const auto evidence = council_source_.council_evidence_of(match.change_council);
-  if (!evidence) return evidence.refusal();
+  if (!evidence)
+    return Verdict::against(evidence.refusal().message,
+                            "Run `meshledger verify`, because the ledger may have been edited.");
   const bool is_exact = match.change_council.change.commit == commit.id;
-  auto approvers = approvers_under(policy_.policy, *evidence, is_exact);
-  if (!approvers) return approvers;
-  if (const auto misfit = check_fit(match, commit, known))
-    return refuse(Refusal::unapproved, "{}", *misfit);
-  if (!match.start) return approvers;
+  auto verdict = judge_under(policy_.policy, *evidence, is_exact);
+  if (verdict.objection) return verdict;
+  if (auto objection = check_fit(match, commit, known)) return {.objection = std::move(objection)};
+  if (!match.start) return verdict;
 
   for (const auto& path : policy_.tracked_as) {
     const auto before = commits_.file_at(*match.start, path);
     if (!before || before == commits_.file_at(commit.id, path)) continue;
-    try {
-      approvers = approvers_under(ApprovalPolicy::parse(*before), *evidence, is_exact);
-    } catch (const std::invalid_argument& fault) {
-      approvers = refuse(Refusal::unapproved, "nothing passes: {}", fault.what());
-    }
-    if (!approvers) {
-      return refuse(Refusal::unapproved, "the change edits the policy, and by the one before it {}",
-                    approvers.refusal().message);
-    }
+    verdict = judge_under_previous(*before, *evidence, is_exact);
+    if (verdict.objection) break;
   }
-  return approvers;
+  return verdict;
 }
 
-std::optional<std::string> Gate::check_fit(const Match& match, const git::Commit& commit,
-                                           const git::CommitIds& known) const {
+std::optional<Objection> Gate::check_fit(const Match& match, const git::Commit& commit,
+                                         const git::CommitIds& known) const {
   const auto& change = match.change_council.change;
-  if (change.commit == commit.id && commits_.patch(match.start, commit.id) != change.patch)
-    return "the patch that its voters signed is not the one that this commit has";
+  if (change.commit == commit.id && commits_.patch(match.start, commit.id) != change.patch) {
+    return Objection{
+        .reason = "the patch that the voters signed differs from this commit's real patch",
+        .remedy = "Propose the commit again, so that the voters see what it changes."};
+  }
   if (!match.start) return std::nullopt;
-  if (is_blind_to(known, *match.start, commit)) {
-    return "its patch starts before commits that are there already, so it would not show their "
-           "undoing; propose it again, with the target as 'base'";
+  if (overlaps_target(known, *match.start, commit)) {
+    return Objection{.reason =
+                         "the approved range includes commits that the target already has, so the "
+                         "voters could not see whether the change undoes them",
+                     .remedy = "Propose the change again, with the target branch as 'base'."};
   }
   const auto entry = earlier_entry_of({.change = change, .start = *match.start, .end = commit.id},
                                       known, commits_);
   if (!entry) return std::nullopt;
-  return fmt::format(
-      "its change has come in once already, with {}; propose it again, on top of the target",
-      short_commit(*entry));
+  return Objection{.reason = fmt::format("this change was already merged once, in commit {}, and "
+                                         "an approval covers only one merge",
+                                         short_commit(*entry)),
+                   .remedy = "Put the change on top of the target branch, and propose it again."};
 }
 
-bool Gate::is_blind_to(const git::CommitIds& known, const git::CommitId& start,
-                       const git::Commit& commit) const {
+bool Gate::overlaps_target(const git::CommitIds& known, const git::CommitId& start,
+                           const git::Commit& commit) const {
   if (known.empty() || commit.parents == git::CommitIds{start}) return false;
   auto excluded = known;
   excluded.push_back(start);

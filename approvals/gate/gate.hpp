@@ -12,11 +12,11 @@ namespace meshledger::approvals {
 
 struct PolicyFile {
   ApprovalPolicy policy;
-  /// Where it lies in the repository, with and without following links. A change that edits it
-  /// must also satisfy it as it was before.
+  /// The file's paths in the repository, with and without following links. A change that edits the
+  /// policy must also satisfy the previous version.
   std::set<Path> tracked_as;
 
-  /// Those, and the usual one, for a policy that was read from a pipe.
+  /// Adds the usual path, because a policy that was read from a pipe has no path of its own.
   std::set<Path> possible_paths() const {
     auto paths = tracked_as;
     paths.emplace(".meshledger/policy.yaml");
@@ -24,9 +24,9 @@ struct PolicyFile {
   }
 };
 
-/// A council that vouches for some commits.
+/// A council that approves some commits.
 struct Approval {
-  /// How the commits stand to those that the council was on.
+  /// How those commits relate to the commits that the council voted on.
   enum class Fit : std::uint8_t { exact, rebased, squashed };
 
   ChangeCouncil change_council;
@@ -34,18 +34,18 @@ struct Approval {
   Approvers approvers;
 };
 
-/// On a run of first-parent commits, which stand or fall together.
+/// The decision on consecutive first-parent commits, which pass or fail together.
 struct GateDecision {
   /// Newest first.
   std::vector<git::Commit> commits{};
-  /// Theirs, and those of what they merge in.
+  /// The approvals of these commits, and of the commits that they merge in.
   std::vector<Approval> approvals{};
-  /// It is a merge that adds nothing of its own.
+  /// The commit is a merge of two parents with no edits of its own.
   bool is_plain_merge = false;
-  /// Absent when they are approved, or need not be.
-  std::optional<std::string> objection{};
+  /// Absent if the commits are approved, or need no approval.
+  std::optional<Objection> objection{};
 
-  /// These three are an audit's.
+  /// Only an audit sets these three.
   bool is_before_policy = false;
   std::optional<Time> arrived_by{};
   std::vector<LaterCouncil> later{};
@@ -53,9 +53,11 @@ struct GateDecision {
 
 using GateDecisions = std::vector<GateDecision>;
 
-/// Judges commits by the latest council on each change. Whatever a change rests on is judged too,
-/// down to what is known, so nothing gets in beside an approved patch. A council lets its change in
-/// once.
+/// Judges commits by the latest council on each change. The commits that a change builds on or
+/// merges in are judged too, so that nothing enters beside an approved patch. One approval lets a
+/// change in once.
+///
+/// In these functions, `known` holds the tips of the target, whose history needs no judging.
 class Gate {
  public:
   /// First parents, newest first.
@@ -65,13 +67,14 @@ class Gate {
   Gate(const git::Commits& commits, const CouncilSource& council_source, const PolicyFile& policy)
       : commits_{commits}, council_source_{council_source}, policy_{policy} {}
 
-  /// On all that `tip` adds to `base`, or else on the change that ends in `tip`.
+  /// Judges every commit that `tip` adds to `base`. If it adds none, judges the change that ends at
+  /// `tip`.
   GateDecisions judge_range(const git::CommitId& tip, const git::CommitId& base) const;
-  /// On the change that ends in the chain's first commit, which is to join what is `known`.
+  /// Judges the change that ends at the chain's first commit.
   GateDecision judge_first(Chain chain, const git::CommitIds& known) const;
 
  private:
-  /// A council that may vouch for the commits after `start`.
+  /// A council that may approve the commits after `start`.
   struct Match {
     ChangeCouncil change_council;
     std::optional<git::CommitId> start;
@@ -80,22 +83,24 @@ class Gate {
 
   GateDecisions judge_chain(Chain chain, const git::CommitIds& known) const;
   GateDecision judge_by(const Match& match, Chain chain, const git::CommitIds& known) const;
-  void take_in(GateDecision& decision, const git::CommitId& side, git::CommitIds known,
-               const std::optional<git::CommitId>& main) const;
+  /// Adds the approvals of the commits that `side` brings into `main`, or the first objection.
+  void judge_merged_commits(GateDecision& decision, const git::CommitId& side, git::CommitIds known,
+                            const std::optional<git::CommitId>& main) const;
 
   std::vector<Match> exact_matches(const git::Commit& commit) const;
   std::vector<Match> patch_matches(Chain chain, const git::CommitIds& known) const;
-  /// Of the patches that the last so many commits make together.
+  /// For each length, the councils on the combined patch of that many commits up to `commit`.
   std::vector<Match> patch_matches(const git::Commit& commit, std::set<std::size_t> lengths) const;
 
-  Outcome<Approvers> approvers_of(const Match& match, const git::Commit& commit,
-                                  const git::CommitIds& known) const;
-  /// Why its approval is of no use to the commits that end in `commit`, if it is not.
-  std::optional<std::string> check_fit(const Match& match, const git::Commit& commit,
-                                       const git::CommitIds& known) const;
-  /// Whether a patch from `start` would not show it if `commit` undid something of `known`.
-  bool is_blind_to(const git::CommitIds& known, const git::CommitId& start,
-                   const git::Commit& commit) const;
+  Verdict judge_match(const Match& match, const git::Commit& commit,
+                      const git::CommitIds& known) const;
+  /// Objects if the council's approval does not apply to the commits that end at `commit`.
+  std::optional<Objection> check_fit(const Match& match, const git::Commit& commit,
+                                     const git::CommitIds& known) const;
+  /// Whether the range from `start` to `commit` includes commits of the target. If it undid one of
+  /// them, the two edits would cancel out in the patch that the voters saw.
+  bool overlaps_target(const git::CommitIds& known, const git::CommitId& start,
+                       const git::Commit& commit) const;
 
   const git::Commits& commits_;
   const CouncilSource& council_source_;

@@ -28,7 +28,7 @@ Outcome<CouncilEvidence> PastCouncilSource::council_evidence_of(
   auto evidence = present_.council_evidence_of(change_council);
   if (!evidence || time_of_settling(*evidence) <= moment_.time) return evidence;
   kept_back_.emplace(change_council.position, change_council);
-  return refuse(Refusal::unapproved, "it was not settled");
+  return refuse(Refusal::unapproved, "the vote had not ended");
 }
 
 std::vector<LaterCouncil> PastCouncilSource::later_councils() const {

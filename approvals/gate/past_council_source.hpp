@@ -6,26 +6,28 @@
 
 namespace meshledger::approvals {
 
-/// A council that was opened, or settled, too late to count.
+/// A council that was opened, or ended, too late to count.
 struct LaterCouncil {
   MessageId council;
   CouncilStatus status;
-  /// When it was settled, or if it is open, when it was opened.
+  /// When the council ended, or when it was opened if it is still open.
   Time time;
 };
 
-/// An archive as it stood when some commits reached a branch. It remembers what it kept back.
+/// The councils as they stood when some commits reached a branch. It remembers the later councils
+/// that it has hidden.
 class PastCouncilSource final : public CouncilSource {
  public:
   struct Moment {
     Time time;
-    /// A council that found its commit on this branch already is later, whatever the time says.
+    /// A council that found its commit already on this branch counts as later, whatever its time.
     std::string branch;
-    /// Unless it was opened before this, when the commits are known not to have been there.
+    /// The commits were not on the branch before this time, so `branch` is ignored for a council
+    /// that opened earlier.
     Time absent_until;
   };
 
-  /// `present` must outlive the archive.
+  /// `present` must outlive this object.
   PastCouncilSource(const CouncilSource& present, Moment moment)
       : present_{present}, moment_{std::move(moment)} {}
 
@@ -33,7 +35,7 @@ class PastCouncilSource final : public CouncilSource {
   std::vector<ChangeCouncil> on_patch(const Digest& patch) const override;
   Outcome<CouncilEvidence> council_evidence_of(const ChangeCouncil& change_council) const override;
 
-  /// Of the councils that it has given out.
+  /// The latest opening time among the councils that were returned so far.
   std::optional<Time> newest_opening() const { return newest_opening_; }
   /// Oldest first.
   std::vector<LaterCouncil> later_councils() const;

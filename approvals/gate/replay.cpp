@@ -9,9 +9,9 @@
 namespace meshledger::approvals {
 namespace {
 
-/// The hashes of the lines that a patch adds, less those of the lines that it removes. The balance
-/// of a run of commits is the sum of theirs, so one diff of each finds the few runs that can have a
-/// given patch, however it was split up.
+/// The sum of the hashes of a patch's added lines, minus those of its removed lines. The sum for a
+/// run of commits is the total of their sums. So one diff of each commit finds the few runs that
+/// can have a given patch, however the patch was split into commits.
 class LineHashSum {
  public:
   void add(std::string_view line) {
@@ -63,7 +63,7 @@ class EntrySearch {
     return std::nullopt;
   }
 
-  /// So it is if the target has the change still, as after a cherry-pick.
+  /// True if the target still has the change, as after a cherry-pick.
   bool adds_nothing_to(const git::CommitId& target) const {
     const auto merge = commits_.merge_of(target, application_.end);
     if (!merge) return false;
@@ -86,7 +86,7 @@ class EntrySearch {
     return commits_.patch(start, end, nullptr, scope()) == application_.change.patch;
   }
 
-  /// The files to look at, or all if a command line might not hold their names.
+  /// The files to compare. Empty, which means all, if their names might not fit a command line.
   git::Commits::Files scope() const {
     constexpr std::size_t most_names = 200;
     return files_.size() <= most_names ? files_ : git::Commits::Files{};

@@ -11,9 +11,9 @@ struct Application {
   git::CommitId end;
 };
 
-/// The commit that brought the same patch in before, if `application` would bring it in again: on
-/// top of its own history, or when it is merged with one of `targets`. What the change's base
-/// already had does not count, since the council decided in view of it.
+/// The commit that already brought in the same patch, if `application` would apply it a second
+/// time: on top of its own history, or when it is merged with one of `targets`. Commits in the
+/// change's base are ignored, because the voters decided with those in view.
 std::optional<git::CommitId> earlier_entry_of(const Application& application,
                                               const git::CommitIds& targets,
                                               const git::Commits& commits);

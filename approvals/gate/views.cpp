@@ -31,10 +31,11 @@ std::string describe(const LaterCouncil& later) {
       format_time(later.time));
 }
 
-/// What a row says of a decision's approvals together.
+/// A decision with all its approvals merged, as one row shows it.
 struct Summary {
   explicit Summary(const GateDecision& decision)
-      : status{decision.objection ? "UNAPPROVED" : "APPROVED"}, reason{decision.objection} {
+      : status{decision.objection ? "UNAPPROVED" : "APPROVED"} {
+    if (decision.objection) reason = decision.objection->reason;
     for (const auto& council : decision.later) later.push_back(describe(council));
     if (decision.is_before_policy) {
       status = "BEFORE_POLICY";
@@ -60,13 +61,13 @@ struct Summary {
   }
 
   std::string status;
-  /// Absent exactly when they are approved.
+  /// Absent exactly when the commits are approved.
   std::optional<std::string> reason;
   Words later;
   std::set<std::string> approvers;
   std::set<std::string> how;
   Words councils;
-  /// Of the last ballot.
+  /// The time of the last approving ballot.
   std::optional<Time> approved_at;
 };
 
@@ -112,9 +113,10 @@ std::string explanation_of(const GateDecisions& decisions) {
       text += fmt::format("  {}\n", printable(line));
     };
     if (const auto& objection = decision.objection) {
-      add(*objection);
+      add(objection->reason);
+      add(objection->remedy);
     } else if (decision.is_plain_merge) {
-      add("as a merge that adds nothing to what was approved");
+      add("as a clean merge, which adds nothing to the approved commits");
     }
     for (const auto& approval : decision.approvals) add(describe(approval));
   }

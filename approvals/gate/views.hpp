@@ -5,10 +5,10 @@
 #include "approvals/gate/gate.hpp"
 #include "platform/formats/json/json.hpp"
 
-/// Decisions for people and programs, a row for each commit. All text is safe to print.
+/// Formats the gate's decisions, with a row for each commit. All text is safe to print.
 namespace meshledger::approvals {
 
-/// Each decision with its councils, or its objection.
+/// Each decision with its councils, or with its objection and what to do about it.
 std::string explanation_of(const GateDecisions& decisions);
 std::string table_of(const GateDecisions& decisions);
 std::string csv_of(const GateDecisions& decisions);

@@ -13,57 +13,90 @@ bool is_ratified_by_signatures(mesh::Council council) {
   return tally.signoffs_met && tally.approving.weight >= council.terms.quorum;
 }
 
+/// Objects unless the council ended as ratified, and its signed ballots were enough for that.
+Verdict judge_outcome(const mesh::Council& council) {
+  if (!council.resolution) {
+    return Verdict::against("the vote has not ended",
+                            fmt::format("Ask the voters to run `meshledger approve {}`.",
+                                        short_form(council.terms.council.str())));
+  }
+  if (council.resolution == CouncilStatus::expired)
+    return Verdict::against("the vote expired at its deadline", "Propose the change again.");
+  if (council.resolution != CouncilStatus::ratified)
+    return Verdict::against("the voters rejected the change",
+                            "Revise the change, and propose it again.");
+  if (is_ratified_by_signatures(council)) return {};
+  return Verdict::against(
+      "the vote passed only because of silence or unsigned votes, which the gate does not count",
+      "Propose the change again, with 'require_authenticated'.");
+}
+
+/// A council's signed approvals, sorted by whether a policy counts them.
+struct PolicyCount {
+  Approvers counted;
+  /// For each of the others, a clause that says why.
+  std::string ignored;
+};
+
+PolicyCount count_approvals(const CouncilEvidence& evidence, const mesh::Council& council,
+                            const ApprovalPolicy& policy) {
+  PolicyCount count;
+  for (const auto& [voter, key] : council.signers) {
+    if (!council.votes.at(voter).approve) continue;
+    const auto& ballot = evidence.last_ballot_of(voter);
+    const auto holder = policy.holder_of(key);
+    if (!holder) {
+      count.ignored += fmt::format("; the key of {} is not in the policy", voter);
+    } else if (voter == council.terms.proposer || holder->name == council.terms.proposer) {
+      count.ignored +=
+          fmt::format("; {} proposed the change, and so cannot approve it", holder->name);
+    } else if (!holder->is_machine && ballot.actor.kind != ActorKind::person) {
+      count.ignored +=
+          fmt::format("; {} is a machine, whose key belongs under 'machines' in the policy", voter);
+    } else {
+      count.counted.emplace(holder->name,
+                            SignedApproval{.time = ballot.time, .is_machine = holder->is_machine});
+    }
+  }
+  return count;
+}
+
 }  // namespace
 
 std::string label_of(const AgentId& name, const SignedApproval& signed_approval) {
   return mesh::approver_label(name, signed_approval.is_machine);
 }
 
-Outcome<Approvers> approvers_of(const CouncilEvidence& evidence, const ApprovalPolicy& policy) {
-  constexpr auto unapproved = Refusal::unapproved;
-  if (!evidence.council) return refuse(unapproved, "it is only a message");
-  const auto& council = *evidence.council;
-  if (!council.resolution) return refuse(unapproved, "it is not settled");
-  if (council.resolution != CouncilStatus::ratified)
-    return refuse(unapproved, "it was {}", name_of(*council.resolution));
-  if (!is_ratified_by_signatures(council))
-    return refuse(unapproved,
-                  "it was ratified only with the help of silence or of votes that are not signed");
+Verdict judge_council(const CouncilEvidence& evidence, const ApprovalPolicy& policy) {
+  if (!evidence.council)
+    return Verdict::against("this is a message, not a council",
+                            "Propose the change with the tool open_ratification.");
+  if (auto verdict = judge_outcome(*evidence.council); verdict.objection) return verdict;
 
-  Approvers approvers;
-  std::string passed_over;
-  for (const auto& [voter, key] : council.signers) {
-    if (!council.votes.at(voter).approve) continue;
-    const auto& ballot = evidence.last_ballot_of(voter);
-    const auto holder = policy.holder_of(key);
-    if (!holder) {
-      passed_over += fmt::format("; the key of {} is not in the policy", voter);
-    } else if (voter == council.terms.proposer || holder->name == council.terms.proposer) {
-      passed_over += fmt::format("; {} proposed it", holder->name);
-    } else if (!holder->is_machine && ballot.actor.kind != ActorKind::person) {
-      passed_over += fmt::format("; {} is a machine, whose key belongs under 'machines'", voter);
-    } else {
-      approvers.emplace(holder->name,
-                        SignedApproval{.time = ballot.time, .is_machine = holder->is_machine});
-    }
-  }
+  auto [approvers, ignored] = count_approvals(evidence, *evidence.council, policy);
   std::size_t people = 0;
   std::string machines;
   for (const auto& [name, signed_approval] : approvers) {
     people += signed_approval.is_machine ? 0U : 1U;
     if (signed_approval.is_machine)
-      machines += fmt::format("; {} is a machine, and does not count", name);
+      machines += fmt::format("; {} is a machine, and only people count", name);
   }
   if (people < policy.needed) {
-    return refuse(unapproved, "the policy needs {}, and it has {}{}{}",
-                  counted(policy.needed, "approval"), people, machines, passed_over);
+    return Verdict::against(
+        fmt::format("the policy needs {}, but the council has {}{}{}",
+                    counted(policy.needed, "approval"), people, machines, ignored),
+        fmt::format(
+            "Propose the change again to the policy's approvers, with a 'quorum' of at least {}.",
+            policy.needed));
   }
   for (const auto& name : policy.required) {
-    if (!approvers.contains(name))
-      return refuse(unapproved, "it lacks the approval of {}, whom the policy requires{}", name,
-                    passed_over);
+    if (approvers.contains(name)) continue;
+    return Verdict::against(
+        fmt::format("the council lacks the approval of {}, whom the policy requires{}", name,
+                    ignored),
+        fmt::format("Propose the change again, with {} in 'required_signoffs'.", name));
   }
-  return approvers;
+  return {.approvers = std::move(approvers)};
 }
 
 }  // namespace meshledger::approvals

@@ -7,20 +7,39 @@
 
 namespace meshledger::approvals {
 
-/// A signed approval that a policy takes.
+/// A signed approval that counts under a policy.
 struct SignedApproval {
   Time time;
   bool is_machine = false;
 };
 
-/// By the name that the policy has for each key.
+/// Keyed by the name that the policy gives to the ballot's key.
 using Approvers = std::map<AgentId, SignedApproval>;
 
-/// The name as people are shown it, which says so if it is a machine's.
+/// The name to display, which marks a machine as one.
 std::string label_of(const AgentId& name, const SignedApproval& signed_approval);
 
-/// Refuses unless signed ballots alone ratified the council, and enough of them are from people
-/// whose keys the policy pins, the proposer's aside. A machine can only meet a requirement.
-Outcome<Approvers> approvers_of(const CouncilEvidence& evidence, const ApprovalPolicy& policy);
+/// Why a change is not approved.
+struct Objection {
+  /// A clause that can follow a colon.
+  std::string reason;
+  /// What to do about it, in whole sentences.
+  std::string remedy;
+};
+
+struct Verdict {
+  /// Empty if there is an objection.
+  Approvers approvers{};
+  std::optional<Objection> objection{};
+
+  static Verdict against(std::string reason, std::string remedy) {
+    return {.objection = Objection{.reason = std::move(reason), .remedy = std::move(remedy)}};
+  }
+};
+
+/// A council satisfies a policy if its signed ballots alone ratified it, and enough of them are
+/// from people whose keys the policy lists. The proposer's ballot does not count. A machine's
+/// ballot counts only for `required`.
+Verdict judge_council(const CouncilEvidence& evidence, const ApprovalPolicy& policy);
 
 }  // namespace meshledger::approvals

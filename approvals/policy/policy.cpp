@@ -14,16 +14,16 @@ namespace {
 
 bool is_given(const YAML::Node& node) { return node && !node.IsNull(); }
 
-void require_settings(const YAML::Node& map, std::initializer_list<std::string_view> known) {
+void require_settings(const YAML::Node& map, const std::vector<std::string_view>& known) {
   if (!map.IsMap())
-    reject_yaml(map.Mark(),
-                fmt::format("this should be settings among {}", fmt::join(known, ", ")));
+    reject_yaml(map.Mark(), fmt::format("this should be a YAML mapping, with keys from {}",
+                                        fmt::join(known, ", ")));
   std::set<std::string> met;
   for (const auto& setting : map) {
     const auto& name = setting.first.Scalar();
     if (std::ranges::count(known, name) == 0)
-      reject_yaml(setting.first.Mark(),
-                  fmt::format("'{}' is none of {}", name, fmt::join(known, ", ")));
+      reject_yaml(setting.first.Mark(), fmt::format("'{}' is not a known key; use one of {}", name,
+                                                    fmt::join(known, ", ")));
     if (!met.insert(name).second)
       reject_yaml(setting.first.Mark(), fmt::format("'{}' is given twice", name));
     if (setting.second.IsNull() && name != "required")
@@ -31,32 +31,50 @@ void require_settings(const YAML::Node& map, std::initializer_list<std::string_v
   }
 }
 
-void pin(std::vector<ApproverEnrolled>& approvers, const YAML::Node& entry, bool is_machine) {
-  require_settings(entry, {"name", "key"});
-  if (!entry["name"] || !entry["key"] || entry["name"].Scalar().empty())
+/// The key of an approver's entry, which gives it under the field of its kind.
+Signer signer_in(const YAML::Node& entry) {
+  std::vector<std::string_view> fields{"name"};
+  for (const auto& kind : signer_kinds()) fields.push_back(kind.field);
+  require_settings(entry, fields);
+  if (!entry["name"] || entry["name"].Scalar().empty() || entry.size() != 2)
     reject_yaml(entry.Mark(), "an approver needs a 'name' and a 'key'");
+
+  const auto is_given_as = [&](const SignerKind& kind) {
+    return entry[std::string{kind.field}].IsDefined();
+  };
+  const auto& kind = *std::ranges::find_if(signer_kinds(), is_given_as);
+  const auto text = entry[std::string{kind.field}];
+  const auto signer = Signer::parse(kind, text.Scalar());
+  if (!signer)
+    reject_yaml(text.Mark(), fmt::format("'{}' should be {}", kind.field, kind.text_form));
+  return *signer;
+}
+
+void add_approver(std::vector<ApproverEnrolled>& approvers, const YAML::Node& entry,
+                  bool is_machine) {
+  const auto key = signer_in(entry);
   const AgentId name{entry["name"].Scalar()};
-  const auto key = PublicKey::of_hex(entry["key"].Scalar());
-  if (!key) reject_yaml(entry["key"].Mark(), "'key' should be 64 hex digits");
   for (const auto& other : approvers) {
-    if (other.key == *key) reject_yaml(entry["key"].Mark(), "this key is listed twice");
+    if (other.key == key)
+      reject_yaml(entry[std::string{key.kind().field}].Mark(), "this key is listed twice");
     if (other.name == name && other.is_machine != is_machine)
       reject_yaml(entry.Mark(), fmt::format("'{}' is listed as a person and as a machine", name));
   }
-  approvers.push_back({.name = name, .key = *key, .is_machine = is_machine});
+  approvers.push_back({.name = name, .key = key, .is_machine = is_machine});
 }
 
 std::vector<ApproverEnrolled> approvers_in(const YAML::Node& file) {
   const auto people = file["approvers"];
   if (!people || !people.IsSequence() || people.size() == 0)
     throw std::invalid_argument{
-        "'approvers' should list at least one; `meshledger approver add` prints an entry"};
+        "'approvers' should list at least one person; `meshledger approver add` prints an entry"};
   std::vector<ApproverEnrolled> approvers;
-  for (const auto& entry : people) pin(approvers, entry, false);
+  for (const auto& entry : people) add_approver(approvers, entry, false);
   if (const auto machines = file["machines"]) {
     if (!machines.IsSequence())
-      reject_yaml(machines.Mark(), "'machines' should list what `meshledger approver add` prints");
-    for (const auto& entry : machines) pin(approvers, entry, true);
+      reject_yaml(machines.Mark(),
+                  "'machines' should list entries from `meshledger approver add --machine`");
+    for (const auto& entry : machines) add_approver(approvers, entry, true);
   }
   return approvers;
 }
@@ -83,9 +101,9 @@ ApprovalPolicy policy_in(const YAML::Node& file) {
     for (const auto& name :
          required.IsSequence() ? required.as<std::vector<YAML::Node>>() : std::vector{required}) {
       if (!names.contains(AgentId{name.Scalar()}))
-        reject_yaml(
-            required.Mark(),
-            fmt::format("'required' names '{}', whom the policy does not pin", name.Scalar()));
+        reject_yaml(required.Mark(),
+                    fmt::format("'required' names '{}', who is not under 'approvers' or 'machines'",
+                                name.Scalar()));
       policy.required.emplace(name.Scalar());
     }
   }
@@ -108,7 +126,9 @@ ApprovalPolicy policy_in(const YAML::Node& file) {
 ApprovalPolicy ApprovalPolicy::parse(const std::string& yaml) {
   try {
     const auto file = load_yaml(yaml);
-    if (file.IsNull()) throw std::invalid_argument{"it is empty"};
+    if (file.IsNull())
+      throw std::invalid_argument{
+          "the file is empty; `meshledger approver list` prints a policy to start from"};
     return policy_in(file);
   } catch (const YAML::Exception& fault) {
     reject_yaml(fault.mark, "this is not YAML: " + fault.msg);
@@ -116,12 +136,12 @@ ApprovalPolicy ApprovalPolicy::parse(const std::string& yaml) {
 }
 
 std::string ApprovalPolicy::entry_for(const ApproverEnrolled& approver) {
-  // A JSON string is also one of YAML.
-  return fmt::format("  - name: {}\n    key: {}\n", printable(to_text(to_json(approver.name))),
-                     approver.key.hex());
+  // A JSON string is valid YAML too.
+  return fmt::format("  - name: {}\n    {}: {}\n", printable(to_text(to_json(approver.name))),
+                     approver.key.kind().field, approver.key.text());
 }
 
-std::optional<ApproverEnrolled> ApprovalPolicy::holder_of(const PublicKey& key) const {
+std::optional<ApproverEnrolled> ApprovalPolicy::holder_of(const Signer& key) const {
   const auto found = std::ranges::find(approvers, key, &ApproverEnrolled::key);
   return found == approvers.end() ? std::nullopt : std::optional{*found};
 }

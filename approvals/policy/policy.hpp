@@ -16,20 +16,20 @@ namespace meshledger::approvals {
 struct ApprovalPolicy {
   /// People and machines. A name may have several keys, and counts once.
   std::vector<ApproverEnrolled> approvers{};
-  /// Of people.
+  /// How many people must approve. Machines do not count.
   std::size_t needed = 1;
   std::set<AgentId> required{};
   bool allows_rebase_and_squash = false;
-  /// What proofs are checked with.
+  /// The key that proofs are checked with.
   std::optional<VerifierKey> ledger_key{};
 
-  /// Throws std::invalid_argument, with the line and the cause. Nothing unknown is passed over.
+  /// Throws std::invalid_argument, with the line and the cause. An unknown key is an error.
   static ApprovalPolicy parse(const std::string& yaml);
-  /// The lines that pin an approver, to go under `approvers:` or `machines:`.
+  /// An approver's entry, which goes under `approvers:` or `machines:`.
   static std::string entry_for(const ApproverEnrolled& approver);
 
-  /// Nothing if the policy does not pin `key`.
-  std::optional<ApproverEnrolled> holder_of(const PublicKey& key) const;
+  /// Nothing if the policy does not list `key`.
+  std::optional<ApproverEnrolled> holder_of(const Signer& key) const;
 };
 
 }  // namespace meshledger::approvals

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "mesh/councils/ballots.hpp"
 #include "schema/record.hpp"
 
 namespace meshledger::approvals {
@@ -12,7 +13,7 @@ using Fault = std::optional<std::string>;
 
 Fault unless(bool holds, std::string_view fault) { return holds ? std::nullopt : Fault{fault}; }
 
-/// Takes one event after the message into the council, or says what is wrong with it.
+/// Applies one of the events that follow the message, or says what is wrong with that event.
 struct EvidenceChecker {
   const LedgerId& ledger;
   const MessageSent& message;
@@ -21,48 +22,35 @@ struct EvidenceChecker {
 
   Fault operator()(const auto& other) const {
     if constexpr (requires { other.agent, other.message == message.message; }) {
-      return unless(other.message == message.message, "it is about another message");
+      return unless(other.message == message.message, "the event is about another message");
     } else {
-      return "it has no place here";
+      return "this kind of event is not a response to a message";
     }
   }
 
   Fault operator()(const CouncilOpened& terms) const {
     if (council || terms.council != message.message ||
         terms.payload_digest != message.payload.digest())
-      return "it does not open a council on this proposal";
+      return "the event does not open a council on this proposal";
     council = {.terms = terms};
     return std::nullopt;
   }
 
   Fault operator()(const BallotCast& ballot) const {
-    if (!council || !is_open(*council, ballot.council)) return "its council is not open";
-    const auto& [voter, approve, sequence] = ballot.vote;
-    if (ballot.seal.has_value() != event.actor.is_authenticated())
-      return "a ballot is signed exactly when its voter is authenticated";
-    if (ballot.seal && (event.actor.id != voter ||
-                        !is_signed_by(ballot.seal->key,
-                                      mesh::ballot_statement(ledger, council->terms, ballot.vote),
-                                      ballot.seal->signature))) {
-      return fmt::format("the signature of {} does not hold", voter);
-    }
-    if (!event.actor.is_imported()) {
-      if (!council->seats(voter)) return fmt::format("{} is not a voter", voter);
-      if (ballot.vote != council->next_vote(voter, approve))
-        return fmt::format("a ballot of {} is missing or repeated before this one", voter);
-      if (council->terms.require_authenticated && !ballot.seal)
-        return "the council takes only signed ballots";
-      if (council->tally(event.time).status != CouncilStatus::open) return "the voting was over";
-    }
+    if (!council || !is_open(*council, ballot.council))
+      return "the event's council is not this one, or was not open";
+    if (const auto refusal = mesh::check_ballot(ledger, *council, ballot, event.actor, event.time))
+      return refusal->message;
     council->take(ballot);
     return std::nullopt;
   }
 
   Fault operator()(const CouncilResolved& resolved) const {
-    if (!council || !is_open(*council, resolved.council)) return "its council is not open";
+    if (!council || !is_open(*council, resolved.council))
+      return "the event's council is not this one, or was not open";
     if (!event.actor.is_imported()) {
       if (resolved.counted != council->counted())
-        return "it counted other ballots than those that are here";
+        return "the result counts different ballots from the ones recorded";
       if (const auto status = council->tally(event.time).status; status != resolved.status)
         return fmt::format("the ballots leave the council {}, not {}", name_of(status),
                            name_of(resolved.status));
@@ -71,7 +59,7 @@ struct EvidenceChecker {
     return std::nullopt;
   }
 
-  /// MeshFleet took votes after the end, too.
+  /// An imported event may follow the result, because MeshFleet accepted late votes.
   bool is_open(const mesh::Council& council_state, const MessageId& id) const {
     return id == council_state.terms.council &&
            (!council_state.resolution || event.actor.is_imported());
@@ -83,7 +71,7 @@ Fault fault_in_texts(const Event& event) {
     return !text->detached() || text->detached()->digest() == text->digest();
   };
   return unless(std::ranges::all_of(texts_in(event.body), is_true),
-                "its text is not the one that it recorded");
+                "its text does not match the recorded digest");
 }
 
 }  // namespace
@@ -114,7 +102,7 @@ Outcome<CouncilEvidence> CouncilEvidence::of(const LedgerId& ledger, std::vector
                                     .council = evidence.council,
                                     .event = event};
       fault = previous->position < event.position ? std::visit(checker, event.body)
-                                                  : "it is out of order";
+                                                  : "the event is out of order";
     }
     if (fault) {
       return refuse(Refusal::false_evidence, "event {} ({}): {}", event.position.index,

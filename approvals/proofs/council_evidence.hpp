@@ -12,21 +12,21 @@ namespace meshledger::approvals {
 /// Empty if there is no such message.
 std::vector<Position> positions_about(const eventlog::Snapshot& log, const MessageId& id);
 
-/// The events about one message or council, found to agree with each other. It is the same whether
-/// they come from a log or a proof, and owes nothing to the projections.
+/// The events about one message or council, checked against each other. They come from a log or
+/// from a proof, and never from the projections.
 struct CouncilEvidence {
   /// Checks each text against its digest and each ballot against its signature, follows the
   /// voters' sequences, and counts the votes again.
   static Outcome<CouncilEvidence> of(const LedgerId& ledger, std::vector<Event> events);
-  /// For a message that the log has.
+  /// The same from a log, which must have the message.
   static Outcome<CouncilEvidence> in(const eventlog::Snapshot& log, const MessageId& id);
 
-  /// The first is the message.
+  /// The first event is the message.
   std::vector<Event> events;
   std::optional<mesh::Council> council{};
 
   const MessageSent& message() const { return std::get<MessageSent>(events.front().body); }
-  /// The event of the voter's last ballot, which it must have cast.
+  /// The event of the voter's last ballot. The voter must have voted.
   const Event& last_ballot_of(const AgentId& voter) const;
 };
 

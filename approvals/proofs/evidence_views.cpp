@@ -15,26 +15,44 @@ using Rows = std::vector<std::vector<std::string>>;
 
 std::string moment_of(const Event& event) { return format_time(event.happened_at()) + " UTC"; }
 
-/// With a margin, so that no line of it can pass for one of ours.
+std::string shown_name(const AgentId& agent, const AgentLabels& labels) {
+  const auto found = labels.find(agent);
+  return found == labels.end() ? agent.str() : found->second;
+}
+
+std::string shown_names(const std::vector<AgentId>& agents, const AgentLabels& labels) {
+  std::vector<std::string> shown;
+  shown.reserve(agents.size());
+  for (const auto& agent : agents) shown.push_back(shown_name(agent, labels));
+  return fmt::to_string(fmt::join(shown, ", "));
+}
+
+std::string_view noun_for(ActorKind kind) {
+  return kind == ActorKind::joined ? "joined agent" : name_of(kind);
+}
+
+/// The text gets a margin, so that none of its lines can be mistaken for the program's own.
 std::string quoted(std::string_view label, const Text& text) {
   if (!text.detached())
     return fmt::format("{}: not included; its salted SHA-256 is {}\n", label, text.digest().hex());
   return fmt::format("{}:\n{}", label, printable_lines(text.content(), "  | "));
 }
 
-std::string describe_terms(const CouncilOpened& terms) {
+std::string describe_terms(const CouncilOpened& terms, const AgentLabels& labels) {
   auto text = fmt::format("Terms: a quorum of {}", terms.quorum);
   if (!terms.required_signoffs.empty())
-    text += fmt::format("; {} must approve", fmt::join(terms.required_signoffs, ", "));
+    text += fmt::format("; {} must approve", shown_names(terms.required_signoffs, labels));
   if (terms.deadline) text += fmt::format("; voting ends at {} UTC", format_time(*terms.deadline));
-  if (terms.silence_policy == SilencePolicy::approve) text += "; silence then approves";
-  if (terms.require_authenticated) text += "; only signed ballots";
+  if (terms.silence_policy == SilencePolicy::approve)
+    text += "; a voter who is silent until then counts as approving";
+  if (terms.require_authenticated) text += "; only signed ballots are accepted";
   return printable_lines(text);
 }
 
 std::string describe_outcome(const CouncilEvidence& evidence, const mesh::Council& council) {
   if (!council.resolution)
-    return "Outcome: NONE. The proof has no resolution, so later ballots may be left out.\n";
+    return "Outcome: NONE. The proof does not show the vote's end, so later ballots may be left "
+           "out.\n";
   const auto& resolved = *std::ranges::find_if(evidence.events, [](const Event& event) {
     return std::holds_alternative<CouncilResolved>(event.body);
   });
@@ -66,14 +84,14 @@ std::string describe_responses(const CouncilEvidence& evidence) {
 
 std::vector<std::string_view> on_signatures(const CouncilEvidence& evidence) {
   if (!evidence.council || evidence.council->signers.empty()) return {};
-  return {"that the holder of each key above made that choice on this text, proposer and change"};
+  return {"that the holder of each key above voted that way on this text, proposer and change"};
 }
 
 std::vector<std::string_view> on_the_key_holder(const CouncilEvidence& evidence) {
-  if (!evidence.council) return {"all of it: who sent and received the text, and when"};
+  if (!evidence.council) return {"everything: who sent and received the text, and when"};
   return {"every time, the terms, whose name goes with which key, and who is a person",
           "every vote that is not signed, and every other response",
-          "that the resolution counted each voter's last ballot"};
+          "that the result counted each voter's last ballot"};
 }
 
 std::vector<std::string_view> not_shown(const CouncilEvidence& evidence) {
@@ -100,14 +118,29 @@ std::string describe(const Change& change) {
                      short_commit(change.base.value_or("")), short_commit(change.commit));
 }
 
-std::string describe_proposal(const CouncilEvidence& evidence) {
+AgentLabels agent_labels(const mesh::History& history, const CouncilOpened& terms) {
+  constexpr std::size_t longest_name = 40;
+  AgentLabels labels;
+  const auto add = [&](const AgentId& agent) {
+    const auto add_as = [&](std::string_view name) {
+      labels[agent] = fmt::format("{}[{}]", cut(name, longest_name), short_form(agent.str()));
+    };
+    if (const auto joined = history.last(mesh::keys::joining(agent))) add_as(joined->name);
+    if (const auto worker = history.last(mesh::keys::agent(agent))) add_as(worker->role);
+  };
+  add(terms.proposer);
+  for (const auto& voter : terms.voters) add(voter.agent);
+  return labels;
+}
+
+std::string describe_proposal(const CouncilEvidence& evidence, const AgentLabels& labels) {
   const auto& sent = evidence.events.front();
   const auto& message = evidence.message();
   auto text = printable_lines(
       fmt::format("{} {}", evidence.council ? "Council" : "Message", message.message));
   text += printable(fmt::format("{} by {} ({}) to {} at {}", evidence.council ? "Proposed" : "Sent",
-                                message.sender, name_of(sent.actor.assurance),
-                                fmt::join(message.recipients, ", "), moment_of(sent))) +
+                                shown_name(message.sender, labels), name_of(sent.actor.assurance),
+                                shown_names(message.recipients, labels), moment_of(sent))) +
           '\n';
   if (!evidence.council) return text + quoted("Text", message.payload);
 
@@ -122,15 +155,16 @@ std::string describe_proposal(const CouncilEvidence& evidence) {
                      {"", "tree", change->tree},
                      {"", "patch", change->patch.hex()}});
   }
-  return text + describe_terms(terms);
+  return text + describe_terms(terms, labels);
 }
 
-std::string describe_votes(const CouncilEvidence& evidence, const mesh::Council& council) {
+std::string describe_votes(const CouncilEvidence& evidence, const mesh::Council& council,
+                           const AgentLabels& labels) {
   Rows rows;
   std::string notes;
   for (const auto& [voter, weight] : council.terms.voters) {
     auto& row = rows.emplace_back(std::vector<std::string>{
-        "", voter.str() + (weight ? fmt::format(" (weight {})", *weight) : "")});
+        "", shown_name(voter, labels) + (weight ? fmt::format(" (weight {})", *weight) : "")});
     if (!council.votes.contains(voter)) {
       row.emplace_back("silent");
       continue;
@@ -141,9 +175,10 @@ std::string describe_votes(const CouncilEvidence& evidence, const mesh::Council&
                               ballot.vote.sequence > 0 ? " (re-cast)" : ""));
     row.push_back(moment_of(event));
     row.push_back(ballot.seal ? fmt::format("signed, as a {}, with the key {}",
-                                            name_of(event.actor.kind), ballot.seal->key.hex())
+                                            noun_for(event.actor.kind), ballot.seal->key.text())
                               : fmt::format("NOT SIGNED, only {}", name_of(event.actor.assurance)));
-    if (ballot.note) notes += quoted("Note of " + printable(voter.str()), *ballot.note);
+    if (ballot.note)
+      notes += quoted("Note of " + printable(shown_name(voter, labels)), *ballot.note);
   }
   return "Votes:\n" + columns(rows) + notes;
 }
@@ -151,16 +186,16 @@ std::string describe_votes(const CouncilEvidence& evidence, const mesh::Council&
 std::string text_of(const Proven& proven) {
   const auto& [checkpoint, evidence] = proven;
   auto text = printable_lines(
-      fmt::format("The proof holds: {} of the {} in ledger {}.", evidence.events.size(),
+      fmt::format("The proof is valid. It has {} of the {} in ledger {}.", evidence.events.size(),
                   counted(checkpoint.end.index, "event"), checkpoint.ledger()));
-  text += '\n' + describe_proposal(evidence);
+  text += '\n' + describe_proposal(evidence, {});
   if (const auto& council = evidence.council)
-    text += describe_votes(evidence, *council) + describe_outcome(evidence, *council);
+    text += describe_votes(evidence, *council, {}) + describe_outcome(evidence, *council);
   return text + describe_responses(evidence) + '\n' +
          list_of("Proven by the voters' signatures", on_signatures(evidence)) +
          list_of("Rests only on the word of whoever holds the ledger's key",
                  on_the_key_holder(evidence)) +
-         list_of("Not shown", not_shown(evidence));
+         list_of("The proof does not show", not_shown(evidence));
 }
 
 JsonObject json_of(const Proven& proven) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "approvals/proofs/proof.hpp"
@@ -8,15 +9,23 @@
 /// What a council's evidence says, for people and for programs. All text is safe to print.
 namespace meshledger::approvals {
 
+/// What to print in place of some agents' ids.
+using AgentLabels = std::map<AgentId, std::string>;
+/// Labels such as `builder[5c1e09af]`, for the council's agents that have a name or a role. The
+/// short id keeps an agent from passing for a person, or for another agent of the same name.
+AgentLabels agent_labels(const mesh::History& history, const CouncilOpened& terms);
+
 /// Who sent or proposed which text, and for a council its change and its terms.
-std::string describe_proposal(const CouncilEvidence& evidence);
+std::string describe_proposal(const CouncilEvidence& evidence, const AgentLabels& labels);
 /// Each voter's last ballot, or silence.
-std::string describe_votes(const CouncilEvidence& evidence, const mesh::Council& council);
+std::string describe_votes(const CouncilEvidence& evidence, const mesh::Council& council,
+                           const AgentLabels& labels);
 /// As in "commit 1f0c9a7e52d4" or "the 3 commits 9b2e…..1f0c…".
 std::string describe(const Change& change);
 std::string short_commit(std::string_view id);
 
-/// Those, and what rests on signatures, what on the key's holder, and what on nobody.
+/// The proposal and the votes, and then what the voters' signatures prove, what rests on the
+/// ledger's key, and what the proof cannot show.
 std::string text_of(const Proven& proven);
 JsonObject json_of(const Proven& proven);
 JsonObject json_of(const Change& change);

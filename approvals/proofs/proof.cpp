@@ -1,11 +1,9 @@
 #include "approvals/proofs/proof.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 
 #include <fmt/ranges.h>
 
-#include "inspect/meshfleet/field.hpp"
 #include "platform/formats/json/writer.hpp"
 #include "schema/errors.hpp"
 
@@ -38,7 +36,7 @@ JsonObject entry_of(const eventlog::Snapshot& log, Position position, Reading re
                     {"inclusion", std::move(hashes)}});
 }
 
-/// Why a proof does not hold.
+/// Says why a proof is not valid.
 struct InvalidProof : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -48,63 +46,71 @@ void require(bool holds, std::string_view fault) {
 }
 
 template <class T>
-T bytes_in(inspect::Field field, std::string_view fault) {
-  const auto bytes = T::from(from_base64(field.text()).value_or(""));
+T bytes_in(const Json& base64, std::string_view fault) {
+  const auto bytes = T::from(from_base64(text_in(base64)).value_or(""));
   if (!bytes) throw InvalidProof{std::string{fault}};
   return *bytes;
 }
 
-/// No key is passed over, so no part of the file can claim what is not checked.
-void require_keys(inspect::Field object, std::initializer_list<std::string_view> keys) {
-  require(object.json().is_object() && as_object(object.json()).size() == keys.size() &&
-              std::ranges::all_of(keys, [&](auto key) { return object[key].is_present(); }),
-          fmt::format("it should have just the keys {}", fmt::join(keys, ", ")));
+/// An unknown key is an error, so that no part of the file can make a claim that goes unchecked.
+void require_keys(const Json& json, std::initializer_list<std::string_view> keys) {
+  const auto& object = members_in(json);
+  require(object.size() == keys.size() && !stray_key_of(object, keys),
+          fmt::format("an object should have exactly the keys {}", fmt::join(keys, ", ")));
 }
 
-std::vector<Text> texts_stated(inspect::Field entry) {
+std::vector<Text> texts_stated(const Json& entry) {
   std::vector<Text> texts;
-  for (const auto stated : entry["texts"].items()) {
+  for (const auto& stated : items_in(member_of(entry, "texts"))) {
     require_keys(stated, {"salt", "text"});
-    Text::Detached detached{.salt = bytes_in<Salt>(stated["salt"], "a salt is malformed"),
-                            .content = std::string{stated["text"].text()}};
+    Text::Detached detached{
+        .salt = bytes_in<Salt>(member_of(stated, "salt"), "a salt is malformed"),
+        .content = std::string{text_in(member_of(stated, "text"))}};
     texts.emplace_back(Digest{}, std::move(detached));
   }
   return texts;
 }
 
-Event event_in(inspect::Field entry, const Checkpoint& checkpoint) {
+std::uint64_t index_of(const Json& entry) {
+  const auto index = unsigned_in(member_of(entry, "index"));
+  if (!index) throw InvalidProof{"an event's 'index' should be a whole number"};
+  return *index;
+}
+
+Event event_in(const Json& entry, const Checkpoint& checkpoint) {
   require_keys(entry, {"index", "kind", "bytes", "texts", "inclusion"});
-  const auto bytes = from_base64(entry["bytes"].text()).value_or("");
-  const Position position{static_cast<std::uint64_t>(entry["index"].integer(0).value_or(0))};
+  const auto bytes = from_base64(text_in(member_of(entry, "bytes"))).value_or("");
+  const Position position{index_of(entry)};
   std::vector<Digest> hashes;
-  for (const auto hash : entry["inclusion"].items())
+  for (const auto& hash : items_in(member_of(entry, "inclusion")))
     hashes.push_back(bytes_in<Digest>(hash, "a hash is malformed"));
   require(eventlog::root_by(hashes, eventlog::hash_leaf(bytes), position.index,
                             checkpoint.end.index) == checkpoint.root,
-          "it is not in the log that the checkpoint is of");
+          "the hashes do not lead from the event to the checkpoint's root");
 
   const auto texts = texts_stated(entry);
   std::vector<const Text*> slots;
   slots.reserve(texts.size());
   for (const auto& text : texts) slots.push_back(&text);
   auto event = Record{encode_record(bytes, slots)}.event(Reading::with_text);
-  require(event.position == position && entry["kind"] == kind_of(event.body),
-          "it is not the event that it says");
+  require(event.position == position && text_in(member_of(entry, "kind")) == kind_of(event.body),
+          "the event's bytes have another index or kind than the proof states");
   require(texts.empty() || texts.size() == texts_in(event.body).size(),
-          "it has other texts than its own");
+          "the proof has the wrong number of texts for the event");
   return event;
 }
 
-Checkpoint checkpoint_in(inspect::Field proof, const VerifierKey& key) {
-  const auto note = proof["checkpoint"].text();
+Checkpoint checkpoint_in(const Json& proof, const VerifierKey& key) {
+  const auto note = text_in(member_of(proof, "checkpoint"));
   require(note.ends_with('\n') && note.find('\r') == std::string_view::npos,
-          "its checkpoint is malformed");
+          "the checkpoint is malformed");
   try {
     if (const auto checkpoint = key.open(note)) return *checkpoint;
   } catch (const std::invalid_argument& fault) {
     throw InvalidProof{fault.what()};
   }
-  throw InvalidProof{fmt::format("its checkpoint is altered, or not signed by {}", key.text())};
+  throw InvalidProof{
+      fmt::format("the checkpoint was altered, or was not signed by {}", key.text())};
 }
 
 }  // namespace
@@ -117,8 +123,8 @@ std::string make_proof(CheckpointSigner& checkpoint_signer, const MessageId& id,
                                           {"checkpoint", checkpoint_signer.sign()},
                                           {"events", std::move(events)}}));
   if (const auto proven = check_proof(text, checkpoint_signer.verifier_key()); !proven) {
-    throw DamagedLedger{fmt::format("a proof of {} would not hold: {}; run `meshledger verify`", id,
-                                    proven.refusal().message)};
+    throw DamagedLedger{fmt::format("a proof of {} would not be valid: {}; run `meshledger verify`",
+                                    id, proven.refusal().message)};
   }
   return text;
 }
@@ -126,25 +132,25 @@ std::string make_proof(CheckpointSigner& checkpoint_signer, const MessageId& id,
 Outcome<Proven> check_proof(std::string_view text, const VerifierKey& key) {
   const auto json = parse_json(text);
   if (!json) throw std::invalid_argument{json.error()};
-  const inspect::Field proof{*json};
-  if (proof["format"] != format)
-    throw std::invalid_argument{
-        fmt::format("its 'format' should be {}, and is {}", format, proof["format"])};
+  const auto& proof = *json;
+  if (text_in(member_of(proof, "format")) != format)
+    throw std::invalid_argument{fmt::format("its 'format' should be {}", format)};
 
   std::string place;
   try {
     require_keys(proof, {"format", "checkpoint", "events"});
     const auto checkpoint = checkpoint_in(proof, key);
     std::vector<Event> events;
-    for (const auto entry : proof["events"].items()) {
-      place = fmt::format("event {}: ", entry["index"]);
+    for (const auto& entry : items_in(member_of(proof, "events"))) {
+      place = fmt::format("event {}: ", index_of(entry));
       events.push_back(event_in(entry, checkpoint));
+      place.clear();
     }
     auto evidence = CouncilEvidence::of(checkpoint.ledger(), std::move(events));
     if (!evidence) return evidence.refusal();
     return Proven{.checkpoint = checkpoint, .evidence = std::move(*evidence)};
-  } catch (const InvalidProof& falsehood) {
-    return refuse(Refusal::false_evidence, "{}{}", place, falsehood.what());
+  } catch (const InvalidProof& fault) {
+    return refuse(Refusal::false_evidence, "{}{}", place, fault.what());
   }
 }
 

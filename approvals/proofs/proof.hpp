@@ -9,8 +9,8 @@
 /// A council's evidence as a file that needs no ledger. docs/reference/log-format.md specifies it.
 namespace meshledger::approvals {
 
-/// Of a message that the signer's log has. `Reading::typed_fields` leaves out all text. Throws
-/// DamagedLedger rather than give a proof that would not hold.
+/// Proves a message that the signer's log has. `Reading::typed_fields` leaves out all text. Throws
+/// DamagedLedger if the proof would not be valid.
 std::string make_proof(CheckpointSigner& checkpoint_signer, const MessageId& id, Reading reading);
 
 struct Proven {
@@ -18,7 +18,7 @@ struct Proven {
   CouncilEvidence evidence;
 };
 
-/// Refuses a proof that does not hold. Throws std::invalid_argument for what is no proof at all.
+/// Refuses an invalid proof. Throws std::invalid_argument if `text` is not a proof at all.
 Outcome<Proven> check_proof(std::string_view text, const VerifierKey& key);
 
 }  // namespace meshledger::approvals

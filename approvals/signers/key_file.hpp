@@ -1,38 +1,45 @@
 #pragma once
 
+#include <functional>
+#include <string>
 #include <vector>
 
-#include "cli/command_line.hpp"
+#include "mesh/core/history.hpp"
+#include "platform/os/file.hpp"
+#include "schema/refusal.hpp"
 
-namespace meshledger::cli {
+namespace meshledger::approvals {
 
-Parameter passphrase_parameter();
+/// Obtains a passphrase. It is called only when one is needed, so it may prompt a person.
+using PassphraseSource = std::function<std::string()>;
 
-/// Where an approver's private key is kept. Every program of the account can read the file, so a
-/// person's key is written only under a passphrase, and is used only if it has one.
-///
-/// A passphrase comes from `--passphrase-file`, or else is asked for at a terminal.
+/// The file of an approver's private key. Every program of the same user can read the file, so a
+/// person's key is never written or used without a passphrase.
 class KeyFile {
  public:
-  /// Throws for a name that could not be enrolled.
-  KeyFile(const Settings& settings, AgentId name, bool is_machine);
+  /// `keys` is the folder of all keys. Throws for a name that could not be enrolled.
+  KeyFile(const Path& keys, AgentId name, bool is_machine);
+  KeyFile(const Path& keys, const ApproverEnrolled& approver)
+      : KeyFile{keys, approver.name, approver.is_machine} {}
 
   const Path& path() const { return path_; }
 
-  SecretKey create(const CliArguments& args) const;
-  SecretKey open(const CliArguments& args) const;
-  /// Puts an unprotected key under a passphrase. A crash leaves the key whole, in either form.
-  void protect(const CliArguments& args) const;
+  /// Writes a new key. Only a machine's key may be made without a `new_passphrase`.
+  Outcome<SecretKey> create(const std::optional<std::string>& new_passphrase) const;
+  Outcome<SecretKey> open(const PassphraseSource& passphrase) const;
+  /// Encrypts a key that has no passphrase. After a crash the file holds the key in either form.
+  std::optional<Refusal> protect(const PassphraseSource& new_passphrase) const;
 
  private:
-  std::string new_passphrase(const CliArguments& args) const;
-
   AgentId name_;
   bool is_machine_;
   Path path_;
 };
 
-/// The people at this account whose keys have no passphrase, whichever ledgers enrol them.
-std::vector<AgentId> unprotected_people(const Settings& settings);
+/// The enrolled approvers who have a key file in `keys`, oldest first.
+std::vector<ApproverEnrolled> approvers_with_keys(const mesh::History& history, const Path& keys);
 
-}  // namespace meshledger::cli
+/// The people whose key files in `keys` have no passphrase, whichever ledgers enrol them.
+std::vector<AgentId> unprotected_people(const Path& keys);
+
+}  // namespace meshledger::approvals

@@ -1,5 +1,6 @@
 #include "approvals/policy/policy.hpp"
 #include "approvals/signers/key_file.hpp"
+#include "cli/approve/passphrase.hpp"
 #include "cli/output/console.hpp"
 #include "cli/workspace.hpp"
 #include "mesh/approvers/rules.hpp"
@@ -9,43 +10,50 @@ namespace meshledger::cli {
 namespace {
 
 using approvals::ApprovalPolicy;
-
-void record_as_operator(Workspace& workspace, const mesh::Rule& rule) {
-  workspace.log().transact([&rule](eventlog::Batch& batch) {
-    value_or_throw(mesh::execute(batch, {.actor = Actor::the_operator()}, rule));
-  });
-}
+using approvals::KeyFile;
 
 void add(const CliArguments& args, const AgentId& name) {
   if (!is_plain_line(name.str()))
     throw std::invalid_argument{
-        "a name is UTF-8, without control or direction-changing characters"};
+        "the name must be UTF-8, without control characters or characters that change the text's "
+        "direction"};
   const bool is_machine = args.has("--machine");
-  const KeyFile file{args.settings, name, is_machine};
+  const KeyFile file{args.settings.keys(), name, is_machine};
   Workspace workspace{args.settings, Workspace::IfAbsent::create};
   if (mesh::approver_named(mesh::History{workspace.log().read()}, name))
-    throw CommandRefused{
-        fmt::format("{} is enrolled already; `meshledger approver list` prints the entry", name)};
-  const auto key = exists(file.path()) ? file.open(args) : file.create(args);
+    throw CommandRefused{fmt::format(
+        "{} is enrolled already; `meshledger approver list` prints the entry for a policy", name)};
+  const auto key = value_or_throw([&] {
+    if (exists(file.path())) return file.open([&] { return read_passphrase(args, name); });
+    if (is_machine && !args.has("--passphrase-file")) return file.create(std::nullopt);
+    return file.create(read_new_passphrase(args, name));
+  }());
   const mesh::Enrol command{{.name = name, .key = key.public_key(), .is_machine = is_machine}};
-  record_as_operator(workspace, mesh::rule_for(command));
-  warn(fmt::format("enrolled {}, whose key is {}; this goes under `{}:` in a policy",
-                   mesh::approver_label(name, is_machine), file.path().string(),
-                   is_machine ? "machines" : "approvers"));
+  value_or_throw(workspace.execute(mesh::rule_for(command)));
+  warn(fmt::format(
+      "enrolled {}, whose private key is {}; add this entry to your policy, under `{}:`",
+      mesh::approver_label(name, is_machine), file.path().string(),
+      is_machine ? "machines" : "approvers"));
   print(ApprovalPolicy::entry_for(command.approver));
 }
 
 void protect(const CliArguments& args, const AgentId& name) {
-  const KeyFile file{args.settings, name, false};
-  file.protect(args);
-  warn(fmt::format("protected {}; its public key is the same, so policies and ballots hold",
-                   file.path().string()));
+  const KeyFile file{args.settings.keys(), name, false};
+  if (const auto refusal = file.protect([&] { return read_new_passphrase(args, name); }))
+    throw CommandRefused{refusal->message};
+  warn(
+      fmt::format("protected {} with the passphrase; the public key is the same, so policies and "
+                  "earlier ballots remain valid",
+                  file.path().string()));
 }
 
 void release(const CliArguments& args, const AgentId& name) {
   Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
-  record_as_operator(workspace, mesh::rule_for(mesh::Release{name}));
-  warn(fmt::format("released {}; a gate trusts the key for as long as its policy pins it", name));
+  value_or_throw(workspace.execute(mesh::rule_for(mesh::Release{name})));
+  warn(
+      fmt::format("removed {} from this ledger; delete the entry from your policy too, or the gate "
+                  "will still trust the key",
+                  name));
 }
 
 void list(const CliArguments& args) {
@@ -68,7 +76,7 @@ int run_approver(const CliArguments& args) {
     args.settings.require_operator("protect a person's key");
     protect(args, AgentId{*name});
   } else if (name && (action == "add" || action == "remove")) {
-    args.settings.require_operator("enrol or release a person");
+    args.settings.require_operator("add or remove an approver");
     (action == "add" ? add : release)(args, AgentId{*name});
   } else {
     throw std::invalid_argument{
@@ -81,20 +89,20 @@ int run_approver(const CliArguments& args) {
 }  // namespace
 
 Subcommand subcommands::approver() {
-  return {
-      .name = "approver",
-      .summary = "Enrol, release or list those who vote with their own keys, or protect a key",
-      .parameters = {{.name = "ACTION",
-                      .help = "add, protect, remove or list",
-                      .takes = Parameter::Takes::exactly_one},
-                     {.name = "NAME",
-                      .help = "The name by which councils and policies know the approver"},
-                     {.name = "--machine",
-                      .help =
-                          "Enrol a bot, whose key needs no passphrase and counts as no person's",
-                      .takes = Parameter::Takes::nothing},
-                     passphrase_parameter()},
-      .run = run_approver};
+  return {.name = "approver",
+          .summary = "Add, remove or list the people and bots who approve",
+          .details = "`approver protect NAME` adds a passphrase to a key that has none.",
+          .parameters = {{.name = "ACTION",
+                          .help = "add, protect, remove or list",
+                          .takes = Parameter::Takes::exactly_one},
+                         {.name = "NAME",
+                          .help = "The name by which councils and policies know the approver"},
+                         {.name = "--machine",
+                          .help = "Enrol a bot. Its key needs no passphrase, and its approval does "
+                                  "not count toward a policy's `needed`",
+                          .takes = Parameter::Takes::nothing},
+                         passphrase_parameter()},
+          .run = run_approver};
 }
 
 }  // namespace meshledger::cli

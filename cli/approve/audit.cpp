@@ -35,7 +35,8 @@ void write_evidence(const CliArguments& args, const eventlog::Log& log,
   const auto reading = args.has("--no-text") ? Reading::typed_fields : Reading::with_text;
   for (const auto& council : councils) {
     if (council.str().find('/') != std::string::npos)
-      throw DamagedLedger{"a council's id is forged; run `meshledger verify`"};
+      throw DamagedLedger{
+          "a council's id contains a slash, which only a forged id can; run `meshledger verify`"};
     write_file(folder / "proofs" / (council.str() + ".json"),
                approvals::make_proof(checkpoint_signer, council, reading));
   }
@@ -75,17 +76,24 @@ int run_audit(const CliArguments& args) {
 Subcommand subcommands::audit() {
   return {
       .name = "audit",
-      .summary = "List who approved each commit of a branch, and exit 1 if one is UNAPPROVED",
+      .summary = "List who approved each commit of a branch",
+      .details = "Exits 1 if a commit is UNAPPROVED.",
       .parameters = {repository_parameter(),
                      {.name = "--branch",
-                      .help = "The git revision whose history it is. By default HEAD"},
+                      .placeholder = "REV",
+                      .help = "The git revision whose history to audit. By default HEAD"},
                      policy_parameter(),
-                     {.name = "--from", .help = "Start at this time, such as 2026-01-01 or 4w"},
-                     {.name = "--to", .help = "End just before this time"},
-                     {.name = "--format", .help = "text (the default), csv or json"},
-                     output_parameter("A new folder, for the report, the proofs and a checkpoint"),
+                     {.name = "--from",
+                      .placeholder = "TIME",
+                      .help = "Start at this time, such as 2026-01-01 or 4w"},
+                     {.name = "--to", .placeholder = "TIME", .help = "End just before this time"},
+                     {.name = "--format",
+                      .placeholder = "FORMAT",
+                      .help = "text (the default), csv or json"},
+                     output_parameter(
+                         "Also write the report, the proofs and a checkpoint to this new folder"),
                      {.name = "--no-text",
-                      .help = "Leave the text out of those proofs",
+                      .help = "Leave the proposals' text out of the proofs",
                       .takes = Parameter::Takes::nothing}},
       .run = run_audit};
 }

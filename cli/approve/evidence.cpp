@@ -9,7 +9,8 @@ namespace {
 
 Path repository_in(const CliArguments& args) { return args.find("--repo").value_or("."); }
 
-/// A change could edit a link to the policy, or what that leads to.
+/// The file's paths in the repository, both through symbolic links and with them resolved. A change
+/// could edit either a link to the policy or the link's target.
 std::set<Path> paths_within(const Path& repository, const Path& file) {
   const auto top = git::top_of(absolute(repository));
   if (!top) return {};
@@ -37,16 +38,18 @@ Outcome<approvals::Proven> read_proof(const Path& file, const approvals::Verifie
   try {
     auto proven = approvals::check_proof(read_whole_file(file, limits::proof_bytes), key);
     if (proven) return proven;
-    return refuse(proven.refusal().code, "the proof {} does NOT hold: {}", file.string(),
+    return refuse(proven.refusal().code, "the proof {} is NOT valid: {}", file.string(),
                   proven.refusal().message);
   } catch (const std::invalid_argument& fault) {
-    throw std::invalid_argument{fmt::format("{} is no proof: {}", file.string(), fault.what())};
+    throw std::invalid_argument{
+        fmt::format("{} is not a proof from `meshledger prove`: {}", file.string(), fault.what())};
   }
 }
 
 Parameter policy_parameter() {
   return {.name = "--policy",
-          .help = "The YAML file that pins the approvers. Take it from the target branch",
+          .placeholder = "FILE",
+          .help = "The YAML file that lists the approvers' keys. Take it from the target branch",
           .takes = Parameter::Takes::exactly_one};
 }
 
@@ -62,7 +65,9 @@ approvals::PolicyFile policy_in(const CliArguments& args) {
 }
 
 Parameter repository_parameter() {
-  return {.name = "--repo", .help = "A folder of the git repository, if not this one"};
+  return {.name = "--repo",
+          .placeholder = "DIR",
+          .help = "A folder of the git repository. By default the current folder"};
 }
 
 git::Commits commits_in(const CliArguments& args) {

@@ -4,10 +4,11 @@
 #include "approvals/proofs/proof.hpp"
 #include "cli/command_line.hpp"
 
-/// The files that approvals are judged by. What cannot be read throws, with its name and the cause.
+/// Reads the inputs of the gate and the audit: keys, proofs, the policy and the repository. An
+/// input that cannot be read throws, with its name and the cause.
 namespace meshledger::cli {
 
-/// `value` is the key itself, or a file of it.
+/// `value` is the key itself, or the path of a file that holds the key.
 approvals::VerifierKey verifier_key_in(const std::string& value);
 
 Outcome<approvals::Proven> read_proof(const Path& file, const approvals::VerifierKey& key);

@@ -16,7 +16,7 @@ namespace {
 constexpr char32_t tab_mark = U'⇥';
 constexpr char32_t space_mark = U'␣';
 
-/// The marks are among them, so that a mark is never the file's own text.
+/// The two marks are escaped too, so that a mark on the screen is never the file's own text.
 bool needs_escape(char32_t character) {
   return is_invisible(character) || character == tab_mark || character == space_mark;
 }
@@ -28,7 +28,7 @@ std::string escape_of(char32_t character) {
 
 std::string escape_of_byte(std::uint32_t byte) { return fmt::format("\\x{:02x}", byte); }
 
-/// Whether `text` begins by spelling out an escape that is also written for something else.
+/// Whether `text` starts with literal characters that a reader would take for one of our escapes.
 bool imitates_an_escape(std::string_view text) {
   if (text.size() < 2 || text.front() != '\\') return false;
   const std::size_t length = text[1] == 'U' ? 8 : 4;
@@ -39,7 +39,7 @@ bool imitates_an_escape(std::string_view text) {
   return text.starts_with(escape_of(code)) && (code == '\\' || needs_escape(code));
 }
 
-/// A line of a patch, with all that a terminal would not show written out.
+/// A line of a patch, in which everything that a terminal would hide is made visible.
 class MarkedLine {
  public:
   explicit MarkedLine(std::string_view line) {
@@ -59,7 +59,7 @@ class MarkedLine {
         text_ += escape_of(character);
       } else {
         text_ += bytes;
-        // A wide character passes for none of ASCII's.
+        // A wide character cannot be mistaken for an ASCII one.
         if (bytes.size() > 1 && width_of(bytes) < 2) lookalikes_.emplace_back(column_, character);
       }
       rest.remove_prefix(is_decoded ? bytes.size() : 1);
@@ -69,7 +69,8 @@ class MarkedLine {
 
   const std::string& text() const { return text_; }
 
-  /// A line that names its other characters outside ASCII, such as a Cyrillic "а". Empty if none.
+  /// A line that names the unescaped characters outside ASCII, such as a Cyrillic "а". Empty if
+  /// there are none.
   std::string footnote() const {
     constexpr std::size_t most_named = 6;
     std::vector<std::string> names;

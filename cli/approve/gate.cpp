@@ -10,7 +10,7 @@ namespace {
 /// The commits to judge.
 struct Candidate {
   git::Commits commits;
-  /// As it was given, the main branch in full, or the commit that added the policy.
+  /// The value of --base, or the main branch's full name, or the commit that added the policy.
   std::string base;
   git::CommitId tip_id;
   git::CommitId base_id;
@@ -30,7 +30,8 @@ struct Candidate {
     if (!args.has("--base") && base.starts_with("refs/heads/")) go_back_to(policy);
   }
 
-  /// Anyone can commit to a local main branch, so that it has the commit vouches for nothing.
+  /// Anyone can commit to a local main branch, so being on that branch proves nothing. If the
+  /// commit is there already, the base moves back to the commit that added the policy.
   void go_back_to(const approvals::PolicyFile& policy) {
     if (!commits.descends_from(base_id, tip_id)) return;
     for (const auto& path : policy.possible_paths()) {
@@ -47,7 +48,8 @@ struct Candidate {
 
 approvals::GateDecisions judge_by_ledger(const CliArguments& args, const Candidate& candidate,
                                          const approvals::PolicyFile& policy) {
-  if (args.has("--key")) throw std::invalid_argument{"--key goes with --proof"};
+  if (args.has("--key"))
+    throw std::invalid_argument{"--key only checks proofs; give --proof too, or leave --key out"};
   const auto log = log_to_read(args.settings.ledger());
   const auto snapshot = log.read();
   return candidate.judge(approvals::LogCouncilSource{snapshot}, policy);
@@ -59,12 +61,14 @@ approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candida
   if (const auto named = args.find("--key")) {
     const auto other = verifier_key_in(*named);
     if (key && key->text() != other.text())
-      throw std::invalid_argument{"--key is not the policy's ledger_key"};
+      throw std::invalid_argument{
+          "--key is not the policy's ledger_key; leave --key out to use the policy's key"};
     key = other;
   }
   if (!key)
     throw std::invalid_argument{
-        "--proof needs what `meshledger key` prints, as --key or as ledger_key in the policy"};
+        "--proof needs the ledger's public key, which `meshledger key` prints; give it as --key, "
+        "or as ledger_key in the policy"};
   approvals::ProofCouncilSource council_source;
   for (const auto& file : args.all("--proof"))
     council_source.add(value_or_throw(read_proof(file, *key)).evidence);
@@ -85,9 +89,10 @@ int run_gate(const CliArguments& args) {
       print(printable_lines(fmt::format("The base is {}; --base names another.", candidate.base)));
     if (is_approved && candidate.commits.descends_from(candidate.base_id, candidate.tip_id))
       print(
-          "The base has this commit already, so earlier ones were not judged; `meshledger audit` "
-          "does that.\n");
-    if (is_approved && args.has("--proof")) print("A proof cannot rule out a later council.\n");
+          "The base has this commit already, so earlier commits were not judged; `meshledger "
+          "audit` judges them.\n");
+    if (is_approved && args.has("--proof"))
+      print("A proof cannot rule out a later council that rejected the same change.\n");
   }
   return is_approved ? exit_status::success : exit_status::negative;
 }
@@ -98,16 +103,26 @@ Subcommand subcommands::gate() {
   using enum Parameter::Takes;
   return {
       .name = "gate",
-      .summary = "Exit 0 only if a commit has the signed approvals that a policy asks for",
+      .summary = "Check that a commit has the signed approvals that a policy asks for",
+      .details = "Exits 1 if a commit is not approved, and 2 if the gate cannot judge.",
       .parameters =
-          {{.name = "--commit", .help = "The git revision to judge", .takes = exactly_one},
+          {{.name = "--commit",
+            .placeholder = "REV",
+            .help = "The git revision to judge",
+            .takes = exactly_one},
            {.name = "--base",
-            .help = "The target, by default the main branch. Every commit that it lacks is judged"},
+            .placeholder = "REV",
+            .help = "The branch to merge into, by default the main branch. Every commit that this "
+                    "branch lacks is judged"},
            policy_parameter(),
            {.name = "--proof",
-            .help = "Judge by these files from `meshledger prove`, with no ledger",
+            .placeholder = "FILE",
+            .help = "Judge by these files from `meshledger prove`, without a ledger",
             .takes = several},
-           {.name = "--key", .help = "The ledger's key for them, if the policy has no ledger_key"},
+           {.name = "--key",
+            .placeholder = "KEY",
+            .help =
+                "The ledger's public key, to check proofs with if the policy has no ledger_key"},
            repository_parameter(),
            json_flag()},
       .run = run_gate};

@@ -15,7 +15,7 @@ namespace {
 struct PendingVote {
   mesh::Fact<CouncilOpened> terms;
   ApproverEnrolled voter;
-  /// By name, if it has one.
+  /// The proposer's name, or its id if it has no name.
   std::string proposer;
 };
 
@@ -69,7 +69,7 @@ std::string text_of(const std::vector<PendingVote>& waiting) {
 int run_pending(const CliArguments& args) {
   Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
   const auto now = workspace.log().now();
-  const auto voters = approvers_here(args, mesh::History{workspace.log().read()});
+  const auto voters = voters_in(args, mesh::History{workspace.log().read()});
   const auto waiting = waiting_for(voters, mesh::History{workspace.log().read()}, now);
   print(args.has("--json") ? to_indented_text(json_of(waiting)) : text_of(waiting));
   return exit_status::success;
@@ -80,7 +80,7 @@ int run_pending(const CliArguments& args) {
 Subcommand subcommands::pending() {
   return {.name = "pending",
           .summary = "List the councils that wait for your vote",
-          .parameters = {person_parameter(), json_flag()},
+          .parameters = {voter_parameter(), json_flag()},
           .run = run_pending};
 }
 

@@ -2,17 +2,16 @@
 
 #include <vector>
 
-#include "approvals/signers/key_file.hpp"
+#include "cli/command_line.hpp"
 #include "mesh/core/history.hpp"
 
-/// The people and machines that vote from this account.
+/// The option `--as`, which chooses the approver that a command acts for.
 namespace meshledger::cli {
 
-Parameter person_parameter();
-/// The one that `--as` names, or else all who are enrolled and have their keys here.
-std::vector<ApproverEnrolled> approvers_here(const CliArguments& args,
-                                             const mesh::History& history);
+Parameter voter_parameter();
 
-KeyFile key_file_of(const Settings& settings, const ApproverEnrolled& approver);
+/// The approver that `--as` names. Without `--as`, every approver who has a key on this machine.
+/// Throws CommandRefused if there is none.
+std::vector<ApproverEnrolled> voters_in(const CliArguments& args, const mesh::History& history);
 
 }  // namespace meshledger::cli

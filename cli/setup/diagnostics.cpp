@@ -225,7 +225,7 @@ class Diagnostics {
   }
 
   std::string try_keys() const {
-    const auto people = unprotected_people(settings_);
+    const auto people = approvals::unprotected_people(settings_.keys());
     if (people.empty()) return "no person's key lacks a passphrase";
     throw std::runtime_error{fmt::format(
         "any program can read these people's keys, which have no passphrase and sign nothing: {}",

@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "inspect/corpus/edits.hpp"
-#include "mesh/councils/council.hpp"
+#include "mesh/councils/ballots.hpp"
 #include "schema/json/event_json.hpp"
 
 namespace meshledger::inspect::corpus {

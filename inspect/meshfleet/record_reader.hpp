@@ -72,7 +72,7 @@ class RecordReader {
       return field.number();
     } else if constexpr (std::same_as<T, bool>) {
       return field.json().is_boolean() ? std::optional{field.json().get<bool>()} : std::nullopt;
-    } else if constexpr (FixedBytes<T>) {
+    } else if constexpr (ByteString<T>) {
       return T::of_hex(field.text());
     } else if constexpr (std::is_integral_v<T>) {
       return std::optional<T>{field.integer(

@@ -55,7 +55,7 @@ class Arguments {
       return T{std::string{as_string(value)}};
     } else if constexpr (std::same_as<T, Text>) {
       return Text::seal(as<std::string>(value));
-    } else if constexpr (FixedBytes<T>) {
+    } else if constexpr (ByteString<T>) {
       return T::of_hex(as_string(value)).value_or(T{});
     } else if constexpr (State<T>) {
       return state_named<T>(as_string(value)).value_or(T{});

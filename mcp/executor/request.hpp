@@ -23,7 +23,10 @@ struct Request {
   /// Those of its client, if they are not the executor's own.
   const Services* services = nullptr;
   /// Its caller's, once the executor has identified one that has a key.
-  std::optional<PublicKey> key{};
+  std::optional<Signer> key{};
+  /// Identifies the caller in place of a token. That proves nothing, so it is only for a rule that
+  /// checks a signature by this signer.
+  std::optional<Signer> signer{};
 };
 
 /// Runs `work`, and hands a failure to `report`. NewerLedger also goes on up.

@@ -19,6 +19,17 @@ std::optional<mesh::Idempotency> idempotency_of(const Request& request) {
       .tool = std::string{request.tool.name}, .key = *key, .fingerprint = arguments.fingerprint()};
 }
 
+Outcome<Credentials> credentials_of(const Request& request, const Keyring& keyring,
+                                    const mesh::History& history) {
+  if (!request.signer) {
+    const auto token = Arguments{request.arguments}.find<std::string>("token");
+    return keyring.identify(history, token, request.tool.outsider);
+  }
+  const auto caller = mesh::identify(history, request.signer);
+  if (!caller) return caller.refusal();
+  return Credentials{.caller = *caller};
+}
+
 /// What is to run once the call's events are durable, if anything.
 std::function<void()> aftermath_of(Call& call) {
   if (!call.needs_dispatcher) return std::move(call.on_commit);
@@ -66,6 +77,10 @@ void ToolExecutor::submit(Request request) {
   }
   if (services_.log.binding() && !std::holds_alternative<Advice>(request.tool.handler))
     admit_staleness(request, services_.log);
+  dispatch(request);
+}
+
+void ToolExecutor::dispatch(Request& request) {
   if (!is_writing()) services_.working_directory.follow();
   guarded(
       [&] {
@@ -156,12 +171,37 @@ Answer ToolExecutor::call(const Tool& tool, Json arguments) {
   return *std::move(result);
 }
 
+Outcome<std::vector<Event>> ToolExecutor::call(const mesh::Rule& rule,
+                                               const std::optional<Signer>& signer) {
+  Outcome<std::vector<Event>> outcome{std::vector<Event>{}};
+  const auto decide = [&rule](Call& /*call*/, const mesh::RuleContext& context) {
+    return rule(context);
+  };
+  const auto keep_events = [&outcome](const Call& /*call*/, const mesh::Accepted& accepted) {
+    outcome = accepted.events;
+    return JsonObject{};
+  };
+  const Tool tool{.name = "command",
+                  .toolsets = {},
+                  .description = "",
+                  .handler = Command{.decide = decide, .answer = keep_events}};
+  Request request{.tool = tool,
+                  .arguments = to_json(JsonObject{}),
+                  .reply =
+                      [&outcome](const Answer& answer) {
+                        if (!answer) outcome = answer.refusal();
+                      },
+                  .signer = signer};
+  dispatch(request);
+  commit();
+  return outcome;
+}
+
 Outcome<Call> ToolExecutor::open_call(Request& request, const eventlog::Snapshot& log) {
   const mesh::History history{log};
   const Arguments arguments{request.arguments};
   const auto& services = request.services == nullptr ? services_ : *request.services;
-  const auto credentials = services.keyring.identify(history, arguments.find<std::string>("token"),
-                                                     request.tool.outsider);
+  const auto credentials = credentials_of(request, services.keyring, history);
   if (!credentials) return credentials.refusal();
   request.key = credentials->caller.key;
   const auto addresses = services.address_book(history, credentials->caller);

@@ -50,6 +50,9 @@ class ToolExecutor {
 
   /// Submits one request and sees it through.
   Answer call(const Tool& tool, Json arguments);
+  /// The same for a rule that only the command line offers, such as a person's vote. Returns the
+  /// rule's events. The caller is `signer`, as in a Request, or else whoever the keyring says.
+  Outcome<std::vector<Event>> call(const mesh::Rule& rule, const std::optional<Signer>& signer);
 
  private:
   struct Uncommitted {
@@ -63,6 +66,7 @@ class ToolExecutor {
     std::vector<Path> staged_paths{};
   };
 
+  void dispatch(Request& request);
   Outcome<Call> open_call(Request& request, const eventlog::Snapshot& log);
   void serve(Request& request, const Command& command);
   void serve(Request& request, const Query& query);

@@ -68,7 +68,7 @@ std::optional<Enrolment> approver_named(const History& history, const AgentId& n
   return last_unreleased(history, keys::enrolments(name));
 }
 
-std::optional<Enrolment> approver_with(const History& history, const PublicKey& key) {
+std::optional<Enrolment> approver_with(const History& history, const Signer& key) {
   return last_unreleased(history, keys::enrolments(key));
 }
 

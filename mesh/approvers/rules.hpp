@@ -25,7 +25,7 @@ Decision decide(const RuleContext& context, const Release& command);
 
 /// Nothing unless an approver of that name is enrolled, and not released.
 std::optional<Fact<ApproverEnrolled>> approver_named(const History& history, const AgentId& name);
-std::optional<Fact<ApproverEnrolled>> approver_with(const History& history, const PublicKey& key);
+std::optional<Fact<ApproverEnrolled>> approver_with(const History& history, const Signer& key);
 /// Oldest first.
 std::vector<Fact<ApproverEnrolled>> approvers_in(const History& history);
 

@@ -46,7 +46,7 @@ std::optional<Refusal> Caller::check_acting_as(const AgentId& agent) const {
                 agent);
 }
 
-Outcome<Caller> identify(const History& history, const std::optional<PublicKey>& key) {
+Outcome<Caller> identify(const History& history, const std::optional<Signer>& key) {
   if (!key) return Caller{.actor = Actor::the_operator()};
   if (const auto attempt = history.last(keys::holder(*key))) return worker_of(history, *attempt);
   if (const auto member = history.last(keys::joining(*key)))
@@ -82,7 +82,7 @@ bool is_known(const History& history, const AgentId& id) {
   return fleet_of(history, id) || approver_named(history, id);
 }
 
-bool is_issued(const History& history, const PublicKey& key) {
+bool is_issued(const History& history, const Signer& key) {
   return history.has(keys::holder(key)) || history.has(keys::joining(key)) ||
          approver_with(history, key);
 }

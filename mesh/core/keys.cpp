@@ -104,7 +104,7 @@ Key<FleetCreated> named_fleets(const std::optional<Repository>& repository) {
 }
 
 Key<AgentJoined> joining(const AgentId& agent) { return {tags::joining, {agent.str()}}; }
-Key<AgentJoined> joining(const PublicKey& key) { return {tags::joining_by_key, {key.view()}}; }
+Key<AgentJoined> joining(const Signer& key) { return {tags::joining_by_key, {key.view()}}; }
 Key<AgentJoined> joins(const FleetId& fleet) { return {tags::joins, {fleet.str()}}; }
 
 Key<AgentJoined> joins(const FleetId& fleet, std::string_view name) {
@@ -119,7 +119,7 @@ Key<AttemptQueued> attempt(const AttemptId& attempt) { return {tags::attempt, {a
 Key<AttemptQueued> tries(const AgentId& agent) { return {tags::tries, {agent.str()}}; }
 Key<AttemptStarted> start(const AttemptId& attempt) { return {tags::start, {attempt.str()}}; }
 Key<AttemptStarted> starts(const AgentId& agent) { return {tags::starts, {agent.str()}}; }
-Key<AttemptStarted> holder(const PublicKey& key) { return {tags::holder, {key.view()}}; }
+Key<AttemptStarted> holder(const Signer& key) { return {tags::holder, {key.view()}}; }
 Key<WorkerLaunched> launch(const AttemptId& attempt) { return {tags::launch, {attempt.str()}}; }
 Key<SessionReported> session(const AttemptId& attempt) { return {tags::session, {attempt.str()}}; }
 Key<StopRequested> stop_request(const AttemptId& attempt) {
@@ -173,7 +173,7 @@ std::array<HistoryKey, 4> responses(const MessageId& message) {
 
 Key<ApproverEnrolled> enrolments() { return {tags::enrolments, {}}; }
 Key<ApproverEnrolled> enrolments(const AgentId& name) { return {tags::enrolments, {name.str()}}; }
-Key<ApproverEnrolled> enrolments(const PublicKey& key) {
+Key<ApproverEnrolled> enrolments(const Signer& key) {
   return {tags::enrolments_of_key, {key.view()}};
 }
 Key<ApproverReleased> releases(const AgentId& name) { return {tags::releases, {name.str()}}; }

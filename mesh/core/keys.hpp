@@ -23,7 +23,7 @@ Key<AgentSpawned> children(const AgentId& parent);
 Key<FleetCreated> fleets_named(std::string_view name);
 Key<FleetCreated> named_fleets(const std::optional<Repository>& repository);
 Key<AgentJoined> joining(const AgentId& agent);
-Key<AgentJoined> joining(const PublicKey& key);
+Key<AgentJoined> joining(const Signer& key);
 Key<AgentJoined> joins(const FleetId& fleet);
 Key<AgentJoined> joins(const FleetId& fleet, std::string_view name);
 /// In any fleet.
@@ -37,7 +37,7 @@ Key<AttemptQueued> tries(const AgentId& agent);
 Key<AttemptStarted> start(const AttemptId& attempt);
 /// Of all the agent's attempts, at turns too.
 Key<AttemptStarted> starts(const AgentId& agent);
-Key<AttemptStarted> holder(const PublicKey& key);
+Key<AttemptStarted> holder(const Signer& key);
 Key<WorkerLaunched> launch(const AttemptId& attempt);
 Key<SessionReported> session(const AttemptId& attempt);
 Key<StopRequested> stop_request(const AttemptId& attempt);
@@ -65,7 +65,7 @@ std::array<HistoryKey, 4> responses(const MessageId& message);
 
 Key<ApproverEnrolled> enrolments();
 Key<ApproverEnrolled> enrolments(const AgentId& name);
-Key<ApproverEnrolled> enrolments(const PublicKey& key);
+Key<ApproverEnrolled> enrolments(const Signer& key);
 Key<ApproverReleased> releases(const AgentId& name);
 
 Key<CapabilityRegistered> capability(const AgentId& agent);

@@ -17,11 +17,6 @@ CouncilStatus implied_status(const CouncilOpened& terms, const Tally& tally, Tim
   return late ? CouncilStatus::expired : CouncilStatus::open;
 }
 
-std::string statement_of(const Change& change) {
-  return fmt::format("{} {} {} {} {}", change.commit, change.tree, change.patch.hex(),
-                     change.base.value_or("none"), change.origin);
-}
-
 }  // namespace
 
 std::optional<Council> Council::load(const History& history, const MessageId& id) {
@@ -108,16 +103,6 @@ std::vector<Fact<CouncilOpened>> councils_awaiting(const History& history, const
                                      : council->votes.contains(voter));
   });
   return open;
-}
-
-std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms, const Vote& vote) {
-  const auto proposal =
-      sha256({terms.subject.digest().view(), terms.payload_digest.view(), terms.proposer.str()});
-  return fmt::format(
-      "meshledger ballot v1\nledger {}\ncouncil {}\nproposal {}\nchange {}\nchoice {}\n"
-      "sequence {}\n",
-      ledger, terms.council, proposal.hex(), terms.change ? statement_of(*terms.change) : "none",
-      vote.approve ? "approve" : "decline", vote.sequence);
 }
 
 }  // namespace meshledger::mesh

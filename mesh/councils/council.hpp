@@ -35,7 +35,7 @@ struct Council {
   /// The last vote of each voter who has voted.
   std::map<AgentId, Vote> votes{};
   /// The keys of those whose last vote is signed.
-  std::map<AgentId, PublicKey> signers{};
+  std::map<AgentId, Signer> signers{};
   /// The status that the log has recorded as final, if it has.
   std::optional<CouncilStatus> resolution{};
 
@@ -59,10 +59,5 @@ bool is_moot(const History& history, const MessageId& council);
 /// asserted in the name of one who can sign leaves the council waiting.
 std::vector<Fact<CouncilOpened>> councils_awaiting(const History& history, const AgentId& voter,
                                                    Time now);
-
-/// What an authenticated voter signs. It binds the vote to one ledger, council, proposal,
-/// proposer and change, and to its place among that voter's votes. docs/reference/log-format.md has
-/// the text.
-std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms, const Vote& vote);
 
 }  // namespace meshledger::mesh

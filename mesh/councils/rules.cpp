@@ -84,26 +84,20 @@ CouncilOpened terms_of(const OpenCouncil& command, const std::vector<AgentId>& v
           .require_authenticated = command.require_authenticated};
 }
 
+/// A ballot adds nothing if it repeats its voter's choice, unless it signs a vote that was
+/// unsigned.
+bool is_repeat(const Council& council, const BallotCast& ballot) {
+  const auto& [voter, approve, sequence] = ballot.vote;
+  return sequence > 0 && council.votes.at(voter).approve == approve &&
+         (!ballot.seal || council.signers.contains(voter));
+}
+
 std::optional<CouncilResolved> resolution_due(const Council& council, Time now) {
   const auto status = council.tally(now).status;
   if (council.resolution || status == CouncilStatus::open) return std::nullopt;
 
   return CouncilResolved{
       .council = council.terms.council, .status = status, .counted = council.counted()};
-}
-
-/// The seal of an authenticated voter's ballot, or none for the operator's.
-Outcome<std::optional<BallotSignature>> ballot_signature_for(
-    const RuleContext& context, const Council& council, const Vote& vote,
-    const std::optional<Signature>& signature) {
-  const auto& key = context.caller.key;
-  if (!key) return std::optional<BallotSignature>{};
-  const auto statement = ballot_statement(context.history.ledger(), council.terms, vote);
-  if (!signature || !is_signed_by(*key, statement, *signature)) {
-    return refuse(Refusal::bad_signature, "the ballot is not signed with the key of {}",
-                  vote.voter);
-  }
-  return std::optional{BallotSignature{.key = *key, .signature = *signature}};
 }
 
 }  // namespace
@@ -132,37 +126,41 @@ Decision decide(const RuleContext& context, const CastVote& command) {
   if (auto refusal = context.caller.check_acting_as(command.voter)) return *refusal;
   auto council = Council::load(context.history, command.council);
   if (!council) return no_such(command.council);
-  if (!council->seats(command.voter)) {
-    return refuse(Refusal::not_a_voter, "{} is not a voter of council {}", command.voter,
-                  command.council);
-  }
-  if (const auto status = council->tally(context.now).status; status != CouncilStatus::open) {
-    return refuse(Refusal::voting_closed, "council {} is already {}, so the vote changes nothing",
-                  command.council, name_of(status));
-  }
-  if (auto refusal =
-          check_ballot(context.history, command.council, command.voter, context.caller.key);
-      refusal && command.format > 1) {
+  const auto& [actor, signer, fleet] = context.caller;
+  // In format 1 a seat was not bound to a key.
+  if (auto refusal = command.format > 1 ? check_voter(context.history, *council, command.voter,
+                                                      signer, context.now)
+                                        : std::nullopt)
     return *refusal;
-  }
-  const auto vote = council->next_vote(command.voter, command.approve);
-  const bool is_signed = context.caller.key.has_value();
-  if (council->terms.require_authenticated && !is_signed) {
-    return refuse(
-        Refusal::not_allowed,
-        "council {} takes only signed ballots; an agent votes with its token, and a person "
-        "with `meshledger approve`",
-        command.council);
-  }
-  const bool is_repeat = vote.sequence > 0 && council->votes.at(vote.voter).approve == vote.approve;
-  if (is_repeat && (!is_signed || council->signers.contains(vote.voter))) return nothing();
 
-  const auto seal = ballot_signature_for(context, *council, vote, command.signature);
-  if (!seal) return seal.refusal();
-  BallotCast ballot{.council = command.council, .vote = vote, .note = command.note, .seal = *seal};
+  BallotCast ballot{.council = command.council,
+                    .vote = council->next_vote(command.voter, command.approve),
+                    .note = command.note};
+  if (signer && command.signature)
+    ballot.seal = BallotSignature{.key = *signer, .signature = *command.signature};
+  if (auto refusal = check_ballot(context.history.ledger(), *council, ballot, actor, context.now))
+    return *refusal;
+  if (is_repeat(*council, ballot)) return nothing();
+
   council->take(ballot);
   const auto resolved = resolution_due(*council, context.now);
   return resolved ? emit(std::move(ballot), *resolved) : emit(std::move(ballot));
+}
+
+Decision decide(const RuleContext& context, const CastReviewedVote& command) {
+  const auto& vote = command.vote;
+  auto voting = decide(context, vote);
+  if (!voting) return voting;
+  auto events = decide(context, See{.message = vote.council, .agent = vote.voter});
+  if (events) events->insert(events->end(), voting->begin(), voting->end());
+  return events;
+}
+
+std::optional<Refusal> check_voter(const History& history, const Council& council,
+                                   const AgentId& voter, const std::optional<Signer>& signer,
+                                   Time now) {
+  if (auto refusal = check_may_vote(council, voter, now)) return refusal;
+  return check_seat_key(history, council.terms.council, voter, signer);
 }
 
 Decision decide(const RuleContext& context, const Resolve& command) {
@@ -184,10 +182,16 @@ Decision decide(const RuleContext& context, const Sweep& /*command*/) {
 
 std::optional<Signature> sign(const History& history, const CastVote& command,
                               const SecretKey& key) {
-  const auto council = Council::load(history, command.council);
-  if (!council) return std::nullopt;
-  const auto vote = council->next_vote(command.voter, command.approve);
-  return key.sign(ballot_statement(history.ledger(), council->terms, vote));
+  const auto terms = history.last(keys::council(command.council));
+  if (!terms) return std::nullopt;
+  return sign(history, *terms, command, key);
+}
+
+Signature sign(const History& history, const CouncilOpened& terms, const CastVote& command,
+               const SecretKey& key) {
+  const auto council = Council::load(history, command.council).value_or(Council{});
+  const auto vote = council.next_vote(command.voter, command.approve);
+  return key.sign(ballot_statement(history.ledger(), terms, vote));
 }
 
 Decision Redecider::redecide_proposal(const MessageSent& proposal,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mesh/core/identity.hpp"
+#include "mesh/councils/ballots.hpp"
 
 namespace meshledger::mesh {
 
@@ -33,9 +34,14 @@ struct CastVote {
   bool approve = false;
   std::optional<Text> note{};
   /// An authenticated voter's, from `sign`.
-  std::optional<Signature> signature{};
+  std::optional<AnySignature> signature{};
   /// Of the ballot's event. In format 1 a seat belongs to whoever has the voter's name.
   std::uint32_t format = format_version;
+};
+
+/// The vote of an approver, who was shown the proposal and then signed.
+struct CastReviewedVote {
+  CastVote vote;
 };
 
 struct Resolve {
@@ -51,6 +57,14 @@ Decision decide(const RuleContext& context, const OpenCouncil& command);
 /// asserted in its name. The vote that decides the council also resolves it.
 Decision decide(const RuleContext& context, const CastVote& command);
 
+/// Casts the vote, and records with it that the voter has seen the proposal.
+Decision decide(const RuleContext& context, const CastReviewedVote& command);
+
+/// Refuses unless `voter` may vote now with the key of `signer`, or unsigned if there is none.
+std::optional<Refusal> check_voter(const History& history, const Council& council,
+                                   const AgentId& voter, const std::optional<Signer>& signer,
+                                   Time now);
+
 /// Records the status that the votes and the clock imply, if it is final.
 Decision decide(const RuleContext& context, const Resolve& command);
 
@@ -60,5 +74,8 @@ Decision decide(const RuleContext& context, const Sweep& command);
 /// The signature that `command` needs as its voter's next ballot. Nothing for an unknown council.
 std::optional<Signature> sign(const History& history, const CastVote& command,
                               const SecretKey& key);
+/// The same over the `terms` that the voter was shown. The ballot is refused if the log has others.
+Signature sign(const History& history, const CouncilOpened& terms, const CastVote& command,
+               const SecretKey& key);
 
 }  // namespace meshledger::mesh

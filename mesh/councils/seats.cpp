@@ -34,11 +34,11 @@ std::vector<AgentId> machines_in(const History& history, const CouncilOpened& te
 
 bool has_lost_seat(const History& history, const MessageId& council, const AgentId& voter) {
   const auto approver = approver_named(history, voter);
-  return approver && check_ballot(history, council, voter, approver->key);
+  return approver && check_seat_key(history, council, voter, approver->key);
 }
 
-std::optional<Refusal> check_ballot(const History& history, const MessageId& council,
-                                    const AgentId& voter, const std::optional<PublicKey>& signer) {
+std::optional<Refusal> check_seat_key(const History& history, const MessageId& council,
+                                      const AgentId& voter, const std::optional<Signer>& signer) {
   const auto holder = holder_of_seat(history, council, voter);
   if (!holder || holder->key == signer) return std::nullopt;
   if (signer) {

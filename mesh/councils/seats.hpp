@@ -22,7 +22,7 @@ std::vector<AgentId> machines_in(const History& history, const CouncilOpened& te
 bool has_lost_seat(const History& history, const MessageId& council, const AgentId& voter);
 
 /// An approver's seat takes no other key's ballot, and in a task's council no unsigned one.
-std::optional<Refusal> check_ballot(const History& history, const MessageId& council,
-                                    const AgentId& voter, const std::optional<PublicKey>& signer);
+std::optional<Refusal> check_seat_key(const History& history, const MessageId& council,
+                                      const AgentId& voter, const std::optional<Signer>& signer);
 
 }  // namespace meshledger::mesh

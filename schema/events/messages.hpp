@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "platform/crypto/signing.hpp"
+#include "platform/crypto/signer.hpp"
 #include "platform/formats/time.hpp"
 #include "schema/ids.hpp"
 #include "schema/states.hpp"
@@ -115,8 +115,8 @@ struct Vote {
 };
 
 struct BallotSignature {
-  PublicKey key;
-  Signature signature;
+  Signer key;
+  AnySignature signature;
   bool operator==(const BallotSignature&) const = default;
 };
 
@@ -138,7 +138,7 @@ struct CouncilResolved {
 
 struct ApproverEnrolled {
   AgentId name;
-  PublicKey key;
+  Signer key;
   bool is_machine = false;
   bool operator==(const ApproverEnrolled&) const = default;
 };

@@ -17,7 +17,7 @@ template <class Field>
 using ElementOf = Pointee<Field>::return_type;
 
 template <class T>
-concept Struct = std::is_aggregate_v<T> && !FixedBytes<T> && !std::same_as<T, Position>;
+concept Struct = std::is_aggregate_v<T> && !ByteString<T> && !std::same_as<T, Position>;
 
 /// Calls `visit(name, member, tag)` for each member, where the tag's type is that of its field.
 template <class Table, class T>
@@ -63,7 +63,7 @@ Json write(const T& value) {
     return write_string(value.str());
   } else if constexpr (std::same_as<T, Text>) {
     return write_text(value);
-  } else if constexpr (FixedBytes<T>) {
+  } else if constexpr (ByteString<T>) {
     return to_json(value.hex());
   } else if constexpr (std::same_as<T, Duration>) {
     return value.count();
@@ -142,7 +142,7 @@ void read(const Json& json, std::string_view name, T& value) {
     value = T{read_string(json, name)};
   } else if constexpr (std::same_as<T, Text>) {
     value = read_text(json, name);
-  } else if constexpr (FixedBytes<T>) {
+  } else if constexpr (ByteString<T>) {
     value = read_bytes<T>(json, name);
   } else if constexpr (State<T>) {
     value = required(state_named<T>(text_in(json)), name, "the name of one of its states");

@@ -37,7 +37,7 @@ TEST_CASE_METHOD(Signed, "a checkpoint opens only whole, and with the key that s
     try {
       has_opened = key.open(note.substr(0, size)).has_value();
     } catch (const std::invalid_argument& fault) {
-      CHECK_THAT(fault.what(), mentions("this is no checkpoint"));
+      CHECK_THAT(fault.what(), mentions("this is not a checkpoint"));
     }
     CHECK_FALSE(has_opened);
   }
@@ -53,7 +53,7 @@ TEST_CASE("a verifier key is read back, though its base64 may hold plus signs") 
   key.key.octets.fill(0xfb);
   REQUIRE(std::ranges::count(key.text(), '+') > 2);
   CHECK(VerifierKey::parse(key.text() + "\r\n").key == key.key);
-  CHECK_THROWS_WITH(VerifierKey::parse("x" + key.text()), mentions("no verifier key"));
+  CHECK_THROWS_WITH(VerifierKey::parse("x" + key.text()), mentions("not a ledger's public key"));
 }
 
 struct SigningLedger : Ledger {

@@ -39,9 +39,9 @@ TEST_CASE("an entry gives back its name, whatever YAML would make of that") {
 
 TEST_CASE("a policy that is wrong is refused with its line and cause") {
   const auto [text, cause] = GENERATE(table<std::string, const char*>({
-      {"# nothing\n", "it is empty"},
-      {"fatal: not a git repository", "'fatal' is none of"},
-      {"just words", "this should be settings"},
+      {"# nothing\n", "the file is empty"},
+      {"fatal: not a git repository", "'fatal' is not a known key"},
+      {"just words", "this should be a YAML mapping"},
       {"approvers: [", "this is not YAML"},
       {"approvers:\n\t- name: a", "not tabs"},
       {"needed:\u00A01\napprovers: []", "no-break spaces"},
@@ -68,7 +68,7 @@ TEST_CASE("a policy that is wrong is refused with its line and cause") {
       {two_approvers() + "required: [c]", "'required' names 'c'"},
       {two_approvers() + "required: {a: b}", "'required' names"},
       {two_approvers() + "allow_rebase_and_squash: maybe", "true or false"},
-      {two_approvers() + "ledger_key: x", "no verifier key"},
+      {two_approvers() + "ledger_key: x", "not a ledger's public key"},
       {two_approvers() + "---\nneeded: 2", "a second document"},
   }));
   CHECK_THROWS_WITH(ApprovalPolicy::parse(text), mentions(cause));

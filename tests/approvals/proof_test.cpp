@@ -42,8 +42,9 @@ struct CouncilLedger : Ledger {
     const auto snapshot = log().read();
     const approvals::LogCouncilSource council_source{snapshot};
     const auto evidence = council_source.council_evidence_of(council_source.on_commit("c").back());
-    const auto approvers = evidence ? approvers_of(*evidence, policy) : evidence.refusal();
-    return approvers ? "approved" : approvers.refusal().message;
+    if (!evidence) return evidence.refusal().message;
+    const auto objection = judge_council(*evidence, policy).objection;
+    return objection ? objection->reason : "approved";
   }
 
   TemporaryFolder keys;
@@ -103,7 +104,7 @@ TEST_CASE_METHOD(CouncilLedger,
   as_array(early.at("events")).resize(3);
   const auto proven = approvals::check_proof(to_text(early), key());
   CHECK_THAT(text_of(*proven), mentions("later ballots may be left out"));
-  CHECK_FALSE(approvers_of(proven->evidence, policy));
+  CHECK(judge_council(proven->evidence, policy).objection);
 }
 
 TEST_CASE_METHOD(CouncilLedger, "a proof takes in no event of another council") {
@@ -134,7 +135,7 @@ TEST_CASE_METHOD(CouncilLedger,
   SECTION("unsigned") { expected = "signed exactly when"; }
   SECTION("in the name of the pinned key") {
     ballot.seal = seal(q, stranger);
-    expected = "the signature of q does not hold";
+    expected = "not signed with the key of q";
   }
   SECTION("with a key of its own") {
     ballot.seal = seal(stranger, stranger);
@@ -142,7 +143,7 @@ TEST_CASE_METHOD(CouncilLedger,
   }
   SECTION("with another approver's key") {
     ballot.seal = seal(p, p);
-    expected = "needs 2 approvals, and it has 1";
+    expected = "needs 2 approvals, but the council has 1";
   }
   SECTION("but takes one with it") {
     ballot.seal = seal(q, q);
@@ -176,7 +177,7 @@ TEST_CASE_METHOD(CouncilLedger, "the gate refuses what is appended around honest
     terms.change.value().tree = "other";
     forge(Actor::the_operator(), {terms});
     CHECK_THAT(verdict(), mentions("does not open a council"));
-    CHECK_THROWS_WITH(prove(council), mentions("would not hold"));
+    CHECK_THROWS_WITH(prove(council), mentions("would not be valid"));
   }
 }
 
@@ -189,7 +190,7 @@ TEST_CASE("an imported council has a proof, which says so, and passes no gate") 
       approvals::make_proof(checkpoint_signer, MessageId{"motion"}, Reading::with_text),
       checkpoint_signer.verifier_key());
   CHECK_THAT(text_of(*proven), mentions("NOT SIGNED, only imported"));
-  CHECK_THAT(approvals::approvers_of(proven->evidence, {}).refusal().message,
+  CHECK_THAT(approvals::judge_council(proven->evidence, {}).objection.value().reason,
              mentions("not signed"));
 }
 

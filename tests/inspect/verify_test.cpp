@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "mesh/attempts/rules.hpp"
-#include "mesh/councils/council.hpp"
+#include "mesh/councils/ballots.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/discussions/rules.hpp"
 #include "mesh/runs/rules.hpp"

@@ -1,4 +1,4 @@
-#include "mesh/councils/council.hpp"
+#include "mesh/councils/ballots.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 
@@ -149,7 +149,7 @@ TEST_CASE_METHOD(VotingLedger, "an authenticated ballot is signed over the docum
       sha256({terms.subject.digest().view(), payload.digest().view(), "lead"}).hex() +
       "\nchange none\nchoice decline\nsequence 0\n";
   const auto seal = history.known(mesh::keys::ballots(terms.council, AgentId{"a"})).seal.value();
-  CHECK(is_signed_by(workers[0].secret.public_key(), statement, seal.signature));
+  CHECK(Signer{workers[0].secret.public_key()}.has_signed(statement, seal.signature));
   CHECK_FALSE(history.known(mesh::keys::ballots(terms.council, AgentId{"b"})).seal);
 }
 

@@ -45,7 +45,7 @@ class RandomFiller {
       if (is_chosen()) fill(value.emplace(typename T::value_type{}));
     } else if constexpr (List<T>) {
       fill(value.emplace_back());
-    } else if constexpr (std::is_aggregate_v<T> && !FixedBytes<T>) {
+    } else if constexpr (std::is_aggregate_v<T> && !ByteString<T>) {
       boost::pfr::for_each_field(value, [this](auto& field) { this->fill(field); });
     }
   }

@@ -32,15 +32,14 @@ void require_single_machine(const eventlog::Log& log) {
 }
 
 Outcome<std::vector<Position>> record_redaction(Workspace& workspace, mesh::Redact command) {
+  const auto events = workspace.execute([&command](const mesh::RuleContext& context) {
+    command.events = with_fingerprints(context.history, command.events);
+    return decide(context, command);
+  });
+  if (!events) return events.refusal();
   std::vector<Position> redacted;
-  {
-    auto batch = workspace.log().write();
-    command.events = with_fingerprints(mesh::History{batch}, command.events);
-    const auto accepted =
-        mesh::execute(batch, {.actor = Actor::the_operator()}, mesh::rule_for(command));
-    if (!accepted) return accepted.refusal();
-    for (const auto* each : accepted->all<TextRedacted>()) redacted.push_back(each->event);
-    std::move(batch).commit();
+  for (const auto& event : *events) {
+    if (const auto* each = std::get_if<TextRedacted>(&event.body)) redacted.push_back(each->event);
   }
   workspace.store().advance_fully(ProgressBar{"Updating the tables"}.progress());
   return redacted;

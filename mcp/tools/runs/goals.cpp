@@ -167,7 +167,7 @@ Answer conclusion_of(const eventlog::Log& log, const GraphOpened& graph) {
 }
 
 /// A caller whose identity has ended meanwhile cancels nothing.
-void cancel(const Services& services, const std::optional<PublicKey>& key, const GraphId& graph) {
+void cancel(const Services& services, const std::optional<Signer>& key, const GraphId& graph) {
   services.log.transact([&](eventlog::Batch& batch) {
     if (const auto caller = mesh::identify(mesh::History{batch}, key))
       std::ignore = mesh::execute(batch, *caller, mesh::rule_for(mesh::CancelGraph{graph}));

@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { ApprovalHome, numbers } from "../support/approval_home.mjs";
 
-const spent = /^1 .*has come in once already/s;
+const spent = /^1 .*was already merged once/s;
 
 /** The branch "feature" has an approved change of two commits, and main has moved on. */
 function withFeature(t) {

@@ -188,12 +188,12 @@ test("a proof says who approved which text, and holds nothing else of the ledger
   home.write("project/edited", proof.replace("ship the cache", "drop the cache"));
   assert.match(
     home.failure(1, ["check-proof", "edited", "--key", "key"]),
-    /does NOT hold: event \d+ .*its text/,
+    /is NOT valid: event \d+ .*its text/,
   );
   home.write("project/cut", proof.slice(0, -100));
   assert.match(
     home.failure(2, ["check-proof", "cut", "--key", "key"]),
-    /cut is no proof: .*cut off/,
+    /cut is not a proof .*: .*cut off/,
   );
   assert.match(home.failure(1, ["prove", "nothing"]), /no council or message/);
 });

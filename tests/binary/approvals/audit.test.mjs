@@ -92,7 +92,7 @@ test("the hook blocks what is unapproved, and the audit says how the rest came i
   push();
 
   home.git("merge", "--message=merged", "merge");
-  assert.match(push(), /as a merge that adds nothing/);
+  assert.match(push(), /as a clean merge, which adds nothing/);
   home.git("rebase", "main", "rebase");
   home.git("switch", "main");
   home.git("merge", "--ff-only", "rebase");

@@ -87,7 +87,7 @@ test("a council on a commit that has been pushed is later, in any clone", (t) =>
   assert.deepEqual(inFreshClone(home), expected);
   assert.match(
     home.failure(1, ["audit", "--policy", home.policy]),
-    /UNAPPROVED +on arrival: no council is on it; later: council \w+ was ratified at/,
+    /UNAPPROVED +when the commit arrived: no council was found for this commit; later: council \w+ was ratified at/,
   );
 });
 

@@ -111,8 +111,11 @@ test("a checkpoint or key that cannot be read leaves no verdict, and says why", 
   const failure = (...args) => home.failure(2, ["verify", ...args]);
   home.write("cut", home.read("checkpoint").split("—")[0]);
   assert.match(failure("--checkpoint", "cut", "--key", "key"), /may be cut off/);
-  assert.match(failure("--checkpoint", "key", "--key", "key"), /this is no checkpoint/);
-  assert.match(failure("--checkpoint", "checkpoint", "--key", "checkpoint"), /no verifier key/);
+  assert.match(failure("--checkpoint", "key", "--key", "key"), /this is not a checkpoint/);
+  assert.match(
+    failure("--checkpoint", "checkpoint", "--key", "checkpoint"),
+    /not a ledger's public key/,
+  );
   assert.match(failure("--checkpoint", "checkpoint"), /go together/);
 });
 

@@ -11,11 +11,14 @@ const passes = /^0 APPROVED/;
 
 test("the gate opens with enough pinned approvals, and the latest council decides", (t) => {
   const home = new ApprovalHome(t);
-  assert.match(home.gate(), /^1 UNAPPROVED .*no council is on it/s);
+  assert.match(
+    home.gate(),
+    /^1 UNAPPROVED .*no council was found for this commit.*Propose the commit/s,
+  );
   home.approveHead();
   assert.match(home.gate(), /^0 APPROVED .*by reviewer in council/s);
   home.setPolicy("needed: 2");
-  assert.match(home.gate(), /^1 .*needs 2 approvals, and it has 1/s);
+  assert.match(home.gate(), /^1 .*needs 2 approvals, but the council has 1/s);
   home.setPolicy("required: lead");
   assert.match(home.gate(), /^1 .*lacks the approval of lead/s);
 
@@ -35,11 +38,11 @@ test("silence and asserted votes never count, even beside a signed one", async (
     home.call("cast_vote", { message_id, agent_id: "lead", approve: true }).status,
     "ratified",
   );
-  assert.match(home.gate(), /^1 .*votes that are not signed/s);
+  assert.match(home.gate(), /^1 .*unsigned votes/s);
 
   const silent = { message_id: home.propose({ deadline: Date.now(), silence_policy: "approve" }) };
   await until(() => home.call("tally_ratification", silent).status === "ratified");
-  assert.match(home.gate(), /^1 .*help of silence/s);
+  assert.match(home.gate(), /^1 .*because of silence/s);
 });
 
 test("votes under fresh names count for nothing, nor does a fresh key under a pinned name", (t) => {
@@ -152,7 +155,10 @@ test("nothing gets in beside an approved patch", (t) => {
   home.commit("harmless too");
   home.git("merge", "--no-edit", hidden);
   home.approveHead({ base: hidden });
-  assert.match(gate(), new RegExp(`^1 .*it brings in ${hidden.slice(0, 12)}`, "s"));
+  assert.match(
+    gate(),
+    new RegExp(`^1 .*merges in the unapproved commit ${hidden.slice(0, 12)}`, "s"),
+  );
 
   onBranch("feature");
   home.commit("feature");
@@ -160,7 +166,7 @@ test("nothing gets in beside an approved patch", (t) => {
   onBranch("within");
   home.git("merge", "--no-ff", "--no-commit", "feature");
   home.commit("hidden");
-  assert.match(gate(), /^1 .*not just what git makes/s);
+  assert.match(gate(), /^1 .*merge, which needs one because it has manual edits/s);
 
   home.git("switch", "main");
   home.commit("numbers", numbers.replace("7\n", "fix\n"));
@@ -168,7 +174,7 @@ test("nothing gets in beside an approved patch", (t) => {
   home.write("project/numbers", numbers);
   home.commit("harmless");
   home.approveHead({ base: home.start });
-  assert.match(gate(), /^1 .*would not show their undoing/s);
+  assert.match(gate(), /^1 .*includes commits that the target already has.*as 'base'/s);
 });
 
 test("a merge cannot drop what the target has behind a harmless or an old patch", (t) => {
@@ -221,9 +227,9 @@ test("a policy that is missing, empty or malformed fails the gate by its cause",
     home.gate("--policy", "nowhere"),
     /^2 .*the policy nowhere cannot be used: .*No such/,
   );
-  assert.match(home.gate("--policy", "/dev/null"), /^2 .*it is empty/);
+  assert.match(home.gate("--policy", "/dev/null"), /^2 .*the file is empty/);
   home.setPolicy("neded: 2");
-  assert.match(home.gate(), /^2 .*line 6: 'neded' is none of/);
+  assert.match(home.gate(), /^2 .*line 6: 'neded' is not a known key/);
 });
 
 test("a revision is never an option or a command", (t) => {
@@ -261,7 +267,7 @@ test("with a proof the gate needs no ledger, and takes only the key that is pinn
   const gate = (...args) => home.gate("--ledger", "nowhere", ...args, "--proof", "../proof");
 
   assert.match(gate("--key", key), /^0 APPROVED.*cannot rule out a later council/s);
-  assert.match(gate("--key", otherKey), /^1 .*does NOT hold/);
+  assert.match(gate("--key", otherKey), /^1 .*is NOT valid/);
   assert.match(gate(), /^2 .*--proof needs/);
   home.setPolicy(`ledger_key: ${key}`);
   assert.match(gate(), passes);

@@ -91,7 +91,7 @@ test("a signature on another patch than the commit has does not open the gate", 
   home.shell(`cd ..; mv ${blob} kept; cp ${harmless} ${blob}`);
   home.approveHead();
   home.shell(`cd ..; mv -f kept ${blob}`);
-  assert.match(home.gate(), /^1 .*is not the one that this commit has/s);
+  assert.match(home.gate(), /^1 .*differs from this commit's real patch/s);
 });
 
 test("no graft, replaced commit or shallow boundary hides a commit", (t) => {
@@ -120,7 +120,10 @@ test("no attributes file or merge setting makes a conflicted merge a plain one",
   home.git("config", "merge.default", "union");
   home.git("config", "diff.blank.textconv", "true");
   home.git("merge", "--no-edit", "feature");
-  assert.match(home.gate("--base", base), /^1 .*not just what git makes/s);
+  assert.match(
+    home.gate("--base", base),
+    /^1 .*merge, which needs one because it has manual edits/s,
+  );
   assert.match(home.vote(home.propose(), "lead"), /^\+theirs$/m);
 });
 

@@ -114,7 +114,7 @@ test("a machine can be required, never counts as a person, and is shown as what 
   const gate = () => home.gate("--base", "HEAD~");
 
   home.text(["approve", home.propose({ voters: ["ci"] })]);
-  assert.match(gate(), /^1 .*needs 1 approval, and it has 0; ci is a machine/s);
+  assert.match(gate(), /^1 .*needs 1 approval, but the council has 0; ci is a machine/s);
   home.approveHead();
   assert.match(gate(), /^1 .*lacks the approval of ci/s);
 

@@ -41,7 +41,7 @@ test("the tutorial takes two terminals from nothing to a ratified, gated commit"
     /"payload": "I have settings".*"holder": "alice".*No claim.*settings +alice.*No commit/s,
   );
   assert.match(bob.screen, /"votes": \[\s+\{[^}]*"subject": "Retry three times"/);
-  assert.match(alice.screen, /Not yet.*joined as alice.*The council is ratified.*seen by bob/s);
+  assert.match(alice.screen, /Not yet.*Proposed by alice\[.*The council is ratified.*seen by bob/s);
   assert.match(alice.screen, /New passphrase of lead.*Passphrase of lead/s);
   assert.match(home.read("trial/keys/approvers/lead.pem"), /BEGIN ENCRYPTED PRIVATE KEY/);
   home.cwd = join(home.path, "trial/app");

@@ -1,0 +1,58 @@
+#include "platform/crypto/signer.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace meshledger {
+namespace {
+
+bool verify_ed25519(std::string_view key, std::string_view statement, std::string_view signature) {
+  const auto raw_key = PublicKey::from(key);
+  const auto raw_signature = Signature::from(signature);
+  return raw_key && raw_signature && is_signed_by(*raw_key, statement, *raw_signature);
+}
+
+/// Ed25519 stays first, for the constructor from a PublicKey.
+constexpr std::array<SignerKind, 1> all_signer_kinds{{
+    {.field = "key",
+     .text_form = "64 hex digits",
+     .is_key = [](std::string_view bytes) { return bytes.size() == PublicKey::size; },
+     .is_signature = [](std::string_view bytes) { return bytes.size() == Signature::size; },
+     .parse_key = from_hex,
+     .format_key = to_hex,
+     .verify = verify_ed25519},
+}};
+
+}  // namespace
+
+std::span<const SignerKind> signer_kinds() { return all_signer_kinds; }
+
+std::optional<AnySignature> AnySignature::from(std::string_view bytes) {
+  const auto accepts = [bytes](const SignerKind& kind) { return kind.is_signature(bytes); };
+  if (std::ranges::none_of(all_signer_kinds, accepts)) return std::nullopt;
+  return AnySignature{bytes};
+}
+
+std::optional<AnySignature> AnySignature::of_hex(std::string_view digits) {
+  return from(from_hex(digits).value_or(""));
+}
+
+Signer::Signer(const PublicKey& key) : Signer{all_signer_kinds.front(), key.view()} {}
+
+std::optional<Signer> Signer::from(std::string_view bytes) {
+  for (const auto& kind : all_signer_kinds) {
+    if (kind.is_key(bytes)) return Signer{kind, bytes};
+  }
+  return std::nullopt;
+}
+
+std::optional<Signer> Signer::of_hex(std::string_view digits) {
+  return from(from_hex(digits).value_or(""));
+}
+
+std::optional<Signer> Signer::parse(const SignerKind& kind, std::string_view text) {
+  auto signer = from(kind.parse_key(text).value_or(""));
+  return signer && signer->kind().field == kind.field ? signer : std::nullopt;
+}
+
+}  // namespace meshledger
