@@ -163,8 +163,7 @@ class Diagnostics {
   std::string open_log() {
     if (!eventlog::Log::exists_in(settings_.ledger()))
       return "there is none yet; the first write creates it";
-    log_ = std::make_unique<eventlog::Log>(settings_.ledger(), eventlog::Access::read,
-                                           mesh::indexer());
+    log_ = std::make_unique<eventlog::Log>(settings_.ledger(), mesh::indexer());
     return fmt::format("ledger {}", mesh::History{log_->read()}.ledger());
   }
 

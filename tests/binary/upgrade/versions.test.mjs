@@ -38,6 +38,7 @@ for (const [part, release] of Object.entries(later)) {
       spawnSync(release, args, { env: home.env, cwd: home.cwd, encoding: "utf8", ...options });
     for (const args of [gate, audit, ["verify"], ["pending"], ["prove", council]])
       assert.match(run(program, args), /^2 .*version 1000.*newer meshledger/s, args[0]);
+    assert.match(run(program, ["doctor"]), /^1 .*version 1000/s);
   });
 
   test(`a server that is running reads nothing once the ${part} is newer`, async (t) => {
