@@ -5,4 +5,6 @@ add_executable(benchmarks
   mcp_bench.cpp routing_bench.cpp team_bench.cpp web_bench.cpp workers_bench.cpp)
 target_link_libraries(benchmarks PRIVATE cli benchmark::benchmark)
 target_compile_definitions(benchmarks PRIVATE MESHLEDGER_PROGRAM="$<TARGET_FILE:meshledger>")
+compile_together(benchmarks)
+use_precompiled_headers(benchmarks)
 add_dependencies(benchmarks meshledger)

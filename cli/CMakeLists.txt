@@ -11,3 +11,4 @@ target_include_directories(cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 
 add_executable(meshledger main.cpp)
 target_link_libraries(meshledger PRIVATE cli)
+use_precompiled_headers(meshledger)

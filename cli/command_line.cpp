@@ -5,7 +5,7 @@
 
 #include "cli/output/console.hpp"
 #include "mcp/protocol/build.hpp"
-#include "mesh/core/names.hpp"
+#include "schema/names.hpp"
 #include "schema/parse_time.hpp"
 #include "settings/settings.hpp"
 
@@ -110,7 +110,7 @@ int report_misuse(const Subcommand& subcommand, const std::string& fault) {
 std::string suggestion_for(std::string_view word, const std::vector<std::string_view>& choices) {
   const auto typed = boost::to_lower_copy(std::string{word});
   const auto edits = [&](std::string_view choice) {
-    return typed.size() > 2 && choice.starts_with(typed) ? 1 : mesh::edits_between(typed, choice);
+    return typed.size() > 2 && choice.starts_with(typed) ? 1 : edits_between(typed, choice);
   };
   const auto nearest = std::ranges::min_element(choices, {}, edits);
   if (nearest == choices.end() || edits(*nearest) > std::max<std::size_t>(2, typed.size() / 3))

@@ -21,7 +21,7 @@ add_dependencies(schema_headers wire_headers)
 
 function(use_precompiled_headers target)
   set(headers schema_headers)
-  if(target MATCHES "^platform_" AND NOT target STREQUAL platform_sqlite)
+  if(target MATCHES "^platform_")
     set(headers library_headers)
   endif()
   target_precompile_headers(${target} REUSE_FROM ${headers})

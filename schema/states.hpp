@@ -89,11 +89,6 @@ std::string_view name_of(S state) {
   return name;
 }
 
-namespace wire {
-// So that templates which cannot include this header, such as `to_json`, find it by its argument.
-using meshledger::name_of;
-}  // namespace wire
-
 template <State S>
 std::optional<S> state_named(std::string_view name) {
   for (std::size_t value = 0; value < names_of<S>().size(); ++value) {
@@ -101,5 +96,18 @@ std::optional<S> state_named(std::string_view name) {
   }
   return std::nullopt;
 }
+
+// The platform's templates for JSON and SQLite cannot include this header. They find these two
+// functions by the namespace of their argument.
+namespace wire {
+using meshledger::name_of;
+
+template <State S>
+bool read_name(std::string_view name, S& state) {
+  const auto named = state_named<S>(name);
+  state = named.value_or(state);
+  return named.has_value();
+}
+}  // namespace wire
 
 }  // namespace meshledger

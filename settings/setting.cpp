@@ -56,14 +56,14 @@ bool is_version(std::string_view label) {
 }
 
 /// Throws std::invalid_argument if it is no tree of that form.
-mesh::Taxonomy taxonomy_in(std::string_view text) {
+Taxonomy taxonomy_in(std::string_view text) {
   const auto tree = parse_json(text);
   if (!tree) throw std::invalid_argument{tree.error()};
   const auto expect = [](bool is_met, std::string_view name, std::string_view kind) {
     if (!is_met) throw std::invalid_argument{fmt::format("{} is not {}", name, kind)};
   };
   expect(tree->is_object(), "it", "an object");
-  mesh::Taxonomy taxonomy;
+  Taxonomy taxonomy;
   for (const auto& [top, middles] : as_object(*tree)) {
     expect(middles.is_object(), top, "an object");
     auto& branches = taxonomy[folded(top)];
@@ -195,8 +195,8 @@ std::map<std::string, Path> places(const Assigned& value) {
   return by_name;
 }
 
-mesh::Address address(const Assigned& value) {
-  auto parsed = mesh::Address::parse(word(value));
+Address address(const Assigned& value) {
+  auto parsed = Address::parse(word(value));
   if (!parsed) value.reject("a fleet and a name, such as team/alice");
   return *std::move(parsed);
 }
@@ -219,7 +219,7 @@ std::optional<Path> file_of_json(const Assigned& value) {
   return path_from_here(value);
 }
 
-mesh::Taxonomy taxonomy(const Assigned& value) {
+Taxonomy taxonomy(const Assigned& value) {
   try {
     const auto file = file_of_json(value);
     return taxonomy_in(file ? read_whole_file(*file, limits::taxonomy_bytes) : value.text);

@@ -7,9 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "mesh/fleets/addresses.hpp"
-#include "mesh/routing/scorer.hpp"
 #include "platform/os/environment.hpp"
+#include "schema/names.hpp"
+#include "schema/states.hpp"
+#include "schema/taxonomy.hpp"
 
 namespace meshledger::settings {
 
@@ -97,12 +98,12 @@ std::vector<Path> roots(const Assigned& value);
 /// NAME=PATH with commas between them. A bare name has an empty path.
 std::map<std::string, Path> places(const Assigned& value);
 
-mesh::Address address(const Assigned& value);
+Address address(const Assigned& value);
 /// A JSON array of strings.
 std::vector<std::string> command_line(const Assigned& value);
 /// Nothing if it is inline JSON.
 std::optional<Path> file_of_json(const Assigned& value);
-mesh::Taxonomy taxonomy(const Assigned& value);
+Taxonomy taxonomy(const Assigned& value);
 
 }  // namespace forms
 }  // namespace meshledger::settings

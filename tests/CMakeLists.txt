@@ -11,16 +11,25 @@ target_compile_definitions(test_main PUBLIC
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/((simulation|fuzz|upgrade)/[^/]*|support/main\\.cpp)$")
 add_executable(unit_tests ${sources})
+compile_together(unit_tests)
+compile_apart(mesh)
+compile_apart(mcp workers bridges)
+
+add_precompiled_headers(test_headers support/catch.hpp support/ledger.hpp)
+target_link_libraries(test_headers PRIVATE schema_headers Catch2::Catch2)
+target_compile_definitions(test_headers PRIVATE CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+target_precompile_headers(unit_tests REUSE_FROM test_headers)
 # Optimising the tests' own code would triple their build time, and save little of their run time.
-target_compile_options(test_main PRIVATE -O0)
-target_compile_options(unit_tests PRIVATE -O0)
-target_precompile_headers(unit_tests PRIVATE
-  support/catch.hpp <nlohmann/json.hpp> [["schema/record.hpp"]])
-compile_by_folder(unit_tests)
+foreach(target IN ITEMS test_headers test_main unit_tests)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
+# clang-tidy looks for its settings above the unity build's files.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
 
 # Apart and optimised, or the linker would give the rules the tests' slow copies of each template.
 add_executable(simulation
   simulation/invariant_checker.cpp simulation/runs_test.cpp support/ledger.cpp support/runs.cpp)
+use_precompiled_headers(simulation)
 
 foreach(program IN ITEMS unit_tests simulation)
   target_link_libraries(${program} PRIVATE test_main)
@@ -41,6 +50,10 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT MESHLEDGER_PROGRAM=$<TARGET_FILE:meshledger>)
 endforeach()
+# The longest suites start first, so that none of them runs on alone at the end.
+set_tests_properties(
+  binary/cluster/failover binary/eventlog/faults binary/workers/hosts binary/workers/opencode
+  PROPERTIES COST 60)
 
 foreach(name IN ITEMS approvals/audit approvals/gate workers/clean workers/worktree_commit
                       workers/worktree_setup workers/worktrees)

@@ -5,8 +5,6 @@
 
 cmake_minimum_required(VERSION 3.25)
 
-file(STRINGS ${ROOT}/tests/layering_debts.txt debts)
-
 function(module folder)
   cmake_parse_arguments(module "" "" "USES;NEVER" ${ARGN})
   set(allowed ${folder})
@@ -32,9 +30,7 @@ function(module folder)
       # The few headers that lie directly in platform/ are for every module.
       if((is_ours AND NOT header MATCHES "^((${allowed})/|platform/[^/]*$)")
          OR (never AND header MATCHES "^(${never})"))
-        if(NOT "${file} ${header}" IN_LIST debts)
-          message(SEND_ERROR "${file} may not include ${header}")
-        endif()
+        message(SEND_ERROR "${file} may not include ${header}")
       endif()
       string(REGEX MATCH "^(platform/)?[^/]*" owner ${header})
       list(REMOVE_ITEM unused ${owner})

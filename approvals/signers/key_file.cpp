@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "mesh/approvers/rules.hpp"
-#include "mesh/core/names.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
+#include "schema/names.hpp"
 
 namespace meshledger::approvals {
 namespace {
@@ -42,8 +42,7 @@ KeyFile::KeyFile(const Path& keys, AgentId name, bool is_machine)
     : name_{std::move(name)},
       is_machine_{is_machine},
       path_{folder_of_keys(keys, is_machine) / (name_.str() + ".pem")} {
-  if (const auto refusal = mesh::check_name(name_.str()))
-    throw std::invalid_argument{refusal->message};
+  if (const auto refusal = check_name(name_.str())) throw std::invalid_argument{refusal->message};
 }
 
 Outcome<SecretKey> KeyFile::create(const std::optional<std::string>& new_passphrase) const {

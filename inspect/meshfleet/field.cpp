@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "mesh/core/names.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
+#include "schema/names.hpp"
 
 namespace meshledger::inspect {
 
@@ -40,7 +40,7 @@ std::vector<Field> Field::items() const {
 
 bool Field::is_blank() const { return meshledger::is_blank(text()); }
 
-bool Field::is_usable() const { return mesh::is_usable(text()); }
+bool Field::is_usable() const { return is_usable(text()); }
 
 bool Field::is_truthy() const {
   return !json().is_null() && json() != false && number() != 0.0 && string() != "";

@@ -35,7 +35,7 @@ Outcome<Credentials> Keyring::identify(const mesh::History& history,
   return Credentials{.caller = {.actor = Actor::the_operator()}};
 }
 
-Outcome<Credentials> Keyring::at(const mesh::History& history, const mesh::Address& address) const {
+Outcome<Credentials> Keyring::at(const mesh::History& history, const Address& address) const {
   const auto fleet = mesh::fleet_named(history, working_directory_.repository(), address.fleet);
   const auto member = fleet ? mesh::holder_of(history, fleet->fleet, address.name) : std::nullopt;
   if (!member) {

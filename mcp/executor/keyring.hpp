@@ -23,7 +23,7 @@ class Keyring {
   /// At most one is set.
   struct Sources {
     std::optional<std::string> token{};
-    std::optional<mesh::Address> address{};
+    std::optional<Address> address{};
   };
 
   /// What an agent counts as that has yet to join, or has left.
@@ -53,7 +53,7 @@ class Keyring {
   void forget(const PublicKey& key);
 
  private:
-  Outcome<Credentials> at(const mesh::History& history, const mesh::Address& address) const;
+  Outcome<Credentials> at(const mesh::History& history, const Address& address) const;
 
   const workers::WorkingDirectory& working_directory_;
   Sources sources_;

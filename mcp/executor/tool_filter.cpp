@@ -18,7 +18,7 @@ ToolFilter::ToolFilter(const Environment& environment)
       lists_advisers_{settings::lists_advisers.in(environment)},
       is_for_audit_{settings::is_for_audit.in(environment)} {}
 
-const mesh::Taxonomy& ToolFilter::taxonomy() const {
+const Taxonomy& ToolFilter::taxonomy() const {
   return taxonomy_ ? *taxonomy_ : taxonomy_.emplace(settings::taxonomy.in(environment_));
 }
 

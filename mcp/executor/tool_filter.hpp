@@ -27,7 +27,7 @@ class ToolFilter {
   bool is_for_audit() const { return is_for_audit_; }
 
   /// Read when it is first asked for, so that a file that is gone fails no other tool.
-  const mesh::Taxonomy& taxonomy() const;
+  const Taxonomy& taxonomy() const;
 
  private:
   bool lists(const Tool& tool, const std::optional<Toolsets>& toolsets) const;
@@ -36,7 +36,7 @@ class ToolFilter {
   bool is_compact_;
   bool lists_advisers_;
   bool is_for_audit_;
-  mutable std::optional<mesh::Taxonomy> taxonomy_;
+  mutable std::optional<Taxonomy> taxonomy_;
 };
 
 }  // namespace meshledger::mcp

@@ -1,8 +1,8 @@
 #include "mesh/approvers/rules.hpp"
 
-#include "mesh/core/names.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
+#include "schema/names.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <fmt/ranges.h>
 
-#include "mesh/core/names.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/inbox.hpp"
 #include "mesh/runs/keys.hpp"
+#include "schema/names.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -51,15 +51,6 @@ std::string describe(const History& history, const IdMatch& meaning) {
 }
 
 }  // namespace
-
-std::optional<Address> Address::parse(std::string_view text) {
-  const auto slash = text.find('/');
-  if (slash == std::string_view::npos) return std::nullopt;
-  Address address{.fleet = std::string{text.substr(0, slash)},
-                  .name = std::string{text.substr(slash + 1)}};
-  if (check_name(address.fleet) || check_name(address.name)) return std::nullopt;
-  return address;
-}
 
 std::optional<Fact<FleetCreated>> fleet_named(const History& history,
                                               const std::optional<Repository>& repository,

@@ -8,18 +8,9 @@
 #include <vector>
 
 #include "mesh/core/scope.hpp"
+#include "schema/names.hpp"
 
 namespace meshledger::mesh {
-
-/// `fleet/name`, which stands for a joined agent within one repository.
-struct Address {
-  std::string fleet;
-  std::string name;
-
-  /// Nothing unless `text` is two valid names with a slash between them.
-  static std::optional<Address> parse(std::string_view text);
-  std::string text() const { return fleet + '/' + name; }
-};
 
 std::optional<Fact<FleetCreated>> fleet_named(const History& history,
                                               const std::optional<Repository>& repository,

@@ -4,8 +4,8 @@
 #include <limits>
 #include <set>
 
-#include "mesh/core/names.hpp"
 #include "mesh/runs/keys.hpp"
+#include "schema/names.hpp"
 #include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {

@@ -1,9 +1,9 @@
 #include "mesh/fleets/joining.hpp"
 
-#include "mesh/core/names.hpp"
 #include "mesh/fleets/addresses.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
+#include "schema/names.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -9,10 +9,9 @@
 #include <unordered_map>
 #include <vector>
 
-namespace meshledger::mesh {
+#include "schema/taxonomy.hpp"
 
-/// The operator's tree of skills, with folded names: top, middle, leaves.
-using Taxonomy = std::map<std::string, std::map<std::string, std::vector<std::string>>>;
+namespace meshledger::mesh {
 
 /// How an agent has done.
 struct TrackRecord {

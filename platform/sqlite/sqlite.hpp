@@ -13,8 +13,8 @@
 #include <boost/pfr/core.hpp>
 
 #include "platform/concepts.hpp"
+#include "platform/formats/time.hpp"
 #include "platform/os/file.hpp"
-#include "schema/events.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -44,24 +44,25 @@ struct Blob {
 /// A value of any type that SQLite has. Views last until their statement moves on.
 using Cell = std::variant<std::monostate, std::int64_t, double, std::string_view, Blob>;
 
-/// The cell for a value of ours.
+/// An empty optional becomes NULL, a time its milliseconds, and an enumerator what `name_of` calls
+/// it. A class that wraps one value gives that: its `index`, its `content()` or its `str()`.
 template <class T>
 Cell cell_of(const T& value) {
   if constexpr (Optional<T>) {
     return value ? cell_of(*value) : Cell{};
   } else if constexpr (std::same_as<T, Cell> || std::same_as<T, double>) {
     return value;
-  } else if constexpr (State<T>) {
+  } else if constexpr (std::is_enum_v<T>) {
     return name_of(value);
   } else if constexpr (std::is_integral_v<T>) {
     return static_cast<std::int64_t>(value);
   } else if constexpr (std::same_as<T, Time>) {
     return to_milliseconds(value);
-  } else if constexpr (std::same_as<T, Position>) {
+  } else if constexpr (requires { std::uint64_t{value.index}; }) {
     return cell_of(value.index);
-  } else if constexpr (std::same_as<T, Text>) {
+  } else if constexpr (requires { value.content(); }) {
     return value.content();
-  } else if constexpr (Identifier<T>) {
+  } else if constexpr (requires { value.str(); }) {
     return std::string_view{value.str()};
   } else {
     return std::string_view{value};
@@ -114,8 +115,8 @@ class Rows {
     if constexpr (Optional<T>) {
       if (std::holds_alternative<std::monostate>(cell(column))) return std::nullopt;
       return value<typename T::value_type>(column);
-    } else if constexpr (State<T>) {
-      if (const auto state = state_named<T>(held<std::string_view>(column))) return *state;
+    } else if constexpr (std::is_enum_v<T>) {
+      if (T state{}; read_name(held<std::string_view>(column), state)) return state;
       throw_unexpected(column);
     } else if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(held<std::int64_t>(column));

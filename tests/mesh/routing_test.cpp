@@ -11,7 +11,7 @@ namespace meshledger::testing {
 namespace {
 
 double score_of(std::string_view description, std::string_view role, std::string_view skills,
-                const mesh::Taxonomy& taxonomy = {}) {
+                const Taxonomy& taxonomy = {}) {
   mesh::Directory directory;
   directory.describe(AgentId{"a"}, std::string{role}, skills);
   const auto matches =
@@ -54,7 +54,7 @@ TEST_CASE("keywords are found wherever they lie, even within each other") {
 }
 
 TEST_CASE("a taxonomy credits a node, its parent, its children and its grandchildren") {
-  const mesh::Taxonomy taxonomy{{"plants", {{"trees", {"oak", "elm"}}, {"herbs", {"mint"}}}}};
+  const Taxonomy taxonomy{{"plants", {{"trees", {"oak", "elm"}}, {"herbs", {"mint"}}}}};
   CHECK(score_of("tree", "", "trees", taxonomy) == 3.5);
   CHECK(score_of("tree", "", "oak", taxonomy) == 0.25);
   CHECK(score_of("tree", "Plants", "", taxonomy) == 0.25);

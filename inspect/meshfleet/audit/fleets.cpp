@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "inspect/meshfleet/audit.hpp"
-#include "mesh/core/names.hpp"
 #include "mesh/fleets/models.hpp"
+#include "schema/names.hpp"
 
 namespace meshledger::inspect::audit {
 namespace {
@@ -198,7 +198,7 @@ void check_capability(const Context& context, std::string_view key, Field capabi
   const auto misfiled = [&] {
     context.anomalies.add("capability.key_mismatch", key, "its agent_id is {}", named);
   };
-  if (!mesh::is_usable(agent)) {
+  if (!is_usable(agent)) {
     context.caught.add("capability.missing_agent_id", key,
                        "agent_id should name an agent, but is {}", named);
     return;

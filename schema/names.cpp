@@ -1,13 +1,14 @@
-#include "mesh/core/names.hpp"
+#include "schema/names.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <vector>
 
 #include "platform/formats/unicode.hpp"
+#include "schema/events.hpp"
 #include "schema/rule_limits.hpp"
 
-namespace meshledger::mesh {
+namespace meshledger {
 
 std::optional<Refusal> check_name(std::string_view name) {
   const auto is_forbidden = [](unsigned char byte) {
@@ -26,6 +27,15 @@ std::optional<Refusal> check_name(std::string_view name) {
       return refuse(Refusal::invalid_argument, "the name {} is reserved", name);
   }
   return std::nullopt;
+}
+
+std::optional<Address> Address::parse(std::string_view text) {
+  const auto slash = text.find('/');
+  if (slash == std::string_view::npos) return std::nullopt;
+  Address address{.fleet = std::string{text.substr(0, slash)},
+                  .name = std::string{text.substr(slash + 1)}};
+  if (check_name(address.fleet) || check_name(address.name)) return std::nullopt;
+  return address;
 }
 
 bool is_usable(std::string_view name) {
@@ -51,4 +61,4 @@ std::size_t edits_between(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-}  // namespace meshledger::mesh
+}  // namespace meshledger
