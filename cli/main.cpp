@@ -23,8 +23,8 @@ int main(int argc, char** argv) {
   std::ignore = std::signal(SIGCHLD, SIG_DFL);
   try {
     return run_command_line(argc, argv);
-  } catch (const CommandRefused& denial) {
-    warn(denial.what());
+  } catch (const CommandRefused& refusal) {
+    warn(refusal.what());
     return exit_status::negative;
   } catch (const meshledger::approvals::CheckpointConflict& contradiction) {
     warn(fmt::format("nothing was signed: {}", contradiction.what()));

@@ -165,19 +165,20 @@ int run_approve(const CliArguments& args) {
 
 std::vector<Parameter> parameters() {
   using enum Parameter::Takes;
-  return {{.name = "ID", .help = "The council, from `meshledger pending`", .takes = exactly_one},
-          voter_parameter(),
-          {.name = "--note",
-           .placeholder = "TEXT",
-           .help = "Your reason, which is recorded with the ballot"},
-          {.name = "--repo",
-           .placeholder = "DIR",
-           .help = "A clone to read the patch from. By default the repository of the proposal"},
-          passphrase_parameter(),
-          {.name = "--yes",
-           .help = "Do not ask for confirmation at a terminal",
-           .takes = nothing,
-           .short_name = "-y"}};
+  return {
+      {.name = "ID", .help = "The council's id, from `meshledger pending`", .takes = exactly_one},
+      voter_parameter(),
+      {.name = "--note",
+       .placeholder = "TEXT",
+       .help = "Your reason, which is recorded with the ballot"},
+      {.name = "--repo",
+       .placeholder = "DIR",
+       .help = "A clone to read the patch from. By default the repository of the proposal"},
+      passphrase_parameter(),
+      {.name = "--yes",
+       .help = "Do not ask for confirmation at a terminal",
+       .takes = nothing,
+       .short_name = "-y"}};
 }
 
 }  // namespace

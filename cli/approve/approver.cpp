@@ -89,20 +89,21 @@ int run_approver(const CliArguments& args) {
 }  // namespace
 
 Subcommand subcommands::approver() {
-  return {.name = "approver",
-          .summary = "Add, remove or list the people and bots who approve",
-          .details = "`approver protect NAME` adds a passphrase to a key that has none.",
-          .parameters = {{.name = "ACTION",
-                          .help = "add, protect, remove or list",
-                          .takes = Parameter::Takes::exactly_one},
-                         {.name = "NAME",
-                          .help = "The name by which councils and policies know the approver"},
-                         {.name = "--machine",
-                          .help = "Enrol a bot. Its key needs no passphrase, and its approval does "
-                                  "not count toward a policy's `needed`",
-                          .takes = Parameter::Takes::nothing},
-                         passphrase_parameter()},
-          .run = run_approver};
+  return {
+      .name = "approver",
+      .summary = "Add, remove or list the people and bots who approve",
+      .details = "`approver protect NAME` adds a passphrase to a key that has none.",
+      .parameters = {{.name = "ACTION",
+                      .help = "add, remove, list, or protect (give a person's key a passphrase)",
+                      .takes = Parameter::Takes::exactly_one},
+                     {.name = "NAME",
+                      .help = "The name by which councils and policies know the approver"},
+                     {.name = "--machine",
+                      .help = "Enrol a bot. Its key needs no passphrase, and its approval does "
+                              "not count toward a policy's `needed`",
+                      .takes = Parameter::Takes::nothing},
+                     passphrase_parameter()},
+      .run = run_approver};
 }
 
 }  // namespace meshledger::cli

@@ -67,7 +67,7 @@ approvals::PolicyFile policy_in(const CliArguments& args) {
 Parameter repository_parameter() {
   return {.name = "--repo",
           .placeholder = "DIR",
-          .help = "A folder of the git repository. By default the current folder"};
+          .help = "The git repository. By default, the one that contains the current folder"};
 }
 
 git::Commits commits_in(const CliArguments& args) {

@@ -108,7 +108,7 @@ Subcommand subcommands::gate() {
       .parameters =
           {{.name = "--commit",
             .placeholder = "REV",
-            .help = "The git revision to judge",
+            .help = "The commit to check",
             .takes = exactly_one},
            {.name = "--base",
             .placeholder = "REV",
@@ -117,7 +117,8 @@ Subcommand subcommands::gate() {
            policy_parameter(),
            {.name = "--proof",
             .placeholder = "FILE",
-            .help = "Judge by these files from `meshledger prove`, without a ledger",
+            .help =
+                "Read the ballots from these files of `meshledger prove`, instead of from a ledger",
             .takes = several},
            {.name = "--key",
             .placeholder = "KEY",

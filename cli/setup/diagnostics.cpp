@@ -106,7 +106,8 @@ class Diagnostics {
         "see `meshledger verify`; then restore a backup, or move the folder away to start anew";
     if (!check("ledger-open", restore, &Diagnostics::open_log) || !log_) return;
     if (!check("event-log", restore, &Diagnostics::read_log)) return;
-    check("clock", "set the clock; deadlines stand still until it has passed the last event",
+    check("clock",
+          "correct the clock; no deadline expires until it has passed the last event's time",
           &Diagnostics::compare_clock, Status::warn);
     check("tables", "run `meshledger verify`, and then `meshledger rebuild`",
           &Diagnostics::read_tables, Status::warn);
@@ -162,7 +163,7 @@ class Diagnostics {
 
   std::string open_log() {
     if (!eventlog::Log::exists_in(settings_.ledger()))
-      return "there is none yet; the first write creates it";
+      return "there is no ledger yet; the first write creates it";
     log_ = std::make_unique<eventlog::Log>(settings_.ledger(), mesh::indexer());
     return fmt::format("ledger {}", mesh::History{log_->read()}.ledger());
   }
@@ -178,18 +179,19 @@ class Diagnostics {
   std::string compare_clock() const {
     const auto now = system_time();
     const auto lag = log_->read().no_earlier_than_last(now) - now;
-    if (lag < std::chrono::minutes{1}) return "it is not behind the last event";
-    throw std::runtime_error{fmt::format("it is {} behind the last event", format_duration(lag))};
+    if (lag < std::chrono::minutes{1}) return "the system clock is not behind the last event";
+    throw std::runtime_error{
+        fmt::format("the system clock is {} behind the last event", format_duration(lag))};
   }
 
   std::string read_tables() const {
     projections::File file{log_->folder(), sqlite::Database::Mode::read};
-    if (!file.connect(file.lock())) return "there are none; the next query builds them";
+    if (!file.connect(file.lock())) return "there are no tables yet; the next query builds them";
     const auto marker = projections::read_marker(file.database());
     const auto log = log_->read();
     const auto state = projection_state_of(marker, log);
     if (state == projections::ProjectionState::outdated)
-      return "they are of an older release; the next query rebuilds them";
+      return "an older release built the tables; the next query rebuilds them";
     if (state != projections::ProjectionState::follows)
       throw std::runtime_error{describe_conflict(marker, log)};
     return fmt::format("{} behind the log", counted(log.end().index - marker.end.index, "event"));
@@ -201,7 +203,7 @@ class Diagnostics {
     const workers::WorkingDirectory here{*log_, fs::current_path()};
     const auto self = mcp::Keyring{here, settings_.identity()}.identify(history);
     if (!self && self.refusal().code == Refusal::not_joined)
-      return "MESHLEDGER_AGENT joins when it is first used";
+      return "the agent in MESHLEDGER_AGENT will join its fleet on first use";
     if (!self) throw std::runtime_error{self.refusal().message};
     if (!self->secret) return "the operator; set MESHLEDGER_AGENT=fleet/name to be an agent";
     return fmt::format("{}, a {} agent", mesh::called(history, self->caller.actor.id),
@@ -226,9 +228,10 @@ class Diagnostics {
   std::string try_keys() const {
     const auto people = approvals::unprotected_people(settings_.keys());
     if (people.empty()) return "no person's key lacks a passphrase";
-    throw std::runtime_error{fmt::format(
-        "any program can read these people's keys, which have no passphrase and sign nothing: {}",
-        fmt::join(people, ", "))};
+    throw std::runtime_error{
+        fmt::format("these people's keys have no passphrase, so any program can read them and "
+                    "meshledger will not sign with them: {}",
+                    fmt::join(people, ", "))};
   }
 
   std::string find_git() const {

@@ -32,7 +32,8 @@ int run_prove(const CliArguments& args) {
   const auto snapshot = log.read();
   if (const mesh::History history{snapshot};
       history.has(mesh::keys::council(id)) && !history.has(mesh::keys::resolution(id)))
-    warn("no outcome of this council is recorded yet, so its proof will pass no gate");
+    warn(
+        "this council has no recorded outcome yet, so `meshledger gate` will not accept the proof");
   return exit_status::success;
 }
 

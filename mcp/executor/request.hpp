@@ -20,9 +20,9 @@ struct Request {
   std::function<Progress(const std::string& activity)> progress =
       [](const std::string& /*activity*/) { return ignore_progress; };
   std::stop_token cancelled{};
-  /// Those of its client, if they are not the executor's own.
+  /// The client's services, if they differ from the executor's.
   const Services* services = nullptr;
-  /// Its caller's, once the executor has identified one that has a key.
+  /// The caller's key, once the executor has identified a caller that has one.
   std::optional<Signer> key{};
   /// Identifies the caller in place of a token. That proves nothing, so it is only for a rule that
   /// checks a signature by this signer.

@@ -42,8 +42,8 @@ std::optional<AgentId> Caller::worker() const {
 
 std::optional<Refusal> Caller::check_acting_as(const AgentId& agent) const {
   if (!actor.is_authenticated() || actor.id == agent) return std::nullopt;
-  return refuse(Refusal::not_allowed, "your token is agent {}'s, so you cannot act as {}", actor.id,
-                agent);
+  return refuse(Refusal::not_allowed, "your token belongs to agent {}, so you cannot act as {}",
+                actor.id, agent);
 }
 
 Outcome<Caller> identify(const History& history, const std::optional<Signer>& key) {

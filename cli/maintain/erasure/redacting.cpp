@@ -16,7 +16,8 @@ void require_expendable_tables(const eventlog::Log& log) {
       throw CommandRefused{"the log is damaged; see `meshledger verify`"};
     if (finding.check().id().starts_with("projection.")) {
       throw CommandRefused{
-          "the tables contradict the log; see `meshledger verify`, and `rebuild` to erase that"};
+          "the tables contradict the log, and compacting would erase the evidence; see `meshledger "
+          "verify`, then run `meshledger rebuild` and try again"};
     }
   }
 }
@@ -26,9 +27,9 @@ void require_expendable_tables(const eventlog::Log& log) {
 void require_single_machine(const eventlog::Log& log) {
   if (!log.binding()) return;
   throw CommandRefused{
-      "a clustered ledger cannot be redacted: its stream, which denies deleting, and every other "
-      "replica would keep the text. Revoke the secret; or `meshledger backup` the ledger, redact "
-      "that copy, make a new cluster of it, and delete the old stream and its replicas"};
+      "a clustered ledger cannot be redacted, because the stream and every other replica would "
+      "keep the text. Revoke the secret. To erase it too, run `meshledger backup`, redact the "
+      "copy, create a new cluster from it, and delete the old stream and its replicas"};
 }
 
 Outcome<std::vector<Position>> record_redaction(Workspace& workspace, mesh::Redact command) {

@@ -23,23 +23,28 @@ InputSchema criteria(std::int64_t least) {
 }
 
 InputSchema goal_schema() {
-  return closed({required("statement", words(limits::payload_bytes), "What all tasks serve."),
-                 required("success_criteria", criteria(1), ""),
-                 optional("constraints", criteria(0), "")});
+  return closed(
+      {required("statement", words(limits::payload_bytes), "The goal that all tasks share."),
+       required("success_criteria", criteria(1), ""), optional("constraints", criteria(0), "")});
 }
 
 InputSchema task_schema() {
   return closed(with_attempt_arguments(
-      {required("key", identifier().plain(), "Its name in this call."),
-       required("description", words(limits::payload_bytes), "In short."),
+      {required("key", identifier().plain(), "The task's name, for depends_on."),
+       required("description", words(limits::payload_bytes), "A short title."),
        required("objective", words(limits::payload_bytes), "What its agent is to do."),
        required("acceptance_criteria", criteria(1), ""),
        optional("expected_outputs", criteria(0), ""),
-       optional("depends_on", list_of(identifier(), 0, limits::tasks_per_run).distinct(),
-                "Keys of this call. Their summaries, and their commits, are handed on."),
+       optional(
+           "depends_on", list_of(identifier(), 0, limits::tasks_per_run).distinct(),
+           "Keys of the tasks that must end first. This task gets their summaries and commits."),
        optional("dependency_failure", one_of({"fail", "skip", "partial"}),
-                "If one is not achieved. By default fail; partial runs without it."),
-       optional("auto_start", boolean(), "false leaves it to claim_task."), approval_argument()},
+                "What to do if a dependency is not achieved: fail (the default), or partial to run "
+                "without it."),
+       optional(
+           "auto_start", boolean(),
+           "false starts no worker, so that a joined agent can take the task with claim_task."),
+       approval_argument()},
       false));
 }
 
@@ -85,10 +90,10 @@ Outcome<std::vector<TaskAdded>> tasks_in(const Call& call, const mesh::RuleConte
   for (auto& task : tasks) {
     for (const auto& key : listed[task.ordinal].list<std::string>("depends_on")) {
       if (!ids.contains(key)) {
-        auto refusal =
-            refuse(Refusal::dependency_missing,
-                   "dependency_missing: task {} depends on {}, which is no key of this call",
-                   task.key.value_or(""), key);
+        auto refusal = refuse(Refusal::dependency_missing,
+                              "dependency_missing: task {} depends on {}, which is not the key of "
+                              "a task in this call",
+                              task.key.value_or(""), key);
         refusal.item = mesh::item_of(task) + ".depends_on";
         return refusal;
       }
@@ -109,8 +114,8 @@ Decision nest(const Call& call, const mesh::RuleContext& context, const mesh::Ta
   for (const auto* name : {"goal", "max_concurrency", "run_timeout_ms", "background"}) {
     if (call.arguments.find<Json>(name).value_or(false) == false) continue;
     return refuse(Refusal::invalid_argument,
-                  "'{}' is not allowed in a task's own call, which shares its run's goal and "
-                  "budgets and waits for its tasks",
+                  "'{}' is not allowed when a task nests tasks: they share its run's goal and "
+                  "budgets, and the call waits for them",
                   name);
   }
   GraphOpened graph{
@@ -127,7 +132,8 @@ Decision open(const Call& call, const mesh::RuleContext& context) {
   const auto& policy = call.services.policy;
   const auto goal = call.arguments.find<Arguments>("goal");
   if (!goal)
-    return refuse(Refusal::invalid_argument, "'goal' is required, except in a task's own call");
+    return refuse(Refusal::invalid_argument,
+                  "'goal' is required, unless the caller is itself a goal's task");
   const auto permits =
       call.arguments.find<std::uint32_t>("max_concurrency").value_or(policy.graph_concurrency);
   if (const auto most = std::max(policy.most_running, policy.graph_concurrency); permits > most) {
@@ -160,7 +166,7 @@ Answer conclusion_of(const eventlog::Log& log, const GraphOpened& graph) {
     return inspect::result_of(history, graph.graph);
   auto refusal =
       refuse(reason == GraphEnding::cancelled ? Refusal::cancelled : Refusal::deadline_exceeded,
-             "{}: the tasks were stopped; orchestration_status shows what they had come to",
+             "{}: the tasks were stopped; orchestration_status shows their results so far",
              name_of(reason));
   refusal.facts = {{"run_id", graph.run.str()}};
   return refusal;
@@ -212,20 +218,23 @@ Tool goal_mesh() {
       .name = "goal_mesh",
       .toolsets = {Toolset::graph},
       .description =
-          "Run a graph of tasks toward one goal, an agent to a task, and return their reports. A "
-          "completed task that reports not_achieved or blocked counts as failed. runtime, model, "
-          "access, isolation, "
-          "timeout_ms and max_attempts hold for each task that does not give its own.",
+          "Run a graph of tasks toward one goal, with one agent per task, and return their "
+          "reports. A completed task that reports not_achieved or blocked counts as failed. "
+          "runtime, model, access, isolation, timeout_ms and max_attempts are defaults, which each "
+          "task can override.",
       .input = closed(with_attempt_arguments({
           optional("goal", goal_schema(), "Required, unless you are yourself a goal's task."),
           required("tasks", list_of(task_schema(), 1, limits::tasks_per_run).distinct("key"),
-                   "In any order."),
+                   "The tasks, in any order."),
           optional("failure_mode", one_of<FailureMode>(),
-                   "Stop at the end, at the first failure, or once enough are achieved."),
-          required("quorum", integer(1, limits::tasks_per_run), "How many are enough.")
+                   "collect_all runs every task, fail_fast stops at the first failure, and quorum "
+                   "stops once enough tasks are achieved."),
+          required("quorum", integer(1, limits::tasks_per_run), "How many tasks must be achieved.")
               .when("failure_mode", "quorum"),
-          optional("max_concurrency", integer(1, limits::permits_per_run), "Tasks at once."),
-          optional("run_timeout_ms", integer(1, limits::longest_timeout.count()), "Of the whole."),
+          optional("max_concurrency", integer(1, limits::permits_per_run),
+                   "How many tasks may run at once."),
+          optional("run_timeout_ms", integer(1, limits::longest_timeout.count()),
+                   "The time limit of the whole run."),
           optional("background", boolean(), "Return run_id at once, for orchestration_status."),
       })),
       .handler = Command{.decide = decide, .answer = answer},

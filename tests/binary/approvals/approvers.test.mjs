@@ -147,7 +147,7 @@ test("a proof says who approved which text, and holds nothing else of the ledger
   home.write("go");
   await home.collect(fleet);
   home.text(["approve", council, "--as", "lead", "--note", "read it twice", ...unlock(home)]);
-  assert.match(home.run(["prove", council, "-o", "early"]).stderr, /will pass no gate/);
+  assert.match(home.run(["prove", council, "-o", "early"]).stderr, /will not accept the proof/);
   home.call("cast_vote", { message_id: council, agent_id: "ghost", approve: true });
 
   home.write("project/key", home.text(["key"]));
