@@ -13,24 +13,16 @@
 #include "schema/errors.hpp"
 #include "schema/events.hpp"
 
+namespace meshledger::wire {
+using BodyTables = std::tuple<MESHLEDGER_EVENT_KINDS>;
+}
+
 /// Maps the structs of events.hpp to the tables of events.fbs and back, field by field. A struct
 /// that drifts from its table in the number or the types of its fields does not compile.
 namespace meshledger::codec {
 
 /// The table of each alternative of Body, in the same order.
-using Tables = std::tuple<
-    wire::LedgerCreated, wire::RequestKeyed, wire::FleetCreated, wire::FleetStatusChanged,
-    wire::FleetTimeoutSet, wire::AgentSpawned, wire::AttemptQueued, wire::AttemptStarted,
-    wire::WorkerLaunched, wire::SessionReported, wire::StopRequested, wire::AttemptEnded,
-    wire::MessageSent, wire::DiscussionEscalated, wire::MessageSeen, wire::MessageAcknowledged,
-    wire::ReceiptWritten, wire::CouncilOpened, wire::BallotCast, wire::CouncilResolved,
-    wire::CapabilityRegistered, wire::TemplateSaved, wire::TextRedacted, wire::ImportBegan,
-    wire::OutcomeImported, wire::InboxImported, wire::RemainderImported, wire::AgentLost,
-    wire::ApproverEnrolled, wire::ApproverReleased, wire::AgentJoined, wire::RoleChanged,
-    wire::AgentLeft, wire::PathClaimed, wire::ClaimEnded, wire::RoutingOutcomeRecorded,
-    wire::WorkReceiptRecorded, wire::RunOpened, wire::RunMoved, wire::RunPatched, wire::GraphOpened,
-    wire::GraphStopped, wire::GraphEnded, wire::TaskAdded, wire::TaskMoved, wire::TaskReported,
-    wire::DelegationMoved, wire::A2aMessageReceived, wire::LetterFiled, wire::LetterRead>;
+using Tables = wire::BodyTables;
 
 template <class Struct, class Table>
 constexpr auto field_indexes() {

@@ -15,8 +15,7 @@ constexpr std::size_t alignment = 8;
 /// The union's tags start at 1, after NONE.
 constexpr wire::Body tag_of(std::size_t kind) { return static_cast<wire::Body>(kind + 1); }
 
-static_assert(wire::BodyTraits<std::tuple_element_t<kind_count - 1, Tables>>::enum_value ==
-              tag_of(kind_count - 1));
+static_assert(tag_of(kind_count - 1) == wire::Body::MAX);
 
 template <std::size_t Kind = 0>
 flatbuffers::Offset<void> write_body(codec::Writer& writer, const Body& body) {
