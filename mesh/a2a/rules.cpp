@@ -1,5 +1,6 @@
 #include "mesh/a2a/rules.hpp"
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
 
@@ -62,6 +63,13 @@ Decision decide(const RuleContext& context, const ReceiveA2aMessage& command) {
   }
   events->emplace(events->begin(), message);
   return events;
+}
+
+IndexChanges EventIndexer::operator()(const A2aMessageReceived& event) const {
+  IndexChanges changes{.added = {keys::a2a_messages(event.task)}};
+  if (event.addressee)
+    changes.added.push_back(keys::a2a_messages_to(*event.addressee, event.context));
+  return changes;
 }
 
 Decision Redecider::operator()(const A2aMessageReceived& event) const {

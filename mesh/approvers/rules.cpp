@@ -1,5 +1,6 @@
 #include "mesh/approvers/rules.hpp"
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
 #include "schema/names.hpp"
@@ -84,6 +85,14 @@ Actor actor_of(const ApproverEnrolled& approver) {
 
 std::string approver_label(const AgentId& name, bool is_machine) {
   return is_machine ? name.str() + " (machine)" : name.str();
+}
+
+IndexChanges EventIndexer::operator()(const ApproverEnrolled& event) const {
+  return {.added = {keys::enrolments(event.name), keys::enrolments(event.key)}};
+}
+
+IndexChanges EventIndexer::operator()(const ApproverReleased& event) const {
+  return {.added = {keys::releases(event.name)}};
 }
 
 Decision Redecider::operator()(const ApproverEnrolled& event) const {

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "mesh/attempts/schedule.hpp"
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/discussions/discussion.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
+#include "mesh/runs/keys.hpp"
 #include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
@@ -145,6 +147,42 @@ Decision decide(const RuleContext& context, const StopAgents& command) {
     std::ranges::move(*decision, std::back_inserter(events));
   }
   return events;
+}
+
+IndexChanges EventIndexer::operator()(const AttemptQueued& event) const {
+  IndexChanges changes{.added = {keys::attempt(event.attempt), keys::queued_attempt(event.attempt),
+                                 event.turn ? keys::wakes(event.agent) : keys::tries(event.agent)}};
+  if (event.turn) changes.added.push_back(keys::wakes(event.turn->discussion));
+  return changes;
+}
+
+IndexChanges EventIndexer::operator()(const AttemptStarted& event) const {
+  return {.added = {keys::start(event.attempt), keys::starts(event.agent), keys::holder(event.key),
+                    keys::running_attempt(event.attempt)},
+          .dropped = {keys::queued_attempt(event.attempt)}};
+}
+
+IndexChanges EventIndexer::operator()(const WorkerLaunched& event) const {
+  return {.added = {keys::launch(event.attempt)}};
+}
+
+IndexChanges EventIndexer::operator()(const SessionReported& event) const {
+  return {.added = {keys::session(event.attempt)}};
+}
+
+IndexChanges EventIndexer::operator()(const StopRequested& event) const {
+  return {.added = {keys::stop_request(event.attempt)}};
+}
+
+IndexChanges EventIndexer::operator()(const AttemptEnded& event) const {
+  IndexChanges changes{
+      .added = {keys::ending(event.attempt)},
+      .dropped = {keys::queued_attempt(event.attempt), keys::running_attempt(event.attempt)}};
+  if (const auto& limit = event.usage_limit) {
+    changes.added.push_back(keys::usage_limits());
+    changes.added.push_back(keys::usage_limits(limit->host, limit->runtime));
+  }
+  return changes;
 }
 
 Decision Redecider::operator()(const AttemptStarted& event) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mesh/claims/pattern.hpp"
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
 #include "schema/rule_limits.hpp"
@@ -128,6 +129,15 @@ Decision decide(const RuleContext& context, const ClaimEnded& ending, const Clai
   const auto refusal = context.caller.check_acting_as(due.agent);
   if (refusal && !due.has_lapsed) return *refusal;
   return emit(due);
+}
+
+IndexChanges EventIndexer::operator()(const PathClaimed& event) const {
+  const auto key = keys::claim(event.repository, event.pattern);
+  return {.added = {key}, .dropped = {key}};
+}
+
+IndexChanges EventIndexer::operator()(const ClaimEnded& event) const {
+  return {.dropped = {keys::claim(event.repository, event.pattern)}};
 }
 
 Decision Redecider::operator()(const PathClaimed& event) const {

@@ -1,9 +1,8 @@
 #include "mesh/core/keys.hpp"
 
 #include "mesh/core/aliases.hpp"
-#include "mesh/fleets/fleet.hpp"
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/messages/inbox.hpp"
-#include "mesh/runs/keys.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -227,210 +226,23 @@ PresentKey<PathClaimed> claim(const Repository& repository, std::string_view pat
   return {tags::claims, {repository.str(), pattern}};
 }
 
-}  // namespace keys
-
-namespace {
-
-using eventlog::IndexChanges;
-
-/// One member of the set that has this tag.
-template <class Kind>
-PresentKey<Kind> among(const PresentTag<Kind>& set, const Identifier auto& id) {
-  return {set, {id.str()}};
+PresentKey<AttemptQueued> queued_attempt(const AttemptId& attempt) {
+  return {tags::queued_attempts, {attempt.str()}};
 }
 
-struct EventIndexer {
-  const Actor& actor;
+PresentKey<AttemptStarted> running_attempt(const AttemptId& attempt) {
+  return {tags::running_attempts, {attempt.str()}};
+}
 
-  /// Those of task graphs.
-  IndexChanges operator()(const auto& event) const { return index_changes_of(event); }
+PresentKey<CouncilOpened> open_council(const MessageId& council) {
+  return {tags::open_councils, {council.str()}};
+}
 
-  IndexChanges operator()(const LedgerCreated& /*event*/) const { return {}; }
+PresentKey<OutcomeImported> stranded_agent(const AgentId& agent) {
+  return {tags::stranded_agents, {agent.str()}};
+}
 
-  IndexChanges operator()(const RequestKeyed& event) const {
-    return {.added = {keys::request(actor, event.tool, event.key)}};
-  }
-
-  IndexChanges operator()(const FleetCreated& event) const {
-    if (!event.name)
-      return {.added = {keys::fleet(event.fleet), keys::fleets_started_by(actor.id)}};
-    return {.added = {keys::fleet(event.fleet), keys::fleets_named(*event.name),
-                      keys::named_fleets(event.repository)}};
-  }
-
-  IndexChanges operator()(const AgentJoined& event) const {
-    return {.added = {keys::joining(event.agent), keys::joining(event.key),
-                      keys::joins(event.fleet, event.name), keys::joins_named(event.name)}};
-  }
-
-  IndexChanges operator()(const RoleChanged& event) const {
-    return {.added = {keys::roles(event.agent)}};
-  }
-
-  IndexChanges operator()(const AgentLeft& event) const {
-    return {.added = {keys::departure(event.agent)}};
-  }
-
-  IndexChanges operator()(const PathClaimed& event) const {
-    const auto key = keys::claim(event.repository, event.pattern);
-    return {.added = {key}, .dropped = {key}};
-  }
-
-  IndexChanges operator()(const ClaimEnded& event) const {
-    return {.dropped = {keys::claim(event.repository, event.pattern)}};
-  }
-
-  IndexChanges operator()(const FleetStatusChanged& event) const {
-    return {.added = {keys::fleet_status(event.fleet)}};
-  }
-
-  IndexChanges operator()(const FleetTimeoutSet& event) const {
-    return {.added = {keys::timeout(event.fleet)}};
-  }
-
-  IndexChanges operator()(const AgentSpawned& event) const {
-    IndexChanges changes{.added = {keys::agent(event.agent), keys::members(event.fleet)}};
-    if (event.parent) changes.added.push_back(keys::children(*event.parent));
-    return changes;
-  }
-
-  IndexChanges operator()(const AttemptQueued& event) const {
-    IndexChanges changes{
-        .added = {keys::attempt(event.attempt), among(tags::queued_attempts, event.attempt),
-                  event.turn ? keys::wakes(event.agent) : keys::tries(event.agent)}};
-    if (event.turn) changes.added.push_back(keys::wakes(event.turn->discussion));
-    return changes;
-  }
-
-  IndexChanges operator()(const AttemptStarted& event) const {
-    return {.added = {keys::start(event.attempt), keys::starts(event.agent),
-                      keys::holder(event.key), among(tags::running_attempts, event.attempt)},
-            .dropped = {among(tags::queued_attempts, event.attempt)}};
-  }
-
-  IndexChanges operator()(const WorkerLaunched& event) const {
-    return {.added = {keys::launch(event.attempt)}};
-  }
-
-  IndexChanges operator()(const SessionReported& event) const {
-    return {.added = {keys::session(event.attempt)}};
-  }
-
-  IndexChanges operator()(const StopRequested& event) const {
-    return {.added = {keys::stop_request(event.attempt)}};
-  }
-
-  IndexChanges operator()(const AttemptEnded& event) const {
-    IndexChanges changes{.added = {keys::ending(event.attempt)},
-                         .dropped = {among(tags::queued_attempts, event.attempt),
-                                     among(tags::running_attempts, event.attempt)}};
-    if (const auto& limit = event.usage_limit) {
-      changes.added.push_back(keys::usage_limits());
-      changes.added.push_back(keys::usage_limits(limit->host, limit->runtime));
-    }
-    return changes;
-  }
-
-  IndexChanges operator()(const MessageSent& event) const {
-    IndexChanges changes{.added = {keys::message(event.message)}};
-    if (event.turn && event.correlation) changes.added.push_back(keys::turns(*event.correlation));
-    return changes;
-  }
-
-  IndexChanges operator()(const DiscussionEscalated& /*event*/) const { return {}; }
-
-  IndexChanges operator()(const MessageSeen& event) const {
-    return {.added = {keys::sighting(event.message, event.agent)}};
-  }
-
-  IndexChanges operator()(const MessageAcknowledged& event) const {
-    return {.added = {keys::acknowledgement(event.message, event.agent)}};
-  }
-
-  IndexChanges operator()(const ReceiptWritten& event) const {
-    return {.added = {keys::receipt(event.message, event.agent, event.action)}};
-  }
-
-  IndexChanges operator()(const CouncilOpened& event) const {
-    IndexChanges changes{
-        .added = {keys::council(event.council), among(tags::open_councils, event.council)}};
-    if (const auto& change = event.change) {
-      changes.added.push_back(keys::councils_on(change->commit));
-      changes.added.push_back(keys::councils_on(change->patch));
-      if (change->last_patch != change->patch)
-        changes.added.push_back(keys::councils_on(change->last_patch));
-    }
-    return changes;
-  }
-
-  IndexChanges operator()(const BallotCast& event) const {
-    return {.added = {keys::ballots(event.council, event.vote.voter)}};
-  }
-
-  IndexChanges operator()(const CouncilResolved& event) const {
-    return {.added = {keys::resolution(event.council)},
-            .dropped = {among(tags::open_councils, event.council)}};
-  }
-
-  IndexChanges operator()(const ApproverEnrolled& event) const {
-    return {.added = {keys::enrolments(event.name), keys::enrolments(event.key)}};
-  }
-  IndexChanges operator()(const ApproverReleased& event) const {
-    return {.added = {keys::releases(event.name)}};
-  }
-  IndexChanges operator()(const CapabilityRegistered& event) const {
-    return {.added = {keys::capability(event.agent)}};
-  }
-
-  IndexChanges operator()(const TemplateSaved& event) const {
-    return {.added = {keys::fleet_template(event.key()), keys::template_versions(event.name)}};
-  }
-
-  IndexChanges operator()(const RoutingOutcomeRecorded& /*event*/) const { return {}; }
-
-  IndexChanges operator()(const WorkReceiptRecorded& event) const {
-    return {.added = {keys::work_receipt(event.task, event.run)}};
-  }
-
-  IndexChanges operator()(const A2aMessageReceived& event) const {
-    IndexChanges changes{.added = {keys::a2a_messages(event.task)}};
-    if (event.addressee)
-      changes.added.push_back(keys::a2a_messages_to(*event.addressee, event.context));
-    return changes;
-  }
-
-  IndexChanges operator()(const LetterFiled& event) const {
-    return {.added = {keys::letters(event.letter)}};
-  }
-
-  IndexChanges operator()(const LetterRead& event) const {
-    return {.added = {keys::reading(event.filing)}};
-  }
-
-  IndexChanges operator()(const TextRedacted& event) const {
-    return {.added = {keys::redaction(event.event), keys::redactions()}};
-  }
-
-  IndexChanges operator()(const ImportBegan& /*event*/) const { return {}; }
-  IndexChanges operator()(const InboxImported& /*event*/) const { return {}; }
-
-  IndexChanges operator()(const OutcomeImported& event) const {
-    IndexChanges changes{.added = {keys::imported_outcome(event.agent)}};
-    if (is_live(event.status)) changes.added.push_back(among(tags::stranded_agents, event.agent));
-    return changes;
-  }
-
-  IndexChanges operator()(const RemainderImported& event) const {
-    return {.added = {keys::remainders(event.key)}};
-  }
-
-  IndexChanges operator()(const AgentLost& event) const {
-    return {.added = {keys::loss(event.agent)},
-            .dropped = {among(tags::stranded_agents, event.agent)}};
-  }
-};
-
-}  // namespace
+}  // namespace keys
 
 eventlog::Indexer indexer() {
   return {.version = 9, .changes = [](const Event& event) {

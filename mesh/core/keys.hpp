@@ -99,6 +99,12 @@ PresentKey<OutcomeImported> stranded_agents();
 PresentKey<PathClaimed> claims(const Repository& repository);
 PresentKey<PathClaimed> claim(const Repository& repository, std::string_view pattern);
 
+// Each of these is one member of a set above, which events add to the set and drop from it.
+PresentKey<AttemptQueued> queued_attempt(const AttemptId& attempt);
+PresentKey<AttemptStarted> running_attempt(const AttemptId& attempt);
+PresentKey<CouncilOpened> open_council(const MessageId& council);
+PresentKey<OutcomeImported> stranded_agent(const AgentId& agent);
+
 }  // namespace keys
 
 /// Files each event under its keys. Every Log of a ledger is opened with this.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/replay/redecide.hpp"
 #include "mesh/runs/scheduler/scheduler.hpp"
 
@@ -81,6 +82,12 @@ Outcome<Accepted> execute(eventlog::Batch& batch, const Caller& caller, const Ru
   return Accepted{.after = std::move(context),
                   .events = std::move(events),
                   .has_scheduler_steps = batch.end() != own_end};
+}
+
+IndexChanges EventIndexer::operator()(const LedgerCreated& /*event*/) const { return {}; }
+
+IndexChanges EventIndexer::operator()(const RequestKeyed& event) const {
+  return {.added = {keys::request(actor, event.tool, event.key)}};
 }
 
 Decision Redecider::operator()(const LedgerCreated& event) const {

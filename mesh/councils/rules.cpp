@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
@@ -192,6 +193,26 @@ Signature sign(const History& history, const CouncilOpened& terms, const CastVot
   const auto council = Council::load(history, command.council).value_or(Council{});
   const auto vote = council.next_vote(command.voter, command.approve);
   return key.sign(ballot_statement(history.ledger(), terms, vote));
+}
+
+IndexChanges EventIndexer::operator()(const CouncilOpened& event) const {
+  IndexChanges changes{.added = {keys::council(event.council), keys::open_council(event.council)}};
+  if (const auto& change = event.change) {
+    changes.added.push_back(keys::councils_on(change->commit));
+    changes.added.push_back(keys::councils_on(change->patch));
+    if (change->last_patch != change->patch)
+      changes.added.push_back(keys::councils_on(change->last_patch));
+  }
+  return changes;
+}
+
+IndexChanges EventIndexer::operator()(const BallotCast& event) const {
+  return {.added = {keys::ballots(event.council, event.vote.voter)}};
+}
+
+IndexChanges EventIndexer::operator()(const CouncilResolved& event) const {
+  return {.added = {keys::resolution(event.council)},
+          .dropped = {keys::open_council(event.council)}};
 }
 
 Decision Redecider::redecide_proposal(const MessageSent& proposal,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/replay/redecide.hpp"
@@ -223,6 +224,8 @@ Outcome<Discussion> find_discussion(const History& history, const DiscussionId& 
   return refuse(Refusal::not_found, "there is no discussion {}; ask_peer opens one", id)
       .with({{"entity", "discussion"}, {"discussion_id", id.str()}});
 }
+
+IndexChanges EventIndexer::operator()(const DiscussionEscalated& /*event*/) const { return {}; }
 
 Decision Redecider::redecide_turn(const MessageSent& event, const Turn& turn) const {
   if (!event.correlation || event.recipients.empty()) return out_of_place();

@@ -1,5 +1,6 @@
 #include "mesh/fleets/joining.hpp"
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/addresses.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
@@ -74,6 +75,19 @@ Decision decide(const RuleContext& context, const Leave& command) {
                   command.agent);
   }
   return has_left(context.history, command.agent) ? nothing() : emit(AgentLeft{command.agent});
+}
+
+IndexChanges EventIndexer::operator()(const AgentJoined& event) const {
+  return {.added = {keys::joining(event.agent), keys::joining(event.key),
+                    keys::joins(event.fleet, event.name), keys::joins_named(event.name)}};
+}
+
+IndexChanges EventIndexer::operator()(const RoleChanged& event) const {
+  return {.added = {keys::roles(event.agent)}};
+}
+
+IndexChanges EventIndexer::operator()(const AgentLeft& event) const {
+  return {.added = {keys::departure(event.agent)}};
 }
 
 Decision Redecider::operator()(const AgentJoined& event) const {

@@ -4,10 +4,12 @@
 #include <span>
 
 #include "mesh/attempts/rules.hpp"
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/fleets/joining.hpp"
 #include "mesh/replay/redecide.hpp"
 #include "mesh/runs/graph.hpp"
+#include "mesh/runs/keys.hpp"
 #include "mesh/runs/rules.hpp"
 
 namespace meshledger::mesh {
@@ -147,6 +149,26 @@ std::vector<AgentId> agents_to_cancel(const History& history, const Cancel& comm
   for (const auto& agent : named)
     std::ranges::move(descendants_of(history, agent), std::back_inserter(reach));
   return reach;
+}
+
+IndexChanges EventIndexer::operator()(const FleetCreated& event) const {
+  if (!event.name) return {.added = {keys::fleet(event.fleet), keys::fleets_started_by(actor.id)}};
+  return {.added = {keys::fleet(event.fleet), keys::fleets_named(*event.name),
+                    keys::named_fleets(event.repository)}};
+}
+
+IndexChanges EventIndexer::operator()(const FleetStatusChanged& event) const {
+  return {.added = {keys::fleet_status(event.fleet)}};
+}
+
+IndexChanges EventIndexer::operator()(const FleetTimeoutSet& event) const {
+  return {.added = {keys::timeout(event.fleet)}};
+}
+
+IndexChanges EventIndexer::operator()(const AgentSpawned& event) const {
+  IndexChanges changes{.added = {keys::agent(event.agent), keys::members(event.fleet)}};
+  if (event.parent) changes.added.push_back(keys::children(*event.parent));
+  return changes;
 }
 
 Decision Redecider::operator()(const FleetCreated& event) const {

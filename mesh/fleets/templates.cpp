@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/replay/redecide.hpp"
 
 namespace meshledger::mesh {
@@ -63,6 +64,10 @@ Outcome<TemplateSaved> template_named(const History& history, std::string_view n
                   "the prompts of {} were redacted; save it again, or give another 'version'", key);
   }
   return static_cast<const TemplateSaved&>(*saved);
+}
+
+IndexChanges EventIndexer::operator()(const TemplateSaved& event) const {
+  return {.added = {keys::fleet_template(event.key()), keys::template_versions(event.name)}};
 }
 
 Decision Redecider::operator()(const TemplateSaved& event) const {

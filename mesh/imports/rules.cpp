@@ -1,5 +1,6 @@
 #include "mesh/imports/rules.hpp"
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/councils/vote_action.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
@@ -13,6 +14,7 @@ constexpr Position announcement{1};
 struct Importable {
   const History& before;
 
+  /// MeshFleet's records translate into the kinds below, so any other kind is refused.
   bool operator()(const auto& /*event*/) const { return false; }
 
   bool operator()(const FleetCreated& event) const {
@@ -113,6 +115,24 @@ std::optional<Refusal> check_import(const History& before, Position import_end,
   }
   if (std::visit(Importable{before}, event.body)) return std::nullopt;
   return refuse(Refusal::not_allowed, "no import writes such a {}", kind_of(event.body));
+}
+
+IndexChanges EventIndexer::operator()(const ImportBegan& /*event*/) const { return {}; }
+
+IndexChanges EventIndexer::operator()(const OutcomeImported& event) const {
+  IndexChanges changes{.added = {keys::imported_outcome(event.agent)}};
+  if (is_live(event.status)) changes.added.push_back(keys::stranded_agent(event.agent));
+  return changes;
+}
+
+IndexChanges EventIndexer::operator()(const InboxImported& /*event*/) const { return {}; }
+
+IndexChanges EventIndexer::operator()(const RemainderImported& event) const {
+  return {.added = {keys::remainders(event.key)}};
+}
+
+IndexChanges EventIndexer::operator()(const AgentLost& event) const {
+  return {.added = {keys::loss(event.agent)}, .dropped = {keys::stranded_agent(event.agent)}};
 }
 
 Decision Redecider::operator()(const ImportBegan& event) const {

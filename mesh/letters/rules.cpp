@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/replay/redecide.hpp"
 
 namespace meshledger::mesh {
@@ -34,6 +35,14 @@ std::string label_of(LetterType type) {
   std::string label{name_of(type)};
   std::ranges::replace(label, '_', '-');
   return label;
+}
+
+IndexChanges EventIndexer::operator()(const LetterFiled& event) const {
+  return {.added = {keys::letters(event.letter)}};
+}
+
+IndexChanges EventIndexer::operator()(const LetterRead& event) const {
+  return {.added = {keys::reading(event.filing)}};
 }
 
 Decision Redecider::operator()(const LetterFiled& event) const {

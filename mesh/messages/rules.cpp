@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/councils/vote_action.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
@@ -110,6 +111,24 @@ std::optional<std::string> recipient_warning(const History& history, const Fleet
   if (!nearest) return fmt::format("'{}' is not a known agent", recipient);
   return fmt::format("'{}' is not a known agent; the nearest is {} ({})", recipient, nearest->agent,
                      nearest->label);
+}
+
+IndexChanges EventIndexer::operator()(const MessageSent& event) const {
+  IndexChanges changes{.added = {keys::message(event.message)}};
+  if (event.turn && event.correlation) changes.added.push_back(keys::turns(*event.correlation));
+  return changes;
+}
+
+IndexChanges EventIndexer::operator()(const MessageSeen& event) const {
+  return {.added = {keys::sighting(event.message, event.agent)}};
+}
+
+IndexChanges EventIndexer::operator()(const MessageAcknowledged& event) const {
+  return {.added = {keys::acknowledgement(event.message, event.agent)}};
+}
+
+IndexChanges EventIndexer::operator()(const ReceiptWritten& event) const {
+  return {.added = {keys::receipt(event.message, event.agent, event.action)}};
 }
 
 Decision Redecider::operator()(const MessageSent& event) const {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
 #include "mesh/runs/graph.hpp"
@@ -101,6 +102,10 @@ bool is_redacted(const History& history, const AgentId& agent, const AttemptId& 
     return redaction && !redaction->is_for_value;
   };
   return has_lost_text(keys::agent(agent)) || has_lost_text(keys::ending(attempt));
+}
+
+IndexChanges EventIndexer::operator()(const TextRedacted& event) const {
+  return {.added = {keys::redaction(event.event), keys::redactions()}};
 }
 
 Decision Redecider::operator()(const TextRedacted& event) const {

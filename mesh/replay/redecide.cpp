@@ -1,7 +1,5 @@
 #include "mesh/replay/redecide.hpp"
 
-#include "mesh/work_receipts/rules.hpp"
-
 namespace meshledger::mesh {
 
 Decision Redecider::out_of_place() {
@@ -12,10 +10,6 @@ Decision redecide(const RuleContext& context, std::span<const Event> events,
                   std::map<Repository, Claims>& claims) {
   return std::visit(Redecider{.context = context, .events = events, .claims = claims},
                     events.front().body);
-}
-
-Decision Redecider::operator()(const WorkReceiptRecorded& event) const {
-  return decide(context, RecordWorkReceipt{event});
 }
 
 }  // namespace meshledger::mesh

@@ -1,5 +1,6 @@
 #include "mesh/routing/rules.hpp"
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
 #include "schema/names.hpp"
@@ -30,6 +31,12 @@ Decision decide(const RuleContext& context, const RegisterCapability& command) {
 Decision decide(const RuleContext& /*context*/, const RecordRoutingOutcome& command) {
   return emit(command.outcome);
 }
+
+IndexChanges EventIndexer::operator()(const CapabilityRegistered& event) const {
+  return {.added = {keys::capability(event.agent)}};
+}
+
+IndexChanges EventIndexer::operator()(const RoutingOutcomeRecorded& /*event*/) const { return {}; }
 
 Decision Redecider::operator()(const CapabilityRegistered& event) const {
   return decide(context, RegisterCapability{event});

@@ -1,11 +1,10 @@
 #include "mesh/runs/keys.hpp"
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/runs/phases.hpp"
 
 namespace meshledger::mesh {
 namespace {
-
-using eventlog::IndexChanges;
 
 namespace tags {
 
@@ -159,14 +158,14 @@ void index_availability(const TaskMoved& event, IndexChanges& changes) {
 
 }  // namespace
 
-IndexChanges index_changes_of(const RunOpened& event) {
+IndexChanges EventIndexer::operator()(const RunOpened& event) const {
   IndexChanges changes{.added = {keys::run(event.run)}};
   if (event.deadline)
     changes.added.push_back(PresentKey{tags::runs_with_deadlines, {event.run.str()}});
   return changes;
 }
 
-IndexChanges index_changes_of(const RunMoved& event) {
+IndexChanges EventIndexer::operator()(const RunMoved& event) const {
   IndexChanges changes{.added = {keys::run_moves(event.run)}};
   if (!is_active(event.status))
     changes.dropped.push_back(PresentKey{tags::runs_with_deadlines, {event.run.str()}});
@@ -177,32 +176,32 @@ IndexChanges index_changes_of(const RunMoved& event) {
   return changes;
 }
 
-IndexChanges index_changes_of(const RunPatched& event) {
+IndexChanges EventIndexer::operator()(const RunPatched& event) const {
   return {.added = {keys::patches(event.run)}};
 }
 
-IndexChanges index_changes_of(const GraphOpened& event) {
+IndexChanges EventIndexer::operator()(const GraphOpened& event) const {
   IndexChanges changes{.added = {keys::graph(event.graph), keys::graphs(event.run)}};
   if (event.parent) changes.added.push_back(keys::graphs(*event.parent));
   return changes;
 }
 
-IndexChanges index_changes_of(const GraphStopped& event) {
+IndexChanges EventIndexer::operator()(const GraphStopped& event) const {
   return {.added = {keys::graph_stop(event.graph)}};
 }
 
-IndexChanges index_changes_of(const GraphEnded& event) {
+IndexChanges EventIndexer::operator()(const GraphEnded& event) const {
   return {.added = {keys::graph_end(event.graph)}};
 }
 
-IndexChanges index_changes_of(const TaskAdded& event) {
+IndexChanges EventIndexer::operator()(const TaskAdded& event) const {
   IndexChanges changes{.added = {keys::task(event.task), keys::tasks(event.graph)}};
   for (const auto& dependency : event.dependencies)
     changes.added.push_back(keys::dependents(dependency));
   return changes;
 }
 
-IndexChanges index_changes_of(const TaskMoved& event) {
+IndexChanges EventIndexer::operator()(const TaskMoved& event) const {
   IndexChanges changes{.added = {keys::moves(event.task), keys::moves(event.graph)}};
   if (event.to == TaskPhase::starting && event.agent)
     changes.added.push_back(keys::task_move(*event.agent));
@@ -214,11 +213,11 @@ IndexChanges index_changes_of(const TaskMoved& event) {
   return changes;
 }
 
-IndexChanges index_changes_of(const TaskReported& event) {
+IndexChanges EventIndexer::operator()(const TaskReported& event) const {
   return {.added = {keys::reports(event.task, event.attempt)}};
 }
 
-IndexChanges index_changes_of(const DelegationMoved& event) {
+IndexChanges EventIndexer::operator()(const DelegationMoved& event) const {
   const PresentKey open{tags::open_delegations,
                         {event.run.str(), event.task.str(), std::to_string(event.attempt)}};
   IndexChanges changes{.added = {keys::delegation(event.task, event.attempt)}, .dropped = {open}};

@@ -56,15 +56,4 @@ PresentKey<DelegationMoved> open_delegations(const RunId& run);
 
 }  // namespace keys
 
-eventlog::IndexChanges index_changes_of(const RunOpened& event);
-eventlog::IndexChanges index_changes_of(const RunMoved& event);
-eventlog::IndexChanges index_changes_of(const RunPatched& event);
-eventlog::IndexChanges index_changes_of(const GraphOpened& event);
-eventlog::IndexChanges index_changes_of(const GraphStopped& event);
-eventlog::IndexChanges index_changes_of(const GraphEnded& event);
-eventlog::IndexChanges index_changes_of(const TaskAdded& event);
-eventlog::IndexChanges index_changes_of(const TaskMoved& event);
-eventlog::IndexChanges index_changes_of(const TaskReported& event);
-eventlog::IndexChanges index_changes_of(const DelegationMoved& event);
-
 }  // namespace meshledger::mesh

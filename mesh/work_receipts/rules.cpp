@@ -5,6 +5,8 @@
 
 #include <fmt/ranges.h>
 
+#include "mesh/core/event_indexer.hpp"
+#include "mesh/replay/redecide.hpp"
 #include "platform/formats/quoting.hpp"
 #include "platform/formats/unicode.hpp"
 
@@ -93,6 +95,14 @@ std::string evidence_text(const std::vector<WorkEvidence>& evidence) {
                                 digest ? R"(,"digest":)" + in_quotes(digest->hex()) : ""));
   }
   return fmt::format("[{}]", fmt::join(items, ","));
+}
+
+IndexChanges EventIndexer::operator()(const WorkReceiptRecorded& event) const {
+  return {.added = {keys::work_receipt(event.task, event.run)}};
+}
+
+Decision Redecider::operator()(const WorkReceiptRecorded& event) const {
+  return decide(context, RecordWorkReceipt{event});
 }
 
 }  // namespace meshledger::mesh
