@@ -56,11 +56,11 @@ void inbox_of_10(benchmark::State& state) {
   auto& ledger = FilledLedger::shared(state.range(0));
   while (state.KeepRunning()) {
     const auto log = ledger.log.read();
-    const mesh::History history{log};
+    const mesh::Present present{log};
     std::vector<projections::InboxEntry> entries;
-    for (const auto position : mesh::inbox_of(history, AgentId{"probe"})) {
+    for (const auto position : mesh::inbox_of(present, AgentId{"probe"})) {
       entries.push_back(
-          inspect::entry_of(history, history.fact<MessageSent>(position, Reading::with_text)));
+          inspect::entry_of(present, present.fact<MessageSent>(position, Reading::with_text)));
     }
     if (entries.size() != 10) state.SkipWithError("the inbox is wrong");
   }

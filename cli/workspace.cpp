@@ -52,7 +52,7 @@ Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
   refresh_or_warn(log_);
   mark_known_repository();
   if (log_.has_upgraded() &&
-      workers::has_controls_to_relay(log_.folder(), mesh::History{log_.read()}))
+      workers::has_controls_to_relay(log_.folder(), mesh::Present{log_.read()}))
     dispatcher_.advance_later();
 }
 
@@ -92,7 +92,7 @@ std::string Workspace::id_called(mesh::IdKind id_kind, const std::string& name,
                                  Search search) const {
   const auto log = log_.read();
   const auto as_seen_from = [&](mesh::AddressBook::Locator place) {
-    const mesh::AddressBook addresses{mesh::History{log}, {}, std::move(place)};
+    const mesh::AddressBook addresses{mesh::Present{log}, {}, std::move(place)};
     const auto text_of = [&](const auto& id) {
       if (!id) throw std::invalid_argument{"the name " + id.refusal().message};
       return fmt::format("{}", *id);

@@ -1,6 +1,7 @@
 add_module(
   USES eventlog
   NEVER platform/formats/json platform/os/process platform/os/environment nlohmann sys/socket
+        schema/limits platform/limits
   PRIVATE Boost::headers)
 compile_apart(core replay redaction imports)
 compile_apart(runs)

@@ -117,7 +117,7 @@ class TaskOperation : public std::enable_shared_from_this<TaskOperation> {
   }
 
   void cancel() {
-    const auto decide = [this](mcp::Call& call, const mesh::RuleContext& context) -> Decision {
+    const auto decide = [this](mcp::Call& call, const mesh::CommandContext& context) -> Decision {
       const auto task = task_in(context.history);
       if (!task) return task.refusal();
       if (task->has_ended()) return not_cancelable();

@@ -25,7 +25,7 @@ class Streams::Frames {
 
   explicit Frames(const eventlog::Log& log) : log_{log.read()} {}
 
-  mesh::History history() const { return mesh::History{log_}; }
+  mesh::Present present() const { return mesh::Present{log_}; }
 
   const Frame& at(Position position, const mcp::Subscription& wanted) {
     if (made_.size() > limits::stream_events_per_turn) made_.clear();
@@ -44,7 +44,7 @@ class Streams::Frames {
   }
 
   Frame line_of(const Event& event) const {
-    const Json line = inspect::log_line_of(history(), event);
+    const Json line = inspect::log_line_of(present(), event);
     return {.text = text_of(event.position, text_in(member_of(line, "event")), line),
             .fleet = std::string{text_in(member_of(line, "fleet_id"))}};
   }
@@ -88,7 +88,7 @@ Routes Streams::routes() {
 void Streams::open(const RouteRequest& routed) {
   const auto log = executor_.services().log.read();
   const auto& reader = routed.principal.caller;
-  const auto found = resolved(subscription_in(routed.request), mesh::History{log}, reader);
+  const auto found = resolved(subscription_in(routed.request), mesh::Present{log}, reader);
   if (!found) {
     routed.reply->send(http::error_response(400, "the name " + found.refusal().message));
     return;
@@ -117,9 +117,9 @@ void Streams::open(const RouteRequest& routed) {
   if (!watch_) watch_ = executor_.pending_calls().watch([this] { look(); });
 }
 
-Outcome<mcp::Subscription> Streams::resolved(mcp::Subscription wanted, const mesh::History& history,
+Outcome<mcp::Subscription> Streams::resolved(mcp::Subscription wanted, const mesh::Present& present,
                                              const mesh::Caller& reader) const {
-  const auto addresses = executor_.services().address_book(history, reader);
+  const auto addresses = executor_.services().address_book(present, reader);
   if (wanted.fleet) {
     const auto fleet = addresses.fleet(wanted.fleet->str());
     if (!fleet) return fleet.refusal();
@@ -154,7 +154,7 @@ std::optional<http::Response> Streams::check_subscription(const RouteRequest& ro
 
 void Streams::look() {
   Frames frames{executor_.services().log};
-  const auto end = frames.history().end();
+  const auto end = frames.present().end();
   bool is_any_behind = false;
   for (auto& stream : streams_) {
     if (stream.reply->unsent() == 0) mark_sent_as_seen(stream);
@@ -180,18 +180,18 @@ void Streams::mark_sent_as_seen(Stream& stream) {
 }
 
 void Streams::feed(Stream& stream, Frames& frames) const {
-  const auto history = frames.history();
-  if (!mesh::identify(history, stream.reader.key)) {
+  const auto present = frames.present();
+  if (!mesh::identify(present, stream.reader.key)) {
     stream.reply->end_stream();
     return;
   }
-  const auto end = std::min(history.end(), {stream.next.index + limits::stream_events_per_turn});
+  const auto end = std::min(present.end(), {stream.next.index + limits::stream_events_per_turn});
   for (; stream.next < end && stream.reply->unsent() < limits::stream_backlog_bytes;
        stream.next = stream.next.next()) {
     const auto& frame = frames.at(stream.next, stream.wanted);
     // A stream may be opened for a name before anyone has it.
     if (frame.gives_name) {
-      if (auto named = resolved(stream.wanted, history, stream.reader))
+      if (auto named = resolved(stream.wanted, present, stream.reader))
         stream.wanted = std::move(*named);
     }
     if (!frame.is_for(stream.wanted)) continue;

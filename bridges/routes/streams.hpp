@@ -32,7 +32,7 @@ class Streams {
 
   void open(const RouteRequest& routed);
   /// With ids in place of the names that somebody has.
-  Outcome<mcp::Subscription> resolved(mcp::Subscription wanted, const mesh::History& history,
+  Outcome<mcp::Subscription> resolved(mcp::Subscription wanted, const mesh::Present& present,
                                       const mesh::Caller& reader) const;
   std::optional<http::Response> check_subscription(const RouteRequest& routed,
                                                    const mcp::Subscription& wanted);

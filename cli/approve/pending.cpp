@@ -20,12 +20,12 @@ struct PendingVote {
 };
 
 std::vector<PendingVote> waiting_for(const std::vector<ApproverEnrolled>& voters,
-                                     const mesh::History& history, Time now) {
+                                     const mesh::Present& present, Time now) {
   std::vector<PendingVote> waiting;
   for (const auto& voter : voters) {
-    for (const auto& terms : mesh::councils_awaiting(history, voter.name, now))
+    for (const auto& terms : mesh::councils_awaiting(present, voter.name, now))
       waiting.push_back(
-          {.terms = terms, .voter = voter, .proposer = mesh::called(history, terms.proposer)});
+          {.terms = terms, .voter = voter, .proposer = mesh::called(present, terms.proposer)});
   }
   std::ranges::sort(waiting, {}, [](const PendingVote& each) {
     return std::tie(each.terms.position, each.voter.name);
@@ -70,7 +70,7 @@ int run_pending(const CliArguments& args) {
   Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
   const auto now = workspace.log().now();
   const auto voters = voters_in(args, mesh::History{workspace.log().read()});
-  const auto waiting = waiting_for(voters, mesh::History{workspace.log().read()}, now);
+  const auto waiting = waiting_for(voters, mesh::Present{workspace.log().read()}, now);
   print(args.has("--json") ? to_indented_text(json_of(waiting)) : text_of(waiting));
   return exit_status::success;
 }

@@ -38,12 +38,12 @@ int run_check_claims(const CliArguments& args) {
   workspace.dispatcher().advance();
   const auto repository = workspace.repository().value_or(Repository{});
   const auto log = workspace.log().read();
-  const mesh::History history{log};
+  const mesh::Present present{log};
   // Whoever cannot show who it is holds nothing, which can only make the check stricter.
-  const auto self = workspace.keyring().identify(history);
-  auto rows = collisions(files, mesh::LiveClaims{history, repository, workspace.log().now()},
+  const auto self = workspace.keyring().identify(present);
+  auto rows = collisions(files, mesh::LiveClaims{present, repository, workspace.log().now()},
                          self && self->secret ? std::optional{self->caller.actor.id} : std::nullopt,
-                         history);
+                         present);
   if (rows.empty()) return exit_status::success;
   const auto count = counted(rows.size(), "staged file");
   rows.insert(rows.begin(), {"FILE", "HELD BY", "CLAIM", "UNTIL (UTC)", "REASON"});

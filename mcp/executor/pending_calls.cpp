@@ -66,7 +66,7 @@ bool PendingCalls::settle(Waiter& waiter) const {
     if (waiter.wait.news) waiter.wait.activity = waiter.wait.news(mesh::History{log});
     const auto now = services_.log.now();
     const auto left =
-        std::clamp(waiter.wait.until(mesh::History{log}), now, now + waiter.wait.longest) - now;
+        std::clamp(waiter.wait.until(mesh::Present{log}), now, now + waiter.wait.longest) - now;
     waiter.due = std::min(Instant::clock::now() + left, waiter.since + waiter.wait.longest);
   };
   bool is_over = true;

@@ -21,9 +21,9 @@ Services Services::with(Keyring& its_keyring, StreamLocator its_stream_url) cons
           .started_as = started_as};
 }
 
-mesh::AddressBook Services::address_book(const mesh::History& history,
+mesh::AddressBook Services::address_book(const mesh::Present& present,
                                          const mesh::Caller& caller) const {
-  return {history, caller, [this] { return repository(); }};
+  return {present, caller, [this] { return repository(); }};
 }
 
 std::optional<Repository> Call::repository() const {

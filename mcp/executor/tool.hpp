@@ -57,7 +57,7 @@ struct Services {
   /// The same for another client.
   Services with(Keyring& its_keyring, StreamLocator its_stream_url) const;
 
-  mesh::AddressBook address_book(const mesh::History& history, const mesh::Caller& caller) const;
+  mesh::AddressBook address_book(const mesh::Present& present, const mesh::Caller& caller) const;
 };
 
 /// Takes work that is to run once the client has its reply.
@@ -97,7 +97,7 @@ using Answer = Outcome<JsonObject>;
 /// and the Call is gone by then.
 struct Wait {
   /// When the wait is over, unless the log grows. If that time has come, it is over now.
-  std::function<Time(const mesh::History&)> until;
+  std::function<Time(const mesh::Present&)> until;
   /// Bounds it whatever the clock does.
   Duration longest{};
   /// For reports of progress.
@@ -125,7 +125,7 @@ struct Query {
 /// Writes to the log, and reads nothing else. `answer` sees only what was accepted, so a request
 /// that is repeated with its idempotency key gets the same reply.
 struct Command {
-  using Decide = std::function<Decision(Call&, const mesh::RuleContext&)>;
+  using Decide = std::function<Decision(Call&, const mesh::CommandContext&)>;
 
   Decide decide{};
   /// Gives `decide` in its place, after slow work that must not be done under the write lock.

@@ -174,7 +174,7 @@ Answer ToolExecutor::call(const Tool& tool, Json arguments) {
 Outcome<std::vector<Event>> ToolExecutor::call(const mesh::Rule& rule,
                                                const std::optional<Signer>& signer) {
   Outcome<std::vector<Event>> outcome{std::vector<Event>{}};
-  const auto decide = [&rule](Call& /*call*/, const mesh::RuleContext& context) {
+  const auto decide = [&rule](Call& /*call*/, const mesh::CommandContext& context) {
     return rule(context);
   };
   const auto keep_events = [&outcome](const Call& /*call*/, const mesh::Accepted& accepted) {
@@ -198,13 +198,13 @@ Outcome<std::vector<Event>> ToolExecutor::call(const mesh::Rule& rule,
 }
 
 Outcome<Call> ToolExecutor::open_call(Request& request, const eventlog::Snapshot& log) {
-  const mesh::History history{log};
+  const mesh::Present present{log};
   const Arguments arguments{request.arguments};
   const auto& services = request.services == nullptr ? services_ : *request.services;
-  const auto credentials = credentials_of(request, services.keyring, history);
+  const auto credentials = credentials_of(request, services.keyring, present);
   if (!credentials) return credentials.refusal();
   request.key = credentials->caller.key;
-  const auto addresses = services.address_book(history, credentials->caller);
+  const auto addresses = services.address_book(present, credentials->caller);
   if (auto refusal =
           resolve_arguments(request.arguments, request.tool.input, *credentials, addresses))
     return *refusal;

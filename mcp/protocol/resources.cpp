@@ -164,15 +164,15 @@ void Resources::close() {
     listener.exchange.succeed(marked_as_of(listener.exchange));
 }
 
-Outcome<AgentId> Resources::owner_of(const mesh::History& history, const std::string& uri) const {
+Outcome<AgentId> Resources::owner_of(const mesh::Present& present, const std::string& uri) const {
   const auto name = agent_in(uri);
   if (!name) return no_such_resource();
-  const auto credentials = services_.keyring.identify(history);
+  const auto credentials = services_.keyring.identify(present);
   if (!credentials) return credentials.refusal();
   const auto& caller = credentials->caller;
   if (name->empty() && !caller.key) return refuse(Refusal::not_joined, "call join_fleet first");
   auto owner =
-      name->empty() ? caller.actor.id : services_.address_book(history, caller).agent(*name);
+      name->empty() ? caller.actor.id : services_.address_book(present, caller).agent(*name);
   const auto objection = owner ? caller.check_acting_as(*owner) : std::nullopt;
   return objection ? *objection : owner;
 }
@@ -185,7 +185,7 @@ std::optional<Refusal> Resources::check_subscription(const std::string& uri,
     return refuse(Refusal::busy, "a session follows at most {} inboxes", limits::subscriptions);
   // A host may subscribe as it starts, before its model has joined.
   if (uri == own_inbox) return std::nullopt;
-  const auto owner = owner_of(mesh::History{services_.log.read()}, uri);
+  const auto owner = owner_of(mesh::Present{services_.log.read()}, uri);
   return owner ? std::nullopt : std::optional{owner.refusal()};
 }
 
@@ -200,13 +200,13 @@ void Resources::watch_if_needed() {
 
 void Resources::report_changes() {
   const auto log = services_.log.read();
-  const mesh::History history{log};
-  const auto changed = changed_inboxes(history, std::exchange(next_, log.end()));
+  const mesh::Present present{log};
+  const auto changed = changed_inboxes(present, std::exchange(next_, log.end()));
   if (changed.empty()) return;
 
   constexpr std::string_view updated = "notifications/resources/updated";
   const auto has_changed = [&](const std::string& uri) {
-    const auto owner = owner_of(history, uri);
+    const auto owner = owner_of(present, uri);
     return owner && changed.contains(*owner);
   };
   for (const auto& uri : subscribed_) {

@@ -41,7 +41,7 @@ class Resources {
   void subscribe(const std::string& uri, const Exchange& exchange);
   void listen(const Json& wanted, const Exchange& exchange);
   /// The agent whose inbox it is now, if the session may read that.
-  Outcome<AgentId> owner_of(const mesh::History& history, const std::string& uri) const;
+  Outcome<AgentId> owner_of(const mesh::Present& present, const std::string& uri) const;
   std::optional<Refusal> check_subscription(const std::string& uri, std::size_t besides) const;
   void watch_if_needed();
   void report_changes();

@@ -80,9 +80,9 @@ std::optional<Alert> silence_of(const mesh::History& history,
 }
 
 /// One for each fleet and runtime whose work is held.
-std::vector<Alert> provider_waits(const mesh::History& history, Time now) {
+std::vector<Alert> provider_waits(const mesh::Present& present, Time now) {
   std::vector<Alert> waits;
-  if (!history.has(keys::usage_limits())) return waits;
+  if (!present.has(keys::usage_limits())) return waits;
   std::set<std::pair<FleetId, std::string>> met;
   const auto add = [&](const FleetId& fleet, const std::string& runtime,
                        std::optional<Time> until) {
@@ -95,14 +95,14 @@ std::vector<Alert> provider_waits(const mesh::History& history, Time now) {
                      .detail = inspect::provider_wait(until).value_or(""),
                      .time = *until});
   };
-  for (const auto& attempt : history.all(keys::queued_attempts())) {
-    add(mesh::fleet_of(history, attempt.agent).value_or(FleetId{}), attempt.runtime,
-        mesh::hold_on(history, attempt, now));
+  for (const auto& attempt : present.all(keys::queued_attempts())) {
+    add(mesh::fleet_of(present, attempt.agent).value_or(FleetId{}), attempt.runtime,
+        mesh::hold_on(present, attempt, now));
   }
-  for (const auto& move : history.all(keys::tasks_waiting_for_providers())) {
-    const auto task = mesh::Task::known(history, move.task);
+  for (const auto& move : present.all(keys::tasks_waiting_for_providers())) {
+    const auto task = mesh::Task::known(present, move.task);
     if (const auto& order = task.terms.worker)
-      add(move.run, order->runtime, mesh::hold_on(history, task, now));
+      add(move.run, order->runtime, mesh::hold_on(present, task, now));
   }
   return waits;
 }
@@ -165,8 +165,8 @@ std::string_view Alert::kind_name() const {
 Alerts alerts_of(sqlite::Database& database, const eventlog::Log& log) {
   const auto now = log.now();
   const auto snapshot = log.read();
-  const mesh::History history{snapshot};
-  Alerts alerts{.concerns = provider_waits(history, now), .votes = open_votes(snapshot, now)};
+  const mesh::Present present{snapshot};
+  Alerts alerts{.concerns = provider_waits(present, now), .votes = open_votes(snapshot, now)};
   auto& concerns = alerts.concerns;
 
   const Time lately = now - limits::alert_failure_age;
@@ -174,9 +174,9 @@ Alerts alerts_of(sqlite::Database& database, const eventlog::Log& log) {
     concerns.push_back(alert_about(failure));
   for (const auto& each : projections::workers_warned_since(database, denial_code, lately))
     concerns.push_back(alert_about(each));
-  for (const auto& start : history.all(keys::running_attempts())) {
+  for (const auto& start : present.all(keys::running_attempts())) {
     if (workers::other_host_of(log, start.attempt)) continue;
-    auto silence = silence_of(history, start, log.folder(), now);
+    auto silence = silence_of(present, start, log.folder(), now);
     if (!silence) continue;
     silence->subject = projections::name_or_role_of(database, start.agent).value_or("");
     concerns.push_back(*std::move(silence));

@@ -139,9 +139,9 @@ Decision decide(const RuleContext& context, const RequestStop& command) {
   return is_needless ? nothing() : emit(request);
 }
 
-Decision decide(const RuleContext& context, const StopAgents& command) {
+Decision decide(const CommandContext& context, const StopAgents& command) {
   std::vector<Body> events;
-  for (const auto& live : live_attempts_of(context.history, command.agents)) {
+  for (const auto& live : live_attempts_of(context.present, command.agents)) {
     auto decision = decide(context, RequestStop{{.attempt = live.attempt, .agent = live.agent}});
     if (!decision) return decision;
     std::ranges::move(*decision, std::back_inserter(events));

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/core/identity.hpp"
+#include "mesh/core/command_context.hpp"
 
 /// An attempt is queued, started and ended, in that order and once each. One that is stopped in
 /// the queue is never started.
@@ -57,6 +57,6 @@ Decision decide(const RuleContext& context, const EndAttempt& command);
 Decision decide(const RuleContext& context, const RequestStop& command);
 
 /// A request to stop for each live attempt of these agents, and each turn that they woke.
-Decision decide(const RuleContext& context, const StopAgents& command);
+Decision decide(const CommandContext& context, const StopAgents& command);
 
 }  // namespace meshledger::mesh

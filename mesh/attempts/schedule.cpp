@@ -37,25 +37,25 @@ class SlotCounts {
   std::map<AgentId, int> lendable_;
 };
 
-std::vector<AttemptQueued> running_attempts(const History& history) {
+std::vector<AttemptQueued> running_attempts(const Present& present) {
   std::vector<AttemptQueued> running;
-  for (const auto& start : history.all(keys::running_attempts())) {
-    running.push_back(history.known(keys::attempt(start.attempt)));
+  for (const auto& start : present.all(keys::running_attempts())) {
+    running.push_back(present.known(keys::attempt(start.attempt)));
   }
   return running;
 }
 
 }  // namespace
 
-std::vector<AttemptQueued> live_attempts(const History& history) {
-  auto live = running_attempts(history);
-  std::ranges::move(history.all(keys::queued_attempts()), std::back_inserter(live));
+std::vector<AttemptQueued> live_attempts(const Present& present) {
+  auto live = running_attempts(present);
+  std::ranges::move(present.all(keys::queued_attempts()), std::back_inserter(live));
   return live;
 }
 
-std::vector<AttemptQueued> live_attempts_of(const History& history,
+std::vector<AttemptQueued> live_attempts_of(const Present& present,
                                             const std::vector<AgentId>& agents) {
-  auto live = live_attempts(history);
+  auto live = live_attempts(present);
   const std::set wanted(agents.begin(), agents.end());
   std::erase_if(live, [&](const AttemptQueued& attempt) {
     const bool is_their_turn =
@@ -65,11 +65,11 @@ std::vector<AttemptQueued> live_attempts_of(const History& history,
   return live;
 }
 
-QueuePlan plan_queue(const History& history, Time now, const std::optional<std::string>& host) {
+QueuePlan plan_queue(const Present& present, Time now, const std::optional<std::string>& host) {
   const auto is_elsewhere = [&host](const AttemptQueued& attempt) {
     return host && attempt.host != *host;
   };
-  auto queue = history.all(keys::queued_attempts());
+  auto queue = present.all(keys::queued_attempts());
   std::erase_if(queue, is_elsewhere);
   if (queue.empty()) return {};
   std::ranges::sort(queue, {}, [](const auto& attempt) {
@@ -77,23 +77,23 @@ QueuePlan plan_queue(const History& history, Time now, const std::optional<std::
   });
 
   SlotCounts places;
-  for (const auto& attempt : running_attempts(history)) {
+  for (const auto& attempt : running_attempts(present)) {
     if (is_elsewhere(attempt)) continue;
     const auto task_move =
-        attempt.turn ? std::nullopt : history.last(keys::task_move(attempt.agent));
-    if (task_move && is_parked(phase_of(history, task_move->task))) {
+        attempt.turn ? std::nullopt : present.last(keys::task_move(attempt.agent));
+    if (task_move && is_parked(phase_of(present, task_move->task))) {
       places.park(attempt);
     } else {
       places.take(attempt);
     }
   }
   QueuePlan queue_plan;
-  const bool has_met_limits = history.has(keys::usage_limits());
+  const bool has_met_limits = present.has(keys::usage_limits());
   for (const AttemptQueued& attempt : queue) {
-    if (history.has(keys::stop_request(attempt.attempt))) {
+    if (present.has(keys::stop_request(attempt.attempt))) {
       queue_plan.to_drop.push_back(attempt);
-    } else if (has_met_limits && hold_on(history, attempt, now)) {
-      if (history.has(keys::task_move(attempt.agent))) {
+    } else if (has_met_limits && hold_on(present, attempt, now)) {
+      if (present.has(keys::task_move(attempt.agent))) {
         queue_plan.to_defer.push_back(attempt);
       } else {
         queue_plan.has_held = true;
@@ -106,11 +106,11 @@ QueuePlan plan_queue(const History& history, Time now, const std::optional<std::
   return queue_plan;
 }
 
-bool awaits_provider(const History& history, Time now, const std::optional<std::string>& host) {
-  if (!history.has(keys::usage_limits())) return false;
-  if (!history.all(keys::tasks_waiting_for_providers()).empty()) return true;
+bool awaits_provider(const Present& present, Time now, const std::optional<std::string>& host) {
+  if (!present.has(keys::usage_limits())) return false;
+  if (!present.all(keys::tasks_waiting_for_providers()).empty()) return true;
   // What is due counts too, since its hold may have ended after the last dispatcher looked.
-  const auto queue_plan = plan_queue(history, now, host);
+  const auto queue_plan = plan_queue(present, now, host);
   return queue_plan.has_held || !queue_plan.is_empty();
 }
 

@@ -2,16 +2,16 @@
 
 #include <vector>
 
-#include "mesh/core/history.hpp"
+#include "mesh/core/present.hpp"
 
-/// What is running and what is queued. These tell of the present, whatever the History's end.
+/// What is running and what is queued.
 namespace meshledger::mesh {
 
 /// Running or queued.
-std::vector<AttemptQueued> live_attempts(const History& history);
+std::vector<AttemptQueued> live_attempts(const Present& present);
 
 /// Those of these agents, and the turns that they have woken others for.
-std::vector<AttemptQueued> live_attempts_of(const History& history,
+std::vector<AttemptQueued> live_attempts_of(const Present& present,
                                             const std::vector<AgentId>& agents);
 
 /// What the queue is due to do now.
@@ -32,10 +32,10 @@ struct QueuePlan {
 /// the worker limit allows. A worker that spawns children can always run one of them, even at the
 /// limit. Otherwise parents could fill every slot and wait for ever.
 /// With `host`, only the attempts of that machine count.
-QueuePlan plan_queue(const History& history, Time now,
+QueuePlan plan_queue(const Present& present, Time now,
                      const std::optional<std::string>& host = std::nullopt);
 
 /// Whether there may be work that only the end of a hold will start. No event marks that moment.
-bool awaits_provider(const History& history, Time now, const std::optional<std::string>& host);
+bool awaits_provider(const Present& present, Time now, const std::optional<std::string>& host);
 
 }  // namespace meshledger::mesh

@@ -4,9 +4,9 @@
 
 namespace meshledger::mesh {
 
-Claims claims_in(const History& history, const Repository& repository, Reading reading) {
+Claims claims_in(const Present& present, const Repository& repository, Reading reading) {
   Claims claims;
-  for (const auto& claim : history.all(keys::claims(repository), reading))
+  for (const auto& claim : present.all(keys::claims(repository), reading))
     claims.emplace(claim.pattern, claim);
   return claims;
 }
@@ -22,10 +22,10 @@ bool has_lapsed(const History& history, const Claim& claim, Time now) {
   return now >= claim.expires_at || has_ended_since(history, claim.agent, claim.position);
 }
 
-std::vector<Claim> live_claims(const History& history, const Repository& repository, Time now) {
+std::vector<Claim> live_claims(const Present& present, const Repository& repository, Time now) {
   std::vector<Claim> live;
-  for (auto& [pattern, claim] : claims_in(history, repository, Reading::with_text)) {
-    if (!has_lapsed(history, claim, now)) live.push_back(std::move(claim));
+  for (auto& [pattern, claim] : claims_in(present, repository, Reading::with_text)) {
+    if (!has_lapsed(present, claim, now)) live.push_back(std::move(claim));
   }
   return live;
 }

@@ -2,8 +2,8 @@
 
 namespace meshledger::mesh {
 
-LiveClaims::LiveClaims(const History& history, const Repository& repository, Time now) {
-  for (const auto& claim : live_claims(history, repository, now))
+LiveClaims::LiveClaims(const Present& present, const Repository& repository, Time now) {
+  for (const auto& claim : live_claims(present, repository, now))
     claims_.push_back({.claim = claim, .pattern = patterns::Pattern{claim.pattern}});
 }
 

@@ -6,13 +6,14 @@
 
 #include "mesh/claims/claim.hpp"
 #include "mesh/claims/pattern.hpp"
+#include "mesh/core/present.hpp"
 
 namespace meshledger::mesh {
 
 /// A repository's live claims, for asking who may commit a file.
 class LiveClaims {
  public:
-  LiveClaims(const History& history, const Repository& repository, Time now);
+  LiveClaims(const Present& present, const Repository& repository, Time now);
 
   /// Another agent's claim that keeps `self` from committing the file, or null. A path that was
   /// taken for a file and became a folder may share files with another's glob. Then both hold

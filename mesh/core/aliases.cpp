@@ -103,18 +103,18 @@ FleetId fleet_behind(const History& history, const Origin& origin) {
 
 }  // namespace
 
-std::vector<IdMatch> with_short_id(const History& history, IdKind id_kind, std::string_view word) {
+std::vector<IdMatch> with_short_id(const Present& present, IdKind id_kind, std::string_view word) {
   if (!is_short_id(word)) return {};
-  if (id_kind == IdKind::message) return messages_with(history, word);
+  if (id_kind == IdKind::message) return messages_with(present, word);
   std::vector<IdMatch> meanings;
-  for (const auto position : history.positions(short_ids(id_kind, word))) {
-    const auto event = history.event_at(position);
+  for (const auto position : present.positions(short_ids(id_kind, word))) {
+    const auto event = present.event_at(position);
     if (const auto origin = event ? origin_in(event->body) : std::nullopt)
-      meanings.push_back({.id = std::string{origin->id}, .fleet = fleet_behind(history, *origin)});
+      meanings.push_back({.id = std::string{origin->id}, .fleet = fleet_behind(present, *origin)});
   }
   if (id_kind == IdKind::fleet) {
-    for (const auto& sent : history.all(threads(word))) {
-      if (!history.has(keys::fleet(sent.fleet)))
+    for (const auto& sent : present.all(threads(word))) {
+      if (!present.has(keys::fleet(sent.fleet)))
         meanings.push_back({.id = sent.fleet.str(), .fleet = sent.fleet});
     }
   }

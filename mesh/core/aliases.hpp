@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mesh/core/history.hpp"
+#include "mesh/core/present.hpp"
 
 /// The words that views print in place of ids: short ids, workers' roles and tasks' keys.
 namespace meshledger::mesh {
@@ -23,7 +23,7 @@ struct IdMatch {
 };
 
 /// Newest first. Messages are too many to index by their short ids, so all their ids are read.
-std::vector<IdMatch> with_short_id(const History& history, IdKind id_kind, std::string_view word);
+std::vector<IdMatch> with_short_id(const Present& present, IdKind id_kind, std::string_view word);
 
 /// Calls `take` for each worker in that role, or task with that key, from the newest back and for
 /// as long as it returns true.

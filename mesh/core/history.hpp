@@ -19,7 +19,8 @@ struct Fact : Kind {
 };
 
 /// The events before some position, found through the index. Commands decide on the whole log;
-/// the verifier, and the reply to a repeated request, look at it as it once stood.
+/// the verifier, and the reply to a repeated request, look at it as it once stood. So it
+/// takes no PresentKey, whose past the index has forgotten.
 class History {
  public:
   /// `log` must outlive the history.
@@ -38,7 +39,7 @@ class History {
     return log_->event(position, Reading::typed_fields);
   }
 
-  bool has(const eventlog::IndexKey& key) const { return lists_any(key); }
+  bool has(const HistoryKey& key) const { return lists_any(key); }
 
   template <class Kind>
   std::optional<Fact<Kind>> last(const Key<Kind>& key,
@@ -68,12 +69,6 @@ class History {
     return facts_at<Kind>(positions(key), reading);
   }
 
-  template <class Kind>
-  std::vector<Fact<Kind>> all(const PresentKey<Kind>& key,
-                              Reading reading = Reading::typed_fields) const {
-    return facts_at<Kind>(positions(key), reading);
-  }
-
   /// Reads from the newest back, and only as far as the first that matches.
   template <class Kind>
   std::optional<Fact<Kind>> last_that(const Key<Kind>& key, const auto& matches) const {
@@ -85,7 +80,7 @@ class History {
   }
 
   /// For a reader that needs few of a key's events, or whose key lists several kinds.
-  std::vector<Position> positions(const eventlog::IndexKey& key,
+  std::vector<Position> positions(const HistoryKey& key,
                                   const eventlog::Snapshot::PartFilter& is_wanted = {}) const {
     return listed(key, is_wanted);
   }

@@ -12,6 +12,8 @@ class Present : public History {
  public:
   /// `log` must outlive this. After a batch has grown, make another.
   explicit Present(const eventlog::Snapshot& log) : History{log} {}
+  /// Leaves out the events from `end` on. A key that they emptied stays empty.
+  Present(const eventlog::Snapshot& log, Position end) : History{log, end} {}
 
   using History::all;
   using History::has;

@@ -47,9 +47,8 @@ Outcome<Accepted> repeat(const eventlog::Snapshot& log, const Caller& caller,
                   idempotency.key);
   }
   return Accepted{
-      .after = {.history = {log, end_of_scheduler_steps(History{log}, first)},
-                .caller = caller,
-                .now = first.time},
+      .after = CommandContext::at({log, end_of_scheduler_steps(History{log}, first)}, caller,
+                                  first.time),
       .events = command_before(log, first.position),
   };
 }
@@ -58,7 +57,7 @@ Outcome<Accepted> repeat(const eventlog::Snapshot& log, const Caller& caller,
 
 Outcome<Accepted> execute(eventlog::Batch& batch, const Caller& caller, const Rule& rule,
                           const std::optional<Idempotency>& idempotency) {
-  RuleContext context{.history = History{batch}, .caller = caller, .now = batch.now()};
+  const auto context = CommandContext::at(Present{batch}, caller, batch.now());
   if (idempotency) {
     const auto key = keys::request(caller.actor, idempotency->tool, idempotency->key);
     if (const auto first = context.history.last(key, Reading::with_text)) {
@@ -78,8 +77,7 @@ Outcome<Accepted> execute(eventlog::Batch& batch, const Caller& caller, const Ru
 
   const auto own_end = batch.end();
   append_scheduler_steps(batch, events);
-  context.history = History{batch};
-  return Accepted{.after = std::move(context),
+  return Accepted{.after = CommandContext::at(Present{batch}, caller, batch.now()),
                   .events = std::move(events),
                   .has_scheduler_steps = batch.end() != own_end};
 }

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "eventlog/log.hpp"
-#include "mesh/core/identity.hpp"
+#include "mesh/core/command_context.hpp"
 
 namespace meshledger::mesh {
 
-using Rule = std::function<Decision(const RuleContext&)>;
+using Rule = std::function<Decision(const CommandContext&)>;
 
 /// Makes a request safe to repeat. Keys are scoped by actor and tool.
 struct Idempotency {
@@ -23,7 +23,7 @@ struct Idempotency {
 /// A command that was accepted, now or on an earlier request with the same key.
 struct Accepted {
   /// The ledger as the command and its scheduler steps left it, and the command's time.
-  RuleContext after;
+  CommandContext after;
   /// What the rule emitted, which may be nothing.
   std::vector<Event> events;
   /// The scheduler has just taken steps on it, which may have queued or stopped workers.
@@ -53,7 +53,7 @@ Outcome<Accepted> execute(eventlog::Batch& batch, const Caller& caller, const Ru
 
 template <class Command>
 Rule rule_for(const Command& command) {
-  return [&command](const RuleContext& context) { return decide(context, command); };
+  return [&command](const CommandContext& context) { return decide(context, command); };
 }
 
 /// Executes one command that the program itself makes, and that it expects to stand.

@@ -90,16 +90,16 @@ bool is_moot(const History& history, const MessageId& council) {
   return opening && history.known(keys::moves(opening->task)).position != opening->position;
 }
 
-std::vector<Fact<CouncilOpened>> councils_awaiting(const History& history, const AgentId& voter,
+std::vector<Fact<CouncilOpened>> councils_awaiting(const Present& present, const AgentId& voter,
                                                    Time now) {
-  auto open = history.all(keys::open_councils(), Reading::with_text);
+  auto open = present.all(keys::open_councils(), Reading::with_text);
   std::erase_if(open, [&](const CouncilOpened& terms) {
     if (std::ranges::count(terms.voters, voter, &Voter::agent) == 0 ||
-        is_moot(history, terms.council) || has_lost_seat(history, terms.council, voter))
+        is_moot(present, terms.council) || has_lost_seat(present, terms.council, voter))
       return true;
-    const auto council = Council::load(history, terms.council);
+    const auto council = Council::load(present, terms.council);
     return !council || council->tally(now).status != CouncilStatus::open ||
-           (is_known(history, voter) ? council->signers.contains(voter)
+           (is_known(present, voter) ? council->signers.contains(voter)
                                      : council->votes.contains(voter));
   });
   return open;

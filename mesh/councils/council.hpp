@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "mesh/core/history.hpp"
+#include "mesh/core/present.hpp"
 
 namespace meshledger::mesh {
 
@@ -57,7 +57,7 @@ bool is_moot(const History& history, const MessageId& council);
 
 /// The open councils in which `voter` has yet to vote, with their subjects. A vote that was only
 /// asserted in the name of one who can sign leaves the council waiting.
-std::vector<Fact<CouncilOpened>> councils_awaiting(const History& history, const AgentId& voter,
+std::vector<Fact<CouncilOpened>> councils_awaiting(const Present& present, const AgentId& voter,
                                                    Time now);
 
 }  // namespace meshledger::mesh

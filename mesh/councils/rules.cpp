@@ -8,7 +8,7 @@
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/replay/redecide.hpp"
-#include "schema/limits.hpp"
+#include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -171,9 +171,9 @@ Decision decide(const RuleContext& context, const Resolve& command) {
   return resolved ? emit(*resolved) : nothing();
 }
 
-Decision decide(const RuleContext& context, const Sweep& /*command*/) {
+Decision decide(const CommandContext& context, const Sweep& /*command*/) {
   std::vector<Body> events;
-  for (const auto& opened : context.history.all(keys::open_councils())) {
+  for (const auto& opened : context.present.all(keys::open_councils())) {
     auto decision = decide(context, Resolve{opened.council});
     if (!decision) return decision;
     events.insert(events.end(), decision->begin(), decision->end());

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/core/identity.hpp"
+#include "mesh/core/command_context.hpp"
 #include "mesh/councils/ballots.hpp"
 
 namespace meshledger::mesh {
@@ -69,7 +69,7 @@ std::optional<Refusal> check_voter(const History& history, const Council& counci
 Decision decide(const RuleContext& context, const Resolve& command);
 
 /// Resolves every open council that can be.
-Decision decide(const RuleContext& context, const Sweep& command);
+Decision decide(const CommandContext& context, const Sweep& command);
 
 /// The signature that `command` needs as its voter's next ballot. Nothing for an unknown council.
 std::optional<Signature> sign(const History& history, const CastVote& command,

@@ -69,32 +69,32 @@ std::optional<Fact<AgentJoined>> holder_of(const History& history, const FleetId
 bool AddressBook::permits(IdKind id_kind, const std::string& id) const {
   if (id_kind == IdKind::fleet && own_fleet_ && own_fleet_->str() == id) return true;
   if (id_kind == IdKind::agent && scope_.reader && scope_.reader->str() == id) return true;
-  return scope_.covers(history_, id_kind, id);
+  return scope_.covers(present_, id_kind, id);
 }
 
 std::optional<FleetId> AddressBook::team(std::string_view name) const {
-  if (!history_.has(keys::fleets_named(name)) ||
-      history_.has(keys::fleet(FleetId{std::string{name}})))
+  if (!present_.has(keys::fleets_named(name)) ||
+      present_.has(keys::fleet(FleetId{std::string{name}})))
     return std::nullopt;
-  const auto named = fleet_named(history_, repository_(), name);
+  const auto named = fleet_named(present_, repository_(), name);
   return named ? std::optional{named->fleet} : std::nullopt;
 }
 
 Outcome<FleetId> AddressBook::numbered_fleet(std::string_view word) const {
   const auto meanings = abbreviated(IdKind::fleet, word);
   FleetId itself{std::string{word}};
-  if (meanings.empty() || history_.has(keys::fleet(itself))) return itself;
+  if (meanings.empty() || present_.has(keys::fleet(itself))) return itself;
   return as<FleetId>(choose(word, meanings));
 }
 
 Outcome<FleetId> AddressBook::fleet(std::string_view word) const {
-  if (!history_.has(keys::fleets_named(word)) ||
-      history_.has(keys::fleet(FleetId{std::string{word}})))
+  if (!present_.has(keys::fleets_named(word)) ||
+      present_.has(keys::fleet(FleetId{std::string{word}})))
     return numbered_fleet(word);
   const auto scope = default_scope();
   const auto own = scope.is_whole() ? std::nullopt : scope.repositories.front();
   IdMatches others;
-  for (const auto& named : history_.all(keys::fleets_named(word))) {
+  for (const auto& named : present_.all(keys::fleets_named(word))) {
     if (named.repository == own) return named.fleet;
     if (scope.covers(named.repository))
       others.push_back({.id = named.fleet.str(), .fleet = named.fleet});
@@ -108,7 +108,7 @@ Outcome<AgentId> AddressBook::agent(std::string_view word, const std::optional<F
   auto meanings = agents_nearby(word, fleet);
   // With a fleet, the operator may be writing to a made-up name. A token never is.
   const bool looks_further = meanings.empty() && (!fleet || own_fleet_) && itself != everyone();
-  if ((meanings.empty() && !looks_further) || is_known(history_, itself)) return itself;
+  if ((meanings.empty() && !looks_further) || is_known(present_, itself)) return itself;
   if (looks_further) meanings = agents_elsewhere(itself, search);
   return as<AgentId>(choose(word, meanings));
 }
@@ -117,7 +117,7 @@ Outcome<std::string> AddressBook::id_of(IdKind id_kind, std::string_view word,
                                         const std::optional<FleetId>& fleet) const {
   if (id_kind == IdKind::fleet) return as<std::string>(this->fleet(word));
   if (id_kind == IdKind::agent) return as<std::string>(agent(word, fleet));
-  if (is_logged(history_, id_kind, std::string{word})) return std::string{word};
+  if (is_logged(present_, id_kind, std::string{word})) return std::string{word};
   // A reply tags a task so.
   if (id_kind == IdKind::task && word.starts_with('#'))
     return id_of(id_kind, word.substr(1), fleet);
@@ -130,7 +130,7 @@ Scope AddressBook::default_scope() const {
 }
 
 AddressBook::IdMatches AddressBook::abbreviated(IdKind id_kind, std::string_view word) const {
-  auto meanings = with_short_id(history_, id_kind, word);
+  auto meanings = with_short_id(present_, id_kind, word);
   std::erase_if(meanings, [&](const IdMatch& each) { return !permits(id_kind, each.id); });
   return meanings;
 }
@@ -139,9 +139,9 @@ AddressBook::IdMatches AddressBook::labelled(IdKind id_kind, std::string_view la
                                              const std::optional<FleetId>& fleet) const {
   IdMatches meanings;
   std::optional<Scope> scope;
-  for_each_labelled(history_, id_kind, label, fleet, [&](IdMatch each) {
+  for_each_labelled(present_, id_kind, label, fleet, [&](IdMatch each) {
     if (!scope) scope = fleet ? scope_ : default_scope();
-    if (scope->covers(history_, IdKind::fleet, each.fleet.str()))
+    if (scope->covers(present_, IdKind::fleet, each.fleet.str()))
       meanings.push_back(std::move(each));
     return meanings.size() <= candidates_shown;
   });
@@ -151,7 +151,7 @@ AddressBook::IdMatches AddressBook::labelled(IdKind id_kind, std::string_view la
 AddressBook::IdMatches AddressBook::members_called(const FleetId& fleet,
                                                    std::string_view name) const {
   // One that has left is found too, so that the rules can say that it has.
-  if (const auto joined = history_.last(keys::joins(fleet, name)))
+  if (const auto joined = present_.last(keys::joins(fleet, name)))
     return {{.id = joined->agent.str(), .fleet = fleet}};
   return labelled(IdKind::agent, name, fleet);
 }
@@ -170,7 +170,7 @@ AddressBook::IdMatches AddressBook::agents_nearby(std::string_view word,
 }
 
 AddressBook::IdMatches AddressBook::agents_elsewhere(const AgentId& name, Search search) const {
-  const bool is_a_name = !own_fleet_ && history_.has(keys::joins_named(name.str()));
+  const bool is_a_name = !own_fleet_ && present_.has(keys::joins_named(name.str()));
   auto meanings =
       is_a_name ? holders_within({.repositories = {repository_()}}, name.str()) : IdMatches{};
   if (!meanings.empty() || search == Search::joined) return meanings;
@@ -178,16 +178,16 @@ AddressBook::IdMatches AddressBook::agents_elsewhere(const AgentId& name, Search
   if (is_a_name) meanings = holders_within(default_scope(), name.str());
   if (meanings.empty()) meanings = labelled(IdKind::agent, name.str(), std::nullopt);
   const bool is_made_up = !meanings.empty() && search != Search::members && !own_fleet_ &&
-                          (history_.has(keys::capability(name)) || has_had_mail(history_, name));
+                          (present_.has(keys::capability(name)) || has_had_mail(present_, name));
   return is_made_up ? IdMatches{} : meanings;
 }
 
 AddressBook::IdMatches AddressBook::holders_within(const Scope& scope,
                                                    std::string_view name) const {
   IdMatches meanings;
-  for (const auto& joined : history_.all(keys::joins_named(name))) {
-    if (!has_left(history_, joined.agent) &&
-        scope.covers(history_, IdKind::fleet, joined.fleet.str()))
+  for (const auto& joined : present_.all(keys::joins_named(name))) {
+    if (!has_left(present_, joined.agent) &&
+        scope.covers(present_, IdKind::fleet, joined.fleet.str()))
       meanings.push_back({.id = joined.agent.str(), .fleet = joined.fleet});
   }
   return meanings;
@@ -197,7 +197,7 @@ Outcome<std::string> AddressBook::choose(std::string_view word, const IdMatches&
   if (meanings.size() <= 1) return meanings.empty() ? std::string{word} : meanings.front().id;
   std::vector<std::string> candidates;
   for (const auto& each : std::span{meanings}.first(std::min(meanings.size(), candidates_shown)))
-    candidates.push_back(describe(history_, each));
+    candidates.push_back(describe(present_, each));
   if (meanings.size() > candidates_shown) candidates.emplace_back("or an older one");
   return refuse(Refusal::invalid_argument,
                 "is ambiguous; in place of {} give the id of one of these: {}", word,

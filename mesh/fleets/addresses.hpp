@@ -39,10 +39,10 @@ class AddressBook {
     members,
   };
 
-  AddressBook(const History& history, const Caller& caller, Locator repository)
-      : history_{history},
+  AddressBook(const Present& present, const Caller& caller, Locator repository)
+      : present_{present},
         own_fleet_{caller.fleet},
-        scope_{Scope::of(history, caller)},
+        scope_{Scope::of(present, caller)},
         repository_{std::move(repository)} {}
 
   /// What the caller may name.
@@ -77,7 +77,7 @@ class AddressBook {
   IdMatches holders_within(const Scope& scope, std::string_view name) const;
   Outcome<std::string> choose(std::string_view word, const IdMatches& meanings) const;
 
-  History history_;
+  Present present_;
   std::optional<FleetId> own_fleet_;
   Scope scope_;
   Locator repository_;

@@ -6,7 +6,6 @@
 
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/graph.hpp"
-#include "schema/limits.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -35,21 +34,6 @@ std::string end_of_fleet(const History& history, const FleetId& fleet, FleetStat
 }
 
 }  // namespace
-
-std::vector<Fact<FleetCreated>> fleets_led_by(
-    const History& history, const AgentId& lead,
-    const std::function<bool(const FleetCreated&)>& is_wanted) {
-  std::vector<Fact<FleetCreated>> fleets;
-  const auto key = keys::fleets_started_by(lead);
-  auto fleet = history.last(key);
-  for (std::int64_t skimmed = 0; fleet && skimmed < limits::skimmed_for_view; ++skimmed) {
-    if (is_wanted(*fleet) && (std::ssize(fleets) < limits::listed_in_view ||
-                              status_of(history, fleet->fleet) == FleetStatus::running))
-      fleets.push_back(*fleet);
-    fleet = history.before(fleet->position).last(key);
-  }
-  return fleets;
-}
 
 std::optional<Send> notice_of_end(const History& history, const FleetId& fleet) {
   const auto status = status_of(history, fleet).value_or(FleetStatus::running);

@@ -111,7 +111,7 @@ Decision decide(const RuleContext& context, const SetTimeout& command) {
   return current && current->timeout == timeout ? nothing() : emit(command.setting);
 }
 
-Decision decide(const RuleContext& context, const Cancel& command) {
+Decision decide(const CommandContext& context, const Cancel& command) {
   const auto& history = context.history;
   if (!history.has(keys::fleet(command.fleet))) return no_such(command.fleet);
   if (command.agent && !is_member(history, command.fleet, *command.agent)) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/core/identity.hpp"
+#include "mesh/core/command_context.hpp"
 
 namespace meshledger::mesh {
 
@@ -46,7 +46,7 @@ Decision decide(const RuleContext& context, const SetTimeout& command);
 
 /// Asks the agents, and all their descendants, to stop. A run's whole fleet is stopped by
 /// cancelling the run, or its next tasks would start.
-Decision decide(const RuleContext& context, const Cancel& command);
+Decision decide(const CommandContext& context, const Cancel& command);
 
 /// Why a worker may not have this child.
 std::optional<Refusal> check_child(const History& history, const AgentId& parent,

@@ -50,14 +50,14 @@ void add_imported(const History& history, const AgentId& agent, std::vector<Posi
 
 }  // namespace
 
-std::vector<Position> inbox_of(const History& history, const AgentId& agent) {
-  auto inbox = history.positions(unacknowledged(agent));
-  add_imported(history, agent, inbox);
+std::vector<Position> inbox_of(const Present& present, const AgentId& agent) {
+  auto inbox = present.positions(unacknowledged(agent));
+  add_imported(present, agent, inbox);
   return inbox;
 }
 
-bool has_had_mail(const History& history, const AgentId& agent) {
-  return history.has(last_acknowledgement(agent)) || !inbox_of(history, agent).empty();
+bool has_had_mail(const Present& present, const AgentId& agent) {
+  return present.has(last_acknowledgement(agent)) || !inbox_of(present, agent).empty();
 }
 
 std::vector<Fact<MessageSent>> imported_thread(const History& history,

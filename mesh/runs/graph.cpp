@@ -27,11 +27,11 @@ FleetStatus fleet_status_for(RunStatus status) {
   return status == RunStatus::completed ? FleetStatus::complete : FleetStatus::failed;
 }
 
-std::vector<Fact<TaskMoved>> claimable_where(const History& history, const auto& is_wanted) {
-  auto offers = history.all(keys::claimable_tasks());
+std::vector<Fact<TaskMoved>> claimable_where(const Present& present, const auto& is_wanted) {
+  auto offers = present.all(keys::claimable_tasks());
   std::erase_if(offers, [&](const TaskMoved& offer) {
     return !is_wanted(offer.run) ||
-           history.known(keys::task(offer.task)).executor != Executor::local;
+           present.known(keys::task(offer.task)).executor != Executor::local;
   });
   return offers;
 }
@@ -91,14 +91,14 @@ std::optional<GraphId> open_graph_of(const History& history, const TaskId& paren
   return last->graph;
 }
 
-std::vector<Fact<TaskMoved>> claimable_tasks(const History& history, const RunId& run) {
-  return claimable_where(history, [&](const RunId& its_run) { return its_run == run; });
+std::vector<Fact<TaskMoved>> claimable_tasks(const Present& present, const RunId& run) {
+  return claimable_where(present, [&](const RunId& its_run) { return its_run == run; });
 }
 
-std::vector<Fact<TaskMoved>> claimable_tasks(const History& history,
+std::vector<Fact<TaskMoved>> claimable_tasks(const Present& present,
                                              const std::optional<Repository>& repository) {
-  return claimable_where(history, [&](const RunId& run) {
-    return history.known(keys::fleet(run)).repository == repository;
+  return claimable_where(present, [&](const RunId& run) {
+    return present.known(keys::fleet(run)).repository == repository;
   });
 }
 
@@ -116,10 +116,10 @@ Run Run::known(const History& history, const RunId& id, Reading reading) {
           .status = history.known(keys::run_moves(id)).status};
 }
 
-std::optional<Run> Run::latest_of(const History& history, std::string_view session) {
+std::optional<Run> Run::latest_of(const Present& present, std::string_view session) {
   std::optional<Run> latest;
-  for (const auto& active : history.all(keys::active_runs(session))) {
-    auto run = known(history, active.run);
+  for (const auto& active : present.all(keys::active_runs(session))) {
+    auto run = known(present, active.run);
     if (!latest || run.terms.position > latest->terms.position) latest = std::move(run);
   }
   return latest;

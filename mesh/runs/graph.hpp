@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mesh/core/present.hpp"
 #include "mesh/runs/task.hpp"
 
 namespace meshledger::mesh {
@@ -23,8 +24,8 @@ bool is_halted(const History& history, const GraphId& graph, Time now);
 std::optional<GraphId> open_graph_of(const History& history, const TaskId& parent);
 
 /// The moves that put them on offer, oldest first. These tell of the present.
-std::vector<Fact<TaskMoved>> claimable_tasks(const History& history, const RunId& run);
-std::vector<Fact<TaskMoved>> claimable_tasks(const History& history,
+std::vector<Fact<TaskMoved>> claimable_tasks(const Present& present, const RunId& run);
+std::vector<Fact<TaskMoved>> claimable_tasks(const Present& present,
                                              const std::optional<Repository>& repository);
 
 struct Run {
@@ -39,7 +40,7 @@ struct Run {
   static Run known(const History& history, const RunId& id,
                    Reading reading = Reading::typed_fields);
   /// The active orchestration that the session opened last. It tells of the present.
-  static std::optional<Run> latest_of(const History& history, std::string_view session);
+  static std::optional<Run> latest_of(const Present& present, std::string_view session);
 
   const RunId& id() const { return terms.run; }
 

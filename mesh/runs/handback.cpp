@@ -8,7 +8,7 @@
 #include "mesh/runs/rules.hpp"
 #include "mesh/runs/task.hpp"
 #include "platform/formats/unicode.hpp"
-#include "schema/limits.hpp"
+#include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
 namespace {
@@ -40,10 +40,10 @@ std::string without(std::string_view tag, std::string_view text) {
   return trimmed(trimmed(text.substr(0, start - 1)) + ' ' + trimmed(after));
 }
 
-std::vector<TaskId> mentions_of(const History& history, const MessageSent& message) {
+std::vector<TaskId> mentions_of(const Present& present, const MessageSent& message) {
   std::vector<TaskId> tasks;
-  for (const auto& held : history.all(keys::held_tasks(message.sender))) {
-    const auto mention = held.message ? history.last(keys::message(*held.message)) : std::nullopt;
+  for (const auto& held : present.all(keys::held_tasks(message.sender))) {
+    const auto mention = held.message ? present.last(keys::message(*held.message)) : std::nullopt;
     if (mention && mention->audience == Audience::fleet && mention->fleet == message.fleet)
       tasks.push_back(held.task);
   }
@@ -64,20 +64,20 @@ Handback meaning_of(std::string_view text, std::vector<TaskId> tasks) {
 
 }  // namespace
 
-Handback handback_in(const History& history, const MessageSent& message) {
+Handback handback_in(const Present& present, const MessageSent& message) {
   if (message.type != MessageType::result && message.type != MessageType::handoff) return {};
-  auto tasks = mentions_of(history, message);
+  auto tasks = mentions_of(present, message);
   if (tasks.empty()) return {};
   auto handback = meaning_of(message.payload.content(), std::move(tasks));
   return utf16_length(handback.result) < limits::handback_characters ? Handback{} : handback;
 }
 
-Decision with_handbacks(const RuleContext& context, Decision sending) {
+Decision with_handbacks(const CommandContext& context, Decision sending) {
   if (!sending) return sending;
   std::set<TaskId> completed;
   for (std::size_t index = 0, count = sending->size(); index < count; ++index) {
     const auto& sent = std::get<MessageSent>((*sending)[index]);
-    auto [task, result, candidates] = handback_in(context.history, sent);
+    auto [task, result, candidates] = handback_in(context.present, sent);
     if (!task || !completed.insert(*task).second) continue;
     auto report = decide(
         context, ReportTask{{.task = *task,

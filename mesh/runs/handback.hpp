@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mesh/core/identity.hpp"
+#include "mesh/core/command_context.hpp"
 
 namespace meshledger::mesh {
 
@@ -20,14 +20,14 @@ struct Handback {
 
 /// A tag is `#` and a task's id, or at least the id's last 8 characters. A message without a tag
 /// means the sender's only such task. A short message, a question, an alert or a call for help
-/// means none. This reads the tasks that are held now, whatever the History's end.
-Handback handback_in(const History& history, const MessageSent& message);
+/// means none.
+Handback handback_in(const Present& present, const MessageSent& message);
 
 /// Appends to `sending`, a decision of messages only, a report for each task that they hand back.
 /// The first message for a task wins, and a report that the task refuses is left out.
 ///
 /// The verifier decides each message and each report on its own, and never asks for this link
 /// between them. The link depends on a message's text, which a redaction can remove.
-Decision with_handbacks(const RuleContext& context, Decision sending);
+Decision with_handbacks(const CommandContext& context, Decision sending);
 
 }  // namespace meshledger::mesh

@@ -26,7 +26,7 @@ struct Queue : Ledger {
 
   Names due() {
     Names names;
-    for (const auto& attempt : mesh::plan_queue(mesh::History{log().read()}, now).to_start)
+    for (const auto& attempt : mesh::plan_queue(mesh::Present{log().read()}, now).to_start)
       names.push_back(attempt.agent.str());
     return names;
   }

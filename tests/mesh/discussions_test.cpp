@@ -216,7 +216,7 @@ TEST_CASE_METHOD(DiscussionLedger,
                                                           .allowance = {}},
                                               .hourly_quota = quota};
     decide(question, asker);
-    return mesh::plan_queue(mesh::History{log().read()}, now).to_start;
+    return mesh::plan_queue(mesh::Present{log().read()}, now).to_start;
   };
   end(workers[1], AgentStatus::complete);
   const auto woken = start(ask_beyond_the_limit(workers[0], "b").at(0));

@@ -122,7 +122,7 @@ class RandomCaller {
     };
     moves[random_() % moves.size()]();
     for (const auto& attempt :
-         mesh::plan_queue(mesh::History{ledger.log().read()}, ledger.now).to_start) {
+         mesh::plan_queue(mesh::Present{ledger.log().read()}, ledger.now).to_start) {
       if (below(3) > 0) workers_.push_back(ledger.start(attempt));
     }
   }

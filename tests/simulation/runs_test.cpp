@@ -121,7 +121,7 @@ class Simulation {
   }
 
   bool dispatch() {
-    const auto queue_plan = mesh::plan_queue(history(), batch().now());
+    const auto queue_plan = mesh::plan_queue(mesh::Present{batch()}, batch().now());
     const auto& [to_start, to_drop, to_defer, has_held] = queue_plan;
     if (!to_drop.empty()) {
       end(to_drop.front(), AgentStatus::failed, StoppedReason::cancelled);

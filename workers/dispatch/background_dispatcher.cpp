@@ -38,15 +38,15 @@ void serve(const eventlog::Log& log, const Dispatcher& dispatcher) {
 
 bool needs_background_dispatcher(const eventlog::Log& log) {
   if (!eventlog::Log::exists_in(log.folder())) return false;
-  if (has_controls_to_relay(log.folder(), mesh::History{log.read()})) return true;
+  if (has_controls_to_relay(log.folder(), mesh::Present{log.read()})) return true;
   const auto& binding = log.binding();
-  if (mesh::awaits_provider(mesh::History{log.read()}, log.now(),
+  if (mesh::awaits_provider(mesh::Present{log.read()}, log.now(),
                             binding ? std::optional{binding->host} : std::nullopt))
     return true;
   if (!binding) return false;
   return keeps_environments(log.folder()) ||
          std::ranges::any_of(
-             mesh::History{log.read()}.all(mesh::keys::queued_attempts()),
+             mesh::Present{log.read()}.all(mesh::keys::queued_attempts()),
              [&log](const AttemptQueued& attempt) { return is_here(log, attempt.host); });
 }
 

@@ -49,7 +49,7 @@ void start_delegate(eventlog::Log& log, const Path& program, const DelegationMov
 }  // namespace
 
 void start_delegates(eventlog::Log& log, const Path& program, const Warn& warn) {
-  auto open = mesh::History{log.read()}.all(mesh::keys::open_delegations());
+  auto open = mesh::Present{log.read()}.all(mesh::keys::open_delegations());
   std::erase_if(open, [&log](const DelegationMoved& each) {
     return !is_here(log, mesh::host_of(log.read(), each));
   });

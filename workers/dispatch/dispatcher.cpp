@@ -137,7 +137,7 @@ void Dispatcher::advance_later() const { start_background_dispatcher(log_, super
 std::vector<AgentId> Dispatcher::unsupervised() const {
   std::vector<AgentId> agents;
   if (eventlog::is_unchanged_copy(log_)) return agents;
-  for (const auto& attempt : mesh::History{log_.read()}.all(mesh::keys::running_attempts())) {
+  for (const auto& attempt : mesh::Present{log_.read()}.all(mesh::keys::running_attempts())) {
     if (lock_left_by(attempt.attempt)) agents.push_back(attempt.agent);
   }
   return agents;
@@ -152,10 +152,10 @@ std::optional<FileLock> Dispatcher::lock_left_by(const AttemptId& attempt) const
 }
 
 void Dispatcher::reconcile() const {
-  for (const auto& stranded : mesh::History{log_.read()}.all(mesh::keys::stranded_agents())) {
+  for (const auto& stranded : mesh::Present{log_.read()}.all(mesh::keys::stranded_agents())) {
     mesh::record(log_, mesh::LoseAgent{stranded.agent});
   }
-  for (const auto& attempt : mesh::History{log_.read()}.all(mesh::keys::running_attempts())) {
+  for (const auto& attempt : mesh::Present{log_.read()}.all(mesh::keys::running_attempts())) {
     const AttemptFolder folder{log_.folder(), attempt.attempt};
     relay_controls(log_, attempt, folder);
     const auto lock = lock_left_by(attempt.attempt);
@@ -174,7 +174,7 @@ void Dispatcher::reconcile() const {
 
 void Dispatcher::keep_time() const {
   const auto now = log_.now();
-  if (!mesh::is_behind_clock(mesh::History{log_.read()}, now)) return;
+  if (!mesh::is_behind_clock(mesh::Present{log_.read()}, now)) return;
   log_.transact(mesh::catch_up_with_clock);
 }
 
@@ -194,7 +194,7 @@ bool Dispatcher::start_some() const {
 
 mesh::QueuePlan Dispatcher::queue_plan_in(const eventlog::Snapshot& log) const {
   const auto& binding = log_.binding();
-  return mesh::plan_queue(mesh::History{log}, log_.now(),
+  return mesh::plan_queue(mesh::Present{log}, log_.now(),
                           binding ? std::optional{binding->host} : std::nullopt);
 }
 

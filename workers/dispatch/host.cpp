@@ -14,7 +14,7 @@ std::size_t abandon_workers(eventlog::Log& log, const std::string& host) {
   std::size_t ended = 0;
   log.transact([&](eventlog::Batch& batch) {
     ended = 0;
-    for (const auto& attempt : mesh::live_attempts(mesh::History{batch})) {
+    for (const auto& attempt : mesh::live_attempts(mesh::Present{batch})) {
       if (attempt.host != host) continue;
       mesh::record(batch,
                    mesh::EndAttempt{.ending = {.attempt = attempt.attempt,
@@ -30,7 +30,7 @@ std::size_t abandon_workers(eventlog::Log& log, const std::string& host) {
 
 std::size_t abandon_delegates(eventlog::Log& log, const std::string& host) {
   std::size_t ended = 0;
-  for (const auto& open : mesh::History{log.read()}.all(mesh::keys::open_delegations())) {
+  for (const auto& open : mesh::Present{log.read()}.all(mesh::keys::open_delegations())) {
     if (mesh::host_of(log.read(), open) != host) continue;
     mesh::conclude(log, open, DelegationStage::abandoned,
                    mesh::failure_of(FailureKind::unknown, "its machine was abandoned"));

@@ -25,14 +25,14 @@ bool may_await_commit(const eventlog::Log& log, const Path& folder) {
 }
 
 /// A run that the log lacks is from a call that failed to commit, or that is about to.
-std::vector<Path> spent_folders(const eventlog::Log& log, const mesh::History& history) {
+std::vector<Path> spent_folders(const eventlog::Log& log, const mesh::Present& present) {
   std::vector<Path> spent;
   std::error_code absent;
   for (const auto& folder : fs::directory_iterator{all_in(log.folder()), absent}) {
     if (may_await_commit(log, folder)) continue;
-    const auto run = mesh::Run::load(history, RunId{folder.path().filename().string()});
-    if (run && !history.all(mesh::keys::open_delegations(run->id())).empty()) continue;
-    if (!run || mesh::headcount_of(history, run->graph).ended == mesh::size_of(history, run->graph))
+    const auto run = mesh::Run::load(present, RunId{folder.path().filename().string()});
+    if (run && !present.all(mesh::keys::open_delegations(run->id())).empty()) continue;
+    if (!run || mesh::headcount_of(present, run->graph).ended == mesh::size_of(present, run->graph))
       spent.push_back(folder);
   }
   return spent;
@@ -61,12 +61,12 @@ bool keeps_environments(const Path& ledger) {
 }
 
 void forget_environments(eventlog::Log& log) {
-  if (spent_folders(log, mesh::History{log.read()}).empty()) return;
+  if (spent_folders(log, mesh::Present{log.read()}).empty()) return;
   log.refresh();
   if (log.staleness()) return;
   // Under the lock nobody is between writing a file and committing its task.
   const auto batch = log.write();
-  for (const auto& folder : spent_folders(log, mesh::History{batch})) fs::remove_all(folder);
+  for (const auto& folder : spent_folders(log, mesh::Present{batch})) fs::remove_all(folder);
 }
 
 }  // namespace meshledger::workers

@@ -17,7 +17,7 @@ RejectedFiles rejected_files_in(const Worktree& worktree, const Assignment& assi
   const auto repository = repository_of(log, worktree.checkout().top());
   if (!repository || !worktree.checkout().exists())
     throw std::runtime_error{"it is no longer a git worktree"};
-  const mesh::LiveClaims holdings{mesh::History{log.read()}, *repository, log.now()};
+  const mesh::LiveClaims holdings{mesh::Present{log.read()}, *repository, log.now()};
   const auto check_allowed = [&](const std::string& path) -> std::optional<std::string> {
     const auto* claim = holdings.claim_against(assignment.agent.agent, path);
     if (claim == nullptr) return std::nullopt;

@@ -22,8 +22,8 @@ void request_controls(const AttemptFolder& folder) {
   Descriptor::open(folder.controls(), O_RDONLY | O_CREAT);
 }
 
-bool has_controls_to_relay(const Path& ledger, const mesh::History& history) {
-  return std::ranges::any_of(history.all(mesh::keys::running_attempts()),
+bool has_controls_to_relay(const Path& ledger, const mesh::Present& present) {
+  return std::ranges::any_of(present.all(mesh::keys::running_attempts()),
                              [&ledger](const AttemptStarted& attempt) {
                                return exists(AttemptFolder{ledger, attempt.attempt}.controls());
                              });

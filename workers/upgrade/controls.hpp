@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "eventlog/log.hpp"
-#include "mesh/core/history.hpp"
+#include "mesh/core/present.hpp"
 #include "schema/handover.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
 
@@ -19,7 +19,7 @@ AttemptControls controls_in(const mesh::History& history, const AttemptId& attem
 void request_controls(const AttemptFolder& folder);
 
 /// Whether that was requested for any attempt that is running.
-bool has_controls_to_relay(const Path& ledger, const mesh::History& history);
+bool has_controls_to_relay(const Path& ledger, const mesh::Present& present);
 
 /// Does nothing unless it was requested.
 void relay_controls(const eventlog::Log& log, const AttemptStarted& attempt,

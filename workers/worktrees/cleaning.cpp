@@ -25,8 +25,8 @@ struct WorktreeOwner {
 };
 
 /// Whether its agent, or one that was started there, is queued or running.
-bool is_in_use(const mesh::History& history, const Path& worktree) {
-  return std::ranges::any_of(mesh::live_attempts(history), [&](const AttemptQueued& live) {
+bool is_in_use(const mesh::Present& present, const Path& worktree) {
+  return std::ranges::any_of(mesh::live_attempts(present), [&](const AttemptQueued& live) {
     return live.agent.str() == worktree.filename() || is_within(live.directory, worktree);
   });
 }
@@ -64,13 +64,13 @@ std::optional<std::string> clean_worktree(const eventlog::Log& log, const Path& 
   const auto owner = worktree_owner_of(mesh::History{log.read()}, path);
   if (!owner) return "it belongs to no agent";
   constexpr const char* in_use = "an agent is at work in it";
-  if (is_in_use(mesh::History{log.read()}, path)) return in_use;
+  if (is_in_use(mesh::Present{log.read()}, path)) return in_use;
   try {
     WorktreeRemoval removal{Worktree{log.folder(), owner->agent, environment, run_to_end}};
     if (auto reason = removal.reason_to_keep(owner->use)) return reason;
     if (is_dry_run) return std::nullopt;
     // That took a while, in which the agent may have been woken.
-    if (is_in_use(mesh::History{log.read()}, path)) return in_use;
+    if (is_in_use(mesh::Present{log.read()}, path)) return in_use;
     removal.remove_folder();
     removed.push_back(std::move(removal));
     return std::nullopt;

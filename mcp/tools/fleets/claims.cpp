@@ -30,7 +30,7 @@ Command::Decide with_patterns(const Services& services, const Arguments& args, R
   const auto paths = args.find<std::vector<std::string>>("paths");
   const auto patterns = paths ? workers::patterns_for(services.directory, *paths) : Patterns{"**"};
   const auto folders = patterns ? possible_folders(services.directory, *patterns) : Patterns{};
-  return [=](Call& call, const mesh::RuleContext& context) -> Decision {
+  return [=](Call& call, const mesh::CommandContext& context) -> Decision {
     const auto checkout = call.checkout(context.history);
     if (!checkout) return checkout.refusal();
     const auto& repository = *checkout;
@@ -40,7 +40,7 @@ Command::Decide with_patterns(const Services& services, const Arguments& args, R
     }
     if (!patterns) return patterns.refusal();
     return mesh::decide(context, rule(call.arguments, context.now, *repository, *patterns, folders),
-                        mesh::claims_in(context.history, *repository, Reading::with_text));
+                        mesh::claims_in(context.present, *repository, Reading::with_text));
   };
 }
 

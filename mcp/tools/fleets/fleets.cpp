@@ -152,19 +152,19 @@ std::set<AgentId> agents_stopped_by(const mesh::Accepted& accepted) {
 }
 
 Tool cancel_fleet() {
-  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+  const auto decide = [](Call& call, const mesh::CommandContext& context) {
     return call.dispatching(mesh::decide(context, cancellation_in(call)));
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) -> Result {
     const auto command = cancellation_in(call);
     const auto cancelled = agents_stopped_by(accepted);
     const auto left_in = [reach = mesh::agents_to_cancel(accepted.after.history, command)](
-                             const mesh::History& history) {
-      return mesh::live_attempts_of(history, reach).size();
+                             const mesh::Present& present) {
+      return mesh::live_attempts_of(present, reach).size();
     };
     return Wait{
         .until = [left_in](
-                     const mesh::History& history) { return Wait::over_if(left_in(history) == 0); },
+                     const mesh::Present& present) { return Wait::over_if(left_in(present) == 0); },
         .longest = limits::stop_timeout,
         .activity = fmt::format("Stopping agents of fleet {}", command.fleet),
         .answer =
@@ -172,7 +172,7 @@ Tool cancel_fleet() {
               return object_of({{"ok", true},
                                 {"fleet_id", command.fleet},
                                 {"cancelled", std::vector(cancelled.begin(), cancelled.end())},
-                                {"still_running", left_in(mesh::History{log.read()})}});
+                                {"still_running", left_in(mesh::Present{log.read()})}});
             }};
   };
   return {

@@ -25,7 +25,7 @@ mesh::Join joining_in(const Call& call, const mesh::History& history, const Secr
 }
 
 /// The environment outranks a session, so joining as another would not change who this one is.
-std::optional<Refusal> check_environment(const Call& call, const mesh::History& history,
+std::optional<Refusal> check_environment(const Call& call, const mesh::Present& present,
                                          bool is_new) {
   const auto& [token, address] = call.services.keyring.sources();
   if (token && is_new)
@@ -34,7 +34,7 @@ std::optional<Refusal> check_environment(const Call& call, const mesh::History& 
         "MESHLEDGER_TOKEN, or your bearer token, says who you are, so you cannot join as another");
   const auto& args = call.arguments;
   if (!address || (address->name == args.get<std::string>("name") &&
-                   call.services.address_book(history, call.caller)
+                   call.services.address_book(present, call.caller)
                            .team(address->fleet)
                            .value_or(FleetId{address->fleet}) == args.get<FleetId>("fleet")))
     return std::nullopt;
@@ -43,12 +43,12 @@ std::optional<Refusal> check_environment(const Call& call, const mesh::History& 
                 address->text(), address->fleet, address->name);
 }
 
-Decision decide_to_join(Call& call, const mesh::RuleContext& context) {
+Decision decide_to_join(Call& call, const mesh::CommandContext& context) {
   const auto fresh = SecretKey::generate();
   auto decision = mesh::decide(context, joining_in(call, context.history, fresh));
   if (!decision) return decision;
   const bool is_new = !decision->empty() && std::holds_alternative<AgentJoined>(decision->back());
-  if (auto objection = check_environment(call, context.history, is_new)) return *objection;
+  if (auto objection = check_environment(call, context.present, is_new)) return *objection;
 
   const auto secret = is_new ? fresh : call.secret.value_or(fresh);
   auto& keyring = call.services.keyring;

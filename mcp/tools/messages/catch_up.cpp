@@ -7,7 +7,6 @@
 #include "mesh/claims/claim.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/fleets/fleet.hpp"
-#include "mesh/fleets/leads.hpp"
 #include "mesh/messages/inbox.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/graph.hpp"
@@ -30,6 +29,23 @@ constexpr std::string_view not_joined_yet =
 
 /// In the order of the log, by the positions of the events that they come from.
 using Items = std::map<Position, Json>;
+
+/// The lead's fleets and runs that `is_wanted`, newest first. It looks only so far back, and of
+/// those that have ended it takes only the latest.
+std::vector<mesh::Fact<FleetCreated>> fleets_led_by(
+    const mesh::History& history, const AgentId& lead,
+    const std::function<bool(const FleetCreated&)>& is_wanted) {
+  std::vector<mesh::Fact<FleetCreated>> fleets;
+  const auto key = mesh::keys::fleets_started_by(lead);
+  auto fleet = history.last(key);
+  for (std::int64_t skimmed = 0; fleet && skimmed < limits::skimmed_for_view; ++skimmed) {
+    if (is_wanted(*fleet) && (std::ssize(fleets) < limits::listed_in_view ||
+                              mesh::status_of(history, fleet->fleet) == FleetStatus::running))
+      fleets.push_back(*fleet);
+    fleet = history.before(fleet->position).last(key);
+  }
+  return fleets;
+}
 
 Json entry_for_lead(const mesh::History& history, const mesh::Fact<FleetCreated>& created) {
   const auto& id = created.fleet;
@@ -58,21 +74,21 @@ class CatchUpBuilder {
   CatchUpBuilder(const Call& call, const AgentId& agent) : agent_{agent} {
     const auto& services = call.services;
     const auto log = services.log.read();
-    const mesh::History history{log};
+    const mesh::Present present{log};
     const auto now = services.log.now();
     identity_ =
-        object_of({{"agent_id", agent}, {"warning", mesh::recipient_warning(history, {}, agent)}});
-    if (const auto fleet = mesh::fleet_of(history, agent))
-      add_fleet(history, *fleet, peers_in(services, history, *fleet));
-    add_votes(history, now);
-    const auto checkout = call.checkout(history);
+        object_of({{"agent_id", agent}, {"warning", mesh::recipient_warning(present, {}, agent)}});
+    if (const auto fleet = mesh::fleet_of(present, agent))
+      add_fleet(present, *fleet, peers_in(services, present, *fleet));
+    add_votes(present, now);
+    const auto checkout = call.checkout(present);
     const auto repository = checkout ? *checkout : call.repository();
-    if (repository) add_claims(history, *repository, now);
-    add_task(history);
-    add_tasks(history, "tasks", history.all(mesh::keys::held_tasks(agent)));
-    if (history.has(mesh::keys::joining(agent)))
-      add_tasks(history, "claimable", mesh::claimable_tasks(history, repository));
-    add_led(history, mesh::fleets_led_by(history, agent, [](const FleetCreated&) { return true; }));
+    if (repository) add_claims(present, *repository, now);
+    add_task(present);
+    add_tasks(present, "tasks", present.all(mesh::keys::held_tasks(agent)));
+    if (present.has(mesh::keys::joining(agent)))
+      add_tasks(present, "claimable", mesh::claimable_tasks(present, repository));
+    add_led(present, fleets_led_by(present, agent, [](const FleetCreated&) { return true; }));
   }
 
   /// For a caller that has not joined. Nothing tells such callers apart but their repositories.
@@ -80,9 +96,9 @@ class CatchUpBuilder {
       : identity_{object_of({{"joined", false}, {"warning", not_joined_yet}})} {
     const auto repository = services.repository();
     const auto log = services.log.read();
-    const mesh::History history{log};
-    add_led(history,
-            mesh::fleets_led_by(history, Actor::the_operator().id, [&](const FleetCreated& fleet) {
+    const mesh::Present present{log};
+    add_led(present,
+            fleets_led_by(present, Actor::the_operator().id, [&](const FleetCreated& fleet) {
               return fleet.repository == repository;
             }));
   }
@@ -155,21 +171,21 @@ class CatchUpBuilder {
                           identity_);
   }
 
-  void add_votes(const mesh::History& history, Time now) {
-    for (const auto& terms : mesh::councils_awaiting(history, agent_, now)) {
+  void add_votes(const mesh::Present& present, Time now) {
+    for (const auto& terms : mesh::councils_awaiting(present, agent_, now)) {
       lists_["votes"][terms.position] =
           object_of({{"message_id", terms.council},
                      {"subject", cut(terms.subject.content(), longest_remark)},
-                     {"proposer", mesh::called(history, terms.proposer)},
+                     {"proposer", mesh::called(present, terms.proposer)},
                      {"deadline", terms.deadline}});
     }
   }
 
-  void add_claims(const mesh::History& history, const Repository& repository, Time now) {
-    for (const auto& claim : mesh::live_claims(history, repository, now)) {
+  void add_claims(const mesh::Present& present, const Repository& repository, Time now) {
+    for (const auto& claim : mesh::live_claims(present, repository, now)) {
       const bool is_own = claim.agent == agent_;
       auto json = object_of({{"path", claim.pattern}, {"expires_at", claim.expires_at}});
-      if (!is_own) set_member(json, "holder", mesh::called(history, claim.agent));
+      if (!is_own) set_member(json, "holder", mesh::called(present, claim.agent));
       if (claim.reason) set_member(json, "reason", cut(claim.reason->content(), longest_remark));
       lists_[is_own ? "claims" : "claimed_by_others"][claim.position] = std::move(json);
     }
@@ -211,7 +227,7 @@ JsonObject with_mail(const Call& call, const AgentId& agent, JsonObject reply) {
   auto& omitted = as_object(reply.at("omitted"));
   if (mail.has_more())
     set_member(omitted, "messages",
-               std::ssize(mesh::inbox_of(mesh::History{call.services.log.read()}, agent)) -
+               std::ssize(mesh::inbox_of(mesh::Present{call.services.log.read()}, agent)) -
                    std::ssize(mail.items()));
   if (omitted.empty()) {
     reply.erase("omitted");

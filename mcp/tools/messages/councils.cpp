@@ -218,7 +218,7 @@ Tool tally_ratification() {
 }
 
 Tool sweep_ratifications() {
-  const auto decide = [](Call& /*call*/, const mesh::RuleContext& context) {
+  const auto decide = [](Call& /*call*/, const mesh::CommandContext& context) {
     return mesh::decide(context, mesh::Sweep{});
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) {
@@ -231,7 +231,7 @@ Tool sweep_ratifications() {
       if (is_shown(*event)) append_member(resolved, event->council.str(), to_json(event->status));
     }
     const auto still_open = static_cast<std::size_t>(
-        std::ranges::count_if(history.all(mesh::keys::open_councils()), is_shown));
+        std::ranges::count_if(accepted.after.present.all(mesh::keys::open_councils()), is_shown));
     return object_of({{"checked", still_open + resolved.size()}, {"resolved", resolved}});
   };
   return {

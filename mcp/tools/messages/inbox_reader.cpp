@@ -28,7 +28,7 @@ void record_seen(eventlog::Log& log, const mesh::Caller& reader,
 std::vector<Position> witnessed_inbox(const Services& services, const AgentId& agent) {
   const auto witness = services.store.ask(projections::inbox_digest, agent);
   const auto log = services.log.read();
-  auto inbox = mesh::inbox_of(mesh::History{log}, agent);
+  auto inbox = mesh::inbox_of(mesh::Present{log}, agent);
   std::uint64_t sum = 0;
   for (const auto position : inbox) sum += position.index;
   if (witness.events == log.end().index && witness.sum_of_positions != sum) {

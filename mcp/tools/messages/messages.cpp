@@ -55,7 +55,7 @@ std::optional<std::string> end_of(const mesh::History& history, const AgentId& a
 class SendReplyBuilder {
  public:
   explicit SendReplyBuilder(const mesh::Accepted& accepted)
-      : history_{accepted.after.history}, completes_none_{accepted.all<TaskReported>().empty()} {}
+      : present_{accepted.after.present}, completes_none_{accepted.all<TaskReported>().empty()} {}
 
   JsonObject confirm(const MessageSent& sent) {
     return object_of({{"message_id", sent.message},
@@ -65,7 +65,7 @@ class SendReplyBuilder {
 
  private:
   std::optional<std::string> warning_on(const MessageSent& sent) {
-    if (const auto tasks = mesh::handback_in(history_, sent).candidates;
+    if (const auto tasks = mesh::handback_in(present_, sent).candidates;
         !tasks.empty() && completes_none_) {
       return fmt::format("this completes none of your tasks; to hand one back, name it: #{}",
                          fmt::join(tasks, " or #"));
@@ -84,12 +84,12 @@ class SendReplyBuilder {
                                                       const AgentId& recipient) {
     const auto [entry, is_new] = doubts_.try_emplace({fleet, recipient});
     auto& doubt = entry->second;
-    if (is_new) doubt = mesh::recipient_warning(history_, fleet, recipient);
-    if (is_new && !doubt) doubt = end_of(history_, recipient);
+    if (is_new) doubt = mesh::recipient_warning(present_, fleet, recipient);
+    if (is_new && !doubt) doubt = end_of(present_, recipient);
     return doubt;
   }
 
-  mesh::History history_;
+  mesh::Present present_;
   bool completes_none_;
   /// Finding one takes a sixth of a send, and a batch has few recipients.
   std::map<std::pair<FleetId, AgentId>, std::optional<std::string>> doubts_;
@@ -103,7 +103,7 @@ JsonObject with_completions(const mesh::Accepted& accepted, JsonObject reply) {
 }
 
 Tool send_message() {
-  const auto decide = [](Call& call, const mesh::RuleContext& context) {
+  const auto decide = [](Call& call, const mesh::CommandContext& context) {
     return mesh::with_handbacks(context, decide_to_send(call.arguments, context));
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
@@ -120,7 +120,7 @@ Tool send_message() {
 }
 
 Tool send_messages() {
-  const auto decide = [](Call& call, const mesh::RuleContext& context) -> Decision {
+  const auto decide = [](Call& call, const mesh::CommandContext& context) -> Decision {
     const auto messages = call.arguments.get<std::vector<Arguments>>("messages");
     std::vector<Body> events;
     events.reserve(messages.size());

@@ -57,8 +57,8 @@ Tool orchestration_start() {
 }
 
 /// Sets the executor, and the assignee as the executor understands it.
-std::optional<Refusal> assign(TaskAdded& task, const Call& call, const mesh::RuleContext& context,
-                              const RunOpened& run) {
+std::optional<Refusal> assign(TaskAdded& task, const Call& call,
+                              const mesh::CommandContext& context, const RunOpened& run) {
   const auto executor = call.arguments.find<std::string>("executor").value_or("local");
   task.assignee = call.arguments.find<AgentId>("assigned_to");
   if (executor.starts_with(mesh::remote_prefix)) {
@@ -70,7 +70,7 @@ std::optional<Refusal> assign(TaskAdded& task, const Call& call, const mesh::Rul
   if (task.executor == Executor::local) return std::nullopt;
   if (!task.assignee)
     return refuse(Refusal::invalid_argument, "'assigned_to' is required for {}", executor);
-  const auto peer = call.services.address_book(context.history, call.caller)
+  const auto peer = call.services.address_book(context.present, call.caller)
                         .agent(task.assignee->str(), run.scene);
   if (!peer) return refuse(peer.refusal().code, "'assigned_to' {}", peer.refusal().message);
   task.assignee = *peer;
@@ -100,7 +100,7 @@ TaskAdded projection_of(const mesh::History& history, TaskAdded task) {
   return task;
 }
 
-Decision add_task(Call& call, const mesh::RuleContext& context) {
+Decision add_task(Call& call, const mesh::CommandContext& context) {
   const auto& args = call.arguments;
   const auto run = mesh::Run::load(context.history, args.get<RunId>("run_id"));
   if (!run) return run.refusal();
@@ -198,13 +198,13 @@ std::optional<Text> context_for(const Call& call, const mesh::History& history) 
   return context.empty() ? std::nullopt : std::optional{Text::seal(to_text(context))};
 }
 
-Decision spawn_anew(Call& call, const mesh::RuleContext& context) {
+Decision spawn_anew(Call& call, const mesh::CommandContext& context) {
   const auto& args = call.arguments;
   const auto& history = context.history;
   const auto work = args.find<std::string>("task");
   if (!work)
     return refuse(Refusal::invalid_argument, "'task' is required, unless 'task_id' names one");
-  auto run = mesh::Run::latest_of(history, session_of(call));
+  auto run = mesh::Run::latest_of(context.present, session_of(call));
   // Anyone may give any session's key.
   if (run && !call.scope.covers(history, mesh::IdKind::fleet, run->id().str())) run.reset();
   auto opening = orchestration_for(call);
@@ -222,7 +222,7 @@ Decision spawn_anew(Call& call, const mesh::RuleContext& context) {
                               : decide(context, opening));
 }
 
-Decision spawn(Call& call, const mesh::RuleContext& context) {
+Decision spawn(Call& call, const mesh::CommandContext& context) {
   const auto run = call.arguments.find<RunId>("run_id");
   const auto id = call.arguments.find<TaskId>("task_id");
   if (!run && !id) return spawn_anew(call, context);

@@ -11,14 +11,14 @@ namespace {
 
 using namespace schemas;
 
-Outcome<TaskId> task_to_claim(const Call& call, const mesh::History& history) {
+Outcome<TaskId> task_to_claim(const Call& call, const mesh::Present& present) {
   if (auto named = call.arguments.find<TaskId>("task_id")) return *std::move(named);
   const auto run = call.arguments.find<RunId>("run_id");
   if (run) {
-    if (const auto found = mesh::Run::load(history, *run); !found) return found.refusal();
+    if (const auto found = mesh::Run::load(present, *run); !found) return found.refusal();
   }
-  const auto tasks = run ? mesh::claimable_tasks(history, *run)
-                         : mesh::claimable_tasks(history, call.repository());
+  const auto tasks = run ? mesh::claimable_tasks(present, *run)
+                         : mesh::claimable_tasks(present, call.repository());
   if (tasks.empty()) return refuse(Refusal::nothing_to_claim, "no task is ready to be claimed");
   return tasks.front().task;
 }
@@ -27,8 +27,8 @@ Tool claim_task() {
   // A claim that has expired is recorded as such before another is decided.
   const auto prepare = [](const Services& services, const Arguments& /*args*/) -> Command::Decide {
     services.dispatcher.advance();
-    return [](Call& call, const mesh::RuleContext& context) -> Decision {
-      const auto task = task_to_claim(call, context.history);
+    return [](Call& call, const mesh::CommandContext& context) -> Decision {
+      const auto task = task_to_claim(call, context.present);
       if (!task) return task.refusal();
       return decide(context,
                     mesh::ClaimTask{.task = *task,

@@ -6,7 +6,7 @@
 #include "mesh/messages/rules.hpp"
 #include "platform/formats/quoting.hpp"
 #include "platform/formats/unicode.hpp"
-#include "schema/limits.hpp"
+#include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -34,7 +34,7 @@ struct Worklist {
 struct WorklistBuilder {
   const eventlog::Snapshot& log;
   Worklist& worklist;
-  History history{log};
+  Present present{log};
 
   void operator()(const auto& /*event*/) const {}
 
@@ -59,11 +59,11 @@ struct WorklistBuilder {
 
   void operator()(const GraphStopped& event) const {
     notice_all(keys::tasks(event.graph));
-    worklist.runs.insert(history.known(keys::graph(event.graph)).run);
+    worklist.runs.insert(present.known(keys::graph(event.graph)).run);
   }
 
   void operator()(const GraphEnded& event) const {
-    const auto graph = history.known(keys::graph(event.graph));
+    const auto graph = present.known(keys::graph(event.graph));
     if (graph.parent) worklist.tasks.push_back(*graph.parent);
     worklist.runs.insert(graph.run);
   }
@@ -78,7 +78,7 @@ struct WorklistBuilder {
   void operator()(const AgentLeft& event) const { notice_all(keys::held_tasks(event.agent)); }
 
   void notice_all(const auto& key) const {
-    for (const auto& fact : history.all(key)) worklist.tasks.push_back(fact.task);
+    for (const auto& fact : present.all(key)) worklist.tasks.push_back(fact.task);
   }
 };
 
@@ -165,18 +165,18 @@ bool is_any_of(const Body& body) {
   return (std::holds_alternative<Wanted>(body) || ...);
 }
 
-Worklist overdue_in(const History& history, Time now) {
+Worklist overdue_in(const Present& present, Time now) {
   Worklist overdue;
-  for (const auto& run : history.all(keys::runs_with_deadlines())) {
-    if (now >= run.deadline && stop_due(history, Run::known(history, run.run).graph, now))
+  for (const auto& run : present.all(keys::runs_with_deadlines())) {
+    if (now >= run.deadline && stop_due(present, Run::known(present, run.run).graph, now))
       overdue.runs.insert(run.run);
   }
-  for (const auto& move : history.all(keys::timed_tasks())) {
-    if (Task::known(history, move.task).is_overdue(history, now))
+  for (const auto& move : present.all(keys::timed_tasks())) {
+    if (Task::known(present, move.task).is_overdue(present, now))
       overdue.tasks.push_back(move.task);
   }
-  for (const auto& move : history.all(keys::tasks_waiting_for_providers())) {
-    if (!hold_on(history, Task::known(history, move.task), now)) overdue.tasks.push_back(move.task);
+  for (const auto& move : present.all(keys::tasks_waiting_for_providers())) {
+    if (!hold_on(present, Task::known(present, move.task), now)) overdue.tasks.push_back(move.task);
   }
   return overdue;
 }
@@ -196,12 +196,12 @@ bool is_step(const Event& event) {
              event.body);
 }
 
-bool is_behind_clock(const History& history, Time now) {
-  return !overdue_in(history, now).is_empty();
+bool is_behind_clock(const Present& present, Time now) {
+  return !overdue_in(present, now).is_empty();
 }
 
 void catch_up_with_clock(eventlog::Batch& batch) {
-  Scheduler{batch, overdue_in(History{batch}, batch.now())}.settle();
+  Scheduler{batch, overdue_in(Present{batch}, batch.now())}.settle();
 }
 
 }  // namespace meshledger::mesh

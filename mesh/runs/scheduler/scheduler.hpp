@@ -3,7 +3,7 @@
 #include <span>
 
 #include "eventlog/batch.hpp"
-#include "mesh/core/history.hpp"
+#include "mesh/core/present.hpp"
 
 /// Nothing runs the scheduler but the log itself: whoever appends an event also appends, in the
 /// same commit, every step that it makes due. So no crash can come between an outcome and what it
@@ -18,7 +18,7 @@ bool is_step(const Event& event);
 
 /// Whether a run's deadline, a holder's time or a provider's hold has passed, and no event says so
 /// yet.
-bool is_behind_clock(const History& history, Time now);
+bool is_behind_clock(const Present& present, Time now);
 void catch_up_with_clock(eventlog::Batch& batch);
 
 }  // namespace meshledger::mesh
