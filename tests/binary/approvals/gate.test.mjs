@@ -26,9 +26,9 @@ test("the gate opens with enough pinned approvals, and the latest council decide
   home.vote(home.approveHead({ quorum: 2 }), "lead");
   assert.match(home.gate(), /^0 .*by lead, reviewer/s);
   const later = home.propose({ quorum: 2 });
-  assert.match(home.gate(), /^1 .*not settled/s);
+  assert.match(home.gate(), /^1 .*the vote has not ended/s);
   home.vote(later, "lead", "decline");
-  assert.match(home.gate(), /^1 .*it was rejected/s);
+  assert.match(home.gate(), /^1 .*the voters rejected the change/s);
 });
 
 test("silence and asserted votes never count, even beside a signed one", async (t) => {
@@ -61,14 +61,14 @@ test("votes under fresh names count for nothing, nor does a fresh key under a pi
 test("a proposer's own approval is set aside, under any name", (t) => {
   const home = new ApprovalHome(t);
   home.approveHead({ proposer: "reviewer" });
-  assert.match(home.gate(), /^1 .*reviewer proposed it/s);
+  assert.match(home.gate(), /^1 .*reviewer proposed the change/s);
 
   const keys = ".config/meshledger/keys/approvers";
   home.text(["approver", "remove", "reviewer"]);
   home.write(`${keys}/alias.pem`, home.read(`${keys}/reviewer.pem`));
   home.enrol("alias");
   home.vote(home.propose({ proposer: "reviewer", voters: ["alias"] }), "alias");
-  assert.match(home.gate(), /^1 .*reviewer proposed it/s);
+  assert.match(home.gate(), /^1 .*reviewer proposed the change/s);
 });
 
 test("any change after approval shuts the gate, whatever git is told to overlook", (t) => {
@@ -137,7 +137,7 @@ test("an edited projection changes nothing", (t) => {
   home.text(["inspect"]);
   home.sql("UPDATE votes SET approve = 1; UPDATE councils SET status = 'ratified', quorum = 1");
   assert.deepEqual(home.sql("SELECT status FROM councils"), [{ status: "ratified" }]);
-  assert.match(home.gate(), /^1 .*it was rejected/s);
+  assert.match(home.gate(), /^1 .*the voters rejected the change/s);
 });
 
 test("nothing gets in beside an approved patch", (t) => {
