@@ -61,7 +61,10 @@ test("a revert of a revert needs a council of its own, which says nothing of the
   home.git("revert", "--no-edit", "HEAD");
   home.approveHead();
   home.git("revert", "--no-edit", "HEAD");
-  assert.match(home.gate("--base", home.start), new RegExp(`^1 .*with ${first.slice(0, 12)}`, "s"));
+  assert.match(
+    home.gate("--base", home.start),
+    new RegExp(`^1 .*merged once, in commit ${first.slice(0, 12)}`, "s"),
+  );
 
   const council = home.propose();
   assert.match(home.gate("--commit", first, "--base", home.start), /^0 /);

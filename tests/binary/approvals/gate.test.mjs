@@ -194,13 +194,16 @@ test("a merge cannot drop what the target has behind a harmless or an old patch"
     "-m",
     "again",
   );
-  assert.match(home.gate("--commit", replay, "--base", "main"), /^1 .*their undoing/s);
+  assert.match(
+    home.gate("--commit", replay, "--base", "main"),
+    /^1 .*whether the change undoes them/s,
+  );
 
   home.git("switch", "feature");
   home.git("merge", "--strategy=ours", "--no-commit", "main");
   home.commit("harmless");
   home.approveHead();
-  assert.match(home.gate("--base", "main"), /^1 .*their undoing/s);
+  assert.match(home.gate("--base", "main"), /^1 .*whether the change undoes them/s);
   home.approveHead({ base: "main" });
   assert.match(home.gate("--base", "main"), passes);
 });
