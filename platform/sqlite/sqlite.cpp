@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 #include <sqlite3.h>
 
+#include "platform/formats/bytes.hpp"
 #include "platform/limits.hpp"
 
 namespace meshledger::sqlite {
