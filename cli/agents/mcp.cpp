@@ -21,6 +21,13 @@ bool serves_worker(const CliArguments& args) {
   return args.find("--attempt") || settings::is_child.in(args.settings.environment);
 }
 
+/// A worker's token is in its attempt's folder or its environment, so a restart keeps its identity.
+/// A server without one may hold in memory the identity that it joined with, and would come back as
+/// the operator. After an upgrade that server ends, and a person restarts it.
+bool may_restart(const CliArguments& args) {
+  return args.find("--attempt") || (serves_worker(args) && args.settings.token);
+}
+
 int serve_stdio(const CliArguments& args) {
   const auto toolsets = toolsets_in(args);
   const auto input = Descriptor::copy_of(STDIN_FILENO);
@@ -33,19 +40,17 @@ int serve_stdio(const CliArguments& args) {
   adopt_meshfleet_ledger(workspace.log(), served.settings().environment);
   workspace.join_as_named();
   const auto& process = workspace.executor().services();
-  const bool is_workers = serves_worker(args);
-  bridges::SideListener listener{process, is_workers};
+  bridges::SideListener listener{process, serves_worker(args)};
+  const bool is_restartable = may_restart(args);
   mcp::serve_lines(workspace.executor(), process.with(process.keyring, listener.locator()),
                    process.tool_filter.listing(toolsets ? toolsets : usual_toolsets(workspace)),
                    input, output, interruption(),
-                   [&] { return is_workers && is_replaced(args.settings.program); });
+                   [&] { return is_restartable && is_replaced(args.settings.program); });
   return exit_status::success;
 }
 
-/// A worker's identity is in its files and its environment. Another server may hold in memory the
-/// identity that it joined with, so after an upgrade it ends, and a person restarts it.
 int run_mcp(const CliArguments& args) {
-  return serves_worker(args) ? restarting_after_upgrade<serve_stdio>(args) : serve_stdio(args);
+  return may_restart(args) ? restarting_after_upgrade<serve_stdio>(args) : serve_stdio(args);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ import { basename, dirname } from "node:path";
 import test from "node:test";
 
 import { goalOf, report, task } from "../support/goal_home.mjs";
-import { until } from "../support/home.mjs";
+import { message, until } from "../support/home.mjs";
 import { Nats } from "../support/nats.mjs";
 import { held, later, UpgradeHome } from "../support/upgrade_home.mjs";
 import { agentOf, done } from "../support/worker_home.mjs";
@@ -208,6 +208,16 @@ test("a worker's server goes on as the new release, on the same connection", asy
   assert.deepEqual([await idle.end(), await waiting.end()], [0, 0]);
   home.write("go");
   assert.deepEqual(statuses(await home.ended(fleet)), ["complete", "complete"]);
+});
+
+test("a child's server that has no token ends, and does not go on as the operator", async (t) => {
+  const home = new UpgradeHome(t, { AGENT_MESH_CHILD: "1" });
+  const server = home.serve();
+  await server.call("join_fleet", { fleet: "crew", name: "alice" });
+  home.upgrade();
+  const { error } = await server.refusal("send_message", message());
+  assert.match(error, /version 1000.*newer meshledger/);
+  assert.equal(await server.end(), 2);
 });
 
 test("the dispatcher of a queue that is held for a provider goes on as the new release", async (t) => {
