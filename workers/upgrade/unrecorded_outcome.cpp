@@ -6,6 +6,12 @@
 namespace meshledger::workers {
 namespace {
 
+// handover.fbs gives these numbers their meaning, and other releases read and write them.
+static_assert(ProviderRefusal{0} == ProviderRefusal::none);
+static_assert(ProviderRefusal{1} == ProviderRefusal::for_now);
+static_assert(ProviderRefusal{2} == ProviderRefusal::for_good);
+static_assert(ProviderRefusal{3} == ProviderRefusal::usage_limit);
+
 std::string record_of(Body body) {
   return encode_record(
       {.position = {}, .time = {}, .actor = Actor::system(), .body = std::move(body)});

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { frozen, losses } from "../support/frozen.mjs";
@@ -102,15 +102,19 @@ function declarationsIn(schema) {
   );
 }
 
+/** flatc's exit status, and then each way in which `schema` breaks with the frozen `file`. */
+function objectionsTo(schema, file, home) {
+  const args = ["--conform", frozen(file), home.write("now.fbs", schema)];
+  const { status } = spawnSync("flatc", args, { cwd: home.path });
+  const then = readFileSync(frozen(file), "utf8");
+  // flatc lets a table lose its last fields, or gain one that old events lack and it requires.
+  return [status, ...losses(declarationsIn(then), declarationsIn(schema))];
+}
+
 test("the schema has only gained fields and kinds", (t) => {
   const home = new Home(t);
   const then = readSource("tests/frozen/schema.fbs");
-  const objections = (schema) => {
-    const args = ["--conform", frozen("schema.fbs"), home.write("now.fbs", schema)];
-    const { status } = spawnSync("flatc", args, { cwd: home.path });
-    // flatc lets a table lose its last fields, or gain one that old events lack and it requires.
-    return [status, ...losses(declarationsIn(then), declarationsIn(schema))];
-  };
+  const objections = (schema) => objectionsTo(schema, "schema.fbs", home);
   const files = ["states", "parts", "runs", "bridges", "events", "cluster"];
   const now = files.map((name) => readSource(`schema/${name}.fbs`).replace(/^include .*/gm, ""));
   assert.deepEqual(objections(now.join("\n")), [0]);
@@ -121,6 +125,30 @@ test("the schema has only gained fields and kinds", (t) => {
   assert.match(changed("quorum: uint;", "quorum: ulong;"), /^1,/);
   assert.match(changed(last, "$1}"), /MessageSent\/members/);
   assert.match(changed(last, "$1$2 more: string (required); }"), /MessageSent\/required/);
+});
+
+test("the files that a supervisor shares with a later release have only gained fields", (t) => {
+  const home = new Home(t);
+  const objections = (schema) => objectionsTo(schema, "handover.fbs", home);
+  assert.deepEqual(objections(readSource("schema/handover.fbs")), [0]);
+
+  const retyped = readSource("tests/frozen/handover.fbs").replace("ubyte", "uint");
+  assert.deepEqual(objections(retyped), [1, "/SavedOutcome/members/3"]);
+});
+
+test("the arguments with which an earlier release starts this one keep their meaning", (t) => {
+  const home = new Home(t);
+  // Only --ledger can lead to this folder.
+  const ledger = `${home.path}/elsewhere`;
+  const invocations = JSON.parse(readSource("tests/frozen/invocations.json"));
+  const args = (name) => invocations[name].map((word) => (word === "LEDGER" ? ledger : word));
+
+  home.text(args("steward"));
+  assert.ok(existsSync(`${ledger}/steward.lock`));
+  assert.match(home.failure(2, args("delegate")), /there is no such delegation/);
+  for (const name of ["supervise", "mcp"])
+    assert.match(home.failure(2, args(name)), /the attempt ATTEMPT is not running/);
+  assert.ok(!existsSync(home.ledger));
 });
 
 test("tools, commands, options and settings have only been added to", async (t) => {
