@@ -136,9 +136,11 @@ class Translator {
         require_meant_empty(member.first, *wanted);
       }
     }
-    for (const auto& source : merged) {
+    for (auto& source : merged) {
       if (!source.is_object()) reject_yaml(map.Mark(), "'<<' should name a mapping");
-      add_missing_members(members, as_object(source));
+      for (auto& [key, value] : as_object(source)) {
+        if (keys.insert(key).second) append_member(members, key, std::move(value));
+      }
     }
     return members;
   }

@@ -99,6 +99,23 @@ tasks:
   }
 });
 
+// A search of the keys for each mapping that is merged would take billions of comparisons.
+test("of 90,000 merged mappings, the first to have a key gives its value", (t) => {
+  const home = new Home(t);
+  const merging = (mappings) => home.write("goal.yaml", `<<: [${mappings.join(", ")}]\n`);
+  const many = Array.from({ length: 90_000 }, (_, n) => `{k${n}: 1}`);
+  assert.match(home.failure(2, ["run", merging(many)]), /'k0' is not allowed/);
+
+  const task = "{key: a, description: d, objective: o, acceptance_criteria: c}";
+  const goal = (statement) => `goal: {statement: ${statement}, success_criteria: done}`;
+  const file = merging([
+    `{runtime: local-demo, ${goal("first")}}`,
+    `{tasks: [${task}], ${goal("second")}}`,
+  ]);
+  const { swarmId } = home.json(["run", file, "--json"]);
+  assert.equal(home.call("orchestration_status", { run_id: swarmId }).title, "first");
+});
+
 test("a bad file is refused by its fault, and runs nothing", (t) => {
   const home = new Home(t);
   const refusal = (content, name = "goal.yaml") =>
