@@ -77,10 +77,10 @@ mesh::Discussion discussion_of(const DiscussionId& id,
       .wakes = {}};
   for (const auto& post : derived.transcript) {
     auto& sent = result.transcript.emplace_back();
-    sent.message = MessageId{std::string{post.id()}};
-    sent.fleet = FleetId{std::string{post["fleet_id"].text()}};
-    sent.sender = AgentId{std::string{post["from_agent_id"].text()}};
-    sent.recipients.emplace_back(std::string{post["to_agent_id"].text()});
+    sent.message = MessageId{std::string{post.id}};
+    sent.fleet = FleetId{std::string{post.fleet.text()}};
+    sent.sender = AgentId{std::string{post.sender.text()}};
+    sent.recipients.emplace_back(std::string{post.recipient.text()});
     sent.turn = Turn{.number = static_cast<std::uint32_t>(post.turn),
                      .attempt = AttemptId{post.attempt},
                      .closes = post.closes && post.turn > 1};

@@ -47,13 +47,12 @@ bool is_well_formed(Findings& caught, const Thread::Receipt& entry) {
   return key == entry.key;
 }
 
-/// Returns whether the receipt met no error.
-bool check_receipt(const Context& context, const Thread& thread, const Recipients& recipients,
-                   const Thread::Receipt& entry) {
+/// Returns whether the receipt met no error. `sent` is the time of its message.
+bool check_receipt(const Context& context, const Thread& thread, Field sent,
+                   const Recipients& recipients, const Thread::Receipt& entry) {
   const Field receipt{entry.record};
   const auto agent = receipt["agent_id"];
   const auto time = receipt["timestamp"];
-  const auto sent = thread.message()["timestamp"];
   const auto errors_before = context.caught.count();
   if (!is_well_formed(context.caught, entry)) return false;
   if (!thread.record)
@@ -80,10 +79,11 @@ bool check_receipt(const Context& context, const Thread& thread, const Recipient
 
 Acknowledgers check_receipts(const Context& context, const Thread& thread,
                              const Recipients& recipients) {
+  const auto sent = thread.message()["timestamp"];
   Acknowledgers acknowledgers;
   for (const auto& entry : thread.receipts) {
     const Field receipt{entry.record};
-    if (check_receipt(context, thread, recipients, entry) && receipt["action"] == "ack") {
+    if (check_receipt(context, thread, sent, recipients, entry) && receipt["action"] == "ack") {
       acknowledgers.emplace(receipt["agent_id"].text());
     }
   }

@@ -73,9 +73,9 @@ bool are_sound(const std::vector<Step>& steps, const Post* head, DiscussionFindi
   } else if (head == nullptr) {
     findings.add(warning, "discussion.receipt_on_invalid_head", first.head,
                  "attempt {} answers it, but it is not a turn", first.id);
-  } else if ((*head)["to_agent_id"] != first.agent) {
+  } else if (head->recipient != first.agent) {
     findings.add(warning, "discussion.unauthorized_attempt_agent", first.head,
-                 "attempt {} should be by {}, but is by {}", first.id, (*head)["to_agent_id"],
+                 "attempt {} should be by {}, but is by {}", first.id, head->recipient,
                  first.agent);
   } else {
     return true;
@@ -124,8 +124,8 @@ std::vector<Attempt> gather_attempts(std::string_view id, const std::vector<Thre
     histories[place->second].push_back(*step);
   }
 
-  std::map<std::string_view, const Post*> heads{{posts.root.id(), &posts.root}};
-  for (const auto& post : posts.eligible) heads.emplace(post.id(), &post);
+  std::map<std::string_view, const Post*> heads{{posts.root.id, &posts.root}};
+  for (const auto& post : posts.eligible) heads.emplace(post.id, &post);
 
   std::vector<Attempt> attempts;
   for (const auto& steps : histories) {

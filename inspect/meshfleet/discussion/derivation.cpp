@@ -26,8 +26,8 @@ class Walk {
   /// Remarks on all that the walk did not take up.
   DerivedDiscussion finish(std::string_view discussion) && {
     for (const auto& post : posts_.kept) {
-      if (authorized_.contains(post.id()) || findings_.mention(post.id())) continue;
-      findings_.add(warning, "discussion.unreachable_envelope", post.id(),
+      if (authorized_.contains(post.id) || findings_.mention(post.id)) continue;
+      findings_.add(warning, "discussion.unreachable_envelope", post.id,
                     "no chain of replies leads to its turn {}", post.turn);
     }
     for (const auto& attempt : attempts_) {
@@ -54,27 +54,25 @@ class Walk {
   const Attempt* attempt_at(std::int64_t turn,
                             std::optional<WakeState> state = std::nullopt) const {
     const auto found = std::ranges::find_if(attempts_, [&](const Attempt& attempt) {
-      return attempt.turn == turn && is_within_budget(attempt) && attempt.head == head().id();
+      return attempt.turn == turn && is_within_budget(attempt) && attempt.head == head().id;
     });
     return found == attempts_.end() || (state && found->state != state) ? nullptr : &*found;
   }
 
   bool is_authorized(const Post& reply) {
-    if (!reply["from_agent_id"].is_same_as(head()["to_agent_id"]) ||
-        !reply["to_agent_id"].is_same_as(head()["from_agent_id"])) {
-      findings_.add(fatal, "discussion.invalid_sender", reply.id(),
-                    "it should be from {}, but is from {}", head()["to_agent_id"],
-                    reply["from_agent_id"]);
+    if (!reply.sender.is_same_as(head().recipient) || !reply.recipient.is_same_as(head().sender)) {
+      findings_.add(fatal, "discussion.invalid_sender", reply.id,
+                    "it should be from {}, but is from {}", head().recipient, reply.sender);
       return false;
     }
     const auto* attempt = by_id_[reply.attempt];
-    if (attempt == nullptr || attempt->head != head().id() || attempt->reply != reply.id() ||
+    if (attempt == nullptr || attempt->head != head().id || attempt->reply != reply.id ||
         attempt->turn != reply.turn) {
-      findings_.add(warning, "discussion.unauthorized_reply", reply.id(),
+      findings_.add(warning, "discussion.unauthorized_reply", reply.id,
                     "no attempt {} at turn {} was completed with it", reply.attempt, reply.turn);
       return false;
     }
-    authorized_.insert(reply.id());
+    authorized_.insert(reply.id);
     return true;
   }
 
@@ -82,12 +80,12 @@ class Walk {
   bool step() {
     std::vector<const Post*> replies;
     for (const auto& post : posts_.eligible) {
-      if (post.reply_to == head().id() && is_authorized(post)) replies.push_back(&post);
+      if (post.reply_to == head().id && is_authorized(post)) replies.push_back(&post);
     }
     if (replies.size() == 1) return accept(*replies.front());
     for (const auto* reply : replies) {
-      findings_.add(fatal, "discussion.fork", reply->id(), "it is one of {} replies to {}",
-                    replies.size(), head().id());
+      findings_.add(fatal, "discussion.fork", reply->id, "it is one of {} replies to {}",
+                    replies.size(), head().id);
     }
     if (replies.empty()) count_unanswered();
     return false;
@@ -112,7 +110,7 @@ class Walk {
     const auto* last =
         turn < reply.turn ? attempt_at(turn, WakeState::deadman) : by_id_[reply.attempt];
     if (last == nullptr || turn > reply.turn) {
-      findings_.add(fatal, "discussion.ordinal_discontinuity", head().id(),
+      findings_.add(fatal, "discussion.ordinal_discontinuity", head().id,
                     "its reply should be turn {}, but is turn {}", turn, reply.turn);
       accounted_.insert(reply.attempt);
       return false;

@@ -10,12 +10,14 @@
 
 namespace meshledger::inspect::discussion {
 
-/// A message with a valid envelope.
+/// A message with a valid envelope. Its fields are looked up once, since a record may have any
+/// number of keys, and one post is compared with many.
 struct Post : Envelope {
-  const Thread* thread = nullptr;
-
-  std::string_view id() const { return own_name(thread->message()["id"], thread->key); }
-  Field operator[](std::string_view key) const { return thread->message()[key]; }
+  std::string_view id{};
+  Field fleet{};
+  Field sender{};
+  Field recipient{};
+  Field type{};
 };
 
 /// An attempt at a turn, as its receipts agree on it.

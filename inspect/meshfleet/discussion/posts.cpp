@@ -33,27 +33,28 @@ std::optional<Post> admit(std::string_view discussion, const Thread& thread,
     findings.add(fatal, "discussion.child_policy_forbidden", id,
                  "only turn 1 has a policy, and this is turn {}", envelope->turn);
   } else {
-    return Post{*envelope, &thread};
+    return Post{
+        *envelope,      id, message["fleet_id"], message["from_agent_id"], message["to_agent_id"],
+        message["type"]};
   }
   return std::nullopt;
 }
 
 bool goes(const Post& post, std::string_view from, std::string_view to) {
-  return post["from_agent_id"] == from && post["to_agent_id"] == to;
+  return post.sender == from && post.recipient == to;
 }
 
 /// The terms that a root-shaped post sets, if it can open the discussion.
 std::optional<Envelope::Policy> terms_of(const Post& post, DiscussionFindings& findings) {
-  if (post["type"] != "question" || post.kind != "question") {
-    findings.add(warning, "discussion.root_not_question", post.id(),
-                 "its type is {}, and its kind {}", post["type"], post.kind);
+  if (post.type != "question" || post.kind != "question") {
+    findings.add(warning, "discussion.root_not_question", post.id,
+                 "its type is {}, and its kind {}", post.type, post.kind);
   } else if (!post.policy) {
-    findings.add(warning, "discussion.root_missing_policy", post.id(),
-                 "turn 1 should have a policy");
+    findings.add(warning, "discussion.root_missing_policy", post.id, "turn 1 should have a policy");
   } else if (const auto& [asker, peer] = post.policy->participants; !goes(post, asker, peer)) {
-    findings.add(warning, "discussion.root_participant_mismatch", post.id(),
-                 "it should go from {} to {}, but goes from {} to {}", asker, peer,
-                 post["from_agent_id"], post["to_agent_id"]);
+    findings.add(warning, "discussion.root_participant_mismatch", post.id,
+                 "it should go from {} to {}, but goes from {} to {}", asker, peer, post.sender,
+                 post.recipient);
   } else {
     return post.policy;
   }
@@ -62,21 +63,21 @@ std::optional<Envelope::Policy> terms_of(const Post& post, DiscussionFindings& f
 
 bool is_eligible(const Post& post, const Posts& posts, DiscussionFindings& findings) {
   const auto& [asker, peer] = posts.policy.participants;
-  const bool is_in_fleet = post["fleet_id"].is_same_as(posts.root["fleet_id"]);
+  const bool is_in_fleet = post.fleet.is_same_as(posts.root.fleet);
   const bool is_between_them = goes(post, asker, peer) || goes(post, peer, asker);
-  const bool has_one_type = post["type"] == post.kind;
+  const bool has_one_type = post.type == post.kind;
   if (!is_in_fleet) {
-    findings.add(fatal, "discussion.wrong_fleet", post.id(), "it should be in {}, but is in {}",
-                 posts.root["fleet_id"], post["fleet_id"]);
+    findings.add(fatal, "discussion.wrong_fleet", post.id, "it should be in {}, but is in {}",
+                 posts.root.fleet, post.fleet);
   }
   if (!is_between_them) {
-    findings.add(fatal, "discussion.participant_violation", post.id(),
-                 "it should be between {} and {}, but goes from {} to {}", asker, peer,
-                 post["from_agent_id"], post["to_agent_id"]);
+    findings.add(fatal, "discussion.participant_violation", post.id,
+                 "it should be between {} and {}, but goes from {} to {}", asker, peer, post.sender,
+                 post.recipient);
   }
   if (!has_one_type && !post.is_root_shaped()) {
-    findings.add(fatal, "discussion.kind_type_mismatch", post.id(),
-                 "its type is {}, but its kind is {}", post["type"], post.kind);
+    findings.add(fatal, "discussion.kind_type_mismatch", post.id,
+                 "its type is {}, but its kind is {}", post.type, post.kind);
   }
   return is_in_fleet && is_between_them && has_one_type && !post.is_root_shaped();
 }
@@ -99,14 +100,14 @@ std::optional<Posts> sort_posts(std::string_view id, const std::vector<Thread>& 
   if (openings.empty())
     findings.add(fatal, "discussion.no_valid_root", id, "none of its messages can open it");
   for (const auto& later : openings | std::views::drop(1)) {
-    findings.add(fatal, "discussion.duplicate_root", later.root.id(),
-                 "{} opened the discussion already", openings.front().root.id());
+    findings.add(fatal, "discussion.duplicate_root", later.root.id,
+                 "{} opened the discussion already", openings.front().root.id);
   }
   if (openings.size() != 1) return std::nullopt;
 
   auto posts = std::move(openings.front());
   if (posts.root.closes)
-    findings.add(warning, "discussion.root_close_forbidden", posts.root.id(),
+    findings.add(warning, "discussion.root_close_forbidden", posts.root.id,
                  "turn 1 should have close false");
   for (const auto& post : kept) {
     if (is_eligible(post, posts, findings)) posts.eligible.push_back(post);
