@@ -13,6 +13,22 @@ TEST_CASE("a slip in JSON that a person wrote is named, with its line") {
       R"(invalid JSON at line 3, after the key "a": '}' is out of place; is there a comma before it?)");
   CHECK(complaint("// mine\n{}") == "invalid JSON at byte 0: JSON has no comments");
   CHECK_THAT(complaint("```json\n{}\n```"), mentions("code fence"));
+  CHECK_THAT(complaint("[1,]"), mentions("is there a comma before it?"));
+  CHECK_THAT(complaint("[tru]"), mentions("invalid literal"));
+  CHECK_THAT(complaint("[1.]"), mentions("invalid number"));
+}
+
+TEST_CASE("only one byte order mark is passed over") {
+  CHECK(parse_json("\uFEFF{}"));
+  CHECK(parse_json("\uFEFF\uFEFF{}").error() == "invalid JSON at byte 0: syntax error");
+  // In UTF-8, this starts with the same byte as the mark.
+  CHECK(parse_json("\uFF01").error() == "invalid JSON at byte 0: syntax error");
+}
+
+TEST_CASE("a null byte is not taken for the end of the text") {
+  const auto before = GENERATE(as<std::string>{}, "", "[", "[1", "[\"a");
+  CHECK_THAT(parse_json(before + '\0' + "]").error(),
+             mentions(fmt::format("at byte {}: a null byte", before.size())));
 }
 
 TEST_CASE("JSON that readers could take in different ways is refused on request") {

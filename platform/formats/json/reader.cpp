@@ -40,6 +40,11 @@ class ParserRun : public JsonBuilder {
  public:
   ParserRun(std::string_view text, Options options)
       : JsonBuilder{options}, text_{text}, input_{text} {
+    // The lexer would take this for the start of a byte order mark, and skip a second mark.
+    if (text.starts_with('\xEF')) {
+      explanation_ = "syntax error";
+      return;
+    }
     has_succeeded_ = Json::sax_parse(input_.begin(), input_.end(), this);
     if (explanation_.empty()) last_byte_ = input_.bytes_read() - 1;
     // The lexer takes a null byte for the end of the text.
@@ -82,7 +87,11 @@ class ParserRun : public JsonBuilder {
       return "invalid UTF-8";
     if (rest.starts_with("//") || rest.starts_with("/*")) return "JSON has no comments";
     if (rest.starts_with("```")) return "take it out of its code fence";
-    if (rest.starts_with('}') || rest.starts_with(']'))
+    if (rest.starts_with('\0') && !is_complete())
+      return "a null byte must be written as \\u0000, in a string";
+    // A bracket also ends a misspelt word or number, which is then the fault.
+    if ((rest.starts_with('}') || rest.starts_with(']')) &&
+        explanation_.find("unexpected") != std::string::npos)
       return fmt::format("'{}' is out of place; is there a comma before it?", rest.front());
     return is_complete() ? "extra data" : explanation_;
   }
