@@ -40,7 +40,7 @@ std::vector<Field> Field::items() const {
 
 bool Field::is_blank() const { return meshledger::is_blank(text()); }
 
-bool Field::meshledger::is_usable() const { return is_usable(text()); }
+bool Field::is_usable() const { return meshledger::is_usable(text()); }
 
 bool Field::is_truthy() const {
   return !json().is_null() && json() != false && number() != 0.0 && string() != "";
