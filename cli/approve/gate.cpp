@@ -31,7 +31,7 @@ struct Candidate {
   }
 
   /// Anyone can commit to a local main branch, so being on that branch proves nothing. If the
-  /// commit is there already, the base moves back to the commit that added the policy.
+  /// commit is there already, the target moves back to the commit that added the policy.
   void go_back_to(const approvals::PolicyFile& policy) {
     if (!commits.descends_from(base_id, tip_id)) return;
     for (const auto& path : policy.possible_paths()) {
@@ -86,10 +86,11 @@ int run_gate(const CliArguments& args) {
   } else {
     print(explanation_of(decisions));
     if (!args.has("--base"))
-      print(printable_lines(fmt::format("The base is {}; --base names another.", candidate.base)));
+      print(printable_lines(
+          fmt::format("The target is {}; use --base to choose another.", candidate.base)));
     if (is_approved && candidate.commits.descends_from(candidate.base_id, candidate.tip_id))
       print(
-          "The base has this commit already, so earlier commits were not judged; `meshledger "
+          "The target has this commit already, so earlier commits were not judged; `meshledger "
           "audit` judges them.\n");
     if (is_approved && args.has("--proof"))
       print("A proof cannot rule out a later council that rejected the same change.\n");

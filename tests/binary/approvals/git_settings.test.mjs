@@ -24,7 +24,7 @@ test("on a local main branch the gate judges all that came after the policy", (t
   const start = home.commit(".meshledger/policy.yaml", home.read("policy.yaml"));
   home.commit("fine");
   home.approveHead();
-  assert.match(home.gate(), new RegExp(`^0 .*The base is ${start}`, "s"));
+  assert.match(home.gate(), new RegExp(`^0 .*The target is ${start}`, "s"));
   home.commit("hidden");
   home.commit("harmless");
   home.approveHead();
@@ -35,7 +35,7 @@ test("without --base the gate takes the main branch, the remote's first, and say
   const home = new ApprovalHome(t);
   const hidden = stack(home);
   assert.match(home.gate(), findsHidden);
-  assert.match(home.gate(), /The base is refs\/heads\/main/);
+  assert.match(home.gate(), /The target is refs\/heads\/main; use --base to choose another\./);
 
   home.git("branch", "master", hidden);
   assert.match(home.gate(), /^2 .*name the target with --base/);
@@ -47,9 +47,9 @@ test("without --base the gate takes the main branch, the remote's first, and say
   home.addRemote();
   home.git("push", "origin", "trunk:main", "trunk");
   home.git("branch", "main", hidden);
-  assert.match(home.gate(), /^1 .*Write hidden.*The base is refs\/remotes\/origin\/main/s);
+  assert.match(home.gate(), /^1 .*Write hidden.*The target is refs\/remotes\/origin\/main/s);
   home.git("remote", "set-head", "origin", "trunk");
-  assert.match(home.gate(), /^1 .*The base is refs\/remotes\/origin\/trunk/s);
+  assert.match(home.gate(), /^1 .*The target is refs\/remotes\/origin\/trunk/s);
 });
 
 test("a name with two meanings is refused, and a full name has one", (t) => {
