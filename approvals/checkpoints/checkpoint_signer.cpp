@@ -60,16 +60,16 @@ CheckpointSigner::CheckpointSigner(const Path& keys, const eventlog::Log& log)
 std::string CheckpointSigner::sign() {
   const auto start = last_ ? last_->end : Position{};
   if (start > log_.end()) {
-    throw CheckpointConflict{
-        fmt::format("the last checkpoint covers {} events, but the log now has {}, so the log was "
-                    "cut or restored from a backup; run `meshledger verify`",
-                    start.index, log_.end().index)};
+    throw CheckpointConflict{fmt::format(
+        "the last checkpoint covers {} events, but the log now has {}, so the log was "
+        "cut or restored from a backup, or a copy of it was signed; run `meshledger verify`",
+        start.index, log_.end().index)};
   }
   auto tree = log_.frontier(start);
   if (last_ && tree.root() != last_->root) {
     throw CheckpointConflict{
         fmt::format("the first {} events are not those of the last checkpoint, so the log was "
-                    "rewritten or replaced; run `meshledger verify`",
+                    "rewritten or replaced, or a copy of it was signed; run `meshledger verify`",
                     start.index)};
   }
   tree.grow(log_.end().index, log_.subtrees());

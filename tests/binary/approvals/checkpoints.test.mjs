@@ -18,7 +18,7 @@ function witnessed(t) {
   return home;
 }
 
-function scrutinise(home, ...args) {
+function verifyAgainst(home, ...args) {
   const witness = ["--checkpoint", "checkpoint", "--key", "key"];
   const { status, stdout } = home.run(["verify", "--json", ...witness, ...args]);
   const { completeness, findings } = JSON.parse(stdout);
@@ -62,7 +62,7 @@ test("Go's sumdb packages accept our keys, checkpoints and inclusion proofs", (t
 test("a checkpoint proves the log complete up to it, and without one the verdict says so", (t) => {
   const home = witnessed(t);
   home.call("send_message", message());
-  assert.deepEqual(scrutinise(home), [0, "proven_to_checkpoint"]);
+  assert.deepEqual(verifyAgainst(home), [0, "proven_to_checkpoint"]);
   assert.match(
     home.text(["verify", "--checkpoint", "checkpoint", "--key", home.read("key").trim()]),
     /Verdict: clean, and complete up to the checkpoint of 4 events/,
@@ -80,19 +80,34 @@ test("a log that was shortened, rewritten or replaced is caught, and is not sign
       status === 1 && stderr.includes("nothing was signed") && home.read("checkpoint") === signed
     );
   };
-  assert.deepEqual(scrutinise(home, "earlier"), [1, "unproven", "checkpoint.log_shortened"]);
+  assert.deepEqual(verifyAgainst(home, "earlier"), [1, "unproven", "checkpoint.log_shortened"]);
   assert.ok(isRefused());
 
   const send = (ledger) =>
     home.text(["call", "send_message", JSON.stringify(message()), "--ledger", ledger]);
   send("earlier");
-  assert.deepEqual(scrutinise(home, "earlier"), [1, "unproven", "checkpoint.root_mismatch"]);
+  assert.deepEqual(verifyAgainst(home, "earlier"), [1, "unproven", "checkpoint.root_mismatch"]);
   assert.ok(isRefused());
 
   send("other");
-  assert.deepEqual(scrutinise(home, "other"), [1, "unproven", "checkpoint.foreign_ledger"]);
+  assert.deepEqual(verifyAgainst(home, "other"), [1, "unproven", "checkpoint.foreign_ledger"]);
   home.write("key", home.text(["key", "--ledger", "other"]));
-  assert.deepEqual(scrutinise(home), [1, "unproven", "checkpoint.bad_signature"]);
+  assert.deepEqual(verifyAgainst(home), [1, "unproven", "checkpoint.bad_signature"]);
+});
+
+test("a copy that is signed with the original's key takes the key over, and the refusal says so", (t) => {
+  const home = witnessed(t);
+  home.text(["backup", "copy"]);
+  home.text(["call", "send_message", JSON.stringify(message()), "--ledger", "copy"]);
+  const signCopy = (options) => home.text(["checkpoint", "--ledger", "copy"], options);
+
+  signCopy({ env: { ...home.env, MESHLEDGER_KEY_DIR: "copy-keys" } });
+  assert.equal(home.text(["checkpoint"]), home.read("checkpoint"));
+
+  signCopy();
+  assert.match(home.failure(1, ["checkpoint"]), /now has 4, .*a copy of it was signed/);
+  home.call("send_message", message());
+  assert.match(home.failure(1, ["checkpoint"]), /first 5 events .*a copy of it was signed/);
 });
 
 test("the signing key lies outside the ledger, for its owner alone, with the last checkpoint", (t) => {
