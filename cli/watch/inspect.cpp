@@ -4,6 +4,7 @@
 #include "cli/repository_scope.hpp"
 #include "cli/verify/verification.hpp"
 #include "cli/watch/follow.hpp"
+#include "cli/watch/known_ids.hpp"
 #include "cli/watch/options.hpp"
 #include "inspect/views/audit_views.hpp"
 #include "inspect/views/event_views.hpp"
@@ -79,13 +80,9 @@ class Inspector {
     const auto topic = question_.topic;
     if (topic != Topic::timeline && topic != Topic::receipts && topic != Topic::councils)
       return std::nullopt;
-    auto& store = workspace_.store();
-    if (const auto id = fleet(); id && !store.ask(projections::fleet_overview, *id))
+    if (const auto id = fleet(); id && !is_known(workspace_, *id))
       return fmt::format("there is no fleet {}", *id);
-    if (const auto id = agent();
-        id && !store.ask(projections::name_or_role_of, *id) &&
-        store.ask(projections::timeline, projections::TimelineWindow{.agent = id, .most_rows = 1})
-            .empty())
+    if (const auto id = agent(); id && !is_known(workspace_, *id))
       return fmt::format("there is no agent {}", *id);
     return std::nullopt;
   }

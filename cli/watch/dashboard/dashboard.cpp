@@ -8,9 +8,9 @@
 #include "cli/output/console.hpp"
 #include "cli/repository_scope.hpp"
 #include "cli/watch/dashboard/viewer.hpp"
+#include "cli/watch/known_ids.hpp"
 #include "cli/workspace.hpp"
 #include "eventlog/follower.hpp"
-#include "projections/queries/summaries.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
@@ -79,8 +79,7 @@ void watch(const CliArguments& args, Options options, const Descriptor& interrup
   Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
   if (const auto name = args.find("--fleet")) {
     const FleetId fleet{workspace.id_of(mesh::IdKind::fleet, *name)};
-    if (!workspace.store().ask(projections::fleet_overview, fleet))
-      warn(fmt::format("there is no fleet {} yet", *name));
+    if (!is_known(workspace, fleet)) warn(fmt::format("there is no fleet {} yet", *name));
     options.question.only = fleet;
   }
   require_in_scope(workspace, options.question.only);

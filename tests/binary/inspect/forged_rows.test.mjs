@@ -70,3 +70,21 @@ for (const [kind, sql] of Object.entries(edits)) {
     assert.match(home.failure(1, ["verify"]), /projection\./);
   });
 }
+
+test("commands find a fleet and an agent by their short ids when their rows are gone", async (t) => {
+  const home = new Home(t);
+  const { fleet_id } = await home.fleet(["counter"]);
+  home.text(["sql", "SELECT 1"]);
+  const [fleet, agent] = [fleet_id, home.sql("SELECT id FROM agents")[0].id].map((id) =>
+    id.slice(-8),
+  );
+  home.sql("DELETE FROM fleets; DELETE FROM agents; DELETE FROM timeline");
+  for (const command of [
+    ["inspect", "timeline", fleet],
+    ["inspect", "timeline", "--agent", agent],
+    ["dashboard", "--once", "--fleet", fleet],
+  ]) {
+    const { status, stderr } = home.run(command);
+    assert.deepEqual([status, stderr], [0, ""], command.join(" "));
+  }
+});
