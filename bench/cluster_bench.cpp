@@ -29,12 +29,12 @@ const NatsServers& servers() {
 Binding binding_for(const eventlog::Log& log) {
   const auto end = log.read().end();
   const StreamAddress address{.servers = {servers().urls().front()}, .stream = fresh_uuid()};
-  const auto patience = limits::longest_cluster_timeout;
+  const auto timeout = limits::longest_cluster_timeout;
   return {
       .address = address,
-      .subject = eventlog::create_stream(address, end, log.read().root(end), 3, patience).subject,
+      .subject = eventlog::create_stream(address, end, log.read().root(end), 3, timeout).subject,
       .host = "host",
-      .patience = patience};
+      .timeout = timeout};
 }
 
 /// Replicas of a new ledger, each at a server of its own and with an MCP server on it.

@@ -8,7 +8,7 @@
 #include "mesh/attempts/rules.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/fleets/rules.hpp"
-#include "mesh/runs/validation.hpp"
+#include "mesh/runs/creation.hpp"
 
 namespace meshledger {
 namespace {

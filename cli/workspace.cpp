@@ -34,7 +34,7 @@ bool is_in_log(const mesh::History& history, mesh::IdKind id_kind, const std::st
 
 Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
     : tool_filter_{settings.environment},
-      policy_{settings.environment, settings.program},
+      worker_settings_{settings.environment, settings.program},
       identity_{settings.identity()},
       log_{log_to_write(choose_folder(settings.ledger(), if_absent))},
       working_directory_{log_, std::filesystem::current_path()},
@@ -44,7 +44,7 @@ Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
       executor_{{.log = log_,
                  .store = store_,
                  .tool_filter = tool_filter_,
-                 .policy = policy_,
+                 .worker_settings = worker_settings_,
                  .dispatcher = dispatcher_,
                  .working_directory = working_directory_,
                  .keyring = keyring_,

@@ -40,7 +40,7 @@ class Workspace {
   std::optional<Repository> repository() const { return working_directory_.repository(); }
   const mcp::Keyring& keyring() const { return keyring_; }
   mcp::ToolExecutor& executor() { return executor_; }
-  const workers::WorkerSettings& policy() const { return policy_; }
+  const workers::WorkerSettings& worker_settings() const { return worker_settings_; }
   const workers::Dispatcher& dispatcher() const { return dispatcher_; }
 
  private:
@@ -51,7 +51,7 @@ class Workspace {
 
   /// These three first, so that a bad setting creates no ledger.
   mcp::ToolFilter tool_filter_;
-  workers::WorkerSettings policy_;
+  workers::WorkerSettings worker_settings_;
   mcp::Keyring::Sources identity_;
   std::optional<TemporaryFolder> temporary_ledger_;
   eventlog::Log log_;

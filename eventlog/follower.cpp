@@ -13,7 +13,7 @@ Follower::Follower(const Log& log)
   log.follow_stream();
 }
 
-Duration Follower::patience() const {
+Duration Follower::poll_timeout() const {
   return is_subscribed_ ? limits::follow_poll : limits::fallback_poll;
 }
 

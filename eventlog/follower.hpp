@@ -5,13 +5,13 @@
 namespace meshledger::eventlog {
 
 /// Wakes when any process, on any host, appends to a log. To miss nothing: `clear`, read the log,
-/// poll `descriptor` for at most `patience`, and begin again.
+/// poll `descriptor` for at most `poll_timeout`, and begin again.
 class Follower {
  public:
   explicit Follower(const Log& log);
 
   int descriptor() const { return notifications_.number(); }
-  Duration patience() const;
+  Duration poll_timeout() const;
   void clear() const;
 
  private:

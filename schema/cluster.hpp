@@ -41,7 +41,7 @@ struct Binding {
   StreamAddress address;
   std::string subject;
   std::string host;
-  Duration patience{};
+  Duration timeout{};
 };
 
 struct Mark {

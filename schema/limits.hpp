@@ -261,8 +261,8 @@ inline constexpr std::size_t aligned_rows = 10'000;
 inline constexpr std::uint64_t kept_answer_bytes = 1024 * mebibyte;
 /// Inboxes that one session follows. Each reads every new event.
 inline constexpr std::size_t subscriptions = 1000;
-/// MeshFleet's patience with a server that its doctor starts, and ours with an agent host.
-inline constexpr std::chrono::milliseconds checkup_timeout{10'000};
+/// How long `doctor` waits for a server or an agent host that it starts, as MeshFleet's does.
+inline constexpr std::chrono::milliseconds diagnostics_timeout{10'000};
 
 // Several machines.
 

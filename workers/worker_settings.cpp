@@ -43,20 +43,22 @@ std::string ids_of(const std::vector<Runtime>& runtimes, const auto& is_wanted) 
   return fmt::to_string(fmt::join(ids, ", "));
 }
 
-void check_runtimes_named_in(const WorkerSettings& policy) {
-  const auto& environment = policy.environment;
-  const auto all = ids_of(policy.runtimes, [](const Runtime& /*runtime*/) { return true; });
+void check_runtimes_named_in(const WorkerSettings& worker_settings) {
+  const auto& environment = worker_settings.environment;
+  const auto all =
+      ids_of(worker_settings.runtimes, [](const Runtime& /*runtime*/) { return true; });
   const auto is_agent = [](const Runtime& runtime) { return runtime.kind == Runtime::Kind::agent; };
 
-  if (policy.find_runtime(policy.default_runtime) == nullptr)
+  if (worker_settings.find_runtime(worker_settings.default_runtime) == nullptr)
     settings::default_runtime.reject(environment, "one of " + all);
-  for (const auto& id : policy.failover) {
-    const auto* runtime = policy.find_runtime(id);
+  for (const auto& id : worker_settings.failover) {
+    const auto* runtime = worker_settings.find_runtime(id);
     if (runtime == nullptr || !is_agent(*runtime))
-      settings::failover.reject(environment, "a list from " + ids_of(policy.runtimes, is_agent));
+      settings::failover.reject(environment,
+                                "a list from " + ids_of(worker_settings.runtimes, is_agent));
   }
-  for (const auto& [id, share] : policy.most_running_by_runtime) {
-    if (policy.find_runtime(id) == nullptr)
+  for (const auto& [id, share] : worker_settings.most_running_by_runtime) {
+    if (worker_settings.find_runtime(id) == nullptr)
       settings::most_running_by_runtime.reject(environment, "a list of runtimes from " + all);
   }
 }
@@ -109,7 +111,7 @@ Outcome<const Runtime*> WorkerSettings::enabled_runtime(std::string_view id) con
 
 std::optional<std::string> WorkerSettings::check_allowed(const Runtime& runtime,
                                                          const AgentSpawned& agent) const {
-  if (auto objection = runtime.check_allowed(agent)) return objection;
+  if (auto reason = runtime.check_allowed(agent)) return reason;
   const auto& binding = agent.workspace_binding;
   if (!binding || workspaces.contains(*binding) || runtime.ignores_unknown_workspace)
     return std::nullopt;

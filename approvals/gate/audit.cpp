@@ -99,13 +99,13 @@ class Auditor {
     std::tie(decision, newest) = judge_at(arrival.latest.value_or(Time::max()), first, end);
     // The council that objects may have opened after the commit arrived, so earlier times are
     // tried.
-    while (decision.objection && newest && *newest > arrival.earliest) {
+    while (decision.rejection && newest && *newest > arrival.earliest) {
       auto earlier = judge_at(*newest - Duration{1}, first, end);
       newest = earlier.second;
-      if (!earlier.first.objection) decision = std::move(earlier.first);
+      if (!earlier.first.rejection) decision = std::move(earlier.first);
     }
-    if (decision.objection && !decision.later.empty())
-      decision.objection->reason.insert(0, "when the commit arrived: ");
+    if (decision.rejection && !decision.later.empty())
+      decision.rejection->reason.insert(0, "when the commit arrived: ");
     decision.arrived_by = arrival.latest;
     return decision;
   }

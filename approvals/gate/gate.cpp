@@ -14,7 +14,7 @@ namespace {
 
 Verdict judge_under(const ApprovalPolicy& policy, const CouncilEvidence& evidence, bool is_exact) {
   auto verdict = judge_council(evidence, policy);
-  if (verdict.objection || is_exact || policy.allows_rebase_and_squash) return verdict;
+  if (verdict.rejection || is_exact || policy.allows_rebase_and_squash) return verdict;
   return Verdict::against(
       "the same patch was approved in other commits, but the policy does not set "
       "allow_rebase_and_squash",
@@ -25,8 +25,8 @@ Verdict judge_under_previous(const std::string& policy, const CouncilEvidence& e
                              bool is_exact) {
   try {
     auto verdict = judge_under(ApprovalPolicy::parse(policy), evidence, is_exact);
-    if (verdict.objection)
-      verdict.objection->reason.insert(
+    if (verdict.rejection)
+      verdict.rejection->reason.insert(
           0, "the change edits the policy, so it must satisfy the previous policy too, and there ");
     return verdict;
   } catch (const std::invalid_argument& fault) {
@@ -37,7 +37,7 @@ Verdict judge_under_previous(const std::string& policy, const CouncilEvidence& e
   }
 }
 
-Objection no_council_for(const git::Commit& commit) {
+Rejection no_council_for(const git::Commit& commit) {
   if (commit.parents.size() <= 1) {
     return {.reason = "no council was found for this commit",
             .remedy = "Propose the commit with the tool open_ratification, and have it approved."};
@@ -74,7 +74,7 @@ GateDecision Gate::judge_first(Chain chain, const git::CommitIds& known) const {
   }
   if (matches.empty() || policy_.policy.allows_rebase_and_squash)
     std::ranges::move(patch_matches(chain, known), std::back_inserter(matches));
-  if (matches.empty()) return {.commits = {commit}, .objection = no_council_for(commit)};
+  if (matches.empty()) return {.commits = {commit}, .rejection = no_council_for(commit)};
   const auto position_of = [](const Match& match) { return match.change_council.position; };
   return judge_by(*std::ranges::max_element(matches, {}, position_of), chain, known);
 }
@@ -82,12 +82,12 @@ GateDecision Gate::judge_first(Chain chain, const git::CommitIds& known) const {
 GateDecision Gate::judge_by(const Match& match, Chain chain, const git::CommitIds& known) const {
   const auto& commit = chain.front();
   const auto& change = match.change_council.change;
-  auto [approvers, objection] = judge_match(match, commit, known);
-  if (objection) {
-    objection->reason.insert(
+  auto [approvers, rejection] = judge_match(match, commit, known);
+  if (rejection) {
+    rejection->reason.insert(
         0, fmt::format("council {}, on {}: ", short_form(match.change_council.council.str()),
                        describe(change)));
-    return {.commits = {commit}, .objection = std::move(objection)};
+    return {.commits = {commit}, .rejection = std::move(rejection)};
   }
   using enum Approval::Fit;
   const auto rewritten = match.commits < change.commits ? squashed : rebased;
@@ -110,10 +110,10 @@ void Gate::judge_merged_commits(GateDecision& decision, const git::CommitId& sid
                                 const std::optional<git::CommitId>& main) const {
   if (main) known.push_back(*main);
   for (auto& each : judge_chain(commits_.first_parents(side, known), known)) {
-    if (each.objection) {
-      each.objection->reason.insert(0, fmt::format("this merges in the unapproved commit {}: ",
+    if (each.rejection) {
+      each.rejection->reason.insert(0, fmt::format("this merges in the unapproved commit {}: ",
                                                    short_commit(each.commits.front().id)));
-      decision.objection = std::move(each.objection);
+      decision.rejection = std::move(each.rejection);
       decision.approvals.clear();
       return;
     }
@@ -178,30 +178,30 @@ Verdict Gate::judge_match(const Match& match, const git::Commit& commit,
                             "Run `meshledger verify`, because the ledger may have been edited.");
   const bool is_exact = match.change_council.change.commit == commit.id;
   auto verdict = judge_under(policy_.policy, *evidence, is_exact);
-  if (verdict.objection) return verdict;
-  if (auto objection = check_fit(match, commit, known)) return {.objection = std::move(objection)};
+  if (verdict.rejection) return verdict;
+  if (auto rejection = check_fit(match, commit, known)) return {.rejection = std::move(rejection)};
   if (!match.start) return verdict;
 
   for (const auto& path : policy_.tracked_as) {
     const auto before = commits_.file_at(*match.start, path);
     if (!before || before == commits_.file_at(commit.id, path)) continue;
     verdict = judge_under_previous(*before, *evidence, is_exact);
-    if (verdict.objection) break;
+    if (verdict.rejection) break;
   }
   return verdict;
 }
 
-std::optional<Objection> Gate::check_fit(const Match& match, const git::Commit& commit,
+std::optional<Rejection> Gate::check_fit(const Match& match, const git::Commit& commit,
                                          const git::CommitIds& known) const {
   const auto& change = match.change_council.change;
   if (change.commit == commit.id && commits_.patch(match.start, commit.id) != change.patch) {
-    return Objection{
+    return Rejection{
         .reason = "the patch that the voters signed differs from this commit's real patch",
         .remedy = "Propose the commit again, so that the voters see what it changes."};
   }
   if (!match.start) return std::nullopt;
   if (overlaps_target(known, *match.start, commit)) {
-    return Objection{.reason =
+    return Rejection{.reason =
                          "the approved range includes commits that the target already has, so the "
                          "voters could not see whether the change undoes them",
                      .remedy = "Propose the change again, with the target branch as 'base'."};
@@ -209,7 +209,7 @@ std::optional<Objection> Gate::check_fit(const Match& match, const git::Commit& 
   const auto entry = earlier_entry_of({.change = change, .start = *match.start, .end = commit.id},
                                       known, commits_);
   if (!entry) return std::nullopt;
-  return Objection{.reason = fmt::format("this change was already merged once, in commit {}, and "
+  return Rejection{.reason = fmt::format("this change was already merged once, in commit {}, and "
                                          "an approval covers only one merge",
                                          short_commit(*entry)),
                    .remedy = "Put the change on top of the target branch, and propose it again."};
@@ -226,7 +226,7 @@ bool Gate::overlaps_target(const git::CommitIds& known, const git::CommitId& sta
 
 bool are_approved(const GateDecisions& decisions) {
   return std::ranges::none_of(
-      decisions, [](const GateDecision& decision) { return decision.objection.has_value(); });
+      decisions, [](const GateDecision& decision) { return decision.rejection.has_value(); });
 }
 
 }  // namespace meshledger::approvals

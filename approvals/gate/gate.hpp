@@ -43,7 +43,7 @@ struct GateDecision {
   /// The commit is a merge of two parents with no edits of its own.
   bool is_plain_merge = false;
   /// Absent if the commits are approved, or need no approval.
-  std::optional<Objection> objection{};
+  std::optional<Rejection> rejection{};
 
   /// Only an audit sets these three.
   bool is_before_policy = false;
@@ -83,7 +83,7 @@ class Gate {
 
   GateDecisions judge_chain(Chain chain, const git::CommitIds& known) const;
   GateDecision judge_by(const Match& match, Chain chain, const git::CommitIds& known) const;
-  /// Adds the approvals of the commits that `side` brings into `main`, or the first objection.
+  /// Adds the approvals of the commits that `side` brings into `main`, or the first rejection.
   void judge_merged_commits(GateDecision& decision, const git::CommitId& side, git::CommitIds known,
                             const std::optional<git::CommitId>& main) const;
 
@@ -95,7 +95,7 @@ class Gate {
   Verdict judge_match(const Match& match, const git::Commit& commit,
                       const git::CommitIds& known) const;
   /// Objects if the council's approval does not apply to the commits that end at `commit`.
-  std::optional<Objection> check_fit(const Match& match, const git::Commit& commit,
+  std::optional<Rejection> check_fit(const Match& match, const git::Commit& commit,
                                      const git::CommitIds& known) const;
   /// Whether the range from `start` to `commit` includes commits of the target. If it undid one of
   /// them, the two edits would cancel out in the patch that the voters saw.

@@ -34,8 +34,8 @@ std::string describe(const LaterCouncil& later) {
 /// A decision with all its approvals merged, as one row shows it.
 struct Summary {
   explicit Summary(const GateDecision& decision)
-      : status{decision.objection ? "UNAPPROVED" : "APPROVED"} {
-    if (decision.objection) reason = decision.objection->reason;
+      : status{decision.rejection ? "UNAPPROVED" : "APPROVED"} {
+    if (decision.rejection) reason = decision.rejection->reason;
     for (const auto& council : decision.later) later.push_back(describe(council));
     if (decision.is_before_policy) {
       status = "BEFORE_POLICY";
@@ -112,9 +112,9 @@ std::string explanation_of(const GateDecisions& decisions) {
     const auto add = [&text](std::string_view line) {
       text += fmt::format("  {}\n", printable(line));
     };
-    if (const auto& objection = decision.objection) {
-      add(objection->reason);
-      add(objection->remedy);
+    if (const auto& rejection = decision.rejection) {
+      add(rejection->reason);
+      add(rejection->remedy);
     } else if (decision.is_plain_merge) {
       add("as a clean merge, which adds nothing to the approved commits");
     }
@@ -130,11 +130,11 @@ std::string table_of(const GateDecisions& decisions) {
   for (const auto& decision : decisions) {
     const Summary summary{decision};
     for (const auto& commit : decision.commits) {
-      unapproved += decision.objection ? 1U : 0U;
+      unapproved += decision.rejection ? 1U : 0U;
       exempt += decision.is_before_policy ? 1U : 0U;
       rows.push_back({short_commit(commit.id), format_time(commit.time),
                       cut(commit.author, longest_subject), cut(commit.subject, longest_subject),
-                      decision.objection ? summary.status : listed(summary.approvers),
+                      decision.rejection ? summary.status : listed(summary.approvers),
                       summary.remarks()});
     }
   }

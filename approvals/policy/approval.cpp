@@ -71,7 +71,7 @@ Verdict judge_council(const CouncilEvidence& evidence, const ApprovalPolicy& pol
   if (!evidence.council)
     return Verdict::against("this is a message, not a council",
                             "Propose the change with the tool open_ratification.");
-  if (auto verdict = judge_outcome(*evidence.council); verdict.objection) return verdict;
+  if (auto verdict = judge_outcome(*evidence.council); verdict.rejection) return verdict;
 
   auto [approvers, ignored] = count_approvals(evidence, *evidence.council, policy);
   std::size_t people = 0;

@@ -20,7 +20,7 @@ using Approvers = std::map<AgentId, SignedApproval>;
 std::string label_of(const AgentId& name, const SignedApproval& signed_approval);
 
 /// Why a change is not approved.
-struct Objection {
+struct Rejection {
   /// A clause that can follow a colon.
   std::string reason;
   /// What to do about it, in whole sentences.
@@ -28,12 +28,12 @@ struct Objection {
 };
 
 struct Verdict {
-  /// Empty if there is an objection.
+  /// Empty if there is a rejection.
   Approvers approvers{};
-  std::optional<Objection> objection{};
+  std::optional<Rejection> rejection{};
 
   static Verdict against(std::string reason, std::string remedy) {
-    return {.objection = Objection{.reason = std::move(reason), .remedy = std::move(remedy)}};
+    return {.rejection = Rejection{.reason = std::move(reason), .remedy = std::move(remedy)}};
   }
 };
 

@@ -67,8 +67,8 @@ std::string describe_outcome(const CouncilEvidence& evidence, const mesh::Counci
 std::string describe_responses(const CouncilEvidence& evidence) {
   Rows rows;
   for (const auto& event : evidence.events) {
-    const auto add = [&](const AgentId& agent, std::string deed) {
-      rows.push_back({"", agent.str(), std::move(deed), moment_of(event),
+    const auto add = [&](const AgentId& agent, std::string action) {
+      rows.push_back({"", agent.str(), std::move(action), moment_of(event),
                       std::string{name_of(event.actor.assurance)}});
     };
     if (const auto* seen = std::get_if<MessageSeen>(&event.body)) add(seen->agent, "saw it");

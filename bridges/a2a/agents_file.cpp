@@ -75,8 +75,8 @@ struct AgentsFile {
 }  // namespace
 
 std::vector<ServedAgent> served_agents(const mcp::Services& process) {
-  const auto& policy = process.policy;
-  const AgentsFile agents_file{policy.environment};
+  const auto& worker_settings = process.worker_settings;
+  const AgentsFile agents_file{worker_settings.environment};
   std::vector<ServedAgent> agents;
   for (const auto& entry : items_in(member_of(agents_file.content, "agents"))) {
     const std::string name{text_in(member_of(entry, "name"))};
@@ -87,11 +87,11 @@ std::vector<ServedAgent> served_agents(const mcp::Services& process) {
         ServedAgent{.name = name,
                     .description = std::string{description.value_or("A coding agent.")},
                     .worker = mcp::agent_in(mcp::Arguments{worker})});
-    const auto runtime =
-        policy.enabled_runtime(agent.worker.runtime.value_or(policy.default_runtime));
+    const auto runtime = worker_settings.enabled_runtime(
+        agent.worker.runtime.value_or(worker_settings.default_runtime));
     if (!runtime) agents_file.reject(fmt::format("agent {}: {}", name, runtime.refusal().message));
-    const auto place =
-        policy.directory_for(process.directory, agent.worker.workspace_binding, agent.worker.cwd);
+    const auto place = worker_settings.directory_for(
+        process.directory, agent.worker.workspace_binding, agent.worker.cwd);
     if (!place) agents_file.reject(fmt::format("agent {}: {}", name, place.refusal().message));
   }
   return agents;

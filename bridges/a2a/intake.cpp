@@ -95,7 +95,7 @@ Decision continue_task(const mesh::RuleContext& context, const Incoming& message
                        const mesh::A2aTask& task) {
   auto words = message.words();
   if (words.size() > limits::payload_bytes) return too_long(limits::payload_bytes);
-  if (auto objection = mcp::check_payload(words)) return *std::move(objection);
+  if (auto refusal = mcp::check_payload(words)) return *std::move(refusal);
   const mesh::Send mail{.message = MessageId::fresh(),
                         .fleet = task.id(),
                         .sender = AgentId{"a2a-caller"},

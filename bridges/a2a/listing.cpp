@@ -62,17 +62,17 @@ auto matches_of(const mesh::History& history, std::string_view addressee, const 
 Outcome<JsonObject> list_tasks(const mesh::History& history, std::string_view addressee,
                                Json params) {
   if (auto refusal = mcp::validate(params, params_schema())) return *std::move(refusal);
-  const mcp::Arguments given{params};
-  const auto earliest = parse_time(given.find<std::string>("statusTimestampAfter").value_or("0"));
+  const mcp::Arguments args{params};
+  const auto earliest = parse_time(args.find<std::string>("statusTimestampAfter").value_or("0"));
   if (!earliest)
     return refuse(Refusal::invalid_argument, "'statusTimestampAfter': {}",
                   earliest.refusal().message);
-  const auto size = given.find<std::size_t>("pageSize").value_or(limits::usual_a2a_page);
-  const Detail detail{.history = given.find<std::size_t>("historyLength"),
-                      .has_artifacts = given.find<bool>("includeArtifacts").value_or(false)};
+  const auto size = args.find<std::size_t>("pageSize").value_or(limits::usual_a2a_page);
+  const Detail detail{.history = args.find<std::size_t>("historyLength"),
+                      .has_artifacts = args.find<bool>("includeArtifacts").value_or(false)};
 
   const auto tasks = matches_of(history, addressee, params, *earliest);
-  auto token = given.find<std::string>("pageToken").value_or("");
+  auto token = args.find<std::string>("pageToken").value_or("");
   auto next = token.empty() ? tasks.begin() : tasks.upper_bound(token);
   JsonArray page;
   // A page may be short. Its client has to hold it whole, and one task can weigh megabytes.

@@ -43,8 +43,8 @@ class TaskOperation : public std::enable_shared_from_this<TaskOperation> {
       return std::nullopt;
     }
     const bool has_message = operation_ == Operation::send || operation_ == Operation::stream;
-    if (auto objection = read_options(has_message ? member_of(params, "configuration") : params))
-      return objection;
+    if (auto refusal = read_options(has_message ? member_of(params, "configuration") : params))
+      return refusal;
     if (has_message) return receive(member_of(params, "message"));
 
     id_ = FleetId{std::string{text_in(member_of(params, "id"))}};

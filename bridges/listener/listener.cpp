@@ -58,16 +58,16 @@ Listener::Listener(const mcp::Services& process, const Options& options)
       executor_{{.log = process.log,
                  .store = store_,
                  .tool_filter = tool_filter_,
-                 .policy = process.policy,
+                 .worker_settings = process.worker_settings,
                  .dispatcher = process.dispatcher,
                  .working_directory = working_directory_,
                  .keyring = keyring_,
                  .warn = process.warn,
                  .started_at = process.started_at,
                  .started_as = process.started_as}},
-      tokens_{process.log, process.policy.environment},
+      tokens_{process.log, process.worker_settings.environment},
       mcp_{executor_, tokens_, options.listed},
-      streams_{executor_, settings::most_event_streams.in(process.policy.environment)},
+      streams_{executor_, settings::most_event_streams.in(process.worker_settings.environment)},
       page_{executor_, tokens_},
       agents_{options.agents},
       server_{options.binding,
@@ -95,8 +95,8 @@ void Listener::run(const Descriptor& interrupt) {
     server_.await(executor_.jobs().descriptor(), [this] { executor_.jobs().deliver(); });
     server_.await(executor_.pending_calls().descriptor(), [] {});
     const Duration until_round{milliseconds_until(next_round)};
-    is_idle =
-        !server_.turn(std::min(executor_.patience(is_idle), until_round), limits::commit_window);
+    is_idle = !server_.turn(std::min(executor_.poll_timeout(is_idle), until_round),
+                            limits::commit_window);
     executor_.commit();
     executor_.pending_calls().answer_due();
     executor_.follow_up();
@@ -129,7 +129,7 @@ std::variant<http::Response, http::Intake> Listener::judge(const http::Request& 
   }
   if (!principal) return challenge(request, principal.refusal().message);
   if (route == nullptr) return http::error_response(404, "there is no such route");
-  if (auto objection = check_request(request, *route, *principal)) return *std::move(objection);
+  if (auto denial = check_request(request, *route, *principal)) return *std::move(denial);
 
   const auto handle = [route, principal = *principal, base = *base](http::Request whole,
                                                                     const http::ReplyPtr& reply) {

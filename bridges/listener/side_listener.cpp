@@ -23,9 +23,10 @@ std::shared_ptr<Listener> listener_for(const mcp::Services& process, Listener::O
 SideListener::SideListener(const mcp::Services& process, bool is_workers)
     : process_{process},
       is_workers_{is_workers},
-      has_named_port_{!is_workers && process.policy.environment.find(settings::http_port.name)} {
+      has_named_port_{!is_workers &&
+                      process.worker_settings.environment.find(settings::http_port.name)} {
   // A bad setting is no failure to bind: it stops the server, as any other does.
-  const auto& environment = process.policy.environment;
+  const auto& environment = process.worker_settings.environment;
   std::ignore =
       std::tuple{binding_in(environment), settings::most_event_streams.in(environment),
                  settings::http_token.in(environment), settings::older_http_token.in(environment)};
@@ -45,7 +46,7 @@ mcp::StreamLocator SideListener::locator() {
 }
 
 std::optional<std::string> SideListener::open() {
-  Listener::Options options{.binding = binding_in(process_.policy.environment),
+  Listener::Options options{.binding = binding_in(process_.worker_settings.environment),
                             .listed = process_.tool_filter.listing(std::nullopt)};
   if (is_workers_) options.binding = {.host = std::string{settings::http_host.usual}};
   mcp::attempt([&] { options.agents = a2a::served_agents(process_); }, process_.warn);

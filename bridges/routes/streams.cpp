@@ -94,8 +94,8 @@ void Streams::open(const RouteRequest& routed) {
     return;
   }
   const auto& wanted = *found;
-  if (const auto objection = check_subscription(routed, wanted)) {
-    routed.reply->send(*objection);
+  if (const auto denial = check_subscription(routed, wanted)) {
+    routed.reply->send(*denial);
     return;
   }
   const auto resumed = routed.request.header("last-event-id").value_or("");

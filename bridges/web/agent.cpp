@@ -15,7 +15,7 @@ JsonObject log_of(const Sources& sources, const AgentId& agent,
 
   const workers::AttemptFolder folder{sources.log.folder(), attempt.id};
   std::string text;
-  workers::Transcript transcript{folder, sources.policy, attempt.runtime,
+  workers::Transcript transcript{folder, sources.worker_settings, attempt.runtime,
                                  [&text](std::string_view line) { (text += line) += '\n'; }};
   const bool is_cut = transcript.keep_to_last(limits::shown_log_bytes);
   transcript.catch_up();

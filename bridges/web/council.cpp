@@ -75,7 +75,7 @@ View council_view(const Sources& sources, const MessageId& id) {
                       {"declining", tally.declining.weight},
                       {"pending", tally.pending.weight},
                       {"seats", seats_of(database, history, terms)}},
-                     standing_of(terms, tally));
+                     json_of_tally(terms, tally));
   });
 }
 

@@ -58,7 +58,7 @@ JsonArray councils_of(sqlite::Database& database, const eventlog::Log& log, cons
     const auto terms = history.known(mesh::keys::council(id), Reading::with_text);
     councils.push_back(object_of(
         {{"id", id}, {"subject", preview_of(terms.subject.content())}, {"opened_at", terms.time}},
-        standing_of(terms, council->tally(log.now()))));
+        json_of_tally(terms, council->tally(log.now()))));
   }
   return councils;
 }

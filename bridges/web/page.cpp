@@ -108,7 +108,8 @@ mcp::Answer Page::view_for(const http::Request& request) {
   const auto& name = request.target.path.back();
   Query query{.request = request};
   auto view = view_called(
-      name, query, {.log = services.log, .store = services.store, .policy = services.policy});
+      name, query,
+      {.log = services.log, .store = services.store, .worker_settings = services.worker_settings});
   if (query.fault) return *query.fault;
   if (!view) return view;
 
@@ -146,7 +147,7 @@ void Page::give_proof(const RouteRequest& routed) const {
     return;
   }
   approvals::CheckpointSigner checkpoint_signer{
-      settings::keys_folder(executor_.services().policy.environment), log};
+      settings::keys_folder(executor_.services().worker_settings.environment), log};
   const auto disposition =
       fmt::format(R"(attachment; filename="{}.proof.json")", http::encoded(short_form(id.str())));
   routed.reply->send({.headers = {{"Content-Type", std::string{http::json_type}},

@@ -40,7 +40,7 @@ JsonObject json_of(const projections::AgentSummary& agent) {
                     {"micro_usd", agent.cost}});
 }
 
-JsonObject standing_of(const CouncilOpened& terms, const mesh::Tally& tally) {
+JsonObject json_of_tally(const CouncilOpened& terms, const mesh::Tally& tally) {
   const bool is_by_silence = tally.status == CouncilStatus::ratified &&
                              tally.approving.weight < terms.quorum &&
                              terms.silence_policy == SilencePolicy::approve;

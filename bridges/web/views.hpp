@@ -19,7 +19,7 @@ namespace meshledger::web {
 struct Sources {
   const eventlog::Log& log;
   projections::Store& store;
-  const workers::WorkerSettings& policy;
+  const workers::WorkerSettings& worker_settings;
 };
 
 using View = Outcome<JsonObject>;
@@ -56,7 +56,7 @@ std::string preview_of(std::string_view text);
 JsonObject json_of(const projections::FleetOverview& fleet);
 JsonObject json_of(const projections::AgentSummary& agent);
 /// A council's status, and the weight for it against its quorum.
-JsonObject standing_of(const CouncilOpened& terms, const mesh::Tally& tally);
+JsonObject json_of_tally(const CouncilOpened& terms, const mesh::Tally& tally);
 /// `{id, name}`, and whether it is an agent that has a view.
 JsonObject party(sqlite::Database& database, const AgentId& agent);
 JsonArray parties(sqlite::Database& database, const std::vector<AgentId>& agents);

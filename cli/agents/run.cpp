@@ -8,7 +8,7 @@
 #include "inspect/views/runs/results.hpp"
 #include "mcp/input/input_file.hpp"
 #include "mcp/tools/catalog.hpp"
-#include "mesh/runs/validation.hpp"
+#include "mesh/runs/creation.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/limits.hpp"
 

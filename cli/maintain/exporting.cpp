@@ -21,8 +21,9 @@ void export_as(std::string_view format, Workspace& workspace,
   if (format == "events") {
     inspect::write_event_lines(workspace.log().read(), output.sink(), progress);
   } else if (format == "html") {
-    const web::Sources sources{
-        .log = workspace.log(), .store = workspace.store(), .policy = workspace.policy()};
+    const web::Sources sources{.log = workspace.log(),
+                               .store = workspace.store(),
+                               .worker_settings = workspace.worker_settings()};
     output.sink()(value_or_throw(web::report_of(sources, fleet, progress)));
   } else {
     const auto write = format == "json" ? inspect::write_export : inspect::write_timeline_csv;

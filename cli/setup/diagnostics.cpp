@@ -27,7 +27,7 @@ namespace {
 namespace fs = std::filesystem;
 using Status = Finding::Status;
 
-Instant deadline() { return Instant::clock::now() + limits::checkup_timeout; }
+Instant deadline() { return Instant::clock::now() + limits::diagnostics_timeout; }
 
 /// The first line that the program prints for `--version`. Throws if it fails or hangs.
 std::string version_of(const Path& program, const Environment& environment) {
@@ -69,8 +69,8 @@ class Diagnostics {
       check("mcp-handshake",
             "run `meshledger mcp` by hand and read its error; it needs a writable TMPDIR here",
             &Diagnostics::shake_hands);
-    if (policy_) {
-      for (const auto& runtime : policy_->runtimes) check_runtime(runtime);
+    if (worker_settings_) {
+      for (const auto& runtime : worker_settings_->runtimes) check_runtime(runtime);
     }
     check("approver-keys", "run `meshledger approver protect NAME` for each",
           &Diagnostics::try_keys, Status::warn);
@@ -118,7 +118,7 @@ class Diagnostics {
                            counted(stream.last_sequence, "message"));
       });
     }
-    if (policy_)
+    if (worker_settings_)
       check("identity", "unset that variable, or do as the message says", &Diagnostics::identify);
   }
 
@@ -143,8 +143,9 @@ class Diagnostics {
   std::string read_settings() {
     std::ignore = settings_.identity();
     std::ignore = mcp::ToolFilter{settings_.environment}.taxonomy().size();
-    return fmt::format("workers run on {} by default",
-                       policy_.emplace(settings_.environment, settings_.program).default_runtime);
+    return fmt::format(
+        "workers run on {} by default",
+        worker_settings_.emplace(settings_.environment, settings_.program).default_runtime);
   }
 
   std::string find_folder() const {
@@ -242,7 +243,7 @@ class Diagnostics {
 
   const Settings& settings_;
   Programs programs_;
-  std::optional<workers::WorkerSettings> policy_;
+  std::optional<workers::WorkerSettings> worker_settings_;
   std::unique_ptr<eventlog::Log> log_;
   std::vector<Finding> findings_;
 };

@@ -38,7 +38,7 @@ void follow_messages(const eventlog::Log& log, const std::optional<FleetId>& fle
     follower.clear();
     for (const auto end = log.read().end(); next < end; next = next.next())
       print(line_at(log, next, fleet, as_json));
-  } while (wait_while_wanted(interrupt, follower.patience(), follower.descriptor()));
+  } while (wait_while_wanted(interrupt, follower.poll_timeout(), follower.descriptor()));
 }
 
 }  // namespace meshledger::cli

@@ -48,7 +48,7 @@ class Viewer {
       print_lines(fmt::format("({})", *absence));
     } else {
       transcript.emplace(workers::AttemptFolder{workspace_.log().folder(), attempt.id},
-                         workspace_.policy(), attempt.runtime, print_lines);
+                         workspace_.worker_settings(), attempt.runtime, print_lines);
     }
     while (true) {
       if (transcript) transcript->catch_up();

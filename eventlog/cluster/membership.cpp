@@ -11,7 +11,7 @@ namespace {
 class Upload {
  public:
   Upload(const Log& log, const Binding& binding)
-      : log_{log.read()}, patience_{binding.patience}, stream_{binding.address, binding.subject} {}
+      : log_{log.read()}, timeout_{binding.timeout}, stream_{binding.address, binding.subject} {}
 
   /// What it takes as uploaded it has read back, so a lost answer needs no other care.
   Mark run(const Progress& progress) {
@@ -28,7 +28,7 @@ class Upload {
   }
 
  private:
-  Instant next_deadline() const { return Instant::clock::now() + patience_; }
+  Instant next_deadline() const { return Instant::clock::now() + timeout_; }
 
   void read_back() {
     const auto last = stream_.last_sequence(next_deadline());
@@ -62,7 +62,7 @@ class Upload {
   }
 
   Snapshot log_;
-  Duration patience_;
+  Duration timeout_;
   Stream stream_;
   Assembler assembler_;
   Position uploaded_;
@@ -86,7 +86,7 @@ Position download(const Path& folder, const Indexer& indexer, const Binding& bin
   bind(folder, indexer, binding, {});
   Log log{folder, Access::write, indexer};
   Stream stream{binding.address, binding.subject};
-  Feed{log, stream}.catch_up(Instant::clock::now() + binding.patience, progress);
+  Feed{log, stream}.catch_up(Instant::clock::now() + binding.timeout, progress);
   return log.read().end();
 }
 

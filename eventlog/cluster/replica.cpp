@@ -11,7 +11,7 @@ namespace meshledger::eventlog {
 
 void Replica::commit(Batch batch, const Decide& decide_again) {
   try {
-    Submission{log_, stream_, feed_, patience_}.run(std::move(batch), decide_again);
+    Submission{log_, stream_, feed_, timeout_}.run(std::move(batch), decide_again);
     note(std::nullopt);
   } catch (const Unreachable& failure) {
     note(failure.what());
@@ -24,10 +24,9 @@ void Replica::commit(Batch batch, const Decide& decide_again) {
 
 void Replica::refresh() {
   // While it is known to be cut off, one try is enough to learn whether that is over.
-  const auto patience =
-      staleness() ? Duration{} : std::min(patience_, limits::cluster_read_timeout);
+  const auto timeout = staleness() ? Duration{} : std::min(timeout_, limits::cluster_read_timeout);
   try {
-    feed_.catch_up(Instant::clock::now() + patience);
+    feed_.catch_up(Instant::clock::now() + timeout);
     note(std::nullopt);
   } catch (const std::system_error& failure) {
     note(failure.what());
@@ -55,7 +54,7 @@ void Replica::track(const std::stop_token& stop) {
   std::condition_variable_any resting;
   while (!stop.stop_requested()) {
     try {
-      stream_.listen(std::bind_front(&Replica::hear, this), limits::cluster_poll, stop);
+      stream_.listen(std::bind_front(&Replica::on_message, this), limits::cluster_poll, stop);
     } catch (const std::exception& failure) {
       note(failure.what());
     }
@@ -64,7 +63,7 @@ void Replica::track(const std::stop_token& stop) {
   }
 }
 
-void Replica::hear(std::optional<Sequence> news) {
+void Replica::on_message(std::optional<Sequence> news) {
   if (!news || staleness()) {
     refresh();
     return;

@@ -13,7 +13,7 @@ namespace meshledger::eventlog {
 class Replica {
  public:
   Replica(Log& log, const Binding& binding)
-      : log_{log}, patience_{binding.patience}, stream_{binding.address, binding.subject} {}
+      : log_{log}, timeout_{binding.timeout}, stream_{binding.address, binding.subject} {}
 
   void commit(Batch batch, const Decide& decide_again);
   void refresh();
@@ -22,11 +22,11 @@ class Replica {
 
  private:
   void track(const std::stop_token& stop);
-  void hear(std::optional<Sequence> news);
+  void on_message(std::optional<Sequence> news);
   void note(std::optional<std::string> error);
 
   Log& log_;
-  Duration patience_;
+  Duration timeout_;
   Stream stream_;
   Feed feed_{log_, stream_};
   mutable std::mutex mutex_;

@@ -24,9 +24,8 @@ struct Answer {
 };
 
 /// Asks again while the servers are silent or have yet to elect a leader.
-Answer ask(const std::function<natsStatus(jsStreamInfo**, jsErrCode*)>& request,
-           Duration patience) {
-  for (const auto deadline = Instant::clock::now() + patience;;) {
+Answer ask(const std::function<natsStatus(jsStreamInfo**, jsErrCode*)>& request, Duration timeout) {
+  for (const auto deadline = Instant::clock::now() + timeout;;) {
     jsStreamInfo* info = nullptr;
     jsErrCode code = nats::no_code;
     const auto status = request(&info, &code);
@@ -41,7 +40,7 @@ Answer ask(const std::function<natsStatus(jsStreamInfo**, jsErrCode*)>& request,
 }
 
 Answer add_stream(const nats::Connection& connection, const std::string& name,
-                  const std::string& subject, std::int64_t replicas, Duration patience) {
+                  const std::string& subject, std::int64_t replicas, Duration timeout) {
   std::array subjects{subject.c_str()};
   const auto news_subject = Stream::news_subject_of(name);
   jsRePublish news{
@@ -63,15 +62,15 @@ Answer add_stream(const nats::Connection& connection, const std::string& name,
       [&](jsStreamInfo** info, jsErrCode* code) {
         return js_AddStream(info, connection.jetstream(), &config, nullptr, code);
       },
-      patience);
+      timeout);
 }
 
-Answer ask_for(const nats::Connection& connection, const std::string& name, Duration patience) {
+Answer ask_for(const nats::Connection& connection, const std::string& name, Duration timeout) {
   return ask(
       [&](jsStreamInfo** info, jsErrCode* code) {
         return js_GetStreamInfo(info, connection.jetstream(), name.c_str(), nullptr, code);
       },
-      patience);
+      timeout);
 }
 
 std::string subject_prefix_of(const std::string& stream) { return "meshledger." + stream + '.'; }
@@ -126,16 +125,16 @@ StreamStatus facts_in(const Answer& answer, const StreamAddress& address,
 }  // namespace
 
 StreamStatus create_stream(const StreamAddress& address, Position end, const Digest& root,
-                           std::optional<std::int64_t> replicas, Duration patience) {
+                           std::optional<std::int64_t> replicas, Duration timeout) {
   const nats::Connection connection{address};
   const auto& name = address.stream;
   // With the root in it, no replica can ever publish into a later stream of the same name.
   const auto subject = fmt::format("{}{}.{}", subject_prefix_of(name), end.index, root.hex());
-  auto answer = ask_for(connection, name, patience);
+  auto answer = ask_for(connection, name, timeout);
   if (answer.code == JSStreamNotFoundErr) {
-    answer = add_stream(connection, name, subject, replicas.value_or(usual_replicas), patience);
+    answer = add_stream(connection, name, subject, replicas.value_or(usual_replicas), timeout);
     if (answer.code == JSStreamReplicasNotSupportedErr && !replicas)
-      answer = add_stream(connection, name, subject, 1, patience);
+      answer = add_stream(connection, name, subject, 1, timeout);
     if (answer.code == JSClusterNoPeersErr || answer.code == JSInsufficientResourcesErr)
       answer.error += "; start all its servers, or ask for fewer with --replicas";
   }
@@ -149,9 +148,9 @@ StreamStatus create_stream(const StreamAddress& address, Position end, const Dig
   return facts;
 }
 
-StreamStatus look_up_stream(const StreamAddress& address, Duration patience) {
+StreamStatus look_up_stream(const StreamAddress& address, Duration timeout) {
   const nats::Connection connection{address};
-  const auto answer = ask_for(connection, address.stream, patience);
+  const auto answer = ask_for(connection, address.stream, timeout);
   if (answer.code == JSStreamNotFoundErr) {
     throw std::runtime_error{
         fmt::format("there is no stream {}; `cluster create` makes it", address.stream)};

@@ -32,9 +32,9 @@ struct StreamStatus {
 /// Makes the stream for a log of `end` events with that root, unless it is there for just that log.
 /// By default it has 3 replicas, or 1 on a server that is in no cluster.
 StreamStatus create_stream(const StreamAddress& address, Position end, const Digest& root,
-                           std::optional<std::int64_t> replicas, Duration patience);
+                           std::optional<std::int64_t> replicas, Duration timeout);
 
 /// Throws std::runtime_error if there is no such stream, or it is not a ledger's.
-StreamStatus look_up_stream(const StreamAddress& address, Duration patience);
+StreamStatus look_up_stream(const StreamAddress& address, Duration timeout);
 
 }  // namespace meshledger::eventlog

@@ -35,7 +35,7 @@ bool Submission::confirm_nothing() {
                     limits::cluster_server_timeout);
   }
   if (losses_ > 0) return true;
-  heard_ = feed_.catch_up(deadline_).sequence;
+  latest_seen_ = feed_.catch_up(deadline_).sequence;
   return log_.read().mark().sequence == applied;
 }
 
@@ -50,7 +50,7 @@ bool Submission::offer(Batch& batch) {
   for (const auto& message : messages) {
     if (!place(message, &message == &messages.back())) return false;
     ++head_;
-    deadline_ = Instant::clock::now() + patience_;
+    deadline_ = Instant::clock::now() + timeout_;
   }
   keep({.commit = std::move(commit), .mark = {.sequence = head_, .author = author_}});
   return true;
@@ -67,9 +67,9 @@ bool Submission::place(const std::string& message, bool ends_commit) {
       may_be_stored |= reply.kind == Kind::unanswered;
       // Look, before anything is sent again. A copy that is still on its way is then no danger,
       // since only one message can ever follow `head_`.
-      heard_ = reply.kind == Kind::outdated ? reply.last : stream_.last_sequence(deadline_);
-      if (heard_ != head_)
-        return may_be_stored && heard_ > head_ && stream_.message_at(head_ + 1) == message;
+      latest_seen_ = reply.kind == Kind::outdated ? reply.last : stream_.last_sequence(deadline_);
+      if (latest_seen_ != head_)
+        return may_be_stored && latest_seen_ > head_ && stream_.message_at(head_ + 1) == message;
       if (Instant::clock::now() >= deadline_)
         throw Unreachable{"the stream rejected the write: " + reply.error};
       feed_.catch_up(deadline_);
@@ -103,7 +103,8 @@ void Submission::keep(const ReceivedCommit& arrival) {
 /// A host that writes without pause would always be first, and a long decision never. So a writer
 /// that keeps losing takes the floor: it publishes an empty first part, and the others wait for it.
 void Submission::await_turn() {
-  auto tail = await_open_commit(heard_ > head_ ? feed_.read_to(heard_) : feed_.catch_up(deadline_));
+  auto tail = await_open_commit(latest_seen_ > head_ ? feed_.read_to(latest_seen_)
+                                                     : feed_.catch_up(deadline_));
   if (losses_ >= losses_before_floor) {
     const auto hand = encode(Part{.author = author_});
     auto reply = stream_.publish(hand, tail.sequence, limits::cluster_server_timeout);
@@ -122,7 +123,7 @@ Feed::Tail Submission::await_open_commit(Feed::Tail tail) {
   for (Duration rest{1};; rest = std::min(2 * rest, limits::cluster_retry_interval)) {
     const auto now = Instant::clock::now();
     const bool is_taken = tail.open_author && tail.open_author != author_ &&
-                          now < spoke_at + std::min(limits::open_commit_timeout, patience_ / 2);
+                          now < spoke_at + std::min(limits::open_commit_timeout, timeout_ / 2);
     if (!is_taken && losses_ < losses_before_floor) return tail;
     if (now >= deadline_) throw Unreachable{"other machines keep the stream busy"};
     if (!is_taken) return tail;

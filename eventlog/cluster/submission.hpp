@@ -11,8 +11,8 @@ namespace meshledger::eventlog {
 /// instead of conflicting. At any error it is dropped, and the replica is fed from the commit.
 class Submission {
  public:
-  Submission(Log& log, Stream& stream, Feed& feed, Duration patience)
-      : log_{log}, stream_{stream}, feed_{feed}, patience_{patience} {}
+  Submission(Log& log, Stream& stream, Feed& feed, Duration timeout)
+      : log_{log}, stream_{stream}, feed_{feed}, timeout_{timeout} {}
 
   void run(Batch batch, const Decide& decide_again);
 
@@ -30,14 +30,14 @@ class Submission {
   Log& log_;
   Stream& stream_;
   Feed& feed_;
-  Duration patience_;
-  Instant deadline_ = Instant::clock::now() + patience_;
+  Duration timeout_;
+  Instant deadline_ = Instant::clock::now() + timeout_;
   std::string author_ = fresh_uuid();
   std::optional<Batch> batch_;
   /// Where the stream ends, for the decision at hand to stand.
   Sequence head_ = 0;
   /// Where it was last said to end.
-  Sequence heard_ = 0;
+  Sequence latest_seen_ = 0;
   unsigned losses_ = 0;
   bool has_open_commit_ = false;
 };

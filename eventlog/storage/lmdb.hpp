@@ -11,7 +11,7 @@
 #include "platform/os/file.hpp"
 
 /// Owners for LMDB's handles. Views that they return last until their transaction writes or ends.
-/// Where the file is damaged they throw DamagedLedger, as far as faults.hpp can see to it.
+/// Where the file is damaged they throw DamagedLedger, if a FaultGuard can catch the fault.
 namespace meshledger::lmdb {
 
 enum class Access : std::uint8_t { read, write };

@@ -18,16 +18,16 @@ bool Ballot::outranks(const Ballot& other) const {
 
 std::map<std::string_view, Ballot> counted_ballots(const Thread& proposal,
                                                    std::optional<double> time) {
-  std::map<std::string_view, Ballot> standing;
+  std::map<std::string_view, Ballot> counted;
   for (const auto& entry : proposal.receipts) {
     const Field receipt{entry.record};
     const auto ballot = Ballot::in(receipt);
     if (!ballot || (time && (!ballot->time.magnitude() || ballot->time.magnitude() > time)))
       continue;
-    auto& best = standing.try_emplace(receipt["agent_id"].text(), *ballot).first->second;
+    auto& best = counted.try_emplace(receipt["agent_id"].text(), *ballot).first->second;
     if (ballot->outranks(best)) best = *ballot;
   }
-  return standing;
+  return counted;
 }
 
 }  // namespace meshledger::inspect

@@ -228,12 +228,12 @@ class Translator {
 
   void add_resolution(const CouncilOpened& terms, CouncilStatus status, std::optional<Time> time) {
     const auto proposal = document_.thread(terms.council.str());
-    const auto standing = counted_ballots(
+    const auto ballots = counted_ballots(
         proposal, time ? std::optional<double>{to_milliseconds(*time)} : std::nullopt);
     CouncilResolved resolved{.council = terms.council, .status = status, .counted = {}};
     for (const auto& [voter, weight] : terms.voters) {
-      if (standing.contains(voter.str()))
-        resolved.counted.push_back(vote_of(voter, standing.at(voter.str())));
+      if (ballots.contains(voter.str()))
+        resolved.counted.push_back(vote_of(voter, ballots.at(voter.str())));
     }
     add_later(endings_, std::move(resolved), time);
   }

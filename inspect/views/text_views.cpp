@@ -51,9 +51,9 @@ std::string remark_on(const projections::AgentDetail& agent, Time now) {
     return fmt::format("{} on {}", counted(agent.worktree->changed_count, "file"),
                        agent.worktree->branch);
   if (agent.status != AgentStatus::running || agent.tries.empty() || !agent.started_at) return "";
-  const auto& heard_at = agent.tries.back().last_output_at;
-  const auto quiet = std::max(now - heard_at.value_or(*agent.started_at), Duration{0});
-  return fmt::format("{} for {}", heard_at ? "quiet" : "no output", format_duration(quiet));
+  const auto& output_at = agent.tries.back().last_output_at;
+  const auto quiet = std::max(now - output_at.value_or(*agent.started_at), Duration{0});
+  return fmt::format("{} for {}", output_at ? "quiet" : "no output", format_duration(quiet));
 }
 
 std::string_view state_of(const projections::AgentDetail& agent) {

@@ -34,7 +34,7 @@ void PendingCalls::follow() {
 
 Instant PendingCalls::next_look() const {
   if (!follower_ || !is_occupied()) return Instant::max();
-  auto next = Instant::clock::now() + follower_->patience();
+  auto next = Instant::clock::now() + follower_->poll_timeout();
   for (const auto& waiter : waiters_) next = std::min({next, waiter.due, waiter.next_tick});
   return next;
 }

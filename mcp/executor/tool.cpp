@@ -11,7 +11,7 @@ Services Services::with(Keyring& its_keyring, StreamLocator its_stream_url) cons
   return {.log = log,
           .store = store,
           .tool_filter = tool_filter,
-          .policy = policy,
+          .worker_settings = worker_settings,
           .dispatcher = dispatcher,
           .working_directory = working_directory,
           .keyring = its_keyring,
@@ -49,14 +49,15 @@ Decision Call::dispatching(Decision decision) {
   for (const auto& body : *decision) {
     if (const auto* queued = std::get_if<AttemptQueued>(&body)) {
       const workers::AttemptFolder folder{ledger, queued->attempt};
-      folder.provide(services.policy.environment);
+      folder.provide(services.worker_settings.environment);
       staged_paths.push_back(folder.path);
     }
     if (const auto* task = std::get_if<TaskAdded>(&body);
         task != nullptr && workers::needs_environment(*task) && task->auto_start)
       files.insert(workers::environment_file_of(ledger, *task));
   }
-  for (const auto& file : files) workers::keep_environment(file, services.policy.environment);
+  for (const auto& file : files)
+    workers::keep_environment(file, services.worker_settings.environment);
   needs_dispatcher = true;
   return decision;
 }

@@ -36,7 +36,7 @@ struct Services {
   eventlog::Log& log;
   projections::Store& store;
   const ToolFilter& tool_filter;
-  const workers::WorkerSettings& policy;
+  const workers::WorkerSettings& worker_settings;
   const workers::Dispatcher& dispatcher;
   workers::WorkingDirectory& working_directory;
   Keyring& keyring;

@@ -46,7 +46,7 @@ void withdraw(std::vector<Path>& staged_paths) {
 }
 
 /// Has the reply say so, if by then the replica is cut off from its cluster.
-void admit_staleness(Request& request, const eventlog::Log& log) {
+void report_staleness(Request& request, const eventlog::Log& log) {
   request.reply = [reply = std::move(request.reply), &log,
                    is_read = !request.tool.writes()](Answer answer) {
     const auto staleness = log.staleness();
@@ -76,7 +76,7 @@ void ToolExecutor::submit(Request request) {
     return;
   }
   if (services_.log.binding() && !std::holds_alternative<Advice>(request.tool.handler))
-    admit_staleness(request, services_.log);
+    report_staleness(request, services_.log);
   dispatch(request);
 }
 
@@ -141,7 +141,7 @@ void ToolExecutor::project_some() {
   has_words_to_index_ = true;
 }
 
-Duration ToolExecutor::patience(bool is_idle) const {
+Duration ToolExecutor::poll_timeout(bool is_idle) const {
   if (is_writing()) return {};
   const Duration for_waiters{milliseconds_until(pending_calls_.next_look())};
   if (!has_projection_work_ && !has_words_to_index_) return for_waiters;
@@ -211,8 +211,8 @@ Outcome<Call> ToolExecutor::open_call(Request& request, const eventlog::Snapshot
   auto scope = scope_of(request.tool, arguments, addresses.scope(), services);
   if (!scope) return scope.refusal();
   if (credentials->caller.actor.kind == ActorKind::worker && request.tool.writes()) {
-    if (auto refusal =
-            mask_secrets(request.arguments, request.tool.input, services.policy.environment))
+    if (auto refusal = mask_secrets(request.arguments, request.tool.input,
+                                    services.worker_settings.environment))
       return *refusal;
   }
   return Call{.services = services,
@@ -233,12 +233,12 @@ void ToolExecutor::serve(Request& request, const Command& command) {
     batch_.emplace(services_.log.write());
     locked_at_ = std::chrono::steady_clock::now();
   }
-  auto given = services_.log.binding() ? request.arguments : Json{};
+  auto original_arguments = services_.log.binding() ? request.arguments : Json{};
   // Even a refusal waits for the commit, since it may rest on the commands before it.
   uncommitted_.push_back({.request = std::move(request),
                           .command = &command,
                           .rule = std::move(rule),
-                          .given = std::move(given)});
+                          .original_arguments = std::move(original_arguments)});
   decide(uncommitted_.back(), *batch_);
 }
 
@@ -252,7 +252,7 @@ void ToolExecutor::decide(Uncommitted& entry, eventlog::Batch& batch) {
 void ToolExecutor::decide_again(eventlog::Batch& batch) {
   for (auto& entry : uncommitted_) {
     withdraw(entry.staged_paths);
-    entry.request.arguments = entry.given;
+    entry.request.arguments = entry.original_arguments;
     decide(entry, batch);
   }
 }

@@ -38,9 +38,9 @@ class ToolExecutor {
   /// Projects some of them, for the sake of outside SQLite clients and of the next query.
   void project_some();
 
-  /// How long the thread may wait for requests. Chores are left for a pause in those, and then go
+  /// How long the thread may wait for requests. Projecting waits for a pause in those, then goes
   /// on, `is_idle`, until the next request.
-  Duration patience(bool is_idle) const;
+  Duration poll_timeout(bool is_idle) const;
   /// Does a chore, or the lesser one of indexing words for the sake of the next search.
   void use_idle_time();
 
@@ -60,7 +60,7 @@ class ToolExecutor {
     const Command* command = nullptr;
     Command::Decide rule;
     /// Before names were resolved. Only a replica decides twice, and keeps them.
-    Json given{};
+    Json original_arguments{};
     Result result{};
     std::function<void()> on_commit{};
     std::vector<Path> staged_paths{};

@@ -169,7 +169,7 @@ struct Checker {
     for (const auto& property : schema.properties) {
       auto* value = find_member(given, property.name);
       if (value != nullptr && value->is_null() && !schema.is_closed) value = nullptr;
-      auto fault = admit_to(object, property, value);
+      auto fault = validate_into(object, property, value);
       if (!fault) fault = check_constraints(object, schema, property.name);
       if (fault) return fault->within(step_to(property.name));
     }
@@ -177,7 +177,7 @@ struct Checker {
   }
 
   /// `value` is null if the property is absent.
-  Verdict admit_to(Json& object, const Property& property, Json* value) const {
+  Verdict validate_into(Json& object, const Property& property, Json* value) const {
     if (const auto& condition = property.condition;
         condition && member_of(object, condition->key) != condition->value) {
       if (value == nullptr) return std::nullopt;

@@ -121,8 +121,8 @@ bool Resources::is_nobody_yet() const {
 
 void Resources::subscribe(const std::string& uri, const Exchange& exchange) {
   executor_.catch_up();
-  if (const auto objection = check_subscription(uri, 0)) {
-    fail(exchange, uri, *objection);
+  if (const auto refusal = check_subscription(uri, 0)) {
+    fail(exchange, uri, *refusal);
     return;
   }
   subscribed_.insert(uri);
@@ -173,8 +173,8 @@ Outcome<AgentId> Resources::owner_of(const mesh::Present& present, const std::st
   if (name->empty() && !caller.key) return refuse(Refusal::not_joined, "call join_fleet first");
   auto owner =
       name->empty() ? caller.actor.id : services_.address_book(present, caller).agent(*name);
-  const auto objection = owner ? caller.check_acting_as(*owner) : std::nullopt;
-  return objection ? *objection : owner;
+  const auto refusal = owner ? caller.check_acting_as(*owner) : std::nullopt;
+  return refusal ? *refusal : owner;
 }
 
 std::optional<Refusal> Resources::check_subscription(const std::string& uri,

@@ -64,7 +64,7 @@ class LineServer {
   /// Handles what is ready. Commands gather in one batch for as long as more input is waiting.
   void turn() {
     const bool was_writing = executor_.is_writing();
-    const auto ready = wait(executor_.patience(is_idle_));
+    const auto ready = wait(executor_.poll_timeout(is_idle_));
     is_over_ = ready.is_interrupted || (ready.is_disconnected && !ready.has_input);
     // An upgrade that is noticed before the input is read fails no request.
     if (!was_writing && has_successor_()) executor_.services().log.read().require_current_index();

@@ -63,8 +63,8 @@ std::optional<Alert> silence_of(const mesh::History& history,
                                 const mesh::Fact<AttemptStarted>& start, const Path& ledger,
                                 Time now) {
   const workers::AttemptFolder folder{ledger, start.attempt};
-  const auto heard_at = folder.last_output_at();
-  auto since = std::max(heard_at, workers::end_of_last_wait(folder)).value_or(start.time);
+  const auto output_at = folder.last_output_at();
+  auto since = std::max(output_at, workers::end_of_last_wait(folder)).value_or(start.time);
   if (const auto task = mesh::Task::of_worker(history, start.agent)) {
     // It has nothing to say while it waits for the tasks that it nested.
     if (mesh::is_parked(task->phase())) return std::nullopt;
@@ -74,7 +74,7 @@ std::optional<Alert> silence_of(const mesh::History& history,
   return Alert{.kind = silent,
                .fleet = mesh::fleet_of(history, start.agent).value_or(FleetId{}),
                .subject = "",
-               .detail = heard_at ? "Its output has stopped." : "It has given no output.",
+               .detail = output_at ? "Its output has stopped." : "It has given no output.",
                .time = since,
                .agent = start.agent};
 }

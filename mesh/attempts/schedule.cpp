@@ -76,15 +76,15 @@ QueuePlan plan_queue(const Present& present, Time now, const std::optional<std::
     return std::tuple{attempt.number == 1 && !attempt.turn, attempt.position};
   });
 
-  SlotCounts places;
+  SlotCounts slots;
   for (const auto& attempt : running_attempts(present)) {
     if (is_elsewhere(attempt)) continue;
     const auto task_move =
         attempt.turn ? std::nullopt : present.last(keys::task_move(attempt.agent));
     if (task_move && is_parked(phase_of(present, task_move->task))) {
-      places.park(attempt);
+      slots.park(attempt);
     } else {
-      places.take(attempt);
+      slots.take(attempt);
     }
   }
   QueuePlan queue_plan;
@@ -98,8 +98,8 @@ QueuePlan plan_queue(const Present& present, Time now, const std::optional<std::
       } else {
         queue_plan.has_held = true;
       }
-    } else if (places.have_room_for(attempt)) {
-      places.take(attempt);
+    } else if (slots.have_room_for(attempt)) {
+      slots.take(attempt);
       queue_plan.to_start.push_back(attempt);
     }
   }

@@ -30,11 +30,11 @@ Codes exclusion_codes(const Candidate& candidate, const Task& task) {
   return codes;
 }
 
-double fit_of(const Candidate& candidate, const Tags& wishes) {
-  if (wishes.empty()) return 1;
+double fit_of(const Candidate& candidate, const Tags& preferred) {
+  if (preferred.empty()) return 1;
   const auto granted = std::ranges::count_if(
-      wishes, [&](const std::string& wish) { return candidate.capabilities.contains(wish); });
-  return 0.85 + (static_cast<double>(granted) / static_cast<double>(wishes.size()) * 0.15);
+      preferred, [&](const std::string& tag) { return candidate.capabilities.contains(tag); });
+  return 0.85 + (static_cast<double>(granted) / static_cast<double>(preferred.size()) * 0.15);
 }
 
 void weigh_budget(const std::optional<Budget>& budget, Ranked& row) {

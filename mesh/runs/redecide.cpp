@@ -1,10 +1,10 @@
 #include "mesh/replay/redecide.hpp"
 
+#include "mesh/runs/creation.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "mesh/runs/rules.hpp"
 #include "mesh/runs/scheduler/invariants.hpp"
 #include "mesh/runs/scheduler/steps.hpp"
-#include "mesh/runs/validation.hpp"
 
 namespace meshledger::mesh {
 namespace {

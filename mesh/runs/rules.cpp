@@ -1,7 +1,7 @@
 #include "mesh/runs/rules.hpp"
 
 #include "mesh/fleets/fleet.hpp"
-#include "mesh/runs/validation.hpp"
+#include "mesh/runs/creation.hpp"
 
 namespace meshledger::mesh {
 namespace {

@@ -59,7 +59,7 @@ class Download::Transfer {
   /// Only asynchronous operations can be given up, so each is started and then awaited.
   void await(std::string_view fault) {
     const auto deadline =
-        std::min(Instant::clock::now() + client_request_.patience, client_request_.deadline);
+        std::min(Instant::clock::now() + client_request_.timeout, client_request_.deadline);
     while (!outcome_ && Instant::clock::now() < deadline) {
       client_request_.on_wait();
       io_.restart();

@@ -30,7 +30,7 @@ struct ClientRequest {
   /// Certificates to trust besides the system's.
   std::optional<Path> authorities{};
   /// The longest silence.
-  Duration patience{};
+  Duration timeout{};
   /// For the whole exchange.
   Instant deadline = Instant::max();
   /// Is called a few times a second while there is a wait, which it may end by throwing.

@@ -204,11 +204,11 @@ class OpenConnection final : public Connection,
     is_listening_ = true;
     input_.shrink_to_fit();
     wire_.use([this](auto& stream) {
-      stream.async_read_some(input_.prepare(limits::kibibyte), then(&OpenConnection::hear));
+      stream.async_read_some(input_.prepare(limits::kibibyte), then(&OpenConnection::on_idle_read));
     });
   }
 
-  void hear(ErrorCode error, std::size_t bytes) {
+  void on_idle_read(ErrorCode error, std::size_t bytes) {
     is_listening_ = false;
     input_.commit(bytes);
     if (!error && !reply_) {
@@ -270,8 +270,8 @@ class OpenConnection final : public Connection,
   void allow_for_ever() { deadline_ = Instant::max(); }
 
   /// The timer is set only to be earlier, and so seldom. It also keeps the connection alive.
-  void allow(Duration patience) {
-    deadline_ = Instant::clock::now() + patience;
+  void allow(Duration timeout) {
+    deadline_ = Instant::clock::now() + timeout;
     if (deadline_ < alarm_) set_alarm();
   }
 

@@ -87,8 +87,8 @@ class Server::Loop {
                     });
   }
 
-  bool turn(Duration patience, Duration longest) {
-    if ((patience > Duration{} ? io_.run_one_for(patience) : io_.poll_one()) == 0) return false;
+  bool turn(Duration timeout, Duration longest) {
+    if ((timeout > Duration{} ? io_.run_one_for(timeout) : io_.poll_one()) == 0) return false;
     const auto end = Instant::clock::now() + longest;
     while (io_.poll_one() > 0 && Instant::clock::now() < end) {
     }
@@ -146,6 +146,6 @@ void Server::await(int descriptor, std::function<void()> handler) {
   loop_->await(descriptor, std::move(handler));
 }
 
-bool Server::turn(Duration patience, Duration longest) { return loop_->turn(patience, longest); }
+bool Server::turn(Duration timeout, Duration longest) { return loop_->turn(timeout, longest); }
 
 }  // namespace meshledger::http

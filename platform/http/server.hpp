@@ -54,9 +54,9 @@ class Server {
   /// negative, or awaited already.
   void await(int descriptor, std::function<void()> handler);
 
-  /// Waits up to `patience` for something to do, and does what there is for at most `longest`.
+  /// Waits up to `timeout` for something to do, and does what there is for at most `longest`.
   /// Returns whether there was anything.
-  bool turn(Duration patience, Duration longest);
+  bool turn(Duration timeout, Duration longest);
 
  private:
   class Loop;

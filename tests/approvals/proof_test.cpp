@@ -43,8 +43,8 @@ struct CouncilLedger : Ledger {
     const approvals::LogCouncilSource council_source{snapshot};
     const auto evidence = council_source.council_evidence_of(council_source.on_commit("c").back());
     if (!evidence) return evidence.refusal().message;
-    const auto objection = judge_council(*evidence, policy).objection;
-    return objection ? objection->reason : "approved";
+    const auto rejection = judge_council(*evidence, policy).rejection;
+    return rejection ? rejection->reason : "approved";
   }
 
   TemporaryFolder keys;
@@ -104,7 +104,7 @@ TEST_CASE_METHOD(CouncilLedger,
   as_array(early.at("events")).resize(3);
   const auto proven = approvals::check_proof(to_text(early), key());
   CHECK_THAT(text_of(*proven), mentions("later ballots may be left out"));
-  CHECK(judge_council(proven->evidence, policy).objection);
+  CHECK(judge_council(proven->evidence, policy).rejection);
 }
 
 TEST_CASE_METHOD(CouncilLedger, "a proof takes in no event of another council") {
@@ -190,7 +190,7 @@ TEST_CASE("an imported council has a proof, which says so, and passes no gate") 
       approvals::make_proof(checkpoint_signer, MessageId{"motion"}, Reading::with_text),
       checkpoint_signer.verifier_key());
   CHECK_THAT(text_of(*proven), mentions("NOT SIGNED, only imported"));
-  CHECK_THAT(approvals::judge_council(proven->evidence, {}).objection.value().reason,
+  CHECK_THAT(approvals::judge_council(proven->evidence, {}).rejection.value().reason,
              mentions("not signed"));
 }
 

@@ -152,7 +152,7 @@ Position wait_for(const eventlog::Follower& follower, const eventlog::Log& log, 
     const auto end = log.read().end();
     const auto now = Instant::clock::now();
     if (end > position || now >= deadline) return end;
-    wait_for_input({follower.descriptor()}, std::min(deadline, now + follower.patience()));
+    wait_for_input({follower.descriptor()}, std::min(deadline, now + follower.poll_timeout()));
   }
 }
 

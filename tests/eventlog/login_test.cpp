@@ -39,7 +39,7 @@ struct OldReplica {
   Binding binding{.address = {.servers = {"nats://ann:hunter2@127.0.0.1:1"}, .stream = "s"},
                   .subject = "s",
                   .host = "here",
-                  .patience = std::chrono::seconds{1}};
+                  .timeout = std::chrono::seconds{1}};
   Digest root;
 };
 

@@ -70,9 +70,10 @@ Reader times() {
 }
 
 Reader output() {
-  const auto policy = std::make_shared<workers::WorkerSettings>(Environment{}, "/bin/true");
-  const auto read = [policy](std::string_view input) {
-    for (const auto& host : policy->runtimes) {
+  const auto worker_settings =
+      std::make_shared<workers::WorkerSettings>(Environment{}, "/bin/true");
+  const auto read = [worker_settings](std::string_view input) {
+    for (const auto& host : worker_settings->runtimes) {
       workers::WorkerOutput worker_output;
       workers::OutputParser parser{host, worker_output};
       parser.parse_output(input);
@@ -82,7 +83,7 @@ Reader output() {
       host.conclude({.agent = {},
                      .folder = {"/nonexistent", AttemptId{"a"}},
                      .directory = "/nonexistent",
-                     .environment = policy->environment,
+                     .environment = worker_settings->environment,
                      .server = {}},
                     worker_output);
     }

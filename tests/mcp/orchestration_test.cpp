@@ -11,9 +11,9 @@ namespace {
 struct OrchestrationLedger : Ledger {
   /// Returns its id. Unless it is for a peer, it waits to be claimed.
   std::string add(Fields more = {}) {
-    auto given = object_of(more, object_of({{"run_id", run}, {"name", "chore"}}));
-    given.emplace("auto_start", has_member(given, "executor"));
-    return str(ask("orchestration_add_task", given)->at("task_id"));
+    auto args = object_of(more, object_of({{"run_id", run}, {"name", "chore"}}));
+    args.emplace("auto_start", has_member(args, "executor"));
+    return str(ask("orchestration_add_task", args)->at("task_id"));
   }
 
   std::string mention() { return add({{"executor", "im_projection"}, {"assigned_to", "alice"}}); }

@@ -125,7 +125,7 @@ TEST_CASE("no write and no other query indexes words") {
   };
   archive.call("get_inbox", {{"agent_id", "b"}});
   CHECK(trails());
-  while (archive.executor().patience(true) == Duration{}) archive.executor().use_idle_time();
+  while (archive.executor().poll_timeout(true) == Duration{}) archive.executor().use_idle_time();
   CHECK_FALSE(trails());
 }
 

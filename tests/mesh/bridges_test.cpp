@@ -2,9 +2,9 @@
 
 #include "mesh/a2a/rules.hpp"
 #include "mesh/letters/rules.hpp"
+#include "mesh/runs/creation.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "mesh/runs/rules.hpp"
-#include "mesh/runs/validation.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 

@@ -166,7 +166,7 @@ class RandomCaller {
   void work_as_team() {
     if (below(6) == 0) joined_.push_back(ledger.join(fmt::format("n{}", joined_.size())));
     const auto index = random_() % joined_.size();
-    const auto given = object_of(
+    const auto args = object_of(
         {{"token", below(3) == 0 ? pick(workers_).secret.token() : joined_[index].token},
          {"fleet", "team"},
          {"name", fmt::format("n{}", index)},
@@ -181,13 +181,13 @@ class RandomCaller {
     static const Names tools{"claim_paths",   "claim_paths",     "claim_paths", "claim_paths",
                              "release_paths", "release_paths",   "catch_up",    "join_fleet",
                              "send_message",  "search_messages", "leave_fleet"};
-    const auto answer = ledger.ask(tools[random_() % tools.size()], given);
+    const auto answer = ledger.ask(tools[random_() % tools.size()], args);
     if (!answer) REQUIRE(answer.refusal().code != Refusal::machine_failure);
     ledger.close();  // The session must not stay bound to whoever joined again.
   }
 
   void keep_registry() {
-    const auto given =
+    const auto args =
         object_of({{"role", pick(Names{"x", "y"})},
                    {"skills", Names{"sql"}},
                    {"capability_key", pick(Names{"x", "y"})},
@@ -196,7 +196,7 @@ class RandomCaller {
                    {"agents", json(R"([{"role": "r", "prompt": "p", "access": "read"}])")}},
                   work_receipt({{"run_id", 1 + below(4)}, {"assignee", pick(Names{"x", "y"})}}));
     auto all = arguments();
-    add_missing_members(all, given);
+    add_missing_members(all, args);
     const auto answer = ledger.ask(pick(Names{"register_capability", "record_routing_outcome",
                                               "save_fleet_template", "record_work_receipt"}),
                                    all);
@@ -208,18 +208,18 @@ class RandomCaller {
     if (runs_.empty() || below(12) == 0)
       runs_.push_back(str(ledger.call("orchestration_start").at("run_id")));
     const auto& agent = joined_[random_() % joined_.size()];
-    auto given = object_of({{"run_id", runs_.back()},
-                            {"fleet_id", runs_.back()},
-                            {"task_id", pick(tasks_)},
-                            {"token", agent.token},
-                            {"name", "n"},
-                            {"patch", json(R"({"a": 1})")},
-                            {"reason", "r"},
-                            {pick(Names{"progress", "result", "error"}), "words"},
-                            {"auto_start", false}});
+    auto args = object_of({{"run_id", runs_.back()},
+                           {"fleet_id", runs_.back()},
+                           {"task_id", pick(tasks_)},
+                           {"token", agent.token},
+                           {"name", "n"},
+                           {"patch", json(R"({"a": 1})")},
+                           {"reason", "r"},
+                           {pick(Names{"progress", "result", "error"}), "words"},
+                           {"auto_start", false}});
     if (below(2) == 0) {
-      given = object_of(
-          {{"executor", "internal_room"}, {"assigned_to", agent.id}, {"auto_start", true}}, given);
+      args = object_of(
+          {{"executor", "internal_room"}, {"assigned_to", agent.id}, {"auto_start", true}}, args);
     }
     static const Names tools{"orchestration_add_task",
                              "orchestration_add_task",
@@ -232,14 +232,14 @@ class RandomCaller {
                              "orchestration_patch_state",
                              "orchestration_complete",
                              "cancel_fleet"};
-    const auto answer = ledger.ask(tools[random_() % tools.size()], given);
+    const auto answer = ledger.ask(tools[random_() % tools.size()], args);
     if (!answer) REQUIRE(answer.refusal().code != Refusal::machine_failure);
     if (answer && has_member(*answer, "task_id")) tasks_.push_back(str(answer->at("task_id")));
   }
 
   JsonObject arguments() {
     const auto worker = pick(workers_);
-    auto given = object_of(
+    auto args = object_of(
         {{"agent_id", worker.id},
          {"from_agent_id", worker.id},
          {"proposer", pick(workers_).id},
@@ -252,16 +252,16 @@ class RandomCaller {
          {"action", pick(Names{"seen", "noted", "ack"})},
          {"approve", below(3) > 0},
          {"quorum", 1 + below(3)}});
-    if (below(2) == 0) set_member(given, "token", worker.secret.token());
-    if (below(4) == 0) set_member(given, "voters", Names{"person", worker.id, pick(workers_).id});
-    if (below(5) == 0) set_member(given, "require_authenticated", true);
-    if (below(3) == 0) set_member(given, "note", "n");
-    if (below(3) == 0) set_member(given, "deadline", to_milliseconds(ledger.now) + below(200));
-    if (below(3) == 0) set_member(given, "silence_policy", "approve");
-    if (below(5) == 0) set_member(given, "weights", object_of({{worker.id, 1 + below(3)}}));
-    if (below(5) == 0) set_member(given, "required_signoffs", Names{worker.id});
-    if (below(5) == 0) set_member(given, "idempotency_key", std::to_string(below(20)));
-    return given;
+    if (below(2) == 0) set_member(args, "token", worker.secret.token());
+    if (below(4) == 0) set_member(args, "voters", Names{"person", worker.id, pick(workers_).id});
+    if (below(5) == 0) set_member(args, "require_authenticated", true);
+    if (below(3) == 0) set_member(args, "note", "n");
+    if (below(3) == 0) set_member(args, "deadline", to_milliseconds(ledger.now) + below(200));
+    if (below(3) == 0) set_member(args, "silence_policy", "approve");
+    if (below(5) == 0) set_member(args, "weights", object_of({{worker.id, 1 + below(3)}}));
+    if (below(5) == 0) set_member(args, "required_signoffs", Names{worker.id});
+    if (below(5) == 0) set_member(args, "idempotency_key", std::to_string(below(20)));
+    return args;
   }
 
   void call() {
@@ -271,9 +271,9 @@ class RandomCaller {
                              "cast_vote",          "cast_vote",           "cast_vote",
                              "tally_ratification", "sweep_ratifications", "get_receipts"};
     if (below(8) == 0) sign_ballot(ledger, pick(messages_).str(), "person", person_, below(3) > 0);
-    auto given = arguments();
-    set_member(given, "messages", std::vector{arguments(), arguments()});
-    const auto answer = ledger.ask(tools[random_() % tools.size()], given);
+    auto args = arguments();
+    set_member(args, "messages", std::vector{arguments(), arguments()});
+    const auto answer = ledger.ask(tools[random_() % tools.size()], args);
     if (!answer) REQUIRE(answer.refusal().code != Refusal::machine_failure);
     if (answer && has_member(*answer, "message_id"))
       messages_.emplace_back(str(answer->at("message_id")));

@@ -111,7 +111,7 @@ struct Ledger::Open {
         executor{{.log = log,
                   .store = store,
                   .tool_filter = tool_filter,
-                  .policy = policy,
+                  .worker_settings = worker_settings,
                   .dispatcher = dispatcher,
                   .working_directory = working_directory,
                   .keyring = keyring,
@@ -121,7 +121,7 @@ struct Ledger::Open {
   eventlog::Log log;
   projections::Store store;
   mcp::ToolFilter tool_filter{Environment{}};
-  workers::WorkerSettings policy{{}, MESHLEDGER_PROGRAM};
+  workers::WorkerSettings worker_settings{{}, MESHLEDGER_PROGRAM};
   workers::Dispatcher dispatcher;
   workers::WorkingDirectory working_directory;
   mcp::Keyring keyring;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mesh/runs/validation.hpp"
+#include "mesh/runs/creation.hpp"
 
 namespace meshledger::testing {
 

@@ -15,8 +15,8 @@ std::string usual_step() {
 }
 
 workers::WorkerOutput parse_opencode(const std::string& log, const Environment& environment = {}) {
-  const workers::WorkerSettings policy{environment, "/meshledger"};
-  const auto& opencode = *policy.find_runtime("opencode-cli");
+  const workers::WorkerSettings worker_settings{environment, "/meshledger"};
+  const auto& opencode = *worker_settings.find_runtime("opencode-cli");
   workers::WorkerOutput worker_output;
   workers::OutputParser parser{opencode, worker_output};
   parser.parse_output("{\"type\":\"step_start\",\"sessionID\":\"s\"}\n");

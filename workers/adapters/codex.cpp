@@ -36,13 +36,13 @@ void prepare_codex(const LaunchContext& launch, Invocation& worker) {
   const auto& [agent, folder, directory, environment, server] = launch;
   // `-c` is the one way to add a server that edits no file of the user's. Nobody is there to
   // approve its tools, and a nested goal_mesh lasts for as long as the supervisor lets it.
-  const auto patience = std::chrono::floor<std::chrono::seconds>(limits::longest_timeout);
+  const auto timeout = std::chrono::floor<std::chrono::seconds>(limits::longest_timeout);
   worker.add(
       {"-c",
        fmt::format(
            R"(mcp_servers.{}={{command={},args={},enabled=true,required=true,default_tools_approval_mode="approve",tool_timeout_sec={}}})",
            server_name, toml(server.front()), toml(std::vector(server.begin() + 1, server.end())),
-           patience.count())});
+           timeout.count())});
   add_sandbox(agent.access, folder.outbox().string(), worker);
   if (agent.model) worker.add({"--model", mesh::without_provider(*agent.model)});
   worker.add({"-"});

@@ -16,7 +16,7 @@ Path all_in(const Path& ledger) { return ledger / "runs"; }
 bool may_await_commit(const eventlog::Log& log, const Path& folder) {
   const auto& binding = log.binding();
   if (!binding) return false;
-  const auto lately = fs::file_time_type::clock::now() - binding->patience;
+  const auto lately = fs::file_time_type::clock::now() - binding->timeout;
   std::error_code absent;
   return fs::last_write_time(folder, absent) > lately ||
          std::ranges::any_of(fs::directory_iterator{folder, absent}, [&](const auto& file) {

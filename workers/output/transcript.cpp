@@ -11,8 +11,8 @@ namespace meshledger::workers {
 namespace {
 
 /// One that this release does not know has its output shown as it is.
-Runtime runtime_called(const std::string& id, const WorkerSettings& policy) {
-  const auto* known = policy.find_runtime(id);
+Runtime runtime_called(const std::string& id, const WorkerSettings& worker_settings) {
+  const auto* known = worker_settings.find_runtime(id);
   return known != nullptr ? *known : Runtime{.id = id};
 }
 
@@ -31,9 +31,9 @@ std::optional<std::string> absence_of_files(const eventlog::Log& log, const Agen
   return std::nullopt;
 }
 
-Transcript::Transcript(const AttemptFolder& folder, const WorkerSettings& policy,
+Transcript::Transcript(const AttemptFolder& folder, const WorkerSettings& worker_settings,
                        const std::string& runtime, std::function<void(std::string_view)> narrate)
-    : runtime_{runtime_called(runtime, policy)},
+    : runtime_{runtime_called(runtime, worker_settings)},
       lookahead_{folder, runtime_},
       narrator_{folder, runtime_} {
   narrator_.worker_output.narrate = std::move(narrate);

@@ -20,8 +20,8 @@ std::optional<std::string> absence_of_files(const eventlog::Log& log, const Agen
 /// there yet.
 class Transcript {
  public:
-  Transcript(const AttemptFolder& folder, const WorkerSettings& policy, const std::string& runtime,
-             std::function<void(std::string_view)> narrate);
+  Transcript(const AttemptFolder& folder, const WorkerSettings& worker_settings,
+             const std::string& runtime, std::function<void(std::string_view)> narrate);
   Transcript(const Transcript&) = delete;
   Transcript& operator=(const Transcript&) = delete;
   ~Transcript() = default;

@@ -21,7 +21,7 @@ Path without_linked_folders(const Path& path) {
 }
 
 Outcome<std::string> pattern_for(const Path& directory, const std::string& path) try {
-  if (auto objection = mesh::patterns::check_pattern(path)) return *objection;
+  if (auto refusal = mesh::patterns::check_pattern(path)) return *refusal;
   auto full = without_linked_folders(directory / path);
   std::error_code absent;
   if (!full.has_filename() || fs::is_directory(fs::symlink_status(full, absent))) full /= "**";

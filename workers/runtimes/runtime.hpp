@@ -32,7 +32,7 @@ struct LaunchContext {
 /// A kind of worker. Its program gets the prompt on standard input, and answers on standard
 /// output. A tool call picks one by id, and never gives a program.
 ///
-/// Each file in runtime/adapters/ makes one, in a function that has the file's name.
+/// Each file in workers/adapters/ makes one, in a function that has the file's name.
 struct Runtime {
   enum class Kind : std::uint8_t {
     /// Works in a directory, gets the server and a token, and writes a result file.

@@ -43,7 +43,7 @@ struct CredentialPattern;
 /// Is given what follows the prefix.
 using BodyReader = SecretMatch (*)(std::string_view rest, const CredentialPattern&);
 
-SecretMatch random_body(std::string_view rest, const CredentialPattern& shape);
+SecretMatch random_body(std::string_view rest, const CredentialPattern& pattern);
 
 struct CredentialPattern {
   /// `its_marks` are what its body may hold besides letters and digits.
@@ -58,27 +58,27 @@ struct CredentialPattern {
 };
 
 /// All of the body, without a full stop that ends the sentence.
-SecretMatch whole_body(std::string_view rest, const CredentialPattern& shape) {
-  const auto span = span_of(rest, shape.marks);
+SecretMatch whole_body(std::string_view rest, const CredentialPattern& pattern) {
+  const auto span = span_of(rest, pattern.marks);
   return {.end = rest.substr(0, span).find_last_not_of('.') + 1, .may_grow = span == rest.size()};
 }
 
-SecretMatch random_body(std::string_view rest, const CredentialPattern& shape) {
-  const auto start = rest.substr(0, span_of(rest.substr(0, telling_bytes), shape.marks));
-  if (start.size() >= shape.least && has_random_part(start)) return whole_body(rest, shape);
+SecretMatch random_body(std::string_view rest, const CredentialPattern& pattern) {
+  const auto start = rest.substr(0, span_of(rest.substr(0, telling_bytes), pattern.marks));
+  if (start.size() >= pattern.least && has_random_part(start)) return whole_body(rest, pattern);
   return {.may_grow = start.size() == rest.size()};
 }
 
 /// A JSON Web Token. Any JSON in base64 starts as one does, but has no second such part.
-SecretMatch web_token_body(std::string_view rest, const CredentialPattern& shape) {
-  const auto start = rest.substr(0, span_of(rest.substr(0, 2 * telling_bytes), shape.marks));
-  if (start.find(".eyJ") != std::string_view::npos) return whole_body(rest, shape);
+SecretMatch web_token_body(std::string_view rest, const CredentialPattern& pattern) {
+  const auto start = rest.substr(0, span_of(rest.substr(0, 2 * telling_bytes), pattern.marks));
+  if (start.find(".eyJ") != std::string_view::npos) return whole_body(rest, pattern);
   return {.may_grow = start.size() == rest.size()};
 }
 
 /// As in `://user:password@host`. A word such as "password", or a `$VARIABLE`, is an example.
-SecretMatch url_password(std::string_view rest, const CredentialPattern& shape) {
-  const auto login = rest.substr(0, span_of(rest.substr(0, telling_bytes), shape.marks));
+SecretMatch url_password(std::string_view rest, const CredentialPattern& pattern) {
+  const auto login = rest.substr(0, span_of(rest.substr(0, telling_bytes), pattern.marks));
   if (login.size() == rest.size()) return {.may_grow = true};
   const auto colon = login.find(':');
   if (rest[login.size()] != '@' || colon == std::string_view::npos) return {};
@@ -89,7 +89,7 @@ SecretMatch url_password(std::string_view rest, const CredentialPattern& shape) 
 
 /// The lines of base64 under a PEM heading, however they are separated or numbered. It stops at a
 /// quote, so a key that was cut short does not take the end of its JSON string along.
-SecretMatch private_key_body(std::string_view rest, const CredentialPattern& /*shape*/) {
+SecretMatch private_key_body(std::string_view rest, const CredentialPattern& /*pattern*/) {
   constexpr std::size_t shortest_line = 24;
   constexpr std::string_view footer = "-----END";
   const auto heading = rest.substr(0, span_of(rest.substr(0, telling_bytes), " "));
@@ -177,11 +177,11 @@ SecretMatch credential_at(std::string_view before, std::string_view text) {
   if (is_letter_or_digit(text.front()) && ends_in_word(before)) return {};
   const bool is_cut = text.size() >= limits::longest_secret_bytes;
   text = text.substr(0, limits::longest_secret_bytes);
-  for (const auto& shape : credential_patterns) {
-    if (shape.prefix.starts_with(text)) return {.may_grow = true};
-    if (!text.starts_with(shape.prefix)) continue;
-    const auto kept = shape.prefix.size();
-    const auto [start, end, may_grow] = shape.read(text.substr(kept), shape);
+  for (const auto& pattern : credential_patterns) {
+    if (pattern.prefix.starts_with(text)) return {.may_grow = true};
+    if (!text.starts_with(pattern.prefix)) continue;
+    const auto kept = pattern.prefix.size();
+    const auto [start, end, may_grow] = pattern.read(text.substr(kept), pattern);
     return {
         .start = kept + start, .end = end > 0 ? kept + end : 0, .may_grow = may_grow && !is_cut};
   }

@@ -39,17 +39,17 @@ Environment environment_of_agent(const LaunchContext& launch, const Assignment& 
 
 }  // namespace
 
-const Runtime& runtime_for(const Assignment& assignment, const WorkerSettings& policy) {
-  const auto found = policy.enabled_runtime(assignment.attempt.runtime);
+const Runtime& runtime_for(const Assignment& assignment, const WorkerSettings& worker_settings) {
+  const auto found = worker_settings.enabled_runtime(assignment.attempt.runtime);
   if (!found) throw std::runtime_error{found.refusal().message};
   const auto& runtime = **found;
-  if (const auto objection = policy.check_allowed(runtime, assignment.agent))
-    throw std::runtime_error{*objection};
+  if (const auto reason = worker_settings.check_allowed(runtime, assignment.agent))
+    throw std::runtime_error{*reason};
   if (assignment.attempt.turn && runtime.kind != Runtime::Kind::agent) {
     throw std::runtime_error{
         fmt::format("the runtime {} has no tools, so it cannot reply", runtime.id)};
   }
-  program_of(runtime, policy.environment);
+  program_of(runtime, worker_settings.environment);
   if (!std::filesystem::is_directory(assignment.attempt.directory)) {
     throw std::runtime_error{
         fmt::format("its directory {} does not exist", assignment.attempt.directory)};
@@ -57,14 +57,14 @@ const Runtime& runtime_for(const Assignment& assignment, const WorkerSettings& p
   return runtime;
 }
 
-LaunchContext launch_context_for(const Assignment& assignment, const WorkerSettings& policy,
-                                 Path directory) {
+LaunchContext launch_context_for(const Assignment& assignment,
+                                 const WorkerSettings& worker_settings, Path directory) {
   return {.agent = assignment.agent,
           .folder = assignment.folder,
           .directory = std::move(directory),
-          .environment = policy.environment,
-          .server = {policy.program.string(), "mcp", "--ledger", assignment.ledger.string(),
-                     "--attempt", assignment.attempt.attempt.str()}};
+          .environment = worker_settings.environment,
+          .server = {worker_settings.program.string(), "mcp", "--ledger",
+                     assignment.ledger.string(), "--attempt", assignment.attempt.attempt.str()}};
 }
 
 std::optional<std::string> precheck(const Runtime& runtime, const LaunchContext& launch,

@@ -31,17 +31,18 @@ bool is_repeatable(const Verdict& verdict, const Assignment& assignment,
          !has_acted(assignment, log);
 }
 
-std::optional<std::string> failover_for(const AgentSpawned& agent, const WorkerSettings& policy,
+std::optional<std::string> failover_for(const AgentSpawned& agent,
+                                        const WorkerSettings& worker_settings,
                                         const mesh::History& history) {
   if (agent.model) return std::nullopt;
   const auto tries = history.all(mesh::keys::tries(agent.agent));
-  for (const auto& id : policy.failover) {
-    const auto runtime = policy.enabled_runtime(id);
+  for (const auto& id : worker_settings.failover) {
+    const auto runtime = worker_settings.enabled_runtime(id);
     if (!runtime || std::ranges::count(tries, id, &AttemptQueued::runtime) > 0) continue;
     const auto& candidate = **runtime;
     if (agent.access == FileAccess::read && !candidate.enforces_access) continue;
-    if (!policy.check_allowed(candidate, agent) &&
-        policy.environment.locate(candidate.command.front()))
+    if (!worker_settings.check_allowed(candidate, agent) &&
+        worker_settings.environment.locate(candidate.command.front()))
       return id;
   }
   return std::nullopt;
@@ -67,25 +68,25 @@ Time end_of_hold(const Verdict& verdict, const Assignment& assignment, Duration 
 
 }  // namespace
 
-void hold_queue(Verdict& verdict, const Assignment& assignment, const WorkerSettings& policy,
-                const eventlog::Snapshot& log, Time now) {
+void hold_queue(Verdict& verdict, const Assignment& assignment,
+                const WorkerSettings& worker_settings, const eventlog::Snapshot& log, Time now) {
   const mesh::History history{log};
   if (verdict.refusal != ProviderRefusal::usage_limit) return;
   if (mesh::has_attempts_left(history, verdict.ending) &&
-      failover_for(assignment.agent, policy, history))
+      failover_for(assignment.agent, worker_settings, history))
     return;
   const auto& attempt = assignment.attempt;
   const auto present = mesh::hold_on(history, attempt.host, attempt.runtime, now);
-  verdict.ending.usage_limit =
-      UsageLimit{.host = attempt.host,
-                 .runtime = attempt.runtime,
-                 .until = std::max(end_of_hold(verdict, assignment, policy.retry_base, now),
-                                   present.value_or(now))};
+  verdict.ending.usage_limit = UsageLimit{
+      .host = attempt.host,
+      .runtime = attempt.runtime,
+      .until = std::max(end_of_hold(verdict, assignment, worker_settings.retry_base, now),
+                        present.value_or(now))};
   if (is_repeatable(verdict, assignment, log)) verdict.fault = FailureKind::usage_limit;
 }
 
 std::optional<AttemptQueued> retry_after(const Verdict& verdict, const Assignment& assignment,
-                                         const WorkerSettings& policy,
+                                         const WorkerSettings& worker_settings,
                                          const eventlog::Snapshot& log) {
   const auto& last = assignment.attempt;
   const mesh::History history{log};
@@ -101,14 +102,15 @@ std::optional<AttemptQueued> retry_after(const Verdict& verdict, const Assignmen
 
   const auto elsewhere = verdict.refusal == ProviderRefusal::none || is_held
                              ? std::nullopt
-                             : failover_for(assignment.agent, policy, history);
+                             : failover_for(assignment.agent, worker_settings, history);
   if (!elsewhere && verdict.refusal == ProviderRefusal::for_good) return std::nullopt;
 
-  auto next =
-      policy.attempt_on(last.host, elsewhere.value_or(last.runtime), last.agent, last.directory);
+  auto next = worker_settings.attempt_on(last.host, elsewhere.value_or(last.runtime), last.agent,
+                                         last.directory);
   next.number = last.number + 1;
   next.requester = last.requester;
-  if (!elsewhere && !is_held) next.backoff = backoff_before(next.number, policy.retry_base);
+  if (!elsewhere && !is_held)
+    next.backoff = backoff_before(next.number, worker_settings.retry_base);
   return next;
 }
 

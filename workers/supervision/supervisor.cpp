@@ -26,13 +26,13 @@ namespace {
 
 class Supervisor {
  public:
-  Supervisor(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& policy,
+  Supervisor(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& worker_settings,
              const Warn& warn)
       : log_{log},
-        policy_{policy},
+        worker_settings_{worker_settings},
         warn_{warn},
         assignment_{Assignment::load(log, attempt)},
-        watch_{log, assignment_, policy} {}
+        watch_{log, assignment_, worker_settings} {}
 
   void run() {
     create_private_folder(assignment_.folder.outbox());
@@ -68,7 +68,7 @@ class Supervisor {
     }
     assignment_.folder.forget_secrets();
     auto verdict = outcome.verdict;
-    hold_queue(verdict, assignment_, policy_, log_.read(), log_.now());
+    hold_queue(verdict, assignment_, worker_settings_, log_.read(), log_.now());
     report_with_retries(verdict, outcome.session);
   }
 
@@ -77,7 +77,7 @@ class Supervisor {
     const auto& folder = assignment_.folder;
     if (outcome) {
       // The commit and a retry need these, and they may have been forgotten already.
-      replace_file(folder.environment(), policy_.environment.block());
+      replace_file(folder.environment(), worker_settings_.environment.block());
       replace_file(folder.token(), assignment_.token);
       outcome->save(folder);
     } else {
@@ -89,7 +89,7 @@ class Supervisor {
 
   void start_more() const {
     try {
-      Dispatcher{log_, policy_.program, warn_}.advance();
+      Dispatcher{log_, worker_settings_.program, warn_}.advance();
     } catch (const NewerLedger&) {
       return;  // The outcome is recorded, and the dispatcher has passed the queue on.
     }
@@ -100,8 +100,8 @@ class Supervisor {
       const auto ready_at = assignment_.instant_of(assignment_.attempt.time + attempt().backoff);
       while (!watch_.stop() && Instant::clock::now() < ready_at) watch_.wait(ready_at);
       if (const auto& stop = watch_.stop()) return stopped_before_launch(*stop);
-      const auto& runtime = runtime_for(assignment_, policy_);
-      return work(runtime, launch_context_for(assignment_, policy_, take_directory()));
+      const auto& runtime = runtime_for(assignment_, worker_settings_);
+      return work(runtime, launch_context_for(assignment_, worker_settings_, take_directory()));
     } catch (const NewerLedger&) {
       throw;
     } catch (const std::exception& failure) {
@@ -120,7 +120,7 @@ class Supervisor {
   int run_watched(const Invocation& step) { return run_step(step, assignment_, watch_); }
 
   Worktree agents_worktree() {
-    return {log_.folder(), assignment_.agent, policy_.environment,
+    return {log_.folder(), assignment_.agent, worker_settings_.environment,
             std::bind_front(&Supervisor::run_watched, this)};
   }
 
@@ -173,7 +173,8 @@ class Supervisor {
           "ACCESS_NOT_ENFORCED",
           fmt::format("access is read, but the runtime {} cannot enforce that", runtime.id));
     }
-    if (agent.workspace_binding && !policy_.workspaces.contains(*agent.workspace_binding)) {
+    if (agent.workspace_binding &&
+        !worker_settings_.workspaces.contains(*agent.workspace_binding)) {
       verdict.warn("UNKNOWN_WORKSPACE",
                    "its workspace_binding is not in MESHLEDGER_WORKSPACES, and was ignored");
     }
@@ -227,7 +228,7 @@ class Supervisor {
     if (!retry) report_on_task(batch, verdict);
     mesh::record(batch, mesh::EndAttempt{.ending = verdict.ending, .retry = retry});
     if (retry && mesh::History{batch}.has(mesh::keys::attempt(retry->attempt))) {
-      AttemptFolder{log_.folder(), retry->attempt}.provide(policy_.environment);
+      AttemptFolder{log_.folder(), retry->attempt}.provide(worker_settings_.environment);
     }
     if (mesh::ends_its_tree(verdict.ending) && !attempt().turn) {
       mesh::record(batch,
@@ -237,7 +238,7 @@ class Supervisor {
 
   /// The outcome exists nowhere else, so a full disk is waited out, or a cluster without a quorum.
   void report_with_retries(const Verdict& verdict, const std::optional<std::string>& session) {
-    const auto retry = retry_after(verdict, assignment_, policy_, log_.read());
+    const auto retry = retry_after(verdict, assignment_, worker_settings_, log_.read());
     for (const auto deadline = Instant::clock::now() + limits::recording_timeout;;) {
       try {
         log_.transact([&](eventlog::Batch& batch) {
@@ -253,7 +254,7 @@ class Supervisor {
   }
 
   eventlog::Log& log_;
-  const WorkerSettings& policy_;
+  const WorkerSettings& worker_settings_;
   const Warn& warn_;
   Assignment assignment_;
   Watch watch_;
@@ -263,9 +264,9 @@ class Supervisor {
 
 }  // namespace
 
-void supervise(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& policy,
+void supervise(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& worker_settings,
                const Warn& warn) {
-  Supervisor{log, attempt, policy, warn}.run();
+  Supervisor{log, attempt, worker_settings, warn}.run();
 }
 
 }  // namespace meshledger::workers

@@ -11,7 +11,7 @@ namespace meshledger::workers {
 ///
 /// If a later release upgrades the ledger meanwhile, the worker still runs to its end. This then
 /// throws NewerLedger, and leaves the attempt's folder ready for that release's supervisor.
-void supervise(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& policy,
+void supervise(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& worker_settings,
                const Warn& warn);
 
 }  // namespace meshledger::workers

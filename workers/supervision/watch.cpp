@@ -27,8 +27,12 @@ Descriptor open_signal_descriptor() {
 
 }  // namespace
 
-Watch::Watch(const eventlog::Log& log, const Assignment& assignment, const WorkerSettings& policy)
-    : log_{log}, assignment_{assignment}, policy_{policy}, signals_{open_signal_descriptor()} {
+Watch::Watch(const eventlog::Log& log, const Assignment& assignment,
+             const WorkerSettings& worker_settings)
+    : log_{log},
+      assignment_{assignment},
+      worker_settings_{worker_settings},
+      signals_{open_signal_descriptor()} {
   read_controls();
   look();
 }
@@ -42,7 +46,7 @@ void Watch::wait(Instant until, int output, int errors) {
   const auto now = Instant::clock::now();
   const bool is_listening = follower_ && is_log_quiet_;
   until = std::min({until, deadline(), task_deadline(), idle_deadline(),
-                    is_listening ? now + follower_->patience() : resting_until_});
+                    is_listening ? now + follower_->poll_timeout() : resting_until_});
   wait_for_input({output, errors, signals_.number(), is_listening ? follower_->descriptor() : -1},
                  until);
   look();
@@ -73,7 +77,7 @@ void Watch::look() {
   if (now >= idle_deadline()) {
     stop_for(StoppedReason::silence,
              fmt::format("it timed out, after {} ms without output (MESHLEDGER_IDLE_TIMEOUT_MS)",
-                         policy_.longest_silence.count()));
+                         worker_settings_.longest_silence.count()));
   }
 }
 
@@ -101,7 +105,7 @@ void Watch::read_log() {
 }
 
 void Watch::obey(const AttemptControls& controls) {
-  timeout_ = controls.timeout ? controls.timeout : policy_.timeout;
+  timeout_ = controls.timeout ? controls.timeout : worker_settings_.timeout;
   if (controls.is_cancelled) stop_for(StoppedReason::cancelled, "it was cancelled");
   if (controls.is_abandoned) stop_for(StoppedReason::cancelled, "its machine was abandoned");
   if (std::exchange(is_parked_, controls.is_parked)) note_activity();
@@ -136,7 +140,7 @@ Instant Watch::task_deadline() const {
 }
 
 Instant Watch::idle_deadline() const {
-  return last_output_at_ && !is_parked_ ? *last_output_at_ + policy_.longest_silence
+  return last_output_at_ && !is_parked_ ? *last_output_at_ + worker_settings_.longest_silence
                                         : Instant::max();
 }
 

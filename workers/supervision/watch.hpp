@@ -21,7 +21,8 @@ struct Stop {
 class Watch {
  public:
   /// All must outlive the watch. From now on the watch receives this process's signals.
-  Watch(const eventlog::Log& log, const Assignment& assignment, const WorkerSettings& policy);
+  Watch(const eventlog::Log& log, const Assignment& assignment,
+        const WorkerSettings& worker_settings);
 
   /// The first reason that there has been.
   const std::optional<Stop>& stop() const { return stop_; }
@@ -48,7 +49,7 @@ class Watch {
 
   const eventlog::Log& log_;
   const Assignment& assignment_;
-  const WorkerSettings& policy_;
+  const WorkerSettings& worker_settings_;
   Descriptor signals_;
   /// Made after the first rest, which a brief worker never reaches.
   std::optional<eventlog::Follower> follower_;

@@ -57,7 +57,7 @@ std::optional<WorktreeOwner> worktree_owner_of(const mesh::History& history, con
   return owner;
 }
 
-/// Returns why it stays, if it does. Otherwise it is added to `removed`, except in a rehearsal.
+/// Returns why it stays, if it does. Otherwise it is added to `removed`, except in a dry run.
 std::optional<std::string> clean_worktree(const eventlog::Log& log, const Path& path,
                                           const Environment& environment, bool is_dry_run,
                                           std::vector<WorktreeRemoval>& removed) {

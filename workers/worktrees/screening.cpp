@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Objection = std::optional<std::string>;
+using Reason = std::optional<std::string>;
 
 constexpr std::size_t usual_marker_width = 7;
 
@@ -99,7 +99,7 @@ class Screening {
         git_{worktree.git()},
         base_{base},
         origin_{origin},
-        prohibitions_{restrictions},
+        restrictions_{restrictions},
         copies_{worktree},
         own_commits_{own_commits(git_, base)} {
     for (auto& entry : worktree.index()) {
@@ -118,13 +118,13 @@ class Screening {
         unfit.emplace(path, "is a copy of a local file, and is in the worker's own commits");
     }
     for (const auto& path : own_changes(committed)) {
-      if (auto objection = check_allowed(path)) unfit.emplace(path, *std::move(objection));
+      if (auto reason = check_allowed(path)) unfit.emplace(path, *std::move(reason));
     }
     screen_submodules(worktree_, {}, unfit);
     if (unfit.empty() && !committed.empty() &&
         stream_holds(git_.output_of(own_log(
                          {"--patch", "--text", "--no-ext-diff", "--no-textconv", "--format=%B"})),
-                     prohibitions_.token))
+                     restrictions_.token))
       unfit.emplace("the history of its branch", "holds the worker's token");
     return unfit;
   }
@@ -153,9 +153,9 @@ class Screening {
     return {paths.begin(), paths.end()};
   }
 
-  Objection check_allowed(const std::string& path) const {
-    if (auto objection = prohibitions_.check_allowed(path)) return objection;
-    if (path.find(prohibitions_.token) != std::string::npos) return "is named after the token";
+  Reason check_allowed(const std::string& path) const {
+    if (auto reason = restrictions_.check_allowed(path)) return reason;
+    if (path.find(restrictions_.token) != std::string::npos) return "is named after the token";
     // Git takes what lies beyond a link for deleted.
     for (auto folder = Path{path}.parent_path(); !folder.empty(); folder = folder.parent_path()) {
       if (fs::is_symlink(worktree_.top() / folder)) return std::nullopt;
@@ -168,7 +168,7 @@ class Screening {
     return std::nullopt;
   }
 
-  Objection check_link(const std::string& path) const {
+  Reason check_link(const std::string& path) const {
     const auto target = fs::read_symlink(worktree_.top() / path);
     const auto way = (Path{path}.parent_path() / target).lexically_normal();
     if (target.is_absolute() || *way.begin() == ".." ||
@@ -182,9 +182,9 @@ class Screening {
     return std::nullopt;
   }
 
-  Objection check_content(const std::string& path) const {
+  Reason check_content(const std::string& path) const {
     const auto file = worktree_.top() / path;
-    if (stream_holds(Descriptor::open(file, O_RDONLY), prohibitions_.token))
+    if (stream_holds(Descriptor::open(file, O_RDONLY), restrictions_.token))
       return "holds the worker's token";
     if (has_new_markers(path)) return "has conflict markers";
     // Some conflicts leave no markers: git puts one side in place, as it must for a binary file.
@@ -194,7 +194,7 @@ class Screening {
     return std::nullopt;
   }
 
-  Objection check_nested_repository(const std::string& path) const {
+  Reason check_nested_repository(const std::string& path) const {
     if (!gitlinks_.contains(path) || !git::declared_submodules(worktree_).contains(path))
       return "is a git repository of its own, so a commit would hold none of its files";
     if (sides_.contains(path)) return "has a conflict that is not resolved";
@@ -232,7 +232,7 @@ class Screening {
   const git::Git& git_;
   const std::string& base_;
   const git::Checkout& origin_;
-  const CommitRestrictions& prohibitions_;
+  const CommitRestrictions& restrictions_;
   LocalFiles copies_;
   git::Git::Words own_commits_;
   /// The entries of the files that git has down as conflicts.

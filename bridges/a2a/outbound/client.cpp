@@ -82,7 +82,7 @@ http::ClientRequest Client::request_to(http::Url url) const {
       .url = std::move(url),
       .headers = {{"A2A-Version", std::string{version}}, {"Accept", std::string{http::json_type}}},
       .authorities = agent_.authorities,
-      .patience = limits::remote_timeout,
+      .timeout = limits::remote_timeout,
       .on_wait = on_wait_};
   if (agent_.token) request.headers["Authorization"] = "Bearer " + *agent_.token;
   return request;

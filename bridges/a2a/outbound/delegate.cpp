@@ -33,7 +33,7 @@ class Delegate {
   void run() {
     log_.follow_stream();
     try {
-      if (!mesh::is_final(delegation_.stage)) see_through();
+      if (!mesh::is_final(delegation_.stage)) follow_to_end();
     } catch (const NewerLedger&) {
       save_first_answer();
       throw;
@@ -42,7 +42,7 @@ class Delegate {
   }
 
  private:
-  void see_through() {
+  void follow_to_end() {
     try {
       pursue();
       mesh::conclude(log_, delegation_, ended, last_word());

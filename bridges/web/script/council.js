@@ -99,7 +99,7 @@ const seatRow = (seat) => [
 ];
 
 /** @param {CouncilView} council */
-function standing({ seats }) {
+function whoVoted({ seats }) {
   /** @type {(seats: Seat[]) => Child} */
   const names = (some) => listed(some.map(({ voter }) => named(voter.name)));
   const required = seats.filter((seat) => seat.is_required);
@@ -133,7 +133,7 @@ export function councilDetails(council, now) {
     overflowOf(council.subject),
     council.proposal && verbatim(council.proposal),
     scale(council),
-    standing(council),
+    whoVoted(council),
     table(["Stance", "Voter", "Weight", "Signoff", "Ballots"], council.seats.map(seatRow)),
   ];
 }

@@ -116,7 +116,7 @@ interface Lane extends Agent {
   stints: { started_at: number; ended_at?: number; status: string }[];
 }
 
-interface Standing {
+interface Tally {
   status: string;
   approving: number;
   quorum: number;
@@ -130,7 +130,7 @@ interface FleetView {
   messages: Arrow[];
   has_earlier: boolean;
   parties: Party[];
-  councils: (Standing & { id: string; subject: string; opened_at: number })[];
+  councils: (Tally & { id: string; subject: string; opened_at: number })[];
 }
 
 interface MessageView {
@@ -249,7 +249,7 @@ interface Seat {
   ballots: Ballot[];
 }
 
-interface CouncilView extends Standing {
+interface CouncilView extends Tally {
   id: string;
   fleet: Fleet;
   subject: string;

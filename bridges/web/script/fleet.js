@@ -103,10 +103,10 @@ function messageList({ messages, parties }, route) {
  * @param {number} now
  */
 function councilList({ councils }, now) {
-  const rows = councils.map(({ id, subject, opened_at, ...standing }) => [
-    badge(standing.status),
+  const rows = councils.map(({ id, subject, opened_at, ...tally }) => [
+    badge(tally.status),
     link(hrefOf("council", id), subject),
-    support(standing),
+    support(tally),
     ago(opened_at, now),
   ]);
   return section("Councils", table(["Status", "Subject", "Approving weight", "Opened"], rows));

@@ -69,6 +69,6 @@ export function spent({ tokens, micro_usd }) {
   return `${count} · $${(micro_usd / 1e6).toFixed(micro_usd < 10_000 ? 4 : 2)}`;
 }
 
-/** @param {Standing} standing */
+/** @param {Tally} tally */
 export const support = ({ approving, quorum, is_by_silence }) =>
   `${figure(approving)} of the ${figure(quorum)} needed${is_by_silence ? ", and the rest by silence" : ""}`;

@@ -93,18 +93,18 @@ Outcome<Json> report_in(std::string_view bytes) {
 Outcome<JsonObject> sanitize(std::string_view report, Json timing) {
   if (const auto fault = first_error_in(timing, timing_schema(), mcp::Quoting::is_refused))
     return failure("invalid_input", "input" + fault->path);
-  const auto admitted = report_in(report);
-  if (!admitted) return admitted.refusal();
+  const auto validated = report_in(report);
+  if (!validated) return validated.refusal();
 
   const mcp::Arguments times{timing};
   const auto start = times.get<Time>("collection_started_at_ms");
   const Time expiry = start + times.find<Duration>("ttl_ms").value_or(5min);
-  const auto generated = *parse_time(text_in(admitted->at("generated")));
+  const auto generated = *parse_time(text_in(validated->at("generated")));
   if (times.get<Time>("now_ms") >= expiry || generated < start) return failure("stale_report");
   if (generated > times.get<Time>("collection_finished_at_ms")) return failure("future_report");
 
   JsonArray lanes;
-  for (const auto& lane : sorted(items_in(admitted->at("lanes")), "lane")) {
+  for (const auto& lane : sorted(items_in(validated->at("lanes")), "lane")) {
     auto kept = picked(lane, {"measured", "used", "total", "unit"},
                        object_of({{"lane_id", lane.at("lane")}}));
     if (text_in(member_of(kept, "unit")).empty()) set_member(kept, "unit", nullptr);

@@ -25,7 +25,7 @@ Outcome<std::string> download(Duration timeout) {
     return body_of(response.emplace(
         http::ClientRequest{.url = http::Url::parse(endpoint).value_or(http::Url{}),
                             .headers = {{"Accept", std::string{http::json_type}}},
-                            .patience = timeout,
+                            .timeout = timeout,
                             .deadline = Instant::clock::now() + timeout}));
   } catch (const http::TimedOut&) {
     return refuse({"timeout"}, "{} took over {} ms", endpoint, timeout.count());

@@ -94,8 +94,8 @@ std::vector<Parameter> binding_parameters() {
 Binding binding_in(const CliArguments& args) {
   if (args.has("--tlscert") != args.has("--tlskey"))
     throw std::invalid_argument{"give both --tlscert and --tlskey, or neither"};
-  const auto patience = args.find_number("--timeout-ms", limits::cluster_server_timeout.count(),
-                                         limits::longest_cluster_timeout.count());
+  const auto timeout = args.find_number("--timeout-ms", limits::cluster_server_timeout.count(),
+                                        limits::longest_cluster_timeout.count());
   return {.address = {.servers = servers_in(args.all("--url")),
                       .stream = stream_in(args),
                       .credentials = file_in(args, "--creds"),
@@ -104,7 +104,7 @@ Binding binding_in(const CliArguments& args) {
                       .key = file_in(args, "--tlskey")},
           .subject = "",
           .host = name_in(args),
-          .patience = patience ? Duration{*patience} : limits::usual_cluster_timeout};
+          .timeout = timeout ? Duration{*timeout} : limits::usual_cluster_timeout};
 }
 
 }  // namespace meshledger::cli

@@ -21,12 +21,12 @@ ReplicaStatus ReplicaStatus::of(const eventlog::Log& log, const Binding& binding
   ReplicaStatus status{.binding = binding, .end = log.read().end(), .root = {}};
   try {
     log.refresh();
-    status.trouble = log.staleness();
-    if (!status.trouble) status.stream = eventlog::look_up_stream(binding.address, {});
+    status.error = log.staleness();
+    if (!status.error) status.stream = eventlog::look_up_stream(binding.address, {});
   } catch (const eventlog::Unreachable& failure) {
-    status.trouble = failure.what();
+    status.error = failure.what();
   } catch (const eventlog::Diverged& divergence) {
-    status.trouble = divergence.what();
+    status.error = divergence.what();
   }
   const auto snapshot = log.read();
   if (status.stream) status.lag = snapshot.end().index - status.end.index;
@@ -36,14 +36,14 @@ ReplicaStatus ReplicaStatus::of(const eventlog::Log& log, const Binding& binding
 }
 
 JsonObject ReplicaStatus::json() const {
-  auto json = object_of({{"ok", !trouble},
+  auto json = object_of({{"ok", !error},
                          {"host", binding.host},
                          {"stream", binding.address.stream},
                          {"urls", eventlog::without_logins(binding.address.servers)},
                          {"position", end.index},
                          {"root", root.hex()},
                          {"lag", lag},
-                         {"error", trouble}});
+                         {"error", error}});
   if (!stream) return json;
   JsonArray servers;
   for (const auto& server : stream->servers)
@@ -73,7 +73,7 @@ std::string ReplicaStatus::text() const {
   if (!lag) line("Lag", "unknown");
   if (lag) line("Lag", lag == 0U ? "none" : counted(*lag, "event") + ", now caught up");
   line("Root", root.hex());
-  if (trouble) line("Trouble", *trouble);
+  if (error) line("Trouble", *error);
   return text;
 }
 

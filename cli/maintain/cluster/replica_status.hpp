@@ -17,7 +17,7 @@ struct ReplicaStatus {
   /// How many events it lacked when it was asked. Nothing if the stream did not tell.
   std::optional<std::uint64_t> lag{};
   std::optional<eventlog::StreamStatus> stream{};
-  std::optional<std::string> trouble{};
+  std::optional<std::string> error{};
 
   /// Brings the replica up to date, if it can.
   static ReplicaStatus of(const eventlog::Log& log, const Binding& binding);

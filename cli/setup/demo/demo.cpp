@@ -30,7 +30,7 @@ FleetId run_cast(mcp::ToolExecutor& executor) {
     agents.push_back(object_of({{"role", role}, {"prompt", role}, {"runtime", "command"}}));
   const auto fleet = call(executor, "spawn_fleet", {{"agents", agents}}).at("fleet_id");
   call(executor, "collect_results",
-       {{"fleet_id", fleet}, {"wait_ms", Duration{demo::patience}.count()}});
+       {{"fleet_id", fleet}, {"wait_ms", Duration{demo::timeout}.count()}});
   return FleetId{std::string{text_in(fleet)}};
 }
 

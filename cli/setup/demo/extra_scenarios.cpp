@@ -123,7 +123,7 @@ void run_goal(const Settings& settings, const AgentId& approver) {
   const auto& review = as_array(status.at("tasks")).at(tasks.size() - 2);
   client.call("orchestration_status", {{"run_id", run.at("run_id")},
                                        {"task_id", review.at("task_id")},
-                                       {"wait_ms", Duration{patience}.count()}});
+                                       {"wait_ms", Duration{timeout}.count()}});
 }
 
 std::optional<std::string> play_task(const std::string& prompt, const Settings& settings) {

@@ -58,7 +58,7 @@ class Player {
 
  private:
   static void wait_until(const auto& is_ready) {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+    const auto deadline = std::chrono::steady_clock::now() + timeout;
     while (!is_ready()) {
       if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error{"no peer answered"};
       std::this_thread::sleep_for(std::chrono::milliseconds{5});

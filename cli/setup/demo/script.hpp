@@ -13,7 +13,7 @@ namespace meshledger::cli::demo {
 inline constexpr std::array<std::string_view, 4> roles{"planner", "builder", "tester", "reviewer"};
 
 /// The demo takes a fraction of a second, so after this long something has gone wrong.
-inline constexpr std::chrono::seconds patience{30};
+inline constexpr std::chrono::seconds timeout{30};
 
 /// Plays one role over MCP, and returns what it has to report.
 std::string play(const std::string& role, const Settings& settings);

@@ -36,7 +36,7 @@ void secure(natsOptions* options, const StreamAddress& address) {
 
 Options options_for(const StreamAddress& address) {
   constexpr int for_ever = -1;
-  constexpr auto patience = limits::cluster_server_timeout.count();
+  constexpr auto timeout = limits::cluster_server_timeout.count();
   std::vector<const char*> servers;
   servers.reserve(address.servers.size());
   for (const auto& server : address.servers) servers.push_back(server.c_str());
@@ -47,8 +47,8 @@ Options options_for(const StreamAddress& address) {
   for (const auto status :
        {natsOptions_SetServers(made, servers.data(), static_cast<int>(servers.size())),
         natsOptions_SetNoRandomize(made, true), natsOptions_SetName(made, "meshledger"),
-        natsOptions_SetSendAsap(made, true), natsOptions_SetTimeout(made, patience),
-        natsOptions_SetWriteDeadline(made, patience), natsOptions_SetPingInterval(made, patience),
+        natsOptions_SetSendAsap(made, true), natsOptions_SetTimeout(made, timeout),
+        natsOptions_SetWriteDeadline(made, timeout), natsOptions_SetPingInterval(made, timeout),
         natsOptions_SetMaxReconnect(made, for_ever),
         natsOptions_SetReconnectWait(made, limits::cluster_retry_interval.count()),
         natsOptions_SetFailRequestsOnDisconnect(made, true)})
@@ -126,9 +126,9 @@ Connection::Inbox Connection::borrow_inbox() {
           .answers = inbox_};
 }
 
-Message next_message(natsSubscription* subscription, Duration patience) {
+Message next_message(natsSubscription* subscription, Duration timeout) {
   natsMsg* message = nullptr;
-  natsSubscription_NextMsg(&message, subscription, patience.count());
+  natsSubscription_NextMsg(&message, subscription, timeout.count());
   return Message{message};
 }
 

@@ -80,7 +80,7 @@ class Connection {
 };
 
 /// Null if none comes in time, or the subscription has ended.
-Message next_message(natsSubscription* subscription, Duration patience);
+Message next_message(natsSubscription* subscription, Duration timeout);
 /// Of the stored message that this one is a copy of, or tells of.
 std::optional<std::uint64_t> sequence_of(const Message& message);
 

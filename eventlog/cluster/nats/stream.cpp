@@ -35,14 +35,14 @@ std::string Stream::news_subject_of(const std::string& stream) {
   return fmt::format("meshledger.{}.news", stream);
 }
 
-Stream::Reply Stream::publish(std::string_view message, Sequence after, Duration patience) {
+Stream::Reply Stream::publish(std::string_view message, Sequence after, Duration timeout) {
   const auto server = connection();
   if (!server->is_up()) {
     return {.kind = Kind::undelivered, .error = "none of its servers can be reached"};
   }
   jsPubOptions options{};
   jsPubOptions_Init(&options);
-  options.MaxWait = patience.count();
+  options.MaxWait = timeout.count();
   options.ExpectLastSeq = after;
   // An expected last sequence of 0 is not checked at all.
   options.ExpectNoMessage = after == 0;
@@ -97,14 +97,14 @@ std::string Stream::message_at(Sequence sequence) {
   return found;
 }
 
-void Stream::listen(const std::function<void(std::optional<Sequence>)>& hear, Duration silence,
-                    const std::stop_token& stop) {
+void Stream::listen(const std::function<void(std::optional<Sequence>)>& on_message,
+                    Duration silence, const std::stop_token& stop) {
   const auto server = connection();
   const auto news = server->subscribe(news_subject_of(address_.stream));
   const std::stop_callback wake{stop, [&news] { natsSubscription_Unsubscribe(news.get()); }};
   std::optional<Sequence> latest;
   while (natsSubscription_IsValid(news.get())) {
-    hear(std::exchange(latest, std::nullopt));
+    on_message(std::exchange(latest, std::nullopt));
     for (auto item = nats::next_message(news.get(), silence); item;
          item = nats::next_message(news.get(), {}))
       latest = std::max(latest, nats::sequence_of(item));

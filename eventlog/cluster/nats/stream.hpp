@@ -51,7 +51,7 @@ class Stream {
   /// Sends `message` once, to be stored if the stream ends at `after`. Nothing may be published
   /// without that condition: a server of version 2.9 that restarts applies some of its old entries
   /// again, and only their conditions keep it from storing them twice.
-  Reply publish(std::string_view message, Sequence after, Duration patience);
+  Reply publish(std::string_view message, Sequence after, Duration timeout);
 
   /// Where the stream ends, by the word of a quorum. It asks at least once.
   Sequence last_sequence(Instant deadline);
@@ -61,9 +61,9 @@ class Stream {
   void read(Sequence first, Sequence last, const Take& take);
   std::string message_at(Sequence sequence);
 
-  /// Calls `hear` with the sequence of each new message or burst of them, and with nothing at the
-  /// start and after each `silence`. Returns when it is stopped, or the connection is given up.
-  void listen(const std::function<void(std::optional<Sequence>)>& hear, Duration silence,
+  /// Calls `on_message` with the sequence of each new message or burst of them, and with nothing at
+  /// the start and after each `silence`. Returns when it is stopped, or the connection is given up.
+  void listen(const std::function<void(std::optional<Sequence>)>& on_message, Duration silence,
               const std::stop_token& stop);
 
   bool is_connected();

@@ -33,7 +33,7 @@ class CouncilAudit {
       context_.caught.add("ratification.signoff_not_voter", id_,
                           "it requires {}, who is not a voter", signoff);
     }
-    for (const auto& [voter, ballots] : admit_ballots()) check_ballots(voter, ballots);
+    for (const auto& [voter, ballots] : valid_ballots()) check_ballots(voter, ballots);
 
     const auto status = council_["status"];
     if (status != "open" && status != recount()) {
@@ -102,8 +102,8 @@ class CouncilAudit {
   }
 
   /// By voter.
-  std::map<std::string_view, std::vector<Ballot>> admit_ballots() const {
-    std::map<std::string_view, std::vector<Ballot>> admitted;
+  std::map<std::string_view, std::vector<Ballot>> valid_ballots() const {
+    std::map<std::string_view, std::vector<Ballot>> valid;
     for (const auto& entry : proposal_.receipts) {
       const Field receipt{entry.record};
       const auto agent = receipt["agent_id"].string().value_or("undefined");
@@ -113,13 +113,13 @@ class CouncilAudit {
                             "a vote should end in a number with no leading zero, and this is {}",
                             receipt["action"]);
       } else if (voters_.contains(agent)) {
-        admitted[agent].push_back(*ballot);
+        valid[agent].push_back(*ballot);
       } else {
         context_.anomalies.add("ratification.vote_from_non_voter", seat_of(agent),
                                "it wrote {}, and is not a voter", receipt["action"]);
       }
     }
-    return admitted;
+    return valid;
   }
 
   void check_ballots(std::string_view voter, const std::vector<Ballot>& ballots) const {
@@ -148,10 +148,10 @@ class CouncilAudit {
   std::string_view recount() const {
     const auto time = council_["resolved_at"].number().value_or(
         static_cast<double>(to_milliseconds(context_.times.now)));
-    const auto standing = counted_ballots(proposal_, time);
+    const auto counted = counted_ballots(proposal_, time);
     const auto choice_of = [&](Field agent) {
-      const auto ballot = standing.find(agent.text());
-      return ballot != standing.end() && voters_.contains(agent.text())
+      const auto ballot = counted.find(agent.text());
+      return ballot != counted.end() && voters_.contains(agent.text())
                  ? std::optional{ballot->second.approve}
                  : std::nullopt;
     };

@@ -9,8 +9,8 @@ namespace {
 
 using enum DiscussionFindings::Weight;
 
-std::optional<Post> admit(std::string_view discussion, const Thread& thread,
-                          DiscussionFindings& findings) {
+std::optional<Post> valid_post_of(std::string_view discussion, const Thread& thread,
+                                  DiscussionFindings& findings) {
   const auto message = thread.message();
   const auto id = own_name(message["id"], thread.key);
   const auto bytes = message["payload"].text().size();
@@ -89,7 +89,7 @@ std::optional<Posts> sort_posts(std::string_view id, const std::vector<Thread>& 
   std::vector<Posts> openings;
   std::vector<Post> kept;
   for (const auto& thread : threads) {
-    const auto post = admit(id, thread, findings);
+    const auto post = valid_post_of(id, thread, findings);
     if (!post) continue;
     if (const auto policy = post->is_root_shaped() ? terms_of(*post, findings) : std::nullopt) {
       openings.push_back({.root = *post, .policy = *policy});

@@ -56,7 +56,7 @@ std::optional<CapabilityRegistered> capability_of(const AgentSpawned& agent, con
                                                   const Services& services) {
   if (!agent.agent_file) return std::nullopt;
   const auto definition = workers::find_agent_definition(
-      services.directory, services.policy.environment, *agent.agent_file, runtime.id);
+      services.directory, services.worker_settings.environment, *agent.agent_file, runtime.id);
   if (!definition) return std::nullopt;
   return CapabilityRegistered{.agent = agent.agent,
                               .fleet = agent.fleet,
@@ -111,7 +111,7 @@ Outcome<mesh::NewAgent> new_agent(const Call& call, const mesh::RuleContext& con
   if (call.scope.reader && call.services.repository()) {
     if (const auto checkout = call.checkout(context.history); !checkout) return checkout.refusal();
   }
-  const auto& policy = call.services.policy;
+  const auto& worker_settings = call.services.worker_settings;
   AgentSpawned agent{.agent = AgentId::fresh(),
                      .fleet = fleet,
                      .role = wanted.role,
@@ -123,21 +123,22 @@ Outcome<mesh::NewAgent> new_agent(const Call& call, const mesh::RuleContext& con
                      .access = wanted.access ? wanted.access : inherited_access(context),
                      .isolation = wanted.isolation.value_or(Isolation::none),
                      .parent = context.caller.worker(),
-                     .depth_limit = policy.depth_limit};
-  const auto runtime = policy.enabled_runtime(wanted.runtime.value_or(policy.default_runtime));
+                     .depth_limit = worker_settings.depth_limit};
+  const auto runtime =
+      worker_settings.enabled_runtime(wanted.runtime.value_or(worker_settings.default_runtime));
   if (!runtime) return runtime.refusal();
-  if (const auto objection = check_allowed(agent, **runtime))
-    return refuse(Refusal::invalid_argument, "{}", *objection);
+  if (const auto reason = check_allowed(agent, **runtime))
+    return refuse(Refusal::invalid_argument, "{}", *reason);
   if (inherited_access(context) && !keeps_to_reading(**runtime, context)) {
     return refuse(Refusal::not_allowed, "you may only read, and the runtime {} cannot enforce that",
                   (*runtime)->id);
   }
   const auto directory =
-      policy.directory_for(call.services.directory, agent.workspace_binding, wanted.cwd);
+      worker_settings.directory_for(call.services.directory, agent.workspace_binding, wanted.cwd);
   if (!directory) return directory.refusal();
 
-  auto attempt = policy.attempt_on(workers::host_of(call.services.log), (*runtime)->id, agent.agent,
-                                   *directory);
+  auto attempt = worker_settings.attempt_on(workers::host_of(call.services.log), (*runtime)->id,
+                                            agent.agent, *directory);
   attempt.requester = agent.parent;
   auto capability = capability_of(agent, **runtime, call.services);
   return mesh::NewAgent{.agent = std::move(agent),

@@ -48,7 +48,7 @@ Decision decide_to_join(Call& call, const mesh::CommandContext& context) {
   auto decision = mesh::decide(context, joining_in(call, context.history, fresh));
   if (!decision) return decision;
   const bool is_new = !decision->empty() && std::holds_alternative<AgentJoined>(decision->back());
-  if (auto objection = check_environment(call, context.present, is_new)) return *objection;
+  if (auto refusal = check_environment(call, context.present, is_new)) return *refusal;
 
   const auto secret = is_new ? fresh : call.secret.value_or(fresh);
   auto& keyring = call.services.keyring;

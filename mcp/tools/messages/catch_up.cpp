@@ -243,14 +243,14 @@ JsonObject with_mail(const Call& call, const AgentId& agent, JsonObject reply) {
 /// A lead need not have joined to start fleets, or to find them again.
 Result recover_fleets(const Services& services, const std::optional<std::string>& section,
                       Position after) {
-  CatchUpBuilder briefing{services};
-  if (!briefing.has_fleets() || section.value_or("fleets") != "fleets") {
+  CatchUpBuilder builder{services};
+  if (!builder.has_fleets() || section.value_or("fleets") != "fleets") {
     return refuse(Refusal::invalid_argument,
                   "'agent_id' is required without a token: {}. Or call join_fleet first",
                   describe(agent_reference()));
   }
-  if (section) return briefing.page_of(*section, after);
-  auto reply = briefing.overview();
+  if (section) return builder.page_of(*section, after);
+  auto reply = builder.overview();
   if (as_object(reply.at("omitted")).empty()) {
     reply.erase("omitted");
   } else {
@@ -264,17 +264,15 @@ Result recover_context(Call& call) {
   const auto& services = call.services;
   auto agent = call.arguments.find<AgentId>("agent_id");
   if (!agent && call.caller.actor.is_authenticated()) agent = call.caller.actor.id;
-  if (auto objection = agent ? call.caller.check_acting_as(*agent) : std::nullopt)
-    return *objection;
+  if (auto refusal = agent ? call.caller.check_acting_as(*agent) : std::nullopt) return *refusal;
   const auto after = cursor_in(call);
   if (!after) return after.refusal();
   services.dispatcher.advance();
 
   const auto section = call.arguments.find<std::string>("section");
   if (!agent) return recover_fleets(services, section, *after);
-  CatchUpBuilder briefing{call, *agent};
-  return section ? briefing.page_of(*section, *after)
-                 : with_mail(call, *agent, briefing.overview());
+  CatchUpBuilder builder{call, *agent};
+  return section ? builder.page_of(*section, *after) : with_mail(call, *agent, builder.overview());
 }
 
 Tool catch_up() {

@@ -60,7 +60,7 @@ Outcome<std::optional<Change>> change_in(const Services& services, const Argumen
     return refuse(Refusal::invalid_argument, "'base' needs a 'commit' to end the range");
   if (!commit) return std::optional<Change>{};
   try {
-    const git::Commits commits{services.directory, services.policy.environment};
+    const git::Commits commits{services.directory, services.worker_settings.environment};
     return std::optional{approvals::change_of(commits, *commit, base)};
   } catch (const std::exception& fault) {
     return refuse(Refusal::invalid_argument, "'commit'{}: {}", base ? " or 'base'" : "",
@@ -127,9 +127,9 @@ Tool open_ratification() {
       }
       if (!change) return Decision{change.refusal()};
       const auto council = council_in(call, *change);
-      auto objection = check_payload(council.payload.content());
-      if (!objection) objection = check_deadline(council.deadline, context.now);
-      return objection ? *objection : mesh::decide(context, council);
+      auto refusal = check_payload(council.payload.content());
+      if (!refusal) refusal = check_deadline(council.deadline, context.now);
+      return refusal ? *refusal : mesh::decide(context, council);
     };
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {

@@ -36,12 +36,12 @@ mesh::Discussion known(const mesh::History& history, const DiscussionId& id) {
 
 mesh::WakeOptions wake_options_for(const Call& call, const mesh::History& history,
                                    const AgentId& agent) {
-  const auto& policy = call.services.policy;
+  const auto& worker_settings = call.services.worker_settings;
   const auto task = history.last(mesh::keys::tries(agent));
-  return {.attempt = policy.attempt_on(workers::host_of(call.services.log),
-                                       task ? task->runtime : "", agent, {}),
-          .hourly_quota = policy.wakes_per_hour,
-          .is_forbidden = policy.forbids_waking};
+  return {.attempt = worker_settings.attempt_on(workers::host_of(call.services.log),
+                                                task ? task->runtime : "", agent, {}),
+          .hourly_quota = worker_settings.wakes_per_hour,
+          .is_forbidden = worker_settings.forbids_waking};
 }
 
 /// The rules read no text, so the size of a turn is checked on what they decide.
@@ -99,7 +99,7 @@ Decision decide_to_ask(Call& call, const mesh::RuleContext& context) {
                     .max_turns = args.get<std::int64_t>("max_turns"),
                     .timeout = args.get<Duration>("timeout_ms"),
                     .turn_timeout = args.get<Duration>("turn_timeout_ms"),
-                    .escalates = call.services.policy.escalates};
+                    .escalates = call.services.worker_settings.escalates};
   if (args.get<bool>("wake_peer"))
     command.wake_options = wake_options_for(call, context.history, command.peer);
   return call.dispatching(within_size(mesh::decide(context, command)));

@@ -26,12 +26,12 @@ void record_seen(eventlog::Log& log, const mesh::Caller& reader,
 /// An event has a hash, but the index that finds it has none. So the tables are its witness: they
 /// change no answer, and a failing disk hides no mail in silence.
 std::vector<Position> witnessed_inbox(const Services& services, const AgentId& agent) {
-  const auto witness = services.store.ask(projections::inbox_digest, agent);
+  const auto digest = services.store.ask(projections::inbox_digest, agent);
   const auto log = services.log.read();
   auto inbox = mesh::inbox_of(mesh::Present{log}, agent);
   std::uint64_t sum = 0;
   for (const auto position : inbox) sum += position.index;
-  if (witness.events == log.end().index && witness.sum_of_positions != sum) {
+  if (digest.events == log.end().index && digest.sum_of_positions != sum) {
     services.warn(fmt::format(
         "the log's index and the tables differ on the inbox of {}; run `meshledger verify`",
         agent));

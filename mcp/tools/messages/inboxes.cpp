@@ -9,7 +9,7 @@ using namespace schemas;
 
 Outcome<InboxQuery> question_in(const Call& call, std::string_view cursor_name) {
   const auto agent = call.arguments.get<AgentId>("agent_id");
-  if (auto objection = call.caller.check_acting_as(agent)) return *objection;
+  if (auto refusal = call.caller.check_acting_as(agent)) return *refusal;
   const auto after = cursor_in(call, cursor_name);
   if (!after) return after.refusal();
   const auto since = call.arguments.find<FractionalTime>("since");

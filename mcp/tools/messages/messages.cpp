@@ -32,7 +32,7 @@ Property message_argument() { return required("message_id", message_reference(),
 
 Decision decide_to_send(const Arguments& args, const mesh::RuleContext& context) {
   auto payload = args.get<Text>("payload");
-  if (auto objection = check_payload(payload.content())) return *std::move(objection);
+  if (auto refusal = check_payload(payload.content())) return *std::move(refusal);
   return decide(context, mesh::Send{.message = MessageId::fresh(),
                                     .fleet = args.get<FleetId>("fleet_id"),
                                     .sender = args.get<AgentId>("from_agent_id"),

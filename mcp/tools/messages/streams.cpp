@@ -26,7 +26,7 @@ Result locate(const Call& call, const Subscription& wanted, JsonObject reply) {
 Tool subscribe_inbox() {
   const auto answer = [](const Call& call) -> Result {
     const auto agent = call.arguments.get<AgentId>("agent_id");
-    if (auto objection = call.caller.check_acting_as(agent)) return *objection;
+    if (auto refusal = call.caller.check_acting_as(agent)) return *refusal;
     if (!mesh::is_known(mesh::History{call.services.log.read()}, agent))
       return refuse(Refusal::unknown_agent, "there is no agent {}; see fleet_status", agent);
     return locate(call, {.inbox = agent}, object_of({{"agent_id", agent}}));

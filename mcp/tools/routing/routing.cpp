@@ -115,8 +115,8 @@ Tool record_routing_outcome() {
 
 Tool list_agents() {
   const auto answer = [](Call& call) {
-    const auto found =
-        workers::agent_definitions(call.services.directory, call.services.policy.environment);
+    const auto found = workers::agent_definitions(call.services.directory,
+                                                  call.services.worker_settings.environment);
     JsonArray agents;
     for (const auto& agent : found.agents) {
       agents.push_back(object_of({{"filename", agent.stem},

@@ -36,10 +36,10 @@ InputSchema identity_with(std::vector<Property> more) {
 
 std::optional<mesh::advice::Budget> budget_in(const Json& budget) {
   if (member_of(budget, "measured") != true) return std::nullopt;
-  const Arguments given{budget};
+  const Arguments args{budget};
   mesh::advice::Budget measured{
-      .used = given.get<double>("used"), .total = given.get<double>("total"), .window = {}};
-  if (const auto window = given.find<Arguments>("window")) {
+      .used = args.get<double>("used"), .total = args.get<double>("total"), .window = {}};
+  if (const auto window = args.find<Arguments>("window")) {
     measured.window = {.start = window->get<Time>("starts_at_ms"),
                        .end = window->get<Time>("ends_at_ms")};
   }
@@ -47,19 +47,19 @@ std::optional<mesh::advice::Budget> budget_in(const Json& budget) {
 }
 
 mesh::advice::Candidate candidate_in(const Json& candidate) {
-  const Arguments given{candidate};
+  const Arguments args{candidate};
   std::optional<mesh::TrackRecord> record;
-  if (const auto outcomes = given.find<Arguments>("observed_outcomes")) {
+  if (const auto outcomes = args.find<Arguments>("observed_outcomes")) {
     record = {.successes = outcomes->get<std::int64_t>("successes"),
               .failures = outcomes->get<std::int64_t>("failures")};
   }
-  return {.id = given.get<std::string>("candidate_id"),
+  return {.id = args.get<std::string>("candidate_id"),
           .capabilities = tags_in(candidate, "capabilities"),
           .privacy = level_in<mesh::advice::Privacy>(candidate.at("privacy"), privacy()),
           .locality = level_in<mesh::advice::Locality>(candidate.at("locality"), locality()),
           .coordination_modes = tags_in(candidate, "coordination_modes", {"solo"}),
           .policy_tags = tags_in(candidate, "policy_tags"),
-          .context_window = given.find<std::int64_t>("context_window"),
+          .context_window = args.find<std::int64_t>("context_window"),
           .outcomes = record,
           .budget = budget_in(member_of(candidate, "budget")),
           .quality_tags = tags_in(candidate, "quality_tags")};
@@ -162,14 +162,14 @@ std::vector<Property> evidence_properties() {
 }
 
 mesh::advice::Task task_in(const Json& task) {
-  const Arguments given{task};
+  const Arguments args{task};
   return {.required_capabilities = tags_in(task, "required_capabilities"),
           .optional_capabilities = tags_in(task, "optional_capabilities"),
           .privacy = level_in<mesh::advice::Privacy>(task.at("privacy"), privacy()),
           .locality = level_in<mesh::advice::Locality>(task.at("locality"), locality()),
-          .coordination = given.find<std::string>("coordination"),
+          .coordination = args.find<std::string>("coordination"),
           .policy_tags = tags_in(task, "policy_tags"),
-          .least_context = given.find<std::int64_t>("min_context_tokens")};
+          .least_context = args.find<std::int64_t>("min_context_tokens")};
 }
 
 std::vector<mesh::advice::Candidate> candidates_in(const Json& candidates) {
@@ -184,7 +184,7 @@ std::optional<Time> preferred_time_in(const Json& input) {
 }
 
 JsonObject none_of(std::initializer_list<std::string_view> actions, JsonObject base) {
-  for (const auto deed : actions) set_member(base, deed, false);
+  for (const auto action : actions) set_member(base, action, false);
   return base;
 }
 

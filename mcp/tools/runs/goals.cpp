@@ -3,8 +3,8 @@
 #include "inspect/views/runs/results.hpp"
 #include "inspect/views/runs/tree.hpp"
 #include "mcp/tools/runs/task_arguments.hpp"
+#include "mesh/runs/creation.hpp"
 #include "mesh/runs/rules.hpp"
-#include "mesh/runs/validation.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -49,10 +49,11 @@ InputSchema task_schema() {
 }
 
 /// A program that has gone since the runtime was enabled.
-std::optional<Refusal> check_runtime(const workers::WorkerSettings& policy, const TaskAdded& task) {
+std::optional<Refusal> check_runtime(const workers::WorkerSettings& worker_settings,
+                                     const TaskAdded& task) {
   const auto* runtime =
-      task.worker && task.auto_start ? policy.find_runtime(task.worker->runtime) : nullptr;
-  if (runtime == nullptr || policy.environment.locate(runtime->command.front()))
+      task.worker && task.auto_start ? worker_settings.find_runtime(task.worker->runtime) : nullptr;
+  if (runtime == nullptr || worker_settings.environment.locate(runtime->command.front()))
     return std::nullopt;
   return refuse(Refusal::unknown_runtime, "'runtime' {} cannot be started, as {} is missing; {}",
                 runtime->id, runtime->command.front(), runtime->remedy);
@@ -83,9 +84,9 @@ Outcome<std::vector<TaskAdded>> tasks_in(const Call& call, const mesh::RuleConte
     auto& task = tasks.emplace_back(task_in(args, graph));
     task.ordinal = static_cast<std::uint32_t>(ids.size());
     ids.emplace(args.get<std::string>("key"), task.task);
-    auto objection = configure_task(task, call, context, args, usual.amended_by(args));
-    if (!objection) objection = check_runtime(call.services.policy, task);
-    if (objection) return mesh::about(task, *objection);
+    auto refusal = configure_task(task, call, context, args, usual.amended_by(args));
+    if (!refusal) refusal = check_runtime(call.services.worker_settings, task);
+    if (refusal) return mesh::about(task, *refusal);
   }
   for (auto& task : tasks) {
     for (const auto& key : listed[task.ordinal].list<std::string>("depends_on")) {
@@ -106,7 +107,7 @@ Outcome<std::vector<TaskAdded>> tasks_in(const Call& call, const mesh::RuleConte
 void set_terms(GraphOpened& graph, const Call& call) {
   graph.size = call.arguments.list<Arguments>("tasks").size();
   graph.mode = call.arguments.find<FailureMode>("failure_mode")
-                   .value_or(call.services.policy.graph_failure_mode);
+                   .value_or(call.services.worker_settings.graph_failure_mode);
   graph.quorum = call.arguments.find<std::uint32_t>("quorum");
 }
 
@@ -129,27 +130,28 @@ Decision nest(const Call& call, const mesh::RuleContext& context, const mesh::Ta
 }
 
 Decision open(const Call& call, const mesh::RuleContext& context) {
-  const auto& policy = call.services.policy;
+  const auto& worker_settings = call.services.worker_settings;
   const auto goal = call.arguments.find<Arguments>("goal");
   if (!goal)
     return refuse(Refusal::invalid_argument,
                   "'goal' is required, unless the caller is itself a goal's task");
-  const auto permits =
-      call.arguments.find<std::uint32_t>("max_concurrency").value_or(policy.graph_concurrency);
-  if (const auto most = std::max(policy.most_running, policy.graph_concurrency); permits > most) {
+  const auto permits = call.arguments.find<std::uint32_t>("max_concurrency")
+                           .value_or(worker_settings.graph_concurrency);
+  if (const auto most = std::max(worker_settings.most_running, worker_settings.graph_concurrency);
+      permits > most) {
     return refuse(Refusal::invalid_argument,
                   "'max_concurrency' must be at most {} (MESHLEDGER_MAX_WORKERS)", most);
   }
   const auto timeout =
       std::min(call.arguments.find<Duration>("run_timeout_ms").value_or(Duration::max()),
-               policy.graph_timeout.value_or(Duration::max()));
+               worker_settings.graph_timeout.value_or(Duration::max()));
 
   auto command = open_run_command(call, fresh<RunId>("swarm"), fresh<GraphId>("invocation"));
   command.run.goal = {.statement = goal->get<Text>("statement"),
                       .success_criteria = goal->list<Text>("success_criteria"),
                       .constraints = goal->list<Text>("constraints")};
   command.run.permits = permits;
-  command.run.task_limit = policy.graph_tasks;
+  command.run.task_limit = worker_settings.graph_tasks;
   if (timeout != Duration::max()) command.run.deadline = context.now + timeout;
   set_terms(command.graph, call);
   auto tasks = tasks_in(call, context, command.graph, {});

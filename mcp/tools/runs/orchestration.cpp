@@ -109,9 +109,9 @@ Decision add_task(Call& call, const mesh::CommandContext& context) {
   task.brief = brief_in(args);
   task.dependencies = args.list<TaskId>("depends_on");
   task.auto_start = args.find<bool>("auto_start").value_or(true);
-  if (auto objection = assign(task, call, context, run->terms)) return *objection;
-  if (auto objection = configure_task(task, call, context, args, AttemptOptions{}.amended_by(args)))
-    return *objection;
+  if (auto refusal = assign(task, call, context, run->terms)) return *refusal;
+  if (auto refusal = configure_task(task, call, context, args, AttemptOptions{}.amended_by(args)))
+    return *refusal;
 
   mesh::AddTasks command{.run = run->id(), .tasks = {task}};
   if (task.executor == Executor::internal_room && args.find<bool>("project_to_im") == true)
@@ -215,8 +215,8 @@ Decision spawn_anew(Call& call, const mesh::CommandContext& context) {
                 .objective = Text::seal(*work),
                 .context = context_for(call, history)};
   task.assignee = args.find<AgentId>("agent");
-  if (auto objection = configure_task(task, call, context, args, AttemptOptions{}.amended_by(args)))
-    return *objection;
+  if (auto refusal = configure_task(task, call, context, args, AttemptOptions{}.amended_by(args)))
+    return *refusal;
   opening.tasks = {task};
   return call.dispatching(run ? decide(context, mesh::AddTasks{.run = run->id(), .tasks = {task}})
                               : decide(context, opening));

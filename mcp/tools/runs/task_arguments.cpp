@@ -16,8 +16,9 @@ using namespace schemas;
 
 Outcome<WorkerOrder> order_for(const Call& call, const mesh::RuleContext& context,
                                const TaskAdded& task, const AttemptOptions& options) {
-  const auto& policy = call.services.policy;
-  const auto runtime = policy.enabled_runtime(options.runtime.value_or(policy.default_runtime));
+  const auto& worker_settings = call.services.worker_settings;
+  const auto runtime =
+      worker_settings.enabled_runtime(options.runtime.value_or(worker_settings.default_runtime));
   if (!runtime) return runtime.refusal();
   TemplateAgent wanted{.role = "",
                        .prompt = {},
@@ -26,12 +27,12 @@ Outcome<WorkerOrder> order_for(const Call& call, const mesh::RuleContext& contex
                        .access = options.access,
                        .isolation = options.isolation};
   if (task.assignee && (*runtime)->takes_agent) wanted.agent_file = task.assignee->str();
-  const auto recruited = new_agent(call, context, task.run, wanted);
-  if (!recruited) return recruited.refusal();
+  const auto created = new_agent(call, context, task.run, wanted);
+  if (!created) return created.refusal();
 
-  const auto& [agent, attempt, capability] = *recruited;
-  if (const auto objection = policy.check_allowed(**runtime, agent))
-    return refuse(Refusal::invalid_argument, "{}", *objection);
+  const auto& [agent, attempt, capability] = *created;
+  if (const auto reason = worker_settings.check_allowed(**runtime, agent))
+    return refuse(Refusal::invalid_argument, "{}", *reason);
   return WorkerOrder{.runtime = attempt.runtime,
                      .host = attempt.host,
                      .directory = attempt.directory,
@@ -140,7 +141,7 @@ Decision with_caller_environment(const Call& call, const mesh::RuleContext& cont
   if (const auto terms = context.history.known(mesh::keys::task(task));
       workers::needs_environment(terms)) {
     workers::keep_environment(workers::environment_file_of(services.log.folder(), terms),
-                              services.policy.environment);
+                              services.worker_settings.environment);
   }
   return decision;
 }

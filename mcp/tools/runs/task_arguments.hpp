@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "mcp/executor/tool.hpp"
-#include "mesh/runs/validation.hpp"
+#include "mesh/runs/creation.hpp"
 
 /// What goal_mesh and the orchestration tools share: from a task as a caller asks for it, to one
 /// that the scheduler can run.

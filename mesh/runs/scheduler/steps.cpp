@@ -158,8 +158,8 @@ class Stepper {
     if (const auto word = task_.last_report(history_); word && word->ends_attempt())
       return word->failure ? fail(*word->failure) : complete(word);
     if (context_.now >= state.deadline.value_or(Time::max())) return fail(FailureKind::timeout);
-    const bool is_deserted = state.agent && has_left(history_, *state.agent);
-    if (!is_deserted && !task_.is_overdue(history_, context_.now)) return nothing();
+    const bool is_abandoned = state.agent && has_left(history_, *state.agent);
+    if (!is_abandoned && !task_.is_overdue(history_, context_.now)) return nothing();
     return task_.phase() == claimed ? go(free_phase()) : fail(FailureKind::unknown);
   }
 

@@ -49,8 +49,8 @@ ParsedJson parse_loosely(std::string_view text) {
     text = escaped = with_breaks_escaped(text);
     json = parse_settings_json(text);
   }
-  if (auto objection = json ? check_repeated_keys(text, *json) : std::nullopt)
-    return ParsedJson::failure(*std::move(objection));
+  if (auto error = json ? check_repeated_keys(text, *json) : std::nullopt)
+    return ParsedJson::failure(*std::move(error));
   return json;
 }
 

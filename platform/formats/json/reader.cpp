@@ -79,7 +79,7 @@ class ParserRun : public JsonBuilder {
 
  private:
   std::string cause() const {
-    if (!objection().empty()) return objection();
+    if (!stop_reason().empty()) return stop_reason();
     const auto rest = text_.substr(last_byte_);
     if (rest.empty() && !is_complete()) return "it is cut off";
     if (explanation_.find("UTF-8") != std::string::npos ||

@@ -98,7 +98,7 @@ bool JsonBuilder::close(Json container) {
 }
 
 bool JsonBuilder::stop(std::string_view reason) {
-  objection_ = reason;
+  stop_reason_ = reason;
   return false;
 }
 

@@ -41,7 +41,7 @@ class JsonBuilder {
   /// Requires that it is complete.
   Json release() { return std::move(values_.front()); }
   /// Why an event returned false. Empty if none did.
-  const std::string& objection() const { return objection_; }
+  const std::string& stop_reason() const { return stop_reason_; }
 
  private:
   bool add(Json value);
@@ -56,7 +56,7 @@ class JsonBuilder {
   std::vector<std::size_t> starts_;
   /// The keys of each open object, if ambiguity is refused.
   std::vector<std::set<std::string>> key_sets_;
-  std::string objection_;
+  std::string stop_reason_;
 };
 
 }  // namespace meshledger

@@ -103,7 +103,7 @@ function declarationsIn(schema) {
 }
 
 /** flatc's exit status, and then each way in which `schema` breaks with the frozen `file`. */
-function objectionsTo(schema, file, home) {
+function conflictsWith(schema, file, home) {
   const args = ["--conform", frozen(file), home.write("now.fbs", schema)];
   const { status } = spawnSync("flatc", args, { cwd: home.path });
   const then = readFileSync(frozen(file), "utf8");
@@ -114,12 +114,12 @@ function objectionsTo(schema, file, home) {
 test("the schema has only gained fields and kinds", (t) => {
   const home = new Home(t);
   const then = readSource("tests/frozen/schema.fbs");
-  const objections = (schema) => objectionsTo(schema, "schema.fbs", home);
+  const conflicts = (schema) => conflictsWith(schema, "schema.fbs", home);
   const files = ["states", "parts", "runs", "bridges", "events", "cluster"];
   const now = files.map((name) => readSource(`schema/${name}.fbs`).replace(/^include .*/gm, ""));
-  assert.deepEqual(objections(now.join("\n")), [0]);
+  assert.deepEqual(conflicts(now.join("\n")), [0]);
 
-  const changed = (from, to) => objections(then.replace(from, to)).join();
+  const changed = (from, to) => conflicts(then.replace(from, to)).join();
   const last = /(table MessageSent {[^}]*\n)(.*;\n)}/;
   assert.equal(changed(last, "$1$2 more: int; }"), "0");
   assert.match(changed("quorum: uint;", "quorum: ulong;"), /^1,/);
@@ -129,11 +129,11 @@ test("the schema has only gained fields and kinds", (t) => {
 
 test("the files that a supervisor shares with a later release have only gained fields", (t) => {
   const home = new Home(t);
-  const objections = (schema) => objectionsTo(schema, "handover.fbs", home);
-  assert.deepEqual(objections(readSource("schema/handover.fbs")), [0]);
+  const conflicts = (schema) => conflictsWith(schema, "handover.fbs", home);
+  assert.deepEqual(conflicts(readSource("schema/handover.fbs")), [0]);
 
   const retyped = readSource("tests/frozen/handover.fbs").replace("ubyte", "uint");
-  assert.deepEqual(objections(retyped), [1, "/SavedOutcome/members/3"]);
+  assert.deepEqual(conflicts(retyped), [1, "/SavedOutcome/members/3"]);
 });
 
 test("the arguments with which an earlier release starts this one keep their meaning", (t) => {

@@ -89,8 +89,8 @@ test("redact --matching erases every copy that we hold, keeps the logs and names
   home.text(["export", "-o", join(home.path, "export.json")]);
   const before = holdersOf(secret, join(home.ledger, "attempts"));
 
-  const rehearsal = home.text([...matching, "--dry-run"], input);
-  assert.match(rehearsal, /^Would erase:\n.*AgentSpawned.*AttemptEnded.*MessageSent.*stdout/s);
+  const dryRun = home.text([...matching, "--dry-run"], input);
+  assert.match(dryRun, /^Would erase:\n.*AgentSpawned.*AttemptEnded.*MessageSent.*stdout/s);
   assert.deepEqual(holdersOf(secret, join(home.ledger, "attempts")), before);
   assert.equal(home.verify().log.redactions, 0);
 
@@ -105,10 +105,10 @@ test("redact --matching erases every copy that we hold, keeps the logs and names
     `${home.path}/export.json, a copy that holds the value`,
   ])
     assert.ok(
-      shown.split("check these yourself")[1].includes(place) && rehearsal.includes(place),
+      shown.split("check these yourself")[1].includes(place) && dryRun.includes(place),
       shown,
     );
-  assert.ok(!(shown + rehearsal).includes(secret));
+  assert.ok(!(shown + dryRun).includes(secret));
   assert.match(home.text(["logs", agent.id]), /^before \*{20} after$/m);
   assert.deepEqual(
     home.call("get_inbox", { agent_id: "b" }).messages.map(({ payload }) => payload),

@@ -1,4 +1,4 @@
-#include "mesh/runs/validation.hpp"
+#include "mesh/runs/creation.hpp"
 
 #include <algorithm>
 #include <set>
@@ -103,8 +103,8 @@ std::optional<Refusal> check_graph_size(const History& history, const RunOpened&
 }
 
 /// Adds the tasks to the events that come before them.
-Decision admit(const RuleContext& context, const RunOpened& run, const GraphId& graph,
-               const std::vector<TaskAdded>& tasks, std::vector<Body> events) {
+Decision add_tasks(const RuleContext& context, const RunOpened& run, const GraphId& graph,
+                   const std::vector<TaskAdded>& tasks, std::vector<Body> events) {
   const auto& history = context.history;
   if (auto refusal = check_graph_size(history, run, tasks.size())) return *refusal;
   if (auto refusal = check_dependencies(history, graph, tasks)) return *refusal;
@@ -158,8 +158,8 @@ Decision decide(const RuleContext& context, const OpenRun& command) {
   const auto opening =
       run.goal ? RunMoved{.run = run.run, .status = RunStatus::running}
                : RunMoved{.run = run.run, .status = RunStatus::open, .session = run.session};
-  return admit(context, run, graph.graph, tasks,
-               {FleetCreated{.fleet = run.run, .repository = repository}, run, opening, graph});
+  return add_tasks(context, run, graph.graph, tasks,
+                   {FleetCreated{.fleet = run.run, .repository = repository}, run, opening, graph});
 }
 
 Decision decide(const RuleContext& context, const NestGraph& command) {
@@ -174,13 +174,13 @@ Decision decide(const RuleContext& context, const NestGraph& command) {
     return refuse(Refusal::busy, "your task has a nested call open; wait for its answer");
   const auto run = history.known(keys::run(parent->terms.run));
   if (auto refusal = check_new_graph(history, run, graph, tasks.size())) return *refusal;
-  return admit(context, run, graph.graph, tasks, {graph});
+  return add_tasks(context, run, graph.graph, tasks, {graph});
 }
 
 Decision decide(const RuleContext& context, const AddTasks& command) {
   const auto run = run_to_change(context, command.run, true);
   if (!run) return run.refusal();
-  return admit(context, run->terms, run->graph, command.tasks, {});
+  return add_tasks(context, run->terms, run->graph, command.tasks, {});
 }
 
 std::string item_of(const TaskAdded& task) { return fmt::format("tasks[{}]", task.ordinal); }
