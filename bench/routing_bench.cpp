@@ -12,7 +12,7 @@
 namespace meshledger {
 namespace {
 
-cli::Settings settings_of(const FilledLedger& ledger) {
+cli::Settings routing_settings_of(const FilledLedger& ledger) {
   return {.environment = {},
           .named_ledger = ledger.folder.path(),
           .token = {},
@@ -49,7 +49,7 @@ void register_agents(FilledLedger& ledger, std::int64_t count) {
 void route_work(benchmark::State& state, const std::optional<std::string>& capability_key) {
   FilledLedger ledger{0};
   register_agents(ledger, state.range(0));
-  cli::Client client{settings_of(ledger)};
+  cli::Client client{routing_settings_of(ledger)};
   const auto route = [&] {
     const auto reply = client.call(
         "route_work", {{"description", "Fix the slow db query behind the login endpoint"},
@@ -62,7 +62,7 @@ void route_work(benchmark::State& state, const std::optional<std::string>& capab
 }
 
 void get_health(benchmark::State& state) {
-  cli::Client client{settings_of(FilledLedger::shared(state.range(0)))};
+  cli::Client client{routing_settings_of(FilledLedger::shared(state.range(0)))};
   client.call("get_health");  // The first call hashes the program.
   while (state.KeepRunning()) {
     if (client.call("get_health").at("status") != "ok") state.SkipWithError("it is not healthy");

@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-cli::Settings settings_of(const TemporaryFolder& ledger, const std::string& name) {
+cli::Settings member_settings_of(const TemporaryFolder& ledger, const std::string& name) {
   return {.environment = {{"MESHLEDGER_AGENT", "team/" + name}, {"MESHLEDGER_IMPORT", "0"}},
           .named_ledger = ledger.path(),
           .token = {},
@@ -25,8 +25,8 @@ cli::Settings settings_of(const TemporaryFolder& ledger, const std::string& name
 /// From the sender's reply to the waiter's. The counters are the result.
 void waking(benchmark::State& state) {
   const TemporaryFolder ledger;
-  cli::Client waiter{settings_of(ledger, "waiter")};
-  cli::Client sender{settings_of(ledger, "sender")};
+  cli::Client waiter{member_settings_of(ledger, "waiter")};
+  cli::Client sender{member_settings_of(ledger, "sender")};
   std::vector<double> delays;
   while (state.KeepRunning()) {
     Instant sent_at;
@@ -53,7 +53,7 @@ void idle_waiters(benchmark::State& state) {
   const TemporaryFolder ledger;
   std::list<cli::Client> waiters;
   for (std::int64_t index = 0; index < state.range(0); ++index)
-    waiters.emplace_back(settings_of(ledger, fmt::to_string(index)));
+    waiters.emplace_back(member_settings_of(ledger, fmt::to_string(index)));
   std::vector<std::jthread> waits;
   for (auto& waiter : waiters)
     waits.emplace_back([&waiter] { waiter.call("wait_for_message", {{"timeout_ms", 24'000}}); });

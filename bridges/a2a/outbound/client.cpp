@@ -34,11 +34,11 @@ void Client::choose_interface(const Json& card) {
   const auto origin = agent_.card.origin();
   std::string fault = fmt::format("its agent card offers A2A {} over neither {} nor {}", version,
                                   bindings::json_rpc, bindings::rest);
-  for (const auto& tool_filter : items_in(member_of(card, "supportedInterfaces"))) {
-    const auto binding = text_in(member_of(tool_filter, "protocolBinding"));
-    const auto url = http::Url::parse(text_in(member_of(tool_filter, "url")));
+  for (const auto& offered : items_in(member_of(card, "supportedInterfaces"))) {
+    const auto binding = text_in(member_of(offered, "protocolBinding"));
+    const auto url = http::Url::parse(text_in(member_of(offered, "url")));
     if ((binding != bindings::json_rpc && binding != bindings::rest) || !url ||
-        !text_in(member_of(tool_filter, "protocolVersion")).starts_with("1."))
+        !text_in(member_of(offered, "protocolVersion")).starts_with("1."))
       continue;
     if (url->origin() != origin) {
       fault = fmt::format("its card points to {}, and only the configured {} is contacted",
@@ -47,7 +47,7 @@ void Client::choose_interface(const Json& card) {
     }
     endpoint_ = *url;
     is_rest_ = binding == bindings::rest;
-    tenant_ = text_in(member_of(tool_filter, "tenant"));
+    tenant_ = text_in(member_of(offered, "tenant"));
     return;
   }
   throw RemoteError{fault};
