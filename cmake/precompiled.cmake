@@ -14,7 +14,7 @@ endfunction()
 add_precompiled_headers(library_headers)
 
 add_precompiled_headers(schema_headers
-  [["platform/formats/json/json.hpp"]] [["schema/record.hpp"]] [["schema/refusal.hpp"]])
+  [["platform/formats/json/json.hpp"]] [["schema/codec/record.hpp"]] [["schema/refusal.hpp"]])
 target_include_directories(schema_headers SYSTEM PUBLIC
   ${PROJECT_BINARY_DIR}/generated ${FLATBUFFERS_INCLUDE_DIR})
 add_dependencies(schema_headers wire_headers)

@@ -11,8 +11,8 @@
 #include "eventlog/storage/lmdb.hpp"
 #include "eventlog/storage/tables.hpp"
 #include "platform/os/reporting.hpp"
-#include "schema/cluster.hpp"
-#include "schema/record.hpp"
+#include "schema/codec/cluster.hpp"
+#include "schema/codec/record.hpp"
 
 namespace meshledger::eventlog {
 

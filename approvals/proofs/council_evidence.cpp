@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "mesh/councils/ballots.hpp"
-#include "schema/record.hpp"
+#include "schema/codec/record.hpp"
 
 namespace meshledger::approvals {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/cluster.hpp"
+#include "schema/codec/cluster.hpp"
 
 /// A ledger's stream as JetStream administers it. Both operations throw Unreachable.
 namespace meshledger::eventlog {

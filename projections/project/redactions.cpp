@@ -1,5 +1,5 @@
 #include "projections/project/projector.hpp"
-#include "schema/holds_text.hpp"
+#include "schema/codec/holds_text.hpp"
 
 namespace meshledger::projections {
 

@@ -4,8 +4,8 @@
 #include <stdexcept>
 
 #include "platform/formats/unicode.hpp"
-#include "schema/codec.hpp"
-#include "schema/record.hpp"
+#include "schema/codec/codec.hpp"
+#include "schema/codec/record.hpp"
 
 namespace meshledger {
 namespace {

@@ -9,7 +9,7 @@
 #include "mesh/imports/rules.hpp"
 #include "projections/queries/ledger_stats.hpp"
 #include "projections/queries/logged_workers.hpp"
-#include "schema/record.hpp"
+#include "schema/codec/record.hpp"
 #include "tests/support/ballots.hpp"
 #include "tests/support/bridges.hpp"
 #include "tests/support/catch.hpp"

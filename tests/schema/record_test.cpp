@@ -1,8 +1,8 @@
-#include "schema/record.hpp"
+#include "schema/codec/record.hpp"
 
 #include <random>
 
-#include "schema/codec.hpp"
+#include "schema/codec/codec.hpp"
 #include "tests/support/bodies.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random_events.hpp"

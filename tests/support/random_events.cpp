@@ -5,7 +5,7 @@
 #include <boost/pfr/core.hpp>
 
 #include "platform/concepts.hpp"
-#include "schema/record.hpp"
+#include "schema/codec/record.hpp"
 
 namespace meshledger::testing {
 namespace {

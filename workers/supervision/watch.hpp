@@ -4,7 +4,7 @@
 #include <string>
 
 #include "eventlog/follower.hpp"
-#include "schema/handover.hpp"
+#include "schema/codec/handover.hpp"
 #include "workers/supervision/assignment.hpp"
 #include "workers/worker_settings.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "eventlog/log.hpp"
 #include "mesh/core/present.hpp"
-#include "schema/handover.hpp"
+#include "schema/codec/handover.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
 
 /// A supervisor learns from the log that its attempt is cancelled, parked or given more time. After

@@ -1,7 +1,7 @@
 #include "workers/upgrade/unrecorded_outcome.hpp"
 
+#include "schema/codec/record.hpp"
 #include "schema/errors.hpp"
-#include "schema/record.hpp"
 
 namespace meshledger::workers {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "schema/handover.hpp"
+#include "schema/codec/handover.hpp"
 #include "workers/supervision/verdict.hpp"
 
 namespace meshledger::workers {

@@ -8,7 +8,7 @@
 
 #include "mesh/runs/scheduler/inherited_commits.hpp"
 #include "platform/git/checkout.hpp"
-#include "schema/handover.hpp"
+#include "schema/codec/handover.hpp"
 #include "workers/worktrees/screening.hpp"
 
 namespace meshledger::workers {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/command_line.hpp"
-#include "schema/cluster.hpp"
+#include "schema/codec/cluster.hpp"
 
 /// What `cluster create` and `cluster join` are told about the stream.
 namespace meshledger::cli {

@@ -10,7 +10,7 @@
 #include <nats/nats.h>
 
 #include "platform/handle.hpp"
-#include "schema/cluster.hpp"
+#include "schema/codec/cluster.hpp"
 
 /// Owners for the handles of nats.c.
 namespace meshledger::nats {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "platform/os/file.hpp"
-#include "schema/cluster.hpp"
+#include "schema/codec/cluster.hpp"
 
 /// A server's URL may hold a password or a token. Such URLs are kept in a private file beside the
 /// log, which has them without, so that a copy of the log gives nobody the stream.

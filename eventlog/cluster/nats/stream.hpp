@@ -9,7 +9,7 @@
 #include <stop_token>
 #include <string>
 
-#include "schema/cluster.hpp"
+#include "schema/codec/cluster.hpp"
 
 namespace meshledger::nats {
 class Connection;

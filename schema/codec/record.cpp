@@ -1,6 +1,6 @@
-#include "schema/record.hpp"
+#include "schema/codec/record.hpp"
 
-#include "schema/codec.hpp"
+#include "schema/codec/codec.hpp"
 
 namespace meshledger {
 namespace {

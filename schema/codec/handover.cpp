@@ -1,8 +1,8 @@
-#include "schema/handover.hpp"
+#include "schema/codec/handover.hpp"
 
 #include <wire/handover_generated.h>
 
-#include "schema/codec.hpp"
+#include "schema/codec/codec.hpp"
 
 namespace meshledger {
 namespace {

@@ -1,9 +1,9 @@
-#include "schema/cluster.hpp"
+#include "schema/codec/cluster.hpp"
 
 #include <boost/mp11/algorithm.hpp>
 #include <wire/cluster_generated.h>
 
-#include "schema/codec.hpp"
+#include "schema/codec/codec.hpp"
 
 namespace meshledger {
 namespace {
