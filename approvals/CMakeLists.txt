@@ -1,3 +1,3 @@
-add_module(
+add_module(COLD
   USES mesh platform/git
   NEVER projections)

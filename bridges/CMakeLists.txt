@@ -1,3 +1,3 @@
 include(web/assets.cmake)
 
-add_module(USES mcp platform/http)
+add_module(COLD USES mcp platform/http)

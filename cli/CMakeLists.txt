@@ -3,12 +3,12 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS setup/hosts/openc
 configure_file(setup/hosts/opencode_plugin.hpp.in
   ${PROJECT_BINARY_DIR}/generated/cli/setup/hosts/opencode_plugin.hpp @ONLY)
 
-add_module(
+add_module(COLD
   USES bridges
   PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::NCURSES)
 compile_apart(setup maintain)
 target_include_directories(cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 
 add_executable(meshledger main.cpp)
-target_link_libraries(meshledger PRIVATE cli)
+link_all_modules(meshledger)
 use_precompiled_headers(meshledger)

@@ -1,7 +1,8 @@
-# add_module([USES ...] [NEVER ...] [PUBLIC ...] [PRIVATE ...]) declares the library
-# of the current folder, made of every source under it except a program's main.cpp. Its target has
-# the folder's name, with `_` for `/`.
+# add_module([COLD] [USES ...] [NEVER ...] [PUBLIC ...] [PRIVATE ...]) declares the library of the
+# current folder, made of every source under it except a program's main.cpp. Its target has the
+# folder's name, with `_` for `/`.
 #
+#   COLD     its time goes on waiting, so a release optimises it less and builds it sooner
 #   USES     the modules that it may include from, besides those that they use
 #   NEVER    beginnings of paths that it may not include, even so
 #   PUBLIC   the libraries of others that its headers need
@@ -9,7 +10,7 @@
 #
 # tests/layering.cmake holds the includes to USES and NEVER.
 function(add_module)
-  cmake_parse_arguments(PARSE_ARGV 0 module "" "" "USES;NEVER;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 0 module COLD "" "USES;NEVER;PUBLIC;PRIVATE")
   cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR}
     OUTPUT_VARIABLE folder)
   string(REPLACE / _ name ${folder})
@@ -20,6 +21,11 @@ function(add_module)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${used} ${module_PUBLIC} PRIVATE ${module_PRIVATE})
+  if(module_COLD)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  else()
+    set_property(GLOBAL APPEND PROPERTY HOT_OBJECTS $<TARGET_OBJECTS:${name}>)
+  endif()
   use_precompiled_headers(${name})
   compile_together(${name})
   # The upgrade tests replace the object of format_version.cpp when they link, so it stays apart.
@@ -28,6 +34,13 @@ function(add_module)
 
   set_property(GLOBAL APPEND_STRING PROPERTY MODULE_LIST
     "module(${folder} USES ${module_USES} NEVER ${module_NEVER})\n")
+endfunction()
+
+# The linker keeps the first copy that it meets of each template, so the modules that are fully
+# optimised must come before the cold ones.
+function(link_all_modules program)
+  get_property(hot GLOBAL PROPERTY HOT_OBJECTS)
+  target_link_libraries(${program} PRIVATE ${hot} cli)
 endfunction()
 
 # Most of a small file's compile time goes on templates that its neighbours use too. So a unity build

@@ -1,1 +1,1 @@
-add_module(USES schema platform/os)
+add_module(COLD USES schema platform/os)

@@ -4,7 +4,7 @@ list(TRANSFORM adapters REPLACE ".*/(.*)\\.cpp" "\\1" OUTPUT_VARIABLE adapter_na
 list(JOIN adapter_names ", " adapter_names)
 configure_file(adapters.hpp.in ${PROJECT_BINARY_DIR}/generated/workers/adapters.hpp @ONLY)
 
-add_module(
+add_module(COLD
   USES mesh settings platform/git platform/sqlite
   NEVER projections
   PRIVATE Threads::Threads)

@@ -1,1 +1,1 @@
-add_module(USES platform/os)
+add_module(COLD USES platform/os)

@@ -1,3 +1,3 @@
-add_module(
+add_module(COLD
   USES platform/os
   PRIVATE Boost::url OpenSSL::SSL)
