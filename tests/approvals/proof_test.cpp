@@ -132,7 +132,7 @@ TEST_CASE_METHOD(CouncilLedger,
   const auto stranger = SecretKey::generate();
   BallotCast ballot{.council = council, .vote = second};
   std::string expected;
-  SECTION("unsigned") { expected = "signed exactly when"; }
+  SECTION("unsigned") { expected = "not signed with the key of q"; }
   SECTION("in the name of the pinned key") {
     ballot.seal = seal(q, stranger);
     expected = "not signed with the key of q";
@@ -191,7 +191,7 @@ TEST_CASE("an imported council has a proof, which says so, and passes no gate") 
       checkpoint_signer.verifier_key());
   CHECK_THAT(text_of(*proven), mentions("NOT SIGNED, only imported"));
   CHECK_THAT(approvals::judge_council(proven->evidence, {}).rejection.value().reason,
-             mentions("not signed"));
+             mentions("unsigned votes"));
 }
 
 }  // namespace

@@ -115,7 +115,7 @@ TEST_CASE_METHOD(OrchestrationLedger, "a task that could never run is refused") 
   start_agents("other", {"outsider"});
   CHECK_THAT(refused({{"executor", "internal_room"}, {"assigned_to", "outsider"}}),
              mentions("must be in the run's fleet"));
-  CHECK_THAT(refusal("spawn_task", {{"task", "t"}, {"run_id", run}}), mentions("together"));
+  CHECK_THAT(refusal("spawn_task", {{"task", "t"}, {"run_id", run}}), mentions("or neither"));
 }
 
 TEST_CASE_METHOD(OrchestrationLedger,

@@ -150,7 +150,7 @@ test("the workers of a dead host stay running until it is abandoned, and end if 
       other.failure(1, ["cluster", "abandon", other.status().host]),
       /this machine's own name/,
     );
-    assert.match(other.failure(1, ["cluster", "abandon", "nobody"]), /no host nobody/);
+    assert.match(other.failure(1, ["cluster", "abandon", "nobody"]), /no machine called nobody/);
     assert.match(other.text(["cluster", "abandon", host]), /1 attempt as interrupted/);
     assert.deepEqual(other.agents(fleet).map(how), ["interrupted process_lost"]);
   } finally {

@@ -29,7 +29,7 @@ test("a case that goes otherwise, and a check without a case, fail the corpus", 
   assert.match(shown, /FAILED <hidden>: .*unexpected .*projection\.row_mismatch/);
   assert.match(shown, /FAILED misclassed: its class is caught/);
   assert.match(shown, /FAILED idle: .*change nothing/);
-  assert.match(shown, /FAILED event\.missing: no case/);
+  assert.match(shown, /FAILED event\.missing: no passing case/);
   assert.match(shown, /caught +1\/1\n *anomaly +0\/1\n *undetectable +0\/2\n *coverage +1\//);
   assert.match(
     home.read("results.xml"),

@@ -366,7 +366,7 @@ test("what contradicts itself is refused by its path", async (t) => {
     ],
     compile_route_candidates: [
       [{ ...seen(), extra: 1 }, "'input.extra' is not allowed"],
-      [seen({ candidate_id: "b" }), "'observations[0].candidate_id' must be of a candidate"],
+      [seen({ candidate_id: "b" }), "'observations[0].candidate_id' must name a candidate"],
       [seen({ status: "unconfigured" }), "'observations[0].status' must be"],
       [
         seen({ confidence: "assumed", budget: { used: 0, total: 1 } }),

@@ -215,9 +215,11 @@ test("a child's server that has no token ends, and does not go on as the operato
   const server = home.serve();
   await server.call("join_fleet", { fleet: "crew", name: "alice" });
   home.upgrade();
-  const { error } = await server.refusal("send_message", message());
-  assert.match(error, /version 1000.*newer meshledger/);
+  // The server may notice the upgrade while it is idle, and end before this call.
+  const reply = await server.request("tools/call", { name: "send_message", arguments: message() });
+  assert.ok(reply === undefined || reply.result.isError);
   assert.equal(await server.end(), 2);
+  assert.match(server.stderr, /version 1000.*newer meshledger/);
 });
 
 test("the dispatcher of a queue that is held for a provider goes on as the new release", async (t) => {

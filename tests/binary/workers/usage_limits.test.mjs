@@ -116,7 +116,10 @@ test("a run says that it waits, and then ends without using up an attempt", (t) 
   const home = new UsageLimitHome(t, refusedOnce(script));
   const goal = goalOf([onClaude("a"), onClaude("b", { depends_on: ["a"] })]);
   const text = home.text(["run", home.write("goal.json", JSON.stringify(goal))]);
-  assert.match(text, /a: waiting_provider, waiting for the provider until .*2 of 2 reported/s);
+  assert.match(
+    text,
+    /a: waiting_provider, waiting for the provider until .*2 of 2 tasks reported/s,
+  );
   home.verify();
 });
 
