@@ -23,10 +23,10 @@ struct Query {
   template <class Number>
   std::optional<Number> number(std::string_view name) {
     const auto digits = request.parameter(name);
-    const auto number = digits ? from_decimal<Number>(*digits) : std::nullopt;
-    if (digits && !number)
-      fault = refuse(Refusal::invalid_argument, "'{}' must be a whole number", name);
-    return number;
+    if (!digits) return std::nullopt;
+    if (const auto parsed = from_decimal<Number>(*digits)) return *parsed;
+    fault = refuse(Refusal::invalid_argument, "'{}' must be a whole number", name);
+    return std::nullopt;
   }
 
   Time time(std::string_view name, Time otherwise) {

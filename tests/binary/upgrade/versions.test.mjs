@@ -46,9 +46,14 @@ for (const [part, release] of Object.entries(later)) {
     const server = home.serve();
     await server.call("send_message", message());
     spawnSync(release, ["pending"], { env: home.env });
-    const { error } = await server.refusal("get_inbox", { agent_id: "b" });
-    assert.match(error, /version 1000.*newer meshledger/);
+    // The server may notice the upgrade while it is idle, and end before this call.
+    const reply = await server.request("tools/call", {
+      name: "get_inbox",
+      arguments: { agent_id: "b" },
+    });
+    assert.ok(reply === undefined || reply.result.isError);
     assert.equal(await server.end(), 2);
+    assert.match(server.stderr, /version 1000.*newer meshledger/);
   });
 }
 
