@@ -1,6 +1,7 @@
 #pragma once
 
 #include "platform/git/commits.hpp"
+#include "schema/events/messages.hpp"
 
 namespace meshledger::approvals {
 

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "platform/formats/json/json.hpp"
 #include "platform/formats/time.hpp"
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "platform/sqlite/sqlite.hpp"
+#include "schema/events.hpp"
 
 /// What the tables say of agents and their attempts. Lists keep the log's order.
 namespace meshledger::projections {

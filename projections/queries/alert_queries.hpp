@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "platform/sqlite/sqlite.hpp"
+#include "schema/events.hpp"
 
 /// What has gone wrong lately, as far as the tables tell. Each list is bounded, and newest first.
 namespace meshledger::projections {

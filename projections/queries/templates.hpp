@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "platform/sqlite/sqlite.hpp"
+#include "schema/ids.hpp"
 
 namespace meshledger::projections {
 

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "platform/formats/json/json_fwd.hpp"
+#include "platform/formats/json/json.hpp"
 #include "schema/events.hpp"
 
 namespace meshledger::workers {

@@ -8,6 +8,7 @@
 
 #include "platform/crypto/digest.hpp"
 #include "platform/os/process.hpp"
+#include "schema/events/fleets.hpp"
 #include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::workers {

@@ -3,6 +3,8 @@
 #include <optional>
 #include <string>
 
+#include <fmt/format.h>
+
 #include "platform/formats/time_text.hpp"
 
 namespace meshledger::inspect {
