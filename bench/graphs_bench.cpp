@@ -32,11 +32,11 @@ JsonArray tasks_of(Layout layout, std::int64_t size) {
   for (std::int64_t index = 0; index < size; ++index) {
     std::vector<std::string> keys;
     for (const auto dependency : layout(index, size)) keys.push_back(std::to_string(dependency));
-    tasks.push_back(object_of({{"key", std::to_string(index)},
-                               {"description", "d"},
-                               {"objective", "o"},
-                               {"acceptance_criteria", std::vector{"a"}},
-                               {"depends_on", keys}}));
+    tasks.emplace_back(object_of({{"key", std::to_string(index)},
+                                  {"description", "d"},
+                                  {"objective", "o"},
+                                  {"acceptance_criteria", std::vector{"a"}},
+                                  {"depends_on", keys}}));
   }
   return tasks;
 }

@@ -69,7 +69,7 @@ void measure_writes(cli::Client& client, benchmark::UserCounters& figures) {
       median_ms(20, [&] { send_together(calls_in_flight); }) / calls_in_flight;
 
   JsonArray batch;
-  while (std::ssize(batch) < batch_size) batch.push_back(message_to(std::ssize(batch)));
+  while (std::ssize(batch) < batch_size) batch.emplace_back(message_to(std::ssize(batch)));
   figures["batch_send_ms"] =
       median_ms(20, [&] { client.call("send_messages", {{"messages", batch}}); }) / batch_size;
 }

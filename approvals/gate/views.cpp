@@ -86,9 +86,9 @@ std::string describe(const Approval& approval) {
 Json json_of(const Approval& approval) {
   JsonArray approvers;
   for (const auto& [name, signed_approval] : approval.approvers) {
-    approvers.push_back(object_of({{"name", name},
-                                   {"is_machine", signed_approval.is_machine},
-                                   {"approved_at", signed_approval.time}}));
+    approvers.emplace_back(object_of({{"name", name},
+                                      {"is_machine", signed_approval.is_machine},
+                                      {"approved_at", signed_approval.time}}));
   }
   return object_of({{"message_id", approval.change_council.council},
                     {"fit", name_of(approval.fit)},
@@ -176,9 +176,9 @@ JsonObject json_of(const GateDecisions& decisions) {
     for (const auto& approval : decision.approvals) councils.push_back(json_of(approval));
     JsonArray later;
     for (const auto& [council, status, time] : decision.later)
-      later.push_back(object_of({{"message_id", council}, {"status", status}, {"since", time}}));
+      later.emplace_back(object_of({{"message_id", council}, {"status", status}, {"since", time}}));
     for (const auto& commit : decision.commits) {
-      rows.push_back(
+      rows.emplace_back(
           object_of({{"commit", commit.id},
                      {"committed_at", commit.time},
                      {"author", commit.author},

@@ -209,7 +209,7 @@ JsonObject json_of(const Proven& proven) {
     for (const auto& [voter, approve, sequence] : council->counted()) {
       const auto& event = evidence.last_ballot_of(voter);
       const auto& seal = std::get<BallotCast>(event.body).seal;
-      votes.push_back(
+      votes.emplace_back(
           object_of({{"agent_id", voter},
                      {"approve", approve},
                      {"timestamp", event.happened_at()},
@@ -221,7 +221,7 @@ JsonObject json_of(const Proven& proven) {
     set_member(json, "votes", std::move(votes));
   }
   JsonArray events;
-  for (const auto& event : evidence.events) events.push_back(readable_form_of(event));
+  for (const auto& event : evidence.events) events.emplace_back(readable_form_of(event));
   return object_of({{"events", std::move(events)},
                     {"proven_by_signatures", on_signatures(evidence)},
                     {"rests_on_key_holder", on_the_key_holder(evidence)},

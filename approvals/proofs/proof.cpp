@@ -17,7 +17,7 @@ JsonArray texts_of(const Event& event) {
   for (const auto* text : texts_in(event.body)) {
     const auto& detached = text->detached();
     if (!detached) return {};
-    texts.push_back(
+    texts.emplace_back(
         object_of({{"salt", to_base64(detached->salt.view())}, {"text", detached->content}}));
   }
   return texts;
@@ -118,7 +118,7 @@ Checkpoint checkpoint_in(const Json& proof, const VerifierKey& key) {
 std::string make_proof(CheckpointSigner& checkpoint_signer, const MessageId& id, Reading reading) {
   JsonArray events;
   for (const auto position : positions_about(checkpoint_signer.log(), id))
-    events.push_back(entry_of(checkpoint_signer.log(), position, reading));
+    events.emplace_back(entry_of(checkpoint_signer.log(), position, reading));
   auto text = to_indented_text(object_of({{"format", format},
                                           {"checkpoint", checkpoint_signer.sign()},
                                           {"events", std::move(events)}}));

@@ -57,8 +57,8 @@ JsonArray history_of(const mesh::History& history, const A2aTask& task, std::siz
   JsonArray messages;
   for (const auto& received : std::span{all}.last(std::min(most, all.size()))) {
     JsonArray parts;
-    for (const auto& part : received.parts) parts.push_back(json_of(part));
-    messages.push_back(about(
+    for (const auto& part : received.parts) parts.emplace_back(json_of(part));
+    messages.emplace_back(about(
         task,
         {{"messageId", received.message}, {"role", "ROLE_USER"}, {"parts", std::move(parts)}}));
   }

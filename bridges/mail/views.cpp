@@ -39,7 +39,7 @@ JsonObject json_of(const std::string& mailbox, const MailCheck& round) {
   JsonArray letters;
   for (const auto& arrival : round.letters) {
     const auto& letter = arrival.letter;
-    letters.push_back(object_of(
+    letters.emplace_back(object_of(
         {{"date", arrival.date},
          {"action", name_of(action_for(letter.type))},
          {"advice", advice_on(letter.type)},

@@ -29,7 +29,7 @@ mcp::Result runs_of(const std::optional<std::string>& session, const mcp::Servic
   if (has_more) ids.pop_back();
   const auto log = services.log.read();
   JsonArray runs;
-  for (const auto& id : ids) runs.push_back(inspect::zhin_records_of(mesh::History{log}, id));
+  for (const auto& id : ids) runs.emplace_back(inspect::zhin_records_of(mesh::History{log}, id));
   return object_of({{"sessionKey", *session}, {"runs", std::move(runs)}, {"hasMore", has_more}});
 }
 

@@ -28,12 +28,12 @@ JsonArray attempts_of(const Sources& sources, const AgentId& agent) {
   const auto rows = sources.store.ask(projections::attempts_of, agent);
   JsonArray attempts;
   for (auto row = rows.rbegin(); row != rows.rend() && attempts.size() < most; ++row) {
-    attempts.push_back(object_of({{"number", row->number},
-                                  {"turn", row->turn},
-                                  {"status", row->status},
-                                  {"runtime", row->runtime},
-                                  {"error", row->error}},
-                                 log_of(sources, agent, *row)));
+    attempts.emplace_back(object_of({{"number", row->number},
+                                     {"turn", row->turn},
+                                     {"status", row->status},
+                                     {"runtime", row->runtime},
+                                     {"error", row->error}},
+                                    log_of(sources, agent, *row)));
   }
   return attempts;
 }

@@ -25,12 +25,12 @@ JsonArray seats_of(sqlite::Database& database, const mesh::History& history,
   for (const auto& [voter, weight] : terms.voters) {
     JsonArray ballots;
     for (const auto& ballot : history.all(keys::ballots(terms.council, voter), Reading::with_text))
-      ballots.push_back(ballot_json(ballot));
+      ballots.emplace_back(ballot_json(ballot));
     const auto sighting = history.last(keys::sighting(terms.council, voter));
     const auto holder = mesh::holder_of_seat(history, terms.council, voter);
     auto seated = party(database, voter);
     set_member(seated, "is_machine", holder && holder->is_machine);
-    seats.push_back(
+    seats.emplace_back(
         object_of({{"voter", std::move(seated)},
                    {"is_person", holder && !holder->is_machine},
                    {"weight", weight.value_or(1)},

@@ -12,7 +12,7 @@ namespace {
 JsonObject lane_of(sqlite::Database& database, const projections::AgentSummary& agent) {
   JsonArray spans;
   for (const auto& [start, end, status] : projections::attempt_spans_of(database, agent.id))
-    spans.push_back(object_of({{"started_at", start}, {"ended_at", end}, {"status", status}}));
+    spans.emplace_back(object_of({{"started_at", start}, {"ended_at", end}, {"status", status}}));
   return object_of({{"stints", std::move(spans)}}, json_of(agent));
 }
 
@@ -32,7 +32,7 @@ JsonObject arrows_of(sqlite::Database& database, const FleetQuery& question) {
     recipients.resize(std::min<std::size_t>(count, limits::drawn_agents));
     named.insert(message.sender);
     named.insert(recipients.begin(), recipients.end());
-    messages.push_back(
+    messages.emplace_back(
         object_of({{"id", message.id},
                    {"from", message.sender},
                    {"to", recipients},
@@ -56,7 +56,7 @@ JsonArray councils_of(sqlite::Database& database, const eventlog::Log& log, cons
     const auto council = mesh::Council::load(history, id);
     if (!council) continue;
     const auto terms = history.known(mesh::keys::council(id), Reading::with_text);
-    councils.push_back(object_of(
+    councils.emplace_back(object_of(
         {{"id", id}, {"subject", preview_of(terms.subject.content())}, {"opened_at", terms.time}},
         json_of_tally(terms, council->tally(log.now()))));
   }
@@ -85,7 +85,7 @@ View fleet_view(const Sources& sources, const FleetQuery& question) {
     JsonArray agents;
     for (const auto& agent :
          projections::agent_summaries(database, fleet->id, limits::drawn_agents))
-      agents.push_back(lane_of(database, agent));
+      agents.emplace_back(lane_of(database, agent));
     return object_of({{"fleet", json_of(*fleet)},
                       {"agents", std::move(agents)},
                       {"councils", councils_of(database, sources.log, fleet->id)}},

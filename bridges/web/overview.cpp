@@ -45,12 +45,12 @@ View overview(const Sources& sources, std::optional<Position> before) {
     std::set shown(page.fleets.begin(), page.fleets.end());
     JsonArray concerns;
     for (const auto& concern : alerts.concerns) {
-      concerns.push_back(alert_json(concern));
+      concerns.emplace_back(alert_json(concern));
       shown.insert(concern.fleet);
     }
     JsonArray votes;
     for (const auto& vote : alerts.votes) {
-      votes.push_back(vote_json(database, vote));
+      votes.emplace_back(vote_json(database, vote));
       shown.insert(vote.terms.fleet);
     }
     JsonArray fleets;

@@ -24,7 +24,7 @@ struct Query {
   std::optional<Number> number(std::string_view name) {
     const auto digits = request.parameter(name);
     if (!digits) return std::nullopt;
-    if (const auto parsed = from_decimal<Number>(*digits)) return *parsed;
+    if (const auto parsed = from_decimal<Number>(*digits)) return parsed;
     fault = refuse(Refusal::invalid_argument, "'{}' must be a whole number", name);
     return std::nullopt;
   }

@@ -60,7 +60,7 @@ JsonObject party(sqlite::Database& database, const AgentId& agent) {
 
 JsonArray parties(sqlite::Database& database, const std::vector<AgentId>& agents) {
   JsonArray list;
-  for (const auto& agent : agents) list.push_back(party(database, agent));
+  for (const auto& agent : agents) list.emplace_back(party(database, agent));
   return list;
 }
 

@@ -71,7 +71,7 @@ JsonObject nodes_of(const eventlog::Snapshot& log, const mesh::History& history,
       if (position >= history.end() || ++count > limits::drawn_tasks) continue;
       const auto id = std::get<TaskAdded>(log.event(position, Reading::typed_fields).body).task;
       const auto task = mesh::Task::known(history, id, Reading::with_text);
-      nodes.push_back(node_of(history, task, opened.parent));
+      nodes.emplace_back(node_of(history, task, opened.parent));
     }
   }
   return object_of({{"tasks", std::move(nodes)}, {"task_count", count}});

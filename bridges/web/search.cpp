@@ -30,7 +30,7 @@ JsonObject named_by(sqlite::Database& database, const std::string& words) {
     fleets.push_back(fleet_called(database, id));
   JsonArray agents;
   for (const auto& agent : projections::agents_like(database, words))
-    agents.push_back(json_of(agent));
+    agents.emplace_back(json_of(agent));
   return object_of({{"fleets", std::move(fleets)}, {"agents", std::move(agents)}});
 }
 
@@ -59,8 +59,8 @@ View search_view(const Sources& sources, const std::string& words, std::optional
     }
     JsonArray messages;
     if (const auto named = before ? std::nullopt : message_called(database, words))
-      messages.push_back(hit_of(database, *named, ""));
-    for (const auto& message : found) messages.push_back(hit_of(database, message, words));
+      messages.emplace_back(hit_of(database, *named, ""));
+    for (const auto& message : found) messages.emplace_back(hit_of(database, message, words));
     return object_of(
         {{"messages", std::move(messages)}, {"older", older}, {"is_indexing", is_indexing}},
         before ? JsonObject{} : named_by(database, words));

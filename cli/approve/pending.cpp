@@ -36,7 +36,7 @@ std::vector<PendingVote> waiting_for(const std::vector<ApproverEnrolled>& voters
 Json json_of(const std::vector<PendingVote>& waiting) {
   JsonArray items;
   for (const auto& [terms, voter, proposer] : waiting) {
-    items.push_back(
+    items.emplace_back(
         object_of({{"message_id", terms.council},
                    {"voter", voter.name},
                    {"is_machine", voter.is_machine},

@@ -19,7 +19,7 @@ std::string word_for(Finding::Status status) {
 JsonObject json_of(const std::vector<Finding>& findings) {
   JsonArray checks;
   for (const auto& [check, status, detail, fix] : findings)
-    checks.push_back(object_of(
+    checks.emplace_back(object_of(
         {{"check", check}, {"status", word_for(status)}, {"detail", detail}, {"fix", fix}}));
   return object_of({{"schema", "meshfleet.doctor/v1"}, {"checks", std::move(checks)}});
 }

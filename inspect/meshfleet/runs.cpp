@@ -23,7 +23,7 @@ JsonArray records_of(sqlite::Database& database, std::string_view table, std::st
   const auto sql = fmt::format("SELECT * FROM {} WHERE {} = ? ORDER BY position", table, column);
   JsonArray records;
   for (auto rows = database.rows(sql, text_in(member_of(owner, "id"))); rows.next();)
-    records.push_back(record_in(rows));
+    records.emplace_back(record_in(rows));
   return records;
 }
 

@@ -2,6 +2,7 @@
 
 #include "inspect/meshfleet/records.hpp"
 #include "platform/sqlite/sqlite.hpp"
+#include "schema/ids.hpp"
 
 namespace meshledger::inspect {
 

@@ -215,7 +215,8 @@ class Translator {
                                   Field{weights.value_of(voter.str())}.integer(1)}});
       proposal.ballots[voter];
     }
-    if (record.peek("weights").json() != JsonObject{}) record.drop("weights");
+    if (const auto& given = record.peek("weights").json(); !given.is_object() || !given.empty())
+      record.drop("weights");
     place_ = std::max(place_, proposal.place);
     add(terms, record.require<Time>("opened_at"));
     proposal.place = place_;

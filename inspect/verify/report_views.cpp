@@ -63,7 +63,7 @@ JsonObject with_log(const Report& report, JsonObject json) {
 JsonObject body_of(const Report& report, Json findings, std::size_t listed) {
   JsonArray blind_spots;
   for (const auto& [id, detail] : report.undetectable())
-    blind_spots.push_back(object_of({{"id", id}, {"detail", detail}}));
+    blind_spots.emplace_back(object_of({{"id", id}, {"detail", detail}}));
   const auto& counts = report.counts;
   auto json =
       with_log(report, object_of({{"ok", report.is_clean()},
@@ -159,7 +159,7 @@ JsonObject json_of(const Report& report, ReportForm form, std::size_t most_liste
   JsonArray findings;
   JsonArray bands;
   for_each_listed(report, most_listed, [&](const Finding& finding, bool is_error) {
-    findings.push_back(json_of(finding, is_error, form));
+    findings.emplace_back(json_of(finding, is_error, form));
     bands.push_back(band_of(is_error));
   });
   auto body = body_of(report, std::move(findings), bands.size());

@@ -72,7 +72,7 @@ JsonObject with_evidence(const AgentDetail& agent, JsonObject json) {
   const auto& last = agent.tries.back();
   JsonArray artifacts;
   for (const auto& [path, sha256] : agent.artifacts)
-    artifacts.push_back(object_of({{"path", path}, {"sha256", sha256}}));
+    artifacts.emplace_back(object_of({{"path", path}, {"sha256", sha256}}));
   return object_of(
       {{"runtime_model", last.runtime_model},
        {"usage", usage_of(agent)},
@@ -90,7 +90,7 @@ JsonObject with_text(const AgentDetail& agent, JsonObject json) {
   auto diagnostics =
       agent.imported ? items_in(json_in_column(agent.imported->diagnostics)) : JsonArray();
   for (const auto& [code, message] : agent.diagnostics) {
-    diagnostics.push_back(
+    diagnostics.emplace_back(
         object_of({{"severity", "warning"}, {"code", code}, {"message", message.value_or("")}}));
   }
   return object_of({{"summary", agent.tries.empty() ? std::nullopt : agent.tries.back().summary},
@@ -184,12 +184,12 @@ JsonObject results_of(const FleetId& fleet, const std::vector<AgentDetail>& work
   for (const auto& agent : shown) {
     const auto who =
         object_of({{"agent_id", agent.id}, {"role", agent.role}, {"status", agent.status}});
-    results.push_back(with_evidence(agent, with_text(agent, who)));
+    results.emplace_back(with_evidence(agent, with_text(agent, who)));
     if (is_degraded(agent)) {
-      degraded.push_back(
+      degraded.emplace_back(
           object_of({{"result_contract", agent.result_contract}, {"error", agent.error}}, who));
     } else if (is_lost(agent)) {
-      lost_agents.push_back(object_of({{"meaning", meaning_of_loss(agent)}}, who));
+      lost_agents.emplace_back(object_of({{"meaning", meaning_of_loss(agent)}}, who));
     }
   }
   const auto lost = std::ranges::count_if(workers, is_lost);

@@ -21,7 +21,7 @@ JsonArray transcript_of(sqlite::Database& database, const mesh::History& history
   for (const auto& sent : discussion.transcript) {
     const auto message = logged_message(history, sent.message);
     if (!message) throw_altered(sent.message);
-    transcript.push_back(object_of(
+    transcript.emplace_back(object_of(
         {{"turn", sent.turn.value_or(Turn{}).number},
          {"message", json_of(*message)},
          {"receipts", with_receipts
@@ -51,13 +51,13 @@ std::optional<std::string> error_at(const mesh::History& history, const AttemptI
 JsonArray attempts_of(const mesh::History& history, const mesh::Discussion& discussion) {
   JsonArray attempts;
   for (const auto& wake : discussion.wakes) {
-    attempts.push_back(object_of({{"attempt_id", wake.attempt},
-                                  {"turn", wake.slot.number},
-                                  {"agent_id", wake.agent},
-                                  {"state", wake.state},
-                                  {"deadline", wake.slot.deadline},
-                                  {"reply_message_id", wake.reply},
-                                  {"error", error_at(history, wake.attempt)}}));
+    attempts.emplace_back(object_of({{"attempt_id", wake.attempt},
+                                     {"turn", wake.slot.number},
+                                     {"agent_id", wake.agent},
+                                     {"state", wake.state},
+                                     {"deadline", wake.slot.deadline},
+                                     {"reply_message_id", wake.reply},
+                                     {"error", error_at(history, wake.attempt)}}));
   }
   return attempts;
 }
@@ -139,9 +139,9 @@ std::optional<JsonObject> view_of_imported(sqlite::Database& database, const eve
   for (const auto& finding : findings.kept()) {
     const auto check = finding.check().id();
     as_array(view.at("integrity_findings"))
-        .push_back(object_of({{"code", check.substr(check.find('.') + 1)},
-                              {"message_id", finding.subject()},
-                              {"detail", finding.detail()}}));
+        .emplace_back(object_of({{"code", check.substr(check.find('.') + 1)},
+                                 {"message_id", finding.subject()},
+                                 {"detail", finding.detail()}}));
   }
   return view;
 }

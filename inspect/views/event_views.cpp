@@ -50,7 +50,7 @@ JsonArray last_log_lines(const eventlog::Snapshot& log, std::uint64_t count) {
   const auto end = log.end();
   for (Position position{end.index - std::min(count, end.index)}; position < end;
        position = position.next()) {
-    lines.push_back(log_line_of(mesh::History{log}, log.event(position, Reading::with_text)));
+    lines.emplace_back(log_line_of(mesh::History{log}, log.event(position, Reading::with_text)));
   }
   return lines;
 }

@@ -31,7 +31,7 @@ JsonObject json_of(const projections::FleetDetail& detail, Verbosity verbosity) 
   JsonObject json;
   if (detail.fleet) set_member(json, "fleet", json_of(*detail.fleet));
   JsonArray agents;
-  for (const auto& agent : detail.agents) agents.push_back(json_of(agent, verbosity));
+  for (const auto& agent : detail.agents) agents.emplace_back(json_of(agent, verbosity));
   set_member(json, "agents", std::move(agents));
   if (verbosity == Verbosity::summary) {
     set_member(json, "omitted_agent_fields",

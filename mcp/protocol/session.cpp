@@ -49,7 +49,7 @@ JsonObject introduction(const Listing& listed) {
 
 JsonObject tool_list(const Listing& listed) {
   JsonArray tools;
-  for (const auto* tool : listed) tools.push_back(listing_of(*tool));
+  for (const auto* tool : listed) tools.emplace_back(listing_of(*tool));
   return object_of({{"tools", std::move(tools)}});
 }
 
@@ -62,7 +62,7 @@ JsonObject tool_result(const Tool& tool, Answer answer) {
     text = to_text(shown);
   }
   JsonArray content;
-  content.push_back(object_of({{"type", "text"}, {"text", std::move(text)}}));
+  content.emplace_back(object_of({{"type", "text"}, {"text", std::move(text)}}));
   if (!answer) return object_of({{"content", std::move(content)}, {"isError", true}});
   return object_of({{"content", std::move(content)}, {"structuredContent", std::move(shown)}});
 }

@@ -3,8 +3,7 @@
 #include "mesh/core/keys.hpp"
 
 /// What the rules of task graphs can look up.
-namespace meshledger::mesh {
-namespace keys {
+namespace meshledger::mesh::keys {
 
 Key<RunOpened> run(const RunId& run);
 Key<RunMoved> run_moves(const RunId& run);
@@ -54,6 +53,4 @@ PresentKey<TaskMoved> tasks_waiting_for_providers();
 PresentKey<DelegationMoved> open_delegations();
 PresentKey<DelegationMoved> open_delegations(const RunId& run);
 
-}  // namespace keys
-
-}  // namespace meshledger::mesh
+}  // namespace meshledger::mesh::keys

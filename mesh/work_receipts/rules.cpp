@@ -89,6 +89,7 @@ std::optional<std::string> inconsistency_in(const WorkReceiptRecorded& receipt) 
 
 std::string evidence_text(const std::vector<WorkEvidence>& evidence) {
   std::vector<std::string> items;
+  items.reserve(evidence.size());
   for (const auto& [kind, handle, digest] : evidence) {
     items.push_back(fmt::format(R"({{"kind":"{}","handle":{}{}}})", name_of(kind),
                                 in_quotes(handle),

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "platform/sqlite/sqlite.hpp"
-#include "schema/ids.hpp"
+#include "schema/events/registry.hpp"
 
 namespace meshledger::projections {
 

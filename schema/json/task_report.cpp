@@ -107,7 +107,7 @@ Outcome<TaskReport> report_in(const Json& json) {
 JsonObject json_of(const TaskReport& report) {
   JsonArray evidence;
   for (const auto& [claim, reference] : report.evidence) {
-    evidence.push_back(
+    evidence.emplace_back(
         object_of({{"claim", claim.content()},
                    {"reference", reference ? std::optional{reference->content()} : std::nullopt}}));
   }

@@ -295,7 +295,7 @@ void check_workers_against_log(Ledger& ledger) {
     JsonArray workers;
     for (auto& agent : agents) {
       agent.reported.reset();
-      if (!agent.joined) workers.push_back(inspect::json_of(agent, inspect::Verbosity::full));
+      if (!agent.joined) workers.emplace_back(inspect::json_of(agent, inspect::Verbosity::full));
     }
     return to_text(workers);
   };

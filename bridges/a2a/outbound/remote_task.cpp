@@ -67,14 +67,14 @@ std::string message_id_of(const DelegationMoved& delegation) {
 JsonObject request_for(const mesh::Task& task, const std::string& message_id) {
   const auto& brief = task.terms.brief;
   JsonArray parts;
-  parts.push_back(object_of(
+  parts.emplace_back(object_of(
       {{"text", fmt::format("# {}\n\n{}", mesh::title_of(task), brief.objective.content())}}));
   if (const auto context = parse_json(brief.context ? brief.context->content() : "")) {
     if (const auto criteria = criteria_in(member_of(*context, "acceptance_criteria"));
         !is_blank(criteria))
-      parts.push_back(object_of({{"text", "## Acceptance Criteria\n\n" + criteria}}));
+      parts.emplace_back(object_of({{"text", "## Acceptance Criteria\n\n" + criteria}}));
     if (const auto artifacts = artifacts_in(member_of(*context, "artifacts")); !artifacts.empty())
-      parts.push_back(object_of({{"data", object_of({{"artifacts", artifacts}})}}));
+      parts.emplace_back(object_of({{"data", object_of({{"artifacts", artifacts}})}}));
   }
   const auto metadata = object_of({{"skillId", task.terms.role}});
   return object_of({{"message", object_of({{"messageId", message_id},

@@ -108,7 +108,7 @@ Outcome<JsonObject> sanitize(std::string_view report, Json timing) {
     auto kept = picked(lane, {"measured", "used", "total", "unit"},
                        object_of({{"lane_id", lane.at("lane")}}));
     if (text_in(member_of(kept, "unit")).empty()) set_member(kept, "unit", nullptr);
-    lanes.push_back(std::move(kept));
+    lanes.emplace_back(std::move(kept));
   }
   return object_of({{"version", snapshot_version},
                     {"observed_at_ms", start},

@@ -105,8 +105,8 @@ Outcome<JsonObject> observe(const Json& input) {
   for (const auto& binding : bindings) {
     const auto& lane = item_with(snapshot.at("lanes"), "lane_id", binding.at("lane_id"));
     const auto gaps = gaps_in(Field{lane}, Field{input}["now_ms"]);
-    if (gaps.empty()) observations.push_back(observation_of(binding.at("candidate_id"), lane));
-    diagnostics.push_back(object_of({{"reason_codes", gaps}}, as_object(binding)));
+    if (gaps.empty()) observations.emplace_back(observation_of(binding.at("candidate_id"), lane));
+    diagnostics.emplace_back(object_of({{"reason_codes", gaps}}, as_object(binding)));
   }
   auto source = object_of({{"snapshot_sha256", hash_of_snapshot(as_object(snapshot))},
                            {"bindings_sha256", hash_of(object_of({{"bindings", bindings}}))}},

@@ -26,7 +26,7 @@ InputSchema models_with(std::vector<Property> more) {
 JsonArray in_order(const Json& models) {
   JsonArray ordered;
   for (const auto& model : items_in(models)) {
-    ordered.push_back(object_of(
+    ordered.emplace_back(object_of(
         {{"id", model.at("id")}, {"providers", sorted(items_in(model.at("providers")))}}));
   }
   return sorted(std::move(ordered), "id");
@@ -80,10 +80,10 @@ Outcome<JsonObject> compile(const Json& input, const Json& snapshot) {
   for (const auto& policy : items_in(input.at("policies"))) {
     const auto& model = policy.at("model");
     if (item_with(snapshot.at("models"), "id", model).is_null()) {
-      diagnostics.push_back(object_of({{"candidate_id", policy.at("candidate_id")},
-                                       {"reason_codes", JsonArray(1, "MODEL_NOT_ADVERTISED")}}));
+      diagnostics.emplace_back(object_of({{"candidate_id", policy.at("candidate_id")},
+                                          {"reason_codes", JsonArray(1, "MODEL_NOT_ADVERTISED")}}));
     } else {
-      candidates.push_back(object_of(
+      candidates.emplace_back(object_of(
           {{"requested_identity", object_of({{"runtime", "routeplane"}, {"model", model}})}},
           as_object(policy)));
     }

@@ -47,7 +47,7 @@ JsonObject ReplicaStatus::json() const {
   if (!stream) return json;
   JsonArray servers;
   for (const auto& server : stream->servers)
-    servers.push_back(object_of({{"name", server.name}, {"state", state_of(server)}}));
+    servers.emplace_back(object_of({{"name", server.name}, {"state", state_of(server)}}));
   return object_of({{"sequence", stream->last_sequence},
                     {"replicas", stream->replicas},
                     {"servers", std::move(servers)}},

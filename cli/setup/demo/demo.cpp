@@ -27,7 +27,7 @@ Json call(mcp::ToolExecutor& executor, std::string_view tool,
 FleetId run_cast(mcp::ToolExecutor& executor) {
   JsonArray agents;
   for (const auto role : demo::roles)
-    agents.push_back(object_of({{"role", role}, {"prompt", role}, {"runtime", "command"}}));
+    agents.emplace_back(object_of({{"role", role}, {"prompt", role}, {"runtime", "command"}}));
   const auto fleet = call(executor, "spawn_fleet", {{"agents", agents}}).at("fleet_id");
   call(executor, "collect_results",
        {{"fleet_id", fleet}, {"wait_ms", Duration{demo::timeout}.count()}});

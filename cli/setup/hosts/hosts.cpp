@@ -62,7 +62,7 @@ void add_hooks(const Commands& commands, JsonObject& settings) {
     };
     if (std::ranges::any_of(groups, has_ours)) continue;
     const auto hook = object_of({{"type", "command"}, {"command", hook_line(commands)}});
-    groups.push_back(object_of({{"hooks", JsonArray{hook}}}));
+    groups.emplace_back(object_of({{"hooks", JsonArray{hook}}}));
   }
 }
 
@@ -131,7 +131,7 @@ std::vector<Edit> cursor(const Commands& commands) {
     for (const auto* event : {"postToolUse", "stop"}) {
       auto& hooks = array_in(object_in(settings, "hooks"), event);
       if (!update_hook(hooks, commands))
-        hooks.push_back(object_of({{"command", hook_line(commands)}}));
+        hooks.emplace_back(object_of({{"command", hook_line(commands)}}));
     }
   };
   return {server_entry(".cursor/mcp.json", "mcpServers", program_and_arguments(commands.server)),

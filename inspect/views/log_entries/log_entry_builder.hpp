@@ -11,6 +11,9 @@ namespace meshledger::inspect {
 
 /// An event as the event log shows it, without what all events have.
 struct LogEntry {
+  LogEntry(std::string_view its_name, JsonObject its_fields)
+      : name{its_name}, fields(std::move(its_fields)) {}
+
   std::string_view name;
   /// A stream that follows one fleet sends the entries that have its id as their `fleet_id`.
   JsonObject fields;

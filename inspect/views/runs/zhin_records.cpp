@@ -74,7 +74,7 @@ class ZhinEventList {
     JsonArray records;
     for (auto& [position, entry] : entries_) {
       const auto place = records.size();
-      records.push_back(
+      records.emplace_back(
           object_of({{"id", fmt::format("{}:{}", run_, place)}, {"seq", place}}, std::move(entry)));
     }
     return records;
@@ -126,7 +126,7 @@ JsonObject zhin_records_of(const mesh::History& history, const RunId& id) {
   ZhinEventList chronicle{history, run};
   JsonArray tasks;
   for (const auto& task : mesh::tasks_of(history, keys::graphs(id), Reading::with_text)) {
-    tasks.push_back(record_of(history, task));
+    tasks.emplace_back(record_of(history, task));
     chronicle.add(task);
     updated_at = std::max(updated_at, task.state.time);
   }

@@ -75,7 +75,7 @@ JsonObject with_short_entries(const JsonObject& reply, std::size_t room, DetailL
     }
     JsonArray entries;
     for (const auto& entry : as_array(member.second))
-      entries.push_back(with_short_values(as_object(entry), room, detail_level));
+      entries.emplace_back(with_short_values(as_object(entry), room, detail_level));
     append_member(shown, member.first, std::move(entries));
   }
   return shown;

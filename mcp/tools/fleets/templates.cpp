@@ -71,7 +71,7 @@ Tool list_fleet_templates() {
           mesh::keys::fleet_template(TemplateSaved::key_of(row.name, row.version)),
           Reading::with_text);
       if (saved && mesh::is_offered(*saved, call.scope))
-        templates.push_back(json_of(*saved, row.created_at));
+        templates.emplace_back(json_of(*saved, row.created_at));
     }
     return object_of({{"templates", std::move(templates)}});
   };

@@ -138,7 +138,7 @@ Tool send_messages() {
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     JsonArray results;
     for (SendReplyBuilder confirmer{accepted}; const auto* sent : accepted.all<MessageSent>())
-      results.push_back(confirmer.confirm(*sent));
+      results.emplace_back(confirmer.confirm(*sent));
     return with_completions(accepted, object_of({{"results", std::move(results)}}));
   };
   return {

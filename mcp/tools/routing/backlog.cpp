@@ -77,7 +77,7 @@ struct Planner {
     auto row = object_of(
         {{"task_id", task.at("task_id")}, {"queue_index", proposed.size() + blocked.size()}});
     const auto block = [&](std::string_view code, JsonArray exclusions) {
-      blocked.push_back(
+      blocked.emplace_back(
           object_of({{"reason_codes", std::vector{code}},
                      {"candidate_exclusions", sorted(std::move(exclusions), "candidate_id")}},
                     std::move(row)));
@@ -92,11 +92,11 @@ struct Planner {
       auto rankings = ranked_rows(ranking, input.at("candidates"), most);
       JsonArray ids;
       for (const auto& ranked : rankings) ids.push_back(ranked.at("candidate_id"));
-      proposed.push_back(object_of({{"approval_ref", approval},
-                                    {"candidate_ids", std::move(ids)},
-                                    {"rankings", std::move(rankings)},
-                                    {"reason_codes", mesh::advice::Codes{"CAPACITY_UNMODELED"}}},
-                                   picked(task, {"kind", "priority"}, std::move(row))));
+      proposed.emplace_back(object_of({{"approval_ref", approval},
+                                       {"candidate_ids", std::move(ids)},
+                                       {"rankings", std::move(rankings)},
+                                       {"reason_codes", mesh::advice::Codes{"CAPACITY_UNMODELED"}}},
+                                      picked(task, {"kind", "priority"}, std::move(row))));
     }
   }
 

@@ -92,8 +92,8 @@ JsonObject compile(const JsonArray& candidates, const Json& observations) {
   for (const auto& candidate : sorted(candidates, "candidate_id")) {
     const auto& id = candidate.at("candidate_id");
     const auto& observation = item_with(observations, "candidate_id", id);
-    compiled.push_back(joined(candidate, observation));
-    diagnostics.push_back(
+    compiled.emplace_back(joined(candidate, observation));
+    diagnostics.emplace_back(
         object_of({{"candidate_id", id}, {"reason_codes", diagnosis_of(Field{observation})}}));
   }
   return object_of({{"compiler_version", compiler_version},

@@ -62,18 +62,18 @@ JsonArray ranked_rows(const mesh::advice::Ranking& ranking, const Json& candidat
   JsonArray rows;
   for (const auto& row : std::span{ranking.ranked}.first(std::min(most, ranking.ranked.size()))) {
     const auto& candidate = candidates.at(row.candidate);
-    rows.push_back(object_of({{"candidate_id", candidate.at("candidate_id")},
-                              {"rank", rows.size() + 1},
-                              {"components", object_of({{"declared_fit", row.fit},
-                                                        {"observed_outcomes", row.outcomes},
-                                                        {"budget_adjustment", row.adjustment},
-                                                        {"final_score", row.score()},
-                                                        {"reset_urgency", row.urgency}})},
-                              {"budget", object_of({{"measured", row.utilization.has_value()},
-                                                    {"status", row.budget_status},
-                                                    {"utilization", row.utilization}})},
-                              {"identity", identity_of(candidate)},
-                              {"reason_codes", row.codes}}));
+    rows.emplace_back(object_of({{"candidate_id", candidate.at("candidate_id")},
+                                 {"rank", rows.size() + 1},
+                                 {"components", object_of({{"declared_fit", row.fit},
+                                                           {"observed_outcomes", row.outcomes},
+                                                           {"budget_adjustment", row.adjustment},
+                                                           {"final_score", row.score()},
+                                                           {"reset_urgency", row.urgency}})},
+                                 {"budget", object_of({{"measured", row.utilization.has_value()},
+                                                       {"status", row.budget_status},
+                                                       {"utilization", row.utilization}})},
+                                 {"identity", identity_of(candidate)},
+                                 {"reason_codes", row.codes}}));
   }
   return rows;
 }
@@ -81,7 +81,7 @@ JsonArray ranked_rows(const mesh::advice::Ranking& ranking, const Json& candidat
 JsonArray excluded_rows(const mesh::advice::Ranking& ranking, const Json& candidates) {
   JsonArray rows;
   for (const auto& [candidate, codes] : ranking.excluded) {
-    rows.push_back(object_of(
+    rows.emplace_back(object_of(
         {{"candidate_id", candidates.at(candidate).at("candidate_id")}, {"reason_codes", codes}}));
   }
   return rows;

@@ -67,7 +67,7 @@ Tool route_work() {
       question.is_eligible = std::bind_front(is_in_scope, std::cref(call));
     JsonArray matches;
     for (const auto& [agent, role, score, weight] : call.services.store.route(question)) {
-      matches.push_back(
+      matches.emplace_back(
           object_of({{"agent_id", agent}, {"score", score}, {"role", role}, {"weight", weight}}));
     }
     return object_of({{"matches", std::move(matches)}});
@@ -119,15 +119,15 @@ Tool list_agents() {
                                                   call.services.worker_settings.environment);
     JsonArray agents;
     for (const auto& agent : found.agents) {
-      agents.push_back(object_of({{"filename", agent.stem},
-                                  {"name", agent.name},
-                                  {"description", agent.description},
-                                  {"mode", agent.mode},
-                                  {"runtime", agent.runtime}}));
+      agents.emplace_back(object_of({{"filename", agent.stem},
+                                     {"name", agent.name},
+                                     {"description", agent.description},
+                                     {"mode", agent.mode},
+                                     {"runtime", agent.runtime}}));
     }
     JsonArray skipped;
     for (const auto& [file, reason] : found.skipped)
-      skipped.push_back(object_of({{"path", file.string()}, {"reason", reason}}));
+      skipped.emplace_back(object_of({{"path", file.string()}, {"reason", reason}}));
     auto reply = object_of({{"count", found.agents.size()}, {"agents", std::move(agents)}});
     if (!skipped.empty()) set_member(reply, "skipped", std::move(skipped));
     return reply;
