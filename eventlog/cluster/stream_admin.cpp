@@ -23,7 +23,8 @@ struct Answer {
   std::string error{};
 };
 
-/// Asks again while the servers are silent or have yet to elect a leader.
+/// Asks again while the servers are silent, have yet to elect a leader, or have a leader that has
+/// yet to hear from the others.
 Answer ask(const std::function<natsStatus(jsStreamInfo**, jsErrCode*)>& request, Duration timeout) {
   for (const auto deadline = Instant::clock::now() + timeout;;) {
     jsStreamInfo* info = nullptr;
@@ -33,7 +34,8 @@ Answer ask(const std::function<natsStatus(jsStreamInfo**, jsErrCode*)>& request,
     if (status == NATS_OK) return answer;
     answer.error =
         status == NATS_NO_RESPONDERS ? "JetStream is not enabled" : nats::reason_for(status);
-    const bool may_pass = status == NATS_TIMEOUT || code == JSClusterNotAvailErr;
+    const bool may_pass =
+        status == NATS_TIMEOUT || code == JSClusterNotAvailErr || code == JSClusterNoPeersErr;
     if (!may_pass || Instant::clock::now() >= deadline) return answer;
     std::this_thread::sleep_for(limits::cluster_retry_interval);
   }

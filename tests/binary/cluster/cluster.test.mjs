@@ -56,6 +56,21 @@ test("the manual's commands make a cluster", async (t) => {
   assertOneHistory(hosts);
 });
 
+test("making a cluster waits for a server that is still starting, and not for ever", async (t) => {
+  const { hosts, nats } = await hostsAndServers(t, 1, { servers: 3 });
+  const late = nats.servers.find(({ log }) => !log.includes("Self is new"));
+  const create = ["cluster", "create", "--url", nats.servers.find((each) => each !== late).url];
+  await late.kill("SIGTERM");
+  const refusal = hosts[0].failure(2, [...create, "--timeout-ms", "1000"]);
+  assert.match(refusal, /start all its servers, or ask for fewer with --replicas/);
+
+  const creation = hosts[0].command(create);
+  await sleep(300);
+  await late.start();
+  await creation;
+  assert.equal(hosts[0].status().servers.length, 3);
+});
+
 test("what would lose or mix histories is refused, with the reason", async (t) => {
   const { hosts, nats } = await clusterOf(t, 1);
   const [replica, used, empty] = [hosts[0], new Home(t), new Home(t)];
