@@ -48,7 +48,7 @@ void mutate_value(Json& root, std::minstd_rand& random) {
   } else if (!members_in(value).empty()) {
     as_object(value).erase(any_of(as_object(value)));
   } else if (!items_in(value).empty()) {
-    as_array(value).emplace_back(Json(*any_of(as_array(value))));
+    as_array(value).emplace_back(*any_of(as_array(value)));
   } else if (roll > 1 && value.is_string()) {
     value = mutate(str(value), as_string(value).size() + 32, static_cast<unsigned>(random()));
   } else {
