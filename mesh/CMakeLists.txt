@@ -6,3 +6,4 @@ add_module(
 compile_apart(core replay redaction imports)
 compile_apart(runs)
 compile_apart(fleets attempts a2a)
+compile_apart(councils approvers discussions work_receipts)
