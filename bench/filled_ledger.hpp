@@ -39,7 +39,7 @@ class FilledLedger {
           .fleet = FleetId{"fleet"},
           .sender = AgentId{"lead"},
           .recipient = AgentId{recipient.value_or(fmt::format("agent-{}", index % 100))},
-          .payload = Text::seal(std::string(payload_bytes, 'x'))};
+          .payload = Text::salted(std::string(payload_bytes, 'x'))};
       if (!mesh::execute(batch, {.actor = Actor::the_operator()}, mesh::rule_for(command))) {
         throw std::logic_error{"a message was refused"};
       }

@@ -33,7 +33,7 @@ void add_fleet(eventlog::Batch& batch, int number) {
   for (int place = 0; place < workers_per_fleet; ++place) {
     const auto& agent = agents.emplace_back(fmt::format("worker-{}-{}", number, place));
     spawn.new_agents.push_back(
-        {.agent = {.agent = agent, .fleet = id, .role = "builder", .prompt = Text::seal("work")},
+        {.agent = {.agent = agent, .fleet = id, .role = "builder", .prompt = Text::salted("work")},
          .attempt = {.attempt = AttemptId::fresh(),
                      .agent = agent,
                      .runtime = "none",
@@ -45,8 +45,8 @@ void add_fleet(eventlog::Batch& batch, int number) {
   apply(batch, mesh::OpenCouncil{.council = MessageId{fmt::format("council-{}", number)},
                                  .fleet = id,
                                  .proposer = agents.front(),
-                                 .subject = Text::seal("ship"),
-                                 .payload = Text::seal("the patch"),
+                                 .subject = Text::salted("ship"),
+                                 .payload = Text::salted("the patch"),
                                  .quorum = 2});
   for (const auto& [agent, queued, capability] : spawn.new_agents) {
     const AttemptStarted start{
@@ -56,7 +56,7 @@ void add_fleet(eventlog::Batch& batch, int number) {
         .agent = agent.agent,
         .status = agent.agent == agents.front() ? AgentStatus::failed : AgentStatus::complete,
         .result_contract = ResultContract::ok,
-        .output = Text::seal("done"),
+        .output = Text::salted("done"),
         .usage = Usage{.input_tokens = 1000, .output_tokens = 100, .cost = 5000}};
     apply(batch, mesh::StartAttempt{start}, Actor::system());
     apply(batch, mesh::EndAttempt{.ending = ending}, Actor::system());
@@ -71,7 +71,7 @@ void add_run(eventlog::Batch& batch) {
     return TaskId{fmt::format("task-{}", ordinal)};
   };
   mesh::OpenRun open{
-      .run = {.run = run, .session = "s", .title = Text::seal("succeed"), .task_limit = tasks},
+      .run = {.run = run, .session = "s", .title = Text::salted("succeed"), .task_limit = tasks},
       .graph = {.graph = graph, .run = run}};
   for (std::uint32_t ordinal = 0; ordinal < tasks; ++ordinal) {
     open.tasks.push_back(
@@ -80,7 +80,7 @@ void add_run(eventlog::Batch& batch) {
          .graph = graph,
          .ordinal = ordinal,
          .role = "subtask",
-         .brief = {.objective = Text::seal("work")},
+         .brief = {.objective = Text::salted("work")},
          .dependencies = ordinal < 100 ? std::vector<TaskId>{} : std::vector{task_at(ordinal / 10)},
          .dependency_failure = DependencyFailure::hold,
          .worker =

@@ -27,7 +27,8 @@ class Text {
   Text(const Digest& digest, std::optional<Detached> detached)
       : digest_{digest}, detached_{std::move(detached)} {}
 
-  static Text seal(std::string content) {
+  /// With a fresh salt, so that a short text cannot be guessed from its digest.
+  static Text salted(std::string content) {
     Detached detached{.salt = Salt::random(), .content = std::move(content)};
     const auto digest = detached.digest();
     return Text{digest, std::move(detached)};

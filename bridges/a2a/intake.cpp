@@ -35,7 +35,7 @@ Outcome<A2aPart> part_in(const Json& part) {
   if (text.has_value() == has("data"))
     return refuse(Refusal::invalid_argument, "a part needs either the string 'text' or 'data'");
   return A2aPart{
-      .content = Text::seal(text ? std::string{*text} : to_text(member_of(part, "data"))),
+      .content = Text::salted(text ? std::string{*text} : to_text(member_of(part, "data"))),
       .is_data = !text};
 }
 
@@ -77,7 +77,7 @@ Decision open_task(mcp::Call& call, const mesh::RuleContext& context, const Inco
   const auto words = message.words();
   if (words.size() > limits::prompt_bytes) return too_long(limits::prompt_bytes);
   worker.prompt =
-      Text::seal(instructions.empty() ? words : fmt::format("{}\n\n{}", instructions, words));
+      Text::salted(instructions.empty() ? words : fmt::format("{}\n\n{}", instructions, words));
   auto fleet = mcp::spawn(call, context, {worker});
   if (!fleet)
     return refuse(Refusal::machine_failure, "no worker can be started: {}",
@@ -101,7 +101,7 @@ Decision continue_task(const mesh::RuleContext& context, const Incoming& message
                         .sender = AgentId{"a2a-caller"},
                         .recipient = task.worker,
                         .type = MessageType::handoff,
-                        .payload = Text::seal(std::move(words))};
+                        .payload = Text::salted(std::move(words))};
   const A2aMessageReceived received{.task = task.id(),
                                     .addressee = task.opening.addressee,
                                     .context = message.context.value_or(task.opening.context),

@@ -50,7 +50,7 @@ Outcome<Incoming> message_in(const http::Request& request) {
   if (const auto fault = mcp::first_error_in(*body, schema, mcp::Quoting::is_refused))
     return fault->refusal();
   return Incoming{.id = fresh_uuid(),
-                  .parts = {{.content = Text::seal(text_of_parts(body->at("message")))}}};
+                  .parts = {{.content = Text::salted(text_of_parts(body->at("message")))}}};
 }
 
 struct LocalTask {
@@ -112,7 +112,7 @@ void submit_task(mcp::ToolExecutor& executor, const RouteRequest& routed) {
   const auto decide = [message](mcp::Call& call, const mesh::RuleContext& context) -> Decision {
     if (!message) return message.refusal();
     return open_task(call, context, *message, std::nullopt,
-                     {.role = "a2a-local-task", .prompt = Text::seal("")});
+                     {.role = "a2a-local-task", .prompt = Text::salted("")});
   };
   const auto answer = [](const mcp::Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& worker = accepted.first<AgentSpawned>();

@@ -186,8 +186,8 @@ Outcome<ParsedLetter> read_letter(std::string_view file, const std::string& reci
                  .type = type_called(field("type").value_or("")).value_or(LetterType::info),
                  .reply_to = field("reply_to"),
                  .automatic = state_named<AutomaticReply>(field("auto").value_or("")),
-                 .subject = subject ? std::optional{Text::seal(*subject)} : std::nullopt,
-                 .body = Text::seal(std::string{text}),
+                 .subject = subject ? std::optional{Text::salted(*subject)} : std::nullopt,
+                 .body = Text::salted(std::string{text}),
                  .was_found = true},
       .date = field("date"),
       .warnings = warnings_on(*fields, recipient)};

@@ -46,10 +46,10 @@ std::optional<LetterFiled> answer_to(const LetterFiled& letter, Time now) {
       .type = LetterType::info,
       .reply_to = letter.letter,
       .automatic = is_bounced ? AutomaticReply::bounce : AutomaticReply::ack,
-      .body = Text::seal(is_bounced
-                             ? "This was not done. An exec-2 letter is never carried out: your "
-                               "user must confirm the work, and then you can send it as exec-1.\n"
-                             : "Received, and kept as context.\n")};
+      .body = Text::salted(is_bounced
+                               ? "This was not done. An exec-2 letter is never carried out: your "
+                                 "user must confirm the work, and then you can send it as exec-1.\n"
+                               : "Received, and kept as context.\n")};
 }
 
 }  // namespace

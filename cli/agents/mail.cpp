@@ -177,9 +177,9 @@ int send(const CliArguments& args) {
   const auto subject = trimmed(args.find("--subject").value_or(""));
   if (subject.find_first_of("\r\n") != std::string::npos)
     throw std::invalid_argument{"--subject must be one line"};
-  if (!subject.empty()) letter.subject = Text::seal(subject);
+  if (!subject.empty()) letter.subject = Text::salted(subject);
   const auto body = args.find("BODY").value_or("-");
-  letter.body = Text::seal(
+  letter.body = Text::salted(
       mail::normal_form_of(body == "-" ? read_standard_input(limits::letter_bytes) : body));
   if (is_blank(letter.body.content())) throw std::invalid_argument{"the letter has no body"};
 

@@ -156,7 +156,7 @@ int run_approve(const CliArguments& args) {
       .council = id,
       .voter = voter.name,
       .approve = Approves,
-      .note = note ? std::optional{Text::seal(as_utf8(*note))} : std::nullopt};
+      .note = note ? std::optional{Text::salted(as_utf8(*note))} : std::nullopt};
   const auto status = sign_and_cast(args, workspace, voter, council.terms, vote);
   print(printable_lines(fmt::format("{} {} it, with a signed ballot. The council is {}.", label,
                                     Approves ? "approved" : "declined", name_of(status))));

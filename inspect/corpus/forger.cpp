@@ -69,7 +69,7 @@ class Forger {
       const auto key = to_big_endian(event.position.index);
       const auto record = encode_record(event);
       auto hashes = hashes_at(log, tables, event.position);
-      const auto smuggled = Text::seal("smuggled");
+      const auto smuggled = Text::salted("smuggled");
       auto texts = texts_in(event.body);
       if (harm == "erase_record") {
         erase(log, tables.events, key);

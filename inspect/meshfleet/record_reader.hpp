@@ -92,7 +92,7 @@ class RecordReader {
       }
       return field.json().is_array() ? std::optional{std::move(list)} : std::nullopt;
     } else if constexpr (std::same_as<T, Text>) {
-      return field.string() ? std::optional{Text::seal(std::string{field.text()})} : std::nullopt;
+      return field.string() ? std::optional{Text::salted(std::string{field.text()})} : std::nullopt;
     } else if constexpr (std::is_aggregate_v<T>) {
       return whole<T>(field);
     } else {

@@ -49,7 +49,7 @@ class Translator {
             place_,
             ImportedEvent{.body = RemainderImported{.collection = std::string{collection},
                                                     .key = key,
-                                                    .fields = Text::seal(
+                                                    .fields = Text::salted(
                                                         is_whole ? to_text(json)
                                                                  : to_text(record.remainder())),
                                                     .is_whole = is_whole},

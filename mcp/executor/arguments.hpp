@@ -54,7 +54,7 @@ class Arguments {
     } else if constexpr (std::same_as<T, std::string> || Identifier<T>) {
       return T{std::string{as_string(value)}};
     } else if constexpr (std::same_as<T, Text>) {
-      return Text::seal(as<std::string>(value));
+      return Text::salted(as<std::string>(value));
     } else if constexpr (ByteString<T>) {
       return T::of_hex(as_string(value)).value_or(T{});
     } else if constexpr (State<T>) {

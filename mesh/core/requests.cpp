@@ -70,7 +70,7 @@ Outcome<Accepted> execute(eventlog::Batch& batch, const Caller& caller, const Ru
   if (idempotency) {
     decision->emplace_back(RequestKeyed{.tool = idempotency->tool,
                                         .key = idempotency->key,
-                                        .fingerprint = Text::seal(idempotency->fingerprint)});
+                                        .fingerprint = Text::salted(idempotency->fingerprint)});
   }
   auto events = batch.append(caller.actor, std::move(*decision));
   if (idempotency) events.pop_back();

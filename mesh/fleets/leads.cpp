@@ -44,14 +44,14 @@ std::optional<Send> notice_of_end(const History& history, const FleetId& fleet) 
   if (has_left(history, lead)) return std::nullopt;
 
   const auto run = Run::load(history, fleet);
-  return Send{
-      .message = MessageId::fresh(),
-      .fleet = history.known(keys::joining(lead)).fleet,
-      .sender = Actor::system().id,
-      .recipient = lead,
-      .type = MessageType::result,
-      .payload = Text::seal(run ? end_of_run(history, *run) : end_of_fleet(history, fleet, status)),
-      .correlation = CorrelationId{fleet.str()}};
+  return Send{.message = MessageId::fresh(),
+              .fleet = history.known(keys::joining(lead)).fleet,
+              .sender = Actor::system().id,
+              .recipient = lead,
+              .type = MessageType::result,
+              .payload = Text::salted(run ? end_of_run(history, *run)
+                                          : end_of_fleet(history, fleet, status)),
+              .correlation = CorrelationId{fleet.str()}};
 }
 
 }  // namespace meshledger::mesh

@@ -55,7 +55,7 @@ void conclude(eventlog::Log& log, DelegationMoved delegation, DelegationStage st
 }
 
 TaskReported failure_of(FailureKind kind, std::string reason) {
-  return {.task = {}, .agent = {}, .failure = kind, .note = Text::seal(std::move(reason))};
+  return {.task = {}, .agent = {}, .failure = kind, .note = Text::salted(std::move(reason))};
 }
 
 std::string host_of(const eventlog::Snapshot& log, const DelegationMoved& delegation) {

@@ -82,7 +82,7 @@ Decision with_handbacks(const CommandContext& context, Decision sending) {
     auto report = decide(
         context, ReportTask{{.task = *task,
                              .agent = sent.sender,
-                             .report = TaskReport{.summary = Text::seal(std::move(result))}}});
+                             .report = TaskReport{.summary = Text::salted(std::move(result))}}});
     if (report) std::ranges::move(*report, std::back_inserter(*sending));
   }
   return sending;

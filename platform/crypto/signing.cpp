@@ -67,10 +67,10 @@ std::string SecretKey::pem(std::string_view passphrase) const {
   if (passphrase.empty()) {
     require_ed25519(PEM_write_bio_PKCS8_PRIV_KEY_INFO(stream.get(), plain.get()) == 1);
   } else {
-    const Handle<X509_SIG, X509_SIG_free> sealed{
+    const Handle<X509_SIG, X509_SIG_free> encrypted{
         PKCS8_encrypt(-1, EVP_aes_256_cbc(), passphrase.data(), static_cast<int>(passphrase.size()),
                       nullptr, 0, stretching_rounds, plain.get())};
-    require_ed25519(sealed && PEM_write_bio_PKCS8(stream.get(), sealed.get()) == 1);
+    require_ed25519(encrypted && PEM_write_bio_PKCS8(stream.get(), encrypted.get()) == 1);
   }
   std::string text(BIO_ctrl_pending(stream.get()), '\0');
   require_ed25519(BIO_read(stream.get(), text.data(), static_cast<int>(text.size())) > 0);

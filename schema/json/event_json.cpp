@@ -104,7 +104,7 @@ T read_bytes(const Json& json, std::string_view name) {
 }
 
 Text read_text(const Json& json, std::string_view name) {
-  if (json.is_string()) return Text::seal(read_string(json, name));
+  if (json.is_string()) return Text::salted(read_string(json, name));
   const auto digest = read_bytes<Digest>(member_of(json, "digest"), "digest");
   if (member_of(json, "text").is_null()) return {digest, std::nullopt};
   return {digest, Text::Detached{.salt = read_bytes<Salt>(member_of(json, "salt"), "salt"),

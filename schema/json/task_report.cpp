@@ -12,7 +12,7 @@ namespace {
 
 /// A string as it is, and any other value as JSON.
 Text text_of(const Json& value) {
-  return Text::seal(value.is_string() ? std::string{as_string(value)} : to_text(value));
+  return Text::salted(value.is_string() ? std::string{as_string(value)} : to_text(value));
 }
 
 bool says_nothing(const Json& value) {
@@ -96,7 +96,7 @@ Outcome<TaskReport> report_in(const Json& json) {
   std::ranges::transform(filled_items_of(member_of(json, "evidence")),
                          std::back_inserter(report.evidence), evidence_of);
   if (const auto* output = find_member(as_object(json), "output"))
-    report.output = Text::seal(to_text(*output));
+    report.output = Text::salted(to_text(*output));
   if (const auto& problems = member_of(json, "remaining_problems"); !problems.is_null()) {
     std::ranges::transform(filled_items_of(problems),
                            std::back_inserter(report.remaining_problems.emplace()), text_of);

@@ -17,8 +17,8 @@ struct CouncilLedger : Ledger {
     decide(mesh::OpenCouncil{.council = council,
                              .fleet = FleetId{"f"},
                              .proposer = AgentId{"lead"},
-                             .subject = Text::seal("ship"),
-                             .payload = Text::seal("all of it"),
+                             .subject = Text::salted("ship"),
+                             .payload = Text::salted("all of it"),
                              .quorum = 2,
                              .voters = std::vector{AgentId{"p"}, AgentId{"q"}, AgentId{"r"}},
                              .change = change});

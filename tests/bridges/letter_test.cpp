@@ -23,8 +23,8 @@ TEST_CASE("whatever its subject and body hold, a letter is read as it was writte
                            .recipient = "bob",
                            .type = LetterType::consult,
                            .reply_to = any_text(),
-                           .subject = Text::seal(any_text()),
-                           .body = Text::seal(normal_form_of(any_text()))};
+                           .subject = Text::salted(any_text()),
+                           .body = Text::salted(normal_form_of(any_text()))};
     const auto file = file_for(sent, Time{});
     CAPTURE(file);
     const auto read = read_letter(file, "bob");

@@ -51,8 +51,8 @@ Reader letters() {
                            .recipient = "bob",
                            .type = LetterType::consult,
                            .reply_to = "other",
-                           .subject = Text::seal("a \"subject\""),
-                           .body = Text::seal("a body\n---\n")};
+                           .subject = Text::salted("a \"subject\""),
+                           .body = Text::salted("a body\n---\n")};
   return {.seeds = {mail::file_for(letter, Time{})}, .read = read};
 }
 

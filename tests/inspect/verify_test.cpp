@@ -78,7 +78,7 @@ struct Audited : Ledger {
                      .fleet = FleetId{"f"},
                      .asker = AgentId{"a"},
                      .peer = AgentId{"b"},
-                     .body = Text::seal("q"),
+                     .body = Text::salted("q"),
                      .max_turns = 2,
                      .timeout = Duration{1000},
                      .turn_timeout = Duration{1000},
@@ -90,7 +90,7 @@ struct Audited : Ledger {
             .agent = AgentId{"chief"},
             .status = AgentStatus::failed,
             .artifacts = {{.path = "a"}},
-            .diagnostics = {{.code = "C", .message = Text::seal("m")}},
+            .diagnostics = {{.code = "C", .message = Text::salted("m")}},
             .worktree = WorktreeState{
                 .path = "p", .branch = "b", .base = "0", .commit = "1", .changed_files = {"a"}}}});
     redact({{message_position}});
@@ -104,15 +104,15 @@ struct Audited : Ledger {
     run.tasks = {task_named("task", run.graph, 0, false)};
     run.tasks.front().auto_start = false;
     decide_as_operator(run);
-    decide_as_operator(mesh::PatchRun{.run = run.run.run, .patch = Text::seal("{}")});
+    decide_as_operator(mesh::PatchRun{.run = run.run.run, .patch = Text::salted("{}")});
     decide_as_operator(mesh::ClaimTask{
         .task = TaskId{"task"}, .agent = AgentId{join("bob").id}, .lease = Duration{9}});
     call("report_task", {{"task_id", "task"}, {"agent_id", "bob"}, {"result", "r"}});
     decide(mesh::OpenCouncil{.council = MessageId::fresh(),
                              .fleet = FleetId{"f"},
                              .proposer = AgentId{"a"},
-                             .subject = Text::seal("s"),
-                             .payload = Text::seal("p"),
+                             .subject = Text::salted("s"),
+                             .payload = Text::salted("p"),
                              .quorum = 1,
                              .change = Change{}});
     cross_each_bridge(*this);

@@ -203,7 +203,7 @@ TEST_CASE_METHOD(OrchestrationLedger,
                                         .sender = AgentId{alice.id},
                                         .recipient = everyone(),
                                         .type = MessageType::result,
-                                        .payload = Text::seal(text)}) == "MessageSent");
+                                        .payload = Text::salted(text)}) == "MessageSent");
     CHECK(shown(task).at("status") == "waiting_result");
   }
   SECTION("a report whose message has been redacted") {

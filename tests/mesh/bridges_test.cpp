@@ -18,13 +18,13 @@ struct DelegationLedger : Ledger {
                          .run = run,
                          .graph = graph,
                          .role = "subtask",
-                         .brief = {.objective = Text::seal("Count.")},
+                         .brief = {.objective = Text::salted("Count.")},
                          .dependency_failure = DependencyFailure::hold,
                          .executor = Executor::remote_mesh,
                          .assignee = AgentId{"far"},
                          .author = Actor::the_operator().id};
     decide_as_operator(
-        mesh::OpenRun{.run = {.run = run, .session = "s", .title = Text::seal("Run")},
+        mesh::OpenRun{.run = {.run = run, .session = "s", .title = Text::salted("Run")},
                       .graph = {.graph = graph, .run = run},
                       .tasks = {task}});
   }
@@ -69,7 +69,7 @@ TEST_CASE_METHOD(Ledger, "an A2A message stands only before the work that it ask
   const A2aMessageReceived message{.task = FleetId{"f"},
                                    .context = "c",
                                    .message = "m",
-                                   .parts = {{.content = Text::seal("Do.")}}};
+                                   .parts = {{.content = Text::salted("Do.")}}};
   const auto worker = new_agent("f", "a");
   const auto fleet = emit(FleetCreated{.fleet = FleetId{"f"}}, worker.agent, worker.attempt);
   const mesh::ReceiveA2aMessage opening{.message = message, .delivery = fleet};
@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Ledger, "an A2A message stands only before the work that it ask
 
 TEST_CASE_METHOD(Ledger, "a letter is sent once, and read once") {
   const LetterFiled letter{
-      .letter = "1", .sender = "a", .recipient = "b", .body = Text::seal("Hello.")};
+      .letter = "1", .sender = "a", .recipient = "b", .body = Text::salted("Hello.")};
   const Position filing{size()};
   CHECK(decide_as_operator(mesh::ReadLetter{filing}) == "unknown_message");
   CHECK(decide_as_operator(mesh::FileLetter{letter}) == "LetterFiled");

@@ -36,7 +36,7 @@ struct DiscussionLedger : Ledger {
             .agent = wake.agent,
             .reply_to = wake.slot.head,
             .type = MessageType::result,
-            .body = Text::seal("so"),
+            .body = Text::salted("so"),
             .closes = closes};
   }
 
@@ -65,7 +65,7 @@ struct DiscussionLedger : Ledger {
                      .fleet = FleetId{"f"},
                      .asker = AgentId{"a"},
                      .peer = AgentId{"b"},
-                     .body = Text::seal("why \"so\"?"),
+                     .body = Text::salted("why \"so\"?"),
                      .max_turns = 3,
                      .timeout = 10s,
                      .turn_timeout = 2s,
@@ -246,7 +246,7 @@ TEST_CASE_METHOD(DiscussionLedger,
 
   auto forged = state().root();
   forged.message = MessageId{"forged"};
-  forged.payload = Text::seal("yes");
+  forged.payload = Text::salted("yes");
   forged.turn = Turn{.number = 2, .attempt = AttemptId{"none"}, .reply_to = question.message};
   forge(Actor::the_operator(), {forged});
   dump();

@@ -59,7 +59,7 @@ TEST_CASE_METHOD(RedactionLedger,
 
 TEST_CASE_METHOD(RedactionLedger, "a worker may not redact, and a prompt that is in use stays") {
   const auto worker = start_agents("f", {"a"}).front();
-  const mesh::Redact command{.events = events_of(send("a", "b")), .reason = Text::seal("why")};
+  const mesh::Redact command{.events = events_of(send("a", "b")), .reason = Text::salted("why")};
   CHECK(decide(command, worker) == "not_allowed");
   CHECK(redact(events_of("a")) == "not_allowed");
   end(worker, AgentStatus::complete);

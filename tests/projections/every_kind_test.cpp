@@ -60,7 +60,7 @@ TEST_CASE("a redaction of any kind of event leaves its text in no table, index o
         seen_in_rows.insert(kind);
 
       ledger.forge(Actor::the_operator(),
-                   {TextRedacted{.event = position, .reason = Text::seal("leaked")}});
+                   {TextRedacted{.event = position, .reason = Text::salted("leaked")}});
       CHECK(ledger.holders_of(secret_at(position)) == Names{});
       redacted.insert(kind);
     }

@@ -97,7 +97,7 @@ class RandomCaller {
                                                          AgentStatus::interrupted}),
                               .result_contract = ResultContract::ok,
                               .artifacts = {{.path = "a"}},
-                              .diagnostics = {{.code = "C", .message = Text::seal("m")}},
+                              .diagnostics = {{.code = "C", .message = Text::salted("m")}},
                               .worktree = WorktreeState{}};
     const std::vector<std::function<void()>> moves{
         [&] {
@@ -140,7 +140,7 @@ class RandomCaller {
                     .fleet = FleetId{fleet},
                     .asker = AgentId{fleet + "a"},
                     .peer = AgentId{fleet + "b"},
-                    .body = Text::seal("q"),
+                    .body = Text::salted("q"),
                     .max_turns = 2 + below(2),
                     .timeout = Duration{2000},
                     .turn_timeout = Duration{1000},
@@ -153,7 +153,7 @@ class RandomCaller {
                                 .agent = wake->agent,
                                 .reply_to = wake->slot.head,
                                 .type = MessageType::result,
-                                .body = Text::seal("a"),
+                                .body = Text::salted("a"),
                                 .closes = below(4) == 0});
     } else {
       ledger.decide(mesh::WakeAgent{.discussion = discussion_,

@@ -65,7 +65,7 @@ TEST_CASE("a struct's fields are stored under the names that the schema gives th
 }
 
 TEST_CASE("text and its salt lie outside the hashed bytes, which stay the same without them") {
-  const auto secret = Text::seal("hunter2");
+  const auto secret = Text::salted("hunter2");
   ReceiptWritten receipt{
       .message = MessageId{"m"}, .agent = AgentId{"a"}, .action = "x", .note = secret};
   const auto whole = encode_record(event_with(receipt));
@@ -76,7 +76,7 @@ TEST_CASE("text and its salt lie outside the hashed bytes, which stay the same w
   CHECK(redacted.find("hunter2") == std::string::npos);
   CHECK(redacted.find(secret.detached().value().salt.view()) == std::string::npos);
   CHECK(Record{whole}.event_bytes() == Record{redacted}.event_bytes());
-  CHECK(Text::seal("hunter2").digest() != secret.digest());
+  CHECK(Text::salted("hunter2").digest() != secret.digest());
 }
 
 TEST_CASE("an event of a later version is refused, not skipped") {

@@ -168,7 +168,7 @@ class Simulation {
 
   mesh::ReportTask word_on(const mesh::Task& task, bool is_good) {
     const TaskReport report{.status = static_cast<ReportedStatus>(one_in(4) ? 1 + below(2) : 0),
-                            .summary = Text::seal("s")};
+                            .summary = Text::salted("s")};
     return {{.task = task.id(),
              .agent = task.state.agent.value_or(claimant_),
              .report = is_good ? std::optional{report} : std::nullopt,

@@ -11,7 +11,7 @@ inline std::string sign_ballot(Ledger& ledger, const std::string& council, const
   mesh::CastVote vote{.council = MessageId{council},
                       .voter = AgentId{name},
                       .approve = approve,
-                      .note = Text::seal("why")};
+                      .note = Text::salted("why")};
   vote.signature = mesh::sign(mesh::History{ledger.log().read()}, vote, key);
   return ledger.decide(vote, Worker{.id = name, .attempt = {}, .secret = key});
 }

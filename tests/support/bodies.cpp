@@ -11,11 +11,11 @@ AttemptEnded whole_ending() {
           .status = AgentStatus::failed,
           .result_contract = ResultContract::ok,
           .stopped_reason = StoppedReason::process_lost,
-          .output = Text::seal("output"),
-          .error = Text::seal("error"),
-          .summary = Text::seal("summary"),
+          .output = Text::salted("output"),
+          .error = Text::salted("error"),
+          .summary = Text::salted("summary"),
           .artifacts = {{.path = "path", .digest = Digest::random()}, {.path = "folder"}},
-          .diagnostics = {{.code = "code", .message = Text::seal("message")}},
+          .diagnostics = {{.code = "code", .message = Text::salted("message")}},
           .output_file = OutputFile{.bytes = 9, .digest = Digest::random(), .is_answer_cut = true},
           .last_output_at = from_milliseconds(3),
           .observed_model = "observed_model",
@@ -35,7 +35,7 @@ AttemptEnded whole_ending() {
 std::vector<Body> those_of_runs() {
   const RunId run{"run"};
   const GraphId graph{"graph"};
-  const auto text = Text::seal("text");
+  const auto text = Text::salted("text");
   return {
       RunOpened{.run = run,
                 .session = "session",
@@ -61,7 +61,7 @@ std::vector<Body> those_of_runs() {
 }
 
 TaskAdded whole_task() {
-  const auto text = Text::seal("text");
+  const auto text = Text::salted("text");
   return {
       .task = TaskId{"task"},
       .run = RunId{"run"},
@@ -98,7 +98,7 @@ TaskAdded whole_task() {
 }
 
 std::vector<Body> those_of_tasks() {
-  const auto text = Text::seal("text");
+  const auto text = Text::salted("text");
   return {
       whole_task(),
       TaskMoved{
@@ -152,7 +152,7 @@ std::vector<Body> those_of_workers() {
       AgentSpawned{.agent = agent,
                    .fleet = fleet,
                    .role = "role",
-                   .prompt = Text::seal("prompt"),
+                   .prompt = Text::salted("prompt"),
                    .agent_file = "agent_file",
                    .model = "model",
                    .workspace_binding = "workspace_binding",
@@ -191,15 +191,15 @@ std::vector<Body> those_of_bridges() {
                              .addressee = "addressee",
                              .context = "context",
                              .message = "message",
-                             .parts = {{.content = Text::seal("{}"), .is_data = true}}},
+                             .parts = {{.content = Text::salted("{}"), .is_data = true}}},
           LetterFiled{.letter = "letter",
                       .sender = "sender",
                       .recipient = "recipient",
                       .type = LetterType::exec_2,
                       .reply_to = "reply_to",
                       .automatic = AutomaticReply::bounce,
-                      .subject = Text::seal("subject"),
-                      .body = Text::seal("body"),
+                      .subject = Text::salted("subject"),
+                      .body = Text::salted("body"),
                       .was_found = true},
           LetterRead{.filing = {3}}};
 }
@@ -216,9 +216,9 @@ std::vector<Body> those_of_imports() {
       TemplateSaved{.id = TemplateId{"id"},
                     .name = "name",
                     .version = 2,
-                    .description = Text::seal("description"),
+                    .description = Text::salted("description"),
                     .agents = {{.role = "role",
-                                .prompt = Text::seal("prompt"),
+                                .prompt = Text::salted("prompt"),
                                 .agent_file = "agent_file",
                                 .runtime = "runtime",
                                 .model = "model",
@@ -248,11 +248,11 @@ std::vector<Body> those_of_imports() {
                       .pid = 3,
                       .result_contract = ResultContract::ok,
                       .stopped_reason = StoppedReason::server_crash,
-                      .output = Text::seal("output"),
-                      .error = Text::seal("error"),
+                      .output = Text::salted("output"),
+                      .error = Text::salted("error"),
                       .diagnostics = {{.severity = "severity",
                                        .code = "code",
-                                       .message = Text::seal("message")}},
+                                       .message = Text::salted("message")}},
                       .observed_model = "observed_model",
                       .observed_agent = "observed_agent",
                       .retry_count = 0,
@@ -261,7 +261,7 @@ std::vector<Body> those_of_imports() {
                       .artifacts = {"b"}},
       InboxImported{.agent = agent, .added = {MessageId{"a"}}, .removed = {MessageId{"b"}}},
       RemainderImported{
-          .collection = "collection", .key = "key", .fields = Text::seal("{}"), .is_whole = true},
+          .collection = "collection", .key = "key", .fields = Text::salted("{}"), .is_whole = true},
       AgentLost{agent},
   };
 }
@@ -269,7 +269,7 @@ std::vector<Body> those_of_imports() {
 }  // namespace
 
 std::vector<Body> one_of_each() {
-  const auto text = Text::seal("text");
+  const auto text = Text::salted("text");
   const Vote vote{.voter = AgentId{"voter"}, .approve = true, .sequence = 3};
   const FleetId fleet{"fleet"};
   const AgentId agent{"agent"};
@@ -296,9 +296,9 @@ std::vector<Body> one_of_each() {
                   .correlation = CorrelationId{"correlation"},
                   .turn = turn},
       MessageSeen{.message = message, .agent = agent},
-      MessageAcknowledged{.message = message, .agent = agent, .note = Text::seal("note")},
+      MessageAcknowledged{.message = message, .agent = agent, .note = Text::salted("note")},
       ReceiptWritten{
-          .message = message, .agent = agent, .action = "action", .note = Text::seal("note")},
+          .message = message, .agent = agent, .action = "action", .note = Text::salted("note")},
       CouncilOpened{.council = council,
                     .fleet = fleet,
                     .proposer = AgentId{"proposer"},
@@ -322,7 +322,7 @@ std::vector<Body> one_of_each() {
       BallotCast{
           .council = council,
           .vote = vote,
-          .note = Text::seal("note"),
+          .note = Text::salted("note"),
           .seal = BallotSignature{.key = PublicKey::random(), .signature = Signature::random()},
           .action = "action"},
       CouncilResolved{.council = council, .status = CouncilStatus::expired, .counted = {vote}},

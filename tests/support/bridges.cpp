@@ -10,14 +10,16 @@ namespace meshledger::testing {
 void cross_each_bridge(Ledger& ledger) {
   const Position filing{ledger.size()};
   ledger.decide_as_operator(mesh::FileLetter{
-      {.letter = fresh_uuid(), .sender = "a", .recipient = "b", .body = Text::seal("Hello.")}});
+      {.letter = fresh_uuid(), .sender = "a", .recipient = "b", .body = Text::salted("Hello.")}});
   ledger.decide_as_operator(mesh::ReadLetter{filing});
 
   const auto task = FleetId::fresh();
   const auto worker = new_agent(task.str(), fresh_uuid());
   ledger.decide_as_operator(mesh::ReceiveA2aMessage{
-      .message =
-          {.task = task, .context = "c", .message = "m", .parts = {{.content = Text::seal("Do.")}}},
+      .message = {.task = task,
+                  .context = "c",
+                  .message = "m",
+                  .parts = {{.content = Text::salted("Do.")}}},
       .delivery = emit(FleetCreated{.fleet = task}, worker.agent, worker.attempt)});
   ledger.end(ledger.start(worker.attempt), AgentStatus::complete);
 

@@ -87,7 +87,7 @@ mesh::NewAgent new_agent(const std::string& fleet, const std::string& name,
   return {.agent = {.agent = AgentId{name},
                     .fleet = FleetId{fleet},
                     .role = name + "-role",
-                    .prompt = Text::seal("work"),
+                    .prompt = Text::salted("work"),
                     .parent = parent,
                     .depth_limit = 3},
           .attempt = {.attempt = AttemptId::fresh(),
@@ -211,7 +211,7 @@ void Ledger::end(const Worker& worker, AgentStatus status) {
                                                   .agent = AgentId{worker.id},
                                                   .status = status,
                                                   .result_contract = ResultContract::ok,
-                                                  .output = Text::seal("done")}});
+                                                  .output = Text::salted("done")}});
 }
 
 std::string Ledger::send(const std::string& from, const std::string& to, Fields more) {
@@ -244,7 +244,7 @@ void Ledger::import(Json meshfleet) {
 }
 
 std::string Ledger::redact(const std::vector<Position>& events) {
-  return decide_as_operator(mesh::Redact{.events = events, .reason = Text::seal("leaked")});
+  return decide_as_operator(mesh::Redact{.events = events, .reason = Text::salted("leaked")});
 }
 
 Joined Ledger::join(const std::string& name) {

@@ -32,7 +32,7 @@ class RandomFiller {
   template <class T>
   void fill(T& value) {
     if constexpr (std::same_as<T, Text>) {
-      value = Text::seal(secret_at(position_));
+      value = Text::salted(secret_at(position_));
     } else if constexpr (std::same_as<T, std::string> || Identifier<T>) {
       value = T{fmt::format("name{}", seed_)};
     } else if constexpr (std::same_as<T, Position>) {

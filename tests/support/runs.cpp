@@ -3,7 +3,7 @@
 namespace meshledger::testing {
 
 mesh::OpenRun run_named(const std::string& name, bool has_goal) {
-  const auto words = Text::seal("succeed");
+  const auto words = Text::salted("succeed");
   return {.run = {.run = RunId{name},
                   .session = "session",
                   .goal = has_goal ? std::optional{Goal{.statement = words}} : std::nullopt,
@@ -20,7 +20,7 @@ TaskAdded task_named(const std::string& name, const GraphOpened& graph, std::uin
           .ordinal = ordinal,
           .key = is_of_goal ? std::optional{name} : std::nullopt,
           .role = is_of_goal ? std::nullopt : std::optional{"subtask"},
-          .brief = {.objective = Text::seal("work")},
+          .brief = {.objective = Text::salted("work")},
           .dependency_failure = is_of_goal ? DependencyFailure::fail : DependencyFailure::hold,
           .worker = WorkerOrder{.runtime = "none",
                                 .host = "here",

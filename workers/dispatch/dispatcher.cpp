@@ -57,7 +57,7 @@ mesh::EndAttempt failure_of(const auto& attempt, std::string reason,
                      .agent = attempt.agent,
                      .status = AgentStatus::failed,
                      .stopped_reason = stop,
-                     .error = Text::seal(std::move(reason))}};
+                     .error = Text::salted(std::move(reason))}};
 }
 
 mesh::EndAttempt loss_of(const AttemptStarted& attempt, const AttemptFolder& folder) {

@@ -16,12 +16,12 @@ std::size_t abandon_workers(eventlog::Log& log, const std::string& host) {
     ended = 0;
     for (const auto& attempt : mesh::live_attempts(mesh::Present{batch})) {
       if (attempt.host != host) continue;
-      mesh::record(batch,
-                   mesh::EndAttempt{.ending = {.attempt = attempt.attempt,
-                                               .agent = attempt.agent,
-                                               .status = AgentStatus::interrupted,
-                                               .stopped_reason = StoppedReason::process_lost,
-                                               .error = Text::seal("its machine was abandoned")}});
+      mesh::record(
+          batch, mesh::EndAttempt{.ending = {.attempt = attempt.attempt,
+                                             .agent = attempt.agent,
+                                             .status = AgentStatus::interrupted,
+                                             .stopped_reason = StoppedReason::process_lost,
+                                             .error = Text::salted("its machine was abandoned")}});
       ++ended;
     }
   });

@@ -77,7 +77,7 @@ WorkerResult parse_report(std::string_view text, const Parser& otherwise) {
   if (!json || is_fleet_result(*json)) {
     worker_result = otherwise(text);
     if (worker_result.contract != ResultContract::ok) return worker_result;
-    worker_result.report = TaskReport{.summary = Text::seal(worker_result.summary)};
+    worker_result.report = TaskReport{.summary = Text::salted(worker_result.summary)};
   } else if (auto report = report_in(*json)) {
     worker_result.summary = report->summary.content();
     worker_result.report = std::move(*report);

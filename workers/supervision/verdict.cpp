@@ -127,7 +127,7 @@ void record_run(const Assignment& assignment, const Run& run, Verdict& verdict) 
   const auto& worker_output = run.worker_output;
   auto& ending = verdict.ending;
   const auto answer = as_utf8(assignment.masker()(worker_output.answer));
-  if (!answer.empty()) ending.output = Text::seal(start_of(answer, limits::output_bytes));
+  if (!answer.empty()) ending.output = Text::salted(start_of(answer, limits::output_bytes));
   ending.output_file = {
       .bytes = run.output.bytes,
       .digest = run.output.digest,
@@ -141,7 +141,7 @@ void record_run(const Assignment& assignment, const Run& run, Verdict& verdict) 
 
 /// The result of an orchestration's task is its worker's answer.
 TaskReport answer_as_report(const AttemptEnded& ending) {
-  return {.summary = Text::seal(
+  return {.summary = Text::salted(
               start_of(trimmed(ending.output.value_or(Text{}).content()), limits::payload_bytes))};
 }
 
@@ -150,7 +150,7 @@ void record_worker_result(const Assignment& assignment, const WorkerResult& work
   const auto masker = assignment.masker();
   ending.result_contract = worker_result.contract;
   if (!worker_result.summary.empty())
-    ending.summary = Text::seal(start_of(masker(worker_result.summary), limits::payload_bytes));
+    ending.summary = Text::salted(start_of(masker(worker_result.summary), limits::payload_bytes));
   if (worker_result.contract == ResultContract::artifact_missing) return;
   for (const auto& path : worker_result.artifacts) {
     ending.artifacts.push_back(
@@ -165,7 +165,7 @@ Verdict Verdict::failure(const Assignment& assignment, const std::string& reason
               .attempt = assignment.attempt.attempt,
               .agent = assignment.agent.agent,
               .status = AgentStatus::failed,
-              .error = Text::seal(start_of(assignment.masker()(reason), limits::payload_bytes))}};
+              .error = Text::salted(start_of(assignment.masker()(reason), limits::payload_bytes))}};
 }
 
 Verdict Verdict::stopped(const Assignment& assignment, const Stop& stop) {
@@ -178,7 +178,7 @@ void Verdict::overrule(const Stop& stop) {
   ending.status =
       stop.reason == StoppedReason::process_lost ? AgentStatus::interrupted : AgentStatus::failed;
   ending.stopped_reason = stop.reason;
-  ending.error = Text::seal(stop.message);
+  ending.error = Text::salted(stop.message);
 }
 
 void Verdict::accept_reply() {
@@ -193,7 +193,7 @@ void Verdict::warn(const std::string& code, const std::string& message) {
   for (const auto& diagnostic : ending.diagnostics) room -= diagnostic.message.content().size();
   if (room == 0 || ending.diagnostics.size() == limits::diagnostics) return;
   const auto masked = without_credentials(start_of(message, limits::diagnostic_bytes));
-  ending.diagnostics.push_back({.code = code, .message = Text::seal(start_of(masked, room))});
+  ending.diagnostics.push_back({.code = code, .message = Text::salted(start_of(masked, room))});
 }
 
 Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& directory,

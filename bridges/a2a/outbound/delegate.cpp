@@ -253,7 +253,7 @@ class Delegate {
     if (std::exchange(last_note_, note) == note) return;
     // Some agents stream a status for each word that they write.
     quiet_until_ = Instant::clock::now() + limits::wait_tick;
-    relay({.task = {}, .agent = {}, .note = Text::seal(masker_(note))});
+    relay({.task = {}, .agent = {}, .note = Text::salted(masker_(note))});
   }
 
   void relay(const TaskReported& word) const {
@@ -263,7 +263,7 @@ class Delegate {
   TaskReported last_word() const {
     const auto words = remote_words();
     if (remote_.state() == states::completed)
-      return {.task = {}, .agent = {}, .report = TaskReport{.summary = Text::seal(words)}};
+      return {.task = {}, .agent = {}, .report = TaskReport{.summary = Text::salted(words)}};
     auto kind = FailureKind::child_error;
     if (remote_.state() == states::canceled) kind = FailureKind::cancelled;
     if (remote_.state() == states::rejected) kind = FailureKind::refusal;

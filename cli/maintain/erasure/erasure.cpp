@@ -65,7 +65,8 @@ Traces redact_traces(const Leak& leak, const Settings& settings, const std::stri
   for (const auto& file : traces.files) leak.mask_in(file);
   if (!traces.events.empty()) {
     value_or_throw(record_redaction(
-        workspace, {.events = traces.events, .reason = Text::seal(reason), .is_for_value = true}));
+        workspace,
+        {.events = traces.events, .reason = Text::salted(reason), .is_for_value = true}));
   }
   print_section(leak, "Erased", erasable_in(traces, workspace.log()));
   return traces;

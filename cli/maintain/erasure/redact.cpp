@@ -81,7 +81,7 @@ int run_redact(const CliArguments& args) {
     throw CommandRefused{
         fmt::format("there is no message, agent, template, run, task or event {}", name)};
   const auto redacted =
-      record_redaction(workspace, {.events = events, .reason = Text::seal(reason)});
+      record_redaction(workspace, {.events = events, .reason = Text::salted(reason)});
   if (!redacted)
     throw CommandRefused{fmt::format("{} was not redacted: {}", name, redacted.refusal().message)};
   for (const auto position : *redacted) {

@@ -35,12 +35,12 @@ Tool save_fleet_template() {
     const auto description = call.arguments.find<std::string>("description").value_or("");
     TemplateSaved saved{.id = TemplateId::fresh(),
                         .name = call.arguments.get<std::string>("name"),
-                        .description = Text::seal(trimmed(description)),
+                        .description = Text::salted(trimmed(description)),
                         .agents = agents_in(call.arguments),
                         .repository = call.repository()};
     for (auto& agent : saved.agents) {
       agent.role = trimmed(agent.role);
-      agent.prompt = Text::seal(trimmed(agent.prompt.content()));
+      agent.prompt = Text::salted(trimmed(agent.prompt.content()));
     }
     return mesh::decide(context, mesh::SaveTemplate{std::move(saved)});
   };
@@ -95,7 +95,7 @@ Tool spawn_from_template() {
     if (call.arguments.find<bool>("launch") != true) return nothing();
     // With a salt of its own, each prompt can be redacted apart from the template's.
     for (auto& agent : saved->agents)
-      agent.prompt = Text::seal(std::string{agent.prompt.content()});
+      agent.prompt = Text::salted(std::string{agent.prompt.content()});
     return spawn(call, context, saved->agents);
   };
   const auto answer = [](const Call& call, const mesh::Accepted& accepted) -> Result {

@@ -81,9 +81,9 @@ mesh::OpenCouncil council_in(const Call& call, const std::optional<Change>& chan
       .council = MessageId::fresh(),
       .fleet = args.get<FleetId>("fleet_id"),
       .proposer = args.get<AgentId>("proposer"),
-      .subject = Text::seal(subject),
+      .subject = Text::salted(subject),
       .payload =
-          Text::seal(args.find<std::string>("payload").value_or(usual_payload(subject, change))),
+          Text::salted(args.find<std::string>("payload").value_or(usual_payload(subject, change))),
       .quorum = args.get<std::uint32_t>("quorum"),
       .voters = args.find<std::vector<AgentId>>("voters"),
       .required_signoffs = args.list<AgentId>("required_signoffs"),

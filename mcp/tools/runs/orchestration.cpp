@@ -18,7 +18,7 @@ using namespace schemas;
 /// The workers' own allowance bounds it, and not its permits.
 mesh::OpenRun orchestration_for(const Call& call) {
   auto command = open_run_command(call, RunId::fresh(), GraphId::fresh());
-  command.run.title = call.arguments.find<Text>("title").value_or(Text::seal("Agent run"));
+  command.run.title = call.arguments.find<Text>("title").value_or(Text::salted("Agent run"));
   command.run.scene = call.arguments.find<FleetId>("collaboration_scene_id");
   command.run.permits = limits::permits_per_run;
   command.run.task_limit = limits::tasks_per_run;
@@ -87,7 +87,7 @@ Brief brief_in(const Arguments& args) {
   return {.name = name,
           .description = filled("description"),
           .objective = filled("goal").value_or(filled("description").value_or(name)),
-          .context = context ? std::optional{Text::seal(to_text(*context))} : std::nullopt};
+          .context = context ? std::optional{Text::salted(to_text(*context))} : std::nullopt};
 }
 
 /// The same task once more, as a mention in the fleet.
@@ -95,7 +95,7 @@ TaskAdded projection_of(const mesh::History& history, TaskAdded task) {
   task.task = TaskId::fresh();
   ++task.ordinal;
   task.brief.name =
-      Text::seal("project:" + mesh::called(history, task.assignee.value_or(AgentId{})));
+      Text::salted("project:" + mesh::called(history, task.assignee.value_or(AgentId{})));
   task.executor = Executor::im_projection;
   return task;
 }
@@ -195,7 +195,7 @@ std::optional<Text> context_for(const Call& call, const mesh::History& history) 
                             {"skills_to_use", args.find<Json>("skills")}});
   if (args.find<std::string>("context") == "fork")
     set_member(context, "recent_messages", recent_messages_of(history, call.caller.actor.id));
-  return context.empty() ? std::nullopt : std::optional{Text::seal(to_text(context))};
+  return context.empty() ? std::nullopt : std::optional{Text::salted(to_text(context))};
 }
 
 Decision spawn_anew(Call& call, const mesh::CommandContext& context) {
@@ -211,8 +211,8 @@ Decision spawn_anew(Call& call, const mesh::CommandContext& context) {
   auto task = run ? next_task_of(history, run->id(), run->graph)
                   : next_task_of(history, opening.run.run, opening.graph.graph);
   task.brief = {.name = args.find<Text>("label").value_or(
-                    Text::seal(first_characters(*work, limits::task_name_characters))),
-                .objective = Text::seal(*work),
+                    Text::salted(first_characters(*work, limits::task_name_characters))),
+                .objective = Text::salted(*work),
                 .context = context_for(call, history)};
   task.assignee = args.find<AgentId>("agent");
   if (auto refusal = configure_task(task, call, context, args, AttemptOptions{}.amended_by(args)))

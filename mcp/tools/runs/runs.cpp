@@ -106,7 +106,7 @@ Tool orchestration_patch_state() {
   const auto decide = [](Call& call, const mesh::RuleContext& context) {
     return mesh::decide(
         context, mesh::PatchRun{.run = call.arguments.get<RunId>("run_id"),
-                                .patch = Text::seal(to_text(call.arguments.get<Json>("patch")))});
+                                .patch = Text::salted(to_text(call.arguments.get<Json>("patch")))});
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& patched = accepted.first<RunPatched>();

@@ -65,8 +65,8 @@ Text within_payload(const std::string& heading, const std::string& brief,
                     std::string_view closing) {
   constexpr std::string_view notice = "\n[The rest is cut. orchestration_status has the task.]\n";
   const auto room = limits::payload_bytes - heading.size() - closing.size() - notice.size();
-  return Text::seal(fmt::format("{}{}{}{}", heading, start_of(brief, room),
-                                brief.size() > room ? notice : "", closing));
+  return Text::salted(fmt::format("{}{}{}{}", heading, start_of(brief, room),
+                                  brief.size() > room ? notice : "", closing));
 }
 
 std::string executor_text_of(const History& history, const TaskAdded& task) {
@@ -133,7 +133,7 @@ StepMessage step_message_for(const History& history, const TaskId& id, TaskPhase
   const auto brief = brief_of(history, task);
   StepMessage letter{.id = MessageId::fresh()};
   if (to == TaskPhase::approving) {
-    letter.subject = Text::seal(fmt::format("Start the task {}", title_of(task)));
+    letter.subject = Text::salted(fmt::format("Start the task {}", title_of(task)));
     letter.payload =
         within_payload(fmt::format("If this is ratified, task {} of run {} is done {}.\n\n", id,
                                    task.terms.run, executor_text_of(history, task.terms)),
