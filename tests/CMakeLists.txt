@@ -34,8 +34,10 @@ use_precompiled_headers(simulation)
 foreach(program IN ITEMS unit_tests simulation)
   target_link_libraries(${program} PRIVATE test_main)
   add_dependencies(${program} meshledger)
-  catch_discover_tests(${program})
 endforeach()
+catch_discover_tests(unit_tests)
+# Under the sanitizers its half minute becomes far longer than the presets allow a test.
+catch_discover_tests(simulation PROPERTIES TIMEOUT $<IF:$<BOOL:${SANITIZE}>,3600,600> COST 600)
 
 add_subdirectory(upgrade)
 if(SANITIZE)
