@@ -5,5 +5,6 @@ add_module(
   PRIVATE Boost::headers)
 compile_apart(core replay redaction imports)
 compile_apart(runs)
+compile_apart(testing revisions reviews landing)
 compile_apart(fleets attempts a2a)
 compile_apart(councils approvers discussions work_receipts)

@@ -9,6 +9,7 @@
 #include "schema/events/bridges.hpp"
 #include "schema/events/fleets.hpp"
 #include "schema/events/imports.hpp"
+#include "schema/events/landing.hpp"
 #include "schema/events/messages.hpp"
 #include "schema/events/registry.hpp"
 #include "schema/events/runs.hpp"

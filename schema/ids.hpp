@@ -54,6 +54,8 @@ using DiscussionId = CorrelationId;
 using RunId = FleetId;
 using GraphId = Id<struct GraphTag>;
 using TaskId = Id<struct TaskTag>;
+using TestRunId = Id<struct TestRunTag>;
+using LandingId = Id<struct LandingTag>;
 /// The name of a git repository and all its worktrees. It stays when the folder moves, so though it
 /// is made from a path, it is none to open.
 using Repository = Id<struct RepositoryTag>;

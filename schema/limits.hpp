@@ -264,6 +264,31 @@ inline constexpr std::size_t subscriptions = 1000;
 /// How long `doctor` waits for a server or an agent host that it starts, as MeshFleet's does.
 inline constexpr std::chrono::milliseconds diagnostics_timeout{10'000};
 
+// Tests, reviews and landings.
+
+/// A project's file is written by hand.
+inline constexpr std::size_t project_file_bytes = 64 * kibibyte;
+/// The results of all a project's tests lie in one event.
+inline constexpr std::size_t tests_per_project = 50;
+inline constexpr std::chrono::milliseconds usual_test_timeout{600'000};
+inline constexpr std::chrono::milliseconds longest_test_timeout{86'400'000};
+inline constexpr std::uint32_t most_test_retries = 10;
+/// A command that prints more than this is stuck in a loop, and is ended.
+inline constexpr std::uint64_t test_output_bytes = 256 * mebibyte;
+/// The end of a command's output, which the log keeps and a worker is sent.
+inline constexpr std::size_t test_output_end_bytes = 8 * kibibyte;
+inline constexpr std::uint32_t most_revisions = 20;
+/// Each is a worker, and so costs what a worker does.
+inline constexpr std::uint32_t most_reviewers = 8;
+/// A longer patch is given to a reviewer as a file, so that its prompt fits a model's context.
+inline constexpr std::size_t prompted_patch_bytes = 128 * kibibyte;
+/// Git's convention for the first line of a commit's message.
+inline constexpr std::size_t subject_characters = 72;
+/// How often a landing starts again because someone else moved the target meanwhile.
+inline constexpr int landing_tries = 5;
+/// The changes that one call may queue.
+inline constexpr std::size_t landings_per_call = 200;
+
 // Several machines.
 
 /// How long a write waits for the stream, by default. JetStream elects a leader in 4 to 9 s.

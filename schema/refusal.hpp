@@ -64,6 +64,9 @@ struct Refusal {
   static constexpr Code nothing_to_claim{"nothing_to_claim"};
   static constexpr Code no_permit{"no_permit"};
   static constexpr Code not_the_holder{"not_the_holder"};
+  static constexpr Code untestable{"untestable"};
+  static constexpr Code tests_failed{"tests_failed"};
+  static constexpr Code unknown_landing{"unknown_landing"};
   // As GoalMesh names them.
   static constexpr Code dependency_missing{"dependency_missing"};
   static constexpr Code dependency_cycle{"dependency_cycle"};

@@ -26,15 +26,20 @@ using wire::FileAccess;
 using wire::FleetStatus;
 using wire::GraphEnding;
 using wire::Isolation;
+using wire::LandingStage;
 using wire::LetterType;
 using wire::MessageType;
 using wire::QualityGate;
 using wire::ReportedStatus;
 using wire::ResultContract;
+using wire::RevisionCause;
 using wire::RunStatus;
+using wire::Sandbox;
 using wire::SilencePolicy;
 using wire::StoppedReason;
 using wire::TaskPhase;
+using wire::TestPurpose;
+using wire::TestStatus;
 using wire::WakeState;
 using wire::WorkOutcome;
 
@@ -57,15 +62,20 @@ inline auto names(FileAccess /*tag*/) { return EnumNamesFileAccess(); }
 inline auto names(FleetStatus /*tag*/) { return EnumNamesFleetStatus(); }
 inline auto names(GraphEnding /*tag*/) { return EnumNamesGraphEnding(); }
 inline auto names(Isolation /*tag*/) { return EnumNamesIsolation(); }
+inline auto names(LandingStage /*tag*/) { return EnumNamesLandingStage(); }
 inline auto names(LetterType /*tag*/) { return EnumNamesLetterType(); }
 inline auto names(MessageType /*tag*/) { return EnumNamesMessageType(); }
 inline auto names(QualityGate /*tag*/) { return EnumNamesQualityGate(); }
 inline auto names(ReportedStatus /*tag*/) { return EnumNamesReportedStatus(); }
 inline auto names(ResultContract /*tag*/) { return EnumNamesResultContract(); }
+inline auto names(RevisionCause /*tag*/) { return EnumNamesRevisionCause(); }
 inline auto names(RunStatus /*tag*/) { return EnumNamesRunStatus(); }
+inline auto names(Sandbox /*tag*/) { return EnumNamesSandbox(); }
 inline auto names(SilencePolicy /*tag*/) { return EnumNamesSilencePolicy(); }
 inline auto names(StoppedReason /*tag*/) { return EnumNamesStoppedReason(); }
 inline auto names(TaskPhase /*tag*/) { return EnumNamesTaskPhase(); }
+inline auto names(TestPurpose /*tag*/) { return EnumNamesTestPurpose(); }
+inline auto names(TestStatus /*tag*/) { return EnumNamesTestStatus(); }
 inline auto names(WakeState /*tag*/) { return EnumNamesWakeState(); }
 inline auto names(WorkOutcome /*tag*/) { return EnumNamesWorkOutcome(); }
 }  // namespace wire

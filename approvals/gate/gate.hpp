@@ -15,6 +15,8 @@ struct PolicyFile {
   /// The file's paths in the repository, with and without following links. A change that edits the
   /// policy must also satisfy the previous version.
   std::set<Path> tracked_as;
+  /// This machine's key of the ledger, whose test runs count unless the policy has a `ledger_key`.
+  std::optional<PublicKey> own_key{};
 
   /// Adds the usual path, because a policy that was read from a pipe has no path of its own.
   std::set<Path> possible_paths() const {

@@ -19,6 +19,10 @@ struct ApprovalPolicy {
   /// How many people must approve. Machines do not count.
   std::size_t needed = 1;
   std::set<AgentId> required{};
+  /// The project's tests that must have passed, by name.
+  std::vector<std::string> tests{};
+  /// How many reviewing agents must have approved.
+  std::size_t agent_reviews = 0;
   bool allows_rebase_and_squash = false;
   /// The key that proofs are checked with.
   std::optional<VerifierKey> ledger_key{};

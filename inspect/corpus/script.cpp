@@ -136,8 +136,7 @@ void Script::sign(Event& event, std::string_view signer) const {
         last_of<LedgerCreated>(events_, [](const auto& /*any*/) { return true; }).ledger;
     const auto& terms = last_of<CouncilOpened>(
         events_, [ballot](const auto& opened) { return opened.council == ballot->council; });
-    ballot->seal =
-        BallotSignature{.key = key.public_key(),
+    ballot->seal = Seal{.key = key.public_key(),
                         .signature = key.sign(mesh::ballot_statement(ledger, terms, ballot->vote))};
   }
 }

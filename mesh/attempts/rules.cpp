@@ -7,7 +7,10 @@
 #include "mesh/discussions/discussion.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
+#include "mesh/reviews/review.hpp"
+#include "mesh/revisions/rules.hpp"
 #include "mesh/runs/keys.hpp"
+#include "mesh/testing/rules.hpp"
 #include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
@@ -59,6 +62,29 @@ Decision retry(const History& history, const AttemptEnded& ending, const Attempt
   return emit(ending, next);
 }
 
+Decision revise_at_once(const History& history, const AttemptEnded& ending,
+                        const RevisionRequested& revision, const AttemptQueued& next) {
+  if (ending.status != AgentStatus::failed || !ending.failure || !is_automatic(revision.cause))
+    return refuse(Refusal::invalid_argument, "attempt {} calls for no revision", ending.attempt);
+  if (auto refusal = check_revision_attempt(history, ending.agent, revision, next)) return *refusal;
+  return emit(ending, revision, next);
+}
+
+/// Whether the worker has left what counts as its result.
+bool has_result(const History& history, const AttemptQueued& attempt, const AttemptEnded& ending) {
+  if (const auto council = history.known(keys::agent(ending.agent)).review_council)
+    return attempt.turn || history.has(keys::ballots(*council, ending.agent));
+  return attempt.turn || ending.result_contract == ResultContract::ok;
+}
+
+std::optional<Refusal> check_evidence_of(const History& history, const AttemptEnded& ending) {
+  const auto commit = ending.worktree ? ending.worktree->commit : "";
+  if (ending.failure) return refuse(Refusal::false_evidence, "a complete attempt has no failure");
+  if (auto refusal = ending.tests ? check_passed(history, *ending.tests, commit) : std::nullopt)
+    return refusal;
+  return ending.review ? check_approved(history, *ending.review, commit) : std::nullopt;
+}
+
 }  // namespace
 
 bool ends_its_tree(const AttemptEnded& ending) {
@@ -66,7 +92,9 @@ bool ends_its_tree(const AttemptEnded& ending) {
 }
 
 bool has_attempts_left(const History& history, const AttemptEnded& ending) {
-  const auto tries = history.all(keys::tries(ending.agent));
+  auto tries = history.all(keys::tries(ending.agent));
+  if (const auto revision = history.last(keys::revisions(ending.agent)))
+    std::erase_if(tries, [&](const auto& each) { return each.position < revision->position; });
   const auto is_spent = [&](const AttemptQueued& attempt) {
     const auto earlier = history.last(keys::ending(attempt.attempt));
     return !(earlier ? earlier->usage_limit : ending.usage_limit);
@@ -102,16 +130,20 @@ Decision decide(const RuleContext& context, const EndAttempt& command) {
   if (auto refusal = check_reporting(context, ending)) return *refusal;
 
   const auto attempt = history.known(keys::attempt(ending.attempt));
-  const bool may_be_complete = history.has(keys::start(ending.attempt)) &&
-                               (attempt.turn || ending.result_contract == ResultContract::ok);
+  const bool may_be_complete =
+      history.has(keys::start(ending.attempt)) && has_result(history, attempt, ending);
   if (is_live(ending.status) || (ending.status == AgentStatus::complete && !may_be_complete)) {
     return refuse(Refusal::invalid_argument, "with this result an attempt cannot end as {}",
                   name_of(ending.status));
   }
   if (history.has(keys::ending(ending.attempt))) return nothing();
+  if (ending.status == AgentStatus::complete) {
+    if (auto refusal = check_evidence_of(history, ending)) return *refusal;
+  }
   if (attempt.turn) return end_turn(context, ending, *attempt.turn);
   if (command.retry && !history.has(keys::stop_request(ending.attempt))) {
-    return retry(history, ending, attempt, *command.retry);
+    return command.revision ? revise_at_once(history, ending, *command.revision, *command.retry)
+                            : retry(history, ending, attempt, *command.retry);
   }
 
   const auto agent = history.known(keys::agent(ending.agent));
@@ -178,6 +210,9 @@ IndexChanges EventIndexer::operator()(const AttemptEnded& event) const {
   IndexChanges changes{
       .added = {keys::ending(event.attempt)},
       .dropped = {keys::queued_attempt(event.attempt), keys::running_attempt(event.attempt)}};
+  if (const auto& tree = event.worktree;
+      tree && !tree->commit.empty() && tree->commit != tree->base)
+    changes.added.push_back(keys::endings_at(tree->commit));
   if (const auto& limit = event.usage_limit) {
     changes.added.push_back(keys::usage_limits());
     changes.added.push_back(keys::usage_limits(limit->host, limit->runtime));
@@ -203,7 +238,8 @@ Decision Redecider::operator()(const StopRequested& event) const {
 
 Decision Redecider::operator()(const AttemptEnded& event) const {
   EndAttempt command{.ending = event};
-  if (const auto* retry = at<AttemptQueued>(1)) command.retry = *retry;
+  if (const auto* revision = at<RevisionRequested>(1)) command.revision = *revision;
+  if (const auto* retry = at<AttemptQueued>(command.revision ? 2 : 1)) command.retry = *retry;
   return decide(context, command);
 }
 

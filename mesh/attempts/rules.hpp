@@ -25,6 +25,8 @@ struct EndAttempt {
   AttemptEnded ending;
   /// The next attempt at the same task.
   std::optional<AttemptQueued> retry{};
+  /// Makes that attempt a revision of work that failed its tests or its review.
+  std::optional<RevisionRequested> revision{};
 };
 
 struct RequestStop {
@@ -39,7 +41,8 @@ struct StopAgents {
 bool ends_its_tree(const AttemptEnded& ending);
 
 /// Whether the agent may be given another attempt after this one, whose ending the log does not
-/// hold yet. Those that met a usage limit have an allowance of their own.
+/// hold yet. Those that met a usage limit have an allowance of their own, and each revision starts
+/// the count again.
 bool has_attempts_left(const History& history, const AttemptEnded& ending);
 
 Decision decide(const RuleContext& context, const StartAttempt& command);
@@ -49,7 +52,8 @@ Decision decide(const RuleContext& context, const RecordLaunch& command);
 Decision decide(const RuleContext& context, const RecordSession& command);
 
 /// An attempt ends once: a later report decides nothing. A request to stop outranks a retry.
-/// The last agent to end settles its fleet.
+/// The last agent to end settles its fleet. A complete attempt names only tests that passed on its
+/// commit, and only a review that approved it.
 Decision decide(const RuleContext& context, const EndAttempt& command);
 
 /// A worker may stop only itself, its descendants and what they asked for. Asking again decides

@@ -245,7 +245,7 @@ PresentKey<OutcomeImported> stranded_agent(const AgentId& agent) {
 }  // namespace keys
 
 eventlog::Indexer indexer() {
-  return {.version = 9, .changes = [](const Event& event) {
+  return {.version = 10, .changes = [](const Event& event) {
             auto changes = std::visit(EventIndexer{event.actor}, event.body);
             index_inboxes(event, changes);
             index_aliases(event.body, changes);

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "mesh/councils/seats.hpp"
+#include "mesh/fleets/fleet.hpp"
+#include "mesh/landing/landing.hpp"
 #include "mesh/runs/keys.hpp"
 
 namespace meshledger::mesh {
@@ -86,8 +88,14 @@ Tally Council::tally(Time now) const {
 }
 
 bool is_moot(const History& history, const MessageId& council) {
-  const auto opening = history.last(keys::task_move(council));
-  return opening && history.known(keys::moves(opening->task)).position != opening->position;
+  if (const auto opening = history.last(keys::task_move(council)))
+    return history.known(keys::moves(opening->task)).position != opening->position;
+  if (const auto wait = history.last(keys::landing_waits(council.str()))) {
+    const auto latest = history.known(keys::landing_moves(wait->landing));
+    return has_ended(latest.stage) || latest.council != council;
+  }
+  const auto terms = history.last(keys::council(council));
+  return terms && terms->is_review && !is_live(status_of(history, terms->voters.at(0).agent));
 }
 
 std::vector<Fact<CouncilOpened>> councils_awaiting(const Present& present, const AgentId& voter,

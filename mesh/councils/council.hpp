@@ -52,7 +52,8 @@ struct Council {
   Tally tally(Time now) const;
 };
 
-/// Whether an open council is for a task that has been skipped or cancelled since.
+/// Whether an open council can decide nothing any more: its task has been skipped or cancelled, its
+/// landing has gone on without it, or its reviewer has ended.
 bool is_moot(const History& history, const MessageId& council);
 
 /// The open councils in which `voter` has yet to vote, with their subjects. A vote that was only

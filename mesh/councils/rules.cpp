@@ -8,6 +8,7 @@
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/replay/redecide.hpp"
+#include "mesh/reviews/review.hpp"
 #include "schema/rule_limits.hpp"
 
 namespace meshledger::mesh {
@@ -82,7 +83,8 @@ CouncilOpened terms_of(const OpenCouncil& command, const std::vector<AgentId>& v
           .silence_policy = command.silence_policy,
           .repository = command.repository,
           .change = command.change,
-          .require_authenticated = command.require_authenticated};
+          .require_authenticated = command.require_authenticated,
+          .is_review = command.is_review};
 }
 
 /// A ballot adds nothing if it repeats its voter's choice, unless it signs a vote that was
@@ -113,6 +115,9 @@ Decision decide(const RuleContext& context, const OpenCouncil& command) {
   if (auto refusal = check_council_terms(command, {voters.begin(), voters.end()})) {
     return *refusal;
   }
+  auto terms = terms_of(command, voters);
+  if (auto refusal = terms.is_review ? check_review_council(context, terms) : std::nullopt)
+    return *refusal;
   return emit(MessageSent{.message = command.council,
                           .fleet = command.fleet,
                           .sender = command.proposer,
@@ -120,7 +125,7 @@ Decision decide(const RuleContext& context, const OpenCouncil& command) {
                           .recipients = voters,
                           .type = MessageType::question,
                           .payload = command.payload},
-              terms_of(command, voters));
+              std::move(terms));
 }
 
 Decision decide(const RuleContext& context, const CastVote& command) {
@@ -138,7 +143,7 @@ Decision decide(const RuleContext& context, const CastVote& command) {
                     .vote = council->next_vote(command.voter, command.approve),
                     .note = command.note};
   if (signer && command.signature)
-    ballot.seal = BallotSignature{.key = *signer, .signature = *command.signature};
+    ballot.seal = Seal{.key = *signer, .signature = *command.signature};
   if (auto refusal = check_ballot(context.history.ledger(), *council, ballot, actor, context.now))
     return *refusal;
   if (is_repeat(*council, ballot)) return nothing();
@@ -197,7 +202,9 @@ Signature sign(const History& history, const CouncilOpened& terms, const CastVot
 
 IndexChanges EventIndexer::operator()(const CouncilOpened& event) const {
   IndexChanges changes{.added = {keys::council(event.council), keys::open_council(event.council)}};
-  if (const auto& change = event.change) {
+  if (const auto& change = event.change; change && event.is_review) {
+    changes.added.push_back(keys::reviews_on(change->patch));
+  } else if (change) {
     changes.added.push_back(keys::councils_on(change->commit));
     changes.added.push_back(keys::councils_on(change->patch));
     if (change->last_patch != change->patch)
@@ -229,7 +236,8 @@ Decision Redecider::redecide_proposal(const MessageSent& proposal,
                       .silence_policy = terms.silence_policy,
                       .repository = terms.repository,
                       .change = terms.change,
-                      .require_authenticated = terms.require_authenticated};
+                      .require_authenticated = terms.require_authenticated,
+                      .is_review = terms.is_review};
   for (const auto& [agent, weight] : terms.voters) {
     if (weight) command.weights[agent] = *weight;
   }

@@ -26,6 +26,7 @@ struct OpenCouncil {
   std::optional<Repository> repository{};
   std::optional<Change> change{};
   bool require_authenticated = false;
+  bool is_review = false;
 };
 
 struct CastVote {

@@ -23,8 +23,13 @@ std::optional<Refusal> check_new_agent(const RuleContext& context, const FleetId
                                        const NewAgent& new_agent) {
   const auto& [agent, attempt, capability] = new_agent;
   const auto parent = context.caller.worker();
+  if (agent.review_council &&
+      (context.caller.actor != Actor::system() || agent.access != FileAccess::read))
+    return refuse(Refusal::not_allowed, "only meshledger starts a reviewer, which may only read");
+  // A reviewer borrows the place of the author whose supervisor waits for it.
+  const bool has_right_requester = attempt.requester == parent || agent.review_council;
   if (agent.fleet != fleet || agent.parent != parent || attempt.agent != agent.agent ||
-      attempt.requester != parent || attempt.number != 1 || attempt.turn) {
+      !has_right_requester || attempt.number != 1 || attempt.turn) {
     return refuse(Refusal::invalid_argument,
                   "agent {} does not match its fleet, its parent or its attempt", agent.agent);
   }

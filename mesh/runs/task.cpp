@@ -121,7 +121,9 @@ std::optional<Fact<TaskReported>> Task::last_report(const History& history, Read
 std::optional<Fact<AttemptEnded>> Task::worker_ending(const History& history,
                                                       Reading reading) const {
   if (!state.agent || !(has_worker(state.from) || has_worker(state.to))) return std::nullopt;
-  return history.last(keys::ending(history.known(keys::tries(*state.agent)).attempt), reading);
+  // The worker may have been revised since the task ended, which is no longer the task's affair.
+  const auto then = has_worker(state.to) ? history : history.before(state.position);
+  return history.last(keys::ending(then.known(keys::tries(*state.agent)).attempt), reading);
 }
 
 std::optional<WorktreeState> Task::worktree(const History& history) const {

@@ -8,6 +8,7 @@
 #include "platform/crypto/signing.hpp"
 #include "platform/formats/time.hpp"
 #include "schema/events/allowance.hpp"
+#include "schema/events/review_terms.hpp"
 #include "schema/events/usage_limit.hpp"
 #include "schema/ids.hpp"
 #include "schema/states.hpp"
@@ -50,6 +51,9 @@ struct AgentSpawned {
   Isolation isolation{};
   std::optional<AgentId> parent{};
   std::uint32_t depth_limit = 1;
+  std::optional<std::string> base{};
+  std::optional<ReviewTerms> review{};
+  std::optional<MessageId> review_council{};
   bool operator==(const AgentSpawned&) const = default;
 };
 
@@ -178,6 +182,10 @@ struct AttemptEnded {
   std::optional<Usage> usage{};
   std::optional<WorktreeState> worktree{};
   std::optional<UsageLimit> usage_limit{};
+  std::optional<FailureKind> failure{};
+  std::optional<TestRunId> tests{};
+  std::optional<TestRunId> base_tests{};
+  std::optional<FleetId> review{};
   bool operator==(const AttemptEnded&) const = default;
 };
 

@@ -104,6 +104,7 @@ struct CouncilOpened {
   std::optional<Repository> repository{};
   std::optional<Change> change{};
   bool require_authenticated = false;
+  bool is_review = false;
   bool operator==(const CouncilOpened&) const = default;
 };
 
@@ -114,17 +115,17 @@ struct Vote {
   bool operator==(const Vote&) const = default;
 };
 
-struct BallotSignature {
+struct Seal {
   Signer key;
   AnySignature signature;
-  bool operator==(const BallotSignature&) const = default;
+  bool operator==(const Seal&) const = default;
 };
 
 struct BallotCast {
   MessageId council;
   Vote vote;
   std::optional<Text> note{};
-  std::optional<BallotSignature> seal{};
+  std::optional<Seal> seal{};
   std::optional<std::string> action{};
   bool operator==(const BallotCast&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "schema/events/review_terms.hpp"
 #include "schema/ids.hpp"
 #include "schema/states.hpp"
 #include "schema/text.hpp"
@@ -41,6 +42,8 @@ struct TemplateAgent {
   std::optional<Isolation> isolation{};
   std::optional<std::string> workspace_binding{};
   std::optional<bool> expects_artifact{};
+  std::optional<std::string> base{};
+  std::optional<ReviewTerms> review{};
   bool operator==(const TemplateAgent&) const = default;
 };
 

@@ -7,6 +7,7 @@
 
 #include "platform/formats/time.hpp"
 #include "schema/events/allowance.hpp"
+#include "schema/events/review_terms.hpp"
 #include "schema/events/usage_limit.hpp"
 #include "schema/ids.hpp"
 #include "schema/states.hpp"
@@ -83,6 +84,8 @@ struct WorkerOrder {
   Isolation isolation{};
   std::optional<AgentId> parent{};
   std::uint32_t depth_limit = 1;
+  std::optional<std::string> base{};
+  std::optional<ReviewTerms> review{};
   bool operator==(const WorkerOrder&) const = default;
 };
 

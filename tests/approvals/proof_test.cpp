@@ -127,7 +127,7 @@ TEST_CASE_METHOD(CouncilLedger,
                                   second);
   }();
   const auto seal = [&](const SecretKey& named, const SecretKey& signer) {
-    return BallotSignature{.key = named.public_key(), .signature = signer.sign(statement)};
+    return Seal{.key = named.public_key(), .signature = signer.sign(statement)};
   };
   const auto stranger = SecretKey::generate();
   BallotCast ballot{.council = council, .vote = second};

@@ -324,7 +324,7 @@ TEST_CASE_METHOD(Audited, "an authenticated ballot cannot be minted without its 
     const mesh::History history{snapshot};
     const auto statement =
         mesh::ballot_statement(history.ledger(), history.known(mesh::keys::council(about)), vote);
-    return BallotSignature{.key = signer.public_key(), .signature = signer.sign(statement)};
+    return Seal{.key = signer.public_key(), .signature = signer.sign(statement)};
   };
   BallotCast ballot{.council = second, .vote = vote};
   Checks expected{"ballot.bad_signature"};

@@ -78,10 +78,9 @@ TEST_CASE("the verifier holds a ballot to its seat's key, unless it is of format
   const mesh::History history{log};
   const AgentId voter{"p"};
   const auto signature = mesh::sign(history, {.council = council, .voter = voter}, other).value();
-  const BallotCast ballot{
-      .council = council,
-      .vote = {.voter = voter},
-      .seal = BallotSignature{.key = other.public_key(), .signature = signature}};
+  const BallotCast ballot{.council = council,
+                          .vote = {.voter = voter},
+                          .seal = Seal{.key = other.public_key(), .signature = signature}};
   const auto is_lawful_in = [&](std::uint32_t format) {
     const std::vector events{Event{.position = history.end(),
                                    .time = ledger.now,

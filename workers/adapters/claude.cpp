@@ -13,7 +13,7 @@ namespace {
 
 /// These add to the user's rules, of which a denial still wins.
 JsonObject permissions_for(const LaunchContext& launch) {
-  const auto& [agent, folder, directory, environment, server] = launch;
+  const auto& [agent, folder, directory, environment, server, session, earlier_usage] = launch;
   auto denied = claude::rules_for_worktree("deny", directory, environment);
   const auto asked = claude::rules_for_worktree("ask", directory, environment);
   if (agent.access == FileAccess::read) {
@@ -29,7 +29,7 @@ JsonObject permissions_for(const LaunchContext& launch) {
 }
 
 void prepare_claude(const LaunchContext& launch, Invocation& worker) {
-  const auto& [agent, folder, directory, environment, server] = launch;
+  const auto& [agent, folder, directory, environment, server, session, earlier_usage] = launch;
   // Without alwaysLoad the model would have to search for the tools before it could see them.
   const auto entry = object_of({{"command", server.front()},
                                 {"args", std::vector(server.begin() + 1, server.end())},

@@ -33,7 +33,7 @@ void add_sandbox(std::optional<FileAccess> access, const std::string& outbox, In
 }
 
 void prepare_codex(const LaunchContext& launch, Invocation& worker) {
-  const auto& [agent, folder, directory, environment, server] = launch;
+  const auto& [agent, folder, directory, environment, server, session, earlier_usage] = launch;
   // `-c` is the one way to add a server that edits no file of the user's. Nobody is there to
   // approve its tools, and a nested goal_mesh lasts for as long as the supervisor lets it.
   const auto timeout = std::chrono::floor<std::chrono::seconds>(limits::longest_timeout);

@@ -25,6 +25,8 @@ struct WorkerOutput {
   bool has_events = false;
   /// The host said that the model had ended its turn.
   bool has_finished = false;
+  /// The host could not find the session that it was to resume.
+  bool has_lost_session = false;
   /// Past the limit on output by a little, if the answer is.
   std::string answer{};
   /// Of one that was given whole.

@@ -27,6 +27,10 @@ struct LaunchContext {
   const Environment& environment;
   /// The command of this server as the worker. It needs no environment, and holds no secret.
   std::vector<std::string> server;
+  /// The host's session in which a revision goes on.
+  std::optional<std::string> session{};
+  /// What that session's earlier attempts used, for a host that reports running totals.
+  Usage earlier_usage{};
 };
 
 /// A kind of worker. Its program gets the prompt on standard input, and answers on standard
@@ -56,6 +60,8 @@ struct Runtime {
   Models models = Models::none;
   bool takes_agent = false;
   bool enforces_access = false;
+  /// Its host can go on with `LaunchContext::session`.
+  bool resumes = false;
   /// MeshFleet's callers may give it a `workspace_binding` that no setting names.
   bool ignores_unknown_workspace = false;
   /// Its host's own settings can put the result file out of reach, so the answer may hold it.

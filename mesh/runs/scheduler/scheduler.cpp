@@ -6,6 +6,7 @@
 
 #include "mesh/attempts/holds.hpp"
 #include "mesh/fleets/leads.hpp"
+#include "mesh/landing/rules.hpp"
 #include "mesh/runs/graph.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
 #include "mesh/runs/scheduler/invariants.hpp"
@@ -15,7 +16,7 @@
 namespace meshledger::mesh {
 namespace {
 
-/// The tasks and runs for which a step may have come due.
+/// The tasks, runs and landings for which a step may have come due.
 struct Worklist {
   std::deque<TaskId> tasks{};
   /// By the events that added them, so that a task whose many dependencies end together is read
@@ -24,9 +25,11 @@ struct Worklist {
   std::set<RunId> runs{};
   /// Those whose status has changed, of which a lead may have to be told.
   std::set<FleetId> fleets{};
+  std::set<LandingId> landings{};
 
   bool is_empty() const {
-    return tasks.empty() && dependents.empty() && runs.empty() && fleets.empty();
+    return tasks.empty() && dependents.empty() && runs.empty() && fleets.empty() &&
+           landings.empty();
   }
 };
 
@@ -68,14 +71,29 @@ struct WorklistBuilder {
     worklist.runs.insert(graph.run);
   }
 
-  void operator()(const FleetStatusChanged& event) const { worklist.fleets.insert(event.fleet); }
+  void operator()(const FleetStatusChanged& event) const {
+    worklist.fleets.insert(event.fleet);
+    notice_landings(event.fleet);
+  }
   void operator()(const AttemptStarted& event) const { notice_all(keys::task_move(event.agent)); }
   void operator()(const StopRequested& event) const { notice_all(keys::task_move(event.agent)); }
-  void operator()(const AttemptEnded& event) const { notice_all(keys::task_move(event.agent)); }
+  void operator()(const AttemptEnded& event) const {
+    notice_all(keys::task_move(event.agent));
+    notice_landings(event.agent);
+  }
   void operator()(const CouncilResolved& event) const {
     notice_all(keys::task_move(event.council));
+    notice_landings(event.council);
   }
   void operator()(const AgentLeft& event) const { notice_all(keys::held_tasks(event.agent)); }
+  void operator()(const BallotCast& event) const { notice_landings(event.council); }
+  void operator()(const RevisionRequested& event) const { notice_landings(event.agent); }
+  void operator()(const LandingMoved& event) const { worklist.landings.insert(event.landing); }
+
+  void notice_landings(const auto& awaited) const {
+    for (const auto& wait : present.all(keys::landing_waits(awaited.str())))
+      worklist.landings.insert(wait.landing);
+  }
 
   void notice_all(const auto& key) const {
     for (const auto& fact : present.all(key)) worklist.tasks.push_back(fact.task);
@@ -89,7 +107,7 @@ class Scheduler {
 
   /// Permits are given out only when no other step is due, so that they go in the right order.
   void settle() {
-    auto& [tasks, dependents, runs, fleets] = worklist_;
+    auto& [tasks, dependents, runs, fleets, landings] = worklist_;
     while (!worklist_.is_empty()) {
       if (!tasks.empty()) {
         const auto task = history().known(keys::task(tasks.front()));
@@ -100,6 +118,8 @@ class Scheduler {
         advance(std::get<TaskAdded>(batch_.event(position, Reading::typed_fields).body));
       } else if (!runs.empty()) {
         advance(RunId{runs.extract(runs.begin()).value()});
+      } else if (!landings.empty()) {
+        take(ResumeLanding{landings.extract(landings.begin()).value()});
       } else {
         const auto fleet = fleets.extract(fleets.begin()).value();
         if (const auto notice = notice_of_end(history(), fleet)) take(*notice);
@@ -191,6 +211,8 @@ void append_scheduler_steps(eventlog::Batch& batch, std::span<const Event> cause
 }
 
 bool is_step(const Event& event) {
+  if (const auto* move = std::get_if<LandingMoved>(&event.body))
+    return move->stage == LandingStage::queued;
   return event.actor == Actor::system() &&
          is_any_of<TaskMoved, GraphStopped, GraphEnded, RunMoved, StopRequested, MessageSent>(
              event.body);

@@ -277,7 +277,9 @@ AgentSpawned worker_for(const TaskAdded& task, const WorkerOrder& order, const A
           .access = order.access,
           .isolation = order.isolation,
           .parent = order.parent,
-          .depth_limit = order.depth_limit};
+          .depth_limit = order.depth_limit,
+          .base = order.base,
+          .review = order.review};
 }
 
 }  // namespace meshledger::mesh

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "platform/git/refs.hpp"
+#include "settings/project.hpp"
+
+namespace meshledger::workers {
+
+/// The branch that a repository's changes land on, as it is now. What judges a change is read from
+/// here, and never from the change.
+struct Target {
+  /// As in main.
+  std::string branch;
+  /// That of the local branch, or of the remote's if there is no local one.
+  git::CommitId tip;
+  bool is_local = true;
+  /// Absent if the tip has no project's file.
+  std::optional<settings::Project> project{};
+
+  std::string ref() const { return "refs/heads/" + branch; }
+  bool has_tests() const { return project && !project->tests.empty(); }
+};
+
+/// The repository's main branch, or the one that the project's file there names. Nothing if it is
+/// not clear which branch is the main one. Throws std::invalid_argument for a mistake in the file.
+std::optional<Target> find_target(const Path& directory, const Environment& environment);
+
+/// The same, but it throws, saying what to do, if there is none.
+Target target_of(const Path& directory, const Environment& environment);
+
+}  // namespace meshledger::workers
