@@ -105,6 +105,14 @@ Commits::Files Commits::changed_files(const std::optional<CommitId>& base,
   return objects_.paths(diff_of({"--name-only", "-z"}, base, commit));
 }
 
+std::vector<ChangedFile> Commits::changes(const CommitId& base, const CommitId& commit) const {
+  const auto fields = objects_.paths(diff_of({"--name-status", "-z"}, base, commit));
+  std::vector<ChangedFile> files;
+  for (auto rest = std::span{fields}; rest.size() >= 2; rest = rest.subspan(2))
+    files.push_back({.path = rest[1], .is_added = rest[0] == "A", .is_deleted = rest[0] == "D"});
+  return files;
+}
+
 Digest Commits::patch(const std::optional<CommitId>& base, const CommitId& commit,
                       const LineReader& see, const Files& files) const {
   const Git::Words options{"--unified=3", "--text", "--diff-algorithm=myers", "--indent-heuristic"};

@@ -25,6 +25,12 @@ struct Commit {
   }
 };
 
+struct ChangedFile {
+  std::string path;
+  bool is_added = false;
+  bool is_deleted = false;
+};
+
 /// The history of one repository, read the same whatever its configuration and attributes say.
 /// Whatever would list a commit whose parents a shallow clone lacks throws instead.
 class Commits {
@@ -64,6 +70,8 @@ class Commits {
   std::optional<CommitId> first_with(const Path& file, const CommitId& tip) const;
   /// Either side may be a tree. With no base, those that `commit` itself changes.
   Files changed_files(const std::optional<CommitId>& base, const CommitId& commit) const;
+  /// The same, with what became of each. A renamed file is deleted and added.
+  std::vector<ChangedFile> changes(const CommitId& base, const CommitId& commit) const;
 
   /// SHA-256 of the patch, less the line numbers and blob ids, which a rebase changes. Every other
   /// byte counts. `see` is given each line, those too. With `files`, the patch is only of those.
