@@ -8,6 +8,7 @@
 #include "platform/formats/json/json.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/yaml.hpp"
+#include "schema/limits.hpp"
 
 namespace meshledger::approvals {
 namespace {
@@ -63,13 +64,49 @@ void add_approver(std::vector<ApproverEnrolled>& approvers, const YAML::Node& en
   approvers.push_back({.name = name, .key = key, .is_machine = is_machine});
 }
 
-std::vector<ApproverEnrolled> approvers_in(const YAML::Node& file) {
-  const auto people = file["approvers"];
-  if (!people || !people.IsSequence() || people.size() == 0)
-    throw std::invalid_argument{
-        "'approvers' should list at least one person; `meshledger approver add` prints an entry"};
+/// A list, or one item that is written without brackets.
+std::vector<YAML::Node> items_of(const YAML::Node& node) {
+  return node.IsSequence() ? node.as<std::vector<YAML::Node>>() : std::vector{node};
+}
+
+std::vector<std::string> tests_in(const YAML::Node& file) {
+  std::vector<std::string> names;
+  if (!file["tests"]) return names;
+  for (const auto& name : items_of(file["tests"])) {
+    if (!name.IsScalar() || name.Scalar().empty())
+      reject_yaml(name.Mark(),
+                  "'tests' should list names from .meshledger/project.yaml, as in [unit, lint]");
+    if (std::ranges::count(names, name.Scalar()) > 0)
+      reject_yaml(name.Mark(), fmt::format("'tests' names '{}' twice", name.Scalar()));
+    names.push_back(name.Scalar());
+  }
+  return names;
+}
+
+std::size_t agent_reviews_in(const YAML::Node& file) {
+  const auto reviews = file["agent_reviews"];
+  if (!reviews) return 0;
+  const auto count = from_decimal<std::size_t>(reviews.Scalar()).value_or(SIZE_MAX);
+  if (count > limits::most_reviewers)
+    reject_yaml(reviews.Mark(), fmt::format("'agent_reviews' should be a number from 0 to {}",
+                                            limits::most_reviewers));
+  return count;
+}
+
+std::vector<ApproverEnrolled> approvers_in(const YAML::Node& file, bool may_be_nobody) {
   std::vector<ApproverEnrolled> approvers;
-  for (const auto& entry : people) add_approver(approvers, entry, false);
+  const auto people = file["approvers"];
+  if (people && people.IsSequence()) {
+    for (const auto& entry : people) add_approver(approvers, entry, false);
+  } else if (people) {
+    reject_yaml(people.Mark(),
+                "'approvers' should list at least one entry from `meshledger approver add`");
+  }
+  if (approvers.empty() && !may_be_nobody) {
+    throw std::invalid_argument{
+        "'approvers' should list at least one person, unless the policy asks for 'tests' or "
+        "'agent_reviews'; `meshledger approver add` prints an entry"};
+  }
   if (const auto machines = file["machines"]) {
     if (!machines.IsSequence())
       reject_yaml(machines.Mark(),
@@ -79,34 +116,49 @@ std::vector<ApproverEnrolled> approvers_in(const YAML::Node& file) {
   return approvers;
 }
 
-ApprovalPolicy policy_in(const YAML::Node& file) {
-  require_settings(file, {"approvers", "machines", "needed", "required", "allow_rebase_and_squash",
-                          "ledger_key"});
-  ApprovalPolicy policy{.approvers = approvers_in(file)};
-  std::set<AgentId> names;
+std::size_t needed_in(const YAML::Node& file, const ApprovalPolicy& policy) {
   std::set<AgentId> people;
+  bool has_machines = false;
   for (const auto& approver : policy.approvers) {
-    names.insert(approver.name);
+    has_machines = has_machines || approver.is_machine;
     if (!approver.is_machine) people.insert(approver.name);
   }
+  const auto needed = file["needed"];
+  if (!needed) return people.empty() ? 0 : 1;
+  const std::size_t least = policy.has_checks() ? 0 : 1;
+  const auto count = from_decimal<std::size_t>(needed.Scalar()).value_or(SIZE_MAX);
+  if (count < least || count > people.size()) {
+    reject_yaml(
+        needed.Mark(),
+        fmt::format("'needed' should be from {} to the number of approvers, {}{}{}", least,
+                    people.size(), has_machines ? "; machines do not count" : "",
+                    count == 0 ? "; it may be 0 only with 'tests' or 'agent_reviews'" : ""));
+  }
+  return count;
+}
 
-  if (const auto needed = file["needed"]) {
-    policy.needed = from_decimal<std::size_t>(needed.Scalar()).value_or(0);
-    if (policy.needed < 1 || policy.needed > people.size())
-      reject_yaml(needed.Mark(),
-                  fmt::format("'needed' should be from 1 to the number of approvers, {}{}",
-                              people.size(), names == people ? "" : "; machines do not count"));
+std::set<AgentId> required_in(const YAML::Node& file, const ApprovalPolicy& policy) {
+  std::set<AgentId> names;
+  const auto required = file["required"];
+  if (!is_given(required)) return names;
+  for (const auto& item : items_of(required)) {
+    const AgentId name{item.Scalar()};
+    if (std::ranges::count(policy.approvers, name, &ApproverEnrolled::name) == 0)
+      reject_yaml(
+          required.Mark(),
+          fmt::format("'required' names '{}', who is not under 'approvers' or 'machines'", name));
+    names.insert(name);
   }
-  if (const auto required = file["required"]; is_given(required)) {
-    for (const auto& name :
-         required.IsSequence() ? required.as<std::vector<YAML::Node>>() : std::vector{required}) {
-      if (!names.contains(AgentId{name.Scalar()}))
-        reject_yaml(required.Mark(),
-                    fmt::format("'required' names '{}', who is not under 'approvers' or 'machines'",
-                                name.Scalar()));
-      policy.required.emplace(name.Scalar());
-    }
-  }
+  return names;
+}
+
+ApprovalPolicy policy_in(const YAML::Node& file) {
+  require_settings(file, {"approvers", "machines", "needed", "required", "tests", "agent_reviews",
+                          "allow_rebase_and_squash", "ledger_key"});
+  ApprovalPolicy policy{.tests = tests_in(file), .agent_reviews = agent_reviews_in(file)};
+  policy.approvers = approvers_in(file, policy.has_checks());
+  policy.needed = needed_in(file, policy);
+  policy.required = required_in(file, policy);
   if (const auto allows = file["allow_rebase_and_squash"];
       allows && !YAML::convert<bool>::decode(allows, policy.allows_rebase_and_squash)) {
     reject_yaml(allows.Mark(), "'allow_rebase_and_squash' should be true or false");

@@ -11,8 +11,8 @@
 
 namespace meshledger::approvals {
 
-/// Whose approval a repository takes, and how much of it. docs/guides/approvals.md specifies the
-/// file.
+/// What a repository asks of a change: whose approval, which tests and how many reviews.
+/// docs/guides/approvals.md specifies the file.
 struct ApprovalPolicy {
   /// People and machines. A name may have several keys, and counts once.
   std::vector<ApproverEnrolled> approvers{};
@@ -24,13 +24,17 @@ struct ApprovalPolicy {
   /// How many reviewing agents must have approved.
   std::size_t agent_reviews = 0;
   bool allows_rebase_and_squash = false;
-  /// The key that proofs are checked with.
+  /// The key that proofs and test runs are checked with.
   std::optional<VerifierKey> ledger_key{};
 
   /// Throws std::invalid_argument, with the line and the cause. An unknown key is an error.
   static ApprovalPolicy parse(const std::string& yaml);
   /// An approver's entry, which goes under `approvers:` or `machines:`.
   static std::string entry_for(const ApproverEnrolled& approver);
+
+  /// Whether approvers must vote. If not, the policy has checks.
+  bool needs_council() const { return needed > 0 || !required.empty(); }
+  bool has_checks() const { return !tests.empty() || agent_reviews > 0; }
 
   /// Nothing if the policy does not list `key`.
   std::optional<ApproverEnrolled> holder_of(const Signer& key) const;

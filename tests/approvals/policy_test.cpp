@@ -30,6 +30,18 @@ TEST_CASE("a policy reads the same however it was saved") {
   }
 }
 
+TEST_CASE("a policy with tests or reviews needs people only if it lists some") {
+  const auto checks = ApprovalPolicy::parse("tests: [unit, lint]\nagent_reviews: 2");
+  CHECK(checks.tests == std::vector<std::string>{"unit", "lint"});
+  CHECK(checks.agent_reviews == 2);
+  CHECK_FALSE(checks.needs_council());
+  CHECK(ApprovalPolicy::parse(two_approvers() + "tests: unit").needed == 1);
+  CHECK_FALSE(ApprovalPolicy::parse(two_approvers() + "tests: unit\nneeded: 0").needs_council());
+  const auto with_a_bot = "agent_reviews: 1\nmachines:\n" + entry("m", '2');
+  CHECK_FALSE(ApprovalPolicy::parse(with_a_bot).needs_council());
+  CHECK(ApprovalPolicy::parse(with_a_bot + "required: m").needs_council());
+}
+
 TEST_CASE("an entry gives back its name, whatever YAML would make of that") {
   const ApproverEnrolled approver{.name = AgentId{GENERATE("null", "a: b # c", "\"审\" \\", "[1]")},
                                   .key = PublicKey::random()};
@@ -62,6 +74,12 @@ TEST_CASE("a policy that is wrong is refused with its line and cause") {
       {two_approvers() + "machines: m", "'machines' should list"},
       {"machines:\n" + entry("m", '2'), "at least one"},
       {two_approvers() + "needed: 0", "'needed' should be"},
+      {"tests: []\nagent_reviews: 0", "at least one"},
+      {"tests: [unit]\nneeded: 1", "from 0 to the number of approvers, 0"},
+      {"tests: [unit, unit]", "names 'unit' twice"},
+      {"tests:\n  unit: npm test", "line 2: 'tests' should list names"},
+      {"agent_reviews: -1", "'agent_reviews' should be"},
+      {"agent_reviews: 9", "from 0 to 8"},
       {two_approvers() + "needed: 1.5", "'needed' should be"},
       {two_approvers() + "needed:", "'needed' has no value"},
       {two_approvers() + "needed: 2\nneeded: 1", "line 7: 'needed' is given twice"},
