@@ -13,32 +13,35 @@ namespace {
 
 /// These add to the user's rules, of which a denial still wins.
 JsonObject permissions_for(const LaunchContext& launch) {
-  const auto& [agent, folder, directory, environment, server, session, earlier_usage] = launch;
-  auto denied = claude::rules_for_worktree("deny", directory, environment);
-  const auto asked = claude::rules_for_worktree("ask", directory, environment);
-  if (agent.access == FileAccess::read) {
+  const auto& directory = launch.directory;
+  auto denied = claude::rules_for_worktree("deny", directory, launch.environment);
+  const auto asked = claude::rules_for_worktree("ask", directory, launch.environment);
+  if (launch.agent.access == FileAccess::read) {
     const auto top = git::top_of(directory).value_or(directory);
     denied.push_back(claude::edits_in(top));
     denied.push_back(claude::edits_in(git::main_worktree_of(directory).value_or(top)));
   }
   auto rules = object_of({{"allow", std::vector{fmt::format("mcp__{}", server_name),
-                                                claude::edits_in(folder.outbox())}}});
+                                                claude::edits_in(launch.folder.outbox())}}});
   if (!denied.empty()) set_member(rules, "deny", denied);
   if (!asked.empty()) set_member(rules, "ask", asked);
   return rules;
 }
 
 void prepare_claude(const LaunchContext& launch, Invocation& worker) {
-  const auto& [agent, folder, directory, environment, server, session, earlier_usage] = launch;
+  const auto& agent = launch.agent;
+  const auto& server = launch.server;
   // Without alwaysLoad the model would have to search for the tools before it could see them.
   const auto entry = object_of({{"command", server.front()},
                                 {"args", std::vector(server.begin() + 1, server.end())},
+                                {"timeout", tool_timeout.count()},
                                 {"alwaysLoad", true}});
   if (agent.access == FileAccess::read)
     worker.add({"--permission-mode", "dontAsk", "--tools", "Read,Glob,Grep,Write"});
   if (agent.access == FileAccess::write) worker.add({"--permission-mode", "acceptEdits"});
   if (agent.model) worker.add({"--model", mesh::without_provider(*agent.model)});
   if (agent.agent_file) worker.add({"--agent", *agent.agent_file});
+  if (launch.session) worker.add({"--resume", *launch.session});
   worker.add({"--mcp-config",
               to_text(object_of({{"mcpServers", object_of({{server_name, entry}})}})), "--settings",
               to_text(object_of({{"permissions", permissions_for(launch)}}))});
@@ -122,6 +125,13 @@ bool parse_claude_event(const Json& event, WorkerOutput& worker_output) {
   return type.is_string();
 }
 
+/// A resumed session's totals go on from where they were.
+void conclude_claude(const LaunchContext& launch, WorkerOutput& worker_output) {
+  if (!launch.session) return;
+  worker_output.detect_lost_session("No conversation found");
+  worker_output.deduct_usage(launch.earlier_usage);
+}
+
 }  // namespace
 
 Runtime adapters::claude(const Environment& environment, const Path& /*program*/) {
@@ -134,9 +144,11 @@ Runtime adapters::claude(const Environment& environment, const Path& /*program*/
           .models = Runtime::Models::with_or_without_provider,
           .takes_agent = true,
           .enforces_access = true,
+          .resumes = true,
           .may_put_result_in_answer = true,
           .prepare = prepare_claude,
           .parse_event = parse_claude_event,
+          .conclude = conclude_claude,
           .is_model = mesh::is_same_claude_model};
 }
 

@@ -1,7 +1,6 @@
 #include <charconv>
 #include <fstream>
 
-#include "schema/limits.hpp"
 #include "workers/adapters.hpp"
 #include "workers/runtimes/refusals.hpp"
 
@@ -33,18 +32,21 @@ void add_sandbox(std::optional<FileAccess> access, const std::string& outbox, In
 }
 
 void prepare_codex(const LaunchContext& launch, Invocation& worker) {
-  const auto& [agent, folder, directory, environment, server, session, earlier_usage] = launch;
+  const auto& agent = launch.agent;
+  const auto& server = launch.server;
   // `-c` is the one way to add a server that edits no file of the user's. Nobody is there to
-  // approve its tools, and a nested goal_mesh lasts for as long as the supervisor lets it.
-  const auto timeout = std::chrono::floor<std::chrono::seconds>(limits::longest_timeout);
+  // approve its tools.
+  const auto timeout = std::chrono::floor<std::chrono::seconds>(tool_timeout);
   worker.add(
       {"-c",
        fmt::format(
            R"(mcp_servers.{}={{command={},args={},enabled=true,required=true,default_tools_approval_mode="approve",tool_timeout_sec={}}})",
            server_name, toml(server.front()), toml(std::vector(server.begin() + 1, server.end())),
            timeout.count())});
-  add_sandbox(agent.access, folder.outbox().string(), worker);
+  add_sandbox(agent.access, launch.folder.outbox().string(), worker);
   if (agent.model) worker.add({"--model", mesh::without_provider(*agent.model)});
+  // `resume` itself takes no option for the sandbox, but obeys those that come before it.
+  if (launch.session) worker.add({"resume", *launch.session});
   worker.add({"-"});
 }
 
@@ -145,7 +147,7 @@ void add_usage_if_subagent(const Path& session, const std::string& root,
 
 /// The events name no model and leave out subagents, but the files of Codex's sessions have both.
 /// Their paths sort by the time at which they began.
-void conclude_codex(const LaunchContext& launch, WorkerOutput& worker_output) {
+void read_session_files(const LaunchContext& launch, WorkerOutput& worker_output) {
   if (!worker_output.session) return;
   const auto root = *worker_output.session;
   const auto& environment = launch.environment;
@@ -157,11 +159,19 @@ void conclude_codex(const LaunchContext& launch, WorkerOutput& worker_output) {
       files, [&](const Path& file) { return file.native().ends_with(root + ".jsonl"); });
   if (own == files.end()) return;
   name_models_in(*own, worker_output);
-  if (!worker_output.has_subagents) return;
+  if (!worker_output.has_subagents && !launch.session) return;
   for (const auto& file : files) {
     if (file > *own && file.extension() == ".jsonl")
       add_usage_if_subagent(file, root, worker_output);
   }
+}
+
+/// The totals of a resumed session, and of its subagents, include the earlier attempts.
+void conclude_codex(const LaunchContext& launch, WorkerOutput& worker_output) {
+  read_session_files(launch, worker_output);
+  if (!launch.session) return;
+  worker_output.detect_lost_session("thread/resume failed");
+  worker_output.deduct_usage(launch.earlier_usage);
 }
 
 }  // namespace
@@ -175,6 +185,7 @@ Runtime adapters::codex(const Environment& environment, const Path& /*program*/)
           "program",
       .models = Runtime::Models::with_or_without_provider,
       .enforces_access = true,
+      .resumes = true,
       .may_put_result_in_answer = true,
       .prepare = prepare_codex,
       .parse_event = parse_codex_event,

@@ -49,7 +49,10 @@ void prepare_opencode(const LaunchContext& launch, Invocation& worker) {
   if (!given.is_object()) given = JsonObject{};
   auto& config = as_object(given);
   set_member(section_of(config, "mcp"), server_name,
-             object_of({{"type", "local"}, {"enabled", true}, {"command", launch.server}}));
+             object_of({{"type", "local"},
+                        {"enabled", true},
+                        {"command", launch.server},
+                        {"timeout", tool_timeout.count()}}));
   add_rules(launch, section_of(config, "permission"));
   // OpenCodes in one folder share the git index of their snapshots, and one that finds it locked
   // can die of a broken pipe.
@@ -65,6 +68,7 @@ void prepare_opencode(const LaunchContext& launch, Invocation& worker) {
   if (agent.model)
     worker.add({"--model", opencode::with_namespace(launch.environment, *agent.model)});
   if (name) worker.add({"--agent", *name});
+  if (launch.session) worker.add({"--session", *launch.session});
   worker.add({"--format", "json"});
 }
 
@@ -106,8 +110,9 @@ bool parse_opencode_event(const Json& event, WorkerOutput& worker_output) {
 }
 
 void conclude_opencode(const LaunchContext& launch, WorkerOutput& worker_output) {
+  if (launch.session) worker_output.detect_lost_session("Session not found");
   opencode::check_evidence(launch, worker_output);
-  opencode::add_subagents(launch.environment, worker_output);
+  opencode::add_subagents(launch, worker_output);
   if (worker_output.has_finished && worker_output.tool_calls == 0)
     worker_output.warn("NO_TOOL_CALLS", "OpenCode answered without using a tool");
 }
@@ -124,6 +129,7 @@ Runtime adapters::opencode(const Environment& environment, const Path& /*program
       .models = Runtime::Models::with_provider,
       .takes_agent = true,
       .enforces_access = true,
+      .resumes = true,
       .ignores_unknown_workspace = true,
       .precheck = precheck,
       .prepare = prepare_opencode,

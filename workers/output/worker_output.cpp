@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "platform/formats/json/json.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/events/denials.hpp"
@@ -101,6 +103,20 @@ void WorkerOutput::add_usage(std::initializer_list<Json> input_tokens,
 void WorkerOutput::raise_cost_to(const Json& dollars) {
   if (usage && dollars.is_number())
     usage->cost = std::max(usage->cost.value_or(0), count_in(dollars, 1e6));
+}
+
+void WorkerOutput::deduct_usage(const Usage& earlier) {
+  if (!usage) return;
+  const auto deduct = [](std::uint64_t& total, std::uint64_t part) {
+    total -= std::min(total, part);
+  };
+  deduct(usage->input_tokens, earlier.input_tokens);
+  deduct(usage->output_tokens, earlier.output_tokens);
+  if (usage->cost) deduct(*usage->cost, earlier.cost.value_or(0));
+}
+
+void WorkerOutput::detect_lost_session(std::string_view phrase) {
+  has_lost_session = !has_finished && tool_calls == 0 && boost::icontains(remarks, phrase);
 }
 
 void WorkerOutput::fail(std::string_view message, const Json& status) {

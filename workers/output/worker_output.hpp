@@ -20,6 +20,8 @@ namespace meshledger::workers {
 struct WorkerOutput {
   /// Is told what a person who follows the run should see.
   std::function<void(std::string_view)> narrate = [](std::string_view /*text*/) {};
+  /// Before the host was started.
+  Time began_at = system_time();
 
   /// Without any, the answer is the standard output as it stands.
   bool has_events = false;
@@ -78,6 +80,10 @@ struct WorkerOutput {
                  std::initializer_list<Json> output_tokens, const Json& dollars = nullptr);
   /// For a host that gives a running total.
   void raise_cost_to(const Json& dollars);
+  /// For a host whose totals include what the session's earlier attempts used.
+  void deduct_usage(const Usage& earlier);
+  /// The session is lost if the host did no work, and said this phrase on standard error.
+  void detect_lost_session(std::string_view phrase);
   void fail(std::string_view message, const Json& status = nullptr);
   void remark(std::string_view line);
   void warn(std::string_view code, std::string_view message);

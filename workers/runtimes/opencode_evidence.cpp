@@ -12,6 +12,7 @@
 #include "platform/formats/unicode.hpp"
 #include "platform/sqlite/sqlite.hpp"
 #include "schema/limits.hpp"
+#include "workers/runtimes/opencode_subagents.hpp"
 #include "workers/runtimes/refusals.hpp"
 
 namespace meshledger::workers::opencode {
@@ -107,17 +108,17 @@ void parse_prose(const std::string& line, WorkerOutput& worker_output) {
   }
 }
 
-void consult_database(const Environment& environment, WorkerOutput& worker_output) {
-  const auto file = settings::opencode_database.find(environment);
-  const auto provider = settings::opencode_namespace.find(environment);
+void consult_database(const LaunchContext& launch, WorkerOutput& worker_output) {
+  const auto file = settings::opencode_database.find(launch.environment);
+  const auto provider = settings::opencode_namespace.find(launch.environment);
   if (!file || !provider || !worker_output.session) return;
   try {
     sqlite::Database database{*file, sqlite::Database::Mode::read};
     const auto id = database.first<std::string>(
         "SELECT json_extract(data, '$.modelID') FROM message"
-        " WHERE session_id = ? AND json_extract(data, '$.role') = 'assistant'"
+        " WHERE session_id = ? AND time_created >= ? AND json_extract(data, '$.role') = 'assistant'"
         " ORDER BY time_created, id",
-        *worker_output.session);
+        *worker_output.session, start_of_rows(launch, worker_output));
     if (!id) return;
     const auto model = *provider + '/' + *id;
     if (worker_output.models.empty()) worker_output.name_model(model);
@@ -151,7 +152,7 @@ void parse_log(std::string_view line, WorkerOutput& worker_output) {
 }
 
 void check_evidence(const LaunchContext& launch, WorkerOutput& worker_output) {
-  consult_database(launch.environment, worker_output);
+  consult_database(launch, worker_output);
   for (const auto& line : worker_output.complaints) {
     if (!worker_output.models.empty() &&
         is_about_another_provider(line, worker_output.models.back())) {

@@ -11,8 +11,9 @@ constexpr std::string_view parts_of_descendants = R"sql(
       SELECT id FROM session WHERE parent_id = ?
       UNION SELECT session.id FROM descendants JOIN session ON parent_id = descendants.id)
     SELECT data FROM descendants JOIN part ON session_id = descendants.id
-    WHERE json_extract(data, '$.type') = 'step-finish'
-      OR json_extract(data, '$.state.status') = 'error'
+    WHERE time_created >= ?
+      AND (json_extract(data, '$.type') = 'step-finish'
+        OR json_extract(data, '$.state.status') = 'error')
     ORDER BY time_created)sql";
 
 Path database_in(const Environment& environment) {
@@ -40,11 +41,17 @@ bool note_denial(const Json& part, WorkerOutput& worker_output) {
   return true;
 }
 
-void add_subagents(const Environment& environment, WorkerOutput& worker_output) {
+std::int64_t start_of_rows(const LaunchContext& launch, const WorkerOutput& worker_output) {
+  return launch.session ? worker_output.began_at.time_since_epoch().count() : 0;
+}
+
+void add_subagents(const LaunchContext& launch, WorkerOutput& worker_output) {
   if (!worker_output.has_subagents || !worker_output.session) return;
   try {
-    sqlite::Database database{database_in(environment), sqlite::Database::Mode::read};
-    for (auto rows = database.rows(parts_of_descendants, *worker_output.session); rows.next();) {
+    sqlite::Database database{database_in(launch.environment), sqlite::Database::Mode::read};
+    const auto since = start_of_rows(launch, worker_output);
+    for (auto rows = database.rows(parts_of_descendants, *worker_output.session, since);
+         rows.next();) {
       const auto part = parse_javascript_json(rows.as<std::string_view>());
       if (part && !note_denial(*part, worker_output)) count_step(*part, worker_output);
     }

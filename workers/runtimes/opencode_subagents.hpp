@@ -8,8 +8,11 @@ namespace meshledger::workers::opencode {
 void count_step(const Json& part, WorkerOutput& worker_output);
 bool note_denial(const Json& part, WorkerOutput& worker_output);
 
+/// From when the rows of a session in OpenCode's database are this attempt's, in its milliseconds.
+std::int64_t start_of_rows(const LaunchContext& launch, const WorkerOutput& worker_output);
+
 /// OpenCode prints the events of the main session only. This adds what its subagents spent and were
-/// denied, from its database.
-void add_subagents(const Environment& environment, WorkerOutput& worker_output);
+/// denied in this attempt, from its database.
+void add_subagents(const LaunchContext& launch, WorkerOutput& worker_output);
 
 }  // namespace meshledger::workers::opencode

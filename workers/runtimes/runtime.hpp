@@ -8,6 +8,7 @@
 
 #include "mesh/fleets/models.hpp"
 #include "platform/os/process.hpp"
+#include "schema/limits.hpp"
 #include "settings/settings.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
 #include "workers/output/worker_output.hpp"
@@ -16,6 +17,10 @@ namespace meshledger::workers {
 
 /// The name under which a worker's host knows this server, and so the prefix of its tools.
 inline constexpr std::string_view server_name = "meshledger";
+
+/// How long a host is told to wait for one of its tools. `run_tests` or a nested `goal_mesh` lasts
+/// for as long as the supervisor lets it, where OpenCode by itself would give up after a minute.
+inline constexpr Duration tool_timeout = limits::longest_timeout;
 
 /// What an adapter is told of the attempt.
 struct LaunchContext {

@@ -8,17 +8,21 @@ import { json } from "node:stream/consumers";
 const textOf = (content) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n");
 
-const fromUser = (messages) =>
-  messages
-    .filter(({ role }) => role === "user")
-    .map(({ content }) => textOf(content))
-    .join("\n");
+/** What the user said at first, and then after each of the model's answers. */
+function promptsIn(messages) {
+  const turns = [[]];
+  for (const { role, content } of messages) {
+    if (role === "user") turns.at(-1).push(textOf(content));
+    if (role === "assistant" && textOf(content).trim()) turns.push([]);
+  }
+  return turns.map((texts) => texts.join("\n"));
+}
 
-/** Each API reads a request as {prompt, tools, results}, and writes a move as server-sent events. */
+/** Each API reads a request as {prompts, tools, results}, and writes a move as server-sent events. */
 const apis = {
   "/v1/chat/completions": {
     read: ({ messages, tools = [] }) => ({
-      prompt: fromUser(messages),
+      prompts: promptsIn(messages),
       tools: tools.map((tool) => ({ name: tool.function.name })),
       results: messages.filter(({ role }) => role === "tool").map(({ content }) => textOf(content)),
     }),
@@ -34,7 +38,7 @@ const apis = {
   },
   "/v1/messages": {
     read: ({ messages, tools = [] }) => ({
-      prompt: fromUser(messages),
+      prompts: promptsIn(messages),
       tools,
       results: messages
         .flatMap(({ content }) => content)
@@ -64,7 +68,7 @@ const apis = {
   },
   "/v1/responses": {
     read: ({ input, tools = [] }) => ({
-      prompt: fromUser(input),
+      prompts: promptsIn(input),
       tools: tools.flatMap(
         (tool) => tool.tools?.map(({ name }) => ({ name, namespace: tool.name })) ?? tool,
       ),
@@ -85,13 +89,15 @@ const apis = {
   },
 };
 
-/** Plays `script` from its start with the results so far, and returns its next move. */
-function moveOf(script, { prompt, tools, results }) {
+/** Plays `script` from its start with the conversation so far, and returns its next move. */
+function moveOf(script, { prompts, tools, results }) {
   if (tools.length === 0) return { text: "A title" };
-  const play = script(prompt, tools);
+  const play = script(prompts.shift(), tools);
+  const isAnswer = ({ value }) => !Array.isArray(value);
+  const repliesTo = (step) => (isAnswer(step) ? prompts : results);
   let step = play.next();
-  for (const result of results) step = play.next(result);
-  if (step.done) return { text: step.value };
+  while (!step.done && repliesTo(step).length > 0) step = play.next(repliesTo(step).shift());
+  if (isAnswer(step)) return { text: step.value };
   const [wanted, input] = step.value;
   const tool =
     tools.find(({ name }) => name === wanted) ??
@@ -101,8 +107,9 @@ function moveOf(script, { prompt, tools, results }) {
 
 /**
  * `script(prompt, tools)` is a generator. It yields [tool, input], is given the tool's result as
- * text, and returns the final answer. It throws {status} to have the provider refuse, with any
- * further fields of the error.
+ * text, and returns the final answer. If it yields an answer instead, it is given the prompt with
+ * which the session is resumed. It throws {status} to have the provider refuse, with any further
+ * fields of the error.
  */
 export async function serveModel(t, script) {
   const requests = [];
