@@ -1,3 +1,3 @@
 add_module(COLD
-  USES mesh platform/git
+  USES mesh settings platform/git
   NEVER projections)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "platform/crypto/signing.hpp"
 #include "platform/os/file.hpp"
@@ -11,5 +12,30 @@ namespace meshledger::settings {
 
 /// Nothing if the folder `keys` has none for that ledger. Creates nothing.
 std::optional<SecretKey> find_ledger_key(const Path& keys, const LedgerId& ledger);
+
+/// Makes the key if there is none yet, and only then waits for a LedgerKeyFile that is open.
+SecretKey ledger_key(const Path& keys, const Path& ledger_folder, const LedgerId& ledger);
+
+/// The key's file, which also holds the last checkpoint that the key signed. While it is open, no
+/// other process opens one in that folder.
+class LedgerKeyFile {
+ public:
+  /// Makes the key if there is none yet. Throws if `keys` lies in the ledger's folder.
+  LedgerKeyFile(const Path& keys, const Path& ledger_folder, const LedgerId& ledger);
+
+  const SecretKey& key() const { return key_; }
+  /// Empty if the key has signed no checkpoint.
+  const std::string& note() const { return note_; }
+  /// Returns once the disk has it.
+  void keep(std::string note);
+
+  [[noreturn]] void reject_as_damaged() const;
+
+ private:
+  Path path_;
+  FileLock lock_;
+  SecretKey key_ = SecretKey::generate();
+  std::string note_;
+};
 
 }  // namespace meshledger::settings

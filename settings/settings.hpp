@@ -170,6 +170,13 @@ inline constexpr Setting meshfleet_workspaces{
      .meaning = "More names for `workspace_binding`, in the format of `MESHLEDGER_WORKSPACES`"},
     forms::places};
 
+inline constexpr Setting uses_sandbox{
+    {.name = "MESHLEDGER_SANDBOX",
+     .meaning = "Set to `off` to run a project's setup and tests without bubblewrap, with all your "
+                "rights. Each such run is recorded as unsandboxed. An agent cannot set it",
+     .usual = "on"},
+    forms::flag};
+
 // Task graphs.
 
 inline constexpr Setting graph_concurrency{
@@ -330,6 +337,7 @@ inline constexpr auto all = std::to_array<const Variable*>({
     &serves_unasked, &is_compact, &lists_advisers, &is_for_audit, &isolation_root, &taxonomy,
     &default_runtime, &most_running, &most_running_by_runtime, &depth_limit, &timeout,
     &longest_silence, &retry_base, &failover, &roots, &workspaces, &meshfleet_workspaces,
+    &uses_sandbox,
     &graph_concurrency, &graph_tasks, &graph_timeout, &graph_failure_mode,
     &http_host, &http_port, &http_token, &older_http_token, &most_event_streams, &a2a_file,
     &mail_root, &mailbox,

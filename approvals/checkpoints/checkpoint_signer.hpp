@@ -5,6 +5,7 @@
 
 #include "approvals/checkpoints/checkpoint.hpp"
 #include "eventlog/log.hpp"
+#include "settings/ledger_key.hpp"
 
 namespace meshledger::approvals {
 
@@ -22,7 +23,7 @@ class CheckpointSigner {
 
   /// The log as it was when this signer took the lock. No signed checkpoint is newer than that.
   const eventlog::Snapshot& log() const { return log_; }
-  VerifierKey verifier_key() const { return {.name = origin_, .key = key_.public_key()}; }
+  VerifierKey verifier_key() const { return {.name = origin_, .key = file_.key().public_key()}; }
 
   /// Signs a checkpoint of all of `log()`. Throws CheckpointConflict if the log contradicts the
   /// last checkpoint, so that a key never signs two histories. It does not check the events against
@@ -30,13 +31,9 @@ class CheckpointSigner {
   std::string sign();
 
  private:
-  void keep(const std::string& note) const;
-
   std::string origin_;
-  Path file_;
-  FileLock lock_;
+  settings::LedgerKeyFile file_;
   eventlog::Snapshot log_;
-  SecretKey key_ = SecretKey::generate();
   std::optional<Checkpoint> last_;
 };
 

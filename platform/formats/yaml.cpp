@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <istream>
+#include <set>
 #include <stdexcept>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <iconv.h>
 #include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/eventhandler.h>
@@ -141,6 +142,24 @@ YAML::Node load_yaml(const std::string& yaml) {
   } catch (const YAML::Exception& fault) {
     reject_yaml(fault.mark,
                 fmt::format("this is not YAML: {}{}", fault.msg, likely_cause_in(yaml)));
+  }
+}
+
+void require_yaml_keys(const YAML::Node& map, const std::vector<std::string_view>& known,
+                       const std::vector<std::string_view>& may_be_empty) {
+  if (!map.IsMap())
+    reject_yaml(map.Mark(), fmt::format("this should be a YAML mapping, with keys from {}",
+                                        fmt::join(known, ", ")));
+  std::set<std::string> met;
+  for (const auto& entry : map) {
+    const auto& name = entry.first.Scalar();
+    if (std::ranges::count(known, name) == 0)
+      reject_yaml(entry.first.Mark(), fmt::format("'{}' is not a known key; use one of {}", name,
+                                                  fmt::join(known, ", ")));
+    if (!met.insert(name).second)
+      reject_yaml(entry.first.Mark(), fmt::format("'{}' is given twice", name));
+    if (entry.second.IsNull() && std::ranges::count(may_be_empty, name) == 0)
+      reject_yaml(entry.first.Mark(), fmt::format("'{}' has no value", name));
   }
 }
 

@@ -9,10 +9,14 @@
 #include <boost/process/v2/process.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/keyctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "platform/os/confinement.hpp"
 
 namespace meshledger {
 namespace {
@@ -21,13 +25,32 @@ namespace process = boost::process::v2;
 
 enum class Lifetime : std::uint8_t { tied, detached };
 
+/// Does what this kernel can. Landlock has had scopes since Linux 6.12, and older headers lack
+/// them.
+void shut_out_session() {
+  syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, nullptr);
+
+  struct LandlockRuleset {
+    std::uint64_t handled_access_fs = 0;
+    std::uint64_t handled_access_net = 0;
+    std::uint64_t scoped = 0;
+  };
+
+  constexpr std::uint64_t abstract_unix_sockets = 1;
+  const LandlockRuleset rules{.scoped = abstract_unix_sockets};
+  const auto ruleset = syscall(SYS_landlock_create_ruleset, &rules, sizeof rules, 0);
+  if (ruleset >= 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
+    syscall(SYS_landlock_restrict_self, ruleset, 0);
+}
+
 /// A Boost.Process initializer. Boost's own cannot do this job in 1.81: `bind_fd` falls off the
 /// end of a function, and the launcher leaves open what lies between the descriptors it keeps.
 class ChildSetup {
  public:
-  ChildSetup(const Invocation& invocation, Lifetime lifetime)
+  ChildSetup(const Invocation& invocation, Lifetime lifetime, Confinement confinement)
       : invocation_{invocation},
         lifetime_{lifetime},
+        confinement_{confinement},
         descriptors_{invocation.descriptors},
         variables_{invocation.environment.entries()} {
     for (const auto& variable : variables_) environment_.push_back(variable.c_str());
@@ -48,7 +71,7 @@ class ChildSetup {
                                     const process::filesystem::path& /*program*/,
                                     const char* const* /*arguments*/) {
     const bool ok = setsid() >= 0 && set_lifetime() && restore_signals() && place_descriptors() &&
-                    chdir(invocation_.directory.c_str()) == 0;
+                    chdir(invocation_.directory.c_str()) == 0 && confine();
     return {ok ? 0 : errno, boost::system::system_category()};
   }
 
@@ -60,6 +83,11 @@ class ChildSetup {
     const auto grandchild = _Fork();
     if (grandchild > 0) _exit(0);
     return grandchild == 0;
+  }
+
+  bool confine() const {
+    if (confinement_.leaves_session) shut_out_session();
+    return !confinement_.adopts_orphans || prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
   }
 
   /// Signals that are ignored or blocked, by this program or its host, would stay so across exec.
@@ -81,14 +109,15 @@ class ChildSetup {
 
   const Invocation& invocation_;
   Lifetime lifetime_;
+  Confinement confinement_;
   std::vector<int> descriptors_;
   std::vector<std::string> variables_;
   std::vector<const char*> environment_;
 };
 
-int start(const Invocation& invocation, Lifetime lifetime) {
+int start(const Invocation& invocation, Lifetime lifetime, Confinement confinement = {}) {
   boost::asio::io_context context;
-  ChildSetup setup{invocation, lifetime};
+  ChildSetup setup{invocation, lifetime, confinement};
   process::error_code error;
   auto child = process::default_process_launcher{}(
       context.get_executor(), error, invocation.program.string(), invocation.arguments, setup);
@@ -102,6 +131,10 @@ int start(const Invocation& invocation, Lifetime lifetime) {
 }  // namespace
 
 int start_child(const Invocation& invocation) { return start(invocation, Lifetime::tied); }
+
+int start_confined(const Invocation& invocation, Confinement confinement) {
+  return start(invocation, Lifetime::tied, confinement);
+}
 
 int wait_for_child(int pid) {
   int status = 0;

@@ -1,5 +1,6 @@
 #include "workers/dispatch/process_tree.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <functional>
 #include <map>
@@ -23,6 +24,7 @@ namespace fs = std::filesystem;
 struct ProcessInfo {
   int parent = 0;
   int session = 0;
+  bool is_zombie = false;
 };
 
 using ProcessTable = std::map<int, ProcessInfo>;
@@ -46,8 +48,10 @@ ProcessTable all_processes() {
     std::istringstream fields{status.substr(status.rfind(')') + 1)};
     char state = 0;
     int group = 0;
-    if (ProcessInfo info; fields >> state >> info.parent >> group >> info.session)
+    if (ProcessInfo info; fields >> state >> info.parent >> group >> info.session) {
+      info.is_zombie = state == 'Z';
       table.emplace(pid, info);
+    }
   }
   return table;
 }
@@ -123,6 +127,17 @@ bool ProcessTree::reap() {
     if (pid <= 0) return pid == 0;
     if (pid == root_ && !exit_status_) exit_status_ = status;
   }
+}
+
+void kill_descendants(int ancestor) {
+  kill_all([ancestor] {
+    const auto table = all_processes();
+    auto members = with_descendants(table, {ancestor}, [](int /*pid*/) { return false; });
+    members.erase(ancestor);
+    // What looks like a zombie may have threads that still run.
+    send_to_others(members, SIGKILL);
+    return std::ranges::any_of(members, [&](int pid) { return !table.at(pid).is_zombie; });
+  });
 }
 
 void kill_orphans(const Path& attempt_folder, std::optional<int> worker) {

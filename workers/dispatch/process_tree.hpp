@@ -33,6 +33,9 @@ class ProcessTree {
   std::optional<int> exit_status_;
 };
 
+/// Returns once none of them runs. It waits for no child, so any thread may call it.
+void kill_descendants(int ancestor);
+
 /// Kills what is left of an attempt that has lost its supervisor: the processes that bear its mark,
 /// their descendants, and the rest of the sessions that the worker or they began. One that is none
 /// of these cannot be told from a stranger. `worker` is the pid that was launched, if one was.
