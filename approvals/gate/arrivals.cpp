@@ -11,7 +11,7 @@ namespace {
 /// earlier.
 bool is_the_arrival(const git::Move& move) {
   return move.reason == "update by push" || move.reason == "push" ||
-         move.reason.starts_with("merge ");
+         move.reason.starts_with("merge ") || move.reason.starts_with("meshledger land");
 }
 
 /// Committing on a local branch is not an arrival, because nobody can approve a commit before it
@@ -47,7 +47,8 @@ std::vector<Arrival> arrivals_of(std::span<const git::Commit> chain, const git::
       const bool is_witnessed = is_the_arrival(move) && depth < brought;
       arrivals[depth] = {.earliest = is_witnessed ? move.time : std::min(chain[depth].time, latest),
                          .latest = latest,
-                         .is_witnessed = is_witnessed};
+                         .is_witnessed = is_witnessed,
+.together = is_witnessed ? brought - depth : 1};
     }
     dated = std::min(dated, tip);
   }

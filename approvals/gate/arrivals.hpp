@@ -14,6 +14,8 @@ struct Arrival {
   std::optional<Time> latest{};
   /// The reflog has the push or merge that brought the commit.
   bool is_witnessed = false;
+  /// How many commits, from this one down, that push or merge brought.
+  std::size_t together = 1;
 };
 
 /// The arrival of each commit of `chain`, which lists first parents, newest first. `moves` is the

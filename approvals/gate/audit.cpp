@@ -59,8 +59,8 @@ class Auditor {
   }
 
  private:
-  Gate::Chain part(std::size_t first, std::size_t end) const {
-    return Gate::Chain{chain_}.subspan(first, end - first);
+  Chain part(std::size_t first, std::size_t end) const {
+    return Chain{chain_}.subspan(first, end - first);
   }
 
   /// How many commits of the chain came after the commit that added the policy.
@@ -85,7 +85,7 @@ class Auditor {
       auto earlier = start_of_policy(path, side);
       if (!earlier || earlier == side) continue;
       const auto has_approval = [](const GateDecision& decision) {
-        return !decision.approvals.empty();
+        return !decision.approvals.empty() || (!decision.rejection && !decision.is_plain_merge);
       };
       if (std::ranges::any_of(gate.judge_range(side, *earlier), has_approval)) return earlier;
     }
@@ -97,8 +97,8 @@ class Auditor {
     GateDecision decision;
     std::optional<Time> newest;
     std::tie(decision, newest) = judge_at(arrival.latest.value_or(Time::max()), first, end);
-    // The council that objects may have opened after the commit arrived, so earlier times are
-    // tried.
+    // The council or the test run that objects may have come after the commit arrived, so earlier
+    // times are tried.
     while (decision.rejection && newest && *newest > arrival.earliest) {
       auto earlier = judge_at(*newest - Duration{1}, first, end);
       newest = earlier.second;
@@ -110,7 +110,7 @@ class Auditor {
     return decision;
   }
 
-  /// The decision at `moment`, and the opening time of the newest council that it considered.
+  /// The decision at `moment`, and the time of the newest council or test run that it considered.
   std::pair<GateDecision, std::optional<Time>> judge_at(Time moment, std::size_t first,
                                                         std::size_t end) const {
     const auto& arrival = arrivals_[first];
@@ -120,8 +120,8 @@ class Auditor {
         {.time = moment,
          .branch = branch_.name(),
          .absent_until = arrival.is_witnessed ? arrival.earliest : Time::min()}};
-    auto decision = Gate{commits_, past, policy_}.judge_first(part(first, end), {});
-    const auto newest = past.newest_opening();
+    auto decision = Gate{commits_, past, policy_}.judge_arrived(part(first, end), arrival.together);
+    const auto newest = past.newest();
     leave_out_early_arrivals(decision, first);
     // The gate never asks about a range's inner commits, which may have later councils too.
     for (const auto& commit : decision.commits) past.on_commit(commit.id);
@@ -129,13 +129,27 @@ class Auditor {
     return {std::move(decision), newest};
   }
 
+  /// When the change got the last thing that the policy asks for.
+  Time time_of_passing(const GateDecision& decision) const {
+    auto last = Time::min();
+    if (!decision.approvals.empty()) {
+      for (const auto& approver : decision.approvals.front().approvers)
+        last = std::max(last, approver.second.time);
+    }
+    if (!policy_.policy.tests.empty()) {
+      for (const auto& run : decision.tests) last = std::max(last, run.time);
+    }
+    if (policy_.policy.agent_reviews > 0) {
+      for (const auto& review : decision.reviews) last = std::max(last, review.time);
+    }
+    return last;
+  }
+
   /// A range's inner commits may have been pushed before the range was approved.
   void leave_out_early_arrivals(GateDecision& decision, std::size_t first) const {
-    if (decision.commits.size() < 2 || decision.approvals.empty()) return;
-    const auto is_early = [&](const Arrival& arrival) {
-      return std::ranges::any_of(decision.approvals.front().approvers, [&](const auto& approver) {
-        return arrival.latest && *arrival.latest < approver.second.time;
-      });
+    if (decision.commits.size() < 2) return;
+    const auto is_early = [passed_at = time_of_passing(decision)](const Arrival& arrival) {
+      return arrival.latest && *arrival.latest < passed_at;
     };
     std::size_t timely = 1;
     while (timely < decision.commits.size() && !is_early(arrivals_[first + timely])) ++timely;

@@ -13,7 +13,7 @@ struct AuditScope {
   Time to;
 };
 
-/// Judges the first-parent commits of a period, each by the councils that stood when it arrived.
+/// Judges the first-parent commits of a period, each by the evidence that stood when it arrived.
 /// Where that moment is known only roughly, a commit is approved if the gate would have passed it
 /// at any time at which it may have arrived.
 GateDecisions audit(const AuditScope& scope, const git::Commits& commits,

@@ -2,18 +2,19 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
+#include <map>
 
-#include "approvals/gate/replay.hpp"
 #include "approvals/proofs/evidence_views.hpp"
-#include "platform/formats/terminal.hpp"
-#include "schema/limits.hpp"
 
 namespace meshledger::approvals {
 namespace {
 
-Verdict judge_under(const ApprovalPolicy& policy, const CouncilEvidence& evidence, bool is_exact) {
-  auto verdict = judge_council(evidence, policy);
+Verdict judge_under(const ApprovalPolicy& policy, const Outcome<CouncilEvidence>& evidence,
+                    bool is_exact) {
+  if (!evidence)
+    return Verdict::against(evidence.refusal().message,
+                            "Run `meshledger verify`, because the ledger may have been edited.");
+  auto verdict = judge_council(*evidence, policy);
   if (verdict.rejection || is_exact || policy.allows_rebase_and_squash) return verdict;
   return Verdict::against(
       "the same patch was approved in other commits, but the policy does not set "
@@ -21,20 +22,20 @@ Verdict judge_under(const ApprovalPolicy& policy, const CouncilEvidence& evidenc
       "Merge the approved commits unchanged, or propose these commits.");
 }
 
-Verdict judge_under_previous(const std::string& policy, const CouncilEvidence& evidence,
-                             bool is_exact) {
+/// Nothing if the commit has no such file, or one with a mistake.
+std::optional<settings::Project> project_at(const git::Commits& commits,
+                                            const git::CommitId& commit) {
+  const auto file = commits.file_at(commit, settings::Project::path);
   try {
-    auto verdict = judge_under(ApprovalPolicy::parse(policy), evidence, is_exact);
-    if (verdict.rejection)
-      verdict.rejection->reason.insert(
-          0, "the change edits the policy, so it must satisfy the previous policy too, and there ");
-    return verdict;
-  } catch (const std::invalid_argument& fault) {
-    return Verdict::against(fmt::format("the change edits the policy, so it must satisfy the "
-                                        "previous policy too, which is invalid: {}",
-                                        fault.what()),
-                            "Give --policy a valid policy that lies outside the repository.");
+    return file ? std::optional{settings::Project::parse(*file)} : std::nullopt;
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;
   }
+}
+
+void add_reviews(GateDecision& decision, const Reviews& reviews, const ApprovalPolicy& policy) {
+  add_to(decision.rejection, judge_reviews(reviews, policy, decision.commits.front().id));
+  decision.reviews.insert(decision.reviews.begin(), reviews.begin(), reviews.end());
 }
 
 Rejection no_council_for(const git::Commit& commit) {
@@ -53,54 +54,129 @@ Rejection no_council_for(const git::Commit& commit) {
 
 GateDecisions Gate::judge_range(const git::CommitId& tip, const git::CommitId& base) const {
   const auto chain = commits_.first_parents(tip, {base});
-  if (chain.empty()) return {judge_first(std::array{commits_.commit(tip)}, {})};
-  return judge_chain(chain, {base});
+  if (chain.empty()) return {judge_arrived(std::array{commits_.commit(tip)}, 1)};
+  return judge_all({.chain = chain, .known = {base}, .together = chain.size()});
 }
 
-GateDecisions Gate::judge_chain(Chain chain, const git::CommitIds& known) const {
+GateDecision Gate::judge_arrived(Chain chain, std::size_t together) const {
+  return judge_first({.chain = chain, .together = together});
+}
+
+GateDecisions Gate::judge_all(Rest rest) const {
   GateDecisions decisions;
-  for (auto rest = chain; !rest.empty();)
-    rest = rest.subspan(decisions.emplace_back(judge_first(rest, known)).commits.size());
+  while (!rest.chain.empty()) {
+    const auto& decision = decisions.emplace_back(judge_first(rest));
+    rest.chain = rest.chain.subspan(decision.commits.size());
+    rest.is_below_rejection = decision.rejection && policy_.policy.needs_council();
+  }
   return decisions;
 }
 
-GateDecision Gate::judge_first(Chain chain, const git::CommitIds& known) const {
-  const auto& commit = chain.front();
-  auto matches = exact_matches(commit);
-  if (matches.empty() && commits_.is_plain_merge(commit)) {
-    GateDecision decision{.commits = {commit}, .is_plain_merge = true};
-    judge_merged_commits(decision, commit.parents.back(), known, commit.parent());
-    return decision;
-  }
-  if (matches.empty() || policy_.policy.allows_rebase_and_squash)
-    std::ranges::move(patch_matches(chain, known), std::back_inserter(matches));
-  if (matches.empty()) return {.commits = {commit}, .rejection = no_council_for(commit)};
-  const auto position_of = [](const Match& match) { return match.change_council.position; };
-  return judge_by(*std::ranges::max_element(matches, {}, position_of), chain, known);
+GateDecision Gate::judge_first(const Rest& rest) const {
+  auto decision =
+      policy_.policy.needs_council() ? judge_by_councils(rest) : judge_without_council(rest);
+  if (!decision.rejection || !rest.is_below_rejection) check_tests(decision, rest);
+  if (!decision.rejection) check_previous_policy(decision, rest);
+  return decision;
 }
 
-GateDecision Gate::judge_by(const Match& match, Chain chain, const git::CommitIds& known) const {
-  const auto& commit = chain.front();
-  const auto& change = match.change_council.change;
-  auto [approvers, rejection] = judge_match(match, commit, known);
-  if (rejection) {
-    rejection->reason.insert(
-        0, fmt::format("council {}, on {}: ", short_form(match.change_council.council.str()),
-                       describe(change)));
-    return {.commits = {commit}, .rejection = std::move(rejection)};
+GateDecision Gate::judge_by_councils(const Rest& rest) const {
+  const auto& commit = rest.chain.front();
+  const auto& policy = policy_.policy;
+  auto matches = finder_.exact_matches(commit);
+  if (matches.empty() && commits_.is_plain_merge(commit)) return judge_plain_merge(rest);
+  if (matches.empty() || policy.allows_rebase_and_squash) {
+    std::ranges::move(
+        finder_.patch_matches(rest.chain, rest.known, policy.allows_rebase_and_squash),
+        std::back_inserter(matches));
   }
-  using enum Approval::Fit;
-  const auto rewritten = match.commits < change.commits ? squashed : rebased;
-  const auto covered = chain.first(std::min(match.commits, chain.size()));
-  GateDecision decision{.commits = {covered.begin(), covered.end()},
-                        .approvals = {{.change_council = match.change_council,
-                                       .fit = change.commit == commit.id ? exact : rewritten,
-                                       .approvers = std::move(approvers)}}};
+  if (!matches.empty()) {
+    const auto position_of = [](const Match& match) { return match.change_council.position; };
+    return judge_by(*std::ranges::max_element(matches, {}, position_of), rest);
+  }
+
+  GateDecision decision{.commits = {commit}, .rejection = no_council_for(commit)};
+  if (!policy.has_checks() || rest.is_below_rejection) return decision;
+  // Say what else the change lacks, so that one answer lists all that is left to do.
+  decision.start = finder_.arriving(rest.chain, rest.known, rest.together).start;
+  decision.reviews = reviews_of(commits_.patch(decision.start, commit.id), commit, std::nullopt);
+  add_to(decision.rejection, judge_reviews(decision.reviews, policy, commit.id));
+  return decision;
+}
+
+GateDecision Gate::judge_by(const Match& match, const Rest& rest) const {
+  const auto& commit = rest.chain.front();
+  const auto& [change_council, extent] = match;
+  const auto& change = change_council.change;
+  const bool is_exact = change.commit == commit.id;
+  const auto evidence = council_source_.council_evidence_of(change_council);
+  auto [approvers, rejection] = judge_under(policy_.policy, evidence, is_exact);
+  if (!rejection) rejection = finder_.check_fit(match, commit, rest.known);
+
+  GateDecision decision{.commits = {commit}, .start = extent.start};
+  if (rejection) {
+    rejection->reason.insert(0, fmt::format("council {}, on {}: ",
+                                            short_form(change_council.council.str()),
+                                            describe(change)));
+    decision.rejection = std::move(rejection);
+  } else {
+    decision = covering(extent, rest);
+  }
+  if (!decision.rejection) {
+    using enum Approval::Fit;
+    const auto rewritten = extent.commits < change.commits ? squashed : rebased;
+    decision.approvals.insert(decision.approvals.begin(), {.change_council = change_council,
+                                                           .fit = is_exact ? exact : rewritten,
+                                                           .approvers = std::move(approvers)});
+  }
+  const auto reviews = reviews_of(
+      change.patch, commit, evidence ? std::optional{evidence->message().sender} : std::nullopt);
+  add_reviews(decision, reviews, policy_.policy);
+  return decision;
+}
+
+GateDecision Gate::judge_without_council(const Rest& rest) const {
+  const auto& commit = rest.chain.front();
+  const auto& policy = policy_.policy;
+  const auto reviews_within = [&](const Extent& extent) {
+    if (extent.start && finder_.overlaps_target(rest.known, *extent.start, commit))
+      return Reviews{};
+    return reviews_of(commits_.patch(extent.start, commit.id), commit, std::nullopt);
+  };
+  const auto decide = [&](const Extent& extent, const Reviews& reviews) {
+    auto decision = covering(extent, rest);
+    add_reviews(decision, reviews, policy);
+    return decision;
+  };
+
+  const auto whole = finder_.arriving(rest.chain, rest.known, rest.together);
+  const auto reviews = reviews_within(whole);
+  if (count_approving(reviews) >= policy.agent_reviews) return decide(whole, reviews);
+  if (reviews.empty() && commits_.is_plain_merge(commit)) return judge_plain_merge(rest);
+  for (const auto& part : finder_.reviewable(rest.chain, rest.known)) {
+    if (part.start == whole.start) continue;
+    if (const auto of_part = reviews_within(part); count_approving(of_part) >= policy.agent_reviews)
+      return decide(part, of_part);
+  }
+  return decide(whole, reviews);
+}
+
+GateDecision Gate::judge_plain_merge(const Rest& rest) const {
+  const auto& merge = rest.chain.front();
+  GateDecision decision{.commits = {merge}, .start = merge.parent(), .is_plain_merge = true};
+  judge_merged_commits(decision, merge.parents.back(), rest.known, merge.parent());
+  return decision;
+}
+
+GateDecision Gate::covering(const Extent& extent, const Rest& rest) const {
+  const auto& commit = rest.chain.front();
+  const auto covered = rest.chain.first(std::min(extent.commits, rest.chain.size()));
+  GateDecision decision{.commits = {covered.begin(), covered.end()}, .start = extent.start};
   // A range may start at a commit that was merged into it. The range's patch does not show that
   // commit's content, so the commit needs an approval of its own.
-  if (match.start && match.start != commit.parent()) {
-    if (const auto main = commits_.first_parent_of(commit.id, match.commits); main != match.start)
-      judge_merged_commits(decision, *match.start, known, main);
+  if (extent.start && extent.start != commit.parent()) {
+    if (const auto main = commits_.first_parent_of(commit.id, extent.commits); main != extent.start)
+      judge_merged_commits(decision, *extent.start, rest.known, main);
   }
   return decision;
 }
@@ -109,7 +185,9 @@ void Gate::judge_merged_commits(GateDecision& decision, const git::CommitId& sid
                                 git::CommitIds known,
                                 const std::optional<git::CommitId>& main) const {
   if (main) known.push_back(*main);
-  for (auto& each : judge_chain(commits_.first_parents(side, known), known)) {
+  const auto chain = commits_.first_parents(side, known);
+  for (auto& each : judge_all(
+           {.chain = chain, .known = known, .together = chain.size(), .is_merged_in = true})) {
     if (each.rejection) {
       each.rejection->reason.insert(0, fmt::format("this merges in the unapproved commit {}: ",
                                                    short_commit(each.commits.front().id)));
@@ -118,110 +196,87 @@ void Gate::judge_merged_commits(GateDecision& decision, const git::CommitId& sid
       return;
     }
     std::ranges::move(each.approvals, std::back_inserter(decision.approvals));
+    std::ranges::move(each.reviews, std::back_inserter(decision.reviews));
   }
 }
 
-std::vector<Gate::Match> Gate::exact_matches(const git::Commit& commit) const {
-  std::vector<Match> matches;
-  for (const auto& change_council : council_source_.on_commit(commit.id)) {
-    const auto& base = change_council.change.base;
-    const auto count =
-        base && base != commit.parent() ? commits_.count_first_parents(commit.id, {*base}) : 1;
-    if (change_council.change.tree == commit.tree && count > 0)
-      matches.push_back({.change_council = change_council, .start = base, .commits = count});
+Reviews Gate::reviews_of(const Digest& patch, const git::Commit& commit,
+                         const std::optional<AgentId>& proposer) const {
+  auto councils = council_source_.reviews_on(patch);
+  std::map<git::CommitId, bool> is_ancestor;
+  std::erase_if(councils, [&](const CouncilEvidence& review) {
+    const auto* change = review.change();
+    if (change == nullptr) return true;
+    if (change->commit == commit.id) return false;
+    // The same patch may do something else in another repository.
+    const auto [origin, is_new] = is_ancestor.emplace(change->origin, false);
+    if (is_new) origin->second = commits_.descends_from(commit.id, change->origin);
+    return !origin->second;
+  });
+  return reviews_in(councils, proposer);
+}
+
+void Gate::check_tests(GateDecision& decision, const Rest& rest) const {
+  if (rest.is_merged_in) return;
+  const auto& commit = rest.chain.front();
+  TestStandard standard{
+      .policy = policy_.policy, .ledger = council_source_.ledger(), .own_key = policy_.own_key};
+  std::set<git::CommitId> sources{rest.known.begin(), rest.known.end()};
+  if (decision.start) sources.insert(*decision.start);
+  if (policy_.policy.tests.empty()) sources.clear();
+  for (const auto& source : sources) {
+    if (auto project = project_at(commits_, source))
+      standard.projects.push_back(*std::move(project));
   }
-  return matches;
+  auto verdict = judge_tests(council_source_.test_runs_on(commit.tree), standard, commit.id);
+  decision.tests = std::move(verdict.runs);
+  add_to(decision.rejection, std::move(verdict.rejection));
 }
 
-std::vector<Gate::Match> Gate::patch_matches(Chain chain, const git::CommitIds& known) const {
-  std::set<std::size_t> lengths{1};
-  if (!known.empty() && chain.size() <= limits::commits_per_change) lengths.insert(chain.size());
-  auto matches = patch_matches(chain.front(), lengths);
-  if (!matches.empty() || !policy_.policy.allows_rebase_and_squash) return matches;
-
-  // A rebase may have changed the number of commits, so each possible length is tried.
-  const auto longest = known.empty() ? limits::regrouped_commits
-                                     : std::min(limits::regrouped_commits, chain.size() - 1);
-  lengths.clear();
-  for (std::size_t length = 2; length <= longest; ++length) lengths.insert(length);
-  return patch_matches(chain.front(), lengths);
-}
-
-std::vector<Gate::Match> Gate::patch_matches(const git::Commit& commit,
-                                             std::set<std::size_t> lengths) const {
-  std::vector<Match> matches;
-  // The loop adds only greater lengths to the set, so it reaches them too.
-  for (const auto length : lengths) {
-    const auto start = length == 1 ? commit.parent() : commits_.first_parent_of(commit.id, length);
-    if (!start && length > 1) break;
-    const auto patch = commits_.patch(start, commit.id);
-    for (const auto& change_council : council_source_.on_patch(patch)) {
-      const auto& change = change_council.change;
-      if (change.commit == commit.id || !commits_.descends_from(commit.id, change.origin)) continue;
-      // A council whose base contains this commit voted on applying the patch a second time.
-      if (change.base && commits_.has(*change.base) &&
-          commits_.descends_from(*change.base, commit.id))
-        continue;
-      if (change.patch == patch)
-        matches.push_back({.change_council = change_council, .start = start, .commits = length});
-      if (length == 1 && change.commits > 1) lengths.insert(change.commits);
-    }
-  }
-  return matches;
-}
-
-Verdict Gate::judge_match(const Match& match, const git::Commit& commit,
-                          const git::CommitIds& known) const {
-  const auto evidence = council_source_.council_evidence_of(match.change_council);
-  if (!evidence)
-    return Verdict::against(evidence.refusal().message,
-                            "Run `meshledger verify`, because the ledger may have been edited.");
-  const bool is_exact = match.change_council.change.commit == commit.id;
-  auto verdict = judge_under(policy_.policy, *evidence, is_exact);
-  if (verdict.rejection) return verdict;
-  if (auto rejection = check_fit(match, commit, known)) return {.rejection = std::move(rejection)};
-  if (!match.start) return verdict;
-
+void Gate::check_previous_policy(GateDecision& decision, const Rest& rest) const {
+  const auto start = decision.start;
+  if (!start || policy_.tracked_as.empty()) return;
+  const auto edited = commits_.changed_files(start, rest.chain.front().id);
   for (const auto& path : policy_.tracked_as) {
-    const auto before = commits_.file_at(*match.start, path);
-    if (!before || before == commits_.file_at(commit.id, path)) continue;
-    verdict = judge_under_previous(*before, *evidence, is_exact);
-    if (verdict.rejection) break;
+    const auto before = std::ranges::count(edited, path.string()) > 0
+                            ? commits_.file_at(*start, path)
+                            : std::nullopt;
+    if (!before) continue;
+    constexpr std::string_view why =
+        "the change edits the policy, so it must satisfy the previous policy too";
+    PolicyFile previous{.policy = {}, .tracked_as = {}, .own_key = policy_.own_key};
+    try {
+      previous.policy = ApprovalPolicy::parse(*before);
+    } catch (const std::invalid_argument& fault) {
+      // The commits that a merge brings in have answered for their own edits.
+      if (decision.is_plain_merge) continue;
+      decision.rejection = {
+          .reason = fmt::format("{}, which is invalid: {}", why, fault.what()),
+          .remedy = "Give --policy a valid policy that lies outside the repository."};
+      break;
+    }
+    decision.rejection = Gate{commits_, council_source_, previous}.judge_again(decision, rest);
+    if (!decision.rejection) continue;
+    decision.rejection->reason.insert(0, fmt::format("{}, and there ", why));
+    break;
   }
-  return verdict;
+  if (decision.rejection) decision.approvals.clear();
 }
 
-std::optional<Rejection> Gate::check_fit(const Match& match, const git::Commit& commit,
-                                         const git::CommitIds& known) const {
-  const auto& change = match.change_council.change;
-  if (change.commit == commit.id && commits_.patch(match.start, commit.id) != change.patch) {
-    return Rejection{
-        .reason = "the patch that the voters signed differs from this commit's real patch",
-        .remedy = "Propose the commit again, so that the voters see what it changes."};
+std::optional<Rejection> Gate::judge_again(GateDecision& decision, Rest rest) const {
+  if (decision.is_plain_merge) {
+    GateDecision merge{.start = decision.start};
+    check_tests(merge, rest);
+    return merge.rejection;
   }
-  if (!match.start) return std::nullopt;
-  if (overlaps_target(known, *match.start, commit)) {
-    return Rejection{.reason =
-                         "the approved range includes commits that the target already has, so the "
-                         "voters could not see whether the change undoes them",
-                     .remedy = "Propose the change again, with the target branch as 'base'."};
+  rest.chain = decision.commits;
+  rest.together = rest.chain.size();
+  const bool had_council = !decision.approvals.empty();
+  for (auto& each : judge_all(std::move(rest))) {
+    if (each.rejection) return each.rejection;
+    if (!had_council) std::ranges::move(each.approvals, std::back_inserter(decision.approvals));
   }
-  const auto entry = earlier_entry_of({.change = change, .start = *match.start, .end = commit.id},
-                                      known, commits_);
-  if (!entry) return std::nullopt;
-  return Rejection{.reason = fmt::format("this change was already merged once, in commit {}, and "
-                                         "an approval covers only one merge",
-                                         short_commit(*entry)),
-                   .remedy = "Put the change on top of the target branch, and propose it again."};
-}
-
-bool Gate::overlaps_target(const git::CommitIds& known, const git::CommitId& start,
-                           const git::Commit& commit) const {
-  if (known.empty() || commit.parents == git::CommitIds{start}) return false;
-  auto excluded = known;
-  excluded.push_back(start);
-  return commits_.count_ancestors(commit.id, excluded) !=
-         commits_.count_ancestors(commit.id, {start});
+  return std::nullopt;
 }
 
 bool are_approved(const GateDecisions& decisions) {

@@ -2,11 +2,10 @@
 
 #include <cstdint>
 #include <set>
-#include <span>
 
+#include "approvals/gate/change_finder.hpp"
 #include "approvals/gate/past_council_source.hpp"
-#include "approvals/policy/approval.hpp"
-#include "platform/git/commits.hpp"
+#include "approvals/policy/checks.hpp"
 
 namespace meshledger::approvals {
 
@@ -40,11 +39,17 @@ struct Approval {
 struct GateDecision {
   /// Newest first.
   std::vector<git::Commit> commits{};
+  /// Where their patch begins. Absent for a root commit.
+  std::optional<git::CommitId> start{};
   /// The approvals of these commits, and of the commits that they merge in.
   std::vector<Approval> approvals{};
+  /// The agents' reviews of the same.
+  Reviews reviews{};
+  /// The test runs on the newest commit's tree, each with only the results that decided.
+  TestRuns tests{};
   /// The commit is a merge of two parents with no edits of its own.
   bool is_plain_merge = false;
-  /// Absent if the commits are approved, or need no approval.
+  /// Absent if the commits have all that the policy asks for.
   std::optional<Rejection> rejection{};
 
   /// Only an audit sets these three.
@@ -55,58 +60,64 @@ struct GateDecision {
 
 using GateDecisions = std::vector<GateDecision>;
 
-/// Judges commits by the latest council on each change. The commits that a change builds on or
-/// merges in are judged too, so that nothing enters beside an approved patch. One approval lets a
-/// change in once.
-///
-/// In these functions, `known` holds the tips of the target, whose history needs no judging.
+/// Judges each change by the latest council on it, by the reviews of its patch, and by the tests on
+/// its last commit's tree. The commits that a change builds on or merges in are judged too, so that
+/// nothing enters beside an approved patch. One approval lets a change in once.
 class Gate {
  public:
-  /// First parents, newest first.
-  using Chain = std::span<const git::Commit>;
-
   /// All three must outlive the gate.
   Gate(const git::Commits& commits, const CouncilSource& council_source, const PolicyFile& policy)
-      : commits_{commits}, council_source_{council_source}, policy_{policy} {}
+      : commits_{commits},
+        council_source_{council_source},
+        policy_{policy},
+        finder_{commits, council_source} {}
 
   /// Judges every commit that `tip` adds to `base`. If it adds none, judges the change that ends at
   /// `tip`.
   GateDecisions judge_range(const git::CommitId& tip, const git::CommitId& base) const;
-  /// Judges the change that ends at the chain's first commit.
-  GateDecision judge_first(Chain chain, const git::CommitIds& known) const;
+  /// Judges the change that ends at the first commit of a branch's history. The first `together`
+  /// commits are known to have reached the branch at once.
+  GateDecision judge_arrived(Chain chain, std::size_t together) const;
 
  private:
-  /// A council that may approve the commits after `start`.
-  struct Match {
-    ChangeCouncil change_council;
-    std::optional<git::CommitId> start;
-    std::size_t commits;
+  /// Commits that have yet to be judged.
+  struct Rest {
+    Chain chain;
+    /// The commits whose history needs no judging: the target's tip, and then the first parent of
+    /// each merge that brings the chain in.
+    git::CommitIds known{};
+    /// How many of the chain's commits reach the target at once.
+    std::size_t together = 1;
+    /// The chain is a merge's side, whose trees the target never has. So it needs no tests.
+    bool is_merged_in = false;
+    /// The commit above had no council, so this one may well be inside the same change.
+    bool is_below_rejection = false;
   };
 
-  GateDecisions judge_chain(Chain chain, const git::CommitIds& known) const;
-  GateDecision judge_by(const Match& match, Chain chain, const git::CommitIds& known) const;
+  GateDecisions judge_all(Rest rest) const;
+  /// Judges the change that ends at the chain's first commit.
+  GateDecision judge_first(const Rest& rest) const;
+  GateDecision judge_by_councils(const Rest& rest) const;
+  GateDecision judge_by(const Match& match, const Rest& rest) const;
+  GateDecision judge_without_council(const Rest& rest) const;
+  GateDecision judge_plain_merge(const Rest& rest) const;
+
+  /// A decision for the extent's commits, which is a rejection only for what they merge in.
+  GateDecision covering(const Extent& extent, const Rest& rest) const;
   /// Adds the approvals of the commits that `side` brings into `main`, or the first rejection.
   void judge_merged_commits(GateDecision& decision, const git::CommitId& side, git::CommitIds known,
                             const std::optional<git::CommitId>& main) const;
-
-  std::vector<Match> exact_matches(const git::Commit& commit) const;
-  std::vector<Match> patch_matches(Chain chain, const git::CommitIds& known) const;
-  /// For each length, the councils on the combined patch of that many commits up to `commit`.
-  std::vector<Match> patch_matches(const git::Commit& commit, std::set<std::size_t> lengths) const;
-
-  Verdict judge_match(const Match& match, const git::Commit& commit,
-                      const git::CommitIds& known) const;
-  /// Objects if the council's approval does not apply to the commits that end at `commit`.
-  std::optional<Rejection> check_fit(const Match& match, const git::Commit& commit,
-                                     const git::CommitIds& known) const;
-  /// Whether the range from `start` to `commit` includes commits of the target. If it undid one of
-  /// them, the two edits would cancel out in the patch that the voters saw.
-  bool overlaps_target(const git::CommitIds& known, const git::CommitId& start,
-                       const git::Commit& commit) const;
+  Reviews reviews_of(const Digest& patch, const git::Commit& commit,
+                     const std::optional<AgentId>& proposer) const;
+  void check_tests(GateDecision& decision, const Rest& rest) const;
+  /// If the change edits the policy, judges it again by the version from before.
+  void check_previous_policy(GateDecision& decision, const Rest& rest) const;
+  std::optional<Rejection> judge_again(GateDecision& decision, Rest rest) const;
 
   const git::Commits& commits_;
   const CouncilSource& council_source_;
   const PolicyFile& policy_;
+  ChangeFinder finder_;
 };
 
 bool are_approved(const GateDecisions& decisions);

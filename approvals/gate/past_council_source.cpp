@@ -31,6 +31,29 @@ Outcome<CouncilEvidence> PastCouncilSource::council_evidence_of(
   return refuse(Refusal::unapproved, "the vote had not ended");
 }
 
+std::vector<CouncilEvidence> PastCouncilSource::reviews_on(const Digest& patch) const {
+  auto reviews = present_.reviews_on(patch);
+  std::erase_if(reviews, [this](const CouncilEvidence& review) {
+    const auto settled_at = time_of_settling(review);
+    return !settled_at || *settled_at > moment_.time || review.change() == nullptr ||
+           is_later(*review.change(), review.events.front().time);
+  });
+  return reviews;
+}
+
+TestRuns PastCouncilSource::test_runs_on(std::string_view tree) const {
+  auto runs = present_.test_runs_on(tree);
+  std::erase_if(runs, [this](const auto& run) { return run.time > moment_.time; });
+  for (const auto& run : runs) newest_ = std::max(newest_, std::optional{run.time});
+  return runs;
+}
+
+LandingMoves PastCouncilSource::landings_at(std::string_view commit) const {
+  auto moves = present_.landings_at(commit);
+  std::erase_if(moves, [this](const auto& move) { return move.time > moment_.time; });
+  return moves;
+}
+
 std::vector<LaterCouncil> PastCouncilSource::later_councils() const {
   std::vector<LaterCouncil> councils;
   for (const auto& change_council : kept_back_ | std::views::values) {
@@ -45,20 +68,19 @@ std::vector<LaterCouncil> PastCouncilSource::later_councils() const {
   return councils;
 }
 
-bool PastCouncilSource::is_later(const ChangeCouncil& change_council) const {
-  return change_council.opened_at > moment_.time ||
-         (change_council.change.pushed_to == moment_.branch &&
-          change_council.opened_at >= moment_.absent_until);
+bool PastCouncilSource::is_later(const Change& change, Time opened_at) const {
+  return opened_at > moment_.time ||
+         (change.pushed_to == moment_.branch && opened_at >= moment_.absent_until);
 }
 
 std::vector<ChangeCouncil> PastCouncilSource::timely_among(
     std::vector<ChangeCouncil> change_councils) const {
   std::vector<ChangeCouncil> timely;
   for (auto& change_council : change_councils) {
-    if (is_later(change_council)) {
+    if (is_later(change_council.change, change_council.opened_at)) {
       kept_back_.emplace(change_council.position, change_council);
     } else {
-      newest_opening_ = std::max(newest_opening_, std::optional{change_council.opened_at});
+      newest_ = std::max(newest_, std::optional{change_council.opened_at});
       timely.push_back(std::move(change_council));
     }
   }

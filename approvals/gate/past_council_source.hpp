@@ -14,7 +14,7 @@ struct LaterCouncil {
   Time time;
 };
 
-/// The councils as they stood when some commits reached a branch. It remembers the later councils
+/// The evidence as it stood when some commits reached a branch. It remembers the later councils
 /// that it has hidden.
 class PastCouncilSource final : public CouncilSource {
  public:
@@ -31,22 +31,27 @@ class PastCouncilSource final : public CouncilSource {
   PastCouncilSource(const CouncilSource& present, Moment moment)
       : present_{present}, moment_{std::move(moment)} {}
 
+  LedgerId ledger() const override { return present_.ledger(); }
   std::vector<ChangeCouncil> on_commit(std::string_view commit) const override;
   std::vector<ChangeCouncil> on_patch(const Digest& patch) const override;
   Outcome<CouncilEvidence> council_evidence_of(const ChangeCouncil& change_council) const override;
+  std::vector<CouncilEvidence> reviews_on(const Digest& patch) const override;
+  TestRuns test_runs_on(std::string_view tree) const override;
+  LandingMoves landings_at(std::string_view commit) const override;
 
-  /// The latest opening time among the councils that were returned so far.
-  std::optional<Time> newest_opening() const { return newest_opening_; }
+  /// The latest time at which a council was opened or tests were run, of those returned so far.
+  /// Only these two can take an approval away.
+  std::optional<Time> newest() const { return newest_; }
   /// Oldest first.
   std::vector<LaterCouncil> later_councils() const;
 
  private:
-  bool is_later(const ChangeCouncil& change_council) const;
+  bool is_later(const Change& change, Time opened_at) const;
   std::vector<ChangeCouncil> timely_among(std::vector<ChangeCouncil> change_councils) const;
 
   const CouncilSource& present_;
   Moment moment_;
-  mutable std::optional<Time> newest_opening_;
+  mutable std::optional<Time> newest_;
   mutable std::map<Position, ChangeCouncil> kept_back_;
 };
 

@@ -9,6 +9,7 @@
 #include "platform/formats/csv.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/time_text.hpp"
+#include "schema/json/test_results.hpp"
 
 namespace meshledger::approvals {
 namespace {
@@ -31,10 +32,31 @@ std::string describe(const LaterCouncil& later) {
       format_time(later.time));
 }
 
+/// As in "unit passed" or "lint failed (flaky, no sandbox)".
+std::string in_brief(const TestResult& result, const TestsRan& run) {
+  Words marks;
+  if (result.is_flaky()) marks.emplace_back("flaky");
+  if (run.sandbox == Sandbox::off) marks.emplace_back("no sandbox");
+  return fmt::format("{} {}{}", result.name, meshledger::name_of(result.status),
+                     marks.empty() ? "" : fmt::format(" ({})", listed(marks)));
+}
+
+std::string in_brief(const Reviews& reviews) {
+  const auto approving = count_approving(reviews);
+  Words parts;
+  if (approving > 0) parts.push_back(fmt::format("{} approved", approving));
+  if (approving < reviews.size())
+    parts.push_back(fmt::format("{} declined", reviews.size() - approving));
+  return listed(parts);
+}
+
 /// A decision with all its approvals merged, as one row shows it.
 struct Summary {
   explicit Summary(const GateDecision& decision)
-      : status{decision.rejection ? "UNAPPROVED" : "APPROVED"} {
+      : status{decision.rejection ? "UNAPPROVED" : "APPROVED"}, reviews{in_brief(decision.reviews)} {
+    for (const auto& run : decision.tests) {
+      for (const auto& result : run.results) tests.push_back(in_brief(result, run));
+    }
     if (decision.rejection) reason = decision.rejection->reason;
     for (const auto& council : decision.later) later.push_back(describe(council));
     if (decision.is_before_policy) {
@@ -43,6 +65,7 @@ struct Summary {
     }
     if (reason) return;
     if (decision.is_plain_merge) how.emplace("merged");
+    if (!decision.is_plain_merge && decision.approvals.empty()) how.emplace("checked");
     for (const auto& approval : decision.approvals) {
       councils.push_back(approval.change_council.council.str());
       if (approval.fit != Approval::Fit::exact || !decision.is_plain_merge)
@@ -61,6 +84,8 @@ struct Summary {
   }
 
   std::string status;
+  std::string reviews;
+  Words tests;
   /// Absent exactly when the commits are approved.
   std::optional<std::string> reason;
   Words later;
@@ -96,6 +121,23 @@ Json json_of(const Approval& approval) {
                     {"approvers", std::move(approvers)}});
 }
 
+JsonArray json_of(const Reviews& reviews) {
+  JsonArray items;
+  for (const auto& [council, reviewer, approves, time] : reviews) {
+    items.emplace_back(object_of(
+        {{"message_id", council}, {"agent_id", reviewer}, {"approve", approves}, {"timestamp", time}}));
+  }
+  return items;
+}
+
+/// The first row has the headings.
+void drop_if_blank(std::vector<Words>& rows, std::string_view heading) {
+  const auto column = std::ranges::find(rows.front(), heading) - rows.front().begin();
+  const auto is_blank = [&](const Words& row) { return row.begin()[column].empty(); };
+  if (!std::all_of(rows.begin() + 1, rows.end(), is_blank)) return;
+  for (auto& row : rows) row.erase(row.begin() + column);
+}
+
 std::string time_or_blank(std::optional<Time> time) { return time ? format_time(*time) : ""; }
 
 }  // namespace
@@ -119,12 +161,17 @@ std::string explanation_of(const GateDecisions& decisions) {
       add("as a clean merge, which adds nothing to the approved commits");
     }
     for (const auto& approval : decision.approvals) add(describe(approval));
+    for (const auto& run : decision.tests) add("tests: " + meshledger::describe(run));
+    for (const auto& review : decision.reviews) {
+      add(fmt::format("review: agent {} {} in council {}", short_form(review.reviewer.str()),
+                      review.approves ? "approved" : "declined", short_form(review.council.str())));
+    }
   }
   return text;
 }
 
 std::string table_of(const GateDecisions& decisions) {
-  std::vector<Words> rows{{"COMMIT", "DATE (UTC)", "AUTHOR", "SUBJECT", "APPROVED BY", "HOW"}};
+  std::vector<Words> rows{{"COMMIT", "DATE (UTC)", "AUTHOR", "SUBJECT", "APPROVED BY", "TESTS", "REVIEWS", "HOW"}};
   std::size_t unapproved = 0;
   std::size_t exempt = 0;
   for (const auto& decision : decisions) {
@@ -135,9 +182,11 @@ std::string table_of(const GateDecisions& decisions) {
       rows.push_back({short_commit(commit.id), format_time(commit.time),
                       cut(commit.author, longest_subject), cut(commit.subject, longest_subject),
                       decision.rejection ? summary.status : listed(summary.approvers),
-                      summary.remarks()});
+listed(summary.tests), summary.reviews, summary.remarks()});
     }
   }
+  drop_if_blank(rows, "TESTS");
+  drop_if_blank(rows, "REVIEWS");
   return columns(rows) +
          fmt::format("\n{}, {}{} without approval.\n", counted(rows.size() - 1, "commit"),
                      exempt > 0 ? fmt::format("{} before the policy, ", exempt) : "", unapproved);
@@ -146,7 +195,7 @@ std::string table_of(const GateDecisions& decisions) {
 std::string csv_of(const GateDecisions& decisions) {
   auto text = csv_header(
       "commit,date_utc,author,subject,status,approved_by,approved_at_utc,how,councils,reason,"
-      "arrived_by_utc,later_councils");
+      "arrived_by_utc,later_councils,tests,agent_reviews");
   for (const auto& decision : decisions) {
     const Summary summary{decision};
     for (const auto& commit : decision.commits) {
@@ -161,7 +210,7 @@ std::string csv_of(const GateDecisions& decisions) {
                         listed(summary.councils),
                         summary.reason.value_or(""),
                         time_or_blank(decision.arrived_by),
-                        listed(summary.later)};
+                        listed(summary.later), listed(summary.tests), summary.reviews};
       text += fmt::format("{}\r\n", fmt::join(cells | std::views::transform(csv_cell), ","));
     }
   }
@@ -177,6 +226,8 @@ JsonObject json_of(const GateDecisions& decisions) {
     JsonArray later;
     for (const auto& [council, status, time] : decision.later)
       later.emplace_back(object_of({{"message_id", council}, {"status", status}, {"since", time}}));
+    JsonArray tests;
+    for (const auto& run : decision.tests) add_tests(tests, run);
     for (const auto& commit : decision.commits) {
       rows.emplace_back(
           object_of({{"commit", commit.id},
@@ -190,7 +241,7 @@ JsonObject json_of(const GateDecisions& decisions) {
                      {"councils", councils},
                      {"reason", summary.reason},
                      {"arrived_by", decision.arrived_by},
-                     {"later_councils", later}}));
+                     {"later_councils", later}, {"tests", tests}, {"reviews", json_of(decision.reviews)}}));
     }
   }
   return object_of({{"ok", are_approved(decisions)}, {"commits", std::move(rows)}});

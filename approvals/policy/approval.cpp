@@ -44,16 +44,10 @@ PolicyCount count_approvals(const CouncilEvidence& evidence, const mesh::Council
   for (const auto& [voter, key] : council.signers) {
     if (!council.votes.at(voter).approve) continue;
     const auto& ballot = evidence.last_ballot_of(voter);
-    const auto holder = policy.holder_of(key);
-    if (!holder) {
-      count.ignored += fmt::format("; the key of {} is not in the policy", voter);
-    } else if (voter == council.terms.proposer || holder->name == council.terms.proposer) {
-      count.ignored +=
-          fmt::format("; {} proposed the change, and so cannot approve it", holder->name);
-    } else if (!holder->is_machine && ballot.actor.kind != ActorKind::person) {
-      count.ignored +=
-          fmt::format("; {} is a machine, whose key belongs under 'machines' in the policy", voter);
-    } else {
+    const bool is_person = ballot.actor.kind == ActorKind::person;
+    if (const auto why = why_not_counted(policy, council.terms, voter, key, is_person)) {
+      count.ignored += "; " + *why;
+    } else if (const auto holder = policy.holder_of(key)) {
       count.counted.emplace(holder->name,
                             SignedApproval{.time = ballot.time, .is_machine = holder->is_machine});
     }
@@ -65,6 +59,28 @@ PolicyCount count_approvals(const CouncilEvidence& evidence, const mesh::Council
 
 std::string label_of(const AgentId& name, const SignedApproval& signed_approval) {
   return mesh::approver_label(name, signed_approval.is_machine);
+}
+
+void add_to(std::optional<Rejection>& all, std::optional<Rejection> further) {
+  if (!further) return;
+  if (!all) {
+    all = std::move(further);
+    return;
+  }
+  all->reason += "; " + further->reason;
+  if (all->remedy.find(further->remedy) == std::string::npos) all->remedy += ' ' + further->remedy;
+}
+
+std::optional<std::string> why_not_counted(const ApprovalPolicy& policy, const CouncilOpened& terms,
+                                           const AgentId& voter, const Signer& key,
+                                           bool is_person) {
+  const auto holder = policy.holder_of(key);
+  if (!holder) return fmt::format("the key of {} is not in the policy", voter);
+  if (voter == terms.proposer || holder->name == terms.proposer)
+    return fmt::format("{} proposed the change, and so cannot approve it", holder->name);
+  if (!holder->is_machine && !is_person)
+    return fmt::format("{} is a machine, whose key belongs under 'machines' in the policy", voter);
+  return std::nullopt;
 }
 
 Verdict judge_council(const CouncilEvidence& evidence, const ApprovalPolicy& policy) {

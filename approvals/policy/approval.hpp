@@ -27,6 +27,9 @@ struct Rejection {
   std::string remedy;
 };
 
+/// Joins a further reason, if there is one, to those that `all` has so far.
+void add_to(std::optional<Rejection>& all, std::optional<Rejection> further);
+
 struct Verdict {
   /// Empty if there is a rejection.
   Approvers approvers{};
@@ -36,6 +39,10 @@ struct Verdict {
     return {.rejection = Rejection{.reason = std::move(reason), .remedy = std::move(remedy)}};
   }
 };
+
+/// Says why the policy would not count an approval by `voter` with `key`, in a clause.
+std::optional<std::string> why_not_counted(const ApprovalPolicy& policy, const CouncilOpened& terms,
+                                           const AgentId& voter, const Signer& key, bool is_person);
 
 /// A council satisfies a policy if its signed ballots alone ratified it, and enough of them are
 /// from people whose keys the policy lists. The proposer's ballot does not count. A machine's

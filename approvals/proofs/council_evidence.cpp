@@ -66,15 +66,13 @@ struct EvidenceChecker {
   }
 };
 
-Fault fault_in_texts(const Event& event) {
-  const auto is_true = [](const Text* text) {
-    return !text->detached() || text->detached()->digest() == text->digest();
-  };
-  return unless(std::ranges::all_of(texts_in(event.body), is_true),
-                "its text does not match the recorded digest");
-}
-
 }  // namespace
+
+bool has_true_texts(const Event& event) {
+  return std::ranges::all_of(texts_in(event.body), [](const Text* text) {
+    return !text->detached() || text->detached()->digest() == text->digest();
+  });
+}
 
 std::vector<Position> positions_about(const eventlog::Snapshot& log, const MessageId& id) {
   auto positions = log.positions(mesh::keys::message(id));
@@ -95,7 +93,7 @@ Outcome<CouncilEvidence> CouncilEvidence::of(const LedgerId& ledger, std::vector
   CouncilEvidence evidence{.events = std::move(events)};
   const Event* previous = nullptr;
   for (const auto& event : evidence.events) {
-    auto fault = fault_in_texts(event);
+    auto fault = unless(has_true_texts(event), "its text does not match the recorded digest");
     if (!fault && previous != nullptr) {
       const EvidenceChecker checker{.ledger = ledger,
                                     .message = evidence.message(),

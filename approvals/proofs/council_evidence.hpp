@@ -12,6 +12,9 @@ namespace meshledger::approvals {
 /// Empty if there is no such message.
 std::vector<Position> positions_about(const eventlog::Snapshot& log, const MessageId& id);
 
+/// Whether each text that the event has with it matches its digest.
+bool has_true_texts(const Event& event);
+
 /// The events about one message or council, checked against each other. They come from a log or
 /// from a proof, and never from the projections.
 struct CouncilEvidence {
@@ -26,6 +29,11 @@ struct CouncilEvidence {
   std::optional<mesh::Council> council{};
 
   const MessageSent& message() const { return std::get<MessageSent>(events.front().body); }
+  bool is_review() const { return council && council->terms.is_review; }
+  /// Null unless this is a council on a change.
+  const Change* change() const {
+    return council && council->terms.change ? &*council->terms.change : nullptr;
+  }
   /// The event of the voter's last ballot. The voter must have voted.
   const Event& last_ballot_of(const AgentId& voter) const;
 };

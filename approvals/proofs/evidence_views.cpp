@@ -6,7 +6,7 @@
 
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/time_text.hpp"
-#include "schema/json/event_json.hpp"
+#include "schema/json/test_results.hpp"
 
 namespace meshledger::approvals {
 namespace {
@@ -80,29 +80,6 @@ std::string describe_responses(const CouncilEvidence& evidence) {
   if (rows.empty())
     return evidence.council ? "" : "Nobody is shown to have seen or acknowledged it.\n";
   return "Responses:\n" + columns(rows);
-}
-
-std::vector<std::string_view> on_signatures(const CouncilEvidence& evidence) {
-  if (!evidence.council || evidence.council->signers.empty()) return {};
-  return {"that the holder of each key above voted that way on this text, proposer and change"};
-}
-
-std::vector<std::string_view> on_the_key_holder(const CouncilEvidence& evidence) {
-  if (!evidence.council) return {"everything: who sent and received the text, and when"};
-  return {"every time, the terms, whose name goes with which key, and who is a person",
-          "every vote that is not signed, and every other response",
-          "that the result counted each voter's last ballot"};
-}
-
-std::vector<std::string_view> not_shown(const CouncilEvidence& evidence) {
-  std::vector<std::string_view> doubts{"that no sighting, acknowledgement or receipt was left out",
-                                       "that a name marked asserted or imported is true"};
-  if (evidence.council) doubts.emplace_back("that no later council decided otherwise");
-  return doubts;
-}
-
-std::string list_of(std::string_view heading, const std::vector<std::string_view>& items) {
-  return items.empty() ? "" : fmt::format("{}:\n  {}\n", heading, fmt::join(items, "\n  "));
 }
 
 }  // namespace
@@ -183,50 +160,41 @@ std::string describe_votes(const CouncilEvidence& evidence, const mesh::Council&
   return "Votes:\n" + columns(rows) + notes;
 }
 
-std::string text_of(const Proven& proven) {
-  const auto& [checkpoint, evidence] = proven;
-  auto text = printable_lines(
-      fmt::format("The proof is valid. It has {} of the {} in ledger {}.", evidence.events.size(),
-                  counted(checkpoint.end.index, "event"), checkpoint.ledger()));
-  text += '\n' + describe_proposal(evidence, {});
+std::string describe_in_full(const CouncilEvidence& evidence) {
+  auto text = describe_proposal(evidence, {});
   if (const auto& council = evidence.council)
     text += describe_votes(evidence, *council, {}) + describe_outcome(evidence, *council);
-  return text + describe_responses(evidence) + '\n' +
-         list_of("Proven by the voters' signatures", on_signatures(evidence)) +
-         list_of("Rests only on the word of whoever holds the ledger's key",
-                 on_the_key_holder(evidence)) +
-         list_of("The proof does not show", not_shown(evidence));
+  return text + describe_responses(evidence);
 }
 
-JsonObject json_of(const Proven& proven) {
-  const auto& [checkpoint, evidence] = proven;
-  auto json = object_of({{"ok", true},
-                         {"ledger_id", checkpoint.ledger()},
-                         {"checkpoint_events", checkpoint.end.index},
-                         {"message_id", evidence.message().message}});
-  if (const auto& council = evidence.council) {
-    JsonArray votes;
-    for (const auto& [voter, approve, sequence] : council->counted()) {
-      const auto& event = evidence.last_ballot_of(voter);
-      const auto& seal = std::get<BallotCast>(event.body).seal;
-      votes.emplace_back(
-          object_of({{"agent_id", voter},
-                     {"approve", approve},
-                     {"timestamp", event.happened_at()},
-                     {"assurance", event.actor.assurance},
-                     {"is_machine", event.actor.kind == ActorKind::machine},
-                     {"public_key", seal ? std::optional{seal->key.hex()} : std::nullopt}}));
+std::string describe_review(const CouncilEvidence& evidence) {
+  const auto& council = evidence.council;
+  if (!council || !council->terms.change) return "";
+  std::string text;
+  for (const auto& seat : council->terms.voters) {
+    const auto review = printable(fmt::format("Review of {} by agent {}",
+                                              describe(*council->terms.change),
+                                              short_form(seat.agent.str())));
+    if (!council->votes.contains(seat.agent)) {
+      text += review + ": no vote\n";
+      continue;
     }
-    set_member(json, "status", name_of(council->resolution.value_or(CouncilStatus::open)));
-    set_member(json, "votes", std::move(votes));
+    const auto& event = evidence.last_ballot_of(seat.agent);
+    const auto& ballot = std::get<BallotCast>(event.body);
+    text += fmt::format("{}: {} at {}, {}\n", review, ballot.vote.approve ? "approved" : "DECLINED",
+                        moment_of(event),
+                        ballot.seal ? "signed with the key " + ballot.seal->key.text()
+                                    : "NOT SIGNED");
+    if (ballot.note) text += quoted("Findings", *ballot.note);
   }
-  JsonArray events;
-  for (const auto& event : evidence.events) events.emplace_back(readable_form_of(event));
-  return object_of({{"events", std::move(events)},
-                    {"proven_by_signatures", on_signatures(evidence)},
-                    {"rests_on_key_holder", on_the_key_holder(evidence)},
-                    {"not_shown", not_shown(evidence)}},
-                   std::move(json));
+  return text;
+}
+
+void add_tests(JsonArray& tests, const TestsRan& run) {
+  for (auto& test : json_of_tests(run)) {
+    tests.emplace_back(object_of({{"sandbox", run.sandbox}, {"public_key", run.seal.key.hex()}},
+                                 std::move(as_object(test))));
+  }
 }
 
 JsonObject json_of(const Change& change) {

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "approvals/proofs/proof.hpp"
+#include "approvals/proofs/council_evidence.hpp"
 #include "platform/formats/json/json.hpp"
 
 /// What a council's evidence says, for people and for programs. All text is safe to print.
@@ -24,10 +24,13 @@ std::string describe_votes(const CouncilEvidence& evidence, const mesh::Council&
 std::string describe(const Change& change);
 std::string short_commit(std::string_view id);
 
-/// The proposal and the votes, and then what the voters' signatures prove, what rests on the
-/// ledger's key, and what the proof cannot show.
-std::string text_of(const Proven& proven);
-JsonObject json_of(const Proven& proven);
+/// The proposal, the votes, the outcome and the other responses.
+std::string describe_in_full(const CouncilEvidence& evidence);
+/// A reviewer's council: who voted how on which change, and the findings if the text is there.
+std::string describe_review(const CouncilEvidence& evidence);
+
+/// Appends the run's results, each with the run's sandbox and the key that signed it.
+void add_tests(JsonArray& tests, const TestsRan& run);
 JsonObject json_of(const Change& change);
 
 }  // namespace meshledger::approvals

@@ -4,13 +4,16 @@
 
 #include <fmt/ranges.h>
 
+#include "mesh/testing/rules.hpp"
 #include "platform/formats/json/writer.hpp"
 #include "schema/errors.hpp"
 
 namespace meshledger::approvals {
 namespace {
 
-constexpr std::string_view format = "meshledger.proof/v1";
+constexpr std::string_view message_format = "meshledger.proof/v1";
+/// It adds a change's tests, reviews and landings.
+constexpr std::string_view change_format = "meshledger.proof/v2";
 
 JsonArray texts_of(const Event& event) {
   JsonArray texts;
@@ -34,6 +37,22 @@ JsonObject entry_of(const eventlog::Snapshot& log, Position position, Reading re
                     {"bytes", to_base64(log.event_bytes(position))},
                     {"texts", texts_of(event)},
                     {"inclusion", std::move(hashes)}});
+}
+
+JsonArray entries_of(const eventlog::Snapshot& log, const auto& positions, Reading reading) {
+  JsonArray entries;
+  for (const auto position : positions) entries.emplace_back(entry_of(log, position, reading));
+  return entries;
+}
+
+JsonArray review_entries_of(const eventlog::Snapshot& log, const ProofContents& contents,
+                            Reading reading) {
+  JsonArray reviews;
+  for (const auto position : contents.reviews) {
+    const auto id = mesh::History{log}.fact<CouncilOpened>(position, Reading::typed_fields).council;
+    reviews.emplace_back(entries_of(log, positions_about(log, id), reading));
+  }
+  return reviews;
 }
 
 /// Says why a proof is not valid.
@@ -113,44 +132,120 @@ Checkpoint checkpoint_in(const Json& proof, const VerifierKey& key) {
       fmt::format("the checkpoint was altered, or was not signed by {}", key.text())};
 }
 
+std::vector<Event> events_in(const Json& entries, const Checkpoint& checkpoint) {
+  require(entries.is_array(), "a list of events is malformed");
+  std::vector<Event> events;
+  for (const auto& entry : items_in(entries)) {
+    const auto index = index_of(entry);
+    try {
+      events.push_back(event_in(entry, checkpoint));
+    } catch (const InvalidProof& fault) {
+      throw InvalidProof{fmt::format("event {}: {}", index, fault.what())};
+    }
+  }
+  return events;
+}
+
+CouncilEvidence evidence_in(const Json& entries, const Checkpoint& checkpoint) {
+  auto evidence = CouncilEvidence::of(checkpoint.ledger(), events_in(entries, checkpoint));
+  if (!evidence) throw InvalidProof{evidence.refusal().message};
+  return std::move(*evidence);
+}
+
+/// Events that only meshledger itself records, all of one kind.
+template <class Kind>
+std::vector<mesh::Fact<Kind>> facts_in(const Json& entries, const Checkpoint& checkpoint) {
+  std::vector<mesh::Fact<Kind>> facts;
+  for (auto& event : events_in(entries, checkpoint)) {
+    const auto require_of_it = [&](bool holds, std::string_view fault) {
+      require(holds,
+              fmt::format("event {} ({}): {}", event.position.index, kind_of(event.body), fault));
+    };
+    require_of_it(std::holds_alternative<Kind>(event.body), "its kind does not belong in this list");
+    require_of_it(event.actor == Actor::system(), "meshledger itself did not record it");
+    require_of_it(has_true_texts(event), "its text does not match the recorded digest");
+    require_of_it(facts.empty() || facts.back().position < event.position, "it is out of order");
+    facts.push_back({std::get<Kind>(std::move(event.body)), event.position, event.time});
+  }
+  return facts;
+}
+
+void read_checks(const Json& proof, Proven& proven) {
+  const auto& checkpoint = proven.checkpoint;
+  proven.test_runs = facts_in<TestsRan>(member_of(proof, "tests"), checkpoint);
+  for (const auto& run : proven.test_runs) {
+    require(mesh::has_valid_seal(checkpoint.ledger(), run),
+            fmt::format("event {}: the test run is not what its key signed", run.position.index));
+  }
+  require(member_of(proof, "reviews").is_array(), "the list of reviews is malformed");
+  for (const auto& entries : items_in(member_of(proof, "reviews"))) {
+    require(proven.reviews.emplace_back(evidence_in(entries, checkpoint)).is_review(),
+            "a council under 'reviews' is not a reviewer's");
+  }
+  proven.landings = facts_in<LandingMoved>(member_of(proof, "landings"), checkpoint);
+  for (const auto& move : proven.landings) {
+    require(move.stage == LandingStage::moving || move.stage == LandingStage::landed,
+            fmt::format("event {}: the landing did not move its target", move.position.index));
+  }
+  require(!proven.test_runs.empty() || !proven.reviews.empty() || !proven.landings.empty(),
+          "it has no test run, review or landing");
+}
+
+Proven proven_by(const Json& proof, const VerifierKey& key, bool has_checks) {
+  if (has_checks) {
+    require_keys(proof, {"format", "checkpoint", "events", "tests", "reviews", "landings"});
+  } else {
+    require_keys(proof, {"format", "checkpoint", "events"});
+  }
+  Proven proven{.checkpoint = checkpoint_in(proof, key), .key = key.key};
+  if (const auto& events = member_of(proof, "events");
+      !has_checks || !events.is_array() || !events.empty())
+    proven.evidence = evidence_in(events, proven.checkpoint);
+  if (has_checks) read_checks(proof, proven);
+  return proven;
+}
+
 }  // namespace
 
-std::string make_proof(CheckpointSigner& checkpoint_signer, const MessageId& id, Reading reading) {
-  JsonArray events;
-  for (const auto position : positions_about(checkpoint_signer.log(), id))
-    events.emplace_back(entry_of(checkpoint_signer.log(), position, reading));
-  auto text = to_indented_text(object_of({{"format", format},
-                                          {"checkpoint", checkpoint_signer.sign()},
-                                          {"events", std::move(events)}}));
+std::string make_proof(CheckpointSigner& checkpoint_signer, const ProofContents& contents,
+                       Reading reading) {
+  const auto& log = checkpoint_signer.log();
+  const auto& id = contents.message;
+  auto proof = object_of(
+      {{"format", contents.has_checks() ? change_format : message_format},
+       {"checkpoint", checkpoint_signer.sign()},
+       {"events", id ? entries_of(log, positions_about(log, *id), reading) : JsonArray{}}});
+  if (contents.has_checks()) {
+    proof = object_of({{"tests", entries_of(log, contents.test_runs, reading)},
+                       {"reviews", review_entries_of(log, contents, reading)},
+                       {"landings", entries_of(log, contents.landings, reading)}},
+                      std::move(proof));
+  }
+  auto text = to_indented_text(proof);
   if (const auto proven = check_proof(text, checkpoint_signer.verifier_key()); !proven) {
     throw DamagedLedger{fmt::format("a proof of {} would not be valid: {}; run `meshledger verify`",
-                                    id, proven.refusal().message)};
+                                    id ? id->str() : "the change", proven.refusal().message)};
   }
   return text;
+}
+
+std::string make_proof(CheckpointSigner& checkpoint_signer, const MessageId& id, Reading reading) {
+  return make_proof(checkpoint_signer,
+                    ProofContents::of(mesh::History{checkpoint_signer.log()}, id), reading);
 }
 
 Outcome<Proven> check_proof(std::string_view text, const VerifierKey& key) {
   const auto json = parse_json(text);
   if (!json) throw std::invalid_argument{json.error()};
-  const auto& proof = *json;
-  if (text_in(member_of(proof, "format")) != format)
-    throw std::invalid_argument{fmt::format("its 'format' should be {}", format)};
-
-  std::string place;
+  const auto format = text_in(member_of(*json, "format"));
+  if (format != message_format && format != change_format) {
+    throw std::invalid_argument{
+        fmt::format("its 'format' should be {} or {}", message_format, change_format)};
+  }
   try {
-    require_keys(proof, {"format", "checkpoint", "events"});
-    const auto checkpoint = checkpoint_in(proof, key);
-    std::vector<Event> events;
-    for (const auto& entry : items_in(member_of(proof, "events"))) {
-      place = fmt::format("event {}: ", index_of(entry));
-      events.push_back(event_in(entry, checkpoint));
-      place.clear();
-    }
-    auto evidence = CouncilEvidence::of(checkpoint.ledger(), std::move(events));
-    if (!evidence) return evidence.refusal();
-    return Proven{.checkpoint = checkpoint, .evidence = std::move(*evidence)};
+    return proven_by(*json, key, format == change_format);
   } catch (const InvalidProof& fault) {
-    return refuse(Refusal::false_evidence, "{}{}", place, fault.what());
+    return refuse(Refusal::false_evidence, "{}", fault.what());
   }
 }
 

@@ -19,7 +19,7 @@ std::string report_of(const approvals::GateDecisions& decisions, std::string_vie
   return format == "csv" ? csv_of(decisions) : table_of(decisions);
 }
 
-void write_evidence(const CliArguments& args, const eventlog::Log& log,
+void write_evidence(const CliArguments& args, const eventlog::Log& log, const git::Commits& commits,
                     const approvals::GateDecisions& decisions, const Path& folder) {
   std::set<MessageId> councils;
   for (const auto& decision : decisions) {
@@ -40,6 +40,17 @@ void write_evidence(const CliArguments& args, const eventlog::Log& log,
     write_file(folder / "proofs" / (council.str() + ".json"),
                approvals::make_proof(checkpoint_signer, council, reading));
   }
+  // A council's proof has the tests and reviews of the commits that were voted on, but knows
+  // nothing of a rebase or a merge that was made by hand.
+  const mesh::History history{checkpoint_signer.log()};
+  for (const auto& decision : decisions) {
+    if (decision.tests.empty() && decision.reviews.empty()) continue;
+    const auto& commit = decision.commits.front().id;
+    const auto contents = approvals::ProofContents::of(history, commits, commit);
+    if (contents.is_empty()) continue;
+    write_file(folder / "proofs" / (commit + ".json"),
+               approvals::make_proof(checkpoint_signer, contents, reading));
+  }
 }
 
 int run_audit(const CliArguments& args) {
@@ -52,11 +63,12 @@ int run_audit(const CliArguments& args) {
   const auto folder = args.find("--output");
   if (folder) require_empty_folder(*folder);
 
-  const auto policy = policy_in(args);
+  auto policy = policy_in(args);
   const auto commits = commits_in(args);
   const auto log = log_to_read(args.settings.ledger());
   const auto decisions = [&] {
     const auto snapshot = log.read();
+    policy.own_key = own_key_of(args, snapshot);
     return approvals::audit(
         {.revision = args.find("--branch").value_or("HEAD"), .from = from, .to = to}, commits,
         approvals::LogCouncilSource{snapshot}, policy,
@@ -64,7 +76,7 @@ int run_audit(const CliArguments& args) {
   }();
   const auto report = report_of(decisions, format);
   if (folder) {
-    write_evidence(args, log, decisions, *folder);
+    write_evidence(args, log, commits, decisions, *folder);
     write_file(Path{*folder} / ("audit." + (format == "text" ? "txt" : format)), report);
   }
   print(report);
@@ -76,7 +88,7 @@ int run_audit(const CliArguments& args) {
 Subcommand subcommands::audit() {
   return {
       .name = "audit",
-      .summary = "List who approved each commit of a branch",
+      .summary = "List who approved each commit of a branch, and its tests and reviews",
       .details = "Exits 1 if a commit is UNAPPROVED.",
       .parameters = {repository_parameter(),
                      {.name = "--branch",
@@ -93,7 +105,7 @@ Subcommand subcommands::audit() {
                      output_parameter(
                          "Also write the report, the proofs and a checkpoint to this new folder"),
                      {.name = "--no-text",
-                      .help = "Leave the proposals' text out of the proofs",
+                      .help = "Leave the proposals, the notes and the tests' output out of the proofs",
                       .takes = Parameter::Takes::nothing}},
       .run = run_audit};
 }

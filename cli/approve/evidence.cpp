@@ -3,6 +3,7 @@
 #include "cli/output/console.hpp"
 #include "platform/git/repository.hpp"
 #include "schema/limits.hpp"
+#include "settings/ledger_key.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -49,7 +50,7 @@ Outcome<approvals::Proven> read_proof(const Path& file, const approvals::Verifie
 Parameter policy_parameter() {
   return {.name = "--policy",
           .placeholder = "FILE",
-          .help = "The YAML file that lists the approvers' keys. Take it from the target branch",
+          .help = "The YAML file that says what a change needs. Take it from the target branch",
           .takes = Parameter::Takes::exactly_one};
 }
 
@@ -62,6 +63,11 @@ approvals::PolicyFile policy_in(const CliArguments& args) {
     throw std::invalid_argument{
         fmt::format("the policy {} cannot be used: {}", file.string(), fault.what())};
   }
+}
+
+std::optional<PublicKey> own_key_of(const CliArguments& args, const eventlog::Snapshot& log) {
+  const auto key = settings::find_ledger_key(args.settings.keys(), mesh::History{log}.ledger());
+  return key ? std::optional{key->public_key()} : std::nullopt;
 }
 
 Parameter repository_parameter() {

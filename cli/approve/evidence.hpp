@@ -15,6 +15,8 @@ Outcome<approvals::Proven> read_proof(const Path& file, const approvals::Verifie
 
 Parameter policy_parameter();
 approvals::PolicyFile policy_in(const CliArguments& args);
+/// This machine's key of the ledger, if it has made one.
+std::optional<PublicKey> own_key_of(const CliArguments& args, const eventlog::Snapshot& log);
 
 Parameter repository_parameter();
 git::Commits commits_in(const CliArguments& args);

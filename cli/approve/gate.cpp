@@ -47,16 +47,17 @@ struct Candidate {
 };
 
 approvals::GateDecisions judge_by_ledger(const CliArguments& args, const Candidate& candidate,
-                                         const approvals::PolicyFile& policy) {
+                                         approvals::PolicyFile policy) {
   if (args.has("--key"))
     throw std::invalid_argument{"--key only checks proofs; give --proof too, or leave --key out"};
   const auto log = log_to_read(args.settings.ledger());
   const auto snapshot = log.read();
+  policy.own_key = own_key_of(args, snapshot);
   return candidate.judge(approvals::LogCouncilSource{snapshot}, policy);
 }
 
 approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candidate& candidate,
-                                         const approvals::PolicyFile& policy) {
+                                         approvals::PolicyFile policy) {
   auto key = policy.policy.ledger_key;
   if (const auto named = args.find("--key")) {
     const auto other = verifier_key_in(*named);
@@ -69,9 +70,10 @@ approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candida
     throw std::invalid_argument{
         "--proof needs the ledger's public key, which `meshledger key` prints; give it as --key, "
         "or as ledger_key in the policy"};
+  policy.own_key = key->key;
   approvals::ProofCouncilSource council_source;
   for (const auto& file : args.all("--proof"))
-    council_source.add(value_or_throw(read_proof(file, *key)).evidence);
+    council_source.add(value_or_throw(read_proof(file, *key)));
   return candidate.judge(council_source, policy);
 }
 
@@ -92,8 +94,10 @@ int run_gate(const CliArguments& args) {
       print(
           "The target has this commit already, so earlier commits were not judged; `meshledger "
           "audit` judges them.\n");
-    if (is_approved && args.has("--proof"))
+    if (is_approved && args.has("--proof") && policy.policy.needs_council())
       print("A proof cannot rule out a later council that rejected the same change.\n");
+    if (is_approved && args.has("--proof") && !policy.policy.tests.empty())
+      print("A proof cannot rule out a later run in which the same tests failed.\n");
   }
   return is_approved ? exit_status::success : exit_status::negative;
 }
@@ -104,7 +108,7 @@ Subcommand subcommands::gate() {
   using enum Parameter::Takes;
   return {
       .name = "gate",
-      .summary = "Check that a commit has the signed approvals that a policy asks for",
+      .summary = "Check that a commit has the approvals, tests and reviews that a policy asks for",
       .details = "Exits 1 if a commit is not approved, and 2 if the gate cannot judge.",
       .parameters =
           {{.name = "--commit",
@@ -119,7 +123,7 @@ Subcommand subcommands::gate() {
            {.name = "--proof",
             .placeholder = "FILE",
             .help =
-                "Read the ballots from these files of `meshledger prove`, instead of from a ledger",
+                "Read the evidence from these files of `meshledger prove`, instead of from a ledger",
             .takes = several},
            {.name = "--key",
             .placeholder = "KEY",

@@ -1,4 +1,4 @@
-#include "approvals/proofs/evidence_views.hpp"
+#include "approvals/proofs/proof_views.hpp"
 #include "cli/approve/evidence.hpp"
 #include "cli/maintain/copies.hpp"
 #include "cli/output/console.hpp"
@@ -9,11 +9,53 @@
 namespace meshledger::cli {
 namespace {
 
+/// Nothing if `name` is no commit of the repository, or the command runs in none.
+std::optional<approvals::ProofContents> contents_of_commit(const CliArguments& args,
+                                                           Workspace& workspace,
+                                                           const std::string& name) {
+  if (!workspace.repository()) return std::nullopt;
+  const git::Commits commits{".", args.settings.environment};
+  git::CommitId commit;
+  try {
+    commit = commits.refs().resolve(name);
+  } catch (const std::invalid_argument& fault) {
+    throw CommandRefused{
+        fmt::format("there is no council or message {}, nor such a landing, and {}", name,
+                    fault.what())};
+  }
+  require_in_scope(workspace, workspace.repository());
+  return approvals::ProofContents::of(mesh::History{workspace.log().read()}, commits, commit);
+}
+
+approvals::ProofContents contents_named(const CliArguments& args, Workspace& workspace) {
+  const auto name = args.find("ID").value_or("");
+  const auto& log = workspace.log();
+  if (const auto id = workspace.id_named(mesh::IdKind::message, name)) {
+    require_in_scope(workspace, mesh::IdKind::message, *id);
+    return approvals::ProofContents::of(mesh::History{log.read()}, MessageId{*id});
+  }
+  std::optional<approvals::ProofContents> contents;
+  if (const auto landing = mesh::Landing::load(mesh::History{log.read()}, LandingId{name})) {
+    require_in_scope(workspace, std::optional{landing->terms.repository});
+    contents = approvals::ProofContents::of(mesh::History{log.read()}, *landing);
+  } else {
+    contents = contents_of_commit(args, workspace, name);
+  }
+  if (!contents)
+    throw CommandRefused{fmt::format("there is no council or message {}, nor such a landing", name)};
+  if (contents->is_empty()) {
+    throw CommandRefused{
+        fmt::format("the ledger has no council, test run or review of {}, so there is nothing to "
+                    "prove; `meshledger test` runs the tests",
+                    name)};
+  }
+  return *std::move(contents);
+}
+
 int run_prove(const CliArguments& args) {
   Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   const auto& log = workspace.log();
-  const auto id = workspace.message_named(args.find("ID").value_or(""));
-  require_in_scope(workspace, mesh::IdKind::message, id.str());
+  const auto contents = contents_named(args, workspace);
   const auto file = args.find("--output");
   if (file) require_outside(log.folder(), *file);
   Output output{file};
@@ -21,7 +63,7 @@ int run_prove(const CliArguments& args) {
   // The signer holds a lock, which a slow reader of the output must not prolong.
   const auto proof = [&] {
     approvals::CheckpointSigner checkpoint_signer{args.settings.keys(), log};
-    return approvals::make_proof(checkpoint_signer, id, reading);
+    return approvals::make_proof(checkpoint_signer, contents, reading);
   }();
   output.sink()(proof);
   output.finish();
@@ -30,8 +72,9 @@ int run_prove(const CliArguments& args) {
     remember_copy(log.folder(), *file);
 
   const auto snapshot = log.read();
-  if (const mesh::History history{snapshot};
-      history.has(mesh::keys::council(id)) && !history.has(mesh::keys::resolution(id)))
+  const mesh::History history{snapshot};
+  if (const auto& id = contents.message;
+      id && history.has(mesh::keys::council(*id)) && !history.has(mesh::keys::resolution(*id)))
     warn(
         "this council has no recorded outcome yet, so `meshledger gate` will not accept the proof");
   return exit_status::success;
@@ -55,15 +98,15 @@ Subcommand subcommands::prove() {
   using enum Parameter::Takes;
   return {
       .name = "prove",
-      .summary = "Write a proof of one council or message",
+      .summary = "Write a proof of a message, or of the approvals, tests and reviews of a change",
       .details =
           "Anyone with the ledger's public key can check the proof, with `meshledger check-proof`.",
       .parameters = {{.name = "ID",
-                      .help = "The id of the council or message, or that id's last 8 characters",
+                      .help = "A council or message (its id, or the last 8 characters), a landing's id, or a commit",
                       .takes = exactly_one},
                      output_parameter("Write to this file instead of standard output"),
                      {.name = "--no-text",
-                      .help = "Leave out the subject, the proposal and the notes",
+                      .help = "Leave out the subject, the proposal, the notes and the tests' output",
                       .takes = nothing}},
       .run = run_prove};
 }
