@@ -34,7 +34,7 @@ void require_in_scope(Workspace& workspace, mesh::IdKind id_kind, const std::str
     deny_to_agent(fmt::format("{} belongs to another repository", id));
 }
 
-void require_in_scope(Workspace& workspace, const std::optional<Repository>& repository) {
+void require_in_scope(Workspace& workspace, const Repository& repository) {
   if (!scope_of(workspace).covers(repository)) deny_to_agent("that belongs to another repository");
 }
 

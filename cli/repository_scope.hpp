@@ -12,7 +12,7 @@ mesh::Scope scope_of(Workspace& workspace);
 
 /// Throws a CommandRefused if `id` is outside that scope.
 void require_in_scope(Workspace& workspace, mesh::IdKind id_kind, const std::string& id);
-void require_in_scope(Workspace& workspace, const std::optional<Repository>& repository);
+void require_in_scope(Workspace& workspace, const Repository& repository);
 
 /// For a view of one fleet, or without one, of everything. Throws a CommandRefused if it could show
 /// work of a repository outside that scope.

@@ -48,7 +48,7 @@ std::vector<Arrival> arrivals_of(std::span<const git::Commit> chain, const git::
       arrivals[depth] = {.earliest = is_witnessed ? move.time : std::min(chain[depth].time, latest),
                          .latest = latest,
                          .is_witnessed = is_witnessed,
-.together = is_witnessed ? brought - depth : 1};
+                         .together = is_witnessed ? brought - depth : 1};
     }
     dated = std::min(dated, tip);
   }

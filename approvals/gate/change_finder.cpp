@@ -16,12 +16,14 @@ std::vector<Match> ChangeFinder::exact_matches(const git::Commit& commit) const 
     const auto count =
         base && base != commit.parent() ? commits_.count_first_parents(commit.id, {*base}) : 1;
     if (change_council.change.tree == commit.tree && count > 0)
-      matches.push_back({.change_council = change_council, .extent = {.start = base, .commits = count}});
+      matches.push_back(
+          {.change_council = change_council, .extent = {.start = base, .commits = count}});
   }
   return matches;
 }
 
-std::vector<Match> ChangeFinder::patch_matches(Chain chain, const git::CommitIds& known, bool may_regroup) const {
+std::vector<Match> ChangeFinder::patch_matches(Chain chain, const git::CommitIds& known,
+                                               bool may_regroup) const {
   std::set<std::size_t> lengths{1};
   if (!known.empty() && chain.size() <= limits::commits_per_change) lengths.insert(chain.size());
   auto matches = patch_matches(chain.front(), lengths);
@@ -36,7 +38,7 @@ std::vector<Match> ChangeFinder::patch_matches(Chain chain, const git::CommitIds
 }
 
 std::vector<Match> ChangeFinder::patch_matches(const git::Commit& commit,
-                                             std::set<std::size_t> lengths) const {
+                                               std::set<std::size_t> lengths) const {
   std::vector<Match> matches;
   // The loop adds only greater lengths to the set, so it reaches them too.
   for (const auto length : lengths) {
@@ -51,7 +53,8 @@ std::vector<Match> ChangeFinder::patch_matches(const git::Commit& commit,
           commits_.descends_from(*change.base, commit.id))
         continue;
       if (change.patch == patch)
-        matches.push_back({.change_council = change_council, .extent = {.start = start, .commits = length}});
+        matches.push_back(
+            {.change_council = change_council, .extent = {.start = start, .commits = length}});
       if (length == 1 && change.commits > 1) lengths.insert(change.commits);
     }
   }
@@ -59,7 +62,7 @@ std::vector<Match> ChangeFinder::patch_matches(const git::Commit& commit,
 }
 
 std::optional<Rejection> ChangeFinder::check_fit(const Match& match, const git::Commit& commit,
-                                         const git::CommitIds& known) const {
+                                                 const git::CommitIds& known) const {
   const auto& change = match.change_council.change;
   const auto& start = match.extent.start;
   if (change.commit == commit.id && commits_.patch(start, commit.id) != change.patch) {
@@ -74,8 +77,8 @@ std::optional<Rejection> ChangeFinder::check_fit(const Match& match, const git::
                          "voters could not see whether the change undoes them",
                      .remedy = "Propose the change again, with the target branch as 'base'."};
   }
-  const auto entry = earlier_entry_of({.change = change, .start = *start, .end = commit.id},
-                                      known, commits_);
+  const auto entry =
+      earlier_entry_of({.change = change, .start = *start, .end = commit.id}, known, commits_);
   if (!entry) return std::nullopt;
   return Rejection{.reason = fmt::format("this change was already merged once, in commit {}, and "
                                          "an approval covers only one merge",
@@ -84,7 +87,7 @@ std::optional<Rejection> ChangeFinder::check_fit(const Match& match, const git::
 }
 
 bool ChangeFinder::overlaps_target(const git::CommitIds& known, const git::CommitId& start,
-                           const git::Commit& commit) const {
+                                   const git::Commit& commit) const {
   if (known.empty() || commit.parents == git::CommitIds{start}) return false;
   auto excluded = known;
   excluded.push_back(start);

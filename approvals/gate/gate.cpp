@@ -115,9 +115,9 @@ GateDecision Gate::judge_by(const Match& match, const Rest& rest) const {
 
   GateDecision decision{.commits = {commit}, .start = extent.start};
   if (rejection) {
-    rejection->reason.insert(0, fmt::format("council {}, on {}: ",
-                                            short_form(change_council.council.str()),
-                                            describe(change)));
+    rejection->reason.insert(
+        0, fmt::format("council {}, on {}: ", short_form(change_council.council.str()),
+                       describe(change)));
     decision.rejection = std::move(rejection);
   } else {
     decision = covering(extent, rest);

@@ -20,7 +20,7 @@ struct PolicyFile {
   /// Adds the usual path, because a policy that was read from a pipe has no path of its own.
   std::set<Path> possible_paths() const {
     auto paths = tracked_as;
-    paths.emplace(".meshledger/policy.yaml");
+    paths.emplace(ApprovalPolicy::path);
     return paths;
   }
 };

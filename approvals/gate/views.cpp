@@ -53,7 +53,8 @@ std::string in_brief(const Reviews& reviews) {
 /// A decision with all its approvals merged, as one row shows it.
 struct Summary {
   explicit Summary(const GateDecision& decision)
-      : status{decision.rejection ? "UNAPPROVED" : "APPROVED"}, reviews{in_brief(decision.reviews)} {
+      : status{decision.rejection ? "UNAPPROVED" : "APPROVED"},
+        reviews{in_brief(decision.reviews)} {
     for (const auto& run : decision.tests) {
       for (const auto& result : run.results) tests.push_back(in_brief(result, run));
     }
@@ -124,8 +125,10 @@ Json json_of(const Approval& approval) {
 JsonArray json_of(const Reviews& reviews) {
   JsonArray items;
   for (const auto& [council, reviewer, approves, time] : reviews) {
-    items.emplace_back(object_of(
-        {{"message_id", council}, {"agent_id", reviewer}, {"approve", approves}, {"timestamp", time}}));
+    items.emplace_back(object_of({{"message_id", council},
+                                  {"agent_id", reviewer},
+                                  {"approve", approves},
+                                  {"timestamp", time}}));
   }
   return items;
 }
@@ -171,7 +174,8 @@ std::string explanation_of(const GateDecisions& decisions) {
 }
 
 std::string table_of(const GateDecisions& decisions) {
-  std::vector<Words> rows{{"COMMIT", "DATE (UTC)", "AUTHOR", "SUBJECT", "APPROVED BY", "TESTS", "REVIEWS", "HOW"}};
+  std::vector<Words> rows{
+      {"COMMIT", "DATE (UTC)", "AUTHOR", "SUBJECT", "APPROVED BY", "TESTS", "REVIEWS", "HOW"}};
   std::size_t unapproved = 0;
   std::size_t exempt = 0;
   for (const auto& decision : decisions) {
@@ -182,7 +186,7 @@ std::string table_of(const GateDecisions& decisions) {
       rows.push_back({short_commit(commit.id), format_time(commit.time),
                       cut(commit.author, longest_subject), cut(commit.subject, longest_subject),
                       decision.rejection ? summary.status : listed(summary.approvers),
-listed(summary.tests), summary.reviews, summary.remarks()});
+                      listed(summary.tests), summary.reviews, summary.remarks()});
     }
   }
   drop_if_blank(rows, "TESTS");
@@ -210,7 +214,9 @@ std::string csv_of(const GateDecisions& decisions) {
                         listed(summary.councils),
                         summary.reason.value_or(""),
                         time_or_blank(decision.arrived_by),
-                        listed(summary.later), listed(summary.tests), summary.reviews};
+                        listed(summary.later),
+                        listed(summary.tests),
+                        summary.reviews};
       text += fmt::format("{}\r\n", fmt::join(cells | std::views::transform(csv_cell), ","));
     }
   }
@@ -241,7 +247,9 @@ JsonObject json_of(const GateDecisions& decisions) {
                      {"councils", councils},
                      {"reason", summary.reason},
                      {"arrived_by", decision.arrived_by},
-                     {"later_councils", later}, {"tests", tests}, {"reviews", json_of(decision.reviews)}}));
+                     {"later_councils", later},
+                     {"tests", tests},
+                     {"reviews", json_of(decision.reviews)}}));
     }
   }
   return object_of({{"ok", are_approved(decisions)}, {"commits", std::move(rows)}});

@@ -1,7 +1,6 @@
 #include "approvals/policy/checks.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "approvals/proofs/evidence_views.hpp"
@@ -17,11 +16,11 @@ const TestResult* result_named(const TestsRan& run, const std::string& name) {
   return found == run.results.end() ? nullptr : &*found;
 }
 
-std::set<Digest> commands_of(const std::string& name, const TestStandard& standard) {
-  std::set<Digest> commands;
+std::vector<Digest> commands_of(const std::string& name, const TestStandard& standard) {
+  std::vector<Digest> commands;
   for (const auto& project : standard.projects) {
     for (const auto& test : project.tests) {
-      if (test.name == name) commands.insert(project.digest_of(test));
+      if (test.name == name) commands.push_back(project.digest_of(test));
     }
   }
   return commands;
@@ -63,10 +62,10 @@ Rejection lack_of(const std::string& name, const TestRuns& runs, const TestStand
                    "Run `meshledger verify`, because the ledger may have been edited.");
   }
   if (!standard.trusts(*run)) {
-    return against(fmt::format("was run by the key {}, which the policy does not trust",
-                               run->seal.key.text()),
-                   "Run the tests on the machine that has the policy's 'ledger_key', or list that "
-                   "key under 'machines'.");
+    return against(
+        fmt::format("was run by the key {}, which the policy does not trust", run->seal.key.text()),
+        "Run the tests on the machine that has the policy's 'ledger_key', or list that "
+        "key under 'machines'.");
   }
   return against(fmt::format("was run with another command than the target's {} gives",
                              settings::Project::path),
@@ -81,11 +80,11 @@ Rejection undefined_test(const std::string& name) {
 }
 
 Rejection failure_of(const TestResult& result, std::string_view commit) {
-  return {.reason = fmt::format("the test '{}' {} in its latest run on this commit's tree",
-                                result.name,
-                                result.status == TestStatus::timed_out ? "timed out" : "failed"),
-          .remedy = fmt::format("Fix the change; `meshledger test {}` shows what fails.",
-                                short_commit(commit))};
+  return {
+      .reason = fmt::format("the test '{}' {} in its latest run on this commit's tree", result.name,
+                            result.status == TestStatus::timed_out ? "timed out" : "failed"),
+      .remedy = fmt::format("Fix the change; `meshledger test {}` shows what fails.",
+                            short_commit(commit))};
 }
 
 }  // namespace
@@ -108,7 +107,7 @@ TestVerdict judge_tests(const TestRuns& runs, const TestStandard& standard,
     const auto commands = commands_of(name, standard);
     const auto run = std::find_if(trusted.rbegin(), trusted.rend(), [&](const TestsRan& each) {
       const auto* result = result_named(each, name);
-      return result != nullptr && commands.contains(result->command);
+      return result != nullptr && std::ranges::count(commands, result->command) > 0;
     });
     if (run == trusted.rend()) {
       add_to(verdict.rejection,

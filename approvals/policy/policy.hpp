@@ -14,6 +14,9 @@ namespace meshledger::approvals {
 /// What a repository asks of a change: whose approval, which tests and how many reviews.
 /// docs/guides/approvals.md specifies the file.
 struct ApprovalPolicy {
+  /// Where a repository usually keeps it.
+  static constexpr std::string_view path = ".meshledger/policy.yaml";
+
   /// People and machines. A name may have several keys, and counts once.
   std::vector<ApproverEnrolled> approvers{};
   /// How many people must approve. Machines do not count.

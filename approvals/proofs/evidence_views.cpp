@@ -172,19 +172,19 @@ std::string describe_review(const CouncilEvidence& evidence) {
   if (!council || !council->terms.change) return "";
   std::string text;
   for (const auto& seat : council->terms.voters) {
-    const auto review = printable(fmt::format("Review of {} by agent {}",
-                                              describe(*council->terms.change),
-                                              short_form(seat.agent.str())));
+    const auto review =
+        printable(fmt::format("Review of {} by agent {}", describe(*council->terms.change),
+                              short_form(seat.agent.str())));
     if (!council->votes.contains(seat.agent)) {
       text += review + ": no vote\n";
       continue;
     }
     const auto& event = evidence.last_ballot_of(seat.agent);
     const auto& ballot = std::get<BallotCast>(event.body);
-    text += fmt::format("{}: {} at {}, {}\n", review, ballot.vote.approve ? "approved" : "DECLINED",
-                        moment_of(event),
-                        ballot.seal ? "signed with the key " + ballot.seal->key.text()
-                                    : "NOT SIGNED");
+    text +=
+        fmt::format("{}: {} at {}, {}\n", review, ballot.vote.approve ? "approved" : "DECLINED",
+                    moment_of(event),
+                    ballot.seal ? "signed with the key " + ballot.seal->key.text() : "NOT SIGNED");
     if (ballot.note) text += quoted("Findings", *ballot.note);
   }
   return text;

@@ -161,7 +161,8 @@ std::vector<mesh::Fact<Kind>> facts_in(const Json& entries, const Checkpoint& ch
       require(holds,
               fmt::format("event {} ({}): {}", event.position.index, kind_of(event.body), fault));
     };
-    require_of_it(std::holds_alternative<Kind>(event.body), "its kind does not belong in this list");
+    require_of_it(std::holds_alternative<Kind>(event.body),
+                  "its kind does not belong in this list");
     require_of_it(event.actor == Actor::system(), "meshledger itself did not record it");
     require_of_it(has_true_texts(event), "its text does not match the recorded digest");
     require_of_it(facts.empty() || facts.back().position < event.position, "it is out of order");

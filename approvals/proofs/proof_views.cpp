@@ -75,9 +75,9 @@ std::size_t count_events(const Proven& proven) {
 std::string describe_test_runs(const Proven& proven) {
   std::string text;
   for (const auto& run : proven.test_runs) {
-    text += printable_lines(fmt::format("Tests on commit {}, tree {}, at {} UTC:",
-                                        short_commit(run.commit), short_commit(run.tree),
-                                        format_time(run.time)));
+    text += printable_lines(
+        fmt::format("Tests on commit {}, tree {}, at {} UTC:", short_commit(run.commit),
+                    short_commit(run.tree), format_time(run.time)));
     text += fmt::format("  {}\n  signed with {}\n", meshledger::describe(run),
                         run.seal.key == proven.key
                             ? "the ledger's key"
@@ -126,7 +126,9 @@ JsonObject with_checks(JsonObject json, const Proven& proven) {
   JsonArray reviews;
   for (const auto& review : proven.reviews) {
     const auto* change = review.change();
-    auto entry = object_of({{"change", change != nullptr ? Json(json_of(*change)) : Json()}});
+    auto entry =
+        object_of({{"change", change != nullptr ? std::optional{approvals::json_of(*change)}
+                                                : std::nullopt}});
     reviews.emplace_back(with_votes(std::move(entry), review));
   }
   JsonArray landings;

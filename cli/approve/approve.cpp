@@ -7,6 +7,9 @@
 
 #include "approvals/proofs/evidence_views.hpp"
 #include "approvals/signers/key_file.hpp"
+#include "cli/approve/after_vote.hpp"
+#include "cli/approve/change_report.hpp"
+#include "cli/approve/evidence.hpp"
 #include "cli/approve/excerpt.hpp"
 #include "cli/approve/passphrase.hpp"
 #include "cli/approve/voter_options.hpp"
@@ -53,9 +56,10 @@ ApproverEnrolled choose_voter(const CliArguments& args, const mesh::History& his
   return voter;
 }
 
-/// The repository in which the change was proposed, if it is on this machine. Otherwise the current
-/// folder.
-Path checkout_of(Workspace& workspace, const CouncilOpened& terms) {
+/// The one that --repo names, or else the repository in which the change was proposed, if it is on
+/// this machine. Otherwise the current folder.
+Path checkout_of(const CliArguments& args, Workspace& workspace, const CouncilOpened& terms) {
+  if (const auto named = args.find("--repo")) return *named;
   if (!terms.repository || terms.repository == workspace.repository()) return ".";
   const auto folder = workers::folder_of(workspace.log(), *terms.repository);
   return is_directory(folder) ? folder : ".";
@@ -66,7 +70,7 @@ Excerpt patch_of(const CliArguments& args, const Path& checkout, const Change& c
   Excerpt excerpt;
   const auto see = std::bind_front(&Excerpt::add, &excerpt);
   try {
-    const git::Commits commits{args.find("--repo").value_or(checkout), args.settings.environment};
+    const git::Commits commits{checkout, args.settings.environment};
     if (commits.patch(change.base, change.commit, see) != change.patch ||
         commits.commit(change.commit).tree != change.tree)
       throw std::runtime_error{
@@ -123,6 +127,26 @@ std::string describe_council(const mesh::History& history,
   return text;
 }
 
+/// What the voter should know of the change, and whether an approval would be in vain.
+std::string describe_change(const CliArguments& args, const eventlog::Snapshot& log,
+                            const Path& checkout, const CouncilOpened& terms,
+                            const std::optional<ApproverEnrolled>& approver) {
+  const mesh::History history{log};
+  const bool is_moot = mesh::is_moot(history, terms.council);
+  if (!terms.change) return is_moot ? "Nothing waits for this council any more.\n" : "";
+  const ChangeReport report{checkout, args.settings.environment, terms, *terms.change};
+  auto text = report.text(log, own_key_of(args, log));
+  if (is_moot) text += "This council has been superseded, and no landing waits for it any more.\n";
+  if (!approver) return text;
+  if (const auto why = report.why_not_counted(history, *approver))
+    text += printable(fmt::format("The gate will NOT count this approval: {}.", *why)) + '\n';
+  if (const auto& branch = terms.change->pushed_to) {
+    text += printable_lines(fmt::format(
+        "This commit is on {} already, so an audit will not count this approval.", *branch));
+  }
+  return text;
+}
+
 template <bool Approves>
 int run_approve(const CliArguments& args) {
   args.settings.require_operator("vote as a person");
@@ -140,16 +164,12 @@ int run_approve(const CliArguments& args) {
   const auto voter = choose_voter(args, mesh::History{log.read()}, council, log.now());
 
   const auto& change = council.terms.change;
-  const auto patch = Approves && change
-                         ? patch_of(args, checkout_of(workspace, council.terms), *change)
-                         : Excerpt{};
+  const auto checkout = change ? checkout_of(args, workspace, council.terms) : Path{};
+  const auto patch = Approves && change ? patch_of(args, checkout, *change) : Excerpt{};
   const auto proposal = describe_council(mesh::History{log.read()}, evidence, council);
   print(fmt::format("{}\n{}\n{}", patch.text(), proposal, patch.notes()));
-  if (Approves && change && change->pushed_to) {
-    print(printable_lines(
-        fmt::format("This commit is on {} already, so an audit will not count this approval.",
-                    *change->pushed_to)));
-  }
+  print(describe_change(args, log.read(), checkout, council.terms,
+                        Approves ? std::optional{voter} : std::nullopt));
   const auto label = mesh::approver_label(voter.name, voter.is_machine);
   confirm(args, Approves, label);
   const mesh::CastVote vote{
@@ -157,9 +177,15 @@ int run_approve(const CliArguments& args) {
       .voter = voter.name,
       .approve = Approves,
       .note = note ? std::optional{Text::salted(as_utf8(*note))} : std::nullopt};
+  const auto landing = mesh::landing_awaiting(mesh::History{log.read()}, id);
   const auto status = sign_and_cast(args, workspace, voter, council.terms, vote);
   print(printable_lines(fmt::format("{} {} it, with a signed ballot. The council is {}.", label,
                                     Approves ? "approved" : "declined", name_of(status))));
+  if (landing) {
+    print(describe_sequel(*landing, status, !Approves && note));
+  } else if (!Approves && note && change) {
+    print(send_back(workspace, *change, as_utf8(*note)));
+  }
   return exit_status::success;
 }
 
@@ -170,7 +196,8 @@ std::vector<Parameter> parameters() {
       voter_parameter(),
       {.name = "--note",
        .placeholder = "TEXT",
-       .help = "Your reason, which is recorded with the ballot"},
+       .help = "Your reason, which is recorded with the ballot. A decline sends it to the worker "
+               "that wrote the change"},
       {.name = "--repo",
        .placeholder = "DIR",
        .help = "A clone to read the patch from. By default the repository of the proposal"},

@@ -122,8 +122,8 @@ Subcommand subcommands::gate() {
            policy_parameter(),
            {.name = "--proof",
             .placeholder = "FILE",
-            .help =
-                "Read the evidence from these files of `meshledger prove`, instead of from a ledger",
+            .help = "Read the evidence from these files of `meshledger prove`, instead of from a "
+                    "ledger",
             .takes = several},
            {.name = "--key",
             .placeholder = "KEY",

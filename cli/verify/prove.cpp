@@ -9,21 +9,21 @@
 namespace meshledger::cli {
 namespace {
 
-/// Nothing if `name` is no commit of the repository, or the command runs in none.
+/// Nothing if the command runs in no repository. Refuses a name that is no commit.
 std::optional<approvals::ProofContents> contents_of_commit(const CliArguments& args,
                                                            Workspace& workspace,
                                                            const std::string& name) {
-  if (!workspace.repository()) return std::nullopt;
+  const auto repository = workspace.repository();
+  if (!repository) return std::nullopt;
   const git::Commits commits{".", args.settings.environment};
   git::CommitId commit;
   try {
     commit = commits.refs().resolve(name);
   } catch (const std::invalid_argument& fault) {
-    throw CommandRefused{
-        fmt::format("there is no council or message {}, nor such a landing, and {}", name,
-                    fault.what())};
+    throw CommandRefused{fmt::format(
+        "there is no council or message {}, nor such a landing, and {}", name, fault.what())};
   }
-  require_in_scope(workspace, workspace.repository());
+  require_in_scope(workspace, *repository);
   return approvals::ProofContents::of(mesh::History{workspace.log().read()}, commits, commit);
 }
 
@@ -36,13 +36,14 @@ approvals::ProofContents contents_named(const CliArguments& args, Workspace& wor
   }
   std::optional<approvals::ProofContents> contents;
   if (const auto landing = mesh::Landing::load(mesh::History{log.read()}, LandingId{name})) {
-    require_in_scope(workspace, std::optional{landing->terms.repository});
+    require_in_scope(workspace, landing->terms.repository);
     contents = approvals::ProofContents::of(mesh::History{log.read()}, *landing);
   } else {
     contents = contents_of_commit(args, workspace, name);
   }
   if (!contents)
-    throw CommandRefused{fmt::format("there is no council or message {}, nor such a landing", name)};
+    throw CommandRefused{
+        fmt::format("there is no council or message {}, nor such a landing", name)};
   if (contents->is_empty()) {
     throw CommandRefused{
         fmt::format("the ledger has no council, test run or review of {}, so there is nothing to "
@@ -102,11 +103,13 @@ Subcommand subcommands::prove() {
       .details =
           "Anyone with the ledger's public key can check the proof, with `meshledger check-proof`.",
       .parameters = {{.name = "ID",
-                      .help = "A council or message (its id, or the last 8 characters), a landing's id, or a commit",
+                      .help = "A council or message (its id, or the last 8 characters), a "
+                              "landing's id, or a commit",
                       .takes = exactly_one},
                      output_parameter("Write to this file instead of standard output"),
                      {.name = "--no-text",
-                      .help = "Leave out the subject, the proposal, the notes and the tests' output",
+                      .help =
+                          "Leave out the subject, the proposal, the notes and the tests' output",
                       .takes = nothing}},
       .run = run_prove};
 }

@@ -2,7 +2,7 @@
 
 #include "approvals/gate/council_source.hpp"
 #include "approvals/policy/approval.hpp"
-#include "approvals/proofs/evidence_views.hpp"
+#include "approvals/proofs/proof_views.hpp"
 #include "mesh/councils/rules.hpp"
 #include "tests/support/ballots.hpp"
 #include "tests/support/catch.hpp"
@@ -104,7 +104,7 @@ TEST_CASE_METHOD(CouncilLedger,
   as_array(early.at("events")).resize(3);
   const auto proven = approvals::check_proof(to_text(early), key());
   CHECK_THAT(text_of(*proven), mentions("later ballots may be left out"));
-  CHECK(judge_council(proven->evidence, policy).rejection);
+  CHECK(judge_council(proven->evidence.value(), policy).rejection);
 }
 
 TEST_CASE_METHOD(CouncilLedger, "a proof takes in no event of another council") {
@@ -190,7 +190,7 @@ TEST_CASE("an imported council has a proof, which says so, and passes no gate") 
       approvals::make_proof(checkpoint_signer, MessageId{"motion"}, Reading::with_text),
       checkpoint_signer.verifier_key());
   CHECK_THAT(text_of(*proven), mentions("NOT SIGNED, only imported"));
-  CHECK_THAT(approvals::judge_council(proven->evidence, {}).rejection.value().reason,
+  CHECK_THAT(approvals::judge_council(proven->evidence.value(), {}).rejection.value().reason,
              mentions("unsigned votes"));
 }
 

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "approvals/policy/checks.hpp"
+#include "eventlog/snapshot.hpp"
+#include "platform/git/commits.hpp"
+
+namespace meshledger::cli {
+
+/// What a voter should know of a change besides its patch. It comes from git and from signed
+/// events, and never from the proposal's text, which the author may have written. All of it is safe
+/// to print.
+class ChangeReport {
+ public:
+  /// Reads the policy and the project's file from the target of the repository at `checkout`.
+  ChangeReport(const Path& checkout, const Environment& environment, CouncilOpened terms,
+               Change change);
+
+  /// The tests' results, the reviewers' findings, and last the flagged files.
+  std::string text(const eventlog::Snapshot& log, const std::optional<PublicKey>& own_key) const;
+
+  /// Says why the gate would not count this voter's approval, in a clause.
+  std::optional<std::string> why_not_counted(const mesh::History& history,
+                                             const ApproverEnrolled& voter) const;
+
+ private:
+  void read_target(const git::Commits& commits, const Path& checkout,
+                   const Environment& environment);
+  std::string describe_tests(const eventlog::Snapshot& log,
+                             const std::optional<PublicKey>& own_key) const;
+
+  CouncilOpened terms_;
+  Change change_;
+  std::optional<settings::Project> project_;
+  std::optional<approvals::ApprovalPolicy> policy_;
+  /// The flagged files, and whatever could not be read.
+  std::string warnings_;
+};
+
+}  // namespace meshledger::cli
