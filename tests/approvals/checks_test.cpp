@@ -29,7 +29,7 @@ struct CheckedLedger : Ledger {
 
   std::string tests_verdict() {
     const auto snapshot = log().read();
-    const auto verdict = judge_tests(
+    const auto verdict = approvals::judge_tests(
         approvals::LogCouncilSource{snapshot}.test_runs_on(change.tree),
         {.policy = policy, .ledger = id, .own_key = own.public_key(), .projects = {project}}, "c");
     return verdict.rejection ? verdict.rejection->reason : "passed";
