@@ -82,6 +82,7 @@ Subcommand serve();
 Subcommand call();
 Subcommand mail();
 Subcommand run_goal();
+Subcommand test();
 Subcommand tools();
 Subcommand settings();
 Subcommand advise();

@@ -8,6 +8,7 @@
 #include "settings/settings.hpp"
 #include "settings/worker_variables.hpp"
 #include "workers/adapters.hpp"
+#include "workers/dispatch/attempt_folder.hpp"
 
 namespace meshledger::workers {
 namespace {
@@ -21,8 +22,22 @@ std::vector<Runtime> runtimes_in(const Environment& environment, const Path& pro
   return runtimes;
 }
 
+/// Only the operator turns the sandbox off. A worker has the setting that its supervisor has,
+/// whatever it exports itself, and so have the workers that it starts.
+void restore_sandbox_setting(Environment& environment) {
+  using namespace variables;
+  if (environment.only({settings::token.name, attempt, agent}).entries().empty()) return;
+  environment.erase({settings::uses_sandbox.name});
+  const Path marked = environment.find(attempt).value_or("");
+  const AttemptFolder folder{marked.parent_path().parent_path(), AttemptId{marked.filename()}};
+  if (marked.empty() || !fs::exists(folder.environment())) return;
+  if (const auto value = folder.read_environment().find(settings::uses_sandbox.name))
+    environment.set(settings::uses_sandbox.name, *value);
+}
+
 Environment inherited_commits_of(Environment environment) {
   using namespace variables;
+  restore_sandbox_setting(environment);
   environment.erase({settings::token.name, settings::address.name, settings::mailbox.name, attempt,
                      agent, fleet, variables::access, result_path});
   // A worker may start in another directory.
@@ -88,6 +103,7 @@ WorkerSettings::WorkerSettings(Environment variables, Path meshledger)
       escalates{settings::escalates.in(environment)} {
   workspaces.merge(settings::meshfleet_workspaces.in(environment));
   check_runtimes_named_in(*this);
+  std::ignore = settings::uses_sandbox.in(environment);
 }
 
 const Runtime* WorkerSettings::find_runtime(std::string_view id) const {

@@ -41,7 +41,7 @@ int run_call(const CliArguments& args) {
   using enum Workspace::IfAbsent;
   const AuditSandbox served{args.settings};
   const bool is_named = served.settings().identity().address.has_value();
-  const bool may_create = tool->writes() || is_named || served.is_in_effect();
+  const bool may_create = !tool->is_read_only() || is_named || served.is_in_effect();
   Workspace workspace{served.settings(), may_create ? create : use_an_empty_one};
   if (name != "join_fleet" && name != "leave_fleet") workspace.join_as_named();
   auto& executor = workspace.executor();

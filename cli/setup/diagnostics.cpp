@@ -15,10 +15,13 @@
 #include "mesh/fleets/fleet.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/time_text.hpp"
+#include "platform/git/repository.hpp"
 #include "projections/store/file.hpp"
 #include "projections/store/marker.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
+#include "workers/sandbox/sandbox.hpp"
+#include "workers/testing/target.hpp"
 #include "workers/worker_settings.hpp"
 
 namespace meshledger::cli::diagnostics {
@@ -74,7 +77,17 @@ class Diagnostics {
     }
     check("approver-keys", "run `meshledger approver protect NAME` for each",
           &Diagnostics::try_keys, Status::warn);
-    check("git", "install git, which claims, worktrees and the gate need", &Diagnostics::find_git,
+    if (check("git", "install git, which claims, worktrees and the gate need",
+              &Diagnostics::find_git, Status::warn) &&
+        git::top_of(fs::current_path()))
+      check("project", "correct the file on the target branch", &Diagnostics::read_project);
+    if (worker_settings_)
+      check(
+          "sandbox",
+          "install bubblewrap, allow user namespaces, and leave MESHLEDGER_SANDBOX unset",
+          [&environment = worker_settings_->environment](Diagnostics& self) {
+            return self.try_sandbox(environment);
+          },
           Status::warn);
     return std::move(findings_);
   }
@@ -239,6 +252,25 @@ class Diagnostics {
     const auto git = settings_.environment.locate("git");
     if (!git) throw std::runtime_error{"git is not on PATH"};
     return git->string();
+  }
+
+  std::string read_project() const {
+    const auto here = fs::current_path();
+    const auto target = workers::find_target(here, settings_.environment);
+    if (!target) return "there is no main branch yet to read the project's file from";
+    if (!target->project || !target->has_tests())
+      return workers::explain_missing_tests(*target, here);
+    return fmt::format("{} on {} has {}", settings::Project::path, target->branch,
+                       counted(target->project->tests.size(), "test"));
+  }
+
+  std::string try_sandbox(const Environment& environment) const {
+    if (workers::sandbox_in(environment) == Sandbox::off)
+      throw std::runtime_error{"MESHLEDGER_SANDBOX is off, so tests run with all your rights"};
+    auto program = workers::find_bubblewrap(environment).string();
+    if (programs_ == Programs::are_only_found) return program;
+    workers::try_bubblewrap(environment);
+    return program + " can make a sandbox for tests";
   }
 
   const Settings& settings_;

@@ -52,7 +52,7 @@ int run_doctor(const CliArguments& args) {
 Subcommand subcommands::doctor() {
   using enum Parameter::Takes;
   return {.name = "doctor",
-          .summary = "Check the settings, the ledger, the server and each runtime",
+          .summary = "Check the settings, the ledger, the server, each runtime and the sandbox",
           .details = "Each problem is shown with a fix. Exits 1 if a check fails.",
           .parameters = {json_flag(),
                          {.name = "--no-spawn",

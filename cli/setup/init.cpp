@@ -6,10 +6,12 @@
 #include "cli/command_line.hpp"
 #include "cli/output/console.hpp"
 #include "cli/setup/hosts/hosts.hpp"
+#include "cli/setup/proposal.hpp"
 #include "mcp/tools/toolsets.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/git/repository.hpp"
 #include "schema/limits.hpp"
+#include "settings/project.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -91,15 +93,41 @@ void merge_into_project(const std::vector<hosts::Edit>& edits) {
   }
 }
 
-int run_init(const CliArguments& args) {
-  const auto name = args.find("HOST");
-  if (!name) {
-    const auto usage =
-        fmt::format("name a host: meshledger init {} [--write]", fmt::join(host_names(), "|"));
-    if (args.has("--write")) throw std::invalid_argument{usage};
-    print(fmt::format("To print or write a host's configuration, {}\n", usage));
+/// What is printed is a valid project's file, with the advice as a comment.
+int init_project(const CliArguments& args) {
+  const auto for_hosts = fmt::format("To configure a host, run: meshledger init {} [--write]",
+                                     fmt::join(host_names(), "|"));
+  const auto top = git::top_of(fs::current_path());
+  if (!top) {
+    const auto advice = "This is no git repository, so it can have no project's file. " + for_hosts;
+    if (args.has("--write")) throw std::invalid_argument{advice};
+    print(advice + '\n');
     return exit_status::success;
   }
+  const auto file = *top / settings::Project::path;
+  const bool has_file = exists(fs::symlink_status(file));
+  const auto proposal = propose_project(*top, args.settings.environment);
+  if (args.has("--write") && !has_file && proposal.has_tests) {
+    write({.file = file, .before = "", .after = proposal.yaml});
+    print(printable_lines(fmt::format(
+        "{}\nWrote {}\nIt counts once it is committed on {}. Then run: meshledger test\n{}",
+        proposal.yaml, file.string(), proposal.target, for_hosts)));
+    return exit_status::success;
+  }
+  print(fmt::format("{}\n# {}\n", proposal.yaml, for_hosts));
+  const auto obstacle =
+      has_file ? file.string() + " exists already; edit it by hand"
+               : fmt::format("no tests were recognised; name them in {}, as above", file.string());
+  if (args.has("--write")) throw CommandRefused{"nothing was written, because " + obstacle};
+  warn(has_file || !proposal.has_tests
+           ? obstacle
+           : fmt::format("run again with --write to save this as {}", settings::Project::path));
+  return exit_status::success;
+}
+
+int run_init(const CliArguments& args) {
+  const auto name = args.find("HOST");
+  if (!name) return init_project(args);
   const auto& host = host_named(*name);
   const auto edits = host.edits(commands_for(args));
   const auto& entry = edits.front();
@@ -128,14 +156,16 @@ int run_init(const CliArguments& args) {
 Subcommand subcommands::init() {
   return {
       .name = "init",
-      .summary = "Configure a host, such as Claude Code, to use meshledger",
+      .summary = "Propose the project's file, or configure a host such as Claude Code",
       .details =
-          "Without --write, the configuration is only printed. Exits 1 if it cannot be merged into "
-          "an existing file.",
+          "Without HOST it proposes .meshledger/project.yaml, which names the project's tests. "
+          "Without --write, the configuration is only printed. Exits 1 if a host's cannot be "
+          "merged into an existing file, or if the project's file exists already.",
       .parameters =
           {{.name = "HOST", .help = fmt::to_string(fmt::join(host_names(), ", "))},
            {.name = "--write",
-            .help = "Add the MCP server and the mail hook to this project's configuration files",
+            .help =
+                "Write the project's file, or add the MCP server and the mail hook to the host's",
             .takes = Parameter::Takes::nothing},
            {.name = "--toolsets",
             .placeholder = "LIST",

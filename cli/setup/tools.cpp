@@ -53,7 +53,7 @@ int run_tools(const CliArguments& /*args*/) {
     for (const auto toolset : tool.toolsets)
       toolsets.push_back(mcp::toolset_names.at(static_cast<std::size_t>(toolset)));
     print(fmt::format("\n## {}\n\n{} *{} Toolsets: {}.*\n", tool.name, tool.description,
-                      tool.writes() ? "Writes." : "Read-only.", fmt::join(toolsets, ", ")));
+                      tool.is_read_only() ? "Read-only." : "Writes.", fmt::join(toolsets, ", ")));
     if (const auto rows = rows_for(tool.input, ""); !rows.empty())
       print("\n| Argument | Required | Value | Meaning |\n|---|---|---|---|\n" + rows);
   }

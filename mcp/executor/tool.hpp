@@ -138,7 +138,18 @@ struct Command {
 
 /// Takes long, so it runs on its own thread, reports progress and can be cancelled.
 struct Job {
-  JsonObject (*run)(const eventlog::Log&, const mesh::Scope&, const Progress&);
+  /// The client, as the job's thread sees it.
+  struct Client {
+    std::function<bool()> has_cancelled;
+    /// Reports progress. Without words it only says that the job goes on.
+    std::function<void(const std::string& news)> tell;
+  };
+
+  using Work = std::function<Answer(const Client&)>;
+
+  JsonObject (*run)(const eventlog::Log&, const mesh::Scope&, const Progress&) = nullptr;
+  /// In place of `run`, for work that depends on the call, which is gone by the time it runs.
+  Outcome<Work> (*prepare)(const Call&) = nullptr;
 };
 
 /// A function of its arguments alone: it has no caller, ledger, clock or network.
@@ -181,6 +192,7 @@ struct Tool {
   JsonObject (*abridge)(JsonObject result) = nullptr;
 
   bool writes() const { return std::holds_alternative<Command>(handler); }
+  bool is_read_only() const { return !writes() && !is_open_world; }
 };
 
 std::vector<Tool> spawning_tools();
@@ -205,5 +217,6 @@ std::vector<Tool> goal_tools();
 std::vector<Tool> orchestration_tools();
 std::vector<Tool> run_tools();
 std::vector<Tool> task_tools();
+std::vector<Tool> test_tools();
 
 }  // namespace meshledger::mcp

@@ -298,18 +298,38 @@ void ToolExecutor::serve(Request& request, const Job& job) {
         refuse(Refusal::busy, "{} long calls are running; wait for one", jobs_.running()));
     return;
   }
-  jobs_.start([this, job, request, scope = call->scope,
-               tell = request.progress("")](const std::stop_token& closing) -> Jobs::Handler {
-    const auto progress = [&](std::uint64_t done, std::uint64_t total) {
-      if (closing.stop_requested() || request.cancelled.stop_requested()) {
-        throw std::runtime_error{"the call was cancelled"};
-      }
+  const auto work =
+      job.prepare == nullptr ? counted_pass(job, call->scope, request) : job.prepare(*call);
+  if (!work) {
+    request.reply(work.refusal());
+    return;
+  }
+  start_job(request, *work);
+}
+
+Job::Work ToolExecutor::counted_pass(const Job& job, const mesh::Scope& scope,
+                                     const Request& request) {
+  return [this, job, scope, tell = request.progress("")](const Job::Client& client) -> Answer {
+    return job.run(services_.log, scope, [&](std::uint64_t done, std::uint64_t total) {
+      if (client.has_cancelled()) throw std::runtime_error{"the call was cancelled"};
       jobs_.post([tell, done, total] { tell(done, total); });
+    });
+  };
+}
+
+void ToolExecutor::start_job(const Request& request, const Job::Work& work) {
+  jobs_.start([this, work, request](const std::stop_token& closing) -> Jobs::Handler {
+    std::uint64_t reports = 0;
+    const auto has_cancelled = [&] {
+      return closing.stop_requested() || request.cancelled.stop_requested();
+    };
+    const auto tell = [&](const std::string& news) {
+      jobs_.post(
+          [progress = request.progress, news, done = ++reports] { progress(news)(done, 0); });
     };
     try {
-      return [reply = request.reply, result = job.run(services_.log, scope, progress)] {
-        reply(result);
-      };
+      return [reply = request.reply,
+              answer = work({.has_cancelled = has_cancelled, .tell = tell})] { reply(answer); };
     } catch (const std::exception&) {
       return [reply = request.reply, failure = std::current_exception()] {
         guarded([&] { std::rethrow_exception(failure); }, reply);

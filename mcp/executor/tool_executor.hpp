@@ -72,6 +72,8 @@ class ToolExecutor {
   void serve(Request& request, const Query& query);
   void serve(Request& request, const Job& job);
   void serve(Request& request, const Advice& advice);
+  Job::Work counted_pass(const Job& job, const mesh::Scope& scope, const Request& request);
+  void start_job(const Request& request, const Job::Work& work);
   void decide(Uncommitted& entry, eventlog::Batch& batch);
   void decide_again(eventlog::Batch& batch);
   Result execute(const Uncommitted& entry, Call& call, eventlog::Batch& batch);

@@ -68,7 +68,7 @@ std::vector<Tool> gather_tools() {
         spawning_tools, fleet_tools,        message_tools, council_tools,  discussion_tools,
         audit_tools,    timeline_tools,     routing_tools, template_tools, advice_tools,
         health_tools,   work_receipt_tools, stream_tools,  goal_tools,     orchestration_tools,
-        run_tools,      task_tools}) {
+        run_tools,      task_tools,         test_tools}) {
     for (auto& tool : group()) {
       add_shared_arguments(tool);
       ranked.emplace(std::ranges::find(meshfleet_order, tool.name) - meshfleet_order.begin(),
@@ -100,9 +100,9 @@ JsonObject listing_of(const Tool& tool) {
       {{"name", tool.name},
        {"description", tool.description},
        {"inputSchema", json_schema_of(tool.input)},
-       {"annotations", object_of({{"readOnlyHint", !tool.writes()},
+       {"annotations", object_of({{"readOnlyHint", tool.is_read_only()},
                                   {"destructiveHint", tool.is_destructive},
-                                  {"idempotentHint", !tool.writes() || tool.is_idempotent},
+                                  {"idempotentHint", tool.is_read_only() || tool.is_idempotent},
                                   {"openWorldHint", tool.is_open_world}})}});
 }
 

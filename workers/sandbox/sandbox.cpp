@@ -10,11 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Path bubblewrap_in(const Environment& environment) {
-  if (auto program = environment.locate("bwrap")) return *std::move(program);
-  throw NoSandbox{"bubblewrap is not installed, as bwrap is not on PATH"};
-}
-
 std::vector<std::string> bubblewrap_line(const Path& program, const FileView& view,
                                          const Path& temporary, bool has_network) {
   std::vector<std::string> words{program,         "--unshare-all", "--die-with-parent",
@@ -23,25 +18,15 @@ std::vector<std::string> bubblewrap_line(const Path& program, const FileView& vi
   return git::concatenated({words, view.arguments(temporary)});
 }
 
-void make_removable(const Path& folder) {
-  std::error_code ignored;
-  fs::permissions(folder, fs::perms::owner_all, ignored);
-  for (fs::directory_iterator entry{folder, ignored}; entry != fs::directory_iterator{};
-       entry.increment(ignored)) {
-    if (!entry->is_symlink(ignored) && entry->is_directory(ignored)) make_removable(entry->path());
-  }
-}
-
-Path temporary_root_of(const Environment& environment) {
-  std::error_code absent;
-  const auto named = fs::canonical(environment.find("TMPDIR").value_or("/tmp"), absent);
-  return absent ? "/tmp" : named;
-}
-
 }  // namespace
 
 Sandbox sandbox_in(const Environment& environment) {
   return settings::uses_sandbox.in(environment) ? Sandbox::bubblewrap : Sandbox::off;
+}
+
+Path find_bubblewrap(const Environment& environment) {
+  if (auto program = environment.locate("bwrap")) return *std::move(program);
+  throw NoSandbox{"bubblewrap is not installed, as bwrap is not on PATH"};
 }
 
 void try_bubblewrap(const Environment& environment) {
@@ -53,19 +38,9 @@ void try_bubblewrap(const Environment& environment) {
        .directory = "/",
        .environment = environment.only({"PATH"}),
        .timeout = limits::diagnostics_timeout,
-       .bubblewrap = bubblewrap_line(bubblewrap_in(environment), view, temporary.path(), false)},
+       .bubblewrap = bubblewrap_line(find_bubblewrap(environment), view, temporary.path(), false)},
       SecretMasker{}, [] { return false; });
   if (ending.exit_code != 0) throw NoSandbox{"bubblewrap cannot run a shell here"};
-}
-
-ScratchFolder::ScratchFolder(const Environment& environment)
-    : folder_{temporary_root_of(environment)} {}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code is_read_only;
-  fs::remove_all(path(), is_read_only);
-  // What is left goes with `folder_`.
-  if (is_read_only) make_removable(path());
 }
 
 SandboxedShell::SandboxedShell(const Environment& user, const settings::Project& project,
@@ -74,7 +49,7 @@ SandboxedShell::SandboxedShell(const Environment& user, const settings::Project&
       named_variables_{project.env},
       checkout_{fs::canonical(layout.checkout)},
       kind_{sandbox_in(user)},
-      bubblewrap_{kind_ == Sandbox::off ? Path{} : bubblewrap_in(user)},
+      bubblewrap_{kind_ == Sandbox::off ? Path{} : find_bubblewrap(user)},
       home_{user} {
   create_private_folder(layout.cache);
   own_variables_.push_back(furnish_home(home_.path(), fs::canonical(layout.cache), user_));

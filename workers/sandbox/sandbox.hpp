@@ -8,29 +8,17 @@
 #include "settings/project.hpp"
 #include "workers/sandbox/command.hpp"
 #include "workers/sandbox/file_view.hpp"
+#include "workers/sandbox/scratch_folder.hpp"
 
 namespace meshledger::workers {
 
 /// Which the operator has chosen.
 Sandbox sandbox_in(const Environment& environment);
 
+/// Throws NoSandbox if it is not on PATH.
+Path find_bubblewrap(const Environment& environment);
 /// Throws NoSandbox, saying why, unless bubblewrap works here.
 void try_bubblewrap(const Environment& environment);
-
-/// A temporary folder for code that may leave anything in it, read-only folders too.
-class ScratchFolder {
- public:
-  explicit ScratchFolder(const Environment& environment);
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  /// A real path.
-  const Path& path() const { return folder_.path(); }
-
- private:
-  TemporaryFolder folder_;
-};
 
 /// The folders that decide what a project's commands can reach.
 struct SandboxLayout {

@@ -109,4 +109,21 @@ Target target_of(const Path& directory, const Environment& environment) {
                   Project::path)};
 }
 
+std::string explain_missing_tests(const Target& target, const Path& directory) {
+  const auto branch = printable(target.branch);
+  if (target.project)
+    return fmt::format("{} on {} has no tests; commit some there, under `tests:`", Project::path,
+                       branch);
+  auto file = git::top_of(directory).value_or(directory) / Project::path;
+  if (exists(file)) {
+    return fmt::format("{} is not committed on {}, and is read only from there; commit it",
+                       Project::path, branch);
+  }
+  if (exists(file.replace_extension(".yml")))
+    return fmt::format("project.yml is not read; rename it to {}, and commit it", Project::path);
+  return fmt::format(
+      "{} has no {} to name the tests; `meshledger init --write` proposes one for you to commit",
+      branch, Project::path);
+}
+
 }  // namespace meshledger::workers

@@ -30,4 +30,7 @@ std::optional<Target> find_target(const Path& directory, const Environment& envi
 /// The same, but it throws, saying what to do, if there is none.
 Target target_of(const Path& directory, const Environment& environment);
 
+/// Why a target has no tests, and what to do about it, for someone who works in `directory`.
+std::string explain_missing_tests(const Target& target, const Path& directory);
+
 }  // namespace meshledger::workers

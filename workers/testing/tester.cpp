@@ -26,6 +26,13 @@ auto needing_sandbox(const auto& work) {
   }
 }
 
+LedgerId ledger_of(const eventlog::Log& log) { return mesh::History{log.read()}.ledger(); }
+
+/// It must exist before a sandbox does, which cannot hide a folder that appears later.
+SecretKey key_of(const eventlog::Log& log, const Environment& environment) {
+  return settings::ledger_key(settings::keys_folder(environment), log.folder(), ledger_of(log));
+}
+
 Repository repository_to_test(const eventlog::Log& log, const Path& directory) {
   if (auto repository = repository_of(log, directory)) return *std::move(repository);
   throw Untestable{directory.string() + " is not in a git repository"};
@@ -121,9 +128,7 @@ void Tester::require_sandbox() const {
 }
 
 TestsRan Tester::run(const TestOrder& order, const Observer& observer) const {
-  const auto ledger = mesh::History{log_.read()}.ledger();
-  // First, since a folder of keys that appeared later would not be hidden.
-  const auto key = settings::ledger_key(settings::keys_folder(environment_), log_.folder(), ledger);
+  const auto key = key_of(log_, environment_);
   TestsRan run{.id = TestRunId::fresh(),
                .repository = repository_to_test(log_, directory_),
                .commit = order.commit,
@@ -132,6 +137,7 @@ TestsRan Tester::run(const TestOrder& order, const Observer& observer) const {
                .agent = order.agent,
                .sandbox = sandbox_in(environment_)};
 
+  ScratchFolder::remove_abandoned(environment_);
   const ScratchFolder scratch{environment_};
   auto layout = layout_for(scratch.path(), log_, directory_, environment_);
   try {
@@ -149,7 +155,7 @@ TestsRan Tester::run(const TestOrder& order, const Observer& observer) const {
       run.results.push_back(try_command(shell, project_, test, observer));
   });
 
-  run.seal = mesh::seal_for(ledger, run, key);
+  run.seal = mesh::seal_for(ledger_of(log_), run, key);
   mesh::record(log_, mesh::RecordTests{run});
   return run;
 }
@@ -157,6 +163,7 @@ TestsRan Tester::run(const TestOrder& order, const Observer& observer) const {
 std::optional<TestResult> Tester::set_up_worktree(const Path& top, const Observer& observer) const {
   if (!project_.setup) return std::nullopt;
   const auto& setup = *project_.setup;
+  std::ignore = key_of(log_, environment_);
   const git::Checkout worktree{{top, environment_, run_to_end}, canonical(top)};
   auto layout = layout_for(worktree.top(), log_, directory_, environment_);
   layout.read_only = git_files_of(worktree);

@@ -26,7 +26,7 @@ Tool verify_ledger() {
           "caught, warnings are anomalies, and undetectable lists what cannot be ruled out. A long "
           "list of findings is truncated, errors first, but the counts are complete. A caller with "
           "a token gets only the counts.",
-      .handler = Job{run_verifier<Wrapping::none>},
+      .handler = Job{.run = run_verifier<Wrapping::none>},
       .reach = Reach::general,
   };
 }
@@ -36,7 +36,7 @@ Tool verify_ledger_v2() {
           .toolsets = {Toolset::audit},
           .description =
               "Return the report of verify_ledger, with a statement of what it does not prove.",
-          .handler = Job{run_verifier<Wrapping::v2>},
+          .handler = Job{.run = run_verifier<Wrapping::v2>},
           .reach = Reach::general};
 }
 
@@ -46,7 +46,7 @@ Tool verify_ledger_v3() {
       .toolsets = {Toolset::audit},
       .description =
           "Return the result of verify_ledger_v2, with a severity band for each listed finding.",
-      .handler = Job{run_verifier<Wrapping::v3>},
+      .handler = Job{.run = run_verifier<Wrapping::v3>},
       .reach = Reach::general};
 }
 

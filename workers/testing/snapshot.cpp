@@ -1,0 +1,53 @@
+#include "workers/testing/snapshot.hpp"
+
+#include "platform/git/checkout.hpp"
+#include "workers/worktrees/local_files.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+/// The copy keeps the time by which git tells whether an entry can be trusted.
+void copy_index(const Path& original, const Path& copy) {
+  const auto time = last_write_time(original);
+  copy_file(original, copy);
+  last_write_time(copy, time);
+}
+
+/// The list goes through the file `list`, since it may be longer than a command line.
+void run_for_paths(const git::Git& git, const git::Git::Words& command,
+                   const git::Git::Words& paths, const Path& list) {
+  if (paths.empty()) return;
+  std::string content;
+  for (const auto& path : paths) content += path + '\0';
+  write_file(list, content);
+  git(git::concatenated({command, {"--pathspec-file-nul", "--pathspec-from-file", list}}));
+}
+
+}  // namespace
+
+std::optional<git::CommitId> snapshot_of(const Path& top, Environment environment) {
+  for (const std::string who : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
+    environment.set(who + "NAME", "meshledger");
+    environment.set(who + "EMAIL", "snapshot@meshledger.invalid");
+  }
+  git::Git git{top, std::move(environment), run_to_end};
+  const git::Checkout checkout{git, top};
+  const LocalFiles copies{checkout};
+  const TemporaryFolder scratch;
+  copy_index(checkout.git_folder() / "index", scratch.path() / "index");
+  git.use_index(scratch.path() / "index");
+
+  auto staged_copies = git.paths({"diff-index", "--cached", "--name-only", "-z", "HEAD", "--"});
+  std::erase_if(staged_copies, [&](const std::string& path) { return !copies.has(path); });
+  run_for_paths(git, {"reset", "--quiet", "HEAD"}, staged_copies, scratch.path() / "paths");
+  git({"add", "--update", "--sparse"});
+  auto added = copies.without_copies(checkout.untracked());
+  std::erase_if(added, [](const std::string& path) { return path.ends_with('/'); });
+  run_for_paths(git, {"add", "--sparse"}, added, scratch.path() / "paths");
+
+  const auto tree = git({"write-tree"});
+  if (tree == git({"rev-parse", "HEAD^{tree}"})) return std::nullopt;
+  return git({"commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Uncommitted work", tree});
+}
+
+}  // namespace meshledger::workers
