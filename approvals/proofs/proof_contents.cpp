@@ -69,8 +69,16 @@ class EvidenceGatherer {
  private:
   void add_prepared(const LandingMoved& move) {
     if (move.change) add_change(*move.change);
-    if (const auto run =
-            move.tests ? history_.last(mesh::keys::test_run(*move.tests)) : std::nullopt)
+    add_test_run(move.tests);
+    // The author's own commit has another tree, if the target has moved since it began.
+    for (const auto& author : move.authors) {
+      if (const auto ending = history_.last(mesh::keys::endings_at(author.commit)))
+        add_test_run(ending->tests);
+    }
+  }
+
+  void add_test_run(const std::optional<TestRunId>& id) {
+    if (const auto run = id ? history_.last(mesh::keys::test_run(*id)) : std::nullopt)
       add_tree(run->tree);
   }
 

@@ -3,6 +3,7 @@
 #include "approvals/gate/council_source.hpp"
 #include "approvals/proofs/evidence_views.hpp"
 #include "mesh/landing/landing.hpp"
+#include "mesh/revisions/rules.hpp"
 #include "mesh/testing/rules.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/json/test_results.hpp"
@@ -10,6 +11,20 @@
 #include "workers/testing/target.hpp"
 
 namespace meshledger::cli {
+namespace {
+
+/// The landing's run on the merged result. Until it has one, the run on its last author's commit.
+std::optional<mesh::Fact<TestsRan>> latest_tests_of(const mesh::History& history,
+                                                    const LandingMoved& landing) {
+  auto id = landing.tests;
+  if (!id && !landing.authors.empty()) {
+    if (const auto ending = history.last(mesh::keys::endings_at(landing.authors.back().commit)))
+      id = ending->tests;
+  }
+  return id ? history.last(mesh::keys::test_run(*id)) : std::nullopt;
+}
+
+}  // namespace
 
 ChangeReport::ChangeReport(const Path& checkout, const Environment& environment,
                            CouncilOpened terms, Change change)
@@ -61,18 +76,18 @@ std::string ChangeReport::describe_tests(const eventlog::Snapshot& log,
     for (const auto& test : project_->tests) policy.tests.push_back(test.name);
   }
 
-  // A landing tests the change as merged onto its target.
   const auto landing = mesh::landing_awaiting(history, terms_.council);
-  const auto merged = landing && landing->state.tests
-                          ? history.last(mesh::keys::test_run(*landing->state.tests))
-                          : std::nullopt;
-  const auto [runs, rejection] = judge_tests(
-      approvals::LogCouncilSource{log}.test_runs_on(merged ? merged->tree : change_.tree), standard,
-      change_.commit);
+  const auto tested = landing ? latest_tests_of(history, landing->state) : std::nullopt;
+  const auto& tree = tested ? tested->tree : change_.tree;
+  const auto [runs, rejection] =
+      judge_tests(approvals::LogCouncilSource{log}.test_runs_on(tree), standard, change_.commit);
   std::string text;
   for (const auto& run : runs) text += fmt::format("Tests: {}\n", describe(run));
-  if (rejection)
+  if (landing && !landing->state.tests && !policy.tests.empty()) {
+    text += "The change as merged onto its target is tested after the vote, before it lands.\n";
+  } else if (rejection) {
     text += printable(fmt::format("The tests have NOT passed: {}.", rejection->reason)) + '\n';
+  }
   return text;
 }
 

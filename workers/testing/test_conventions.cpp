@@ -67,7 +67,7 @@ bool is_test_file(const std::string& path) {
       "*[a-z]Tests"};
   static const Globs names{
       "test test.* tests.* test[-_]* *[-_.]test.* *[-_.]tests.* *[-_.]spec.* *_unittest.* *.cy.* "
-      "*.test-d.ts *[a-z0-9]Test.* *[a-z0-9]Tests.* *[a-z0-9]Spec.* *[a-z]IT.java Test[A-Z]* "
+      "*.test-d.ts *?Test.* *?Tests.* *?Spec.* *[a-z]IT.java Test[A-Z]* "
       "*_SUITE.erl *.bats *.t *.feature *.snap *.golden"};
   static const Globs prose{"*.md *.rst *.adoc"};
   const auto parts = pieces_of(path, "/");
@@ -160,7 +160,7 @@ bool PatchOfFile::mentions_tests(std::string_view text) const {
 bool PatchOfFile::concerns_tests(const std::string& line) const {
   if (!is_source_) return mentions_tests(heading_) || mentions_tests(line);
   static const Globs headings{"*mod?test*{* *mod?*_test*{* test?[\"{]* @@?test?[\"{]*"};
-  static const Globs lines{"#[[]*test* #![[]*test* *assert*!*"};
+  static const Globs lines{"#[[]*test* #![[]*test* *assert_eq!* *assert_ne!* //[/!]*assert*"};
   return headings.match(heading_) || lines.match(line);
 }
 
