@@ -28,8 +28,8 @@ endif()
 include(cmake/precompiled.cmake)
 
 # Each folder's CMakeLists.txt names the modules that it uses.
-foreach(folder IN ITEMS platform schema settings eventlog mesh projections approvals workers inspect
-                        mcp bridges cli)
+foreach(folder IN ITEMS platform schema settings eventlog mesh projections approvals workers landing
+                        inspect mcp bridges cli)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(packaging)

@@ -5,7 +5,7 @@ add_custom_target(source_commit
   BYPRODUCTS ${header})
 
 add_module(
-  USES inspect workers
+  USES inspect landing
   PUBLIC Threads::Threads)
 add_dependencies(mcp source_commit)
 set_source_files_properties(protocol/build.cpp PROPERTIES

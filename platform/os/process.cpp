@@ -23,7 +23,7 @@ namespace {
 
 namespace process = boost::process::v2;
 
-enum class Lifetime : std::uint8_t { tied, detached };
+enum class Lifetime : std::uint8_t { tied, untied, detached };
 
 /// Does what this kernel can. Landlock has had scopes since Linux 6.12, and older headers lack
 /// them.
@@ -80,6 +80,7 @@ class ChildSetup {
 
   bool set_lifetime() const {
     if (lifetime_ == Lifetime::tied) return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0;
+    if (lifetime_ == Lifetime::untied) return true;
     const auto grandchild = _Fork();
     if (grandchild > 0) _exit(0);
     return grandchild == 0;
@@ -140,6 +141,10 @@ int wait_for_child(int pid) {
   int status = 0;
   if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0) throw_errno("cannot wait for a child");
   return status;
+}
+
+int run_uninterrupted(const Invocation& invocation) {
+  return wait_for_child(start(invocation, Lifetime::untied));
 }
 
 std::string describe_exit(int status) {

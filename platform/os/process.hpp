@@ -30,6 +30,9 @@ inline int run_to_end(const Invocation& invocation) {
   return wait_for_child(start_child(invocation));
 }
 
+/// The same for a program that must not be cut short, and so goes on if this process is killed.
+int run_uninterrupted(const Invocation& invocation);
+
 /// What a wait(2) status means, in words that follow the process's name.
 std::string describe_exit(int status);
 

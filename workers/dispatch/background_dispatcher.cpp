@@ -10,6 +10,7 @@
 #include "platform/os/process.hpp"
 #include "schema/limits.hpp"
 #include "workers/dispatch/host.hpp"
+#include "workers/dispatch/landers.hpp"
 #include "workers/dispatch/run_folder.hpp"
 #include "workers/upgrade/controls.hpp"
 
@@ -44,7 +45,7 @@ bool needs_background_dispatcher(const eventlog::Log& log) {
                             binding ? std::optional{binding->host} : std::nullopt))
     return true;
   if (!binding) return false;
-  return keeps_environments(log.folder()) ||
+  return keeps_environments(log.folder()) || has_live_landings(log) ||
          std::ranges::any_of(
              mesh::Present{log.read()}.all(mesh::keys::queued_attempts()),
              [&log](const AttemptQueued& attempt) { return is_here(log, attempt.host); });

@@ -21,6 +21,7 @@
 #include "workers/dispatch/background_dispatcher.hpp"
 #include "workers/dispatch/delegates.hpp"
 #include "workers/dispatch/host.hpp"
+#include "workers/dispatch/landers.hpp"
 #include "workers/dispatch/process_tree.hpp"
 #include "workers/dispatch/run_folder.hpp"
 #include "workers/output/worker_result.hpp"
@@ -119,6 +120,7 @@ void Dispatcher::advance() const {
       while (start_some()) {
       }
       start_delegates(log_, supervisor_, warn_);
+      start_landers(log_, supervisor_, warn_);
       forget_environments(log_);
     }
     if (needs_background_dispatcher(log_)) advance_later();

@@ -19,8 +19,8 @@ class Dispatcher {
 
   /// Records as interrupted the attempts that have lost their supervisors, takes the steps of runs
   /// that the clock has made due, and starts the attempts that have room, each under a detached
-  /// supervisor, and the delegates of remote tasks. Reads come after this, so if the log cannot be
-  /// written it only warns. The calling thread must hold no Batch.
+  /// supervisor, the delegates of remote tasks, and the landers. Reads come after this, so if the
+  /// log cannot be written it only warns. The calling thread must hold no Batch.
   void advance() const;
 
   /// Leaves `advance` to a background dispatcher, for a commit that may yet reach this replica.

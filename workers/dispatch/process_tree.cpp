@@ -15,6 +15,7 @@
 #include "schema/limits.hpp"
 #include "settings/worker_variables.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
+#include "workers/dispatch/landers.hpp"
 
 namespace meshledger::workers {
 namespace {
@@ -72,12 +73,13 @@ std::set<int> with_descendants(const ProcessTable& table, std::set<int> members,
   return members;
 }
 
-/// A supervisor holds its attempt's lock as descriptor 3.
-bool is_supervisor(int pid, const Path& ledger) {
+/// A supervisor holds its attempt's lock as descriptor 3, and a lander its queue's.
+bool is_supervisor_or_lander(int pid, const Path& ledger) {
   std::error_code error;
   const auto lock = fs::read_symlink(fmt::format("/proc/{}/fd/3", pid), error);
   const AttemptFolder folder{ledger, AttemptId{lock.parent_path().filename().string()}};
-  return !error && fs::equivalent(lock, folder.lock(), error);
+  return !error && (fs::equivalent(lock, folder.lock(), error) ||
+                    fs::equivalent(lock.parent_path(), queue_locks_in(ledger), error));
 }
 
 bool has_attempt_marker(int pid, const Path& attempt_folder) {
@@ -116,7 +118,7 @@ std::optional<int> ProcessTree::exit_status() {
 }
 
 bool ProcessTree::signal(int number) {
-  const auto is_spared = [this](int pid) { return is_supervisor(pid, ledger_); };
+  const auto is_spared = [this](int pid) { return is_supervisor_or_lander(pid, ledger_); };
   return reap() && send_to_others(with_descendants(all_processes(), {getpid()}, is_spared), number);
 }
 

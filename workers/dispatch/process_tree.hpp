@@ -8,7 +8,7 @@
 namespace meshledger::workers {
 
 /// A worker and all its descendants. This process adopts their orphans, so that neither setsid nor
-/// a double fork takes one out of the tree. The supervisors of other attempts are no part of it:
+/// a double fork takes one out of the tree. Other supervisors and landers are no part of it:
 /// a worker's own server starts those, and they outlive it.
 class ProcessTree {
  public:

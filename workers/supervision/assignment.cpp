@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "mesh/revisions/rules.hpp"
+
 namespace meshledger::workers {
 namespace {
 
@@ -11,13 +13,19 @@ std::optional<Time> deadline_of(const mesh::History& history, const mesh::Task& 
   return own && runs ? std::min(own, runs) : std::max(own, runs);
 }
 
+/// Whether neither a retry nor a revision followed at once.
+bool is_final(const mesh::History& history, const mesh::Fact<AttemptEnded>& ending) {
+  const auto next = history.first(mesh::keys::tries(ending.agent), ending.position);
+  return !next || next->time != ending.time;
+}
+
 std::optional<Time> start_of_work(const mesh::History& history, const AgentId& agent) {
   std::optional<Time> began;
   for (const auto& attempt : history.all(mesh::keys::tries(agent))) {
     const auto start = history.last(mesh::keys::start(attempt.attempt));
     if (start && !began) began = start->time;
     const auto ending = history.last(mesh::keys::ending(attempt.attempt));
-    if (ending && ending->usage_limit) began.reset();
+    if (ending && (ending->usage_limit || is_final(history, *ending))) began.reset();
   }
   return began;
 }
@@ -43,7 +51,13 @@ Assignment Assignment::load(const eventlog::Log& log, const AttemptId& attempt) 
           .attempt = queued,
           .start = *start,
           .task_started_at = start_of_work(history, start->agent).value_or(start->time),
-          .earlier_error = std::string{earlier && earlier->error ? earlier->error->content() : ""},
+          .earlier_error =
+              std::string{earlier && earlier->error && !earlier->failure ? earlier->error->content()
+                                                                         : ""},
+          .revision = queued.turn
+                          ? std::nullopt
+                          : history.last(mesh::keys::revisions(start->agent), Reading::with_text),
+          .earlier_work = mesh::last_worktree_of(history, start->agent),
           .task = task,
           .task_deadline = task ? deadline_of(history, *task) : std::nullopt,
           .ledger = log.folder(),

@@ -20,10 +20,13 @@ struct Assignment {
   mesh::Fact<AttemptQueued> attempt;
   mesh::Fact<AttemptStarted> start;
   /// When the first attempt at the agent's task started, or the first after a wait for its
-  /// provider. Timeouts count from then.
+  /// provider or after the agent had ended. Timeouts count from then.
   Time task_started_at;
   /// Why the attempt before this one failed, if this is a retry.
   std::string earlier_error;
+  /// What the worker is to mend, if it has called its work done before, and how it left that work.
+  std::optional<RevisionRequested> revision;
+  std::optional<WorktreeState> earlier_work;
   /// The task of a run that this is an attempt at, and the sooner of its deadline and the run's.
   std::optional<mesh::Task> task;
   std::optional<Time> task_deadline;

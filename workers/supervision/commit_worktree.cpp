@@ -8,6 +8,7 @@
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
 #include "workers/repositories/repository_names.hpp"
+#include "workers/worktrees/removal.hpp"
 
 namespace meshledger::workers {
 namespace {
@@ -89,6 +90,16 @@ void commit_worktree(const Worktree& worktree, const Assignment& assignment,
     if (refusal) ending.worktree->commit.clear();
   } catch (const std::runtime_error& failure) {
     verdict.warn("WORKTREE_UNREADABLE", failure.what());
+  }
+}
+
+void remove_reviewers_worktree(Worktree worktree, Verdict& verdict) {
+  try {
+    const WorktreeRemoval removal{std::move(worktree)};
+    removal.remove_folder();
+    removal.delete_branch();
+  } catch (const std::runtime_error& failure) {
+    verdict.warn("WORKTREE_KEPT", failure.what());
   }
 }
 

@@ -10,4 +10,7 @@ namespace meshledger::workers {
 void commit_worktree(const Worktree& worktree, const Assignment& assignment,
                      const eventlog::Log& log, const Watch& watch, Verdict& verdict);
 
+/// A reviewer's worktree holds no work, and so goes with its attempt.
+void remove_reviewers_worktree(Worktree worktree, Verdict& verdict);
+
 }  // namespace meshledger::workers

@@ -8,6 +8,7 @@
 #include "platform/formats/time_text.hpp"
 #include "schema/limits.hpp"
 #include "workers/output/worker_result.hpp"
+#include "workers/supervision/reviewer.hpp"
 
 namespace meshledger::workers {
 namespace {
@@ -58,7 +59,9 @@ std::string introduction(const Assignment& assignment, const mesh::History& hist
         "You work in a git worktree of your own. Stay on its branch; you need not commit. Your "
         "task "
         "fails if you change a file that another agent has claimed, or leave conflict markers, a "
-        "nested repository, a link out of the worktree or unpushed work in a submodule.\n";
+        "nested repository, a link out of the worktree or unpushed work in a submodule. If the "
+        "project has tests, meshledger runs them on your work, and you are done only if they pass. "
+        "The tool run_tests runs them on your files as they are.\n";
   }
   return text;
 }
@@ -144,13 +147,27 @@ std::string turn_of(const Assignment& assignment, const TurnSlot& slot,
 }  // namespace
 
 std::string prompt_for(const Assignment& assignment, const Runtime& runtime,
-                       const mesh::History& history) {
+                       const LaunchContext& launch, const mesh::History& history) {
   if (const auto& slot = assignment.attempt.turn) {
     return fmt::format("{}\n---\n{}", turn_of(assignment, *slot, history),
                        introduction(assignment, history));
   }
+  if (const auto& council = assignment.agent.review_council) {
+    return review_prompt_for(assignment, history.known(mesh::keys::council(*council)),
+                             launch.directory, launch.environment);
+  }
+  const auto& revision = assignment.revision;
+  if (revision && launch.session)
+    return fmt::format("{}\n\n---{}", revision->note.content(), how_to_end(assignment, runtime));
   auto work = assignment.task ? mesh::brief_of(history, *assignment.task)
                               : std::string{assignment.agent.prompt.content()};
+  if (revision) {
+    work += fmt::format(
+        "\n\n---\nYou have worked on this before, and your directory has that work. It has come "
+        "back "
+        "for a revision:\n{}",
+        revision->note.content());
+  }
   if (runtime.kind == Runtime::Kind::demo) return work;
   return fmt::format("{}\n\n---\n{}{}", work,
                      runtime.kind == Runtime::Kind::text ? "" : introduction(assignment, history),

@@ -7,8 +7,9 @@
 
 namespace meshledger::workers {
 
-/// What a worker reads: its task or its turn, who it and its peers are, and how to report.
+/// What a worker reads: its task, revision, review or turn, who it and its peers are, and how to
+/// report.
 std::string prompt_for(const Assignment& assignment, const Runtime& runtime,
-                       const mesh::History& history);
+                       const LaunchContext& launch, const mesh::History& history);
 
 }  // namespace meshledger::workers

@@ -6,6 +6,7 @@
 #include "mesh/attempts/holds.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "schema/limits.hpp"
+#include "workers/supervision/revision.hpp"
 
 namespace meshledger::workers {
 namespace {
@@ -22,13 +23,19 @@ bool has_acted(const Assignment& assignment, const eventlog::Snapshot& log) {
   return false;
 }
 
+bool has_changed_files(const Verdict& verdict, const Assignment& assignment) {
+  const auto& work = verdict.ending.worktree;
+  if (!work) return false;
+  const auto& earlier = assignment.earlier_work;
+  if (!assignment.revision || !earlier) return work->changed_count > 0;
+  return work->has_uncommitted_changes || work->commit != earlier->commit;
+}
+
 /// Whether running the task again would repeat nothing.
 bool is_repeatable(const Verdict& verdict, const Assignment& assignment,
                    const eventlog::Snapshot& log) {
-  const auto& worktree = verdict.ending.worktree;
-  const bool has_changes = worktree && worktree->changed_count > 0;
-  return verdict.may_repeat && !assignment.attempt.turn && !has_changes &&
-         !has_acted(assignment, log);
+  return verdict.may_repeat && !assignment.attempt.turn &&
+         !has_changed_files(verdict, assignment) && !has_acted(assignment, log);
 }
 
 std::optional<std::string> failover_for(const AgentSpawned& agent,
@@ -90,6 +97,7 @@ std::optional<AttemptQueued> retry_after(const Verdict& verdict, const Assignmen
                                          const eventlog::Snapshot& log) {
   const auto& last = assignment.attempt;
   const mesh::History history{log};
+  if (verdict.revision) return next_attempt_of(history, last.agent, worker_settings);
   const bool is_held = verdict.ending.usage_limit.has_value();
   if (!is_repeatable(verdict, assignment, log) || !mesh::has_attempts_left(history, verdict.ending))
     return std::nullopt;

@@ -12,7 +12,8 @@ namespace meshledger::workers {
 void hold_queue(Verdict& verdict, const Assignment& assignment,
                 const WorkerSettings& worker_settings, const eventlog::Snapshot& log, Time now);
 
-/// The attempt that is to follow a failed one, if its task is worth another. After a provider's
+/// The attempt that is to follow a failed one, if its task is worth another or a revision is
+/// due. After a provider's
 /// refusal that is on the next runtime that the operator lists for failover.
 std::optional<AttemptQueued> retry_after(const Verdict& verdict, const Assignment& assignment,
                                          const WorkerSettings& worker_settings,

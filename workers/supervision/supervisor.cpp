@@ -17,6 +17,7 @@
 #include "workers/supervision/launch.hpp"
 #include "workers/supervision/prompt.hpp"
 #include "workers/supervision/retry.hpp"
+#include "workers/supervision/revision.hpp"
 #include "workers/upgrade/controls.hpp"
 #include "workers/upgrade/unrecorded_outcome.hpp"
 #include "workers/worktrees/worktree.hpp"
@@ -24,15 +25,29 @@
 namespace meshledger::workers {
 namespace {
 
+/// Whether a discussion's turn has its reply, or a review its ballot.
+bool has_replied(const mesh::History& history, const Assignment& assignment) {
+  const auto& attempt = assignment.attempt;
+  if (!attempt.turn) {
+    const auto& council = assignment.agent.review_council;
+    return council && history.has(mesh::keys::ballots(*council, attempt.agent));
+  }
+  const auto discussion = mesh::Discussion::load(history, attempt.turn->discussion);
+  const auto* wake = discussion ? discussion->wake(attempt.attempt) : nullptr;
+  return wake != nullptr && wake->reply;
+}
+
 class Supervisor {
  public:
   Supervisor(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& worker_settings,
-             const Warn& warn)
+             const StartReview& start_review, const Warn& warn)
       : log_{log},
         worker_settings_{worker_settings},
+        start_review_{start_review},
         warn_{warn},
         assignment_{Assignment::load(log, attempt)},
-        watch_{log, assignment_, worker_settings} {}
+        watch_{log, assignment_, worker_settings},
+        acceptance_{log, assignment_, worker_settings, watch_, warn} {}
 
   void run() {
     create_private_folder(assignment_.folder.outbox());
@@ -59,15 +74,21 @@ class Supervisor {
 
   /// Each step leaves `outcome` such that another supervisor can go on from there.
   void conclude(UnrecordedOutcome& outcome) {
-    if (has_replied()) outcome.verdict.accept_reply();
+    if (has_replied(mesh::History{log_.read()}, assignment_)) outcome.verdict.accept_reply();
     if (outcome.worktree) {
       auto worktree = agents_worktree();
       worktree.resume(*outcome.worktree);
-      commit_worktree(worktree, assignment_, log_, watch_, outcome.verdict);
+      if (assignment_.agent.review_council) {
+        remove_reviewers_worktree(std::move(worktree), outcome.verdict);
+      } else {
+        commit_worktree(worktree, assignment_, log_, watch_, outcome.verdict);
+      }
       outcome.worktree.reset();
     }
-    assignment_.folder.forget_secrets();
     auto verdict = outcome.verdict;
+    if (assignment_.agent.isolation == Isolation::worktree)
+      acceptance_.judge(verdict, start_review_);
+    assignment_.folder.forget_secrets();
     hold_queue(verdict, assignment_, worker_settings_, log_.read(), log_.now());
     report_with_retries(verdict, outcome.session);
   }
@@ -137,16 +158,54 @@ class Supervisor {
     if (!is_here(log_, first.host))
       throw std::runtime_error{
           fmt::format("its worktree is on the machine {}; wake it there", first.host)};
+    auto worktree = agents_worktree();
+    auto directory = open(worktree);
+    worktree_start_ = worktree.start();
+    acceptance_.prepare(worktree);
+    return directory;
+  }
+
+  Path open(Worktree& worktree) const {
     try {
-      auto worktree = agents_worktree();
-      auto directory = worktree.open(attempt().directory, inheritance());
-      worktree_start_ = worktree.start();
+      const auto& [revision, earlier] = std::tie(assignment_.revision, assignment_.earlier_work);
+      if (!revision || !earlier) return worktree.open(attempt().directory, inheritance());
+      auto directory = worktree.open(attempt().directory, {});
+      worktree.go_on_from(earlier->base, revision->merge);
       return directory;
     } catch (const NewerLedger&) {
       throw;
     } catch (const std::runtime_error& failure) {
       throw std::runtime_error{fmt::format("cannot isolate it in a worktree: {}", failure.what())};
     }
+  }
+
+  /// A revision goes on in its host's session, unless the host has lost that.
+  Run run_in_session(const Runtime& runtime, const LaunchContext& launch) {
+    const auto session = assignment_.revision && runtime.resumes
+                             ? session_of(mesh::History{log_.read()}, attempt().agent, runtime.id)
+                             : std::nullopt;
+    if (!session) return run_once(runtime, launch);
+    auto resumed = launch;
+    resumed.session = session->id;
+    resumed.earlier_usage = session->usage;
+    if (auto run = run_once(runtime, resumed); !run.worker_output.has_lost_session) return run;
+    // The digest that is recorded is of one run's output.
+    write_file(assignment_.folder.output(), "");
+    auto run = run_once(runtime, launch);
+    run.worker_output.warn("SESSION_LOST",
+                           "the host no longer had the session, so a new one began");
+    return run;
+  }
+
+  Run run_once(const Runtime& runtime, const LaunchContext& launch) {
+    const auto input =
+        memory_file(prompt_for(assignment_, runtime, launch, mesh::History{log_.read()}));
+    auto worker = invocation_of(runtime, launch, assignment_);
+    worker.descriptors = {input.number()};
+    auto run = run_worker(std::move(worker), runtime, assignment_, watch_,
+                          std::bind_front(&Supervisor::report_news, this));
+    if (runtime.conclude != nullptr) runtime.conclude(launch, run.worker_output);
+    return run;
   }
 
   Verdict work(const Runtime& runtime, const LaunchContext& launch) {
@@ -157,14 +216,8 @@ class Supervisor {
       return verdict;
     }
     if (const auto& stop = watch_.stop()) return stopped_before_launch(*stop);
-    const auto input = memory_file(prompt_for(assignment_, runtime, mesh::History{log_.read()}));
-    auto worker = invocation_of(runtime, launch, assignment_);
-    worker.descriptors = {input.number()};
-
-    auto run = run_worker(std::move(worker), runtime, assignment_, watch_,
-                          std::bind_front(&Supervisor::report_news, this));
+    auto run = run_in_session(runtime, launch);
     session_ = run.worker_output.session;
-    if (runtime.conclude != nullptr) runtime.conclude(launch, run.worker_output);
     auto verdict = judge(assignment_, runtime, launch.directory, std::move(run));
 
     const auto& agent = assignment_.agent;
@@ -179,14 +232,6 @@ class Supervisor {
                    "its workspace_binding is not in MESHLEDGER_WORKSPACES, and was ignored");
     }
     return verdict;
-  }
-
-  bool has_replied() const {
-    const auto& turn = attempt().turn;
-    const auto discussion =
-        turn ? mesh::Discussion::load(mesh::History{log_.read()}, turn->discussion) : std::nullopt;
-    const auto* wake = discussion ? discussion->wake(attempt().attempt) : nullptr;
-    return wake != nullptr && wake->reply;
   }
 
   mesh::RecordSession session_report(const std::string& session) const {
@@ -226,7 +271,9 @@ class Supervisor {
   void report(eventlog::Batch& batch, const Verdict& verdict,
               const std::optional<AttemptQueued>& retry) const {
     if (!retry) report_on_task(batch, verdict);
-    mesh::record(batch, mesh::EndAttempt{.ending = verdict.ending, .retry = retry});
+    mesh::record(
+        batch,
+        mesh::EndAttempt{.ending = verdict.ending, .retry = retry, .revision = verdict.revision});
     if (retry && mesh::History{batch}.has(mesh::keys::attempt(retry->attempt))) {
       AttemptFolder{log_.folder(), retry->attempt}.provide(worker_settings_.environment);
     }
@@ -255,9 +302,11 @@ class Supervisor {
 
   eventlog::Log& log_;
   const WorkerSettings& worker_settings_;
+  const StartReview& start_review_;
   const Warn& warn_;
   Assignment assignment_;
   Watch watch_;
+  Acceptance acceptance_;
   std::optional<WorktreeStart> worktree_start_;
   std::optional<std::string> session_;
 };
@@ -265,8 +314,8 @@ class Supervisor {
 }  // namespace
 
 void supervise(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& worker_settings,
-               const Warn& warn) {
-  Supervisor{log, attempt, worker_settings, warn}.run();
+               const StartReview& start_review, const Warn& warn) {
+  Supervisor{log, attempt, worker_settings, start_review, warn}.run();
 }
 
 }  // namespace meshledger::workers

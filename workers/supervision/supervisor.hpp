@@ -2,7 +2,7 @@
 
 #include "eventlog/log.hpp"
 #include "platform/os/reporting.hpp"
-#include "workers/worker_settings.hpp"
+#include "workers/supervision/acceptance.hpp"
 
 namespace meshledger::workers {
 
@@ -12,6 +12,6 @@ namespace meshledger::workers {
 /// If a later release upgrades the ledger meanwhile, the worker still runs to its end. This then
 /// throws NewerLedger, and leaves the attempt's folder ready for that release's supervisor.
 void supervise(eventlog::Log& log, const AttemptId& attempt, const WorkerSettings& worker_settings,
-               const Warn& warn);
+               const StartReview& start_review, const Warn& warn);
 
 }  // namespace meshledger::workers

@@ -101,6 +101,7 @@ std::optional<std::string> check_completion(const Assignment& assignment, const 
                                             const WorkerOutput& worker_output,
                                             const WorkerResult& worker_result) {
   if (assignment.attempt.turn) return "the worker ended without calling reply_discussion";
+  if (assignment.agent.review_council) return "the reviewer ended without calling cast_vote";
   if (auto doubt = doubt_of(assignment.agent, runtime, worker_output)) return doubt;
   if (worker_result.contract != ResultContract::ok) return worker_result.complaint;
   if (worker_output.has_events && !worker_output.has_finished)
@@ -225,7 +226,7 @@ Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& 
   record_run(assignment, run, verdict);
   if (assignment.task && verdict.ending.status == AgentStatus::complete)
     verdict.report = worker_result.report ? worker_result.report : answer_as_report(verdict.ending);
-  if (!assignment.attempt.turn)
+  if (!assignment.attempt.turn && !assignment.agent.review_council)
     record_worker_result(assignment, worker_result, directory, verdict.ending);
   return verdict;
 }

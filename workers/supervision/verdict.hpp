@@ -18,6 +18,8 @@ struct Verdict {
   /// For a run's task: its result if the attempt is complete, and otherwise what kept it from one.
   std::optional<TaskReport> report{};
   FailureKind fault = FailureKind::launch_failed;
+  /// For work that has failed its tests or its review, and goes back to the worker.
+  std::optional<RevisionRequested> revision{};
 
   /// For an attempt whose worker never ran.
   static Verdict failure(const Assignment& assignment, const std::string& reason);
@@ -25,14 +27,16 @@ struct Verdict {
 
   /// Puts a stop in place of the outcome, and keeps the evidence.
   void overrule(const Stop& stop);
-  /// Makes a turn complete, since it has its reply. What became of the worker does not matter then.
+  /// Makes a turn complete since it has its reply, or a review since it has its ballot. What became
+  /// of the worker does not matter then.
   void accept_reply();
   /// Within MeshFleet's bounds, and without credentials.
   void warn(const std::string& code, const std::string& message);
 };
 
 /// A task is complete only on a clean exit, on the model that was asked for, with an answer and a
-/// result that says done. A turn has failed, until `accept_reply`. `directory` is the worker's.
+/// result that says done. A turn or a review has failed, until `accept_reply`. `directory` is the
+/// worker's.
 Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& directory, Run run);
 
 }  // namespace meshledger::workers

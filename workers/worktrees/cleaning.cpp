@@ -4,6 +4,7 @@
 #include <set>
 
 #include "mesh/attempts/schedule.hpp"
+#include "mesh/landing/landing.hpp"
 #include "platform/git/repository.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
 #include "workers/worktrees/removal.hpp"
@@ -50,6 +51,9 @@ std::optional<WorktreeOwner> worktree_owner_of(const mesh::History& history, con
     owner.use.valued = {worktree};
     return owner;
   }
+  if (const auto move = history.last(mesh::keys::landings_by(id));
+      move && ending->worktree && move->stage == LandingStage::landed)
+    owner.use.landed = ending->worktree->commit;
   const auto directory =
       worktree / fs::relative(last.directory, git::top_of(last.directory).value_or(last.directory));
   for (const auto& artifact : ending->artifacts)
@@ -60,9 +64,11 @@ std::optional<WorktreeOwner> worktree_owner_of(const mesh::History& history, con
 /// Returns why it stays, if it does. Otherwise it is added to `removed`, except in a dry run.
 std::optional<std::string> clean_worktree(const eventlog::Log& log, const Path& path,
                                           const Environment& environment, bool is_dry_run,
-                                          std::vector<WorktreeRemoval>& removed) {
-  const auto owner = worktree_owner_of(mesh::History{log.read()}, path);
+                                          std::vector<WorktreeRemoval>& removed,
+                                          const std::optional<std::string>& landed = {}) {
+  auto owner = worktree_owner_of(mesh::History{log.read()}, path);
   if (!owner) return "it belongs to no agent";
+  if (landed) owner->use.landed = landed;
   constexpr const char* in_use = "an agent is at work in it";
   if (is_in_use(mesh::Present{log.read()}, path)) return in_use;
   try {
@@ -102,6 +108,16 @@ bool is_stale(const mesh::History& history, const Path& folder, Time before) {
 }
 
 }  // namespace
+
+std::optional<std::string> clean_landed(const eventlog::Log& log, const Environment& environment,
+                                        const Contribution& work) {
+  const auto path = Worktree::path_of(log.folder(), work.agent);
+  if (!fs::exists(path)) return std::nullopt;
+  std::vector<WorktreeRemoval> removed;
+  auto reason_to_keep = clean_worktree(log, path, environment, false, removed, work.commit);
+  for (const auto& removal : removed) removal.delete_branch();
+  return reason_to_keep;
+}
 
 void clean(const eventlog::Log& log, const Environment& environment, const CleanOptions& cleaning) {
   std::vector<WorktreeRemoval> removed;

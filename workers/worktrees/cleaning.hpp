@@ -22,4 +22,9 @@ struct CleanOptions {
 /// and the folders of old attempts. The log keeps their outcomes and digests.
 void clean(const eventlog::Log& log, const Environment& environment, const CleanOptions& cleaning);
 
+/// Removes the worktree and the branch of work that has just landed. Returns why they stay, if they
+/// hold the only copy of something else.
+std::optional<std::string> clean_landed(const eventlog::Log& log, const Environment& environment,
+                                        const Contribution& work);
+
 }  // namespace meshledger::workers

@@ -12,6 +12,9 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view include_list = ".worktreeinclude";
 
+/// Stands in place of a stamp.
+constexpr std::string_view made_by_setup = "setup";
+
 /// What Claude Code, OpenCode and Codex read in a project. Their folders are taken whole, since a
 /// rule may be a hook that runs a script there. The list itself goes along for a worker's children.
 constexpr auto host_settings = std::to_array<std::string_view>(
@@ -83,6 +86,14 @@ void mend_link(const Path& original, const Path& copy) {
   }
 }
 
+/// The untracked files, and the ignored files and folders. A folder ends in a slash.
+std::set<std::string> strays_in(const git::Checkout& worktree) {
+  const auto paths = git::concatenated(
+      {worktree.untracked(), worktree.git().paths({"ls-files", "--others", "--ignored",
+                                                   "--exclude-standard", "--directory", "-z"})});
+  return {paths.begin(), paths.end()};
+}
+
 }  // namespace
 
 LocalFiles::LocalFiles(git::Checkout worktree)
@@ -117,6 +128,27 @@ void LocalFiles::copy_from(const git::Checkout& origin, const Path& prefix,
     stamps_[path] = stamp_of(worktree_.top() / path);
   }
   save();
+}
+
+void LocalFiles::keep_apart(const std::function<void()>& set_up) {
+  const auto strays = strays_in(worktree_);
+  const auto edited = worktree_.changed_since("HEAD");
+  set_up();
+  for (const auto& path : strays_in(worktree_)) {
+    if (!strays.contains(path)) stamps_.emplace(path, made_by_setup);
+  }
+  save();
+  auto changed = worktree_.changed_since("HEAD");
+  const std::set earlier(edited.begin(), edited.end());
+  std::erase_if(changed, [&](const std::string& path) { return earlier.contains(path); });
+  worktree_.for_paths({"checkout", "--quiet", "HEAD"}, changed);
+}
+
+bool LocalFiles::is_from_setup(const std::string& path) const {
+  return std::ranges::any_of(std::array{path, path + '/'}, [this](const std::string& name) {
+    const auto known = stamps_.find(name);
+    return known != stamps_.end() && known->second == made_by_setup;
+  });
 }
 
 bool LocalFiles::is_due(const std::string& path, const Path& original) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -9,8 +10,9 @@
 namespace meshledger::workers {
 
 /// The files that git does not track and that a worktree needs all the same: the settings of the
-/// agent hosts, and the ignored files that .worktreeinclude lists. A record of the copies lies in
-/// the worktree's git folder, so they are known for what they are whatever becomes of .gitignore.
+/// agent hosts, the ignored files that .worktreeinclude lists, and what the project's setup makes.
+/// A record of them lies in the worktree's git folder, so they are known for what they are whatever
+/// becomes of .gitignore.
 class LocalFiles {
  public:
   explicit LocalFiles(git::Checkout worktree);
@@ -19,6 +21,12 @@ class LocalFiles {
   /// `prefix` leads from the top to where it works. Nothing is taken from the folders `off_limits`.
   void copy_from(const git::Checkout& origin, const Path& prefix,
                  const std::vector<Path>& off_limits);
+
+  /// Runs `set_up`, and then sees to it that nothing it did is taken for the worker's work. Its new
+  /// files are recorded, and tracked files that it changed are put back.
+  void keep_apart(const std::function<void()>& set_up);
+  /// Whether the setup made this file, or this folder that git ignores.
+  bool is_from_setup(const std::string& path) const;
 
   bool has(const std::string& path) const { return stamps_.contains(path); }
   /// Whether it is a copy that nobody has written to.

@@ -82,7 +82,8 @@ class OnlyCopySearch {
       const bool is_changed = tracked->second.is_unwatched && !checkout_.matches(tracked->second);
       return is_changed ? uncommitted_changes(path) : std::nullopt;
     }
-    if (is_generated(entry) && !tracks_any_in(path) && !is_valued(entry.path()))
+    if ((is_generated(entry) || copies_.is_from_setup(path)) && !tracks_any_in(path) &&
+        !is_valued(entry.path()))
       return std::nullopt;
     if (entry.is_directory()) return in_folder(path);
     if (!entry.is_regular_file()) return std::nullopt;

@@ -69,7 +69,8 @@ std::optional<std::string> WorktreeRemoval::reason_to_keep(const WorktreeUse& us
   for (const auto& tip :
        git::lines_in(git({"rev-list", "--no-walk", "--ignore-missing", "HEAD",
                           "refs/heads/" + branch(), "--glob=refs/worktree/*", "--"}))) {
-    if (!is_merged(git, tip)) return fmt::format("{} has commits that are not merged", branch());
+    if (tip != use.landed && !is_merged(git, tip))
+      return fmt::format("{} has commits that are not merged", branch());
   }
   if (const auto folder = foreign_folder_in(checkout.top()))
     return fmt::format("{} belongs to another user", folder->string());

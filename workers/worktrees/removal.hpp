@@ -15,6 +15,8 @@ struct WorktreeUse {
   bool has_had_worker = false;
   /// What is work even where it looks like a build's output. The paths are absolute.
   std::vector<Path> valued{};
+  /// The commit that a landing has taken in.
+  std::optional<std::string> landed{};
 };
 
 /// Takes away a worktree that nobody works in, and then its branch.

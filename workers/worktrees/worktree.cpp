@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <cctype>
 #include <set>
-#include <sstream>
 #include <stdexcept>
 
-#include <boost/algorithm/string/trim.hpp>
 #include <fcntl.h>
 #include <fmt/ranges.h>
 
@@ -14,6 +12,7 @@
 #include "platform/formats/unicode.hpp"
 #include "platform/git/submodules.hpp"
 #include "schema/limits.hpp"
+#include "workers/worktrees/commit_message.hpp"
 #include "workers/worktrees/local_files.hpp"
 #include "workers/worktrees/merged.hpp"
 
@@ -38,7 +37,7 @@ std::string label_of(const AgentSpawned& agent) {
 Environment signed_as(const AgentSpawned& agent, Environment environment) {
   for (const std::string who : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
     environment.set(who + "NAME", label_of(agent));
-    environment.set(who + "EMAIL", agent.agent.str() + "@meshledger.invalid");
+    environment.set(who + "EMAIL", fmt::format("{}{}", agent.agent, agent_mail_domain));
   }
   return environment;
 }
@@ -55,6 +54,7 @@ Worktree::Worktree(const Path& ledger, const AgentSpawned& agent, const Environm
     : checkout_{git::Git{ledger, signed_as(agent, environment), std::move(run)},
                 path_of(ledger, agent.agent)},
       branch_{std::string{agent_branch_prefix} + label_of(agent)},
+      first_revision_{agent.base.value_or("HEAD")},
       never_copied_{ledger, environment.expand_home("~/.claude"),
                     environment.expand_home("~/.codex"), environment.expand_home("~/.opencode")} {}
 
@@ -69,7 +69,7 @@ Path Worktree::open(const Path& origin, std::span<const mesh::InheritedCommit> i
   const auto prefix = git().in(origin)({"rev-parse", "--show-prefix"});
   start_.origin = git().in(origin)({"rev-parse", "--show-toplevel"});
   const git::Checkout source{git(), start_.origin};
-  add_to(source.git(), inheritance.empty() ? "HEAD" : inheritance.front().commit);
+  add_to(source.git(), inheritance.empty() ? first_revision_ : inheritance.front().commit);
 
   // A task and a turn of one agent can get here together, and either can be killed halfway.
   const auto turn = take_turn(top);
@@ -93,9 +93,13 @@ void Worktree::add_to(const git::Git& source, const std::string& start) const {
     source({"worktree", "add", "--no-checkout", path, branch_});
     return;
   }
-  if (!source.ask({"rev-parse", "--verify", "--quiet", "HEAD"}))
-    throw std::runtime_error{"the repository has no commit yet"};
-  source({"worktree", "add", "--no-checkout", "--no-track", "-b", branch_, path, start});
+  const auto commit =
+      source.ask({"rev-parse", "--verify", "--quiet", "--end-of-options", start + "^{commit}"});
+  if (!commit) {
+    throw std::runtime_error{start == "HEAD" ? "the repository has no commit yet"
+                                             : fmt::format("its 'base' {} names no commit", start)};
+  }
+  source({"worktree", "add", "--no-checkout", "--no-track", "-b", branch_, path, *commit});
 }
 
 void Worktree::check_out() const {
@@ -107,21 +111,32 @@ void Worktree::check_out() const {
 void Worktree::merge(std::span<const mesh::InheritedCommit> inheritance) const {
   for (std::size_t next = 1; next < inheritance.size(); ++next) {
     const auto& [task, commit, remainder] = inheritance[next];
-    try {
-      // A merge driver that the user has set for all repositories would hide a conflict.
-      git()({"-c", "core.attributesFile=/dev/null", "merge", "--quiet", "--ff", "--no-gpg-sign",
-             "--no-verify-signatures", "--no-rerere-autoupdate", "--message",
-             "Merge the task " + printable(task), commit});
-    } catch (const std::runtime_error&) {
-      const auto files = git().paths({"diff", "--name-only", "--diff-filter=U", "-z"});
-      if (files.empty()) throw;
-      git()({"merge", "--abort"});
-      throw std::runtime_error{
-          fmt::format("the work of its dependency {} conflicts with that of {}, in {}", task,
-                      fmt::join(authors_of(files, inheritance.first(next), commit), " and "),
-                      as_utf8(fmt::to_string(fmt::join(files, ", "))))};
-    }
+    const auto files = merge_in(commit, "Merge the task " + printable(task));
+    if (files.empty()) continue;
+    git()({"merge", "--abort"});
+    throw std::runtime_error{
+        fmt::format("the work of its dependency {} conflicts with that of {}, in {}", task,
+                    fmt::join(authors_of(files, inheritance.first(next), commit), " and "),
+                    as_utf8(fmt::to_string(fmt::join(files, ", "))))};
   }
+}
+
+git::Git::Words Worktree::merge_in(const std::string& commit, const std::string& message) const {
+  try {
+    // A merge driver that the user has set for all repositories would hide a conflict.
+    git()({"-c", "core.attributesFile=/dev/null", "merge", "--quiet", "--ff", "--no-gpg-sign",
+           "--no-verify-signatures", "--no-rerere-autoupdate", "--message", message, commit});
+    return {};
+  } catch (const git::GitError&) {
+    auto files = git().paths({"diff", "--name-only", "--diff-filter=U", "-z"});
+    if (files.empty()) throw;
+    return files;
+  }
+}
+
+void Worktree::go_on_from(const std::string& base, const std::optional<std::string>& merge) {
+  start_.base = merge.value_or(base);
+  if (merge && !checkout_.is_merging()) merge_in(*merge, "Merge what has landed meanwhile");
 }
 
 std::vector<std::string> Worktree::authors_of(
@@ -157,11 +172,8 @@ bool Worktree::commit(std::string_view message) const {
                       copies.without_copies(checkout_.untracked()));
   if (!is_merging && copies.without_copies(checkout_.uncommitted()).empty()) return true;
 
-  std::string words;
-  std::istringstream lines{start_of(message, limits::remark_bytes)};
-  for (std::string line; std::getline(lines, line);)
-    words += printable(boost::trim_right_copy(line)) + '\n';
-  git()({"commit", "--quiet", "--no-gpg-sign", "--message", words});
+  git()({"commit", "--quiet", "--no-gpg-sign", "--message",
+         commit_message_from(start_of(message, limits::remark_bytes))});
   return true;
 }
 

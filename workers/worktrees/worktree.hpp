@@ -30,9 +30,13 @@ class Worktree {
   const std::string& branch() const { return branch_; }
 
   /// Makes it, unless an earlier attempt has: from a merge of `inheritance`, or without any from
-  /// the HEAD of the checkout that `origin` lies in, and with that one's submodules and local
-  /// files. Returns the directory that stands for `origin`.
+  /// the agent's base or the HEAD of the checkout that `origin` lies in, and with that checkout's
+  /// submodules and local files. Returns the directory that stands for `origin`.
   Path open(const Path& origin, std::span<const mesh::InheritedCommit> inheritance);
+
+  /// For a revision, after `open`: the work counts from `base`, where the agent began. With
+  /// `merge`, it counts from that commit, which is merged in. Conflicts are left in the files.
+  void go_on_from(const std::string& base, const std::optional<std::string>& merge);
 
   /// What `open` found. Another process gives it to `resume`, in place of opening the worktree.
   const WorktreeStart& start() const { return start_; }
@@ -55,6 +59,8 @@ class Worktree {
   void check_out() const;
   /// Of all but the first, on which it stands. Throws for a conflict, naming the tasks and files.
   void merge(std::span<const mesh::InheritedCommit> inheritance) const;
+  /// Returns the files that conflict. If there are any, the merge is left unfinished.
+  git::Git::Words merge_in(const std::string& commit, const std::string& message) const;
   /// Those of `inherited_commits` that changed any of `files` since they parted from the commit
   /// `other`.
   std::vector<std::string> authors_of(const git::Git::Words& files,
@@ -63,6 +69,7 @@ class Worktree {
 
   git::Checkout checkout_;
   std::string branch_;
+  std::string first_revision_;
   /// The ledger and the hosts' own folders, which lie in a repository that is the home folder.
   std::vector<Path> never_copied_;
   WorktreeStart start_;

@@ -1,0 +1,3 @@
+add_module(COLD
+  USES approvals workers
+  NEVER projections)

@@ -1,0 +1,97 @@
+#include "landing/message.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "landing/request.hpp"
+#include "platform/formats/unicode.hpp"
+#include "platform/git/checkout.hpp"
+#include "schema/limits.hpp"
+#include "workers/secrets/secret_masker.hpp"
+#include "workers/worktrees/commit_message.hpp"
+
+namespace meshledger::landing {
+namespace {
+
+std::string first_line_of(std::string_view text) {
+  const auto whole = trimmed(text);
+  return trimmed(whole.substr(0, whole.find('\n')));
+}
+
+/// A longer prompt is instructions, and may hold what was never meant for the project's history.
+std::optional<std::string> request_as_subject(const mesh::History& history,
+                                              const LandingQueued& terms) {
+  if (terms.run) return first_line_of(request_of(history, *terms.run));
+  if (!terms.agent) return std::nullopt;
+  const auto agent = history.known(mesh::keys::agent(*terms.agent), Reading::with_text);
+  const auto prompt = trimmed(agent.prompt.content());
+  const bool fits =
+      is_plain_line(prompt) && characters_of(prompt).size() <= limits::subject_characters;
+  return fits && agent.prompt.detached() ? std::optional{prompt} : std::nullopt;
+}
+
+bool is_trailer(const std::string& line) {
+  const auto colon = line.find(": ");
+  return colon != std::string::npos && colon > 0 && line.find(' ') > colon;
+}
+
+bool ends_in_trailers(const std::string& message) {
+  const auto gap = message.rfind("\n\n");
+  return gap != std::string::npos &&
+         std::ranges::all_of(git::lines_in(message.substr(gap + 2)), is_trailer);
+}
+
+}  // namespace
+
+std::optional<AgentId> agent_behind(const CommitWriter::Original& commit) {
+  const auto& address = commit.author.address;
+  if (!address.ends_with(workers::agent_mail_domain)) return std::nullopt;
+  return AgentId{address.substr(0, address.size() - workers::agent_mail_domain.size())};
+}
+
+std::string message_of_change(const mesh::History& history, const LandingQueued& terms,
+                              std::span<const CommitWriter::Original> commits) {
+  if (terms.message) return std::string{terms.message->content()};
+  std::vector<std::string> paragraphs;
+  if (const auto subject = request_as_subject(history, terms); subject && !subject->empty())
+    paragraphs.push_back(workers::SecretMasker{}(*subject));
+  for (const auto& commit : commits) {
+    const auto words = trimmed(commit.message);
+    if (commit.parents.size() <= 1 && std::ranges::count(paragraphs, words) == 0)
+      paragraphs.push_back(words);
+  }
+  if (paragraphs.empty()) return "Merge " + terms.branch.value_or(terms.commit.value_or("work"));
+  return start_of(fmt::to_string(fmt::join(paragraphs, "\n\n")), limits::payload_bytes);
+}
+
+std::vector<std::string> trailers_for(const LandingQueued& terms,
+                                      std::span<const Contribution> authors,
+                                      std::span<const CommitWriter::Original> commits) {
+  std::set<AgentId> agents;
+  for (const auto& author : authors) agents.insert(author.agent);
+  for (const auto& commit : commits) {
+    if (const auto agent = agent_behind(commit); agent && commit.parents.size() <= 1)
+      agents.insert(*agent);
+  }
+  std::vector<std::string> trailers;
+  trailers.reserve(agents.size() + 1);
+  for (const auto& agent : agents) trailers.push_back(fmt::format("Meshledger-Agent: {}", agent));
+  trailers.push_back(fmt::format("Meshledger-Evidence: landing {}", terms.landing));
+  return trailers;
+}
+
+std::string with_trailers(const std::string& message, const std::vector<std::string>& trailers,
+                          bool is_agents_text) {
+  auto text = workers::commit_message_from(message);
+  const auto own =
+      is_agents_text || !ends_in_trailers(text) ? git::Git::Words{} : git::lines_in(text);
+  if (own.empty()) text += '\n';
+  for (const auto& trailer : trailers) {
+    if (std::ranges::count(own, trailer) == 0) text += trailer + '\n';
+  }
+  return text;
+}
+
+}  // namespace meshledger::landing

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "landing/commit_writer.hpp"
+#include "mesh/core/history.hpp"
+
+/// What the commits that land say of themselves.
+namespace meshledger::landing {
+
+/// The agent that a commit names as its author, if it names one.
+std::optional<AgentId> agent_behind(const CommitWriter::Original& commit);
+
+/// For the change as a whole: the caller's own message, else the request if that fits a subject,
+/// else the words of its first commit. `terms` must have been read with its text.
+std::string message_of_change(const mesh::History& history, const LandingQueued& terms,
+                              std::span<const CommitWriter::Original> commits);
+
+/// The lines that name the agents of these commits, and the landing under which the evidence lies.
+std::vector<std::string> trailers_for(const LandingQueued& terms,
+                                      std::span<const Contribution> authors,
+                                      std::span<const CommitWriter::Original> commits);
+
+/// A person's own trailers stay in the last paragraph, with ours. An agent's words never pass for
+/// trailers, so ours then get a paragraph of their own.
+std::string with_trailers(const std::string& message, const std::vector<std::string>& trailers,
+                          bool is_agents_text);
+
+}  // namespace meshledger::landing

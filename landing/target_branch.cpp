@@ -1,0 +1,144 @@
+#include "landing/target_branch.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <thread>
+
+#include <boost/algorithm/string/trim.hpp>
+
+#include "landing/codes.hpp"
+#include "platform/git/checkout.hpp"
+#include "platform/git/repository.hpp"
+
+namespace meshledger::landing {
+namespace {
+
+/// An audit knows an arrival by these words in the reflog.
+constexpr const char* reflog_action = "meshledger land";
+
+/// An editor's `git status` holds the index's lock for a moment.
+constexpr int tries_at_lock = 10;
+constexpr Duration between_tries_at_lock{100};
+
+Environment with_reflog_action(Environment environment) {
+  environment.set("GIT_REFLOG_ACTION", reflog_action);
+  return environment;
+}
+
+git::Git::Runner holding(int lock) {
+  return [lock](Invocation git) {
+    git.descriptors.push_back(lock);
+    return run_uninterrupted(git);
+  };
+}
+
+}  // namespace
+
+TargetBranch::TargetBranch(const Path& directory, Environment environment, std::string name,
+                           int queue_lock)
+    : directory_{directory},
+      name_{std::move(name)},
+      git_{directory, environment, run_to_end},
+      mover_{directory, with_reflog_action(std::move(environment)), holding(queue_lock)} {}
+
+std::optional<git::CommitId> TargetBranch::tip() const {
+  return git_.ask({"rev-parse", "--verify", "--quiet", ref()});
+}
+
+bool TargetBranch::has(const git::CommitId& commit) const {
+  const auto now = tip();
+  return now == commit ||
+         (now && git_.ask({"rev-parse", "--verify", "--quiet", commit + "^{commit}"}) &&
+          git_.ask({"merge-base", "--is-ancestor", commit, *now}));
+}
+
+Outcome<bool> TargetBranch::move(const git::CommitId& from, const git::CommitId& to) const {
+  if (is_being_rebased()) {
+    return refuse(codes::checkout_in_the_way,
+                  "{} is being rebased; finish or abort that, and land again", name_);
+  }
+  for (int tries = 1;; ++tries) {
+    const auto before = tip();
+    if (before && before != from) return has(to);
+    try {
+      swap(before, to);
+      return true;
+    } catch (const git::GitError& failure) {
+      const std::string_view words = failure.what();
+      if (tip() != before) continue;
+      if (words.find(".lock'") == std::string_view::npos || tries == tries_at_lock) {
+        return refuse(codes::checkout_in_the_way,
+                      "{} could not be moved, and your files are as they were. {}\nClear that up, "
+                      "and land again",
+                      name_, words);
+      }
+    }
+    std::this_thread::sleep_for(between_tries_at_lock);
+  }
+}
+
+void TargetBranch::swap(const std::optional<git::CommitId>& from, const git::CommitId& to) const {
+  if (const auto top = from ? checkout() : std::nullopt) {
+    // By default git would overwrite an ignored file, and obey options such as --squash.
+    mover_.in (*top)({"-c", fmt::format("branch.{}.mergeOptions=", name_), "merge", "--quiet",
+                      "--ff-only", "--no-overwrite-ignore", "--no-verify-signatures", to});
+  } else {
+    mover_({"update-ref", "-m", reflog_action, ref(), to, from.value_or("")});
+  }
+}
+
+std::optional<Path> TargetBranch::checkout() const {
+  const Path top = git_({"for-each-ref", "--count=1", "--format=%(worktreepath)", ref()});
+  // Git names a bare repository too, and a worktree whose folder has been deleted.
+  return !top.empty() && git::Checkout{git_, top}.exists() ? std::optional{top} : std::nullopt;
+}
+
+/// A rebase detaches HEAD, so git lists no checkout for the branch, and yet will set it at its end.
+bool TargetBranch::is_being_rebased() const {
+  std::vector folders{git::git_folder_of(directory_).value_or(directory_)};
+  std::error_code absent;
+  for (const auto& linked :
+       std::filesystem::directory_iterator{folders.front() / "worktrees", absent})
+    folders.push_back(linked);
+  return std::ranges::any_of(folders, [&](const Path& folder) {
+    return std::ranges::any_of(std::array{"rebase-merge", "rebase-apply"}, [&](const char* state) {
+      const auto file = folder / state / "head-name";
+      return exists(file, absent) && boost::trim_copy(read_file(file, PATH_MAX)) == ref();
+    });
+  });
+}
+
+std::string TargetBranch::remote() const {
+  for (const auto& setting :
+       {fmt::format("branch.{}.pushRemote", name_), std::string{"remote.pushDefault"},
+        fmt::format("branch.{}.remote", name_)}) {
+    if (auto name = git_.ask({"config", "--get", setting})) return *std::move(name);
+  }
+  const auto remotes = git::lines_in(git_({"remote"}));
+  if (remotes.empty())
+    throw std::runtime_error{
+        "the repository has no remote to push to; add one, or leave out --push"};
+  return remotes.size() == 1 ? remotes.front() : "origin";
+}
+
+std::optional<Refusal> TargetBranch::check_pushable(const git::CommitId& tip) const {
+  const auto name = remote();
+  for (const auto& line : git::lines_in(git_({"ls-remote", "--end-of-options", name, ref()}))) {
+    const auto theirs = line.substr(0, line.find('\t'));
+    if (line != fmt::format("{}\t{}", theirs, ref()) ||
+        (git_.ask({"rev-parse", "--verify", "--quiet", theirs + "^{commit}"}) &&
+         git_.ask({"merge-base", "--is-ancestor", theirs, tip})))
+      continue;
+    return refuse(codes::behind_remote,
+                  "{0} on {1} has commits that your {0} lacks; pull them, and land again", name_,
+                  name);
+  }
+  return std::nullopt;
+}
+
+void TargetBranch::push(const git::CommitId& commit) const {
+  git_({"push", "--quiet", "--no-follow-tags", "--end-of-options", remote(),
+        fmt::format("{}:{}", commit, ref())});
+}
+
+}  // namespace meshledger::landing

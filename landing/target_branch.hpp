@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "platform/git/refs.hpp"
+#include "schema/refusal.hpp"
+
+namespace meshledger::landing {
+
+/// The only code that changes the user's branch, the checkout that has it, or the remote.
+class TargetBranch {
+ public:
+  /// `queue_lock` is the lander's descriptor of its queue's lock. Git holds it too while it moves
+  /// the branch, so if the lander is killed then, git finishes before the next lander looks.
+  TargetBranch(const Path& directory, Environment environment, std::string name, int queue_lock);
+
+  /// Nothing if there is no such local branch.
+  std::optional<git::CommitId> tip() const;
+  bool has(const git::CommitId& commit) const;
+
+  /// Moves the branch if it is still at `from`, or is still to be made. A checkout that has it is
+  /// fast-forwarded. Returns false if someone else has moved it, and refuses if work in that
+  /// checkout is in the way. In both cases nothing has changed.
+  Outcome<bool> move(const git::CommitId& from, const git::CommitId& to) const;
+
+  /// Refuses if a push would be rejected, because the remote has commits that `tip` lacks.
+  std::optional<Refusal> check_pushable(const git::CommitId& tip) const;
+  /// Never by force. Throws git::GitError.
+  void push(const git::CommitId& commit) const;
+
+ private:
+  std::string ref() const { return "refs/heads/" + name_; }
+  std::string remote() const;
+  std::optional<Path> checkout() const;
+  bool is_being_rebased() const;
+  void swap(const std::optional<git::CommitId>& from, const git::CommitId& to) const;
+
+  Path directory_;
+  std::string name_;
+  git::Git git_;
+  git::Git mover_;
+};
+
+}  // namespace meshledger::landing

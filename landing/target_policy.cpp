@@ -1,0 +1,86 @@
+#include "landing/target_policy.hpp"
+
+#include <map>
+
+#include "mesh/approvers/rules.hpp"
+#include "settings/keys_folder.hpp"
+#include "settings/ledger_key.hpp"
+
+namespace meshledger::landing {
+namespace {
+
+constexpr std::string_view policy_path = ".meshledger/policy.yaml";
+
+std::optional<approvals::Rejection> first_rejection(const approvals::PolicyFile& policy,
+                                                    const git::Commits& commits,
+                                                    const eventlog::Snapshot& log,
+                                                    const git::CommitId& onto,
+                                                    const git::CommitId& result) {
+  const approvals::LogCouncilSource councils{log};
+  for (auto& decision : approvals::Gate{commits, councils, policy}.judge_range(result, onto)) {
+    if (decision.rejection) return std::move(decision.rejection);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<TargetPolicy> TargetPolicy::at(const git::Commits& commits, const git::CommitId& tip,
+                                             const eventlog::Log& log,
+                                             const Environment& environment) {
+  const auto text = commits.file_at(tip, policy_path);
+  if (!text) return std::nullopt;
+  const auto key = settings::find_ledger_key(settings::keys_folder(environment),
+                                             mesh::History{log.read()}.ledger());
+  try {
+    return TargetPolicy{{.policy = approvals::ApprovalPolicy::parse(*text),
+                         .tracked_as = {policy_path},
+                         .own_key = key ? std::optional{key->public_key()} : std::nullopt}};
+  } catch (const std::invalid_argument& fault) {
+    throw std::invalid_argument{
+        fmt::format("the target's {} cannot be used: {}", policy_path, fault.what())};
+  }
+}
+
+std::optional<approvals::Rejection> TargetPolicy::check(const git::Commits& commits,
+                                                        const eventlog::Snapshot& log,
+                                                        const git::CommitId& onto,
+                                                        const git::CommitId& result) const {
+  return first_rejection(file_, commits, log, onto, result);
+}
+
+std::optional<approvals::Rejection> TargetPolicy::check_approval(
+    const git::Commits& commits, const eventlog::Snapshot& log, const git::CommitId& onto,
+    const git::CommitId& result) const {
+  if (!needs_people()) return std::nullopt;
+  auto people_only = file_;
+  people_only.policy.tests.clear();
+  people_only.policy.agent_reviews = 0;
+  // This is the earlier policy of a change that edits it, which would ask for all of it again.
+  people_only.tracked_as.clear();
+  return first_rejection(people_only, commits, log, onto, result);
+}
+
+void TargetPolicy::seat(mesh::OpenCouncil& council, const mesh::History& history) const {
+  // A seat has the name under which the ledger knows the key, which need not be the policy's.
+  std::map<AgentId, AgentId> seats;
+  std::set<AgentId> machines;
+  for (const auto& approver : terms().approvers) {
+    if (approver.is_machine && !terms().required.contains(approver.name)) continue;
+    if (approver.is_machine) machines.insert(approver.name);
+    const auto seat = seats.emplace(approver.name, approver.name).first;
+    if (const auto enrolled = mesh::approver_with(history, approver.key))
+      seat->second = enrolled->name;
+  }
+  auto& voters = council.voters.emplace();
+  for (const auto& [name, seat] : seats) {
+    voters.push_back(seat);
+    if (terms().required.contains(name)) council.required_signoffs.push_back(seat);
+  }
+  // A machine must sign off, so its vote never makes up for a person's.
+  council.quorum = static_cast<std::uint32_t>(
+      std::max(terms().needed + machines.size(), terms().required.size()));
+  council.require_authenticated = true;
+}
+
+}  // namespace meshledger::landing

@@ -1,0 +1,75 @@
+#include "workers/supervision/revision.hpp"
+
+#include "mesh/revisions/rules.hpp"
+#include "platform/formats/terminal.hpp"
+#include "schema/json/test_results.hpp"
+#include "schema/usage.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+/// Output and findings get this, so that none of their lines can pass for ours.
+constexpr std::string_view quote_margin = "| ";
+
+}  // namespace
+
+std::string failure_in(const TestResult& result) {
+  if (result.has_passed()) return "";
+  const auto output = result.output_end.content();
+  return fmt::format("{}.{}\n{}", describe(result), output.empty() ? "" : " Its output ends:",
+                     output.empty() ? "" : printable_lines(output, quote_margin));
+}
+
+std::string failures_in(const TestsRan& run) {
+  auto text = run.setup ? failure_in(*run.setup) : "";
+  for (const auto& result : run.results) text += failure_in(result);
+  return text;
+}
+
+std::string findings_in(const std::vector<mesh::Opinion>& opinions) {
+  std::string text;
+  for (const auto& [reviewer, council, ballot] : opinions) {
+    if (!ballot || ballot->vote.approve) continue;
+    text +=
+        fmt::format("The reviewer {} declined it:\n{}", short_form(reviewer.str()),
+                    printable_lines(ballot->note ? ballot->note->content() : "(no reason given)",
+                                    quote_margin));
+  }
+  return text;
+}
+
+std::optional<std::string> silence_in(const mesh::History& history,
+                                      const std::vector<mesh::Opinion>& opinions) {
+  for (const auto& opinion : opinions) {
+    if (opinion.ballot) continue;
+    const auto ending = mesh::last_ending_of(history, opinion.reviewer, Reading::with_text);
+    return fmt::format(
+        "the reviewer {} cast no ballot: {}", short_form(opinion.reviewer.str()),
+        ending && ending->error ? ending->error->content() : "its supervisor was lost");
+  }
+  return std::nullopt;
+}
+
+AttemptQueued next_attempt_of(const mesh::History& history, const AgentId& agent,
+                              const WorkerSettings& worker_settings) {
+  const auto last = history.known(mesh::keys::tries(agent));
+  auto next = worker_settings.attempt_on(last.host, last.runtime, agent, last.directory);
+  next.number = last.number + 1;
+  next.requester = last.requester;
+  return next;
+}
+
+std::optional<HostSession> session_of(const mesh::History& history, const AgentId& agent,
+                                      const std::string& runtime) {
+  std::optional<HostSession> session;
+  for (const auto& attempt : history.all(mesh::keys::tries(agent))) {
+    const auto report = history.last(mesh::keys::session(attempt.attempt));
+    if (!report || attempt.runtime != runtime) continue;
+    if (!session || session->id != report->session) session = HostSession{.id = report->session};
+    const auto ending = history.last(mesh::keys::ending(attempt.attempt));
+    if (ending && ending->usage) session->usage = session->usage + *ending->usage;
+  }
+  return session;
+}
+
+}  // namespace meshledger::workers
