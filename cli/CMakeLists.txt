@@ -7,6 +7,7 @@ add_module(COLD
   USES bridges
   PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::NCURSES)
 compile_apart(setup maintain)
+compile_apart(changes)
 target_include_directories(cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 
 add_executable(meshledger main.cpp)

@@ -71,12 +71,13 @@ std::map<std::string, std::vector<std::string>> values_in(
 std::vector<Subcommand> all_subcommands() {
   using namespace subcommands;
   std::vector all{demo_worker(), local_demo(), supervise(), delegate(),
-                  steward(),     complete(),   man_page()};
+                  lander(),      steward(),    complete(),  man_page()};
   const auto add = [&all](std::string_view group, std::vector<Subcommand> members) {
     for (auto& member : members) all.emplace_back(std::move(member)).group = group;
   };
   add("Set up", {init(), doctor(), subcommands::demo(), hook(), check_claims(), repository(),
                  tools(), settings()});
+  add("Make changes", {do_request(), revise(), land(), discard()});
   add("Run agents",
       {subcommands::mcp(), serve(), call(), run_goal(), test(), subcommands::mail(), advise()});
   add("Watch", {subcommands::inspect(), dashboard(), logs(), sql()});

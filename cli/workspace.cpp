@@ -88,6 +88,10 @@ Outcome<std::vector<Event>> Workspace::execute(const mesh::Rule& rule,
   return events;
 }
 
+mesh::Caller Workspace::caller() const {
+  return value_or_throw(keyring_.identify(mesh::History{log_.read()})).caller;
+}
+
 std::string Workspace::id_called(mesh::IdKind id_kind, const std::string& name,
                                  Search search) const {
   const auto log = log_.read();

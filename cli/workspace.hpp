@@ -34,6 +34,9 @@ class Workspace {
   Outcome<std::vector<Event>> execute(const mesh::Rule& rule,
                                       const std::optional<Signer>& signer = std::nullopt);
 
+  /// Who this process is. Throws CommandRefused for a token that is no good.
+  mesh::Caller caller() const;
+
   eventlog::Log& log() { return log_; }
   projections::Store& store() { return store_; }
   /// The one that the process is in.

@@ -18,6 +18,7 @@ inline constexpr Refusal::Code declined{"declined"};
 inline constexpr Refusal::Code behind_remote{"behind_remote"};
 inline constexpr Refusal::Code checkout_in_the_way{"checkout_in_the_way"};
 inline constexpr Refusal::Code not_pushed{"not_pushed"};
+inline constexpr Refusal::Code unchecked{"unchecked"};
 inline constexpr Refusal::Code cannot_judge{"cannot_judge"};
 
 }  // namespace meshledger::landing::codes

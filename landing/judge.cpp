@@ -9,6 +9,7 @@
 #include "landing/flags.hpp"
 #include "landing/message.hpp"
 #include "landing/moves.hpp"
+#include "landing/remote.hpp"
 #include "landing/request.hpp"
 #include "landing/review.hpp"
 #include "mesh/fleets/fleet.hpp"
@@ -40,12 +41,10 @@ std::string way_out_of(const LandingQueued& terms, const std::optional<AgentId>&
 }  // namespace
 
 Judge::Judge(eventlog::Log& log, const workers::WorkerSettings& worker_settings,
-             const mesh::Landing& landing, const TargetBranch& branch,
-             std::vector<Contribution> authors)
+             const mesh::Landing& landing, std::vector<Contribution> authors)
     : log_{log},
       worker_settings_{worker_settings},
       landing_{landing},
-      branch_{branch},
       writer_{terms().directory, worker_settings.environment},
       commits_{terms().directory, worker_settings.environment},
       target_{workers::target_of(terms().directory, worker_settings.environment)},
@@ -72,6 +71,7 @@ Step Judge::next_step() {
     if (auto stop = (this->*check)()) return *std::move(stop);
   }
   state_.stage = LandingStage::moving;
+  if (!policy_ && !target_.has_tests()) state_.code = codes::unchecked.name;
   if (!flagged_.empty()) state_.note = Text::salted(workers::describe(flagged_));
   return {.move = state_};
 }
@@ -87,7 +87,10 @@ Judge::Stop Judge::check_caller() const {
                           "land on it. Ask the user to run `meshledger land {}`",
                           terms().target, name_of_source(terms())));
   }
-  const auto reason = terms().pushes ? branch_.check_pushable(target_.tip) : std::nullopt;
+  if (!terms().pushes) return std::nullopt;
+  const auto reason =
+      Remote{terms().directory, worker_settings_.environment, terms().target}.check_pushable(
+          target_.tip);
   return reason ? std::optional{refusal(*reason)} : std::nullopt;
 }
 

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "landing/candidate.hpp"
-#include "landing/target_branch.hpp"
 #include "landing/target_policy.hpp"
 #include "mesh/landing/landing.hpp"
 #include "workers/testing/flagged_files.hpp"
@@ -27,8 +26,7 @@ class Judge {
  public:
   /// All must outlive the judge. `landing` must have been read with its text.
   Judge(eventlog::Log& log, const workers::WorkerSettings& worker_settings,
-        const mesh::Landing& landing, const TargetBranch& branch,
-        std::vector<Contribution> authors);
+        const mesh::Landing& landing, std::vector<Contribution> authors);
 
   Step next_step();
 
@@ -72,7 +70,6 @@ class Judge {
   eventlog::Log& log_;
   const workers::WorkerSettings& worker_settings_;
   const mesh::Landing& landing_;
-  const TargetBranch& branch_;
   CommitWriter writer_;
   git::Commits commits_;
   workers::Target target_;

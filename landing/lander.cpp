@@ -4,6 +4,8 @@
 #include "landing/codes.hpp"
 #include "landing/judge.hpp"
 #include "landing/moves.hpp"
+#include "landing/remote.hpp"
+#include "landing/target_branch.hpp"
 #include "mesh/core/requests.hpp"
 #include "mesh/landing/rules.hpp"
 #include "mesh/revisions/rules.hpp"
@@ -62,11 +64,7 @@ class Lander {
 
  private:
   mesh::Landing latest() const {
-    const auto snapshot = log_.read();
-    const mesh::History history{snapshot};
-    return mesh::Landing::of(history,
-                             history.known(mesh::keys::landing(terms_.landing), Reading::with_text),
-                             Reading::with_text);
+    return mesh::Landing::known(mesh::History{log_.read()}, terms_.landing, Reading::with_text);
   }
 
   git::Git git() const { return {terms_.directory, worker_settings_.environment, run_to_end}; }
@@ -95,7 +93,7 @@ class Lander {
     }
     auto authors = authors_of(mesh::History{log_.read()}, terms_);
     if (!authors) return {.move = refused({.landing = terms_.landing}, authors.refusal())};
-    return Judge{log_, worker_settings_, landing, branch_, std::move(*authors)}.next_step();
+    return Judge{log_, worker_settings_, landing, std::move(*authors)}.next_step();
   }
 
   /// False if the landing has been withdrawn meanwhile, or its work revised.
@@ -140,9 +138,13 @@ class Lander {
   /// The push and the cleaning can be repeated, so they come before the outcome is recorded.
   void conclude(const mesh::Landing& landing) const {
     auto outcome = landing.move(LandingStage::landed);
+    outcome.code = landing.state.code;
     std::string note{landing.state.note ? landing.state.note->content() : ""};
     try {
-      if (terms_.pushes) branch_.push(outcome.result.value_or(""));
+      if (terms_.pushes) {
+        Remote{terms_.directory, worker_settings_.environment, terms_.target}.push(
+            outcome.result.value_or(""));
+      }
     } catch (const std::runtime_error& failure) {
       outcome.code = codes::not_pushed.name;
       note += fmt::format("It was not pushed: {}\nPush {} yourself.\n",

@@ -20,11 +20,6 @@ std::optional<AgentId> worker_finished_with(const mesh::History& history,
   return ending ? std::optional{ending->agent} : std::nullopt;
 }
 
-/// An agent's branch ends in its short id, and is deleted once it has landed.
-std::string agent_named_by(const std::string& word) {
-  return word.starts_with(workers::agent_branch_prefix) ? word.substr(word.rfind('-') + 1) : word;
-}
-
 Sources sources_in(const mesh::History& history, const FleetId& fleet) {
   if (history.has(mesh::keys::run(fleet))) return {{.run = fleet}};
   Sources sources;
@@ -50,6 +45,10 @@ Outcome<Sources> workers_named(const std::string& word, const mesh::History& his
 }
 
 }  // namespace
+
+std::string agent_named_by(const std::string& word) {
+  return word.starts_with(workers::agent_branch_prefix) ? word.substr(word.rfind('-') + 1) : word;
+}
 
 Revision Revision::of(const git::Refs& refs, std::string word) {
   Revision revision{.word = std::move(word)};

@@ -23,6 +23,10 @@ struct Revision {
   static Revision of(const git::Refs& refs, std::string word);
 };
 
+/// The short id at the end of an agent's branch, which names the agent even once it is deleted. Any
+/// other word is returned as it is.
+std::string agent_named_by(const std::string& word);
+
 /// Exactly one of `commit`, `agent` and `run` is there.
 struct Source {
   std::optional<git::CommitId> commit{};

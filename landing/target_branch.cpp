@@ -34,6 +34,11 @@ git::Git::Runner holding(int lock) {
 
 }  // namespace
 
+bool is_ancestor(const git::Git& git, const git::CommitId& commit, const git::CommitId& tip) {
+  return commit == tip || (git.ask({"rev-parse", "--verify", "--quiet", commit + "^{commit}"}) &&
+                           git.ask({"merge-base", "--is-ancestor", commit, tip}));
+}
+
 TargetBranch::TargetBranch(const Path& directory, Environment environment, std::string name,
                            int queue_lock)
     : directory_{directory},
@@ -47,9 +52,7 @@ std::optional<git::CommitId> TargetBranch::tip() const {
 
 bool TargetBranch::has(const git::CommitId& commit) const {
   const auto now = tip();
-  return now == commit ||
-         (now && git_.ask({"rev-parse", "--verify", "--quiet", commit + "^{commit}"}) &&
-          git_.ask({"merge-base", "--is-ancestor", commit, *now}));
+  return now && is_ancestor(git_, commit, *now);
 }
 
 Outcome<bool> TargetBranch::move(const git::CommitId& from, const git::CommitId& to) const {
@@ -106,39 +109,6 @@ bool TargetBranch::is_being_rebased() const {
       return exists(file, absent) && boost::trim_copy(read_file(file, PATH_MAX)) == ref();
     });
   });
-}
-
-std::string TargetBranch::remote() const {
-  for (const auto& setting :
-       {fmt::format("branch.{}.pushRemote", name_), std::string{"remote.pushDefault"},
-        fmt::format("branch.{}.remote", name_)}) {
-    if (auto name = git_.ask({"config", "--get", setting})) return *std::move(name);
-  }
-  const auto remotes = git::lines_in(git_({"remote"}));
-  if (remotes.empty())
-    throw std::runtime_error{
-        "the repository has no remote to push to; add one, or leave out --push"};
-  return remotes.size() == 1 ? remotes.front() : "origin";
-}
-
-std::optional<Refusal> TargetBranch::check_pushable(const git::CommitId& tip) const {
-  const auto name = remote();
-  for (const auto& line : git::lines_in(git_({"ls-remote", "--end-of-options", name, ref()}))) {
-    const auto theirs = line.substr(0, line.find('\t'));
-    if (line != fmt::format("{}\t{}", theirs, ref()) ||
-        (git_.ask({"rev-parse", "--verify", "--quiet", theirs + "^{commit}"}) &&
-         git_.ask({"merge-base", "--is-ancestor", theirs, tip})))
-      continue;
-    return refuse(codes::behind_remote,
-                  "{0} on {1} has commits that your {0} lacks; pull them, and land again", name_,
-                  name);
-  }
-  return std::nullopt;
-}
-
-void TargetBranch::push(const git::CommitId& commit) const {
-  git_({"push", "--quiet", "--no-follow-tags", "--end-of-options", remote(),
-        fmt::format("{}:{}", commit, ref())});
 }
 
 }  // namespace meshledger::landing

@@ -8,7 +8,10 @@
 
 namespace meshledger::landing {
 
-/// The only code that changes the user's branch, the checkout that has it, or the remote.
+/// False too if the repository lacks `commit`.
+bool is_ancestor(const git::Git& git, const git::CommitId& commit, const git::CommitId& tip);
+
+/// The only code that changes the user's branch, or the checkout that has it.
 class TargetBranch {
  public:
   /// `queue_lock` is the lander's descriptor of its queue's lock. Git holds it too while it moves
@@ -24,14 +27,8 @@ class TargetBranch {
   /// checkout is in the way. In both cases nothing has changed.
   Outcome<bool> move(const git::CommitId& from, const git::CommitId& to) const;
 
-  /// Refuses if a push would be rejected, because the remote has commits that `tip` lacks.
-  std::optional<Refusal> check_pushable(const git::CommitId& tip) const;
-  /// Never by force. Throws git::GitError.
-  void push(const git::CommitId& commit) const;
-
  private:
   std::string ref() const { return "refs/heads/" + name_; }
-  std::string remote() const;
   std::optional<Path> checkout() const;
   bool is_being_rebased() const;
   void swap(const std::optional<git::CommitId>& from, const git::CommitId& to) const;

@@ -25,21 +25,27 @@ std::optional<approvals::Rejection> first_rejection(const approvals::PolicyFile&
 
 }  // namespace
 
-std::optional<TargetPolicy> TargetPolicy::at(const git::Commits& commits, const git::CommitId& tip,
-                                             const eventlog::Log& log,
-                                             const Environment& environment) {
+std::optional<approvals::ApprovalPolicy> TargetPolicy::terms_at(const git::Commits& commits,
+                                                                const git::CommitId& tip) {
   const auto text = commits.file_at(tip, policy_path);
-  if (!text) return std::nullopt;
-  const auto key = settings::find_ledger_key(settings::keys_folder(environment),
-                                             mesh::History{log.read()}.ledger());
   try {
-    return TargetPolicy{{.policy = approvals::ApprovalPolicy::parse(*text),
-                         .tracked_as = {policy_path},
-                         .own_key = key ? std::optional{key->public_key()} : std::nullopt}};
+    return text ? std::optional{approvals::ApprovalPolicy::parse(*text)} : std::nullopt;
   } catch (const std::invalid_argument& fault) {
     throw std::invalid_argument{
         fmt::format("the target's {} cannot be used: {}", policy_path, fault.what())};
   }
+}
+
+std::optional<TargetPolicy> TargetPolicy::at(const git::Commits& commits, const git::CommitId& tip,
+                                             const eventlog::Log& log,
+                                             const Environment& environment) {
+  auto terms = terms_at(commits, tip);
+  if (!terms) return std::nullopt;
+  const auto key = settings::find_ledger_key(settings::keys_folder(environment),
+                                             mesh::History{log.read()}.ledger());
+  return TargetPolicy{{.policy = *std::move(terms),
+                       .tracked_as = {policy_path},
+                       .own_key = key ? std::optional{key->public_key()} : std::nullopt}};
 }
 
 std::optional<approvals::Rejection> TargetPolicy::check(const git::Commits& commits,

@@ -11,6 +11,9 @@ namespace meshledger::landing {
 class TargetPolicy {
  public:
   /// Nothing if there is none. Throws std::invalid_argument if it has a mistake.
+  static std::optional<approvals::ApprovalPolicy> terms_at(const git::Commits& commits,
+                                                           const git::CommitId& tip);
+  /// The same, ready to judge with.
   static std::optional<TargetPolicy> at(const git::Commits& commits, const git::CommitId& tip,
                                         const eventlog::Log& log, const Environment& environment);
 

@@ -15,6 +15,8 @@
 #include "cli/output/console.hpp"
 #include "cli/setup/demo/extra_scenarios.hpp"
 #include "cli/setup/demo/script.hpp"
+#include "landing/lander.hpp"
+#include "landing/review.hpp"
 #include "mesh/core/history.hpp"
 #include "mesh/runs/keys.hpp"
 #include "platform/formats/terminal.hpp"
@@ -43,7 +45,18 @@ int run_supervisor(const CliArguments& args) {
   const AttemptId attempt{args.find("ATTEMPT").value_or("")};
   const auto settings = args.settings.as_worker(attempt);
   auto log = log_once_upgradable(settings.ledger());
-  workers::supervise(log, attempt, {settings.environment, settings.program}, warn);
+  const workers::WorkerSettings worker_settings{settings.environment, settings.program};
+  workers::supervise(
+      log, attempt, worker_settings,
+      std::bind_front(landing::review_work, std::ref(log), std::cref(worker_settings)), warn);
+  return exit_status::success;
+}
+
+int run_lander(const CliArguments& args) {
+  constexpr int queue_lock = 3;
+  auto log = log_to_write(args.settings.ledger());
+  landing::work_through_queue(log, LandingId{args.find("LANDING").value_or("")},
+                              Descriptor{queue_lock}, args.settings.program, warn);
   return exit_status::success;
 }
 
@@ -114,6 +127,14 @@ Subcommand subcommands::delegate() {
                           .help = "The number of the attempt whose lock this process inherited",
                           .takes = one}},
           .run = restarting_after_upgrade<run_delegate>};
+}
+
+Subcommand subcommands::lander() {
+  return {.name = "lander",
+          .parameters = {{.name = "LANDING",
+                          .help = "A landing in the queue whose lock this process inherited",
+                          .takes = Parameter::Takes::exactly_one}},
+          .run = run_lander};
 }
 
 Subcommand subcommands::steward() {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "platform/git/repository.hpp"
+#include "workers/dispatch/landers.hpp"
 #include "workers/dispatch/run_folder.hpp"
 
 namespace meshledger::mcp {
@@ -51,6 +52,10 @@ Decision Call::dispatching(Decision decision) {
       const workers::AttemptFolder folder{ledger, queued->attempt};
       folder.provide(services.worker_settings.environment);
       staged_paths.push_back(folder.path);
+    }
+    if (const auto* landing = std::get_if<LandingQueued>(&body)) {
+      staged_paths.push_back(workers::environment_file_of(ledger, landing->landing));
+      files.insert(staged_paths.back());
     }
     if (const auto* task = std::get_if<TaskAdded>(&body);
         task != nullptr && workers::needs_environment(*task) && task->auto_start)

@@ -80,14 +80,16 @@ struct Call {
   bool needs_dispatcher = false;
   /// What was put into the ledger's folder for this decision, and is to go if it does not stand.
   std::vector<Path> staged_paths{};
+  /// The ids that deciding found the arguments to stand for, which the events may not all repeat.
+  std::vector<std::string> found_ids{};
 
   /// Where what the caller starts belongs: with its token, or else with the server's directory.
   std::optional<Repository> repository() const;
   /// The repository whose files the caller works on. It refuses a token that has strayed.
   Outcome<std::optional<Repository>> checkout(const mesh::History& history) const;
 
-  /// For a decision that queues or stops attempts: keeps the environment for each attempt and task
-  /// that it asks for, and has the dispatcher act once it is committed.
+  /// For a decision that queues or stops attempts: keeps the environment for each attempt, task and
+  /// landing that it asks for, and has the dispatcher act once it is committed.
   Decision dispatching(Decision decision);
 };
 
@@ -218,5 +220,6 @@ std::vector<Tool> orchestration_tools();
 std::vector<Tool> run_tools();
 std::vector<Tool> task_tools();
 std::vector<Tool> test_tools();
+std::vector<Tool> landing_tools();
 
 }  // namespace meshledger::mcp

@@ -203,6 +203,8 @@ Outcome<Call> ToolExecutor::open_call(Request& request, const eventlog::Snapshot
   const auto& services = request.services == nullptr ? services_ : *request.services;
   const auto credentials = credentials_of(request, services.keyring, present);
   if (!credentials) return credentials.refusal();
+  if (auto refusal = check_reviewer_may_call(present, credentials->caller, request.tool.toolsets))
+    return *refusal;
   request.key = credentials->caller.key;
   const auto addresses = services.address_book(present, credentials->caller);
   if (auto refusal =

@@ -19,7 +19,20 @@ Toolsets all_toolsets() {
   return all;
 }
 
+bool is_reviewer(const mesh::History& history, const mesh::Caller& caller) {
+  const auto worker = caller.worker();
+  return worker && history.known(mesh::keys::agent(*worker)).review_council;
+}
+
 }  // namespace
+
+std::optional<Refusal> check_reviewer_may_call(const mesh::History& history,
+                                               const mesh::Caller& caller,
+                                               const Toolsets& of_tool) {
+  if (of_tool.contains(Toolset::review) || !is_reviewer(history, caller)) return std::nullopt;
+  return refuse(Refusal::not_allowed,
+                "a reviewer judges the patch alone, and may call only cast_vote");
+}
 
 Toolsets toolsets_named(const std::string& list) {
   std::vector<std::string> names;
@@ -42,6 +55,7 @@ Toolsets toolsets_named(const std::string& list) {
 std::optional<Toolsets> toolsets_for(const mesh::History& history, const mesh::Caller& caller) {
   const auto start = caller.key ? history.last(mesh::keys::holder(*caller.key)) : std::nullopt;
   if (!start) return std::nullopt;
+  if (is_reviewer(history, caller)) return Toolsets{Toolset::review};
 
   Toolsets needed{Toolset::worker};
   if (history.known(mesh::keys::attempt(start->attempt)).turn) needed.insert(Toolset::discussions);

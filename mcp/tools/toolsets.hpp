@@ -23,13 +23,14 @@ enum class Toolset : std::uint8_t {
   graph,
   routing,
   advice,
-  audit
+  audit,
+  review
 };
 
 /// In the order of the enumeration.
-inline constexpr std::array<std::string_view, 11> toolset_names{
+inline constexpr std::array<std::string_view, 12> toolset_names{
     "core",        "worker", "team",    "fleets", "messages", "councils",
-    "discussions", "graph",  "routing", "advice", "audit"};
+    "discussions", "graph",  "routing", "advice", "audit",    "review"};
 
 using Toolsets = std::set<Toolset>;
 
@@ -38,7 +39,12 @@ Toolsets toolsets_named(const std::string& list);
 
 /// What a worker has any use for: the tools that spawn only if it may spawn, those of graphs only
 /// if it is also a task's, and the one that takes a discussion's turn only if it was woken for one.
-/// Nothing for any other caller.
+/// A reviewer has only `review`. Nothing for any other caller.
 std::optional<Toolsets> toolsets_for(const mesh::History& history, const mesh::Caller& caller);
+
+/// A reviewer is refused every tool outside `review`. Through those it could read what the author
+/// said or how others voted, or be talked to.
+std::optional<Refusal> check_reviewer_may_call(const mesh::History& history,
+                                               const mesh::Caller& caller, const Toolsets& of_tool);
 
 }  // namespace meshledger::mcp

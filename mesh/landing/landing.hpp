@@ -37,6 +37,11 @@ struct Landing {
 
   static std::optional<Landing> load(const History& history, const LandingId& id,
                                      Reading reading = Reading::typed_fields);
+  /// For a landing that other facts prove to be there.
+  static Landing known(const History& history, const LandingId& id,
+                       Reading reading = Reading::typed_fields) {
+    return of(history, history.known(keys::landing(id), reading), reading);
+  }
   static Landing of(const History& history, Fact<LandingQueued> terms,
                     Reading reading = Reading::typed_fields);
 

@@ -64,7 +64,34 @@ std::optional<CapabilityRegistered> capability_of(const AgentSpawned& agent, con
                               .skills = mesh::skills_in(definition->description)};
 }
 
+/// Gives each reviewer that has no runtime the author's, and refuses one that could not vote.
+std::optional<Refusal> settle_review(AgentSpawned& agent, const Runtime& own,
+                                     const workers::WorkerSettings& worker_settings) {
+  if ((agent.base || agent.review) && agent.isolation != Isolation::worktree) {
+    return refuse(Refusal::invalid_argument, "'{}' needs the 'isolation' worktree",
+                  agent.review ? "review" : "base");
+  }
+  if (!agent.review) return std::nullopt;
+  for (auto& id : agent.review->runtimes) {
+    if (id.empty()) id = own.id;
+    const auto runtime = worker_settings.enabled_runtime(id);
+    if (!runtime) return runtime.refusal();
+    if ((*runtime)->kind != Runtime::Kind::agent)
+      return refuse(Refusal::invalid_argument, "the runtime {} has no tools, so it cannot review",
+                    id);
+    if (auto refusal = check_installed(**runtime, worker_settings)) return refusal;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::optional<Refusal> check_installed(const Runtime& runtime,
+                                       const workers::WorkerSettings& worker_settings) {
+  if (worker_settings.environment.locate(runtime.command.front())) return std::nullopt;
+  return refuse(Refusal::unknown_runtime, "'runtime' {} cannot be started, as {} is missing; {}",
+                runtime.id, runtime.command.front(), runtime.remedy);
+}
 
 std::vector<Property> agent_arguments() {
   using namespace schemas;
@@ -80,6 +107,11 @@ std::vector<Property> agent_arguments() {
       optional("cwd", words(PATH_MAX), "A directory in this repository."),
       optional("isolation", one_of<Isolation>(),
                "worktree gives it its own git checkout and branch."),
+      optional("base", identifier(), "The revision that its worktree starts at. By default HEAD."),
+      optional("review", integer(0, limits::most_reviewers),
+               "How many agents must approve its worktree's commit."),
+      optional("review_runtimes", list_of(identifier(), 1, limits::most_reviewers),
+               "Their runtimes, in turn. By default its own."),
       optional("workspace_binding", identifier(), "A directory's name in MESHLEDGER_WORKSPACES."),
       optional("expects_artifact", boolean(), "Fail it unless it makes a file."),
   };
@@ -95,7 +127,18 @@ TemplateAgent agent_in(const Arguments& args) {
           .cwd = args.find<std::string>("cwd"),
           .isolation = args.find<Isolation>("isolation"),
           .workspace_binding = args.find<std::string>("workspace_binding"),
-          .expects_artifact = args.find<bool>("expects_artifact")};
+          .expects_artifact = args.find<bool>("expects_artifact"),
+          .base = args.find<std::string>("base"),
+          .review = review_of(args.find<std::uint32_t>("review"),
+                              args.list<std::string>("review_runtimes"))};
+}
+
+std::optional<ReviewTerms> review_of(std::optional<std::uint32_t> reviewers,
+                                     const std::vector<std::string>& runtimes) {
+  ReviewTerms terms;
+  for (std::size_t index = 0; index < reviewers.value_or(runtimes.size()); ++index)
+    terms.runtimes.push_back(runtimes.empty() ? "" : runtimes[index % runtimes.size()]);
+  return terms.runtimes.empty() ? std::nullopt : std::optional{terms};
 }
 
 std::vector<TemplateAgent> agents_in(const Arguments& args) {
@@ -123,12 +166,15 @@ Outcome<mesh::NewAgent> new_agent(const Call& call, const mesh::RuleContext& con
                      .access = wanted.access ? wanted.access : inherited_access(context),
                      .isolation = wanted.isolation.value_or(Isolation::none),
                      .parent = context.caller.worker(),
-                     .depth_limit = worker_settings.depth_limit};
+                     .depth_limit = worker_settings.depth_limit,
+                     .base = wanted.base,
+                     .review = wanted.review};
   const auto runtime =
       worker_settings.enabled_runtime(wanted.runtime.value_or(worker_settings.default_runtime));
   if (!runtime) return runtime.refusal();
   if (const auto reason = check_allowed(agent, **runtime))
     return refuse(Refusal::invalid_argument, "{}", *reason);
+  if (auto refusal = settle_review(agent, **runtime, worker_settings)) return *refusal;
   if (inherited_access(context) && !keeps_to_reading(**runtime, context)) {
     return refuse(Refusal::not_allowed, "you may only read, and the runtime {} cannot enforce that",
                   (*runtime)->id);

@@ -12,6 +12,13 @@ std::vector<Property> agent_arguments();
 TemplateAgent agent_in(const Arguments& args);
 /// Of the argument `agents`.
 std::vector<TemplateAgent> agents_in(const Arguments& args);
+/// From the arguments `review` and `review_runtimes`. Nothing for no reviewers.
+std::optional<ReviewTerms> review_of(std::optional<std::uint32_t> reviewers,
+                                     const std::vector<std::string>& runtimes);
+
+/// Refuses an enabled runtime whose program is missing.
+std::optional<Refusal> check_installed(const workers::Runtime& runtime,
+                                       const workers::WorkerSettings& worker_settings);
 
 /// Fills in what the settings decide, and refuses what could never run.
 Outcome<mesh::NewAgent> new_agent(const Call& call, const mesh::RuleContext& context,

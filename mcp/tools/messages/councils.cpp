@@ -188,7 +188,7 @@ Tool cast_vote() {
   };
   return {
       .name = "cast_vote",
-      .toolsets = {Toolset::core, Toolset::worker, Toolset::councils},
+      .toolsets = {Toolset::core, Toolset::worker, Toolset::councils, Toolset::review},
       .description =
           "Approve or decline a proposal, or change your vote. ok is false once voting is over.",
       .input = object({own_agent("agent_id", "The voter."), council_argument(),

@@ -2,6 +2,7 @@
 
 #include "inspect/views/runs/results.hpp"
 #include "inspect/views/runs/tree.hpp"
+#include "mcp/tools/fleets/agent_arguments.hpp"
 #include "mcp/tools/runs/task_arguments.hpp"
 #include "mesh/runs/creation.hpp"
 #include "mesh/runs/rules.hpp"
@@ -53,10 +54,7 @@ std::optional<Refusal> check_runtime(const workers::WorkerSettings& worker_setti
                                      const TaskAdded& task) {
   const auto* runtime =
       task.worker && task.auto_start ? worker_settings.find_runtime(task.worker->runtime) : nullptr;
-  if (runtime == nullptr || worker_settings.environment.locate(runtime->command.front()))
-    return std::nullopt;
-  return refuse(Refusal::unknown_runtime, "'runtime' {} cannot be started, as {} is missing; {}",
-                runtime->id, runtime->command.front(), runtime->remedy);
+  return runtime == nullptr ? std::nullopt : check_installed(*runtime, worker_settings);
 }
 
 TaskAdded task_in(const Arguments& args, const GraphOpened& graph) {
@@ -222,7 +220,7 @@ Tool goal_mesh() {
       .description =
           "Run a graph of tasks toward one goal, with one agent per task, and return their "
           "reports. A completed task that reports not_achieved or blocked counts as failed. "
-          "runtime, model, access, isolation, timeout_ms and max_attempts are defaults, which each "
+          "The arguments from runtime to max_attempts are defaults, which each "
           "task can override.",
       .input = closed(with_attempt_arguments({
           optional("goal", goal_schema(), "Required, unless you are yourself a goal's task."),

@@ -26,6 +26,13 @@ Outcome<WorkerOrder> order_for(const Call& call, const mesh::RuleContext& contex
                        .model = options.model,
                        .access = options.access,
                        .isolation = options.isolation};
+  // These may be a whole graph's defaults, which its readers and its tasks outside worktrees pass
+  // over.
+  if (options.isolation == Isolation::worktree) wanted.base = options.base;
+  if (options.access != FileAccess::read) {
+    wanted.review =
+        review_of(options.reviewers, options.review_runtimes.value_or(std::vector<std::string>{}));
+  }
   if (task.assignee && (*runtime)->takes_agent) wanted.agent_file = task.assignee->str();
   const auto created = new_agent(call, context, task.run, wanted);
   if (!created) return created.refusal();
@@ -42,7 +49,9 @@ Outcome<WorkerOrder> order_for(const Call& call, const mesh::RuleContext& contex
                      .access = agent.access,
                      .isolation = agent.isolation,
                      .parent = agent.parent,
-                     .depth_limit = agent.depth_limit};
+                     .depth_limit = agent.depth_limit,
+                     .base = agent.base,
+                     .review = agent.review};
 }
 
 ApprovalTerms approval_in(const Arguments& args) {
@@ -58,8 +67,9 @@ ApprovalTerms approval_in(const Arguments& args) {
 std::vector<Property> with_attempt_arguments(std::vector<Property> properties, bool are_described) {
   auto more = agent_arguments();
   std::erase_if(more, [](const Property& each) {
-    return !std::set<std::string_view>{"runtime", "model", "access", "isolation"}.contains(
-        each.name);
+    return !std::set<std::string_view>{"runtime", "model",  "access",         "isolation",
+                                       "base",    "review", "review_runtimes"}
+                .contains(each.name);
   });
   more.push_back(optional("timeout_ms", integer(1, limits::longest_timeout.count()),
                           "The time limit of one attempt."));
@@ -106,6 +116,9 @@ AttemptOptions AttemptOptions::amended_by(const Arguments& args) const {
   amend(amended.model, "model");
   amend(amended.access, "access");
   amend(amended.isolation, "isolation");
+  amend(amended.base, "base");
+  amend(amended.reviewers, "review");
+  amend(amended.review_runtimes, "review_runtimes");
   amend(amended.timeout, "timeout_ms");
   amend(amended.max_attempts, "max_attempts");
   return amended;

@@ -25,6 +25,9 @@ struct AttemptOptions {
   std::optional<std::string> model{};
   std::optional<FileAccess> access{};
   std::optional<Isolation> isolation{};
+  std::optional<std::string> base{};
+  std::optional<std::uint32_t> reviewers{};
+  std::optional<std::vector<std::string>> review_runtimes{};
   std::optional<Duration> timeout{};
   std::optional<std::uint32_t> max_attempts{};
 

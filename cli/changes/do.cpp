@@ -1,0 +1,147 @@
+#include <boost/algorithm/string.hpp>
+
+#include "cli/changes/summary.hpp"
+#include "cli/output/console.hpp"
+#include "landing/sources.hpp"
+#include "mcp/tools/fleets/agent_arguments.hpp"
+#include "mesh/landing/landing.hpp"
+#include "platform/formats/terminal.hpp"
+#include "platform/formats/unicode.hpp"
+#include "schema/limits.hpp"
+#include "workers/testing/target.hpp"
+#include "workers/testing/tester.hpp"
+
+namespace meshledger::cli {
+namespace {
+
+std::string request_in(const CliArguments& args, const std::string& name) {
+  const auto words = args.find(name).value_or("");
+  auto text = words == "-" ? read_standard_input(limits::prompt_bytes) : words;
+  if (is_blank(text))
+    throw std::invalid_argument{fmt::format("{} is blank; say what is to be done", name)};
+  return as_utf8(std::string{without_byte_order_mark(text)});
+}
+
+JsonObject worker_for(const CliArguments& args, const workers::Target& target) {
+  std::optional<std::vector<std::string>> review_runtimes;
+  if (const auto list = args.find("--review-runtimes"))
+    boost::split(review_runtimes.emplace(), *list, boost::is_any_of(", "),
+                 boost::token_compress_on);
+  return object_of({{"role", "do"},
+                    {"prompt", request_in(args, "REQUEST")},
+                    {"runtime", args.find("--runtime")},
+                    {"model", args.find("--model")},
+                    {"access", FileAccess::write},
+                    {"isolation", Isolation::worktree},
+                    {"base", target.tip},
+                    {"review", args.find_number("--reviewers", 0, limits::most_reviewers)},
+                    {"review_runtimes", review_runtimes}});
+}
+
+/// What would fail the worker at once is said before anything is recorded.
+void require_means(Workspace& workspace, const CliArguments& args, const workers::Target& target) {
+  const auto& worker_settings = workspace.worker_settings();
+  const auto runtime = worker_settings.enabled_runtime(
+      args.find("--runtime").value_or(worker_settings.default_runtime));
+  if (const auto refusal =
+          runtime ? mcp::check_installed(**runtime, worker_settings) : runtime.refusal())
+    throw std::invalid_argument{refusal->message + ". Or choose another with --runtime"};
+  if (target.project && target.has_tests()) {
+    workers::Tester{workspace.log(), std::filesystem::current_path(), worker_settings.environment,
+                    *target.project}
+        .require_sandbox();
+  }
+}
+
+int run_do(const CliArguments& args) {
+  const auto target =
+      workers::target_of(std::filesystem::current_path(), args.settings.environment);
+  auto worker = worker_for(args, target);
+  check_landing_options(args);
+  Workspace workspace{args.settings, Workspace::IfAbsent::create};
+  workspace.join_as_named();
+  require_means(workspace, args, target);
+
+  interruption();
+  Followed followed{.start = workspace.log().read().end()};
+  const auto spawned = call_or_throw(workspace, "spawn_fleet",
+                                     object_of({{"agents", std::vector{Json(std::move(worker))}}}));
+  const AgentId agent{std::string{text_in(member_of(spawned, "agent_ids").at(0))}};
+  followed.agent = agent;
+  if (args.has("--land")) followed.landings = queue_landings(workspace, args, {agent.str()});
+  if (!args.has("--json")) {
+    print(printable_lines(
+        fmt::format("Working from {} at {}. Ctrl-C cancels; closing the terminal does not.",
+                    target.branch, first_characters(target.tip, 12))));
+  }
+  return see_through(workspace, followed, args.has("--json"));
+}
+
+int run_revise(const CliArguments& args) {
+  const auto text = request_in(args, "TEXT");
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
+  workspace.join_as_named();
+  interruption();
+  Followed followed{.start = workspace.log().read().end()};
+  const auto revised = call_or_throw(
+      workspace, "revise_agent",
+      object_of({{"agent_id", landing::agent_named_by(args.find("AGENT").value_or(""))},
+                 {"text", text}}));
+  const AgentId agent{std::string{text_in(member_of(revised, "agent_id"))}};
+  followed.agent = agent;
+  for (const auto& landing : mesh::live_landings(mesh::Present{workspace.log().read()})) {
+    if (landing.terms.agent == agent) followed.landings.push_back(landing.id());
+  }
+  return see_through(workspace, followed, args.has("--json"));
+}
+
+}  // namespace
+
+Subcommand subcommands::do_request() {
+  using enum Parameter::Takes;
+  std::vector<Parameter> parameters{
+      {.name = "REQUEST",
+       .help = "What is to be done, or - to read it from standard input",
+       .takes = exactly_one},
+      {.name = "--land",
+       .help = "Land the work once it has passed, as `meshledger land` does",
+       .takes = nothing},
+      {.name = "--runtime",
+       .placeholder = "ID",
+       .help = "The worker's runtime, such as claude-cli. By default MESHLEDGER_DEFAULT_RUNTIME"},
+      {.name = "--model",
+       .placeholder = "MODEL",
+       .help = "The worker's model. By default its host's"},
+      {.name = "--reviewers", .placeholder = "N", .help = "Have so many agents review the work"},
+      {.name = "--review-runtimes",
+       .placeholder = "LIST",
+       .help = "The reviewers' runtimes, with commas between them. By default the worker's"}};
+  std::ranges::move(landing_parameters(), std::back_inserter(parameters));
+  parameters.push_back(json_flag());
+  return {
+      .name = "do",
+      .summary = "Have an agent make a change, and test, review and land it",
+      .details =
+          "The worker starts in a worktree at the target's tip, and gets failing tests and "
+          "reviewers' findings sent back. The work goes on if the terminal is closed. Exits 1 if "
+          "the work fails or is refused, and 2 if it cannot be started or judged.",
+      .parameters = std::move(parameters),
+      .run = run_do};
+}
+
+Subcommand subcommands::revise() {
+  constexpr auto one = Parameter::Takes::exactly_one;
+  return {.name = "revise",
+          .summary = "Send an agent's work back to it, with what to change",
+          .details =
+              "The agent goes on in its worktree and its host's session. Its new commit needs new "
+              "tests and new approval. Exits 1 if the revision fails.",
+          .parameters = {{.name = "AGENT", .help = "The worker's id, role or branch", .takes = one},
+                         {.name = "TEXT",
+                          .help = "What it is to change, or - to read that from standard input",
+                          .takes = one},
+                         json_flag()},
+          .run = run_revise};
+}
+
+}  // namespace meshledger::cli

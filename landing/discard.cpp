@@ -1,0 +1,84 @@
+#include "landing/discard.hpp"
+
+#include "landing/lander.hpp"
+#include "mesh/core/requests.hpp"
+#include "mesh/landing/rules.hpp"
+#include "workers/worktrees/removal.hpp"
+#include "workers/worktrees/snapshot.hpp"
+
+namespace meshledger::landing {
+namespace {
+
+std::optional<Refusal> execute_as(eventlog::Log& log, const mesh::Caller& caller,
+                                  const auto& command) {
+  std::optional<Refusal> refusal;
+  log.transact([&](eventlog::Batch& batch) {
+    const auto accepted = mesh::execute(batch, caller, mesh::rule_for(command));
+    refusal = accepted ? std::nullopt : std::optional{accepted.refusal()};
+  });
+  return refusal;
+}
+
+/// By its id, so that a later branch of the same name does not replace it.
+void keep(const git::Git& git, const git::CommitId& commit) {
+  git({"update-ref", "refs/meshledger-discarded/" + commit, commit});
+}
+
+/// The log comes before the deletion, so that nobody can revise or land what is about to go.
+std::optional<Refusal> record_discard(eventlog::Log& log, const WorkDiscarded& discarded) {
+  return execute_as(log, {.actor = Actor::the_operator()}, mesh::Discard{discarded});
+}
+
+}  // namespace
+
+std::optional<Refusal> withdraw(eventlog::Log& log, const Environment& environment,
+                                const mesh::Caller& caller, const LandingId& id) {
+  if (auto refusal = execute_as(log, caller, mesh::WithdrawLanding{id})) return refusal;
+  const Path directory = mesh::History{log.read()}.known(mesh::keys::landing(id)).directory;
+  if (exists(directory))
+    git::Git{directory, environment, run_to_end}({"update-ref", "-d", holding_ref_of(id)});
+  return std::nullopt;
+}
+
+Outcome<WorkDiscarded> discard_worker(eventlog::Log& log, const Environment& environment,
+                                      const Repository& repository, const AgentId& id) {
+  if (auto refusal = mesh::check_unsettled(mesh::History{log.read()}, id)) return *refusal;
+  const workers::Worktree worktree{log.folder(),
+                                   mesh::History{log.read()}.known(mesh::keys::agent(id)),
+                                   environment, run_to_end};
+  const auto& checkout = worktree.checkout();
+  if (!checkout.exists())
+    return refuse(Refusal::wrong_status, "agent {} has no worktree on this machine",
+                  short_form(id.str()));
+  const workers::WorktreeRemoval removal{worktree};
+  const WorkDiscarded discarded{.repository = repository,
+                                .branch = worktree.branch(),
+                                .commit = workers::snapshot_of(checkout),
+                                .agent = id};
+  keep(checkout.git(), discarded.commit);
+  // The worker may have left its branch.
+  if (const auto tip = checkout.git().ask(
+          {"rev-parse", "--verify", "--quiet", "refs/heads/" + worktree.branch()}))
+    keep(checkout.git(), *tip);
+  if (auto refusal = record_discard(log, discarded)) return *refusal;
+  removal.remove_folder();
+  removal.delete_branch();
+  return discarded;
+}
+
+Outcome<WorkDiscarded> discard_branch(eventlog::Log& log, const git::Git& git,
+                                      const WorkDiscarded& branch) {
+  const auto ref = "refs/heads/" + branch.branch;
+  if (const auto top = git({"for-each-ref", "--count=1", "--format=%(worktreepath)", ref});
+      !top.empty()) {
+    return refuse(Refusal::wrong_status,
+                  "{} is checked out in {}; switch to another branch there first", branch.branch,
+                  top);
+  }
+  keep(git, branch.commit);
+  if (auto refusal = record_discard(log, branch)) return *refusal;
+  git({"update-ref", "-d", ref, branch.commit});
+  return branch;
+}
+
+}  // namespace meshledger::landing

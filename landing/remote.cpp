@@ -1,0 +1,46 @@
+#include "landing/remote.hpp"
+
+#include "landing/codes.hpp"
+#include "landing/target_branch.hpp"
+#include "platform/git/checkout.hpp"
+
+namespace meshledger::landing {
+namespace {
+
+std::string remote_for(const git::Git& git, const std::string& branch) {
+  for (const auto& setting :
+       git::Git::Words{fmt::format("branch.{}.pushRemote", branch), "remote.pushDefault",
+                       fmt::format("branch.{}.remote", branch)}) {
+    if (auto name = git.ask({"config", "--get", setting})) return *std::move(name);
+  }
+  const auto remotes = git::lines_in(git({"remote"}));
+  if (remotes.empty())
+    throw std::runtime_error{
+        "the repository has no remote to push to; add one, or leave out --push"};
+  return remotes.size() == 1 ? remotes.front() : "origin";
+}
+
+}  // namespace
+
+Remote::Remote(const Path& directory, const Environment& environment, std::string branch)
+    : git_{directory, environment, run_to_end},
+      branch_{std::move(branch)},
+      name_{remote_for(git_, branch_)} {}
+
+std::optional<Refusal> Remote::check_pushable(const git::CommitId& tip) const {
+  for (const auto& line : git::lines_in(git_({"ls-remote", "--end-of-options", name_, ref()}))) {
+    const auto theirs = line.substr(0, line.find('\t'));
+    if (line != fmt::format("{}\t{}", theirs, ref()) || is_ancestor(git_, theirs, tip)) continue;
+    return refuse(codes::behind_remote,
+                  "{0} on {1} has commits that your {0} lacks; pull them, and land again", branch_,
+                  name_);
+  }
+  return std::nullopt;
+}
+
+void Remote::push(const git::CommitId& commit) const {
+  git_({"push", "--quiet", "--no-follow-tags", "--end-of-options", name_,
+        fmt::format("{}:{}", commit, ref())});
+}
+
+}  // namespace meshledger::landing

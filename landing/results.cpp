@@ -1,0 +1,116 @@
+#include "landing/results.hpp"
+
+#include <fmt/ranges.h>
+
+#include "approvals/proofs/evidence_views.hpp"
+#include "landing/codes.hpp"
+#include "landing/moves.hpp"
+#include "mesh/councils/council.hpp"
+#include "mesh/testing/rules.hpp"
+#include "schema/json/test_results.hpp"
+
+namespace meshledger::landing {
+namespace {
+
+std::string approval_wanted(const mesh::History& history, const MessageId& id) {
+  const auto council = mesh::Council::load(history, id);
+  if (!council) return "";
+  std::vector<AgentId> voters;
+  for (const auto& voter : council->terms.voters) voters.push_back(voter.agent);
+  const auto quorum = council->terms.quorum;
+  const auto who = quorum == voters.size()
+                       ? fmt::format("{}", fmt::join(voters, " and "))
+                       : fmt::format("{} of {}", quorum, fmt::join(voters, ", "));
+  return fmt::format(
+      "waits for the approval of {0}, and lands when the last ballot arrives:\n"
+      "  meshledger approve {1}\n  meshledger decline {1} --note TEXT",
+      who, short_form(id.str()));
+}
+
+std::string arrival_of(const mesh::Landing& landing) {
+  const auto& state = landing.state;
+  return fmt::format("landed on {} as {}{}.{}", landing.terms.target,
+                     approvals::short_commit(state.result.value_or("")),
+                     landing.terms.pushes && has_succeeded(landing) ? ", and was pushed" : "",
+                     state.code == codes::unchecked.name
+                         ? fmt::format(" Nothing was checked: {} has neither tests nor a policy. "
+                                       "`meshledger init` proposes tests.",
+                                       landing.terms.target)
+                         : "");
+}
+
+std::string predicate_of(const mesh::History& history, const mesh::Landing& landing) {
+  switch (landing.stage()) {
+    case LandingStage::queued:
+    case LandingStage::moving:
+      return fmt::format("is in the queue for {}.", landing.terms.target);
+    case LandingStage::awaiting_work:
+      return landing.state.code ? "has gone back to its author." : "waits for its work to be done.";
+    case LandingStage::awaiting_review:
+      return "waits for the reviewers that the policy asks for.";
+    case LandingStage::awaiting_approval:
+      return approval_wanted(history, landing.state.council.value_or(MessageId{}));
+    case LandingStage::landed:
+      return arrival_of(landing);
+    case LandingStage::refused:
+      return "was refused:";
+    case LandingStage::unjudged:
+      return "could not be judged:";
+    case LandingStage::withdrawn:
+      break;
+  }
+  return "was withdrawn.";
+}
+
+JsonObject entry_of(const mesh::History& history, const mesh::Landing& landing) {
+  const auto& state = landing.state;
+  std::vector<AgentId> agents;
+  agents.reserve(state.authors.size());
+  for (const auto& author : state.authors) agents.push_back(author.agent);
+  const auto run = state.tests ? history.last(mesh::keys::test_run(*state.tests)) : std::nullopt;
+  return object_of(
+      {{"landing_id", landing.id()},
+       {"what", landing.terms.branch.value_or(mesh::source_of(landing.terms))},
+       {"target", landing.terms.target},
+       {"status", landing.stage()},
+       {"code", state.code},
+       {"message", account_of(history, landing)},
+       {"onto", state.onto},
+       {"commit", landing.stage() == LandingStage::landed ? state.result : std::nullopt},
+       {"agent_ids", agents},
+       {"council_id", state.council},
+       {"tests", run ? json_of_tests(*run) : JsonArray()}});
+}
+
+}  // namespace
+
+std::string account_of(const mesh::History& history, const mesh::Landing& landing) {
+  const auto& terms = landing.terms;
+  const auto subject = fmt::format("{} {}",
+                                   terms.agent    ? "The work of agent"
+                                   : terms.run    ? "The work of run"
+                                   : terms.branch ? "The branch"
+                                                  : "The commit",
+                                   name_of_source(terms));
+  auto text = fmt::format("{} {}", subject, predicate_of(history, landing));
+  if (const auto& note = landing.state.note)
+    text += (text.ends_with(':') ? " " : "\n") + trimmed(note->content());
+  return text;
+}
+
+bool has_succeeded(const mesh::Landing& landing) {
+  return landing.stage() == LandingStage::landed && landing.state.code != codes::not_pushed.name;
+}
+
+JsonObject json_of(const mesh::History& history, std::span<const LandingId> ids) {
+  JsonArray entries;
+  bool is_ok = true;
+  for (const auto& id : ids) {
+    const auto landing = mesh::Landing::known(history, id, Reading::with_text);
+    is_ok = is_ok && has_succeeded(landing);
+    entries.emplace_back(entry_of(history, landing));
+  }
+  return object_of({{"ok", is_ok}, {"landings", std::move(entries)}});
+}
+
+}  // namespace meshledger::landing
