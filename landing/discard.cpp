@@ -3,8 +3,8 @@
 #include "landing/lander.hpp"
 #include "mesh/core/requests.hpp"
 #include "mesh/landing/rules.hpp"
+#include "workers/testing/snapshot.hpp"
 #include "workers/worktrees/removal.hpp"
-#include "workers/worktrees/snapshot.hpp"
 
 namespace meshledger::landing {
 namespace {
@@ -53,7 +53,8 @@ Outcome<WorkDiscarded> discard_worker(eventlog::Log& log, const Environment& env
   const workers::WorktreeRemoval removal{worktree};
   const WorkDiscarded discarded{.repository = repository,
                                 .branch = worktree.branch(),
-                                .commit = workers::snapshot_of(checkout),
+                                .commit = workers::snapshot_of(checkout.top(), environment)
+                                              .value_or(checkout.git()({"rev-parse", "HEAD"})),
                                 .agent = id};
   keep(checkout.git(), discarded.commit);
   // The worker may have left its branch.

@@ -69,7 +69,7 @@ int conclude(Workspace& workspace, const mesh::Run& run, const Followed& followe
                           : fmt::format(" The run ended with {}.", reason)));
   }
   if (!followed.landings.empty()) {
-    follow(workspace, followed, as_json);
+    wait_for_work(workspace, followed, as_json);
     if (!as_json) print(summary_of(workspace, followed));
     add_missing_members(as_object(result), json_of(workspace, followed));
   }

@@ -113,7 +113,7 @@ std::vector<LandingId> queue_landings(Workspace& workspace, const CliArguments& 
   return ids;
 }
 
-void follow(Workspace& workspace, const Followed& followed, bool is_quiet) {
+void wait_for_work(Workspace& workspace, const Followed& followed, bool is_quiet) {
   const auto& log = workspace.log();
   Narrator narrator{workspace, followed.start};
   if (followed.agent) narrator.follow(*followed.agent);

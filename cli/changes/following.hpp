@@ -33,7 +33,7 @@ struct Followed {
 
 /// Waits for the end, and tells each step unless `is_quiet`. An interruption cancels the worker and
 /// withdraws the landings, except those that wait for a person: they stay in the queue.
-void follow(Workspace& workspace, const Followed& followed, bool is_quiet);
+void wait_for_work(Workspace& workspace, const Followed& followed, bool is_quiet);
 
 /// 0 if the worker is complete and all have landed, 2 if one could not be judged, and otherwise 1.
 int exit_status_of(const eventlog::Log& log, const Followed& followed);

@@ -157,7 +157,7 @@ JsonObject json_of(Workspace& workspace, const Followed& followed) {
 }
 
 int see_through(Workspace& workspace, const Followed& followed, bool as_json) {
-  follow(workspace, followed, as_json);
+  wait_for_work(workspace, followed, as_json);
   if (as_json) {
     print_json(json_of(workspace, followed));
   } else {
