@@ -126,7 +126,7 @@ Outcome<Job::Work> prepare_tests(const Call& call) {
   }
 
   const auto worker = history.known(mesh::keys::agent(start->agent));
-  if (worker.review)
+  if (worker.review_council)
     return refuse(Refusal::not_allowed, "a reviewer is given the results, and runs no tests");
   // A worker can start a server with any variables, so only its supervisor's are believed.
   job.environment = job.attempt.emplace(services.log.folder(), start->attempt).read_environment();
