@@ -116,7 +116,9 @@ void parse_rate_limit(const Json& limit, WorkerOutput& worker_output) {
 
 bool parse_claude_event(const Json& event, WorkerOutput& worker_output) {
   const auto& type = member_of(event, "type");
-  worker_output.name_session(member_of(event, "session_id"));
+  // A run that ends before its first turn has no session, though it names the one that it lost.
+  if (member_of(event, "num_turns") != 0)
+    worker_output.name_session(member_of(event, "session_id"));
   if (type == "assistant") parse_message(event, worker_output);
   if (member_of(event, "subtype") == "permission_denied") parse_denial(event, worker_output);
   if (type == "rate_limit_event")

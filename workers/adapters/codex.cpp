@@ -66,6 +66,12 @@ bool was_denied(const Json& command) {
                                   !is_filled(member_of(command, "aggregated_output")));
 }
 
+/// Codex begins each run with advice on how a person could be asked for approvals.
+bool is_advice(std::string_view line) {
+  return line.starts_with("WARNING: This thread is configured to ask a human") ||
+         (line.starts_with("- To ") && mentions(line, {"from the tui", "`codex exec resume`"}));
+}
+
 /// What a rule forbids is in no event, only in the log.
 void parse_codex_log(std::string_view line, WorkerOutput& worker_output) {
   const bool is_of_tool = line.find("codex_core::tools::router") != std::string_view::npos;
@@ -75,7 +81,7 @@ void parse_codex_log(std::string_view line, WorkerOutput& worker_output) {
     worker_output.deny_tool("shell", Json(line.substr(start + 1, end - start - 1)));
   } else if (is_of_tool && mentions(line, {"patch rejected"})) {
     worker_output.deny_tool("edit", nullptr);
-  } else {
+  } else if (!is_advice(line)) {
     worker_output.remark(line);
   }
 }
