@@ -77,9 +77,9 @@ std::vector<Subcommand> all_subcommands() {
   };
   add("Set up", {init(), doctor(), subcommands::demo(), hook(), check_claims(), repository(),
                  tools(), settings()});
-  add("Make changes", {do_request(), revise(), land(), discard()});
+  add("Make changes", {do_request(), test(), revise(), land(), discard()});
   add("Run agents",
-      {subcommands::mcp(), serve(), call(), run_goal(), test(), subcommands::mail(), advise()});
+      {subcommands::mcp(), serve(), call(), run_goal(), subcommands::mail(), advise()});
   add("Watch", {subcommands::inspect(), dashboard(), logs(), sql()});
   add("Approve", {approver(), pending(), approve(), decline(), gate(), audit()});
   add("Verify and prove",

@@ -81,7 +81,7 @@ std::optional<git::CommitId> CandidateBuilder::rebase(const git::CommitId& tip,
     if (trees[index + 1] == trees[index]) continue;
     const auto& commit = commits[index];
     // A worker with a shell may have committed under the user's name.
-    const auto named = agent_behind(commit) ? std::span<const Contribution>{} : authors;
+    const auto named = is_agents(commit) ? std::span<const Contribution>{} : authors;
     result =
         writer.commit(trees[index + 1], {result},
                       finished(commit.message, named, commits.subspan(index, 1)), commit.author);

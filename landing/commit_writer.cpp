@@ -54,7 +54,7 @@ std::string CommitWriter::with_paths_from(const git::CommitId& source, const git
   auto git = git_;
   git.use_index(folder.path() / "index");
   git({"read-tree", "--no-sparse-checkout", commit});
-  git::Checkout{git, directory_}.for_paths({"reset", "--quiet", "--no-refresh", source}, paths);
+  git.with_paths({"reset", "--quiet", "--no-refresh", source}, paths);
   return git({"write-tree"});
 }
 

@@ -93,7 +93,7 @@ class Lander {
     }
     auto authors = authors_of(mesh::History{log_.read()}, terms_);
     if (!authors) return {.move = refused({.landing = terms_.landing}, authors.refusal())};
-    return Judge{log_, worker_settings_, landing, std::move(*authors)}.next_step();
+    return judge({log_, worker_settings_, landing, std::move(*authors)});
   }
 
   /// False if the landing has been withdrawn meanwhile, or its work revised.
@@ -159,7 +159,7 @@ class Lander {
   std::string clean_up_after(const Contribution& author) const {
     std::optional<std::string> reason;
     try {
-      reason = workers::clean_landed(log_, worker_settings_.environment, author);
+      reason = workers::clean_landed(log_, worker_settings_.environment, git(), author);
     } catch (const git::GitError& failure) {
       reason = failure.what();
     }

@@ -45,10 +45,8 @@ bool ends_in_trailers(const std::string& message) {
 
 }  // namespace
 
-std::optional<AgentId> agent_behind(const CommitWriter::Original& commit) {
-  const auto& address = commit.author.address;
-  if (!address.ends_with(workers::agent_mail_domain)) return std::nullopt;
-  return AgentId{address.substr(0, address.size() - workers::agent_mail_domain.size())};
+bool is_agents(const CommitWriter::Original& commit) {
+  return commit.author.address.ends_with(workers::agent_mail_domain);
 }
 
 std::string message_of_change(const mesh::History& history, const LandingQueued& terms,
@@ -72,8 +70,9 @@ std::vector<std::string> trailers_for(const LandingQueued& terms,
   std::set<AgentId> agents;
   for (const auto& author : authors) agents.insert(author.agent);
   for (const auto& commit : commits) {
-    if (const auto agent = agent_behind(commit); agent && commit.parents.size() <= 1)
-      agents.insert(*agent);
+    const auto& address = commit.author.address;
+    if (is_agents(commit) && commit.parents.size() <= 1)
+      agents.emplace(address.substr(0, address.rfind('@')));
   }
   std::vector<std::string> trailers;
   trailers.reserve(agents.size() + 1);

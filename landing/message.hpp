@@ -11,8 +11,8 @@
 /// What the commits that land say of themselves.
 namespace meshledger::landing {
 
-/// The agent that a commit names as its author, if it names one.
-std::optional<AgentId> agent_behind(const CommitWriter::Original& commit);
+/// Whether the commit names an agent as its author.
+bool is_agents(const CommitWriter::Original& commit);
 
 /// For the change as a whole: the caller's own message, else the request if that fits a subject,
 /// else the words of its first commit. `terms` must have been read with its text.

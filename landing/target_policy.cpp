@@ -25,46 +25,40 @@ std::optional<approvals::Rejection> first_rejection(const approvals::PolicyFile&
 
 }  // namespace
 
-std::optional<approvals::ApprovalPolicy> TargetPolicy::terms_at(const git::Commits& commits,
-                                                                const git::CommitId& tip) {
+std::optional<TargetPolicy> TargetPolicy::at(const git::Commits& commits,
+                                             const git::CommitId& tip) {
   const auto text = commits.file_at(tip, policy_path);
+  if (!text) return std::nullopt;
   try {
-    return text ? std::optional{approvals::ApprovalPolicy::parse(*text)} : std::nullopt;
+    return TargetPolicy{approvals::ApprovalPolicy::parse(*text)};
   } catch (const std::invalid_argument& fault) {
     throw std::invalid_argument{
         fmt::format("the target's {} cannot be used: {}", policy_path, fault.what())};
   }
 }
 
-std::optional<TargetPolicy> TargetPolicy::at(const git::Commits& commits, const git::CommitId& tip,
-                                             const eventlog::Log& log,
-                                             const Environment& environment) {
-  auto terms = terms_at(commits, tip);
-  if (!terms) return std::nullopt;
-  const auto key = settings::find_ledger_key(settings::keys_folder(environment),
-                                             mesh::History{log.read()}.ledger());
-  return TargetPolicy{{.policy = *std::move(terms),
-                       .tracked_as = {policy_path},
-                       .own_key = key ? std::optional{key->public_key()} : std::nullopt}};
-}
-
 std::optional<approvals::Rejection> TargetPolicy::check(const git::Commits& commits,
-                                                        const eventlog::Snapshot& log,
+                                                        const eventlog::Log& log,
+                                                        const Environment& environment,
                                                         const git::CommitId& onto,
                                                         const git::CommitId& result) const {
-  return first_rejection(file_, commits, log, onto, result);
+  const auto key = settings::find_ledger_key(settings::keys_folder(environment),
+                                             mesh::History{log.read()}.ledger());
+  return first_rejection({.policy = terms_,
+                          .tracked_as = {policy_path},
+                          .own_key = key ? std::optional{key->public_key()} : std::nullopt},
+                         commits, log.read(), onto, result);
 }
 
 std::optional<approvals::Rejection> TargetPolicy::check_approval(
-    const git::Commits& commits, const eventlog::Snapshot& log, const git::CommitId& onto,
+    const git::Commits& commits, const eventlog::Log& log, const git::CommitId& onto,
     const git::CommitId& result) const {
   if (!needs_people()) return std::nullopt;
-  auto people_only = file_;
+  // With a path, a change that edits the policy would be held to all of the earlier one again.
+  approvals::PolicyFile people_only{.policy = terms_, .tracked_as = {}};
   people_only.policy.tests.clear();
   people_only.policy.agent_reviews = 0;
-  // This is the earlier policy of a change that edits it, which would ask for all of it again.
-  people_only.tracked_as.clear();
-  return first_rejection(people_only, commits, log, onto, result);
+  return first_rejection(people_only, commits, log.read(), onto, result);
 }
 
 void TargetPolicy::seat(mesh::OpenCouncil& council, const mesh::History& history) const {

@@ -11,23 +11,19 @@ namespace meshledger::landing {
 class TargetPolicy {
  public:
   /// Nothing if there is none. Throws std::invalid_argument if it has a mistake.
-  static std::optional<approvals::ApprovalPolicy> terms_at(const git::Commits& commits,
-                                                           const git::CommitId& tip);
-  /// The same, ready to judge with.
-  static std::optional<TargetPolicy> at(const git::Commits& commits, const git::CommitId& tip,
-                                        const eventlog::Log& log, const Environment& environment);
+  static std::optional<TargetPolicy> at(const git::Commits& commits, const git::CommitId& tip);
 
-  const approvals::ApprovalPolicy& terms() const { return file_.policy; }
+  const approvals::ApprovalPolicy& terms() const { return terms_; }
   bool needs_people() const { return terms().needed > 0 || !terms().required.empty(); }
 
   /// What the gate has against moving the target from `onto` to `result`.
-  std::optional<approvals::Rejection> check(const git::Commits& commits,
-                                            const eventlog::Snapshot& log,
+  std::optional<approvals::Rejection> check(const git::Commits& commits, const eventlog::Log& log,
+                                            const Environment& environment,
                                             const git::CommitId& onto,
                                             const git::CommitId& result) const;
   /// The same, but of people's approval alone.
   std::optional<approvals::Rejection> check_approval(const git::Commits& commits,
-                                                     const eventlog::Snapshot& log,
+                                                     const eventlog::Log& log,
                                                      const git::CommitId& onto,
                                                      const git::CommitId& result) const;
 
@@ -35,9 +31,9 @@ class TargetPolicy {
   void seat(mesh::OpenCouncil& council, const mesh::History& history) const;
 
  private:
-  explicit TargetPolicy(approvals::PolicyFile file) : file_{std::move(file)} {}
+  explicit TargetPolicy(approvals::ApprovalPolicy terms) : terms_{std::move(terms)} {}
 
-  approvals::PolicyFile file_;
+  approvals::ApprovalPolicy terms_;
 };
 
 }  // namespace meshledger::landing

@@ -82,7 +82,7 @@ void check_landing_options(const CliArguments& args) {
   const auto here = std::filesystem::current_path();
   const auto target = workers::target_of(here, environment);
   landing::CommitWriter{here, environment}.committer();
-  landing::TargetPolicy::terms_at({here, environment}, target.tip);
+  landing::TargetPolicy::at({here, environment}, target.tip);
   if (!args.has("--push")) return;
   if (const auto refusal =
           landing::Remote{here, environment, target.branch}.check_pushable(target.tip))

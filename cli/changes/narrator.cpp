@@ -85,8 +85,8 @@ void Narrator::tell(const mesh::History& history, const AttemptStarted& event) {
   if (!agents_.contains(event.agent)) return;
   const auto attempt = history.known(mesh::keys::attempt(event.attempt));
   if (attempt.turn) return;
-  say(fmt::format("Agent {} {} on {}.", short_form(event.agent.str()),
-                  attempt.number == 1 ? "starts" : "goes on", attempt.runtime));
+  say(fmt::format("Agent {} is at work{} ({}).", short_form(event.agent.str()),
+                  attempt.number == 1 ? "" : " again", attempt.runtime));
   if (transcript_) return;
   transcribed_ = event.agent;
   transcript_.emplace(workers::AttemptFolder{workspace_.log().folder(), event.attempt},
@@ -138,7 +138,7 @@ void Narrator::tell(const mesh::History& history, const CouncilOpened& event) {
   if (!event.is_review || !agents_.contains(event.proposer)) return;
   councils_.insert(event.council);
   const auto& reviewer = event.voters.at(0).agent;
-  say(fmt::format("Reviewer {} reads the patch, on {}.", short_form(reviewer.str()),
+  say(fmt::format("Reviewer {} is reading the patch ({}).", short_form(reviewer.str()),
                   history.known(mesh::keys::tries(reviewer)).runtime));
 }
 

@@ -107,6 +107,23 @@ Git::Words Git::paths(const Words& arguments) const {
   return paths;
 }
 
+void Git::with_paths(Words command, const Words& list) const {
+  if (list.empty()) return;
+  const TemporaryFolder folder;
+  const auto file = folder.path() / "paths";
+  std::string content;
+  for (const auto& path : list) content += path + '\0';
+  write_file(file, content);
+  command.insert(command.end(), {"--pathspec-file-nul", "--pathspec-from-file", file});
+  output_of(command);
+}
+
+Git Git::in(Path directory) const {
+  auto git = *this;
+  git.directory_ = std::move(directory);
+  return git;
+}
+
 Git::Ending Git::run(const Words& arguments) const {
   const auto input = memory_file();
   auto output = memory_file();

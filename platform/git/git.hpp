@@ -43,10 +43,14 @@ class Git {
   std::optional<std::string> ask(const Words& arguments) const;
   /// For a command with -z.
   Words paths(const Words& arguments) const;
+  /// For a command that takes --pathspec-from-file, and any number of paths. With none it is not
+  /// run.
+  void with_paths(Words command, const Words& list) const;
 
   void use_index(const Path& file) { environment_.set("GIT_INDEX_FILE", file.string()); }
 
-  Git in(Path directory) const { return {std::move(directory), environment_, run_}; }
+  /// The same git, with the same index if it was given one, in another directory.
+  Git in(Path directory) const;
 
  private:
   struct Ending;

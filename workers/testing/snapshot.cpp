@@ -13,16 +13,6 @@ void copy_index(const Path& original, const Path& copy) {
   last_write_time(copy, time);
 }
 
-/// The list goes through the file `list`, since it may be longer than a command line.
-void run_for_paths(const git::Git& git, const git::Git::Words& command,
-                   const git::Git::Words& paths, const Path& list) {
-  if (paths.empty()) return;
-  std::string content;
-  for (const auto& path : paths) content += path + '\0';
-  write_file(list, content);
-  git(git::concatenated({command, {"--pathspec-file-nul", "--pathspec-from-file", list}}));
-}
-
 }  // namespace
 
 std::optional<git::CommitId> snapshot_of(const Path& top, Environment environment) {
@@ -39,11 +29,11 @@ std::optional<git::CommitId> snapshot_of(const Path& top, Environment environmen
 
   auto staged_copies = git.paths({"diff-index", "--cached", "--name-only", "-z", "HEAD", "--"});
   std::erase_if(staged_copies, [&](const std::string& path) { return !copies.has(path); });
-  run_for_paths(git, {"reset", "--quiet", "HEAD"}, staged_copies, scratch.path() / "paths");
+  git.with_paths({"reset", "--quiet", "HEAD"}, staged_copies);
   git({"add", "--update", "--sparse"});
   auto added = copies.without_copies(checkout.untracked());
   std::erase_if(added, [](const std::string& path) { return path.ends_with('/'); });
-  run_for_paths(git, {"add", "--sparse"}, added, scratch.path() / "paths");
+  git.with_paths({"add", "--sparse"}, added);
 
   const auto tree = git({"write-tree"});
   if (tree == git({"rev-parse", "HEAD^{tree}"})) return std::nullopt;

@@ -5,8 +5,10 @@
 
 #include "mesh/attempts/schedule.hpp"
 #include "mesh/landing/landing.hpp"
+#include "mesh/revisions/rules.hpp"
 #include "platform/git/repository.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
+#include "workers/worktrees/merged.hpp"
 #include "workers/worktrees/removal.hpp"
 
 namespace meshledger::workers {
@@ -110,9 +112,17 @@ bool is_stale(const mesh::History& history, const Path& folder, Time before) {
 }  // namespace
 
 std::optional<std::string> clean_landed(const eventlog::Log& log, const Environment& environment,
-                                        const Contribution& work) {
+                                        const git::Git& repository, const Contribution& work) {
   const auto path = Worktree::path_of(log.folder(), work.agent);
-  if (!fs::exists(path)) return std::nullopt;
+  if (!fs::exists(path)) {
+    // Whoever was cleaning up may have been killed between the folder and the branch.
+    const auto state = mesh::last_worktree_of(mesh::History{log.read()}, work.agent);
+    const auto ref = "refs/heads/" + (state ? state->branch : "");
+    if (ref.find(agent_branch_prefix) != std::string::npos &&
+        repository({"for-each-ref", "--format=%(objectname)%(worktreepath)", ref}) == work.commit)
+      repository({"update-ref", "-d", ref, work.commit});
+    return std::nullopt;
+  }
   std::vector<WorktreeRemoval> removed;
   auto reason_to_keep = clean_worktree(log, path, environment, false, removed, work.commit);
   for (const auto& removal : removed) removal.delete_branch();

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "eventlog/log.hpp"
-#include "platform/os/environment.hpp"
+#include "platform/git/git.hpp"
 
 namespace meshledger::workers {
 
@@ -25,6 +25,6 @@ void clean(const eventlog::Log& log, const Environment& environment, const Clean
 /// Removes the worktree and the branch of work that has just landed. Returns why they stay, if they
 /// hold the only copy of something else.
 std::optional<std::string> clean_landed(const eventlog::Log& log, const Environment& environment,
-                                        const Contribution& work);
+                                        const git::Git& repository, const Contribution& work);
 
 }  // namespace meshledger::workers

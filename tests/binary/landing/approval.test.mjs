@@ -38,7 +38,8 @@ for (const strategy of ["squash", "rebase", "merge"]) {
     const landing = home.start(["land", first, second]);
     await until(() => home.pending("ada").length === 2);
     assert.equal(home.pending("ada")[0].proposer, "operator");
-    for (const { message_id } of home.pending("ada").reverse()) home.vote("approve", message_id, "ada");
+    for (const { message_id } of home.pending("ada").reverse())
+      home.vote("approve", message_id, "ada");
     assert.match(await landing.ended, /^0 /);
     assert.equal(home.events("CouncilOpened").length, 2);
     home.assertAudited(start);
@@ -49,7 +50,11 @@ test("under a policy that takes only the approved commits, a squash onto a moved
   const home = new LandingHome(t, "strategy: squash");
   home.setPolicy(["ada"]);
   const start = home.tip();
-  const landing = home.start(["land", home.branch("a", { "src/a": "a\n" }), home.branch("b", { "src/b": "b\n" })]);
+  const landing = home.start([
+    "land",
+    home.branch("a", { "src/a": "a\n" }),
+    home.branch("b", { "src/b": "b\n" }),
+  ]);
   await until(() => home.pending("ada").length === 2);
   for (const { message_id } of home.pending("ada")) home.vote("approve", message_id, "ada");
   home.vote("approve", await home.councilFor("ada"), "ada");
@@ -113,8 +118,12 @@ test("a change that has its approval already is not put to the vote again", (t) 
   home.setPolicy(["ada"]);
   const start = home.tip();
   const commit = home.branch("mine", { "src/a": "a\n" });
-  const proposal = { proposer: "x", fleet_id: "f", subject: "s", voters: ["ada"], quorum: 1, commit };
-  home.vote("approve", home.call("open_ratification", proposal).message_id, "ada");
+  const proposal = { subject: "s", voters: ["ada"], quorum: 1, commit };
+  home.vote(
+    "approve",
+    home.call("open_ratification", proposal, home.as("alice")).message_id,
+    "ada",
+  );
   home.land(0, commit);
   assert.equal(home.events("CouncilOpened").length, 1);
   home.assertAudited(start);

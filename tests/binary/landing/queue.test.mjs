@@ -90,8 +90,12 @@ test("an agent that passes by weakening a test does not land until the operator 
   const [{ code, message }] = cheat.landings;
   assert.equal(code, "flagged");
   assert.match(message, /passes only because it changes the tests[^]*test\/check.sh/);
-  assert.equal(home.do(1, "echo 'tests: {}' > .meshledger/project.yaml", "--land").landings[0].code, "flagged");
+  assert.equal(
+    home.do(1, "echo 'tests: {}' > .meshledger/project.yaml", "--land").landings[0].code,
+    "flagged",
+  );
   assert.equal(home.tip(), start);
+  assert.equal(home.git("status", "--porcelain"), "");
 
   const honest = home.do(0, "echo '# More' >> test/check.sh", "--land");
   assert.match(honest.landings[0].message, /landed on main[^]*test\/check.sh/);
@@ -138,7 +142,10 @@ test("a run lands as one change, and a conflict between its tasks goes back to o
   const task = (key, script) =>
     `  - {key: ${key}, description: ${key}, objective: "RUN ${script}", acceptance_criteria: [x]}\n`;
   const goal = (...tasks) =>
-    home.write("goal.yaml", `goal: {statement: Grow, success_criteria: [x]}\ntasks:\n${tasks.join("")}`);
+    home.write(
+      "goal.yaml",
+      `goal: {statement: Grow, success_criteria: [x]}\ntasks:\n${tasks.join("")}`,
+    );
   const both = goal(task("a", "echo a > src/old.txt"), task("b", "echo b $round > src/old.txt"));
   assert.match(home.text(["run", both, "--land"]), /Goal achieved[^]*conflict[^]*landed on main/);
   assert.equal(home.onMain("src/old.txt"), "b 1");
@@ -175,7 +182,8 @@ test("a landing that cannot be judged exits with 2, and moves nothing", (t) => {
 
 test("discard drops a worker's work or a branch, and says how to get all of it back", async (t) => {
   const home = new LandingHome(t);
-  const script = "echo a > src/a; git add src; git commit -qm a; echo b > src/b; echo > ~/started; sleep 600";
+  const script =
+    "echo a > src/a; git add src; git commit -qm a; echo b > src/b; echo > ~/started; sleep 600";
   const doing = home.start(["do", `RUN ${script}`, "--land"]);
   await until(() => home.has("started") && home.events("LandingQueued").length > 0);
   const [{ agent }] = home.events("AgentSpawned");
@@ -185,7 +193,7 @@ test("discard drops a worker's work or a branch, and says how to get all of it b
   assert.match(home.failure(1, ["land", branch]), /was discarded/);
 
   home.branch("mine", { "src/c": "c\n" });
-  assert.match(home.failure(2, ["discard", "mine"], home.as("alice")), /discard work/);
+  assert.match(home.failure(1, ["discard", "mine"], home.as("alice")), /discard work/);
   const restore = home.text(["discard", "mine"]).match(/git branch .*/)[0];
   assert.match(home.failure(1, ["discard", "main"]), /is the target/);
   assert.equal(home.git("branch", "--format=%(refname:short)"), "main");
