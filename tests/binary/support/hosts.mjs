@@ -85,10 +85,44 @@ export const resultPathIn = (prompt) => prompt.match(/to the file (.*result\.jso
 export const resultOf = (more) =>
   JSON.stringify({ schema: "mf.agent.result/v1", outcome: "done", summary: "Did it.", ...more });
 
+const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
+
 /** The move that writes a file, with whichever tool this host has for it. */
 export function fileWriteCall(tools, path, content) {
   const has = (wanted) => tools.some(({ name }) => name === wanted);
   if (has("Write")) return ["Write", { file_path: path, content }];
-  if (has("exec_command")) return ["exec_command", { cmd: `printf %s '${content}' > '${path}'` }];
+  if (has("exec_command"))
+    return ["exec_command", { cmd: `printf %s ${quoted(content)} > ${quoted(path)}` }];
   return ["write", { filePath: path, content }];
+}
+
+const delegation = { description: "d", prompt: "Subtask" };
+
+/** By runtime: the move that runs a command, and those that give a subagent the prompt "Subtask". */
+export const movesOf = {
+  "claude-cli": {
+    shell: (command) => ["Bash", { command }],
+    *delegate() {
+      yield ["Agent", { ...delegation, subagent_type: "general-purpose" }];
+    },
+  },
+  "opencode-cli": {
+    shell: (command) => ["bash", { command, description: "d" }],
+    *delegate() {
+      yield ["task", { ...delegation, subagent_type: "general" }];
+    },
+  },
+  "codex-cli": {
+    shell: (cmd) => ["exec_command", { cmd }],
+    *delegate() {
+      const { agent_id } = JSON.parse(yield ["spawn_agent", { message: "Subtask" }]);
+      yield ["wait_agent", { targets: [agent_id] }];
+    },
+  },
+};
+
+/** Replaces a file of the working directory. Claude Code's tool wants to have read it first. */
+export function* rewrite(tools, path, content) {
+  if (tools.some(({ name }) => name === "Read")) yield ["Read", { file_path: path }];
+  yield fileWriteCall(tools, path, content);
 }

@@ -10,34 +10,12 @@ import { program } from "../support/home.mjs";
 import {
   fileWriteCall,
   homeWithHosts,
+  movesOf,
   opencodeConfig,
   resultOf,
   resultPathIn,
 } from "../support/hosts.mjs";
 import { agentOf, done } from "../support/worker_home.mjs";
-
-const delegation = { description: "d", prompt: "Subtask" };
-const hosts = {
-  "claude-cli": {
-    shell: (command) => ["Bash", { command }],
-    *delegate() {
-      yield ["Agent", { ...delegation, subagent_type: "general-purpose" }];
-    },
-  },
-  "opencode-cli": {
-    shell: (command) => ["bash", { command, description: "d" }],
-    *delegate() {
-      yield ["task", { ...delegation, subagent_type: "general" }];
-    },
-  },
-  "codex-cli": {
-    shell: (cmd) => ["exec_command", { cmd }],
-    *delegate() {
-      const { agent_id } = JSON.parse(yield ["spawn_agent", { message: "Subtask" }]);
-      yield ["wait_agent", { targets: [agent_id] }];
-    },
-  },
-};
 
 /** Claude Code denies npm by itself, since nobody is there to allow it. */
 function forbidNpm(home, model) {
@@ -46,7 +24,7 @@ function forbidNpm(home, model) {
   home.write(".codex/rules/default.rules", 'prefix_rule(pattern=["npm"], decision="forbidden")\n');
 }
 
-for (const [runtime, { shell, delegate }] of Object.entries(hosts)) {
+for (const [runtime, { shell, delegate }] of Object.entries(movesOf)) {
   test(`a command that ${runtime} denies is shown as denied in every view`, async (t) => {
     const { home, model } = await homeWithHosts(t, function* () {
       yield shell("npm test");
