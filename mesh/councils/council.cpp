@@ -95,7 +95,10 @@ bool is_moot(const History& history, const MessageId& council) {
     return has_ended(latest.stage) || latest.council != council;
   }
   const auto terms = history.last(keys::council(council));
-  return terms && terms->is_review && !is_live(status_of(history, terms->voters.at(0).agent));
+  const auto is_at_work = [&](const Voter& voter) {
+    return is_live(status_of(history, voter.agent));
+  };
+  return terms && terms->is_review && std::ranges::none_of(terms->voters, is_at_work);
 }
 
 std::vector<Fact<CouncilOpened>> councils_awaiting(const Present& present, const AgentId& voter,

@@ -41,6 +41,7 @@ bool has_finished(const History& history, const std::string& awaited) {
 
 namespace keys {
 
+Key<LandingQueued> landings() { return {landing_tag, {}}; }
 Key<LandingQueued> landing(const LandingId& id) { return {landing_tag, {id.str()}}; }
 Key<LandingQueued> landings_of(std::string_view source) {
   return {landings_of_source_tag, {source}};
@@ -85,13 +86,12 @@ LandingMoved Landing::move(LandingStage to) const {
 bool Landing::is_wait_over(const History& history) const {
   const auto awaited = awaited_by(state);
   if (!awaited) return false;
-  // A new commit is on its way, which voids what was to be reviewed or approved.
-  const auto is_revised = [&](const Contribution& author) {
-    const auto revision = history.last(keys::revisions(author.agent));
-    return revision && revision->position > state.position;
+  // That voids what was to be reviewed or approved, even if it came before the wait began.
+  const auto is_outdated = [&](const Contribution& author) {
+    return !is_finished_work(history, author);
   };
-  return has_finished(history, *awaited) ||
-         (stage() != LandingStage::awaiting_work && std::ranges::any_of(state.authors, is_revised));
+  return has_finished(history, *awaited) || (stage() != LandingStage::awaiting_work &&
+                                             std::ranges::any_of(state.authors, is_outdated));
 }
 
 std::string source_of(const LandingQueued& terms) {
@@ -109,6 +109,17 @@ std::vector<Landing> live_landings(const Present& present) {
     landings.push_back(Landing::of(present, std::move(terms)));
   std::ranges::sort(landings, {}, [](const Landing& landing) { return landing.terms.position; });
   return landings;
+}
+
+std::set<LandingId> landing_ids_of(const History& history, const AgentId& worker) {
+  std::set<LandingId> ids;
+  const auto add = [&](const auto& key) {
+    for (const auto& fact : history.all(key)) ids.insert(fact.landing);
+  };
+  add(keys::landings_of(worker.str()));
+  add(keys::landing_waits(worker.str()));
+  add(keys::landings_by(worker));
+  return ids;
 }
 
 std::optional<Landing> landing_awaiting(const History& history, const MessageId& council) {
@@ -130,16 +141,24 @@ std::optional<Fact<BallotCast>> objection_in(const History& history, const Messa
   return std::nullopt;
 }
 
+bool is_finished_work(const History& history, const Contribution& author) {
+  const auto ending = last_ending_of(history, author.agent);
+  return ending && ending->status == AgentStatus::complete && ending->worktree &&
+         ending->worktree->commit == author.commit && !history.has(keys::discarding(author.agent));
+}
+
 std::optional<Refusal> check_unsettled(const History& history, const AgentId& agent) {
   if (const auto discarded = history.last(keys::discarding(agent))) {
     return refuse(Refusal::wrong_status,
                   "the work of agent {} was discarded; `git branch NAME {}` brings it back", agent,
                   discarded->commit);
   }
-  const auto intent = history.last(keys::landings_by(agent));
-  const auto latest = intent ? history.last(keys::landing_moves(intent->landing)) : std::nullopt;
-  if (!latest || (latest->stage != LandingStage::moving && latest->stage != LandingStage::landed))
-    return std::nullopt;
+  // The work may be in several queues, and one that gives up takes nothing back from another.
+  const auto still_stands = [&](const Fact<LandingMoved>& move) {
+    return history.known(keys::landing_moves(move.landing)).position == move.position;
+  };
+  const auto latest = history.last_that(keys::landings_by(agent), still_stands);
+  if (!latest) return std::nullopt;
   return refuse(Refusal::wrong_status,
                 "the work of agent {} {} as commit {}; ask for more with `meshledger do`", agent,
                 latest->stage == LandingStage::landed ? "has landed" : "is just landing",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,7 @@
 namespace meshledger::mesh {
 
 namespace keys {
+Key<LandingQueued> landings();
 Key<LandingQueued> landing(const LandingId& id);
 /// By what was asked to land: a commit's, an agent's or a run's id.
 Key<LandingQueued> landings_of(std::string_view source);
@@ -64,11 +66,17 @@ bool is_same_queue(const LandingQueued& one, const LandingQueued& other);
 
 /// Those that have not ended, oldest first.
 std::vector<Landing> live_landings(const Present& present);
+/// Those of the worker, and those of runs or commits that have waited with its work or landed it.
+std::set<LandingId> landing_ids_of(const History& history, const AgentId& worker);
 /// The landing that has opened this council, unless it has gone on without the council.
 std::optional<Landing> landing_awaiting(const History& history, const MessageId& council);
 /// A ballot in the council that declines, and says why.
 std::optional<Fact<BallotCast>> objection_in(const History& history, const MessageId& council,
                                              Reading reading = Reading::typed_fields);
+
+/// Whether its agent has ended complete on that commit, and has been neither revised nor discarded
+/// since.
+bool is_finished_work(const History& history, const Contribution& author);
 
 /// Refuses once the agent's work has landed, is just landing, or has been discarded.
 std::optional<Refusal> check_unsettled(const History& history, const AgentId& agent);

@@ -44,10 +44,7 @@ std::optional<Refusal> check_may_land(const RuleContext& context, const LandingQ
 
 /// A revision or a discard may have come while the lander was testing.
 std::optional<Refusal> check_still_latest(const History& history, const Contribution& author) {
-  const auto ending = last_ending_of(history, author.agent);
-  if (ending && ending->status == AgentStatus::complete && ending->worktree &&
-      ending->worktree->commit == author.commit && !history.has(keys::discarding(author.agent)))
-    return std::nullopt;
+  if (is_finished_work(history, author)) return std::nullopt;
   return refuse(Refusal::wrong_status, "commit {} is not the finished work of agent {}",
                 author.commit, author.agent);
 }
@@ -62,9 +59,12 @@ std::optional<Refusal> check_ratified(const History& history, const MessageId& c
   return refuse(Refusal::false_evidence, "{} is no council that ratified this change", council);
 }
 
-std::optional<Refusal> check_intent(const History& history, const LandingMoved& move) {
+std::optional<Refusal> check_intent(const History& history, const LandingQueued& terms,
+                                    const LandingMoved& move) {
   if (!move.onto || !move.result || !move.change)
     return refuse(Refusal::invalid_argument, "a landing must say from what to what the ref moves");
+  if (terms.agent && std::ranges::count(move.authors, *terms.agent, &Contribution::agent) == 0)
+    return refuse(Refusal::invalid_argument, "the work of agent {} is missing", *terms.agent);
   for (const auto& author : move.authors) {
     if (auto refusal = check_still_latest(history, author)) return refusal;
   }
@@ -102,7 +102,7 @@ std::optional<Refusal> check_stage(const History& history, const Landing& landin
     case LandingStage::awaiting_approval:
       return check_wait(history, move);
     case LandingStage::moving:
-      return check_intent(history, move);
+      return check_intent(history, landing.terms, move);
     case LandingStage::landed:
       return check_outcome(landing, move);
     case LandingStage::refused:

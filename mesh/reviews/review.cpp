@@ -5,8 +5,9 @@ namespace {
 
 const Tag<CouncilOpened> reviews_tag{'v', 'p'};
 
+/// A forged council may have no voter, and the verifier must get past it.
 Opinion opinion_in(const History& history, const CouncilOpened& council, Reading reading) {
-  const auto& reviewer = council.voters.at(0).agent;
+  const auto reviewer = council.voters.empty() ? AgentId{} : council.voters.front().agent;
   return {.reviewer = reviewer,
           .council = council,
           .ballot = history.last(keys::ballots(council.council, reviewer), reading)};

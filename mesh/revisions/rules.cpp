@@ -20,7 +20,10 @@ std::optional<Refusal> check_may_revise(const RuleContext& context,
       context.caller.actor != Actor::system())
     return refuse(Refusal::not_allowed, "only meshledger itself asks for such a revision");
   const auto worker = context.caller.worker();
-  if (!worker || std::ranges::count(lineage_of(context.history, revision.agent), *worker) > 0)
+  if (!worker) return std::nullopt;
+  // An ended worker that is woken for a discussion has a token again.
+  if (worker != revision.agent &&
+      std::ranges::count(lineage_of(context.history, revision.agent), *worker) > 0)
     return std::nullopt;
   return refuse(Refusal::not_allowed, "a worker may revise only the agents that it spawned");
 }

@@ -25,6 +25,7 @@ bool is_consistent(const TestResult& result) {
 
 }  // namespace
 
+Key<TestsRan> keys::test_runs() { return {test_run_tag, {}}; }
 Key<TestsRan> keys::test_run(const TestRunId& id) { return {test_run_tag, {id.str()}}; }
 Key<TestsRan> keys::tests_on(std::string_view tree) { return {tests_on_tree_tag, {tree}}; }
 Key<TestsRan> keys::tests_of(const AgentId& agent) { return {tests_of_agent_tag, {agent.str()}}; }

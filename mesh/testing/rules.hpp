@@ -10,6 +10,7 @@
 namespace meshledger::mesh {
 
 namespace keys {
+Key<TestsRan> test_runs();
 Key<TestsRan> test_run(const TestRunId& id);
 Key<TestsRan> tests_on(std::string_view tree);
 /// The runs on a worker's commits, snapshots and base.

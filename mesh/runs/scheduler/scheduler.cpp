@@ -88,6 +88,9 @@ struct WorklistBuilder {
   void operator()(const AgentLeft& event) const { notice_all(keys::held_tasks(event.agent)); }
   void operator()(const BallotCast& event) const { notice_landings(event.council); }
   void operator()(const RevisionRequested& event) const { notice_landings(event.agent); }
+  void operator()(const WorkDiscarded& event) const {
+    if (event.agent) notice_landings(*event.agent);
+  }
   void operator()(const LandingMoved& event) const { worklist.landings.insert(event.landing); }
 
   void notice_landings(const auto& awaited) const {
