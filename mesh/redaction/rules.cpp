@@ -4,8 +4,12 @@
 
 #include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/landing/landing.hpp"
+#include "mesh/redaction/work_texts.hpp"
 #include "mesh/replay/redecide.hpp"
+#include "mesh/revisions/rules.hpp"
 #include "mesh/runs/graph.hpp"
+#include "mesh/testing/rules.hpp"
 
 namespace meshledger::mesh {
 
@@ -13,6 +17,14 @@ std::optional<std::string> reader_of(const History& history, const Body& body) {
   const auto* spawned = std::get_if<AgentSpawned>(&body);
   if (spawned != nullptr && is_live(status_of(history, spawned->agent)))
     return fmt::format("agent {}", spawned->agent);
+  const auto* revision = std::get_if<RevisionRequested>(&body);
+  if (revision != nullptr && is_live(status_of(history, revision->agent)) &&
+      history.known(keys::revisions(revision->agent)).note == revision->note)
+    return fmt::format("agent {}", revision->agent);
+  const auto* landing = std::get_if<LandingQueued>(&body);
+  if (landing != nullptr && landing->message &&
+      !has_ended(Landing::of(history, history.known(keys::landing(landing->landing))).stage()))
+    return fmt::format("landing {}", landing->landing);
   const auto* task = std::get_if<TaskAdded>(&body);
   if (task != nullptr && !has_ended(phase_of(history, task->task)))
     return fmt::format("task {}", task->task);
@@ -31,8 +43,12 @@ Decision decide(const RuleContext& context, const Redact& command) {
   for (const auto position : std::set(command.events.begin(), command.events.end())) {
     const auto event = history.event_at(position);
     if (!event) return refuse(Refusal::nothing_to_redact, "there is no event {}", position.index);
-    if (const auto reader = reader_of(history, event->body))
-      return refuse(Refusal::not_allowed, "{} still needs its prompt; cancel it first", *reader);
+    if (const auto reader = reader_of(history, event->body)) {
+      return refuse(Refusal::not_allowed, "{} still needs its {}", *reader,
+                    std::holds_alternative<LandingQueued>(event->body)
+                        ? "commit message; wait for its end, or withdraw it"
+                        : "prompt; cancel it first");
+    }
     if (!texts_in(event->body).empty() && !history.has(keys::redaction(position))) {
       events.emplace_back(TextRedacted{
           .event = position, .reason = command.reason, .is_for_value = command.is_for_value});
@@ -73,8 +89,16 @@ std::vector<Position> events_of(const History& history, const std::string& id) {
   if (const auto start = history.last(keys::task_move(agent)))
     add(keys::reports(start->task, start->attempts));
 
+  for (const auto& more : {events_on_work_of(history, agent), events_of(history, TestRunId{id}),
+                           events_of(history, LandingId{id})})
+    std::ranges::copy(more, std::back_inserter(events));
+
   const TaskId task{id};
   add(keys::run(RunId{id}), keys::patches(RunId{id}), keys::task(task), keys::reports(task));
+  // A run's goal is repeated to those who review and approve its landing.
+  for (const auto& terms : history.all(keys::landings_of(id))) {
+    if (terms.run) std::ranges::copy(events_of(history, terms.landing), std::back_inserter(events));
+  }
   // A task's text is repeated to its workers, its voters and its assignee.
   for (const auto& move : history.all(keys::moves(task))) {
     if (move.reason) events.push_back(move.position);
@@ -96,12 +120,16 @@ std::vector<Position> with_fingerprints(const History& history, std::vector<Posi
 }
 
 bool is_redacted(const History& history, const AgentId& agent, const AttemptId& attempt) {
-  const auto has_lost_text = [&](const auto& key) {
-    const auto fact = history.last(key);
-    const auto redaction = fact ? history.last(keys::redaction(fact->position)) : std::nullopt;
+  const auto is_removed = [&](Position event) {
+    const auto redaction = history.last(keys::redaction(event));
     return redaction && !redaction->is_for_value;
   };
-  return has_lost_text(keys::agent(agent)) || has_lost_text(keys::ending(attempt));
+  const auto has_lost_text = [&](const HistoryKey& key) {
+    return std::ranges::any_of(history.positions(key), is_removed);
+  };
+  // A worker reads its revisions' notes, and the output of the tests that it runs as it goes.
+  return has_lost_text(keys::agent(agent)) || has_lost_text(keys::ending(attempt)) ||
+         has_lost_text(keys::revisions(agent)) || has_lost_text(keys::tests_of(agent));
 }
 
 IndexChanges EventIndexer::operator()(const TextRedacted& event) const {

@@ -6,6 +6,7 @@
 #include "cli/maintain/erasure/erasure.hpp"
 #include "cli/maintain/erasure/redacting.hpp"
 #include "cli/output/console.hpp"
+#include "mesh/redaction/work_texts.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
 
@@ -30,6 +31,9 @@ std::vector<Position> events_named(Workspace& workspace, const std::string& name
     if (const auto id = workspace.id_named(id_kind, name); id && id != name)
       meanings.push_back(events_of(*id));
   }
+  const auto whole_ids =
+      mesh::test_runs_and_landings_called(mesh::History{workspace.log().read()}, name);
+  std::ranges::transform(whole_ids, std::back_inserter(meanings), events_of);
   const auto index = from_decimal<std::uint64_t>(name);
   if (index && *index < workspace.log().read().end().index) meanings.push_back({Position{*index}});
 
@@ -78,8 +82,8 @@ int run_redact(const CliArguments& args) {
 
   const auto events = events_named(workspace, name);
   if (events.empty())
-    throw CommandRefused{
-        fmt::format("there is no message, agent, template, run, task or event {}", name)};
+    throw CommandRefused{fmt::format(
+        "there is no message, agent, template, run, task, test run, landing or event {}", name)};
   const auto redacted =
       record_redaction(workspace, {.events = events, .reason = Text::salted(reason)});
   if (!redacted)
@@ -102,8 +106,8 @@ Subcommand subcommands::redact() {
       .details = "A redaction cannot be undone.",
       .parameters =
           {{.name = "ID",
-            .help = "The id of a message, council, agent, template, run, task or letter, or an "
-                    "event's position from `inspect --events`"},
+            .help = "The id of a message, council, agent, template, run, task, test run, landing "
+                    "or letter, or an event's position from `inspect --events`"},
            {.name = "--reason",
             .placeholder = "TEXT",
             .help = "Why the text is removed, which is kept in the log. Required with ID"},

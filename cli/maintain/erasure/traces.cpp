@@ -59,6 +59,8 @@ class TraceSearch {
       directories_.insert(queued->directory);
     if (const auto* fleet = std::get_if<FleetCreated>(&body); fleet != nullptr && fleet->repository)
       repositories_.insert(*fleet->repository);
+    if (const auto* landing = std::get_if<LandingQueued>(&body))
+      directories_.insert(landing->directory);
     has_letters_ |= std::holds_alternative<LetterFiled>(body);
 
     const auto name = [&] {
