@@ -1,7 +1,9 @@
 #include "bridges/web/views.hpp"
+#include "bridges/web/work.hpp"
 #include "inspect/views/agent_views.hpp"
 #include "mesh/core/history.hpp"
 #include "mesh/runs/keys.hpp"
+#include "projections/queries/landings.hpp"
 #include "schema/limits.hpp"
 #include "workers/output/transcript.hpp"
 
@@ -28,14 +30,26 @@ JsonArray attempts_of(const Sources& sources, const AgentId& agent) {
   const auto rows = sources.store.ask(projections::attempts_of, agent);
   JsonArray attempts;
   for (auto row = rows.rbegin(); row != rows.rend() && attempts.size() < most; ++row) {
-    attempts.emplace_back(object_of({{"number", row->number},
-                                     {"turn", row->turn},
-                                     {"status", row->status},
-                                     {"runtime", row->runtime},
-                                     {"error", row->error}},
-                                    log_of(sources, agent, *row)));
+    auto attempt = object_of({{"number", row->number},
+                              {"turn", row->turn},
+                              {"status", row->status},
+                              {"runtime", row->runtime},
+                              {"error", row->error}},
+                             log_of(sources, agent, *row));
+    add_missing_members(attempt, work_in(mesh::History{sources.log.read()}, row->id));
+    attempts.emplace_back(std::move(attempt));
   }
   return attempts;
+}
+
+/// Newest first.
+JsonArray landings_of(const mesh::History& history, const AgentId& agent) {
+  const auto found = projections::landings_with(history, agent, Reading::with_text);
+  JsonArray landings;
+  for (auto each = found.rbegin();
+       each != found.rend() && std::ssize(landings) < limits::listed_in_view; ++each)
+    landings.emplace_back(json_of(history, *each));
+  return landings;
 }
 
 }  // namespace
@@ -45,10 +59,12 @@ View agent_view(const Sources& sources, const AgentId& id) {
   const auto summary = sources.store.ask(projections::agent_summary, id);
   if (!detail || !summary) return refuse(Refusal::not_found, "there is no agent {}", id);
   const auto task_move = mesh::History{sources.log.read()}.last(mesh::keys::task_move(id));
+  auto landings = landings_of(mesh::History{sources.log.read()}, id);
   return object_of({{"agent", json_of(*summary)},
                     {"detail", inspect::json_of(*detail, inspect::Verbosity::full)},
                     {"fleet", sources.store.ask(fleet_called, detail->fleet)},
                     {"task_id", task_move ? std::optional{task_move->task} : std::nullopt},
+                    {"landings", std::move(landings)},
                     {"attempts", attempts_of(sources, id)}});
 }
 

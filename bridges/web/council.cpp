@@ -2,6 +2,7 @@
 
 #include "approvals/proofs/evidence_views.hpp"
 #include "bridges/web/views.hpp"
+#include "bridges/web/work.hpp"
 #include "mesh/councils/seats.hpp"
 #include "mesh/runs/keys.hpp"
 
@@ -41,6 +42,12 @@ JsonArray seats_of(sqlite::Database& database, const mesh::History& history,
   return seats;
 }
 
+/// The landing that opened the council, if one did.
+JsonArray landings_behind(const mesh::History& history, const MessageId& council) {
+  const auto wait = history.last(keys::landing_waits(council.str()));
+  return wait ? json_of_landings(history, {wait->landing}) : JsonArray{};
+}
+
 }  // namespace
 
 View council_view(const Sources& sources, const MessageId& id) {
@@ -74,6 +81,9 @@ View council_view(const Sources& sources, const MessageId& id) {
                       {"resolved_at", resolution ? std::optional{resolution->time} : std::nullopt},
                       {"declining", tally.declining.weight},
                       {"pending", tally.pending.weight},
+                      {"is_review", terms.is_review},
+                      {"is_moot", !resolution && mesh::is_moot(history, id)},
+                      {"landings", landings_behind(history, id)},
                       {"seats", seats_of(database, history, terms)}},
                      json_of_tally(terms, tally));
   });

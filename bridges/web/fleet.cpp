@@ -2,8 +2,10 @@
 #include <set>
 
 #include "bridges/web/views.hpp"
+#include "bridges/web/work.hpp"
 #include "inspect/views/json_views.hpp"
 #include "inspect/views/mail.hpp"
+#include "projections/queries/landings.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {
@@ -86,7 +88,11 @@ View fleet_view(const Sources& sources, const FleetQuery& question) {
     for (const auto& agent :
          projections::agent_summaries(database, fleet->id, limits::drawn_agents))
       agents.emplace_back(lane_of(database, agent));
+    const auto ids = projections::landings_in(database, fleet->id, limits::listed_in_view);
+    auto landings = json_of_landings(mesh::History{sources.log.read()}, ids);
     return object_of({{"fleet", json_of(*fleet)},
+                      {"landings", std::move(landings)},
+                      {"work", work_steps_in(database, fleet->id)},
                       {"agents", std::move(agents)},
                       {"councils", councils_of(database, sources.log, fleet->id)}},
                      arrows_of(database, question));

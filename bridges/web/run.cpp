@@ -1,12 +1,15 @@
 #include <algorithm>
 
 #include "bridges/web/views.hpp"
+#include "bridges/web/work.hpp"
 #include "inspect/views/runs/provider_wait.hpp"
 #include "inspect/views/runs/status.hpp"
+#include "inspect/views/runs/task_work.hpp"
 #include "inspect/views/runs/tree.hpp"
 #include "mesh/attempts/holds.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
 #include "platform/formats/json/json.hpp"
+#include "projections/queries/landings.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {
@@ -59,6 +62,7 @@ JsonObject node_of(const mesh::History& history, const mesh::Task& task,
                     {"since", task.state.time},
                     {"attempts", task.state.attempts},
                     {"reported_status", report ? std::optional{report->status} : std::nullopt},
+                    {"work", inspect::work_in_brief(history, task)},
                     {"remark", preview_of(remark)}});
 }
 
@@ -106,6 +110,8 @@ JsonArray contents_of(const std::vector<Text>& texts) {
 
 View run_view(const Sources& sources, const RunQuery& question) {
   auto fleet = sources.store.ask(fleet_called, question.run);
+  const auto landings =
+      sources.store.ask(projections::landings_in, question.run, limits::listed_in_view);
   const auto log = sources.log.read();
   if (!mesh::History{log}.has(keys::run(question.run)))
     return refuse(Refusal::not_found, "there is no run {}", question.run);
@@ -127,6 +133,7 @@ View run_view(const Sources& sources, const RunQuery& question) {
                     {"position", event.position.index},
                     {"time", event.happened_at()},
                     {"news", news_of(history, event)},
+                    {"landings", json_of_landings(history, landings)},
                     {"task", details_of(history, question)}},
                    nodes_of(log, history, question.run));
 }

@@ -26,18 +26,31 @@ std::optional<TaskId> task_told_in(const mesh::History& history, const MessageId
   return move != nullptr && move->message == id ? std::optional{move->task} : std::nullopt;
 }
 
+/// A lander's proposal quotes the request that the change was written for.
+bool is_landers_proposal(const mesh::History& history, const MessageId& id) {
+  const auto council = history.last(mesh::keys::council(id));
+  const auto opening = council ? history.event_at(council->position) : std::nullopt;
+  return council && opening && council->change && !council->is_review &&
+         opening->actor == Actor::system();
+}
+
+void replace_payload(Json& view, const std::string& placeholder) {
+  for (const auto* key : {"payload", "proposal", "glimpse"}) {
+    if (auto* text = find_member(as_object(view), key)) *text = placeholder;
+  }
+}
+
 /// `views` are of messages or of councils.
 void withhold_prompts_in(Json& views, const mesh::History& history) {
   for (auto& view : as_array(views)) {
-    const auto task = task_told_in(history, MessageId{std::string{text_in(view.at("id"))}});
+    const MessageId id{std::string{text_in(view.at("id"))}};
+    if (is_landers_proposal(history, id)) replace_payload(view, "[the request is left out]");
+    const auto task = task_told_in(history, id);
     if (!task) continue;
     const auto name = name_without_prompt(history, *task);
-    for (auto& member : as_object(view)) {
-      const std::string_view key = member.first;
-      if (key == "subject") member.second = "Start the task " + name;
-      if (key == "payload" || key == "proposal" || key == "glimpse")
-        member.second = fmt::format("[the prompt of the task {} is left out]", name);
-    }
+    if (auto* subject = find_member(as_object(view), "subject"))
+      *subject = "Start the task " + name;
+    replace_payload(view, fmt::format("[the prompt of the task {} is left out]", name));
   }
 }
 

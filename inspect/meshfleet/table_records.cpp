@@ -190,6 +190,10 @@ std::vector<std::string> TableRecords::people() const {
   return database_.all<std::string>("SELECT name FROM approvers");
 }
 
+std::vector<std::string> TableRecords::landings() const {
+  return database_.all<std::string>("SELECT id FROM landings");
+}
+
 void TableRecords::for_each_inbox(const Visit& visit) const {
   constexpr std::string_view owners = R"sql(
       SELECT agent_id FROM (

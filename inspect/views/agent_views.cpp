@@ -4,9 +4,11 @@
 
 #include "inspect/meshfleet/rows.hpp"
 #include "inspect/views/runs/provider_wait.hpp"
+#include "inspect/views/test_views.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "platform/formats/json/json.hpp"
 #include "platform/formats/unicode.hpp"
+#include "schema/limits.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -53,6 +55,25 @@ std::optional<JsonObject> worktree_of(const AgentDetail& agent) {
                     {"uncommitted", tree->has_uncommitted_changes},
                     {"changed_files", agent.changed_files},
                     {"changed_count", tree->changed_count}});
+}
+
+std::optional<JsonObject> landing_of(const AgentDetail& agent) {
+  if (!agent.landing) return std::nullopt;
+  const auto& [id, target, stage, commit] = *agent.landing;
+  return object_of({{"id", id}, {"target", target}, {"stage", stage}, {"commit", commit}});
+}
+
+/// Adds how its work has fared since it first called it done. A summary has only the start of each
+/// reviewer's findings.
+JsonObject with_fate_of_work(const AgentDetail& agent, Verbosity verbosity, JsonObject json) {
+  const auto revisions = agent.revisions();
+  json = object_of({{"failure", agent.failure()},
+                    {"revisions", revisions > 0 ? std::optional{revisions} : std::nullopt},
+                    {"landing", landing_of(agent)},
+                    {"discarded", agent.is_discarded ? std::optional{true} : std::nullopt}},
+                   std::move(json));
+  return with_assessment(agent.assessment, std::move(json),
+                         verbosity == Verbosity::full ? SIZE_MAX : limits::status_characters);
 }
 
 /// Adds what its last attempt showed, apart from free text.
@@ -116,7 +137,8 @@ JsonObject with_tries(const AgentDetail& agent, JsonObject json) {
   }
   return object_of({{"cwd", last.directory},
                     {"spawn_attempt", last.number},
-                    {"retry_count", last.number - 1},
+                    {"retry_count",
+                     std::int64_t{last.number} - 1 - static_cast<std::int64_t>(agent.revisions())},
                     {"runtime_attempts", runtimes},
                     {"runtime_agent", last.runtime_agent},
                     {"session_id", last.session},
@@ -124,10 +146,11 @@ JsonObject with_tries(const AgentDetail& agent, JsonObject json) {
                    std::move(json));
 }
 
-/// It failed, but only after it had declared its task done and left something to show.
+/// It failed, but only after it had declared its task done and left something to show, and not
+/// because that was found wanting.
 bool is_degraded(const AgentDetail& agent) {
   return agent.status == AgentStatus::failed && agent.result_contract == ResultContract::ok &&
-         agent.stopped_reason != StoppedReason::cancelled &&
+         agent.stopped_reason != StoppedReason::cancelled && !agent.failure() &&
          (!is_blank(agent.output.value_or("")) || !agent.artifacts.empty());
 }
 
@@ -141,6 +164,9 @@ std::string_view meaning_of_loss(const AgentDetail& agent) {
     return "Its supervisor was lost before it reported.";
   if (agent.stopped_reason == StoppedReason::cancelled) return "It was cancelled.";
   if (agent.stopped_reason) return "It ran out of time.";
+  if (agent.failure() == FailureKind::tests_failed) return "Its work did not pass the tests.";
+  if (agent.failure() == FailureKind::review_declined) return "A reviewer declined its work.";
+  if (agent.failure()) return "Its work could not be reviewed.";
   return "It failed, so its task is not done.";
 }
 
@@ -168,6 +194,7 @@ JsonObject json_of(const AgentDetail& agent, Verbosity verbosity) {
   }
   if (agent.expects_artifact) set_member(json, "expects_artifact", true);
   json = with_evidence(agent, with_tries(agent, std::move(json)));
+  json = with_fate_of_work(agent, verbosity, std::move(json));
   if (verbosity == Verbosity::full) {
     set_member(json, "prompt", agent.prompt.value_or(""));
     json = with_text(agent, std::move(json));
@@ -184,7 +211,8 @@ JsonObject results_of(const FleetId& fleet, const std::vector<AgentDetail>& work
   for (const auto& agent : shown) {
     const auto who =
         object_of({{"agent_id", agent.id}, {"role", agent.role}, {"status", agent.status}});
-    results.emplace_back(with_evidence(agent, with_text(agent, who)));
+    results.emplace_back(
+        with_fate_of_work(agent, Verbosity::full, with_evidence(agent, with_text(agent, who))));
     if (is_degraded(agent)) {
       degraded.emplace_back(
           object_of({{"result_contract", agent.result_contract}, {"error", agent.error}}, who));

@@ -78,8 +78,8 @@ JsonObject json_of(const projections::DeliveryRow& delivery) {
 }
 
 JsonObject json_of(const projections::TimelineRow& row) {
-  const auto subject = row.is_step() ? row.kind + "_id" : "message_id";
-  const bool names_agent = row.is_response() || row.is_step();
+  const auto subject = row.subject_key();
+  const bool names_agent = row.is_response() || (row.is_step() && subject != "agent_id");
   return object_of({{"ts", row.time},
                     {"kind", row.kind},
                     {"fleet_id", row.fleet},

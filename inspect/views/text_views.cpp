@@ -10,7 +10,9 @@
 #include "mesh/approvers/rules.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/time_text.hpp"
+#include "projections/queries/landings.hpp"
 #include "schema/events/denials.hpp"
+#include "schema/json/test_results.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -46,7 +48,11 @@ std::string remark_on(const projections::AgentDetail& agent, Time now) {
   }
   if (agent.error) return cut(*agent.error, longest_remark);
   if (const auto wait = provider_wait(agent.held_until)) return *wait;
-  if (agent.is_in_wait) return "waiting for mail or for other agents";
+  if (agent.is_in_wait) return "waiting for tests, mail or other agents";
+  if (agent.is_discarded) return "its work was discarded";
+  if (const auto& landing = agent.landing; landing && landing->commit)
+    return fmt::format("landed on {} as {}", landing->target,
+                       projections::abbreviated(*landing->commit));
   if (agent.worktree)
     return fmt::format("{} on {}", counted(agent.worktree->changed_count, "file"),
                        agent.worktree->branch);
@@ -87,6 +93,43 @@ std::string denials_of(const std::vector<projections::AgentDetail>& agents) {
                       : fmt::format("\n{}:\n{}", counted(rows.size(), "denial"), columns(rows));
 }
 
+/// What has become of the agent's work, a line for each fact.
+std::vector<std::string> history_of_work(const projections::AgentDetail& agent) {
+  std::vector<std::string> lines;
+  for (const auto& attempt : agent.tries) {
+    if (attempt.revision) lines.push_back(fmt::format("sent back: {}", name_of(*attempt.revision)));
+  }
+  const auto& [tests, failing_on_base, reviews] = agent.assessment;
+  if (tests)
+    lines.push_back(
+        fmt::format("on {}: {}", projections::abbreviated(tests->commit), describe(*tests)));
+  if (!failing_on_base.empty())
+    lines.push_back(
+        fmt::format("already failing on the base: {}", fmt::join(failing_on_base, ", ")));
+  for (const auto& review : reviews) {
+    auto findings = review.findings ? ": " + cut(*review.findings, longest_summary) : "";
+    std::ranges::replace(findings, '\n', ' ');
+    lines.push_back(fmt::format("review by {} on {}, {}{}", short_form(review.reviewer.str()),
+                                review.runtime, review.verdict, findings));
+  }
+  if (const auto& landing = agent.landing) {
+    lines.push_back(fmt::format("landing {} onto {}: {}", short_form(landing->id.str()),
+                                landing->target, name_of(landing->stage)));
+  }
+  return lines;
+}
+
+/// A section of its own, or nothing.
+std::string work_of(const std::vector<projections::AgentDetail>& agents) {
+  Rows rows;
+  for (const auto& agent : agents) {
+    for (auto& line : history_of_work(agent))
+      rows.push_back(
+          {"", short_form(agent.id.str()), cut(agent.role, longest_role), std::move(line)});
+  }
+  return rows.empty() ? "" : "\nTests, reviews and landings:\n" + columns(rows);
+}
+
 /// The stored summary with registered agents by role and short id, and the message by short id.
 std::string readable_summary(sqlite::Database& database, const projections::TimelineRow& row) {
   auto summary = row.summary;
@@ -94,13 +137,14 @@ std::string readable_summary(sqlite::Database& database, const projections::Time
     boost::replace_last(summary, first_characters(row.message.str(), short_id_length),
                         short_form(row.message.str()));
   }
-  if (row.is_response() || row.recipient) {
+  if (row.is_response() || row.recipient || row.kind == "revision") {
     for (const auto& agent : {row.agent, row.recipient}) {
       if (agent) boost::replace_first(summary, agent->str(), label_of(database, *agent));
     }
   }
   summary = cut(summary, longest_summary);
-  if (row.is_response()) return summary;
+  if (row.kind == "test_run" && row.agent) summary += ", for " + label_of(database, *row.agent);
+  if (row.is_response() || row.kind == "revision" || row.kind == "discard") return summary;
   return fmt::format("{} {}={}", summary, row.is_step() ? row.kind : "msg",
                      short_form(row.message.str()));
 }
@@ -147,8 +191,8 @@ std::string text_of(const projections::FleetRow& fleet,
 
   Rows rows;
   for (const auto& agent : agents) rows.push_back(row_of(agent, now));
-  return fmt::format("{}\n{}:\n{}{}", columns(facts), counted(agents.size(), "agent"),
-                     columns(rows), denials_of(agents));
+  return fmt::format("{}\n{}:\n{}{}{}", columns(facts), counted(agents.size(), "agent"),
+                     columns(rows), work_of(agents), denials_of(agents));
 }
 
 std::string text_of(const projections::Metrics& metrics) {

@@ -31,7 +31,8 @@ std::vector<CouncilOpened> councils_by_urgency(const eventlog::Snapshot& log, Ti
   for (auto next = positions.rbegin();
        next != positions.rend() && next - positions.rbegin() < limits::skimmed_for_view; ++next) {
     auto terms = std::get<CouncilOpened>(log.event(*next, Reading::typed_fields).body);
-    if (now < terms.deadline.value_or(Time::max())) open.push_back(std::move(terms));
+    if (!terms.is_review && now < terms.deadline.value_or(Time::max()))
+      open.push_back(std::move(terms));
   }
   std::ranges::stable_sort(
       open, {}, [](const CouncilOpened& terms) { return terms.deadline.value_or(Time::max()); });
@@ -122,6 +123,21 @@ Alert alert_about(const projections::Failure& failure) {
           .task = failure.task};
 }
 
+Alert alert_about(const projections::StalledLanding& landing) {
+  Alert alert{.kind = landing.stage == LandingStage::refused ? refused : unjudged,
+              .fleet = landing.fleet,
+              .subject = landing.title,
+              .detail = landing.reason,
+              .time = landing.time};
+  if (landing.stage == LandingStage::awaiting_approval && landing.council) {
+    alert.kind = awaiting_approval;
+    alert.detail = fmt::format("It lands once it is approved: meshledger approve {}",
+                               short_form(landing.council->str()));
+    alert.message = landing.council;
+  }
+  return alert;
+}
+
 Alert alert_about(const projections::WarnedWorker& worker) {
   return {.kind = denied,
           .fleet = worker.fleet,
@@ -156,9 +172,10 @@ Alert alert_about(const OpenVote& vote) {
 }  // namespace
 
 std::string_view Alert::kind_name() const {
-  constexpr std::array names{"lost",         "failed",   "blocked",
-                             "not_achieved", "denied",   "waiting_provider",
-                             "silent",       "deadline", "unacknowledged"};
+  constexpr std::array names{
+      "lost",         "failed",        "refused",           "unjudged",         "blocked",
+      "not_achieved", "denied",        "awaiting_approval", "waiting_provider", "silent",
+      "deadline",     "unacknowledged"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -172,6 +189,8 @@ Alerts alerts_of(sqlite::Database& database, const eventlog::Log& log) {
   const Time lately = now - limits::alert_failure_age;
   for (const auto& failure : projections::failures_since(database, lately))
     concerns.push_back(alert_about(failure));
+  for (const auto& landing : projections::landings_stalled_since(database, lately))
+    concerns.push_back(alert_about(landing));
   for (const auto& each : projections::workers_warned_since(database, denial_code, lately))
     concerns.push_back(alert_about(each));
   for (const auto& start : present.all(keys::running_attempts())) {

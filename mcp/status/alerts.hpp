@@ -18,9 +18,12 @@ struct Alert {
   enum class Kind : std::uint8_t {
     lost,
     failed,
+    refused,
+    unjudged,
     blocked,
     not_achieved,
     denied,
+    awaiting_approval,
     waiting_provider,
     silent,
     deadline,
@@ -29,7 +32,7 @@ struct Alert {
 
   Kind kind{};
   FleetId fleet;
-  /// The agent, the task or the council's subject.
+  /// The agent, the task, the landing or the council's subject.
   std::string subject;
   /// Like the subject, it may be longer than a list has room for.
   std::string detail{};
@@ -42,7 +45,7 @@ struct Alert {
   std::string_view kind_name() const;
 };
 
-/// A council that waits for votes.
+/// A council that waits for votes. A reviewer's is none, since its one voter is at work on it.
 struct OpenVote {
   /// With its subject.
   mesh::Fact<CouncilOpened> terms;

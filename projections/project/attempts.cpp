@@ -61,9 +61,11 @@ void Projector::operator()(const StopRequested& event) const {
 void Projector::operator()(const AttemptEnded& event) const {
   database_.run(
       "UPDATE attempts SET status = ?, ended_at = ?, stopped_reason = ?, last_output_at = ?,"
-      " runtime_model = ?, runtime_agent = ?, summary = ?, error = ? WHERE id = ?",
+      " runtime_model = ?, runtime_agent = ?, failure = ?, test_run_id = ?,"
+      " base_test_run_id = ?, review_fleet_id = ?, summary = ?, error = ? WHERE id = ?",
       event.status, time_, event.stopped_reason, event.last_output_at, event.observed_model,
-      event.observed_agent, event.summary, event.error, event.attempt);
+      event.observed_agent, event.failure, event.tests, event.base_tests, event.review,
+      event.summary, event.error, event.attempt);
   database_.run(
       "UPDATE agents SET status = ?, completed_at = ?, result_contract = ?, stopped_reason = ?,"
       " error = ?, output = ? WHERE id = ? AND attempt_id = ?",

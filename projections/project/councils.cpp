@@ -23,6 +23,7 @@ void Projector::operator()(const CouncilOpened& event) const {
                                 {"repository", event.repository},
                                 {"assurance", assurance_},
                                 {"require_authenticated", event.require_authenticated},
+                                {"is_review", event.is_review},
                                 {"subject", event.subject}});
   const auto proposal = event.repository
                             ? database_.first<std::uint64_t>(

@@ -24,6 +24,8 @@ void Projector::operator()(const FleetTimeoutSet& event) const {
 }
 
 void Projector::operator()(const AgentSpawned& event) const {
+  const auto reviewers =
+      event.review ? std::optional{list_column(event.review->runtimes)} : std::nullopt;
   database_.insert("agents", {{"position", position_},
                               {"id", event.agent},
                               {"fleet_id", event.fleet},
@@ -35,6 +37,9 @@ void Projector::operator()(const AgentSpawned& event) const {
                               {"expects_artifact", event.expects_artifact},
                               {"access", event.access},
                               {"isolation", event.isolation},
+                              {"base", event.base},
+                              {"review_runtimes", reviewers},
+                              {"review_council_id", event.review_council},
                               {"prompt", event.prompt}});
 }
 

@@ -9,6 +9,20 @@
 
 namespace meshledger::projections {
 
+/// A timeline's row about a change on its way to its target.
+struct WorkStep {
+  std::string_view kind;
+  /// The id of the test run, the agent, the landing or the commit.
+  std::string_view subject;
+  std::string_view action;
+  std::string summary;
+  std::optional<AgentId> agent{};
+  /// By default the agent's.
+  std::optional<FleetId> fleet{};
+  /// Decides who is shown the row, since it may belong to no fleet.
+  std::optional<Repository> repository{};
+};
+
 /// Writes the rows of one event. Each feature defines the operators for its kinds in its own file.
 class Projector {
  public:
@@ -33,6 +47,7 @@ class Projector {
   void add_response(std::string_view kind, const MessageId& message, const AgentId& agent,
                     std::optional<std::string_view> action, std::string_view described) const;
 
+  void add_to_timeline(const WorkStep& step) const;
   void add_letter_to_timeline(Position filing, std::string_view action) const;
 
   // MeshFleet shows the course of a discussion as receipts.

@@ -10,7 +10,7 @@ void Projector::operator()(const TextRedacted& event) const {
                                   {"reason", event.reason}});
   database_.run(
       "INSERT OR IGNORE INTO timeline (position, ts, kind, fleet_id, message_id, assurance,"
-      " summary) SELECT ?, ?, 'redaction', fleet_id, message_id, ?,"
+      " repository, summary) SELECT ?, ?, 'redaction', fleet_id, message_id, ?, repository,"
       " 'text redacted from ' || kind || ', event ' || position FROM timeline WHERE position = ?",
       position_, time_, assurance_, event.event);
 

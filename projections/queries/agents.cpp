@@ -50,6 +50,15 @@ std::vector<AgentDetail> agents_where(sqlite::Database& database, std::string_vi
 
 }  // namespace
 
+std::optional<FailureKind> AgentDetail::failure() const {
+  return tries.empty() ? std::nullopt : tries.back().failure;
+}
+
+std::size_t AgentDetail::revisions() const {
+  const auto is_revision = [](const AttemptRow& attempt) { return attempt.revision.has_value(); };
+  return static_cast<std::size_t>(std::ranges::count_if(tries, is_revision));
+}
+
 std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet) {
   return agents_where(database, "fleet_id = ?", fleet);
 }
@@ -76,7 +85,8 @@ std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& a
       "SELECT id, number, (SELECT turn FROM wakes WHERE attempt_id = id), status, runtime,"
       " directory, session_id, last_output_at, runtime_model, runtime_agent, input_tokens,"
       " output_tokens, cost_micro_usd, output_bytes, output_sha256, output_truncated, summary,"
-      " error FROM attempts WHERE agent_id = ? ORDER BY position",
+      " error, failure, (SELECT cause FROM revisions WHERE position = attempts.position - 1)"
+      " FROM attempts WHERE agent_id = ? ORDER BY position",
       agent);
 }
 

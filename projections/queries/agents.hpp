@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "platform/sqlite/sqlite.hpp"
+#include "projections/queries/assessment.hpp"
 #include "schema/events.hpp"
 
 /// What the tables say of agents and their attempts. Lists keep the log's order.
@@ -65,6 +66,10 @@ struct AttemptRow {
   std::optional<bool> is_output_cut;
   std::optional<std::string> summary;
   std::optional<std::string> error;
+  /// Why work that its worker called done is not.
+  std::optional<FailureKind> failure;
+  /// Set if it follows a request for a revision, and so is no retry.
+  std::optional<RevisionCause> revision;
 };
 
 struct ArtifactRow {
@@ -104,6 +109,15 @@ struct JoinedAgentRow {
   Time last_active_at;
 };
 
+/// Where the latest landing of a worker's work stands.
+struct LandingState {
+  LandingId id;
+  std::string target;
+  LandingStage stage{};
+  /// Once it has landed.
+  std::optional<std::string> commit{};
+};
+
 struct AgentDetail : AgentRow {
   /// Either of these stands in place of all below.
   std::optional<JoinedAgentRow> joined{};
@@ -117,6 +131,10 @@ struct AgentDetail : AgentRow {
   // The tables are not asked for these. They are for whoever finds them in the log or its folder.
   /// Of a run's worker that completed.
   std::optional<ReportedStatus> reported{};
+  /// Of its last attempt, once that has ended.
+  Assessment assessment{};
+  std::optional<LandingState> landing{};
+  bool is_discarded = false;
   /// When the hold on its runtime ends, if that keeps it in the queue.
   std::optional<Time> held_until{};
   /// Its worker is in a call that waits for mail or for other agents.
@@ -125,6 +143,9 @@ struct AgentDetail : AgentRow {
   std::optional<std::string> worktree_path{};
   /// In a cluster, the host that has its files, unless that is this one.
   std::optional<std::string> other_host{};
+
+  std::optional<FailureKind> failure() const;
+  std::size_t revisions() const;
 };
 
 std::vector<AgentDetail> agents_of(sqlite::Database& database, const FleetId& fleet);

@@ -12,7 +12,11 @@ std::vector<Failure> failures_since(sqlite::Database& database, Time start) {
           substr(coalesce(error, stopped_reason, ''), 1, ?3)
         FROM agents
         WHERE status IN ('failed', 'interrupted') AND completed_at >= ?1
-          AND stopped_reason IS NOT 'cancelled' AND fleet_id NOT IN (SELECT id FROM runs)
+          AND stopped_reason IS NOT 'cancelled'
+          AND NOT EXISTS (SELECT 1 FROM discards WHERE agent_id = agents.id)
+          AND (fleet_id NOT IN (SELECT id FROM runs) OR EXISTS (
+            SELECT 1 FROM revisions CROSS JOIN tasks USING (agent_id)
+            WHERE agent_id = agents.id AND run_id = fleet_id AND revisions.position > last_move))
         ORDER BY completed_at DESC LIMIT ?2)
       UNION ALL SELECT * FROM (
         SELECT run_id, tasks.id, agents.id, substr(coalesce(name, key, tasks.role, ''), 1, ?3),
@@ -21,6 +25,9 @@ std::vector<Failure> failures_since(sqlite::Database& database, Time start) {
         FROM tasks LEFT JOIN agents ON agents.id = agent_id
         WHERE phase IN ('failed', 'timed_out') AND finished_at >= ?1
           AND ifnull(failure_kind, '') NOT IN ('cancelled', 'dependency_failed')
+          AND NOT EXISTS (SELECT 1 FROM discards WHERE agent_id = agents.id)
+          AND NOT EXISTS (
+            SELECT 1 FROM revisions WHERE agent_id = agents.id AND position > last_move)
         ORDER BY finished_at DESC LIMIT ?2)
       UNION ALL SELECT * FROM (
         SELECT run_id, tasks.id, NULL, substr(coalesce(name, key, role, ''), 1, ?3), timestamp,
@@ -31,6 +38,24 @@ std::vector<Failure> failures_since(sqlite::Database& database, Time start) {
         ORDER BY timestamp DESC LIMIT ?2)
       ORDER BY 5 DESC LIMIT ?2)sql",
                                start, limits::listed_in_view, preview_fetch_characters);
+}
+
+std::vector<StalledLanding> landings_stalled_since(sqlite::Database& database, Time start) {
+  // Beside max(), SQLite takes the other columns from the row that has it.
+  return database.all<StalledLanding>(R"sql(
+      SELECT id, fleet_id, title, stage, updated_at, council_id,
+        substr(coalesce(note, code, ''), 1, ?4)
+      FROM (SELECT *, max(position)
+            FROM (SELECT * FROM landings ORDER BY position DESC LIMIT ?2)
+            GROUP BY repository, target, coalesce(agent_id, run_id, branch, source_commit)) AS last
+      WHERE stage = 'awaiting_approval' OR stage IN ('refused', 'unjudged') AND updated_at >= ?1
+        AND NOT EXISTS (SELECT 1 FROM discards
+                        WHERE agent_id = last.agent_id OR head_commit = source_commit)
+        AND NOT EXISTS (SELECT 1 FROM revisions
+                        WHERE agent_id = last.agent_id AND position > last_move)
+      ORDER BY updated_at DESC LIMIT ?3)sql",
+                                      start, limits::skimmed_for_view, limits::listed_in_view,
+                                      preview_fetch_characters);
 }
 
 std::vector<WarnedWorker> workers_warned_since(sqlite::Database& database, std::string_view code,

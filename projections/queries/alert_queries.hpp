@@ -26,8 +26,24 @@ struct Failure {
   std::string cause;
 };
 
-/// What was cancelled is left out, as are tasks that only lacked a dependency.
+/// What was cancelled or discarded is left out, as are tasks that only lacked a dependency. Once a
+/// task's worker has been revised, it speaks for itself.
 std::vector<Failure> failures_since(sqlite::Database& database, Time start);
+
+/// A landing that needs a person: it awaits approval, or it has ended without landing.
+struct StalledLanding {
+  LandingId id;
+  FleetId fleet;
+  std::string title;
+  LandingStage stage{};
+  Time time;
+  std::optional<MessageId> council;
+  /// The start of its note.
+  std::string reason;
+};
+
+/// A refusal is left out once its work has been queued again, revised or discarded.
+std::vector<StalledLanding> landings_stalled_since(sqlite::Database& database, Time start);
 
 /// A worker with a diagnostic of some code.
 struct WarnedWorker {

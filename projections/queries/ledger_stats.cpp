@@ -1,6 +1,7 @@
 #include "projections/queries/ledger_stats.hpp"
 
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/revisions/rules.hpp"
 #include "mesh/runs/keys.hpp"
 #include "projections/store/marker.hpp"
 #include "schema/limits.hpp"
@@ -27,6 +28,15 @@ Position read_tables(sqlite::Database& database, const eventlog::Log& log, Time 
       "SELECT id FROM fleets WHERE status = 'running' AND name IS NULL AND created_at < ?",
       long_ago);
   return marker.end;
+}
+
+/// A revision sets a fleet running again, however old it is.
+bool is_revised_since(const mesh::History& history, const FleetId& fleet, Time start) {
+  const auto is_revised = [&](const AgentSpawned& member) {
+    const auto revision = history.last(mesh::keys::revisions(member.agent));
+    return revision && revision->time >= start;
+  };
+  return history.last_that(mesh::keys::members(fleet), is_revised).has_value();
 }
 
 }  // namespace
@@ -57,7 +67,8 @@ LedgerStats read_ledger_stats(const eventlog::Log& log, Store& store) {
   std::erase_if(stats.stuck_fleets, [&](const FleetId& fleet) {
     // A run may wait for a person or a claim for as long as it likes.
     const mesh::History history{snapshot};
-    return mesh::status_of(history, fleet) != FleetStatus::running ||
+    return is_revised_since(history, fleet, long_ago) ||
+           mesh::status_of(history, fleet) != FleetStatus::running ||
            history.has(mesh::keys::run(fleet));
   });
   return stats;

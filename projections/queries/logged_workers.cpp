@@ -1,8 +1,10 @@
 #include "projections/queries/logged_workers.hpp"
 
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/revisions/rules.hpp"
 #include "mesh/runs/keys.hpp"
 #include "projections/project/projector.hpp"
+#include "projections/queries/landings.hpp"
 
 namespace meshledger::projections {
 namespace {
@@ -18,6 +20,7 @@ void add_ending(const AttemptEnded& ending, AttemptRow& row) {
   row.runtime_agent = ending.observed_agent;
   row.summary = content_of(ending.summary);
   row.error = content_of(ending.error);
+  row.failure = ending.failure;
   if (const auto& usage = ending.usage) {
     row.input_tokens = static_cast<std::int64_t>(usage->input_tokens);
     row.output_tokens = static_cast<std::int64_t>(usage->output_tokens);
@@ -56,13 +59,22 @@ void add_findings(const AttemptEnded& ending, AgentDetail& agent) {
   }
 }
 
-void add_attempt(const mesh::History& history, const AttemptQueued& attempt, bool is_last,
-                 AgentDetail& agent) {
+std::optional<RevisionCause> revision_behind(const mesh::History& history,
+                                             const mesh::Fact<AttemptQueued>& attempt) {
+  if (attempt.number == 1) return std::nullopt;
+  const auto revision = history.before(attempt.position).last(mesh::keys::revisions(attempt.agent));
+  if (!revision || revision->position.next() != attempt.position) return std::nullopt;
+  return revision->cause;
+}
+
+void add_attempt(const mesh::History& history, const mesh::Fact<AttemptQueued>& attempt,
+                 bool is_last, AgentDetail& agent) {
   auto& row = agent.tries.emplace_back();
   row.id = attempt.attempt;
   row.number = attempt.number;
   row.runtime = attempt.runtime;
   row.directory = attempt.directory;
+  row.revision = revision_behind(history, attempt);
   if (const auto start = history.last(mesh::keys::start(row.id))) {
     row.status = AgentStatus::running;
     if (!agent.started_at) agent.started_at = start->time;
@@ -79,6 +91,18 @@ void add_attempt(const mesh::History& history, const AttemptQueued& attempt, boo
   agent.completed_at = ending->time;
   add_outcome(*ending, agent);
   add_findings(*ending, agent);
+  agent.assessment = assessment_of(history, *ending);
+}
+
+void add_fate_of_work(const mesh::History& history, AgentDetail& agent) {
+  agent.is_discarded = history.has(mesh::keys::discarding(agent.id));
+  const auto landings = landings_with(history, agent.id, Reading::typed_fields);
+  if (landings.empty()) return;
+  const auto& [terms, state] = landings.back();
+  agent.landing = {.id = terms.landing,
+                   .target = terms.target,
+                   .stage = state.stage,
+                   .commit = state.stage == LandingStage::landed ? state.result : std::nullopt};
 }
 
 void add_import(const mesh::History& history, AgentDetail& agent) {
@@ -127,6 +151,7 @@ AgentDetail logged_worker(const mesh::History& history, const mesh::Fact<AgentSp
   const auto tries = history.all(mesh::keys::tries(agent.id));
   for (const auto& attempt : tries) add_attempt(history, attempt, &attempt == &tries.back(), agent);
   if (tries.empty()) add_import(history, agent);
+  if (spawned.isolation == Isolation::worktree) add_fate_of_work(history, agent);
   if (agent.status == AgentStatus::complete) agent.reported = status_reported_by(history, agent.id);
   return agent;
 }

@@ -5,7 +5,8 @@
 
 namespace meshledger::projections {
 
-/// Whether a fleet or a council belongs to a repository that `scope`, which is not whole, lacks.
+/// Whether a fleet, a council, a test run or a landing belongs to a repository that `scope`, which
+/// is not whole, lacks.
 bool has_work_outside(sqlite::Database& database, const mesh::Scope& scope);
 
 }  // namespace meshledger::projections

@@ -10,9 +10,13 @@ namespace {
 
 constexpr std::string_view select_fleet = R"sql(
     SELECT ?1,
-      coalesce(kind, iif(name NOT NULL, 'team', iif(fleets.id NOT NULL, 'fleet', 'thread'))),
-      substr(coalesce(nullif(title, ''), name, roles, ?1), 1, ?2),
-      coalesce(runs.status, fleets.status), repository, fleets.created_at, completed_at,
+      CASE WHEN kind NOT NULL THEN kind WHEN name NOT NULL THEN 'team'
+           WHEN fleets.id NOT NULL THEN 'fleet' WHEN stage NOT NULL THEN 'landing'
+           ELSE 'thread' END,
+      substr(coalesce(nullif(runs.title, ''), name, roles, landings.title, ?1), 1, ?2),
+      coalesce(runs.status, fleets.status, stage),
+      coalesce(fleets.repository, landings.repository), coalesce(fleets.created_at, queued_at),
+      completed_at,
       first_step_at, last_step_at, agents, running,
       iif(runs.id NOT NULL, failed_tasks, failed_agents), tasks, done_tasks,
       completed_tasks - done_tasks, tokens, cost
@@ -35,7 +39,8 @@ constexpr std::string_view select_fleet = R"sql(
       (SELECT sum(input_tokens + output_tokens) AS tokens, sum(cost_micro_usd) AS cost
        FROM agents CROSS JOIN attempts ON agent_id = agents.id WHERE fleet_id = ?1)
     LEFT JOIN fleets ON fleets.id = ?1 LEFT JOIN runs ON runs.id = ?1
-    WHERE fleets.id NOT NULL OR last_step_at NOT NULL)sql";
+    LEFT JOIN landings ON landings.id = ?1
+    WHERE fleets.id NOT NULL OR stage NOT NULL OR last_step_at NOT NULL)sql";
 
 /// `positions` is a query that may use the parameters from the second on.
 std::string select_agent_summaries(std::string_view positions) {

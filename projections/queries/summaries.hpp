@@ -16,7 +16,8 @@ inline constexpr std::int64_t preview_fetch_characters = limits::preview_charact
 
 struct FleetOverview {
   FleetId id;
-  /// `fleet`, `team`, `goal` or `orchestration`; or `thread` for an id that only messages name.
+  /// `fleet`, `team`, `goal`, `orchestration` or `landing`; or `thread` for an id that only
+  /// messages name.
   std::string kind;
   /// A run's title, a team's name, or the first roles.
   std::string title;

@@ -17,9 +17,9 @@ struct TimelineRow {
   Time time;
   std::string kind;
   FleetId fleet;
-  /// Or the run, the task or the letter.
+  /// Or whatever else `subject_key` names.
   MessageId message;
-  /// Who sent, proposed or responded.
+  /// Who sent, proposed or responded, or whose work it is.
   std::optional<AgentId> agent;
   std::optional<AgentId> recipient;
   std::optional<std::string> action;
@@ -28,12 +28,21 @@ struct TimelineRow {
 
   /// Whether an agent did this about a message. Then the summary ends with 8 characters of its id.
   bool is_response() const { return kind == "receipt" || kind == "seen"; }
-  bool is_step() const { return kind == "run" || kind == "task" || kind == "letter"; }
+  /// Whether it is about no message, but the thing that its kind names.
+  bool is_step() const {
+    return kind == "run" || kind == "task" || kind == "letter" || is_on_work();
+  }
+  /// Whether it tells of a change on its way to its target.
+  bool is_on_work() const {
+    return kind == "test_run" || kind == "revision" || kind == "landing" || kind == "discard";
+  }
+  /// What JSON calls `message`.
+  std::string subject_key() const;
 };
 
-inline constexpr std::array<std::string_view, 9> timeline_kinds{
-    "message",   "seen", "receipt", "council_open", "council_resolve",
-    "redaction", "run",  "task",    "letter"};
+inline constexpr std::array<std::string_view, 13> timeline_kinds{
+    "message", "seen",   "receipt",  "council_open", "council_resolve", "redaction", "run",
+    "task",    "letter", "test_run", "revision",     "landing",         "discard"};
 
 /// What a timeline does not prove, in MeshFleet's words. `verify` is what checks it.
 inline constexpr std::array timeline_nonclaims{"authenticity", "completeness", "tamper_evidence",
@@ -42,7 +51,7 @@ inline constexpr std::array timeline_nonclaims{"authenticity", "completeness", "
 /// Each part that is set narrows the timeline. Times satisfy `from <= time < to`.
 struct TimelineWindow {
   std::optional<FleetId> fleet{};
-  /// Keeps the repository's fleets and its councils.
+  /// Keeps the repository's fleets, councils, test runs and landings.
   std::optional<Repository> repository{};
   std::optional<Time> from{};
   std::optional<Time> to{};
@@ -56,11 +65,15 @@ struct TimelineWindow {
   mesh::Scope scope{};
 };
 
-/// In MeshFleet's order: by time, kind, message, agent and action. The steps of runs and letters
+/// In MeshFleet's order: by time, kind, message, agent and action. The other steps
 /// come last in their millisecond, in the order in which they were taken.
 std::vector<TimelineRow> timeline(sqlite::Database& database, const TimelineWindow& window);
 void for_each_row(sqlite::Database& database, const TimelineWindow& window,
                   const std::function<void(TimelineRow)>& visit);
+
+/// A fleet's newest rows for which `is_on_work` holds, newest first.
+std::vector<TimelineRow> latest_work_steps(sqlite::Database& database, const FleetId& fleet,
+                                           std::int64_t most);
 
 /// The row's summary. That of a council quotes its subject, and so is made again from the log.
 std::string logged_summary(const mesh::History& history, const TimelineRow& row);

@@ -21,7 +21,8 @@ CREATE TABLE agents (
   role TEXT NOT NULL, status TEXT NOT NULL, parent_id TEXT, agent_file TEXT, requested_model TEXT,
   expects_artifact INTEGER NOT NULL, access TEXT, isolation TEXT NOT NULL, attempt_id TEXT,
   runtime TEXT, pid INTEGER, started_at INTEGER, completed_at INTEGER, result_contract TEXT,
-  stopped_reason TEXT, error TEXT, prompt TEXT, output TEXT);
+  stopped_reason TEXT, base TEXT, review_runtimes TEXT, review_council_id TEXT, error TEXT,
+  prompt TEXT, output TEXT);
 
 CREATE TABLE joined_agents (
   agent_id TEXT NOT NULL PRIMARY KEY, name TEXT NOT NULL, public_key TEXT NOT NULL,
@@ -44,7 +45,8 @@ CREATE TABLE attempts (
   pid INTEGER, session_id TEXT, stop_requested_at INTEGER, ended_at INTEGER, stopped_reason TEXT,
   last_output_at INTEGER, runtime_model TEXT, runtime_agent TEXT, input_tokens INTEGER,
   output_tokens INTEGER, cost_micro_usd INTEGER, output_bytes INTEGER, output_sha256 TEXT,
-  output_truncated INTEGER, summary TEXT, error TEXT);
+  output_truncated INTEGER, failure TEXT, test_run_id TEXT, base_test_run_id TEXT,
+  review_fleet_id TEXT, summary TEXT, error TEXT);
 
 CREATE TABLE artifacts (
   attempt_id TEXT NOT NULL, ordinal INTEGER NOT NULL, path TEXT NOT NULL, sha256 TEXT,
@@ -62,6 +64,40 @@ CREATE TABLE worktrees (
 CREATE TABLE changed_files (
   attempt_id TEXT NOT NULL, ordinal INTEGER NOT NULL, path TEXT NOT NULL,
   PRIMARY KEY (attempt_id, ordinal)) WITHOUT ROWID;
+
+CREATE TABLE test_runs (
+  position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, repository TEXT NOT NULL,
+  head_commit TEXT NOT NULL, tree TEXT NOT NULL, purpose TEXT NOT NULL, agent_id TEXT,
+  sandbox TEXT NOT NULL, passed INTEGER NOT NULL, timestamp INTEGER NOT NULL,
+  public_key TEXT NOT NULL, signature TEXT NOT NULL);
+
+CREATE TABLE test_results (
+  test_run_id TEXT NOT NULL, ordinal INTEGER NOT NULL, name TEXT NOT NULL,
+  command_sha256 TEXT NOT NULL, status TEXT NOT NULL, exit_code INTEGER,
+  duration_ms INTEGER NOT NULL, tries INTEGER NOT NULL, has_network INTEGER NOT NULL,
+  output_bytes INTEGER NOT NULL, output_sha256 TEXT NOT NULL, output_end TEXT,
+  PRIMARY KEY (test_run_id, ordinal)) WITHOUT ROWID;
+
+CREATE TABLE revisions (
+  position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL, cause TEXT NOT NULL, merge_commit TEXT,
+  timestamp INTEGER NOT NULL, requested_by TEXT NOT NULL, assurance TEXT NOT NULL, note TEXT);
+
+CREATE TABLE landings (
+  position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
+  repository TEXT NOT NULL, target TEXT NOT NULL, host TEXT NOT NULL, directory TEXT NOT NULL,
+  source_commit TEXT, branch TEXT, agent_id TEXT, run_id TEXT, pushes INTEGER NOT NULL,
+  accepts_flagged INTEGER NOT NULL, queued_at INTEGER NOT NULL, queued_by TEXT NOT NULL,
+  assurance TEXT NOT NULL, stage TEXT NOT NULL, updated_at INTEGER NOT NULL, last_move INTEGER,
+  onto_commit TEXT, result_commit TEXT, test_run_id TEXT, review_fleet_id TEXT, council_id TEXT,
+  awaited TEXT, code TEXT, title TEXT NOT NULL, note TEXT, message TEXT);
+
+CREATE TABLE landing_authors (
+  landing_id TEXT NOT NULL, agent_id TEXT NOT NULL, head_commit TEXT NOT NULL,
+  PRIMARY KEY (landing_id, agent_id)) WITHOUT ROWID;
+
+CREATE TABLE discards (
+  position INTEGER PRIMARY KEY, repository TEXT NOT NULL, branch TEXT NOT NULL,
+  head_commit TEXT NOT NULL, agent_id TEXT, timestamp INTEGER NOT NULL);
 
 CREATE TABLE messages (
   position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
@@ -89,7 +125,8 @@ CREATE TABLE councils (
   position INTEGER PRIMARY KEY, message_id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
   proposer TEXT NOT NULL, status TEXT NOT NULL, quorum INTEGER NOT NULL,
   silence_policy TEXT NOT NULL, deadline INTEGER, opened_at INTEGER NOT NULL, resolved_at INTEGER,
-  repository TEXT, assurance TEXT NOT NULL, require_authenticated INTEGER NOT NULL, subject TEXT);
+  repository TEXT, assurance TEXT NOT NULL, require_authenticated INTEGER NOT NULL,
+  is_review INTEGER NOT NULL, subject TEXT);
 
 CREATE TABLE changes (
   message_id TEXT NOT NULL PRIMARY KEY, head_commit TEXT NOT NULL, base_commit TEXT,
@@ -165,7 +202,7 @@ CREATE TABLE letters (
 CREATE TABLE timeline (
   position INTEGER PRIMARY KEY, ts INTEGER NOT NULL, kind TEXT NOT NULL, fleet_id TEXT NOT NULL,
   message_id TEXT NOT NULL, agent_id TEXT, to_agent_id TEXT, action TEXT, assurance TEXT NOT NULL,
-  summary TEXT NOT NULL);
+  repository TEXT, summary TEXT NOT NULL);
 
 CREATE TABLE capabilities (
   position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL UNIQUE, fleet_id TEXT NOT NULL,
@@ -218,6 +255,10 @@ CREATE INDEX live_fleets ON fleets (position) WHERE status = 'running';
 CREATE INDEX agents_by_fleet ON agents (fleet_id);
 CREATE INDEX agents_by_short_id ON agents (substr(id, -8));
 CREATE INDEX failed_agents ON agents (completed_at) WHERE status IN ('failed', 'interrupted');
+CREATE INDEX revisions_by_agent ON revisions (agent_id);
+CREATE INDEX landings_by_fleet ON landings (fleet_id);
+CREATE INDEX discards_by_agent ON discards (agent_id);
+CREATE INDEX discards_by_commit ON discards (head_commit);
 CREATE INDEX councils_by_fleet ON councils (fleet_id);
 CREATE INDEX councils_by_repository ON councils (repository);
 CREATE INDEX votes_by_council ON votes (message_id);
@@ -231,6 +272,7 @@ CREATE INDEX shortfalls ON task_reports (timestamp) WHERE reported_status <> 'ac
 CREATE INDEX shortfalls_by_agent ON task_reports (agent_id) WHERE reported_status <> 'achieved';
 CREATE INDEX timeline_by_time ON timeline (ts);
 CREATE INDEX timeline_by_fleet ON timeline (fleet_id, ts);
+CREATE INDEX timeline_by_repository ON timeline (repository) WHERE repository NOT NULL;
 CREATE INDEX timeline_by_kind ON timeline (kind, ts) WHERE kind <> 'message';
 )sql";
 

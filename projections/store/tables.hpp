@@ -9,7 +9,7 @@
 namespace meshledger::projections {
 
 /// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
-inline constexpr std::int64_t version = 9;
+inline constexpr std::int64_t version = 10;
 
 struct Table {
   std::string_view name;
@@ -31,6 +31,12 @@ inline constexpr std::array tables{
     Table{.name = "diagnostics", .key_width = 2, .subject = {"attempt_id", "code"}},
     Table{.name = "worktrees", .key_width = 1, .subject = {"attempt_id"}},
     Table{.name = "changed_files", .key_width = 2, .subject = {"attempt_id", "path"}},
+    Table{.name = "test_runs", .key_width = 1, .subject = {"id"}},
+    Table{.name = "test_results", .key_width = 2, .subject = {"test_run_id", "name"}},
+    Table{.name = "revisions", .key_width = 1, .subject = {"agent_id", "cause"}},
+    Table{.name = "landings", .key_width = 1, .subject = {"id"}},
+    Table{.name = "landing_authors", .key_width = 2, .subject = {"landing_id", "agent_id"}},
+    Table{.name = "discards", .key_width = 1, .subject = {"branch"}},
     Table{.name = "messages", .key_width = 1, .subject = {"id"}},
     Table{.name = "message_repositories", .key_width = 1, .subject = {"message_id"}},
     Table{.name = "deliveries", .key_width = 2, .subject = {"message_id", "agent_id"}},

@@ -12,6 +12,7 @@
 #include "schema/errors.hpp"
 #include "schema/json/test_results.hpp"
 #include "workers/dispatch/dispatcher.hpp"
+#include "workers/dispatch/wait_mark.hpp"
 #include "workers/supervision/revision.hpp"
 #include "workers/worktrees/local_files.hpp"
 
@@ -45,11 +46,16 @@ Tester Acceptance::tester() {
 }
 
 Tester::Observer Acceptance::observer() const {
-  return {.is_stopped = [&watch = watch_] {
-    watch.note_activity();
-    watch.wait(Instant::clock::now());
-    return watch.stop().has_value();
+  return {.is_stopped = [this] {
+    excuse_silence();
+    watch_.wait(Instant::clock::now());
+    return watch_.stop().has_value();
   }};
+}
+
+void Acceptance::excuse_silence() const {
+  watch_.note_activity();
+  mark_wait(assignment_.folder, system_time() + (2 * limits::wait_tick));
 }
 
 void Acceptance::prepare(const Worktree& worktree) {
@@ -163,7 +169,7 @@ void Acceptance::await(const FleetId& review) const {
     follower.clear();
     dispatcher.advance();
     if (mesh::status_of(mesh::History{log_.read()}, review) != FleetStatus::running) return;
-    watch_.note_activity();
+    excuse_silence();
     watch_.wait(Instant::clock::now() + limits::wait_tick, follower.descriptor());
   }
   log_.transact([&](eventlog::Batch& batch) {

@@ -39,6 +39,8 @@ class Acceptance {
   const settings::Project& project();
   Tester tester();
   Tester::Observer observer() const;
+  /// Keeps the watch and the alerts from taking a worker for stuck while its work is checked.
+  void excuse_silence() const;
 
   void test(const WorktreeState& work, Verdict& verdict);
   /// The names of the failing tests that fail where the worker began too.

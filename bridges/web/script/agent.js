@@ -1,7 +1,7 @@
 // An agent: what it was asked, what it answered, and the log of each attempt.
 
 import { h } from "./dom.js";
-import { counted, shortId, spent } from "./format.js";
+import { counted, shortId, spaced, spent } from "./format.js";
 import {
   ago,
   at,
@@ -10,21 +10,31 @@ import {
   facts,
   heading,
   link,
+  named,
   note,
   section,
   trail,
   verbatim,
 } from "./parts.js";
 import { hrefOf } from "./routes.js";
+import { assessmentOf, landingSection } from "./work.js";
 
 /**
  * @param {AgentView["attempts"][number]} attempt
  * @param {string} agent
  */
-function attemptLog({ number, turn, status, runtime, log, is_cut, absence }, agent) {
+function attemptLog(attempt, agent) {
+  const { number, turn, status, runtime, log, is_cut, absence, revision } = attempt;
   const title = turn === undefined ? `Attempt ${number}` : `Discussion turn ${turn}`;
   return section(
     [`${title}, on ${runtime} `, badge(status)],
+    revision && [h("h3", {}, `Sent back: ${spaced(revision.cause)}`), verbatim(revision.note)],
+    assessmentOf(attempt),
+    attempt.failing_output?.map(
+      ({ name, text }) =>
+        text && [h("h3", {}, "The end of the output of ", named(name)), verbatim(text)],
+    ),
+    (revision || attempt.tests || attempt.reviews) && h("h3", {}, "The worker's log"),
     is_cut && note("This is its end. ", code(`meshledger logs ${shortId(agent)}`), " has it all."),
     // The reversed column keeps a growing log scrolled to its end.
     log
@@ -36,7 +46,9 @@ function attemptLog({ number, turn, status, runtime, log, is_cut, absence }, age
 /** @type {Show} */
 export async function showAgent({ id }, ask) {
   /** @type {AgentView} */
-  const { agent, detail, fleet, task_id, attempts, now, events } = await ask("agent", { id });
+  const { agent, detail, fleet, task_id, attempts, landings, now, events } = await ask("agent", {
+    id,
+  });
   const { branch, changed_count = 0 } = detail.worktree ?? {};
   const content = [
     heading(trail(fleet, `agent ${shortId(id)}`), agent.name, badge(agent.state)),
@@ -51,9 +63,11 @@ export async function showAgent({ id }, ask) {
       Spent: spent(agent),
       Directory: detail.cwd,
       Branch: branch && `${branch}, ${counted(changed_count, "file")} changed`,
+      Revisions: detail.revisions,
       "Public key": detail.public_key && code(detail.public_key),
     }),
     detail.error && section("Error", verbatim(detail.error)),
+    landingSection(landings),
     detail.prompt && section("Prompt", verbatim(detail.prompt)),
     detail.output && section("Answer", verbatim(detail.output)),
     attempts.map((attempt) => attemptLog(attempt, id)),

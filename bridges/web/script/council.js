@@ -24,6 +24,7 @@ import {
 } from "./parts.js";
 import { proofButton } from "./proof.js";
 import { hrefOf } from "./routes.js";
+import { landingSection } from "./work.js";
 
 /** @param {CouncilView} council */
 function scale(council) {
@@ -128,8 +129,10 @@ export function councilDetails(council, now) {
       Settled: at(council.resolved_at),
       On: council.change,
       Starts: run_id && link(hrefOf("run", run_id, { task: task_id }), "a task"),
+      Kind: council.is_review && "an agent's review, which approves nothing for people",
       Takes: council.requires_signatures && "only signed ballots",
     }),
+    council.is_moot && note("What it was opened for has gone on without it, so no vote is needed."),
     overflowOf(council.subject),
     council.proposal && verbatim(council.proposal),
     scale(council),
@@ -145,6 +148,7 @@ export async function showCouncil({ id }, ask) {
   const content = [
     heading(trail(council.fleet, `council ${shortId(id)}`), council.subject, badge(council.status)),
     councilDetails(council, council.now),
+    landingSection(council.landings),
     section(
       "Proof",
       proofButton(id, "Download the proof"),

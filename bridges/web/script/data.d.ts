@@ -32,7 +32,7 @@ interface Party {
 
 interface Fleet extends Spending {
   id: string;
-  kind: "fleet" | "team" | "goal" | "orchestration" | "thread";
+  kind: "fleet" | "team" | "goal" | "orchestration" | "landing" | "thread";
   title: string;
   status?: string;
   repository?: string;
@@ -64,9 +64,12 @@ interface Concern {
   kind:
     | "lost"
     | "failed"
+    | "refused"
+    | "unjudged"
     | "blocked"
     | "not_achieved"
     | "denied"
+    | "awaiting_approval"
     | "waiting_provider"
     | "silent"
     | "deadline"
@@ -124,8 +127,53 @@ interface Tally {
   is_by_silence: boolean;
 }
 
+interface Review {
+  reviewer: string;
+  runtime: string;
+  verdict: "approved" | "declined" | "pending" | "none";
+  findings?: string;
+}
+
+interface Assessment {
+  tests?: {
+    name: string;
+    status: "passed" | "failed" | "timed_out";
+    exit_code: number | null;
+    duration_ms: number;
+    commit: string;
+    flaky?: boolean;
+  }[];
+  failed_setup?: string;
+  failing_on_base?: string[];
+  sandbox?: "off";
+  reviews?: Review[];
+}
+
+interface Landing extends Assessment {
+  id: string;
+  title: string;
+  stage: string;
+  queued_at: number;
+  since: number;
+  authors: string[];
+  onto?: string;
+  result?: string;
+  council_id?: string;
+  note?: string;
+}
+
+interface WorkStep {
+  time: number;
+  kind: "test_run" | "revision" | "landing" | "discard";
+  action: string;
+  agent?: Party;
+  summary: string;
+}
+
 interface FleetView {
   fleet: Fleet;
+  landings: Landing[];
+  work: WorkStep[];
   agents: Lane[];
   messages: Arrow[];
   has_earlier: boolean;
@@ -160,15 +208,18 @@ interface Task {
   since: number;
   attempts: number;
   reported_status?: string;
+  /** Its tests, reviews and revisions, in brief. */
+  work: string;
   remark: string;
 }
 
-interface TaskDetails {
+interface TaskDetails extends Assessment {
   task_id: string;
   name: string;
   phase: string;
   executor: string;
   attempts: number;
+  revisions?: number;
   brief: string;
   earlier_workers: string[];
   agent_id?: string;
@@ -202,6 +253,7 @@ interface RunView {
   news: string;
   tasks: Task[];
   task_count: number;
+  landings: Landing[];
   task?: TaskDetails;
 }
 
@@ -218,9 +270,11 @@ interface AgentView extends Moment {
     runtime_model?: string;
     requested_model?: string;
     public_key?: string;
+    revisions?: number;
     worktree?: { branch?: string; changed_count?: number };
   };
-  attempts: {
+  landings: Landing[];
+  attempts: (Assessment & {
     number: number;
     turn?: number;
     status: string;
@@ -229,7 +283,9 @@ interface AgentView extends Moment {
     log?: string;
     is_cut?: boolean;
     absence?: string;
-  }[];
+    revision?: { cause: string; note: string };
+    failing_output?: { name: string; text: string }[];
+  })[];
 }
 
 interface Ballot {
@@ -266,6 +322,9 @@ interface CouncilView extends Tally {
   resolved_at?: number;
   declining: number;
   pending: number;
+  is_review: boolean;
+  is_moot: boolean;
+  landings: Landing[];
   seats: Seat[];
 }
 

@@ -21,6 +21,7 @@ import {
 import { proofButton } from "./proof.js";
 import { hrefOf, hrefWith } from "./routes.js";
 import { spanOf, swimlane } from "./swimlane.js";
+import { landingSection, workSection } from "./work.js";
 
 /**
  * What dragging does, for a keyboard.
@@ -174,7 +175,9 @@ export async function showFleet(route, ask) {
   const main = h(
     "div",
     {},
-    section("Timeline", timeline(view, route, view.now)),
+    view.fleet.kind !== "landing" && section("Timeline", timeline(view, route, view.now)),
+    h("div", {}, landingSection(view.landings)),
+    h("div", {}, workSection(view.work)),
     h("div", {}, view.councils.length > 0 && councilList(view, view.now)),
     section("Messages", messageList(view, route)),
     agentSection(view, view.now),

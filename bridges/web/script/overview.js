@@ -21,9 +21,9 @@ import { homeOf, hrefOf } from "./routes.js";
 
 /** @param {Concern} concern */
 function placeOf({ kind, fleet_id, agent_id, task_id, message_id }) {
-  if (kind === "deadline") return hrefOf("council", message_id);
+  if (kind === "deadline" || kind === "awaiting_approval") return hrefOf("council", message_id);
   if (kind === "unacknowledged") return hrefOf("fleet", fleet_id, { message: message_id });
-  if (kind === "waiting_provider") return hrefOf("fleet", fleet_id);
+  if (["waiting_provider", "refused", "unjudged"].includes(kind)) return hrefOf("fleet", fleet_id);
   return task_id ? hrefOf("run", fleet_id, { task: task_id }) : hrefOf("agent", agent_id);
 }
 
@@ -50,7 +50,9 @@ function stuckTile({ concerns }) {
   );
   if (stuck.length === 0)
     return tile("Who is stuck", "good", "Nobody", "No recent failure, long silence or old mail.");
-  const isGrave = stuck.some(({ kind }) => kind === "lost" || kind === "failed");
+  const isGrave = stuck.some(({ kind }) =>
+    ["lost", "failed", "refused", "unjudged"].includes(kind),
+  );
   const answer = `${stuck.length} ${stuck.length === 1 ? "needs" : "need"} a look`;
   return tile("Who is stuck", isGrave ? "bad" : "wary", answer, kinds.join(", "));
 }

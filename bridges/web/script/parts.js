@@ -10,14 +10,16 @@ export const embeddedReport = JSON.parse(document.getElementById("report")?.text
 /** Each state has a mark and a word, so that its colour only helps. */
 const looks = [
   ["good", "✓", "complete completed achieved ratified approves clean authenticated acknowledged"],
+  ["good", "✓", "passed approved landed"],
   ["busy", "●", "running starting joined claimed open waiting_children waiting_result"],
-  ["busy", "●", "ready_to_resume handing_over"],
-  ["bad", "✕", "failed timed_out rejected declines caught"],
-  ["bad", "!", "lost interrupted abandoned"],
+  ["busy", "●", "ready_to_resume handing_over moving awaiting_work awaiting_review"],
+  ["bad", "✕", "failed timed_out rejected declines caught declined refused"],
+  ["bad", "!", "lost interrupted abandoned unjudged"],
   ["wary", "!", "silent deadline unacknowledged expired partial not_achieved blocked anomaly"],
+  ["wary", "!", "flaky revised"],
   ["wary", "✕", "denied"],
-  ["wary", "?", "approving offered waiting_provider asserted"],
-  ["calm", "–", "skipped cancelled left"],
+  ["wary", "?", "approving offered waiting_provider asserted awaiting_approval"],
+  ["calm", "–", "skipped cancelled left withdrawn discarded none"],
 ].map(([tone, mark, states]) => ({ tone, mark, states: states.split(" ") }));
 
 /** @param {string} state */

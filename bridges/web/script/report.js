@@ -21,6 +21,7 @@ import {
   table,
 } from "./parts.js";
 import { runGraph, taskList } from "./run.js";
+import { landingSection, workSection } from "./work.js";
 
 /** @param {string} what */
 const omission = (what) =>
@@ -43,7 +44,9 @@ function chapterOf(chapter, index, now) {
     { id: `chapter-${index}` },
     fleetHeading(fleet, "fleet"),
     run && [runGraph(run, route), taskList(run, route)],
-    section("Timeline", timeline(chapter, route, now)),
+    fleet.kind !== "landing" && section("Timeline", timeline(chapter, route, now)),
+    landingSection(chapter.landings),
+    workSection(chapter.work),
     agentSection(chapter, now),
     sittings.is_cut && omission("councils"),
     sittings.items.map((council) =>

@@ -21,6 +21,7 @@ import {
   verbatim,
 } from "./parts.js";
 import { hrefOf, hrefWith } from "./routes.js";
+import { assessmentOf, landingSection } from "./work.js";
 
 /** @param {Child[] | undefined} items */
 const bullets = (items = []) =>
@@ -119,6 +120,7 @@ function taskPanel(task, view, route) {
     facts({
       Executor: task.remote_agent_id ? `remote: ${task.remote_agent_id}` : spaced(task.executor),
       Attempts: task.attempts,
+      Revisions: task.revisions,
       "Earlier workers": earlier.length > 0 && listed(earlier),
       Started: at(started_at),
       Took: started_at && finished_at && duration(finished_at - started_at),
@@ -126,6 +128,7 @@ function taskPanel(task, view, route) {
       Warning: task.warning,
     }),
     outcomeOf(task),
+    assessmentOf(task),
     h("details", {}, h("summary", {}, "What its agent is told"), verbatim(task.brief)),
   );
 }
@@ -166,12 +169,14 @@ export function taskList({ run, tasks, success_criteria, constraints }, route) {
       link(hrefWith(route, { task: task.id }), named(task.name)),
     ],
     at(task.since),
+    task.work,
     task.remark && h("span", { class: "words" }, task.remark),
   ]);
   const chosen = tasks.findIndex(({ id }) => id === route.params.task);
   const goal = overflowOf(run.title);
   return [
-    rows.length > 0 && section("Tasks", table(["State", "Task", "Since", "Outcome"], rows, chosen)),
+    rows.length > 0 &&
+      section("Tasks", table(["State", "Task", "Since", "Checks", "Outcome"], rows, chosen)),
     goal && section("Goal", goal),
     success_criteria.length > 0 && section("Success criteria", bullets(success_criteria)),
     constraints.length > 0 && section("Constraints", bullets(constraints)),
@@ -191,6 +196,7 @@ export async function showRun(route, ask) {
       historyControls(view, route),
       h("div", {}, runGraph(view, route)),
       h("div", {}, view.task && taskPanel(view.task, view, route)),
+      h("div", {}, landingSection(view.landings)),
       taskList(view, route),
     ],
   };

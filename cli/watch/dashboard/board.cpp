@@ -72,12 +72,16 @@ Panel attention_panel(const mcp::Alerts& alerts, const std::optional<FleetId>& f
   for (const auto& concern : alerts.concerns) {
     if (fleet && concern.fleet != fleet) continue;
     table.add(
-        concern.kind <= Kind::failed ? bad : wary,
+        concern.kind <= Kind::unjudged ? bad : wary,
         {std::string{concern.kind_name()}, brief(concern.subject), short_form(concern.fleet.str()),
          format_time(concern.time), on_one_line(concern.detail)});
   }
   for (const auto& [terms, tally, people] : alerts.votes) {
     if (people.empty() || (fleet && terms.fleet != fleet)) continue;
+    const auto is_its_landing = [&id = terms.council](const mcp::Alert& concern) {
+      return concern.kind == Kind::awaiting_approval && concern.message == id;
+    };
+    if (std::ranges::any_of(alerts.concerns, is_its_landing)) continue;
     table.add(wary, {"vote", brief(fmt::format("{}", fmt::join(people, ", "))),
                      short_form(terms.fleet.str()), format_time(terms.time),
                      fmt::format("council {}: {}", short_form(terms.council.str()),

@@ -15,11 +15,25 @@ LogEntry recovery_entry(const LogEntryBuilder& builder, const AgentId& agent,
                                 {"stopped_reason", StoppedReason::process_lost}})};
 }
 
+bool follows_revision(const mesh::History& history, const Event& queued) {
+  const auto previous = history.event_at({queued.position.index - 1});
+  return previous && std::holds_alternative<RevisionRequested>(previous->body);
+}
+
+/// Whether a retry or a revision comes with the ending. One that is asked for later does not change
+/// what the ending meant.
+bool is_followed_at_once(const mesh::History& history, const Event& ending) {
+  const auto next = ending.ends_command ? std::nullopt : history.event_at(ending.position.next());
+  return next && (std::holds_alternative<AttemptQueued>(next->body) ||
+                  std::holds_alternative<RevisionRequested>(next->body));
+}
+
 }  // namespace
 
 LogEntry LogEntryBuilder::operator()(const AttemptQueued& event) const {
   const auto last = history.before(whole.position).last(mesh::keys::tries(event.agent));
-  if (event.turn || !last) return attempt_entry(*this, "attempt_queued", event);
+  if (event.turn || !last || follows_revision(history, whole))
+    return attempt_entry(*this, "attempt_queued", event);
   const auto ending = history.last(mesh::keys::ending(last->attempt), Reading::with_text);
   auto retry =
       about(event.agent, {{"from_attempt", last->number},
@@ -49,8 +63,10 @@ LogEntry LogEntryBuilder::operator()(const StopRequested& event) const {
 }
 
 LogEntry LogEntryBuilder::operator()(const AttemptEnded& event) const {
-  const auto last = history.last(mesh::keys::tries(event.agent));
-  if (!last || last->attempt != event.attempt) return attempt_entry(*this, "attempt_ended", event);
+  const auto last = history.before(whole.position).last(mesh::keys::tries(event.agent));
+  if (!last || last->attempt != event.attempt || is_followed_at_once(history, whole))
+    return {"attempt_ended",
+            about(event.agent, {{"attempt_id", event.attempt}, {"failure", event.failure}})};
   if (event.status == AgentStatus::complete) return attempt_entry(*this, "agent_completed", event);
   if (event.status == AgentStatus::interrupted) {
     const auto start = history.last(mesh::keys::start(event.attempt));
@@ -61,6 +77,7 @@ LogEntry LogEntryBuilder::operator()(const AttemptEnded& event) const {
                                                        {"timed_out_at", whole.time}})};
   }
   return {"agent_failed_permanent", about(event.agent, {{"attempts", last->number},
+                                                        {"failure", event.failure},
                                                         {"last_error", content_of(event.error)}})};
 }
 

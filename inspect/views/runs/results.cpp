@@ -1,9 +1,11 @@
 #include "inspect/views/runs/results.hpp"
 
+#include "inspect/views/runs/task_work.hpp"
 #include "mesh/runs/graph.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
 #include "platform/formats/json/json.hpp"
 #include "platform/formats/terminal.hpp"
+#include "platform/formats/unicode.hpp"
 #include "schema/events/denials.hpp"
 #include "schema/json/task_report.hpp"
 #include "schema/limits.hpp"
@@ -46,7 +48,7 @@ Json entry_of(const mesh::History& history, const mesh::Task& task) {
                           {"commit", worktree->commit},
                           {"uncommitted", worktree->has_uncommitted_changes}}));
   }
-  return entry;
+  return with_work_of(history, task, std::move(entry), SIZE_MAX);
 }
 
 JsonObject summary_of(const JsonArray& entries, std::size_t descendants) {
@@ -67,6 +69,29 @@ JsonObject summary_of(const JsonArray& entries, std::size_t descendants) {
                     {"reportedNotAchieved", reporting("not_achieved")},
                     {"reportedBlocked", reporting("blocked")},
                     {"descendants", descendants}});
+}
+
+void abridge_findings(JsonObject& entry) {
+  auto* reviews = find_member(entry, "reviews");
+  if (reviews == nullptr) return;
+  for (auto& review : as_array(*reviews)) {
+    if (auto* findings = find_member(as_object(review), "findings"))
+      *findings = cut(text_in(*findings), limits::status_characters);
+  }
+}
+
+/// Leaves only their number of the tests that passed at once, and of the approving reviews.
+void drop_what_passed(JsonObject& entry) {
+  const auto drop = [&entry](const char* list, const char* count, const auto& has_passed) {
+    auto* items = find_member(entry, list);
+    if (const auto dropped = items != nullptr ? std::erase_if(as_array(*items), has_passed) : 0)
+      set_member(entry, count, dropped);
+  };
+  drop("tests", "passed_tests_left_out", [](const Json& test) {
+    return member_of(test, "status") == "passed" && member_of(test, "flaky") != true;
+  });
+  drop("reviews", "approving_reviews_left_out",
+       [](const Json& review) { return member_of(review, "verdict") == "approved"; });
 }
 
 }  // namespace
@@ -91,6 +116,7 @@ JsonObject result_of(const mesh::History& history, const GraphId& id) {
 
 JsonObject abridged(JsonObject result) {
   for (auto& entry : as_array(result.at("tasks"))) {
+    abridge_findings(as_object(entry));
     auto* report = find_member(as_object(entry), "report");
     if (report == nullptr) continue;
     *report = object_of({{"reported_status", report->at("reported_status")},
@@ -101,6 +127,9 @@ JsonObject abridged(JsonObject result) {
   set_member(result, "note",
              "The reports are truncated. For a whole report, call orchestration_status with "
              "swarmId as run_id, and a task_id.");
+  if (utf16_length(to_text(result)) > limits::result_characters) {
+    for (auto& entry : as_array(result.at("tasks"))) drop_what_passed(as_object(entry));
+  }
   return result;
 }
 

@@ -1,6 +1,7 @@
 #include "inspect/views/runs/status.hpp"
 
 #include "inspect/views/runs/provider_wait.hpp"
+#include "inspect/views/runs/task_work.hpp"
 #include "mesh/attempts/holds.hpp"
 #include "mesh/runs/delegations.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
@@ -76,7 +77,7 @@ JsonObject entry_of(const mesh::History& history, const mesh::Task& task, std::s
                  {"finished_at", has_ended ? std::optional{state.time} : std::nullopt}});
   const auto attempt = attempt_of(history, task);
   add_missing_members(entry, attempt);
-  return entry;
+  return with_work_of(history, task, std::move(entry), characters);
 }
 
 }  // namespace

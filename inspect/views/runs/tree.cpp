@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "inspect/views/runs/provider_wait.hpp"
+#include "inspect/views/runs/task_work.hpp"
 #include "mesh/attempts/holds.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
@@ -58,6 +59,8 @@ std::string short_remark_on(const mesh::History& history, const mesh::Task& task
   const auto ending = task.worker_ending(history, Reading::with_text);
   if (const auto denied = ending ? in_brief(denials_in(*ending)) : ""; !denied.empty())
     remark += fmt::format(" ({})", denied);
+  if (const auto work = work_in_brief(history, task); !work.empty())
+    remark = trimmed(fmt::format("[{}] {}", work, remark));
   std::ranges::replace(remark, '\n', ' ');
   return remark;
 }

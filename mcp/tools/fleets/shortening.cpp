@@ -20,9 +20,9 @@ constexpr std::size_t least_room = 300;
 constexpr std::size_t least_room_in_crowd = 80;
 
 bool is_kept(std::string_view key, DetailLevel detail_level) {
-  constexpr std::array<std::string_view, 9> outcome{"agent_id", "role",    "status",
-                                                    "summary",  "error",   "reported_status",
-                                                    "waiting",  "meaning", "result_contract"};
+  constexpr std::array<std::string_view, 10> outcome{
+      "agent_id",        "role",    "status",  "failure",        "summary", "error",
+      "reported_status", "waiting", "meaning", "result_contract"};
   return detail_level == DetailLevel::all || std::ranges::count(outcome, key) > 0 ||
          (detail_level == DetailLevel::outcome_and_output && key == "output");
 }
@@ -32,6 +32,23 @@ std::string both_ends_of(std::string_view text, std::size_t room) {
   const auto end = text.substr(start_of_character(text, text.size() - (room / 2)));
   return fmt::format("{}\n[… {} bytes left out …]\n{}", start,
                      text.size() - start.size() - end.size(), end);
+}
+
+JsonArray items_within(std::size_t room, const JsonArray& items) {
+  JsonArray kept;
+  for (std::size_t bytes = 0; const auto& item : items) {
+    bytes += weight_of(item);
+    if (bytes > room) break;
+    kept.push_back(item);
+  }
+  return kept;
+}
+
+/// So that a list which is cut short does not show only what passed.
+JsonArray failures_first(JsonArray tests) {
+  std::ranges::stable_partition(
+      tests, [](const Json& test) { return member_of(test, "status") != "passed"; });
+  return tests;
 }
 
 /// Gives each text and each list at most `room` bytes. Beside one that it cuts, it sets the key
@@ -47,13 +64,15 @@ JsonObject with_short_values(const JsonObject& object, std::size_t room, DetailL
     bool is_cut = false;
     if (value.is_object()) {
       append_member(shown, key, with_short_values(as_object(value), room, DetailLevel::all));
+    } else if (key == "reviews") {
+      // Each verdict stays, however long the findings.
+      JsonArray reviews;
+      for (const auto& review : as_array(value))
+        reviews.emplace_back(with_short_values(as_object(review), room, DetailLevel::all));
+      append_member(shown, key, std::move(reviews));
     } else if (value.is_array()) {
-      JsonArray kept;
-      for (std::size_t bytes = 0; const auto& item : as_array(value)) {
-        bytes += weight_of(item);
-        if (bytes > room) break;
-        kept.push_back(item);
-      }
+      auto kept =
+          items_within(room, key == "tests" ? failures_first(as_array(value)) : as_array(value));
       is_cut = kept.size() < as_array(value).size();
       append_member(shown, key, std::move(kept));
     } else {

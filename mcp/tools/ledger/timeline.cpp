@@ -53,8 +53,8 @@ Tool get_timeline() {
       .name = "get_timeline",
       .toolsets = {Toolset::audit},
       .description =
-          "List messages, who saw them, receipts, councils, letters and the steps of runs in time "
-          "order, a page at a time.",
+          "List messages, who saw them, receipts, councils, letters, test runs, landings and the "
+          "steps of runs in time order, a page at a time.",
       .input = object({
           optional("fleet_id", fleet_reference(), "Only this fleet's rows."),
           optional("agent_id", agent_reference(), "Only what this agent did, or was sent."),

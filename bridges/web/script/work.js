@@ -1,0 +1,106 @@
+// A change on its way to its target: its tests, its reviews and its landings.
+
+import { h } from "./dom.js";
+import { duration, shortId, spaced } from "./format.js";
+import {
+  at,
+  badge,
+  code,
+  facts,
+  link,
+  listed,
+  muted,
+  named,
+  note,
+  section,
+  table,
+  tag,
+  verbatim,
+  who,
+} from "./parts.js";
+import { hrefOf } from "./routes.js";
+
+/** @param {string | undefined} id */
+const commitCode = (id) => id && h("code", { title: id }, id.slice(0, 12));
+
+/** @param {Assessment} assessment */
+function testTable({ tests = [], failing_on_base = [], sandbox }) {
+  if (tests.length === 0) return null;
+  const rows = tests.map(({ name, status, exit_code, duration_ms, flaky }) => [
+    badge(flaky ? "flaky" : status),
+    [named(name), failing_on_base.includes(name) && muted(" (it fails on the base too)")],
+    exit_code ? `${exit_code}` : "",
+    duration(duration_ms),
+  ]);
+  return [
+    table(["Result", "Test", "Exit status", "Took"], rows),
+    note(
+      "meshledger ran these itself, on commit ",
+      commitCode(tests[0].commit),
+      sandbox === "off" ? ", without a sandbox." : ".",
+    ),
+  ];
+}
+
+/** @param {Review} review */
+const reviewRow = ({ reviewer, runtime, verdict, findings }) => [
+  badge(verdict, verdict === "none" ? "no ballot" : verdict),
+  link(hrefOf("agent", reviewer), shortId(reviewer)),
+  runtime,
+  findings && h("span", { class: "words lines" }, findings),
+];
+
+/** @param {Assessment} assessment */
+export const assessmentOf = (assessment) => [
+  assessment.failed_setup && note(badge("failed"), " No test ran: ", assessment.failed_setup),
+  testTable(assessment),
+  assessment.reviews &&
+    table(["Verdict", "Reviewer", "Runtime", "Findings"], assessment.reviews.map(reviewRow)),
+];
+
+/** @param {Landing} landing */
+function landingCard(landing) {
+  const { id, title, stage, authors, council_id } = landing;
+  return h(
+    "div",
+    { class: "card letter" },
+    h("h3", {}, named(title), " ", badge(stage), " ", muted(`landing ${shortId(id)}`)),
+    facts({
+      Queued: at(landing.queued_at),
+      [stage === "landed" ? "Landed" : "Last step"]: at(landing.since),
+      "Written by":
+        authors.length > 0 &&
+        listed(authors.map((author) => link(hrefOf("agent", author), shortId(author)))),
+      Onto: commitCode(landing.onto),
+      Result: commitCode(landing.result),
+      Council: council_id && link(hrefOf("council", council_id), shortId(council_id)),
+      "To approve":
+        stage === "awaiting_approval" &&
+        council_id &&
+        code(`meshledger approve ${shortId(council_id)}`),
+    }),
+    landing.note && verbatim(landing.note),
+    assessmentOf(landing),
+  );
+}
+
+/** @param {Landing[]} landings */
+export const landingSection = (landings) =>
+  landings.length > 0 && section("Landings", landings.map(landingCard));
+
+/** @param {WorkStep[]} steps */
+export const workSection = (steps) =>
+  steps.length > 0 &&
+  section(
+    "Tests, revisions and landings",
+    table(
+      ["When", "Step", "Outcome", "Agent", "Detail"],
+      steps.map(({ time, kind, action, agent, summary }) => [
+        at(time),
+        tag(kind),
+        kind === "revision" ? badge("revised", spaced(action)) : badge(action),
+        agent && who(agent),
+        summary && h("span", { class: "words" }, summary),
+      ]),
+    ),
+  );
