@@ -48,7 +48,7 @@ class Forger {
         .origin = approvals::Checkpoint::origin_of(mesh::History{snapshot}.ledger()),
         .end = snapshot.end(),
         .root = snapshot.root(snapshot.end())};
-    const auto own = SecretKey::generate();
+    const auto own = key_of("machine");
     return {.note = checkpoint.signed_with(key == "own" ? own : SecretKey::generate()),
             .key = {.name = checkpoint.origin, .key = own.public_key()}};
   }

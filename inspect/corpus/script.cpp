@@ -6,6 +6,7 @@
 
 #include "inspect/corpus/edits.hpp"
 #include "mesh/councils/ballots.hpp"
+#include "mesh/testing/rules.hpp"
 #include "schema/json/event_json.hpp"
 
 namespace meshledger::inspect::corpus {
@@ -13,12 +14,11 @@ namespace {
 
 constexpr std::chrono::seconds between_commands{1};
 
-/// Anyone can derive it, so it is no secret outside a corpus.
-SecretKey key_of(std::string_view name) {
-  return SecretKey{SecretKey::Seed{sha256({"corpus key ", name}).octets}};
-}
-
-Actor actor_named(std::string_view name) {
+Actor actor_named(std::string_view name, const std::vector<Event>& earlier) {
+  for (const auto& event : earlier) {
+    const auto* approver = std::get_if<ApproverEnrolled>(&event.body);
+    if (approver != nullptr && approver->name.str() == name) return Actor::person(approver->name);
+  }
   for (const auto& actor : {Actor::system(), Actor::the_operator(), Actor::meshfleet()}) {
     if (actor.id.str() == name) return actor;
   }
@@ -43,6 +43,10 @@ const Kind& last_of(const std::vector<Event>& events, const auto& matches) {
 }
 
 }  // namespace
+
+SecretKey key_of(std::string_view name) {
+  return SecretKey{SecretKey::Seed{sha256({"corpus key ", name}).octets}};
+}
 
 Script::Script(const Json& written) {
   if (!written.is_object())
@@ -111,7 +115,7 @@ Event Script::expand(JsonObject entry) const {
                last.ends_command && !has_after ? last.time + between_commands : last.time);
   }
   auto event = event_from(entry);
-  if (!by.empty()) event.actor = actor_named(by);
+  if (!by.empty()) event.actor = actor_named(by, events_);
   if (!signer.empty()) sign(event, signer);
   if (auto* terms = std::get_if<CouncilOpened>(&event.body);
       terms != nullptr && terms->payload_digest == Digest{}) {
@@ -131,9 +135,11 @@ Event Script::expand(JsonObject entry) const {
 void Script::sign(Event& event, std::string_view signer) const {
   const auto key = key_of(signer);
   if (auto* start = std::get_if<AttemptStarted>(&event.body)) start->key = key.public_key();
+  if (auto* approver = std::get_if<ApproverEnrolled>(&event.body)) approver->key = key.public_key();
+  const auto& ledger =
+      last_of<LedgerCreated>(events_, [](const auto& /*any*/) { return true; }).ledger;
+  if (auto* run = std::get_if<TestsRan>(&event.body)) run->seal = mesh::seal_for(ledger, *run, key);
   if (auto* ballot = std::get_if<BallotCast>(&event.body)) {
-    const auto& ledger =
-        last_of<LedgerCreated>(events_, [](const auto& /*any*/) { return true; }).ledger;
     const auto& terms = last_of<CouncilOpened>(
         events_, [ballot](const auto& opened) { return opened.council == ballot->council; });
     ballot->seal = Seal{.key = key.public_key(),

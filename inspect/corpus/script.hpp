@@ -8,6 +8,10 @@
 
 namespace meshledger::inspect::corpus {
 
+/// A signer's. Anyone can derive it, so it is no secret outside a corpus. The ledger's own key is
+/// that of "machine".
+SecretKey key_of(std::string_view name);
+
 /// A log as the corpus writes one: events by label, in the readable form with some shorthands.
 /// Making it fixes its salts, signatures and times, so that an edited copy differs only where it
 /// was edited.

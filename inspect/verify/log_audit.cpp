@@ -6,8 +6,11 @@
 namespace meshledger::inspect {
 namespace {
 
-Check check_for(Refusal::Code violation) {
-  if (violation == Refusal::bad_signature) return Check{"ballot.bad_signature"};
+Check check_for(Refusal::Code violation, const Event& first) {
+  if (violation == Refusal::bad_signature) {
+    return std::holds_alternative<TestsRan>(first.body) ? Check{"test_run.bad_signature"}
+                                                        : Check{"ballot.bad_signature"};
+  }
   if (violation == Refusal::task_gated) return Check{"task.before_dependencies"};
   if (violation == Refusal::no_permit) return Check{"task.over_permits"};
   if (violation == Refusal::task_ended) return Check{"task.second_result"};
@@ -85,6 +88,8 @@ void LogAudit::note(const Event& event) {
   if (std::holds_alternative<ImportBegan>(event.body))
     import_end_ = std::max(import_end_, mesh::end_of_import(event));
   if (std::holds_alternative<TextRedacted>(event.body)) ++facts_.redactions;
+  if (const auto* run = std::get_if<TestsRan>(&event.body))
+    facts_.test_keys.emplace(run->seal.key.hex(), event.position);
   if (event.actor.is_imported()) ++facts_.imported;
 }
 
@@ -200,8 +205,8 @@ void LogAudit::replay_command() {
   };
   try {
     if (const auto violation = replay_checker_.check_command(command_)) {
-      caught_.add(check_for(violation->refusal.code), subject_of(violation->position), "{}",
-                  violation->refusal.message);
+      caught_.add(check_for(violation->refusal.code, command_.front()),
+                  subject_of(violation->position), "{}", violation->refusal.message);
     }
   } catch (const DamagedLedger& damage) {
     unreviewable(damage);

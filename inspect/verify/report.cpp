@@ -41,6 +41,13 @@ std::vector<BlindSpot> Report::undetectable() const {
        .detail = "an edit to the index that searches use; `rebuild` undoes it"},
       clock,
       lying_agent};
+  if (!log->test_keys.empty()) {
+    spots.push_back(
+        {.id = "false_test_run",
+         .detail = complete_until()
+                       ? "a test run that was made up by whoever can read the ledger's key"
+                       : "a test run that was made up, and signed with any key"});
+  }
   if (log->imported > 0) {
     spots.push_back({.id = "false_import",
                      .detail = "edits made to MeshFleet's ledger before it was imported"});

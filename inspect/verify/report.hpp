@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -67,6 +68,8 @@ struct LogFacts {
   std::optional<Digest> root{};
   std::uint64_t imported = 0;
   std::uint64_t redactions = 0;
+  /// The keys that signed runs of the tests, in hex, each with its first.
+  std::map<std::string, Position> test_keys{};
   /// How many events the projections reflected, if they were compared.
   std::optional<Position> compared_at{};
   /// How many events a checkpoint vouches for, if one was given and holds.

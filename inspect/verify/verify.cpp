@@ -139,6 +139,16 @@ std::optional<approvals::Checkpoint> checkpoint_of(
   return checkpoint;
 }
 
+/// The log does not say which key is the ledger's, so only a caller who brings it can be told.
+void check_test_keys(const LogFacts& facts, const PublicKey& trusted, Findings& anomalies) {
+  for (const auto& [key, first] : facts.test_keys) {
+    if (key == trusted.hex()) continue;
+    anomalies.add("test_run.foreign_key", subject_of(first),
+                  "this is the first test run signed by {}, and the given key is {}", key,
+                  trusted.hex());
+  }
+}
+
 void examine(const eventlog::Log& log, const VerifyOptions& verify_options,
              const Progress& progress, Report& report) {
   const auto most = verify_options.most_kept;
@@ -172,6 +182,8 @@ void examine(const eventlog::Log& log, const VerifyOptions& verify_options,
                 [&] { tracker.add(1); });
 
   for (auto* part : {&rows, &log_audit}) report.caught.prepend(part->finish());
+  if (const auto& trusted = verify_options.trusted_checkpoint; trusted && checkpoint)
+    check_test_keys(facts, trusted->key.key, report.anomalies);
   facts.compared_at = place;
   report.log = facts;
   tracker.finish();
