@@ -28,7 +28,8 @@ configure_file(.clang-tidy .clang-tidy COPYONLY)
 
 # Apart and optimised, or the linker would give the rules the tests' slow copies of each template.
 add_executable(simulation
-  simulation/invariant_checker.cpp simulation/runs_test.cpp support/ledger.cpp support/runs.cpp)
+  simulation/invariant_checker.cpp simulation/landing_checker.cpp simulation/landing_test.cpp
+  simulation/runs_test.cpp support/landing.cpp support/ledger.cpp support/runs.cpp)
 use_precompiled_headers(simulation)
 
 foreach(program IN ITEMS unit_tests simulation)

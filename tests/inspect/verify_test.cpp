@@ -10,14 +10,14 @@
 #include "projections/store/tables.hpp"
 #include "tests/support/bridges.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/ledger.hpp"
+#include "tests/support/landing.hpp"
 #include "tests/support/runs.hpp"
 
 namespace meshledger::testing {
 namespace {
 
 /// A ledger with an open council that "a" has approved with its key.
-struct Audited : Ledger {
+struct Audited : WorkLedger {
   /// It continues `imported`, unless that is null.
   explicit Audited(const Json& imported = {}) : workers{enlist_after(imported)} {
     vote(council.str(), "a", true, {{"token", workers[0].secret.token()}});
@@ -116,6 +116,11 @@ struct Audited : Ledger {
                              .quorum = 1,
                              .change = Change{}});
     cross_each_bridge(*this);
+    finish(fail_and_revise(start_author("author"), "c1"), "c2");
+    queue("landing", "author");
+    land("landing");
+    decide_as_operator(
+        mesh::Discard{{.repository = Repository{"r"}, .branch = "b", .commit = "c"}});
     dump();
   }
 

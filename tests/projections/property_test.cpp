@@ -13,7 +13,7 @@
 #include "tests/support/ballots.hpp"
 #include "tests/support/bridges.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/ledger.hpp"
+#include "tests/support/landing.hpp"
 #include "tests/support/random_events.hpp"
 
 namespace meshledger::testing {
@@ -51,12 +51,14 @@ class RandomCaller {
       orchestrate();
     } else if (roll < 74) {
       cross_each_bridge(ledger);
+    } else if (roll < 75) {
+      bring_work_in();
     } else {
       call();
     }
   }
 
-  Ledger ledger;
+  WorkLedger ledger;
 
  private:
   int below(int bound) { return static_cast<int>(random_() % static_cast<unsigned>(bound)); }
@@ -125,6 +127,23 @@ class RandomCaller {
          mesh::plan_queue(mesh::Present{ledger.log().read()}, ledger.now).to_start) {
       if (below(3) > 0) workers_.push_back(ledger.start(attempt));
     }
+  }
+
+  /// The simulation tries these rules at length. Here they only have to meet the tables.
+  void bring_work_in() {
+    const auto name = fresh_uuid();
+    auto author = ledger.start_author(name);
+    if (below(2) == 0) author = ledger.fail_and_revise(author, "first");
+    ledger.finish(author, name);
+    ledger.queue(name + "-landing", name);
+    if (below(2) == 0) {
+      ledger.land(name + "-landing");
+      return;
+    }
+    ledger.await_approval(name + "-landing");
+    ledger.decide_as_operator(mesh::Discard{
+        {.repository = Repository{"r"}, .branch = "b", .commit = name, .agent = AgentId{name}}});
+    ledger.decide_as_operator(mesh::WithdrawLanding{LandingId{name + "-landing"}});
   }
 
   void discuss() {
@@ -294,7 +313,11 @@ void check_workers_against_log(Ledger& ledger) {
   const auto shown = [](std::vector<projections::AgentDetail> agents) {
     JsonArray workers;
     for (auto& agent : agents) {
+      // Only the log is asked for these.
       agent.reported.reset();
+      agent.assessment = {};
+      agent.landing.reset();
+      agent.is_discarded = false;
       if (!agent.joined) workers.emplace_back(inspect::json_of(agent, inspect::Verbosity::full));
     }
     return to_text(workers);

@@ -29,7 +29,79 @@ AttemptEnded whole_ending() {
                                     .changed_files = {"a"},
                                     .changed_count = 2},
           .usage_limit =
-              UsageLimit{.host = "host", .runtime = "runtime", .until = from_milliseconds(5)}};
+              UsageLimit{.host = "host", .runtime = "runtime", .until = from_milliseconds(5)},
+          .failure = FailureKind::tests_failed,
+          .tests = TestRunId{"tests"},
+          .base_tests = TestRunId{"base_tests"},
+          .review = FleetId{"review"}};
+}
+
+Change whole_change() {
+  return {.commit = "commit",
+          .tree = "tree",
+          .patch = Digest::random(),
+          .base = "base",
+          .origin = "origin",
+          .commits = 2,
+          .last_patch = Digest::random(),
+          .pushed_to = "pushed_to"};
+}
+
+std::vector<Body> those_of_landings() {
+  const Repository repository{"repository"};
+  const AgentId agent{"agent"};
+  const TestResult result{.name = "name",
+                          .command = Digest::random(),
+                          .status = TestStatus::timed_out,
+                          .exit_code = 0,
+                          .duration = Duration{2},
+                          .tries = 3,
+                          .has_network = true,
+                          .output_bytes = 4,
+                          .output_digest = Digest::random(),
+                          .output_end = Text::salted("output_end")};
+  return {
+      TestsRan{.id = TestRunId{"id"},
+               .repository = repository,
+               .commit = "commit",
+               .tree = "tree",
+               .purpose = TestPurpose::restored,
+               .agent = agent,
+               .sandbox = Sandbox::off,
+               .setup = result,
+               .results = {result},
+               .seal = {.key = PublicKey::random(), .signature = Signature::random()}},
+      RevisionRequested{.agent = agent,
+                        .cause = RevisionCause::conflict,
+                        .note = Text::salted("note"),
+                        .merge = "merge"},
+      LandingQueued{.landing = LandingId{"landing"},
+                    .repository = repository,
+                    .target = "target",
+                    .host = "host",
+                    .directory = "directory",
+                    .commit = "commit",
+                    .branch = "branch",
+                    .agent = agent,
+                    .run = RunId{"run"},
+                    .message = Text::salted("message"),
+                    .pushes = true,
+                    .accepts_flagged = true},
+      LandingMoved{.landing = LandingId{"landing"},
+                   .stage = LandingStage::moving,
+                   .authors = {{.agent = agent, .commit = "commit"}},
+                   .onto = "onto",
+                   .result = "result",
+                   .change = whole_change(),
+                   .tests = TestRunId{"tests"},
+                   .review = FleetId{"review"},
+                   .council = MessageId{"council"},
+                   .awaited = "awaited",
+                   .code = "code",
+                   .note = Text::salted("note")},
+      WorkDiscarded{
+          .repository = repository, .branch = "branch", .commit = "commit", .agent = agent},
+  };
 }
 
 std::vector<Body> those_of_runs() {
@@ -88,7 +160,9 @@ TaskAdded whole_task() {
                             .access = FileAccess::read,
                             .isolation = Isolation::worktree,
                             .parent = AgentId{"parent"},
-                            .depth_limit = 5},
+                            .depth_limit = 5,
+                            .base = "base",
+                            .review = ReviewTerms{{"runtime"}}},
       .max_attempts = 6,
       .timeout = Duration{7},
       .approval =
@@ -160,7 +234,10 @@ std::vector<Body> those_of_workers() {
                    .access = FileAccess::read,
                    .isolation = Isolation::worktree,
                    .parent = AgentId{"parent"},
-                   .depth_limit = 4},
+                   .depth_limit = 4,
+                   .base = "base",
+                   .review = ReviewTerms{{"runtime"}},
+                   .review_council = MessageId{"review_council"}},
       AttemptQueued{.attempt = attempt,
                     .agent = agent,
                     .runtime = "runtime",
@@ -226,7 +303,9 @@ std::vector<Body> those_of_imports() {
                                 .cwd = "cwd",
                                 .isolation = Isolation::worktree,
                                 .workspace_binding = "workspace_binding",
-                                .expects_artifact = false}},
+                                .expects_artifact = false,
+                                .base = "base",
+                                .review = ReviewTerms{{"runtime"}}}},
                     .repository = Repository{"repository"}},
       RoutingOutcomeRecorded{.agent = agent, .capability_key = "capability_key", .success = true},
       WorkReceiptRecorded{.task = "task",
@@ -310,15 +389,9 @@ std::vector<Body> one_of_each() {
                     .deadline = from_milliseconds(0),
                     .silence_policy = SilencePolicy::approve,
                     .repository = Repository{"repository"},
-                    .change = Change{.commit = "commit",
-                                     .tree = "tree",
-                                     .patch = Digest::random(),
-                                     .base = "base",
-                                     .origin = "origin",
-                                     .commits = 2,
-                                     .last_patch = Digest::random(),
-                                     .pushed_to = "pushed_to"},
-                    .require_authenticated = true},
+                    .change = whole_change(),
+                    .require_authenticated = true,
+                    .is_review = true},
       BallotCast{.council = council,
                  .vote = vote,
                  .note = Text::salted("note"),
@@ -349,6 +422,7 @@ std::vector<Body> one_of_each() {
   std::ranges::move(those_of_workers(), std::back_inserter(bodies));
   std::ranges::move(those_of_runs(), std::back_inserter(bodies));
   std::ranges::move(those_of_tasks(), std::back_inserter(bodies));
+  std::ranges::move(those_of_landings(), std::back_inserter(bodies));
   std::ranges::move(those_of_bridges(), std::back_inserter(bodies));
   std::ranges::move(those_of_imports(), std::back_inserter(bodies));
   return bodies;
