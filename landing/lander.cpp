@@ -222,11 +222,10 @@ std::string holding_ref_of(const LandingId& landing) {
   return fmt::format("refs/meshledger-landing/{}", landing);
 }
 
-void work_through_queue(eventlog::Log& log, const LandingId& member, Descriptor queue_lock,
+void work_through_queue(eventlog::Log& log, const LandingQueued& member, Descriptor queue_lock,
                         const Path& program, const Warn& warn) {
-  const auto queue = mesh::History{log.read()}.known(mesh::keys::landing(member));
   const workers::Dispatcher dispatcher{log, program, warn};
-  while (const auto terms = next_due_in(log, queue)) {
+  while (const auto terms = next_due_in(log, member)) {
     take_turn(log, *terms, program, queue_lock.number(), warn);
     dispatcher.advance();
   }

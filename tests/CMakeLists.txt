@@ -58,8 +58,8 @@ set_tests_properties(
   binary/cluster/failover binary/eventlog/faults binary/workers/hosts binary/workers/opencode
   PROPERTIES COST 60)
 
-foreach(name IN ITEMS approvals/audit approvals/gate workers/clean workers/worktree_commit
-                      workers/worktree_setup workers/worktrees)
+foreach(name IN ITEMS approvals/audit approvals/gate landing/history workers/clean
+                      workers/worktree_commit workers/worktree_setup workers/worktrees)
   add_test(NAME unusual_git/${name}
     COMMAND ${NODE} --test ${CMAKE_CURRENT_SOURCE_DIR}/binary/${name}.test.mjs)
   set_property(TEST unusual_git/${name} PROPERTY ENVIRONMENT

@@ -18,6 +18,7 @@
 #include "landing/lander.hpp"
 #include "landing/review.hpp"
 #include "mesh/core/history.hpp"
+#include "mesh/landing/landing.hpp"
 #include "mesh/runs/keys.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/limits.hpp"
@@ -55,8 +56,10 @@ int run_supervisor(const CliArguments& args) {
 int run_lander(const CliArguments& args) {
   constexpr int queue_lock = 3;
   auto log = log_to_write(args.settings.ledger());
-  landing::work_through_queue(log, LandingId{args.find("LANDING").value_or("")},
-                              Descriptor{queue_lock}, args.settings.program, warn);
+  const auto member = mesh::History{log.read()}.last(
+      mesh::keys::landing(LandingId{args.find("LANDING").value_or("")}));
+  if (!member) throw std::invalid_argument{"there is no such landing"};
+  landing::work_through_queue(log, *member, Descriptor{queue_lock}, args.settings.program, warn);
   return exit_status::success;
 }
 

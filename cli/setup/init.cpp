@@ -34,7 +34,7 @@ const hosts::Host& host_named(const std::string& name) {
 
 hosts::Commands commands_for(const CliArguments& args) {
   const auto& settings = args.settings;
-  const auto toolsets = args.find("--toolsets").value_or("core");
+  const auto toolsets = args.find("--toolsets").value_or("core,changes");
   std::ignore = mcp::toolsets_named(toolsets);
   const auto program = settings.program.string();
   hosts::Commands commands{.server = {program, "mcp", "--toolsets", toolsets},
@@ -169,7 +169,8 @@ Subcommand subcommands::init() {
             .takes = Parameter::Takes::nothing},
            {.name = "--toolsets",
             .placeholder = "LIST",
-            .help = "The toolsets that the host lists, as for `meshledger mcp`. By default core"}},
+            .help = "The toolsets that the host lists, as for `meshledger mcp`. By default "
+                    "core,changes"}},
       .run = run_init};
 }
 

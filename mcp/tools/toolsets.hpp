@@ -24,13 +24,14 @@ enum class Toolset : std::uint8_t {
   routing,
   advice,
   audit,
+  changes,
   review
 };
 
 /// In the order of the enumeration.
-inline constexpr std::array<std::string_view, 12> toolset_names{
-    "core",        "worker", "team",    "fleets", "messages", "councils",
-    "discussions", "graph",  "routing", "advice", "audit",    "review"};
+inline constexpr std::array<std::string_view, 13> toolset_names{
+    "core",  "worker",  "team",   "fleets", "messages", "councils", "discussions",
+    "graph", "routing", "advice", "audit",  "changes",  "review"};
 
 using Toolsets = std::set<Toolset>;
 

@@ -160,7 +160,7 @@ Tool land() {
   };
   return {
       .name = "land",
-      .toolsets = {Toolset::core, Toolset::fleets},
+      .toolsets = {Toolset::changes, Toolset::fleets},
       .description =
           "Queue changes to be merged onto the target, tested, approved as its policy asks, and "
           "landed. Call again to see how they stand.",
@@ -205,7 +205,7 @@ Tool revise_agent() {
   };
   return {
       .name = "revise_agent",
-      .toolsets = {Toolset::core, Toolset::fleets},
+      .toolsets = {Toolset::changes, Toolset::fleets},
       .description =
           "Have an ended worker go on in its worktree and session. Read its work with "
           "collect_results.",

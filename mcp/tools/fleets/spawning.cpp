@@ -17,11 +17,10 @@ Tool spawn_fleet() {
       .name = "spawn_fleet",
       .toolsets = {Toolset::core, Toolset::fleets},
       .description =
-          "Start agents, each in its own process, and return fleet_id and agent_ids at once. Read "
+          "Start agents as processes, and return their ids at once. Read "
           "their work with collect_results.",
-      .input = object(
-          {required("agents", list_of(object(agent_arguments()), 1, limits::agents_per_spawn),
-                    "The agents to start.")}),
+      .input = object({required(
+          "agents", list_of(object(agent_arguments()), 1, limits::agents_per_spawn), "")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_open_world = true,
   };

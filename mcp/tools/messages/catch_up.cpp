@@ -281,7 +281,7 @@ Tool catch_up() {
       .toolsets = {Toolset::core, Toolset::worker, Toolset::team},
       .description =
           "Show who you are, your peers, your mail, the votes that await you, claims, tasks, and "
-          "the fleets that you started. Call it when you start, or have lost track.",
+          "the fleets that you started. Call it first, and when lost.",
       .input = object(
           {optional("agent_id", agent_reference(), "By default, yours."),
            optional("section",

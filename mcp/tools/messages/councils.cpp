@@ -144,8 +144,8 @@ Tool open_ratification() {
       .name = "open_ratification",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::councils},
       .description =
-          "Send a proposal to voters. It is ratified once the approving weight reaches the quorum "
-          "and all required signoffs approve.",
+          "Send a proposal to voters. It is ratified once approvals reach the quorum and include "
+          "all required signoffs.",
       .input = object({
           own_agent("proposer", "The agent that asks."),
           own_fleet("fleet_id", "The fleet that the council belongs to."),

@@ -86,8 +86,8 @@ Tool wait_for_message() {
       .name = "wait_for_message",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::messages},
       .description =
-          "Return unacknowledged messages as soon as there are any, with a cursor, or none after "
-          "the timeout. They stay until ack_message.",
+          "Wait for unacknowledged messages, and return them with a cursor. They stay until "
+          "ack_message.",
       .input = object({own_agent("agent_id", "Whose inbox."),
                        optional("timeout_ms", integer(0, limits::longest_timeout.count()),
                                 "At most 50000, the default."),

@@ -54,7 +54,7 @@ Tool claim_task() {
       .name = "claim_task",
       .toolsets = {Toolset::core, Toolset::team, Toolset::graph},
       .description =
-          "Take a task that is ready, and get its brief. It is yours until the claim expires; end "
+          "Take a ready task, and get its brief. It is yours until the claim expires; end "
           "it with report_task. ok is false if none is ready.",
       .input = object(
           {own_agent("agent_id", "A joined agent."),
@@ -109,7 +109,7 @@ Tool report_task() {
       .name = "report_task",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::team, Toolset::graph},
       .description =
-          "Give progress, the result or an error for a task that you claimed or were sent. Any "
+          "Give progress, the result or an error for a task that you hold. Any "
           "report renews a claim.",
       .input = object({own_agent("agent_id", "The task's holder."), task_argument(),
                        words_on("progress", ""), words_on("result", "Completes the task."),

@@ -14,7 +14,7 @@ import test from "node:test";
 import { Home, message, program } from "../support/home.mjs";
 import { WorkerHome } from "../support/worker_home.mjs";
 
-const server = [realpathSync(program), "mcp", "--toolsets", "core"];
+const server = [realpathSync(program), "mcp", "--toolsets", "core,changes"];
 
 test("init prints each host's entry, and writes nothing", (t) => {
   const home = new Home(t);

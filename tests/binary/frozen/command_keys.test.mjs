@@ -8,6 +8,7 @@ import { clusterOf } from "../support/cluster.mjs";
 import { Samples } from "../support/frozen.mjs";
 import { GoalHome, goalOf, task } from "../support/goal_home.mjs";
 import { Home, message, readSource } from "../support/home.mjs";
+import { badThenGood, LandingHome } from "../support/landing_home.mjs";
 
 /** Returns a function that runs the command `name` with more arguments, and samples its output. */
 const runner =
@@ -79,11 +80,22 @@ function sampleMail(t, samples) {
   }
 }
 
+function sampleChanges(t, samples) {
+  const home = new LandingHome(t, "setup: 'true'\nmax_revisions: 1");
+  const run = runner(home, samples);
+  const { agent_id } = run("do --json", ["RUN echo bad > src/a"], { status: 1 });
+  run("test --json", [home.branch("failing", { "src/b": "bad\n" })], { status: 1 });
+  run("land --json", ["failing"], { status: 1 });
+  run("revise --json", [agent_id, "Again"], { status: 1 });
+  run("do --json", [`RUN ${badThenGood}`, "--reviewers", "1", "--land"]);
+}
+
 test("every command's JSON has the keys that it had", async (t) => {
   const samples = new Samples();
   sampleApprovals(t, samples);
   await sampleViews(t, samples);
   sampleMail(t, samples);
+  sampleChanges(t, samples);
   samples.addJson("doctor --json", new Home(t).run(["doctor", "--json", "--no-spawn"]).stdout);
   const { hosts } = await clusterOf(t, 1);
   runner(hosts[0], samples)("cluster status --json");

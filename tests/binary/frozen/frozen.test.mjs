@@ -146,6 +146,7 @@ test("the arguments with which an earlier release starts this one keep their mea
   home.text(args("steward"));
   assert.ok(existsSync(`${ledger}/steward.lock`));
   assert.match(home.failure(2, args("delegate")), /there is no such delegation/);
+  assert.match(home.failure(2, args("lander")), /there is no such landing/);
   for (const name of ["supervise", "mcp"])
     assert.match(home.failure(2, args(name)), /the attempt ATTEMPT is not running/);
   assert.ok(!existsSync(home.ledger));

@@ -8,6 +8,7 @@ import { candidate, route, sha256 } from "../support/advisers.mjs";
 import { Samples } from "../support/frozen.mjs";
 import { GoalHome, goalOf, report, task } from "../support/goal_home.mjs";
 import { message, until } from "../support/home.mjs";
+import { badThenGood, LandingHome } from "../support/landing_home.mjs";
 import { agentOf, awaitFile, done, WorkerHome, writeResult } from "../support/worker_home.mjs";
 
 const env = { MESHLEDGER_TOOLSETS: "all", MESHFLEET_SSE_PORT: "0" };
@@ -215,6 +216,22 @@ async function sampleLedger(t, samples) {
   for (const tool of ["verify_ledger", "verify_ledger_v2", "verify_ledger_v3"]) await call(tool);
 }
 
+async function sampleChanges(t, samples) {
+  const home = new LandingHome(t);
+  home.setPolicy(["ada"]);
+  const call = session(home, samples);
+  const agent = { role: "r", prompt: `RUN ${badThenGood}`, isolation: "worktree", review: 1 };
+  const { fleet_id, agent_ids } = await call("spawn_fleet", { agents: [agent] });
+  await home.collect({ fleet_id });
+  await call("revise_agent", { agent_id: agent_ids[0], text: "Again" });
+  await home.collect({ fleet_id });
+  await call("collect_results", { fleet_id });
+  await call("run_tests", { commit: home.branch("failing", { "src/b": "bad\n" }) });
+  const { landings } = await call("land", { what: [agent_ids[0], "failing"], wait_ms });
+  home.vote("approve", landings[0].council_id, "ada");
+  await call("land", { what: agent_ids, wait_ms });
+}
+
 test("every tool's result has the keys that it had", async (t) => {
   const samples = new Samples();
   await sampleFleets(t, samples);
@@ -224,6 +241,7 @@ test("every tool's result has the keys that it had", async (t) => {
   await sampleOrchestration(t, samples);
   await sampleRouting(t, samples);
   await sampleLedger(t, samples);
+  await sampleChanges(t, samples);
 
   const { tools } = (await new WorkerHome(t, env).serve().request("tools/list")).result;
   const unsampled = tools.map(({ name }) => name).filter((name) => !samples.names().includes(name));

@@ -141,7 +141,7 @@ Outcome<Job::Work> prepare_tests(const Call& call) {
 std::vector<Tool> test_tools() {
   using namespace schemas;
   return {{.name = "run_tests",
-           .toolsets = {Toolset::core, Toolset::worker},
+           .toolsets = {Toolset::changes, Toolset::worker},
            .description = "Run the project's tests in a sandbox, and wait for the results.",
            .input = object({optional("commit", identifier(),
                                      "By default a worker's uncommitted work, else HEAD.")}),
