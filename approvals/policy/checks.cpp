@@ -1,6 +1,7 @@
 #include "approvals/policy/checks.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "approvals/proofs/evidence_views.hpp"
@@ -14,6 +15,16 @@ namespace {
 const TestResult* result_named(const TestsRan& run, const std::string& name) {
   const auto found = std::ranges::find(run.results, name, &TestResult::name);
   return found == run.results.end() ? nullptr : &*found;
+}
+
+/// The last of `runs` with a result of that test that `is_wanted`. Null if there is none.
+const mesh::Fact<TestsRan>* latest_run_of(const std::string& name, const TestRuns& runs,
+                                          const auto& is_wanted) {
+  for (const auto& run : runs | std::views::reverse) {
+    if (const auto* result = result_named(run, name); result != nullptr && is_wanted(*result))
+      return &run;
+  }
+  return nullptr;
 }
 
 std::vector<Digest> commands_of(const std::string& name, const TestStandard& standard) {
@@ -44,14 +55,12 @@ std::string run_the_tests(std::string_view commit) {
 /// Says why none of `runs` is evidence about the test.
 Rejection lack_of(const std::string& name, const TestRuns& runs, const TestStandard& standard,
                   std::string_view commit) {
-  const auto run = std::find_if(runs.rbegin(), runs.rend(), [&](const TestsRan& each) {
-    return result_named(each, name) != nullptr;
-  });
+  const auto* run = latest_run_of(name, runs, [](const TestResult& /*result*/) { return true; });
   const auto against = [&](std::string_view why, std::string remedy) {
     return Rejection{.reason = fmt::format("the test '{}' {}", name, why),
                      .remedy = std::move(remedy)};
   };
-  if (run == runs.rend()) {
+  if (run == nullptr) {
     const bool is_set_up = runs.empty() || runs.back().is_set_up();
     return against(is_set_up ? "has not been run on this commit's tree"
                              : "could not be run on this commit's tree, because the setup failed",
@@ -105,11 +114,10 @@ TestVerdict judge_tests(const TestRuns& runs, const TestStandard& standard,
   TestVerdict verdict;
   for (const auto& name : standard.policy.tests) {
     const auto commands = commands_of(name, standard);
-    const auto run = std::find_if(trusted.rbegin(), trusted.rend(), [&](const TestsRan& each) {
-      const auto* result = result_named(each, name);
-      return result != nullptr && std::ranges::count(commands, result->command) > 0;
+    const auto* run = latest_run_of(name, trusted, [&](const TestResult& result) {
+      return std::ranges::count(commands, result.command) > 0;
     });
-    if (run == trusted.rend()) {
+    if (run == nullptr) {
       add_to(verdict.rejection,
              commands.empty() ? undefined_test(name) : lack_of(name, runs, standard, commit));
       continue;
@@ -131,13 +139,14 @@ Reviews reviews_in(std::span<const CouncilEvidence> councils,
     const auto& council = evidence.council;
     if (!council || !council->terms.is_review || evidence.events.front().actor != Actor::system())
       continue;
-    authors.insert(council->terms.proposer);
-    for (const auto& [voter, key] : council->signers) {
+    const auto& [terms, votes, signers, resolution] = *council;
+    authors.insert(terms.proposer);
+    for (const auto& [voter, key] : signers) {
       const auto& ballot = evidence.last_ballot_of(voter);
       if (ballot.actor.kind != ActorKind::worker) continue;
-      Review review{.council = council->terms.council,
+      Review review{.council = terms.council,
                     .reviewer = voter,
-                    .approves = council->votes.at(voter).approve,
+                    .approves = votes.at(voter).approve,
                     .time = ballot.time};
       std::erase_if(reviews, [&](const Review& each) { return each.reviewer == review.reviewer; });
       reviews.push_back(std::move(review));
