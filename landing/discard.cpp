@@ -1,7 +1,9 @@
 #include "landing/discard.hpp"
 
 #include "landing/lander.hpp"
+#include "mesh/attempts/rules.hpp"
 #include "mesh/core/requests.hpp"
+#include "mesh/fleets/fleet.hpp"
 #include "mesh/landing/rules.hpp"
 #include "workers/testing/snapshot.hpp"
 #include "workers/worktrees/removal.hpp"
@@ -34,15 +36,26 @@ std::optional<Refusal> record_discard(eventlog::Log& log, const WorkDiscarded& d
 std::optional<Refusal> withdraw(eventlog::Log& log, const Environment& environment,
                                 const mesh::Caller& caller, const LandingId& id) {
   if (auto refusal = execute_as(log, caller, mesh::WithdrawLanding{id})) return refusal;
-  const Path directory = mesh::History{log.read()}.known(mesh::keys::landing(id)).directory;
-  if (exists(directory))
+  const auto landing = mesh::Landing::known(mesh::History{log.read()}, id);
+  if (const auto& review = landing.state.review) {
+    const mesh::StopAgents reviewers{
+        mesh::members_besides(mesh::History{log.read()}, *review, everyone())};
+    mesh::record(log, reviewers);
+  }
+  if (const Path directory = landing.terms.directory; exists(directory))
     git::Git{directory, environment, run_to_end}({"update-ref", "-d", holding_ref_of(id)});
   return std::nullopt;
 }
 
 Outcome<WorkDiscarded> discard_worker(eventlog::Log& log, const Environment& environment,
                                       const Repository& repository, const AgentId& id) {
-  if (auto refusal = mesh::check_unsettled(mesh::History{log.read()}, id)) return *refusal;
+  // What has landed stays so, and only the worktree that was kept for some leftover goes.
+  const auto move = mesh::History{log.read()}.last(mesh::keys::landings_by(id));
+  const bool is_leftover = move && move->stage == LandingStage::landed &&
+                           exists(workers::Worktree::path_of(log.folder(), id));
+  if (auto refusal =
+          is_leftover ? std::nullopt : mesh::check_unsettled(mesh::History{log.read()}, id))
+    return *refusal;
   const workers::Worktree worktree{log.folder(),
                                    mesh::History{log.read()}.known(mesh::keys::agent(id)),
                                    environment, run_to_end};
@@ -61,7 +74,7 @@ Outcome<WorkDiscarded> discard_worker(eventlog::Log& log, const Environment& env
   if (const auto tip = checkout.git().ask(
           {"rev-parse", "--verify", "--quiet", "refs/heads/" + worktree.branch()}))
     keep(checkout.git(), *tip);
-  if (auto refusal = record_discard(log, discarded)) return *refusal;
+  if (auto refusal = is_leftover ? std::nullopt : record_discard(log, discarded)) return *refusal;
   removal.remove_folder();
   removal.delete_branch();
   return discarded;

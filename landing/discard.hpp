@@ -9,7 +9,7 @@
 /// Giving up on a change. Nothing that git could hold is lost by it.
 namespace meshledger::landing {
 
-/// Takes a landing out of its queue. Its work stays as it is.
+/// Takes a landing out of its queue, and stops its reviewers. Its work stays as it is.
 std::optional<Refusal> withdraw(eventlog::Log& log, const Environment& environment,
                                 const mesh::Caller& caller, const LandingId& id);
 

@@ -164,8 +164,9 @@ class Lander {
       reason = failure.what();
     }
     if (!reason) return "";
-    return fmt::format("The worktree of agent {} is kept: {}.\n", short_form(author.agent.str()),
-                       *reason);
+    return fmt::format(
+        "The worktree of agent {0} is kept, as {1}. `meshledger discard {0}` removes it.\n",
+        short_form(author.agent.str()), *reason);
   }
 
   eventlog::Log& log_;

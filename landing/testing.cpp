@@ -4,6 +4,7 @@
 #include "landing/codes.hpp"
 #include "landing/message.hpp"
 #include "landing/moves.hpp"
+#include "mesh/testing/rules.hpp"
 #include "schema/json/test_results.hpp"
 #include "workers/supervision/revision.hpp"
 #include "workers/testing/tester.hpp"
@@ -20,6 +21,14 @@ TestsRan run_tests(const Context& context, const git::CommitId& commit, TestPurp
                          context.project}
       .run({.commit = commit, .purpose = purpose, .agent = context.last_author()},
            {.is_stopped = is_withdrawn});
+}
+
+/// The tip has mostly been tested already, by the landing that made it.
+TestsRan run_on_tip(const Context& context) {
+  const auto& tip = context.target.tip;
+  const auto key = mesh::keys::tests_on(context.writer.tree_of(tip));
+  if (auto earlier = mesh::History{context.log.read()}.last(key)) return *std::move(earlier);
+  return run_tests(context, tip, TestPurpose::base);
 }
 
 bool has_been_seen(const Context& context) {
@@ -66,9 +75,11 @@ Stop test_result(Context& context) {
     step.move.stage = LandingStage::unjudged;
     return step;
   }
+  const auto inherited = workers::inherited_failures_of(run, run_on_tip(context));
   return context.send_back(
-      refuse(Refusal::tests_failed, "merged onto {}, it does not pass the tests.\n{}",
-             context.terms.target, workers::failures_in(run)),
+      refuse(Refusal::tests_failed, "merged onto {}, it does not pass the tests.\n{}{}",
+             context.terms.target, workers::failures_in(run),
+             inherited ? fmt::format("Note that {}.", *inherited) : ""),
       {.cause = RevisionCause::tests_failed,
        .instruction = fmt::format("Your worktree now has that merge. {}", workers::advice_on_tests),
        .author = context.last_author(),

@@ -94,7 +94,7 @@ void add_options(const CliArguments& args, JsonObject& arguments) {
   const auto target =
       workers::target_of(std::filesystem::current_path(), args.settings.environment);
   add_missing_members(arguments,
-                      object_of({{"isolation", Isolation::worktree}, {"base", target.tip}}));
+                      object_of({{"isolation", Isolation::worktree}, {"base", target.base()}}));
 }
 
 int run_goal_file(const CliArguments& args) {

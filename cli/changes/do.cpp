@@ -33,7 +33,7 @@ JsonObject worker_for(const CliArguments& args, const workers::Target& target) {
                     {"model", args.find("--model")},
                     {"access", FileAccess::write},
                     {"isolation", Isolation::worktree},
-                    {"base", target.tip},
+                    {"base", target.base()},
                     {"review", args.find_number("--reviewers", 0, limits::most_reviewers)},
                     {"review_runtimes", review_runtimes}});
 }

@@ -1,7 +1,5 @@
 #include "workers/supervision/acceptance.hpp"
 
-#include <fmt/ranges.h>
-
 #include "mesh/attempts/rules.hpp"
 #include "mesh/core/requests.hpp"
 #include "mesh/fleets/fleet.hpp"
@@ -22,13 +20,6 @@ namespace {
 /// A reader changes nothing, and a discussion's turn is no work.
 bool is_work_to_accept(const Assignment& assignment) {
   return assignment.agent.access != FileAccess::read && !assignment.attempt.turn;
-}
-
-std::vector<TestResult> failed_commands_of(const TestsRan& run) {
-  auto commands = run.results;
-  if (run.setup) commands.push_back(*run.setup);
-  std::erase_if(commands, std::mem_fn(&TestResult::has_passed));
-  return commands;
 }
 
 }  // namespace
@@ -111,36 +102,26 @@ void Acceptance::test(const WorktreeState& work, Verdict& verdict) {
   auto note = "meshledger ran the project's tests on your commit, and they do not pass.\n" +
               failures_in(run);
   std::size_t most = project().max_revisions;
-  if (const auto inherited = failing_on_base(work, run, verdict.ending); !inherited.empty()) {
-    const auto remark = fmt::format("{} already failed on the base, before any of this work",
-                                    fmt::join(inherited, " and "));
-    verdict.warn("FAILS_ON_BASE", remark);
-    reason += "; " + remark;
+  const auto base = run_on_base(work);
+  verdict.ending.base_tests = base.id;
+  if (const auto remark = inherited_failures_of(run, base)) {
+    verdict.warn("FAILS_ON_BASE", *remark);
+    reason += "; " + *remark;
     note += fmt::format(
-        "Note that {}. If mending that is no part of your task, say so in your result.\n", remark);
+        "Note that {}. If mending that is no part of your task, say so in your result.\n", *remark);
     most = std::min<std::size_t>(most, 1);
   }
   fail(verdict, FailureKind::tests_failed, reason);
   send_back(verdict, RevisionCause::tests_failed, note.append(advice_on_tests), most);
 }
 
-std::vector<std::string> Acceptance::failing_on_base(const WorktreeState& work, const TestsRan& run,
-                                                     AttemptEnded& ending) {
+TestsRan Acceptance::run_on_base(const WorktreeState& work) {
   const auto& agent = assignment_.agent.agent;
-  std::optional<TestsRan> base = mesh::History{log_.read()}.last_that(
-      mesh::keys::tests_of(agent), [&](const TestsRan& each) { return each.commit == work.base; });
-  if (!base)
-    base = tester().run({.commit = work.base, .purpose = TestPurpose::base, .agent = agent},
-                        observer());
-  ending.base_tests = base->id;
-
-  const auto failed_before = failed_commands_of(*base);
-  std::vector<std::string> names;
-  for (const auto& failed : failed_commands_of(run)) {
-    if (std::ranges::count(failed_before, failed.command, &TestResult::command) > 0)
-      names.push_back(failed.name);
-  }
-  return names;
+  const auto is_on_base = [&](const TestsRan& run) { return run.commit == work.base; };
+  if (auto earlier = mesh::History{log_.read()}.last_that(mesh::keys::tests_of(agent), is_on_base))
+    return *std::move(earlier);
+  return tester().run({.commit = work.base, .purpose = TestPurpose::base, .agent = agent},
+                      observer());
 }
 
 void Acceptance::review(const WorktreeState& work, Verdict& verdict,

@@ -43,9 +43,8 @@ class Acceptance {
   void excuse_silence() const;
 
   void test(const WorktreeState& work, Verdict& verdict);
-  /// The names of the failing tests that fail where the worker began too.
-  std::vector<std::string> failing_on_base(const WorktreeState& work, const TestsRan& run,
-                                           AttemptEnded& ending);
+  /// The tests where the worker began, which are run once for all its revisions.
+  TestsRan run_on_base(const WorktreeState& work);
   void review(const WorktreeState& work, Verdict& verdict, const StartReview& start_review);
   void await(const FleetId& review) const;
 

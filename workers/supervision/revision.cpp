@@ -1,5 +1,10 @@
 #include "workers/supervision/revision.hpp"
 
+#include <algorithm>
+#include <functional>
+
+#include <fmt/ranges.h>
+
 #include "mesh/revisions/rules.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/json/test_results.hpp"
@@ -10,6 +15,13 @@ namespace {
 
 /// Output and findings get this, so that none of their lines can pass for ours.
 constexpr std::string_view quote_margin = "| ";
+
+std::vector<TestResult> failed_commands_of(const TestsRan& run) {
+  auto commands = run.results;
+  if (run.setup) commands.push_back(*run.setup);
+  std::erase_if(commands, std::mem_fn(&TestResult::has_passed));
+  return commands;
+}
 
 }  // namespace
 
@@ -24,6 +36,18 @@ std::string failures_in(const TestsRan& run) {
   auto text = run.setup ? failure_in(*run.setup) : "";
   for (const auto& result : run.results) text += failure_in(result);
   return text;
+}
+
+std::optional<std::string> inherited_failures_of(const TestsRan& run, const TestsRan& base) {
+  const auto failed_before = failed_commands_of(base);
+  std::vector<std::string> names;
+  for (const auto& failed : failed_commands_of(run)) {
+    if (std::ranges::count(failed_before, failed.command, &TestResult::command) > 0)
+      names.push_back(failed.name);
+  }
+  if (names.empty()) return std::nullopt;
+  return fmt::format("{} already failed on the base, before any of this work",
+                     fmt::join(names, " and "));
 }
 
 std::string findings_in(const std::vector<mesh::Opinion>& opinions) {

@@ -18,6 +18,8 @@ inline constexpr std::string_view advice_on_findings =
 /// How the command failed, and the end of its output. Empty if it passed.
 std::string failure_in(const TestResult& result);
 std::string failures_in(const TestsRan& run);
+/// If commands that fail in `run` fail in the run on its base too, a clause that says so.
+std::optional<std::string> inherited_failures_of(const TestsRan& run, const TestsRan& base);
 /// The findings of the reviewers who declined. The ballots must have been read with their text.
 std::string findings_in(const std::vector<mesh::Opinion>& opinions);
 /// If one of the reviewers has ended without voting, which one, and why.

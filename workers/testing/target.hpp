@@ -20,6 +20,8 @@ struct Target {
   std::optional<settings::Project> project{};
 
   std::string ref() const { return "refs/heads/" + branch; }
+  /// Where a worker is to start: at the branch as it is by then, or at the remote's tip.
+  std::string base() const { return is_local ? ref() : tip; }
   bool has_tests() const { return project && !project->tests.empty(); }
 };
 

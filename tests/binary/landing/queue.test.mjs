@@ -45,6 +45,22 @@ test("of two changes that fail together one lands, and the refused one holds up 
   home.assertClean();
 });
 
+test("a change that is refused for a test that fails on the target too is told so", (t) => {
+  const home = new LandingHome(t);
+  home.commit({ "src/old.txt": "bad\n" });
+  const refused = home.land(1, home.branch("mine", { "src/a": "a\n" }));
+  assert.match(refused.message, /unit already failed on the base/);
+});
+
+test("a landed worker's worktree stays if it has the only copy of a file, until it is discarded", (t) => {
+  const home = new LandingHome(t);
+  const agent = home.do(0, "echo a > src/a; mkdir dist; echo notes > dist/notes", "--land");
+  assert.match(agent.landings[0].message, /is kept, as git ignores dist\/notes/);
+  home.text(["discard", agent.agent_id]);
+  assert.ok(!existsSync(agent.worktree.path));
+  assert.equal(home.land(0, agent.agent_id).commit, home.tip());
+});
+
 test("changes that many processes land at once each land once, with one run of the tests", async (t) => {
   const home = new LandingHome(t);
   const start = home.tip();

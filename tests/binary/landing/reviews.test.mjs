@@ -66,11 +66,27 @@ test("cancelling the author stops its reviewers", async (t) => {
   await until(() => home.workers().length === 0);
 });
 
+test("interrupting a landing stops the reviewers that it has started", async (t) => {
+  const home = new LandingHome(t);
+  home.setPolicy([], "agent_reviews: 1");
+  home.review("echo > ~/reviewing; sleep 600");
+  const landing = home.start(["land", home.branch("mine", { "src/a": "a\n" })]);
+  await until(
+    () => home.has("reviewing") && home.processes().every((each) => !/ lander /.test(each)),
+  );
+  landing.child.kill("SIGINT");
+  assert.match(await landing.ended, /^1 [^]*was withdrawn/);
+  await until(() => home.processes().length === 0);
+  assert.equal(home.git("for-each-ref", "--format=%(refname:short)"), "main\nmine");
+});
+
 test("a landing starts the reviewers that its policy lacks, and counts those that it has had", (t) => {
   const home = new LandingHome(t);
   home.setPolicy([], "tests: [unit]\nagent_reviews: 2");
   const start = home.tip();
-  home.review(`if [[ $prompt == *"+0"* && -e ~/fussy ]]; then vote false More; else vote true fine; fi`);
+  home.review(
+    `if [[ $prompt == *"+0"* && -e ~/fussy ]]; then vote false More; else vote true fine; fi`,
+  );
   home.do(0, "echo a > src/a", "--reviewers", "1", "--land");
   assert.equal(reviewersIn(home).length, 2);
 
