@@ -56,6 +56,7 @@ endforeach()
 # The longest suites start first, so that none of them runs on alone at the end.
 set_tests_properties(
   binary/cluster/failover binary/eventlog/faults binary/workers/hosts binary/workers/opencode
+  binary/workers/host_revisions
   PROPERTIES COST 60)
 
 foreach(name IN ITEMS approvals/audit approvals/gate landing/history workers/clean

@@ -107,9 +107,9 @@ int run_local_demo(const CliArguments& args) {
 
 int run_demo_worker(const CliArguments& args) {
   const auto prompt = read_standard_input(limits::prompt_bytes);
-  auto summary = demo::play_task(prompt, args.settings);
-  if (!summary) summary = demo::play(prompt.substr(0, prompt.find('\n')), args.settings);
-  return report_done(args.settings, *summary, *summary);
+  auto answer = demo::play_task(prompt, args.settings);
+  if (!answer) answer = demo::play_author(prompt, args.settings);
+  return report_done(args.settings, *answer, answer->substr(0, answer->find('\n')));
 }
 
 }  // namespace

@@ -5,52 +5,88 @@
 #include "cli/output/output.hpp"
 #include "cli/setup/demo/extra_scenarios.hpp"
 #include "cli/setup/demo/script.hpp"
+#include "cli/setup/demo/shell.hpp"
 #include "cli/workspace.hpp"
-#include "inspect/verify/report_views.hpp"
-#include "inspect/verify/verify.hpp"
-#include "inspect/views/text_views.hpp"
-#include "mcp/tools/catalog.hpp"
 #include "platform/formats/terminal.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-constexpr std::size_t findings_shown = 10;
+using demo::Shell;
 
-Json call(mcp::ToolExecutor& executor, std::string_view tool,
-          std::initializer_list<JsonField> arguments) {
-  const auto answer = executor.call(*mcp::find_tool(tool), object_of(arguments));
-  if (!answer) throw std::runtime_error{answer.refusal().message};
-  return *answer;
+/// As it is named from the repository.
+constexpr const char* passphrase_file = "../passphrase";
+
+void announce(std::string_view step) { print(fmt::format("\n== {}\n\n", step)); }
+
+void expect_exit(int expected, int status) {
+  if (status != expected) throw CommandRefused{"the demo did not go as it should; see above"};
 }
 
-FleetId run_cast(mcp::ToolExecutor& executor) {
-  JsonArray agents;
-  for (const auto role : demo::roles)
-    agents.emplace_back(object_of({{"role", role}, {"prompt", role}, {"runtime", "command"}}));
-  const auto fleet = call(executor, "spawn_fleet", {{"agents", agents}}).at("fleet_id");
-  call(executor, "collect_results",
-       {{"fleet_id", fleet}, {"wait_ms", Duration{demo::timeout}.count()}});
-  return FleetId{std::string{text_in(fleet)}};
+void make_project(const Shell& shell) {
+  print("== 1. A project has one test, and a policy that asks for it and for Dana's signature\n\n");
+  write_file(shell.repository() / passphrase_file, "a phrase that only Dana knows");
+  shell.output_of({"git", "init"});
+  shell.output_of({"meshledger", "approver", "add", "dana", "--passphrase-file", passphrase_file});
+  demo::write_project(shell.repository(), shell.output_of({"meshledger", "approver", "list"}));
+  shell.output_of({"git", "add", "--all"});
+  shell.output_of({"git", "commit", "--message=Upload a file"});
+  const int status = shell.show({"meshledger", "test"});
+  if (status == exit_status::unusable) {
+    throw std::runtime_error{
+        "the demo cannot run its test, for the reason above. To watch it without a sandbox, run "
+        "`MESHLEDGER_SANDBOX=off meshledger demo`"};
+  }
+  expect_exit(exit_status::success, status);
 }
 
-bool show_verdict(const eventlog::Log& log) {
-  const auto report = inspect::verify(log, {.most_kept = findings_shown}, ignore_progress);
-  print(inspect::text_of(report));
-  return report.is_clean();
+std::string pending_council(const Shell& shell) {
+  const auto reply = parse_json(shell.output_of({"meshledger", "pending", "--json"}));
+  if (!reply) throw std::runtime_error{reply.error()};
+  return short_form(text_in(reply->at("pending").at(0).at("message_id")));
+}
+
+void request_and_approve(const Shell& shell) {
+  announce("2. A scripted worker says that the tests pass. meshledger runs them, and they do not");
+  auto job = shell.start({"meshledger", "do", std::string{demo::request}, "--land"});
+  if (!job.show_until("meshledger approve "))
+    throw CommandRefused{"the change never came to a vote; see above"};
+
+  announce("3. In another terminal, Dana reads the patch and signs with her key and passphrase");
+  expect_exit(exit_status::success, shell.show({"meshledger", "approve", pending_council(shell),
+                                                "--passphrase-file", passphrase_file}));
+  announce("4. In the first terminal, the change lands");
+  expect_exit(exit_status::success, job.finish());
+}
+
+void show_evidence(const Shell& shell) {
+  announce("5. The commit is on main, and the log holds the evidence");
+  expect_exit(exit_status::success, shell.show({"git", "log", "-1", "main"}));
+  print("\n");
+  expect_exit(exit_status::success, shell.show({"meshledger", "gate", "--commit", "main", "--base",
+                                                "main~", "--policy", ".meshledger/policy.yaml"}));
+  print("\n");
+  expect_exit(exit_status::success, shell.show({"meshledger", "verify"}));
 }
 
 /// Changes the projections as anyone with an SQLite client could.
-void forge_a_vote(const Path& ledger) {
-  constexpr const char* edit = "UPDATE votes SET approve = 1 WHERE approve = 0";
+void forge_test_result(const Path& ledger) {
+  constexpr const char* edit = "UPDATE test_results SET status = 'passed' WHERE status = 'failed'";
   print(fmt::format("sqlite> {};\n\n", edit));
   projections::File file{ledger, sqlite::Database::Mode::write};
   const auto lock = file.lock();
   if (file.connect(lock)) file.database().execute(edit);
 }
 
-void go_on(Workspace& workspace, const Settings& settings) {
-  print("\n== 5. The tables are rebuilt from the log. A team begins a vote, and a goal is run\n\n");
+void catch_forgery(const Shell& shell) {
+  announce("6. Someone turns the failed test into a pass in SQLite, and is caught");
+  forge_test_result(shell.settings().ledger());
+  expect_exit(exit_status::negative, shell.show({"meshledger", "verify"}));
+}
+
+void fill_kept_ledger(const Settings& settings) {
+  announce("7. The tables are rebuilt from the log. A team begins a vote, and a goal is run");
+  Workspace workspace{settings, Workspace::IfAbsent::refuse};
   workspace.store().rebuild(ignore_progress);
   demo::run_goal(settings, demo::start_team(settings));
   workspace.store().advance_fully(ignore_progress);
@@ -63,35 +99,13 @@ void go_on(Workspace& workspace, const Settings& settings) {
 int run_demo(const CliArguments& args) {
   const auto kept = args.find("--keep");
   if (kept) require_empty_folder(*kept);
-  std::optional<TemporaryFolder> scratch;
-  const auto ledger = kept ? absolute(Path{*kept}) : scratch.emplace().path();
-  const auto& program = args.settings.program;
-  const Settings settings{.environment = {{settings::command.name,
-                                           to_text(JsonArray{program.string(), "demo-worker"})}},
-                          .named_ledger = ledger,
-                          .token = {},
-                          .program = program};
-  Workspace workspace{settings, Workspace::IfAbsent::create};
-
-  print("== 1. Four scripted workers, each a process with its own key, connect over MCP\n\n");
-  const auto fleet = run_cast(workspace.executor());
-  const auto [row, agents] = workspace.store().ask(projections::fleet_detail, fleet);
-  if (row) print(inspect::text_of(*row, agents, system_time()));
-  if (!row || row->status != FleetStatus::complete) return exit_status::negative;
-
-  print("\n== 2. They handed work on, broadcast, and held a weighted vote with signed ballots\n\n");
-  print(workspace.store().ask(inspect::timeline_text, projections::TimelineWindow{}));
-
-  print("\n== 3. The verifier replays the log\n\n");
-  const bool was_clean = show_verdict(workspace.log());
-
-  print(
-      "\n== 4. Someone turns the tester's no into a yes in SQLite, and the verifier runs "
-      "again\n\n");
-  forge_a_vote(ledger);
-  const bool is_caught = !show_verdict(workspace.log());
-  if (kept) go_on(workspace, settings);
-  return was_clean && is_caught ? exit_status::success : exit_status::negative;
+  const Shell shell{args.settings, kept ? std::optional{absolute(Path{*kept})} : std::nullopt};
+  make_project(shell);
+  request_and_approve(shell);
+  show_evidence(shell);
+  catch_forgery(shell);
+  if (kept) fill_kept_ledger(shell.settings());
+  return exit_status::success;
 }
 
 }  // namespace
@@ -99,8 +113,10 @@ int run_demo(const CliArguments& args) {
 Subcommand subcommands::demo() {
   return {
       .name = "demo",
-      .summary = "Watch a scripted fleet talk and vote, and a forged vote get caught",
-      .details = "The demo uses a temporary ledger, and needs no model.",
+      .summary = "Watch a change fail its tests, get revised and land, and a forgery get caught",
+      .details =
+          "The demo needs git and bubblewrap, but no model. Its repository, its keys and its "
+          "ledger are temporary.",
       .parameters =
           {{.name = "--keep",
             .placeholder = "DIR",

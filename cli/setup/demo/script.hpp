@@ -1,21 +1,25 @@
 #pragma once
 
-#include <array>
 #include <chrono>
 #include <string>
 #include <string_view>
 
 #include "cli/settings.hpp"
 
-/// The parts that the demo's workers play. No model is involved; all else is the real thing.
+/// The demo's project, and the part that its worker plays. No model is involved; all else is the
+/// real thing.
 namespace meshledger::cli::demo {
 
-inline constexpr std::array<std::string_view, 4> roles{"planner", "builder", "tester", "reviewer"};
+inline constexpr std::string_view request = "Retry uploads three times";
 
-/// The demo takes a fraction of a second, so after this long something has gone wrong.
-inline constexpr std::chrono::seconds timeout{30};
+/// Each step takes a few seconds at most, so after this long something has gone wrong.
+inline constexpr std::chrono::seconds timeout{45};
 
-/// Plays one role over MCP, and returns what it has to report.
-std::string play(const std::string& role, const Settings& settings);
+/// Writes the project's code, its test and its file. `approvers` begins its policy.
+void write_project(const Path& top, std::string_view approvers);
+
+/// Carries out the request in the current folder, and returns its answer. The first time
+/// it breaks the test and says that all is well. Once it is shown the failure, it mends that.
+std::string play_author(std::string_view prompt, const Settings& settings);
 
 }  // namespace meshledger::cli::demo

@@ -13,20 +13,6 @@ import { test } from "node:test";
 
 import { Home, message, program, readSource } from "../support/home.mjs";
 
-test("the demo shows a clean verdict, then catches an edited vote, and leaves nothing", (t) => {
-  const home = new Home(t);
-  const { status, stdout, stderr } = home.run(["demo"], {
-    env: { ...home.env, TMPDIR: home.path },
-  });
-  assert.deepEqual([status, stderr], [0, ""]);
-  assert.equal(stdout.match(/ vote (approve|decline) by .* authenticated$/gm).length, 3);
-  assert.match(
-    stdout,
-    /handoff planner.*→\* \(3 recipients\).*council ratified.*Verdict: clean.*approve should be 0 but is 1.*Verdict: CAUGHT/s,
-  );
-  assert.deepEqual(readdirSync(home.path), []);
-});
-
 test("the ledger is the option, else each variable in turn", (t) => {
   const home = new Home(t);
   const env = {

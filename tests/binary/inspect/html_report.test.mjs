@@ -117,7 +117,7 @@ test("a report that is too long says what it leaves out", async (t) => {
 });
 
 test("a demo that is kept leaves a clean ledger with something for each view", async (t) => {
-  const home = new Home(t);
+  const home = new Home(t, { PATH: process.env.PATH });
   const { status, stdout, stderr } = home.run(["demo", "--keep", home.ledger]);
   assert.deepEqual([status, stderr], [0, ""]);
   assert.match(stdout, /Verdict: CAUGHT.*The ledger is kept in/s);
