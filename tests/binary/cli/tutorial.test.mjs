@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import test from "node:test";
 
-import { program, shellBlocksOf } from "../support/home.mjs";
+import { program, shellBlocksOf, until } from "../support/home.mjs";
 import { startTerminal } from "../support/keys.mjs";
 import { WorkerHome } from "../support/worker_home.mjs";
 
@@ -25,25 +25,27 @@ class Terminal {
   }
 }
 
-test("the tutorial takes two terminals from nothing to a ratified, gated commit", async (t) => {
+test("the tutorial takes two terminals from a request to a landed commit", async (t) => {
   const home = new WorkerHome(t, { PATH: `${dirname(program)}:${process.env.PATH}` });
   home.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
-  const [alice, bob] = [new Terminal(t, home), new Terminal(t, home)];
+  const [first, second] = [new Terminal(t, home), new Terminal(t, home)];
   for (const script of shellBlocksOf("docs/guides/tutorial.md")) {
-    const terminal = script.startsWith("# Terminal 1") ? alice : bob;
+    const terminal = script.startsWith("# Terminal 1") ? first : second;
+    if (script.includes("meshledger approve "))
+      await until(() => first.screen.includes("waits for the approval of lead"));
     await terminal.typing;
     terminal.typing = terminal.type(script);
     if (!script.includes("which now waits")) await terminal.typing;
   }
 
+  assert.match(first.screen, /New passphrase of lead.*All tests pass.*unit failed.*Revision 1/s);
+  assert.match(first.screen, /landed on main.*APPROVED.*Verdict: clean.*Verdict: CAUGHT/s);
+  assert.match(second.screen, /return 1; }.*Passphrase of lead.*The council is ratified/s);
   assert.match(
-    bob.screen,
-    /"payload": "I have settings".*"holder": "alice".*No claim.*settings +alice.*No commit/s,
+    second.screen,
+    /"payload": "I have upload.sh".*"holder": "alice".*No claim.*upload.sh +alice.*No commit/s,
   );
-  assert.match(bob.screen, /"votes": \[\s+\{[^}]*"subject": "Retry three times"/);
-  assert.match(alice.screen, /Not yet.*Proposed by alice\[.*The council is ratified.*seen by bob/s);
-  assert.match(alice.screen, /New passphrase of lead.*Passphrase of lead/s);
   assert.match(home.read("trial/keys/approvers/lead.pem"), /BEGIN ENCRYPTED PRIVATE KEY/);
   home.cwd = join(home.path, "trial/app");
-  assert.equal(home.git("log", "-1", "--format=%s", "main"), "Retry three times");
+  assert.equal(home.git("log", "--format=%s", "main"), "Retry uploads three times\nStart");
 });
