@@ -113,13 +113,14 @@ function moveOf(script, { prompts, tools, results }) {
  */
 export async function serveModel(t, script) {
   const requests = [];
+  let moves = 0;
   const server = createServer(async (request, response) => {
     const api = apis[new URL(request.url, "http://model").pathname];
     if (!api || request.method !== "POST") return response.writeHead(404).end();
     const body = await json(request);
     requests.push(body);
     try {
-      const move = { id: `id_${requests.length}`, model: body.model };
+      const move = { id: `id_${++moves}`, model: body.model };
       const events = api.write({ ...move, ...moveOf(script, api.read(body)) });
       response.writeHead(200, { "content-type": "text/event-stream" });
       for (const event of events) {
