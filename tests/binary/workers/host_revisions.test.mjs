@@ -141,77 +141,73 @@ describe("a false claim is caught, revised, reviewed and landed", { concurrency:
   }
 });
 
-describe(
-  "a revision counts only its own usage, and outlives its session",
-  { concurrency: 2 },
-  () => {
-    for (const [runtime, sessions] of [
-      ["opencode-cli", ".local/share/opencode"],
-      ["claude-cli", ".claude/projects"],
-      ["codex-cli", ".codex/sessions"],
-    ]) {
-      test(runtime, async (t) => {
-        const { home, model } = await homeWithHosts(t, function* (first, tools) {
-          if (!first.includes(request)) return "Did my part.";
-          for (let prompt = first; ; prompt = yield "Done.") {
-            // Claude Code also takes a turn to tell the model that a subagent has finished.
-            if (!prompt.includes("result.json")) continue;
-            yield fileWriteCall(tools, resultPathIn(prompt), resultOf());
-            if (!prompt.includes("Work alone")) yield* movesOf[runtime].delegate();
-          }
-        });
-        const spent = [];
-        const note = () => spent.push(tokensOf(model.requests.splice(0)));
-        const { agent_id } = JSON.parse(
-          await succeed(home, "do", request, "--runtime", runtime, "--json"),
-        );
-        note();
-        await succeed(home, "revise", agent_id, "Once more");
-        note();
-        rmSync(join(home.path, sessions), { recursive: true });
-        assert.match(
-          await succeed(home, "revise", agent_id, "Work alone"),
-          /no longer had the session/,
-        );
-        note();
-
-        const attempts = attemptsIn(home);
-        assert.deepEqual(
-          attempts.map(({ input_tokens }) => input_tokens),
-          spent,
-        );
-        assert.deepEqual(
-          attempts.map(({ session_id }) => session_id === attempts[0].session_id),
-          [true, true, false],
-        );
-        // Were a running total taken for one attempt's cost, its tokens would seem dearer.
-        const prices = attempts.map((each) => Math.round(each.cost_micro_usd / each.input_tokens));
-        assert.equal(new Set(prices).size, 1);
+describe("work that is sent back after it was done", { concurrency: 2 }, () => {
+  for (const [runtime, sessions] of [
+    ["opencode-cli", ".local/share/opencode"],
+    ["claude-cli", ".claude/projects"],
+    ["codex-cli", ".codex/sessions"],
+  ]) {
+    test(`${runtime} counts a revision's own usage, and outlives its session`, async (t) => {
+      const { home, model } = await homeWithHosts(t, function* (first, tools) {
+        if (!first.includes(request)) return "Did my part.";
+        for (let prompt = first; ; prompt = yield "Done.") {
+          // Claude Code also takes a turn to tell the model that a subagent has finished.
+          if (!prompt.includes("result.json")) continue;
+          yield fileWriteCall(tools, resultPathIn(prompt), resultOf());
+          if (!prompt.includes("Work alone")) yield* movesOf[runtime].delegate();
+        }
       });
-    }
-  },
-);
+      const spent = [];
+      const note = () => spent.push(tokensOf(model.requests.splice(0)));
+      const { agent_id } = JSON.parse(
+        await succeed(home, "do", request, "--runtime", runtime, "--json"),
+      );
+      note();
+      await succeed(home, "revise", agent_id, "Once more");
+      note();
+      rmSync(join(home.path, sessions), { recursive: true });
+      assert.match(
+        await succeed(home, "revise", agent_id, "Work alone"),
+        /no longer had the session/,
+      );
+      note();
 
-test("Codex resolves a conflict, though its sandbox keeps it from git's folder", async (t) => {
-  const { home } = await homeWithHosts(t, function* (prompt, tools) {
-    yield* rewrite(tools, "src/old.txt", "mine\n");
-    yield fileWriteCall(tools, resultPathIn(prompt), resultOf());
-    const revision = yield "Done.";
+      const attempts = attemptsIn(home);
+      assert.deepEqual(
+        attempts.map(({ input_tokens }) => input_tokens),
+        spent,
+      );
+      assert.deepEqual(
+        attempts.map(({ session_id }) => session_id === attempts[0].session_id),
+        [true, true, false],
+      );
+      // Were a running total taken for one attempt's cost, its tokens would seem dearer.
+      const prices = attempts.map((each) => Math.round(each.cost_micro_usd / each.input_tokens));
+      assert.equal(new Set(prices).size, 1);
+    });
+  }
 
-    assert.match(revision, /src\/old\.txt/);
-    assert.match(yield movesOf["codex-cli"].shell("cat src/old.txt"), /<<<<<<</);
-    yield* rewrite(tools, "src/old.txt", "both\n");
-    assert.match(yield movesOf["codex-cli"].shell("git add src"), /Read-only file system/);
-    yield fileWriteCall(tools, resultPathIn(revision), resultOf());
-    return "Resolved.";
+  test("Codex resolves a conflict, though its sandbox keeps it from git's folder", async (t) => {
+    const { home } = await homeWithHosts(t, function* (prompt, tools) {
+      yield* rewrite(tools, "src/old.txt", "mine\n");
+      yield fileWriteCall(tools, resultPathIn(prompt), resultOf());
+      const revision = yield "Done.";
+
+      assert.match(revision, /src\/old\.txt/);
+      assert.match(yield movesOf["codex-cli"].shell("cat src/old.txt"), /<<<<<<</);
+      yield* rewrite(tools, "src/old.txt", "both\n");
+      assert.match(yield movesOf["codex-cli"].shell("git add src"), /Read-only file system/);
+      yield fileWriteCall(tools, resultPathIn(revision), resultOf());
+      return "Resolved.";
+    });
+    // Codex's sandbox would otherwise open all of the temporary folder, in which this home lies.
+    const closed = "[sandbox_workspace_write]\nexclude_slash_tmp = true\n";
+    home.write(".codex/config.toml", home.read(".codex/config.toml") + closed);
+    const { agent_id } = JSON.parse(
+      await succeed(home, "do", request, "--runtime", "codex-cli", "--json"),
+    );
+    commit(home, { "src/old.txt": "theirs\n" });
+    assert.match(await succeed(home, "land", agent_id), /resolve a conflict.*landed on main/s);
+    assert.equal(home.read("project/src/old.txt"), "both\n");
   });
-  // Codex's sandbox would otherwise open all of the temporary folder, in which this home lies.
-  const closed = "[sandbox_workspace_write]\nexclude_slash_tmp = true\n";
-  home.write(".codex/config.toml", home.read(".codex/config.toml") + closed);
-  const { agent_id } = JSON.parse(
-    await succeed(home, "do", request, "--runtime", "codex-cli", "--json"),
-  );
-  commit(home, { "src/old.txt": "theirs\n" });
-  assert.match(await succeed(home, "land", agent_id), /resolve a conflict.*landed on main/s);
-  assert.equal(home.read("project/src/old.txt"), "both\n");
 });
