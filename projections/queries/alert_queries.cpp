@@ -41,18 +41,22 @@ std::vector<Failure> failures_since(sqlite::Database& database, Time start) {
 }
 
 std::vector<StalledLanding> landings_stalled_since(sqlite::Database& database, Time start) {
-  // Beside max(), SQLite takes the other columns from the row that has it.
   return database.all<StalledLanding>(R"sql(
+      WITH recent AS (
+        SELECT position, stage, repository, target,
+          coalesce(agent_id, run_id, branch, source_commit) AS source
+        FROM landings ORDER BY position DESC LIMIT ?2)
       SELECT id, fleet_id, title, stage, updated_at, council_id,
         substr(coalesce(note, code, ''), 1, ?4)
-      FROM (SELECT *, max(position)
-            FROM (SELECT * FROM landings ORDER BY position DESC LIMIT ?2)
-            GROUP BY repository, target, coalesce(agent_id, run_id, branch, source_commit)) AS last
-      WHERE stage = 'awaiting_approval' OR stage IN ('refused', 'unjudged') AND updated_at >= ?1
-        AND NOT EXISTS (SELECT 1 FROM discards
-                        WHERE agent_id = last.agent_id OR head_commit = source_commit)
-        AND NOT EXISTS (SELECT 1 FROM revisions
-                        WHERE agent_id = last.agent_id AND position > last_move)
+      FROM landings
+      WHERE position IN (
+          SELECT position FROM recent WHERE stage = 'awaiting_approval'
+          UNION SELECT max(position) FROM recent GROUP BY repository, target, source)
+        AND (stage = 'awaiting_approval' OR stage IN ('refused', 'unjudged') AND updated_at >= ?1
+          AND NOT EXISTS (SELECT 1 FROM discards
+                          WHERE agent_id = landings.agent_id OR head_commit = source_commit)
+          AND NOT EXISTS (SELECT 1 FROM revisions
+                          WHERE agent_id = landings.agent_id AND position > last_move))
       ORDER BY updated_at DESC LIMIT ?3)sql",
                                       start, limits::skimmed_for_view, limits::listed_in_view,
                                       preview_fetch_characters);

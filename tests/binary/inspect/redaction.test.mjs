@@ -96,7 +96,7 @@ test("what cannot be redacted is refused with its cause", (t) => {
   const redact = (id, reason = "why") => ["redact", id, "--reason", reason];
   assert.match(
     home.failure(1, redact("nothing")),
-    /there is no message, agent, template, run, task or event/,
+    /there is no message, agent, template, run, task, test run, landing or event/,
   );
   assert.match(home.failure(1, redact("event:0")), /it has no text/);
   assert.match(home.failure(2, redact(message_id, " ")), /--reason must say why/);
