@@ -29,16 +29,17 @@ std::optional<Refusal> check_source(const History& history, const LandingQueued&
                 *terms.agent);
 }
 
+/// The worker that started the agent or the run that is to land.
+std::optional<AgentId> starter_of(const History& history, const LandingQueued& terms) {
+  if (terms.agent) return history.known(keys::agent(*terms.agent)).parent;
+  return terms.run ? history.known(keys::run(*terms.run)).parent : std::nullopt;
+}
+
 std::optional<Refusal> check_may_land(const RuleContext& context, const LandingQueued& terms) {
   if (terms.accepts_flagged && context.caller.actor != Actor::the_operator())
     return refuse(Refusal::not_allowed, "only a caller without a token may accept flagged files");
   const auto worker = context.caller.worker();
-  if (!worker) return std::nullopt;
-  const auto& history = context.history;
-  const auto parent = terms.agent ? history.known(keys::agent(*terms.agent)).parent
-                      : terms.run ? history.known(keys::run(*terms.run)).parent
-                                  : std::nullopt;
-  if (parent == worker) return std::nullopt;
+  if (!worker || starter_of(context.history, terms) == worker) return std::nullopt;
   return refuse(Refusal::not_allowed, "a worker may land only the agents and runs that it started");
 }
 
@@ -82,15 +83,17 @@ std::optional<Refusal> check_outcome(const Landing& landing, LandingMoved move) 
                 landing.id());
 }
 
-std::optional<Refusal> check_wait(const History& history, const LandingMoved& move) {
+bool knows_awaited(const History& history, const LandingMoved& move) {
+  if (move.stage == LandingStage::awaiting_review)
+    return move.review && history.has(keys::fleet(*move.review));
+  if (move.stage == LandingStage::awaiting_approval)
+    return move.council && history.has(keys::council(*move.council));
   const auto awaited = move.awaited.value_or("");
-  const bool is_known =
-      move.stage == LandingStage::awaiting_work
-          ? history.has(keys::agent(AgentId{awaited})) || history.has(keys::run(RunId{awaited}))
-      : move.stage == LandingStage::awaiting_review
-          ? move.review && history.has(keys::fleet(*move.review))
-          : move.council && history.has(keys::council(*move.council));
-  if (is_known) return std::nullopt;
+  return history.has(keys::agent(AgentId{awaited})) || history.has(keys::run(RunId{awaited}));
+}
+
+std::optional<Refusal> check_wait(const History& history, const LandingMoved& move) {
+  if (knows_awaited(history, move)) return std::nullopt;
   return refuse(Refusal::invalid_argument, "landing {} would wait for nothing", move.landing);
 }
 
