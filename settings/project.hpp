@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "platform/crypto/digest.hpp"
+#include "platform/formats/time.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::settings {

@@ -9,6 +9,13 @@
 namespace meshledger::cli {
 namespace {
 
+void await_news(mcp::Jobs& jobs, int interrupt, std::stop_source& cancellation) {
+  wait_for_input({jobs.descriptor(), cancellation.stop_requested() ? -1 : interrupt},
+                 Instant::max());
+  if (wait_for_input({interrupt}, Instant{})) cancellation.request_stop();
+  jobs.deliver();
+}
+
 /// Calls `run_tests`, and gives `show` a line for each command that ends. A signal cancels it.
 mcp::Answer call_run_tests(mcp::ToolExecutor& executor, JsonObject arguments, const Warn& show) {
   std::optional<mcp::Answer> answer;
@@ -23,12 +30,7 @@ mcp::Answer call_run_tests(mcp::ToolExecutor& executor, JsonObject arguments, co
                          return ignore_progress;
                        },
                    .cancelled = cancellation.get_token()});
-  while (!answer) {
-    wait_for_input({executor.jobs().descriptor(), cancellation.stop_requested() ? -1 : interrupt},
-                   Instant::max());
-    if (wait_for_input({interrupt}, Instant{})) cancellation.request_stop();
-    executor.jobs().deliver();
-  }
+  while (!answer) await_news(executor.jobs(), interrupt, cancellation);
   return *std::move(answer);
 }
 

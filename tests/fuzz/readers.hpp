@@ -27,6 +27,7 @@ Reader letters();
 Reader times();
 Reader output();
 Reader policies();
+Reader projects();
 
 /// A copy of the ledger that has every kind of event.
 struct FrozenLedger : Ledger {

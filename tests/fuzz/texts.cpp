@@ -6,6 +6,7 @@
 #include "bridges/mail/letter.hpp"
 #include "platform/formats/time_text.hpp"
 #include "schema/parse_time.hpp"
+#include "settings/project.hpp"
 #include "tests/fuzz/readers.hpp"
 #include "workers/output/output_parser.hpp"
 #include "workers/output/worker_result.hpp"
@@ -107,6 +108,22 @@ Reader policies() {
   const auto entry = approvals::ApprovalPolicy::entry_for(
       {.name = AgentId{"p"}, .key = SecretKey::generate().public_key()});
   return {.seeds = {"approvers:\n" + entry + "\nneeded: 1\nrequired: [p]\n"}, .read = read};
+}
+
+Reader projects() {
+  const auto read = [](std::string_view input) {
+    allowing([input] {
+      for (const auto& test : settings::Project::parse(std::string{input}).tests) {
+        expect(!test.run.empty() && test.timeout > Duration{} &&
+                   test.timeout <= limits::longest_test_timeout,
+               "a test can be run, and ends");
+      }
+    });
+  };
+  return {.seeds = {"target: main\nsetup: npm ci\ntests:\n  unit: npm test\n"
+                    "  lint: {run: xo, timeout: 1m30s, network: true, retries: 1, env: [A]}\n"
+                    "env: B\nread: [~/data]\nmax_revisions: 2\nstrategy: merge\nsign_off: true\n"},
+          .read = read};
 }
 
 }  // namespace meshledger::testing::fuzz

@@ -49,14 +49,14 @@ Invocation keeper_of(const ShellCommand& command) {
 /// A command's process, below which lie all that the command starts.
 class Keeper {
  public:
-  Keeper(const ShellCommand& command, const Descriptor& output) {
+  Keeper(const ShellCommand& command, const Descriptor& output)
+      : is_bare_{command.bubblewrap.empty()} {
     const auto input = Descriptor::open("/dev/null", O_RDONLY);
-    const bool is_bare = command.bubblewrap.empty();
     auto keeper = keeper_of(command);
     keeper.descriptors = {input.number(), output.number(), output.number(),
                           reports_.writer.number()};
-    if (is_bare) keeper.descriptors.push_back(lifeline_.reader.number());
-    pid_ = start_confined(keeper, {.adopts_orphans = is_bare, .leaves_session = !is_bare});
+    if (is_bare_) keeper.descriptors.push_back(lifeline_.reader.number());
+    pid_ = start_confined(keeper, {.adopts_orphans = is_bare_, .leaves_session = !is_bare_});
     reports_.writer = {};
   }
 
@@ -65,7 +65,8 @@ class Keeper {
 
   ~Keeper() {
     try {
-      kill_descendants(pid_);
+      // Bubblewrap reports an exit only once the kernel has ended all in the sandbox.
+      if (is_bare_ || !exit_code_) kill_descendants(pid_);
     } catch (const std::exception&) {
       // Without /proc there is still its group, which follows.
       kill(pid_, SIGKILL);
@@ -93,6 +94,7 @@ class Keeper {
   }
 
  private:
+  bool is_bare_;
   Pipe reports_ = Pipe::open();
   Pipe lifeline_ = Pipe::open();
   LineSplitter lines_{limits::log_line_bytes};

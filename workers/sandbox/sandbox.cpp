@@ -18,6 +18,11 @@ std::vector<std::string> bubblewrap_line(const Path& program, const FileView& vi
   return git::concatenated({words, view.arguments(temporary)});
 }
 
+/// A command that has locked itself out of a folder must not keep the next from starting.
+void reopen(const Path& folder) {
+  fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add);
+}
+
 }  // namespace
 
 Sandbox sandbox_in(const Environment& environment) {
@@ -52,6 +57,7 @@ SandboxedShell::SandboxedShell(const Environment& user, const settings::Project&
       bubblewrap_{kind_ == Sandbox::off ? Path{} : find_bubblewrap(user)},
       home_{user} {
   create_private_folder(layout.cache);
+  reopen(layout.cache);
   own_variables_.push_back(furnish_home(home_.path(), fs::canonical(layout.cache), user_));
   arrange_view(project, layout);
 }
@@ -89,6 +95,7 @@ Environment SandboxedShell::environment_of(const settings::ProjectCommand& comma
 
 CommandEnding SandboxedShell::run(const settings::ProjectCommand& command,
                                   const std::function<bool()>& is_stopped) const {
+  reopen(checkout_);
   // Bubblewrap makes mount points in it, so it must hold no link that an earlier command made.
   const ScratchFolder temporary{user_};
   ShellCommand shell{.script = command.run,

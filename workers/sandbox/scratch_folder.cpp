@@ -1,5 +1,9 @@
 #include "workers/sandbox/scratch_folder.hpp"
 
+#include <atomic>
+#include <future>
+#include <vector>
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,6 +29,34 @@ void make_removable(const Path& folder) {
        entry.increment(ignored)) {
     if (!entry->is_symlink(ignored) && entry->is_directory(ignored)) make_removable(entry->path());
   }
+}
+
+/// Adds what lies `depth` levels below `folder`, or higher if it is no folder. It follows no link.
+void list_branches(const Path& folder, int depth, std::vector<Path>& branches) {
+  std::error_code ignored;
+  for (fs::directory_iterator entry{folder, ignored}; entry != fs::directory_iterator{};
+       entry.increment(ignored)) {
+    if (depth > 1 && !entry->is_symlink(ignored) && entry->is_directory(ignored)) {
+      list_branches(entry->path(), depth - 1, branches);
+    } else {
+      branches.push_back(entry->path());
+    }
+  }
+}
+
+/// Removing a checkout takes a good part of a short run, and two threads nearly halve that.
+void remove_most_of(const Path& folder) {
+  std::vector<Path> branches;
+  list_branches(folder, 2, branches);
+  std::atomic<std::size_t> next = 0;
+  const auto remove_some = [&] {
+    std::error_code ignored;
+    for (auto taken = next++; taken < branches.size(); taken = next++)
+      fs::remove_all(branches[taken], ignored);
+  };
+  const auto helper = std::async(remove_some);
+  remove_some();
+  helper.wait();
 }
 
 void remove_by_force(const Path& folder) {
@@ -54,7 +86,10 @@ ScratchFolder::ScratchFolder(const Environment& environment)
   fs::create_directory(path());
 }
 
-ScratchFolder::~ScratchFolder() { remove_by_force(outer_.path()); }
+ScratchFolder::~ScratchFolder() {
+  remove_most_of(path());
+  remove_by_force(outer_.path());
+}
 
 void ScratchFolder::remove_abandoned(const Environment& environment) {
   std::error_code unreadable;

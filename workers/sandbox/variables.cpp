@@ -72,14 +72,14 @@ Environment variables_for(const Environment& user, const std::vector<std::string
                         {"CI", "true"},
                         {"TERM", "dumb"},
                         {"NO_COLOR", "1"}};
-  const auto pass = [&](const std::string& name) {
-    if (const auto value = user.find(name)) variables.set(name, *value);
-  };
-  std::ranges::for_each(harmless_variables, pass);
-  std::ranges::for_each(certificate_variables, pass);
-  std::ranges::for_each(named, pass);
-  for (const auto* name : address_variables) {
-    if (has_network && !may_hold_login(user.find(name).value_or(""))) pass(name);
+  // Not by `find`, since to other programs a variable that is empty is not one that is unset.
+  for (const auto& entry : user.entries()) {
+    const auto name = entry.substr(0, entry.find('='));
+    const auto value = entry.substr(name.size() + 1);
+    const auto is_in = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
+    if (is_in(harmless_variables) || is_in(certificate_variables) || is_in(named) ||
+        (has_network && is_in(address_variables) && !may_hold_login(value)))
+      variables.set(name, value);
   }
   return variables;
 }

@@ -36,7 +36,8 @@ void make_borrowing_repository(const Path& folder, const git::CommitId& commit,
 }
 
 void write_files(const git::Git& checkout, const git::Git& source, const git::CommitId& commit) {
-  const git::Git::Words command{"read-tree", "--reset", "-u", "HEAD"};
+  // With a worker for each core.
+  const git::Git::Words command{"-c", "checkout.workers=0", "read-tree", "--reset", "-u", "HEAD"};
   try {
     checkout(command);
   } catch (const git::GitError&) {

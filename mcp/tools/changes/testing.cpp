@@ -1,3 +1,5 @@
+#include <future>
+
 #include "mcp/executor/tool.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "platform/git/checkout.hpp"
@@ -61,22 +63,13 @@ struct TestJob {
   }
 
   Answer answer(const Job::Client& client) const {
+    // Each takes several calls of git, and neither needs the other.
+    auto subject = std::async(std::launch::async, [this] { return find_subject(); });
     const auto target = workers::target_of(directory, environment);
     if (!target.project || !target.has_tests())
       return refuse(Refusal::untestable, "{}", explain_missing_tests(target, directory));
 
-    const auto top = git::top_of(directory).value_or(directory);
-    const auto snapshot =
-        attempt && !revision ? workers::snapshot_of(top, environment) : std::nullopt;
-    const workers::TestOrder order{
-        .commit = snapshot ? *snapshot
-                           : git::Refs{directory, environment}.resolve(revision.value_or("HEAD")),
-        .purpose = snapshot ? TestPurpose::uncommitted : TestPurpose::request,
-        .agent = agent};
-    const bool leaves_work_out =
-        !attempt && !revision &&
-        !git::Checkout{{top, without_locks(), run_to_end}, top}.uncommitted().empty();
-
+    const auto [order, leaves_work_out] = subject.get();
     const workers::Tester tester{log, directory, environment, *target.project};
     auto json = json_of_test_run(tester.run(order, observer_for(client)));
     if (leaves_work_out)
@@ -84,11 +77,26 @@ struct TestJob {
     return json;
   }
 
-  /// Otherwise `git status` would lock the user's index, to refresh it.
-  Environment without_locks() const {
-    auto changed = environment;
-    changed.set("GIT_OPTIONAL_LOCKS", "0");
-    return changed;
+  struct Subject {
+    workers::TestOrder order;
+    bool leaves_work_out = false;
+  };
+
+  Subject find_subject() const {
+    const auto top = git::top_of(directory).value_or(directory);
+    if (auto snapshot =
+            attempt && !revision ? workers::snapshot_of(top, environment) : std::nullopt)
+      return {.order = {.commit = *snapshot, .purpose = TestPurpose::uncommitted, .agent = agent}};
+    const auto commit = git::Refs{directory, environment}.resolve(revision.value_or("HEAD"));
+    return {.order = {.commit = commit, .purpose = TestPurpose::request, .agent = agent},
+            .leaves_work_out = !attempt && !revision && has_uncommitted_work(top)};
+  }
+
+  bool has_uncommitted_work(const Path& top) const {
+    // Otherwise `git status` would lock the user's index, to refresh it.
+    auto without_locks = environment;
+    without_locks.set("GIT_OPTIONAL_LOCKS", "0");
+    return !git::Checkout{{top, without_locks, run_to_end}, top}.uncommitted().empty();
   }
 
   /// A silent call would be given up by the host, and its worker by the supervisor.

@@ -6,6 +6,7 @@ import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
+import { release } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -140,6 +141,9 @@ test("the user's sockets are closed, even in a folder that may be read", async (
 
   const abstract = await connecting(t, { path: `\0${home.path}` });
   assert.equal(await home.output(abstract), "no\n");
+  const hasLandlockScopes = release().localeCompare("6.12", "en", { numeric: true }) >= 0;
+  if (hasLandlockScopes)
+    assert.equal(await home.output(abstract, { test: { network: true } }), "no\n");
 });
 
 test("a test has no capability, and the kernel's settings are read-only", async (t) => {
@@ -155,7 +159,7 @@ for (const MESHLEDGER_SANDBOX of ["on", "off"]) {
     const detach = `(env -i setsid sleep ${seconds} >/dev/null 2>&1 &); sleep ${seconds} &`;
     home.project({
       tests: {
-        ends: `${detach} mkdir -p shut/in; chmod 0 shut`,
+        ends: `${detach} mkdir -p shut/in; chmod 0 shut .`,
         hangs: { run: `${detach} wait`, timeout: "300ms" },
         ends_its_group: `${detach} trap '' TERM; kill 0`,
       },
