@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <future>
 #include <stdexcept>
 
 #include "platform/formats/terminal.hpp"
@@ -88,11 +89,11 @@ CleanCheckout check_out_from(const std::vector<Path>& sources, const git::Commit
 
   make_borrowing_repository(top / ".git", commit, format, objects);
   if (fs::exists(shallow)) fs::copy_file(shallow, top / ".git/shallow");
-  // Many builds take their version from `git describe`.
-  if (const auto tags = source.ask({"show-ref", "--tags"}))
-    write_file(top / ".git/packed-refs", *tags + '\n');
+  auto tags = std::async([&source] { return source.ask({"show-ref", "--tags"}); });
   const git::Checkout checkout{unconfigured_git(top, environment), top};
   write_files(checkout.git(), source, commit);
+  // Many builds take their version from `git describe`.
+  if (const auto refs = tags.get()) write_file(top / ".git/packed-refs", *refs + '\n');
 
   if (!fs::exists(top / ".gitmodules")) return made;
   for (const auto& entry : checkout.index()) {
