@@ -54,7 +54,10 @@ test("a test that already fails on the base is said to, and gets one revision", 
 
 test("the project's file that judges a worker is the target's, and not the worker's own", (t) => {
   const home = new LandingHome(t, "max_revisions: 0");
-  const agent = home.do(1, `echo bad > src/a; echo 'tests: {unit: "true"}' > .meshledger/project.yaml`);
+  const agent = home.do(
+    1,
+    `echo bad > src/a; echo 'tests: {unit: "true"}' > .meshledger/project.yaml`,
+  );
   assert.deepEqual(statuses(agent), ["unit failed"]);
 });
 
@@ -119,10 +122,12 @@ test("only an ended worker with a worktree is revised, and a worker revises only
   assert.match(home.failure(2, ["revise", agent_id, " "]), /TEXT is blank/);
 
   const call = `$ML call revise_agent '{"agent_id": "${agent_id}", "text": "x"}'`;
-  const stranger = home.do(0, `${call} > ~/refusal; $ML revise $MESHLEDGER_AGENT_ID x 2> ~/own`);
+  const stranger = home.do(0, `${call} > ~/refusal`);
   assert.equal(stranger.status, "complete");
   assert.match(home.read("refusal"), /only the agents that it spawned/);
-  assert.match(home.read("own"), /still at work/);
+  home.call("revise_agent", { agent_id, text: "Again" });
+  home.run(["discard", agent_id]);
+  assert.match(home.failure(1, ["revise", agent_id, "more"]), /was discarded/);
 });
 
 test("do says what is wrong before it starts a worker", (t) => {
