@@ -61,6 +61,12 @@ int run_do(const CliArguments& args) {
   Workspace workspace{args.settings, Workspace::IfAbsent::create};
   workspace.join_as_named();
   require_means(workspace, args, target);
+  if (!target.has_tests()) {
+    warn(
+        fmt::format("no tests will be run, as {} has no {} that names any; `meshledger init` "
+                    "proposes one to commit",
+                    target.branch, settings::Project::path));
+  }
 
   interruption();
   Followed followed{.start = workspace.log().read().end()};

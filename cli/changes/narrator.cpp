@@ -2,6 +2,7 @@
 
 #include "approvals/proofs/evidence_views.hpp"
 #include "cli/output/console.hpp"
+#include "landing/authors.hpp"
 #include "landing/results.hpp"
 #include "mesh/reviews/review.hpp"
 #include "mesh/revisions/rules.hpp"
@@ -153,6 +154,11 @@ void Narrator::tell(const mesh::History& history, const BallotCast& event) {
   if (event.note) quote(event.note->content());
 }
 
+void Narrator::tell(const mesh::History& history, const LandingQueued& event) {
+  if (landings_.contains(event.landing) && !landing::unfinished_work_of(history, event))
+    say(landing::account_of(history, mesh::Landing::known(history, event.landing)));
+}
+
 void Narrator::tell(const mesh::History& history, const LandingMoved& event) {
   if (!landings_.contains(event.landing)) return;
   const auto landing = mesh::Landing::known(history, event.landing, Reading::with_text);
@@ -170,7 +176,10 @@ void Narrator::tell(const mesh::History& history, const LandingMoved& event) {
     say(fmt::format("Tests on the merge with {}: {}", landing.terms.target,
                     describe(history.known(mesh::keys::test_run(*event.tests)))));
   }
-  if (event.stage == LandingStage::awaiting_review ||
+  const bool is_ready = event.stage == LandingStage::queued && before &&
+                        before->stage == LandingStage::awaiting_work &&
+                        landing::authors_of(history, landing.terms);
+  if (is_ready || event.stage == LandingStage::awaiting_review ||
       event.stage == LandingStage::awaiting_approval)
     say(landing::account_of(history, landing));
 }

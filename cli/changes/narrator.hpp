@@ -31,6 +31,7 @@ class Narrator {
   void tell(const mesh::History& history, const RevisionRequested& event);
   void tell(const mesh::History& history, const CouncilOpened& event);
   void tell(const mesh::History& history, const BallotCast& event);
+  void tell(const mesh::History& history, const LandingQueued& event);
   void tell(const mesh::History& history, const LandingMoved& event);
   void tell(const mesh::History& /*history*/, const auto& /*event*/) {}
 

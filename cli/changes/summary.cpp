@@ -92,10 +92,7 @@ std::string next_step_for(const AttemptEnded& ending) {
       "{0}The work is on the branch {1}. Next:\n  meshledger land {2}\n  meshledger revise {2} "
       "TEXT\n"
       "  meshledger discard {2}",
-      ending.tests
-          ? ""
-          : "No tests were run, as the project names none; `meshledger init` proposes some.\n",
-      work->branch, name);
+      ending.tests ? "" : "No tests were run.\n", work->branch, name);
 }
 
 std::string worker_summary(Workspace& workspace, const AgentId& agent) {

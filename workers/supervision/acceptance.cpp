@@ -56,6 +56,7 @@ void Acceptance::prepare(const Worktree& worktree) {
   const bool is_set_up = revision && mesh::is_automatic(revision->cause) && !revision->merge;
   if (!project().setup || is_set_up) return;
 
+  report_("running the project's setup");
   std::optional<TestResult> setup;
   LocalFiles{worktree.checkout()}.keep_apart(
       [&] { setup = tester().set_up_worktree(worktree.checkout().top(), observer()); });
@@ -92,6 +93,7 @@ void Acceptance::judge(Verdict& verdict, const StartReview& start_review) {
 }
 
 void Acceptance::test(const WorktreeState& work, Verdict& verdict) {
+  report_("running the project's tests on the worker's commit");
   const auto run = tester().run(
       {.commit = work.commit, .purpose = TestPurpose::attempt, .agent = assignment_.agent.agent},
       observer());
@@ -120,6 +122,7 @@ TestsRan Acceptance::run_on_base(const WorktreeState& work) {
   const auto is_on_base = [&](const TestsRan& run) { return run.commit == work.base; };
   if (auto earlier = mesh::History{log_.read()}.last_that(mesh::keys::tests_of(agent), is_on_base))
     return *std::move(earlier);
+  report_("running them on the base, to see whether they failed already");
   return tester().run({.commit = work.base, .purpose = TestPurpose::base, .agent = agent},
                       observer());
 }
@@ -144,7 +147,7 @@ void Acceptance::review(const WorktreeState& work, Verdict& verdict,
 }
 
 void Acceptance::await(const FleetId& review) const {
-  const Dispatcher dispatcher{log_, worker_settings_.program, warn_};
+  const Dispatcher dispatcher{log_, worker_settings_.program, report_};
   const eventlog::Follower follower{log_};
   while (!watch_.stop()) {
     follower.clear();

@@ -18,14 +18,15 @@ using StartReview = std::function<FleetId(const AgentSpawned& author, const Work
 /// commit, and then its reviewers.
 class Acceptance {
  public:
-  /// All must outlive this. The agent works in a worktree.
+  /// All must outlive this. The agent works in a worktree. `report` is told of each long step, for
+  /// whoever follows the attempt's output.
   Acceptance(eventlog::Log& log, const Assignment& assignment,
-             const WorkerSettings& worker_settings, Watch& watch, const Warn& warn)
+             const WorkerSettings& worker_settings, Watch& watch, const Warn& report)
       : log_{log},
         assignment_{assignment},
         worker_settings_{worker_settings},
         watch_{watch},
-        warn_{warn} {}
+        report_{report} {}
 
   /// Runs the project's setup. Throws if that fails, or if the tests could not be run later, so
   /// that no model is paid for work that cannot be accepted.
@@ -55,7 +56,7 @@ class Acceptance {
   const Assignment& assignment_;
   const WorkerSettings& worker_settings_;
   Watch& watch_;
-  const Warn& warn_;
+  const Warn& report_;
   std::optional<settings::Project> project_;
 };
 
