@@ -9,15 +9,13 @@
 namespace meshledger::landing {
 namespace {
 
-constexpr std::string_view policy_path = ".meshledger/policy.yaml";
-
 std::optional<approvals::Rejection> first_rejection(const approvals::PolicyFile& policy,
                                                     const git::Commits& commits,
                                                     const eventlog::Snapshot& log,
                                                     const git::CommitId& onto,
                                                     const git::CommitId& result) {
-  const approvals::LogCouncilSource councils{log};
-  for (auto& decision : approvals::Gate{commits, councils, policy}.judge_range(result, onto)) {
+  const approvals::LogEvidenceSource evidence{log};
+  for (auto& decision : approvals::Gate{commits, evidence, policy}.judge_range(result, onto)) {
     if (decision.rejection) return std::move(decision.rejection);
   }
   return std::nullopt;
@@ -27,13 +25,13 @@ std::optional<approvals::Rejection> first_rejection(const approvals::PolicyFile&
 
 std::optional<TargetPolicy> TargetPolicy::at(const git::Commits& commits,
                                              const git::CommitId& tip) {
-  const auto text = commits.file_at(tip, policy_path);
+  const auto text = commits.file_at(tip, approvals::ApprovalPolicy::path);
   if (!text) return std::nullopt;
   try {
     return TargetPolicy{approvals::ApprovalPolicy::parse(*text)};
   } catch (const std::invalid_argument& fault) {
-    throw std::invalid_argument{
-        fmt::format("the target's {} cannot be used: {}", policy_path, fault.what())};
+    throw std::invalid_argument{fmt::format("the target's {} cannot be used: {}",
+                                            approvals::ApprovalPolicy::path, fault.what())};
   }
 }
 
@@ -45,7 +43,7 @@ std::optional<approvals::Rejection> TargetPolicy::check(const git::Commits& comm
   const auto key = settings::find_ledger_key(settings::keys_folder(environment),
                                              mesh::History{log.read()}.ledger());
   return first_rejection({.policy = terms_,
-                          .tracked_as = {policy_path},
+                          .tracked_as = {approvals::ApprovalPolicy::path},
                           .own_key = key ? std::optional{key->public_key()} : std::nullopt},
                          commits, log.read(), onto, result);
 }

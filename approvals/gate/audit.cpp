@@ -24,9 +24,9 @@ void skip(GateDecisions& decisions, std::size_t count) {
 class Auditor {
  public:
   Auditor(const std::string& revision, const git::Commits& commits,
-          const CouncilSource& council_source, const PolicyFile& policy)
+          const EvidenceSource& evidence_source, const PolicyFile& policy)
       : commits_{commits},
-        council_source_{council_source},
+        evidence_source_{evidence_source},
         policy_{policy},
         tip_{commits.refs().resolve(revision)},
         chain_{commits.first_parents(tip_, {})} {
@@ -79,7 +79,7 @@ class Auditor {
   std::optional<git::CommitId> start_of_policy(const Path& path, const git::CommitId& tip) const {
     auto start = commits_.first_with(path, tip);
     if (!start) return std::nullopt;
-    const Gate gate{commits_, council_source_, policy_};
+    const Gate gate{commits_, evidence_source_, policy_};
     const auto merge = commits_.commit(*start);
     for (const auto& side : merge.parents | std::views::drop(1)) {
       auto earlier = start_of_policy(path, side);
@@ -115,8 +115,8 @@ class Auditor {
                                                         std::size_t end) const {
     const auto& arrival = arrivals_[first];
     // The reflog overrides the council's record, because the proposer's remote may be a fork.
-    const PastCouncilSource past{
-        council_source_,
+    const PastEvidenceSource past{
+        evidence_source_,
         {.time = moment,
          .branch = branch_.name(),
          .absent_until = arrival.is_witnessed ? arrival.earliest : Time::min()}};
@@ -157,7 +157,7 @@ class Auditor {
   }
 
   const git::Commits& commits_;
-  const CouncilSource& council_source_;
+  const EvidenceSource& evidence_source_;
   const PolicyFile& policy_;
   git::CommitId tip_;
   std::vector<git::Commit> chain_;
@@ -169,10 +169,10 @@ class Auditor {
 }  // namespace
 
 GateDecisions audit(const AuditScope& scope, const git::Commits& commits,
-                    const CouncilSource& council_source, const PolicyFile& policy,
+                    const EvidenceSource& evidence_source, const PolicyFile& policy,
                     const Progress& progress) {
-  return Auditor{scope.revision, commits, council_source, policy}.judge_period(scope.from, scope.to,
-                                                                               progress);
+  return Auditor{scope.revision, commits, evidence_source, policy}.judge_period(scope.from,
+                                                                                scope.to, progress);
 }
 
 }  // namespace meshledger::approvals

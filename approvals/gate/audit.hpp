@@ -17,7 +17,7 @@ struct AuditScope {
 /// Where that moment is known only roughly, a commit is approved if the gate would have passed it
 /// at any time at which it may have arrived.
 GateDecisions audit(const AuditScope& scope, const git::Commits& commits,
-                    const CouncilSource& council_source, const PolicyFile& policy,
+                    const EvidenceSource& evidence_source, const PolicyFile& policy,
                     const Progress& progress);
 
 }  // namespace meshledger::approvals

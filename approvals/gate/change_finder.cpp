@@ -11,7 +11,7 @@ namespace meshledger::approvals {
 
 std::vector<Match> ChangeFinder::exact_matches(const git::Commit& commit) const {
   std::vector<Match> matches;
-  for (const auto& change_council : council_source_.on_commit(commit.id)) {
+  for (const auto& change_council : evidence_source_.on_commit(commit.id)) {
     const auto& base = change_council.change.base;
     const auto count =
         base && base != commit.parent() ? commits_.count_first_parents(commit.id, {*base}) : 1;
@@ -45,7 +45,7 @@ std::vector<Match> ChangeFinder::patch_matches(const git::Commit& commit,
     const auto start = length == 1 ? commit.parent() : commits_.first_parent_of(commit.id, length);
     if (!start && length > 1) break;
     const auto patch = commits_.patch(start, commit.id);
-    for (const auto& change_council : council_source_.on_patch(patch)) {
+    for (const auto& change_council : evidence_source_.on_patch(patch)) {
       const auto& change = change_council.change;
       if (change.commit == commit.id || !commits_.descends_from(commit.id, change.origin)) continue;
       // A council whose base contains this commit voted on applying the patch a second time.
@@ -124,7 +124,7 @@ std::vector<Extent> ChangeFinder::reviewable(Chain chain, const git::CommitIds& 
 }
 
 std::optional<Extent> ChangeFinder::landed(const git::Commit& commit) const {
-  const auto moves = council_source_.landings_at(commit.id);
+  const auto moves = evidence_source_.landings_at(commit.id);
   for (const auto& move : moves | std::views::reverse) {
     const auto& onto = move.onto;
     if (move.stage != LandingStage::moving || !onto || onto == commit.id) continue;
@@ -138,7 +138,7 @@ std::optional<Extent> ChangeFinder::landed(const git::Commit& commit) const {
 std::size_t ChangeFinder::count_above_landings(Chain chain, std::size_t most) const {
   std::size_t count = 1;
   while (count < std::min(most, chain.size()) &&
-         council_source_.landings_at(chain[count].id).empty())
+         evidence_source_.landings_at(chain[count].id).empty())
     ++count;
   return count;
 }

@@ -3,7 +3,7 @@
 #include <set>
 #include <span>
 
-#include "approvals/gate/council_source.hpp"
+#include "approvals/gate/evidence_source.hpp"
 #include "approvals/policy/approval.hpp"
 #include "platform/git/commits.hpp"
 
@@ -31,8 +31,8 @@ struct Match {
 class ChangeFinder {
  public:
   /// Both must outlive the finder.
-  ChangeFinder(const git::Commits& commits, const CouncilSource& council_source)
-      : commits_{commits}, council_source_{council_source} {}
+  ChangeFinder(const git::Commits& commits, const EvidenceSource& evidence_source)
+      : commits_{commits}, evidence_source_{evidence_source} {}
 
   std::vector<Match> exact_matches(const git::Commit& commit) const;
   /// The councils on the same patch in other commits. With `may_regroup`, in any number of them.
@@ -62,7 +62,7 @@ class ChangeFinder {
   std::size_t count_above_landings(Chain chain, std::size_t most) const;
 
   const git::Commits& commits_;
-  const CouncilSource& council_source_;
+  const EvidenceSource& evidence_source_;
 };
 
 }  // namespace meshledger::approvals

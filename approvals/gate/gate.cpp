@@ -109,7 +109,7 @@ GateDecision Gate::judge_by(const Match& match, const Rest& rest) const {
   const auto& [change_council, extent] = match;
   const auto& change = change_council.change;
   const bool is_exact = change.commit == commit.id;
-  const auto evidence = council_source_.council_evidence_of(change_council);
+  const auto evidence = evidence_source_.council_evidence_of(change_council);
   auto [approvers, rejection] = judge_under(policy_.policy, evidence, is_exact);
   if (!rejection) rejection = finder_.check_fit(match, commit, rest.known);
 
@@ -202,7 +202,7 @@ void Gate::judge_merged_commits(GateDecision& decision, const git::CommitId& sid
 
 Reviews Gate::reviews_of(const Digest& patch, const git::Commit& commit,
                          const std::optional<AgentId>& proposer) const {
-  auto councils = council_source_.reviews_on(patch);
+  auto councils = evidence_source_.reviews_on(patch);
   std::map<git::CommitId, bool> is_ancestor;
   std::erase_if(councils, [&](const CouncilEvidence& review) {
     const auto* change = review.change();
@@ -220,7 +220,7 @@ void Gate::check_tests(GateDecision& decision, const Rest& rest) const {
   if (rest.is_merged_in) return;
   const auto& commit = rest.chain.front();
   TestStandard standard{
-      .policy = policy_.policy, .ledger = council_source_.ledger(), .own_key = policy_.own_key};
+      .policy = policy_.policy, .ledger = evidence_source_.ledger(), .own_key = policy_.own_key};
   std::set<git::CommitId> sources{rest.known.begin(), rest.known.end()};
   if (decision.start) sources.insert(*decision.start);
   if (policy_.policy.tests.empty()) sources.clear();
@@ -228,7 +228,7 @@ void Gate::check_tests(GateDecision& decision, const Rest& rest) const {
     if (auto project = project_at(commits_, source))
       standard.projects.push_back(*std::move(project));
   }
-  auto verdict = judge_tests(council_source_.test_runs_on(commit.tree), standard, commit.id);
+  auto verdict = judge_tests(evidence_source_.test_runs_on(commit.tree), standard, commit.id);
   decision.tests = std::move(verdict.runs);
   add_to(decision.rejection, std::move(verdict.rejection));
 }
@@ -255,7 +255,7 @@ void Gate::check_previous_policy(GateDecision& decision, const Rest& rest) const
           .remedy = "Give --policy a valid policy that lies outside the repository."};
       break;
     }
-    decision.rejection = Gate{commits_, council_source_, previous}.judge_again(decision, rest);
+    decision.rejection = Gate{commits_, evidence_source_, previous}.judge_again(decision, rest);
     if (!decision.rejection) continue;
     decision.rejection->reason.insert(0, fmt::format("{}, and there ", why));
     break;

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "approvals/gate/change_finder.hpp"
-#include "approvals/gate/past_council_source.hpp"
+#include "approvals/gate/past_evidence_source.hpp"
 #include "approvals/policy/checks.hpp"
 
 namespace meshledger::approvals {
@@ -66,11 +66,11 @@ using GateDecisions = std::vector<GateDecision>;
 class Gate {
  public:
   /// All three must outlive the gate.
-  Gate(const git::Commits& commits, const CouncilSource& council_source, const PolicyFile& policy)
+  Gate(const git::Commits& commits, const EvidenceSource& evidence_source, const PolicyFile& policy)
       : commits_{commits},
-        council_source_{council_source},
+        evidence_source_{evidence_source},
         policy_{policy},
-        finder_{commits, council_source} {}
+        finder_{commits, evidence_source} {}
 
   /// Judges every commit that `tip` adds to `base`. If it adds none, judges the change that ends at
   /// `tip`.
@@ -115,7 +115,7 @@ class Gate {
   std::optional<Rejection> judge_again(GateDecision& decision, Rest rest) const;
 
   const git::Commits& commits_;
-  const CouncilSource& council_source_;
+  const EvidenceSource& evidence_source_;
   const PolicyFile& policy_;
   ChangeFinder finder_;
 };

@@ -71,7 +71,7 @@ int run_audit(const CliArguments& args) {
     policy.own_key = own_key_of(args, snapshot);
     return approvals::audit(
         {.revision = args.find("--branch").value_or("HEAD"), .from = from, .to = to}, commits,
-        approvals::LogCouncilSource{snapshot}, policy,
+        approvals::LogEvidenceSource{snapshot}, policy,
         ProgressBar{"Auditing", "commits"}.progress());
   }();
   const auto report = report_of(decisions, format);

@@ -1,6 +1,6 @@
 #include "cli/approve/change_report.hpp"
 
-#include "approvals/gate/council_source.hpp"
+#include "approvals/gate/evidence_source.hpp"
 #include "approvals/proofs/evidence_views.hpp"
 #include "mesh/landing/landing.hpp"
 #include "mesh/revisions/rules.hpp"
@@ -58,7 +58,7 @@ void ChangeReport::read_target(const git::Commits& commits, const Path& checkout
 std::string ChangeReport::text(const eventlog::Snapshot& log,
                                const std::optional<PublicKey>& own_key) const {
   auto text = describe_tests(log, own_key);
-  for (const auto& review : approvals::LogCouncilSource{log}.reviews_on(change_.patch))
+  for (const auto& review : approvals::LogEvidenceSource{log}.reviews_on(change_.patch))
     text += approvals::describe_review(review);
   return warnings_.empty() ? text : fmt::format("{}\n{}\n", text, warnings_);
 }
@@ -80,7 +80,7 @@ std::string ChangeReport::describe_tests(const eventlog::Snapshot& log,
   const auto tested = landing ? latest_tests_of(history, landing->state) : std::nullopt;
   const auto& tree = tested ? tested->tree : change_.tree;
   const auto [runs, rejection] =
-      judge_tests(approvals::LogCouncilSource{log}.test_runs_on(tree), standard, change_.commit);
+      judge_tests(approvals::LogEvidenceSource{log}.test_runs_on(tree), standard, change_.commit);
   std::string text;
   for (const auto& run : runs) text += fmt::format("Tests: {}\n", describe(run));
   if (landing && !landing->state.tests && !policy.tests.empty()) {

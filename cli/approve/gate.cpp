@@ -40,9 +40,9 @@ struct Candidate {
     }
   }
 
-  approvals::GateDecisions judge(const approvals::CouncilSource& council_source,
+  approvals::GateDecisions judge(const approvals::EvidenceSource& evidence_source,
                                  const approvals::PolicyFile& policy) const {
-    return approvals::Gate{commits, council_source, policy}.judge_range(tip_id, base_id);
+    return approvals::Gate{commits, evidence_source, policy}.judge_range(tip_id, base_id);
   }
 };
 
@@ -53,7 +53,7 @@ approvals::GateDecisions judge_by_ledger(const CliArguments& args, const Candida
   const auto log = log_to_read(args.settings.ledger());
   const auto snapshot = log.read();
   policy.own_key = own_key_of(args, snapshot);
-  return candidate.judge(approvals::LogCouncilSource{snapshot}, policy);
+  return candidate.judge(approvals::LogEvidenceSource{snapshot}, policy);
 }
 
 approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candidate& candidate,
@@ -71,10 +71,10 @@ approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candida
         "--proof needs the ledger's public key, which `meshledger key` prints; give it as --key, "
         "or as ledger_key in the policy"};
   policy.own_key = key->key;
-  approvals::ProofCouncilSource council_source;
+  approvals::ProofEvidenceSource evidence_source;
   for (const auto& file : args.all("--proof"))
-    council_source.add(value_or_throw(read_proof(file, *key)));
-  return candidate.judge(council_source, policy);
+    evidence_source.add(value_or_throw(read_proof(file, *key)));
+  return candidate.judge(evidence_source, policy);
 }
 
 int run_gate(const CliArguments& args) {

@@ -27,6 +27,18 @@ std::optional<approvals::ProofContents> contents_of_commit(const CliArguments& a
   return approvals::ProofContents::of(mesh::History{workspace.log().read()}, commits, commit);
 }
 
+/// By its id, or by the short form that views print.
+std::optional<mesh::Landing> landing_named(const mesh::History& history, const std::string& name) {
+  const auto found = history.positions(mesh::keys::landings(), [&](std::string_view id) {
+    return id == name || short_form(id) == name;
+  });
+  if (found.empty()) return std::nullopt;
+  if (found.size() > 1)
+    throw CommandRefused{fmt::format("several landings end in {}; give the whole id", name)};
+  return mesh::Landing::of(history,
+                           history.fact<LandingQueued>(found.front(), Reading::typed_fields));
+}
+
 approvals::ProofContents contents_named(const CliArguments& args, Workspace& workspace) {
   const auto name = args.find("ID").value_or("");
   const auto& log = workspace.log();
@@ -35,7 +47,7 @@ approvals::ProofContents contents_named(const CliArguments& args, Workspace& wor
     return approvals::ProofContents::of(mesh::History{log.read()}, MessageId{*id});
   }
   std::optional<approvals::ProofContents> contents;
-  if (const auto landing = mesh::Landing::load(mesh::History{log.read()}, LandingId{name})) {
+  if (const auto landing = landing_named(mesh::History{log.read()}, name)) {
     require_in_scope(workspace, landing->terms.repository);
     contents = approvals::ProofContents::of(mesh::History{log.read()}, *landing);
   } else {

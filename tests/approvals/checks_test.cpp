@@ -1,4 +1,4 @@
-#include "approvals/gate/council_source.hpp"
+#include "approvals/gate/evidence_source.hpp"
 #include "approvals/proofs/proof_views.hpp"
 #include "mesh/councils/ballots.hpp"
 #include "mesh/testing/rules.hpp"
@@ -30,7 +30,7 @@ struct CheckedLedger : Ledger {
   std::string tests_verdict() {
     const auto snapshot = log().read();
     const auto verdict = approvals::judge_tests(
-        approvals::LogCouncilSource{snapshot}.test_runs_on(change.tree),
+        approvals::LogEvidenceSource{snapshot}.test_runs_on(change.tree),
         {.policy = policy, .ledger = id, .own_key = own.public_key(), .projects = {project}}, "c");
     return verdict.rejection ? verdict.rejection->reason : "passed";
   }
@@ -80,7 +80,7 @@ struct CheckedLedger : Ledger {
   std::size_t approving_reviews(const std::optional<AgentId>& proposer = std::nullopt) {
     const auto snapshot = log().read();
     return count_approving(approvals::reviews_in(
-        approvals::LogCouncilSource{snapshot}.reviews_on(change.patch), proposer));
+        approvals::LogEvidenceSource{snapshot}.reviews_on(change.patch), proposer));
   }
 
   std::string prove(const MessageId& council) {
@@ -157,7 +157,7 @@ TEST_CASE_METHOD(CheckedLedger, "only another agent's signed ballot in a review 
 
 TEST_CASE_METHOD(CheckedLedger, "a reviewer's council is never the council on a change") {
   const auto council = review("a", {});
-  approvals::ProofCouncilSource from_proof;
+  approvals::ProofEvidenceSource from_proof;
   from_proof.add(*approvals::check_proof(prove(council), verifier));
   CHECK(from_proof.reviews_on(change.patch).size() == 1);
   CHECK(from_proof.on_commit(change.commit).empty());

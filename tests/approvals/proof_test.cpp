@@ -1,6 +1,6 @@
 #include "approvals/proofs/proof.hpp"
 
-#include "approvals/gate/council_source.hpp"
+#include "approvals/gate/evidence_source.hpp"
 #include "approvals/policy/approval.hpp"
 #include "approvals/proofs/proof_views.hpp"
 #include "mesh/councils/rules.hpp"
@@ -40,8 +40,9 @@ struct CouncilLedger : Ledger {
   /// What the gate makes of the council.
   std::string verdict() {
     const auto snapshot = log().read();
-    const approvals::LogCouncilSource council_source{snapshot};
-    const auto evidence = council_source.council_evidence_of(council_source.on_commit("c").back());
+    const approvals::LogEvidenceSource evidence_source{snapshot};
+    const auto evidence =
+        evidence_source.council_evidence_of(evidence_source.on_commit("c").back());
     if (!evidence) return evidence.refusal().message;
     const auto rejection = judge_council(*evidence, policy).rejection;
     return rejection ? rejection->reason : "approved";

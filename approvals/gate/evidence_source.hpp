@@ -20,12 +20,12 @@ struct ChangeCouncil {
 using LandingMoves = std::vector<mesh::Fact<LandingMoved>>;
 
 /// Where the gate looks for councils, and for all other evidence. Each list is oldest first.
-class CouncilSource {
+class EvidenceSource {
  public:
-  CouncilSource() = default;
-  CouncilSource(const CouncilSource&) = delete;
-  CouncilSource& operator=(const CouncilSource&) = delete;
-  virtual ~CouncilSource() = default;
+  EvidenceSource() = default;
+  EvidenceSource(const EvidenceSource&) = delete;
+  EvidenceSource& operator=(const EvidenceSource&) = delete;
+  virtual ~EvidenceSource() = default;
 
   virtual LedgerId ledger() const = 0;
 
@@ -44,10 +44,10 @@ class CouncilSource {
   virtual LandingMoves landings_at(std::string_view commit) const = 0;
 };
 
-class LogCouncilSource final : public CouncilSource {
+class LogEvidenceSource final : public EvidenceSource {
  public:
   /// `log` must outlive this object.
-  explicit LogCouncilSource(const eventlog::Snapshot& log) : log_{log} {}
+  explicit LogEvidenceSource(const eventlog::Snapshot& log) : log_{log} {}
 
   LedgerId ledger() const override { return mesh::History{log_}.ledger(); }
   std::vector<ChangeCouncil> on_commit(std::string_view commit) const override;
@@ -64,7 +64,7 @@ class LogCouncilSource final : public CouncilSource {
 };
 
 /// The evidence in valid proofs from one ledger.
-class ProofCouncilSource final : public CouncilSource {
+class ProofEvidenceSource final : public EvidenceSource {
  public:
   void add(const Proven& proven);
 

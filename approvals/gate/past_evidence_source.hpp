@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "approvals/gate/council_source.hpp"
+#include "approvals/gate/evidence_source.hpp"
 
 namespace meshledger::approvals {
 
@@ -16,7 +16,7 @@ struct LaterCouncil {
 
 /// The evidence as it stood when some commits reached a branch. It remembers the later councils
 /// that it has hidden.
-class PastCouncilSource final : public CouncilSource {
+class PastEvidenceSource final : public EvidenceSource {
  public:
   struct Moment {
     Time time;
@@ -28,7 +28,7 @@ class PastCouncilSource final : public CouncilSource {
   };
 
   /// `present` must outlive this object.
-  PastCouncilSource(const CouncilSource& present, Moment moment)
+  PastEvidenceSource(const EvidenceSource& present, Moment moment)
       : present_{present}, moment_{std::move(moment)} {}
 
   LedgerId ledger() const override { return present_.ledger(); }
@@ -49,7 +49,7 @@ class PastCouncilSource final : public CouncilSource {
   bool is_later(const Change& change, Time opened_at) const;
   std::vector<ChangeCouncil> timely_among(std::vector<ChangeCouncil> change_councils) const;
 
-  const CouncilSource& present_;
+  const EvidenceSource& present_;
   Moment moment_;
   mutable std::optional<Time> newest_;
   mutable std::map<Position, ChangeCouncil> kept_back_;

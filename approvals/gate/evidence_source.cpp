@@ -1,4 +1,4 @@
-#include "approvals/gate/council_source.hpp"
+#include "approvals/gate/evidence_source.hpp"
 
 #include <algorithm>
 
@@ -24,15 +24,15 @@ std::vector<Value> values_where(const std::map<Position, Value>& all, const auto
 
 }  // namespace
 
-std::vector<ChangeCouncil> LogCouncilSource::on_commit(std::string_view commit) const {
+std::vector<ChangeCouncil> LogEvidenceSource::on_commit(std::string_view commit) const {
   return under(mesh::keys::councils_on(commit));
 }
 
-std::vector<ChangeCouncil> LogCouncilSource::on_patch(const Digest& patch) const {
+std::vector<ChangeCouncil> LogEvidenceSource::on_patch(const Digest& patch) const {
   return under(mesh::keys::councils_on(patch));
 }
 
-Outcome<CouncilEvidence> LogCouncilSource::council_evidence_of(
+Outcome<CouncilEvidence> LogEvidenceSource::council_evidence_of(
     const ChangeCouncil& change_council) const {
   auto evidence = CouncilEvidence::in(log_, change_council.council);
   if (!evidence) return evidence;
@@ -42,7 +42,7 @@ Outcome<CouncilEvidence> LogCouncilSource::council_evidence_of(
   return evidence;
 }
 
-std::vector<CouncilEvidence> LogCouncilSource::reviews_on(const Digest& patch) const {
+std::vector<CouncilEvidence> LogEvidenceSource::reviews_on(const Digest& patch) const {
   std::vector<CouncilEvidence> reviews;
   for (const auto& terms : mesh::History{log_}.all(mesh::keys::reviews_on(patch))) {
     if (auto evidence = CouncilEvidence::in(log_, terms.council);
@@ -52,18 +52,18 @@ std::vector<CouncilEvidence> LogCouncilSource::reviews_on(const Digest& patch) c
   return reviews;
 }
 
-TestRuns LogCouncilSource::test_runs_on(std::string_view tree) const {
+TestRuns LogEvidenceSource::test_runs_on(std::string_view tree) const {
   auto runs = mesh::History{log_}.all(mesh::keys::tests_on(tree));
   // No seal covers the index.
   std::erase_if(runs, [&](const TestsRan& run) { return run.tree != tree; });
   return runs;
 }
 
-LandingMoves LogCouncilSource::landings_at(std::string_view commit) const {
+LandingMoves LogEvidenceSource::landings_at(std::string_view commit) const {
   return mesh::History{log_}.all(mesh::keys::landings_at(commit));
 }
 
-std::vector<ChangeCouncil> LogCouncilSource::under(const mesh::Key<CouncilOpened>& key) const {
+std::vector<ChangeCouncil> LogEvidenceSource::under(const mesh::Key<CouncilOpened>& key) const {
   std::vector<ChangeCouncil> change_councils;
   for (const auto& terms : mesh::History{log_}.all(key)) {
     if (!terms.change) continue;
@@ -75,7 +75,7 @@ std::vector<ChangeCouncil> LogCouncilSource::under(const mesh::Key<CouncilOpened
   return change_councils;
 }
 
-void ProofCouncilSource::add(const Proven& proven) {
+void ProofEvidenceSource::add(const Proven& proven) {
   const auto add_council = [this](const CouncilEvidence& evidence) {
     if (!evidence.is_review()) {
       evidence_.push_back(evidence);
@@ -91,7 +91,7 @@ void ProofCouncilSource::add(const Proven& proven) {
   for (const auto& move : proven.landings) landings_.emplace(move.position, move);
 }
 
-std::vector<ChangeCouncil> ProofCouncilSource::where(const auto& matches) const {
+std::vector<ChangeCouncil> ProofEvidenceSource::where(const auto& matches) const {
   std::vector<ChangeCouncil> change_councils;
   for (const auto& [events, council] : evidence_) {
     if (!council || !council->terms.change || !matches(*council->terms.change)) continue;
@@ -103,16 +103,16 @@ std::vector<ChangeCouncil> ProofCouncilSource::where(const auto& matches) const 
   return change_councils;
 }
 
-std::vector<ChangeCouncil> ProofCouncilSource::on_commit(std::string_view commit) const {
+std::vector<ChangeCouncil> ProofEvidenceSource::on_commit(std::string_view commit) const {
   return where([&](const Change& change) { return change.commit == commit; });
 }
 
-std::vector<ChangeCouncil> ProofCouncilSource::on_patch(const Digest& patch) const {
+std::vector<ChangeCouncil> ProofEvidenceSource::on_patch(const Digest& patch) const {
   return where(
       [&](const Change& change) { return change.patch == patch || change.last_patch == patch; });
 }
 
-Outcome<CouncilEvidence> ProofCouncilSource::council_evidence_of(
+Outcome<CouncilEvidence> ProofEvidenceSource::council_evidence_of(
     const ChangeCouncil& change_council) const {
   return *std::ranges::max_element(evidence_, {}, [&](const CouncilEvidence& evidence) {
     return std::pair{evidence.events.front().position == change_council.position,
@@ -120,16 +120,16 @@ Outcome<CouncilEvidence> ProofCouncilSource::council_evidence_of(
   });
 }
 
-std::vector<CouncilEvidence> ProofCouncilSource::reviews_on(const Digest& patch) const {
+std::vector<CouncilEvidence> ProofEvidenceSource::reviews_on(const Digest& patch) const {
   return values_where(reviews_,
                       [&](const CouncilEvidence& review) { return reviews_patch(review, patch); });
 }
 
-TestRuns ProofCouncilSource::test_runs_on(std::string_view tree) const {
+TestRuns ProofEvidenceSource::test_runs_on(std::string_view tree) const {
   return values_where(test_runs_, [&](const TestsRan& run) { return run.tree == tree; });
 }
 
-LandingMoves ProofCouncilSource::landings_at(std::string_view commit) const {
+LandingMoves ProofEvidenceSource::landings_at(std::string_view commit) const {
   return values_where(landings_, [&](const LandingMoved& move) { return move.result == commit; });
 }
 

@@ -1,4 +1,4 @@
-#include "approvals/gate/past_council_source.hpp"
+#include "approvals/gate/past_evidence_source.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -15,15 +15,15 @@ std::optional<Time> time_of_settling(const CouncilEvidence& evidence) {
 
 }  // namespace
 
-std::vector<ChangeCouncil> PastCouncilSource::on_commit(std::string_view commit) const {
+std::vector<ChangeCouncil> PastEvidenceSource::on_commit(std::string_view commit) const {
   return timely_among(present_.on_commit(commit));
 }
 
-std::vector<ChangeCouncil> PastCouncilSource::on_patch(const Digest& patch) const {
+std::vector<ChangeCouncil> PastEvidenceSource::on_patch(const Digest& patch) const {
   return timely_among(present_.on_patch(patch));
 }
 
-Outcome<CouncilEvidence> PastCouncilSource::council_evidence_of(
+Outcome<CouncilEvidence> PastEvidenceSource::council_evidence_of(
     const ChangeCouncil& change_council) const {
   auto evidence = present_.council_evidence_of(change_council);
   if (!evidence || time_of_settling(*evidence) <= moment_.time) return evidence;
@@ -31,7 +31,7 @@ Outcome<CouncilEvidence> PastCouncilSource::council_evidence_of(
   return refuse(Refusal::unapproved, "the vote had not ended");
 }
 
-std::vector<CouncilEvidence> PastCouncilSource::reviews_on(const Digest& patch) const {
+std::vector<CouncilEvidence> PastEvidenceSource::reviews_on(const Digest& patch) const {
   auto reviews = present_.reviews_on(patch);
   std::erase_if(reviews, [this](const CouncilEvidence& review) {
     const auto settled_at = time_of_settling(review);
@@ -41,20 +41,20 @@ std::vector<CouncilEvidence> PastCouncilSource::reviews_on(const Digest& patch) 
   return reviews;
 }
 
-TestRuns PastCouncilSource::test_runs_on(std::string_view tree) const {
+TestRuns PastEvidenceSource::test_runs_on(std::string_view tree) const {
   auto runs = present_.test_runs_on(tree);
   std::erase_if(runs, [this](const auto& run) { return run.time > moment_.time; });
   for (const auto& run : runs) newest_ = std::max(newest_, std::optional{run.time});
   return runs;
 }
 
-LandingMoves PastCouncilSource::landings_at(std::string_view commit) const {
+LandingMoves PastEvidenceSource::landings_at(std::string_view commit) const {
   auto moves = present_.landings_at(commit);
   std::erase_if(moves, [this](const auto& move) { return move.time > moment_.time; });
   return moves;
 }
 
-std::vector<LaterCouncil> PastCouncilSource::later_councils() const {
+std::vector<LaterCouncil> PastEvidenceSource::later_councils() const {
   std::vector<LaterCouncil> councils;
   for (const auto& change_council : kept_back_ | std::views::values) {
     auto& later = councils.emplace_back(LaterCouncil{.council = change_council.council,
@@ -68,12 +68,12 @@ std::vector<LaterCouncil> PastCouncilSource::later_councils() const {
   return councils;
 }
 
-bool PastCouncilSource::is_later(const Change& change, Time opened_at) const {
+bool PastEvidenceSource::is_later(const Change& change, Time opened_at) const {
   return opened_at > moment_.time ||
          (change.pushed_to == moment_.branch && opened_at >= moment_.absent_until);
 }
 
-std::vector<ChangeCouncil> PastCouncilSource::timely_among(
+std::vector<ChangeCouncil> PastEvidenceSource::timely_among(
     std::vector<ChangeCouncil> change_councils) const {
   std::vector<ChangeCouncil> timely;
   for (auto& change_council : change_councils) {
