@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "landing/request.hpp"
+#include "mesh/revisions/rules.hpp"
 #include "platform/formats/unicode.hpp"
 #include "platform/git/checkout.hpp"
 #include "schema/limits.hpp"
@@ -14,6 +15,10 @@
 
 namespace meshledger::landing {
 namespace {
+
+AgentId agent_behind(const CommitWriter::Original& commit) {
+  return AgentId{commit.author.address.substr(0, commit.author.address.rfind('@'))};
+}
 
 std::string first_line_of(std::string_view text) {
   const auto whole = trimmed(text);
@@ -30,6 +35,23 @@ std::optional<std::string> request_as_subject(const mesh::History& history,
   const bool fits =
       is_plain_line(prompt) && characters_of(prompt).size() <= limits::subject_characters;
   return fits && agent.prompt.detached() ? std::optional{prompt} : std::nullopt;
+}
+
+/// A worker's last summary describes all of its work, so its earlier ones are left out.
+std::vector<std::string> accounts_of(const mesh::History& history,
+                                     std::span<const CommitWriter::Original> commits) {
+  std::vector<std::string> accounts;
+  for (const auto& commit : commits) {
+    if (commit.parents.size() > 1) continue;
+    const auto ending =
+        is_agents(commit) ? mesh::last_ending_of(history, agent_behind(commit), Reading::with_text)
+                          : std::nullopt;
+    const bool has_summary = ending && ending->status == AgentStatus::complete && ending->summary &&
+                             ending->summary->detached();
+    accounts.push_back(trimmed(
+        has_summary ? start_of(ending->summary->content(), limits::remark_bytes) : commit.message));
+  }
+  return accounts;
 }
 
 bool is_trailer(const std::string& line) {
@@ -55,10 +77,8 @@ std::string message_of_change(const mesh::History& history, const LandingQueued&
   std::vector<std::string> paragraphs;
   if (const auto subject = request_as_subject(history, terms); subject && !subject->empty())
     paragraphs.push_back(workers::SecretMasker{}(*subject));
-  for (const auto& commit : commits) {
-    const auto words = trimmed(commit.message);
-    if (commit.parents.size() <= 1 && std::ranges::count(paragraphs, words) == 0)
-      paragraphs.push_back(words);
+  for (auto& account : accounts_of(history, commits)) {
+    if (std::ranges::count(paragraphs, account) == 0) paragraphs.push_back(std::move(account));
   }
   if (paragraphs.empty()) return "Merge " + terms.branch.value_or(terms.commit.value_or("work"));
   return start_of(fmt::to_string(fmt::join(paragraphs, "\n\n")), limits::payload_bytes);
@@ -70,9 +90,7 @@ std::vector<std::string> trailers_for(const LandingQueued& terms,
   std::set<AgentId> agents;
   for (const auto& author : authors) agents.insert(author.agent);
   for (const auto& commit : commits) {
-    const auto& address = commit.author.address;
-    if (is_agents(commit) && commit.parents.size() <= 1)
-      agents.emplace(address.substr(0, address.rfind('@')));
+    if (is_agents(commit) && commit.parents.size() <= 1) agents.insert(agent_behind(commit));
   }
   std::vector<std::string> trailers;
   trailers.reserve(agents.size() + 1);

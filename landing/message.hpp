@@ -15,7 +15,7 @@ namespace meshledger::landing {
 bool is_agents(const CommitWriter::Original& commit);
 
 /// For the change as a whole: the caller's own message, else the request if that fits a subject,
-/// else the words of its first commit. `terms` must have been read with its text.
+/// and then what its authors say of it. `terms` must have been read with its text.
 std::string message_of_change(const mesh::History& history, const LandingQueued& terms,
                               std::span<const CommitWriter::Original> commits);
 

@@ -18,14 +18,32 @@ namespace {
 /// Others' words get a margin, so that none of their lines can pass for the program's.
 constexpr std::string_view others_margin = "  | ";
 constexpr std::size_t widest_quote = 160;
-constexpr std::size_t quoted_lines = 12;
+constexpr std::size_t quoted_lines = 16;
 
 void say(const std::string& text) { print(printable_lines(text)); }
 
-void quote(std::string_view text) {
-  const auto lines = git::lines_in(trimmed(text));
-  for (const auto& line : std::span{lines}.last(std::min(lines.size(), quoted_lines)))
+void quote_lines(std::span<const std::string> lines) {
+  for (const auto& line : lines.first(std::min(lines.size(), quoted_lines)))
     print(printable_lines(cut(line, widest_quote), others_margin));
+  if (lines.size() > quoted_lines)
+    say(fmt::format("  and {} more", counted(lines.size() - quoted_lines, "line")));
+}
+
+void quote(std::string_view text) { quote_lines(git::lines_in(trimmed(text))); }
+
+bool tells_of_failure(const std::string& line) {
+  return std::ranges::any_of(
+      std::array{"not ok", "FAIL", "error", "Error", "panicked"},
+      [&](const char* word) { return line.find(word) != std::string::npos; });
+}
+
+/// A test runner ends with its totals, so the cause is sought further up.
+void quote_failure(const TestResult& result) {
+  if (result.has_passed()) return;
+  const auto lines = git::lines_in(trimmed(result.output_end.content()));
+  const auto last_page =
+      lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), quoted_lines));
+  quote_lines({std::find_if(lines.begin(), last_page, tells_of_failure), lines.end()});
 }
 
 std::string_view subject_of(TestPurpose purpose) {
@@ -57,10 +75,8 @@ std::string_view reason_for(RevisionCause cause) {
 }
 
 void tell_failures(const TestsRan& run) {
-  if (run.setup && !run.setup->has_passed()) quote(run.setup->output_end.content());
-  for (const auto& result : run.results) {
-    if (!result.has_passed()) quote(result.output_end.content());
-  }
+  if (run.setup) quote_failure(*run.setup);
+  std::ranges::for_each(run.results, quote_failure);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "mesh/claims/live_claims.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/revisions/rules.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
@@ -41,6 +42,18 @@ std::string account_of(const RejectedFiles& unfit) {
   return fmt::to_string(fmt::join(sentences, "; "));
 }
 
+/// The commit of the attempt before, if it never passed. So nothing builds on it, and neither it
+/// nor the claims in its message should ever reach the target.
+std::optional<std::string> rejected_commit_of(const mesh::History& history,
+                                              const Assignment& assignment) {
+  const auto& earlier = assignment.earlier_work;
+  if (!assignment.revision || !earlier) return std::nullopt;
+  const auto endings = history.all(mesh::keys::endings_at(earlier->commit));
+  const bool has_passed =
+      std::ranges::count(endings, AgentStatus::complete, &AttemptEnded::status) > 0;
+  return endings.empty() || has_passed ? std::nullopt : std::optional{earlier->commit};
+}
+
 /// Returns why the work is refused, if it is.
 std::optional<std::string> commit_work(const Worktree& worktree, const Assignment& assignment,
                                        const eventlog::Log& log, std::string_view summary,
@@ -48,7 +61,8 @@ std::optional<std::string> commit_work(const Worktree& worktree, const Assignmen
   try {
     if (const auto unfit = rejected_files_in(worktree, assignment, log); !unfit.empty())
       return account_of(unfit);
-    if (!worktree.commit(summary))
+    const auto rejected = rejected_commit_of(mesh::History{log.read()}, assignment);
+    if (!worktree.commit(summary, rejected))
       verdict.warn("NOT_COMMITTED", "the worker left the branch " + worktree.branch());
     return std::nullopt;
   } catch (const NewerLedger&) {

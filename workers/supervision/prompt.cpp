@@ -115,6 +115,14 @@ std::string how_to_end(const Assignment& assignment, const Runtime& runtime) {
                                              : how_to_write_result(assignment, runtime);
 }
 
+std::string revision_of(const RevisionRequested& revision) {
+  return fmt::format(
+      "{}\n\nYour summary becomes the commit's message, so describe the whole change in it, and "
+      "not "
+      "only this revision.",
+      revision.note.content());
+}
+
 std::string turn_of(const Assignment& assignment, const TurnSlot& slot,
                     const mesh::History& history) {
   const auto discussion = mesh::Discussion::load(history, slot.discussion, Reading::with_text);
@@ -158,15 +166,14 @@ std::string prompt_for(const Assignment& assignment, const Runtime& runtime,
   }
   const auto& revision = assignment.revision;
   if (revision && launch.session)
-    return fmt::format("{}\n\n---{}", revision->note.content(), how_to_end(assignment, runtime));
+    return fmt::format("{}\n\n---{}", revision_of(*revision), how_to_end(assignment, runtime));
   auto work = assignment.task ? mesh::brief_of(history, *assignment.task)
                               : std::string{assignment.agent.prompt.content()};
   if (revision) {
-    work += fmt::format(
+    work +=
         "\n\n---\nYou have worked on this before, and your directory has that work. It has come "
-        "back "
-        "for a revision:\n{}",
-        revision->note.content());
+        "back for a revision:\n" +
+        revision_of(*revision);
   }
   if (runtime.kind == Runtime::Kind::demo) return work;
   return fmt::format("{}\n\n---\n{}{}", work,

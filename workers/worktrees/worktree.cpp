@@ -53,6 +53,7 @@ Worktree::Worktree(const Path& ledger, const AgentSpawned& agent, const Environm
                    git::Git::Runner run)
     : checkout_{git::Git{ledger, signed_as(agent, environment), std::move(run)},
                 path_of(ledger, agent.agent)},
+      agent_{agent.agent},
       branch_{std::string{agent_branch_prefix} + label_of(agent)},
       first_revision_{agent.base.value_or("HEAD")},
       never_copied_{ledger, environment.expand_home("~/.claude"),
@@ -157,7 +158,7 @@ RejectedFiles Worktree::screen(const CommitRestrictions& restrictions) const {
   return screen_work(checkout_, start_.base, {git(), start_.origin}, restrictions);
 }
 
-bool Worktree::commit(std::string_view message) const {
+bool Worktree::commit(std::string_view message, const std::optional<std::string>& rejected) const {
   const LocalFiles copies{checkout_};
   const bool is_merging = checkout_.is_merging();
   if (!is_merging && copies.without_copies(checkout_.uncommitted()).empty()) return true;
@@ -172,8 +173,13 @@ bool Worktree::commit(std::string_view message) const {
                       copies.without_copies(checkout_.untracked()));
   if (!is_merging && copies.without_copies(checkout_.uncommitted()).empty()) return true;
 
-  git()({"commit", "--quiet", "--no-gpg-sign", "--message",
-         commit_message_from(start_of(message, limits::remark_bytes))});
+  git::Git::Words command{"commit", "--quiet", "--no-gpg-sign", "--message",
+                          commit_message_from(start_of(message, limits::remark_bytes))};
+  if (rejected && !is_merging &&
+      git()({"rev-list", "--max-count=1", "--no-commit-header", "--format=%H %ae", "HEAD", "--"}) ==
+          fmt::format("{} {}{}", *rejected, agent_, agent_mail_domain))
+    command.insert(command.end(), {"--amend", "--allow-empty"});
+  git()(command);
   return true;
 }
 

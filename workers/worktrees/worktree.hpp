@@ -46,7 +46,9 @@ class Worktree {
   RejectedFiles screen(const CommitRestrictions& restrictions) const;
   /// Commits all that is neither ignored nor a local file. Returns false, and does nothing, if
   /// there is such work and the worker has left the branch.
-  [[nodiscard]] bool commit(std::string_view message) const;
+  /// If HEAD is `rejected`, and that is the agent's own commit, the new one takes its place.
+  [[nodiscard]] bool commit(std::string_view message,
+                            const std::optional<std::string>& rejected) const;
   /// Against the commit that `open` found.
   WorktreeState state() const;
 
@@ -68,6 +70,7 @@ class Worktree {
                                       const std::string& other) const;
 
   git::Checkout checkout_;
+  AgentId agent_;
   std::string branch_;
   std::string first_revision_;
   /// The ledger and the hosts' own folders, which lie in a repository that is the home folder.

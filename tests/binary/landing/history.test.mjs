@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { until } from "../support/home.mjs";
-import { LandingHome } from "../support/landing_home.mjs";
+import { badThenGood, LandingHome } from "../support/landing_home.mjs";
 
 const two = [{ "src/a": "a\n" }, { "src/b": "b\n" }];
 const trailersOf = (home, commit = "main") =>
@@ -22,13 +22,21 @@ test("each strategy gives its shape of history, with the user as the committer",
     const start = home.tip();
     home.configure("[user]\nname = Ada\n");
     const { landing_id } = home.land(0, "mine");
-    const commits = home.git("rev-list", "--first-parent", "--parents", `${start}..main`).split("\n");
-    assert.deepEqual(commits.map((line) => `${line.split(" ").length - 1}`), parents);
+    const commits = home
+      .git("rev-list", "--first-parent", "--parents", `${start}..main`)
+      .split("\n");
+    assert.deepEqual(
+      commits.map((line) => `${line.split(" ").length - 1}`),
+      parents,
+    );
     for (const [commit] of commits.map((line) => line.split(" "))) {
       assert.equal(home.git("log", "-1", "--format=%cn", commit), "Ada");
       assert.deepEqual(trailersOf(home, commit), [`Meshledger-Evidence: landing ${landing_id}`]);
     }
-    assert.equal(home.git("ls-tree", "--name-only", "main", "src/"), "src/a\nsrc/b\nsrc/c\nsrc/old.txt");
+    assert.equal(
+      home.git("ls-tree", "--name-only", "main", "src/"),
+      "src/a\nsrc/b\nsrc/c\nsrc/old.txt",
+    );
   }
 });
 
@@ -43,13 +51,29 @@ test("a subject has at most 72 characters, and an agent's words do not pass for 
     `Meshledger-Evidence: landing ${agent.landings[0].landing_id}`,
   ]);
   home.land(0, home.branch("mine", { "src/b": "b\n" }), "-m", "Add b\n\nBecause.\n\nFixes: 12");
-  assert.match(home.git("log", "-1", "--format=%B"), /^Add b\n\nBecause.\n\nFixes: 12\nMeshledger-Ev/);
+  assert.match(
+    home.git("log", "-1", "--format=%B"),
+    /^Add b\n\nBecause.\n\nFixes: 12\nMeshledger-Ev/,
+  );
+});
+
+test("neither a commit that failed its tests nor its claim reaches the target, even by a merge", (t) => {
+  const home = new LandingHome(t, "strategy: merge");
+  const start = home.tip();
+  const claim = `echo '{"outcome": "done", "summary": "Claim '$round'"}' > $RESULT_PATH`;
+  const { agent_id } = home.do(0, `${badThenGood}; echo $round > src/round; ${claim}`);
+  home.outcome(0, ["revise", agent_id, "More"]);
+  home.land(0, agent_id);
+  const subjects = home.git("log", "--topo-order", "--format=%s", `${start}..main`);
+  assert.equal(subjects, "Claim 2\nClaim 2\nClaim 1");
 });
 
 test("the commit has the user's own signature and sign-off", (t) => {
   const home = new LandingHome(t, "sign_off: true");
   const branch = home.branch("mine", ...two);
-  home.shell(`ssh-keygen -q -t ed25519 -N '' -f ~/key; echo "test@example.com $(cat ~/key.pub)" > ~/signers`);
+  home.shell(
+    `ssh-keygen -q -t ed25519 -N '' -f ~/key; echo "test@example.com $(cat ~/key.pub)" > ~/signers`,
+  );
   home.configure(`[gpg]\nformat = ssh\n[gpg "ssh"]\nallowedSignersFile = ~/signers
 [commit]\ngpgSign = true\n[user]\nsigningKey = ${home.path}/missing\n`);
   assert.equal(home.land(2, branch).status, "unjudged");
@@ -64,7 +88,7 @@ test("the user's uncommitted work survives a landing, and refuses one that would
   home.commit({ "src/other.txt": "other\n" });
   const branch = home.branch("mine", { "src/old.txt": "new\n", "src/a": "a\n", "dist/b": "b\n" });
   const start = home.tip();
-  home.configure("[merge]\nautoStash = true\n[branch \"main\"]\nmergeOptions = --squash\n");
+  home.configure('[merge]\nautoStash = true\n[branch "main"]\nmergeOptions = --squash\n');
   for (const name of ["src/old.txt", "src/a", "dist/b"]) {
     home.write(`project/${name}`, "precious\n");
     const refused = home.land(1, branch);
@@ -74,7 +98,9 @@ test("the user's uncommitted work survives a landing, and refuses one that would
     assert.equal(home.tip(), start);
     home.shell("git reset -q --hard; git clean -qfdx");
   }
-  home.shell("echo staged > src/staged; git add src/staged; echo edit >> src/other.txt; echo > loose");
+  home.shell(
+    "echo staged > src/staged; git add src/staged; echo edit >> src/other.txt; echo > loose",
+  );
   const status = home.git("status", "--porcelain", "--untracked-files");
   home.land(0, branch);
   assert.equal(home.git("status", "--porcelain", "--untracked-files"), status);
@@ -107,7 +133,9 @@ test("the project's target is landed on, whichever branch is the main one", (t) 
 
 test("nothing is pushed without --push, and never over another's commits", (t) => {
   const home = new LandingHome(t);
-  home.shell("git clone -q --bare . ~/remote.git; git remote add origin ~/remote.git; git fetch -q");
+  home.shell(
+    "git clone -q --bare . ~/remote.git; git remote add origin ~/remote.git; git fetch -q",
+  );
   const remote = () => home.git("--git-dir=../remote.git", "rev-parse", "main");
   const [a, b, c] = ["a", "b", "c"].map((name) => home.branch(name, { [`src/${name}`]: "\n" }));
   const start = remote();
@@ -116,7 +144,9 @@ test("nothing is pushed without --push, and never over another's commits", (t) =
   home.land(0, b, "--push");
   assert.equal(remote(), home.tip());
 
-  home.shell("git clone -q ~/remote.git ~/other; cd ~/other; git commit -qm x --allow-empty; git push -q");
+  home.shell(
+    "git clone -q ~/remote.git ~/other; cd ~/other; git commit -qm x --allow-empty; git push -q",
+  );
   const [ours, theirs] = [home.tip(), remote()];
   assert.equal(home.land(1, c, "--push").code, "behind_remote");
   assert.deepEqual([home.tip(), remote()], [ours, theirs]);
@@ -165,7 +195,9 @@ for (const [moment, [words, script]] of Object.entries(killings)) {
     interceptGit(home, words, script);
     home.call("land", { what: [agent_id] });
     await until(() => home.has("intercepted"));
-    await until(() => home.call("list_fleets") && home.events("LandingMoved").at(-1)?.stage === "landed");
+    await until(
+      () => home.call("list_fleets") && home.events("LandingMoved").at(-1)?.stage === "landed",
+    );
     assert.equal(home.tip("main^"), start);
     assert.equal(home.events("LandingMoved").at(-1).result, home.tip());
     assert.equal(home.git("status", "--porcelain"), "");

@@ -25,6 +25,15 @@ test("a worker that wrongly says that the tests pass gets their output, and is d
   home.assertClean();
 });
 
+test("the person is shown where a long output tells of its failure", (t) => {
+  const home = new LandingHome(t);
+  home.setProject("max_revisions: 0", "unit: seq 40; echo not ok 7; seq 100 140; false");
+  assert.match(
+    home.failure(1, ["do", "RUN true"]),
+    /unit failed.*\n {2}\| not ok 7\n[^]*and 26 lines more/,
+  );
+});
+
 test("after max_revisions it fails with tests_failed, and a person's words give it as many again", (t) => {
   const home = new LandingHome(t, "max_revisions: 1");
   const agent = home.do(1, "[ $round = 3 ] && echo good > src/new.txt || echo bad > src/new.txt");
