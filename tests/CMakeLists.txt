@@ -60,7 +60,8 @@ set_tests_properties(
   PROPERTIES COST 60)
 
 foreach(name IN ITEMS approvals/audit approvals/gate landing/history workers/clean
-                      workers/worktree_commit workers/run_tests workers/worktree_setup workers/worktrees)
+                      workers/worktree_commit workers/worktree_setup workers/worktrees
+                      workers/run_tests)
   add_test(NAME unusual_git/${name}
     COMMAND ${NODE} --test ${CMAKE_CURRENT_SOURCE_DIR}/binary/${name}.test.mjs)
   set_property(TEST unusual_git/${name} PROPERTY ENVIRONMENT

@@ -150,7 +150,7 @@ std::vector<Tool> test_tools() {
   using namespace schemas;
   return {{.name = "run_tests",
            .toolsets = {Toolset::changes, Toolset::worker},
-           .description = "Run the project's tests in a sandbox, and wait for the results.",
+           .description = "Run the project's tests in a sandbox.",
            .input = object({optional("commit", identifier(),
                                      "By default a worker's uncommitted work, else HEAD.")}),
            .handler = Job{.prepare = prepare_tests},
