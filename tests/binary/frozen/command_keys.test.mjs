@@ -88,6 +88,14 @@ function sampleChanges(t, samples) {
   run("land --json", ["failing"], { status: 1 });
   run("revise --json", [agent_id, "Again"], { status: 1 });
   run("do --json", [`RUN ${badThenGood}`, "--reviewers", "1", "--land"]);
+
+  home.setPolicy([], "tests: [unit]\nagent_reviews: 1");
+  const policy = ["--policy", ".meshledger/policy.yaml"];
+  const { landings } = run("land --json", [home.branch("passing", { "src/c": "c\n" })]);
+  run("gate --json", ["--commit", "main", ...policy]);
+  run("audit --format json", policy);
+  home.text(["prove", landings[0].landing_id.slice(-8), "-o", "../proof"]);
+  run("check-proof --json", ["../proof", "--key", home.write("key", home.text(["key"]))]);
 }
 
 test("every command's JSON has the keys that it had", async (t) => {
