@@ -58,8 +58,10 @@ std::variant<Candidate, Conflict, NothingNew> CandidateBuilder::build(
     if (auto result = rebase(tip, commits))
       return Candidate{.source = source, .result = *std::move(result)};
   }
-  const auto message = finished(message_of_change(history, terms, commits), authors, commits);
-  if (strategy == settings::Strategy::merge)
+  const bool is_squash = strategy != settings::Strategy::merge;
+  const auto message = finished(message_of_change(history, terms, commits), authors, commits,
+                                is_squash ? co_authors_of(commits) : git::Git::Words{});
+  if (!is_squash)
     return Candidate{.source = source, .result = writer.commit(tree, {tip, source}, message, {})};
 
   auto author = commits.front().author;
@@ -82,19 +84,20 @@ std::optional<git::CommitId> CandidateBuilder::rebase(const git::CommitId& tip,
     const auto& commit = commits[index];
     // A worker with a shell may have committed under the user's name.
     const auto named = is_agents(commit) ? std::span<const Contribution>{} : authors;
-    result =
-        writer.commit(trees[index + 1], {result},
-                      finished(commit.message, named, commits.subspan(index, 1)), commit.author);
+    result = writer.commit(trees[index + 1], {result},
+                           finished(commit.message, named, commits.subspan(index, 1), {}),
+                           commit.author);
   }
   return result == tip ? std::nullopt : std::optional{result};
 }
 
 std::string CandidateBuilder::finished(const std::string& message,
-                                       std::span<const Contribution> named,
-                                       Originals commits) const {
+                                       std::span<const Contribution> named, Originals commits,
+                                       const git::Git::Words& credits) const {
   auto trailers = trailers_for(terms, named, commits);
   const bool is_agents_text =
       terms.message ? terms.assurance == Assurance::authenticated : trailers.size() > 1;
+  trailers.insert(trailers.begin(), credits.begin(), credits.end());
   if (signs_off) trailers.push_back("Signed-off-by: " + writer.committer());
   return with_trailers(message, trailers, is_agents_text);
 }

@@ -51,7 +51,7 @@ struct CandidateBuilder {
 
   std::optional<git::CommitId> rebase(const git::CommitId& tip, Originals commits) const;
   std::string finished(const std::string& message, std::span<const Contribution> named,
-                       Originals commits) const;
+                       Originals commits, const git::Git::Words& credits) const;
 };
 
 }  // namespace meshledger::landing

@@ -9,6 +9,8 @@ namespace meshledger::landing::codes {
 inline constexpr Refusal::Code work_failed{"work_failed"};
 inline constexpr Refusal::Code nothing_to_land{"nothing_to_land"};
 inline constexpr Refusal::Code unlanded_base{"unlanded_base"};
+inline constexpr Refusal::Code superseded{"superseded"};
+inline constexpr Refusal::Code broken_settings{"broken_settings"};
 inline constexpr Refusal::Code no_policy{"no_policy"};
 inline constexpr Refusal::Code conflict{"conflict"};
 inline constexpr Refusal::Code flagged{"flagged"};

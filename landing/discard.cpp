@@ -1,6 +1,7 @@
 #include "landing/discard.hpp"
 
 #include "landing/lander.hpp"
+#include "landing/target_branch.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/core/requests.hpp"
 #include "mesh/fleets/fleet.hpp"
@@ -19,6 +20,10 @@ std::optional<Refusal> execute_as(eventlog::Log& log, const mesh::Caller& caller
     refusal = accepted ? std::nullopt : std::optional{accepted.refusal()};
   });
   return refusal;
+}
+
+std::optional<git::CommitId> tip_of(const git::Git& git, const std::string& branch) {
+  return git.ask({"rev-parse", "--verify", "--quiet", "refs/heads/" + branch});
 }
 
 /// By its id, so that a later branch of the same name does not replace it.
@@ -47,8 +52,16 @@ std::optional<Refusal> withdraw(eventlog::Log& log, const Environment& environme
   return std::nullopt;
 }
 
+bool has_left_work(const eventlog::Log& log, const Environment& environment, const Path& directory,
+                   const AgentSpawned& agent) {
+  const workers::Worktree worktree{log.folder(), agent, environment, run_to_end};
+  const auto& checkout = worktree.checkout();
+  return checkout.exists() || tip_of(checkout.git().in(directory), worktree.branch());
+}
+
 Outcome<WorkDiscarded> discard_worker(eventlog::Log& log, const Environment& environment,
-                                      const Repository& repository, const AgentId& id) {
+                                      const Path& directory, const Repository& repository,
+                                      const AgentId& id) {
   // What has landed stays so, and only the worktree that was kept for some leftover goes.
   const auto move = mesh::History{log.read()}.last(mesh::keys::landings_by(id));
   const bool is_leftover = move && move->stage == LandingStage::landed &&
@@ -60,9 +73,17 @@ Outcome<WorkDiscarded> discard_worker(eventlog::Log& log, const Environment& env
                                    mesh::History{log.read()}.known(mesh::keys::agent(id)),
                                    environment, run_to_end};
   const auto& checkout = worktree.checkout();
-  if (!checkout.exists())
-    return refuse(Refusal::wrong_status, "agent {} has no worktree on this machine",
-                  short_form(id.str()));
+  if (!checkout.exists()) {
+    const auto git = checkout.git().in(directory);
+    const auto tip = tip_of(git, worktree.branch());
+    if (!tip)
+      return refuse(Refusal::wrong_status, "agent {} has neither a worktree nor a branch here",
+                    short_form(id.str()));
+    worktree.forget_deleted_folder(git);
+    return discard_branch(
+        log, environment, directory,
+        {.repository = repository, .branch = worktree.branch(), .commit = *tip, .agent = id});
+  }
   const workers::WorktreeRemoval removal{worktree};
   const WorkDiscarded discarded{.repository = repository,
                                 .branch = worktree.branch(),
@@ -71,17 +92,16 @@ Outcome<WorkDiscarded> discard_worker(eventlog::Log& log, const Environment& env
                                 .agent = id};
   keep(checkout.git(), discarded.commit);
   // The worker may have left its branch.
-  if (const auto tip = checkout.git().ask(
-          {"rev-parse", "--verify", "--quiet", "refs/heads/" + worktree.branch()}))
-    keep(checkout.git(), *tip);
+  if (const auto tip = tip_of(checkout.git(), worktree.branch())) keep(checkout.git(), *tip);
   if (auto refusal = is_leftover ? std::nullopt : record_discard(log, discarded)) return *refusal;
   removal.remove_folder();
   removal.delete_branch();
   return discarded;
 }
 
-Outcome<WorkDiscarded> discard_branch(eventlog::Log& log, const git::Git& git,
-                                      const WorkDiscarded& branch) {
+Outcome<WorkDiscarded> discard_branch(eventlog::Log& log, const Environment& environment,
+                                      const Path& directory, const WorkDiscarded& branch) {
+  const git::Git git{directory, environment, run_to_end};
   const auto ref = "refs/heads/" + branch.branch;
   if (const auto top = git({"for-each-ref", "--count=1", "--format=%(worktreepath)", ref});
       !top.empty()) {
@@ -89,6 +109,9 @@ Outcome<WorkDiscarded> discard_branch(eventlog::Log& log, const git::Git& git,
                   "{} is checked out in {}; switch to another branch there first", branch.branch,
                   top);
   }
+  if (is_being_rebased(directory, ref))
+    return refuse(Refusal::wrong_status, "{} is being rebased; finish or abort that first",
+                  branch.branch);
   keep(git, branch.commit);
   if (auto refusal = record_discard(log, branch)) return *refusal;
   git({"update-ref", "-d", ref, branch.commit});

@@ -13,12 +13,17 @@ namespace meshledger::landing {
 std::optional<Refusal> withdraw(eventlog::Log& log, const Environment& environment,
                                 const mesh::Caller& caller, const LandingId& id);
 
+/// Whether a worker has a worktree, or at least a branch in the repository of `directory`.
+bool has_left_work(const eventlog::Log& log, const Environment& environment, const Path& directory,
+                   const AgentSpawned& agent);
+
 /// Removes an ended worker's worktree and branch. A ref keeps its commits and its uncommitted work.
 Outcome<WorkDiscarded> discard_worker(eventlog::Log& log, const Environment& environment,
-                                      const Repository& repository, const AgentId& id);
+                                      const Path& directory, const Repository& repository,
+                                      const AgentId& id);
 
-/// Deletes a person's branch, which no worktree may have checked out. A ref keeps its commits.
-Outcome<WorkDiscarded> discard_branch(eventlog::Log& log, const git::Git& git,
-                                      const WorkDiscarded& branch);
+/// Deletes a branch, which no worktree may have checked out. A ref keeps its commits.
+Outcome<WorkDiscarded> discard_branch(eventlog::Log& log, const Environment& environment,
+                                      const Path& directory, const WorkDiscarded& branch);
 
 }  // namespace meshledger::landing

@@ -5,14 +5,12 @@
 #include <fmt/ranges.h>
 
 #include "approvals/gate/change.hpp"
-#include "approvals/proofs/evidence_views.hpp"
-#include "landing/authors.hpp"
 #include "landing/codes.hpp"
-#include "landing/message.hpp"
 #include "landing/moves.hpp"
 #include "landing/remote.hpp"
 #include "landing/testing.hpp"
 #include "landing/votes.hpp"
+#include "landing/wanted.hpp"
 #include "platform/formats/terminal.hpp"
 
 namespace meshledger::landing {
@@ -38,31 +36,9 @@ Stop check_terms(Context& context) {
   return reason ? std::optional{context.refusal(*reason)} : std::nullopt;
 }
 
-/// A worker that began on the user's own unfinished branch would take that along unasked.
-Stop check_base(Context& context) {
-  const auto& writer = context.writer;
-  const auto& tip = context.target.tip;
-  for (const auto& author : context.state.authors) {
-    const auto base = first_base_of(mesh::History{context.log.read()}, author.agent);
-    if (!base || base == tip ||
-        std::ranges::all_of(writer.commits_between(tip, *base), is_agents) ||
-        writer.merge(tip, *base).tree == writer.tree_of(tip))
-      continue;
-    return context.refusal(refuse(codes::unlanded_base,
-                                  "agent {} began from commits that are no agent's and that {} "
-                                  "lacks. If they are ready, land "
-                                  "them first with `meshledger land {}`.",
-                                  short_form(author.agent.str()), context.terms.target,
-                                  approvals::short_commit(*base)));
-  }
-  return std::nullopt;
-}
-
 /// Under a policy that takes only the very commits that were approved, a merge keeps those.
 settings::Strategy strategy_for(const Context& context) {
-  const auto& policy = context.policy;
-  const bool must_keep_commits =
-      policy && policy->needs_people() && !policy->terms().allows_rebase_and_squash;
+  const bool must_keep_commits = context.policy && context.policy->takes_only_approved_commits();
   return context.project.strategy.value_or(must_keep_commits ? settings::Strategy::merge
                                                              : settings::Strategy::squash);
 }
@@ -123,6 +99,22 @@ Stop prepare(Context& context) {
   return std::nullopt;
 }
 
+/// With a mistake in either file, nothing more could land, not even its correction.
+Stop read_new_settings(Context& context) {
+  if (std::ranges::count(context.flagged, workers::FlaggedFile::Kind::project,
+                         &workers::FlaggedFile::kind) == 0)
+    return std::nullopt;
+  try {
+    workers::project_at(context.writer.git(), context.result(), "the change");
+    const auto next = TargetPolicy::at(context.commits, context.result(), "the change");
+    if (context.policy && next) context.policy->add(*next);
+    return std::nullopt;
+  } catch (const std::invalid_argument& fault) {
+    return context.refusal_to_mend(refuse(codes::broken_settings, "{}", fault.what()),
+                                   context.last_author());
+  }
+}
+
 /// Nobody is asked about untested work. But the tip may move while they think, so work that has
 /// passed on its own is not tested again until they have answered.
 Stop test_unless_passed_alone(Context& context) {
@@ -143,9 +135,11 @@ Stop ask_gate(Context& context) {
 }  // namespace
 
 Step judge(Context context) {
-  constexpr std::array checks{
-      check_terms,   hear_people, hear_reviewers, check_base,  prepare, test_unless_passed_alone,
-      ask_reviewers, ask_people,  test_result,    check_flags, ask_gate};
+  constexpr std::array checks{check_terms,   check_latest,      check_not_declined,
+                              hear_people,   hear_reviewers,    check_extent,
+                              prepare,       read_new_settings, test_unless_passed_alone,
+                              ask_reviewers, ask_people,        test_result,
+                              check_flags,   ask_gate};
   for (const auto check : checks) {
     if (auto stop = check(context)) return *std::move(stop);
   }

@@ -16,10 +16,6 @@
 namespace meshledger::landing {
 namespace {
 
-AgentId agent_behind(const CommitWriter::Original& commit) {
-  return AgentId{commit.author.address.substr(0, commit.author.address.rfind('@'))};
-}
-
 std::string first_line_of(std::string_view text) {
   const auto whole = trimmed(text);
   return trimmed(whole.substr(0, whole.find('\n')));
@@ -71,6 +67,10 @@ bool is_agents(const CommitWriter::Original& commit) {
   return commit.author.address.ends_with(workers::agent_mail_domain);
 }
 
+AgentId agent_behind(const CommitWriter::Original& commit) {
+  return AgentId{commit.author.address.substr(0, commit.author.address.rfind('@'))};
+}
+
 std::string message_of_change(const mesh::History& history, const LandingQueued& terms,
                               std::span<const CommitWriter::Original> commits) {
   if (terms.message) return std::string{terms.message->content()};
@@ -96,6 +96,17 @@ std::vector<std::string> trailers_for(const LandingQueued& terms,
   trailers.reserve(agents.size() + 1);
   for (const auto& agent : agents) trailers.push_back(fmt::format("Meshledger-Agent: {}", agent));
   trailers.push_back(fmt::format("Meshledger-Evidence: landing {}", terms.landing));
+  return trailers;
+}
+
+std::vector<std::string> co_authors_of(std::span<const CommitWriter::Original> commits) {
+  std::vector<std::string> trailers;
+  std::set credited{commits.front().author.address};
+  for (const auto& commit : commits) {
+    const auto& [name, address, date] = commit.author;
+    if (!is_agents(commit) && commit.parents.size() <= 1 && credited.insert(address).second)
+      trailers.push_back(fmt::format("Co-authored-by: {} <{}>", name, address));
+  }
   return trailers;
 }
 

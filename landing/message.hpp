@@ -13,6 +13,8 @@ namespace meshledger::landing {
 
 /// Whether the commit names an agent as its author.
 bool is_agents(const CommitWriter::Original& commit);
+/// The agent that such a commit names.
+AgentId agent_behind(const CommitWriter::Original& commit);
 
 /// For the change as a whole: the caller's own message, else the request if that fits a subject,
 /// and then what its authors say of it. `terms` must have been read with its text.
@@ -23,6 +25,9 @@ std::string message_of_change(const mesh::History& history, const LandingQueued&
 std::vector<std::string> trailers_for(const LandingQueued& terms,
                                       std::span<const Contribution> authors,
                                       std::span<const CommitWriter::Original> commits);
+
+/// The lines that credit the people whose commits are squashed into one of the first's.
+std::vector<std::string> co_authors_of(std::span<const CommitWriter::Original> commits);
 
 /// A person's own trailers stay in the last paragraph, with ours. An agent's words never pass for
 /// trailers, so ours then get a paragraph of their own.

@@ -39,8 +39,10 @@ std::optional<Refusal> Remote::check_pushable(const git::CommitId& tip) const {
 }
 
 void Remote::push(const git::CommitId& commit) const {
-  git_({"push", "--quiet", "--no-follow-tags", "--end-of-options", name_,
-        fmt::format("{}:{}", commit, ref())});
+  // Git LFS uploads its objects in a hook. No change can have written those in the git folder.
+  const auto hooks = git_({"rev-parse", "--path-format=absolute", "--git-common-dir"}) + "/hooks";
+  git_({"-c", "core.hooksPath=" + hooks, "push", "--quiet", "--no-follow-tags", "--end-of-options",
+        name_, fmt::format("{}:{}", commit, ref())});
 }
 
 }  // namespace meshledger::landing

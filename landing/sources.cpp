@@ -1,7 +1,9 @@
 #include "landing/sources.hpp"
 
+#include "mesh/landing/landing.hpp"
 #include "mesh/revisions/rules.hpp"
 #include "mesh/runs/keys.hpp"
+#include "platform/git/repository.hpp"
 #include "workers/worktrees/merged.hpp"
 
 namespace meshledger::landing {
@@ -15,6 +17,7 @@ std::optional<AgentId> worker_finished_with(const mesh::History& history,
   const auto ending = history.last_that(mesh::keys::endings_at(commit), [&](const auto& each) {
     const auto latest = mesh::last_ending_of(history, each.agent);
     return each.status == AgentStatus::complete && latest && latest->position == each.position &&
+           !history.has(mesh::keys::discarding(each.agent)) &&
            mesh::repository_of(history, each.agent) == repository;
   });
   return ending ? std::optional{ending->agent} : std::nullopt;
@@ -46,6 +49,11 @@ Outcome<Sources> workers_named(const std::string& word, const mesh::History& his
 
 }  // namespace
 
+Path lasting_checkout_of(const Path& directory) {
+  const auto main = git::main_worktree_of(directory);
+  return main && git::top_of(*main) == main ? *main : git::top_of(directory).value_or(directory);
+}
+
 std::string agent_named_by(const std::string& word) {
   return word.starts_with(workers::agent_branch_prefix) ? word.substr(word.rfind('-') + 1) : word;
 }
@@ -72,8 +80,8 @@ Outcome<Sources> sources_named(const Revision& revision, const mesh::History& hi
   auto sources = workers_named(revision.word, history, addresses);
   if (!sources) return refuse(Refusal::invalid_argument, "the name {}", sources.refusal().message);
   if (sources->empty()) {
-    return refuse(Refusal::invalid_argument,
-                  "{}, and is no run and no worker with a worktree either", revision.fault);
+    return refuse(Refusal::invalid_argument, "{}. Nor is it a run, or a worker with a worktree",
+                  revision.fault);
   }
   const auto& first = sources->front();
   const auto home = first.run ? mesh::repository_of(history, *first.run)

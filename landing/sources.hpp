@@ -11,6 +11,10 @@
 /// From a word that a person types to the work that it names.
 namespace meshledger::landing {
 
+/// The main worktree of the repository that `directory` lies in, if it has one. Any other may be
+/// gone by the time that a landing is due.
+Path lasting_checkout_of(const Path& directory);
+
 /// A word, and what git makes of it.
 struct Revision {
   std::string word;

@@ -39,6 +39,20 @@ bool is_ancestor(const git::Git& git, const git::CommitId& commit, const git::Co
                            git.ask({"merge-base", "--is-ancestor", commit, tip}));
 }
 
+bool is_being_rebased(const Path& directory, const std::string& ref) {
+  std::vector folders{git::git_folder_of(directory).value_or(directory)};
+  std::error_code absent;
+  for (const auto& linked :
+       std::filesystem::directory_iterator{folders.front() / "worktrees", absent})
+    folders.push_back(linked);
+  return std::ranges::any_of(folders, [&](const Path& folder) {
+    return std::ranges::any_of(std::array{"rebase-merge", "rebase-apply"}, [&](const char* state) {
+      const auto file = folder / state / "head-name";
+      return exists(file, absent) && boost::trim_copy(read_file(file, PATH_MAX)) == ref;
+    });
+  });
+}
+
 TargetBranch::TargetBranch(const Path& directory, Environment environment, std::string name,
                            int queue_lock)
     : directory_{directory},
@@ -56,7 +70,7 @@ bool TargetBranch::has(const git::CommitId& commit) const {
 }
 
 Outcome<bool> TargetBranch::move(const git::CommitId& from, const git::CommitId& to) const {
-  if (is_being_rebased()) {
+  if (is_being_rebased(directory_, ref())) {
     return refuse(codes::checkout_in_the_way,
                   "{} is being rebased; finish or abort that, and land again", name_);
   }
@@ -94,21 +108,6 @@ std::optional<Path> TargetBranch::checkout() const {
   const Path top = git_({"for-each-ref", "--count=1", "--format=%(worktreepath)", ref()});
   // Git names a bare repository too, and a worktree whose folder has been deleted.
   return !top.empty() && git::Checkout{git_, top}.exists() ? std::optional{top} : std::nullopt;
-}
-
-/// A rebase detaches HEAD, so git lists no checkout for the branch, and yet will set it at its end.
-bool TargetBranch::is_being_rebased() const {
-  std::vector folders{git::git_folder_of(directory_).value_or(directory_)};
-  std::error_code absent;
-  for (const auto& linked :
-       std::filesystem::directory_iterator{folders.front() / "worktrees", absent})
-    folders.push_back(linked);
-  return std::ranges::any_of(folders, [&](const Path& folder) {
-    return std::ranges::any_of(std::array{"rebase-merge", "rebase-apply"}, [&](const char* state) {
-      const auto file = folder / state / "head-name";
-      return exists(file, absent) && boost::trim_copy(read_file(file, PATH_MAX)) == ref();
-    });
-  });
 }
 
 }  // namespace meshledger::landing

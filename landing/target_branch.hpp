@@ -11,6 +11,9 @@ namespace meshledger::landing {
 /// False too if the repository lacks `commit`.
 bool is_ancestor(const git::Git& git, const git::CommitId& commit, const git::CommitId& tip);
 
+/// A rebase detaches HEAD, so git lists no checkout for the branch, and yet will set it at its end.
+bool is_being_rebased(const Path& directory, const std::string& ref);
+
 /// The only code that changes the user's branch, or the checkout that has it.
 class TargetBranch {
  public:
@@ -30,7 +33,6 @@ class TargetBranch {
  private:
   std::string ref() const { return "refs/heads/" + name_; }
   std::optional<Path> checkout() const;
-  bool is_being_rebased() const;
   void swap(const std::optional<git::CommitId>& from, const git::CommitId& to) const;
 
   Path directory_;

@@ -1,6 +1,8 @@
 #include "landing/target_policy.hpp"
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "mesh/approvers/rules.hpp"
 #include "settings/keys_folder.hpp"
@@ -21,18 +23,72 @@ std::optional<approvals::Rejection> first_rejection(const approvals::PolicyFile&
   return std::nullopt;
 }
 
+bool needs_ballots(const approvals::ApprovalPolicy& policy) {
+  return policy.needed > 0 || !policy.required.empty();
+}
+
+struct Seats {
+  std::set<AgentId> voters;
+  std::set<AgentId> signoffs;
+  std::size_t quorum = 0;
+};
+
+Seats seats_for(const approvals::ApprovalPolicy& policy, const mesh::History& history) {
+  // A seat has the name under which the ledger knows the key, which need not be the policy's.
+  std::map<AgentId, AgentId> names;
+  std::set<AgentId> machines;
+  for (const auto& approver : policy.approvers) {
+    if (approver.is_machine && !policy.required.contains(approver.name)) continue;
+    if (approver.is_machine) machines.insert(approver.name);
+    const auto seat = names.emplace(approver.name, approver.name).first;
+    if (const auto enrolled = mesh::approver_with(history, approver.key))
+      seat->second = enrolled->name;
+  }
+  // A machine must sign off, so its vote never makes up for a person's.
+  Seats seats{.voters = {},
+              .signoffs = {},
+              .quorum = std::max(policy.needed + machines.size(), policy.required.size())};
+  for (const auto& [name, seat] : names) {
+    seats.voters.insert(seat);
+    if (policy.required.contains(name)) seats.signoffs.insert(seat);
+  }
+  return seats;
+}
+
+/// Those whom both count, if they are enough. Otherwise everyone must approve.
+Seats satisfying_both(const Seats& one, const Seats& other) {
+  Seats both{
+      .voters = one.voters, .signoffs = one.signoffs, .quorum = std::max(one.quorum, other.quorum)};
+  both.signoffs.insert(other.signoffs.begin(), other.signoffs.end());
+  std::erase_if(both.voters, [&](const AgentId& voter) { return !other.voters.contains(voter); });
+  if (both.voters.size() >= both.quorum && std::ranges::includes(both.voters, both.signoffs))
+    return both;
+  for (const auto* seats : {&one, &other})
+    both.voters.insert(seats->voters.begin(), seats->voters.end());
+  both.quorum = both.voters.size();
+  return both;
+}
+
 }  // namespace
 
-std::optional<TargetPolicy> TargetPolicy::at(const git::Commits& commits,
-                                             const git::CommitId& tip) {
+std::optional<TargetPolicy> TargetPolicy::at(const git::Commits& commits, const git::CommitId& tip,
+                                             std::string_view owner) {
   const auto text = commits.file_at(tip, approvals::ApprovalPolicy::path);
   if (!text) return std::nullopt;
   try {
     return TargetPolicy{approvals::ApprovalPolicy::parse(*text)};
   } catch (const std::invalid_argument& fault) {
-    throw std::invalid_argument{fmt::format("the target's {} cannot be used: {}",
+    throw std::invalid_argument{fmt::format("{}'s {} cannot be used: {}", owner,
                                             approvals::ApprovalPolicy::path, fault.what())};
   }
+}
+
+bool TargetPolicy::takes_only_approved_commits() const {
+  return needs_ballots(present()) && !present().allows_rebase_and_squash;
+}
+
+std::size_t TargetPolicy::agent_reviews() const {
+  return std::max(present().agent_reviews, versions_.back().agent_reviews);
 }
 
 std::optional<approvals::Rejection> TargetPolicy::check(const git::Commits& commits,
@@ -42,42 +98,40 @@ std::optional<approvals::Rejection> TargetPolicy::check(const git::Commits& comm
                                                         const git::CommitId& result) const {
   const auto key = settings::find_ledger_key(settings::keys_folder(environment),
                                              mesh::History{log.read()}.ledger());
-  return first_rejection({.policy = terms_,
-                          .tracked_as = {approvals::ApprovalPolicy::path},
-                          .own_key = key ? std::optional{key->public_key()} : std::nullopt},
-                         commits, log.read(), onto, result);
+  for (const auto& version : versions_) {
+    if (auto rejection =
+            first_rejection({.policy = version,
+                             .tracked_as = {approvals::ApprovalPolicy::path},
+                             .own_key = key ? std::optional{key->public_key()} : std::nullopt},
+                            commits, log.read(), onto, result))
+      return rejection;
+  }
+  return std::nullopt;
 }
 
 std::optional<approvals::Rejection> TargetPolicy::check_approval(
     const git::Commits& commits, const eventlog::Log& log, const git::CommitId& onto,
     const git::CommitId& result) const {
-  if (!needs_people()) return std::nullopt;
-  // With a path, a change that edits the policy would be held to all of the earlier one again.
-  approvals::PolicyFile people_only{.policy = terms_, .tracked_as = {}};
-  people_only.policy.tests.clear();
-  people_only.policy.agent_reviews = 0;
-  return first_rejection(people_only, commits, log.read(), onto, result);
+  for (const auto& version : versions_) {
+    if (!needs_ballots(version)) continue;
+    // With a path, a change that edits the policy would be held to all of the earlier one again.
+    approvals::PolicyFile people_only{.policy = version, .tracked_as = {}};
+    people_only.policy.tests.clear();
+    people_only.policy.agent_reviews = 0;
+    if (auto rejection = first_rejection(people_only, commits, log.read(), onto, result))
+      return rejection;
+  }
+  return std::nullopt;
 }
 
 void TargetPolicy::seat(mesh::OpenCouncil& council, const mesh::History& history) const {
-  // A seat has the name under which the ledger knows the key, which need not be the policy's.
-  std::map<AgentId, AgentId> seats;
-  std::set<AgentId> machines;
-  for (const auto& approver : terms().approvers) {
-    if (approver.is_machine && !terms().required.contains(approver.name)) continue;
-    if (approver.is_machine) machines.insert(approver.name);
-    const auto seat = seats.emplace(approver.name, approver.name).first;
-    if (const auto enrolled = mesh::approver_with(history, approver.key))
-      seat->second = enrolled->name;
-  }
-  auto& voters = council.voters.emplace();
-  for (const auto& [name, seat] : seats) {
-    voters.push_back(seat);
-    if (terms().required.contains(name)) council.required_signoffs.push_back(seat);
-  }
-  // A machine must sign off, so its vote never makes up for a person's.
-  council.quorum = static_cast<std::uint32_t>(
-      std::max(terms().needed + machines.size(), terms().required.size()));
+  const auto& next = versions_.back();
+  const auto seats =
+      satisfying_both(seats_for(needs_ballots(present()) ? present() : next, history),
+                      seats_for(needs_ballots(next) ? next : present(), history));
+  council.voters.emplace(seats.voters.begin(), seats.voters.end());
+  council.required_signoffs.assign(seats.signoffs.begin(), seats.signoffs.end());
+  council.quorum = static_cast<std::uint32_t>(seats.quorum);
   council.require_authenticated = true;
 }
 

@@ -1,20 +1,29 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "approvals/gate/gate.hpp"
 #include "mesh/councils/rules.hpp"
 
 namespace meshledger::landing {
 
-/// The policy that a target has at its tip.
+/// The policy that a target has at its tip. The gate holds a change that edits it to both versions,
+/// and so does this.
 class TargetPolicy {
  public:
-  /// Nothing if there is none. Throws std::invalid_argument if it has a mistake.
-  static std::optional<TargetPolicy> at(const git::Commits& commits, const git::CommitId& tip);
+  /// Nothing if there is none. Throws std::invalid_argument if it has a mistake, which it says is
+  /// one of `owner`.
+  static std::optional<TargetPolicy> at(const git::Commits& commits, const git::CommitId& tip,
+                                        std::string_view owner = "the target");
 
-  const approvals::ApprovalPolicy& terms() const { return terms_; }
-  bool needs_people() const { return terms().needed > 0 || !terms().required.empty(); }
+  void add(const TargetPolicy& next) { versions_.push_back(next.present()); }
+
+  /// Whether a person sees every change before it lands.
+  bool needs_person() const { return present().needed > 0; }
+  bool takes_only_approved_commits() const;
+  std::size_t agent_reviews() const;
 
   /// What the gate has against moving the target from `onto` to `result`.
   std::optional<approvals::Rejection> check(const git::Commits& commits, const eventlog::Log& log,
@@ -31,9 +40,11 @@ class TargetPolicy {
   void seat(mesh::OpenCouncil& council, const mesh::History& history) const;
 
  private:
-  explicit TargetPolicy(approvals::ApprovalPolicy terms) : terms_{std::move(terms)} {}
+  explicit TargetPolicy(approvals::ApprovalPolicy terms) : versions_{std::move(terms)} {}
 
-  approvals::ApprovalPolicy terms_;
+  const approvals::ApprovalPolicy& present() const { return versions_.front(); }
+
+  std::vector<approvals::ApprovalPolicy> versions_;
 };
 
 }  // namespace meshledger::landing

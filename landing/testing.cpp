@@ -32,7 +32,7 @@ TestsRan run_on_tip(const Context& context) {
 }
 
 bool has_been_seen(const Context& context) {
-  if (context.terms.accepts_flagged || (context.policy && context.policy->terms().needed > 0) ||
+  if (context.terms.accepts_flagged || (context.policy && context.policy->needs_person()) ||
       context.reviews_so_far() > 0)
     return true;
   // People have seen what they wrote themselves.

@@ -83,7 +83,7 @@ Stop hear_reviewers(Context& context) {
 }
 
 Stop ask_reviewers(Context& context) {
-  const auto needed = context.policy ? context.policy->terms().agent_reviews : 0;
+  const auto needed = context.policy ? context.policy->agent_reviews() : 0;
   const auto had = context.reviews_so_far();
   if (had >= needed) return std::nullopt;
   const auto author = context.last_author();

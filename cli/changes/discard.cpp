@@ -8,7 +8,6 @@
 #include "mesh/revisions/rules.hpp"
 #include "platform/formats/terminal.hpp"
 #include "workers/testing/target.hpp"
-#include "workers/worktrees/worktree.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -33,17 +32,19 @@ class Discarder {
   }
 
  private:
-  /// An agent's branch stands for the agent here, whatever it has on it.
   std::vector<landing::Source> sources_named(const std::string& word) {
-    const auto name = landing::agent_named_by(word);
-    const auto revision =
-        name == word ? landing::Revision::of({here_, environment_}, word)
-                     : landing::Revision{.word = word,
-                                         .fault = fmt::format("'{}' is no agent's branch", word)};
+    auto revision = landing::Revision::of({std::filesystem::current_path(), environment_}, word);
     const auto snapshot = workspace_.log().read();
     const mesh::Present present{snapshot};
-    auto sources = landing::sources_named(
-        revision, present, {present, {}, [this] { return repository_; }}, repository_);
+    const mesh::AddressBook addresses{present, {}, [this] { return repository_; }};
+    // An agent's branch stands for the agent, whatever it has on it, unless it was brought back.
+    if (const auto name = landing::agent_named_by(word); name != word) {
+      const auto agent = addresses.agent(name);
+      if (agent && present.has(mesh::keys::agent(*agent)) &&
+          !present.has(mesh::keys::discarding(*agent)))
+        revision = {.word = word};
+    }
+    auto sources = landing::sources_named(revision, present, addresses, repository_);
     if (!sources) throw std::invalid_argument{sources.refusal().message};
     // A person's branch may be at an agent's commit, and is still the one that was named.
     if (revision.branch) return {{.commit = revision.commit, .branch = revision.branch}};
@@ -51,10 +52,14 @@ class Discarder {
   }
 
   /// Returns whether there were any.
-  bool withdraw_landings_of(const std::string& source) {
+  bool withdraw_landings_of(const std::string& source, const std::optional<std::string>& branch) {
     auto landings = mesh::live_landings(mesh::Present{workspace_.log().read()});
-    std::erase_if(landings,
-                  [&](const mesh::Landing& each) { return mesh::source_of(each.terms) != source; });
+    std::erase_if(landings, [&](const mesh::Landing& each) {
+      const auto& terms = each.terms;
+      const bool is_named =
+          branch && terms.branch ? terms.branch == branch : mesh::source_of(terms) == source;
+      return !is_named || terms.repository != repository_;
+    });
     for (const auto& each : landings) {
       if (const auto refusal =
               landing::withdraw(workspace_.log(), environment_, workspace_.caller(), each.id()))
@@ -65,12 +70,12 @@ class Discarder {
   }
 
   void discard_run(const RunId& run) {
-    withdraw_landings_of(run.str());
+    withdraw_landings_of(run.str(), std::nullopt);
     if (mesh::status_of(mesh::History{workspace_.log().read()}, run) == FleetStatus::running)
       call_or_throw(workspace_, "cancel_fleet", object_of({{"fleet_id", run}}));
     auto workers = mesh::History{workspace_.log().read()}.all(mesh::keys::members(run));
     std::erase_if(workers, [&](const AgentSpawned& worker) {
-      return !exists(workers::Worktree::path_of(workspace_.log().folder(), worker.agent)) ||
+      return !landing::has_left_work(workspace_.log(), environment_, here_, worker) ||
              mesh::check_unsettled(mesh::History{workspace_.log().read()}, worker.agent);
     });
     if (workers.empty()) print("The run has no worktree left.\n");
@@ -78,14 +83,15 @@ class Discarder {
   }
 
   void discard_worker(const AgentId& agent) {
-    withdraw_landings_of(agent.str());
+    const auto work = mesh::last_worktree_of(mesh::History{workspace_.log().read()}, agent);
+    withdraw_landings_of(agent.str(), work ? std::optional{work->branch} : std::nullopt);
     if (!mesh::last_ending_of(mesh::History{workspace_.log().read()}, agent)) {
       const auto fleet = mesh::fleet_of(mesh::History{workspace_.log().read()}, agent);
       call_or_throw(workspace_, "cancel_fleet",
                     object_of({{"fleet_id", fleet}, {"agent_id", agent}}));
     }
     report(value_or_throw(
-        landing::discard_worker(workspace_.log(), environment_, repository_, agent)));
+        landing::discard_worker(workspace_.log(), environment_, here_, repository_, agent)));
   }
 
   void discard_commit(const landing::Source& source) {
@@ -93,13 +99,13 @@ class Discarder {
     if (source.branch == workers::target_of(here_, environment_).branch)
       throw CommandRefused{
           fmt::format("{} is the target, which is never discarded", source.branch.value_or(""))};
-    const bool was_queued = withdraw_landings_of(commit);
+    const bool was_queued = withdraw_landings_of(commit, source.branch);
     if (!source.branch && !was_queued)
       throw CommandRefused{
           "that is no local branch, and is in no queue, so there is nothing to discard"};
     if (!source.branch) return;
     report(value_or_throw(landing::discard_branch(
-        workspace_.log(), {here_, environment_, run_to_end},
+        workspace_.log(), environment_, here_,
         {.repository = repository_, .branch = *source.branch, .commit = commit})));
   }
 
@@ -113,7 +119,7 @@ class Discarder {
   Workspace& workspace_;
   const Environment& environment_;
   Repository repository_;
-  Path here_ = std::filesystem::current_path();
+  Path here_ = landing::lasting_checkout_of(std::filesystem::current_path());
 };
 
 int run_discard(const CliArguments& args) {

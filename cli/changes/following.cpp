@@ -52,6 +52,18 @@ void call_off(Workspace& workspace, const Followed& followed) {
                 object_of({{"fleet_id", fleet}, {"agent_id", followed.agent}}));
 }
 
+/// The lander would refuse them, but only after people had voted.
+void withdraw_superseded(Workspace& workspace, const LandingId& id) {
+  const auto terms = mesh::Landing::known(mesh::History{workspace.log().read()}, id).terms;
+  if (!terms.branch) return;
+  for (const auto& other : mesh::live_landings(mesh::Present{workspace.log().read()})) {
+    if (other.terms.position < terms.position && other.terms.branch == terms.branch &&
+        mesh::is_same_queue(other.terms, terms))
+      landing::withdraw(workspace.log(), workspace.worker_settings().environment,
+                        workspace.caller(), other.id());
+  }
+}
+
 }  // namespace
 
 std::vector<Parameter> landing_parameters() {
@@ -64,7 +76,7 @@ std::vector<Parameter> landing_parameters() {
            .help = "The message of the commit that lands",
            .short_name = "-m"},
           {.name = "--accept-flagged",
-           .help = "Land an agent's edits to tests, CI and .meshledger/ that nobody has reviewed",
+           .help = "Land an agent's unreviewed edits to tests and CI, or what a reviewer declined",
            .takes = nothing}};
 }
 
@@ -110,6 +122,7 @@ std::vector<LandingId> queue_landings(Workspace& workspace, const CliArguments& 
   std::vector<LandingId> ids;
   for (const auto& entry : items_in(member_of(queued, "landings")))
     ids.emplace_back(std::string{text_in(member_of(entry, "landing_id"))});
+  for (const auto& id : ids) withdraw_superseded(workspace, id);
   return ids;
 }
 

@@ -59,16 +59,15 @@ class Bill {
   bool lacks_prices_ = false;
 };
 
-std::string diffstat_of(const Workspace& workspace, const std::string& from,
+std::string diffstat_of(const Workspace& workspace, const Path& directory, const std::string& from,
                         const std::string& to) {
   try {
-    const git::Git git{std::filesystem::current_path(), workspace.worker_settings().environment,
-                       run_to_end};
+    const git::Git git{directory, workspace.worker_settings().environment, run_to_end};
     const auto stat =
         git({"diff-tree", "-r", "--stat=100", "--stat-count=40", "--find-renames", from, to});
     return stat.empty() ? " No file has changed.\n" : printable_lines(stat);
-  } catch (const git::GitError&) {
-    return "";  // The work is of a repository that the command was not run in.
+  } catch (const std::runtime_error&) {
+    return "";  // The folder has gone, or is on another machine.
   }
 }
 
@@ -103,11 +102,13 @@ std::string worker_summary(Workspace& workspace, const AgentId& agent) {
   const auto& work = ending->worktree;
   Bill bill{history};
   bill.add(agent);
-  return (work && !work->commit.empty() ? diffstat_of(workspace, work->base, work->commit) : "") +
+  return (work && !work->commit.empty()
+              ? diffstat_of(workspace, work->path, work->base, work->commit)
+              : "") +
          tests_line(history, ending->tests) + bill.line() + printable_lines(next_step_for(*ending));
 }
 
-std::string landing_summary(Workspace& workspace, const LandingId& id) {
+std::string landing_summary(Workspace& workspace, const LandingId& id, Position start) {
   const auto snapshot = workspace.log().read();
   const mesh::History history{snapshot};
   const auto landing = mesh::Landing::known(history, id, Reading::with_text);
@@ -116,15 +117,18 @@ std::string landing_summary(Workspace& workspace, const LandingId& id) {
       landing.terms.agent ? mesh::last_ending_of(history, *landing.terms.agent) : std::nullopt;
   std::string stat;
   if (state.onto && state.result) {
-    stat = diffstat_of(workspace, *state.onto, *state.result);
+    stat = diffstat_of(workspace, landing.terms.directory, *state.onto, *state.result);
   } else if (const auto work = ending ? ending->worktree : std::nullopt;
              work && !work->commit.empty()) {
-    stat = diffstat_of(workspace, work->base, work->commit);
+    stat = diffstat_of(workspace, landing.terms.directory, work->base, work->commit);
   }
   Bill bill{history};
   bill.add(landing);
   return stat + tests_line(history, state.tests || !ending ? state.tests : ending->tests) +
-         bill.line() + printable_lines(landing::account_of(history, landing));
+         bill.line() + printable_lines(landing::account_of(history, landing)) +
+         (landing.stage() == LandingStage::landed && state.position < start
+              ? "That was earlier, and nothing has changed now.\n"
+              : "");
 }
 
 }  // namespace
@@ -133,7 +137,8 @@ std::string summary_of(Workspace& workspace, const Followed& followed) {
   if (followed.landings.empty() && followed.agent)
     return '\n' + worker_summary(workspace, *followed.agent);
   std::string text;
-  for (const auto& id : followed.landings) text += '\n' + landing_summary(workspace, id);
+  for (const auto& id : followed.landings)
+    text += '\n' + landing_summary(workspace, id, followed.start);
   return text;
 }
 

@@ -166,8 +166,10 @@ std::optional<Refusal> check_unsettled(const History& history, const AgentId& ag
 }
 
 IndexChanges EventIndexer::operator()(const LandingQueued& event) const {
-  return {.added = {keys::landing(event.landing), keys::landings_of(source_of(event)),
-                    live_landing(event.landing)}};
+  IndexChanges changes{.added = {keys::landing(event.landing), keys::landings_of(source_of(event)),
+                                 live_landing(event.landing)}};
+  if (event.branch) changes.added.push_back(keys::landings_of("refs/heads/" + *event.branch));
+  return changes;
 }
 
 IndexChanges EventIndexer::operator()(const LandingMoved& event) const {

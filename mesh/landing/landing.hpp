@@ -14,7 +14,7 @@ namespace meshledger::mesh {
 namespace keys {
 Key<LandingQueued> landings();
 Key<LandingQueued> landing(const LandingId& id);
-/// By what was asked to land: a commit's, an agent's or a run's id.
+/// By what was asked to land: a commit's, an agent's or a run's id, or a branch's full ref.
 Key<LandingQueued> landings_of(std::string_view source);
 Key<LandingMoved> landing_moves(const LandingId& id);
 /// The moves that began to wait for an agent, a fleet or a council, or that hold an agent's work.

@@ -49,7 +49,7 @@ class TargetFinder {
 
     // Nothing else says which it is, so the user's own checkout may point the way.
     const auto head = git_.ask({"rev-parse", "--verify", "--quiet", "main-worktree/HEAD^{commit}"});
-    const auto project = head ? project_at(*head, "HEAD") : std::nullopt;
+    const auto project = head ? project_at(git_, *head, "HEAD") : std::nullopt;
     if (!project || !project->target) return std::nullopt;
     return refs_.as_pushed({"refs/heads/" + *project->target});
   }
@@ -64,29 +64,8 @@ class TargetFinder {
       if (target.is_local || ref == branch.ref) target.tip = tip;
     }
     if (target.tip.empty()) return std::nullopt;
-    target.project = project_at(target.tip, target.branch);
+    target.project = project_at(git_, target.tip, target.branch);
     return target;
-  }
-
-  std::optional<Project> project_at(const git::CommitId& commit, std::string_view branch) const {
-    std::istringstream entry{git_({"ls-tree", "--full-tree", commit, std::string{Project::path}})};
-    std::string mode;
-    std::string type;
-    std::string object;
-    if (!(entry >> mode >> type >> object)) return std::nullopt;
-    try {
-      if (!mode.starts_with("100"))
-        throw std::invalid_argument{"it should be a file, and not a link or a folder"};
-      // One byte too many is enough to be refused.
-      const auto blob = git_.output_of({"cat-file", "blob", object});
-      std::string yaml;
-      while (yaml.size() <= limits::project_file_bytes && blob.read_into(yaml) > 0) {
-      }
-      return Project::parse(yaml);
-    } catch (const std::invalid_argument& fault) {
-      throw std::invalid_argument{
-          fmt::format("{} on {}: {}", Project::path, printable(branch), fault.what())};
-    }
   }
 
   git::Git git_;
@@ -94,6 +73,28 @@ class TargetFinder {
 };
 
 }  // namespace
+
+std::optional<Project> project_at(const git::Git& git, const git::CommitId& commit,
+                                  std::string_view branch) {
+  std::istringstream entry{git({"ls-tree", "--full-tree", commit, std::string{Project::path}})};
+  std::string mode;
+  std::string type;
+  std::string object;
+  if (!(entry >> mode >> type >> object)) return std::nullopt;
+  try {
+    if (!mode.starts_with("100"))
+      throw std::invalid_argument{"it should be a file, and not a link or a folder"};
+    // One byte too many is enough to be refused.
+    const auto blob = git.output_of({"cat-file", "blob", object});
+    std::string yaml;
+    while (yaml.size() <= limits::project_file_bytes && blob.read_into(yaml) > 0) {
+    }
+    return Project::parse(yaml);
+  } catch (const std::invalid_argument& fault) {
+    throw std::invalid_argument{
+        fmt::format("{} on {}: {}", Project::path, printable(branch), fault.what())};
+  }
+}
 
 std::optional<Target> find_target(const Path& directory, const Environment& environment) {
   return TargetFinder{directory, environment}.find();

@@ -25,6 +25,11 @@ struct Target {
   bool has_tests() const { return project && !project->tests.empty(); }
 };
 
+/// Nothing if the commit has no project's file. Throws std::invalid_argument for a mistake in it,
+/// which it says is on `branch`.
+std::optional<settings::Project> project_at(const git::Git& git, const git::CommitId& commit,
+                                            std::string_view branch);
+
 /// The repository's main branch, or the one that the project's file there names. Nothing if it is
 /// not clear which branch is the main one. Throws std::invalid_argument for a mistake in the file.
 std::optional<Target> find_target(const Path& directory, const Environment& environment);

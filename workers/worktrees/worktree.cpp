@@ -91,6 +91,7 @@ void Worktree::add_to(const git::Git& source, const std::string& start) const {
   if (checkout_.exists()) return;
   const auto path = checkout_.top().string();
   if (source.ask({"rev-parse", "--verify", "--quiet", "refs/heads/" + branch_})) {
+    forget_deleted_folder(source);
     source({"worktree", "add", "--no-checkout", path, branch_});
     return;
   }
@@ -101,6 +102,13 @@ void Worktree::add_to(const git::Git& source, const std::string& start) const {
                                              : fmt::format("its 'base' {} names no commit", start)};
   }
   source({"worktree", "add", "--no-checkout", "--no-track", "-b", branch_, path, *commit});
+}
+
+void Worktree::forget_deleted_folder(const git::Git& repository) const {
+  const Path top = repository(
+      {"for-each-ref", "--count=1", "--format=%(worktreepath)", "refs/heads/" + branch_});
+  if (top.filename() == checkout_.top().filename() && !exists(top))
+    repository({"worktree", "remove", top.string()});
 }
 
 void Worktree::check_out() const {

@@ -52,6 +52,9 @@ class Worktree {
   /// Against the commit that `open` found.
   WorktreeState state() const;
 
+  /// Git holds a worktree's branch to be checked out even after the user has deleted its folder.
+  void forget_deleted_folder(const git::Git& repository) const;
+
   /// Two commands that add or remove worktrees of one repository at once can trip over each other.
   FileLock lock_all() const;
 

@@ -1,10 +1,10 @@
+#include "approvals/proofs/evidence_views.hpp"
 #include "landing/results.hpp"
 #include "landing/sources.hpp"
+#include "landing/target_branch.hpp"
 #include "mcp/executor/tool.hpp"
 #include "mesh/landing/rules.hpp"
 #include "mesh/revisions/rules.hpp"
-#include "platform/git/commits.hpp"
-#include "platform/git/repository.hpp"
 #include "schema/limits.hpp"
 #include "workers/dispatch/host.hpp"
 #include "workers/supervision/revision.hpp"
@@ -20,53 +20,70 @@ struct LandingSite {
   Path directory;
   workers::Target target;
   std::vector<landing::Revision> revisions;
-  /// The commits that earlier landings of those revisions made, and that the target still has.
-  std::set<git::CommitId> landed;
+  /// The commits that earlier landings of those revisions made, and that the target has lost.
+  std::set<git::CommitId> lost;
 };
 
-/// A worker's worktree may be gone by the time that the landing is due.
-Path lasting_checkout_for(const Services& services) {
-  const auto top = git::top_of(services.directory);
-  if (top && !is_within(*top, services.log.folder())) return *top;
-  return git::main_worktree_of(services.directory).value_or(services.directory);
+/// The landing by which that work arrived on its target.
+std::optional<mesh::Landing> arrival_of(const landing::Source& source,
+                                        const mesh::History& history) {
+  std::optional<mesh::Landing> latest;
+  if (const auto move =
+          source.agent ? history.last(mesh::keys::landings_by(*source.agent)) : std::nullopt) {
+    latest = mesh::Landing::known(history, move->landing);
+  } else if (const auto terms = history.last(mesh::keys::landings_of(
+                 source.run ? source.run->str() : source.commit.value_or("")))) {
+    latest = mesh::Landing::of(history, *terms);
+  }
+  return latest && latest->stage() == LandingStage::landed ? latest : std::nullopt;
 }
 
-std::optional<mesh::Landing> latest_landing_of(const mesh::History& history,
-                                               const std::string& source) {
-  const auto terms = history.last(mesh::keys::landings_of(source));
-  return terms ? std::optional{mesh::Landing::of(history, *terms)} : std::nullopt;
+std::vector<git::CommitId> results_of(const landing::Revision& revision, const Services& services) {
+  const auto repository = services.repository().value_or(Repository{});
+  const auto snapshot = services.log.read();
+  const mesh::Present present{snapshot};
+  const auto sources =
+      landing::sources_named(revision, present, services.address_book(present, {}), repository);
+  std::vector<git::CommitId> results;
+  if (!sources) return results;
+  for (const auto& source : *sources) {
+    if (const auto arrival = arrival_of(source, present))
+      results.push_back(arrival->state.result.value_or(""));
+  }
+  return results;
 }
 
 LandingSite site_of(const Services& services, const Arguments& args) {
   const auto& environment = services.worker_settings.environment;
-  LandingSite site{.directory = lasting_checkout_for(services),
+  LandingSite site{.directory = landing::lasting_checkout_of(services.directory),
                    .target = workers::target_of(services.directory, environment),
                    .revisions = {},
-                   .landed = {}};
+                   .lost = {}};
   const git::Refs refs{services.directory, environment};
+  const git::Git git{site.directory, environment, run_to_end};
   for (auto& word : args.list<std::string>("what")) {
-    const auto& commit =
-        site.revisions.emplace_back(landing::Revision::of(refs, std::move(word))).commit;
-    const auto earlier = latest_landing_of(mesh::History{services.log.read()}, commit.value_or(""));
-    const auto result =
-        earlier && earlier->stage() == LandingStage::landed ? earlier->state.result : std::nullopt;
-    if (result &&
-        git::Commits{services.directory, environment}.descends_from(site.target.tip, *result))
-      site.landed.insert(*result);
+    const auto& revision =
+        site.revisions.emplace_back(landing::Revision::of(refs, std::move(word)));
+    for (auto& result : results_of(revision, services)) {
+      if (!landing::is_ancestor(git, result, site.target.tip)) site.lost.insert(std::move(result));
+    }
   }
   return site;
 }
 
-/// The landing by which this work is on its target already, so that asking again is no fault.
-std::optional<LandingId> arrival_of(const LandingQueued& terms, const LandingSite& site,
-                                    const mesh::History& history) {
-  if (const auto move =
-          terms.agent ? history.last(mesh::keys::landings_by(*terms.agent)) : std::nullopt)
-    return move->stage == LandingStage::landed ? std::optional{move->landing} : std::nullopt;
-  const auto earlier = latest_landing_of(history, mesh::source_of(terms));
-  const bool has_arrived = earlier && earlier->stage() == LandingStage::landed &&
-                           (terms.run || site.landed.contains(earlier->state.result.value_or("")));
-  return has_arrived ? std::optional{earlier->id()} : std::nullopt;
+/// Asking again for what has landed is no fault, as long as "landed" is a true and whole answer.
+Outcome<LandingId> repeat(const mesh::Landing& arrival, const LandingQueued& terms, bool is_lost) {
+  const auto result = approvals::short_commit(arrival.state.result.value_or(""));
+  if (is_lost) {
+    return refuse(
+        Refusal::wrong_status,
+        "that landed as {0}, which {1} no longer has; `meshledger land {0}` lands it again", result,
+        terms.target);
+  }
+  if (!terms.pushes || arrival.terms.pushes) return arrival.id();
+  return refuse(Refusal::wrong_status,
+                "that has landed already, as {}, and was not pushed; push {} with git", result,
+                terms.target);
 }
 
 LandingQueued terms_for(const landing::Source& source, const LandingSite& site, const Call& call,
@@ -86,9 +103,13 @@ LandingQueued terms_for(const landing::Source& source, const LandingSite& site, 
 }
 
 /// Adds its event, unless the work has landed or is in the queue, and returns the landing's id.
-Outcome<LandingId> enqueue(const LandingQueued& terms, const LandingSite& site,
-                           const mesh::RuleContext& context, std::vector<Body>& events) {
-  if (auto arrival = arrival_of(terms, site, context.history)) return *std::move(arrival);
+Outcome<LandingId> enqueue(const landing::Source& source, const LandingQueued& terms,
+                           const LandingSite& site, const mesh::RuleContext& context,
+                           std::vector<Body>& events) {
+  if (const auto arrival = arrival_of(source, context.history)) {
+    const bool is_lost = site.lost.contains(arrival->state.result.value_or(""));
+    if (!is_lost || !source.commit) return repeat(*arrival, terms, is_lost);
+  }
   const auto decision = mesh::decide(context, mesh::QueueLanding{terms});
   if (!decision) return decision.refusal();
   if (!decision->empty()) {
@@ -118,7 +139,7 @@ Decision queue_landings(const LandingSite& site, Call& call, const mesh::Command
     for (const auto& source : *sources) {
       const auto terms = terms_for(source, site, call, repository->value_or(Repository{}));
       if (!met.insert(mesh::source_of(terms)).second) continue;
-      const auto id = enqueue(terms, site, context, events);
+      const auto id = enqueue(source, terms, site, context, events);
       if (!id) return id.refusal();
       call.found_ids.push_back(id->str());
     }

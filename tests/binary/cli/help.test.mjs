@@ -32,7 +32,7 @@ test("the help lists the subcommands in the groups and the order of the manual",
       const cells = section.match(/^\| [^|]*/gm).join("");
       return [section.split("\n")[0], [...new Set(cells.match(/(?<=(\[|, |\| )`)[\w-]+/g))]];
     });
-  assert.equal(documented.length, 6);
+  assert.equal(documented.length, 7);
   assert.deepEqual(groupsIn(new Home(t).text(["--help"])), documented);
 });
 

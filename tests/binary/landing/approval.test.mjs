@@ -128,3 +128,22 @@ test("a change that has its approval already is not put to the vote again", (t) 
   assert.equal(home.events("CouncilOpened").length, 1);
   home.assertAudited(start);
 });
+
+test("a change to the policy gets the people and the reviews that either version asks for", async (t) => {
+  const home = new LandingHome(t);
+  home.setPolicy(["ada", "bob"], "tests: [unit]");
+  const path = ".meshledger/policy.yaml";
+  const added = home.onMain(path).replace("approvers:\n", `approvers:\n${enrol(home, "cyd")}`);
+  for (const [policy, voters] of [
+    [`${added}\nagent_reviews: 1\n`, ["bob"]],
+    [`${added}\nneeded: 2\n`, ["ada", "cyd"]],
+  ]) {
+    const start = home.tip();
+    const landing = home.start(["land", home.branch(voters[0], { [path]: policy })]);
+    const council = await home.councilFor(voters[0]);
+    assert.equal(home.pending("cyd").length, voters.length - 1);
+    for (const voter of voters) home.vote("approve", council, voter);
+    assert.match(await landing.ended, /^0 /);
+    home.text(["gate", "--commit", "main", "--base", start, "--policy", path]);
+  }
+});

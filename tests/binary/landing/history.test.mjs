@@ -140,9 +140,14 @@ test("nothing is pushed without --push, and never over another's commits", (t) =
   const [a, b, c] = ["a", "b", "c"].map((name) => home.branch(name, { [`src/${name}`]: "\n" }));
   const start = remote();
   home.land(0, a);
+  assert.match(home.failure(1, ["land", a, "--push"]), /has landed already.* was not pushed/);
   assert.equal(remote(), start);
+  home.script("project/.git/hooks/pre-push", "echo > ~/users-hook");
+  home.script("project/hooks/pre-push", "echo > ~/changes-hook");
+  home.git("config", "core.hooksPath", "hooks");
   home.land(0, b, "--push");
   assert.equal(remote(), home.tip());
+  assert.deepEqual([home.has("users-hook"), home.has("changes-hook")], [true, false]);
 
   home.shell(
     "git clone -q ~/remote.git ~/other; cd ~/other; git commit -qm x --allow-empty; git push -q",

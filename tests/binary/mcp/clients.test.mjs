@@ -97,6 +97,9 @@ for (const [name, connect, way, reach] of cases) {
       await workTogether(call, refusal);
       await routeAndAdvise(call, refusal);
       await runGraphs(call, refusal);
+      assert.equal(await refusal("run_tests", {}), "invalid_argument");
+      assert.equal(await refusal("land", { what: ["nothing"] }), "invalid_argument");
+      assert.equal(await refusal("revise_agent", { agent_id: "x", text: "y" }), "unknown_agent");
       await joinTeam(call, client, home, bear);
 
       const { tools } = await client.listTools();

@@ -153,6 +153,7 @@ test("schemas are flat, and annotations are true", async (t) => {
     "release_paths",
     "orchestration_complete",
     "orchestration_skip_task",
+    "land",
   ];
   assert.deepEqual(having("readOnlyHint"), readers);
   assert.deepEqual(having("idempotentHint").sort(), [...readers, ...repeatable].sort());
@@ -167,6 +168,9 @@ test("schemas are flat, and annotations are true", async (t) => {
     "spawn_task",
     "orchestration_retry_task",
     "orchestration_skip_task",
+    "run_tests",
+    "land",
+    "revise_agent",
   ]);
   for (const { name, annotations, inputSchema } of tools) {
     assert.equal(
