@@ -148,14 +148,14 @@ Outcome<Job::Work> prepare_tests(const Call& call) {
 
 std::vector<Tool> test_tools() {
   using namespace schemas;
-  return {
-      {.name = "run_tests",
-       .toolsets = {Toolset::changes, Toolset::worker},
-       .description = "Run the project's tests in a sandbox.",
-       .input = object({optional("commit", identifier(), "Default: a worker's files, else HEAD.")}),
-       .handler = Job{.prepare = prepare_tests},
-       .reach = Reach::own,
-       .is_open_world = true}};
+  return {{.name = "run_tests",
+           .toolsets = {Toolset::changes, Toolset::worker},
+           .description = "Run the project's tests in a sandbox.",
+           .input = object({optional("commit", identifier(),
+                                     "By default a worker's uncommitted work, else HEAD.")}),
+           .handler = Job{.prepare = prepare_tests},
+           .reach = Reach::own,
+           .is_open_world = true}};
 }
 
 }  // namespace meshledger::mcp

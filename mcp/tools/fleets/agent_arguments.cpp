@@ -108,7 +108,7 @@ std::vector<Property> agent_arguments() {
       optional("isolation", one_of<Isolation>(),
                "worktree gives it its own git checkout and branch."),
       optional("base", identifier(), "Where its worktree starts."),
-      optional("review", integer(0, limits::most_reviewers), "How many agents review its commit."),
+      optional("review", integer(0, limits::most_reviewers), "How many reviewers."),
       optional("review_runtimes", list_of(identifier(), 1, limits::most_reviewers),
                "The reviewers' runtimes."),
       optional("workspace_binding", identifier(), "A directory's name in MESHLEDGER_WORKSPACES."),

@@ -155,7 +155,7 @@ test("toolsets narrow the list, and core is small", async (t) => {
     namesOf(
       await listed(
         "--toolsets",
-        "team, fleets,messages,councils,discussions,graph,routing,advice,audit",
+        "team, fleets,messages,councils,discussions,graph,routing,advice,audit,changes",
       ),
     ),
     all,

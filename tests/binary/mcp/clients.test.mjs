@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
@@ -77,7 +78,8 @@ const cases = Object.entries(connectors).flatMap((connector) =>
 for (const [name, connect, way, reach] of cases) {
   test(`${name} uses every tool over ${way}`, async (t) => {
     const home = new Home(t);
-    home.write(".git/HEAD");
+    execFileSync("git", ["init", "--quiet", home.path]);
+    home.env.PATH = process.env.PATH;
     const [client, callTool, bear] = await connect((isSdk) => reach(home, isSdk));
     try {
       const used = new Set();
@@ -97,7 +99,7 @@ for (const [name, connect, way, reach] of cases) {
       await workTogether(call, refusal);
       await routeAndAdvise(call, refusal);
       await runGraphs(call, refusal);
-      assert.equal(await refusal("run_tests", {}), "invalid_argument");
+      assert.equal(await refusal("run_tests", {}), "untestable");
       assert.equal(await refusal("land", { what: ["nothing"] }), "invalid_argument");
       assert.equal(await refusal("revise_agent", { agent_id: "x", text: "y" }), "unknown_agent");
       await joinTeam(call, client, home, bear);

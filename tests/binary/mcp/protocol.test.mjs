@@ -177,7 +177,9 @@ test("schemas are flat, and annotations are true", async (t) => {
       annotations.destructiveHint,
       ["cancel_fleet", "orchestration_skip_task"].includes(name),
     );
-    assert.equal("idempotency_key" in inputSchema.properties, !readers.includes(name));
+    // Each call of run_tests is a run of its own.
+    const takesKey = !readers.includes(name) && name !== "run_tests";
+    assert.equal("idempotency_key" in inputSchema.properties, takesKey, name);
   }
 });
 

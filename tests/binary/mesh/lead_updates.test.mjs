@@ -139,7 +139,7 @@ test("a worker that waits for mail is not silent", async (t) => {
   const fleet = home.spawn(
     `"$ML" call wait_for_message '{"timeout_ms": 8000}' > /dev/null; ${done}`,
   );
-  await until(() => /waiting for mail/.test(home.text(["inspect", fleet.fleet_id])));
+  await until(() => /waiting for tests, mail/.test(home.text(["inspect", fleet.fleet_id])));
   assert.equal((await home.ended(fleet))[0].status, "complete");
 });
 
