@@ -64,9 +64,8 @@ std::vector<AgentId> writers_of(const mesh::History& history, const RunId& run) 
        mesh::tasks_of(history, mesh::Run::known(history, run).graph, Reading::typed_fields)) {
     const auto& order = task.terms.worker;
     const auto& worker = task.state.agent;
-    if (order && order->isolation == Isolation::worktree && worker &&
-        history.has(mesh::keys::task_move(*worker)))
-      workers.push_back(*worker);
+    if (!order || !worker || order->isolation != Isolation::worktree) continue;
+    if (const auto& id = *worker; history.has(mesh::keys::task_move(id))) workers.push_back(id);
   }
   return workers;
 }

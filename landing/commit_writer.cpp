@@ -58,12 +58,12 @@ std::string CommitWriter::with_paths_from(const git::CommitId& source, const git
   return git({"write-tree"});
 }
 
-std::vector<CommitWriter::Original> CommitWriter::commits_between(const git::CommitId& known,
-                                                                  const git::CommitId& tip) const {
+std::vector<CommitWriter::Original> CommitWriter::commits_between(
+    const git::CommitId& onto, const git::CommitId& source) const {
   constexpr std::size_t fields_per_commit = 6;
   const auto fields =
       git_.paths({"rev-list", "--reverse", "--topo-order", "--no-commit-header",
-                  "--format=%H%x00%P%x00%an%x00%ae%x00%aI%x00%B%x00", tip, '^' + known, "--"});
+                  "--format=%H%x00%P%x00%an%x00%ae%x00%aI%x00%B%x00", source, '^' + onto, "--"});
   std::vector<Original> commits;
   for (auto rest = std::span{fields}; rest.size() >= fields_per_commit;
        rest = rest.subspan(fields_per_commit)) {

@@ -42,8 +42,9 @@ class CommitWriter {
   /// The tree of `commit`, with these paths as they are in `source`.
   std::string with_paths_from(const git::CommitId& source, const git::Git::Words& paths,
                               const git::CommitId& commit) const;
-  /// Those that `tip` has and `known` lacks, oldest first.
-  std::vector<Original> commits_between(const git::CommitId& known, const git::CommitId& tip) const;
+  /// Those that `source` has and `onto` lacks, oldest first.
+  std::vector<Original> commits_between(const git::CommitId& onto,
+                                        const git::CommitId& source) const;
 
   /// The user is its committer, and signs it if the user's git is set to.
   git::CommitId commit(const std::string& tree, const git::CommitIds& parents,

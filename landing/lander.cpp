@@ -42,7 +42,7 @@ class Lander {
     for (int tries = 0; tries < limits::landing_tries; ++tries) {
       const auto landing = latest();
       if (!landing.is_due()) return;
-      if (has_arrived(landing)) return conclude(landing);
+      if (conclude_if_arrived()) return;
       const auto step = step_for(landing);
       if (record(step) && step.move.stage == LandingStage::moving && move_target(step.move)) return;
     }

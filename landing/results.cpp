@@ -39,6 +39,12 @@ std::string arrival_of(const mesh::Landing& landing) {
                          : "");
 }
 
+std::string_view kind_of_source(const LandingQueued& terms) {
+  if (terms.agent) return "The work of agent";
+  if (terms.run) return "The work of run";
+  return terms.branch ? "The branch" : "The commit";
+}
+
 std::string predicate_of(const mesh::History& history, const mesh::Landing& landing) {
   switch (landing.stage()) {
     case LandingStage::queued:
@@ -85,14 +91,8 @@ JsonObject entry_of(const mesh::History& history, const mesh::Landing& landing) 
 }  // namespace
 
 std::string account_of(const mesh::History& history, const mesh::Landing& landing) {
-  const auto& terms = landing.terms;
-  const auto subject = fmt::format("{} {}",
-                                   terms.agent    ? "The work of agent"
-                                   : terms.run    ? "The work of run"
-                                   : terms.branch ? "The branch"
-                                                  : "The commit",
-                                   name_of_source(terms));
-  auto text = fmt::format("{} {}", subject, predicate_of(history, landing));
+  auto text = fmt::format("{} {} {}", kind_of_source(landing.terms), name_of_source(landing.terms),
+                          predicate_of(history, landing));
   if (const auto& note = landing.state.note)
     text += (text.ends_with(':') ? " " : "\n") + trimmed(note->content());
   return text;
