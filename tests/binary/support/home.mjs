@@ -160,7 +160,8 @@ export class Home {
 
   /** Through the sqlite3 program, as a user would. */
   sql(query, file = join(this.ledger, "projections.db")) {
-    const args = ["-json", resolve(this.path, file), query];
+    // A server may be writing the tables just then.
+    const args = ["-json", "-cmd", ".timeout 60000", resolve(this.path, file), query];
     return JSON.parse(
       execFileSync("sqlite3", args, { encoding: "utf8", maxBuffer: 2 ** 30 }) || "[]",
     );
