@@ -18,8 +18,9 @@ namespace {
 /// this machine. Otherwise the current folder.
 Path checkout_of(const CliArguments& args, Workspace& workspace, const CouncilOpened& terms) {
   if (const auto named = args.find("--repo")) return *named;
-  if (!terms.repository || terms.repository == workspace.repository()) return ".";
-  const auto folder = workers::folder_of(workspace.log(), *terms.repository);
+  const auto repository = mesh::repository_of(mesh::History{workspace.log().read()}, terms);
+  if (!repository || repository == workspace.repository()) return ".";
+  const auto folder = workers::folder_of(workspace.log(), *repository);
   return is_directory(folder) ? folder : ".";
 }
 

@@ -12,7 +12,7 @@
 namespace meshledger::cli {
 namespace {
 
-Json json_of(const std::vector<PendingVote>& waiting) {
+Json json_of(const mesh::History& history, const std::vector<PendingVote>& waiting) {
   JsonArray items;
   for (const auto& [terms, voter, proposer] : waiting) {
     items.emplace_back(
@@ -23,7 +23,7 @@ Json json_of(const std::vector<PendingVote>& waiting) {
                    {"subject", terms.subject.content()},
                    {"opened_at", terms.time},
                    {"deadline", terms.deadline},
-                   {"repository", terms.repository},
+                   {"repository", mesh::repository_of(history, terms)},
                    {"change", terms.change ? std::optional{approvals::json_of(*terms.change)}
                                            : std::nullopt}}));
   }
@@ -70,7 +70,9 @@ int run_pending(const CliArguments& args) {
   Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
   const auto waiting = pending_votes(args, workspace.log());
   const Style style{args.settings.environment, workspace.log().now()};
-  print(args.has("--json") ? to_indented_text(json_of(waiting)) : text_of(style, waiting));
+  print(args.has("--json")
+            ? to_indented_text(json_of(mesh::History{workspace.log().read()}, waiting))
+            : text_of(style, waiting));
   return exit_status::success;
 }
 

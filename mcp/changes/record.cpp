@@ -51,7 +51,7 @@ class RecordReader {
     const auto& change = *terms->change;
     ChangeRecord record{.title = std::string{terms->subject.content()},
                         .fleet = terms->fleet,
-                        .checkout = checkout_of(terms->repository)};
+                        .checkout = checkout_of(mesh::repository_of(history_, *terms))};
     if (const auto wait = history_.last(mesh::keys::landing_waits(id.str()))) {
       const auto landing = mesh::Landing::known(history_, wait->landing, Reading::with_text);
       add_landing(record, landing);

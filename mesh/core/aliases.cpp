@@ -161,6 +161,8 @@ void index_aliases(const Body& body, eventlog::IndexChanges& changes) {
   if (created != nullptr && created->repository) added.push_back(events_in(*created->repository));
   const auto* council = std::get_if<CouncilOpened>(&body);
   if (council != nullptr && council->repository) added.push_back(events_in(*council->repository));
+  if (const auto* note = std::get_if<RepositoryNoted>(&body))
+    added.push_back(events_in(note->repository));
 }
 
 }  // namespace meshledger::mesh

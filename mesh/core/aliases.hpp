@@ -31,7 +31,7 @@ void for_each_labelled(const History& history, IdKind id_kind, std::string_view 
                        const std::optional<FleetId>& fleet,
                        const std::function<bool(IdMatch)>& take);
 
-/// The first fleet or council of a repository.
+/// The event that names the first fleet, council or test run of a repository.
 std::optional<Event> first_event_in(const History& history, const Repository& repository);
 
 /// Adds what the index needs for these three.

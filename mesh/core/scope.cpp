@@ -2,11 +2,41 @@
 
 #include <algorithm>
 
+#include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/inbox.hpp"
+#include "mesh/replay/redecide.hpp"
 #include "mesh/runs/keys.hpp"
 
 namespace meshledger::mesh {
+namespace {
+
+const Tag<RepositoryNoted> repository_note_tag{'e', 'n'};
+
+Key<RepositoryNoted> repository_note(std::string_view subject) {
+  return {repository_note_tag, {subject}};
+}
+
+std::optional<Repository> noted_for(const History& history, std::string_view subject) {
+  const auto note = history.first(repository_note(subject));
+  return note ? std::optional{note->repository} : std::nullopt;
+}
+
+}  // namespace
+
+IndexChanges EventIndexer::operator()(const RepositoryNoted& event) const {
+  return {.added = {repository_note(event.subject)}};
+}
+
+Decision Redecider::operator()(const RepositoryNoted& /*event*/) const { return out_of_place(); }
+
+std::optional<Repository> repository_of(const History& history, const CouncilOpened& terms) {
+  return terms.repository ? terms.repository : noted_for(history, terms.council.str());
+}
+
+std::optional<Repository> repository_of(const History& history, const TestsRan& run) {
+  return noted_for(history, run.id.str());
+}
 
 std::optional<Repository> repository_of(const History& history, const FleetId& fleet) {
   const auto created = history.last(keys::fleet(fleet));
@@ -25,7 +55,7 @@ std::optional<Repository> repository_of(const History& history, const MessageSen
     found = repository_of(history, message.recipients.front());
   if (found) return found;
   const auto council = history.last(keys::council(message.message));
-  return council ? council->repository : std::nullopt;
+  return council ? repository_of(history, *council) : std::nullopt;
 }
 
 Scope Scope::of(const History& history, const Caller& caller) {

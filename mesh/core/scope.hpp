@@ -13,6 +13,8 @@ namespace meshledger::mesh {
 // Each of these gives nothing for what belongs to no repository.
 std::optional<Repository> repository_of(const History& history, const FleetId& fleet);
 std::optional<Repository> repository_of(const History& history, const AgentId& agent);
+std::optional<Repository> repository_of(const History& history, const CouncilOpened& terms);
+std::optional<Repository> repository_of(const History& history, const TestsRan& run);
 /// That of its fleet, else of its sender, of its first recipient, or of the council that it opens.
 std::optional<Repository> repository_of(const History& history, const MessageSent& message);
 

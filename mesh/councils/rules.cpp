@@ -81,7 +81,7 @@ CouncilOpened terms_of(const OpenCouncil& command, const std::vector<AgentId>& v
           .required_signoffs = without_repeats(command.required_signoffs),
           .deadline = command.deadline,
           .silence_policy = command.silence_policy,
-          .repository = command.repository,
+          .repository = command.salt ? std::nullopt : command.repository,
           .change = command.change,
           .require_authenticated = command.require_authenticated,
           .is_review = command.is_review};
@@ -118,14 +118,20 @@ Decision decide(const RuleContext& context, const OpenCouncil& command) {
   auto terms = terms_of(command, voters);
   if (auto refusal = terms.is_review ? check_review_council(context, terms) : std::nullopt)
     return *refusal;
-  return emit(MessageSent{.message = command.council,
-                          .fleet = command.fleet,
-                          .sender = command.proposer,
-                          .audience = Audience::voters,
-                          .recipients = voters,
-                          .type = MessageType::question,
-                          .payload = command.payload},
-              std::move(terms));
+  auto events = emit(MessageSent{.message = command.council,
+                                 .fleet = command.fleet,
+                                 .sender = command.proposer,
+                                 .audience = Audience::voters,
+                                 .recipients = voters,
+                                 .type = MessageType::question,
+                                 .payload = command.payload},
+                     std::move(terms));
+  if (command.repository && command.salt) {
+    events->emplace_back(RepositoryNoted{.subject = command.council.str(),
+                                         .repository = *command.repository,
+                                         .salt = *command.salt});
+  }
+  return events;
 }
 
 Decision decide(const RuleContext& context, const CastVote& command) {
@@ -238,6 +244,11 @@ Decision Redecider::redecide_proposal(const MessageSent& proposal,
                       .change = terms.change,
                       .require_authenticated = terms.require_authenticated,
                       .is_review = terms.is_review};
+  command.salt.reset();
+  if (const auto* note = at<RepositoryNoted>(2)) {
+    command.repository = note->repository;
+    command.salt = note->salt;
+  }
   for (const auto& [agent, weight] : terms.voters) {
     if (weight) command.weights[agent] = *weight;
   }

@@ -27,6 +27,8 @@ struct OpenCouncil {
   std::optional<Change> change{};
   bool require_authenticated = false;
   bool is_review = false;
+  /// For the RepositoryNoted. Without one, the terms name the repository, as older councils' do.
+  std::optional<Salt> salt = Salt::random();
 };
 
 struct CastVote {

@@ -32,9 +32,9 @@ Key<TestsRan> keys::tests_of(const AgentId& agent) { return {tests_of_agent_tag,
 
 std::string test_statement(const LedgerId& ledger, const TestsRan& run) {
   auto statement = fmt::format(
-      "meshledger tests v1\nledger {}\nrun {}\nrepository {}\ncommit {}\ntree {}\npurpose {}\n"
+      "meshledger tests v1\nledger {}\nrun {}\ncommit {}\ntree {}\npurpose {}\n"
       "agent {}\nsandbox {}\n",
-      ledger, run.id, to_hex(run.repository.str()), run.commit, run.tree, name_of(run.purpose),
+      ledger, run.id, run.commit, run.tree, name_of(run.purpose),
       run.agent ? run.agent->str() : "none", name_of(run.sandbox));
   if (run.setup) statement += statement_line("setup", *run.setup);
   for (const auto& result : run.results) statement += statement_line("test", result);
@@ -61,7 +61,10 @@ Decision decide(const RuleContext& context, const RecordTests& command) {
                   run.id);
   if (!has_valid_seal(context.history.ledger(), run))
     return refuse(Refusal::bad_signature, "test run {} is not what its key signed", run.id);
-  return emit(run);
+  if (!command.repository) return emit(run);
+  return emit(
+      run, RepositoryNoted{
+               .subject = run.id.str(), .repository = *command.repository, .salt = command.salt});
 }
 
 std::optional<Refusal> check_passed(const History& history, const TestRunId& id,
@@ -78,7 +81,10 @@ IndexChanges EventIndexer::operator()(const TestsRan& event) const {
 }
 
 Decision Redecider::operator()(const TestsRan& event) const {
-  return decide(context, RecordTests{event});
+  const auto* note = at<RepositoryNoted>(1);
+  if (note == nullptr) return decide(context, RecordTests{.run = event});
+  return decide(context,
+                RecordTests{.run = event, .repository = note->repository, .salt = note->salt});
 }
 
 }  // namespace meshledger::mesh

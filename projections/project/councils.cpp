@@ -1,5 +1,6 @@
 #include <map>
 
+#include "mesh/core/scope.hpp"
 #include "mesh/councils/vote_action.hpp"
 #include "projections/project/projector.hpp"
 #include "projections/search/search.hpp"
@@ -11,6 +12,7 @@ std::string summary_column(const CouncilOpened& council) {
 }
 
 void Projector::operator()(const CouncilOpened& event) const {
+  const auto repository = mesh::repository_of(history_with_next(), event);
   database_.insert("councils", {{"position", position_},
                                 {"message_id", event.council},
                                 {"fleet_id", event.fleet},
@@ -20,19 +22,19 @@ void Projector::operator()(const CouncilOpened& event) const {
                                 {"silence_policy", event.silence_policy},
                                 {"deadline", event.deadline},
                                 {"opened_at", time_},
-                                {"repository", event.repository},
+                                {"repository", repository},
                                 {"assurance", assurance_},
                                 {"require_authenticated", event.require_authenticated},
                                 {"is_review", event.is_review},
                                 {"subject", event.subject}});
-  const auto proposal = event.repository
+  const auto proposal = repository
                             ? database_.first<std::uint64_t>(
                                   "SELECT position FROM messages WHERE id = ?", event.council)
                             : std::nullopt;
   if (proposal) {
     search::reindexing(database_, {*proposal}, [&] {
       database_.insert("message_repositories",
-                       {{"message_id", event.council}, {"repository", event.repository}});
+                       {{"message_id", event.council}, {"repository", repository}});
     });
   }
   if (const auto& change = event.change) {

@@ -38,6 +38,9 @@ class Projector {
   MESHLEDGER_OPERATOR_FOR_EACH_KIND(void);
 
  private:
+  /// Also has the next event, which may note the repository of this one.
+  mesh::History history_with_next() const { return {log_, position_.next().next()}; }
+
   void add_findings(const AttemptEnded& ending) const;
   /// For an agent that has left, or one of whose attempts is over.
   void end_claims_of(const AgentId& agent) const;

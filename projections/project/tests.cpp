@@ -1,3 +1,4 @@
+#include "mesh/core/scope.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "projections/project/projector.hpp"
 #include "projections/queries/landings.hpp"
@@ -42,9 +43,10 @@ void add_result(sqlite::Database& database, const TestRunId& run, int ordinal,
 }  // namespace
 
 void Projector::operator()(const TestsRan& event) const {
+  const auto repository = mesh::repository_of(history_with_next(), event);
   database_.insert("test_runs", {{"position", position_},
                                  {"id", event.id},
-                                 {"repository", event.repository},
+                                 {"repository", repository.value_or(Repository{})},
                                  {"head_commit", event.commit},
                                  {"tree", event.tree},
                                  {"purpose", event.purpose},
@@ -63,8 +65,11 @@ void Projector::operator()(const TestsRan& event) const {
                    .summary = fmt::format("tests on {} {}: {}", subject_in_words(event.purpose),
                                           abbreviated(event.commit), describe(event)),
                    .agent = event.agent,
-                   .repository = event.repository});
+                   .repository = repository});
 }
+
+/// The rows of the event before have the repository.
+void Projector::operator()(const RepositoryNoted& /*event*/) const {}
 
 void Projector::operator()(const RevisionRequested& event) const {
   database_.insert("revisions", {{"position", position_},

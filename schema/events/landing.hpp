@@ -30,7 +30,6 @@ struct TestResult {
 
 struct TestsRan {
   TestRunId id;
-  Repository repository;
   std::string commit;
   std::string tree;
   TestPurpose purpose{};
@@ -45,6 +44,13 @@ struct TestsRan {
     return is_set_up() && std::ranges::all_of(results, &TestResult::has_passed);
   }
   bool operator==(const TestsRan&) const = default;
+};
+
+struct RepositoryNoted {
+  std::string subject;
+  Repository repository;
+  Salt salt;
+  bool operator==(const RepositoryNoted&) const = default;
 };
 
 struct RevisionRequested {

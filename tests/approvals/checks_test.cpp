@@ -13,7 +13,6 @@ namespace {
 struct CheckedLedger : Ledger {
   TestsRan run_of(TestStatus status, const SecretKey& signer) {
     TestsRan run{.id = TestRunId::fresh(),
-                 .repository = Repository{"r"},
                  .commit = change.commit,
                  .tree = change.tree,
                  .results = {{.name = "unit",

@@ -26,7 +26,6 @@ TEST_CASE_METHOD(TestingLedger, "a seal covers every field of a test run, and it
   whole = sealed(id(), whole);
   const std::vector<std::function<void(TestsRan&)>> edits{
       [](TestsRan& run) { run.id = TestRunId{"other"}; },
-      [](TestsRan& run) { run.repository = Repository{"other"}; },
       [](TestsRan& run) { run.commit = "other"; },
       [](TestsRan& run) { run.tree = "other"; },
       [](TestsRan& run) { run.purpose = TestPurpose::base; },
@@ -58,13 +57,9 @@ TEST_CASE_METHOD(TestingLedger, "a seal covers every field of a test run, and it
 TEST_CASE("a test run's statement is the one that the format specifies") {
   auto result = result_named("unit", false);
   result.output_end = Text{sha256({"end"}), std::nullopt};
-  const TestsRan run{.id = TestRunId{"r"},
-                     .repository = Repository{"/p"},
-                     .commit = "c",
-                     .tree = "t",
-                     .results = {result}};
+  const TestsRan run{.id = TestRunId{"r"}, .commit = "c", .tree = "t", .results = {result}};
   CHECK(mesh::test_statement(LedgerId{"l"}, run) ==
-        fmt::format("meshledger tests v1\nledger l\nrun r\nrepository 2f70\ncommit c\ntree t\n"
+        fmt::format("meshledger tests v1\nledger l\nrun r\ncommit c\ntree t\n"
                     "purpose request\nagent none\nsandbox bubblewrap\n"
                     "test 756e6974 {} failed 1 5 1 loopback 0 {} {}\n",
                     sha256({"unit"}).hex(), Digest{}.hex(), sha256({"end"}).hex()));

@@ -62,7 +62,6 @@ std::vector<Body> those_of_landings() {
                           .output_end = Text::salted("output_end")};
   return {
       TestsRan{.id = TestRunId{"id"},
-               .repository = repository,
                .commit = "commit",
                .tree = "tree",
                .purpose = TestPurpose::restored,
@@ -101,6 +100,7 @@ std::vector<Body> those_of_landings() {
                    .note = Text::salted("note")},
       WorkDiscarded{
           .repository = repository, .branch = "branch", .commit = "commit", .agent = agent},
+      RepositoryNoted{.subject = "subject", .repository = repository, .salt = Salt::random()},
   };
 }
 

@@ -38,7 +38,6 @@ TestsRan sealed(const LedgerId& ledger, TestsRan run) {
 TestsRan run_on(const LedgerId& ledger, const std::string& commit, bool passes,
                 const std::optional<AgentId>& agent) {
   return sealed(ledger, {.id = TestRunId::fresh(),
-                         .repository = Repository{"repository"},
                          .commit = commit,
                          .tree = commit + "-tree",
                          .purpose = agent ? TestPurpose::attempt : TestPurpose::landing,
@@ -114,7 +113,7 @@ Worker WorkLedger::start_author(const std::string& name) {
 TestRunId WorkLedger::record_tests(const std::string& commit, bool passes,
                                    const std::optional<AgentId>& agent) {
   const auto run = run_on(mesh::History{log().read()}.ledger(), commit, passes, agent);
-  mesh::record(log(), mesh::RecordTests{run});
+  mesh::record(log(), mesh::RecordTests{.run = run, .repository = Repository{"repository"}});
   return run.id;
 }
 

@@ -129,8 +129,8 @@ void Tester::require_sandbox() const {
 
 TestsRan Tester::run(const TestOrder& order, const Observer& observer) const {
   const auto key = key_of(log_, environment_);
+  const auto repository = repository_to_test(log_, directory_);
   TestsRan run{.id = TestRunId::fresh(),
-               .repository = repository_to_test(log_, directory_),
                .commit = order.commit,
                .tree = "",
                .purpose = order.purpose,
@@ -156,7 +156,7 @@ TestsRan Tester::run(const TestOrder& order, const Observer& observer) const {
   });
 
   run.seal = mesh::seal_for(ledger_of(log_), run, key);
-  mesh::record(log_, mesh::RecordTests{run});
+  mesh::record(log_, mesh::RecordTests{.run = run, .repository = repository});
   return run;
 }
 

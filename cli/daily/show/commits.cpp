@@ -53,9 +53,11 @@ struct CommitRecords {
       return !scope.covers(history.known(mesh::keys::landing(id)).repository);
     });
     std::erase_if(councils, [&](const auto& id) {
-      return !scope.covers(history.known(mesh::keys::council(id)).repository);
+      return !scope.covers(mesh::repository_of(history, history.known(mesh::keys::council(id))));
     });
-    std::erase_if(tests, [&](const TestsRan& run) { return !scope.covers(run.repository); });
+    std::erase_if(tests, [&](const TestsRan& run) {
+      return !scope.covers(mesh::repository_of(history, run));
+    });
   }
 };
 

@@ -51,4 +51,8 @@ LogEntry LogEntryBuilder::operator()(const WorkDiscarded& event) const {
           about_any(*this, event.agent, {{"branch", event.branch}, {"commit", event.commit}})};
 }
 
+LogEntry LogEntryBuilder::operator()(const RepositoryNoted& event) const {
+  return {"repository_noted", object_of({{"subject_id", event.subject}})};
+}
+
 }  // namespace meshledger::inspect
