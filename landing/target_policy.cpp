@@ -5,6 +5,7 @@
 #include <set>
 
 #include "mesh/approvers/rules.hpp"
+#include "mesh/councils/pins.hpp"
 #include "settings/keys_folder.hpp"
 #include "settings/ledger_key.hpp"
 
@@ -133,6 +134,19 @@ void TargetPolicy::seat(mesh::OpenCouncil& council, const mesh::History& history
   council.required_signoffs.assign(seats.signoffs.begin(), seats.signoffs.end());
   council.quorum = static_cast<std::uint32_t>(seats.quorum);
   council.require_authenticated = true;
+  pin_keys(council, history);
+}
+
+void TargetPolicy::pin_keys(mesh::OpenCouncil& council, const mesh::History& history) const {
+  if (!council.voters) return;
+  for (const auto& version : versions_) {
+    for (auto pin : version.approvers) {
+      if (const auto enrolled = mesh::approver_with(history, pin.key)) pin.name = enrolled->name;
+      if (std::ranges::count(*council.voters, pin.name) > 0 && !mesh::check_pin(history, pin) &&
+          std::ranges::count(council.pinned, pin.key, &ApproverEnrolled::key) == 0)
+        council.pinned.push_back(std::move(pin));
+    }
+  }
 }
 
 }  // namespace meshledger::landing

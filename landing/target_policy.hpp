@@ -38,6 +38,8 @@ class TargetPolicy {
 
   /// Gives the council the voters and the quorum with which ratifying it satisfies the policy.
   void seat(mesh::OpenCouncil& council, const mesh::History& history) const;
+  /// Pins the SSH keys and passkeys that the policy lists for the council's voters.
+  void pin_keys(mesh::OpenCouncil& council, const mesh::History& history) const;
 
  private:
   explicit TargetPolicy(approvals::ApprovalPolicy terms) : versions_{std::move(terms)} {}

@@ -62,6 +62,10 @@ inline constexpr std::size_t note_bytes = 64 * kibibyte;
 inline constexpr std::size_t policy_bytes = 256 * kibibyte;
 /// Room for a note of the largest size from each voter of the largest council, several times.
 inline constexpr std::size_t proof_bytes = 256 * mebibyte;
+/// The text that a ballot in a remote's ref signs, and its signature.
+inline constexpr std::size_t ballot_bytes = 16 * kibibyte;
+/// The ballots that one sync judges. It leaves the rest for the next.
+inline constexpr std::size_t ballots_per_sync = 2000;
 /// An agent host's settings, and what the host tells a hook, which may quote a tool's whole result.
 inline constexpr std::size_t host_file_bytes = 4 * mebibyte;
 /// What `init` keeps so as to undo its work: each file that it edited, as it was and as it became.

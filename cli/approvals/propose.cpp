@@ -26,7 +26,7 @@ class Proposal {
         commits_{".", args.settings.environment},
         name_{args.find("BRANCH").value_or("HEAD")},
         commit_{commits_.refs().resolve(name_)},
-        tip_{tip_of_target()},
+        tip_{target_.tip_for(commits_, commit_)},
         base_{commits_.refs().resolve(args.find("--base").value_or(tip_))},
         policy_{read_policy()} {
     if (commits_.descends_from(base_, commit_)) {
@@ -63,16 +63,6 @@ class Proposal {
   }
 
  private:
-  /// The remote's if the local branch is behind it, or is what is being proposed. From an older
-  /// base the voters would be shown commits that have landed, and the gate would refuse the range.
-  git::CommitId tip_of_target() const {
-    const auto& refs = commits_.refs();
-    if (!target_.is_local) return target_.tip;
-    const auto pushed = refs.resolve(refs.as_pushed({target_.ref()}).ref);
-    const bool is_behind = commits_.descends_from(pushed, target_.tip);
-    return is_behind || commits_.descends_from(target_.tip, commit_) ? pushed : target_.tip;
-  }
-
   landing::TargetPolicy read_policy() const {
     auto policy = landing::TargetPolicy::at(commits_, tip_);
     if (!policy) {

@@ -1,6 +1,7 @@
 #include "mesh/core/identity.hpp"
 
 #include "mesh/approvers/rules.hpp"
+#include "mesh/councils/pins.hpp"
 #include "mesh/fleets/fleet.hpp"
 
 namespace meshledger::mesh {
@@ -52,6 +53,7 @@ Outcome<Caller> identify(const History& history, const std::optional<Signer>& ke
   if (const auto member = history.last(keys::joining(*key)))
     return joined_agent_of(history, *member);
   if (const auto approver = approver_with(history, *key)) return approver_of(*approver);
+  if (const auto pin = last_pin_of(history, *key)) return approver_of(*pin);
   return refuse(Refusal::bad_token,
                 "this ledger issued no such token; check which one you are using");
 }
@@ -61,6 +63,8 @@ Outcome<Caller> identify(const History& history, const Actor& actor) {
   if (actor == Actor::person(actor.id) || actor == Actor::machine(actor.id)) {
     const auto approver = approver_named(history, actor.id);
     if (approver && actor_of(*approver) == actor) return approver_of(*approver);
+    if (const auto pin = last_pin_of(history, actor.id); pin && actor_of(*pin) == actor)
+      return approver_of(*pin);
     return refuse(Refusal::bad_token, "{} is not an enrolled {}", actor.id, name_of(actor.kind));
   }
   if (actor == Actor::joined(actor.id)) {

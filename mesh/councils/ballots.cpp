@@ -8,6 +8,15 @@ std::string statement_of(const Change& change) {
                      change.base.value_or("none"), change.origin);
 }
 
+std::string lines_of(const Change& change) {
+  return fmt::format("commit {}\ntree {}\nbase {}\npatch {}\norigin {}\n", change.commit,
+                     change.tree, change.base.value_or("none"), change.patch.hex(), change.origin);
+}
+
+Digest proposal_digest(const CouncilOpened& terms) {
+  return sha256({terms.subject.digest().view(), terms.payload_digest.view(), terms.proposer.str()});
+}
+
 std::optional<Refusal> check_signature(const LedgerId& ledger, const CouncilOpened& terms,
                                        const BallotCast& ballot, const Actor& actor) {
   const auto& voter = ballot.vote.voter;
@@ -18,7 +27,7 @@ std::optional<Refusal> check_signature(const LedgerId& ledger, const CouncilOpen
                   "the ballot of {} has a signature, but its sender was not authenticated", voter);
   }
   if (seal && actor.id == voter &&
-      seal->key.has_signed(ballot_statement(ledger, terms, ballot.vote), seal->signature))
+      seal->key.has_signed(ballot_statement(ledger, terms, ballot, seal->key), seal->signature))
     return std::nullopt;
   return refuse(Refusal::bad_signature, "the ballot is not signed with the key of {}", voter);
 }
@@ -26,13 +35,24 @@ std::optional<Refusal> check_signature(const LedgerId& ledger, const CouncilOpen
 }  // namespace
 
 std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms, const Vote& vote) {
-  const auto proposal =
-      sha256({terms.subject.digest().view(), terms.payload_digest.view(), terms.proposer.str()});
   return fmt::format(
       "meshledger ballot v1\nledger {}\ncouncil {}\nproposal {}\nchange {}\nchoice {}\n"
       "sequence {}\n",
-      ledger, terms.council, proposal.hex(), terms.change ? statement_of(*terms.change) : "none",
-      vote.approve ? "approve" : "decline", vote.sequence);
+      ledger, terms.council, proposal_digest(terms).hex(),
+      terms.change ? statement_of(*terms.change) : "none", vote.approve ? "approve" : "decline",
+      vote.sequence);
+}
+
+std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms,
+                             const BallotCast& ballot, const Signer& key) {
+  const auto& vote = ballot.vote;
+  if (key.is_raw()) return ballot_statement(ledger, terms, vote);
+  return fmt::format(
+      "meshledger ballot v2\nchoice {}\nvoter {}\n{}ledger {}\ncouncil {}\nproposal {}\n"
+      "sequence {}\nnote {}\n",
+      vote.approve ? "approve" : "decline", vote.voter, terms.change ? lines_of(*terms.change) : "",
+      ledger, terms.council, proposal_digest(terms).hex(), vote.sequence,
+      ballot.note ? ballot.note->digest().hex() : "none");
 }
 
 std::optional<Refusal> check_voting_open(const Council& council, Time now) {

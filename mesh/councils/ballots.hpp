@@ -10,9 +10,13 @@
 /// gate all share them.
 namespace meshledger::mesh {
 
-/// The text that a voter signs. It binds the vote to one ledger, council, proposal, proposer and
+/// The text that a raw key signs. It binds the vote to one ledger, council, proposal, proposer and
 /// change, and to its place among that voter's votes. docs/reference/log-format.md specifies it.
 std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms, const Vote& vote);
+/// The text that `key` signs. The ballot of an SSH key or a passkey reaches the ledger through
+/// others' hands, so its text binds the voter's name and the note as well.
+std::string ballot_statement(const LedgerId& ledger, const CouncilOpened& terms,
+                             const BallotCast& ballot, const Signer& key);
 
 /// Refuses once the council has ended, whether or not the log has recorded that yet.
 std::optional<Refusal> check_voting_open(const Council& council, Time now);

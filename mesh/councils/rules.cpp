@@ -4,6 +4,7 @@
 
 #include "mesh/core/event_indexer.hpp"
 #include "mesh/councils/council.hpp"
+#include "mesh/councils/pins.hpp"
 #include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
@@ -84,7 +85,14 @@ CouncilOpened terms_of(const OpenCouncil& command, const std::vector<AgentId>& v
           .repository = command.salt ? std::nullopt : command.repository,
           .change = command.change,
           .require_authenticated = command.require_authenticated,
-          .is_review = command.is_review};
+          .is_review = command.is_review,
+          .pinned = command.pinned.empty() ? std::nullopt : std::optional{command.pinned}};
+}
+
+BallotCast next_ballot(const Council& council, const CastVote& command) {
+  return {.council = command.council,
+          .vote = council.next_vote(command.voter, command.approve),
+          .note = command.note};
 }
 
 /// A ballot adds nothing if it repeats its voter's choice, unless it signs a vote that was
@@ -116,6 +124,7 @@ Decision decide(const RuleContext& context, const OpenCouncil& command) {
     return *refusal;
   }
   auto terms = terms_of(command, voters);
+  if (auto refusal = check_pins(context.history, terms)) return *refusal;
   if (auto refusal = terms.is_review ? check_review_council(context, terms) : std::nullopt)
     return *refusal;
   auto events = emit(MessageSent{.message = command.council,
@@ -145,9 +154,7 @@ Decision decide(const RuleContext& context, const CastVote& command) {
                                         : std::nullopt)
     return *refusal;
 
-  BallotCast ballot{.council = command.council,
-                    .vote = council->next_vote(command.voter, command.approve),
-                    .note = command.note};
+  auto ballot = next_ballot(*council, command);
   if (signer && command.signature)
     ballot.seal = Seal{.key = *signer, .signature = *command.signature};
   if (auto refusal = check_ballot(context.history.ledger(), *council, ballot, actor, context.now))
@@ -192,6 +199,12 @@ Decision decide(const CommandContext& context, const Sweep& /*command*/) {
   return events;
 }
 
+std::string statement_for(const History& history, const CouncilOpened& terms,
+                          const CastVote& command, const Signer& key) {
+  const auto council = Council::load(history, command.council).value_or(Council{});
+  return ballot_statement(history.ledger(), terms, next_ballot(council, command), key);
+}
+
 std::optional<Signature> sign(const History& history, const CastVote& command,
                               const SecretKey& key) {
   const auto terms = history.last(keys::council(command.council));
@@ -201,9 +214,7 @@ std::optional<Signature> sign(const History& history, const CastVote& command,
 
 Signature sign(const History& history, const CouncilOpened& terms, const CastVote& command,
                const SecretKey& key) {
-  const auto council = Council::load(history, command.council).value_or(Council{});
-  const auto vote = council.next_vote(command.voter, command.approve);
-  return key.sign(ballot_statement(history.ledger(), terms, vote));
+  return key.sign(statement_for(history, terms, command, key.public_key()));
 }
 
 IndexChanges EventIndexer::operator()(const CouncilOpened& event) const {
@@ -215,6 +226,11 @@ IndexChanges EventIndexer::operator()(const CouncilOpened& event) const {
     changes.added.push_back(keys::councils_on(change->patch));
     if (change->last_patch != change->patch)
       changes.added.push_back(keys::councils_on(change->last_patch));
+  }
+  for (const auto& pin : pins_of(event)) changes.added.push_back(keys::pins(pin.key));
+  std::set<AgentId> names;
+  for (const auto& pin : pins_of(event)) {
+    if (names.insert(pin.name).second) changes.added.push_back(keys::pins(pin.name));
   }
   return changes;
 }
@@ -243,7 +259,8 @@ Decision Redecider::redecide_proposal(const MessageSent& proposal,
                       .repository = terms.repository,
                       .change = terms.change,
                       .require_authenticated = terms.require_authenticated,
-                      .is_review = terms.is_review};
+                      .is_review = terms.is_review,
+                      .pinned = {pins_of(terms).begin(), pins_of(terms).end()}};
   command.salt.reset();
   if (const auto* note = at<RepositoryNoted>(2)) {
     command.repository = note->repository;

@@ -27,6 +27,7 @@ struct OpenCouncil {
   std::optional<Change> change{};
   bool require_authenticated = false;
   bool is_review = false;
+  std::vector<ApproverEnrolled> pinned{};
   /// For the RepositoryNoted. Without one, the terms name the repository, as older councils' do.
   std::optional<Salt> salt = Salt::random();
 };
@@ -74,10 +75,15 @@ Decision decide(const RuleContext& context, const Resolve& command);
 /// Resolves every open council that can be.
 Decision decide(const CommandContext& context, const Sweep& command);
 
+/// What `key` must sign for `command` to be its voter's next ballot, on the `terms` that the voter
+/// was shown. The ballot is refused if the log has others.
+std::string statement_for(const History& history, const CouncilOpened& terms,
+                          const CastVote& command, const Signer& key);
+
 /// The signature that `command` needs as its voter's next ballot. Nothing for an unknown council.
 std::optional<Signature> sign(const History& history, const CastVote& command,
                               const SecretKey& key);
-/// The same over the `terms` that the voter was shown. The ballot is refused if the log has others.
+/// The same over the `terms` that the voter was shown.
 Signature sign(const History& history, const CouncilOpened& terms, const CastVote& command,
                const SecretKey& key);
 

@@ -1,6 +1,9 @@
 #include "mesh/councils/seats.hpp"
 
+#include <algorithm>
+
 #include "mesh/approvers/rules.hpp"
+#include "mesh/councils/pins.hpp"
 #include "mesh/runs/keys.hpp"
 
 namespace meshledger::mesh {
@@ -18,9 +21,25 @@ std::optional<Fact<ApproverEnrolled>> holder_of_seat(const History& history,
                                                      const MessageId& council,
                                                      const AgentId& voter) {
   const auto enrolments = keys::enrolments(voter);
-  if (!history.has(enrolments)) return std::nullopt;
-  const auto earlier = history.before(naming_of_voters(history, council)).last(enrolments);
-  return earlier ? earlier : history.first(enrolments);
+  if (!history.has(enrolments) && !history.has(keys::pins(voter))) return std::nullopt;
+  if (auto earlier = history.before(naming_of_voters(history, council)).last(enrolments))
+    return earlier;
+  const auto terms = history.known(keys::council(council));
+  for (const auto& pin : pins_of(terms)) {
+    if (pin.name == voter) return Fact<ApproverEnrolled>{pin, terms.position, terms.time};
+  }
+  return history.first(enrolments);
+}
+
+std::vector<ApproverEnrolled> keys_of_seat(const History& history, const CouncilOpened& terms,
+                                           const AgentId& voter) {
+  const auto holder = holder_of_seat(history, terms.council, voter);
+  if (!holder) return {};
+  std::vector<ApproverEnrolled> found{*holder};
+  std::ranges::copy_if(pins_of(terms), std::back_inserter(found), [&](const ApproverEnrolled& pin) {
+    return pin.name == voter && pin.key != holder->key;
+  });
+  return found;
 }
 
 std::optional<Fact<ApproverEnrolled>> holder_at_vote(const History& history,
@@ -49,7 +68,15 @@ bool has_lost_seat(const History& history, const MessageId& council, const Agent
 std::optional<Refusal> check_seat_key(const History& history, const MessageId& council,
                                       const AgentId& voter, const std::optional<Signer>& signer) {
   const auto holder = holder_of_seat(history, council, voter);
-  if (!holder || holder->key == signer) return std::nullopt;
+  if (holder ? holder->key == signer : !signer || signer->is_raw()) return std::nullopt;
+  if (signer && !signer->is_raw()) {
+    const auto own = keys_of_seat(history, history.known(keys::council(council)), voter);
+    if (std::ranges::count(own, *signer, &ApproverEnrolled::key) > 0) return std::nullopt;
+    return refuse(Refusal::not_a_voter,
+                  "council {} does not take this key for {}; add it to the policy, and propose the "
+                  "change again",
+                  council, voter);
+  }
   if (signer) {
     return refuse(Refusal::not_a_voter,
                   "council {} named {} before that name was given its present key, and takes only "

@@ -9,8 +9,9 @@
 /// again, so a seat belongs to a key, and not to whoever has the name at the vote.
 namespace meshledger::mesh {
 
-/// The enrolment that the name had last when the council named it, or else its first one after. A
-/// task's council named its voters when the task was added. Nothing if it was never enrolled.
+/// The enrolment that the name had last when the council named it, or else the council's first pin
+/// for it, or else its first enrolment after. A task's council named its voters when the task was
+/// added. Nothing if there is none of those.
 std::optional<Fact<ApproverEnrolled>> holder_of_seat(const History& history,
                                                      const MessageId& council,
                                                      const AgentId& voter);
@@ -21,13 +22,18 @@ std::optional<Fact<ApproverEnrolled>> holder_at_vote(const History& history,
                                                      const MessageId& council,
                                                      const AgentId& voter);
 
+/// The keys with which the voter may sign in this council: the holder's, and those that it pins.
+std::vector<ApproverEnrolled> keys_of_seat(const History& history, const CouncilOpened& terms,
+                                           const AgentId& voter);
+
 /// The voters whose seats machines held then.
 std::vector<AgentId> machines_in(const History& history, const CouncilOpened& terms);
 
 /// Whether the name is enrolled with another key than its seat's.
 bool has_lost_seat(const History& history, const MessageId& council, const AgentId& voter);
 
-/// An approver's seat takes no other key's ballot, and in a task's council no unsigned one.
+/// An approver's seat takes a ballot by none but its own keys, and in a task's council no unsigned
+/// one.
 std::optional<Refusal> check_seat_key(const History& history, const MessageId& council,
                                       const AgentId& voter, const std::optional<Signer>& signer);
 

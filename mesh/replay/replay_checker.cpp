@@ -6,7 +6,8 @@
 namespace meshledger::mesh {
 namespace {
 
-/// An agent that is woken while at its task has two keys, and a ballot shows which one signed it.
+/// A person may have several keys, and so has an agent that is woken while at its task. A ballot
+/// shows which one signed it.
 Outcome<Caller> caller_behind(const History& history, const Event& event) {
   if (const auto* ballot = std::get_if<BallotCast>(&event.body);
       ballot != nullptr && ballot->seal) {

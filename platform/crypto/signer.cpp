@@ -12,7 +12,7 @@ bool verify_ed25519(std::string_view key, std::string_view statement, std::strin
   return raw_key && raw_signature && is_signed_by(*raw_key, statement, *raw_signature);
 }
 
-/// Ed25519 stays first, for the constructor from a PublicKey.
+/// Ed25519 stays first, for `is_raw` and the constructor from a PublicKey.
 constexpr std::array<SignerKind, 1> all_signer_kinds{{
     {.field = "key",
      .text_form = "64 hex digits",

@@ -24,6 +24,9 @@ struct SignerKind {
   std::string (*format_key)(std::string_view bytes);
   /// `key` has passed `is_key`. `signature` may be of any kind.
   bool (*verify)(std::string_view key, std::string_view statement, std::string_view signature);
+  /// Whether the signed bytes say that a person touched the device, or was verified by it.
+  /// `signature` has passed `verify`. Null if the kind cannot say.
+  bool (*shows_presence)(std::string_view key, std::string_view signature) = nullptr;
 };
 
 /// Every kind. To add one, add an entry to this list in signer.cpp.
@@ -64,6 +67,8 @@ class Signer {
   static std::optional<Signer> parse(const SignerKind& kind, std::string_view text);
 
   const SignerKind& kind() const { return *kind_; }
+  /// Whether it is a bare Ed25519 key, such as meshledger makes itself.
+  bool is_raw() const { return kind_ == &signer_kinds().front(); }
   std::string_view view() const { return bytes_; }
   std::string hex() const { return to_hex(bytes_); }
   /// The key as people write it.
@@ -71,6 +76,11 @@ class Signer {
 
   bool has_signed(std::string_view statement, const AnySignature& signature) const {
     return kind_->verify(bytes_, statement, signature.view());
+  }
+
+  /// `signature` must be one that this key has made.
+  bool shows_presence(const AnySignature& signature) const {
+    return kind_->shows_presence != nullptr && kind_->shows_presence(bytes_, signature.view());
   }
 
   bool operator==(const Signer&) const = default;

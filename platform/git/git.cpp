@@ -118,6 +118,12 @@ void Git::with_paths(Words command, const Words& list) const {
   output_of(command);
 }
 
+Git Git::reading(std::string text) const {
+  auto git = *this;
+  git.input_ = std::move(text);
+  return git;
+}
+
 Git Git::in(Path directory) const {
   auto git = *this;
   git.directory_ = std::move(directory);
@@ -139,7 +145,7 @@ Git Git::over(const Path& top, Runner run) const {
 }
 
 Git::Ending Git::run(const Words& arguments) const {
-  const auto input = memory_file();
+  const auto input = memory_file(input_);
   auto output = memory_file();
   const auto errors = memory_file();
   Invocation git{.program = program_,

@@ -49,6 +49,8 @@ class Git {
 
   void use_index(const Path& file) { environment_.set("GIT_INDEX_FILE", file.string()); }
 
+  /// The same git, whose commands read `text` as their standard input.
+  Git reading(std::string text) const;
   /// The same git, with the same index if it was given one, in another directory.
   Git in(Path directory) const;
   /// The same in a repository's git folder. With safe.bareRepository=explicit, git would not look
@@ -67,6 +69,7 @@ class Git {
   Environment environment_;
   Path program_;
   Runner run_;
+  std::string input_;
 };
 
 /// Drops the variables with which a hook, say, would tie git to another worktree.

@@ -23,7 +23,7 @@ namespace {
 
 namespace process = boost::process::v2;
 
-enum class Lifetime : std::uint8_t { tied, untied, detached };
+enum class Lifetime : std::uint8_t { at_terminal, tied, untied, detached };
 
 /// Does what this kernel can. Landlock has had scopes since Linux 6.12, and older headers lack
 /// them.
@@ -70,7 +70,7 @@ class ChildSetup {
   process::error_code on_exec_setup(process::posix::default_launcher& /*launcher*/,
                                     const process::filesystem::path& /*program*/,
                                     const char* const* /*arguments*/) {
-    const bool ok = setsid() >= 0 && set_lifetime() && restore_signals() && place_descriptors() &&
+    const bool ok = set_lifetime() && restore_signals() && place_descriptors() &&
                     chdir(invocation_.directory.c_str()) == 0 && confine();
     return {ok ? 0 : errno, boost::system::system_category()};
   }
@@ -79,8 +79,9 @@ class ChildSetup {
   int count() const { return static_cast<int>(descriptors_.size()); }
 
   bool set_lifetime() const {
-    if (lifetime_ == Lifetime::tied) return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0;
+    if (lifetime_ != Lifetime::at_terminal && setsid() < 0) return false;
     if (lifetime_ == Lifetime::untied) return true;
+    if (lifetime_ != Lifetime::detached) return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0;
     const auto grandchild = _Fork();
     if (grandchild > 0) _exit(0);
     return grandchild == 0;
@@ -143,15 +144,16 @@ int wait_for_child(int pid) {
   return status;
 }
 
-int run_within(Duration longest, Invocation invocation) {
-  // The pipe closes when the child ends.
-  auto life = Pipe::open();
-  invocation.descriptors.push_back(life.writer.number());
+int run_within(Duration longest, const Invocation& invocation) {
   const int child = start_child(invocation);
-  life.writer = {};
-  if (!wait_for_input({life.reader.number()}, Instant::clock::now() + longest))
-    kill(-child, SIGKILL);
+  const Descriptor life{static_cast<int>(syscall(SYS_pidfd_open, child, 0))};
+  if (life.number() < 0) throw_errno("cannot watch a child");
+  if (!wait_for_input({life.number()}, Instant::clock::now() + longest)) kill(-child, SIGKILL);
   return wait_for_child(child);
+}
+
+int run_at_terminal(const Invocation& invocation) {
+  return wait_for_child(start(invocation, Lifetime::at_terminal));
 }
 
 int run_uninterrupted(const Invocation& invocation) {

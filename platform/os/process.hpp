@@ -31,7 +31,10 @@ inline int run_to_end(const Invocation& invocation) {
 }
 
 /// The same, but it kills a program that takes `longest`.
-int run_within(Duration longest, Invocation invocation);
+int run_within(Duration longest, const Invocation& invocation);
+
+/// The same in this process's own session, where the program may ask for a passphrase on /dev/tty.
+int run_at_terminal(const Invocation& invocation);
 
 /// The same for a program that must not be cut short, and so goes on if this process is killed.
 int run_uninterrupted(const Invocation& invocation);

@@ -90,6 +90,13 @@ struct Change {
   bool operator==(const Change&) const = default;
 };
 
+struct ApproverEnrolled {
+  AgentId name;
+  Signer key;
+  bool is_machine = false;
+  bool operator==(const ApproverEnrolled&) const = default;
+};
+
 struct CouncilOpened {
   MessageId council;
   FleetId fleet;
@@ -105,6 +112,7 @@ struct CouncilOpened {
   std::optional<Change> change{};
   bool require_authenticated = false;
   bool is_review = false;
+  std::optional<std::vector<ApproverEnrolled>> pinned{};
   bool operator==(const CouncilOpened&) const = default;
 };
 
@@ -135,13 +143,6 @@ struct CouncilResolved {
   CouncilStatus status{};
   std::vector<Vote> counted;
   bool operator==(const CouncilResolved&) const = default;
-};
-
-struct ApproverEnrolled {
-  AgentId name;
-  Signer key;
-  bool is_machine = false;
-  bool operator==(const ApproverEnrolled&) const = default;
 };
 
 struct ApproverReleased {

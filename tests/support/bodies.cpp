@@ -391,7 +391,9 @@ std::vector<Body> one_of_each() {
                     .repository = Repository{"repository"},
                     .change = whole_change(),
                     .require_authenticated = true,
-                    .is_review = true},
+                    .is_review = true,
+                    .pinned = std::vector{ApproverEnrolled{
+                        .name = agent, .key = PublicKey::random(), .is_machine = true}}},
       BallotCast{.council = council,
                  .vote = vote,
                  .note = Text::salted("note"),

@@ -74,6 +74,12 @@ class TargetFinder {
 
 }  // namespace
 
+git::CommitId Target::tip_for(const git::Commits& commits, const git::CommitId& commit) const {
+  if (!is_local) return tip;
+  const auto pushed = commits.refs().resolve(commits.refs().as_pushed({ref()}).ref);
+  return commits.descends_from(pushed, tip) || commits.descends_from(tip, commit) ? pushed : tip;
+}
+
 std::optional<Project> project_at(const git::Git& git, const git::CommitId& commit,
                                   std::string_view branch) {
   std::istringstream entry{git({"ls-tree", "--full-tree", commit, std::string{Project::path}})};

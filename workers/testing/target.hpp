@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "platform/git/refs.hpp"
+#include "platform/git/commits.hpp"
 #include "settings/project.hpp"
 
 namespace meshledger::workers {
@@ -22,6 +22,9 @@ struct Target {
   std::string ref() const { return "refs/heads/" + branch; }
   /// Where a worker is to start: at the branch as it is by then, or at the remote's tip.
   std::string base() const { return is_local ? ref() : tip; }
+  /// Where a proposal of `commit` starts: at the remote's tip if the local branch is behind that,
+  /// or has the commit. From an older base, voters would be shown commits that have landed.
+  git::CommitId tip_for(const git::Commits& commits, const git::CommitId& commit) const;
   bool has_tests() const { return project && !project->tests.empty(); }
 };
 

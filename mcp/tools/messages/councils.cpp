@@ -1,5 +1,6 @@
 #include "approvals/gate/change.hpp"
 #include "approvals/proofs/evidence_views.hpp"
+#include "landing/target_policy.hpp"
 #include "mcp/executor/tool.hpp"
 #include "mcp/tools/messages/payload.hpp"
 #include "mesh/councils/council.hpp"
@@ -8,6 +9,7 @@
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "schema/limits.hpp"
+#include "workers/testing/target.hpp"
 
 namespace meshledger::mcp {
 namespace {
@@ -68,6 +70,21 @@ Outcome<std::optional<Change>> change_in(const Services& services, const Argumen
   }
 }
 
+/// The policy whose keys a council on the change pins. A council can be held without one.
+std::optional<landing::TargetPolicy> target_policy_of(const Services& services,
+                                                      const Change& change) try {
+  const auto& environment = services.worker_settings.environment;
+  const auto target = workers::find_target(services.directory, environment);
+  if (!target) return std::nullopt;
+  const git::Commits commits{services.directory, environment};
+  auto policy = landing::TargetPolicy::at(commits, target->tip_for(commits, change.commit));
+  const auto next = policy ? landing::TargetPolicy::at(commits, change.commit) : std::nullopt;
+  if (policy && next) policy->add(*next);
+  return policy;
+} catch (const std::invalid_argument&) {
+  return std::nullopt;
+}
+
 /// Voters read the proposal, so by default it names the change.
 std::string usual_payload(const std::string& subject, const std::optional<Change>& change) {
   return change ? fmt::format("{}\n\nThe change is {}.", subject, approvals::describe(*change))
@@ -120,13 +137,16 @@ std::optional<Refusal> check_deadline(std::optional<Time> deadline, Time now) {
 
 Tool open_ratification() {
   const auto prepare = [](const Services& services, const Arguments& args) -> Command::Decide {
-    return [change = change_in(services, args)](Call& call, const mesh::RuleContext& context) {
+    const auto change = change_in(services, args);
+    const auto policy = change && *change ? target_policy_of(services, **change) : std::nullopt;
+    return [change, policy](Call& call, const mesh::RuleContext& context) {
       if (call.arguments.find<std::string>("commit")) {
         if (const auto checkout = call.checkout(context.history); !checkout)
           return Decision{checkout.refusal()};
       }
       if (!change) return Decision{change.refusal()};
-      const auto council = council_in(call, *change);
+      auto council = council_in(call, *change);
+      if (policy) policy->pin_keys(council, context.history);
       auto refusal = check_payload(council.payload.content());
       if (!refusal) refusal = check_deadline(council.deadline, context.now);
       return refusal ? *refusal : mesh::decide(context, council);

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "mesh/core/identity.hpp"
+
+/// A council on a commit pins the SSH keys and passkeys that the policy lists for its voters. So a
+/// reviewer on another machine needs no enrolment, and may have several keys. A pin is good in its
+/// own council alone.
+namespace meshledger::mesh {
+
+namespace keys {
+
+/// The councils that pin this key, or any key for this name.
+Key<CouncilOpened> pins(const Signer& key);
+Key<CouncilOpened> pins(const AgentId& name);
+
+}  // namespace keys
+
+std::span<const ApproverEnrolled> pins_of(const CouncilOpened& terms);
+
+/// Refuses a key that meshledger made itself or that was released, and a name that is an agent's.
+std::optional<Refusal> check_pin(const History& history, const ApproverEnrolled& pin);
+/// The same for each of the council's. Each must also be a voter's, and no key may come twice.
+std::optional<Refusal> check_pins(const History& history, const CouncilOpened& terms);
+
+/// The latest pin of the key. Nothing for a key that was ever enrolled, so a release ends its pins.
+std::optional<ApproverEnrolled> last_pin_of(const History& history, const Signer& key);
+std::optional<ApproverEnrolled> last_pin_of(const History& history, const AgentId& name);
+
+}  // namespace meshledger::mesh
