@@ -60,6 +60,8 @@ inline constexpr std::size_t event_line_bytes = 256 * mebibyte;
 inline constexpr std::size_t note_bytes = 64 * kibibyte;
 /// Room for a policy that pins as many approvers as a council can seat.
 inline constexpr std::size_t policy_bytes = 256 * kibibyte;
+/// Under a policy's `paths`, with braces expanded. Each is compared with every file of a change.
+inline constexpr std::size_t patterns_per_policy = 1000;
 /// Room for a note of the largest size from each voter of the largest council, several times.
 inline constexpr std::size_t proof_bytes = 256 * mebibyte;
 /// The text that a ballot in a remote's ref signs, and its signature.

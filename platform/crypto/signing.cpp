@@ -31,6 +31,19 @@ Key private_key(std::span<const std::uint8_t> seed) {
   return key;
 }
 
+Key verifying_key(const PublicKey& key) {
+  Key result{
+      EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, key.octets.data(), PublicKey::size)};
+  require_ed25519(result != nullptr);
+  return result;
+}
+
+std::string text_written_to(const Stream& stream) {
+  std::string text(BIO_ctrl_pending(stream.get()), '\0');
+  require_ed25519(BIO_read(stream.get(), text.data(), static_cast<int>(text.size())) > 0);
+  return text;
+}
+
 }  // namespace
 
 SecretKey SecretKey::generate() { return SecretKey{Seed::random()}; }
@@ -72,9 +85,7 @@ std::string SecretKey::pem(std::string_view passphrase) const {
                       nullptr, 0, stretching_rounds, plain.get())};
     require_ed25519(encrypted && PEM_write_bio_PKCS8(stream.get(), encrypted.get()) == 1);
   }
-  std::string text(BIO_ctrl_pending(stream.get()), '\0');
-  require_ed25519(BIO_read(stream.get(), text.data(), static_cast<int>(text.size())) > 0);
-  return text;
+  return text_written_to(stream);
 }
 
 PublicKey SecretKey::public_key() const {
@@ -98,11 +109,16 @@ Signature SecretKey::sign(std::string_view statement) const {
   return signature;
 }
 
+std::string pem_of(const PublicKey& key) {
+  const Stream stream{BIO_new(BIO_s_mem())};
+  require_ed25519(stream && PEM_write_bio_PUBKEY(stream.get(), verifying_key(key).get()) == 1);
+  return text_written_to(stream);
+}
+
 bool is_signed_by(const PublicKey& key, std::string_view statement, const Signature& signature) {
-  const Key signer{
-      EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, key.octets.data(), PublicKey::size)};
+  const auto signer = verifying_key(key);
   const Operation check{EVP_MD_CTX_new()};
-  require_ed25519(signer && check);
+  require_ed25519(check != nullptr);
   require_ed25519(EVP_DigestVerifyInit(check.get(), nullptr, nullptr, nullptr, signer.get()) == 1);
   return EVP_DigestVerify(check.get(), signature.octets.data(), Signature::size,
                           as_octets(statement).data(), statement.size()) == 1;

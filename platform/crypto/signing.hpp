@@ -35,6 +35,9 @@ class SecretKey {
   Seed seed_;
 };
 
+/// As a SubjectPublicKeyInfo, which is what `openssl pkey -pubout` writes.
+std::string pem_of(const PublicKey& key);
+
 bool is_signed_by(const PublicKey& key, std::string_view statement, const Signature& signature);
 
 }  // namespace meshledger

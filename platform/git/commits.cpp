@@ -100,6 +100,10 @@ std::optional<CommitId> Commits::first_with(const Path& file, const CommitId& ti
   return ids.empty() ? std::nullopt : std::optional{ids.back()};
 }
 
+CommitIds Commits::edits_of(const Path& file, const CommitId& tip) const {
+  return objects_.paths({"log", "--first-parent", "-z", "--format=%H", tip, "--", file.string()});
+}
+
 Commits::Files Commits::changed_files(const std::optional<CommitId>& base,
                                       const CommitId& commit) const {
   return objects_.paths(diff_of({"--name-only", "-z"}, base, commit));

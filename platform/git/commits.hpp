@@ -69,6 +69,8 @@ class Commits {
   std::optional<std::string> file_at(const CommitId& commit, const Path& path) const;
   /// The oldest of `tip` and its first parents that has the file, under this name or an earlier.
   std::optional<CommitId> first_with(const Path& file, const CommitId& tip) const;
+  /// Those of `tip` and its first parents that add, edit or delete the file, newest first.
+  CommitIds edits_of(const Path& file, const CommitId& tip) const;
   /// Either side may be a tree. With no base, those that `commit` itself changes.
   Files changed_files(const std::optional<CommitId>& base, const CommitId& commit) const;
   /// The same, with what became of each. A renamed file is deleted and added.
