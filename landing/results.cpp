@@ -56,6 +56,8 @@ std::string predicate_of(const mesh::History& history, const mesh::Landing& land
       return "waits for the reviewers that the policy asks for.";
     case LandingStage::awaiting_approval:
       return approval_wanted(history, landing.state.council.value_or(MessageId{}));
+    case LandingStage::awaiting_merge:
+      return "waits for its pull request to be merged.";
     case LandingStage::landed:
       return arrival_of(landing);
     case LandingStage::refused:

@@ -326,6 +326,12 @@ inline constexpr std::size_t subject_characters = 72;
 inline constexpr int landing_tries = 5;
 /// The changes that one call may queue.
 inline constexpr std::size_t landings_per_call = 200;
+/// A call of `gh` holds up its queue, so one that hangs is ended.
+inline constexpr std::chrono::milliseconds gh_call = std::chrono::minutes{1};
+/// What `gh` is asked for is a few addresses and ids.
+inline constexpr std::size_t gh_output_bytes = 65'536;
+/// Of each part of a pull request's body. GitHub takes 65,536 characters in all.
+inline constexpr std::size_t pull_request_part_bytes = 12'000;
 /// What the view of a change holds of its patch, so that a phone can still draw it: of all files,
 /// of one file, so that a generated one hides no others, and of one line.
 inline constexpr std::size_t viewed_patch_lines = 6000;

@@ -25,6 +25,8 @@ PresentKey<LandingQueued> live_landing(const LandingId& id) {
 std::optional<std::string> awaited_by(const LandingMoved& move) {
   if (move.stage == LandingStage::awaiting_review && move.review) return move.review->str();
   if (move.stage == LandingStage::awaiting_approval && move.council) return move.council->str();
+  // No event has that id, but a revision or a discard of an author's work ends this wait too.
+  if (move.stage == LandingStage::awaiting_merge) return move.landing.str();
   return move.stage == LandingStage::awaiting_work ? move.awaited : std::nullopt;
 }
 
@@ -80,7 +82,8 @@ LandingMoved Landing::move(LandingStage to) const {
           .change = state.change,
           .tests = state.tests,
           .review = state.review,
-          .council = state.council};
+          .council = state.council,
+          .pull_request = state.pull_request};
 }
 
 bool Landing::is_wait_over(const History& history) const {
@@ -90,6 +93,8 @@ bool Landing::is_wait_over(const History& history) const {
   const auto is_outdated = [&](const Contribution& author) {
     return !is_finished_work(history, author);
   };
+  if (stage() == LandingStage::awaiting_merge)
+    return std::ranges::any_of(state.authors, is_outdated);
   return has_finished(history, *awaited) || (stage() != LandingStage::awaiting_work &&
                                              std::ranges::any_of(state.authors, is_outdated));
 }

@@ -30,7 +30,9 @@ Key<WorkDiscarded> discarding(const AgentId& agent);
 PresentKey<LandingQueued> live_landings();
 }  // namespace keys
 
-constexpr bool has_ended(LandingStage stage) { return stage >= LandingStage::landed; }
+constexpr bool has_ended(LandingStage stage) {
+  return stage >= LandingStage::landed && stage <= LandingStage::withdrawn;
+}
 
 struct Landing {
   Fact<LandingQueued> terms;
@@ -51,6 +53,10 @@ struct Landing {
   LandingStage stage() const { return state.stage; }
   /// Whether it waits for nothing but a lander.
   bool is_due() const { return stage() == LandingStage::queued || stage() == LandingStage::moving; }
+  /// Whether it is over, or nothing but the merge of its pull request is left.
+  bool is_handed_over() const {
+    return has_ended(stage()) || stage() == LandingStage::awaiting_merge;
+  }
   /// Whether an agent asked for it, with its token.
   bool is_by_agent() const { return terms.assurance == Assurance::authenticated; }
 

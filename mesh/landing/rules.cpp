@@ -18,6 +18,9 @@ std::optional<Refusal> check_source(const History& history, const LandingQueued&
           std::array{terms.commit.has_value(), terms.agent.has_value(), terms.run.has_value()},
           true) != 1)
     return refuse(Refusal::invalid_argument, "a landing is of one commit, agent or run");
+  if (terms.pushes && terms.opens_pull_request)
+    return refuse(Refusal::invalid_argument,
+                  "a landing either pushes its target or opens a pull request; choose one");
   if (terms.run && !history.has(keys::run(*terms.run)))
     return refuse(Refusal::unknown_run, "there is no run {}", *terms.run);
   if (!terms.agent) return std::nullopt;
@@ -77,10 +80,30 @@ std::optional<Refusal> check_intent(const History& history, const LandingQueued&
 std::optional<Refusal> check_outcome(const Landing& landing, LandingMoved move) {
   move.code.reset();
   move.note.reset();
-  if (landing.stage() == LandingStage::moving && move == landing.move(LandingStage::landed))
-    return std::nullopt;
+  auto announced = landing.move(move.stage);
+  if (landing.terms.opens_pull_request) {
+    // The forge names the pull request, and writes the commits that its target gets.
+    if (move.pull_request) announced.pull_request = move.pull_request;
+    if (move.stage == LandingStage::landed && move.onto && move.result) {
+      announced.onto = move.onto;
+      announced.result = move.result;
+    }
+  }
+  if (landing.stage() != LandingStage::queued && move == announced) return std::nullopt;
   return refuse(Refusal::false_evidence, "landing {} did not say that it would land this",
                 landing.id());
+}
+
+std::optional<Refusal> check_pull_request(const Landing& landing, const LandingMoved& move) {
+  if (landing.terms.opens_pull_request && move.pull_request) return check_outcome(landing, move);
+  return refuse(Refusal::invalid_argument, "landing {} has no pull request to wait for",
+                landing.id());
+}
+
+/// An open pull request can only be merged or given up.
+bool may_move(const Landing& landing, LandingStage to) {
+  return landing.is_due() || (landing.stage() == LandingStage::awaiting_merge &&
+                              (to == LandingStage::landed || to == LandingStage::refused));
 }
 
 bool knows_awaited(const History& history, const LandingMoved& move) {
@@ -106,6 +129,8 @@ std::optional<Refusal> check_stage(const History& history, const Landing& landin
       return check_wait(history, move);
     case LandingStage::moving:
       return check_intent(history, landing.terms, move);
+    case LandingStage::awaiting_merge:
+      return check_pull_request(landing, move);
     case LandingStage::landed:
       return check_outcome(landing, move);
     case LandingStage::refused:
@@ -140,7 +165,7 @@ Decision decide(const RuleContext& context, const MoveLanding& command) {
     return refuse(Refusal::not_allowed, "only a lander reports on a landing");
   const auto landing = Landing::load(context.history, move.landing);
   if (!landing) return no_such_landing(move.landing);
-  if (!landing->is_due())
+  if (!may_move(*landing, move.stage))
     return refuse(Refusal::wrong_status, "landing {} is {}", move.landing,
                   name_of(landing->stage()));
   if (auto refusal = check_stage(context.history, *landing, move)) return *refusal;

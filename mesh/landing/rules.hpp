@@ -33,7 +33,9 @@ struct Discard {
 /// flagged files, and a worker may land only the agents and runs under it.
 Decision decide(const RuleContext& context, const QueueLanding& command);
 
-/// Only a landing that is due moves. It lands only what it last said that it was `moving` to.
+/// Only a landing that is due moves, or one whose pull request has been merged or given up. It
+/// lands only what it last said that it was `moving` to, though a forge may have made other commits
+/// of it.
 Decision decide(const RuleContext& context, const MoveLanding& command);
 
 /// Puts a landing back in its queue once its wait is over.

@@ -74,6 +74,10 @@ struct LandingQueued {
   std::optional<Text> message{};
   bool pushes = false;
   bool accepts_flagged = false;
+  bool opens_pull_request = false;
+
+  /// Whether the change is bound for the remote, so that its evidence must go there too.
+  bool reaches_remote() const { return pushes || opens_pull_request; }
   bool operator==(const LandingQueued&) const = default;
 };
 
@@ -96,6 +100,7 @@ struct LandingMoved {
   std::optional<std::string> awaited{};
   std::optional<std::string> code{};
   std::optional<Text> note{};
+  std::optional<std::string> pull_request{};
   bool operator==(const LandingMoved&) const = default;
 };
 
