@@ -67,6 +67,7 @@ struct Refusal {
   static constexpr Code untestable{"untestable"};
   static constexpr Code tests_failed{"tests_failed"};
   static constexpr Code unknown_landing{"unknown_landing"};
+  static constexpr Code history_rewritten{"history_rewritten"};
   // As GoalMesh names them.
   static constexpr Code dependency_missing{"dependency_missing"};
   static constexpr Code dependency_cycle{"dependency_cycle"};
