@@ -71,6 +71,9 @@ void Projector::operator()(const MessageAcknowledged& event) const {
               "ack");
 }
 
+// Evidence comes from the log, so a signature has no rows.
+void Projector::operator()(const MailSigned& /*event*/) const {}
+
 void Projector::operator()(const ReceiptWritten& event) const {
   const auto vote = mesh::VoteAction::parse(event.action);
   add_receipt(event, vote ? vote->description() : event.action);

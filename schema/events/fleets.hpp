@@ -63,6 +63,7 @@ struct AgentJoined {
   std::string name;
   std::optional<std::string> role{};
   PublicKey key;
+  bool signs_mail = false;
   bool operator==(const AgentJoined&) const = default;
 };
 
@@ -104,6 +105,7 @@ struct AttemptStarted {
   AttemptId attempt;
   AgentId agent;
   PublicKey key;
+  bool signs_mail = false;
   bool operator==(const AttemptStarted&) const = default;
 };
 

@@ -8,6 +8,7 @@
 #include "platform/crypto/signer.hpp"
 #include "platform/formats/time.hpp"
 #include "schema/ids.hpp"
+#include "schema/position.hpp"
 #include "schema/states.hpp"
 #include "schema/text.hpp"
 
@@ -127,6 +128,15 @@ struct Seal {
   Signer key;
   AnySignature signature;
   bool operator==(const Seal&) const = default;
+};
+
+struct MailSigned {
+  AgentId agent;
+  Position first;
+  std::optional<Position> previous{};
+  Seal seal{};
+  std::optional<Seal> delegation{};
+  bool operator==(const MailSigned&) const = default;
 };
 
 struct BallotCast {

@@ -16,6 +16,12 @@ LogEntry LogEntryBuilder::operator()(const MessageAcknowledged& event) const {
   return receipt_entry(event.message, event.agent, "ack");
 }
 
+LogEntry LogEntryBuilder::operator()(const MailSigned& event) const {
+  return {"mail_signed", object_of({{"agent_id", event.agent},
+                                    {"from_event", event.first.index},
+                                    {"public_key", event.seal.key.hex()}})};
+}
+
 LogEntry LogEntryBuilder::operator()(const ReceiptWritten& event) const {
   return receipt_entry(event.message, event.agent, event.action);
 }
