@@ -58,6 +58,16 @@ std::optional<Digest> root_by(std::span<const Digest> proof, const Digest& hash,
   return root;
 }
 
+Digest root_before(std::span<const Digest> proof, std::uint64_t leaf, std::uint64_t size) {
+  // The siblings on the leaf's left are the frontier of that tree, smallest first.
+  const auto siblings = siblings_of(leaf, size);
+  std::optional<Digest> root;
+  for (std::size_t step = 0; step < std::min(proof.size(), siblings.size()); ++step) {
+    if (siblings[step].first < leaf) root = root ? hash_node(proof[step], *root) : proof[step];
+  }
+  return root.value_or(Frontier{}.root());
+}
+
 void Frontier::grow(std::uint64_t size, const Subtrees& subtrees) {
   while (size_ < size) {
     const auto level =

@@ -24,6 +24,8 @@ std::vector<Digest> inclusion_proof(std::uint64_t leaf, std::uint64_t size,
 /// The root that such a proof leads to. Nothing if its length is wrong for that leaf.
 std::optional<Digest> root_by(std::span<const Digest> proof, const Digest& hash, std::uint64_t leaf,
                               std::uint64_t size);
+/// The root that the tree had just before it gained that leaf, from a proof that `root_by` accepts.
+Digest root_before(std::span<const Digest> proof, std::uint64_t leaf, std::uint64_t size);
 
 /// The roots of the perfect subtrees that a tree splits into, largest first: all that is needed
 /// to compute its root or to extend it.
