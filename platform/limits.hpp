@@ -29,6 +29,18 @@ inline constexpr std::size_t yaml_values = 300'000;
 /// The longest single value in a YAML file. It has room for a whole prompt.
 inline constexpr std::size_t yaml_scalar_bytes = mebibyte;
 
+// SSH keys.
+
+/// A shorter RSA key is too weak, and OpenSSH makes no longer one.
+inline constexpr std::size_t least_rsa_bits = 2048;
+inline constexpr std::size_t most_rsa_bits = 16384;
+/// A public key, which for the longest RSA key takes half of this.
+inline constexpr std::size_t ssh_key_bytes = 4 * kibibyte;
+/// A signature, which holds its key too.
+inline constexpr std::size_t ssh_signature_bytes = 2 * ssh_key_bytes;
+/// A key or a signature as text. The longest private key takes 13 KiB.
+inline constexpr std::size_t ssh_text_bytes = 64 * kibibyte;
+
 // HTTP.
 
 /// A request's line and headers together, or a response's.

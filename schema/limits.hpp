@@ -68,6 +68,8 @@ inline constexpr std::size_t proof_bytes = 256 * mebibyte;
 inline constexpr std::size_t ballot_bytes = 16 * kibibyte;
 /// The ballots that one sync judges. It leaves the rest for the next.
 inline constexpr std::size_t ballots_per_sync = 2000;
+/// An SSH agent that takes longer to sign is waiting for a person.
+inline constexpr std::chrono::seconds unattended_signature{5};
 /// An agent host's settings, and what the host tells a hook, which may quote a tool's whole result.
 inline constexpr std::size_t host_file_bytes = 4 * mebibyte;
 /// What `init` keeps so as to undo its work: each file that it edited, as it was and as it became.

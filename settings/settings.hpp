@@ -177,6 +177,13 @@ inline constexpr Setting uses_sandbox{
      .usual = "on"},
     forms::flag};
 
+inline constexpr Setting shares_ssh_agent{
+    {.name = "MESHLEDGER_SHARE_SSH_AGENT",
+     .meaning = "Set to 1 to pass `SSH_AUTH_SOCK` to workers, which can then log in and sign with "
+                "the keys in your SSH agent. An agent cannot set it",
+     .usual = "0"},
+    forms::flag};
+
 // Task graphs.
 
 inline constexpr Setting graph_concurrency{
@@ -337,7 +344,7 @@ inline constexpr auto all = std::to_array<const Variable*>({
     &serves_unasked, &is_compact, &lists_advisers, &is_for_audit, &isolation_root, &taxonomy,
     &default_runtime, &most_running, &most_running_by_runtime, &depth_limit, &timeout,
     &longest_silence, &retry_base, &failover, &roots, &workspaces, &meshfleet_workspaces,
-    &uses_sandbox,
+    &uses_sandbox, &shares_ssh_agent,
     &graph_concurrency, &graph_tasks, &graph_timeout, &graph_failure_mode,
     &http_host, &http_port, &http_token, &older_http_token, &most_event_streams, &a2a_file,
     &mail_root, &mailbox,

@@ -22,22 +22,26 @@ std::vector<Runtime> runtimes_in(const Environment& environment, const Path& pro
   return runtimes;
 }
 
-/// Only the operator turns the sandbox off. A worker has the setting that its supervisor has,
-/// whatever it exports itself, and so have the workers that it starts.
-void restore_sandbox_setting(Environment& environment) {
+/// Only the operator turns the sandbox off, or shares the SSH agent. A worker has the settings that
+/// its supervisor has, whatever it exports itself, and so have the workers that it starts.
+void restore_operator_settings(Environment& environment) {
   using namespace variables;
   if (environment.only({settings::token.name, attempt, agent}).entries().empty()) return;
-  environment.erase({settings::uses_sandbox.name});
+  const std::initializer_list<std::string> names{settings::uses_sandbox.name,
+                                                 settings::shares_ssh_agent.name};
+  environment.erase(names);
   const Path marked = environment.find(attempt).value_or("");
   const AttemptFolder folder{marked.parent_path().parent_path(), AttemptId{marked.filename()}};
   if (marked.empty() || !fs::exists(folder.environment())) return;
-  if (const auto value = folder.read_environment().find(settings::uses_sandbox.name))
-    environment.set(settings::uses_sandbox.name, *value);
+  const auto supervisors = folder.read_environment();
+  for (const auto& name : names) {
+    if (const auto value = supervisors.find(name)) environment.set(name, *value);
+  }
 }
 
 Environment inherited_commits_of(Environment environment) {
   using namespace variables;
-  restore_sandbox_setting(environment);
+  restore_operator_settings(environment);
   environment.erase({settings::token.name, settings::address.name, settings::mailbox.name, attempt,
                      agent, fleet, variables::access, result_path});
   // A worker may start in another directory.
@@ -104,6 +108,7 @@ WorkerSettings::WorkerSettings(Environment variables, Path meshledger)
   workspaces.merge(settings::meshfleet_workspaces.in(environment));
   check_runtimes_named_in(*this);
   std::ignore = settings::uses_sandbox.in(environment);
+  std::ignore = settings::shares_ssh_agent.in(environment);
 }
 
 const Runtime* WorkerSettings::find_runtime(std::string_view id) const {

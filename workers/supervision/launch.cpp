@@ -26,6 +26,8 @@ Environment environment_of_agent(const LaunchContext& launch, const Assignment& 
   // The listener's token is the operator's.
   environment.erase({settings::http_token.name, settings::older_http_token.name,
                      settings::older_http_token.older_name(), settings::http_port.name});
+  if (!settings::shares_ssh_agent.in(environment))
+    environment.erase({"SSH_AUTH_SOCK", "SSH_AGENT_PID"});
   // OpenCode believes this over the directory that it is really in.
   environment.set("PWD", launch.directory.string());
   environment.set(settings::ledger.name, assignment.ledger.string());
