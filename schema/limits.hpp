@@ -64,8 +64,6 @@ inline constexpr std::size_t policy_bytes = 256 * kibibyte;
 inline constexpr std::size_t patterns_per_policy = 1000;
 /// Room for a note of the largest size from each voter of the largest council, several times.
 inline constexpr std::size_t proof_bytes = 256 * mebibyte;
-/// The text that a ballot in a remote's ref signs, and its signature.
-inline constexpr std::size_t ballot_bytes = 16 * kibibyte;
 /// The ballots that one sync judges. It leaves the rest for the next.
 inline constexpr std::size_t ballots_per_sync = 2000;
 /// An SSH agent that takes longer to sign is waiting for a person.

@@ -17,11 +17,15 @@ class LedgerRefs {
   /// A clone's copy of the remote's, which nothing has checked.
   static LedgerRefs fetched(const LedgerId& ledger) { return {fetched_root, ledger}; }
 
+  static std::string shared_name_of(const std::string& fetched_ref) {
+    return std::string{shared_root} + fetched_ref.substr(fetched_root.size());
+  }
+
   /// All the others lie beneath this name.
   const std::string& folder() const { return folder_; }
   std::string checkpoints() const { return folder_ + "/checkpoints"; }
+  /// These three are folders.
   std::string proofs() const { return folder_ + "/proofs"; }
-  /// These two are folders.
   std::string changes() const { return folder_ + "/changes"; }
   std::string ballots() const { return folder_ + "/ballots"; }
 

@@ -87,6 +87,12 @@ Tally Council::tally(Time now) const {
   return tally;
 }
 
+std::optional<CouncilResolved> Council::resolution_due(Time now) const {
+  const auto status = tally(now).status;
+  if (resolution || status == CouncilStatus::open) return std::nullopt;
+  return CouncilResolved{.council = terms.council, .status = status, .counted = counted()};
+}
+
 bool is_moot(const History& history, const MessageId& council) {
   if (const auto opening = history.last(keys::task_move(council)))
     return history.known(keys::moves(opening->task)).position != opening->position;

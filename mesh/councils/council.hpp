@@ -50,6 +50,8 @@ struct Council {
   std::vector<Vote> counted() const;
   /// The status is the recorded one, else the one that the votes and the clock imply.
   Tally tally(Time now) const;
+  /// The result that is to be recorded now, if the vote has ended and has none yet.
+  std::optional<CouncilResolved> resolution_due(Time now) const;
 };
 
 /// Whether an open council can decide nothing any more: its task has been skipped or cancelled, its

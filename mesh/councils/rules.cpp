@@ -103,14 +103,6 @@ bool is_repeat(const Council& council, const BallotCast& ballot) {
          (!ballot.seal || council.signers.contains(voter));
 }
 
-std::optional<CouncilResolved> resolution_due(const Council& council, Time now) {
-  const auto status = council.tally(now).status;
-  if (council.resolution || status == CouncilStatus::open) return std::nullopt;
-
-  return CouncilResolved{
-      .council = council.terms.council, .status = status, .counted = council.counted()};
-}
-
 }  // namespace
 
 Decision decide(const RuleContext& context, const OpenCouncil& command) {
@@ -162,7 +154,7 @@ Decision decide(const RuleContext& context, const CastVote& command) {
   if (is_repeat(*council, ballot)) return nothing();
 
   council->take(ballot);
-  const auto resolved = resolution_due(*council, context.now);
+  const auto resolved = council->resolution_due(context.now);
   return resolved ? emit(std::move(ballot), *resolved) : emit(std::move(ballot));
 }
 
@@ -185,7 +177,7 @@ std::optional<Refusal> check_voter(const History& history, const Council& counci
 Decision decide(const RuleContext& context, const Resolve& command) {
   const auto council = Council::load(context.history, command.council);
   if (!council) return no_such(command.council);
-  const auto resolved = resolution_due(*council, context.now);
+  const auto resolved = council->resolution_due(context.now);
   return resolved ? emit(*resolved) : nothing();
 }
 

@@ -45,11 +45,13 @@ std::vector<std::optional<std::string>> RefStore::read(const Git::Words& names,
   std::vector<std::optional<std::string>> files;
   if (names.empty()) return files;
   std::string wanted;
+  auto room = most_bytes_at_once;
   const auto asked = fmt::format("{}\n", fmt::join(names, "\n"));
   for (const auto& line : lines_in(git_.reading(asked)({"cat-file", "--batch-check"}))) {
     const ObjectHeader header{line};
     auto& file = files.emplace_back();
-    if (header.type != "blob" || header.size > most_bytes) continue;
+    if (header.type != "blob" || header.size > std::min(most_bytes, room)) continue;
+    room -= header.size;
     file.emplace(header.size, '\0');
     wanted += header.id + '\n';
   }

@@ -18,6 +18,9 @@ class RefStore {
   /// Objects' ids by the full name of their ref.
   using Tips = std::map<std::string, std::string>;
 
+  /// What one call reads in all. It leaves out the files that would pass this.
+  static constexpr std::size_t most_bytes_at_once = std::size_t{256} << 20U;
+
   RefStore(const Path& directory, Environment environment);
 
   const Git& git() const { return git_; }
