@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "platform/crypto/passkey.hpp"
+
 namespace meshledger {
 namespace {
 
@@ -13,7 +15,7 @@ bool verify_ed25519(std::string_view key, std::string_view statement, std::strin
 }
 
 /// Ed25519 stays first, for `is_raw` and the constructor from a PublicKey.
-constexpr std::array<SignerKind, 1> all_signer_kinds{{
+constexpr std::array<SignerKind, 2> all_signer_kinds{{
     {.field = "key",
      .text_form = "64 hex digits",
      .is_key = [](std::string_view bytes) { return bytes.size() == PublicKey::size; },
@@ -21,6 +23,7 @@ constexpr std::array<SignerKind, 1> all_signer_kinds{{
      .parse_key = from_hex,
      .format_key = to_hex,
      .verify = verify_ed25519},
+    passkey::kind,
 }};
 
 }  // namespace
