@@ -17,13 +17,6 @@ namespace {
 
 using Search = mesh::AddressBook::Search;
 
-/// Whether the executor reports that the machine or the cluster failed, and no rule decided.
-bool is_failure(const Refusal& refusal) {
-  const auto code = refusal.code;
-  return code == Refusal::machine_failure || code == Refusal::cluster_unreachable ||
-         code == Refusal::outcome_unknown || code == Refusal::replica_diverged;
-}
-
 bool is_in_log(const mesh::History& history, mesh::IdKind id_kind, const std::string& id) {
   if (id_kind == mesh::IdKind::fleet) return history.has(mesh::keys::fleet(FleetId{id}));
   if (id_kind == mesh::IdKind::agent) return mesh::fleet_of(history, AgentId{id}).has_value();
@@ -32,6 +25,12 @@ bool is_in_log(const mesh::History& history, mesh::IdKind id_kind, const std::st
 }
 
 }  // namespace
+
+bool is_failure(const Refusal& refusal) {
+  const auto code = refusal.code;
+  return code == Refusal::machine_failure || code == Refusal::cluster_unreachable ||
+         code == Refusal::outcome_unknown || code == Refusal::replica_diverged;
+}
 
 Workspace::Workspace(const Settings& settings, IfAbsent if_absent)
     : tool_filter_{settings.environment},

@@ -8,6 +8,9 @@
 
 namespace meshledger::cli {
 
+/// Whether the machine or the cluster failed, so that the refusal is no rule's answer.
+bool is_failure(const Refusal& refusal);
+
 /// A ledger, opened with all that serves it. A replica is brought up to date.
 class Workspace {
  public:

@@ -5,7 +5,6 @@
 
 #include "approvals/proofs/evidence_views.hpp"
 #include "approvals/signers/key_file.hpp"
-#include "cli/approvals/after_vote.hpp"
 #include "cli/approvals/briefing.hpp"
 #include "cli/approvals/passphrase.hpp"
 #include "cli/approvals/voter_options.hpp"
@@ -14,6 +13,7 @@
 #include "cli/output/console.hpp"
 #include "cli/output/prompt.hpp"
 #include "cli/subject.hpp"
+#include "mcp/changes/voting.hpp"
 #include "mesh/approvers/rules.hpp"
 #include "mesh/councils/rules.hpp"
 #include "platform/formats/terminal.hpp"
@@ -74,27 +74,25 @@ void confirm(const CliArguments& args, bool approves, std::string_view voter) {
     throw CommandRefused{"no ballot was cast"};
 }
 
-/// Signs the terms that were `shown`, whatever the log says by now, and casts the ballot. Returns
-/// the council's status.
-CouncilStatus sign_and_cast(const CliArguments& args, Workspace& workspace,
-                            const ApproverEnrolled& voter, const CouncilOpened& shown,
-                            mesh::CastVote vote) {
+/// Signs the terms that were `shown`, whatever the log says by now, and casts the ballot.
+mcp::VoteOutcome sign_and_cast(const CliArguments& args, Workspace& workspace,
+                               const ApproverEnrolled& voter, const CouncilOpened& shown,
+                               mesh::CastVote vote) {
   const approvals::KeyFile file{args.settings.keys(), voter};
   const auto key = value_or_throw(file.open([&] { return read_passphrase(args, voter.name); }));
   workspace.executor().catch_up();
   vote.signature = mesh::sign(mesh::History{workspace.log().read()}, shown, vote, key);
 
-  const auto events = workspace.execute(mesh::rule_for(mesh::CastReviewedVote{vote}), voter.key);
-  if (!events && events.refusal().code == Refusal::bad_signature) {
+  const auto outcome = mcp::cast_signed_vote(workspace.executor(), vote, voter.key);
+  if (!outcome && outcome.refusal().code == Refusal::bad_signature) {
     throw CommandRefused{
         fmt::format("{}. Either {} is not the key that is enrolled, or another vote was cast in "
                     "that name meanwhile and you can try again",
-                    events.refusal().message, file.path().string())};
+                    outcome.refusal().message, file.path().string())};
   }
-  for (const auto& event : value_or_throw(events)) {
-    if (const auto* resolved = std::get_if<CouncilResolved>(&event.body)) return resolved->status;
-  }
-  return CouncilStatus::open;
+  if (!outcome && is_failure(outcome.refusal()))
+    throw std::runtime_error{outcome.refusal().message};
+  return value_or_throw(outcome);
 }
 
 /// With --json, standard output holds the result alone.
@@ -131,19 +129,14 @@ int run_approve(const CliArguments& args) {
       .voter = voter.name,
       .approve = Approves,
       .note = note ? std::optional{Text::salted(as_utf8(*note))} : std::nullopt};
-  const auto landing = mesh::landing_awaiting(mesh::History{log.read()}, id);
-  const auto status = sign_and_cast(args, workspace, voter, council.terms, vote);
+  const auto [status, landing, sequel] = sign_and_cast(args, workspace, voter, council.terms, vote);
 
   const Style style{args.settings.environment, log.now()};
   const auto tell = [&](const std::string& text) { tell_voter(args, fitted(style, text)); };
   tell(printable_lines(fmt::format("{} {} it, with a signed ballot. The council is {}.", label,
                                    Approves ? "approved" : "declined", name_of(status))));
+  if (!sequel.empty()) tell(printable_lines(sequel));
   const auto& change = council.terms.change;
-  if (landing) {
-    tell(describe_sequel(*landing, status, !Approves && note));
-  } else if (!Approves && note && change) {
-    tell(send_back(workspace, *change, as_utf8(*note)));
-  }
   if (args.has("--json")) {
     print_json(
         object_of({{"message_id", id},
@@ -151,7 +144,7 @@ int run_approve(const CliArguments& args) {
                    {"approve", Approves},
                    {"status", status},
                    {"change", change ? std::optional{approvals::json_of(*change)} : std::nullopt},
-                   {"landing_id", landing ? std::optional{landing->id()} : std::nullopt}}));
+                   {"landing_id", landing}}));
   }
   return exit_status::success;
 }

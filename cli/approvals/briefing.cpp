@@ -6,6 +6,7 @@
 #include "cli/approvals/excerpt.hpp"
 #include "cli/daily/changes/change_text.hpp"
 #include "cli/daily/changes/git_display.hpp"
+#include "mcp/changes/voting.hpp"
 #include "mesh/councils/seats.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/git/checkout.hpp"
@@ -27,12 +28,8 @@ Path checkout_of(const CliArguments& args, Workspace& workspace, const CouncilOp
 /// Reads the patch from the repository. Throws unless it is exactly what a ballot would sign.
 Excerpt patch_of(const CliArguments& args, const Path& checkout, const Change& change) {
   Excerpt excerpt;
-  const git::Commits commits{checkout, args.settings.environment};
-  if (commits.patch(change.base, change.commit, std::bind_front(&Excerpt::add, &excerpt)) !=
-          change.patch ||
-      commits.commit(change.commit).tree != change.tree)
-    throw std::runtime_error{
-        "the commit's patch or tree in this repository differs from what the council recorded"};
+  mcp::read_signed_patch({checkout, args.settings.environment}, change,
+                         std::bind_front(&Excerpt::add, &excerpt));
   return excerpt;
 }
 

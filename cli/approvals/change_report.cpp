@@ -3,6 +3,7 @@
 #include "approvals/gate/evidence_source.hpp"
 #include "approvals/proofs/evidence_views.hpp"
 #include "cli/daily/changes/change_text.hpp"
+#include "mcp/changes/voting.hpp"
 #include "mesh/landing/landing.hpp"
 #include "platform/formats/terminal.hpp"
 #include "projections/queries/assessment.hpp"
@@ -86,22 +87,7 @@ std::string ChangeReport::describe_tests(const Style& style, const eventlog::Sna
 
 std::optional<std::string> ChangeReport::why_not_counted(const mesh::History& history,
                                                          const ApproverEnrolled& voter) const {
-  if (const auto latest = history.last(mesh::keys::councils_on(change_.commit));
-      latest && latest->council != terms_.council) {
-    return fmt::format("the later council {} on the same commit decides instead",
-                       short_form(latest->council.str()));
-  }
-  if (voter.name == terms_.proposer)
-    return fmt::format("{} proposed the change, and so cannot approve it", voter.name);
-  if (!policy_) return std::nullopt;
-  if (auto why =
-          approvals::why_not_counted(*policy_, terms_, voter.name, voter.key, !voter.is_machine))
-    return why;
-  const auto holder = policy_->holder_of(voter.key);
-  if (!holder || !holder->is_machine || policy_->required.contains(holder->name))
-    return std::nullopt;
-  return fmt::format("{} is a machine, which counts only if the policy lists it as 'required'",
-                     holder->name);
+  return mcp::why_not_counted(policy_, history, terms_, voter);
 }
 
 }  // namespace meshledger::cli
