@@ -94,6 +94,8 @@ Stop prepare(Context& context) {
     state.tests.reset();
     if (auto stop = write_commit(context)) return stop;
   }
+  if (context.policy)
+    context.policy->apply_to(context.change(), context.commits, context.target.tip);
   context.flagged = workers::flagged_files(context.commits, context.target.tip, context.result(),
                                            context.target.project);
   return std::nullopt;

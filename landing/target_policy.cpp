@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "approvals/gate/change.hpp"
 #include "mesh/approvers/rules.hpp"
 #include "mesh/councils/pins.hpp"
 #include "settings/keys_folder.hpp"
@@ -24,8 +25,15 @@ std::optional<approvals::Rejection> first_rejection(const approvals::PolicyFile&
   return std::nullopt;
 }
 
-bool needs_ballots(const approvals::ApprovalPolicy& policy) {
-  return policy.needed > 0 || !policy.required.empty();
+/// The policy less its tests and reviews.
+approvals::ApprovalPolicy people_of(approvals::ApprovalPolicy policy) {
+  const auto drop_checks = [](auto& terms) {
+    terms.tests.clear();
+    terms.agent_reviews = 0;
+  };
+  drop_checks(policy);
+  std::ranges::for_each(policy.paths, drop_checks);
+  return policy;
 }
 
 struct Seats {
@@ -84,12 +92,28 @@ std::optional<TargetPolicy> TargetPolicy::at(const git::Commits& commits, const 
   }
 }
 
+void TargetPolicy::apply_to(const Change& change, const git::Commits& commits,
+                            const git::CommitId& tip) {
+  files_ = approvals::files_of(change, commits, tip);
+}
+
+bool TargetPolicy::is_edited() const {
+  return std::ranges::count(files_, approvals::ApprovalPolicy::path) > 0;
+}
+
+bool TargetPolicy::needs_person() const {
+  const auto asked = demands();
+  return asked.needed > 0 || std::ranges::any_of(asked.approvers, [&](const auto& approver) {
+           return !approver.is_machine && asked.required.contains(approver.name);
+         });
+}
+
 bool TargetPolicy::takes_only_approved_commits() const {
-  return needs_ballots(present()) && !present().allows_rebase_and_squash;
+  return present().may_need_council() && !present().allows_rebase_and_squash;
 }
 
 std::size_t TargetPolicy::agent_reviews() const {
-  return std::max(present().agent_reviews, versions_.back().agent_reviews);
+  return std::max(demands().agent_reviews, next_demands().agent_reviews);
 }
 
 std::optional<approvals::Rejection> TargetPolicy::check(const git::Commits& commits,
@@ -114,11 +138,9 @@ std::optional<approvals::Rejection> TargetPolicy::check_approval(
     const git::Commits& commits, const eventlog::Log& log, const git::CommitId& onto,
     const git::CommitId& result) const {
   for (const auto& version : versions_) {
-    if (!needs_ballots(version)) continue;
+    if (!version.may_need_council()) continue;
     // With a path, a change that edits the policy would be held to all of the earlier one again.
-    approvals::PolicyFile people_only{.policy = version, .tracked_as = {}};
-    people_only.policy.tests.clear();
-    people_only.policy.agent_reviews = 0;
+    const approvals::PolicyFile people_only{.policy = people_of(version), .tracked_as = {}};
     if (auto rejection = first_rejection(people_only, commits, log.read(), onto, result))
       return rejection;
   }
@@ -126,10 +148,10 @@ std::optional<approvals::Rejection> TargetPolicy::check_approval(
 }
 
 void TargetPolicy::seat(mesh::OpenCouncil& council, const mesh::History& history) const {
-  const auto& next = versions_.back();
-  const auto seats =
-      satisfying_both(seats_for(needs_ballots(present()) ? present() : next, history),
-                      seats_for(needs_ballots(next) ? next : present(), history));
+  const auto now = demands();
+  const auto next = next_demands();
+  const auto seats = satisfying_both(seats_for(now.needs_council() ? now : next, history),
+                                     seats_for(next.needs_council() ? next : now, history));
   council.voters.emplace(seats.voters.begin(), seats.voters.end());
   council.required_signoffs.assign(seats.signoffs.begin(), seats.signoffs.end());
   council.quorum = static_cast<std::uint32_t>(seats.quorum);

@@ -18,10 +18,16 @@ class TargetPolicy {
   static std::optional<TargetPolicy> at(const git::Commits& commits, const git::CommitId& tip,
                                         std::string_view owner = "the target");
 
+  /// Notes which files the change touches on its way into the target's `tip`. The policy's `paths`
+  /// count from then on, for all that follows.
+  void apply_to(const Change& change, const git::Commits& commits, const git::CommitId& tip);
+  /// Whether that change edits the policy.
+  bool is_edited() const;
   void add(const TargetPolicy& next) { versions_.push_back(next.present()); }
 
-  /// Whether a person sees every change before it lands.
-  bool needs_person() const { return present().needed > 0; }
+  /// Whether a person sees the change before it lands.
+  bool needs_person() const;
+  /// Of whichever changes need approval.
   bool takes_only_approved_commits() const;
   std::size_t agent_reviews() const;
 
@@ -45,8 +51,12 @@ class TargetPolicy {
   explicit TargetPolicy(approvals::ApprovalPolicy terms) : versions_{std::move(terms)} {}
 
   const approvals::ApprovalPolicy& present() const { return versions_.front(); }
+  /// What the present version, and the one that the change leaves behind, ask of the change.
+  approvals::ApprovalPolicy demands() const { return present().for_files(files_); }
+  approvals::ApprovalPolicy next_demands() const { return versions_.back().for_files(files_); }
 
   std::vector<approvals::ApprovalPolicy> versions_;
+  git::Commits::Files files_;
 };
 
 }  // namespace meshledger::landing

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
+#include <utility>
 
 namespace meshledger::approvals {
 namespace {
@@ -34,8 +35,11 @@ std::vector<Arrival> arrivals_of(std::span<const git::Commit> chain, const git::
   // down, their arrivals have been set.
   std::optional<std::size_t> held;
   auto dated = chain.size();
+  std::optional<git::CommitId> displaced;
   for (const auto& move : moves | std::views::reverse) {
     const auto found = depths.find(move.to);
+    const auto before =
+        std::exchange(displaced, found == depths.end() ? std::optional{move.to} : std::nullopt);
     if (found == depths.end()) continue;
     const auto tip = found->second;
     // Commits below the reflog's oldest entry may have arrived by moves that git has forgotten.
@@ -48,7 +52,8 @@ std::vector<Arrival> arrivals_of(std::span<const git::Commit> chain, const git::
       arrivals[depth] = {.earliest = is_witnessed ? move.time : std::min(chain[depth].time, latest),
                          .latest = latest,
                          .is_witnessed = is_witnessed,
-                         .together = is_witnessed ? brought - depth : 1};
+                         .together = is_witnessed ? brought - depth : 1,
+                         .displaced = before};
     }
     dated = std::min(dated, tip);
   }

@@ -16,6 +16,9 @@ struct Arrival {
   bool is_witnessed = false;
   /// How many commits, from this one down, that push or merge brought.
   std::size_t together = 1;
+  /// The tip that the branch had before, if that is not among the first parents. So it is after
+  /// someone merged the branch into their own work, and pushed the result to the branch.
+  std::optional<git::CommitId> displaced{};
 };
 
 /// The arrival of each commit of `chain`, which lists first parents, newest first. `moves` is the

@@ -1,5 +1,7 @@
 #include "approvals/gate/change.hpp"
 
+#include <algorithm>
+#include <set>
 #include <stdexcept>
 
 #include "schema/limits.hpp"
@@ -36,6 +38,25 @@ Change change_of(const git::Commits& commits, const std::string& revision,
   change.commits = static_cast<std::uint32_t>(count);
   change.patch = commits.patch(fork, tip.id);
   return change;
+}
+
+git::Commits::Files carried_files(const git::Commits& commits, const git::CommitId& target,
+                                  const git::CommitId& side) {
+  const auto fork = commits.merge_base(target, side);
+  const auto merged = fork && fork != target ? commits.merge_of(target, side) : std::nullopt;
+  if (!merged) return {};
+  const auto changed = commits.changed_files(fork, side);
+  const std::set<std::string> own{changed.begin(), changed.end()};
+  auto files = commits.changed_files(target, *merged);
+  std::erase_if(files, [&](const std::string& file) { return own.contains(file); });
+  return files;
+}
+
+git::Commits::Files files_of(const Change& change, const git::Commits& commits,
+                             const git::CommitId& target) {
+  auto files = commits.changed_files(change.base, change.commit);
+  std::ranges::move(carried_files(commits, target, change.commit), std::back_inserter(files));
+  return files;
 }
 
 }  // namespace meshledger::approvals

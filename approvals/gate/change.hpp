@@ -14,4 +14,14 @@ namespace meshledger::approvals {
 Change change_of(const git::Commits& commits, const std::string& revision,
                  const std::optional<std::string>& base);
 
+/// The files that merging `side` changes in `target`, although `side` itself leaves them alone. Git
+/// carries an edit along to wherever the target has moved the file since.
+git::Commits::Files carried_files(const git::Commits& commits, const git::CommitId& target,
+                                  const git::CommitId& side);
+
+/// The files by which a policy's `paths` judge a change for `target`: its own, a renamed one by
+/// both names, and those that it is carried to.
+git::Commits::Files files_of(const Change& change, const git::Commits& commits,
+                             const git::CommitId& target);
+
 }  // namespace meshledger::approvals

@@ -33,11 +33,6 @@ std::optional<settings::Project> project_at(const git::Commits& commits,
   }
 }
 
-void add_reviews(GateDecision& decision, const Reviews& reviews, const ApprovalPolicy& policy) {
-  add_to(decision.rejection, judge_reviews(reviews, policy, decision.commits.front().id));
-  decision.reviews.insert(decision.reviews.begin(), reviews.begin(), reviews.end());
-}
-
 Rejection no_council_for(const git::Commit& commit) {
   if (commit.parents.size() <= 1) {
     return {.reason = "no council was found for this commit",
@@ -50,12 +45,23 @@ Rejection no_council_for(const git::Commit& commit) {
       .remedy = "Propose the merge itself, or redo it as a merge of two parents without edits."};
 }
 
+/// Says why the policy asks more of this change than of others.
+void name_rules(Rejection& rejection, const ApprovalPolicy& demands) {
+  for (const auto& match : demands.matches) {
+    // A merge's reason quotes that of the commit which it brings in.
+    if (const auto clause = describe(match); rejection.reason.find(clause) == std::string::npos)
+      rejection.reason += "; " + clause;
+  }
+}
+
 }  // namespace
 
 GateDecisions Gate::judge_range(const git::CommitId& tip, const git::CommitId& base) const {
   const auto chain = commits_.first_parents(tip, {base});
   if (chain.empty()) return {judge_arrived(std::array{commits_.commit(tip)}, 1)};
-  return judge_all({.chain = chain, .known = {base}, .together = chain.size()});
+  Rest rest{.chain = chain, .together = chain.size()};
+  aim_at(rest, base, tip);
+  return judge_all(std::move(rest));
 }
 
 GateDecision Gate::judge_arrived(Chain chain, std::size_t together) const {
@@ -73,34 +79,47 @@ GateDecisions Gate::judge_all(Rest rest) const {
 }
 
 GateDecision Gate::judge_first(const Rest& rest) const {
-  auto decision =
-      policy_.policy.needs_council() ? judge_by_councils(rest) : judge_without_council(rest);
+  auto decision = policy_.policy.needs_council() ? judge_by_councils(rest) : judge_by_paths(rest);
   if (!decision.rejection || !rest.is_below_rejection) check_tests(decision, rest);
-  if (!decision.rejection) check_previous_policy(decision, rest);
+  if (decision.rejection) {
+    name_rules(*decision.rejection, decision.demands);
+  } else {
+    check_previous_policy(decision, rest);
+  }
   return decision;
 }
 
 GateDecision Gate::judge_by_councils(const Rest& rest) const {
-  const auto& commit = rest.chain.front();
-  const auto& policy = policy_.policy;
-  auto matches = finder_.exact_matches(commit);
-  if (matches.empty() && commits_.is_plain_merge(commit)) return judge_plain_merge(rest);
-  if (matches.empty() || policy.allows_rebase_and_squash) {
-    std::ranges::move(
-        finder_.patch_matches(rest.chain, rest.known, policy.allows_rebase_and_squash),
-        std::back_inserter(matches));
-  }
-  if (!matches.empty()) {
-    const auto position_of = [](const Match& match) { return match.change_council.position; };
-    return judge_by(*std::ranges::max_element(matches, {}, position_of), rest);
-  }
+  const bool is_plain_merge = commits_.is_plain_merge(rest.chain.front());
+  if (const auto match = council_on(rest, is_plain_merge)) return judge_by(*match, rest);
+  return is_plain_merge ? judge_plain_merge(rest) : lacking_council(rest, 1);
+}
 
-  GateDecision decision{.commits = {commit}, .rejection = no_council_for(commit)};
-  if (!policy.has_checks() || rest.is_below_rejection) return decision;
+std::optional<Match> Gate::council_on(const Rest& rest, bool is_plain_merge) const {
+  const bool may_regroup = policy_.policy.allows_rebase_and_squash;
+  auto matches = finder_.exact_matches(rest.chain.front());
+  if (matches.empty() ? !is_plain_merge : may_regroup) {
+    std::ranges::move(finder_.patch_matches(rest.chain, rest.known, may_regroup),
+                      std::back_inserter(matches));
+  }
+  if (matches.empty()) return std::nullopt;
+  const auto position_of = [](const Match& match) { return match.change_council.position; };
+  return *std::ranges::max_element(matches, {}, position_of);
+}
+
+GateDecision Gate::lacking_council(const Rest& rest, std::size_t count) const {
+  const auto& commit = rest.chain.front();
+  const auto covered = rest.chain.first(count);
+  GateDecision decision{.commits = {covered.begin(), covered.end()},
+                        .demands = policy_.policy,
+                        .rejection = no_council_for(commit)};
+  if (rest.is_below_rejection || (!policy_.policy.has_checks() && policy_.policy.paths.empty()))
+    return decision;
   // Say what else the change lacks, so that one answer lists all that is left to do.
   decision.start = finder_.arriving(rest.chain, rest.known, rest.together).start;
-  decision.reviews = reviews_of(commits_.patch(decision.start, commit.id), commit, std::nullopt);
-  add_to(decision.rejection, judge_reviews(decision.reviews, policy, commit.id));
+  decision.demands = demands_from(decision.start, rest);
+  add_reviews(decision,
+              reviews_of(commits_.patch(decision.start, commit.id), commit, std::nullopt));
   return decision;
 }
 
@@ -110,17 +129,18 @@ GateDecision Gate::judge_by(const Match& match, const Rest& rest) const {
   const auto& change = change_council.change;
   const bool is_exact = change.commit == commit.id;
   const auto evidence = evidence_source_.council_evidence_of(change_council);
-  auto [approvers, rejection] = judge_under(policy_.policy, evidence, is_exact);
+  const auto demands = demands_from(extent.start, rest);
+  auto [approvers, rejection] = judge_under(demands, evidence, is_exact);
   if (!rejection) rejection = finder_.check_fit(match, commit, rest.known);
 
-  GateDecision decision{.commits = {commit}, .start = extent.start};
+  GateDecision decision{.commits = {commit}, .start = extent.start, .demands = demands};
   if (rejection) {
     rejection->reason.insert(
         0, fmt::format("council {}, on {}: ", short_form(change_council.council.str()),
                        describe(change)));
     decision.rejection = std::move(rejection);
   } else {
-    decision = covering(extent, rest);
+    decision = covering(extent, rest, demands);
   }
   if (!decision.rejection) {
     using enum Approval::Fit;
@@ -131,63 +151,43 @@ GateDecision Gate::judge_by(const Match& match, const Rest& rest) const {
   }
   const auto reviews = reviews_of(
       change.patch, commit, evidence ? std::optional{evidence->message().sender} : std::nullopt);
-  add_reviews(decision, reviews, policy_.policy);
+  add_reviews(decision, reviews);
   return decision;
-}
-
-GateDecision Gate::judge_without_council(const Rest& rest) const {
-  const auto& commit = rest.chain.front();
-  const auto& policy = policy_.policy;
-  const auto reviews_within = [&](const Extent& extent) {
-    if (extent.start && finder_.overlaps_target(rest.known, *extent.start, commit))
-      return Reviews{};
-    return reviews_of(commits_.patch(extent.start, commit.id), commit, std::nullopt);
-  };
-  const auto decide = [&](const Extent& extent, const Reviews& reviews) {
-    auto decision = covering(extent, rest);
-    add_reviews(decision, reviews, policy);
-    return decision;
-  };
-
-  const auto whole = finder_.arriving(rest.chain, rest.known, rest.together);
-  const auto reviews = reviews_within(whole);
-  if (count_approving(reviews) >= policy.agent_reviews) return decide(whole, reviews);
-  if (reviews.empty() && commits_.is_plain_merge(commit)) return judge_plain_merge(rest);
-  for (const auto& part : finder_.reviewable(rest.chain, rest.known)) {
-    if (part.start == whole.start) continue;
-    if (const auto of_part = reviews_within(part); count_approving(of_part) >= policy.agent_reviews)
-      return decide(part, of_part);
-  }
-  return decide(whole, reviews);
 }
 
 GateDecision Gate::judge_plain_merge(const Rest& rest) const {
   const auto& merge = rest.chain.front();
-  GateDecision decision{.commits = {merge}, .start = merge.parent(), .is_plain_merge = true};
-  judge_merged_commits(decision, merge.parents.back(), rest.known, merge.parent());
+  GateDecision decision{.commits = {merge},
+                        .start = merge.parent(),
+                        .demands = demands_from(merge.parent(), rest),
+                        .is_plain_merge = true};
+  judge_merged_commits(decision, merge.parents.back(), rest, merge.parent());
   return decision;
 }
 
-GateDecision Gate::covering(const Extent& extent, const Rest& rest) const {
+GateDecision Gate::covering(const Extent& extent, const Rest& rest, ApprovalPolicy demands) const {
   const auto& commit = rest.chain.front();
   const auto covered = rest.chain.first(std::min(extent.commits, rest.chain.size()));
-  GateDecision decision{.commits = {covered.begin(), covered.end()}, .start = extent.start};
+  GateDecision decision{.commits = {covered.begin(), covered.end()},
+                        .start = extent.start,
+                        .demands = std::move(demands)};
   // A range may start at a commit that was merged into it. The range's patch does not show that
   // commit's content, so the commit needs an approval of its own.
   if (extent.start && extent.start != commit.parent()) {
     if (const auto main = commits_.first_parent_of(commit.id, extent.commits); main != extent.start)
-      judge_merged_commits(decision, *extent.start, rest.known, main);
+      judge_merged_commits(decision, *extent.start, rest, main);
   }
   return decision;
 }
 
-void Gate::judge_merged_commits(GateDecision& decision, const git::CommitId& side,
-                                git::CommitIds known,
+void Gate::judge_merged_commits(GateDecision& decision, const git::CommitId& side, const Rest& rest,
                                 const std::optional<git::CommitId>& main) const {
-  if (main) known.push_back(*main);
-  const auto chain = commits_.first_parents(side, known);
-  for (auto& each : judge_all(
-           {.chain = chain, .known = known, .together = chain.size(), .is_merged_in = true})) {
+  Rest merged{.chain = {}, .known = rest.known, .carried = rest.carried, .is_merged_in = true};
+  if (main) aim_at(merged, *main, side);
+  const auto chain = commits_.first_parents(side, merged.known);
+  merged.chain = chain;
+  merged.together = chain.size();
+  for (auto& each : judge_all(std::move(merged))) {
     if (each.rejection) {
       each.rejection->reason.insert(0, fmt::format("this merges in the unapproved commit {}: ",
                                                    short_commit(each.commits.front().id)));
@@ -216,14 +216,19 @@ Reviews Gate::reviews_of(const Digest& patch, const git::Commit& commit,
   return reviews_in(councils, proposer);
 }
 
+void Gate::add_reviews(GateDecision& decision, const Reviews& reviews) {
+  add_to(decision.rejection, judge_reviews(reviews, decision.demands, decision.commits.front().id));
+  decision.reviews.insert(decision.reviews.begin(), reviews.begin(), reviews.end());
+}
+
 void Gate::check_tests(GateDecision& decision, const Rest& rest) const {
   if (rest.is_merged_in) return;
   const auto& commit = rest.chain.front();
   TestStandard standard{
-      .policy = policy_.policy, .ledger = evidence_source_.ledger(), .own_key = policy_.own_key};
+      .policy = decision.demands, .ledger = evidence_source_.ledger(), .own_key = policy_.own_key};
   std::set<git::CommitId> sources{rest.known.begin(), rest.known.end()};
   if (decision.start) sources.insert(*decision.start);
-  if (policy_.policy.tests.empty()) sources.clear();
+  if (decision.demands.tests.empty()) sources.clear();
   for (const auto& source : sources) {
     if (auto project = project_at(commits_, source))
       standard.projects.push_back(*std::move(project));
@@ -255,7 +260,9 @@ void Gate::check_previous_policy(GateDecision& decision, const Rest& rest) const
           .remedy = "Give --policy a valid policy that lies outside the repository."};
       break;
     }
-    decision.rejection = Gate{commits_, evidence_source_, previous}.judge_again(decision, rest);
+    const Gate gate{commits_, evidence_source_, previous};
+    decision.rejection = decision.is_plain_merge ? gate.judge_tests_again(decision, rest)
+                                                 : gate.judge_again(decision, rest);
     if (!decision.rejection) continue;
     decision.rejection->reason.insert(0, fmt::format("{}, and there ", why));
     break;
@@ -263,12 +270,14 @@ void Gate::check_previous_policy(GateDecision& decision, const Rest& rest) const
   if (decision.rejection) decision.approvals.clear();
 }
 
+std::optional<Rejection> Gate::judge_tests_again(const GateDecision& decision,
+                                                 const Rest& rest) const {
+  GateDecision again{.start = decision.start, .demands = demands_from(decision.start, rest)};
+  check_tests(again, rest);
+  return again.rejection;
+}
+
 std::optional<Rejection> Gate::judge_again(GateDecision& decision, Rest rest) const {
-  if (decision.is_plain_merge) {
-    GateDecision merge{.start = decision.start};
-    check_tests(merge, rest);
-    return merge.rejection;
-  }
   rest.chain = decision.commits;
   rest.together = rest.chain.size();
   const bool had_council = !decision.approvals.empty();

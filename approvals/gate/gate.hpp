@@ -41,6 +41,8 @@ struct GateDecision {
   std::vector<git::Commit> commits{};
   /// Where their patch begins. Absent for a root commit.
   std::optional<git::CommitId> start{};
+  /// The policy that judged them, with the rules for their files applied.
+  ApprovalPolicy demands{};
   /// The approvals of these commits, and of the commits that they merge in.
   std::vector<Approval> approvals{};
   /// The agents' reviews of the same.
@@ -52,8 +54,10 @@ struct GateDecision {
   /// Absent if the commits have all that the policy asks for.
   std::optional<Rejection> rejection{};
 
-  /// Only an audit sets these three.
+  /// Only an audit sets these four.
   bool is_before_policy = false;
+  /// The commit that wrote the version of the policy that judged. Absent if one was given for all.
+  std::optional<git::CommitId> policy_commit{};
   std::optional<Time> arrived_by{};
   std::vector<LaterCouncil> later{};
 };
@@ -78,6 +82,11 @@ class Gate {
   /// Judges the change that ends at the first commit of a branch's history. The first `together`
   /// commits are known to have reached the branch at once.
   GateDecision judge_arrived(Chain chain, std::size_t together) const;
+  /// What this gate's policy has against commits that another policy has passed. If those needed no
+  /// council there, the decision gains the approvals that they have here.
+  std::optional<Rejection> judge_again(GateDecision& decision) const {
+    return judge_again(decision, {.chain = decision.commits});
+  }
 
  private:
   /// Commits that have yet to be judged.
@@ -86,6 +95,8 @@ class Gate {
     /// The commits whose history needs no judging: the target's tip, and then the first parent of
     /// each merge that brings the chain in.
     git::CommitIds known{};
+    /// The files that merging the chain into those changes, besides its own.
+    git::Commits::Files carried{};
     /// How many of the chain's commits reach the target at once.
     std::size_t together = 1;
     /// The chain is a merge's side, whose trees the target never has. So it needs no tests.
@@ -99,20 +110,38 @@ class Gate {
   GateDecision judge_first(const Rest& rest) const;
   GateDecision judge_by_councils(const Rest& rest) const;
   GateDecision judge_by(const Match& match, const Rest& rest) const;
-  GateDecision judge_without_council(const Rest& rest) const;
   GateDecision judge_plain_merge(const Rest& rest) const;
+  /// The rejection of the chain's first commits, which need a council and have none.
+  GateDecision lacking_council(const Rest& rest, std::size_t count) const;
+  /// The latest council on a change that ends at the chain's first commit.
+  std::optional<Match> council_on(const Rest& rest, bool is_plain_merge) const;
+
+  // The next five are in path_gate.cpp.
+
+  /// For a policy that asks for no people, or for them only on some paths.
+  GateDecision judge_by_paths(const Rest& rest) const;
+  GateDecision judge_without_council(const Extent& whole, const Rest& rest) const;
+  /// How many of the first `most` commits come before the next that has a council or is a merge.
+  std::size_t count_above_councils(const Rest& rest, std::size_t most) const;
+
+  /// What the policy asks of the commits from `start` up to the chain's first.
+  ApprovalPolicy demands_from(const std::optional<git::CommitId>& start, const Rest& rest) const;
+  /// Adds `target` to the tips that `side` will be merged with.
+  void aim_at(Rest& rest, const git::CommitId& target, const git::CommitId& side) const;
 
   /// A decision for the extent's commits, which is a rejection only for what they merge in.
-  GateDecision covering(const Extent& extent, const Rest& rest) const;
+  GateDecision covering(const Extent& extent, const Rest& rest, ApprovalPolicy demands) const;
   /// Adds the approvals of the commits that `side` brings into `main`, or the first rejection.
-  void judge_merged_commits(GateDecision& decision, const git::CommitId& side, git::CommitIds known,
+  void judge_merged_commits(GateDecision& decision, const git::CommitId& side, const Rest& rest,
                             const std::optional<git::CommitId>& main) const;
   Reviews reviews_of(const Digest& patch, const git::Commit& commit,
                      const std::optional<AgentId>& proposer) const;
+  static void add_reviews(GateDecision& decision, const Reviews& reviews);
   void check_tests(GateDecision& decision, const Rest& rest) const;
   /// If the change edits the policy, judges it again by the version from before.
   void check_previous_policy(GateDecision& decision, const Rest& rest) const;
   std::optional<Rejection> judge_again(GateDecision& decision, Rest rest) const;
+  std::optional<Rejection> judge_tests_again(const GateDecision& decision, const Rest& rest) const;
 
   const git::Commits& commits_;
   const EvidenceSource& evidence_source_;

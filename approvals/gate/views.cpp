@@ -133,6 +133,23 @@ JsonArray json_of(const Reviews& reviews) {
   return items;
 }
 
+/// Why the policy's `paths` apply, with no clause twice.
+Words rules_of(const GateDecision& decision) {
+  Words clauses;
+  for (const auto& match : decision.demands.matches) {
+    if (auto clause = approvals::describe(match); std::ranges::count(clauses, clause) == 0)
+      clauses.push_back(std::move(clause));
+  }
+  return clauses;
+}
+
+JsonArray json_of(const std::vector<PathMatch>& matches) {
+  JsonArray items;
+  for (const auto& match : matches)
+    items.emplace_back(object_of({{"match", match.pattern}, {"file", match.file}}));
+  return items;
+}
+
 /// The first row has the headings.
 void drop_if_blank(std::vector<Words>& rows, std::string_view heading) {
   const auto column = std::ranges::find(rows.front(), heading) - rows.front().begin();
@@ -164,6 +181,9 @@ std::string explanation_of(const GateDecisions& decisions) {
       add("as a clean merge, which adds nothing to the approved commits");
     }
     for (const auto& approval : decision.approvals) add(describe(approval));
+    if (!decision.rejection) {
+      for (const auto& rule : rules_of(decision)) add(rule);
+    }
     for (const auto& run : decision.tests) add("tests: " + meshledger::describe(run));
     for (const auto& review : decision.reviews) {
       add(fmt::format("review: agent {} {} in council {}", short_form(review.reviewer.str()),
@@ -199,7 +219,7 @@ std::string table_of(const GateDecisions& decisions) {
 std::string csv_of(const GateDecisions& decisions) {
   auto text = csv_header(
       "commit,date_utc,author,subject,status,approved_by,approved_at_utc,how,councils,reason,"
-      "arrived_by_utc,later_councils,tests,agent_reviews");
+      "arrived_by_utc,later_councils,tests,agent_reviews,policy_commit");
   for (const auto& decision : decisions) {
     const Summary summary{decision};
     for (const auto& commit : decision.commits) {
@@ -216,7 +236,8 @@ std::string csv_of(const GateDecisions& decisions) {
                         time_or_blank(decision.arrived_by),
                         listed(summary.later),
                         listed(summary.tests),
-                        summary.reviews};
+                        summary.reviews,
+                        decision.policy_commit.value_or("")};
       text += fmt::format("{}\r\n", fmt::join(cells | std::views::transform(csv_cell), ","));
     }
   }
@@ -249,7 +270,9 @@ JsonObject json_of(const GateDecisions& decisions) {
                      {"arrived_by", decision.arrived_by},
                      {"later_councils", later},
                      {"tests", tests},
-                     {"reviews", json_of(decision.reviews)}}));
+                     {"reviews", json_of(decision.reviews)},
+                     {"paths", json_of(decision.demands.matches)},
+                     {"policy_commit", decision.policy_commit}}));
     }
   }
   return object_of({{"ok", are_approved(decisions)}, {"commits", std::move(rows)}});

@@ -48,8 +48,9 @@ PolicyCount count_approvals(const CouncilEvidence& evidence, const mesh::Council
     if (const auto why = why_not_counted(policy, council.terms, voter, key, is_person)) {
       count.ignored += "; " + *why;
     } else if (const auto holder = policy.holder_of(key)) {
-      count.counted.emplace(holder->name,
-                            SignedApproval{.time = ballot.time, .is_machine = holder->is_machine});
+      count.counted.emplace(
+          holder->name,
+          SignedApproval{.time = ballot.time, .is_machine = holder->is_machine, .key = key});
     }
   }
   return count;

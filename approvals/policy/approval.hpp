@@ -11,6 +11,7 @@ namespace meshledger::approvals {
 struct SignedApproval {
   Time time;
   bool is_machine = false;
+  Signer key{};
 };
 
 /// Keyed by the name that the policy gives to the ballot's key.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include <fmt/ranges.h>
-
 #include "platform/formats/json/json.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/yaml.hpp"
@@ -15,28 +13,11 @@ namespace {
 
 bool is_given(const YAML::Node& node) { return node && !node.IsNull(); }
 
-void require_settings(const YAML::Node& map, const std::vector<std::string_view>& known) {
-  if (!map.IsMap())
-    reject_yaml(map.Mark(), fmt::format("this should be a YAML mapping, with keys from {}",
-                                        fmt::join(known, ", ")));
-  std::set<std::string> met;
-  for (const auto& setting : map) {
-    const auto& name = setting.first.Scalar();
-    if (std::ranges::count(known, name) == 0)
-      reject_yaml(setting.first.Mark(), fmt::format("'{}' is not a known key; use one of {}", name,
-                                                    fmt::join(known, ", ")));
-    if (!met.insert(name).second)
-      reject_yaml(setting.first.Mark(), fmt::format("'{}' is given twice", name));
-    if (setting.second.IsNull() && name != "required")
-      reject_yaml(setting.first.Mark(), fmt::format("'{}' has no value", name));
-  }
-}
-
 /// The key of an approver's entry, which gives it under the field of its kind.
 Signer signer_in(const YAML::Node& entry) {
   std::vector<std::string_view> fields{"name"};
   for (const auto& kind : signer_kinds()) fields.push_back(kind.field);
-  require_settings(entry, fields);
+  require_yaml_keys(entry, fields);
   if (!entry["name"] || entry["name"].Scalar().empty() || entry.size() != 2)
     reject_yaml(entry.Mark(), "an approver needs a 'name' and a 'key'");
 
@@ -116,7 +97,9 @@ std::vector<ApproverEnrolled> approvers_in(const YAML::Node& file, bool may_be_n
   return approvers;
 }
 
-std::size_t needed_in(const YAML::Node& file, const ApprovalPolicy& policy) {
+/// `file` is the whole policy, or one of its rules.
+std::size_t needed_in(const YAML::Node& file, const ApprovalPolicy& policy, std::size_t least,
+                      std::string_view why_not_less) {
   std::set<AgentId> people;
   bool has_machines = false;
   for (const auto& approver : policy.approvers) {
@@ -124,15 +107,12 @@ std::size_t needed_in(const YAML::Node& file, const ApprovalPolicy& policy) {
     if (!approver.is_machine) people.insert(approver.name);
   }
   const auto needed = file["needed"];
-  if (!needed) return people.empty() ? 0 : 1;
-  const std::size_t least = policy.has_checks() ? 0 : 1;
   const auto count = from_decimal<std::size_t>(needed.Scalar()).value_or(SIZE_MAX);
   if (count < least || count > people.size()) {
-    reject_yaml(
-        needed.Mark(),
-        fmt::format("'needed' should be from {} to the number of approvers, {}{}{}", least,
-                    people.size(), has_machines ? "; machines do not count" : "",
-                    count == 0 ? "; it may be 0 only with 'tests' or 'agent_reviews'" : ""));
+    reject_yaml(needed.Mark(),
+                fmt::format("'needed' should be from {} to the number of approvers, {}{}{}", least,
+                            people.size(), has_machines ? "; machines do not count" : "",
+                            count < least ? why_not_less : ""));
   }
   return count;
 }
@@ -152,13 +132,66 @@ std::set<AgentId> required_in(const YAML::Node& file, const ApprovalPolicy& poli
   return names;
 }
 
+PathPattern pattern_in(const YAML::Node& item) {
+  if (!item.IsScalar() || item.Scalar().empty())
+    reject_yaml(item.Mark(),
+                R"('match' should be a pattern in quotes, as in "auth/**", or a list of them)");
+  try {
+    return PathPattern{item.Scalar()};
+  } catch (const std::invalid_argument& fault) {
+    reject_yaml(item.Mark(), fault.what());
+  }
+}
+
+/// `patterns` counts those of all rules so far.
+PathRule path_rule_in(const YAML::Node& entry, const ApprovalPolicy& policy,
+                      std::size_t& patterns) {
+  require_yaml_keys(entry, {"match", "needed", "required", "tests", "agent_reviews"}, {"required"});
+  PathRule rule{.required = required_in(entry, policy),
+                .tests = tests_in(entry),
+                .agent_reviews = agent_reviews_in(entry)};
+  if (entry["needed"])
+    rule.needed = needed_in(entry, policy, policy.needed, "; a rule can only ask for more");
+  if (!entry["match"] || items_of(entry["match"]).empty())
+    reject_yaml(entry.Mark(), R"(a rule needs a 'match', such as "auth/**")");
+  for (const auto& item : items_of(entry["match"])) {
+    patterns += rule.match.emplace_back(pattern_in(item)).size();
+    if (patterns > limits::patterns_per_policy)
+      reject_yaml(item.Mark(),
+                  fmt::format("'paths' has more than {} patterns", limits::patterns_per_policy));
+  }
+  if (!rule.needs_council() && rule.tests.empty() && rule.agent_reviews == 0)
+    reject_yaml(entry.Mark(), "this rule asks for nothing; give it 'needed' or 'required'");
+  return rule;
+}
+
+std::vector<PathRule> path_rules_in(const YAML::Node& file, const ApprovalPolicy& policy) {
+  std::vector<PathRule> rules;
+  if (!file["paths"]) return rules;
+  std::size_t patterns = 0;
+  for (const auto& entry : items_of(file["paths"]))
+    rules.push_back(path_rule_in(entry, policy, patterns));
+  if (rules.empty() && !policy.needs_council() && !policy.has_checks())
+    reject_yaml(file["paths"].Mark(), "'paths' has no rule, so the policy asks for nothing");
+  return rules;
+}
+
 ApprovalPolicy policy_in(const YAML::Node& file) {
-  require_settings(file, {"approvers", "machines", "needed", "required", "tests", "agent_reviews",
-                          "allow_rebase_and_squash", "ledger_key"});
+  require_yaml_keys(file,
+                    {"approvers", "machines", "needed", "required", "tests", "agent_reviews",
+                     "allow_rebase_and_squash", "ledger_key", "paths"},
+                    {"required"});
   ApprovalPolicy policy{.tests = tests_in(file), .agent_reviews = agent_reviews_in(file)};
-  policy.approvers = approvers_in(file, policy.has_checks());
-  policy.needed = needed_in(file, policy);
+  const bool may_ask_nobody = policy.has_checks() || file["paths"].IsDefined();
+  policy.approvers = approvers_in(file, may_ask_nobody);
+  if (file["needed"]) {
+    policy.needed = needed_in(file, policy, may_ask_nobody ? 0 : 1,
+                              "; it may be 0 only with 'tests', 'agent_reviews' or 'paths'");
+  } else if (std::ranges::all_of(policy.approvers, &ApproverEnrolled::is_machine)) {
+    policy.needed = 0;
+  }
   policy.required = required_in(file, policy);
+  policy.paths = path_rules_in(file, policy);
   if (const auto allows = file["allow_rebase_and_squash"];
       allows && !YAML::convert<bool>::decode(allows, policy.allows_rebase_and_squash)) {
     reject_yaml(allows.Mark(), "'allow_rebase_and_squash' should be true or false");

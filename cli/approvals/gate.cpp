@@ -91,7 +91,7 @@ std::string caveats_of(const CliArguments& args, const Candidate& candidate, boo
         "The target has this commit already, so earlier commits were not judged; `meshledger "
         "audit` judges them.\n";
   const auto& policy = candidate.policy.policy;
-  if (args.has("--proof") && policy.needs_council())
+  if (args.has("--proof") && policy.may_need_council())
     text += "A proof cannot rule out a later council that rejected the same change.\n";
   if (args.has("--proof") && !policy.tests.empty())
     text += "A proof cannot rule out a later run in which the same tests failed.\n";

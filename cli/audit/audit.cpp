@@ -69,10 +69,12 @@ int run_audit(const CliArguments& args) {
   const auto decisions = [&] {
     const auto snapshot = log.read();
     policy.own_key = own_key_of(args, snapshot);
-    return approvals::audit(
-        {.revision = args.find("--branch").value_or("HEAD"), .from = from, .to = to}, commits,
-        approvals::LogEvidenceSource{snapshot}, policy,
-        ProgressBar{"Auditing", "commits"}.progress());
+    return approvals::audit({.revision = args.find("--branch").value_or("HEAD"),
+                             .from = from,
+                             .to = to,
+                             .follows_policy = !args.has("--policy")},
+                            commits, approvals::LogEvidenceSource{snapshot}, policy,
+                            ProgressBar{"Auditing", "commits"}.progress());
   }();
   const auto report = report_of(decisions, format);
   if (folder) {
@@ -90,14 +92,17 @@ Subcommand subcommands::audit() {
       .name = "audit",
       .summary = "List who approved each commit, with its tests and reviews",
       .details = "Exits 1 if a commit is UNAPPROVED.",
-      .examples = {"meshledger audit --policy .meshledger/policy.yaml --from 4w"},
+      .examples = {"meshledger audit --from 4w"},
       .parameters =
           {repository_parameter(),
            {.name = "--branch",
             .placeholder = "REV",
             .help = "The branch or commit whose history to audit. By default HEAD",
             .offers = {NameKind::branch}},
-           policy_parameter(),
+           {.name = "--policy",
+            .placeholder = "FILE",
+            .help = "Judge every commit by this policy. By default each is judged by the "
+                    ".meshledger/policy.yaml that its parent has"},
            {.name = "--from",
             .placeholder = "TIME",
             .help = "Start at this time, such as 2026-01-01 or 4w (four weeks ago)"},

@@ -103,13 +103,15 @@ void require_one_small_document(std::string_view yaml) {
   }
 }
 
-/// yaml-cpp says "illegal map value" of each, and none can be seen in an editor.
+/// yaml-cpp's own words, such as "illegal map value", help with none of these.
 std::string_view likely_cause_in(std::string_view yaml) {
   const auto has = [yaml](std::string_view part) { return yaml.find(part) != std::string::npos; };
   if (has("\n\t")) return "; indent with spaces, not tabs";
   if (has(":\u00A0") || has("\n\u00A0"))
     return "; it has no-break spaces, which are no spaces here";
   if (has("\r") && !has("\n")) return "; its lines end in carriage returns alone";
+  if (has(": *") || has("- *") || has("[*"))
+    return "; put quotes around a value that begins with *";
   return yaml.starts_with("```") ? "; take it out of its code fence" : "";
 }
 
