@@ -18,15 +18,7 @@ enum class PromptCount : std::uint8_t { once, twice };
 /// Nothing if there is neither a file nor a terminal.
 std::optional<std::string> passphrase_in(const CliArguments& args, const std::string& prompt,
                                          PromptCount prompt_count) {
-  if (const auto file = args.find("--passphrase-file")) {
-    const auto content = read_whole_file(*file, limits::passphrase_bytes);
-    const auto line = without_byte_order_mark(content);
-    std::string phrase{line.substr(0, line.find_first_of("\r\n"))};
-    if (phrase.empty() || phrase.find('\0') != std::string::npos)
-      throw std::invalid_argument{
-          fmt::format("the first line of {} should be the passphrase, in UTF-8", *file)};
-    return phrase;
-  }
+  if (auto passphrase = passphrase_from_file(args)) return passphrase;
   if (isatty(STDIN_FILENO) == 0) return std::nullopt;
   std::array<char, limits::passphrase_bytes + 1> typed{};
   if (EVP_read_pw_string(typed.data(), limits::passphrase_bytes, printable(prompt).c_str(),
@@ -42,6 +34,18 @@ Parameter passphrase_parameter() {
   return {.name = "--passphrase-file",
           .placeholder = "FILE",
           .help = "Read the key's passphrase from this file's first line"};
+}
+
+std::optional<std::string> passphrase_from_file(const CliArguments& args) {
+  const auto file = args.find("--passphrase-file");
+  if (!file) return std::nullopt;
+  const auto content = read_whole_file(*file, limits::passphrase_bytes);
+  const auto line = without_byte_order_mark(content);
+  std::string phrase{line.substr(0, line.find_first_of("\r\n"))};
+  if (phrase.empty() || phrase.find('\0') != std::string::npos)
+    throw std::invalid_argument{
+        fmt::format("the first line of {} should be the passphrase, in UTF-8", *file)};
+  return phrase;
 }
 
 std::string read_passphrase(const CliArguments& args, const AgentId& owner) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "cli/command_line.hpp"
@@ -9,6 +10,9 @@
 namespace meshledger::cli {
 
 Parameter passphrase_parameter();
+
+/// Nothing without `--passphrase-file`. It never prompts.
+std::optional<std::string> passphrase_from_file(const CliArguments& args);
 
 /// The passphrase of an existing key.
 std::string read_passphrase(const CliArguments& args, const AgentId& owner);

@@ -4,6 +4,8 @@
 #include <array>
 
 #include "platform/crypto/passkey.hpp"
+#include "platform/crypto/ssh/public_key.hpp"
+#include "platform/crypto/ssh/signature.hpp"
 
 namespace meshledger {
 namespace {
@@ -15,7 +17,7 @@ bool verify_ed25519(std::string_view key, std::string_view statement, std::strin
 }
 
 /// Ed25519 stays first, for `is_raw` and the constructor from a PublicKey.
-constexpr std::array<SignerKind, 2> all_signer_kinds{{
+constexpr std::array<SignerKind, 3> all_signer_kinds{{
     {.field = "key",
      .text_form = "64 hex digits",
      .is_key = [](std::string_view bytes) { return bytes.size() == PublicKey::size; },
@@ -24,6 +26,15 @@ constexpr std::array<SignerKind, 2> all_signer_kinds{{
      .format_key = to_hex,
      .verify = verify_ed25519},
     passkey::kind,
+    {.field = "ssh",
+     .text_form = "the whole line from a .pub file, of an Ed25519, ECDSA or sk- key, or of an RSA "
+                  "key with at least 2048 bits",
+     .is_key = ssh::is_key,
+     .is_signature = ssh::is_signature,
+     .parse_key = ssh::key_in,
+     .format_key = ssh::format_key,
+     .verify = ssh::verify,
+     .shows_presence = ssh::shows_touch},
 }};
 
 }  // namespace

@@ -191,10 +191,17 @@ Pipe Pipe::open() {
 }
 
 Descriptor memory_file(std::string_view content) {
-  Descriptor file{memfd_create("meshledger", MFD_CLOEXEC)};
+  Descriptor file{memfd_create("meshledger", MFD_CLOEXEC | MFD_ALLOW_SEALING)};
   if (file.number() < 0) throw_errno("cannot make a file in memory");
   file.write(content);
   lseek(file.number(), 0, SEEK_SET);
+  return file;
+}
+
+Descriptor sealed_memory_file(std::string_view content) {
+  auto file = memory_file(content);
+  if (fcntl(file.number(), F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) != 0)
+    throw_errno("cannot seal a file in memory");
   return file;
 }
 

@@ -61,6 +61,8 @@ struct Pipe {
 
 /// A file in memory, to be read from its start. Unlike a pipe it never makes its writer wait.
 Descriptor memory_file(std::string_view content = {});
+/// The same, but nobody can change it, not even through /proc.
+Descriptor sealed_memory_file(std::string_view content);
 /// All that has been written to a memory file.
 std::string content_of(const Descriptor& file);
 
