@@ -31,6 +31,6 @@ set(CPACK_PACKAGE_DESCRIPTION
 receipts and votes, and keeps each as an event in a log under a Merkle tree.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, bubblewrap, ca-certificates")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, openssh-client, bubblewrap, ca-certificates")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS nats-server)
 include(CPack)
