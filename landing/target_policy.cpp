@@ -163,6 +163,7 @@ void TargetPolicy::pin_keys(mesh::OpenCouncil& council, const mesh::History& his
   if (!council.voters) return;
   for (const auto& version : versions_) {
     for (auto pin : version.approvers) {
+      if (!version.can_count(pin)) continue;
       if (const auto enrolled = mesh::approver_with(history, pin.key)) pin.name = enrolled->name;
       if (std::ranges::count(*council.voters, pin.name) > 0 && !mesh::check_pin(history, pin) &&
           std::ranges::count(council.pinned, pin.key, &ApproverEnrolled::key) == 0)

@@ -31,6 +31,15 @@ Verdict judge_outcome(const mesh::Council& council) {
       "Propose the change again, with 'require_authenticated'.");
 }
 
+std::string lack_of_presence(const AgentId& voter) {
+  return fmt::format("the policy asks for presence, and {} used no security key or passkey", voter);
+}
+
+bool shows_presence(const Event& ballot) {
+  const auto& seal = std::get<BallotCast>(ballot.body).seal;
+  return seal && seal->key.shows_presence(seal->signature);
+}
+
 /// A council's signed approvals, sorted by whether a policy counts them.
 struct PolicyCount {
   Approvers counted;
@@ -48,6 +57,10 @@ PolicyCount count_approvals(const CouncilEvidence& evidence, const mesh::Council
     if (const auto why = why_not_counted(policy, council.terms, voter, key, is_person)) {
       count.ignored += "; " + *why;
     } else if (const auto holder = policy.holder_of(key)) {
+      if (policy.needs_presence && !holder->is_machine && !shows_presence(ballot)) {
+        count.ignored += "; " + lack_of_presence(voter);
+        continue;
+      }
       count.counted.emplace(
           holder->name,
           SignedApproval{.time = ballot.time, .is_machine = holder->is_machine, .key = key});
@@ -81,6 +94,7 @@ std::optional<std::string> why_not_counted(const ApprovalPolicy& policy, const C
     return fmt::format("{} proposed the change, and so cannot approve it", holder->name);
   if (!holder->is_machine && !is_person)
     return fmt::format("{} is a machine, whose key belongs under 'machines' in the policy", voter);
+  if (!policy.can_count(*holder)) return lack_of_presence(voter);
   return std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "platform/crypto/ssh/public_key.hpp"
 #include "platform/formats/json/json.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/yaml.hpp"
@@ -176,10 +177,35 @@ std::vector<PathRule> path_rules_in(const YAML::Node& file, const ApprovalPolicy
   return rules;
 }
 
+/// Refuses a policy that nobody could satisfy.
+void read_presence(const YAML::Node& presence, ApprovalPolicy& policy) {
+  if (!YAML::convert<bool>::decode(presence, policy.needs_presence))
+    reject_yaml(presence.Mark(), "'presence' should be true or false");
+  std::set<AgentId> able;
+  std::set<AgentId> able_people;
+  for (const auto& approver : policy.approvers) {
+    if (!policy.can_count(approver)) continue;
+    able.insert(approver.name);
+    if (!approver.is_machine) able_people.insert(approver.name);
+  }
+  const auto strictest = policy.for_files(std::array{std::string{ApprovalPolicy::path}});
+  constexpr auto* demand = "'presence' needs a security key (sk-) or a passkey";
+  for (const auto& name : strictest.required) {
+    if (!able.contains(name))
+      reject_yaml(presence.Mark(),
+                  fmt::format("{}, and '{}', who is required, has none", demand, name));
+  }
+  if (able_people.size() < strictest.needed) {
+    reject_yaml(presence.Mark(),
+                fmt::format("{} for {} of the approvers, but the policy lists one for {}", demand,
+                            strictest.needed, able_people.size()));
+  }
+}
+
 ApprovalPolicy policy_in(const YAML::Node& file) {
   require_yaml_keys(file,
                     {"approvers", "machines", "needed", "required", "tests", "agent_reviews",
-                     "allow_rebase_and_squash", "ledger_key", "paths"},
+                     "allow_rebase_and_squash", "ledger_key", "paths", "presence"},
                     {"required"});
   ApprovalPolicy policy{.tests = tests_in(file), .agent_reviews = agent_reviews_in(file)};
   const bool may_ask_nobody = policy.has_checks() || file["paths"].IsDefined();
@@ -192,6 +218,7 @@ ApprovalPolicy policy_in(const YAML::Node& file) {
   }
   policy.required = required_in(file, policy);
   policy.paths = path_rules_in(file, policy);
+  if (const auto presence = file["presence"]) read_presence(presence, policy);
   if (const auto allows = file["allow_rebase_and_squash"];
       allows && !YAML::convert<bool>::decode(allows, policy.allows_rebase_and_squash)) {
     reject_yaml(allows.Mark(), "'allow_rebase_and_squash' should be true or false");
@@ -224,6 +251,13 @@ std::string ApprovalPolicy::entry_for(const ApproverEnrolled& approver) {
   // A JSON string is valid YAML too.
   return fmt::format("  - name: {}\n    {}: {}\n", printable(to_text(to_json(approver.name))),
                      approver.key.kind().field, approver.key.text());
+}
+
+bool ApprovalPolicy::can_count(const ApproverEnrolled& approver) const {
+  const auto& key = approver.key;
+  if (!needs_presence || approver.is_machine) return true;
+  return ssh::is_key(key.view()) ? ssh::is_security_key(key.view())
+                                 : key.kind().shows_presence != nullptr;
 }
 
 std::optional<ApproverEnrolled> ApprovalPolicy::holder_of(const Signer& key) const {

@@ -52,6 +52,8 @@ struct ApprovalPolicy {
   /// How many reviewing agents must have approved.
   std::size_t agent_reviews = 0;
   bool allows_rebase_and_squash = false;
+  /// Whether a person's ballot counts only if it shows a touch, or a passkey's verification.
+  bool needs_presence = false;
   /// The key that proofs and test runs are checked with.
   std::optional<VerifierKey> ledger_key{};
   /// The fields above know nothing of these rules, until `for_files` applies them.
@@ -74,6 +76,9 @@ struct ApprovalPolicy {
   /// Whether they must on some.
   bool may_need_council() const;
   bool has_checks() const { return !tests.empty() || agent_reviews > 0; }
+
+  /// False if the policy needs presence, and this is a person's key that cannot show it.
+  bool can_count(const ApproverEnrolled& approver) const;
 
   /// Nothing if the policy does not list `key`.
   std::optional<ApproverEnrolled> holder_of(const Signer& key) const;

@@ -109,7 +109,8 @@ std::optional<Refusal> KeyFile::protect(const PassphraseSource& new_passphrase) 
 std::vector<ApproverEnrolled> approvers_with_keys(const mesh::History& history, const Path& keys) {
   std::vector<ApproverEnrolled> approvers;
   for (const auto& approver : mesh::approvers_in(history)) {
-    if (exists(KeyFile{keys, approver}.path())) approvers.push_back(approver);
+    if (approver.key.is_raw() && exists(KeyFile{keys, approver}.path()))
+      approvers.push_back(approver);
   }
   return approvers;
 }

@@ -143,6 +143,12 @@ std::vector<SshKey> SshKey::all_of_user(const Path& directory, const Environment
   return keys;
 }
 
+SshKey SshKey::among(const std::vector<SshKey>& known, const Signer& signer,
+                     const Environment& environment) {
+  const auto found = std::ranges::find(known, signer, &SshKey::signer);
+  return found == known.end() ? SshKey{signer, environment} : *found;
+}
+
 std::string SshKey::label() const {
   return file_ ? file_->string() : ssh::fingerprint_of(signer_.view());
 }

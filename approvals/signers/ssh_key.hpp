@@ -23,6 +23,9 @@ class SshKey {
   /// Git's key, the pairs in ~/.ssh and the agent's keys, each once. It passes over what it cannot
   /// read, and opens no private key that git does not name.
   static std::vector<SshKey> all_of_user(const Path& directory, const Environment& environment);
+  /// The one of `known` that has this public key, or else one whose file is not known.
+  static SshKey among(const std::vector<SshKey>& known, const Signer& signer,
+                      const Environment& environment);
 
   /// The private key is looked for in `file`, in ~/.ssh and in the agent.
   SshKey(Signer signer, Environment environment, std::optional<Path> file = std::nullopt);

@@ -4,9 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "approvals/proofs/evidence_views.hpp"
-#include "approvals/signers/key_file.hpp"
+#include "cli/approvals/ballot_key.hpp"
 #include "cli/approvals/briefing.hpp"
 #include "cli/approvals/passphrase.hpp"
+#include "cli/approvals/ssh_signing.hpp"
 #include "cli/approvals/voter_options.hpp"
 #include "cli/approvals/waiting.hpp"
 #include "cli/daily/changes/change_text.hpp"
@@ -39,10 +40,10 @@ Occasion occasion_in(const CliArguments& args, Workspace& workspace, std::string
   return {.council = pending.terms.council, .voters = {pending.voter}};
 }
 
-/// Chooses who votes. Asking the rules now spares a person from reading a patch in vain.
-ApproverEnrolled choose_voter(const std::vector<ApproverEnrolled>& here,
-                              const mesh::History& history, const mesh::Council& council,
-                              Time now) {
+/// Chooses who votes, and with which key. Asking the rules now spares a person from reading a patch
+/// in vain.
+BallotKey choose_voter(const CliArguments& args, const std::vector<ApproverEnrolled>& here,
+                       const mesh::History& history, const mesh::Council& council, Time now) {
   const auto names_of_all = [](const std::vector<ApproverEnrolled>& approvers,
                                const char* between) {
     const auto names = approvers | std::views::transform(&ApproverEnrolled::name);
@@ -62,10 +63,11 @@ ApproverEnrolled choose_voter(const std::vector<ApproverEnrolled>& here,
   if (seated.size() > 1)
     throw std::invalid_argument{names_of_all(seated, " and ") +
                                 " can each vote in this council; say who with --as"};
-  const auto& voter = seated.front();
+  BallotKey key{args, history, council.terms, seated.front()};
+  const auto& voter = key.voter();
   if (const auto refusal = mesh::check_voter(history, council, voter.name, voter.key, now))
     throw CommandRefused{refusal->message};
-  return voter;
+  return key;
 }
 
 void confirm(const CliArguments& args, bool approves, std::string_view voter) {
@@ -75,20 +77,20 @@ void confirm(const CliArguments& args, bool approves, std::string_view voter) {
 }
 
 /// Signs the terms that were `shown`, whatever the log says by now, and casts the ballot.
-mcp::VoteOutcome sign_and_cast(const CliArguments& args, Workspace& workspace,
-                               const ApproverEnrolled& voter, const CouncilOpened& shown,
-                               mesh::CastVote vote) {
-  const approvals::KeyFile file{args.settings.keys(), voter};
-  const auto key = value_or_throw(file.open([&] { return read_passphrase(args, voter.name); }));
+mcp::VoteOutcome sign_and_cast(Workspace& workspace, const BallotKey& key,
+                               const CouncilOpened& shown, mesh::CastVote vote) {
+  const auto& voter = key.voter();
   workspace.executor().catch_up();
-  vote.signature = mesh::sign(mesh::History{workspace.log().read()}, shown, vote, key);
+  const auto statement =
+      mesh::statement_for(mesh::History{workspace.log().read()}, shown, vote, voter.key);
+  vote.signature = key.sign(statement);
 
   const auto outcome = mcp::cast_signed_vote(workspace.executor(), vote, voter.key);
   if (!outcome && outcome.refusal().code == Refusal::bad_signature) {
     throw CommandRefused{
         fmt::format("{}. Either {} is not the key that is enrolled, or another vote was cast in "
                     "that name meanwhile and you can try again",
-                    outcome.refusal().message, file.path().string())};
+                    outcome.refusal().message, key.label())};
   }
   if (!outcome && is_failure(outcome.refusal()))
     throw std::runtime_error{outcome.refusal().message};
@@ -119,7 +121,9 @@ int run_approve(const CliArguments& args) {
     throw CommandRefused{
         fmt::format("{} is a message, not a council; `meshledger pending` lists the councils", id)};
   const auto& council = *evidence.council;
-  const auto voter = choose_voter(occasion.voters, mesh::History{log.read()}, council, log.now());
+  const auto key =
+      choose_voter(args, occasion.voters, mesh::History{log.read()}, council, log.now());
+  const auto& voter = key.voter();
 
   tell_voter(args, briefing_for(args, workspace, evidence, council, voter, Approves));
   const auto label = mesh::approver_label(voter.name, voter.is_machine);
@@ -129,7 +133,7 @@ int run_approve(const CliArguments& args) {
       .voter = voter.name,
       .approve = Approves,
       .note = note ? std::optional{Text::salted(as_utf8(*note))} : std::nullopt};
-  const auto [status, landing, sequel] = sign_and_cast(args, workspace, voter, council.terms, vote);
+  const auto [status, landing, sequel] = sign_and_cast(workspace, key, council.terms, vote);
 
   const Style style{args.settings.environment, log.now()};
   const auto tell = [&](const std::string& text) { tell_voter(args, fitted(style, text)); };
@@ -156,6 +160,7 @@ std::vector<Parameter> parameters() {
        .help = "The council. By default the only one that waits for you, or a choice",
        .offers = {NameKind::council}},
       voter_parameter(),
+      ssh_key_parameter(),
       {.name = "--note",
        .placeholder = "TEXT",
        .help = "Your reason, which is recorded with the ballot. A decline sends it to the worker "

@@ -2,6 +2,7 @@
 #include "approvals/signers/key_file.hpp"
 #include "cli/approvals/enrolment.hpp"
 #include "cli/approvals/passphrase.hpp"
+#include "cli/approvals/ssh_signing.hpp"
 #include "cli/output/console.hpp"
 #include "cli/workspace.hpp"
 #include "mesh/approvers/rules.hpp"
@@ -12,7 +13,28 @@ namespace {
 using approvals::ApprovalPolicy;
 using approvals::KeyFile;
 
+void add_ssh_key(const CliArguments& args, const AgentId& name, const approvals::SshKey& key) {
+  const ApproverEnrolled approver{
+      .name = name, .key = key.signer(), .is_machine = args.has("--machine")};
+  require_plain_name(name);
+  if (!approver.is_machine) require_guarded(key);
+  const auto label = mesh::approver_label(name, approver.is_machine);
+  const auto outcome =
+      enrol_if_new(args, approver)
+          ? fmt::format("enrolled {} with the SSH key {}", label, key.label())
+          : fmt::format("{} is enrolled already, and may have several keys", label);
+  if (!key.can_sign())
+    warn("the private half is not in ~/.ssh or in the SSH agent, so it has not been tested");
+  warn(fmt::format("{}; add this entry to your policy, under `{}:`", outcome,
+                   approver.is_machine ? "machines" : "approvers"));
+  print(ApprovalPolicy::entry_for(approver));
+}
+
 void add(const CliArguments& args, const AgentId& name) {
+  if (const auto key = args.find("--ssh")) {
+    add_ssh_key(args, name, approvals::SshKey::named(*key, args.settings.environment));
+    return;
+  }
   const bool is_machine = args.has("--machine");
   const auto approver = enrol(args, name, is_machine);
   const KeyFile file{args.settings.keys(), approver};
@@ -54,8 +76,10 @@ void list(const CliArguments& args) {
 int run_approver(const CliArguments& args) {
   const auto action = args.find("ACTION");
   const auto name = args.find("NAME");
-  if (args.has("--machine") && action != "add")
-    throw std::invalid_argument{"--machine goes only with `approver add`"};
+  for (const std::string option : {"--machine", "--ssh"}) {
+    if (args.has(option) && action != "add")
+      throw std::invalid_argument{option + " goes only with `approver add`"};
+  }
   if (action == "list" && !name) {
     list(args);
   } else if (name && action == "protect") {
@@ -79,8 +103,9 @@ Subcommand subcommands::approver() {
       .name = "approver",
       .summary = "Add, remove or list the people and bots who approve",
       .details = "`approver protect NAME` adds a passphrase to a key that has none.",
-      .examples = {"meshledger approver add alice", "meshledger approver add ci --machine",
-                   "meshledger approver list"},
+      .examples = {"meshledger approver add alice",
+                   "meshledger approver add lead --ssh ~/.ssh/id_ed25519.pub",
+                   "meshledger approver add ci --machine", "meshledger approver list"},
       .parameters = {{.name = "ACTION",
                       .help = "add, remove, list, or protect (give a person's key a passphrase)",
                       .takes = Parameter::Takes::exactly_one,
@@ -92,6 +117,9 @@ Subcommand subcommands::approver() {
                       .help = "Enrol a bot. Its key needs no passphrase, and its approval does "
                               "not count toward a policy's `needed`",
                       .takes = Parameter::Takes::nothing},
+                     {.name = "--ssh",
+                      .placeholder = "KEY",
+                      .help = "Use this SSH key: its file, or the line from its .pub file"},
                      passphrase_parameter()},
       .run = run_approver};
 }

@@ -4,15 +4,22 @@
 #include "cli/approvals/passphrase.hpp"
 #include "cli/workspace.hpp"
 #include "mesh/approvers/rules.hpp"
+#include "mesh/councils/pins.hpp"
 #include "platform/formats/unicode.hpp"
+#include "schema/names.hpp"
 
 namespace meshledger::cli {
 
-ApproverEnrolled enrol(const CliArguments& args, const AgentId& name, bool is_machine) {
+void require_plain_name(const AgentId& name) {
   if (!is_plain_line(name.str()))
     throw std::invalid_argument{
         "the name must be UTF-8, without control characters or characters that change the text's "
         "direction"};
+  if (const auto refusal = check_name(name.str())) throw std::invalid_argument{refusal->message};
+}
+
+ApproverEnrolled enrol(const CliArguments& args, const AgentId& name, bool is_machine) {
+  require_plain_name(name);
   const approvals::KeyFile file{args.settings.keys(), name, is_machine};
   Workspace workspace{args.settings, Workspace::IfAbsent::create};
   if (mesh::approver_named(mesh::History{workspace.log().read()}, name))
@@ -26,6 +33,22 @@ ApproverEnrolled enrol(const CliArguments& args, const AgentId& name, bool is_ma
   const mesh::Enrol command{{.name = name, .key = key.public_key(), .is_machine = is_machine}};
   value_or_throw(workspace.execute(mesh::rule_for(command)));
   return command.approver;
+}
+
+bool enrol_if_new(const CliArguments& args, const ApproverEnrolled& approver) {
+  Workspace workspace{args.settings, Workspace::IfAbsent::create};
+  const auto enrolled = mesh::approver_named(mesh::History{workspace.log().read()}, approver.name);
+  if (!enrolled) {
+    value_or_throw(workspace.execute(mesh::rule_for(mesh::Enrol{approver})));
+    return true;
+  }
+  if (enrolled->is_machine != approver.is_machine) {
+    throw CommandRefused{fmt::format("{} is enrolled as a {}; choose another name", approver.name,
+                                     enrolled->is_machine ? "machine" : "person")};
+  }
+  if (const auto refusal = mesh::check_pin(mesh::History{workspace.log().read()}, approver))
+    throw CommandRefused{refusal->message};
+  return false;
 }
 
 }  // namespace meshledger::cli

@@ -9,4 +9,11 @@ namespace meshledger::cli {
 /// ask for a passphrase. Throws CommandRefused if the name is enrolled already.
 ApproverEnrolled enrol(const CliArguments& args, const AgentId& name, bool is_machine);
 
+/// Enrols the approver, unless the name has a key already: a further key needs only its entry in
+/// the policy. Returns whether it did. Throws CommandRefused if the key is another's.
+bool enrol_if_new(const CliArguments& args, const ApproverEnrolled& approver);
+
+/// Throws unless a person could be shown this name as it is.
+void require_plain_name(const AgentId& name);
+
 }  // namespace meshledger::cli

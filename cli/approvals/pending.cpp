@@ -1,4 +1,5 @@
 #include "approvals/proofs/evidence_views.hpp"
+#include "cli/approvals/ssh_signing.hpp"
 #include "cli/approvals/voter_options.hpp"
 #include "cli/approvals/waiting.hpp"
 #include "cli/output/console.hpp"
@@ -82,7 +83,7 @@ Subcommand subcommands::pending() {
   return {.name = "pending",
           .summary = "List the councils that wait for your vote",
           .examples = {"meshledger pending"},
-          .parameters = {voter_parameter(), json_flag()},
+          .parameters = {voter_parameter(), ssh_key_parameter(), json_flag()},
           .run = run_pending};
 }
 

@@ -22,12 +22,6 @@ void require_no_refusal(const std::optional<Refusal>& refusal) {
   if (refusal) throw CommandRefused{refusal->message};
 }
 
-void try_ssh_agent(const SshKey& key) {
-  if (!key.is_in_agent()) return;
-  warn("testing that the SSH agent does not sign unasked; if it asks now, refuse");
-  require_no_refusal(key.check_agent());
-}
-
 }  // namespace
 
 Parameter ssh_key_parameter() {
@@ -66,13 +60,20 @@ AnySignature sign_ballot(const CliArguments& args, const SshKey& key, std::strin
   auto signature = value_or_throw(key.sign(statement, passphrase_from_file(args)));
   // Only now, because some agents ask once and then sign for anyone. A token's ballot needs no
   // trial: it is valid only with a touch.
-  if (!is_machine && !needs_touch && machine_has_ledger(args.settings)) try_ssh_agent(key);
+  if (!is_machine && !needs_touch && machine_has_ledger(args.settings))
+    require_no_refusal(try_ssh_agent(key));
   return signature;
+}
+
+std::optional<Refusal> try_ssh_agent(const SshKey& key) {
+  if (!key.is_in_agent()) return std::nullopt;
+  warn("testing that the SSH agent does not sign unasked; if it asks now, refuse");
+  return key.check_agent();
 }
 
 void require_guarded(const SshKey& key) {
   require_no_refusal(key.check_files());
-  try_ssh_agent(key);
+  require_no_refusal(try_ssh_agent(key));
 }
 
 }  // namespace meshledger::cli

@@ -28,6 +28,9 @@ void require_usable(const CliArguments& args, const approvals::SshKey& key, bool
 AnySignature sign_ballot(const CliArguments& args, const approvals::SshKey& key,
                          std::string_view statement, bool is_machine);
 
+/// `SshKey::check_agent`, after telling the person what to do with the prompt that it may cause.
+std::optional<Refusal> try_ssh_agent(const approvals::SshKey& key);
+
 /// Throws CommandRefused if a file or the SSH agent would let any program sign with the key.
 void require_guarded(const approvals::SshKey& key);
 

@@ -1,8 +1,10 @@
 #include "cli/approvals/voter_options.hpp"
 
 #include "approvals/signers/key_file.hpp"
+#include "cli/approvals/ssh_signing.hpp"
 #include "cli/command_refused.hpp"
 #include "mesh/approvers/rules.hpp"
+#include "mesh/councils/pins.hpp"
 
 namespace meshledger::cli {
 
@@ -13,17 +15,35 @@ Parameter voter_parameter() {
           .offers = {NameKind::approver}};
 }
 
+std::vector<ApproverEnrolled> approvers_here(const CliArguments& args,
+                                             const mesh::History& history) {
+  std::vector<ApproverEnrolled> here;
+  if (!args.has("--ssh-key")) here = approvals::approvers_with_keys(history, args.settings.keys());
+  for (const auto& key : ssh_keys_in(args)) {
+    const auto holder = mesh::holder_of_key(history, key.signer());
+    if (holder && std::ranges::count(here, holder->name, &ApproverEnrolled::name) == 0)
+      here.push_back(*holder);
+  }
+  return here;
+}
+
 std::vector<ApproverEnrolled> voters_in(const CliArguments& args, const mesh::History& history) {
   if (const auto name = args.find("--as")) {
     if (const auto approver = mesh::approver_named(history, AgentId{*name})) return {*approver};
+    if (const auto pin = mesh::last_pin_of(history, AgentId{*name})) return {*pin};
     throw CommandRefused{
         fmt::format("{} is not enrolled; `meshledger approver list` shows who is", *name)};
   }
-  auto voters = approvals::approvers_with_keys(history, args.settings.keys());
-  if (voters.empty())
+  if (auto voters = approvers_here(args, history); !voters.empty()) return voters;
+  if (args.has("--ssh-key")) {
     throw CommandRefused{
-        "no enrolled approver has a key on this machine; run `meshledger approver add NAME`"};
-  return voters;
+        fmt::format("{} is no approver's key; add it to the policy and propose the change again, "
+                    "or run `meshledger approver add NAME --ssh FILE`",
+                    ssh_key_in(args).label())};
+  }
+  throw CommandRefused{
+      "no enrolled approver has a key on this machine; run `meshledger approver add NAME`, or name "
+      "your SSH key with --ssh-key"};
 }
 
 }  // namespace meshledger::cli

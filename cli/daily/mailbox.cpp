@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "approvals/signers/key_file.hpp"
+#include "cli/approvals/voter_options.hpp"
 #include "cli/daily/wording.hpp"
 #include "mesh/approvers/rules.hpp"
 #include "mesh/messages/inbox.hpp"
@@ -16,7 +16,7 @@ Mailbox::Mailbox(Workspace& workspace, const CliArguments& args)
   const auto log = workspace.log().read();
   const mesh::History history{log};
   if (owners_.front() != Actor::the_operator().id || mesh::approvers_in(history).empty()) return;
-  for (const auto& approver : approvals::approvers_with_keys(history, args.settings.keys())) {
+  for (const auto& approver : approvers_here(args, history)) {
     if (!approver.is_machine) owners_.push_back(approver.name);
   }
 }

@@ -10,6 +10,7 @@
 #include "approvals/signers/key_file.hpp"
 #include "cli/client.hpp"
 #include "cli/setup/notice_checks.hpp"
+#include "cli/setup/ssh_key_check.hpp"
 #include "eventlog/cluster/stream_admin.hpp"
 #include "eventlog/log.hpp"
 #include "mcp/executor/tool_filter.hpp"
@@ -80,6 +81,7 @@ class Diagnostics {
     }
     check("approver-keys", "run `meshledger approver protect NAME` for each",
           &Diagnostics::try_keys, Status::warn);
+    findings_.push_back(check_ssh_keys(settings_, log_.get(), programs_));
     if (check("git", "install git, which claims, worktrees and the gate need",
               &Diagnostics::find_git, Status::warn) &&
         git::top_of(fs::current_path()))

@@ -66,4 +66,9 @@ std::optional<ApproverEnrolled> last_pin_of(const History& history, const AgentI
   return last_pin_with(history, name, &ApproverEnrolled::name);
 }
 
+std::optional<ApproverEnrolled> holder_of_key(const History& history, const Signer& key) {
+  if (const auto approver = approver_with(history, key)) return *approver;
+  return last_pin_of(history, key);
+}
+
 }  // namespace meshledger::mesh

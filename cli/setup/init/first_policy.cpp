@@ -5,6 +5,7 @@
 #include "approvals/policy/policy.hpp"
 #include "approvals/signers/key_file.hpp"
 #include "cli/approvals/enrolment.hpp"
+#include "cli/approvals/voter_options.hpp"
 #include "cli/current_log.hpp"
 #include "cli/output/prompt.hpp"
 #include "platform/formats/terminal.hpp"
@@ -16,26 +17,27 @@ namespace {
 using approvals::ApprovalPolicy;
 
 /// Those who are enrolled, and whose keys are on this machine.
-std::vector<ApproverEnrolled> people_here(const Settings& settings) {
+std::vector<ApproverEnrolled> people_here(const CliArguments& args) {
+  const auto& settings = args.settings;
   if (!eventlog::Log::exists_in(settings.ledger())) return {};
   const auto log = log_to_read(settings.ledger());
-  auto people = approvals::approvers_with_keys(mesh::History{log.read()}, settings.keys());
+  auto people = approvers_here(args, mesh::History{log.read()});
   std::erase_if(people, [](const ApproverEnrolled& each) { return each.is_machine; });
   return people;
 }
 
-std::optional<std::string> ask_for_name(const Settings& settings) {
+std::optional<std::string> ask_for_name(const CliArguments& args) {
   if (!ask_yes_or_no("Enrol you, and write a policy by which changes need your approval?"))
     return std::nullopt;
-  const auto people = people_here(settings);
-  const auto usual =
-      people.empty() ? settings.environment.find("USER").value_or("me") : people.front().name.str();
+  const auto people = people_here(args);
+  const auto usual = people.empty() ? args.settings.environment.find("USER").value_or("me")
+                                    : people.front().name.str();
   const auto name = ask(fmt::format("Your name as an approver [{}]:", printable(usual)));
   return name && name->empty() ? usual : name;
 }
 
 ApproverEnrolled person_named(const AgentId& name, const CliArguments& args, Summary& summary) {
-  for (const auto& person : people_here(args.settings)) {
+  for (const auto& person : people_here(args)) {
     if (person.name == name) return person;
   }
   auto person = enrol(args, name, false);
@@ -83,7 +85,7 @@ void set_up_approvals(const CliArguments& args, const Checkout& checkout,
   auto name = args.find("--enrol");
   const bool is_operator = !settings.token && !settings.identity().address;
   if (!name && !has_policy && is_operator && can_ask() && !args.has("--json"))
-    name = ask_for_name(settings);
+    name = ask_for_name(args);
   if (!name) {
     if (!has_policy)
       summary.note(
