@@ -30,6 +30,31 @@ std::vector<Leaves> siblings_of(std::uint64_t leaf, std::uint64_t size) {
   return siblings;
 }
 
+Digest root_of(const Leaves& leaves, const Subtrees& subtrees) {
+  const auto within = [&](std::uint64_t last, unsigned level) {
+    return subtrees(leaves.first + last, level);
+  };
+  return Frontier{leaves.count, within}.root();
+}
+
+/// A consistency proof is an inclusion proof of the last subtree that both trees have whole.
+struct SharedSubtree {
+  Leaves leaves;
+  /// From the subtree upward.
+  std::vector<Leaves> siblings;
+
+  SharedSubtree(std::uint64_t earlier, std::uint64_t size)
+      : leaves{.first = earlier - 1, .count = 1}, siblings{siblings_of(earlier - 1, size)} {
+    while (!siblings.empty() && siblings.front().first < leaves.first) {
+      leaves = {.first = siblings.front().first, .count = earlier - siblings.front().first};
+      siblings.erase(siblings.begin());
+    }
+  }
+
+  /// Then the verifier has its root already, and the proof leaves it out.
+  bool is_all_of_earlier() const { return leaves.first == 0; }
+};
+
 }  // namespace
 
 Digest hash_leaf(std::string_view bytes) { return sha256({"\0"sv, bytes}); }
@@ -37,12 +62,7 @@ Digest hash_leaf(std::string_view bytes) { return sha256({"\0"sv, bytes}); }
 std::vector<Digest> inclusion_proof(std::uint64_t leaf, std::uint64_t size,
                                     const Subtrees& subtrees) {
   std::vector<Digest> proof;
-  for (const auto& sibling : siblings_of(leaf, size)) {
-    const auto within = [&](std::uint64_t last, unsigned level) {
-      return subtrees(sibling.first + last, level);
-    };
-    proof.push_back(Frontier{sibling.count, within}.root());
-  }
+  for (const auto& sibling : siblings_of(leaf, size)) proof.push_back(root_of(sibling, subtrees));
   return proof;
 }
 
@@ -66,6 +86,33 @@ Digest root_before(std::span<const Digest> proof, std::uint64_t leaf, std::uint6
     if (siblings[step].first < leaf) root = root ? hash_node(proof[step], *root) : proof[step];
   }
   return root.value_or(Frontier{}.root());
+}
+
+std::vector<Digest> consistency_proof(std::uint64_t earlier, std::uint64_t size,
+                                      const Subtrees& subtrees) {
+  const SharedSubtree shared{earlier, size};
+  std::vector<Digest> proof;
+  if (!shared.is_all_of_earlier()) proof.push_back(root_of(shared.leaves, subtrees));
+  for (const auto& sibling : shared.siblings) proof.push_back(root_of(sibling, subtrees));
+  return proof;
+}
+
+std::optional<Digest> root_after(std::span<const Digest> proof, const Digest& earlier_root,
+                                 std::uint64_t earlier, std::uint64_t size) {
+  if (earlier == 0 || earlier > size) return std::nullopt;
+  const SharedSubtree shared{earlier, size};
+  if (proof.size() != shared.siblings.size() + (shared.is_all_of_earlier() ? 0 : 1))
+    return std::nullopt;
+  auto hash = proof.begin();
+  auto before = shared.is_all_of_earlier() ? earlier_root : *hash++;
+  auto after = before;
+  for (const auto& sibling : shared.siblings) {
+    const bool is_left = sibling.first < earlier;
+    if (is_left) before = hash_node(*hash, before);
+    after = is_left ? hash_node(*hash, after) : hash_node(after, *hash);
+    ++hash;
+  }
+  return before == earlier_root ? std::optional{after} : std::nullopt;
 }
 
 void Frontier::grow(std::uint64_t size, const Subtrees& subtrees) {

@@ -27,6 +27,14 @@ std::optional<Digest> root_by(std::span<const Digest> proof, const Digest& hash,
 /// The root that the tree had just before it gained that leaf, from a proof that `root_by` accepts.
 Digest root_before(std::span<const Digest> proof, std::uint64_t leaf, std::uint64_t size);
 
+/// What shows that the tree of the first `size` leaves extends that of the first `earlier`, which
+/// is from 1 to `size`.
+std::vector<Digest> consistency_proof(std::uint64_t earlier, std::uint64_t size,
+                                      const Subtrees& subtrees);
+/// The root at `size` that such a proof leads to. Nothing unless it also leads to `earlier_root`.
+std::optional<Digest> root_after(std::span<const Digest> proof, const Digest& earlier_root,
+                                 std::uint64_t earlier, std::uint64_t size);
+
 /// The roots of the perfect subtrees that a tree splits into, largest first: all that is needed
 /// to compute its root or to extend it.
 class Frontier {

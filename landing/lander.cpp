@@ -1,6 +1,7 @@
 #include "landing/lander.hpp"
 
 #include "landing/authors.hpp"
+#include "landing/checkpoints.hpp"
 #include "landing/codes.hpp"
 #include "landing/judge.hpp"
 #include "landing/moves.hpp"
@@ -56,6 +57,10 @@ class Lander {
     if (!has_arrived(landing)) return false;
     conclude(landing);
     return true;
+  }
+
+  void sign_checkpoint(const Warn& warn) const {
+    landing::sign_checkpoint(log_, worker_settings_.environment, terms_.repository, warn);
   }
 
   void release_commit() const {
@@ -198,6 +203,7 @@ void take_turn(eventlog::Log& log, const LandingQueued& terms, const Path& progr
     if (!can_look || !lander->conclude_if_arrived()) give_up(log, terms.landing, failure.what());
   }
   const auto landing = mesh::Landing::load(mesh::History{log.read()}, terms.landing);
+  if (lander && landing && landing->stage() == LandingStage::landed) lander->sign_checkpoint(warn);
   try {
     if (lander && landing && mesh::has_ended(landing->stage())) lander->release_commit();
   } catch (const git::GitError& failure) {

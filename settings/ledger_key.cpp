@@ -25,16 +25,6 @@ FileLock lock_on(const Path& keys, const Path& ledger_folder) {
   return {Descriptor::open(keys, O_RDONLY | O_DIRECTORY), FileLock::Mode::exclusive};
 }
 
-[[noreturn]] void reject_key_file(const Path& file) {
-  throw std::runtime_error{
-      fmt::format("the ledger's key file {} is damaged; restore it from a backup", file.string())};
-}
-
-struct StoredKey {
-  SecretKey key;
-  std::string note;
-};
-
 /// The first line is the key, and the rest the note.
 std::optional<StoredKey> read_key_file(const Path& file) {
   if (!exists(file)) return std::nullopt;
@@ -55,8 +45,17 @@ Path key_file_of(const Path& keys, const LedgerId& ledger) {
   return keys / (id + ".key");
 }
 
+void reject_key_file(const Path& file) {
+  throw std::runtime_error{
+      fmt::format("the ledger's key file {} is damaged; restore it from a backup", file.string())};
+}
+
+std::optional<StoredKey> StoredKey::find(const Path& keys, const LedgerId& ledger) {
+  return read_key_file(key_file_of(keys, ledger));
+}
+
 std::optional<SecretKey> find_ledger_key(const Path& keys, const LedgerId& ledger) {
-  const auto stored = read_key_file(key_file_of(keys, ledger));
+  const auto stored = StoredKey::find(keys, ledger);
   return stored ? std::optional{stored->key} : std::nullopt;
 }
 

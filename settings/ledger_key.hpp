@@ -13,7 +13,19 @@ namespace meshledger::settings {
 /// Where the folder `keys` has that ledger's key, or would have it.
 Path key_file_of(const Path& keys, const LedgerId& ledger);
 
-/// Nothing if the folder `keys` has none for that ledger. Creates nothing.
+/// What a key's file holds.
+struct StoredKey {
+  SecretKey key;
+  /// The last checkpoint that it signed, or empty.
+  std::string note;
+
+  /// Nothing if the folder `keys` has none for that ledger. Creates nothing.
+  static std::optional<StoredKey> find(const Path& keys, const LedgerId& ledger);
+};
+
+[[noreturn]] void reject_key_file(const Path& file);
+
+/// The key alone, found in the same way.
 std::optional<SecretKey> find_ledger_key(const Path& keys, const LedgerId& ledger);
 
 /// Makes the key if there is none yet, and only then waits for a LedgerKeyFile that is open.

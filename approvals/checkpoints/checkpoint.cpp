@@ -91,4 +91,10 @@ std::optional<Checkpoint> VerifierKey::open(std::string_view note) const {
   return std::nullopt;
 }
 
+std::optional<Checkpoint> VerifierKey::try_to_open(std::string_view note) const try {
+  return open(note);
+} catch (const std::invalid_argument&) {
+  return std::nullopt;
+}
+
 }  // namespace meshledger::approvals

@@ -3,53 +3,110 @@
 namespace meshledger::approvals {
 namespace {
 
-LedgerId ledger_of(const eventlog::Log& log) {
-  const auto first = log.read().event({0}, Reading::typed_fields);
-  const auto* created = std::get_if<LedgerCreated>(&first.body);
-  // The key's file refuses an empty id as a sign of damage.
-  return created == nullptr ? LedgerId{} : created->ledger;
+constexpr std::string_view conflict_advice =
+    "or a copy of it was signed; run `meshledger verify`. If you restored a backup on purpose, run "
+    "`meshledger checkpoint --after-restore`";
+
+std::string conflict_between(const TreeHead& head, const eventlog::Snapshot& log,
+                             std::string_view which) {
+  if (head.end > log.end()) {
+    return fmt::format(
+        "{} covers {} events, but the log now has {}, so the log was cut or restored from a "
+        "backup, {}",
+        which, head.end.index, log.end().index, conflict_advice);
+  }
+  return fmt::format(
+      "the first {} events are not those of {}, so the log was rewritten or replaced, {}",
+      head.end.index, which, conflict_advice);
+}
+
+[[noreturn]] void reject_hashes() {
+  throw CheckpointConflict{
+      "the log's hashes do not follow from the last checkpoint, so the log was damaged or edited; "
+      "run `meshledger verify`"};
 }
 
 }  // namespace
 
+CheckpointConflict::CheckpointConflict(const TreeHead& head, const eventlog::Snapshot& log,
+                                       std::string_view which)
+    : std::runtime_error{conflict_between(head, log, which)} {}
+
 CheckpointSigner::CheckpointSigner(const Path& keys, const eventlog::Log& log)
-    : origin_{Checkpoint::origin_of(ledger_of(log))},
-      file_{keys, log.folder(), ledger_of(log)},
-      log_{log.read()} {
+    : log_{log},
+      origin_{Checkpoint::origin_of(ledger_id_of(log))},
+      file_{keys, log.folder(), ledger_id_of(log)},
+      journal_{keys, ledger_id_of(log)},
+      snapshot_{log.read()} {
   if (file_.note().empty()) return;
-  try {
-    last_ = verifier_key().open(file_.note());
-  } catch (const std::invalid_argument&) {
-    file_.reject_as_damaged();
-  }
+  last_ = verifier_key().try_to_open(file_.note());
   if (!last_) file_.reject_as_damaged();
 }
 
 std::string CheckpointSigner::sign() {
-  const auto start = last_ ? last_->end : Position{};
-  if (start > log_.end()) {
-    throw CheckpointConflict{fmt::format(
-        "the last checkpoint covers {} events, but the log now has {}, so the log was "
-        "cut or restored from a backup, or a copy of it was signed; run `meshledger verify`",
-        start.index, log_.end().index)};
-  }
-  auto tree = log_.frontier(start);
-  if (last_ && tree.root() != last_->root) {
-    throw CheckpointConflict{
-        fmt::format("the first {} events are not those of the last checkpoint, so the log was "
-                    "rewritten or replaced, or a copy of it was signed; run `meshledger verify`",
-                    start.index)};
-  }
-  tree.grow(log_.end().index, log_.subtrees());
-  if (tree.root() != log_.root(log_.end()))
-    throw CheckpointConflict{
-        "the log's hashes do not follow from the last checkpoint, so the log was damaged or "
-        "edited; run `meshledger verify`"};
+  const auto head = checked_head();
+  const bool is_new = !last_ || last_->end != head.end;
+  recall({head});
+  // A new key starts afresh, whatever an earlier one has signed. The notice keeps that in sight.
+  if (!last_) abandon_contradicted();
 
-  last_ = {.origin = origin_, .end = log_.end(), .root = tree.root()};
+  last_ = {.origin = origin_, .end = head.end, .root = head.root};
   auto note = last_->signed_with(file_.key());
-  if (start != log_.end()) file_.keep(note);
+  if (is_new) {
+    journal_.follow(log_);
+    file_.keep(note);
+  }
   return note;
+}
+
+TreeHead CheckpointSigner::checked_head() const {
+  if (last_ && !last_->head().starts(snapshot_))
+    throw CheckpointConflict{last_->head(), snapshot_, "the last checkpoint"};
+  auto tree = snapshot_.frontier(last_ ? last_->end : Position{});
+  tree.grow(snapshot_.end().index, snapshot_.subtrees());
+  if (tree.root() != snapshot_.root(snapshot_.end())) reject_hashes();
+  return {.end = snapshot_.end(), .root = tree.root()};
+}
+
+std::string CheckpointSigner::sign_again(const TreeHead& head) const {
+  if (!last_ || head.end > last_->end) reject_hashes();
+  const auto size = last_->end.index;
+  const auto proof = eventlog::consistency_proof(head.end.index, size, snapshot_.subtrees());
+  if (eventlog::root_after(proof, head.root, head.end.index, size) != last_->root) reject_hashes();
+  return Checkpoint{.origin = origin_, .end = head.end, .root = head.root}.signed_with(file_.key());
+}
+
+void CheckpointSigner::recall(TreeHeads heads) const {
+  // Earlier releases kept only the last one.
+  if (last_) heads.insert(last_->head());
+  create_private_folder(journal_.folder());
+  journal_.heads().add(std::move(heads));
+}
+
+std::optional<RestoreNotice> CheckpointSigner::accept_restore() {
+  recall({});
+  const auto notice = abandon_contradicted();
+  if (last_ && !last_->head().starts(snapshot_)) last_.reset();
+  sign();
+  return notice;
+}
+
+std::optional<RestoreNotice> CheckpointSigner::abandon_contradicted() const {
+  auto contradicted = journal_.heads().all();
+  std::erase_if(contradicted, [this](const TreeHead& head) { return head.starts(snapshot_); });
+  auto lost = contradicted;
+  for (const auto& head : journal_.abandoned().all()) lost.erase(head);
+  // It counts again if an earlier restore was undone.
+  if (last_ && contradicted.contains(last_->head())) lost.insert(last_->head());
+  if (lost.empty()) return std::nullopt;
+
+  const RestoreNotice notice{
+      .time = log_.now(),
+      .abandoned = *lost.rbegin(),
+      .resumed = {.end = snapshot_.end(), .root = snapshot_.root(snapshot_.end())}};
+  journal_.add_restore(notice.signed_with(file_.key()));
+  journal_.abandoned().replace(contradicted);
+  return notice;
 }
 
 }  // namespace meshledger::approvals

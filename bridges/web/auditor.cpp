@@ -4,14 +4,19 @@
 
 #include "inspect/verify/report_views.hpp"
 #include "inspect/verify/verify.hpp"
+#include "landing/checkpoints.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::web {
 
-JsonObject audit_of(const eventlog::Log& log, const Progress& progress) {
+JsonObject audit_of(const eventlog::Log& log, const Environment& environment,
+                    const Progress& progress) {
   const auto started_at = log.now();
   constexpr auto most = limits::findings_per_reply;
-  const auto report = inspect::verify(log, {.most_kept = most}, progress);
+  const auto find = [&](const eventlog::Log& its) {
+    return landing::known_checkpoints(its, environment);
+  };
+  const auto report = inspect::verify(log, {.most_kept = most, .find_checkpoints = find}, progress);
   // Twice as many, so that what is caught cannot crowd out the anomalies.
   return object_of({{"checked_at", started_at}}, json_of(report, {.explains = true}, 2 * most));
 }
@@ -19,7 +24,8 @@ JsonObject audit_of(const eventlog::Log& log, const Progress& progress) {
 void Auditor::begin() {
   if (progress_) return;
   progress_ = 0;
-  jobs_.start([this, &log = log_, &jobs = jobs_](const std::stop_token& closing) {
+  jobs_.start([this, &log = log_, &environment = environment_,
+               &jobs = jobs_](const std::stop_token& closing) {
     const auto progress = [&](std::uint64_t done, std::uint64_t total) {
       if (closing.stop_requested()) throw std::runtime_error{"the listener is closing"};
       const auto share = static_cast<double>(done) / static_cast<double>(std::max(total, 1UL));
@@ -27,7 +33,7 @@ void Auditor::begin() {
     };
     JsonObject result;
     try {
-      set_member(result, "report", audit_of(log, progress));
+      set_member(result, "report", audit_of(log, environment, progress));
     } catch (const std::exception& failure) {
       set_member(result, "error", failure.what());
     }

@@ -5,17 +5,20 @@
 #include "eventlog/log.hpp"
 #include "mcp/executor/jobs.hpp"
 #include "platform/formats/json/json.hpp"
+#include "platform/os/process.hpp"
 
 namespace meshledger::web {
 
 /// The verifier's report with each finding explained, and `checked_at`.
-JsonObject audit_of(const eventlog::Log& log, const Progress& progress);
+JsonObject audit_of(const eventlog::Log& log, const Environment& environment,
+                    const Progress& progress);
 
 /// Verifies the ledger for all who watch the page, once at a time, and keeps the last result.
 class Auditor {
  public:
-  /// Both must outlive the auditor, and `jobs` must deliver nothing after it.
-  Auditor(const eventlog::Log& log, mcp::Jobs& jobs) : log_{log}, jobs_{jobs} {}
+  /// All three must outlive the auditor, and `jobs` must deliver nothing after it.
+  Auditor(const eventlog::Log& log, const Environment& environment, mcp::Jobs& jobs)
+      : log_{log}, environment_{environment}, jobs_{jobs} {}
 
   /// Unless it is verifying already.
   void begin();
@@ -27,6 +30,7 @@ class Auditor {
 
  private:
   const eventlog::Log& log_;
+  const Environment& environment_;
   mcp::Jobs& jobs_;
   /// From 0 to 1.
   std::optional<double> progress_;

@@ -115,7 +115,8 @@ Page::Page(mcp::ToolExecutor& executor, const bridges::Tokens& tokens, bool tick
     : executor_{executor},
       tokens_{tokens},
       ticket_may_act_{ticket_may_act},
-      auditor_{executor.services().log, executor.jobs()} {}
+      auditor_{executor.services().log, executor.services().worker_settings.environment,
+               executor.jobs()} {}
 
 bridges::Routes Page::routes() {
   const auto at = [this](std::string_view path, auto handler) {

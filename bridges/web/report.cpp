@@ -76,6 +76,7 @@ class ReportBuilder {
 
 /// A finding may quote any row of the ledger, so it keeps only whether it is about `fleet`.
 void withhold_quotations(JsonObject& audit, const FleetId& fleet) {
+  audit.erase("checkpoints_found_in");
   for (auto& finding : as_array(audit.at("findings"))) {
     if (const auto home = string_in(member_of(member_of(finding, "about"), "fleet_id")))
       set_member(as_object(finding), "place", *home == fleet.str() ? "here" : "elsewhere");
@@ -105,7 +106,7 @@ Outcome<std::string> report_of(const Sources& sources, const std::optional<Fleet
     chapters.emplace_back(std::move(*chapter));
     if (only) withhold_other_fleets(chapters.back(), fleet, mesh::History{log});
   }
-  auto audit = audit_of(sources.log, progress);
+  auto audit = audit_of(sources.log, sources.worker_settings.environment, progress);
   if (only) withhold_quotations(audit, *only);
   return report_document(object_of({{"now", sources.log.now()},
                                     {"is_of_one_fleet", only.has_value()},

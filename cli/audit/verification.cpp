@@ -7,6 +7,7 @@
 #include "cli/output/console.hpp"
 #include "cli/output/output.hpp"
 #include "inspect/transfer/event_lines.hpp"
+#include "landing/checkpoints.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
@@ -29,9 +30,7 @@ inspect::Report verify_any(const Path& target, const inspect::VerifyOptions& ver
 Parameter checkpoint_parameter() {
   return {.name = "--checkpoint",
           .placeholder = "FILE",
-          .help =
-              "Also check that the events which this checkpoint covers are "
-              "unchanged. Needs --key"};
+          .help = "Check the log against this checkpoint, which you kept elsewhere. Needs --key"};
 }
 
 Parameter checkpoint_key_parameter() {
@@ -77,7 +76,13 @@ inspect::Report verify_events(const inspect::Source& source, const Path& folder,
   return verify_folder(folder, verify_options);
 }
 
-int run_verification(Verification verification) {
+int run_verification(const Settings& settings, Verification verification) {
+  verification.verify_options.find_checkpoints = [&settings](const eventlog::Log& log) {
+    auto known = landing::known_checkpoints(log, settings.environment, ".");
+    std::error_code absent;
+    if (!equivalent(log.folder(), settings.ledger(), absent)) known.is_copy = true;
+    return known;
+  };
   if (!verification.wants_json) verification.verify_options.most_kept = findings_in_text;
   const auto report = verify_any(verification.target, verification.verify_options);
   if (verification.wants_json) {

@@ -29,7 +29,8 @@ inspect::Report verify_folder(const Path& folder, const inspect::VerifyOptions& 
 inspect::Report verify_events(const inspect::Source& source, const Path& folder,
                               const inspect::VerifyOptions& verify_options);
 
-/// Prints the report, and returns the exit status.
-int run_verification(Verification verification);
+/// Prints the report, and returns the exit status. Unless it is given a checkpoint, it uses all
+/// that this machine has.
+int run_verification(const Settings& settings, Verification verification);
 
 }  // namespace meshledger::cli

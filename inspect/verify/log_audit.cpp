@@ -26,35 +26,17 @@ LogAudit::LogAudit(const eventlog::Snapshot& log, const eventlog::Indexer& index
       index_{log, indexer, caught},
       has_redactions_{mesh::History{log}.has(mesh::keys::redactions())} {}
 
-LogFacts LogAudit::run(const std::optional<approvals::Checkpoint>& checkpoint,
-                       const std::stop_token& stop) {
+LogFacts LogAudit::run(const std::set<Position>& ends, const std::stop_token& stop) {
   const auto check_until = [&](Position end) {
     while (position_ < std::min(end, log_.end()) && !stop.stop_requested()) check_next();
   };
-  if (checkpoint) {
-    check_until(checkpoint->end);
-    check_checkpoint(*checkpoint);
+  for (const auto end : ends) {
+    check_until(end);
+    if (tree_ && position_ == end) facts_.prefixes[end] = {.root = tree_->root(), .time = latest_};
   }
   check_until(log_.end());
   if (!stop.stop_requested()) finish();
   return facts_;
-}
-
-void LogAudit::check_checkpoint(const approvals::Checkpoint& checkpoint) {
-  const auto origin = approvals::Checkpoint::origin_of(facts_.ledger.value_or(LedgerId{}));
-  if (facts_.ledger && origin != checkpoint.origin) {
-    caught_.add("checkpoint.foreign_ledger", "checkpoint",
-                "the checkpoint is for {}, but this log is {}", checkpoint.origin, origin);
-  } else if (log_.end() < checkpoint.end) {
-    caught_.add("checkpoint.log_shortened", "checkpoint", "the log had {} events, and now has {}",
-                checkpoint.end.index, log_.end().index);
-  } else if (!tree_ || tree_->root() != checkpoint.root) {
-    caught_.add("checkpoint.root_mismatch", "checkpoint",
-                "the first {} events had the root {}, and now have {}", checkpoint.end.index,
-                checkpoint.root.hex(), tree_ ? tree_->root().hex() : "a gap");
-  } else {
-    facts_.proven_until = checkpoint.end;
-  }
 }
 
 void LogAudit::check_next() {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <vector>
 
-#include "approvals/checkpoints/checkpoint.hpp"
 #include "eventlog/snapshot.hpp"
 #include "inspect/verify/index_audit.hpp"
 #include "inspect/verify/report.hpp"
@@ -18,12 +18,12 @@ class LogAudit {
   /// The arguments must outlive the audit.
   LogAudit(const eventlog::Snapshot& log, const eventlog::Indexer& indexer, Findings& caught);
 
-  /// Throws NewerLedger for an intact event that this release does not know.
-  LogFacts run(const std::optional<approvals::Checkpoint>& checkpoint, const std::stop_token& stop);
+  /// Notes the prefix at each of `ends`. Throws NewerLedger for an intact event that this release
+  /// does not know.
+  LogFacts run(const std::set<Position>& ends, const std::stop_token& stop);
 
  private:
   void check_next();
-  void check_checkpoint(const approvals::Checkpoint& checkpoint);
   void finish();
   std::optional<Event> read(Position position, const eventlog::Snapshot::Stored& stored);
   void check_tree(Position position, std::string_view hashes);

@@ -23,6 +23,11 @@ std::string_view Referent::noun() const {
   return nouns.at(static_cast<std::size_t>(kind));
 }
 
+std::optional<Time> Report::complete_as_of() const {
+  const auto end = complete_until();
+  return log && end ? std::optional{log->prefixes.at(*end).time} : std::nullopt;
+}
+
 std::vector<BlindSpot> Report::undetectable() const {
   const BlindSpot clock{.id = "wrong_clock", .detail = "times from a clock that was set wrongly"};
   const BlindSpot lying_agent{.id = "false_testimony",
@@ -47,6 +52,10 @@ std::vector<BlindSpot> Report::undetectable() const {
        .detail = "an edit to the index that searches use; `rebuild` undoes it"},
       clock,
       lying_agent};
+  if (!log->checkpoint_places.empty()) {
+    spots.push_back({.id = "removed_checkpoints",
+                     .detail = "a rewrite that also replaced every checkpoint on this machine"});
+  }
   if (!log->test_keys.empty()) {
     spots.push_back(
         {.id = "false_test_run",

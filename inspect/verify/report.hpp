@@ -74,6 +74,14 @@ struct BlindSpot {
 };
 
 struct LogFacts {
+  /// The log's first so many events.
+  struct Prefix {
+    /// Recomputed from the leaves.
+    Digest root;
+    /// Of the last of them.
+    Time time;
+  };
+
   std::optional<LedgerId> ledger{};
   Position end{};
   /// Recomputed from the leaves, unless some are missing.
@@ -84,8 +92,14 @@ struct LogFacts {
   std::map<std::string, Position> test_keys{};
   /// How many events the projections reflected, if they were compared.
   std::optional<Position> compared_at{};
-  /// How many events a checkpoint vouches for, if one was given and holds.
+  /// By where they end, for each checkpoint that lies before any gap.
+  std::map<Position, Prefix> prefixes{};
+  /// How many events the longest checkpoint that holds vouches for.
   std::optional<Position> proven_until{};
+  /// Where checkpoints that hold were found.
+  std::vector<std::string> checkpoint_places{};
+  /// If the log is a copy, and its original has a longer checkpoint, the end of that.
+  std::optional<Position> original_end{};
 };
 
 /// What verifying a ledger found. The three classes are never added up.
@@ -119,6 +133,8 @@ struct Report {
   std::optional<Position> complete_until() const {
     return log && is_clean() ? log->proven_until : std::nullopt;
   }
+  /// The time of the last of those.
+  std::optional<Time> complete_as_of() const;
 };
 
 /// The subject of a finding about one event.

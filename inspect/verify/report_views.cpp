@@ -2,6 +2,7 @@
 
 #include "inspect/views/json_views.hpp"
 #include "platform/formats/terminal.hpp"
+#include "platform/formats/time_text.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -61,6 +62,8 @@ JsonObject with_log(const Report& report, JsonObject json) {
   if (!report.log) return json;
   const auto& log = *report.log;
   return object_of({{"checkpoint_events", index_of(report.complete_until())},
+                    {"complete_as_of", report.complete_as_of()},
+                    {"checkpoints_found_in", log.checkpoint_places},
                     {"log", object_of({{"ledger_id", log.ledger},
                                        {"events", log.end.index},
                                        {"root", log.root ? to_json(log.root->hex()) : Json()},
@@ -151,21 +154,44 @@ std::string heading_of(const Report& report) {
     text +=
         fmt::format("Of the events, {} imported and {} redacted\n", log.imported, log.redactions);
   text += fmt::format("Merkle root {}\n", log.root ? log.root->hex() : "unknown");
+  for (const auto& place : log.checkpoint_places)
+    text += fmt::format("Checkpoints found in {}\n", printable(place));
   if (!log.compared_at) return text + "The tables were not compared with the log\n";
   return text + fmt::format("Tables compared with the log as of {}\n",
                             counted(log.compared_at->index, "event"));
 }
 
-std::string verdict_of(const Report& report) {
-  if (!report.is_clean()) return "CAUGHT";
-  if (const auto end = report.complete_until()) {
-    return fmt::format("clean, and complete up to the checkpoint of {}",
-                       counted(end->index, "event"));
+std::string advice_on_caught(const Report& report) {
+  const bool contradicts_found = std::ranges::any_of(report.caught.kept(), [](const Finding& each) {
+    return each.subject().starts_with("checkpoint in ");
+  });
+  if (!contradicts_found) return "";
+  return "\nIf you restored a backup on purpose, run `meshledger checkpoint --after-restore`.";
+}
+
+std::string completeness_of(const Report& report, const LogFacts& log) {
+  const auto end = report.complete_until();
+  const auto time = report.complete_as_of();
+  if (!end || !time) {
+    return "clean; without a checkpoint, completeness is unproven\nEach approval and landing signs "
+           "one, and so does `meshledger checkpoint`.";
   }
-  return report.log ? "clean; without a checkpoint, completeness is unproven\nTo detect removed or "
-                      "rewritten events from now on, run `meshledger checkpoint -o FILE`,\nkeep "
-                      "FILE elsewhere, and verify with --checkpoint and --key."
-                    : "clean, but a MeshFleet ledger cannot show that no records were removed";
+  const auto later = log.end.index - end->index;
+  return fmt::format("clean, and complete up to the checkpoint of {}\nThat is as of {} UTC. {}",
+                     counted(end->index, "event"), format_time(*time),
+                     later == 0
+                         ? "It covers the whole log."
+                         : fmt::format("It does not cover the last {}.", counted(later, "event")));
+}
+
+std::string verdict_of(const Report& report) {
+  if (!report.is_clean()) return "CAUGHT" + advice_on_caught(report);
+  if (!report.log) return "clean, but a MeshFleet ledger cannot show that no records were removed";
+  auto verdict = completeness_of(report, *report.log);
+  if (const auto& end = report.log->original_end)
+    verdict +=
+        fmt::format("\nThis is a copy. Its original has had {}.", counted(end->index, "event"));
+  return verdict;
 }
 
 }  // namespace

@@ -127,26 +127,15 @@ std::pair<eventlog::Snapshot, eventlog::Snapshot> snapshot_pair(const eventlog::
   }
 }
 
-std::optional<approvals::Checkpoint> checkpoint_of(
-    const std::optional<TrustedCheckpoint>& trusted_checkpoint, Findings& caught) {
-  if (!trusted_checkpoint) return std::nullopt;
-  auto checkpoint = trusted_checkpoint->key.open(trusted_checkpoint->note);
-  if (!checkpoint) {
-    caught.add(
-        "checkpoint.bad_signature", "checkpoint",
-        "the checkpoint has no valid signature by {}: it was altered, or another key signed it",
-        trusted_checkpoint->key.text());
-  }
-  return checkpoint;
-}
-
-/// The log does not say which key is the ledger's, so only a caller who brings it can be told.
-void check_test_keys(const LogFacts& facts, const PublicKey& trusted, Findings& anomalies) {
-  for (const auto& [key, first] : facts.test_keys) {
-    if (key == trusted.hex()) continue;
-    anomalies.add("test_run.foreign_key", subject_of(first),
-                  "this is the first test run signed by {}, and the given key is {}", key,
-                  trusted.hex());
+CheckpointAudit checkpoints_for(const eventlog::Log& log, const VerifyOptions& verify_options,
+                                Report& report) {
+  if (const auto& trusted = verify_options.trusted_checkpoint) return {*trusted, report};
+  const auto& find = verify_options.find_checkpoints;
+  try {
+    return {find ? find(log) : approvals::KnownCheckpoints{}, report};
+  } catch (const DamagedLedger&) {
+    // Without the first event they cannot be found, and the audit of the log says what is wrong.
+    return {approvals::KnownCheckpoints{}, report};
   }
 }
 
@@ -166,8 +155,8 @@ void find_referents(const mesh::History& history, const Findings& findings, Repo
 void examine(const eventlog::Log& log, const VerifyOptions& verify_options,
              const Progress& progress, Report& report) {
   const auto most = verify_options.most_kept;
-  const auto checkpoint = checkpoint_of(verify_options.trusted_checkpoint, report.caught);
-  // In this order, honest projections are never ahead of the snapshots.
+  // In this order, honest checkpoints and projections are never ahead of the snapshots.
+  const auto checkpoints = checkpoints_for(log, verify_options, report);
   LiveTables live{log.folder(), report};
   const auto snapshots = snapshot_pair(log);
   const auto& replayed_log = snapshots.first;
@@ -175,7 +164,7 @@ void examine(const eventlog::Log& log, const VerifyOptions& verify_options,
 
   LogFacts facts;
   const auto audit_log = [&](Findings& caught, const std::stop_token& stop) {
-    facts = LogAudit{snapshots.second, log.indexer(), caught}.run(checkpoint, stop);
+    facts = LogAudit{snapshots.second, log.indexer(), caught}.run(checkpoints.ends(), stop);
     if (place) live.check_structure(caught, stop);
   };
   BackgroundCheck log_audit{most, audit_log};
@@ -196,8 +185,7 @@ void examine(const eventlog::Log& log, const VerifyOptions& verify_options,
                 [&] { tracker.add(1); });
 
   for (auto* part : {&rows, &log_audit}) report.caught.prepend(part->finish());
-  if (const auto& trusted = verify_options.trusted_checkpoint; trusted && checkpoint)
-    check_test_keys(facts, trusted->key.key, report.anomalies);
+  checkpoints.judge(facts);
   for (const auto* findings : {&report.caught, &report.anomalies})
     find_referents(mesh::History{replayed_log}, *findings, report);
   facts.compared_at = place;

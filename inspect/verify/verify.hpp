@@ -2,22 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
-#include <string>
 
-#include "approvals/checkpoints/checkpoint.hpp"
 #include "eventlog/log.hpp"
 #include "inspect/meshfleet/records.hpp"
+#include "inspect/verify/checkpoint_audit.hpp"
 #include "inspect/verify/report.hpp"
 #include "platform/os/reporting.hpp"
 
 namespace meshledger::inspect {
-
-/// A checkpoint that was kept elsewhere, and the key that is trusted to have signed it.
-struct TrustedCheckpoint {
-  std::string note;
-  approvals::VerifierKey key;
-};
 
 struct VerifyOptions {
   /// Of each class of findings. All are counted.
@@ -25,6 +19,8 @@ struct VerifyOptions {
   /// When to recount a council that does not say when it was settled.
   Time now = system_time();
   std::optional<TrustedCheckpoint> trusted_checkpoint{};
+  /// Is asked if there is no such checkpoint.
+  std::function<approvals::KnownCheckpoints(const eventlog::Log&)> find_checkpoints{};
 };
 
 /// Recomputes a ledger's hashes and index, decides its commands again, replays it into scratch

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "approvals/policy/approval.hpp"
+#include "landing/checkpoints.hpp"
 #include "mcp/tools/catalog.hpp"
 #include "mesh/landing/landing.hpp"
 #include "mesh/revisions/rules.hpp"
@@ -52,6 +53,16 @@ std::string send_back(ToolExecutor& executor, const MessageId& council, const Te
       "The change goes back to agent {} with your note. A new commit needs a new approval.", name);
 }
 
+void sign_checkpoint_of_vote(const Services& services, const MessageId& council) {
+  const auto repository = [&] {
+    const auto snapshot = services.log.read();
+    const mesh::History history{snapshot};
+    return mesh::repository_of(history, history.known(mesh::keys::council(council)));
+  }();
+  landing::sign_checkpoint(services.log, services.worker_settings.environment, repository,
+                           services.warn);
+}
+
 }  // namespace
 
 void read_signed_patch(const git::Commits& commits, const Change& change,
@@ -90,6 +101,7 @@ Outcome<VoteOutcome> cast_signed_vote(ToolExecutor& executor, const mesh::CastVo
       mesh::landing_awaiting(mesh::History{executor.services().log.read()}, vote.council);
   const auto events = executor.call(mesh::rule_for(mesh::CastReviewedVote{vote}), key);
   if (!events) return events.refusal();
+  sign_checkpoint_of_vote(executor.services(), vote.council);
 
   VoteOutcome outcome;
   for (const auto& event : *events) {

@@ -151,7 +151,8 @@ struct Job {
 
   using Work = std::function<Answer(const Client&)>;
 
-  JsonObject (*run)(const eventlog::Log&, const mesh::Scope&, const Progress&) = nullptr;
+  JsonObject (*run)(const eventlog::Log&, const Environment&, const mesh::Scope&,
+                    const Progress&) = nullptr;
   /// In place of `run`, for work that depends on the call, which is gone by the time it runs.
   Outcome<Work> (*prepare)(const Call&) = nullptr;
 };

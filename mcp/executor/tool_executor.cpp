@@ -312,10 +312,11 @@ void ToolExecutor::serve(Request& request, const Job& job) {
 Job::Work ToolExecutor::counted_pass(const Job& job, const mesh::Scope& scope,
                                      const Request& request) {
   return [this, job, scope, tell = request.progress("")](const Job::Client& client) -> Answer {
-    return job.run(services_.log, scope, [&](std::uint64_t done, std::uint64_t total) {
-      if (client.has_cancelled()) throw std::runtime_error{"the call was cancelled"};
-      jobs_.post([tell, done, total] { tell(done, total); });
-    });
+    return job.run(services_.log, services_.worker_settings.environment, scope,
+                   [&](std::uint64_t done, std::uint64_t total) {
+                     if (client.has_cancelled()) throw std::runtime_error{"the call was cancelled"};
+                     jobs_.post([tell, done, total] { tell(done, total); });
+                   });
   };
 }
 

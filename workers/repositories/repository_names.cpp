@@ -60,6 +60,17 @@ class RepositoryRegister {
     return RepositoryMark::read(file_of(name));
   }
 
+  std::vector<Path> git_folders() const {
+    std::vector<Path> folders;
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator{folder_, absent}) {
+      const auto mark = RepositoryMark::read(entry.path());
+      if (mark && is_directory(Path{mark->git_folder}, absent))
+        folders.emplace_back(mark->git_folder);
+    }
+    return folders;
+  }
+
   /// The mark of the repository, which is made or renewed if need be.
   RepositoryMark mark_of(const Path& git_folder, const Path& main_worktree) const {
     auto mark = RepositoryMark::read(RepositoryMark::file_in(git_folder));
@@ -147,6 +158,13 @@ std::optional<Repository> repository_of(const eventlog::Log& log, const Path& di
 Path folder_of(const eventlog::Log& log, const Repository& repository) {
   const auto owner = RepositoryRegister{log}.owner_of(repository.str());
   return owner ? git::main_worktree_for(owner->git_folder) : Path{repository.str()};
+}
+
+std::vector<Path> known_folders(const eventlog::Log& log) {
+  auto folders = RepositoryRegister{log}.git_folders();
+  std::ranges::transform(folders, folders.begin(), git::main_worktree_for);
+  std::ranges::sort(folders);
+  return folders;
 }
 
 void declare_same(const eventlog::Log& log, const Path& directory, const Repository& name) {

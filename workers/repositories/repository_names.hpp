@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "eventlog/log.hpp"
 #include "platform/git/repository.hpp"
@@ -15,6 +16,9 @@ std::optional<Repository> repository_of(const eventlog::Log& log, const Path& di
 
 /// Where this machine last saw it.
 Path folder_of(const eventlog::Log& log, const Repository& repository);
+
+/// The same for each repository that it has seen, and that is still there.
+std::vector<Path> known_folders(const eventlog::Log& log);
 
 /// From now on the repository that `directory` lies in goes by that name. Throws unless the ledger
 /// knows the name, and if the mark cannot be written.

@@ -205,7 +205,7 @@ int show_verdict(const Settings& settings, const InspectOptions& question,
     verification.target =
         eventlog::Log{empty.emplace().path(), eventlog::Access::write, mesh::indexer()}.folder();
   }
-  return run_verification(verification);
+  return run_verification(settings, verification);
 }
 
 int run_inspect(const CliArguments& args) {

@@ -1,5 +1,6 @@
 #include "inspect/verify/report_views.hpp"
 #include "inspect/verify/verify.hpp"
+#include "landing/checkpoints.hpp"
 #include "mcp/executor/tool.hpp"
 #include "schema/limits.hpp"
 
@@ -9,12 +10,17 @@ namespace {
 using inspect::Wrapping;
 
 template <Wrapping Form>
-JsonObject run_verifier(const eventlog::Log& log, const mesh::Scope& scope,
-                        const Progress& progress) {
+JsonObject run_verifier(const eventlog::Log& log, const Environment& environment,
+                        const mesh::Scope& scope, const Progress& progress) {
   constexpr auto most = limits::findings_per_reply;
-  // A finding may quote any repository's text, so a token has only the counts.
-  return json_of(inspect::verify(log, {.most_kept = most}, progress), {.wrapping = Form},
-                 scope.is_whole() ? most : 0);
+  const auto find = [&](const eventlog::Log& its) {
+    return landing::known_checkpoints(its, environment);
+  };
+  auto report = inspect::verify(log, {.most_kept = most, .find_checkpoints = find}, progress);
+  if (scope.is_whole()) return json_of(report, {.wrapping = Form}, most);
+  // A finding may quote any repository's text, and a place may be one, so a token has only counts.
+  if (report.log) report.log->checkpoint_places.clear();
+  return json_of(report, {.wrapping = Form}, 0);
 }
 
 Tool verify_ledger() {

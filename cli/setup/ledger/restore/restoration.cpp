@@ -72,9 +72,11 @@ std::string advice_on_key(const Restoration& restoration) {
     case Restoration::Key::usable:
       return "The ledger's key has signed nothing that the backup lacks, so it stays in use.";
     case Restoration::Key::ahead:
-      return "The ledger's key has signed events that the backup lacks, and will not sign another "
-             "history. To make checkpoints and proofs again, " +
-             renewal;
+      return fmt::format(
+          "The ledger's key has signed events that the backup lacks. So `verify` catches the loss, "
+          "and nothing more is signed. Once you are sure of this backup, give up those "
+          "checkpoints:\n  {}",
+          command_for(restoration, {"checkpoint", "--after-restore"}));
     case Restoration::Key::damaged:
       return "The file of the ledger's key is damaged. Put back your copy of it, or " + renewal;
     default:

@@ -15,7 +15,7 @@ struct Restoration {
   enum class Key : std::uint8_t {
     /// It can go on signing.
     usable,
-    /// It has signed events that the backup lacks, and refuses to sign another history.
+    /// It has signed events that the backup lacks, and signs no more until they are given up.
     ahead,
     damaged,
     missing,

@@ -78,8 +78,7 @@ Restoration::Key key_state_for(const Log& backup, const LedgerId& id, const Path
   try {
     const approvals::CheckpointSigner signer{keys, backup};
     const auto& last = signer.last();
-    const auto& log = signer.log();
-    return !last || (last->end <= log.end() && last->root == log.root(last->end)) ? usable : ahead;
+    return !last || last->head().starts(signer.log()) ? usable : ahead;
   } catch (const std::runtime_error&) {
     return damaged;
   }
