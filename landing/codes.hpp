@@ -20,6 +20,10 @@ inline constexpr Refusal::Code declined{"declined"};
 inline constexpr Refusal::Code behind_remote{"behind_remote"};
 inline constexpr Refusal::Code checkout_in_the_way{"checkout_in_the_way"};
 inline constexpr Refusal::Code not_pushed{"not_pushed"};
+inline constexpr Refusal::Code no_pull_request{"no_pull_request"};
+inline constexpr Refusal::Code branch_changed{"branch_changed"};
+inline constexpr Refusal::Code closed{"closed"};
+inline constexpr Refusal::Code edited{"edited"};
 inline constexpr Refusal::Code unchecked{"unchecked"};
 inline constexpr Refusal::Code cannot_judge{"cannot_judge"};
 

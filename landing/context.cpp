@@ -2,7 +2,7 @@
 
 #include "landing/message.hpp"
 #include "landing/moves.hpp"
-#include "landing/request.hpp"
+#include "landing/remote.hpp"
 #include "mesh/reviews/review.hpp"
 #include "mesh/revisions/rules.hpp"
 
@@ -25,7 +25,8 @@ Context::Context(eventlog::Log& its_log, const workers::WorkerSettings& settings
       terms{queued.terms},
       writer{terms.directory, settings.environment},
       commits{terms.directory, settings.environment},
-      target{workers::target_of(terms.directory, settings.environment)},
+      target{terms.opens_pull_request ? remote_target_of(terms.directory, settings.environment)
+                                      : workers::target_of(terms.directory, settings.environment)},
       project{target.project.value_or(settings::Project{})},
       policy{TargetPolicy::at(commits, target.tip)},
       // Evidence is of commits, so other commits start with none.
@@ -60,10 +61,7 @@ std::size_t Context::reviews_so_far() const {
 }
 
 std::string Context::request() const {
-  if (terms.agent) return request_of(mesh::History{log.read()}, *terms.agent);
-  if (terms.run) return request_of(mesh::History{log.read()}, *terms.run);
-  const auto originals = writer.commits_between(target.tip, terms.commit.value_or(""));
-  return message_of_change(mesh::History{log.read()}, terms, originals);
+  return request_behind(mesh::History{log.read()}, terms, writer, target.tip);
 }
 
 Step Context::refusal(const Refusal& reason) const { return {.move = refused(state, reason)}; }

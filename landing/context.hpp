@@ -34,6 +34,7 @@ struct Context {
   const mesh::Fact<LandingQueued>& terms;
   CommitWriter writer;
   git::Commits commits;
+  /// For a pull request, as the remote has it.
   workers::Target target;
   /// The defaults, if the target has no project's file.
   settings::Project project;

@@ -1,6 +1,6 @@
 #include "landing/discard.hpp"
 
-#include "landing/lander.hpp"
+#include "landing/conclusion.hpp"
 #include "landing/target_branch.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/core/requests.hpp"

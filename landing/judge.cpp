@@ -7,6 +7,7 @@
 #include "approvals/gate/change.hpp"
 #include "landing/codes.hpp"
 #include "landing/moves.hpp"
+#include "landing/pull_request.hpp"
 #include "landing/remote.hpp"
 #include "landing/testing.hpp"
 #include "landing/votes.hpp"
@@ -30,6 +31,9 @@ Stop check_terms(Context& context) {
                "land on it. Ask the user to run `meshledger land {}`.",
                terms.target, name_of_source(terms)));
   }
+  // Later steps have a commit, and their votes are not thrown away for a failure that may pass.
+  if (terms.opens_pull_request && !context.state.result)
+    require_github(terms.directory, context.worker_settings.environment, terms.target);
   if (!terms.pushes) return std::nullopt;
   const Remote remote{terms.directory, context.worker_settings.environment, terms.target};
   const auto reason = remote.check_pushable(context.target.tip);

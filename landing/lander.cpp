@@ -3,8 +3,11 @@
 #include "landing/authors.hpp"
 #include "landing/checkpoints.hpp"
 #include "landing/codes.hpp"
+#include "landing/conclusion.hpp"
 #include "landing/judge.hpp"
+#include "landing/merges.hpp"
 #include "landing/moves.hpp"
+#include "landing/pull_request.hpp"
 #include "landing/remote.hpp"
 #include "landing/target_branch.hpp"
 #include "mesh/core/requests.hpp"
@@ -16,7 +19,6 @@
 #include "workers/dispatch/landers.hpp"
 #include "workers/secrets/secret_masker.hpp"
 #include "workers/supervision/revision.hpp"
-#include "workers/worktrees/cleaning.hpp"
 
 namespace meshledger::landing {
 namespace {
@@ -43,9 +45,10 @@ class Lander {
     for (int tries = 0; tries < limits::landing_tries; ++tries) {
       const auto landing = latest();
       if (!landing.is_due()) return;
-      if (conclude_if_arrived()) return;
+      if (conclude_if_arrived() || conclude_if_merged(landing)) return;
       const auto step = step_for(landing);
-      if (record(step) && step.move.stage == LandingStage::moving && move_target(step.move)) return;
+      if (!record(step) || step.move.stage != LandingStage::moving) continue;
+      if (terms_.opens_pull_request ? open_pull_request() : move_target(step.move)) return;
     }
     if (latest().is_due())
       throw std::runtime_error{"the target or the work changed each time it was about to land"};
@@ -76,7 +79,8 @@ class Lander {
 
   static bool waits_with_commit(const LandingMoved& move) {
     return move.stage == LandingStage::awaiting_review ||
-           move.stage == LandingStage::awaiting_approval;
+           move.stage == LandingStage::awaiting_approval ||
+           move.stage == LandingStage::awaiting_merge;
   }
 
   bool has_waited_with_commit() const {
@@ -87,7 +91,14 @@ class Lander {
 
   bool has_arrived(const mesh::Landing& landing) const {
     const auto& result = landing.state.result;
-    return landing.stage() == LandingStage::moving && result && branch_.has(*result);
+    return !terms_.opens_pull_request && landing.stage() == LandingStage::moving && result &&
+           branch_.has(*result);
+  }
+
+  /// An earlier lander may have opened the pull request, and been killed before it recorded that.
+  bool conclude_if_merged(const mesh::Landing& landing) const {
+    return terms_.opens_pull_request && landing.stage() == LandingStage::moving &&
+           record_if_merged(log_, worker_settings_.environment, landing);
   }
 
   Step step_for(const mesh::Landing& landing) const {
@@ -140,6 +151,20 @@ class Lander {
     return *moved;
   }
 
+  /// Returns whether the outcome has been recorded.
+  bool open_pull_request() const {
+    const auto landing = latest();
+    const auto address = publish_pull_request(log_, worker_settings_.environment, landing);
+    auto wait = landing.move(LandingStage::awaiting_merge);
+    if (!address) return record({.move = refused(wait, address.refusal())});
+    wait.pull_request = *address;
+    wait.code = landing.state.code;
+    if (const auto& note = landing.state.note)
+      wait.note = Text::salted(std::string{note->content()});
+    supersede_earlier_landings(log_, worker_settings_.environment, wait);
+    return record({.move = wait});
+  }
+
   /// The push and the cleaning can be repeated, so they come before the outcome is recorded.
   void conclude(const mesh::Landing& landing) const {
     auto outcome = landing.move(LandingStage::landed);
@@ -155,23 +180,9 @@ class Lander {
       note += fmt::format("It was not pushed: {}\nPush {} yourself.\n",
                           workers::without_credentials(failure.what()), terms_.target);
     }
-    for (const auto& author : outcome.authors) note += clean_up_after(author);
+    note += clean_up_after(log_, worker_settings_.environment, landing);
     if (!note.empty()) outcome.note = Text::salted(start_of(note, limits::payload_bytes));
     mesh::record(log_, mesh::MoveLanding{outcome});
-  }
-
-  /// Returns a line for the user, if the worktree stays.
-  std::string clean_up_after(const Contribution& author) const {
-    std::optional<std::string> reason;
-    try {
-      reason = workers::clean_landed(log_, worker_settings_.environment, git(), author);
-    } catch (const git::GitError& failure) {
-      reason = failure.what();
-    }
-    if (!reason) return "";
-    return fmt::format(
-        "The worktree of agent {0} is kept, as {1}. `meshledger discard {0}` removes it.\n",
-        short_form(author.agent.str()), *reason);
   }
 
   eventlog::Log& log_;
@@ -224,10 +235,6 @@ std::optional<LandingQueued> next_due_in(const eventlog::Log& log, const Landing
 }
 
 }  // namespace
-
-std::string holding_ref_of(const LandingId& landing) {
-  return fmt::format("refs/meshledger-landing/{}", landing);
-}
 
 void work_through_queue(eventlog::Log& log, const LandingQueued& member, Descriptor queue_lock,
                         const Path& program, const Warn& warn) {

@@ -11,7 +11,4 @@ namespace meshledger::landing {
 void work_through_queue(eventlog::Log& log, const LandingQueued& member, Descriptor queue_lock,
                         const Path& program, const Warn& warn);
 
-/// The ref that keeps a waiting landing's commit from git's garbage collection.
-std::string holding_ref_of(const LandingId& landing);
-
 }  // namespace meshledger::landing

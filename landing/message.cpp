@@ -84,6 +84,13 @@ std::string message_of_change(const mesh::History& history, const LandingQueued&
   return start_of(fmt::to_string(fmt::join(paragraphs, "\n\n")), limits::payload_bytes);
 }
 
+std::string request_behind(const mesh::History& history, const LandingQueued& terms,
+                           const CommitWriter& writer, const git::CommitId& onto) {
+  if (terms.agent) return request_of(history, *terms.agent);
+  if (terms.run) return request_of(history, *terms.run);
+  return message_of_change(history, terms, writer.commits_between(onto, terms.commit.value_or("")));
+}
+
 std::vector<std::string> trailers_for(const LandingQueued& terms,
                                       std::span<const Contribution> authors,
                                       std::span<const CommitWriter::Original> commits) {

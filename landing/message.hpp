@@ -21,6 +21,11 @@ AgentId agent_behind(const CommitWriter::Original& commit);
 std::string message_of_change(const mesh::History& history, const LandingQueued& terms,
                               std::span<const CommitWriter::Original> commits);
 
+/// What the change was meant to do: what its agent or its run was asked, or else that message, for
+/// the commits that `onto` lacks.
+std::string request_behind(const mesh::History& history, const LandingQueued& terms,
+                           const CommitWriter& writer, const git::CommitId& onto);
+
 /// The lines that name the agents of these commits, and the landing under which the evidence lies.
 std::vector<std::string> trailers_for(const LandingQueued& terms,
                                       std::span<const Contribution> authors,

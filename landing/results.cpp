@@ -12,7 +12,8 @@
 namespace meshledger::landing {
 namespace {
 
-std::string approval_wanted(const mesh::History& history, const MessageId& id) {
+std::string approval_wanted(const mesh::History& history, const mesh::Landing& landing) {
+  const auto id = landing.state.council.value_or(MessageId{});
   const auto council = mesh::Council::load(history, id);
   if (!council) return "";
   std::vector<AgentId> voters;
@@ -22,21 +23,36 @@ std::string approval_wanted(const mesh::History& history, const MessageId& id) {
                        ? fmt::format("{}", fmt::join(voters, " and "))
                        : fmt::format("{} of {}", quorum, fmt::join(voters, ", "));
   return fmt::format(
-      "waits for the approval of {0}, and lands when the last ballot arrives:\n"
+      "waits for the approval of {0}, and {2} when the last ballot arrives:\n"
       "  meshledger approve {1}\n  meshledger decline {1} --note TEXT",
-      who, short_form(id.str()));
+      who, short_form(id.str()),
+      landing.terms.opens_pull_request ? "gets its pull request" : "lands");
+}
+
+std::string warning_if_unchecked(const mesh::Landing& landing) {
+  if (landing.state.code != codes::unchecked.name) return "";
+  return fmt::format(
+      " Nothing was checked: {} has neither tests nor a policy. `meshledger init` proposes tests.",
+      landing.terms.target);
 }
 
 std::string arrival_of(const mesh::Landing& landing) {
-  const auto& state = landing.state;
-  return fmt::format("landed on {} as {}{}.{}", landing.terms.target,
-                     approvals::short_commit(state.result.value_or("")),
-                     landing.terms.pushes && has_succeeded(landing) ? ", and was pushed" : "",
-                     state.code == codes::unchecked.name
-                         ? fmt::format(" Nothing was checked: {} has neither tests nor a policy. "
-                                       "`meshledger init` proposes tests.",
-                                       landing.terms.target)
-                         : "");
+  const auto& [terms, state] = landing;
+  const auto commit = approvals::short_commit(state.result.value_or(""));
+  if (terms.opens_pull_request) {
+    return fmt::format("was merged, and landed on the remote's {} as {}.{}", terms.target, commit,
+                       warning_if_unchecked(landing));
+  }
+  return fmt::format("landed on {} as {}{}.{}", terms.target, commit,
+                     terms.pushes && has_succeeded(landing) ? ", and was pushed" : "",
+                     warning_if_unchecked(landing));
+}
+
+std::string merge_wanted(const mesh::Landing& landing) {
+  return fmt::format(
+      "has a pull request into {}:\n  {}\nOnce that is merged, `meshledger sync` records it as "
+      "landed.{}",
+      landing.terms.target, landing.state.pull_request.value_or(""), warning_if_unchecked(landing));
 }
 
 std::string_view kind_of_source(const LandingQueued& terms) {
@@ -55,9 +71,9 @@ std::string predicate_of(const mesh::History& history, const mesh::Landing& land
     case LandingStage::awaiting_review:
       return "waits for the reviewers that the policy asks for.";
     case LandingStage::awaiting_approval:
-      return approval_wanted(history, landing.state.council.value_or(MessageId{}));
+      return approval_wanted(history, landing);
     case LandingStage::awaiting_merge:
-      return "waits for its pull request to be merged.";
+      return merge_wanted(landing);
     case LandingStage::landed:
       return arrival_of(landing);
     case LandingStage::refused:
@@ -85,6 +101,7 @@ JsonObject entry_of(const mesh::History& history, const mesh::Landing& landing) 
        {"message", account_of(history, landing)},
        {"onto", state.onto},
        {"commit", landing.stage() == LandingStage::landed ? state.result : std::nullopt},
+       {"pull_request", state.pull_request},
        {"agent_ids", agents},
        {"council_id", state.council},
        {"tests", run ? json_of_tests(*run) : JsonArray()}});
@@ -100,7 +117,18 @@ std::string account_of(const mesh::History& history, const mesh::Landing& landin
   return text;
 }
 
+std::string pull_requests_left_by(const mesh::History& history, std::span<const LandingId> ids) {
+  std::string text;
+  for (const auto& id : ids) {
+    if (const auto address = mesh::Landing::known(history, id).state.pull_request)
+      text +=
+          fmt::format(" Its pull request {} is still open, unless you have closed it.", *address);
+  }
+  return text;
+}
+
 bool has_succeeded(const mesh::Landing& landing) {
+  if (landing.stage() == LandingStage::awaiting_merge) return true;
   return landing.stage() == LandingStage::landed && landing.state.code != codes::not_pushed.name;
 }
 

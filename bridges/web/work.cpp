@@ -60,6 +60,7 @@ JsonObject json_of(const mesh::History& history, const mesh::Landing& landing) {
                  {"authors", authors},
                  {"onto", state.onto},
                  {"result", state.result},
+                 {"pull_request", state.pull_request},
                  {"council_id", state.council},
                  {"note", state.note ? std::optional{state.note->content()} : std::nullopt}}));
 }

@@ -3,6 +3,7 @@
 #include "cli/output/console.hpp"
 #include "cli/subject.hpp"
 #include "landing/discard.hpp"
+#include "landing/results.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/task.hpp"
 #include "platform/formats/terminal.hpp"
@@ -91,7 +92,10 @@ int run_cancel(const CliArguments& args) {
     print_json(object_of({{"withdrawn_landings", withdrawn}}, std::move(reply)));
     return exit_status::success;
   }
-  if (!withdrawn.empty()) outcome = outcome.value_or("") + " It has left the landing queue.";
+  if (!withdrawn.empty()) {
+    outcome = outcome.value_or("") + " It has left the landing queue." +
+              landing::pull_requests_left_by(mesh::History{workspace.log().read()}, withdrawn);
+  }
   print(Style{args.settings.environment, workspace.log().now()}.wrapped(
       outcome ? fmt::format("Cancelled {}.{}", word, *outcome)
               : fmt::format("Nothing of {} was under way.", word)));

@@ -142,7 +142,7 @@ class StatusScreen {
   Row landing(const Json& item) const {
     return {id_span(item, member_of(item, "agent_id").is_null() ? "landing_id" : "agent_id"),
             fmt::format("{} onto {}", text_at(item, "what"), text_at(item, "target")),
-            state_span(text_at(item, "status")), age_of(item)};
+            state_span(text_at(item, "status")), age_of(item), text_at(item, "pull_request")};
   }
 
   Row claim(const Json& item) const {

@@ -145,6 +145,7 @@ JsonObject json_of_place(const mesh::Landing& landing, const std::optional<Queue
                     {"place", queue ? std::optional{queue->place} : std::nullopt},
                     {"queue_length", queue ? std::optional{queue->length} : std::nullopt},
                     {"commit", state.stage == LandingStage::landed ? state.result : std::nullopt},
+                    {"pull_request", state.pull_request},
                     {"note", state.note ? std::optional{state.note->content()} : std::nullopt}});
 }
 

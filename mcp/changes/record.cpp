@@ -129,10 +129,12 @@ class RecordReader {
 
   void add_landing(ChangeRecord& record, const mesh::Landing& landing) const {
     record.landing = landing;
-    if (mesh::has_ended(landing.stage())) return;
+    if (landing.is_handed_over()) return;
     QueuePlace queue;
     for (const auto& terms : history_.all(mesh::keys::live_landings())) {
-      if (!mesh::is_same_queue(terms, landing.terms)) continue;
+      if (!mesh::is_same_queue(terms, landing.terms) ||
+          mesh::Landing::of(history_, terms).is_handed_over())
+        continue;
       ++queue.length;
       if (terms.position <= landing.terms.position) ++queue.place;
     }

@@ -154,6 +154,7 @@ JsonArray landings_of(const mesh::Present& present, const mesh::Scope& scope) {
                                      {"agent_id", agent},
                                      {"target", landing.terms.target},
                                      {"status", landing.stage()},
+                                     {"pull_request", landing.state.pull_request},
                                      {"since", landing.terms.time}}));
   }
   return landings;

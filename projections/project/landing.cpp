@@ -38,6 +38,7 @@ void Projector::operator()(const LandingQueued& event) const {
                                 {"agent_id", event.agent},
                                 {"run_id", event.run},
                                 {"pushes", event.pushes},
+                                {"opens_pull_request", event.opens_pull_request},
                                 {"accepts_flagged", event.accepts_flagged},
                                 {"queued_at", time_},
                                 {"queued_by", actor_},
@@ -53,9 +54,9 @@ void Projector::operator()(const LandingMoved& event) const {
   database_.run(
       "UPDATE landings SET stage = ?, updated_at = ?, last_move = ?, onto_commit = ?,"
       " result_commit = ?, test_run_id = ?, review_fleet_id = ?, council_id = ?, awaited = ?,"
-      " code = ?, note = ? WHERE id = ?",
+      " code = ?, note = ?, pull_request = ? WHERE id = ?",
       event.stage, time_, position_, event.onto, event.result, event.tests, event.review,
-      event.council, event.awaited, event.code, event.note, event.landing);
+      event.council, event.awaited, event.code, event.note, event.pull_request, event.landing);
   database_.run("DELETE FROM landing_authors WHERE landing_id = ?", event.landing);
   for (const auto& [agent, commit] : event.authors) {
     database_.insert("landing_authors",

@@ -89,7 +89,8 @@ CREATE TABLE landings (
   accepts_flagged INTEGER NOT NULL, queued_at INTEGER NOT NULL, queued_by TEXT NOT NULL,
   assurance TEXT NOT NULL, stage TEXT NOT NULL, updated_at INTEGER NOT NULL, last_move INTEGER,
   onto_commit TEXT, result_commit TEXT, test_run_id TEXT, review_fleet_id TEXT, council_id TEXT,
-  awaited TEXT, code TEXT, title TEXT NOT NULL, note TEXT, message TEXT);
+  awaited TEXT, code TEXT, title TEXT NOT NULL, note TEXT, message TEXT,
+  opens_pull_request INTEGER NOT NULL, pull_request TEXT);
 
 CREATE TABLE landing_authors (
   landing_id TEXT NOT NULL, agent_id TEXT NOT NULL, head_commit TEXT NOT NULL,

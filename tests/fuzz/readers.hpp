@@ -28,6 +28,7 @@ Reader times();
 Reader output();
 Reader policies();
 Reader projects();
+Reader pull_requests();
 
 /// A copy of the ledger that has every kind of event.
 struct FrozenLedger : Ledger {

@@ -4,7 +4,9 @@
 
 #include "approvals/policy/policy.hpp"
 #include "bridges/mail/letter.hpp"
+#include "landing/github.hpp"
 #include "platform/formats/time_text.hpp"
+#include "platform/formats/unicode.hpp"
 #include "schema/parse_time.hpp"
 #include "settings/project.hpp"
 #include "tests/fuzz/readers.hpp"
@@ -108,6 +110,22 @@ Reader policies() {
   const auto entry = approvals::ApprovalPolicy::entry_for(
       {.name = AgentId{"p"}, .key = SecretKey::generate().public_key()});
   return {.seeds = {"approvers:\n" + entry + "\nneeded: 1\nrequired: [p]\n"}, .read = read};
+}
+
+Reader pull_requests() {
+  const auto read = [](std::string_view input) {
+    allowing<landing::GitHubError>([input] {
+      expect(is_visible_ascii(landing::PullRequestAddress::parse(input).url),
+             "an address is safe to print");
+    });
+    allowing<landing::GitHubError>([input] {
+      expect(!landing::PullRequestState::parse(input).merged_as.value_or("").starts_with('-'),
+             "a commit's id is no option");
+    });
+  };
+  return {.seeds = {"https://github.com/team/project/pull/7",
+                    R"({"state":"MERGED","mergeCommit":{"oid":"4ef170b6e605"}})"},
+          .read = read};
 }
 
 Reader projects() {

@@ -196,5 +196,62 @@ TEST_CASE_METHOD(LandingLedger, "only the operator withdraws a landing, or disca
   CHECK(caught() == Checks{});
 }
 
+/// The work of "a" is also queued as "p", for a pull request, and is about to be pushed.
+struct PullRequestLedger : LandingLedger {
+  PullRequestLedger() {
+    auto terms = landing_named("p", "release");
+    terms.agent = AgentId{"a"};
+    terms.opens_pull_request = true;
+    decide_as_operator(mesh::QueueLanding{terms});
+    report(prepared("p", LandingStage::moving));
+  }
+
+  LandingMoved opened(const std::string& name) {
+    auto wait = landing(name).move(LandingStage::awaiting_merge);
+    wait.pull_request = "address";
+    return wait;
+  }
+};
+
+TEST_CASE_METHOD(PullRequestLedger, "a pull request is of just what its landing had announced") {
+  CHECK(report(landing("p").move(LandingStage::awaiting_merge)) == "invalid_argument");
+  auto other = opened("p");
+  other.result = "other";
+  CHECK(report(other) == "false_evidence");
+  CHECK(report(opened("p")) == "LandingMoved");
+
+  report(prepared("l", LandingStage::moving));
+  CHECK(report(opened("l")) == "invalid_argument");
+}
+
+TEST_CASE_METHOD(PullRequestLedger, "a merge may have other commits, but no other evidence") {
+  report(opened("p"));
+  CHECK(report(landing("p").move(LandingStage::moving)) == "wrong_status");
+  auto outcome = landing("p").move(LandingStage::landed);
+  outcome.onto = "later";
+  outcome.result = "squash";
+  auto untested = outcome;
+  untested.tests.reset();
+  CHECK(report(untested) == "false_evidence");
+  CHECK(report(outcome) == "LandingMoved");
+  CHECK(report(outcome) == "wrong_status");
+}
+
+TEST_CASE_METHOD(PullRequestLedger, "work can be revised while its pull request is open") {
+  CHECK(decide_as_operator(revision("a")) == "wrong_status");
+  report(opened("p"));
+  CHECK(stage("p") == "awaiting_merge");
+  decide_as_operator(revision("a"));
+  CHECK(stage("p") == "queued");
+}
+
+TEST_CASE_METHOD(LandingLedger, "a landing does not both push and open a pull request") {
+  auto terms = landing_named("p");
+  terms.commit = "c9";
+  terms.pushes = true;
+  terms.opens_pull_request = true;
+  CHECK(decide_as_operator(mesh::QueueLanding{terms}) == "invalid_argument");
+}
+
 }  // namespace
 }  // namespace meshledger::testing

@@ -215,6 +215,7 @@ interface Landing extends Assessment {
   authors: string[];
   onto?: string;
   result?: string;
+  pull_request?: string;
   council_id?: string;
   note?: string;
 }

@@ -18,7 +18,7 @@ const looks = [
   ["wary", "!", "silent deadline unacknowledged expired partial not_achieved blocked anomaly"],
   ["wary", "!", "flaky revised flagged unread"],
   ["wary", "✕", "denied"],
-  ["wary", "?", "approving offered waiting_provider asserted awaiting_approval"],
+  ["wary", "?", "approving offered waiting_provider asserted awaiting_approval awaiting_merge"],
   ["calm", "–", "skipped cancelled left withdrawn discarded none"],
 ].map(([tone, mark, states]) => ({ tone, mark, states: states.split(" ") }));
 

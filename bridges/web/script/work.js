@@ -82,6 +82,7 @@ function landingCard(landing) {
         listed(authors.map((author) => link(hrefOf("agent", author), shortId(author)))),
       Onto: commitCode(landing.onto),
       Result: commitCode(landing.result),
+      "Pull request": landing.pull_request && code(landing.pull_request),
       Council: council_id && link(hrefOf("council", council_id), shortId(council_id)),
       "To approve":
         stage === "awaiting_approval" &&

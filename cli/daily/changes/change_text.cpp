@@ -156,6 +156,7 @@ std::string describe_landing(const Style& style, const mcp::ChangeRecord& record
   std::ranges::replace(stage, '_', ' ');
   if (state.stage == LandingStage::landed)
     stage += " as " + approvals::short_commit(state.result.value_or(""));
+  if (state.pull_request) stage += ", in " + *state.pull_request;
   if (const auto& queue = record.queue)
     stage += fmt::format(", number {} of {} in the queue", queue->place, queue->length);
   return style.wrapped({fmt::format("Landing on {}: {}", terms.target, stage), Tone::heading}) +

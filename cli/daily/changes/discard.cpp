@@ -2,6 +2,7 @@
 
 #include "cli/daily/changes/following.hpp"
 #include "cli/output/console.hpp"
+#include "landing/results.hpp"
 #include "landing/sources.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/landing/landing.hpp"
@@ -64,7 +65,10 @@ class Discarder {
       if (const auto refusal =
               landing::withdraw(workspace_.log(), environment_, workspace_.caller(), each.id()))
         throw CommandRefused{refusal->message};
-      print(printable_lines(fmt::format("Took it out of the queue for {}.", each.terms.target)));
+      print(printable_lines(
+          fmt::format("Took it out of the queue for {}.{}", each.terms.target,
+                      landing::pull_requests_left_by(mesh::History{workspace_.log().read()},
+                                                     {&each.id(), 1}))));
     }
     return !landings.empty();
   }

@@ -31,8 +31,7 @@ void require_means(Workspace& workspace, const CliArguments& args, const workers
 }
 
 int run_do(const CliArguments& args) {
-  const auto target =
-      workers::target_of(std::filesystem::current_path(), args.settings.environment);
+  const auto target = target_in(args);
   auto worker = worker_for(args, target);
   check_landing_options(args);
   Workspace workspace{args.settings, Workspace::IfAbsent::create};

@@ -5,6 +5,7 @@
 #include "eventlog/follower.hpp"
 #include "landing/commit_writer.hpp"
 #include "landing/discard.hpp"
+#include "landing/pull_request.hpp"
 #include "landing/remote.hpp"
 #include "landing/results.hpp"
 #include "landing/target_policy.hpp"
@@ -31,7 +32,7 @@ bool is_at_work(const mesh::History& history, const Followed& followed) {
 bool is_over(const mesh::History& history, const Followed& followed, bool is_interrupted) {
   return !is_at_work(history, followed) &&
          std::ranges::all_of(landings_in(history, followed), [&](const mesh::Landing& landing) {
-           return mesh::has_ended(landing.stage()) ||
+           return landing.is_handed_over() ||
                   (is_interrupted && landing.stage() == LandingStage::awaiting_approval);
          });
 }
@@ -39,7 +40,7 @@ bool is_over(const mesh::History& history, const Followed& followed, bool is_int
 void call_off(Workspace& workspace, const Followed& followed) {
   const auto& log = workspace.log();
   for (const auto& landing : landings_in(mesh::History{log.read()}, followed)) {
-    if (landing.stage() == LandingStage::awaiting_approval) continue;
+    if (landing.is_handed_over() || landing.stage() == LandingStage::awaiting_approval) continue;
     if (const auto refusal =
             landing::withdraw(workspace.log(), workspace.worker_settings().environment,
                               workspace.caller(), landing.id()))
@@ -50,16 +51,23 @@ void call_off(Workspace& workspace, const Followed& followed) {
   workspace.call("cancel_fleet", object_of({{"fleet_id", fleet}, {"agent_id", followed.agent}}));
 }
 
-/// The lander would refuse them, but only after people had voted.
+/// The lander would refuse them, but only after people had voted. One whose pull request is open
+/// stays until that has been updated, since it can still be merged.
 void withdraw_superseded(Workspace& workspace, const LandingId& id) {
   const auto terms = mesh::Landing::known(mesh::History{workspace.log().read()}, id).terms;
   if (!terms.branch) return;
   for (const auto& other : mesh::live_landings(mesh::Present{workspace.log().read()})) {
     if (other.terms.position < terms.position && other.terms.branch == terms.branch &&
-        mesh::is_same_queue(other.terms, terms))
+        mesh::is_same_queue(other.terms, terms) && !other.is_handed_over())
       landing::withdraw(workspace.log(), workspace.worker_settings().environment,
                         workspace.caller(), other.id());
   }
+}
+
+void require_one_way_to_remote(const CliArguments& args) {
+  if (args.has("--push") && args.has("--pr"))
+    throw std::invalid_argument{
+        "--push pushes the target, and --pr pushes a branch in its place; choose one"};
 }
 
 }  // namespace
@@ -69,6 +77,9 @@ std::vector<Parameter> landing_parameters() {
   return {{.name = "--push",
            .help = "Push the target once it has landed, and never by force",
            .takes = nothing},
+          {.name = "--pr",
+           .help = "Open or update a pull request with gh, and leave the target as it is",
+           .takes = nothing},
           {.name = "--message",
            .placeholder = "TEXT",
            .help = "The message of the commit that lands",
@@ -76,6 +87,13 @@ std::vector<Parameter> landing_parameters() {
           {.name = "--accept-flagged",
            .help = "Land an agent's unreviewed edits to tests and CI, or what a reviewer declined",
            .takes = nothing}};
+}
+
+workers::Target target_in(const CliArguments& args) {
+  const auto here = std::filesystem::current_path();
+  return args.has("--land") && args.has("--pr")
+             ? landing::remote_target_of(here, args.settings.environment)
+             : workers::target_of(here, args.settings.environment);
 }
 
 void check_landing_options(const CliArguments& args) {
@@ -88,11 +106,13 @@ void check_landing_options(const CliArguments& args) {
   }
   if (const auto message = args.find("--message"); message && is_blank(*message))
     throw std::invalid_argument{"--message is blank"};
+  require_one_way_to_remote(args);
   const auto& environment = args.settings.environment;
   const auto here = std::filesystem::current_path();
-  const auto target = workers::target_of(here, environment);
+  const auto target = target_in(args);
   landing::CommitWriter{here, environment}.committer();
   landing::TargetPolicy::at({here, environment}, target.tip);
+  if (args.has("--pr")) landing::require_github(here, environment, target.branch);
   if (!args.has("--push")) return;
   if (const auto refusal =
           landing::Remote{here, environment, target.branch}.check_pushable(target.tip))
@@ -101,11 +121,13 @@ void check_landing_options(const CliArguments& args) {
 
 std::vector<LandingId> queue_landings(Workspace& workspace, const CliArguments& args,
                                       const std::vector<std::string>& what) {
+  require_one_way_to_remote(args);
   const auto message = args.find("--message");
   const auto queued = workspace.call(
       "land", object_of({{"what", what},
                          {"message", message ? std::optional{as_utf8(*message)} : std::nullopt},
                          {"push", args.has("--push")},
+                         {"pull_request", args.has("--pr")},
                          {"accept_flagged", args.has("--accept-flagged")}}));
   std::vector<LandingId> ids;
   for (const auto& entry : items_in(member_of(queued, "landings")))
@@ -122,7 +144,7 @@ void wait_for_work(Workspace& workspace, const Followed& followed, bool is_quiet
     narrator.follow(id);
     const auto snapshot = log.read();
     const auto landing = mesh::Landing::known(mesh::History{snapshot}, id, Reading::with_text);
-    if (!is_quiet && landing.state.position < followed.start && !mesh::has_ended(landing.stage()))
+    if (!is_quiet && landing.state.position < followed.start && !landing.is_handed_over())
       print(printable_lines(landing::account_of(mesh::History{snapshot}, landing)));
   }
 

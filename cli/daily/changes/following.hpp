@@ -5,13 +5,16 @@
 
 #include "cli/command_line.hpp"
 #include "cli/workspace.hpp"
+#include "workers/testing/target.hpp"
 
 /// What `do`, `revise`, `land` and `run --land` share: asking for landings, waiting for work that
 /// other processes do, and saying what came of it.
 namespace meshledger::cli {
 
-/// --push, --message and --accept-flagged.
+/// --push, --pr, --message and --accept-flagged.
 std::vector<Parameter> landing_parameters();
+/// Where new work is to start. For a pull request that is the target as the remote has it.
+workers::Target target_in(const CliArguments& args);
 /// Throws if any of those is given without --land. With it, throws if no landing could succeed, so
 /// that no worker is started in vain.
 void check_landing_options(const CliArguments& args);
@@ -32,7 +35,8 @@ struct Followed {
 /// withdraws the landings, except those that wait for a person: they stay in the queue.
 void wait_for_work(Workspace& workspace, const Followed& followed, bool is_quiet);
 
-/// 0 if the worker is complete and all have landed, 2 if one could not be judged, and otherwise 1.
+/// 0 if the worker is complete and all have landed or have their pull requests, 2 if one could not
+/// be judged, and otherwise 1.
 int exit_status_of(const eventlog::Log& log, const Followed& followed);
 
 }  // namespace meshledger::cli

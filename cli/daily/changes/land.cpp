@@ -30,8 +30,11 @@ Subcommand subcommands::land() {
           .details =
               "If the policy needs people's approval, this opens the council and waits. The change "
               "then lands when the last ballot arrives, even if this command has been interrupted. "
+              "With --pr it ends once the pull request is open, and `meshledger sync` records the "
+              "merge. "
               "Exits 1 if a change is refused, and 2 if one cannot be judged.",
-          .examples = {"meshledger land retry-uploads", "meshledger land f49e6fca --push"},
+          .examples = {"meshledger land retry-uploads", "meshledger land f49e6fca --push",
+                       "meshledger land retry-uploads --pr"},
           .parameters = std::move(parameters),
           .run = run_land};
 }

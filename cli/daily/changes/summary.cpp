@@ -126,7 +126,9 @@ std::string landing_summary(Workspace& workspace, const LandingId& id, Position 
   bill.add(landing);
   return stat + tests_line(history, state.tests || !ending ? state.tests : ending->tests) +
          bill.line() + printable_lines(landing::account_of(history, landing)) +
-         (landing.stage() == LandingStage::landed && state.position < start
+         ((landing.stage() == LandingStage::landed ||
+           landing.stage() == LandingStage::awaiting_merge) &&
+                  state.position < start
               ? "That was earlier, and nothing has changed now.\n"
               : "");
 }

@@ -11,7 +11,6 @@
 #include "mesh/runs/creation.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/limits.hpp"
-#include "workers/testing/target.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -91,8 +90,7 @@ void add_options(const CliArguments& args, JsonObject& arguments) {
   if (const auto reviewers = args.find_number("--reviewers", 0, limits::most_reviewers))
     set_member(arguments, "review", *reviewers);
   if (!args.has("--land")) return;
-  const auto target =
-      workers::target_of(std::filesystem::current_path(), args.settings.environment);
+  const auto target = target_in(args);
   add_missing_members(arguments,
                       object_of({{"isolation", Isolation::worktree}, {"base", target.base()}}));
 }

@@ -88,9 +88,9 @@ void add_landing(Sheet& sheet, const mesh::History& history, const mesh::Landing
   for (const auto& move :
        history.all(mesh::keys::landing_moves(landing.id()), Reading::with_text)) {
     if (move.stage == LandingStage::queued || move.stage == LandingStage::moving) continue;
-    sheet.add_step(
-        move,
-        with_note(fmt::format("{}: {}", title, state_span(name_of(move.stage)).text), move.note));
+    auto step = fmt::format("{}: {}", title, state_span(name_of(move.stage)).text);
+    if (move.stage == LandingStage::awaiting_merge) step += " of " + move.pull_request.value_or("");
+    sheet.add_step(move, with_note(step, move.note));
   }
 }
 

@@ -47,7 +47,9 @@ std::vector<git::CommitId> results_of(const landing::Revision& revision, const S
   std::vector<git::CommitId> results;
   if (!sources) return results;
   for (const auto& source : *sources) {
-    if (const auto arrival = arrival_of(source, present))
+    // What a pull request has brought is in the remote's target, and need not be in the local one.
+    if (const auto arrival = arrival_of(source, present);
+        arrival && !arrival->terms.opens_pull_request)
       results.push_back(arrival->state.result.value_or(""));
   }
   return results;
@@ -80,7 +82,16 @@ Outcome<LandingId> repeat(const mesh::Landing& arrival, const LandingQueued& ter
         "that landed as {0}, which {1} no longer has; `meshledger land {0}` lands it again", result,
         terms.target);
   }
-  if (!terms.pushes || arrival.terms.pushes) return arrival.id();
+  const bool is_on_remote = arrival.terms.reaches_remote() && landing::has_succeeded(arrival);
+  if (!terms.reaches_remote() || is_on_remote || (terms.pushes && arrival.terms.pushes))
+    return arrival.id();
+  if (terms.opens_pull_request) {
+    return refuse(
+        Refusal::wrong_status,
+        "that has landed already, on your own {0}; `meshledger land {0} --pr` opens a pull "
+        "request for all that the remote lacks",
+        terms.target);
+  }
   return refuse(Refusal::wrong_status,
                 "that has landed already, as {}, and was not pushed; push {} with git", result,
                 terms.target);
@@ -99,7 +110,8 @@ LandingQueued terms_for(const landing::Source& source, const LandingSite& site, 
           .run = source.run,
           .message = call.arguments.find<Text>("message"),
           .pushes = call.arguments.find<bool>("push").value_or(false),
-          .accepts_flagged = call.arguments.find<bool>("accept_flagged").value_or(false)};
+          .accepts_flagged = call.arguments.find<bool>("accept_flagged").value_or(false),
+          .opens_pull_request = call.arguments.find<bool>("pull_request").value_or(false)};
 }
 
 /// Adds its event, unless the work has landed or is in the queue, and returns the landing's id.
@@ -119,7 +131,9 @@ Outcome<LandingId> enqueue(const landing::Source& source, const LandingQueued& t
   const auto earlier =
       context.history.known(mesh::keys::landings_of(mesh::source_of(terms)), Reading::with_text);
   const bool asks_more =
-      (terms.pushes && !earlier.pushes) || (terms.accepts_flagged && !earlier.accepts_flagged) ||
+      (terms.pushes && !earlier.pushes) ||
+      (terms.opens_pull_request && !earlier.opens_pull_request) ||
+      (terms.accepts_flagged && !earlier.accepts_flagged) ||
       (terms.message && terms.message->content() != earlier.message.value_or(Text{}).content());
   if (!asks_more) return earlier.landing;
   return refuse(Refusal::wrong_status,
@@ -155,8 +169,8 @@ Result await_landings(const Call& call, const mesh::Accepted& accepted) {
   }
   const auto until = [ids](const mesh::History& history) {
     return Wait::over_if(std::ranges::all_of(ids, [&](const LandingId& id) {
-      const auto stage = mesh::Landing::known(history, id).stage();
-      return mesh::has_ended(stage) || stage == LandingStage::awaiting_approval;
+      const auto landing = mesh::Landing::known(history, id);
+      return landing.is_handed_over() || landing.stage() == LandingStage::awaiting_approval;
     }));
   };
   return Wait{.until = until,
@@ -190,6 +204,8 @@ Tool land() {
                     "Branches, commits, agents or runs."),
            optional("message", words(limits::payload_bytes), "The commit's message."),
            optional("push", boolean(), "Push the target afterwards."),
+           optional("pull_request", boolean(),
+                    "Open a pull request in place of moving the target."),
            optional("accept_flagged", boolean(), "The user has read its edits to tests and CI."),
            optional("wait_ms", integer(0, limits::longest_wait.count()),
                     "How long to wait for them to land or to need a person.")}),
