@@ -108,24 +108,23 @@ class MergeFinder {
   git::CommitId tip_;
 };
 
-/// `tips` has the targets that have been fetched already.
-bool settle(eventlog::Log& log, const Environment& environment, const mesh::Landing& landing,
-            std::map<std::string, git::CommitId>& tips) {
-  const auto& terms = landing.terms;
-  const Remote remote{terms.directory, environment, terms.target};
-  if (!tips.contains(terms.target)) tips.emplace(terms.target, remote.fetch_target());
-  const MergeFinder finder{log, environment, landing, tips.at(terms.target)};
-  return finder.settle_by_content() ||
-         finder.settle_by_forge(GitHub{terms.directory, environment, remote.name()}.state_of(
-             PullRequestAddress::parse(landing.state.pull_request.value_or(""))));
-}
-
 }  // namespace
 
 bool record_if_merged(eventlog::Log& log, const Environment& environment,
                       const mesh::Landing& landing) {
   const Remote remote{landing.terms.directory, environment, landing.terms.target};
   return MergeFinder{log, environment, landing, remote.fetch_target()}.settle_by_content();
+}
+
+bool settle_pull_request(eventlog::Log& log, const Environment& environment,
+                         const mesh::Landing& landing, const git::CommitId& tip) {
+  const MergeFinder finder{log, environment, landing, tip};
+  if (finder.settle_by_content()) return true;
+  const auto& terms = landing.terms;
+  const GitHub github{terms.directory, environment,
+                      Remote{terms.directory, environment, terms.target}.name()};
+  return finder.settle_by_forge(
+      github.state_of(PullRequestAddress::parse(landing.state.pull_request.value_or(""))));
 }
 
 std::vector<LandingId> record_merges(eventlog::Log& log, const Repository& repository,
@@ -138,7 +137,10 @@ std::vector<LandingId> record_merges(eventlog::Log& log, const Repository& repos
         !workers::is_here(log, landing.terms.host))
       continue;
     try {
-      if (settle(log, environment, landing, tips)) ended.push_back(landing.id());
+      const auto& terms = landing.terms;
+      auto& tip = tips[terms.target];
+      if (tip.empty()) tip = Remote{terms.directory, environment, terms.target}.fetch_target();
+      if (settle_pull_request(log, environment, landing, tip)) ended.push_back(landing.id());
     } catch (const NewerLedger&) {
       throw;
     } catch (const std::runtime_error& failure) {

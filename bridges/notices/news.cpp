@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "landing/codes.hpp"
 #include "mesh/approvers/rules.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/fleets/fleet.hpp"
@@ -48,6 +49,8 @@ struct NewsFilter {
     return change.status != FleetStatus::running && change.status != FleetStatus::pending;
   }
   bool operator()(const LandingMoved& move) const {
+    // Later commits of the same work have taken its place, which is what their author asked for.
+    if (move.code == landing::codes::superseded.name && move.pull_request) return false;
     return move.stage == LandingStage::refused || move.stage == LandingStage::unjudged;
   }
   bool operator()(const auto& /*other*/) const { return false; }

@@ -5,6 +5,7 @@
 #include "eventlog/follower.hpp"
 #include "landing/commit_writer.hpp"
 #include "landing/discard.hpp"
+#include "landing/merges.hpp"
 #include "landing/pull_request.hpp"
 #include "landing/remote.hpp"
 #include "landing/results.hpp"
@@ -62,6 +63,39 @@ void withdraw_superseded(Workspace& workspace, const LandingId& id) {
       landing::withdraw(workspace.log(), workspace.worker_settings().environment,
                         workspace.caller(), other.id());
   }
+}
+
+std::vector<LandingId> call_land(Workspace& workspace, const CliArguments& args,
+                                 const std::vector<std::string>& what) {
+  const auto message = args.find("--message");
+  const auto queued = workspace.call(
+      "land", object_of({{"what", what},
+                         {"message", message ? std::optional{as_utf8(*message)} : std::nullopt},
+                         {"push", args.has("--push")},
+                         {"pull_request", args.has("--pr")},
+                         {"accept_flagged", args.has("--accept-flagged")}}));
+  std::vector<LandingId> ids;
+  for (const auto& entry : items_in(member_of(queued, "landings")))
+    ids.emplace_back(std::string{text_in(member_of(entry, "landing_id"))});
+  return ids;
+}
+
+/// Whoever asks again for a pull request wants it up to date. Ends the landings whose pull request
+/// has been merged or closed, or whose target has moved on. Returns whether there were any.
+bool end_outdated_pull_requests(Workspace& workspace, const std::vector<LandingId>& ids) {
+  auto& log = workspace.log();
+  const auto& environment = workspace.worker_settings().environment;
+  bool has_ended_any = false;
+  for (const auto& id : ids) {
+    const auto landing = mesh::Landing::known(mesh::History{log.read()}, id);
+    if (landing.stage() != LandingStage::awaiting_merge) continue;
+    const auto& terms = landing.terms;
+    const auto tip = landing::Remote{terms.directory, environment, terms.target}.fetch_target();
+    if (landing::settle_pull_request(log, environment, landing, tip) ||
+        (tip != landing.state.onto && !landing::withdraw(log, environment, workspace.caller(), id)))
+      has_ended_any = true;
+  }
+  return has_ended_any;
 }
 
 void require_one_way_to_remote(const CliArguments& args) {
@@ -122,16 +156,9 @@ void check_landing_options(const CliArguments& args) {
 std::vector<LandingId> queue_landings(Workspace& workspace, const CliArguments& args,
                                       const std::vector<std::string>& what) {
   require_one_way_to_remote(args);
-  const auto message = args.find("--message");
-  const auto queued = workspace.call(
-      "land", object_of({{"what", what},
-                         {"message", message ? std::optional{as_utf8(*message)} : std::nullopt},
-                         {"push", args.has("--push")},
-                         {"pull_request", args.has("--pr")},
-                         {"accept_flagged", args.has("--accept-flagged")}}));
-  std::vector<LandingId> ids;
-  for (const auto& entry : items_in(member_of(queued, "landings")))
-    ids.emplace_back(std::string{text_in(member_of(entry, "landing_id"))});
+  auto ids = call_land(workspace, args, what);
+  if (args.has("--pr") && end_outdated_pull_requests(workspace, ids))
+    ids = call_land(workspace, args, what);
   for (const auto& id : ids) withdraw_superseded(workspace, id);
   return ids;
 }

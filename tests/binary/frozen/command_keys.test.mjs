@@ -6,6 +6,7 @@ import test from "node:test";
 import { ApprovalHome } from "../support/approval_home.mjs";
 import { clusterOf } from "../support/cluster.mjs";
 import { Samples } from "../support/frozen.mjs";
+import { GitHubHome } from "../support/github_home.mjs";
 import { GoalHome, goalOf, task } from "../support/goal_home.mjs";
 import { Home, message, readSource } from "../support/home.mjs";
 import { unlock } from "../support/keys.mjs";
@@ -109,6 +110,14 @@ function sampleChanges(t, samples) {
   run("propose --json", ["proposed"]);
 }
 
+async function samplePullRequests(t, samples) {
+  const home = await GitHubHome.start(t);
+  const run = runner(home, samples);
+  const { landings } = run("land --json", [home.branch("retry", { "src/a": "a\n" }), "--pr"]);
+  run("status --json");
+  run("diff --json", [landings[0].landing_id]);
+}
+
 async function sampleDailyWork(t, samples) {
   const home = new LandingHome(t);
   const run = runner(home, samples);
@@ -144,6 +153,7 @@ test("every command's JSON has the keys that it had", async (t) => {
   await sampleViews(t, samples);
   sampleMail(t, samples);
   sampleChanges(t, samples);
+  await samplePullRequests(t, samples);
   await sampleDailyWork(t, samples);
   sampleSetup(t, samples);
   samples.addJson("doctor --json", new Home(t).run(["doctor", "--json", "--no-spawn"]).stdout);

@@ -124,6 +124,25 @@ test("new commits update the same pull request, and only if they pass", async (t
   home.assertClean();
 });
 
+test("landing again brings a pull request up to date, with no new vote", async (t) => {
+  const home = await GitHubHome.start(t, "", (each) =>
+    each.setPolicy(["reviewer"], "tests: [unit]"),
+  );
+  const before = home.tip();
+  const { ended } = home.start(["land", home.branch("retry", ...twoCommits), "--pr"]);
+  home.vote("approve", await home.councilFor("reviewer"), "reviewer");
+  await ended;
+  const tip = home.atForge("main", commitOf("src/other.txt", "other"));
+  const renewed = home.land(0, "retry", "--pr");
+  assert.deepEqual([renewed.pull_request, renewed.onto], [first, tip]);
+  assert.equal(home.onRemote("rev-parse", `${head}~`), tip);
+  assert.match(home.pulls()[0].body, /reviewer approved/);
+  const merged = home.merge(1, "merge");
+  assert.equal(home.land(0, "retry", "--pr").commit, merged);
+  home.text(["gate", "--commit", merged, "--base", tip]);
+  assert.equal(home.tip(), before);
+});
+
 test("a revision updates the worker's pull request", async (t) => {
   const home = await GitHubHome.start(t);
   const { agent_id } = home.do(0, "echo $round > src/new.txt", "--land", "--pr");
