@@ -174,15 +174,15 @@ std::optional<std::int64_t> CliArguments::find_number(const std::string& name, s
 }
 
 std::vector<Subcommand> subcommands::in_order() {
-  std::vector all{demo_worker(), local_demo(), supervise(), delegate(), lander(),
-                  steward(),     notifier(),   complete(),  man_page()};
+  std::vector all{demo_worker(),    local_demo(), supervise(), delegate(), lander(),
+                  ballot_fetcher(), steward(),    notifier(),  complete(), man_page()};
   const auto add = [&all](std::string_view group, std::vector<Subcommand> members) {
     for (auto& member : members) all.emplace_back(std::move(member)).group = group;
   };
   add("Daily work",
       {status(), do_request(), spawn(), run_goal(), show(), diff(), logs(), send(), inbox(),
        cancel(), retry(), revise(), land(), discard(), test(), dashboard(), serve()});
-  add("Approvals", {pending(), approve(), decline(), propose(), gate(), approver()});
+  add("Approvals", {pending(), approve(), decline(), propose(), sync(), gate(), approver()});
   add("Audit", {verify(), audit(), inspect(), sql(), checkpoint(), key(), prove(), check_proof(),
                 export_ledger(), replay(), checks(), corpus()});
   add("Setup", {init(), doctor(), demo(), settings(), repository(), backup(), restore(),

@@ -9,6 +9,7 @@
 #include "landing/moves.hpp"
 #include "landing/pull_request.hpp"
 #include "landing/remote.hpp"
+#include "landing/syncing.hpp"
 #include "landing/target_branch.hpp"
 #include "mesh/core/requests.hpp"
 #include "mesh/landing/rules.hpp"
@@ -35,9 +36,7 @@ class Lander {
   Lander(eventlog::Log& log, const LandingQueued& terms, const Path& program, int queue_lock)
       : log_{log},
         terms_{terms},
-        worker_settings_{Environment::from_block(read_file(
-                             workers::environment_file_of(log.folder(), terms.landing), SIZE_MAX)),
-                         program},
+        worker_settings_{workers::environment_of(log.folder(), terms.landing), program},
         branch_{terms.directory, worker_settings_.environment, terms.target, queue_lock} {}
 
   /// Until the landing waits, or has ended.
@@ -64,6 +63,13 @@ class Lander {
 
   void sign_checkpoint(const Warn& warn) const {
     landing::sign_checkpoint(log_, worker_settings_.environment, terms_.repository, warn);
+  }
+
+  /// Returns a line for the user if that fails.
+  std::string publish_evidence() const {
+    return terms_.reaches_remote()
+               ? landing::publish_evidence(log_, worker_settings_.environment, terms_)
+               : "";
   }
 
   void release_commit() const {
@@ -170,6 +176,8 @@ class Lander {
     auto outcome = landing.move(LandingStage::landed);
     outcome.code = landing.state.code;
     std::string note{landing.state.note ? landing.state.note->content() : ""};
+    // A check on the remote may want the evidence as soon as the commit arrives.
+    note += publish_evidence();
     try {
       if (terms_.pushes) {
         Remote{terms_.directory, worker_settings_.environment, terms_.target}.push(
@@ -215,6 +223,9 @@ void take_turn(eventlog::Log& log, const LandingQueued& terms, const Path& progr
   }
   const auto landing = mesh::Landing::load(mesh::History{log.read()}, terms.landing);
   if (lander && landing && landing->stage() == LandingStage::landed) lander->sign_checkpoint(warn);
+  if (lander && landing && landing->stage() == LandingStage::awaiting_approval) {
+    if (const auto failure = lander->publish_evidence(); !failure.empty()) warn(failure);
+  }
   try {
     if (lander && landing && mesh::has_ended(landing->stage())) lander->release_commit();
   } catch (const git::GitError& failure) {

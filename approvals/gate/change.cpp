@@ -4,6 +4,9 @@
 #include <set>
 #include <stdexcept>
 
+#include "approvals/proofs/evidence_views.hpp"
+#include "platform/formats/terminal.hpp"
+#include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::approvals {
@@ -38,6 +41,15 @@ Change change_of(const git::Commits& commits, const std::string& revision,
   change.commits = static_cast<std::uint32_t>(count);
   change.patch = commits.patch(fork, tip.id);
   return change;
+}
+
+std::string subject_of(const Change& change, const git::Commits& commits) {
+  const auto oldest = commits.first_parent_of(change.commit, change.commits - 1);
+  auto first = cut(as_utf8(commits.commit(oldest.value_or(change.commit)).subject),
+                   limits::preview_characters);
+  if (is_blank(first)) return describe(change);
+  if (change.commits == 1) return first;
+  return fmt::format("{} (and {})", first, counted(change.commits - 1, "more commit"));
 }
 
 git::Commits::Files carried_files(const git::Commits& commits, const git::CommitId& target,

@@ -14,6 +14,9 @@ namespace meshledger::approvals {
 Change change_of(const git::Commits& commits, const std::string& revision,
                  const std::optional<std::string>& base);
 
+/// The subject of the change's oldest commit, which the others usually only mend.
+std::string subject_of(const Change& change, const git::Commits& commits);
+
 /// The files that merging `side` changes in `target`, although `side` itself leaves them alone. Git
 /// carries an edit along to wherever the target has moved the file since.
 git::Commits::Files carried_files(const git::Commits& commits, const git::CommitId& target,

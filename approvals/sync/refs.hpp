@@ -28,6 +28,8 @@ class LedgerRefs {
   std::string proofs() const { return folder_ + "/proofs"; }
   std::string changes() const { return folder_ + "/changes"; }
   std::string ballots() const { return folder_ + "/ballots"; }
+  /// Keeps a commit on the remote while it waits for a vote.
+  std::string change(const std::string& commit) const { return changes() + '/' + commit; }
 
  private:
   LedgerRefs(std::string_view root, const LedgerId& ledger)

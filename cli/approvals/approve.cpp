@@ -1,25 +1,18 @@
-#include <iostream>
 #include <ranges>
 
 #include <fmt/ranges.h>
 
-#include "approvals/proofs/evidence_views.hpp"
 #include "cli/approvals/ballot_key.hpp"
 #include "cli/approvals/briefing.hpp"
 #include "cli/approvals/passphrase.hpp"
+#include "cli/approvals/remote/remote_vote.hpp"
 #include "cli/approvals/ssh_signing.hpp"
+#include "cli/approvals/voter_dialog.hpp"
 #include "cli/approvals/voter_options.hpp"
 #include "cli/approvals/waiting.hpp"
-#include "cli/daily/changes/change_text.hpp"
-#include "cli/output/console.hpp"
-#include "cli/output/prompt.hpp"
 #include "cli/subject.hpp"
 #include "mcp/changes/voting.hpp"
-#include "mesh/approvers/rules.hpp"
 #include "mesh/councils/rules.hpp"
-#include "platform/formats/terminal.hpp"
-#include "platform/formats/unicode.hpp"
-#include "schema/limits.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -36,7 +29,7 @@ Occasion occasion_in(const CliArguments& args, Workspace& workspace, std::string
     return {.council = MessageId{subject.id},
             .voters = voters_in(args, mesh::History{workspace.log().read()})};
   }
-  const auto pending = choose_pending(args, workspace.log(), verb);
+  const auto pending = choose_pending(args, pending_votes(args, workspace.log()), verb);
   return {.council = pending.terms.council, .voters = {pending.voter}};
 }
 
@@ -70,12 +63,6 @@ BallotKey choose_voter(const CliArguments& args, const std::vector<ApproverEnrol
   return key;
 }
 
-void confirm(const CliArguments& args, bool approves, std::string_view voter) {
-  if (args.has("--yes") || !can_ask()) return;
-  if (!ask_yes_or_no(fmt::format("{} this as {}?", approves ? "Approve" : "Decline", voter)))
-    throw CommandRefused{"no ballot was cast"};
-}
-
 /// Signs the terms that were `shown`, whatever the log says by now, and casts the ballot.
 mcp::VoteOutcome sign_and_cast(Workspace& workspace, const BallotKey& key,
                                const CouncilOpened& shown, mesh::CastVote vote) {
@@ -97,21 +84,11 @@ mcp::VoteOutcome sign_and_cast(Workspace& workspace, const BallotKey& key,
   return value_or_throw(outcome);
 }
 
-/// With --json, standard output holds the result alone.
-void tell_voter(const CliArguments& args, const std::string& text) {
-  if (args.has("--json")) {
-    std::cerr << text;
-  } else {
-    print(text);
-  }
-}
-
 template <bool Approves>
 int run_approve(const CliArguments& args) {
   args.settings.require_operator("vote as a person");
-  const auto note = args.find("--note");
-  if (note && note->size() > limits::payload_bytes)
-    throw std::invalid_argument{"--note is longer than 64 KiB; shorten it"};
+  const auto note = note_in(args);
+  if (vote_in_clone(args, Approves, note)) return exit_status::success;
   Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   auto& log = workspace.log();
   const auto occasion = occasion_in(args, workspace, Approves ? "approve" : "decline");
@@ -125,31 +102,17 @@ int run_approve(const CliArguments& args) {
       choose_voter(args, occasion.voters, mesh::History{log.read()}, council, log.now());
   const auto& voter = key.voter();
 
-  tell_voter(args, briefing_for(args, workspace, evidence, council, voter, Approves));
-  const auto label = mesh::approver_label(voter.name, voter.is_machine);
-  confirm(args, Approves, label);
-  const mesh::CastVote vote{
-      .council = id,
-      .voter = voter.name,
-      .approve = Approves,
-      .note = note ? std::optional{Text::salted(as_utf8(*note))} : std::nullopt};
+  tell(args, briefing_for(args, workspace, evidence, council, voter, Approves));
+  confirm_vote(args, voter, Approves);
+  const mesh::CastVote vote{.council = id, .voter = voter.name, .approve = Approves, .note = note};
   const auto [status, landing, sequel] = sign_and_cast(workspace, key, council.terms, vote);
-
-  const Style style{args.settings.environment, log.now()};
-  const auto tell = [&](const std::string& text) { tell_voter(args, fitted(style, text)); };
-  tell(printable_lines(fmt::format("{} {} it, with a signed ballot. The council is {}.", label,
-                                   Approves ? "approved" : "declined", name_of(status))));
-  if (!sequel.empty()) tell(printable_lines(sequel));
-  const auto& change = council.terms.change;
-  if (args.has("--json")) {
-    print_json(
-        object_of({{"message_id", id},
-                   {"voter", voter.name},
-                   {"approve", Approves},
-                   {"status", status},
-                   {"change", change ? std::optional{approvals::json_of(*change)} : std::nullopt},
-                   {"landing_id", landing}}));
-  }
+  VoteReport{.terms = council.terms,
+             .voter = voter,
+             .approves = Approves,
+             .status = status,
+             .landing = landing,
+             .sequel = sequel}
+      .print(args);
   return exit_status::success;
 }
 

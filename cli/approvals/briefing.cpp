@@ -46,11 +46,11 @@ std::string describe_council(const Style& style, const mesh::History& history,
 }
 
 /// Says so if an approval would be in vain.
-std::string warnings_for(const ApproverEnrolled& approver, const ChangeReport& report,
-                         const mesh::History& history, const Change& change) {
+std::string warnings_for(const std::optional<std::string>& why_not_counted, const Change& change) {
   std::string text;
-  if (const auto why = report.why_not_counted(history, approver))
-    text += printable(fmt::format("The gate will NOT count this approval: {}.", *why)) + '\n';
+  if (why_not_counted)
+    text += printable(fmt::format("The gate will NOT count this approval: {}.", *why_not_counted)) +
+            '\n';
   if (const auto& branch = change.pushed_to) {
     text += printable_lines(fmt::format(
         "This commit is on {} already, so an audit will not count this approval.", *branch));
@@ -65,7 +65,7 @@ struct ShownChange {
 };
 
 ShownChange show_change(const CliArguments& args, const mcp::ChangeRecord& record,
-                        const Change& change, GitDisplay& display) {
+                        const Change& change, bool approves, GitDisplay& display) try {
   const auto excerpt = patch_of(args, record.checkout, change);
   const auto& style = display.style();
   ShownChange shown{.patch = "",
@@ -73,6 +73,16 @@ ShownChange show_change(const CliArguments& args, const mcp::ChangeRecord& recor
                                fitted(style, excerpt.notes())};
   for (const auto& line : git::lines_in(excerpt.text())) shown.patch += display.paint(line);
   return shown;
+} catch (const std::runtime_error& fault) {
+  if (approves) {
+    throw CommandRefused{
+        fmt::format("the change cannot be shown, so it cannot be approved: {}; name a clone that "
+                    "has the commit with --repo",
+                    fault.what())};
+  }
+  return {.patch = "",
+          .summary = display.style().wrapped(
+              {fmt::format("The change cannot be shown: {}", fault.what())})};
 }
 
 }  // namespace
@@ -93,31 +103,40 @@ std::string briefing_for(const CliArguments& args, Workspace& workspace,
   auto record = value_or_throw(mcp::record_of(log, terms.council));
   record.checkout = checkout_of(args, workspace, terms);
   GitDisplay display{args.settings.environment, log.now()};
-  ShownChange shown;
-  try {
-    shown = show_change(args, record, *terms.change, display);
-  } catch (const std::runtime_error& fault) {
-    if (approves) {
-      throw CommandRefused{
-          fmt::format("the change cannot be shown, so it cannot be approved: {}; name a clone that "
-                      "has the commit with --repo",
-                      fault.what())};
-    }
-    shown.summary =
-        display.style().wrapped({fmt::format("The change cannot be shown: {}", fault.what())});
-  }
-
+  const auto shown = show_change(args, record, *terms.change, approves, display);
   const auto& style = display.style();
   const ChangeReport report{record.checkout, args.settings.environment, terms, *terms.change};
   const auto snapshot = log.read();
   const mesh::History history{snapshot};
   std::string warnings =
       is_moot ? "This council has been superseded, and no landing waits for it any more.\n" : "";
-  if (approves) warnings += warnings_for(voter, report, history, *terms.change);
+  if (approves) warnings += warnings_for(report.why_not_counted(history, voter), *terms.change);
   return fmt::format(
       "{}\n{}\n{}{}{}{}", shown.patch, describe_council(style, history, evidence, council),
       shown.summary, is_moot ? "" : describe_landing(style, record),
       report.text(style, snapshot, own_key_of(args, snapshot)), fitted(style, warnings));
+}
+
+std::string briefing_for(const CliArguments& args, const approvals::EvidenceSource& published,
+                         const approvals::CouncilEvidence& evidence, const mesh::Council& council,
+                         const ApproverEnrolled& voter, bool approves) {
+  const auto& terms = council.terms;
+  const auto change = terms.change.value_or(Change{});
+  const mcp::ChangeRecord record{
+      .title = "", .checkout = repository_in(args), .base = change.base, .commit = change.commit};
+  GitDisplay display{args.settings.environment, system_time()};
+  const auto shown = show_change(args, record, change, approves, display);
+  const auto& style = display.style();
+  const ChangeReport report{record.checkout, args.settings.environment, terms, change};
+  const auto heading = printable_lines(fmt::format(
+      "Council {} on {}\nProposed by {} at {}, with a quorum of {}",
+      short_form(terms.council.str()), approvals::describe(change),
+      short_form(terms.proposer.str()), style.time(evidence.events.front().time), terms.quorum));
+  const auto votes = describe_votes(evidence, council, {}, std::bind_front(&Style::time, &style));
+  return fmt::format(
+      "{}\n{}\n{}{}{}", shown.patch, fitted(style, heading + votes), shown.summary,
+      report.text(style, published),
+      approves ? fitted(style, warnings_for(report.why_not_counted(voter), change)) : "");
 }
 
 }  // namespace meshledger::cli

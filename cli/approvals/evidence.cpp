@@ -8,8 +8,6 @@
 namespace meshledger::cli {
 namespace {
 
-Path repository_in(const CliArguments& args) { return args.find("--repo").value_or("."); }
-
 /// The file's paths in the repository, both through symbolic links and with them resolved. A change
 /// could edit either a link to the policy or the link's target.
 std::set<Path> paths_within(const Path& repository, const Path& file) {
@@ -103,6 +101,8 @@ Parameter repository_parameter() {
           .placeholder = "DIR",
           .help = "The git repository. By default, the one that contains the current folder"};
 }
+
+Path repository_in(const CliArguments& args) { return args.find("--repo").value_or("."); }
 
 git::Commits commits_in(const CliArguments& args) {
   git::Commits commits{repository_in(args), args.settings.environment};

@@ -23,6 +23,7 @@ std::optional<std::string> main_branch_of(const git::Commits& commits);
 std::optional<PublicKey> own_key_of(const CliArguments& args, const eventlog::Snapshot& log);
 
 Parameter repository_parameter();
+Path repository_in(const CliArguments& args);
 git::Commits commits_in(const CliArguments& args);
 
 }  // namespace meshledger::cli

@@ -1,5 +1,6 @@
 #include "approvals/gate/views.hpp"
 #include "cli/approvals/evidence.hpp"
+#include "cli/approvals/remote/remote_ledger.hpp"
 #include "cli/current_log.hpp"
 #include "cli/daily/changes/change_text.hpp"
 #include "cli/output/console.hpp"
@@ -52,6 +53,17 @@ struct Candidate {
   }
 };
 
+std::optional<approvals::VerifierKey> ledger_key_in(const CliArguments& args,
+                                                    const approvals::ApprovalPolicy& policy) {
+  const auto named = args.find("--key");
+  if (!named) return policy.ledger_key;
+  auto key = verifier_key_in(*named);
+  if (policy.ledger_key && policy.ledger_key->text() != key.text())
+    throw std::invalid_argument{
+        "--key is not the policy's ledger_key; leave --key out to use the policy's key"};
+  return key;
+}
+
 approvals::GateDecisions judge_by_ledger(const CliArguments& args, const Candidate& candidate) {
   if (args.has("--key"))
     throw std::invalid_argument{"--key only checks proofs; give --proof too, or leave --key out"};
@@ -60,15 +72,8 @@ approvals::GateDecisions judge_by_ledger(const CliArguments& args, const Candida
   return candidate.judge(approvals::LogEvidenceSource{snapshot}, own_key_of(args, snapshot));
 }
 
-approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candidate& candidate) {
-  auto key = candidate.policy.policy.ledger_key;
-  if (const auto named = args.find("--key")) {
-    const auto other = verifier_key_in(*named);
-    if (key && key->text() != other.text())
-      throw std::invalid_argument{
-          "--key is not the policy's ledger_key; leave --key out to use the policy's key"};
-    key = other;
-  }
+approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candidate& candidate,
+                                         const std::optional<approvals::VerifierKey>& key) {
   if (!key)
     throw std::invalid_argument{
         "--proof needs the ledger's public key, which `meshledger key` prints; give it as --key, "
@@ -79,21 +84,36 @@ approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candida
   return candidate.judge(evidence_source, key->key);
 }
 
+struct Judgement {
+  approvals::GateDecisions decisions;
+  /// Unlike a ledger, proofs can leave things out.
+  bool is_by_proofs = true;
+};
+
+Judgement judge_candidate(const CliArguments& args, const Candidate& candidate) {
+  const auto key = ledger_key_in(args, candidate.policy.policy);
+  if (args.has("--proof")) return {.decisions = judge_by_proofs(args, candidate, key)};
+  if (const auto remote = RemoteLedger::with_key(args, key))
+    return {.decisions = candidate.judge(remote->evidence(), remote->key().key)};
+  return {.decisions = judge_by_ledger(args, candidate), .is_by_proofs = false};
+}
+
 /// What the verdict rests on, and what it cannot rule out.
-std::string caveats_of(const CliArguments& args, const Candidate& candidate, bool is_approved) {
+std::string caveats_of(const CliArguments& args, const Candidate& candidate,
+                       const Judgement& judgement) {
   std::string text;
   if (!args.has("--base"))
     text += printable_lines(
         fmt::format("The target is {}; use --base to choose another.", candidate.base));
-  if (!is_approved) return text;
+  if (!are_approved(judgement.decisions)) return text;
   if (candidate.commits.descends_from(candidate.base_id, candidate.tip_id))
     text +=
         "The target has this commit already, so earlier commits were not judged; `meshledger "
         "audit` judges them.\n";
   const auto& policy = candidate.policy.policy;
-  if (args.has("--proof") && policy.may_need_council())
+  if (judgement.is_by_proofs && policy.may_need_council())
     text += "A proof cannot rule out a later council that rejected the same change.\n";
-  if (args.has("--proof") && !policy.tests.empty())
+  if (judgement.is_by_proofs && !policy.tests.empty())
     text += "A proof cannot rule out a later run in which the same tests failed.\n";
   return text;
 }
@@ -112,14 +132,14 @@ std::string with_coloured_verdicts(const Style& style, const std::string& text) 
 
 int run_gate(const CliArguments& args) {
   const Candidate candidate{args};
-  const auto decisions =
-      args.has("--proof") ? judge_by_proofs(args, candidate) : judge_by_ledger(args, candidate);
+  const auto judgement = judge_candidate(args, candidate);
+  const auto& decisions = judgement.decisions;
   const bool is_approved = are_approved(decisions);
   if (args.has("--json")) {
     print_json(object_of({{"base", candidate.base}}, approvals::json_of(decisions)));
   } else {
     const Style style{args.settings.environment, system_time()};
-    const auto text = explanation_of(decisions) + caveats_of(args, candidate, is_approved);
+    const auto text = explanation_of(decisions) + caveats_of(args, candidate, judgement);
     print(with_coloured_verdicts(style, fitted(style, text)));
   }
   return is_approved ? exit_status::success : exit_status::negative;
@@ -132,7 +152,9 @@ Subcommand subcommands::gate() {
   return {
       .name = "gate",
       .summary = "Check that a commit has all that the policy asks for",
-      .details = "Exits 1 if a commit is not approved, and 2 if the gate cannot judge.",
+      .details =
+          "On a machine without the ledger, it fetches the proofs that `meshledger sync` has "
+          "published. Exits 1 if a commit is not approved, and 2 if the gate cannot judge.",
       .examples = {"meshledger gate", "meshledger gate --commit fix/retry --base release"},
       .parameters =
           {{.name = "--commit",

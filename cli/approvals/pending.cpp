@@ -1,4 +1,5 @@
 #include "approvals/proofs/evidence_views.hpp"
+#include "cli/approvals/remote/remote_vote.hpp"
 #include "cli/approvals/ssh_signing.hpp"
 #include "cli/approvals/voter_options.hpp"
 #include "cli/approvals/waiting.hpp"
@@ -13,9 +14,9 @@
 namespace meshledger::cli {
 namespace {
 
-Json json_of(const mesh::History& history, const std::vector<PendingVote>& waiting) {
+Json json_of(const std::vector<PendingVote>& waiting) {
   JsonArray items;
-  for (const auto& [terms, voter, proposer] : waiting) {
+  for (const auto& [terms, voter, proposer, repository] : waiting) {
     items.emplace_back(
         object_of({{"message_id", terms.council},
                    {"voter", voter.name},
@@ -24,7 +25,7 @@ Json json_of(const mesh::History& history, const std::vector<PendingVote>& waiti
                    {"subject", terms.subject.content()},
                    {"opened_at", terms.time},
                    {"deadline", terms.deadline},
-                   {"repository", mesh::repository_of(history, terms)},
+                   {"repository", repository},
                    {"change", terms.change ? std::optional{approvals::json_of(*terms.change)}
                                            : std::nullopt}}));
   }
@@ -36,7 +37,7 @@ std::string screen_of(const Style& style, const std::vector<PendingVote>& waitin
   std::vector<Row> rows(1);
   for (const auto* heading : {"ID", "FOR", "FROM", "OPENED", "CLOSES", "SUBJECT"})
     rows.front().emplace_back(heading, Tone::faint);
-  for (const auto& [terms, voter, proposer] : waiting) {
+  for (const auto& [terms, voter, proposer, repository] : waiting) {
     rows.push_back({{short_form(terms.council.str()), Tone::command},
                     {mesh::approver_label(voter.name, voter.is_machine)},
                     {short_form(proposer)},
@@ -51,7 +52,7 @@ std::string columns_of(const std::vector<PendingVote>& waiting) {
   constexpr std::size_t longest_subject = 60;
   std::vector<std::vector<std::string>> rows{
       {"ID", "FOR", "FROM", "CHANGE", "DEADLINE (UTC)", "SUBJECT"}};
-  for (const auto& [terms, voter, proposer] : waiting) {
+  for (const auto& [terms, voter, proposer, repository] : waiting) {
     rows.push_back({short_form(terms.council.str()),
                     mesh::approver_label(voter.name, voter.is_machine), proposer,
                     terms.change ? approvals::describe(*terms.change) : "none",
@@ -67,13 +68,16 @@ std::string text_of(const Style& style, const std::vector<PendingVote>& waiting)
          "\nAnswer with `meshledger approve ID` or `meshledger decline ID`.\n";
 }
 
-int run_pending(const CliArguments& args) {
+std::vector<PendingVote> all_pending_votes(const CliArguments& args) {
+  if (const auto remote = RemoteLedger::of_target(args)) return pending_votes(args, *remote);
   Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
-  const auto waiting = pending_votes(args, workspace.log());
-  const Style style{args.settings.environment, workspace.log().now()};
-  print(args.has("--json")
-            ? to_indented_text(json_of(mesh::History{workspace.log().read()}, waiting))
-            : text_of(style, waiting));
+  return pending_votes(args, workspace.log());
+}
+
+int run_pending(const CliArguments& args) {
+  const auto waiting = all_pending_votes(args);
+  const Style style{args.settings.environment, system_time()};
+  print(args.has("--json") ? to_indented_text(json_of(waiting)) : text_of(style, waiting));
   return exit_status::success;
 }
 

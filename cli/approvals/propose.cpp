@@ -2,14 +2,17 @@
 
 #include "approvals/gate/change.hpp"
 #include "approvals/proofs/evidence_views.hpp"
+#include "approvals/sync/publication.hpp"
+#include "cli/approvals/remote/syncing.hpp"
+#include "cli/approvals/voter_dialog.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/style.hpp"
 #include "cli/workspace.hpp"
 #include "landing/target_policy.hpp"
 #include "mesh/approvers/rules.hpp"
 #include "mesh/councils/council.hpp"
+#include "mesh/councils/pins.hpp"
 #include "platform/formats/terminal.hpp"
-#include "platform/formats/unicode.hpp"
 #include "workers/testing/target.hpp"
 
 namespace meshledger::cli {
@@ -56,14 +59,7 @@ class Proposal {
     return council;
   }
 
-  /// That of the oldest commit, which the others usually only mend.
-  std::string subject() const {
-    const auto commits = commits_.first_parents(commit_, {base_});
-    auto first = cut(as_utf8(commits.back().subject), limits::preview_characters);
-    if (is_blank(first)) return approvals::describe(change_);
-    if (commits.size() == 1) return first;
-    return fmt::format("{} (and {})", first, counted(commits.size() - 1, "more commit"));
-  }
+  std::string subject() const { return approvals::subject_of(change_, commits_); }
 
  private:
   landing::TargetPolicy read_policy() const {
@@ -100,7 +96,9 @@ std::optional<MessageId> council_in_session(const eventlog::Log& log, const Chan
   for (const auto& voter : terms.voters) voters.push_back(voter.agent);
   const bool is_same = terms.change == change && wanted.voters == voters &&
                        terms.quorum == wanted.quorum && terms.require_authenticated &&
-                       terms.required_signoffs == wanted.required_signoffs;
+                       terms.required_signoffs == wanted.required_signoffs &&
+                       std::ranges::is_permutation(mesh::pins_of(terms), wanted.pinned) &&
+                       approvals::is_publishable(terms);
   const bool is_open = council->tally(log.now()).status == CouncilStatus::open &&
                        !mesh::is_moot(history, terms.council);
   return is_same && is_open ? std::optional{terms.council} : std::nullopt;
@@ -140,7 +138,8 @@ std::string describe_opening(const Style& style, const Proposal& proposal,
 
 void warn_of_strangers(const mesh::History& history, const mesh::OpenCouncil& seats) {
   for (const auto& voter : seats.voters.value_or(std::vector<AgentId>{})) {
-    if (!mesh::approver_named(history, voter))
+    if (!mesh::approver_named(history, voter) &&
+        std::ranges::count(seats.pinned, voter, &ApproverEnrolled::name) == 0)
       warn(fmt::format("{0} is not enrolled here, and votes after `meshledger approver add {0}`",
                        voter));
   }
@@ -148,6 +147,7 @@ void warn_of_strangers(const mesh::History& history, const mesh::OpenCouncil& se
 
 int run_propose(const CliArguments& args) {
   const Proposal proposal{args};
+  const auto remote = args.has("--push") ? std::optional{remote_in(args)} : std::nullopt;
   Workspace workspace{args.settings, Workspace::IfAbsent::create};
   workspace.join_as_named();
   const auto& log = workspace.log();
@@ -157,6 +157,7 @@ int run_propose(const CliArguments& args) {
         {{"target", proposal.target()}, {"change", approvals::json_of(proposal.change())}},
         std::move(result));
     args.has("--json") ? print_json(result) : print(text);
+    if (remote) tell(args, describe(style, sync_ledger(args, workspace, *remote)));
     return exit_status::success;
   };
   if (proposal.is_approved(log)) {
@@ -200,6 +201,9 @@ Subcommand subcommands::propose() {
                      {.name = "--subject",
                       .placeholder = "TEXT",
                       .help = "What the voters are asked. By default the first commit's subject"},
+                     {.name = "--push",
+                      .help = "Also sync, so that reviewers can vote from their own clones",
+                      .takes = Parameter::Takes::nothing},
                      json_flag()},
       .run = run_propose};
 }

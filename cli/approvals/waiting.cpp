@@ -6,6 +6,7 @@
 #include "cli/output/prompt.hpp"
 #include "cli/output/style.hpp"
 #include "mesh/approvers/rules.hpp"
+#include "mesh/core/scope.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/fleets/fleet.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 std::string list_of_pending(const Style& style, const std::vector<PendingVote>& waiting) {
   std::vector<Row> rows;
   rows.reserve(waiting.size());
-  for (const auto& [terms, voter, proposer] : waiting) {
+  for (const auto& [terms, voter, proposer, repository] : waiting) {
     rows.push_back({{can_ask() ? fmt::format("{})", rows.size() + 1) : ""},
                     {short_form(terms.council.str()), Tone::command},
                     {"for " + mesh::approver_label(voter.name, voter.is_machine)},
@@ -33,8 +34,10 @@ std::vector<PendingVote> pending_votes(const CliArguments& args, const eventlog:
   std::vector<PendingVote> waiting;
   for (const auto& voter : voters_in(args, present)) {
     for (const auto& terms : mesh::councils_awaiting(present, voter.name, log.now()))
-      waiting.push_back(
-          {.terms = terms, .voter = voter, .proposer = mesh::called(present, terms.proposer)});
+      waiting.push_back({.terms = terms,
+                         .voter = voter,
+                         .proposer = mesh::called(present, terms.proposer),
+                         .repository = mesh::repository_of(present, terms)});
   }
   std::ranges::sort(waiting, {}, [](const PendingVote& each) {
     return std::tie(each.terms.position, each.voter.name);
@@ -42,14 +45,13 @@ std::vector<PendingVote> pending_votes(const CliArguments& args, const eventlog:
   return waiting;
 }
 
-PendingVote choose_pending(const CliArguments& args, const eventlog::Log& log,
+PendingVote choose_pending(const CliArguments& args, const std::vector<PendingVote>& waiting,
                            std::string_view verb) {
-  const auto waiting = pending_votes(args, log);
   if (waiting.empty())
     throw CommandRefused{"nothing waits for your vote; `meshledger propose` opens a council"};
   if (waiting.size() == 1) return waiting.front();
   std::cerr << "These wait for a vote:\n"
-            << list_of_pending({args.settings.environment, log.now()}, waiting);
+            << list_of_pending({args.settings.environment, system_time()}, waiting);
   if (!can_ask()) {
     const auto& first = waiting.front();
     throw std::invalid_argument{fmt::format("say which, as in `meshledger {} {} --as {}`", verb,

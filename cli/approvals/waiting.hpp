@@ -13,6 +13,8 @@ struct PendingVote {
   ApproverEnrolled voter;
   /// The proposer's name, or its id if it has no name.
   std::string proposer;
+  /// Another machine's ledger does not publish it.
+  std::optional<Repository> repository{};
 };
 
 /// What waits for the approvers that the command acts for, oldest first.
@@ -20,7 +22,7 @@ std::vector<PendingVote> pending_votes(const CliArguments& args, const eventlog:
 
 /// The only one, or the one that the person at the terminal chooses. Throws if there is none, and
 /// after listing them, if there are several and nobody to ask. `verb` is the command's name.
-PendingVote choose_pending(const CliArguments& args, const eventlog::Log& log,
+PendingVote choose_pending(const CliArguments& args, const std::vector<PendingVote>& waiting,
                            std::string_view verb);
 
 }  // namespace meshledger::cli

@@ -4,6 +4,7 @@
 
 #include "approvals/gate/views.hpp"
 #include "cli/approvals/evidence.hpp"
+#include "cli/approvals/remote/remote_ledger.hpp"
 #include "cli/current_log.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/output.hpp"
@@ -65,22 +66,29 @@ int run_audit(const CliArguments& args) {
 
   const auto commits = commits_in(args);
   auto policy = policy_in(args, commits, main_branch_of(commits));
-  const auto log = log_to_read(args.settings.ledger());
-  const auto decisions = [&] {
-    const auto snapshot = log.read();
-    policy.own_key = own_key_of(args, snapshot);
+  const auto judge = [&](const approvals::EvidenceSource& evidence_source,
+                         const std::optional<PublicKey>& own_key) {
+    policy.own_key = own_key;
     return approvals::audit({.revision = args.find("--branch").value_or("HEAD"),
                              .from = from,
                              .to = to,
                              .follows_policy = !args.has("--policy")},
-                            commits, approvals::LogEvidenceSource{snapshot}, policy,
+                            commits, evidence_source, policy,
                             ProgressBar{"Auditing", "commits"}.progress());
-  }();
-  const auto report = report_of(decisions, format);
-  if (folder) {
-    write_evidence(args, log, commits, decisions, *folder);
-    write_file(Path{*folder} / ("audit." + (format == "text" ? "txt" : format)), report);
+  };
+  approvals::GateDecisions decisions;
+  if (const auto remote = RemoteLedger::with_key(args, policy.policy.ledger_key)) {
+    if (folder)
+      throw std::invalid_argument{"--output needs the ledger, which is on another machine"};
+    decisions = judge(remote->evidence(), remote->key().key);
+  } else {
+    const auto log = log_to_read(args.settings.ledger());
+    const auto own_key = own_key_of(args, log.read());
+    decisions = judge(approvals::LogEvidenceSource{log.read()}, own_key);
+    if (folder) write_evidence(args, log, commits, decisions, *folder);
   }
+  const auto report = report_of(decisions, format);
+  if (folder) write_file(Path{*folder} / ("audit." + (format == "text" ? "txt" : format)), report);
   print(report);
   return are_approved(decisions) ? exit_status::success : exit_status::negative;
 }

@@ -18,6 +18,7 @@
 #include "cli/setup/demo/script.hpp"
 #include "landing/lander.hpp"
 #include "landing/review.hpp"
+#include "landing/syncing.hpp"
 #include "mesh/core/history.hpp"
 #include "mesh/landing/landing.hpp"
 #include "mesh/runs/keys.hpp"
@@ -61,6 +62,12 @@ int run_lander(const CliArguments& args) {
       mesh::keys::landing(LandingId{args.find("LANDING").value_or("")}));
   if (!member) throw std::invalid_argument{"there is no such landing"};
   landing::work_through_queue(log, *member, Descriptor{queue_lock}, args.settings.program, warn);
+  return exit_status::success;
+}
+
+int run_ballot_fetcher(const CliArguments& args) {
+  auto log = log_to_write(args.settings.ledger());
+  landing::fetch_awaited_ballots(log, {log, args.settings.program, warn}, warn);
   return exit_status::success;
 }
 
@@ -146,6 +153,10 @@ Subcommand subcommands::lander() {
                           .help = "A landing in the queue whose lock this process inherited",
                           .takes = Parameter::Takes::exactly_one}},
           .run = run_lander};
+}
+
+Subcommand subcommands::ballot_fetcher() {
+  return {.name = "ballot-fetcher", .run = restarting_after_upgrade<run_ballot_fetcher>};
 }
 
 Subcommand subcommands::steward() {

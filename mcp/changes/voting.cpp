@@ -82,6 +82,12 @@ std::optional<std::string> why_not_counted(const std::optional<approvals::Approv
     return fmt::format("the later council {} on the same commit decides instead",
                        short_form(latest->council.str()));
   }
+  return why_not_counted(policy, terms, voter);
+}
+
+std::optional<std::string> why_not_counted(const std::optional<approvals::ApprovalPolicy>& policy,
+                                           const CouncilOpened& terms,
+                                           const ApproverEnrolled& voter) {
   if (voter.name == terms.proposer)
     return fmt::format("{} proposed the change, and so cannot approve it", voter.name);
   if (!policy) return std::nullopt;

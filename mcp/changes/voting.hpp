@@ -21,6 +21,10 @@ void read_signed_patch(const git::Commits& commits, const Change& change,
 std::optional<std::string> why_not_counted(const std::optional<approvals::ApprovalPolicy>& policy,
                                            const mesh::History& history, const CouncilOpened& terms,
                                            const ApproverEnrolled& voter);
+/// The same for the latest council on its commit.
+std::optional<std::string> why_not_counted(const std::optional<approvals::ApprovalPolicy>& policy,
+                                           const CouncilOpened& terms,
+                                           const ApproverEnrolled& voter);
 
 struct VoteOutcome {
   CouncilStatus status = CouncilStatus::open;

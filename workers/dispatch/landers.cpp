@@ -5,7 +5,8 @@
 
 #include <fcntl.h>
 
-#include "mesh/landing/landing.hpp"
+#include "mesh/councils/pins.hpp"
+#include "platform/crypto/ssh/public_key.hpp"
 #include "platform/os/process.hpp"
 #include "workers/dispatch/host.hpp"
 
@@ -38,6 +39,15 @@ void start_lander(const Path& ledger, const Path& program, const LandingQueued& 
                                   lock->descriptor().number()}});
 }
 
+void start_ballot_fetcher(const Path& ledger, const Path& program) {
+  if (!take_ballot_fetchers_lock(ledger)) return;
+  const auto nowhere = Descriptor::open("/dev/null", O_RDWR);
+  start_detached({.program = program,
+                  .arguments = {"ballot-fetcher", "--ledger", ledger.string()},
+                  .environment = Environment::of_this_process().only({"HOME", "TMPDIR"}),
+                  .descriptors = {nowhere.number(), nowhere.number(), nowhere.number()}});
+}
+
 /// A landing that the log lacks is from a call that failed to commit, or that is about to.
 void forget_ended_landings(const eventlog::Log& log) {
   const auto long_ago = std::filesystem::file_time_type::clock::now() - std::chrono::hours{1};
@@ -57,6 +67,29 @@ Path environment_file_of(const Path& ledger, const LandingId& landing) {
   return landing_environments_in(ledger) / Path{landing.str()}.filename();
 }
 
+Environment environment_of(const Path& ledger, const LandingId& landing) {
+  return Environment::from_block(read_file(environment_file_of(ledger, landing), SIZE_MAX));
+}
+
+std::vector<mesh::Landing> landings_awaiting_pushed_ballots(const eventlog::Log& log) {
+  const auto is_ssh = [](const ApproverEnrolled& pin) { return ssh::is_key(pin.key.view()); };
+  auto landings = landings_here(log);
+  std::erase_if(landings, [&](const mesh::Landing& landing) {
+    const auto& council = landing.state.council;
+    if (!landing.terms.reaches_remote() || landing.stage() != LandingStage::awaiting_approval ||
+        !council || log.now() - landing.state.time > longest_ballot_wait)
+      return true;
+    const auto terms = mesh::History{log.read()}.known(mesh::keys::council(*council));
+    return std::ranges::none_of(mesh::pins_of(terms), is_ssh);
+  });
+  return landings;
+}
+
+std::optional<FileLock> take_ballot_fetchers_lock(const Path& ledger) {
+  return FileLock::try_to_take(
+      Descriptor::open(landing_environments_in(ledger), O_RDONLY | O_DIRECTORY));
+}
+
 void start_landers(const eventlog::Log& log, const Path& program, const Warn& warn) {
   std::set<Path> queues;
   for (const auto& landing : landings_here(log)) {
@@ -68,6 +101,12 @@ void start_landers(const eventlog::Log& log, const Path& program, const Warn& wa
       warn(fmt::format("cannot start the process that lands changes on {}: {}",
                        landing.terms.target, failure.what()));
     }
+  }
+  try {
+    if (!landings_awaiting_pushed_ballots(log).empty()) start_ballot_fetcher(log.folder(), program);
+  } catch (const std::system_error& failure) {
+    warn(fmt::format("cannot start the process that fetches ballots, so run `meshledger sync`: {}",
+                     failure.what()));
   }
   forget_ended_landings(log);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "eventlog/log.hpp"
+#include "mesh/landing/landing.hpp"
+#include "platform/os/environment.hpp"
 #include "platform/os/reporting.hpp"
 
 /// A lander is a detached process that works through one queue of landings. It holds that queue's
@@ -13,8 +15,17 @@ inline Path queue_locks_in(const Path& ledger) { return ledger / "queues"; }
 /// workers. It may hold secrets, so it lies there only until the landing has ended.
 Path environment_file_of(const Path& ledger, const LandingId& landing);
 
-/// Starts a lander for each of this machine's queues that needs one, and deletes the files of
-/// landings that have ended.
+Environment environment_of(const Path& ledger, const LandingId& landing);
+
+/// This machine's landings that are to reach the remote, and that wait for people who may vote from
+/// a clone. After `longest_ballot_wait`, only `meshledger sync` looks for a landing's ballots.
+std::vector<mesh::Landing> landings_awaiting_pushed_ballots(const eventlog::Log& log);
+inline constexpr std::chrono::days longest_ballot_wait{7};
+/// One detached process fetches the ballots for all of those, and holds this lock.
+std::optional<FileLock> take_ballot_fetchers_lock(const Path& ledger);
+
+/// Starts a lander for each of this machine's queues that needs one, and the ballot fetcher if that
+/// is needed. Deletes the files of landings that have ended.
 void start_landers(const eventlog::Log& log, const Path& program, const Warn& warn);
 
 /// Whether any landing that this machine is to carry out has yet to end.

@@ -9,10 +9,12 @@
 #include "landing/pull_request.hpp"
 #include "landing/remote.hpp"
 #include "landing/results.hpp"
+#include "landing/syncing.hpp"
 #include "landing/target_policy.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/unicode.hpp"
+#include "platform/git/checkout.hpp"
 #include "schema/limits.hpp"
 #include "workers/testing/target.hpp"
 
@@ -50,6 +52,20 @@ void call_off(Workspace& workspace, const Followed& followed) {
   if (!followed.agent || !is_at_work(mesh::History{log.read()}, followed)) return;
   const auto fleet = mesh::fleet_of(mesh::History{log.read()}, *followed.agent);
   workspace.call("cancel_fleet", object_of({{"fleet_id", fleet}, {"agent_id", followed.agent}}));
+}
+
+/// The lander publishes a proposal too, but it can neither ask for a password nor report a failure.
+void publish_new_proposals(Workspace& workspace, const Followed& followed,
+                           std::set<MessageId>& published) {
+  for (const auto& landing : landings_in(mesh::History{workspace.log().read()}, followed)) {
+    const auto& council = landing.state.council;
+    if (!landing.terms.reaches_remote() || landing.stage() != LandingStage::awaiting_approval ||
+        !council || !published.insert(*council).second)
+      continue;
+    const auto failure = landing::publish_evidence(
+        workspace.log(), workspace.worker_settings().environment, landing.terms);
+    for (const auto& line : git::lines_in(failure)) warn(line);
+  }
 }
 
 /// The lander would refuse them, but only after people had voted. One whose pull request is open
@@ -175,10 +191,12 @@ void wait_for_work(Workspace& workspace, const Followed& followed, bool is_quiet
       print(printable_lines(landing::account_of(mesh::History{snapshot}, landing)));
   }
 
+  std::set<MessageId> published;
   const eventlog::Follower follower{log};
   for (int heeded = interruption().number();;) {
     follower.clear();
     workspace.dispatcher().advance();
+    publish_new_proposals(workspace, followed, published);
     const bool is_last_look = is_over(mesh::History{log.read()}, followed, heeded < 0);
     if (!is_quiet) narrator.catch_up();
     if (is_last_look) return;

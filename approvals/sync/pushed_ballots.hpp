@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "approvals/proofs/council_evidence.hpp"
+#include "approvals/sync/refs.hpp"
+#include "platform/git/ref_store.hpp"
+
+/// Ballots that travel as refs, from a reviewer's clone to the ledger. Anyone who can push may have
+/// written one, so only its signature counts.
+namespace meshledger::approvals {
+
+/// A text that some SSH key has signed. It may be any key, and the text may be about anything.
+struct PushedBallot {
+  /// As the remote names it.
+  std::string ref;
+  std::string statement;
+  Seal seal;
+  /// What the statement says, with the note and the seal.
+  BallotCast ballot;
+
+  /// Refuses unless the files are a ballot's, and its signature is valid.
+  static Outcome<PushedBallot> of(std::string ref, const git::RefStore::Files& files);
+
+  /// Refuses unless the council could take it now. Returns the council's pin of its key.
+  Outcome<ApproverEnrolled> check(const LedgerId& ledger, const mesh::Council& council,
+                                  Time now) const;
+};
+
+struct RefusedBallot {
+  std::string ref;
+  /// A clause.
+  std::string reason;
+
+  /// Both, for a warning.
+  std::string describe() const { return fmt::format("the ballot {} is refused: {}", ref, reason); }
+};
+
+struct PushedBallots {
+  /// In the order in which they are to be cast. Of those that were pushed together the declines
+  /// come first, so that an approval does not end the vote before an objection is heard.
+  std::vector<PushedBallot> readable;
+  std::vector<RefusedBallot> refused;
+
+  /// Those of the last fetch, up to limits::ballots_per_sync.
+  static PushedBallots in(const git::RefStore& store, const LedgerId& ledger);
+};
+
+/// Writes the ballot as a commit, and returns that with the remote's ref for it. No two ballots
+/// share a ref, so reviewers never have to wait for each other.
+std::pair<std::string, git::CommitId> write_ballot(const git::RefStore& store,
+                                                   const LedgerId& ledger,
+                                                   const std::string& statement,
+                                                   const AnySignature& signature,
+                                                   const std::optional<Text>& note);
+
+/// Adds the ballot to the evidence of an open council, and the result if it decides the vote, as
+/// the ledger would if it synced `now`.
+std::optional<Refusal> add_ballot(CouncilEvidence& evidence, const LedgerId& ledger,
+                                  const PushedBallot& pushed, Time now);
+
+}  // namespace meshledger::approvals

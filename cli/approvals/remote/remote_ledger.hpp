@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "approvals/sync/published_evidence.hpp"
+#include "cli/command_line.hpp"
+#include "platform/git/remote.hpp"
+
+namespace meshledger::cli {
+
+/// The repository's ledger, for a clone on a machine that does not have it: what it has published
+/// on the remote, checked with the key that the policy pins.
+class RemoteLedger {
+ public:
+  /// Goes by the last fetch. Throws CommandRefused if the ledger's history contradicts what this
+  /// clone has witnessed.
+  RemoteLedger(const CliArguments& args, approvals::VerifierKey key);
+  RemoteLedger(const RemoteLedger&) = delete;
+  RemoteLedger& operator=(const RemoteLedger&) = delete;
+  ~RemoteLedger() = default;
+
+  /// Fetches, and opens the ledger of that key. Null if the command should read this machine's
+  /// ledger instead: because that is the one, or because the other has published nothing.
+  static std::unique_ptr<RemoteLedger> with_key(const CliArguments& args,
+                                                const std::optional<approvals::VerifierKey>& key);
+  /// The same for the key in the target's policy, as the remote has that now.
+  static std::unique_ptr<RemoteLedger> of_target(const CliArguments& args);
+
+  const approvals::VerifierKey& key() const { return key_; }
+  const approvals::Witness& witness() const { return witness_; }
+  const approvals::PublishedEvidence& evidence() const { return evidence_; }
+
+ private:
+  approvals::VerifierKey key_;
+  git::RefStore store_;
+  approvals::Witness witness_;
+  approvals::PublishedEvidence evidence_;
+};
+
+/// The id of this machine's ledger, if it has one.
+std::optional<LedgerId> own_ledger_of(const CliArguments& args);
+
+/// The `ledger_key` in the policy on the target.
+std::optional<approvals::VerifierKey> pinned_key_of(const CliArguments& args);
+/// The target's name, if the repository has one.
+std::optional<std::string> target_branch_of(const CliArguments& args);
+/// The argument REMOTE, or else where `git push` would send the target. Throws if there is none.
+git::Remote remote_in(const CliArguments& args);
+
+}  // namespace meshledger::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "approvals/checkpoints/checkpoint.hpp"
+#include "eventlog/log.hpp"
+#include "platform/git/refs.hpp"
+#include "platform/os/reporting.hpp"
+
+/// Which ledger a repository's other clones believe.
+namespace meshledger::landing {
+
+/// The target as the remote has it, or else the local one. Nothing outside a repository.
+std::optional<git::Branch> pushed_target_of(const Path& directory, const Environment& environment);
+
+/// The `ledger_key` in the policy there. It warns of a policy with a mistake, which pins nothing.
+std::optional<approvals::VerifierKey> pinned_key_of(const Path& directory,
+                                                    const Environment& environment,
+                                                    const Warn& warn);
+
+/// Throws if the policy pins another machine's key of this ledger, as on most hosts of a cluster.
+/// Checkpoints from here would replace the ones that clones can check.
+void require_publisher(const eventlog::Log& log, const Path& directory,
+                       const Environment& environment);
+
+}  // namespace meshledger::landing
