@@ -11,6 +11,7 @@ import { GoalHome, goalOf, task } from "../support/goal_home.mjs";
 import { Home, message, readSource } from "../support/home.mjs";
 import { unlock } from "../support/keys.mjs";
 import { badThenGood, LandingHome } from "../support/landing_home.mjs";
+import { TeamHome } from "../support/team_home.mjs";
 
 /** Returns a function that runs the command `name` with more arguments, and samples its output. */
 const runner =
@@ -116,6 +117,14 @@ async function samplePullRequests(t, samples) {
   const { landings } = run("land --json", [home.branch("retry", { "src/a": "a\n" }), "--pr"]);
   run("status --json");
   run("diff --json", [landings[0].landing_id]);
+function sampleSyncing(t, samples) {
+  const team = new TeamHome(t);
+  team.proposeBranch("voted");
+  team.lead.vote("approve");
+  team.lead.plant(`${team.refs}/ballots/junk`, { junk: "" });
+  team.branch("open", { "src/open": "open\n" });
+  team.text(["propose", "open"]);
+  for (const home of [team, team.lead]) runner(home, samples)("sync --json");
 }
 
 async function sampleDailyWork(t, samples) {
@@ -154,6 +163,7 @@ test("every command's JSON has the keys that it had", async (t) => {
   sampleMail(t, samples);
   sampleChanges(t, samples);
   await samplePullRequests(t, samples);
+  sampleSyncing(t, samples);
   await sampleDailyWork(t, samples);
   sampleSetup(t, samples);
   samples.addJson("doctor --json", new Home(t).run(["doctor", "--json", "--no-spawn"]).stdout);
