@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "platform/crypto/ssh/public_key.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/time_text.hpp"
 #include "schema/json/test_results.hpp"
@@ -48,6 +49,13 @@ std::string describe_terms(const CouncilOpened& terms, const AgentLabels& labels
     text += "; a voter who is silent until then counts as approving";
   if (terms.require_authenticated) text += "; only signed ballots are accepted";
   return printable_lines(text);
+}
+
+/// An SSH key is known by its fingerprint, and may be far longer than a line.
+std::string shown_key(const Seal& seal) {
+  const auto& key = seal.key;
+  if (!ssh::is_key(key.view())) return key.text();
+  return ssh::fingerprint_of(key.view()) + (key.shows_presence(seal.signature) ? ", touched" : "");
 }
 
 std::string describe_outcome(const CouncilEvidence& evidence, const mesh::Council& council) {
@@ -157,7 +165,7 @@ std::string describe_votes(const CouncilEvidence& evidence, const mesh::Council&
                               ballot.vote.sequence > 0 ? " (re-cast)" : ""));
     row.push_back(when(event.happened_at()));
     row.push_back(ballot.seal ? fmt::format("signed, as a {}, with the key {}",
-                                            noun_for(event.actor.kind), ballot.seal->key.text())
+                                            noun_for(event.actor.kind), shown_key(*ballot.seal))
                               : fmt::format("NOT SIGNED, only {}", name_of(event.actor.assurance)));
     if (ballot.note)
       notes += quoted("Note of " + printable(shown_name(voter, labels)), *ballot.note);

@@ -3,6 +3,9 @@
 #include <fmt/ranges.h>
 
 #include "approvals/proofs/evidence_views.hpp"
+#include "mesh/councils/ballots.hpp"
+#include "platform/crypto/ssh/public_key.hpp"
+#include "platform/crypto/ssh/signature.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/time_text.hpp"
 #include "schema/json/event_json.hpp"
@@ -99,21 +102,33 @@ std::string describe_landings(const Proven& proven) {
   return text;
 }
 
-JsonObject with_votes(JsonObject json, const CouncilEvidence& evidence) {
+/// What `ssh-keygen -Y verify` needs. Nothing unless an SSH key signed the ballot.
+std::optional<JsonObject> ssh_ballot_of(const LedgerId& ledger, const CouncilOpened& terms,
+                                        const BallotCast& ballot) {
+  const auto& seal = ballot.seal;
+  if (!seal || !ssh::is_key(seal->key.view())) return std::nullopt;
+  return object_of({{"key", seal->key.text()},
+                    {"statement", mesh::ballot_statement(ledger, terms, ballot, seal->key)},
+                    {"signature", ssh::armour_of(seal->signature)}});
+}
+
+JsonObject with_votes(JsonObject json, const LedgerId& ledger, const CouncilEvidence& evidence) {
   set_member(json, "message_id", to_json(evidence.message().message));
   const auto& council = evidence.council;
   if (!council) return json;
   JsonArray votes;
   for (const auto& [voter, approve, sequence] : council->counted()) {
     const auto& event = evidence.last_ballot_of(voter);
-    const auto& seal = std::get<BallotCast>(event.body).seal;
+    const auto& ballot = std::get<BallotCast>(event.body);
+    const auto& seal = ballot.seal;
     votes.emplace_back(
         object_of({{"agent_id", voter},
                    {"approve", approve},
                    {"timestamp", event.happened_at()},
                    {"assurance", event.actor.assurance},
                    {"is_machine", event.actor.kind == ActorKind::machine},
-                   {"public_key", seal ? std::optional{seal->key.hex()} : std::nullopt}}));
+                   {"public_key", seal ? std::optional{seal->key.hex()} : std::nullopt},
+                   {"ssh", ssh_ballot_of(ledger, council->terms, ballot)}}));
   }
   set_member(json, "status", name_of(council->resolution.value_or(CouncilStatus::open)));
   set_member(json, "votes", std::move(votes));
@@ -129,7 +144,7 @@ JsonObject with_checks(JsonObject json, const Proven& proven) {
     auto entry =
         object_of({{"change", change != nullptr ? std::optional{approvals::json_of(*change)}
                                                 : std::nullopt}});
-    reviews.emplace_back(with_votes(std::move(entry), review));
+    reviews.emplace_back(with_votes(std::move(entry), proven.checkpoint.ledger(), review));
   }
   JsonArray landings;
   for (const auto& move : proven.landings) {
@@ -173,7 +188,7 @@ JsonObject json_of(const Proven& proven) {
                          {"checkpoint_events", proven.checkpoint.end.index}});
   JsonArray events;
   if (proven.evidence) {
-    json = with_votes(std::move(json), *proven.evidence);
+    json = with_votes(std::move(json), proven.checkpoint.ledger(), *proven.evidence);
     for (const auto& event : proven.evidence->events) events.emplace_back(readable_form_of(event));
   }
   return object_of({{"events", std::move(events)},

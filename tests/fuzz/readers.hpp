@@ -29,6 +29,8 @@ Reader output();
 Reader policies();
 Reader projects();
 Reader pull_requests();
+Reader ssh_keys();
+Reader ssh_signatures();
 
 /// A copy of the ledger that has every kind of event.
 struct FrozenLedger : Ledger {

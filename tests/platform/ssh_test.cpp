@@ -2,6 +2,7 @@
 
 #include "platform/crypto/ssh/signature.hpp"
 #include "platform/crypto/ssh/wire.hpp"
+#include "platform/limits.hpp"
 #include "platform/os/process.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/ssh_ballots.hpp"

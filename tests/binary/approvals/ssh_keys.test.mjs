@@ -15,6 +15,7 @@ import {
   plugInToken,
   sshEntry,
   sshKey,
+  sshVerify,
   startAgent,
 } from "../support/ssh.mjs";
 import { Terminal } from "../support/terminal.mjs";
@@ -40,7 +41,7 @@ const diagnosis = (home, ...args) =>
     ({ check }) => check === "ssh-keys",
   );
 
-test("a key of each type in the policy approves, and its ballot is proven", (t) => {
+test("a key of each type in the policy approves, and ssh-keygen can check its ballot", (t) => {
   const home = new ApprovalHome(t);
   const keys = Object.keys(keyTypes).map((type) => [type, sshKey(home, `keys/${type}`, { type })]);
   const entries = keys.map(([name, key]) => sshEntry(name, key)).join("");
@@ -52,7 +53,15 @@ test("a key of each type in the policy approves, and its ballot is proven", (t) 
   assert.match(home.gate(), /^0 APPROVED/);
   assert.deepEqual(home.verify().findings, []);
   const proof = home.write("proof.json", home.text(["prove", council]));
-  assert.match(home.text(["check-proof", proof, "--key", home.text(["key"]).trim()]), /ecdsa-sk/);
+  const check = ["check-proof", proof, "--key", home.text(["key"]).trim()];
+  const [shown, { votes }] = [home.text(check), home.json([...check, "--json"])];
+  for (const [name, key] of keys) {
+    const { ssh } = votes.find((vote) => vote.agent_id === name);
+    assert.equal(ssh.key, key.line);
+    assert.ok(ssh.statement.includes(`voter ${name}\ncommit ${home.git("rev-parse", "HEAD")}\n`));
+    const [fingerprint] = sshVerify(home, key, ssh.statement, ssh.signature).match(/SHA256:\S+/);
+    assert.ok(shown.includes(fingerprint + (name.endsWith("-sk") ? ", touched\n" : "\n")), shown);
+  }
 });
 
 test("the key is found in ~/.ssh, in git's settings, or as --as names it", (t) => {
