@@ -223,8 +223,8 @@ std::optional<Refusal> SshKey::check_files() const {
                     file.path.string());
     }
     return refuse(Refusal::not_allowed,
-                  "{0} has no passphrase, so any program could sign with it; make a new key, or "
-                  "add one with `ssh-keygen -p -f {0}`",
+                  "{} has no passphrase, so any program could sign with it; make a new key, or "
+                  "add a passphrase with `ssh-keygen -p`",
                   file.path.string());
   }
   return std::nullopt;

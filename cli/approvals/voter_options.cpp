@@ -37,8 +37,8 @@ std::vector<ApproverEnrolled> voters_in(const CliArguments& args, const mesh::Hi
   if (auto voters = approvers_here(args, history); !voters.empty()) return voters;
   if (args.has("--ssh-key")) {
     throw CommandRefused{
-        fmt::format("{} is no approver's key; add it to the policy and propose the change again, "
-                    "or run `meshledger approver add NAME --ssh FILE`",
+        fmt::format("no council takes {}; add it to the policy, and propose the change again. A "
+                    "policy with `presence: true` takes only security keys and passkeys",
                     ssh_key_in(args).label())};
   }
   throw CommandRefused{

@@ -187,8 +187,9 @@ std::vector<std::string> TableRecords::inbox_owners() const {
 }
 
 std::vector<std::string> TableRecords::people() const {
-  return database_.all<std::string>("SELECT name FROM approvers UNION SELECT ?",
-                                    Actor::the_operator().id);
+  return database_.all<std::string>(
+      "SELECT name FROM approvers UNION SELECT name FROM pinned_keys UNION SELECT ?",
+      Actor::the_operator().id);
 }
 
 std::vector<std::string> TableRecords::changes() const {

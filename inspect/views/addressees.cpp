@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "mesh/councils/pins.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/inbox.hpp"
 #include "mesh/messages/people.hpp"
@@ -36,7 +37,8 @@ std::optional<Absence> Addressees::look_for(const AgentId& name, const FleetId& 
     return Absence::ended;
   if (mesh::is_person(present_, name) || mesh::is_known(present_, name)) return std::nullopt;
   if (present_.has(mesh::keys::releases(name))) return Absence::left;
-  if (present_.has(mesh::keys::capability(name)) || mesh::has_acknowledged_mail(present_, name) ||
+  if (present_.has(mesh::keys::pins(name)) || present_.has(mesh::keys::capability(name)) ||
+      mesh::has_acknowledged_mail(present_, name) ||
       projections::has_acted_lately(database_, name, fleet))
     return std::nullopt;
   return Absence::no_such_agent;

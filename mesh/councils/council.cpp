@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mesh/councils/pins.hpp"
 #include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/landing/landing.hpp"
@@ -116,8 +117,8 @@ std::vector<Fact<CouncilOpened>> councils_awaiting(const Present& present, const
       return true;
     const auto council = Council::load(present, terms.council);
     return !council || council->tally(now).status != CouncilStatus::open ||
-           (is_known(present, voter) ? council->signers.contains(voter)
-                                     : council->votes.contains(voter));
+           (is_known_or_pinned(present, voter) ? council->signers.contains(voter)
+                                               : council->votes.contains(voter));
   });
   return open;
 }

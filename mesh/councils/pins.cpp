@@ -66,6 +66,10 @@ std::optional<ApproverEnrolled> last_pin_of(const History& history, const AgentI
   return last_pin_with(history, name, &ApproverEnrolled::name);
 }
 
+bool is_known_or_pinned(const History& history, const AgentId& name) {
+  return is_known(history, name) || history.has(keys::pins(name));
+}
+
 std::optional<ApproverEnrolled> holder_of_key(const History& history, const Signer& key) {
   if (const auto approver = approver_with(history, key)) return *approver;
   return last_pin_of(history, key);

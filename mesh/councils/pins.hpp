@@ -29,6 +29,9 @@ std::optional<Refusal> check_pins(const History& history, const CouncilOpened& t
 std::optional<ApproverEnrolled> last_pin_of(const History& history, const Signer& key);
 std::optional<ApproverEnrolled> last_pin_of(const History& history, const AgentId& name);
 
+/// Whether the name is that of an agent, an enrolled approver, or one whose key was ever pinned.
+bool is_known_or_pinned(const History& history, const AgentId& name);
+
 /// The approver who is enrolled with the key, or else the last for whom a council pinned it.
 std::optional<ApproverEnrolled> holder_of_key(const History& history, const Signer& key);
 

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "mesh/core/scope.hpp"
+#include "mesh/councils/pins.hpp"
 #include "mesh/councils/vote_action.hpp"
 #include "projections/project/projector.hpp"
 #include "projections/search/search.hpp"
@@ -54,6 +55,11 @@ void Projector::operator()(const CouncilOpened& event) const {
                                 {"weight", weight.value_or(1)},
                                 {"weighted", weight.has_value()},
                                 {"required", required[agent]}});
+  }
+  for (const auto& pin : mesh::pins_of(event)) {
+    database_.insert(
+        "pinned_keys",
+        {{"message_id", event.council}, {"public_key", pin.key.hex()}, {"name", pin.name}});
   }
   database_.insert("timeline", {{"position", position_},
                                 {"ts", time_},

@@ -142,6 +142,10 @@ CREATE TABLE voters (
   weight INTEGER NOT NULL, weighted INTEGER NOT NULL, required INTEGER NOT NULL,
   PRIMARY KEY (message_id, agent_id)) WITHOUT ROWID;
 
+CREATE TABLE pinned_keys (
+  message_id TEXT NOT NULL, public_key TEXT NOT NULL, name TEXT NOT NULL,
+  PRIMARY KEY (message_id, public_key)) WITHOUT ROWID;
+
 CREATE TABLE votes (
   position INTEGER PRIMARY KEY, message_id TEXT NOT NULL, agent_id TEXT NOT NULL,
   approve INTEGER NOT NULL, sequence INTEGER NOT NULL, timestamp INTEGER NOT NULL,

@@ -6,6 +6,7 @@
 #include "inspect/views/json_views.hpp"
 #include "inspect/views/mail.hpp"
 #include "mesh/councils/council.hpp"
+#include "mesh/councils/pins.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/people.hpp"
 #include "platform/formats/terminal.hpp"
@@ -19,7 +20,7 @@ std::string_view delivery_state(const mesh::History& history, const MessageId& m
   if (history.has(mesh::keys::acknowledgement(message, recipient))) return "acknowledged";
   if (history.has(mesh::keys::sighting(message, recipient))) return "seen";
   if (mesh::has_left(history, recipient)) return "left";
-  return mesh::is_known(history, recipient) || mesh::is_person(history, recipient)
+  return mesh::is_known_or_pinned(history, recipient) || mesh::is_person(history, recipient)
              ? "waiting"
              : "no such agent";
 }

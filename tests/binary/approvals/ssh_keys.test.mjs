@@ -69,12 +69,13 @@ test("the key is found in ~/.ssh, in git's settings, or as --as names it", (t) =
   const keys = { a: ".ssh/a", b: "keys/b", c: ".ssh/c", d: ".ssh/d" };
   for (const name in keys) keys[name] = sshKey(home, keys[name]);
   const entries = Object.entries(keys).map(([name, key]) => sshEntry(name, key));
-  proposeUnder(home, `${entries.join("")}needed: 4\n`);
+  const council = proposeUnder(home, `${entries.join("")}needed: 4\n`);
   for (const key of [keys.c, keys.d]) rmSync(key.pub);
   const voter = (...args) => home.json(["approve", "--json", ...args, ...unlock(home)]).voter;
 
   home.git("config", "user.signingkey", "3AA5C34371567BD2");
   assert.equal(home.json(["pending", "--json"]).pending[0].voter, "a");
+  assert.doesNotMatch(home.text(["show", council]), /no such agent/);
   assert.equal(voter(), "a");
   assert.match(home.failure(1, ["approve", "--as", "b"]), /not in ~\/.ssh .*--ssh-key/s);
   home.git("config", "user.signingkey", "~/keys/b.pub");
@@ -125,6 +126,13 @@ test("approver add takes a file of either half or the line, and prints the entry
   const secret = readFileSync(key.file, "utf8");
   const pasted = home.failure(2, ["approver", "add", "other", `--ssh=${secret}`]);
   assert.ok(/a private key/.test(pasted) && !pasted.includes(secret.split("\n")[2]), pasted);
+});
+
+test("a person whose SSH key is on this machine gets their mail", (t) => {
+  const home = plainHome(t);
+  home.text(add("lead", sshKey(home, ".ssh/id_ed25519").pub));
+  home.text(["send", "lead", "Which port?"], home.as("builder"));
+  assert.match(home.text(["inbox"]), /Which port\?/);
 });
 
 test("a key without a passphrase is refused as a person's, however it is named", (t) => {
@@ -233,7 +241,7 @@ test("under `presence: true` a touch counts, and a passphrase does not", (t) => 
   const people = home.entries + sshEntry("lead", plain) + sshEntry("lead", token);
   const first = proposeUnder(home, `${people}presence: true\n`);
   const withPlain = ["approve", first, "--ssh-key", plain.file, ...unlock(home)];
-  assert.match(home.failure(1, withPlain), /does not take this key/);
+  assert.match(home.failure(1, withPlain), /no council takes .*only security keys/s);
   assert.match(home.vote(first, "reviewer"), /NOT count this approval: the policy asks for pres/);
   assert.match(home.gate(), /^1 .*reviewer\s+used\s+no\s+security\s+key/s);
 
