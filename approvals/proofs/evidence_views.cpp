@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "platform/crypto/passkey.hpp"
 #include "platform/crypto/ssh/public_key.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/time_text.hpp"
@@ -54,6 +55,7 @@ std::string describe_terms(const CouncilOpened& terms, const AgentLabels& labels
 /// An SSH key is known by its fingerprint, and may be far longer than a line.
 std::string shown_key(const Seal& seal) {
   const auto& key = seal.key;
+  if (passkey::is_key(key.view())) return key.text() + ", a passkey that verified its user";
   if (!ssh::is_key(key.view())) return key.text();
   return ssh::fingerprint_of(key.view()) + (key.shows_presence(seal.signature) ? ", touched" : "");
 }

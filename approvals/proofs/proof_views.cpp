@@ -4,6 +4,7 @@
 
 #include "approvals/proofs/evidence_views.hpp"
 #include "mesh/councils/ballots.hpp"
+#include "platform/crypto/passkey.hpp"
 #include "platform/crypto/ssh/public_key.hpp"
 #include "platform/crypto/ssh/signature.hpp"
 #include "platform/formats/terminal.hpp"
@@ -112,6 +113,19 @@ std::optional<JsonObject> ssh_ballot_of(const LedgerId& ledger, const CouncilOpe
                     {"signature", ssh::armour_of(seal->signature)}});
 }
 
+/// What a WebAuthn library needs. Nothing unless a passkey signed the ballot.
+std::optional<JsonObject> passkey_ballot_of(const LedgerId& ledger, const CouncilOpened& terms,
+                                            const BallotCast& ballot) {
+  const auto& seal = ballot.seal;
+  const auto assertion = seal ? passkey::Assertion::of(seal->signature) : std::nullopt;
+  if (!seal || !assertion) return std::nullopt;
+  return object_of({{"key", seal->key.text()},
+                    {"statement", mesh::ballot_statement(ledger, terms, ballot, seal->key)},
+                    {"authenticator_data", to_base64(assertion->authenticator_data)},
+                    {"client_data", to_base64(assertion->client_data)},
+                    {"signature", to_base64(assertion->signature)}});
+}
+
 JsonObject with_votes(JsonObject json, const LedgerId& ledger, const CouncilEvidence& evidence) {
   set_member(json, "message_id", to_json(evidence.message().message));
   const auto& council = evidence.council;
@@ -128,7 +142,8 @@ JsonObject with_votes(JsonObject json, const LedgerId& ledger, const CouncilEvid
                    {"assurance", event.actor.assurance},
                    {"is_machine", event.actor.kind == ActorKind::machine},
                    {"public_key", seal ? std::optional{seal->key.hex()} : std::nullopt},
-                   {"ssh", ssh_ballot_of(ledger, council->terms, ballot)}}));
+                   {"ssh", ssh_ballot_of(ledger, council->terms, ballot)},
+                   {"passkey", passkey_ballot_of(ledger, council->terms, ballot)}}));
   }
   set_member(json, "status", name_of(council->resolution.value_or(CouncilStatus::open)));
   set_member(json, "votes", std::move(votes));

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <stdexcept>
 
+#include "inspect/corpus/authenticator.hpp"
 #include "inspect/corpus/edits.hpp"
 #include "mesh/councils/ballots.hpp"
 #include "mesh/testing/rules.hpp"
@@ -40,6 +41,19 @@ const Kind& last_of(const std::vector<Event>& events, const auto& matches) {
     if (body != nullptr && matches(*body)) return *body;
   }
   throw std::invalid_argument{"it refers to an event that is not before it"};
+}
+
+/// Gives an enrolment that passkey, or has it sign a ballot.
+void use_passkey(Event& event, const Authenticator& device, const Json& lies,
+                 const std::vector<Event>& earlier) {
+  if (auto* approver = std::get_if<ApproverEnrolled>(&event.body)) approver->key = device.signer();
+  auto* ballot = std::get_if<BallotCast>(&event.body);
+  if (ballot == nullptr) return;
+  const auto& created = last_of<LedgerCreated>(earlier, [](const auto& /*any*/) { return true; });
+  const auto& terms = last_of<CouncilOpened>(
+      earlier, [ballot](const auto& opened) { return opened.council == ballot->council; });
+  const auto statement = mesh::ballot_statement(created.ledger, terms, *ballot, device.signer());
+  ballot->seal = Seal{.key = device.signer(), .signature = device.sign(statement, lies)};
 }
 
 }  // namespace
@@ -107,6 +121,8 @@ void Script::add(const std::string& label, JsonObject entry) {
 Event Script::expand(JsonObject entry) const {
   const auto by = take(entry, "by");
   const auto signer = take(entry, "signer");
+  const auto lies = member_of(entry, "passkey");
+  entry.erase("passkey");
   const bool has_after = !take(entry, "after").empty();
   if (!has_member(entry, "position")) set_member(entry, "position", events_.size());
   if (!events_.empty() && !has_member(entry, "time")) {
@@ -117,6 +133,7 @@ Event Script::expand(JsonObject entry) const {
   auto event = event_from(entry);
   if (!by.empty()) event.actor = actor_named(by, events_);
   if (!signer.empty()) sign(event, signer);
+  if (lies.is_object()) use_passkey(event, Authenticator{key_of(signer)}, lies, events_);
   if (auto* terms = std::get_if<CouncilOpened>(&event.body);
       terms != nullptr && terms->payload_digest == Digest{}) {
     const auto is_proposal = [terms](const MessageSent& sent) {

@@ -10,7 +10,6 @@
 #include <openssl/evp.h>
 #include <openssl/x509.h>
 
-#include "platform/crypto/digest.hpp"
 #include "platform/formats/json/json.hpp"
 #include "platform/handle.hpp"
 
@@ -126,7 +125,7 @@ bool was_asked_for(std::string_view type, std::string_view origin, std::string_v
   if (!parsed) return false;
   const auto& is_framed = member_of(*parsed, "crossOrigin");
   return text_in(member_of(*parsed, "type")) == type &&
-         text_in(member_of(*parsed, "challenge")) == challenge_for(statement) &&
+         text_in(member_of(*parsed, "challenge")) == challenge_text_for(statement) &&
          text_in(member_of(*parsed, "origin")) == origin &&
          (is_framed.is_null() || boolean_in(is_framed) == false) &&
          member_of(*parsed, "topOrigin").is_null();
@@ -184,8 +183,8 @@ std::optional<Credential> Registration::credential(std::string_view origin,
       .origin = std::string{origin}, .id = data.substr(id_at, id_bytes), .public_key = public_key};
 }
 
-std::string challenge_for(std::string_view statement) {
-  auto text = to_base64(sha256({statement}).view());
+std::string challenge_text_for(std::string_view statement) {
+  auto text = to_base64(challenge_for(statement).view());
   std::ranges::replace(text, '+', '-');
   std::ranges::replace(text, '/', '_');
   std::erase(text, '=');

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "platform/crypto/digest.hpp"
 #include "platform/crypto/signer.hpp"
 
 /// Passkeys as signers, by W3C's Web Authentication. To sign a statement is to make an assertion,
@@ -62,8 +63,9 @@ struct Registration {
   std::optional<Credential> credential(std::string_view origin, std::string_view statement) const;
 };
 
+inline Digest challenge_for(std::string_view statement) { return sha256({statement}); }
 /// As client data spell it, in base64url.
-std::string challenge_for(std::string_view statement);
+std::string challenge_text_for(std::string_view statement);
 
 // The members of its SignerKind.
 bool is_key(std::string_view bytes);

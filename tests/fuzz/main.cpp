@@ -34,7 +34,8 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** words) {
                                                          {"projects", projects},
                                                          {"pull_requests", pull_requests},
                                                          {"ssh_keys", ssh_keys},
-                                                         {"ssh_signatures", ssh_signatures}};
+                                                         {"ssh_signatures", ssh_signatures},
+                                                         {"passkeys", passkeys}};
   constexpr std::string_view option = "--reader=";
   static std::vector arguments(*words, *words + *count);
   expect(*count > 1 && std::string_view{arguments[1]}.starts_with(option), "--reader comes first");

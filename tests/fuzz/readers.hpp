@@ -31,6 +31,7 @@ Reader projects();
 Reader pull_requests();
 Reader ssh_keys();
 Reader ssh_signatures();
+Reader passkeys();
 
 /// A copy of the ledger that has every kind of event.
 struct FrozenLedger : Ledger {
