@@ -5,6 +5,7 @@
 #include "bridges/a2a/bindings.hpp"
 #include "bridges/a2a/local.hpp"
 #include "bridges/routes/run_routes.hpp"
+#include "bridges/web/passkeys/invitation.hpp"
 #include "platform/formats/unicode.hpp"
 #include "settings/settings.hpp"
 
@@ -122,11 +123,11 @@ std::variant<http::Response, http::Intake> Listener::judge(const http::Request& 
   const auto* route = found == routes_.end() ? nullptr : &*found;
   const auto secret = secret_in(request, route);
   if (!secret) return challenge(request, "give a token, as in `Authorization: Bearer TOKEN`");
-  auto principal = tokens_.identify(*secret, scopes_of(request, route));
+  auto principal = identify(*secret, request, route);
   // Another machine may just have issued the token. For a POST, the executor catches up itself.
   if (executor_.services().log.binding() && (!principal || request.method == "GET")) {
     executor_.catch_up();
-    principal = tokens_.identify(*secret, scopes_of(request, route));
+    principal = identify(*secret, request, route);
   }
   if (!principal) return challenge(request, principal.refusal().message);
   if (route == nullptr) return http::error_response(404, "there is no such route");
@@ -144,11 +145,18 @@ std::variant<http::Response, http::Intake> Listener::judge(const http::Request& 
   return http::Intake{.most_body_bytes = route->most_body_bytes, .handle = handle};
 }
 
+Outcome<Principal> Listener::identify(std::string_view secret, const http::Request& request,
+                                      const Route* route) const {
+  if (route != nullptr && route->access == Access::invitation)
+    return web::invited_by(executor_.services().log.folder(), secret);
+  return tokens_.identify(secret, scopes_of(request, route));
+}
+
 std::optional<http::Response> Listener::check_request(const http::Request& request,
                                                       const Route& route,
                                                       const Principal& principal) const {
   if (!principal.is_operator() && route.access != Access::any_agent &&
-      route.access != Access::stream)
+      route.access != Access::stream && route.access != Access::invitation)
     return http::error_response(403, "this route takes the operator's token, and not an agent's");
   if (route.access == Access::operator_on_loopback && !allowed_hosts_.is_local(request))
     return http::error_response(403, "this route is served on loopback only");

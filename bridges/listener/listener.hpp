@@ -33,6 +33,9 @@ class Listener {
 
  private:
   std::variant<http::Response, http::Intake> judge(const http::Request& request);
+  /// `route` may be null.
+  Outcome<Principal> identify(std::string_view secret, const http::Request& request,
+                              const Route* route) const;
   std::optional<http::Response> check_request(const http::Request& request, const Route& route,
                                               const Principal& principal) const;
 

@@ -23,7 +23,7 @@ struct RouteRequest {
   const std::string& segment(std::size_t index) const { return request.target.path.at(index); }
 };
 
-/// The one declaration of a route. The operator's token opens each.
+/// The one declaration of a route. The operator's token opens each but an invitation's.
 struct Route {
   enum class Access : std::uint8_t {
     operator_only,
@@ -34,6 +34,8 @@ struct Route {
     stream,
     /// The page's two tickets open it too, and may be in the query.
     page,
+    /// Only the secret in a one-time link for a passkey opens it.
+    invitation,
   };
 
   /// `*` stands for one segment, and a closing `**` for any number.

@@ -11,7 +11,7 @@ namespace meshledger::bridges {
 /// Whom a request has shown itself to come from.
 struct Principal {
   mesh::Caller caller;
-  /// An agent's own, if it brought that and not a ticket.
+  /// An agent's own, if it brought that and not a ticket. Or the secret of an invitation.
   std::optional<std::string> token{};
   /// What its ticket is good for, if it brought one.
   std::optional<std::string> ticket_scope{};

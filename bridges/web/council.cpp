@@ -5,18 +5,30 @@
 #include "bridges/web/work.hpp"
 #include "mesh/councils/seats.hpp"
 #include "mesh/runs/keys.hpp"
+#include "platform/crypto/passkey.hpp"
+#include "platform/crypto/ssh/public_key.hpp"
 
 namespace meshledger::web {
 namespace {
 
 namespace keys = mesh::keys;
 
+/// Short enough for a line of a table.
+std::string label_of_key(const Signer& key) {
+  if (const auto made = passkey::Credential::of(key))
+    return fmt::format("passkey for {}", passkey::relying_party_of(made->origin).value_or(""));
+  if (key.is_raw()) return "key " + key.hex().substr(0, 8);
+  return "SSH key " + ssh::fingerprint_of(key.view()).substr(0, 15);
+}
+
 JsonObject ballot_json(const mesh::Fact<BallotCast>& ballot) {
-  return object_of({{"approve", ballot.vote.approve},
-                    {"time", ballot.time},
-                    {"assurance", ballot.assurance},
-                    {"key", ballot.seal ? std::optional{ballot.seal->key.hex()} : std::nullopt},
-                    {"note", ballot.note ? std::optional{ballot.note->content()} : std::nullopt}});
+  return object_of(
+      {{"approve", ballot.vote.approve},
+       {"time", ballot.time},
+       {"assurance", ballot.assurance},
+       {"key", ballot.seal ? std::optional{ballot.seal->key.text()} : std::nullopt},
+       {"key_label", ballot.seal ? std::optional{label_of_key(ballot.seal->key)} : std::nullopt},
+       {"note", ballot.note ? std::optional{ballot.note->content()} : std::nullopt}});
 }
 
 /// Each with its ballots, oldest first. The last one counts.

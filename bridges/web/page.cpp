@@ -4,6 +4,8 @@
 #include "bridges/web/actions.hpp"
 #include "bridges/web/document.hpp"
 #include "bridges/web/offers.hpp"
+#include "bridges/web/passkeys/ballots.hpp"
+#include "bridges/web/passkeys/invitation.hpp"
 #include "bridges/web/views.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/unicode.hpp"
@@ -97,6 +99,24 @@ void add_offers(JsonObject& view, const mesh::History& history, const Query& que
     set_member(as_object(*task), "offers", offers_on(history, TaskId{query.text("task")}));
 }
 
+/// A vote is offered only on the council's own view, which never comes to show another change.
+/// The view of a worker or a landing follows the work, so it only leads there.
+void add_voting(JsonObject& view, std::string_view name, const Sources& sources,
+                const Query& query) {
+  const MessageId id{query.text("id")};
+  if (name == "change" || (name == "council" && !has_member(view, "change"))) {
+    set_member(view, "ballot_form", ballot_form_for(sources, id));
+  } else if (name == "council") {
+    set_member(view, "takes_passkeys", takes_passkeys(sources.log, id));
+  }
+  if (auto* approvals = name == "change" ? find_member(view, "approvals") : nullptr) {
+    for (auto& vote : as_array(*approvals)) {
+      const MessageId council{as_string(member_of(vote, "council_id"))};
+      set_member(as_object(vote), "takes_passkeys", takes_passkeys(sources.log, council));
+    }
+  }
+}
+
 /// A rule's no is not the listener's failure.
 http::Response response_to_action(const mcp::Answer& answer) {
   if (answer) return http::json_response(200, *answer);
@@ -107,6 +127,18 @@ http::Response response_to_action(const mcp::Answer& answer) {
                          refusal.code != Refusal::replica_diverged;
   return http::json_response(is_ruling ? 409 : usual,
                              object_of({{"error", refusal.message}, {"code", refusal.code.name}}));
+}
+
+/// Nothing, and the request is answered, unless its body is JSON.
+std::optional<Json> json_in(const RouteRequest& routed) {
+  if (routed.request.media_type() != http::json_type) {
+    routed.reply->send(http::error_response(415, "the Content-Type must be application/json"));
+    return std::nullopt;
+  }
+  auto body = parse_json(routed.request.body);
+  if (body) return std::optional<Json>{std::in_place, std::move(*body)};
+  routed.reply->send(http::error_response(400, body.error()));
+  return std::nullopt;
 }
 
 }  // namespace
@@ -125,15 +157,25 @@ bridges::Routes Page::routes() {
                           .access = bridges::Route::Access::page,
                           .handle = std::bind_front(handler, this)};
   };
+  const auto taking = [this](std::string_view path, auto handler) {
+    return bridges::Route{.path = path,
+                          .methods = {"POST"},
+                          .access = bridges::Route::Access::page,
+                          .most_body_bytes = limits::page_action_bytes,
+                          .handle = std::bind_front(handler, this)};
+  };
   return {at("", &Page::show),
           at("/web/news", &Page::await_change),
           at("/web/proof", &Page::give_proof),
+          {.path = "/web/invitation",
+           .methods = {"GET", "POST"},
+           .access = bridges::Route::Access::invitation,
+           .most_body_bytes = Invitation::most_answer_bytes,
+           .handle = std::bind_front(&Page::serve_invitation, this)},
+          taking("/web/challenge", &Page::take_ballot),
+          taking("/web/ballot", &Page::take_ballot),
           at("/web/*", &Page::give_view),
-          {.path = "/web/act/*",
-           .methods = {"POST"},
-           .access = bridges::Route::Access::page,
-           .most_body_bytes = limits::page_action_bytes,
-           .handle = std::bind_front(&Page::take_action, this)}};
+          taking("/web/act/*", &Page::take_action)};
 }
 
 http::Response Page::response(unsigned status) {
@@ -169,13 +211,24 @@ void Page::take_action(const RouteRequest& routed) const {
   if (!may_act(routed.principal)) {
     reply->send(http::error_response(
         403, "this link only reads; `meshledger serve --act` prints one that can act"));
-  } else if (routed.request.media_type() != http::json_type) {
-    reply->send(http::error_response(415, "the Content-Type must be application/json"));
-  } else if (auto request = parse_json(routed.request.body)) {
+  } else if (auto request = json_in(routed)) {
     act(executor_, routed.segment(2), std::move(*request),
         [reply](const mcp::Answer& answer) { reply->send(response_to_action(answer)); });
-  } else {
-    reply->send(http::error_response(400, request.error()));
+  }
+}
+
+void Page::take_ballot(const RouteRequest& routed) const {
+  const auto step = routed.segment(1) == "challenge" ? challenge_for_ballot : cast_ballot;
+  if (auto request = json_in(routed))
+    routed.reply->send(response_to_action(step(executor_, std::move(*request))));
+}
+
+void Page::serve_invitation(const RouteRequest& routed) const {
+  const auto& ledger = executor_.services().log.folder();
+  if (routed.request.method == "GET") {
+    routed.reply->send(bridges::response_to(read_invitation(ledger, routed.principal)));
+  } else if (const auto request = json_in(routed)) {
+    routed.reply->send(bridges::response_to(answer_invitation(ledger, routed.principal, *request)));
   }
 }
 
@@ -191,9 +244,9 @@ mcp::Answer Page::view_for(const RouteRequest& routed) {
   const auto end = services.log.read().end();
   const auto& name = request.target.path.back();
   Query query{.request = request};
-  auto view = view_called(
-      name, query,
-      {.log = services.log, .store = services.store, .worker_settings = services.worker_settings});
+  const Sources sources{
+      .log = services.log, .store = services.store, .worker_settings = services.worker_settings};
+  auto view = view_called(name, query, sources);
   if (query.fault) return *query.fault;
   if (!view) return view;
 
@@ -201,6 +254,7 @@ mcp::Answer Page::view_for(const RouteRequest& routed) {
   if (name == "overview") auditor_.begin_if_cheap();
   if (name == "audit" || name == "overview") set_member(*view, "audit", auditor_.state());
   if (may_act(routed.principal)) add_offers(*view, mesh::History{services.log.read()}, query);
+  add_voting(*view, name, sources, query);
   return object_of({{"now", services.log.now()},
                     {"may_act", may_act(routed.principal)},
                     {"events", end.index},

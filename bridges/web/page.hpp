@@ -5,7 +5,8 @@
 
 namespace meshledger::web {
 
-/// The routes of the web page. Only an action writes to the log, though a proof signs a checkpoint.
+/// The routes of the web page. Only an action or a ballot writes to the log, though a proof signs a
+/// checkpoint.
 class Page {
  public:
   /// `executor` and `tokens` must outlive the page.
@@ -23,6 +24,8 @@ class Page {
   void await_change(const bridges::RouteRequest& routed);
   void give_proof(const bridges::RouteRequest& routed) const;
   void take_action(const bridges::RouteRequest& routed) const;
+  void take_ballot(const bridges::RouteRequest& routed) const;
+  void serve_invitation(const bridges::RouteRequest& routed) const;
   mcp::Answer view_for(const bridges::RouteRequest& routed);
   bool may_act(const bridges::Principal& principal) const;
 

@@ -1,6 +1,7 @@
 #include "approvals/policy/policy.hpp"
 #include "approvals/signers/key_file.hpp"
 #include "cli/approvals/enrolment.hpp"
+#include "cli/approvals/new_passkey.hpp"
 #include "cli/approvals/passphrase.hpp"
 #include "cli/approvals/ssh_signing.hpp"
 #include "cli/output/console.hpp"
@@ -30,7 +31,24 @@ void add_ssh_key(const CliArguments& args, const AgentId& name, const approvals:
   print(ApprovalPolicy::entry_for(approver));
 }
 
+void add_passkey(const CliArguments& args, const AgentId& name) {
+  if (args.has("--machine") || args.has("--ssh") || args.has("--passphrase-file"))
+    throw std::invalid_argument{
+        "--passkey goes with none of --machine, --ssh and --passphrase-file"};
+  require_plain_name(name);
+  const ApproverEnrolled approver{.name = name, .key = await_new_passkey(args, name)};
+  const auto outcome = enrol_if_new(args, approver)
+                           ? fmt::format("enrolled {} with a passkey", name)
+                           : fmt::format("{} is enrolled already, and may have several keys", name);
+  warn(outcome + "; add this entry to your policy, under `approvers:`");
+  print(ApprovalPolicy::entry_for(approver));
+}
+
 void add(const CliArguments& args, const AgentId& name) {
+  if (args.has("--passkey")) {
+    add_passkey(args, name);
+    return;
+  }
   if (const auto key = args.find("--ssh")) {
     add_ssh_key(args, name, approvals::SshKey::named(*key, args.settings.environment));
     return;
@@ -76,7 +94,7 @@ void list(const CliArguments& args) {
 int run_approver(const CliArguments& args) {
   const auto action = args.find("ACTION");
   const auto name = args.find("NAME");
-  for (const std::string option : {"--machine", "--ssh"}) {
+  for (const std::string option : {"--machine", "--ssh", "--passkey"}) {
     if (args.has(option) && action != "add")
       throw std::invalid_argument{option + " goes only with `approver add`"};
   }
@@ -105,7 +123,8 @@ Subcommand subcommands::approver() {
       .details = "`approver protect NAME` adds a passphrase to a key that has none.",
       .examples = {"meshledger approver add alice",
                    "meshledger approver add lead --ssh ~/.ssh/id_ed25519.pub",
-                   "meshledger approver add ci --machine", "meshledger approver list"},
+                   "meshledger approver add lead --passkey", "meshledger approver add ci --machine",
+                   "meshledger approver list"},
       .parameters = {{.name = "ACTION",
                       .help = "add, remove, list, or protect (give a person's key a passphrase)",
                       .takes = Parameter::Takes::exactly_one,
@@ -120,6 +139,9 @@ Subcommand subcommands::approver() {
                      {.name = "--ssh",
                       .placeholder = "KEY",
                       .help = "Use this SSH key: its file, or the line from its .pub file"},
+                     {.name = "--passkey",
+                      .help = "Make a passkey at a one-time link, to vote with on the web page",
+                      .takes = Parameter::Takes::nothing},
                      passphrase_parameter()},
       .run = run_approver};
 }

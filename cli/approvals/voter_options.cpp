@@ -43,7 +43,7 @@ std::vector<ApproverEnrolled> voters_in(const CliArguments& args, const mesh::Hi
   }
   throw CommandRefused{
       "no enrolled approver has a key on this machine; run `meshledger approver add NAME`, or name "
-      "your SSH key with --ssh-key"};
+      "your SSH key with --ssh-key. A passkey votes on the page of `meshledger serve`"};
 }
 
 }  // namespace meshledger::cli

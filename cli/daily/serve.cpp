@@ -1,4 +1,5 @@
 #include "bridges/listener/listener.hpp"
+#include "bridges/web/passkeys/address.hpp"
 #include "cli/hosts/meshfleet_import.hpp"
 #include "cli/hosts/toolsets.hpp"
 #include "cli/output/console.hpp"
@@ -70,6 +71,7 @@ int run_serve(const CliArguments& args) {
 
   const auto& interrupt = interruption();
   bridges::Listener listener{process, options};
+  const auto announcement = web::announce_page(workspace.log().folder(), listener.base());
   print(greeting(listener, options));
   listener.run(interrupt);
   return exit_status::success;

@@ -17,14 +17,14 @@ import { explanationOf, prose } from "./trouble.js";
  */
 
 /** @type {(label: string, control: Element) => Child} */
-const field = (label, control) => h("label", {}, h("span", {}, label), control);
+export const field = (label, control) => h("label", {}, h("span", {}, label), control);
 
 /** @param {string} label */
 const textField = (label) =>
   field(label, h("textarea", { name: "text", rows: 4, required: true, autofocus: true }));
 
 /** @type {(label: string, name: string, options: string[][]) => Child} */
-const choice = (label, name, options) =>
+export const choice = (label, name, options) =>
   field(
     label,
     h(
@@ -151,34 +151,31 @@ function adviceOn(failure) {
 }
 
 /**
- * All tries of one form have one idempotency key, so the ledger carries out at most one of them.
- * @param {ActionName} name
- * @param {Offers} offers
- * @param {() => void} onDone
+ * A form that does one thing, and then gives way to the news of it. After a failure it stays.
+ * @param {object} parts
+ * @param {Child} parts.fields
+ * @param {Child} parts.button
+ * @param {string} parts.waiting
+ * @param {(values: Record<string, any>) => Promise<Child>} parts.act Gives the news.
+ * @param {(failure: unknown) => Child} parts.explain
+ * @param {() => void} parts.onDone
  */
-function actionForm(name, offers, onDone) {
-  const { verb, fields, news } = actions[name];
-  const controls = /** @type {HTMLFieldSetElement} */ (
-    h("fieldset", {}, fields(offers), h("button", { class: `button primary ${name}` }, verb))
-  );
+export function formThatActs({ fields, button, waiting, act, explain, onDone }) {
+  const controls = /** @type {HTMLFieldSetElement} */ (h("fieldset", {}, fields, button));
   const outcome = h("div", { role: "alert" });
   const form = /** @type {HTMLFormElement} */ (h("form", {}, controls, outcome));
-  let idempotency_key = freshKey();
   form.onsubmit = async (submission) => {
     submission.preventDefault();
     if (controls.disabled) return;
-    const body = { ...offers.subject, ...valuesIn(form), idempotency_key };
+    const values = valuesIn(form);
     controls.disabled = true;
-    outcome.replaceChildren(h("p", { class: "muted" }, "Waiting for the listener…"));
+    outcome.replaceChildren(h("p", { class: "muted" }, waiting));
     try {
-      const reply = JSON.parse(await request(`act/${name}`, { body }));
-      outcome.replaceChildren(h("p", { class: "done" }, "✓ ", news(reply)));
+      outcome.replaceChildren(h("p", { class: "done" }, "✓ ", await act(values)));
       controls.remove();
       onDone();
     } catch (failure) {
-      if (failure instanceof Refused && failure.code === "idempotency_key_reused")
-        idempotency_key = freshKey();
-      outcome.replaceChildren(h("p", { class: "failure" }, adviceOn(failure)));
+      outcome.replaceChildren(h("p", { class: "failure" }, explain(failure)));
       controls.disabled = false;
     }
     // The focus was lost with the controls, unless the reader has gone on to something else.
@@ -189,6 +186,36 @@ function actionForm(name, offers, onDone) {
     if (key === "Enter" && (ctrlKey || metaKey)) form.requestSubmit();
   };
   return form;
+}
+
+/**
+ * All tries of one form have one idempotency key, so the ledger carries out at most one of them.
+ * @param {ActionName} name
+ * @param {Offers} offers
+ * @param {() => void} onDone
+ */
+function actionForm(name, offers, onDone) {
+  const { verb, fields, news } = actions[name];
+  let idempotency_key = freshKey();
+  /** @param {object} values */
+  const act = async (values) => {
+    const body = { ...offers.subject, ...values, idempotency_key };
+    try {
+      return news(JSON.parse(await request(`act/${name}`, { body })));
+    } catch (failure) {
+      if (failure instanceof Refused && failure.code === "idempotency_key_reused")
+        idempotency_key = freshKey();
+      throw failure;
+    }
+  };
+  return formThatActs({
+    fields: fields(offers),
+    button: h("button", { class: `button primary ${name}` }, verb),
+    waiting: "Waiting for the listener…",
+    act,
+    explain: adviceOn,
+    onDone,
+  });
 }
 
 /**

@@ -1,6 +1,7 @@
 // A change: what was asked, what was written, and all that stands between it and its target.
 
 import { actionBar } from "./actions.js";
+import { ballotBar, ballotLink } from "./ballot.js";
 import { contentSections } from "./diff.js";
 import { h } from "./dom.js";
 import { figure, shortId } from "./format.js";
@@ -47,8 +48,9 @@ const testSection = (change) =>
 /**
  * @param {ChangeVote} vote
  * @param {number} now
+ * @param {string} shown The id of the view.
  */
-function voteCard({ council_id, status, is_moot, quorum, voters }, now) {
+function voteCard({ council_id, status, is_moot, quorum, voters, takes_passkeys }, now, shown) {
   const rows = voters.map((voter) => [
     badge(voter.verdict),
     [
@@ -75,10 +77,13 @@ function voteCard({ council_id, status, is_moot, quorum, voters }, now) {
       muted(` with a quorum of ${figure(quorum)}`),
     ),
     table(["Stance", "Voter", "Signoff", "Ballot", "Note"], rows),
+    takes_passkeys && council_id !== shown && ballotLink(council_id),
     status === "open" &&
       !is_moot &&
       note(
-        "A person signs at a terminal, with ",
+        takes_passkeys
+          ? "With another key, sign at a terminal: "
+          : "A person signs at a terminal, with ",
         code(`meshledger approve ${shortId(council_id)}`),
         ".",
       ),
@@ -111,10 +116,20 @@ function commandFor(id, { landing, content }) {
 }
 
 /** @type {Show} */
-export async function showChange({ id }, ask) {
+export async function showChange(route, ask) {
+  const { id } = route;
   /** @type {ChangeView & Moment} */
   const change = await ask("change", { id });
-  const { title, authors, landing, approvals, is_in_progress, now, events } = change;
+  const {
+    title,
+    authors,
+    landing,
+    approvals,
+    is_in_progress,
+    ballot_form: form,
+    now,
+    events,
+  } = change;
   const read = "absence" in change.content ? undefined : change.content;
   const state = is_in_progress ? badge("running", "in progress") : landing && badge(landing.status);
   // The patch comes last, or it would push the rest out of sight.
@@ -126,16 +141,21 @@ export async function showChange({ id }, ask) {
       Commit: commitCode(read?.commit),
     }),
     actionBar(change.offers),
-    change.request && section("Request", verbatim(change.request)),
+    // A ballot signs the proposal, which often quotes the request.
+    change.request &&
+      !form?.proposal.includes(change.request) &&
+      section("Request", verbatim(change.request)),
+    form && section("Proposal", verbatim(form.proposal)),
     testSection(change),
     change.reviews && section("Reviews", reviewTable(change.reviews)),
     approvals.length > 0 &&
       section(
         "Approvals",
-        approvals.map((vote) => voteCard(vote, now)),
+        approvals.map((vote) => voteCard(vote, now, id)),
       ),
     landing && queueSection(landing, now),
     contentSections(change.content, commandFor(id, change)),
+    form && ballotBar({ form, title, content: change.content }, route),
   ];
   // A worker's edits are no events.
   return { title, events, content, staleIn: is_in_progress && 3000 };

@@ -1,5 +1,6 @@
 // A council: the weight against its quorum, and how each voter stands.
 
+import { ballotBar, ballotLink } from "./ballot.js";
 import { contentSections } from "./diff.js";
 import { h } from "./dom.js";
 import { figure, shortId, support } from "./format.js";
@@ -65,7 +66,7 @@ const stanceOf = ({ ballots }) =>
  * @param {number} index
  * @param {Ballot[]} all
  */
-function ballotLine({ approve, time, assurance, key, note: reason }, index, all) {
+function ballotLine({ approve, time, assurance, key, key_label, note: reason }, index, all) {
   const isReplaced = index < all.length - 1;
   return h(
     "li",
@@ -75,7 +76,7 @@ function ballotLine({ approve, time, assurance, key, note: reason }, index, all)
         `${index > 0 ? "Re-cast: " : ""}${approve ? "yes" : "no"}`,
         at(time),
         assured(assurance),
-        key && h("code", { title: key }, `key ${key.slice(0, 8)}`),
+        key && h("code", { title: key }, key_label),
         isReplaced && "replaced",
       ],
       " · ",
@@ -153,12 +154,14 @@ export function councilDetails(council, now) {
 }
 
 /** @type {Show} */
-export async function showCouncil({ id }, ask) {
+export async function showCouncil(route, ask) {
+  const { id } = route;
   /** @type {CouncilView & Moment} */
   const council = await ask("council", { id });
   if (council.change) council.content = (await ask("change", { id })).content;
   const content = [
     heading(trail(council.fleet, `council ${shortId(id)}`), council.subject, badge(council.status)),
+    council.takes_passkeys && ballotLink(id),
     councilDetails(council, council.now),
     landingSection(council.landings),
     section(
@@ -174,6 +177,7 @@ export async function showCouncil({ id }, ask) {
         council.resolved_at === undefined && " No outcome is recorded yet, so it passes no gate.",
       ),
     ),
+    council.ballot_form && ballotBar({ form: council.ballot_form, title: council.subject }, route),
   ];
   return { title: council.subject, events: council.events, content };
 }

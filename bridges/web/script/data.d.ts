@@ -249,7 +249,31 @@ interface ReadContent {
 
 type ChangeContent = ReadContent | { absence: string };
 
+interface Invitation {
+  name: string;
+  origin: string;
+  challenge: string;
+}
+
+interface Passkey {
+  voter: string;
+  origin: string;
+  id: string;
+  /** Why an approval with it would be in vain. */
+  warnings: string[];
+}
+
+/** Of an open council that takes passkeys, on the view that shows what its ballots sign. */
+interface BallotForm {
+  council_id: string;
+  proposal: string;
+  /** Why it can only be declined. */
+  obstacle?: string;
+  passkeys: Passkey[];
+}
+
 interface ChangeVote {
+  takes_passkeys?: boolean;
   council_id: string;
   status: string;
   is_moot: boolean;
@@ -274,6 +298,7 @@ interface ChangeView extends Assessment {
   is_in_progress: boolean;
   test_output: { name: string; has_passed: boolean; text: string }[];
   approvals: ChangeVote[];
+  ballot_form: BallotForm | null;
   landing?: {
     landing_id: string;
     target: string;
@@ -431,6 +456,7 @@ interface Ballot {
   time: number;
   assurance: Assurance;
   key?: string;
+  key_label?: string;
   note?: string;
 }
 
@@ -466,6 +492,9 @@ interface CouncilView extends Tally {
   is_moot: boolean;
   landings: Landing[];
   seats: Seat[];
+  /** The first is of a council on no commit, and the second of one on a commit. */
+  ballot_form?: BallotForm | null;
+  takes_passkeys?: boolean;
 }
 
 interface Finding {

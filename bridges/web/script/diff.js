@@ -10,7 +10,7 @@ import { commitCode } from "./work.js";
 const unseenCharacter = /((?!\t)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
 
 /** @param {string} text */
-const revealed = (text) =>
+export const revealed = (text) =>
   text.split(unseenCharacter).map((piece, index) => {
     if (index % 2 === 0) return piece;
     const digits = piece.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");

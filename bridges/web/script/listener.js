@@ -33,17 +33,18 @@ function failureOf({ status, headers }, text) {
 }
 
 /**
- * The text of a successful answer. With a `body`, the request is a POST.
+ * The text of a successful answer. With a `body`, the request is a POST. A `secret` goes in place
+ * of the ticket.
  * @param {string} route
- * @param {{body?: object, left?: AbortSignal}} options
+ * @param {{body?: object, left?: AbortSignal, secret?: string}} options
  */
-export async function request(route, { body, left } = {}) {
+export async function request(route, { body, left, secret } = {}) {
   const timeout = AbortSignal.timeout(patience);
   let response, text;
   try {
     response = await fetch(`web/${route}`, {
       method: body ? "POST" : "GET",
-      headers: { ...ticketHeaders(), ...(body && { "content-type": "application/json" }) },
+      headers: { ...ticketHeaders(secret), ...(body && { "content-type": "application/json" }) },
       body: JSON.stringify(body),
       // Under the page's own policy, some browsers give a POST the Origin `null`.
       referrerPolicy: "same-origin",

@@ -7,6 +7,7 @@ import { showClaims } from "./claims.js";
 import { showCouncil } from "./council.js";
 import { h, morph } from "./dom.js";
 import { showFleet } from "./fleet.js";
+import { showInvitation } from "./invitation.js";
 import { showLetters } from "./letters.js";
 import { Refused, Unanswered } from "./listener.js";
 import { keepLive } from "./live.js";
@@ -35,6 +36,7 @@ const views = new Map(
     letters: showLetters,
     audit: showAudit,
     search: showSearch,
+    passkey: showInvitation,
   }),
 );
 

@@ -29,8 +29,15 @@ export function signIn() {
   });
 }
 
+/**
+ * A link to a view that takes this tab's ticket along.
+ * @param {string} origin Another name of this same listener.
+ * @param {string} view
+ */
+export const linkWithTicket = (origin, view) =>
+  `${origin}${location.pathname}#act=${sessionStorage.getItem(ticketKey)}${view}`;
+
 /** @returns {Record<string, string>} */
-export function ticketHeaders() {
-  const ticket = sessionStorage.getItem(ticketKey);
+export function ticketHeaders(ticket = sessionStorage.getItem(ticketKey)) {
   return ticket ? { authorization: `Bearer ${ticket}` } : {};
 }

@@ -2,15 +2,13 @@
 // listener, deleted rows, a replica without its cluster.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import http from "node:http";
 import { test } from "node:test";
 
 import { click, go, openTab, press, visit, visitToAct, waitForText } from "../support/browser.mjs";
 import { clusterOf } from "../support/cluster.mjs";
 import { GoalHome, task } from "../support/goal_home.mjs";
 import { Home, message } from "../support/home.mjs";
-import { createCertificate, Listener, serveLocally } from "../support/http.mjs";
+import { behindProxy } from "../support/http.mjs";
 
 const waitForBanner = (tab, pattern) => waitForText(tab, pattern, ".banner");
 
@@ -18,41 +16,6 @@ async function sendFromPage(tab, text) {
   await press(tab, "Send a message");
   await tab.getByRole("textbox", { name: "Message" }).fill(text);
   await press(tab, "Send");
-}
-
-/** Ends TLS, and passes what lies under /mesh to a new listener. It notes each URL, as a log would. */
-async function behindProxy(t, home) {
-  const { cert, key } = createCertificate(home, "DNS:mesh.localhost");
-  const port = await new Promise((resolve) => {
-    const probe = http.createServer().listen(0, "127.0.0.1", () => {
-      const { port } = probe.address();
-      probe.close(() => resolve(port));
-    });
-  });
-  const logged = [];
-  const forward = (request, response) => {
-    const { method, url, headers } = request;
-    logged.push(url, headers.referer);
-    const path = url.replace(/^\/mesh/, "");
-    const onward = http.request({ host: "127.0.0.1", port, method, path, headers }, (answer) =>
-      answer
-        .on("error", () => response.destroy())
-        .pipe(response.writeHead(answer.statusCode, answer.headers)),
-    );
-    request
-      .pipe(onward)
-      .on(
-        "error",
-        () => response.headersSent || response.writeHead(502).end("<h1>Bad Gateway</h1>"),
-      );
-  };
-  const proxy = await serveLocally(t, forward, {
-    cert: readFileSync(cert),
-    key: readFileSync(key),
-  });
-  const url = `https://mesh.localhost:${new URL(proxy).port}/mesh`;
-  const listener = await Listener.start(home, ["--act", "--port", `${port}`, "--public-url", url]);
-  return { url, listener, logged };
 }
 
 test("behind a proxy with TLS the page signs in, stays live, acts and gives proofs", async (t) => {

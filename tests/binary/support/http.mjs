@@ -174,3 +174,38 @@ export function createCertificate(home, subject = "IP:127.0.0.1") {
   execFileSync("openssl", args, { stdio: "ignore" });
   return { cert, key };
 }
+
+/** Ends TLS, and passes what lies under /mesh to a new listener. It notes each URL, as a log would. */
+export async function behindProxy(t, home) {
+  const { cert, key } = createCertificate(home, "DNS:mesh.localhost");
+  const port = await new Promise((resolve) => {
+    const probe = http.createServer().listen(0, "127.0.0.1", () => {
+      const { port } = probe.address();
+      probe.close(() => resolve(port));
+    });
+  });
+  const logged = [];
+  const forward = (request, response) => {
+    const { method, url, headers } = request;
+    logged.push(url, headers.referer);
+    const path = url.replace(/^\/mesh/, "");
+    const onward = http.request({ host: "127.0.0.1", port, method, path, headers }, (answer) =>
+      answer
+        .on("error", () => response.destroy())
+        .pipe(response.writeHead(answer.statusCode, answer.headers)),
+    );
+    request
+      .pipe(onward)
+      .on(
+        "error",
+        () => response.headersSent || response.writeHead(502).end("<h1>Bad Gateway</h1>"),
+      );
+  };
+  const proxy = await serveLocally(t, forward, {
+    cert: readFileSync(cert),
+    key: readFileSync(key),
+  });
+  const url = `https://mesh.localhost:${new URL(proxy).port}/mesh`;
+  const listener = await Listener.start(home, ["--act", "--port", `${port}`, "--public-url", url]);
+  return { url, listener, logged };
+}
