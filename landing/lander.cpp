@@ -160,13 +160,15 @@ class Lander {
   /// Returns whether the outcome has been recorded.
   bool open_pull_request() const {
     const auto landing = latest();
+    std::string note{landing.state.note ? landing.state.note->content() : ""};
+    // The push starts the pull request's checks, and the gate among them wants the evidence.
+    note += publish_evidence();
     const auto address = publish_pull_request(log_, worker_settings_.environment, landing);
     auto wait = landing.move(LandingStage::awaiting_merge);
     if (!address) return record({.move = refused(wait, address.refusal())});
     wait.pull_request = *address;
     wait.code = landing.state.code;
-    if (const auto& note = landing.state.note)
-      wait.note = Text::salted(std::string{note->content()});
+    if (!note.empty()) wait.note = Text::salted(start_of(note, limits::payload_bytes));
     supersede_earlier_landings(log_, worker_settings_.environment, wait);
     return record({.move = wait});
   }

@@ -1,5 +1,6 @@
 #include "cli/approvals/remote/syncing.hpp"
 #include "cli/output/console.hpp"
+#include "landing/results.hpp"
 #include "mesh/core/aliases.hpp"
 #include "mesh/councils/ballots.hpp"
 #include "platform/formats/terminal.hpp"
@@ -75,6 +76,8 @@ int run_sync(const CliArguments& args) {
       const auto report = sync_ledger(args, workspace, remote);
       output.text = describe(style, report);
       set_member(output.json, "published", json_of(report));
+      const auto ended = landing::json_of(mesh::History{workspace.log().read()}, report.landings);
+      set_member(output.json, "landings", member_of(ended, "landings"));
     }
   }
   if (output.text.empty())
@@ -96,7 +99,8 @@ Subcommand subcommands::sync() {
   return {.name = "sync",
           .summary = "Exchange proposals, ballots and proofs through a git remote",
           .details =
-              "On the ledger's machine, it casts the ballots that reviewers have pushed, and "
+              "On the ledger's machine, it casts the ballots that reviewers have pushed, records "
+              "merged pull requests as landed, and "
               "publishes the repository's open proposals, proofs and a checkpoint under "
               "refs/meshledger/. It publishes no text and no local path. In any other clone it "
               "fetches those, and exits 1 if the ledger's history has been rewritten.",

@@ -2,10 +2,13 @@
 
 #include "cli/approvals/evidence.hpp"
 #include "cli/output/console.hpp"
+#include "landing/merges.hpp"
 #include "landing/pinned_key.hpp"
+#include "landing/results.hpp"
 #include "mcp/changes/voting.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/unicode.hpp"
+#include "platform/git/checkout.hpp"
 #include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::cli {
@@ -51,6 +54,14 @@ SyncReport sync_ledger(const CliArguments& args, Workspace& workspace, const git
   workspace.executor().catch_up();
   report.ballots = approvals::BallotIntake::of(workspace.log(), exchange, cast);
   for (const auto& refused : report.ballots.refused) warn(refused.describe());
+  report.landings =
+      landing::record_merges(workspace.log(), *repository, args.settings.environment, warn);
+  for (const auto& id : report.landings) {
+    const auto snapshot = workspace.log().read();
+    const mesh::History history{snapshot};
+    report.sequels.push_back(
+        landing::account_of(history, mesh::Landing::known(history, id, Reading::with_text)));
+  }
   workspace.dispatcher().advance();
 
   report.publication = publish(workspace.log(), args.settings.keys(), *repository, exchange,
@@ -61,7 +72,9 @@ SyncReport sync_ledger(const CliArguments& args, Workspace& workspace, const git
 
 std::string describe(const Style& style, const SyncReport& report) {
   std::string text;
-  for (const auto& sequel : report.sequels) text += style.wrapped({trimmed(sequel)});
+  for (const auto& sequel : report.sequels) {
+    for (const auto& line : git::lines_in(trimmed(sequel))) text += style.wrapped({line});
+  }
   const auto& [end, proposals, withheld] = report.publication;
   return text + style.wrapped({fmt::format(
                     "Published to {}: {}, the proofs, and a checkpoint of {}.", report.remote,

@@ -3,6 +3,7 @@
 #include "cli/daily/changes/narrator.hpp"
 #include "cli/output/console.hpp"
 #include "eventlog/follower.hpp"
+#include "landing/checkpoints.hpp"
 #include "landing/commit_writer.hpp"
 #include "landing/discard.hpp"
 #include "landing/merges.hpp"
@@ -107,9 +108,12 @@ bool end_outdated_pull_requests(Workspace& workspace, const std::vector<LandingI
     if (landing.stage() != LandingStage::awaiting_merge) continue;
     const auto& terms = landing.terms;
     const auto tip = landing::Remote{terms.directory, environment, terms.target}.fetch_target();
-    if (landing::settle_pull_request(log, environment, landing, tip) ||
-        (tip != landing.state.onto && !landing::withdraw(log, environment, workspace.caller(), id)))
+    if (landing::settle_pull_request(log, environment, landing, tip)) {
+      landing::sign_checkpoint(log, environment, terms.repository, warn);
       has_ended_any = true;
+    } else if (tip != landing.state.onto) {
+      has_ended_any |= !landing::withdraw(log, environment, workspace.caller(), id);
+    }
   }
   return has_ended_any;
 }

@@ -117,6 +117,8 @@ async function samplePullRequests(t, samples) {
   const { landings } = run("land --json", [home.branch("retry", { "src/a": "a\n" }), "--pr"]);
   run("status --json");
   run("diff --json", [landings[0].landing_id]);
+  home.merge(1, "squash");
+  run("sync --json");
 function sampleSyncing(t, samples) {
   const team = new TeamHome(t);
   team.proposeBranch("voted");
