@@ -119,6 +119,8 @@ async function samplePullRequests(t, samples) {
   run("diff --json", [landings[0].landing_id]);
   home.merge(1, "squash");
   run("sync --json");
+}
+
 function sampleSyncing(t, samples) {
   const team = new TeamHome(t);
   team.proposeBranch("voted");
