@@ -36,7 +36,8 @@ void sign_checkpoint(const eventlog::Log& log, const Environment& environment,
                     "`meshledger checkpoint` once",
                     original->string())};
   }
-  if (const auto checkout = checkout_on_this_machine(log, repository)) {
+  if (const auto checkout = checkout_on_this_machine(log, repository);
+      checkout && environment.locate("git")) {
     approvals::keep_checkpoint(signer, git::RefStore{*checkout, git::offline(environment)});
   } else {
     signer.sign();

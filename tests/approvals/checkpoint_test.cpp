@@ -98,7 +98,7 @@ TEST_CASE_METHOD(SigningLedger,
                  "a key is never kept in the ledger, and a damaged one is not replaced") {
   CHECK_THROWS_WITH((CheckpointSigner{path() / "keys", log()}), mentions("lies in the ledger"));
   sign();
-  const auto file = std::filesystem::directory_iterator{keys.path()}->path();
+  const auto file = settings::key_file_of(keys.path(), approvals::ledger_id_of(log()));
   write_file(file, "damaged");
   CHECK_THROWS_WITH(sign(), mentions("is damaged"));
   CHECK(read_whole_file(file, limits::note_bytes) == "damaged");

@@ -51,6 +51,12 @@ TEST_CASE_METHOD(StoredTree,
   CHECK(to_base64(proof[0].view()) == "vBoGQ7EuTS18d5GPROD095qDi2z57FtcKD4fTYhZnms=");
   CHECK(to_base64(proof[1].view()) == "yoVOoSjtBQtBs1/8G4e46yveRh6eO1WW7Oa51ZdaCuA=");
   CHECK(to_base64(proof[2].view()) == "037kGJdt2VdTwcc4Yrk5j6Kiz5tP8P3+izDNlSCWFLc=");
+
+  const auto consistency = eventlog::consistency_proof(6, 8, subtrees());
+  REQUIRE(consistency.size() == 3);
+  CHECK(to_base64(consistency[0].view()) == "DrxdNDf74tsVi58Sah0RjjCBgQMdCpSfje3t68VY72o=");
+  CHECK(consistency[1] == proof[1]);
+  CHECK(consistency[2] == proof[2]);
 }
 
 TEST_CASE_METHOD(NumberedTree, "the stored subtrees lead from every size to every later one") {
@@ -71,6 +77,28 @@ TEST_CASE_METHOD(NumberedTree, "an inclusion proof holds for its own leaf and pl
       CHECK(eventlog::root_by(proof, leaves[leaf], leaf, size) == roots[size]);
       CHECK(eventlog::root_by(proof, leaves[leaf], leaf + 1, size) != roots[size]);
       CHECK(eventlog::root_by(proof, Digest{}, leaf, size) != roots[size]);
+    }
+  }
+}
+
+TEST_CASE_METHOD(NumberedTree, "a consistency proof holds whole, and for its own two trees alone") {
+  for (std::size_t size = 1; size < roots.size(); ++size) {
+    for (std::size_t earlier = 1; earlier <= size; ++earlier) {
+      auto proof = eventlog::consistency_proof(earlier, size, subtrees());
+      const auto holds = [&](const Digest& root, std::size_t start) {
+        return eventlog::root_after(proof, root, start, size) == roots[size];
+      };
+      CHECK(proof.empty() == (earlier == size));
+      CHECK(holds(roots[earlier], earlier));
+      CHECK_FALSE(holds(roots[earlier - 1], earlier));
+      CHECK_FALSE(holds(roots[earlier - 1], earlier - 1));
+      for (auto& hash : proof) {
+        const auto honest = std::exchange(hash, Digest{});
+        CHECK_FALSE(holds(roots[earlier], earlier));
+        hash = honest;
+      }
+      proof.emplace_back();
+      CHECK_FALSE(holds(roots[earlier], earlier));
     }
   }
 }

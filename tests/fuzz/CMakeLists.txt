@@ -9,7 +9,7 @@ target_compile_definitions(fuzzer PRIVATE
   MESHLEDGER_FROZEN="${PROJECT_SOURCE_DIR}/tests/frozen")
 
 foreach(reader IN ITEMS requests records imports exports proofs letters times output policies
-                        projects pull_requests ssh_keys ssh_signatures passkeys)
+                        checkpoints projects pull_requests ssh_keys ssh_signatures passkeys)
   add_test(NAME fuzz/${reader} COMMAND fuzzer --reader=${reader} -seed=1 -runs=1000)
   list(APPEND campaigns COMMAND ${CMAKE_COMMAND} -E make_directory inputs/${reader}
     COMMAND fuzzer --reader=${reader} -max_total_time=120 -timeout=20 inputs/${reader})

@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "approvals/checkpoints/checkpoint_chain.hpp"
 #include "approvals/proofs/proof.hpp"
 #include "inspect/transfer/event_lines.hpp"
 #include "inspect/transfer/export.hpp"
@@ -122,6 +123,30 @@ Reader proofs() {
     });
   };
   return {.seeds = {to_text(proof), str(proof.at("checkpoint")), verifier.text()}, .read = read};
+}
+
+Reader checkpoints() {
+  Ledger ledger;
+  for (int sent = 0; sent < 10; ++sent) ledger.send("a", "b");
+  const auto log = ledger.log().read();
+  const approvals::TreeHead last{.end = log.end(), .root = log.root(log.end())};
+  approvals::TreeHeads honest;
+  std::string proofs;
+  for (Position end{1}; end <= log.end(); end = end.next()) {
+    const approvals::TreeHead head{.end = end, .root = log.root(end)};
+    honest.insert(head);
+    proofs += approvals::consistency_line(log, head, last.end);
+  }
+  const auto key = SecretKey::generate();
+  const approvals::RestoreNotice notice{
+      .time = ledger.now, .abandoned = last, .resumed = *honest.begin()};
+  const auto read = [=, signer = key.public_key()](std::string_view input) {
+    expect(std::ranges::includes(honest, approvals::extended_by(last, input)),
+           "only the log's own past is proven");
+    for (const auto& found : approvals::RestoreNotice::all_in(input, signer))
+      expect(found.id() == notice.id(), "no other notice of a restore holds");
+  };
+  return {.seeds = {proofs, notice.signed_with(key)}, .read = read};
 }
 
 }  // namespace meshledger::testing::fuzz

@@ -23,6 +23,7 @@ Reader records();
 Reader imports();
 Reader exports();
 Reader proofs();
+Reader checkpoints();
 Reader letters();
 Reader times();
 Reader output();

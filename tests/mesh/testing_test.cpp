@@ -1,3 +1,4 @@
+#include "mesh/core/scope.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/landing.hpp"
 
@@ -17,6 +18,18 @@ TEST_CASE_METHOD(TestingLedger, "only the program records a test run, and each o
   CHECK(record_run(run) == "TestsRan");
   CHECK(record_run(run) == "id_taken");
   CHECK(caught() == Checks{});
+}
+
+TEST_CASE_METHOD(TestingLedger, "a test run's repository is noted once, in the same command") {
+  const auto run = run_on(id(), "c1", true);
+  const Repository own{"/own"};
+  CHECK(decide(mesh::RecordTests{.run = run, .repository = own}) == "TestsRan RepositoryNoted");
+  CHECK(caught() == Checks{});
+
+  forge(Actor::system(),
+        {RepositoryNoted{.subject = run.id.str(), .repository = Repository{"/other"}, .salt = {}}});
+  CHECK(mesh::repository_of(mesh::History{log().read()}, run) == own);
+  CHECK(caught() == Checks{"event.unlawful"});
 }
 
 TEST_CASE_METHOD(TestingLedger, "a seal covers every field of a test run, and its ledger") {

@@ -78,6 +78,7 @@ export function auditDetails(audit, now) {
     facts({
       Checked: ago(audit.checked_at, now),
       Log: counted(log.events, "event"),
+      "Proven complete as of": audit.complete_as_of ? ago(audit.complete_as_of, now) : undefined,
       Redactions: log.redactions,
       Ledger: log.ledger_id && code(log.ledger_id),
       "Merkle root": log.root && code(log.root),
@@ -97,9 +98,9 @@ export function auditDetails(audit, now) {
     section(
       "Undetectable",
       note(
-        "What this check cannot rule out, however clean its result. For the first, keep a ",
-        code("meshledger checkpoint"),
-        " elsewhere, and verify against it.",
+        "What this check cannot rule out, however clean its result. Each clone that runs ",
+        code("meshledger sync"),
+        " remembers the ledger's checkpoints, and would notice a rewrite of what they cover.",
       ),
       h(
         "ul",

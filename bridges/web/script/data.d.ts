@@ -515,6 +515,7 @@ interface Audit {
   warnings: number;
   findings: Finding[];
   undetectable: { id: string; detail: string }[];
+  complete_as_of?: number | null;
   log: { ledger_id?: string; events: number; root: string | null; redactions: number };
 }
 

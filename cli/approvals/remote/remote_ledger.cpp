@@ -20,7 +20,8 @@ git::RefStore ref_store_in(const CliArguments& args) {
 }
 
 bool has_remote(const CliArguments& args) {
-  return git::git_folder_of(absolute(repository_in(args))) &&
+  return args.settings.environment.locate("git") &&
+         git::git_folder_of(absolute(repository_in(args))) &&
          !ref_store_in(args).git()({"remote"}).empty();
 }
 

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
 import { Home, message, shellBlocksOf } from "../support/home.mjs";
+import { enrol, unlock } from "../support/keys.mjs";
 
 /** A ledger of three messages with its checkpoint and key, and a copy from before the third. */
 function witnessed(t) {
@@ -26,7 +27,7 @@ function verifyAgainst(home, ...args) {
   return [status, completeness, ...caught];
 }
 
-test("Go's sumdb packages accept our keys, checkpoints and inclusion proofs", (t) => {
+test("Go's sumdb packages accept our keys, checkpoints and both kinds of proof", (t) => {
   const home = witnessed(t);
   const source = fileURLToPath(new URL("sumdb.go", import.meta.url));
   execFileSync("go", ["build", "-o", join(home.path, "sumdb"), source], {
@@ -57,6 +58,16 @@ test("Go's sumdb packages accept our keys, checkpoints and inclusion proofs", (t
   }
   home.write("proof", home.read("proof").replace('"index": 12', '"index": 11'));
   assert.match(run("proof").stderr, /invalid transparency proof/);
+
+  home.shell("git init -q");
+  home.env.PATH = process.env.PATH;
+  enrol(home, "lead");
+  const terms = { proposer: "a", fleet_id: "f", subject: "s", voters: ["lead"], quorum: 1 };
+  home.text(["approve", home.call("open_ratification", terms).message_id, ...unlock(home)]);
+  home.shell(`git archive refs/meshledger/${home.verify().log.ledger_id}/checkpoints | tar -x`);
+  assert.equal(run("checkpoint", "--extends", "consistency").stdout, "13 earlier trees\n");
+  home.write("consistency", home.read("consistency").replace(/^13 /m, "12 "));
+  assert.match(run("checkpoint", "--extends", "consistency").stderr, /invalid transparency proof/);
 });
 
 test("a checkpoint proves the log complete up to it, and without one the verdict says so", (t) => {
@@ -67,8 +78,11 @@ test("a checkpoint proves the log complete up to it, and without one the verdict
     home.text(["verify", "--checkpoint", "checkpoint", "--key", home.read("key").trim()]),
     /Verdict: clean, and complete up to the checkpoint of 4 events/,
   );
+  assert.equal(home.verify().checkpoint_events, 4);
+  home.env.MESHLEDGER_KEY_DIR = "no-keys";
   assert.match(home.text(["verify"]), /Verdict: clean; .*completeness is unproven/);
   assert.equal(home.verify().completeness, "unproven");
+  assert.ok(!home.has("no-keys"));
 });
 
 test("a log that was shortened, rewritten or replaced is caught, and is not signed", (t) => {
@@ -113,8 +127,9 @@ test("a copy that is signed with the original's key takes the key over, and the 
 test("the signing key lies outside the ledger, for its owner alone, with the last checkpoint", (t) => {
   const home = witnessed(t);
   const keys = ".config/meshledger/keys";
-  const [name, ...others] = readdirSync(join(home.path, keys));
+  const [journal, name, ...others] = readdirSync(join(home.path, keys)).sort();
   assert.deepEqual(others, []);
+  assert.equal(statSync(join(home.path, keys, journal)).mode & 0o777, 0o700);
   assert.equal(statSync(join(home.path, keys, name)).mode & 0o777, 0o600);
   assert.ok(home.read(join(keys, name)).endsWith(home.read("checkpoint")));
   home.write(join(keys, name), home.read(join(keys, name)).slice(0, 100));

@@ -1,6 +1,7 @@
 // Checks a checkpoint or a proof with Go's sumdb packages, which share no code with meshledger.
 //
 //	sumdb KEY CHECKPOINT EVENTS.jsonl
+//	sumdb KEY CHECKPOINT --extends CONSISTENCY
 //	sumdb KEY PROOF
 package main
 
@@ -10,6 +11,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"strconv"
 	"strings"
 
 	"golang.org/x/mod/sumdb/note"
@@ -66,6 +68,20 @@ func checkProof(file []byte) {
 	fmt.Println(len(proof.Events), "of", tree.N)
 }
 
+func checkConsistency(tree tlog.Tree, file []byte) {
+	lines := strings.Split(strings.TrimSpace(string(file)), "\n")
+	for _, line := range lines {
+		words := strings.Fields(line)
+		var hashes []tlog.Hash
+		for _, word := range words[1:] {
+			hashes = append(hashes, must(tlog.ParseHash(word)))
+		}
+		size := must(strconv.ParseInt(words[0], 10, 64))
+		must(0, tlog.CheckTree(hashes[1:], tree.N, tree.Hash, size, hashes[0]))
+	}
+	fmt.Println(len(lines), "earlier trees")
+}
+
 func main() {
 	file := must(os.ReadFile(os.Args[2]))
 	if len(os.Args) == 3 {
@@ -73,6 +89,10 @@ func main() {
 		return
 	}
 	origin, tree := open(file)
+	if os.Args[3] == "--extends" {
+		checkConsistency(tree, must(os.ReadFile(os.Args[4])))
+		return
+	}
 	if rootOf(must(os.Open(os.Args[3])), tree.N) != tree.Hash {
 		log.Fatal("the events have another root")
 	}

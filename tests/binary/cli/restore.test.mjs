@@ -70,7 +70,7 @@ test("agents keep their identities and their worktrees, and no work is done twic
   assert.equal(home.verify().errors, 0);
 });
 
-test("the key stays in use unless it signed lost events, and the advice for that works", (t) => {
+test("a key that signed lost events signs again once the advice is followed", (t) => {
   const home = homeWithBackup(t);
   const state = () => home.json(["restore", "backup", "--dry-run", "--json"]).key.state;
   assert.equal(state(), "missing");
@@ -83,9 +83,10 @@ test("the key stays in use unless it signed lost events, and the advice for that
   const vouched = ["restore", "backup", "--checkpoint", "late", "--key", key.trim()];
   assert.match(home.failure(1, vouched), /fails verification/);
 
-  const advice = home.text(["restore", "backup"]).match(/^ {2}(mv|meshledger) .*/gm);
+  const advice = home.text(["restore", "backup"]).match(/^ {2}meshledger .*/gm);
   assert.match(home.failure(1, ["checkpoint"]), /nothing was signed/);
-  assert.notEqual(home.shell(advice.join("\n")), key);
+  assert.match(home.shell(advice.join("\n")), /now signs the restored log, of 2 events/);
+  assert.equal(home.text(["key"]), key);
   home.text(["checkpoint"]);
 });
 
