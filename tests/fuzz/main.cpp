@@ -22,15 +22,22 @@ Reader& chosen_reader() {
 
 // NOLINTBEGIN(readability-identifier-naming, readability-non-const-parameter)
 extern "C" int LLVMFuzzerInitialize(int* count, char*** words) {
-  const std::map<std::string_view, Reader (*)()> readers{
-      {"requests", requests}, {"records", records},
-      {"imports", imports},   {"exports", exports},
-      {"proofs", proofs},     {"checkpoints", checkpoints},
-      {"letters", letters},   {"times", times},
-      {"output", output},     {"policies", policies},
-      {"projects", projects}, {"pull_requests", pull_requests},
-      {"ssh_keys", ssh_keys}, {"ssh_signatures", ssh_signatures},
-      {"passkeys", passkeys}};
+  const std::map<std::string_view, Reader (*)()> readers{{"requests", requests},
+                                                         {"records", records},
+                                                         {"imports", imports},
+                                                         {"exports", exports},
+                                                         {"proofs", proofs},
+                                                         {"checkpoints", checkpoints},
+                                                         {"letters", letters},
+                                                         {"times", times},
+                                                         {"output", output},
+                                                         {"policies", policies},
+                                                         {"projects", projects},
+                                                         {"pushed_ballots", pushed_ballots},
+                                                         {"pull_requests", pull_requests},
+                                                         {"ssh_keys", ssh_keys},
+                                                         {"ssh_signatures", ssh_signatures},
+                                                         {"passkeys", passkeys}};
   constexpr std::string_view option = "--reader=";
   static std::vector arguments(*words, *words + *count);
   expect(*count > 1 && std::string_view{arguments[1]}.starts_with(option), "--reader comes first");

@@ -29,6 +29,7 @@ Reader times();
 Reader output();
 Reader policies();
 Reader projects();
+Reader pushed_ballots();
 Reader pull_requests();
 Reader ssh_keys();
 Reader ssh_signatures();
