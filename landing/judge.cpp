@@ -112,8 +112,9 @@ Stop read_new_settings(Context& context) {
     return std::nullopt;
   try {
     workers::project_at(context.writer.git(), context.result(), "the change");
-    const auto next = TargetPolicy::at(context.commits, context.result(), "the change");
-    if (context.policy && next) context.policy->add(*next);
+    // A target's first policy must be sound too.
+    TargetPolicy::at(context.commits, context.result(), "the change");
+    if (context.policy) context.policy->add_version_at(context.commits, context.result());
     return std::nullopt;
   } catch (const std::invalid_argument& fault) {
     return context.refusal_to_mend(refuse(codes::broken_settings, "{}", fault.what()),

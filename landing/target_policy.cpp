@@ -48,6 +48,8 @@ Seats seats_for(const approvals::ApprovalPolicy& policy, const mesh::History& hi
   std::set<AgentId> machines;
   for (const auto& approver : policy.approvers) {
     if (approver.is_machine && !policy.required.contains(approver.name)) continue;
+    // Their ballot would only end the council with a result that the gate refuses.
+    if (!policy.can_count(approver)) continue;
     if (approver.is_machine) machines.insert(approver.name);
     const auto seat = names.emplace(approver.name, approver.name).first;
     if (const auto enrolled = mesh::approver_with(history, approver.key))
@@ -97,8 +99,10 @@ void TargetPolicy::apply_to(const Change& change, const git::Commits& commits,
   files_ = approvals::files_of(change, commits, tip);
 }
 
-bool TargetPolicy::is_edited() const {
-  return std::ranges::count(files_, approvals::ApprovalPolicy::path) > 0;
+void TargetPolicy::add_version_at(const git::Commits& commits, const git::CommitId& commit) {
+  // A branch that is merely old has an earlier policy, which has no say.
+  if (std::ranges::count(files_, approvals::ApprovalPolicy::path) == 0) return;
+  if (const auto next = at(commits, commit, "the change")) versions_.push_back(next->present());
 }
 
 bool TargetPolicy::needs_person() const {
@@ -161,7 +165,7 @@ void TargetPolicy::seat(mesh::OpenCouncil& council, const mesh::History& history
 
 void TargetPolicy::pin_keys(mesh::OpenCouncil& council, const mesh::History& history) const {
   if (!council.voters) return;
-  for (const auto& version : versions_) {
+  for (const auto& version : {demands(), next_demands()}) {
     for (auto pin : version.approvers) {
       if (!version.can_count(pin)) continue;
       if (const auto enrolled = mesh::approver_with(history, pin.key)) pin.name = enrolled->name;

@@ -21,9 +21,8 @@ class TargetPolicy {
   /// Notes which files the change touches on its way into the target's `tip`. The policy's `paths`
   /// count from then on, for all that follows.
   void apply_to(const Change& change, const git::Commits& commits, const git::CommitId& tip);
-  /// Whether that change edits the policy.
-  bool is_edited() const;
-  void add(const TargetPolicy& next) { versions_.push_back(next.present()); }
+  /// If that change edits the policy, adds the version in `commit`. Throws as `at` does.
+  void add_version_at(const git::Commits& commits, const git::CommitId& commit);
 
   /// Whether a person sees the change before it lands.
   bool needs_person() const;

@@ -71,4 +71,14 @@ git::Commits::Files files_of(const Change& change, const git::Commits& commits,
   return files;
 }
 
+std::optional<settings::Project> project_at(const git::Commits& commits,
+                                            const git::CommitId& commit) {
+  const auto file = commits.file_at(commit, settings::Project::path);
+  try {
+    return file ? std::optional{settings::Project::parse(*file)} : std::nullopt;
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace meshledger::approvals

@@ -5,6 +5,7 @@
 
 #include "platform/git/commits.hpp"
 #include "schema/events/messages.hpp"
+#include "settings/project.hpp"
 
 namespace meshledger::approvals {
 
@@ -26,5 +27,9 @@ git::Commits::Files carried_files(const git::Commits& commits, const git::Commit
 /// both names, and those that it is carried to.
 git::Commits::Files files_of(const Change& change, const git::Commits& commits,
                              const git::CommitId& target);
+
+/// Nothing if the commit has no project's file, or one with a mistake.
+std::optional<settings::Project> project_at(const git::Commits& commits,
+                                            const git::CommitId& commit);
 
 }  // namespace meshledger::approvals

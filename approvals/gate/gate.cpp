@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "approvals/gate/change.hpp"
 #include "approvals/proofs/evidence_views.hpp"
 
 namespace meshledger::approvals {
@@ -20,17 +21,6 @@ Verdict judge_under(const ApprovalPolicy& policy, const Outcome<CouncilEvidence>
       "the same patch was approved in other commits, but the policy does not set "
       "allow_rebase_and_squash",
       "Merge the approved commits unchanged, or propose these commits.");
-}
-
-/// Nothing if the commit has no such file, or one with a mistake.
-std::optional<settings::Project> project_at(const git::Commits& commits,
-                                            const git::CommitId& commit) {
-  const auto file = commits.file_at(commit, settings::Project::path);
-  try {
-    return file ? std::optional{settings::Project::parse(*file)} : std::nullopt;
-  } catch (const std::invalid_argument&) {
-    return std::nullopt;
-  }
 }
 
 Rejection no_council_for(const git::Commit& commit) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <set>
 
@@ -29,6 +30,11 @@ struct PolicyFile {
 struct Approval {
   /// How those commits relate to the commits that the council voted on.
   enum class Fit : std::uint8_t { exact, rebased, squashed };
+
+  friend std::string_view name_of(Fit fit) {
+    constexpr std::array<std::string_view, 3> names{"exact", "rebased", "squashed"};
+    return names.at(static_cast<std::size_t>(fit));
+  }
 
   ChangeCouncil change_council;
   Fit fit;

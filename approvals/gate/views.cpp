@@ -18,11 +18,6 @@ using Words = std::vector<std::string>;
 
 constexpr std::size_t longest_subject = 50;
 
-std::string_view name_of(Approval::Fit fit) {
-  constexpr std::array<std::string_view, 3> names{"exact", "rebased", "squashed"};
-  return names.at(static_cast<std::size_t>(fit));
-}
-
 std::string listed(const auto& items) { return fmt::format("{}", fmt::join(items, ", ")); }
 
 std::string describe(const LaterCouncil& later) {

@@ -1,6 +1,5 @@
 #include "approvals/policy/path_pattern.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "mesh/claims/pattern.hpp"
@@ -48,6 +47,12 @@ std::string glob_for(std::string_view pattern) {
   return fmt::format("{}{}", is_anchored ? "" : "**/", glob);
 }
 
+/// The plain text at the glob's end, which is in every path that it covers.
+std::string_view plain_end_of(std::string_view glob) {
+  const auto end = glob.substr(glob.find_last_of("*?]") + 1);
+  return end.substr(end.starts_with('/') ? 1 : 0);
+}
+
 }  // namespace
 
 PathPattern::PathPattern(std::string text) : text_{std::move(text)} {
@@ -61,13 +66,15 @@ PathPattern::PathPattern(std::string text) : text_{std::move(text)} {
 
 std::optional<std::string> PathPattern::first_among(std::span<const std::string> files) const {
   using mesh::patterns::Pattern;
-  const std::vector<Pattern> globs(globs_.begin(), globs_.end());
-  for (const auto& file : files) {
-    // A broken character must not swallow the dot or the slash that follows it.
-    auto name = as_utf8(file);
-    const auto path = Pattern::of_file(name);
-    if (std::ranges::any_of(globs, [&](const Pattern& glob) { return glob.covers(path); }))
-      return name;
+  for (const auto& glob : globs_) {
+    const Pattern pattern{glob};
+    const auto plain_end = plain_end_of(glob);
+    for (const auto& file : files) {
+      // This spares nearly every file the making of an automaton.
+      if (file.find(plain_end) == std::string::npos) continue;
+      // A broken character must not swallow the dot or the slash that follows it.
+      if (auto name = as_utf8(file); pattern.covers(Pattern::of_file(name))) return name;
+    }
   }
   return std::nullopt;
 }

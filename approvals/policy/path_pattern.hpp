@@ -21,7 +21,7 @@ class PathPattern {
   /// How many patterns its braces stand for.
   std::size_t size() const { return globs_.size(); }
 
-  /// The first of `files` that it covers. They are paths as git gives them.
+  /// One of `files` that it covers. They are paths as git gives them.
   std::optional<std::string> first_among(std::span<const std::string> files) const;
 
  private:

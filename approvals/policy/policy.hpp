@@ -21,6 +21,7 @@ struct PathRule {
   std::set<AgentId> required{};
   std::vector<std::string> tests{};
   std::size_t agent_reviews = 0;
+  bool needs_presence = false;
 
   bool needs_council() const { return needed > 0 || !required.empty(); }
 };
@@ -28,7 +29,7 @@ struct PathRule {
 /// Why a rule applies to a change.
 struct PathMatch {
   std::string pattern;
-  /// The first file that the pattern covers, or else the policy's own file.
+  /// A file that the pattern covers, or else the policy's own file.
   std::string file;
   bool edits_policy = false;
 };

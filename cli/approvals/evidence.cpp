@@ -78,6 +78,13 @@ std::optional<std::string> main_branch_of(const git::Commits& commits) {
   return main ? std::optional{main->ref} : std::nullopt;
 }
 
+std::string target_in(const CliArguments& args, const git::Commits& commits) {
+  if (auto target = args.has("--base") ? args.find("--base") : main_branch_of(commits))
+    return *std::move(target);
+  throw std::invalid_argument{
+      "cannot tell which is the repository's main branch; name the target with --base"};
+}
+
 approvals::PolicyFile policy_in(const CliArguments& args, const git::Commits& commits,
                                 const std::optional<std::string>& target) {
   if (!args.has("--policy")) return committed_policy(commits, target);

@@ -19,6 +19,8 @@ approvals::PolicyFile policy_in(const CliArguments& args, const git::Commits& co
                                 const std::optional<std::string>& target);
 /// Its full name. Nothing if it is not clear which it is.
 std::optional<std::string> main_branch_of(const git::Commits& commits);
+/// The value of --base, or else that main branch.
+std::string target_in(const CliArguments& args, const git::Commits& commits);
 /// This machine's key of the ledger, if it has made one.
 std::optional<PublicKey> own_key_of(const CliArguments& args, const eventlog::Snapshot& log);
 

@@ -10,13 +10,6 @@
 namespace meshledger::cli {
 namespace {
 
-std::string target_in(const CliArguments& args, const git::Commits& commits) {
-  if (auto target = args.has("--base") ? args.find("--base") : main_branch_of(commits))
-    return *std::move(target);
-  throw std::invalid_argument{
-      "cannot tell which is the repository's main branch; name the target with --base"};
-}
-
 /// The commits to judge, and the policy to judge them by.
 struct Candidate {
   git::Commits commits;

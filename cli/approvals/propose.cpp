@@ -39,10 +39,7 @@ class Proposal {
     }
     change_ = approvals::change_of(commits_, commit_, base_);
     policy_.apply_to(change_, commits_, tip_);
-    // A branch that is merely old has an earlier policy, which has no say.
-    if (!policy_.is_edited()) return;
-    if (const auto next = landing::TargetPolicy::at(commits_, commit_, "the change"))
-      policy_.add(*next);
+    policy_.add_version_at(commits_, commit_);
   }
 
   const std::string& target() const { return target_.branch; }

@@ -15,6 +15,12 @@ std::string entry(const std::string& name, char digit) {
 
 std::string two_approvers() { return "approvers:\n" + entry("a", '1') + entry("b", 'F'); }
 
+std::string with_rule(const std::string& fields) {
+  return fmt::format("{}paths:\n  - {{{}}}\n", two_approvers(), fields);
+}
+
+constexpr std::string_view ten_choices = "{0,1,2,3,4,5,6,7,8,9}";
+
 TEST_CASE("a policy reads the same however it was saved") {
   const auto clean = two_approvers() + "needed: 2\nrequired: [b]\nallow_rebase_and_squash: true\n";
   for (const auto& text :
@@ -88,6 +94,30 @@ TEST_CASE("a policy that is wrong is refused with its line and cause") {
       {two_approvers() + "allow_rebase_and_squash: maybe", "true or false"},
       {two_approvers() + "ledger_key: x", "not a ledger's public key"},
       {two_approvers() + "---\nneeded: 2", "a second document"},
+      {two_approvers() + "needed: 0\npaths: []", "the policy asks for nothing"},
+      {two_approvers() + "paths: auth/**", "line 6: this should be a YAML mapping"},
+      {two_approvers() + "paths:\n  auth/**: {needed: 2}", "use one of match, needed"},
+      {with_rule("needed: 2"), "line 7: a rule needs a 'match'"},
+      {with_rule("match: [], needed: 2"), "a rule needs a 'match'"},
+      {with_rule("match: a"), "this rule asks for nothing"},
+      {with_rule("match: a, needed: 0"), "a rule can only ask for more"},
+      {with_rule("match: a, needed: 3"), "from 1 to the number of approvers, 2"},
+      {with_rule("match: a, required: [c]"), "'required' names 'c'"},
+      {with_rule("match: a, presence: true"),
+       "for 1 of the approvers, but the policy lists one for 0"},
+      {with_rule("match: a, presence: true") + "needed: 0", "this rule asks for nothing"},
+      {with_rule("match: a, presence: false") + "presence: true", "cannot waive 'presence'"},
+      {with_rule("match: a, owners: [a]"), "'owners' is not a known key"},
+      {with_rule("match: *.sql, needed: 2"), "put quotes around"},
+      {with_rule("match: {a: b}, needed: 2"), "'match' should be a pattern"},
+      {with_rule("match: '!docs', needed: 2"), "line 7: the pattern '!docs' makes an exception"},
+      {with_rule(R"(match: 'src\auth', needed: 2)"), "has a backslash"},
+      {with_rule("match: '/auth/ @lead', needed: 2"), "names an owner"},
+      {with_rule("match: ../auth, needed: 2"), "can match no file"},
+      {with_rule("match: 'a//b', needed: 2"), "can match no file"},
+      {with_rule(fmt::format("match: '{}', needed: 2", std::string(17, '?'))), "at most 16"},
+      {with_rule(fmt::format("match: '{0}{0}{0}{0}', needed: 2", ten_choices)), "more than 1000"},
+      {with_rule(fmt::format("match: [a, '{0}{0}{0}'], needed: 2", ten_choices)), "more than 1000"},
   }));
   CHECK_THROWS_WITH(ApprovalPolicy::parse(text), mentions(cause));
 }

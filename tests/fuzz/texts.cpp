@@ -104,12 +104,22 @@ Reader policies() {
   const auto read = [](std::string_view input) {
     allowing([&] {
       const auto policy = approvals::ApprovalPolicy::parse(std::string{input});
-      expect(policy.needed > 0 && policy.needed <= policy.approvers.size(), "a policy can be met");
+      const std::vector<std::string> files{"auth/a.js", "\xff/[x]",
+                                           std::string{approvals::ApprovalPolicy::path}};
+      const auto most = policy.for_files(files);
+      expect(most.matches.size() == policy.paths.size(), "every rule guards the policy itself");
+      expect(most.needs_council() || most.has_checks(), "a policy asks for something");
+      expect(most.needed >= policy.needed && most.needed <= policy.approvers.size(),
+             "a policy can be met");
     });
   };
   const auto entry = approvals::ApprovalPolicy::entry_for(
       {.name = AgentId{"p"}, .key = SecretKey::generate().public_key()});
-  return {.seeds = {"approvers:\n" + entry + "\nneeded: 1\nrequired: [p]\n"}, .read = read};
+  return {.seeds = {"approvers:\n" + entry + "\nneeded: 1\nrequired: [p]\n",
+                    "approvers:\n" + entry +
+                        "needed: 0\npaths:\n- {match: ['auth/**', '*.{c,[ch]pp}', /db/], needed: "
+                        "1, required: p, tests: unit}\n"},
+          .read = read};
 }
 
 Reader pull_requests() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "approvals/gate/change.hpp"
 #include "mcp/changes/record.hpp"
 #include "mcp/changes/voting.hpp"
 #include "mcp/input/validation.hpp"
@@ -36,7 +37,7 @@ class ChangeCheck {
         throw std::runtime_error{"its repository is not on this machine"};
       const git::Commits commits{record->checkout, git::offline(environment)};
       mcp::read_signed_patch(commits, *terms.change);
-      read_policy(commits, record->checkout, environment);
+      read_policy(*terms.change, commits, record->checkout, environment);
     } catch (const std::runtime_error& fault) {
       obstacle_ = as_utf8(
           fmt::format("the change cannot be shown, so it cannot be approved: {}", fault.what()));
@@ -61,12 +62,14 @@ class ChangeCheck {
   }
 
  private:
-  void read_policy(const git::Commits& commits, const Path& checkout,
+  void read_policy(const Change& change, const git::Commits& commits, const Path& checkout,
                    const Environment& environment) try {
     const auto target = workers::find_target(checkout, environment);
     if (!target) return;
-    if (const auto file = commits.file_at(target->tip, approvals::ApprovalPolicy::path))
-      policy_ = approvals::ApprovalPolicy::parse(*file);
+    const auto tip = target->tip_for(commits, change.commit);
+    if (const auto file = commits.file_at(tip, approvals::ApprovalPolicy::path))
+      policy_ = approvals::ApprovalPolicy::parse(*file).for_files(
+          approvals::files_of(change, commits, tip));
   } catch (const std::invalid_argument& fault) {
     warnings_.push_back(as_utf8(
         fmt::format("the target's policy or project's file cannot be used: {}", fault.what())));

@@ -77,9 +77,11 @@ std::optional<landing::TargetPolicy> target_policy_of(const Services& services,
   const auto target = workers::find_target(services.directory, environment);
   if (!target) return std::nullopt;
   const git::Commits commits{services.directory, environment};
-  auto policy = landing::TargetPolicy::at(commits, target->tip_for(commits, change.commit));
-  const auto next = policy ? landing::TargetPolicy::at(commits, change.commit) : std::nullopt;
-  if (policy && next) policy->add(*next);
+  const auto tip = target->tip_for(commits, change.commit);
+  auto policy = landing::TargetPolicy::at(commits, tip);
+  if (!policy) return std::nullopt;
+  policy->apply_to(change, commits, tip);
+  policy->add_version_at(commits, change.commit);
   return policy;
 } catch (const std::invalid_argument&) {
   return std::nullopt;
