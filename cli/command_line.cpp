@@ -184,7 +184,7 @@ std::vector<Subcommand> subcommands::in_order() {
        cancel(), retry(), revise(), land(), discard(), test(), dashboard(), serve()});
   add("Approvals", {pending(), approve(), decline(), propose(), sync(), gate(), approver()});
   add("Audit", {verify(), audit(), inspect(), sql(), checkpoint(), key(), prove(), check_proof(),
-                export_ledger(), replay(), checks(), corpus()});
+                attest(), export_ledger(), replay(), checks(), corpus()});
   add("Setup", {init(), doctor(), demo(), settings(), repository(), backup(), restore(),
                 import_ledger(), rebuild(), redact(), compact(), clean(), cluster()});
   add("For hosts",

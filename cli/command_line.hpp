@@ -142,6 +142,7 @@ Subcommand prove();
 Subcommand check_proof();
 Subcommand gate();
 Subcommand audit();
+Subcommand attest();
 Subcommand export_ledger();
 Subcommand import_ledger();
 Subcommand replay();

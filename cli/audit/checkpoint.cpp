@@ -45,7 +45,8 @@ int run_checkpoint(const CliArguments& args) {
 
 int run_key(const CliArguments& args) {
   const auto log = log_as_stored(args.settings.ledger());
-  print(approvals::CheckpointSigner{args.settings.keys(), log}.verifier_key().text() + '\n');
+  const auto key = approvals::CheckpointSigner{args.settings.keys(), log}.verifier_key();
+  print(args.has("--pem") ? pem_of(key.key) : key.text() + '\n');
   return exit_status::success;
 }
 
@@ -74,7 +75,11 @@ Subcommand subcommands::checkpoint() {
 Subcommand subcommands::key() {
   return {.name = "key",
           .summary = "Print the public key that checks this ledger's checkpoints",
-          .examples = {"meshledger key > ledger.pub"},
+          .examples = {"meshledger key > ledger.pub", "meshledger key --pem > ledger.pem"},
+          .parameters =
+              {{.name = "--pem",
+                .help = "Print it in PEM, for the tools that check what `meshledger attest` signs",
+                .takes = Parameter::Takes::nothing}},
           .run = run_key};
 }
 
