@@ -19,7 +19,8 @@ class CheckpointFinder {
       : log_{log}, environment_{environment}, ledger_{ledger_id_of(log)} {}
 
   KnownCheckpoints find(const std::vector<Path>& checkouts) && {
-    look("the folder of keys", [this] { look_in_keys(); });
+    if (const auto keys = settings::find_keys_folder(environment_))
+      look(*keys, [&] { look_in_keys(*keys); });
     std::set<Path> git_folders;
     for (const auto& checkout : checkouts) {
       look(checkout, [&] {
@@ -41,8 +42,7 @@ class CheckpointFinder {
     }
   }
 
-  void look_in_keys() {
-    const auto keys = settings::keys_folder(environment_);
+  void look_in_keys(const Path& keys) {
     const CheckpointJournal journal{keys, ledger_};
     known_.is_copy = journal.is_copy(log_);
     abandoned_ = journal.abandoned().all();

@@ -80,7 +80,8 @@ int run_verification(const Settings& settings, Verification verification) {
   verification.verify_options.find_checkpoints = [&settings](const eventlog::Log& log) {
     auto known = landing::known_checkpoints(log, settings.environment, ".");
     std::error_code absent;
-    if (!equivalent(log.folder(), settings.ledger(), absent)) known.is_copy = true;
+    if (!equivalent(log.folder(), settings.named_ledger.value_or(Path{}), absent))
+      known.is_copy = true;
     return known;
   };
   if (!verification.wants_json) verification.verify_options.most_kept = findings_in_text;

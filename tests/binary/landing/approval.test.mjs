@@ -24,7 +24,7 @@ test("one person alone approves what they asked for, and it lands with nobody wa
   home.vote("approve", council, "ada");
   await until(() => home.has("project/src/a") && home.processes().length === 0);
   assert.equal(home.tip("main^"), moved);
-  assert.equal(home.git("for-each-ref", "--format=%(refname)"), "refs/heads/main");
+  assert.equal(home.refNames(), "refs/heads/main");
   home.text(["gate", "--commit", "main", "--base", moved, "--policy", ".meshledger/policy.yaml"]);
 });
 

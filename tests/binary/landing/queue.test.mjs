@@ -20,7 +20,7 @@ test("do --land shows each step, lands the tested commit, and cleans up", (t) =>
   assert.equal(home.read("project/src/new.txt"), "good\n");
   assert.equal(home.git("status", "--porcelain"), "");
   assert.equal(home.events("TestsRan").at(-1).commit, home.tip());
-  assert.equal(home.git("for-each-ref", "--format=%(refname)"), "refs/heads/main");
+  assert.equal(home.refNames(), "refs/heads/main");
   assert.deepEqual(readdirSync(join(home.ledger, "worktrees")), []);
   assert.deepEqual(readdirSync(join(home.ledger, "landings")), []);
   home.assertClean();

@@ -77,7 +77,7 @@ test("interrupting a landing stops the reviewers that it has started", async (t)
   landing.child.kill("SIGINT");
   assert.match(await landing.ended, /^1 [^]*was withdrawn/);
   await until(() => home.processes().length === 0);
-  assert.equal(home.git("for-each-ref", "--format=%(refname:short)"), "main\nmine");
+  assert.equal(home.refNames(), "refs/heads/main\nrefs/heads/mine");
 });
 
 test("a landing starts the reviewers that its policy lacks, and counts those that it has had", (t) => {

@@ -69,6 +69,11 @@ export class LandingHome extends WorktreeHome {
     return this.git("rev-parse", revision);
   }
 
+  /** One on each line, but for the checkpoints, which a lander writes after it has reported. */
+  refNames() {
+    return this.git("for-each-ref", "--format=%(refname)").replace(/\n.*\/checkpoints$/m, "");
+  }
+
   onMain(file) {
     return this.git("show", `main:${file}`);
   }
