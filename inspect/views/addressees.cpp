@@ -35,7 +35,8 @@ std::optional<Absence> Addressees::look_for(const AgentId& name, const FleetId& 
   if (mesh::has_left(present_, name)) return Absence::left;
   if (present_.has(mesh::keys::agent(name)) && !mesh::is_live(mesh::status_of(present_, name)))
     return Absence::ended;
-  if (mesh::is_person(present_, name) || mesh::is_known(present_, name)) return std::nullopt;
+  if (mesh::is_person(present_, name) || mesh::is_known_or_pinned(present_, name))
+    return std::nullopt;
   if (present_.has(mesh::keys::releases(name))) return Absence::left;
   if (present_.has(mesh::keys::pins(name)) || present_.has(mesh::keys::capability(name)) ||
       mesh::has_acknowledged_mail(present_, name) ||

@@ -3,10 +3,10 @@
 #include "cli/daily/show/sheets.hpp"
 #include "cli/daily/show/steps.hpp"
 #include "cli/daily/wording.hpp"
+#include "inspect/views/addressees.hpp"
 #include "inspect/views/json_views.hpp"
 #include "inspect/views/mail.hpp"
 #include "mesh/councils/council.hpp"
-#include "mesh/councils/pins.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/people.hpp"
 #include "platform/formats/terminal.hpp"
@@ -15,14 +15,27 @@
 namespace meshledger::cli {
 namespace {
 
-std::string_view delivery_state(const mesh::History& history, const MessageId& message,
-                                const AgentId& recipient) {
-  if (history.has(mesh::keys::acknowledgement(message, recipient))) return "acknowledged";
-  if (history.has(mesh::keys::sighting(message, recipient))) return "seen";
-  if (mesh::has_left(history, recipient)) return "left";
-  return mesh::is_known_or_pinned(history, recipient) || mesh::is_person(history, recipient)
-             ? "waiting"
-             : "no such agent";
+std::string_view delivery_state(const mesh::History& history, inspect::Addressees& addressees,
+                                const MessageSent& sent, const AgentId& recipient) {
+  if (history.has(mesh::keys::acknowledgement(sent.message, recipient))) return "acknowledged";
+  if (history.has(mesh::keys::sighting(sent.message, recipient))) return "seen";
+  const auto absence = addressees.absence_of(recipient, sent.fleet);
+  return absence ? inspect::words_for(*absence) : "waiting";
+}
+
+std::vector<Row> recipient_rows(Workspace& workspace, const MessageSent& sent) {
+  return workspace.store().ask([&](sqlite::Database& database) {
+    const auto log = workspace.log().read();
+    const mesh::Present present{log};
+    inspect::Addressees addressees{present, database};
+    std::vector<Row> rows;
+    rows.reserve(sent.recipients.size());
+    for (const auto& recipient : sent.recipients) {
+      rows.push_back({agent_in_words(present, recipient),
+                      std::string{delivery_state(present, addressees, sent, recipient)}});
+    }
+    return rows;
+  });
 }
 
 Row voter_row(const mesh::History& history, const mesh::Council& council, const AgentId& voter) {
@@ -92,10 +105,7 @@ Sheet message_sheet(Workspace& workspace, const Style& style, const MessageId& m
     describe_council(sheet, style, history, *council);
     return sheet;
   }
-  auto& rows = sheet.tables.emplace_back("To", std::vector<Row>{}).second;
-  for (const auto& recipient : sent.recipients)
-    rows.push_back({agent_in_words(history, recipient),
-                    std::string{delivery_state(history, message, recipient)}});
+  sheet.tables.emplace_back("To", recipient_rows(workspace, sent));
   if (sent.sender != Actor::the_operator().id)
     sheet.commands.push_back(fmt::format("send {} TEXT", short_form(sheet.id)));
   return sheet;

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Home, until } from "../support/home.mjs";
+import { Home, message, until } from "../support/home.mjs";
 import { enrol } from "../support/keys.mjs";
 import { LandingHome } from "../support/landing_home.mjs";
 import { Terminal } from "../support/terminal.mjs";
@@ -49,6 +49,20 @@ test("mail goes to an agent or a fleet by name, typed or from standard input", (
   assert.match(home.failure(2, ["send", "alice", " "]), /TEXT is blank/);
   assert.match(home.failure(2, ["send", "alice", "hi", "--type", "chat"]), /handoff/);
   assert.equal(home.sql("SELECT count(*) AS n FROM messages")[0].n, 2);
+});
+
+test("show says whether anyone is there to read a message", async (t) => {
+  const home = team(t, "alice", "bob");
+  const [worker] = (await home.fleet(["r"])).agent_ids;
+  const send = (to_agent_id) =>
+    home.call("send_message", message({ to_agent_id, fleet_id: "team" })).message_id;
+  const sent = ["alice", "bob", worker, "scout", "typo"].map(send);
+  home.call("leave_fleet", {}, home.as("bob"));
+  home.call("ack_message", { agent_id: "scout", message_id: send("scout") });
+  assert.deepEqual(
+    sent.map((id) => home.text(["show", id]).match(/^To\n.* {2}(\S.*)$/m)[1]),
+    ["waiting", "left", "ended", "waiting", "no such agent"],
+  );
 });
 
 test("a question comes first in status, and the command beside it answers it", async (t) => {
