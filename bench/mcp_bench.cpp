@@ -43,12 +43,30 @@ double megabytes_in(const Path& folder) {
   return static_cast<double>(bytes) / limits::mebibyte;
 }
 
-JsonObject message_to(std::int64_t recipient) {
+/// Gives the arguments of a send to each of 100 recipients, over and over.
+using MessageTo = std::function<JsonObject(std::int64_t recipient)>;
+
+JsonObject operators_message_to(std::int64_t recipient) {
   return object_of({{"from_agent_id", "lead"},
                     {"to_agent_id", fmt::format("agent-{}", recipient % 100)},
                     {"fleet_id", "fleet"},
                     {"type", "handoff"},
                     {"payload", std::string(payload_bytes, 'x')}});
+}
+
+/// Has the recipients join, and last the client itself, which from then on signs what it sends.
+MessageTo join_team(cli::Client& client) {
+  const auto join = [&](const std::string& name) {
+    return client.call("join_fleet", {{"fleet", "team"}, {"name", name}}).at("agent_id");
+  };
+  JsonArray members;
+  while (members.size() < 100) members.push_back(join(fmt::format("member-{}", members.size())));
+  join("author");
+  return [members](std::int64_t recipient) {
+    return object_of({{"to_agent_id", members.at(static_cast<std::size_t>(recipient % 100))},
+                      {"type", "handoff"},
+                      {"payload", std::string(payload_bytes, 'x')}});
+  };
 }
 
 void measure_reads(cli::Client& client, benchmark::UserCounters& figures) {
@@ -59,18 +77,19 @@ void measure_reads(cli::Client& client, benchmark::UserCounters& figures) {
       median_ms(200, [&] { client.call("get_receipts", {{"message_id", message}}); });
 }
 
-void measure_writes(cli::Client& client, benchmark::UserCounters& figures) {
+void measure_writes(cli::Client& client, const MessageTo& message_to, const std::string& prefix,
+                    benchmark::UserCounters& figures) {
   const auto send_together = [&](int calls) {
     for (int call = 0; call < calls; ++call) client.begin_call("send_message", message_to(call));
     for (int call = 0; call < calls; ++call) client.end_call();
   };
-  figures["send_ms"] = median_ms(200, [&] { send_together(1); });
-  figures["pipelined_send_ms"] =
+  figures[prefix + "send_ms"] = median_ms(200, [&] { send_together(1); });
+  figures[prefix + "pipelined_send_ms"] =
       median_ms(20, [&] { send_together(calls_in_flight); }) / calls_in_flight;
 
   JsonArray batch;
   while (std::ssize(batch) < batch_size) batch.emplace_back(message_to(std::ssize(batch)));
-  figures["batch_send_ms"] =
+  figures[prefix + "batch_send_ms"] =
       median_ms(20, [&] { client.call("send_messages", {{"messages", batch}}); }) / batch_size;
 }
 
@@ -86,7 +105,8 @@ void over_mcp(benchmark::State& state) {
     figures["idle_private_mb"] =
         static_cast<double>(figure_of(client.pid(), "status", "RssAnon:")) / 1024;
     measure_reads(client, figures);
-    measure_writes(client, figures);
+    measure_writes(client, operators_message_to, "", figures);
+    measure_writes(client, join_team(client), "signed_", figures);
   }
 }
 

@@ -3,13 +3,21 @@
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
-namespace {
 
-Outcome<Credentials> holder_of(const mesh::History& history,
-                               const std::optional<SecretKey>& secret) {
+const PublicKey& Keyring::public_key_of(const SecretKey& secret) const {
+  // By digest, so that the time of the comparison tells nothing of another client's token.
+  if (const auto token = sha256({secret.token()}); token != known_token_) {
+    known_key_ = secret.public_key();
+    known_token_ = token;
+  }
+  return known_key_;
+}
+
+Outcome<Credentials> Keyring::holder_of(const mesh::History& history,
+                                        const std::optional<SecretKey>& secret) const {
   if (!secret)
     return refuse(Refusal::bad_token, "the token is malformed; give it exactly as it was issued");
-  const auto caller = mesh::identify(history, secret->public_key());
+  const auto caller = mesh::identify(history, public_key_of(*secret));
   if (!caller) return caller.refusal();
   if (const auto kind = caller->actor.kind;
       kind == ActorKind::person || kind == ActorKind::machine) {
@@ -19,8 +27,6 @@ Outcome<Credentials> holder_of(const mesh::History& history,
   }
   return Credentials{.caller = *caller, .secret = secret};
 }
-
-}  // namespace
 
 Outcome<Credentials> Keyring::identify(const mesh::History& history,
                                        const std::optional<std::string>& token,

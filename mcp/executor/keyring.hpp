@@ -54,10 +54,16 @@ class Keyring {
 
  private:
   Outcome<Credentials> at(const mesh::History& history, const Address& address) const;
+  Outcome<Credentials> holder_of(const mesh::History& history,
+                                 const std::optional<SecretKey>& secret) const;
+  const PublicKey& public_key_of(const SecretKey& secret) const;
 
   const workers::WorkingDirectory& working_directory_;
   Sources sources_;
   std::optional<SecretKey> bound_;
+  /// The last token and its key. Working that out takes as long as all the rest of a send.
+  mutable Digest known_token_;
+  mutable PublicKey known_key_;
 };
 
 }  // namespace meshledger::mcp
