@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "mesh/messages/signatures.hpp"
 #include "platform/crypto/passkey.hpp"
 #include "platform/crypto/ssh/public_key.hpp"
 #include "platform/formats/terminal.hpp"
@@ -75,12 +76,21 @@ std::string describe_outcome(const CouncilEvidence& evidence, const mesh::Counci
                      tally.approving.weight, tally.declining.weight, tally.pending.weight);
 }
 
-std::string describe_responses(const CouncilEvidence& evidence) {
+std::string signed_or_not(const Event& event, const MailSignatures& signatures) {
+  const auto* signature = signature_on(event, signatures);
+  if (signature == nullptr)
+    return fmt::format("NOT SIGNED, only {}", name_of(event.actor.assurance));
+  return fmt::format("signed {} the key {}",
+                     signature->delegation ? "by a stream's ticket from" : "with",
+                     mesh::agents_key(*signature).text());
+}
+
+std::string describe_responses(const CouncilEvidence& evidence, const MailSignatures& signatures) {
   Rows rows;
   for (const auto& event : evidence.events) {
     const auto add = [&](const AgentId& agent, std::string action) {
-      rows.push_back({"", agent.str(), std::move(action), moment_of(event),
-                      std::string{name_of(event.actor.assurance)}});
+      rows.push_back(
+          {"", agent.str(), std::move(action), moment_of(event), signed_or_not(event, signatures)});
     };
     if (const auto* seen = std::get_if<MessageSeen>(&event.body)) add(seen->agent, "saw it");
     if (const auto* ack = std::get_if<MessageAcknowledged>(&event.body))
@@ -175,11 +185,14 @@ std::string describe_votes(const CouncilEvidence& evidence, const mesh::Council&
   return "Votes:\n" + columns(rows) + notes;
 }
 
-std::string describe_in_full(const CouncilEvidence& evidence) {
+std::string describe_in_full(const CouncilEvidence& evidence, const MailSignatures& signatures) {
   auto text = describe_proposal(evidence, {});
+  // Of any other sender, the heading has said that its name is only asserted or imported.
+  if (const auto& sent = evidence.events.front(); sent.actor.is_authenticated())
+    text += fmt::format("Sending: {}\n", signed_or_not(sent, signatures));
   if (const auto& council = evidence.council)
     text += describe_votes(evidence, *council, {}) + describe_outcome(evidence, *council);
-  return text + describe_responses(evidence);
+  return text + describe_responses(evidence, signatures);
 }
 
 std::string describe_review(const CouncilEvidence& evidence, const TimeWriter& when) {

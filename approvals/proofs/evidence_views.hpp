@@ -5,6 +5,7 @@
 #include <string>
 
 #include "approvals/proofs/council_evidence.hpp"
+#include "approvals/proofs/mail_signatures.hpp"
 #include "platform/formats/json/json.hpp"
 
 /// What a council's evidence says, for people and for programs. All text is safe to print.
@@ -31,7 +32,7 @@ std::string describe(const Change& change);
 std::string short_commit(std::string_view id);
 
 /// The proposal, the votes, the outcome and the other responses.
-std::string describe_in_full(const CouncilEvidence& evidence);
+std::string describe_in_full(const CouncilEvidence& evidence, const MailSignatures& signatures);
 /// A reviewer's council: who voted how on which change, and the findings if the text is there.
 std::string describe_review(const CouncilEvidence& evidence, const TimeWriter& when = in_utc);
 

@@ -1,9 +1,11 @@
 #include "approvals/proofs/proof.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include <fmt/ranges.h>
 
+#include "mesh/messages/signatures.hpp"
 #include "mesh/testing/rules.hpp"
 #include "platform/formats/json/writer.hpp"
 #include "schema/errors.hpp"
@@ -96,14 +98,18 @@ std::uint64_t index_of(const Json& entry) {
   return *index;
 }
 
+std::vector<Digest> inclusion_of(const Json& entry) {
+  std::vector<Digest> hashes;
+  for (const auto& hash : items_in(member_of(entry, "inclusion")))
+    hashes.push_back(bytes_in<Digest>(hash, "a hash is malformed"));
+  return hashes;
+}
+
 Event event_in(const Json& entry, const Checkpoint& checkpoint) {
   require_keys(entry, {"index", "kind", "bytes", "texts", "inclusion"});
   const auto bytes = from_base64(text_in(member_of(entry, "bytes"))).value_or("");
   const Position position{index_of(entry)};
-  std::vector<Digest> hashes;
-  for (const auto& hash : items_in(member_of(entry, "inclusion")))
-    hashes.push_back(bytes_in<Digest>(hash, "a hash is malformed"));
-  require(eventlog::root_by(hashes, eventlog::hash_leaf(bytes), position.index,
+  require(eventlog::root_by(inclusion_of(entry), eventlog::hash_leaf(bytes), position.index,
                             checkpoint.end.index) == checkpoint.root,
           "the hashes do not lead from the event to the checkpoint's root");
 
@@ -116,6 +122,13 @@ Event event_in(const Json& entry, const Checkpoint& checkpoint) {
           "the event's bytes have another index or kind than the proof states");
   require(texts.empty() || texts.size() == texts_in(event.body).size(),
           "the proof has the wrong number of texts for the event");
+  if (const auto* signature = std::get_if<MailSigned>(&event.body)) {
+    // Each earlier event of the proof is under this root, since its path leads to the checkpoint's.
+    const auto root =
+        eventlog::root_before(inclusion_of(entry), position.index, checkpoint.end.index);
+    require(mesh::has_valid_seals(checkpoint.ledger(), *signature, position, root),
+            "the agent's signature does not fit the events before it");
+  }
   return event;
 }
 
@@ -146,8 +159,31 @@ std::vector<Event> events_in(const Json& entries, const Checkpoint& checkpoint) 
   return events;
 }
 
-CouncilEvidence evidence_in(const Json& entries, const Checkpoint& checkpoint) {
-  auto evidence = CouncilEvidence::of(checkpoint.ledger(), events_in(entries, checkpoint));
+/// Takes them out of `events`.
+MailSignatures take_signatures(std::vector<Event>& events) {
+  MailSignatures signatures;
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    const auto& event = events[index];
+    require(index == 0 || events[index - 1].position < event.position,
+            fmt::format("event {} ({}): the event is out of order", event.position.index,
+                        kind_of(event.body)));
+    const auto* signature = std::get_if<MailSigned>(&event.body);
+    if (signature == nullptr) continue;
+    const auto is_covered = [&](const Event& mail) {
+      return mesh::covers(*signature, event.position, mail);
+    };
+    require(
+        std::ranges::any_of(events, is_covered),
+        fmt::format("event {}: the signature covers no event of the proof", event.position.index));
+    signatures.push_back({*signature, event.position, event.time});
+  }
+  std::erase_if(events,
+                [](const Event& event) { return std::holds_alternative<MailSigned>(event.body); });
+  return signatures;
+}
+
+CouncilEvidence evidence_of(std::vector<Event> events, const Checkpoint& checkpoint) {
+  auto evidence = CouncilEvidence::of(checkpoint.ledger(), std::move(events));
   if (!evidence) throw InvalidProof{evidence.refusal().message};
   return std::move(*evidence);
 }
@@ -180,8 +216,8 @@ void read_checks(const Json& proof, Proven& proven) {
   }
   require(member_of(proof, "reviews").is_array(), "the list of reviews is malformed");
   for (const auto& entries : items_in(member_of(proof, "reviews"))) {
-    require(proven.reviews.emplace_back(evidence_in(entries, checkpoint)).is_review(),
-            "a council under 'reviews' is not a reviewer's");
+    proven.reviews.push_back(evidence_of(events_in(entries, checkpoint), checkpoint));
+    require(proven.reviews.back().is_review(), "a council under 'reviews' is not a reviewer's");
   }
   proven.landings = facts_in<LandingMoved>(member_of(proof, "landings"), checkpoint);
   for (const auto& move : proven.landings) {
@@ -199,9 +235,10 @@ Proven proven_by(const Json& proof, const VerifierKey& key, bool has_checks) {
     require_keys(proof, {"format", "checkpoint", "events"});
   }
   Proven proven{.checkpoint = checkpoint_in(proof, key), .key = key.key};
-  if (const auto& events = member_of(proof, "events");
-      !has_checks || !events.is_array() || !events.empty())
-    proven.evidence = evidence_in(events, proven.checkpoint);
+  auto events = events_in(member_of(proof, "events"), proven.checkpoint);
+  proven.mail_signatures = take_signatures(events);
+  if (!has_checks || !events.empty())
+    proven.evidence = evidence_of(std::move(events), proven.checkpoint);
   if (has_checks) read_checks(proof, proven);
   return proven;
 }
@@ -212,10 +249,11 @@ std::string make_proof(CheckpointSigner& checkpoint_signer, const ProofContents&
                        Reading reading) {
   const auto& log = checkpoint_signer.log();
   const auto& id = contents.message;
-  auto proof = object_of(
-      {{"format", contents.has_checks() ? change_format : message_format},
-       {"checkpoint", checkpoint_signer.sign()},
-       {"events", id ? entries_of(log, positions_about(log, *id), reading) : JsonArray{}}});
+  const auto events =
+      id ? with_mail_signatures(log, positions_about(log, *id)) : std::vector<Position>{};
+  auto proof = object_of({{"format", contents.has_checks() ? change_format : message_format},
+                          {"checkpoint", checkpoint_signer.sign()},
+                          {"events", entries_of(log, events, reading)}});
   if (contents.has_checks()) {
     proof = object_of({{"tests", entries_of(log, contents.test_runs, reading)},
                        {"reviews", review_entries_of(log, contents, reading)},

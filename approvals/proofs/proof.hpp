@@ -5,6 +5,7 @@
 
 #include "approvals/checkpoints/checkpoint_signer.hpp"
 #include "approvals/proofs/council_evidence.hpp"
+#include "approvals/proofs/mail_signatures.hpp"
 #include "approvals/proofs/proof_contents.hpp"
 
 /// The evidence about a message or a change, as a file that needs no ledger.
@@ -29,6 +30,8 @@ struct Proven {
   std::vector<mesh::Fact<TestsRan>> test_runs{};
   std::vector<CouncilEvidence> reviews{};
   std::vector<mesh::Fact<LandingMoved>> landings{};
+  /// Agents' signatures on events of `evidence`. They are valid, but may be by any key.
+  MailSignatures mail_signatures{};
 };
 
 /// Refuses an invalid proof. Throws std::invalid_argument if `text` is not a proof at all.

@@ -4,6 +4,7 @@
 
 #include "approvals/proofs/evidence_views.hpp"
 #include "mesh/councils/ballots.hpp"
+#include "mesh/messages/signatures.hpp"
 #include "platform/crypto/passkey.hpp"
 #include "platform/crypto/ssh/public_key.hpp"
 #include "platform/crypto/ssh/signature.hpp"
@@ -21,12 +22,17 @@ const mesh::Council* council_in(const Proven& proven) {
   return proven.evidence && proven.evidence->council ? &*proven.evidence->council : nullptr;
 }
 
+bool has_signed_mail(const Proven& proven) { return !proven.mail_signatures.empty(); }
+
 Statements on_signatures(const Proven& proven) {
   Statements statements;
   if (const auto* council = council_in(proven);
       (council != nullptr && !council->signers.empty()) || !proven.reviews.empty())
     statements.emplace_back(
         "that the holder of each key above voted that way on this text, proposer and change");
+  if (has_signed_mail(proven))
+    statements.emplace_back(
+        "that the holder of each key above sent or answered this text as shown");
   if (!proven.test_runs.empty())
     statements.emplace_back("that the holder of each test run's key reported those results");
   return statements;
@@ -36,8 +42,11 @@ Statements on_the_key_holder(const Proven& proven) {
   Statements statements;
   if (council_in(proven) != nullptr) {
     statements = {"every time, the terms, whose name goes with which key, and who is a person",
-                  "every vote that is not signed, and every other response",
+                  "every vote and every other response that is not signed",
                   "that the result counted each voter's last ballot"};
+  } else if (has_signed_mail(proven)) {
+    statements = {"every time, and whose name goes with which key",
+                  "a sending or a response that is not signed"};
   } else if (proven.evidence) {
     statements = {"everything: who sent and received the text, and when"};
   }
@@ -56,6 +65,8 @@ Statements not_shown(const Proven& proven) {
     doubts = {"that no sighting, acknowledgement or receipt was left out",
               "that a name marked asserted or imported is true"};
   }
+  if (has_signed_mail(proven))
+    doubts.emplace_back("that an agent read or understood what its program was handed");
   if (council_in(proven) != nullptr) doubts.emplace_back("that no later council decided otherwise");
   if (!proven.test_runs.empty()) {
     doubts.emplace_back("that no other run of the same tests failed");
@@ -70,7 +81,8 @@ std::string list_of(std::string_view heading, const Statements& items) {
 }
 
 std::size_t count_events(const Proven& proven) {
-  std::size_t count = proven.test_runs.size() + proven.landings.size();
+  std::size_t count =
+      proven.test_runs.size() + proven.landings.size() + proven.mail_signatures.size();
   if (proven.evidence) count += proven.evidence->events.size();
   for (const auto& review : proven.reviews) count += review.events.size();
   return count;
@@ -150,6 +162,21 @@ JsonObject with_votes(JsonObject json, const LedgerId& ledger, const CouncilEvid
   return json;
 }
 
+JsonArray signed_mail_in(const Proven& proven) {
+  JsonArray mail;
+  if (!proven.evidence) return mail;
+  for (const auto& event : proven.evidence->events) {
+    const auto* signature = signature_on(event, proven.mail_signatures);
+    if (signature == nullptr) continue;
+    mail.emplace_back(object_of({{"position", event.position.index},
+                                 {"kind", kind_of(event.body)},
+                                 {"agent_id", signature->agent},
+                                 {"public_key", mesh::agents_key(*signature).hex()},
+                                 {"by_ticket", signature->delegation.has_value()}}));
+  }
+  return mail;
+}
+
 JsonObject with_checks(JsonObject json, const Proven& proven) {
   JsonArray tests;
   for (const auto& run : proven.test_runs) add_tests(tests, run);
@@ -182,15 +209,16 @@ std::string text_of(const Proven& proven) {
   auto text = printable_lines(
       fmt::format("The proof is valid. It has {} of the {} in ledger {}.", count_events(proven),
                   counted(checkpoint.end.index, "event"), checkpoint.ledger()));
-  if (proven.evidence) text += '\n' + describe_in_full(*proven.evidence);
+  if (proven.evidence) text += '\n' + describe_in_full(*proven.evidence, proven.mail_signatures);
   std::string reviews;
   for (const auto& review : proven.reviews) reviews += describe_review(review);
   for (const auto& part : {describe_test_runs(proven), reviews, describe_landings(proven)}) {
     if (!part.empty()) text += '\n' + part;
   }
   return text + '\n' +
-         list_of(proven.test_runs.empty() ? "Proven by the voters' signatures"
-                                          : "Proven by the signatures",
+         list_of(proven.test_runs.empty() && !has_signed_mail(proven)
+                     ? "Proven by the voters' signatures"
+                     : "Proven by the signatures",
                  on_signatures(proven)) +
          list_of("Rests only on the word of whoever holds the ledger's key",
                  on_the_key_holder(proven)) +
@@ -207,6 +235,7 @@ JsonObject json_of(const Proven& proven) {
     for (const auto& event : proven.evidence->events) events.emplace_back(readable_form_of(event));
   }
   return object_of({{"events", std::move(events)},
+                    {"signed_mail", signed_mail_in(proven)},
                     {"proven_by_signatures", on_signatures(proven)},
                     {"rests_on_key_holder", on_the_key_holder(proven)},
                     {"not_shown", not_shown(proven)}},

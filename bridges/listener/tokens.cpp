@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <openssl/crypto.h>
 
+#include "mesh/messages/signatures.hpp"
 #include "platform/formats/unicode.hpp"
 #include "platform/http/url.hpp"
 #include "settings/settings.hpp"
@@ -45,6 +46,28 @@ std::string ticket_for(std::string_view scope, const SecretKey& signer) {
   return fmt::format("{}{}{}", ticket_prefix, signer.public_key().hex(), signer.sign(scope).hex());
 }
 
+/// Whoever holds a ticket can work this out, and nobody else.
+SecretKey delegate_of(const Signature& ticket) {
+  return SecretKey{Seed{sha256({"meshledger ticket key\n", ticket.view()}).octets}};
+}
+
+std::string inbox_ticket_for(std::string_view scope, const SecretKey& agent) {
+  const auto delegate = delegate_of(agent.sign(scope)).public_key();
+  return ticket_for(scope, agent) + mesh::delegation_to(delegate, agent).signature.hex();
+}
+
+/// `delegation` is the end of the ticket, in hex.
+std::optional<mesh::MailKey> delegated_key(const mesh::Caller& agent, const Signature& ticket,
+                                           std::string_view delegation) {
+  const auto signature = Signature::of_hex(delegation);
+  if (!signature || !agent.key) return std::nullopt;
+  const auto secret = delegate_of(ticket);
+  const auto key = secret.public_key();
+  const Seal seal{.key = *agent.key, .signature = *signature};
+  if (!mesh::is_delegation_to(key, seal)) return std::nullopt;
+  return mesh::MailKey{.agent = agent.actor.id, .secret = secret, .key = key, .delegation = seal};
+}
+
 Refusal wrong_token() {
   return refuse(Refusal::bad_token, "the token is not valid for this route");
 }
@@ -81,13 +104,19 @@ Outcome<Principal> Tokens::identify(std::string_view secret,
   if (!key) return wrong_token();
   const auto caller = mesh::identify(mesh::History{log_->read()}, key->public_key());
   if (!caller) return caller.refusal();
-  return Principal{.caller = *caller, .token = std::string{secret}};
+  return Principal{
+      .caller = *caller, .token = std::string{secret}, .mail_key = mesh::MailKey::of(*caller, key)};
 }
 
 Outcome<Principal> Tokens::holder_of(std::string_view ticket,
                                      const std::vector<std::string>& scopes) const {
-  const auto key = PublicKey::of_hex(ticket.substr(0, 2 * PublicKey::size));
-  const auto signature = key ? Signature::of_hex(ticket.substr(2 * PublicKey::size)) : std::nullopt;
+  const auto take = [&ticket](std::size_t bytes) {
+    const auto digits = ticket.substr(0, 2 * bytes);
+    ticket.remove_prefix(digits.size());
+    return digits;
+  };
+  const auto key = PublicKey::of_hex(take(PublicKey::size));
+  const auto signature = Signature::of_hex(take(Signature::size));
   if (!key || !signature) return wrong_token();
   const auto scope = std::ranges::find_if(
       scopes, [&signer = *key, &signed_as = *signature](const std::string& each) {
@@ -98,14 +127,18 @@ Outcome<Principal> Tokens::holder_of(std::string_view ticket,
   const auto caller =
       mesh::identify(mesh::History{log_->read()}, is_operators ? std::nullopt : key);
   if (!caller) return caller.refusal();
-  return Principal{.caller = *caller, .ticket_scope = *scope};
+  const auto mail_key = delegated_key(*caller, *signature, ticket);
+  if (!mail_key && !ticket.empty()) return wrong_token();
+  return Principal{.caller = *caller, .ticket_scope = *scope, .mail_key = mail_key};
 }
 
 mcp::StreamLocator Tokens::locator_at(std::string base) const {
   return [base = std::move(base), operators = SecretKey{seed_}](
              const mcp::Subscription& stream, const std::optional<SecretKey>& secret) {
+    const auto scope = scope_of(stream);
     return fmt::format("{}{}token={}", base, target_of(stream),
-                       ticket_for(scope_of(stream), secret.value_or(operators)));
+                       secret && stream.inbox ? inbox_ticket_for(scope, *secret)
+                                              : ticket_for(scope, secret.value_or(operators)));
   };
 }
 

@@ -15,6 +15,8 @@ struct Principal {
   std::optional<std::string> token{};
   /// What its ticket is good for, if it brought one.
   std::optional<std::string> ticket_scope{};
+  /// What signs the sightings of an agent that reads its inbox as a stream.
+  std::optional<mesh::MailKey> mail_key{};
 
   bool is_operator() const { return !caller.key; }
 };
@@ -22,7 +24,8 @@ struct Principal {
 /// The secrets that open the listener: the operator's token, an agent's, and tickets. A ticket is a
 /// signature by one of the two on one stream, or on the web page, so that a URL in a model's
 /// context or in a shell's history opens nothing else. It lasts as long as its signer's token,
-/// across restarts.
+/// across restarts. An agent's ticket to its inbox also stands for a key that may sign its
+/// sightings, since the listener never gets the token.
 class Tokens {
  public:
   static Path file_in(const Path& ledger) { return ledger / "http-token"; }

@@ -54,10 +54,11 @@ std::optional<LetterFiled> answer_to(const LetterFiled& letter, Time now) {
 
 }  // namespace
 
-Post::Post(Root root, eventlog::Log& log, mesh::Caller caller)
+Post::Post(Root root, eventlog::Log& log, const mcp::Credentials& credentials)
     : root_{std::move(root)},
       log_{log},
-      caller_{std::move(caller)},
+      caller_{credentials.caller},
+      key_{mesh::MailKey::of(caller_, credentials.secret)},
       mark_{'.' + mesh::History{log.read()}.ledger().str()} {}
 
 Outcome<LetterFiled> Post::send(LetterFiled letter) const {
@@ -72,7 +73,7 @@ Outcome<LetterFiled> Post::send(LetterFiled letter) const {
     return refuse(Refusal::invalid_argument, "the letter was not sent: {}", copy.refusal().message);
 
   const auto draft = write_draft(*to, letter);
-  log_.transact(
+  transact(
       [&](eventlog::Batch& batch) { record(batch, mesh::rule_for(mesh::FileLetter{letter})); });
   deliver(draft, *to);
   return letter;
@@ -177,7 +178,7 @@ MailCheck Post::claim(const Mailbox& mailbox) const {
 MailCheck::Arrival Post::take(const ParsedLetter& parsed) const {
   MailCheck::Arrival arrival{parsed};
   std::optional<Answer> answer;
-  log_.transact([&](eventlog::Batch& batch) {
+  transact([&](eventlog::Batch& batch) {
     if (answer) fs::remove(answer->draft);
     arrival = {parsed};
     answer = record_reading(batch, arrival);
@@ -218,6 +219,13 @@ mesh::Accepted Post::record(eventlog::Batch& batch, const mesh::Rule& rule) cons
   auto accepted = caller ? mesh::execute(batch, *caller, rule) : caller.refusal();
   if (!accepted) throw std::runtime_error{accepted.refusal().message};
   return std::move(*accepted);
+}
+
+void Post::transact(const eventlog::Decide& decide) const {
+  log_.transact([&](eventlog::Batch& batch) {
+    decide(batch);
+    if (key_) signer_.sign(batch, *key_);
+  });
 }
 
 }  // namespace meshledger::mail

@@ -6,7 +6,9 @@
 
 #include "bridges/mail/folders.hpp"
 #include "bridges/mail/letter.hpp"
+#include "mcp/executor/keyring.hpp"
 #include "mesh/core/requests.hpp"
+#include "mesh/messages/mail_signer.hpp"
 
 namespace meshledger::mail {
 
@@ -33,7 +35,7 @@ struct MailCheck {
 class Post {
  public:
   /// `log` must outlive the post.
-  Post(Root root, eventlog::Log& log, mesh::Caller caller);
+  Post(Root root, eventlog::Log& log, const mcp::Credentials& credentials);
 
   /// Gives the letter its id. Both of its mailboxes must be there, open or closed.
   Outcome<LetterFiled> send(LetterFiled letter) const;
@@ -56,10 +58,15 @@ class Post {
   MailCheck::Arrival take(const ParsedLetter& parsed) const;
   std::optional<Answer> record_reading(eventlog::Batch& batch, MailCheck::Arrival& arrival) const;
   mesh::Accepted record(eventlog::Batch& batch, const mesh::Rule& rule) const;
+  /// Like the log's, with an agent's signature on what `decide` records.
+  void transact(const eventlog::Decide& decide) const;
 
   Root root_;
   eventlog::Log& log_;
   mesh::Caller caller_;
+  std::optional<mesh::MailKey> key_;
+  /// It only remembers its last signature.
+  mutable mesh::MailSigner signer_;
   /// The extension of this ledger's drafts, which tells them from those of other programs.
   std::string mark_;
 };

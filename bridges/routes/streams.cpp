@@ -106,8 +106,11 @@ void Streams::open(const RouteRequest& routed) {
     return;
   }
 
-  const auto& stream = streams_.emplace_back(Stream{
-      .wanted = wanted, .reader = reader, .reply = routed.reply, .next = Position{*last}.next()});
+  const auto& stream = streams_.emplace_back(Stream{.wanted = wanted,
+                                                    .reader = reader,
+                                                    .mail_key = routed.principal.mail_key,
+                                                    .reply = routed.reply,
+                                                    .next = Position{*last}.next()});
   // With an id, so that a client that has had no event yet can resume too.
   const auto heartbeat = [&stream] {
     return fmt::format(":hb\nid: {}\n\n", stream.next.index - 1);
@@ -175,7 +178,8 @@ void Streams::look() {
 
 void Streams::mark_sent_as_seen(Stream& stream) {
   if (stream.in_flight.empty()) return;
-  const mcp::InboxReader inbox_reader{executor_.services(), stream.reader, executor_.after_reply()};
+  const mcp::InboxReader inbox_reader{executor_.services(), stream.reader, stream.mail_key,
+                                      executor_.after_reply()};
   for (const auto& message : std::exchange(stream.in_flight, {})) inbox_reader.mark_seen(message);
 }
 
@@ -196,7 +200,7 @@ void Streams::feed(Stream& stream, Frames& frames) const {
     }
     if (!frame.is_for(stream.wanted)) continue;
     stream.reply->write(frame.text);
-    if (stream.wanted.inbox && stream.reader.key) stream.in_flight.push_back(frame.message);
+    if (stream.wanted.inbox && stream.mail_key) stream.in_flight.push_back(frame.message);
   }
 }
 

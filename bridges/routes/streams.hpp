@@ -22,6 +22,7 @@ class Streams {
   struct Stream {
     mcp::Subscription wanted;
     mesh::Caller reader;
+    std::optional<mesh::MailKey> mail_key;
     http::ReplyPtr reply;
     Position next;
     /// Mail that counts as seen once its reader's socket has taken it.

@@ -95,13 +95,15 @@ void tell_of_mail(const CliArguments& args) {
   Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   const auto self = workspace.keyring().identify(mesh::History{workspace.log().read()});
   if (!self && self.refusal().code == Refusal::not_joined) return;
-  const auto caller = value_or_throw(self).caller;
+  const auto [caller, secret] = value_or_throw(self);
   auto& executor = workspace.executor();
-  const auto mail = mcp::InboxReader{executor.services(), caller, executor.after_reply()}.deliver(
-      {.agent = caller.actor.id,
-       .is_for_unseen =
-           args.has("--unseen") || (hook_event != nullptr && hook_event->is_within_turn)},
-      mcp::Page{std::nullopt});
+  const mcp::InboxReader reader{executor.services(), caller, mesh::MailKey::of(caller, secret),
+                                executor.after_reply()};
+  const auto mail =
+      reader.deliver({.agent = caller.actor.id,
+                      .is_for_unseen = args.has("--unseen") ||
+                                       (hook_event != nullptr && hook_event->is_within_turn)},
+                     mcp::Page{std::nullopt});
   if (mail.is_empty()) return;
   hand_over(hook_event == nullptr
                 ? text_of(mail)

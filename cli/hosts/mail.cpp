@@ -50,7 +50,7 @@ class MailSession {
   explicit MailSession(const CliArguments& args)
       : root_{installed_root(args)},
         workspace_{args.settings, Workspace::IfAbsent::create},
-        post_{root_, workspace_.log(), caller()} {}
+        post_{root_, workspace_.log(), identify()} {}
 
   const mail::Post* operator->() const { return &post_; }
 
@@ -58,11 +58,11 @@ class MailSession {
   void project() { workspace_.executor().project_some(); }
 
  private:
-  mesh::Caller caller() {
+  mcp::Credentials identify() {
     workspace_.join_as_named();
     const auto credentials = workspace_.keyring().identify(mesh::History{workspace_.log().read()});
     if (!credentials) throw CommandRefused{credentials.refusal().message};
-    return credentials->caller;
+    return *credentials;
   }
 
   mail::Root root_;

@@ -19,7 +19,7 @@ class Script {
  public:
   explicit Script(const Json& written);
 
-  /// With a case's edits, and its `shift` of every time.
+  /// With a case's edits, or its `shift` of every time, or a list of those in turn.
   Script edited(const Json& edits) const;
 
   const std::vector<Event>& events() const { return events_; }

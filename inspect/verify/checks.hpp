@@ -38,6 +38,8 @@ inline constexpr auto checks = std::to_array<std::pair<std::string_view, std::st
   {"text.unexpected", "Text is stored with an event that does not refer to it."},
   {"text.not_removed", "Text that was redacted is still stored with its event."},
   {"ballot.bad_signature", "An authenticated ballot lacks its voter's signature."},
+  {"mail.unsigned", "A send, a sighting, an acknowledgement or a receipt in an authenticated agent's name lacks that agent's signature."},
+  {"mail.bad_signature", "An agent's signature on its mail is forged, or an event before it was rewritten."},
   {"test_run.bad_signature", "A run of the tests is not what its key signed, so its record was altered or copied."},
   {"test_run.foreign_key",
    "Tests were signed with another key than the ledger's. Another machine of a cluster has its own, and so has a forger."},

@@ -8,6 +8,7 @@ namespace {
 
 Check check_for(Refusal::Code violation, const Event& first) {
   if (violation == Refusal::bad_signature) {
+    if (std::holds_alternative<MailSigned>(first.body)) return Check{"mail.bad_signature"};
     return std::holds_alternative<TestsRan>(first.body) ? Check{"test_run.bad_signature"}
                                                         : Check{"ballot.bad_signature"};
   }
@@ -36,6 +37,7 @@ LogFacts LogAudit::run(const std::set<Position>& ends, const std::stop_token& st
   }
   check_until(log_.end());
   if (!stop.stop_requested()) finish();
+  mail_.finish(stop);
   return facts_;
 }
 
@@ -60,6 +62,7 @@ void LogAudit::check_next() {
     return;
   }
   index_.take(*event);
+  mail_.take(*event);
   note(*event);
   command_.push_back(*std::move(event));
 }

@@ -7,12 +7,14 @@
 
 #include "eventlog/snapshot.hpp"
 #include "inspect/verify/index_audit.hpp"
+#include "inspect/verify/mail_audit.hpp"
 #include "inspect/verify/report.hpp"
 #include "mesh/replay/replay_checker.hpp"
 
 namespace meshledger::inspect {
 
-/// Checks a log by itself, one event after another: hashes, texts, order, index and rules.
+/// Checks a log by itself, one event after another: hashes, texts, order, index, rules and
+/// signatures.
 class LogAudit {
  public:
   /// The arguments must outlive the audit.
@@ -36,6 +38,7 @@ class LogAudit {
   Findings& caught_;
   LogFacts facts_;
   IndexAudit index_;
+  MailAudit mail_{log_, caught_};
   mesh::ReplayChecker replay_checker_{log_};
   Position position_;
   Position import_end_;

@@ -47,7 +47,7 @@ std::vector<BlindSpot> Report::undetectable() const {
                : "a log that was rewritten or cut short, with its hashes and tables made to match"},
       {.id = "lawful_forgery",
        .detail = "an unsigned event, appended in anyone's name, that obeys the rules"},
-      {.id = "stolen_key", .detail = "a ballot or a checkpoint signed with a stolen key"},
+      {.id = "stolen_key", .detail = "a ballot, mail or a checkpoint signed with a stolen key"},
       {.id = "edited_search_index",
        .detail = "an edit to the index that searches use; `rebuild` undoes it"},
       clock,

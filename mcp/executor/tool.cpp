@@ -21,7 +21,8 @@ Services services_like(const Services& model, workers::WorkingDirectory& directo
           .warn = model.warn,
           .stream_url = std::move(stream_url),
           .started_at = model.started_at,
-          .started_as = model.started_as};
+          .started_as = model.started_as,
+          .mail_signer = model.mail_signer};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@
 #include "mcp/input/input_schema.hpp"
 #include "mcp/tools/toolsets.hpp"
 #include "mesh/core/requests.hpp"
+#include "mesh/messages/mail_signer.hpp"
 #include "platform/os/reporting.hpp"
 #include "projections/store/store.hpp"
 #include "workers/dispatch/dispatcher.hpp"
@@ -48,6 +50,8 @@ struct Services {
   Instant started_at = Instant::clock::now();
   /// Where this process's program lay then.
   Path started_as = std::filesystem::read_symlink("/proc/self/exe");
+  /// Shared by all the clients of one executor.
+  std::shared_ptr<mesh::MailSigner> mail_signer = std::make_shared<mesh::MailSigner>();
   /// Where workers start by default, and what places fleets and councils in a repository.
   const Path& directory = working_directory.directory();
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <exception>
+#include <set>
 
 #include "mcp/executor/masking.hpp"
 #include "mcp/executor/repository_scope.hpp"
 #include "mcp/input/validation.hpp"
+#include "mesh/messages/signatures.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
@@ -107,6 +109,7 @@ void ToolExecutor::commit() {
 void ToolExecutor::commit(eventlog::Batch& batch) {
   guarded(
       [&] {
+        sign_mail(batch);
         services_.log.commit(std::move(batch), std::bind_front(&ToolExecutor::decide_again, this));
       },
       [this](const Refusal& failure) { abandon_batch(failure); });
@@ -245,6 +248,8 @@ void ToolExecutor::serve(Request& request, const Command& command) {
 }
 
 void ToolExecutor::decide(Uncommitted& entry, eventlog::Batch& batch) {
+  entry.start = batch.end();
+  entry.mail_key.reset();
   auto call = open_call(entry.request, batch);
   entry.result = call ? execute(entry, *call, batch) : call.refusal();
   entry.on_commit = std::holds_alternative<Refusal>(entry.result) ? nullptr : aftermath_of(*call);
@@ -257,20 +262,30 @@ void ToolExecutor::decide_again(eventlog::Batch& batch) {
     entry.request.arguments = entry.original_arguments;
     decide(entry, batch);
   }
+  sign_mail(batch);
 }
 
-Result ToolExecutor::execute(const Uncommitted& entry, Call& call, eventlog::Batch& batch) {
+void ToolExecutor::sign_mail(eventlog::Batch& batch) {
+  std::set<AgentId> have_signed;
+  for (const auto& entry : uncommitted_) {
+    if (entry.mail_key && have_signed.insert(entry.mail_key->agent).second)
+      services_.mail_signer->sign(batch, *entry.mail_key, entry.start);
+  }
+}
+
+Result ToolExecutor::execute(Uncommitted& entry, Call& call, eventlog::Batch& batch) {
   const auto& command = *entry.command;
-  const auto end = batch.end();
   const auto accepted =
       mesh::execute(batch, call.caller, std::bind_front(entry.rule, std::ref(call)),
                     idempotency_of(entry.request));
   if (accepted) {
     has_projection_work_ = true;
     // The request that it repeats may have ended in doubt, before anything was started.
-    const bool is_repeat = batch.end() == end && !accepted->events.empty();
+    const bool is_repeat = batch.end() == entry.start && !accepted->events.empty();
     if (accepted->has_scheduler_steps || (is_repeat && services_.log.binding()))
       call.needs_dispatcher = true;
+    if (!is_repeat && std::ranges::any_of(accepted->events, mesh::is_agents_mail))
+      entry.mail_key = mesh::MailKey::of(call.caller, call.secret);
     return command.answer(call, *accepted);
   }
   if (command.refusal_as_result != nullptr) {

@@ -11,8 +11,9 @@
 namespace meshledger::mcp {
 
 /// Serves tool calls for one thread, whatever their transport. Commands that are submitted
-/// together share one commit, and none is answered before it. A failure of the machine becomes
-/// the reply; only NewerLedger is also thrown on, to end the process.
+/// together share one commit, with one signature for each agent's mail, and none is answered before
+/// it. A failure of the machine becomes the reply; only NewerLedger is also thrown on, to end the
+/// process.
 class ToolExecutor {
  public:
   explicit ToolExecutor(Services services) : services_{std::move(services)} {}
@@ -64,6 +65,9 @@ class ToolExecutor {
     Result result{};
     std::function<void()> on_commit{};
     std::vector<Path> staged_paths{};
+    /// Where its events begin, and if there is an agent's mail among them, what is to sign that.
+    Position start{};
+    std::optional<mesh::MailKey> mail_key{};
   };
 
   const Services& services_for(const Request& request) const {
@@ -80,7 +84,8 @@ class ToolExecutor {
   void start_job(const Request& request, const Job::Work& work);
   void decide(Uncommitted& entry, eventlog::Batch& batch);
   void decide_again(eventlog::Batch& batch);
-  Result execute(const Uncommitted& entry, Call& call, eventlog::Batch& batch);
+  Result execute(Uncommitted& entry, Call& call, eventlog::Batch& batch);
+  void sign_mail(eventlog::Batch& batch);
   void commit(eventlog::Batch& batch);
   void deliver(Request& request, Result result);
   void abandon_batch(const Refusal& failure);

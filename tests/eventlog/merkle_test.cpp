@@ -77,6 +77,7 @@ TEST_CASE_METHOD(NumberedTree, "an inclusion proof holds for its own leaf and pl
       CHECK(eventlog::root_by(proof, leaves[leaf], leaf, size) == roots[size]);
       CHECK(eventlog::root_by(proof, leaves[leaf], leaf + 1, size) != roots[size]);
       CHECK(eventlog::root_by(proof, Digest{}, leaf, size) != roots[size]);
+      CHECK(eventlog::root_before(proof, leaf, size) == roots[leaf]);
     }
   }
 }

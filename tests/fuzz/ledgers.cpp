@@ -104,6 +104,9 @@ Reader proofs() {
   Ledger ledger;
   const auto key = ledger.enrol("p");
   const auto council = ledger.propose(1, {{"voters", Names{"p"}}});
+  ledger.call(
+      "receipt",
+      {{"token", ledger.join("reader").token}, {"message_id", council}, {"action", "read"}});
   sign_ballot(ledger, council, "p", key);
   const TemporaryFolder keys;
   approvals::CheckpointSigner checkpoint_signer{keys.path(), ledger.log()};

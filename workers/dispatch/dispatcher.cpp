@@ -235,8 +235,10 @@ std::vector<Dispatcher::Start> Dispatcher::follow_queue_plan(eventlog::Batch& ba
     // One who has that lock now is starting it, and is waiting for the cluster's answer.
     auto lock = FileLock::try_to_take(lock_file_of(folder));
     if (!lock) continue;
-    const AttemptStarted start{
-        .attempt = attempt.attempt, .agent = attempt.agent, .key = secret_in(folder).public_key()};
+    const AttemptStarted start{.attempt = attempt.attempt,
+                               .agent = attempt.agent,
+                               .key = secret_in(folder).public_key(),
+                               .signs_mail = true};
     started.emplace_back(start, *std::move(lock));
     provide_for_task(log_.folder(), mesh::History{batch}, attempt);
     mesh::record(batch, mesh::StartAttempt{start});

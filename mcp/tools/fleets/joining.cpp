@@ -14,7 +14,8 @@ mesh::Join joining_in(const Call& call, const mesh::History& history, const Secr
                                 .fleet = fleet,
                                 .name = call.arguments.get<std::string>("name"),
                                 .role = call.arguments.find<std::string>("role"),
-                                .key = secret.public_key()}};
+                                .key = secret.public_key(),
+                                .signs_mail = true}};
   if (!history.has(mesh::keys::fleet(fleet))) {
     command.member.fleet = FleetId::fresh();
     command.new_fleet = {.fleet = command.member.fleet,

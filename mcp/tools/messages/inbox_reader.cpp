@@ -12,8 +12,8 @@
 namespace meshledger::mcp {
 namespace {
 
-void record_seen(eventlog::Log& log, const mesh::Caller& reader,
-                 const std::vector<MessageId>& messages) {
+void record_seen(eventlog::Log& log, mesh::MailSigner& signer, const mesh::Caller& reader,
+                 const mesh::MailKey& key, const std::vector<MessageId>& messages) {
   log.transact([&](eventlog::Batch& batch) {
     // The reader may have ended since it was answered, and with it its say in the log.
     if (!mesh::identify(mesh::History{batch}, reader.key)) return;
@@ -21,6 +21,7 @@ void record_seen(eventlog::Log& log, const mesh::Caller& reader,
       const mesh::See command{.message = message, .agent = reader.actor.id};
       std::ignore = mesh::execute(batch, reader, mesh::rule_for(command));
     }
+    signer.sign(batch, key);
   });
 }
 
@@ -90,11 +91,12 @@ Page InboxReader::deliver(const InboxQuery& question, Page page) const {
 
 bool InboxReader::hand_over(ReplyMessage letter, Page& page) const {
   if (!page.add(std::move(letter.json), {letter.message.position})) return false;
-  if (letter.is_whole && caller_.actor.is_authenticated()) mark_seen(letter.message.id);
+  if (letter.is_whole) mark_seen(letter.message.id);
   return true;
 }
 
 void InboxReader::mark_seen(const MessageId& message) const {
+  if (!key_) return;
   // Cut off from its cluster, the write would only keep the next call waiting.
   if (services_.log.staleness()) return;
   // Asking first spares the write lock when there is nothing to record.
@@ -103,8 +105,9 @@ void InboxReader::mark_seen(const MessageId& message) const {
                                mesh::See{.message = message, .agent = caller_.actor.id});
   if (!sighting || sighting->empty()) return;
   if (seen_->empty()) {
-    after_reply_([&log = services_.log, reader = caller_, messages = seen_] {
-      record_seen(log, reader, std::exchange(*messages, {}));
+    after_reply_([&log = services_.log, signer = services_.mail_signer, reader = caller_,
+                  key = *key_, messages = seen_] {
+      record_seen(log, *signer, reader, key, std::exchange(*messages, {}));
     });
   }
   seen_->push_back(message);

@@ -34,13 +34,20 @@ struct InboxQuery {
 };
 
 /// Hands mail to one caller, from the log. A message that its authenticated recipient is handed
-/// whole is recorded as seen, after the reply. It may outlive the Call that it was made for.
+/// whole is recorded as seen, after the reply, under one signature for all. It may outlive the Call
+/// that it was made for.
 class InboxReader {
  public:
-  InboxReader(const Services& services, mesh::Caller caller, AfterReply after_reply)
-      : services_{services}, caller_{std::move(caller)}, after_reply_{std::move(after_reply)} {}
+  /// Without a `key` to sign them, no sightings are recorded.
+  InboxReader(const Services& services, mesh::Caller caller, std::optional<mesh::MailKey> key,
+              AfterReply after_reply)
+      : services_{services},
+        caller_{std::move(caller)},
+        key_{std::move(key)},
+        after_reply_{std::move(after_reply)} {}
   explicit InboxReader(const Call& call)
-      : InboxReader{call.services, call.caller, call.after_reply} {}
+      : InboxReader{call.services, call.caller, mesh::MailKey::of(call.caller, call.secret),
+                    call.after_reply} {}
 
   /// Fills `page` from an inbox. A message that is too long for any such page is cut.
   Page deliver(const InboxQuery& question, Page page) const;
@@ -54,6 +61,7 @@ class InboxReader {
  private:
   const Services& services_;
   mesh::Caller caller_;
+  std::optional<mesh::MailKey> key_;
   AfterReply after_reply_;
   /// Those that are yet to be recorded, in one commit.
   std::shared_ptr<std::vector<MessageId>> seen_ = std::make_shared<std::vector<MessageId>>();
