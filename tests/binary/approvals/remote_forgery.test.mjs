@@ -43,7 +43,7 @@ test("each false ballot is refused and named, and blocks nothing", (t) => {
     "other-commit": [signed(lead, approval.replace(commit, other.commit)), /for another commit/],
     "other-ledger": [signed(lead, approval.replace("ledger 0", "ledger 1")), /another proposal/],
     "other-council": [signed(lead, approval.replace(council, "\x1b[2J")), /for no council/],
-    early: [signed(lead, approval.replace("sequence 0", "sequence 7")), /missing or repeated/],
+    late: [signed(lead, approval.replace("sequence 0", "sequence 7")), /already ratified/],
     prose: [signed(lead, "Looks good to me\n"), /is not a ballot/],
     huge: [{ ...real, "ballot.txt": "x".repeat(100_000) }, /too large/],
     empty: [{ README: "" }, /it lacks ballot\.txt/],

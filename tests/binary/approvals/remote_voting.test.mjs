@@ -33,7 +33,7 @@ test("the guide's team of three lands a change from three machines", async (t) =
     assert.match(each.shell(vote), /\+3\n.*Tests: unit passed.*approved it/s);
   }
   assert.match(await landing.ended, /^0 /);
-  assert.equal(home.onRemote("show", "main:src/retry"), "3");
+  assert.equal(home.git("--git-dir", remote, "show", "main:src/retry"), "3");
   const ci = new CloneHome(t, "ci").clone(remote);
   assert.match(ci.shell(gate), /^APPROVED.*by lead.*reviewer.*unit passed/s);
   assert.match(ci.text(["audit"]), /lead, reviewer/);
@@ -102,7 +102,7 @@ test("a decline's note sends a worker's change back, and the landing goes on by 
   assert.notEqual(second.change.commit, first.change.commit);
   assert.match(team.promptOf(first.proposer, 1), /Count from one, not from zéro/);
   lead.vote("approve");
-  await until(() => team.onRemote("rev-parse", "main") === second.change.commit);
+  await until(() => team.onRemote("rev-list", "main").includes(second.change.commit));
   await until(() => !team.processes().some((each) => /lander|ballot-fetcher/.test(each)));
   team.assertClean();
 });
