@@ -133,6 +133,13 @@ std::string describe_opening(const Style& style, const Proposal& proposal,
          style.command("approve " + name, "  ");
 }
 
+std::string advice_on_syncing(const Style& style, const mesh::OpenCouncil& seats) {
+  if (!mesh::has_ssh_key(seats.pinned)) return "";
+  return style.wrapped(
+             {"To let them vote from their own clones, and later to fetch their ballots:"}) +
+         style.command("sync", "  ");
+}
+
 void warn_of_strangers(const mesh::History& history, const mesh::OpenCouncil& seats) {
   for (const auto& voter : seats.voters.value_or(std::vector<AgentId>{})) {
     if (!mesh::approver_named(history, voter) &&
@@ -174,7 +181,8 @@ int run_propose(const CliArguments& args) {
                            {"voters", seats.voters},
                            {"required_signoffs", seats.required_signoffs},
                            {"quorum", seats.quorum}}),
-                describe_opening(style, proposal, seats, id, !earlier));
+                describe_opening(style, proposal, seats, id, !earlier) +
+                    (remote ? "" : advice_on_syncing(style, seats)));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <functional>
 #include <span>
 
+#include "cli/approvals/remote/remote_ledger.hpp"
 #include "cli/command_line.hpp"
 #include "cli/daily/mailbox.hpp"
 #include "cli/daily/wording.hpp"
@@ -180,6 +181,11 @@ int run_status(const CliArguments& args) {
   } else {
     const Style style{args.settings.environment, workspace.log().now()};
     print(StatusScreen{style, status, args.has("--all")}.text());
+    if (!own_ledger_of(args) && pinned_key_of(args)) {
+      print(style.wrapped({"This repository's ledger is on another machine. To see what waits "
+                           "there for your vote:"}) +
+            style.command("pending", "  "));
+    }
   }
   return exit_status::success;
 }

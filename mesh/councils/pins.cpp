@@ -5,6 +5,7 @@
 
 #include "mesh/approvers/rules.hpp"
 #include "mesh/fleets/fleet.hpp"
+#include "platform/crypto/ssh/public_key.hpp"
 #include "schema/names.hpp"
 
 namespace meshledger::mesh {
@@ -31,6 +32,11 @@ Key<CouncilOpened> keys::pins(const AgentId& name) { return {pins_of_name_tag, {
 std::span<const ApproverEnrolled> pins_of(const CouncilOpened& terms) {
   if (!terms.pinned) return {};
   return *terms.pinned;
+}
+
+bool has_ssh_key(std::span<const ApproverEnrolled> pins) {
+  return std::ranges::any_of(
+      pins, [](const ApproverEnrolled& pin) { return ssh::is_key(pin.key.view()); });
 }
 
 std::optional<Refusal> check_pin(const History& history, const ApproverEnrolled& pin) {

@@ -19,6 +19,8 @@ Key<CouncilOpened> pins(const AgentId& name);
 }  // namespace keys
 
 std::span<const ApproverEnrolled> pins_of(const CouncilOpened& terms);
+/// Whether any of them could vote from a clone.
+bool has_ssh_key(std::span<const ApproverEnrolled> pins);
 
 /// Refuses a key that meshledger made itself or that was released, and a name that is an agent's.
 std::optional<Refusal> check_pin(const History& history, const ApproverEnrolled& pin);

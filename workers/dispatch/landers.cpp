@@ -6,7 +6,6 @@
 #include <fcntl.h>
 
 #include "mesh/councils/pins.hpp"
-#include "platform/crypto/ssh/public_key.hpp"
 #include "platform/os/process.hpp"
 #include "workers/dispatch/host.hpp"
 
@@ -72,7 +71,6 @@ Environment environment_of(const Path& ledger, const LandingId& landing) {
 }
 
 std::vector<mesh::Landing> landings_awaiting_pushed_ballots(const eventlog::Log& log) {
-  const auto is_ssh = [](const ApproverEnrolled& pin) { return ssh::is_key(pin.key.view()); };
   auto landings = landings_here(log);
   std::erase_if(landings, [&](const mesh::Landing& landing) {
     const auto& council = landing.state.council;
@@ -80,7 +78,7 @@ std::vector<mesh::Landing> landings_awaiting_pushed_ballots(const eventlog::Log&
         !council || log.now() - landing.state.time > longest_ballot_wait)
       return true;
     const auto terms = mesh::History{log.read()}.known(mesh::keys::council(*council));
-    return std::ranges::none_of(mesh::pins_of(terms), is_ssh);
+    return !mesh::has_ssh_key(mesh::pins_of(terms));
   });
   return landings;
 }

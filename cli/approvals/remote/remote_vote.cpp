@@ -93,6 +93,34 @@ std::vector<PendingVote> with_own_pending(const CliArguments& args,
   return waiting;
 }
 
+std::optional<CouncilEvidence> proposal_named(const std::vector<CouncilEvidence>& proposals,
+                                              const std::string& word) {
+  for (const auto& evidence : proposals) {
+    const auto& id = evidence.message().message.str();
+    if (id == word || short_form(id) == word) return evidence;
+  }
+  return std::nullopt;
+}
+
+mcp::ChangeVote vote_shown_by(const CouncilEvidence& evidence, const mesh::Council& council) {
+  mcp::ChangeVote vote{.terms = council.terms, .status = council.tally(system_time()).status};
+  for (const auto& voter : council.terms.voters) {
+    const auto& name = voter.agent;
+    mcp::Stance stance{
+        .voter = name,
+        .name = name.str(),
+        .is_required = std::ranges::count(council.terms.required_signoffs, name) > 0};
+    if (council.votes.contains(name)) {
+      const auto& event = evidence.last_ballot_of(name);
+      auto ballot = std::get<BallotCast>(event.body);
+      if (ballot.note && !ballot.note->detached()) ballot.note.reset();
+      stance.ballot = {std::move(ballot), event.position, event.time, event.actor.assurance};
+    }
+    vote.stances.push_back(std::move(stance));
+  }
+  return vote;
+}
+
 /// Nothing if the command means a council of this machine's ledger.
 std::optional<CouncilEvidence> proposal_for(const CliArguments& args, const RemoteLedger& remote,
                                             std::string_view verb) {
@@ -103,10 +131,7 @@ std::optional<CouncilEvidence> proposal_for(const CliArguments& args, const Remo
     if (waiting.empty() && own_ledger_of(args)) return std::nullopt;
     word = choose_pending(args, with_own_pending(args, waiting), verb).terms.council.str();
   }
-  for (const auto& evidence : proposals) {
-    const auto& id = evidence.message().message.str();
-    if (id == word || short_form(id) == word) return evidence;
-  }
+  if (auto found = proposal_named(proposals, *word)) return found;
   if (own_ledger_of(args) && args.has("ID")) return std::nullopt;
   throw CommandRefused{fmt::format(
       "the remote has no open proposal {0}; `meshledger pending` lists those that wait{1}", *word,
@@ -135,6 +160,22 @@ CouncilStatus push_ballot(const CliArguments& args, const LedgerId& ledger, mesh
 
 std::vector<PendingVote> pending_votes(const CliArguments& args, const RemoteLedger& remote) {
   return with_own_pending(args, pending_among(args, remote.evidence().proposals()));
+}
+
+std::optional<mcp::ChangeRecord> record_in_clone(const CliArguments& args,
+                                                 const std::string& word) {
+  const auto remote = RemoteLedger::of_target(args);
+  const auto evidence =
+      remote ? proposal_named(remote->evidence().proposals(), word) : std::nullopt;
+  const auto* change = evidence ? evidence->change() : nullptr;
+  if (!evidence || !evidence->council || change == nullptr) return std::nullopt;
+  const auto checkout = repository_in(args);
+  return mcp::ChangeRecord{
+      .title = approvals::subject_of(*change, {checkout, args.settings.environment}),
+      .checkout = checkout,
+      .base = change->base,
+      .commit = change->commit,
+      .approvals = {vote_shown_by(*evidence, *evidence->council)}};
 }
 
 bool vote_in_clone(const CliArguments& args, bool approves, const std::optional<Text>& note) {

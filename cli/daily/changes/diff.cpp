@@ -1,5 +1,6 @@
 #include <boost/algorithm/string.hpp>
 
+#include "cli/approvals/remote/remote_vote.hpp"
 #include "cli/daily/changes/change_text.hpp"
 #include "cli/daily/changes/git_display.hpp"
 #include "cli/output/console.hpp"
@@ -51,12 +52,24 @@ std::string text_of_change(const CliArguments& args, const mcp::ChangeRecord& re
 }
 
 /// The ledger is closed again before anybody reads, which may take long.
-mcp::ChangeRecord record_named(const CliArguments& args) {
+mcp::ChangeRecord own_record_named(const CliArguments& args, const std::string& word) {
   Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
-  const auto id = change_named(workspace, args.find("WHAT").value_or(""));
-  auto record = value_or_throw(mcp::record_of(workspace.log(), id));
+  auto record = value_or_throw(mcp::record_of(workspace.log(), change_named(workspace, word)));
   if (const auto clone = args.find("--repo")) record.checkout = *clone;
   return record;
+}
+
+/// A proposal of another machine's ledger takes a fetch to find, so this machine's comes first.
+mcp::ChangeRecord record_named(const CliArguments& args) {
+  const auto word = args.find("WHAT").value_or("");
+  const auto is_known_here = [&] {
+    Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
+    return find_subject(workspace, word, {NameKind::agent, NameKind::council, NameKind::task})
+        .has_value();
+  };
+  const bool is_here = own_ledger_of(args) && is_known_here();
+  auto proposal = is_here ? std::nullopt : record_in_clone(args, word);
+  return proposal ? *std::move(proposal) : own_record_named(args, word);
 }
 
 int run_diff(const CliArguments& args) {

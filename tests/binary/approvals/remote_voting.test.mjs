@@ -53,6 +53,8 @@ test("two reviewers who push at once both count, at the gate and in the ledger",
     waiting.map((each) => [each.message_id, each.voter, each.subject, each.change.commit]),
     ["lead", "reviewer"].map((name) => [council, name, "change", commit]),
   );
+  assert.match(lead.text(["diff", council]), /lead +silent.*\n\+a\n/s);
+  assert.match(lead.text(["status"]), /ledger is on another machine.*meshledger pending/s);
   const ci = new CloneHome(t, "ci").clone(team.remote);
   assert.match(ci.gate(commit), /^1 UNAPPROVED.*the vote has not ended/s);
 
