@@ -31,7 +31,7 @@ void require_means(Workspace& workspace, const CliArguments& args, const workers
 }
 
 int run_do(const CliArguments& args) {
-  const auto target = target_in(args);
+  const auto target = target_for_work(args);
   auto worker = worker_for(args, target);
   check_landing_options(args);
   Workspace workspace{args.settings, Workspace::IfAbsent::create};

@@ -143,7 +143,7 @@ std::vector<Parameter> landing_parameters() {
            .takes = nothing}};
 }
 
-workers::Target target_in(const CliArguments& args) {
+workers::Target target_for_work(const CliArguments& args) {
   const auto here = std::filesystem::current_path();
   return args.has("--land") && args.has("--pr")
              ? landing::remote_target_of(here, args.settings.environment)
@@ -163,7 +163,7 @@ void check_landing_options(const CliArguments& args) {
   require_one_way_to_remote(args);
   const auto& environment = args.settings.environment;
   const auto here = std::filesystem::current_path();
-  const auto target = target_in(args);
+  const auto target = target_for_work(args);
   landing::CommitWriter{here, environment}.committer();
   landing::TargetPolicy::at({here, environment}, target.tip);
   if (args.has("--pr")) landing::require_github(here, environment, target.branch);

@@ -14,7 +14,7 @@ namespace meshledger::cli {
 /// --push, --pr, --message and --accept-flagged.
 std::vector<Parameter> landing_parameters();
 /// Where new work is to start. For a pull request that is the target as the remote has it.
-workers::Target target_in(const CliArguments& args);
+workers::Target target_for_work(const CliArguments& args);
 /// Throws if any of those is given without --land. With it, throws if no landing could succeed, so
 /// that no worker is started in vain.
 void check_landing_options(const CliArguments& args);

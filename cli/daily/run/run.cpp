@@ -90,7 +90,7 @@ void add_options(const CliArguments& args, JsonObject& arguments) {
   if (const auto reviewers = args.find_number("--reviewers", 0, limits::most_reviewers))
     set_member(arguments, "review", *reviewers);
   if (!args.has("--land")) return;
-  const auto target = target_in(args);
+  const auto target = target_for_work(args);
   add_missing_members(arguments,
                       object_of({{"isolation", Isolation::worktree}, {"base", target.base()}}));
 }
