@@ -21,6 +21,7 @@ install(FILES completion/_meshledger DESTINATION ${share}/zsh/site-functions)
 install(FILES ../README.md ../CHANGELOG.md TYPE DOC)
 install(FILES ../LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY ../docs ../examples TYPE DOC)
+install(DIRECTORY ci DESTINATION ${CMAKE_INSTALL_DOCDIR}/packaging)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

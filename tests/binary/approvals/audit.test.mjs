@@ -10,7 +10,7 @@ import { readSource, shellBlocksOf } from "../support/home.mjs";
 import { atTerminal } from "../support/keys.mjs";
 
 const [enrol, pin, propose, approve] = shellBlocksOf("docs/guides/approvals.md");
-const [hook, send, ci] = shellBlocksOf("docs/guides/gate.md");
+const [hook, , send, ci] = shellBlocksOf("docs/guides/gate.md");
 
 /** Each history here has a commit without approval, unless `status` says otherwise. */
 const audit = (home, args, status = 1) =>
