@@ -141,9 +141,11 @@ class StatusScreen {
   }
 
   Row landing(const Json& item) const {
+    const std::string address{text_at(item, "pull_request")};
+    const auto number = address.empty() ? "" : "#" + address.substr(address.rfind('/') + 1);
     return {id_span(item, member_of(item, "agent_id").is_null() ? "landing_id" : "agent_id"),
             fmt::format("{} onto {}", text_at(item, "what"), text_at(item, "target")),
-            state_span(text_at(item, "status")), age_of(item), text_at(item, "pull_request")};
+            state_span(text_at(item, "status")), age_of(item), number};
   }
 
   Row claim(const Json& item) const {

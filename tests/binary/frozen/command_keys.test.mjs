@@ -114,9 +114,10 @@ function sampleChanges(t, samples) {
 async function samplePullRequests(t, samples) {
   const home = await GitHubHome.start(t);
   const run = runner(home, samples);
-  const { landings } = run("land --json", [home.branch("retry", { "src/a": "a\n" }), "--pr"]);
+  run("land --json", [home.branch("retry", { "src/a": "a\n" }), "--pr"]);
+  const { agent_id } = run("do --json", ["RUN echo b > src/b", "--land", "--pr"]);
   run("status --json");
-  run("diff --json", [landings[0].landing_id]);
+  run("diff --json", [agent_id]);
   home.merge(1, "squash");
   run("sync --json");
 }

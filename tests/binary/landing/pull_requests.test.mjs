@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import test from "node:test";
 
 import { GitHubHome } from "../support/github_home.mjs";
+import { goalOf, task } from "../support/goal_home.mjs";
 import { until } from "../support/home.mjs";
 
 const head = "meshledger/pr/retry";
@@ -154,6 +155,15 @@ test("a revision updates the worker's pull request", async (t) => {
   assert.match(pull.body, /Asked later:\n {4}Count on/);
   assert.match(home.text(["discard", agent_id]), /pull\/1 is still open/);
   home.assertClean();
+});
+
+test("a run's work gets one pull request, with its goal as the request", async (t) => {
+  const home = await GitHubHome.start(t);
+  const goal = goalOf(["a", "b"].map((key) => task(key, `RUN echo ${key} > src/${key}`)));
+  home.text(["run", home.write("goal.json", JSON.stringify(goal)), "--land", "--pr"]);
+  const [{ body, headRefName }] = home.pulls();
+  assert.match(body, /^## Request\n\n {4}Win\.\n.*It is won/s);
+  assert.equal(home.onRemote("diff", "--name-only", "main", headRefName), "src/a\nsrc/b");
 });
 
 test("what someone else has pushed to the pull request is never overwritten", async (t) => {
