@@ -4,9 +4,11 @@
 #include <stdexcept>
 
 #include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
 
 #include "platform/git/branches.hpp"
 #include "platform/os/lines.hpp"
+#include "platform/os/process.hpp"
 
 namespace meshledger::git {
 namespace {
@@ -90,8 +92,8 @@ std::optional<std::string> Commits::file_at(const CommitId& commit, const Path& 
   if (objects_({"ls-tree", "--format=%(objecttype)", "--end-of-options", commit, path.string()}) !=
       "blob")
     return std::nullopt;
-  return objects_(
-      {"cat-file", "--end-of-options", "blob", fmt::format("{}:{}", commit, path.string())});
+  return content_of(objects_.output_of(
+      {"cat-file", "--end-of-options", "blob", fmt::format("{}:{}", commit, path.string())}));
 }
 
 std::optional<CommitId> Commits::first_with(const Path& file, const CommitId& tip) const {

@@ -147,3 +147,13 @@ test("a change to the policy gets the people and the reviews that either version
     home.text(["gate", "--commit", "main", "--base", start, "--policy", path]);
   }
 });
+
+test("a committed policy and project's file are read to their last byte", (t) => {
+  const home = new LandingHome(t, null);
+  home.commit({
+    ".meshledger/policy.yaml": "needed: 0\r\ntests: unit\r\n",
+    ".meshledger/project.yaml": "tests:\n  unit: |\n    test -e src/a\n",
+  });
+  home.land(0, home.branch("mine", { "src/a": "a\n" }));
+  assert.equal(home.onMain("src/a"), "a");
+});
