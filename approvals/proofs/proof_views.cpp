@@ -32,7 +32,7 @@ Statements on_signatures(const Proven& proven) {
         "that the holder of each key above voted that way on this text, proposer and change");
   if (has_signed_mail(proven))
     statements.emplace_back(
-        "that the holder of each key above sent or answered this text as shown");
+        "that each signed sending or response is its key holder's, about this text");
   if (!proven.test_runs.empty())
     statements.emplace_back("that the holder of each test run's key reported those results");
   return statements;

@@ -90,7 +90,7 @@ test("over stdio, a send, its sighting and its acknowledgement are signed", asyn
   );
   const text = checkProof(home, message_id);
   assert.match(text, new RegExp(`saw it .* signed with the key ${keys[1]}`));
-  assert.match(text, /Proven by the signatures:\n {2}that the holder of each key above sent or/);
+  assert.match(text, /Proven by the signatures:\n {2}that each signed sending or response/);
   assert.doesNotMatch(text, /NOT SIGNED/);
   assert.equal(checkSignatures(home).length, 3);
 });
