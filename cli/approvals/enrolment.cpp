@@ -1,5 +1,6 @@
 #include "cli/approvals/enrolment.hpp"
 
+#include "approvals/policy/policy.hpp"
 #include "approvals/signers/key_file.hpp"
 #include "cli/approvals/passphrase.hpp"
 #include "cli/workspace.hpp"
@@ -7,8 +8,39 @@
 #include "mesh/councils/pins.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/names.hpp"
+#include "workers/testing/target.hpp"
 
 namespace meshledger::cli {
+namespace {
+
+/// An enrolment outranks a pin, so it would take the key's ballots from the name that has it now.
+void require_own_key(const Environment& environment, const mesh::History& history,
+                     const ApproverEnrolled& approver) {
+  auto holders = approvers_of_policy(environment);
+  if (const auto pin = mesh::last_pin_of(history, approver.key)) holders.push_back(*pin);
+  for (const auto& holder : holders) {
+    if (holder.key != approver.key || mesh::actor_of(holder) == mesh::actor_of(approver)) continue;
+    throw CommandRefused{
+        fmt::format("the policy or a council has that key for {}; enrol it under that name, or "
+                    "give {} another key",
+                    mesh::approver_label(holder.name, holder.is_machine),
+                    mesh::approver_label(approver.name, approver.is_machine))};
+  }
+}
+
+}  // namespace
+
+std::vector<ApproverEnrolled> approvers_of_policy(const Environment& environment) try {
+  const auto here = std::filesystem::current_path();
+  const auto target = workers::find_target(here, environment);
+  if (!target) return {};
+  const auto file =
+      git::Commits{here, environment}.file_at(target->tip, approvals::ApprovalPolicy::path);
+  if (!file) return {};
+  return approvals::ApprovalPolicy::parse(*file).approvers;
+} catch (const std::exception&) {
+  return {};
+}
 
 void require_plain_name(const AgentId& name) {
   if (!is_plain_line(name.str()))
@@ -37,6 +69,7 @@ ApproverEnrolled enrol(const CliArguments& args, const AgentId& name, bool is_ma
 
 bool enrol_if_new(const CliArguments& args, const ApproverEnrolled& approver) {
   Workspace workspace{args.settings, Workspace::IfAbsent::create};
+  require_own_key(args.settings.environment, mesh::History{workspace.log().read()}, approver);
   const auto enrolled = mesh::approver_named(mesh::History{workspace.log().read()}, approver.name);
   if (!enrolled) {
     value_or_throw(workspace.execute(mesh::rule_for(mesh::Enrol{approver})));

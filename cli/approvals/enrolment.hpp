@@ -13,6 +13,10 @@ ApproverEnrolled enrol(const CliArguments& args, const AgentId& name, bool is_ma
 /// the policy. Returns whether it did. Throws CommandRefused if the key is another's.
 bool enrol_if_new(const CliArguments& args, const ApproverEnrolled& approver);
 
+/// Those in the policy on this repository's target. None if that cannot be read, which the gate
+/// explains.
+std::vector<ApproverEnrolled> approvers_of_policy(const Environment& environment);
+
 /// Throws unless a person could be shown this name as it is.
 void require_plain_name(const AgentId& name);
 

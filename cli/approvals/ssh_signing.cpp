@@ -1,5 +1,6 @@
 #include "cli/approvals/ssh_signing.hpp"
 
+#include "cli/approvals/evidence.hpp"
 #include "cli/approvals/passphrase.hpp"
 #include "cli/output/console.hpp"
 #include "eventlog/log.hpp"
@@ -33,13 +34,13 @@ Parameter ssh_key_parameter() {
 SshKey ssh_key_in(const CliArguments& args) {
   const auto& environment = args.settings.environment;
   if (const auto name = args.find("--ssh-key")) return SshKey::named(*name, environment);
-  if (auto key = SshKey::of_git(".", environment)) return *std::move(key);
+  if (auto key = SshKey::of_git(repository_in(args), environment)) return *std::move(key);
   throw std::invalid_argument{"name your SSH key with --ssh-key FILE, or in git's user.signingkey"};
 }
 
 std::vector<SshKey> ssh_keys_in(const CliArguments& args) {
   if (args.has("--ssh-key")) return {ssh_key_in(args)};
-  return SshKey::all_of_user(".", args.settings.environment);
+  return SshKey::all_of_user(repository_in(args), args.settings.environment);
 }
 
 void require_usable(const CliArguments& args, const SshKey& key, bool is_machine) {

@@ -2,31 +2,17 @@
 
 #include <fmt/ranges.h>
 
-#include "approvals/policy/policy.hpp"
+#include "cli/approvals/enrolment.hpp"
 #include "cli/approvals/ssh_signing.hpp"
 #include "mesh/approvers/rules.hpp"
 #include "mesh/councils/pins.hpp"
 #include "platform/crypto/ssh/public_key.hpp"
 #include "platform/formats/terminal.hpp"
-#include "workers/testing/target.hpp"
 
 namespace meshledger::cli::diagnostics {
 namespace {
 
 using approvals::SshKey;
-
-/// None if there is no policy here that can be read, which the gate explains.
-std::vector<ApproverEnrolled> approvers_of_policy(const Environment& environment) try {
-  const auto here = std::filesystem::current_path();
-  const auto target = workers::find_target(here, environment);
-  if (!target) return {};
-  const auto file =
-      git::Commits{here, environment}.file_at(target->tip, approvals::ApprovalPolicy::path);
-  if (!file) return {};
-  return approvals::ApprovalPolicy::parse(*file).approvers;
-} catch (const std::exception&) {
-  return {};
-}
 
 struct PersonsKey {
   AgentId name;

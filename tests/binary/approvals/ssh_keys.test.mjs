@@ -79,7 +79,8 @@ test("the key is found in ~/.ssh, in git's settings, or as --as names it", (t) =
   assert.equal(voter(), "a");
   assert.match(home.failure(1, ["approve", "--as", "b"]), /not in ~\/.ssh .*--ssh-key/s);
   home.git("config", "user.signingkey", "~/keys/b.pub");
-  assert.equal(voter(), "b");
+  const fromOutside = ["approve", council, "--json", "--repo", home.cwd, "--as", "b"];
+  assert.equal(home.json([...fromOutside, ...unlock(home)], { cwd: home.path }).voter, "b");
   home.git("config", "user.signingkey", `key::${keys.c.line}`);
   assert.equal(voter(), "c");
   assert.equal(voter("--as", "d"), "d");
@@ -126,6 +127,22 @@ test("approver add takes a file of either half or the line, and prints the entry
   const secret = readFileSync(key.file, "utf8");
   const pasted = home.failure(2, ["approver", "add", "other", `--ssh=${secret}`]);
   assert.ok(/a private key/.test(pasted) && !pasted.includes(secret.split("\n")[2]), pasted);
+});
+
+test("a key that the policy or a council has for one name is not enrolled under another", (t) => {
+  const home = new ApprovalHome(t);
+  const key = sshKey(home, "keys/one");
+  home.commit(".meshledger/policy.yaml", `approvers:\n${sshEntry("owner", key)}`);
+  const taken = /has that key for owner/;
+  assert.match(home.failure(1, add("Owner", key.pub)), taken);
+  assert.match(home.failure(1, add("lead", key.pub)), taken);
+
+  home.git("switch", "--create", "work");
+  home.commit("feature");
+  home.text(["propose"]);
+  const outside = { cwd: home.path };
+  assert.match(home.failure(1, add("Owner", key.pub), outside), taken);
+  home.text(add("owner", key.pub), outside);
 });
 
 test("a person whose SSH key is on this machine gets their mail", (t) => {
