@@ -18,7 +18,7 @@ namespace {
 
 /// An indented code block. Unlike a fence, nothing in the text can end it.
 std::string code_block(std::string_view text) {
-  const auto whole = printable_lines(workers::SecretMasker{}(trimmed(text)), "    ");
+  auto whole = printable_lines(workers::SecretMasker{}(trimmed(text)), "    ");
   if (whole.size() <= limits::pull_request_part_bytes) return whole;
   return start_of(whole, limits::pull_request_part_bytes) + "\n    …\n";
 }
