@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Queue, "a query sees the commands that came before it") {
   CHECK(answers[1]->at("messages").at(0).at("id") == answers[0]->at("message_id"));
 }
 
-TEST_CASE_METHOD(Queue, "seen is appended after the reply") {
+TEST_CASE_METHOD(Queue, "a sighting and its signature are appended after the reply") {
   const auto token = start_agents("f", {"b"}).front().secret.token();
   send("a", "b");
   const auto before = size();
@@ -65,7 +65,7 @@ TEST_CASE_METHOD(Queue, "seen is appended after the reply") {
   CHECK(answers.size() == 1);
   CHECK(size() == before);
   executor().follow_up();
-  CHECK(size() == before + 1);
+  CHECK(size() == before + 2);
 }
 
 }  // namespace

@@ -121,7 +121,7 @@ TEST_CASE("a message is seen once, and only when its authenticated recipient rea
     ledger.call("get_inbox", {{"agent_id", "b"}, {"token", token}});
   }
   CHECK(delivery(ledger, message).at(0).at("seen_at") == 1'800'000'000'001);
-  CHECK(ledger.size() == size + 1);
+  CHECK(ledger.size() == size + 2);  // The sighting, and its signature.
 }
 
 }  // namespace
