@@ -158,7 +158,8 @@ void TargetPolicy::seat(mesh::OpenCouncil& council, const mesh::History& history
                                      seats_for(next.needs_council() ? next : now, history));
   council.voters.emplace(seats.voters.begin(), seats.voters.end());
   council.required_signoffs.assign(seats.signoffs.begin(), seats.signoffs.end());
-  council.quorum = static_cast<std::uint32_t>(seats.quorum);
+  // A change whose files need nobody can still be held up by a council on a part of it.
+  council.quorum = std::max(static_cast<std::uint32_t>(seats.quorum), 1U);
   council.require_authenticated = true;
   pin_keys(council, history);
 }

@@ -177,6 +177,16 @@ test("a policy may ask for people on some paths alone", (t) => {
   assert.deepEqual(audited(home), ["UNAPPROVED", "checked", ...Array(3).fill("lead exact")]);
 });
 
+test("a vote on a part of a change is replaced by one on all of it", (t) => {
+  const home = guarded(t, onlyAuth);
+  home.commit("auth/login", "open\n");
+  home.commit("auth/login", "secret\n");
+  home.propose();
+  assert.match(gate(home), /^1 .*has not ended/s);
+  assert.deepEqual(seats(home), [1]);
+  assert.match(gate(home), /^0 /);
+});
+
 test("merging the target in asks for nobody, unless the merge undoes a guarded edit", (t) => {
   const home = guarded(t, onlyAuth);
   home.commit("README");
