@@ -259,7 +259,9 @@ test("under `presence: true` a touch counts, and a passphrase does not", (t) => 
   const first = proposeUnder(home, `${people}presence: true\n`);
   const withPlain = ["approve", first, "--ssh-key", plain.file, ...unlock(home)];
   assert.match(home.failure(1, withPlain), /no council takes .*only security keys/s);
-  assert.match(home.vote(first, "reviewer"), /NOT count this approval: the policy asks for pres/);
+  assert.match(home.failure(1, ["approve", first, "--as", "reviewer"]), /do not include reviewer/);
+  const byHand = home.propose({ base: "main" });
+  assert.match(home.vote(byHand, "reviewer"), /NOT count this approval: the policy asks for pres/);
   assert.match(home.gate(), /^1 .*reviewer\s+used\s+no\s+security\s+key/s);
 
   home.text(["approve", home.json(["propose", "--json"]).message_id, "--as", "lead"]);
