@@ -30,7 +30,7 @@ function twoTeams(t) {
 test("it is live, and keys choose a fleet, scroll and show receipts", async (t) => {
   const { home, red, blue } = twoTeams(t);
   const terminal = dashboardIn(home, "--interval 600000");
-  await terminal.shows(/all fleets/, /Fleets \(2\)/, /blue-lead.*\n.*red-lead/, /Events \(9\)/);
+  await terminal.shows(/all fleets/, /Fleets \(2\)/, /blue-lead.*\n.*red-lead/, /Events \(11\)/);
 
   terminal.press("Down", "Down", "r");
   const chosen = await terminal.shows(
@@ -44,11 +44,11 @@ test("it is live, and keys choose a fleet, scroll and show receipts", async (t) 
 
   terminal.press("a", "r");
   home.call("send_messages", { messages: Array(60).fill(message()) });
-  await terminal.shows(/all fleets/, /Events \(1–\d+ of 50\)\n.*\n +68 /);
+  await terminal.shows(/all fleets/, /Events \(1–\d+ of 50\)\n.*\n +70 /);
   terminal.press("Tab", "Tab", "Down");
-  await terminal.shows(/▶ Events \(2–\d+ of 50\)\n.*\n +67 /);
+  await terminal.shows(/▶ Events \(2–\d+ of 50\)\n.*\n +69 /);
   terminal.press("End");
-  await terminal.shows(/–50 of 50/, /\n +19 .*\n q quit/);
+  await terminal.shows(/–50 of 50/, /\n +21 .*\n q quit/);
 });
 
 test("it survives any size, and aligns wide characters", async (t) => {
