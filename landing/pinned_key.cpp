@@ -37,13 +37,13 @@ std::optional<approvals::VerifierKey> pinned_key_of(const Path& directory,
   }
 }
 
-void require_publisher(const eventlog::Log& log, const Path& directory,
-                       const Environment& environment) {
+bool pins_another_ledger(const eventlog::Log& log, const Path& directory,
+                         const Environment& environment) {
   const auto ledger = mesh::History{log.read()}.ledger();
   const auto pinned = pinned_key_of(directory, environment, [](const std::string& /*fault*/) {});
-  if (!pinned || pinned->ledger() != ledger) return;
+  if (!pinned || pinned->ledger() != ledger) return pinned.has_value();
   const auto own = settings::find_ledger_key(settings::keys_folder(environment), ledger);
-  if (own && own->public_key() == pinned->key) return;
+  if (own && own->public_key() == pinned->key) return false;
   throw std::runtime_error{
       "this machine does not have the key that the policy gives as its ledger_key; sync on the "
       "machine that has it, or copy that machine's folder of keys"};

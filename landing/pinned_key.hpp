@@ -18,9 +18,10 @@ std::optional<approvals::VerifierKey> pinned_key_of(const Path& directory,
                                                     const Environment& environment,
                                                     const Warn& warn);
 
-/// Throws if the policy pins another machine's key of this ledger, as on most hosts of a cluster.
-/// Checkpoints from here would replace the ones that clones can check.
-void require_publisher(const eventlog::Log& log, const Path& directory,
-                       const Environment& environment);
+/// Whether the policy pins another ledger, so that nobody would read what this one published.
+/// Throws if it pins another machine's key of this ledger, as on most hosts of a cluster:
+/// checkpoints from here would replace the ones that clones can check.
+bool pins_another_ledger(const eventlog::Log& log, const Path& directory,
+                         const Environment& environment);
 
 }  // namespace meshledger::landing

@@ -24,7 +24,8 @@ std::optional<Refusal> Remote::check_pushable(const git::CommitId& tip) const {
 }
 
 void Remote::push(const git::CommitId& commit) const {
-  remote_.push({fmt::format("{}:{}", commit, ref_of_branch(target_))}, git::Remote::Hooks::run);
+  remote_.push({fmt::format("{}:{}", commit, ref_of_branch(target_))},
+               git::Remote::Hooks::outside_checkout);
 }
 
 std::optional<git::CommitId> Remote::fetch(const std::string& branch) const {
@@ -49,7 +50,7 @@ git::CommitId Remote::fetch_target() const {
 void Remote::replace(const std::string& branch, const std::optional<git::CommitId>& before,
                      const git::CommitId& commit) const {
   const auto ref = ref_of_branch(branch);
-  remote_.push({fmt::format("{}:{}", commit, ref)}, git::Remote::Hooks::run,
+  remote_.push({fmt::format("{}:{}", commit, ref)}, git::Remote::Hooks::all,
                {fmt::format("--force-with-lease={}:{}", ref, before.value_or(""))});
 }
 

@@ -166,7 +166,13 @@ void TargetPolicy::seat(mesh::OpenCouncil& council, const mesh::History& history
 
 void TargetPolicy::pin_keys(mesh::OpenCouncil& council, const mesh::History& history) const {
   if (!council.voters) return;
-  for (const auto& version : {demands(), next_demands()}) {
+  // The change may bring in a new person, but never a new key for a name that is somebody's.
+  auto newcomers = next_demands();
+  std::erase_if(newcomers.approvers, [&](const ApproverEnrolled& each) {
+    return std::ranges::count(present().approvers, each.name, &ApproverEnrolled::name) > 0 ||
+           (mesh::approver_named(history, each.name) && !mesh::approver_with(history, each.key));
+  });
+  for (const auto& version : {demands(), newcomers}) {
     for (auto pin : version.approvers) {
       if (!version.can_count(pin)) continue;
       if (const auto enrolled = mesh::approver_with(history, pin.key)) pin.name = enrolled->name;

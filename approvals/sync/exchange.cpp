@@ -50,7 +50,7 @@ void Exchange::push(const git::RefStore::Tips& wanted, const git::Git::Words& dr
       present.emplace(ref, object);
     }
   }
-  if (!obstacles.empty()) remote_.push(obstacles, git::Remote::Hooks::skipped);
+  push_in_parts(obstacles, git::Remote::Hooks::skipped);
 
   git::Git::Words refspecs;
   for (const auto& [ref, object] : wanted) {
@@ -60,7 +60,18 @@ void Exchange::push(const git::RefStore::Tips& wanted, const git::Git::Words& dr
   for (const auto& ref : dropped) {
     if (present.contains(ref) && !wanted.contains(ref)) refspecs.push_back(':' + ref);
   }
-  if (!refspecs.empty()) remote_.push(refspecs, hooks);
+  push_in_parts(refspecs, hooks);
+}
+
+void Exchange::push_in_parts(std::span<const std::string> refspecs,
+                             git::Remote::Hooks hooks) const {
+  // A command line has only so much room.
+  constexpr std::size_t most = 500;
+  while (!refspecs.empty()) {
+    const auto part = refspecs.first(std::min(most, refspecs.size()));
+    remote_.push({part.begin(), part.end()}, hooks);
+    refspecs = refspecs.subspan(part.size());
+  }
 }
 
 }  // namespace meshledger::approvals

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "approvals/sync/refs.hpp"
 #include "platform/git/ref_store.hpp"
 #include "platform/git/remote.hpp"
@@ -26,6 +28,8 @@ class Exchange {
             git::Remote::Hooks hooks) const;
 
  private:
+  void push_in_parts(std::span<const std::string> refspecs, git::Remote::Hooks hooks) const;
+
   FileLock lock_;
   git::RefStore store_;
   git::Remote remote_;

@@ -1,19 +1,27 @@
 #pragma once
 
-#include "approvals/checkpoints/checkpoint_signer.hpp"
-#include "approvals/sync/refs.hpp"
-#include "platform/git/ref_store.hpp"
+#include <map>
+#include <string>
+#include <vector>
+
+#include "approvals/sync/exchange.hpp"
+#include "eventlog/log.hpp"
 
 namespace meshledger::approvals {
 
-/// Adds to the clone's own ref of proofs all that the log has gained about the repository's
-/// commits: councils, reviews, test runs and landings. The proofs have no text. Returns the ref and
-/// its tip.
-std::pair<std::string, git::CommitId> publish_proofs(CheckpointSigner& checkpoint_signer,
-                                                     const Repository& repository,
-                                                     const git::RefStore& store);
+struct Publication {
+  /// The events that the published checkpoint covers.
+  Position end;
+  /// The open councils that reviewers can now see.
+  std::vector<MessageId> proposals{};
+  /// Those that they should see and cannot, each with a clause that says why.
+  std::map<MessageId, std::string> withheld{};
+};
 
-/// False for a council of format 1, whose own bytes hold the repository's path.
-inline bool is_publishable(const CouncilOpened& terms) { return terms.change && !terms.repository; }
+/// Pushes a checkpoint, the repository's proofs, and the commits that wait for a vote. Deletes the
+/// `settled` ballots from the remote. It goes by the exchange's last fetch. `keys` is the folder of
+/// keys. A commit that is on no branch any more, or that cannot be pushed, holds up nothing else.
+Publication publish(const eventlog::Log& log, const Path& keys, const Repository& repository,
+                    const Exchange& exchange, const git::Git::Words& settled = {});
 
 }  // namespace meshledger::approvals

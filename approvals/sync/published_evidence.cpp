@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "approvals/sync/proof_paths.hpp"
+#include "approvals/sync/pushed_ballots.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::approvals {
@@ -12,9 +13,6 @@ PublishedEvidence::PublishedEvidence(const git::RefStore& store, const Witness& 
     : store_{store}, witness_{witness}, key_{std::move(key)}, now_{now}, warn_{std::move(warn)} {
   for (const auto& tip : store_.list(LedgerRefs::fetched(key_.ledger()).proofs()))
     tips_.insert(tip.second);
-  auto [readable, refused] = PushedBallots::in(store_, key_.ledger());
-  ballots_ = std::move(readable);
-  for (const auto& each : refused) warn_(each.describe());
 }
 
 std::vector<CouncilEvidence> PublishedEvidence::proposals() const {
@@ -25,17 +23,20 @@ std::vector<CouncilEvidence> PublishedEvidence::proposals() const {
       lists.push_back(proof_paths::list_for_commit(tip.second));
   }
   const auto& proofs = with(lists);
-  std::map<Position, CouncilEvidence> latest;
+  std::map<MessageId, CouncilEvidence> latest;
   for (const auto& commit : commits) {
     const auto councils = proofs.on_commit(commit);
     if (councils.empty()) continue;
     const auto& last = *std::ranges::max_element(councils, {}, &ChangeCouncil::position);
     if (auto evidence = proofs.council_evidence_of(last))
-      latest.emplace(last.position, std::move(*evidence));
+      latest.emplace(last.council, std::move(*evidence));
   }
+  add_pushed_ballots(latest);
   std::vector<CouncilEvidence> found;
   found.reserve(latest.size());
   for (auto& entry : latest) found.push_back(std::move(entry.second));
+  std::ranges::sort(found, {},
+                    [](const CouncilEvidence& each) { return each.events.front().position; });
   return found;
 }
 
@@ -73,12 +74,9 @@ const ProofEvidenceSource& PublishedEvidence::with(const std::vector<std::string
   }
   // Anyone can publish an old proof again, which shows a council that has ended as still open.
   std::ranges::sort(valid, std::greater{}, [](const Proven& each) { return each.checkpoint.end; });
-  for (auto& proven : valid) {
-    if (auto& evidence = proven.evidence) {
-      if (!councils_read_.insert(evidence->message().message).second) continue;
-      add_pushed_ballots(*evidence);
-    }
-    proofs_.add(proven);
+  for (const auto& proven : valid) {
+    if (!proven.evidence || councils_read_.insert(proven.evidence->message().message).second)
+      proofs_.add(proven);
   }
   return proofs_;
 }
@@ -118,13 +116,18 @@ std::optional<Proven> PublishedEvidence::check(const std::string& name,
   return std::nullopt;
 }
 
-void PublishedEvidence::add_pushed_ballots(CouncilEvidence& evidence) const {
-  if (!evidence.council || evidence.council->resolution) return;
-  for (const auto& pushed : ballots_) {
-    if (pushed.ballot.council != evidence.message().message) continue;
-    if (const auto refusal = add_ballot(evidence, ledger(), pushed, now_))
-      warn_(RefusedBallot{.ref = pushed.ref, .reason = refusal->message}.describe());
+void PublishedEvidence::add_pushed_ballots(std::map<MessageId, CouncilEvidence>& councils) const {
+  const auto find_terms = [&](const MessageId& id) -> std::optional<CouncilOpened> {
+    if (!councils.contains(id)) return std::nullopt;
+    const auto& council = councils.at(id).council;
+    return council ? std::optional{council->terms} : std::nullopt;
+  };
+  auto [genuine, refused] = PushedBallots::in(store_, ledger(), find_terms);
+  for (const auto& pushed : genuine) {
+    if (const auto refusal = add_ballot(councils.at(pushed.ballot.council), ledger(), pushed, now_))
+      refused.push_back({.ref = pushed.ref, .reason = refusal->message});
   }
+  warn_of(refused, warn_);
 }
 
 }  // namespace meshledger::approvals

@@ -5,21 +5,21 @@
 
 #include "approvals/checkpoints/witness.hpp"
 #include "approvals/gate/evidence_source.hpp"
-#include "approvals/sync/pushed_ballots.hpp"
 
 namespace meshledger::approvals {
 
-/// What a clone has fetched of a ledger on another machine: the proofs that the ledger's key signed
-/// within the history that the clone has witnessed, and the valid ballots that wait to be synced.
-/// It reads a proof when that is first asked about. Whatever it passes over gets a warning.
+/// What a clone has fetched of a ledger on another machine: the proofs that the ledger's key
+/// signed, within the history that the clone has witnessed. It reads a proof when that is first
+/// asked about. Whatever it passes over gets a warning.
 class PublishedEvidence final : public EvidenceSource {
  public:
   /// `store` and `witness` must outlive this object.
   PublishedEvidence(const git::RefStore& store, const Witness& witness, VerifierKey key, Time now,
                     Warn warn);
 
-  /// The latest council on each commit that the ledger has put up for a vote, oldest first. Ballots
-  /// that it has yet to sync may have ended some.
+  /// The latest council on each commit that the ledger has put up for a vote, oldest first, with
+  /// the ballots that wait to be synced. Those are for voters to see. The gate does not count them,
+  /// since only the ledger can say when a ballot was cast, and that no other came before it.
   std::vector<CouncilEvidence> proposals() const;
 
   LedgerId ledger() const override { return key_.ledger(); }
@@ -37,7 +37,7 @@ class PublishedEvidence final : public EvidenceSource {
   git::Git::Words proofs_named_in(const std::vector<std::string>& lists) const;
   std::optional<Proven> check(const std::string& name,
                               const std::optional<std::string>& text) const;
-  void add_pushed_ballots(CouncilEvidence& evidence) const;
+  void add_pushed_ballots(std::map<MessageId, CouncilEvidence>& councils) const;
 
   const git::RefStore& store_;
   const Witness& witness_;
@@ -45,7 +45,6 @@ class PublishedEvidence final : public EvidenceSource {
   Time now_;
   Warn warn_;
   std::set<std::string> tips_;
-  std::vector<PushedBallot> ballots_;
 
   mutable std::set<std::string> names_read_;
   mutable std::set<MessageId> councils_read_;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <ranges>
+#include <set>
 
 #include "approvals/proofs/evidence_views.hpp"
 #include "mesh/approvers/rules.hpp"
@@ -41,6 +42,30 @@ Outcome<std::optional<Text>> note_in(const git::RefStore::Files& files) {
   return refuse(Refusal::false_evidence, "its note is missing, or is not the one that was signed");
 }
 
+/// Gives `see` each ballot's ref and files, and holds only a few ballots at a time.
+void read_each_ballot(const git::RefStore& store, const LedgerId& ledger, const auto& see) {
+  static constexpr std::array paths{statement_file, signature_file, note_file, salt_file};
+  constexpr std::size_t at_once = 200;
+  static_assert(at_once * paths.size() * limits::payload_bytes <=
+                git::RefStore::most_bytes_at_once);
+  const auto tips = store.list(LedgerRefs::fetched(ledger).ballots());
+  for (auto next = tips.begin(); next != tips.end();) {
+    const auto end = std::ranges::next(next, at_once, tips.end());
+    git::Git::Words names;
+    for (const auto& tip : std::ranges::subrange{next, end}) {
+      for (const auto* path : paths) names.push_back(tip.second + ':' + path);
+    }
+    auto contents = store.read(names, limits::payload_bytes);
+    for (auto content = contents.begin(); next != end; ++next) {
+      git::RefStore::Files files;
+      for (const auto* path : paths) {
+        if (auto& file = *content++) files.emplace(path, *std::move(file));
+      }
+      see(LedgerRefs::shared_name_of(next->first), files);
+    }
+  }
+}
+
 Event event_after(const Event& last, const Actor& actor, Time now, Body body) {
   return {.position = last.position.next(), .time = now, .actor = actor, .body = std::move(body)};
 }
@@ -73,9 +98,8 @@ Outcome<PushedBallot> PushedBallot::of(std::string ref, const git::RefStore::Fil
                                  .seal = seal}};
 }
 
-Outcome<ApproverEnrolled> PushedBallot::check(const LedgerId& ledger, const mesh::Council& council,
-                                              Time now) const {
-  const auto& terms = council.terms;
+Outcome<ApproverEnrolled> PushedBallot::check_terms(const LedgerId& ledger,
+                                                    const CouncilOpened& terms) const {
   const auto& vote = ballot.vote;
   const auto pins = mesh::pins_of(terms);
   const auto pin = std::ranges::find(pins, seal.key, &ApproverEnrolled::key);
@@ -90,39 +114,56 @@ Outcome<ApproverEnrolled> PushedBallot::check(const LedgerId& ledger, const mesh
   }
   if (statement != mesh::ballot_statement(ledger, terms, ballot, seal.key))
     return refuse(Refusal::false_evidence, "{} signed it for another proposal", vote.voter);
+  return *pin;
+}
+
+Outcome<ApproverEnrolled> PushedBallot::check(const LedgerId& ledger, const mesh::Council& council,
+                                              Time now) const {
+  auto pin = check_terms(ledger, council.terms);
+  if (!pin) return pin;
+  const auto& vote = ballot.vote;
   if (vote.sequence < council.next_vote(vote.voter, vote.approve).sequence) {
-    return refuse(Refusal::not_allowed, "it is replayed: that ballot of {} has been cast already",
+    return refuse(Refusal::not_allowed,
+                  "{} has cast it already, so it is replayed, or is left from a sync that failed",
                   vote.voter);
   }
   if (auto refusal = mesh::check_ballot(ledger, council, ballot, mesh::actor_of(*pin), now))
     return *refusal;
-  return *pin;
+  return pin;
 }
 
-PushedBallots PushedBallots::in(const git::RefStore& store, const LedgerId& ledger) {
-  static constexpr std::array paths{statement_file, signature_file, note_file, salt_file};
-  const auto all = store.list(LedgerRefs::fetched(ledger).ballots());
-  auto tips = all | std::views::take(limits::ballots_per_sync);
-  git::Git::Words names;
-  for (const auto& tip : tips) {
-    for (const auto* path : paths) names.push_back(tip.second + ':' + path);
+void warn_of(std::span<const RefusedBallot> refused, const Warn& warn) {
+  constexpr std::size_t most_named = 20;
+  for (const auto& [ref, reason] : refused | std::views::take(most_named))
+    warn(fmt::format("the ballot {} is refused: {}", ref, reason));
+  if (refused.size() > most_named) {
+    warn(fmt::format("refused {}; `meshledger sync --json` on the ledger's machine lists all",
+                     counted(refused.size() - most_named, "more ballot")));
   }
-  auto contents = store.read(names, limits::payload_bytes);
+}
 
+PushedBallots PushedBallots::in(const git::RefStore& store, const LedgerId& ledger,
+                                const FindTerms& find_terms) {
   PushedBallots ballots;
-  for (auto content = contents.begin(); const auto& tip : tips) {
-    git::RefStore::Files files;
-    for (const auto* path : paths) {
-      if (auto& file = *content++) files.emplace(path, *std::move(file));
-    }
-    const auto ref = LedgerRefs::shared_name_of(tip.first);
-    if (auto pushed = PushedBallot::of(ref, files)) {
-      ballots.readable.push_back(std::move(*pushed));
+  std::set<std::string> statements;
+  const auto refusal_of = [&](const Outcome<PushedBallot>& pushed) -> std::optional<std::string> {
+    if (!pushed) return pushed.refusal().message;
+    const auto terms = find_terms(pushed->ballot.council);
+    if (!terms) return "it is for no council that is known here";
+    if (const auto pin = pushed->check_terms(ledger, *terms); !pin) return pin.refusal().message;
+    if (!statements.insert(pushed->statement).second)
+      return "it is replayed: another ref has it too";
+    return std::nullopt;
+  };
+  read_each_ballot(store, ledger, [&](const std::string& ref, const git::RefStore::Files& files) {
+    auto pushed = PushedBallot::of(ref, files);
+    if (auto reason = refusal_of(pushed)) {
+      ballots.refused.push_back({.ref = ref, .reason = *std::move(reason)});
     } else {
-      ballots.refused.push_back({.ref = ref, .reason = pushed.refusal().message});
+      ballots.genuine.push_back(std::move(*pushed));
     }
-  }
-  std::ranges::stable_sort(ballots.readable, {}, [](const PushedBallot& each) {
+  });
+  std::ranges::stable_sort(ballots.genuine, {}, [](const PushedBallot& each) {
     return std::pair{each.ballot.vote.sequence, each.ballot.vote.approve};
   });
   return ballots;

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "approvals/proofs/council_evidence.hpp"
 #include "approvals/sync/refs.hpp"
 #include "platform/git/ref_store.hpp"
+#include "platform/os/reporting.hpp"
 
 /// Ballots that travel as refs, from a reviewer's clone to the ledger. Anyone who can push may have
 /// written one, so only its signature counts.
@@ -23,7 +26,10 @@ struct PushedBallot {
   /// Refuses unless the files are a ballot's, and its signature is valid.
   static Outcome<PushedBallot> of(std::string ref, const git::RefStore::Files& files);
 
-  /// Refuses unless the council could take it now. Returns the council's pin of its key.
+  /// Refuses unless the council pins its key, and it was signed for just these terms. Returns the
+  /// pin.
+  Outcome<ApproverEnrolled> check_terms(const LedgerId& ledger, const CouncilOpened& terms) const;
+  /// The same, and the council must be able to take it now.
   Outcome<ApproverEnrolled> check(const LedgerId& ledger, const mesh::Council& council,
                                   Time now) const;
 };
@@ -32,19 +38,23 @@ struct RefusedBallot {
   std::string ref;
   /// A clause.
   std::string reason;
-
-  /// Both, for a warning.
-  std::string describe() const { return fmt::format("the ballot {} is refused: {}", ref, reason); }
 };
+
+/// Names the first few, and counts the rest.
+void warn_of(std::span<const RefusedBallot> refused, const Warn& warn);
 
 struct PushedBallots {
   /// In the order in which they are to be cast. Of those that were pushed together the declines
   /// come first, so that an approval does not end the vote before an objection is heard.
-  std::vector<PushedBallot> readable;
+  std::vector<PushedBallot> genuine;
   std::vector<RefusedBallot> refused;
 
-  /// Those of the last fetch, up to limits::ballots_per_sync.
-  static PushedBallots in(const git::RefStore& store, const LedgerId& ledger);
+  using FindTerms = std::function<std::optional<CouncilOpened>(const MessageId&)>;
+
+  /// Those of the last fetch. It keeps one copy of each that passes `check_terms`, so no amount of
+  /// junk crowds a ballot out.
+  static PushedBallots in(const git::RefStore& store, const LedgerId& ledger,
+                          const FindTerms& find_terms);
 };
 
 /// Writes the ballot as a commit, and returns that with the remote's ref for it. No two ballots

@@ -10,21 +10,38 @@
 namespace meshledger::cli {
 namespace {
 
+std::optional<approvals::VerifierKey> ledger_key_in(const CliArguments& args,
+                                                    const approvals::ApprovalPolicy& policy) {
+  const auto named = args.find("--key");
+  if (!named) return policy.ledger_key;
+  auto key = verifier_key_in(*named);
+  if (policy.ledger_key && policy.ledger_key->text() != key.text())
+    throw std::invalid_argument{
+        "--key is not the policy's ledger_key; leave --key out to use the policy's key"};
+  return key;
+}
+
 /// The commits to judge, and the policy to judge them by.
 struct Candidate {
   git::Commits commits;
   /// The value of --base, or the main branch's full name, or the commit that added the policy.
   std::string base;
-  git::CommitId tip_id;
   git::CommitId base_id;
   approvals::PolicyFile policy;
+  std::optional<approvals::VerifierKey> key;
+  /// Null if the ledger is here, or proofs are given. It fetches proposed commits, so it comes
+  /// first.
+  std::unique_ptr<RemoteLedger> remote;
+  git::CommitId tip_id;
 
   explicit Candidate(const CliArguments& args)
       : commits{commits_in(args)},
         base{target_in(args, commits)},
-        tip_id{commits.refs().resolve(args.find("--commit").value_or("HEAD"))},
         base_id{commits.refs().resolve(base)},
-        policy{policy_in(args, commits, base)} {
+        policy{policy_in(args, commits, base)},
+        key{ledger_key_in(args, policy.policy)},
+        remote{args.has("--proof") ? nullptr : RemoteLedger::with_key(args, key)},
+        tip_id{commits.refs().resolve(args.find("--commit").value_or("HEAD"))} {
     if (!args.has("--base") && base.starts_with("refs/heads/")) go_back_to_policy();
   }
 
@@ -46,17 +63,6 @@ struct Candidate {
   }
 };
 
-std::optional<approvals::VerifierKey> ledger_key_in(const CliArguments& args,
-                                                    const approvals::ApprovalPolicy& policy) {
-  const auto named = args.find("--key");
-  if (!named) return policy.ledger_key;
-  auto key = verifier_key_in(*named);
-  if (policy.ledger_key && policy.ledger_key->text() != key.text())
-    throw std::invalid_argument{
-        "--key is not the policy's ledger_key; leave --key out to use the policy's key"};
-  return key;
-}
-
 approvals::GateDecisions judge_by_ledger(const CliArguments& args, const Candidate& candidate) {
   if (args.has("--key"))
     throw std::invalid_argument{"--key only checks proofs; give --proof too, or leave --key out"};
@@ -65,8 +71,8 @@ approvals::GateDecisions judge_by_ledger(const CliArguments& args, const Candida
   return candidate.judge(approvals::LogEvidenceSource{snapshot}, own_key_of(args, snapshot));
 }
 
-approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candidate& candidate,
-                                         const std::optional<approvals::VerifierKey>& key) {
+approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candidate& candidate) {
+  const auto& key = candidate.key;
   if (!key)
     throw std::invalid_argument{
         "--proof needs the ledger's public key, which `meshledger key` prints; give it as --key, "
@@ -77,36 +83,41 @@ approvals::GateDecisions judge_by_proofs(const CliArguments& args, const Candida
   return candidate.judge(evidence_source, key->key);
 }
 
-struct Judgement {
-  approvals::GateDecisions decisions;
-  /// Unlike a ledger, proofs can leave things out.
-  bool is_by_proofs = true;
-};
+approvals::GateDecisions judge_candidate(const CliArguments& args, const Candidate& candidate) {
+  if (const auto& remote = candidate.remote)
+    return candidate.judge(remote->evidence(), remote->key().key);
+  return args.has("--proof") ? judge_by_proofs(args, candidate) : judge_by_ledger(args, candidate);
+}
 
-Judgement judge_candidate(const CliArguments& args, const Candidate& candidate) {
-  const auto key = ledger_key_in(args, candidate.policy.policy);
-  if (args.has("--proof")) return {.decisions = judge_by_proofs(args, candidate, key)};
-  if (const auto remote = RemoteLedger::with_key(args, key))
-    return {.decisions = candidate.judge(remote->evidence(), remote->key().key)};
-  return {.decisions = judge_by_ledger(args, candidate), .is_by_proofs = false};
+/// Says so if the refusal may be only for want of a sync.
+std::string unsynced_ballots_of(const RemoteLedger& remote) {
+  std::string text;
+  for (const auto& evidence : remote.evidence().proposals()) {
+    if (!evidence.council || evidence.council->resolution != CouncilStatus::ratified) continue;
+    text += printable_lines(fmt::format(
+        "The ballots that council {} needs have been pushed, and count once `meshledger sync` has "
+        "run on the ledger's machine.",
+        short_form(evidence.council->terms.council.str())));
+  }
+  return text;
 }
 
 /// What the verdict rests on, and what it cannot rule out.
-std::string caveats_of(const CliArguments& args, const Candidate& candidate,
-                       const Judgement& judgement) {
+std::string caveats_of(const CliArguments& args, const Candidate& candidate, bool is_approved) {
   std::string text;
   if (!args.has("--base"))
     text += printable_lines(
         fmt::format("The target is {}; use --base to choose another.", candidate.base));
-  if (!are_approved(judgement.decisions)) return text;
+  if (!is_approved) return candidate.remote ? text + unsynced_ballots_of(*candidate.remote) : text;
   if (candidate.commits.descends_from(candidate.base_id, candidate.tip_id))
     text +=
         "The target has this commit already, so earlier commits were not judged; `meshledger "
         "audit` judges them.\n";
   const auto& policy = candidate.policy.policy;
-  if (judgement.is_by_proofs && policy.may_need_council())
+  const bool is_by_proofs = args.has("--proof") || candidate.remote;
+  if (is_by_proofs && policy.may_need_council())
     text += "A proof cannot rule out a later council that rejected the same change.\n";
-  if (judgement.is_by_proofs && !policy.tests.empty())
+  if (is_by_proofs && !policy.tests.empty())
     text += "A proof cannot rule out a later run in which the same tests failed.\n";
   return text;
 }
@@ -125,14 +136,13 @@ std::string with_coloured_verdicts(const Style& style, const std::string& text) 
 
 int run_gate(const CliArguments& args) {
   const Candidate candidate{args};
-  const auto judgement = judge_candidate(args, candidate);
-  const auto& decisions = judgement.decisions;
+  const auto decisions = judge_candidate(args, candidate);
   const bool is_approved = are_approved(decisions);
   if (args.has("--json")) {
     print_json(object_of({{"base", candidate.base}}, approvals::json_of(decisions)));
   } else {
     const Style style{args.settings.environment, system_time()};
-    const auto text = explanation_of(decisions) + caveats_of(args, candidate, judgement);
+    const auto text = explanation_of(decisions) + caveats_of(args, candidate, is_approved);
     print(with_coloured_verdicts(style, fitted(style, text)));
   }
   return is_approved ? exit_status::success : exit_status::negative;

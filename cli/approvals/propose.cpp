@@ -2,9 +2,8 @@
 
 #include "approvals/gate/change.hpp"
 #include "approvals/proofs/evidence_views.hpp"
-#include "approvals/sync/publication.hpp"
+#include "approvals/sync/proof_files.hpp"
 #include "cli/approvals/remote/syncing.hpp"
-#include "cli/approvals/voter_dialog.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/style.hpp"
 #include "cli/workspace.hpp"
@@ -149,6 +148,19 @@ void warn_of_strangers(const mesh::History& history, const mesh::OpenCouncil& se
   }
 }
 
+/// Throws unless reviewers can now see the council, or their ballots have ended it.
+void publish_proposal(const CliArguments& args, Workspace& workspace, const git::Remote& remote,
+                      const MessageId& id) {
+  const auto publication = sync_ledger(args, workspace, remote).publication;
+  if (std::ranges::count(publication.proposals, id) > 0 ||
+      mesh::History{workspace.log().read()}.has(mesh::keys::resolution(id)))
+    return;
+  throw std::runtime_error{
+      publication.withheld.contains(id)
+          ? "reviewers cannot see the proposal yet"
+          : "the commit is on no branch, so it is not published; put it on one"};
+}
+
 int run_propose(const CliArguments& args) {
   const Proposal proposal{args};
   const auto remote = args.has("--push") ? std::optional{remote_in(args)} : std::nullopt;
@@ -161,28 +173,29 @@ int run_propose(const CliArguments& args) {
         {{"target", proposal.target()}, {"change", approvals::json_of(proposal.change())}},
         std::move(result));
     args.has("--json") ? print_json(result) : print(text);
-    if (remote) tell(args, describe(style, sync_ledger(args, workspace, *remote)));
-    return exit_status::success;
   };
   if (proposal.is_approved(log)) {
-    return report(
-        object_of({{"needs_approval", false}}),
-        style.wrapped({fmt::format("The policy on {} asks for no further approval of {}.",
-                                   proposal.target(), approvals::describe(proposal.change()))}) +
-            style.command("land " + approvals::short_commit(proposal.change().commit), "  "));
+    report(object_of({{"needs_approval", false}}),
+           style.wrapped({fmt::format("The policy on {} asks for no further approval of {}.",
+                                      proposal.target(), approvals::describe(proposal.change()))}) +
+               style.command("land " + approvals::short_commit(proposal.change().commit), "  "));
+    if (remote) sync_ledger(args, workspace, *remote);
+    return exit_status::success;
   }
   const auto seats = proposal.seats(mesh::History{log.read()});
   const auto earlier = council_in_session(log, proposal.change(), seats);
   const auto id = earlier ? *earlier : open_council(args, workspace, proposal, seats);
   warn_of_strangers(mesh::History{log.read()}, seats);
-  return report(object_of({{"needs_approval", true},
-                           {"message_id", id},
-                           {"is_new", !earlier},
-                           {"voters", seats.voters},
-                           {"required_signoffs", seats.required_signoffs},
-                           {"quorum", seats.quorum}}),
-                describe_opening(style, proposal, seats, id, !earlier) +
-                    (remote ? "" : advice_on_syncing(style, seats)));
+  report(object_of({{"needs_approval", true},
+                    {"message_id", id},
+                    {"is_new", !earlier},
+                    {"voters", seats.voters},
+                    {"required_signoffs", seats.required_signoffs},
+                    {"quorum", seats.quorum}}),
+         describe_opening(style, proposal, seats, id, !earlier) +
+             (remote ? "" : advice_on_syncing(style, seats)));
+  if (remote) publish_proposal(args, workspace, *remote, id);
+  return exit_status::success;
 }
 
 }  // namespace

@@ -1,8 +1,13 @@
 #include "platform/git/remote.hpp"
 
+#include <iterator>
+#include <sstream>
+
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "platform/git/checkout.hpp"
+#include "platform/git/repository.hpp"
 
 namespace meshledger::git {
 namespace {
@@ -13,11 +18,10 @@ int run_over_network(const Invocation& invocation) {
                           : run_within(Remote::longest_command, invocation);
 }
 
-std::string remote_name_for(const Git& git, const std::string& branch) {
-  for (const auto& setting :
-       Git::Words{fmt::format("branch.{}.pushRemote", branch), "remote.pushDefault",
-                  fmt::format("branch.{}.remote", branch)}) {
-    if (auto name = git.ask({"config", "--get", setting})) return *std::move(name);
+std::string remote_named_by(const Git::Words& settings, const Git& git) {
+  for (const auto& setting : settings) {
+    if (auto name = git.ask({"config", "--get", setting}); name && name != ".")
+      return *std::move(name);
   }
   const auto remotes = lines_in(git({"remote"}));
   if (remotes.empty())
@@ -28,37 +32,64 @@ std::string remote_name_for(const Git& git, const std::string& branch) {
 }  // namespace
 
 Remote::Remote(const Path& directory, const Environment& environment, std::string name)
-    : git_{absolute(directory), environment, run_over_network}, name_{std::move(name)} {}
+    : directory_{absolute(directory)},
+      git_{directory_, environment, run_over_network},
+      name_{std::move(name)} {}
 
 Remote Remote::for_branch(const Path& directory, const Environment& environment,
                           const std::string& branch) {
+  const Git::Words settings{fmt::format("branch.{}.pushRemote", branch), "remote.pushDefault",
+                            fmt::format("branch.{}.remote", branch)};
   return {directory, environment,
-          remote_name_for({absolute(directory), environment, run_to_end}, branch)};
+          remote_named_by(settings, {absolute(directory), environment, run_to_end})};
+}
+
+Remote Remote::upstream_of(const Path& directory, const Environment& environment,
+                           const std::string& branch) {
+  return {directory, environment,
+          remote_named_by({fmt::format("branch.{}.remote", branch)},
+                          {absolute(directory), environment, run_to_end})};
 }
 
 std::optional<std::string> Remote::tip_of(const std::string& ref) const {
   // Git also lists the refs that only end in this name.
-  for (const auto& line : lines_in(git_({"ls-remote", "--end-of-options", name_, ref}))) {
+  for (const auto& line : lines_in(run({"ls-remote", "--end-of-options", name_, ref}))) {
     if (line.ends_with('\t' + ref)) return line.substr(0, line.find('\t'));
   }
   return std::nullopt;
 }
 
 void Remote::fetch(const Git::Words& refspecs) const {
-  git_(
-      concatenated({{"fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags",
+  run(concatenated({{"fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags",
                      "--no-write-fetch-head", "--no-recurse-submodules", "--end-of-options", name_},
                     refspecs}));
 }
 
 void Remote::push(const Git::Words& refspecs, Hooks hooks, const Git::Words& options) const {
   Git::Words command{"push", "--quiet", "--no-follow-tags"};
-  if (hooks == Hooks::run) {
-    // No change can have written the hooks in the git folder.
-    const auto folder = git_({"rev-parse", "--path-format=absolute", "--git-common-dir"});
-    command.insert(command.begin(), {"-c", "core.hooksPath=" + folder + "/hooks"});
+  if (hooks != Hooks::skipped)
+    command.insert(command.begin(), {"-c", "core.hooksPath=" + hooks_folder(hooks)});
+  run(concatenated({command, options, {"--end-of-options", name_}, refspecs}));
+}
+
+std::string Remote::hooks_folder(Hooks hooks) const {
+  // The last value is the one with which Git turns hooks off.
+  auto values = git_.paths({"config", "-z", "--type=path", "--get-all", "core.hooksPath"});
+  values.pop_back();
+  if (!values.empty()) {
+    const auto top = top_of(directory_).value_or(directory_);
+    const auto folder = top / values.back();
+    if (hooks == Hooks::all || !is_within(folder, top)) return folder;
   }
-  git_(concatenated({command, options, {"--end-of-options", name_}, refspecs}));
+  return git_({"rev-parse", "--path-format=absolute", "--git-common-dir"}) + "/hooks";
+}
+
+std::string Remote::run(const Git::Words& command) const try {
+  return git_(command);
+} catch (const GitError& failure) {
+  std::istringstream text{failure.what()};
+  const Git::Words words{std::istream_iterator<std::string>{text}, {}};
+  throw GitError{fmt::to_string(fmt::join(words, " "))};
 }
 
 }  // namespace meshledger::git

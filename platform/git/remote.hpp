@@ -14,14 +14,24 @@ class Remote {
  public:
   static constexpr std::chrono::minutes longest_command{10};
 
-  /// Whether a push runs the pre-push hook, in which Git LFS uploads and scanners look for secrets.
-  enum class Hooks : std::uint8_t { skipped, run };
+  /// Which pre-push hook runs. In that hook Git LFS uploads, and scanners look for secrets.
+  enum class Hooks : std::uint8_t {
+    skipped,
+    /// The git folder's, in place of one among the checkout's files, which a change may have
+    /// written.
+    outside_checkout,
+    /// Whichever `git push` would run.
+    all
+  };
 
   /// `name` is a remote's, or a URL.
   Remote(const Path& directory, const Environment& environment, std::string name);
   /// The one that `git push` would choose for the branch. Throws if the repository has no remote.
   static Remote for_branch(const Path& directory, const Environment& environment,
                            const std::string& branch);
+  /// The one that `git pull` would choose. In a team that works in forks, it is the shared one.
+  static Remote upstream_of(const Path& directory, const Environment& environment,
+                            const std::string& branch);
 
   const std::string& name() const { return name_; }
 
@@ -32,6 +42,11 @@ class Remote {
   void push(const Git::Words& refspecs, Hooks hooks, const Git::Words& options = {}) const;
 
  private:
+  std::string hooks_folder(Hooks hooks) const;
+  /// Git's words about a remote span several lines. The error has them in one.
+  std::string run(const Git::Words& command) const;
+
+  Path directory_;
   Git git_;
   std::string name_;
 };

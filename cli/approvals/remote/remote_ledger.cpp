@@ -50,9 +50,7 @@ std::unique_ptr<RemoteLedger> open_fetched(const CliArguments& args,
     return std::make_unique<RemoteLedger>(args, *key);
   }
   if (store.list(std::string{LedgerRefs::fetched_root}).empty()) return nullptr;
-  throw std::invalid_argument{
-      "the remote has a ledger's evidence, but the policy has no ledger_key to check it with; on "
-      "the ledger's machine, add the output of `meshledger key` to the policy as its ledger_key"};
+  reject_unpinned(args);
 }
 
 }  // namespace
@@ -64,6 +62,10 @@ RemoteLedger::RemoteLedger(const CliArguments& args, VerifierKey key)
       evidence_{store_, witness_, key_, system_time(), warn} {
   const auto tip = store_.tip_of(LedgerRefs::fetched(key_.ledger()).checkpoints());
   if (const auto alarm = witness_.observe(tip, warn)) throw CommandRefused{alarm->message};
+  if (!witness_.latest())
+    warn(
+        "the ledger that the policy pins has published nothing here yet; run `meshledger sync` on "
+        "its machine");
 }
 
 std::unique_ptr<RemoteLedger> RemoteLedger::with_key(const CliArguments& args,
@@ -89,6 +91,17 @@ std::optional<VerifierKey> pinned_key_of(const CliArguments& args) {
   return landing::pinned_key_of(repository_in(args), args.settings.environment, warn);
 }
 
+void reject_unpinned(const CliArguments& args) {
+  if (!target_branch_of(args)) {
+    throw std::invalid_argument{
+        "this machine has no ledger, and this clone no main branch whose policy could name one; "
+        "fetch that branch"};
+  }
+  throw std::invalid_argument{
+      "this machine has no ledger, and the policy has no ledger_key to check another's evidence "
+      "with; on the ledger's machine, add the output of `meshledger key` to the policy"};
+}
+
 std::optional<std::string> target_branch_of(const CliArguments& args) {
   const auto target = landing::pushed_target_of(repository_in(args), args.settings.environment);
   return target ? std::optional{target->name()} : std::nullopt;
@@ -97,8 +110,8 @@ std::optional<std::string> target_branch_of(const CliArguments& args) {
 git::Remote remote_in(const CliArguments& args) {
   const auto& environment = args.settings.environment;
   if (const auto name = args.find("REMOTE")) return {repository_in(args), environment, *name};
-  return git::Remote::for_branch(repository_in(args), environment,
-                                 target_branch_of(args).value_or("main"));
+  return git::Remote::upstream_of(repository_in(args), environment,
+                                  target_branch_of(args).value_or("main"));
 }
 
 }  // namespace meshledger::cli

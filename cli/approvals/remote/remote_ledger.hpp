@@ -43,9 +43,11 @@ std::optional<LedgerId> own_ledger_of(const CliArguments& args);
 
 /// The `ledger_key` in the policy on the target.
 std::optional<approvals::VerifierKey> pinned_key_of(const CliArguments& args);
+/// Says why a clone without a ledger has no key to go by.
+[[noreturn]] void reject_unpinned(const CliArguments& args);
 /// The target's name, if the repository has one.
 std::optional<std::string> target_branch_of(const CliArguments& args);
-/// The argument REMOTE, or else where `git push` would send the target. Throws if there is none.
+/// The argument REMOTE, or else the one that the target is pulled from. Throws if there is none.
 git::Remote remote_in(const CliArguments& args);
 
 }  // namespace meshledger::cli

@@ -205,7 +205,7 @@ bool vote_in_clone(const CliArguments& args, bool approves, const std::optional<
       .voter = voter,
       .approves = approves,
       .status = push_ballot(args, remote->key().ledger(), council, ballot, key, voter.is_machine),
-      .sequel = "The ballot is pushed. The ledger records it when it next syncs."}
+      .sequel = "The ballot is pushed. It counts once the ledger's machine has synced."}
       .print(args);
   return true;
 }

@@ -1,18 +1,14 @@
 #include "cli/approvals/remote/syncing.hpp"
+#include "cli/approvals/voter_dialog.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output/style.hpp"
 #include "landing/results.hpp"
-#include "mesh/core/aliases.hpp"
 #include "mesh/councils/ballots.hpp"
 #include "platform/formats/terminal.hpp"
 #include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::cli {
 namespace {
-
-struct SyncOutput {
-  std::string text;
-  JsonObject json;
-};
 
 JsonObject json_of(const SyncReport& report) {
   JsonArray cast;
@@ -32,83 +28,76 @@ JsonObject json_of(const SyncReport& report) {
 }
 
 /// The part of a clone whose machine lacks the ledger that the policy pins.
-void witness_remote(const CliArguments& args, const approvals::VerifierKey& key, const Style& style,
-                    SyncOutput& output) {
+std::optional<JsonObject> witness_remote(const CliArguments& args,
+                                         const approvals::VerifierKey& key) {
   const RemoteLedger remote{args, key};
   const auto latest = remote.witness().latest();
-  if (!latest) {
-    output.text +=
-        style.wrapped({"The ledger that the policy pins has published nothing here yet. "
-                       "Run `meshledger sync` on its machine."});
-    return;
-  }
+  if (!latest) return std::nullopt;
+  const Style style{args.settings.environment, system_time()};
   std::vector<MessageId> open;
-  for (const auto& [events, council] : remote.evidence().proposals()) {
+  for (const auto& evidence : remote.evidence().proposals()) {
+    const auto& council = evidence.council;
     if (council && !mesh::check_voting_open(*council, style.now()))
       open.push_back(council->terms.council);
   }
-  output.text += style.wrapped({fmt::format(
-      "Witnessed a checkpoint of {}, which agrees with all that this clone has seen before. The "
-      "ledger has {}.",
-      counted(latest->end.index, "event"), counted(open.size(), "open proposal"))});
-  if (!open.empty()) output.text += style.command("pending", "  ");
-  set_member(output.json, "witnessed",
-             object_of({{"events", latest->end.index}, {"proposals", open}}));
+  tell(args, style.wrapped({fmt::format("Witnessed a checkpoint of {}, which agrees with all that "
+                                        "this clone has seen before. The "
+                                        "ledger has {}.",
+                                        counted(latest->end.index, "event"),
+                                        counted(open.size(), "open proposal"))}));
+  if (!open.empty()) tell(args, style.command("pending", "  "));
+  return object_of({{"events", latest->end.index}, {"proposals", open}});
 }
 
-bool has_worked_in_repository(Workspace& workspace) {
-  const auto repository = workspace.repository();
-  return repository && mesh::first_event_in(mesh::History{workspace.log().read()}, *repository);
+/// The part of this machine's ledger. One that the policy does not pin publishes nothing.
+JsonObject sync_own_ledger(const CliArguments& args, const git::Remote& remote, bool publishes) {
+  Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
+  const auto report =
+      publishes ? std::optional{sync_ledger(args, workspace, remote)} : std::nullopt;
+  const auto ended = report ? report->landings : follow_pull_requests(args, workspace);
+  const auto landings = landing::json_of(mesh::History{workspace.log().read()}, ended);
+  return object_of({{"published", report ? std::optional{json_of(*report)} : std::nullopt},
+                    {"landings", member_of(landings, "landings")}});
 }
 
 int run_sync(const CliArguments& args) {
   const auto remote = remote_in(args);
-  const Style style{args.settings.environment, system_time()};
   const auto own = own_ledger_of(args);
-  const auto pins_other = [&](const std::optional<approvals::VerifierKey>& key) {
-    return key && key->ledger() != own;
+  const auto others_key = [&] {
+    const auto key = pinned_key_of(args);
+    return key && key->ledger() != own ? key : std::nullopt;
   };
-  SyncOutput output{.text = "",
-                    .json = object_of({{"remote", workers::without_credentials(remote.name())}})};
-  if (own) {
-    Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
-    if (!pins_other(pinned_key_of(args)) || has_worked_in_repository(workspace)) {
-      const auto report = sync_ledger(args, workspace, remote);
-      output.text = describe(style, report);
-      set_member(output.json, "published", json_of(report));
-      const auto ended = landing::json_of(mesh::History{workspace.log().read()}, report.landings);
-      set_member(output.json, "landings", member_of(ended, "landings"));
-    }
-  }
-  if (output.text.empty())
+  const bool publishes = own && !others_key();
+  auto result = own ? sync_own_ledger(args, remote, publishes) : JsonObject{};
+  if (!publishes) {
     approvals::Exchange{".", args.settings.environment, remote}.fetch(target_branch_of(args));
-  if (const auto key = pinned_key_of(args); key && pins_other(key)) {
-    witness_remote(args, *key, style, output);
-  } else if (!own) {
-    throw std::invalid_argument{
-        "this machine has no ledger, and the policy on the target pins none; on the ledger's "
-        "machine, add the output of `meshledger key` to the policy as its ledger_key"};
+    const auto key = others_key();
+    if (!key && !own) reject_unpinned(args);
+    if (key) result = object_of({{"witnessed", witness_remote(args, *key)}}, std::move(result));
   }
-  args.has("--json") ? print_json(output.json) : print(output.text);
+  if (args.has("--json"))
+    print_json(
+        object_of({{"remote", workers::without_credentials(remote.name())}}, std::move(result)));
   return exit_status::success;
 }
 
 }  // namespace
 
 Subcommand subcommands::sync() {
-  return {.name = "sync",
-          .summary = "Exchange proposals, ballots and proofs through a git remote",
-          .details =
-              "On the ledger's machine, it casts the ballots that reviewers have pushed, records "
-              "merged pull requests as landed, and "
-              "publishes the repository's open proposals, proofs and a checkpoint under "
-              "refs/meshledger/. It publishes no text and no local path. In any other clone it "
-              "fetches those, and exits 1 if the ledger's history has been rewritten.",
-          .examples = {"meshledger sync"},
-          .parameters = {{.name = "REMOTE",
-                          .help = "A remote's name or URL. By default where the target is pushed"},
-                         json_flag()},
-          .run = run_sync};
+  return {
+      .name = "sync",
+      .summary = "Exchange proposals, ballots and proofs through a git remote",
+      .details =
+          "On the ledger's machine, it casts the ballots that reviewers have pushed, records "
+          "merged pull requests as landed, and "
+          "publishes the repository's open proposals, proofs and a checkpoint under "
+          "refs/meshledger/. It publishes no text and no local path. In any other clone it "
+          "fetches those, and exits 1 if the ledger's history has been rewritten.",
+      .examples = {"meshledger sync"},
+      .parameters = {{.name = "REMOTE",
+                      .help = "A remote's name or URL. By default where the target is pulled from"},
+                     json_flag()},
+      .run = run_sync};
 }
 
 }  // namespace meshledger::cli

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "approvals/sync/ledger_sync.hpp"
+#include "approvals/sync/ballot_intake.hpp"
+#include "approvals/sync/publication.hpp"
 #include "cli/approvals/remote/remote_ledger.hpp"
-#include "cli/output/style.hpp"
 #include "cli/workspace.hpp"
 
 namespace meshledger::cli {
@@ -13,16 +13,19 @@ struct SyncReport {
   approvals::BallotIntake ballots{};
   /// Those whose pull requests it found to be merged or closed.
   std::vector<LandingId> landings{};
-  /// For each ballot that was cast and each of those landings, what came of it, in whole sentences.
-  std::vector<std::string> sequels{};
   approvals::Publication publication{};
 };
 
 /// Fetches, casts the ballots that reviewers have pushed, records merges, and publishes the
-/// repository's evidence. It warns of each ballot that it refuses, and deletes that from the
-/// remote.
+/// repository's evidence. It tells of each step as it goes. A ballot that it refuses is deleted
+/// from the remote. Throws CommandRefused if the policy pins another ledger.
 SyncReport sync_ledger(const CliArguments& args, Workspace& workspace, const git::Remote& remote);
 
-std::string describe(const Style& style, const SyncReport& report);
+/// Records the pull requests that have been merged or closed, and tells of each.
+std::vector<LandingId> follow_pull_requests(const CliArguments& args, Workspace& workspace);
+
+/// Syncs if reviewers may have pushed ballots that a landing should know of. It only warns if that
+/// fails.
+void sync_before_landing(const CliArguments& args, Workspace& workspace);
 
 }  // namespace meshledger::cli

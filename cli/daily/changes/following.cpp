@@ -1,5 +1,6 @@
 #include "cli/daily/changes/following.hpp"
 
+#include "cli/approvals/remote/syncing.hpp"
 #include "cli/daily/changes/narrator.hpp"
 #include "cli/output/console.hpp"
 #include "eventlog/follower.hpp"
@@ -176,6 +177,7 @@ void check_landing_options(const CliArguments& args) {
 std::vector<LandingId> queue_landings(Workspace& workspace, const CliArguments& args,
                                       const std::vector<std::string>& what) {
   require_one_way_to_remote(args);
+  if (args.has("--push") || args.has("--pr")) sync_before_landing(args, workspace);
   auto ids = call_land(workspace, args, what);
   if (args.has("--pr") && end_outdated_pull_requests(workspace, ids))
     ids = call_land(workspace, args, what);

@@ -8,9 +8,9 @@
 #include "eventlog/log.hpp"
 #include "mesh/councils/rules.hpp"
 
-/// The ledger's side of a sync. Both steps go by the exchange's last fetch.
 namespace meshledger::approvals {
 
+/// What the ledger has made of the ballots in the exchange's last fetch.
 struct BallotIntake {
   using Cast = std::function<std::optional<Refusal>(const mesh::CastVote&, const Signer&)>;
 
@@ -23,18 +23,5 @@ struct BallotIntake {
   git::Git::Words cast_refs() const;
   git::Git::Words all_refs() const;
 };
-
-struct Publication {
-  /// The events that the published checkpoint covers.
-  Position end;
-  /// The open councils that reviewers can now see, and those of format 1, which they cannot.
-  std::vector<MessageId> proposals{};
-  std::vector<MessageId> withheld{};
-};
-
-/// Pushes a checkpoint, the repository's proofs, and the commits that wait for a vote. Deletes the
-/// `settled` ballots from the remote. `keys` is the folder of keys.
-Publication publish(const eventlog::Log& log, const Path& keys, const Repository& repository,
-                    const Exchange& exchange, const git::Git::Words& settled = {});
 
 }  // namespace meshledger::approvals
