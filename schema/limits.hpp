@@ -64,8 +64,6 @@ inline constexpr std::size_t policy_bytes = 256 * kibibyte;
 inline constexpr std::size_t patterns_per_policy = 1000;
 /// Room for a note of the largest size from each voter of the largest council, several times.
 inline constexpr std::size_t proof_bytes = 256 * mebibyte;
-/// The ballots that one sync judges. It leaves the rest for the next.
-inline constexpr std::size_t ballots_per_sync = 2000;
 /// An SSH agent that takes longer to sign is waiting for a person.
 inline constexpr std::chrono::seconds unattended_signature{5};
 /// An agent host's settings, and what the host tells a hook, which may quote a tool's whole result.

@@ -75,6 +75,26 @@ test("each false ballot is refused and named, and blocks nothing", (t) => {
   team.assertClean();
 });
 
+test("no amount of junk crowds out a ballot", (t) => {
+  const team = new TeamHome(t);
+  const { lead, reviewer } = team;
+  const { council } = team.proposeBranch("a");
+  lead.vote("approve");
+  const names = ["ballot.txt", "ballot.txt.sig", "note.txt", "note.salt"];
+  reviewer.plant("refs/junk", Object.fromEntries(names.map((name) => [name, "x".repeat(65536)])));
+  const junk = team.onRemote("rev-parse", "refs/junk");
+  const lines = Array.from(
+    { length: 1100 },
+    (_, n) => `create ${team.refs}/ballots/+${n} ${junk}\n`,
+  );
+  reviewer.gitWith(lines.join(""), "--git-dir", team.remote, "update-ref", "--stdin");
+
+  const { stdout, stderr } = team.run(["sync", "--json"]);
+  assert.equal(JSON.parse(stdout).published.refused.length, 1100);
+  assert.match(stderr, /refused 1080 more ballots/);
+  assert.deepEqual([team.statusOf(council), team.refsIn("ballots")], ["ratified", []]);
+});
+
 test("an approval that its voter has taken back cannot be replayed", (t) => {
   const team = new TeamHome(t);
   const { lead, reviewer } = team;

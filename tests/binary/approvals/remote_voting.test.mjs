@@ -44,7 +44,7 @@ test("the guide's team of three lands a change from three machines", async (t) =
   home.assertClean();
 });
 
-test("two reviewers who push at once both count, at the gate and in the ledger", async (t) => {
+test("two reviewers who push at once both count, once the ledger has synced", async (t) => {
   const team = new TeamHome(t, "needed: 2");
   const { lead, reviewer } = team;
   const { council, commit } = team.proposeBranch("a");
@@ -62,13 +62,13 @@ test("two reviewers who push at once both count, at the gate and in the ledger",
   for (const { status, stderr } of await Promise.all([lead, reviewer].map(approve)))
     assert.equal(status, 0, stderr);
   assert.deepEqual(lead.pending(), []);
-  assert.match(ci.gate(commit), /^0 APPROVED.*by lead.*reviewer.*cannot rule out/s);
+  assert.match(ci.gate(commit), /^1 UNAPPROVED.*have been pushed, and count once/s);
 
   const { ballots, refused, proposals } = team.sync();
   assert.deepEqual(ballots.map((each) => each.voter).sort(), ["lead", "reviewer"]);
   assert.deepEqual([refused, proposals, team.statusOf(council)], [[], [], "ratified"]);
   assert.deepEqual([...team.refsIn("ballots"), ...team.refsIn("changes")], []);
-  assert.match(ci.gate(commit), /^0 APPROVED/);
+  assert.match(ci.gate(commit), /^0 APPROVED.*by lead.*reviewer.*cannot rule out/s);
   team.text(["gate", "--commit", commit]);
   team.assertClean();
 });
@@ -146,6 +146,7 @@ test("a gate in a clone asks for the tests, and goes by the latest council", (t)
   team.call("open_ratification", { ...terms, commit, base: "main", voters: ["lead"] });
   team.sync();
   lead.vote("decline");
+  team.sync();
   assert.match(reviewer.gate(commit), /^1 .*the voters rejected/s);
 });
 
@@ -172,12 +173,19 @@ test("a reviewer with a ledger of their own votes too, but not with a key that n
   openssh(lead, "ssh-keygen", ["-p", "-a", "1", "-P", "", "-N", passphrase, "-f", lead.key.file]);
   lead.vote("approve", ...unlock(lead));
   assert.equal(team.sync().ballots.length, 1);
+
+  lead.git("switch", "--create", "private");
+  lead.git("commit", "--allow-empty", "--message=private");
+  assert.match(lead.failure(1, ["propose", "--push"]), /ledger_key is that of another ledger/);
+  assert.match(lead.text(["sync"]), /^Witnessed/);
+  const ledgers = team.onRemote("for-each-ref", "--format=%(refname:rstrip=-3)", "refs/meshledger");
+  assert.deepEqual([...new Set(ledgers.split("\n"))], [team.refs]);
 });
 
 test("what keeps a clone from voting is named", (t) => {
   const team = new TeamHome(t);
   const { lead } = team;
-  assert.match(lead.text(["sync"]), /has published nothing here yet/);
+  assert.match(lead.run(["sync"]).stderr, /has published nothing here yet/);
   assert.match(lead.failure(1, ["approve"]), /nothing waits for your vote/);
   const { council } = team.proposeBranch("a");
   assert.match(lead.text(["sync"]), /^Witnessed a checkpoint.*1 open\sproposal/s);
@@ -192,7 +200,33 @@ test("what keeps a clone from voting is named", (t) => {
   assert.match(denied, /no ballot was cast, because .*read only/s);
   team.write("remote.git/hooks/pre-receive", "#!/bin/sh\n", 0o755);
 
+  assert.match(lead.failure(2, ["sync", "nowhere"]), /^meshledger: git fetch failed: [^\\\n]+\n$/);
+
   team.pin([lead], "", "");
   assert.match(team.run(["sync"]).stderr, /will not believe this ledger/);
   assert.match(lead.failure(2, ["pending"]), /the policy has no ledger_key/);
+});
+
+test("a reviewer who pushes to a fork reads and votes where the target comes from", (t) => {
+  const team = new TeamHome(t);
+  const { lead } = team;
+  lead.git("init", "--bare", "../fork.git");
+  lead.git("remote", "add", "fork", "../fork.git");
+  lead.git("config", "remote.pushDefault", "fork");
+  const { council, commit } = team.proposeBranch("a");
+  assert.match(lead.failure(1, ["gate", "--commit", commit]), /the vote has not ended/);
+  lead.vote("approve");
+  team.sync();
+  assert.equal(team.statusOf(council), "ratified");
+});
+
+test("a change cannot give a person a new key to vote on it with", (t) => {
+  const team = new TeamHome(t);
+  const thief = new CloneHome(t, "lead").clone(team.remote);
+  const policy = team.onMain(".meshledger/policy.yaml").replace(team.lead.key.line, thief.key.line);
+  team.branch("keys", { ".meshledger/policy.yaml": policy });
+  team.text(["propose", "keys", "--push"]);
+  const [{ message_id }] = team.lead.pending("--ssh-key", team.lead.key.file);
+  const refusal = thief.failure(1, ["approve", message_id, "--ssh-key", thief.key.file]);
+  assert.match(refusal, /does not take the key/);
 });
