@@ -2,7 +2,7 @@
 
 #include "approvals/gate/change.hpp"
 #include "approvals/proofs/evidence_views.hpp"
-#include "landing/request.hpp"
+#include "landing/judging/request.hpp"
 #include "mesh/core/requests.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/fleets/rules.hpp"

@@ -8,7 +8,7 @@ namespace meshledger::settings {
 
 /// Where the keys are that sign checkpoints and ballots, if anything names a place.
 inline std::optional<Path> find_keys_folder(const Environment& environment) {
-  if (auto folder = settings::keys.find(environment)) return *std::move(folder);
+  if (auto folder = settings::keys.find(environment)) return folder;
   if (const auto config = environment.config_folder()) return *config / "keys";
   return std::nullopt;
 }

@@ -2,11 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include "cli/approvals/ballot_key.hpp"
 #include "cli/approvals/briefing.hpp"
-#include "cli/approvals/passphrase.hpp"
+#include "cli/approvals/keys/ballot_key.hpp"
+#include "cli/approvals/keys/passphrase.hpp"
+#include "cli/approvals/keys/ssh_signing.hpp"
 #include "cli/approvals/remote/remote_vote.hpp"
-#include "cli/approvals/ssh_signing.hpp"
 #include "cli/approvals/voter_dialog.hpp"
 #include "cli/approvals/voter_options.hpp"
 #include "cli/approvals/waiting.hpp"

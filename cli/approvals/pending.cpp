@@ -1,6 +1,6 @@
 #include "approvals/proofs/evidence_views.hpp"
+#include "cli/approvals/keys/ssh_signing.hpp"
 #include "cli/approvals/remote/remote_vote.hpp"
-#include "cli/approvals/ssh_signing.hpp"
 #include "cli/approvals/voter_options.hpp"
 #include "cli/approvals/waiting.hpp"
 #include "cli/output/console.hpp"

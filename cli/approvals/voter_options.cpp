@@ -1,7 +1,7 @@
 #include "cli/approvals/voter_options.hpp"
 
 #include "approvals/signers/key_file.hpp"
-#include "cli/approvals/ssh_signing.hpp"
+#include "cli/approvals/keys/ssh_signing.hpp"
 #include "cli/command_refused.hpp"
 #include "mesh/approvers/rules.hpp"
 #include "mesh/councils/pins.hpp"

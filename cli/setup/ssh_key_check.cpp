@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "cli/approvals/enrolment.hpp"
-#include "cli/approvals/ssh_signing.hpp"
+#include "cli/approvals/keys/enrolment.hpp"
+#include "cli/approvals/keys/ssh_signing.hpp"
 #include "mesh/approvers/rules.hpp"
 #include "mesh/councils/pins.hpp"
 #include "platform/crypto/ssh/public_key.hpp"

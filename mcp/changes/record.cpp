@@ -2,7 +2,7 @@
 
 #include "approvals/proofs/evidence_views.hpp"
 #include "landing/authors.hpp"
-#include "landing/request.hpp"
+#include "landing/judging/request.hpp"
 #include "mesh/core/scope.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/councils/seats.hpp"

@@ -4,7 +4,7 @@
 
 #include "approvals/policy/policy.hpp"
 #include "bridges/mail/letter.hpp"
-#include "landing/github.hpp"
+#include "landing/remote/github.hpp"
 #include "platform/formats/time_text.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/parse_time.hpp"

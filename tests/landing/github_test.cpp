@@ -1,4 +1,4 @@
-#include "landing/github.hpp"
+#include "landing/remote/github.hpp"
 
 #include "tests/support/catch.hpp"
 

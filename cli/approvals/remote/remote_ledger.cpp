@@ -4,7 +4,7 @@
 #include "approvals/sync/exchange.hpp"
 #include "cli/approvals/evidence.hpp"
 #include "cli/output/console.hpp"
-#include "landing/pinned_key.hpp"
+#include "landing/remote/pinned_key.hpp"
 #include "mesh/core/keys.hpp"
 #include "platform/git/repository.hpp"
 #include "workers/secrets/secret_masker.hpp"

@@ -4,7 +4,7 @@
 #include "approvals/sync/exchange.hpp"
 #include "cli/approvals/briefing.hpp"
 #include "cli/approvals/evidence.hpp"
-#include "cli/approvals/ssh_signing.hpp"
+#include "cli/approvals/keys/ssh_signing.hpp"
 #include "cli/approvals/voter_dialog.hpp"
 #include "mesh/councils/ballots.hpp"
 #include "mesh/councils/pins.hpp"

@@ -4,7 +4,7 @@
 
 #include "approvals/policy/policy.hpp"
 #include "approvals/signers/key_file.hpp"
-#include "cli/approvals/enrolment.hpp"
+#include "cli/approvals/keys/enrolment.hpp"
 #include "cli/approvals/voter_options.hpp"
 #include "cli/current_log.hpp"
 #include "cli/output/prompt.hpp"

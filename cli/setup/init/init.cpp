@@ -3,7 +3,7 @@
 
 #include <fmt/ranges.h>
 
-#include "cli/approvals/passphrase.hpp"
+#include "cli/approvals/keys/passphrase.hpp"
 #include "cli/output/console.hpp"
 #include "cli/setup/init/setup.hpp"
 #include "cli/setup/proposal.hpp"
