@@ -123,7 +123,7 @@ Refusal Witness::alarm_at(const SignedHead& disputed, const CheckpointChain& cha
       is_stray ? "on the remote" : "that this clone remembers", saved.parent_path().string());
 }
 
-Refusal Witness::alarm_at(const RestoreNotice& restore) const {
+Refusal Witness::alarm_at(const RestoreNotice& restore) {
   return refuse(
       Refusal::history_rewritten,
       "ALARM: the ledger has dropped events that this clone witnessed. It says that it was "

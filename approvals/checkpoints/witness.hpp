@@ -44,7 +44,7 @@ class Witness {
                                           const CheckpointChain& chain) const;
   bool is_accepted(const RestoreNotice& restore) const;
   Refusal alarm_at(const SignedHead& disputed, const CheckpointChain& chain) const;
-  Refusal alarm_at(const RestoreNotice& restore) const;
+  static Refusal alarm_at(const RestoreNotice& restore);
 
   const git::RefStore& store_;
   WitnessMemory memory_;

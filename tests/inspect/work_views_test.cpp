@@ -107,12 +107,12 @@ TEST_CASE_METHOD(WorkViewLedger,
   finish(fail_and_revise(start_author("a"), "c1"), "c2");
   decide_as_operator(revision("a"));
   Names entries;
-  for (const auto& line : inspect::last_log_lines(log().read(), 11)) {
+  for (const auto& line : inspect::last_log_lines(log().read(), 13)) {
     entries.push_back(str(line.at("event")));
     CHECK(line.at("fleet_id") == "a-fleet");
   }
-  CHECK(entries == Names{"tests_ran", "attempt_ended", "revision_requested", "attempt_queued",
-                         "attempt_started", "tests_ran", "agent_completed", "fleet_reconciled",
+  CHECK(entries == Names{"tests_ran", "repository_noted", "attempt_ended", "revision_requested", "attempt_queued",
+                         "attempt_started", "tests_ran", "repository_noted", "agent_completed", "fleet_reconciled",
                          "revision_requested", "attempt_queued", "fleet_reconciled"});
 }
 

@@ -1,4 +1,5 @@
 #include "inspect/views/log_entries/log_entry_builder.hpp"
+#include "mesh/testing/rules.hpp"
 #include "projections/queries/landings.hpp"
 #include "schema/json/test_results.hpp"
 
@@ -52,7 +53,11 @@ LogEntry LogEntryBuilder::operator()(const WorkDiscarded& event) const {
 }
 
 LogEntry LogEntryBuilder::operator()(const RepositoryNoted& event) const {
-  return {"repository_noted", object_of({{"subject_id", event.subject}})};
+  if (const auto terms = history.last(mesh::keys::council(MessageId{event.subject}))) {
+    return {"repository_noted", object_of({{"fleet_id", terms->fleet}, {"message_id", event.subject}})};
+  }
+  const auto run = history.last(mesh::keys::test_run(TestRunId{event.subject}));
+  return {"repository_noted", about_any(*this, run ? run->agent : std::nullopt, {{"test_run_id", event.subject}})};
 }
 
 }  // namespace meshledger::inspect

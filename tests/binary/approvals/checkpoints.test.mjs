@@ -65,7 +65,7 @@ test("Go's sumdb packages accept our keys, checkpoints and both kinds of proof",
   const terms = { proposer: "a", fleet_id: "f", subject: "s", voters: ["lead"], quorum: 1 };
   home.text(["approve", home.call("open_ratification", terms).message_id, ...unlock(home)]);
   home.shell(`git archive refs/meshledger/${home.verify().log.ledger_id}/checkpoints | tar -x`);
-  assert.equal(run("checkpoint", "--extends", "consistency").stdout, "13 earlier trees\n");
+  assert.equal(run("checkpoint", "--extends", "consistency").stdout, "14 earlier trees\n");
   home.write("consistency", home.read("consistency").replace(/^13 /m, "12 "));
   assert.match(run("checkpoint", "--extends", "consistency").stderr, /invalid transparency proof/);
 });

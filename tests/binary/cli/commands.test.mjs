@@ -87,7 +87,7 @@ test("call exits 1 for a refusal, and wrong usage exits 2", (t) => {
 test("verify exits 0, then 1 for an edit that it leaves, then 0 after a rebuild", (t) => {
   const home = new Home(t);
   home.call("send_message", message());
-  assert.deepEqual(home.json(["verify", home.ledger, "--json"], { env: {} }).findings, []);
+  assert.deepEqual(home.json(["verify", home.ledger, "--json"], { env: {} }), home.verify());
 
   home.sql("UPDATE messages SET payload = 'forged'");
   const files = () =>
