@@ -33,7 +33,7 @@ void sign_checkpoint(const eventlog::Log& log, const Environment& environment,
   if (const auto original = signer.journal().original_of(log)) {
     throw std::runtime_error{
         fmt::format("this is a copy of the ledger in {}. If it has taken that one's place, run "
-                    "`meshledger checkpoint` once",
+                    "`meshledger checkpoint --after-restore`",
                     original->string())};
   }
   if (const auto checkout = checkout_on_this_machine(log, repository);

@@ -62,6 +62,12 @@ VerifierKey VerifierKey::parse(std::string_view text) {
       "it"};
 }
 
+std::optional<VerifierKey> VerifierKey::try_to_parse(std::string_view text) try {
+  return parse(text);
+} catch (const std::invalid_argument&) {
+  return std::nullopt;
+}
+
 std::string VerifierKey::text() const {
   return fmt::format("{}+{}+{}", name, to_hex(id()),
                      to_base64(std::string{ed25519}.append(key.view())));

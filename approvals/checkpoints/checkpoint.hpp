@@ -33,6 +33,7 @@ struct VerifierKey {
   PublicKey key;
 
   static VerifierKey parse(std::string_view text);
+  static std::optional<VerifierKey> try_to_parse(std::string_view text);
   std::string text() const;
   LedgerId ledger() const { return LedgerId{name.substr(name.find('/') + 1)}; }
   /// The 4 bytes that start each signature by this key.

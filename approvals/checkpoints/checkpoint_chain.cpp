@@ -75,6 +75,11 @@ std::optional<SignedHead> checkpoint_at(const git::RefStore& store, const std::s
   return signed_head_in(store.read(commit, chain::checkpoint_file, chain::note_bytes), key);
 }
 
+std::optional<VerifierKey> key_claimed_at(const git::RefStore& store, const std::string& commit) {
+  return VerifierKey::try_to_parse(
+      store.read(commit, chain::key_file, chain::note_bytes).value_or(""));
+}
+
 CheckpointChain CheckpointChain::read(const git::RefStore& store, const VerifierKey& key,
                                       const std::string& tip,
                                       const std::optional<std::string>& known) {

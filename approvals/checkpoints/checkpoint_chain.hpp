@@ -44,6 +44,9 @@ struct SignedHead {
 std::optional<SignedHead> checkpoint_at(const git::RefStore& store, const std::string& commit,
                                         const VerifierKey& key);
 
+/// The key that the commit says that it is by, which nothing vouches for.
+std::optional<VerifierKey> key_claimed_at(const git::RefStore& store, const std::string& commit);
+
 /// What some commits of a chain show.
 struct CheckpointChain {
   /// The longest that the key signed.

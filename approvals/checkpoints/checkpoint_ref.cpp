@@ -22,13 +22,17 @@ class ChainWriter {
   git::CommitId bring_up_to_date() {
     const auto ref = LedgerRefs::shared(key_.ledger()).checkpoints();
     const auto local = tip_in_log(ref);
-    const auto fetched = tip_in_log(LedgerRefs::fetched(key_.ledger()).checkpoints());
+    const auto mirror = LedgerRefs::fetched(key_.ledger()).checkpoints();
+    const auto fetched = tip_in_log(mirror);
+    const bool has_inherited = inherit(local ? TreeHeads{} : heads_by_other_key(ref),
+                                       fetched ? TreeHeads{} : heads_by_other_key(mirror));
     const bool was_local_known = learn_from(local);
     const bool was_fetched_known = learn_from(fetched);
     signer_.sign();
 
     // What was just learnt belongs in the middle of the chain, which is then written afresh.
-    const auto tip = extend(was_local_known && was_fetched_known ? local : std::nullopt);
+    const auto tip =
+        extend(was_local_known && was_fetched_known && !has_inherited ? local : std::nullopt);
     if (!local || local->commit != tip) store_.set(ref, tip);
     return tip;
   }
@@ -50,6 +54,25 @@ class ChainWriter {
     if (!tip || signer_.journal().heads().has(tip->head)) return true;
     signer_.recall(CheckpointChain::read(store_, key_, tip->commit).all_heads());
     return false;
+  }
+
+  TreeHeads heads_by_other_key(const std::string& ref) const {
+    const auto key = key_claimed_at(store_, ref);
+    const auto tip = key && key->key != key_.key ? store_.tip_of(ref) : std::nullopt;
+    return key && tip ? CheckpointChain::read(store_, *key, *tip).all_heads() : TreeHeads{};
+  }
+
+  /// Witnesses hold a new key to what the old one signed. Anyone may have pushed the `fetched`
+  /// heads, so those count only where the log bears them out. Returns whether any was new.
+  bool inherit(TreeHeads own, const TreeHeads& fetched) const {
+    for (const auto& head : fetched) {
+      if (head.starts(signer_.log())) own.insert(head);
+    }
+    std::erase_if(own,
+                  [this](const TreeHead& head) { return signer_.journal().heads().has(head); });
+    if (own.empty()) return false;
+    signer_.recall(std::move(own));
+    return true;
   }
 
   git::CommitId extend(const std::optional<ChainTip>& base) const {

@@ -53,7 +53,7 @@ std::string CheckpointSigner::sign() {
   last_ = {.origin = origin_, .end = head.end, .root = head.root};
   auto note = last_->signed_with(file_.key());
   if (is_new) {
-    journal_.follow(log_);
+    if (!journal_.original_of(log_)) journal_.follow(log_);
     file_.keep(note);
   }
   return note;
@@ -88,6 +88,7 @@ std::optional<RestoreNotice> CheckpointSigner::accept_restore() {
   const auto notice = abandon_contradicted();
   if (last_ && !last_->head().starts(snapshot_)) last_.reset();
   sign();
+  journal_.follow(log_);
   return notice;
 }
 

@@ -41,7 +41,7 @@ class CheckpointSigner {
   /// Adds to the journal what the key is found to have signed.
   void recall(TreeHeads heads) const;
   /// Gives up every checkpoint that the log contradicts, and signs the log and a notice of that.
-  /// Nothing if the log contradicts none that still counts.
+  /// The log is the original from then on. Nothing if it contradicts none that still counts.
   std::optional<RestoreNotice> accept_restore();
 
  private:

@@ -73,25 +73,19 @@ class CheckpointFinder {
            .is_by_other_key = own_key_ && key != *own_key_});
     };
     add_key(own_key_);
-    for (const auto& memory : WitnessMemory::all_in(git_folder, ledger_)) {
-      add_key(memory.key().key);
-      add_heads(memory.key().key, memory.history().all());
+    const WitnessMemory memory{git_folder, ledger_};
+    if (const auto witnessed = memory.key()) {
+      add_key(witnessed->key);
+      add_heads(witnessed->key, memory.history().all());
     }
     if (!environment_.locate("git")) return;
 
     const git::RefStore store{checkout, git::offline(environment_)};
-    add_key(key_in_local_ref(store));
+    // Only this machine writes that ref, so it still speaks when the folder of keys is gone.
+    if (const auto claimed = key_claimed_at(store, LedgerRefs::shared(ledger_).checkpoints()))
+      add_key(claimed->key);
     for (const auto& key : keys) add_heads(key, heads_in_refs(store, verifier_for(key)));
     if (!known_.key && !keys.empty()) known_.key = keys.back();
-  }
-
-  /// Only this machine writes that ref, so it still speaks when the folder of keys is gone.
-  std::optional<PublicKey> key_in_local_ref(const git::RefStore& store) const try {
-    const auto ref = LedgerRefs::shared(ledger_).checkpoints();
-    const auto text = store.read(ref, chain::key_file, chain::note_bytes);
-    return text ? std::optional{VerifierKey::parse(*text).key} : std::nullopt;
-  } catch (const std::invalid_argument&) {
-    return std::nullopt;
   }
 
   /// Adds to what the same place has given already.

@@ -29,8 +29,9 @@ void warn_of_junk(const CheckpointChain& chain, const Warn& warn) {
 
 Witness::Witness(const git::RefStore& store, VerifierKey pinned)
     : store_{store},
+      key_{std::move(pinned)},
       memory_{store.git()({"rev-parse", "--path-format=absolute", "--git-common-dir"}),
-              std::move(pinned)} {}
+              key_.ledger()} {}
 
 std::optional<Refusal> Witness::observe(const std::optional<std::string>& tip,
                                         const Warn& warn) const {
@@ -39,10 +40,11 @@ std::optional<Refusal> Witness::observe(const std::optional<std::string>& tip,
     return std::nullopt;
   }
   const auto lock = memory_.lock();
-  const auto known = latest() ? memory_.commit() : std::nullopt;
-  auto chain = CheckpointChain::read(store_, memory_.key(), *tip, known);
+  const auto known =
+      memory_.key().value_or(VerifierKey{}).key == key_.key ? memory_.commit() : std::nullopt;
+  auto chain = CheckpointChain::read(store_, key_, *tip, known);
   // Whoever pushed the known commit chose its ancestors, and so could hide a proof among them.
-  if (known && dispute_in(chain)) chain = CheckpointChain::read(store_, memory_.key(), *tip);
+  if (known && dispute_in(chain)) chain = CheckpointChain::read(store_, key_, *tip);
   warn_of_junk(chain, warn);
   return chain.newest ? take_in(*tip, chain, *chain.newest, warn) : std::nullopt;
 }
@@ -55,12 +57,12 @@ std::optional<Refusal> Witness::take_in(const std::string& tip, const Checkpoint
   if (!continues && !restores.empty() && chain.strays.empty()) {
     if (!is_accepted(restores.back())) return alarm_at(restores.back());
     memory_.history().replace(chain.history);
-    memory_.keep_checkpoint(newest.note);
+    remember(newest, warn);
   } else if (const auto disputed = dispute_in(chain)) {
     return alarm_at(*disputed, chain);
   } else if (continues) {
     memory_.history().add(chain.history);
-    memory_.keep_checkpoint(newest.note);
+    remember(newest, warn);
   } else {
     warn(fmt::format("the remote's checkpoints were rewound to the {}, from one of {}; {}",
                      checkpoint_of_size(newest.head.end), last->end.index, mending));
@@ -77,8 +79,14 @@ std::optional<Refusal> Witness::take_in(const std::string& tip, const Checkpoint
   return std::nullopt;
 }
 
+void Witness::remember(const SignedHead& newest, const Warn& warn) const {
+  if (const auto earlier = memory_.key(); earlier && earlier->key != key_.key)
+    warn("the ledger's key has changed; the policy now has " + key_.text());
+  memory_.keep_checkpoint(newest.note, key_);
+}
+
 bool Witness::has_seen(const Checkpoint& checkpoint) const {
-  return checkpoint.origin == memory_.key().name && memory_.history().has(checkpoint.head());
+  return checkpoint.origin == key_.name && memory_.history().has(checkpoint.head());
 }
 
 std::optional<SignedHead> Witness::dispute_in(const CheckpointChain& chain) const {
@@ -93,7 +101,7 @@ std::optional<SignedHead> Witness::dispute_in(const CheckpointChain& chain) cons
 std::vector<RestoreNotice> Witness::new_restores(const std::string& tip,
                                                  const CheckpointChain& chain) const {
   const auto lines = store_.read(tip, chain::restores_file, limits::note_bytes);
-  auto restores = RestoreNotice::all_in(lines.value_or(""), memory_.key().key);
+  auto restores = RestoreNotice::all_in(lines.value_or(""), key_.key);
   const auto passed = memory_.restores();
   std::erase_if(restores, [&](const RestoreNotice& restore) {
     return passed.contains(restore.id()) || !chain.history.contains(restore.resumed);
@@ -128,8 +136,8 @@ Refusal Witness::alarm_at(const RestoreNotice& restore) {
       Refusal::history_rewritten,
       "ALARM: the ledger has dropped events that this clone witnessed. It says that it was "
       "restored from a backup: {}. Whoever can read the ledger's key could say so too. Ask the "
-      "ledger's operator, and only if they give you the same id, accept the loss with:\n"
-      "  git config {} {}",
+      "ledger's operator, and only if they give you the same id, accept the loss with: "
+      "git config {} {}",
       restore.describe(), restore_setting, restore.id());
 }
 

@@ -11,7 +11,8 @@
 namespace meshledger::approvals {
 
 /// A clone's watch over one ledger. It believes the first checkpoint that the pinned key shows it,
-/// and from then on only those that are proven to extend the last.
+/// and from then on only those that are proven to extend the last, even if another key is
+/// pinned meanwhile.
 class Witness {
  public:
   /// The setting of git's in which a person gives the id of a restore that they know was meant.
@@ -42,11 +43,13 @@ class Witness {
   /// Those in `tip` that the chain goes on from, and that are news to this clone.
   std::vector<RestoreNotice> new_restores(const std::string& tip,
                                           const CheckpointChain& chain) const;
+  void remember(const SignedHead& newest, const Warn& warn) const;
   bool is_accepted(const RestoreNotice& restore) const;
   Refusal alarm_at(const SignedHead& disputed, const CheckpointChain& chain) const;
   static Refusal alarm_at(const RestoreNotice& restore);
 
   const git::RefStore& store_;
+  VerifierKey key_;
   WitnessMemory memory_;
 };
 

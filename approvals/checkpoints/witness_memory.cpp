@@ -9,39 +9,34 @@
 #include "schema/limits.hpp"
 
 namespace meshledger::approvals {
-namespace {
 
-/// The id comes from a policy, so it is no safe name for a folder until it has been encoded.
-Path memories_of(const Path& git_folder, const LedgerId& ledger) {
-  return git_folder / "meshledger/witnessed" / sha256({ledger.str()}).hex().substr(0, 16);
-}
-
-}  // namespace
-
-WitnessMemory::WitnessMemory(const Path& git_folder, VerifierKey key)
-    : key_{std::move(key)}, folder_{memories_of(git_folder, key_.ledger()) / key_.key.hex()} {}
-
-std::vector<WitnessMemory> WitnessMemory::all_in(const Path& git_folder, const LedgerId& ledger) {
-  std::vector<WitnessMemory> memories;
-  std::error_code absent;
-  for (const auto& entry :
-       std::filesystem::directory_iterator{memories_of(git_folder, ledger), absent}) {
-    if (const auto key = PublicKey::of_hex(entry.path().filename().string())) {
-      memories.emplace_back(git_folder,
-                            VerifierKey{.name = Checkpoint::origin_of(ledger), .key = *key});
-    }
-  }
-  return memories;
-}
+/// The id comes from a policy, so it is no safe name for a folder until it has been hashed.
+WitnessMemory::WitnessMemory(const Path& git_folder, const LedgerId& ledger)
+    : folder_{git_folder / "meshledger/witnessed" / sha256({ledger.str()}).hex().substr(0, 16)} {}
 
 FileLock WitnessMemory::lock() const {
   create_directories(folder_);
   return {Descriptor::open(folder_, O_RDONLY | O_DIRECTORY), FileLock::Mode::exclusive};
 }
 
+std::optional<VerifierKey> WitnessMemory::key() const {
+  const auto opened = open();
+  return opened ? std::optional{opened->second} : std::nullopt;
+}
+
 std::optional<Checkpoint> WitnessMemory::checkpoint() const {
+  const auto opened = open();
+  return opened ? std::optional{opened->first} : std::nullopt;
+}
+
+std::optional<std::pair<Checkpoint, VerifierKey>> WitnessMemory::open() const {
   if (!exists(checkpoint_file())) return std::nullopt;
-  if (auto checkpoint = key_.try_to_open(read(checkpoint_file()))) return checkpoint;
+  for (const auto& line : git::lines_in(read("keys"))) {
+    const auto key = VerifierKey::try_to_parse(line);
+    if (const auto opened = key ? key->try_to_open(read(checkpoint_file())) : std::nullopt;
+        key && opened)
+      return std::pair{*opened, *key};
+  }
   throw std::runtime_error{
       fmt::format("this clone's copy of the ledger's last checkpoint is damaged; to trust what the "
                   "remote shows next, as a new clone would, delete {}",
@@ -59,7 +54,10 @@ std::optional<std::string> WitnessMemory::commit() const {
   return id;
 }
 
-void WitnessMemory::keep_checkpoint(const std::string& note) const {
+void WitnessMemory::keep_checkpoint(const std::string& note, const VerifierKey& key) const {
+  // Earlier keys stay, so that the checkpoint opens wherever this is cut short.
+  if (const auto keys = read("keys"); keys.find(key.text()) == std::string::npos)
+    write("keys", key.text() + '\n' + keys);
   write(checkpoint_file(), note);
 }
 

@@ -183,7 +183,7 @@ TEST_CASE_METHOD(WitnessedLedger,
     CHECK_THAT(observe(fork), mentions("ALARM: the ledger's history was rewritten or forked"));
     CHECK(remembered() == 5);
   }
-  const approvals::WitnessMemory memory{home.path() / ".git", key};
+  const approvals::WitnessMemory memory{home.path() / ".git", key.ledger()};
   CHECK(key.open(read_file(memory.folder() / "disputed", chain::note_bytes)) == signer().last());
   CHECK(observe(honest).empty());
 }
@@ -268,7 +268,7 @@ TEST_CASE_METHOD(RestoredLedger, "a notice of a restore that another key signed 
 
 TEST_CASE_METHOD(WitnessedLedger, "a damaged memory is reported, and is not taken for none") {
   observe(publish());
-  write_file(approvals::WitnessMemory{home.path() / ".git", key}.checkpoint_file(), "");
+  write_file(approvals::WitnessMemory{home.path() / ".git", key.ledger()}.checkpoint_file(), "");
   CHECK_THROWS_WITH(observe(publish()), mentions("is damaged"));
 }
 

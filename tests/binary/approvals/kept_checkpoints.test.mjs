@@ -108,13 +108,24 @@ test("a backup or an export is not blamed for later events, and a copy leaves th
   home.env = { ...original, MESHLEDGER_DIR: `${home.path}/backup` };
   const vote = home.run(["approve", home.propose(), "--as", "lead", ...unlock(home)]);
   assert.match(vote.stderr, /this is a copy of the ledger in/);
-  assert.deepEqual(verdict(home), [
+  home.env = original;
+  assert.deepEqual(verdict(home, "--ledger", "../backup"), [
     0,
     "checkpoint.copy_differs keys",
     "checkpoint.copy_differs project",
   ]);
-  home.env = original;
   assert.deepEqual(verdict(home), [0]);
+});
+
+test("the ledger in use is never excused as a copy, whatever was signed elsewhere", (t) => {
+  const home = approvedTwice(t);
+  home.shell(`cp -r ${home.ledger} ~/copy`);
+  home.text(["call", "send_message", JSON.stringify(message()), "--ledger", "../copy"]);
+  home.text(["checkpoint", "--ledger", "../copy"]);
+  rollBack(home);
+  assert.equal(home.call("verify_ledger", {}).errors, 2);
+  home.text(["checkpoint", "--after-restore", "--ledger", "../copy"]);
+  assert.equal(verdict(home)[0], 1);
 });
 
 test("a ledger that has moved goes on signing, though a new one has taken its place", (t) => {
@@ -170,7 +181,7 @@ test("junk in the ref, or a damaged key file, keeps no other checkpoint from bei
   assert.deepEqual(verdict(home), [0]);
   home.approveHead();
   home.write(`${keys}/${home.verify().log.ledger_id}.key`, "damaged");
-  assert.deepEqual(verdict(home), [0, "checkpoint.unreadable"]);
+  assert.deepEqual(verdict(home), [0, "checkpoint.unreadable keys"]);
   assert.equal(home.verify().checkpoint_events, keptSize(home));
 });
 

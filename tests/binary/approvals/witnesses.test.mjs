@@ -93,6 +93,25 @@ test("a machine that was restored whole learns of its loss, and each witness acc
   assert.equal(synced(home.reviewer), "0");
 });
 
+test("a new key is held to the history that the old one signed", (t) => {
+  const { home } = teamWithBackup(t);
+  const changeKey = () => {
+    home.shell(`rm -r ${keys}`);
+    home.pin([home.lead, home.reviewer], "", `ledger_key: ${home.text(["key"]).trim()}`);
+    home.sync();
+  };
+  changeKey();
+  assert.match(synced(home.reviewer), /^0 .*the ledger's key has changed/);
+  assert.equal(synced(home.reviewer), "0");
+
+  home.text(["restore", "../backup"]);
+  forgetLaterCheckpoints(home);
+  home.call("send_message", message());
+  changeKey();
+  assert.match(synced(home.reviewer), /^1 .*ALARM/);
+  assert.match(synced(home.lead), /^0 /);
+});
+
 test("a new clone is a witness at once if it is given an earlier clone's memory", (t) => {
   const { home, events } = teamWithBackup(t);
   const runner = new CloneHome(t, "runner").clone(home.remote);
