@@ -63,13 +63,12 @@ std::optional<Assertion> assertion_in(std::string_view bytes) {
   const auto words =
       bytes.size() <= most_signature_bytes ? words_after(signature_tag, bytes) : std::nullopt;
   if (!words) return std::nullopt;
-  auto data = from_base64(words->at(0));
-  auto client_data = from_base64(words->at(1));
-  auto signature = from_base64(words->at(2));
+  const auto data = from_base64(words->at(0));
+  const auto client_data = from_base64(words->at(1));
+  const auto signature = from_base64(words->at(2));
   if (!data || data->size() < header_bytes || !client_data || !signature) return std::nullopt;
-  return Assertion{.authenticator_data = *std::move(data),
-                   .client_data = *std::move(client_data),
-                   .signature = *std::move(signature)};
+  return Assertion{
+      .authenticator_data = *data, .client_data = *client_data, .signature = *signature};
 }
 
 bool is_supported(const EVP_PKEY& key) {
