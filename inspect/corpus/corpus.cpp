@@ -18,8 +18,8 @@ using Lines = std::multiset<std::string>;
 
 constexpr std::array<std::string_view, 5> changes{"records", "sql", "overwrite", "rewrite",
                                                   "damage"};
-constexpr std::array<std::string_view, 7> particulars{
-    "id", "about", "class", "findings", "checkpoint", "keep_tables", "event"};
+constexpr std::array<std::string_view, 8> particulars{
+    "id", "about", "class", "findings", "checkpoint", "kept", "keep_tables", "event"};
 
 Json json_in(const Path& file) {
   auto json = parse_json(read_whole_file(file, limits::line_bytes));

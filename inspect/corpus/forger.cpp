@@ -40,14 +40,17 @@ class Forger {
     projections::replay(snapshot, snapshot.end(), tables(), ignore_progress);
   }
 
-  /// The checkpoint is honest. `key` is whose verifier key goes with it.
-  TrustedCheckpoint trusted_checkpoint(std::string_view key) const {
+  approvals::Checkpoint checkpoint() const {
     const auto log = open();
     const auto snapshot = log.read();
-    const approvals::Checkpoint checkpoint{
-        .origin = approvals::Checkpoint::origin_of(mesh::History{snapshot}.ledger()),
-        .end = snapshot.end(),
-        .root = snapshot.root(snapshot.end())};
+    return {.origin = approvals::Checkpoint::origin_of(mesh::History{snapshot}.ledger()),
+            .end = snapshot.end(),
+            .root = snapshot.root(snapshot.end())};
+  }
+
+  /// The checkpoint is honest. `key` is whose verifier key goes with it.
+  TrustedCheckpoint trusted_checkpoint(std::string_view key) const {
+    const auto checkpoint = this->checkpoint();
     const auto own = key_of("machine");
     return {.note = checkpoint.signed_with(key == "own" ? own : SecretKey::generate()),
             .key = {.name = checkpoint.origin, .key = own.public_key()}};
@@ -129,6 +132,26 @@ class Forger {
   TemporaryFolder folder_;
 };
 
+/// What a machine that signed the baseline finds by itself, in one of the README's circumstances.
+approvals::KnownCheckpoints kept_checkpoints(const approvals::TreeHead& baseline,
+                                             std::string_view circumstance) {
+  const Path keys{"keys"};
+  approvals::KnownCheckpoints known{.key = key_of("machine").public_key(),
+                                    .is_copy = circumstance == "of_original"};
+  if (circumstance == "unreadable") {
+    known.unreadable.push_back({.path = keys, .reason = "the key's file is damaged"});
+  } else if (circumstance == "given_up") {
+    // No real head, whose root would make the notice's id differ from run to run.
+    known.restores.push_back({.time = now, .abandoned = {}, .resumed = {}});
+  } else if (circumstance == "own" || circumstance == "by_old_key" || known.is_copy) {
+    known.places.push_back(
+        {.path = keys, .heads = {baseline}, .is_by_other_key = circumstance == "by_old_key"});
+  } else {
+    throw std::invalid_argument{fmt::format("'kept' cannot be '{}'", circumstance)};
+  }
+  return known;
+}
+
 }  // namespace
 
 CaseResult verify_ledger_case(const Script& baseline, const Json& change) {
@@ -138,6 +161,12 @@ CaseResult verify_ledger_case(const Script& baseline, const Json& change) {
   VerifyOptions verify_options{.now = now};
   if (const auto key = string_in(member_of(change, "checkpoint")))
     verify_options.trusted_checkpoint = forger.trusted_checkpoint(*key);
+  if (const auto circumstance = string_in(member_of(change, "kept"))) {
+    verify_options.find_checkpoints =
+        [known = kept_checkpoints(forger.checkpoint().head(), *circumstance)](const Log& /*log*/) {
+          return known;
+        };
+  }
 
   auto labels = baseline.labels();
   if (const auto& edits = member_of(change, "rewrite"); !edits.is_null()) {

@@ -46,6 +46,7 @@ inline constexpr std::array tables{
     Table{.name = "changes", .key_width = 1, .subject = {"message_id"}},
     Table{.name = "approvers", .key_width = 1, .subject = {"name"}},
     Table{.name = "voters", .key_width = 2, .subject = {"message_id", "agent_id"}},
+    Table{.name = "pinned_keys", .key_width = 2, .subject = {"message_id", "name"}},
     Table{.name = "votes", .key_width = 1, .subject = {"message_id", "agent_id"}},
     Table{.name = "discussions", .key_width = 1, .subject = {"id"}},
     Table{.name = "wakes", .key_width = 1, .subject = {"attempt_id"}},

@@ -12,6 +12,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/landing.hpp"
 #include "tests/support/runs.hpp"
+#include "tests/support/ssh_signer.hpp"
 
 namespace meshledger::testing {
 namespace {
@@ -115,6 +116,16 @@ struct Audited : WorkLedger {
                              .payload = Text::salted("p"),
                              .quorum = 1,
                              .change = Change{}});
+    const AgentId remote{"remote"};
+    decide(mesh::OpenCouncil{.council = MessageId::fresh(),
+                             .fleet = FleetId{"f"},
+                             .proposer = AgentId{"a"},
+                             .subject = Text::salted("s"),
+                             .payload = Text::salted("p"),
+                             .quorum = 1,
+                             .voters = std::vector{remote},
+                             .change = Change{},
+                             .pinned = {{.name = remote, .key = SshSigner{}.key()}}});
     cross_each_bridge(*this);
     finish(fail_and_revise(start_author("author"), "c1"), "c2");
     queue("landing", "author");

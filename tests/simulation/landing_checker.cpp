@@ -73,8 +73,13 @@ void LandingChecker::see(const LandingMoved& event) {
   if (event.stage == LandingStage::queued)
     expect(!has_reason_to_wait(before), "a landing is resumed only when its wait is over");
   if (event.stage == LandingStage::landed) {
-    expect(before.stage == LandingStage::moving && before.result == event.result,
-           "what lands is what the intent named");
+    if (landing.terms.opens_pull_request) {
+      expect(before.stage == LandingStage::awaiting_merge && before.change == event.change,
+             "what a forge merges is the change of an open pull request");
+    } else {
+      expect(before.stage == LandingStage::moving && before.result == event.result,
+             "what lands is what the intent named");
+    }
     landed_[landing.terms.target].push_back(event.result.value_or(""));
   }
   landing.state = event;
@@ -120,6 +125,7 @@ bool LandingChecker::has_reason_to_wait(const LandingMoved& state) const {
     return agents_.at(AgentId{state.awaited.value_or("")}).is_at_work;
   const auto is_still_so = [this](const Contribution& author) { return is_current(author); };
   if (!std::ranges::all_of(state.authors, is_still_so)) return false;
+  if (state.stage == LandingStage::awaiting_merge) return true;
   if (state.stage == LandingStage::awaiting_review) {
     return std::ranges::any_of(agents_, [&](const auto& each) {
       return each.second.fleet == state.review && each.second.is_at_work;
@@ -133,7 +139,8 @@ void LandingChecker::check_waits() {
   using enum LandingStage;
   for (const auto& [id, landing] : landings_) {
     const auto stage = landing.state.stage;
-    if (stage == awaiting_work || stage == awaiting_review || stage == awaiting_approval)
+    if (stage == awaiting_work || stage == awaiting_review || stage == awaiting_approval ||
+        stage == awaiting_merge)
       expect(has_reason_to_wait(landing.state), "no landing waits for something that has ended");
   }
 }

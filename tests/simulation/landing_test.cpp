@@ -49,6 +49,7 @@ class LandingSimulation {
   void queue(const std::optional<AgentId>& author) {
     auto terms = landing_named(world_.fresh("landing"), world_.one_in(3) ? "release" : "main");
     terms.agent = author;
+    terms.opens_pull_request = world_.one_in(4);
     if (!author) terms.commit = world_.fresh("commit");
     world_.ask(mesh::QueueLanding{terms}, Actor::the_operator());
   }

@@ -24,7 +24,7 @@ class ModelLander {
     auto due = mesh::live_landings(world_.present());
     std::erase_if(due,
                   [&](const auto& each) { return each.terms.target != target_ || !each.is_due(); });
-    if (due.empty()) return false;
+    if (due.empty()) return end_pull_request();
     const auto intent = std::ranges::find(due, moving, &mesh::Landing::stage);
     if (intent == due.end()) {
       planned_ = plan(due.front());
@@ -44,6 +44,12 @@ class ModelLander {
   /// False if the target has moved since the intent.
   bool follow_through(const mesh::Landing& landing) {
     const auto result = landing.state.result.value_or("");
+    if (landing.terms.opens_pull_request) {
+      auto wait = landing.move(awaiting_merge);
+      wait.pull_request = "address";
+      REQUIRE(world_.ask(mesh::MoveLanding{wait}));
+      return true;
+    }
     if (std::ranges::count(ref(), result) > 0) {
       REQUIRE(world_.ask(mesh::MoveLanding{landing.move(landed)}));
       return true;
@@ -52,6 +58,21 @@ class ModelLander {
     world_.commit();  // The disk has the intent before the ref moves.
     ref().push_back(result);
     return true;
+  }
+
+  /// As a sync finds one to be merged or closed. False if none is open.
+  bool end_pull_request() {
+    for (const auto& landing : mesh::live_landings(world_.present())) {
+      if (landing.terms.target != target_ || landing.stage() != awaiting_merge) continue;
+      const bool is_merged = !world_.one_in(4);
+      auto end = landing.move(is_merged ? landed : refused);
+      if (is_merged) end.result = world_.fresh("squashed");
+      REQUIRE(world_.ask(mesh::MoveLanding{end}));
+      world_.commit();
+      if (is_merged) ref().push_back(end.result.value_or(""));
+      return true;
+    }
+    return false;
   }
 
   LandingMoved plan(const mesh::Landing& landing) {

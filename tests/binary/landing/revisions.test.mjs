@@ -143,7 +143,7 @@ test("do says what is wrong before it starts a worker", (t) => {
   const home = new LandingHome(t);
   const fault = (...args) => home.failure(2, ["do", "RUN touch ~/started", ...args]);
   assert.match(fault("--push"), /--push needs --land/);
-  assert.match(fault("--land", "--push"), /no remote to push to/);
+  assert.match(fault("--land", "--push"), /has no remote/);
   assert.match(fault("--runtime", "nothing"), /nothing is not registered/);
   assert.match(fault("--reviewers", "1", "--review-runtimes", "local-demo"), /cannot review/);
   home.commit({ ".meshledger/policy.yaml": "neded: 1\n" });
