@@ -111,9 +111,10 @@ TEST_CASE_METHOD(WorkViewLedger,
     entries.push_back(str(line.at("event")));
     CHECK(line.at("fleet_id") == "a-fleet");
   }
-  CHECK(entries == Names{"tests_ran", "repository_noted", "attempt_ended", "revision_requested", "attempt_queued",
-                         "attempt_started", "tests_ran", "repository_noted", "agent_completed", "fleet_reconciled",
-                         "revision_requested", "attempt_queued", "fleet_reconciled"});
+  CHECK(entries == Names{"tests_ran", "repository_noted", "attempt_ended", "revision_requested",
+                         "attempt_queued", "attempt_started", "tests_ran", "repository_noted",
+                         "agent_completed", "fleet_reconciled", "revision_requested",
+                         "attempt_queued", "fleet_reconciled"});
 }
 
 TEST_CASE_METHOD(WorkViewLedger, "the timeline shows a change's way, to its own repository only") {

@@ -54,10 +54,12 @@ LogEntry LogEntryBuilder::operator()(const WorkDiscarded& event) const {
 
 LogEntry LogEntryBuilder::operator()(const RepositoryNoted& event) const {
   if (const auto terms = history.last(mesh::keys::council(MessageId{event.subject}))) {
-    return {"repository_noted", object_of({{"fleet_id", terms->fleet}, {"message_id", event.subject}})};
+    return {"repository_noted",
+            object_of({{"fleet_id", terms->fleet}, {"message_id", event.subject}})};
   }
   const auto run = history.last(mesh::keys::test_run(TestRunId{event.subject}));
-  return {"repository_noted", about_any(*this, run ? run->agent : std::nullopt, {{"test_run_id", event.subject}})};
+  return {"repository_noted",
+          about_any(*this, run ? run->agent : std::nullopt, {{"test_run_id", event.subject}})};
 }
 
 }  // namespace meshledger::inspect

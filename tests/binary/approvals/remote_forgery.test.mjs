@@ -81,7 +81,10 @@ test("no amount of junk crowds out a ballot", (t) => {
   const { council } = team.proposeBranch("a");
   lead.vote("approve");
   const names = ["ballot.txt", "ballot.txt.sig", "note.txt", "note.salt"];
-  reviewer.plant("refs/heads/junk", Object.fromEntries(names.map((name) => [name, "x".repeat(65536)])));
+  reviewer.plant(
+    "refs/heads/junk",
+    Object.fromEntries(names.map((name) => [name, "x".repeat(65536)])),
+  );
   const junk = team.onRemote("rev-parse", "refs/heads/junk");
   const lines = Array.from(
     { length: 1100 },
