@@ -4,6 +4,7 @@
 
 #include "eventlog/log.hpp"
 #include "mesh/landing/landing.hpp"
+#include "platform/os/environment.hpp"
 
 /// The end of a landing, whether its lander brings that about or the merge of its pull request.
 namespace meshledger::landing {

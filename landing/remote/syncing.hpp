@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mesh/landing/landing.hpp"
+#include "platform/os/environment.hpp"
 #include "workers/dispatch/dispatcher.hpp"
 
 /// A landing that is to reach the remote does what `meshledger sync` does, by itself.
