@@ -78,17 +78,6 @@ CommitId RefStore::write(const Files& files, const std::optional<CommitId>& pare
   return git_.reading(std::move(stream))({"fast-import", "--quiet"});
 }
 
-bool RefStore::swap(const std::string& ref, const std::optional<std::string>& expected,
-                    const std::string& object) const {
-  try {
-    git_({"update-ref", ref, object, expected.value_or("")});
-    return true;
-  } catch (const GitError&) {
-    if (tip_of(ref) == expected) throw;
-    return false;
-  }
-}
-
 void RefStore::set(const std::string& ref, const std::string& object) const {
   git_({"update-ref", ref, object});
 }

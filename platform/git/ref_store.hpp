@@ -40,9 +40,6 @@ class RefStore {
   /// A commit that has the parent's files, and these. It names no person, machine or time.
   CommitId write(const Files& files, const std::optional<CommitId>& parent = std::nullopt) const;
 
-  /// False if the ref is no longer at `expected`, or exists though nothing was expected.
-  bool swap(const std::string& ref, const std::optional<std::string>& expected,
-            const std::string& object) const;
   void set(const std::string& ref, const std::string& object) const;
 
  private:

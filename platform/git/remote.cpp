@@ -78,8 +78,8 @@ std::string Remote::hooks_folder(Hooks hooks) const {
   values.pop_back();
   if (!values.empty()) {
     const auto top = top_of(directory_).value_or(directory_);
-    const auto folder = top / values.back();
-    if (hooks == Hooks::all || !is_within(folder, top)) return folder;
+    const auto path = top / values.back();
+    if (hooks == Hooks::all || !is_within(path, top)) return path;
   }
   return git_({"rev-parse", "--path-format=absolute", "--git-common-dir"}) + "/hooks";
 }

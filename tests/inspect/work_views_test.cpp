@@ -73,7 +73,7 @@ TEST_CASE_METHOD(WorkViewLedger, "a result that must be cut keeps each verdict, 
   auto run = run_on(LedgerId{}, "c1", true);
   run.results.resize(limits::tests_per_project - 1, result_named(std::string(200, 'n'), true));
   run.results.push_back(result_named("last", false));
-  decide(mesh::RecordTests{sealed(mesh::History{log().read()}.ledger(), run)});
+  decide(mesh::RecordTests{.run = sealed(mesh::History{log().read()}.ledger(), run)});
   const auto reviewers = start_review("r", "c1", 3);
   judge(reviewers[0], false, std::string(60'000, 'x'));
   judge(reviewers[1], true, std::string(60'000, 'y'));

@@ -7,14 +7,14 @@ namespace {
 
 struct TestingLedger : WorkLedger {
   LedgerId id() { return mesh::History{log().read()}.ledger(); }
-  std::string record_run(const TestsRan& run) { return decide(mesh::RecordTests{run}); }
+  std::string record_run(const TestsRan& run) { return decide(mesh::RecordTests{.run = run}); }
 };
 
 TEST_CASE_METHOD(TestingLedger, "only the program records a test run, and each only once") {
   const auto worker = start_author("a");
   const auto run = run_on(id(), "c1", true);
-  CHECK(decide(mesh::RecordTests{run}, worker) == "not_allowed");
-  CHECK(decide_as_operator(mesh::RecordTests{run}) == "not_allowed");
+  CHECK(decide(mesh::RecordTests{.run = run}, worker) == "not_allowed");
+  CHECK(decide_as_operator(mesh::RecordTests{.run = run}) == "not_allowed");
   CHECK(record_run(run) == "TestsRan");
   CHECK(record_run(run) == "id_taken");
   CHECK(caught() == Checks{});

@@ -39,7 +39,7 @@ class LandingWorld {
   TestRunId test(const std::string& commit, bool passes,
                  const std::optional<AgentId>& agent = std::nullopt) {
     const auto run = run_on(present().ledger(), commit, passes, agent);
-    mesh::record(batch(), mesh::RecordTests{run});
+    mesh::record(batch(), mesh::RecordTests{.run = run});
     return run.id;
   }
 

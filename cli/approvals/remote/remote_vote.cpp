@@ -66,11 +66,13 @@ std::vector<PendingVote> pending_among(const CliArguments& args,
   const auto users_keys = ssh_keys_in(args);
   const git::Commits commits{repository_in(args), args.settings.environment};
   std::vector<PendingVote> waiting;
-  for (const auto& [events, council] : proposals) {
-    if (!council || !council->terms.change || mesh::check_voting_open(*council, system_time()))
-      continue;
-    mesh::Fact<CouncilOpened> terms{council->terms, events.front().position, events.front().time};
-    terms.subject = Text::salted(approvals::subject_of(*council->terms.change, commits));
+  for (const auto& evidence : proposals) {
+    const auto& council = evidence.council;
+    const auto* change = evidence.change();
+    if (!council || change == nullptr || mesh::check_voting_open(*council, system_time())) continue;
+    mesh::Fact<CouncilOpened> terms{council->terms, evidence.events.front().position,
+                                    evidence.events.front().time};
+    terms.subject = Text::salted(approvals::subject_of(*change, commits));
     for (const auto& seat : seats_in(args, terms, users_keys)) {
       if (!council->signers.contains(seat.voter.name))
         waiting.push_back(
