@@ -14,12 +14,17 @@ std::string criteria_in(const std::vector<Text>& criteria) {
 
 }  // namespace
 
-std::string request_of(const mesh::History& history, const AgentId& agent) {
+std::string first_request_of(const mesh::History& history, const AgentId& agent) {
   std::string request{history.known(mesh::keys::agent(agent), Reading::with_text).prompt.content()};
   if (const auto start = history.last(mesh::keys::task_move(agent))) {
     request += criteria_in(
         history.known(mesh::keys::task(start->task), Reading::with_text).brief.acceptance_criteria);
   }
+  return request;
+}
+
+std::string request_of(const mesh::History& history, const AgentId& agent) {
+  auto request = first_request_of(history, agent);
   for (const auto& revision : history.all(mesh::keys::revisions(agent), Reading::with_text)) {
     if (!mesh::is_automatic(revision.cause))
       request += fmt::format("\n\nAsked later:\n{}", revision.note.content());

@@ -1,14 +1,17 @@
 #include "landing/remote/pull_request_text.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "approvals/proofs/evidence_views.hpp"
 #include "landing/judging/message.hpp"
+#include "landing/judging/request.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/reviews/review.hpp"
 #include "mesh/testing/rules.hpp"
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/unicode.hpp"
+#include "platform/git/checkout.hpp"
 #include "schema/json/test_results.hpp"
 #include "schema/limits.hpp"
 #include "workers/secrets/secret_masker.hpp"
@@ -46,19 +49,30 @@ std::optional<mesh::Council> approving_council(const mesh::History& history,
         return each.change && each.change->patch == change.patch &&
                each.change->origin == change.origin;
       });
-  auto council = terms ? mesh::Council::load(history, terms->council) : std::nullopt;
-  return council && council->resolution == CouncilStatus::ratified ? council : std::nullopt;
+  return terms ? mesh::Council::load(history, terms->council) : std::nullopt;
 }
 
-std::string approvals_in(const mesh::History& history, const LandingMoved& state) {
+std::string approvals_in(const mesh::History& history, const LandingMoved& state,
+                         const git::CommitIds& commits) {
   if (!state.change) return "";
+  std::map<MessageId, mesh::Council> councils;
+  const auto add = [&councils](const std::optional<mesh::Council>& council) {
+    if (council && council->resolution == CouncilStatus::ratified)
+      councils.emplace(council->terms.council, *council);
+  };
+  add(approving_council(history, state, *state.change));
+  // Branches that build on each other are approved one by one.
+  for (const auto& commit : commits) {
+    if (const auto terms = history.last(mesh::keys::councils_on(commit)))
+      add(mesh::Council::load(history, terms->council));
+  }
   std::string lines;
-  if (const auto council = approving_council(history, state, *state.change)) {
-    for (const auto& vote : council->counted()) {
-      if (!council->signers.contains(vote.voter)) continue;
-      lines += fmt::format("{} {}, with a signed ballot in council {}\n",
-                           printable(vote.voter.str()), vote.approve ? "approved" : "declined",
-                           short_form(council->terms.council.str()));
+  for (const auto& [id, council] : councils) {
+    for (const auto& vote : council.counted()) {
+      if (!council.signers.contains(vote.voter)) continue;
+      lines +=
+          fmt::format("{} {}, with a signed ballot in council {}\n", printable(vote.voter.str()),
+                      vote.approve ? "approved" : "declined", short_form(id.str()));
     }
   }
   for (const auto& reviewer : mesh::approving_reviewers(history, state.change->patch))
@@ -75,9 +89,15 @@ PullRequestText pull_request_text_of(const mesh::History& history, const mesh::L
   const auto result = state.result.value_or("");
   const auto subject = writer.git()(
       {"rev-list", "--max-count=1", "--no-commit-header", "--format=%s", result, "--"});
-  auto body = section("Request", request_behind(history, terms, writer, onto), "None was given.") +
+  // What was asked later includes reviewers' notes, which were written for the worker alone.
+  const auto request = terms.agent ? first_request_of(history, *terms.agent)
+                                   : request_behind(history, terms, writer, onto);
+  const auto commits =
+      git::lines_in(writer.git()({"rev-list", "--reverse", onto + ".." + result, "--"}));
+  auto body = section("Request", request, "None was given.") +
               section("Tests", tests_in(history, state), "None were run: the project names none.") +
-              section("Approvals", approvals_in(history, state), "None were needed.");
+              section("Approvals", approvals_in(history, state, commits),
+                      "None are recorded for these commits.");
   if (state.note) body += section("Flagged files", state.note->content(), "");
   body += fmt::format(
       "---\n\nmeshledger rewrites this description whenever it updates the branch. The description "

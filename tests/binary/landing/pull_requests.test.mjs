@@ -152,7 +152,7 @@ test("a revision updates the worker's pull request", async (t) => {
   const [pull, ...others] = home.pulls();
   assert.deepEqual(others, []);
   assert.equal(home.onRemote("show", `${pull.headRefName}:src/new.txt`), "1");
-  assert.match(pull.body, /Asked later:\n {4}Count on/);
+  assert.doesNotMatch(pull.body, /Count on/);
   assert.match(home.text(["discard", agent_id]), /pull\/1 is still open/);
   home.assertClean();
 });
@@ -269,4 +269,29 @@ test("a lander that is killed once gh has opened the pull request opens no secon
   assert.match(await ended, /^0 .*pull\/1\n/s);
   assert.equal(home.pulls().length, 1);
   home.assertClean();
+});
+
+test("a description leaves out what a reviewer told the worker", async (t) => {
+  const home = await GitHubHome.start(t, "", (each) => each.setPolicy(["reviewer"]));
+  const { ended } = home.start(["do", "RUN echo $round > src/new.txt", "--land", "--pr"]);
+  const declined = await home.councilFor("reviewer");
+  home.vote("decline", declined, "reviewer", "--note", "A customer's private case");
+  home.vote("approve", await home.councilFor("reviewer", declined), "reviewer");
+  assert.match(await ended, /^0 /);
+  const [{ body, headRefName }] = home.pulls();
+  assert.match(body, /reviewer approved/);
+  assert.doesNotMatch(body + home.onRemote("log", headRefName), /private case/);
+});
+
+test("a description has the approvals of each branch in a stack", async (t) => {
+  const home = await GitHubHome.start(t, "", (each) => each.setPolicy(["reviewer"]));
+  home.branch("upper", { "src/lower": "1\n" }, { "src/upper": "2\n" });
+  home.git("branch", "lower", "upper~1");
+  const councils = [["lower"], ["upper", "--base", "lower"]].map(
+    (args) => home.json(["propose", ...args, "--json"]).message_id,
+  );
+  for (const council of councils) home.vote("approve", council, "reviewer");
+  home.land(0, "upper", "--pr");
+  for (const council of councils)
+    assert.ok(home.pulls()[0].body.includes(`council ${council.slice(-8)}`));
 });
