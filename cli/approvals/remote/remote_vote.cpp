@@ -67,14 +67,14 @@ std::vector<PendingVote> pending_among(const CliArguments& args,
   const git::Commits commits{repository_in(args), args.settings.environment};
   std::vector<PendingVote> waiting;
   for (const auto& evidence : proposals) {
-    const auto& council = evidence.council;
     const auto* change = evidence.change();
-    if (!council || change == nullptr || mesh::check_voting_open(*council, system_time())) continue;
-    mesh::Fact<CouncilOpened> terms{council->terms, evidence.events.front().position,
-                                    evidence.events.front().time};
+    const auto council = evidence.council.value_or(mesh::Council{});
+    if (change == nullptr || mesh::check_voting_open(council, system_time())) continue;
+    const auto& opening = evidence.events.front();
+    mesh::Fact<CouncilOpened> terms{council.terms, opening.position, opening.time};
     terms.subject = Text::salted(approvals::subject_of(*change, commits));
     for (const auto& seat : seats_in(args, terms, users_keys)) {
-      if (!council->signers.contains(seat.voter.name))
+      if (!council.signers.contains(seat.voter.name))
         waiting.push_back(
             {.terms = terms, .voter = seat.voter, .proposer = short_form(terms.proposer.str())});
     }
