@@ -9,14 +9,16 @@ import {
   mkdtempSync,
   readFileSync,
   realpathSync,
-  rmSync,
   writeFileSync,
 } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+
+import { killAll, processesWithVariable } from "./processes.mjs";
 
 export const program = process.env.MESHLEDGER_PROGRAM;
 assert.ok(program, "set MESHLEDGER_PROGRAM to the built meshledger");
@@ -74,10 +76,20 @@ export class Home {
     this.env = { HOME: this.path, ...env };
     this.cwd = this.path;
     this.servers = [];
-    t.after(async () => {
-      await Promise.all(this.servers.map((server) => server.kill()));
-      rmSync(this.path, { recursive: true, maxRetries: 5 });
-    });
+    t.after(() => this.remove());
+  }
+
+  /** Work outlives the command that started it, and would go on writing to the folder. */
+  async remove() {
+    await Promise.all(this.servers.map((server) => server.kill()));
+    await until(() => killAll(processesWithVariable(this.path)) === 0);
+    // Unlike rmSync, this lists a folder anew at each try.
+    await rm(this.path, { recursive: true, maxRetries: 5 });
+  }
+
+  /** The command lines of the live processes that have this home in their environment. */
+  processes() {
+    return processesWithVariable(this.path).map(({ command }) => command);
   }
 
   run(args, options) {

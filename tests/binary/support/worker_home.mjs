@@ -1,7 +1,6 @@
 // A home whose `command` runtime is a shell, so that a prompt is a stand-in worker's script.
 
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { Home, program, until } from "./home.mjs";
@@ -90,19 +89,7 @@ export class WorkerHome extends Home {
     this.git("commit", "--message=start");
   }
 
-  /** The command lines of the live processes that have this home in their environment. */
-  processes() {
-    return readdirSync("/proc").flatMap((pid) => {
-      try {
-        const isOurs = readFileSync(`/proc/${pid}/environ`, "utf8").includes(`=${this.path}\0`);
-        return isOurs ? readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ") : [];
-      } catch {
-        return [];
-      }
-    });
-  }
-
-  /** Those that are not meshledger itself. */
+  /** The command lines of the processes that are not meshledger itself. */
   workers() {
     return this.processes().filter((command) => !command.startsWith(program));
   }
