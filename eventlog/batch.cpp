@@ -26,11 +26,13 @@ std::vector<Event> Batch::append(const Actor& actor, std::vector<Body> bodies) {
   std::vector<Event> events;
   events.reserve(bodies.size());
   for (auto& body : bodies) {
+    const auto salt = salt_for(body);
     events.push_back({.position = end_,
                       .time = now_,
                       .ends_command = &body == &bodies.back(),
                       .actor = actor,
-                      .body = std::move(body)});
+                      .body = std::move(body),
+                      .salt = salt});
     store(events.back(), encode_record(events.back()));
     if (is_wanted_ != nullptr && !has_wanted_event_)
       has_wanted_event_ = is_wanted_(*this, events.back());
@@ -42,11 +44,13 @@ std::vector<Event> Batch::append(const Actor& actor, std::vector<Body> bodies) {
 }
 
 void Batch::append_imported(Body body, std::optional<Time> original_time) {
+  const auto salt = salt_for(body);
   const Event event{.position = end_,
                     .time = now_,
                     .actor = Actor::meshfleet(),
                     .original_time = original_time,
-                    .body = std::move(body)};
+                    .body = std::move(body),
+                    .salt = salt};
   store(event, encode_record(event));
 }
 

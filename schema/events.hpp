@@ -92,6 +92,7 @@ struct Event {
   Actor actor;
   std::optional<Time> original_time{};
   Body body;
+  std::optional<Salt> salt{};
 
   /// When it happened, which for imported history is before it was appended.
   Time happened_at() const { return original_time.value_or(time); }

@@ -82,7 +82,7 @@ CouncilOpened terms_of(const OpenCouncil& command, const std::vector<AgentId>& v
           .required_signoffs = without_repeats(command.required_signoffs),
           .deadline = command.deadline,
           .silence_policy = command.silence_policy,
-          .repository = command.salt ? std::nullopt : command.repository,
+          .repository = command.names_repository_in_terms ? command.repository : std::nullopt,
           .change = command.change,
           .require_authenticated = command.require_authenticated,
           .is_review = command.is_review,
@@ -127,10 +127,9 @@ Decision decide(const RuleContext& context, const OpenCouncil& command) {
                                  .type = MessageType::question,
                                  .payload = command.payload},
                      std::move(terms));
-  if (command.repository && command.salt) {
-    events->emplace_back(RepositoryNoted{.subject = command.council.str(),
-                                         .repository = *command.repository,
-                                         .salt = *command.salt});
+  if (command.repository && !command.names_repository_in_terms) {
+    events->emplace_back(
+        RepositoryNoted{.subject = command.council.str(), .repository = *command.repository});
   }
   return events;
 }
@@ -252,12 +251,10 @@ Decision Redecider::redecide_proposal(const MessageSent& proposal,
                       .change = terms.change,
                       .require_authenticated = terms.require_authenticated,
                       .is_review = terms.is_review,
-                      .pinned = {pins_of(terms).begin(), pins_of(terms).end()}};
-  command.salt.reset();
-  if (const auto* note = at<RepositoryNoted>(2)) {
+                      .pinned = {pins_of(terms).begin(), pins_of(terms).end()},
+                      .names_repository_in_terms = terms.repository.has_value()};
+  if (const auto* note = at<RepositoryNoted>(2); note != nullptr && !terms.repository)
     command.repository = note->repository;
-    command.salt = note->salt;
-  }
   for (const auto& [agent, weight] : terms.voters) {
     if (weight) command.weights[agent] = *weight;
   }

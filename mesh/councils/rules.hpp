@@ -28,8 +28,8 @@ struct OpenCouncil {
   bool require_authenticated = false;
   bool is_review = false;
   std::vector<ApproverEnrolled> pinned{};
-  /// For the RepositoryNoted. Without one, the terms name the repository, as older councils' do.
-  std::optional<Salt> salt = Salt::random();
+  /// As in format 1. Otherwise a RepositoryNoted names it.
+  bool names_repository_in_terms = false;
 };
 
 struct CastVote {

@@ -62,9 +62,7 @@ Decision decide(const RuleContext& context, const RecordTests& command) {
   if (!has_valid_seal(context.history.ledger(), run))
     return refuse(Refusal::bad_signature, "test run {} is not what its key signed", run.id);
   if (!command.repository) return emit(run);
-  return emit(
-      run, RepositoryNoted{
-               .subject = run.id.str(), .repository = *command.repository, .salt = command.salt});
+  return emit(run, RepositoryNoted{.subject = run.id.str(), .repository = *command.repository});
 }
 
 std::optional<Refusal> check_passed(const History& history, const TestRunId& id,
@@ -83,8 +81,7 @@ IndexChanges EventIndexer::operator()(const TestsRan& event) const {
 Decision Redecider::operator()(const TestsRan& event) const {
   const auto* note = at<RepositoryNoted>(1);
   if (note == nullptr) return decide(context, RecordTests{.run = event});
-  return decide(context,
-                RecordTests{.run = event, .repository = note->repository, .salt = note->salt});
+  return decide(context, RecordTests{.run = event, .repository = note->repository});
 }
 
 }  // namespace meshledger::mesh

@@ -20,8 +20,6 @@ Key<TestsRan> tests_of(const AgentId& agent);
 struct RecordTests {
   TestsRan run;
   std::optional<Repository> repository{};
-  /// For the RepositoryNoted.
-  Salt salt = Salt::random();
 };
 
 /// Only the program records a run, once, and with a seal over all that the run says. Whose key

@@ -82,10 +82,11 @@ std::string encode_record(const Event& event) {
   const auto body = write_body(writer, event.body);
   const auto actor = builder.CreateString(event.actor.id.str());
   const auto original_time = writer.write<flatbuffers::Optional<std::int64_t>>(event.original_time);
+  const auto salt = writer.write<const flatbuffers::Vector<std::uint8_t>*>(event.salt);
   builder.Finish(wire::CreateEvent(builder, event.position.index, to_milliseconds(event.time),
                                    event.version, event.ends_command, actor, event.actor.kind,
                                    event.actor.assurance, original_time, tag_of(event.body.index()),
-                                   body));
+                                   body, salt));
   return encode_record(finished(builder), writer.texts());
 }
 
@@ -115,6 +116,7 @@ Event Record::event(Reading reading) const {
                 .assurance = reader.read<Assurance>(event.assurance())},
       .original_time = reader.read<std::optional<Time>>(event.original_time()),
       .body = read_body(reader, event),
+      .salt = reader.read<std::optional<Salt>>(event.salt()),
   };
 }
 
@@ -124,6 +126,15 @@ std::vector<const Text*> texts_in(const Body& body) {
   std::vector<const Text*> texts;
   std::visit([&texts](const auto& kind) { collect_texts(kind, texts); }, body);
   return texts;
+}
+
+std::optional<Salt> salt_for(const Body& body) {
+  // These are the most frequent kinds, and name nothing but a message and its reader.
+  const bool is_about_mail = std::holds_alternative<MessageSeen>(body) ||
+                             std::holds_alternative<MessageAcknowledged>(body) ||
+                             std::holds_alternative<MailSigned>(body);
+  if (is_about_mail || !texts_in(body).empty()) return std::nullopt;
+  return Salt::random();
 }
 
 }  // namespace meshledger

@@ -48,4 +48,7 @@ std::string_view kind_of(const Body& body);
 /// Every text that `body` holds, pointing into it.
 std::vector<const Text*> texts_in(const Body& body);
 
+/// A fresh salt for the event, unless its hash can confirm no guess without one.
+std::optional<Salt> salt_for(const Body& body);
+
 }  // namespace meshledger

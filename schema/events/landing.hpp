@@ -49,7 +49,6 @@ struct TestsRan {
 struct RepositoryNoted {
   std::string subject;
   Repository repository;
-  Salt salt;
   bool operator==(const RepositoryNoted&) const = default;
 };
 

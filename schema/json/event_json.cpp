@@ -183,6 +183,7 @@ JsonObject readable_form_of(const Event& event) {
                     {"assurance", event.actor.assurance},
                     {"version", event.version},
                     {"ends_command", event.ends_command},
+                    {"salt", event.salt ? std::optional{event.salt->hex()} : std::nullopt},
                     {"body", std::move(body)}});
 }
 
@@ -201,6 +202,7 @@ Event event_from(const Json& readable) {
   take("assurance", event.actor.assurance);
   take("version", event.version);
   take("ends_command", event.ends_command);
+  take("salt", event.salt);
   require_known_keys(readable, "event", known);
 
   const auto kind = text_in(member_of(readable, "kind"));

@@ -27,7 +27,7 @@ TEST_CASE_METHOD(TestingLedger, "a test run's repository is noted once, in the s
   CHECK(caught() == Checks{});
 
   forge(Actor::system(),
-        {RepositoryNoted{.subject = run.id.str(), .repository = Repository{"/other"}, .salt = {}}});
+        {RepositoryNoted{.subject = run.id.str(), .repository = Repository{"/other"}}});
   CHECK(mesh::repository_of(mesh::History{log().read()}, run) == own);
   CHECK(caught() == Checks{"event.unlawful"});
 }

@@ -102,7 +102,7 @@ std::vector<Body> those_of_landings() {
                    .pull_request = "pull_request"},
       WorkDiscarded{
           .repository = repository, .branch = "branch", .commit = "commit", .agent = agent},
-      RepositoryNoted{.subject = "subject", .repository = repository, .salt = Salt::random()},
+      RepositoryNoted{.subject = "subject", .repository = repository},
   };
 }
 
@@ -445,7 +445,8 @@ Event event_with(Body body) {
           .ends_command = false,
           .actor = Actor::the_operator(),
           .original_time = from_milliseconds(4),
-          .body = std::move(body)};
+          .body = std::move(body),
+          .salt = Salt::random()};
 }
 
 }  // namespace meshledger::testing
