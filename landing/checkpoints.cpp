@@ -29,13 +29,6 @@ std::vector<Path> checkouts_to_search(const eventlog::Log& log,
 void sign_checkpoint(const eventlog::Log& log, const Environment& environment,
                      const std::optional<Repository>& repository, const Warn& warn) try {
   approvals::CheckpointSigner signer{settings::keys_folder(environment), log};
-  // The key would follow the copy, and then refuse to sign the original.
-  if (const auto original = signer.journal().original_of(log)) {
-    throw std::runtime_error{
-        fmt::format("this is a copy of the ledger in {}. If it has taken that one's place, run "
-                    "`meshledger checkpoint --after-restore`",
-                    original->string())};
-  }
   if (const auto checkout = checkout_on_this_machine(log, repository);
       checkout && environment.locate("git")) {
     approvals::keep_checkpoint(signer, git::RefStore{*checkout, git::offline(environment)});

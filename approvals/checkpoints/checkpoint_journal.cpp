@@ -44,6 +44,15 @@ std::optional<Path> CheckpointJournal::original_of(const eventlog::Log& log) con
   return std::nullopt;
 }
 
+std::optional<Path> CheckpointJournal::original_without(const TreeHead& head,
+                                                        const eventlog::Log& log) const {
+  const auto original = original_of(log);
+  // One replica may be ahead of another, but both have the events of one stream.
+  if (!original || log.binding()) return std::nullopt;
+  const eventlog::Log there{*original, eventlog::Access::read, log.indexer()};
+  return head.starts(there.read()) ? std::nullopt : original;
+}
+
 bool CheckpointJournal::is_copy(const eventlog::Log& log) const {
   return followed() ? original_of(log).has_value() : eventlog::is_unchanged_copy(log);
 }

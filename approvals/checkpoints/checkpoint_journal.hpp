@@ -29,7 +29,9 @@ class CheckpointJournal {
   /// A copy has its original's id, and so its key. This is the folder of the original, if `log` is
   /// a copy of a ledger that is still there.
   std::optional<Path> original_of(const eventlog::Log& log) const;
-  /// Whether it is such a copy, or a backup whose original is not known.
+  /// The same, but only if the copy has gone its own way, so that the original lacks `head`.
+  std::optional<Path> original_without(const TreeHead& head, const eventlog::Log& log) const;
+  /// Whether it is a copy, or a backup whose original is not known.
   bool is_copy(const eventlog::Log& log) const;
   /// Takes `log` for the original from now on, unless it is a backup that nothing was added to.
   void follow(const eventlog::Log& log) const;

@@ -26,6 +26,14 @@ std::string conflict_between(const TreeHead& head, const eventlog::Snapshot& log
       "run `meshledger verify`"};
 }
 
+[[noreturn]] void reject_copy_of(const Path& original) {
+  throw CheckpointConflict{fmt::format(
+      "this is a copy of the ledger in {}, with events of its own, and one key signs only one "
+      "history. If it has taken that one's place, run `meshledger checkpoint --after-restore`. "
+      "To experiment with it, set MESHLEDGER_KEY_DIR to another folder",
+      original.string())};
+}
+
 }  // namespace
 
 CheckpointConflict::CheckpointConflict(const TreeHead& head, const eventlog::Snapshot& log,
@@ -44,6 +52,12 @@ CheckpointSigner::CheckpointSigner(const Path& keys, const eventlog::Log& log)
 }
 
 std::string CheckpointSigner::sign() {
+  const TreeHead whole{.end = snapshot_.end(), .root = snapshot_.root(snapshot_.end())};
+  if (const auto original = journal_.original_without(whole, log_)) reject_copy_of(*original);
+  return sign_as_original();
+}
+
+std::string CheckpointSigner::sign_as_original() {
   const auto head = checked_head();
   const bool is_new = !last_ || last_->end != head.end;
   recall({head});
@@ -87,7 +101,7 @@ std::optional<RestoreNotice> CheckpointSigner::accept_restore() {
   recall({});
   const auto notice = abandon_contradicted();
   if (last_ && !last_->head().starts(snapshot_)) last_.reset();
-  sign();
+  sign_as_original();
   journal_.follow(log_);
   return notice;
 }

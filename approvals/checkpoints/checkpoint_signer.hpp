@@ -32,8 +32,8 @@ class CheckpointSigner {
   const CheckpointJournal& journal() const { return journal_; }
 
   /// Signs a checkpoint of all of `log()`. Throws CheckpointConflict if the log contradicts the
-  /// last checkpoint, so that a key never signs two histories unasked. It does not check the events
-  /// against their hashes, which is the verifier's job.
+  /// last checkpoint, or is a copy that was written to, so that a key never signs two histories
+  /// unasked. It does not check the events against their hashes, which is the verifier's job.
   std::string sign();
   /// The note of a head in the journal. Throws unless the last checkpoint extends it.
   std::string sign_again(const TreeHead& head) const;
@@ -45,6 +45,7 @@ class CheckpointSigner {
   std::optional<RestoreNotice> accept_restore();
 
  private:
+  std::string sign_as_original();
   std::optional<RestoreNotice> abandon_contradicted() const;
   TreeHead checked_head() const;
 

@@ -80,8 +80,15 @@ std::optional<Refusal> Witness::take_in(const std::string& tip, const Checkpoint
 }
 
 void Witness::remember(const SignedHead& newest, const Warn& warn) const {
-  if (const auto earlier = memory_.key(); earlier && earlier->key != key_.key)
+  const auto earlier = memory_.key();
+  if (earlier && earlier->key != key_.key)
     warn("the ledger's key has changed; the policy now has " + key_.text());
+  if (!earlier && memory_.has_others()) {
+    warn(fmt::format(
+        "the policy now pins another ledger, {}. Nothing ties its history to the one that this "
+        "clone has witnessed, so ask the ledger's operator whether that was meant",
+        key_.ledger()));
+  }
   memory_.keep_checkpoint(newest.note, key_);
 }
 

@@ -1,5 +1,6 @@
 #include "approvals/checkpoints/witness_memory.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include <fcntl.h>
@@ -13,6 +14,13 @@ namespace meshledger::approvals {
 /// The id comes from a policy, so it is no safe name for a folder until it has been hashed.
 WitnessMemory::WitnessMemory(const Path& git_folder, const LedgerId& ledger)
     : folder_{git_folder / "meshledger/witnessed" / sha256({ledger.str()}).hex().substr(0, 16)} {}
+
+bool WitnessMemory::has_others() const {
+  const auto name = checkpoint_file().filename();
+  return std::ranges::any_of(
+      std::filesystem::directory_iterator{folder_.parent_path()},
+      [&](const Path& other) { return other != folder_ && exists(other / name); });
+}
 
 FileLock WitnessMemory::lock() const {
   create_directories(folder_);

@@ -16,6 +16,8 @@ class WitnessMemory {
   WitnessMemory(const Path& git_folder, const LedgerId& ledger);
 
   const Path& folder() const { return folder_; }
+  /// Whether the clone has witnessed any other ledger.
+  bool has_others() const;
   /// For whoever reads it in order to write it.
   FileLock lock() const;
 

@@ -59,8 +59,7 @@ Subcommand subcommands::checkpoint() {
       .details =
           "Each approval and landing signs one by itself. To keep one elsewhere, write it to a "
           "file, and give that to `meshledger verify --checkpoint`.\nExits 1, and signs nothing, "
-          "if events that the last checkpoint covered "
-          "have changed or are gone.",
+          "if events that the last checkpoint covered have changed or are gone.",
       .examples = {"meshledger checkpoint -o ledger.checkpoint",
                    "meshledger checkpoint --after-restore"},
       .parameters =

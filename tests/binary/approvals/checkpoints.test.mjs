@@ -109,19 +109,29 @@ test("a log that was shortened, rewritten or replaced is caught, and is not sign
   assert.deepEqual(verifyAgainst(home), [1, "unproven", "checkpoint.bad_signature"]);
 });
 
-test("a copy that is signed with the original's key takes the key over, and the refusal says so", (t) => {
+test("a copy that was written to is not signed, until it is said to be the original", (t) => {
   const home = witnessed(t);
+  const { message_id } = home.call("send_message", message());
   home.text(["backup", "copy"]);
-  home.text(["call", "send_message", JSON.stringify(message()), "--ledger", "copy"]);
-  const signCopy = (options) => home.text(["checkpoint", "--ledger", "copy"], options);
+  const copy = ["--ledger", "copy"];
+  const signed = home.text(["checkpoint", ...copy]);
+  assert.equal(home.text(["checkpoint"]), signed);
 
-  signCopy({ env: { ...home.env, MESHLEDGER_KEY_DIR: "copy-keys" } });
-  assert.equal(home.text(["checkpoint"]), home.read("checkpoint"));
+  home.text(["call", "send_message", JSON.stringify(message()), ...copy]);
+  for (const command of [["checkpoint"], ["prove", message_id]])
+    assert.match(home.failure(1, [...command, ...copy]), /this is a copy of the ledger in/);
+  home.text(["checkpoint", ...copy], { env: { ...home.env, MESHLEDGER_KEY_DIR: "copy-keys" } });
+  assert.equal(home.text(["checkpoint"]), signed);
+  assert.deepEqual(
+    home.verify().findings.filter((each) => each.check.startsWith("checkpoint")),
+    [],
+  );
 
-  signCopy();
-  assert.match(home.failure(1, ["checkpoint"]), /now has 4, .*a copy of it was signed/);
+  home.text(["checkpoint", "--after-restore", ...copy]);
+  home.text(["checkpoint", ...copy]);
+  assert.match(home.failure(1, ["checkpoint"]), /now has 5, .*a copy of it was signed/);
   home.call("send_message", message());
-  assert.match(home.failure(1, ["checkpoint"]), /first 5 events .*a copy of it was signed/);
+  assert.match(home.failure(1, ["checkpoint"]), /this is a copy of the ledger in \S+copy/);
 });
 
 test("the signing key lies outside the ledger, for its owner alone, with the last checkpoint", (t) => {

@@ -121,10 +121,9 @@ test("the ledger in use is never excused as a copy, whatever was signed elsewher
   const home = approvedTwice(t);
   home.shell(`cp -r ${home.ledger} ~/copy`);
   home.text(["call", "send_message", JSON.stringify(message()), "--ledger", "../copy"]);
-  home.text(["checkpoint", "--ledger", "../copy"]);
+  home.text(["checkpoint", "--after-restore", "--ledger", "../copy"]);
   rollBack(home);
   assert.equal(home.call("verify_ledger", {}).errors, 2);
-  home.text(["checkpoint", "--after-restore", "--ledger", "../copy"]);
   assert.equal(verdict(home)[0], 1);
 });
 

@@ -112,6 +112,42 @@ test("a new key is held to the history that the old one signed", (t) => {
   assert.match(synced(home.lead), /^0 /);
 });
 
+test("a ledger's key is replaced as the guide says, through a change that the old one proves", (t) => {
+  const { home } = teamWithBackup(t);
+  const newKey = home.shell("MESHLEDGER_KEY_DIR=~/new-key meshledger key").trim();
+  const policy = home.onMain(".meshledger/policy.yaml").replace(home.ledgerKey, newKey);
+  home.branch("new-key", { ".meshledger/policy.yaml": `${policy}\n` });
+  home.text(["propose", "new-key", "--push"]);
+  home.reviewer.vote("approve");
+  home.sync();
+  assert.match(home.reviewer.gate(home.tip("new-key")), /^0 APPROVED/);
+  home.land(0, "new-key", "--push");
+
+  home.shell(`mv ~/new-key/*.key ${keys}`);
+  const { commit } = home.proposeBranch("next");
+  assert.match(synced(home.reviewer), /^0 .*the ledger's key has changed/);
+  home.reviewer.vote("approve");
+  home.sync();
+  assert.match(home.reviewer.gate(commit), /^0 APPROVED/);
+});
+
+test("a witness says so when the policy pins another ledger, and goes on remembering the first", (t) => {
+  const { home, events } = teamWithBackup(t);
+  const people = [home.lead, home.reviewer];
+  const first = home.env;
+  home.env = { ...first, MESHLEDGER_DIR: `${home.path}/second` };
+  home.call("send_message", message());
+  home.pin(people, "", `ledger_key: ${home.text(["key"]).trim()}`);
+  home.sync();
+  assert.match(synced(home.reviewer), /^0 .*the policy now pins another ledger/);
+  assert.equal(synced(home.reviewer), "0");
+  assert.equal(synced(new CloneHome(t, "new").clone(home.remote)), "0");
+
+  home.env = first;
+  home.pin(people);
+  assert.deepEqual([synced(home.reviewer), witnessed(home.reviewer)], ["0", events]);
+});
+
 test("a new clone is a witness at once if it is given an earlier clone's memory", (t) => {
   const { home, events } = teamWithBackup(t);
   const runner = new CloneHome(t, "runner").clone(home.remote);
