@@ -247,6 +247,15 @@ GateDecisions audit(const AuditScope& scope, const git::Commits& commits,
       .judge_period(scope.from, scope.to, progress);
 }
 
+GateDecisions audit_since_policy(const git::CommitId& tip, const git::Commits& commits,
+                                 const EvidenceSource& evidence_source, const PolicyFile& policy) {
+  auto decisions =
+      audit({.revision = tip, .from = Time::min(), .to = Time::max(), .follows_policy = true},
+            commits, evidence_source, policy, [](auto /*done*/, auto /*total*/) {});
+  std::erase_if(decisions, [](const GateDecision& each) { return each.is_before_policy; });
+  return decisions;
+}
+
 GateDecisions audit_commit(const git::CommitId& commit, const std::string& branch,
                            const git::Commits& commits, const EvidenceSource& evidence_source,
                            const PolicyFile& policy) {

@@ -23,6 +23,10 @@ GateDecisions audit(const AuditScope& scope, const git::Commits& commits,
                     const EvidenceSource& evidence_source, const PolicyFile& policy,
                     const Progress& progress);
 
+/// Judges the first-parent commits that came after the first policy, each by its parent's.
+GateDecisions audit_since_policy(const git::CommitId& tip, const git::Commits& commits,
+                                 const EvidenceSource& evidence_source, const PolicyFile& policy);
+
 /// Judges one commit by the policy that the branch had when the commit arrived. For one of the
 /// branch's first parents, that is the change which ends there. For any other commit it is all that
 /// the branch lacked of it before it was merged, or still lacks. `policy` is the branch's own.

@@ -1,3 +1,4 @@
+#include "approvals/gate/audit.hpp"
 #include "approvals/gate/views.hpp"
 #include "cli/approvals/evidence.hpp"
 #include "cli/approvals/remote/remote_ledger.hpp"
@@ -33,6 +34,8 @@ struct Candidate {
   /// first.
   std::unique_ptr<RemoteLedger> remote;
   git::CommitId tip_id;
+  /// The commits are the target's own history, in which the policy may have changed.
+  bool follows_policy = false;
 
   explicit Candidate(const CliArguments& args)
       : commits{commits_in(args)},
@@ -42,23 +45,26 @@ struct Candidate {
         key{ledger_key_in(args, policy.policy)},
         remote{args.has("--proof") ? nullptr : RemoteLedger::with_key(args, key)},
         tip_id{commits.refs().resolve(args.find("--commit").value_or("HEAD"))} {
-    if (!args.has("--base") && base.starts_with("refs/heads/")) go_back_to_policy();
+    if (!args.has("--base") && base.starts_with("refs/heads/")) go_back_to_policy(args);
   }
 
   /// Anyone can commit to a local main branch, so being on that branch proves nothing. If the
   /// commit is there already, the target moves back to the commit that added the policy.
-  void go_back_to_policy() {
+  void go_back_to_policy(const CliArguments& args) {
     if (!commits.descends_from(base_id, tip_id)) return;
     for (const auto& path : policy.possible_paths()) {
       const auto start = commits.first_with(path, tip_id);
       if (start && commits.descends_from(base_id, *start)) base = base_id = *start;
     }
+    follows_policy = !args.has("--policy") && !commits.descends_from(base_id, tip_id);
   }
 
   approvals::GateDecisions judge(const approvals::EvidenceSource& evidence_source,
                                  const std::optional<PublicKey>& own_key) const {
     auto trusting = policy;
     trusting.own_key = own_key;
+    if (follows_policy)
+      return approvals::audit_since_policy(tip_id, commits, evidence_source, trusting);
     return approvals::Gate{commits, evidence_source, trusting}.judge_range(tip_id, base_id);
   }
 };

@@ -85,6 +85,24 @@ test("a person changes keys in two steps, each of which `propose` can get approv
   assert.deepEqual(home.verdicts(), ["lead", "lead", "lead"]);
 });
 
+test("the gate on a local main branch accepts what the audit does, and no more", (t) => {
+  const home = new Team(t);
+  home.commit("early");
+  home.approveAs("reviewer");
+  home.list("lead", "newcomer");
+  home.approveAs("lead");
+  home.commit("later");
+  home.approveAs("newcomer");
+  assert.equal(home.text(["gate"]).match(/^APPROVED/gm).length, 3);
+  assert.match(home.failure(1, ["gate", "--policy", policyPath]), /^UNAPPROVED +\w+ +early/m);
+
+  home.list("reviewer");
+  home.approveAs("reviewer");
+  home.commit("by the usurper");
+  home.approveAs("reviewer");
+  assert.match(home.failure(1, ["gate"]), /^UNAPPROVED +\w+ +reviewer/m);
+});
+
 test("a stricter policy does not reach back", (t) => {
   const home = new Team(t);
   home.commit("auth/login");
