@@ -2,11 +2,11 @@
 
 #include "approvals/gate/change.hpp"
 #include "approvals/proofs/evidence_views.hpp"
-#include "approvals/sync/proof_files.hpp"
 #include "cli/approvals/remote/syncing.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/style.hpp"
 #include "cli/workspace.hpp"
+#include "landing/open_council.hpp"
 #include "landing/target_policy.hpp"
 #include "mesh/approvers/rules.hpp"
 #include "mesh/councils/council.hpp"
@@ -78,28 +78,6 @@ class Proposal {
   Change change_;
 };
 
-/// The last council on a change decides, so a second would only void the ballots in the first.
-std::optional<MessageId> council_in_session(const eventlog::Log& log, const Change& change,
-                                            const mesh::OpenCouncil& wanted) {
-  const auto snapshot = log.read();
-  const mesh::History history{snapshot};
-  const auto latest = history.last(mesh::keys::councils_on(change.commit));
-  const auto council = latest ? mesh::Council::load(history, latest->council) : std::nullopt;
-  if (!council) return std::nullopt;
-  const auto& terms = council->terms;
-  std::vector<AgentId> voters;
-  voters.reserve(terms.voters.size());
-  for (const auto& voter : terms.voters) voters.push_back(voter.agent);
-  const bool is_same = terms.change == change && wanted.voters == voters &&
-                       terms.quorum == wanted.quorum && terms.require_authenticated &&
-                       terms.required_signoffs == wanted.required_signoffs &&
-                       std::ranges::is_permutation(mesh::pins_of(terms), wanted.pinned) &&
-                       approvals::is_publishable(terms);
-  const bool is_open = council->tally(log.now()).status == CouncilStatus::open &&
-                       !mesh::is_moot(history, terms.council);
-  return is_same && is_open ? std::optional{terms.council} : std::nullopt;
-}
-
 MessageId open_council(const CliArguments& args, Workspace& workspace, const Proposal& proposal,
                        const mesh::OpenCouncil& seats) {
   auto arguments = object_of({{"subject", args.find("--subject").value_or(proposal.subject())},
@@ -149,9 +127,9 @@ void warn_of_strangers(const mesh::History& history, const mesh::OpenCouncil& se
 }
 
 /// Throws unless reviewers can now see the council, or their ballots have ended it.
-void publish_proposal(const CliArguments& args, Workspace& workspace, const git::Remote& remote,
+void publish_proposal(const CliArguments& args, Workspace& workspace, Upstream& upstream,
                       const MessageId& id) {
-  const auto publication = sync_ledger(args, workspace, remote).publication;
+  const auto publication = sync_ledger(args, workspace, upstream).publication;
   if (std::ranges::count(publication.proposals, id) > 0 ||
       mesh::History{workspace.log().read()}.has(mesh::keys::resolution(id)))
     return;
@@ -163,7 +141,7 @@ void publish_proposal(const CliArguments& args, Workspace& workspace, const git:
 
 int run_propose(const CliArguments& args) {
   const Proposal proposal{args};
-  const auto remote = args.has("--push") ? std::optional{remote_in(args)} : std::nullopt;
+  auto upstream = args.has("--push") ? std::optional{Upstream{args}} : std::nullopt;
   Workspace workspace{args.settings, Workspace::IfAbsent::create};
   workspace.join_as_named();
   const auto& log = workspace.log();
@@ -179,11 +157,12 @@ int run_propose(const CliArguments& args) {
            style.wrapped({fmt::format("The policy on {} asks for no further approval of {}.",
                                       proposal.target(), approvals::describe(proposal.change()))}) +
                style.command("land " + approvals::short_commit(proposal.change().commit), "  "));
-    if (remote) sync_ledger(args, workspace, *remote);
+    if (upstream) sync_ledger(args, workspace, *upstream);
     return exit_status::success;
   }
   const auto seats = proposal.seats(mesh::History{log.read()});
-  const auto earlier = council_in_session(log, proposal.change(), seats);
+  const auto earlier =
+      landing::council_in_session(mesh::History{log.read()}, log.now(), proposal.change(), seats);
   const auto id = earlier ? *earlier : open_council(args, workspace, proposal, seats);
   warn_of_strangers(mesh::History{log.read()}, seats);
   report(object_of({{"needs_approval", true},
@@ -193,8 +172,8 @@ int run_propose(const CliArguments& args) {
                     {"required_signoffs", seats.required_signoffs},
                     {"quorum", seats.quorum}}),
          describe_opening(style, proposal, seats, id, !earlier) +
-             (remote ? "" : advice_on_syncing(style, seats)));
-  if (remote) publish_proposal(args, workspace, *remote, id);
+             (upstream ? "" : advice_on_syncing(style, seats)));
+  if (upstream) publish_proposal(args, workspace, *upstream, id);
   return exit_status::success;
 }
 

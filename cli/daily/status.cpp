@@ -183,7 +183,7 @@ int run_status(const CliArguments& args) {
   } else {
     const Style style{args.settings.environment, workspace.log().now()};
     print(StatusScreen{style, status, args.has("--all")}.text());
-    if (!own_ledger_of(args) && pinned_key_of(args)) {
+    if (!own_ledger_of(args) && pushed_target_in(args).ledger_key()) {
       print(style.wrapped({"This repository's ledger is on another machine. To see what waits "
                            "there for your vote:"}) +
             style.command("pending", "  "));

@@ -2,7 +2,9 @@
 
 #include "approvals/proofs/evidence_views.hpp"
 #include "landing/codes.hpp"
+#include "landing/open_council.hpp"
 #include "landing/review.hpp"
+#include "mesh/core/scope.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/testing/rules.hpp"
@@ -40,6 +42,17 @@ mesh::OpenCouncil council_for(const Context& context, const TargetPolicy& policy
       .change = context.change()};
   policy.seat(council, mesh::History{context.log.read()});
   return council;
+}
+
+/// A council that `propose` has opened in this repository. Only one landing can wait for it.
+std::optional<MessageId> proposal_to_await(const Context& context,
+                                           const mesh::OpenCouncil& wanted) {
+  const auto snapshot = context.log.read();
+  const mesh::History history{snapshot};
+  const auto open = council_in_session(history, context.log.now(), context.change(), wanted);
+  if (!open || mesh::landing_awaiting(history, *open)) return std::nullopt;
+  const auto repository = mesh::repository_of(history, history.known(mesh::keys::council(*open)));
+  return repository == wanted.repository ? open : std::nullopt;
 }
 
 }  // namespace
@@ -131,6 +144,8 @@ Stop ask_people(Context& context) {
                     context.terms.target, lack->reason));
   }
   const auto council = council_for(context, *policy);
+  state.council = proposal_to_await(context, council);
+  if (state.council) return Step{.move = state};
   state.council = council.council;
   return Step{.move = state, .council = council};
 }

@@ -6,7 +6,7 @@
 
 #include "approvals/sync/ballot_intake.hpp"
 #include "approvals/sync/publication.hpp"
-#include "landing/remote/pinned_key.hpp"
+#include "landing/remote/pushed_target.hpp"
 #include "mesh/core/requests.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
@@ -93,7 +93,7 @@ class BallotFetcher {
 
   /// Refused ballots stay on the remote, for `meshledger sync` to name to a person.
   void poll(const mesh::Landing& landing, const Environment& environment) {
-    if (pins_another_ledger(log_, landing.terms.directory, environment)) return;
+    if (PushedTarget::of(landing.terms.directory, environment).shuts_out(log_, environment)) return;
     const auto exchange = exchange_for(landing.terms, environment);
     exchange.fetch();
     const auto intake = approvals::BallotIntake::of(
@@ -124,7 +124,7 @@ class BallotFetcher {
 
 std::string publish_evidence(const eventlog::Log& log, const Environment& environment,
                              const LandingQueued& terms) try {
-  if (pins_another_ledger(log, terms.directory, environment)) return "";
+  if (PushedTarget::of(terms.directory, environment).shuts_out(log, environment)) return "";
   const auto exchange = exchange_for(terms, environment);
   exchange.fetch();
   const auto [end, proposals, withheld] =

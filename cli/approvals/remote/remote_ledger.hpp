@@ -4,8 +4,7 @@
 #include <optional>
 
 #include "approvals/sync/published_evidence.hpp"
-#include "cli/command_line.hpp"
-#include "platform/git/remote.hpp"
+#include "cli/approvals/remote/upstream.hpp"
 
 namespace meshledger::cli {
 
@@ -15,7 +14,7 @@ class RemoteLedger {
  public:
   /// Goes by the last fetch. Throws CommandRefused if the ledger's history contradicts what this
   /// clone has witnessed.
-  RemoteLedger(const CliArguments& args, approvals::VerifierKey key);
+  RemoteLedger(const CliArguments& args, Upstream upstream, approvals::VerifierKey key);
   RemoteLedger(const RemoteLedger&) = delete;
   RemoteLedger& operator=(const RemoteLedger&) = delete;
   ~RemoteLedger() = default;
@@ -27,11 +26,13 @@ class RemoteLedger {
   /// The same for the key in the target's policy, as the remote has that now.
   static std::unique_ptr<RemoteLedger> of_target(const CliArguments& args);
 
+  const Upstream& upstream() const { return upstream_; }
   const approvals::VerifierKey& key() const { return key_; }
   const approvals::Witness& witness() const { return witness_; }
   const approvals::PublishedEvidence& evidence() const { return evidence_; }
 
  private:
+  Upstream upstream_;
   approvals::VerifierKey key_;
   git::RefStore store_;
   approvals::Witness witness_;
@@ -40,14 +41,5 @@ class RemoteLedger {
 
 /// The id of this machine's ledger, if it has one.
 std::optional<LedgerId> own_ledger_of(const CliArguments& args);
-
-/// The `ledger_key` in the policy on the target.
-std::optional<approvals::VerifierKey> pinned_key_of(const CliArguments& args);
-/// Says why a clone without a ledger has no key to go by.
-[[noreturn]] void reject_unpinned(const CliArguments& args);
-/// The target's name, if the repository has one.
-std::optional<std::string> target_branch_of(const CliArguments& args);
-/// The argument REMOTE, or else the one that the target is pulled from. Throws if there is none.
-git::Remote remote_in(const CliArguments& args);
 
 }  // namespace meshledger::cli

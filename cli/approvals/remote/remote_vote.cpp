@@ -1,7 +1,6 @@
 #include "cli/approvals/remote/remote_vote.hpp"
 
 #include "approvals/gate/change.hpp"
-#include "approvals/sync/exchange.hpp"
 #include "cli/approvals/briefing.hpp"
 #include "cli/approvals/evidence.hpp"
 #include "cli/approvals/keys/ssh_signing.hpp"
@@ -82,15 +81,31 @@ std::vector<PendingVote> pending_among(const CliArguments& args,
   return waiting;
 }
 
+/// Whether `--as` gives a name that the target's policy lacks.
+bool names_stranger(const CliArguments& args, const RemoteLedger& remote) {
+  const auto name = args.find("--as");
+  const auto& policy = remote.upstream().target().policy;
+  return name && policy &&
+         std::ranges::count(policy->approvers, AgentId{*name}, &ApproverEnrolled::name) == 0;
+}
+
 /// A reviewer may have a ledger for agents of their own, in which they need not be an approver.
-std::vector<PendingVote> with_own_pending(const CliArguments& args,
-                                          std::vector<PendingVote> waiting) {
-  if (!own_ledger_of(args)) return waiting;
+std::optional<std::vector<PendingVote>> own_pending(const CliArguments& args) try {
+  if (!own_ledger_of(args)) return std::nullopt;
   Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
-  try {
-    std::ranges::move(pending_votes(args, workspace.log()), std::back_inserter(waiting));
-  } catch (const CommandRefused&) {
-    return waiting;
+  return pending_votes(args, workspace.log());
+} catch (const CommandRefused&) {
+  return std::nullopt;
+}
+
+std::vector<PendingVote> with_own_pending(const CliArguments& args, const RemoteLedger& remote,
+                                          std::vector<PendingVote> waiting) {
+  if (auto own = own_pending(args)) {
+    std::ranges::move(*own, std::back_inserter(waiting));
+  } else if (waiting.empty() && names_stranger(args, remote)) {
+    throw CommandRefused{fmt::format("{} is not among the approvers in {}",
+                                     args.find("--as").value_or(""),
+                                     approvals::ApprovalPolicy::path)};
   }
   return waiting;
 }
@@ -131,7 +146,7 @@ std::optional<CouncilEvidence> proposal_for(const CliArguments& args, const Remo
   if (!word) {
     const auto waiting = pending_among(args, proposals);
     if (waiting.empty() && own_ledger_of(args)) return std::nullopt;
-    word = choose_pending(args, with_own_pending(args, waiting), verb).terms.council.str();
+    word = choose_pending(args, with_own_pending(args, remote, waiting), verb).terms.council.str();
   }
   if (auto found = proposal_named(proposals, *word)) return found;
   if (own_ledger_of(args) && args.has("ID")) return std::nullopt;
@@ -141,12 +156,13 @@ std::optional<CouncilEvidence> proposal_for(const CliArguments& args, const Remo
 }
 
 /// Returns the council's status once the ledger has this ballot, and those that were pushed before.
-CouncilStatus push_ballot(const CliArguments& args, const LedgerId& ledger, mesh::Council council,
-                          const BallotCast& ballot, const SshKey& key, bool is_machine) {
+CouncilStatus push_ballot(const CliArguments& args, const RemoteLedger& remote,
+                          mesh::Council council, const BallotCast& ballot, const SshKey& key,
+                          bool is_machine) {
+  const auto ledger = remote.key().ledger();
   const auto statement = mesh::ballot_statement(ledger, council.terms, ballot, key.signer());
   const auto signature = sign_ballot(args, key, statement, is_machine);
-  const approvals::Exchange exchange{repository_in(args), args.settings.environment,
-                                     remote_in(args)};
+  const auto exchange = remote.upstream().open_exchange();
   try {
     exchange.push(
         {approvals::write_ballot(exchange.store(), ledger, statement, signature, ballot.note)}, {},
@@ -161,7 +177,7 @@ CouncilStatus push_ballot(const CliArguments& args, const LedgerId& ledger, mesh
 }  // namespace
 
 std::vector<PendingVote> pending_votes(const CliArguments& args, const RemoteLedger& remote) {
-  return with_own_pending(args, pending_among(args, remote.evidence().proposals()));
+  return with_own_pending(args, remote, pending_among(args, remote.evidence().proposals()));
 }
 
 std::optional<mcp::ChangeRecord> record_in_clone(const CliArguments& args,
@@ -202,12 +218,11 @@ bool vote_in_clone(const CliArguments& args, bool approves, const std::optional<
   const BallotCast ballot{.council = council.terms.council,
                           .vote = council.next_vote(voter.name, approves),
                           .note = note};
-  VoteReport{
-      .terms = council.terms,
-      .voter = voter,
-      .approves = approves,
-      .status = push_ballot(args, remote->key().ledger(), council, ballot, key, voter.is_machine),
-      .sequel = "The ballot is pushed. It counts once the ledger's machine has synced."}
+  VoteReport{.terms = council.terms,
+             .voter = voter,
+             .approves = approves,
+             .status = push_ballot(args, *remote, council, ballot, key, voter.is_machine),
+             .sequel = "The ballot is pushed. It counts once the ledger's machine has synced."}
       .print(args);
   return true;
 }

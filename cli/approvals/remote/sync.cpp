@@ -1,3 +1,4 @@
+#include "cli/approvals/remote/remote_ledger.hpp"
 #include "cli/approvals/remote/syncing.hpp"
 #include "cli/approvals/voter_dialog.hpp"
 #include "cli/output/console.hpp"
@@ -5,7 +6,6 @@
 #include "landing/results.hpp"
 #include "mesh/councils/ballots.hpp"
 #include "platform/formats/terminal.hpp"
-#include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::cli {
 namespace {
@@ -28,9 +28,9 @@ JsonObject json_of(const SyncReport& report) {
 }
 
 /// The part of a clone whose machine lacks the ledger that the policy pins.
-std::optional<JsonObject> witness_remote(const CliArguments& args,
+std::optional<JsonObject> witness_remote(const CliArguments& args, const Upstream& upstream,
                                          const approvals::VerifierKey& key) {
-  const RemoteLedger remote{args, key};
+  const RemoteLedger remote{args, upstream, key};
   const auto latest = remote.witness().latest();
   if (!latest) return std::nullopt;
   const Style style{args.settings.environment, system_time()};
@@ -40,20 +40,20 @@ std::optional<JsonObject> witness_remote(const CliArguments& args,
     if (council && !mesh::check_voting_open(*council, style.now()))
       open.push_back(council->terms.council);
   }
-  tell(args, style.wrapped({fmt::format("Witnessed a checkpoint of {}, which agrees with all that "
-                                        "this clone has seen before. The "
-                                        "ledger has {}.",
-                                        counted(latest->end.index, "event"),
-                                        counted(open.size(), "open proposal"))}));
+  const auto news = fmt::format(
+      "Witnessed a checkpoint of {}, which agrees with all that this clone has seen before. The "
+      "ledger has {}.",
+      counted(latest->end.index, "event"), counted(open.size(), "open proposal"));
+  tell(args, style.wrapped({news}));
   if (!open.empty()) tell(args, style.command("pending", "  "));
   return object_of({{"events", latest->end.index}, {"proposals", open}});
 }
 
 /// The part of this machine's ledger. One that the policy does not pin publishes nothing.
-JsonObject sync_own_ledger(const CliArguments& args, const git::Remote& remote, bool publishes) {
+JsonObject sync_own_ledger(const CliArguments& args, Upstream& upstream, bool publishes) {
   Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   const auto report =
-      publishes ? std::optional{sync_ledger(args, workspace, remote)} : std::nullopt;
+      publishes ? std::optional{sync_ledger(args, workspace, upstream)} : std::nullopt;
   const auto ended = report ? report->landings : follow_pull_requests(args, workspace);
   const auto landings = landing::json_of(mesh::History{workspace.log().read()}, ended);
   return object_of({{"published", report ? std::optional{json_of(*report)} : std::nullopt},
@@ -61,23 +61,18 @@ JsonObject sync_own_ledger(const CliArguments& args, const git::Remote& remote, 
 }
 
 int run_sync(const CliArguments& args) {
-  const auto remote = remote_in(args);
+  Upstream upstream{args};
   const auto own = own_ledger_of(args);
-  const auto others_key = [&] {
-    const auto key = pinned_key_of(args);
-    return key && key->ledger() != own ? key : std::nullopt;
-  };
-  const bool publishes = own && !others_key();
-  auto result = own ? sync_own_ledger(args, remote, publishes) : JsonObject{};
+  const bool publishes = own && !landing::is_of_another_ledger(upstream.target().ledger_key(), own);
+  auto result = own ? sync_own_ledger(args, upstream, publishes) : JsonObject{};
   if (!publishes) {
-    approvals::Exchange{".", args.settings.environment, remote}.fetch(target_branch_of(args));
-    const auto key = others_key();
-    if (!key && !own) reject_unpinned(args);
-    if (key) result = object_of({{"witnessed", witness_remote(args, *key)}}, std::move(result));
+    upstream.fetch(upstream.open_exchange());
+    const auto key = upstream.target().ledger_key();
+    if (!key && !own) upstream.reject_unpinned();
+    if (key && landing::is_of_another_ledger(key, own))
+      result = object_of({{"witnessed", witness_remote(args, upstream, *key)}}, std::move(result));
   }
-  if (args.has("--json"))
-    print_json(
-        object_of({{"remote", workers::without_credentials(remote.name())}}, std::move(result)));
+  if (args.has("--json")) print_json(object_of({{"remote", upstream.name()}}, std::move(result)));
   return exit_status::success;
 }
 
@@ -89,10 +84,9 @@ Subcommand subcommands::sync() {
       .summary = "Exchange proposals, ballots and proofs through a git remote",
       .details =
           "On the ledger's machine, it casts the ballots that reviewers have pushed, records "
-          "merged pull requests as landed, and "
-          "publishes the repository's open proposals, proofs and a checkpoint under "
-          "refs/meshledger/. It publishes no text and no local path. In any other clone it "
-          "fetches those, and exits 1 if the ledger's history has been rewritten.",
+          "merged pull requests as landed, and publishes the repository's open proposals, proofs "
+          "and a checkpoint under refs/meshledger/. It publishes no text and no local path. In any "
+          "other clone it fetches those, and exits 1 if the ledger's history has been rewritten.",
       .examples = {"meshledger sync"},
       .parameters = {{.name = "REMOTE",
                       .help = "A remote's name or URL. By default where the target is pulled from"},

@@ -5,7 +5,6 @@
 #include "cli/output/console.hpp"
 #include "cli/output/style.hpp"
 #include "landing/remote/merges.hpp"
-#include "landing/remote/pinned_key.hpp"
 #include "landing/results.hpp"
 #include "mcp/changes/voting.hpp"
 #include "mesh/core/scope.hpp"
@@ -41,35 +40,36 @@ std::optional<Refusal> cast_and_tell(const CliArguments& args, Workspace& worksp
   return std::nullopt;
 }
 
-void tell_of_publication(const CliArguments& args, const SyncReport& report) {
-  const auto& [end, proposals, withheld] = report.publication;
+void tell_of_publication(const CliArguments& args, const Upstream& upstream,
+                         const approvals::Publication& publication) {
+  const auto& [end, proposals, withheld] = publication;
   for (const auto& [council, reason] : withheld) {
     warn(fmt::format("council {} is not published, because {}", short_form(council.str()),
                      workers::without_credentials(reason)));
   }
-  if (!proposals.empty() && !pinned_key_of(args)) {
+  if (!proposals.empty() && !upstream.target().ledger_key()) {
     warn(
         "other clones will not believe this ledger until the policy on the remote has the output "
         "of `meshledger key` as its ledger_key");
   }
-  tell_lines(args,
-             fmt::format("Published to {}: {}, the proofs, and a checkpoint of {}.", report.remote,
-                         counted(proposals.size(), "open proposal"), counted(end.index, "event")));
+  tell_lines(
+      args, fmt::format("Published to {}: {}, the proofs, and a checkpoint of {}.", upstream.name(),
+                        counted(proposals.size(), "open proposal"), counted(end.index, "event")));
 }
 
 }  // namespace
 
-SyncReport sync_ledger(const CliArguments& args, Workspace& workspace, const git::Remote& remote) {
+SyncReport sync_ledger(const CliArguments& args, Workspace& workspace, Upstream& upstream) {
   const auto repository = repository_around(workspace);
-  const approvals::Exchange exchange{".", args.settings.environment, remote};
-  exchange.fetch(target_branch_of(args));
-  if (landing::pins_another_ledger(workspace.log(), ".", args.settings.environment)) {
+  const auto exchange = upstream.open_exchange();
+  upstream.fetch(exchange);
+  if (upstream.target().shuts_out(workspace.log(), args.settings.environment)) {
     throw CommandRefused{
         "nothing was published, because the policy's ledger_key is that of another ledger, and "
         "other clones believe only that one"};
   }
 
-  SyncReport report{.remote = workers::without_credentials(remote.name())};
+  SyncReport report;
   workspace.executor().catch_up();
   report.ballots = approvals::BallotIntake::of(
       workspace.log(), exchange,
@@ -78,7 +78,7 @@ SyncReport sync_ledger(const CliArguments& args, Workspace& workspace, const git
   report.landings = follow_pull_requests(args, workspace);
   report.publication = publish(workspace.log(), args.settings.keys(), repository, exchange,
                                report.ballots.all_refs());
-  tell_of_publication(args, report);
+  tell_of_publication(args, upstream, report.publication);
   return report;
 }
 
@@ -106,7 +106,9 @@ void sync_before_landing(const CliArguments& args, Workspace& workspace) try {
                  mesh::repository_of(present, terms) == workspace.repository();
         });
   };
-  if (takes_pushed_ballots()) sync_ledger(args, workspace, remote_in(args));
+  if (!takes_pushed_ballots()) return;
+  Upstream upstream{args};
+  sync_ledger(args, workspace, upstream);
 } catch (const std::runtime_error& failure) {
   warn("ballots that were pushed may be missing: " + workers::without_credentials(failure.what()));
 }

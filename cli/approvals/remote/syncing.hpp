@@ -2,14 +2,13 @@
 
 #include "approvals/sync/ballot_intake.hpp"
 #include "approvals/sync/publication.hpp"
-#include "cli/approvals/remote/remote_ledger.hpp"
+#include "cli/approvals/remote/upstream.hpp"
 #include "cli/workspace.hpp"
 
 namespace meshledger::cli {
 
 /// What a sync of this machine's ledger did.
 struct SyncReport {
-  std::string remote;
   approvals::BallotIntake ballots{};
   /// Those whose pull requests it found to be merged or closed.
   std::vector<LandingId> landings{};
@@ -19,7 +18,7 @@ struct SyncReport {
 /// Fetches, casts the ballots that reviewers have pushed, records merges, and publishes the
 /// repository's evidence. It tells of each step as it goes. A ballot that it refuses is deleted
 /// from the remote. Throws CommandRefused if the policy pins another ledger.
-SyncReport sync_ledger(const CliArguments& args, Workspace& workspace, const git::Remote& remote);
+SyncReport sync_ledger(const CliArguments& args, Workspace& workspace, Upstream& upstream);
 
 /// Records the pull requests that have been merged or closed, and tells of each.
 std::vector<LandingId> follow_pull_requests(const CliArguments& args, Workspace& workspace);

@@ -129,6 +129,18 @@ test("no message, prompt, output or local path is published", async (t) => {
   for (const kind of ["CouncilOpened", "BallotCast", "TestsRan", "LandingMoved"])
     assert.ok(all.includes(kind), kind);
   assert.doesNotMatch(all + events.join(), /private|meshledger-test-/);
+
+  // A proof may hold the hash of any event, which must not confirm a guessed path.
+  const withPaths = team
+    .text(["export"])
+    .split("\n")
+    .filter((line) => line.includes(team.path));
+  for (const kind of ["LandingQueued", "AttemptQueued", "RepositoryNoted"])
+    assert.ok(
+      withPaths.some((line) => line.includes(kind)),
+      kind,
+    );
+  for (const line of withPaths) assert.match(line, /"salt":"\w{64}"/);
 });
 
 test("a gate in a clone asks for the tests, and goes by the latest council", (t) => {
@@ -187,6 +199,8 @@ test("what keeps a clone from voting is named", (t) => {
   const { lead } = team;
   assert.match(lead.run(["sync"]).stderr, /has published nothing here yet/);
   assert.match(lead.failure(1, ["approve"]), /nothing waits for your vote/);
+  assert.deepEqual(lead.pending("--as", "lead"), []);
+  assert.match(lead.failure(1, ["pending", "--as", "laed"]), /laed is not among the approvers/);
   const { council } = team.proposeBranch("a");
   assert.match(lead.text(["sync"]), /^Witnessed a checkpoint.*1 open\sproposal/s);
   assert.match(lead.failure(1, ["approve", "0badc0de"]), /no open proposal 0badc0de/);

@@ -62,6 +62,45 @@ test("under a policy that takes only the approved commits, a squash onto a moved
   home.assertAudited(start);
 });
 
+test("a landing waits for the council that `propose` has opened, and its ballots still count", async (t) => {
+  const home = new LandingHome(t);
+  home.setPolicy(["ada", "bob"], "needed: 2");
+  const start = home.tip();
+  home.branch("mine", { "src/a": "a\n" }, { "src/b": "b\n" });
+  const council = home.json(["propose", "mine", "--json"]).message_id;
+  home.vote("approve", council, "ada");
+  home.commit({ "src/meanwhile": "more\n" });
+  const landing = home.start(["land", "mine"]);
+  await until(() => home.events("LandingMoved").some((move) => move.stage === "awaiting_approval"));
+  assert.deepEqual([home.pending("ada").length, await home.councilFor("bob")], [0, council]);
+  home.vote("approve", council, "bob");
+  assert.match(await landing.ended, /^0 /);
+  assert.equal(home.events("CouncilOpened").length, 1);
+  home.assertAudited(start);
+});
+
+test("a landing opens its own council, if the open one could not satisfy the policy", async (t) => {
+  const home = new LandingHome(t);
+  home.setPolicy(["ada", "bob"], "needed: 2");
+  const terms = {
+    fleet_id: "f",
+    proposer: "operator",
+    subject: "Ship",
+    voters: ["ada", "bob"],
+    quorum: 2,
+    require_authenticated: true,
+    base: "main",
+  };
+  const flaws = [{ quorum: 1 }, { weights: { ada: 2 } }, { proposer: "ada" }];
+  for (const [index, flaw] of flaws.entries()) {
+    const commit = home.branch(`b${index}`, { [`src/${index}`]: "a\n" });
+    const { message_id } = home.call("open_ratification", { ...terms, commit, ...flaw });
+    const { landings } = home.call("land", { what: [commit], wait_ms: 50000 });
+    assert.match(landings[0].council_id, /^[\w-]{36}$/);
+    assert.notEqual(landings[0].council_id, message_id);
+  }
+});
+
 test("a decline with a note becomes a revision, whose commit needs an approval of its own", async (t) => {
   const home = new LandingHome(t);
   home.setPolicy(["ada", "bob"]);
