@@ -123,13 +123,18 @@ async function samplePullRequests(t, samples) {
 }
 
 function sampleSyncing(t, samples) {
-  const team = new TeamHome(t);
-  team.proposeBranch("voted");
+  const team = new TeamHome(t, 'paths: [{match: "src/**", required: [lead]}]');
+  const { council } = team.proposeBranch("voted");
   team.lead.vote("approve");
   team.lead.plant(`${team.refs}/ballots/junk`, { junk: "" });
   team.branch("open", { "src/open": "open\n" });
   team.text(["propose", "open"]);
   for (const home of [team, team.lead]) runner(home, samples)("sync --json");
+
+  const run = runner(team, samples);
+  run("gate --json", ["--commit", "voted"]);
+  team.text(["prove", council, "-o", "../proof"]);
+  run("check-proof --json", ["../proof", "--key", team.ledgerKey]);
 }
 
 async function sampleDailyWork(t, samples) {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { frozen, losses } from "../support/frozen.mjs";
@@ -145,6 +145,8 @@ test("the arguments with which an earlier release starts this one keep their mea
 
   home.text(args("steward"));
   assert.ok(existsSync(`${ledger}/steward.lock`));
+  mkdirSync(`${ledger}/landings`);
+  home.text(args("ballot-fetcher"));
   assert.match(home.failure(2, args("delegate")), /there is no such delegation/);
   assert.match(home.failure(2, args("lander")), /there is no such landing/);
   for (const name of ["supervise", "mcp"])
