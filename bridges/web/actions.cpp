@@ -5,7 +5,7 @@
 #include <deque>
 #include <memory>
 
-#include "bridges/web/offers.hpp"
+#include "bridges/web/views/offers.hpp"
 #include "mcp/input/validation.hpp"
 #include "mcp/tools/catalog.hpp"
 #include "mesh/core/scope.hpp"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "bridges/web/views.hpp"
+#include "bridges/web/views/views.hpp"
 
 namespace meshledger::web {
 

@@ -76,18 +76,20 @@ class ToolExecutor {
 
   void dispatch(Request& request);
   Outcome<Call> open_call(Request& request, const eventlog::Snapshot& log);
-  void serve(Request& request, const Command& command);
   void serve(Request& request, const Query& query);
   void serve(Request& request, const Job& job);
   void serve(Request& request, const Advice& advice);
   Job::Work counted_pass(const Job& job, const mesh::Scope& scope, const Request& request);
   void start_job(const Request& request, const Job::Work& work);
+  void deliver(Request& request, Result result);
+
+  // The rest are in shared_commit.cpp.
+  void serve(Request& request, const Command& command);
   void decide(Uncommitted& entry, eventlog::Batch& batch);
   void decide_again(eventlog::Batch& batch);
   Result execute(Uncommitted& entry, Call& call, eventlog::Batch& batch);
   void sign_mail(eventlog::Batch& batch);
   void commit(eventlog::Batch& batch);
-  void deliver(Request& request, Result result);
   void abandon_batch(const Refusal& failure);
 
   Services services_;

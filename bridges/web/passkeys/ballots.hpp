@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bridges/web/views.hpp"
+#include "bridges/web/views/views.hpp"
 #include "mcp/executor/tool_executor.hpp"
 
 /// Voting on the page. The passkey's signature is all that a ballot rests on, so these ask for no

@@ -1,4 +1,4 @@
-// What the views of bridges/web/views.hpp hold. Times are epoch milliseconds.
+// What the views of bridges/web/views/views.hpp hold. Times are epoch milliseconds.
 
 type Child = Node | string | number | false | null | undefined | Child[];
 type Params = Record<string, string | number | null | undefined>;

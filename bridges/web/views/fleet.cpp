@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <set>
 
-#include "bridges/web/views.hpp"
-#include "bridges/web/work.hpp"
+#include "bridges/web/views/views.hpp"
+#include "bridges/web/views/work.hpp"
 #include "inspect/views/addressees.hpp"
 #include "inspect/views/json_views.hpp"
 #include "inspect/views/mail.hpp"

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "bridges/web/views.hpp"
+#include "bridges/web/views/views.hpp"
 #include "mcp/status/alerts.hpp"
 #include "platform/formats/json/json.hpp"
 #include "schema/limits.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "bridges/web/views.hpp"
-#include "bridges/web/work.hpp"
+#include "bridges/web/views/views.hpp"
+#include "bridges/web/views/work.hpp"
 #include "inspect/views/runs/provider_wait.hpp"
 #include "inspect/views/runs/setbacks.hpp"
 #include "inspect/views/runs/status.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bridges/web/views.hpp"
+#include "bridges/web/views/views.hpp"
 #include "mesh/landing/landing.hpp"
 
 /// What several views show of a change's way to its target: tests, revisions, reviews and landings.

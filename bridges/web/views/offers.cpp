@@ -1,8 +1,8 @@
-#include "bridges/web/offers.hpp"
+#include "bridges/web/views/offers.hpp"
 
 #include <algorithm>
 
-#include "bridges/web/views.hpp"
+#include "bridges/web/views/views.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/landing/landing.hpp"
 #include "mesh/messages/people.hpp"

@@ -1,4 +1,4 @@
-#include "bridges/web/views.hpp"
+#include "bridges/web/views/views.hpp"
 #include "platform/formats/json/json.hpp"
 #include "platform/formats/terminal.hpp"
 

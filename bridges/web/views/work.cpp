@@ -1,4 +1,4 @@
-#include "bridges/web/work.hpp"
+#include "bridges/web/views/work.hpp"
 
 #include "inspect/views/test_views.hpp"
 #include "mesh/revisions/rules.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "bridges/web/views.hpp"
+#include "bridges/web/views/views.hpp"
 #include "inspect/views/excerpt.hpp"
 #include "mesh/core/aliases.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"

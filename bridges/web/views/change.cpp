@@ -1,4 +1,4 @@
-#include "bridges/web/views.hpp"
+#include "bridges/web/views/views.hpp"
 #include "mcp/changes/change_json.hpp"
 #include "workers/worker_settings.hpp"
 

@@ -1,5 +1,5 @@
-#include "bridges/web/views.hpp"
-#include "bridges/web/work.hpp"
+#include "bridges/web/views/views.hpp"
+#include "bridges/web/views/work.hpp"
 #include "inspect/views/agent_views.hpp"
 #include "mcp/status/fleet_status.hpp"
 #include "mesh/core/history.hpp"

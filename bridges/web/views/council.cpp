@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "approvals/proofs/evidence_views.hpp"
-#include "bridges/web/views.hpp"
-#include "bridges/web/work.hpp"
+#include "bridges/web/views/views.hpp"
+#include "bridges/web/views/work.hpp"
 #include "mesh/councils/seats.hpp"
 #include "mesh/runs/keys.hpp"
 #include "platform/crypto/passkey.hpp"

@@ -1,6 +1,6 @@
 #include "projections/queries/claims.hpp"
 
-#include "bridges/web/views.hpp"
+#include "bridges/web/views/views.hpp"
 #include "platform/formats/json/json.hpp"
 #include "schema/limits.hpp"
 

@@ -1,6 +1,6 @@
 #include "projections/queries/letters.hpp"
 
-#include "bridges/web/views.hpp"
+#include "bridges/web/views/views.hpp"
 #include "platform/formats/json/json.hpp"
 #include "schema/limits.hpp"
 
