@@ -5,30 +5,21 @@
 #include "cli/command_refused.hpp"
 #include "platform/formats/unicode.hpp"
 #include "settings/keys_folder.hpp"
+#include "settings/ledger_folder.hpp"
 #include "settings/settings.hpp"
 #include "settings/worker_variables.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
 
 namespace meshledger::cli {
-namespace {
-
-std::optional<Path> ledger_in(const Environment& environment) {
-  if (auto folder = settings::ledger.find(environment)) return folder;
-  if (auto file = settings::meshfleet_database.find(environment)) return file->concat(".ledger");
-  if (const auto data = environment.find("XDG_DATA_HOME"))
-    return environment.expand_home(*data) / "meshledger";
-  if (const auto home = environment.find("HOME")) return Path{*home} / ".local/share/meshledger";
-  return std::nullopt;
-}
-
-}  // namespace
 
 const Path& Settings::ledger() const {
   if (named_ledger) return *named_ledger;
   throw std::invalid_argument{"HOME is not set; name the ledger with --ledger or MESHLEDGER_DIR"};
 }
 
-std::optional<Path> Settings::usual_ledger() const { return ledger_in(environment.only({"HOME"})); }
+std::optional<Path> Settings::usual_ledger() const {
+  return settings::find_ledger_folder(environment.only({"HOME"}));
+}
 
 mcp::Keyring::Sources Settings::identity() const {
   if (token) return {.token = token};
@@ -76,7 +67,8 @@ Settings read_settings(const std::optional<std::string>& ledger) {
   std::error_code gone;
   environment.set("PWD", std::filesystem::current_path(gone).string());
   return {.environment = environment,
-          .named_ledger = ledger ? environment.expand_home(*ledger) : ledger_in(environment),
+          .named_ledger =
+              ledger ? environment.expand_home(*ledger) : settings::find_ledger_folder(environment),
           .token = settings::token.find(environment),
           .program = std::filesystem::read_symlink("/proc/self/exe")};
 }

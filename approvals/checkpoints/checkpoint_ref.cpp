@@ -20,6 +20,7 @@ class ChainWriter {
       : signer_{signer}, store_{store}, key_{signer.verifier_key()} {}
 
   git::CommitId bring_up_to_date() {
+    signer_.require_no_fork();
     const auto ref = LedgerRefs::shared(key_.ledger()).checkpoints();
     const auto local = tip_in_log(ref);
     const auto mirror = LedgerRefs::fetched(key_.ledger()).checkpoints();

@@ -26,14 +26,6 @@ std::string conflict_between(const TreeHead& head, const eventlog::Snapshot& log
       "run `meshledger verify`"};
 }
 
-[[noreturn]] void reject_copy_of(const Path& original) {
-  throw CheckpointConflict{fmt::format(
-      "this is a copy of the ledger in {}, with events of its own, and one key signs only one "
-      "history. If it has taken that one's place, run `meshledger checkpoint --after-restore`. "
-      "To experiment with it, set MESHLEDGER_KEY_DIR to another folder",
-      original.string())};
-}
-
 }  // namespace
 
 CheckpointConflict::CheckpointConflict(const TreeHead& head, const eventlog::Snapshot& log,
@@ -51,9 +43,19 @@ CheckpointSigner::CheckpointSigner(const Path& keys, const eventlog::Log& log)
   if (!last_) file_.reject_as_damaged();
 }
 
+void CheckpointSigner::require_no_fork() const {
+  const TreeHead head{.end = snapshot_.end(), .root = snapshot_.root(snapshot_.end())};
+  const auto original = journal_.original_without(head, log_);
+  if (!original) return;
+  throw CheckpointConflict{fmt::format(
+      "this is a copy of the ledger in {}, with events of its own, and one key signs only one "
+      "history. If it has taken that one's place, run `meshledger checkpoint --after-restore`. "
+      "To experiment with it, set MESHLEDGER_KEY_DIR to another folder",
+      original->string())};
+}
+
 std::string CheckpointSigner::sign() {
-  const TreeHead whole{.end = snapshot_.end(), .root = snapshot_.root(snapshot_.end())};
-  if (const auto original = journal_.original_without(whole, log_)) reject_copy_of(*original);
+  require_no_fork();
   return sign_as_original();
 }
 

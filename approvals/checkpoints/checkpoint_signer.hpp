@@ -31,9 +31,11 @@ class CheckpointSigner {
   const std::optional<Checkpoint>& last() const { return last_; }
   const CheckpointJournal& journal() const { return journal_; }
 
-  /// Signs a checkpoint of all of `log()`. Throws CheckpointConflict if the log contradicts the
-  /// last checkpoint, or is a copy that was written to, so that a key never signs two histories
-  /// unasked. It does not check the events against their hashes, which is the verifier's job.
+  /// Throws CheckpointConflict if the log is a copy of another, and has been written to.
+  void require_no_fork() const;
+  /// Signs a checkpoint of all of `log()`. Throws CheckpointConflict for such a fork, or if the log
+  /// contradicts the last checkpoint, so that a key never signs two histories unasked. It does not
+  /// check the events against their hashes, which is the verifier's job.
   std::string sign();
   /// The note of a head in the journal. Throws unless the last checkpoint extends it.
   std::string sign_again(const TreeHead& head) const;

@@ -8,6 +8,7 @@
 #include "approvals/sync/refs.hpp"
 #include "platform/git/repository.hpp"
 #include "settings/keys_folder.hpp"
+#include "settings/ledger_folder.hpp"
 #include "settings/ledger_key.hpp"
 
 namespace meshledger::approvals {
@@ -19,6 +20,9 @@ class CheckpointFinder {
       : log_{log}, environment_{environment}, ledger_{ledger_id_of(log)} {}
 
   KnownCheckpoints find(const std::vector<Path>& checkouts) && {
+    std::error_code absent;
+    known_.is_in_use = equivalent(
+        log_.folder(), settings::find_ledger_folder(environment_).value_or(Path{}), absent);
     if (const auto keys = settings::find_keys_folder(environment_))
       look(*keys, [&] { look_in_keys(*keys); });
     std::set<Path> git_folders;
@@ -44,7 +48,7 @@ class CheckpointFinder {
 
   void look_in_keys(const Path& keys) {
     const CheckpointJournal journal{keys, ledger_};
-    known_.is_copy = journal.is_copy(log_);
+    known_.is_copy = !known_.is_in_use && journal.is_copy(log_);
     abandoned_ = journal.abandoned().all();
     add({.path = keys, .heads = journal.heads().all()});
 

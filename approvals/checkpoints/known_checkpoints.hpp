@@ -32,6 +32,8 @@ struct KnownCheckpoints {
   std::optional<PublicKey> key{};
   /// The log is a backup or an export, which may honestly lack the original's later events.
   bool is_copy = false;
+  /// The log is the one that every command uses, which nothing excuses as a copy.
+  bool is_in_use = false;
 
   /// Looks in the folder of keys, and in the repositories that those folders lie in. It changes
   /// nothing, and waits for no lock.

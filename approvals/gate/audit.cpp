@@ -63,6 +63,17 @@ class Auditor {
     return decisions;
   }
 
+  GateDecisions judge_all_now() const {
+    const auto end = count_under_policy();
+    GateDecisions decisions;
+    for (std::size_t first = 0; first < end; first += decisions.back().commits.size()) {
+      const Gate gate{commits_, evidence_source_, policies_.at(first + 1).file};
+      auto& decision = decisions.emplace_back(gate.judge_arrived(part(first, end), end - first));
+      if (!decision.rejection) check_other_versions(decision, first, evidence_source_);
+    }
+    return decisions;
+  }
+
   GateDecisions judge_commit(const git::CommitId& commit) const {
     const auto has_it = [&](const git::Commit& each) {
       return commits_.descends_from(each.id, commit);
@@ -247,13 +258,9 @@ GateDecisions audit(const AuditScope& scope, const git::Commits& commits,
       .judge_period(scope.from, scope.to, progress);
 }
 
-GateDecisions audit_since_policy(const git::CommitId& tip, const git::Commits& commits,
+GateDecisions judge_since_policy(const git::CommitId& tip, const git::Commits& commits,
                                  const EvidenceSource& evidence_source, const PolicyFile& policy) {
-  auto decisions =
-      audit({.revision = tip, .from = Time::min(), .to = Time::max(), .follows_policy = true},
-            commits, evidence_source, policy, [](auto /*done*/, auto /*total*/) {});
-  std::erase_if(decisions, [](const GateDecision& each) { return each.is_before_policy; });
-  return decisions;
+  return Auditor{tip, commits, evidence_source, policy, true}.judge_all_now();
 }
 
 GateDecisions audit_commit(const git::CommitId& commit, const std::string& branch,

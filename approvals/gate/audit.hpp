@@ -23,8 +23,9 @@ GateDecisions audit(const AuditScope& scope, const git::Commits& commits,
                     const EvidenceSource& evidence_source, const PolicyFile& policy,
                     const Progress& progress);
 
-/// Judges the first-parent commits that came after the first policy, each by its parent's.
-GateDecisions audit_since_policy(const git::CommitId& tip, const git::Commits& commits,
+/// Judges the first-parent commits that came after the first policy, each by its parent's policy.
+/// Unlike an audit it goes by today's evidence, so a later council or test run counts.
+GateDecisions judge_since_policy(const git::CommitId& tip, const git::Commits& commits,
                                  const EvidenceSource& evidence_source, const PolicyFile& policy);
 
 /// Judges one commit by the policy that the branch had when the commit arrived. For one of the

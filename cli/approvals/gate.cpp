@@ -64,7 +64,7 @@ struct Candidate {
     auto trusting = policy;
     trusting.own_key = own_key;
     if (follows_policy)
-      return approvals::audit_since_policy(tip_id, commits, evidence_source, trusting);
+      return approvals::judge_since_policy(tip_id, commits, evidence_source, trusting);
     return approvals::Gate{commits, evidence_source, trusting}.judge_range(tip_id, base_id);
   }
 };

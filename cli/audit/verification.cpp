@@ -79,13 +79,11 @@ inspect::Report verify_events(const inspect::Source& source, const Path& folder,
 int run_verification(const Settings& settings, Verification verification) {
   verification.verify_options.find_checkpoints = [&](const eventlog::Log& log) {
     auto known = landing::known_checkpoints(log, settings.environment, ".");
-    const auto is_ledger_of = [&log](const Settings& each) {
-      std::error_code absent;
-      return equivalent(log.folder(), each.named_ledger.value_or(Path{}), absent);
-    };
-    // Nothing excuses the ledger that every command uses unless it is told of another.
-    known.is_copy =
-        !is_ledger_of(read_settings(std::nullopt)) && (known.is_copy || !is_ledger_of(settings));
+    // What a path names is a copy, unless that is the command's own ledger.
+    std::error_code absent;
+    if (!known.is_in_use &&
+        !equivalent(log.folder(), settings.named_ledger.value_or(Path{}), absent))
+      known.is_copy = true;
     return known;
   };
   if (!verification.wants_json) verification.verify_options.most_kept = findings_in_text;

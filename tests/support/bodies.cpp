@@ -446,7 +446,7 @@ Event event_with(Body body) {
           .actor = Actor::the_operator(),
           .original_time = from_milliseconds(4),
           .body = std::move(body),
-          .salt = Salt::random()};
+          .salt = Salt{{7}}};
 }
 
 }  // namespace meshledger::testing

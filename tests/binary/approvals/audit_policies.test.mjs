@@ -85,7 +85,7 @@ test("a person changes keys in two steps, each of which `propose` can get approv
   assert.deepEqual(home.verdicts(), ["lead", "lead", "lead"]);
 });
 
-test("the gate on a local main branch accepts what the audit does, and no more", (t) => {
+test("the gate on a local main branch judges each commit by the policy of its time", (t) => {
   const home = new Team(t);
   home.commit("early");
   home.approveAs("reviewer");
@@ -94,7 +94,11 @@ test("the gate on a local main branch accepts what the audit does, and no more",
   home.commit("later");
   home.approveAs("newcomer");
   assert.equal(home.text(["gate"]).match(/^APPROVED/gm).length, 3);
-  assert.match(home.failure(1, ["gate", "--policy", policyPath]), /^UNAPPROVED +\w+ +early/m);
+  assert.match(home.failure(1, ["gate", "--policy", policyPath]), /^UNAPPROVED +\w+ +Write early/m);
+
+  const later = home.propose({ voters: ["newcomer"] });
+  home.text(["decline", later, "--as", "newcomer", ...unlock(home)]);
+  assert.match(home.failure(1, ["gate"]), /^UNAPPROVED +\w+ +Write later/m);
 
   home.list("reviewer");
   home.approveAs("reviewer");

@@ -65,18 +65,19 @@ test("under a policy that takes only the approved commits, a squash onto a moved
 test("a landing waits for the council that `propose` has opened, and its ballots still count", async (t) => {
   const home = new LandingHome(t);
   home.setPolicy(["ada", "bob"], "needed: 2");
-  const start = home.tip();
   home.branch("mine", { "src/a": "a\n" }, { "src/b": "b\n" });
   const council = home.json(["propose", "mine", "--json"]).message_id;
   home.vote("approve", council, "ada");
   home.commit({ "src/meanwhile": "more\n" });
+  const moved = home.tip();
   const landing = home.start(["land", "mine"]);
   await until(() => home.events("LandingMoved").some((move) => move.stage === "awaiting_approval"));
   assert.deepEqual([home.pending("ada").length, await home.councilFor("bob")], [0, council]);
   home.vote("approve", council, "bob");
   assert.match(await landing.ended, /^0 /);
   assert.equal(home.events("CouncilOpened").length, 1);
-  home.assertAudited(start);
+  home.text(["gate", "--commit", "main", "--base", moved]);
+  home.assertClean();
 });
 
 test("a landing opens its own council, if the open one could not satisfy the policy", async (t) => {
