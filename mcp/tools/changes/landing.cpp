@@ -38,39 +38,44 @@ std::optional<mesh::Landing> arrival_of(const landing::Source& source,
   return latest && latest->stage() == LandingStage::landed ? latest : std::nullopt;
 }
 
-std::vector<git::CommitId> results_of(const landing::Revision& revision, const Services& services) {
+std::set<git::CommitId> results_of(const landing::Revision& revision, const Services& services) {
   const auto repository = services.repository().value_or(Repository{});
   const auto snapshot = services.log.read();
   const mesh::Present present{snapshot};
   const auto sources =
       landing::sources_named(revision, present, services.address_book(present, {}), repository);
-  std::vector<git::CommitId> results;
+  std::set<git::CommitId> results;
   if (!sources) return results;
   for (const auto& source : *sources) {
     // What a pull request has brought is in the remote's target, and need not be in the local one.
     if (const auto arrival = arrival_of(source, present);
         arrival && !arrival->terms.opens_pull_request)
-      results.push_back(arrival->state.result.value_or(""));
+      results.insert(arrival->state.result.value_or(""));
   }
   return results;
 }
 
 LandingSite site_of(const Services& services, const Arguments& args) {
   const auto& environment = services.worker_settings.environment;
-  LandingSite site{.directory = landing::lasting_checkout_of(services.directory),
-                   .target = workers::target_of(services.directory, environment),
-                   .revisions = {},
-                   .lost = {}};
   const git::Refs refs{services.directory, environment};
-  const git::Git git{site.directory, environment, run_to_end};
+  std::vector<landing::Revision> revisions;
+  std::set<git::CommitId> results;
   for (auto& word : args.list<std::string>("what")) {
-    const auto& revision =
-        site.revisions.emplace_back(landing::Revision::of(refs, std::move(word)));
-    for (auto& result : results_of(revision, services)) {
-      if (!git::descends_from(git, site.target.tip, result)) site.lost.insert(std::move(result));
-    }
+    revisions.push_back(landing::Revision::of(refs, std::move(word)));
+    results.merge(results_of(revisions.back(), services));
   }
-  return site;
+
+  // The tip is read after the log. Otherwise what landed in between would seem to be lost.
+  auto target = workers::target_of(services.directory, environment);
+  auto directory = landing::lasting_checkout_of(services.directory);
+  const git::Git git{directory, environment, run_to_end};
+  std::erase_if(results, [&](const git::CommitId& result) {
+    return git::descends_from(git, target.tip, result);
+  });
+  return {.directory = std::move(directory),
+          .target = std::move(target),
+          .revisions = std::move(revisions),
+          .lost = std::move(results)};
 }
 
 /// Asking again for what has landed is no fault, as long as "landed" is a true and whole answer.

@@ -6,6 +6,7 @@ import { test } from "node:test";
 
 import { until } from "../support/home.mjs";
 import { LandingHome } from "../support/landing_home.mjs";
+import { awaitFile } from "../support/worker_home.mjs";
 
 const queue = (home, what) => home.call("land", { what: [what], wait_ms: 50000 }).landings[0];
 
@@ -77,6 +78,27 @@ test("work that the target has lost is not said to have landed, and its commit l
   assert.match(home.failure(1, ["land", fleet_id]), /main no longer has/);
   home.land(0, home.failure(1, ["land", agent_id]).match(/`meshledger land (\w+)`/)[1]);
   assert.equal(home.onMain("src/a"), "a");
+});
+
+test("work that lands while it is asked for again is not taken for lost", async (t) => {
+  const home = new LandingHome(t);
+  home.setPolicy(["ada"]);
+  const { landing_id, council_id } = queue(home, home.branch("mine", { "src/a": "a\n" }));
+  // This git holds back the first answer that has the target's old tip.
+  home.script(
+    "slow/git",
+    `set -o pipefail; ${home.shell("command -v git").trim()} "$@" | tee ~/answer; status=$?
+    if grep -q ${home.tip()} ~/answer && mkdir ~/held 2> /dev/null; then ${awaitFile("go")} fi
+    exit $status`,
+  );
+  const env = { ...home.env, PATH: `${home.path}/slow:${home.env.PATH}` };
+  const again = home.runAsync(["land", "mine", "--json"], { env });
+  await until(() => home.has("held"));
+  home.vote("approve", council_id, "ada");
+  await until(() => home.events("LandingMoved").at(-1).stage === "landed");
+  home.write("go");
+  const [landing] = JSON.parse((await again).stdout).landings;
+  assert.deepEqual([landing.landing_id, landing.status], [landing_id, "landed"]);
 });
 
 test("a change that would leave the project's file or the policy unusable is refused", (t) => {
