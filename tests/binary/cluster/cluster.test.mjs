@@ -57,10 +57,9 @@ test("the manual's commands make a cluster", async (t) => {
 });
 
 test("making a cluster waits for a server that is still starting, and not for ever", async (t) => {
-  const { hosts, nats } = await hostsAndServers(t, 1, { servers: 3 });
-  const late = nats.servers.find(({ log }) => !log.includes("Self is new"));
-  const create = ["cluster", "create", "--url", nats.servers.find((each) => each !== late).url];
-  await late.kill("SIGTERM");
+  const { hosts, nats } = await hostsAndServers(t, 1, { servers: 3, started: 2 });
+  const [early, , late] = nats.servers;
+  const create = ["cluster", "create", "--url", early.url];
   const refusal = hosts[0].failure(2, [...create, "--timeout-ms", "1000"]);
   assert.match(refusal, /start all its servers, or ask for fewer with --replicas/);
 

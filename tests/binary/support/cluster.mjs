@@ -34,9 +34,9 @@ export class ClusterHost extends WorkerHome {
 }
 
 /** `count` hosts, which are not bound yet, and their servers, which end after them. */
-export async function hostsAndServers(t, count, { servers = 1, settings, env } = {}) {
+export async function hostsAndServers(t, count, { servers = 1, settings, started, env } = {}) {
   const hosts = Array.from({ length: count }, () => new ClusterHost(t, env));
-  const nats = await Nats.start(servers, settings);
+  const nats = await Nats.start(servers, settings, started);
   t.after(() => nats.end());
   return { hosts, nats };
 }

@@ -29,7 +29,7 @@ async function freePort() {
 
 class Server {
   constructor(name, folder, port) {
-    Object.assign(this, { name, port, url: `nats://127.0.0.1:${port}` });
+    Object.assign(this, { name, port, log: "", url: `nats://127.0.0.1:${port}` });
     this.store = join(folder, name);
     this.config = join(folder, `${name}.conf`);
   }
@@ -58,14 +58,17 @@ class Server {
   }
 
   kill(signal = "SIGKILL") {
-    this.child.kill(signal);
+    this.child?.kill(signal);
     return this.closed;
   }
 }
 
 export class Nats {
-  /** `settings` go into each server's configuration. Call `end` after all that uses them. */
-  static async start(count, settings = "") {
+  /**
+   * `settings` go into each server's configuration. Only the first `started` servers are started.
+   * Call `end` after all that uses them.
+   */
+  static async start(count, settings = "", started = count) {
     const nats = new Nats();
     nats.folder = mkdtempSync(join(tmpdir(), "meshledger-nats-"));
     const ports = new Set();
@@ -78,7 +81,7 @@ export class Nats {
       const own = `server_name: ${name}\nlisten: 127.0.0.1:${port}\njetstream { store_dir: "${store}" }`;
       writeFileSync(config, [own, count > 1 ? cluster : "", settings].join("\n"));
     }
-    await Promise.all(nats.servers.map((server) => server.start()));
+    await Promise.all(nats.servers.slice(0, started).map((server) => server.start()));
     if (count > 1) {
       const leader = () =>
         nats.servers.find(({ log }) => /Self is new .* metadata leader/.test(log));
