@@ -20,6 +20,10 @@ std::string conflict_between(const TreeHead& head, const eventlog::Snapshot& log
       head.end.index, which, conflict_advice);
 }
 
+TreeHead head_of(const eventlog::Snapshot& log) {
+  return {.end = log.end(), .root = log.root(log.end())};
+}
+
 [[noreturn]] void reject_hashes() {
   throw CheckpointConflict{
       "the log's hashes do not follow from the last checkpoint, so the log was damaged or edited; "
@@ -44,8 +48,7 @@ CheckpointSigner::CheckpointSigner(const Path& keys, const eventlog::Log& log)
 }
 
 void CheckpointSigner::require_no_fork() const {
-  const TreeHead head{.end = snapshot_.end(), .root = snapshot_.root(snapshot_.end())};
-  const auto original = journal_.original_without(head, log_);
+  const auto original = journal_.original_without(head_of(snapshot_), log_);
   if (!original) return;
   throw CheckpointConflict{fmt::format(
       "this is a copy of the ledger in {}, with events of its own, and one key signs only one "
@@ -80,8 +83,9 @@ TreeHead CheckpointSigner::checked_head() const {
     throw CheckpointConflict{last_->head(), snapshot_, "the last checkpoint"};
   auto tree = snapshot_.frontier(last_ ? last_->end : Position{});
   tree.grow(snapshot_.end().index, snapshot_.subtrees());
-  if (tree.root() != snapshot_.root(snapshot_.end())) reject_hashes();
-  return {.end = snapshot_.end(), .root = tree.root()};
+  const auto head = head_of(snapshot_);
+  if (tree.root() != head.root) reject_hashes();
+  return head;
 }
 
 std::string CheckpointSigner::sign_again(const TreeHead& head) const {
@@ -118,9 +122,7 @@ std::optional<RestoreNotice> CheckpointSigner::abandon_contradicted() const {
   if (lost.empty()) return std::nullopt;
 
   const RestoreNotice notice{
-      .time = log_.now(),
-      .abandoned = *lost.rbegin(),
-      .resumed = {.end = snapshot_.end(), .root = snapshot_.root(snapshot_.end())}};
+      .time = log_.now(), .abandoned = *lost.rbegin(), .resumed = head_of(snapshot_)};
   journal_.add_restore(notice.signed_with(file_.key()));
   journal_.abandoned().replace(contradicted);
   return notice;

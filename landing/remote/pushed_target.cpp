@@ -51,17 +51,12 @@ bool PushedTarget::shuts_out(const eventlog::Log& log, const Environment& enviro
   const auto ledger = mesh::History{log.read()}.ledger();
   const auto pinned = ledger_key();
   if (!pinned) return false;
-  if (is_of_another_ledger(pinned, ledger)) return true;
+  if (pinned->ledger() != ledger) return true;
   const auto own = settings::find_ledger_key(settings::keys_folder(environment), ledger);
   if (own && own->public_key() == pinned->key) return false;
   throw std::runtime_error{
       "this machine does not have the key that the policy gives as its ledger_key; sync on the "
       "machine that has it, or copy that machine's folder of keys"};
-}
-
-bool is_of_another_ledger(const std::optional<approvals::VerifierKey>& key,
-                          const std::optional<LedgerId>& own) {
-  return key && key->ledger() != own;
 }
 
 }  // namespace meshledger::landing

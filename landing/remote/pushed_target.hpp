@@ -27,8 +27,4 @@ struct PushedTarget {
   bool shuts_out(const eventlog::Log& log, const Environment& environment) const;
 };
 
-/// Whether there is a key, and it is not of the ledger `own`.
-bool is_of_another_ledger(const std::optional<approvals::VerifierKey>& key,
-                          const std::optional<LedgerId>& own);
-
 }  // namespace meshledger::landing

@@ -109,13 +109,6 @@ struct Audited : WorkLedger {
     decide_as_operator(mesh::ClaimTask{
         .task = TaskId{"task"}, .agent = AgentId{join("bob").id}, .lease = Duration{9}});
     call("report_task", {{"task_id", "task"}, {"agent_id", "bob"}, {"result", "r"}});
-    decide(mesh::OpenCouncil{.council = MessageId::fresh(),
-                             .fleet = FleetId{"f"},
-                             .proposer = AgentId{"a"},
-                             .subject = Text::salted("s"),
-                             .payload = Text::salted("p"),
-                             .quorum = 1,
-                             .change = Change{}});
     const AgentId remote{"remote"};
     decide(mesh::OpenCouncil{.council = MessageId::fresh(),
                              .fleet = FleetId{"f"},

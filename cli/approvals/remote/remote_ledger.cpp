@@ -23,10 +23,6 @@ bool has_remote(const CliArguments& args) {
          !ref_store_in(args).git()({"remote"}).empty();
 }
 
-bool speaks_for(const std::optional<LedgerId>& own, const std::optional<VerifierKey>& key) {
-  return own && !landing::is_of_another_ledger(key, own);
-}
-
 /// What was fetched earlier is checked like anything else, and CI may have fetched it by itself.
 void fetch_or_warn(const std::function<void()>& fetch) {
   try {
@@ -84,6 +80,10 @@ std::unique_ptr<RemoteLedger> RemoteLedger::of_target(const CliArguments& args) 
   Upstream upstream{args, std::move(target)};
   fetch_or_warn([&] { upstream.fetch(upstream.open_exchange()); });
   return open_fetched(args, upstream, own, upstream.target().ledger_key());
+}
+
+bool speaks_for(const std::optional<LedgerId>& own, const std::optional<VerifierKey>& key) {
+  return own && (!key || key->ledger() == *own);
 }
 
 std::optional<LedgerId> own_ledger_of(const CliArguments& args) {

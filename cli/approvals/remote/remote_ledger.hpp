@@ -41,5 +41,8 @@ class RemoteLedger {
 
 /// The id of this machine's ledger, if it has one.
 std::optional<LedgerId> own_ledger_of(const CliArguments& args);
+/// Whether that ledger is the repository's: it is there, and the pinned `key` is of no other.
+bool speaks_for(const std::optional<LedgerId>& own,
+                const std::optional<approvals::VerifierKey>& key);
 
 }  // namespace meshledger::cli

@@ -63,13 +63,13 @@ JsonObject sync_own_ledger(const CliArguments& args, Upstream& upstream, bool pu
 int run_sync(const CliArguments& args) {
   Upstream upstream{args};
   const auto own = own_ledger_of(args);
-  const bool publishes = own && !landing::is_of_another_ledger(upstream.target().ledger_key(), own);
+  const bool publishes = speaks_for(own, upstream.target().ledger_key());
   auto result = own ? sync_own_ledger(args, upstream, publishes) : JsonObject{};
   if (!publishes) {
     upstream.fetch(upstream.open_exchange());
     const auto key = upstream.target().ledger_key();
     if (!key && !own) upstream.reject_unpinned();
-    if (key && landing::is_of_another_ledger(key, own))
+    if (key && !speaks_for(own, key))
       result = object_of({{"witnessed", witness_remote(args, upstream, *key)}}, std::move(result));
   }
   if (args.has("--json")) print_json(object_of({{"remote", upstream.name()}}, std::move(result)));
