@@ -173,6 +173,14 @@ class StatusScreen {
   bool shows_all_;
 };
 
+void point_to_remote_ledger(const Style& style, const landing::PushedTarget& target) {
+  if (target.fault) warn(*target.fault);
+  if (!target.ledger_key()) return;
+  print(style.wrapped({"This repository's ledger is on another machine. To see what waits there "
+                       "for your vote:"}) +
+        style.command("pending", "  "));
+}
+
 int run_status(const CliArguments& args) {
   Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
   workspace.join_as_named();
@@ -183,11 +191,7 @@ int run_status(const CliArguments& args) {
   } else {
     const Style style{args.settings.environment, workspace.log().now()};
     print(StatusScreen{style, status, args.has("--all")}.text());
-    if (!own_ledger_of(args) && pushed_target_in(args).ledger_key()) {
-      print(style.wrapped({"This repository's ledger is on another machine. To see what waits "
-                           "there for your vote:"}) +
-            style.command("pending", "  "));
-    }
+    if (!own_ledger_of(args)) point_to_remote_ledger(style, pushed_target_in(args));
   }
   return exit_status::success;
 }

@@ -76,14 +76,22 @@ std::unique_ptr<RemoteLedger> RemoteLedger::of_target(const CliArguments& args) 
   if (!has_remote(args)) return nullptr;
   const auto own = own_ledger_of(args);
   auto target = pushed_target_in(args);
-  if (speaks_for(own, target.ledger_key())) return nullptr;
+  // The remote may have mended the mistake, in a policy that pins another ledger.
+  if (!target.fault && speaks_for(own, target.ledger_key())) return nullptr;
   Upstream upstream{args, std::move(target)};
   fetch_or_warn([&] { upstream.fetch(upstream.open_exchange()); });
+  report_policy_fault(upstream.target(), own);
   return open_fetched(args, upstream, own, upstream.target().ledger_key());
 }
 
 bool speaks_for(const std::optional<LedgerId>& own, const std::optional<VerifierKey>& key) {
   return own && (!key || key->ledger() == *own);
+}
+
+void report_policy_fault(const landing::PushedTarget& target, const std::optional<LedgerId>& own) {
+  if (!target.fault) return;
+  if (!own) throw std::invalid_argument{*target.fault};
+  warn(*target.fault);
 }
 
 std::optional<LedgerId> own_ledger_of(const CliArguments& args) {

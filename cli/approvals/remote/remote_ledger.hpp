@@ -44,5 +44,8 @@ std::optional<LedgerId> own_ledger_of(const CliArguments& args);
 /// Whether that ledger is the repository's: it is there, and the pinned `key` is of no other.
 bool speaks_for(const std::optional<LedgerId>& own,
                 const std::optional<approvals::VerifierKey>& key);
+/// A policy with a mistake pins no ledger. This throws if the machine has none of its `own` to go
+/// on with, and otherwise warns.
+void report_policy_fault(const landing::PushedTarget& target, const std::optional<LedgerId>& own);
 
 }  // namespace meshledger::cli

@@ -67,6 +67,7 @@ int run_sync(const CliArguments& args) {
   auto result = own ? sync_own_ledger(args, upstream, publishes) : JsonObject{};
   if (!publishes) {
     upstream.fetch(upstream.open_exchange());
+    report_policy_fault(upstream.target(), own);
     const auto key = upstream.target().ledger_key();
     if (!key && !own) upstream.reject_unpinned();
     if (key && !speaks_for(own, key))

@@ -47,7 +47,9 @@ void tell_of_publication(const CliArguments& args, const Upstream& upstream,
     warn(fmt::format("council {} is not published, because {}", short_form(council.str()),
                      workers::without_credentials(reason)));
   }
-  if (!proposals.empty() && !upstream.target().ledger_key()) {
+  if (const auto& fault = upstream.target().fault) {
+    warn(*fault);
+  } else if (!proposals.empty() && !upstream.target().ledger_key()) {
     warn(
         "other clones will not believe this ledger until the policy on the remote has the output "
         "of `meshledger key` as its ledger_key");

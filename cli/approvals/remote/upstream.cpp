@@ -1,7 +1,6 @@
 #include "cli/approvals/remote/upstream.hpp"
 
 #include "cli/approvals/evidence.hpp"
-#include "cli/output/console.hpp"
 #include "workers/secrets/secret_masker.hpp"
 
 namespace meshledger::cli {
@@ -31,7 +30,6 @@ approvals::Exchange Upstream::open_exchange() const {
 void Upstream::fetch(const approvals::Exchange& exchange) {
   exchange.fetch(target_.name());
   target_ = pushed_target_in(args_);
-  if (target_.fault) warn(*target_.fault);
 }
 
 void Upstream::reject_unpinned() const {
