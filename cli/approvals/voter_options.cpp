@@ -1,12 +1,31 @@
 #include "cli/approvals/voter_options.hpp"
 
+#include <fmt/ranges.h>
+
 #include "approvals/signers/key_file.hpp"
 #include "cli/approvals/keys/ssh_signing.hpp"
 #include "cli/command_refused.hpp"
 #include "mesh/approvers/rules.hpp"
 #include "mesh/councils/pins.hpp"
+#include "platform/crypto/passkey.hpp"
 
 namespace meshledger::cli {
+namespace {
+
+std::string advice_on_keys(const mesh::History& history) {
+  std::vector<AgentId> with_passkeys;
+  for (const auto& approver : mesh::approvers_in(history)) {
+    if (passkey::is_key(approver.key.view())) with_passkeys.push_back(approver.name);
+  }
+  if (with_passkeys.empty())
+    return "name your SSH key with --ssh-key, or run `meshledger approver add NAME`";
+  return fmt::format(
+      "to vote with the passkey of {}, open the page of `meshledger serve`. To vote with an SSH "
+      "key, name it with --ssh-key",
+      fmt::join(with_passkeys, " or "));
+}
+
+}  // namespace
 
 Parameter voter_parameter() {
   return {.name = "--as",
@@ -41,9 +60,7 @@ std::vector<ApproverEnrolled> voters_in(const CliArguments& args, const mesh::Hi
                     "policy with `presence: true` takes only security keys and passkeys",
                     ssh_key_in(args).label())};
   }
-  throw CommandRefused{
-      "no enrolled approver has a key on this machine; run `meshledger approver add NAME`, or name "
-      "your SSH key with --ssh-key. A passkey votes on the page of `meshledger serve`"};
+  throw CommandRefused{"no approver has a key on this machine; " + advice_on_keys(history)};
 }
 
 }  // namespace meshledger::cli

@@ -102,6 +102,7 @@ test("a note goes back to the worker of a change that was only proposed", async 
   const { home, tab, show } = await team(t);
   const { agent_id, worktree } = home.do(0, "echo round $round > src/a");
   await show(`#/council/${propose(home, worktree.branch)}`);
+  assert.match(home.failure(1, ["approve"]), /with the passkey of lead, open the page/);
   await click(tab, "Read the change, and vote");
   await press(tab, "Decline");
 
