@@ -4,8 +4,8 @@
 #include <set>
 
 #include "landing/codes.hpp"
-#include "mesh/approvers/rules.hpp"
 #include "mesh/councils/council.hpp"
+#include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/landing/landing.hpp"
 #include "mesh/messages/people.hpp"
@@ -31,6 +31,12 @@ bool is_failure(const TaskMoved& move) {
          move.failure != FailureKind::dependency_failed;
 }
 
+bool has_seat_of_person(const mesh::History& history, const CouncilOpened& terms) {
+  return std::ranges::any_of(terms.voters, [&](const Voter& voter) {
+    return mesh::is_seat_of_person(history, terms, voter.agent);
+  });
+}
+
 struct NewsFilter {
   mesh::History history;
 
@@ -38,8 +44,8 @@ struct NewsFilter {
     return mesh::is_to_person(history, sent) && !mesh::is_person(history, sent.sender);
   }
   bool operator()(const CouncilOpened& terms) const {
-    return std::ranges::any_of(
-        terms.voters, [this](const Voter& voter) { return mesh::is_person(history, voter.agent); });
+    return std::ranges::count(terms.voters, Actor::the_operator().id, &Voter::agent) > 0 ||
+           has_seat_of_person(history, terms);
   }
   bool operator()(const AttemptEnded& ending) const { return is_failure(ending); }
   bool operator()(const TaskMoved& move) const {
@@ -108,9 +114,7 @@ class NoticeWriter {
     if (!council || mesh::is_moot(present_, terms.council) ||
         council->tally(now_).status != CouncilStatus::open)
       return;
-    const bool needs_signer = std::ranges::any_of(terms.voters, [this](const Voter& voter) {
-      return mesh::approver_named(present_, voter.agent).has_value();
-    });
+    const bool needs_signer = has_seat_of_person(present_, terms);
     notices_.push_back(
         {.kind = Kind::approval,
          .title = "An approval is waiting",

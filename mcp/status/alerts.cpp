@@ -8,7 +8,6 @@
 #include "inspect/views/runs/provider_wait.hpp"
 #include "mcp/status/questions.hpp"
 #include "mcp/status/silence.hpp"
-#include "mesh/approvers/rules.hpp"
 #include "mesh/attempts/holds.hpp"
 #include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
@@ -39,9 +38,7 @@ std::vector<OpenVote> open_votes(sqlite::Database& database, const mesh::History
     OpenVote vote{.terms = history.known(keys::council(id), Reading::with_text),
                   .tally = council->tally(now)};
     for (const auto& [voter, weight] : vote.terms.voters) {
-      const auto approver = mesh::approver_named(history, voter);
-      if (approver && !approver->is_machine && !council->signers.contains(voter) &&
-          !mesh::has_lost_seat(history, id, voter))
+      if (!council->signers.contains(voter) && mesh::is_seat_of_person(history, vote.terms, voter))
         vote.people.push_back(voter);
     }
     if (vote.tally.status == CouncilStatus::open) votes.push_back(std::move(vote));

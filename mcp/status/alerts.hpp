@@ -55,7 +55,7 @@ struct OpenVote {
   /// With its subject.
   mesh::Fact<CouncilOpened> terms;
   mesh::Tally tally;
-  /// The enrolled people who have yet to sign a ballot.
+  /// The people who have yet to sign a ballot.
   std::vector<AgentId> people{};
 };
 

@@ -113,7 +113,7 @@ std::vector<Fact<CouncilOpened>> councils_awaiting(const Present& present, const
   auto open = present.all(keys::open_councils(), Reading::with_text);
   std::erase_if(open, [&](const CouncilOpened& terms) {
     if (std::ranges::count(terms.voters, voter, &Voter::agent) == 0 ||
-        is_moot(present, terms.council) || has_lost_seat(present, terms.council, voter))
+        is_moot(present, terms.council) || has_lost_seat(present, terms, voter))
       return true;
     const auto council = Council::load(present, terms.council);
     return !council || council->tally(now).status != CouncilStatus::open ||

@@ -15,6 +15,17 @@ Position naming_of_voters(const History& history, const MessageId& council) {
   return history.known(keys::council(council)).position;
 }
 
+/// Leaves out the keys that have been released.
+std::vector<ApproverEnrolled> usable_keys(const History& history, const CouncilOpened& terms,
+                                          const AgentId& voter) {
+  auto usable = keys_of_seat(history, terms, voter);
+  std::erase_if(usable, [&](const ApproverEnrolled& each) {
+    const auto holder = holder_of_key(history, each.key);
+    return !holder || holder->name != voter;
+  });
+  return usable;
+}
+
 }  // namespace
 
 std::optional<Fact<ApproverEnrolled>> holder_of_seat(const History& history,
@@ -60,9 +71,13 @@ std::vector<AgentId> machines_in(const History& history, const CouncilOpened& te
   return machines;
 }
 
-bool has_lost_seat(const History& history, const MessageId& council, const AgentId& voter) {
-  const auto approver = approver_named(history, voter);
-  return approver && check_seat_key(history, council, voter, approver->key);
+bool is_seat_of_person(const History& history, const CouncilOpened& terms, const AgentId& voter) {
+  return std::ranges::count(usable_keys(history, terms, voter), false,
+                            &ApproverEnrolled::is_machine) > 0;
+}
+
+bool has_lost_seat(const History& history, const CouncilOpened& terms, const AgentId& voter) {
+  return approver_named(history, voter) && usable_keys(history, terms, voter).empty();
 }
 
 std::optional<Refusal> check_seat_key(const History& history, const MessageId& council,

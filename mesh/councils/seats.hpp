@@ -29,8 +29,11 @@ std::vector<ApproverEnrolled> keys_of_seat(const History& history, const Council
 /// The voters whose seats machines held then.
 std::vector<AgentId> machines_in(const History& history, const CouncilOpened& terms);
 
-/// Whether the name is enrolled with another key than its seat's.
-bool has_lost_seat(const History& history, const MessageId& council, const AgentId& voter);
+/// Whether a person can still sign for the voter, with a key that is enrolled or is pinned.
+bool is_seat_of_person(const History& history, const CouncilOpened& terms, const AgentId& voter);
+
+/// Whether the name is enrolled with a new key, and none of its seat's keys can sign any more.
+bool has_lost_seat(const History& history, const CouncilOpened& terms, const AgentId& voter);
 
 /// An approver's seat takes a ballot by none but its own keys, and in a task's council no unsigned
 /// one.

@@ -7,8 +7,8 @@
 #include "inspect/views/json_views.hpp"
 #include "inspect/views/mail.hpp"
 #include "mesh/councils/council.hpp"
+#include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
-#include "mesh/messages/people.hpp"
 #include "platform/formats/terminal.hpp"
 #include "projections/queries/landings.hpp"
 
@@ -68,8 +68,9 @@ void describe_council(Sheet& sheet, const Style& style, const mesh::History& his
   for (const auto& [voter, weight] : terms.voters)
     rows.push_back(voter_row(history, council, voter));
   if (tally.status == CouncilStatus::open &&
-      std::ranges::any_of(tally.pending.voters,
-                          [&](const AgentId& voter) { return mesh::is_person(history, voter); }))
+      std::ranges::any_of(tally.pending.voters, [&](const AgentId& voter) {
+        return mesh::is_seat_of_person(history, terms, voter);
+      }))
     sheet.commands.insert(sheet.commands.end(), {"approve " + id, "decline " + id});
   sheet.details =
       object_of({{"subject", sheet.name},

@@ -6,8 +6,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { message, shellBlocksOf, until } from "../support/home.mjs";
-import { passphrase, unlock } from "../support/keys.mjs";
+import { enrol, passphrase, unlock } from "../support/keys.mjs";
 import { LandingHome } from "../support/landing_home.mjs";
+import { setNotices, startWebhook } from "../support/notices.mjs";
 import { openssh, sshKey, sshVerify } from "../support/ssh.mjs";
 import { CloneHome, TeamHome } from "../support/team_home.mjs";
 
@@ -219,6 +220,51 @@ test("what keeps a clone from voting is named", (t) => {
   team.pin([lead], "", "");
   assert.match(team.run(["sync"]).stderr, /will not believe this ledger/);
   assert.match(lead.failure(2, ["pending"]), /the policy has no ledger_key/);
+});
+
+test("a mistake in the policy is named in every clone, also one that is offline", (t) => {
+  const team = new TeamHome(t);
+  const { lead, reviewer } = team;
+  reviewer.call("send_message", message());
+  const mistake = /the policy on main cannot be used: .*neded/;
+  team.pin([lead, reviewer], "neded: 2");
+  for (const command of ["pending", "approve", "sync"])
+    assert.match(lead.failure(2, [command]), mistake);
+  assert.match(lead.failure(0, ["status"]), mistake);
+  assert.match(team.failure(0, ["sync"]), mistake);
+
+  const asReviewer = ["--ssh-key", reviewer.key.file];
+  reviewer.git("fetch");
+  assert.match(reviewer.run(["pending", ...asReviewer]).stderr, mistake);
+  lead.git("remote", "set-url", "origin", join(lead.path, "unreachable"));
+  const offline = lead.failure(2, ["pending"]);
+  assert.match(offline, mistake);
+  assert.doesNotMatch(offline, /has no ledger_key/);
+
+  // The reviewer's own ledger must not hide the mended policy, which pins the team's.
+  team.pin([lead, reviewer]);
+  const { council } = team.proposeBranch("a");
+  assert.equal(reviewer.pending(...asReviewer)[0].message_id, council);
+});
+
+test("people whom only the policy lists are waited for, as enrolled ones are", async (t) => {
+  const team = new TeamHome(t, "needed: 2");
+  const webhook = await startWebhook(t);
+  setNotices(team, `ntfy: ${webhook.origin}/topic\n`);
+  const { council } = team.proposeBranch("a");
+  const approve = `meshledger approve ${council.slice(-8)}`;
+  const needs = () =>
+    team.json(["status", "--json"]).needs_you.map(({ detail, command }) => [detail, command]);
+  assert.deepEqual(needs(), [["It waits for lead, reviewer.", approve]]);
+  assert.ok(team.text(["show", council]).includes(approve));
+  assert.ok((await webhook.titled(/An approval is waiting/)).body.message.endsWith(approve));
+
+  // A later key under the name does not unseat the one that the council pins.
+  enrol(team, "lead");
+  assert.equal(team.json(["pending", "--as", "lead", "--json"]).pending.length, 1);
+  team.lead.vote("approve");
+  team.sync();
+  assert.deepEqual(needs(), [["It waits for reviewer.", approve]]);
 });
 
 test("a reviewer who pushes to a fork reads and votes where the target comes from", (t) => {
