@@ -16,11 +16,11 @@ std::optional<Refusal> check_pushed(const eventlog::Log& log, const PushedBallot
 
 BallotIntake BallotIntake::of(const eventlog::Log& log, const Exchange& exchange,
                               const Cast& cast) {
-  const auto find_terms = [&log](const MessageId& id) -> std::optional<CouncilOpened> {
-    return mesh::History{log.read()}.last(mesh::keys::council(id));
+  const auto find_council = [&log](const MessageId& id) {
+    return mesh::Council::load(mesh::History{log.read()}, id);
   };
   const auto ledger = mesh::History{log.read()}.ledger();
-  auto [genuine, refused] = PushedBallots::in(exchange.store(), ledger, find_terms);
+  auto [genuine, refused] = PushedBallots::in(exchange.store(), ledger, find_council, log.now());
   BallotIntake intake{.refused = std::move(refused)};
   for (auto& pushed : genuine) {
     const auto& ballot = pushed.ballot;

@@ -117,12 +117,10 @@ std::optional<Proven> PublishedEvidence::check(const std::string& name,
 }
 
 void PublishedEvidence::add_pushed_ballots(std::map<MessageId, CouncilEvidence>& councils) const {
-  const auto find_terms = [&](const MessageId& id) -> std::optional<CouncilOpened> {
-    if (!councils.contains(id)) return std::nullopt;
-    const auto& council = councils.at(id).council;
-    return council ? std::optional{council->terms} : std::nullopt;
+  const auto find_council = [&](const MessageId& id) {
+    return councils.contains(id) ? councils.at(id).council : std::nullopt;
   };
-  auto [genuine, refused] = PushedBallots::in(store_, ledger(), find_terms);
+  auto [genuine, refused] = PushedBallots::in(store_, ledger(), find_council, now_);
   for (const auto& pushed : genuine) {
     if (const auto refusal = add_ballot(councils.at(pushed.ballot.council), ledger(), pushed, now_))
       refused.push_back({.ref = pushed.ref, .reason = refusal->message});

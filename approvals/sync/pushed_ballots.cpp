@@ -1,6 +1,7 @@
 #include "approvals/sync/pushed_ballots.hpp"
 
 #include <array>
+#include <map>
 #include <ranges>
 #include <set>
 
@@ -64,6 +65,39 @@ void read_each_ballot(const git::RefStore& store, const LedgerId& ledger, const 
       see(LedgerRefs::shared_name_of(next->first), files);
     }
   }
+}
+
+using Councils = std::map<MessageId, mesh::Council>;
+
+/// Tries the ballots on a copy of their councils, to see which would end a vote.
+std::vector<PushedBallot> in_casting_order(std::vector<PushedBallot> ballots, Councils councils,
+                                           const LedgerId& ledger, Time now) {
+  std::ranges::stable_sort(ballots, {}, [](const PushedBallot& each) {
+    return std::pair{each.ballot.vote.sequence, each.ballot.vote.approve};
+  });
+  std::set<std::pair<MessageId, AgentId>> deciding_seats;
+  const auto take_unless_deciding = [&](const PushedBallot& pushed) {
+    const std::pair seat{pushed.ballot.council, pushed.ballot.vote.voter};
+    auto council = councils.at(seat.first);
+    if (deciding_seats.contains(seat) || !pushed.check(ledger, council, now)) return false;
+    council.take(pushed.ballot);
+    if (council.resolution_due(now)) {
+      deciding_seats.insert(seat);
+      return false;
+    }
+    councils.at(seat.first) = std::move(council);
+    return true;
+  };
+  std::vector<PushedBallot> first;
+  std::vector<PushedBallot> last;
+  for (auto& pushed : ballots) {
+    auto& group = take_unless_deciding(pushed) ? first : last;
+    group.push_back(std::move(pushed));
+  }
+  std::ranges::stable_partition(last,
+                                [](const PushedBallot& each) { return !each.ballot.vote.approve; });
+  std::ranges::move(last, std::back_inserter(first));
+  return first;
 }
 
 Event event_after(const Event& last, const Actor& actor, Time now, Body body) {
@@ -143,14 +177,20 @@ void warn_of(std::span<const RefusedBallot> refused, const Warn& warn) {
 }
 
 PushedBallots PushedBallots::in(const git::RefStore& store, const LedgerId& ledger,
-                                const FindTerms& find_terms) {
+                                const FindCouncil& find_council, Time now) {
   PushedBallots ballots;
+  Councils councils;
   std::set<std::string> statements;
   const auto refusal_of = [&](const Outcome<PushedBallot>& pushed) -> std::optional<std::string> {
     if (!pushed) return pushed.refusal().message;
-    const auto terms = find_terms(pushed->ballot.council);
-    if (!terms) return "it is for no council that is known here";
-    if (const auto pin = pushed->check_terms(ledger, *terms); !pin) return pin.refusal().message;
+    const auto& id = pushed->ballot.council;
+    if (!councils.contains(id)) {
+      auto council = find_council(id);
+      if (!council) return "it is for no council that is known here";
+      councils.emplace(id, *std::move(council));
+    }
+    if (const auto pin = pushed->check_terms(ledger, councils.at(id).terms); !pin)
+      return pin.refusal().message;
     if (!statements.insert(pushed->statement).second)
       return "it is replayed: another ref has it too";
     return std::nullopt;
@@ -163,9 +203,7 @@ PushedBallots PushedBallots::in(const git::RefStore& store, const LedgerId& ledg
       ballots.genuine.push_back(std::move(*pushed));
     }
   });
-  std::ranges::stable_sort(ballots.genuine, {}, [](const PushedBallot& each) {
-    return std::pair{each.ballot.vote.sequence, each.ballot.vote.approve};
-  });
+  ballots.genuine = in_casting_order(std::move(ballots.genuine), std::move(councils), ledger, now);
   return ballots;
 }
 

@@ -44,17 +44,18 @@ struct RefusedBallot {
 void warn_of(std::span<const RefusedBallot> refused, const Warn& warn);
 
 struct PushedBallots {
-  /// In the order in which they are to be cast. Of those that were pushed together the declines
-  /// come first, so that an approval does not end the vote before an objection is heard.
+  /// In the order in which they are to be cast. Those that leave their vote open come first, so
+  /// that they are not too late. Then come the declines, so that no approval ends a vote before an
+  /// objection is heard.
   std::vector<PushedBallot> genuine;
   std::vector<RefusedBallot> refused;
 
-  using FindTerms = std::function<std::optional<CouncilOpened>(const MessageId&)>;
+  using FindCouncil = std::function<std::optional<mesh::Council>(const MessageId&)>;
 
   /// Those of the last fetch. It keeps one copy of each that passes `check_terms`, so no amount of
   /// junk crowds a ballot out.
   static PushedBallots in(const git::RefStore& store, const LedgerId& ledger,
-                          const FindTerms& find_terms);
+                          const FindCouncil& find_council, Time now);
 };
 
 /// Writes the ballot as a commit, and returns that with the remote's ref for it. No two ballots

@@ -120,6 +120,27 @@ test("an approval that its voter has taken back cannot be replayed", (t) => {
   assert.equal(team.statusOf(council), "open");
 });
 
+test("an objection is heard before an approval that was pushed at the same time", (t) => {
+  const team = new TeamHome(t, "needed: 2");
+  const { lead, reviewer } = team;
+  const plantApproval = (approval) => reviewer.plant(`${team.refs}/ballots/other`, approval);
+  const takenBack = team.proposeBranch("a").council;
+  lead.vote("approve");
+  team.sync();
+  const deciding = intercept(team, reviewer, "approve");
+  lead.vote("decline", takenBack);
+  plantApproval(deciding);
+  team.sync();
+  assert.equal(team.statusOf(takenBack), "rejected");
+
+  const fromTwoClones = team.proposeBranch("b").council;
+  const own = intercept(team, lead, "approve");
+  lead.vote("decline");
+  plantApproval(own);
+  team.sync();
+  assert.equal(team.statusOf(fromTwoClones), "rejected");
+});
+
 test("an old proof, or one that the ledger did not sign, opens no gate", (t) => {
   const team = new TeamHome(t);
   const { lead, reviewer } = team;
