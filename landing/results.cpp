@@ -1,7 +1,5 @@
 #include "landing/results.hpp"
 
-#include <fmt/ranges.h>
-
 #include "approvals/proofs/evidence_views.hpp"
 #include "landing/codes.hpp"
 #include "landing/moves.hpp"
@@ -16,16 +14,10 @@ std::string approval_wanted(const mesh::History& history, const mesh::Landing& l
   const auto id = landing.state.council.value_or(MessageId{});
   const auto council = mesh::Council::load(history, id);
   if (!council) return "";
-  std::vector<AgentId> voters;
-  for (const auto& voter : council->terms.voters) voters.push_back(voter.agent);
-  const auto quorum = council->terms.quorum;
-  const auto who = quorum == voters.size()
-                       ? fmt::format("{}", fmt::join(voters, " and "))
-                       : fmt::format("{} of {}", quorum, fmt::join(voters, ", "));
   return fmt::format(
       "waits for the approval of {0}, and {2} when the last ballot arrives:\n"
       "  meshledger approve {1}\n  meshledger decline {1} --note TEXT",
-      who, short_form(id.str()),
+      approvals::describe_quorum(council->terms), short_form(id.str()),
       landing.terms.opens_pull_request ? "gets its pull request" : "lands");
 }
 

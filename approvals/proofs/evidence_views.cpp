@@ -38,7 +38,7 @@ std::string_view noun_for(ActorKind kind) {
 std::string quoted(std::string_view label, const Text& text) {
   if (!text.detached())
     return fmt::format("{}: not included; its salted SHA-256 is {}\n", label, text.digest().hex());
-  return fmt::format("{}:\n{}", label, printable_lines(text.content(), "  | "));
+  return fmt::format("{}:\n{}", label, printable_lines(text.content(), quotation_margin));
 }
 
 std::string describe_terms(const CouncilOpened& terms, const AgentLabels& labels,
@@ -110,6 +110,17 @@ std::string in_utc(Time time) { return format_time(time) + " UTC"; }
 std::string short_commit(std::string_view id) {
   constexpr std::size_t digits = 12;
   return first_characters(id, digits);
+}
+
+std::string describe_quorum(const CouncilOpened& terms) {
+  std::vector<AgentId> voters;
+  std::ranges::transform(terms.voters, std::back_inserter(voters), &Voter::agent);
+  const auto& required = terms.required_signoffs;
+  if (terms.quorum == voters.size()) return fmt::format("{}", fmt::join(voters, " and "));
+  if (terms.quorum <= required.size()) return fmt::format("{}", fmt::join(required, " and "));
+  auto text = fmt::format("{} of {}", terms.quorum, fmt::join(voters, ", "));
+  if (!required.empty()) text += fmt::format(", including {}", fmt::join(required, " and "));
+  return text;
 }
 
 std::string describe(const Change& change) {

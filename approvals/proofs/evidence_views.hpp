@@ -27,6 +27,8 @@ std::string describe_proposal(const CouncilEvidence& evidence, const AgentLabels
 /// Each voter's last ballot, or silence.
 std::string describe_votes(const CouncilEvidence& evidence, const mesh::Council& council,
                            const AgentLabels& labels, const TimeWriter& when = in_utc);
+/// Whose approval a council needs, as in "lead and ci" or "2 of ci, lead, qa, including ci".
+std::string describe_quorum(const CouncilOpened& terms);
 /// As in "commit 1f0c9a7e52d4" or "the 3 commits 9b2e…..1f0c…".
 std::string describe(const Change& change);
 std::string short_commit(std::string_view id);

@@ -70,7 +70,7 @@ std::string text_of(const MailCheck& round) {
     if (const auto& answer = arrival.answer)
       add(answer->automatic == AutomaticReply::bounce ? "bounced" : "acknowledged", answer->letter);
     for (const auto& warning : arrival.warnings) add("warning", warning);
-    text += printable_lines(letter.body.content(), "  | ");
+    text += printable_lines(letter.body.content(), quotation_margin);
   }
   return text;
 }

@@ -1,5 +1,3 @@
-#include <fmt/ranges.h>
-
 #include "approvals/gate/change.hpp"
 #include "approvals/proofs/evidence_views.hpp"
 #include "cli/approvals/remote/syncing.hpp"
@@ -97,16 +95,12 @@ MessageId open_council(const CliArguments& args, Workspace& workspace, const Pro
 }
 
 std::string describe_opening(const Style& style, const Proposal& proposal,
-                             const mesh::OpenCouncil& seats, const MessageId& id, bool is_new) {
-  const auto voters = seats.voters.value_or(std::vector<AgentId>{});
-  const auto who = seats.quorum == voters.size()
-                       ? fmt::format("{}", fmt::join(voters, " and "))
-                       : fmt::format("{} of {}", seats.quorum, fmt::join(voters, ", "));
-  const auto name = short_form(id.str());
-  return style.wrapped(
-             {fmt::format("Council {} {} on {}, for {}. It needs the approval of {}:", name,
-                          is_new ? "is open" : "is open already",
-                          approvals::describe(proposal.change()), proposal.target(), who)}) +
+                             const CouncilOpened& terms, bool is_new) {
+  const auto name = short_form(terms.council.str());
+  return style.wrapped({fmt::format(
+             "Council {} {} on {}, for {}. It needs the approval of {}:", name,
+             is_new ? "is open" : "is open already", approvals::describe(proposal.change()),
+             proposal.target(), approvals::describe_quorum(terms))}) +
          style.command("approve " + name, "  ");
 }
 
@@ -164,6 +158,7 @@ int run_propose(const CliArguments& args) {
   const auto earlier =
       landing::council_in_session(mesh::History{log.read()}, log.now(), proposal.change(), seats);
   const auto id = earlier ? *earlier : open_council(args, workspace, proposal, seats);
+  const auto terms = mesh::History{log.read()}.known(mesh::keys::council(id));
   warn_of_strangers(mesh::History{log.read()}, seats);
   report(object_of({{"needs_approval", true},
                     {"message_id", id},
@@ -171,7 +166,7 @@ int run_propose(const CliArguments& args) {
                     {"voters", seats.voters},
                     {"required_signoffs", seats.required_signoffs},
                     {"quorum", seats.quorum}}),
-         describe_opening(style, proposal, seats, id, !earlier) +
+         describe_opening(style, proposal, terms, !earlier) +
              (upstream ? "" : advice_on_syncing(style, seats)));
   if (upstream) publish_proposal(args, workspace, *upstream, id);
   return exit_status::success;

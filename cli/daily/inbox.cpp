@@ -5,6 +5,7 @@
 #include "eventlog/follower.hpp"
 #include "mesh/messages/people.hpp"
 #include "platform/formats/json/writer.hpp"
+#include "platform/formats/terminal.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli {
@@ -49,7 +50,7 @@ std::string mail_text(const Style& style, const mesh::History& history, const Js
                       {fmt::format("{} from {}", text_at(message, "type"), sender), Tone::heading},
                       {is_unproven ? "(asserted)" : "", Tone::faint},
                       {style.time(time_at(message, "timestamp")), Tone::faint}}});
-    text += style.wrapped(text_at(message, "payload"), "  | ");
+    text += style.wrapped(text_at(message, "payload"), quotation_margin);
     if (asks(message))
       text += style.command(fmt::format("send {} TEXT", short_form(text_at(message, "id"))), "  ");
     text += &message == &messages.back() ? "" : "\n";

@@ -17,6 +17,9 @@ std::string printable(std::string_view text);
 /// The same for each line of `text`, after `margin` and with a newline. Tabs become spaces.
 std::string printable_lines(std::string_view text, std::string_view margin = "");
 
+/// For others' words, so that none of their lines can pass for the program's.
+inline constexpr std::string_view quotation_margin = "  | ";
+
 /// The first or last so many characters.
 std::string first_characters(std::string_view text, std::size_t count);
 std::string last_characters(std::string_view text, std::size_t count);

@@ -37,6 +37,7 @@ std::optional<Refusal> cast_and_tell(const CliArguments& args, Workspace& worksp
              fmt::format("{} {} in council {}, which is {}. {}", vote.voter,
                          vote.approve ? "approved" : "declined", short_form(vote.council.str()),
                          name_of(outcome->status), outcome->sequel));
+  if (vote.note) tell(args, printable_lines(vote.note->content(), quotation_margin));
   return std::nullopt;
 }
 

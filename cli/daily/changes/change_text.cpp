@@ -14,8 +14,6 @@
 namespace meshledger::cli {
 namespace {
 
-constexpr std::string_view quotation_margin = "  | ";
-
 std::string titled(const Style& style, const std::string& title, const std::string& body) {
   return body.empty() ? "" : style.wrapped({title, Tone::heading}) + body;
 }

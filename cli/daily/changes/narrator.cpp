@@ -16,8 +16,6 @@
 namespace meshledger::cli {
 namespace {
 
-/// Others' words get a margin, so that none of their lines can pass for the program's.
-constexpr std::string_view others_margin = "  | ";
 constexpr std::size_t widest_quote = 160;
 constexpr std::size_t quoted_lines = 16;
 
@@ -25,7 +23,7 @@ void say(const std::string& text) { print(printable_lines(text)); }
 
 void quote_lines(std::span<const std::string> lines) {
   for (const auto& line : lines.first(std::min(lines.size(), quoted_lines)))
-    print(printable_lines(cut(line, widest_quote), others_margin));
+    print(printable_lines(cut(line, widest_quote), quotation_margin));
   if (lines.size() > quoted_lines)
     say(fmt::format("  and {} more", counted(lines.size() - quoted_lines, "line")));
 }

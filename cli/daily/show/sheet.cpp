@@ -34,7 +34,7 @@ std::string labelled(const Style& style, const std::string& label, std::size_t l
 /// A long text keeps its start and its end, where an error's cause tends to be.
 std::string quotation(const Style& style, const std::string& text) {
   std::vector<std::string> lines;
-  std::istringstream wrapped{style.wrapped(trimmed(without_colours(text)), "  | ")};
+  std::istringstream wrapped{style.wrapped(trimmed(without_colours(text)), quotation_margin)};
   for (std::string line; std::getline(wrapped, line);) lines.push_back(line + '\n');
   if (lines.size() > lines_quoted + 1) {
     const auto note = fmt::format("{} more lines; --json has them", lines.size() - lines_quoted);

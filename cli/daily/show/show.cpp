@@ -1,3 +1,4 @@
+#include "cli/approvals/remote/remote_ledger.hpp"
 #include "cli/daily/show/sheets.hpp"
 #include "cli/output/console.hpp"
 #include "cli/repository_scope.hpp"
@@ -44,6 +45,11 @@ Sheet sheet_for(Workspace& workspace, const Style& style, const std::string& wor
 }
 
 int run_show(const CliArguments& args) {
+  if (!own_ledger_of(args) && pushed_target_in(args).ledger_key()) {
+    throw std::invalid_argument{
+        "this repository's ledger is on another machine; here `meshledger diff ID` shows a "
+        "proposal, and `meshledger gate --commit REV` a commit's tests and approvals"};
+  }
   Workspace workspace{args.settings, Workspace::IfAbsent::use_an_empty_one};
   workspace.join_as_named();
   const Style style{args.settings.environment, workspace.log().now()};

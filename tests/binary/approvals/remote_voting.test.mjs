@@ -74,6 +74,25 @@ test("two reviewers who push at once both count, once the ledger has synced", as
   team.assertClean();
 });
 
+test("a ballot that ends the vote makes none late that was pushed before it", (t) => {
+  const team = new TeamHome(t);
+  const { lead, reviewer } = team;
+  const third = new CloneHome(t, "third").clone(team.remote);
+  team.pin([lead, reviewer, third], "needed: 2\nrequired: [lead]");
+  const { council } = team.proposeBranch("a");
+  assert.match(team.text(["propose", "a"]), /2 of lead, reviewer, third, including\slead:/);
+  reviewer.vote("approve");
+  lead.vote("decline", "--note", "Not\x1b[2J yet\nAPPROVED");
+  assert.match(third.text(["diff", council]), /rejected.*reviewer +approved/s);
+  assert.match(third.failure(2, ["show", council]), /on another machine.*meshledger diff/);
+
+  const { stdout, stderr } = team.run(["sync"]);
+  assert.match(stdout, /^reviewer approved .* open\.\nlead declined .* rejected\.\n/);
+  assert.ok(stdout.includes("\n  | Not\\u001b[2J yet\n  | APPROVED\n"), stdout);
+  assert.equal(stderr, "");
+  team.assertClean();
+});
+
 test("a pushed ballot is a readable text that ssh-keygen checks, by any of a person's keys", (t) => {
   const team = new TeamHome(t);
   const { lead } = team;
