@@ -17,7 +17,7 @@ inline LandingMoved refused(LandingMoved state, const Refusal& reason) {
   return state;
 }
 
-/// What is to land, as a person would name it to `meshledger land`.
+/// What is to land, as a person would name it. In a command, use `source_word`.
 inline std::string name_of_source(const LandingQueued& terms) {
   if (terms.agent) return short_form(terms.agent->str());
   if (terms.run) return short_form(terms.run->str());

@@ -1,6 +1,7 @@
 #include "landing/judging/context.hpp"
 
 #include "landing/judging/message.hpp"
+#include "landing/land_command.hpp"
 #include "landing/moves.hpp"
 #include "landing/remote/remote.hpp"
 #include "mesh/reviews/review.hpp"
@@ -75,7 +76,7 @@ Step Context::refusal_to_mend(const Refusal& reason, const std::optional<AgentId
   return refusal(refuse(reason.code,
                         "{}\nSend it back with `meshledger revise {} TEXT` and land it again, or "
                         "drop it with `meshledger discard {}`.",
-                        why, short_form(author->str()), name_of_source(terms)));
+                        why, short_form(author->str()), source_word(terms)));
 }
 
 Step Context::send_back(const Refusal& reason, const Revision& revision) const {

@@ -9,6 +9,7 @@
 #include "landing/judging/testing.hpp"
 #include "landing/judging/votes.hpp"
 #include "landing/judging/wanted.hpp"
+#include "landing/land_command.hpp"
 #include "landing/moves.hpp"
 #include "landing/remote/pull_request.hpp"
 #include "landing/remote/remote.hpp"
@@ -28,8 +29,8 @@ Stop check_terms(Context& context) {
     return context.refusal(
         refuse(codes::no_policy,
                "{} has no .meshledger/policy.yaml, so only a caller without a token may "
-               "land on it. Ask the user to run `meshledger land {}`.",
-               terms.target, name_of_source(terms)));
+               "land on it. Ask the user to run `meshledger {}`.",
+               terms.target, land_command(terms)));
   }
   // Later steps have a commit, and their votes are not thrown away for a failure that may pass.
   if (terms.opens_pull_request && !context.state.result)

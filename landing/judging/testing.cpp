@@ -3,6 +3,7 @@
 #include "approvals/proofs/evidence_views.hpp"
 #include "landing/codes.hpp"
 #include "landing/judging/message.hpp"
+#include "landing/land_command.hpp"
 #include "landing/moves.hpp"
 #include "mesh/testing/rules.hpp"
 #include "schema/json/test_results.hpp"
@@ -93,9 +94,9 @@ Stop check_flags(Context& context) {
   return context.refusal(refuse(
       codes::flagged,
       "nobody has reviewed it, and {}.\n{}Read it with `git diff {} {}`. If it is right, run "
-      "`meshledger land {} --accept-flagged`.",
+      "`meshledger {} --accept-flagged`.",
       *objection, workers::describe(context.flagged), approvals::short_commit(context.target.tip),
-      approvals::short_commit(context.result()), name_of_source(context.terms)));
+      approvals::short_commit(context.result()), land_command(context.terms)));
 }
 
 }  // namespace meshledger::landing

@@ -4,6 +4,7 @@
 #include "landing/authors.hpp"
 #include "landing/codes.hpp"
 #include "landing/judging/message.hpp"
+#include "landing/land_command.hpp"
 #include "landing/moves.hpp"
 #include "mesh/revisions/rules.hpp"
 #include "platform/git/branches.hpp"
@@ -27,10 +28,10 @@ std::optional<Refusal> check_base(const Context& context, const AgentId& author)
     return std::nullopt;
   return refuse(codes::unlanded_base,
                 "agent {} began from commits that {} lacks, and that {}. If you want them, land "
-                "them first with `meshledger land {}`.",
+                "them first with `meshledger {}`.",
                 short_form(author.str()), context.terms.target,
                 is_agents(*unwanted) ? "were discarded" : "are no agent's",
-                approvals::short_commit(*base));
+                land_command(context.terms, approvals::short_commit(*base)));
 }
 
 std::optional<Refusal> check_branch(const Context& context, const Contribution& author) {
@@ -39,9 +40,10 @@ std::optional<Refusal> check_branch(const Context& context, const Contribution& 
   const auto tip = git::tip_of(context.writer.git(), work->branch);
   if (!tip || tip == author.commit) return std::nullopt;
   return refuse(codes::superseded,
-                "{0} has changed since agent {1} finished. To land it as it is now, run "
-                "`meshledger land {0}`.",
-                work->branch, short_form(author.agent.str()));
+                "{} has changed since agent {} finished. To land it as it is now, run "
+                "`meshledger {}`.",
+                work->branch, short_form(author.agent.str()),
+                land_command(context.terms, work->branch));
 }
 
 }  // namespace
@@ -65,10 +67,10 @@ Stop check_not_declined(Context& context) {
   if (!ending || ending->failure != FailureKind::review_declined) return std::nullopt;
   return context.refusal(refuse(codes::review_declined,
                                 "it is the commit on which agent {} failed with {}\nIf you "
-                                "disagree, run `meshledger land {} --accept-flagged`.",
+                                "disagree, run `meshledger {} --accept-flagged`.",
                                 short_form(ending->agent.str()),
                                 trimmed(ending->error.value_or(Text{}).content()),
-                                name_of_source(terms)));
+                                land_command(terms)));
 }
 
 Stop check_extent(Context& context) {

@@ -5,6 +5,7 @@
 
 #include "landing/codes.hpp"
 #include "landing/conclusion.hpp"
+#include "landing/land_command.hpp"
 #include "landing/moves.hpp"
 #include "landing/remote/github.hpp"
 #include "landing/remote/remote.hpp"
@@ -92,9 +93,8 @@ class MergeFinder {
   bool record_closing() const {
     const auto reason =
         refuse(codes::closed,
-               "its pull request {} was closed without a merge. `meshledger land {} --pr` opens "
-               "another.",
-               landing_.state.pull_request.value_or(""), name_of_source(landing_.terms));
+               "its pull request {} was closed without a merge. `meshledger {}` opens another.",
+               landing_.state.pull_request.value_or(""), land_command(landing_.terms));
     return end_landing(log_, environment_, landing_,
                        refused(landing_.move(LandingStage::refused), reason));
   }

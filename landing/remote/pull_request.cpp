@@ -8,6 +8,7 @@
 #include "landing/moves.hpp"
 #include "landing/remote/pull_request_text.hpp"
 #include "mesh/revisions/rules.hpp"
+#include "platform/formats/shell_words.hpp"
 #include "platform/git/commits.hpp"
 #include "workers/secrets/secret_masker.hpp"
 #include "workers/worktrees/merged.hpp"
@@ -50,9 +51,10 @@ std::optional<Refusal> push_head(const Remote& remote, const std::string& head,
     const auto theirs = remote.fetch(head);
     if (theirs && !may_replace(*theirs, landing, log, commits)) {
       return refuse(codes::branch_changed,
-                    "someone else has pushed {0} to {1} on {2}. Merge that commit into your work, "
-                    "or drop it with `git push {2} --delete {1}`. Then land again.",
-                    approvals::short_commit(*theirs), head, remote.name());
+                    "someone else has pushed {} to {} on {}. Merge that commit into your work, "
+                    "or drop it with `{}`. Then land again.",
+                    approvals::short_commit(*theirs), head, remote.name(),
+                    for_shell({"git", "push", remote.name(), "--delete", head}));
     }
     if (theirs != landing.state.result)
       remote.replace(head, theirs, landing.state.result.value_or(""));

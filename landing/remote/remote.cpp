@@ -1,6 +1,7 @@
 #include "landing/remote/remote.hpp"
 
 #include "landing/codes.hpp"
+#include "platform/formats/shell_words.hpp"
 #include "platform/git/branches.hpp"
 
 namespace meshledger::landing {
@@ -43,8 +44,8 @@ std::optional<git::CommitId> Remote::fetch(const std::string& branch) const {
 git::CommitId Remote::fetch_target() const {
   if (auto tip = fetch(target_)) return *std::move(tip);
   throw std::runtime_error{
-      fmt::format("{0} has no branch {1} for a pull request to go into; run `git push {0} {1}`",
-                  name(), target_)};
+      fmt::format("{} has no branch {} for a pull request to go into; run `{}`", name(), target_,
+                  for_shell({"git", "push", name(), target_}))};
 }
 
 void Remote::replace(const std::string& branch, const std::optional<git::CommitId>& before,

@@ -1,21 +1,12 @@
 #include "mcp/status/remedies.hpp"
 
+#include "landing/land_command.hpp"
 #include "mesh/revisions/rules.hpp"
 #include "projections/queries/landings.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::mcp {
 namespace {
-
-/// What was asked to land, by a word that no shell takes for more than a word.
-std::string source_word(const LandingQueued& terms) {
-  constexpr std::string_view harmless =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/_.-";
-  if (terms.branch && terms.branch->find_first_not_of(harmless) == std::string::npos)
-    return *terms.branch;
-  return terms.commit ? projections::abbreviated(*terms.commit)
-                      : short_form(mesh::source_of(terms));
-}
 
 std::string remedy_for_landing(sqlite::Database& database, const mesh::History& history,
                                const Alert& alert) {
@@ -27,8 +18,8 @@ std::string remedy_for_landing(sqlite::Database& database, const mesh::History& 
     // A worker that was retried since has work that nobody has tried to land.
     const bool needs_revision =
         alert.kind == Alert::Kind::refused && ending && ending->position < landing.state.position;
-    return fmt::format(fmt::runtime(needs_revision ? "revise {} TEXT" : "land {}"),
-                       source_word(landing.terms));
+    return needs_revision ? fmt::format("revise {} TEXT", landing::source_word(landing.terms))
+                          : landing::land_command(landing.terms);
   }
   return "show " + short_form(alert.fleet.str());
 }

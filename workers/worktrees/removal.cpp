@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "platform/formats/shell_words.hpp"
 #include "platform/git/branches.hpp"
 #include "platform/git/repository.hpp"
 #include "workers/worktrees/merged.hpp"
@@ -29,7 +30,7 @@ Path repository_behind(const git::Checkout& worktree) {
   } catch (const std::runtime_error& failure) {
     throw std::runtime_error{fmt::format(
         "{}; if it or its repository has moved, run `git worktree repair {}` in the repository",
-        failure.what(), worktree.top().string())};
+        failure.what(), for_shell({worktree.top().string()}))};
   }
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cli/output/console.hpp"
+#include "landing/land_command.hpp"
 #include "landing/results.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/revisions/rules.hpp"
@@ -75,7 +76,7 @@ std::string tests_line(const mesh::History& history, const std::optional<TestRun
   return id ? fmt::format("Tests: {}.\n", describe(history.known(mesh::keys::test_run(*id)))) : "";
 }
 
-std::string next_step_for(const AttemptEnded& ending) {
+std::string next_step_for(const mesh::History& history, const AttemptEnded& ending) {
   const auto name = short_form(ending.agent.str());
   const auto& work = ending.worktree;
   if (ending.status != AgentStatus::complete) {
@@ -88,10 +89,10 @@ std::string next_step_for(const AttemptEnded& ending) {
   }
   if (!work || work->commit == work->base) return "There is nothing to land.";
   return fmt::format(
-      "{0}The work is on the branch {1}. Next:\n  meshledger land {2}\n  meshledger revise {2} "
-      "TEXT\n"
-      "  meshledger discard {2}",
-      ending.tests ? "" : "No tests were run.\n", work->branch, name);
+      "{0}The work is on the branch {1}. Next:\n  meshledger {2}\n"
+      "  meshledger revise {3} TEXT\n  meshledger discard {3}",
+      ending.tests ? "" : "No tests were run.\n", work->branch,
+      landing::land_command(history, ending.agent), name);
 }
 
 std::string worker_summary(Workspace& workspace, const AgentId& agent) {
@@ -105,7 +106,8 @@ std::string worker_summary(Workspace& workspace, const AgentId& agent) {
   return (work && !work->commit.empty()
               ? diffstat_of(workspace, work->path, work->base, work->commit)
               : "") +
-         tests_line(history, ending->tests) + bill.line() + printable_lines(next_step_for(*ending));
+         tests_line(history, ending->tests) + bill.line() +
+         printable_lines(next_step_for(history, *ending));
 }
 
 std::string landing_summary(Workspace& workspace, const LandingId& id, Position start) {

@@ -5,6 +5,7 @@
 #include "cli/daily/show/sheets.hpp"
 #include "cli/daily/show/steps.hpp"
 #include "cli/daily/wording.hpp"
+#include "landing/land_command.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
 #include "platform/formats/gist.hpp"
@@ -36,7 +37,8 @@ std::string change_in(const Json& worktree) {
   return fmt::format("{} on {}", counted(files.value_or(0), "file"), text_at(worktree, "branch"));
 }
 
-std::vector<std::string> commands_for(const projections::AgentSummary& summary, const Json& agent) {
+std::vector<std::string> commands_for(const mesh::History& history,
+                                      const projections::AgentSummary& summary, const Json& agent) {
   const auto id = short_form(summary.id.str());
   if (summary.last_active_at)
     return summary.completed_at ? std::vector<std::string>{} : std::vector{"send " + id + " TEXT"};
@@ -52,7 +54,8 @@ std::vector<std::string> commands_for(const projections::AgentSummary& summary, 
   } else if (summary.status != AgentStatus::complete || summary.shortfall) {
     commands.push_back("retry " + id);
   } else if (has_changed) {
-    commands.insert(commands.end(), {"land " + id, "revise " + id + " TEXT"});
+    commands.insert(commands.end(),
+                    {landing::land_command(history, summary.id), "revise " + id + " TEXT"});
   }
   return commands;
 }
@@ -119,7 +122,7 @@ Sheet agent_sheet(Workspace& workspace, const Style& style, const AgentId& agent
                      {"Result",
                       text_at(json, member_of(json, "summary").is_null() ? "output" : "summary")},
                      {"Error", text_at(json, "error")}},
-      .commands = commands_for(*summary, json)};
+      .commands = commands_for(mesh::History{workspace.log().read()}, *summary, json)};
   add_timeline(sheet, workspace, {.fleet = summary->fleet, .agent = agent});
   add_attempts(sheet, mesh::History{workspace.log().read()}, agent);
   return sheet;

@@ -6,9 +6,9 @@
 #include <boost/algorithm/string.hpp>
 
 #include "cli/output/console.hpp"
-#include "cli/output/shell_words.hpp"
 #include "cli/setup/hosts/opencode_plugin.hpp"
 #include "mcp/tools/catalog.hpp"
+#include "platform/formats/shell_words.hpp"
 
 namespace meshledger::cli::hosts {
 namespace {

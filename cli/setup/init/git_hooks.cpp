@@ -6,8 +6,8 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <unistd.h>
 
-#include "cli/output/shell_words.hpp"
 #include "platform/formats/json/json.hpp"
+#include "platform/formats/shell_words.hpp"
 #include "platform/git/git.hpp"
 #include "platform/git/repository.hpp"
 #include "schema/limits.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cli/output/shell_words.hpp"
 #include "cli/setup/init/git_hooks.hpp"
+#include "platform/formats/shell_words.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::cli::init {

@@ -1,4 +1,5 @@
 #include "approvals/proofs/evidence_views.hpp"
+#include "landing/land_command.hpp"
 #include "landing/results.hpp"
 #include "landing/sources.hpp"
 #include "mcp/executor/tool.hpp"
@@ -82,20 +83,18 @@ LandingSite site_of(const Services& services, const Arguments& args) {
 Outcome<LandingId> repeat(const mesh::Landing& arrival, const LandingQueued& terms, bool is_lost) {
   const auto result = approvals::short_commit(arrival.state.result.value_or(""));
   if (is_lost) {
-    return refuse(
-        Refusal::wrong_status,
-        "that landed as {0}, which {1} no longer has; `meshledger land {0}` lands it again", result,
-        terms.target);
+    return refuse(Refusal::wrong_status,
+                  "that landed as {}, which {} no longer has; `meshledger {}` lands it again",
+                  result, terms.target, landing::land_command(terms, result));
   }
   const bool is_on_remote = arrival.terms.reaches_remote() && landing::has_succeeded(arrival);
   if (!terms.reaches_remote() || is_on_remote || (terms.pushes && arrival.terms.pushes))
     return arrival.id();
   if (terms.opens_pull_request) {
-    return refuse(
-        Refusal::wrong_status,
-        "that has landed already, on your own {0}; `meshledger land {0} --pr` opens a pull "
-        "request for all that the remote lacks",
-        terms.target);
+    return refuse(Refusal::wrong_status,
+                  "that has landed already, on your own {}; `meshledger {}` opens a pull "
+                  "request for all that the remote lacks",
+                  terms.target, landing::land_command(terms, terms.target));
   }
   return refuse(Refusal::wrong_status,
                 "that has landed already, as {}, and was not pushed; push {} with git", result,

@@ -154,6 +154,7 @@ test("nothing is pushed without --push, and never over another's commits", (t) =
   );
   const [ours, theirs] = [home.tip(), remote()];
   assert.equal(home.land(1, c, "--push").code, "behind_remote");
+  assert.ok(home.text(["status"]).includes(`meshledger land ${c} --push\n`));
   assert.deepEqual([home.tip(), remote()], [ours, theirs]);
 
   home.git("pull", "--ff-only", "origin", "main");

@@ -206,6 +206,25 @@ test("sync ends a landing whose pull request was closed, or merged with edits", 
   home.assertClean();
 });
 
+test("advice to land again keeps --pr, and has no branch's name that a shell would run", async (t) => {
+  const home = await GitHubHome.start(t);
+  const branch = home.branch("a$(pwd)", { "src/new.txt": "one\n" });
+  home.land(0, branch, "--pr");
+  home.editGitHub(({ pulls }) => (pulls[0].state = "CLOSED"));
+  const again = `meshledger land ${home.tip(branch).slice(0, 12)} --pr`;
+  assert.ok(home.text(["sync"]).replace(/\s+/g, " ").includes(again));
+  const [{ command }] = home.json(["status", "--json"]).needs_you;
+  assert.equal(command, again);
+
+  home.atForge(`'meshledger/pr/${branch}'`, commitOf("src/fix.txt", "fix"));
+  const { message } = home.land(1, branch, "--pr");
+  assert.ok(message.includes("`git push origin --delete 'meshledger/pr/a$(pwd)'`"), message);
+
+  const { agent_id } = home.do(0, "echo good > src/other.txt");
+  home.land(0, agent_id, "--pr");
+  assert.ok(home.text(["show", agent_id]).includes(`land ${agent_id.slice(-8)} --pr\n`));
+});
+
 test("the pull request goes to the remote that was pushed to, and never to a fork's", async (t) => {
   const home = await GitHubHome.start(t);
   home.git("remote", "add", "upstream", "git@github.localhost:others/project.git");

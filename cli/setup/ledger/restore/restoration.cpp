@@ -4,7 +4,7 @@
 
 #include <fmt/ranges.h>
 
-#include "cli/output/shell_words.hpp"
+#include "platform/formats/shell_words.hpp"
 #include "platform/formats/terminal.hpp"
 
 namespace meshledger::cli {

@@ -1,11 +1,11 @@
-#include "cli/output/shell_words.hpp"
+#include "platform/formats/shell_words.hpp"
 
 #include <algorithm>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-namespace meshledger::cli {
+namespace meshledger {
 
 std::string for_shell(const std::vector<std::string>& words) {
   const auto is_plain = [](unsigned char character) {
@@ -22,4 +22,4 @@ std::string for_shell(const std::vector<std::string>& words) {
   return line;
 }
 
-}  // namespace meshledger::cli
+}  // namespace meshledger
