@@ -38,6 +38,9 @@ bool may_replace(const git::CommitId& theirs, const mesh::Landing& landing,
     if (mesh::History{log.read()}.has(mesh::keys::landings_at(commit.id))) return true;
     if (commits.is_plain_merge(commit) && commits.descends_from(onto, commit.parents.back()))
       continue;
+    // A revert of the whole change adds nothing to the target either, but is somebody's work.
+    const auto base = commits.merge_base(onto, commit.id);
+    if (!base || commits.commit(*base).tree == commit.tree) return false;
     // The target may have it as a squash.
     return commits.merge_of(onto, commit.id) == commits.commit(onto).tree;
   }

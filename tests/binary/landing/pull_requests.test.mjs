@@ -178,6 +178,10 @@ test("what someone else has pushed to the pull request is never overwritten", as
   home.shell(`git switch -q retry; git merge -q --no-edit ${theirs}; git switch -q main`);
   assert.equal(home.land(0, "retry", "--pr").pull_request, first);
   assert.equal(home.onRemote("show", `${head}:src/fix.txt`), "fix");
+
+  const revert = home.atForge(head, "git revert --no-edit HEAD");
+  assert.equal(amend(home, 1, { "src/last.txt": "last\n" }).code, "branch_changed");
+  assert.equal(home.onRemote("rev-parse", head), revert);
 });
 
 test("sync ends a landing whose pull request was closed, or merged with edits", async (t) => {
