@@ -1,14 +1,15 @@
 #include "landing/land_command.hpp"
 
 #include "approvals/proofs/evidence_views.hpp"
+#include "landing/moves.hpp"
 #include "mesh/landing/landing.hpp"
 #include "platform/formats/shell_words.hpp"
 
 namespace meshledger::landing {
 
 std::string source_word(const LandingQueued& terms) {
-  if (terms.branch && for_shell({*terms.branch}) == *terms.branch) return *terms.branch;
-  return terms.commit ? approvals::short_commit(*terms.commit) : short_form(mesh::source_of(terms));
+  const auto name = name_of_source(terms);
+  return terms.commit && for_shell({name}) != name ? approvals::short_commit(*terms.commit) : name;
 }
 
 std::string land_command(const LandingQueued& terms) {

@@ -10,7 +10,6 @@
 #include "landing/judging/votes.hpp"
 #include "landing/judging/wanted.hpp"
 #include "landing/land_command.hpp"
-#include "landing/moves.hpp"
 #include "landing/remote/pull_request.hpp"
 #include "landing/remote/remote.hpp"
 #include "platform/formats/terminal.hpp"

@@ -4,7 +4,6 @@
 #include "landing/codes.hpp"
 #include "landing/judging/message.hpp"
 #include "landing/land_command.hpp"
-#include "landing/moves.hpp"
 #include "mesh/testing/rules.hpp"
 #include "schema/json/test_results.hpp"
 #include "workers/supervision/revision.hpp"

@@ -5,7 +5,6 @@
 #include "landing/codes.hpp"
 #include "landing/judging/message.hpp"
 #include "landing/land_command.hpp"
-#include "landing/moves.hpp"
 #include "mesh/revisions/rules.hpp"
 #include "platform/git/branches.hpp"
 #include "workers/worktrees/merged.hpp"
