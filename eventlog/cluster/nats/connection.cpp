@@ -57,6 +57,21 @@ Options options_for(const StreamAddress& address) {
   return options;
 }
 
+/// nats.c 3.4 leaves out a login's signature if that begins with a zero byte, as one in 256 does.
+/// Each try signs a new nonce.
+natsConnection* connect_to(const StreamAddress& address) {
+  constexpr int most_tries = 4;
+  const auto options = options_for(address);
+  natsConnection* connection = nullptr;
+  auto status = natsConnection_Connect(&connection, options.get());
+  for (int tries = 1;
+       address.credentials && status == NATS_CONNECTION_AUTH_FAILED && tries < most_tries; ++tries)
+    status = natsConnection_Connect(&connection, options.get());
+  check(status, fmt::format("connect to NATS at {}",
+                            fmt::join(eventlog::without_logins(address.servers), ", ")));
+  return connection;
+}
+
 }  // namespace
 
 SignalsBlocked::SignalsBlocked() {
@@ -71,17 +86,13 @@ SignalsBlocked::~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullp
 
 Connection::Connection(const StreamAddress& address) {
   const SignalsBlocked blocked;
-  natsConnection* connection = nullptr;
-  check(natsConnection_Connect(&connection, options_for(address).get()),
-        fmt::format("connect to NATS at {}",
-                    fmt::join(eventlog::without_logins(address.servers), ", ")));
-  connection_.reset(connection);
+  connection_.reset(connect_to(address));
 
   jsOptions options{};
   jsOptions_Init(&options);
   options.Wait = limits::cluster_read_timeout.count();
   jsCtx* jetstream = nullptr;
-  check(natsConnection_JetStream(&jetstream, connection, &options), "use JetStream");
+  check(natsConnection_JetStream(&jetstream, get(), &options), "use JetStream");
   jetstream_.reset(jetstream);
 }
 

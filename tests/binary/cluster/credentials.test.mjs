@@ -8,7 +8,7 @@ import * as jwt from "@nats-io/jwt";
 import { ClusterHost } from "../support/cluster.mjs";
 import { message } from "../support/home.mjs";
 import { createCertificate } from "../support/http.mjs";
-import { Nats } from "../support/nats.mjs";
+import { Nats, Relay } from "../support/nats.mjs";
 
 async function serverWith(t, settings) {
   const nats = await Nats.start(1, settings);
@@ -99,6 +99,17 @@ test("a credentials file with only the permissions that the manual lists is enou
   assert.match(host.failure(2, ["cluster", "create", "--url", server.url]), /authorization/i);
   const args = ["--url", server.url, "--creds", "user.creds"];
   assertBinds(host, args);
+
+  // The client library now and then leaves the signature out of a login.
+  const relay = await Relay.start(t, server);
+  relay.onRequest = (chunk) => {
+    if (!chunk.includes('"sig"')) return;
+    chunk.write('"xxx"', chunk.indexOf('"sig"'));
+    relay.onRequest = undefined;
+  };
+  const relayed = ["--url", relay.url, "--creds", "user.creds", "--ledger", "relayed"];
+  await host.command(["cluster", "join", ...relayed]);
+  assert.equal(relay.onRequest, undefined);
 
   // So many messages are read through a consumer, and a denial would be printed.
   const writer = host.serve();
