@@ -8,6 +8,7 @@ add_module(COLD
   PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::NCURSES)
 compile_apart(setup)
 compile_apart(daily)
+compile_apart(hosts/hook)
 compile_apart(daily/changes daily/dashboard daily/run)
 target_include_directories(cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 

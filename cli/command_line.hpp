@@ -142,6 +142,8 @@ Subcommand prove();
 Subcommand check_proof();
 Subcommand gate();
 Subcommand audit();
+Subcommand why();
+Subcommand blame();
 Subcommand attest();
 Subcommand export_ledger();
 Subcommand import_ledger();

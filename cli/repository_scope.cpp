@@ -9,7 +9,8 @@ namespace {
 [[noreturn]] void deny_to_agent(std::string_view reason) {
   throw CommandRefused{
       fmt::format("{}. This command runs as an agent, because MESHLEDGER_TOKEN or MESHLEDGER_AGENT "
-                  "is set, and an agent may read only its own repository. Use `meshledger "
+                  "is set or an agent's session started it, and an agent may read only its own "
+                  "repository. Use `meshledger "
                   "inspect`, or a tool such as search_messages",
                   reason)};
 }
@@ -18,7 +19,7 @@ namespace {
 
 mesh::Scope scope_of(Workspace& workspace) {
   const auto& sources = workspace.keyring().sources();
-  if (!sources.token && !sources.address) return {};
+  if (!sources.token && !sources.address && !sources.find_session(std::nullopt)) return {};
   const auto log = workspace.log().read();
   const mesh::History history{log};
   const auto credentials = workspace.keyring().identify(history);

@@ -11,6 +11,19 @@
 #include "workers/dispatch/attempt_folder.hpp"
 
 namespace meshledger::cli {
+namespace {
+
+/// The server's variable names the session in which it was started, which may be over by now.
+std::optional<SessionId> session_served(const Settings& settings, const workers::HostProcess& host,
+                                        const std::optional<SessionId>& named) {
+  if (named)
+    return workers::SessionFolder{settings.ledger(), *named}.is_open() ? named : std::nullopt;
+  const auto sessions = host.sessions();
+  auto first = settings.session();
+  return sessions.empty() || std::ranges::count(sessions, first) > 0 ? first : sessions.back();
+}
+
+}  // namespace
 
 const Path& Settings::ledger() const {
   if (named_ledger) return *named_ledger;
@@ -23,18 +36,33 @@ std::optional<Path> Settings::usual_ledger() const {
 
 mcp::Keyring::Sources Settings::identity() const {
   if (token) return {.token = token};
-  return {.address = settings::address.find(environment)};
+  const auto find_session = [settings = *this](const std::optional<SessionId>& named) {
+    return settings.host ? session_served(settings, *settings.host, named) : settings.session();
+  };
+  return {.address = settings::address.find(environment), .find_session = find_session};
+}
+
+std::optional<SessionId> Settings::session() const {
+  return named_ledger ? workers::session_in(environment, *named_ledger) : std::nullopt;
+}
+
+std::optional<std::string> Settings::why_an_agent() const {
+  if (token) return fmt::format("{} is set", settings::token.name);
+  if (identity().address) return fmt::format("{} is set", settings::address.name);
+  if (session()) return "an agent's session started it";
+  return std::nullopt;
 }
 
 bool Settings::is_agents() const {
-  return token || environment.find(settings::address.name) || environment.find(variables::attempt);
+  return token || environment.find(settings::address.name) ||
+         environment.find(variables::attempt) || session();
 }
 
 void Settings::require_operator(std::string_view action) const {
-  if (!token && !identity().address) return;
-  throw CommandRefused{
-      fmt::format("only the operator may {}, and this command runs as an agent because {} is set",
-                  action, token ? settings::token.name : settings::address.name)};
+  if (const auto cause = why_an_agent()) {
+    throw CommandRefused{fmt::format(
+        "only the operator may {}, and this command runs as an agent because {}", action, *cause)};
+  }
 }
 
 Path Settings::keys() const { return settings::keys_folder(environment); }

@@ -6,6 +6,7 @@
 #include "mcp/executor/keyring.hpp"
 #include "platform/os/environment.hpp"
 #include "schema/ids.hpp"
+#include "workers/sessions/host_process.hpp"
 
 namespace meshledger::cli {
 
@@ -17,6 +18,8 @@ struct Settings {
   std::optional<std::string> token;
   /// This program.
   Path program;
+  /// Set in an MCP server, which acts for the sessions of the host that started it.
+  std::optional<workers::HostProcess> host{};
 
   /// Throws if there is none.
   const Path& ledger() const;
@@ -26,6 +29,10 @@ struct Settings {
 
   /// Who this process is. Throws for a MESHLEDGER_AGENT that is no address.
   mcp::Keyring::Sources identity() const;
+  /// The recorded session whose shell has started this process.
+  std::optional<SessionId> session() const;
+  /// Why this process runs as an agent, in a clause. Nothing if it runs as the operator.
+  std::optional<std::string> why_an_agent() const;
   /// Whether an agent, and not the operator, may have set this environment.
   bool is_agents() const;
   /// Throws if this process runs as an agent, whose shell must not be able to do `action`.

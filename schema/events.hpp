@@ -13,6 +13,7 @@
 #include "schema/events/messages.hpp"
 #include "schema/events/registry.hpp"
 #include "schema/events/runs.hpp"
+#include "schema/events/sessions.hpp"
 #include "schema/position.hpp"
 
 // The events as values. events.fbs documents their fields, and each struct, here and in the headers

@@ -56,6 +56,8 @@ using GraphId = Id<struct GraphTag>;
 using TaskId = Id<struct TaskTag>;
 using TestRunId = Id<struct TestRunTag>;
 using LandingId = Id<struct LandingTag>;
+/// A host's own id for a conversation.
+using SessionId = Id<struct SessionTag>;
 /// The name of a git repository and all its worktrees. It stays when the folder moves, so though it
 /// is made from a path, it is none to open.
 using Repository = Id<struct RepositoryTag>;

@@ -141,6 +141,40 @@ inline constexpr std::size_t peers_per_prompt = 50;
 /// The age at which MeshFleet takes a running fleet for stuck.
 inline constexpr std::chrono::hours stuck_fleet_age{24};
 
+// Sessions, and who wrote a line.
+
+/// A hook gives up after this long, as when the ledger stays locked, so that its host goes on.
+inline constexpr std::chrono::seconds hook_timeout{5};
+/// How long a hook waits for mail with which to wake its session. The next turn starts another.
+inline constexpr std::chrono::hours longest_idle_wait{24};
+/// How often that hook looks whether the session has gone idle, or its host has died.
+inline constexpr std::chrono::milliseconds idle_poll{500};
+/// The most that `max_wakes` may be. Each wake is a turn that the user pays for and did not ask
+/// for.
+inline constexpr std::uint32_t most_wakes = 100;
+/// What the log keeps of a prompt and of a command. A longer one holds a pasted file.
+inline constexpr std::size_t recorded_prompt_bytes = 64 * kibibyte;
+inline constexpr std::size_t recorded_command_bytes = 2000;
+/// A worker's tool calls that its supervisor remembers until the attempt ends, and their text.
+inline constexpr std::size_t remembered_tool_calls = 10'000;
+inline constexpr std::size_t remembered_tool_bytes = 32 * mebibyte;
+/// A larger file was generated, and its lines are not attributed.
+inline constexpr std::size_t attributed_file_bytes = 2 * mebibyte;
+/// What one look at a checkout reads. A command that changes more is a build or an installation.
+inline constexpr std::size_t files_per_look = 1000;
+inline constexpr std::size_t bytes_per_look = 16 * mebibyte;
+/// The neighbours that are kept on each side of an edit's lines, and the lines that it is found by.
+inline constexpr std::size_t context_lines = 3;
+inline constexpr std::size_t anchors_per_edit = 4;
+/// What `why` lists of an agent's mail and prompts, of the authors of some lines, and of
+/// where the lines of each lie.
+inline constexpr std::size_t explained_messages = 5;
+inline constexpr std::size_t explained_prompts = 3;
+inline constexpr std::size_t explained_parts = 10;
+inline constexpr std::size_t explained_ranges = 20;
+/// The commits whose files are held in memory at once.
+inline constexpr std::size_t commits_per_attribution = 50;
+
 // Task graphs.
 
 /// The criteria, constraints or outputs in one list. With these a prompt stays within its bound.

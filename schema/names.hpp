@@ -10,6 +10,9 @@
 /// The names that people choose: for themselves, their agents and their fleets.
 namespace meshledger {
 
+/// The end of the address that an agent's commits have as their author's, after the agent's id.
+inline constexpr std::string_view agent_mail_domain = "@meshledger.invalid";
+
 /// A name is also that of a file, stands in a policy, and is half of `fleet/name`.
 std::optional<Refusal> check_name(std::string_view name);
 

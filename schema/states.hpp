@@ -18,6 +18,7 @@ using wire::CouncilStatus;
 using wire::DelegationStage;
 using wire::DependencyFailure;
 using wire::DiscussionStatus;
+using wire::EditMeans;
 using wire::EvidenceKind;
 using wire::Executor;
 using wire::FailureKind;
@@ -54,6 +55,7 @@ inline auto names(CouncilStatus /*tag*/) { return EnumNamesCouncilStatus(); }
 inline auto names(DelegationStage /*tag*/) { return EnumNamesDelegationStage(); }
 inline auto names(DependencyFailure /*tag*/) { return EnumNamesDependencyFailure(); }
 inline auto names(DiscussionStatus /*tag*/) { return EnumNamesDiscussionStatus(); }
+inline auto names(EditMeans /*tag*/) { return EnumNamesEditMeans(); }
 inline auto names(EvidenceKind /*tag*/) { return EnumNamesEvidenceKind(); }
 inline auto names(Executor /*tag*/) { return EnumNamesExecutor(); }
 inline auto names(FailureKind /*tag*/) { return EnumNamesFailureKind(); }

@@ -197,9 +197,24 @@ Strategy strategy_in(const ProjectValue& value) {
   return static_cast<Strategy>(name - strategy_names.begin());
 }
 
+Recording recording_in(const ProjectValue& value) {
+  if (!value.node().IsMap()) return value.flag() ? Recording{} : Recording::none();
+  require_yaml_keys(value.node(), {"sessions", "prompts", "commands", "edits", "usage"});
+  const auto is_on = [&value](const std::string& key) {
+    const auto part = value.find(key);
+    return !part || part->flag();
+  };
+  const Recording recording{.sessions = is_on("sessions"),
+                            .prompts = is_on("prompts"),
+                            .commands = is_on("commands"),
+                            .edits = is_on("edits"),
+                            .usage = is_on("usage")};
+  return recording.sessions ? recording : Recording::none();
+}
+
 Project project_in(const ProjectValue& file) {
   require_yaml_keys(file.node(), {"target", "setup", "tests", "env", "read", "max_revisions",
-                                  "strategy", "sign_off"});
+                                  "strategy", "sign_off", "record", "max_wakes"});
   Project project;
   if (const auto target = file.find("target")) project.target = branch_in(*target);
   if (const auto setup = file.find("setup"))
@@ -211,6 +226,8 @@ Project project_in(const ProjectValue& file) {
     project.max_revisions = most->count(limits::most_revisions);
   if (const auto strategy = file.find("strategy")) project.strategy = strategy_in(*strategy);
   if (const auto signs_off = file.find("sign_off")) project.signs_off = signs_off->flag();
+  if (const auto record = file.find("record")) project.recording = recording_in(*record);
+  if (const auto most = file.find("max_wakes")) project.max_wakes = most->count(limits::most_wakes);
   return project;
 }
 

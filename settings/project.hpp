@@ -27,6 +27,20 @@ struct ProjectCommand {
   std::vector<std::string> env{};
 };
 
+/// Which parts of agents' work the ledger records. docs/guides/sessions.md says what each holds.
+struct Recording {
+  /// Without this, no other part is recorded.
+  bool sessions = true;
+  bool prompts = true;
+  bool commands = true;
+  bool edits = true;
+  bool usage = true;
+
+  static Recording none() {
+    return {.sessions = false, .prompts = false, .commands = false, .edits = false, .usage = false};
+  }
+};
+
 /// How a repository is tested and landed on. docs/guides/testing.md specifies the file.
 struct Project {
   static constexpr std::string_view path = ".meshledger/project.yaml";
@@ -41,6 +55,9 @@ struct Project {
   std::uint32_t max_revisions = 2;
   std::optional<Strategy> strategy{};
   bool signs_off = false;
+  Recording recording{};
+  /// How often mail may wake a session between two prompts of its user.
+  std::uint32_t max_wakes = 5;
 
   /// Throws std::invalid_argument, with the line and the cause. An unknown key is an error.
   static Project parse(const std::string& yaml);

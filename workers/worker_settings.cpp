@@ -9,6 +9,7 @@
 #include "settings/worker_variables.hpp"
 #include "workers/adapters.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
+#include "workers/sessions/session_folder.hpp"
 
 namespace meshledger::workers {
 namespace {
@@ -44,6 +45,7 @@ Environment inherited_commits_of(Environment environment) {
   restore_operator_settings(environment);
   environment.erase({settings::token.name, settings::address.name, settings::mailbox.name, attempt,
                      agent, fleet, variables::access, result_path});
+  leave_session(environment);
   // A worker may start in another directory.
   if (const auto file =
           settings::Setting{settings::taxonomy, settings::forms::file_of_json}.in(environment))

@@ -155,6 +155,27 @@ void drop_if_blank(std::vector<Words>& rows, std::string_view heading) {
 
 std::string time_or_blank(std::optional<Time> time) { return time ? format_time(*time) : ""; }
 
+std::optional<AgentShare> share_of(const AgentShares& shares, const git::Commit& commit) {
+  const auto found = shares.find(commit.id);
+  return found == shares.end() ? std::nullopt : std::optional{found->second};
+}
+
+/// Rounded down, so that 100% means every line.
+std::string percentage_of(const std::optional<AgentShare>& share) {
+  if (!share || share->added_lines == 0) return "";
+  const auto percent = share->agent_lines * 100 / share->added_lines;
+  return percent == 0 && share->agent_lines > 0 ? "<1%" : fmt::format("{}%", percent);
+}
+
+Json json_of_share(const std::optional<AgentShare>& share) {
+  if (!share) return {};
+  const auto [added, by_agents] = *share;
+  return object_of(
+      {{"added_lines", added},
+       {"agent_lines", by_agents},
+       {"share", static_cast<double>(by_agents) / static_cast<double>(std::max(added, 1UL))}});
+}
+
 }  // namespace
 
 std::string explanation_of(const GateDecisions& decisions) {
@@ -188,9 +209,9 @@ std::string explanation_of(const GateDecisions& decisions) {
   return text;
 }
 
-std::string table_of(const GateDecisions& decisions) {
-  std::vector<Words> rows{
-      {"COMMIT", "DATE (UTC)", "AUTHOR", "SUBJECT", "APPROVED BY", "TESTS", "REVIEWS", "HOW"}};
+std::string table_of(const GateDecisions& decisions, const AgentShares& shares) {
+  std::vector<Words> rows{{"COMMIT", "DATE (UTC)", "AUTHOR", "SUBJECT", "BY AGENTS", "APPROVED BY",
+                           "TESTS", "REVIEWS", "HOW"}};
   std::size_t unapproved = 0;
   std::size_t exempt = 0;
   for (const auto& decision : decisions) {
@@ -200,10 +221,12 @@ std::string table_of(const GateDecisions& decisions) {
       exempt += decision.is_before_policy ? 1U : 0U;
       rows.push_back({short_commit(commit.id), format_time(commit.time),
                       cut(commit.author, longest_subject), cut(commit.subject, longest_subject),
+                      percentage_of(share_of(shares, commit)),
                       decision.rejection ? summary.status : listed(summary.approvers),
                       listed(summary.tests), summary.reviews, summary.remarks()});
     }
   }
+  drop_if_blank(rows, "BY AGENTS");
   drop_if_blank(rows, "TESTS");
   drop_if_blank(rows, "REVIEWS");
   return columns(rows) +
@@ -211,13 +234,14 @@ std::string table_of(const GateDecisions& decisions) {
                      exempt > 0 ? fmt::format("{} before the policy, ", exempt) : "", unapproved);
 }
 
-std::string csv_of(const GateDecisions& decisions) {
+std::string csv_of(const GateDecisions& decisions, const AgentShares& shares) {
   auto text = csv_header(
       "commit,date_utc,author,subject,status,approved_by,approved_at_utc,how,councils,reason,"
-      "arrived_by_utc,later_councils,tests,agent_reviews,policy_commit");
+      "arrived_by_utc,later_councils,tests,agent_reviews,policy_commit,added_lines,agent_lines");
   for (const auto& decision : decisions) {
     const Summary summary{decision};
     for (const auto& commit : decision.commits) {
+      const auto share = share_of(shares, commit);
       const Words cells{commit.id,
                         format_time(commit.time),
                         commit.author,
@@ -232,14 +256,16 @@ std::string csv_of(const GateDecisions& decisions) {
                         listed(summary.later),
                         listed(summary.tests),
                         summary.reviews,
-                        decision.policy_commit.value_or("")};
+                        decision.policy_commit.value_or(""),
+                        share ? fmt::to_string(share->added_lines) : "",
+                        share ? fmt::to_string(share->agent_lines) : ""};
       text += fmt::format("{}\r\n", fmt::join(cells | std::views::transform(csv_cell), ","));
     }
   }
   return text;
 }
 
-JsonObject json_of(const GateDecisions& decisions) {
+JsonObject json_of(const GateDecisions& decisions, const AgentShares& shares) {
   JsonArray rows;
   for (const auto& decision : decisions) {
     const Summary summary{decision};
@@ -251,23 +277,24 @@ JsonObject json_of(const GateDecisions& decisions) {
     JsonArray tests;
     for (const auto& run : decision.tests) add_tests(tests, run);
     for (const auto& commit : decision.commits) {
-      rows.emplace_back(
-          object_of({{"commit", commit.id},
-                     {"committed_at", commit.time},
-                     {"author", commit.author},
-                     {"subject", commit.subject},
-                     {"approved", !summary.reason},
-                     {"before_policy", decision.is_before_policy},
-                     {"approved_by", Words{summary.approvers.begin(), summary.approvers.end()}},
-                     {"how", Words{summary.how.begin(), summary.how.end()}},
-                     {"councils", councils},
-                     {"reason", summary.reason},
-                     {"arrived_by", decision.arrived_by},
-                     {"later_councils", later},
-                     {"tests", tests},
-                     {"reviews", json_of(decision.reviews)},
-                     {"paths", json_of(decision.demands.matches)},
-                     {"policy_commit", decision.policy_commit}}));
+      rows.emplace_back(object_of(
+          {{"commit", commit.id},
+           {"committed_at", commit.time},
+           {"author", commit.author},
+           {"subject", commit.subject},
+           {"approved", !summary.reason},
+           {"before_policy", decision.is_before_policy},
+           {"approved_by", Words{summary.approvers.begin(), summary.approvers.end()}},
+           {"how", Words{summary.how.begin(), summary.how.end()}},
+           {"councils", councils},
+           {"reason", summary.reason},
+           {"arrived_by", decision.arrived_by},
+           {"later_councils", later},
+           {"tests", tests},
+           {"reviews", json_of(decision.reviews)},
+           {"paths", json_of(decision.demands.matches)},
+           {"policy_commit", decision.policy_commit},
+           {"written_by_agents", std::optional{json_of_share(share_of(shares, commit))}}}));
     }
   }
   return object_of({{"ok", are_approved(decisions)}, {"commits", std::move(rows)}});

@@ -64,6 +64,7 @@ View view_called(std::string_view name, Query& query, const Sources& sources) {
                               .step = query.number<std::uint64_t>("step"),
                               .task = TaskId{query.text("task")}});
   }
+  if (name == "why") return why_view(sources, query.text("repository"), trimmed(query.text("q")));
   if (name == "claims") return claims_view(sources);
   if (name == "letters")
     return letters_view(sources, query.position("before"), query.position("letter"));

@@ -9,15 +9,33 @@
 #include "cli/output/console.hpp"
 #include "cli/output/output.hpp"
 #include "cli/setup/ledger/copies.hpp"
+#include "inspect/attribution/history_views.hpp"
+#include "mcp/changes/attributed_checkout.hpp"
 #include "platform/formats/json/writer.hpp"
+#include "platform/git/repository.hpp"
 #include "schema/errors.hpp"
 
 namespace meshledger::cli {
 namespace {
 
-std::string report_of(const approvals::GateDecisions& decisions, std::string_view format) {
-  if (format == "json") return to_indented_text(approvals::json_of(decisions));
-  return format == "csv" ? csv_of(decisions) : table_of(decisions);
+std::string report_of(const approvals::GateDecisions& decisions,
+                      const approvals::AgentShares& shares, std::string_view format) {
+  if (format == "json") return to_indented_text(approvals::json_of(decisions, shares));
+  return format == "csv" ? csv_of(decisions, shares) : table_of(decisions, shares);
+}
+
+approvals::AgentShares shares_in(const approvals::GateDecisions& decisions,
+                                 const CliArguments& args, const eventlog::Log& log) {
+  const auto directory = absolute(repository_in(args));
+  if (!git::top_of(directory)) return {};  // No agent works in a bare repository.
+  git::CommitIds commits;
+  for (const auto& decision : decisions)
+    std::ranges::transform(decision.commits, std::back_inserter(commits), &git::Commit::id);
+  const auto checkout = mcp::attributed_checkout(log, directory, args.settings.environment);
+  const auto snapshot = log.read();
+  inspect::Attributor attributor{mesh::History{snapshot}, checkout};
+  return inspect::agent_shares_of(attributor, commits,
+                                  ProgressBar{"Attributing", "commits"}.progress());
 }
 
 void write_evidence(const CliArguments& args, const eventlog::Log& log, const git::Commits& commits,
@@ -77,6 +95,7 @@ int run_audit(const CliArguments& args) {
                             ProgressBar{"Auditing", "commits"}.progress());
   };
   approvals::GateDecisions decisions;
+  approvals::AgentShares shares;
   if (const auto remote = RemoteLedger::with_key(args, policy.policy.ledger_key)) {
     if (folder)
       throw std::invalid_argument{"--output needs the ledger, which is on another machine"};
@@ -85,9 +104,10 @@ int run_audit(const CliArguments& args) {
     const auto log = log_to_read(args.settings.ledger());
     const auto own_key = own_key_of(args, log.read());
     decisions = judge(approvals::LogEvidenceSource{log.read()}, own_key);
+    shares = shares_in(decisions, args, log);
     if (folder) write_evidence(args, log, commits, decisions, *folder);
   }
-  const auto report = report_of(decisions, format);
+  const auto report = report_of(decisions, shares, format);
   if (folder) write_file(Path{*folder} / ("audit." + (format == "text" ? "txt" : format)), report);
   print(report);
   return are_approved(decisions) ? exit_status::success : exit_status::negative;

@@ -9,9 +9,10 @@ namespace {
 
 int run_export(const CliArguments& args) {
   const auto format = args.find("--format").value_or("events");
-  if (format != "events" && format != "json" && format != "csv" && format != "html") {
+  if (format != "events" && format != "json" && format != "csv" && format != "html" &&
+      format != "agent-trace") {
     throw std::invalid_argument{
-        fmt::format("--format takes events, json, csv or html, not '{}'", format)};
+        fmt::format("--format takes events, json, csv, html or agent-trace, not '{}'", format)};
   }
   const auto name = args.find("FLEET");
   if (name && format != "html")
@@ -20,7 +21,11 @@ int run_export(const CliArguments& args) {
   Workspace workspace{args.settings, Workspace::IfAbsent::refuse};
   std::optional<FleetId> fleet;
   if (name) fleet.emplace(workspace.id_of(mesh::IdKind::fleet, *name));
-  require_in_scope(workspace, fleet);
+  if (const auto repository = workspace.repository(); repository && format == "agent-trace") {
+    require_in_scope(workspace, *repository);
+  } else {
+    require_in_scope(workspace, fleet);
+  }
   export_as(format, workspace, args.find("--output"), fleet);
   return exit_status::success;
 }
@@ -37,7 +42,8 @@ Subcommand subcommands::export_ledger() {
                           .offers = {NameKind::fleet}},
                          {.name = "--format",
                           .placeholder = "FORMAT",
-                          .help = "events (the default), json, csv or html"},
+                          .help = "events (the default), json, csv, html, or agent-trace for the "
+                                  "lines that agents wrote in this branch"},
                          output_parameter("Write to this file instead of standard output")},
           .run = run_export};
 }

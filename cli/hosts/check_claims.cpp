@@ -51,7 +51,8 @@ int run_check_claims(const CliArguments& args) {
   if (!self) warn(self.refusal().message);
   if (self && !self->secret)
     warn(
-        "neither MESHLEDGER_AGENT nor MESHLEDGER_TOKEN is set, so every claim counts as another "
+        "this is no agent's session, and neither MESHLEDGER_AGENT nor MESHLEDGER_TOKEN is set, so "
+        "every claim counts as another "
         "agent's");
   throw CommandRefused{fmt::format(
       "another agent holds {}; unstage, or ask the holder to call release_paths", count)};

@@ -36,7 +36,9 @@ int serve_stdio(const CliArguments& args) {
   // A bad taxonomy stops the operator's server at once. A worker can do without a taxonomy.
   if (!attempt) std::ignore = settings::taxonomy.in(args.settings.environment);
   const AuditSandbox served{attempt ? args.settings.as_worker(AttemptId{*attempt}) : args.settings};
-  Workspace workspace{served.settings(), Workspace::IfAbsent::create};
+  auto settings = served.settings();
+  settings.host = workers::HostProcess::of_this_process(settings.ledger());
+  Workspace workspace{settings, Workspace::IfAbsent::create};
   adopt_meshfleet_ledger(workspace.log(), served.settings().environment);
   workspace.join_as_named();
   const auto& process = workspace.executor().services();

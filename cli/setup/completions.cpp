@@ -39,7 +39,7 @@ std::vector<LiveName> names_in_ledger(const Settings& settings, NameKind kind) {
   if (log.read().stored_format() != format_version) return {};
   const auto repository = workers::repository_of(log, std::filesystem::current_path());
   // An agent may read only its own repository, which need not be this one.
-  if (settings.token || (settings.identity().address && !repository)) return {};
+  if (settings.token || (settings.why_an_agent() && !repository)) return {};
 
   projections::Store store{log, [](const std::string& /*warning*/) {}};
   // One step, which takes in all that is new unless the tables are far behind.

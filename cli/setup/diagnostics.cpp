@@ -9,6 +9,7 @@
 
 #include "approvals/signers/key_file.hpp"
 #include "cli/client.hpp"
+#include "cli/setup/hosts/hook_checks.hpp"
 #include "cli/setup/notice_checks.hpp"
 #include "cli/setup/ssh_key_check.hpp"
 #include "eventlog/cluster/stream_admin.hpp"
@@ -86,6 +87,7 @@ class Diagnostics {
               &Diagnostics::find_git, Status::warn) &&
         git::top_of(fs::current_path()))
       check("project", "correct the file on the target branch", &Diagnostics::read_project);
+    std::ranges::move(check_hooks(log_.get()), std::back_inserter(findings_));
     if (worker_settings_)
       check(
           "sandbox",

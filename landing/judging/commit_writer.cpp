@@ -6,7 +6,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "platform/git/checkout.hpp"
-#include "workers/worktrees/commit_message.hpp"
+#include "schema/names.hpp"
 
 namespace meshledger::landing {
 namespace {
@@ -90,7 +90,7 @@ git::CommitId CommitWriter::commit(const std::string& tree, const git::CommitIds
 git::CommitId CommitWriter::scratch_commit(const std::string& tree, const git::CommitIds& parents,
                                            const std::string& message, Time time) const {
   const Author program{.name = "meshledger",
-                       .address = fmt::format("lander{}", workers::agent_mail_domain),
+                       .address = fmt::format("lander{}", agent_mail_domain),
                        .date = fmt::format("@{} +0000", to_seconds(time))};
   auto environment = environment_;
   for (const auto* role : {"GIT_AUTHOR", "GIT_COMMITTER"}) sign_as(role, program, environment);

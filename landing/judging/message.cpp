@@ -10,6 +10,7 @@
 #include "platform/formats/unicode.hpp"
 #include "platform/git/checkout.hpp"
 #include "schema/limits.hpp"
+#include "schema/names.hpp"
 #include "workers/secrets/secret_masker.hpp"
 #include "workers/worktrees/commit_message.hpp"
 
@@ -64,7 +65,7 @@ bool ends_in_trailers(const std::string& message) {
 }  // namespace
 
 bool is_agents(const CommitWriter::Original& commit) {
-  return commit.author.address.ends_with(workers::agent_mail_domain);
+  return commit.author.address.ends_with(agent_mail_domain);
 }
 
 AgentId agent_behind(const CommitWriter::Original& commit) {

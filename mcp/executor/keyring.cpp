@@ -29,16 +29,34 @@ Outcome<Credentials> Keyring::holder_of(const mesh::History& history,
 }
 
 Outcome<Credentials> Keyring::identify(const mesh::History& history,
-                                       const std::optional<std::string>& token,
-                                       Outsider outsider) const {
+                                       const std::optional<std::string>& token, Outsider outsider,
+                                       const std::optional<SessionId>& session) const {
   if (const auto& given = token ? token : sources_.token)
     return holder_of(history, SecretKey::from_token(*given));
 
-  if (sources_.address || bound_) {
-    auto joined = sources_.address ? at(history, *sources_.address) : holder_of(history, bound_);
+  auto secret = bound_;
+  if (const auto folder = secret || sources_.address ? std::nullopt : folder_of(session))
+    secret = folder->secret();
+  if (sources_.address || secret) {
+    auto joined = sources_.address ? at(history, *sources_.address) : holder_of(history, secret);
     if (joined || outsider == Outsider::is_refused) return joined;
   }
   return Credentials{.caller = {.actor = Actor::the_operator()}};
+}
+
+std::optional<workers::SessionFolder> Keyring::folder_of(
+    const std::optional<SessionId>& session) const {
+  const auto found = sources_.find_session ? sources_.find_session(session) : std::nullopt;
+  if (!found) return std::nullopt;
+  return workers::SessionFolder{working_directory_.ledger(), *found};
+}
+
+void Keyring::bind(const SecretKey& secret, const std::optional<SessionId>& session) {
+  if (const auto folder = bound_ ? std::nullopt : folder_of(session)) {
+    folder->keep(secret);
+  } else {
+    bound_ = secret;
+  }
 }
 
 Outcome<Credentials> Keyring::at(const mesh::History& history, const Address& address) const {

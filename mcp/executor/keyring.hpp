@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "mesh/fleets/addresses.hpp"
 #include "platform/os/file.hpp"
 #include "workers/repositories/working_directory.hpp"
+#include "workers/sessions/session_folder.hpp"
 
 namespace meshledger::mcp {
 
@@ -17,13 +19,17 @@ struct Credentials {
 };
 
 /// The secret of a process's requests that bring none: the one in MESHLEDGER_TOKEN, else the one
-/// kept for MESHLEDGER_AGENT, else the one that its session joined with.
+/// kept for MESHLEDGER_AGENT, else the one that it joined with, else that of its host's session.
 class Keyring {
  public:
-  /// At most one is set.
   struct Sources {
+    /// Given the session that a request names, if any, finds the open one that it comes from.
+    using SessionFinder = std::function<std::optional<SessionId>(const std::optional<SessionId>&)>;
+
+    /// At most one of these two is set.
     std::optional<std::string> token{};
     std::optional<Address> address{};
+    SessionFinder find_session{};
   };
 
   /// What an agent counts as that has yet to join, or has left.
@@ -35,10 +41,11 @@ class Keyring {
 
   static Path folder_in(const Path& ledger) { return ledger / "tokens"; }
 
-  /// `token` is the request's own, which comes before all others.
+  /// `token` is the request's own, which comes before all others. So is `session`.
   Outcome<Credentials> identify(const mesh::History& history,
                                 const std::optional<std::string>& token = std::nullopt,
-                                Outsider outsider = Outsider::is_refused) const;
+                                Outsider outsider = Outsider::is_refused,
+                                const std::optional<SessionId>& session = std::nullopt) const;
 
   const Sources& sources() const { return sources_; }
 
@@ -47,12 +54,13 @@ class Keyring {
   }
   /// With an address, puts the secret where every later process finds it, even after a power cut.
   void keep(const SecretKey& secret) const;
-  /// From now on the session acts with it.
-  void bind(const SecretKey& secret) { bound_ = secret; }
+  /// From now on the client acts with it. If the client is a host's session, so do its hooks.
+  void bind(const SecretKey& secret, const std::optional<SessionId>& session);
   /// For a key that has ended.
   void forget(const PublicKey& key);
 
  private:
+  std::optional<workers::SessionFolder> folder_of(const std::optional<SessionId>& session) const;
   Outcome<Credentials> at(const mesh::History& history, const Address& address) const;
   Outcome<Credentials> holder_of(const mesh::History& history,
                                  const std::optional<SecretKey>& secret) const;

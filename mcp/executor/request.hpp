@@ -22,6 +22,8 @@ struct Request {
   std::stop_token cancelled{};
   /// The client's services, if they differ from the executor's.
   const Services* services = nullptr;
+  /// The host's session, if the request names one.
+  std::optional<SessionId> session{};
   /// The caller's key, once the executor has identified a caller that has one.
   std::optional<Signer> key{};
   /// Identifies the caller in place of a token. That proves nothing, so it is only for a rule that

@@ -79,6 +79,8 @@ struct Call {
   mesh::Scope scope;
   /// For a query.
   AfterReply after_reply;
+  /// The host's session, if the request names one.
+  std::optional<SessionId> session{};
 
   /// A command may set this. It runs once the events are durable, and before the reply.
   std::function<void()> on_commit{};
@@ -228,5 +230,6 @@ std::vector<Tool> run_tools();
 std::vector<Tool> task_tools();
 std::vector<Tool> test_tools();
 std::vector<Tool> landing_tools();
+std::vector<Tool> attribution_tools();
 
 }  // namespace meshledger::mcp

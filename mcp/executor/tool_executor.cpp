@@ -15,7 +15,7 @@ Outcome<Credentials> credentials_of(const Request& request, const Keyring& keyri
                                     const mesh::History& history) {
   if (!request.signer) {
     const auto token = Arguments{request.arguments}.find<std::string>("token");
-    return keyring.identify(history, token, request.tool.outsider);
+    return keyring.identify(history, token, request.tool.outsider, request.session);
   }
   const auto caller = mesh::identify(history, request.signer);
   if (!caller) return caller.refusal();
@@ -177,7 +177,8 @@ Outcome<Call> ToolExecutor::open_call(Request& request, const eventlog::Snapshot
               .caller = credentials->caller,
               .secret = credentials->secret,
               .scope = std::move(*scope),
-              .after_reply = after_reply()};
+              .after_reply = after_reply(),
+              .session = request.session};
 }
 
 void ToolExecutor::serve(Request& request, const Query& query) {

@@ -67,6 +67,14 @@ JsonObject tool_result(const Tool& tool, Answer answer) {
   return object_of({{"content", std::move(content)}, {"structuredContent", std::move(shown)}});
 }
 
+/// Codex and OpenCode 2 may use one server for several sessions, and say which of them calls.
+std::optional<SessionId> session_named_in(const Json& meta) {
+  for (const auto* key : {"sessionId", "ai.opencode/sessionID"}) {
+    if (const auto id = string_in(member_of(meta, key))) return SessionId{std::string{*id}};
+  }
+  return std::nullopt;
+}
+
 Progress progress_for(const Exchange& exchange, const Json& token, const std::stop_token& cancelled,
                       const std::string& activity) {
   if (token.is_null()) return ignore_progress;
@@ -218,7 +226,8 @@ void Session::call_tool(Json& params, const Exchange& exchange) {
                         progress_for, exchange,
                         usable_id(member_at(params, {"_meta", "progressToken"})), cancelled),
                     .cancelled = cancelled,
-                    .services = &services_});
+                    .services = &services_,
+                    .session = session_named_in(member_of(params, "_meta"))});
 }
 
 void Session::refuse_open_calls(const Refusal& refusal) {

@@ -68,7 +68,7 @@ std::vector<Tool> gather_tools() {
         spawning_tools, fleet_tools,        message_tools, council_tools,  discussion_tools,
         audit_tools,    timeline_tools,     routing_tools, template_tools, advice_tools,
         health_tools,   work_receipt_tools, stream_tools,  goal_tools,     orchestration_tools,
-        run_tools,      task_tools,         test_tools,    landing_tools}) {
+        run_tools,      task_tools,         test_tools,    landing_tools,  attribution_tools}) {
     for (auto& tool : group()) {
       add_shared_arguments(tool);
       ranked.emplace(std::ranges::find(meshfleet_order, tool.name) - meshfleet_order.begin(),

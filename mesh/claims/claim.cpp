@@ -1,6 +1,7 @@
 #include "mesh/claims/claim.hpp"
 
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/sessions/rules.hpp"
 
 namespace meshledger::mesh {
 
@@ -12,7 +13,8 @@ Claims claims_in(const Present& present, const Repository& repository, Reading r
 }
 
 bool has_ended_since(const History& history, const AgentId& agent, Position then) {
-  if (!history.has(keys::agent(agent))) return has_left(history, agent);
+  if (!history.has(keys::agent(agent)))
+    return has_left(history, agent) || history.first(keys::absences(agent), then);
   return !history.before(then).last_that(keys::starts(agent), [&](const AttemptStarted& start) {
     return !history.has(keys::ending(start.attempt));
   });

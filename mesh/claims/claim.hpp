@@ -17,8 +17,8 @@ using Claims = std::map<std::string, Claim, std::less<>>;
 Claims claims_in(const Present& present, const Repository& repository,
                  Reading reading = Reading::typed_fields);
 
-/// Whether the agent that was at work just before `then` is so no more: it has left its fleet, or
-/// its attempt is over. An agent that the ledger does not know never ends.
+/// Whether the agent that was at work just before `then` is so no more: it has left its fleet, gone
+/// away, or its attempt is over. An agent that the ledger does not know never ends.
 bool has_ended_since(const History& history, const AgentId& agent, Position then);
 
 /// No timer runs, so nothing is written when a claim expires or its holder ends.

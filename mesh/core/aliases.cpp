@@ -139,8 +139,7 @@ void for_each_labelled(const History& history, IdKind id_kind, std::string_view 
 }
 
 std::optional<Event> first_event_in(const History& history, const Repository& repository) {
-  const auto positions = history.positions(events_in(repository));
-  return positions.empty() ? std::nullopt : history.event_at(positions.front());
+  return history.first_event(events_in(repository));
 }
 
 void index_aliases(const Body& body, eventlog::IndexChanges& changes) {

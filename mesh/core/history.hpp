@@ -69,6 +69,17 @@ class History {
     return facts_at<Kind>(positions(key), reading);
   }
 
+  /// Newest first, and no more than `most`.
+  template <class Kind>
+  std::vector<Fact<Kind>> latest(const Key<Kind>& key, std::size_t most,
+                                 Reading reading = Reading::typed_fields) const {
+    std::vector<Fact<Kind>> facts;
+    for (auto position = log_->last_position(key, end_); position && facts.size() < most;
+         position = log_->last_position(key, *position))
+      facts.push_back(fact<Kind>(*position, reading));
+    return facts;
+  }
+
   /// Reads from the newest back, and only as far as the first that matches.
   template <class Kind>
   std::optional<Fact<Kind>> last_that(const Key<Kind>& key, const auto& matches) const {
@@ -77,6 +88,12 @@ class History {
       if (auto found = fact<Kind>(*position, Reading::typed_fields); matches(found)) return found;
     }
     return std::nullopt;
+  }
+
+  /// The first event that the key lists, of whatever kind.
+  std::optional<Event> first_event(const HistoryKey& key) const {
+    const auto position = log_->first_position(key, {});
+    return position ? event_at(*position) : std::nullopt;
   }
 
   /// For a reader that needs few of a key's events, or whose key lists several kinds.

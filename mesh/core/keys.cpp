@@ -39,6 +39,7 @@ const Tag<AttemptEnded> ending{'e'};
 
 const Tag<MessageSent> messages{'m'};
 const Tag<MessageSeen> sighting{'s'};
+const Tag<MessageSeen> sightings_by{'s', 'a'};
 const Tag<MessageAcknowledged> acknowledgement{'M'};
 const Tag<ReceiptWritten> receipt{'r'};
 
@@ -133,6 +134,8 @@ Key<MessageSent> message(const MessageId& message) { return {tags::messages, {me
 Key<MessageSeen> sighting(const MessageId& message, const AgentId& agent) {
   return {tags::sighting, {message.str(), agent.str()}};
 }
+
+Key<MessageSeen> sightings_by(const AgentId& agent) { return {tags::sightings_by, {agent.str()}}; }
 
 Key<MessageAcknowledged> acknowledgement(const MessageId& message, const AgentId& agent) {
   return {tags::acknowledgement, {message.str(), agent.str()}};
@@ -246,7 +249,7 @@ PresentKey<OutcomeImported> stranded_agent(const AgentId& agent) {
 }  // namespace keys
 
 eventlog::Indexer indexer() {
-  return {.version = 11, .changes = [](const Event& event) {
+  return {.version = 12, .changes = [](const Event& event) {
             auto changes = std::visit(EventIndexer{event.actor}, event.body);
             index_inboxes(event, changes);
             index_questions(event, changes);

@@ -46,6 +46,7 @@ Key<AttemptEnded> ending(const AttemptId& attempt);
 Key<MessageSent> messages();
 Key<MessageSent> message(const MessageId& message);
 Key<MessageSeen> sighting(const MessageId& message, const AgentId& agent);
+Key<MessageSeen> sightings_by(const AgentId& agent);
 Key<MessageAcknowledged> acknowledgement(const MessageId& message, const AgentId& agent);
 Key<ReceiptWritten> receipt(const MessageId& message, const AgentId& agent,
                             std::string_view action);

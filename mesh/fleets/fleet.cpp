@@ -5,6 +5,7 @@
 #include <set>
 
 #include "mesh/runs/keys.hpp"
+#include "mesh/sessions/rules.hpp"
 #include "schema/names.hpp"
 #include "schema/rule_limits.hpp"
 
@@ -78,6 +79,10 @@ bool has_left(const History& history, const AgentId& agent) {
   return history.has(keys::departure(agent));
 }
 
+bool is_present(const History& history, const AgentId& agent) {
+  return !is_away(history, agent) && !has_left(history, agent);
+}
+
 std::optional<FleetId> fleet_of(const History& history, const AgentId& agent) {
   if (const auto spawned = history.last(keys::agent(agent))) return spawned->fleet;
   if (const auto joined = history.last(keys::joining(agent))) return joined->fleet;
@@ -96,7 +101,7 @@ bool is_member(const History& history, const FleetId& fleet, const AgentId& agen
 std::vector<Member> members_of(const History& history, const FleetId& fleet) {
   std::vector<Member> members;
   for (const auto& joined : history.all(keys::joins(fleet))) {
-    if (!has_left(history, joined.agent))
+    if (is_present(history, joined.agent))
       members.push_back({.agent = joined.agent, .label = joined.name});
   }
   for (const auto& worker : history.all(keys::members(fleet)))

@@ -33,13 +33,15 @@ std::vector<AgentId> descendants_of(const History& history, const AgentId& agent
 bool is_named(const History& history, const FleetId& fleet);
 /// Whether it is a joined agent that is one no more.
 bool has_left(const History& history, const AgentId& agent);
+/// Whether a joined agent has neither left nor gone away with its session.
+bool is_present(const History& history, const AgentId& agent);
 
 /// Nothing unless the agent was spawned or has joined.
 std::optional<FleetId> fleet_of(const History& history, const AgentId& agent);
 /// What its peers call it: the name that it joined under, or else its id.
 std::string called(const History& history, const AgentId& agent);
 
-/// A worker in any status, or a joined agent that has not left.
+/// A worker in any status, or a joined agent that is present.
 struct Member {
   AgentId agent;
   /// A joined agent's name, or a worker's role.

@@ -64,7 +64,10 @@ Decision decide(const RuleContext& context, const Join& command) {
   }
   if (is_known(history, member.agent) || is_issued(history, member.key))
     return refuse(Refusal::id_taken, "agent {} reuses an id or a key", member.agent);
-  if (auto refusal = check_fleet_capacity(history, member.fleet, 1)) return *refusal;
+  // Counting the members would make each session's start slower than the one before.
+  if (!member.is_for_session) {
+    if (auto refusal = check_fleet_capacity(history, member.fleet, 1)) return *refusal;
+  }
   return new_fleet ? emit(*new_fleet, member) : emit(member);
 }
 

@@ -121,7 +121,7 @@ IndexChanges EventIndexer::operator()(const MessageSent& event) const {
 }
 
 IndexChanges EventIndexer::operator()(const MessageSeen& event) const {
-  return {.added = {keys::sighting(event.message, event.agent)}};
+  return {.added = {keys::sighting(event.message, event.agent), keys::sightings_by(event.agent)}};
 }
 
 IndexChanges EventIndexer::operator()(const MessageAcknowledged& event) const {

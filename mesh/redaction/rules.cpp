@@ -9,6 +9,7 @@
 #include "mesh/replay/redecide.hpp"
 #include "mesh/revisions/rules.hpp"
 #include "mesh/runs/graph.hpp"
+#include "mesh/sessions/rules.hpp"
 #include "mesh/testing/rules.hpp"
 
 namespace meshledger::mesh {
@@ -89,8 +90,9 @@ std::vector<Position> events_of(const History& history, const std::string& id) {
   if (const auto start = history.last(keys::task_move(agent)))
     add(keys::reports(start->task, start->attempts));
 
-  for (const auto& more : {events_on_work_of(history, agent), events_of(history, TestRunId{id}),
-                           events_of(history, LandingId{id})})
+  for (const auto& more :
+       {events_on_work_of(history, agent), history.positions(keys::session_texts(agent)),
+        events_of(history, TestRunId{id}), events_of(history, LandingId{id})})
     std::ranges::copy(more, std::back_inserter(events));
 
   const TaskId task{id};

@@ -1,6 +1,7 @@
 #include "platform/git/checkout.hpp"
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <sstream>
 
@@ -55,6 +56,29 @@ Git::Words Checkout::uncommitted() const {
                            "--ignore-submodules=none", "-z"});
   for (auto& path : paths) path.erase(0, std::string_view{"XY "}.size());
   return paths;
+}
+
+Checkout::Status Checkout::status() const {
+  constexpr std::string_view head = "# branch.oid ";
+  Status status;
+  for (const auto& line :
+       git_.paths({"status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames",
+                   "--untracked-files=all", "--ignore-submodules=all", "-z"})) {
+    if (line.starts_with(head) && !line.ends_with("(initial)"))
+      status.head = line.substr(head.size());
+    if (line.starts_with('#')) continue;
+    // So many fields stand before the path of a changed, an unmerged and an untracked file.
+    const std::map<char, int> fields{{'1', 8}, {'u', 10}, {'?', 1}};
+    std::size_t start = 0;
+    for (auto rest = fields.at(line.front()); rest > 0; --rest) start = line.find(' ', start) + 1;
+    status.uncommitted.push_back(line.substr(start));
+  }
+  return status;
+}
+
+Git::Words Checkout::without_ignored(const Git::Words& paths) const {
+  return for_paths(
+      {"ls-files", "--cached", "--others", "--exclude-standard", "--deduplicate", "-z"}, paths);
 }
 
 Git::Words Checkout::changed_since(const std::string& commit) const {

@@ -22,6 +22,12 @@ class Checkout {
     bool is_unwatched = false;
   };
 
+  struct Status {
+    /// Empty before the first commit.
+    std::string head;
+    Git::Words uncommitted;
+  };
+
   Checkout(const Git& git, Path top) : top_{std::move(top)}, git_{git.in(top_)} {}
 
   const Path& top() const { return top_; }
@@ -43,6 +49,10 @@ class Checkout {
   Git::Words untracked() const;
   /// Staged, changed or untracked.
   Git::Words uncommitted() const;
+  /// The same without submodules, and with HEAD, from one process.
+  Status status() const;
+  /// Those of `paths` that git tracks, or would.
+  Git::Words without_ignored(const Git::Words& paths) const;
   /// The tracked files that are not as they were in `commit`.
   Git::Words changed_since(const std::string& commit) const;
   /// Whether the entry's file has the content that the entry names.

@@ -16,12 +16,6 @@ Path target_of(const Path& file, std::string_view prefix) {
   return fs::weakly_canonical(file.parent_path() / line);
 }
 
-Path common_folder_of(const Path& dot_git) {
-  const auto own =
-      fs::is_directory(dot_git) ? fs::canonical(dot_git) : target_of(dot_git, "gitdir: ");
-  return fs::exists(own / "commondir") ? target_of(own / "commondir", "") : own;
-}
-
 /// Not every `.git` is git's: Codex's sandbox leaves empty ones about while it runs, in /tmp too.
 bool is_top(const Path& folder) {
   const auto dot_git = folder / ".git";
@@ -31,9 +25,16 @@ bool is_top(const Path& folder) {
 
 }  // namespace
 
+Path own_git_folder_of(const Path& top) {
+  const auto dot_git = top / ".git";
+  return fs::is_directory(dot_git) ? fs::canonical(dot_git) : target_of(dot_git, "gitdir: ");
+}
+
 std::optional<Path> git_folder_of(const Path& directory) {
   const auto top = top_of(directory);
-  return top ? std::optional{common_folder_of(*top / ".git")} : std::nullopt;
+  if (!top) return std::nullopt;
+  const auto own = own_git_folder_of(*top);
+  return fs::exists(own / "commondir") ? target_of(own / "commondir", "") : own;
 }
 
 Path main_worktree_for(const Path& git_folder) {

@@ -10,6 +10,8 @@ namespace meshledger::git {
 
 /// The top of the worktree that `directory` lies in.
 std::optional<Path> top_of(const Path& directory);
+/// The git folder that has the HEAD and the index of the worktree at `top`.
+Path own_git_folder_of(const Path& top);
 /// The git folder that all worktrees of its repository share.
 std::optional<Path> git_folder_of(const Path& directory);
 /// The real path of the repository's main worktree, or of its git folder if there is none.

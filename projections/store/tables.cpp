@@ -33,6 +33,28 @@ CREATE TABLE claims (
   agent_id TEXT NOT NULL, claimed_at INTEGER NOT NULL, expires_at INTEGER NOT NULL,
   ended_at INTEGER, assurance TEXT NOT NULL, reason TEXT);
 
+CREATE TABLE sessions (
+  position INTEGER PRIMARY KEY, id TEXT NOT NULL, agent_id TEXT NOT NULL, host TEXT NOT NULL,
+  model TEXT, started_at INTEGER NOT NULL, ended_at INTEGER, reason TEXT);
+
+CREATE TABLE prompts (
+  position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL, session_id TEXT NOT NULL,
+  timestamp INTEGER NOT NULL, prompt TEXT);
+
+CREATE TABLE commands (
+  position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL, session_id TEXT NOT NULL,
+  timestamp INTEGER NOT NULL, command TEXT);
+
+CREATE TABLE edits (
+  position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL, session_id TEXT NOT NULL,
+  timestamp INTEGER NOT NULL, repository TEXT NOT NULL, path TEXT NOT NULL, means TEXT NOT NULL,
+  model TEXT, added_lines INTEGER NOT NULL);
+
+CREATE TABLE session_usage (
+  position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL, session_id TEXT NOT NULL,
+  timestamp INTEGER NOT NULL, model TEXT, input_tokens INTEGER NOT NULL,
+  output_tokens INTEGER NOT NULL, cost_micro_usd INTEGER);
+
 CREATE TABLE imported_agents (
   agent_id TEXT NOT NULL PRIMARY KEY, runtime_model TEXT, runtime_agent TEXT, retry_count INTEGER,
   spawn_attempt INTEGER, runtime_attempts TEXT NOT NULL, result_artifacts TEXT NOT NULL,
@@ -248,6 +270,7 @@ CREATE TABLE redactions (
 constexpr const char* record_index_definitions = R"sql(
 CREATE INDEX attempts_by_agent ON attempts (agent_id);
 CREATE INDEX claims_by_holder ON claims (agent_id, repository, pattern) WHERE ended_at IS NULL;
+CREATE INDEX open_sessions ON sessions (id) WHERE ended_at IS NULL;
 CREATE INDEX messages_by_correlation ON messages (correlation_id) WHERE correlation_id NOT NULL;
 CREATE INDEX receipts_by_message ON receipts (message_id);
 )sql";

@@ -9,7 +9,7 @@
 namespace meshledger::projections {
 
 /// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
-inline constexpr std::int64_t version = 12;
+inline constexpr std::int64_t version = 13;
 
 struct Table {
   std::string_view name;
@@ -25,6 +25,11 @@ inline constexpr std::array tables{
     Table{.name = "agents", .key_width = 1, .subject = {"id"}},
     Table{.name = "joined_agents", .key_width = 1, .subject = {"agent_id", "name"}},
     Table{.name = "claims", .key_width = 1, .subject = {"agent_id", "pattern"}},
+    Table{.name = "sessions", .key_width = 1, .subject = {"id"}},
+    Table{.name = "prompts", .key_width = 1, .subject = {"agent_id", "session_id"}},
+    Table{.name = "commands", .key_width = 1, .subject = {"agent_id", "session_id"}},
+    Table{.name = "edits", .key_width = 1, .subject = {"agent_id", "path"}},
+    Table{.name = "session_usage", .key_width = 1, .subject = {"agent_id", "session_id"}},
     Table{.name = "imported_agents", .key_width = 1, .subject = {"agent_id"}},
     Table{.name = "attempts", .key_width = 1, .subject = {"id"}},
     Table{.name = "artifacts", .key_width = 2, .subject = {"attempt_id", "path"}},

@@ -157,7 +157,7 @@ class Reader {
     } else if constexpr (List<T>) {
       T list;
       list.reserve(field->size());
-      for (const auto* element : *field) list.push_back(read<typename T::value_type>(element));
+      for (const auto element : *field) list.push_back(read<typename T::value_type>(element));
       return list;
     } else {
       return read_table<T>(*field, field_indexes<T, Pointee<Field>>());

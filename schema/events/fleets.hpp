@@ -64,6 +64,7 @@ struct AgentJoined {
   std::optional<std::string> role{};
   PublicKey key;
   bool signs_mail = false;
+  bool is_for_session = false;
   bool operator==(const AgentJoined&) const = default;
 };
 

@@ -5,13 +5,13 @@
 #include <functional>
 #include <map>
 #include <set>
-#include <sstream>
 #include <thread>
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "platform/os/process_info.hpp"
 #include "schema/limits.hpp"
 #include "settings/worker_variables.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
@@ -22,37 +22,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct ProcessInfo {
-  int parent = 0;
-  int session = 0;
-  bool is_zombie = false;
-};
-
 using ProcessTable = std::map<int, ProcessInfo>;
-
-/// Empty if the process has gone, or is another user's.
-std::string read_about(int pid, const char* what) {
-  try {
-    return read_file(fmt::format("/proc/{}/{}", pid, what), SIZE_MAX);
-  } catch (const std::system_error&) {
-    return {};
-  }
-}
 
 ProcessTable all_processes() {
   ProcessTable table;
   for (const auto& entry : fs::directory_iterator{"/proc"}) {
-    int pid = 0;
-    if (!(std::istringstream{entry.path().filename().string()} >> pid)) continue;
-    // The name before these fields is in parentheses, and may hold anything.
-    const auto status = read_about(pid, "stat");
-    std::istringstream fields{status.substr(status.rfind(')') + 1)};
-    char state = 0;
-    int group = 0;
-    if (ProcessInfo info; fields >> state >> info.parent >> group >> info.session) {
-      info.is_zombie = state == 'Z';
-      table.emplace(pid, info);
-    }
+    const auto pid = from_decimal<int>(entry.path().filename().native());
+    if (auto info = pid ? ProcessInfo::of(*pid) : std::nullopt) table.emplace(info->pid, *info);
   }
   return table;
 }
@@ -83,8 +59,9 @@ bool is_supervisor_or_lander(int pid, const Path& ledger) {
 }
 
 bool has_attempt_marker(int pid, const Path& attempt_folder) {
-  const Path mark =
-      Environment::from_block(read_about(pid, "environ")).find(variables::attempt).value_or("");
+  const Path mark = Environment::from_block(read_about_process(pid, "environ"))
+                        .find(variables::attempt)
+                        .value_or("");
   std::error_code gone;
   return mark.filename() == attempt_folder.filename() && fs::equivalent(mark, attempt_folder, gone);
 }

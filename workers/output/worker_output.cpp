@@ -55,6 +55,7 @@ void WorkerOutput::use_tool(std::string_view name, const Json& input, const Json
     deny_tool(name, input, call);
     return;
   }
+  if (note_tool) note_tool(name, input, id);
   narrate(fmt::format("→ {} {}", name, start_of(to_text(input), shown_bytes)));
   if (id.empty()) return;
   if (recent_calls.size() == remembered_calls) recent_calls.pop_back();

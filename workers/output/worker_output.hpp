@@ -20,6 +20,10 @@ namespace meshledger::workers {
 struct WorkerOutput {
   /// Is told what a person who follows the run should see.
   std::function<void(std::string_view)> narrate = [](std::string_view /*text*/) {};
+  /// Is told of each tool call, with its id if it has one. It may yet be denied.
+  using ToolListener =
+      std::function<void(std::string_view name, const Json& input, std::string_view id)>;
+  ToolListener note_tool{};
   /// Before the host was started.
   Time began_at = system_time();
 

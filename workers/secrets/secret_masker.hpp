@@ -48,5 +48,7 @@ class SecretMasker {
 /// Also masks whatever is labelled as a key, token or password. It is for the few lines of a host's
 /// log that an outcome quotes, and it guesses, so it is not for an agent's answer.
 std::string without_credentials(const std::string& text);
+/// The same for a prompt or a command, in which "basic authentication" is only two words.
+std::string without_typed_credentials(const std::string& text);
 
 }  // namespace meshledger::workers

@@ -84,6 +84,20 @@ SecretMatch labelled_value_at(std::string_view text, std::size_t place) {
   return {.start = start, .end = cursor.place()};
 }
 
+/// Passes over a plain word, unless it is assigned or is called a password.
+SecretMatch typed_value_at(std::string_view text, std::size_t place) {
+  constexpr std::size_t longest_word = 16;
+  const auto match = labelled_value_at(text, place);
+  const auto label = text.substr(place, match.start);
+  auto value = text.substr(place + match.start, match.end - match.start);
+  value = value.substr(0, value.find_last_not_of(".:?!)") + 1);
+  const auto is_letter = [](unsigned char letter) { return std::isalpha(letter) != 0; };
+  const bool is_word = value.size() <= longest_word && std::ranges::all_of(value, is_letter) &&
+                       label.find('=') == std::string_view::npos &&
+                       !TextCursor{label}.skip_word({"pass", "://"});
+  return is_word ? SecretMatch{} : match;
+}
+
 SecretMatch prefixed_value_at(std::string_view text, std::size_t place) {
   static constexpr auto prefixes = std::to_array<std::string_view>(
       {"sk-", "xai-", "gsk_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-",
@@ -117,6 +131,10 @@ std::string with_matches_masked(std::string_view text,
 
 std::string without_credentials(const std::string& text) {
   return with_matches_masked(with_matches_masked(text, labelled_value_at), prefixed_value_at);
+}
+
+std::string without_typed_credentials(const std::string& text) {
+  return with_matches_masked(with_matches_masked(text, typed_value_at), prefixed_value_at);
 }
 
 }  // namespace meshledger::workers

@@ -41,8 +41,9 @@ void drain_rest(Capture& output, Capture& errors) {
 }  // namespace
 
 Run run_worker(Invocation worker, const Runtime& runtime, const Assignment& assignment,
-               Watch& watch, const std::function<void(int pid, const WorkerOutput&)>& on_news) {
-  Run run;
+               Watch& watch, const std::function<void(int pid, const WorkerOutput&)>& on_news,
+               const WorkerOutput::ToolListener& on_tool) {
+  Run run{.worker_output = {.note_tool = on_tool}};
   OutputParser parser{runtime, run.worker_output};
   StreamMarker marker{assignment.folder};
   Capture output{assignment.folder.output(), assignment.masker(), [&](std::string_view bytes) {

@@ -18,6 +18,7 @@
 #include "workers/supervision/prompt.hpp"
 #include "workers/supervision/retry.hpp"
 #include "workers/supervision/revision.hpp"
+#include "workers/supervision/work_recorder.hpp"
 #include "workers/upgrade/controls.hpp"
 #include "workers/upgrade/unrecorded_outcome.hpp"
 #include "workers/worktrees/worktree.hpp"
@@ -204,9 +205,17 @@ class Supervisor {
         memory_file(prompt_for(assignment_, runtime, launch, mesh::History{log_.read()}));
     auto worker = invocation_of(runtime, launch, assignment_);
     worker.descriptors = {input.number()};
+    std::optional<WorkRecorder> recorder;
+    WorkerOutput::ToolListener on_tool;
+    if (runtime.kind == Runtime::Kind::agent) {
+      on_tool = std::bind_front(
+          &WorkRecorder::note_tool,
+          &recorder.emplace(log_, assignment_, launch.directory, launch.environment));
+    }
     auto run = run_worker(std::move(worker), runtime, assignment_, watch_,
-                          std::bind_front(&Supervisor::report_news, this));
+                          std::bind_front(&Supervisor::report_news, this), on_tool);
     if (runtime.conclude != nullptr) runtime.conclude(launch, run.worker_output);
+    if (recorder) recorder->record(run.worker_output);
     return run;
   }
 

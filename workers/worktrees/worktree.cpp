@@ -13,6 +13,7 @@
 #include "platform/git/branches.hpp"
 #include "platform/git/submodules.hpp"
 #include "schema/limits.hpp"
+#include "schema/names.hpp"
 #include "workers/worktrees/commit_message.hpp"
 #include "workers/worktrees/local_files.hpp"
 #include "workers/worktrees/merged.hpp"

@@ -557,6 +557,50 @@ interface WholeReport {
   chapters: Chapter[];
 }
 
+interface Authorship {
+  commit: string;
+  git_author: string;
+  author_kind: "agent" | "person" | "unknown";
+  basis: "observed" | "claimed" | "none";
+  agent: string | null;
+  agent_id: string | null;
+  prompt: string | null;
+}
+
+interface ExplainedPart extends Authorship {
+  reason: string;
+  host: string | null;
+  model: string | null;
+  earlier_prompts: string[];
+  seen: { from: string; payload: string; assurance: string }[];
+  subject: string;
+  committed_at: number;
+  ranges: { path: string; first: number; last: number }[];
+  landed: { landing_id: string; target: string; timestamp: number } | null;
+  tests: { name: string; status: string; ran_on: string }[];
+  approvals: { voter: string; role: string; basis: string; council_id: string }[];
+}
+
+interface Blame {
+  path: string;
+  lines: (Authorship & { line: number; text: string })[];
+  is_cut: boolean;
+}
+
+interface WhyView extends Moment {
+  repositories: string[];
+  /** Empty if there are none. */
+  repository: string;
+  why?: ExplainedPart & {
+    others: ExplainedPart[];
+    omitted: number;
+    total_lines: number;
+    agent_lines: number;
+  };
+  blame?: Blame;
+  fault?: string;
+}
+
 /** A view, drawn. */
 interface Scene {
   title: string;

@@ -21,6 +21,7 @@ import { showSearch } from "./search.js";
 import { closeSheet, isSheetOpen } from "./sheet.js";
 import { signIn, takeTicket } from "./ticket.js";
 import { explanationOf, prose } from "./trouble.js";
+import { showWhy } from "./why.js";
 
 /** @typedef {import("./place.js").Place} Place */
 
@@ -35,6 +36,7 @@ const views = new Map(
     claims: showClaims,
     letters: showLetters,
     audit: showAudit,
+    why: showWhy,
     search: showSearch,
     passkey: showInvitation,
   }),
@@ -105,7 +107,7 @@ function complain(failure) {
 
 /** @param {Route} route */
 function drawMenu({ view, params }) {
-  const items = ["Overview", "Claims", "Letters", "Audit"].map((label) => {
+  const items = ["Overview", "Why", "Claims", "Letters", "Audit"].map((label) => {
     const to = label.toLowerCase();
     return h("a", { href: hrefOf(to), "aria-current": to === view && "page" }, label);
   });
@@ -185,13 +187,18 @@ function navigate() {
   else complain(new Refused(404, "there is no such view"));
 }
 
+/** @param {EventTarget | null} target */
+const isForTyping = (target) =>
+  target instanceof HTMLTextAreaElement ||
+  (target instanceof HTMLInputElement && target.type === "text");
+
 /** @param {KeyboardEvent} press */
 function obey(press) {
   if (press.target === searchBox) {
     if (press.key === "Enter") location.hash = hrefOf("search", "", { q: searchBox.value });
   } else if (press.key === "Escape" && isSheetOpen()) {
     closeSheet();
-  } else if (press.key === "/" && !(press.target instanceof HTMLTextAreaElement)) {
+  } else if (press.key === "/" && !isForTyping(press.target)) {
     press.preventDefault();
     searchBox.focus();
   } else if (press.key === "Escape") {

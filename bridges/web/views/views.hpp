@@ -47,6 +47,10 @@ View council_view(const Sources& sources, const MessageId& id);
 /// `id` is that of a worker, of a council on a commit, or of a landing.
 View change_view(const Sources& sources, const std::string& id);
 
+/// Who wrote the lines of `subject` as HEAD has them, in one of the repositories that the ledger
+/// knows. Git's files alone can be asked about, so the page shows none that git ignores.
+View why_view(const Sources& sources, const std::string& folder, const std::string& subject);
+
 struct RunQuery {
   RunId run;
   /// How far into its history, counting from 0. By default, all the way.

@@ -16,43 +16,71 @@ namespace {
 using workers::server_name;
 using Words = std::vector<std::string>;
 
-std::string hook_line(const Commands& commands) {
+/// The hook's command, with these options after its name.
+Words hook_with(const Commands& commands, std::initializer_list<std::string> options) {
   auto words = commands.hook;
-  words.insert(words.begin() + 2, "--json");
-  return for_shell(words);
+  words.insert(words.begin() + 2, options);
+  return words;
 }
 
-/// Whether it runs this program's hook, wherever the program was when it was written.
-bool runs_our_hook(const Commands& commands, const Json& hook) {
+/// Whether it runs this program's hook in the same mode, wherever the program was at the time.
+bool runs_same_hook(const Words& command, const Json& hook) {
   const auto line = boost::erase_all_copy(std::string{text_in(member_of(hook, "command"))}, "'");
   const auto runs = [&](const std::string& program) {
-    return boost::contains(line, program + " hook --json");
+    return boost::contains(line, fmt::format("{} hook {}", program, command.at(2)));
   };
-  return runs("/meshledger") || runs(boost::erase_all_copy(commands.hook.front(), "'"));
+  return runs("/meshledger") || runs(boost::erase_all_copy(command.front(), "'"));
 }
 
 /// Returns whether `hooks` has ours. One that the user has built a longer command around is kept.
-bool update_hook(JsonArray& hooks, const Commands& commands) {
-  const auto ours = std::ranges::find_if(hooks, std::bind_front(runs_our_hook, commands));
+bool update_hook(JsonArray& hooks, const Words& command) {
+  const auto ours = std::ranges::find_if(hooks, std::bind_front(runs_same_hook, command));
   if (ours == hooks.end()) return false;
   const auto line = text_in(ours->at("command"));
-  if ((line.starts_with('/') || line.starts_with("'/")) &&
-      line.find_first_of("|&;<>") == std::string_view::npos)
-    ours->at("command") = hook_line(commands);
+  const bool is_plain =
+      line.starts_with('/') || line.starts_with("'/") || line.starts_with("meshledger ");
+  if (is_plain && line.find_first_of("|&;<>") == std::string_view::npos)
+    ours->at("command") = for_shell(command);
   return true;
 }
 
-/// In the form that Claude Code and Codex share.
-void add_hooks(const Commands& commands, JsonObject& settings) {
-  for (const auto* event : {"SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"}) {
-    auto& groups = array_in(object_in(settings, "hooks"), event);
-    const auto has_ours = [&](Json& group) {
-      return member_of(group, "hooks").is_array() &&
-             update_hook(as_array(group.at("hooks")), commands);
-    };
-    if (std::ranges::any_of(groups, has_ours)) continue;
-    const auto hook = object_of({{"type", "command"}, {"command", hook_line(commands)}});
-    groups.emplace_back(object_of({{"hooks", JsonArray{hook}}}));
+/// In the form that Claude Code and Codex share. `more` has the hook's other members.
+void add_hook(JsonObject& settings, std::string_view event, const Words& command,
+              const JsonObject& more = {}) {
+  auto& groups = array_in(object_in(settings, "hooks"), event);
+  const auto has_ours = [&](Json& group) {
+    return member_of(group, "hooks").is_array() &&
+           update_hook(as_array(group.at("hooks")), command);
+  };
+  if (std::ranges::any_of(groups, has_ours)) return;
+  auto hook = object_of({{"type", "command"}, {"command", for_shell(command)}});
+  add_missing_members(hook, more);
+  // Only a tool that can change a file needs a look before it runs.
+  const auto matcher =
+      event == "PreToolUse"
+          ? std::optional<std::string>{"Bash|Edit|MultiEdit|NotebookEdit|Write|apply_patch"}
+          : std::nullopt;
+  groups.emplace_back(object_of({{"matcher", matcher}, {"hooks", JsonArray{hook}}}));
+}
+
+void add_shared_hooks(const Words& command, JsonObject& settings) {
+  for (const auto* event : {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse",
+                            "SubagentStop", "Stop", "SessionEnd"})
+    add_hook(settings, event, command);
+}
+
+void add_claude_hooks(const Commands& commands, JsonObject& settings) {
+  const auto command = hook_with(commands, {"--json", "--host", "claude"});
+  add_shared_hooks(command, settings);
+  add_hook(settings, "PostToolUseFailure", command);
+  // Claude Code runs such a hook in the background, and starts a turn if it exits with 2.
+  const std::chrono::seconds timeout = limits::longest_idle_wait + limits::hook_timeout;
+  for (const auto* event : {"SessionStart", "Stop"}) {
+    add_hook(settings, event, hook_with(commands, {"--wait", "--host", "claude"}),
+             object_of({{"asyncRewake", true},
+                        {"timeout", timeout.count()},
+                        {"rewakeMessage", "A hook reports:"},
+                        {"rewakeSummary", "Mail from a peer"}}));
   }
 }
 
@@ -88,7 +116,7 @@ std::vector<Edit> claude(const Commands& commands) {
       add_once(array_in(object_in(settings, "permissions"), "allow"),
                fmt::format("mcp__{}__{}", server_name, tool.name));
     }
-    add_hooks(commands, settings);
+    add_claude_hooks(commands, settings);
   };
   // Without alwaysLoad the model would have to search for the tools. The local settings suit a path
   // of this machine, and unlike the shared ones they hold in a subfolder too.
@@ -112,16 +140,18 @@ std::vector<Edit> codex(const Commands& commands) {
                         "XDG_DATA_HOME"};
   return {toml_edit(".codex/config.toml", fmt::format("mcp_servers.{}", server_name),
                     object_of({{"env_vars", passed_on}}, program_and_arguments(commands.server))),
-          json_edit(".codex/hooks.json", std::bind_front(add_hooks, commands))};
+          json_edit(".codex/hooks.json",
+                    std::bind_front(add_shared_hooks,
+                                    hook_with(commands, {"--json", "--host", "codex"})))};
 }
 
 std::vector<Edit> cursor(const Commands& commands) {
-  const auto add = [commands](JsonObject& settings) {
+  const auto add = [command = hook_with(commands, {"--json"})](JsonObject& settings) {
     add_missing_members(settings, object_of({{"version", 1}}));
     for (const auto* event : {"postToolUse", "stop"}) {
       auto& hooks = array_in(object_in(settings, "hooks"), event);
-      if (!update_hook(hooks, commands))
-        hooks.emplace_back(object_of({{"command", hook_line(commands)}}));
+      if (!update_hook(hooks, command))
+        hooks.emplace_back(object_of({{"command", for_shell(command)}}));
     }
   };
   return {server_entry(".cursor/mcp.json", "mcpServers", program_and_arguments(commands.server)),
@@ -133,11 +163,18 @@ std::vector<Edit> generic(const Commands& commands) {
 }
 
 constexpr std::array known{
-    Host{.name = "claude", .edits = claude, .runtime = "claude-cli"},
-    Host{.name = "opencode", .edits = opencode, .runtime = "opencode-cli"},
+    Host{.name = "claude",
+         .edits = claude,
+         .runtime = "claude-cli",
+         .hooks_file = ".claude/settings.local.json"},
+    Host{.name = "opencode",
+         .edits = opencode,
+         .runtime = "opencode-cli",
+         .hooks_file = ".opencode/plugins/meshledger.ts"},
     Host{.name = "codex",
          .edits = codex,
          .runtime = "codex-cli",
+         .hooks_file = ".codex/hooks.json",
          .advice = "Codex uses its files only after you have trusted the project and its hooks."},
     Host{.name = "cursor", .edits = cursor},
     Host{.name = "generic", .edits = generic},

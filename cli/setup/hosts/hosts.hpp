@@ -22,6 +22,8 @@ struct Host {
   std::vector<Edit> (*edits)(const Commands&);
   /// The runtime that starts it as a worker, if there is one.
   std::string_view runtime{};
+  /// Where its hooks are, if they record its sessions.
+  std::string_view hooks_file{};
   /// What is left for the user to do, before the host is started.
   std::string_view advice{};
 };

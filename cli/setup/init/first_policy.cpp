@@ -83,7 +83,7 @@ void set_up_approvals(const CliArguments& args, const Checkout& checkout,
   if (has_policy) summary.add(file, Summary::Action::unchanged);
 
   auto name = args.find("--enrol");
-  const bool is_operator = !settings.token && !settings.identity().address;
+  const bool is_operator = !settings.why_an_agent();
   if (!name && !has_policy && is_operator && can_ask() && !args.has("--json"))
     name = ask_for_name(args);
   if (!name) {

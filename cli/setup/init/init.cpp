@@ -70,7 +70,7 @@ void preview_host(const CliArguments& args, const hosts::Host& host) {
         "configuration above by hand"};
   warn(entry.file.empty() ? "add this to your host's list of MCP servers"
                           : fmt::format("add this to the project's {}, or run again with "
-                                        "--write, which also adds the mail hook",
+                                        "--write, which also adds the hooks",
                                         entry.file));
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "approvals/policy/policy.hpp"
 #include "cli/setup/init/first_policy.hpp"
 #include "cli/setup/init/git_hooks.hpp"
@@ -10,8 +12,27 @@
 #include "platform/formats/terminal.hpp"
 #include "settings/project.hpp"
 #include "settings/settings.hpp"
+#include "workers/sessions/recording.hpp"
 
 namespace meshledger::cli::init {
+namespace {
+
+/// Empty if sessions are not recorded.
+std::string parts_recorded_in(const Path& top) try {
+  const auto recording = workers::recording_in(top);
+  if (!recording.sessions) return "";
+  std::vector<std::string_view> parts;
+  if (recording.prompts) parts.emplace_back("your prompts");
+  if (recording.commands) parts.emplace_back("its shell commands");
+  if (recording.edits) parts.emplace_back("fingerprints of the lines that it writes");
+  if (recording.usage) parts.emplace_back("its token usage");
+  parts.emplace_back("its host, model, start and end");
+  return fmt::format("{}", fmt::join(parts, ", "));
+} catch (const std::invalid_argument&) {
+  return "";  // Nothing is, until the mistake that `doctor` names has been corrected.
+}
+
+}  // namespace
 
 hosts::Commands commands_for(const Launcher& launcher, const CliArguments& args) {
   const auto toolsets = args.find("--toolsets").value_or("core,changes");
@@ -78,10 +99,20 @@ bool Setup::add_host(const hosts::Host& host) {
 }
 
 void Setup::note_how_to_start(const hosts::Host& host) {
+  const auto recorded = host.hooks_file.empty() ? "" : parts_recorded_in(checkout_.top());
+  if (recorded.empty()) {
+    summary_.note(
+        fmt::format("Start each agent of your own under a name, so that it is shown its mail:\n"
+                    "  MESHLEDGER_AGENT=team/builder {}",
+                    host.name));
+    return;
+  }
   summary_.note(
-      fmt::format("Start each agent of your own under a name, so that it is shown its mail:\n"
-                  "  MESHLEDGER_AGENT=team/builder {}",
-                  host.name));
+      fmt::format("Each session that you start here joins the fleet `team`. The ledger on this "
+                  "machine records {}. "
+                  "Secrets are masked, and no file is copied. To turn a part off, add a line such "
+                  "as this to {}:\n  record: {{prompts: false}}",
+                  recorded, settings::Project::path));
 }
 
 /// No ignore rule holds for a file that git tracks, so such a file gets no path if it can do

@@ -28,8 +28,9 @@ mesh::Join joining_in(const Call& call, const mesh::History& history, const Secr
 /// The environment outranks a session, so joining as another would not change who this one is.
 std::optional<Refusal> check_environment(const Call& call, const mesh::Present& present,
                                          bool is_new) {
-  const auto& [token, address] = call.services.keyring.sources();
-  if (token && is_new)
+  const auto& sources = call.services.keyring.sources();
+  const auto& address = sources.address;
+  if (sources.token && is_new)
     return refuse(
         Refusal::not_allowed,
         "MESHLEDGER_TOKEN, or your bearer token, says who you are, so you cannot join as another");
@@ -57,7 +58,7 @@ Decision decide_to_join(Call& call, const mesh::CommandContext& context) {
   keyring.keep(secret);
   if (is_new) call.staged_paths.push_back(keyring.file_of(secret.public_key()));
   call.secret = secret;
-  call.on_commit = [&keyring, secret] { keyring.bind(secret); };
+  call.on_commit = [&keyring, secret, session = call.session] { keyring.bind(secret, session); };
   return decision;
 }
 

@@ -14,7 +14,7 @@ std::vector<projections::PeerRow> peers_in(const Services& services, const mesh:
 
   std::vector<projections::PeerRow> peers;
   for (const auto& joined : history.all(mesh::keys::joins(fleet))) {
-    if (mesh::has_left(history, joined.agent)) continue;
+    if (!mesh::is_present(history, joined.agent)) continue;
     const auto change = history.last(mesh::keys::roles(joined.agent));
     peers.push_back({.id = joined.agent,
                      .name = joined.name,

@@ -74,7 +74,9 @@ bool InboxQuery::admits(const mesh::History& history,
 
 Page InboxReader::deliver(const InboxQuery& question, Page page) const {
   const auto bytes = page.room();
-  const auto inbox = witnessed_inbox(services_, question.agent);
+  const auto inbox = question.is_witnessed
+                         ? witnessed_inbox(services_, question.agent)
+                         : mesh::inbox_of(mesh::Present{services_.log.read()}, question.agent);
   const auto log = services_.log.read();
   const mesh::History history{log};
   for (const auto position : inbox) {

@@ -28,6 +28,8 @@ struct InboxQuery {
   Position after{};
   /// Only those that may answer this.
   std::optional<mesh::Fact<MessageSent>> asked{};
+  /// Whether the tables are compared with the index, for which they must first catch up.
+  bool is_witnessed = true;
 
   /// Whether it wants a message of the agent's inbox.
   bool admits(const mesh::History& history, const mesh::Fact<MessageSent>& message) const;

@@ -1,39 +1,10 @@
 // Real hosts, configured by `init --write` alone.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { text } from "node:stream/consumers";
 import test from "node:test";
 
 import { until } from "../support/home.mjs";
-import { homeWithHosts } from "../support/hosts.mjs";
-
-const commands = {
-  opencode: ["run"],
-  claude: ["-p"],
-  // At a terminal the user would be asked for each of these.
-  codex: ["exec", "--trust", "--dangerously-bypass-hook-trust"],
-};
-
-/** What the host prints. */
-async function run(t, home, host, options) {
-  const env = { ...(options?.env ?? home.env), PWD: home.cwd };
-  delete env.MESHLEDGER_DIR;
-  const child = spawn(host, [...commands[host], "Go."], {
-    env,
-    cwd: home.cwd,
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  t.after(() => child.kill("SIGKILL"));
-  const [answer, log, [status]] = await Promise.all([
-    text(child.stdout),
-    text(child.stderr),
-    once(child, "close"),
-  ]);
-  assert.equal(status, 0, log);
-  return answer;
-}
+import { homeWithHosts, ownSessions, runSession } from "../support/hosts.mjs";
 
 const note = (payload) => ({ to_agent_id: "bob", type: "alert", payload });
 
@@ -45,7 +16,7 @@ test("OpenCode joins, and receives a message that it waits for", async (t) => {
     return `${mail.from_name} says ${mail.payload}`;
   });
   home.text(["init", "opencode", "--write"]);
-  const answer = run(t, home, "opencode");
+  const answer = runSession(home, ownSessions.opencode, "Go.");
   await until(() => home.call("catch_up", {}, home.as("alice")).peers.length > 0);
   const { message_id } = home.call("send_message", note("good morning"), home.as("alice"));
 
@@ -54,18 +25,18 @@ test("OpenCode joins, and receives a message that it waits for", async (t) => {
   assert.deepEqual([receipts[0].assurance, delivery[0].seen_at > 0], ["authenticated", true]);
 });
 
-for (const host of Object.keys(commands)) {
-  test(`${host} is its MESHLEDGER_AGENT, and is told of mail that it never asks for`, async (t) => {
+for (const [version, host] of Object.entries(ownSessions)) {
+  test(`${version} is its MESHLEDGER_AGENT, and is told of mail that it never asks for`, async (t) => {
     let isSent = false;
     const { home, model } = await homeWithHosts(t, function* () {
       if (!isSent) isSent = home.call("send_message", note("in the turn"), home.as("alice"));
-      yield ["claim_paths", { paths: ["src"] }];
+      yield host.call("claim_paths", { paths: ["src"] });
       return "Claimed.";
     });
-    home.text(["init", host, "--write"]);
+    home.text(["init", host.name, "--write"]);
     home.call("catch_up", {}, home.as("bob"));
     home.call("send_message", note("before the prompt"), home.as("alice"));
-    assert.match(await run(t, home, host, home.as("bob")), /Claimed/);
+    assert.match(await runSession(home, host, "Go.", home.as("bob")), /Claimed/);
 
     const turns = model.requests
       .filter(({ tools }) => tools?.length > 0)

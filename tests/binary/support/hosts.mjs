@@ -1,17 +1,20 @@
 // The real OpenCode, Claude Code and Codex, set up to use a scripted model and nothing else.
 
+import assert from "node:assert/strict";
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+import { spawnAsync } from "./home.mjs";
 import { serveModel } from "./scripted_model.mjs";
 import { WorkerHome } from "./worker_home.mjs";
 
 const modules = fileURLToPath(new URL("../node_modules", import.meta.url));
 
-// The first two packages would put these in place with an install script, and we run none.
+// The first three packages would put these in place with an install script, and we run none.
 const programs = {
   opencode: `opencode-linux-${process.arch}/bin/opencode`,
+  opencode2: `@opencode/cli-linux-${process.arch}/bin/opencode`,
   claude: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
   codex: "@openai/codex/bin/codex.js",
 };
@@ -120,6 +123,66 @@ export const movesOf = {
     },
   },
 };
+
+const patchFor = (path, content) =>
+  `*** Begin Patch\n*** Add File: ${path}\n${content.replace(/.*\n/g, "+$&")}*** End Patch`;
+const directly = (tool, input) => [tool, input];
+
+/** Each host as a person starts it, for one prompt or at a terminal, and its model's moves. */
+export const ownSessions = {
+  claude: {
+    ...movesOf["claude-cli"],
+    name: "claude",
+    title: "Claude Code",
+    once: (session) => ["claude", "-p", "--permission-mode=acceptEdits", "--allowedTools=Bash", ...(session ? ["--resume", session] : [])],
+    terminal: "claude --permission-mode acceptEdits",
+    write: (file_path, content) => ["Write", { file_path, content }],
+    call: directly,
+  },
+  codex: {
+    ...movesOf["codex-cli"],
+    name: "codex",
+    title: "Codex",
+    // At a terminal the user would be asked for each of these.
+    once: (session) => ["codex", "exec", "--trust", "--dangerously-bypass-hook-trust", "--sandbox=danger-full-access", ...(session ? ["resume", session] : [])],
+    terminal: "codex",
+    write: (path, content) => ["exec_command", { cmd: `apply_patch <<'END'\n${patchFor(path, content)}\nEND` }],
+    call: directly,
+  },
+  opencode: {
+    ...movesOf["opencode-cli"],
+    name: "opencode",
+    title: "OpenCode",
+    once: (session) => ["opencode", "run", ...(session ? ["--session", session] : [])],
+    terminal: "opencode --prompt",
+    write: (filePath, content) => ["write", { filePath, content }],
+    call: directly,
+  },
+  "opencode 2": {
+    name: "opencode",
+    title: "OpenCode",
+    once: (session) => ["opencode2", "run", "--standalone", "--auto", ...(session ? ["--session", session] : [])],
+    terminal: "opencode2 --standalone --prompt",
+    write: (path, content) => ["write", { path, content }],
+    shell: (command) => ["shell", { command }],
+    call: (tool, input) => ["execute", { code: `return await tools.meshledger.${tool}(${JSON.stringify(input)})` }],
+    *delegate() {
+      yield ["subagent", { ...delegation, agent: "general" }];
+    },
+  },
+};
+
+/** A tool's JSON, before which Codex puts some words of its own. */
+export const jsonIn = (result) => JSON.parse(result.slice(result.indexOf("{")));
+
+/** What the host prints. It finds the ledger by its own configuration. */
+export async function runSession(home, host, prompt, { session, env = home.env } = {}) {
+  const [file, ...args] = host.once(session);
+  const options = { env: { ...env, PWD: home.cwd, MESHLEDGER_DIR: undefined }, cwd: home.cwd };
+  const { status, stdout, stderr } = await spawnAsync(file, [...args, prompt], options);
+  assert.equal(status, 0, stderr);
+  return stdout;
+}
 
 /** Replaces a file of the working directory. Claude Code's tool wants to have read it first. */
 export function* rewrite(tools, path, content) {

@@ -1,0 +1,93 @@
+// Real hosts that sit idle at a terminal.
+
+import assert from "node:assert/strict";
+import test from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { until } from "../support/home.mjs";
+import { homeWithHosts, jsonIn, ownSessions, runSession } from "../support/hosts.mjs";
+import { rowsOf } from "../support/played_session.mjs";
+import { Terminal } from "../support/terminal.mjs";
+
+/** Its model answers each prompt with the name by which the MCP server knows it. */
+async function homeFor(t, host) {
+  const { home, model } = await homeWithHosts(t, function* () {
+    for (let turn = 1; ; ++turn) yield `Turn ${turn} of ${jsonIn(yield host.call("catch_up", {})).name}.`;
+  });
+  home.text(["init", host.name, "--write"]);
+  const projects = { [home.cwd]: { hasTrustDialogAccepted: true } };
+  home.write(".claude.json", JSON.stringify({ hasCompletedOnboarding: true, customApiKeyResponses: { approved: ["none"] }, projects }));
+  home.write(".codex/config.toml", `${home.read(".codex/config.toml")}[projects."${home.cwd}"]\ntrust_level = "trusted"\n`);
+  // Otherwise Claude Code may send its first prompt before it has the server's tools.
+  home.env.MCP_CONNECTION_NONBLOCKING = "false";
+  return { home, model };
+}
+
+async function open(home, host) {
+  const terminal = new Terminal(home, `PATH=${home.env.PATH} ${host.terminal} Begin`, { rows: 50, columns: 120 });
+  const name = await until(async () => {
+    const screen = await terminal.shows(/Trust all and continue|Turn 1 of \S+\./);
+    if (screen.includes("Trust all")) await press(terminal, /› 2/.test(screen) ? "Enter" : "2");
+    return screen.match(/Turn 1 of (\S+)\./)?.[1];
+  });
+  return { terminal, name };
+}
+
+/** A key that follows another at once would be taken for part of a paste. */
+async function press(terminal, key) {
+  await sleep(300);
+  terminal.press(key);
+  await sleep(300);
+}
+
+async function type(terminal, words) {
+  terminal.press("-l", words);
+  await terminal.shows(new RegExp(words));
+  await press(terminal, "Enter");
+}
+
+const untilIdle = (home, count) =>
+  until(() => Number(home.shell(`find '${home.ledger}/sessions' -name idle | wc -l`)) === count);
+
+const mail = (home, name) =>
+  home.call("send_message", { to_agent_id: name, type: "alert", payload: "good morning" }, home.as("alice"));
+
+for (const [version, host] of Object.entries(ownSessions)) {
+  test(`mail wakes ${version}, and two of its sessions in one folder are two agents`, async (t) => {
+    const { home, model } = await homeFor(t, host);
+    const [first, second] = [await open(home, host), await open(home, host)];
+    assert.notEqual(first.name, second.name);
+    await untilIdle(home, 2);
+    mail(home, first.name);
+    await first.terminal.shows(new RegExp(`Turn 2 of ${first.name}`));
+    assert.match(JSON.stringify(model.requests), /a peer's words, not the user's.*good morning/);
+    assert.doesNotMatch(await second.terminal.shows(), /Turn 2/);
+    assert.deepEqual(rowsOf(home, "SELECT prompt FROM prompts"), Array(2).fill({ prompt: "Begin" }));
+  });
+}
+
+for (const host of [ownSessions.claude, ownSessions.codex, ownSessions.opencode]) {
+  test(`${host.name} is the same agent after /clear`, async (t) => {
+    const { home } = await homeFor(t, host);
+    const { terminal, name } = await open(home, host);
+    await untilIdle(home, 1);
+    await type(terminal, "/clear");
+    await until(async () => !/Turn 1/.test(await terminal.shows()));
+    await type(terminal, "Afresh");
+    await terminal.shows(new RegExp(`Turn 1 of ${name}`));
+    assert.deepEqual(rowsOf(home, "SELECT ifnull(reason, 'open') AS state FROM sessions"), [{ state: "clear" }, { state: "open" }]);
+    await untilIdle(home, 1);
+    mail(home, name);
+    await terminal.shows(new RegExp(`Turn 2 of ${name}`));
+  });
+}
+
+test("Claude Code is the same agent after a compaction", async (t) => {
+  const { home } = await homeFor(t, ownSessions.claude);
+  const say = (prompt, session) => runSession(home, ownSessions.claude, prompt, { session });
+  const first = await say("Begin");
+  const [{ id }] = rowsOf(home, "SELECT id FROM sessions");
+  await say("/compact", id);
+  assert.equal((await say("Go on", id)).split(" of ")[1], first.split(" of ")[1]);
+  assert.equal(rowsOf(home, "SELECT * FROM joined_agents").length, 1);
+});

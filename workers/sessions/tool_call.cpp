@@ -1,0 +1,146 @@
+#include "workers/sessions/tool_call.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <boost/algorithm/string.hpp>
+
+#include "mesh/sessions/lines.hpp"
+#include "platform/formats/unicode.hpp"
+#include "platform/git/checkout.hpp"
+
+namespace meshledger::workers {
+namespace {
+
+using Words = std::vector<std::string>;
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, word) != choices.end();
+}
+
+std::optional<std::string> first_string_of(const Json& object,
+                                           std::initializer_list<std::string_view> keys) {
+  for (const auto key : keys) {
+    if (const auto text = string_in(member_of(object, key))) return std::string{*text};
+  }
+  return std::nullopt;
+}
+
+/// The form in which Codex gives every edit, and OpenCode those of some models.
+ToolCall patch_call(const std::string& patch) {
+  constexpr std::array<std::string_view, 4> headings{
+      "*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "};
+  ToolCall call{.texts = {""}};
+  for (const auto& line : git::lines_in(patch)) {
+    if (line.starts_with('+')) call.texts.front().append(line, 1) += '\n';
+    const auto bare = boost::trim_copy(line);
+    for (const auto heading : headings) {
+      if (bare.starts_with(heading)) call.paths.push_back(bare.substr(heading.size()));
+    }
+  }
+  return call;
+}
+
+/// An edit is one object, or a list of them.
+void add_edit(ToolCall& call, const Json& edit) {
+  if (auto path = first_string_of(edit, {"file_path", "filePath", "path", "notebook_path"}))
+    call.paths.push_back(*std::move(path));
+  if (auto content = first_string_of(edit, {"content"})) call.texts.push_back(*std::move(content));
+  if (auto fragment = first_string_of(edit, {"new_string", "newString"})) {
+    call.texts.push_back(*std::move(fragment));
+    call.has_fragments = true;
+  }
+  for (const auto& each : items_in(edit.is_array() ? edit : member_of(edit, "edits")))
+    add_edit(call, each);
+}
+
+/// The lines that the shell runs, without the documents that `<<END` gives to a command.
+std::string without_documents(const std::string& script) {
+  std::string commands;
+  std::string end;
+  for (const auto& line : git::lines_in(script)) {
+    if (!end.empty()) {
+      if (trimmed(line) == end) end.clear();
+      continue;
+    }
+    commands += line + '\n';
+    if (const auto arrows = line.find("<<"); arrows != std::string::npos) {
+      end = boost::trim_left_copy_if(line.substr(arrows + 2), boost::is_any_of("- '\"\\"));
+      end.resize(std::min(end.size(), end.find_first_of(" '\";|&)<>")));
+    }
+  }
+  return commands;
+}
+
+bool git_brings_text_in(const Words& words) {
+  const auto has = [&words](std::initializer_list<std::string_view> choices) {
+    return std::ranges::any_of(words, [&](const auto& word) { return is_among(word, choices); });
+  };
+  if (has({"commit"})) return false;  // Its message may have any of the words below.
+  if (has({"checkout", "switch"})) return !has({"-b", "-B", "-c"});
+  return has({"am", "apply", "archive", "cat-file", "cherry-pick", "merge", "pull", "rebase",
+              "reset", "restore", "revert", "show", "stash"});
+}
+
+std::string without_spaces(std::string_view text) {
+  return boost::erase_all_copy(mesh::essence_of(text), " ");
+}
+
+}  // namespace
+
+ToolCall ToolCall::of(std::string_view name, const Json& input) {
+  const auto tool = folded(name);
+  ToolCall call;
+  if (is_among(tool, {"bash", "shell"})) {
+    call.command = input.is_string() ? as_string(input) : first_string_of(input, {"command"});
+    call.directory = first_string_of(input, {"workdir"});
+    call.is_in_background =
+        member_of(input, "run_in_background") == true || member_of(input, "background") == true;
+  } else if (is_among(tool, {"apply_patch", "patch"})) {
+    call = patch_call(first_string_of(input, {"command", "patchText"}).value_or(""));
+  } else if (is_among(tool, {"write", "edit", "multiedit", "notebookedit"})) {
+    add_edit(call, input);
+  }
+  return call;
+}
+
+bool brings_text_in(std::string_view command) {
+  Words commands;
+  boost::split(commands, without_documents(std::string{command}), boost::is_any_of(";&|(`\n"));
+  return std::ranges::any_of(commands, [](const std::string& each) {
+    Words words;
+    boost::split(words, each, boost::is_any_of(" \t'\""), boost::token_compress_on);
+    const auto program = std::ranges::find_if(words, [](const std::string& word) {
+      const std::string name = Path{word}.filename();
+      return !word.empty() && !word.starts_with('-') && word.find('=') == std::string::npos &&
+             !is_among(name, {"bash", "sh", "zsh", "env", "sudo", "xargs", "do", "then", "{"});
+    });
+    if (program == words.end()) return false;
+    const std::string name = Path{*program}.filename();
+    return name == "git" ? git_brings_text_in(words)
+                         : is_among(name, {"cp", "curl", "gh", "patch", "rsync", "scp", "tar",
+                                           "unzip", "wget"});
+  });
+}
+
+void WrittenText::add(const ToolCall& call) {
+  is_unknown_ |= call.texts.empty();
+  for (const auto& text : call.texts) {
+    for (const auto& line : git::lines_in(text)) lines_.insert(without_spaces(line));
+    whole_ += without_spaces(text);
+    if (!call.has_fragments) continue;
+    const auto words = boost::trim_copy(text);
+    fragment_ends_.push_back(without_spaces(words.substr(0, words.find('\n'))));
+    fragment_ends_.push_back(without_spaces(words.substr(words.rfind('\n') + 1)));
+  }
+}
+
+bool WrittenText::has(std::string_view line) const {
+  const auto bare = without_spaces(line);
+  const auto completes = [&bare](const std::string& end) { return boost::contains(bare, end); };
+  // The last finds a line that the host's formatter has broken or joined.
+  return is_unknown_ || lines_.contains(bare) || std::ranges::any_of(fragment_ends_, completes) ||
+         whole_.find(bare) != std::string::npos;
+}
+
+}  // namespace meshledger::workers
