@@ -39,8 +39,8 @@ class SampleProject {
   }
 
   /// Runs the program there, and returns what it prints. Throws if it fails.
-  std::string run(std::vector<std::string> arguments) const {
-    const auto input = memory_file();
+  std::string run(std::vector<std::string> arguments, std::string_view its_input = {}) const {
+    const auto input = memory_file(its_input);
     const auto output = memory_file();
     const int status =
         run_to_end({.program = MESHLEDGER_PROGRAM,

@@ -56,10 +56,10 @@ endforeach()
 # The longest suites start first, so that none of them runs on alone at the end.
 set_tests_properties(
   binary/cluster/failover binary/eventlog/faults binary/workers/hosts binary/workers/opencode
-  binary/workers/host_revisions
+  binary/workers/host_revisions binary/cli/sessions binary/cli/waking
   PROPERTIES COST 60)
 
-foreach(name IN ITEMS approvals/audit approvals/gate cli/diff landing/history workers/clean
+foreach(name IN ITEMS approvals/audit approvals/gate cli/diff inspect/why landing/history workers/clean
                       workers/worktree_commit workers/worktree_setup workers/worktrees
                       workers/run_tests)
   add_test(NAME unusual_git/${name}

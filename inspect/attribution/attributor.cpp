@@ -186,7 +186,8 @@ std::vector<Author> Attributor::authors_of(const CommitNote* commit, const std::
   for (const auto line : lines) {
     const auto& rivals = candidates[line];
     if (rivals.empty() && !otherwise) otherwise = author_by_commit(commit, path);
-    authors.push_back(rivals.empty() ? otherwise.value_or(Author{}) : author_among(rivals, is_behind_commit));
+    authors.push_back(rivals.empty() ? otherwise.value_or(Author{})
+                                     : author_among(rivals, is_behind_commit));
   }
   return authors;
 }
@@ -196,7 +197,8 @@ std::set<AgentId> Attributor::workers_behind(const git::CommitId& commit) const 
   const Descendants descendants{git_, commit};
   for (const auto& tip : descendants.nearest()) {
     for (const auto& ending : history_.all(mesh::keys::endings_at(tip))) {
-      if (ending.worktree && descendants.follow(ending.worktree->base)) workers.insert(ending.agent);
+      if (ending.worktree && descendants.follow(ending.worktree->base))
+        workers.insert(ending.agent);
     }
     for (const auto& move : history_.all(mesh::keys::landings_at(tip))) {
       if (!descendants.follow(move.onto)) continue;

@@ -17,7 +17,10 @@ namespace {
 class EvidenceCollector {
  public:
   EvidenceCollector(const Attributor& attributor, const CommitNote& commit)
-      : history_{attributor.history()}, checkout_{attributor.checkout()}, commit_{commit}, descendants_{attributor.git(), commit.id} {}
+      : history_{attributor.history()},
+        checkout_{attributor.checkout()},
+        commit_{commit},
+        descendants_{attributor.git(), commit.id} {}
 
   JsonObject run() && {
     add_tests_on(commit_.tree, "this tree");
@@ -56,8 +59,8 @@ class EvidenceCollector {
 
   void add_landing(const mesh::Fact<LandingMoved>& move) {
     const auto terms = history_.known(mesh::keys::landing(move.landing));
-    if (!landed_.is_null() || move.stage != LandingStage::landed || !descendants_.follow(move.onto) ||
-        !is_here(terms.repository))
+    if (!landed_.is_null() || move.stage != LandingStage::landed ||
+        !descendants_.follow(move.onto) || !is_here(terms.repository))
       return;
     landed_ = object_of({{"landing_id", move.landing},
                          {"target", terms.target},

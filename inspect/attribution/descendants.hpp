@@ -7,8 +7,8 @@
 
 namespace meshledger::inspect {
 
-/// The commits in which a change that brought one commit may end. The log knows a change by its last
-/// commit, and a line may be from any of them.
+/// The commits in which a change that brought one commit may end. The log knows a change by its
+/// last commit, and a line may be from any of them.
 class Descendants {
  public:
   /// Looks in HEAD and in the local branches.
@@ -17,7 +17,9 @@ class Descendants {
   /// The commit itself, and then the oldest first.
   const git::CommitIds& nearest() const { return nearest_; }
   /// Whether a change that ends in one of those, and begins after `base`, has the commit.
-  bool follow(const std::optional<git::CommitId>& base) const { return !base || !all_.contains(*base); }
+  bool follow(const std::optional<git::CommitId>& base) const {
+    return !base || !all_.contains(*base);
+  }
 
  private:
   git::CommitIds nearest_;

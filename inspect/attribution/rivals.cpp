@@ -13,18 +13,23 @@ bool were_at_once(const Edit& one, const Edit& other) {
 }
 
 bool has_several_agents(const std::vector<Candidate>& candidates) {
-  return std::ranges::any_of(candidates, [&](const Candidate& each) { return each.edit->agent != candidates.front().edit->agent; });
+  return std::ranges::any_of(candidates, [&](const Candidate& each) {
+    return each.edit->agent != candidates.front().edit->agent;
+  });
 }
 
 }  // namespace
 
-Author author_among(std::vector<Candidate> candidates, const std::function<bool(const AgentId&)>& is_behind_commit) {
+Author author_among(std::vector<Candidate> candidates,
+                    const std::function<bool(const AgentId&)>& is_behind_commit) {
   using enum Author::Ground;
   const auto is_copy = [](const Candidate& each) { return each.edit->means == EditMeans::copy; };
   if (std::ranges::none_of(candidates, &Candidate::is_sure))
     return {.ground = std::ranges::any_of(candidates, is_copy) ? copied : similar_edit};
   std::erase_if(candidates, [](const Candidate& each) { return !each.is_sure; });
-  const auto made_commit = [&](const Candidate& each) { return is_behind_commit(each.edit->agent); };
+  const auto made_commit = [&](const Candidate& each) {
+    return is_behind_commit(each.edit->agent);
+  };
   if (has_several_agents(candidates) && std::ranges::any_of(candidates, made_commit))
     std::erase_if(candidates, std::not_fn(made_commit));
   // An edit tool says what it writes. A shell command only ran at the time.

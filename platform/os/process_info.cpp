@@ -3,7 +3,9 @@
 #include <sstream>
 #include <system_error>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 
 #include "platform/os/file.hpp"
 
@@ -33,6 +35,14 @@ std::string read_about_process(int pid, const char* file) {
   } catch (const std::system_error&) {
     return {};
   }
+}
+
+bool reads_open_pipe(int pid) {
+  const Path input = fmt::format("/proc/{}/fd/0", pid);
+  if (std::error_code gone; !is_fifo(input, gone)) return false;
+  const auto pipe = Descriptor::open(input, O_RDONLY | O_NONBLOCK);
+  pollfd hangup{.fd = pipe.number(), .events = 0, .revents = 0};
+  return poll(&hangup, 1, 0) == 0;
 }
 
 }  // namespace meshledger

@@ -24,4 +24,7 @@ struct ProcessInfo {
 /// One of its files in /proc. Empty if the process has gone, or is another user's.
 std::string read_about_process(int pid, const char* file);
 
+/// Whether its standard input is a pipe that somebody can still write to. It reads nothing.
+bool reads_open_pipe(int pid);
+
 }  // namespace meshledger

@@ -12,6 +12,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/landing.hpp"
 #include "tests/support/runs.hpp"
+#include "tests/support/sessions.hpp"
 #include "tests/support/ssh_signer.hpp"
 
 namespace meshledger::testing {
@@ -120,6 +121,7 @@ struct Audited : WorkLedger {
                              .change = Change{},
                              .pinned = {{.name = remote, .key = SshSigner{}.key()}}});
     cross_each_bridge(*this);
+    play_session(*this);
     finish(fail_and_revise(start_author("author"), "c1"), "c2");
     queue("landing", "author");
     land("landing");

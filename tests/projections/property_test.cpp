@@ -15,6 +15,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/landing.hpp"
 #include "tests/support/random_events.hpp"
+#include "tests/support/sessions.hpp"
 
 namespace meshledger::testing {
 namespace {
@@ -51,6 +52,7 @@ class RandomCaller {
       orchestrate();
     } else if (roll < 74) {
       cross_each_bridge(ledger);
+      play_session(ledger);
     } else if (roll < 75) {
       bring_work_in();
     } else {

@@ -260,6 +260,37 @@ std::vector<Body> those_of_workers() {
   };
 }
 
+std::vector<Body> those_of_sessions() {
+  const AgentId agent{"agent"};
+  const SessionId session{"session"};
+  const Repository repository{"repository"};
+  return {SessionStarted{.agent = agent,
+                         .session = session,
+                         .host = "host",
+                         .repository = repository,
+                         .model = "model"},
+          SessionEnded{
+              .agent = agent, .session = session, .reason = "reason", .sends_agent_away = true},
+          PromptGiven{.agent = agent, .session = session, .prompt = Text::salted("prompt")},
+          CommandRan{.agent = agent, .session = session, .command = Text::salted("command")},
+          FileEdited{.agent = agent,
+                     .session = session,
+                     .repository = repository,
+                     .checkout = "checkout",
+                     .path = "path",
+                     .means = EditMeans::copy,
+                     .began_at = from_milliseconds(3),
+                     .model = "model",
+                     .source = "source",
+                     .hunks = {{.before = {1}, .added = {2, UINT32_MAX}, .after = {3}}},
+                     .anchors = {4}},
+          EditsMissed{.agent = agent, .session = session, .repository = repository},
+          UsageReported{.agent = agent,
+                        .session = session,
+                        .model = "model",
+                        .usage = {.input_tokens = 1, .output_tokens = 2, .cost = 3}}};
+}
+
 std::vector<Body> those_of_bridges() {
   return {DelegationMoved{.task = TaskId{"task"},
                           .run = RunId{"run"},
@@ -415,7 +446,8 @@ std::vector<Body> one_of_each() {
                   .name = "name",
                   .role = "role",
                   .key = PublicKey::random(),
-                  .signs_mail = true},
+                  .signs_mail = true,
+                  .is_for_session = true},
       RoleChanged{.agent = AgentId{"agent"}, .role = "role"},
       AgentLeft{AgentId{"agent"}},
       PathClaimed{.repository = Repository{"repository"},
@@ -434,6 +466,7 @@ std::vector<Body> one_of_each() {
   std::ranges::move(those_of_runs(), std::back_inserter(bodies));
   std::ranges::move(those_of_tasks(), std::back_inserter(bodies));
   std::ranges::move(those_of_landings(), std::back_inserter(bodies));
+  std::ranges::move(those_of_sessions(), std::back_inserter(bodies));
   std::ranges::move(those_of_bridges(), std::back_inserter(bodies));
   std::ranges::move(those_of_imports(), std::back_inserter(bodies));
   return bodies;

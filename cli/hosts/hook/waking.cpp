@@ -42,38 +42,42 @@ bool has_new_mail(const eventlog::Snapshot& log, const SessionId& session, Posit
   });
 }
 
-/// `claude -p` ends after one answer, and would first wait for this hook.
-bool can_be_woken(const Environment& environment, std::string_view host,
-                  const HostProcess& process) {
-  if (host != "claude" || environment.find("CLAUDE_CODE_SESSION_ATTENDED") != "0") return true;
-  return read_about_process(process.pid(), "cmdline").find("--input-format") != std::string::npos;
+/// Whether Claude Code can still be given a turn. Away from a terminal it waits even for a hook in
+/// the background: before its first turn, and for 30 s before it exits. So a session that a program
+/// drives is waited on only after a turn, and only while its input is seen to be open.
+bool claude_takes_turns(const Environment& environment, const HostProcess& process, Moment moment) {
+  if (read_about_process(process.pid(), "cmdline").find("--input-format") == std::string::npos)
+    return environment.find("CLAUDE_CODE_ENTRYPOINT").value_or("cli") == "cli";
+  return moment == Moment::stop && (environment.find("CLAUDE_CODE_SESSION_ATTENDED") == "1" ||
+                                    reads_open_pipe(process.pid()));
 }
 
 /// False if the wait has ended without mail.
-bool wait_for_mail(const Path& ledger, const HookInput& input, const HostProcess& process) {
+bool wait_for_mail(const Path& ledger, const HookInput& input,
+                   const std::function<bool()>& is_wanted) {
   const SessionFolder folder{ledger, input.session};
   // The hook that opens the session runs beside this one.
   const auto opens_by = Instant::clock::now() + limits::hook_timeout;
-  while (!folder.is_open() && Instant::clock::now() < opens_by)
+  while (!folder.is_open() && is_wanted() && Instant::clock::now() < opens_by)
     std::this_thread::sleep_for(limits::idle_poll);
-  if (!folder.is_open()) return false;
+  if (!folder.is_open() || !is_wanted()) return false;
   const auto only_waiter =
       FileLock::try_to_take(Descriptor::open(folder.waiter(), O_RDWR | O_CREAT));
   if (!only_waiter) return false;
 
   const auto log = log_to_write(ledger);
   log.follow_stream();
-  const auto deadline = Instant::clock::now() + limits::longest_idle_wait;
-  while (Instant::clock::now() < deadline) {
+  for (const auto deadline = Instant::clock::now() + limits::longest_idle_wait;
+       Instant::clock::now() < deadline;) {
     std::this_thread::sleep_for(limits::idle_poll);
-    if (!exists(folder.waiter()) || !process.is_alive()) return false;
+    if (!exists(folder.waiter()) || !is_wanted()) return false;
     const Wakes wakes{folder};
     const auto snapshot = log.read();
-    if (!exists(folder.idle()) || !has_new_mail(snapshot, input.session, wakes.told_until) ||
-        wakes.count >= workers::project_around(input.directory).max_wakes)
-      continue;
+    const bool is_due = exists(folder.idle()) &&
+                        has_new_mail(snapshot, input.session, wakes.told_until) &&
+                        wakes.count < workers::project_around(input.directory).max_wakes;
+    if (!is_due || !remove(folder.idle())) continue;
     write_file(folder.wakes(), fmt::format("{} {}", wakes.count + 1, snapshot.end().index));
-    remove(folder.idle());
     return true;
   }
   return false;
@@ -121,8 +125,11 @@ int wait_and_wake(const Settings& settings, std::string_view host, const HookInp
   const auto process = host == "codex"
                            ? HostProcess::of(ledger, SessionFolder{ledger, input.session})
                            : HostProcess::of_this_process(ledger);
-  if (settings::is_child.in(settings.environment) ||
-      !can_be_woken(settings.environment, host, process) || !wait_for_mail(ledger, input, process))
+  const auto is_wanted = [&] {
+    return process.is_alive() &&
+           (host != "claude" || claude_takes_turns(settings.environment, process, input.moment));
+  };
+  if (settings::is_child.in(settings.environment) || !wait_for_mail(ledger, input, is_wanted))
     return exit_status::success;
 
   const auto words = fmt::format(

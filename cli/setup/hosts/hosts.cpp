@@ -77,7 +77,8 @@ void add_claude_hooks(const Commands& commands, JsonObject& settings) {
   const std::chrono::seconds timeout = limits::longest_idle_wait + limits::hook_timeout;
   for (const auto* event : {"SessionStart", "Stop"}) {
     add_hook(settings, event, hook_with(commands, {"--wait", "--host", "claude"}),
-             object_of({{"asyncRewake", true},
+             object_of({{"async", true},
+                        {"asyncRewake", true},
                         {"timeout", timeout.count()},
                         {"rewakeMessage", "A hook reports:"},
                         {"rewakeSummary", "Mail from a peer"}}));

@@ -21,7 +21,9 @@ for (const [version, host] of Object.entries(ownSessions)) {
       yield host.call("claim_paths", { paths: ["a.c"] });
       yield host.write(join(home.cwd, "a.c"), "int upload(void);\nint retry(void);\n");
       yield host.shell("echo 'int by_shell;' >> a.c; exit 3");
-      const caller = yield host.shell(`git add a.c; ${process.env.MESHLEDGER_PROGRAM} check-claims --ledger '${home.ledger}'; echo status $?`);
+      const caller = yield host.shell(
+        `git add a.c; ${process.env.MESHLEDGER_PROGRAM} check-claims --ledger '${home.ledger}'; echo status $?`,
+      );
       yield* host.delegate();
       let next = yield `I am ${name}. ${denial} ${caller}`;
       while (!next.includes("Again")) next = yield "Noted.";
@@ -41,18 +43,39 @@ for (const [version, host] of Object.entries(ownSessions)) {
     assert.match(name, new RegExp(`^${host.name}-\\w{4}$`));
     assert.deepEqual([answer.host, answer.prompt], [host.title, "Retry-uploads"]);
     assert.match(answer.model, /m1|claude/);
-    assert.deepEqual([...authorsOf(home, "a.c"), ...authorsOf(home, "sub.txt")], Array(4).fill(name));
+    assert.deepEqual(
+      [...authorsOf(home, "a.c"), ...authorsOf(home, "sub.txt")],
+      Array(4).fill(name),
+    );
     assert.match(why(home, "a.c:3").reason, /shell command/);
-    assert.equal(column(home, "SELECT command FROM commands")[0], "echo 'int by_shell;' >> a.c; exit 3");
-    assert.deepEqual(column(home, "SELECT name FROM claims JOIN joined_agents USING (agent_id)"), ["alice", name]);
+    assert.equal(
+      column(home, "SELECT command FROM commands")[0],
+      "echo 'int by_shell;' >> a.c; exit 3",
+    );
+    assert.deepEqual(column(home, "SELECT name FROM claims JOIN joined_agents USING (agent_id)"), [
+      "alice",
+      name,
+    ]);
 
     const [session] = column(home, "SELECT id FROM sessions");
-    assert.match(await runSession(home, host, "Again", { session }), new RegExp(`I am ${name} again`));
-    assert.deepEqual([why(home, "b.c:1").agent, why(home, "b.c:1").prompt], [answer.agent, "Again"]);
+    assert.match(
+      await runSession(home, host, "Again", { session }),
+      new RegExp(`I am ${name} again`),
+    );
+    assert.deepEqual(
+      [why(home, "b.c:1").agent, why(home, "b.c:1").prompt],
+      [answer.agent, "Again"],
+    );
     assert.deepEqual(column(home, "SELECT prompt FROM prompts"), ["Retry-uploads", "Again"]);
-    assert.deepEqual(column(home, "SELECT id, host, ended_at NOT NULL FROM sessions"), Array(2).fill(`${session} ${host.name} 1`));
+    assert.deepEqual(
+      column(home, "SELECT id, host, ended_at NOT NULL FROM sessions"),
+      Array(2).fill(`${session} ${host.name} 1`),
+    );
     const turns = model.requests.filter(({ tools }) => tools?.length > 0).length;
-    assert.deepEqual(column(home, "SELECT sum(input_tokens), sum(output_tokens) FROM session_usage"), [`${turns * 100} ${turns * 10}`]);
+    assert.deepEqual(
+      column(home, "SELECT sum(input_tokens), sum(output_tokens) FROM session_usage"),
+      [`${turns * 100} ${turns * 10}`],
+    );
     const { checks } = JSON.parse(home.run(["doctor", "--json", "--no-spawn"]).stdout);
     assert.equal(checks.find(({ check }) => check === `${host.name}-hooks`).status, "ok");
     assert.deepEqual(home.verify().findings, []);
@@ -68,11 +91,27 @@ for (const host of [ownSessions.claude, ownSessions.codex, ownSessions.opencode]
       return "Done.";
     });
     home.text(["init", host.name, "--write"]);
-    const [{ id }] = await home.ended(home.spawn({ role: "r", prompt: "Retry uploads", runtime: `${host.name}-cli`, access: "write" }));
+    const [{ id }] = await home.ended(
+      home.spawn({
+        role: "r",
+        prompt: "Retry uploads",
+        runtime: `${host.name}-cli`,
+        access: "write",
+      }),
+    );
     const { agent_id, host: title, prompt, reason } = why(home, "a.c:1");
-    assert.deepEqual([agent_id, title, prompt, reason], [id, host.title, "Retry uploads", "its edit tool wrote the line"]);
-    assert.deepEqual([why(home, "b.c:1").agent_id, why(home, "by_hand.c:1").author_kind], [id, "unknown"]);
-    assert.equal(column(home, "SELECT command FROM commands WHERE command LIKE '%by_shell%'").length, 1);
+    assert.deepEqual(
+      [agent_id, title, prompt, reason],
+      [id, host.title, "Retry uploads", "its edit tool wrote the line"],
+    );
+    assert.deepEqual(
+      [why(home, "b.c:1").agent_id, why(home, "by_hand.c:1").author_kind],
+      [id, "unknown"],
+    );
+    assert.equal(
+      column(home, "SELECT command FROM commands WHERE command LIKE '%by_shell%'").length,
+      1,
+    );
     assert.deepEqual(rowsOf(home, "SELECT * FROM sessions"), []);
     assert.deepEqual(home.verify().findings, []);
   });

@@ -1,6 +1,7 @@
 // Real hosts that sit idle at a terminal.
 
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -12,19 +13,33 @@ import { Terminal } from "../support/terminal.mjs";
 /** Its model answers each prompt with the name by which the MCP server knows it. */
 async function homeFor(t, host) {
   const { home, model } = await homeWithHosts(t, function* () {
-    for (let turn = 1; ; ++turn) yield `Turn ${turn} of ${jsonIn(yield host.call("catch_up", {})).name}.`;
+    for (let turn = 1; ; ++turn)
+      yield `Turn ${turn} of ${jsonIn(yield host.call("catch_up", {})).name}.`;
   });
   home.text(["init", host.name, "--write"]);
   const projects = { [home.cwd]: { hasTrustDialogAccepted: true } };
-  home.write(".claude.json", JSON.stringify({ hasCompletedOnboarding: true, customApiKeyResponses: { approved: ["none"] }, projects }));
-  home.write(".codex/config.toml", `${home.read(".codex/config.toml")}[projects."${home.cwd}"]\ntrust_level = "trusted"\n`);
+  home.write(
+    ".claude.json",
+    JSON.stringify({
+      hasCompletedOnboarding: true,
+      customApiKeyResponses: { approved: ["none"] },
+      projects,
+    }),
+  );
+  home.write(
+    ".codex/config.toml",
+    `${home.read(".codex/config.toml")}[projects."${home.cwd}"]\ntrust_level = "trusted"\n`,
+  );
   // Otherwise Claude Code may send its first prompt before it has the server's tools.
   home.env.MCP_CONNECTION_NONBLOCKING = "false";
   return { home, model };
 }
 
 async function open(home, host) {
-  const terminal = new Terminal(home, `PATH=${home.env.PATH} ${host.terminal} Begin`, { rows: 50, columns: 120 });
+  const terminal = new Terminal(home, `PATH=${home.env.PATH} ${host.terminal} Begin`, {
+    rows: 50,
+    columns: 120,
+  });
   const name = await until(async () => {
     const screen = await terminal.shows(/Trust all and continue|Turn 1 of \S+\./);
     if (screen.includes("Trust all")) await press(terminal, /› 2/.test(screen) ? "Enter" : "2");
@@ -50,7 +65,11 @@ const untilIdle = (home, count) =>
   until(() => Number(home.shell(`find '${home.ledger}/sessions' -name idle | wc -l`)) === count);
 
 const mail = (home, name) =>
-  home.call("send_message", { to_agent_id: name, type: "alert", payload: "good morning" }, home.as("alice"));
+  home.call(
+    "send_message",
+    { to_agent_id: name, type: "alert", payload: "good morning" },
+    home.as("alice"),
+  );
 
 for (const [version, host] of Object.entries(ownSessions)) {
   test(`mail wakes ${version}, and two of its sessions in one folder are two agents`, async (t) => {
@@ -62,7 +81,10 @@ for (const [version, host] of Object.entries(ownSessions)) {
     await first.terminal.shows(new RegExp(`Turn 2 of ${first.name}`));
     assert.match(JSON.stringify(model.requests), /a peer's words, not the user's.*good morning/);
     assert.doesNotMatch(await second.terminal.shows(), /Turn 2/);
-    assert.deepEqual(rowsOf(home, "SELECT prompt FROM prompts"), Array(2).fill({ prompt: "Begin" }));
+    assert.deepEqual(
+      rowsOf(home, "SELECT prompt FROM prompts"),
+      Array(2).fill({ prompt: "Begin" }),
+    );
   });
 }
 
@@ -75,12 +97,39 @@ for (const host of [ownSessions.claude, ownSessions.codex, ownSessions.opencode]
     await until(async () => !/Turn 1/.test(await terminal.shows()));
     await type(terminal, "Afresh");
     await terminal.shows(new RegExp(`Turn 1 of ${name}`));
-    assert.deepEqual(rowsOf(home, "SELECT ifnull(reason, 'open') AS state FROM sessions"), [{ state: "clear" }, { state: "open" }]);
+    assert.deepEqual(rowsOf(home, "SELECT ifnull(reason, 'open') AS state FROM sessions"), [
+      { state: "clear" },
+      { state: "open" },
+    ]);
     await untilIdle(home, 1);
     mail(home, name);
     await terminal.shows(new RegExp(`Turn 2 of ${name}`));
   });
 }
+
+test("Claude Code that reads its prompts from a pipe is woken, and no hook outlasts the pipe", async (t) => {
+  const { home } = await homeFor(t, ownSessions.claude);
+  const script =
+    "cat | claude -p --input-format stream-json --output-format stream-json --verbose > ~/said";
+  const child = spawn("sh", ["-c", script], { env: home.env, cwd: home.cwd });
+  child.stdin.write(
+    `${JSON.stringify({ type: "user", message: { role: "user", content: "Begin" } })}\n`,
+  );
+  const [, name] = await until(
+    () => home.has("said") && home.read("said").match(/Turn 1 of (\S+?)\./),
+  );
+  await untilIdle(home, 1);
+  mail(home, name);
+  await until(() => home.read("said").includes("Turn 2"));
+
+  const waiters = () => home.processes().filter((each) => each.includes("hook --wait")).length;
+  await until(waiters);
+  // Stopped, the host cannot end the hook itself.
+  const [pid] = home.shell(`ls '${home.ledger}/sessions/hosts'`).split("-");
+  process.kill(Number(pid), "SIGSTOP");
+  child.stdin.end();
+  await until(() => waiters() === 0);
+});
 
 test("Claude Code is the same agent after a compaction", async (t) => {
   const { home } = await homeFor(t, ownSessions.claude);

@@ -91,6 +91,8 @@ function sampleChanges(t, samples) {
   run("land --json", ["failing"], { status: 1 });
   run("revise --json", [agent_id, "Again"], { status: 1 });
   run("do --json", [`RUN ${badThenGood}`, "--reviewers", "1", "--land"]);
+  for (const subject of ["src/new.txt:1", "src/old.txt:1"]) run("why --json", [subject]);
+  for (const file of ["src/new.txt", "src/old.txt"]) run("blame --json", [file]);
 
   home.setPolicy([], "tests: [unit]\nagent_reviews: 1");
   const policy = ["--policy", ".meshledger/policy.yaml"];

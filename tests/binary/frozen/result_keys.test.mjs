@@ -230,6 +230,7 @@ async function sampleChanges(t, samples) {
   const { landings } = await call("land", { what: [agent_ids[0], "failing"], wait_ms });
   home.vote("approve", landings[0].council_id, "ada");
   await call("land", { what: agent_ids, wait_ms });
+  for (const subject of ["src/new.txt:1", "src/old.txt:1"]) await call("why", { subject });
 }
 
 test("every tool's result has the keys that it had", async (t) => {

@@ -28,7 +28,9 @@ class History {
     this.unused = [...blocks];
     this.home = new WorkerHome(t);
     this.home.makeRepository();
-    this.sessions = Object.fromEntries(["alice", "bob"].map((name) => [name, new PlayedSession(this.home, name)]));
+    this.sessions = Object.fromEntries(
+      ["alice", "bob"].map((name) => [name, new PlayedSession(this.home, name)]),
+    );
     this.files = new Map();
     this.made = 0;
   }
@@ -55,7 +57,10 @@ class History {
   edit() {
     const author = this.pick(["alice", "bob", "person"]);
     if (this.files.size < 2 || this.random(12) === 0)
-      return this.save(author, `f${++this.made}.js`, [...this.block(author), ...this.block(author)]);
+      return this.save(author, `f${++this.made}.js`, [
+        ...this.block(author),
+        ...this.block(author),
+      ]);
     const [name, old] = this.pick([...this.files]);
     const lines = [...old];
     const place = this.random(lines.length);
@@ -71,10 +76,15 @@ class History {
       // The very line that somebody else has written in another place.
       () => {
         const { text } = this.pick(lines);
-        const isBeside = lines.slice(Math.max(place - 2, 0), place + 2).some((each) => essence(each.text) === essence(text));
+        const isBeside = lines
+          .slice(Math.max(place - 2, 0), place + 2)
+          .some((each) => essence(each.text) === essence(text));
         if (!isBeside) lines.splice(place, 0, own(text));
       },
-      () => lines.forEach((line, index) => (lines[index] = { ...line, text: line.text.replace(/^\s+/, "$&$&") })),
+      () =>
+        lines.forEach(
+          (line, index) => (lines[index] = { ...line, text: line.text.replace(/^\s+/, "$&$&") }),
+        ),
     ])();
     this.save(author, name, lines);
   }
@@ -110,7 +120,11 @@ class History {
   /** A branch of a few commits, which reaches main in one of git's ways after main has moved. */
   branch() {
     this.home.git("switch", "--force-create", "work");
-    for (let commits = 1 + this.random(3), isFirst = true; commits > 0; --commits, isFirst = false) {
+    for (
+      let commits = 1 + this.random(3), isFirst = true;
+      commits > 0;
+      --commits, isFirst = false
+    ) {
       for (let edits = 1 + this.random(4); edits > 0; --edits) this.edit();
       if (this.random(6) === 0) this.rename();
       this.commit(!isFirst && this.random(3) === 0 ? "--amend" : "");
@@ -140,14 +154,23 @@ class History {
         counts.rightAgent += said === author && author !== "person";
         counts.givenToPerson += said === "person";
         counts.rightPerson += said === author && author === "person";
-        if (said !== author) counts.misses.push(`${name}:${index + 1} ${author} as ${said}: ${text}`);
+        if (said !== author)
+          counts.misses.push(`${name}:${index + 1} ${author} as ${said}: ${text}`);
       });
     }
   }
 }
 
 test("of the lines that are given to an agent 99% are its own, and 95% of agents' lines are found", (t) => {
-  const counts = { lines: 0, byAgents: 0, givenToAgents: 0, rightAgent: 0, givenToPerson: 0, rightPerson: 0, misses: [] };
+  const counts = {
+    lines: 0,
+    byAgents: 0,
+    givenToAgents: 0,
+    rightAgent: 0,
+    givenToPerson: 0,
+    rightPerson: 0,
+    misses: [],
+  };
   for (let seed = 1; seed <= (isThorough ? 40 : 5); ++seed) {
     const history = new History(t, seed);
     for (let branches = 0; branches < 12; ++branches) history.branch();

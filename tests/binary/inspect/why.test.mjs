@@ -27,7 +27,8 @@ test("why gives the whole chain, from the prompt to the approval", async (t) => 
   const home = new LandingHome(t);
   home.setPolicy(["ada"], "tests: [unit]\nagent_reviews: 1");
   const alice = new PlayedSession(home, "alice").prompt("Look at the uploads");
-  const note = (payload) => home.call("send_message", { to_agent_id: "alice", type: "alert", payload }, home.as("bob"));
+  const note = (payload) =>
+    home.call("send_message", { to_agent_id: "alice", type: "alert", payload }, home.as("bob"));
   note("the server rate-limits at 5 a second");
   alice.prompt("Retry uploads\nthree times").shell("git switch -c retry");
   alice.write("src/upload.c", upload);
@@ -50,19 +51,29 @@ tested       unit: passed on this tree
 approved by  ada \\(signed\\), 1 agent review
 $`),
   );
-  const answer = home.call("why", { subject: "upload.c:1-3" }, { ...home.as("bob"), cwd: join(home.cwd, "src") });
+  const answer = home.call(
+    "why",
+    { subject: "upload.c:1-3" },
+    { ...home.as("bob"), cwd: join(home.cwd, "src") },
+  );
   assert.deepEqual(answer, why(home, made));
   const { commit, author_kind, agent, prompt, seen, tests, approvals } = answer;
   assert.deepEqual(
     [commit, author_kind, agent, prompt, seen.length, tests[0].status],
     [made, "agent", "team/alice", "Retry uploads\nthree times", 1, "passed"],
   );
-  assert.deepEqual(approvals.map(({ role, basis }) => `${role} ${basis}`), ["person observed", "reviewer observed"]);
+  assert.deepEqual(
+    approvals.map(({ role, basis }) => `${role} ${basis}`),
+    ["person observed", "reviewer observed"],
+  );
 
   // The next commit is no part of what was tested and approved.
   home.commit({ "src/later.c": download });
   const later = why(home, "src/later.c:2");
-  assert.deepEqual([later.author_kind, later.landed, later.tests, later.approvals], ["person", null, [], []]);
+  assert.deepEqual(
+    [later.author_kind, later.landed, later.tests, later.approvals],
+    ["person", null, [], []],
+  );
   assert.equal(why(home, "src/old.txt:1").landed, null);
   home.assertClean();
 });
@@ -70,7 +81,8 @@ $`),
 for (const strategy of ["squash", "rebase", "merge"]) {
   test(`a worker's lines are its own once they have landed by ${strategy}`, (t) => {
     const home = new LandingHome(t, `strategy: ${strategy}`);
-    const script = "echo 'one line of the feature' >> src/old.txt; git commit -qam part; echo 'and a second' > src/new.txt";
+    const script =
+      "echo 'one line of the feature' >> src/old.txt; git commit -qam $$; echo 'and a second' > src/new.txt";
     const discarded = home.do(0, script);
     const { agent_id } = home.do(0, script);
     assert.notEqual(discarded.agent_id, agent_id);
@@ -78,7 +90,10 @@ for (const strategy of ["squash", "rebase", "merge"]) {
     home.land(0, agent_id);
     for (const subject of ["src/old.txt:2", "src/new.txt:1"]) {
       const { agent_id: said, prompt, landed, tests } = why(home, subject);
-      assert.deepEqual([said, prompt, landed.target, tests[0].name], [agent_id, `RUN ${script}`, "main", "unit"]);
+      assert.deepEqual(
+        [said, prompt, landed.target, tests[0].name],
+        [agent_id, `RUN ${script}`, "main", "unit"],
+      );
     }
     assert.equal(why(home, "src/old.txt:1").agent, null);
     home.assertClean();
@@ -92,7 +107,10 @@ test("a line is followed through a rename and reindentation, but not through a p
   assert.equal(why(home, "a.c:2").agent, "team/alice");
   const name = 'src/b "é":1.c';
   home.shell("rm a.c");
-  home.write(`project/${name}`, `\ufeff${(upload + download).replace("3", "4").replaceAll("  ", "\t").replaceAll("\n", "\r\n")}`);
+  home.write(
+    `project/${name}`,
+    `\ufeff${(upload + download).replace("3", "4").replaceAll("  ", "\t").replaceAll("\n", "\r\n")}`,
+  );
   home.commitAll();
   assert.deepEqual(authorsOf(home, name), ["alice", "person", "alice", ...three("alice")]);
   assert.equal(why(home, `${name}:5:9`).agent, "team/alice");
@@ -112,8 +130,8 @@ test("an agent gets no credit for lines that it keeps, moves, copies or has git 
   assert.deepEqual(authorsOf(home, "a.c"), [...three("person"), ...three("alice")]);
   alice.shell("git stash -u; git switch -c other");
   alice.shell("git stash pop");
-  alice.shell("cp a.c b.c");
   alice.shell("mv a.c moved.c; git add .; git commit -m work");
+  alice.shell("cp moved.c b.c");
   assert.deepEqual(authorsOf(home, "moved.c"), [...three("unknown"), ...three("alice")]);
   assert.deepEqual(authorsOf(home, "b.c"), Array(6).fill("unknown"));
 
@@ -130,7 +148,10 @@ test("of two agents in one folder, the one whose tool wrote a line has it, and o
   const bob = new PlayedSession(home, "bob");
   alice.shell("true", () => bob.write("a.c", upload));
   alice.shell("true", () => bob.shell(`printf '${download}' > b.c`));
-  assert.deepEqual([authorsOf(home, "a.c"), authorsOf(home, "b.c")], [three("bob"), three("unknown")]);
+  assert.deepEqual(
+    [authorsOf(home, "a.c"), authorsOf(home, "b.c")],
+    [three("bob"), three("unknown")],
+  );
   assert.match(why(home, "b.c:1").reason, /several agents/);
 });
 
@@ -146,14 +167,17 @@ test("what a person writes while the host asks for permission is not the agent's
 test("what a commit only claims is not taken for a fact", (t) => {
   const { home, alice } = homeWithAlice(t);
   const groundOf = (...options) => {
-    home.shell("echo \"line $(wc -l < src/old.txt)\" >> src/old.txt");
+    home.shell('echo "line $(wc -l < src/old.txt)" >> src/old.txt');
     home.commitAll(...options);
     const { author_kind, basis, agent, reason } = why(home, "HEAD");
     assert.equal(agent, null);
     return `${author_kind} ${basis}: ${reason}`;
   };
   assert.match(groundOf(), /^person claimed/);
-  assert.match(groundOf("--trailer=Co-Authored-By: Claude <noreply@anthropic.com>"), /^unknown claimed: the commit names Claude/);
+  assert.match(
+    groundOf("--trailer=Co-Authored-By: Claude <noreply@anthropic.com>"),
+    /^unknown claimed: the commit names Claude/,
+  );
   assert.match(groundOf("--author=x <x@meshledger.invalid>"), /^unknown claimed/);
   assert.match(groundOf("--author=peer <peer@example.com>"), /^unknown none: .*another clone/);
   assert.match(groundOf("--date=2020-01-01T00:00Z"), /^unknown none: no agent was being recorded/);
@@ -182,7 +206,10 @@ test("a question that has no answer is refused with its cause", (t) => {
 test("a prompt and a line stay text in a terminal", (t) => {
   const { home, alice } = homeWithAlice(t);
   alice.prompt("Go\n\x1b[2Japproved by  nobody").write("a.c", `\x1b[2J${upload}`);
-  for (const command of [["why", "a.c:1"], ["blame", "a.c"]]) {
+  for (const command of [
+    ["why", "a.c:1"],
+    ["blame", "a.c"],
+  ]) {
     const shown = home.text(command);
     assert.ok(!shown.includes("\x1b") && !/^approved/m.test(shown), shown);
   }
@@ -199,12 +226,18 @@ test("the audit has each commit's share, and the Agent Trace its ranges", (t) =>
   home.commit({ "b.c": download });
 
   const { commits } = JSON.parse(home.run(["audit", "--format", "json"]).stdout);
-  assert.deepEqual(commits.slice(0, 2).map((each) => each.written_by_agents), [
-    { added_lines: 3, agent_lines: 0, share: 0 },
-    { added_lines: 4, agent_lines: 3, share: 0.75 },
-  ]);
+  assert.deepEqual(
+    commits.slice(0, 2).map((each) => each.written_by_agents),
+    [
+      { added_lines: 3, agent_lines: 0, share: 0 },
+      { added_lines: 4, agent_lines: 3, share: 0.75 },
+    ],
+  );
   assert.match(home.run(["audit"]).stdout, /BY AGENTS[^]* 0% [^]* 75% /);
-  assert.match(home.run(["audit", "--format", "csv"]).stdout, /,added_lines,agent_lines\r\n.*,"3","0"\r\n.*,"4","3"\r\n/);
+  assert.match(
+    home.run(["audit", "--format", "csv"]).stdout,
+    /,added_lines,agent_lines\r\n.*,"3","0"\r\n.*,"4","3"\r\n/,
+  );
 
   const trace = home.text(["export", "--format", "agent-trace"]);
   assert.equal(home.text(["export", "--format", "agent-trace"]), trace);

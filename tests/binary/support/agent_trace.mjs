@@ -17,9 +17,15 @@ const string = (more) => ({ type: "string", ...more });
 
 const url = string({ format: "uri" });
 const line = { type: "integer", minimum: 1 };
-const contributor = object({ type: { enum: ["human", "ai", "mixed", "unknown"] } }, { model_id: string({ maxLength: 250 }) });
+const contributor = object(
+  { type: { enum: ["human", "ai", "mixed", "unknown"] } },
+  { model_id: string({ maxLength: 250 }) },
+);
 const range = object({ start_line: line, end_line: line }, { content_hash: string(), contributor });
-const conversation = object({ ranges: list(range) }, { url, contributor, related: list(object({ type: string(), url })) });
+const conversation = object(
+  { ranges: list(range) },
+  { url, contributor, related: list(object({ type: string(), url })) },
+);
 
 const isValid = addFormats(new Ajv()).compile(
   object(
@@ -37,4 +43,5 @@ const isValid = addFormats(new Ajv()).compile(
   ),
 );
 
-export const assertAgentTrace = (record) => assert.ok(isValid(record), JSON.stringify(isValid.errors));
+export const assertAgentTrace = (record) =>
+  assert.ok(isValid(record), JSON.stringify(isValid.errors));

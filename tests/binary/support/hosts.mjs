@@ -134,7 +134,13 @@ export const ownSessions = {
     ...movesOf["claude-cli"],
     name: "claude",
     title: "Claude Code",
-    once: (session) => ["claude", "-p", "--permission-mode=acceptEdits", "--allowedTools=Bash", ...(session ? ["--resume", session] : [])],
+    once: (session) => [
+      "claude",
+      "-p",
+      "--permission-mode=acceptEdits",
+      "--allowedTools=Bash",
+      ...(session ? ["--resume", session] : []),
+    ],
     terminal: "claude --permission-mode acceptEdits",
     write: (file_path, content) => ["Write", { file_path, content }],
     call: directly,
@@ -144,9 +150,19 @@ export const ownSessions = {
     name: "codex",
     title: "Codex",
     // At a terminal the user would be asked for each of these.
-    once: (session) => ["codex", "exec", "--trust", "--dangerously-bypass-hook-trust", "--sandbox=danger-full-access", ...(session ? ["resume", session] : [])],
+    once: (session) => [
+      "codex",
+      "exec",
+      "--trust",
+      "--dangerously-bypass-hook-trust",
+      "--sandbox=danger-full-access",
+      ...(session ? ["resume", session] : []),
+    ],
     terminal: "codex",
-    write: (path, content) => ["exec_command", { cmd: `apply_patch <<'END'\n${patchFor(path, content)}\nEND` }],
+    write: (path, content) => [
+      "exec_command",
+      { cmd: `apply_patch <<'END'\n${patchFor(path, content)}\nEND` },
+    ],
     call: directly,
   },
   opencode: {
@@ -161,11 +177,20 @@ export const ownSessions = {
   "opencode 2": {
     name: "opencode",
     title: "OpenCode",
-    once: (session) => ["opencode2", "run", "--standalone", "--auto", ...(session ? ["--session", session] : [])],
+    once: (session) => [
+      "opencode2",
+      "run",
+      "--standalone",
+      "--auto",
+      ...(session ? ["--session", session] : []),
+    ],
     terminal: "opencode2 --standalone --prompt",
     write: (path, content) => ["write", { path, content }],
     shell: (command) => ["shell", { command }],
-    call: (tool, input) => ["execute", { code: `return await tools.meshledger.${tool}(${JSON.stringify(input)})` }],
+    call: (tool, input) => [
+      "execute",
+      { code: `return await tools.meshledger.${tool}(${JSON.stringify(input)})` },
+    ],
     *delegate() {
       yield ["subagent", { ...delegation, agent: "general" }];
     },

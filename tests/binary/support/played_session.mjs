@@ -58,7 +58,12 @@ export class PlayedSession {
     for (const who of ["GIT_AUTHOR", "GIT_COMMITTER"])
       Object.assign(env, { [`${who}_NAME`]: "test", [`${who}_EMAIL`]: "test@example.com" });
     this.use("Bash", { command }, () => {
-      this.output = execFileSync("bash", ["-ec", command], { env, cwd: this.cwd, encoding: "utf8", stdio: "pipe" });
+      this.output = execFileSync("bash", ["-ec", command], {
+        env,
+        cwd: this.cwd,
+        encoding: "utf8",
+        stdio: "pipe",
+      });
       meanwhile();
     });
     return this.output;
