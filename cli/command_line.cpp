@@ -45,14 +45,12 @@ struct Choice {
   std::string words = "meshledger";
 
   Choice deepest() const {
-    for (const auto& next : subcommand->choices) {
-      if (parser->got_subcommand(next.name))
-        return Choice{.parser = parser->get_subcommand(next.name),
-                      .subcommand = &next,
-                      .words = words + ' ' + next.name}
-            .deepest();
-    }
-    return *this;
+    const auto chosen = parser->get_subcommands();
+    if (chosen.empty()) return *this;
+    const auto& name = chosen.front()->get_name();
+    const auto next = std::ranges::find(subcommand->choices, name, &Subcommand::name);
+    return Choice{.parser = chosen.front(), .subcommand = &*next, .words = words + ' ' + name}
+        .deepest();
   }
 };
 
@@ -216,7 +214,10 @@ int run_command_line(int argc, const char* const* argv) {
   program.set_version_flag("-v,--version", fmt::format("meshledger {}", mcp::release_version()));
   program.require_subcommand(0, 1)->fallthrough();
   declare(program, ledger);
-  for (const auto& subcommand : root.choices) declare(program, subcommand);
+  // Declaring them all would take a tenth of a hook's time.
+  for (const auto& subcommand : root.choices) {
+    if (std::ranges::count(typed, subcommand.name) > 0) declare(program, subcommand);
+  }
 
   const Choice top{.parser = &program, .subcommand = &root};
   CliArguments args;

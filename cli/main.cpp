@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include <fcntl.h>
+#include <openssl/crypto.h>
 #include <unistd.h>
 
 #include "approvals/checkpoints/checkpoint_signer.hpp"
@@ -21,6 +22,8 @@ int main(int argc, char** argv) {
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   // If a host ignores this one, so do we at first, and then no child can be waited for.
   std::ignore = std::signal(SIGCHLD, SIG_DFL);
+  // The process is about to end anyway, and freeing all of OpenSSL takes 0.3 ms.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   try {
     return run_command_line(argc, argv);
   } catch (const CommandRefused& refusal) {

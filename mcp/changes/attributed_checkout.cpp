@@ -4,16 +4,6 @@
 #include "workers/sessions/recording.hpp"
 
 namespace meshledger::mcp {
-namespace {
-
-/// A project's file with a mistake turns the record off too.
-bool records_edits_in(const Path& directory) try {
-  return workers::recording_in(directory).edits;
-} catch (const std::invalid_argument&) {
-  return false;
-}
-
-}  // namespace
 
 inspect::AttributedCheckout attributed_checkout(const eventlog::Log& log, const Path& directory,
                                                 const Environment& environment) {
@@ -24,7 +14,7 @@ inspect::AttributedCheckout attributed_checkout(const eventlog::Log& log, const 
   return {.top = *top,
           .repository = *repository,
           .environment = environment,
-          .records_edits = records_edits_in(directory)};
+          .records_edits = workers::records_edits_in(directory)};
 }
 
 }  // namespace meshledger::mcp

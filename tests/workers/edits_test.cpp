@@ -3,6 +3,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/ledger.hpp"
 #include "workers/sessions/line_diff.hpp"
+#include "workers/sessions/shell_command.hpp"
 #include "workers/sessions/tool_call.hpp"
 
 namespace meshledger::testing {
@@ -49,6 +50,15 @@ TEST_CASE("a patch names each file that it adds, changes, moves or deletes") {
     CHECK(call.paths == Names{"a b.c", "c.c", "d.c", "e.c"});
     CHECK(call.texts == Names{"new\n*** Add File: text\n"});
   }
+}
+
+TEST_CASE("a command is taken to write unless all its programs are known to only read") {
+  for (const auto* command :
+       {"ls -l src 2>&1 | head", "cd a && git diff --stat", "/bin/bash -lc 'cat a.c'"})
+    CHECK_FALSE(workers::may_write(command));
+  for (const auto* command : {"cat a > b", "echo $(make)", "ls | xargs rm", "cat script | sh",
+                              "sed -n 1p a", "git diff --output=a", "git pull", "./run"})
+    CHECK(workers::may_write(command));
 }
 
 TEST_CASE("a command brings text in if it may write what the agent did not") {

@@ -66,29 +66,6 @@ git::Git git_for_looking(const Path& top, Environment environment) {
 
 Path reflog_of(const Path& top) { return git::own_git_folder_of(top) / "logs/HEAD"; }
 
-/// Knows the checkout's HEAD and the paths that differ from it, and has read none of them yet.
-Look survey(const git::Git& git, const Path& top) {
-  Look look{.top = top, .is_of_tree = true, .reflog_bytes = FileStatus{reflog_of(top)}.size};
-  auto [head, paths] = git::Checkout{git, top}.status();
-  look.head = std::move(head);
-  for (auto& path : paths) look.files.try_emplace(std::move(path));
-  return look;
-}
-
-void read_files(Look& look, const Look& earlier) {
-  LineReader reader;
-  for (auto& [path, file] : look.files) {
-    const FileStatus status{look.top / path};
-    file.stamp = status.stamp;
-    const auto known = earlier.files.find(path);
-    if (known != earlier.files.end() && known->second.stamp == file.stamp && known->second.lines) {
-      file.lines = known->second.lines;
-    } else if (auto lines = reader.read(look.top / path, status.size)) {
-      file.lines = std::move(lines->fingerprints);
-    }
-  }
-}
-
 /// The commit that new work counts from: the last that HEAD was moved to other than by committing.
 std::string base_of_work(const Look& before, const Look& now) {
   if (now.reflog_bytes <= before.reflog_bytes) return now.head;
@@ -120,7 +97,7 @@ std::vector<std::string> touched_paths(const git::Git& git, const Look& before, 
   }
   std::erase_if(paths, [&](const std::string& path) {
     const auto seen = before.files.find(path);
-    return seen != before.files.end() && seen->second.stamp == FileStatus{now.top / path}.stamp;
+    return seen != before.files.end() && seen->second.stamp == FileStatus{before.top / path}.stamp;
   });
   return {paths.begin(), paths.end()};
 }
@@ -160,17 +137,33 @@ std::string bytes_of(const Fingerprints& lines) {
 
 }  // namespace
 
-Look Look::at_tree(const Path& top, const Environment& environment, const Look& earlier) {
-  auto look = survey(git_for_looking(top, environment), top);
-  read_files(look, earlier);
+Look Look::at_tree(const Path& top, const Environment& environment) {
+  Look look{.top = top, .is_of_tree = true, .reflog_bytes = FileStatus{reflog_of(top)}.size};
+  auto [head, paths] = git::Checkout{git_for_looking(top, environment), top}.status();
+  look.head = std::move(head);
+  for (auto& path : paths) look.files.try_emplace(std::move(path));
   return look;
 }
 
 Look Look::at_files(const Path& top, const std::vector<std::string>& paths) {
   Look look{.top = top};
   for (const auto& path : paths) look.files.try_emplace(path);
-  read_files(look, {});
+  look.read_files({});
   return look;
+}
+
+void Look::read_files(const Look& earlier) {
+  LineReader reader;
+  for (auto& [path, file] : files) {
+    const FileStatus status{top / path};
+    file.stamp = status.stamp;
+    const auto known = earlier.files.find(path);
+    if (known != earlier.files.end() && known->second.stamp == file.stamp && known->second.lines) {
+      file.lines = known->second.lines;
+    } else if (auto lines = reader.read(top / path, status.size)) {
+      file.lines = std::move(lines->fingerprints);
+    }
+  }
 }
 
 // Texts end in a NUL, and numbers in a space. A file's lines follow their count, as they lie in
@@ -212,7 +205,7 @@ std::optional<Look> Look::load(const Path& file) {
 
 Changes changes_since(const Look& look, const Environment& environment) {
   const auto git = git_for_looking(look.top, environment);
-  Changes changes{.now = look.is_of_tree ? survey(git, look.top) : Look{.top = look.top}};
+  Changes changes{.now = look.is_of_tree ? Look::at_tree(look.top, environment) : Look{}};
   const auto base = base_of_work(look, changes.now);
   auto paths = touched_paths(git, look, changes.now, base);
   if (!look.is_of_tree) paths = git::Checkout{git, look.top}.without_ignored(paths);

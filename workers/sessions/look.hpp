@@ -21,11 +21,13 @@ struct Look {
     std::optional<Fingerprints> lines{};
   };
 
-  /// At every file that differs from HEAD and that git does not ignore. What `earlier` has read is
-  /// not read again.
-  static Look at_tree(const Path& top, const Environment& environment, const Look& earlier);
-  /// At just these, by their paths from `top`.
+  /// At every file that differs from HEAD and that git does not ignore. It has yet to read them.
+  static Look at_tree(const Path& top, const Environment& environment);
+  /// At just these, by their paths from `top`. It has read them.
   static Look at_files(const Path& top, const std::vector<std::string>& paths);
+
+  /// What `earlier` has read is not read again.
+  void read_files(const Look& earlier);
 
   /// Nothing if the file is not there, or is cut short.
   static std::optional<Look> load(const Path& file);

@@ -34,6 +34,12 @@ settings::Recording recording_in(const Path& directory, const eventlog::Log& log
   return recording;
 }
 
+bool records_edits_in(const Path& directory) try {
+  return recording_in(directory).edits;
+} catch (const std::invalid_argument&) {
+  return false;
+}
+
 Text recorded_text(std::string_view text, std::size_t most_bytes, const Environment& environment) {
   // The cut comes last, or it could leave the start of a secret that no longer looks like one.
   const SecretMasker masker{secrets_in(environment)};

@@ -19,6 +19,9 @@ settings::Recording recording_in(const Path& directory);
 /// The same for this ledger. A cluster would take prompts and commands to other machines.
 settings::Recording recording_in(const Path& directory, const eventlog::Log& log);
 
+/// Whether those include edits. A project's file with a mistake turns them off.
+bool records_edits_in(const Path& directory);
+
 /// A prompt or a command as the log keeps it: without secrets, and cut to `most_bytes`.
 Text recorded_text(std::string_view text, std::size_t most_bytes, const Environment& environment);
 

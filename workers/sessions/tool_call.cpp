@@ -12,12 +12,6 @@
 namespace meshledger::workers {
 namespace {
 
-using Words = std::vector<std::string>;
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, word) != choices.end();
-}
-
 std::optional<std::string> first_string_of(const Json& object,
                                            std::initializer_list<std::string_view> keys) {
   for (const auto key : keys) {
@@ -54,34 +48,6 @@ void add_edit(ToolCall& call, const Json& edit) {
     add_edit(call, each);
 }
 
-/// The lines that the shell runs, without the documents that `<<END` gives to a command.
-std::string without_documents(const std::string& script) {
-  std::string commands;
-  std::string end;
-  for (const auto& line : git::lines_in(script)) {
-    if (!end.empty()) {
-      if (trimmed(line) == end) end.clear();
-      continue;
-    }
-    commands += line + '\n';
-    if (const auto arrows = line.find("<<"); arrows != std::string::npos) {
-      end = boost::trim_left_copy_if(line.substr(arrows + 2), boost::is_any_of("- '\"\\"));
-      end.resize(std::min(end.size(), end.find_first_of(" '\";|&)<>")));
-    }
-  }
-  return commands;
-}
-
-bool git_brings_text_in(const Words& words) {
-  const auto has = [&words](std::initializer_list<std::string_view> choices) {
-    return std::ranges::any_of(words, [&](const auto& word) { return is_among(word, choices); });
-  };
-  if (has({"commit"})) return false;  // Its message may have any of the words below.
-  if (has({"checkout", "switch"})) return !has({"-b", "-B", "-c"});
-  return has({"am", "apply", "archive", "cat-file", "cherry-pick", "merge", "pull", "rebase",
-              "reset", "restore", "revert", "show", "stash"});
-}
-
 std::string without_spaces(std::string_view text) {
   return boost::erase_all_copy(mesh::essence_of(text), " ");
 }
@@ -91,36 +57,17 @@ std::string without_spaces(std::string_view text) {
 ToolCall ToolCall::of(std::string_view name, const Json& input) {
   const auto tool = folded(name);
   ToolCall call;
-  if (is_among(tool, {"bash", "shell"})) {
+  if (tool == "bash" || tool == "shell") {
     call.command = input.is_string() ? as_string(input) : first_string_of(input, {"command"});
     call.directory = first_string_of(input, {"workdir"});
     call.is_in_background =
         member_of(input, "run_in_background") == true || member_of(input, "background") == true;
-  } else if (is_among(tool, {"apply_patch", "patch"})) {
+  } else if (tool == "apply_patch" || tool == "patch") {
     call = patch_call(first_string_of(input, {"command", "patchText"}).value_or(""));
-  } else if (is_among(tool, {"write", "edit", "multiedit", "notebookedit"})) {
+  } else if (tool == "write" || tool == "edit" || tool == "multiedit" || tool == "notebookedit") {
     add_edit(call, input);
   }
   return call;
-}
-
-bool brings_text_in(std::string_view command) {
-  Words commands;
-  boost::split(commands, without_documents(std::string{command}), boost::is_any_of(";&|(`\n"));
-  return std::ranges::any_of(commands, [](const std::string& each) {
-    Words words;
-    boost::split(words, each, boost::is_any_of(" \t'\""), boost::token_compress_on);
-    const auto program = std::ranges::find_if(words, [](const std::string& word) {
-      const std::string name = Path{word}.filename();
-      return !word.empty() && !word.starts_with('-') && word.find('=') == std::string::npos &&
-             !is_among(name, {"bash", "sh", "zsh", "env", "sudo", "xargs", "do", "then", "{"});
-    });
-    if (program == words.end()) return false;
-    const std::string name = Path{*program}.filename();
-    return name == "git" ? git_brings_text_in(words)
-                         : is_among(name, {"cp", "curl", "gh", "patch", "rsync", "scp", "tar",
-                                           "unzip", "wget"});
-  });
 }
 
 void WrittenText::add(const ToolCall& call) {

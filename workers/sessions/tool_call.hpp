@@ -27,10 +27,6 @@ struct ToolCall {
   bool has_fragments = false;
 };
 
-/// Whether the command may put text into files that the agent did not write, as `git stash pop`
-/// and `cp` do.
-bool brings_text_in(std::string_view command);
-
 /// Tells the lines that an edit tool wrote from those that a person or a formatter did meanwhile.
 class WrittenText {
  public:

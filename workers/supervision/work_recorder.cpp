@@ -7,6 +7,7 @@
 #include "workers/repositories/paths.hpp"
 #include "workers/repositories/repository_names.hpp"
 #include "workers/sessions/recording.hpp"
+#include "workers/sessions/shell_command.hpp"
 
 namespace meshledger::workers {
 
@@ -18,7 +19,7 @@ WorkRecorder::WorkRecorder(eventlog::Log& log, const Assignment& assignment, con
     records_commands_ = recording.commands;
     const auto top = git::top_of(directory);
     if (recording.edits && top && assignment.agent.access != FileAccess::read)
-      look_ = Look::at_tree(*top, environment, {});
+      look_.emplace(Look::at_tree(*top, environment)).read_files({});
   } catch (const std::exception& failure) {
     failure_ = failure.what();
   }
@@ -92,7 +93,8 @@ MeansOfLine WorkRecorder::means_in_shared_checkout(const Path& top) const {
   std::map<std::string, WrittenText> written;
   std::string commands;
   for (const auto& [id, call] : calls_) {
-    if (call.command && !brings_text_in(*call.command)) commands += *call.command + '\n';
+    if (call.command && may_write(*call.command) && !brings_text_in(*call.command))
+      commands += *call.command + '\n';
     for (const auto& path : call.paths) {
       if (const auto file = path_within(top, directory_ / path)) written[*file].add(call);
     }

@@ -7,6 +7,7 @@
 #include "workers/repositories/paths.hpp"
 #include "workers/repositories/repository_names.hpp"
 #include "workers/sessions/recording.hpp"
+#include "workers/sessions/shell_command.hpp"
 #include "workers/sessions/transcript_usage.hpp"
 
 namespace meshledger::cli::hooks {
@@ -52,7 +53,8 @@ Recorder::Record Recorder::record_of_moment() const {
 
 std::optional<Recorder::Place> Recorder::place_of_tool() const {
   const auto& tool = input.tool;
-  if (!recording.edits || (!tool.command && tool.paths.empty())) return std::nullopt;
+  const bool may_edit = tool.command ? workers::may_write(*tool.command) : !tool.paths.empty();
+  if (!recording.edits || !may_edit) return std::nullopt;
   const auto own = mesh::repository_of(mesh::History{log.read()}, caller.actor.id);
   for (const auto& name : tool.command ? std::vector{tool.directory.value_or(".")} : tool.paths) {
     const auto top = git::top_of(input.directory / name);
@@ -70,10 +72,9 @@ std::optional<Recorder::Place> Recorder::place_of_tool() const {
 void Recorder::look_before_tool() const {
   const auto place = place_of_tool();
   if (!place) return;
-  const auto look =
-      input.tool.command
-          ? Look::at_tree(place->top, environment, Look::load(folder.last_look()).value_or(Look{}))
-          : Look::at_files(place->top, place->paths);
+  auto look = input.tool.command ? Look::at_tree(place->top, environment)
+                                 : Look::at_files(place->top, place->paths);
+  if (look.is_of_tree) look.read_files(Look::load(folder.last_look()).value_or(Look{}));
   look.save(folder.look_before(input.call));
 }
 

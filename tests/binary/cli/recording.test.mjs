@@ -186,7 +186,7 @@ test("a hook that fails or hangs never has the status that blocks its host", (t)
 
   const input = session.inputFor("PreToolUse", {
     tool_name: "Bash",
-    tool_input: { command: "ls" },
+    tool_input: { command: "make" },
   });
   home.script("bin/git", "exec sleep 600");
   assert.match(home.failure(1, hookArgs, { input }), /gave up waiting/);
