@@ -59,9 +59,9 @@ class LineReader {
 };
 
 /// With no locks, a look never gets in the way of the agent's own git.
-git::Git git_for_looking(const Path& top, Environment environment) {
+git::Git git_for_looking(const Path& top, Environment environment, const git::Git::Runner& run) {
   environment.set("GIT_OPTIONAL_LOCKS", "0");
-  return {top, git::offline(std::move(environment)), run_to_end};
+  return {top, git::offline(std::move(environment)), run};
 }
 
 Path reflog_of(const Path& top) { return git::own_git_folder_of(top) / "logs/HEAD"; }
@@ -137,9 +137,9 @@ std::string bytes_of(const Fingerprints& lines) {
 
 }  // namespace
 
-Look Look::at_tree(const Path& top, const Environment& environment) {
+Look Look::at_tree(const Path& top, const Environment& environment, const git::Git::Runner& run) {
   Look look{.top = top, .is_of_tree = true, .reflog_bytes = FileStatus{reflog_of(top)}.size};
-  auto [head, paths] = git::Checkout{git_for_looking(top, environment), top}.status();
+  auto [head, paths] = git::Checkout{git_for_looking(top, environment, run), top}.status();
   look.head = std::move(head);
   for (auto& path : paths) look.files.try_emplace(std::move(path));
   return look;
@@ -203,9 +203,10 @@ std::optional<Look> Look::load(const Path& file) {
   return content ? std::optional{std::move(look)} : std::nullopt;
 }
 
-Changes changes_since(const Look& look, const Environment& environment) {
-  const auto git = git_for_looking(look.top, environment);
-  Changes changes{.now = look.is_of_tree ? Look::at_tree(look.top, environment) : Look{}};
+Changes changes_since(const Look& look, const Environment& environment,
+                      const git::Git::Runner& run) {
+  const auto git = git_for_looking(look.top, environment, run);
+  Changes changes{.now = look.is_of_tree ? Look::at_tree(look.top, environment, run) : Look{}};
   const auto base = base_of_work(look, changes.now);
   auto paths = touched_paths(git, look, changes.now, base);
   if (!look.is_of_tree) paths = git::Checkout{git, look.top}.without_ignored(paths);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "mesh/sessions/lines.hpp"
-#include "platform/os/environment.hpp"
+#include "platform/git/git.hpp"
 #include "workers/sessions/line_diff.hpp"
 
 namespace meshledger::workers {
@@ -22,7 +22,7 @@ struct Look {
   };
 
   /// At every file that differs from HEAD and that git does not ignore. It has yet to read them.
-  static Look at_tree(const Path& top, const Environment& environment);
+  static Look at_tree(const Path& top, const Environment& environment, const git::Git::Runner& run);
   /// At just these, by their paths from `top`. It has read them.
   static Look at_files(const Path& top, const std::vector<std::string>& paths);
 
@@ -60,6 +60,7 @@ struct Changes {
 
 /// What has been written since the look. That leaves out what git brought in by moving HEAD, as in
 /// a checkout or a pull, and has what was written and then committed.
-Changes changes_since(const Look& look, const Environment& environment);
+Changes changes_since(const Look& look, const Environment& environment,
+                      const git::Git::Runner& run);
 
 }  // namespace meshledger::workers

@@ -208,9 +208,10 @@ class Supervisor {
     std::optional<WorkRecorder> recorder;
     WorkerOutput::ToolListener on_tool;
     if (runtime.kind == Runtime::Kind::agent) {
-      on_tool = std::bind_front(
-          &WorkRecorder::note_tool,
-          &recorder.emplace(log_, assignment_, launch.directory, launch.environment));
+      on_tool =
+          std::bind_front(&WorkRecorder::note_tool,
+                          &recorder.emplace(log_, assignment_, launch.directory, launch.environment,
+                                            std::bind_front(&Supervisor::run_watched, this)));
     }
     auto run = run_worker(std::move(worker), runtime, assignment_, watch_,
                           std::bind_front(&Supervisor::report_news, this), on_tool);

@@ -12,14 +12,18 @@
 namespace meshledger::workers {
 
 WorkRecorder::WorkRecorder(eventlog::Log& log, const Assignment& assignment, const Path& directory,
-                           const Environment& environment)
-    : log_{log}, assignment_{assignment}, directory_{directory}, environment_{environment} {
+                           const Environment& environment, git::Git::Runner run)
+    : log_{log},
+      assignment_{assignment},
+      directory_{directory},
+      environment_{environment},
+      run_{std::move(run)} {
   try {
     const auto recording = recording_in(directory, log);
     records_commands_ = recording.commands;
     const auto top = git::top_of(directory);
     if (recording.edits && top && assignment.agent.access != FileAccess::read)
-      look_.emplace(Look::at_tree(*top, environment)).read_files({});
+      look_.emplace(Look::at_tree(*top, environment, run_)).read_files({});
   } catch (const std::exception& failure) {
     failure_ = failure.what();
   }
@@ -68,7 +72,7 @@ std::vector<mesh::RecordActivity> WorkRecorder::commands() const {
 
 std::vector<mesh::RecordActivity> WorkRecorder::edits(const Look& look,
                                                       const WorkerOutput& worker_output) const {
-  const auto changes = changes_since(look, environment_);
+  const auto changes = changes_since(look, environment_, run_);
   if (changes.files.empty() && changes.is_whole) return {};
   const auto repository = repository_of(log_, look.top);
   if (!repository) return {};

@@ -19,7 +19,7 @@ class WorkRecorder {
   /// Looks at the checkout, so it is made just before the worker starts. `log`, `assignment` and
   /// `environment` must outlive it.
   WorkRecorder(eventlog::Log& log, const Assignment& assignment, const Path& directory,
-               const Environment& environment);
+               const Environment& environment, git::Git::Runner run);
 
   void note_tool(std::string_view name, const Json& input, std::string_view id);
   /// Once the worker has ended.
@@ -40,6 +40,7 @@ class WorkRecorder {
   const Assignment& assignment_;
   Path directory_;
   const Environment& environment_;
+  git::Git::Runner run_;
   bool records_commands_ = false;
   std::optional<Look> look_;
   std::optional<std::string> failure_;

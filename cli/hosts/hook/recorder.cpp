@@ -72,7 +72,7 @@ std::optional<Recorder::Place> Recorder::place_of_tool() const {
 void Recorder::look_before_tool() const {
   const auto place = place_of_tool();
   if (!place) return;
-  auto look = input.tool.command ? Look::at_tree(place->top, environment)
+  auto look = input.tool.command ? Look::at_tree(place->top, environment, run_to_end)
                                  : Look::at_files(place->top, place->paths);
   if (look.is_of_tree) look.read_files(Look::load(folder.last_look()).value_or(Look{}));
   look.save(folder.look_before(input.call));
@@ -103,8 +103,8 @@ Recorder::Record Recorder::record_of_edits(const Place& place) const {
   }
   remove(file);
 
-  auto changes =
-      look ? workers::changes_since(*look, environment) : workers::Changes{.is_whole = false};
+  auto changes = look ? workers::changes_since(*look, environment, run_to_end)
+                      : workers::Changes{.is_whole = false};
   if (input.tool.is_in_background) changes.is_whole = false;
   if (changes.now.is_of_tree) changes.now.save(folder.last_look());
   return workers::record_of(changes,

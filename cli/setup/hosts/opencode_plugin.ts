@@ -299,8 +299,15 @@ async function setup({ location, event, tool, session }: ContextV2): Promise<unk
   await session.hook("model.request", async ({ sessionID, kind, model }: RequestV2) => {
     if (kind === "primary") await hooks.useModel(sessionID, model.providerID, model.id);
   });
-  await tool.hook("execute.before", (call) => hooks.beforeTool(call));
+  // A script's calls have the id of the script. Only it sees their results, so they get no mail.
+  const scripts = new Set<string>();
+  await tool.hook("execute.before", async (call) => {
+    if (call.tool === "execute") scripts.add(call.id);
+    await hooks.beforeTool(call);
+  });
   await tool.hook("execute.after", async (call) => {
+    if (call.tool === "execute") scripts.delete(call.id);
+    if (scripts.has(call.id)) return;
     const text = call.result && (await hooks.afterTool(call));
     if (!text || !call.result) return;
     const { content } = call.result;

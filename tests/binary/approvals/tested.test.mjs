@@ -150,7 +150,7 @@ test("a flaky pass and a run without the sandbox are shown as such", (t) => {
   assert.match(home.gate(), /^0 .*unit passed \(flaky.*without a sandbox/s);
   mergeWork(home);
   assert.match(audit(home), /TESTS +HOW\n.*unit passed \(flaky, no sandbox\) +checked/);
-  assert.match(audit(home, "--format=csv"), /,tests,agent_reviews,policy_commit\r\n.*unit passed/);
+  assert.match(audit(home, "--format=csv"), /,tests,agent_reviews,.*\r\n.*unit passed/);
 });
 
 test("an audit counts the tests from before a commit arrived, for all that came with it", async (t) => {

@@ -17,7 +17,8 @@ test("OpenCode joins, and receives a message that it waits for", async (t) => {
   });
   home.text(["init", "opencode", "--write"]);
   const answer = runSession(home, ownSessions.opencode, "Go.");
-  await until(() => home.call("catch_up", {}, home.as("alice")).peers.length > 0);
+  const peers = () => home.call("catch_up", {}, home.as("alice")).peers;
+  await until(() => peers().some(({ name }) => name === "bob"));
   const { message_id } = home.call("send_message", note("good morning"), home.as("alice"));
 
   assert.match(await answer, /alice says good morning/);

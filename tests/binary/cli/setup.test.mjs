@@ -65,7 +65,7 @@ test("init --write keeps what is there, and a second run changes nothing", (t) =
   assert.ok(lstatSync(join(home.path, ".mcp.json")).isSymbolicLink());
   assert.equal(statSync(join(home.path, "linked.json")).mode & 0o777, 0o640);
   const { hooks, permissions } = JSON.parse(home.read(".claude/settings.local.json"));
-  assert.deepEqual([hooks.Stop[0], hooks.Stop.length], [mine, 2]);
+  assert.deepEqual([hooks.Stop[0], hooks.Stop.length], [mine, 3]);
   assert.deepEqual(JSON.parse(home.read(".cursor/hooks.json")).hooks.stop, wrapped);
   assert.ok(!permissions.allow.includes("mcp__meshledger__spawn_fleet"));
   assert.doesNotMatch(home.read(".claude/settings.local.json"), /[^\r]\n/);

@@ -110,7 +110,10 @@ test("output may go to a pipe, and never over the ledger", (t) => {
       home.failure(2, [command, "-o", join(home.ledger, "log.mdb")]),
       /inside the ledger/,
     );
-  assert.match(home.failure(2, ["export", "--format", "xml"]), /events, json, csv or html/);
+  assert.match(
+    home.failure(2, ["export", "--format", "xml"]),
+    /events, json, csv, html or agent-trace/,
+  );
 });
 
 test("the CSV is the timeline, as another reader takes it", (t) => {

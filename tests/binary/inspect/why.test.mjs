@@ -131,9 +131,11 @@ test("an agent gets no credit for lines that it keeps, moves, copies or has git 
   alice.shell("git stash -u; git switch -c other");
   alice.shell("git stash pop");
   alice.shell("mv a.c moved.c; git add .; git commit -m work");
-  alice.shell("cp moved.c b.c");
+  alice.shell(`cp ${home.write("elsewhere.c", "int taken(void) { return 1; }\n")} b.c`);
   assert.deepEqual(authorsOf(home, "moved.c"), [...three("unknown"), ...three("alice")]);
-  assert.deepEqual(authorsOf(home, "b.c"), Array(6).fill("unknown"));
+  assert.deepEqual(authorsOf(home, "b.c"), ["unknown"]);
+  alice.shell("cp moved.c copy.c");
+  assert.deepEqual(authorsOf(home, "copy.c").slice(0, 3), three("unknown"));
 
   home.write("project/c.c", "the person's own line\n");
   home.commitAll();

@@ -102,6 +102,7 @@ for (const [name, connect, way, reach] of cases) {
       assert.equal(await refusal("run_tests", {}), "untestable");
       assert.equal(await refusal("land", { what: ["nothing"] }), "invalid_argument");
       assert.equal(await refusal("revise_agent", { agent_id: "x", text: "y" }), "unknown_agent");
+      assert.equal(await refusal("why", { subject: "nothing.c:1" }), "invalid_argument");
       await joinTeam(call, client, home, bear);
 
       const { tools } = await client.listTools();

@@ -137,6 +137,7 @@ test("schemas are flat, and annotations are true", async (t) => {
     "search_messages",
     "get_timeline",
     "orchestration_status",
+    "why",
   ];
   const repeatable = [
     "set_fleet_timeout",
