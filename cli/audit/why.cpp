@@ -55,7 +55,7 @@ std::string lines_in_words(const Json& part) {
 
 std::string writer_in_words(const Json& part) {
   const auto kind = text_at(part, "author_kind");
-  if (kind == "unknown") return kind;
+  if (kind == "unknown") return "unknown";
   if (kind == "person")
     return member_of(part, "git_author").is_null() ? "a person"
                                                    : text_at(part, "git_author") + " (a person)";

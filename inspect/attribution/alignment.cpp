@@ -168,8 +168,10 @@ class Aligner {
       const bool is_telling = places.size() == 1 && file_.weight_of(line) >= least_line_weight;
       const bool is_near =
           std::min(drift(above), drift(below)) <= std::ptrdiff_t{limits::context_lines};
-      if ((is_telling && (is_enclosed || is_near)) || (drift(above) == 0 && drift(below) == 0))
-        return place(hunk, {.index = index, .line = line}, 0);
+      if ((is_telling && (is_enclosed || is_near)) || (drift(above) == 0 && drift(below) == 0)) {
+        place(hunk, {.index = index, .line = line}, 0);
+        return;
+      }
       if (is_telling || is_enclosed) alignment_.placements.push_back({.line = line});
     }
   }

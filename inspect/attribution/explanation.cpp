@@ -88,7 +88,7 @@ JsonArray mail_seen_by(const Attributor& attributor, const AgentContext& agent) 
   return seen;
 }
 
-/// The lines that one author wrote for one commit, on one prompt.
+/// The lines that one author wrote for one commit, on one prompt, and that are known in one way.
 struct Part {
   std::vector<const AuthoredLine*> lines{};
   /// The line that was written last, by which time its agent had seen the most.
@@ -113,7 +113,7 @@ class AgentContexts {
 
 /// The largest first.
 std::vector<Part> parts_of(const AuthoredLines& lines, AgentContexts& agents) {
-  std::map<std::tuple<const CommitNote*, Author::Ground, std::optional<AgentId>, std::string>,
+  std::map<std::tuple<const CommitNote*, std::string, std::optional<AgentId>, std::string>,
            std::size_t>
       places;
   std::vector<Part> parts;
@@ -121,8 +121,8 @@ std::vector<Part> parts_of(const AuthoredLines& lines, AgentContexts& agents) {
     const auto& agent = agents[line.author];
     const auto prompt =
         agent && !agent->prompts.empty() ? agent->prompts.front().digest().hex() : "";
-    const auto [entry, is_new] = places.try_emplace(
-        {line.commit, line.author.ground, line.author.agent, prompt}, parts.size());
+    const auto [entry, is_new] =
+        places.try_emplace({line.commit, ground_of(line), line.author.agent, prompt}, parts.size());
     auto& part = is_new ? parts.emplace_back(Part{.last = &line}) : parts[entry->second];
     part.lines.push_back(&line);
     const auto* edit = line.author.edit;

@@ -74,7 +74,10 @@ class LineComparer {
       if (old.size() == 1 && new_places[after_[place]].size() == 1)
         unique.push_back({.before = old.front(), .after = place});
     }
-    if (unique.empty()) return keep_repeated(old_places, start.after, end.after);
+    if (unique.empty()) {
+      keep_repeated(old_places, start.after, end.after);
+      return;
+    }
     for (const auto& pair : longest_chain_in(unique)) {
       compare(start, pair, levels - 1);
       keep_if_equal(pair);

@@ -143,7 +143,7 @@ function questionBox({ repository, repositories }, q) {
   const others = repositories.filter((each) => each !== repository);
   return [
     h("input", {
-      class: "question",
+      class: "subject",
       value: q,
       placeholder: "src/upload.c:42",
       "aria-label": "File, line or commit",

@@ -145,6 +145,14 @@ test("an agent gets no credit for lines that it keeps, moves, copies or has git 
   assert.deepEqual(authorsOf(home, "c.c"), ["person", "alice"]);
 });
 
+test("lines of an edit tool and of a shell are each given their own ground", (t) => {
+  const { home, alice } = homeWithAlice(t);
+  alice.write("a.c", upload);
+  alice.shell("echo 'int retries = 3;' >> a.c");
+  const { reason, others } = why(home, "a.c");
+  assert.match(`${reason}; ${others[0].reason}`, /^its edit tool.*; .*its shell command ran$/);
+});
+
 test("of two agents in one folder, the one whose tool wrote a line has it, and otherwise neither", (t) => {
   const { home, alice } = homeWithAlice(t);
   const bob = new PlayedSession(home, "bob");
