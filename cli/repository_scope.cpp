@@ -10,8 +10,7 @@ namespace {
   throw CommandRefused{
       fmt::format("{}. This command runs as an agent, because MESHLEDGER_TOKEN or MESHLEDGER_AGENT "
                   "is set or an agent's session started it, and an agent may read only its own "
-                  "repository. Use `meshledger "
-                  "inspect`, or a tool such as search_messages",
+                  "repository. Use `meshledger inspect`, or a tool such as search_messages",
                   reason)};
 }
 

@@ -52,8 +52,7 @@ int run_check_claims(const CliArguments& args) {
   if (self && !self->secret)
     warn(
         "this is no agent's session, and neither MESHLEDGER_AGENT nor MESHLEDGER_TOKEN is set, so "
-        "every claim counts as another "
-        "agent's");
+        "every claim counts as another agent's");
   throw CommandRefused{fmt::format(
       "another agent holds {}; unstage, or ask the holder to call release_paths", count)};
 }

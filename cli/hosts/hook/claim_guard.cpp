@@ -21,9 +21,8 @@ std::string reason_to_deny(const mesh::History& history, const AgentId& agent,
                            : "";
   return printable(fmt::format(
       "{} The edit was not made, because {} holds {} by a claim on {}, for up to {} min more.{} "
-      "Ask "
-      "for the file with send_message, to_agent_id {}, and wait_for_message; or work elsewhere. Do "
-      "not edit it with a shell command instead.",
+      "Ask for the file with send_message, to_agent_id {}, and wait_for_message; or work "
+      "elsewhere. Do not edit it with a shell command instead.",
       own_words_mark, holder, path, claim.pattern,
       std::chrono::ceil<std::chrono::minutes>(claim.expires_at - now).count(), purpose,
       in_quotes(is_peer ? holder : claim.agent.str())));

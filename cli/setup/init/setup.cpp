@@ -109,9 +109,8 @@ void Setup::note_how_to_start(const hosts::Host& host) {
   }
   summary_.note(
       fmt::format("Each session that you start here joins the fleet `team`. The ledger on this "
-                  "machine records {}. "
-                  "Secrets are masked, and no file is copied. To turn a part off, add a line such "
-                  "as this to {}:\n  record: {{prompts: false}}",
+                  "machine records {}. Secrets are masked, and no file is copied. To turn a part "
+                  "off, add a line such as this to {}:\n  record: {{prompts: false}}",
                   recorded, settings::Project::path));
 }
 
