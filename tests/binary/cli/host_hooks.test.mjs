@@ -31,7 +31,7 @@ for (const [version, host] of Object.entries(ownSessions)) {
     let isSent = false;
     const { home, model } = await homeWithHosts(t, function* () {
       if (!isSent) isSent = home.call("send_message", note("in the turn"), home.as("alice"));
-      yield host.call("claim_paths", { paths: ["src"] });
+      yield* host.call("claim_paths", { paths: ["src"] });
       return "Claimed.";
     });
     home.text(["init", host.name, "--write"]);

@@ -17,8 +17,8 @@ for (const [version, host] of Object.entries(ownSessions)) {
         return "Done.";
       }
       const denial = yield host.write(join(home.cwd, "held.c"), "mine\n");
-      const { name } = jsonIn(yield host.call("catch_up", {}));
-      yield host.call("claim_paths", { paths: ["a.c"] });
+      const { name } = jsonIn(yield* host.call("catch_up", {}));
+      yield* host.call("claim_paths", { paths: ["a.c"] });
       yield host.write(join(home.cwd, "a.c"), "int upload(void);\nint retry(void);\n");
       yield host.shell("echo 'int by_shell;' >> a.c; exit 3");
       const caller = yield host.shell(
@@ -28,7 +28,7 @@ for (const [version, host] of Object.entries(ownSessions)) {
       let next = yield `I am ${name}. ${denial} ${caller}`;
       while (!next.includes("Again")) next = yield "Noted.";
       yield host.write(join(home.cwd, "b.c"), "int resumed(void);\n");
-      return `I am ${jsonIn(yield host.call("catch_up", {})).name} again.`;
+      return `I am ${jsonIn(yield* host.call("catch_up", {})).name} again.`;
     });
     home.text(["init", host.name, "--write"]);
     home.call("claim_paths", { paths: ["held.c"] }, home.as("alice"));

@@ -14,7 +14,7 @@ import { Terminal } from "../support/terminal.mjs";
 async function homeFor(t, host) {
   const { home, model } = await homeWithHosts(t, function* () {
     for (let turn = 1; ; ++turn)
-      yield `Turn ${turn} of ${jsonIn(yield host.call("catch_up", {})).name}.`;
+      yield `Turn ${turn} of ${jsonIn(yield* host.call("catch_up", {})).name}.`;
   });
   home.text(["init", host.name, "--write"]);
   const projects = { [home.cwd]: { hasTrustDialogAccepted: true } };
@@ -30,16 +30,24 @@ async function homeFor(t, host) {
     ".codex/config.toml",
     `${home.read(".codex/config.toml")}[projects."${home.cwd}"]\ntrust_level = "trusted"\n`,
   );
-  // Otherwise Claude Code may send its first prompt before it has the server's tools.
+  // Otherwise `claude -p` may send its first prompt before it has the server's tools.
   home.env.MCP_CONNECTION_NONBLOCKING = "false";
   return { home, model };
 }
 
 async function open(home, host) {
-  const terminal = new Terminal(home, `PATH=${home.env.PATH} ${host.terminal} Begin`, {
+  // At a terminal Claude Code does not wait for its servers, so its list of them is watched first.
+  const first = host.name === "claude" ? "/mcp" : "Begin";
+  const terminal = new Terminal(home, `PATH=${home.env.PATH} ${host.terminal} ${first}`, {
     rows: 50,
     columns: 120,
   });
+  if (first === "/mcp") {
+    await terminal.shows(/meshledger +\d+ tools/);
+    await press(terminal, "Escape");
+    await until(async () => !/esc to close/.test(await terminal.shows()));
+    await type(terminal, "Begin");
+  }
   const name = await until(async () => {
     const screen = await terminal.shows(/Trust all and continue|Turn 1 of \S+\./);
     if (screen.includes("Trust all")) await press(terminal, /› 2/.test(screen) ? "Enter" : "2");

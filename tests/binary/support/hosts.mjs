@@ -126,7 +126,9 @@ export const movesOf = {
 
 const patchFor = (path, content) =>
   `*** Begin Patch\n*** Add File: ${path}\n${content.replace(/.*\n/g, "+$&")}*** End Patch`;
-const directly = (tool, input) => [tool, input];
+function* directly(tool, input) {
+  return yield [tool, input];
+}
 
 /** Each host as a person starts it, for one prompt or at a terminal, and its model's moves. */
 export const ownSessions = {
@@ -187,10 +189,14 @@ export const ownSessions = {
     terminal: "opencode2 --standalone --prompt",
     write: (path, content) => ["write", { path, content }],
     shell: (command) => ["shell", { command }],
-    call: (tool, input) => [
-      "execute",
-      { code: `return await tools.meshledger.${tool}(${JSON.stringify(input)})` },
-    ],
+    /** It does not wait for its servers, so the first calls may come before ours is there. */
+    *call(tool, input) {
+      const code = `return await tools.meshledger.${tool}(${JSON.stringify(input)})`;
+      for (let tries = 1; ; ++tries) {
+        const result = yield ["execute", { code }];
+        if (!result.includes("Unknown tool") || tries === 300) return result;
+      }
+    },
     *delegate() {
       yield ["subagent", { ...delegation, agent: "general" }];
     },
