@@ -19,8 +19,7 @@ CheckpointJournal::CheckpointJournal(const Path& keys, const LedgerId& ledger)
       folder_{settings::key_file_of(keys, ledger).replace_extension("checkpoints")} {}
 
 std::string CheckpointJournal::restores() const {
-  const auto file = folder_ / "restores";
-  return exists(file) ? read_file(file, limits::note_bytes) : "";
+  return content_if_any(folder_ / "restores", limits::note_bytes);
 }
 
 void CheckpointJournal::add_restore(const std::string& line) const {

@@ -81,7 +81,7 @@ Path WitnessMemory::keep_disputed(const std::string& note) const {
 }
 
 std::string WitnessMemory::read(const Path& file) const {
-  return exists(folder_ / file) ? read_file(folder_ / file, limits::note_bytes) : "";
+  return content_if_any(folder_ / file, limits::note_bytes);
 }
 
 void WitnessMemory::write(const Path& file, const std::string& content) const {

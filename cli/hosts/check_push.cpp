@@ -28,9 +28,7 @@ void check_pushed(const PushedRef& push, const git::Git& git, const Settings& se
     return CommandRefused{fmt::format("the push to {} {}. `git push --no-verify` skips this check",
                                       git::Branch{push.ref}.name(), fault)};
   };
-  const auto has = [&git](const std::string& object) {
-    return git.ask({"rev-parse", "--verify", "--quiet", object}).has_value();
-  };
+  const auto has = [&git](const std::string& object) { return git.id_of(object).has_value(); };
   if (is_no_commit(push.old_commit)) return;
   const auto policy_on = [](const std::string& commit) {
     return fmt::format("{}:{}", commit, approvals::ApprovalPolicy::path);

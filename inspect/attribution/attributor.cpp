@@ -89,7 +89,7 @@ std::vector<git::BlamedLine> Attributor::blame(const std::string& path,
   try {
     return git::blame(git_, path, range, commit);
   } catch (const git::GitError&) {
-    if (commit || git_.ask({"rev-parse", "--verify", "--quiet", "HEAD:" + path})) throw;
+    if (commit || git_.id_of("HEAD:" + path)) throw;
   }
   // Git has no blame for a file that was never added.
   const auto [first, last] = range.value_or(git::LineRange{.first = 1, .last = texts.size()});
@@ -164,7 +164,7 @@ std::vector<Author> Attributor::authors_of(const CommitNote* commit, const std::
                                            const std::vector<std::size_t>& lines) {
   const auto has_file = [&](const std::string& other) {
     if (commit == nullptr) return exists(checkout_.top / other);
-    return git_.ask({"rev-parse", "--verify", "--quiet", commit->id + ':' + other}).has_value();
+    return git_.id_of(commit->id + ':' + other).has_value();
   };
   EditFinder::Candidates candidates;
   // Without its content, a version is too old or too large to be looked into.
@@ -232,8 +232,7 @@ bool Attributor::has_missed_edits(const CommitNote* commit) {
   };
   const auto miss = history_.last_that(mesh::keys::missed_edits(checkout_.repository), is_in_time);
   if (!miss) return false;
-  const auto parent =
-      commit == nullptr ? git_.ask({"rev-parse", "--verify", "--quiet", "HEAD"}) : commit->parent();
+  const auto parent = commit == nullptr ? git_.id_of("HEAD") : commit->parent();
   if (!parent) return true;
   const auto began = commits_[*parent].authored_at;
   return miss->time >= (commit == nullptr ? began : std::min(began, commit->authored_at));

@@ -7,6 +7,7 @@
 #include "mesh/core/scope.hpp"
 #include "mesh/messages/people.hpp"
 #include "platform/formats/terminal.hpp"
+#include "platform/git/repository.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::inspect {
@@ -213,11 +214,10 @@ class Explainer {
 
 std::string path_from_top(const Attributor& attributor, const Viewpoint& viewpoint,
                           const std::string& file) {
-  const auto path =
-      weakly_canonical(viewpoint.directory / file).lexically_relative(attributor.checkout().top);
-  if (path.empty() || *path.begin() == ".." || *path.begin() == ".git")
+  const auto path = git::path_within(attributor.checkout().top, viewpoint.directory / file);
+  if (!path || *Path{*path}.begin() == ".git")
     throw std::invalid_argument{fmt::format("{} is outside this repository's files", file)};
-  return path;
+  return *path;
 }
 
 /// Reads 42, 42-50, or a compiler's 42:7. Nothing if it is not of those forms.

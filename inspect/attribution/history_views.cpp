@@ -104,9 +104,7 @@ void write_agent_trace(Attributor& attributor, std::string_view release,
                        const std::function<void(std::string_view)>& sink,
                        const Progress& progress) {
   const auto& git = attributor.git();
-  if (attributor.recording_since() == Time::max() ||
-      !git.ask({"rev-parse", "--verify", "--quiet", "HEAD"}))
-    return;
+  if (attributor.recording_since() == Time::max() || !git.id_of("HEAD")) return;
   const auto commits = git::lines_in(
       git({"rev-list", "--no-merges", "--reverse", "--topo-order",
            fmt::format("--since-as-filter=@{} +0000", to_seconds(attributor.recording_since())),

@@ -60,12 +60,6 @@ class GrowthReader {
   std::size_t number_ = 0;
 };
 
-std::string ended_by_nuls(const Git::Words& words) {
-  std::string text;
-  for (const auto& word : words) text += word + '\0';
-  return text;
-}
-
 }  // namespace
 
 std::vector<BlamedLine> blame(const Git& git, const std::string& path,

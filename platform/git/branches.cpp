@@ -25,8 +25,7 @@ std::optional<Path> checkout_of(const Git& git, const std::string& branch) {
 }
 
 bool descends_from(const Git& git, const CommitId& commit, const CommitId& ancestor) {
-  return git.ask(
-             {"rev-parse", "--verify", "--quiet", "--end-of-options", ancestor + "^{commit}"}) &&
+  return git.id_of(ancestor + "^{commit}") &&
          git.ask({"merge-base", "--is-ancestor", "--end-of-options", ancestor, commit});
 }
 

@@ -100,6 +100,10 @@ std::optional<std::string> Git::ask(const Words& arguments) const {
   return is_yes ? std::optional{std::move(output)} : std::nullopt;
 }
 
+std::optional<std::string> Git::id_of(const std::string& name) const {
+  return ask({"rev-parse", "--verify", "--quiet", "--end-of-options", name});
+}
+
 Git::Words Git::paths(const Words& arguments) const {
   Words paths;
   std::istringstream list{(*this)(arguments)};
@@ -111,9 +115,7 @@ void Git::with_paths(Words command, const Words& list) const {
   if (list.empty()) return;
   const TemporaryFolder folder;
   const auto file = folder.path() / "paths";
-  std::string content;
-  for (const auto& path : list) content += path + '\0';
-  write_file(file, content);
+  write_file(file, ended_by_nuls(list));
   command.insert(command.end(), {"--pathspec-file-nul", "--pathspec-from-file", file});
   output_of(command);
 }
@@ -159,6 +161,12 @@ Git::Ending Git::run(const Words& arguments) const {
   return {.status = status,
           .output = std::move(output),
           .errors = boost::trim_copy(content_of(errors))};
+}
+
+std::string ended_by_nuls(const Git::Words& words) {
+  std::string text;
+  for (const auto& word : words) text += word + '\0';
+  return text;
 }
 
 void untie_from_repository(Environment& environment) {

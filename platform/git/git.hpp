@@ -41,6 +41,8 @@ class Git {
   Answer answer(const Words& arguments) const;
   /// The output of such a command, if it says yes.
   std::optional<std::string> ask(const Words& arguments) const;
+  /// The id of the object that `name` stands for, such as HEAD or COMMIT:PATH, if there is one.
+  std::optional<std::string> id_of(const std::string& name) const;
   /// For a command with -z.
   Words paths(const Words& arguments) const;
   /// For a command that takes --pathspec-from-file, and any number of paths. With none it is not
@@ -71,6 +73,9 @@ class Git {
   Runner run_;
   std::string input_;
 };
+
+/// A list as the input of a command with -z.
+std::string ended_by_nuls(const Git::Words& words);
 
 /// Drops the variables with which a hook, say, would tie git to another worktree.
 void untie_from_repository(Environment& environment);

@@ -43,7 +43,7 @@ Refs::Refs(const Path& directory, Environment environment)
 CommitId Refs::resolve(const std::string& revision) const {
   std::optional<CommitId> id;
   try {
-    id = git_.ask({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
+    id = git_.id_of(revision + "^{commit}");
   } catch (const GitError& fault) {
     reject_revision(revision, fmt::format("{}: {}", names_no_commit, fault.what()));
   }

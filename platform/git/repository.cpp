@@ -25,6 +25,12 @@ bool is_top(const Path& folder) {
 
 }  // namespace
 
+std::optional<std::string> path_within(const Path& top, const Path& file) {
+  const auto relative = fs::weakly_canonical(file).lexically_relative(top);
+  if (relative.empty() || *relative.begin() == "..") return std::nullopt;
+  return relative.string();
+}
+
 Path own_git_folder_of(const Path& top) {
   const auto dot_git = top / ".git";
   return fs::is_directory(dot_git) ? fs::canonical(dot_git) : target_of(dot_git, "gitdir: ");

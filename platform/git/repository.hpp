@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "platform/os/file.hpp"
 
@@ -10,6 +11,9 @@ namespace meshledger::git {
 
 /// The top of the worktree that `directory` lies in.
 std::optional<Path> top_of(const Path& directory);
+/// The path from `top` of the file that a write to `file` would reach. Nothing if that lies
+/// outside.
+std::optional<std::string> path_within(const Path& top, const Path& file);
 /// The git folder that has the HEAD and the index of the worktree at `top`.
 Path own_git_folder_of(const Path& top);
 /// The git folder that all worktrees of its repository share.

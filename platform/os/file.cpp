@@ -107,6 +107,10 @@ std::string read_file(const Path& path, std::size_t most) {
   return content;
 }
 
+std::string content_if_any(const Path& file, std::size_t most) {
+  return exists(file) ? read_file(file, most) : "";
+}
+
 std::string read_whole_file(const Path& path, std::size_t most) {
   const auto file = Descriptor::open(path, O_RDONLY);
   if (is_directory(path)) throw std::invalid_argument{path.string() + " is a folder, not a file"};

@@ -89,6 +89,8 @@ class TemporaryFolder {
 
 /// Up to `most` bytes from the start of a file.
 std::string read_file(const Path& path, std::size_t most);
+/// The same, but empty if there is no such file.
+std::string content_if_any(const Path& file, std::size_t most = SIZE_MAX);
 
 /// The whole of a file that a person named, which may be a pipe. Throws past `most` bytes.
 std::string read_whole_file(const Path& path, std::size_t most);

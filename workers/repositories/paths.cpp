@@ -77,12 +77,6 @@ Outcome<std::set<std::string>> patterns_for(const Path& directory,
   return patterns;
 }
 
-std::optional<std::string> path_within(const Path& top, const Path& file) {
-  const auto relative = fs::weakly_canonical(file).lexically_relative(top);
-  if (relative.empty() || *relative.begin() == "..") return std::nullopt;
-  return relative.string();
-}
-
 std::vector<std::string> staged_files(const Path& directory, const Environment& environment) {
   git::Git git{directory, environment, run_to_end};
   // `git commit --all`, and a commit of named files, show their hook an index of their own.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -15,10 +14,6 @@ namespace meshledger::workers {
 /// folder becomes `folder/**`. Refuses a path outside the repository.
 Outcome<std::set<std::string>> patterns_for(const Path& directory,
                                             const std::vector<std::string>& paths);
-
-/// The path from `top` of the file that a write to `file` would reach. Nothing if that lies
-/// outside.
-std::optional<std::string> path_within(const Path& top, const Path& file);
 
 /// What the next commit would add, change or remove. A file that is moved is there by both names.
 /// Of a merge, only what differs from git's own result: the rest was committed by somebody else.

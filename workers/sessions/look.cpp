@@ -11,7 +11,6 @@
 #include "platform/git/checkout.hpp"
 #include "platform/git/repository.hpp"
 #include "schema/limits.hpp"
-#include "workers/sessions/session_folder.hpp"
 
 namespace meshledger::workers {
 namespace {

@@ -55,10 +55,6 @@ void SessionFolder::close() const {
   }
 }
 
-std::string content_if_any(const Path& file) {
-  return exists(file) ? read_file(file, SIZE_MAX) : "";
-}
-
 std::optional<SessionId> session_in(const Environment& environment, const Path& ledger) {
   std::optional<SessionId> innermost;
   auto latest = std::filesystem::file_time_type::min();

@@ -52,9 +52,6 @@ class SessionFolder {
   Path path_;
 };
 
-/// The content of a file that a session may lack. Empty if it does.
-std::string content_if_any(const Path& file);
-
 /// The open session that a process with these variables runs in. If one host was started by
 /// another, that is the one which opened last.
 std::optional<SessionId> session_in(const Environment& environment, const Path& ledger);

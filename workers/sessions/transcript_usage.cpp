@@ -5,7 +5,6 @@
 
 #include "platform/formats/json/json.hpp"
 #include "schema/usage.hpp"
-#include "workers/sessions/session_folder.hpp"
 
 namespace meshledger::workers {
 namespace {

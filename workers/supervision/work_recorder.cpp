@@ -4,7 +4,6 @@
 
 #include "mesh/core/requests.hpp"
 #include "platform/git/repository.hpp"
-#include "workers/repositories/paths.hpp"
 #include "workers/repositories/repository_names.hpp"
 #include "workers/sessions/recording.hpp"
 #include "workers/sessions/shell_command.hpp"
@@ -100,7 +99,7 @@ MeansOfLine WorkRecorder::means_in_shared_checkout(const Path& top) const {
     if (call.command && may_write(*call.command) && !brings_text_in(*call.command))
       commands += *call.command + '\n';
     for (const auto& path : call.paths) {
-      if (const auto file = path_within(top, directory_ / path)) written[*file].add(call);
+      if (const auto file = git::path_within(top, directory_ / path)) written[*file].add(call);
     }
   }
   return [written = std::move(written), commands = std::move(commands),

@@ -65,7 +65,7 @@ std::vector<Path> fill_submodule(const std::vector<Path>& parents,
   if (sources.empty()) return {};
   const auto has_commit = [&](const Path& source) {
     const git::Git git{source, environment, run_to_end};
-    return git.ask({"rev-parse", "--verify", "--quiet", entry.object + "^{commit}"}).has_value();
+    return git.id_of(entry.object + "^{commit}").has_value();
   };
   const auto holder = std::ranges::find_if(sources, has_commit);
   if (holder == sources.end()) {

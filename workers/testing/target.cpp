@@ -48,7 +48,7 @@ class TargetFinder {
     if (branches.size() == 1) return git::Branch{branches.front()};
 
     // Nothing else says which it is, so the user's own checkout may point the way.
-    const auto head = git_.ask({"rev-parse", "--verify", "--quiet", "main-worktree/HEAD^{commit}"});
+    const auto head = git_.id_of("main-worktree/HEAD^{commit}");
     const auto project = head ? project_at(git_, *head, "HEAD") : std::nullopt;
     if (!project || !project->target) return std::nullopt;
     return refs_.as_pushed({"refs/heads/" + *project->target});

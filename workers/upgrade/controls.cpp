@@ -44,8 +44,7 @@ void relay_controls(const eventlog::Log& log, const AttemptStarted& attempt,
 }
 
 std::optional<AttemptControls> relayed_controls(const AttemptFolder& folder) {
-  const auto bytes =
-      exists(folder.controls()) ? read_file(folder.controls(), limits::mebibyte) : "";
+  const auto bytes = content_if_any(folder.controls(), limits::mebibyte);
   return bytes.empty() ? std::nullopt : std::optional{decode_controls(bytes)};
 }
 

@@ -97,8 +97,7 @@ void Worktree::add_to(const git::Git& source, const std::string& start) const {
     source({"worktree", "add", "--no-checkout", path, branch_});
     return;
   }
-  const auto commit =
-      source.ask({"rev-parse", "--verify", "--quiet", "--end-of-options", start + "^{commit}"});
+  const auto commit = source.id_of(start + "^{commit}");
   if (!commit) {
     throw std::runtime_error{start == "HEAD" ? "the repository has no commit yet"
                                              : fmt::format("its 'base' {} names no commit", start)};

@@ -4,7 +4,7 @@
 #include "mesh/fleets/fleet.hpp"
 #include "platform/formats/quoting.hpp"
 #include "platform/formats/terminal.hpp"
-#include "workers/repositories/paths.hpp"
+#include "platform/git/repository.hpp"
 #include "workers/repositories/repository_names.hpp"
 
 namespace meshledger::cli::hooks {
@@ -37,7 +37,7 @@ std::optional<std::string> denial_of_edit(const eventlog::Log& log, const AgentI
   for (const auto& name : input.tool.paths) {
     const auto file = input.directory / name;
     const auto top = git::top_of(file);
-    const auto path = top ? workers::path_within(*top, file) : std::nullopt;
+    const auto path = top ? git::path_within(*top, file) : std::nullopt;
     const auto repository = path ? workers::repository_of(log, file) : std::nullopt;
     if (!path || !repository) continue;
     const auto now = log.now();

@@ -7,7 +7,6 @@
 namespace meshledger::cli::hooks {
 namespace {
 
-using workers::content_if_any;
 using workers::SessionFolder;
 
 constexpr std::string_view team_name = "team";

@@ -3,8 +3,8 @@
 #include "cli/command_refused.hpp"
 #include "mesh/core/requests.hpp"
 #include "mesh/core/scope.hpp"
+#include "platform/git/repository.hpp"
 #include "schema/limits.hpp"
-#include "workers/repositories/paths.hpp"
 #include "workers/repositories/repository_names.hpp"
 #include "workers/sessions/recording.hpp"
 #include "workers/sessions/shell_command.hpp"
@@ -61,7 +61,7 @@ std::optional<Recorder::Place> Recorder::place_of_tool() const {
     if (!own || !top || workers::repository_of(log, *top) != own) continue;
     Place place{.repository = *own, .top = *top};
     for (const auto& each : tool.paths) {
-      if (auto path = workers::path_within(*top, input.directory / each))
+      if (auto path = git::path_within(*top, input.directory / each))
         place.paths.push_back(*std::move(path));
     }
     return place;

@@ -24,7 +24,7 @@ using workers::SessionFolder;
 /// The wakes since the user's last prompt, and the end of the log at the last of them.
 struct Wakes {
   explicit Wakes(const SessionFolder& folder) {
-    std::istringstream{workers::content_if_any(folder.wakes())} >> count >> told_until.index;
+    std::istringstream{content_if_any(folder.wakes())} >> count >> told_until.index;
   }
 
   std::uint32_t count = 0;
