@@ -1,5 +1,7 @@
 #include "eventlog/cluster/membership.hpp"
 
+#include <algorithm>
+
 #include "eventlog/cluster/errors.hpp"
 #include "eventlog/cluster/feed.hpp"
 #include "eventlog/cluster/nats/login.hpp"
@@ -11,7 +13,9 @@ namespace {
 class Upload {
  public:
   Upload(const Log& log, const Binding& binding)
-      : log_{log.read()}, timeout_{binding.timeout}, stream_{binding.address, binding.subject} {}
+      : log_{log.read()},
+        timeout_{setup_timeout(binding)},
+        stream_{binding.address, binding.subject} {}
 
   /// What it takes as uploaded it has read back, so a lost answer needs no other care.
   Mark run(const Progress& progress) {
@@ -76,6 +80,10 @@ void bind(Batch batch, const Binding& binding, const Mark& mark) {
 
 }  // namespace
 
+Duration setup_timeout(const Binding& binding) {
+  return std::max(binding.timeout, limits::usual_cluster_timeout);
+}
+
 void upload(Log& claimed, const Binding& binding, const Progress& progress) {
   const auto mark = Upload{claimed, binding}.run(progress);
   bind(claimed.write(), set_login_aside(claimed.folder(), binding), mark);
@@ -86,7 +94,7 @@ Position download(const Path& folder, const Indexer& indexer, const Binding& bin
   bind(folder, indexer, binding, {});
   Log log{folder, Access::write, indexer};
   Stream stream{binding.address, binding.subject};
-  Feed{log, stream}.catch_up(Instant::clock::now() + binding.timeout, progress);
+  Feed{log, stream}.catch_up(Instant::clock::now() + setup_timeout(binding), progress);
   return log.read().end();
 }
 

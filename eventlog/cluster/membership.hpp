@@ -5,6 +5,10 @@
 /// How a log becomes a replica.
 namespace meshledger::eventlog {
 
+/// How long each step of creating or joining waits. Servers that have just started drop requests,
+/// and that passes no sooner because the operator wants writes to fail quickly.
+Duration setup_timeout(const Binding& binding);
+
 /// Publishes all of `claimed`, or what an interrupted upload left, and then binds it. From then on
 /// it is only to be closed.
 void upload(Log& claimed, const Binding& binding, const Progress& progress);

@@ -150,9 +150,11 @@ std::optional<std::uint64_t> sequence_of(const Message& message) {
 }
 
 std::string reason_for(natsStatus status) {
+  if (status == NATS_TIMEOUT) return "no answer came in time";
   natsStatus last = NATS_OK;
   const char* text = nats_GetLastError(&last);
-  if (text == nullptr || last != status) return natsStatus_GetText(status);
+  // Some failures set only the status.
+  if (text == nullptr || *text == '\0' || last != status) return natsStatus_GetText(status);
   // It begins with the place in the library's source, as in "(js.c:512): ".
   constexpr std::string_view end_of_place = "): ";
   const std::string_view words{text};

@@ -15,6 +15,7 @@ import {
 import { Home, message, shellBlocksOf } from "../support/home.mjs";
 import { Listener } from "../support/http.mjs";
 import { enrol, unlock } from "../support/keys.mjs";
+import { Relay } from "../support/nats.mjs";
 
 test("a ledger is uploaded whole to a stream that keeps all, and an empty one is filled from it", async (t) => {
   const { hosts, nats } = await hostsAndServers(t, 2, { servers: 3 });
@@ -60,7 +61,7 @@ test("making a cluster waits for a server that is still starting, and not for ev
   const { hosts, nats } = await hostsAndServers(t, 1, { servers: 3, started: 2 });
   const [early, , late] = nats.servers;
   const create = ["cluster", "create", "--url", early.url];
-  const refusal = hosts[0].failure(2, [...create, "--timeout-ms", "1000"]);
+  const refusal = hosts[0].failure(2, create);
   assert.match(refusal, /start all its servers, or ask for fewer with --replicas/);
 
   const creation = hosts[0].command(create);
@@ -68,6 +69,32 @@ test("making a cluster waits for a server that is still starting, and not for ev
   await late.start();
   await creation;
   assert.equal(hosts[0].status().servers.length, 3);
+});
+
+test("a lost answer fails no set-up, however short a time writes are given", async (t) => {
+  const { hosts, nats } = await hostsAndServers(t, 2);
+  const relay = await Relay.start(t, nats.servers[0]);
+  hosts[0].call("send_message", message({ payload: "first" }));
+  for (const [host, verb] of [
+    [hosts[0], "create"],
+    [hosts[1], "join"],
+  ]) {
+    const unseen = new Set(["stream_info_response", "wrong last sequence"]);
+    relay.onAnswer = (chunk) => [...unseen].some((is) => chunk.includes(is) && unseen.delete(is));
+    await host.command(["cluster", verb, "--url", relay.url, "--timeout-ms", "1000"]);
+    assert.equal(unseen.size, 0);
+  }
+  assert.match(await hosts[1].command(["sql", "SELECT payload FROM messages"]), /first/);
+});
+
+test("a question about the stream that no server answers has that as its cause", async (t) => {
+  const { hosts, nats } = await hostsAndServers(t, 1);
+  const relay = await Relay.start(t, nats.servers[0]);
+  await hosts[0].command(["cluster", "create", "--url", relay.url]);
+  relay.onAnswer = (chunk) => chunk.includes("stream_info_response");
+  await assert.rejects(hosts[0].command(["cluster", "status"]), {
+    stdout: /Trouble +the stream meshledger is unavailable: no answer came in time\n/,
+  });
 });
 
 test("what would lose or mix histories is refused, with the reason", async (t) => {

@@ -55,7 +55,7 @@ void create_stream_from_ledger(const CliArguments& args) {
 
   const auto end = log.read().end();
   auto stream = eventlog::create_stream(binding.address, end, log.read().root(end), replicas,
-                                        binding.timeout);
+                                        eventlog::setup_timeout(binding));
   binding.address = std::move(stream.address);
   binding.subject = std::move(stream.subject);
   // The attempts and tasks that the ledger has so far are recorded under this name.
@@ -107,7 +107,7 @@ int join(const CliArguments& args) {
   const auto before = binding_in(ledger);
   if (!before) require_unused(ledger, "join with");
 
-  auto stream = eventlog::look_up_stream(binding.address, binding.timeout);
+  auto stream = eventlog::look_up_stream(binding.address, eventlog::setup_timeout(binding));
   binding.address = std::move(stream.address);
   binding.subject = std::move(stream.subject);
   if (before) {
