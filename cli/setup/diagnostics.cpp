@@ -35,15 +35,22 @@ using Status = Finding::Status;
 
 Instant deadline() { return Instant::clock::now() + limits::diagnostics_timeout; }
 
-/// The first line that the program prints for `--version`. Throws if it fails or hangs.
+std::string first_line_of(std::string text) {
+  boost::trim(text);
+  return cut(text.substr(0, text.find('\n')), limits::id_bytes);
+}
+
+/// The first line that the program prints for `--version`, its warnings aside. Throws if it fails
+/// or hangs.
 std::string version_of(const Path& program, const Environment& environment) {
   auto words = Pipe::open();
   const auto input = memory_file();
+  const auto errors = memory_file();
   const int pid =
       start_child({.program = program,
                    .arguments = {"--version"},
                    .environment = environment,
-                   .descriptors = {input.number(), words.writer.number(), words.writer.number()}});
+                   .descriptors = {input.number(), words.writer.number(), errors.number()}});
   words.writer = {};
   std::string text;
   bool has_ended = false;
@@ -53,11 +60,10 @@ std::string version_of(const Path& program, const Environment& environment) {
   if (!has_ended) kill(-pid, SIGKILL);
 
   const int status = wait_for_child(pid);
-  boost::trim(text);
-  auto line = cut(text.substr(0, text.find('\n')), limits::id_bytes);
-  if (status == 0) return line;
+  if (status == 0) return first_line_of(text);
   throw std::runtime_error{fmt::format("`{} --version` {}: {}", program.string(),
-                                       has_ended ? describe_exit(status) : "did not end", line)};
+                                       has_ended ? describe_exit(status) : "did not end",
+                                       first_line_of(content_of(errors) + '\n' + text))};
 }
 
 class Diagnostics {

@@ -197,7 +197,7 @@ function checkup(home, ...args) {
 
 test("doctor shakes hands, tries each runtime, and creates no ledger", (t) => {
   const home = new Home(t);
-  home.write("bin/claude", "#!/bin/sh\necho 9.9", 0o755);
+  home.write("bin/claude", "#!/bin/sh\necho a warning >&2; echo 9.9", 0o755);
   home.write("bin/codex", "#!/bin/sh\necho broken; exit 3", 0o755);
   home.env.PATH = join(home.path, "bin");
   const checks = checkup(home);
@@ -205,6 +205,8 @@ test("doctor shakes hands, tries each runtime, and creates no ledger", (t) => {
   assert.match(checks["opencode-client"], /^warn: .*npm install/);
   assert.match(checks["claude-client"], /^ok: .*version 9.9/);
   assert.match(checks["codex-client"], /^warn: .*broken/);
+  home.write("bin/codex", "#!/bin/sh\necho 1.0; echo no such library >&2; exit 3", 0o755);
+  assert.match(checkup(home)["codex-client"], /^warn: .*no such library/);
   assert.equal(checkup(home, "--no-spawn")["mcp-handshake"], undefined);
   assert.match(home.text(["doctor"]), /warn +git .*\n +Fix: install git/);
   assert.ok(!home.has(".local"));
