@@ -64,12 +64,20 @@ View view_called(std::string_view name, Query& query, const Sources& sources) {
                               .step = query.number<std::uint64_t>("step"),
                               .task = TaskId{query.text("task")}});
   }
-  if (name == "why") return why_view(sources, query.text("repository"), trimmed(query.text("q")));
   if (name == "claims") return claims_view(sources);
   if (name == "letters")
     return letters_view(sources, query.position("before"), query.position("letter"));
   if (name == "audit") return JsonObject{};
   return refuse(Refusal::not_found, "there is no such view");
+}
+
+Outcome<mcp::Job::Work> prepare_why_view(const mcp::Call& call) {
+  return mcp::Job::Work{
+      [&log = call.services.log, environment = call.services.worker_settings.environment,
+       folder = call.arguments.get<std::string>("repository"),
+       subject = call.arguments.get<std::string>("subject")](const mcp::Job::Client& /*client*/) {
+        return why_view(log, environment, folder, subject);
+      }};
 }
 
 Json offers_on_concern(const mesh::History& history, const Json& concern) {
@@ -175,6 +183,7 @@ bridges::Routes Page::routes() {
            .handle = std::bind_front(&Page::serve_invitation, this)},
           taking("/web/challenge", &Page::take_ballot),
           taking("/web/ballot", &Page::take_ballot),
+          at("/web/why", &Page::give_why_view),
           at("/web/*", &Page::give_view),
           taking("/web/act/*", &Page::take_action)};
 }
@@ -205,6 +214,21 @@ void Page::show(const RouteRequest& routed) const {
 void Page::give_view(const RouteRequest& routed) {
   executor_.commit();
   routed.reply->send(bridges::response_to(view_for(routed)));
+}
+
+/// Git's blame can take minutes, during which the listener must serve others.
+void Page::give_why_view(const RouteRequest& routed) {
+  const Query query{.request = routed.request};
+  const auto reply = [this, principal = routed.principal,
+                      end = executor_.services().log.read().end(),
+                      send = answering(routed)](mcp::Answer view) {
+    if (view) *view = framed(std::move(*view), principal, end);
+    send(std::move(view));
+  };
+  bridges::submit(executor_, {.handler = mcp::Job{.prepare = prepare_why_view},
+                              .reply = reply,
+                              .arguments = object_of({{"repository", query.text("repository")},
+                                                      {"subject", trimmed(query.text("q"))}})});
 }
 
 void Page::take_action(const RouteRequest& routed) const {
@@ -256,11 +280,16 @@ mcp::Answer Page::view_for(const RouteRequest& routed) {
   if (name == "audit" || name == "overview") set_member(*view, "audit", auditor_.state());
   if (may_act(routed.principal)) add_offers(*view, mesh::History{services.log.read()}, query);
   add_voting(*view, name, sources, query);
-  return object_of({{"now", services.log.now()},
-                    {"may_act", may_act(routed.principal)},
+  return framed(std::move(*view), routed.principal, end);
+}
+
+JsonObject Page::framed(JsonObject view, const bridges::Principal& principal, Position end) const {
+  const auto& log = executor_.services().log;
+  return object_of({{"now", log.now()},
+                    {"may_act", may_act(principal)},
                     {"events", end.index},
-                    {"may_be_stale", services.log.staleness()}},
-                   std::move(*view));
+                    {"may_be_stale", log.staleness()}},
+                   std::move(view));
 }
 
 void Page::await_change(const RouteRequest& routed) {

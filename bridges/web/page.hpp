@@ -21,12 +21,15 @@ class Page {
  private:
   void show(const bridges::RouteRequest& routed) const;
   void give_view(const bridges::RouteRequest& routed);
+  void give_why_view(const bridges::RouteRequest& routed);
   void await_change(const bridges::RouteRequest& routed);
   void give_proof(const bridges::RouteRequest& routed) const;
   void take_action(const bridges::RouteRequest& routed) const;
   void take_ballot(const bridges::RouteRequest& routed) const;
   void serve_invitation(const bridges::RouteRequest& routed) const;
   mcp::Answer view_for(const bridges::RouteRequest& routed);
+  /// Adds what every view has. The view shows the log at least as far as `end`.
+  JsonObject framed(JsonObject view, const bridges::Principal& principal, Position end) const;
   bool may_act(const bridges::Principal& principal) const;
 
   mcp::ToolExecutor& executor_;

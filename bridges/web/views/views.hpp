@@ -49,7 +49,9 @@ View change_view(const Sources& sources, const std::string& id);
 
 /// Who wrote the lines of `subject` as HEAD has them, in one of the repositories that the ledger
 /// knows. Git's files alone can be asked about, so the page shows none that git ignores.
-View why_view(const Sources& sources, const std::string& folder, const std::string& subject);
+/// It reads no table, so it can run on any thread.
+View why_view(const eventlog::Log& log, const Environment& environment, const std::string& folder,
+              const std::string& subject);
 
 struct RunQuery {
   RunId run;

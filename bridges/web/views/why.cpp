@@ -2,7 +2,6 @@
 #include "inspect/attribution/explanation.hpp"
 #include "mcp/changes/attributed_checkout.hpp"
 #include "workers/repositories/repository_names.hpp"
-#include "workers/worker_settings.hpp"
 
 namespace meshledger::web {
 namespace {
@@ -16,14 +15,13 @@ JsonObject cut_around(JsonObject blame, std::int64_t line) {
   return blame;
 }
 
-void add_explanation(JsonObject& view, const Sources& sources, const Path& folder,
-                     const std::string& subject) {
-  const auto checkout =
-      mcp::attributed_checkout(sources.log, folder, sources.worker_settings.environment);
+void add_explanation(JsonObject& view, const eventlog::Log& log, const Environment& environment,
+                     const Path& folder, const std::string& subject) {
+  const auto checkout = mcp::attributed_checkout(log, folder, environment);
   const inspect::Viewpoint viewpoint{
       .directory = folder, .commit = git::Refs{folder, checkout.environment}.resolve("HEAD")};
-  const auto log = sources.log.read();
-  inspect::Attributor attributor{mesh::History{log}, checkout};
+  const auto snapshot = log.read();
+  inspect::Attributor attributor{mesh::History{snapshot}, checkout};
   auto why = inspect::explain(attributor, viewpoint, subject);
   if (const auto file = inspect::file_named_in(viewpoint, subject)) {
     const auto line = as_integer(member_of(as_array(member_of(why, "ranges")).front(), "first"));
@@ -34,8 +32,9 @@ void add_explanation(JsonObject& view, const Sources& sources, const Path& folde
 
 }  // namespace
 
-View why_view(const Sources& sources, const std::string& folder, const std::string& subject) {
-  const auto known = workers::known_folders(sources.log);
+View why_view(const eventlog::Log& log, const Environment& environment, const std::string& folder,
+              const std::string& subject) {
+  const auto known = workers::known_folders(log);
   std::vector<std::string> folders(known.begin(), known.end());
   auto chosen = folder;
   if (chosen.empty() && !folders.empty()) {
@@ -46,7 +45,8 @@ View why_view(const Sources& sources, const std::string& folder, const std::stri
     return refuse(Refusal::not_found, "the ledger knows no repository at {}", chosen);
   auto view = object_of({{"repositories", folders}, {"repository", chosen}});
   try {
-    if (!subject.empty() && !chosen.empty()) add_explanation(view, sources, chosen, subject);
+    if (!subject.empty() && !chosen.empty())
+      add_explanation(view, log, environment, chosen, subject);
   } catch (const std::invalid_argument& fault) {
     set_member(view, "fault", std::string{fault.what()});
   }

@@ -1,6 +1,8 @@
 // The page's view of who wrote a line.
 
 import assert from "node:assert/strict";
+import { chmodSync, existsSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import {
@@ -12,6 +14,8 @@ import {
   visit,
   waitForText,
 } from "../support/browser.mjs";
+import { until } from "../support/home.mjs";
+import { Listener } from "../support/http.mjs";
 import { PlayedSession } from "../support/played_session.mjs";
 import { WorktreeHome } from "../support/worktree_home.mjs";
 
@@ -42,4 +46,29 @@ test("the page explains a line, leads from each line to its own, and shows no ig
   await waitForText(tab, /cannot be explained.*not a committed text file/);
   await go(tab, `#/why?repository=${home.path}&q=.gitconfig`);
   await waitForText(tab, /knows no repository/);
+});
+
+test("a slow blame holds up no other request", async (t) => {
+  const home = new WorktreeHome(t);
+  new PlayedSession(home, "alice").write("a.js", "one();\n");
+  home.commit({ "a.js": "one();\n" });
+  const [begun, allowed] = ["begun", "allowed"].map((name) => join(home.path, name));
+  home.write(
+    "slow/git",
+    `#!/bin/sh
+case " $* " in *" blame "*) touch ${begun}; until [ -e ${allowed} ]; do sleep 0.02; done ;; esac
+PATH='${home.env.PATH}' exec git "$@"\n`,
+  );
+  chmodSync(join(home.path, "slow/git"), 0o755);
+  home.env.PATH = `${join(home.path, "slow")}:${home.env.PATH}`;
+
+  const listener = await Listener.start(home);
+  const slow = listener.fetch("/web/why?q=a.js:1");
+  await until(() => existsSync(begun));
+  const signal = AbortSignal.timeout(30_000);
+  const other = await listener
+    .fetch("/web/overview", { signal })
+    .finally(() => home.write("allowed", ""));
+  assert.equal(other.status, 200);
+  assert.equal((await slow).json.why.agent, "team/alice");
 });
