@@ -9,6 +9,10 @@
 #include "bench/proc.hpp"
 #include "bench/timing.hpp"
 #include "cli/client.hpp"
+#include "cli/command_refused.hpp"
+#include "mesh/core/scope.hpp"
+#include "mesh/fleets/joining.hpp"
+#include "mesh/sessions/rules.hpp"
 
 namespace meshledger {
 namespace {
@@ -70,6 +74,51 @@ void idle_waiters(benchmark::State& state) {
       static_cast<double>(nanoseconds_on_cpu() - before) / 1000 / watch.count();
 }
 
+void add_past_sessions(const Path& ledger, const FleetId& team, std::int64_t count) {
+  eventlog::Log log{ledger, eventlog::Access::write, mesh::indexer()};
+  log.transact([&](eventlog::Batch& batch) {
+    for (std::int64_t index = 0; index < count; ++index) {
+      const auto agent = AgentId::fresh();
+      const SessionId session{agent.str()};
+      const auto key = SecretKey::generate().public_key();
+      const mesh::Join join{.member = {.agent = agent,
+                                       .fleet = team,
+                                       .name = fmt::format("past-{}", index),
+                                       .key = key,
+                                       .is_for_session = true}};
+      cli::value_or_throw(
+          mesh::execute(batch, {.actor = Actor::the_operator()}, mesh::rule_for(join)));
+      const SessionStarted start{.agent = agent,
+                                 .session = session,
+                                 .host = "claude",
+                                 .repository = mesh::repository_of(mesh::History{batch}, agent)};
+      cli::value_or_throw(
+          mesh::execute(batch, {.actor = Actor::joined(agent)}, mesh::rule_for(start)));
+      mesh::record(batch, mesh::EndSession{.session = session, .reason = "other"});
+    }
+  });
+}
+
+/// Calls that list a team of two, after so many sessions have come and gone. The counters are the
+/// result.
+void past_sessions(benchmark::State& state) {
+  const TemporaryFolder ledger;
+  cli::Client peer{member_settings_of(ledger, "peer")};
+  cli::Client member{member_settings_of(ledger, "member")};
+  const FleetId team{as_string(peer.call("catch_up").at("fleet_id"))};
+  add_past_sessions(ledger.path(), team, state.range(0));
+  std::vector<double> catching_up;
+  std::vector<double> broadcasting;
+  while (state.KeepRunning()) {
+    catching_up.push_back(milliseconds_for([&] { member.call("catch_up"); }));
+    broadcasting.push_back(milliseconds_for([&] {
+      member.call("send_message", {{"to_agent_id", "*"}, {"type", "alert"}, {"payload", "x"}});
+    }));
+  }
+  state.counters["catch_up_ms"] = median_of(catching_up);
+  state.counters["broadcast_ms"] = median_of(broadcasting);
+}
+
 /// A page of one agent's mail, by a word that every message has.
 void search_page(benchmark::State& state) {
   auto& ledger = FilledLedger::shared(state.range(0));
@@ -84,6 +133,7 @@ void search_page(benchmark::State& state) {
 
 BENCHMARK(waking)->Iterations(500)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(idle_waiters)->Arg(50)->Iterations(1)->Unit(benchmark::kSecond);
+BENCHMARK(past_sessions)->Arg(0)->Arg(10'000)->Iterations(200)->Unit(benchmark::kMillisecond);
 BENCHMARK(search_page)->Arg(20'000)->Arg(200'000)->Iterations(200)->Unit(benchmark::kMillisecond);
 
 }  // namespace

@@ -69,6 +69,15 @@ class History {
     return facts_at<Kind>(positions(key), reading);
   }
 
+  /// Oldest first, from `start` on.
+  template <class Kind>
+  std::vector<Fact<Kind>> since(const Key<Kind>& key, Position start) const {
+    std::vector<Fact<Kind>> facts;
+    for (auto found = first(key, start); found; found = first(key, found->position.next()))
+      facts.push_back(*found);
+    return facts;
+  }
+
   /// Newest first, and no more than `most`.
   template <class Kind>
   std::vector<Fact<Kind>> latest(const Key<Kind>& key, std::size_t most,

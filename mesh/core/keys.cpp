@@ -23,6 +23,7 @@ const Tag<FleetCreated> named_fleets{'P'};
 const Tag<AgentJoined> joining{'j'};
 const Tag<AgentJoined> joining_by_key{'K'};
 const Tag<AgentJoined> joins{'J'};
+const Tag<AgentJoined> joins_by_name{'j', 'n'};
 const Tag<AgentJoined> joins_named{'S'};
 const Tag<RoleChanged> roles{'B'};
 const Tag<AgentLeft> departure{'E'};
@@ -109,7 +110,7 @@ Key<AgentJoined> joining(const Signer& key) { return {tags::joining_by_key, {key
 Key<AgentJoined> joins(const FleetId& fleet) { return {tags::joins, {fleet.str()}}; }
 
 Key<AgentJoined> joins(const FleetId& fleet, std::string_view name) {
-  return {tags::joins, {fleet.str(), name}};
+  return {tags::joins_by_name, {fleet.str(), name}};
 }
 
 Key<AgentJoined> joins_named(std::string_view name) { return {tags::joins_named, {name}}; }
@@ -249,7 +250,7 @@ PresentKey<OutcomeImported> stranded_agent(const AgentId& agent) {
 }  // namespace keys
 
 eventlog::Indexer indexer() {
-  return {.version = 12, .changes = [](const Event& event) {
+  return {.version = 13, .changes = [](const Event& event) {
             auto changes = std::visit(EventIndexer{event.actor}, event.body);
             index_inboxes(event, changes);
             index_questions(event, changes);

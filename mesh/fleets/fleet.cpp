@@ -98,12 +98,28 @@ bool is_member(const History& history, const FleetId& fleet, const AgentId& agen
   return fleet_of(history, agent) == fleet && !has_left(history, agent);
 }
 
+std::vector<Fact<AgentJoined>> joined_members_of(const History& history, const FleetId& fleet) {
+  const auto absence = history.last(keys::absences_from(fleet));
+  const auto start = absence ? absence->position : Position{};
+  std::set<AgentId> earlier;
+  if (absence) earlier.insert(absence->staying.begin(), absence->staying.end());
+  for (const auto& resumed : history.since(keys::returns_to(fleet), start))
+    earlier.insert(resumed.agent);
+
+  auto members = history.since(keys::joins(fleet), start);
+  for (const auto& agent : earlier) {
+    if (auto joined = history.before(start).last(keys::joining(agent)))
+      members.push_back(*std::move(joined));
+  }
+  std::erase_if(members, [&](const AgentJoined& each) { return !is_present(history, each.agent); });
+  std::ranges::sort(members, {}, &Fact<AgentJoined>::position);
+  return members;
+}
+
 std::vector<Member> members_of(const History& history, const FleetId& fleet) {
   std::vector<Member> members;
-  for (const auto& joined : history.all(keys::joins(fleet))) {
-    if (is_present(history, joined.agent))
-      members.push_back({.agent = joined.agent, .label = joined.name});
-  }
+  for (const auto& joined : joined_members_of(history, fleet))
+    members.push_back({.agent = joined.agent, .label = joined.name});
   for (const auto& worker : history.all(keys::members(fleet)))
     members.push_back({.agent = worker.agent, .label = worker.role});
   return members;

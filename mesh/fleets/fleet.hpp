@@ -49,6 +49,8 @@ struct Member {
 };
 
 bool is_member(const History& history, const FleetId& fleet, const AgentId& agent);
+/// Those that are present, oldest first.
+std::vector<Fact<AgentJoined>> joined_members_of(const History& history, const FleetId& fleet);
 /// The joined agents and then the workers, each oldest first.
 std::vector<Member> members_of(const History& history, const FleetId& fleet);
 std::vector<AgentId> members_besides(const History& history, const FleetId& fleet,

@@ -81,7 +81,7 @@ Decision decide(const RuleContext& context, const Leave& command) {
 }
 
 IndexChanges EventIndexer::operator()(const AgentJoined& event) const {
-  return {.added = {keys::joining(event.agent), keys::joining(event.key),
+  return {.added = {keys::joining(event.agent), keys::joining(event.key), keys::joins(event.fleet),
                     keys::joins(event.fleet, event.name), keys::joins_named(event.name)}};
 }
 

@@ -4,6 +4,7 @@
 
 #include "mesh/core/event_indexer.hpp"
 #include "mesh/core/scope.hpp"
+#include "mesh/fleets/fleet.hpp"
 #include "mesh/replay/redecide.hpp"
 
 namespace meshledger::mesh {
@@ -14,6 +15,8 @@ const Tag<SessionStarted> sessions_of_agent_tag{'h', 'a'};
 const Tag<SessionStarted> sessions_in_repository_tag{'h', 'r'};
 const Tag<SessionEnded> session_ends_tag{'h', 'e'};
 const Tag<SessionEnded> absences_tag{'h', 'w'};
+const Tag<SessionEnded> absences_from_fleet_tag{'h', 'g'};
+const Tag<SessionStarted> returns_to_fleet_tag{'h', 'b'};
 const Tag<PromptGiven> prompts_tag{'h', 'p'};
 const Tag<Body> session_texts_tag{'h', 't'};
 const Tag<UsageReported> usage_reports_tag{'h', 'u'};
@@ -58,6 +61,12 @@ Key<SessionStarted> keys::sessions_in(const Repository& repository, std::string_
   return {sessions_in_repository_tag, {repository.str(), host}};
 }
 Key<SessionEnded> keys::absences(const AgentId& agent) { return {absences_tag, {agent.str()}}; }
+Key<SessionEnded> keys::absences_from(const FleetId& fleet) {
+  return {absences_from_fleet_tag, {fleet.str()}};
+}
+Key<SessionStarted> keys::returns_to(const FleetId& fleet) {
+  return {returns_to_fleet_tag, {fleet.str()}};
+}
 Key<PromptGiven> keys::prompts(const SessionId& session) { return {prompts_tag, {session.str()}}; }
 Key<Body> keys::session_texts(const AgentId& agent) { return {session_texts_tag, {agent.str()}}; }
 Key<UsageReported> keys::usage_reports(const SessionId& session) {
@@ -92,10 +101,14 @@ Decision decide(const RuleContext& context, const SessionStarted& start) {
     return refuse(Refusal::not_allowed, "only a joined agent itself can start its session");
   if (start.repository != repository_of(history, start.agent))
     return refuse(Refusal::not_allowed, "a session belongs to the repository of its agent");
-  const auto open = open_session(history, start.session);
-  if (!open) return emit(start);
-  if (open->agent == start.agent) return nothing();
-  return refuse(Refusal::id_taken, "session {} is agent {}'s", start.session, open->agent);
+  if (const auto open = open_session(history, start.session)) {
+    if (open->agent == start.agent) return nothing();
+    return refuse(Refusal::id_taken, "session {} is agent {}'s", start.session, open->agent);
+  }
+  auto started = start;
+  started.returns_to =
+      is_away(history, start.agent) ? fleet_of(history, start.agent) : std::nullopt;
+  return emit(started);
 }
 
 Decision decide(const RuleContext& context, const EndSession& command) {
@@ -106,11 +119,14 @@ Decision decide(const RuleContext& context, const EndSession& command) {
   if (actor != Actor::system() && actor != Actor::joined(start->agent))
     return refuse(Refusal::not_allowed, "session {} is another agent's", command.session);
   const auto member = history.last(keys::joining(start->agent));
-  return emit(SessionEnded{
-      .agent = start->agent,
-      .session = command.session,
-      .reason = command.reason,
-      .sends_agent_away = member && member->is_for_session && !has_other_session(history, *start)});
+  SessionEnded end{.agent = start->agent, .session = command.session, .reason = command.reason};
+  if (member && member->is_for_session && !has_other_session(history, *start)) {
+    end.away_from = member->fleet;
+    for (const auto& peer : joined_members_of(history, member->fleet)) {
+      if (peer.agent != end.agent) end.staying.push_back(peer.agent);
+    }
+  }
+  return emit(end);
 }
 
 Decision decide(const RuleContext& context, const RecordActivity& command) {
@@ -125,6 +141,7 @@ Decision decide(const RuleContext& context, const RecordActivity& command) {
 IndexChanges EventIndexer::operator()(const SessionStarted& event) const {
   IndexChanges changes{
       .added = {keys::session_starts(event.session), keys::sessions_of(event.agent)}};
+  if (event.returns_to) changes.added.push_back(keys::returns_to(*event.returns_to));
   if (const auto& repository = event.repository) {
     changes.added.push_back(keys::sessions_in(*repository, event.host));
     changes.added.push_back(keys::recordings_in(*repository));
@@ -134,7 +151,10 @@ IndexChanges EventIndexer::operator()(const SessionStarted& event) const {
 
 IndexChanges EventIndexer::operator()(const SessionEnded& event) const {
   IndexChanges changes{.added = {session_ends(event.session)}};
-  if (event.sends_agent_away) changes.added.push_back(keys::absences(event.agent));
+  if (event.away_from) {
+    changes.added.push_back(keys::absences(event.agent));
+    changes.added.push_back(keys::absences_from(*event.away_from));
+  }
   return changes;
 }
 

@@ -16,6 +16,9 @@ Key<SessionStarted> sessions_of(const AgentId& agent);
 Key<SessionStarted> sessions_in(const Repository& repository, std::string_view host);
 /// The ends of sessions with which the agent went away.
 Key<SessionEnded> absences(const AgentId& agent);
+Key<SessionEnded> absences_from(const FleetId& fleet);
+/// The starts of sessions with which an agent that was away came back.
+Key<SessionStarted> returns_to(const FleetId& fleet);
 Key<PromptGiven> prompts(const SessionId& session);
 /// The agent's prompts and commands.
 Key<Body> session_texts(const AgentId& agent);

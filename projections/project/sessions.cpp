@@ -16,7 +16,7 @@ void Projector::operator()(const SessionStarted& event) const {
 void Projector::operator()(const SessionEnded& event) const {
   database_.run("UPDATE sessions SET ended_at = ?, reason = ? WHERE id = ? AND ended_at IS NULL",
                 time_, event.reason, event.session);
-  if (event.sends_agent_away) (*this)(AgentLeft{event.agent});
+  if (event.away_from) (*this)(AgentLeft{event.agent});
 }
 
 void Projector::operator()(const PromptGiven& event) const {

@@ -10,7 +10,8 @@ std::vector<Teammate> teammates_in(sqlite::Database& database, const mesh::Scope
       SELECT agents.id, fleet_id, fleets.name || '/' || joined_agents.name,
         iif(role = joined_agents.name, '', role), started_at, last_active_at
       FROM fleets INDEXED BY live_fleets
-      CROSS JOIN agents ON fleet_id = fleets.id CROSS JOIN joined_agents ON agent_id = agents.id
+      CROSS JOIN agents INDEXED BY present_agents ON fleet_id = fleets.id
+      CROSS JOIN joined_agents ON agent_id = agents.id
       WHERE fleets.status = 'running' AND fleets.name NOT NULL AND agents.completed_at IS NULL
         AND (?1 OR repository IS ?2 OR repository IS ?3)
       ORDER BY last_active_at DESC LIMIT ?4)sql",

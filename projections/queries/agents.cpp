@@ -95,12 +95,8 @@ std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& a
       agent);
 }
 
-std::vector<PeerRow> peers_in(sqlite::Database& database, const FleetId& fleet) {
-  return database.all<PeerRow>(
-      "SELECT id, name, role, status, last_active_at, position"
-      " FROM agents LEFT JOIN joined_agents ON agent_id = id"
-      " WHERE fleet_id = ? AND (name IS NULL OR completed_at IS NULL) ORDER BY position",
-      fleet);
+std::optional<Time> last_activity_of(sqlite::Database& database, const AgentId& agent) {
+  return database.first<Time>("SELECT last_active_at FROM joined_agents WHERE agent_id = ?", agent);
 }
 
 std::optional<std::string> name_or_role_of(sqlite::Database& database, const AgentId& agent) {

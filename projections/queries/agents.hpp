@@ -36,15 +36,6 @@ struct AgentRow {
 };
 
 /// A fleet's agent, in brief.
-struct PeerRow {
-  AgentId id;
-  std::optional<std::string> name;
-  std::string role;
-  AgentStatus status{};
-  std::optional<Time> last_active_at;
-  std::uint64_t position = 0;
-};
-
 struct AttemptRow {
   AttemptId id;
   std::uint32_t number = 0;
@@ -157,8 +148,8 @@ void for_each_agent(sqlite::Database& database,
                     const std::function<void(const AgentDetail&)>& visit);
 /// At its task and at turns.
 std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& agent);
-/// The joined agents that have not left, and the workers.
-std::vector<PeerRow> peers_in(sqlite::Database& database, const FleetId& fleet);
+/// Nothing unless the agent has joined.
+std::optional<Time> last_activity_of(sqlite::Database& database, const AgentId& agent);
 /// A joined agent's name, or a worker's role.
 std::optional<std::string> name_or_role_of(sqlite::Database& database, const AgentId& agent);
 /// Whether a machine had been enrolled under the name by then. No person can take it afterwards.

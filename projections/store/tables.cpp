@@ -281,6 +281,7 @@ CREATE INDEX fleets_by_repository ON fleets (repository);
 CREATE INDEX running_fleets ON fleets (created_at) WHERE status = 'running' AND name IS NULL;
 CREATE INDEX live_fleets ON fleets (position) WHERE status = 'running';
 CREATE INDEX agents_by_fleet ON agents (fleet_id);
+CREATE INDEX present_agents ON agents (fleet_id) WHERE completed_at IS NULL;
 CREATE INDEX agents_by_short_id ON agents (substr(id, -8));
 CREATE INDEX failed_agents ON agents (completed_at) WHERE status IN ('failed', 'interrupted');
 CREATE INDEX live_agents ON agents (position) WHERE status IN ('pending', 'running');

@@ -9,7 +9,7 @@
 namespace meshledger::projections {
 
 /// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
-inline constexpr std::int64_t version = 13;
+inline constexpr std::int64_t version = 14;
 
 struct Table {
   std::string_view name;

@@ -16,6 +16,7 @@ struct SessionStarted {
   std::string host;
   std::optional<Repository> repository{};
   std::optional<std::string> model{};
+  std::optional<FleetId> returns_to{};
   bool operator==(const SessionStarted&) const = default;
 };
 
@@ -23,7 +24,8 @@ struct SessionEnded {
   AgentId agent;
   SessionId session;
   std::string reason;
-  bool sends_agent_away = false;
+  std::optional<FleetId> away_from{};
+  std::vector<AgentId> staying{};
   bool operator==(const SessionEnded&) const = default;
 };
 

@@ -1,6 +1,11 @@
 #include "tests/support/sessions.hpp"
 
+#include <map>
+#include <random>
+#include <set>
+
 #include "mesh/fleets/fleet.hpp"
+#include "mesh/fleets/joining.hpp"
 #include "mesh/sessions/lines.hpp"
 #include "mesh/sessions/rules.hpp"
 #include "tests/support/catch.hpp"
@@ -61,6 +66,54 @@ TEST_CASE("an agent that was made for a session is away only when all its sessio
   ledger.decide(start_of_session(ledger, agent, "first"), agent);
   CHECK(is_present());
   CHECK(ledger.caught() == Checks{});
+}
+
+TEST_CASE("a team's members are those present, oldest first, however sessions came and went") {
+  Ledger ledger;
+  std::mt19937 random{GENERATE(1U, 2U, 3U)};
+  std::vector<Worker> agents;
+  std::set<std::string> away;
+  std::set<std::string> gone;
+  std::map<Position, std::vector<AgentId>> expected;
+  for (int step = 0; step < 120; ++step) {
+    if (agents.empty() || random() % 5 == 0) {
+      agents.push_back(join_for_session(ledger));
+      ledger.decide(start_of_session(ledger, agents.back(), agents.back().id), agents.back());
+    } else if (const auto& agent = agents.at(random() % agents.size()); gone.contains(agent.id)) {
+      continue;
+    } else if (random() % 10 == 0) {
+      gone.insert(agent.id);
+      ledger.decide(mesh::Leave{AgentId{agent.id}}, agent);
+    } else if (away.erase(agent.id) > 0) {
+      ledger.decide(start_of_session(ledger, agent, agent.id), agent);
+    } else {
+      away.insert(agent.id);
+      ledger.decide(mesh::EndSession{.session = SessionId{agent.id}, .reason = "other"});
+    }
+    auto& present = expected[ledger.log().read().end()];
+    for (const auto& each : agents) {
+      if (!away.contains(each.id) && !gone.contains(each.id)) present.emplace_back(each.id);
+    }
+  }
+
+  const auto log = ledger.log().read();
+  const auto team = mesh::fleet_of(mesh::History{log}, AgentId{agents.front().id}).value();
+  for (const auto& [end, present] : expected)
+    CHECK(mesh::members_besides(mesh::History{log, end}, team, everyone()) == present);
+  CHECK(ledger.caught() == Checks{});
+}
+
+TEST_CASE("a session's end that leaves a peer out of the team is caught") {
+  Ledger ledger;
+  const auto peer = join_for_session(ledger);
+  const auto agent = join_for_session(ledger);
+  ledger.decide(start_of_session(ledger, agent, "s"), agent);
+  SessionEnded end{.agent = AgentId{agent.id}, .session = SessionId{"s"}, .reason = "other"};
+  end.away_from = mesh::fleet_of(mesh::History{ledger.log().read()}, end.agent);
+  const bool is_honest = GENERATE(true, false);
+  if (is_honest) end.staying = {AgentId{peer.id}};
+  ledger.forge(Actor::system(), {end});
+  CHECK(ledger.caught().empty() == is_honest);
 }
 
 TEST_CASE("a line's fingerprint is as the log's format says, however the file was saved") {

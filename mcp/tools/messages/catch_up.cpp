@@ -3,7 +3,6 @@
 #include <map>
 
 #include "mcp/status/repository_status.hpp"
-#include "mcp/tools/fleets/peers.hpp"
 #include "mcp/tools/messages/inbox_reader.hpp"
 #include "mesh/claims/claim.hpp"
 #include "mesh/councils/council.hpp"
@@ -81,7 +80,7 @@ class CatchUpBuilder {
     identity_ =
         object_of({{"agent_id", agent}, {"warning", mesh::recipient_warning(present, {}, agent)}});
     if (const auto fleet = mesh::fleet_of(present, agent))
-      add_fleet(present, *fleet, peers_in(services, present, *fleet));
+      add_fleet(present, services.store, *fleet);
     add_votes(present, now);
     const auto checkout = call.checkout(present);
     const auto repository = checkout ? *checkout : call.repository();
@@ -154,19 +153,31 @@ class CatchUpBuilder {
     led_ = std::move(fleets);
   }
 
-  void add_fleet(const mesh::History& history, const FleetId& fleet,
-                 const std::vector<projections::PeerRow>& peers) {
-    for (const auto& peer : peers) {
-      auto json = object_of({{"agent_id", peer.id},
-                             {"name", peer.name},
-                             {"role", cut(peer.role, longest_remark)},
-                             {"status", peer.name ? std::nullopt : std::optional{peer.status}},
-                             {"last_active_at", peer.last_active_at}});
-      if (peer.id == agent_) {
-        identity_ = std::move(json);
-      } else {
-        lists_["peers"][{peer.position}] = std::move(json);
-      }
+  void add_member(const AgentId& agent, Position position, JsonObject json) {
+    if (agent == agent_) {
+      identity_ = std::move(json);
+    } else {
+      lists_["peers"][position] = std::move(json);
+    }
+  }
+
+  /// The members are the log's. Only when each was last active comes from the tables.
+  void add_fleet(const mesh::History& history, projections::Store& store, const FleetId& fleet) {
+    for (const auto& joined : mesh::joined_members_of(history, fleet)) {
+      const auto change = history.last(mesh::keys::roles(joined.agent));
+      const auto role = change ? change->role : joined.role.value_or(joined.name);
+      const auto last_active = store.ask(projections::last_activity_of, joined.agent);
+      add_member(joined.agent, joined.position,
+                 object_of({{"agent_id", joined.agent},
+                            {"name", joined.name},
+                            {"role", cut(role, longest_remark)},
+                            {"last_active_at", last_active}}));
+    }
+    for (const auto& worker : history.all(mesh::keys::members(fleet))) {
+      add_member(worker.agent, worker.position,
+                 object_of({{"agent_id", worker.agent},
+                            {"role", cut(worker.role, longest_remark)},
+                            {"status", mesh::status_of(history, worker.agent)}}));
     }
     const auto created = history.last(mesh::keys::fleet(fleet));
     identity_ = object_of({{"fleet_id", fleet}, {"fleet", created ? created->name : std::nullopt}},
