@@ -132,9 +132,12 @@ class Reader {
   /// With null `texts`, each Text is read as its digest alone.
   explicit Reader(const Texts* texts) : texts_{texts} {}
 
-  /// Reads a field of a verified buffer. Only optional fields can be absent from one.
+  /// Reads a field of a verified buffer. Only one that is read as an optional may be absent.
   template <class T, class Field>
   T read(const Field& field) const {
+    if constexpr (std::is_pointer_v<Field> && !Optional<T>) {
+      if (field == nullptr) throw DamagedLedger{"a field that must be there is absent"};
+    }
     if constexpr (Optional<T>) {
       return read_optional<typename T::value_type>(field);
     } else if constexpr (State<T>) {

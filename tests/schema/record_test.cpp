@@ -107,6 +107,17 @@ TEST_CASE("a time or duration that a JSON number could not hold is damage, where
     CHECK_THROWS_AS(stored(event), DamagedLedger);
 }
 
+bool is_refused(const std::string& bytes) {
+  try {
+    Record{bytes}.event(Reading::with_text);
+    return false;
+  } catch (const DamagedLedger&) {
+    return true;
+  } catch (const NewerLedger&) {
+    return true;
+  }
+}
+
 TEST_CASE("damaged bytes are refused or read, and never followed out of the buffer") {
   std::mt19937 random{1};
   int refused = 0;
@@ -116,16 +127,23 @@ TEST_CASE("damaged bytes are refused or read, and never followed out of the buff
       auto bytes = whole;
       bytes[random() % bytes.size()] = static_cast<char>(random());
       if (round % 5 == 0) bytes.resize(random() % bytes.size());
-      try {
-        Record{bytes}.event(Reading::with_text);
-      } catch (const DamagedLedger&) {
-        ++refused;
-      } catch (const NewerLedger&) {
-        ++refused;
-      }
+      if (is_refused(bytes)) ++refused;
     }
   }
   CHECK(refused > 2000);
+}
+
+TEST_CASE("an event that has lost any one field is refused or read") {
+  // A table finds each field through an entry of this size, in which zero means absent.
+  constexpr auto entry = sizeof(flatbuffers::voffset_t);
+  for (const auto& body : one_of_each()) {
+    const auto whole = encode_record(event_with(body));
+    int refused = 0;
+    for (std::size_t at = 0; at < whole.size(); at += entry) {
+      if (is_refused(std::string{whole}.replace(at, entry, entry, '\0'))) ++refused;
+    }
+    CHECK(refused > 0);
+  }
 }
 
 }  // namespace
