@@ -2,7 +2,7 @@
 // It tells `meshledger hook` of OpenCode's sessions in the form that Claude Code uses, and acts on
 // the answers. OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
 
-import { type ChildProcess, execFile } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 
 const [program, ...words]: string[] = ["meshledger", "hook"];
 
@@ -23,6 +23,12 @@ interface Call {
   input: unknown;
 }
 
+/** How a hook ended. */
+interface Ending {
+  output: string;
+  signal: string | null;
+}
+
 interface Session {
   /** The session that the user started, of which this may be a subagent's. */
   root: string;
@@ -30,6 +36,7 @@ interface Session {
   usage: { input_tokens: number; output_tokens: number; micro_usd: number };
   isStarted?: boolean;
   isBusy?: boolean;
+  isOver?: boolean;
   waiter?: ChildProcess;
 }
 
@@ -88,6 +95,8 @@ class Hooks {
 
   async stop(id: string): Promise<void> {
     const session = await this.session(id);
+    // A report after the session's end would open it again.
+    if (session.isOver) return;
     session.isBusy = false;
     // No hook can prolong a turn here, so this one asks for no mail. Mail wakes the session.
     const event = session.root === id ? "Stop" : "SubagentStop";
@@ -99,12 +108,15 @@ class Hooks {
   }
 
   async end(ids: string[] = [...this.sessions.keys()]): Promise<void> {
+    const open = [...this.sessions].filter(([id, { isOver }]) => ids.includes(id) && !isOver);
+    for (const [, session] of open) session.isOver = true;
     await Promise.all(this.reports);
-    for (const id of ids) {
-      const session = this.sessions.get(id);
-      session?.waiter?.kill();
-      if (session?.isStarted) await this.report(id, "SessionEnd", { reason: "other" });
-      this.sessions.delete(id);
+    // Subagents come after their parents, and must report before those end.
+    for (const [id, { root, usage, isStarted, waiter }] of open.reverse()) {
+      waiter?.kill();
+      if (isStarted) await this.report(id, "SessionEnd", { reason: "other" });
+      if (root !== id && usage.input_tokens > 0)
+        await this.report(id, "SubagentStop", { stop_hook_active: true });
     }
   }
 
@@ -117,12 +129,23 @@ class Hooks {
     return this.sessions.get(id) as Session;
   }
 
-  private run(flag: string, input: object, onEnd: (output: string) => void): ChildProcess {
+  /**
+   * OpenCode 2 signals its whole process group as it quits, which is just when a turn is reported.
+   * So a hook has a group of its own. Only one that waits for mail is to end with the host.
+   */
+  private run(flag: string, input: object, onEnd: (ending: Ending) => void): ChildProcess {
     const cwd = this.host.directory;
-    const args = [...words, flag, "--host", "opencode"];
-    const child = execFile(program, args, { cwd }, (_error, output) => onEnd(output));
-    child.stdin?.on("error", () => {}).end(JSON.stringify({ cwd, ...input }));
-    return child;
+    const child = spawn(program, [...words, flag, "--host", "opencode"], {
+      cwd,
+      detached: flag !== "--wait",
+      stdio: ["pipe", "pipe", "ignore"],
+    });
+    let output = "";
+    child.stdout.setEncoding("utf8").on("data", (text: string) => (output += text));
+    child.stdin.on("error", () => {}).end(JSON.stringify({ cwd, ...input }));
+    return child
+      .on("error", () => onEnd({ output: "", signal: null }))
+      .on("close", (_status, signal) => onEnd({ output, signal }));
   }
 
   /** A hook that fails has no answer, and OpenCode goes on. */
@@ -134,8 +157,11 @@ class Hooks {
     const { root, model } = await this.session(id);
     const names = { session_id: root, agent_id: root === id ? undefined : id };
     const input = { hook_event_name: event, ...names, model, ...more };
-    return new Promise<string>((resolve) => this.run("--json", input, resolve))
-      .then((output) => (JSON.parse(output) as Answer).hookSpecificOutput)
+    const ask = () => new Promise<Ending>((resolve) => this.run("--json", input, resolve));
+    // The host's signal reaches only a hook that has yet to leave the group, and so has done nothing.
+    return ask()
+      .then((ending) => (ending.signal === "SIGTERM" ? ask() : ending))
+      .then(({ output }) => (JSON.parse(output) as Answer).hookSpecificOutput)
       .catch(() => undefined);
   }
 
@@ -152,9 +178,9 @@ class Hooks {
   }
 
   private waitForMail(id: string, session: Session): ChildProcess {
-    return this.run("--wait", { session_id: id }, (text) => {
+    return this.run("--wait", { session_id: id }, ({ output }) => {
       session.waiter = undefined;
-      if (text) this.host.prompt(id, text.trim()).catch(() => {});
+      if (output) this.host.prompt(id, output.trim()).catch(() => {});
     });
   }
 }
@@ -318,8 +344,11 @@ async function setup({ location, event, tool, session }: ContextV2): Promise<unk
   async function follow(): Promise<void> {
     for await (const { type, data } of event.subscribe()) {
       if (!ours.has(data?.sessionID)) continue;
-      if (type === "session.step.ended") await hooks.count(data.sessionID, data);
-      if (type === "session.execution.succeeded") await hooks.stop(data.sessionID);
+      if (/^session\.step\.(ended|failed)$/.test(type) && data.tokens)
+        await hooks.count(data.sessionID, data);
+      // Awaiting the hook would leave later steps uncounted when OpenCode quits.
+      if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type))
+        void hooks.stop(data.sessionID);
       if (type === "session.deleted") await hooks.end([data.sessionID]);
     }
   }

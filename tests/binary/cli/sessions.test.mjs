@@ -4,10 +4,38 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import test from "node:test";
 
+import { program } from "../support/home.mjs";
 import { homeWithHosts, jsonIn, ownSessions, runSession } from "../support/hosts.mjs";
 import { authorsOf, rowsOf, why } from "../support/played_session.mjs";
 
 const column = (home, query) => rowsOf(home, query).map((row) => Object.values(row).join(" "));
+
+const turnsOf = (model) => model.requests.filter(({ tools }) => tools?.length > 0).length;
+
+function assertUsageOf(home, turns) {
+  assert.deepEqual(
+    column(home, "SELECT sum(input_tokens), sum(output_tokens) FROM session_usage"),
+    [`${turns * 100} ${turns * 10}`],
+  );
+}
+
+/** Has OpenCode's plugin run `script` before each hook that tells of a stop. */
+function beforeStops(home, script) {
+  home.text(["init", "opencode", "--write"]);
+  home.write(
+    "hook",
+    `#!/bin/sh
+input=$(cat)
+case $input in *'Stop"'*) ${script} ;; esac
+printf %s "$input" | ${program} "$@"\n`,
+    0o755,
+  );
+  const plugin = "project/.opencode/plugins/meshledger.ts";
+  home.write(
+    plugin,
+    home.read(plugin).replace(/(?<=string\[\] = \[)"[^"]*"/, `"${home.path}/hook"`),
+  );
+}
 
 for (const [version, host] of Object.entries(ownSessions)) {
   test(`${version} is one agent to its hooks, server, shell and subagent, and after a resume`, async (t) => {
@@ -22,7 +50,7 @@ for (const [version, host] of Object.entries(ownSessions)) {
       yield host.write(join(home.cwd, "a.c"), "int upload(void);\nint retry(void);\n");
       yield host.shell("echo 'int by_shell;' >> a.c; exit 3");
       const caller = yield host.shell(
-        `git add a.c; ${process.env.MESHLEDGER_PROGRAM} check-claims --ledger '${home.ledger}'; echo status $?`,
+        `git add a.c; ${program} check-claims --ledger '${home.ledger}'; echo status $?`,
       );
       yield* host.delegate();
       let next = yield `I am ${name}. ${denial} ${caller}`;
@@ -71,16 +99,44 @@ for (const [version, host] of Object.entries(ownSessions)) {
       column(home, "SELECT id, host, ended_at NOT NULL FROM sessions"),
       Array(2).fill(`${session} ${host.name} 1`),
     );
-    const turns = model.requests.filter(({ tools }) => tools?.length > 0).length;
-    assert.deepEqual(
-      column(home, "SELECT sum(input_tokens), sum(output_tokens) FROM session_usage"),
-      [`${turns * 100} ${turns * 10}`],
-    );
+    assertUsageOf(home, turnsOf(model));
     const { checks } = JSON.parse(home.run(["doctor", "--json", "--no-spawn"]).stdout);
     assert.equal(checks.find(({ check }) => check === `${host.name}-hooks`).status, "ok");
     assert.deepEqual(home.verify().findings, []);
   });
 }
+
+// As soon as its turn is over, `opencode2 run` sends SIGTERM to its server's process group.
+for (const [mishap, script] of [
+  ["are slow", "sleep 0.7"],
+  ["are caught by that signal as they start", 'mkdir "$HOME/caught" && kill -TERM $$'],
+]) {
+  test(`opencode 2 quits with all its usage recorded once, though the hooks ${mishap}`, async (t) => {
+    const host = ownSessions["opencode 2"];
+    const { home, model } = await homeWithHosts(t, function* (prompt) {
+      if (!prompt.includes("Subtask")) yield* host.delegate();
+      return "Done.";
+    });
+    beforeStops(home, script);
+    await runSession(home, host, "Go");
+    assertUsageOf(home, turnsOf(model));
+  });
+}
+
+test("a subagent of opencode 2 that fails has its usage recorded", async (t) => {
+  const host = ownSessions["opencode 2"];
+  const { home } = await homeWithHosts(t, function* (prompt) {
+    if (prompt.includes("Subtask")) {
+      yield host.shell("true");
+      throw { status: 400 };
+    }
+    yield* host.delegate();
+    return "Done.";
+  });
+  home.text(["init", host.name, "--write"]);
+  await runSession(home, host, "Go");
+  assertUsageOf(home, 3);
+});
 
 for (const host of [ownSessions.claude, ownSessions.codex, ownSessions.opencode]) {
   test(`a worker on ${host.name} leaves the same record, once, and not of a person's edits`, async (t) => {
