@@ -16,6 +16,7 @@ Moment moment_called(std::string_view event) {
                                                    {"PreToolUse", before_tool},
                                                    {"PostToolUse", after_tool},
                                                    {"PostToolUseFailure", after_tool},
+                                                   {"Usage", usage},
                                                    {"SubagentStop", subagent_stop},
                                                    {"Stop", stop},
                                                    {"SessionEnd", session_end},

@@ -16,6 +16,8 @@ enum class Moment : std::uint8_t {
   prompt,
   before_tool,
   after_tool,
+  /// Only our plugin has it: one request to the model has ended.
+  usage,
   subagent_stop,
   stop,
   session_end,
@@ -53,7 +55,7 @@ struct HookInput {
   /// A hook has prolonged this turn already.
   bool is_prolonged = false;
   std::vector<Path> transcripts{};
-  /// OpenCode's, since its last report.
+  /// Of one request to the model.
   std::optional<Usage> usage{};
 };
 

@@ -41,6 +41,7 @@ Recorder::Record Recorder::record_of_moment() const {
       return {};
     case Moment::after_tool:
       return record_of_tool();
+    case Moment::usage:
     case Moment::subagent_stop:
     case Moment::stop:
     case Moment::session_end:

@@ -97,7 +97,8 @@ void queue_in_codex(const Settings& settings, const HostProcess& process, const 
 }  // namespace
 
 void note_moment(const SessionFolder& folder, const HookInput& input, bool goes_on) {
-  if (input.subagent || !folder.is_open()) return;
+  // The usage of a turn's last step may be told after its stop.
+  if (input.subagent || input.moment == Moment::usage || !folder.is_open()) return;
   if (input.prompt) remove(folder.wakes());
   // A compaction starts the session anew in the middle of a turn.
   if (input.moment == Moment::session_start && input.cause == "compact") return;

@@ -33,7 +33,6 @@ interface Session {
   /** The session that the user started, of which this may be a subagent's. */
   root: string;
   model?: string;
-  usage: { input_tokens: number; output_tokens: number; micro_usd: number };
   isStarted?: boolean;
   isBusy?: boolean;
   isOver?: boolean;
@@ -48,8 +47,6 @@ interface Host {
   parentOf(id: string): Promise<string | undefined>;
   prompt(id: string, text: string): Promise<unknown>;
 }
-
-const noUsage = (): Session["usage"] => ({ input_tokens: 0, output_tokens: 0, micro_usd: 0 });
 
 class Hooks {
   private readonly sessions = new Map<string, Session>();
@@ -86,37 +83,33 @@ class Hooks {
     (await this.session(id)).model = `${provider}/${model}`;
   }
 
+  /** Each step is told at once, since an OpenCode that is interrupted may run no more hooks. */
   async count(id: string, { tokens, cost }: Step): Promise<void> {
-    const { usage } = await this.session(id);
-    usage.input_tokens += tokens.input + tokens.cache.read + tokens.cache.write;
-    usage.output_tokens += tokens.output + tokens.reasoning;
-    usage.micro_usd += Math.round(cost * 1e6);
+    const usage = {
+      input_tokens: tokens.input + tokens.cache.read + tokens.cache.write,
+      output_tokens: tokens.output + tokens.reasoning,
+      micro_usd: Math.round(cost * 1e6),
+    };
+    this.report(id, await this.session(id), "Usage", { usage });
   }
 
   async stop(id: string): Promise<void> {
     const session = await this.session(id);
-    // A report after the session's end would open it again.
-    if (session.isOver) return;
     session.isBusy = false;
+    if (!session.isStarted || session.isOver) return;
     // No hook can prolong a turn here, so this one asks for no mail. Mail wakes the session.
-    const event = session.root === id ? "Stop" : "SubagentStop";
-    const report = this.report(id, event, { stop_hook_active: true });
-    this.reports.add(report);
-    if (session.isStarted) session.waiter ??= this.waitForMail(id, session);
-    await report;
-    this.reports.delete(report);
+    this.report(id, session, "Stop", { stop_hook_active: true });
+    session.waiter ??= this.waitForMail(id, session);
   }
 
   async end(ids: string[] = [...this.sessions.keys()]): Promise<void> {
-    const open = [...this.sessions].filter(([id, { isOver }]) => ids.includes(id) && !isOver);
-    for (const [, session] of open) session.isOver = true;
-    await Promise.all(this.reports);
-    // Subagents come after their parents, and must report before those end.
-    for (const [id, { root, usage, isStarted, waiter }] of open.reverse()) {
-      waiter?.kill();
-      if (isStarted) await this.report(id, "SessionEnd", { reason: "other" });
-      if (root !== id && usage.input_tokens > 0)
-        await this.report(id, "SubagentStop", { stop_hook_active: true });
+    for (const id of ids) {
+      while (this.reports.size > 0) await Promise.all(this.reports);
+      const session = this.sessions.get(id);
+      if (!session?.isStarted || session.isOver) continue;
+      session.isOver = true;
+      session.waiter?.kill();
+      await this.tell(id, "SessionEnd", { reason: "other" });
     }
   }
 
@@ -124,7 +117,7 @@ class Hooks {
     if (!this.sessions.has(id)) {
       const parent = await this.host.parentOf(id).catch(() => undefined);
       const root = parent ? (await this.session(parent)).root : id;
-      if (!this.sessions.has(id)) this.sessions.set(id, { root, usage: noUsage() });
+      if (!this.sessions.has(id)) this.sessions.set(id, { root });
     }
     return this.sessions.get(id) as Session;
   }
@@ -158,7 +151,7 @@ class Hooks {
     const names = { session_id: root, agent_id: root === id ? undefined : id };
     const input = { hook_event_name: event, ...names, model, ...more };
     const ask = () => new Promise<Ending>((resolve) => this.run("--json", input, resolve));
-    // The host's signal reaches only a hook that has yet to leave the group, and so has done nothing.
+    // The host's signal reaches only a hook that is still in its group, and so has done nothing.
     return ask()
       .then((ending) => (ending.signal === "SIGTERM" ? ask() : ending))
       .then(({ output }) => (JSON.parse(output) as Answer).hookSpecificOutput)
@@ -170,11 +163,11 @@ class Hooks {
     return this.tell(call.sessionID, event, tool);
   }
 
-  private async report(id: string, event: string, more: object): Promise<void> {
-    const session = await this.session(id);
-    const { usage } = session;
-    session.usage = noUsage();
-    await this.tell(id, event, { usage, ...more });
+  /** Only `end` waits for a report. One that came after the end would open the session again. */
+  private report(id: string, { root }: Session, event: string, more: object): void {
+    if (this.sessions.get(root)?.isOver) return;
+    const report = this.tell(id, event, more).finally(() => this.reports.delete(report));
+    this.reports.add(report);
   }
 
   private waitForMail(id: string, session: Session): ChildProcess {
@@ -346,9 +339,8 @@ async function setup({ location, event, tool, session }: ContextV2): Promise<unk
       if (!ours.has(data?.sessionID)) continue;
       if (/^session\.step\.(ended|failed)$/.test(type) && data.tokens)
         await hooks.count(data.sessionID, data);
-      // Awaiting the hook would leave later steps uncounted when OpenCode quits.
       if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type))
-        void hooks.stop(data.sessionID);
+        await hooks.stop(data.sessionID);
       if (type === "session.deleted") await hooks.end([data.sessionID]);
     }
   }

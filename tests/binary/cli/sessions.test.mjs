@@ -1,10 +1,11 @@
 // Real hosts that a person starts with no variable, configured by `init --write` alone.
 
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 
-import { program } from "../support/home.mjs";
+import { program, until } from "../support/home.mjs";
 import { homeWithHosts, jsonIn, ownSessions, runSession } from "../support/hosts.mjs";
 import { authorsOf, rowsOf, why } from "../support/played_session.mjs";
 
@@ -19,14 +20,14 @@ function assertUsageOf(home, turns) {
   );
 }
 
-/** Has OpenCode's plugin run `script` before each hook that tells of a stop. */
-function beforeStops(home, script) {
+/** Has OpenCode's plugin run `script` before each hook that tells of usage. */
+function beforeUsage(home, script) {
   home.text(["init", "opencode", "--write"]);
   home.write(
     "hook",
     `#!/bin/sh
 input=$(cat)
-case $input in *'Stop"'*) ${script} ;; esac
+case $input in *'"Usage"'*) ${script} ;; esac
 printf %s "$input" | ${program} "$@"\n`,
     0o755,
   );
@@ -117,7 +118,7 @@ for (const [mishap, script] of [
       if (!prompt.includes("Subtask")) yield* host.delegate();
       return "Done.";
     });
-    beforeStops(home, script);
+    beforeUsage(home, script);
     await runSession(home, host, "Go");
     assertUsageOf(home, turnsOf(model));
   });
@@ -136,6 +137,23 @@ test("a subagent of opencode 2 that fails has its usage recorded", async (t) => 
   home.text(["init", host.name, "--write"]);
   await runSession(home, host, "Go");
   assertUsageOf(home, 3);
+});
+
+test("opencode that is killed in a turn has the usage of its finished steps recorded", async (t) => {
+  const host = ownSessions.opencode;
+  const { home } = await homeWithHosts(t, function* () {
+    yield host.shell("true");
+    yield host.shell("true");
+    yield host.shell(`until [ -e ~/counted ]; do sleep 0.05; done; kill -KILL $PPID`);
+  });
+  home.text(["init", host.name, "--write"]);
+  const killed = assert.rejects(runSession(home, host, "Go"));
+  const isCounted = () =>
+    existsSync(join(home.ledger, "log.mdb")) &&
+    rowsOf(home, "SELECT * FROM session_usage").length === 2;
+  await until(isCounted).finally(() => home.write("counted", ""));
+  await killed;
+  assertUsageOf(home, 2);
 });
 
 for (const host of [ownSessions.claude, ownSessions.codex, ownSessions.opencode]) {
