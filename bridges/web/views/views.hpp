@@ -5,6 +5,7 @@
 
 #include "mesh/councils/council.hpp"
 #include "platform/formats/json/json_fwd.hpp"
+#include "platform/os/environment.hpp"
 #include "projections/queries/summaries.hpp"
 #include "projections/store/store.hpp"
 
