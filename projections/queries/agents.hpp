@@ -35,7 +35,6 @@ struct AgentRow {
   std::uint64_t position = 0;
 };
 
-/// A fleet's agent, in brief.
 struct AttemptRow {
   AttemptId id;
   std::uint32_t number = 0;

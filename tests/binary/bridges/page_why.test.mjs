@@ -1,7 +1,7 @@
 // The page's view of who wrote a line.
 
 import assert from "node:assert/strict";
-import { chmodSync, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -58,8 +58,8 @@ test("a slow blame holds up no other request", async (t) => {
     `#!/bin/sh
 case " $* " in *" blame "*) touch ${begun}; until [ -e ${allowed} ]; do sleep 0.02; done ;; esac
 PATH='${home.env.PATH}' exec git "$@"\n`,
+    0o755,
   );
-  chmodSync(join(home.path, "slow/git"), 0o755);
   home.env.PATH = `${join(home.path, "slow")}:${home.env.PATH}`;
 
   const listener = await Listener.start(home);
