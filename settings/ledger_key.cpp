@@ -26,13 +26,11 @@ FileLock lock_on(const Path& keys, const Path& ledger_folder) {
 }
 
 /// The first line is the key, and the rest the note.
-std::optional<StoredKey> read_key_file(const Path& file) {
-  if (!exists(file)) return std::nullopt;
-  const auto content = read_file(file, limits::note_bytes);
+StoredKey parse_key_file(const Path& file, const std::string& content) {
   const auto end = content.find('\n');
   const auto key = SecretKey::from_token(content.substr(0, end));
   if (!key) reject_key_file(file);
-  return StoredKey{.key = *key, .note = end == std::string::npos ? "" : content.substr(end + 1)};
+  return {.key = *key, .note = end == std::string::npos ? "" : content.substr(end + 1)};
 }
 
 }  // namespace
@@ -51,7 +49,9 @@ void reject_key_file(const Path& file) {
 }
 
 std::optional<StoredKey> StoredKey::find(const Path& keys, const LedgerId& ledger) {
-  return read_key_file(key_file_of(keys, ledger));
+  const auto file = key_file_of(keys, ledger);
+  if (!exists(file)) return std::nullopt;
+  return parse_key_file(file, read_file(file, limits::note_bytes));
 }
 
 std::optional<SecretKey> find_ledger_key(const Path& keys, const LedgerId& ledger) {
@@ -67,17 +67,26 @@ SecretKey ledger_key(const Path& keys, const Path& ledger_folder, const LedgerId
 
 LedgerKeyFile::LedgerKeyFile(const Path& keys, const Path& ledger_folder, const LedgerId& ledger)
     : path_{key_file_of(keys, ledger)}, lock_{lock_on(keys, ledger_folder)} {
-  if (auto stored = read_key_file(path_)) {
-    key_ = stored->key;
-    note_ = std::move(stored->note);
+  if (exists(path_)) {
+    content_ = read_file(path_, limits::note_bytes);
+    stored_ = parse_key_file(path_, content_);
   } else {
     keep("");
   }
 }
 
 void LedgerKeyFile::keep(std::string note) {
-  replace_file(path_, key_.token() + '\n' + note);
-  note_ = std::move(note);
+  auto content = stored_.key.token() + '\n' + note;
+  const Replacement replacement{path_};
+  write_file(replacement.path(), content);
+  if (!replacement.commit_over(content_)) {
+    throw std::runtime_error{
+        fmt::format("the ledger's key file {} was replaced or removed while it was in use, so "
+                    "nothing was signed; run `meshledger checkpoint` to sign with the present key",
+                    path_.string())};
+  }
+  content_ = std::move(content);
+  stored_.note = std::move(note);
 }
 
 void LedgerKeyFile::reject_as_damaged() const { reject_key_file(path_); }

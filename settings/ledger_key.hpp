@@ -38,10 +38,11 @@ class LedgerKeyFile {
   /// Makes the key if there is none yet. Throws if `keys` lies in the ledger's folder.
   LedgerKeyFile(const Path& keys, const Path& ledger_folder, const LedgerId& ledger);
 
-  const SecretKey& key() const { return key_; }
+  const SecretKey& key() const { return stored_.key; }
   /// Empty if the key has signed no checkpoint.
-  const std::string& note() const { return note_; }
-  /// Returns once the disk has it.
+  const std::string& note() const { return stored_.note; }
+  /// Returns once the disk has it. Throws if a person has replaced or removed the file since it was
+  /// opened, which the lock does not prevent. Theirs may be the only copy of another key.
   void keep(std::string note);
 
   [[noreturn]] void reject_as_damaged() const;
@@ -49,8 +50,9 @@ class LedgerKeyFile {
  private:
   Path path_;
   FileLock lock_;
-  SecretKey key_ = SecretKey::generate();
-  std::string note_;
+  /// Of the file, as it was last read or written. Empty if there was none.
+  std::string content_;
+  StoredKey stored_{.key = SecretKey::generate(), .note = ""};
 };
 
 }  // namespace meshledger::settings

@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <cstdio>
 #include <cstdlib>
 #include <system_error>
 #include <vector>
@@ -134,6 +135,29 @@ void Replacement::commit() const {
   flush(path());
   std::filesystem::rename(path(), target_);
   flush(target_.parent_path());
+}
+
+bool Replacement::commit_over(std::string_view expected) const {
+  const auto is_as_expected = [expected](const Path& file) {
+    return content_if_any(file, expected.size() + 1) == expected;
+  };
+  flush(path());
+  if (!is_as_expected(target_)) return false;
+
+  // A swap keeps the displaced file, so one that arrived since that look can be put back.
+  const unsigned how = expected.empty() ? RENAME_NOREPLACE : RENAME_EXCHANGE;
+  if (renameat2(AT_FDCWD, path().c_str(), AT_FDCWD, target_.c_str(), how) != 0) {
+    if (errno == EEXIST || errno == ENOENT) return false;
+    if (errno != EINVAL) throw_errno("cannot replace " + target_.string());
+    commit();  // NFS cannot swap, so there the look has to do.
+    return true;
+  }
+  if (!is_as_expected(path())) {
+    commit();
+    return false;
+  }
+  flush(target_.parent_path());
+  return true;
 }
 
 void write_file(const Path& path, std::string_view content) {

@@ -110,6 +110,9 @@ class Replacement {
   Path path() const { return folder_.path() / "new"; }
   /// Returns once the disk has it.
   void commit() const;
+  /// The same, but only if the target still holds `expected`, or is absent and that is empty. If
+  /// not, returns false and loses nothing of the target, though its other writer took no lock.
+  [[nodiscard]] bool commit_over(std::string_view expected) const;
 
  private:
   Path target_;

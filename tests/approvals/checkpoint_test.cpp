@@ -104,5 +104,26 @@ TEST_CASE_METHOD(SigningLedger,
   CHECK(read_whole_file(file, limits::note_bytes) == "damaged");
 }
 
+TEST_CASE_METHOD(SigningLedger, "a signer never undoes what a person does to its key's file") {
+  const auto ledger = approvals::ledger_id_of(log());
+  const auto file = settings::key_file_of(keys.path(), ledger);
+  const TemporaryFolder elsewhere;
+  const auto new_key = settings::ledger_key(elsewhere.path(), path(), ledger).public_key();
+  const auto new_file = settings::key_file_of(elsewhere.path(), ledger);
+  const auto key_after = [&](const auto& interfere) {
+    CheckpointSigner signer{keys.path(), log()};
+    interfere();
+    CHECK_THROWS_WITH(signer.sign(), mentions("replaced or removed while it was in use"));
+    const auto key = settings::find_ledger_key(keys.path(), ledger);
+    return key ? std::optional{key->public_key()} : std::nullopt;
+  };
+
+  CHECK(key_after([&] { remove(file); }) == std::nullopt);
+  CHECK(key_after([&] { write_file(file, content_if_any(new_file)); }) == new_key);
+  remove(file);
+  CHECK(key_after([&] { rename(new_file, file); }) == new_key);
+  CHECK(sign().end.index == size());
+}
+
 }  // namespace
 }  // namespace meshledger::testing

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { Home, message, shellBlocksOf } from "../support/home.mjs";
+import { Home, message, program, shellBlocksOf, spawnAsync, until } from "../support/home.mjs";
 import { enrol, unlock } from "../support/keys.mjs";
 
 /** A ledger of three messages with its checkpoint and key, and a copy from before the third. */
@@ -144,6 +144,39 @@ test("the signing key lies outside the ledger, for its owner alone, with the las
   assert.ok(home.read(join(keys, name)).endsWith(home.read("checkpoint")));
   home.write(join(keys, name), home.read(join(keys, name)).slice(0, 100));
   assert.match(home.failure(2, ["key"]), /\.key is damaged/);
+});
+
+/** Runs a command under strace, which does `fault` to the call that swaps the key's file. */
+function withSwap(home, fault, command) {
+  const options = ["-qq", "--output=trace", "--trace=renameat2", `--inject=renameat2:${fault}`];
+  const env = { ...home.env, PATH: process.env.PATH };
+  return spawnAsync("strace", [...options, program, command], { env, cwd: home.cwd });
+}
+
+for (const [state, prepare] of [
+  ["has a key", (home) => home.text(["key"])],
+  ["has no key yet", () => {}],
+]) {
+  test(`a key that is moved in at the last moment outlasts a signer that ${state}`, async (t) => {
+    const home = new Home(t);
+    home.call("send_message", message());
+    prepare(home);
+    const newKey = home.shell("MESHLEDGER_KEY_DIR=~/new-key meshledger key");
+    const signing = withSwap(home, "delay_enter=1s", "checkpoint");
+    await until(() => home.has("trace") && home.read("trace").includes("renameat2("));
+    home.shell("mv ~/new-key/*.key ~/.config/meshledger/keys");
+    await signing;
+    assert.equal(home.text(["key"]), newKey);
+  });
+}
+
+test("a checkpoint is kept on a file system that cannot swap files", async (t) => {
+  const home = witnessed(t);
+  home.call("send_message", message());
+  const { stdout, stderr } = await withSwap(home, "error=EINVAL", "checkpoint");
+  assert.match(stdout, /^meshledger/, stderr);
+  assert.match(home.read("trace"), /RENAME_EXCHANGE.*INJECTED/);
+  assert.ok(home.shell("cat ~/.config/meshledger/keys/*.key").endsWith(stdout));
 });
 
 test("a checkpoint or key that cannot be read leaves no verdict, and says why", (t) => {
