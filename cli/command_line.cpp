@@ -179,10 +179,10 @@ std::vector<Subcommand> subcommands::in_order() {
   };
   add("Daily work",
       {status(), do_request(), spawn(), run_goal(), show(), diff(), logs(), send(), inbox(),
-       cancel(), retry(), revise(), land(), discard(), test(), dashboard(), serve()});
+       cancel(), retry(), resume(), revise(), land(), discard(), test(), dashboard(), serve()});
   add("Approvals", {pending(), approve(), decline(), propose(), sync(), gate(), approver()});
-  add("Audit", {why(), blame(), verify(), audit(), inspect(), sql(), checkpoint(), key(), prove(),
-                check_proof(), attest(), export_ledger(), replay(), checks(), corpus()});
+  add("Audit", {why(), blame(), cost(), verify(), audit(), inspect(), sql(), checkpoint(), key(),
+                prove(), check_proof(), attest(), export_ledger(), replay(), checks(), corpus()});
   add("Setup", {init(), doctor(), demo(), settings(), repository(), backup(), restore(),
                 import_ledger(), rebuild(), redact(), compact(), clean(), cluster()});
   add("For hosts",

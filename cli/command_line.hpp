@@ -104,6 +104,8 @@ Subcommand inbox();
 Subcommand spawn();
 Subcommand cancel();
 Subcommand retry();
+Subcommand resume();
+Subcommand cost();
 Subcommand show();
 Subcommand mcp();
 Subcommand serve();

@@ -88,7 +88,8 @@ JsonObject Workspace::call(std::string_view tool, JsonObject arguments) {
   executor_.follow_up();
   if (answer) return std::move(*answer);
   const auto& refusal = answer.refusal();
-  constexpr std::array verdicts{Refusal::not_allowed, Refusal::wrong_status, Refusal::tasks_active};
+  constexpr std::array verdicts{Refusal::not_allowed, Refusal::wrong_status, Refusal::tasks_active,
+                                Refusal::budget_exhausted};
   if (std::ranges::count(verdicts, refusal.code) > 0) throw CommandRefused{refusal.message};
   throw std::runtime_error{refusal.message};
 }

@@ -38,6 +38,9 @@ std::optional<Refusal> check_achieved(const mesh::History& history, const RunId&
 Outcome<WorktreeState> finished_work_of(const mesh::History& history, const AgentId& worker) {
   const auto name = short_form(worker.str());
   const auto ending = mesh::last_ending_of(history, worker, Reading::with_text);
+  if (ending && ending->stopped_reason == StoppedReason::budget_exhausted && ending->error)
+    return refuse(codes::work_failed, "agent {} did not finish: {}", name,
+                  ending->error->content());
   if (!ending || ending->status != AgentStatus::complete || !ending->worktree) {
     const auto code = ending && ending->failure == FailureKind::tests_failed ? Refusal::tests_failed
                                                                              : codes::work_failed;

@@ -1,7 +1,7 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(schemas
-  states.fbs parts.fbs runs.fbs bridges.fbs landing.fbs sessions.fbs events.fbs cluster.fbs
-  handover.fbs)
+  states.fbs parts.fbs runs.fbs bridges.fbs landing.fbs sessions.fbs budgets.fbs events.fbs
+  cluster.fbs handover.fbs)
 list(TRANSFORM schemas REPLACE "(.*)\\.fbs" "${generated}/wire/\\1_generated.h"
   OUTPUT_VARIABLE headers)
 add_custom_command(

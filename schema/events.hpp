@@ -7,6 +7,7 @@
 
 #include "schema/event_kinds.hpp"
 #include "schema/events/bridges.hpp"
+#include "schema/events/budgets.hpp"
 #include "schema/events/fleets.hpp"
 #include "schema/events/imports.hpp"
 #include "schema/events/landing.hpp"

@@ -141,6 +141,47 @@ inline constexpr std::size_t peers_per_prompt = 50;
 /// The age at which MeshFleet takes a running fleet for stuck.
 inline constexpr std::chrono::hours stuck_fleet_age{24};
 
+// Budgets and costs.
+
+/// The most that a budget may be. A larger figure is a slip, such as tokens given as dollars.
+inline constexpr std::int64_t budget_dollars = 1'000'000;
+inline constexpr std::int64_t budget_tokens = 1'000'000'000'000;
+/// How often a supervisor looks for usage that its host does not put in its stream.
+inline constexpr std::chrono::milliseconds usage_poll_interval{100};
+/// The least time between two charges of one attempt, each of which is a commit.
+inline constexpr std::chrono::milliseconds charge_interval{50};
+/// How long a host whose model has finished may take to exit, once its budget is exhausted.
+inline constexpr std::chrono::seconds exit_grace{5};
+/// A host that has made so many tool calls and told of no usage is not being counted.
+inline constexpr std::size_t unmetered_tool_calls = 25;
+/// The models of one attempt that are counted apart.
+inline constexpr std::size_t models_per_attempt = 16;
+inline constexpr std::size_t price_table_bytes = mebibyte;
+/// The newest commits in which `cost` looks for the lines of sessions. Each costs a diff.
+inline constexpr std::size_t commits_per_cost_report = 1000;
+/// What the page's chart covers.
+inline constexpr std::chrono::days charted_period{30};
+/// A worker whose last so many tool calls were the same, and all failed, is shown as stuck.
+inline constexpr std::size_t stuck_repeats = 5;
+
+// The Agent Client Protocol.
+
+/// How long an agent may take to start and open its session, with 32 starting on a small machine.
+inline constexpr std::chrono::seconds acp_setup_timeout{120};
+/// An agent that writes more lines or bytes than these in one period is flooding. The fastest
+/// models stream a third as many pieces.
+inline constexpr std::chrono::seconds flood_period{10};
+inline constexpr std::size_t flood_lines = 30'000;
+inline constexpr std::size_t flood_bytes = 64 * mebibyte;
+/// Our replies that an agent has not read, beyond its prompt.
+inline constexpr std::size_t unread_reply_bytes = mebibyte;
+/// Tool calls under way at once, and requests for permission that wait for an answer.
+inline constexpr std::size_t open_tool_calls = 256;
+/// Requests for permission in one attempt, each of which is a commit.
+inline constexpr std::size_t permissions_per_attempt = 5000;
+/// A longer request is denied, since a person would not read it and the log would not keep it.
+inline constexpr std::size_t permission_request_bytes = 8000;
+
 // Sessions, and who wrote a line.
 
 /// A hook gives up after this long, as when the ledger stays locked, so that its host goes on.

@@ -72,6 +72,7 @@ struct Refusal {
   static constexpr Code dependency_missing{"dependency_missing"};
   static constexpr Code dependency_cycle{"dependency_cycle"};
   static constexpr Code budget_exhausted{"budget_exhausted"};
+  static constexpr Code budget_unenforceable{"budget_unenforceable"};
   static constexpr Code deadline_exceeded{"deadline_exceeded"};
   static constexpr Code cancelled{"cancelled"};
   // Those of discussions, as MeshFleet names them.

@@ -9,6 +9,7 @@
 
 namespace meshledger {
 
+using wire::AccountKind;
 using wire::ActorKind;
 using wire::AgentStatus;
 using wire::Assurance;
@@ -30,6 +31,7 @@ using wire::Isolation;
 using wire::LandingStage;
 using wire::LetterType;
 using wire::MessageType;
+using wire::PermissionGround;
 using wire::QualityGate;
 using wire::ReportedStatus;
 using wire::ResultContract;
@@ -46,6 +48,7 @@ using wire::WorkOutcome;
 
 namespace wire {
 // flatc gives each table of names a different name. These let templates find them.
+inline auto names(AccountKind /*tag*/) { return EnumNamesAccountKind(); }
 inline auto names(ActorKind /*tag*/) { return EnumNamesActorKind(); }
 inline auto names(AgentStatus /*tag*/) { return EnumNamesAgentStatus(); }
 inline auto names(Assurance /*tag*/) { return EnumNamesAssurance(); }
@@ -67,6 +70,7 @@ inline auto names(Isolation /*tag*/) { return EnumNamesIsolation(); }
 inline auto names(LandingStage /*tag*/) { return EnumNamesLandingStage(); }
 inline auto names(LetterType /*tag*/) { return EnumNamesLetterType(); }
 inline auto names(MessageType /*tag*/) { return EnumNamesMessageType(); }
+inline auto names(PermissionGround /*tag*/) { return EnumNamesPermissionGround(); }
 inline auto names(QualityGate /*tag*/) { return EnumNamesQualityGate(); }
 inline auto names(ReportedStatus /*tag*/) { return EnumNamesReportedStatus(); }
 inline auto names(ResultContract /*tag*/) { return EnumNamesResultContract(); }

@@ -12,6 +12,7 @@
 #include "platform/formats/terminal.hpp"
 #include "platform/formats/unicode.hpp"
 #include "platform/formats/yaml.hpp"
+#include "schema/usage.hpp"
 #include "settings/settings.hpp"
 
 namespace meshledger::settings {
@@ -212,9 +213,26 @@ Recording recording_in(const ProjectValue& value) {
   return recording.sessions ? recording : Recording::none();
 }
 
+/// A bare number is dollars.
+Budget budget_in(const ProjectValue& value) {
+  const bool has_parts = value.node().IsMap();
+  if (has_parts) require_yaml_keys(value.node(), {"usd", "tokens"});
+  Budget budget;
+  if (const auto dollars = has_parts ? value.find("usd") : std::optional{value}) {
+    budget.cost = parse_budget_cost(dollars->node().Scalar());
+    if (!budget.cost) dollars->reject(budget_cost_form);
+  }
+  if (const auto tokens = has_parts ? value.find("tokens") : std::nullopt) {
+    budget.tokens = parse_budget_tokens(tokens->node().Scalar());
+    if (!budget.tokens) tokens->reject(budget_tokens_form);
+  }
+  if (!budget.has_limit()) value.reject("dollars, or a mapping with 'usd', 'tokens' or both");
+  return budget;
+}
+
 Project project_in(const ProjectValue& file) {
   require_yaml_keys(file.node(), {"target", "setup", "tests", "env", "read", "max_revisions",
-                                  "strategy", "sign_off", "record", "max_wakes"});
+                                  "strategy", "sign_off", "record", "max_wakes", "daily_budget"});
   Project project;
   if (const auto target = file.find("target")) project.target = branch_in(*target);
   if (const auto setup = file.find("setup"))
@@ -228,6 +246,7 @@ Project project_in(const ProjectValue& file) {
   if (const auto signs_off = file.find("sign_off")) project.signs_off = signs_off->flag();
   if (const auto record = file.find("record")) project.recording = recording_in(*record);
   if (const auto most = file.find("max_wakes")) project.max_wakes = most->count(limits::most_wakes);
+  if (const auto budget = file.find("daily_budget")) project.daily_budget = budget_in(*budget);
   return project;
 }
 

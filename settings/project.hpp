@@ -8,6 +8,7 @@
 
 #include "platform/crypto/digest.hpp"
 #include "platform/formats/time.hpp"
+#include "schema/events/budget.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::settings {
@@ -58,6 +59,8 @@ struct Project {
   Recording recording{};
   /// How often mail may wake a session between two prompts of its user.
   std::uint32_t max_wakes = 5;
+  /// What all of the repository's workers may spend in a day.
+  Budget daily_budget{};
 
   /// Throws std::invalid_argument, with the line and the cause. An unknown key is an error.
   static Project parse(const std::string& yaml);

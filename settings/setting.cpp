@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
 #include "platform/formats/terminal.hpp"
@@ -43,7 +44,7 @@ Path absolute_in(const Assigned& value, const std::string& path, std::string_vie
   return expanded;
 }
 
-bool is_version(std::string_view label) {
+bool is_label(std::string_view label) {
   constexpr std::size_t longest = 64;
   const auto is_plain = [](unsigned char character) { return std::isalnum(character) != 0; };
   const auto is_allowed = [&](char character) {
@@ -53,6 +54,16 @@ bool is_version(std::string_view label) {
   return !label.empty() && label.size() <= longest &&
          is_plain(static_cast<unsigned char>(label.front())) &&
          std::ranges::all_of(label, is_allowed);
+}
+
+/// Empty unless it is an array of strings.
+std::vector<std::string> command_line_in(const Json& array) {
+  std::vector<std::string> command;
+  for (const auto& item : items_in(array)) {
+    if (!item.is_string() || as_string(item).find('\0') != std::string::npos) return {};
+    command.emplace_back(as_string(item));
+  }
+  return command;
 }
 
 /// Throws std::invalid_argument if it is no tree of that form.
@@ -103,7 +114,7 @@ std::string word(const Assigned& value) { return boost::trim_copy(value.text); }
 std::vector<std::string> words(const Assigned& value) { return items_of(value, ','); }
 
 std::string version_label(const Assigned& value) {
-  if (!is_version(word(value))) value.reject("a label such as 1.2.0");
+  if (!is_label(word(value))) value.reject("a label such as 1.2.0");
   return word(value);
 }
 
@@ -205,13 +216,30 @@ std::vector<std::string> command_line(const Assigned& value) {
   constexpr std::string_view wanted =
       R"(a JSON array of a program and its arguments, such as ["python3", "/opt/worker.py"])";
   const auto array = parse_json(value.text);
-  if (!array || items_in(*array).empty()) value.reject(wanted);
-  std::vector<std::string> command;
-  for (const auto& item : items_in(*array)) {
-    if (!item.is_string() || as_string(item).find('\0') != std::string::npos) value.reject(wanted);
-    command.emplace_back(as_string(item));
-  }
+  auto command = array ? command_line_in(*array) : std::vector<std::string>{};
+  if (command.empty()) value.reject(wanted);
   return command;
+}
+
+std::map<std::string, AcpAgent> acp_agents(const Assigned& value) {
+  constexpr std::string_view wanted =
+      R"(JSON such as {"goose": ["goose", "acp"]} or {"goose": {"command": ["goose", "acp"], "reports_cost": true}})";
+  const auto named = parse_json(value.text);
+  if (!named || !named->is_object()) value.reject(wanted);
+  std::map<std::string, AcpAgent> agents;
+  for (const auto& [name, entry] : as_object(*named)) {
+    const auto& reports_cost = member_of(entry, "reports_cost");
+    AcpAgent agent{
+        .command = command_line_in(entry.is_array() ? entry : member_of(entry, "command")),
+        .reports_cost = reports_cost == true};
+    if (agent.command.empty() || (!reports_cost.is_null() && !reports_cost.is_boolean()) ||
+        stray_key_of(members_in(entry), {"command", "reports_cost"}))
+      value.reject(wanted);
+    if (!is_label(boost::replace_all_copy(name, "_", "-")))
+      value.reject("JSON whose names have only letters, digits, - and _");
+    agents.emplace(name, std::move(agent));
+  }
+  return agents;
 }
 
 std::optional<Path> file_of_json(const Assigned& value) {

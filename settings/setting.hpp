@@ -56,6 +56,13 @@ struct Setting : Variable {
   T (*form)(const Assigned&);
 };
 
+/// An agent that the operator has named in MESHLEDGER_ACP_AGENTS.
+struct AcpAgent {
+  std::vector<std::string> command;
+  /// The protocol gives no way to ask this before the agent has spent something.
+  bool reports_cost = false;
+};
+
 /// How the text of a setting is read.
 namespace forms {
 
@@ -101,6 +108,8 @@ std::map<std::string, Path> places(const Assigned& value);
 Address address(const Assigned& value);
 /// A JSON array of strings.
 std::vector<std::string> command_line(const Assigned& value);
+/// A JSON object of names, each with such an array, or with an object of `AcpAgent`'s members.
+std::map<std::string, AcpAgent> acp_agents(const Assigned& value);
 /// Nothing if it is inline JSON.
 std::optional<Path> file_of_json(const Assigned& value);
 Taxonomy taxonomy(const Assigned& value);

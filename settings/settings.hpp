@@ -184,6 +184,13 @@ inline constexpr Setting shares_ssh_agent{
      .usual = "0"},
     forms::flag};
 
+inline constexpr Setting prices{
+    {.name = "MESHLEDGER_PRICES",
+     .meaning = "The YAML file of prices for models whose host gives no cost. If unset, "
+                "`prices.yaml` in `$XDG_CONFIG_HOME/meshledger`, else in `~/.config/meshledger`. "
+                "An agent cannot set it"},
+    forms::path_from_here};
+
 // Task graphs.
 
 inline constexpr Setting graph_concurrency{
@@ -316,6 +323,19 @@ inline constexpr Setting command{
          "A program and its arguments, as a JSON array. Setting it enables the runtime `command`"},
     forms::command_line};
 
+inline constexpr Setting acp_agents{
+    {.name = "MESHLEDGER_ACP_AGENTS",
+     .meaning = "Agents that speak the Agent Client Protocol, as JSON such as "
+                "`{\"goose\": [\"goose\", \"acp\"]}`. Each becomes the runtime `acp:NAME`"},
+    forms::acp_agents};
+
+inline constexpr Setting permission_timeout{
+    {.name = "MESHLEDGER_PERMISSION_TIMEOUT_MS",
+     .meaning = "How long an ACP agent waits for a person to allow what its `access` does not "
+                "cover. With 0 nobody is asked, and the request is denied",
+     .usual = "120000"},
+    forms::delay};
+
 inline constexpr Setting minimax{
     {.name = "MESHFLEET_MINIMAX_COMMAND",
      .meaning =
@@ -344,13 +364,13 @@ inline constexpr auto all = std::to_array<const Variable*>({
     &serves_unasked, &is_compact, &lists_advisers, &is_for_audit, &isolation_root, &taxonomy,
     &default_runtime, &most_running, &most_running_by_runtime, &depth_limit, &timeout,
     &longest_silence, &retry_base, &failover, &roots, &workspaces, &meshfleet_workspaces,
-    &uses_sandbox, &shares_ssh_agent,
+    &uses_sandbox, &shares_ssh_agent, &prices,
     &graph_concurrency, &graph_tasks, &graph_timeout, &graph_failure_mode,
     &http_host, &http_port, &http_token, &older_http_token, &most_event_streams, &a2a_file,
     &mail_root, &mailbox,
     &wakes_per_hour, &forbids_waking, &escalates,
-    &opencode, &opencode_namespace, &opencode_database, &claude, &codex, &command, &minimax,
-    &minimax_version, &grok, &grok_version,
+    &opencode, &opencode_namespace, &opencode_database, &claude, &codex, &command, &acp_agents,
+    &permission_timeout, &minimax, &minimax_version, &grok, &grok_version,
 });
 // clang-format on
 

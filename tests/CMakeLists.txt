@@ -56,7 +56,7 @@ endforeach()
 # The longest suites start first, so that none of them runs on alone at the end.
 set_tests_properties(
   binary/cluster/failover binary/eventlog/faults binary/workers/hosts binary/workers/opencode
-  binary/workers/host_revisions binary/cli/sessions binary/cli/waking
+  binary/workers/host_revisions binary/workers/host_budgets binary/cli/sessions binary/cli/waking
   PROPERTIES COST 60)
 
 foreach(name IN ITEMS approvals/audit approvals/gate cli/diff inspect/why landing/history workers/clean

@@ -8,3 +8,4 @@ add_module(COLD
   USES mesh settings platform/git platform/sqlite
   NEVER projections
   PRIVATE Threads::Threads)
+target_include_directories(workers SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})

@@ -5,8 +5,10 @@
 #include <fmt/ranges.h>
 
 #include "platform/git/repository.hpp"
+#include "settings/prices.hpp"
 #include "settings/settings.hpp"
 #include "settings/worker_variables.hpp"
+#include "workers/acp/protocol.hpp"
 #include "workers/adapters.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
 #include "workers/sessions/session_folder.hpp"
@@ -20,11 +22,17 @@ std::vector<Runtime> runtimes_in(const Environment& environment, const Path& pro
   std::vector<Runtime> runtimes;
   runtimes.reserve(adapters::all.size());
   for (const auto& adapter : adapters::all) runtimes.push_back(adapter(environment, program));
+  for (const auto& [name, agent] : settings::acp_agents.in(environment)) {
+    auto runtime = acp::runtime_for(name, agent);
+    if (std::ranges::count(runtimes, runtime.id, &Runtime::id) == 0)
+      runtimes.push_back(std::move(runtime));
+  }
   return runtimes;
 }
 
-/// Only the operator turns the sandbox off, or shares the SSH agent. A worker has the settings that
-/// its supervisor has, whatever it exports itself, and so have the workers that it starts.
+/// Only the operator turns the sandbox off, shares the SSH agent or sets prices. A worker has the
+/// settings that its supervisor has, whatever it exports itself, and so have the workers that it
+/// starts.
 void restore_operator_settings(Environment& environment) {
   using namespace variables;
   if (environment.only({settings::token.name, attempt, agent}).entries().empty()) return;
@@ -38,6 +46,7 @@ void restore_operator_settings(Environment& environment) {
   for (const auto& name : names) {
     if (const auto value = supervisors.find(name)) environment.set(name, *value);
   }
+  environment.set(settings::prices.name, settings::PriceTable::file_in(supervisors).string());
 }
 
 Environment inherited_commits_of(Environment environment) {
@@ -50,7 +59,7 @@ Environment inherited_commits_of(Environment environment) {
   if (const auto file =
           settings::Setting{settings::taxonomy, settings::forms::file_of_json}.in(environment))
     environment.set(settings::taxonomy.name_in(environment), file->string());
-  for (const auto& setting : {settings::a2a_file, settings::mail_root}) {
+  for (const auto& setting : {settings::a2a_file, settings::mail_root, settings::prices}) {
     if (const auto path = setting.find(environment)) environment.set(setting.name, path->string());
   }
   return environment;
@@ -98,6 +107,7 @@ WorkerSettings::WorkerSettings(Environment variables, Path meshledger)
       timeout{settings::timeout.find(environment)},
       longest_silence{settings::longest_silence.in(environment)},
       retry_base{settings::retry_base.in(environment)},
+      permission_timeout{settings::permission_timeout.in(environment)},
       roots{settings::roots.in(environment)},
       workspaces{settings::workspaces.in(environment)},
       graph_concurrency{settings::graph_concurrency.in(environment)},
@@ -122,8 +132,10 @@ Outcome<const Runtime*> WorkerSettings::enabled_runtime(std::string_view id) con
   const auto is_enabled = [](const Runtime& runtime) { return !runtime.command.empty(); };
   const auto* runtime = find_runtime(id);
   if (runtime == nullptr) {
-    return refuse(Refusal::unknown_runtime, "'runtime' {} is not registered; use one of: {}", id,
-                  ids_of(runtimes, is_enabled));
+    return refuse(
+        Refusal::unknown_runtime, "'runtime' {} is not registered; {}use one of: {}", id,
+        id.starts_with("acp:") ? "the operator must name it in MESHLEDGER_ACP_AGENTS, or " : "",
+        ids_of(runtimes, is_enabled));
   }
   if (!is_enabled(*runtime)) {
     return refuse(Refusal::unknown_runtime, "'runtime' {} is not registered; the operator must {}",

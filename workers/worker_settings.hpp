@@ -34,6 +34,7 @@ struct WorkerSettings {
   /// How long a worker may go without output.
   Duration longest_silence;
   Duration retry_base;
+  Duration permission_timeout;
 
   /// Where a `cwd` may lie, besides the server's repository.
   std::vector<Path> roots;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "landing/codes.hpp"
+#include "mesh/budgets/standing.hpp"
 #include "mesh/councils/council.hpp"
 #include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
@@ -20,15 +21,18 @@ namespace {
 namespace keys = mesh::keys;
 using Kind = Notice::Kind;
 
+/// A budget has one notice of its own, however many workers it stops.
 bool is_failure(const AttemptEnded& ending) {
   return ending.status != AgentStatus::complete &&
-         ending.stopped_reason != StoppedReason::cancelled;
+         ending.stopped_reason != StoppedReason::cancelled &&
+         ending.stopped_reason != StoppedReason::budget_exhausted;
 }
 
 /// A task that only shares another's fate is none.
 bool is_failure(const TaskMoved& move) {
   return (mesh::is_failure(move.to) || move.shortfall) && move.failure != FailureKind::cancelled &&
-         move.failure != FailureKind::dependency_failed;
+         move.failure != FailureKind::dependency_failed &&
+         move.failure != FailureKind::budget_exhausted;
 }
 
 bool has_seat_of_person(const mesh::History& history, const CouncilOpened& terms) {
@@ -39,7 +43,11 @@ bool has_seat_of_person(const mesh::History& history, const CouncilOpened& terms
 
 struct NewsFilter {
   mesh::History history;
+  Position position;
 
+  bool operator()(const UsageCharged& /*charge*/) const {
+    return !mesh::crossings_at(history, position).empty();
+  }
   bool operator()(const MessageSent& sent) const {
     return mesh::is_to_person(history, sent) && !mesh::is_person(history, sent.sender);
   }
@@ -120,6 +128,18 @@ class NoticeWriter {
          .title = "An approval is waiting",
          .text = excerpt_of(terms.subject.content()),
          .commands = {command_on(needs_signer ? "approve" : "show", terms.council)}});
+  }
+
+  void take(const UsageCharged& /*charge*/, Position position) {
+    for (const auto& standing : mesh::crossings_at(present_, position)) {
+      notices_.push_back(
+          {.kind = Kind::budget,
+           .title = standing.is_exhausted()
+                        ? "A budget is exhausted, and its work is stopped"
+                        : fmt::format("A budget is {}% spent", standing.percent()),
+           .text = mesh::describe(standing),
+           .commands = {"meshledger " + mesh::resume_command(standing).value_or("cost")}});
+    }
   }
 
   void take(const AttemptEnded& ending, Position /*position*/) {
@@ -253,7 +273,8 @@ class NoticeWriter {
 }  // namespace
 
 bool may_be_news(const eventlog::Snapshot& log, const Event& event) {
-  return std::visit(NewsFilter{mesh::History{log}}, event.body);
+  return std::visit(NewsFilter{.history = mesh::History{log}, .position = event.position},
+                    event.body);
 }
 
 std::vector<Notice> notices_of(const eventlog::Snapshot& log, Commit commit, Time now) {

@@ -22,6 +22,7 @@ struct Plural {
 constexpr auto plurals = std::to_array<Plural>({
     {.news = "questions wait for an answer", .command = "meshledger status"},
     {.news = "approvals are waiting", .command = "meshledger approve"},
+    {.news = "budgets are running out", .command = "meshledger status"},
     {.news = "workers or tasks failed", .command = "meshledger status"},
     {.news = "messages have come", .command = "meshledger inbox"},
     {.news = "runs or fleets have ended", .command = "meshledger status"},

@@ -12,9 +12,9 @@ namespace meshledger::notices {
 /// text may quote an agent, and the commands never do.
 struct Notice {
   /// The most urgent first.
-  enum class Kind : std::uint8_t { question, approval, failure, message, run, trial };
+  enum class Kind : std::uint8_t { question, approval, budget, failure, message, run, trial };
   static constexpr auto kind_names = std::to_array<std::string_view>(
-      {"question", "approval", "failure", "message", "run", "trial"});
+      {"question", "approval", "budget", "failure", "message", "run", "trial"});
 
   Kind kind{};
   std::string title;

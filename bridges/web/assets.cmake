@@ -2,7 +2,7 @@
 # so their top-level names must all differ, and each is listed after those that it imports.
 set(modules dom format routes ticket listener parts trouble sheet proof actions layout graph swimlane
             message work claims letters overview fleet run agent syntax diff passkeys invitation
-            ballot change council audit why search report live place main)
+            ballot change council audit why cost search report live place main)
 set(sheets base parts views diff actions phone paper)
 
 function(read_asset file variable)

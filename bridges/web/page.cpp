@@ -5,6 +5,7 @@
 #include "bridges/web/document.hpp"
 #include "bridges/web/passkeys/ballots.hpp"
 #include "bridges/web/passkeys/invitation.hpp"
+#include "bridges/web/views/cost.hpp"
 #include "bridges/web/views/offers.hpp"
 #include "bridges/web/views/views.hpp"
 #include "platform/formats/terminal.hpp"
@@ -80,52 +81,6 @@ Outcome<mcp::Job::Work> prepare_why_view(const mcp::Call& call) {
       }};
 }
 
-Json offers_on_concern(const mesh::History& history, const Json& concern) {
-  const auto id = [&](std::string_view key) {
-    return std::string{text_in(member_of(concern, key))};
-  };
-  if (const MessageId message{id("message_id")}; !message.str().empty())
-    return offers_on(history, message);
-  if (const TaskId task{id("task_id")}; !task.str().empty()) return offers_on(history, task);
-  return offers_on(history, AgentId{id("agent_id")});
-}
-
-/// For what the query names. The log has the say, so a view of an earlier step offers the same.
-void add_offers(JsonObject& view, const mesh::History& history, const Query& query) {
-  const auto id = query.text("id");
-  for (auto offers : {offers_on(history, FleetId{id}), offers_on(history, AgentId{id}),
-                      offers_on(history, MessageId{id})}) {
-    if (!offers.is_null()) set_member(view, "offers", std::move(offers));
-  }
-  // A change that is shown by its landing or its council is still its one author's to revise.
-  if (const auto& authors = items_in(member_of(view, "agent_ids")); authors.size() == 1)
-    set_member(view, "offers", offers_on(history, AgentId{std::string{text_in(authors.front())}}));
-  if (auto* concerns = find_member(view, "concerns")) {
-    for (auto& concern : as_array(*concerns))
-      set_member(as_object(concern), "offers", offers_on_concern(history, concern));
-  }
-  if (auto* task = find_member(view, "task"); task != nullptr && task->is_object())
-    set_member(as_object(*task), "offers", offers_on(history, TaskId{query.text("task")}));
-}
-
-/// A vote is offered only on the council's own view, which never comes to show another change.
-/// The view of a worker or a landing follows the work, so it only leads there.
-void add_voting(JsonObject& view, std::string_view name, const Sources& sources,
-                const Query& query) {
-  const MessageId id{query.text("id")};
-  if (name == "change" || (name == "council" && !has_member(view, "change"))) {
-    set_member(view, "ballot_form", ballot_form_for(sources, id));
-  } else if (name == "council") {
-    set_member(view, "takes_passkeys", takes_passkeys(sources.log, id));
-  }
-  if (auto* approvals = name == "change" ? find_member(view, "approvals") : nullptr) {
-    for (auto& vote : as_array(*approvals)) {
-      const MessageId council{as_string(member_of(vote, "council_id"))};
-      set_member(as_object(vote), "takes_passkeys", takes_passkeys(sources.log, council));
-    }
-  }
-}
-
 /// A rule's no is not the listener's failure.
 http::Response response_to_action(const mcp::Answer& answer) {
   if (answer) return http::json_response(200, *answer);
@@ -184,6 +139,7 @@ bridges::Routes Page::routes() {
           taking("/web/challenge", &Page::take_ballot),
           taking("/web/ballot", &Page::take_ballot),
           at("/web/why", &Page::give_why_view),
+          at("/web/cost", &Page::give_cost_view),
           at("/web/*", &Page::give_view),
           taking("/web/act/*", &Page::take_action)};
 }
@@ -216,19 +172,28 @@ void Page::give_view(const RouteRequest& routed) {
   routed.reply->send(bridges::response_to(view_for(routed)));
 }
 
-/// Git's blame can take minutes, during which the listener must serve others.
 void Page::give_why_view(const RouteRequest& routed) {
   const Query query{.request = routed.request};
+  give_slow_view(
+      routed, {.prepare = prepare_why_view},
+      object_of({{"repository", query.text("repository")}, {"subject", trimmed(query.text("q"))}}));
+}
+
+void Page::give_cost_view(const RouteRequest& routed) {
+  executor_.commit();
+  give_slow_view(routed, {.prepare = prepare_cost_view},
+                 object_of({{"by", Query{.request = routed.request}.text("by")}}));
+}
+
+/// Git's blame can take minutes, during which the listener must serve others.
+void Page::give_slow_view(const RouteRequest& routed, mcp::Job job, JsonObject arguments) {
   const auto reply = [this, principal = routed.principal,
                       end = executor_.services().log.read().end(),
                       send = answering(routed)](mcp::Answer view) {
     if (view) *view = framed(std::move(*view), principal, end);
     send(std::move(view));
   };
-  bridges::submit(executor_, {.handler = mcp::Job{.prepare = prepare_why_view},
-                              .reply = reply,
-                              .arguments = object_of({{"repository", query.text("repository")},
-                                                      {"subject", trimmed(query.text("q"))}})});
+  bridges::submit(executor_, {.handler = job, .reply = reply, .arguments = std::move(arguments)});
 }
 
 void Page::take_action(const RouteRequest& routed) const {
@@ -278,8 +243,10 @@ mcp::Answer Page::view_for(const RouteRequest& routed) {
   if (name == "audit" && request.parameter("again")) auditor_.begin();
   if (name == "overview") auditor_.begin_if_cheap();
   if (name == "audit" || name == "overview") set_member(*view, "audit", auditor_.state());
-  if (may_act(routed.principal)) add_offers(*view, mesh::History{services.log.read()}, query);
-  add_voting(*view, name, sources, query);
+  if (may_act(routed.principal))
+    add_offers(*view, mesh::History{services.log.read()}, query.text("id"),
+               TaskId{query.text("task")});
+  add_voting(*view, name, sources, MessageId{query.text("id")});
   return framed(std::move(*view), routed.principal, end);
 }
 

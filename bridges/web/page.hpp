@@ -22,6 +22,8 @@ class Page {
   void show(const bridges::RouteRequest& routed) const;
   void give_view(const bridges::RouteRequest& routed);
   void give_why_view(const bridges::RouteRequest& routed);
+  void give_cost_view(const bridges::RouteRequest& routed);
+  void give_slow_view(const bridges::RouteRequest& routed, mcp::Job job, JsonObject arguments);
   void await_change(const bridges::RouteRequest& routed);
   void give_proof(const bridges::RouteRequest& routed) const;
   void take_action(const bridges::RouteRequest& routed) const;

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "cli/daily/budget_options.hpp"
 #include "cli/daily/changes/worker_options.hpp"
 #include "cli/daily/show/sheets.hpp"
 #include "cli/daily/wording.hpp"
@@ -74,7 +75,8 @@ int run_spawn(const CliArguments& args) {
   workspace.join_as_named();
   const auto workers = workers_for(prompts, args, workspace.repository().has_value());
   require_runtime(workspace, args);
-  const Json spawned = workspace.call("spawn_fleet", object_of({{"agents", workers}}));
+  const Json spawned =
+      workspace.call("spawn_fleet", with_budget_options(args, object_of({{"agents", workers}})));
   const FleetId fleet{text_at(spawned, "fleet_id")};
   const auto style = [&] { return Style{args.settings.environment, workspace.log().now()}; };
   const bool as_json = args.has("--json");

@@ -160,12 +160,11 @@ class StatusScreen {
     const auto count = [&](std::string_view key) {
       return integer_in(member_of(today, key)).value_or(0);
     };
-    if (count("attempts") == 0) return "Today: no cost reported.";
-    const auto unpriced = count("unpriced_attempts");
-    const auto price =
-        unpriced == count("attempts") ? std::nullopt : std::optional{count("cost_micro_usd")};
-    return fmt::format("Today: {}{}.", price && unpriced > 0 ? "at least " : "",
-                       cost_in_words(price, count("input_tokens") + count("output_tokens")));
+    const CostSum cost{.known = count("cost_micro_usd"),
+                       .is_partial = count("unpriced_attempts") > 0};
+    const auto tokens = count("input_tokens") + count("output_tokens");
+    if (cost.known == 0 && tokens == 0) return "Today: no cost reported.";
+    return fmt::format("Today: {}.", cost_in_words(cost, tokens));
   }
 
   const Style& style_;

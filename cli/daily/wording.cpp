@@ -6,7 +6,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "inspect/views/text_views.hpp"
 #include "schema/ids.hpp"
 
 namespace meshledger::cli {
@@ -35,10 +34,12 @@ Span state_span(std::string_view state) {
   return {boost::replace_all_copy(std::string{state}, "_", " "), tone_of_state(state)};
 }
 
-std::string cost_in_words(std::optional<std::int64_t> price, std::int64_t tokens) {
+std::string cost_in_words(const CostSum& cost, std::int64_t tokens) {
+  // An ACP agent may give a cost and no tokens.
+  if (tokens == 0) return cost.in_words();
   const auto amount = fmt::format("{} tokens", fmt::group_digits(tokens));
-  return price ? fmt::format("{} for {}", inspect::dollars_of(*price), amount)
-               : amount + ", with no price reported";
+  return cost.is_unknown() ? amount + ", at an unknown cost"
+                           : fmt::format("{} for {}", cost.in_words(), amount);
 }
 
 }  // namespace meshledger::cli

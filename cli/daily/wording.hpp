@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "cli/output/style.hpp"
 #include "platform/formats/json/json.hpp"
+#include "schema/usage.hpp"
 
 /// From the parts of a tool's result to the words that the daily commands show.
 namespace meshledger::cli {
@@ -26,7 +26,7 @@ Span id_span(const Json& json, std::string_view key);
 /// A status, phase or kind of alert, with spaces for underscores and in the colour of its news.
 Span state_span(std::string_view state);
 
-/// As in "$1.24 for 182,000 tokens". The price, if there is one, is in millionths of a dollar.
-std::string cost_in_words(std::optional<std::int64_t> price, std::int64_t tokens);
+/// As in "$1.24 for 182,000 tokens".
+std::string cost_in_words(const CostSum& cost, std::int64_t tokens);
 
 }  // namespace meshledger::cli

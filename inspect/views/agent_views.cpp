@@ -9,6 +9,7 @@
 #include "platform/formats/json/json.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
+#include "schema/usage.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -38,10 +39,13 @@ std::optional<JsonObject> usage_of(const AgentDetail& agent) {
   const auto input = total(agent, &AttemptRow::input_tokens);
   const auto output = total(agent, &AttemptRow::output_tokens);
   if (!input || !output) return std::nullopt;
-  const auto cost = total(agent, &AttemptRow::cost);
-  return object_of({{"input_tokens", std::llround(*input)},
-                    {"output_tokens", std::llround(*output)},
-                    {"cost_usd", cost ? std::optional{*cost / 1e6} : std::nullopt}});
+  const auto cost = std::ranges::any_of(agent.tries, &AttemptRow::has_unknown_cost)
+                        ? std::nullopt
+                        : total(agent, &AttemptRow::cost);
+  return object_of(
+      {{"input_tokens", std::llround(*input)},
+       {"output_tokens", std::llround(*output)},
+       {"cost_usd", cost ? std::optional{*cost / millionths_per_dollar} : std::nullopt}});
 }
 
 std::optional<JsonObject> worktree_of(const AgentDetail& agent) {
@@ -82,7 +86,8 @@ JsonObject with_evidence(const AgentDetail& agent, JsonObject json) {
                     {"stopped_reason", agent.stopped_reason},
                     {"reported_status", agent.reported},
                     {"waiting", provider_wait(agent.held_until)},
-                    {"waiting_until", agent.held_until}},
+                    {"waiting_until", agent.held_until},
+                    {"stuck_on", agent.stuck_on}},
                    std::move(json));
   if (const auto& imported = agent.imported) {
     return object_of({{"runtime_model", imported->runtime_model},
@@ -150,7 +155,8 @@ JsonObject with_tries(const AgentDetail& agent, JsonObject json) {
 /// because that was found wanting.
 bool is_degraded(const AgentDetail& agent) {
   return agent.status == AgentStatus::failed && agent.result_contract == ResultContract::ok &&
-         agent.stopped_reason != StoppedReason::cancelled && !agent.failure() &&
+         agent.stopped_reason != StoppedReason::cancelled &&
+         agent.stopped_reason != StoppedReason::budget_exhausted && !agent.failure() &&
          (!is_blank(agent.output.value_or("")) || !agent.artifacts.empty());
 }
 
@@ -163,6 +169,8 @@ std::string_view meaning_of_loss(const AgentDetail& agent) {
   if (agent.status == AgentStatus::interrupted)
     return "Its supervisor was lost before it reported.";
   if (agent.stopped_reason == StoppedReason::cancelled) return "It was cancelled.";
+  if (agent.stopped_reason == StoppedReason::budget_exhausted)
+    return "Its budget ran out. Its work is kept, and a person can resume it.";
   if (agent.stopped_reason) return "It ran out of time.";
   if (agent.failure() == FailureKind::tests_failed) return "Its work did not pass the tests.";
   if (agent.failure() == FailureKind::review_declined) return "A reviewer declined its work.";

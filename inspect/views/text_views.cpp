@@ -14,6 +14,7 @@
 #include "projections/queries/landings.hpp"
 #include "schema/events/denials.hpp"
 #include "schema/json/test_results.hpp"
+#include "schema/usage.hpp"
 
 namespace meshledger::inspect {
 namespace {
@@ -43,15 +44,17 @@ std::string describe(const projections::Headcount& headcount) {
 /// Over all attempts. Empty if no host has reported any tokens.
 std::string spending_of(const std::vector<projections::AgentDetail>& agents) {
   std::optional<std::int64_t> tokens;
-  std::optional<std::int64_t> cost;
+  CostSum cost;
   for (const auto& agent : agents) {
     for (const auto& attempt : agent.tries) {
-      if (attempt.input_tokens)
-        tokens = tokens.value_or(0) + *attempt.input_tokens + attempt.output_tokens.value_or(0);
-      if (attempt.cost) cost = cost.value_or(0) + *attempt.cost;
+      if (attempt.is_unreported) cost.is_partial = true;
+      if (!attempt.input_tokens) continue;
+      tokens = tokens.value_or(0) + *attempt.input_tokens + attempt.output_tokens.value_or(0);
+      cost.add(attempt.cost);
     }
   }
-  return tokens ? counted(*tokens, "token") + (cost ? " · " + dollars_of(*cost) : "") : "";
+  if (!tokens) return "";
+  return counted(*tokens, "token") + (cost.is_unknown() ? "" : " · " + cost.in_words());
 }
 
 /// Why it failed, how long it has been quiet, or where its work is.
@@ -62,6 +65,7 @@ std::string remark_on(const projections::AgentDetail& agent, Time now) {
   }
   if (agent.error) return gist_of(*agent.error, longest_summary);
   if (const auto wait = provider_wait(agent.held_until)) return *wait;
+  if (agent.stuck_on) return gist_of("stuck on " + *agent.stuck_on, longest_summary);
   if (agent.is_in_wait) return "waiting for tests, mail or other agents";
   if (agent.is_discarded) return "its work was discarded";
   if (const auto& landing = agent.landing; landing && landing->commit)
@@ -170,11 +174,6 @@ std::string describe(const projections::TimelineWindow& window) {
 }
 
 }  // namespace
-
-std::string dollars_of(std::int64_t millionths) {
-  constexpr std::int64_t cent = 10'000;
-  return fmt::format("${:.{}f}", static_cast<double>(millionths) / 1e6, millionths < cent ? 4 : 2);
-}
 
 std::string label_of(sqlite::Database& database, const AgentId& agent, Time at) {
   const auto role = projections::name_or_role_of(database, agent);

@@ -23,7 +23,4 @@ std::string text_of(const projections::Metrics& metrics);
 /// Rows of one millisecond appear in the order in which they happened.
 std::string timeline_text(sqlite::Database& database, const projections::TimelineWindow& window);
 
-/// As in "$1.50", or "$0.0042" for less than a cent, which must not pass for nothing.
-std::string dollars_of(std::int64_t millionths);
-
 }  // namespace meshledger::inspect

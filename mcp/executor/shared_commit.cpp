@@ -6,6 +6,8 @@
 #include "mcp/executor/tool_executor.hpp"
 #include "mesh/messages/signatures.hpp"
 #include "schema/limits.hpp"
+#include "workers/budgets/admission.hpp"
+#include "workers/budgets/daily.hpp"
 
 namespace meshledger::mcp {
 namespace {
@@ -33,10 +35,35 @@ void withdraw(std::vector<Path>& staged_paths) {
     std::filesystem::remove_all(path, absent);
 }
 
+void refresh_daily_budget(const Services& services) {
+  try {
+    workers::copy_daily_budget(services.log, services.directory,
+                               services.worker_settings.environment);
+  } catch (const std::invalid_argument&) {
+    return;  // The last copy stands, and a worker that could spend anything fails on the mistake.
+  }
+}
+
+Decision decide_within_budgets(const Command::Decide& decide, Call& call,
+                               const mesh::CommandContext& context) {
+  auto decision = decide(call, context);
+  if (!decision) return decision;
+  const auto& services = call.services;
+  auto refusal = workers::check_admissible(context, *decision, services.log.folder(),
+                                           services.worker_settings);
+  if (!refusal) return decision;
+  withdraw(call.staged_paths);
+  return *std::move(refusal);
+}
+
 }  // namespace
 
 void ToolExecutor::serve(Request& request, const Command& command) {
   auto rule = command.decide;
+  if (request.tool.is_open_world) {
+    commit();
+    refresh_daily_budget(services_for(request));
+  }
   if (command.prepare != nullptr) {
     catch_up();
     rule = command.prepare(services_for(request), Arguments{request.arguments});
@@ -66,7 +93,8 @@ void ToolExecutor::decide(Uncommitted& entry, eventlog::Batch& batch) {
 Result ToolExecutor::execute(Uncommitted& entry, Call& call, eventlog::Batch& batch) {
   const auto& command = *entry.command;
   const auto accepted =
-      mesh::execute(batch, call.caller, std::bind_front(entry.rule, std::ref(call)),
+      mesh::execute(batch, call.caller,
+                    std::bind_front(decide_within_budgets, std::cref(entry.rule), std::ref(call)),
                     idempotency_of(entry.request));
   if (accepted) {
     has_projection_work_ = true;

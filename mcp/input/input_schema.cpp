@@ -136,6 +136,11 @@ InputSchema InputSchema::distinct(std::string_view key) && {
   return std::move(*this);
 }
 
+InputSchema InputSchema::refusing(std::string_view key, std::string_view advice) && {
+  misplaced_keys.emplace_back(key, advice);
+  return std::move(*this);
+}
+
 InputSchema InputSchema::naming_unknown_keys(std::string_view form) && {
   unknown_key = form;
   return std::move(*this);

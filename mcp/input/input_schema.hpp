@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "inspect/meshfleet/field.hpp"
@@ -105,6 +106,8 @@ struct InputSchema {
   bool is_closed = false;
   /// How a fault names an unknown key, which stands where the braces do.
   std::string_view unknown_key = "{}";
+  /// Of an open object: keys that it would do harm to drop, each with where it belongs.
+  std::vector<std::pair<std::string_view, std::string_view>> misplaced_keys{};
   std::vector<Constraint> constraints{};
 
   InputSchema or_null() &&;
@@ -112,6 +115,7 @@ struct InputSchema {
   InputSchema matching(std::string_view expression) &&;
   InputSchema distinct(std::string_view key = "") &&;
   InputSchema naming_unknown_keys(std::string_view form) &&;
+  InputSchema refusing(std::string_view key, std::string_view advice) &&;
   /// `holds` is asked once `key` has passed, or is found absent.
   InputSchema where(std::string_view key, std::string_view demand,
                     std::function<bool(inspect::Field object)> holds) &&;

@@ -60,6 +60,12 @@ Verdict check_string(std::string_view text, const InputSchema& schema) {
 }
 
 Verdict check_keys(const JsonObject& members, const InputSchema& schema) {
+  for (const auto& [key, advice] : schema.misplaced_keys) {
+    if (const auto* value = find_member(members, key); value != nullptr && !value->is_null())
+      return ValidationError{.path = step_to(key),
+                             .problem = fmt::format("is not allowed: {}", advice),
+                             .is_of_key = true};
+  }
   if (!schema.is_closed) return std::nullopt;
   for (const auto& member : members) {
     const std::string_view key = member.first;

@@ -6,8 +6,9 @@
 
 #include "inspect/views/addressees.hpp"
 #include "inspect/views/runs/provider_wait.hpp"
+#include "mcp/status/budget_alerts.hpp"
 #include "mcp/status/questions.hpp"
-#include "mcp/status/silence.hpp"
+#include "mcp/status/stall.hpp"
 #include "mesh/attempts/holds.hpp"
 #include "mesh/councils/seats.hpp"
 #include "mesh/fleets/fleet.hpp"
@@ -46,19 +47,19 @@ std::vector<OpenVote> open_votes(sqlite::Database& database, const mesh::History
   return votes;
 }
 
-std::vector<Alert> silences(sqlite::Database& database, const eventlog::Log& log,
-                            const mesh::Present& present, const mesh::Scope& scope) {
+std::vector<Alert> stalls(sqlite::Database& database, const eventlog::Log& log,
+                          const mesh::Present& present, const mesh::Scope& scope) {
   std::vector<Alert> found;
   for (const auto& start : present.all(keys::running_attempts())) {
     const auto fleet = mesh::fleet_of(present, start.agent).value_or(FleetId{});
     if (!scope.covers(mesh::repository_of(present, fleet))) continue;
-    const auto silence = silence_of(log, present, start);
-    if (!silence) continue;
-    found.push_back({.kind = silent,
+    const auto stall = stall_of(log, present, start);
+    if (!stall) continue;
+    found.push_back({.kind = stall->is_silence ? silent : stuck,
                      .fleet = fleet,
                      .subject = projections::name_or_role_of(database, start.agent).value_or(""),
-                     .detail = std::string{silence->description()},
-                     .time = silence->since,
+                     .detail = stall->description,
+                     .time = stall->since,
                      .agent = start.agent});
   }
   return found;
@@ -176,9 +177,10 @@ std::string preview_line_of(std::string_view text) {
 
 std::string_view Alert::kind_name() const {
   constexpr std::array names{
-      "question", "lost",         "failed",        "refused",           "unjudged",
-      "blocked",  "not_achieved", "denied",        "awaiting_approval", "waiting_provider",
-      "silent",   "deadline",     "unacknowledged"};
+      "question",         "lost",    "budget_exhausted", "failed", "refused",
+      "unjudged",         "blocked", "not_achieved",     "denied", "awaiting_approval",
+      "waiting_provider", "stuck",   "budget_low",       "silent", "deadline",
+      "unacknowledged"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -205,13 +207,17 @@ Alerts alerts_of(sqlite::Database& database, const eventlog::Log& log, const mes
   concerns.insert(concerns.end(), questions.begin(), questions.end());
 
   const Time lately = now - limits::alert_failure_age;
+  std::vector<Alert> failures;
   for (const auto& failure : projections::failures_since(database, scope, lately))
-    concerns.push_back(alert_about(failure));
+    failures.push_back(alert_about(failure));
+  gather_budget_stops(failures, present, now);
+  std::ranges::move(failures, std::back_inserter(concerns));
+  std::ranges::move(low_budgets(present, scope, now), std::back_inserter(concerns));
   for (const auto& landing : projections::landings_stalled_since(database, scope, lately))
     concerns.push_back(alert_about(landing));
   for (const auto& each : projections::workers_warned_since(database, scope, denial_code, lately))
     concerns.push_back(alert_about(each));
-  std::ranges::move(silences(database, log, present, scope), std::back_inserter(concerns));
+  std::ranges::move(stalls(database, log, present, scope), std::back_inserter(concerns));
   std::ranges::move(old_mail(database, present, scope, now), std::back_inserter(concerns));
   for (const auto& vote : alerts.votes) {
     if (vote.terms.deadline.value_or(Time::max()) <= now + limits::alert_deadline)

@@ -20,6 +20,7 @@ struct Alert {
   enum class Kind : std::uint8_t {
     question,
     lost,
+    budget_exhausted,
     failed,
     refused,
     unjudged,
@@ -28,6 +29,8 @@ struct Alert {
     denied,
     awaiting_approval,
     waiting_provider,
+    stuck,
+    budget_low,
     silent,
     deadline,
     unacknowledged
@@ -44,6 +47,8 @@ struct Alert {
   std::optional<AgentId> agent{};
   std::optional<TaskId> task{};
   std::optional<MessageId> message{};
+  /// Of a budget that a person can raise: what to type after `meshledger`.
+  std::optional<std::string> command{};
 
   std::string_view kind_name() const;
 };

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "mcp/status/silence.hpp"
+#include "mcp/status/stall.hpp"
 #include "mesh/attempts/holds.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "projections/queries/logged_workers.hpp"
 #include "workers/dispatch/host.hpp"
+#include "workers/dispatch/stuck_mark.hpp"
 #include "workers/dispatch/wait_mark.hpp"
 #include "workers/worktrees/worktree.hpp"
 
@@ -41,6 +42,7 @@ std::vector<projections::AgentDetail> observe_workers(const eventlog::Log& log,
     if (attempt.status == AgentStatus::running) {
       attempt.last_output_at = folder.last_output_at();
       agent.is_in_wait = workers::end_of_last_wait(folder) > system_time();
+      if (const auto stuck = workers::stuck_mark_of(folder)) agent.stuck_on = stuck->call;
     }
     if (std::filesystem::exists(folder.output())) agent.output_file = folder.output().string();
     if (const auto path = workers::Worktree::path_of(ledger, agent.id);
@@ -57,9 +59,9 @@ projections::AgentSummary observe_agent(const eventlog::Log& log, projections::A
   const auto start = history.last(mesh::keys::starts(agent.id));
   if (!start || history.has(mesh::keys::ending(start->attempt))) return agent;
   agent.last_output_at = workers::AttemptFolder{log.folder(), start->attempt}.last_output_at();
-  if (const auto silence = silence_of(log, history, *start)) {
-    agent.is_silent = true;
-    agent.remark = silence->description();
+  if (const auto stall = stall_of(log, history, *start)) {
+    agent.stall = stall->is_silence ? "silent" : "stuck";
+    agent.remark = stall->description;
   }
   return agent;
 }

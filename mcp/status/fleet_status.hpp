@@ -15,7 +15,7 @@ projections::FleetDetail observe_fleet(projections::Store& store, const eventlog
 std::vector<projections::AgentDetail> observe_workers(const eventlog::Log& log,
                                                       const FleetId& fleet, Reading prompts);
 
-/// The same for an agent in brief: when it last produced output, and whether it counts as silent.
+/// The same for an agent in brief: when it last produced output, and whether it has stalled.
 projections::AgentSummary observe_agent(const eventlog::Log& log, projections::AgentSummary agent);
 
 }  // namespace meshledger::mcp

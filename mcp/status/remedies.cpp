@@ -39,12 +39,17 @@ std::string remedy_for(sqlite::Database& database, const mesh::History& history,
     case blocked:
     case not_achieved:
       return "retry " + work;
+    case budget_exhausted:
+      return alert.command.value_or("resume " + short_form(alert.fleet.str()));
+    case budget_low:
+      return alert.command.value_or("cost");
     case refused:
     case unjudged:
       return remedy_for_landing(database, history, alert);
     case awaiting_approval:
       return "approve " + word(alert.message);
     case denied:
+    case stuck:
     case silent:
       return "logs " + word(alert.agent);
     case deadline:

@@ -19,8 +19,7 @@ Outcome<Window> Window::in(const Call& call) {
 }
 
 Property schemas::from_argument() {
-  return optional("from", moment(),
-                  "Start time: epoch ms, 2026-01-31T09:30:00Z, or 2h for two hours ago.");
+  return optional("from", moment(), "Epoch ms, 2026-01-31T09:30:00Z, or 2h for two hours ago.");
 }
 
 Property schemas::to_argument() { return optional("to", moment(), "End time, exclusive."); }

@@ -16,29 +16,23 @@
 namespace meshledger::mesh {
 namespace {
 
-/// For any event that names an attempt and its agent.
-std::optional<Refusal> check_attempt_ids(const History& history, const auto& event) {
-  const auto queued = history.last(keys::attempt(event.attempt));
-  if (queued && queued->agent == event.agent && history.has(keys::agent(event.agent)))
-    return std::nullopt;
-  return refuse(Refusal::invalid_argument, "agent {} has no attempt {}", event.agent,
-                event.attempt);
+std::optional<Refusal> check_attempt_ids(const History& history, const AttemptId& attempt,
+                                         const AgentId& agent) {
+  const auto queued = history.last(keys::attempt(attempt));
+  if (queued && queued->agent == agent && history.has(keys::agent(agent))) return std::nullopt;
+  return refuse(Refusal::invalid_argument, "agent {} has no attempt {}", agent, attempt);
 }
 
+/// For any event that names an attempt and its agent.
 std::optional<Refusal> check_reporting(const RuleContext& context, const auto& event) {
-  if (context.caller.actor != Actor::system()) {
-    return refuse(Refusal::not_allowed, "only a supervisor reports on an attempt");
-  }
-  return check_attempt_ids(context.history, event);
+  return check_report_on(context, event.attempt, event.agent);
 }
 
 template <class Report>
 Decision report_once(const RuleContext& context, const Report& report, const Key<Report>& earlier) {
   const auto& history = context.history;
   if (auto refusal = check_reporting(context, report)) return *refusal;
-  const bool is_running =
-      history.has(keys::start(report.attempt)) && !history.has(keys::ending(report.attempt));
-  return is_running && !history.has(earlier) ? emit(report) : nothing();
+  return is_running(history, report.attempt) && !history.has(earlier) ? emit(report) : nothing();
 }
 
 Decision end_turn(const RuleContext& context, const AttemptEnded& ending, const TurnSlot& slot) {
@@ -87,8 +81,20 @@ std::optional<Refusal> check_evidence_of(const History& history, const AttemptEn
 
 }  // namespace
 
+std::optional<Refusal> check_report_on(const RuleContext& context, const AttemptId& attempt,
+                                       const AgentId& agent) {
+  if (context.caller.actor != Actor::system())
+    return refuse(Refusal::not_allowed, "only a supervisor reports on an attempt");
+  return check_attempt_ids(context.history, attempt, agent);
+}
+
+bool is_running(const History& history, const AttemptId& attempt) {
+  return history.has(keys::start(attempt)) && !history.has(keys::ending(attempt));
+}
+
 bool ends_its_tree(const AttemptEnded& ending) {
-  return ending.status == AgentStatus::failed && ending.stopped_reason;
+  return ending.status == AgentStatus::failed && ending.stopped_reason &&
+         ending.stopped_reason != StoppedReason::budget_exhausted;
 }
 
 bool has_attempts_left(const History& history, const AttemptEnded& ending) {
@@ -155,7 +161,7 @@ Decision decide(const RuleContext& context, const EndAttempt& command) {
 Decision decide(const RuleContext& context, const RequestStop& command) {
   const auto& history = context.history;
   const auto& request = command.request;
-  if (auto refusal = check_attempt_ids(history, request)) return *refusal;
+  if (auto refusal = check_attempt_ids(history, request.attempt, request.agent)) return *refusal;
   const auto worker = context.caller.worker();
   const auto is_under_it = [&](const std::optional<AgentId>& agent) {
     return agent && std::ranges::count(lineage_of(history, *agent), worker) > 0;

@@ -37,7 +37,13 @@ struct StopAgents {
   std::vector<AgentId> agents;
 };
 
+/// Refuses unless the caller is a supervisor, and the attempt is that agent's.
+std::optional<Refusal> check_report_on(const RuleContext& context, const AttemptId& attempt,
+                                       const AgentId& agent);
+bool is_running(const History& history, const AttemptId& attempt);
+
 /// Whether the attempt was cancelled or ran out of time. That ends the agents and tasks under it.
+/// A budget need not, since they draw on it too.
 bool ends_its_tree(const AttemptEnded& ending);
 
 /// Whether the agent may be given another attempt after this one, whose ending the log does not

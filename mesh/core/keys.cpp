@@ -250,7 +250,7 @@ PresentKey<OutcomeImported> stranded_agent(const AgentId& agent) {
 }  // namespace keys
 
 eventlog::Indexer indexer() {
-  return {.version = 13, .changes = [](const Event& event) {
+  return {.version = 14, .changes = [](const Event& event) {
             auto changes = std::visit(EventIndexer{event.actor}, event.body);
             index_inboxes(event, changes);
             index_questions(event, changes);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "mesh/attempts/rules.hpp"
+#include "mesh/budgets/standing.hpp"
 #include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/fleets/joining.hpp"
@@ -157,9 +158,13 @@ std::vector<AgentId> agents_to_cancel(const History& history, const Cancel& comm
 }
 
 IndexChanges EventIndexer::operator()(const FleetCreated& event) const {
-  if (!event.name) return {.added = {keys::fleet(event.fleet), keys::fleets_started_by(actor.id)}};
-  return {.added = {keys::fleet(event.fleet), keys::fleets_named(*event.name),
-                    keys::named_fleets(event.repository)}};
+  if (event.name) {
+    return {.added = {keys::fleet(event.fleet), keys::fleets_named(*event.name),
+                      keys::named_fleets(event.repository)}};
+  }
+  IndexChanges changes{.added = {keys::fleet(event.fleet), keys::fleets_started_by(actor.id)}};
+  if (event.budget) changes.added.push_back(keys::budgets());
+  return changes;
 }
 
 IndexChanges EventIndexer::operator()(const FleetStatusChanged& event) const {

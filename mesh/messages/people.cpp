@@ -81,6 +81,10 @@ void index_questions(const Event& event, eventlog::IndexChanges& changes) {
       changes.added.push_back(question_to(sent->recipients.front(), sent->message));
   } else if (const auto* ack = std::get_if<MessageAcknowledged>(&event.body)) {
     if (may_be_person(ack->agent)) changes.dropped.push_back(question_to(ack->agent, ack->message));
+  } else if (const auto* decided = std::get_if<PermissionDecided>(&event.body)) {
+    // An answer would now come too late.
+    if (decided->question)
+      changes.dropped.push_back(question_to(Actor::the_operator().id, *decided->question));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "mesh/attempts/permissions.hpp"
 #include "mesh/core/event_indexer.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/landing/landing.hpp"
@@ -13,6 +14,20 @@
 #include "mesh/testing/rules.hpp"
 
 namespace meshledger::mesh {
+namespace {
+
+/// With the questions that put them to a person.
+std::vector<Position> permission_requests_of(const History& history, const AgentId& agent) {
+  std::vector<Position> events;
+  for (const auto& decided : history.all(keys::permissions(agent))) {
+    events.push_back(decided.position);
+    if (decided.question)
+      events.push_back(history.known(keys::message(*decided.question)).position);
+  }
+  return events;
+}
+
+}  // namespace
 
 std::optional<std::string> reader_of(const History& history, const Body& body) {
   const auto* spawned = std::get_if<AgentSpawned>(&body);
@@ -91,8 +106,9 @@ std::vector<Position> events_of(const History& history, const std::string& id) {
     add(keys::reports(start->task, start->attempts));
 
   for (const auto& more :
-       {events_on_work_of(history, agent), history.positions(keys::session_texts(agent)),
-        events_of(history, TestRunId{id}), events_of(history, LandingId{id})})
+       {events_on_work_of(history, agent), permission_requests_of(history, agent),
+        history.positions(keys::session_texts(agent)), events_of(history, TestRunId{id}),
+        events_of(history, LandingId{id})})
     std::ranges::copy(more, std::back_inserter(events));
 
   const TaskId task{id};

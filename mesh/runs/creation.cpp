@@ -137,7 +137,7 @@ std::optional<Refusal> check_new_graph(const History& history, const RunOpened& 
 
 Decision decide(const RuleContext& context, const OpenRun& command) {
   const auto& history = context.history;
-  const auto& [run, repository, graph, tasks] = command;
+  const auto& [run, repository, graph, tasks, budget] = command;
   if (run.goal && enclosing_task(context)) {
     return refuse(Refusal::invalid_argument,
                   "'goal' is not allowed here: tasks that you nest share your own run's goal");
@@ -159,7 +159,8 @@ Decision decide(const RuleContext& context, const OpenRun& command) {
       run.goal ? RunMoved{.run = run.run, .status = RunStatus::running}
                : RunMoved{.run = run.run, .status = RunStatus::open, .session = run.session};
   return add_tasks(context, run, graph.graph, tasks,
-                   {FleetCreated{.fleet = run.run, .repository = repository}, run, opening, graph});
+                   {FleetCreated{.fleet = run.run, .repository = repository, .budget = budget}, run,
+                    opening, graph});
 }
 
 Decision decide(const RuleContext& context, const NestGraph& command) {

@@ -14,6 +14,7 @@ struct OpenRun {
   std::optional<Repository> repository{};
   GraphOpened graph;
   std::vector<TaskAdded> tasks{};
+  std::optional<Budget> budget{};
 };
 
 struct NestGraph {

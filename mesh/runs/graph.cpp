@@ -16,6 +16,7 @@ RunStatus status_after(GraphEnding reason, std::uint32_t completed, std::uint32_
     case GraphEnding::quorum_reached:
       return RunStatus::completed;
     case GraphEnding::all_tasks_settled:
+    case GraphEnding::budget_exhausted:
       break;
   }
   if (completed == size) return RunStatus::completed;
@@ -110,7 +111,7 @@ bool is_halted(const History& history, const GraphId& graph, Time now) {
 
 std::optional<GraphId> open_graph_of(const History& history, const TaskId& parent) {
   const auto last = history.last(keys::graphs(parent));
-  if (!last || history.has(keys::graph_end(last->graph))) return std::nullopt;
+  if (!last || end_of(history, last->graph)) return std::nullopt;
   return last->graph;
 }
 

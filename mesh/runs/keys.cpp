@@ -1,5 +1,7 @@
 #include "mesh/runs/keys.hpp"
 
+#include "mesh/budgets/standing.hpp"
+#include "mesh/budgets/stops.hpp"
 #include "mesh/core/event_indexer.hpp"
 #include "mesh/runs/phases.hpp"
 
@@ -208,6 +210,7 @@ IndexChanges EventIndexer::operator()(const TaskAdded& event) const {
   IndexChanges changes{.added = {keys::task(event.task), keys::tasks(event.graph)}};
   for (const auto& dependency : event.dependencies)
     changes.added.push_back(keys::dependents(dependency));
+  if (event.budget) changes.added.push_back(keys::budgets());
   return changes;
 }
 
@@ -221,6 +224,8 @@ IndexChanges EventIndexer::operator()(const TaskMoved& event) const {
     changes.added.push_back(keys::renewed_deadlines(event.run));
     changes.added.push_back(PresentKey{tags::runs_with_renewed_deadlines, {event.run.str()}});
   }
+  if (event.failure == FailureKind::budget_exhausted)
+    changes.added.push_back(keys::budget_stops(event.graph));
   index_permit(event, changes);
   index_wait(event, changes);
   index_availability(event, changes);

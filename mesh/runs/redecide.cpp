@@ -20,10 +20,12 @@ bool is_by_scheduler(const RuleContext& context) { return context.caller.actor =
 
 Decision redecide_step(const Redecider& stored, const TaskMoved& event) {
   if (is_queued(event.from) && event.permit) {
-    return decide(stored.context,
-                  GrantPermit{.run = event.run,
-                              .agent = stored.at_or_blank<AgentSpawned>(1).agent,
-                              .attempt = stored.at_or_blank<AttemptQueued>(2).attempt});
+    const bool has_new_worker = stored.at<AgentSpawned>(1) != nullptr;
+    return decide(
+        stored.context,
+        GrantPermit{.run = event.run,
+                    .agent = stored.at_or_blank<AgentSpawned>(1).agent,
+                    .attempt = stored.at_or_blank<AttemptQueued>(has_new_worker ? 2 : 1).attempt});
   }
   const auto compose = [&stored](TaskPhase /*to*/) {
     const auto sent = stored.at_or_blank<MessageSent>(1);
@@ -62,7 +64,8 @@ Decision Redecider::redecide_run_opening(const FleetCreated& event) const {
   return decide(context, OpenRun{.run = at_or_blank<RunOpened>(1),
                                  .repository = event.repository,
                                  .graph = at_or_blank<GraphOpened>(3),
-                                 .tasks = tasks_from(*this, 4)});
+                                 .tasks = tasks_from(*this, 4),
+                                 .budget = event.budget});
 }
 
 Decision Redecider::operator()(const RunOpened& /*event*/) const { return out_of_place(); }

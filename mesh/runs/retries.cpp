@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "mesh/budgets/stops.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/landing/landing.hpp"
 #include "mesh/revisions/rules.hpp"
@@ -44,11 +45,18 @@ std::optional<Refusal> add_stopped_tasks(const History& history, const GraphId& 
   return std::nullopt;
 }
 
+/// A worker that a budget stopped never had the results of the graph that it had nested.
+bool is_callers_interrupted_graph(const RuleContext& context, const GraphId& graph) {
+  const auto parent = enclosing_task(context);
+  return parent && parent->phase() == TaskPhase::running &&
+         interrupted_graph_of(context.history, *parent) == graph;
+}
+
 std::optional<Refusal> check_can_go_on(const RuleContext& context, const GraphOpened& graph) {
   const auto end = end_of(context.history, graph.graph);
   if (!end && is_halted(context.history, graph.graph, context.now))
     return refuse(Refusal::tasks_active, "run {} is being stopped; wait for its end", graph.run);
-  if (end && graph.parent) {
+  if (end && graph.parent && !is_callers_interrupted_graph(context, graph.graph)) {
     return refuse(Refusal::wrong_status, "task {} has had these tasks' results; retry that task",
                   Task::known(context.history, *graph.parent).label());
   }
@@ -97,6 +105,8 @@ Decision moves_to_waiting(const RuleContext& context, const RetriedTasks& retrie
   const auto& first = retried.begin()->second;
   const auto run = history.known(keys::run(first.terms.run));
   auto headcount = headcount_of(history, first.terms.graph);
+  const bool reopens_run =
+      end_of(history, first.terms.graph) && !history.known(keys::graph(first.terms.graph)).parent;
   std::vector<Body> events;
   for (const auto& [ordinal, task] : retried) {
     if (history.has(keys::redaction(task.terms.position))) {
@@ -105,7 +115,7 @@ Decision moves_to_waiting(const RuleContext& context, const RetriedTasks& retrie
     }
     auto move = task.move(headcount, TaskPhase::waiting);
     if (host) move.host = host;
-    if (events.empty() && run.deadline && end_of(history, task.terms.graph))
+    if (events.empty() && run.deadline && reopens_run)
       move.deadline = context.now + (*run.deadline - run.time);
     headcount = move.headcount;
     events.emplace_back(std::move(move));

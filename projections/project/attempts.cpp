@@ -1,4 +1,6 @@
+#include "mesh/budgets/standing.hpp"
 #include "projections/project/projector.hpp"
+#include "schema/usage.hpp"
 
 namespace meshledger::projections {
 
@@ -58,6 +60,17 @@ void Projector::operator()(const StopRequested& event) const {
   database_.run("UPDATE attempts SET stop_requested_at = ? WHERE id = ?", time_, event.attempt);
 }
 
+void Projector::operator()(const PermissionDecided& event) const {
+  database_.insert("permissions", {{"position", position_},
+                                   {"attempt_id", event.attempt},
+                                   {"agent_id", event.agent},
+                                   {"timestamp", time_},
+                                   {"allowed", event.is_allowed},
+                                   {"ground", event.ground},
+                                   {"question_id", event.question},
+                                   {"request", event.request}});
+}
+
 void Projector::operator()(const AttemptEnded& event) const {
   database_.run(
       "UPDATE attempts SET status = ?, ended_at = ?, stopped_reason = ?, last_output_at = ?,"
@@ -78,10 +91,10 @@ void Projector::operator()(const AttemptEnded& event) const {
 
 void Projector::add_findings(const AttemptEnded& ending) const {
   const auto& attempt = ending.attempt;
-  if (const auto& usage = ending.usage) {
-    database_.run(
-        "UPDATE attempts SET input_tokens = ?, output_tokens = ?, cost_micro_usd = ? WHERE id = ?",
-        usage->input_tokens, usage->output_tokens, usage->cost, attempt);
+  // Format 1 has no charges, and a supervisor may have failed to record its last.
+  if (ending.usage && ending.usage != total_of(mesh::usage_of({log_, position_}, attempt))) {
+    add_charges(attempt, ending.agent,
+                {{.model = ending.observed_model.value_or(""), .usage = *ending.usage}});
   }
   if (const auto& file = ending.output_file) {
     database_.run(
@@ -122,6 +135,10 @@ void TextEraser::operator()(const AttemptEnded& event) const {
   database.run("UPDATE agents SET error = ?, output = ? WHERE id = ? AND attempt_id = ?",
                event.error, event.output, event.agent, event.attempt);
   database.run("UPDATE diagnostics SET message = ? WHERE attempt_id = ?", Text{}, event.attempt);
+}
+
+void TextEraser::operator()(const PermissionDecided& event) const {
+  database.run("UPDATE permissions SET request = ? WHERE position = ?", event.request, position);
 }
 
 }  // namespace meshledger::projections

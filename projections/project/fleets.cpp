@@ -3,6 +3,7 @@
 namespace meshledger::projections {
 
 void Projector::operator()(const FleetCreated& event) const {
+  if (event.budget) set_budget(Account::of(event.fleet), *event.budget);
   database_.insert("fleets", {{"position", position_},
                               {"id", event.fleet},
                               {"status", "running"},

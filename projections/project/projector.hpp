@@ -42,6 +42,12 @@ class Projector {
   mesh::History history_with_next() const { return {log_, position_.next().next()}; }
 
   void add_findings(const AttemptEnded& ending) const;
+  void set_budget(const Account& account, const Budget& budget) const;
+  /// `models` is all that the attempt has used so far.
+  void add_charges(const AttemptId& attempt, const AgentId& agent,
+                   const std::vector<ModelUsage>& models) const;
+  void add_charge(const AttemptId& attempt, const AgentId& agent, const std::string& model,
+                  const Usage& before, const Usage& after) const;
   /// For an agent that has left, or one of whose attempts is over.
   void end_claims_of(const AgentId& agent) const;
   void take_from_inbox(const MessageId& message, const AgentId& agent) const;

@@ -137,6 +137,7 @@ void Projector::operator()(const TaskAdded& event) const {
                              {"attempts", 0},
                              {"created_at", time_},
                              {"depends_on", list_column(dependencies)}});
+  if (event.budget) set_budget(Account::of(event.task), *event.budget);
   database_.run("UPDATE runs SET updated_at = ? WHERE id = ?", time_, event.run);
   write_text(database_, event, position_);
 }

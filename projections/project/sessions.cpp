@@ -52,14 +52,17 @@ void Projector::operator()(const FileEdited& event) const {
 void Projector::operator()(const EditsMissed& /*event*/) const {}
 
 void Projector::operator()(const UsageReported& event) const {
-  database_.insert("session_usage", {{"position", position_},
-                                     {"agent_id", event.agent},
-                                     {"session_id", event.session},
-                                     {"timestamp", time_},
-                                     {"model", event.model},
-                                     {"input_tokens", event.usage.input_tokens},
-                                     {"output_tokens", event.usage.output_tokens},
-                                     {"cost_micro_usd", event.usage.cost}});
+  database_.insert("session_usage",
+                   {{"position", position_},
+                    {"agent_id", event.agent},
+                    {"session_id", event.session},
+                    {"timestamp", time_},
+                    {"model", event.model},
+                    {"input_tokens", event.usage.input_tokens},
+                    {"output_tokens", event.usage.output_tokens},
+                    {"cost_micro_usd", event.usage.cost},
+                    {"cache_read_tokens", event.usage.cache_read_tokens.value_or(0)},
+                    {"cache_write_tokens", event.usage.cache_write_tokens.value_or(0)}});
 }
 
 void TextEraser::operator()(const PromptGiven& event) const {

@@ -1,5 +1,6 @@
 #include "projections/queries/activity.hpp"
 
+#include "projections/queries/costs.hpp"
 #include "schema/limits.hpp"
 
 namespace meshledger::projections {
@@ -42,16 +43,21 @@ std::vector<MessageId> open_councils(sqlite::Database& database, const mesh::Sco
 
 Spending spending_since(sqlite::Database& database, const mesh::Scope& scope, Time start) {
   const auto [own, other] = scope.pair();
-  return database
-      .first<Spending>(R"sql(
-          SELECT count(*), count(*) - count(cost_micro_usd), CAST(total(input_tokens) AS INTEGER),
-            CAST(total(output_tokens) AS INTEGER), CAST(total(cost_micro_usd) AS INTEGER)
-          FROM attempts INDEXED BY billed_attempts
-          WHERE ended_at >= ?4 AND input_tokens NOT NULL AND (?1 OR (
-            SELECT repository IS ?2 OR repository IS ?3
-            FROM agents CROSS JOIN fleets ON fleets.id = fleet_id WHERE agents.id = agent_id)))sql",
-                       scope.is_whole(), own, other, start)
-      .value_or(Spending{});
+  const auto query = fmt::format(R"sql(
+      SELECT count(DISTINCT attempt_id),
+        count(DISTINCT iif(cost_micro_usd IS NULL, attempt_id, NULL)),
+        CAST(total(input_tokens) AS INTEGER), CAST(total(output_tokens) AS INTEGER),
+        CAST(total(cost_micro_usd) AS INTEGER)
+      FROM (
+        SELECT attempt_id, agent_id, input_tokens, output_tokens, cost_micro_usd
+        FROM charges INDEXED BY charges_by_time WHERE timestamp >= ?4
+        UNION ALL
+        SELECT id, agent_id, 0, 0, NULL FROM attempts WHERE ended_at >= ?4 AND {})
+      WHERE ?1 OR (
+        SELECT repository IS ?2 OR repository IS ?3
+        FROM agents CROSS JOIN fleets ON fleets.id = fleet_id WHERE agents.id = agent_id))sql",
+                                 is_unreported_attempt);
+  return database.first<Spending>(query, scope.is_whole(), own, other, start).value_or(Spending{});
 }
 
 }  // namespace meshledger::projections

@@ -22,10 +22,10 @@ struct Teammate {
   Time last_active_at;
 };
 
-/// What the attempts that ended in some span of time have used.
+/// What attempts have used in some span of time.
 struct Spending {
   std::int64_t attempts = 0;
-  /// Those of them whose host named no price.
+  /// Those of them whose host named no price, or told of no usage at all.
   std::int64_t unpriced = 0;
   std::int64_t input_tokens = 0;
   std::int64_t output_tokens = 0;

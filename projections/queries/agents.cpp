@@ -1,5 +1,7 @@
 #include "projections/queries/agents.hpp"
 
+#include "projections/queries/costs.hpp"
+
 namespace meshledger::projections {
 namespace {
 
@@ -86,13 +88,14 @@ void for_each_agent(sqlite::Database& database,
 }
 
 std::vector<AttemptRow> attempts_of(sqlite::Database& database, const AgentId& agent) {
-  return database.all<AttemptRow>(
+  const auto query = fmt::format(
       "SELECT id, number, (SELECT turn FROM wakes WHERE attempt_id = id), status, runtime,"
       " directory, session_id, last_output_at, runtime_model, runtime_agent, input_tokens,"
       " output_tokens, cost_micro_usd, output_bytes, output_sha256, output_truncated, summary,"
-      " error, failure, (SELECT cause FROM revisions WHERE position = attempts.position - 1)"
-      " FROM attempts WHERE agent_id = ? ORDER BY position",
-      agent);
+      " error, failure, (SELECT cause FROM revisions WHERE position = attempts.position - 1),"
+      " {} FROM attempts WHERE agent_id = ? ORDER BY position",
+      is_unreported_attempt);
+  return database.all<AttemptRow>(query, agent);
 }
 
 std::optional<Time> last_activity_of(sqlite::Database& database, const AgentId& agent) {

@@ -60,6 +60,10 @@ struct AttemptRow {
   std::optional<FailureKind> failure;
   /// Set if it follows a request for a revision, and so is no retry.
   std::optional<RevisionCause> revision;
+  /// As mesh::is_unreported has it.
+  bool is_unreported = false;
+
+  bool has_unknown_cost() const { return is_unreported || (input_tokens && !cost); }
 };
 
 struct ArtifactRow {
@@ -129,6 +133,8 @@ struct AgentDetail : AgentRow {
   std::optional<Time> held_until{};
   /// Its worker is in a call that waits for mail or for other agents.
   bool is_in_wait = false;
+  /// The failing call that its worker keeps repeating.
+  std::optional<std::string> stuck_on{};
   std::optional<std::string> output_file{};
   std::optional<std::string> worktree_path{};
   /// In a cluster, the host that has its files, unless that is this one.

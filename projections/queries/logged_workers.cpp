@@ -1,10 +1,12 @@
 #include "projections/queries/logged_workers.hpp"
 
+#include "mesh/budgets/standing.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/revisions/rules.hpp"
 #include "mesh/runs/keys.hpp"
 #include "projections/project/projector.hpp"
 #include "projections/queries/landings.hpp"
+#include "schema/usage.hpp"
 
 namespace meshledger::projections {
 namespace {
@@ -21,11 +23,6 @@ void add_ending(const AttemptEnded& ending, AttemptRow& row) {
   row.summary = content_of(ending.summary);
   row.error = content_of(ending.error);
   row.failure = ending.failure;
-  if (const auto& usage = ending.usage) {
-    row.input_tokens = static_cast<std::int64_t>(usage->input_tokens);
-    row.output_tokens = static_cast<std::int64_t>(usage->output_tokens);
-    if (usage->cost) row.cost = static_cast<std::int64_t>(*usage->cost);
-  }
   if (const auto& file = ending.output_file) {
     row.output_bytes = static_cast<std::int64_t>(file->bytes);
     row.output_sha256 = file->digest.hex();
@@ -82,6 +79,13 @@ void add_attempt(const mesh::History& history, const mesh::Fact<AttemptQueued>& 
   if (const auto report = history.last(mesh::keys::session(row.id))) row.session = report->session;
   const auto ending = history.last(mesh::keys::ending(row.id), Reading::with_text);
   if (ending) add_ending(*ending, row);
+  if (const auto usage =
+          ending && ending->usage ? ending->usage : total_of(mesh::usage_of(history, row.id))) {
+    row.input_tokens = static_cast<std::int64_t>(usage->input_tokens);
+    row.output_tokens = static_cast<std::int64_t>(usage->output_tokens);
+    if (usage->cost) row.cost = static_cast<std::int64_t>(*usage->cost);
+  }
+  row.is_unreported = mesh::is_unreported(history, row.id);
   if (!is_last) return;
 
   agent.runtime = attempt.runtime;

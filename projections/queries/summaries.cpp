@@ -4,10 +4,17 @@
 
 #include "mesh/councils/vote_action.hpp"
 #include "platform/formats/gist.hpp"
+#include "projections/queries/costs.hpp"
 #include "projections/search/search.hpp"
 
 namespace meshledger::projections {
 namespace {
+
+/// An aggregate over rows of `attempts`.
+std::string has_unknown_cost() {
+  return fmt::format("count(cost_micro_usd) < count(*) FILTER (WHERE input_tokens NOT NULL OR {})",
+                     is_unreported_attempt);
+}
 
 constexpr std::string_view select_fleet = R"sql(
     SELECT ?1,
@@ -20,7 +27,7 @@ constexpr std::string_view select_fleet = R"sql(
       completed_at,
       first_step_at, last_step_at, agents, running,
       iif(runs.id NOT NULL, failed_tasks, failed_agents), tasks, done_tasks,
-      completed_tasks - done_tasks, tokens, cost
+      completed_tasks - done_tasks, tokens, known_cost, has_unknown_cost
     FROM
       (SELECT group_concat(role, ', ') AS roles
        FROM (SELECT role FROM agents WHERE fleet_id = ?1 LIMIT 4)),
@@ -37,7 +44,8 @@ constexpr std::string_view select_fleet = R"sql(
                 SELECT reported_status = 'achieved' FROM task_reports WHERE task_id = tasks.id
                 ORDER BY position DESC LIMIT 1), TRUE)) AS done_tasks
        FROM tasks WHERE run_id = ?1),
-      (SELECT sum(input_tokens + output_tokens) AS tokens, sum(cost_micro_usd) AS cost
+      (SELECT sum(input_tokens + output_tokens) AS tokens,
+              ifnull(sum(cost_micro_usd), 0) AS known_cost, {} AS has_unknown_cost
        FROM agents CROSS JOIN attempts ON agent_id = agents.id WHERE fleet_id = ?1)
     LEFT JOIN fleets ON fleets.id = ?1 LEFT JOIN runs ON runs.id = ?1
     LEFT JOIN landings ON landings.id = ?1
@@ -52,14 +60,15 @@ std::string select_agent_summaries(std::string_view positions) {
         coalesce(error, substr(ifnull((SELECT summary FROM attempts WHERE attempts.id = attempt_id),
                                       iif(name <> role, role, NULL)), 1, ?1)),
         (SELECT sum(input_tokens + output_tokens) FROM attempts WHERE agent_id = agents.id),
-        (SELECT sum(cost_micro_usd) FROM attempts WHERE agent_id = agents.id),
+        (SELECT ifnull(sum(cost_micro_usd), 0) FROM attempts WHERE agent_id = agents.id),
+        (SELECT {} FROM attempts WHERE agent_id = agents.id),
         ifnull((SELECT reported_status FROM task_reports
                 WHERE agent_id = agents.id AND reported_status <> 'achieved'),
                iif(result_contract = 'blocked' AND stopped_reason IS NULL, 'blocked', NULL)),
-        (SELECT last_output_at FROM attempts WHERE attempts.id = attempt_id), FALSE
+        (SELECT last_output_at FROM attempts WHERE attempts.id = attempt_id), NULL
       FROM agents LEFT JOIN joined_agents ON agent_id = id
       WHERE position IN ({}) ORDER BY position)sql",
-                     positions);
+                     has_unknown_cost(), positions);
 }
 
 std::vector<AgentSummary> with_gists(std::vector<AgentSummary> agents) {
@@ -92,10 +101,12 @@ std::vector<FleetId> current_fleets(sqlite::Database& database, std::int64_t mos
 std::string_view AgentSummary::state() const {
   if (last_active_at) return completed_at ? "left" : "joined";
   if (shortfall) return name_of(*shortfall);
-  if (is_silent) return "silent";
+  if (stall) return *stall;
   if (status == AgentStatus::pending) return "queued";
   if (status == AgentStatus::interrupted) return "lost";
-  return stopped_reason == StoppedReason::cancelled ? "cancelled" : name_of(status);
+  const bool says_more = stopped_reason == StoppedReason::cancelled ||
+                         stopped_reason == StoppedReason::budget_exhausted;
+  return says_more ? name_of(stopped_reason.value_or(StoppedReason{})) : name_of(status);
 }
 
 FleetPage fleet_page(sqlite::Database& database, std::optional<Position> before,
@@ -129,7 +140,8 @@ std::int64_t count_fleets(sqlite::Database& database) {
 }
 
 std::optional<FleetOverview> fleet_overview(sqlite::Database& database, const FleetId& fleet) {
-  return database.first<FleetOverview>(select_fleet, fleet, preview_fetch_characters);
+  return database.first<FleetOverview>(fmt::format(select_fleet, has_unknown_cost()), fleet,
+                                       preview_fetch_characters);
 }
 
 std::vector<AgentSummary> agent_summaries(sqlite::Database& database,

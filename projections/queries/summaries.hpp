@@ -7,6 +7,7 @@
 
 #include "projections/queries/queries.hpp"
 #include "schema/limits.hpp"
+#include "schema/usage.hpp"
 
 /// Brief rows for people who watch. Each list is bounded, and each long text is cut to a preview.
 namespace meshledger::projections {
@@ -38,8 +39,10 @@ struct FleetOverview {
   /// Those that completed, and reported `not_achieved` or `blocked`.
   std::int64_t unachieved_tasks = 0;
   std::optional<std::int64_t> tokens;
-  /// Millionths of a US dollar.
-  std::optional<std::int64_t> cost;
+  std::int64_t known_cost = 0;
+  bool has_unknown_cost = false;
+
+  CostSum cost() const { return {.known = known_cost, .is_partial = has_unknown_cost}; }
 };
 
 struct AgentSummary {
@@ -57,15 +60,18 @@ struct AgentSummary {
   /// The gist of its error, or else its summary, or else a joined agent's role.
   std::optional<std::string> remark;
   std::optional<std::int64_t> tokens;
-  std::optional<std::int64_t> cost;
+  std::int64_t known_cost = 0;
+  bool has_unknown_cost = false;
   /// What a run's worker reported, unless that was `achieved`. Any worker may be `blocked`.
   std::optional<ReportedStatus> shortfall;
   /// Of its latest attempt. While that runs only its files have these two; see mcp/status.
   std::optional<Time> last_output_at;
-  bool is_silent = false;
+  /// `silent` or `stuck`.
+  std::optional<std::string> stall;
 
-  /// Its status, or where that says more its shortfall, `joined`, `left`, `queued`, `silent`,
-  /// `lost` or `cancelled`.
+  CostSum cost() const { return {.known = known_cost, .is_partial = has_unknown_cost}; }
+  /// Its status, or where that says more its shortfall, `joined`, `left`, `queued`, its stall,
+  /// `lost`, `cancelled` or `budget_exhausted`.
   std::string_view state() const;
 };
 

@@ -53,7 +53,23 @@ CREATE TABLE edits (
 CREATE TABLE session_usage (
   position INTEGER PRIMARY KEY, agent_id TEXT NOT NULL, session_id TEXT NOT NULL,
   timestamp INTEGER NOT NULL, model TEXT, input_tokens INTEGER NOT NULL,
-  output_tokens INTEGER NOT NULL, cost_micro_usd INTEGER);
+  output_tokens INTEGER NOT NULL, cost_micro_usd INTEGER, cache_read_tokens INTEGER NOT NULL,
+  cache_write_tokens INTEGER NOT NULL);
+
+CREATE TABLE charges (
+  attempt_id TEXT NOT NULL, model TEXT NOT NULL, position INTEGER NOT NULL, agent_id TEXT NOT NULL,
+  timestamp INTEGER NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
+  cost_micro_usd INTEGER, cache_read_tokens INTEGER NOT NULL, cache_write_tokens INTEGER NOT NULL,
+  PRIMARY KEY (attempt_id, model, position)) WITHOUT ROWID;
+
+CREATE TABLE budgets (
+  kind TEXT NOT NULL, id TEXT NOT NULL, cost_micro_usd INTEGER, tokens INTEGER,
+  PRIMARY KEY (kind, id)) WITHOUT ROWID;
+
+CREATE TABLE permissions (
+  position INTEGER PRIMARY KEY, attempt_id TEXT NOT NULL, agent_id TEXT NOT NULL,
+  timestamp INTEGER NOT NULL, allowed INTEGER NOT NULL, ground TEXT NOT NULL, question_id TEXT,
+  request TEXT);
 
 CREATE TABLE imported_agents (
   agent_id TEXT NOT NULL PRIMARY KEY, runtime_model TEXT, runtime_agent TEXT, retry_count INTEGER,
@@ -286,8 +302,13 @@ CREATE INDEX agents_by_short_id ON agents (substr(id, -8));
 CREATE INDEX failed_agents ON agents (completed_at) WHERE status IN ('failed', 'interrupted');
 CREATE INDEX live_agents ON agents (position) WHERE status IN ('pending', 'running');
 CREATE INDEX ended_attempts ON attempts (ended_at, id) WHERE ended_at NOT NULL;
-CREATE INDEX billed_attempts ON attempts
-  (ended_at, agent_id, input_tokens, output_tokens, cost_micro_usd) WHERE input_tokens NOT NULL;
+CREATE INDEX attempts_without_usage ON attempts (ended_at)
+  WHERE pid NOT NULL AND input_tokens IS NULL;
+CREATE INDEX charges_by_time ON charges
+  (timestamp, agent_id, input_tokens, output_tokens, cost_micro_usd);
+CREATE INDEX session_usage_by_time ON session_usage (timestamp);
+CREATE INDEX session_usage_by_agent ON session_usage (agent_id, timestamp);
+CREATE INDEX prompts_by_agent ON prompts (agent_id, timestamp);
 CREATE INDEX revisions_by_agent ON revisions (agent_id);
 CREATE INDEX landings_by_fleet ON landings (fleet_id);
 CREATE INDEX landings_by_repository ON landings (repository);

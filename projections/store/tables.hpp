@@ -9,7 +9,7 @@
 namespace meshledger::projections {
 
 /// Raised with any change to the tables, or to what an event puts in them. Older files are rebuilt.
-inline constexpr std::int64_t version = 14;
+inline constexpr std::int64_t version = 15;
 
 struct Table {
   std::string_view name;
@@ -30,6 +30,9 @@ inline constexpr std::array tables{
     Table{.name = "commands", .key_width = 1, .subject = {"agent_id", "session_id"}},
     Table{.name = "edits", .key_width = 1, .subject = {"agent_id", "path"}},
     Table{.name = "session_usage", .key_width = 1, .subject = {"agent_id", "session_id"}},
+    Table{.name = "charges", .key_width = 3, .subject = {"attempt_id", "model"}},
+    Table{.name = "budgets", .key_width = 2, .subject = {"kind", "id"}},
+    Table{.name = "permissions", .key_width = 1, .subject = {"agent_id", "attempt_id"}},
     Table{.name = "imported_agents", .key_width = 1, .subject = {"agent_id"}},
     Table{.name = "attempts", .key_width = 1, .subject = {"id"}},
     Table{.name = "artifacts", .key_width = 2, .subject = {"attempt_id", "path"}},

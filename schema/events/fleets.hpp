@@ -8,6 +8,7 @@
 #include "platform/crypto/signing.hpp"
 #include "platform/formats/time.hpp"
 #include "schema/events/allowance.hpp"
+#include "schema/events/budget.hpp"
 #include "schema/events/review_terms.hpp"
 #include "schema/events/usage_limit.hpp"
 #include "schema/ids.hpp"
@@ -22,6 +23,7 @@ struct FleetCreated {
   FleetId fleet;
   std::optional<Repository> repository{};
   std::optional<std::string> name{};
+  std::optional<Budget> budget{};
   bool operator==(const FleetCreated&) const = default;
 };
 
@@ -130,6 +132,16 @@ struct StopRequested {
   bool operator==(const StopRequested&) const = default;
 };
 
+struct PermissionDecided {
+  AttemptId attempt;
+  AgentId agent;
+  Text request;
+  bool is_allowed = false;
+  PermissionGround ground{};
+  std::optional<MessageId> question{};
+  bool operator==(const PermissionDecided&) const = default;
+};
+
 struct OutputFile {
   std::uint64_t bytes = 0;
   Digest digest;
@@ -153,6 +165,10 @@ struct Usage {
   std::uint64_t input_tokens = 0;
   std::uint64_t output_tokens = 0;
   std::optional<std::uint64_t> cost{};
+  std::optional<std::uint64_t> cache_read_tokens{};
+  std::optional<std::uint64_t> cache_write_tokens{};
+
+  std::uint64_t tokens() const { return input_tokens + output_tokens; }
   bool operator==(const Usage&) const = default;
 };
 

@@ -7,6 +7,7 @@
 
 #include "platform/formats/time.hpp"
 #include "schema/events/allowance.hpp"
+#include "schema/events/budget.hpp"
 #include "schema/events/review_terms.hpp"
 #include "schema/events/usage_limit.hpp"
 #include "schema/ids.hpp"
@@ -125,6 +126,7 @@ struct TaskAdded {
   std::optional<ApprovalTerms> approval{};
   AgentId author{};
   std::optional<std::string> delegate_host{};
+  std::optional<Budget> budget{};
   bool operator==(const TaskAdded&) const = default;
 };
 

@@ -33,6 +33,11 @@ const std::vector<std::string>& transcripts() {
 {"type":"item.completed","item":{"type":"agent_message","text":"done"}}
 {"type":"turn.completed","usage":{"input_tokens":1,"output_tokens":2}}
 {"type":"turn.failed","error":{"message":"unexpected status 402 Payment Required"}})",
+      R"({"jsonrpc":"2.0","id":2,"result":{"sessionId":"s","models":{"currentModelId":"m"}}}
+{"jsonrpc":"2.0","method":"session/update","params":{"update":{"sessionUpdate":"tool_call","toolCallId":"1","kind":"edit","status":"completed","content":[{"type":"diff","path":"a","newText":"b"}]}}}
+{"jsonrpc":"2.0","method":"session/update","params":{"update":{"sessionUpdate":"agent_message_chunk","content":{"text":"a\nb"}}}}
+{"jsonrpc":"2.0","method":"session/update","params":{"update":{"sessionUpdate":"usage_update","cost":{"amount":1,"currency":"USD"}}}}
+{"jsonrpc":"2.0","id":4,"result":{"stopReason":"end_turn","usage":{"inputTokens":1,"totalTokens":2}}})",
       R"({"schema":"mf.agent.result/v1","outcome":"done","summary":"s","artifacts":["a"]})",
       R"({"schema":"mf.agent.text-result/v1","outcome":"done","summary":"s","output":"o"})",
       R"({"status":"achieved","summary":"s","evidence":["e"],"remainingProblems":[]})"};

@@ -2,7 +2,9 @@
 
 #include <fstream>
 
+#include "mesh/attempts/permissions.hpp"
 #include "mesh/attempts/rules.hpp"
+#include "mesh/budgets/rules.hpp"
 #include "mesh/councils/ballots.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/discussions/rules.hpp"
@@ -86,6 +88,13 @@ struct Audited : WorkLedger {
                      .turn_timeout = Duration{1000},
                      .wake_options = mesh::WakeOptions{.attempt = new_agent("f", "b").attempt,
                                                        .hourly_quota = 1}});
+    decide_as_operator(
+        mesh::SetBudget{{.account = Account::of(FleetId{"f"}), .budget = {.cost = 9}}});
+    decide(mesh::Charge{.attempt = workers[2].attempt,
+                        .agent = AgentId{"chief"},
+                        .models = {{.model = "m", .usage = {.input_tokens = 1, .cost = 1}}}});
+    decide(mesh::RecordPermission{
+        {.attempt = workers[2].attempt, .agent = AgentId{"chief"}, .request = Text::salted("r")}});
     decide(mesh::EndAttempt{
         .ending = {
             .attempt = workers[2].attempt,

@@ -70,7 +70,7 @@ TEST_CASE("the index changes only together with its version") {
   // If the digest differs, raise the version in `indexer`, and write both here. Otherwise a ledger
   // would keep an index in which the program cannot find its keys.
   CHECK(fmt::format("{} {}", mesh::indexer().version, sha256({entries}).hex().substr(0, 16)) ==
-        "13 f0a06d130448b7f5");
+        "14 f0a06d130448b7f5");
 }
 
 }  // namespace

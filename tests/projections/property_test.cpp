@@ -3,8 +3,10 @@
 #include "approvals/proofs/council_evidence.hpp"
 #include "inspect/views/agent_views.hpp"
 #include "mesh/approvers/rules.hpp"
+#include "mesh/attempts/permissions.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/attempts/schedule.hpp"
+#include "mesh/budgets/rules.hpp"
 #include "mesh/discussions/rules.hpp"
 #include "mesh/imports/rules.hpp"
 #include "projections/queries/ledger_stats.hpp"
@@ -110,6 +112,17 @@ class RandomCaller {
         [&] {
           ledger.decide(
               mesh::RecordSession{{.attempt = worker.attempt, .agent = agent, .session = "s"}});
+        },
+        [&] {
+          const Usage usage{.input_tokens = random_() % 9,
+                            .cost = below(2) == 0 ? std::optional{random_() % 9} : std::nullopt};
+          ledger.decide(mesh::Charge{.attempt = worker.attempt,
+                                     .agent = agent,
+                                     .models = {{.model = pick(fleets_), .usage = usage}}});
+          ledger.decide_as_operator(mesh::SetBudget{
+              {.account = Account::of(fleet), .budget = {.tokens = 1 + (random_() % 99)}}});
+          ledger.decide(mesh::RecordPermission{
+              {.attempt = worker.attempt, .agent = agent, .request = Text::salted("ls")}});
         },
         [&] { ledger.decide(mesh::EndAttempt{.ending = ending}); },
         [&] { ledger.decide(mesh::EndAttempt{.ending = ending, .retry = retry}); },

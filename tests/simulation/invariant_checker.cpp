@@ -1,6 +1,7 @@
 #include "tests/simulation/invariant_checker.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace meshledger::testing {
 namespace {
@@ -48,12 +49,38 @@ bool InvariantChecker::is_held(const Task& task) const {
   return hold != holds_.end() && now_ < hold->second;
 }
 
+bool InvariantChecker::is_spent(const Task& task) {
+  return std::ranges::any_of(std::array{task.terms.run.str(), task.terms.task.str()},
+                             [this](const auto& id) {
+                               const auto limit = budgets_[id].value_or(Budget{}).cost;
+                               return limit && spent_[id] >= *limit;
+                             });
+}
+
+void InvariantChecker::see(const UsageCharged& event) {
+  for (const auto& balance : event.balances) spent_[balance.account.id] = balance.cost;
+}
+
+void InvariantChecker::see(const TaskAdded& event) {
+  tasks_[event.task] = {.terms = event};
+  budgets_[event.task.str()] = event.budget;
+}
+
+void InvariantChecker::see(const AttemptQueued& event) {
+  live_workers_.insert(event.agent);
+  started_workers_.erase(event.agent);
+  expect(event.number == 1 || stopped_workers_.contains(event.agent),
+         "only a worker that a budget stopped goes on");
+  stopped_workers_.erase(event.agent);
+}
+
 void InvariantChecker::see(const TaskReported& event) {
   if (event.report) tasks_[event.task].reported = event.report->status;
 }
 
 void InvariantChecker::see(const AttemptEnded& event) {
   live_workers_.erase(event.agent);
+  if (event.stopped_reason == StoppedReason::budget_exhausted) stopped_workers_.insert(event.agent);
   if (const auto& limit = event.usage_limit) holds_[limit->runtime] = limit->until;
 }
 
@@ -73,10 +100,12 @@ void InvariantChecker::see(const GraphEnded& event) {
 void InvariantChecker::reopen(const GraphId& id) {
   auto graph = ended_graphs_.extract(id);
   if (!graph) return;
-  expect(run_.goal && !graph.mapped().parent, "only a goal's own graph is opened again");
+  const auto parent = graph.mapped().parent;
+  expect(run_.goal && (!parent || tasks_.at(*parent).phase == running),
+         "only a goal's graph is opened again, and a nested one by its parent");
   open_graphs_.insert(std::move(graph));
   stopped_.erase(id);
-  if (run_.deadline) run_.deadline = now_ + time_allowed_;
+  if (run_.deadline && !parent) run_.deadline = now_ + time_allowed_;
 }
 
 void InvariantChecker::see(const RunOpened& event) {
@@ -97,7 +126,10 @@ void InvariantChecker::see(const TaskMoved& event) {
   expect(!endings().contains(event.from) || is_taken_back, "a task has one result");
   if (event.to == approving) councils_[event.message.value_or(MessageId{})] = event.task;
   if (event.to == waiting) {
-    task = {.terms = task.terms, .phase = task.phase, .earlier_attempts = event.attempts};
+    task = {.terms = task.terms,
+            .phase = task.phase,
+            .earlier_attempts = event.attempts,
+            .is_ratified = task.is_ratified && task.lacked_budget};
     reopen(event.graph);
   }
   if (event.to == starting || event.to == claimed) {
@@ -112,6 +144,8 @@ void InvariantChecker::see(const TaskMoved& event) {
   if (event.from == waiting_provider && event.to == cancelled && task.terms.worker)
     holds_.erase(task.terms.worker->runtime);
   if (event.failure && !is_taken_back && event.to != waiting_provider) ++task.failures;
+  expect(event.to != starting || !is_spent(task), "no worker is made on a spent budget");
+  task.lacked_budget = event.failure == FailureKind::budget_exhausted;
   task.phase = event.to;
   task.queued_at = position_;
   expect(count({}, {starting, running}) <= run_.permits, "permits are within bounds");

@@ -28,6 +28,7 @@ class InvariantChecker {
     std::optional<ReportedStatus> reported{};
     std::optional<AgentId> worker{};
     Position queued_at{};
+    bool lacked_budget = false;
   };
 
   void expect(bool is_so, std::string_view rule);
@@ -37,17 +38,21 @@ class InvariantChecker {
   void see(const GraphOpened& event) { open_graphs_[event.graph] = event; }
   void see(const GraphStopped& event) { stopped_.insert(event.graph); }
   void see(const GraphEnded& event);
-  void see(const TaskAdded& event) { tasks_[event.task] = {.terms = event}; }
+  void see(const FleetCreated& event) { budgets_[event.fleet.str()] = event.budget; }
+  void see(const BudgetSet& event) { budgets_[event.account.id] = event.budget; }
+  void see(const UsageCharged& event);
+  void see(const TaskAdded& event);
   void see(const TaskReported& event);
   void see(const TaskMoved& event);
   void see(const CouncilResolved& event);
-  void see(const AttemptQueued& event) { live_workers_.insert(event.agent); }
+  void see(const AttemptQueued& event);
   void see(const AttemptStarted& event) { started_workers_.insert(event.agent); }
   void see(const AttemptEnded& event);
 
   /// Its phase, but `failed` if it completed without the achievement that its run needs.
   TaskPhase effective_phase_of(const Task& task) const;
   bool is_held(const Task& task) const;
+  bool is_spent(const Task& task);
   void reopen(const GraphId& id);
   void check_beginning(const Task& task);
   void check_grant(const Task& task);
@@ -67,6 +72,11 @@ class InvariantChecker {
   /// Queued or started, and not ended.
   std::set<AgentId> live_workers_;
   std::set<AgentId> started_workers_;
+  /// The workers whose last attempt a budget stopped.
+  std::set<AgentId> stopped_workers_;
+  /// By the id of the run or the task.
+  std::map<std::string, std::optional<Budget>> budgets_;
+  std::map<std::string, std::uint64_t> spent_;
   /// By runtime.
   std::map<std::string, Time> holds_;
   std::vector<std::string> violations_;

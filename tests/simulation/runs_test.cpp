@@ -1,5 +1,6 @@
-// The scheduler on a real log, with workers, voters, claimants, the clock and crashes played by a
-// seeded generator. Every choice is made from the log alone, as a process after a crash must.
+// The scheduler on a real log, with workers, voters, claimants, budgets, the clock and crashes
+// played by a seeded generator. Every choice is made from the log alone, as a process after a crash
+// must.
 
 #include "tests/support/runs.hpp"
 
@@ -7,6 +8,8 @@
 
 #include "mesh/attempts/rules.hpp"
 #include "mesh/attempts/schedule.hpp"
+#include "mesh/budgets/rules.hpp"
+#include "mesh/budgets/stops.hpp"
 #include "mesh/councils/rules.hpp"
 #include "mesh/runs/retries.hpp"
 #include "mesh/runs/rules.hpp"
@@ -89,6 +92,7 @@ class Simulation {
       task.auto_start = !one_in(10);
       task.max_attempts = one_in(4) ? 1 + below(3) : 1;
       if (one_in(4)) task.timeout = Duration{1000};
+      if (one_in(15)) task.budget = Budget{.cost = 1};
       if (one_in(10)) task.approval = ApprovalTerms{.voters = {claimant_}};
       tasks.push_back(std::move(task));
     }
@@ -104,6 +108,7 @@ class Simulation {
     command.run.task_limit = 14;
     command.run.needs_achievement = !one_in(4);  // The others are as format 1 stored them.
     if (has_goal_ && one_in(5)) command.run.deadline = ledger_.now + Duration{1500};
+    if (one_in(4)) command.budget = Budget{.cost = 1 + below(4)};
     command.tasks = invent(command.graph, std::nullopt);
     REQUIRE(ask(command));
     commit();
@@ -189,10 +194,39 @@ class Simulation {
     end(attempt_of(task), is_good ? AgentStatus::complete : AgentStatus::failed);
   }
 
-  /// The depth or the budget may refuse it.
+  bool is_out_of_budget(const mesh::Task& task) {
+    return mesh::first_exhausted(mesh::standings_over(history(), attempt_of(task), batch().now()))
+        .has_value();
+  }
+
+  void spend(const AttemptQueued& attempt) {
+    mesh::record(batch(), mesh::Charge{.attempt = attempt.attempt,
+                                       .agent = attempt.agent,
+                                       .models = {{.model = "m", .usage = {.cost = 1}}}});
+  }
+
+  void raise_budgets() {
+    std::vector accounts{Account::of(run_)};
+    for (const auto& task : mesh::tasks_of(history(), keys::graphs(run_), Reading::typed_fields))
+      accounts.push_back(Account::of(task.id()));
+    for (const auto& standing :
+         mesh::standings_of(history(), {accounts.begin(), accounts.end()}, batch().now())) {
+      const Budget more{.cost = standing.spent.cost + 1 + below(4)};
+      REQUIRE(ask(mesh::SetBudget{{.account = standing.account(), .budget = more}}));
+    }
+  }
+
+  /// The depth or the number of tasks may refuse it.
   bool nest(const mesh::Task& task) {
     const Worker worker{
         .id = attempt_of(task).agent.str(), .attempt = {}, .secret = SecretKey{SecretKey::Seed{}}};
+    if (const auto earlier = mesh::interrupted_graph_of(history(), task)) {
+      mesh::RetryTasks retry{.tasks = {}};
+      for (const auto& nested : mesh::tasks_of(history(), *earlier, Reading::typed_fields)) {
+        if (nested.may_be_retried()) retry.tasks.push_back(nested.id());
+      }
+      if (ask(retry, worker.actor())) return true;
+    }
     GraphOpened graph{.graph = GraphId{fmt::format("{}/{}", run_, batch().end().index)},
                       .run = run_,
                       .parent = task.id()};
@@ -206,6 +240,10 @@ class Simulation {
     if (has_live_process(task) && !mesh::is_at_work(history(), attempt_of(task).agent)) {
       one_in(3) ? finish(task)
                 : end(attempt_of(task), AgentStatus::failed, StoppedReason::cancelled);
+    } else if (has_live_process(task) && is_out_of_budget(task)) {
+      end(attempt_of(task), AgentStatus::failed, StoppedReason::budget_exhausted);
+    } else if (phase == running && has_live_process(task) && one_in(3)) {
+      spend(attempt_of(task));
     } else if (phase == running && has_live_process(task)) {
       if (!has_goal_ || !one_in(3) || !nest(task)) finish(task);
     } else if (phase == approving) {
@@ -240,6 +278,7 @@ class Simulation {
 
   /// The whole run, or any one of its tasks. Returns whether the rules allowed it.
   bool retry() {
+    if (!one_in(4)) raise_budgets();
     if (one_in(2)) return ask(mesh::RetryRun{.run = run_});
     const auto tasks = mesh::tasks_of(history(), keys::graphs(run_), Reading::typed_fields);
     return ask(mesh::RetryTasks{.tasks = {tasks[below(tasks.size())].id()}});

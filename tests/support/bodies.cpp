@@ -20,7 +20,11 @@ AttemptEnded whole_ending() {
           .last_output_at = from_milliseconds(3),
           .observed_model = "observed_model",
           .observed_agent = "observed_agent",
-          .usage = Usage{.input_tokens = 1, .output_tokens = 2, .cost = 0},
+          .usage = Usage{.input_tokens = 1,
+                         .output_tokens = 2,
+                         .cost = 0,
+                         .cache_read_tokens = 3,
+                         .cache_write_tokens = 4},
           .worktree = WorktreeState{.path = "path",
                                     .branch = "branch",
                                     .base = "base",
@@ -170,7 +174,8 @@ TaskAdded whole_task() {
       .approval =
           ApprovalTerms{.voters = {AgentId{"voter"}}, .quorum = 8, .require_authenticated = true},
       .author = AgentId{"author"},
-      .delegate_host = "delegate_host"};
+      .delegate_host = "delegate_host",
+      .budget = Budget{.cost = 1, .tokens = 2}};
 }
 
 std::vector<Body> those_of_tasks() {
@@ -220,7 +225,10 @@ std::vector<Body> those_of_workers() {
                       .deadline = from_milliseconds(7),
                       .hourly_quota = 60};
   return {
-      FleetCreated{.fleet = fleet, .repository = Repository{"repository"}, .name = "name"},
+      FleetCreated{.fleet = fleet,
+                   .repository = Repository{"repository"},
+                   .name = "name",
+                   .budget = Budget{.cost = 1}},
       FleetStatusChanged{.fleet = fleet,
                          .status = FleetStatus::abandoned,
                          .stopped_reason = StoppedReason::server_crash},
@@ -293,6 +301,24 @@ std::vector<Body> those_of_sessions() {
                         .session = session,
                         .model = "model",
                         .usage = {.input_tokens = 1, .output_tokens = 2, .cost = 3}}};
+}
+
+std::vector<Body> those_of_budgets() {
+  const AttemptId attempt{"attempt"};
+  const AgentId agent{"agent"};
+  const Account account{.kind = AccountKind::task, .id = "id"};
+  return {
+      BudgetSet{.account = account, .budget = {.cost = 1, .tokens = 2}},
+      UsageCharged{.attempt = attempt,
+                   .agent = agent,
+                   .models = {{.model = "model", .usage = {.input_tokens = 1, .output_tokens = 2}}},
+                   .balances = {{.account = account, .cost = 3, .tokens = 4}}},
+      PermissionDecided{.attempt = attempt,
+                        .agent = agent,
+                        .request = Text::salted("request"),
+                        .is_allowed = true,
+                        .ground = PermissionGround::person,
+                        .question = MessageId{"question"}}};
 }
 
 std::vector<Body> those_of_bridges() {
@@ -471,6 +497,7 @@ std::vector<Body> one_of_each() {
   std::ranges::move(those_of_tasks(), std::back_inserter(bodies));
   std::ranges::move(those_of_landings(), std::back_inserter(bodies));
   std::ranges::move(those_of_sessions(), std::back_inserter(bodies));
+  std::ranges::move(those_of_budgets(), std::back_inserter(bodies));
   std::ranges::move(those_of_bridges(), std::back_inserter(bodies));
   std::ranges::move(those_of_imports(), std::back_inserter(bodies));
   return bodies;

@@ -5,7 +5,9 @@
 
 #include "platform/git/repository.hpp"
 #include "workers/adapters.hpp"
+#include "workers/runtimes/claude_dialog.hpp"
 #include "workers/runtimes/claude_rules.hpp"
+#include "workers/runtimes/request_usage.hpp"
 #include "workers/runtimes/reset_time.hpp"
 
 namespace meshledger::workers {
@@ -42,9 +44,27 @@ void prepare_claude(const LaunchContext& launch, Invocation& worker) {
   if (agent.model) worker.add({"--model", mesh::without_provider(*agent.model)});
   if (agent.agent_file) worker.add({"--agent", *agent.agent_file});
   if (launch.session) worker.add({"--resume", *launch.session});
+  if (launch.budget_left.has_limit()) {
+    worker.add({"--input-format", "stream-json"});
+    worker.environment.set("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", "1");
+  }
+  // Its own limit counts from this run's start, and still holds if the supervisor is killed.
+  if (const auto cost = launch.budget_left.cost) {
+    worker.add({"--max-budget-usd", fmt::format("{:.6f}", in_dollars(*cost))});
+  }
   worker.add({"--mcp-config",
               to_text(object_of({{"mcpServers", object_of({{server_name, entry}})}})), "--settings",
               to_text(object_of({{"permissions", permissions_for(launch)}}))});
+}
+
+std::unique_ptr<Dialog> open_claude_dialog(const LaunchContext& launch, const std::string& prompt,
+                                           const PermissionAsker& /*ask*/) {
+  return launch.budget_left.has_limit() ? claude::open_dialog(prompt) : nullptr;
+}
+
+void parse_tool_results(const Json& event, WorkerOutput& worker_output) {
+  for (const auto& block : items_in(member_at(event, {"message", "content"})))
+    worker_output.end_call(member_of(block, "tool_use_id"), member_of(block, "is_error") == true);
 }
 
 void parse_message(const Json& event, WorkerOutput& worker_output) {
@@ -53,6 +73,9 @@ void parse_message(const Json& event, WorkerOutput& worker_output) {
   // Subagents may run on other models, and Claude Code itself writes the synthetic messages.
   if (member_of(event, "parent_tool_use_id").is_null() && model != "<synthetic>")
     worker_output.name_model(text_in(model));
+  // Its output is not all counted yet, but a run that is cut short gives nothing better.
+  worker_output.meter.add_request(text_in(model), claude_usage_in(member_of(message, "usage")),
+                                  text_in(member_of(message, "id")));
   for (const auto& block : items_in(member_of(message, "content"))) {
     if (member_of(block, "type") == "tool_use")
       worker_output.use_tool(text_in(member_of(block, "name")), member_of(block, "input"),
@@ -65,24 +88,14 @@ void parse_message(const Json& event, WorkerOutput& worker_output) {
 /// A run has a result for each turn, as when a subagent wakes it. `usage` is that turn's, without
 /// subagents. `modelUsage` and the cost are running totals of everything.
 void parse_totals(const Json& result, WorkerOutput& worker_output) {
-  const auto& models = members_in(member_of(result, "modelUsage"));
-  if (!models.empty()) {
-    worker_output.usage = Usage{.cost = worker_output.usage.value_or(Usage{}).cost};
-    for (const auto& model : models) {
-      const auto& total = model.second;
-      worker_output.add_usage(
-          {member_of(total, "inputTokens"), member_of(total, "cacheReadInputTokens"),
-           member_of(total, "cacheCreationInputTokens")},
-          {member_of(total, "outputTokens")});
-    }
-  } else {
-    const auto& usage = member_of(result, "usage");
-    worker_output.add_usage(
-        {member_of(usage, "input_tokens"), member_of(usage, "cache_read_input_tokens"),
-         member_of(usage, "cache_creation_input_tokens")},
-        {member_of(usage, "output_tokens")});
+  const auto& dollars = member_of(result, "total_cost_usd");
+  auto totals = claude::totals_in(member_of(result, "modelUsage"), dollars);
+  if (totals.empty()) {
+    auto& total = totals[""] = sum_of(worker_output.meter.totals());
+    total.cost.reset();
+    total = total + claude_usage_in(member_of(result, "usage"), dollars);
   }
-  worker_output.raise_cost_to(member_of(result, "total_cost_usd"));
+  worker_output.meter.set_totals(totals);
 }
 
 void parse_denial(const Json& denial, WorkerOutput& worker_output) {
@@ -94,6 +107,7 @@ void parse_result_event(const Json& event, WorkerOutput& worker_output) {
   parse_totals(event, worker_output);
   for (const auto& denial : items_in(member_of(event, "permission_denials")))
     parse_denial(denial, worker_output);
+  if (member_of(event, "subtype") == "error_max_budget_usd") worker_output.has_hit_budget = true;
   const auto result = text_in(member_of(event, "result"));
   if (member_of(event, "is_error") == true) {
     worker_output.fail(result.empty() ? text_in(member_of(event, "subtype")) : result,
@@ -120,6 +134,7 @@ bool parse_claude_event(const Json& event, WorkerOutput& worker_output) {
   if (member_of(event, "num_turns") != 0)
     worker_output.name_session(member_of(event, "session_id"));
   if (type == "assistant") parse_message(event, worker_output);
+  if (type == "user") parse_tool_results(event, worker_output);
   if (member_of(event, "subtype") == "permission_denied") parse_denial(event, worker_output);
   if (type == "rate_limit_event")
     parse_rate_limit(member_of(event, "rate_limit_info"), worker_output);
@@ -127,11 +142,8 @@ bool parse_claude_event(const Json& event, WorkerOutput& worker_output) {
   return type.is_string();
 }
 
-/// A resumed session's totals go on from where they were.
 void conclude_claude(const LaunchContext& launch, WorkerOutput& worker_output) {
-  if (!launch.session) return;
-  worker_output.detect_lost_session("No conversation found");
-  worker_output.deduct_usage(launch.earlier_usage);
+  if (launch.session) worker_output.detect_lost_session("No conversation found");
 }
 
 }  // namespace
@@ -148,7 +160,10 @@ Runtime adapters::claude(const Environment& environment, const Path& /*program*/
           .enforces_access = true,
           .resumes = true,
           .may_put_result_in_answer = true,
+          .reports_tokens = true,
+          .reports_cost = true,
           .prepare = prepare_claude,
+          .open_dialog = open_claude_dialog,
           .parse_event = parse_claude_event,
           .conclude = conclude_claude,
           .is_model = mesh::is_same_claude_model};

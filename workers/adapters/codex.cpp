@@ -1,14 +1,15 @@
 #include <charconv>
-#include <fstream>
 
 #include "workers/adapters.hpp"
+#include "workers/runtimes/codex_files.hpp"
 #include "workers/runtimes/refusals.hpp"
+#include "workers/runtimes/request_usage.hpp"
 
 namespace meshledger::workers {
 namespace {
 
 /// JSON's strings, and its arrays of them, are also TOML's.
-std::string toml(const auto& value) { return to_text(to_json(value)); }
+std::string toml_of(const auto& value) { return to_text(to_json(value)); }
 
 void add_sandbox(std::optional<FileAccess> access, const std::string& outbox, Invocation& worker) {
   if (access == FileAccess::write) worker.add({"--sandbox", "workspace-write"});
@@ -27,7 +28,7 @@ void add_sandbox(std::optional<FileAccess> access, const std::string& outbox, In
   worker.add(
       {"-c",
        fmt::format(R"(permissions.meshledger={{extends=":read-only",filesystem={{{}="write"}}}})",
-                   toml(outbox)),
+                   toml_of(outbox)),
        "-c", R"(default_permissions="meshledger")"});
 }
 
@@ -41,8 +42,8 @@ void prepare_codex(const LaunchContext& launch, Invocation& worker) {
       {"-c",
        fmt::format(
            R"(mcp_servers.{}={{command={},args={},enabled=true,required=true,default_tools_approval_mode="approve",tool_timeout_sec={}}})",
-           server_name, toml(server.front()), toml(std::vector(server.begin() + 1, server.end())),
-           timeout.count())});
+           server_name, toml_of(server.front()),
+           toml_of(std::vector(server.begin() + 1, server.end())), timeout.count())});
   add_sandbox(agent.access, launch.folder.outbox().string(), worker);
   if (agent.model) worker.add({"--model", mesh::without_provider(*agent.model)});
   // `resume` itself takes no option for the sandbox, but obeys those that come before it.
@@ -95,7 +96,9 @@ void parse_item(const Json& item, WorkerOutput& worker_output) {
   if (type == "command_execution" && was_denied(item))
     worker_output.deny_tool("shell", member_of(item, "command"), member_of(item, "id"));
   if (type == "collab_tool_call") worker_output.has_subagents = true;
-  if (type == "file_change") worker_output.use_tool("edit", member_of(item, "changes"));
+  if (type == "file_change")
+    worker_output.use_tool("edit", member_of(item, "changes"), member_of(item, "id"));
+  worker_output.end_call(member_of(item, "id"), member_of(item, "status") != "completed");
   if (type == "error") worker_output.warn("HOST_WARNING", text_in(member_of(item, "message")));
 }
 
@@ -106,7 +109,8 @@ bool parse_codex_event(const Json& event, WorkerOutput& worker_output) {
   if (type == "item.started" && member_of(item, "type") == "command_execution") {
     worker_output.use_tool("shell", member_of(item, "command"), member_of(item, "id"));
   } else if (type == "item.started" && member_of(item, "type") == "mcp_tool_call") {
-    worker_output.use_tool(text_in(member_of(item, "tool")), member_of(item, "arguments"));
+    worker_output.use_tool(text_in(member_of(item, "tool")), member_of(item, "arguments"),
+                           member_of(item, "id"));
   } else if (type == "item.started" && member_of(item, "type") == "collab_tool_call") {
     const auto& prompt = member_of(item, "prompt");
     worker_output.use_tool(text_in(member_of(item, "tool")),
@@ -120,68 +124,13 @@ bool parse_codex_event(const Json& event, WorkerOutput& worker_output) {
     worker_output.fail(message, http_status_in(message));
   } else if (type == "turn.completed") {
     worker_output.has_finished = true;
-    worker_output.add_usage({member_at(event, {"usage", "input_tokens"})},
-                            {member_at(event, {"usage", "output_tokens"})});
+    worker_output.meter.set_totals({{"", codex_usage_in(member_of(event, "usage"))}});
   }
   return type.is_string();
 }
 
-void for_each_record(const Path& session, const std::function<bool(const Json&)>& goes_on) {
-  std::ifstream records{session};
-  for (std::string line; std::getline(records, line);) {
-    if (const auto record = parse_json(line); record && !goes_on(*record)) return;
-  }
-}
-
-void name_models_in(const Path& session, WorkerOutput& worker_output) {
-  for_each_record(session, [&](const Json& record) {
-    if (member_of(record, "type") == "turn_context")
-      worker_output.name_model(text_in(member_at(record, {"payload", "model"})));
-    return true;
-  });
-}
-
-/// A subagent's first record names the session at the root of its tree.
-void add_usage_if_subagent(const Path& session, const std::string& root,
-                           WorkerOutput& worker_output) {
-  Json total;
-  for_each_record(session, [&](const Json& record) {
-    const auto& payload = member_of(record, "payload");
-    if (const auto& sum = member_at(payload, {"info", "total_token_usage"}); sum.is_object())
-      total = sum;
-    return member_of(record, "type") != "session_meta" ||
-           text_in(member_of(payload, "session_id")) == root;
-  });
-  worker_output.add_usage({member_of(total, "input_tokens")}, {member_of(total, "output_tokens")});
-}
-
-/// The events name no model and leave out subagents, but the files of Codex's sessions have both.
-/// Their paths sort by the time at which they began.
-void read_session_files(const LaunchContext& launch, WorkerOutput& worker_output) {
-  if (!worker_output.session) return;
-  const auto root = *worker_output.session;
-  const auto& environment = launch.environment;
-  const auto home = environment.expand_home(environment.find("CODEX_HOME").value_or("~/.codex"));
-  std::error_code absent;
-  const std::vector<Path> files{
-      std::filesystem::recursive_directory_iterator{home / "sessions", absent}, {}};
-  const auto own = std::ranges::find_if(
-      files, [&](const Path& file) { return file.native().ends_with(root + ".jsonl"); });
-  if (own == files.end()) return;
-  name_models_in(*own, worker_output);
-  if (!worker_output.has_subagents && !launch.session) return;
-  for (const auto& file : files) {
-    if (file > *own && file.extension() == ".jsonl")
-      add_usage_if_subagent(file, root, worker_output);
-  }
-}
-
-/// The totals of a resumed session, and of its subagents, include the earlier attempts.
 void conclude_codex(const LaunchContext& launch, WorkerOutput& worker_output) {
-  read_session_files(launch, worker_output);
-  if (!launch.session) return;
-  worker_output.detect_lost_session("thread/resume failed");
-  worker_output.deduct_usage(launch.earlier_usage);
+  if (launch.session) worker_output.detect_lost_session("thread/resume failed");
 }
 
 }  // namespace
@@ -197,7 +146,10 @@ Runtime adapters::codex(const Environment& environment, const Path& /*program*/)
       .enforces_access = true,
       .resumes = true,
       .may_put_result_in_answer = true,
+      .reports_tokens = true,
+      .usual_model = workers::codex::configured_model,
       .prepare = prepare_codex,
+      .usage_poll = workers::codex::follow_session_files,
       .parse_event = parse_codex_event,
       .parse_log = parse_codex_log,
       .conclude = conclude_codex};

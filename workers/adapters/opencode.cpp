@@ -43,6 +43,28 @@ std::vector<std::string> precheck(const LaunchContext& launch) {
   return {"debug", "agent", *agent.agent_file};
 }
 
+/// OpenCode reports a cost of 0 for a model that its catalog and its configuration give no price.
+std::optional<std::string> unpriced_model(const LaunchContext& launch, const HostQuery& query) {
+  auto model = opencode::with_namespace(launch.environment, launch.agent.model.value_or(""));
+  if (!launch.agent.model) {
+    const auto config = parse_json(query({"debug", "config"}).value_or(""));
+    if (!config) return std::nullopt;
+    const auto& own =
+        member_at(*config, {"agent", launch.agent.agent_file.value_or("build"), "model"});
+    model = text_in(own.is_string() ? own : member_of(*config, "model"));
+  }
+  if (model.empty()) return std::nullopt;
+  // Each model is a line with its name, and then an indented object.
+  const auto catalog = '\n' + query({"models", "--verbose"}).value_or("");
+  const auto start = catalog.find(fmt::format("\n{}\n{{", model));
+  if (start == std::string::npos) return std::nullopt;
+  const auto entry = catalog.substr(start + model.size() + 2);
+  const auto facts = parse_json(entry.substr(0, entry.find("\n}") + 2));
+  const bool has_no_price = facts && member_at(*facts, {"cost", "input"}) == 0 &&
+                            member_at(*facts, {"cost", "output"}) == 0;
+  return has_no_price ? std::optional{model} : std::nullopt;
+}
+
 void prepare_opencode(const LaunchContext& launch, Invocation& worker) {
   const auto& agent = launch.agent;
   auto given = launch.environment.json(inline_config);
@@ -74,13 +96,18 @@ void prepare_opencode(const LaunchContext& launch, Invocation& worker) {
 
 void parse_tool_part(const Json& part, WorkerOutput& worker_output) {
   const auto tool = text_in(member_of(part, "tool"));
+  const auto& state = member_of(part, "state");
+  // A command that exits with an error still counts as completed.
+  worker_output.end_call(tool, member_of(state, "input"),
+                         member_of(state, "status") == "error" ||
+                             integer_in(member_at(state, {"metadata", "exit"})).value_or(0) != 0);
   if (opencode::note_denial(part, worker_output)) {
     ++worker_output.tool_calls;
     return;
   }
-  worker_output.use_tool(tool, member_at(part, {"state", "input"}));
+  worker_output.use_tool(tool, member_of(state, "input"));
   if (tool == "task") worker_output.has_subagents = true;
-  if (const auto error = string_in(member_at(part, {"state", "error"}))) {
+  if (const auto error = string_in(member_of(state, "error"))) {
     worker_output.narrate(*error);
     worker_output.warn("TOOL_ERROR", fmt::format("{}: {}", tool, error->substr(0, 200)));
   }
@@ -96,7 +123,7 @@ bool parse_opencode_event(const Json& event, WorkerOutput& worker_output) {
     parse_tool_part(part, worker_output);
   } else if (type == "step_finish") {
     worker_output.has_finished = member_of(part, "reason") != "tool-calls";
-    opencode::count_step(part, worker_output);
+    worker_output.meter.add_request("", opencode::usage_of_step(part));
   } else if (type == "error") {
     const auto& error = member_of(event, "error");
     worker_output.fail(fmt::format("{}: {}", text_in(member_of(error, "name")),
@@ -112,7 +139,6 @@ bool parse_opencode_event(const Json& event, WorkerOutput& worker_output) {
 void conclude_opencode(const LaunchContext& launch, WorkerOutput& worker_output) {
   if (launch.session) worker_output.detect_lost_session("Session not found");
   opencode::check_evidence(launch, worker_output);
-  opencode::add_subagents(launch, worker_output);
   if (worker_output.has_finished && worker_output.tool_calls == 0)
     worker_output.warn("NO_TOOL_CALLS", "OpenCode answered without using a tool");
 }
@@ -131,8 +157,12 @@ Runtime adapters::opencode(const Environment& environment, const Path& /*program
       .enforces_access = true,
       .resumes = true,
       .ignores_unknown_workspace = true,
+      .reports_tokens = true,
+      .reports_cost = true,
       .precheck = precheck,
+      .unpriced_model = unpriced_model,
       .prepare = prepare_opencode,
+      .usage_poll = opencode::follow_subagents,
       .parse_event = parse_opencode_event,
       .parse_log = opencode::parse_log,
       .conclude = conclude_opencode};

@@ -10,6 +10,7 @@
 #include "mesh/attempts/holds.hpp"
 #include "mesh/attempts/rules.hpp"
 #include "mesh/attempts/schedule.hpp"
+#include "mesh/budgets/standing.hpp"
 #include "mesh/core/requests.hpp"
 #include "mesh/imports/rules.hpp"
 #include "mesh/runs/rules.hpp"
@@ -18,6 +19,7 @@
 #include "platform/os/process.hpp"
 #include "schema/errors.hpp"
 #include "schema/limits.hpp"
+#include "schema/usage.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
 #include "workers/dispatch/background_dispatcher.hpp"
 #include "workers/dispatch/delegates.hpp"
@@ -25,6 +27,7 @@
 #include "workers/dispatch/landers.hpp"
 #include "workers/dispatch/process_tree.hpp"
 #include "workers/dispatch/run_folder.hpp"
+#include "workers/dispatch/stuck_mark.hpp"
 #include "workers/output/worker_result.hpp"
 #include "workers/upgrade/controls.hpp"
 
@@ -75,13 +78,15 @@ std::string cause_of_loss(Time started_at) {
          "ended";
 }
 
-mesh::EndAttempt loss_of(const mesh::Fact<AttemptStarted>& attempt, const AttemptFolder& folder) {
+mesh::EndAttempt loss_of(const mesh::History& history, const mesh::Fact<AttemptStarted>& attempt,
+                         const AttemptFolder& folder) {
   AttemptEnded ending{.attempt = attempt.attempt,
                       .agent = attempt.agent,
                       .status = AgentStatus::interrupted,
                       .stopped_reason = StoppedReason::process_lost,
                       .error = Text::salted(cause_of_loss(attempt.time)),
-                      .last_output_at = folder.last_output_at()};
+                      .last_output_at = folder.last_output_at(),
+                      .usage = total_of(mesh::usage_of(history, attempt.attempt))};
   // Nobody saw how the worker ended, so its word that it was done does not count. Giving up does.
   const auto contract = read_result_file(folder.result()).contract;
   if (contract == ResultContract::refused || contract == ResultContract::blocked)
@@ -185,7 +190,9 @@ void Dispatcher::reconcile() const {
     const auto launch = mesh::History{log_.read()}.last(mesh::keys::launch(attempt.attempt));
     kill_orphans(folder.path, launch ? std::optional{launch->pid} : std::nullopt);
     folder.forget_secrets();
-    mesh::record(log_, loss_of(attempt, folder));
+    mark_stuck(folder, std::nullopt);
+    const auto loss = loss_of(mesh::History{log_.read()}, attempt, folder);
+    mesh::record(log_, loss);
   }
 }
 

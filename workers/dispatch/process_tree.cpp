@@ -50,12 +50,23 @@ std::set<int> with_descendants(const ProcessTable& table, std::set<int> members,
 }
 
 /// A supervisor holds its attempt's lock as descriptor 3, and a lander or a notifier its queue's.
+Path lock_held_by(int pid) {
+  std::error_code absent;
+  return fs::read_symlink(fmt::format("/proc/{}/fd/3", pid), absent);
+}
+
+std::optional<AttemptId> attempt_locked_by(const Path& lock, const Path& ledger) {
+  AttemptId attempt{lock.parent_path().filename().string()};
+  std::error_code absent;
+  if (!fs::equivalent(lock, AttemptFolder{ledger, attempt}.lock(), absent)) return std::nullopt;
+  return attempt;
+}
+
 bool is_supervisor_or_lander(int pid, const Path& ledger) {
-  std::error_code error;
-  const auto lock = fs::read_symlink(fmt::format("/proc/{}/fd/3", pid), error);
-  const AttemptFolder folder{ledger, AttemptId{lock.parent_path().filename().string()}};
-  return !error && (fs::equivalent(lock, folder.lock(), error) ||
-                    fs::equivalent(lock.parent_path(), queue_locks_in(ledger), error));
+  const auto lock = lock_held_by(pid);
+  std::error_code absent;
+  return attempt_locked_by(lock, ledger) ||
+         fs::equivalent(lock.parent_path(), queue_locks_in(ledger), absent);
 }
 
 bool has_attempt_marker(int pid, const Path& attempt_folder) {
@@ -106,6 +117,15 @@ bool ProcessTree::reap() {
     if (pid <= 0) return pid == 0;
     if (pid == root_ && !exit_status_) exit_status_ = status;
   }
+}
+
+std::optional<AttemptId> enclosing_attempt(const Path& ledger) {
+  for (auto process = ProcessInfo::of(getppid()); process;
+       process = ProcessInfo::of(process->parent)) {
+    if (is_supervisor_or_lander(process->pid, ledger))
+      return attempt_locked_by(lock_held_by(process->pid), ledger);
+  }
+  return std::nullopt;
 }
 
 void kill_descendants(int ancestor) {

@@ -33,6 +33,9 @@ class ProcessTree {
   std::optional<int> exit_status_;
 };
 
+/// The attempt in whose tree this process is, whatever its environment says.
+std::optional<AttemptId> enclosing_attempt(const Path& ledger);
+
 /// Returns once none of them runs. It waits for no child, so any thread may call it.
 void kill_descendants(int ancestor);
 

@@ -1,6 +1,7 @@
 #include "workers/dispatch/run_folder.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "mesh/runs/graph.hpp"
 
@@ -53,6 +54,16 @@ Path lock_file_of(const Path& ledger, const DelegationMoved& delegation) {
 void keep_environment(const Path& file, const Environment& asker) {
   create_private_folder(file.parent_path());
   write_file(file, asker.block());
+}
+
+void renew_environments(const Path& ledger, const mesh::History& history,
+                        std::span<const Body> retry, const Environment& asker) {
+  std::set<Path> files;
+  for (const auto& move : retry) {
+    const auto task = history.known(mesh::keys::task(std::get<TaskMoved>(move).task));
+    if (needs_environment(task)) files.insert(environment_file_of(ledger, task));
+  }
+  for (const auto& file : files) keep_environment(file, asker);
 }
 
 bool keeps_environments(const Path& ledger) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <span>
+
 #include "eventlog/log.hpp"
+#include "mesh/core/history.hpp"
 #include "platform/os/environment.hpp"
 
 /// A task's worker starts in the environment of whoever asked for the task, whichever process gets
@@ -26,6 +29,10 @@ inline Path answer_file_of(const Path& ledger, const DelegationMoved& delegation
 
 /// Call it under the write lock, before the task is committed.
 void keep_environment(const Path& file, const Environment& asker);
+
+/// The same for the tasks that a retry moves, whose first environment is no longer kept.
+void renew_environments(const Path& ledger, const mesh::History& history,
+                        std::span<const Body> retry, const Environment& asker);
 
 /// Whether any run has its files still.
 bool keeps_environments(const Path& ledger);

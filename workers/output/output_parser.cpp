@@ -17,9 +17,10 @@ std::string plain_text_of(const LineSplitter::Line& line) {
 
 }  // namespace
 
-OutputParser::OutputParser(const Runtime& runtime, WorkerOutput& worker_output)
+OutputParser::OutputParser(const Runtime& runtime, WorkerOutput& worker_output, Dialog* dialog)
     : runtime_{runtime},
       worker_output_{worker_output},
+      dialog_{dialog},
       output_{runtime.parse_event != nullptr ? limits::line_bytes : limits::log_line_bytes},
       errors_{limits::log_line_bytes} {}
 
@@ -36,6 +37,7 @@ void OutputParser::parse_errors(std::string_view bytes) {
 void OutputParser::finish_output() {
   output_.finish();
   pass_on();
+  worker_output_.finish_line();
 }
 
 void OutputParser::finish() {
@@ -46,9 +48,19 @@ void OutputParser::finish() {
 
 void OutputParser::pass_on() {
   while (const auto line = output_.next()) {
-    if (!is_event(line->text)) worker_output_.narrate(plain_text_of(*line));
+    if (!is_event(line->text)) take_stray(*line);
   }
   while (const auto line = errors_.next()) runtime_.parse_log(plain_text_of(*line), worker_output_);
+}
+
+void OutputParser::take_stray(const LineSplitter::Line& line) {
+  constexpr std::size_t quoted_bytes = 200;
+  const auto text = plain_text_of(line);
+  worker_output_.narrate(text);
+  if (runtime_.speaks_acp && !worker_output_.breach && !is_blank(text)) {
+    worker_output_.breach =
+        "wrote a line that is no message of its protocol: " + start_of(text, quoted_bytes);
+  }
 }
 
 bool OutputParser::is_event(std::string_view line) {
@@ -58,6 +70,7 @@ bool OutputParser::is_event(std::string_view line) {
   if (!event) event = parse_json(as_utf8(std::string{line}));
   if (!event || !runtime_.parse_event(*event, worker_output_)) return false;
   worker_output_.has_events = true;
+  if (dialog_ != nullptr) dialog_->hear(*event, worker_output_);
   return true;
 }
 

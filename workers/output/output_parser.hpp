@@ -11,8 +11,8 @@ namespace meshledger::workers {
 /// event loses its colour codes.
 class OutputParser {
  public:
-  /// Both must outlive the listener.
-  OutputParser(const Runtime& runtime, WorkerOutput& worker_output);
+  /// All must outlive the parser. The dialog, if there is one, hears each event after the adapter.
+  OutputParser(const Runtime& runtime, WorkerOutput& worker_output, Dialog* dialog = nullptr);
 
   void parse_output(std::string_view bytes);
   void parse_errors(std::string_view bytes);
@@ -23,10 +23,12 @@ class OutputParser {
 
  private:
   void pass_on();
+  void take_stray(const LineSplitter::Line& line);
   bool is_event(std::string_view line);
 
   const Runtime& runtime_;
   WorkerOutput& worker_output_;
+  Dialog* dialog_;
   LineSplitter output_;
   LineSplitter errors_;
 };

@@ -1,7 +1,6 @@
 #include "workers/output/worker_output.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include <boost/algorithm/string/predicate.hpp>
 
@@ -20,18 +19,22 @@ constexpr std::size_t kept_bytes = limits::output_bytes + 4;
 constexpr std::size_t kept_denials = limits::diagnostics / 2;
 constexpr std::size_t denial_bytes = limits::diagnostic_bytes / limits::diagnostics;
 
-std::uint64_t count_in(const Json& figure, double scale = 1) {
-  constexpr double absurd = 1e15;
-  const auto count = number_in(figure).value_or(0) * scale;
-  return count > 0 && count < absurd ? static_cast<std::uint64_t>(std::llround(count)) : 0;
+/// A command comes with a description, which a model may word anew each time.
+ToolUse use_of(std::string_view tool, const Json& input, std::string id = {}) {
+  const auto& command = input.is_string() ? input : member_of(input, "command");
+  const auto whole = input.is_null()
+                         ? std::string{tool}
+                         : fmt::format("{}: {}", tool, string_in(command).value_or(to_text(input)));
+  return {.id = std::move(id),
+          .words = start_of(whole, denial_bytes),
+          .hash = std::hash<std::string>{}(whole)};
 }
 
-/// As in "Bash: npm test".
-std::string use_of(std::string_view tool, const Json& input) {
-  const auto& command = input.is_string() ? input : member_of(input, "command");
-  if (input.is_null()) return start_of(tool, limits::id_bytes);
-  return start_of(fmt::format("{}: {}", tool, string_in(command).value_or(to_text(input))),
-                  denial_bytes);
+void count_outcome(WorkerOutput& worker_output, const ToolUse& use, bool has_failed) {
+  auto& count = worker_output.failures_in_a_row;
+  if (!has_failed || use.hash != worker_output.failing_call.hash) count = 0;
+  if (has_failed) ++count;
+  worker_output.failing_call = use;
 }
 
 }  // namespace
@@ -39,6 +42,21 @@ std::string use_of(std::string_view tool, const Json& input) {
 void WorkerOutput::say(std::string_view text) {
   narrate(text);
   if (answer.size() <= limits::output_bytes) answer += text.substr(0, kept_bytes);
+}
+
+void WorkerOutput::say_piece(std::string_view piece) {
+  if (answer.size() <= limits::output_bytes) answer += piece.substr(0, kept_bytes);
+  if (const auto newline = piece.rfind('\n'); newline != std::string_view::npos) {
+    unfinished_line += piece.substr(0, newline);
+    finish_line();
+    piece.remove_prefix(newline + 1);
+  }
+  unfinished_line += piece;
+  if (unfinished_line.size() > limits::log_line_bytes) finish_line();
+}
+
+void WorkerOutput::finish_line() {
+  if (!unfinished_line.empty()) narrate(std::exchange(unfinished_line, {}));
 }
 
 void WorkerOutput::set_answer(std::string_view text) {
@@ -59,7 +77,7 @@ void WorkerOutput::use_tool(std::string_view name, const Json& input, const Json
   narrate(fmt::format("→ {} {}", name, start_of(to_text(input), shown_bytes)));
   if (id.empty()) return;
   if (recent_calls.size() == remembered_calls) recent_calls.pop_back();
-  recent_calls.emplace_front(std::move(id), use_of(name, input));
+  recent_calls.push_front(use_of(name, input, std::move(id)));
 }
 
 void WorkerOutput::deny_tool(std::string_view name, const Json& input, const Json& call) {
@@ -67,9 +85,8 @@ void WorkerOutput::deny_tool(std::string_view name, const Json& input, const Jso
   const auto id = start_of(text_in(call), limits::id_bytes);
   if (denied_calls.contains(id)) return;
   if (!id.empty() && denied_calls.size() < remembered_denials) denied_calls.insert(id);
-  const auto known =
-      std::ranges::find(recent_calls, id, &decltype(recent_calls)::value_type::first);
-  const auto use = known == recent_calls.end() ? use_of(name, input) : known->second;
+  const auto known = std::ranges::find(recent_calls, id, &ToolUse::id);
+  const auto use = known == recent_calls.end() ? use_of(name, input).words : known->words;
   narrate("✗ denied, and not run: " + use);
   std::pair warning{std::string{denial_code}, "the host denied " + use};
   const auto others =
@@ -77,6 +94,20 @@ void WorkerOutput::deny_tool(std::string_view name, const Json& input, const Jso
   if (std::cmp_less(others - warnings.begin(), kept_denials) &&
       std::ranges::count(warnings, warning) == 0)
     warnings.insert(others, std::move(warning));
+}
+
+void WorkerOutput::end_call(const Json& call, bool has_failed) {
+  const auto known = std::ranges::find(recent_calls, text_in(call), &ToolUse::id);
+  if (known != recent_calls.end()) count_outcome(*this, *known, has_failed);
+}
+
+void WorkerOutput::end_call(std::string_view name, const Json& input, bool has_failed) {
+  count_outcome(*this, use_of(name, input), has_failed);
+}
+
+std::optional<std::string> WorkerOutput::stuck_on() const {
+  if (failures_in_a_row < limits::stuck_repeats) return std::nullopt;
+  return failing_call.words;
 }
 
 void WorkerOutput::name_session(const Json& id) {
@@ -91,31 +122,6 @@ void WorkerOutput::name_model(std::string_view model) {
   models.push_back(std::move(name));
 }
 
-void WorkerOutput::add_usage(std::initializer_list<Json> input_tokens,
-                             std::initializer_list<Json> output_tokens, const Json& dollars) {
-  if (std::ranges::none_of(input_tokens, &Json::is_number)) return;
-  auto sum = usage.value_or(Usage{});
-  for (const auto& figure : input_tokens) sum.input_tokens += count_in(figure);
-  for (const auto& figure : output_tokens) sum.output_tokens += count_in(figure);
-  if (dollars.is_number()) sum.cost = sum.cost.value_or(0) + count_in(dollars, 1e6);
-  usage = sum;
-}
-
-void WorkerOutput::raise_cost_to(const Json& dollars) {
-  if (usage && dollars.is_number())
-    usage->cost = std::max(usage->cost.value_or(0), count_in(dollars, 1e6));
-}
-
-void WorkerOutput::deduct_usage(const Usage& earlier) {
-  if (!usage) return;
-  const auto deduct = [](std::uint64_t& total, std::uint64_t part) {
-    total -= std::min(total, part);
-  };
-  deduct(usage->input_tokens, earlier.input_tokens);
-  deduct(usage->output_tokens, earlier.output_tokens);
-  if (usage->cost) deduct(*usage->cost, earlier.cost.value_or(0));
-}
-
 void WorkerOutput::detect_lost_session(std::string_view phrase) {
   has_lost_session = !has_finished && tool_calls == 0 && boost::icontains(remarks, phrase);
 }
@@ -123,7 +129,7 @@ void WorkerOutput::detect_lost_session(std::string_view phrase) {
 void WorkerOutput::fail(std::string_view message, const Json& status) {
   narrate(fmt::format("error: {}", message));
   failure = start_of(message, limits::remark_bytes);
-  if (const auto code = count_in(status); code >= 400 && code < 600)
+  if (const auto code = integer_in(status).value_or(0); code >= 400 && code < 600)
     http_status = static_cast<int>(code);
 }
 

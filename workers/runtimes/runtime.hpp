@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +14,7 @@
 #include "settings/settings.hpp"
 #include "workers/dispatch/attempt_folder.hpp"
 #include "workers/output/worker_output.hpp"
+#include "workers/runtimes/dialog.hpp"
 
 namespace meshledger::workers {
 
@@ -35,8 +38,16 @@ struct LaunchContext {
   /// The host's session in which a revision goes on.
   std::optional<std::string> session{};
   /// What that session's earlier attempts used, for a host that reports running totals.
-  Usage earlier_usage{};
+  UsageByModel earlier_usage{};
+  /// The least that is left of any budget that the attempt draws on.
+  Budget budget_left{};
 };
+
+/// Adds the requests that a host has recorded in its own files since the last call.
+using UsagePoll = std::function<void(WorkerOutput&)>;
+
+/// Runs the host's program with these arguments, and gives its output if it succeeds.
+using HostQuery = std::function<std::optional<std::string>(std::vector<std::string> arguments)>;
 
 /// A kind of worker. Its program gets the prompt on standard input, and answers on standard
 /// output. A tool call picks one by id, and never gives a program.
@@ -71,13 +82,28 @@ struct Runtime {
   bool ignores_unknown_workspace = false;
   /// Its host's own settings can put the result file out of reach, so the answer may hold it.
   bool may_put_result_in_answer = false;
+  /// Output that is no message of that protocol, or a flood of it, fails the attempt.
+  bool speaks_acp = false;
+  /// What its host tells after each turn of its model. Only that can be held to a budget.
+  bool reports_tokens = false;
+  bool reports_cost = false;
 
   /// Arguments with which its program must first exit 0, or none.
   std::vector<std::string> (*precheck)(const LaunchContext&) = [](const LaunchContext& /*launch*/) {
     return std::vector<std::string>{};
   };
+  /// The model that its host's settings choose, if they can be read.
+  std::optional<std::string> (*usual_model)(const Environment&) = nullptr;
+  /// For a host that reports the cost of some models only: the model that it is about to use, if it
+  /// surely has no price for that.
+  std::optional<std::string> (*unpriced_model)(const LaunchContext&, const HostQuery&) = nullptr;
   /// Adds its arguments, and changes the environment.
   void (*prepare)(const LaunchContext&, Invocation&) = nullptr;
+  /// If this gives a dialog, the prompt is not put on standard input, since the dialog sends it.
+  std::unique_ptr<Dialog> (*open_dialog)(const LaunchContext&, const std::string& prompt,
+                                         const PermissionAsker&) = nullptr;
+  /// For a host that leaves usage out of its stream.
+  UsagePoll (*usage_poll)(const LaunchContext&) = nullptr;
   /// Is given each JSON object on standard output. Returns whether it is an event of the host's.
   bool (*parse_event)(const Json&, WorkerOutput&) = nullptr;
   /// Is given each line on standard error.

@@ -1,6 +1,7 @@
 #include "workers/supervision/acceptance.hpp"
 
 #include "mesh/attempts/rules.hpp"
+#include "mesh/budgets/stops.hpp"
 #include "mesh/core/requests.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/revisions/rules.hpp"
@@ -20,6 +21,18 @@ namespace {
 /// A reader changes nothing, and a discussion's turn is no work.
 bool is_work_to_accept(const Assignment& assignment) {
   return assignment.agent.access != FileAccess::read && !assignment.attempt.turn;
+}
+
+/// The author shares the fate of a reviewer that a budget stopped, so that both can be resumed.
+std::optional<Stop> budget_stop_in(const mesh::History& history,
+                                   const std::vector<mesh::Opinion>& opinions) {
+  for (const auto& opinion : opinions) {
+    if (!mesh::is_stopped_by_budget(history, opinion.reviewer)) continue;
+    const auto ending = mesh::last_ending_of(history, opinion.reviewer, Reading::with_text);
+    return Stop{.reason = StoppedReason::budget_exhausted,
+                .message = std::string{ending && ending->error ? ending->error->content() : ""}};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -141,6 +154,8 @@ void Acceptance::review(const WorktreeState& work, Verdict& verdict,
     send_back(verdict, RevisionCause::review_declined,
               fmt::format("Your change was reviewed.\n{}{}", findings, advice_on_findings),
               project().max_revisions);
+  } else if (const auto stop = budget_stop_in(history, opinions)) {
+    verdict.overrule(*stop);
   } else if (const auto silence = silence_in(history, opinions)) {
     fail(verdict, FailureKind::review_failed, *silence);
   }

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "mesh/budgets/stops.hpp"
 #include "mesh/revisions/rules.hpp"
 #include "mesh/runs/graph.hpp"
 
@@ -29,6 +30,11 @@ std::optional<Time> start_of_work(const mesh::History& history, const AgentId& a
     if (ending && (ending->usage_limit || is_final(history, *ending))) began.reset();
   }
   return began;
+}
+
+bool was_stopped_by_budget(const mesh::History& history, const AgentId& agent) {
+  const auto stop = mesh::last_budget_stop_of(history, agent);
+  return stop && !history.first(mesh::keys::revisions(agent), stop->position);
 }
 
 }  // namespace
@@ -59,6 +65,7 @@ Assignment Assignment::load(const eventlog::Log& log, const AttemptId& attempt) 
                           ? std::nullopt
                           : history.last(mesh::keys::revisions(start->agent), Reading::with_text),
           .earlier_work = mesh::last_worktree_of(history, start->agent),
+          .is_resumed = !queued.turn && was_stopped_by_budget(history, start->agent),
           .task = task,
           .task_deadline = task ? deadline_of(history, *task) : std::nullopt,
           .ledger = log.folder(),

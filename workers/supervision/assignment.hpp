@@ -27,6 +27,8 @@ struct Assignment {
   /// What the worker is to mend, if it has called its work done before, and how it left that work.
   std::optional<RevisionRequested> revision;
   std::optional<WorktreeState> earlier_work;
+  /// A budget stopped it, since any revision, and it is to go on from there.
+  bool is_resumed = false;
   /// The task of a run that this is an attempt at, and the sooner of its deadline and the run's.
   std::optional<mesh::Task> task;
   std::optional<Time> task_deadline;
@@ -38,6 +40,9 @@ struct Assignment {
 
   /// Whether its result is to be GoalMesh's report.
   bool is_for_goal() const { return task && task->is_of_goal(); }
+
+  /// Whether it goes on in its earlier attempts' worktree and session.
+  bool goes_on() const { return revision || is_resumed; }
 
   SecretMasker masker() const { return SecretMasker{secrets}; }
 

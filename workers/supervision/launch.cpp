@@ -39,6 +39,27 @@ Environment environment_of_agent(const LaunchContext& launch, const Assignment& 
   return environment;
 }
 
+struct HostAnswer {
+  bool has_succeeded = false;
+  std::string output;
+  std::string errors;
+};
+
+HostAnswer ask_host(const Runtime& runtime, const LaunchContext& launch,
+                    const Assignment& assignment, Watch& watch,
+                    std::vector<std::string> arguments) {
+  const auto input = memory_file();
+  const auto output = memory_file();
+  const auto errors = memory_file();
+  const int status = run_step({.program = program_of(runtime, launch.environment),
+                               .arguments = std::move(arguments),
+                               .environment = environment_of_agent(launch, assignment),
+                               .directory = launch.directory,
+                               .descriptors = {input.number(), output.number(), errors.number()}},
+                              assignment, watch);
+  return {.has_succeeded = status == 0, .output = content_of(output), .errors = content_of(errors)};
+}
+
 }  // namespace
 
 const Runtime& runtime_for(const Assignment& assignment, const WorkerSettings& worker_settings) {
@@ -73,15 +94,17 @@ std::optional<std::string> precheck(const Runtime& runtime, const LaunchContext&
                                     const Assignment& assignment, Watch& watch) {
   const auto arguments = runtime.precheck(launch);
   if (arguments.empty()) return std::nullopt;
-  const auto input = memory_file();
-  const auto words = memory_file();
-  const Invocation check{.program = program_of(runtime, launch.environment),
-                         .arguments = arguments,
-                         .environment = environment_of_agent(launch, assignment),
-                         .directory = launch.directory,
-                         .descriptors = {input.number(), words.number(), words.number()}};
-  if (run_step(check, assignment, watch) == 0) return std::nullopt;
-  return without_credentials(start_of(content_of(words), limits::remark_bytes));
+  const auto answer = ask_host(runtime, launch, assignment, watch, arguments);
+  if (answer.has_succeeded) return std::nullopt;
+  return without_credentials(start_of(answer.errors + answer.output, limits::remark_bytes));
+}
+
+HostQuery query_for(const Runtime& runtime, const LaunchContext& launch,
+                    const Assignment& assignment, Watch& watch) {
+  return [&](std::vector<std::string> arguments) {
+    auto answer = ask_host(runtime, launch, assignment, watch, std::move(arguments));
+    return answer.has_succeeded ? std::optional{std::move(answer.output)} : std::nullopt;
+  };
 }
 
 Invocation invocation_of(const Runtime& runtime, const LaunchContext& launch,

@@ -14,6 +14,10 @@ LaunchContext launch_context_for(const Assignment& assignment,
 std::optional<std::string> precheck(const Runtime& runtime, const LaunchContext& launch,
                                     const Assignment& assignment, Watch& watch);
 
+/// All must outlive the query.
+HostQuery query_for(const Runtime& runtime, const LaunchContext& launch,
+                    const Assignment& assignment, Watch& watch);
+
 /// The worker's command and environment, without its descriptors.
 Invocation invocation_of(const Runtime& runtime, const LaunchContext& launch,
                          const Assignment& assignment);

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "mesh/budgets/stops.hpp"
 #include "mesh/discussions/discussion.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
@@ -125,6 +126,18 @@ std::string revision_of(const RevisionRequested& revision) {
       revision.note.content());
 }
 
+/// The task follows again, since the stop may have come before the host had taken it in.
+std::string resumption_of(const Assignment& assignment, const mesh::History& history) {
+  const bool had_nested = assignment.task && mesh::interrupted_graph_of(history, *assignment.task);
+  return fmt::format(
+      "You were stopped because a budget ran out, and may now go on. Your directory has what you "
+      "did, so do not do it again, and do not start again the agents that you had started.{} Your "
+      "task is still this:",
+      had_nested ? " To go on with the tasks that you had nested, call goal_mesh with the same "
+                   "tasks; those that had finished are not repeated."
+                 : "");
+}
+
 std::string turn_of(const Assignment& assignment, const TurnSlot& slot,
                     const mesh::History& history) {
   const auto discussion = mesh::Discussion::load(history, slot.discussion, Reading::with_text);
@@ -167,7 +180,7 @@ std::string prompt_for(const Assignment& assignment, const Runtime& runtime,
                              launch.directory, launch.environment);
   }
   const auto& revision = assignment.revision;
-  if (revision && launch.session)
+  if (revision && launch.session && !assignment.is_resumed)
     return fmt::format("{}\n\n---{}", revision_of(*revision), how_to_end(assignment, runtime));
   auto work = assignment.task ? mesh::brief_of(history, *assignment.task)
                               : std::string{assignment.agent.prompt.content()};
@@ -177,6 +190,8 @@ std::string prompt_for(const Assignment& assignment, const Runtime& runtime,
         "back for a revision:\n" +
         revision_of(*revision);
   }
+  if (assignment.is_resumed && (launch.session || assignment.earlier_work))
+    work = fmt::format("{}\n\n{}", resumption_of(assignment, history), work);
   if (runtime.kind == Runtime::Kind::demo) return work;
   return fmt::format("{}\n\n---\n{}{}", work,
                      runtime.kind == Runtime::Kind::text ? "" : introduction(assignment, history),

@@ -27,7 +27,7 @@ bool has_changed_files(const Verdict& verdict, const Assignment& assignment) {
   const auto& work = verdict.ending.worktree;
   if (!work) return false;
   const auto& earlier = assignment.earlier_work;
-  if (!assignment.revision || !earlier) return work->changed_count > 0;
+  if (!assignment.goes_on() || !earlier) return work->changed_count > 0;
   return work->has_uncommitted_changes || work->commit != earlier->commit;
 }
 
@@ -97,7 +97,9 @@ std::optional<AttemptQueued> retry_after(const Verdict& verdict, const Assignmen
                                          const eventlog::Snapshot& log) {
   const auto& last = assignment.attempt;
   const mesh::History history{log};
-  if (verdict.revision) return next_attempt_of(history, last.agent, worker_settings);
+  if (verdict.revision ||
+      (verdict.has_outdated_limit && mesh::has_attempts_left(history, verdict.ending)))
+    return next_attempt_of(history, last.agent, worker_settings);
   const bool is_held = verdict.ending.usage_limit.has_value();
   if (!is_repeatable(verdict, assignment, log) || !mesh::has_attempts_left(history, verdict.ending))
     return std::nullopt;

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "mesh/budgets/standing.hpp"
 #include "mesh/revisions/rules.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/json/test_results.hpp"
@@ -90,8 +91,8 @@ std::optional<HostSession> session_of(const mesh::History& history, const AgentI
     const auto report = history.last(mesh::keys::session(attempt.attempt));
     if (!report || attempt.runtime != runtime) continue;
     if (!session || session->id != report->session) session = HostSession{.id = report->session};
-    const auto ending = history.last(mesh::keys::ending(attempt.attempt));
-    if (ending && ending->usage) session->usage = session->usage + *ending->usage;
+    for (const auto& [model, usage] : mesh::usage_of(history, attempt.attempt))
+      session->usage[model] = session->usage[model] + usage;
   }
   return session;
 }

@@ -34,7 +34,7 @@ AttemptQueued next_attempt_of(const mesh::History& history, const AgentId& agent
 struct HostSession {
   std::string id;
   /// What its attempts have used so far.
-  Usage usage{};
+  UsageByModel usage{};
 };
 
 /// That of the agent's latest attempt on this runtime that had one.

@@ -15,10 +15,8 @@
 #include "workers/dispatch/host.hpp"
 #include "workers/supervision/commit_worktree.hpp"
 #include "workers/supervision/launch.hpp"
-#include "workers/supervision/prompt.hpp"
 #include "workers/supervision/retry.hpp"
-#include "workers/supervision/revision.hpp"
-#include "workers/supervision/work_recorder.hpp"
+#include "workers/supervision/worker_launcher.hpp"
 #include "workers/upgrade/controls.hpp"
 #include "workers/upgrade/unrecorded_outcome.hpp"
 #include "workers/worktrees/worktree.hpp"
@@ -48,7 +46,8 @@ class Supervisor {
         warn_{warn},
         assignment_{Assignment::load(log, attempt)},
         watch_{log, assignment_, worker_settings},
-        acceptance_{log, assignment_, worker_settings, watch_, warn} {}
+        acceptance_{log, assignment_, worker_settings, watch_, warn},
+        launcher_{log, assignment_, worker_settings, watch_, warn} {}
 
   void run() {
     create_private_folder(assignment_.folder.outbox());
@@ -70,7 +69,8 @@ class Supervisor {
   /// Throws NewerLedger only if the worker has not been launched.
   UnrecordedOutcome carry_out() {
     auto verdict = verdict_on_work();
-    return {.verdict = std::move(verdict), .session = session_, .worktree = worktree_start_};
+    return {
+        .verdict = std::move(verdict), .session = launcher_.session(), .worktree = worktree_start_};
   }
 
   /// Each step leaves `outcome` such that another supervisor can go on from there.
@@ -121,9 +121,11 @@ class Supervisor {
     try {
       const auto ready_at = assignment_.instant_of(assignment_.attempt.time + attempt().backoff);
       while (!watch_.stop() && Instant::clock::now() < ready_at) watch_.wait(ready_at);
-      if (const auto& stop = watch_.stop()) return stopped_before_launch(*stop);
       const auto& runtime = runtime_for(assignment_, worker_settings_);
-      return work(runtime, launch_context_for(assignment_, worker_settings_, take_directory()));
+      launcher_.check_budgets(runtime);
+      if (const auto& stop = watch_.stop())
+        return Verdict::stopped_before_launch(assignment_, *stop);
+      return launcher_.work(runtime, take_directory());
     } catch (const NewerLedger&) {
       throw;
     } catch (const std::exception& failure) {
@@ -131,12 +133,6 @@ class Supervisor {
       return stop ? Verdict::stopped(assignment_, *stop)
                   : Verdict::failure(assignment_, failure.what());
     }
-  }
-
-  Verdict stopped_before_launch(Stop stop) const {
-    if (!assignment_.earlier_error.empty())
-      stop.message += ", while waiting to be tried again after: " + assignment_.earlier_error;
-    return Verdict::stopped(assignment_, stop);
   }
 
   int run_watched(const Invocation& step) { return run_step(step, assignment_, watch_); }
@@ -170,99 +166,16 @@ class Supervisor {
   Path open(Worktree& worktree) const {
     try {
       const auto& [revision, earlier] = std::tie(assignment_.revision, assignment_.earlier_work);
-      if (!revision || !earlier) return worktree.open(attempt().directory, inheritance());
+      // A worker that a budget stopped before it changed anything may have been cleaned up.
+      if (!assignment_.goes_on() || !earlier || (!revision && earlier->changed_count == 0))
+        return worktree.open(attempt().directory, inheritance());
       auto directory = worktree.open(attempt().directory, {});
-      worktree.go_on_from(earlier->base, revision->merge);
+      worktree.go_on_from(earlier->base, revision ? revision->merge : std::nullopt);
       return directory;
     } catch (const NewerLedger&) {
       throw;
     } catch (const std::runtime_error& failure) {
       throw std::runtime_error{fmt::format("cannot isolate it in a worktree: {}", failure.what())};
-    }
-  }
-
-  /// A revision goes on in its host's session, unless the host has lost that.
-  Run run_in_session(const Runtime& runtime, const LaunchContext& launch) {
-    const auto session = assignment_.revision && runtime.resumes
-                             ? session_of(mesh::History{log_.read()}, attempt().agent, runtime.id)
-                             : std::nullopt;
-    if (!session) return run_once(runtime, launch);
-    auto resumed = launch;
-    resumed.session = session->id;
-    resumed.earlier_usage = session->usage;
-    if (auto run = run_once(runtime, resumed); !run.worker_output.has_lost_session) return run;
-    // The digest that is recorded is of one run's output.
-    write_file(assignment_.folder.output(), "");
-    std::filesystem::remove(assignment_.folder.stream_marks());
-    auto run = run_once(runtime, launch);
-    run.worker_output.warn("SESSION_LOST",
-                           "the host no longer had the session, so a new one began");
-    return run;
-  }
-
-  Run run_once(const Runtime& runtime, const LaunchContext& launch) {
-    const auto input =
-        memory_file(prompt_for(assignment_, runtime, launch, mesh::History{log_.read()}));
-    auto worker = invocation_of(runtime, launch, assignment_);
-    worker.descriptors = {input.number()};
-    std::optional<WorkRecorder> recorder;
-    WorkerOutput::ToolListener on_tool;
-    if (runtime.kind == Runtime::Kind::agent) {
-      on_tool =
-          std::bind_front(&WorkRecorder::note_tool,
-                          &recorder.emplace(log_, assignment_, launch.directory, launch.environment,
-                                            std::bind_front(&Supervisor::run_watched, this)));
-    }
-    auto run = run_worker(std::move(worker), runtime, assignment_, watch_,
-                          std::bind_front(&Supervisor::report_news, this), on_tool);
-    if (runtime.conclude != nullptr) runtime.conclude(launch, run.worker_output);
-    if (recorder) recorder->record(run.worker_output);
-    return run;
-  }
-
-  Verdict work(const Runtime& runtime, const LaunchContext& launch) {
-    if (const auto words = precheck(runtime, launch, assignment_, watch_)) {
-      auto verdict = Verdict::failure(assignment_, *words);
-      // A host can also just crash, as OpenCode does when two create its database at once.
-      verdict.may_repeat = !mentions(*words, {"not found"});
-      return verdict;
-    }
-    if (const auto& stop = watch_.stop()) return stopped_before_launch(*stop);
-    auto run = run_in_session(runtime, launch);
-    session_ = run.worker_output.session;
-    auto verdict = judge(assignment_, runtime, launch.directory, std::move(run));
-
-    const auto& agent = assignment_.agent;
-    if (agent.access == FileAccess::read && !runtime.enforces_access) {
-      verdict.warn(
-          "ACCESS_NOT_ENFORCED",
-          fmt::format("access is read, but the runtime {} cannot enforce that", runtime.id));
-    }
-    if (agent.workspace_binding &&
-        !worker_settings_.workspaces.contains(*agent.workspace_binding)) {
-      verdict.warn("UNKNOWN_WORKSPACE",
-                   "its workspace_binding is not in MESHLEDGER_WORKSPACES, and was ignored");
-    }
-    return verdict;
-  }
-
-  mesh::RecordSession session_report(const std::string& session) const {
-    return {{.attempt = attempt().attempt, .agent = attempt().agent, .session = session}};
-  }
-
-  /// A worker is not ended over news that cannot be recorded.
-  void report_news(int pid, const WorkerOutput& worker_output) {
-    try {
-      log_.transact([&](eventlog::Batch& batch) {
-        mesh::record(batch,
-                     mesh::RecordLaunch{
-                         {.attempt = attempt().attempt, .agent = attempt().agent, .pid = pid}});
-        if (worker_output.session) mesh::record(batch, session_report(*worker_output.session));
-      });
-    } catch (const std::system_error& failure) {
-      warn_(failure.what());
-    } catch (const NewerLedger&) {
-      return;  // The session is recorded with the outcome.
     }
   }
 
@@ -301,7 +214,11 @@ class Supervisor {
     for (const auto deadline = Instant::clock::now() + limits::recording_timeout;;) {
       try {
         log_.transact([&](eventlog::Batch& batch) {
-          if (session) mesh::record(batch, session_report(*session));
+          if (session) {
+            mesh::record(batch, mesh::RecordSession{{.attempt = attempt().attempt,
+                                                     .agent = attempt().agent,
+                                                     .session = *session}});
+          }
           report(batch, verdict, retry);
         });
         return;
@@ -319,8 +236,8 @@ class Supervisor {
   Assignment assignment_;
   Watch watch_;
   Acceptance acceptance_;
+  WorkerLauncher launcher_;
   std::optional<WorktreeStart> worktree_start_;
-  std::optional<std::string> session_;
 };
 
 }  // namespace

@@ -73,9 +73,12 @@ std::string last_lines_of(std::string_view text) {
 std::optional<std::string> breakdown_of(const Run& run) {
   const auto status = run.exit_status.value_or(0);
   const auto& failure = run.worker_output.failure;
-  if (status == 0 && !failure) return std::nullopt;
-  auto words = "the worker " + (status == 0 ? "reported an error" : describe_exit(status));
-  if (failure) words += ": " + *failure;
+  const auto& breach = run.worker_output.breach;
+  if (status == 0 && !failure && !breach) return std::nullopt;
+  auto words =
+      "the worker " + breach.value_or(status == 0 ? "reported an error" : describe_exit(status));
+  if (breach && status != 0) words += ", and " + describe_exit(status);
+  if (failure && !breach) words += ": " + *failure;
   const auto remarks = last_lines_of(run.worker_output.remarks);
   if (!remarks.empty() && remarks != failure) words += "\n" + remarks;
   return without_credentials(as_utf8(words));
@@ -145,7 +148,6 @@ void record_run(const Assignment& assignment, const Run& run, Verdict& verdict) 
   ending.last_output_at = assignment.folder.last_output_at();
   if (!worker_output.models.empty()) ending.observed_model = worker_output.models.back();
   ending.observed_agent = worker_output.agent;
-  ending.usage = worker_output.usage;
   for (const auto& [code, message] : worker_output.warnings) verdict.warn(code, message);
 }
 
@@ -182,6 +184,12 @@ Verdict Verdict::stopped(const Assignment& assignment, const Stop& stop) {
   auto verdict = failure(assignment, "");
   verdict.overrule(stop);
   return verdict;
+}
+
+Verdict Verdict::stopped_before_launch(const Assignment& assignment, Stop stop) {
+  if (!assignment.earlier_error.empty() && stop.reason != StoppedReason::budget_exhausted)
+    stop.message += ", while waiting to be tried again after: " + assignment.earlier_error;
+  return stopped(assignment, stop);
 }
 
 void Verdict::overrule(const Stop& stop) {
@@ -226,7 +234,10 @@ Verdict judge(const Assignment& assignment, const Runtime& runtime, const Path& 
     record_refusal(run.worker_output, *breakdown, verdict);
     const bool has_declared = worker_result.contract != ResultContract::absent &&
                               worker_result.contract != ResultContract::invalid;
-    verdict.may_repeat = !has_declared && run.worker_output.tool_calls == 0 && !is_missing;
+    // Only a crash may go another way next time.
+    const bool is_incurable = run.worker_output.breach && run.exit_status.value_or(0) == 0;
+    verdict.may_repeat =
+        !has_declared && run.worker_output.tool_calls == 0 && !is_missing && !is_incurable;
     verdict.fault = is_missing ? FailureKind::launch_failed : FailureKind::child_error;
   } else if (const auto shortfall =
                  check_completion(assignment, runtime, run.worker_output, worker_result)) {

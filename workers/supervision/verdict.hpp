@@ -20,10 +20,13 @@ struct Verdict {
   FailureKind fault = FailureKind::launch_failed;
   /// For work that has failed its tests or its review, and goes back to the worker.
   std::optional<RevisionRequested> revision{};
+  /// Its host stopped at a limit that has been raised since it was started.
+  bool has_outdated_limit = false;
 
   /// For an attempt whose worker never ran.
   static Verdict failure(const Assignment& assignment, const std::string& reason);
   static Verdict stopped(const Assignment& assignment, const Stop& stop);
+  static Verdict stopped_before_launch(const Assignment& assignment, Stop stop);
 
   /// Puts a stop in place of the outcome, and keeps the evidence.
   void overrule(const Stop& stop);

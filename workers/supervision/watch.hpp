@@ -30,6 +30,8 @@ class Watch {
   /// Returns when either stream has input, a child has ended, there is a new stop, or at `until`.
   /// It may also return for nothing.
   void wait(Instant until, int output = -1, int errors = -1);
+  /// For a reason that only the caller can see.
+  void stop_for(Stop stop) { stop_for(stop.reason, std::move(stop.message)); }
   /// Starts the count of silence again.
   void note_activity() { last_output_at_ = Instant::clock::now(); }
 

@@ -157,8 +157,7 @@ std::optional<CouncilStatus> status_if_cast(const eventlog::Log& log, const mesh
   return council ? std::optional{council->tally(log.now()).status} : std::nullopt;
 }
 
-}  // namespace
-
+/// Whether the council still waits, and takes a passkey from any voter.
 bool takes_passkeys(const eventlog::Log& log, const MessageId& council) {
   const auto snapshot = log.read();
   const mesh::History history{snapshot};
@@ -171,6 +170,7 @@ bool takes_passkeys(const eventlog::Log& log, const MessageId& council) {
   });
 }
 
+/// Who can vote in the council with which passkeys, and what they should know first.
 Json ballot_form_for(const Sources& sources, const MessageId& council) {
   if (!takes_passkeys(sources.log, council)) return nullptr;
   const auto terms = mesh::History{sources.log.read()}.known(mesh::keys::council(council));
@@ -192,6 +192,23 @@ Json ballot_form_for(const Sources& sources, const MessageId& council) {
                     {"proposal", proposal.payload.content()},
                     {"obstacle", check.obstacle()},
                     {"passkeys", std::move(passkeys)}});
+}
+
+}  // namespace
+
+void add_voting(JsonObject& view, std::string_view name, const Sources& sources,
+                const MessageId& id) {
+  if (name == "change" || (name == "council" && !has_member(view, "change"))) {
+    set_member(view, "ballot_form", ballot_form_for(sources, id));
+  } else if (name == "council") {
+    set_member(view, "takes_passkeys", takes_passkeys(sources.log, id));
+  }
+  if (auto* approvals = name == "change" ? find_member(view, "approvals") : nullptr) {
+    for (auto& vote : as_array(*approvals)) {
+      const MessageId council{as_string(member_of(vote, "council_id"))};
+      set_member(as_object(vote), "takes_passkeys", takes_passkeys(sources.log, council));
+    }
+  }
 }
 
 mcp::Answer challenge_for_ballot(mcp::ToolExecutor& executor, Json request) {

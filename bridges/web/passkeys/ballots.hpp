@@ -7,12 +7,11 @@
 /// more than a ticket that reads. They keep nothing between a challenge and its ballot.
 namespace meshledger::web {
 
-/// Whether the council still waits, and takes a passkey from any voter.
-bool takes_passkeys(const eventlog::Log& log, const MessageId& council);
-
-/// Who can vote in the council with which passkeys, and what they should know first. Null unless it
-/// `takes_passkeys`.
-Json ballot_form_for(const Sources& sources, const MessageId& council);
+/// To the view of `id` that has this `name`. A vote is offered only on the council's own view,
+/// which never comes to show another change. The view of a worker or a landing follows the work, so
+/// it only leads there.
+void add_voting(JsonObject& view, std::string_view name, const Sources& sources,
+                const MessageId& id);
 
 /// `{challenge}`, for the ballot that the request describes.
 mcp::Answer challenge_for_ballot(mcp::ToolExecutor& executor, Json request);

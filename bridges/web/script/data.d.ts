@@ -68,9 +68,35 @@ interface LettersView extends Moment {
   older?: number;
 }
 
+interface CostRow {
+  key: string;
+  title: string;
+  /** Null unless all of it is known. */
+  cost_usd: number | null;
+  known_cost_usd: number;
+  input_tokens: number;
+  output_tokens: number;
+  unpriced_tokens: number;
+  unreported_attempts: number;
+}
+
+interface Costs extends Moment {
+  by: string;
+  rows: CostRow[];
+  total: CostRow;
+  landed?: CostRow;
+  not_landed?: CostRow;
+  unpriced_models: string[];
+  from: number;
+  days: number;
+  is_cut: boolean;
+  fault?: string;
+}
+
 interface Spending {
   tokens?: number;
-  micro_usd?: number;
+  /** As in "$1.24", "at least $1.24" or "unknown". */
+  cost: string;
 }
 
 interface Party {
@@ -123,6 +149,9 @@ interface Concern {
     | "denied"
     | "awaiting_approval"
     | "waiting_provider"
+    | "budget_exhausted"
+    | "budget_low"
+    | "stuck"
     | "silent"
     | "deadline"
     | "unacknowledged";

@@ -61,15 +61,18 @@ export function stamp(time) {
 
 export const zone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
+/** @param {number} usd */
+export const dollars = (usd) => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+
 /**
  * Empty where the host reported nothing.
  * @param {Spending} spending
  */
-export function spent({ tokens, micro_usd }) {
+export function spent({ tokens, cost }) {
   if (tokens === undefined) return "";
   const count = `${tokens.toLocaleString("en", { notation: "compact" })} tokens`;
-  if (micro_usd === undefined) return count;
-  return `${count} · $${(micro_usd / 1e6).toFixed(micro_usd < 10_000 ? 4 : 2)}`;
+  if (cost === "unknown") return tokens > 0 ? count : "cost unknown";
+  return tokens > 0 ? `${count} · ${cost}` : cost;
 }
 
 /** @param {Tally} tally */

@@ -4,6 +4,7 @@ import { showAgent } from "./agent.js";
 import { showAudit } from "./audit.js";
 import { showChange } from "./change.js";
 import { showClaims } from "./claims.js";
+import { showCost } from "./cost.js";
 import { showCouncil } from "./council.js";
 import { h, morph } from "./dom.js";
 import { showFleet } from "./fleet.js";
@@ -37,6 +38,7 @@ const views = new Map(
     letters: showLetters,
     audit: showAudit,
     why: showWhy,
+    cost: showCost,
     search: showSearch,
     passkey: showInvitation,
   }),
@@ -107,7 +109,7 @@ function complain(failure) {
 
 /** @param {Route} route */
 function drawMenu({ view, params }) {
-  const items = ["Overview", "Why", "Claims", "Letters", "Audit"].map((label) => {
+  const items = ["Overview", "Why", "Cost", "Claims", "Letters", "Audit"].map((label) => {
     const to = label.toLowerCase();
     return h("a", { href: hrefOf(to), "aria-current": to === view && "page" }, label);
   });

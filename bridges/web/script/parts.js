@@ -16,7 +16,7 @@ const looks = [
   ["bad", "✕", "failed timed_out rejected declines caught declined refused"],
   ["bad", "!", "lost interrupted abandoned unjudged"],
   ["wary", "!", "silent deadline unacknowledged expired partial not_achieved blocked anomaly"],
-  ["wary", "!", "flaky revised flagged unread"],
+  ["wary", "!", "flaky revised flagged unread stuck budget_low budget_exhausted"],
   ["wary", "✕", "denied"],
   ["wary", "?", "approving offered waiting_provider asserted awaiting_approval awaiting_merge"],
   ["calm", "–", "skipped cancelled left withdrawn discarded none"],

@@ -66,6 +66,16 @@ bool has_task_to_retry(const mesh::History& history, const RunId& run) {
       .has_value();
 }
 
+Json offers_on_concern(const mesh::History& history, const Json& concern) {
+  const auto id = [&](std::string_view key) {
+    return std::string{text_in(member_of(concern, key))};
+  };
+  if (const MessageId message{id("message_id")}; !message.str().empty())
+    return offers_on(history, message);
+  if (const TaskId task{id("task_id")}; !task.str().empty()) return offers_on(history, task);
+  return offers_on(history, AgentId{id("agent_id")});
+}
+
 }  // namespace
 
 Json offers_on(const mesh::History& history, const FleetId& fleet) {
@@ -132,6 +142,23 @@ Json offers_on(const mesh::History& history, const MessageId& id) {
   return to_json(offers_of(mesh::name_or_role_of(history, message->sender),
                            object_of({{"fleet_id", message->fleet}, {"message_id", id}}),
                            {{"answer", is_open}}));
+}
+
+void add_offers(JsonObject& view, const mesh::History& history, const std::string& id,
+                const TaskId& task) {
+  for (auto offers : {offers_on(history, FleetId{id}), offers_on(history, AgentId{id}),
+                      offers_on(history, MessageId{id})}) {
+    if (!offers.is_null()) set_member(view, "offers", std::move(offers));
+  }
+  // A change that is shown by its landing or its council is still its one author's to revise.
+  if (const auto& authors = items_in(member_of(view, "agent_ids")); authors.size() == 1)
+    set_member(view, "offers", offers_on(history, AgentId{std::string{text_in(authors.front())}}));
+  if (auto* concerns = find_member(view, "concerns")) {
+    for (auto& concern : as_array(*concerns))
+      set_member(as_object(concern), "offers", offers_on_concern(history, concern));
+  }
+  if (auto* panel = find_member(view, "task"); panel != nullptr && panel->is_object())
+    set_member(as_object(*panel), "offers", offers_on(history, task));
 }
 
 }  // namespace meshledger::web

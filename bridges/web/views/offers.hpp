@@ -21,4 +21,9 @@ Json offers_on(const mesh::History& history, const AgentId& agent);
 Json offers_on(const mesh::History& history, const TaskId& id);
 Json offers_on(const mesh::History& history, const MessageId& id);
 
+/// To a view of `id`, and of the `task` that it has open. The log has the say, so a view of an
+/// earlier step offers the same.
+void add_offers(JsonObject& view, const mesh::History& history, const std::string& id,
+                const TaskId& task);
+
 }  // namespace meshledger::web

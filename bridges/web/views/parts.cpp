@@ -23,7 +23,7 @@ JsonObject json_of(const projections::FleetOverview& fleet) {
                     {"done_tasks", fleet.done_tasks},
                     {"unachieved_tasks", fleet.unachieved_tasks},
                     {"tokens", fleet.tokens},
-                    {"micro_usd", fleet.cost}});
+                    {"cost", fleet.cost().in_words()}});
 }
 
 JsonObject json_of(const projections::AgentSummary& agent) {
@@ -38,7 +38,7 @@ JsonObject json_of(const projections::AgentSummary& agent) {
                     {"last_output_at", agent.last_output_at},
                     {"remark", preview_of(agent.remark.value_or(""))},
                     {"tokens", agent.tokens},
-                    {"micro_usd", agent.cost}});
+                    {"cost", agent.cost().in_words()}});
 }
 
 JsonObject json_of_tally(const CouncilOpened& terms, const mesh::Tally& tally) {

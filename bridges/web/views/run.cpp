@@ -8,11 +8,13 @@
 #include "inspect/views/runs/task_work.hpp"
 #include "inspect/views/runs/tree.hpp"
 #include "mesh/attempts/holds.hpp"
+#include "mesh/budgets/standing.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
 #include "platform/formats/gist.hpp"
 #include "platform/formats/json/json.hpp"
 #include "projections/queries/landings.hpp"
 #include "schema/limits.hpp"
+#include "schema/usage.hpp"
 
 namespace meshledger::web {
 namespace {
@@ -123,24 +125,25 @@ std::optional<JsonObject> details_of(const mesh::History& history, const RunQuer
 /// Winds back what a header shows of the run's fleet: its end, its workers and their spending.
 void wind_back(projections::FleetOverview& fleet, const mesh::History& history,
                const mesh::Run& run) {
-  const auto add = [](std::optional<std::int64_t>& sum, std::uint64_t part) {
-    sum = sum.value_or(0) + static_cast<std::int64_t>(part);
-  };
   const auto workers = history.all(keys::members(fleet.id));
   fleet.status = name_of(run.status);
   const auto change = history.last(keys::fleet_status(fleet.id));
   fleet.completed_at =
       change && change->status != FleetStatus::running ? std::optional{change->time} : std::nullopt;
   fleet.agents = std::ssize(workers);
-  fleet.tokens = fleet.cost = std::nullopt;
+  fleet.tokens.reset();
+  CostSum cost;
   for (const auto& worker : workers) {
     for (const auto& start : history.all(keys::starts(worker.agent))) {
-      const auto ending = history.last(keys::ending(start.attempt));
-      if (!ending || !ending->usage) continue;
-      add(fleet.tokens, ending->usage->input_tokens + ending->usage->output_tokens);
-      if (const auto cost = ending->usage->cost) add(fleet.cost, *cost);
+      if (const auto usage = total_of(mesh::usage_of(history, start.attempt))) {
+        fleet.tokens = fleet.tokens.value_or(0) + static_cast<std::int64_t>(usage->tokens());
+        cost.add(usage->cost);
+      }
+      if (mesh::is_unreported(history, start.attempt)) cost.is_partial = true;
     }
   }
+  fleet.known_cost = cost.known;
+  fleet.has_unknown_cost = cost.is_partial;
 }
 
 JsonArray contents_of(const std::vector<Text>& texts) {

@@ -1,3 +1,4 @@
+#include "cli/daily/budget_options.hpp"
 #include "cli/daily/changes/summary.hpp"
 #include "cli/daily/changes/worker_options.hpp"
 #include "cli/output/console.hpp"
@@ -32,7 +33,8 @@ void require_means(Workspace& workspace, const CliArguments& args, const workers
 
 int run_do(const CliArguments& args) {
   const auto target = target_for_work(args);
-  auto worker = worker_for(args, target);
+  const auto fleet =
+      with_budget_options(args, object_of({{"agents", JsonArray(1, worker_for(args, target))}}));
   check_landing_options(args);
   Workspace workspace{args.settings, Workspace::IfAbsent::create};
   workspace.join_as_named();
@@ -46,8 +48,7 @@ int run_do(const CliArguments& args) {
 
   interruption();
   Followed followed{.start = workspace.log().read().end()};
-  const auto spawned =
-      workspace.call("spawn_fleet", object_of({{"agents", std::vector{Json(std::move(worker))}}}));
+  const auto spawned = workspace.call("spawn_fleet", fleet);
   const AgentId agent{std::string{text_in(member_of(spawned, "agent_ids").at(0))}};
   followed.agent = agent;
   if (args.has("--land")) followed.landings = queue_landings(workspace, args, {agent.str()});

@@ -4,6 +4,7 @@
 #include "cli/output/console.hpp"
 #include "landing/authors.hpp"
 #include "landing/results.hpp"
+#include "mesh/budgets/standing.hpp"
 #include "mesh/reviews/review.hpp"
 #include "mesh/revisions/rules.hpp"
 #include "mesh/testing/rules.hpp"
@@ -118,12 +119,23 @@ void Narrator::tell(const mesh::History& /*history*/, const AttemptEnded& event)
   const auto name = short_form(event.agent.str());
   if (event.status == AgentStatus::complete) {
     say(fmt::format("Agent {} is done.", name));
+  } else if (event.stopped_reason == StoppedReason::budget_exhausted) {
+    say(fmt::format("Agent {} was stopped, and its work is kept.", name));
   } else if (event.failure) {
     say(fmt::format("Agent {} is not done, though it had reported:", name));
     quote(event.summary ? event.summary->content() : "done");
   } else {
     say(fmt::format("Agent {} {}.", name,
                     event.status == AgentStatus::failed ? "failed" : "was interrupted"));
+  }
+}
+
+void Narrator::tell(const mesh::History& history, const UsageCharged& event) {
+  const auto sponsor = mesh::sponsor_of(history, event.agent);
+  if (!agents_.contains(event.agent) && !(sponsor && agents_.contains(*sponsor))) return;
+  for (const auto& standing : mesh::crossings_at(history, next_)) {
+    if (transcript_) transcript_->catch_up();
+    say(fmt::format("Note: {}.", mesh::describe(standing)));
   }
 }
 

@@ -27,6 +27,7 @@ class Narrator {
  private:
   void tell(const mesh::History& history, const AttemptStarted& event);
   void tell(const mesh::History& history, const AttemptEnded& event);
+  void tell(const mesh::History& history, const UsageCharged& event);
   void tell(const mesh::History& history, const TestsRan& event);
   void tell(const mesh::History& history, const RevisionRequested& event);
   void tell(const mesh::History& history, const CouncilOpened& event);

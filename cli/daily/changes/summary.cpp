@@ -5,6 +5,7 @@
 #include "cli/output/console.hpp"
 #include "landing/land_command.hpp"
 #include "landing/results.hpp"
+#include "mesh/budgets/standing.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/revisions/rules.hpp"
 #include "mesh/testing/rules.hpp"
@@ -16,7 +17,7 @@
 namespace meshledger::cli {
 namespace {
 
-/// Adds up what workers and their reviewers have used, each of them once.
+/// Adds up what workers, their children and their reviewers have used, each of them once.
 class Bill {
  public:
   explicit Bill(const mesh::History& history) : history_{history} {}
@@ -24,11 +25,15 @@ class Bill {
   void add(const AgentId& agent) {
     if (!counted_.insert(agent).second) return;
     for (const auto& attempt : history_.all(mesh::keys::tries(agent))) {
+      for (const auto& [model, usage] : mesh::usage_of(history_, attempt.attempt)) {
+        total_ = total_.value_or(Usage{}) + usage;
+        cost_.add(usage.cost);
+      }
+      if (mesh::is_unreported(history_, attempt.attempt)) cost_.is_partial = true;
       const auto ending = history_.last(mesh::keys::ending(attempt.attempt));
-      if (ending && ending->usage) total_ = total_.value_or(Usage{}) + *ending->usage;
-      if (ending && ending->usage && !ending->usage->cost) lacks_prices_ = true;
       if (ending && ending->review) add(*ending->review);
     }
+    for (const auto& child : history_.all(mesh::keys::children(agent))) add(child.agent);
   }
 
   void add(const FleetId& fleet) {
@@ -46,9 +51,8 @@ class Bill {
   std::string line() const {
     if (counted_.empty()) return "";
     if (!total_) return "Cost: the runtime reported none.\n";
-    const auto price = total_->cost ? fmt::format("{}${:.4f}", lacks_prices_ ? "at least " : "",
-                                                  static_cast<double>(*total_->cost) / 1e6)
-                                    : "no price reported";
+    const auto price = cost_.in_words();
+    if (total_->tokens() == 0) return fmt::format("Cost: {}.\n", price);
     return fmt::format("Cost: {}, for {} input and {} output tokens.\n", price,
                        total_->input_tokens, total_->output_tokens);
   }
@@ -57,7 +61,7 @@ class Bill {
   const mesh::History& history_;
   std::set<AgentId> counted_;
   std::optional<Usage> total_;
-  bool lacks_prices_ = false;
+  CostSum cost_;
 };
 
 std::string diffstat_of(const Workspace& workspace, const Path& directory, const std::string& from,
@@ -72,6 +76,15 @@ std::string diffstat_of(const Workspace& workspace, const Path& directory, const
   }
 }
 
+/// A worker that did not finish has not committed its last changes.
+std::string changes_in(const Workspace& workspace, const Path& directory,
+                       const WorktreeState& work) {
+  if (work.has_uncommitted_changes && work.changed_count > 0)
+    return printable_lines(
+        fmt::format(" {} in {}", counted(work.changed_count, "changed file"), work.path));
+  return work.commit.empty() ? "" : diffstat_of(workspace, directory, work.base, work.commit);
+}
+
 std::string tests_line(const mesh::History& history, const std::optional<TestRunId>& id) {
   return id ? fmt::format("Tests: {}.\n", describe(history.known(mesh::keys::test_run(*id)))) : "";
 }
@@ -82,10 +95,11 @@ std::string next_step_for(const mesh::History& history, const AttemptEnded& endi
   if (ending.status != AgentStatus::complete) {
     return fmt::format("Agent {} did not finish: {}{}", name,
                        ending.error ? ending.error->content() : "it was interrupted",
-                       work ? fmt::format("\nGo on with `meshledger revise {0} TEXT`, or drop it "
-                                          "with `meshledger discard {0}`.",
-                                          name)
-                            : "");
+                       work && ending.stopped_reason != StoppedReason::budget_exhausted
+                           ? fmt::format("\nGo on with `meshledger revise {0} TEXT`, or drop it "
+                                         "with `meshledger discard {0}`.",
+                                         name)
+                           : "");
   }
   if (!work || work->commit == work->base) return "There is nothing to land.";
   return fmt::format(
@@ -103,9 +117,7 @@ std::string worker_summary(Workspace& workspace, const AgentId& agent) {
   const auto& work = ending->worktree;
   Bill bill{history};
   bill.add(agent);
-  return (work && !work->commit.empty()
-              ? diffstat_of(workspace, work->path, work->base, work->commit)
-              : "") +
+  return (work ? changes_in(workspace, work->path, *work) : "") +
          tests_line(history, ending->tests) + bill.line() +
          printable_lines(next_step_for(history, *ending));
 }
@@ -120,9 +132,8 @@ std::string landing_summary(Workspace& workspace, const LandingId& id, Position 
   std::string stat;
   if (state.onto && state.result) {
     stat = diffstat_of(workspace, landing.terms.directory, *state.onto, *state.result);
-  } else if (const auto work = ending ? ending->worktree : std::nullopt;
-             work && !work->commit.empty()) {
-    stat = diffstat_of(workspace, landing.terms.directory, work->base, work->commit);
+  } else if (ending && ending->worktree) {
+    stat = changes_in(workspace, landing.terms.directory, *ending->worktree);
   }
   Bill bill{history};
   bill.add(landing);

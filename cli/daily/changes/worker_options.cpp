@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include "cli/daily/budget_options.hpp"
 #include "mcp/tools/fleets/agent_arguments.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
@@ -11,7 +12,7 @@
 namespace meshledger::cli {
 
 std::vector<Parameter> worker_parameters() {
-  return {
+  std::vector<Parameter> parameters{
       {.name = "--runtime",
        .placeholder = "ID",
        .help = "The worker's runtime, such as claude-cli. By default MESHLEDGER_DEFAULT_RUNTIME"},
@@ -22,6 +23,8 @@ std::vector<Parameter> worker_parameters() {
       {.name = "--review-runtimes",
        .placeholder = "LIST",
        .help = "The reviewers' runtimes, with commas between them. By default the worker's"}};
+  std::ranges::move(budget_parameters(), std::back_inserter(parameters));
+  return parameters;
 }
 
 std::string role_for(std::string_view prompt) {

@@ -13,7 +13,7 @@ std::vector<Parameter> worker_parameters();
 /// A name that is easy to type, from the first words of a prompt.
 std::string role_for(std::string_view prompt);
 
-/// Those options, as the arguments of one of spawn_fleet's agents.
+/// Those options apart from the budget, as the arguments of one of spawn_fleet's agents.
 JsonObject worker_options_in(const CliArguments& args);
 
 /// Throws unless the chosen runtime is enabled and installed, so that no worker is started in vain.

@@ -14,6 +14,7 @@
 #include "platform/formats/time_text.hpp"
 #include "projections/queries/summaries.hpp"
 #include "schema/limits.hpp"
+#include "schema/usage.hpp"
 
 namespace meshledger::cli::dashboard {
 namespace {
@@ -32,10 +33,10 @@ std::string on_one_line(std::string_view text) {
   return line;
 }
 
-std::string spending(std::optional<std::int64_t> tokens, std::optional<std::int64_t> cost) {
+std::string spending(std::optional<std::int64_t> tokens, const CostSum& cost) {
   if (!tokens) return "";
-  if (!cost) return fmt::to_string(*tokens);
-  return fmt::format("{} ({})", *tokens, inspect::dollars_of(*cost));
+  if (cost.is_unknown()) return fmt::to_string(*tokens);
+  return fmt::format("{} ({})", *tokens, cost.in_words());
 }
 
 /// `aligned` has the heading, and then a line for each tone.
@@ -119,7 +120,7 @@ Panel fleets_panel(const std::vector<projections::FleetOverview>& fleets) {
         fleet.failed > 0 ? bad : tone,
         {short_form(fleet.id.str()), brief(fleet.title), fleet.kind, fleet.status.value_or(""),
          fmt::to_string(fleet.agents), fmt::to_string(fleet.running), fmt::to_string(fleet.failed),
-         tasks_of(fleet), spending(fleet.tokens, fleet.cost)});
+         tasks_of(fleet), spending(fleet.tokens, fleet.cost())});
   }
   return table.as(Topic::fleets, "Fleets");
 }
@@ -130,7 +131,7 @@ Line::Tone tone_of(AgentStatus status) {
 }
 
 std::string remark_on(const projections::AgentSummary& agent) {
-  if (agent.is_silent && agent.last_output_at)
+  if (agent.stall == "silent" && agent.last_output_at)
     return "Its last output was at " + format_time(*agent.last_output_at);
   return on_one_line(agent.remark.value_or(""));
 }
@@ -140,11 +141,11 @@ Panel agents_panel(const eventlog::Log& log, std::vector<projections::AgentSumma
   Table table{{"ID", "NAME", "FLEET", "STATUS", "RUNTIME", "STARTED", "TOKENS", "REMARK"}};
   for (auto& recorded : agents) {
     const auto agent = mcp::observe_agent(log, std::move(recorded));
-    table.add(agent.shortfall || agent.is_silent ? wary : tone_of(agent.status),
+    table.add(agent.shortfall || agent.stall ? wary : tone_of(agent.status),
               {short_form(agent.id.str()), brief(agent.name), short_form(agent.fleet.str()),
                std::string{agent.state()}, agent.runtime.value_or(""),
                agent.started_at ? format_time(*agent.started_at) : "",
-               spending(agent.tokens, agent.cost), remark_on(agent)});
+               spending(agent.tokens, agent.cost()), remark_on(agent)});
   }
   return table.as(Topic::agents, "Agents");
 }

@@ -1,5 +1,6 @@
 #include <stdexcept>
 
+#include "cli/daily/budget_options.hpp"
 #include "cli/daily/changes/summary.hpp"
 #include "cli/daily/run/run_display.hpp"
 #include "cli/output/console.hpp"
@@ -8,6 +9,7 @@
 #include "inspect/views/runs/results.hpp"
 #include "mcp/input/input_file.hpp"
 #include "mcp/tools/catalog.hpp"
+#include "mesh/budgets/standing.hpp"
 #include "mesh/runs/creation.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/limits.hpp"
@@ -66,6 +68,10 @@ int conclude(Workspace& workspace, const mesh::Run& run, const Followed& followe
                       reason == name_of(GraphEnding::all_tasks_settled)
                           ? ""
                           : fmt::format(" The run ended with {}.", reason)));
+    if (const auto spent = mesh::first_exhausted(
+            mesh::standings_over(mesh::History{log.read()}, run.id(), log.now()));
+        spent && achieved < needed)
+      print(mesh::describe_exhaustion(*spent) + ".\n");
   }
   if (!followed.landings.empty()) {
     wait_for_work(workspace, followed, as_json);
@@ -76,10 +82,18 @@ int conclude(Workspace& workspace, const mesh::Run& run, const Followed& followe
   return achieved >= needed ? exit_status_of(log, followed) : exit_status::negative;
 }
 
+/// The same code also says that a goal has too many tasks.
+bool is_for_daily_budget(const Refusal& refusal, Workspace& workspace) {
+  const auto& log = workspace.log();
+  const auto here = workspace.repository();
+  return refusal.code == Refusal::budget_exhausted && here &&
+         mesh::standing_of(mesh::History{log.read()}, Account::of(*here), log.now()).is_exhausted();
+}
+
 bool is_fault_of_file(const Refusal& refusal) {
-  constexpr std::array others{Refusal::bad_token, Refusal::machine_failure,
+  constexpr std::array others{Refusal::bad_token,           Refusal::machine_failure,
                               Refusal::cluster_unreachable, Refusal::outcome_unknown,
-                              Refusal::replica_diverged};
+                              Refusal::replica_diverged,    Refusal::budget_unenforceable};
   return std::ranges::count(others, refusal.code) == 0;
 }
 
@@ -87,6 +101,7 @@ bool is_fault_of_file(const Refusal& refusal) {
 /// otherwise.
 void add_options(const CliArguments& args, JsonObject& arguments) {
   check_landing_options(args);
+  arguments = with_budget_options(args, std::move(arguments));
   if (const auto reviewers = args.find_number("--reviewers", 0, limits::most_reviewers))
     set_member(arguments, "review", *reviewers);
   if (!args.has("--land")) return;
@@ -111,6 +126,8 @@ int run_goal_file(const CliArguments& args) {
   const auto& interrupt = interruption();
   Followed followed{.start = workspace.log().read().end()};
   const auto opened = workspace.executor().call(tool, std::move(arguments));
+  if (!opened && is_for_daily_budget(opened.refusal(), workspace))
+    throw CommandRefused{opened.refusal().message};
   if (!opened && !is_fault_of_file(opened.refusal()))
     throw std::runtime_error{opened.refusal().message};
   if (!opened) file.reject(opened.refusal());
@@ -149,6 +166,7 @@ Subcommand subcommands::run_goal() {
        .help =
            "Start the tasks in worktrees at the target's tip, and land their work as one change",
        .takes = nothing}};
+  std::ranges::move(budget_parameters(), std::back_inserter(parameters));
   std::ranges::move(landing_parameters(), std::back_inserter(parameters));
   return {
       .name = "run",

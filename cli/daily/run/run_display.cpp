@@ -8,6 +8,7 @@
 #include "cli/output/console.hpp"
 #include "cli/output/style.hpp"
 #include "inspect/views/runs/tree.hpp"
+#include "mesh/budgets/standing.hpp"
 #include "platform/formats/terminal.hpp"
 #include "schema/limits.hpp"
 
@@ -59,11 +60,22 @@ std::string Display::news() {
   std::string text;
   for (; next_ < snapshot.end(); next_ = next_.next()) {
     const auto event = snapshot.event(next_, Reading::typed_fields);
+    if (const auto* charge = std::get_if<UsageCharged>(&event.body))
+      text += budget_news(snapshot, *charge);
     const auto* move = std::get_if<TaskMoved>(&event.body);
     if (move == nullptr || move->run != run_.id() || !is_newsworthy(move->to)) continue;
     const mesh::History then{snapshot, next_.next()};
     text += inspect::news_of(then, mesh::Task::known(then, move->task, Reading::with_text)) + '\n';
   }
+  return text;
+}
+
+std::string Display::budget_news(const eventlog::Snapshot& log, const UsageCharged& charge) const {
+  std::string text;
+  if (std::ranges::count(charge.balances, Account::of(run_.id()), &Balance::account) == 0)
+    return text;
+  for (const auto& standing : mesh::crossings_at(mesh::History{log}, next_))
+    text += fmt::format("Note: {}.\n", mesh::describe(standing));
   return text;
 }
 
@@ -82,7 +94,10 @@ std::vector<std::string> Display::frame() const {
     spare -= is_busy ? 0 : 1;
     lines.push_back(text);
   }
-  lines.push_back(inspect::progress_of(history, run_.graph) + ". Ctrl-C cancels.");
+  auto progress = inspect::progress_of(history, run_.graph);
+  for (const auto& standing : mesh::standings_over(history, run_.id(), now))
+    progress += fmt::format(". Spent {} ({}%)", standing.figures(), standing.percent());
+  lines.push_back(progress + ". Ctrl-C cancels.");
   return lines;
 }
 

@@ -20,6 +20,8 @@ class Display {
 
  private:
   std::string news();
+  /// For the charge at `next_`.
+  std::string budget_news(const eventlog::Snapshot& log, const UsageCharged& charge) const;
   /// The tree within the terminal's size. Where it is too long, busy tasks are kept.
   std::vector<std::string> frame() const;
   /// Takes the last frame off the screen.

@@ -6,6 +6,8 @@
 #include "cli/daily/show/steps.hpp"
 #include "cli/daily/wording.hpp"
 #include "landing/land_command.hpp"
+#include "mesh/budgets/standing.hpp"
+#include "mesh/budgets/stops.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
 #include "platform/formats/gist.hpp"
@@ -20,7 +22,7 @@ std::string time_in(const Style& style, const std::optional<Time>& time) {
 }
 
 std::string spending_of(const auto& summary) {
-  return summary.tokens ? cost_in_words(summary.cost, *summary.tokens) : "";
+  return summary.tokens ? cost_in_words(summary.cost(), *summary.tokens) : "";
 }
 
 /// One member and another of each item, as in "unit passed, lint failed".
@@ -51,6 +53,8 @@ std::vector<std::string> commands_for(const mesh::History& history,
     return commands;
   if (is_live) {
     commands.insert(commands.end(), {"send " + id + " TEXT", "cancel " + id});
+  } else if (mesh::is_stopped_by_budget(history, summary.id)) {
+    commands.push_back("resume " + id + " --budget N");
   } else if (summary.status != AgentStatus::complete || summary.shortfall) {
     commands.push_back("retry " + id);
   } else if (has_changed) {
@@ -141,6 +145,8 @@ Sheet fleet_sheet(Workspace& workspace, const Style& style, const FleetId& fleet
   for (const auto& task : items_in(member_of(details, "tasks"))) rows.push_back(task_row(task));
   for (const auto& agent : agents) rows.push_back(agent_row(style, agent));
 
+  const auto standing =
+      mesh::standing_of(mesh::History{workspace.log().read()}, Account::of(fleet), style.now());
   Sheet sheet{.kind = is_run ? "run" : "fleet",
               .id = fleet.str(),
               .name = overview->title,
@@ -148,10 +154,14 @@ Sheet fleet_sheet(Workspace& workspace, const Style& style, const FleetId& fleet
               .details = std::move(details),
               .facts = {{"Started", time_in(style, overview->created_at)},
                         {"Ended", time_in(style, overview->completed_at)},
-                        {"Cost", spending_of(*overview)}},
+                        {"Cost", spending_of(*overview)},
+                        {"Budget", standing.figures()}},
               .tables = {{is_run ? "Tasks" : "Agents", std::move(rows)}}};
   const auto id = short_form(fleet.str());
-  if (overview->failed + overview->unachieved_tasks > 0) sheet.commands.push_back("retry " + id);
+  if (overview->failed + overview->unachieved_tasks > 0) {
+    const auto raise = standing.is_exhausted() ? mesh::resume_command(standing) : std::nullopt;
+    sheet.commands.push_back(raise.value_or("retry " + id));
+  }
   if (overview->status == "running")
     sheet.commands.push_back(overview->kind == "team" ? "send " + id + " TEXT" : "cancel " + id);
   add_timeline(sheet, workspace, {.fleet = fleet});

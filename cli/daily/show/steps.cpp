@@ -20,6 +20,7 @@ std::string with_note(std::string text, const std::optional<Text>& note) {
 
 std::string ending_in_words(const AttemptEnded& ending) {
   if (ending.stopped_reason == StoppedReason::cancelled) return "was cancelled";
+  if (ending.stopped_reason == StoppedReason::budget_exhausted) return "was stopped by its budget";
   if (ending.status == AgentStatus::complete) return "finished";
   return with_note(ending.status == AgentStatus::interrupted ? "was lost" : "failed", ending.error);
 }

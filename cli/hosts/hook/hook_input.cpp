@@ -41,10 +41,16 @@ std::optional<std::string> users_prompt_in(const Json& json) {
 }
 
 std::optional<Usage> usage_in(const Json& json) {
-  Usage usage{.input_tokens = unsigned_in(member_of(json, "input_tokens")).value_or(0),
-              .output_tokens = unsigned_in(member_of(json, "output_tokens")).value_or(0)};
-  // OpenCode gives 0 for a model whose price it does not know.
-  if (const auto cost = unsigned_in(member_of(json, "micro_usd")); cost > 0U) usage.cost = cost;
+  const auto unless_zero = [&json](std::string_view key) {
+    const auto figure = unsigned_in(member_of(json, key));
+    return figure > 0U ? figure : std::nullopt;
+  };
+  // OpenCode gives a cost of 0 for a model whose price it does not know.
+  const Usage usage{.input_tokens = unless_zero("input_tokens").value_or(0),
+                    .output_tokens = unless_zero("output_tokens").value_or(0),
+                    .cost = unless_zero("micro_usd"),
+                    .cache_read_tokens = unless_zero("cache_read_tokens"),
+                    .cache_write_tokens = unless_zero("cache_write_tokens")};
   return usage == Usage{} ? std::nullopt : std::optional{usage};
 }
 

@@ -88,6 +88,8 @@ class Hooks {
     const usage = {
       input_tokens: tokens.input + tokens.cache.read + tokens.cache.write,
       output_tokens: tokens.output + tokens.reasoning,
+      cache_read_tokens: tokens.cache.read,
+      cache_write_tokens: tokens.cache.write,
       micro_usd: Math.round(cost * 1e6),
     };
     this.report(id, await this.session(id), "Usage", { usage });

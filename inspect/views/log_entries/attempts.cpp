@@ -86,4 +86,11 @@ LogEntry LogEntryBuilder::operator()(const AgentLost& event) const {
   return recovery_entry(*this, event.agent, imported ? imported->started_at : std::nullopt);
 }
 
+LogEntry LogEntryBuilder::operator()(const PermissionDecided& event) const {
+  return {"permission_decided", about(event.agent, {{"attempt_id", event.attempt},
+                                                    {"allowed", event.is_allowed},
+                                                    {"ground", event.ground},
+                                                    {"request", event.request.content()}})};
+}
+
 }  // namespace meshledger::inspect

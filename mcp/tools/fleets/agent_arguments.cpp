@@ -4,6 +4,7 @@
 #include <cctype>
 #include <climits>
 
+#include "mcp/tools/budget_argument.hpp"
 #include "mesh/routing/words.hpp"
 #include "platform/formats/unicode.hpp"
 #include "schema/limits.hpp"
@@ -100,20 +101,24 @@ std::vector<Property> agent_arguments() {
       required("prompt", words(limits::prompt_bytes), "The task."),
       optional(
           "runtime", identifier(),
-          "opencode-cli, claude-cli, codex-cli, local-demo, or one that the operator enabled."),
+          "opencode-cli, claude-cli, codex-cli, acp:gemini, local-demo, or another enabled one."),
       optional("agent", identifier(), "A premade agent, from list_agents."),
       optional("model", words(limits::model_bytes), "As provider/model."),
       optional("access", one_of<FileAccess>(), "Whether it may change files."),
       optional("cwd", words(PATH_MAX), "A directory in this repository."),
-      optional("isolation", one_of<Isolation>(),
-               "worktree gives it its own git checkout and branch."),
+      optional("isolation", one_of<Isolation>(), "worktree: its own checkout and branch."),
       optional("base", identifier(), "Where its worktree starts."),
       optional("review", integer(0, limits::most_reviewers), "How many reviewers."),
-      optional("review_runtimes", list_of(identifier(), 1, limits::most_reviewers),
-               "The reviewers' runtimes."),
+      optional("review_runtimes", list_of(identifier(), 1, limits::most_reviewers), ""),
       optional("workspace_binding", identifier(), "A directory's name in MESHLEDGER_WORKSPACES."),
       optional("expects_artifact", boolean(), "Fail it unless it makes a file."),
   };
+}
+
+InputSchema agent_object(std::vector<Property> properties) {
+  return schemas::object(std::move(properties))
+      .refusing("budget",
+                "an agent draws on its fleet's budget, which is given when the fleet is spawned");
 }
 
 TemplateAgent agent_in(const Arguments& args) {
@@ -193,7 +198,9 @@ Outcome<mesh::NewAgent> new_agent(const Call& call, const mesh::RuleContext& con
 
 Decision spawn(Call& call, const mesh::RuleContext& context,
                const std::vector<TemplateAgent>& agents) {
-  mesh::SpawnFleet command{.fleet = {.fleet = FleetId::fresh(), .repository = call.repository()},
+  mesh::SpawnFleet command{.fleet = {.fleet = FleetId::fresh(),
+                                     .repository = call.repository(),
+                                     .budget = budget_in(call.arguments)},
                            .new_agents = {}};
   for (const auto& wanted : agents) {
     auto one = new_agent(call, context, command.fleet.fleet, wanted);

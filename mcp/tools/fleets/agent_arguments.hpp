@@ -9,6 +9,8 @@
 namespace meshledger::mcp {
 
 std::vector<Property> agent_arguments();
+/// An object that describes one agent. It refuses a `budget`, which would not be kept.
+InputSchema agent_object(std::vector<Property> properties = agent_arguments());
 TemplateAgent agent_in(const Arguments& args);
 /// Of the argument `agents`.
 std::vector<TemplateAgent> agents_in(const Arguments& args);

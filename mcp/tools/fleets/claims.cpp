@@ -86,7 +86,7 @@ Tool claim_paths() {
       .toolsets = {Toolset::core, Toolset::worker, Toolset::team},
       .description =
           "Claim files before you edit them. If one overlaps another agent's claim, none is "
-          "granted and the holder is named. Claim again to renew.",
+          "granted. Claim again to renew.",
       .input = object(
           {required("paths", paths(), "Files, folders or globs such as src/**/*.ts."),
            optional("ttl_ms", integer(1, limits::longest_claim.count()), "An hour by default."),

@@ -2,6 +2,7 @@
 
 #include "inspect/views/json_views.hpp"
 #include "mcp/status/fleet_status.hpp"
+#include "mcp/tools/budget_argument.hpp"
 #include "mcp/tools/fleets/collection.hpp"
 #include "mcp/tools/page.hpp"
 #include "mesh/attempts/schedule.hpp"
@@ -23,9 +24,11 @@ Tool fleet_status() {
     const auto& services = call.services;
     const bool is_summary = call.arguments.find<std::string>("verbosity") == "summary";
     services.dispatcher.advance();
-    return inspect::json_of(
-        observe_fleet(services.store, services.log, call.arguments.get<FleetId>("fleet_id")),
-        is_summary ? inspect::Verbosity::summary : inspect::Verbosity::full);
+    const auto fleet = call.arguments.get<FleetId>("fleet_id");
+    return with_budget(
+        services.log, Account::of(fleet),
+        inspect::json_of(observe_fleet(services.store, services.log, fleet),
+                         is_summary ? inspect::Verbosity::summary : inspect::Verbosity::full));
   };
   return {
       .name = "fleet_status",
@@ -126,8 +129,8 @@ Tool collect_results() {
           {own_fleet("fleet_id", fleet_source),
            optional("wait_ms", integer(0, limits::longest_wait.count()),
                     "How long to wait for all to end."),
-           limit_argument("Most results to list."), cursor_argument(),
-           optional("agent_id", agent_reference(), "Return only this agent's output, in pages."),
+           limit_argument(""), cursor_argument(),
+           optional("agent_id", agent_reference(), "Only this agent's, in pages."),
            optional("offset", integer(0, UINT32_MAX), "next_offset from the previous reply."),
            optional("verbosity", one_of({"full"}), "full truncates nothing.")}),
       .handler = Query{await_results},
@@ -198,7 +201,7 @@ Tool cancel_fleet() {
   return {
       .name = "cancel_fleet",
       .toolsets = {Toolset::core, Toolset::fleets},
-      .description = "Stop the workers of a fleet or run, and any that they started.",
+      .description = "Stop a fleet's or run's workers, and any that they started.",
       .input = object({required("fleet_id", fleet_reference(), fleet_source),
                        optional("agent_id", agent_reference(), "Only this worker."),
                        optional("task_id", task_reference(), "Only this task.")}),

@@ -88,7 +88,7 @@ Tool join_fleet() {
       .name = "join_fleet",
       .toolsets = {Toolset::core, Toolset::team},
       .description =
-          "Join this repository's fleet of that name, creating it if needed. Later calls act as "
+          "Join or create this repository's fleet of that name. Later calls act as "
           "you. A name in use needs its token.",
       .input = object({required("fleet", reference(InputSchema::ReferenceKind::team).plain(),
                                 "The team's name."),

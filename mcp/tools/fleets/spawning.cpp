@@ -1,3 +1,4 @@
+#include "mcp/tools/budget_argument.hpp"
 #include "mcp/tools/fleets/agent_arguments.hpp"
 #include "schema/limits.hpp"
 
@@ -16,11 +17,9 @@ Tool spawn_fleet() {
   return {
       .name = "spawn_fleet",
       .toolsets = {Toolset::core, Toolset::fleets},
-      .description =
-          "Start agents as processes, and return their ids at once. Read "
-          "their work with collect_results.",
-      .input = object({required(
-          "agents", list_of(object(agent_arguments()), 1, limits::agents_per_spawn), "")}),
+      .description = "Start agents in the background. Read their work with collect_results.",
+      .input = object({required("agents", list_of(agent_object(), 1, limits::agents_per_spawn), ""),
+                       budget_argument("For all of them.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_open_world = true,
   };
@@ -48,7 +47,7 @@ Tool attach_agent() {
       .name = "attach_agent",
       .toolsets = {Toolset::fleets},
       .description = "Start one more agent in a fleet that is running or abandoned.",
-      .input = object(std::move(arguments)),
+      .input = agent_object(std::move(arguments)),
       .handler = Command{.decide = decide, .answer = answer},
       .is_open_world = true,
   };

@@ -1,6 +1,7 @@
 #include "mesh/fleets/templates.hpp"
 
 #include "inspect/meshfleet/rows.hpp"
+#include "mcp/tools/budget_argument.hpp"
 #include "mcp/tools/fleets/agent_arguments.hpp"
 #include "platform/formats/unicode.hpp"
 #include "projections/queries/templates.hpp"
@@ -25,7 +26,7 @@ InputSchema template_agent() {
   auto properties = agent_arguments();
   std::ranges::find(properties, "role", &Property::name)->schema =
       std::make_shared<InputSchema>(words(limits::role_bytes));
-  return object(std::move(properties))
+  return agent_object(std::move(properties))
       .where("role", "must have no control or direction-changing character",
              [](inspect::Field agent) { return is_plain_line(trimmed(agent["role"].text())); });
 }
@@ -114,7 +115,8 @@ Tool spawn_from_template() {
       .input = object({required("name", identifier(), "From list_fleet_templates."),
                        optional("version", integer(1, std::numeric_limits<std::uint32_t>::max()),
                                 "By default, the highest."),
-                       optional("launch", boolean(), "Start the fleet now.")}),
+                       optional("launch", boolean(), "Start the fleet now."),
+                       budget_argument("What that fleet may spend.")}),
       .handler = Command{.decide = decide, .answer = answer},
       .is_open_world = true,
   };

@@ -296,8 +296,8 @@ Tool catch_up() {
       .name = "catch_up",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::team},
       .description =
-          "Show who you are, your peers, your mail, the votes that await you, claims, tasks, and "
-          "the fleets that you started. Call it first, and when lost.",
+          "Show who you are, and your peers, mail, open votes, claims, tasks and fleets. Call it "
+          "first, and when lost.",
       .input = object({optional("agent_id", agent_reference(), "By default, yours."),
                        optional("section", one_of({sections.begin(), sections.end()}),
                                 "Only this list, in full. status: the repository."),

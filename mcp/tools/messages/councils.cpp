@@ -166,8 +166,7 @@ Tool open_ratification() {
       .name = "open_ratification",
       .toolsets = {Toolset::core, Toolset::worker, Toolset::councils},
       .description =
-          "Send a proposal to voters. It is ratified once approvals reach the quorum and include "
-          "all required signoffs.",
+          "Send a proposal to voters. It passes with the quorum and all required signoffs.",
       .input = object({
           own_agent("proposer", "The agent that asks."),
           own_fleet("fleet_id", "The fleet that the council belongs to."),

@@ -2,11 +2,16 @@
 
 #include "inspect/views/runs/results.hpp"
 #include "inspect/views/runs/tree.hpp"
+#include "mcp/tools/budget_argument.hpp"
 #include "mcp/tools/fleets/agent_arguments.hpp"
+#include "mcp/tools/runs/retry.hpp"
 #include "mcp/tools/runs/task_arguments.hpp"
+#include "mesh/budgets/stops.hpp"
 #include "mesh/runs/creation.hpp"
+#include "mesh/runs/retries.hpp"
 #include "mesh/runs/rules.hpp"
 #include "schema/limits.hpp"
+#include "workers/dispatch/host.hpp"
 
 namespace meshledger::mcp {
 namespace {
@@ -45,7 +50,7 @@ InputSchema task_schema() {
        optional(
            "auto_start", boolean(),
            "false starts no worker, so that a joined agent can take the task with claim_task."),
-       approval_argument()},
+       approval_argument(), budget_argument("What this task may spend.")},
       false));
 }
 
@@ -109,13 +114,36 @@ void set_terms(GraphOpened& graph, const Call& call) {
   graph.quorum = call.arguments.find<std::uint32_t>("quorum");
 }
 
+bool are_asked_again(const std::vector<mesh::Task>& tasks, const Arguments& args) {
+  return std::ranges::equal(
+      tasks, args.list<Arguments>("tasks"), [](const mesh::Task& task, const Arguments& asked) {
+        return task.terms.key == asked.get<std::string>("key") &&
+               task.terms.brief.objective.content() == asked.get<std::string>("objective");
+      });
+}
+
+/// Retries those that did not finish. The call then waits for their graph as it did before.
+Decision go_on_with(const std::vector<mesh::Task>& tasks, const Call& call,
+                    const mesh::RuleContext& context) {
+  mesh::RetryTasks retry{.tasks = {}, .host = workers::host_of(call.services.log)};
+  for (const auto& task : tasks) {
+    if (task.may_be_retried()) retry.tasks.push_back(task.id());
+  }
+  return retry.tasks.empty() ? nothing()
+                             : with_environments(call, context, mesh::decide(context, retry));
+}
+
 Decision nest(const Call& call, const mesh::RuleContext& context, const mesh::Task& parent) {
-  for (const auto* name : {"goal", "max_concurrency", "run_timeout_ms", "background"}) {
+  for (const auto* name : {"goal", "max_concurrency", "run_timeout_ms", "budget", "background"}) {
     if (call.arguments.find<Json>(name).value_or(false) == false) continue;
     return refuse(Refusal::invalid_argument,
                   "'{}' is not allowed when a task nests tasks: they share its run's goal and "
                   "budgets, and the call waits for them",
                   name);
+  }
+  if (const auto earlier = mesh::interrupted_graph_of(context.history, parent)) {
+    const auto tasks = mesh::tasks_of(context.history, *earlier, Reading::with_text);
+    if (are_asked_again(tasks, call.arguments)) return go_on_with(tasks, call, context);
   }
   GraphOpened graph{
       .graph = fresh<GraphId>("invocation"), .run = parent.terms.run, .parent = parent.id()};
@@ -148,6 +176,7 @@ Decision open(const Call& call, const mesh::RuleContext& context) {
   command.run.goal = {.statement = goal->get<Text>("statement"),
                       .success_criteria = goal->list<Text>("success_criteria"),
                       .constraints = goal->list<Text>("constraints")};
+  command.budget = budget_in(call.arguments);
   command.run.permits = permits;
   command.run.task_limit = worker_settings.graph_tasks;
   if (timeout != Duration::max()) command.run.deadline = context.now + timeout;
@@ -181,8 +210,16 @@ void cancel(const Services& services, const std::optional<Signer>& key, const Gr
   services.dispatcher.advance();
 }
 
+/// The graph that the call has opened, or the nested one that it has taken up again.
+GraphOpened graph_of(const mesh::Accepted& accepted) {
+  const auto parent =
+      accepted.all<GraphOpened>().empty() ? mesh::enclosing_task(accepted.after) : std::nullopt;
+  return parent ? accepted.after.history.known(mesh::keys::graphs(parent->id()))
+                : accepted.first<GraphOpened>();
+}
+
 Result answer(const Call& call, const mesh::Accepted& accepted) {
-  const auto& graph = accepted.first<GraphOpened>();
+  const auto graph = graph_of(accepted);
   if (call.arguments.find<bool>("background").value_or(false)) {
     return object_of({{"run_id", graph.run},
                       {"status", RunStatus::running},
@@ -194,7 +231,8 @@ Result answer(const Call& call, const mesh::Accepted& accepted) {
   // A parent has its answer only once it has a permit again.
   const auto until = [graph](const mesh::History& history) {
     return Wait::over_if(
-        history.has(mesh::keys::graph_end(graph.graph)) &&
+        (graph.parent ? mesh::end_of(history, graph.graph).has_value()
+                      : history.has(mesh::keys::graph_end(graph.graph))) &&
         !(graph.parent && mesh::is_parked(mesh::phase_of(history, *graph.parent))));
   };
   const auto news = [graph](const mesh::History& history) {
@@ -235,6 +273,7 @@ Tool goal_mesh() {
                    "How many tasks may run at once."),
           optional("run_timeout_ms", integer(1, limits::longest_timeout.count()),
                    "The time limit of the whole run."),
+          budget_argument("What the whole run may spend."),
           optional("background", boolean(), "Return run_id at once, for orchestration_status."),
       })),
       .handler = Command{.decide = decide, .answer = answer},

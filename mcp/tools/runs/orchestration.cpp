@@ -1,6 +1,7 @@
 // The tools that open an orchestration and give it tasks.
 
 #include "inspect/views/runs/status.hpp"
+#include "mcp/tools/budget_argument.hpp"
 #include "mcp/tools/runs/task_arguments.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/runs/delegations.hpp"
@@ -36,7 +37,9 @@ TaskAdded next_task_of(const mesh::History& history, const RunId& run, const Gra
 
 Tool orchestration_start() {
   const auto decide = [](Call& call, const mesh::RuleContext& context) {
-    return mesh::decide(context, orchestration_for(call));
+    auto command = orchestration_for(call);
+    command.budget = budget_in(call.arguments);
+    return mesh::decide(context, command);
   };
   const auto answer = [](const Call& /*call*/, const mesh::Accepted& accepted) {
     const auto& run = accepted.first<RunOpened>();
@@ -51,7 +54,7 @@ Tool orchestration_start() {
                        optional("collaboration_scene_id", fleet_reference(),
                                 "The fleet whose agents tasks may be handed to."),
                        optional("remote_validator", text(limits::id_bytes), "Has no effect."),
-                       session_argument()}),
+                       budget_argument("What all its tasks may spend."), session_argument()}),
       .handler = Command{.decide = decide, .answer = answer},
   };
 }
@@ -162,6 +165,7 @@ Tool orchestration_add_task() {
           optional("context", any_object(limits::payload_bytes),
                    "Background that is shown to the task's agent."),
           approval_argument(),
+          budget_argument("What this task may spend."),
       })),
       .handler = Command{.decide = add_task, .answer = answer},
       .is_open_world = true,
@@ -228,6 +232,8 @@ Decision spawn(Call& call, const mesh::CommandContext& context) {
   if (!run && !id) return spawn_anew(call, context);
   if (!run || !id)
     return refuse(Refusal::invalid_argument, "give both 'run_id' and 'task_id', or neither");
+  if (budget_in(call.arguments))
+    return refuse(Refusal::invalid_argument, "a task gets its 'budget' when it is added");
   if (const auto task = context.history.last(mesh::keys::task(*id)); task && task->run != run)
     return refuse(Refusal::unknown_task, "run {} has no task {}", *run, *id);
   const mesh::StartTask command{.task = *id, .host = workers::host_of(call.services.log)};
@@ -272,7 +278,7 @@ Tool spawn_task() {
            optional("tools", names, "Tools that the worker is asked to limit itself to."),
            optional("skills", names, "Skills that the worker is asked to use."),
            optional("run_id", run_reference(), ""), optional("task_id", task_reference(), ""),
-           session_argument()},
+           budget_argument("What a new task may spend."), session_argument()},
           false)),
       .handler = Command{.decide = spawn, .answer = answer},
       .is_open_world = true,

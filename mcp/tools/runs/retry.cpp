@@ -1,7 +1,5 @@
 #include "mcp/tools/runs/retry.hpp"
 
-#include <set>
-
 #include "inspect/views/runs/status.hpp"
 #include "mesh/runs/retries.hpp"
 #include "workers/dispatch/host.hpp"
@@ -13,20 +11,8 @@ namespace {
 
 using namespace schemas;
 
-/// The retried tasks start in the caller's environment, since the first one is no longer kept.
 Decision retry_tasks(const Call& call, const mesh::RuleContext& context, const auto& command) {
-  auto decision = mesh::decide(context, command);
-  if (!decision) return decision;
-  const auto& services = call.services;
-  std::set<Path> files;
-  for (const auto& move : *decision) {
-    const auto task = context.history.known(mesh::keys::task(std::get<TaskMoved>(move).task));
-    if (workers::needs_environment(task))
-      files.insert(workers::environment_file_of(services.log.folder(), task));
-  }
-  for (const auto& file : files)
-    workers::keep_environment(file, services.worker_settings.environment);
-  return decision;
+  return with_environments(call, context, mesh::decide(context, command));
 }
 
 Decision retry_worker(Call& call, const mesh::RuleContext& context, const AgentId& agent) {
@@ -78,6 +64,14 @@ JsonObject after_retry(const Call& call, const mesh::Accepted& accepted) {
 }
 
 }  // namespace
+
+Decision with_environments(const Call& call, const mesh::RuleContext& context, Decision retry) {
+  const auto& services = call.services;
+  if (retry)
+    workers::renew_environments(services.log.folder(), context.history, *retry,
+                                services.worker_settings.environment);
+  return retry;
+}
 
 Tool orchestration_retry_task() {
   return {

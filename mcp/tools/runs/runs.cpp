@@ -3,6 +3,7 @@
 #include "inspect/views/runs/results.hpp"
 #include "inspect/views/runs/status.hpp"
 #include "inspect/views/runs/tree.hpp"
+#include "mcp/tools/budget_argument.hpp"
 #include "mcp/tools/page.hpp"
 #include "mcp/tools/runs/retry.hpp"
 #include "mcp/tools/runs/task_arguments.hpp"
@@ -73,7 +74,11 @@ Result await_status(Call& call) {
           },
       .longest = args.find<Duration>("wait_ms").value_or(Duration{}),
       .activity = "",
-      .answer = [question, &log] { return question.answer(mesh::History{log.read()}); },
+      .answer =
+          [question, &log] {
+            auto status = question.answer(mesh::History{log.read()});
+            return with_budget(log, Account::of(question.run), std::move(status));
+          },
       .news = [graph = run->graph](
                   const mesh::History& history) { return inspect::progress_of(history, graph); }};
 }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "inspect/views/runs/status.hpp"
+#include "mcp/tools/budget_argument.hpp"
 #include "mcp/tools/fleets/agent_arguments.hpp"
 #include "mesh/runs/scheduler/briefs.hpp"
 #include "schema/limits.hpp"
@@ -129,6 +130,7 @@ std::optional<Refusal> configure_task(TaskAdded& task, const Call& call,
                                       const AttemptOptions& options) {
   task.author = call.caller.actor.id;
   task.timeout = options.timeout;
+  task.budget = budget_in(args);
   task.max_attempts = options.max_attempts.value_or(1);
   if (const auto approval = args.find<Arguments>("approval"))
     task.approval = approval_in(*approval);

@@ -35,7 +35,8 @@ struct AttemptOptions {
   AttemptOptions amended_by(const Arguments& args) const;
 };
 
-/// Gives `task` its author, its approval from `args`, its bounds and, if it is local, its worker.
+/// Gives `task` its author, its approval and budget from `args`, its bounds and, if it is local,
+/// its worker.
 std::optional<Refusal> configure_task(TaskAdded& task, const Call& call,
                                       const mesh::RuleContext& context, const Arguments& args,
                                       const AttemptOptions& options);

@@ -54,12 +54,11 @@ Tool claim_task() {
       .name = "claim_task",
       .toolsets = {Toolset::core, Toolset::team, Toolset::graph},
       .description =
-          "Take a ready task, and get its brief. It is yours until the claim expires; end "
-          "it with report_task. ok is false if none is ready.",
+          "Take a ready task and its brief, until the claim expires. End it with report_task. ok "
+          "is false if none is ready.",
       .input = object(
           {own_agent("agent_id", "A joined agent."),
-           optional("task_id", task_reference(),
-                    "By default, the one that has been ready longest."),
+           optional("task_id", task_reference(), "By default, the longest ready."),
            optional("run_id", run_reference(), "Where to look. By default, in this repository."),
            optional("ttl_ms", integer(1, limits::longest_claim.count()),
                     "The claim's length, renewed by each report. By default 30 minutes.")}),

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "mesh/budgets/standing.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/graph.hpp"
@@ -105,6 +106,12 @@ std::string default_error_of(const History& history, const Task& task, FailureKi
   if (kind == FailureKind::dependency_failed) return missing_dependencies_of(history, task);
   if (kind == FailureKind::approval_rejected)
     return fmt::format("council {} rejected it", task.state.message.value_or(MessageId{}));
+  if (kind == FailureKind::budget_exhausted) {
+    const TaskAdded& terms = task.terms;
+    const auto spent = first_exhausted(
+        standings_over(history.before(task.state.position), terms, task.state.time));
+    return spent ? describe_exhaustion(*spent) : std::string{name_of(kind)};
+  }
   if (kind == FailureKind::timeout) return "no result came in time";
   if (kind == FailureKind::cancelled) return "it, or the worker that asked for it, was stopped";
   if (task.terms.executor == Executor::local) return "its worker's supervisor was lost";

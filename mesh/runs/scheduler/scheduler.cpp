@@ -49,6 +49,8 @@ struct WorklistBuilder {
   void operator()(const TaskMoved& event) const {
     worklist.tasks.push_back(event.task);
     worklist.runs.insert(event.run);
+    if (event.to == TaskPhase::waiting)
+      (*this)(GraphOpened{present.known(keys::graph(event.graph))});
     if (!has_ended(event.to)) return;
     for (const auto position : log.positions(keys::dependents(event.task)))
       worklist.dependents.insert(position);

@@ -2,6 +2,8 @@
 
 #include "mesh/attempts/holds.hpp"
 #include "mesh/attempts/rules.hpp"
+#include "mesh/budgets/standing.hpp"
+#include "mesh/budgets/stops.hpp"
 #include "mesh/fleets/fleet.hpp"
 #include "mesh/messages/rules.hpp"
 #include "mesh/runs/delegations.hpp"
@@ -18,6 +20,7 @@ using enum TaskPhase;
 std::optional<FailureKind> failure_in(const History& history, const AttemptEnded& ending,
                                       const std::optional<Fact<TaskReported>>& word) {
   const auto stop = ending.stopped_reason;
+  if (stop == StoppedReason::budget_exhausted) return FailureKind::budget_exhausted;
   if (stop == StoppedReason::timeout || stop == StoppedReason::silence) return FailureKind::timeout;
   if (history.has(keys::stop_request(ending.attempt))) return FailureKind::cancelled;
   if (word && word->failure) return word->failure;
@@ -50,6 +53,8 @@ class Stepper {
     if (phase == approving) return follow_council();
     if (phase == handing_over) return is_remote() ? delegate() : hand_over();
     if (phase == ready && is_orphan(history_, task_.terms)) return fail(FailureKind::cancelled);
+    if (phase == ready && first_exhausted(standings_over(history_, task_.terms, context_.now)))
+      return fail(FailureKind::budget_exhausted);
     return phase == ready || phase == waiting_provider ? follow_provider() : nothing();
   }
 
@@ -82,7 +87,7 @@ class Stepper {
     // A remote agent's own word that it is cancelled stands, as it does in Zhin.
     const bool may_be_cancelled = task_.is_of_goal() || is_remote();
     if (kind == FailureKind::cancelled) return go(may_be_cancelled ? cancelled : failed, kind);
-    if (task_.state.retries_left == 0)
+    if (task_.state.retries_left == 0 || kind == FailureKind::budget_exhausted)
       return go(kind == FailureKind::timeout ? timed_out : failed, kind);
     auto retry = move(task_.phase() == claimed ? free_phase() : task_.launch_phase(), kind);
     --retry.retries_left;
@@ -97,10 +102,15 @@ class Stepper {
       return go(terms.dependency_failure == DependencyFailure::skip ? skipped : failed,
                 FailureKind::dependency_failed);
     }
-    if (!terms.approval) return go(free_phase());
+    if (!terms.approval || was_approved_before_budget_stop()) return go(free_phase());
     const auto proposal = command_.compose(approving);
     return with_message(move(approving), proposal.id,
                         decide(context_, council_for(terms, *terms.approval, proposal)));
+  }
+
+  bool was_approved_before_budget_stop() const {
+    const auto earlier = history_.before(task_.state.position).last(keys::moves(task_.id()));
+    return earlier && earlier->failure == FailureKind::budget_exhausted;
   }
 
   /// While it waits it is out of the run's queue, so tasks on other runtimes get the permits.
@@ -193,22 +203,34 @@ class Stepper {
   Task task_;
 };
 
+/// The last attempt of a worker that a budget stopped, if its worktree and its session are at hand.
+std::optional<AttemptQueued> attempt_to_go_on_from(const History& history, const Task& task) {
+  const auto worker = stopped_worker_of(history, task);
+  if (!worker) return std::nullopt;
+  AttemptQueued last = history.known(keys::tries(*worker));
+  return last.host == task.host() ? std::optional{std::move(last)} : std::nullopt;
+}
+
 Decision start_worker(const RuleContext& context, const Task& task, const GrantPermit& command,
                       std::uint32_t permit) {
   const auto& history = context.history;
   const auto& order = task.terms.worker;
-  if (!order || is_known(history, command.agent) || history.has(keys::attempt(command.attempt)))
+  const auto last = attempt_to_go_on_from(history, task);
+  if (!order || (!last && is_known(history, command.agent)) ||
+      history.has(keys::attempt(command.attempt)))
     return refuse(Refusal::id_taken, "task {} cannot have that worker", task.label());
-  auto start = task.begin(history, starting, command.agent, context.now);
+  const AttemptQueued attempt{.attempt = command.attempt,
+                              .agent = last ? last->agent : command.agent,
+                              .runtime = last ? last->runtime : order->runtime,
+                              .host = task.host(),
+                              .directory = order->directory,
+                              .allowance = order->allowance,
+                              .number = last ? last->number + 1 : 1,
+                              .requester = order->parent};
+  auto start = task.begin(history, starting, attempt.agent, context.now);
   start.permit = permit;
-  return emit(start, worker_for(task.terms, *order, command.agent),
-              AttemptQueued{.attempt = command.attempt,
-                            .agent = command.agent,
-                            .runtime = order->runtime,
-                            .host = task.host(),
-                            .directory = order->directory,
-                            .allowance = order->allowance,
-                            .requester = order->parent});
+  return last ? emit(start, attempt)
+              : emit(start, worker_for(task.terms, *order, attempt.agent), attempt);
 }
 
 }  // namespace
@@ -246,7 +268,9 @@ Decision decide(const RuleContext& context, const AdvanceGraph& command) {
   if (const auto stop = stop_of(history, id))
     return emit(GraphEnded{.graph = id, .reason = stop->reason});
   if (!history.known(keys::run(graph->run)).goal) return nothing();
-  return emit(GraphEnded{.graph = id, .reason = GraphEnding::all_tasks_settled});
+  return emit(GraphEnded{.graph = id,
+                         .reason = has_budget_stop(history, id) ? GraphEnding::budget_exhausted
+                                                                : GraphEnding::all_tasks_settled});
 }
 
 Decision decide(const RuleContext& context, const AdvanceRun& command) {

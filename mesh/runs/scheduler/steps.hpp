@@ -43,7 +43,8 @@ struct AdvanceRun {
 /// ends only after it, and whatever that reports comes too late.
 Decision decide(const RuleContext& context, const AdvanceTask& command);
 
-/// Gives a free permit to the task that is next in line, which starts a worker or resumes.
+/// Gives a free permit to the task that is next in line, which starts a worker or resumes. A task
+/// whose worker a budget stopped gets that worker again.
 Decision decide(const RuleContext& context, const GrantPermit& command);
 
 /// Stops a graph when its mode, its deadline or its parent says so, and ends it with its last task.

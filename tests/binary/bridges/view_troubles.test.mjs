@@ -160,13 +160,13 @@ test("a run's first step has the header as it stood", async (t) => {
   home.status(run_id);
 
   const tab = await visit(t, home, `#/run/${run_id}`);
-  await waitForText(tab, /completed .*Ended .* Agents 2 Spent 11 tokens · \$1\.50/);
+  await waitForText(tab, /completed .*Ended .* Agents 2 Spent 11 tokens · at least \$1\.50/);
   await tab.getByRole("slider").press("Home");
   const first = await waitForText(tab, "Step 1 of");
   assert.match(first, /running .*plan about plan .*build about build/);
   assert.doesNotMatch(first, /Ended|Agents|Spent/);
   await open(tab, `run/${run_id}?step=${(await tab.getByRole("slider").getAttribute("max")) - 2}`);
-  await waitForText(tab, /Started [\d: -]+ Agents 2 Spent 11 tokens/);
+  await waitForText(tab, /Started [\d: -]+ Agents 2 Spent 11 tokens · \$1\.50/);
 });
 
 test("a skipped task has its name, the reason and the error that came before", async (t) => {

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
+import { AcpHome, player, spendThen } from "../support/acp_home.mjs";
 import { ApprovalHome } from "../support/approval_home.mjs";
 import { clusterOf } from "../support/cluster.mjs";
 import { Samples } from "../support/frozen.mjs";
@@ -158,6 +159,15 @@ async function sampleDailyWork(t, samples) {
     for (const command of ["cancel", "retry"]) run(`${command} --json`, [what]);
 }
 
+async function sampleBudgets(t, samples) {
+  const home = new AcpHome(t);
+  const run = runner(home, samples);
+  const fleet = home.spawnWithin(1, player(spendThen("await done();")));
+  await home.ended(fleet);
+  run("cost --json", ["--by", "commit"]);
+  run("resume --json", [fleet.fleet_id, "--budget", "2"]);
+}
+
 function sampleSetup(t, samples) {
   const home = new LandingHome(t);
   const run = runner(home, samples);
@@ -177,6 +187,7 @@ test("every command's JSON has the keys that it had", async (t) => {
   await samplePullRequests(t, samples);
   sampleSyncing(t, samples);
   await sampleDailyWork(t, samples);
+  await sampleBudgets(t, samples);
   sampleSetup(t, samples);
   samples.addJson("doctor --json", new Home(t).run(["doctor", "--json", "--no-spawn"]).stdout);
   const { hosts } = await clusterOf(t, 1);

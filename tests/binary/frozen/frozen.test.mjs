@@ -115,7 +115,17 @@ test("the schema has only gained fields and kinds", (t) => {
   const home = new Home(t);
   const then = readSource("tests/frozen/schema.fbs");
   const conflicts = (schema) => conflictsWith(schema, "schema.fbs", home);
-  const files = ["states", "parts", "runs", "bridges", "landing", "sessions", "events", "cluster"];
+  const files = [
+    "states",
+    "parts",
+    "runs",
+    "bridges",
+    "landing",
+    "sessions",
+    "budgets",
+    "events",
+    "cluster",
+  ];
   const now = files.map((name) => readSource(`schema/${name}.fbs`).replace(/^include .*/gm, ""));
   assert.deepEqual(conflicts(now.join("\n")), [0]);
 

@@ -74,7 +74,10 @@ export async function waitForText(tab, pattern, selector = "main") {
     );
     return typeof pattern === "string" ? text.includes(pattern) : pattern.test(text);
   };
-  await until(matches).catch(() => assert.fail(`${pattern} is not in: ${text}`));
+  await until(matches).catch(async () => {
+    const page = await tab.locator("body").innerText();
+    assert.fail(`${pattern} is not in ${selector}: ${text}\n\nThe whole page:\n${page}`);
+  });
   return text;
 }
 

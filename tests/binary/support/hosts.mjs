@@ -1,4 +1,4 @@
-// The real OpenCode, Claude Code and Codex, set up to use a scripted model and nothing else.
+// The real OpenCode, Claude Code, Codex and Gemini CLI, set up to use a scripted model and nothing else.
 
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
@@ -17,6 +17,7 @@ const programs = {
   opencode2: `@opencode/cli-linux-${process.arch}/bin/opencode`,
   claude: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
   codex: "@openai/codex/bin/codex.js",
+  gemini: "@google/gemini-cli/bundle/gemini.js",
 };
 
 export const opencodeConfig = (url, more) =>
@@ -50,7 +51,13 @@ wire_api = "responses"
 stream_max_retries = 0
 `;
 
-/** A repository, with the three hosts on PATH. The ledger's path is one that needs quoting. */
+const geminiConfig = {
+  general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+  privacy: { usageStatisticsEnabled: false },
+  security: { auth: { selectedType: "gemini-api-key" } },
+};
+
+/** A repository, with the hosts on PATH. The ledger's path is one that needs quoting. */
 export async function homeWithHosts(t, script) {
   const model = await serveModel(t, script);
   const home = new WorkerHome(t, {
@@ -58,6 +65,9 @@ export async function homeWithHosts(t, script) {
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: "none",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    GOOGLE_GEMINI_BASE_URL: model.url,
+    GEMINI_API_KEY: "none",
+    GEMINI_MODEL: "gemini-2.5-pro",
     npm_config_offline: "true",
   });
   for (const what of [
@@ -72,6 +82,7 @@ export async function homeWithHosts(t, script) {
   home.ledger = home.env.MESHLEDGER_DIR = join(home.path, "the (real) [ledger]");
   home.write(".config/opencode/opencode.json", opencodeConfig(model.url));
   home.write(".codex/config.toml", codexConfig(model.url));
+  home.write(".gemini/settings.json", JSON.stringify(geminiConfig));
 
   const bin = join(home.path, "bin");
   mkdirSync(bin);
@@ -94,6 +105,7 @@ const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 export function fileWriteCall(tools, path, content) {
   const has = (wanted) => tools.some(({ name }) => name === wanted);
   if (has("Write")) return ["Write", { file_path: path, content }];
+  if (has("write_file")) return ["write_file", { file_path: path, content }];
   if (has("exec_command"))
     return ["exec_command", { cmd: `printf %s ${quoted(content)} > ${quoted(path)}` }];
   return ["write", { filePath: path, content }];
