@@ -151,13 +151,6 @@ std::optional<Path> root_path_in(const Environment& environment) {
   return std::nullopt;
 }
 
-std::vector<Path> entries_of(const Path& folder) {
-  std::error_code absent;
-  std::vector<Path> entries{fs::directory_iterator{folder, absent}, {}};
-  std::ranges::sort(entries);
-  return entries;
-}
-
 std::optional<Path> move_into(const Path& file, const Path& folder, const Path& name) {
   auto place = folder / name;
   while (renameat2(AT_FDCWD, file.c_str(), AT_FDCWD, place.c_str(), RENAME_NOREPLACE) != 0) {

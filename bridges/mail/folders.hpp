@@ -64,9 +64,6 @@ class Root {
 /// Nothing if no setting names it, and there is no home folder.
 std::optional<Path> root_path_in(const Environment& environment);
 
-/// The names in a folder, in order.
-std::vector<Path> entries_of(const Path& folder);
-
 /// Renames `file` into `folder`, under another name if `name` is taken there. Returns where it is,
 /// or nothing if another program has moved it first.
 std::optional<Path> move_into(const Path& file, const Path& folder, const Path& name);

@@ -40,11 +40,9 @@ void Folder::note_failure(std::string_view channel, std::string_view cause) cons
 void Folder::note_success(std::string_view channel) const { fs::remove(failure_file(channel)); }
 
 std::optional<Folder::Failure> Folder::last_failure(std::string_view channel) const {
-  std::error_code absent;
-  const auto time = fs::last_write_time(failure_file(channel), absent);
-  if (absent) return std::nullopt;
-  return Failure{.time = std::chrono::floor<Duration>(std::chrono::file_clock::to_sys(time)),
-                 .cause = read_file(failure_file(channel), limits::log_line_bytes)};
+  const auto time = written_at(failure_file(channel));
+  if (!time) return std::nullopt;
+  return Failure{.time = *time, .cause = read_file(failure_file(channel), limits::log_line_bytes)};
 }
 
 Path Folder::failure_file(std::string_view channel) const {

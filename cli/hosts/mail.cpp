@@ -91,7 +91,7 @@ int begin(const CliArguments& args) {
                                               {"description", args.find("--description")},
                                               {"started_at", format_rfc3339(system_time())}}));
   print(fmt::format("{0} is open, with {1}. `meshledger mail watch {0}` reads mail as it comes.\n",
-                    name, counted(mail::entries_of(own.arrivals()).size(), "new letter")));
+                    name, counted(entries_of(own.arrivals()).size(), "new letter")));
   std::vector<std::vector<std::string>> rows{{"MAILBOX", "STATE", "AGENT", "DESCRIPTION"}};
   for (const auto& other : root.mailboxes()) {
     const auto profile = other.profile();

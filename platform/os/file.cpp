@@ -1,5 +1,6 @@
 #include "platform/os/file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -42,6 +43,10 @@ Descriptor Descriptor::copy_of(int number) {
   const int copy = fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   if (copy < 0) throw_errno("cannot use descriptor " + std::to_string(number));
   return Descriptor{copy};
+}
+
+void Descriptor::make_nonblocking() const {
+  if (fcntl(number_, F_SETFL, O_NONBLOCK) != 0) throw_errno("cannot set up a pipe");
 }
 
 void Descriptor::write(std::string_view bytes) const {
@@ -126,6 +131,20 @@ std::string read_whole_file(const Path& path, std::size_t most) {
 void flush(const Path& path) {
   if (fsync(Descriptor::open(path, O_RDONLY).number()) != 0)
     throw_errno("cannot flush " + path.string());
+}
+
+std::optional<Time> written_at(const Path& file) {
+  std::error_code absent;
+  const auto time = last_write_time(file, absent);
+  if (absent) return std::nullopt;
+  return std::chrono::floor<Duration>(std::chrono::file_clock::to_sys(time));
+}
+
+std::vector<Path> entries_of(const Path& folder) {
+  std::error_code absent;
+  std::vector<Path> entries{std::filesystem::directory_iterator{folder, absent}, {}};
+  std::ranges::sort(entries);
+  return entries;
 }
 
 Replacement::Replacement(const Path& target)

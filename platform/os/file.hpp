@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "platform/formats/time.hpp"
 
@@ -35,6 +36,8 @@ class Descriptor {
   static Descriptor copy_of(int number);
 
   int number() const { return number_; }
+  /// Every copy of the descriptor stops blocking too.
+  void make_nonblocking() const;
   void write(std::string_view bytes) const;
   /// Appends what one read(2) returns, which is nothing at the end of the input.
   std::size_t read_into(std::string& buffer) const;
@@ -94,6 +97,12 @@ std::string content_if_any(const Path& file, std::size_t most = SIZE_MAX);
 
 /// The whole of a file that a person named, which may be a pipe. Throws past `most` bytes.
 std::string read_whole_file(const Path& path, std::size_t most);
+
+/// When the file was last written. Nothing if there is no such file.
+std::optional<Time> written_at(const Path& file);
+
+/// What is in a folder, in order. Empty if there is no such folder.
+std::vector<Path> entries_of(const Path& folder);
 
 /// Replaces the file's content. A new file has mode 600.
 void write_file(const Path& path, std::string_view content);

@@ -60,11 +60,6 @@ class ChatFiles {
   }
 
  private:
-  static std::vector<Path> entries_of(const Path& folder) {
-    std::error_code absent;
-    return {std::filesystem::directory_iterator{folder, absent}, {}};
-  }
-
   void find(const std::string& session) {
     constexpr std::size_t id_length = 8;
     const auto ending = fmt::format("-{}.jsonl", session.substr(0, id_length));

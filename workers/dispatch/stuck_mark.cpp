@@ -18,13 +18,11 @@ void mark_stuck(const AttemptFolder& folder, const std::optional<std::string>& c
 }
 
 std::optional<StuckMark> stuck_mark_of(const AttemptFolder& folder) {
-  std::error_code absent;
-  const auto time = last_write_time(stuck_mark_in(folder), absent);
-  if (absent) return std::nullopt;
+  const auto since = written_at(stuck_mark_in(folder));
+  if (!since) return std::nullopt;
   std::string call;
   std::getline(std::ifstream{stuck_mark_in(folder)}, call, '\0');
-  return StuckMark{.call = std::move(call),
-                   .since = std::chrono::floor<Duration>(std::chrono::file_clock::to_sys(time))};
+  return StuckMark{.call = std::move(call), .since = *since};
 }
 
 }  // namespace meshledger::workers

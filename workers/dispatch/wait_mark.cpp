@@ -17,10 +17,7 @@ void mark_wait(const AttemptFolder& folder, Time until) {
 }
 
 std::optional<Time> end_of_last_wait(const AttemptFolder& folder) {
-  std::error_code absent;
-  const auto time = last_write_time(wait_mark_in(folder), absent);
-  if (absent) return std::nullopt;
-  return std::chrono::floor<Duration>(std::chrono::file_clock::to_sys(time));
+  return written_at(wait_mark_in(folder));
 }
 
 }  // namespace meshledger::workers

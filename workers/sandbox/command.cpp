@@ -107,7 +107,7 @@ class Keeper {
 class CommandOutput {
  public:
   explicit CommandOutput(SecretMasker masker) : masker_{std::move(masker)} {
-    if (fcntl(descriptor(), F_SETFL, O_NONBLOCK) != 0) throw_errno("cannot set up a pipe");
+    pipe_.reader.make_nonblocking();
   }
 
   const Descriptor& writer() const { return pipe_.writer; }

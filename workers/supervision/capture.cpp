@@ -13,7 +13,7 @@ Capture::Capture(const Path& file, SecretMasker masker, Sink sink)
     : file_{Descriptor::open(file, O_WRONLY | O_CREAT | O_APPEND)},
       masker_{std::move(masker)},
       sink_{std::move(sink)} {
-  if (fcntl(descriptor(), F_SETFL, O_NONBLOCK) != 0) throw_errno("cannot set up a pipe");
+  pipe_.reader.make_nonblocking();
 }
 
 std::string Capture::read() {

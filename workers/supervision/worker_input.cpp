@@ -2,7 +2,6 @@
 
 #include <cerrno>
 
-#include <fcntl.h>
 #include <unistd.h>
 
 namespace meshledger::workers {
@@ -10,8 +9,7 @@ namespace meshledger::workers {
 WorkerInput::WorkerInput(std::string_view prompt, Dialog* dialog)
     : dialog_{dialog},
       pipe_{dialog != nullptr ? Pipe::open() : Pipe{.reader = memory_file(prompt), .writer = {}}} {
-  if (dialog != nullptr && fcntl(pipe_.writer.number(), F_SETFL, O_NONBLOCK) != 0)
-    throw_errno("cannot set up a pipe");
+  if (dialog != nullptr) pipe_.writer.make_nonblocking();
 }
 
 bool WorkerInput::send() {

@@ -66,18 +66,7 @@ bool has_task_to_retry(const mesh::History& history, const RunId& run) {
       .has_value();
 }
 
-Json offers_on_concern(const mesh::History& history, const Json& concern) {
-  const auto id = [&](std::string_view key) {
-    return std::string{text_in(member_of(concern, key))};
-  };
-  if (const MessageId message{id("message_id")}; !message.str().empty())
-    return offers_on(history, message);
-  if (const TaskId task{id("task_id")}; !task.str().empty()) return offers_on(history, task);
-  return offers_on(history, AgentId{id("agent_id")});
-}
-
-}  // namespace
-
+/// Each of these gives null if the log has no such thing.
 Json offers_on(const mesh::History& history, const FleetId& fleet) {
   const auto created = history.last(mesh::keys::fleet(fleet));
   if (!created) return nullptr;
@@ -143,6 +132,18 @@ Json offers_on(const mesh::History& history, const MessageId& id) {
                            object_of({{"fleet_id", message->fleet}, {"message_id", id}}),
                            {{"answer", is_open}}));
 }
+
+Json offers_on_concern(const mesh::History& history, const Json& concern) {
+  const auto id = [&](std::string_view key) {
+    return std::string{text_in(member_of(concern, key))};
+  };
+  if (const MessageId message{id("message_id")}; !message.str().empty())
+    return offers_on(history, message);
+  if (const TaskId task{id("task_id")}; !task.str().empty()) return offers_on(history, task);
+  return offers_on(history, AgentId{id("agent_id")});
+}
+
+}  // namespace
 
 void add_offers(JsonObject& view, const mesh::History& history, const std::string& id,
                 const TaskId& task) {

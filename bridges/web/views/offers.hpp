@@ -15,14 +15,8 @@ struct Subject {
   std::optional<TaskId> task{};
 };
 
-/// Each gives `Offers` of script/data.d.ts, or null if the log has no such thing.
-Json offers_on(const mesh::History& history, const FleetId& fleet);
-Json offers_on(const mesh::History& history, const AgentId& agent);
-Json offers_on(const mesh::History& history, const TaskId& id);
-Json offers_on(const mesh::History& history, const MessageId& id);
-
-/// To a view of `id`, and of the `task` that it has open. The log has the say, so a view of an
-/// earlier step offers the same.
+/// Adds `Offers` of script/data.d.ts to a view of `id`, and of the `task` that it has open. The log
+/// has the say, so a view of an earlier step offers the same.
 void add_offers(JsonObject& view, const mesh::History& history, const std::string& id,
                 const TaskId& task);
 
